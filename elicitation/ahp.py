@@ -61,12 +61,13 @@ def priorities(matrix: Array, method: Method = "eigenvector") -> Priorities:
     return Priorities(weights, value, ratio)
 
 
-def combine(matrices: Array) -> Array:
-    """The geometric mean over the experts (axis −3) who judged each pair."""
+def combine(matrices: Array, trust: Array | None = None) -> Array:
+    """The geometric mean over the experts (axis −3) who judged each pair, each with a weight."""
     logs = np.log(matrices)
-    counts = np.isfinite(logs).sum(axis=-3)
-    means = np.nansum(logs, axis=-3) / np.maximum(counts, 1)
-    return np.where(counts > 0, np.exp(means), np.nan)
+    shares = np.isfinite(logs) * (1.0 if trust is None else trust[:, None, None])
+    totals = shares.sum(axis=-3)
+    means = np.nansum(shares * logs, axis=-3) / np.where(totals > 0, totals, 1)
+    return np.where(totals > 0, np.exp(means), np.nan)
 
 
 def linked_to_first(matrix: Array) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import optimize, special
 
-from elicitation.ahp import Array
+from elicitation.ahp import Array, combine
 
 _Z95 = float(special.ndtri(0.95))
 # A lognormal may have this much of its mass above 1 and still stand for a probability.
@@ -78,7 +78,7 @@ def beta(mean: float, sample_size: float, uniforms: Array) -> Array:
     return np.asarray(special.betaincinv(mean * sample_size, (1 - mean) * sample_size, uniforms))
 
 
-def dirichlet(shares: Array, sample_size: float, uniforms: Array) -> Array:
+def dirichlet(shares: Array, sample_size: float | Array, uniforms: Array) -> Array:
     """Rows with these means. `uniforms` has one number for each share; a share of 0 stays 0."""
     shapes = np.where(shares > 0, shares * sample_size, 1.0)
     gammas = special.gammaincinv(shapes, uniforms)
@@ -92,15 +92,16 @@ def dirichlet(shares: Array, sample_size: float, uniforms: Array) -> Array:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def between_experts(matrices: Array, uniforms: Array) -> Array:
+def between_experts(matrices: Array, trust: Array, uniforms: Array) -> Array:
     """Comparison matrices whose logarithms are normal, with the panel's mean and covariance.
 
     So an expert who rates one item high in all pairs moves those pairs together.
     """
-    logs = np.log(matrices)
-    counts = np.isfinite(logs).sum(axis=0)
-    mean = np.where(counts > 0, np.nansum(logs, axis=0) / np.maximum(counts, 1), np.nan)
-    deviations = np.nan_to_num(logs - mean) / np.sqrt(np.maximum(counts - 1, 1))
+    mean, shares = np.log(combine(matrices, trust)), np.isfinite(matrices) * trust[:, None, None]
+    shares /= np.maximum(shares.sum(axis=0), 1e-300)
+    # With equal weights this is the usual n − 1.
+    freedom = np.maximum(1 - (shares**2).sum(axis=0), 1e-12)
+    deviations = np.nan_to_num(np.log(matrices) - mean) * np.sqrt(shares / freedom)
     return np.asarray(np.exp(mean + np.tensordot(special.ndtri(uniforms), deviations, 1)))
 
 

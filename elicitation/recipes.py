@@ -4,6 +4,7 @@ Each function returns the axes (batch…, parents…, child).
 """
 
 from collections.abc import Collection, Sequence
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from elicitation.ahp import Array
 from elicitation.errors import ElicitationError
 
 Form = Literal["relative", "absolute"]
+Function = Literal["mean", "minimum", "maximum"]
 
 
 def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
@@ -101,3 +103,55 @@ def anchored_multipliers(
     middle = np.sqrt(best * worst) if nominal is None else nominal
     factors: Array = (worst / middle) ** (raw / raw.sum(axis=-1, keepdims=True))
     return factors
+
+
+def ranked(
+    weights: ArrayLike,
+    parent_sizes: Sequence[int],
+    child_size: int,
+    variance: ArrayLike,
+    function: Function = "mean",
+    reverse: Collection[int] = (),
+) -> Array:
+    """States are equal parts of 0 to 1, and the child is a normal cut to that range.
+
+    A parent stands at the middle of its part. In a minimum or a maximum the heaviest parent
+    counts in full, and the others in proportion.
+    """
+    from scipy.special import ndtr
+
+    count = len(parent_sizes)
+    spread = _spread(variance, count)
+    if not (np.isfinite(spread) & (spread > 0)).all():
+        raise ElicitationError("The variance must be above 0. 0.01 is narrow, and 0.1 is wide.")
+    levels = zip(_goodness(parent_sizes, reverse), parent_sizes, strict=True)
+    middles = [(level * (size - 1) + 0.5) / size for level, size in levels]
+    centre = _weighted_mean(weights, middles)
+    if function != "mean":
+        raw = np.asarray(weights, dtype=float)
+        pulls = raw / raw.max(axis=-1, keepdims=True)
+        ends = middles if function == "maximum" else [1 - each for each in middles]
+        reach = reduce(np.maximum, (_spread(pulls[..., i], count) * x for i, x in enumerate(ends)))
+        centre = reach if function == "maximum" else 1 - reach
+    edges = (np.linspace(0, 1, child_size + 1) - centre) / np.sqrt(spread)
+    # Each part is taken from its own tail, where a small probability keeps its digits.
+    mass = np.where(edges[..., :-1] > 0, -np.diff(ndtr(-edges)), np.diff(ndtr(edges)))
+    return np.asarray(mass / mass.sum(axis=-1, keepdims=True))
+
+
+def weighted_sum(weights: ArrayLike, compatible: Sequence[Array]) -> Array:
+    """Each parent has a row for each of its states: the child's probabilities when the other
+    parents are as they then most likely are. A row of the table is the weighted mean of those."""
+    count = len(compatible)
+    terms = [
+        rows.reshape(*[1] * i, len(rows), *[1] * (count - i - 1), -1)
+        for i, rows in enumerate(compatible)
+    ]
+    return _weighted_mean(weights, terms)
+
+
+def updated(prior: Array, counts: Array, sample_size: float) -> Array:
+    """The Dirichlet posterior mean, where each row of the prior is worth that many cases."""
+    totals = sample_size + counts.sum(axis=-1, keepdims=True)
+    posterior = (sample_size * prior + counts) / np.where(totals > 0, totals, 1)
+    return np.where(totals > sample_size, posterior, prior)

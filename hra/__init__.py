@@ -21,9 +21,16 @@ if TYPE_CHECKING:
     from hra.judgments.judgment import Judgment as Judgment
     from hra.judgments.weights import Weights as Weights
     from hra.judgments.weights import ahp as ahp
+    from hra.learning.arcs import ArcSuggestions as ArcSuggestions
+    from hra.learning.arcs import suggest_arcs as suggest_arcs
+    from hra.learning.tables import Learning as Learning
+    from hra.learning.tables import learn as learn
+    from hra.learning.tables import learn_counts as learn_counts
     from hra.model.analysis import NetworkAnalysis as NetworkAnalysis
     from hra.model.decisions import Decision as Decision
     from hra.model.decisions import InformationValues as InformationValues
+    from hra.model.differences import NetworkDifferences as NetworkDifferences
+    from hra.model.differences import compare_networks as compare_networks
     from hra.model.evidence_file import read_evidence as read_evidence
     from hra.model.findings import Finding as Finding
     from hra.model.findings import do as do
@@ -41,6 +48,9 @@ if TYPE_CHECKING:
     from hra.model.results import Improvements as Improvements
     from hra.model.results import ManyBeliefs as ManyBeliefs
     from hra.model.results import Sensitivity as Sensitivity
+    from hra.model.table_review import review_tables as review_tables
+    from hra.model.tracing import Trace as Trace
+    from hra.model.tracing import trace_entry as trace_entry
     from hra.plans.running import run_plan as run_plan
     from hra.report.safety_case import write_report as write_report
     from hra.report.workbook import export_study as export_study
@@ -74,6 +84,11 @@ _HOMES = {
     "hra.judgments.comparisons": ("Comparison", "Comparisons"),
     "hra.judgments.judgment": ("Judgment",),
     "hra.judgments.weights": ("Weights", "ahp"),
+    "hra.learning.arcs": ("ArcSuggestions", "suggest_arcs"),
+    "hra.learning.tables": ("Learning", "learn", "learn_counts"),
+    "hra.model.differences": ("NetworkDifferences", "compare_networks"),
+    "hra.model.table_review": ("review_tables",),
+    "hra.model.tracing": ("Trace", "trace_entry"),
     "hra.model.analysis": ("NetworkAnalysis",),
     "hra.model.evidence_file": ("read_evidence",),
     "hra.model.findings": ("Finding", "do"),

@@ -22,7 +22,10 @@ _WIDEST = 70
 
 @dataclass(frozen=True)
 class Worksheet:
-    """`title` stands above the header. `choices` are all that may be typed into a column."""
+    """`title` stands above the header, and then a label with a cell that is `asked`.
+
+    `choices` are all that may be typed into a column.
+    """
 
     name: str
     header: Sequence[str]
@@ -30,6 +33,7 @@ class Worksheet:
     title: str = ""
     choices: Mapping[int, Sequence[str | int]] = field(default_factory=dict)
     prompts: Mapping[int, str] = field(default_factory=dict)
+    asked: tuple[str, str] | None = None
 
 
 def write_workbook(
@@ -58,6 +62,10 @@ def write_workbook(
             page, first = book.add_worksheet(name), 2 * bool(sheet.title)
             if sheet.title:
                 page.write_string(0, 0, sheet.title[:_LONGEST_CELL], strong)
+            if sheet.asked:
+                page.write_string(1, 0, sheet.asked[0], strong)
+                page.write_string(1, 1, sheet.asked[1], book.add_format({"border": 1}))
+                first += 1
             page.freeze_panes(first + 1, 1)
             for column, heading in enumerate(sheet.header):
                 page.write_string(first, column, heading, bold)

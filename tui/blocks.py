@@ -10,6 +10,8 @@ from rich.text import Text
 from hra.report.document import Block, Heading, Note, Paragraph, Table, paged
 from tui.text import plain
 
+_COLD, _HOT = (30, 30, 34), (180, 85, 0)
+
 
 def renderables(blocks: Iterable[Block]) -> Iterator[RenderableType]:
     previous: Block | None = None
@@ -37,6 +39,13 @@ def _table(block: Table) -> RichTable:
         table.add_column(
             plain(name), justify="left" if index < block.labels else "right", overflow="fold"
         )
-    for row in block.rows:
-        table.add_row(*(plain(cell) for cell in row))
+    for row, shades in zip(block.rows, block.shades(), strict=True):
+        table.add_row(*map(_cell, row, shades))
     return table
+
+
+def _cell(text: str, shade: float) -> Text:
+    if not shade:
+        return plain(text)
+    red, green, blue = (round(a + shade * (b - a)) for a, b in zip(_COLD, _HOT, strict=True))
+    return plain(text, f"#ffffff on #{red:02x}{green:02x}{blue:02x}")

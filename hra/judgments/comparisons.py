@@ -1,6 +1,6 @@
 """One expert's answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Annotated, Self
 
@@ -15,6 +15,7 @@ class Comparison(Record):
     a: str
     b: str
     value: Annotated[float, Field(ge=1 / 9, le=9)]
+    comment: str = ""
 
 
 class Comparisons(Record):
@@ -30,6 +31,14 @@ class Comparisons(Record):
                 return pair.value if pair.a == a else 1 / pair.value
         return None
 
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        pairs = tuple(
+            each.model_copy(update={"a": names.get(each.a, each.a), "b": names.get(each.b, each.b)})
+            for each in self.pairs
+        )
+        items = tuple(names.get(item, item) for item in self.items)
+        return self.model_copy(update={"items": items, "pairs": pairs})
+
     def with_answer(self, a: str, b: str, value: float | None) -> Self:
         """None withdraws the answer."""
         pairs = [pair for pair in self.pairs if {pair.a, pair.b} != {a, b}]
@@ -38,6 +47,13 @@ class Comparisons(Record):
         items = tuple(dict.fromkeys((*self.items, a, b)))
         pairs.sort(key=lambda pair: sorted((items.index(pair.a), items.index(pair.b))))
         return self.model_copy(update={"items": items, "pairs": tuple(pairs)})
+
+
+class Expert(Record):
+    """How much their answers count, beside a usual expert's 1."""
+
+    weight: Annotated[float, Field(ge=0.001, le=1000)]
+    reason: str
 
 
 def question_order(items: Sequence[str]) -> list[tuple[str, str]]:

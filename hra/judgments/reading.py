@@ -59,8 +59,7 @@ def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Compa
             f"{origin} compares {listing(comparisons.items, 20)}, but {whose} "
             f"{listing(items, 20)}. Use exactly those names."
         )
-    pairs = tuple(Comparison(a=names[p.a], b=names[p.b], value=p.value) for p in comparisons.pairs)
-    return comparisons.model_copy(update={"items": tuple(items), "pairs": pairs})
+    return comparisons.renamed(names).model_copy(update={"items": tuple(items)})
 
 
 def _read(path: PathLike, encoding: str | None, sheet: str | None) -> Comparisons:

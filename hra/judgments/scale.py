@@ -9,7 +9,7 @@ from hra.errors import HraError
 # From "the first matters extremely more" to "the second does".
 SCALE = (*map(float, range(9, 0, -1)), *(1 / k for k in range(2, 10)))
 
-_WORDS = {
+WORDS = {
     2: "slightly",
     3: "moderately",
     4: "moderately to strongly",
@@ -62,4 +62,4 @@ def in_words(first: str, second: str, ratio: float) -> str:
         first, second, ratio = second, first, 1 / ratio
     if round(ratio) == 1:
         return f"{first} and {second} matter equally"
-    return f"{first} matters {_WORDS[min(round(ratio), 9)]} more than {second}"
+    return f"{first} matters {WORDS[min(round(ratio), 9)]} more than {second}"

@@ -82,7 +82,7 @@ def to_document(network: Network) -> Document:
     tables = list(spec.tables())
     document.note(
         "Recipes written as the tables that they give",
-        (t.name for t in tables if t.recipe.weighted),
+        (t.name for t in tables if t.recipe.weighted or t.recipe.is_amended),
     )
     document.note("Uncertainties left out", (t.name for t in tables if t.recipe.uncertainty))
     if count := sum(table.recipe.illustrative for table in tables):
@@ -94,7 +94,8 @@ def to_document(network: Network) -> Document:
 
 def _table(network: Network, table: TableSpec) -> Table:
     values, method = network.table(table.node, table.which == "transition"), table.recipe.method
-    if method == "noisy_max":
+    method = "table" if table.recipe.is_amended else method
+    if method in ("noisy_or", "noisy_max"):
         return Table("noisy_max", np.concatenate(noisy_max_rows(table)))
     if method in ("deterministic", "policy"):
         return Table(

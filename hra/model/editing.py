@@ -1,14 +1,24 @@
 """Changes of structure. Each keeps what it can of the recipes, and invents no number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from event_reports.grid import listing
 from hra.errors import HraError
-from hra.model.spec import PREVIOUS, Anchored, NetworkSpec, NodeSpec, Recipe, Transition
+from hra.model import refitting
+from hra.model.renaming import Renaming
+from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
 from hra.validation import validated
 from networks.model import Kind, Timing, choices
 
 DEFAULT_SLICES = 10
+
+
+class Reshaped(NamedTuple):
+    """`notes` say what could not be kept."""
+
+    spec: NetworkSpec
+    notes: tuple[str, ...]
 
 
 def require_node(spec: NetworkSpec, name: str) -> NodeSpec:
@@ -17,13 +27,17 @@ def require_node(spec: NetworkSpec, name: str) -> NodeSpec:
     return spec.nodes[name]
 
 
-def add_node(
-    spec: NetworkSpec, name: str, states: Sequence[str], timing: Timing, label: str, kind: Kind
-) -> NetworkSpec:
+def _require_free(spec: NetworkSpec, name: str) -> None:
     if name in spec.nodes:
         raise HraError(f"There is already a node {name}. Choose another name.")
     if not name or "=" in name or "@" in name:
         raise HraError("A node needs a name without = or @, as findings use those. Choose another.")
+
+
+def add_node(
+    spec: NetworkSpec, name: str, states: Sequence[str], timing: Timing, label: str, kind: Kind
+) -> NetworkSpec:
+    _require_free(spec, name)
     if len(states) < 2 and kind in ("chance", "decision"):
         raise HraError(f"{name} needs two states or more. List them, worst first.")
     flags = {} if timing == "static" else {timing: True}
@@ -34,14 +48,79 @@ def add_node(
     return spec.model_copy(update={"slices": DEFAULT_SLICES}) if first_dynamic else spec
 
 
-def remove_node(spec: NetworkSpec, name: str) -> NetworkSpec:
+def remove_node(spec: NetworkSpec, name: str) -> Reshaped:
     require_node(spec, name)
+    notes: tuple[str, ...] = ()
     for child, node in spec.nodes.items():
-        if name in node.parents:
-            spec = remove_arc(spec, name, child)
-        if name in node.previous:
-            spec = remove_arc(spec, name + PREVIOUS, child)
-    return spec.model_copy(update={"nodes": {k: v for k, v in spec.nodes.items() if k != name}})
+        arcs = [each for each in arcs_into(node) if each.removesuffix(PREVIOUS) != name]
+        if child != name and arcs != arcs_into(node):
+            spec, lost = _with_arcs(spec, child, arcs)
+            notes += lost
+    nodes = {key: node for key, node in spec.nodes.items() if key != name}
+    cases, lost = refitting.cases(spec, Renaming(name, name), ())
+    return Reshaped(spec.model_copy(update={"nodes": nodes, "cases": cases}), notes + lost)
+
+
+def rename_node(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
+    states = require_node(spec, renaming.old).states
+    _require_free(spec, renaming.new)
+    nodes = {}
+    for name, node in spec.nodes.items():
+        later = node.transition and node.transition.model_copy(
+            update={"previous": tuple(map(renaming.name, node.previous))}
+        )
+        parents = tuple(map(renaming.name, node.parents))
+        nodes[renaming.name(name)] = node.model_copy(
+            update={"parents": parents, "transition": later}
+        )
+    return _refitted(spec, spec.model_copy(update={"nodes": nodes}), renaming, states)
+
+
+def state_renaming(
+    spec: NetworkSpec, name: str, states: Sequence[str], renamed: Mapping[str, str] | None
+) -> Renaming:
+    old = require_node(spec, name).states
+    if not old:
+        raise HraError(f"{name} is a utility, and has no states.")
+    if len(states) < 2 or len(set(states)) < len(states):
+        raise HraError(f"{name} needs two different states or more. List them, worst first.")
+    if renamed is None:
+        pairs = [(a, b) for a, b in zip(old, states, strict=False) if a != b]
+        is_in_place = len(old) == len(states) and not any(a in states or b in old for a, b in pairs)
+        renamed = dict(pairs) if is_in_place else {}
+    if strays := [f"{a} to {b}" for a, b in renamed.items() if a not in old or b not in states]:
+        raise HraError(f"{strays[0]} is no renaming of one of {listing(old)} to a new state.")
+    kept = [each for state in old if (each := renamed.get(state, state)) in states]
+    if len(set(kept)) < len(kept):
+        raise HraError(f"Two states of {name} would become one. Remove one of them instead.")
+    return Renaming(name, name, dict(renamed))
+
+
+def set_states(spec: NetworkSpec, renaming: Renaming, states: Sequence[str]) -> Reshaped:
+    node = spec.nodes[renaming.old].model_copy(update={"states": tuple(states)})
+    return _refitted(spec, spec.with_node(renaming.old, node), renaming, tuple(states))
+
+
+def _refitted(
+    before: NetworkSpec, after: NetworkSpec, renaming: Renaming, states: tuple[str, ...]
+) -> Reshaped:
+    notes: list[str] = []
+    for old, new in zip(before.tables(), list(after.tables()), strict=True):
+        if renaming.old in (old.node, *(each.removesuffix(PREVIOUS) for each in old.given)):
+            after = after.with_recipe(
+                new.node, new.which, refitting.refit(old, new, renaming, notes)
+            )
+    cases, lost = refitting.cases(before, renaming, states)
+    return Reshaped(after.model_copy(update={"cases": cases}), (*notes, *lost))
+
+
+def set_timing(spec: NetworkSpec, name: str, timing: Timing) -> NetworkSpec:
+    node = require_node(spec, name)
+    if timing != "dynamic" and node.transition:
+        raise HraError(f"{name} has a transition. Remove its arcs from the slice before first.")
+    flags = {"dynamic": timing == "dynamic", "terminal": timing == "terminal"}
+    slices = spec.slices or (DEFAULT_SLICES if flags["dynamic"] else None)
+    return spec.with_node(name, node.model_copy(update=flags)).model_copy(update={"slices": slices})
 
 
 def arcs_into(node: NodeSpec) -> list[str]:
@@ -60,7 +139,7 @@ def possible_parents(spec: NetworkSpec, child: str) -> list[str]:
     ]
 
 
-def add_arc(spec: NetworkSpec, parent: str, child: str) -> NetworkSpec:
+def add_arc(spec: NetworkSpec, parent: str, child: str) -> Reshaped:
     node = require_node(spec, child)
     require_node(spec, parent.removesuffix(PREVIOUS))
     if parent in arcs_into(node):
@@ -68,7 +147,7 @@ def add_arc(spec: NetworkSpec, parent: str, child: str) -> NetworkSpec:
     return _with_arcs(spec, child, [*arcs_into(node), parent])
 
 
-def remove_arc(spec: NetworkSpec, parent: str, child: str) -> NetworkSpec:
+def remove_arc(spec: NetworkSpec, parent: str, child: str) -> Reshaped:
     arcs = arcs_into(require_node(spec, child))
     if parent not in arcs:
         raise HraError(
@@ -77,40 +156,20 @@ def remove_arc(spec: NetworkSpec, parent: str, child: str) -> NetworkSpec:
     return _with_arcs(spec, child, [each for each in arcs if each != parent])
 
 
-def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> NetworkSpec:
+def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> Reshaped:
     node = spec.nodes[child]
     parents = tuple(each for each in arcs if not each.endswith(PREVIOUS))
     previous = tuple(each.removesuffix(PREVIOUS) for each in arcs if each.endswith(PREVIOUS))
     if previous and not node.dynamic:
         raise HraError(f"{child} is not dynamic, so it has no slice before. Choose a dynamic node.")
-    transition = None
-    if previous or (node.transition and not node.previous):
-        # The first arc across slices starts from the recipe that repeated until now.
-        fields = vars(_fitted(node.transition or node, arcs))
-        transition = Transition(previous=previous, **{k: fields[k] for k in Recipe.model_fields})
-    if parents != node.parents:
-        spec = spec.with_recipe(child, "initial", _fitted(node, parents))
-    changes = {"parents": parents, "transition": transition}
-    return spec.with_node(child, spec.nodes[child].model_copy(update=changes))
-
-
-def _fitted(recipe: Recipe, parents: Sequence[str]) -> Recipe:
-    """A typed table cannot follow a change of parents. Weights and links keep those that remain."""
-    weighted = recipe.weighted
-    if recipe.noisy_max:
-        links = {name: link for name, link in recipe.noisy_max.links.items() if name in parents}
-        noisy_max = recipe.noisy_max.model_copy(update={"links": links})
-        return recipe.model_copy(update={"noisy_max": noisy_max})
-    if recipe.weights:
-        kept = {name: weight for name, weight in recipe.weights.items() if name in parents}
-        return recipe.model_copy(update={"weights": kept})
-    if weighted is None or not parents:
-        return Recipe()
-    weights = {name: weight for name, weight in weighted.weights.items() if name in parents}
-    changes: dict[str, object] = {
-        "weights": weights if any(weights.values()) else {},
-        "reverse": tuple(name for name in weighted.reverse if name in parents),
-    }
-    if isinstance(weighted, Anchored):
-        changes["enough"] = {p: state for p, state in weighted.enough.items() if p in parents}
-    return recipe.with_weighted(**changes)
+    has_transition = bool(previous or (node.transition and not node.previous))
+    later = Transition(previous=previous) if has_transition else None
+    after = spec.with_node(child, node.model_copy(update={"parents": parents, "transition": later}))
+    olds, notes = list(spec.tables(child)), list[str]()
+    # The first arc across slices starts from the recipe that repeated until now.
+    for old, new in zip((olds[0], olds[-1]), list(after.tables(child)), strict=False):
+        recipe = refitting.refit(old, new, Renaming("", ""), notes)
+        after = after.with_recipe(child, new.which, recipe)
+    if node.transition and not later:
+        notes.append(f"{child} has no transition now, and its first table repeats.")
+    return Reshaped(after, tuple(notes))

@@ -2,15 +2,28 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from hra.errors import HraError, NeedsInputError
 from hra.judgments.judgment import Judgment
 from hra.model import editing
+from hra.model.amendments import check_override, given_text
 from hra.model.findings import Evidence, Finding
 from hra.model.recipes import build_table, order_caution, weights_of
-from hra.model.spec import NetworkSpec, NodeSpec, Recipe, SavedCase, TableSpec
+from hra.model.renaming import Renaming
+from hra.model.spec import (
+    PREVIOUS,
+    Learned,
+    NetworkSpec,
+    NodeSpec,
+    Override,
+    Recipe,
+    SavedCase,
+    TableSpec,
+)
 from hra.validation import validated
 from hra.variation.methods import Variations
 from networks.model import (
@@ -31,7 +44,7 @@ class Network(Variations):
 
     It may be unfinished (see `needs_input`), and then answers no query. `revision` is that of
     the study's document which it came from, and `edits` say what was done to it since.
-    `notes` say what was left out of the file that it was read from.
+    `notes` say what was left out of the file that it was read from, or lost in those edits.
     """
 
     def __init__(
@@ -45,6 +58,7 @@ class Network(Variations):
         self.revision = revision
         self.edits: tuple[str, ...] = ()
         self.notes: tuple[str, ...] = ()
+        self.renamings: tuple[Renaming, ...] = ()
         check_structure(self.spec.nodes)
         self.is_dynamic = any(node.dynamic for node in self.nodes.values())
         self._labels = {name: node.label for name, node in self.nodes.items() if node.label}
@@ -112,6 +126,11 @@ class Network(Variations):
     def weights(self, node: str, transition: bool = False) -> dict[str, float]:
         return weights_of(self.table_spec(node, transition), self.judgments)
 
+    def judgment_of(self, table: TableSpec) -> Judgment:
+        """The one that the table takes its weights from, on the table's own parents."""
+        name = (table.recipe.weighted and table.recipe.weighted.judgment) or ""
+        return replace(self.judgments[name], items=tuple(table.given))
+
     def require_complete(self) -> None:
         if not any(node.states for node in self.nodes.values()):
             raise NeedsInputError("The network has no nodes with states. Add some.")
@@ -127,9 +146,30 @@ class Network(Variations):
         tables = {which: t.tolist() for (name, which), t in self._tables.items() if name == node}
         return stated | {"tables": tables}
 
+    def consequences(self, before: "Network") -> list[str]:
+        """What its edits could not keep, and what needs input because of them."""
+        waiting = (
+            text for name, text in self.needs_input.items() if name not in before.needs_input
+        )
+        return [*(self.notes if self.edits else ()), *waiting]
+
     def _edited(self, spec: NetworkSpec, edit: str) -> "Network":
         network = Network(spec, self.judgments, self.revision)
-        network.edits = (*self.edits, edit)
+        network.edits, network.renamings = (*self.edits, edit), self.renamings
+        network.notes = self.notes if self.edits else ()
+        return network
+
+    def _reshaped(
+        self, found: editing.Reshaped, edit: str, renaming: Renaming | None = None
+    ) -> "Network":
+        source = self
+        if renaming and renaming.old != renaming.new:
+            moved = {name: renaming.of_judgment(each) for name, each in self.judgments.items()}
+            source = copy(self)
+            source.judgments = moved
+        network = source._edited(found.spec, edit)
+        network.notes += found.notes
+        network.renamings += (renaming,) if renaming else ()
         return network
 
     def add_node(
@@ -139,9 +179,13 @@ class Network(Variations):
         timing: Timing = "static",
         label: str = "",
         kind: Kind = "chance",
+        parents: Sequence[str] = (),
     ) -> "Network":
         spec = editing.add_node(self.spec, name, states, timing, label, kind)
-        return self._edited(spec, f"Add the {'node' if kind == 'chance' else kind} {name}")
+        for parent in parents:
+            spec = editing.add_arc(spec, parent, name).spec
+        below = f" below {', '.join(parents)}" * bool(parents)
+        return self._edited(spec, f"Add the {'node' if kind == 'chance' else kind} {name}{below}")
 
     def annotate(
         self, name: str, label: str | None = None, comment: str | None = None
@@ -164,28 +208,98 @@ class Network(Variations):
         return self._edited(self.spec.model_copy(update={"cases": cases}), edit)
 
     def remove_node(self, name: str) -> "Network":
-        return self._edited(editing.remove_node(self.spec, name), f"Remove the node {name}")
+        return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
+
+    def rename_node(self, old: str, new: str) -> "Network":
+        renaming = Renaming(old, new)
+        return self._reshaped(
+            editing.rename_node(self.spec, renaming), f"Rename {old} to {new}", renaming
+        )
+
+    def set_states(
+        self, node: str, states: Sequence[str], renamed: Mapping[str, str] | None = None
+    ) -> "Network":
+        """States are matched by name, or as `renamed` maps old to new. Without that, a new name in
+        an old one's place is the same state."""
+        renaming = editing.state_renaming(self.spec, node, states, renamed)
+        found = editing.set_states(self.spec, renaming, states)
+        return self._reshaped(found, f"Set the states of {node} to {', '.join(states)}", renaming)
+
+    def set_timing(self, node: str, timing: Timing) -> "Network":
+        return self._edited(editing.set_timing(self.spec, node, timing), f"Make {node} {timing}")
 
     def add_arc(self, parent: str, child: str) -> "Network":
         """`stress@-1` is stress in the slice before."""
-        return self._edited(
+        return self._reshaped(
             editing.add_arc(self.spec, parent, child), f"Add the arc {parent} → {child}"
         )
 
     def remove_arc(self, parent: str, child: str) -> "Network":
-        return self._edited(
+        return self._reshaped(
             editing.remove_arc(self.spec, parent, child), f"Remove the arc {parent} → {child}"
         )
 
     def set_recipe(
         self, node: str, recipe: Recipe | Mapping[str, Any], transition: bool = False
     ) -> "Network":
-        """`recipe` is as in the YAML form, such as {"r_index": {"weights": {...}, "r": 2}}."""
+        """`recipe` is as in the YAML form, such as {"r_index": {"weights": {...}, "r": 2}}.
+
+        Without weights it takes those of the judgment that is named after the table, if made.
+        """
         table, checked = self.table_spec(node, transition), validated(Recipe, recipe, node)
+        is_bare = checked.weighted and not (checked.weighted.weights or checked.weighted.judgment)
+        if is_bare and table.name in self.judgments:
+            checked = checked.with_weighted(judgment=table.name)
         if not checked.uncertainty:
             checked = checked.with_spreads(table.recipe.uncertainty)
-        spec = self.spec.with_recipe(node, table.which, checked)
+        kept = {
+            k: getattr(table.recipe, k) for k in ("learned", "overrides") if not getattr(checked, k)
+        }
+        spec = self.spec.with_recipe(node, table.which, checked.model_copy(update=kept))
         return self._edited(spec, f"Set the recipe of {table.name} to {checked.method or 'none'}")
+
+    def _amended(self, table: TableSpec, edit: str, **changes: object) -> "Network":
+        recipe = table.recipe.model_copy(update=changes)
+        return self._edited(self.spec.with_recipe(table.node, table.which, recipe), edit)
+
+    def override(
+        self,
+        node: str,
+        given: Mapping[str, str],
+        row: Sequence[float | str] | None,
+        reason: str = "",
+        transition: bool = False,
+    ) -> "Network":
+        """Fixes the rows in which the parents have these states, whatever the recipe gives.
+
+        None takes that override away.
+        """
+        table = self.table_spec(node, transition or any(p.endswith(PREVIOUS) for p in given))
+        kept = [each for each in table.recipe.overrides if each.given != dict(given)]
+        where = f"{table.name} given {given_text(given)}"
+        if row is None:
+            if len(kept) == len(table.recipe.overrides):
+                raise HraError(f"There is no override of {where}.")
+            return self._amended(table, f"Take away the override of {where}", overrides=tuple(kept))
+        if not reason.strip():
+            raise HraError("An override needs its reason. Give one.")
+        new = validated(Override, {"given": given, "row": row, "reason": reason}, table.name)
+        check_override(table, new)
+        return self._amended(table, f"Override {where}", overrides=(*kept, new))
+
+    def with_learned(
+        self, node: str, learned: Learned | None, transition: bool = False
+    ) -> "Network":
+        """None takes all data out of the table."""
+        table = self.table_spec(node, transition)
+        if not (learned or table.recipe.learned):
+            raise HraError(f"{table.name} holds no data.")
+        edit = (
+            f"Update {table.name} from {learned.counts[-1].source}"
+            if learned
+            else f"Forget the data of {table.name}"
+        )
+        return self._amended(table, edit, learned=learned)
 
     def set_uncertainty(
         self, node: str, spreads: Mapping[str, Any], transition: bool = False

@@ -21,7 +21,7 @@ from networks.formats.xdsl_writer import write_xdsl
 from networks.formats.xmlbif import read_xmlbif, write_xmlbif
 from networks.model import choices
 
-TEMPLATES = ("situation-awareness",)
+TEMPLATES = ("situation-awareness", "spar-h", "operator-relief")
 _YAML = (".yaml", ".yml")
 _XMLBIF = (".xmlbif", ".xml", ".bifxml")
 _XML_READERS = {"smile": read_xdsl, "bif": read_xmlbif}

@@ -22,7 +22,7 @@ def poor_state(network: Network, node: str) -> str | None:
 
 def is_root(network: Network, node: str) -> bool:
     spec = network.nodes[node]
-    return not spec.parents and spec.transition is None and spec.table is not None
+    return not spec.parents and spec.transition is None and bool(spec.table) and not spec.is_amended
 
 
 def poor_beliefs(

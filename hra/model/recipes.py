@@ -13,11 +13,12 @@ from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError
 from hra.judgments.judgment import Judgment
 from hra.model import stated_tables
-from hra.model.spec import METHODS, Anchored, TableSpec, Weighted
+from hra.model.amendments import amended
+from hra.model.spec import ANCHORS, METHODS, Anchored, Ranked, TableSpec, Weighted, WeightedSum
 from networks.model import MAX_TABLE_ENTRIES, Array
 
-_GOOD = ("good", "excellent", "adequate", "kept", "success", "ok")
-_BAD = ("poor", "bad", "inadequate", "lost", "failure", "fail", "failed", "error")
+_GOOD = ("good", "excellent", "adequate", "kept", "success", "succeeds", "correct", "ok")
+_BAD = ("poor", "bad", "inadequate", "lost", "failure", "fail", "fails", "failed", "error")
 
 
 def weights_of(table: TableSpec, judgments: Mapping[str, Judgment]) -> dict[str, float]:
@@ -48,6 +49,11 @@ def weights_of(table: TableSpec, judgments: Mapping[str, Judgment]) -> dict[str,
 
 def build_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array:
     """With the axes (parents, node). A utility has no axis of its own, and a sum only that."""
+    return amended(table, elicited_table(table, judgments))
+
+
+def elicited_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array:
+    """Before any data or override."""
     sizes = [len(states) for states in table.given.values()]
     if prod(sizes) * max(len(table.states), 1) > MAX_TABLE_ENTRIES:
         raise HraError(
@@ -63,6 +69,12 @@ def build_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array:
     _check_spreads(table)
     if not method and table.kind == "decision":
         return np.full((*sizes, len(table.states)), 1 / len(table.states))
+    if not method and (draft := table.recipe.draft):
+        blank = sum(not row or "?" in row.split() for row in draft.rows)
+        work = (
+            f"complete {blank:,} of its {len(draft.rows):,} rows" if blank else "confirm its rows"
+        )
+        raise NeedsInputError(f"{table.name} has changed its shape. Open its recipe, and {work}.")
     if not method:
         options = listing(allowed) if sizes else allowed[0]
         raise NeedsInputError(f"{table.name} has no recipe. Give it one: {options}.")
@@ -86,6 +98,12 @@ def weighted_table(table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -
     sizes = [len(states) for states in table.given.values()]
     reverse = [parents.index(name) for name in recipe.reverse]
     own: dict[str, Any] = vars(recipe) | numbers
+    if isinstance(recipe, Ranked):
+        count = len(table.states)
+        return recipes.ranked(weights, sizes, count, own["variance"], recipe.function, reverse)
+    if isinstance(recipe, WeightedSum):
+        rows = stated_tables.rows_by_parent(table, recipe.compatible, "rows")
+        return recipes.weighted_sum(weights, rows)
     if not isinstance(recipe, Anchored):
         return recipes.r_index(weights, sizes, len(table.states), own["r"], own["form"], reverse)
     enough = [(parents.index(p), table.given[p].index(s)) for p, s in recipe.enough.items()]
@@ -104,7 +122,7 @@ def _check_spreads(table: TableSpec) -> None:
             )
         if spread.kind not in allowed[key]:
             raise HraError(f"{table.name}: {key} takes {listing(allowed[key])}, not {spread.kind}.")
-        if spread.range and key != "r" and spread.range[1] > 1:
+        if spread.range and key in (*ANCHORS, "table") and spread.range[1] > 1:
             raise HraError(f"{table.name}: {key} is a probability. Keep its range within 0 to 1.")
 
 
@@ -122,6 +140,8 @@ def _check_names(table: TableSpec, recipe: Weighted) -> None:
         if state not in table.given[parent]:
             states = listing(table.given[parent])
             raise HraError(f"{table.name}: {parent} has no state {state}. Choose from: {states}.")
+    if isinstance(recipe, WeightedSum) and recipe.reverse:
+        raise HraError(f"{table.name}: a weighted sum has rows, and no reverse. Leave that out.")
     if isinstance(recipe, Anchored) and len(table.states) != 2:
         raise HraError(
             f"{table.name} has {len(table.states)} states, and an anchored table needs two, "
@@ -132,16 +152,16 @@ def _check_names(table: TableSpec, recipe: Weighted) -> None:
 def order_caution(table: TableSpec) -> str | None:
     """A weighted recipe reads states as worst first, which familiar names can contradict."""
     recipe = table.recipe.weighted
-    if recipe is None:
+    if recipe is None or isinstance(recipe, WeightedSum):
         return None
-    own = _is_best_first(table.states)
+    own = is_best_first(table.states)
     if own and isinstance(recipe, Anchored):
         return (
             f"{table.name}: the anchors are probabilities of {table.states[0]}, its first state. "
             "List the failure first."
         )
     for parent, states in table.given.items():
-        if _is_best_first(states) != own and parent not in recipe.reverse:
+        if is_best_first(states) != own and parent not in recipe.reverse:
             name, listed = (table.node, table.states) if own else (parent, states)
             return (
                 f"{table.name}: its recipe takes {name}={listed[0]} as the worst state. List the "
@@ -150,7 +170,7 @@ def order_caution(table: TableSpec) -> str | None:
     return None
 
 
-def _is_best_first(states: tuple[str, ...]) -> bool:
+def is_best_first(states: tuple[str, ...]) -> bool:
     return states[0].casefold() in _GOOD and states[-1].casefold() in _BAD
 
 

@@ -5,17 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from elicitation.recipes import Form
+from elicitation.recipes import Form, Function
 from event_reports.numbers import to_number
 from event_reports.records import Record
 from networks.model import MAX_SLICES, Kind, TableName, Timing
 
 PREVIOUS = "@-1"
 ANCHORS = ("best", "nominal", "worst")
+WEIGHTED = ("r_index", "anchored", "ranked", "weighted_sum")
 METHODS: dict[Kind, tuple[str, ...]] = {
-    "chance": ("table", "r_index", "anchored", "noisy_max", "deterministic"),
+    "chance": ("table", *WEIGHTED, "noisy_or", "noisy_max", "deterministic"),
     "decision": ("policy",),
     "utility": ("utilities",),
     "sum": ("weights",),
@@ -62,6 +63,12 @@ class Weighted(Record):
             raise ValueError("give weights or a judgment, not both")
         return self
 
+    @property
+    def numbers(self) -> dict[str, float]:
+        """Its R, variance or anchors."""
+        own = {key: getattr(self, key, None) for key in ("r", "variance", *ANCHORS)}
+        return {key: value for key, value in own.items() if value is not None}
+
 
 class RIndex(Weighted):
     r: Annotated[Number, Field(ge=0)]
@@ -75,6 +82,60 @@ class Anchored(Weighted):
     worst: Number
     nominal: Number | None = None
     enough: dict[str, str] = {}
+
+
+class Ranked(Weighted):
+    variance: Annotated[Number, Field(gt=0)]
+    function: Function = "mean"
+
+
+class WeightedSum(Weighted):
+    """For each parent, a row for each of its states: the node's probabilities when the other
+    parents are in the states that go with it."""
+
+    compatible: dict[str, Rows]
+
+
+class NoisyOr(Record):
+    """The probability that each cause alone brings about the node's first state.
+
+    A bare number is that of the parent's first state.
+    """
+
+    causes: dict[str, Number | dict[str, Number]]
+    leak: Number = 0
+
+
+class Override(Record):
+    """Stands for every row in which the parents have these states."""
+
+    given: dict[str, str] = {}
+    row: tuple[Number, ...]
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Counts(Record):
+    """Cases from one source, a row for each combination of the parents. They are `expected` where
+    EM has shared out cases with missing values."""
+
+    source: str
+    sha256: str = ""
+    rows: Rows
+    expected: bool = False
+
+
+class Learned(Record):
+    """The recipe's table is the prior, and each of its rows is worth `sample_size` cases."""
+
+    sample_size: Annotated[Number, Field(ge=0)]
+    counts: tuple[Counts, ...]
+
+
+class Draft(Record):
+    """What a change of structure left of stated rows, as text. It waits to be confirmed."""
+
+    method: str
+    rows: tuple[str, ...]
 
 
 class NoisyMax(Record):
@@ -138,6 +199,9 @@ class Recipe(Record):
     table: Rows | None = None
     r_index: RIndex | None = None
     anchored: Anchored | None = None
+    ranked: Ranked | None = None
+    weighted_sum: WeightedSum | None = None
+    noisy_or: NoisyOr | None = None
     noisy_max: NoisyMax | None = None
     deterministic: tuple[str, ...] | None = None
     policy: tuple[str, ...] | None = None
@@ -146,6 +210,9 @@ class Recipe(Record):
     source: str = ""
     illustrative: bool = False
     uncertainty: dict[str, Spread] = {}
+    learned: Learned | None = None
+    overrides: tuple[Override, ...] = ()
+    draft: Draft | None = None
 
     @model_validator(mode="after")
     def _one_recipe(self) -> Self:
@@ -154,8 +221,13 @@ class Recipe(Record):
         return self
 
     @property
-    def weighted(self) -> RIndex | Anchored | None:
-        return self.r_index or self.anchored
+    def weighted(self) -> Weighted | None:
+        return self.r_index or self.anchored or self.ranked or self.weighted_sum
+
+    @property
+    def is_amended(self) -> bool:
+        """Whether data or overrides stand between the recipe and its table."""
+        return bool(self.learned or self.overrides)
 
     @property
     def method(self) -> str:
@@ -172,10 +244,12 @@ class Recipe(Record):
             return {}
         judged = ("experts", "fixed") if self.weighted.judgment else ()
         allowed = {"weights": (*judged, "error_factor", "sample_size")}
-        if self.anchored is None:
-            return {**allowed, "r": ("range", "error_factor")}
-        anchors = [key for key in ANCHORS if getattr(self.anchored, key) is not None]
-        return {**allowed, **dict.fromkeys(anchors, ("error_factor", "range", "sample_size"))}
+        return allowed | {
+            key: ("error_factor", "range", "sample_size")
+            if key in ANCHORS
+            else ("range", "error_factor")
+            for key in self.weighted.numbers
+        }
 
     def with_spreads(self, spreads: dict[str, Spread]) -> Self:
         """With those of the spreads that fit it."""

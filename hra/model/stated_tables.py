@@ -1,13 +1,13 @@
 """Tables whose numbers are stated, not derived from weights."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import prod
 
 import numpy as np
 
 from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError
-from hra.model.spec import NoisyMax, TableSpec
+from hra.model.spec import NoisyMax, NoisyOr, Rows, TableSpec
 from networks.model import Array, choices, normalised_table
 from networks.noisy_max import noisy_max_table
 
@@ -61,17 +61,57 @@ def _chosen(table: TableSpec, sizes: list[int]) -> Array:
     return np.eye(len(index))[[index[state] for state in states]].reshape(*sizes, -1)
 
 
+def rows_by_parent(table: TableSpec, stated: Mapping[str, Rows], what: str) -> list[Array]:
+    """For each parent, the node's probabilities at each of its states."""
+    _require_parents(table, stated, what)
+    parts = []
+    for parent, states in table.given.items():
+        place = f"{table.name}, {what} from {parent}"
+        if len(stated[parent]) != len(states):
+            raise HraError(f"{place}: give a row for each of {listing(states)}.")
+        rows = _rows(table, stated[parent], place)
+        parts.append(normalised_table(place, rows, {parent: states}, table.states))
+    return parts
+
+
+def cause_strengths(table: TableSpec) -> dict[str, dict[str, float]]:
+    """Of a noisy-OR: for each parent, the states that are causes."""
+    causes = table.recipe.noisy_or.causes if table.recipe.noisy_or else {}
+    return {
+        parent: own
+        if isinstance(own, dict)
+        else dict.fromkeys(table.given.get(parent, ())[:1], own)
+        for parent, own in causes.items()
+    }
+
+
+def _as_noisy_max(table: TableSpec, recipe: NoisyOr) -> NoisyMax:
+    if len(table.states) != 2:
+        raise HraError(f"{table.name}: noisy-OR needs two states, the effect first. Use noisy_max.")
+    causes = cause_strengths(table)
+    _require_parents(table, causes, "cause")
+    for parent, own in causes.items():
+        if unknown := [state for state in own if state not in table.given[parent]]:
+            raise HraError(
+                f"{parent} has no state {unknown[0]}. {choices(unknown[0], table.given[parent])}"
+            )
+    if not all(
+        0 <= p <= 1 for p in (recipe.leak, *(p for own in causes.values() for p in own.values()))
+    ):
+        raise HraError(f"{table.name}: the causes and the leak are probabilities, from 0 to 1.")
+    links = {
+        parent: tuple((p := causes[parent].get(state, 0.0), 1 - p) for state in states)
+        for parent, states in table.given.items()
+    }
+    return NoisyMax(links=links, leak=(recipe.leak, 1 - recipe.leak))
+
+
 def noisy_max_rows(table: TableSpec) -> list[Array]:
     """Each parent's link, and then the leak as one row."""
     recipe = table.recipe.noisy_max or NoisyMax(links={})
-    _require_parents(table, recipe.links, "link")
-    parts = []
-    for parent, states in table.given.items():
-        place = f"{table.name}, link from {parent}"
-        if len(recipe.links[parent]) != len(states):
-            raise HraError(f"{place}: give a row for each of {listing(states)}.")
-        link = _rows(table, recipe.links[parent], place)
-        parts.append(normalised_table(place, link, {parent: states}, table.states))
+    if table.recipe.noisy_or:
+        recipe = _as_noisy_max(table, table.recipe.noisy_or)
+    parts = rows_by_parent(table, recipe.links, "link")
     place = f"{table.name}, leak"
     leak = _rows(table, [recipe.leak], place) if recipe.leak else np.eye(len(table.states))[-1:]
     return [*parts, normalised_table(place, leak, {}, table.states)]
@@ -105,6 +145,7 @@ BUILDERS: dict[str, Callable[[TableSpec, list[int]], Array]] = {
     "table": _typed,
     "deterministic": _chosen,
     "policy": _chosen,
+    "noisy_or": _noisy_max,
     "noisy_max": _noisy_max,
     "utilities": _utilities,
     "weights": _weights,

@@ -71,9 +71,18 @@ def _node(node: dict[str, Any]) -> dict[str, Any]:
             written[key] = inline(value[0]) if len(value) == 1 else [inline(row) for row in value]
         elif key == "uncertainty":
             written[key] = {name: inline(spread) for name, spread in value.items()}
-        elif key == "noisy_max":
-            links = {parent: inline(rows) for parent, rows in value["links"].items()}
-            written[key] = {k: links if k == "links" else inline(v) for k, v in value.items()}
+        elif key in ("noisy_max", "weighted_sum"):
+            written[key] = {
+                k: {p: inline(rows) for p, rows in v.items()}
+                if k in ("links", "compatible")
+                else inline(v)
+                for k, v in value.items()
+            }
+        elif key == "overrides":
+            written[key] = [{k: inline(v) for k, v in each.items()} for each in value]
+        elif key == "learned":
+            counts = [each | {"rows": list(map(inline, each["rows"]))} for each in value["counts"]]
+            written[key] = value | {"counts": counts}
         elif isinstance(value, dict) and key != "weights":
             nested = key == "transition"
             written[key] = (

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, sqrt
 
 from hra.model.spec import NetworkSpec
+from hra.report.wording import Rounded
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Note:
 class Table:
     """The first `labels` columns are text, and the rest numbers.
 
-    A page or a screen shows `at_once` of those numbers side by side, if that is set.
+    A page or a screen shows `at_once` of those numbers side by side, if that is set. In a
+    `shaded` table they are probabilities, and each is as dark as it is large.
     """
 
     caption: str
@@ -40,6 +42,14 @@ class Table:
     rows: Sequence[Sequence[str]]
     labels: int = 1
     at_once: int | None = None
+    shaded: bool = False
+
+    def shades(self) -> list[list[float]]:
+        """For each cell from 0 to 1, on a square-root scale so that small values show."""
+        return [
+            [sqrt(cell.value) if self.shaded and isinstance(cell, Rounded) else 0.0 for cell in row]
+            for row in self.rows
+        ]
 
     def parts(self) -> "Iterator[Table]":
         labels, step = self.labels, self.at_once
@@ -53,7 +63,8 @@ class Table:
                 [*r[:labels], *r[start : start + step]] for r in (self.header, *self.rows)
             )
             caption = self.caption + ", continued" * (start > labels)
-            yield Table(caption, header, [row for row in rows if any(row[labels:])], labels)
+            filled = [row for row in rows if any(row[labels:])]
+            yield Table(caption, header, filled, labels, shaded=self.shaded)
 
 
 @dataclass(frozen=True)

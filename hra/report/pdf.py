@@ -6,7 +6,7 @@ from typing import Any
 
 import typst
 
-from hra.report.document import Block, Document, Figure, Note, paged
+from hra.report.document import Block, Document, Figure, Note, Table, paged
 from hra.report.figures import to_svg
 from hra.report.fonts import font_notes, fonts
 from networks.engine.execute import Progress
@@ -28,4 +28,5 @@ def render_pdf(document: Document, progress: Progress | None = None) -> bytes:
 def _as_data(block: Block) -> dict[str, Any]:
     if isinstance(block, Figure):
         return {"kind": "figure", "caption": block.caption, "svg": to_svg(block)}
-    return {"kind": type(block).__name__.lower(), **vars(block)}
+    shades = {"shades": block.shades()} if isinstance(block, Table) and block.shaded else {}
+    return {"kind": type(block).__name__.lower(), **vars(block), **shades}

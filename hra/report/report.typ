@@ -35,7 +35,9 @@
       align: (x, _) => if x < b.labels { left } else { right },
       stroke: none,
       inset: (x: 5pt, y: 3pt),
-      fill: (_, y) => if y > 0 and calc.even(y) { luma(244) },
+      fill: (x, y) => if y > 0 and b.shaded and x >= b.labels {
+        rgb("#e8963c").lighten(100% - 75% * b.shades.at(y - 1).at(x))
+      } else if y > 0 and calc.even(y) { luma(244) },
       table.header(table.hline(stroke: 0.7pt), ..b.header.map(strong), table.hline(stroke: 0.4pt)),
       ..b.rows.flatten(),
       table.hline(stroke: 0.7pt),

@@ -12,6 +12,7 @@ from event_reports.sources.codes import CODERS, CREDITS, codes_by
 from hra.errors import INPUT_ERRORS, HraError
 from hra.files import PathLike, write_file
 from hra.model.analysis import NetworkAnalysis
+from hra.model.tracing import trace_entry
 from hra.plans.copying import command_for
 from hra.report.document import Block, Diagram, Document, Heading, Note, Paragraph, Table
 from hra.report.sections import (
@@ -20,9 +21,11 @@ from hra.report.sections import (
     factors,
     judgments,
     model,
+    provenance,
     record,
     shares,
     structure,
+    tables,
     team,
 )
 from hra.report.sections.analysis import analysis_blocks, headline
@@ -133,7 +136,7 @@ class _Writer:
             )
         rated = len({rating.report for ratings in self.ratings.values() for rating in ratings})
         for name, analysis in self.analyses.items():
-            tables = list(self.networks[name].spec.tables())
+            own = list(self.networks[name].spec.tables())
             fitted = self.study.priors.in_force(name)
             role = (
                 f"The priors of {listing(fitted)} are set from the reports."
@@ -144,14 +147,14 @@ class _Writer:
             yield Paragraph(
                 f"The network {name} rests on a study of {counted(len(self.reports), 'report')} "
                 f"({rated:,} rated) and on "
-                f"{counted(len(set(filter(None, map(judgment_of, tables)))), 'judgment')}. {role}"
+                f"{counted(len(set(filter(None, map(judgment_of, own)))), 'judgment')}. {role}"
             )
             yield (Note(analysis) if isinstance(analysis, str) else Paragraph(headline(analysis)))
             if not isinstance(analysis, str) and analysis.decision:
                 yield Paragraph(decisions.decision_headline(analysis.decision))
-            if count := sum(table.recipe.illustrative for table in tables):
+            if count := sum(table.recipe.illustrative for table in own):
                 yield Note(
-                    f"{count} of its {len(tables)} tables hold illustrative numbers, which are "
+                    f"{count} of its {len(own)} tables hold illustrative numbers, which are "
                     "nobody's estimate. The Model section names them."
                 )
         if steps := [step for step in self.study.status() if step.state != "done"]:
@@ -211,13 +214,8 @@ class _Writer:
 
     def _judgments(self) -> Iterator[Block]:
         if self.judgments:
-            yield Paragraph(
-                "Pairs are compared on Saaty's scale: 1 equally, 3 moderately, 5 strongly, 7 "
-                "very strongly and 9 extremely more important. A panel is combined by the "
-                "geometric mean of its judgments, and the weights are the principal eigenvector. "
-                "Weights with a consistency ratio above 0.10 are used only with a recorded "
-                "reason."
-            )
+            yield Paragraph(judgments.METHOD)
+            yield from judgments.expert_blocks(self.study.judgments.weighted_experts())
         for name, judgment in self.judgments.items():
             yield Heading(f"Judgment {name}", 2)
             if not self.study.judgments.uses(name):
@@ -232,25 +230,18 @@ class _Writer:
             if network.nodes:
                 yield Diagram(name + legend(network.spec), network.spec)
             yield from model.network_blocks(network)
-        methods = {t.recipe.method for each in self.networks.values() for t in each.spec.tables()}
-        if "r_index" in methods:
-            yield Paragraph(
-                "An R-index table gives state j a probability proportional to exp(−R·Z). States "
-                "are numbered from the worst, and Z is |Σ w (j − s)| in the relative form and Σ "
-                "w |j − s| in the absolute one, over parents with weight w in state s, rescaled "
-                "to the child's range."
-            )
-        if "noisy_max" in methods:
-            yield Paragraph(
-                "In a noisy-MAX node each parent and the leak act independently, and the node "
-                "takes the strongest of their effects. Its last state means absent."
-            )
-        if "anchored" in methods:
-            yield Paragraph(
-                "In an anchored table the logarithm of the first state's probability is linear "
-                "in the parents' weighted badness: from best to worst, through the nominal "
-                "anchor if there is one."
-            )
+            yield from tables.flag_blocks(network)
+        yield from model.method_blocks(self.networks.values())
+        for name, network in self.networks.items():
+            judged = [
+                table
+                for table in network.spec.tables()
+                if judgment_of(table) and table.name not in network.needs_input
+            ]
+            for table in judged[-1:]:
+                yield Heading(f"One entry of {name}, traced to its comparisons", 2)
+                found = trace_entry(network, table.node, transition=table.which == "transition")
+                yield from provenance.trace_blocks(found)
         for name in filter(self.study.priors.recorded, self.networks):
             yield Heading(f"The priors of {name}, and the reports", 2)
             yield from _or_why_not(lambda n=name: shares.prior_blocks(self.study.priors.check(n)))
@@ -264,6 +255,12 @@ class _Writer:
             if ("network", name) not in self.recorded:
                 yield Paragraph("No analysis is recorded, so this one has the default settings.")
             yield from analysis_blocks(analysis)
+            yield from _or_why_not(lambda n=name: self._comparison(n))
+
+    def _comparison(self, name: str) -> Iterator[Block]:
+        if found := self.study.networks.recorded_comparison(name):
+            yield Heading(f"Compared with {found.names[0]}", 3)
+            yield from provenance.difference_blocks(found)
 
     def _limits(self) -> Iterator[Block]:
         yield Paragraph(
@@ -327,4 +324,4 @@ class _Writer:
         for name, network in self.networks.items():
             yield Heading(name, 2)
             for node in network.nodes:
-                yield from model.node_blocks(network, node)
+                yield from tables.node_blocks(network, node, checked=False)

@@ -50,7 +50,7 @@ def counted(number: int, noun: str) -> str:
 
 def brief(value: float) -> str:
     """For a chart's labels: two or three digits."""
-    if 0.01 <= value <= 0.99:
+    if 0.00995 <= value <= 0.99:
         return f"{value:.2f}" if value >= 0.0995 else f"{value:.3f}"
     return f"{value:.1e}" if 0 < value < 0.01 else probability(value)
 
@@ -72,3 +72,16 @@ def given(findings: Sequence[object]) -> str:
     if len(findings) > 4:
         return counted(len(findings), "finding")
     return "; ".join(map(str, findings)) or "no evidence"
+
+
+def frequency(value: float) -> str:
+    """As "about 3 crews in 100", with a count that is right to a tenth of itself."""
+    if value <= 0 or value >= 1 - 1e-15:
+        return "every crew" if value > 0 else "no crew"
+    rare = min(value, 1 - value) if value > 0.99 else value
+    if rare < 1e-9:
+        return "all but " * (value > 0.99) + "fewer than 1 crew in 1,000,000,000"
+    among = next(n for k in range(2, 12) if abs(round(rare * (n := 10**k)) / n - rare) <= rare / 10)
+    return (
+        "all but " * (value > 0.99) + f"about {counted(round(rare * among), 'crew')} in {among:,}"
+    )

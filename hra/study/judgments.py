@@ -1,28 +1,35 @@
 """The judgments of a study, and the tables that take their weights from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
+from pathlib import Path
 
 from elicitation.ahp import MAX_ITEMS
 from event_reports.grid import listing
-from hra.errors import HraError
+from hra.errors import HraError, naming
 from hra.files import PathLike
-from hra.judgments.comparisons import Comparisons
+from hra.judgments import questionnaire
+from hra.judgments.comparisons import Comparisons, Expert
+from hra.judgments.hierarchy import Setup, check_groups
 from hra.judgments.judgment import Acceptance, Judgment
 from hra.judgments.reading import name_key, read_panel, respelt
 from hra.judgments.scale import ratio_text, read_ratio
-from hra.judgments.weights import Weights, weigh
+from hra.judgments.weights import Weights
 from hra.model.spec import PREVIOUS, TableSpec, table_name
-from hra.study.kinds import ACCEPTANCE, COMPARISONS, NETWORK, TAXONOMY, THE_ONE
+from hra.study.kinds import ACCEPTANCE, COMPARISONS, EXPERT, NETWORK, SETUP, TAXONOMY, THE_ONE
 from hra.study.networks import Networks, judgment_of, stored_judgment, using_judgment
 from hra.study.store import Change, Store
+from hra.tables import read_table
+from hra.validation import validated
+from hra.workbooks import write_workbook
 from networks.model import choices
 
 
 @dataclass(frozen=True)
 class JudgmentsImported:
     name: str
-    weights: Weights
+    weights: Weights | None
     notes: tuple[str, ...]
 
 
@@ -84,10 +91,7 @@ class Judgments:
             f"Judge {name} for {expert}: {a} over {b} is {said}", reason
         ) as change:
             judgment = self.get(name, network)
-            if a == b or not {a, b} <= set(judgment.items):
-                raise HraError(
-                    f"{name} compares two different ones of: {listing(judgment.items, 20)}."
-                )
+            _require_siblings(judgment, a, b)
             self._put(change, name, judgment.of(expert).with_answer(a, b, ratio))
             self._attach(change, name, network)
             return self.get(name, network) if name in self.agenda(network) else judgment
@@ -103,6 +107,162 @@ class Judgments:
     ) -> JudgmentsImported:
         """One table for each expert. Names such as stress@-1 make it the node's transition."""
         return self.add(read_panel(paths, encoding, sheet), node, network, reason)
+
+    def import_files(
+        self,
+        *paths: PathLike,
+        node: str | None = None,
+        network: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+    ) -> list[JudgmentsImported]:
+        """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
+        options = {"network": network, "encoding": encoding, "sheet": sheet}
+        if node:
+            return [self.import_tables(*paths, node=node, reason=reason, **options)]
+        return self.import_questionnaires(*paths, reason=reason, **options)
+
+    def write_questionnaire(
+        self,
+        path: PathLike,
+        expert: str | None = None,
+        names: Sequence[str] | None = None,
+        network: str | None = None,
+    ) -> int:
+        """Of these judgments, or of all whose tables can take weights. Returns its questions."""
+        spec, tables = self._networks.spec(network), self._tables(network)
+        usual = [n for n, t in tables.items() if t.recipe.weighted or not t.recipe.method]
+        judgments = [self.get(name, network) for name in names or usual]
+        if not (count := sum(len(each.pairs) for each in judgments)):
+            raise HraError(
+                "No table has two parents to weigh. Add arcs, and a recipe with weights."
+            )
+        if Path(path).exists():
+            raise HraError(f"{path} already exists, and may hold answers. Choose another name.")
+        write_workbook(path, questionnaire.questionnaire(judgments, spec, expert))
+        return count
+
+    def import_questionnaires(
+        self,
+        *paths: PathLike,
+        network: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+    ) -> list[JudgmentsImported]:
+        """Each answer replaces that expert's earlier one to the same pair."""
+        answers: dict[str, list[Comparisons]] = {}
+        for path in paths:
+            found = read_table(
+                path, lambda g: questionnaire.find_header(g) is not None, encoding, sheet
+            )
+            if questionnaire.find_header(found.grid) is None:
+                raise HraError(
+                    f"{found.grid.origin} is no questionnaire. For a table of comparisons, name "
+                    "its node, with --node."
+                )
+            for name, each in questionnaire.read_answers(found.grid, found.source).items():
+                if twin := next(
+                    (c.source for c in answers.get(name, ()) if c.expert == each.expert), None
+                ):
+                    raise HraError(
+                        f"{twin.file} and {found.source.file} are both by {each.expert}. Give each "
+                        f"its own name."
+                    )
+                answers.setdefault(name, []).append(each)
+        experts = listing(dict.fromkeys(each.expert for own in answers.values() for each in own))
+        with self._store.action(f"Import the questionnaires of {experts}", reason) as change:
+            return [
+                self._answered(change, name, own, network, reason) for name, own in answers.items()
+            ]
+
+    def _answered(
+        self,
+        change: Change,
+        name: str,
+        panel: Sequence[Comparisons],
+        network: str | None,
+        reason: str,
+    ) -> JudgmentsImported:
+        notes = []
+        for each in panel:
+            with naming(each.source.file if each.source else each.expert):
+                judgment = self.get(name, network)
+                for pair in each.pairs:
+                    _require_siblings(judgment, pair.a, pair.b)
+            old = judgment.of(each.expert)
+            if count := sum(
+                not isclose(old.value(p.a, p.b) or p.value, p.value) for p in each.pairs
+            ):
+                notes.append(f"{count} earlier answer(s) of {each.expert} are replaced.")
+            pairs = (*(p for p in old.pairs if each.value(p.a, p.b) is None), *each.pairs)
+            self._put(
+                change, name, each.model_copy(update={"items": judgment.items, "pairs": pairs})
+            )
+        return self._finished(change, name, network, reason, notes)
+
+    def _finished(
+        self, change: Change, name: str, network: str | None, reason: str, notes: list[str]
+    ) -> JudgmentsImported:
+        notes, judgment = self._attach(change, name, network) + notes, self.get(name, network)
+        try:
+            weights = judgment.weights()
+        except HraError as error:
+            return JudgmentsImported(name, None, (*notes, f"No weights yet. {error}"))
+        if weights.doubtful and reason.strip():
+            self.accept(name, reason)
+        elif weights.doubtful and not judgment.reason:
+            notes.append(
+                "No result will use these weights until they are revised, or accepted with a "
+                "reason."
+            )
+        return JudgmentsImported(name, weights, tuple(notes))
+
+    def arrange(
+        self,
+        name: str,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        aggregate: str | None = None,
+        network: str | None = None,
+        reason: str = "",
+    ) -> Judgment:
+        """Sets its groups of items, or whether `judgments` or `weights` are aggregated.
+
+        Answers to pairs that a grouping parts are kept, and count again when it is undone.
+        """
+        with self._store.action("", reason) as change:
+            judgment = self.get(name, network)
+            given = {
+                k: v for k, v in (("groups", groups), ("aggregate", aggregate)) if v is not None
+            }
+            setup = validated(Setup, vars(judgment.setup) | given)
+            if groups is not None:
+                check_groups(judgment.items, setup.groups)
+            if setup != judgment.setup:
+                change.put(SETUP, name, setup)
+            said = "; ".join(f"{group}: {', '.join(own)}" for group, own in setup.groups.items())
+            change.summary = (
+                f"Arrange the judgment {name}: aggregate {setup.aggregate}; {said or 'no groups'}"
+            )
+            return self.get(name, network)
+
+    def weighted_experts(self) -> dict[str, Expert]:
+        return self._store.all(EXPERT)
+
+    def weigh_expert(self, expert: str, weight: float | str, reason: str) -> None:
+        """How much their answers count in every judgment, beside a usual expert's 1."""
+        if expert not in self.experts():
+            raise HraError(f"{expert} has judged nothing. {choices(expert, self.experts())}")
+        stated = validated(
+            Expert, {"weight": str(weight).replace(",", "."), "reason": reason.strip()}, expert
+        )
+        if stated.weight != 1 and not stated.reason:
+            raise HraError("An expert's weight needs its reason. Give one.")
+        with self._store.action(f"Give {expert} the weight {stated.weight:g}", reason) as change:
+            change.delete(EXPERT, expert) if stated.weight == 1 else change.put(
+                EXPERT, expert, stated
+            )
 
     def add(
         self, panel: Sequence[Comparisons], node: str, network: str | None = None, reason: str = ""
@@ -123,28 +283,23 @@ class Judgments:
                 items = stored_judgment(self._store, name).items or self._as_factors(panel[0].items)
                 whose = f"the judgment {name} compares"
             before = stored_judgment(self._store, name)
+            if before.setup.groups:
+                raise HraError(
+                    f"{name} has groups, which a square table cannot hold. Use a questionnaire."
+                )
             for each in panel:
                 self._put(change, name, respelt(each, items, whose))
             change.summary = (
                 f"Import the judgment {name} by {listing(each.expert for each in panel)}"
             )
-            notes = self._attach(change, name, network)
             judgment = stored_judgment(self._store, name)
-            notes += [
+            notes = [
                 f"These replace the earlier answers of {old.expert}. If that was another expert, "
                 "undo this, and give the file another name."
                 for old in before.panel
                 if judgment.of(old.expert).pairs != old.pairs
             ]
-            weights = weigh(judgment.panel, items)
-            if not weights.consistent and reason.strip():
-                self.accept(name, reason)
-            elif not weights.consistent and not judgment.reason:
-                notes.append(
-                    "No result will use these weights until they are revised, or accepted with a "
-                    "reason."
-                )
-        return JudgmentsImported(name, weights, tuple(notes))
+            return self._finished(change, name, network, reason, notes)
 
     def _as_factors(self, items: Sequence[str]) -> tuple[str, ...]:
         """Spelt as the template spells them, where they are factors."""
@@ -153,11 +308,9 @@ class Judgments:
         return tuple(known.get(name_key(item), item) for item in items)
 
     def _put(self, change: Change, name: str, comparisons: Comparisons) -> None:
-        if len(comparisons.items) > MAX_ITEMS:
-            raise HraError(
-                f"{name} has {len(comparisons.items)} items, and the limit is {MAX_ITEMS}. Group "
-                "them."
-            )
+        levels = stored_judgment(self._store, name, comparisons.items).levels
+        if (count := max(map(len, levels.values()))) > MAX_ITEMS:
+            raise HraError(f"{name} has {count} items, and the limit is {MAX_ITEMS}. Group them.")
         if comparisons.pairs:
             change.put(COMPARISONS, comparisons.expert, comparisons, name)
         else:
@@ -172,7 +325,7 @@ class Judgments:
             ]
         if table.recipe.weighted is None:
             return [
-                f"{table.name} does not use these weights until its recipe is r_index or anchored."
+                f"{table.name} does not use these weights until its recipe is one with weights."
             ]
         if name in self.names():
             spec = self._networks.spec(network)
@@ -204,3 +357,11 @@ class Judgments:
                 f"No judgment {name} has been made. Made so far: {listing(self.names()) or 'none'}."
             )
         return name
+
+
+def _require_siblings(judgment: Judgment, a: str, b: str) -> None:
+    if (a, b) not in judgment.pairs and (b, a) not in judgment.pairs:
+        levels = "; or of: ".join(listing(members, 20) for members in judgment.levels.values())
+        raise HraError(
+            f"{judgment.name} compares two different ones of: {levels}. Not {a} and {b}."
+        )

@@ -8,7 +8,8 @@ from event_reports.grid import Grid, Row
 from event_reports.records import Exclusion, Failure, Rating, Record, Report, Source
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
-from hra.judgments.comparisons import Comparisons
+from hra.judgments.comparisons import Comparisons, Expert
+from hra.judgments.hierarchy import Setup
 from hra.judgments.judgment import Acceptance
 from hra.model.analysis import Question
 from hra.model.spec import NetworkSpec
@@ -97,6 +98,13 @@ class PriorSettings(Record):
     ratings: str = ""
 
 
+class Versus(Record):
+    """What a network is compared with in the report: another, or itself after an earlier action."""
+
+    other: str
+    action: str | None = None
+
+
 class Result(Record):
     """What was computed, and the content hash of each input at the time."""
 
@@ -117,12 +125,15 @@ MERGE = Kind("merge", Merge)
 TABLE = Kind("table", StoredTable)
 COMPARISONS = Kind("comparisons", Comparisons)
 ACCEPTANCE = Kind("acceptance", Acceptance)
+SETUP = Kind("judgment setup", Setup)
+EXPERT = Kind("expert", Expert)
 NETWORK = Kind("network", NetworkSpec)
 FACTOR_SETTINGS = Kind("factor settings", FactorSettings)
 FACTOR_RESULT = Kind("factor result", Result)
 QUESTION = Kind("question", Question)
 NETWORK_RESULT = Kind("network result", Result)
 VERDICT = Kind("verdict", Verdict)
+VERSUS = Kind("comparison of networks", Versus)
 PRIORS = Kind("priors", PriorSettings)
 
 KINDS: dict[str, Kind[Any]] = {k.name: k for k in list(vars().values()) if isinstance(k, Kind)}

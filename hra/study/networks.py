@@ -5,21 +5,42 @@ from dataclasses import dataclass
 from event_reports.grid import listing
 from hra.errors import HraError
 from hra.files import PathLike, read_file
+from hra.judgments.hierarchy import Setup
 from hra.judgments.judgment import Judgment
+from hra.model.analysis import Question
+from hra.model.differences import NetworkDifferences, compare_networks
 from hra.model.network import Network
 from hra.model.network_files import parse_network, template
 from hra.model.recipes import order_caution
 from hra.model.spec import NetworkSpec, TableSpec
-from hra.study.kinds import ACCEPTANCE, COMPARISONS, NETWORK, NETWORK_RESULT, PRIORS, QUESTION
-from hra.study.store import Store
+from hra.study.kinds import (
+    ACCEPTANCE,
+    COMPARISONS,
+    EXPERT,
+    NETWORK,
+    NETWORK_RESULT,
+    PRIORS,
+    QUESTION,
+    SETUP,
+    VERSUS,
+    Versus,
+)
+from hra.study.store import Past, Store
 from networks.model import choices
 
 
-def stored_judgment(store: Store, name: str, items: tuple[str, ...] | None = None) -> Judgment:
-    experts = store.keys(COMPARISONS, name)
-    panel = tuple(store.require(COMPARISONS, expert, name) for expert in experts)
-    items = items or tuple(dict.fromkeys(item for each in panel for item in each.items))
-    return Judgment(name, items, panel, store.get(ACCEPTANCE, name))
+def stored_judgment(
+    store: Store | Past, name: str, items: tuple[str, ...] | None = None
+) -> Judgment:
+    panel = tuple(
+        filter(None, (store.get(COMPARISONS, e, name) for e in store.keys(COMPARISONS, name)))
+    )
+    setup, experts = store.get(SETUP, name) or Setup(), store.all(EXPERT)
+    named = (item for each in panel for item in each.items if item not in setup.groups)
+    trust = {each.expert: experts[each.expert].weight for each in panel if each.expert in experts}
+    return Judgment(
+        name, items or tuple(dict.fromkeys(named)), panel, store.get(ACCEPTANCE, name), setup, trust
+    )
 
 
 def judgment_of(table: TableSpec) -> str | None:
@@ -116,6 +137,92 @@ class Networks:
             ),
         ]
 
+    def at(self, revision: int, name: str) -> Network:
+        """With its judgments, as it was after that action."""
+        if not 1 <= revision <= self._store.revision:
+            raise HraError(f"The revisions run from 1 to {self._store.revision}. See: hra history")
+        past = Past(self._store, revision)
+        if (spec := past.get(NETWORK, name)) is None:
+            raise HraError(
+                f"At revision {revision} the study had no network {name}. It had: "
+                f"{listing(past.keys(NETWORK)) or 'none'}."
+            )
+        return Network(
+            spec, {each: stored_judgment(past, each) for each in past.scopes(COMPARISONS)}
+        )
+
+    def copy(self, name: str, source: str | None = None, reason: str = "") -> NetworkAdded:
+        """With its evidence and settings. The two take their weights from the same judgments."""
+        original = self.get(source)
+        with self._store.action(f"Copy the network {original.name} as {name}", reason) as change:
+            if not name.strip() or (name := name.strip()) in self.names():
+                raise HraError(f"The copy needs a name that no network has. {name!r} will not do.")
+            change.put(NETWORK, name, original.spec.model_copy(update={"name": name}))
+            if question := self._store.get(QUESTION, original.name):
+                change.put(QUESTION, name, question)
+            if priors := self._store.get(PRIORS, original.name):
+                change.put(PRIORS, name, priors)
+        shared = list(dict.fromkeys(filter(None, map(judgment_of, original.spec.tables()))))
+        return NetworkAdded(
+            name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
+        )
+
+    def compare(
+        self,
+        name: str | None = None,
+        other: str | None = None,
+        revision: int | None = None,
+        target: str | None = None,
+        record: bool = False,
+        reason: str = "",
+    ) -> NetworkDifferences:
+        """From `other`, or from its own earlier `revision`, to the network as it is now.
+
+        The evidence and the usual target are those recorded for the network.
+        """
+        with self._store.snapshot():
+            second = self.get(name)
+            if other in (None, second.name) and revision is None:
+                raise HraError("Name another network or a revision to compare it with.")
+            other = other or second.name
+            first = self.get(other) if revision is None else self.at(revision, other)
+            question = self._store.get(QUESTION, second.name) or Question()
+        names = other + f" at revision {revision}" * (revision is not None), second.name
+        first, second = (each.assuming(question.policy) for each in (first, second))
+        found = compare_networks(first, second, target or question.target, question.findings, names)
+        if record:
+            if target:
+                raise HraError(
+                    "The report compares on the analysis's own target. Leave this one out."
+                )
+            ids = self._store.query("SELECT id FROM actions WHERE number = ?", revision)
+            with self._store.action(
+                f"Record the comparison of {names[0]} with {names[1]}", reason
+            ) as change:
+                change.put(
+                    VERSUS, second.name, Versus(other=other, action=ids[0][0] if ids else None)
+                )
+        return found
+
+    def drop_comparison(self, name: str | None = None, reason: str = "") -> None:
+        """Takes the recorded comparison out of the report."""
+        name = self.choose(name)
+        with self._store.action(
+            f"Take the comparison of {name} out of the report", reason
+        ) as change:
+            if not change.delete(VERSUS, name):
+                raise HraError(f"No comparison is recorded for {name}.")
+
+    def recorded_comparison(self, name: str) -> NetworkDifferences | None:
+        if (versus := self._store.get(VERSUS, name)) is None:
+            return None
+        numbers = self._store.query("SELECT number FROM actions WHERE id = ?", versus.action)
+        if versus.action and not numbers:
+            raise HraError(
+                "The revision that it was compared with is in another copy of the study."
+            )
+        return self.compare(name, versus.other, numbers[0][0] if numbers else None)
+
     def create(self, name: str, reason: str = "") -> NetworkAdded:
         return self.add(Network({"nodes": {}}), name, reason=reason)
 
@@ -151,7 +258,10 @@ class Networks:
                     f"The network {network.name} has changed since this copy was read, so the edit "
                     "was not made. Read it again, and repeat the edit."
                 )
-            change.put(NETWORK, network.name, network.spec)
+            from hra.study.renamings import follow
+
+            spec = follow(self._store, change, self.spec(network.name), network)
+            change.put(NETWORK, network.name, spec)
             return self.get(network.name)
 
     def remove(self, name: str | None = None, reason: str = "") -> None:
@@ -161,3 +271,4 @@ class Networks:
             change.delete(QUESTION, name)
             change.delete(NETWORK_RESULT, name)
             change.delete(PRIORS, name)
+            change.delete(VERSUS, name)

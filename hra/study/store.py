@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import threading
 import uuid
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -256,6 +256,36 @@ class Store:
             for kind, scope, key, before in self.query(sql, latest.number):
                 change.point(Address(kind, scope, key), before)
         return latest
+
+
+class Past:
+    """The documents as they were after one action."""
+
+    def __init__(self, store: Store, number: int) -> None:
+        self._store = store
+        self._sql = (
+            "SELECT scope, key, after, max(id) FROM revisions WHERE kind = ? AND action <= "
+            f"{int(number)} GROUP BY scope, key"
+        )
+
+    def _held(self, kind: Kind[Any]) -> list[Any]:
+        return [row for row in sorted(self._store.query(self._sql, kind.name)) if row[2]]
+
+    def scopes(self, kind: Kind[Any]) -> dict[str, int]:
+        return Counter(scope for scope, *_ in self._held(kind))
+
+    def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
+        return {
+            key: self._store.version(kind, Address(kind.name, scope, key), hash_)
+            for own, key, hash_, _ in self._held(kind)
+            if own == scope
+        }
+
+    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        return list(self.all(kind, scope))
+
+    def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
+        return self.all(kind, scope).get(key)
 
 
 class Change:

@@ -7,20 +7,22 @@ from typing import Literal
 
 import numpy as np
 
-from elicitation import ahp
-from elicitation.distributions import with_share
+from elicitation import ahp, panels
+from elicitation.distributions import dirichlet, with_share
 from elicitation.errors import ElicitationError
 from hra.errors import HraError
+from hra.judgments.hierarchy import numbered
 from hra.judgments.judgment import Judgment
 from hra.judgments.weights import comparison_matrix
+from hra.model.amendments import amended, counts_of, overridden
 from hra.model.recipes import weighted_table, weights_of
 from hra.model.spec import ANCHORS, NetworkSpec, TableSpec
 from networks.model import Array, Model, TableKey, choices
 
-Kind = Literal["comparison", "weight", "r", "anchor", "entry"]
+Kind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
 
 _SCALE = (1 / 9, 9.0)
-_SMALLEST_ANCHOR = 1e-300
+_SMALLEST_ANCHOR, _SMALLEST_VARIANCE = 1e-300, 1e-12
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,32 @@ class Changes:
     weights: dict[str, Array] = field(default_factory=dict)
     numbers: dict[str, dict[str, Array]] = field(default_factory=dict)
     tables: dict[str, Array] = field(default_factory=dict)
+    # Uniform numbers that draw a learnt table from its posterior.
+    posteriors: dict[str, Array] = field(default_factory=dict)
     # Shares are set last, on what the other changes leave.
     shares: list[tuple[Input, Array]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each expert's matrix over a table's parents, and then their groups."""
+
+    names: list[str]
+    levels: list[panels.Level]
+    matrices: Array
+    trust: Array
+    aggregate: panels.Aggregate
+
+    @property
+    def combined(self) -> Array:
+        return ahp.combine(self.matrices, self.trust)
+
+    def weights(self, combined: Array) -> Array:
+        """For other combined matrices. Every expert's answer to a pair moves by the same factor."""
+        if self.aggregate == "judgments":
+            return panels.global_weights(combined[:, None], self.levels, np.ones(1), "judgments")
+        moved = self.matrices * (combined / self.combined)[:, None]
+        return panels.global_weights(moved, self.levels, self.trust, "weights")
 
 
 class Inputs:
@@ -65,27 +91,35 @@ class Inputs:
     def stated(self, table: TableSpec) -> Array:
         return self._model.nodes[table.node].values(table.which)
 
-    def panel(self, table: TableSpec) -> Array:
-        """Each expert's comparison matrix of the table's parents."""
+    def panel(self, table: TableSpec) -> Panel:
         judgment = self.judgments[(table.recipe.weighted and table.recipe.weighted.judgment) or ""]
-        return np.array([comparison_matrix(each, list(table.given)) for each in judgment.panel])
+        names, levels = numbered(list(table.given), judgment.setup.groups)
+        siblings = np.zeros((len(names), len(names)), bool)
+        for level in levels:
+            siblings[np.ix_(level.members, level.members)] = True
+        matrices = np.array([comparison_matrix(each, names) for each in judgment.panel])
+        trust = np.array([judgment.trust.get(each.expert, 1.0) for each in judgment.panel])
+        matrices = np.where(siblings, matrices, np.nan)
+        return Panel(names, levels, matrices, trust, judgment.setup.aggregate)
 
     def _of(self, table: TableSpec) -> Iterator[Input]:
         recipe, name, parents = table.recipe.weighted, table.name, list(table.given)
         if recipe is None:
             return
         if recipe.judgment:
-            matrix = ahp.combine(self.panel(table))
-            for (i, a), (j, b) in combinations(enumerate(parents), 2):
+            panel = self.panel(table)
+            matrix = panel.combined
+            for (i, a), (j, b) in combinations(enumerate(panel.names), 2):
                 if np.isfinite(value := float(matrix[i, j])):
                     label = f"{recipe.judgment}.compare.{a}.{b}"
                     yield Input(label, "comparison", value, _SCALE, recipe.judgment, (a, b))
         for parent, weight in weights_of(table, self.judgments).items() if len(parents) > 1 else ():
             yield Input(f"{name}.weight.{parent}", "weight", weight, (0, 1), name, (parent,))
-        if table.recipe.r_index:
-            yield Input(f"{name}.r", "r", table.recipe.r_index.r, (0, np.inf), name, ("r",))
-            return
-        anchors = {key: value for key in ANCHORS if (value := getattr(recipe, key)) is not None}
+        for key in recipe.numbers.keys() - set(ANCHORS):
+            lowest = 0 if key == "r" else _SMALLEST_VARIANCE
+            kind: Kind = "r" if key == "r" else "variance"
+            yield Input(f"{name}.{key}", kind, recipe.numbers[key], (lowest, np.inf), name, (key,))
+        anchors = {key: value for key, value in recipe.numbers.items() if key in ANCHORS}
         ends = [_SMALLEST_ANCHOR, *anchors.values(), 1.0]
         for index, (key, value) in enumerate(anchors.items()):
             yield Input(
@@ -126,7 +160,7 @@ class Inputs:
             input_ = self[name]
             if input_.kind == "comparison":
                 self._compare(changes, input_, each)
-            elif input_.kind in ("r", "anchor"):
+            elif input_.kind in ("r", "variance", "anchor"):
                 changes.numbers.setdefault(input_.owner, {})[input_.key[0]] = each
             else:
                 changes.shares.append((input_, each))
@@ -135,11 +169,12 @@ class Inputs:
     def _compare(self, changes: Changes, input_: Input, values: Array) -> None:
         for name, table in self.tables.items():
             judgment = table.recipe.weighted and table.recipe.weighted.judgment
-            if judgment == input_.owner and set(input_.key) <= table.given.keys():
+            if judgment == input_.owner and set(input_.key) <= {
+                *(panel := self.panel(table)).names
+            }:
                 if name not in changes.matrices:
-                    matrix = ahp.combine(self.panel(table))
-                    changes.matrices[name] = np.tile(matrix, (changes.cases, 1, 1))
-                i, j = map(list(table.given).index, input_.key)
+                    changes.matrices[name] = np.tile(panel.combined, (changes.cases, 1, 1))
+                i, j = map(panel.names.index, input_.key)
                 changes.matrices[name][:, i, j], changes.matrices[name][:, j, i] = (
                     values,
                     1 / values,
@@ -149,12 +184,19 @@ class Inputs:
         """The tables that change, with the cases on their first axis."""
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
         built = {}
-        for name in dict.fromkeys([*names, *(each.owner for each, _ in changes.shares)]):
+        for name in dict.fromkeys(
+            [*names, *changes.posteriors, *(each.owner for each, _ in changes.shares)]
+        ):
             table = self.tables[name]
             try:
                 values = self._table(table, changes)
             except ElicitationError as error:
                 raise HraError(f"{name}: {error} Narrow the values that its inputs take.") from None
+            if table.recipe.learned and name in changes.posteriors:
+                sizes = table.recipe.learned.sample_size + counts_of(table).sum(-1, keepdims=True)
+                drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
+                values = np.where(sizes > 0, drawn, values)
+            values = overridden(table, values)
             own = [
                 pair for pair in changes.shares if pair[0].owner == name and pair[0].kind == "entry"
             ]
@@ -176,7 +218,7 @@ class Inputs:
             return np.broadcast_to(values, (changes.cases, *self.stated(table).shape)).copy()
         weights = changes.weights.get(name)
         if name in changes.matrices:
-            weights = ahp.priorities(ahp.complete(changes.matrices[name])).weights
+            weights = self.panel(table).weights(changes.matrices[name])[:, : len(parents)]
         elif weights is None:
             weights = np.tile(list(weights_of(table, self.judgments).values()), (changes.cases, 1))
         shares = {
@@ -184,9 +226,8 @@ class Inputs:
             for each, values in changes.shares
             if each.owner == name and each.kind == "weight"
         }
-        return weighted_table(
-            table, _with_shares(name, weights, shares), **changes.numbers.get(name, {})
-        )
+        weights = _with_shares(name, weights, shares)
+        return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
 
 
 def _with_shares(name: str, rows: Array, shares: Mapping[int, Array]) -> Array:

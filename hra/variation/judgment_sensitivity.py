@@ -85,7 +85,7 @@ def _one_at_a_time(inputs: Inputs, some: list[Input]) -> dict[TableKey, Array]:
 def _derivative(inputs: Inputs, input_: Input, slopes: dict[TableKey, Array]) -> float:
     """By the chain rule. The network's part is exact; the recipe's is a central difference."""
     value, (lowest, highest) = input_.value, input_.limits
-    step = _STEP * (value if input_.kind == "anchor" else 1)
+    step = _STEP * (value if input_.kind in ("anchor", "variance") else 1)
     if input_.kind == "comparison":
         # The eigenvector is smooth past the ends of the scale.
         lowest, highest = 0, np.inf

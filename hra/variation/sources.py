@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from elicitation import ahp, distributions
+from elicitation import distributions
 from hra.model.recipes import weights_of
 from hra.model.spec import ANCHORS, Spread, TableSpec
 from hra.variation.inputs import Changes, Inputs
@@ -51,14 +51,16 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     sources: dict[object, Source] = {}
     fixed = []
     for table in inputs.tables.values():
+        if table.recipe.learned:
+            sources[table.name, "data"] = _posterior(inputs, table)
         for key in _parts(table):
             spread = table.recipe.uncertainty.get(key)
             if key == "weights" and "experts" in table.recipe.spreads_allowed[key]:
                 spread = spread or Spread(experts=True)
-                spread = None if spread.experts and len(inputs.panel(table)) < 2 else spread
+                spread = None if spread.experts and len(inputs.panel(table).trust) < 2 else spread
             name = f"{table.name}.{key}"
             if spread is None or spread.fixed:
-                fixed.append(name)
+                fixed += [name] * (key != "table" or not table.recipe.learned)
             else:
                 make = {"weights": _weights, "table": _table}.get(key, _number)
                 source = Source(name, *make(inputs, table, key, spread))
@@ -71,6 +73,15 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     return list(sources.values()), fixed
 
 
+def _posterior(inputs: Inputs, table: TableSpec) -> Source:
+    stated = inputs.stated(table)
+
+    def draw(changes: Changes, uniforms: Array) -> None:
+        changes.posteriors[table.name] = uniforms.reshape(-1, *stated.shape)
+
+    return Source(f"{table.name}.data", "each row's Dirichlet posterior", stated.size, draw)
+
+
 def _together(first: Source, second: Source) -> Source:
     def draw(changes: Changes, uniforms: Array) -> None:
         first.draw(changes, uniforms)
@@ -80,7 +91,7 @@ def _together(first: Source, second: Source) -> Source:
 
 
 def _parts(table: TableSpec) -> Iterator[str]:
-    for key in table.recipe.spreads_allowed or ["table"] * (table.recipe.method == "noisy_max"):
+    for key in table.recipe.spreads_allowed or ["table"] * table.recipe.method.startswith("noisy"):
         if len(table.states) > 1 and (key != "weights" or len(table.given) > 1):
             yield key
 
@@ -165,12 +176,12 @@ def _weights(inputs: Inputs, table: TableSpec, _: str, spread: Spread) -> tuple[
             draw_weights,
         )
     panel = inputs.panel(table)
-    combined = ahp.combine(panel)
+    combined, count = panel.combined, len(panel.trust)
     rows, columns = np.nonzero(np.triu(np.isfinite(combined), 1))
 
     def draw(changes: Changes, uniforms: Array) -> None:
         if spread.experts:
-            matrices = distributions.between_experts(panel, uniforms)
+            matrices = distributions.between_experts(panel.matrices, panel.trust, uniforms)
         else:
             matrices = np.tile(combined, (len(uniforms), 1, 1))
             matrices[:, rows, columns] *= distributions.multipliers(factor, uniforms)
@@ -178,5 +189,5 @@ def _weights(inputs: Inputs, table: TableSpec, _: str, spread: Spread) -> tuple[
         changes.matrices[name] = matrices.clip(1 / 9, 9)
 
     if spread.experts:
-        return f"the spread between {len(panel)} experts", len(panel), draw
+        return f"the spread between {count} experts", count, draw
     return f"each comparison lognormal, {spread}", len(rows), draw

@@ -39,7 +39,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         )
         await analyst.press("2", "enter", "enter", "enter", "2")
         await analyst.sees("CR 0.000")
-        await analyst.press("enter", "enter", "2", "enter", "5", "e")
+        await analyst.press("enter", "2", "enter", "enter", "5", "e")
         await analyst.type("sa")
         await analyst.type("2")
         await analyst.sees("sa@2 = lost", "training poor")
@@ -107,7 +107,7 @@ async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):
     async with workbench(study) as analyst:
         await analyst.press("4", "n")
         await analyst.type("cause")
-        await analyst.sees("? cause", "NEEDS INPUT")
+        await analyst.sees("?○ cause", "NEEDS INPUT")
         await analyst.press("enter")
         await analyst.type("0.1 0.2 0.6")
         await analyst.sees("sums to 0.9", "0.1 0.2 0.6")

@@ -7,13 +7,14 @@ from typer import Argument, Option, Typer
 
 import hra
 from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, Sheet, StudyPath
-from tui.cli.output import note, say, show
+from tui.cli.output import say, show
 
 commands = Typer(help="Weigh a node's parents by pairwise comparisons.", no_args_is_help=True)
 
 Tables = Annotated[
     list[Path], Argument(metavar="TABLE...", help="One for each expert: square, or a, b, value.")
 ]
+Aggregate = Literal["judgments", "weights"]
 Name = Annotated[str, Argument(metavar="JUDGMENT", help="A node, or NODE:transition.")]
 
 
@@ -22,6 +23,12 @@ def ahp(
     method: Annotated[
         Literal["eigenvector", "geometric"], Option(help="geometric takes row means.")
     ] = "eigenvector",
+    aggregate: Annotated[
+        Aggregate, Option(help="What to take the experts' mean of.")
+    ] = "judgments",
+    expert_weights: Annotated[
+        str | None, Option(metavar="2,1,1", help="One for each table.", show_default="equal")
+    ] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     as_json: Json = False,
@@ -29,15 +36,26 @@ def ahp(
     """Weights and consistency from tables of pairwise comparisons."""
     from hra.report.sections.judgments import weight_blocks
 
-    weights = hra.ahp(*tables, method=method, encoding=encoding, sheet=sheet)
+    weights = hra.ahp(
+        *tables,
+        method=method,
+        encoding=encoding,
+        sheet=sheet,
+        aggregate=aggregate,
+        expert_weights=expert_weights.split(",") if expert_weights else None,
+    )
     show(weight_blocks(weights), as_json, weights.to_dict)
 
 
 @commands.command("import")
 def import_(
     path: StudyPath,
-    tables: Tables,
-    node: Annotated[str, Option(help="Whose parents are compared.")],
+    tables: Annotated[
+        list[Path], Argument(metavar="TABLE...", help="A questionnaire or table for each expert.")
+    ],
+    node: Annotated[
+        str | None, Option(help="Whose parents a table compares. A questionnaire says so itself.")
+    ] = None,
     network: NetworkName = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -47,15 +65,90 @@ def import_(
     ] = "",
     as_json: Json = False,
 ) -> None:
-    """Import comparisons, and make the node's table use their weights."""
-    from hra.report.sections.judgments import weight_blocks
+    """Import questionnaires or comparisons, and make the tables use their weights."""
+    from hra.report.sections.judgments import imported_blocks
 
     with hra.open_study(path, author) as study:
-        result = study.judgments.import_tables(
+        results = study.judgments.import_files(
             *tables, node=node, network=network, encoding=encoding, sheet=sheet, reason=reason
         )
-    show(weight_blocks(result.weights), as_json, result.weights.to_dict)
-    note(*result.notes)
+    found = {each.name: each.weights and each.weights.to_dict() for each in results}
+    show(imported_blocks(results), as_json, lambda: found[results[0].name] if node else found)
+
+
+@commands.command()
+def questionnaire(
+    path: StudyPath,
+    output: Annotated[Path, Option("--output", "-o", help="A new .xlsx file.")],
+    names: Annotated[
+        list[str] | None, Argument(metavar="[JUDGMENT]...", help="By default all that need one.")
+    ] = None,
+    expert: Annotated[
+        str | None, Option(help="Fill in their name, and their answers so far.")
+    ] = None,
+    network: NetworkName = None,
+) -> None:
+    """Write the comparisons as a workbook for an expert to fill in."""
+    with hra.open_study(path) as study:
+        count = study.judgments.write_questionnaire(output, expert, names, network)
+    say(f"Wrote {output}, with {count} question(s).")
+
+
+@commands.command("next")
+def next_(
+    path: StudyPath,
+    name: Name,
+    expert: Annotated[str | None, Option(help="Who judges.", show_default="the author")] = None,
+    network: NetworkName = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Name the unanswered pair that would tell most."""
+    from hra.report.document import Paragraph
+
+    with hra.open_study(path, author) as study:
+        pair = study.judgments.get(name, network).next_pair(expert or study.author)
+    text = f"Compare {pair[0]} with {pair[1]}." if pair else "Every pair is answered."
+    show([Paragraph(text)], as_json, lambda: {"pair": pair})
+
+
+@commands.command()
+def arrange(
+    path: StudyPath,
+    name: Name,
+    groups: Annotated[
+        str | None, Option(help='As "crew: training, teamwork; task: stress, time", or none.')
+    ] = None,
+    aggregate: Annotated[
+        Aggregate | None, Option(help="What to take the experts' mean of.")
+    ] = None,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Gather a judgment's items into groups, or choose how its experts are combined."""
+    from hra.judgments.hierarchy import read_groups
+    from hra.report.sections.judgments import judgment_blocks
+
+    stated = None if groups is None else read_groups(groups)
+    with hra.open_study(path, author) as study:
+        judgment = study.judgments.arrange(name, stated, aggregate, network, reason)
+    say(f"{name} has {len(judgment.pairs)} pair(s) to compare.")
+    show(judgment_blocks(judgment))
+
+
+@commands.command()
+def weigh(
+    path: StudyPath,
+    expert: str,
+    weight: Annotated[str, Argument(help="Beside a usual expert's 1.")],
+    author: Author = None,
+    reason: Annotated[str, Option(help="Why. It stands in the report.", show_default=False)] = "",
+) -> None:
+    """Say how much an expert's answers count, in every judgment."""
+    with hra.open_study(path, author) as study:
+        study.judgments.weigh_expert(expert, weight, reason)
+    say(f"{expert} has the weight {weight}.")
 
 
 @commands.command("set")
@@ -86,12 +179,17 @@ def set_(
 def list_(path: StudyPath, network: NetworkName = None, as_json: Json = False) -> None:
     """Show every judgment with its weights."""
     from hra.report.document import Block, Heading
-    from hra.report.sections.judgments import judgment_blocks
+    from hra.report.sections.judgments import expert_blocks, judgment_blocks
 
     with hra.open_study(path) as study:
+        experts = study.judgments.weighted_experts()
         made = [study.judgments.get(name, network) for name in study.judgments.names()]
     blocks: list[Block] = [b for each in made for b in (Heading(each.name), *judgment_blocks(each))]
-    show(blocks, as_json, lambda: {each.name: each.to_dict() for each in made})
+    show(
+        [*blocks, *expert_blocks(experts)],
+        as_json,
+        lambda: {each.name: each.to_dict() for each in made},
+    )
 
 
 @commands.command()

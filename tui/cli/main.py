@@ -11,6 +11,7 @@ from tui.cli import (
     factors,
     inference,
     judgments,
+    learning,
     network,
     plans,
     ratings,
@@ -42,6 +43,7 @@ app.command()(structure.priors)
 app.command()(judgments.ahp)
 app.add_typer(judgments.commands, name="judgments")
 app.add_typer(network.commands, name="network")
+app.command()(learning.learn)
 app.command()(network.convert)
 app.add_typer(inference.commands)
 app.add_typer(variation.commands)

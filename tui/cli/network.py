@@ -1,43 +1,41 @@
 """`hra network`."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.asking import read_findings
+from tui.cli import editing, learning, recipes
 from tui.cli.options import (
     Author,
     Encoding,
     Findings,
-    Forced,
+    Given,
     Json,
-    Kind,
     ModelPath,
     NetworkName,
     Reason,
     Slices,
     StudyPath,
+    Target,
+    Transition,
 )
-from tui.cli.output import note, say, show
+from tui.cli.output import note, progress, say, show
 
 commands = Typer(help="Import, edit and export a study's networks.", no_args_is_help=True)
-
-_ROWS_HELP = (
-    'As "0.9 0.1; 0.2 0.8", the last parent changing fastest. A row is one state for deterministic '
-    "and policy, and one number for utilities. noisy_max has a row for each state of each parent, "
-    "then the leak."
-)
-Parent = Annotated[str, Argument(help="A node, or NODE@-1 for it in the slice before.")]
+commands.add_typer(editing.commands)
+commands.add_typer(recipes.commands)
+commands.add_typer(learning.commands)
 
 
 @commands.command("import")
 def import_(
     path: StudyPath,
     model: Annotated[Path | None, Argument(metavar="[MODEL]", help="A network file.")] = None,
-    template: Annotated[str | None, Option(help="Start from situation-awareness.")] = None,
+    template: Annotated[
+        str | None, Option(help="situation-awareness, spar-h or operator-relief.")
+    ] = None,
     name: Annotated[
         str | None, Option(help="Its name in the study.", show_default="its own")
     ] = None,
@@ -106,7 +104,8 @@ def show_(
     as_json: Json = False,
 ) -> None:
     """Show the nodes and their recipes, or one node's tables."""
-    from hra.report.sections.model import network_blocks, node_blocks
+    from hra.report.sections.model import network_blocks
+    from hra.report.sections.tables import node_blocks
 
     found = hra.read_network(model, network, encoding)
     note(*found.notes)
@@ -116,220 +115,124 @@ def show_(
         show(node_blocks(found, node), as_json, lambda: found.describe(node))
 
 
-def _edit(
-    path: Path,
-    network: str | None,
-    author: str | None,
-    reason: str,
-    change: Callable[["hra.Network"], "hra.Network"],
-) -> None:
-    with hra.open_study(path, author) as study:
-        edited = change(study.networks.get(network))
-        study.networks.save(edited, reason)
-        say(f"Done: {'; '.join(edited.edits)}.")
-        note(*study.networks.loose_ends(network))
-
-
 @commands.command()
-def add_node(
-    path: StudyPath,
-    name: str,
-    states: Annotated[
-        str | None,
-        Option(
-            help="From worst to best, or a decision's options.", show_default="poor,nominal,good"
-        ),
+def diagram(
+    model: ModelPath,
+    around: Annotated[
+        str | None, Option(metavar="NODE", help="Only its parents and children.")
     ] = None,
-    kind: Annotated[Kind, Option(help="sum is a weighted sum of utilities.")] = "chance",
-    timing: Annotated[
-        Literal["static", "dynamic", "terminal"], Option(help="terminal follows the last slice.")
-    ] = "static",
-    label: Annotated[str, Option(help="Its name in questions.", show_default=False)] = "",
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
-    """Add a node. It then needs a recipe."""
-    from hra.model.recipe_text import split_names
-
-    listed = split_names(states or "poor,nominal,good" * (kind == "chance"))
-    _edit(path, network, author, reason, lambda n: n.add_node(name, listed, timing, label, kind))
-
-
-@commands.command()
-def annotate(
-    path: StudyPath,
-    node: str,
-    label: Annotated[str | None, Option(help="Its name in questions and diagrams.")] = None,
-    comment: Annotated[str | None, Option(help="A note on it.")] = None,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
-    """Set a node's label or comment."""
-    _edit(path, network, author, reason, lambda n: n.annotate(node, label, comment))
-
-
-@commands.command()
-def case(
-    path: StudyPath,
-    name: str,
+    beliefs: Annotated[bool, Option("--beliefs", help="Show each node's first state.")] = False,
     findings: Findings = None,
-    forced: Forced = None,
-    remove: Annotated[bool, Option("--remove", help="Remove the case.")] = False,
+    slice_: Annotated[int, Option("--slice", min=0, help="Whose beliefs to show.")] = 0,
     network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
+    encoding: Encoding = None,
 ) -> None:
-    """Save findings as a scenario: a named case of the network."""
-    evidence = read_findings(findings, None, forced, None)
-    if remove == bool(evidence):
-        raise hra.HraError("Give findings with -e, or else --remove.")
-    _edit(path, network, author, reason, lambda n: n.with_case(name, evidence or None))
+    """Draw the network in characters."""
+    from hra.model.analysis import Question
+    from hra.report.text_diagram import LEGEND, beliefs_at, draw
+    from tui.diagram import diagram_lines
+
+    found, shown = hra.read_network(model, network, encoding), {}
+    if around:
+        found.table_spec(around)
+    if beliefs or findings:
+        with progress("Computing") as step:
+            question = Question(findings=found.findings(findings))
+            shown = beliefs_at(found, question, slice_, step)
+        note(*found.cautions)
+    for line in diagram_lines(found, draw(found.spec, around), shown):
+        say(line.plain.rstrip())
+    say(f"\n{LEGEND}")
 
 
 @commands.command()
-def remove_node(
-    path: StudyPath,
-    name: str,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
+def check(
+    model: ModelPath, network: NetworkName = None, encoding: Encoding = None, as_json: Json = False
 ) -> None:
-    """Remove a node and its arcs."""
-    _edit(path, network, author, reason, lambda n: n.remove_node(name))
+    """List parents that act the wrong way or not at all, and zeros that rule something out."""
+    from hra.report.sections.tables import flag_blocks
+
+    found = hra.read_network(model, network, encoding)
+    show(flag_blocks(found), as_json, lambda: [vars(each) for each in hra.review_tables(found)])
 
 
 @commands.command()
-def add_arc(
-    path: StudyPath,
-    parent: Parent,
-    child: str,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
-    """Add an arc. The child then needs a weight or a new table."""
-    _edit(path, network, author, reason, lambda n: n.add_arc(parent, child))
-
-
-@commands.command()
-def remove_arc(
-    path: StudyPath,
-    parent: Parent,
-    child: str,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
-    """Remove an arc. The other parents keep their relative weights."""
-    _edit(path, network, author, reason, lambda n: n.remove_arc(parent, child))
-
-
-@commands.command()
-def slices(
-    path: StudyPath,
-    count: int,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
-    """Set the number of slices."""
-    _edit(path, network, author, reason, lambda n: n.set_slices(count))
-
-
-@commands.command()
-def recipe(
-    path: StudyPath,
+def trace(
+    model: ModelPath,
     node: str,
-    method: Literal[
-        "table",
-        "r_index",
-        "anchored",
-        "noisy_max",
-        "deterministic",
-        "utilities",
-        "weights",
-        "policy",
-    ],
-    rows: Annotated[str | None, Option(help=_ROWS_HELP)] = None,
-    weights: Annotated[str | None, Option(help='As "training=0.4, stress=0.6".')] = None,
-    judgment: Annotated[str | None, Option(help="Take the weights from this judgment.")] = None,
-    reverse: Annotated[
-        str | None, Option(metavar="A,B", help="Parents that act in reverse.")
-    ] = None,
-    r: Annotated[
-        str | None,
-        Option("--r", help="r_index: R, or 5x for five times likelier than a neighbour."),
-    ] = None,
-    form: Annotated[
-        str | None, Option(help="r_index: relative or absolute.", show_default="relative")
-    ] = None,
-    best: Annotated[
-        str | None, Option(help="anchored: P(first state) with every parent at its best.")
-    ] = None,
-    nominal: Annotated[str | None, Option(help="anchored: with every parent at mid-scale.")] = None,
-    worst: Annotated[str | None, Option(help="anchored: with every parent at its worst.")] = None,
-    enough: Annotated[
-        str | None, Option(help="anchored: PARENT=STATE that makes failure certain.")
-    ] = None,
-    source: Annotated[str, Option(help="Where the numbers come from.", show_default=False)] = "",
-    transition: Annotated[
-        bool, Option("--transition", help="Set the table used from slice 1 on.")
-    ] = False,
+    state: Annotated[str | None, Argument(help="By default the first.")] = None,
+    given: Given = "",
+    transition: Transition = False,
     network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
+    encoding: Encoding = None,
+    as_json: Json = False,
 ) -> None:
-    """Choose how a node's table is made. What is not given stays as it is."""
-    from hra.model.recipe_text import amend_recipe
+    """Follow one table entry back to the comparisons behind it."""
+    from hra.model.recipe_text import split_pairs
+    from hra.report.sections.provenance import trace_blocks
 
-    typed = {"rows": rows, "weights": weights, "judgment": judgment, "reverse": reverse, "r": r}
-    typed |= {"form": form, "best": best, "nominal": nominal, "worst": worst, "enough": enough}
-
-    def change(model: "hra.Network") -> "hra.Network":
-        return model.set_recipe(
-            node,
-            amend_recipe(model.table_spec(node, transition), method, typed, source),
-            transition,
-        )
-
-    _edit(path, network, author, reason, change)
-
-
-Spread = Annotated[str | None, Option(help='"error factor 3", "sample size 20", "1 to 4" or none.')]
+    where = split_pairs(given, "training=poor")
+    found = hra.trace_entry(
+        hra.read_network(model, network, encoding), node, state, where, transition
+    )
+    show(trace_blocks(found), as_json, found.to_dict)
 
 
 @commands.command()
-def uncertainty(
+def copy(
     path: StudyPath,
-    node: str,
-    weights: Annotated[
-        str | None, Option(help="An error factor, a sample size, experts or fixed.")
-    ] = None,
-    r: Spread = None,
-    best: Spread = None,
-    nominal: Spread = None,
-    worst: Spread = None,
-    table: Spread = None,
-    transition: Annotated[
-        bool, Option("--transition", help="Of the table from slice 1 on.")
-    ] = False,
+    name: Annotated[str, Argument(help="Of the copy.")],
     network: NetworkName = None,
     author: Author = None,
     reason: Reason = "",
 ) -> None:
-    """Say how uncertain the inputs of a node's table are."""
-    typed = {
-        "weights": weights,
-        "r": r,
-        "best": best,
-        "nominal": nominal,
-        "worst": worst,
-        "table": table,
-    }
-    spreads = {key: None if text == "none" else text for key, text in typed.items() if text}
-    _edit(path, network, author, reason, lambda n: n.set_uncertainty(node, spreads, transition))
+    """Copy a network with its evidence, to try a variant."""
+    with hra.open_study(path, author) as study:
+        added = study.networks.copy(name, network, reason)
+    say(f"The study has the network {added.name}.")
+    note(*added.notes)
+
+
+@commands.command()
+def diff(
+    model: ModelPath,
+    later: Annotated[Path | None, Argument(metavar="[MODEL]", help="A second file.")] = None,
+    other: Annotated[
+        str | None, Option("--from", help="Another network of the study, to start from.")
+    ] = None,
+    revision: Annotated[
+        int | None, Option(help="Start from it as it was then. See: hra history")
+    ] = None,
+    target: Target = None,
+    findings: Findings = None,
+    record: Annotated[
+        bool | None, Option("--record/--drop", help="Put it in the report, or take it out.")
+    ] = None,
+    network: NetworkName = None,
+    encoding: Encoding = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Compare two files, two networks of a study or two revisions, and their results."""
+    from hra.report.sections.provenance import difference_blocks
+
+    if later and (other or revision is not None or record is not None):
+        raise hra.HraError("--from, --revision and --record are for one study. Name only that.")
+    if later:
+        first, second = (hra.read_network(each, network, encoding) for each in (model, later))
+        names = (model.name, later.name) if model.name != later.name else (str(model), str(later))
+        found = hra.compare_networks(first, second, target, findings, names)
+    elif findings or not hra.is_study(model):
+        raise hra.HraError("Name two files, or else a study, which has its own evidence.")
+    else:
+        with hra.open_study(model, author) as study:
+            if record is False:
+                study.networks.drop_comparison(network, reason)
+                say("The comparison is out of the report.")
+                return
+            found = study.networks.compare(network, other, revision, target, bool(record), reason)
+    show(difference_blocks(found), as_json, found.to_dict)
 
 
 @commands.command()

@@ -81,3 +81,8 @@ Status = Annotated[
         help="unrated, partly-rated, rated, disputed, out-of-scope or revised.", show_default=False
     ),
 ]
+Timing = Literal["static", "dynamic", "terminal"]
+Transition = Annotated[bool, Option("--transition", help="The table used from slice 1 on.")]
+Given = Annotated[
+    str, Option(help='States of the parents, as "training=poor, stress=good".', show_default=False)
+]

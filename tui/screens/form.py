@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
-from textual.events import DescendantFocus
+from textual.events import DescendantFocus, Mount
 from textual.screen import ModalScreen
 from textual.suggester import Suggester, SuggestFromList
 from textual.widget import Widget
@@ -81,7 +82,10 @@ class _PathSuggester(Suggester):
 
 
 class Form(ModalScreen[bool]):
-    """`submit` does the work, in a thread if `slow`. `then` gets its result afterwards."""
+    """`submit` does the work, in a thread if `slow`. `then` gets its result afterwards.
+
+    `preview` says what the values mean while they are typed.
+    """
 
     BINDINGS = [
         Binding("escape", "dismiss(False)", "Cancel"),
@@ -98,8 +102,10 @@ class Form(ModalScreen[bool]):
         submit: Callable[[Values], Any],
         then: Callable[[Any], object] = bool,
         slow: bool = False,
+        preview: Callable[[Values], str] | None = None,
     ) -> None:
         super().__init__()
+        self._preview = preview
         self._title, self._submit, self._then, self._slow = title, submit, then, slow
         self._fields = {_editor(field): field for field in fields}
 
@@ -112,6 +118,7 @@ class Form(ModalScreen[bool]):
             for editor, field in self._fields.items():
                 yield Horizontal(Label(plain(field.label)), editor, classes="field")
             yield Static(id="hint")
+            yield Static(id="preview")
             yield Static(id="error")
             with Horizontal(id="buttons"):
                 yield Button("OK", "primary", compact=True, action="screen.submit")
@@ -122,6 +129,22 @@ class Form(ModalScreen[bool]):
             completes = field.kind == "path" or (field.kind == "text" and field.options)
             keys = " → completes." if completes else " ← → choose." * (field.kind == "choice")
             self.query_one("#hint", Static).update(plain((field.hint + keys).strip()))
+
+    @on(Mount)
+    @on(Input.Changed)
+    @on(TextArea.Changed)
+    @on(Choice.Changed)
+    def _show_preview(self) -> None:
+        try:
+            text = self._preview(self._values()) if self._preview else ""
+        except INPUT_ERRORS:
+            text = ""
+        for each in self.query("#preview").results(Static):
+            each.update(plain(text))
+            each.display = bool(text)
+
+    def _values(self) -> Values:
+        return Values({field.key: _value(editor, field) for editor, field in self._fields.items()})
 
     def on_input_submitted(self) -> None:
         self.action_submit()
@@ -143,9 +166,7 @@ class Form(ModalScreen[bool]):
     def action_submit(self) -> None:
         if not self.is_active:
             return
-        values = Values(
-            {field.key: _value(editor, field) for editor, field in self._fields.items()}
-        )
+        values = self._values()
 
         def work(progress: Progress | None) -> object:
             values.progress = progress

@@ -1,4 +1,4 @@
-"""Asks one expert the pairwise comparisons, one at a time."""
+"""Asks one expert the pairwise comparisons, the most useful one next."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,7 +10,6 @@ from textual.widgets import Static
 
 import hra
 from hra.errors import INPUT_ERRORS
-from hra.judgments.comparisons import question_order
 from hra.judgments.scale import SCALE, in_words, ratio_text
 from tui.text import one_line, plain
 
@@ -35,9 +34,9 @@ class Interview(ModalScreen[None]):
         self._study, self._expert, self._network = study, expert, network
         self._judgment = study.judgments.get(name, network)
         self._spec = study.networks.spec(network) if network else None
-        self._pairs = question_order(self._judgment.items)
+        self._pairs = self._judgment.pairs
         self._position, self._value = _EQUAL, 1.0
-        self._index = next((i for i in range(len(self._pairs)) if self._given(i) is None), 0)
+        self._index = self._most_useful() or 0
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="dialog", can_focus=False) as dialog:
@@ -54,8 +53,13 @@ class Interview(ModalScreen[None]):
     def _given(self, index: int) -> float | None:
         return self._judgment.of(self._expert).value(*self._pairs[index])
 
+    def _most_useful(self) -> int | None:
+        pair = self._judgment.next_pair(self._expert)
+        return None if pair is None else self._pairs.index(pair)
+
     def _label(self, name: str) -> str:
-        return self._spec.label(name) if self._spec else name
+        members = ", ".join(self._judgment.levels.get(name, ()))
+        return (self._spec.label(name) if self._spec else name) + f" ({members})" * bool(members)
 
     def action_skip(self, by: int) -> None:
         self._index = (self._index + by) % len(self._pairs)
@@ -99,10 +103,12 @@ class Interview(ModalScreen[None]):
         return True
 
     def action_answer(self) -> None:
+        was_open = self._given(self._index) is None
         if not self.is_active or not self._record(self._value):
             return
-        last = self._index == len(self._pairs) - 1
-        if last and all(map(self._given, range(len(self._pairs)))):
+        if (index := self._most_useful()) is not None:
+            self.action_skip(index - self._index)
+        elif was_open or self._index == len(self._pairs) - 1:
             self.dismiss()
         else:
             self.action_skip(1)
@@ -115,8 +121,9 @@ class Interview(ModalScreen[None]):
         a, b = map(self._label, self._pairs[self._index])
         given = self._given(self._index)
         state = "not yet answered" if given is None else f"answered {ratio_text(given)}"
+        count = sum(self._given(i) is not None for i in range(len(self._pairs)))
         self.query_one(".dialog").border_title = one_line(
-            f"{self._expert} · pair {self._index + 1} of {len(self._pairs)} · {state}"
+            f"{self._expert} · {count} of {len(self._pairs)} pairs done · this one: {state}"
         )
         subject = self._label(self._judgment.name.removesuffix(":transition"))
         self.query_one("#question", Static).update(
@@ -131,7 +138,8 @@ class Interview(ModalScreen[None]):
 
     def _weights(self) -> Text:
         try:
-            weights = self._judgment.preview(self._expert, *self._pairs[self._index], self._value)
+            answer = (*self._pairs[self._index], self._value)
+            weights = self._judgment.with_answer(self._expert, *answer).weights()
         except hra.HraError:
             return plain("Weights appear once every item has been compared with another.", "dim")
         own = weights.experts[self._expert] or weights

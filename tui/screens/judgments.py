@@ -5,8 +5,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 import hra
+from hra.judgments.hierarchy import read_groups
 from hra.report.document import Block, Note, Paragraph
 from hra.report.sections.judgments import judgment_blocks
+from hra.report.wording import counted
 from hra.study.judgments import JudgmentsImported
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.interview import Interview
@@ -17,7 +19,7 @@ from tui.widgets.reader import Reader
 
 _EMPTY = (
     "Judgments weigh the parents of a node, so they need a network with arcs.\n\n"
-    "Press t to start from the situation-awareness template, or build a network on tab 4."
+    "Press t to start from a template, or build a network on tab 4."
 )
 
 
@@ -26,15 +28,21 @@ class JudgmentsTab(StepTab):
     METHOD = (
         "An expert says of each pair of parents which matters more, and by how much. The weights "
         "are the principal eigenvector, and several experts are combined by the geometric mean. "
+        "The most useful pair is asked next, so you may stop early. Groups save questions. "
         "A consistency ratio (CR) above 0.10 needs revising, or a recorded reason."
     )
     BINDINGS = [
         Binding("enter", "interview", "compare", tooltip="Answer the comparisons", priority=True),
         Binding("e", "expert", "expert", tooltip="Answer as another expert"),
-        Binding("i", "import_tables", "import", tooltip="Import comparison tables"),
-        Binding("a", "accept", "accept CR", tooltip="Accept an inconsistency, with a reason"),
+        Binding("i", "import_tables", "import", tooltip="Import questionnaires or tables"),
+        Binding(
+            "q", "questionnaire", "questionnaire", tooltip="Write one for an expert to fill in"
+        ),
+        Binding("g", "arrange", "groups", tooltip="Group the items; choose how experts combine"),
+        Binding("W", "weigh", "Say how much an expert counts", show=False),
+        Binding("a", "accept", "Accept an inconsistency, with a reason", show=False),
         Binding("d", "remove", "Remove an expert's answers", show=False),
-        Binding("t", "template", "Start a network from the template", show=False),
+        Binding("t", "template", "Start a network from a template", show=False),
         Binding("w", "switch_network", "Work on another network", show=False),
     ]
 
@@ -70,14 +78,18 @@ class JudgmentsTab(StepTab):
             reader.show([Paragraph(_EMPTY)])
             return
         blocks: list[Block] = [
-            Paragraph(f"Not judged yet. Press enter to compare {', '.join(judgment.items)}.")
+            Paragraph(
+                f"Not judged yet. Press enter to compare {', '.join(judgment.items)}: "
+                f"{counted(len(judgment.pairs), 'pair')}.\n\nOr press q to write a questionnaire "
+                "for all tables, and i to import those that come back."
+            )
         ]
         if judgment.panel:
             blocks = list(judgment_blocks(judgment))
             if not self.study.judgments.uses(judgment.name):
                 blocks.insert(
                     0,
-                    Note("No table uses these weights. Name this judgment in a recipe, on tab 4."),
+                    Note("No table uses these weights yet. Give the node a recipe, on tab 4."),
                 )
         reader.show(blocks, f"Judgment {judgment.name}")
 
@@ -85,7 +97,7 @@ class JudgmentsTab(StepTab):
         self.action_interview()
 
     def action_interview(self) -> None:
-        if (judgment := self._judgment()) and len(judgment.items) > 1:
+        if (judgment := self._judgment()) and judgment.pairs:
             interview = Interview(self.study, judgment.name, self._expert, self.workspace.network)
             self.app.push_screen(interview, lambda _: self.workspace.changed())
 
@@ -105,35 +117,91 @@ class JudgmentsTab(StepTab):
         fields = [
             Field(
                 "files",
-                "Tables",
+                "Files",
                 kind="path",
-                hint="One for each expert, named after them. Separate with ; or use *.",
+                hint="A questionnaire or a table for each expert. Separate with ; or use *.",
             ),
             Field(
                 "node",
                 "Node",
-                (self._list.current or "").removesuffix(":transition"),
-                "Whose parents they compare.",
+                hint="Only for plain tables: whose parents they compare.",
+                options=[(self._list.current or "").removesuffix(":transition")],
             ),
             SHEET,
             ENCODING,
         ]
 
-        def submit(values: Values) -> JudgmentsImported:
-            return self.study.judgments.import_tables(
+        def submit(values: Values) -> list[JudgmentsImported]:
+            return self.study.judgments.import_files(
                 *values.paths("files"),
-                node=values["node"],
+                node=values.optional("node"),
                 network=network,
                 encoding=values.optional("encoding"),
                 sheet=values.optional("sheet"),
             )
 
-        self.ask(
-            "Import comparisons",
-            fields,
-            submit,
-            lambda result: self.tell(f"Imported the judgment {result.name}.", *result.notes),
-        )
+        def show(results: list[JudgmentsImported]) -> None:
+            notes = (f"{each.name}: {note}" for each in results for note in each.notes)
+            self.tell(f"Imported: {', '.join(each.name for each in results)}.", *notes)
+
+        self.ask("Import comparisons", fields, submit, show)
+
+    def action_questionnaire(self) -> None:
+        current, judgments = self._list.current, self.study.judgments
+        if not current:
+            return
+        usual = self.study.path.with_name("questionnaire.xlsx")
+        expert = "Fills in their name and their answers so far. Empty gives one for anybody."
+        fields = [
+            Field("file", "File", str(usual), "A new .xlsx file.", "path"),
+            Field("expert", "Expert", "", expert, options=judgments.experts()),
+            Field("which", "Ask about", "", "", "choice", ("all tables", f"only {current}")),
+        ]
+
+        def submit(values: Values) -> str:
+            names = None if values["which"] == "all tables" else [current]
+            asked = (values.path("file"), values.optional("expert"), names, self.workspace.network)
+            count = judgments.write_questionnaire(*asked)
+            return f"Wrote {values.path('file')}, with {counted(count, 'question')}."
+
+        self.ask("Write a questionnaire", fields, submit, self.tell)
+
+    def action_arrange(self) -> None:
+        if not (judgment := self._judgment()):
+            return
+        groups = "; ".join(f"{g}: {', '.join(own)}" for g, own in judgment.levels.items() if g)
+        hint = f"As crew: a, b; task: c, d. The items: {', '.join(judgment.items)}."
+        mean = "Take the geometric mean of the experts' answers, or of their own weights."
+        ways = ("judgments", "weights")
+        fields = [
+            Field("groups", "Groups", groups, hint),
+            Field("aggregate", "Combine their", judgment.setup.aggregate, mean, "choice", ways),
+        ]
+
+        def submit(values: Values) -> object:
+            stated = (read_groups(values["groups"]), values["aggregate"], self.workspace.network)
+            return self.study.judgments.arrange(judgment.name, *stated)
+
+        self.ask(f"Arrange {judgment.name}", fields, submit)
+
+    def action_weigh(self) -> None:
+        judgments = self.study.judgments
+
+        def fill(expert: str) -> None:
+            old = judgments.weighted_experts().get(expert)
+            hint = "Beside a usual expert's 1, in every judgment."
+            fields = [
+                Field("weight", "Weight", f"{old.weight:g}" if old else "1", hint),
+                Field("reason", "Reason", old.reason if old else "", "It stands in the report."),
+            ]
+            self.ask(
+                f"How much does {expert} count?",
+                fields,
+                lambda values: judgments.weigh_expert(expert, values["weight"], values["reason"]),
+            )
+
+        if experts := judgments.experts():
+            self.pick("Which expert?", experts, fill)
 
     def action_accept(self) -> None:
         if judgment := self._judgment():

@@ -1,53 +1,55 @@
 """Building the network."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, cast
+from collections.abc import Callable
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Container
+from textual.events import Resize
 
 import hra
 from hra.model.editing import arcs_into, possible_parents
 from hra.model.network_files import READABLE, WRITABLE
-from hra.model.recipe_text import split_names
-from hra.model.spec import TableSpec
-from hra.report.document import Paragraph
-from hra.report.sections.model import kind_text, network_blocks, node_blocks
+from hra.report.document import Block, Paragraph
+from hra.report.sections.model import kind_text, network_blocks
+from hra.report.sections.provenance import difference_blocks
+from hra.report.sections.tables import flag_blocks, node_blocks
+from hra.report.text_diagram import LEGEND, beliefs_at
+from hra.report.wording import given, probability
 from hra.study.networks import NetworkAdded
 from tui.screens.form import ENCODING, Field, Values
-from tui.screens.page import Page
+from tui.screens.learning import ask_learning
+from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors
-from tui.screens.recipe_form import METHODS, methods_for, recipe_fields, spread_fields, with_recipe
 from tui.screens.step_tab import StepTab
+from tui.screens.table_dialogs import TableDialogs
 from tui.text import one_line
-from tui.widgets.name_list import NameList
+from tui.widgets.diagram_list import DiagramList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press t to start from the situation-awareness template: nine static factors, and stress, "
-    "attention and awareness over ten slices.\n\nPress i to import a GeNIe, Hugin, Netica, BIF or "
-    "YAML file, or n to add a "
-    "first node of your own."
+    "Press n to add a first node of your own.\n\nPress t to start from a template: situation "
+    "awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\nPress i to import a "
+    "GeNIe, Hugin, Netica, BIF or YAML file."
 )
-_TABLES = {"initial": "The table of slice 0", "transition": "The transition, from slice 1 on"}
-_KIND_MARKS = {"chance": "", "decision": "□ ", "utility": "◇ ", "sum": "Σ "}
-_USUAL_STATES = "poor, nominal, good"
-_TIMING_MARKS = {"static": "", "dynamic": " ↻", "terminal": " ⊣"}
+_SIDE_BY_SIDE = 120
+_ZOOMS = ("-both", "-diagram", "-node")
 
 
 class ModelTab(StepTab):
     STEP = "Model"
     METHOD = (
-        "Each node has states from worst to best, and a recipe for its table. A dynamic node (↻) "
-        "repeats in every slice, and a parent such as stress@-1 lies in the slice before. After a "
-        "change of structure, ? marks the nodes that need input; no number is made up for them. "
-        "□ is a decision, which observes its parents, ◇ a utility and Σ a sum of utilities."
+        f"{LEGEND} The arcs into the node under the cursor are orange, and those out of it blue. "
+        "A bar is the belief in the node's first state, given the evidence on tab 5.\n\nEach node "
+        "has states from worst to best, and a recipe for its table. A decision observes its "
+        "parents. After a change of structure, ? marks the nodes that need input; no number is "
+        "made up for them."
     )
     BINDINGS = [
         Binding(
             "enter",
-            "recipe",
+            "table('recipe')",
             "recipe",
             tooltip="Choose how the node's table is made",
             priority=True,
@@ -55,12 +57,22 @@ class ModelTab(StepTab):
         Binding("n", "add_node", "node", tooltip="Add a node"),
         Binding("a", "add_arc", "+arc", tooltip="Add an arc into the node"),
         Binding("r", "remove_arc", "−arc", tooltip="Remove an arc into the node"),
+        Binding("c", "change", "change", tooltip="Change the node's name, states, timing or label"),
         Binding("d", "remove_node", "delete", tooltip="Delete the node"),
-        Binding("i", "import_file", "import", tooltip="Import a network file"),
-        Binding("x", "export", "export", tooltip="Write the network to a file"),
-        Binding("e", "uncertainty", "Say how uncertain the node's inputs are", show=False),
-        Binding("c", "annotate", "Set the node's label and comment", show=False),
-        Binding("t", "template", "Start a network from the template", show=False),
+        Binding("z", "zoom", "zoom", tooltip="Fill the tab with the diagram, the node, or both"),
+        Binding("slash", "find", "Find a node", show=False),
+        Binding("comma", "turn(-1)", "Show the beliefs a slice earlier", show=False),
+        Binding("full_stop", "turn(1)", "Show the beliefs a slice later", show=False),
+        Binding("o", "table('override')", "Override a row, with a reason", show=False),
+        Binding("T", "table('trace')", "Trace an entry back to its comparisons", show=False),
+        Binding("e", "table('uncertainty')", "Say how uncertain the node's inputs are", show=False),
+        Binding("k", "check", "Check all tables for slips", show=False),
+        Binding("l", "learn", "Learn tables or arcs from data", show=False),
+        Binding("C", "copy_network", "Copy the network", show=False),
+        Binding("equals_sign", "compare", "Compare with another network or revision", show=False),
+        Binding("i", "import_file", "Import a network file", show=False),
+        Binding("x", "export", "Write the network to a file", show=False),
+        Binding("t", "template", "Start a network from a template", show=False),
         Binding("s", "slices", "Set the number of slices", show=False),
         Binding("f", "overview", "Show all nodes and recipes", show=False),
         Binding("p", "priors", "Check the priors against the reports, or set them", show=False),
@@ -70,183 +82,157 @@ class ModelTab(StepTab):
 
     def __init__(self, study: "hra.Study") -> None:
         super().__init__(study)
-        self._list = NameList("Nodes")
+        self._list = DiagramList()
         self._network: hra.Network | None = None
+        self._beliefs: dict[str, dict[str, float]] = {}
+        self._slice = self._zoom = 0
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._list, Reader(classes="pane"))
+        yield Container(self._list, Reader(classes="pane"), id="editor")
+
+    def on_resize(self, event: Resize) -> None:
+        self.set_class(event.size.width >= _SIDE_BY_SIDE, "-wide")
 
     def reload(self, select: str | None = None) -> None:
         name = self.workspace.network
-        network = self._network = self.study.networks.get(name) if name else None
-        lines = {}
-        if network:
-            waiting = {
-                table.node for table in network.spec.tables() if table.name in network.needs_input
-            }
-            for n, node in network.nodes.items():
-                marked = f"{_KIND_MARKS[node.kind]}{n}{_TIMING_MARKS[node.timing]}"
-                lines[n] = f"{'?' if n in waiting else ' '} {marked}"
-        self._list.fill(lines, select)
-        self._list.border_title = one_line(name or "Nodes")
-        self._list.border_subtitle = (
-            f"{network.slices:,} slices" if network and network.is_dynamic else ""
-        )
-        self.on_option_list_option_highlighted()
+        self._network = self.study.networks.get(name) if name else None
+        self._list.show(self._network, select)
+        self.action_turn(0)
+
+    def action_turn(self, step: int) -> None:
+        """Shows the beliefs of another slice."""
+        network = self._network
+        self.cancel_computing()
+        self._slice = max(0, min(self._slice + step, network.slices - 1)) if network else 0
+        length = f"{network.slices:,} slices" if network and network.is_dynamic else ""
+        self._show_beliefs(length, {})
+        if network and network.nodes and not network.needs_input:
+            question = self.study.analyses.question(network.name)
+            where = f" at slice {self._slice} of 0–{network.slices - 1}" * network.is_dynamic
+            self.compute(
+                partial(beliefs_at, network, question, self._slice),
+                partial(self._show_beliefs, f"beliefs{where}, given {given(question.findings)}"),
+                lambda why: self._show_beliefs(f"no beliefs: {why}", {}),
+            )
+
+    def _show_beliefs(self, caption: str, beliefs: dict[str, dict[str, float]]) -> None:
+        self._beliefs, self._list.border_subtitle = beliefs, one_line(caption)
+        self._list.show_beliefs(beliefs)
+        self._show_node()
 
     def on_option_list_option_highlighted(self) -> None:
+        self._list.light()
+        self._show_node()
+
+    def _show_node(self) -> None:
         network, name, reader = self._network, self._list.current, self.query_one(Reader)
         if not network or not name:
             reader.show([Paragraph(_EMPTY)])
             return
-        node = network.nodes[name]
-        children = [child for child, each in network.nodes.items() if name in each.parents]
-        states = f"; states {', '.join(node.states)}" if node.states else ""
-        outline = (
-            f"{kind_text(node).capitalize()}{states}\n← "
-            f"{', '.join(arcs_into(node)) or 'no parents'}\n→ "
-            f"{', '.join(children) or 'no children'}\n{node.comment}".strip()
-            + "\n"
+        node, beliefs = network.nodes[name], self._beliefs.get(name, {})
+        states = ", ".join(f"{s} {probability(beliefs[s])}" if beliefs else s for s in node.states)
+        parents = ", ".join(arcs_into(node))
+        outline = kind_text(node).capitalize() + f": {states}" * bool(states)
+        outline += f". Parents: {parents}" * bool(parents) + f"\n{node.comment}" * bool(
+            node.comment
         )
         reader.show([Paragraph(outline), *node_blocks(network, name)], network.spec.label(name))
 
     def on_option_list_option_selected(self) -> None:
-        self.action_recipe()
+        self.action_table("recipe")
 
-    def _save(self, edit: Callable[[], "hra.Network"]) -> bool:
-        return self.attempt(lambda: self.study.networks.save(edit()))
+    def action_zoom(self) -> None:
+        self._zoom = (self._zoom + 1) % len(_ZOOMS)
+        self.query_one("#editor").set_classes(_ZOOMS[self._zoom])
+        (self.query_one(Reader) if _ZOOMS[self._zoom] == "-node" else self._list).focus()
+
+    def action_find(self) -> None:
+        def go_to(name: str) -> None:
+            self._list.go_to(name)
+            self._show_node()
+
+        if self._network:
+            self.pick("Go to which node?", list(self._network.nodes), go_to)
+
+    def _reshape(self, edit: Callable[["hra.Network"], "hra.Network"], *said: str) -> None:
+        def save() -> None:
+            if network := self._network:
+                self.study.networks.save(edited := edit(network))
+                self.tell(*said, *edited.consequences(network))
+
+        self.attempt(save)
 
     def action_add_node(self) -> None:
-        fields = [
-            Field("name", "Name", hint="As findings will name it, such as fatigue."),
-            Field(
-                "states",
-                "States",
-                _USUAL_STATES,
-                "From worst to best, or a decision's options. A utility has none.",
-            ),
-            Field(
-                "timing",
-                "Timing",
-                "",
-                "A dynamic node repeats in every slice; a terminal one follows the last.",
-                "choice",
-                list(_TIMING_MARKS),
-            ),
-            Field("kind", "Kind", "", "A sum weighs other utilities.", "choice", list(_KIND_MARKS)),
-            Field("label", "Label", hint="What questions call it. Optional."),
-        ]
+        ask_new_node(self, self._network, self.reload)
 
-        def submit(values: Values) -> str:
-            timing = cast(Literal["static", "dynamic", "terminal"], values["timing"])
-            kind = cast(Literal["chance", "decision", "utility", "sum"], values["kind"])
-            untouched = kind in ("utility", "sum") and values["states"] == _USUAL_STATES
-            states = [] if untouched else split_names(values["states"])
-            node = (values["name"], states, timing, values["label"], kind)
-            if self._network:
-                self.study.networks.save(self._network.add_node(*node))
-            else:
-                self.study.networks.add(
-                    hra.Network({"nodes": {}}).add_node(*node), self.study.path.stem
-                )
-            return values["name"]
-
-        self.ask("Add a node", fields, submit, self.reload)
-
-    def action_annotate(self) -> None:
+    def action_change(self) -> None:
         if (network := self._network) and (name := self._list.current):
-            node = network.nodes[name]
-            fields = [
-                Field("label", "Label", node.label, "What questions and diagrams call it."),
-                Field("comment", "Comment", node.comment, kind="lines"),
-            ]
-            self.ask(
-                f"Annotate {name}",
-                fields,
-                lambda v: self.study.networks.save(
-                    network.annotate(name, v["label"], v["comment"])
-                ),
-            )
+            ask_node_changes(self, network, name, self.reload)
 
     def action_remove_node(self) -> None:
-        if (
-            (network := self._network)
-            and (name := self._list.current)
-            and self._save(lambda: network.remove_node(name))
-        ):
-            self.tell(f"Deleted {name}. Press u to bring it back.")
+        if name := self._list.current:
+            self._reshape(lambda n: n.remove_node(name), f"Deleted {name}. Press u to undo that.")
 
     def action_add_arc(self) -> None:
         if (network := self._network) and (name := self._list.current):
-            parents = possible_parents(network.spec, name)
             self.pick(
                 f"Add an arc into {name}, from",
-                parents,
-                lambda p: self._save(lambda: network.add_arc(p, name)),
+                possible_parents(network.spec, name),
+                lambda parent: self._reshape(lambda n: n.add_arc(parent, name)),
             )
 
     def action_remove_arc(self) -> None:
         if (network := self._network) and (name := self._list.current):
-            parents = arcs_into(network.nodes[name])
             self.pick(
                 f"Remove the arc into {name}, from",
-                parents,
-                lambda p: self._save(lambda: network.remove_arc(p, name)),
+                arcs_into(network.nodes[name]),
+                lambda parent: self._reshape(lambda n: n.remove_arc(parent, name)),
             )
 
-    def action_recipe(self) -> None:
-        if not (network := self._network) or not self._list.current:
-            return
+    def action_table(self, dialog: str) -> None:
+        if (network := self._network) and (name := self._list.current):
+            getattr(TableDialogs(self, network, name), dialog)()
 
-        def fill(table: TableSpec, method: str) -> None:
-            if not method:
-                self._save(lambda: network.set_recipe(table.node, {}, table.which == "transition"))
-                return
+    def action_learn(self) -> None:
+        if (network := self._network) and (name := self._list.current):
+            ask_learning(self, network, name)
+
+    def action_check(self) -> None:
+        if network := self._network:
+            self.read("Checks", lambda _: flag_blocks(network))
+
+    def action_copy_network(self) -> None:
+        if network := self._network:
             self.ask(
-                f"Recipe of {table.name}",
-                recipe_fields(network, table, method),
-                lambda values: self.study.networks.save(
-                    with_recipe(network, table, method, values)
-                ),
+                f"Copy {network.name}",
+                [Field("name", "Name", f"{network.name} (variant)")],
+                lambda values: self.study.networks.copy(values["name"], network.name),
+                self.work_on,
             )
 
-        def choose_method(table: TableSpec) -> None:
-            self._pick_unless_one(
-                f"How is the table of {table.name} made?",
-                methods_for(table),
-                lambda text: fill(table, METHODS[text]),
-            )
-
-        tables = {_TABLES[table.which]: table for table in network.spec.tables(self._list.current)}
-        self._pick_unless_one(
-            "Which table?", list(tables), lambda text: choose_method(tables[text])
-        )
-
-    def action_uncertainty(self) -> None:
-        if not (network := self._network) or not self._list.current:
+    def action_compare(self) -> None:
+        if not (network := self._network):
             return
+        networks, uses = self.study.networks, ("show", "put in the report", "take out of it")
+        names = sorted(networks.names(), key=lambda name: name == network.name)
+        fields = [
+            Field("other", "Start from", "", "", "choice", names),
+            Field(
+                "revision", "At revision", hint="A number from the history (h). Empty means now."
+            ),
+            Field("use", "Comparison", "", "", "choice", uses),
+        ]
 
-        def fill(table: TableSpec) -> None:
-            def submit(values: Values) -> object:
-                spreads = {key: values.optional(key) for key in values}
-                changed = network.set_uncertainty(table.node, spreads, table.which == "transition")
-                return self.study.networks.save(changed)
+        def submit(values: Values) -> list[Block]:
+            if values["use"] == uses[2]:
+                networks.drop_comparison(network.name)
+                return [Paragraph("The comparison is out of the report.")]
+            start = (values["other"], values.whole("revision"))
+            found = networks.compare(network.name, *start, record=values["use"] == uses[1])
+            return list(difference_blocks(found))
 
-            if fields := spread_fields(table):
-                self.ask(f"Uncertainty of {table.name}", fields, submit)
-            else:
-                self.tell("Only a typed, R-index or anchored table can be uncertain.")
-
-        tables = {_TABLES[table.which]: table for table in network.spec.tables(self._list.current)}
-        self._pick_unless_one("Which table?", list(tables), lambda text: fill(tables[text]))
-
-    def _pick_unless_one(
-        self, title: str, options: Sequence[str], then: Callable[[str], object]
-    ) -> None:
-        if len(options) == 1:
-            then(options[0])
-        else:
-            self.pick(title, options, then)
+        title = f"Compare with {network.name} as it is now"
+        self.ask(title, fields, submit, partial(self.page, "Comparison"), slow=True)
 
     def action_slices(self) -> None:
         if network := self._network:
@@ -264,7 +250,7 @@ class ModelTab(StepTab):
 
     def action_overview(self) -> None:
         if self._network:
-            self.app.push_screen(Page(self._network.name, network_blocks(self._network)))
+            self.page(self._network.name, network_blocks(self._network))
 
     def action_import_file(self) -> None:
         fields = [

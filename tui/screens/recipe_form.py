@@ -2,14 +2,19 @@
 
 import hra
 from hra.model.recipe_text import read_recipe, write_recipe
+from hra.model.recipes import elicited_table
 from hra.model.spec import METHODS as ALLOWED
-from hra.model.spec import TableSpec
+from hra.model.spec import Recipe, TableSpec
+from hra.report.sections.tables import preview_sentences
 from tui.screens.form import Field, Values
 
 METHODS = {
     "R-index: the node follows its weighted parents": "r_index",
     "Anchored: a two-state failure node, between a best and a worst case": "anchored",
-    "Table: type the probabilities": "table",
+    "Table: type the probabilities, or paste them from a spreadsheet": "table",
+    "Ranked: a bell curve about the parents' weighted mean, minimum or maximum": "ranked",
+    "Weighted sum: one row for each state of each parent, and weights": "weighted_sum",
+    "Noisy-OR: each cause alone may bring the first state about": "noisy_or",
     "Noisy-MAX: causes that act independently, and a leak": "noisy_max",
     "Deterministic: one state for each combination of the parents": "deterministic",
     "Utilities: a number for each combination of the parents": "utilities",
@@ -18,12 +23,20 @@ METHODS = {
     "Open: leave the decision to be optimised": "",
 }
 _ROWS = {
-    "table": ("Probabilities", "The probabilities of {states}, with spaces between{given}."),
+    "table": (
+        "Probabilities",
+        "The probabilities of {states}, with spaces between{given}. Or paste a spreadsheet's cells "
+        "over all of it.",
+    ),
+    "weighted_sum": (
+        "Probabilities",
+        "Of {states}, when that parent is so and the others are as they then most likely are.",
+    ),
     "noisy_max": (
         "Effects",
         "The probabilities of {states} if that cause acted alone. The last state means absent.",
     ),
-    "deterministic": ("States", "One of {states}{given}."),
+    "deterministic": ("States", "One of {states}{given}. Or only worst, or best: that parent's."),
     "policy": ("Options", "One of {states}{given}."),
     "utilities": ("Utilities", "One number{given}. More is better."),
 }
@@ -38,7 +51,8 @@ _SPREADS = {
 _TEXTS = {
     "weights": (
         "Weights",
-        "As training=0.4, stress=0.6; they are normalised. Leave empty to use a judgment.",
+        "As training=0.4, stress=0.6; they are normalised. Leave them empty to have experts "
+        "compare the parents, on tab 3.",
     ),
     "judgment": ("or judgment", "The judgment on tab 3 that gives the weights."),
     "reverse": ("In reverse", "Parents whose good state makes this node worse."),
@@ -47,6 +61,9 @@ _TEXTS = {
         "With all parents in one state, how many times likelier is it than its neighbour? Type "
         "5x, or R itself (ln 5).",
     ),
+    "variance": ("Variance", "On a scale from 0 to 1: 0.01 is narrow, and 0.1 is wide."),
+    "causes": ("Causes", "The probability that each alone brings the first state about."),
+    "leak": ("Leak", "The probability of the first state when no cause is present."),
     "best": ("Best case", "The probability of the first state with every parent at its best."),
     "nominal": ("Nominal case", "The same with every parent at mid-scale. Optional."),
     "worst": ("Worst case", "The same with every parent at its worst."),
@@ -61,19 +78,25 @@ def methods_for(table: TableSpec) -> list[str]:
     """The texts of the methods that fit, the usual one first."""
     fitting = {*ALLOWED[table.kind], *[""] * (table.kind == "decision")}
     if not table.given:
-        fitting -= {"r_index", "anchored", "noisy_max", "deterministic"}
+        fitting -= set(ALLOWED["chance"]) - {"table"}
     if len(table.states) != 2:
-        fitting.discard("anchored")
-    usual = table.recipe.method or ("anchored" if len(table.states) == 2 else "r_index")
+        fitting -= {"anchored", "noisy_or"}
+    draft = table.recipe.draft.method if table.recipe.draft else ""
+    usual = table.recipe.method or draft or ("anchored" if len(table.states) == 2 else "r_index")
     return sorted((t for t in METHODS if METHODS[t] in fitting), key=lambda t: METHODS[t] != usual)
 
 
-def recipe_fields(network: "hra.Network", table: TableSpec, method: str) -> list[Field]:
+def recipe_fields(
+    network: "hra.Network", table: TableSpec, method: str, r: str = ""
+) -> list[Field]:
     values = None
     if table.name not in network.needs_input:
-        values = network.table(table.node, table.which == "transition")
-    fields = []
-    for key, value in write_recipe(table, method, values).items():
+        values = elicited_table(table, network.judgments)
+    fields, texts = [], write_recipe(table, method, values) | ({"r": r} if r else {})
+    is_bare = not (table.recipe.weighted and table.recipe.weighted.weights)
+    if texts.get("judgment") == "" and is_bare and table.name in network.judgments:
+        texts |= {"weights": "", "judgment": table.name}
+    for key, value in texts.items():
         if key == "rows":
             given = f", on a line for each state of {', '.join(table.given)}" if table.given else ""
             label, hint = _ROWS[method]
@@ -82,6 +105,11 @@ def recipe_fields(network: "hra.Network", table: TableSpec, method: str) -> list
         elif method == "weights":
             fields.append(
                 Field(key, "Weights", value, "As cost=1, dose=0.5. They are not normalised.")
+            )
+        elif key == "function":
+            hint = "In a minimum the worst parent decides, and in a maximum the best."
+            fields.append(
+                Field(key, "About", value, hint, "choice", ("mean", "minimum", "maximum"))
             )
         elif key == "form":
             hint = "In the relative form a good parent can cancel a poor one."
@@ -106,14 +134,22 @@ def recipe_fields(network: "hra.Network", table: TableSpec, method: str) -> list
     ]
 
 
+def _recipe(table: TableSpec, method: str, values: Values) -> Recipe:
+    typed = {key: text for key, text in values.items() if key not in ("source", "standing")}
+    return read_recipe(table, method, typed, values["source"], values["standing"] == _ILLUSTRATIVE)
+
+
 def with_recipe(
     network: "hra.Network", table: TableSpec, method: str, values: Values
 ) -> "hra.Network":
-    typed = {key: text for key, text in values.items() if key not in ("source", "standing")}
-    recipe = read_recipe(
-        table, method, typed, values["source"], values["standing"] == _ILLUSTRATIVE
+    return network.set_recipe(
+        table.node, _recipe(table, method, values), table.which == "transition"
     )
-    return network.set_recipe(table.node, recipe, table.which == "transition")
+
+
+def preview(network: "hra.Network", table: TableSpec, method: str, values: Values) -> str:
+    typed = table._replace(recipe=_recipe(table, method, values))
+    return "\n".join(preview_sentences(network, typed))
 
 
 def spread_fields(table: TableSpec) -> list[Field]:

@@ -67,12 +67,13 @@ class StepTab(Container):
         submit: Callable[[Values], Result],
         then: Callable[[Result], object] = bool,
         slow: bool = False,
+        preview: Callable[[Values], str] | None = None,
     ) -> None:
         def finished(result: Result) -> None:
             self.workspace.changed()
             then(result)
 
-        self.app.push_screen(Form(title, fields, submit, finished, slow))
+        self.app.push_screen(Form(title, fields, submit, finished, slow, preview))
 
     def pick(
         self, title: str, options: Sequence[str], then: Callable[[str], object], typed: str = ""

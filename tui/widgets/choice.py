@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 from textual.binding import Binding
+from textual.message import Message
 from textual.widget import Widget
 
 from tui.text import one_line
@@ -17,6 +18,9 @@ class Choice(Widget, can_focus=True):
         Binding("enter", "screen.submit", "OK"),
     ]
 
+    class Changed(Message):
+        pass
+
     def __init__(self, options: Sequence[str], value: str) -> None:
         super().__init__()
         self._options = list(options)
@@ -30,6 +34,7 @@ class Choice(Widget, can_focus=True):
     def action_turn(self, step: int) -> None:
         self.value = self._options[(self._options.index(self.value) + step) % len(self._options)]
         self.refresh()
+        self.post_message(self.Changed())
 
     def on_click(self) -> None:
         self.action_turn(1)

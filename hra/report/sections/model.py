@@ -1,27 +1,56 @@
-from collections.abc import Iterator
-from itertools import islice, product
-from math import prod
+"""A network's nodes, and how its tables are made."""
 
-from event_reports.grid import fold
-from hra.errors import HraError
+from collections.abc import Iterable, Iterator
+
+from event_reports.grid import fold, listing
+from hra.model.amendments import given_text
 from hra.model.editing import arcs_into
 from hra.model.network import Network
-from hra.model.recipes import multipliers, order_caution
 from hra.model.spec import NodeSpec, Recipe, TableSpec
-from hra.model.stated_tables import noisy_max_rows
 from hra.report.document import Block, Note, Paragraph, Table
-from hra.report.wording import amount, fixed, probability
+from hra.report.wording import counted, probability
 
-MOST_ROWS = 243
-_MOST_COLUMNS = 11
 _METHODS = {
     "table": "stated table",
+    "weighted_sum": "weighted sum of compatible cases",
+    "noisy_or": "noisy-OR",
     "noisy_max": "noisy-MAX",
     "deterministic": "deterministic",
     "policy": "saved policy",
     "utilities": "stated utilities",
     "weights": "weighted sum",
 }
+_NUMBERS = {"r_index": "R", "anchored": "anchors", "ranked": "variance", "weighted_sum": "rows"}
+_NOISY = (
+    "In a noisy-OR or noisy-MAX node each parent and the leak act independently, and the node "
+    "takes the strongest of their effects. Its last state means absent."
+)
+_EXPLANATIONS = {
+    "r_index": "An R-index table gives state j a probability proportional to exp(−R·Z). States are "
+    "numbered from the worst, and Z is |Σ w (j − s)| in the relative form and Σ w |j − s| in the "
+    "absolute one, over parents with weight w in state s, rescaled to the child's range.",
+    "anchored": "In an anchored table the logarithm of the first state's probability is linear in "
+    "the parents' weighted badness: from best to worst, through the nominal anchor if there is "
+    "one.",
+    "ranked": "In a ranked node the states are equal parts of 0 to 1, and each parent stands at "
+    "the middle of its part. The node is a normal, cut to 0 to 1, about their weighted mean, "
+    "minimum or maximum. In the last two the heaviest parent counts in full, and the others in "
+    "proportion.",
+    "weighted_sum": "In a weighted sum a row is stated for each state of each parent, with the "
+    "other parents as they then most likely are. A row of the table is the weighted mean of those.",
+    "noisy_or": _NOISY,
+    "noisy_max": _NOISY,
+    "learned": "Where data updates a table, each elicited row is a Dirichlet prior worth the "
+    "stated number of cases, and the table is the posterior mean. Cases with missing values are "
+    "shared out by EM, as if missing at random. Those shares stay as they were when the data was "
+    "read.",
+}
+
+
+def method_blocks(networks: Iterable[Network]) -> Iterator[Block]:
+    recipes = [table.recipe for each in networks for table in each.spec.tables()]
+    used = {key for each in recipes for key in (each.method, "learned" * bool(each.learned))}
+    yield from map(Paragraph, dict.fromkeys(v for k, v in _EXPLANATIONS.items() if k in used))
 
 
 def recipe_text(table: TableSpec) -> str:
@@ -34,21 +63,44 @@ def recipe_text(table: TableSpec) -> str:
             f"; certain if {parent}={state}" for parent, state in anchors.enough.items()
         )
         return f"anchored, best {anchors.best:g}{nominal}, worst {anchors.worst:g}{enough}"
+    if ranked := recipe.ranked:
+        return f"ranked, weighted {ranked.function}, variance {ranked.variance:g}"
     is_open = table.kind == "decision" and not recipe.method
     return "open: no saved policy" if is_open else _METHODS.get(recipe.method, "none yet")
 
 
-def _basis(recipe: Recipe) -> str:
+def basis_text(recipe: Recipe) -> str:
     judgment = recipe.weighted.judgment if recipe.weighted else None
     parts = [f"weights from the judgment {judgment}"] if judgment else []
     if recipe.illustrative:
-        parts.append(
-            ("R" if recipe.r_index else "anchors") + " illustrative" if judgment else "illustrative"
+        parts.append(f"{_NUMBERS[recipe.method]} illustrative" if judgment else "illustrative")
+    parts = [*filter(None, [*parts, recipe.source])] or ["no source given"]
+    if learned := recipe.learned:
+        sources = listing(
+            each.source + f" (SHA-256 {each.sha256[:16]}…)" * bool(each.sha256)
+            for each in learned.counts
         )
-    return "; ".join(filter(None, [*parts, recipe.source])) or "no source given"
+        parts.append(f"each row worth {learned.sample_size:g} cases, and updated from {sources}")
+    if recipe.overrides:
+        parts.append(counted(len(recipe.overrides), "override"))
+    return "; ".join(parts)
 
 
-def _weights(network: Network, table: TableSpec) -> str:
+def override_table(tables: Iterable[TableSpec]) -> Table:
+    rows = [
+        (
+            table.name,
+            given_text(each.given),
+            ", ".join(f"{s} {probability(p)}" for s, p in zip(table.states, each.row, strict=True)),
+            each.reason,
+        )
+        for table in tables
+        for each in table.recipe.overrides
+    ]
+    return Table("Overridden rows", ("Table", "Given", "Set to", "Reason"), rows, labels=4)
+
+
+def weights_text(network: Network, table: TableSpec) -> str:
     recipe = table.recipe.weighted
     if table.recipe.weights:
         return ", ".join(f"{p}\u00a0{w:g}" for p, w in table.recipe.weights.items())
@@ -98,72 +150,12 @@ def network_blocks(network: Network) -> Iterator[Block]:
             (
                 t.name,
                 recipe_text(t),
-                _weights(network, t),
-                _basis(t.recipe) if t.recipe.method else "",
+                weights_text(network, t),
+                basis_text(t.recipe) if t.recipe.method else "",
             )
             for t in network.spec.tables()
         ],
         labels=4,
     )
-
-
-def node_blocks(network: Network, name: str) -> Iterator[Block]:
-    """One node's recipes, and the numbers that they give."""
-    network.table_spec(name)
-    for table in network.spec.tables(name):
-        weights = _weights(network, table)
-        spreads = "; ".join(f"{key}, {each}" for key, each in table.recipe.uncertainty.items())
-        yield Paragraph(
-            f"{table.name}: {recipe_text(table)}. "
-            + (f"Weights: {weights}. " if weights else "")
-            + (f"Uncertainty: {spreads}. " if spreads else "")
-            + f"Basis: {_basis(table.recipe).rstrip('.')}." * bool(table.recipe.method)
-        )
-        if caution := order_caution(table):
-            yield Note(caution)
-        try:
-            yield from _numbers(network, table)
-        except HraError as error:
-            yield Note(str(error))
-
-
-def _numbers(network: Network, table: TableSpec) -> Iterator[Block]:
-    values = network.table(table.node, table.which == "transition")
-    method, when = table.recipe.method, ", from slice 1 on" * (table.which == "transition")
-    if method in ("", "weights"):
-        return
-    if method == "noisy_max":
-        causes = [*(f"{p}={s}" for p, states in table.given.items() for s in states), "leak"]
-        effects = (row for part in noisy_max_rows(table) for row in part)
-        rows = [(cause, *map(probability, row)) for cause, row in zip(causes, effects, strict=True)]
-        yield Table(f"{table.node} if one cause acted alone{when}", ("Cause", *table.states), rows)
-        return
-    if table.recipe.anchored:
-        yield Table(
-            f"Factor on P({table.node} = {table.states[0]}) when one parent turns from nominal to "
-            "its worst",
-            ("Parent", "Factor"),
-            [(p, fixed(factor, 2)) for p, factor in multipliers(table, network.judgments).items()],
-        )
-    title, header = f"P({table.node})", table.states
-    shown = values.reshape(-1, len(table.states) or 1)[:MOST_ROWS]
-    if method == "utilities":
-        title, header, cells = table.node, ("Utility",), [[amount(row[0])] for row in shown]
-    elif method in ("deterministic", "policy"):
-        title, header, cells = (
-            table.node,
-            (table.node,),
-            [[table.states[row.argmax()]] for row in shown],
-        )
-    else:
-        cells = [[*map(probability, row)] for row in shown]
-    total = prod(map(len, table.given.values()))
-    cut = f", the first {MOST_ROWS} of {total:,} rows" if total > MOST_ROWS else ""
-    labels, given = list(table.given), list(islice(product(*table.given.values()), MOST_ROWS))
-    if len(labels) > 1 and len(labels) + min(len(header), 6) > _MOST_COLUMNS:
-        labels, given = [", ".join(labels)], [(", ".join(states),) for states in given]
-    room = _MOST_COLUMNS - len(labels)
-    for start in range(0, len(header), room):
-        part = slice(start, start + room)
-        rows = [(*states, *row[part]) for states, row in zip(given, cells, strict=True)]
-        yield Table(f"{title}{when}{cut}", (*labels, *header[part]), rows, labels=len(labels))
+    if (overrides := override_table(network.spec.tables())).rows:
+        yield overrides

@@ -1,0 +1,251 @@
+"""Arcs that data speaks for, by pgmpy's hill climbing on BIC. The network's own arcs stay."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.files import PathLike
+from hra.learning.case_table import CaseTable, read_cases
+from hra.model import editing
+from hra.model.network import Network
+from hra.model.spec import PREVIOUS, NetworkSpec
+from networks.learning import MISSING
+from networks.model import Instance
+
+Pair = tuple[str, str]
+
+MOST_VARIABLES, _FEWEST_CASES, _MOST_CASES = 60, 20, 2_000_000
+_STAGES = {"static": 0, "dynamic": 1, "terminal": 2}
+
+
+@dataclass(frozen=True)
+class SuggestedArc:
+    """`gain` is in BIC, as a log probability. An arc that is `reversible` fits as well turned."""
+
+    parent: str
+    child: str
+    gain: float
+    reversible: bool
+    required: bool
+
+
+@dataclass(frozen=True)
+class ArcSuggestions:
+    """`unsupported` are the network's own arcs without which the data would score better."""
+
+    source: str
+    arcs: tuple[SuggestedArc, ...]
+    unsupported: tuple[SuggestedArc, ...]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            key: [vars(e) for e in getattr(self, key)] for key in ("arcs", "unsupported")
+        }
+
+
+def read_arc(spec: NetworkSpec, text: str) -> Pair:
+    """`a->b`, where * stands for any node."""
+    parent, arrow, child = (each.strip() for each in text.replace("→", "->").rpartition("->"))
+    if not arrow:
+        raise HraError(f"{text} is no arc. Write it as training->stress.")
+    for name in {parent.removesuffix(PREVIOUS), child} - {"*"}:
+        editing.require_node(spec, name)
+    return parent, child
+
+
+def suggest_arcs(
+    network: Network,
+    path: PathLike,
+    forbid: Sequence[str] = (),
+    require: Sequence[str] = (),
+    tiers: Sequence[Sequence[str]] = (),
+    most_parents: int = 4,
+    first_slice: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> ArcSuggestions:
+    """No arc runs from a later tier to an earlier one."""
+    spec = network.spec
+    data = read_cases(spec, path, first_slice, encoding, sheet)
+    banned, required = ([read_arc(spec, each) for each in own] for own in (forbid, require))
+    tier = {
+        name: i
+        for i, names in enumerate(tiers)
+        for name in names
+        if editing.require_node(spec, name)
+    }
+    own = [
+        (parent, child) for child, node in spec.nodes.items() for parent in editing.arcs_into(node)
+    ]
+
+    def is_allowed(parent: str, child: str) -> bool:
+        stem, node = parent.removesuffix(PREVIOUS), spec.nodes.get(child)
+        if (
+            node is None
+            or node.kind != "chance"
+            or _STAGES[spec.nodes[stem].timing] > _STAGES[node.timing]
+        ):
+            return False
+        is_back = stem == parent and tier.get(stem, -1) > tier.get(child, len(tiers))
+        return not is_back and not any(p in ("*", parent) and c in ("*", child) for p, c in banned)
+
+    if clash := [f"{p} → {c}" for p, c in required if "*" in (p, c) or not is_allowed(p, c)]:
+        raise HraError(
+            f"{clash[0]} is required, but cannot be. Check it against the other constraints."
+        )
+    arcs, unsupported, notes = [], [], list(data.notes)
+    covered = []
+    for timing in ("static", "dynamic", "terminal"):
+        children = [
+            n
+            for n in data.nodes
+            if spec.nodes[n].timing == timing and spec.nodes[n].kind == "chance"
+        ]
+        frame = _frame(spec, data, timing, notes) if children else None
+        if frame is None or len(frame.columns) < 2:
+            continue
+        children = [name for name in children if name in frame]
+        fixed = [
+            (p, c) for p, c in dict.fromkeys([*own, *required]) if c in children and p in frame
+        ]
+        # An arc must not close a cycle through nodes that the data lacks.
+        free = [
+            (p, c)
+            for p, c in permutations(map(str, frame), 2)
+            if c in children and is_allowed(p, c) and not _leads(own, c, p)
+        ]
+        for each in _search(frame, fixed, free, most_parents, set(required)):
+            covered.append((each.parent, each.child))
+            if (each.parent, each.child) not in own:
+                arcs.append(each)
+            elif each.gain < 0:
+                unsupported.append(each)
+    if absent := [
+        f"{p} → {c}"
+        for p, c in [*required, *own]
+        if (p, c) not in covered and spec.nodes[c].kind == "chance"
+    ]:
+        notes.append(
+            f"The data cannot test {listing(absent)}. A cause that it lacks can pose as an arc."
+        )
+    ranked = sorted(arcs, key=lambda each: -each.gain)
+    return ArcSuggestions(data.source.file, tuple(ranked), tuple(unsupported), tuple(notes))
+
+
+def _leads(arcs: Sequence[Pair], start: str, end: str) -> bool:
+    reached = {start}
+    while new := {child for parent, child in arcs if parent in reached} - reached:
+        reached |= new
+    return end in reached
+
+
+def _frame(
+    spec: NetworkSpec, data: CaseTable, timing: str, notes: list[str]
+) -> pd.DataFrame | None:
+    """The complete cases of these nodes and their possible parents: for dynamic ones, each step."""
+    names = [n for n in data.nodes if _STAGES[spec.nodes[n].timing] <= _STAGES[timing]]
+    before = [name for name in names if spec.nodes[name].dynamic and timing == "dynamic"]
+    blocks, often = [], []
+    for group in data.groups:
+        absent = np.full(len(group.often), MISSING)
+        for t in range(1, group.slices) if before else [group.slices - 1]:
+            now = [Instance(name, t if spec.nodes[name].dynamic else None) for name in names]
+            blocks.append(
+                np.column_stack(
+                    [
+                        group.states.get(each, absent)
+                        for each in (*now, *(Instance(n, t - 1) for n in before))
+                    ]
+                )
+            )
+            often.append(group.often)
+    if not blocks:
+        notes.append("No run has two slices, so no arc into a dynamic node is suggested.")
+        return None
+    values, counts = np.vstack(blocks), np.concatenate(often).astype(int)
+    whole = (values != MISSING).all(axis=1)
+    if values.shape[1] > MOST_VARIABLES or not _FEWEST_CASES <= counts[whole].sum() <= _MOST_CASES:
+        raise HraError(
+            f"{data.source.file} gives {counts[whole].sum():,} complete cases of {values.shape[1]} "
+            f"variables. A search takes {_FEWEST_CASES} to {_MOST_CASES:,} cases, of up to "
+            f"{MOST_VARIABLES}. Leave out some columns."
+        )
+    notes.append(
+        f"Arcs into {timing} nodes rest on the {counts[whole].sum():,} complete cases of "
+        f"{counts.sum():,}."
+    )
+    columns = [*names, *(name + PREVIOUS for name in before)]
+    return pd.DataFrame(np.repeat(values[whole], counts[whole], axis=0), columns=columns)
+
+
+def _search(
+    frame: pd.DataFrame, fixed: list[Pair], free: list[Pair], most_parents: int, required: set[Pair]
+) -> list[SuggestedArc]:
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
+        from pgmpy.structure_score import BIC
+
+    # Among equal moves pgmpy takes the first of a set. With numbers for names that is repeatable.
+    names = list(frame)
+    number = {name: i for i, name in enumerate(names)}
+    coded = frame.set_axis(list(range(len(names))), axis=1).astype("category")
+    kept, may = ({(number[p], number[c]) for p, c in each} for each in (fixed, free))
+    if any(_leads(fixed, c, p) for p, c in fixed):
+        raise HraError("The required arcs would close a cycle. Leave one out.")
+    knowledge = ExpertKnowledge(
+        forbidden_edges=sorted(set(permutations(range(len(names)), 2)) - may - kept),
+        required_edges=sorted(kept),
+    )
+    score = BIC(coded)
+    search = HillClimbSearch(
+        scoring_method=score,
+        max_indegree=most_parents,
+        expert_knowledge=knowledge,
+        return_type="dag",
+        show_progress=False,
+    )
+    edges = sorted(search.fit(coded).causal_graph_.edges())
+    parents = {child: {p for p, c in edges if c == child} for child in range(len(names))}
+    return [
+        SuggestedArc(
+            str(names[p]),
+            str(names[c]),
+            float(
+                score.local_score(c, tuple(sorted(parents[c])))
+                - score.local_score(c, tuple(sorted(parents[c] - {p})))
+            ),
+            (c, p) in may and (p, c) not in kept and _is_reversible(parents, kept, may, p, c),
+            (names[p], names[c]) in required,
+        )
+        for p, c in edges
+    ]
+
+
+def _is_reversible(
+    parents: dict[int, set[int]],
+    kept: set[tuple[int, int]],
+    may: set[tuple[int, int]],
+    start: int,
+    end: int,
+) -> bool:
+    """Whether turning covered arcs, which leaves the fit as it is, can turn this one."""
+    first = frozenset((p, c) for c, own in parents.items() for p in own)
+    seen, waiting = {first}, [first]
+    for graph in waiting:
+        if (end, start) in graph or len(seen) > 2000:
+            return True
+        above = {node: {p for p, c in graph if c == node} for node in parents}
+        for p, c in graph - kept:
+            turned = graph - {(p, c)} | {(c, p)}
+            if (c, p) in may and above[c] == above[p] | {p} and turned not in seen:
+                seen.add(turned)
+                waiting.append(turned)
+    return False

@@ -1,0 +1,195 @@
+"""A table of cases: a column for each node, and a row for each case or for each of its slices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from event_reports.grid import Grid, Row, Table, fold, listing
+from event_reports.numbers import MISSING as NO_VALUE
+from event_reports.numbers import doubtful_numbers, to_number
+from event_reports.records import Source
+from hra.errors import HraError
+from hra.files import PathLike
+from hra.model.pasted import spelt
+from hra.model.spec import NetworkSpec
+from hra.tables import read_table
+from networks.learning import MISSING, Cases
+from networks.model import MAX_SLICES, Instance
+
+_COUNT, _SLICE = ("count", "n", "frequency"), ("slice", "time", "t", "step")
+_SEQUENCE = ("sequence", "run", "id", "case", "crew")
+_UNKNOWN = NO_VALUE | {"?", "*", "-", "–"}
+
+_Case = tuple[str, float, dict[Instance, int]]
+
+
+@dataclass(frozen=True)
+class CaseTable:
+    """`groups` are by length. `nodes` are those with any value."""
+
+    source: Source
+    groups: tuple[Cases, ...]
+    nodes: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def _instance(spec: NetworkSpec, heading: str) -> Instance | None:
+    stem, at, suffix = heading.rpartition("@")
+    name, slice_ = (
+        (stem, int(suffix))
+        if at and suffix.isdecimal() and heading not in spec.nodes
+        else (heading, None)
+    )
+    labelled = [n for n, node in spec.nodes.items() if node.label and spelt(name, [node.label])]
+    node = spelt(name, list(spec.nodes)) or (labelled[0] if len(labelled) == 1 else None)
+    return Instance(node, slice_) if node and spec.nodes[node].states else None
+
+
+def read_cases(
+    spec: NetworkSpec,
+    path: PathLike,
+    first_slice: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> CaseTable:
+    def header_of(grid: Grid) -> int | None:
+        counts = [sum(_instance(spec, c) is not None for c in row.cells) for row in grid.rows[:30]]
+        return counts.index(max(counts)) if any(counts) else None
+
+    found = read_table(path, lambda grid: header_of(grid) is not None, encoding, sheet)
+    if (index := header_of(found.grid)) is None:
+        raise HraError(
+            f"{found.grid.origin} has no column for any node. Head the columns with these: "
+            f"{listing(spec.nodes)}."
+        )
+    reader = _Reader(spec, Table(found.grid, index))
+    cases = reader.cases(first_slice)
+    by_length: dict[int, list[_Case]] = {}
+    for case in (each for each in cases if each[1] and each[2]):
+        last = max((each.slice or 0 for each in case[2]), default=0)
+        by_length.setdefault(reader.length(case[0], last + 1), []).append(case)
+    if not by_length:
+        raise HraError(f"{found.grid.origin} has headings but no values. Add a row for each case.")
+    groups = tuple(_group(length, own) for length, own in sorted(by_length.items()))
+    seen = {each.node for group in groups for each in group.states}
+    notes = [f"Columns that name no node, and were not read: {listing(reader.others)}."] * bool(
+        reader.others
+    )
+    return CaseTable(found.source, groups, tuple(n for n in spec.nodes if n in seen), tuple(notes))
+
+
+def _group(length: int, cases: Sequence[_Case]) -> Cases:
+    instances = dict.fromkeys(each for _, _, states in cases for each in states)
+    columns = {i: np.array([states.get(i, MISSING) for _, _, states in cases]) for i in instances}
+    return Cases(length, columns, np.array([often for _, often, _ in cases]), [c[0] for c in cases])
+
+
+class _Reader:
+    def __init__(self, spec: NetworkSpec, table: Table) -> None:
+        self.spec, self.table, self.grid = spec, table, table.grid
+        self.columns = {i: each for i, h in enumerate(table.header) if (each := _instance(spec, h))}
+        if len(set(self.columns.values())) < len(self.columns):
+            raise HraError(f"{self.grid.origin} has two columns for one node. Keep one.")
+        free = {fold(h): i for i, h in enumerate(table.header) if i not in self.columns}
+        self.count, self.slice = (
+            next((free[n] for n in names if n in free), None) for names in (_COUNT, _SLICE)
+        )
+        self.keys = [free[name] for name in _SEQUENCE if name in free]
+        bare = [
+            e.node for e in self.columns.values() if spec.nodes[e.node].dynamic and e.slice is None
+        ]
+        if static := [
+            str(e)
+            for e in self.columns.values()
+            if e.slice is not None and not spec.nodes[e.node].dynamic
+        ]:
+            raise HraError(
+                f"{self.grid.origin}: {static[0]} is not dynamic. Name it without its @."
+            )
+        if bare and (self.slice is None or not self.keys):
+            raise HraError(
+                f"{self.grid.origin}: {bare[0]} is dynamic. Add the columns run and slice, or give "
+                f"a column for each slice, as {bare[0]}@0."
+            )
+        self.slice = self.slice if bare else None
+        used = (*self.columns, *self.keys, self.count, self.slice)
+        self.others = [
+            heading for i, heading in enumerate(table.header) if heading and i not in used
+        ]
+        self._states: dict[tuple[str, str], int] = {}
+        self._lengths: dict[str, int] = {}
+
+    def length(self, name: str, least: int) -> int:
+        """A terminal node follows a case's last slice, whether that has values or not."""
+        wide = max(
+            (each.slice + 1 for each in self.columns.values() if each.slice is not None), default=0
+        )
+        return (
+            max(least, wide, self._lengths.get(name, 0))
+            if wide or self._lengths
+            else self.spec.slices or 1
+        )
+
+    def _whole(self, row: Row, column: int, what: str, most: float) -> float:
+        cell = row.cells[column]
+        value = to_number(cell)
+        if (
+            value is None
+            or not 0 <= value <= most
+            or cell in doubtful_numbers(self.grid, [cell])
+            or value % 1
+        ):
+            place = self.grid.place(row, self.table.header[column])
+            raise HraError(f"{place}: {cell!r} is no {what}. Give a whole number of 0 or more.")
+        return value
+
+    def _state(self, row: Row, column: int) -> int:
+        node, cell = self.columns[column].node, row.cells[column]
+        if (node, cell) not in self._states:
+            states = self.spec.nodes[node].states
+            state = spelt(cell, states) or spelt(cell.removeprefix("'"), states)
+            if state is None and cell.casefold() not in _UNKNOWN:
+                raise HraError(
+                    f"{self.grid.place(row, self.table.header[column])}: {node} has no state "
+                    f"{cell}. Give one of {listing(states)}, or leave it empty."
+                )
+            self._states[node, cell] = MISSING if state is None else states.index(state)
+        return self._states[node, cell]
+
+    def cases(self, first_slice: int | None) -> list[_Case]:
+        rows = list(self.table.rows())
+        slices = [
+            0 if self.slice is None else int(self._whole(r, self.slice, "slice", MAX_SLICES))
+            for r in rows
+        ]
+        start = min(slices, default=0)
+        if self.slice is not None and (start < first_slice if first_slice is not None else start):
+            raise HraError(
+                f"{self.grid.origin}: its slices start at {start}, and a network's at 0. Say which "
+                "of its numbers is the first slice, with --first-slice."
+            )
+        cases: dict[object, _Case] = {}
+        taken = set()
+        for row, stated in zip(rows, slices, strict=True):
+            slice_ = stated - (first_slice or 0) * (self.slice is not None)
+            key = row.line if self.slice is None else tuple(row.cells[i] for i in self.keys)
+            often = 1.0 if self.count is None else self._whole(row, self.count, "count", 1e12)
+            name, first_count, states = cases.setdefault(key, (self.grid.place(row), often, {}))
+            if (key, slice_) in taken or often != first_count or key == ("",) * len(self.keys):
+                raise HraError(
+                    f"{self.grid.place(row)}: each row needs its run, with one row for each of its "
+                    "slices and the same count in all."
+                )
+            taken.add((key, slice_))
+            if self.slice is not None:
+                self._lengths[name] = max(self._lengths.get(name, 0), slice_ + 1)
+            for column, each in self.columns.items():
+                if self.spec.nodes[each.node].dynamic and each.slice is None:
+                    each = Instance(each.node, slice_)
+                state = self._state(row, column)
+                if state != MISSING and states.setdefault(each, state) != state:
+                    raise HraError(
+                        f"{self.grid.place(row)}: {each} has two states in one run. Keep one."
+                    )
+        return list(cases.values())

@@ -1,0 +1,240 @@
+"""Updating a network's tables from cases or counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from elicitation.recipes import updated
+from event_reports.grid import listing
+from event_reports.records import Source
+from hra.errors import HraError
+from hra.files import PathLike
+from hra.learning.case_table import CaseTable, read_cases
+from hra.model import editing
+from hra.model.amendments import amended, counts_of, shape_of
+from hra.model.network import Network
+from hra.model.pasted import read_rows
+from hra.model.posing import memory_budget
+from hra.model.recipes import elicited_table
+from hra.model.spec import Counts, Learned, TableSpec
+from hra.tables import read_table
+from hra.validation import validated
+from networks import learning
+from networks.engine.execute import Progress
+from networks.model import Array, Model, TableKey
+
+USUAL_SAMPLE_SIZE = 10.0
+
+
+@dataclass(frozen=True)
+class Learning:
+    """`network` is the updated one, and `tables` are those of it that the data touched."""
+
+    network: Network
+    source: str
+    cases: float
+    tables: tuple[TableKey, ...]
+    rounds: int
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        specs = [self.network.table_spec(n, which == "transition") for n, which in self.tables]
+        tables = {
+            table.name: {
+                "parents": list(table.given),
+                "states": table.states,
+                "sample_size": table.recipe.learned and table.recipe.learned.sample_size,
+                "prior": elicited_table(table, self.network.judgments).tolist(),
+                "counts": counts_of(table).tolist(),
+                "posterior": self.network.table(table.node, table.which == "transition").tolist(),
+            }
+            for table in specs
+        }
+        return {key: v for key, v in vars(self).items() if key != "network"} | {"tables": tables}
+
+
+def _is_same(counts: Counts, source: Source) -> bool:
+    return source.file == counts.source or source.sha256 == counts.sha256
+
+
+def _earlier(table: TableSpec, source: Source, sample_size: float | str | None) -> Learned:
+    """What the table has learnt from other files. The same file never counts twice."""
+    old = table.recipe.learned or Learned(sample_size=USUAL_SAMPLE_SIZE, counts=())
+    size = old.sample_size if sample_size is None else sample_size
+    others = [each for each in old.counts if not _is_same(each, source)]
+    return validated(Learned, {"sample_size": size, "counts": others})
+
+
+def _with_prior(network: Network, nodes: Sequence[str], notes: list[str]) -> Network:
+    bare = [t for t in network.spec.tables(*nodes) if not (t.recipe.method or t.recipe.draft)]
+    for table in bare:
+        rows = np.full(shape_of(table), 1 / len(table.states)).reshape(-1, len(table.states))
+        recipe = {"table": rows, "source": "a uniform prior"}
+        network = network.set_recipe(table.node, recipe, table.which == "transition")
+    notes += [
+        f"{listing(t.name for t in bare)} had no recipe, and start from a uniform prior."
+    ] * bool(bare)
+    return network
+
+
+def _added(
+    network: Network,
+    table: TableSpec,
+    source: Source,
+    size: float | str | None,
+    counts: Array,
+    expected: bool,
+    notes: list[str],
+) -> Network:
+    earlier, rows = _earlier(table, source, size), counts.reshape(-1, len(table.states))
+    if table.recipe.learned and len(earlier.counts) < len(table.recipe.learned.counts):
+        notes.append(f"These counts replace the earlier ones of {source.file}.")
+    new = Counts.model_validate(
+        {"source": source.file, "sha256": source.sha256, "rows": rows, "expected": expected}
+    )
+    learned = earlier.model_copy(update={"counts": (*earlier.counts, new)})
+    return network.with_learned(table.node, learned, table.which == "transition")
+
+
+def learn_counts(
+    network: Network,
+    path: PathLike,
+    node: str,
+    transition: bool = False,
+    sample_size: float | str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Learning:
+    """From a table with a column for each parent, and a column of counts for each of its states."""
+    table, notes = network.table_spec(node, transition), list[str]()
+    if table.kind != "chance":
+        raise HraError(f"{node} is no chance node, and learns nothing.")
+    found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet)
+    rows = read_rows(table, found.grid)
+    counts = np.array(
+        [rows.get(key, [0] * len(table.states)) for key in product(*table.given.values())]
+    )
+    if counts.shape[1] != len(table.states) or (counts < 0).any() or (counts % 1).any():
+        raise HraError(
+            f"{found.grid.origin}: give a whole count of 0 or more for each of "
+            f"{listing(table.states)}."
+        )
+    network = _with_prior(network, [node], notes)
+    network = _added(
+        network,
+        network.table_spec(node, transition),
+        found.source,
+        sample_size,
+        counts,
+        False,
+        notes,
+    )
+    network.table(node, transition)
+    return Learning(
+        network, found.source.file, float(counts.sum()), ((node, table.which),), 0, tuple(notes)
+    )
+
+
+def learn(
+    network: Network,
+    path: PathLike,
+    nodes: Sequence[str] | None = None,
+    sample_size: float | str | None = None,
+    first_slice: int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
+) -> Learning:
+    """From a table of cases: the tables of these nodes, or of every chance node with values."""
+    data = read_cases(network.spec, path, first_slice, encoding, sheet)
+    able = [name for name in data.nodes if network.nodes[name].kind == "chance"]
+    for name in nodes or ():
+        editing.require_node(network.spec, name)
+    if strays := [name for name in nodes or () if name not in able] or ["any chance node"] * (
+        not able
+    ):
+        raise HraError(f"{data.source.file} has no values of {strays[0]} to learn its table from.")
+    notes, chosen = list(data.notes), list(nodes or able)
+    network = _with_prior(network, chosen, notes)
+    tables = {(t.node, t.which): t for t in network.spec.tables(*chosen)}
+    priors = {key: elicited_table(table, network.judgments) for key, table in tables.items()}
+    earlier = {key: _earlier(table, data.source, sample_size) for key, table in tables.items()}
+
+    def with_learned(key: TableKey, learned: Learned | None) -> TableSpec:
+        return tables[key]._replace(
+            recipe=tables[key].recipe.model_copy(update={"learned": learned})
+        )
+
+    known = {key: counts_of(with_learned(key, each)) for key, each in earlier.items()}
+    bare = {key: with_learned(key, None) for key in tables}
+
+    def update(key: TableKey, counts: Array) -> Array:
+        return amended(
+            bare[key], updated(priors[key], known[key] + counts, earlier[key].sample_size)
+        )
+
+    model = _for_learning(network, data)
+    found = learning.count(model, data.groups, tables, update, memory_budget(), progress)
+    touched = tuple(key for key, counts in found.counts.items() if counts.any())
+    for key in touched:
+        network = _added(
+            network,
+            tables[key],
+            data.source,
+            sample_size,
+            found.counts[key],
+            key in found.expected,
+            notes,
+        )
+    if found.rounds:
+        notes.append(
+            f"Missing values were shared out by EM in {found.rounds} round(s), as if missing at "
+            "random. It finds the best tables near the elicited ones."
+        )
+    if not found.converged:
+        notes.append(
+            "EM had not settled. The data says little of some rows: raise the sample size."
+        )
+    if roots := [node for node, which in touched if not tables[node, which].given]:
+        notes.append(
+            f"The priors of {listing(roots)} were learnt too. If the exercise set those "
+            "conditions, undo this and name only the other nodes."
+        )
+    cases = float(sum(group.often.sum() for group in data.groups))
+    return Learning(
+        network, data.source.file, cases, touched, found.rounds, tuple(dict.fromkeys(notes))
+    )
+
+
+def _for_learning(network: Network, data: CaseTable) -> Model:
+    """The nodes that the data bears on. A decision is as it was made, by whatever policy."""
+    needed, nodes = set(data.nodes), network.nodes
+    while new := {p for n in needed for p in (*nodes[n].parents, *nodes[n].previous)} - needed:
+        needed |= new
+    spec = network.spec.model_copy(
+        update={"nodes": {n: e for n, e in nodes.items() if n in needed}}
+    )
+    for table in [each for each in spec.tables() if each.kind == "decision"]:
+        spec = spec.with_recipe(
+            table.node, table.which, table.recipe.model_copy(update={"policy": None})
+        )
+    model = Network(spec, network.judgments).model
+    for group in data.groups:
+        for each in model.instances(group.slices, model.decisions):
+            unknown = np.asarray(
+                group.states.get(each, np.full(len(group.often), learning.MISSING)) < 0
+            )
+            for later, states in group.states.items() if unknown.any() else ():
+                if (
+                    each in model.ancestors([later], group.slices)
+                    and (unknown & (states >= 0)).any()
+                    and later != each
+                ):
+                    raise HraError(
+                        f"{group.names[int((unknown & (states >= 0)).argmax())]} has {later} but "
+                        f"not the decision {each} before it. Say what was decided."
+                    )
+    return Model([replace(node, kind="chance") for node in model.nodes.values()], model.slices)

@@ -1,0 +1,82 @@
+"""What stands between a recipe and its table: data first, and then the analyst's overrides."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elicitation.recipes import updated
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.model.spec import Override, TableSpec
+from networks.model import Array, choices, normalised_table
+
+
+def given_text(given: Mapping[str, str]) -> str:
+    return ", ".join(f"{parent}={state}" for parent, state in given.items()) or "anything"
+
+
+def shape_of(table: TableSpec) -> tuple[int, ...]:
+    return (*map(len, table.given.values()), len(table.states))
+
+
+def rows_where(table: TableSpec, given: Mapping[str, str]) -> tuple[int | slice, ...]:
+    """An index into the parents' axes."""
+    for parent, state in given.items():
+        if parent not in table.given:
+            raise HraError(
+                f"{table.name} has no parent {parent}. It has: {listing(table.given) or 'none'}."
+            )
+        if state not in table.given[parent]:
+            raise HraError(f"{parent} has no state {state}. {choices(state, table.given[parent])}")
+    return tuple(s.index(given[p]) if p in given else slice(None) for p, s in table.given.items())
+
+
+def check_override(table: TableSpec, override: Override) -> Array:
+    """Its row, normalised."""
+    place = f"{table.name}, override for {given_text(override.given)}"
+    rows_where(table, override.given)
+    if table.kind != "chance":
+        raise HraError(f"{table.name} is no chance node, and takes no override.")
+    if len(override.row) != len(table.states):
+        raise HraError(f"{place}: give a probability for each of {listing(table.states)}.")
+    return normalised_table(place, np.array(override.row), {}, table.states)
+
+
+def overriding(table: TableSpec) -> NDArray[np.int64]:
+    """For each row, the position of the override that holds, or −1."""
+    found = np.full(shape_of(table)[:-1], -1)
+    # A narrower override beats a wider one, and of two alike the later does.
+    for i, each in sorted(enumerate(table.recipe.overrides), key=lambda pair: len(pair[1].given)):
+        found[rows_where(table, each.given)] = i
+    return found
+
+
+def counts_of(table: TableSpec) -> Array:
+    total = np.zeros(shape_of(table))
+    for each in table.recipe.learned.counts if table.recipe.learned else ():
+        fits = table.kind == "chance" and {*map(len, each.rows)} == {len(table.states)}
+        if not fits or len(each.rows) * len(table.states) != total.size or np.min(each.rows) < 0:
+            raise HraError(
+                f"{table.name}: the counts from {each.source} need the shape of its table, and "
+                "none below 0."
+            )
+        total += np.reshape(each.rows, total.shape)
+    return total
+
+
+def amended(table: TableSpec, values: Array) -> Array:
+    """`values` may have a batch axis."""
+    if learned := table.recipe.learned:
+        values = updated(values, counts_of(table), learned.sample_size)
+    return overridden(table, values)
+
+
+def overridden(table: TableSpec, values: Array) -> Array:
+    if overrides := table.recipe.overrides:
+        rows, holder = (
+            np.array([check_override(table, each) for each in overrides]),
+            overriding(table),
+        )
+        values = np.where(holder[..., None] >= 0, rows[holder], values)
+    return values

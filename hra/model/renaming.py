@@ -1,0 +1,42 @@
+"""A node under a new name, or its states under theirs, wherever they are named."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from hra.judgments.judgment import Acceptance, Judgment
+from hra.model.spec import PREVIOUS
+
+
+@dataclass(frozen=True)
+class Renaming:
+    old: str
+    new: str
+    states: Mapping[str, str] = field(default_factory=dict)
+
+    def concerns(self, name: str) -> bool:
+        return self.old in (name, name.rpartition("@")[0])
+
+    def name(self, name: str) -> str:
+        """Also of the node at a slice, as stress@3 or stress@-1."""
+        return self.new + name[len(self.old) :] if self.concerns(name) else name
+
+    def state(self, name: str, state: str) -> str:
+        return self.states.get(state, state) if self.concerns(name) else state
+
+    def target(self, text: str) -> str:
+        name, equals, state = text.partition("=")
+        return self.name(name) + equals + self.state(name, state)
+
+    def of_judgment(self, judgment: Judgment) -> Judgment:
+        names = {self.old + end: self.new + end for end in ("", PREVIOUS)}
+        groups = {
+            g: tuple(names.get(m, m) for m in own) for g, own in judgment.setup.groups.items()
+        }
+        moved = replace(
+            judgment,
+            items=tuple(names.get(item, item) for item in judgment.items),
+            panel=tuple(each.renamed(names) for each in judgment.panel),
+            setup=judgment.setup.model_copy(update={"groups": groups}),
+        )
+        accepted = Acceptance(reason=judgment.reason, answers=moved.fingerprint)
+        return replace(moved, acceptance=accepted if judgment.reason else None)

@@ -1,0 +1,99 @@
+"""When a node or a state is renamed, what the study holds about it follows."""
+
+from hra.model.analysis import Question
+from hra.model.findings import Finding
+from hra.model.network import Network
+from hra.model.renaming import Renaming
+from hra.model.requests import Request
+from hra.model.spec import PREVIOUS, NetworkSpec, table_name
+from hra.study.kinds import ACCEPTANCE, COMPARISONS, NETWORK, PRIORS, QUESTION, SETUP
+from hra.study.networks import judgment_of, stored_judgment, using_judgment
+from hra.study.store import Change, Store
+
+
+def follow(store: Store, change: Change, before: NetworkSpec, network: Network) -> NetworkSpec:
+    """The edited network's document, with its judgments under their new names."""
+    spec, renamings = network.spec, network.renamings
+    for renaming in renamings:
+        if question := store.get(QUESTION, spec.name):
+            change.put(QUESTION, spec.name, _question(question, renaming))
+        if priors := store.get(PRIORS, spec.name):
+            rows = {
+                k: {renaming.name(n): r for n, r in getattr(priors, k).items()}
+                for k in ("tables", "before")
+            }
+            target = renaming.target(priors.target)
+            change.put(PRIORS, spec.name, priors.model_copy(update=rows | {"target": target}))
+    moves = [each for each in renamings if each.old != each.new]
+    others = [each for name, each in store.all(NETWORK).items() if name != spec.name]
+    shared = {judgment_of(table) for each in others for table in each.tables()}
+    moved: dict[str, str] = {}
+    for table in before.tables() if moves else ():
+        old, node = judgment_of(table) or table.name, table.node
+        items = {parent.removesuffix(PREVIOUS) for parent in table.given}
+        for each in moves:
+            node, items = each.name(node), set(map(each.name, items))
+        is_touched = node != table.node or items != {p.removesuffix(PREVIOUS) for p in table.given}
+        if (
+            is_touched
+            and old not in moved
+            and (store.keys(COMPARISONS, old) or store.hash(SETUP, old))
+        ):
+            new = table_name(node, table.which) if old == table.name else old
+            # Another network goes on with the judgment as it was.
+            while new in store.scopes(COMPARISONS) and (new != old or old in shared):
+                new = f"{new} ({spec.name})"
+            _move(store, change, old, new, moves, keep=old in shared)
+            moved[old] = new
+    for table in network.spec.tables():
+        if (name := judgment_of(table)) in moved and name:
+            spec = using_judgment(spec, table, moved[name])
+    return spec
+
+
+def _move(
+    store: Store, change: Change, old: str, new: str, moves: list[Renaming], keep: bool
+) -> None:
+    judgment = stored_judgment(store, old)
+    if not keep:
+        for each in judgment.panel:
+            change.delete(COMPARISONS, each.expert, old)
+        change.delete(SETUP, old)
+        change.delete(ACCEPTANCE, old)
+    for renaming in moves:
+        judgment = renaming.of_judgment(judgment)
+    for each in judgment.panel:
+        change.put(COMPARISONS, each.expert, each, new)
+    change.put(SETUP, new, judgment.setup)
+    if judgment.acceptance:
+        change.put(ACCEPTANCE, new, judgment.acceptance)
+
+
+def _finding(finding: Finding, renaming: Renaming) -> Finding:
+    node, likelihood = finding.node, finding.likelihood
+    return finding.model_copy(
+        update={
+            "node": renaming.name(node),
+            "state": finding.state and renaming.state(node, finding.state),
+            "likelihood": likelihood
+            and {renaming.state(node, s): v for s, v in likelihood.items()},
+        }
+    )
+
+
+def _request(request: Request, renaming: Renaming) -> Request:
+    """Its own evidence and inputs stay, and are refused by name if they no longer fit."""
+    nodes = request.nodes and tuple(map(renaming.name, request.nodes))
+    return request.model_copy(
+        update={"target": request.target and renaming.target(request.target), "nodes": nodes}
+    )
+
+
+def _question(question: Question, renaming: Renaming) -> Question:
+    return question.model_copy(
+        update={
+            "findings": tuple(_finding(each, renaming) for each in question.findings),
+            "target": question.target and renaming.target(question.target),
+            "extras": tuple(_request(each, renaming) for each in question.extras),
+        }
+    )

@@ -1,0 +1,147 @@
+"""Counts for a network's tables from cases, with EM where values are missing."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from networks.engine.budget import Budget
+from networks.engine.execute import Progress
+from networks.errors import NetworkError
+from networks.inference import Engine
+from networks.model import Array, Instance, Model, TableKey
+
+MISSING = -1
+MOST_ROUNDS, TOLERANCE = 1000, 1e-6
+_ENTRIES_AT_ONCE = 4_000_000
+
+Tables = dict[TableKey, Array]
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Cases of one length: each instance's state, how often each case occurs, and its name."""
+
+    slices: int
+    states: Mapping[Instance, NDArray[np.int64]]
+    often: Array
+    names: Sequence[str]
+
+    def take(self, rows: NDArray[np.int64]) -> "Cases":
+        states = {each: own[rows] for each, own in self.states.items()}
+        return Cases(self.slices, states, self.often[rows], [self.names[i] for i in rows])
+
+    def distinct(self) -> "Cases":
+        matrix = np.column_stack(list(self.states.values()))
+        _, first, inverse = np.unique(matrix, axis=0, return_index=True, return_inverse=True)
+        often = np.bincount(inverse.ravel(), self.often).astype(float)
+        return replace(self.take(first), often=often)
+
+
+@dataclass(frozen=True)
+class Counted:
+    """`expected` are the tables whose counts EM has shared out, in that many `rounds`."""
+
+    counts: Tables
+    expected: frozenset[TableKey]
+    rounds: int
+    converged: bool
+
+
+def count(
+    model: Model,
+    data: Sequence[Cases],
+    keys: Collection[TableKey],
+    update: Callable[[TableKey, Array], Array],
+    budget: Budget,
+    progress: Progress | None = None,
+) -> Counted:
+    """`update` gives a table from its counts. Values are taken to be missing at random."""
+    whole = {key: np.zeros(model.nodes[key[0]].values(key[1]).shape) for key in keys}
+    open_ = [found for each in data if (found := _tally(model, each.distinct(), whole))]
+    if not open_:
+        return Counted(whole, frozenset(), 0, True)
+    # A start without new zeros, which EM could never leave.
+    tables = {
+        key: (update(key, own) + model.nodes[key[0]].values(key[1])) / 2
+        for key, own in whole.items()
+    }
+    counts, moved, rounds = whole, np.inf, 0
+    while moved > TOLERANCE and rounds < MOST_ROUNDS:
+        if progress:
+            progress(int(100 * np.log(min(moved, 1)) / np.log(TOLERANCE)), 100)
+        engine = Engine(_with_tables(model, tables), budget)
+        counts = {key: own.copy() for key, own in whole.items()}
+        for cases, shares in open_:
+            for key, expected in _expected(engine, cases, shares):
+                counts[key] += expected
+        before, tables = tables, {key: update(key, own) for key, own in counts.items()}
+        moved, rounds = max(np.abs(tables[key] - before[key]).max() for key in keys), rounds + 1
+    shared = frozenset(_key(model, each) for _, shares in open_ for each in shares)
+    return Counted(counts, shared, rounds, bool(moved <= TOLERANCE))
+
+
+def _key(model: Model, instance: Instance) -> TableKey:
+    return instance.node, model.nodes[instance.node].table_name(instance.slice)
+
+
+def _tally(model: Model, cases: Cases, whole: Tables) -> tuple[Cases, dict[Instance, Array]] | None:
+    """Adds the families that are seen whole. Returns the cases with others, and for each
+    instance how much each of those cases counts."""
+    absent = np.full(len(cases.often), MISSING)
+    order = model.in_time_order(cases.slices, model.order)
+    # A missing value with nothing seen below it tells nothing, and would only pose as data.
+    telling = {each: cases.states.get(each, absent) != MISSING for each in order}
+    shares = {}
+    for each in reversed(order):
+        parents = model.parents_of(each, cases.slices)
+        for parent in parents:
+            telling[parent] = telling[parent] | telling[each]
+        if (key := _key(model, each)) in whole:
+            family = np.array([cases.states.get(one, absent) for one in (*parents, each)])
+            seen = (family != MISSING).all(axis=0)
+            np.add.at(whole[key], tuple(family[:, seen]), cases.often[seen])
+            if (share := cases.often * (telling[each] & ~seen)).any():
+                shares[each] = share
+    if not shares:
+        return None
+    rows = np.flatnonzero(sum(shares.values()))
+    return cases.take(rows), {each: share[rows] for each, share in shares.items()}
+
+
+def _with_tables(model: Model, tables: Tables) -> Model:
+    nodes = [
+        replace(
+            node,
+            table=tables.get((name, "initial"), node.table),
+            transition=tables.get((name, "transition"), node.transition),
+        )
+        for name, node in model.nodes.items()
+    ]
+    return Model(nodes, model.slices)
+
+
+def _expected(
+    engine: Engine, cases: Cases, shares: Mapping[Instance, Array]
+) -> Iterator[tuple[TableKey, Array]]:
+    """An entry times the derivative of a case's probability is its family's joint probability."""
+    model = engine.model
+    step = max(1, _ENTRIES_AT_ONCE // sum(model.table_of(each).size for each in shares))
+    for start in range(0, len(cases.often), step):
+        rows = slice(start, start + step)
+        findings = {
+            each: np.vstack([np.eye(model.size(each)), np.ones(model.size(each))])[own[rows]]
+            for each, own in cases.states.items()
+        }
+        answer = engine.log_derivatives(findings, list(shares), cases.slices)
+        if (impossible := np.isneginf(answer.log_evidence)).any():
+            raise NetworkError(
+                f"{cases.names[start + int(impossible.argmax())]} is impossible under the tables' "
+                "zeros. Correct it, or the zeros."
+            )
+        for each, logs in answer.values.items():
+            flat = logs.reshape(len(logs), -1) - answer.log_evidence[:, None]
+            with np.errstate(divide="ignore"):
+                joint = np.exp(flat + np.log(model.table_of(each).ravel()))
+            yield _key(model, each), (shares[each][rows] @ joint).reshape(logs.shape[1:])

@@ -1,0 +1,119 @@
+"""`hra learn`, and the `hra network` commands about data."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import hra
+from tui.cli.editing import edit
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Json,
+    ModelPath,
+    NetworkName,
+    Reason,
+    Sheet,
+    StudyPath,
+    Transition,
+)
+from tui.cli.output import note, progress, show
+
+commands = Typer()
+
+Data = Annotated[Path, Argument(metavar="TABLE", help="Cases, with a column for each node.")]
+FirstSlice = Annotated[int | None, Option(help="The table's number for slice 0.", show_default="0")]
+
+
+def learn(
+    model: ModelPath,
+    data: Data,
+    nodes: Annotated[
+        str, Option(metavar="A,B", help="Whose tables to update.", show_default="all with values")
+    ] = "",
+    counts: Annotated[
+        str | None,
+        Option(metavar="NODE", help="TABLE holds counts of this node's states, by its parents."),
+    ] = None,
+    transition: Transition = False,
+    sample_size: Annotated[
+        float | None, Option(help="How many cases an elicited row is worth.", show_default="10")
+    ] = None,
+    first_slice: FirstSlice = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the result here, and leave MODEL alone.")
+    ] = None,
+    network: NetworkName = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Update tables from cases or counts. A study keeps the result."""
+    from hra.model.recipe_text import split_names
+    from hra.report.sections.provenance import learned_blocks
+
+    if (counts and (nodes or first_slice)) or (transition and not counts):
+        raise hra.HraError("--nodes and --first-slice are for cases, --transition for --counts.")
+    before = hra.read_network(model, network)
+    if counts:
+        found = hra.learn_counts(before, data, counts, transition, sample_size, encoding, sheet)
+    else:
+        with progress("Learning") as step:
+            options = (sample_size, first_slice, encoding, sheet, step)
+            found = hra.learn(before, data, split_names(nodes), *options)
+    if output:
+        notes = [*hra.write_network(found.network, output, [model, data]), f"Wrote {output}."]
+    elif hra.is_study(model):
+        with hra.open_study(model, author) as study:
+            study.networks.save(found.network, reason)
+        notes = []
+    else:
+        notes = ["Nothing was written. Name a file with -o."]
+    show(learned_blocks(found), as_json, found.to_dict)
+    note(*notes)
+
+
+@commands.command()
+def forget(
+    path: StudyPath,
+    node: str,
+    transition: Transition = False,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Take all data out of a node's table, which is then as elicited."""
+    edit(path, network, author, reason, lambda n: n.with_learned(node, None, transition))
+
+
+@commands.command()
+def suggest_arcs(
+    model: ModelPath,
+    data: Data,
+    forbid: Annotated[
+        list[str] | None, Option(metavar="A->B", help="* stands for any node. Repeatable.")
+    ] = None,
+    require: Annotated[list[str] | None, Option(metavar="A->B", help="Repeatable.")] = None,
+    tiers: Annotated[
+        str, Option(help='As "training, stress; sa": no arc runs backwards.', show_default=False)
+    ] = "",
+    most_parents: Annotated[int, Option(min=1, help="Of any one node.")] = 4,
+    first_slice: FirstSlice = None,
+    network: NetworkName = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    as_json: Json = False,
+) -> None:
+    """List the arcs that cases speak for. It changes nothing."""
+    from hra.model.recipe_text import split_names
+    from hra.report.sections.provenance import arc_blocks
+
+    ordered = [split_names(each) for each in tiers.split(";")]
+    constraints = (forbid or (), require or (), ordered, most_parents)
+    found = hra.suggest_arcs(
+        hra.read_network(model, network), data, *constraints, first_slice, encoding, sheet
+    )
+    show(arc_blocks(found), as_json, found.to_dict)

@@ -1,0 +1,186 @@
+"""The `hra network` commands that say how a table is made."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option, Typer
+
+import hra
+from tui.cli.editing import edit
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Given,
+    Json,
+    ModelPath,
+    NetworkName,
+    Reason,
+    Sheet,
+    StudyPath,
+    Transition,
+)
+from tui.cli.output import show
+
+commands = Typer()
+
+_ROWS_HELP = (
+    'As "0.9 0.1; 0.2 0.8", the last parent changing fastest. A row is one state for deterministic '
+    "and policy, and one number for utilities. weighted_sum and noisy_max have a row for each "
+    "state of "
+    "each parent, and noisy_max then the leak. deterministic also takes worst or best: the state "
+    "of that parent."
+)
+
+
+@commands.command()
+def recipe(
+    path: StudyPath,
+    node: str,
+    method: Literal[
+        "table",
+        "r_index",
+        "anchored",
+        "ranked",
+        "weighted_sum",
+        "noisy_or",
+        "noisy_max",
+        "deterministic",
+        "utilities",
+        "weights",
+        "policy",
+    ],
+    rows: Annotated[str | None, Option(help=_ROWS_HELP)] = None,
+    file: Annotated[
+        Path | None, Option(help="table: a spreadsheet, with the node's states as headings.")
+    ] = None,
+    weights: Annotated[str | None, Option(help='As "training=0.4, stress=0.6".')] = None,
+    judgment: Annotated[str | None, Option(help="Take the weights from this judgment.")] = None,
+    reverse: Annotated[
+        str | None, Option(metavar="A,B", help="Parents that act in reverse.")
+    ] = None,
+    r: Annotated[
+        str | None,
+        Option("--r", help="r_index: R, or 5x for five times likelier than a neighbour."),
+    ] = None,
+    form: Annotated[
+        str | None, Option(help="r_index: relative or absolute.", show_default="relative")
+    ] = None,
+    best: Annotated[
+        str | None, Option(help="anchored: P(first state) with every parent at its best.")
+    ] = None,
+    nominal: Annotated[str | None, Option(help="anchored: with every parent at mid-scale.")] = None,
+    worst: Annotated[str | None, Option(help="anchored: with every parent at its worst.")] = None,
+    enough: Annotated[
+        str | None, Option(help="anchored: PARENT=STATE that makes failure certain.")
+    ] = None,
+    variance: Annotated[str | None, Option(help="ranked: 0.01 is narrow, and 0.1 is wide.")] = None,
+    function: Annotated[
+        str | None, Option(help="ranked: mean, minimum or maximum.", show_default="mean")
+    ] = None,
+    causes: Annotated[
+        str | None, Option(help='noisy_or: as "fatigue:high=0.3, noise:loud=0.1".')
+    ] = None,
+    leak: Annotated[str | None, Option(help="noisy_or: P(first state) with no cause.")] = None,
+    source: Annotated[str, Option(help="Where the numbers come from.", show_default=False)] = "",
+    transition: Transition = False,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Choose how a node's table is made. What is not given stays as it is."""
+    from hra.model.pasted import recipe_from_file
+    from hra.model.recipe_text import amend_recipe
+
+    typed = {"rows": rows, "weights": weights, "judgment": judgment, "reverse": reverse, "r": r}
+    typed |= {"form": form, "best": best, "nominal": nominal, "worst": worst, "enough": enough}
+    typed |= {"variance": variance, "function": function, "causes": causes, "leak": leak}
+    if file and (method != "table" or any(typed.values())):
+        raise hra.HraError("--file holds a whole table. Use it alone, with the method table.")
+
+    def change(model: "hra.Network") -> "hra.Network":
+        table = model.table_spec(node, transition)
+        if file:
+            return model.set_recipe(
+                node, recipe_from_file(table, file, source, encoding, sheet), transition
+            )
+        return model.set_recipe(node, amend_recipe(table, method, typed, source), transition)
+
+    edit(path, network, author, reason, change)
+
+
+@commands.command()
+def choose_r(
+    model: ModelPath,
+    node: str,
+    network: NetworkName = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Show what each choice of R would say of a node."""
+    from hra.model.table_review import r_choices
+    from hra.report.sections.tables import r_blocks
+
+    table = hra.read_network(model, network, encoding).table_spec(node)
+    show(r_blocks(table), as_json, lambda: [vars(each) for each in r_choices(table)])
+
+
+@commands.command()
+def override(
+    path: StudyPath,
+    node: str,
+    given: Given = "",
+    row: Annotated[str | None, Option(help='A probability for each state, as "0.9 0.1".')] = None,
+    remove: Annotated[bool, Option("--remove", help="Take that override away.")] = False,
+    transition: Transition = False,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Annotated[str, Option(help="Why. It stands in the report.", show_default=False)] = "",
+) -> None:
+    """Fix the rows in which the parents have these states, whatever the recipe gives."""
+    from hra.model.recipe_text import split_pairs, split_row
+
+    if remove == bool(row):
+        raise hra.HraError("Give the probabilities with --row, or else --remove.")
+    where, numbers = split_pairs(given, "training=poor"), split_row(row) if row else None
+    edit(
+        path,
+        network,
+        author,
+        reason,
+        lambda n: n.override(node, where, numbers, reason, transition),
+    )
+
+
+Spread = Annotated[str | None, Option(help='"error factor 3", "sample size 20", "1 to 4" or none.')]
+
+
+@commands.command()
+def uncertainty(
+    path: StudyPath,
+    node: str,
+    weights: Annotated[
+        str | None, Option(help="An error factor, a sample size, experts or fixed.")
+    ] = None,
+    r: Spread = None,
+    best: Spread = None,
+    nominal: Spread = None,
+    worst: Spread = None,
+    table: Spread = None,
+    transition: Transition = False,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Say how uncertain the inputs of a node's table are."""
+    typed = {
+        "weights": weights,
+        "r": r,
+        "best": best,
+        "nominal": nominal,
+        "worst": worst,
+        "table": table,
+    }
+    spreads = {key: None if text == "none" else text for key, text in typed.items() if text}
+    edit(path, network, author, reason, lambda n: n.set_uncertainty(node, spreads, transition))

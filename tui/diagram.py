@@ -1,0 +1,60 @@
+"""A network's lines on a terminal, with beliefs, and one node's arcs lit."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+import hra
+from hra.report.text_diagram import NodeLine, Sign
+from hra.report.wording import brief
+from tui.text import one_line
+
+_INTO, _OUT_OF, _TEMPORAL = "bold #ffb454", "bold #5fd7ff", "italic #d7a0ff"
+_WIDEST_NAME, _WIDEST_STATE, _BAR = 26, 10, 6
+_EIGHTHS = " ▏▎▍▌▋▊▉█"
+
+
+def diagram_lines(
+    network: "hra.Network",
+    lines: Sequence[NodeLine],
+    beliefs: Mapping[str, Mapping[str, float]],
+    current: str | None = None,
+) -> list[Text]:
+    waiting = {t.node for t in network.spec.tables() if t.name in network.needs_input}
+    names = min(max((cell_len(each.caption) for each in lines), default=0), _WIDEST_NAME)
+    firsts = {name: next(iter(own.items())) for name, own in beliefs.items()}
+    states = min(max((cell_len(state) for state, _ in firsts.values()), default=0), _WIDEST_STATE)
+    digits = max((len(brief(value)) for _, value in firsts.values()), default=0)
+    lit = network.nodes[current].parents if current else ()
+
+    def style(sign: Sign) -> str:
+        is_into = sign.child == current or (sign.child is None and sign.parents & {*lit})
+        return _OUT_OF if current in sign.parents else _INTO if current and is_into else "dim"
+
+    texts = []
+    for line in lines:
+        text = Text("?" if line.node in waiting else " ", no_wrap=True, overflow="ellipsis")
+        for sign in line.signs:
+            text.append(sign.text, style(sign) if sign.parents else "")
+        text.append_text(_fitted(line.caption, names))
+        if line.node in firsts:
+            state, value = firsts[line.node]
+            text.append(" ").append(_bar(value), "#ffb454 on #3a3a3a")
+            text.append(f" {brief(value):<{digits}} ").append_text(_fitted(state, states))
+        elif firsts:
+            text.append(" " * (_BAR + digits + states + 3))
+        if line.previous:
+            text.append_text(one_line(f" ⇠ {', '.join(line.previous)}", _TEMPORAL))
+        texts.append(text)
+    return texts
+
+
+def _fitted(name: str, width: int) -> Text:
+    text = one_line(name)
+    text.truncate(width, overflow="ellipsis", pad=True)
+    return text
+
+
+def _bar(value: float) -> str:
+    return "".join(_EIGHTHS[min(max(round(8 * (_BAR * value - i)), 0), 8)] for i in range(_BAR))

@@ -1,0 +1,74 @@
+"""The diagram of a network, in which the cursor stands on a node."""
+
+from collections.abc import Mapping
+
+from textual.binding import Binding
+
+import hra
+from hra.report.text_diagram import NodeLine, draw
+from tui.diagram import diagram_lines
+from tui.text import one_line
+from tui.widgets.name_list import NameList
+
+_MOST_NODES = 40
+
+
+class DiagramList(NameList):
+    """A large network opens on one node's parents and children."""
+
+    BINDINGS = [
+        Binding(
+            "v", "view", "Show the whole network, or the node's parents and children", show=False
+        ),
+        Binding("space", "centre", "Show this node's parents and children", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("Nodes")
+        self.remove_class("side")
+        self._network: hra.Network | None = None
+        self._centre: str | None = None
+        self._drawn: list[NodeLine] = []
+        self._beliefs: Mapping[str, Mapping[str, float]] = {}
+
+    def show(self, network: "hra.Network | None", select: str | None = None) -> None:
+        """Without beliefs, since those of another revision would be wrong."""
+        before, self._network, self._beliefs = self._network, network, {}
+        nodes = network.nodes if network else {}
+        is_other = not (before and network and before.name == network.name)
+        is_near = len(nodes) > _MOST_NODES if is_other else self._centre is not None
+        wanted = (select, self._centre, self.current, *nodes)
+        self._centre = next((n for n in wanted if n in nodes), None) if is_near else None
+        self._draw(select)
+
+    def show_beliefs(self, beliefs: Mapping[str, Mapping[str, float]]) -> None:
+        self._beliefs = beliefs
+        self.light()
+
+    def go_to(self, name: str) -> None:
+        self._centre = self._centre and name
+        self._draw(name)
+
+    def action_view(self) -> None:
+        self._centre = None if self._centre else self.current
+        self._draw()
+
+    def action_centre(self) -> None:
+        self._centre = self.current
+        self._draw()
+
+    def _draw(self, select: str | None = None) -> None:
+        network = self._network
+        self._drawn = draw(network.spec, self._centre) if network else []
+        self.fill({each.node: "" for each in self._drawn}, select)
+        around = f"around {self._centre} · " * bool(self._centre)
+        self.border_title = one_line(around + network.name if network else "Nodes")
+        self.light()
+        self.call_after_refresh(self.scroll_to_highlight)
+
+    def light(self) -> None:
+        if self._network:
+            lines = diagram_lines(self._network, self._drawn, self._beliefs, self.current)
+            for index, line in enumerate(lines):
+                if self.get_option_at_index(index).prompt != line:
+                    self.replace_option_prompt_at_index(index, line)
