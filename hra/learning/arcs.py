@@ -193,15 +193,16 @@ def _search(
         from pgmpy.causal_discovery import ExpertKnowledge, HillClimbSearch
         from pgmpy.structure_score import BIC
 
-    # Among equal moves pgmpy takes the first of a set. With numbers for names that is repeatable.
-    names = list(frame)
-    number = {name: i for i, name in enumerate(names)}
-    coded = frame.set_axis(list(range(len(names))), axis=1).astype("category")
+    # Of equal moves pgmpy takes the first in a set, whose order varies from run to run if its
+    # names are text. pandas would take whole numbers for positions.
+    number = {str(name): i + 0.5 for i, name in enumerate(frame)}
+    names = {value: name for name, value in number.items()}
+    coded = frame.set_axis(pd.Index(list(names), object), axis=1).astype("category")
     kept, may = ({(number[p], number[c]) for p, c in each} for each in (fixed, free))
     if any(_leads(fixed, c, p) for p, c in fixed):
         raise HraError("The required arcs would close a cycle. Leave one out.")
     knowledge = ExpertKnowledge(
-        forbidden_edges=sorted(set(permutations(range(len(names)), 2)) - may - kept),
+        forbidden_edges=sorted(set(permutations(names, 2)) - may - kept),
         required_edges=sorted(kept),
     )
     score = BIC(coded)
@@ -213,11 +214,11 @@ def _search(
         show_progress=False,
     )
     edges = sorted(search.fit(coded).causal_graph_.edges())
-    parents = {child: {p for p, c in edges if c == child} for child in range(len(names))}
+    parents = {child: {p for p, c in edges if c == child} for child in names}
     return [
         SuggestedArc(
-            str(names[p]),
-            str(names[c]),
+            names[p],
+            names[c],
             float(
                 score.local_score(c, tuple(sorted(parents[c])))
                 - score.local_score(c, tuple(sorted(parents[c] - {p})))
@@ -230,11 +231,11 @@ def _search(
 
 
 def _is_reversible(
-    parents: dict[int, set[int]],
-    kept: set[tuple[int, int]],
-    may: set[tuple[int, int]],
-    start: int,
-    end: int,
+    parents: dict[float, set[float]],
+    kept: set[tuple[float, float]],
+    may: set[tuple[float, float]],
+    start: float,
+    end: float,
 ) -> bool:
     """Whether turning covered arcs, which leaves the fit as it is, can turn this one."""
     first = frozenset((p, c) for c, own in parents.items() for p in own)

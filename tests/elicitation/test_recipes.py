@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import truncnorm
 
 from elicitation.errors import ElicitationError
-from elicitation.recipes import anchored, r_index
+from elicitation.recipes import anchored, r_index, ranked, weighted_sum
 
 
 @pytest.mark.parametrize(
@@ -71,3 +72,22 @@ def test_recipes_take_a_batch():
 def test_meaningless_recipes_are_refused(make, message):
     with pytest.raises(ElicitationError, match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    ("function", "centre"),
+    [("mean", 0.75 / 6 + 0.25 * 0.9), ("minimum", 1 / 6), ("maximum", 0.3)],
+)
+@pytest.mark.parametrize("variance", [0.002, 0.1])
+def test_a_ranked_node_is_scipys_truncated_normal(function, centre, variance):
+    spread = np.sqrt(variance)
+    normal = truncnorm(-centre / spread, (1 - centre) / spread, centre, spread)
+    row = ranked([3, 1], [3, 5], 4, variance, function)[0, 4]
+    assert row == pytest.approx(-np.diff(normal.sf(np.linspace(0, 1, 5))), rel=1e-6, abs=0)
+
+
+def test_a_weighted_sum_mixes_the_compatible_rows():
+    rows = [np.array([[0.6, 0.4], [0.1, 0.9]]), np.array([[0.5, 0.5], [0.3, 0.7], [0.2, 0.8]])]
+    assert weighted_sum([7, 3], rows)[..., 0] == pytest.approx(
+        np.array([[0.57, 0.51, 0.48], [0.22, 0.16, 0.13]])
+    )

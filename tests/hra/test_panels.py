@@ -1,0 +1,181 @@
+import csv
+
+import numpy as np
+import pytest
+from python_calamine import CalamineWorkbook
+from scipy.stats import friedmanchisquare
+
+import hra
+
+SA = ("training", "teamwork", "stress", "attention")
+
+
+@pytest.fixture
+def panel(study):
+    study.networks.import_template("situation-awareness")
+    return study
+
+
+def answer(study, expert, **weights):
+    for a, b in study.judgments.get("sa").pairs:
+        study.judgments.compare("sa", a, b, weights[a] / weights[b], expert)
+
+
+def eigenvector(matrix):
+    values, vectors = np.linalg.eig(matrix)
+    vector = vectors[:, values.real.argmax()].real
+    return vector / vector.sum()
+
+
+def square(name, matrix):
+    rows = [
+        ",a,b,c,d",
+        *(f"{n},{','.join(map(repr, r))}" for n, r in zip("abcd", matrix.tolist(), strict=True)),
+    ]
+    return name, "\n".join(rows)
+
+
+def test_both_aggregations_with_expert_weights(write):
+    logs = np.triu(np.log(np.random.default_rng(3).integers(1, 6, (3, 4, 4))), 1)
+    matrices = np.exp(logs - logs.transpose(0, 2, 1))
+    files = [write(*square(f"e{i}.csv", each)) for i, each in enumerate(matrices)]
+    shares, own = np.array([0.5, 0.25, 0.25]), np.array([*map(eigenvector, matrices)])
+    of_judgments = eigenvector(np.prod(matrices ** shares[:, None, None], axis=0))
+    of_weights = np.prod(own ** shares[:, None], axis=0)
+
+    found = hra.ahp(*files, expert_weights=[2, 1, 1])
+    other = hra.ahp(*files, expert_weights=[2, 1, 1], aggregate="weights")
+    assert [*found.weights.values()] == pytest.approx(of_judgments)
+    assert [*other.weights.values()] == pytest.approx(of_weights / of_weights.sum())
+    assert (found.otherwise, other.otherwise) == (other.weights, found.weights)
+    assert found.consensus == pytest.approx(shares @ np.minimum(own, of_judgments).sum(axis=1))
+    assert found.kendall_w == pytest.approx(friedmanchisquare(*own.T).statistic / (3 * 3))
+
+
+def test_an_experts_weight_needs_a_reason_and_dates_the_result(panel):
+    answer(panel, "A", training=8, teamwork=1, stress=1, attention=1)
+    answer(panel, "B", training=1, teamwork=1, stress=1, attention=1)
+    panel.analyses.record(samples=0)
+    with pytest.raises(hra.HraError, match="needs its reason"):
+        panel.judgments.weigh_expert("A", 2, "")
+    panel.judgments.weigh_expert("A", 2, "has run the scenario")
+    assert panel.networks.get().weights("sa")["training"] == pytest.approx(4 / 7)
+    assert [each.out_of_date for each in panel.analyses.recorded()] == [True]
+
+
+def test_the_expert_who_differs_is_named(panel):
+    for expert, training in (("A", 1), ("B", 1), ("C", 5)):
+        answer(panel, expert, training=training, teamwork=1, stress=1, attention=1)
+    found = panel.judgments.get("sa").weights().differences
+    assert {(d.expert, d.a, d.own, d.others) for d in found} == {("C", "training", 5, 1)}
+
+
+def test_a_hierarchy_multiplies_and_keeps_idle_answers(panel):
+    judgments = panel.judgments
+    judgments.compare("sa", "training", "stress", 7, "A")
+    grouped = judgments.arrange("sa", {"crew": SA[:2], "state": SA[2:]})
+    assert len(grouped.pairs) == 3
+    for a, b, value in (("crew", "state", 3), ("training", "teamwork", 4), (*SA[2:], "1/2")):
+        judgments.compare("sa", a, b, value, "A")
+    assert [*panel.networks.get().weights("sa").values()] == pytest.approx(
+        [0.75 * 0.8, 0.75 * 0.2, 0.25 / 3, 0.25 * 2 / 3]
+    )
+    with pytest.raises(hra.HraError, match="two different ones of"):
+        judgments.compare("sa", "teamwork", "stress", 2, "A")
+    assert judgments.arrange("sa", {}).of("A").value("training", "stress") == 7
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        ({"x": ["training", "y"], "y": ["stress", "x"]}, "inside itself"),
+        ({"x": SA[:2], "y": SA[1:3]}, "in two groups"),
+        ({"stress": SA[:2]}, "cannot be called"),
+        ({"x": ["training", "luck"]}, "no item or group luck"),
+    ],
+)
+def test_meaningless_groups_are_refused(panel, groups, message):
+    with pytest.raises(hra.HraError, match=message):
+        panel.judgments.arrange("sa", groups)
+
+
+def test_the_next_pair_connects_first_and_then_narrows_the_weights_most():
+    truth = dict(zip("abcde", (1, 8, 2, 1, 4), strict=True))
+    judgment, asked = hra.Judgment("x", tuple(truth)), []
+    for _ in range(4):
+        asked.append(pair := judgment.next_pair("A"))
+        judgment = judgment.with_answer("A", *pair, truth[pair[0]] / truth[pair[1]])
+    assert [*judgment.weights().weights.values()] == pytest.approx(np.array([1, 8, 2, 1, 4]) / 16)
+
+    def variance(pairs):
+        design = np.array([[(n == a) - (n == b) for n in truth] for a, b in pairs], float)
+        noise = np.random.default_rng(1).normal(0, 0.01, (len(pairs), 20_000))
+        odds = np.array([*truth.values()])[:, None] * np.exp(np.linalg.pinv(design) @ noise)
+        return (odds / odds.sum(axis=0)).var(axis=1).sum()
+
+    others = [pair for pair in judgment.pairs if pair not in asked]
+    assert judgment.next_pair("A") == min(others, key=lambda pair: variance([*asked, pair]))
+
+
+def sheet_of(study, path, **options):
+    study.judgments.write_questionnaire(path, names=["sa"], **options)
+    return (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
+
+
+def filled(rows, answers):
+    rows = [list(row) for row in rows]
+    for row, cells in zip(rows[-6:], answers, strict=False):
+        row[3 : 3 + len(cells)] = cells
+    return rows
+
+
+def test_questionnaires_come_back_as_people_fill_them(panel, tmp_path, workbook):
+    rows = sheet_of(panel, tmp_path / "q.xlsx")
+    neat = filled(rows, [("A", 3), ("B", 5), ("equal", 1, "=hard to say"), ("A", 2)])
+    neat[1][1] = "Expert A"
+    loose = filled(
+        rows, [("training", "Moderately"), (" b ", "5 - strong"), ("=",), ("a", "2x"), ("n/a",)]
+    )
+    with (tmp_path / "second.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([*loose[:-6], *loose[:-7:-1]])
+    panel.judgments.import_questionnaires(
+        workbook("a.xlsx", Questions=neat), tmp_path / "second.csv"
+    )
+
+    first, second = panel.judgments.get("sa").panel
+    assert (first.expert, second.expert) == ("Expert A", "second")
+    pairs = panel.judgments.get("sa").pairs
+    for each in (first, second):
+        assert [each.value(*pair) for pair in pairs] == [3, 1 / 5, 1, 2, None, None]
+    assert "=hard to say" in [pair.comment for pair in first.pairs]
+    assert panel.networks.get().table_spec("sa").recipe.anchored.judgment == "sa"
+    again = sheet_of(panel, tmp_path / "again.xlsx", expert="Expert A")
+    assert [row[3:5] for row in again[-6:-4]] == [["A", 3], ["B", 5]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (("", 5), "does not say which"),
+        (("A", ""), "Say how much"),
+        (("equal", 7), "they are equal"),
+        (("C", 3), "neither A, B nor equal"),
+        (("A", "3 - strongly"), "no one strength"),
+        (("B", "1/3"), "Say how much"),
+        (("A", 10), "not a comparison"),
+    ],
+)
+def test_a_doubtful_answer_is_refused_with_its_row(panel, tmp_path, workbook, cells, message):
+    rows = sheet_of(panel, tmp_path / "q.xlsx")
+    files = [workbook(f"{i}.xlsx", Q=filled(rows, [c])) for i, c in enumerate([("A", 2), cells])]
+    with pytest.raises(hra.HraError, match=f"1.xlsx.*5.*{message}"):
+        panel.judgments.import_questionnaires(*files)
+    assert panel.judgments.names() == []
+
+
+def test_a_questionnaire_never_replaces_a_file(panel, tmp_path):
+    sheet_of(panel, tmp_path / "q.xlsx")
+    with pytest.raises(hra.HraError, match="may hold answers"):
+        sheet_of(panel, tmp_path / "q.xlsx")
