@@ -197,7 +197,7 @@ def _search(
     # names are text. pandas would take whole numbers for positions.
     number = {str(name): i + 0.5 for i, name in enumerate(frame)}
     names = {value: name for name, value in number.items()}
-    coded = frame.set_axis(pd.Index(list(names), object), axis=1).astype("category")
+    coded = frame.set_axis(pd.Index(np.array(list(names), object)), axis=1).astype("category")
     kept, may = ({(number[p], number[c]) for p, c in each} for each in (fixed, free))
     if any(_leads(fixed, c, p) for p, c in fixed):
         raise HraError("The required arcs would close a cycle. Leave one out.")
