@@ -95,16 +95,6 @@ def anchored(
     return np.concatenate([failing, 1 - failing], axis=-1)
 
 
-def anchored_multipliers(
-    weights: ArrayLike, best: float, worst: float, nominal: float | None = None
-) -> Array:
-    """The factor on P(first state) when one parent alone turns from mid-scale to its worst."""
-    raw = np.asarray(weights, dtype=float)
-    middle = np.sqrt(best * worst) if nominal is None else nominal
-    factors: Array = (worst / middle) ** (raw / raw.sum(axis=-1, keepdims=True))
-    return factors
-
-
 def ranked(
     weights: ArrayLike,
     parent_sizes: Sequence[int],

@@ -19,9 +19,12 @@ class Comparison(Record):
 
 
 class Comparisons(Record):
+    """`remarks` are on pairs that were left unanswered: the two items, and the text."""
+
     expert: str
     items: tuple[str, ...]
     pairs: tuple[Comparison, ...] = ()
+    remarks: tuple[tuple[str, str, str], ...] = ()
     source: Source | None = None
     synthetic: bool = False
 

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from elicitation import panels
-from elicitation.ahp import CONSISTENCY_LIMIT
+from elicitation.ahp import CONSISTENCY_LIMIT, combine
 from event_reports.records import Record
 from hra.errors import HraError
 from hra.judgments.comparisons import Comparisons, question_order
@@ -57,6 +59,12 @@ class Judgment:
     def of(self, expert: str) -> Comparisons:
         known = (each for each in self.panel if each.expert == expert)
         return next(known, Comparisons(expert=expert, items=self.items))
+
+    def combined(self, a: str, b: str) -> float | None:
+        """The weighted geometric mean of the answers to a pair."""
+        matrices = np.array([comparison_matrix(each, (a, b)) for each in self.panel])
+        trust = np.array([self.trust.get(each.expert, 1.0) for each in self.panel])
+        return None if np.isnan(value := combine(matrices, trust)[0, 1]) else float(value)
 
     def next_pair(self, expert: str) -> tuple[str, str] | None:
         """The unanswered pair that would tell most of this expert's weights."""

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from event_reports.grid import Grid, Table, fold, listing
+from event_reports.numbers import to_number
 from event_reports.records import Source
-from hra.errors import HraError, naming
+from hra.errors import HraError
 from hra.judgments.comparisons import Comparison, Comparisons
 from hra.judgments.judgment import Judgment
 from hra.judgments.scale import WORDS, read_ratio
@@ -16,6 +17,7 @@ from hra.workbooks import Cell, Worksheet
 _NAME = "Your name"
 _WHICH, _HOW_MUCH = "Which matters more?", "How much more?"
 _HEADER = ("For", "A", "B", _WHICH, _HOW_MUCH, "Comment", "Judgment", "Item A", "Item B")
+_KEEP = "Keep the questionnaire's columns, also those at the right."
 _EQUAL = ("equal", "equally", "same", "thesame", "both", "neither", "tie", "1")
 _SKIPPED = ("", "na", "dontknow", "donotknow", "unknown", "notsure", "skip")
 _STRENGTHS = {fold(word).replace("ly", ""): k for k, word in ({1: "equally"} | WORDS).items()}
@@ -25,14 +27,18 @@ _INSTRUCTIONS = (
 )
 
 
+def _subject(spec: NetworkSpec, name: str) -> str:
+    node = name.removesuffix(":transition")
+    return spec.label(node) + ", as time goes on" * (node != name)
+
+
 def questionnaire(
     judgments: Sequence[Judgment], spec: NetworkSpec, expert: str | None
 ) -> list[Worksheet]:
     """With that expert's own answers so far, and nobody else's."""
     rows: list[list[Cell]] = []
     for judgment in judgments:
-        subject = spec.label(judgment.name.removesuffix(":transition"))
-        subject += ", as time goes on" * judgment.name.endswith(":transition")
+        subject = _subject(spec, judgment.name)
         own, levels = judgment.of(expert or ""), judgment.levels
         comments = {frozenset((each.a, each.b)): each.comment for each in own.pairs}
         for a, b in judgment.pairs:
@@ -75,41 +81,63 @@ def find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {fold(_WHICH), fold(_HOW_MUCH)} <= set(map(fold, cells)))
 
 
-def read_answers(grid: Grid, source: Source, expert: str | None = None) -> dict[str, Comparisons]:
-    """By judgment. The expert is as given, or as the sheet names them, or else the file's stem."""
-    index = find_header(grid) or 0
+def read_answers(
+    grid: Grid, source: Source, spec: NetworkSpec, faults: list[str]
+) -> dict[str, Comparisons]:
+    """By judgment. The expert is as the sheet names them, or else the file's stem.
+
+    Every doubtful row is added to `faults`, so that all can be put right at once.
+    """
+    index, expert = find_header(grid) or 0, None
     table = Table(grid, index)
     for row in grid.rows[:index]:
         label, _, inline = row.cells[0].partition(":")
         if fold(label) == fold(_NAME):
             expert = expert or next(filter(None, [inline.strip(), *row.cells[1:]]), None)
-    remedy = "Keep the questionnaire's columns, also those at the right."
-    columns = [table.require(name, remedy) for name in _HEADER if name != "Comment"]
-    comment = table.column("Comment")
+    columns = [table.require(name, _KEEP) for name in _HEADER if name != "Comment"]
+    comment, rows = table.column("Comment"), list(table.rows(allow_short=True))
+    known = {fold(_subject(spec, row.cells[columns[-3]])) for row in rows}
+    known |= {fold(spec.label(row.cells[i])) for row in rows for i in columns[-2:]}
     found: dict[str, dict[frozenset[str], Comparison]] = {}
-    for row in table.rows(allow_short=True):
-        _, first, second, which, strength, name, a, b = (row.cells[i] for i in columns)
-        with naming(grid.place(row)):
-            value = _answer(which, strength, {"a": (first, a), "b": (second, b)})
+    remarks: dict[str, list[tuple[str, str, str]]] = {}
+    for row in rows:
+        *shown, which, strength, name, a, b = (row.cells[i] for i in columns)
+        said = "" if comment is None else row.cells[comment]
+        try:
+            value = _answer(which, strength, {"a": (shown[1], a), "b": (shown[2], b)})
             if value is None:
+                remarks.setdefault(name, []).extend([(a, b, said)] * bool(said))
                 continue
             if not (name and a and b) or a == b:
-                raise HraError(f"the answer is to no pair. {remedy}")
-            said = "" if comment is None else row.cells[comment]
+                raise HraError(f"the answer is to no pair. {_KEEP}")
+            _check_shown(shown, (_subject(spec, name), spec.label(a), spec.label(b)), known)
             pair = Comparison(a=a, b=b, value=value, comment=said)
             if found.setdefault(name, {}).setdefault(frozenset((a, b)), pair) != pair:
                 raise HraError(f"{a} and {b} are compared again, differently. Keep one row.")
-    if not found:
-        raise HraError(f"{grid.origin} holds no answer. Fill in {_WHICH} and {_HOW_MUCH}")
+        except HraError as error:
+            faults.append(f"{grid.place(row)}: {error}")
     return {
         name: Comparisons(
             expert=expert or Path(source.file).stem,
-            items=tuple(dict.fromkeys(item for each in own.values() for item in (each.a, each.b))),
-            pairs=tuple(own.values()),
+            items=(),
+            pairs=tuple(found.get(name, {}).values()),
+            remarks=tuple(remarks.get(name, ())),
             source=source,
         )
-        for name, own in found.items()
+        for name in dict.fromkeys([*found, *(n for n, own in remarks.items() if n and own)])
     }
+
+
+def _check_shown(shown: Sequence[str], meant: Sequence[str], known: set[str]) -> None:
+    """Cells that were swapped, or sorted without the others, would answer another pair."""
+    for text, label in zip(shown, meant, strict=True):
+        # A group is shown with its members.
+        spellings = {fold(text), fold(text.partition(" (")[0])}
+        if fold(label) not in spellings and spellings & known:
+            raise HraError(
+                f"it shows {text}, but its columns at the right say {label}. Put the row back as "
+                "it was sent."
+            )
 
 
 def _strength(text: str) -> float:
@@ -126,7 +154,9 @@ def _strength(text: str) -> float:
         if len(values) == 1 and (value := values.pop()):
             return value
         raise HraError(f"{text!r} is no one strength. Give a number from 1 to 9.")
-    return read_ratio(text)
+    if (number := to_number(text)) and 1 <= number <= 9:
+        return number
+    raise HraError(f"{text!r} is no one strength. Give a number from 1 to 9.")
 
 
 def _answer(which: str, strength: str, sides: Mapping[str, tuple[str, str]]) -> float | None:
@@ -139,6 +169,7 @@ def _answer(which: str, strength: str, sides: Mapping[str, tuple[str, str]]) -> 
         else _strength(strength)
     )
     chosen = [side for side, names in sides.items() if fold(which) in map(fold, names)]
+    chosen = chosen or [s for s, n in sides.items() if fold(which) == fold(n[1].split("@")[0])]
     chosen = [fold(which)] if fold(which) in sides else chosen * bool(fold(which))
     is_equal = not chosen and (which == "=" or fold(which) in _EQUAL)
     if not chosen and not is_equal and fold(which) not in _SKIPPED:

@@ -146,6 +146,8 @@ def weigh(
         raise HraError(f"There is no method {method}. Choose eigenvector or geometric.")
     names = list(items or dict.fromkeys(item for each in panel for item in each.items))
     setup = setup or Setup()
+    if clash := setup.groups.keys() & set(names):
+        raise HraError(f"{min(clash)} is both an item and a group. Rename one of them.")
     counted = {each.expert: (trust or {}).get(each.expert, 1.0) for each in panel}
     levels = {
         group: _level(tuple(panel), list(members), method, setup.aggregate, counted)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from hra.errors import HraError
 from hra.files import PathLike
 from hra.model.pasted import spelt
 from hra.model.spec import NetworkSpec
-from hra.tables import read_table
+from hra.tables import Sheet, read_table
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
 
@@ -32,6 +33,11 @@ class CaseTable:
     groups: tuple[Cases, ...]
     nodes: tuple[str, ...]
     notes: tuple[str, ...]
+
+
+def source_of(found: Sheet) -> Source:
+    """Named with its sheet, since each sheet of a workbook may hold other cases."""
+    return found.source.model_copy(update={"file": found.grid.origin})
 
 
 def _instance(spec: NetworkSpec, heading: str) -> Instance | None:
@@ -63,8 +69,8 @@ def read_cases(
             f"{found.grid.origin} has no column for any node. Head the columns with these: "
             f"{listing(spec.nodes)}."
         )
-    reader = _Reader(spec, Table(found.grid, index))
-    cases = reader.cases(first_slice)
+    reader = _Reader(spec, Table(found.grid, index), first_slice)
+    cases = reader.cases()
     by_length: dict[int, list[_Case]] = {}
     for case in (each for each in cases if each[1] and each[2]):
         last = max((each.slice or 0 for each in case[2]), default=0)
@@ -73,10 +79,9 @@ def read_cases(
         raise HraError(f"{found.grid.origin} has headings but no values. Add a row for each case.")
     groups = tuple(_group(length, own) for length, own in sorted(by_length.items()))
     seen = {each.node for group in groups for each in group.states}
-    notes = [f"Columns that name no node, and were not read: {listing(reader.others)}."] * bool(
-        reader.others
+    return CaseTable(
+        source_of(found), groups, tuple(n for n in spec.nodes if n in seen), reader.notes()
     )
-    return CaseTable(found.source, groups, tuple(n for n in spec.nodes if n in seen), tuple(notes))
 
 
 def _group(length: int, cases: Sequence[_Case]) -> Cases:
@@ -86,16 +91,25 @@ def _group(length: int, cases: Sequence[_Case]) -> Cases:
 
 
 class _Reader:
-    def __init__(self, spec: NetworkSpec, table: Table) -> None:
+    def __init__(self, spec: NetworkSpec, table: Table, first_slice: int | None) -> None:
         self.spec, self.table, self.grid = spec, table, table.grid
         self.columns = {i: each for i, h in enumerate(table.header) if (each := _instance(spec, h))}
         if len(set(self.columns.values())) < len(self.columns):
             raise HraError(f"{self.grid.origin} has two columns for one node. Keep one.")
+        self.rows = list(table.rows())
         free = {fold(h): i for i, h in enumerate(table.header) if i not in self.columns}
+        if "n" in free and self._numbers_the_rows(free["n"]):
+            del free["n"]
         self.count, self.slice = (
             next((free[n] for n in names if n in free), None) for names in (_COUNT, _SLICE)
         )
         self.keys = [free[name] for name in _SEQUENCE if name in free]
+        # A column that differs in every row cannot be what joins the rows of a run.
+        self.keys = [
+            i
+            for i in self.keys
+            if i == free.get("run") or len({row.cells[i] for row in self.rows}) < len(self.rows)
+        ]
         bare = [
             e.node for e in self.columns.values() if spec.nodes[e.node].dynamic and e.slice is None
         ]
@@ -113,12 +127,58 @@ class _Reader:
                 f"a column for each slice, as {bare[0]}@0."
             )
         self.slice = self.slice if bare else None
-        used = (*self.columns, *self.keys, self.count, self.slice)
-        self.others = [
-            heading for i, heading in enumerate(table.header) if heading and i not in used
-        ]
+        self.keys *= bool(bare)
+        self.first = self._first_slice(first_slice)
+        self.columns = {
+            i: Instance(node, slice_ if slice_ is None else slice_ - self.first)
+            for i, (node, slice_) in self.columns.items()
+        }
         self._states: dict[tuple[str, str], int] = {}
         self._lengths: dict[str, int] = {}
+
+    def _numbers_the_rows(self, column: int) -> bool:
+        values = [to_number(row.cells[column]) for row in self.rows]
+        steps = {b is not None and a is not None and b - a == 1 for a, b in pairwise(values)}
+        return len(values) > 2 and steps == {True}
+
+    def _stated_slice(self, row: Row) -> int:
+        return 0 if self.slice is None else int(self._whole(row, self.slice, "slice", MAX_SLICES))
+
+    def _first_slice(self, first: int | None) -> int:
+        slices = {each.slice for each in self.columns.values() if each.slice is not None}
+        if self.slice is not None:
+            slices |= set(map(self._stated_slice, self.rows))
+            heading = self.table.header[self.slice]
+            if fold(heading) != "slice" and slices and len(slices) <= max(slices) - min(slices):
+                raise HraError(
+                    f"{self.grid.origin}: {heading} does not count in steps of 1. Add a column "
+                    "slice that does."
+                )
+        start = min(slices, default=first or 0)
+        if start < first if first is not None else start:
+            raise HraError(
+                f"{self.grid.origin}: its slices start at {start}, and a network's at 0. Say which "
+                "of its numbers is the first slice, with --first-slice."
+            )
+        return first or 0
+
+    def notes(self) -> tuple[str, ...]:
+        roles: dict[str, Sequence[int | None]] = {
+            "the run": self.keys,
+            "the slice": [self.slice],
+            "the count": [self.count],
+        }
+        header, used = self.table.header, {*self.columns, *self.keys, self.slice, self.count}
+        taken = [
+            f"{' and '.join(names)} as {role}"
+            for role, own in roles.items()
+            if (names := [header[i] for i in own if i is not None])
+        ]
+        others = [heading for i, heading in enumerate(header) if heading and i not in used]
+        return (
+            *[f"Columns were read so: {'; '.join(taken)}."] * bool(taken),
+            *[f"Columns that name no node, and were not read: {listing(others)}."] * bool(others),
+        )
 
     def length(self, name: str, least: int) -> int:
         """A terminal node follows a case's last slice, whether that has values or not."""
@@ -157,22 +217,11 @@ class _Reader:
             self._states[node, cell] = MISSING if state is None else states.index(state)
         return self._states[node, cell]
 
-    def cases(self, first_slice: int | None) -> list[_Case]:
-        rows = list(self.table.rows())
-        slices = [
-            0 if self.slice is None else int(self._whole(r, self.slice, "slice", MAX_SLICES))
-            for r in rows
-        ]
-        start = min(slices, default=0)
-        if self.slice is not None and (start < first_slice if first_slice is not None else start):
-            raise HraError(
-                f"{self.grid.origin}: its slices start at {start}, and a network's at 0. Say which "
-                "of its numbers is the first slice, with --first-slice."
-            )
+    def cases(self) -> list[_Case]:
         cases: dict[object, _Case] = {}
         taken = set()
-        for row, stated in zip(rows, slices, strict=True):
-            slice_ = stated - (first_slice or 0) * (self.slice is not None)
+        for row in self.rows:
+            slice_ = self._stated_slice(row) - self.first * (self.slice is not None)
             key = row.line if self.slice is None else tuple(row.cells[i] for i in self.keys)
             often = 1.0 if self.count is None else self._whole(row, self.count, "count", 1e12)
             name, first_count, states = cases.setdefault(key, (self.grid.place(row), often, {}))

@@ -12,7 +12,7 @@ from event_reports.grid import listing
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import PathLike
-from hra.learning.case_table import CaseTable, read_cases
+from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
 from hra.model.amendments import amended, counts_of, shape_of
 from hra.model.network import Network
@@ -57,7 +57,8 @@ class Learning:
 
 
 def _is_same(counts: Counts, source: Source) -> bool:
-    return source.file == counts.source or source.sha256 == counts.sha256
+    sheets = {name.partition(", sheet ")[2] for name in (source.file, counts.source)}
+    return source.file == counts.source or (source.sha256 == counts.sha256 and len(sheets) == 1)
 
 
 def _earlier(table: TableSpec, source: Source, sample_size: float | str | None) -> Learned:
@@ -126,7 +127,7 @@ def learn_counts(
     network = _added(
         network,
         network.table_spec(node, transition),
-        found.source,
+        source_of(found),
         sample_size,
         counts,
         False,
@@ -134,7 +135,7 @@ def learn_counts(
     )
     network.table(node, transition)
     return Learning(
-        network, found.source.file, float(counts.sum()), ((node, table.which),), 0, tuple(notes)
+        network, found.grid.origin, float(counts.sum()), ((node, table.which),), 0, tuple(notes)
     )
 
 
@@ -189,6 +190,12 @@ def learn(
             key in found.expected,
             notes,
         )
+    for table in network.spec.tables(*nodes or ()):
+        old, kept = table.recipe.learned, _earlier(table, data.source, None)
+        if old and old != kept and (table.node, table.which) not in touched:
+            later = table.which == "transition"
+            network = network.with_learned(table.node, kept if kept.counts else None, later)
+            notes.append(f"{table.name} loses its counts of the earlier {data.source.file}.")
     if found.rounds:
         notes.append(
             f"Missing values were shared out by EM in {found.rounds} round(s), as if missing at "

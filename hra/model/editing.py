@@ -30,8 +30,8 @@ def require_node(spec: NetworkSpec, name: str) -> NodeSpec:
 def _require_free(spec: NetworkSpec, name: str) -> None:
     if name in spec.nodes:
         raise HraError(f"There is already a node {name}. Choose another name.")
-    if not name or "=" in name or "@" in name:
-        raise HraError("A node needs a name without = or @, as findings use those. Choose another.")
+    if not name or {*name} & {*"=@,;"}:
+        raise HraError("A node needs a name without = @ , or ; as findings and lists use those.")
 
 
 def add_node(
@@ -57,12 +57,11 @@ def remove_node(spec: NetworkSpec, name: str) -> Reshaped:
             spec, lost = _with_arcs(spec, child, arcs)
             notes += lost
     nodes = {key: node for key, node in spec.nodes.items() if key != name}
-    cases, lost = refitting.cases(spec, Renaming(name, name), ())
+    cases, lost = refitting.cases(spec, Renaming(name, name))
     return Reshaped(spec.model_copy(update={"nodes": nodes, "cases": cases}), notes + lost)
 
 
 def rename_node(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
-    states = require_node(spec, renaming.old).states
     _require_free(spec, renaming.new)
     nodes = {}
     for name, node in spec.nodes.items():
@@ -73,7 +72,7 @@ def rename_node(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
         nodes[renaming.name(name)] = node.model_copy(
             update={"parents": parents, "transition": later}
         )
-    return _refitted(spec, spec.model_copy(update={"nodes": nodes}), renaming, states)
+    return _refitted(spec, spec.model_copy(update={"nodes": nodes}), renaming)
 
 
 def state_renaming(
@@ -93,24 +92,22 @@ def state_renaming(
     kept = [each for state in old if (each := renamed.get(state, state)) in states]
     if len(set(kept)) < len(kept):
         raise HraError(f"Two states of {name} would become one. Remove one of them instead.")
-    return Renaming(name, name, dict(renamed))
+    return Renaming(name, name, dict(renamed), old, tuple(states))
 
 
-def set_states(spec: NetworkSpec, renaming: Renaming, states: Sequence[str]) -> Reshaped:
-    node = spec.nodes[renaming.old].model_copy(update={"states": tuple(states)})
-    return _refitted(spec, spec.with_node(renaming.old, node), renaming, tuple(states))
+def set_states(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
+    node = spec.nodes[renaming.old].model_copy(update={"states": renaming.now})
+    return _refitted(spec, spec.with_node(renaming.old, node), renaming)
 
 
-def _refitted(
-    before: NetworkSpec, after: NetworkSpec, renaming: Renaming, states: tuple[str, ...]
-) -> Reshaped:
+def _refitted(before: NetworkSpec, after: NetworkSpec, renaming: Renaming) -> Reshaped:
     notes: list[str] = []
     for old, new in zip(before.tables(), list(after.tables()), strict=True):
         if renaming.old in (old.node, *(each.removesuffix(PREVIOUS) for each in old.given)):
             after = after.with_recipe(
                 new.node, new.which, refitting.refit(old, new, renaming, notes)
             )
-    cases, lost = refitting.cases(before, renaming, states)
+    cases, lost = refitting.cases(before, renaming)
     return Reshaped(after.model_copy(update={"cases": cases}), (*notes, *lost))
 
 
@@ -171,5 +168,6 @@ def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> Reshaped:
         recipe = refitting.refit(old, new, Renaming("", ""), notes)
         after = after.with_recipe(child, new.which, recipe)
     if node.transition and not later:
-        notes.append(f"{child} has no transition now, and its first table repeats.")
+        amended = ", with its overrides and data" * node.transition.is_amended
+        notes.append(f"The transition of {child} is dropped{amended}, and its first table repeats.")
     return Reshaped(after, tuple(notes))

@@ -211,7 +211,10 @@ class Network(Variations):
         return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
 
     def rename_node(self, old: str, new: str) -> "Network":
-        renaming = Renaming(old, new)
+        if any(new in each.setup.groups for each in self.judgments.values()):
+            raise HraError(f"{new} is the name of a group in a judgment. Choose another.")
+        states = editing.require_node(self.spec, old).states
+        renaming = Renaming(old, new, was=states, now=states)
         return self._reshaped(
             editing.rename_node(self.spec, renaming), f"Rename {old} to {new}", renaming
         )
@@ -222,7 +225,7 @@ class Network(Variations):
         """States are matched by name, or as `renamed` maps old to new. Without that, a new name in
         an old one's place is the same state."""
         renaming = editing.state_renaming(self.spec, node, states, renamed)
-        found = editing.set_states(self.spec, renaming, states)
+        found = editing.set_states(self.spec, renaming)
         return self._reshaped(found, f"Set the states of {node} to {', '.join(states)}", renaming)
 
     def set_timing(self, node: str, timing: Timing) -> "Network":

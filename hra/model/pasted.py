@@ -1,7 +1,9 @@
 """A table of probabilities or counts, as a spreadsheet holds it."""
 
-from collections.abc import Sequence
-from itertools import product
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import dropwhile, product
 
 from event_reports.grid import Grid, Row, fold, listing
 from event_reports.numbers import doubtful_numbers, to_number
@@ -13,6 +15,8 @@ from hra.tables import read_table
 from hra.validation import validated
 
 Combination = tuple[str, ...]
+
+_SUMS, _MOST_TURNED = ("sum", "total"), 200
 
 
 def spelt(text: str, names: Sequence[str]) -> str | None:
@@ -33,37 +37,53 @@ def grid_of(text: str) -> Grid:
     return Grid("What was pasted", [row for row in rows if any(row.cells)], "\t")
 
 
-def read_rows(table: TableSpec, grid: Grid) -> dict[Combination, list[float]]:
-    """A row for each combination of the parents' states that it gives.
-
-    Headings name the node's states, in any order. The columns before them hold the parents'
-    states; an empty one repeats the cell above. The same on its side does too, as GeNIe shows it.
-    """
+def _readings(table: TableSpec, grid: Grid) -> Iterator[dict[Combination, list[float]]]:
+    """Upright, and then on its side as GeNIe shows it."""
     turned = [Row(i + 1, cells) for i, cells in enumerate(_columns(grid))]
     for each in (grid, Grid(f"{grid.origin}, on its side", turned, "\t")):
         if (index := each.find(lambda cells: _has_states(table, cells))) is not None:
-            return _labelled(table, each, index)
+            yield _labelled(table, each, index)
+
+
+def read_rows(table: TableSpec, grid: Grid) -> dict[Combination, list[float]]:
+    """A row for each combination of the parents' states that it gives.
+
+    Headings name the node's states and its parents, in any order. An empty cell under a parent
+    repeats the one above, as a merged cell does.
+    """
+    for rows in _readings(table, grid):
+        if not rows:
+            raise HraError(f"{grid.origin} has headings but no numbers. Add its rows.")
+        return rows
     if all(_number(cell) is not None for row in grid.rows for cell in row.cells if cell):
         combinations = list(product(*table.given.values()))
         if len(grid.rows) == len(combinations):
-            rows = ([c for c in row.cells if c] for row in grid.rows)
             return {
-                key: _numbers(grid, row, cells)
-                for key, row, cells in zip(combinations, grid.rows, rows, strict=True)
+                key: _numbers(grid, row, [cell for cell in row.cells if cell])
+                for key, row in zip(combinations, grid.rows, strict=True)
             }
+    parents = f", and for each of {listing(table.given)}" * bool(table.given)
     raise HraError(
-        f"{grid.origin} has no headings {listing(table.states)}. Head a column with each state of "
-        f"{table.node}, after a column for each of: {listing(table.given) or 'no parents'}."
+        f"{grid.origin} has no row of headings that fits. Head a column with each of "
+        f"{listing(table.states)}{parents}."
     )
 
 
 def whole_table(table: TableSpec, grid: Grid) -> list[list[float]]:
     rows, wanted = read_rows(table, grid), list(product(*table.given.values()))
+    if len(table.given) == 1 and not _is_whole(rows.values()):
+        # With one parent that has the node's own states, only the sums tell the two ways apart.
+        with suppress(HraError):
+            rows = next((r for r in _readings(table, grid) if _is_whole(r.values())), rows)
     if missing := [key for key in wanted if key not in rows]:
         first = given_text(dict(zip(table.given, missing[0], strict=True)))
         raise HraError(f"{grid.origin} lacks {len(missing):,} row(s), such as {first}. Add them.")
-    in_percent = all(abs(sum(row) - 100) < 0.01 for row in rows.values())
+    in_percent = all(sum(row) > 50 for row in rows.values())
     return [[value / (100 if in_percent else 1) for value in rows[key]] for key in wanted]
+
+
+def _is_whole(rows: Iterable[list[float]]) -> bool:
+    return all(any(abs(sum(row) / total - 1) <= 1e-4 for total in (1, 100)) for row in rows)
 
 
 def recipe_from_file(
@@ -80,24 +100,19 @@ def recipe_from_file(
 
 
 def _columns(grid: Grid) -> list[list[str]]:
-    width = max((len(row.cells) for row in grid.rows), default=0)
-    return (
-        [["".join(row.cells[i : i + 1]) for row in grid.rows] for i in range(width)]
-        if len(grid.rows) < 200
-        else []
-    )
+    """Without the title above it."""
+    rows = list(dropwhile(lambda row: sum(map(bool, row.cells)) < 2, grid.rows))
+    width = max((len(row.cells) for row in rows), default=0) * (len(rows) < _MOST_TURNED)
+    return [["".join(row.cells[i : i + 1]) for row in rows] for i in range(width)]
 
 
 def _has_states(table: TableSpec, cells: Sequence[str]) -> bool:
-    """A heading row ends in the node's states, and its other cells are no states of a parent."""
-    filled = [cell for cell in cells if cell and fold(cell) not in ("sum", "total")]
-    last, before = filled[-len(table.states) :], filled[: -len(table.states)]
-    is_labelled = len(before) == len(table.given) and all(
-        spelt(c, list(table.given)) for c in before
-    )
-    return {spelt(cell, table.states) for cell in last} == set(table.states) and (
-        is_labelled or not before
-    )
+    """A heading row has each of the node's states, and all its parents or else none."""
+    filled = [cell for cell in cells if cell and fold(cell) not in _SUMS]
+    states = [state for cell in filled if (state := spelt(cell, table.states))]
+    parents = {spelt(cell, list(table.given)) for cell in filled} - {None}
+    is_bare = not parents and len(filled) <= len(states) + 1
+    return sorted(states) == sorted(table.states) and (len(parents) == len(table.given) or is_bare)
 
 
 def _number(cell: str) -> float | None:
@@ -113,35 +128,45 @@ def _numbers(grid: Grid, row: Row, cells: Sequence[str]) -> list[float]:
 
 
 def _labelled(table: TableSpec, grid: Grid, index: int) -> dict[Combination, list[float]]:
-    header, parents = grid.rows[index].cells, list(table.given)
-    filled = [i for i, cell in enumerate(header) if cell and fold(cell) not in ("sum", "total")]
-    states = {spelt(header[i], table.states): i for i in filled[-len(table.states) :]}
-    named = {spelt(header[i], parents): i for i in filled[: -len(table.states)]}
-    start, body = min(states.values()), grid.rows[index + 1 :]
-    if not named and start >= len(parents):
-        named = dict(zip(parents, range(start - len(parents), start), strict=True))
+    header, parents, body = grid.rows[index].cells, list(table.given), grid.rows[index + 1 :]
+    states = {state: i for i, cell in enumerate(header) if (state := spelt(cell, table.states))}
+    named = {name: i for i, cell in enumerate(header) if (name := spelt(cell, parents))}
+    others = sorted(
+        {i for row in body for i, cell in enumerate(row.cells) if cell}
+        - {*states.values(), *(i for i, cell in enumerate(header) if fold(cell) in _SUMS)}
+    )
+    labels = [named[parent] for parent in parents] if named else others * bool(parents)
     combinations = list(product(*table.given.values()))
-    if len(named) < len(parents) and len(body) != len(combinations):
+    if not labels and len(body) not in (0, len(combinations)):
         raise HraError(
             f"{grid.origin} has {len(body):,} rows without the parents' states, and needs "
-            f"{len(combinations):,}. Add a column for each of {listing(parents)}."
+            f"{len(combinations):,}. Add a column for each of {listing(parents) or 'none'}."
         )
+    spare = [i for i in others if i not in labels and not any(header[i : i + 1])]
     rows: dict[Combination, list[float]] = {}
-    above: dict[str, str] = {}
+    key: Combination = ("",) * len(parents)
     for position, row in enumerate(body):
-        cells = [*row.cells, *[""] * len(header)]
-        for parent in parents if named else ():
-            text = cells[named[parent]] or above.get(parent, "")
-            if (state := spelt(text, table.given[parent])) is None:
-                raise HraError(
-                    f"{grid.place(row)}: {parent} has no state {text!r}. It has: "
-                    f"{listing(table.given[parent])}."
-                )
-            above[parent] = state
-        key = tuple(above.values()) if named or not parents else combinations[position]
+        cells = [*row.cells, *[""] * (len(header) + max(others, default=0))]
+        if any(_number(cells[i]) is not None for i in spare):
+            raise HraError(f"{grid.place(row)} has a number under no heading. Take it out.")
+        texts = [cells[i] for i in labels]
+        if len(texts) == 1 < len(parents):
+            texts = [part.strip() for part in re.split("[,;|/]", texts[0])]
+        key = _combination(table, texts, key, grid.place(row)) if labels else combinations[position]
         if key in rows:
             raise HraError(
                 f"{grid.place(row)} gives the row for {listing(key) or 'it'} again. Keep one."
             )
         rows[key] = _numbers(grid, row, [cells[states[state]] for state in table.states])
     return rows
+
+
+def _combination(table: TableSpec, texts: list[str], above: Combination, place: str) -> Combination:
+    if len(texts) != len(table.given):
+        raise HraError(f"{place}: give a state for each of {listing(table.given)}, under its name.")
+    found = []
+    for (parent, states), text, before in zip(table.given.items(), texts, above, strict=True):
+        if (state := spelt(text.removeprefix(f"{parent}=") or before, states)) is None:
+            raise HraError(f"{place}: {parent} has no state {text!r}. It has: {listing(states)}.")
+        found.append(state)
+    return tuple(found)

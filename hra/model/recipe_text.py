@@ -133,7 +133,7 @@ def _labels(table: TableSpec, method: str) -> list[str]:
 
 
 def _from_rows(table: TableSpec, method: str, text: str) -> object:
-    if method == "table" and "\t" in text.strip() and ":" not in text:
+    if method == "table" and "\t" in text.strip() and not re.match(r"[^\t]*:", text):
         return whole_table(table, grid_of(text))
     text = text.strip()
     if method == "deterministic" and text in ("worst", "best") and text not in table.states:
@@ -202,7 +202,8 @@ def _row_texts(table: TableSpec, method: str, values: Array | None) -> list[str]
     matrix = values.reshape(-1, len(table.states) or 1).tolist()
     if method in ("deterministic", "policy"):
         return [table.states[row.index(1)] if 1 in row else "" for row in matrix]
-    return [" ".join(f"{value:.12g}" for value in row) for row in matrix]
+    digits = 12 if method == table.recipe.method else 6
+    return [" ".join(f"{value:.{digits}g}" for value in row) for row in matrix]
 
 
 def write_recipe(table: TableSpec, method: str, values: Array | None = None) -> dict[str, str]:

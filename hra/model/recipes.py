@@ -76,8 +76,9 @@ def elicited_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array
         )
         raise NeedsInputError(f"{table.name} has changed its shape. Open its recipe, and {work}.")
     if not method:
-        options = listing(allowed) if sizes else allowed[0]
-        raise NeedsInputError(f"{table.name} has no recipe. Give it one: {options}.")
+        usual = allowed[0] if not sizes or len(allowed) == 1 else "r_index"
+        usual = "anchored" if usual == "r_index" and len(table.states) == 2 else usual
+        raise NeedsInputError(f"{table.name} has no recipe. Give it one, such as {usual}.")
     if recipe is None:
         return stated_tables.BUILDERS[method](table, sizes)
     _check_names(table, recipe)
@@ -172,13 +173,3 @@ def order_caution(table: TableSpec) -> str | None:
 
 def is_best_first(states: tuple[str, ...]) -> bool:
     return states[0].casefold() in _GOOD and states[-1].casefold() in _BAD
-
-
-def multipliers(table: TableSpec, judgments: Mapping[str, Judgment]) -> dict[str, float]:
-    """Of an anchored table: the factor on failure as each parent turns from nominal to worst."""
-    recipe, weights = table.recipe.anchored, weights_of(table, judgments)
-    if recipe is None:
-        return {}
-    anchors = (recipe.best, recipe.worst, recipe.nominal)
-    factors = recipes.anchored_multipliers(list(weights.values()), *anchors)
-    return dict(zip(weights, factors.tolist(), strict=True))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from event_reports.grid import listing
 from hra.model.amendments import given_text
 from hra.model.renaming import Renaming
 from hra.model.spec import (
@@ -99,7 +100,16 @@ def refit(old: TableSpec, new: TableSpec, renaming: Renaming, notes: list[str]) 
     if fields:
         fields |= {"source": recipe.source, "illustrative": recipe.illustrative}
     fitted = Recipe(**fields, overrides=tuple(_overrides(change)), learned=_learned(change))
-    return fitted.with_spreads(recipe.uncertainty)
+    # A range or an error factor on a typed table is that of its first state.
+    spreads = {
+        key: each
+        for key, each in recipe.uncertainty.items()
+        if key != "table" or each.sample_size or change.columns[:1] == [0]
+    }
+    fitted = fitted.with_spreads(spreads)
+    if lost := recipe.uncertainty.keys() - fitted.uncertainty.keys():
+        notes.append(f"{new.name}: the uncertainty of its {listing(sorted(lost))} is dropped.")
+    return fitted
 
 
 def _stated(change: _Change, method: str) -> dict[str, Any]:
@@ -142,15 +152,11 @@ def _stated(change: _Change, method: str) -> dict[str, Any]:
 
 def _derived(change: _Change) -> object:
     recipe, kept = change.old.recipe, change.kept
+    keeps_its_effect = change.columns == list(range(len(change.old.states)))
     if recipe.noisy_max:
         leak = recipe.noisy_max.leak
-        if not change.has_same_states:
-            change.notes.append(
-                f"{change.new.name}: its links and leak no longer fit, and are dropped."
-            )
-        leak = change.reordered(leak) if leak and change.has_same_states else None
-        return NoisyMax(links=change.by_parent(recipe.noisy_max.links), leak=leak)
-    keeps_its_effect = change.columns == [0, 1] and change.has_same_states
+        links = change.by_parent(recipe.noisy_max.links)
+        return NoisyMax(links=links, leak=leak) if keeps_its_effect else None
     if recipe.noisy_or:
         causes: dict[str, Any] = {
             kept[p]: {t: value for s, value in own.items() for t in change.states({p: s}).values()}
@@ -170,7 +176,21 @@ def _derived(change: _Change) -> object:
     if isinstance(weighted, Anchored):
         if not keeps_its_effect:
             return None
-        changes["enough"] = change.states(weighted.enough)
+        changes["enough"] = enough = change.states(weighted.enough)
+        if lost := {p: s for p, s in weighted.enough.items() if kept.get(p) not in enough}:
+            change.notes.append(
+                f"{change.new.name}: {given_text(lost)} was enough to fail, and is gone."
+            )
+    orders = [change.columns, *change.places.values()]
+    if not isinstance(weighted, WeightedSum) and any(o != list(range(len(o))) for o in orders):
+        change.notes.append(
+            f"{change.new.name}: its recipe reads the new states as worst to best, and so gives "
+            "other numbers."
+        )
+    if weighted.judgment and len(kept) < len(change.old.given):
+        change.notes.append(
+            f"{change.new.name}: its weights are worked out again, from the answers that are left."
+        )
     return weighted.model_copy(update=changes)
 
 
@@ -215,31 +235,11 @@ def _learned(change: _Change) -> Learned | None:
     return learned.model_copy(update={"counts": tuple(counts)})
 
 
-def cases(
-    spec: NetworkSpec, renaming: Renaming, states: tuple[str, ...]
-) -> tuple[dict[str, SavedCase], tuple[str, ...]]:
-    """The saved cases, once the node has these states, or none if it is removed; and notes."""
-    old = spec.nodes[renaming.old].states
-    places = _places(old, states, lambda state: renaming.state(renaming.old, state))
-    spelt = {
-        f"{a}{old[i]}{b}": f"{a}{state}{b}"
-        for state, i in zip(states, places, strict=True)
-        if i is not None
-        for a, b in (("", ""), ("do(", ")"))
-    }
-
-    def moved(value: str | tuple[float, ...]) -> str | tuple[float, ...] | None:
-        if isinstance(value, str):
-            return spelt.get(value)
-        fits = places and None not in places and len(value) == len(old)
-        return tuple(value[i] for i in places if i is not None) if fits else None
-
+def cases(spec: NetworkSpec, renaming: Renaming) -> tuple[dict[str, SavedCase], tuple[str, ...]]:
+    """The saved cases that still fit, and notes on the others."""
     kept, notes = {}, []
     for name, case in spec.cases.items():
-        evidence = {
-            renaming.name(k): moved(v) if renaming.concerns(k) else v
-            for k, v in case.evidence.items()
-        }
+        evidence = {renaming.name(k): renaming.value(k, v) for k, v in case.evidence.items()}
         if None in evidence.values():
             notes.append(
                 f"The case {name} has a finding on {renaming.old} that no longer fits, and is "

@@ -4,14 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from hra.judgments.judgment import Acceptance, Judgment
-from hra.model.spec import PREVIOUS
+from hra.model.spec import PREVIOUS, Value
 
 
 @dataclass(frozen=True)
 class Renaming:
+    """`was` and `now` are all the node's states, before and after."""
+
     old: str
     new: str
     states: Mapping[str, str] = field(default_factory=dict)
+    was: tuple[str, ...] = ()
+    now: tuple[str, ...] = ()
 
     def concerns(self, name: str) -> bool:
         return self.old in (name, name.rpartition("@")[0])
@@ -26,6 +30,17 @@ class Renaming:
     def target(self, text: str) -> str:
         name, equals, state = text.partition("=")
         return self.name(name) + equals + self.state(name, state)
+
+    def value(self, name: str, value: Value) -> Value | None:
+        """A finding as a case states it, or None if it no longer fits."""
+        if not self.concerns(name):
+            return value
+        places = {self.state(name, state): i for i, state in enumerate(self.was)}
+        if isinstance(value, str):
+            kept = {self.was[places[state]]: state for state in self.now if state in places}
+            return (kept | {f"do({a})": f"do({b})" for a, b in kept.items()}).get(value)
+        fits = self.now and places.keys() >= {*self.now} and len(value) == len(self.was)
+        return tuple(value[places[state]] for state in self.now) if fits else None
 
     def of_judgment(self, judgment: Judgment) -> Judgment:
         names = {self.old + end: self.new + end for end in ("", PREVIOUS)}

@@ -29,6 +29,7 @@ def _number(value: object) -> object:
         return value
     if re.fullmatch(r"\s*[+-]?[1-9]\d{0,2},\d{3}\s*", value):
         raise ValueError(f"{value} may hold a thousands separator. Write it without a comma")
+    value = re.sub(r"%\s*$", "/100", value)
     parts = [to_number(part.strip()) for part in value.split("/")]
     numbers = [part for part in parts if part is not None]
     if len(numbers) != len(parts) or len(numbers) > 2 or 0 in numbers[1:]:

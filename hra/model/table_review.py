@@ -9,7 +9,7 @@ import numpy as np
 
 from elicitation.recipes import r_index
 from hra.errors import HraError
-from hra.model.amendments import given_text
+from hra.model.amendments import given_text, rows_where
 from hra.model.network import Network
 from hra.model.recipes import is_best_first
 from hra.model.spec import PREVIOUS, TableSpec
@@ -91,6 +91,18 @@ def telling_cases(table: TableSpec, values: Array) -> list[TableCase]:
         for name, index in rows.items()
         if name != "nominal" or index != best
     ]
+
+
+def multipliers(table: TableSpec, values: Array) -> dict[str, float]:
+    """The most that each parent alone multiplies the worst state by, from the nominal case."""
+    cases = {each.name: each for each in telling_cases(table, values)}
+    start, column = cases.get("nominal", cases["best"]), -is_best_first(table.states)
+
+    def highest(parent: str) -> float:
+        others = {p: state for p, state in start.given.items() if p != parent}
+        return float(values[rows_where(table, others)][..., column].max())
+
+    return {p: highest(p) / start.probability for p in table.given if start.probability}
 
 
 def review_tables(network: Network, *nodes: str) -> list[Flag]:

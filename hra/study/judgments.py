@@ -1,12 +1,12 @@
 """The judgments of a study, and the tables that take their weights from them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
 
 from elicitation.ahp import MAX_ITEMS
-from event_reports.grid import listing
+from event_reports.grid import fold, listing
 from hra.errors import HraError, naming
 from hra.files import PathLike
 from hra.judgments import questionnaire
@@ -24,6 +24,8 @@ from hra.tables import read_table
 from hra.validation import validated
 from hra.workbooks import write_workbook
 from networks.model import choices
+
+_MOST_FAULTS = 12
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Judgments:
         reason: str = "",
     ) -> Judgment:
         """Records that `a` matters `value` times as much as `b`. None withdraws the answer."""
-        expert = (expert or self._store.author).strip()
+        expert = _spelling((expert or self._store.author).strip(), self.experts())
         ratio = None if value is None else read_ratio(value)
         said = "unanswered" if ratio is None else ratio_text(ratio)
         with self._store.action(
@@ -153,6 +155,9 @@ class Judgments:
     ) -> list[JudgmentsImported]:
         """Each answer replaces that expert's earlier one to the same pair."""
         answers: dict[str, list[Comparisons]] = {}
+        faults: list[str] = []
+        blank: list[str] = []
+        spec, known = self._networks.spec(network), self.experts()
         for path in paths:
             found = read_table(
                 path, lambda g: questionnaire.find_header(g) is not None, encoding, sheet
@@ -162,7 +167,11 @@ class Judgments:
                     f"{found.grid.origin} is no questionnaire. For a table of comparisons, name "
                     "its node, with --node."
                 )
-            for name, each in questionnaire.read_answers(found.grid, found.source).items():
+            read = questionnaire.read_answers(found.grid, found.source, spec, faults)
+            blank += [found.source.file] * (not read)
+            for name, each in read.items():
+                each = each.model_copy(update={"expert": _spelling(each.expert, known)})
+                known.append(each.expert)
                 if twin := next(
                     (c.source for c in answers.get(name, ()) if c.expert == each.expert), None
                 ):
@@ -171,11 +180,20 @@ class Judgments:
                         f"its own name."
                     )
                 answers.setdefault(name, []).append(each)
+        if faults:
+            more = [f"{len(faults) - _MOST_FAULTS} more."] * (len(faults) > _MOST_FAULTS)
+            raise HraError("\n".join([*faults[:_MOST_FAULTS], *more]))
+        if not answers:
+            raise HraError(
+                f"{listing(blank)} holds no answer. Fill in which matters more, and how much."
+            )
         experts = listing(dict.fromkeys(each.expert for own in answers.values() for each in own))
         with self._store.action(f"Import the questionnaires of {experts}", reason) as change:
-            return [
-                self._answered(change, name, own, network, reason) for name, own in answers.items()
-            ]
+            first, *rest = (
+                self._answered(change, *each, network, reason) for each in answers.items()
+            )
+        empty = [f"{listing(blank)}: no answers, so passed over."] * bool(blank)
+        return [replace(first, notes=(*first.notes, *empty)), *rest]
 
     def _answered(
         self,
@@ -288,7 +306,15 @@ class Judgments:
                     f"{name} has groups, which a square table cannot hold. Use a questionnaire."
                 )
             for each in panel:
-                self._put(change, name, respelt(each, items, whose))
+                new = respelt(each, items, whose)
+                expert = _spelling(new.expert, self.experts())
+                # Another network may weigh other parents by the same judgment.
+                rest = [p for p in before.of(expert).pairs if not {p.a, p.b} <= {*items}]
+                changes = {"expert": expert, "pairs": (*new.pairs, *rest)}
+                changes["items"] = tuple(
+                    dict.fromkeys([*items, *(i for p in rest for i in (p.a, p.b))])
+                )
+                self._put(change, name, new.model_copy(update=changes))
             change.summary = (
                 f"Import the judgment {name} by {listing(each.expert for each in panel)}"
             )
@@ -311,7 +337,7 @@ class Judgments:
         levels = stored_judgment(self._store, name, comparisons.items).levels
         if (count := max(map(len, levels.values()))) > MAX_ITEMS:
             raise HraError(f"{name} has {count} items, and the limit is {MAX_ITEMS}. Group them.")
-        if comparisons.pairs:
+        if comparisons.pairs or comparisons.remarks:
             change.put(COMPARISONS, comparisons.expert, comparisons, name)
         else:
             change.delete(COMPARISONS, comparisons.expert, name)
@@ -357,6 +383,11 @@ class Judgments:
                 f"No judgment {name} has been made. Made so far: {listing(self.names()) or 'none'}."
             )
         return name
+
+
+def _spelling(expert: str, known: Sequence[str]) -> str:
+    """One person counts once, in whatever case and spacing they write their name."""
+    return next((name for name in known if fold(name) == fold(expert) != ""), expert)
 
 
 def _require_siblings(judgment: Judgment, a: str, b: str) -> None:

@@ -124,11 +124,19 @@ class Networks:
             return NetworkAdded(name, (*notes, *self.loose_ends(name)))
 
     def loose_ends(self, name: str | None = None) -> list[str]:
-        """Tables that need input or list their states in reverse, and judgments now unused."""
-        network = self.get(name)
+        """Tables that need input or list their states in reverse, recorded evidence that no longer
+        fits, and judgments now unused."""
+        network, stale = self.get(name), []
+        question = self._store.get(QUESTION, network.name) or Question()
+        try:
+            if not network.needs_input:
+                network.findings([*question.findings, *filter(None, [question.target])])
+        except HraError as error:
+            stale = [f"The recorded evidence or target no longer fits. {error}"]
         used = {judgment_of(t) for spec in self._store.all(NETWORK).values() for t in spec.tables()}
         return [
             *network.needs_input.values(),
+            *stale,
             *filter(None, map(order_caution, network.spec.tables())),
             *(
                 f"No table uses the judgment {each}."

@@ -1,22 +1,27 @@
 """When a node or a state is renamed, what the study holds about it follows."""
 
+from hra.model import editing
 from hra.model.analysis import Question
 from hra.model.findings import Finding
 from hra.model.network import Network
 from hra.model.renaming import Renaming
-from hra.model.requests import Request
+from hra.model.requests import Request, Stated
 from hra.model.spec import PREVIOUS, NetworkSpec, table_name
 from hra.study.kinds import ACCEPTANCE, COMPARISONS, NETWORK, PRIORS, QUESTION, SETUP
 from hra.study.networks import judgment_of, stored_judgment, using_judgment
 from hra.study.store import Change, Store
 
+Arcs = dict[str, list[str]]
+
 
 def follow(store: Store, change: Change, before: NetworkSpec, network: Network) -> NetworkSpec:
     """The edited network's document, with its judgments under their new names."""
     spec, renamings = network.spec, network.renamings
+    arcs = {name: editing.arcs_into(node) for name, node in before.nodes.items()}
     for renaming in renamings:
         if question := store.get(QUESTION, spec.name):
-            change.put(QUESTION, spec.name, _question(question, renaming))
+            change.put(QUESTION, spec.name, _question(question, renaming, arcs))
+        arcs = {renaming.name(n): [*map(renaming.name, own)] for n, own in arcs.items()}
         if priors := store.get(PRIORS, spec.name):
             rows = {
                 k: {renaming.name(n): r for n, r in getattr(priors, k).items()}
@@ -81,19 +86,43 @@ def _finding(finding: Finding, renaming: Renaming) -> Finding:
     )
 
 
-def _request(request: Request, renaming: Renaming) -> Request:
-    """Its own evidence and inputs stay, and are refused by name if they no longer fit."""
-    nodes = request.nodes and tuple(map(renaming.name, request.nodes))
+def _stated(evidence: Stated, renaming: Renaming) -> Stated:
+    """What no longer fits stays as text, which is then refused by name."""
+    return {renaming.name(k): renaming.value(k, v) or str(v) for k, v in evidence.items()}
+
+
+def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:
+    """Such as sa.weight.training, or stress.p.poor.given.good."""
+    owner, *rest = name.split(".")
+    node, colon, which = owner.partition(":")
+    moved = renaming.name(node)
+    if rest[:1] == ["p"] and node in arcs:
+        owners = ["", node, "", *arcs[node]]
+        rest = [renaming.state(*pair) for pair in zip(owners, rest, strict=False)]
+    else:
+        rest[1:] = map(renaming.name, rest[1:])
+    return ".".join([moved + colon + which, *rest])
+
+
+def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
+    vary, scenarios = request.vary, request.scenarios
     return request.model_copy(
-        update={"target": request.target and renaming.target(request.target), "nodes": nodes}
+        update={
+            "target": request.target and renaming.target(request.target),
+            "nodes": request.nodes and tuple(map(renaming.name, request.nodes)),
+            "before": request.before and renaming.name(request.before),
+            "evidence": request.evidence and _stated(request.evidence, renaming),
+            "scenarios": scenarios and {n: _stated(e, renaming) for n, e in scenarios.items()},
+            "vary": vary and {_input(n, renaming, arcs): span for n, span in vary.items()},
+        }
     )
 
 
-def _question(question: Question, renaming: Renaming) -> Question:
+def _question(question: Question, renaming: Renaming, arcs: Arcs) -> Question:
     return question.model_copy(
         update={
             "findings": tuple(_finding(each, renaming) for each in question.findings),
             "target": question.target and renaming.target(question.target),
-            "extras": tuple(_request(each, renaming) for each in question.extras),
+            "extras": tuple(_request(each, renaming, arcs) for each in question.extras),
         }
     )

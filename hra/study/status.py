@@ -91,19 +91,14 @@ def _judgments(study: "Study") -> Step:
         )
         return Step("Judgments", "to do", "No judgments", then)
     for name in made:
-        uses = study.judgments.uses(name)
-        if not uses:
-            return Step(
-                "Judgments",
-                "needs input",
-                f"No table uses the judgment {name}",
-                "Name it in a recipe.",
-            )
-        for network, table in uses:
+        for network, table in study.judgments.uses(name):
             try:
                 study.judgments.get(name, network).usable_weights(list(table.given))
             except HraError as error:
                 return Step("Judgments", "needs input", f"{name} gives no weights yet", str(error))
+    if idle := [name for name in made if not study.judgments.uses(name)]:
+        summary = f"No table uses the judgment {listing(idle)}"
+        return Step("Judgments", "needs input", summary, "Give its node a recipe with weights.")
     return Step("Judgments", "done", f"Judged: {listing(made)}")
 
 

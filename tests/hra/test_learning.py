@@ -120,6 +120,32 @@ def test_sequences_in_either_layout_recover_the_transition(tmp_path):
         assert second.table(*key) == pytest.approx(first.table(*key))
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("id,run,time,x\n1,a,0,bad\n2,a,1,bad\n3,b,0,bad\n4,b,1,fine\n5,c,0,bad\n6,c,1,fine", None),
+        ("N,x@1,x@2\n1,bad,bad\n2,bad,fine\n3,bad,fine", 1),
+        ("n,x@0,x@1\n1,bad,bad\n2,bad,fine", None),
+    ],
+)
+def test_row_numbers_are_neither_runs_nor_counts(write, text, first):
+    found = hra.learn(bare(CHAIN), write("c.csv", text), first_slice=first)
+    assert found.to_dict()["tables"]["x:transition"]["counts"] == [[1, 2], [0, 0]]
+
+
+def test_sheets_add_up_and_a_corrected_file_replaces_everywhere(workbook, write):
+    book = workbook("days.xlsx", one=[["x@0"], ["bad"]], two=[["x@0"], ["fine"]])
+    network = hra.learn(
+        hra.learn(bare(CHAIN), book, sheet="one").network, book, sheet="two"
+    ).network
+    for text in ("x@0,x@1\nbad,bad", "x@0\nbad"):
+        network = hra.learn(network, write("c.csv", text)).network
+    assert network.table("x") == pytest.approx(np.array([7, 6]) / 13)
+    assert network.nodes["x"].transition.learned is None
+    with pytest.raises(hra.HraError, match="steps of 1"):
+        hra.learn(network, write("s.csv", "run,time,x\n1,0,bad\n1,5,bad"))
+
+
 def test_counts_add_up_by_file_and_leave_the_prior_alive(write):
     network = hra.Network({"nodes": TRUTH})
     first, second = (

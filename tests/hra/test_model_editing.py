@@ -6,11 +6,13 @@ import pytest
 
 import hra
 from hra.model.recipe_text import read_recipe
+from hra.model.table_review import multipliers
 from hra.report.text_diagram import draw
 from hra.report.wording import frequency
 
 TWO, THREE = ["poor", "good"], ["poor", "nominal", "good"]
 ROWS = [[p, 1 - p] for p in (0.6, 0.5, 0.4, 0.3, 0.2, 0.1)]
+LABELLED = list(zip(product(TWO, THREE), ROWS, strict=True))
 WEIGHTS = {"a": 3, "b": 1}
 RECIPES = [
     {"table": ROWS},
@@ -65,17 +67,42 @@ def test_every_recipe_serves_for_a_transition(recipe):
     [
         "\n".join(f"{p}\t{q}" for p, q in ROWS),
         "b\ta\tCopes\tFails\tSum\n"
-        + "\n".join(
-            f"{b}\t{a}\t{q:.0%}\t{p:.0%}\t1"
-            for (a, b), (p, q) in reversed(list(zip(product(TWO, THREE), ROWS, strict=True)))
-        ),
-        "a\tpoor\t\t\tgood\t\t\nb\tpoor\tnominal\tgood\tpoor\tnominal\tgood\n"
+        + "\n".join(f"{b}\t{a}\t{q:.0%}\t{p:.0%}\t1" for (a, b), (p, q) in LABELLED[::-1]),
+        "\tfails\tcopes\n" + "\n".join(f"{a}, {b}\t{p}\t{q}" for (a, b), (p, q) in LABELLED[::-1]),
+        "fails\tcopes\tb\ta\tWhy\n"
+        + "\n".join(f"{p}\t{q}\t{b}\t{a}\tso" for (a, b), (p, q) in LABELLED),
+        "Table 3\na\tpoor\t\t\tgood\t\t\nb\tpoor\tnominal\tgood\tpoor\tnominal\tgood\n"
         "fails\t0,6\t0,5\t0,4\t0,3\t0,2\t0,1\ncopes\t0,4\t0,5\t0,6\t0,7\t0,8\t0,9",
     ],
 )
 def test_pasted_tables(text):
     recipe = read_recipe(crew().table_spec("c"), "table", {"rows": text})
     assert np.array(recipe.table) == pytest.approx(np.array(ROWS))
+
+
+def test_genies_layout_is_told_by_its_sums():
+    table = crew().add_node("d", TWO, parents=["a"]).table_spec("d")
+    recipe = read_recipe(table, "table", {"rows": "a\tpoor\tgood\npoor\t.9\t.3\ngood\t.1\t.7"})
+    assert recipe.table == ((0.9, 0.1), (0.3, 0.7))
+
+
+def test_an_edit_names_what_it_drops():
+    enough = {"anchored": RECIPES[2]["anchored"] | {"enough": {"b": "poor"}}}
+    assert "b=poor was enough" in " ".join(crew(enough).set_states("b", THREE[1:]).notes)
+    moved = crew().set_uncertainty("a", {"table": "0.1 to 0.3"}).set_states("a", TWO[::-1])
+    assert (moved.nodes["a"].uncertainty, len(moved.notes)) == ({}, 1)
+    links = {"noisy_max": {"links": {"a": ROWS[:2], "b": ROWS[3:]}}}
+    assert "c" in crew(links).set_states("c", ["copes", "fails"]).needs_input
+
+
+def test_recorded_analyses_follow_names_and_orders(study):
+    study.networks.add(crew(RECIPES[0]))
+    request = {"kind": "sweep", "vary": {"c.p.fails.given.poor.good": [0, 1]}, "target": "c=fails"}
+    before = study.analyses.add(hra.Request(**request, evidence={"b": [1, 2, 5]})).to_dict()
+    edited = study.networks.get().set_states("b", THREE[::-1]).set_states("a", ["low", "high"])
+    study.networks.save(edited.rename_node("c", "crew"))
+    ((_, after),) = study.analyses.run().extras
+    assert after.to_dict()["values"] == pytest.approx(before["values"])
 
 
 def test_an_override_outlives_weights_and_the_narrower_wins():
@@ -129,6 +156,12 @@ def test_the_checks(failing, kinds, text):
     flags = hra.review_tables(crew({"table": [[p, 1 - p] for p in failing]}))
     assert [flag.kind for flag in flags] == kinds
     assert all(text in flag.text for flag in flags)
+
+
+def test_a_parent_without_a_middle_state_turns_from_its_best():
+    network = crew({"anchored": {"weights": WEIGHTS, "best": 0.0001, "worst": 1}})
+    found = multipliers(network.table_spec("c"), network.table("c"))
+    assert found == pytest.approx({"a": 10_000**0.75, "b": 10_000**0.125})
 
 
 def test_a_state_that_is_never_left_is_flagged():

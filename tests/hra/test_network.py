@@ -7,7 +7,7 @@ import pytest
 import hra
 from hra.model.analysis import Question, analyse_network
 from hra.model.recipe_text import read_recipe, write_recipe
-from hra.model.recipes import multipliers
+from hra.model.table_review import multipliers
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "awareness.yaml"
 SWITCH = """
@@ -223,9 +223,8 @@ def test_one_of_nine_parents_multiplies_failure_by_1_4():
     recipe = {"weights": dict.fromkeys(parents, 1), "best": 0.001, "worst": 0.5}
     child = {"states": ["fail", "ok"], "parents": list(parents), "anchored": recipe}
     network = hra.Network({"nodes": parents | {"crew": child}})
-    factor, table = multipliers(network.table_spec("crew"), {})["p0"], network.table("crew")
+    factor = multipliers(network.table_spec("crew"), network.table("crew"))["p0"]
     assert factor == pytest.approx(1.4, abs=0.05)
-    assert factor == pytest.approx(table[(0, *[1] * 8, 0)] / table[(*[1] * 9, 0)])
 
 
 @pytest.mark.parametrize(

@@ -136,17 +136,25 @@ def test_questionnaires_come_back_as_people_fill_them(panel, tmp_path, workbook)
     neat = filled(rows, [("A", 3), ("B", 5), ("equal", 1, "=hard to say"), ("A", 2)])
     neat[1][1] = "Expert A"
     loose = filled(
-        rows, [("training", "Moderately"), (" b ", "5 - strong"), ("=",), ("a", "2x"), ("n/a",)]
+        rows,
+        [
+            ("training", "Moderately"),
+            (" b ", "5 - strong"),
+            ("=",),
+            ("a", "2x"),
+            ("n/a", "", "cannot say"),
+        ],
     )
     with (tmp_path / "second.csv").open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([*loose[:-6], *loose[:-7:-1]])
     panel.judgments.import_questionnaires(
-        workbook("a.xlsx", Questions=neat), tmp_path / "second.csv"
+        workbook("a.xlsx", Questions=neat), tmp_path / "second.csv", tmp_path / "q.xlsx"
     )
 
     first, second = panel.judgments.get("sa").panel
     assert (first.expert, second.expert) == ("Expert A", "second")
     pairs = panel.judgments.get("sa").pairs
+    assert second.remarks == ((*pairs[4], "cannot say"),)
     for each in (first, second):
         assert [each.value(*pair) for pair in pairs] == [3, 1 / 5, 1, 2, None, None]
     assert "=hard to say" in [pair.comment for pair in first.pairs]
@@ -163,8 +171,8 @@ def test_questionnaires_come_back_as_people_fill_them(panel, tmp_path, workbook)
         (("equal", 7), "they are equal"),
         (("C", 3), "neither A, B nor equal"),
         (("A", "3 - strongly"), "no one strength"),
-        (("B", "1/3"), "Say how much"),
-        (("A", 10), "not a comparison"),
+        (("B", "1/3"), "no one strength"),
+        (("A", 10), "no one strength"),
     ],
 )
 def test_a_doubtful_answer_is_refused_with_its_row(panel, tmp_path, workbook, cells, message):
@@ -179,3 +187,32 @@ def test_a_questionnaire_never_replaces_a_file(panel, tmp_path):
     sheet_of(panel, tmp_path / "q.xlsx")
     with pytest.raises(hra.HraError, match="may hold answers"):
         sheet_of(panel, tmp_path / "q.xlsx")
+
+
+def test_a_row_that_shows_another_pair_is_refused(panel, tmp_path, workbook):
+    rows = filled(sheet_of(panel, tmp_path / "q.xlsx"), [("A", 5)])
+    rows[-6][1:3] = rows[-6][2:0:-1]
+    with pytest.raises(hra.HraError, match="shows Teamwork, but"):
+        panel.judgments.import_questionnaires(workbook("swapped.xlsx", Q=rows))
+
+
+def test_a_variants_answers_leave_the_originals(panel, write):
+    original = panel.networks.names()[0]
+    answer(panel, "Expert A", training=2, teamwork=1, stress=1, attention=1)
+    panel.networks.copy("variant")
+    panel.networks.save(panel.networks.get("variant").remove_arc("attention", "sa"))
+    table = write(
+        "expert_a.csv", "a,b,value\ntraining,teamwork,2\ntraining,stress,2\nteamwork,stress,1"
+    )
+    panel.judgments.import_tables(table, node="sa", network="variant")
+    assert panel.judgments.experts() == ["Expert A"]
+    assert panel.networks.get(original).weights("sa")["attention"] == pytest.approx(0.2)
+
+
+def test_a_node_cannot_pose_as_a_group(panel):
+    panel.judgments.arrange("sa", {"crew": SA[:2]})
+    answer(panel, "A", crew=1, training=2, teamwork=1, stress=1, attention=1)
+    with pytest.raises(hra.HraError, match="name of a group"):
+        panel.networks.get().rename_node("teamwork", "crew")
+    grown = panel.networks.get().add_node("crew", ["poor", "good"]).add_arc("crew", "sa")
+    assert "both an item and a group" in grown.needs_input["sa"]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from python_calamine import CalamineWorkbook
+from textual.events import Paste
 
 import hra
 from tests.tui.analyst import workbench
@@ -51,8 +52,8 @@ async def test_a_dynamic_diagram_from_nothing_and_three_questionnaires(
         for name, parent, loss in (("harm", "task", "-90"), ("cost", "rest", "0")):
             await add_node(analyst, name, "", 1, 2, parent)
             await analyst.press("enter")
-            await analyst.pilot.press(*loss, "down", "end", *("0" if name == "harm" else "-2"))
-            await analyst.press("ctrl+s")
+            await analyst.type(loss)
+            await analyst.type("0" if name == "harm" else "-2")
 
         await analyst.press("3", "q", "enter")
         for expert, strength in (("e1", 1), ("e2", 2), ("e3", 4)):
@@ -77,7 +78,7 @@ async def test_a_dynamic_diagram_from_nothing_and_three_questionnaires(
     text = pdf_text(hra.write_report(study, tmp_path / "plant.pdf"))
     traced = text.rpartition("traced to its comparisons")[2]
     assert f"P(err | tired=hi, rest=yes) = {errs[0, 1]:.6g}" in traced
-    assert "A B e1 e2 e3 tired rest 1 2 4" in traced
+    assert "A B e1 e2 e3 Mean tired rest 1 2 4 2.0000" in traced
 
 
 async def test_amending_a_table_in_the_editor(study, write):
@@ -104,6 +105,18 @@ async def test_amending_a_table_in_the_editor(study, write):
         await analyst.press("escape", "space")
         await analyst.sees("around work")
     assert study.networks.get().table("work")[..., 0].flat[[0, -1]] == pytest.approx([0.5, 0.0202])
+
+
+async def test_pasted_cells_replace_a_typed_table(study):
+    study.networks.import_template("operator-relief")
+    async with workbench(study) as analyst:
+        await analyst.press("4")
+        await go_to(analyst, "signs")
+        await analyst.press("enter", "enter")
+        analyst.app.post_message(Paste("none\tseen\n10%\t90%\n60%\t40%\n99%\t1%\n"))
+        await analyst.sees("about 90 crews in 100")
+        await analyst.press("ctrl+s")
+    assert study.networks.get().table("signs")[:, 0] == pytest.approx([0.9, 0.4, 0.01])
 
 
 def test_the_commands(run, study, tmp_path, workbook, write, pdf_text):

@@ -67,7 +67,7 @@ async def test_a_change_shows_as_out_of_date_until_it_is_undone(demo):
     async with workbench(demo) as analyst:
         await analyst.press("3", "end", "e")
         await analyst.type("synthetic A")
-        await analyst.press("5", "enter", "escape", "5")
+        await analyst.press("enter", "5", "enter", "escape", "5")
         await analyst.sees("5 Analysis!", "OUT OF DATE", "the judgment sa")
         await analyst.press("u")
         await analyst.sees("5 Analysis✓")

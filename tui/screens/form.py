@@ -21,6 +21,7 @@ from hra.errors import INPUT_ERRORS, HraError
 from tui.screens.busy import Busy, Progress
 from tui.text import plain, printable
 from tui.widgets.choice import Choice
+from tui.widgets.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Field:
     label: str
     value: str = ""
     hint: str = ""
-    kind: Literal["text", "path", "choice", "lines"] = "text"
+    kind: Literal["text", "path", "choice", "lines", "rows"] = "text"
     options: Sequence[str] = ()
 
 
@@ -91,6 +92,9 @@ class Form(ModalScreen[bool]):
         Binding("escape", "dismiss(False)", "Cancel"),
         Binding("ctrl+s", "submit", "OK"),
         Binding("ctrl+o", "browse", "Browse"),
+        # Otherwise what is typed straight after a tab lands in the field before.
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
         Binding("down", "app.focus_next", "Next field"),
         Binding("up", "app.focus_previous", "Previous field"),
     ]
@@ -113,7 +117,11 @@ class Form(ModalScreen[bool]):
         kinds = {field.kind for field in self._fields.values()}
         with VerticalScroll(classes="dialog", can_focus=False) as dialog:
             dialog.border_title = plain(self._title)
-            keys = ["ctrl+s OK" if "lines" in kinds else "enter OK", "tab next field", "esc cancel"]
+            keys = [
+                "ctrl+s OK" if kinds & {"lines", "rows"} else "enter OK",
+                "tab next field",
+                "esc cancel",
+            ]
             dialog.border_subtitle = " · ".join(keys + ["ctrl+o browse"] * ("path" in kinds))
             for editor, field in self._fields.items():
                 yield Horizontal(Label(plain(field.label)), editor, classes="field")
@@ -196,8 +204,8 @@ class Form(ModalScreen[bool]):
 def _editor(field: Field) -> Widget:
     if field.kind == "choice":
         return Choice(field.options, field.value)
-    if field.kind == "lines":
-        area = TextArea(printable(field.value), compact=True)
+    if field.kind in ("lines", "rows"):
+        area = (Rows if field.kind == "rows" else TextArea)(printable(field.value), compact=True)
         area.cursor_location = (0, len(area.document[0]))
         return area
     suggester = (

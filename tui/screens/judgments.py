@@ -7,7 +7,7 @@ from textual.containers import Horizontal
 import hra
 from hra.judgments.hierarchy import read_groups
 from hra.report.document import Block, Note, Paragraph
-from hra.report.sections.judgments import judgment_blocks
+from hra.report.sections.judgments import imported_blocks, judgment_blocks
 from hra.report.wording import counted
 from hra.study.judgments import JudgmentsImported
 from tui.screens.form import ENCODING, SHEET, Field, Values
@@ -105,7 +105,7 @@ class JudgmentsTab(StepTab):
         def switch(name: str) -> None:
             self._expert = name
             self.reload()
-            self.action_interview()
+            self.tell(f"{name} answers from now on. Press enter to begin.")
 
         names = dict.fromkeys([self.study.author, *self.study.judgments.experts()])
         self.pick(
@@ -141,8 +141,8 @@ class JudgmentsTab(StepTab):
             )
 
         def show(results: list[JudgmentsImported]) -> None:
-            notes = (f"{each.name}: {note}" for each in results for note in each.notes)
-            self.tell(f"Imported: {', '.join(each.name for each in results)}.", *notes)
+            if any(each.notes for each in results):
+                self.page("Imported", imported_blocks(results))
 
         self.ask("Import comparisons", fields, submit, show)
 

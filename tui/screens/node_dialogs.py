@@ -39,7 +39,8 @@ def ask_new_node(tab: StepTab, network: "hra.Network | None", then: Callable[[st
         if network:
             tab.study.networks.save(edited)
         else:
-            tab.study.networks.add(edited, tab.study.path.stem)
+            with tab.study.action(f"Start the network {tab.study.path.stem}: {edited.edits[0]}"):
+                tab.study.networks.add(edited, tab.study.path.stem)
         return values["name"]
 
     tab.ask("Add a node", fields, submit, then)

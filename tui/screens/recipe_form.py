@@ -25,8 +25,8 @@ METHODS = {
 _ROWS = {
     "table": (
         "Probabilities",
-        "The probabilities of {states}, with spaces between{given}. Or paste a spreadsheet's cells "
-        "over all of it.",
+        "The probabilities of {states}, with spaces between{given}. Or paste a spreadsheet's "
+        "cells.",
     ),
     "weighted_sum": (
         "Probabilities",
@@ -101,7 +101,7 @@ def recipe_fields(
             given = f", on a line for each state of {', '.join(table.given)}" if table.given else ""
             label, hint = _ROWS[method]
             hint = hint.format(states=", ".join(table.states), given=given)
-            fields.append(Field(key, label, value, hint, "lines" if "\n" in value else "text"))
+            fields.append(Field(key, label, value, hint, "rows" if "\n" in value else "text"))
         elif method == "weights":
             fields.append(
                 Field(key, "Weights", value, "As cost=1, dose=0.5. They are not normalised.")

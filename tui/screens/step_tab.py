@@ -78,7 +78,10 @@ class StepTab(Container):
     def pick(
         self, title: str, options: Sequence[str], then: Callable[[str], object], typed: str = ""
     ) -> None:
-        self.app.push_screen(Picker(title, options, then, typed))
+        if options or typed:
+            self.app.push_screen(Picker(title, options, then, typed))
+        else:
+            self.tell(f"{title}: there is nothing to choose from.")
 
     def menu(self, title: str, actions: Mapping[str, Callable[[], object]]) -> None:
         self.pick(title, list(actions), lambda chosen: actions[chosen]())

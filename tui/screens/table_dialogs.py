@@ -118,7 +118,7 @@ class TableDialogs:
             ]
             self._tab.ask(f"Override a row of {table.name}", fields, submit)
 
-        self._on_table(offer)
+        self._on_chance(offer)
 
     def trace(self) -> None:
         def fill(table: TableSpec) -> None:
@@ -136,10 +136,13 @@ class TableDialogs:
                 lambda found: self._tab.page("Where the entry comes from", trace_blocks(found)),
             )
 
+        self._on_chance(fill)
+
+    def _on_chance(self, then: Callable[[TableSpec], object]) -> None:
         if self._network.nodes[self._node].kind == "chance":
-            self._on_table(fill)
+            self._on_table(then)
         else:
-            self._tab.tell("Only a chance node has entries to trace.")
+            self._tab.tell("That is for chance nodes only.")
 
 
 def _parent_fields(table: TableSpec, *more: str) -> list[Field]:

@@ -61,7 +61,7 @@ class DiagramList(NameList):
         network = self._network
         self._drawn = draw(network.spec, self._centre) if network else []
         self.fill({each.node: "" for each in self._drawn}, select)
-        around = f"around {self._centre} · " * bool(self._centre)
+        around = f"around {self._centre} (v all, space move, / find) · " * bool(self._centre)
         self.border_title = one_line(around + network.name if network else "Nodes")
         self.light()
         self.call_after_refresh(self.scroll_to_highlight)

@@ -20,7 +20,8 @@ METHOD = (
     "9 extremely more important. Weights are the principal eigenvector, and in a hierarchy an "
     "item's weight is multiplied by its group's. A panel is combined by a weighted geometric "
     "mean, of its judgments or of its experts' weights. Consensus is the share of the weight that "
-    "an expert puts where the panel does, on average. Weights with a consistency ratio above 0.10 "
+    "an expert puts where the panel does, on average. Weights with a consistency ratio (CR) above "
+    "0.10 "
     "are used only with a recorded reason."
 )
 _EXPERTS_AT_ONCE = 4
@@ -36,10 +37,10 @@ def _weight_table(caption: str, weights: Weights) -> Table:
     ]
     if not weights.levels:
         rows.append(("λ max", *(fixed(p.lambda_max if p else None, 4) for _, p in columns)))
-    title = "Highest consistency ratio" if weights.levels else "Consistency ratio"
+    title = "Highest CR" if weights.levels else "CR"
     rows.append((title, *(fixed(p.consistency_ratio if p else None) for _, p in columns)))
     if len({*weights.trust.values()}) > 1:
-        rows.append(("The expert's weight", "", *(f"{w:g}" for w in weights.trust.values())))
+        rows.append(("Counts", "", *(f"{w:g}" for w in weights.trust.values())))
     header = ("Item", *(name for name, _ in columns))
     return Table(caption, header, rows, at_once=_EXPERTS_AT_ONCE + 1)
 
@@ -97,20 +98,25 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
     if not panel:
         return
     pairs = [pair for members in judgment.levels.values() for pair in combinations(members, 2)]
+    is_combined = len(panel) > 1 and judgment.setup.aggregate == "judgments"
     yield Table(
         "How many times A matters more than B",
-        ("A", "B", *(each.expert for each in panel)),
+        ("A", "B", *(each.expert for each in panel), *["Mean"] * is_combined),
         [
-            (a, b, *(ratio_text(v) if (v := each.value(a, b)) else "–" for each in panel))
+            (
+                *(a, b, *(ratio_text(v) if (v := each.value(a, b)) else "–" for each in panel)),
+                *[fixed(judgment.combined(a, b), 4)] * is_combined,
+            )
             for a, b in pairs
         ],
         labels=2,
-        at_once=_EXPERTS_AT_ONCE,
+        at_once=_EXPERTS_AT_ONCE + 1,
     )
     asked = set(map(frozenset, pairs))
     if idle := sum(frozenset((p.a, p.b)) not in asked for each in panel for p in each.pairs):
         yield Note(f"{idle} answer(s) are to pairs that are no longer asked, and do not count.")
     comments = [(c.expert, p.a, p.b, p.comment) for c in panel for p in c.pairs if p.comment]
+    comments += [(each.expert, *remark) for each in panel for remark in each.remarks]
     if comments and not brief:
         yield Table("The experts' comments", ("Expert", "A", "B", "Comment"), comments, labels=4)
     if files := [f"{s.file} (SHA-256 {s.sha256[:16]}…)" for c in panel if (s := c.source)]:

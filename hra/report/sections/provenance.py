@@ -63,8 +63,8 @@ def difference_blocks(found: NetworkDifferences) -> Iterator[Block]:
         )
         yield Paragraph(
             "The largest change is that of any entry. A table's effect alone is the change in the "
-            "target's probability when only that table is exchanged; the effects need not add up.",
-            method=True,
+            "target's probability when only that table is exchanged, with any decisions made as "
+            "before. The effects need not add up.",
         )
     yield from map(Note, found.notes)
 

@@ -8,10 +8,10 @@ from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError
 from hra.model.amendments import counts_of, given_text, overriding, shape_of
 from hra.model.network import Network
-from hra.model.recipes import elicited_table, multipliers, order_caution, weighted_table
+from hra.model.recipes import elicited_table, order_caution, weighted_table
 from hra.model.spec import TableSpec
 from hra.model.stated_tables import noisy_max_rows
-from hra.model.table_review import r_choices, review_tables, telling_cases
+from hra.model.table_review import multipliers, r_choices, review_tables, telling_cases
 from hra.report.document import Block, Note, Paragraph, Table
 from hra.report.sections.model import basis_text, override_table, recipe_text, weights_text
 from hra.report.wording import amount, fixed, frequency, probability, rounded
@@ -40,7 +40,7 @@ def node_blocks(network: Network, name: str, checked: bool = True) -> Iterator[B
         try:
             values = network.table(name, table.which == "transition")
             yield from map(Paragraph, case_sentences(table, values))
-            yield from _parts(network, table)
+            yield from _parts(table, values)
             yield from _numbers(network, table)
             yield from learning_blocks(network, table)
         except HraError as error:
@@ -111,7 +111,7 @@ def _combinations(table: TableSpec) -> Iterable[tuple[str, ...]]:
     return product(*table.given.values())
 
 
-def _parts(network: Network, table: TableSpec) -> Iterator[Block]:
+def _parts(table: TableSpec, values: Array) -> Iterator[Block]:
     """What each parent does by itself."""
     causes = [f"{p}={s}" for p, states in table.given.items() for s in states]
     if table.recipe.method in ("noisy_or", "noisy_max"):
@@ -125,12 +125,12 @@ def _parts(network: Network, table: TableSpec) -> Iterator[Block]:
         rows = [(c, *map(probability, row)) for c, row in zip(causes, stated, strict=True)]
         caption = f"{table.node} given one parent, and the others as they then are{_when(table)}"
         yield Table(caption, ("Parent", *table.states), rows, shaded=True)
-    if table.recipe.anchored:
+    if table.recipe.anchored and (factors := multipliers(table, values)):
         yield Table(
-            f"The anchors' factor on P({table.node} = {table.states[0]}) when one parent turns "
-            "from nominal to its worst",
+            f"Factor on P({table.node} = {table.states[0]}) when one parent turns from the nominal "
+            "case to its worst",
             ("Parent", "Factor"),
-            [(p, fixed(factor, 2)) for p, factor in multipliers(table, network.judgments).items()],
+            [(parent, fixed(factor, 2)) for parent, factor in factors.items()],
         )
 
 
