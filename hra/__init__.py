@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from hra.errors import INPUT_ERRORS as INPUT_ERRORS
     from hra.errors import HraError as HraError
     from hra.factors import factor_table as factor_table
+    from hra.failures.assessment import Assessment as Assessment
+    from hra.failures.cut_sets import Risk as Risk
+    from hra.failures.events import FailureEvent as FailureEvent
+    from hra.failures.variations import Variation as Variation
     from hra.files import is_study as is_study
     from hra.judgments.comparisons import Comparison as Comparison
     from hra.judgments.comparisons import Comparisons as Comparisons
@@ -55,11 +59,15 @@ if TYPE_CHECKING:
     from hra.report.safety_case import write_report as write_report
     from hra.report.workbook import export_study as export_study
     from hra.sources.reading import preview_reports as preview_reports
+    from hra.study.checks import Check as Check
+    from hra.study.checks import check_study as check_study
     from hra.study.selection import Filter as Filter
     from hra.study.study import Study as Study
     from hra.study.study import create_study as create_study
     from hra.study.study import open_study as open_study
     from hra.study.study import read_network as read_network
+    from hra.study.why import Why as Why
+    from hra.study.why import why as why
     from hra.taxonomies import read_taxonomy as read_taxonomy
     from hra.variation.global_sensitivity import GlobalSensitivity as GlobalSensitivity
     from hra.variation.judgment_sensitivity import InputSensitivity as InputSensitivity
@@ -89,6 +97,12 @@ _HOMES = {
     "hra.model.differences": ("NetworkDifferences", "compare_networks"),
     "hra.model.table_review": ("review_tables",),
     "hra.model.tracing": ("Trace", "trace_entry"),
+    "hra.failures.assessment": ("Assessment",),
+    "hra.failures.cut_sets": ("Risk",),
+    "hra.failures.events": ("FailureEvent",),
+    "hra.failures.variations": ("Variation",),
+    "hra.study.checks": ("Check", "check_study"),
+    "hra.study.why": ("Why", "why"),
     "hra.model.analysis": ("NetworkAnalysis",),
     "hra.model.evidence_file": ("read_evidence",),
     "hra.model.findings": ("Finding", "do"),

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,8 +52,15 @@ def study(tmp_path):
         yield study
 
 
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    with hra.build_demo(tmp_path_factory.mktemp("demo")) as study:
+        return study.path.parent
+
+
 @pytest.fixture
-def demo(tmp_path):
+def demo(tmp_path, demo_folder):
+    shutil.copytree(demo_folder, tmp_path / "demo")
     with hra.build_demo(tmp_path / "demo", author="tester") as study:
         yield study
 

@@ -1,11 +1,13 @@
 """A worked study of a steam generator tube rupture, built from synthetic inputs."""
 
+import hashlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from event_reports.records import Mark, Rating, Report
+from event_reports.records import Mark, Rating, Report, Source
 from hra.errors import HraError
+from hra.failures.psa import BasicEvents, CutSets
 from hra.files import PathLike
 from hra.judgments.comparisons import Comparison, Comparisons
 from hra.judgments.scale import read_ratio
@@ -32,6 +34,7 @@ def build_demo(folder: PathLike, author: str | None = None) -> Study:
             with study:
                 _add_reports(study, _inputs("reports.yaml"), _inputs("team.yaml"))
                 _add_analyses(study, _inputs("study.yaml"))
+                _add_failures(study, _inputs("failures.yaml"))
         except BaseException:
             path.unlink()
             raise
@@ -72,7 +75,7 @@ def _add_reports(study: Study, entries: list[dict[str, Any]], team: dict[str, An
 
 
 def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
-    study.describe(inputs["title"], inputs["summary"])
+    study.describe(inputs["title"], inputs["summary"], block=inputs["block"], texts=inputs["texts"])
     study.analyses.factor(record=True)
     study.networks.import_template("situation-awareness")
     for node, rows in inputs["judgments"].items():
@@ -90,6 +93,7 @@ def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
         ]
         study.judgments.add(panel, node)
     network = study.networks.get()
+    network = network.set_slices(network.slices, inputs["slice_minutes"])
     for node, spreads in inputs["uncertainty"].items():
         network = network.set_uncertainty(node, spreads)
     for name, findings in inputs["scenarios"].items():
@@ -98,3 +102,19 @@ def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
     study.priors.check(target=inputs["target"], record=True)
     extras = [Request(kind=kind) for kind in inputs["extras"]]
     study.analyses.record(evidence=inputs["evidence"], target=inputs["target"], extras=extras)
+
+
+def _add_failures(study: Study, inputs: dict[str, Any]) -> None:
+    for id_, fields in inputs["events"].items():
+        study.failures.set(id_, synthetic=True, **fields)
+    for each in inputs["combinations"]:
+        study.failures.combine(**each, reason="The refill is due hours later, on the next shift.")
+    digest = hashlib.sha256((files(__name__) / "failures.yaml").read_bytes()).hexdigest()
+    source, names = Source(file="a synthetic PSA", sha256=digest), list(inputs["basic_events"])
+    events = {name: {"probability": value} for name, value in inputs["basic_events"].items()}
+    sets = tuple(tuple(names.index(name) + 1 for name in each) for each in inputs["cut_sets"])
+    study.psa.add(
+        BasicEvents.model_validate({"source": source, "events": events}),
+        CutSets(source=source, end_state="core damage (synthetic)", names=tuple(names), sets=sets),
+    )
+    study.psa.vary(inputs["variations"], record=True)

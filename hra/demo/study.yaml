@@ -7,6 +7,13 @@ summary: >-
   nominal, stress rises after the trip and through the cooldown, attention wavers at isolation, and
   the crew is found to have lost the picture at slice 4. The study asks how likely it is to be lost
   again at the end, why it was lost, and what would help most.
+block: {Document: DEMO-HRA-1, Plant: A synthetic four-loop pressurised water reactor}
+texts:
+  Scope and assumptions: >-
+    The study covers one tube rupture at full power, from the first alarm to a stable state, with
+    offsite power available and a full crew. It has one error before the initiating event and four
+    after it. Errors of commission, and ruptures of several tubes, are outside its scope.
+slice_minutes: 5
 judges: [synthetic A, synthetic B, synthetic C]
 # For each table: the first item, the second, and each judge's ratio of first to second.
 judgments:

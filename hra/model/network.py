@@ -320,10 +320,16 @@ class Network(Variations):
         spec = self.spec.with_recipe(node, table.which, recipe)
         return self._edited(spec, f"Set the uncertainty of {table.name} to {said}")
 
-    def set_slices(self, slices: int) -> "Network":
+    def set_slices(self, slices: int, minutes: float | str | None = None) -> "Network":
+        """`minutes` is the length of one."""
+        timed = validated(NetworkSpec, {"nodes": {}, "slice_minutes": minutes}).slice_minutes
+        changes = {
+            "slices": check_slices(slices),
+            "slice_minutes": timed or self.spec.slice_minutes,
+        }
+        length = f" of {timed:g} minutes" if timed else ""
         return self._edited(
-            self.spec.model_copy(update={"slices": check_slices(slices)}),
-            f"Set the slices to {slices}",
+            self.spec.model_copy(update=changes), f"Set the slices to {slices}{length}"
         )
 
     @cached_property

@@ -334,6 +334,7 @@ class NetworkSpec(Record):
     name: str = ""
     description: str = ""
     slices: Annotated[int, Field(ge=1, le=MAX_SLICES)] | None = None
+    slice_minutes: Annotated[Number, Field(gt=0)] | None = None
     nodes: dict[str, NodeSpec]
     cases: dict[str, SavedCase] = {}
 

@@ -171,7 +171,7 @@ def _derivation(
             own,
             [
                 f"The anchors give {'1 − ' * column}{formula} = {value:.6g}.",
-                f"{badness:.6g} is Σ w b.",
+                f"The weighted badness Σ w b is {badness:.6g}.",
             ],
         )
     if isinstance(recipe, Ranked):

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from hra.csv_export import csv_text
+from hra.failures.variations import Variation
 from hra.model.requests import Answer, Request
 from hra.report.document import Figure
 from hra.report.sections.answers import answer_blocks
+from hra.study.study import open_study
 
 Row = dict[str, Any]
 
@@ -35,6 +38,28 @@ def answer_files(
     for figure in (block for block in answer_blocks(answer) if isinstance(block, Figure)):
         files[f"{stem}.svg"] = to_svg(figure)
     return files
+
+
+def failure_files(path: Path, variations: Mapping[str, Variation]) -> dict[str, str]:
+    with open_study(path) as study, study.snapshot():
+        cases, stamp = study.psa.vary(variations), {"study_hash": study.content_hash()}
+    rows = [
+        (name, quantity, event, value)
+        for name, each in cases.items()
+        for quantity, own in (
+            ("hep", each.heps),
+            ("joint", each.joints),
+            ("total (approximate)", {"": each.total}),
+        )
+        for event, value in own.items()
+        if value is not None
+    ]
+    return {
+        "failures.csv": csv_text([("variation", "quantity", "event", "value"), *rows]),
+        "failures.json": json_text(
+            {**stamp, "variations": {n: e.to_dict() for n, e in cases.items()}}
+        ),
+    }
 
 
 def _listed(states: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from event_reports.records import Record
 from hra.errors import HraError
+from hra.failures.variations import Variation
 from hra.files import PathLike, read_file
 from hra.model.posing import Assumption
 from hra.model.requests import Request, Stated
@@ -16,7 +17,7 @@ from hra.model.yaml_form import load_yaml
 from hra.validation import validated
 from networks.query import Mode
 
-RESERVED = ("results", "run")
+RESERVED = ("results", "run", "failures")
 
 Listed = Annotated[
     tuple[str, ...], BeforeValidator(lambda v: [v] if v and isinstance(v, str) else v or ())
@@ -30,7 +31,8 @@ class _Mode(Record):
 
 class Plan(Record):
     """`grid` multiplies the scenarios by every combination of its values. A sweep or an analysis
-    is a request, which may take its evidence from a `scenario`."""
+    is a request, which may take its evidence from a `scenario`.
+    `failures` vary the register of a study."""
 
     model: str
     network: str | None = None
@@ -44,12 +46,17 @@ class Plan(Record):
     grid: dict[str, Literal["all"] | Annotated[tuple[Value, ...], Field(min_length=1)]] = {}
     sweeps: Entries = {}
     analyses: Entries = {}
+    failures: dict[str, Annotated[Variation, BeforeValidator(lambda value: value or {})]] = {}
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
-        if not self.targets and (self.grid or not (self.sweeps or self.analyses)):
+        if not self.targets and (self.grid or not (self.sweeps or self.analyses or self.failures)):
             raise ValueError("targets is missing. Name the nodes wanted, as targets: [sa]")
         return self
+
+    @property
+    def asks_a_network(self) -> bool:
+        return bool(self.targets or self.sweeps or self.analyses or self.scenarios)
 
     def requests(self, origin: str) -> dict[str, Request]:
         """By the stem of their files, with the plan's settings where they have none."""

@@ -16,12 +16,12 @@ from threadpoolctl import threadpool_limits
 
 from hra.csv_export import csv_text
 from hra.errors import HraError, naming
-from hra.files import PathLike, read_file
+from hra.files import PathLike, is_study, read_file
 from hra.model.network import Network
 from hra.model.posing import memory_budget
 from hra.model.requests import Request
 from hra.plans.folder import RECORD, Folder, translated_errors
-from hra.plans.outputs import answer_files, json_text
+from hra.plans.outputs import answer_files, failure_files, json_text
 from hra.plans.parts import (
     MOST_SCENARIOS,
     RESULT_COLUMNS,
@@ -37,7 +37,7 @@ from hra.plans.plan import Plan, read_plan
 from hra.plans.workers import run_parts
 from hra.report.document import Figure
 from hra.report.sections.variation import comparison_blocks
-from hra.study.study import read_network
+from hra.study.study import open_study, read_network
 from hra.variation.scenarios import answer_scenarios
 from networks.engine.budget import GB
 from networks.engine.execute import Progress
@@ -65,15 +65,29 @@ def run_plan(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
+    record: bool = False,
+    author: str | None = None,
 ) -> Run:
-    """On all cores, or that many `workers`, or the Dask `cluster` at an address."""
+    """On all cores, or that many `workers`, or the Dask `cluster` at an address.
+
+    With `record` its sweeps, analyses and variations enter the report of its study.
+    """
     plan, origin = read_plan(path), Path(path).name
     if workers is not None and workers < 1:
         raise HraError("A run needs one worker or more.")
-    network = read_network(Path(path).parent / plan.model, plan.network, plan.encoding)
+    model = Path(path).parent / plan.model
+    if (record or plan.failures) and not is_study(model):
+        raise HraError(
+            f"{origin}: {'recording' if record else 'failures'} needs a study as the model."
+        )
+    network, scenarios = Network({"nodes": {}}), []
     with naming(origin):
-        network.require_complete()
-        scenarios = _scenarios(plan, network)
+        register = failure_files(model, plan.failures) if plan.failures else {}
+    if plan.asks_a_network:
+        network = read_network(model, plan.network, plan.encoding)
+        with naming(origin):
+            network.require_complete()
+            scenarios = _scenarios(plan, network)
     requests = {stem: each.completed(network) for stem, each in plan.requests(origin).items()}
     stamp = {"model_hash": network.content_hash(), "software": software()}
     settings = plan.model_dump(exclude={"sweeps", "analyses"}) | {
@@ -85,10 +99,13 @@ def run_plan(
         parts: list[Part] = [*scenarios, *_analyses(job, requests, origin)]
         output = Folder(Path(folder), fingerprint)
         stems = ["results"] * bool(scenarios) + list(requests)
-        output.claim(f"{stem}.{suffix}" for stem in stems for suffix in ("csv", "json", "svg"))
-        resumed = _work(job, parts, output, workers, cluster, progress)
+        output.claim(
+            [*register, *(f"{s}.{suffix}" for s in stems for suffix in ("csv", "json", "svg"))]
+        )
+        resumed = _work(job, parts, output, workers, cluster, progress) if parts else 0
         names = []
-        for name, pieces in _outputs(job, parts, output):
+        whole = ((name, [text.encode()]) for name, text in register.items())
+        for name, pieces in chain(_outputs(job, parts, output), whole):
             output.stage(name, pieces)
             names.append(name)
         notes = (*network.notes, *network.cautions)
@@ -98,6 +115,15 @@ def run_plan(
             "network_name": network.name,
         }
         moved = output.publish(names, about | stamp | settings | {"notes": notes})
+    if record:
+        with (
+            open_study(model, author) as study,
+            study.action(f"Record the plan {origin} for the report"),
+        ):
+            for request in requests.values():
+                study.analyses.add(request.with_defaults(evidence={}), plan.network)
+            if plan.failures:
+                study.psa.vary(plan.failures, record=True)
     return Run(Path(folder), (*names, RECORD), len(parts), resumed, (*notes, *moved))
 
 

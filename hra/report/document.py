@@ -10,8 +10,19 @@ from hra.report.wording import Rounded
 
 @dataclass(frozen=True)
 class Heading:
+    """Links find it by its `anchor`, or else by its text."""
+
     text: str
     level: int = 1
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Links:
+    """A sentence that ends in labels, each with the anchor of a heading. Only a report has it."""
+
+    text: str
+    targets: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -98,6 +109,15 @@ class Spans:
 
 
 @dataclass(frozen=True)
+class Intervals:
+    """For each label a low, a mean and a high value, on a logarithmic scale."""
+
+    caption: str
+    x_label: str
+    rows: Sequence[tuple[str, float, float, float]]
+
+
+@dataclass(frozen=True)
 class Heat:
     """A matrix of values from −1 to 1, as colours."""
 
@@ -105,6 +125,7 @@ class Heat:
     rows: Sequence[str]
     columns: Sequence[str]
     values: Sequence[Sequence[float]]
+    quantity: str = "Correlation"
 
 
 @dataclass(frozen=True)
@@ -113,8 +134,8 @@ class Diagram:
     network: NetworkSpec
 
 
-Figure = Lines | Spans | Heat | Diagram
-Block = Heading | Paragraph | Note | Table | Figure
+Figure = Lines | Spans | Intervals | Heat | Diagram
+Block = Heading | Links | Paragraph | Note | Table | Figure
 
 
 def paged(blocks: Iterable[Block]) -> Iterator[Block]:

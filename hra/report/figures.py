@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from hra.report import document
 from hra.report.diagram import INK, draw_network
-from hra.report.document import Diagram, Heat, Lines, Spans
+from hra.report.document import Diagram, Heat, Intervals, Lines, Spans
 from hra.report.wording import fixed
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -43,15 +43,19 @@ def _draw(block: document.Figure) -> Figure:
         return draw_network(block.network)
     if isinstance(block, Heat):
         return _heat(block)
-    height = 2.7 if isinstance(block, Lines) else 0.8 + 0.21 * len(block.spans)
+    height = 2.7
+    if not isinstance(block, Lines):
+        height = 0.8 + 0.21 * len(block.spans if isinstance(block, Spans) else block.rows)
     figure = Figure(figsize=(_WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_xlabel(_short(block.x_label, 80))
     if isinstance(block, Lines):
         _lines(axes, block)
-    else:
+    elif isinstance(block, Spans):
         _spans(axes, block)
+    else:
+        _intervals(axes, block)
     return figure
 
 
@@ -65,7 +69,7 @@ def _heat(block: Heat) -> Figure:
     figure = Figure(figsize=size, layout="constrained")
     axes = figure.add_subplot()
     mesh = axes.pcolormesh(block.values, cmap="RdBu", vmin=-1, vmax=1)
-    figure.colorbar(mesh, aspect=30)
+    figure.colorbar(mesh, aspect=30, label=block.quantity)
     axes.invert_yaxis()
     if max(rows, columns) <= 40:
         axes.set_yticks([i + 0.5 for i in range(rows)], [_short(each, 26) for each in block.rows])
@@ -110,6 +114,21 @@ def _lines(axes: Axes, block: Lines) -> None:
         axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_ylabel(_short(block.y_label))
     axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+
+
+def _intervals(axes: Axes, block: Intervals) -> None:
+    labels, lows, means, highs = zip(*block.rows, strict=True)
+    rows = range(len(labels))
+    axes.hlines(rows, lows, highs, color=_LIGHT, lw=3, label="5th to 95th percentile")
+    axes.plot(means, rows, "o", color=INK, ms=4.5, label="mean", clip_on=False)
+    axes.set_xscale("log")
+    axes.set_xlim(max(min(lows), min(means) * 1e-4) / 2, 1)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_yticks(rows, [_short(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.grid(axis="x", color="#dddddd", lw=0.5)
+    axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
 def _spans(axes: Axes, block: Spans) -> None:

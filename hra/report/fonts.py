@@ -1,5 +1,6 @@
 """The fonts that figures and reports are set in."""
 
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -29,7 +30,9 @@ def font_notes(texts: Iterable[str]) -> list[str]:
             missing = {letter for letter in missing if not font.get_char_index(ord(letter))}
         if not missing:
             return []
+    is_east_asian = any(unicodedata.east_asian_width(letter) in "WF" for letter in missing)
+    script = "CJK" if is_east_asian else unicodedata.name(min(missing), "?").split()[0].capitalize()
     return [
-        f"{len(missing):,} character(s), such as U+{ord(min(missing)):04X}, show as boxes: no "
-        "font was found for their script. Install one, such as Noto, and write the file again."
+        f"{len(missing):,} character(s), such as U+{ord(min(missing)):04X}, may show as boxes: no "
+        f"font was found for their script. Install Noto Sans {script}, and write the file again."
     ]

@@ -6,27 +6,23 @@ from typing import Any
 
 import typst
 
-from hra.report.document import Block, Document, Figure, Note, Table, paged
+from hra.report.document import Document, Figure, Table
 from hra.report.figures import to_svg
-from hra.report.fonts import font_notes, fonts
+from hra.report.fonts import fonts
+from hra.report.numbering import Numbered, in_turn, numbered
 from networks.engine.execute import Progress
 
 
 def render_pdf(document: Document, progress: Progress | None = None) -> bytes:
-    blocks, parts = [], list(paged(document.blocks))
-    for done, block in enumerate(parts):
-        if progress:
-            progress(done, len(parts))
-        blocks.append(_as_data(block))
-    text = json.dumps([document.title, blocks], ensure_ascii=False)
-    blocks[1:1] = [_as_data(Note(each)) for each in font_notes([text])]
+    blocks = [_as_data(each) for each in in_turn(numbered(document), progress)]
     data = json.dumps(vars(document) | {"blocks": blocks})
     source = (files("hra.report") / "report.typ").read_bytes()
     return typst.compile(source, sys_inputs={"document": data}, font_paths=fonts())
 
 
-def _as_data(block: Block) -> dict[str, Any]:
+def _as_data(part: Numbered) -> dict[str, Any]:
+    block = part.block
     if isinstance(block, Figure):
         return {"kind": "figure", "caption": block.caption, "svg": to_svg(block)}
     shades = {"shades": block.shades()} if isinstance(block, Table) and block.shaded else {}
-    return {"kind": type(block).__name__.lower(), **vars(block), **shades}
+    return {"kind": type(block).__name__.lower(), "place": part.place, **vars(block), **shades}

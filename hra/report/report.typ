@@ -7,9 +7,9 @@
   paper: "a4",
   margin: (x: 2.2cm, y: 2.4cm),
   header: text(8.5pt, fill: luma(80), grid(
-    columns: (1fr, auto), column-gutter: 1em, align: bottom,
+    columns: (1fr, 1fr), column-gutter: 1em, align: bottom,
     if doc.title.clusters().len() > 90 { doc.title.clusters().slice(0, 90).join() + "…" } else { doc.title },
-    doc.marking,
+    align(right, doc.marking),
   )),
   footer: context align(center, text(8.5pt, counter(page).display("1 of 1", both: true))),
 )
@@ -52,21 +52,25 @@
   image(bytes(b.svg), format: "svg", alt: b.caption, width: size.width * fit)
 }))
 
-#v(1.5cm)
+#v(4cm)
 #text(12pt, fill: luma(80))[Human reliability analysis]
 #block(text(21pt, fill: ink, weight: "bold", doc.title))
 #v(0.5em)
 #grid(
-  columns: 2, column-gutter: 1.2em, row-gutter: 0.7em,
+  columns: (auto, 1fr), column-gutter: 1.2em, row-gutter: 0.7em,
   strong[Status], doc.marking,
   ..doc.facts.pairs().map(((name, value)) => (strong(name), value)).flatten(),
 )
-#v(1em)
+#pagebreak()
 #outline(depth: 2)
 #pagebreak()
 
 #for (b, next) in doc.blocks.zip(doc.blocks.slice(1) + ((kind: none),)) {
-  if b.kind == "heading" { heading(level: b.level, b.text) }
+  if b.kind == "heading" [#heading(level: b.level, b.text)#label(b.place)]
+  else if b.kind == "links" {
+    let targets = b.targets.map(((name, place)) => if place == "" { name } else { link(label(place), text(fill: ink, name)) })
+    block(text(9.5pt, style: "italic", b.text + " " + targets.join("; ") + "."))
+  }
   else if b.kind == "paragraph" { block(sticky: next.kind in ("table", "figure"), par(b.text)) }
   else if b.kind == "note" {
     block(width: 100%, inset: 7pt, fill: rgb("#fbf3e4"), stroke: (left: 2pt + rgb("#b5792a")), b.text)

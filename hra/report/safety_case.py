@@ -1,49 +1,45 @@
 """A study's report. Every number in it is computed afresh from the study's inputs."""
 
-import platform
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from event_reports.grid import listing
-from event_reports.sources.codes import CODERS, CREDITS, codes_by
-from hra.errors import INPUT_ERRORS, HraError
+from hra.errors import HraError
 from hra.files import PathLike, write_file
-from hra.model.analysis import NetworkAnalysis
-from hra.model.tracing import trace_entry
-from hra.plans.copying import command_for
-from hra.report.document import Block, Diagram, Document, Heading, Note, Paragraph, Table
-from hra.report.sections import (
-    data,
-    decisions,
-    factors,
-    judgments,
-    model,
-    provenance,
-    record,
-    shares,
-    structure,
-    tables,
-    team,
-)
-from hra.report.sections.analysis import analysis_blocks, headline
+from hra.report.chapters import Chapters
+from hra.report.document import Block, Document, Heading, Links, Note, Paragraph
+from hra.report.failure_chapters import FailureChapters
+from hra.report.sections import failures, record, verification
 from hra.report.wording import counted
-from hra.study.networks import judgment_of
+from hra.study.checks import Check, check_study
+from hra.study.outline import ALWAYS, headings, printed
 from hra.study.study import Study
 from networks.engine.execute import Progress
 
-_MOST_ACTIONS = 300
-_LIBRARIES = ("hra", "numpy", "scipy", "opt_einsum", "SALib", "scikit-learn", "matplotlib", "typst")
+FORMATS = (".pdf", ".docx", ".html")
+# These are left out where they have nothing to say. The others then say so.
+_OPTIONAL = (
+    "Raters and consensus",
+    "Dependence and the PSA",
+    "Changes since sign-off",
+    "Evidence",
+    "References",
+)
 
 
-def write_report(study: Study, path: PathLike, progress: Progress | None = None) -> Path:
-    """Writes the PDF. Results that were out of date are recorded again, if it succeeds."""
-    from hra.report.pdf import render_pdf
+def write_report(
+    study: Study, path: PathLike, progress: Progress | None = None, frozen: str | None = None
+) -> Path:
+    """As PDF, Word or HTML, by the extension: of the `frozen` revision, or of the study as it is.
 
-    if Path(path).suffix.lower() != ".pdf":
-        raise HraError(f"{Path(path).name}: the report is a PDF. End the name with .pdf.")
+    Results that were out of date are recorded again, if it succeeds.
+    """
+    render = _renderer(Path(path))
+    if name := frozen or study.freezes.current():
+        with study.frozen(name) as then:
+            return write_file(path, render(build_report(then, progress), progress))
     stale = any(each.out_of_date for each in study.analyses.recorded())
     # The outer action lets a failure to write take the new results back with it.
     with (
@@ -51,277 +47,98 @@ def write_report(study: Study, path: PathLike, progress: Progress | None = None)
     ):
         if stale:
             study.analyses.refresh()
-        return write_file(path, render_pdf(build_report(study, progress), progress))
+        return write_file(path, render(build_report(study, progress), progress))
+
+
+def _renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
+    match path.suffix.lower():
+        case ".pdf":
+            from hra.report.pdf import render_pdf
+
+            return render_pdf
+        case ".docx":
+            from hra.report.word import render_word
+
+            return render_word
+        case ".html" | ".htm":
+            from hra.report.html import render_html
+
+            return render_html
+    raise HraError(f"{path.name}: a report is written as {', '.join(FORMATS)}. End its name so.")
 
 
 def build_report(study: Study, progress: Progress | None = None) -> Document:
     with study.snapshot():
-        return _Writer(study, progress).document()
-
-
-def _or_why_not(section: Callable[..., Iterator[Block]]) -> list[Block]:
-    try:
-        return list(section())
-    except INPUT_ERRORS as error:
-        return [Note(f"This gives no result. {error}")]
-
-
-class _Writer:
-    def __init__(self, study: Study, progress: Progress | None) -> None:
-        self.study = study
-        self.reports = study.reports.all()
-        self.ratings = {r: list(study.ratings.by_event(r).values()) for r in study.ratings.raters()}
-        self.networks = {name: study.networks.get(name) for name in study.networks.names()}
-        self.recorded = {(each.kind, each.name) for each in study.analyses.recorded()}
-        self.judgments = {
-            name: study.judgments.get(
-                name,
-                next((n for n, _ in study.judgments.uses(name)), next(iter(self.networks), None)),
-            )
-            for name in study.judgments.names()
-        }
-        self.analyses: dict[str, NetworkAnalysis | str] = {}
-        for name in self.networks:
-            try:
-                self.analyses[name] = study.analyses.run(name, progress)
-            except INPUT_ERRORS as error:
-                self.analyses[name] = f"{name} gives no result. {error}"
-        inputs = {
-            "reports": any(report.synthetic for report in self.reports),
-            "ratings": any(r.synthetic for ratings in self.ratings.values() for r in ratings),
-            "judgments": any(c.synthetic for each in self.judgments.values() for c in each.panel),
-        }
-        self.synthetic = [name for name, is_synthetic in inputs.items() if is_synthetic]
-
-    def document(self) -> Document:
-        study = self.study
-        sections = {
-            "Summary": self._summary(),
-            "Data": self._data(),
-            **(
-                {"Raters and consensus": self._team()}
-                if len(self.ratings) > 1 or study.team.merges()
-                else {}
-            ),
-            "Factor analysis": self._factors(),
-            "Judgments": self._judgments(),
-            "Model": self._model(),
-            "Results": self._results(),
-            "Limits": self._limits(),
-            "Settings": self._settings(),
-            "Audit trail": self._audit_trail(),
-            "Probability tables": self._tables(),
+        about, name = study.about, study.freezes.current()
+        own, register = Chapters(study, progress), FailureChapters(study, name)
+        check = check_study(study)
+        chapters = {
+            **own.by_heading(),
+            **register.by_heading(),
+            "Summary": _summary(study, own, register, check),
+            "Verification": verification.check_blocks(check),
+            "References": own.references(register.methods()),
         }
         blocks: list[Block] = []
-        for title, section in sections.items():
-            blocks += [
-                Heading(title),
-                *(list(section) or [Paragraph("This step has not been done.")]),
-            ]
-        facts = {
-            "Study": f"{study.path.name}, revision {study.revision}",
-            "Content hash": study.content_hash(),
-            "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by {study.author}",
+        for title in printed(about):
+            typed = about.texts.get(title, "").split("\n" if title == "References" else "\n\n")
+            content = [*map(Paragraph, filter(str.strip, typed)), *chapters.get(title, ())]
+            if content or title not in _OPTIONAL:
+                empty = (
+                    "None is stated."
+                    if title.startswith("Scope")
+                    else "This step has not been done."
+                )
+                blocks += [Heading(title), *(content or [Paragraph(empty)])]
+        return Document(about.title, _marking(study, name, register), _facts(study, name), blocks)
+
+
+def _marking(study: Study, name: str | None, register: FailureChapters) -> str:
+    state = "Draft"
+    if name and not register.drifted:
+        signed = study.freezes.get(name)
+        lacking = ["not checked"] * (not signed.checker) + ["not approved"] * (not signed.approver)
+        state = ", ".join([f"Frozen as {name}", *lacking])
+    return state + " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
+
+
+def _facts(study: Study, name: str | None) -> dict[str, str]:
+    facts = dict(study.about.block)
+    if name:
+        signed = study.freezes.get(name)
+        facts |= {
+            "Frozen": f"{signed.time[:16].replace('T', ' ')} UTC, as {name}",
+            "Prepared by": signed.preparer,
+            "Checked by": signed.checker or "nobody is named",
+            "Approved by": signed.approver or "nobody is named",
         }
-        marking = "Draft · synthetic, model-labelled inputs" if self.synthetic else "Draft"
-        return Document(study.about.title, marking, facts, blocks)
+    return facts | {
+        "Study": f"{study.path.name}, revision {study.revision}",
+        "Content hash": study.content_hash(),
+        "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by {study.author}",
+    }
 
-    def _summary(self) -> Iterator[Block]:
-        if self.study.about.summary:
-            yield Paragraph(self.study.about.summary)
-        if self.synthetic:
-            yield Note(
-                f"The study holds synthetic, model-labelled {listing(self.synthetic)}. "
-                "Its results show the method, and are evidence about no real plant."
-            )
-        rated = len({rating.report for ratings in self.ratings.values() for rating in ratings})
-        for name, analysis in self.analyses.items():
-            own = list(self.networks[name].spec.tables())
-            fitted = self.study.priors.in_force(name)
-            role = (
-                f"The priors of {listing(fitted)} are set from the reports."
-                if fitted
-                else "The reports are background to its choice of factors: none of its "
-                "tables is computed from them."
-            )
-            yield Paragraph(
-                f"The network {name} rests on a study of {counted(len(self.reports), 'report')} "
-                f"({rated:,} rated) and on "
-                f"{counted(len(set(filter(None, map(judgment_of, own)))), 'judgment')}. {role}"
-            )
-            yield (Note(analysis) if isinstance(analysis, str) else Paragraph(headline(analysis)))
-            if not isinstance(analysis, str) and analysis.decision:
-                yield Paragraph(decisions.decision_headline(analysis.decision))
-            if count := sum(table.recipe.illustrative for table in own):
-                yield Note(
-                    f"{count} of its {len(own)} tables hold illustrative numbers, which are "
-                    "nobody's estimate. The Model section names them."
-                )
-        if steps := [step for step in self.study.status() if step.state != "done"]:
-            yield record.status_table(steps, "Steps not done")
 
-    def _data(self) -> Iterator[Block]:
-        if self.reports:
-            yield from data.source_blocks(self.reports)
-        if excluded := self.study.reports.excluded():
-            yield data.excluded_table(excluded)
-        taxonomy = self.study.ratings.taxonomy
-        # The consensus carries its raters' quotations.
-        folded = self.study.ratings.panel() if self.study.team.is_convened else []
-        for rater, ratings in self.ratings.items():
-            yield from data.rater_blocks(rater, ratings, taxonomy, rater not in folded)
-            if rater in CODERS:
-                yield Paragraph(CREDITS[rater])
-                yield data.code_table(codes_by(rater, taxonomy.code_map))
-        marks = (m for own in self.ratings.values() for each in own for m in each.marks.values())
-        if any(mark.suggested is not None for mark in marks):
-            yield Heading("Suggestions", 2)
-            yield from _or_why_not(lambda: team.quality_blocks(self.study.suggestions.learn()))
-        if self.ratings.keys() - CODERS.keys():
-            yield Heading("The rating scale", 2)
-            yield data.scale_table(taxonomy)
-
-    def _team(self) -> Iterator[Block]:
-        own, panel = self.study.team, self.study.ratings.panel()
-        if merges := own.merges():
-            yield Heading("Merged copies", 2)
-            yield from team.merge_blocks(merges)
-        if len(panel) > 1:
-            yield Heading("Agreement", 2)
-            yield from _or_why_not(lambda: team.agreement_blocks(own.agreement()))
-        if own.is_at_work:
-            yield Heading("Disagreements and consensus", 2)
-            yield from team.consensus_blocks(own.disagreements(), panel, own.is_convened)
-
-    def _factors(self) -> Iterator[Block]:
-        analyses = self.study.analyses
-        for name, settings in analyses.reported_factors().items():
-            yield Heading(f"Factors of {name}", 2)
-            if ("factors", name) not in self.recorded:
-                yield Paragraph("No analysis is recorded, so this one has the default settings.")
-            try:
-                yield from factors.factor_blocks(analyses.run_factors(settings))
-            except INPUT_ERRORS as error:
-                yield Note(f"There is no factor analysis. {error}")
-            with suppress(*INPUT_ERRORS):
-                if settings.rater and len((found := analyses.trends(settings.rater)).events) > 1:
-                    yield from [Heading("Trends by year", 3), *shares.trend_blocks(found)]
-        for name in self.study.structure.judged():
-            yield Heading(f"From the factors of {name} to a model", 2)
-            yield from _or_why_not(
-                lambda n=name: structure.proposal_blocks(self.study.structure.propose(n))
-            )
-
-    def _judgments(self) -> Iterator[Block]:
-        if self.judgments:
-            yield Paragraph(judgments.METHOD)
-            yield from judgments.expert_blocks(self.study.judgments.weighted_experts())
-        for name, judgment in self.judgments.items():
-            yield Heading(f"Judgment {name}", 2)
-            if not self.study.judgments.uses(name):
-                yield Note("No table takes its weights from this judgment.")
-            yield from judgments.judgment_blocks(judgment)
-
-    def _model(self) -> Iterator[Block]:
-        from hra.report.diagram import legend
-
-        for name, network in self.networks.items():
-            yield Heading(name, 2)
-            if network.nodes:
-                yield Diagram(name + legend(network.spec), network.spec)
-            yield from model.network_blocks(network)
-            yield from tables.flag_blocks(network)
-        yield from model.method_blocks(self.networks.values())
-        for name, network in self.networks.items():
-            judged = [
-                table
-                for table in network.spec.tables()
-                if judgment_of(table) and table.name not in network.needs_input
-            ]
-            for table in judged[-1:]:
-                yield Heading(f"One entry of {name}, traced to its comparisons", 2)
-                found = trace_entry(network, table.node, transition=table.which == "transition")
-                yield from provenance.trace_blocks(found)
-        for name in filter(self.study.priors.recorded, self.networks):
-            yield Heading(f"The priors of {name}, and the reports", 2)
-            yield from _or_why_not(lambda n=name: shares.prior_blocks(self.study.priors.check(n)))
-
-    def _results(self) -> Iterator[Block]:
-        for name, analysis in self.analyses.items():
-            yield Heading(name, 2)
-            if isinstance(analysis, str):
-                yield Note(analysis)
-                continue
-            if ("network", name) not in self.recorded:
-                yield Paragraph("No analysis is recorded, so this one has the default settings.")
-            yield from analysis_blocks(analysis)
-            yield from _or_why_not(lambda n=name: self._comparison(n))
-
-    def _comparison(self, name: str) -> Iterator[Block]:
-        if found := self.study.networks.recorded_comparison(name):
-            yield Heading(f"Compared with {found.names[0]}", 3)
-            yield from provenance.difference_blocks(found)
-
-    def _limits(self) -> Iterator[Block]:
-        yield Paragraph(
-            "Inference is exact for the model as stated. A point value carries no uncertainty. A "
-            "band carries that of the inputs listed with it, and none of the inputs held fixed, "
-            "of the structure, or of the evidence."
+def _summary(
+    study: Study, own: Chapters, register: FailureChapters, check: Check
+) -> Iterator[Block]:
+    about = study.about
+    yield from map(Paragraph, filter(str.strip, about.summary.split("\n\n")))
+    if synthetic := study.synthetic_inputs():
+        yield Note(
+            f"The study holds synthetic, model-labelled {listing(synthetic)}. "
+            "Its results show the method, and are evidence about no real plant."
         )
-        yield Paragraph(
-            "The probability of a state such as lost awareness, at one slice, is not a human error "
-            "probability, nor the probability of that state at some time in the run."
-        )
-        yield Paragraph(
-            "Event reports describe things that went wrong, and mostly mention what was bad. Their "
-            "shares are conditional on an event, and are not prior probabilities."
-        )
-
-    def _settings(self) -> Iterator[Block]:
-        rows = []
-        for name, analysis in self.analyses.items():
-            if not isinstance(analysis, str):
-                question = analysis.question
-                tornado = "intervening" if question.intervenes else "observing"
-                rows.append(
-                    (
-                        name,
-                        f"target {analysis.target}; mode {question.mode}; "
-                        f"{counted(analysis.beliefs.slices, 'slice')}; tornado by {tornado}"
-                        + f"; policy {question.policy}"
-                        * self.networks[name].is_diagram,
-                    )
-                )
-                if band := analysis.uncertainty:
-                    rows.append(("Its band", f"{band.samples:,} samples; seed {band.seed}"))
-                rows += [
-                    (r.title, command_for(r, self.study.path.name, name))
-                    for r, _ in analysis.extras
-                ]
-        for name, each in self.study.analyses.reported_factors().items():
-            rows.append(
-                (
-                    f"Factors of {name}",
-                    f"coding {each.coding or 'chosen by rule'}; factors "
-                    f"{each.factors or 'with an eigenvalue above 1'}; columns "
-                    f"{', '.join(each.columns or ['all'])}; "
-                    + "".join(f"{key} {value}; " for key, value in vars(each.method).items())
-                    + f"seed {each.seed}",
-                )
-            )
-        software = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-        rows.append(("Software", f"{software}, Python {platform.python_version()}"))
-        yield Table("Settings and software", ("Of", "Settings"), rows, labels=2)
-
-    def _audit_trail(self) -> Iterator[Block]:
-        actions, total = self.study.history(_MOST_ACTIONS), self.study.revision
-        cut = f": the last {len(actions)} of {total:,}, all of which the study keeps" * (
-            total > len(actions)
-        )
-        yield record.history_table(actions, f"Actions{cut}")
-
-    def _tables(self) -> Iterator[Block]:
-        for name, network in self.networks.items():
-            yield Heading(name, 2)
-            for node in network.nodes:
-                yield from tables.node_blocks(network, node, checked=False)
+    if register.events:
+        yield failures.register_table(register.events, register.reviews)
+    yield from register.summary()
+    yield from own.summary()
+    yield Paragraph(
+        f"The checks list {counted(len(check.findings), 'point')} for a reviewer. "
+        + verification.recheck_text(check)
+    )
+    yield Links("See", [("the verification", "Verification")])
+    if steps := [step for step in study.status() if step.state != "done"]:
+        yield record.status_table(steps, "Steps not done")
+    if omitted := [each for each in headings(about) if each not in (*printed(about), *ALWAYS)]:
+        yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")

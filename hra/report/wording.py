@@ -26,6 +26,15 @@ def probability(value: float) -> str:
     return rounded(value, f"{value:.{digits}f}")
 
 
+def scientific(value: float | None) -> str:
+    """An HEP, as a PSA writes it. Only a value that is 0 or 1 shows as that."""
+    if value is None:
+        return "–"
+    return (
+        probability(value) if value == 0 or 0.999 < value <= 1 else rounded(value, f"{value:.2e}")
+    )
+
+
 def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
     return (
         "–" if value is None else rounded(value, f"{round(value, digits) + 0.0:{sign}.{digits}f}")

@@ -19,7 +19,7 @@ from hra.model.posing import Assumption
 from hra.model.requests import Answer, Request
 from hra.study import kinds
 from hra.study.kinds import FactorSettings, Result, StoredTable
-from hra.study.networks import Networks, judgment_of, stored_judgment
+from hra.study.networks import Networks
 from hra.study.ratings import Ratings
 from hra.study.reports import Reports
 from hra.study.store import Store
@@ -259,13 +259,8 @@ class Analyses:
                 self.record(name)
 
     def _network_inputs(self, name: str) -> Inputs:
-        inputs = {
-            "the network": self._store.hash(kinds.NETWORK, name),
-            "the evidence or settings": self._store.hash(kinds.QUESTION, name),
-        }
-        for judgment in filter(None, map(judgment_of, self._networks.spec(name).tables())):
-            inputs[f"the judgment {judgment}"] = stored_judgment(self._store, judgment).fingerprint
-        return inputs
+        question = self._store.hash(kinds.QUESTION, name)
+        return self._networks.inputs(name) | {"the evidence or settings": question}
 
     def recorded(self) -> list[Recorded]:
         def entry(

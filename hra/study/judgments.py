@@ -75,6 +75,11 @@ class Judgments:
         table = self._tables(network).get(name)
         return stored_judgment(self._store, name, tuple(table.given) if table else None)
 
+    def as_used(self, name: str) -> Judgment:
+        """On the parents of the first table that takes its weights from it, if any does."""
+        items = next((tuple(table.given) for _, table in self.uses(name)), None)
+        return stored_judgment(self._store, name, items)
+
     def compare(
         self,
         name: str,

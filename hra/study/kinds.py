@@ -8,20 +8,48 @@ from event_reports.grid import Grid, Row
 from event_reports.records import Exclusion, Failure, Rating, Record, Report, Source
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
+from hra.failures.dependence import Combination
+from hra.failures.events import FailureEvent, Settings
+from hra.failures.psa import BasicEvents, CutSets, Descriptions, Dismissal, Substitutions
+from hra.failures.variations import Variation
 from hra.judgments.comparisons import Comparisons, Expert
 from hra.judgments.hierarchy import Setup
 from hra.judgments.judgment import Acceptance
 from hra.model.analysis import Question
 from hra.model.spec import NetworkSpec
-from hra.study.store import CATALOGUED, Kind
+from hra.study.store import CATALOGUED, FROZEN, Kind
 
 
 class About(Record):
-    """`rater` is whom a blind copy was made for."""
+    """`rater` is whom a blind copy was made for. The rest is the analyst's part of the report:
+    its title `block`, the `texts` under its headings, and which `sections` it has."""
 
     title: str
     summary: str = ""
     rater: str | None = None
+    block: dict[str, str] = {}
+    texts: dict[str, str] = {}
+    sections: tuple[str, ...] | None = None
+
+
+class Review(Record):
+    """It holds while the event's `inputs` have these hashes."""
+
+    status: Literal["checked", "approved"]
+    by: str
+    time: str
+    inputs: dict[str, str | None]
+
+
+class Freeze(Record):
+    """`content` is the study's hash then, and `heps` are as they were signed."""
+
+    preparer: str
+    checker: str
+    approver: str
+    time: str
+    content: str
+    heps: dict[str, float]
 
 
 class StoredTable(Record):
@@ -135,5 +163,16 @@ NETWORK_RESULT = Kind("network result", Result)
 VERDICT = Kind("verdict", Verdict)
 VERSUS = Kind("comparison of networks", Versus)
 PRIORS = Kind("priors", PriorSettings)
+FAILURE = Kind("failure event", FailureEvent)
+FAILURE_SETTINGS = Kind("failure settings", Settings)
+REVIEW = Kind("review", Review)
+COMBINATION = Kind("combination", Combination)
+VARIATION = Kind("variation", Variation)
+BASIC_EVENTS = Kind("basic events", BasicEvents)
+DESCRIPTIONS = Kind("descriptions", Descriptions)
+CUT_SETS = Kind("cut sets", CutSets)
+SUBSTITUTIONS = Kind("substitutions", Substitutions)
+DISMISSAL = Kind("dismissal", Dismissal)
+FREEZE = Kind(FROZEN, Freeze)
 
 KINDS: dict[str, Kind[Any]] = {k.name: k for k in list(vars().values()) if isinstance(k, Kind)}

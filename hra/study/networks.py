@@ -94,6 +94,17 @@ class Networks:
             }
             return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
 
+    def judgments_of(self, name: str) -> list[str]:
+        spec = self._store.get(NETWORK, name)
+        return list(dict.fromkeys(filter(None, map(judgment_of, spec.tables() if spec else ()))))
+
+    def inputs(self, name: str) -> dict[str, str | None]:
+        """The hash of each thing that its tables are made from."""
+        return {"the network": self._store.hash(NETWORK, name)} | {
+            f"the judgment {each}": stored_judgment(self._store, each).fingerprint
+            for each in self.judgments_of(name)
+        }
+
     def add(
         self, network: Network, name: str | None = None, replace: bool = False, reason: str = ""
     ) -> NetworkAdded:
@@ -170,7 +181,7 @@ class Networks:
                 change.put(QUESTION, name, question)
             if priors := self._store.get(PRIORS, original.name):
                 change.put(PRIORS, name, priors)
-        shared = list(dict.fromkeys(filter(None, map(judgment_of, original.spec.tables()))))
+        shared = self.judgments_of(original.name)
         return NetworkAdded(
             name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
         )

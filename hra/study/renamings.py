@@ -1,5 +1,6 @@
 """When a node or a state is renamed, what the study holds about it follows."""
 
+from hra.failures.events import NetworkUse
 from hra.model import editing
 from hra.model.analysis import Question
 from hra.model.findings import Finding
@@ -7,7 +8,7 @@ from hra.model.network import Network
 from hra.model.renaming import Renaming
 from hra.model.requests import Request, Stated
 from hra.model.spec import PREVIOUS, NetworkSpec, table_name
-from hra.study.kinds import ACCEPTANCE, COMPARISONS, NETWORK, PRIORS, QUESTION, SETUP
+from hra.study.kinds import ACCEPTANCE, COMPARISONS, FAILURE, NETWORK, PRIORS, QUESTION, SETUP
 from hra.study.networks import judgment_of, stored_judgment, using_judgment
 from hra.study.store import Change, Store
 
@@ -21,6 +22,10 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
     for renaming in renamings:
         if question := store.get(QUESTION, spec.name):
             change.put(QUESTION, spec.name, _question(question, renaming, arcs))
+        for id_, event in store.all(FAILURE).items():
+            if event.network and event.network.network == spec.name:
+                use = _use(event.network, renaming)
+                change.put(FAILURE, id_, event.model_copy(update={"network": use}))
         arcs = {renaming.name(n): [*map(renaming.name, own)] for n, own in arcs.items()}
         if priors := store.get(PRIORS, spec.name):
             rows = {
@@ -89,6 +94,14 @@ def _finding(finding: Finding, renaming: Renaming) -> Finding:
 def _stated(evidence: Stated, renaming: Renaming) -> Stated:
     """What no longer fits stays as text, which is then refused by name."""
     return {renaming.name(k): renaming.value(k, v) or str(v) for k, v in evidence.items()}
+
+
+def _use(use: NetworkUse, renaming: Renaming) -> NetworkUse:
+    fails = {renaming.state(use.node, state): p for state, p in use.fails.items()}
+    evidence = _stated(use.evidence, renaming)
+    return use.model_copy(
+        update={"node": renaming.name(use.node), "fails": fails, "evidence": evidence}
+    )
 
 
 def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:

@@ -40,7 +40,25 @@ def steps_of(study: "Study") -> list[Step]:
             networks,
             "Add evidence, or record the analysis." if can_analyse else "Add a network first.",
         ),
+        _failures(study),
     ]
+
+
+def _failures(study: "Study") -> Step:
+    events = study.failures.ids()
+    if not events:
+        return Step("Failures", "to do", "No failure events", "Add one, or import some.")
+    if open_ := study.failures.without_hep():
+        return Step(
+            "Failures", "needs input", f"No HEP for {listing(open_, 3)}", next(iter(open_.values()))
+        )
+    reviews = list(map(study.failures.review_of, events))
+    if lapsed := [id_ for id_, review in zip(events, reviews, strict=True) if review.changed]:
+        summary = f"A change has cleared the review of {listing(lapsed, 3)}"
+        return Step("Failures", "out of date", summary, "Review again.")
+    drafts = sum(each.status == "draft" for each in reviews)
+    summary = f"{len(events):,} failure event(s)"
+    return Step("Failures", "done", summary, f"{drafts:,} not yet reviewed." * bool(drafts))
 
 
 def _reports(study: "Study") -> Step:

@@ -18,8 +18,24 @@ from hra.errors import HraError
 from hra.study.database import translated_errors
 from hra.validation import Document
 
-CATALOGUED = "report"
+CATALOGUED, FROZEN = "report", "freeze"
 _INDEXED_AT_ONCE = 2000
+_CATALOGUE = f"""
+    INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
+    json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
+    json_extract(body, '$.source.file'), json_extract(body, '$.revises')
+    FROM current JOIN documents USING (hash) WHERE kind = '{CATALOGUED}'"""
+# A document's position is the revision that last brought it into being.
+_REWIND = """
+    DELETE FROM revisions WHERE action > {number};
+    DELETE FROM actions WHERE number > {number};
+    DELETE FROM current;
+    DELETE FROM catalogue;
+    INSERT INTO current SELECT kind, scope, key, after, born FROM revisions JOIN (
+        SELECT max(id) AS id, max(iif(before IS NULL, id, 0)) AS born
+        FROM revisions GROUP BY kind, scope, key) USING (id) WHERE after IS NOT NULL;
+    {catalogue};
+    PRAGMA query_only = ON;"""
 
 
 @dataclass(frozen=True)
@@ -156,10 +172,24 @@ class Store:
         return _digest("".join(each for (each,) in self.query(sql, kind.name, scope)))
 
     def content_hash(self) -> str:
-        """Of all current documents, however the study came by them."""
-        return _digest(
-            repr(self.query("SELECT kind, scope, key, hash FROM current ORDER BY 1, 2, 3"))
-        )
+        """Of all current documents but the sign-offs, however the study came by them."""
+        sql = "SELECT kind, scope, key, hash FROM current WHERE kind != ? ORDER BY 1, 2, 3"
+        return _digest(repr(self.query(sql, FROZEN)))
+
+    def as_of(self, number: int) -> "Store":
+        """A copy in memory, as it was after that action. It cannot be changed."""
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        copy.execute("PRAGMA trusted_schema = OFF")
+        with self._lock, translated_errors(self.path):
+            self._connection.backup(copy)
+            copy.executescript(_REWIND.format(number=int(number), catalogue=_CATALOGUE))
+        return Store(copy, self.path, self.author)
+
+    def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
+        """Each write to a document of these kinds, with the number of its action."""
+        sql = "SELECT kind, scope, key, action FROM revisions WHERE kind = ? AND action > ?"
+        rows = (row for kind in kinds for row in self.query(sql, kind.name, after))
+        return [(Address(*row[:3]), row[3]) for row in rows]
 
     @property
     def revision(self) -> int:
@@ -355,11 +385,4 @@ class Change:
             sql = "DELETE FROM catalogue WHERE document = (SELECT id FROM documents WHERE hash = ?)"
             query(sql, before)
         if after:
-            query(
-                "INSERT INTO catalogue SELECT id, ?, json_extract(body, '$.date'),"
-                " json_extract(body, '$.issued'), json_extract(body, '$.source.format'),"
-                " json_extract(body, '$.source.file'), json_extract(body, '$.revises')"
-                " FROM documents WHERE hash = ?",
-                key,
-                after,
-            )
+            query(f"{_CATALOGUE} AND scope = '' AND key = ?", key)

@@ -1,20 +1,24 @@
 """Creating and opening a study."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
 from event_reports.taxonomy import Taxonomy
-from hra.errors import HraError
 from hra.files import PathLike, is_study, read_file
 from hra.model.network import Network
 from hra.model.network_files import parse_network
 from hra.study.analyses import Analyses
+from hra.study.failures import Failures
+from hra.study.freezes import Freezes
 from hra.study.judgments import Judgments
-from hra.study.kinds import ABOUT, TAXONOMY, THE_ONE, About
+from hra.study.kinds import ABOUT, COMPARISONS, FAILURE, RATING, REPORT, TAXONOMY, THE_ONE, About
 from hra.study.networks import Networks
 from hra.study.opening import created_store, open_store
+from hra.study.outline import described
 from hra.study.priors import Priors
+from hra.study.psa import Psa
 from hra.study.ratings import Ratings
 from hra.study.reports import Reports
 from hra.study.selection import Filter, select
@@ -43,6 +47,9 @@ class Study:
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
         self.structure = Structure(store, self.ratings, self.analyses, self.networks)
         self.priors = Priors(store, self.reports, self.ratings, self.networks)
+        self.failures = Failures(store, self.reports, self.networks)
+        self.psa = Psa(store, self.failures)
+        self.freezes = Freezes(store, self.analyses, self.failures)
 
     def __enter__(self) -> Self:
         return self
@@ -57,12 +64,41 @@ class Study:
     def about(self) -> About:
         return self._store.require(ABOUT, THE_ONE)
 
-    def describe(self, title: str, summary: str = "", reason: str = "") -> None:
-        """Sets the title and the opening paragraph of the report."""
-        if not title.strip():
-            raise HraError("The title is empty. Give one.")
-        with self._store.action("Set the title and summary", reason) as change:
-            change.put(ABOUT, THE_ONE, About(title=title, summary=summary, rater=self.about.rater))
+    def describe(
+        self,
+        title: str | None = None,
+        summary: str | None = None,
+        reason: str = "",
+        *,
+        block: Mapping[str, str] | None = None,
+        texts: Mapping[str, str] | None = None,
+        sections: Sequence[str] | None = None,
+    ) -> None:
+        """Sets what is given of the analyst's part of the report.
+
+        `block` has lines of the title block, and `texts` the text under each heading; an empty
+        one is removed. `sections` are the headings to print, in order, and none means all.
+        """
+        with self._store.action("Set the title, texts or sections of the report", reason) as change:
+            about = described(self.about, title, summary, block or {}, texts or {}, sections)
+            change.put(ABOUT, THE_ONE, about)
+
+    def synthetic_inputs(self) -> list[str]:
+        sql = (
+            "SELECT 1 FROM current JOIN documents USING (hash) WHERE kind = ? AND "
+            "json_extract(body, '$.synthetic') LIMIT 1"
+        )
+        named = {
+            "reports": REPORT.name,
+            "ratings": RATING.name,
+            "judgments": COMPARISONS.name,
+            "failure events": FAILURE.name,
+        }
+        return [name for name, kind in named.items() if self._store.query(sql, kind)]
+
+    def frozen(self, name: str) -> "Study":
+        """As it was when it was frozen under that name. It can be read, and not changed."""
+        return Study(self.freezes.store_of(name))
 
     @property
     def revision(self) -> int:

@@ -3,6 +3,7 @@ description: >-
   Each slice is two hours of a long shift. A supervisor sees signs of fatigue, and may bring in a
   relief, who takes over from the next slice. The numbers are illustrations.
 slices: 5
+slice_minutes: 120
 nodes:
   workload:
     label: Workload

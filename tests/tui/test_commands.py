@@ -159,7 +159,7 @@ def test_the_json_of_each_query_holds_the_promised_keys(run, write):
         ("analyse STUDY -e sa@1=lost -e sa@1=kept", "impossible"),
         ("reports import STUDY absent.csv", "absent.csv cannot be read"),
         ("network import STUDY --template awareness", "no template awareness"),
-        ("report STUDY -o STUDY", "PDF"),
+        ("report STUDY -o STUDY", ".pdf"),
         ("init STUDY", "already exists"),
         ("open STUDY", "needs a terminal"),
     ],

@@ -44,7 +44,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         await analyst.type("2")
         await analyst.sees("sa@2 = lost", "training poor")
 
-        await analyst.press("6", "p", "enter")
+        await analyst.press("7", "p", "enter")
         await analyst.sees("Last written to plant.pdf")
 
     with hra.open_study("plant.hra") as study:
@@ -60,7 +60,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
     text = pdf_text("plant.pdf")
     assert f"P(sa@9=lost) = {by_script.infer({'sa@2': 'lost'})['sa@9']['lost']:.4f}" in text
     assert "Step 4 was unclear." in text
-    assert "Steps not done" not in text
+    assert "Step State Detail Failures to do" in text
 
 
 async def test_a_change_shows_as_out_of_date_until_it_is_undone(demo):

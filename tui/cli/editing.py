@@ -187,9 +187,10 @@ def remove_arc(
 def slices(
     path: StudyPath,
     count: int,
+    minutes: Annotated[float | None, Option(help="The length of one.")] = None,
     network: NetworkName = None,
     author: Author = None,
     reason: Reason = "",
 ) -> None:
-    """Set the number of slices."""
-    edit(path, network, author, reason, lambda n: n.set_slices(count))
+    """Set the number of slices, and their length."""
+    edit(path, network, author, reason, lambda n: n.set_slices(count, minutes))

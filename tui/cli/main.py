@@ -9,6 +9,7 @@ from typer import Typer
 from hra.errors import INPUT_ERRORS
 from tui.cli import (
     factors,
+    failures,
     inference,
     judgments,
     learning,
@@ -47,6 +48,7 @@ app.command()(learning.learn)
 app.command()(network.convert)
 app.add_typer(inference.commands)
 app.add_typer(variation.commands)
+app.add_typer(failures.commands, name="failures")
 app.command()(plans.run)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hra
-from tui.cli.options import Json
+from tui.cli.options import Author, Json
 from tui.cli.output import note, progress, say, show
 
 
@@ -19,11 +19,15 @@ def run(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:8786.")
     ] = None,
+    record: Annotated[
+        bool, Option("--record", help="Add its analyses and variations to its study's report.")
+    ] = False,
+    author: Author = None,
     as_json: Json = False,
 ) -> None:
     """Run a scripted study. After an interruption, the same command goes on where it stopped."""
     with progress("Running", logged=True) as shown:
-        done = hra.run_plan(plan, output, workers, cluster, shown)
+        done = hra.run_plan(plan, output, workers, cluster, shown, record, author)
     note(*done.notes)
     if done.resumed:
         note(f"{done.resumed:,} of {done.parts:,} parts had been done by an earlier run.")

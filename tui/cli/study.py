@@ -101,14 +101,73 @@ def describe(
     path: StudyPath,
     title: Annotated[str | None, Option(help="The report's title.")] = None,
     summary: Annotated[str | None, Option(help="The report's opening paragraph.")] = None,
+    block: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=TEXT", help='A line of the title block, as "Plant=Unit 2". Repeatable.'
+        ),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(metavar="HEADING=TEXT", help="Your text under a heading, old or new. Repeatable."),
+    ] = None,
+    sections: Annotated[
+        str | None, Option(help="The headings to print, in order, with ; between. Or all.")
+    ] = None,
     author: Author = None,
     reason: Reason = "",
 ) -> None:
-    """Set the title and summary of the report."""
+    """Set the report's title, title block, texts and sections. An empty text removes one."""
+    from hra.study.outline import printed, read_named, read_sections
+
+    named = {"block": read_named(block or ()), "texts": read_named(text or ())}
     with hra.open_study(path, author) as study:
+        chosen = None if sections is None else read_sections(sections)
+        study.describe(title, summary, reason, sections=chosen, **named)
         about = study.about
-        study.describe(title or about.title, about.summary if summary is None else summary, reason)
-        say(f"{study.about.title}\n{study.about.summary}".strip())
+    lines = (f"{name}: {value}" for name, value in about.block.items())
+    say(
+        "\n".join(
+            filter(
+                None, [about.title, about.summary, *lines, f"Sections: {'; '.join(printed(about))}"]
+            )
+        )
+    )
+
+
+@commands.command()
+def check(path: StudyPath, as_json: Json = False) -> None:
+    """List what a reviewer would, and check the results with pgmpy. Exits 1 on a finding."""
+    from hra.report.sections.verification import check_blocks
+
+    with hra.open_study(path) as study:
+        found = hra.check_study(study)
+    show(check_blocks(found), as_json, found.to_dict)
+    raise Exit(int(bool(found.findings)))
+
+
+@commands.command()
+def freeze(
+    path: StudyPath,
+    name: Annotated[str, Argument(help='Of the revision, as "Issue 1".')],
+    preparer: Annotated[
+        str | None, Option(help="Who prepared it.", show_default="the author")
+    ] = None,
+    checker: Annotated[str, Option(help="Who checked it.", show_default=False)] = "",
+    approver: Annotated[str, Option(help="Who approved it.", show_default=False)] = "",
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Name the study as it stands, so that its report can be printed again at any time."""
+    with hra.open_study(path, author) as study:
+        frozen = study.freezes.freeze(name, preparer, checker, approver, reason)
+        count = len(hra.check_study(study).findings)
+    say(f"Frozen as {name}, with the content hash {frozen.content}.")
+    note(
+        *["It names no checker or no approver, and its report says so."]
+        * (not (checker and approver))
+    )
+    note(*[f"Its report lists {count} point(s) for a reviewer. See: hra check"] * bool(count))
 
 
 @commands.command()
@@ -141,13 +200,16 @@ def undo(path: StudyPath, author: Author = None, reason: Reason = "") -> None:
 @commands.command()
 def report(
     path: StudyPath,
-    output: Annotated[Path, Option("--output", "-o", help="The PDF to write.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .pdf, .docx or .html to write.")],
+    frozen: Annotated[
+        str | None, Option(metavar="NAME", help="Print the revision that was frozen so.")
+    ] = None,
     author: Author = None,
 ) -> None:
     """Write the report, recomputing what is out of date."""
     with hra.open_study(path, author) as study, progress("Writing the report") as shown:
-        written = hra.write_report(study, output, shown)
-        steps = [step for step in study.status() if step.state != "done"]
+        written = hra.write_report(study, output, shown, frozen)
+        steps = [step for step in study.status() if step.state != "done" and not frozen]
     say(f"Wrote {written}.")
     note(*(f"{step.name}, {step.state}: {step.summary}. {step.next}" for step in steps))
 

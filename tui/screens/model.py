@@ -236,17 +236,22 @@ class ModelTab(StepTab):
 
     def action_slices(self) -> None:
         if network := self._network:
-            field = Field(
-                "slices",
-                "Slices",
-                str(network.spec.slices or ""),
-                "How often the dynamic nodes repeat.",
-            )
-            self.ask(
-                "Slices",
-                [field],
-                lambda v: self.study.networks.save(network.set_slices(v.whole("slices") or 0)),
-            )
+            minutes = str(network.spec.slice_minutes or "").removesuffix(".0")
+            fields = [
+                Field(
+                    "slices",
+                    "Slices",
+                    str(network.spec.slices or ""),
+                    "How often the dynamic nodes repeat.",
+                ),
+                Field("minutes", "Minutes each", minutes, "A failure event needs this."),
+            ]
+
+            def submit(values: Values) -> object:
+                edited = network.set_slices(values.whole("slices") or 0, values.optional("minutes"))
+                return self.study.networks.save(edited)
+
+            self.ask("Slices", fields, submit)
 
     def action_overview(self) -> None:
         if self._network:

@@ -18,6 +18,7 @@ from hra.report.sections.record import history_table
 from hra.study.status import Step
 from tui.screens.analysis import AnalysisTab
 from tui.screens.factors import FactorsTab
+from tui.screens.failures import FailuresTab
 from tui.screens.judgments import JudgmentsTab
 from tui.screens.model import ModelTab
 from tui.screens.page import Page
@@ -26,7 +27,7 @@ from tui.screens.reports import ReportsTab
 from tui.screens.step_tab import StepTab
 from tui.text import one_line, plain, printable
 
-TABS = (ReportsTab, FactorsTab, JudgmentsTab, ModelTab, AnalysisTab, ReportTab)
+TABS = (ReportsTab, FactorsTab, JudgmentsTab, ModelTab, AnalysisTab, FailuresTab, ReportTab)
 MARKS = {"done": "✓", "to do": "", "needs input": "?", "out of date": "!"}
 _HISTORY_SHOWN = 500
 _STATUS_DELAY_SECONDS = 0.1

@@ -36,26 +36,27 @@ def curve(analysis: NetworkAnalysis) -> Lines:
     )
 
 
-def analysis_blocks(analysis: NetworkAnalysis, level: int = 3) -> Iterator[Block]:
+def evidence_table(analysis: NetworkAnalysis) -> Table:
+    rows = [
+        (
+            f.node,
+            (f"forced to {f.state}" if f.forced else f.state)
+            or "likelihood: " + ", ".join(f"{s} {v:g}" for s, v in (f.likelihood or {}).items()),
+        )
+        for f in analysis.question.findings
+    ]
+    caption = f"Evidence (log probability {analysis.beliefs.log_evidence:.6g})"
+    return Table(caption, ("Node", "Finding"), rows, labels=2)
+
+
+def analysis_blocks(
+    analysis: NetworkAnalysis, level: int = 3, with_evidence: bool = True
+) -> Iterator[Block]:
     findings = analysis.question.findings
     yield Paragraph(headline(analysis))
     yield from map(Note, analysis.notes)
-    if findings:
-        rows = [
-            (
-                f.node,
-                (f"forced to {f.state}" if f.forced else f.state)
-                or "likelihood: "
-                + ", ".join(f"{s} {v:g}" for s, v in (f.likelihood or {}).items()),
-            )
-            for f in findings
-        ]
-        yield Table(
-            f"Evidence (log probability {analysis.beliefs.log_evidence:.6g})",
-            ("Node", "Finding"),
-            rows,
-            labels=2,
-        )
+    if findings and with_evidence:
+        yield evidence_table(analysis)
     if analysis.decision:
         yield Heading("Decisions", level)
         yield from decision_blocks(analysis.decision)
@@ -96,7 +97,8 @@ def analysis_blocks(analysis: NetworkAnalysis, level: int = 3) -> Iterator[Block
         )
     if analysis.uncertainty:
         yield Heading("Uncertainty", level)
-        yield from uncertainty_blocks(analysis.uncertainty)
+        # The curve above has the band.
+        yield from (b for b in uncertainty_blocks(analysis.uncertainty) if not isinstance(b, Lines))
     if analysis.comparison:
         yield Heading("Scenarios", level)
         yield from comparison_blocks(analysis.comparison)

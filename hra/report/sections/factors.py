@@ -74,7 +74,11 @@ def figures(result: FactorAnalysis) -> dict[str, Lines | Heat]:
     return {
         "scree": scree(result),
         "loadings": Heat(
-            "Loadings", [names[i] for i in order], result.names, result.loadings[order].tolist()
+            "Loadings",
+            [names[i] for i in order],
+            result.names,
+            result.loadings[order].tolist(),
+            "Loading",
         ),
         "correlations": Heat(f"{kind} correlations", names, names, result.correlations.tolist()),
     }

@@ -121,6 +121,9 @@ def network_blocks(network: Network) -> Iterator[Block]:
         yield Paragraph(network.spec.description)
     yield from map(Note, network.needs_input.values())
     length = f"; dynamic ones repeat over {network.slices:,} slices" if network.is_dynamic else ""
+    length += (
+        f" of {minutes:g} minutes" if length and (minutes := network.spec.slice_minutes) else ""
+    )
     yield Table(
         f"Nodes of {network.name}{length}",
         ("Node", "Kind", "States", "Parents"),

@@ -39,7 +39,7 @@ def node_blocks(network: Network, name: str, checked: bool = True) -> Iterator[B
         yield from (Note(flag.text) for flag in flags if flag.table == table.name)
         try:
             values = network.table(name, table.which == "transition")
-            yield from map(Paragraph, case_sentences(table, values))
+            yield from map(Paragraph, filter(None, ["\n".join(case_sentences(table, values))]))
             yield from _parts(table, values)
             yield from _numbers(network, table)
             yield from learning_blocks(network, table)

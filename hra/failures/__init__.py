@@ -1,0 +1,1 @@
+"""Human failure events: their HEPs, their dependence, and the exchange with a PSA."""

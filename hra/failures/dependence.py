@@ -1,0 +1,132 @@
+"""THERP's levels of dependence, SPAR-H's questions that lead to them, and joint HEPs."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from event_reports.records import Record
+
+Level = Literal["zero", "low", "moderate", "high", "complete"]
+
+LEVELS: tuple[Level, ...] = get_args(Level)
+QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
+_CERTAINTY = dict(zip(LEVELS, (0, 1 / 20, 1 / 7, 1 / 2, 1), strict=True))
+
+
+def conditional(hep: float, level: Level) -> float:
+    """(1 + 19P)/20, (1 + 6P)/7 and (1 + P)/2, between P and 1."""
+    return _CERTAINTY[level] + (1 - _CERTAINTY[level]) * hep
+
+
+def level_between(hep: float, dependent: float) -> Level | None:
+    """The one that turns the first into the second, to the four digits that a PSA keeps."""
+    fitting = (e for e in LEVELS if math.isclose(conditional(hep, e), dependent, rel_tol=1e-3))
+    return next(fitting, None)
+
+
+def at_least(level: Level, position: int) -> Level:
+    """The third error of a sequence is at least moderate, and the fourth at least high."""
+    least = 0 if position < 3 else 2 if position == 3 else 3
+    return LEVELS[max(LEVELS.index(level), least)]
+
+
+class Dependence(Record):
+    """On the error before. A `stated` level stands in place of that which the answers give.
+
+    With neither, it says only that a PSA's figure is a dependent one.
+    """
+
+    after: str = ""
+    stated: Level | None = None
+    same_crew: bool | None = None
+    close_in_time: bool | None = None
+    same_place: bool | None = None
+    new_cues: bool | None = None
+    position: Annotated[int, Field(ge=2)] = 2
+    reason: str = ""
+
+    @model_validator(mode="after")
+    def _all_answers(self) -> Self:
+        if 0 < len(missing := [q for q in QUESTIONS if getattr(self, q) is None]) < len(QUESTIONS):
+            raise ValueError(f"answer {', '.join(missing)} too, with yes or no")
+        return self
+
+    @property
+    def answered(self) -> Level | None:
+        if self.same_crew is None:
+            return None
+        if not self.same_crew:
+            return "moderate" if self.close_in_time else "low"
+        if self.close_in_time:
+            return "complete" if self.same_place else "high"
+        return LEVELS[2 + bool(self.same_place) - bool(self.new_cues)]
+
+    @property
+    def level(self) -> Level | None:
+        found = self.stated or self.answered
+        return found and at_least(found, self.position)
+
+    @property
+    def lacks_reason(self) -> bool:
+        return self.stated not in (None, self.answered) and not self.reason
+
+
+class Combination(Record):
+    """Errors in their order in time. `links` are those of the second and later ones."""
+
+    events: Annotated[tuple[str, ...], Field(min_length=2)]
+    links: tuple[Dependence, ...]
+
+    @model_validator(mode="after")
+    def _one_link_each(self) -> Self:
+        if len(self.links) != len(self.events) - 1 or len({*self.events}) < len(self.events):
+            raise ValueError("name each event once, with a dependence for all but the first")
+        return self
+
+    @property
+    def name(self) -> str:
+        return " > ".join(self.events)
+
+
+@dataclass(frozen=True)
+class Term:
+    """`level` is None for the first error, and for one that is dependent already."""
+
+    event: str
+    hep: float
+    level: Level | None
+    conditional: float
+
+
+@dataclass(frozen=True)
+class Joint:
+    terms: tuple[Term, ...]
+    independent: float
+    unfloored: float
+    hep: float
+
+    @property
+    def floor_binds(self) -> bool:
+        return self.hep > self.unfloored
+
+
+def floored(joint: float, heps: Sequence[float], floor: float) -> float:
+    """A floor never makes all the errors likelier than the least likely of them."""
+    return max(joint, min(floor, *heps))
+
+
+def joint_hep(
+    combination: Combination, heps: Mapping[str, float], dependent: Collection[str], floor: float
+) -> Joint:
+    """An event that is `dependent` already is never adjusted again."""
+    terms = []
+    for i, event in enumerate(combination.events):
+        level = None
+        if i and event not in dependent:
+            level = at_least(combination.links[i - 1].level or "zero", i + 1)
+        terms.append(Term(event, heps[event], level, conditional(heps[event], level or "zero")))
+    own, product = [each.hep for each in terms], math.prod(each.conditional for each in terms)
+    return Joint(tuple(terms), math.prod(own), product, floored(product, own, floor))

@@ -1,0 +1,120 @@
+"""An HEP from a network: the states of a node when the action is due, and P(fail) in each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.failures.events import NetworkUse, Settings
+from hra.model.findings import Finding
+from hra.model.network import Network
+
+
+@dataclass(frozen=True)
+class Band:
+    """Over the network's uncertain inputs. `error` is the standard error of the mean."""
+
+    mean: float
+    error: float
+    p05: float
+    p95: float
+    samples: int
+    seed: int
+    varied: tuple[str, ...]
+    fixed: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NetworkResult:
+    """`point` is at the stated inputs. `factors` are the nodes above, each with what is set."""
+
+    beliefs: dict[str, float]
+    point: float
+    band: Band | None
+    findings: tuple[Finding, ...]
+    factors: dict[str, str]
+    due: tuple[float, float] | None
+    policy: str | None
+    cautions: tuple[str, ...]
+
+    @property
+    def mean(self) -> float:
+        return self.band.mean if self.band else self.point
+
+
+def findings_of(network: Network, use: NetworkUse) -> tuple[Finding, ...]:
+    saved = network.case(use.scenario) if use.scenario else ()
+    return (*saved, *network.findings(use.evidence))
+
+
+def from_network(network: Network, use: NetworkUse, settings: Settings | None) -> NetworkResult:
+    """Without `settings` it has no band."""
+    names, findings = network.names(), findings_of(network, use)
+    instance, minutes = names.instance(use.instance), network.spec.slice_minutes
+    states = names.states(instance)
+    if use.fails.keys() != {*states}:
+        raise HraError(f"Give P(fail) for exactly these states of {use.node}: {listing(states)}.")
+    if network.is_dynamic and minutes is None:
+        raise HraError(
+            f"{network.name} does not say how long a slice is. Set that with s on the Model tab, "
+            "or with: hra network slices --minutes"
+        )
+    found = network.infer(findings, [use.instance])
+    beliefs, above = found.marginals[str(instance)], names.model.ancestors([instance], names.slices)
+    relevant = {each.node for each in above} | {names.instance(f.node).node for f in findings}
+    factors = {
+        node: "; ".join(str(f) for f in findings if names.instance(f.node).node == node)
+        for node in network.nodes
+        if node in relevant
+    }
+    return NetworkResult(
+        beliefs,
+        sum(beliefs[state] * use.fails[state] for state in states),
+        _band(network, use, findings, settings) if settings and network.is_uncertain else None,
+        findings,
+        factors,
+        None
+        if use.slice is None or not minutes
+        else (use.slice * minutes, (use.slice + 1) * minutes),
+        found.policy,
+        network.cautions,
+    )
+
+
+def _band(
+    network: Network, use: NetworkUse, findings: Sequence[Finding], settings: Settings
+) -> Band:
+    *others, last = use.fails
+    draws = np.full(settings.samples, use.fails[last])
+    # The same seed gives every state the same draws of the inputs.
+    for state in others or [last]:
+        found = network.uncertainty(
+            f"{use.instance}={state}", findings, settings.samples, settings.seed
+        )
+        draws += (use.fails[state] - use.fails[last]) * found.draws
+    low, high = np.quantile(draws, [0.05, 0.95]).tolist()
+    return Band(
+        float(draws.mean()),
+        float(draws.std(ddof=1) / np.sqrt(len(draws))),
+        *(low, high, settings.samples, settings.seed, tuple(found.varied)),
+        (*found.fixed, "P(fail) in each state"),
+    )
+
+
+def all_fail(network: Network, uses: Sequence[NetworkUse]) -> float | None:
+    """At the stated inputs, if the actions are independent given their nodes.
+
+    None unless they share one scenario.
+    """
+    scenarios = {frozenset(map(str, findings_of(network, each))) for each in uses}
+    if len(scenarios) > 1:
+        return None
+    joint = network.joint([each.instance for each in uses], findings_of(network, uses[0]))
+    failing = [
+        np.prod([[use.fails[s] for s in states] for use in uses if use.instance == name], axis=0)
+        for name, states in joint.nodes.items()
+    ]
+    return float((joint.values * reduce(np.multiply.outer, failing)).sum())

@@ -1,0 +1,233 @@
+"""Reads SAPHIRE's MAR-D files."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from event_reports.grid import fold, listing
+from event_reports.numbers import to_number
+from event_reports.records import Source
+from hra.errors import HraError, naming
+from hra.failures import spar_h
+from hra.failures.dependence import LEVELS, QUESTIONS
+from hra.failures.fields import level_text
+from hra.failures.psa import BasicEvent, CutSets, Substitution
+from hra.failures.spar_h import FACTORS, PARTS, Chosen, PartName, Rated
+from hra.validation import validated
+
+ONLY_ACTIONS = "* Every event in this file is a human failure event."
+_USUAL_MODEL = ("RANDOM", "")
+
+
+class Line(NamedTuple):
+    place: str
+    cells: list[str]
+
+
+def _lines(text: str, file: str) -> Iterator[Line]:
+    """Without the comments, the project's line, and the marks between records."""
+    for number, line in enumerate(text.splitlines(), 1):
+        line = line.strip(" \t\x1a")
+        if line and not line.startswith(("*", "^EOS")) and not re.fullmatch(r"[^,]*=", line):
+            yield Line(f"{file}, line {number}", [cell.strip() for cell in line.split(",")])
+
+
+def _number(line: Line, index: int, what: str) -> float:
+    cell = "".join(line.cells[index : index + 1])
+    if (value := to_number(cell.removesuffix("%"))) is None or value < 0:
+        raise HraError(
+            f"{line.place}: {cell or 'an empty field'} is no {what}. Export the file again."
+        )
+    return value
+
+
+def read_descriptions(text: str, file: str) -> dict[str, str]:
+    found = {}
+    for _, cells in _lines(text, file):
+        found[cells[0]] = ", ".join(cells[1 : -1 if len(cells) > 2 else None])
+    return found
+
+
+def read_basic_events(text: str, file: str) -> dict[str, BasicEvent]:
+    """An event with a line for each model type takes that of the usual one."""
+    found: dict[str, dict[str, BasicEvent]] = {}
+    for line in _lines(text, file):
+        if not 14 <= len(line.cells) <= 17:
+            raise HraError(
+                f"{line.place} has {len(line.cells)} fields, and a basic event has 17. Export the "
+                "file from SAPHIRE 8."
+            )
+        event = BasicEvent(
+            probability=_number(line, 12, "calculated probability"),
+            uncertainty=line.cells[3].upper(),
+            parameter=to_number(line.cells[4]) or 0,
+        )
+        model = "".join(line.cells[14:15]).upper()
+        if found.setdefault(line.cells[0], {}).setdefault(model, event) != event:
+            raise HraError(f"{line.place}: {line.cells[0]} has a second probability. Keep one.")
+    chosen = {}
+    for name, own in found.items():
+        usual = [own[model] for model in _USUAL_MODEL if model in own]
+        if not usual and len({each.probability for each in own.values()}) > 1:
+            raise HraError(f"{file}: {name} differs between {listing(own)}. Export one model type.")
+        chosen[name] = (usual or [*own.values()])[0]
+    return chosen
+
+
+def read_worksheets(text: str, file: str) -> dict[str, tuple[dict[str, str], float]]:
+    """For each event flagged Y: its fields, and the HEP that the file gives it."""
+    records: dict[str, dict[str, list[Line]]] = {}
+    for line in _lines(text, file):
+        if len(line.cells) < 5:
+            raise HraError(f"{line.place} is no line of a SPAR-H worksheet. Export the file again.")
+        own = records.setdefault(line.cells[0], {}).setdefault(line.cells[1].upper(), [])
+        own.append(Line(line.place, line.cells[4:]))
+    found = {}
+    for name, models in records.items():
+        sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
+        if sheets and "RANDOM" not in sheets and len(set(map(repr, sheets.values()))) > 1:
+            raise HraError(
+                f"{file}: {name} differs between {listing(sheets)}. Export one model type."
+            )
+        if sheets:
+            found[name] = sheets.get("RANDOM") or next(iter(sheets.values()))
+    return found
+
+
+def _worksheet(lines: list[Line]) -> tuple[dict[str, str], float]:
+    head, *rest = lines
+    power = fold("".join(head.cells[1:2]))
+    if head.cells[0].upper() != "Y" or power not in ("full", "low"):
+        raise HraError(f"{head.place}: a worksheet starts with Y, and Full or Low.")
+    fields, rated = {"power": power}, dict[tuple[PartName, str], list[Chosen]]()
+    part: PartName | None = None
+    for line in rest:
+        first = fold(line.cells[0])
+        factor = next((key for key, name in FACTORS.items() if fold(name) == first), None)
+        if begun := re.fullmatch(r"(diagnosis|action)is(not)?modell?ed", first):
+            part = None if begun[2] else PARTS[begun[1] == "action"]
+            fields |= {part: repr(_number(line, 1, "nominal HEP"))} if part else {}
+        elif factor and part:
+            chosen, note = _level(line, part, factor, power)
+            rated.setdefault((part, factor), []).append(chosen)
+            key = f"{part}_{factor}_reason"
+            fields[key] = " ".join(dict.fromkeys(filter(None, [fields.get(key), note])))
+        elif re.fullmatch(r"dependen(cy|ce)is(not)?modell?ed", first):
+            said = fold("".join(line.cells[2:3]))
+            level = next((each for each in LEVELS if said.startswith(each)), None)
+            if "not" not in first and not level:
+                raise HraError(
+                    f"{line.place} names no level of dependence, such as High Dependence."
+                )
+            fields["dependence"], part = level or "", None
+        elif first.endswith("crew") and fields.get("dependence"):
+            said = fold(" ".join(line.cells[:4]))
+            answers = (
+                "samecrew" in said,
+                "notclose" not in said,
+                "samelocation" in said,
+                "noadd" not in said,
+            )
+            fields |= dict(
+                zip(QUESTIONS, ("yes" if each else "no" for each in answers), strict=True)
+            )
+            fields["dependence_reason"] = ", ".join(line.cells[4:])
+        else:
+            raise HraError(f"{line.place}: {line.cells[0]} is no part of a worksheet here.")
+    for name in (each for each in PARTS if each in fields):
+        if missing := [factor for factor in FACTORS if (name, factor) not in rated]:
+            raise HraError(
+                f"{head.place}: its {name} lacks {listing(missing)}. Is the file cut short?"
+            )
+    if "dependence" not in fields or not fields.keys() & {*PARTS}:
+        raise HraError(f"{head.place}: the worksheet is not whole. Is the file cut short?")
+    fields |= {f"{p}_{f}": level_text(Rated(chosen=tuple(own))) for (p, f), own in rated.items()}
+    return fields, _number(head, 2, "HEP")
+
+
+def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen, str]:
+    """A level's name and its note may hold commas."""
+    at = next((i for i, cell in enumerate(line.cells) if cell.endswith("%") and i > 1), 2)
+    name, share = " ".join(line.cells[1:at]), _number(line, at, "percentage") / 100
+    known = spar_h.find_level(part, factor, name)
+    usual = spar_h.levels(part, factor)[known.name] if known else None
+    own = usual if usual == spar_h.CERTAIN and share == 1 else _number(line, at + 1, "multiplier")
+    is_usual = own == usual and (power == "full" or (known and known.name == spar_h.NOMINAL))
+    if power == "low" and own == spar_h.CERTAIN:
+        own = 1e6
+    stated = {
+        "level": known.name if known else name,
+        "share": share,
+        "multiplier": None if is_usual else own,
+    }
+    return validated(Chosen, stated, line.place), ", ".join(line.cells[at + 2 :])
+
+
+def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
+    records = {}
+    for record in re.sub(
+        r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", "")
+    ).split("^EOS"):
+        head, equals, body = record.partition("=")
+        if equals:
+            records["".join(head.split(",")[1:2]).strip() or head.strip()] = body.strip()
+        elif record.strip(" \n\x1a"):
+            raise HraError(
+                f"{source.file} has text that is no cut set: {listing([record.strip()])}"
+            )
+    wanted = [
+        n for n in records if (fold(n) == fold(end_state) if end_state else records[n].strip("."))
+    ]
+    if len(wanted) != 1:
+        raise HraError(
+            f"{source.file} has cut sets of {listing(records) or 'no end state'}. Name one, with "
+            "--end-state."
+        )
+    if not (body := records[wanted[0]]).endswith("."):
+        raise HraError(f"{source.file}: its cut sets do not end in a full stop. Is it cut short?")
+    numbers: dict[str, int] = {}
+    sets = []
+    for count, each in enumerate(body[:-1].split("+"), 1):
+        names = list(dict.fromkeys(name.strip() for name in each.split("*")))
+        if not all(re.fullmatch(r"/?[^\s/]\S*", name) for name in names):
+            raise HraError(
+                f"{source.file}: cut set {count:,} cannot be read: "
+                f"{listing([' '.join(each.split())])}"
+            )
+        own = (
+            (numbers.setdefault(n.removeprefix("/"), len(numbers) + 1), n[0] == "/") for n in names
+        )
+        sets.append(tuple(-number if succeeds else number for number, succeeds in own))
+    return CutSets(source=source, end_state=wanted[0], names=tuple(numbers), sets=tuple(sets))
+
+
+def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
+    """Those rules that swap one event of a plain combination for another, and how many others
+    there are."""
+    plain = re.sub(r"\|.*", "", text)
+    rules, others, chain = [], 0, 0
+    parts = re.split(r"(?i)(?<![\w-])(if|elsei?f|elsif|else|endif)(?![\w-])", plain)
+    for word, clause in zip(parts[1::2], parts[2::2], strict=True):
+        chain += word.lower() == "if"
+        if word.lower() == "endif":
+            continue
+        condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
+        events = [
+            name.strip()
+            for name in condition.strip().removeprefix("(").removesuffix(")").split("*")
+        ]
+        orders = [each.partition("=") for each in "".join(body).split(";") if each.strip()]
+        swap = {fold(verb): name.strip() for verb, _, name in orders}
+        is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1
+        if (
+            is_plain
+            and len(orders) == 2
+            and swap.get("deleteevent") in events
+            and "addevent" in swap
+        ):
+            with naming(file):
+                stated = {"deleted": swap["deleteevent"], "added": swap["addevent"], "chain": chain}
+                rules.append(validated(Substitution, {"events": events, **stated}))
+        else:
+            others += 1
+    return rules, others

@@ -1,0 +1,85 @@
+"""The register as a table: a row for each event, and a column for each field."""
+
+from collections.abc import Iterator, Sequence
+
+from event_reports.grid import Grid, Table, fold, listing
+from event_reports.numbers import doubtful_numbers, to_number
+from hra.errors import HraError
+from hra.failures.assessment import Assessment
+from hra.failures.fields import FIELDS, as_texts, to_fields
+from hra.failures.spar_h import FACTORS, PARTS
+from hra.workbooks import Cell
+
+_IDS = ("id", "hfe", "hfeid", "eventid", "basicevent", "event", "eventname", "name")
+_HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob", "finalhep")
+_DERIVED = ("5th percentile", "95th percentile", "review")
+_NUMBERS = ("error_factor", "value", "window", "delay", "decide", "act")
+_KNOWN = (
+    {fold(key): key for key in FIELDS}
+    | {fold(p + title): f"{p}_{f}" for p in PARTS for f, title in FACTORS.items()}
+    | {"ef": "error_factor", "reference": "source", "basis": "source", "desc": "description"}
+    | {"descriptions": "description", "dependency": "dependence", "procedure": "procedures"}
+)
+
+
+def find_header(grid: Grid) -> int | None:
+    def fits(cells: Sequence[str]) -> bool:
+        names = set(map(fold, cells))
+        return bool(names & {*_IDS} and names & {*_HEPS, *_KNOWN})
+
+    return grid.find(fits)
+
+
+def read_rows(
+    grid: Grid, notes: list[str]
+) -> Iterator[tuple[str, str, dict[str, str], float | None]]:
+    """Each row's place, its id, its fields, and the HEP that it states."""
+    if (index := find_header(grid)) is None:
+        raise HraError(
+            f"{grid.origin} is no list of failure events. Head its columns id, description, HEP, "
+            "error factor and source."
+        )
+    table = Table(grid, index)
+    id_, hep = table.column(*_IDS) or 0, table.column(*_HEPS)
+    columns = {i: _KNOWN[fold(h)] for i, h in enumerate(table.header) if fold(h) in _KNOWN}
+    if len({*columns.values()}) < len(columns):
+        raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
+    unread = [h for i, h in enumerate(table.header) if i not in (id_, hep, *columns)]
+    if unread := [heading for heading in unread if heading and heading not in _DERIVED]:
+        notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
+    for row in table.rows(allow_short=not grid.delimiter):
+        cells = [_unguarded(cell) for cell in row.cells]
+        fields = {key: cells[i] for i, key in columns.items() if cells[i]}
+        if doubtful := doubtful_numbers(grid, [fields.get(key, "") for key in _NUMBERS]):
+            raise HraError(f"{grid.place(row)}: {min(doubtful)} may hold a thousands separator.")
+        if not cells[id_]:
+            raise HraError(f"{grid.place(row)} has no id. Give it one, or delete the row.")
+        text, stated = "" if hep is None else cells[hep], None
+        if text:
+            stated = to_number(text.removesuffix("%").strip())
+            stated = stated and stated / (100 if text.endswith("%") else 1)
+            if stated is None or not 0 <= stated <= 1:
+                raise HraError(
+                    f"{grid.place(row)}: {text} is no HEP. Give one from 0 to 1, as 2E-3."
+                )
+        yield grid.place(row), cells[id_], as_texts(fields), stated
+
+
+def _unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
+def write_rows(
+    events: Sequence[Assessment], reviews: Sequence[str]
+) -> tuple[list[str], list[list[Cell]]]:
+    every = [to_fields(each.event) for each in events]
+    keys = [key for key in FIELDS if key == "description" or any(key in own for own in every)]
+    rows: list[list[Cell]] = []
+    for each, own, review in zip(events, every, reviews, strict=True):
+        figures: list[Cell] = [None, None, None]
+        if each.of_record:
+            figures = [each.hep, *map(each.distribution.percentile, (5, 95))]
+        cells = (to_number(own.get(k, "")) if k in _NUMBERS else own.get(k, "") for k in keys)
+        rows.append([each.id, *figures, review, *cells])
+    return ["id", "HEP", *_DERIVED, *(key.replace("_", " ") for key in keys)], rows

@@ -1,0 +1,144 @@
+"""What-if cases on the whole register. They change nothing in it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from event_reports.records import Record
+from hra.errors import HraError, naming
+from hra.failures.assessment import Assessment
+from hra.failures.dependence import LEVELS, Combination, Dependence, Level, joint_hep
+from hra.failures.events import FailureEvent, Probability, Settings
+from hra.failures.spar_h import FACTORS, PARTS
+from hra.model.spec import Number
+from hra.validation import validated
+from networks.model import choices
+
+EVERY = "all"
+
+Shift = Level | Literal["higher", "lower"]
+
+
+class Variation(Record):
+    """`levels` and `dependence` go by an event's id, a combination's name, or `all`."""
+
+    levels: dict[str, dict[str, str]] = {}
+    dependence: Shift | dict[str, Shift] = {}
+    heps: dict[str, Probability] = {}
+    floor: Probability | None = None
+    joint_floor: Probability | None = None
+    percentile: Annotated[Number, Field(gt=0, lt=100)] | None = None
+
+    def __str__(self) -> str:
+        def text(value: object) -> str:
+            if isinstance(value, dict):
+                return ", ".join(f"{key} {text(each)}" for key, each in value.items())
+            return f"{value:g}" if isinstance(value, float) else str(value)
+
+        stated = self.model_dump(exclude_defaults=True).items()
+        return (
+            "; ".join(f"{key.replace('_', ' ')}: {text(v)}" for key, v in stated) or "as recorded"
+        )
+
+
+def read_variation(changes: Iterable[str], ids: Sequence[str]) -> Variation:
+    """Each as `HFE-1=0.01`, `HFE-1.action_stress=extreme` or `percentile=95`."""
+    stated: dict[str, Any] = {"heps": {}, "levels": {}}
+    for key, _, value in (map(str.strip, each.partition("=")) for each in changes):
+        event, dot, factor = key.rpartition(".")
+        if key in ("dependence", "floor", "joint_floor", "percentile"):
+            stated[key] = value
+        elif dot and key not in ids:
+            stated["levels"].setdefault(event, {})[factor] = value
+        else:
+            stated["heps"][key] = value
+    return validated(Variation, stated)
+
+
+@dataclass(frozen=True)
+class Varied:
+    """`total` is the PSA's result, if the study has its cut sets. It is approximate."""
+
+    variation: Variation
+    heps: dict[str, float]
+    joints: dict[str, float]
+    total: float | None
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"variation": self.variation.model_dump(exclude_defaults=True)}
+
+
+Totalling = Callable[[Mapping[str, float], Sequence[Combination], float], float | None]
+
+
+def vary(
+    variation: Variation,
+    events: Sequence[FailureEvent],
+    assessed: Sequence[Combination],
+    settings: Settings,
+    assess: Callable[[FailureEvent, float], Assessment],
+    dependent: set[str],
+    total: Totalling,
+) -> Varied:
+    shifts = variation.dependence
+    shifts = {EVERY: shifts} if isinstance(shifts, str) else shifts
+    shifts = {" > ".join(n.strip() for n in key.split(">")): v for key, v in shifts.items()}
+    ids, notes = [each.id for each in events], list[str]()
+    linked = [*(e.id for e in events if e.dependence), *(each.name for each in assessed)]
+    for named, known in ((variation.levels, ids), (shifts, linked), (variation.heps, ids)):
+        for name in named.keys() - {*known, *[EVERY] * (named is not variation.heps)}:
+            raise HraError(f"There is nothing to vary under {name}. {choices(name, known)}")
+    floor = settings.floor if variation.floor is None else variation.floor
+    joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
+    heps = {}
+    for event in events:
+        with naming(event.id):
+            event = _with_levels(event, variation.levels, notes)
+        if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
+            if event.value and event.method == "value" and event.value.final:
+                notes.append(f"{event.id} stays: its cited value holds its dependence.")
+            event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
+        found = assess(event, floor)
+        at = variation.percentile
+        heps[event.id] = found.hep if at is None else found.distribution.percentile(at)
+    heps |= variation.heps
+    combinations = [
+        each.model_copy(update={"links": tuple(_shifted(link, shift) for link in each.links)})
+        if (shift := shifts.get(each.name, shifts.get(EVERY)))
+        else each
+        for each in assessed
+    ]
+    joints = {each.name: joint_hep(each, heps, dependent, joint_floor).hep for each in combinations}
+    return Varied(variation, heps, joints, total(heps, combinations, joint_floor), tuple(notes))
+
+
+def _shifted(link: Dependence, shift: Shift) -> Dependence:
+    if shift == "higher" or shift == "lower":
+        place = LEVELS.index(link.level or "zero") + (1 if shift == "higher" else -1)
+        shift = LEVELS[max(0, min(place, len(LEVELS) - 1))]
+    return link.model_copy(update={"stated": shift})
+
+
+def _with_levels(
+    event: FailureEvent, levels: Mapping[str, Mapping[str, str]], notes: list[str]
+) -> FailureEvent:
+    """A bare factor, as `stress`, stands for it in every part that the worksheet has."""
+    own, sheet = levels.get(event.id, {}), event.spar_h
+    if sheet is None or event.method != "spar_h" or sheet.power == "low":
+        if own:
+            raise HraError("its HEP of record comes from no worksheet at full power.")
+        notes += [f"{event.id} stays: its worksheet is for low power."] * bool(
+            sheet and sheet.power == "low" and EVERY in levels
+        )
+        return event
+    for key, level in (*levels.get(EVERY, {}).items(), *own.items()):
+        parts = [part for part in sheet.parts if key in FACTORS or key.startswith(f"{part}_")]
+        known = [*FACTORS, *(f"{part}_{factor}" for part in PARTS for factor in FACTORS)]
+        if key not in known or (key in own and not parts):
+            raise HraError(f"its worksheet has no {key}. {choices(key, known)}")
+        for part in parts:
+            sheet = sheet.with_level(part, key.removeprefix(f"{part}_"), level)
+    return event.model_copy(update={"spar_h": sheet})

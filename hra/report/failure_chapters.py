@@ -1,0 +1,119 @@
+"""The report's chapters on the failure events, their dependence, and their sign-off."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from event_reports.grid import listing
+from hra.errors import INPUT_ERRORS
+from hra.failures.assessment import Assessment
+from hra.report.chapters import or_why_not
+from hra.report.document import Block, Heading, Links, Note, Paragraph, Table
+from hra.report.sections import dependence, failures, verification
+from hra.report.sections.data import shortened
+from hra.study.study import Study
+
+
+class FailureChapters:
+    """`frozen` is the name under which the study, as it stands, was frozen."""
+
+    def __init__(self, study: Study, frozen: str | None) -> None:
+        self.study, self.events = study, study.failures.all()
+        self.reviews = [study.failures.review_of(each.id) for each in self.events]
+        self.drifted = study.freezes.moves(frozen) if frozen else []
+        earlier = [name for name in study.freezes.all() if name != frozen]
+        self.moves = {name: study.freezes.moves(name) for name in earlier[-1:]}
+        self.moves |= {frozen: self.drifted} if frozen and self.drifted else {}
+
+    def by_heading(self) -> dict[str, Iterator[Block]]:
+        return {
+            "Failure events": self._events(),
+            "Dependence and the PSA": self._dependence(),
+            "Changes since sign-off": self._changes(),
+        }
+
+    def methods(self) -> set[str]:
+        register = self.study.failures
+        uses = {
+            "beta": self.events,
+            "spar_h": [each for each in self.events if each.event.spar_h],
+            "dependence": register.dependent() or register.combinations() or register.pairs(),
+        }
+        return {key for key, is_used in uses.items() if is_used}
+
+    def summary(self) -> Iterator[Block]:
+        if self.events:
+            yield Links("See", [("each event's sheet", "Failure events")])
+        with suppress(*INPUT_ERRORS):
+            yield Paragraph(dependence.total_text(self.study.psa.risk()))
+        if self.drifted:
+            yield Note(
+                "This version of the software does not give the signed HEPs of "
+                f"{listing(each.event for each in self.drifted)}, so this print is a draft."
+            )
+        for name, moves in self.moves.items():
+            moved = listing(each.event for each in moves) or "none"
+            yield Links(
+                f"HEPs that have moved since {name}: {moved}. See",
+                [("the changes", "Changes since sign-off")],
+            )
+
+    def _events(self) -> Iterator[Block]:
+        if self.events:
+            yield from failures.method_paragraphs(self.events, self.study.failures.settings)
+            yield from failures.register_figure(self.events)
+        for each, review in zip(self.events, self.reviews, strict=True):
+            yield Heading(each.id, 2, f"event {each.id}")
+            yield from failures.event_blocks(each, review)
+            if inputs := self._inputs(each):
+                yield Links("For its inputs, see", inputs)
+
+    def _inputs(self, found: Assessment) -> list[tuple[str, str]]:
+        event, inputs = found.event, []
+        if use := event.network:
+            inputs += [
+                ("the network", f"model {use.network}"),
+                ("its tables", f"tables {use.network}"),
+            ]
+            names = self.study.networks.judgments_of(use.network)
+            inputs += [(f"the judgment {name}", f"judgment {name}") for name in names]
+        if event.dependence and event.dependence.after in self.study.failures.ids():
+            inputs.append((event.dependence.after, f"event {event.dependence.after}"))
+        return inputs + [("the event reports", "Data")] * bool(event.reports)
+
+    def _dependence(self) -> Iterator[Block]:
+        register, psa = self.study.failures, self.study.psa
+        if "dependence" in self.methods() or psa.has_cut_sets:
+            floor = register.settings.joint_floor
+            yield Paragraph(f"{dependence.METHOD} The floor on a joint HEP is {floor:g}.")
+        for each in register.combinations():
+            yield from or_why_not(
+                lambda c=each: dependence.joint_blocks(
+                    c, register.joint(c), register.settings.joint_floor
+                )
+            )
+            yield Links("It rests on", [(id_, f"event {id_}") for id_ in each.events])
+        yield from or_why_not(lambda: dependence.pair_blocks(register.pairs()))
+        yield from dependence.swap_blocks(psa.swaps())
+        if psa.has_cut_sets:
+            yield Heading("The cut sets", 2)
+            yield Paragraph(f"From {listing(psa.origins(), width=200)}.")
+            yield from or_why_not(self._risk)
+        if dismissed := list(psa.dismissed().items()):
+            yield shortened(
+                Table(
+                    "Basic events that are no human actions", ("Event", "Why"), dismissed, labels=2
+                )
+            )
+        if variations := psa.variations():
+            yield Heading("Variations", 2)
+            yield from or_why_not(lambda: dependence.variation_blocks(psa.vary(variations)))
+
+    def _risk(self) -> Iterator[Block]:
+        yield from dependence.importance_blocks(risk := self.study.psa.risk())
+        yield from dependence.combination_blocks(risk)
+
+    def _changes(self) -> Iterator[Block]:
+        if self.moves:
+            yield verification.freeze_table(self.study.freezes.all())
+        for name, moves in self.moves.items():
+            yield from verification.move_blocks(name, moves)

@@ -1,0 +1,66 @@
+"""The numbers of a document's headings, tables and figures, the same in every format."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from hra.report.document import Block, Document, Figure, Heading, Links, Note, Table, paged
+from hra.report.fonts import font_notes
+from networks.engine.execute import Progress
+
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Numbered(NamedTuple):
+    """`number` is as 2.1, or Table 3. A heading has a `place` that links lead to."""
+
+    block: Block
+    number: str = ""
+    place: str = ""
+
+
+def writable(text: str) -> str:
+    """XML holds no control characters."""
+    return _UNWRITABLE.sub("\ufffd", text)
+
+
+def numbered(document: Document) -> list[Numbered]:
+    """Each link then has a heading's number in its label, and its place in that of its anchor."""
+    blocks = list(paged(document.blocks))
+    blocks[1:1] = map(Note, font_notes([document.title, repr(document.facts), *map(repr, blocks)]))
+    levels: list[int] = []
+    counts, found, anchors = Counter[str](), [], dict[str, Numbered]()
+    for block in blocks:
+        if isinstance(block, Heading):
+            levels = [*levels, 0, 0][: block.level]
+            levels[-1] += 1
+            number = ".".join(map(str, levels))
+            found.append(Numbered(block, number, f"s{number.replace('.', '_')}"))
+            anchors |= (
+                {block.anchor or block.text: found[-1]} if block.anchor or block.level == 1 else {}
+            )
+        elif isinstance(block, Table | Figure):
+            kind = "Table" if isinstance(block, Table) else "Figure"
+            counts[kind] += 1
+            found.append(Numbered(block, f"{kind} {counts[kind]}"))
+        else:
+            found.append(Numbered(block))
+    for i, (block, _, _) in enumerate(found):
+        if isinstance(block, Links):
+            targets = [
+                (f"{label} ({anchors[key].number})", anchors[key].place)
+                if key in anchors
+                else (label, "")
+                for label, key in block.targets
+            ]
+            found[i] = Numbered(replace(block, targets=targets))
+    return found
+
+
+def in_turn(parts: list[Numbered], progress: Progress | None) -> Iterator[Numbered]:
+    for done, each in enumerate(parts):
+        if progress:
+            progress(done, len(parts))
+        yield each

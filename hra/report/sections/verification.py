@@ -1,0 +1,80 @@
+"""What a reviewer would list, and what has moved since a sign-off."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from hra.report.document import Block, Paragraph, Table
+from hra.report.wording import counted, rounded, scientific
+from hra.study.checks import Check
+from hra.study.freezes import Move
+from hra.study.kinds import Freeze
+
+_MOST_CAUSES = 6
+
+
+def recheck_text(check: Check) -> str:
+    if (largest := check.largest_difference) is None:
+        return "No probability was worked out again by pgmpy."
+    count = sum(each.peer is not None for each in check.recomputed)
+    return (
+        f"pgmpy has worked out {counted(count, 'result')} again from the same tables. The largest "
+        f"difference is {largest:.1e}."
+    )
+
+
+def check_blocks(check: Check) -> Iterator[Block]:
+    if check.findings:
+        rows = [(each.kind, each.where, each.text) for each in check.findings]
+        yield Table("What a reviewer should look at", ("Kind", "Where", "Finding"), rows, labels=3)
+    else:
+        yield Paragraph("The checks find nothing that a reviewer should look at.")
+    yield Paragraph(recheck_text(check))
+    again = [
+        (
+            e.what,
+            rounded(e.ours, f"{e.ours:.10e}"),
+            rounded(e.peer, f"{e.peer:.10e}"),
+            f"{e.difference:.1e}",
+        )
+        for e in check.recomputed
+        if e.peer is not None
+    ]
+    if again:
+        yield Table("Worked out again", ("Result", "hra", "pgmpy", "Difference"), again)
+    for each in (each for each in check.recomputed if each.peer is None):
+        yield Paragraph(f"Not worked out again: {each.what}, as {each.why_not}.")
+
+
+def freeze_table(freezes: Mapping[str, Freeze]) -> Table:
+    rows = [
+        (name, e.time[:10], e.preparer, e.checker or "–", e.approver or "–")
+        for name, e in freezes.items()
+    ]
+    return Table(
+        "Frozen revisions",
+        ("Name", "Date", "Prepared by", "Checked by", "Approved by"),
+        rows,
+        labels=5,
+    )
+
+
+def move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
+    if not moves:
+        yield Paragraph(f"No HEP has moved since {name}.")
+        return
+    rows = []
+    for move in moves:
+        causes = [
+            f"{a.summary} (action {a.number}, {a.author})" + f": {a.reason}" * bool(a.reason)
+            for a in move.actions[-_MOST_CAUSES:]
+        ]
+        earlier = [f"{len(move.actions) - _MOST_CAUSES} earlier actions"] * (
+            len(move.actions) > _MOST_CAUSES
+        )
+        why = (
+            "\n".join([*earlier, *causes])
+            or "No input has changed: the software gives another figure."
+        )
+        rows.append((move.event, why, scientific(move.before), scientific(move.after)))
+    yield Table(
+        f"HEPs that have moved since {name}", ("Event", "Why", "Then", "Now"), rows, labels=2
+    )

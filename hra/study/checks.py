@@ -1,0 +1,211 @@
+"""What a reviewer would list, and the headline probabilities worked out again."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from event_reports.grid import listing
+from hra.errors import INPUT_ERRORS, HraError
+from hra.failures.assessment import Assessment
+from hra.failures.fields import unsupported
+from hra.failures.spar_h import levels
+from hra.model.network import Network
+from hra.model.recheck import recheck
+from hra.model.requests import default_target
+from hra.model.table_review import review_tables
+from hra.study.study import Study
+
+TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Remark:
+    kind: str
+    where: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Recomputed:
+    """`peer` is pgmpy's figure, or None with `why_not`."""
+
+    what: str
+    ours: float
+    peer: float | None
+    why_not: str = ""
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.peer is None else abs(self.ours - self.peer)
+
+
+@dataclass(frozen=True)
+class Check:
+    findings: tuple[Remark, ...]
+    recomputed: tuple[Recomputed, ...]
+
+    @property
+    def largest_difference(self) -> float | None:
+        return max((d for e in self.recomputed if (d := e.difference) is not None), default=None)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "findings": [vars(each) for each in self.findings],
+            "recomputed": [vars(each) for each in self.recomputed],
+            "largest_difference": self.largest_difference,
+        }
+
+
+def check_study(study: Study) -> Check:
+    with study.snapshot():
+        networks = [study.networks.get(name) for name in study.networks.names()]
+        events, synthetic = study.failures.all(), study.synthetic_inputs()
+        recomputed = tuple(_recomputed(study, networks, events))
+        findings = [
+            *_results(study),
+            *[Remark("synthetic", listing(synthetic), "These inputs are synthetic.")]
+            * bool(synthetic),
+            *_judgments(study),
+            *(remark for each in networks for remark in _network(study, each)),
+            *(remark for each in events for remark in _event(study, each)),
+            *_register(study, events),
+        ]
+    for each in recomputed:
+        if (each.difference or 0) > TOLERANCE * each.ours + 1e-300:
+            findings.append(
+                Remark("disagreement", each.what, f"pgmpy gives {each.peer}, not {each.ours}.")
+            )
+    return Check(tuple(findings), recomputed)
+
+
+def _results(study: Study) -> Iterator[Remark]:
+    for each in study.analyses.recorded():
+        if each.out_of_date:
+            yield Remark(
+                "out of date", each.name, f"Since it was recorded, {listing(each.changed)} changed."
+            )
+        for extra in (
+            e for e in each.values.get("extras", ()) if "error" in e and not each.out_of_date
+        ):
+            yield Remark("no result", f"{each.name}, {extra['kind']}", extra["error"])
+    for step in study.status():
+        if step.name in ("Reports", "Analysis") and step.state == "needs input":
+            yield Remark("needs input", step.name, f"{step.summary}. {step.next}")
+
+
+def _judgments(study: Study) -> Iterator[Remark]:
+    for name in study.judgments.names():
+        if not study.judgments.uses(name):
+            yield Remark("needs input", f"judgment {name}", "No table uses it.")
+        with suppress(HraError):
+            judgment = study.judgments.as_used(name)
+            weights = judgment.weights()
+            ratios = {"The panel": weights, **(weights.experts if len(weights.experts) > 1 else {})}
+            for who, each in ratios.items():
+                if each and not each.consistent:
+                    accepted = f" Accepted because: {judgment.reason}" * bool(judgment.reason)
+                    text = f"{who} has CR {each.consistency_ratio:.3f}.{accepted}"
+                    yield Remark("inconsistent", f"judgment {name}", text)
+
+
+def _network(study: Study, network: Network) -> Iterator[Remark]:
+    name, tables = network.name, [t for t in network.spec.tables() if t.recipe.method]
+    yield from (Remark("needs input", name, text) for text in network.needs_input.values())
+    if study.priors.out_of_date(name):
+        yield Remark("out of date", name, "The ratings have changed since its priors were set.")
+    if own := [table.name for table in tables if table.recipe.illustrative]:
+        yield Remark("illustrative", name, f"Nobody's estimate: {listing(own)}.")
+    if own := [t.name for t in tables if not (t.recipe.source or t.recipe.illustrative)]:
+        yield Remark("missing reason", name, f"No source for the numbers of {listing(own)}.")
+    if own := list(dict.fromkeys(flag.table for flag in review_tables(network))):
+        yield Remark("doubtful table", name, f"The checks of the tables flag {listing(own)}.")
+
+
+def _event(study: Study, found: Assessment) -> Iterator[Remark]:
+    event, id_ = found.event, found.id
+    yield from (Remark("no result", id_, text) for text in found.problems.values())
+    if lacking := unsupported(event):
+        yield Remark("missing reason", id_, f"It lacks {listing(lacking)}.")
+    if (sheet := event.spar_h) and sheet.hep() != sheet.hep(rule=True):
+        text = (
+            f"Its worksheet gives {sheet.hep():.4g}, and SPAR-H's rule {sheet.hep(rule=True):.4g}."
+        )
+        yield Remark("departure", id_, text)
+    own = [
+        f"{name}_{factor}"
+        for name, part in (sheet.parts.items() if sheet and sheet.power == "full" else ())
+        for factor, rated in part.factors.items()
+        for each in rated.chosen
+        if each.multiplier not in (None, levels(name, factor).get(each.level, 1))
+    ]
+    if own:
+        yield Remark("departure", id_, f"The multiplier of {listing(own)} is not SPAR-H's.")
+    answer = estimate.network if (estimate := found.estimates.get("network")) else None
+    if answer and answer.due and event.timeline and answer.due[0] > event.timeline.window.minutes:
+        yield Remark("departure", id_, "Its slice begins after its system window has closed.")
+    for report in event.reports:
+        try:
+            study.reports.get(report)
+        except HraError:
+            yield Remark("needs input", id_, f"Its report {report} is not in the study.")
+    if (standing := study.failures.review_of(id_)).changed:
+        yield Remark(
+            "out of date", id_, f"Its review is cleared: {listing(standing.changed)} changed."
+        )
+
+
+def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
+    for key in ("description", "type"):
+        if own := [each.id for each in events if not getattr(each.event, key)]:
+            yield Remark("missing reason", "failure events", f"No {key}: {listing(own)}.")
+    if own := [each.id for each in events if study.failures.review_of(each.id).last is None]:
+        yield Remark("not reviewed", "failure events", f"{listing(own)}.")
+    for swap in study.psa.swaps():
+        if None not in swap.heps and swap.level is None:
+            text = f"No level of dependence turns the HEP of {swap.rule.deleted} into this one's."
+            yield Remark("departure", swap.rule.added, text)
+    try:
+        if variations := study.psa.variations():
+            study.psa.vary(variations)
+        if study.psa.has_cut_sets:
+            risk = study.psa.risk()
+            if own := [each.event for each in risk.importances if not each.confirmed]:
+                yield Remark("needs input", "cut sets", f"Confirm or dismiss {listing(own, 4)}.")
+            if open_ := [each for each in risk.combinations if each.state.startswith("to ")]:
+                share = sum(each.share for each in open_)
+                text = f"{len(open_):,} combination(s) to assess, with {share:.1%} of the result."
+                yield Remark("needs input", "cut sets", text)
+    except INPUT_ERRORS as error:
+        yield Remark("no result", "the PSA", str(error))
+
+
+def _recomputed(
+    study: Study, networks: list[Network], events: list[Assessment]
+) -> Iterator[Recomputed]:
+    def beside(what: str, ours: float, weights: dict[str, float], *asked: Any) -> Recomputed:
+        try:
+            return Recomputed(
+                what, ours, sum(p * weights.get(s, 0) for s, p in recheck(*asked).items())
+            )
+        except HraError as error:
+            return Recomputed(what, ours, None, str(error))
+
+    for network in networks:
+        # Why a network gives no result is listed already.
+        with suppress(*INPUT_ERRORS):
+            question = study.analyses.question(network.name)
+            assumed, names = network.assuming(question.policy), network.names()
+            instance, index, target = names.target(question.target or default_target(network))
+            node, state = str(instance), names.states(instance)[index]
+            ours = assumed.infer(question.findings, node, mode=question.mode).marginals[node][state]
+            asked = (assumed, node, question.findings, question.mode)
+            yield beside(f"{network.name}: P({target})", ours, {state: 1.0}, *asked)
+    for each in events:
+        if (
+            (use := each.event.network)
+            and (found := each.estimates.get("network"))
+            and found.network
+        ):
+            own = (study.networks.get(use.network), use.instance, found.network.findings)
+            yield beside(f"{each.id}, at the stated inputs", found.network.point, use.fails, *own)

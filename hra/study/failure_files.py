@@ -1,0 +1,323 @@
+"""Failure events from files, and to them."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from event_reports.grid import listing
+from event_reports.records import Source
+from hra.csv_export import csv_text
+from hra.errors import HraError, naming
+from hra.failures import mard, mard_writing, sheets
+from hra.failures.dependence import level_between
+from hra.failures.events import FailureEvent
+from hra.failures.fields import GROUPS, from_fields, to_fields
+from hra.failures.open_psa import open_psa
+from hra.failures.psa import BasicEvents, Descriptions, Substitutions, looks_human
+from hra.files import PathLike, read_file, write_file
+from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, FAILURE, SUBSTITUTIONS, THE_ONE
+from hra.study.store import Change, Store
+from hra.tables import read_table
+from hra.workbooks import Worksheet, write_workbook
+
+if TYPE_CHECKING:
+    from hra.study.failures import Failures
+
+# Worksheets come before the probabilities, which would otherwise stand in for them.
+_MARD = (".beh", ".bed", ".fay", ".bei", ".esc")
+_WRITERS = {
+    ".beh": mard_writing.worksheets,
+    ".bei": mard_writing.basic_events,
+    ".bed": mard_writing.descriptions,
+}
+WRITABLE = (".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
+# A PSA keeps four digits.
+_SAME = 6e-4
+
+
+@dataclass(frozen=True)
+class FailuresImported:
+    added: tuple[str, ...]
+    changed: tuple[str, ...]
+    read: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        counts = f"Added {len(self.added):,} failure event(s), and changed {len(self.changed):,}."
+        return " ".join([counts, *self.read])
+
+
+def origin_of(source: Source) -> str:
+    return f"{source.file} (SHA-256 {source.sha256[:16]}…)"
+
+
+def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
+    """What the imported PSA files say of these basic events, beside their probabilities."""
+    basic, texts = store.get(BASIC_EVENTS, THE_ONE), store.get(DESCRIPTIONS, THE_ONE)
+    rules = found.rules if (found := store.get(SUBSTITUTIONS, THE_ONE)) else ()
+    fields: dict[str, dict[str, str]] = {name: {} for name in names}
+    for name, own in fields.items():
+        own["description"] = texts.texts.get(name, "") if texts else ""
+        if basic and name in basic.events and (factor := basic.events[name].error_factor):
+            own["error_factor"] = repr(factor)
+        own["after"] = next((rule.after for rule in rules if rule.added == name), "")
+    return {name: {k: v for k, v in own.items() if v} for name, own in fields.items()}
+
+
+def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
+    """A dependent event's level is that which its probability and its parent's imply."""
+    fields = {"value": repr(basic.events[name].probability), "source": origin_of(basic.source)}
+    rules = found.rules if (found := store.get(SUBSTITUTIONS, THE_ONE)) else ()
+    for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
+        level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
+        why = f"its probability beside that of {rule.deleted}"
+        fields |= {"dependence": level, "dependence_reason": why} if level else {}
+    fields |= psa_fields(store, [name])[name]
+    return fields | ({"final": "yes"} if "after" in fields else {})
+
+
+class Importer:
+    def __init__(self, store: Store, failures: "Failures", replace: bool) -> None:
+        self._store, self._failures, self._replace = store, failures, replace
+        self._read: list[str] = []
+        self._notes: list[str] = []
+        self._clashes: list[str] = []
+
+    def read(
+        self,
+        paths: Sequence[PathLike],
+        end_state: str | None,
+        encoding: str | None,
+        sheet: str | None,
+        reason: str,
+    ) -> FailuresImported:
+        def turn(path: PathLike) -> int:
+            return _MARD.index(suffix) if (suffix := Path(path).suffix.lower()) in _MARD else -1
+
+        names = listing(Path(path).name for path in paths)
+        with self._store.action(f"Import {names}", reason) as change:
+            before = self._store.all(FAILURE)
+            for path in sorted(paths, key=turn):
+                if turn(path) < 0:
+                    self._table(change, path, encoding, sheet)
+                else:
+                    self._mard(change, path, encoding, end_state)
+            if self._clashes:
+                raise HraError(
+                    f"That would overwrite what the register has for "
+                    f"{listing(self._clashes, 6, 90)}. "
+                    "To let it, use --replace."
+                )
+            self._complete(change)
+            after = self._failures.all()
+        touched = [each for each in after if each.event != before.get(each.id)]
+        notes = (f"{e.id}: {text}" for e in touched for text in (*e.problems.values(), *e.notes))
+        added = tuple(each.id for each in touched if each.id not in before)
+        changed = tuple(each.id for each in touched if each.id in before)
+        return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes))
+
+    def _table(
+        self, change: Change, path: PathLike, encoding: str | None, sheet: str | None
+    ) -> None:
+        if Path(path).suffix.lower() == ".xml":
+            raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
+        found = read_table(path, lambda grid: sheets.find_header(grid) is not None, encoding, sheet)
+        seen = set()
+        for place, id_, fields, stated in sheets.read_rows(found.grid, self._notes):
+            with naming(place):
+                if id_ in seen:
+                    raise HraError(f"{id_} has a second row. Keep one.")
+                seen.add(id_)
+                self._take(change, id_, fields, stated, found.source)
+        if not seen:
+            raise HraError(f"{found.grid.origin} has headings but no events. Add a row for each.")
+
+    def _mard(
+        self, change: Change, path: PathLike, encoding: str | None, end_state: str | None
+    ) -> None:
+        file, store = read_file(path), self._store
+        text, name, suffix = file.text(encoding), file.path.name, file.path.suffix.lower()
+        source = Source(file=name, sha256=file.sha256, format="MAR-D")
+        count = 0
+        if suffix == ".beh":
+            what = "worksheet(s)"
+            for id_, (fields, stated) in mard.read_worksheets(text, name).items():
+                with naming(name):
+                    self._take(
+                        change,
+                        id_,
+                        fields | {"worksheet_origin": origin_of(source)},
+                        stated,
+                        source,
+                    )
+                count += 1
+        elif suffix == ".bed":
+            old, texts = store.get(DESCRIPTIONS, THE_ONE), mard.read_descriptions(text, name)
+            change.put(
+                DESCRIPTIONS, THE_ONE, Descriptions(texts=(old.texts if old else {}) | texts)
+            )
+            what, count = "description(s)", len(texts)
+        elif suffix == ".fay":
+            rules, others = mard.read_substitutions(text, name)
+            change.put(SUBSTITUTIONS, THE_ONE, Substitutions(source=source, rules=tuple(rules)))
+            what, count = "substitution(s)", len(rules)
+            self._notes += [
+                f"{others} other rule(s) of {name} are not read. Export cut sets that have been "
+                "through them."
+            ] * bool(others)
+        elif suffix == ".bei":
+            basic = BasicEvents(source=source, events=mard.read_basic_events(text, name))
+            self._basic_events(change, basic, mard.ONLY_ACTIONS in text)
+            what, count = "basic event(s)", len(basic.events)
+        else:
+            cut_sets = mard.read_cut_sets(text, source, end_state)
+            change.put(CUT_SETS, THE_ONE, cut_sets)
+            what, count = f"cut set(s) of {cut_sets.end_state}", len(cut_sets.sets)
+        if not count:
+            raise HraError(f"{name} has no {what}. Nothing was imported.")
+        self._read.append(f"{name}: {count:,} {what}.")
+
+    def _basic_events(self, change: Change, basic: BasicEvents, only_actions: bool) -> None:
+        known = {each.id: each.hep for each in self._failures.all() if each.of_record}
+        differing = [
+            name
+            for name, hep in known.items()
+            if name in basic.events and not _is_same(hep, basic.events[name].probability)
+        ]
+        if only_actions:
+            for name, each in basic.events.items():
+                fields = {"error_factor": repr(each.parameter)} if each.parameter >= 1 else {}
+                self._take(change, name, fields, each.probability, basic.source)
+            return
+        change.put(BASIC_EVENTS, THE_ONE, basic)
+        if differing:
+            self._notes.append(f"The register keeps its own HEP for {listing(differing)}.")
+        if count := sum(looks_human(name, "") and name not in known for name in basic.events):
+            self._notes.append(
+                f"{count:,} more basic events are named like human actions. Not all are: confirm "
+                "those that are, to bring them into the register."
+            )
+
+    def _take(
+        self, change: Change, id_: str, fields: dict[str, str], stated: float | None, source: Source
+    ) -> None:
+        """What the file gives takes the place of the same part of a known event."""
+        if (old := self._store.get(FAILURE, id_)) is None:
+            self._failures.require_free(id_)
+        before = to_fields(old) if old else {}
+        given = {key for key, text in fields.items() if text}
+        parts = [
+            own for part, own in GROUPS.items() if part != "general" and given & {*own} - {"source"}
+        ]
+        kept = {k: text for k, text in before.items() if not any(k in own for own in parts)}
+        kept |= {
+            k: before[k] for k in before if k.endswith("_reason") and _holds(k, before, fields)
+        }
+        kept |= {"after": before.get("after", "")} if "dependence" in given else {}
+        merged = kept | {key: fields[key] for key in given}
+        event = self._keeping(id_, merged, stated, source)
+        after = to_fields(event)
+        lost = [
+            k
+            for k in before
+            if before[k] != after.get(k) and k not in ("worksheet_origin", "source")
+        ]
+        if lost and not self._replace:
+            self._clashes.append(f"{id_} ({listing(lost, 3)})")
+        change.put(FAILURE, id_, event)
+
+    def _keeping(
+        self, id_: str, fields: dict[str, str], stated: float | None, source: Source
+    ) -> FailureEvent:
+        """With the file's HEP: by its worksheet under either policy, or else as a cited value."""
+        cited = {"source": fields.get("source") or origin_of(source)}
+        if not fields.get("value"):
+            fields = {key: text for key, text in fields.items() if key not in GROUPS["value"]}
+        else:
+            fields = fields | cited
+        event = from_fields(id_, fields)
+        if stated is None:
+            return event
+        options = [event]
+        if sheet := event.spar_h:
+            # SAPHIRE leaves the rule out, and that policy is kept where both give the same.
+            policies = (False, True) if source.format == "MAR-D" else (sheet.rule, not sheet.rule)
+            options = [
+                event.model_copy(update={"spar_h": sheet.model_copy(update={"rule": rule})})
+                for rule in policies
+            ]
+        for each in options:
+            found = (self._failures.assess(each, floor).of_record for floor in (None, 0.0))
+            if any(own and _is_same(own.hep, stated) for own in found):
+                return each
+        if event.method not in (None, "value"):
+            self._notes.append(
+                f"{id_}: the file's {stated:.4g} is of record, as a cited value, since its method "
+                "does not give that here."
+            )
+        final = "yes" * bool(event.dependence or event.timeline)
+        value = {"value": repr(stated), "method": "value", "final": final, "median_factor": ""}
+        return from_fields(id_, to_fields(options[0]) | cited | value)
+
+    def _complete(self, change: Change) -> None:
+        """Fills what the events leave empty from the PSA's other files."""
+        events = self._failures.events()
+        for event, known in zip(
+            events, psa_fields(self._store, [e.id for e in events]).values(), strict=True
+        ):
+            own = to_fields(event)
+            if not event.dependence:
+                known.pop("after", None)
+            if known.keys() - own.keys():
+                change.put(FAILURE, event.id, from_fields(event.id, known | own))
+
+
+def _is_same(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=_SAME)
+
+
+def _holds(reason: str, before: dict[str, str], fields: dict[str, str]) -> bool:
+    """Whether a reason given here still goes with the level in the file."""
+    key = reason.removesuffix("_reason")
+    return before.get(key) == fields.get(key)
+
+
+def export(store: Store, failures: "Failures", path: PathLike, project: str | None) -> list[str]:
+    file, events = Path(path), failures.all()
+    if (suffix := file.suffix.lower()) not in map(str.lower, WRITABLE):
+        raise HraError(f"{file.name}: that format cannot be written. Use {', '.join(WRITABLE)}.")
+    if not events and suffix != ".fay":
+        raise HraError("The study has no failure events to export. Add some.")
+    notes = [
+        f"Synthetic, and no estimate for a real plant: {listing(own)}."
+        for own in [[e.id for e in events if e.event.synthetic]]
+        if own
+    ]
+    project = project or re.sub(r"[^A-Za-z0-9-]", "_", store.path.stem.upper())[:48]
+    if suffix in (".xlsx", ".csv"):
+        header, rows = sheets.write_rows(events, [str(failures.review_of(e.id)) for e in events])
+        if suffix == ".csv":
+            write_file(file, csv_text([header, *rows]).encode())
+        else:
+            write_workbook(file, [Worksheet("Failure events", header, rows)])
+        return notes
+    if suffix == ".xml":
+        content, own = open_psa(events)
+    else:
+        if suffix != ".fay":
+            lines, own = _WRITERS[suffix](events, project)
+        elif rules := store.get(SUBSTITUTIONS, THE_ONE):
+            lines, own = mard_writing.substitutions(rules.rules, project)
+        else:
+            raise HraError("The study has no substitutions to export.")
+        content = mard_writing.mard_text(lines).encode()
+        own += ["It has letters beyond ASCII, as UTF-8."] * (not content.isascii())
+        if file.exists() and mard_writing.MARK.encode() not in read_file(file).content[:400]:
+            raise HraError(
+                f"{file} is there already, and may be the PSA's own. Choose another name."
+            )
+    write_file(file, content)
+    return [*notes, *own]

@@ -1,0 +1,128 @@
+"""Sign-off: a named revision, and what has moved since."""
+
+import math
+from dataclasses import dataclass
+
+from hra.errors import HraError
+from hra.study import kinds
+from hra.study.analyses import Analyses
+from hra.study.failures import Failures, now
+from hra.study.kinds import FREEZE, Freeze
+from hra.study.networks import Networks, stored_judgment
+from hra.study.store import Action, Address, Store
+from networks.model import choices
+
+
+@dataclass(frozen=True)
+class Move:
+    """None is no HEP. `actions` are those since the freeze that touched the event's inputs."""
+
+    event: str
+    before: float | None
+    after: float | None
+    actions: tuple[Action, ...]
+
+
+class Freezes:
+    def __init__(self, store: Store, analyses: Analyses, failures: Failures) -> None:
+        self._store, self._analyses, self._failures = store, analyses, failures
+
+    def all(self) -> dict[str, Freeze]:
+        """Oldest first."""
+        return self._store.all(FREEZE)
+
+    def get(self, name: str) -> Freeze:
+        if (found := self._store.get(FREEZE, name)) is None:
+            known = choices(name, self.all()) if self.all() else "The study has not been frozen."
+            raise HraError(f"No revision is frozen as {name}. {known}")
+        return found
+
+    def freeze(
+        self,
+        name: str,
+        preparer: str | None = None,
+        checker: str = "",
+        approver: str = "",
+        reason: str = "",
+    ) -> Freeze:
+        """Results that are out of date are recorded again first. The preparer is by default the
+        author."""
+        name = name.strip()
+        with self._store.action(f"Freeze the study as {name}", reason) as change:
+            if not name or name.casefold() in map(str.casefold, self.all()):
+                raise HraError(f"A frozen revision needs a new name, and {name!r} is none.")
+            self._analyses.refresh()
+            frozen = Freeze(
+                preparer=(preparer or self._store.author).strip(),
+                checker=checker.strip(),
+                approver=approver.strip(),
+                time=now(),
+                content=self._store.content_hash(),
+                heps={each.id: each.hep for each in self._failures.all()},
+            )
+            change.put(FREEZE, name, frozen)
+        return frozen
+
+    def revision(self, name: str) -> int:
+        self.get(name)
+        return max(number for place, number in self._store.touching([FREEZE]) if place.key == name)
+
+    def current(self) -> str | None:
+        """The latest one, if the study is still as it was then."""
+        latest = list(self.all().items())[-1:]
+        return next((n for n, each in latest if each.content == self._store.content_hash()), None)
+
+    def store_of(self, name: str) -> Store:
+        store = self._store.as_of(self.revision(name))
+        if store.content_hash() != self.get(name).content:
+            store.close()
+            raise HraError(f"{name} was frozen in another copy of the study. Print it from that.")
+        return store
+
+    def moves(self, name: str) -> list[Move]:
+        """Every HEP that is not what it was."""
+        with self._store.snapshot():
+            before, since = self.get(name).heps, self.revision(name)
+            after = {each.id: each.hep if each.of_record else None for each in self._failures.all()}
+            writes = self._store.touching(_INPUTS, since)
+            actions = {
+                each.number: each for each in self._store.history(self._store.revision - since)
+            }
+            moves = []
+            for id_ in before | after:
+                old, new = before.get(id_), after.get(id_)
+                if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
+                    continue
+                own = self._addresses(id_)
+                numbers = sorted({n for place, n in writes if place in own or place[:2] in own})
+                causes = (
+                    actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)
+                )
+                moves.append(
+                    Move(id_, old, new, tuple(causes) or tuple(map(actions.__getitem__, numbers)))
+                )
+        return moves
+
+    def _addresses(self, id_: str) -> set[tuple[str, ...]]:
+        """A kind and a scope alone stand for all that scope's documents."""
+        own: set[tuple[str, ...]] = {
+            Address(kinds.FAILURE.name, "", id_),
+            Address(kinds.FAILURE_SETTINGS.name, "", kinds.THE_ONE),
+        }
+        if (event := self._store.get(kinds.FAILURE, id_)) and (use := event.network):
+            own.add(Address(kinds.NETWORK.name, "", use.network))
+            for name in Networks(self._store).judgments_of(use.network):
+                own |= {(kinds.COMPARISONS.name, name), Address(kinds.SETUP.name, "", name)}
+                panel = stored_judgment(self._store, name).panel
+                own |= {Address(kinds.EXPERT.name, "", each.expert) for each in panel}
+        return own
+
+
+_INPUTS = (
+    kinds.FAILURE,
+    kinds.FAILURE_SETTINGS,
+    kinds.NETWORK,
+    kinds.COMPARISONS,
+    kinds.SETUP,
+    kinds.EXPERT,
+)

@@ -1,0 +1,99 @@
+"""The report's sections, and the analyst's own part of it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from event_reports.grid import fold
+from hra.errors import HraError
+from hra.study.kinds import About
+from networks.model import choices
+
+SECTIONS = (
+    "Summary",
+    "Scope and assumptions",
+    "Data",
+    "Raters and consensus",
+    "Factor analysis",
+    "Judgments",
+    "Model",
+    "Evidence",
+    "Results",
+    "Failure events",
+    "Dependence and the PSA",
+    "Changes since sign-off",
+    "Verification",
+    "Limits",
+    "References",
+    "Settings",
+    "Audit trail",
+    "Probability tables",
+)
+# No choice of sections hides what has moved, or what a reviewer should know.
+ALWAYS = ("Summary", "Changes since sign-off", "Verification")
+_RESERVED = (
+    "Status",
+    "Study",
+    "Content hash",
+    "Printed",
+    "Frozen",
+    "Prepared by",
+    "Checked by",
+    "Approved by",
+)
+
+
+def headings(about: About) -> list[str]:
+    """Every section that there is. The analyst's own follow the scope."""
+    own = [name for name in about.texts if name not in SECTIONS]
+    return [*SECTIONS[:2], *own, *SECTIONS[2:]]
+
+
+def printed(about: About) -> list[str]:
+    chosen = [name for name in about.sections or headings(about) if name in headings(about)]
+    return list(dict.fromkeys([ALWAYS[0], *chosen, *ALWAYS]))
+
+
+def described(
+    about: About,
+    title: str | None,
+    summary: str | None,
+    block: Mapping[str, str],
+    texts: Mapping[str, str],
+    sections: Sequence[str] | None,
+) -> About:
+    if title is not None and not title.strip():
+        raise HraError("The title is empty. Give one.")
+    for name in (*block, *texts):
+        if not name.strip() or (name in block and fold(name) in map(fold, _RESERVED)):
+            raise HraError(f"{name!r} cannot be set here. Choose another name.")
+    known = {fold(name): name for name in headings(about)} | {"scope": SECTIONS[1]}
+    named = {known.get(fold(name), name.strip()): text for name, text in texts.items()}
+    about = about.model_copy(
+        update={
+            "title": about.title if title is None else title,
+            "summary": about.summary if summary is None else summary,
+            "block": {k: v.strip() for k, v in {**about.block, **block}.items() if v.strip()},
+            "texts": {k: v.strip() for k, v in (about.texts | named).items() if v.strip()},
+        }
+    )
+    if sections is None:
+        new = [name for name in named if name in about.texts and name not in known.values()]
+        sections = [*about.sections, *new] if about.sections else ()
+        sections = [name for name in sections if name in headings(about)]
+    known |= {fold(name): name for name in headings(about)}
+    for name in (each for each in sections if fold(each) not in known):
+        raise HraError(f"There is no section {name}. {choices(name, headings(about))}")
+    chosen = tuple(dict.fromkeys(known[fold(name)] for name in sections))
+    return about.model_copy(update={"sections": chosen or None})
+
+
+def read_named(lines: Iterable[str]) -> dict[str, str]:
+    """Each as `Plant=Unit 2`."""
+    pairs = [line.partition("=") for line in lines if line.strip()]
+    for name, _, _ in (each for each in pairs if not each[1]):
+        raise HraError(f"{name} cannot be read. Write a name, =, and its text.")
+    return {name.strip(): text for name, _, text in pairs}
+
+
+def read_sections(text: str) -> list[str]:
+    names = [each.strip() for each in text.replace("\n", ";").split(";") if each.strip()]
+    return [] if names == ["all"] else names

@@ -1,0 +1,241 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import hra
+from hra.failures.dependence import Dependence
+from hra.failures.distribution import Distribution
+from hra.failures.fields import from_fields, to_fields
+
+TIMES = {"window": 50, "delay": 10, "decide": 15, "act": 5}
+TIMELINE = TIMES | {f"{key}_source": "a run" for key in TIMES}
+SPREAD = TIMELINE | {"required_sigma": 0.3, "available_sigma": 0.2}
+
+
+def worksheet(**levels):
+    return {key: f"{level}: seen" for key, level in levels.items()}
+
+
+def cite(study, **heps):
+    for id_, hep in heps.items():
+        study.failures.set(id_, value=hep, source="a table")
+
+
+@pytest.mark.parametrize(
+    ("levels", "hep"),
+    [
+        (
+            {
+                "diagnosis_time": "barely adequate",
+                "diagnosis_procedures": "incomplete",
+                "diagnosis_stress": "high",
+            },
+            0.8016,
+        ),
+        (
+            {
+                "action_time": "just enough",
+                "action_stress": "high",
+                "action_complexity": "moderate",
+                "action_experience": "high",
+            },
+            0.0196,
+        ),
+        ({"action_ergonomics": "misleading", "action_procedures": "none"}, 1),
+        ({"diagnosis_fitness": "unfit", "diagnosis_time": "expansive"}, 1),
+        ({"diagnosis_work_processes": "good", "action_work_processes": "good"}, 0.0085),
+        ({"diagnosis_experience": "low", "action_experience": "low"}, 0.103),
+        ({"action_time": "≥5×", "action_stress": "insufficient information"}, 0.0001),
+    ],
+)
+def test_spar_h_known_answers(study, levels, hep):
+    assert study.failures.set("A", **worksheet(**levels)).hep == pytest.approx(hep, rel=2e-3)
+
+
+def test_the_known_answer_with_dependence(study):
+    levels = worksheet(diagnosis_stress="high", action_stress="high")
+    answers = {"same_crew": True, "close_in_time": True, "same_place": False, "new_cues": True}
+    assert study.failures.set("A", **levels, **answers).hep == pytest.approx(0.511)
+
+
+@pytest.mark.parametrize(
+    ("crew", "close", "place", "without_cues", "with_cues"),
+    [
+        (True, True, True, "complete", "complete"),
+        (True, True, False, "high", "high"),
+        (True, False, True, "high", "moderate"),
+        (True, False, False, "moderate", "low"),
+        (False, True, True, "moderate", "moderate"),
+        (False, True, False, "moderate", "moderate"),
+        (False, False, True, "low", "low"),
+        (False, False, False, "low", "low"),
+    ],
+)
+def test_the_dependence_questions(crew, close, place, without_cues, with_cues):
+    asked = {"same_crew": crew, "close_in_time": close, "same_place": place}
+    assert [Dependence(**asked, new_cues=cues).level for cues in (False, True)] == [
+        without_cues,
+        with_cues,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"action_stress": "high"}, "needs action_stress_reason"),
+        ({"action_complexity": "obvious: so"}, "no level obvious for action"),
+        ({"action_stress": "high: so", "power": "low"}, "low power"),
+        ({"value": 0.1}, "needs source"),
+        ({"value": 1.5, "source": "x"}, "less than or equal to 1"),
+        ({"value": 0.1, "source": "x", "action": "yes"}, "which method is of record"),
+        ({"action": "yes", "dependence": "low"}, "needs dependence_reason"),
+        ({"action": "yes", "same_crew": "yes"}, "answer close_in_time"),
+        ({"action": "yes", "window": 10}, "needs delay, decide, act"),
+        ({"action_time": "extra: so", "time_counts": "probability", **TIMELINE}, "count twice"),
+        ({"reports": "EV-1"}, "EV-1"),
+        ({"stres": "high"}, "no field stres"),
+    ],
+)
+def test_an_event_without_its_grounds_is_refused(study, fields, message):
+    with pytest.raises(hra.HraError, match=message):
+        study.failures.set("A", **fields)
+    assert study.failures.ids() == []
+
+
+def test_a_new_level_needs_a_new_reason(study):
+    study.failures.set("A", action_stress="high: alarms")
+    with pytest.raises(hra.HraError, match="needs action_stress_reason"):
+        study.failures.set("A", action_stress="extreme")
+
+
+def test_time_counts_once(study):
+    late = stats.norm.cdf(math.log(20 / 40) / math.hypot(0.3, 0.2))
+    assert late == pytest.approx(0.0273, abs=5e-5)
+    register = study.failures
+    assert register.set("A", value=0.1, source="x", **SPREAD).hep == pytest.approx(
+        1 - 0.9 * (1 - late)
+    )
+    assert register.set("B", action="yes", **SPREAD).hep == 0.001
+    assert register.set("B", time_counts="probability").hep == pytest.approx(1 - 0.999 * (1 - late))
+    assert register.set("B", window=29.9).hep == 1
+    assert register.set("C", action="yes", **TIMELINE | {"window": 30}).hep == 0.001
+
+
+def test_steps_medians_and_the_floor(study):
+    steps = (
+        "opens | 0.01 | t1\nrecovery | check | 0.1 | t2 | moderate\ncloses | 0.003 median 3 | t3"
+    )
+    mean = stats.lognorm(math.log(3) / 1.6448536, scale=0.003).mean()
+    assert study.failures.set("A", steps=steps).hep == pytest.approx(0.01 * 1.6 / 7 + mean)
+    low = study.failures.set("B", value=1e-7, source="x")
+    assert (low.hep, low.notes) == (1e-5, ("The floor of 1e-05 binds.",))
+    study.failures.configure(floor=0)
+    assert study.failures.get("B").hep == 1e-7
+
+
+@pytest.mark.parametrize(("mean", "alpha"), [(0.001, 0.4985), (0.01, 0.4848), (0.1, 0.3424)])
+def test_the_non_informative_beta(mean, alpha):
+    spread = Distribution(mean, None)
+    assert spread.shapes[0] == pytest.approx(alpha, abs=1e-4)
+    assert spread.percentile(95) == pytest.approx(stats.beta(*spread.shapes).ppf(0.95))
+
+
+def test_a_lognormal_keeps_its_mean_until_it_would_pass_one():
+    spread = Distribution(0.003, 5)
+    assert spread.percentile(95) / spread.percentile(50) == pytest.approx(5)
+    assert stats.lognorm(
+        math.log(5) / 1.6448536, scale=spread.percentile(50)
+    ).mean() == pytest.approx(0.003)
+    assert Distribution(0.3, 5).kind == "beta"
+
+
+def test_later_errors_are_raised_and_dependent_ones_left(study):
+    cite(study, A=0.01, B=0.02, C=0.03, D=0.04)
+    register, low = study.failures, "no,no,no,no"
+    joint = register.combine("ABCD", [low] * 3)
+    assert joint.hep == pytest.approx(0.01 * (1.38 / 20) * (1.18 / 7) * (1.04 / 2))
+    register.set("B", dependence="high", dependence_reason="one cue")
+    assert register.combine("AB", []).hep == pytest.approx(0.01 * 0.51)
+    assert register.joint(register.combinations()[0]).terms[1].conditional == pytest.approx(0.51)
+    with pytest.raises(hra.HraError, match="cannot come first"):
+        register.combine("BA", [low])
+
+
+def test_the_joint_floor_shows_when_it_binds(study):
+    cite(study, A=0.001, B=0.002)
+    joint = study.failures.combine("AB", ["zero"], reason="days apart")
+    assert (joint.unfloored, joint.hep, joint.floor_binds) == (pytest.approx(2e-6), 1e-5, True)
+
+
+@pytest.fixture
+def crew(study):
+    nodes = {
+        "skill": {"states": ["poor", "good"], "table": [0.2, 0.8]},
+        "sa": {
+            "states": ["lost", "kept"],
+            "dynamic": True,
+            "parents": ["skill"],
+            "table": [[0.5, 0.5], [0.1, 0.9]],
+        },
+    }
+    study.networks.add(
+        hra.Network({"name": "crew", "slices": 3, "slice_minutes": 5, "nodes": nodes})
+    )
+    for id_, at in (("A", 0), ("B", 2)):
+        study.failures.set(
+            id_, node="sa", slice=at, fails={"lost": 0.3, "kept": 0.01}, fails_source="x"
+        )
+    return study
+
+
+def test_an_hep_from_a_network_and_the_joint_of_two(crew):
+    given_skill = np.array([0.5 * 0.3 + 0.5 * 0.01, 0.1 * 0.3 + 0.9 * 0.01])
+    assert crew.failures.get("A").hep == pytest.approx(given_skill @ [0.2, 0.8])
+    (pair,) = crew.failures.pairs()
+    assert pair.joint == pytest.approx(given_skill**2 @ [0.2, 0.8])
+    assert crew.failures.set("A", evidence="skill=poor").hep == pytest.approx(given_skill[0])
+    assert crew.failures.pairs() == []
+    assert hra.check_study(crew).largest_difference < 1e-12
+
+
+def test_the_hep_of_an_uncertain_network_is_its_mean(crew):
+    crew.networks.save(crew.networks.get().set_uncertainty("skill", {"table": "0.4 to 0.8"}))
+    assert crew.failures.get("A").hep == pytest.approx(0.6 * 0.155 + 0.4 * 0.039, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"slice": ""}, "at which slice"),
+        ({"fails": "lost=0.3"}, "exactly these states"),
+        ({"scenario": "late"}, "no saved case"),
+    ],
+)
+def test_a_network_event_has_no_defaults(crew, fields, message):
+    with pytest.raises(hra.HraError, match=message):
+        crew.failures.set("A", **fields)
+
+
+def test_an_event_follows_its_networks_names(crew):
+    before = crew.failures.set("A", evidence="skill=3 1").hep
+    edited = (
+        crew.networks.get().set_states("skill", ["good", "poor"]).set_states("sa", ["gone", "kept"])
+    )
+    crew.networks.save(edited.rename_node("sa", "aware"))
+    assert crew.failures.get("A").hep == pytest.approx(before)
+
+
+def test_fields_hold_a_whole_event(demo):
+    for event in demo.failures.events():
+        assert from_fields(event.id, to_fields(event)) == event
+
+
+def test_why_reaches_judgments_and_quotations(demo):
+    texts = [text for _, text in hra.why(demo, "SGI-XHE-ISOLATE").lines()]
+    assert "synthetic A: training over teamwork is 3" in texts
+    assert "Reason: Feed flow can mask the rise in level" in texts
+    linked = [text for text in texts if text.startswith("SYN-001 (linked)")]
+    assert linked
+    assert all(demo.reports.get("SYN-001").find_quote(t.split("“")[1][:-1]) for t in linked)

@@ -1,0 +1,229 @@
+"""`hra failures`: the register."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+import hra
+from tui.cli import dependence
+from tui.cli.options import Author, Encoding, Json, Reason, Sheet, StudyPath
+from tui.cli.output import note, say, show
+
+commands = Typer(
+    help="Failure events, their HEPs, and the exchange with a PSA.", no_args_is_help=True
+)
+commands.add_typer(dependence.commands)
+
+Id = Annotated[str, Argument(metavar="ID", help="Of a failure event.")]
+
+
+@commands.command("import")
+def import_(
+    path: StudyPath,
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help="MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."),
+    ],
+    replace: Annotated[
+        bool, Option("--replace", help="Let it overwrite what an event has.")
+    ] = False,
+    end_state: Annotated[str | None, Option(help="Whose cut sets, if a file has several.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Import worksheets, events, substitutions and cut sets."""
+    from hra.report.document import Note, Paragraph
+
+    with hra.open_study(path, author) as study:
+        found = study.failures.import_files(
+            *files,
+            replace=replace,
+            end_state=end_state,
+            encoding=encoding,
+            sheet=sheet,
+            reason=reason,
+        )
+    show([Paragraph(str(found)), *map(Note, found.notes)], as_json, lambda: vars(found))
+
+
+@commands.command()
+def export(
+    path: StudyPath,
+    outputs: Annotated[
+        list[Path],
+        Option(
+            "--output",
+            "-o",
+            help=".xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv. Repeatable.",
+        ),
+    ],
+    project: Annotated[
+        str | None, Option(help="The SAPHIRE project.", show_default="the study's name")
+    ] = None,
+) -> None:
+    """Write the register for a PSA, or as a table."""
+    with hra.open_study(path) as study:
+        for output in outputs:
+            note(*study.failures.export(output, project))
+            say(f"Wrote {output}.")
+
+
+@commands.command("list")
+def list_(path: StudyPath, as_json: Json = False) -> None:
+    """List the events with their HEPs of record."""
+    from hra.report.document import Note
+    from hra.report.sections.failures import register_table
+
+    with hra.open_study(path) as study, study.snapshot():
+        events = study.failures.all()
+        reviews = [study.failures.review_of(each.id) for each in events]
+    notes = (Note(f"{e.id}: {text}") for e in events for text in (*e.problems.values(), *e.notes))
+    show(
+        [register_table(events, reviews), *notes],
+        as_json,
+        lambda: [e.to_dict() | {"review": r.status} for e, r in zip(events, reviews, strict=True)],
+    )
+
+
+def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
+    from hra.report.sections.failures import event_blocks
+
+    found, review = study.failures.get(id_), study.failures.review_of(id_)
+    show(event_blocks(found, review), as_json, lambda: found.to_dict() | {"review": review.status})
+
+
+@commands.command("show")
+def show_(path: StudyPath, id_: Id, as_json: Json = False) -> None:
+    """Show one event's sheet."""
+    with hra.open_study(path) as study:
+        _sheet(study, id_, as_json)
+
+
+@commands.command("set")
+def set_(
+    path: StudyPath,
+    id_: Id,
+    fields: Annotated[
+        list[str] | None, Argument(metavar="FIELD=TEXT...", help="An empty text clears the field.")
+    ] = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Add an event, or change it. For example:
+
+    \b
+    hra failures set plant.hra HFE-1 description="Fails to isolate" type=after \\
+        action_stress="high: two alarms a second" error_factor=5
+    hra failures set plant.hra HFE-2 value=3e-3 source="THERP table 20-7"
+
+    For all the fields, see: hra failures fields
+    """
+    from hra.failures.fields import as_texts
+    from hra.study.outline import read_named
+
+    given = as_texts({k.replace("-", "_"): text for k, text in read_named(fields or ()).items()})
+    with hra.open_study(path, author) as study:
+        _sheet(study, study.failures.set(id_, reason, **given).id, as_json)
+
+
+@commands.command("fields")
+def fields_() -> None:
+    """List an event's fields, and SPAR-H's levels."""
+    from hra.report.sections.failures import field_blocks
+
+    show(field_blocks())
+
+
+@commands.command()
+def remove(
+    path: StudyPath,
+    id_: Id,
+    part: Annotated[
+        str | None, Argument(help="Only its spar_h, network, steps, value, timeline or dependence.")
+    ] = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Remove an event, or one part of it."""
+    with hra.open_study(path, author) as study:
+        if part:
+            study.failures.clear(id_, part, reason)
+        else:
+            study.failures.remove(id_, reason)
+    say(f"Removed {f'the {part} of ' * bool(part)}{id_}.")
+
+
+@commands.command()
+def rename(path: StudyPath, id_: Id, new: str, author: Author = None, reason: Reason = "") -> None:
+    """Give an event another id, such as its name in the PSA."""
+    with hra.open_study(path, author) as study:
+        study.failures.rename(id_, new, reason)
+    say(f"{id_} is now {new}.")
+
+
+@commands.command()
+def review(
+    path: StudyPath,
+    ids: Annotated[list[str], Argument(metavar="ID...")],
+    status: Annotated[
+        Literal["checked", "approved", "draft"], Option(help="draft takes a review back.")
+    ] = "checked",
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Mark events as reviewed by the author. That holds until one of their inputs changes."""
+    with hra.open_study(path, author) as study:
+        study.failures.review(ids, status, reason)
+    say(f"{', '.join(ids)}: {status}.")
+
+
+@commands.command()
+def why(path: StudyPath, id_: Id, as_json: Json = False) -> None:
+    """Follow an HEP down to its judgments and quotations."""
+    with hra.open_study(path) as study:
+        found = hra.why(study, id_)
+    if as_json:
+        show([], True, found.to_dict)
+    else:
+        say("\n".join("  " * depth + text for depth, text in found.lines()))
+
+
+@commands.command()
+def settings(
+    path: StudyPath,
+    floor: Annotated[float | None, Option(help="The lowest single HEP.")] = None,
+    joint_floor: Annotated[float | None, Option(help="The lowest joint HEP.")] = None,
+    samples: Annotated[int | None, Option(help="Draws for the mean of a network's HEP.")] = None,
+    seed: Annotated[int | None, Option(help="Of those draws.")] = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Show or set the floors, and the draws."""
+    from hra.report.document import Paragraph
+
+    with hra.open_study(path, author) as study:
+        given = {"floor": floor, "joint_floor": joint_floor, "samples": samples, "seed": seed}
+        own = vars(study.failures.configure(reason, **given))
+    show([Paragraph("; ".join(f"{key} {v:g}" for key, v in own.items()))], as_json, lambda: own)
+
+
+@commands.command()
+def moved(
+    path: StudyPath,
+    name: Annotated[str, Argument(help="Of a frozen revision.")],
+    as_json: Json = False,
+) -> None:
+    """List each HEP that has moved since a revision was frozen, and why."""
+    from dataclasses import asdict
+
+    from hra.report.sections.verification import move_blocks
+
+    with hra.open_study(path) as study:
+        moves = study.freezes.moves(name)
+    show(move_blocks(name, moves), as_json, lambda: [asdict(each) for each in moves])

@@ -1,0 +1,179 @@
+"""The register of failure events."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+
+import hra
+from hra.report.document import Block, Note, Paragraph
+from hra.report.sections.failures import event_blocks, register_table
+from hra.report.wording import scientific
+from hra.study.failure_files import WRITABLE, FailuresImported
+from hra.study.failures import Standing
+from tui.screens.failure_forms import EventForms
+from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.psa_dialogs import PsaDialogs
+from tui.screens.step_tab import StepTab
+from tui.screens.why import WhyScreen
+from tui.widgets.name_list import NameList
+from tui.widgets.reader import Reader
+
+_EMPTY = (
+    "Press n to add a failure event. Its HEP can come from a SPAR-H worksheet, a network, a sum of "
+    "steps or a cited value.\n\nPress i to import SAPHIRE's MAR-D files or a spreadsheet."
+)
+_MARKS = {"draft": " ", "checked": "✓", "approved": "★"}
+
+Register = dict[str, tuple["hra.Assessment", Standing]]
+
+
+class FailuresTab(StepTab):
+    STEP = "Failures"
+    METHOD = (
+        "An event's HEP of record is a mean: its method's figure, with time, the floor and its own "
+        "dependence. It is worked out afresh whenever it is shown. ✓ is checked and ★ approved; ! "
+        "marks a review that a change has cleared, and ? an event with no HEP."
+    )
+    BINDINGS = [
+        Binding("enter", "edit", "edit", tooltip="Change a part of the event", priority=True),
+        Binding("n", "add", "new", tooltip="Add a failure event"),
+        Binding(
+            "w", "why", "why?", tooltip="Why this number? Follow it to judgments and quotations"
+        ),
+        Binding("r", "review", "review", tooltip="Mark the event as checked or approved"),
+        Binding("c", "psa('combinations')", "combine", tooltip="Assess errors that occur together"),
+        Binding("p", "psa('menu')", "PSA", tooltip="Importance, human actions, what-if, floors"),
+        Binding("i", "import_files", "import", tooltip="Import MAR-D files or a spreadsheet"),
+        Binding("x", "export", "export", tooltip="Write Open-PSA XML, MAR-D or a workbook"),
+        Binding("f", "overview", "Show the whole register", show=False),
+        Binding("slash", "find", "Find an event", show=False),
+        Binding("d", "remove", "Delete the event", show=False),
+    ]
+
+    def __init__(self, study: "hra.Study") -> None:
+        super().__init__(study)
+        self._list = NameList("Failure events")
+        self._register: Register = {}
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._list, Reader(classes="pane"))
+
+    def reload(self, select: str | None = None) -> None:
+        def read(_: object) -> Register:
+            with self.study.snapshot():
+                register = self.study.failures
+                return {each.id: (each, register.review_of(each.id)) for each in register.all()}
+
+        self._list.border_subtitle = "working…"
+        self.compute(read, partial(self._show, select), self.workspace.complain)
+
+    def _show(self, select: str | None, register: Register) -> None:
+        self._register, self._list.border_subtitle, lines = register, "", {}
+        for id_, (found, review) in register.items():
+            mark = "!" if review.changed else _MARKS[review.status] if found.of_record else "?"
+            lines[id_] = f"{mark}{scientific(found.hep if found.of_record else None):<8} {id_}"
+        self._list.fill(lines, select)
+        self.on_option_list_option_highlighted()
+
+    def on_option_list_option_highlighted(self) -> None:
+        id_ = self._list.current
+        blocks = event_blocks(*self._register[id_]) if id_ else [Paragraph(_EMPTY)]
+        self.query_one(Reader).show(blocks, id_ or "")
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_edit()
+
+    def _current(self) -> str | None:
+        return self._list.current if self._list.current in self.study.failures.ids() else None
+
+    def action_add(self) -> None:
+        EventForms(self, "", self.reload).general()
+
+    def action_edit(self) -> None:
+        if id_ := self._current():
+            EventForms(self, id_, self.reload).menu()
+
+    def action_find(self) -> None:
+        named = {f"{id_} {e.event.description}": id_ for id_, (e, _) in self._register.items()}
+        self.pick(
+            "Go to which event?", list(named), lambda text: self._show(named[text], self._register)
+        )
+
+    def action_why(self) -> None:
+        if id_ := self._current():
+            self.wait(
+                "Following the number",
+                lambda _: hra.why(self.study, id_),
+                lambda found: self.app.push_screen(WhyScreen(self.study, found)),
+            )
+
+    def action_review(self) -> None:
+        if id_ := self._current():
+            actions: dict[str, Callable[[], object]] = {
+                status: partial(self.attempt, partial(self.study.failures.review, id_, status))
+                for status in ("checked", "approved", "draft")
+            }
+            self.menu(f"Mark {id_}, as {self.study.author}", actions)
+
+    def action_remove(self) -> None:
+        if (id_ := self._current()) and self.attempt(partial(self.study.failures.remove, id_)):
+            self.tell(f"Deleted {id_}. Press u to undo that.")
+
+    def action_overview(self) -> None:
+        if self._register:
+            self.page("The register", [register_table(*zip(*self._register.values(), strict=True))])
+
+    def action_psa(self, dialog: str) -> None:
+        getattr(PsaDialogs(self), dialog)()
+
+    def action_import_files(self) -> None:
+        hint = "MAR-D (.BEH .BEI .BED .FAY .ESC) or a spreadsheet. Separate with ; or use *."
+        fields = [
+            Field("files", "Files", "", hint, "path"),
+            Field(
+                "replace",
+                "If it differs",
+                "",
+                "From what an event has.",
+                "choice",
+                ("stop", "replace"),
+            ),
+            Field("end_state", "End state", hint="Needed only if the cut sets have several."),
+            SHEET,
+            ENCODING,
+        ]
+
+        def submit(values: Values) -> FailuresImported:
+            return self.study.failures.import_files(
+                *values.paths("files"),
+                replace=values["replace"] == "replace",
+                end_state=values.optional("end_state"),
+                encoding=values.optional("encoding"),
+                sheet=values.optional("sheet"),
+            )
+
+        def show(found: FailuresImported) -> None:
+            blocks: list[Block] = [Paragraph(str(found)), *map(Note, found.notes)]
+            self.page("Imported", blocks)
+
+        self.ask("Import failure events", fields, submit, show, slow=True)
+
+    def action_export(self) -> None:
+        hint = f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA."
+        fields = [
+            Field("file", "File", str(self.study.path.with_suffix(".xml")), hint, "path"),
+            Field(
+                "project",
+                "Project",
+                hint="For MAR-D: its name in SAPHIRE. Empty takes the study's.",
+            ),
+        ]
+
+        def submit(values: Values) -> list[str]:
+            notes = self.study.failures.export(values.path("file"), values.optional("project"))
+            return [f"Wrote {values.path('file')}.", *notes]
+
+        self.ask("Export the register", fields, submit, lambda notes: self.tell(*notes), slow=True)

@@ -1,0 +1,70 @@
+"""Why this number? A tree from an HEP down to the quotations."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Static, Tree
+from textual.widgets.tree import TreeNode
+
+import hra
+from hra.report.sections.data import report_blocks
+from tui.screens.page import Page
+from tui.text import one_line, plain
+
+_OPEN_LEVELS = 2
+
+
+class WhyScreen(ModalScreen[None]):
+    BINDINGS = [
+        Binding("escape,q", "dismiss", "Close"),
+        Binding("right", "open", "Open", priority=True),
+        Binding("left", "close", "Close the branch", priority=True),
+    ]
+
+    def __init__(self, study: "hra.Study", found: "hra.Why") -> None:
+        super().__init__()
+        self._study, self._tree = study, Tree(one_line(found.text), found)
+        self._tree.guide_depth = 2
+        self._grow(self._tree.root, found, 0)
+
+    def _grow(self, node: "TreeNode[hra.Why]", found: "hra.Why", depth: int) -> None:
+        for each in found.because:
+            child = node.add(one_line(each.text), each, allow_expand=bool(each.because))
+            self._grow(child, each, depth + 1)
+        if depth < _OPEN_LEVELS:
+            node.expand()
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog -large") as dialog:
+            dialog.border_title = "Why this number?"
+            dialog.border_subtitle = (
+                "→ open · ← back · enter on a quotation: its report · esc close"
+            )
+            yield self._tree
+            yield Static(id="statement")
+
+    def on_tree_node_highlighted(self, event: "Tree.NodeHighlighted[hra.Why]") -> None:
+        self.query_one("#statement", Static).update(
+            plain(event.node.data.text if event.node.data else "")
+        )
+
+    def on_tree_node_selected(self, event: "Tree.NodeSelected[hra.Why]") -> None:
+        if id_ := event.node.data and event.node.data.report:
+            ratings = [
+                self._study.ratings.get(id_, rater) for rater in self._study.ratings.raters()
+            ]
+            blocks = report_blocks(
+                self._study.reports.get(id_), [r for r in ratings if r.marks], None
+            )
+            self.app.push_screen(Page(id_, blocks))
+
+    def action_open(self) -> None:
+        if node := self._tree.cursor_node:
+            node.expand()
+
+    def action_close(self) -> None:
+        if (node := self._tree.cursor_node) and node.is_expanded and node.children:
+            node.collapse()
+        else:
+            self._tree.action_cursor_parent()
