@@ -1,6 +1,7 @@
 """From an event's method to its HEP of record: time, the floor, and then its own dependence."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,11 @@ from hra.failures.distribution import Distribution
 from hra.failures.events import METHOD_NAMES, FailureEvent, Method, NetworkUse
 from hra.failures.from_network import NetworkResult
 
-TIME_NODE = "available_time"
+_TIME = re.compile(r"(?<![a-z])time(?![a-z])", re.IGNORECASE)
+
+
+def is_time_node(name: str) -> bool:
+    return bool(_TIME.search(name))
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,11 @@ def assess(
     notes = []
     if estimate := estimates.get(event.method) if event.method else None:
         notes += [f"The floor of {floor:g} binds."] * estimate.floor_binds
+        if event.timeline and (late := event.timeline.running_out) > estimate.hep:
+            notes.append(
+                f"Its timeline runs out with probability {late:.3g}, which is above its HEP. Check "
+                "its available time, or let time count as a probability."
+            )
         notes += (
             [f"In its network: {c}" for c in estimate.network.cautions] if estimate.network else []
         )
@@ -140,11 +150,14 @@ def _time_is_added(event: FailureEvent, method: Method, found: NetworkResult | N
     """Time counts once: as a factor where the method has one, unless the analyst says otherwise."""
     counts = event.timeline.counts if event.timeline else None
     parts = event.spar_h.parts.values() if event.spar_h and method == "spar_h" else ()
-    has_factor = bool(parts or (found and TIME_NODE in found.factors))
+    nodes = [
+        state for node, state in (found.factors if found else {}).items() if is_time_node(node)
+    ]
+    has_factor = bool(parts or nodes)
     if counts is None:
         return not has_factor
-    is_set = any(not part.of("time").is_nominal for part in parts) or bool(
-        found and found.factors.get(TIME_NODE, spar_h.NOMINAL).rpartition("=")[2] != spar_h.NOMINAL
+    is_set = any(not part.of("time").is_nominal for part in parts) or any(
+        state.rpartition("=")[2] != spar_h.NOMINAL for state in nodes
     )
     if counts == "probability" and is_set:
         raise HraError(

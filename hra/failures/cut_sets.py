@@ -76,15 +76,20 @@ class Quantifier:
     floor: float = 0.0
 
     def joint(self, failing: frozenset[str]) -> float:
-        """An assessed combination holds inside a longer one too, until that is assessed itself."""
+        """Assessed combinations hold inside a longer one too, until that is assessed itself.
+
+        An action that is in several takes the strongest of its dependences.
+        """
         actions = sorted(name for name in failing if name in self.confirmed)
         alone = [self.heps[name] for name in actions]
-        found = math.prod(alone)
         inside = [each for each in self.assessed if failing.issuperset(each.events)]
         exact = [each for each in inside if len(each.events) == len(actions)]
+        factors = dict(zip(actions, alone, strict=True))
         for each in exact or inside:
-            rest = math.prod(self.heps[name] for name in actions if name not in each.events)
-            found = max(found, rest * joint_hep(each, self.heps, self.dependent, 0).hep)
+            for term in joint_hep(each, self.heps, self.dependent, 0).terms:
+                factors[term.event] = max(factors[term.event], term.conditional)
+        # Orders that form a ring leave no error first, and yet one is.
+        found = min(math.prod(factors.values()), max(alone, default=1))
         if len(actions) > 1:
             found = floored(found, alone, self.floor)
         return found * math.prod(self.heps[name] for name in sorted(failing.difference(actions)))

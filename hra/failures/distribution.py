@@ -40,10 +40,8 @@ class Distribution:
 
     def __str__(self) -> str:
         if self.kind != "beta":
-            return (
-                f"lognormal, error factor {self.error_factor:g}" * (self.kind != "point")
-                or "a point"
-            )
+            is_point = self.kind == "point"
+            return "a point" if is_point else f"lognormal, error factor {self.error_factor:g}"
         why = "no error factor is stated"
         if self.error_factor:
             why = f"the error factor {self.error_factor:g} would put over 1% above 1"

@@ -59,8 +59,8 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
         raise HraError(f"Give P(fail) for exactly these states of {use.node}: {listing(states)}.")
     if network.is_dynamic and minutes is None:
         raise HraError(
-            f"{network.name} does not say how long a slice is. Set that with s on the Model tab, "
-            "or with: hra network slices --minutes"
+            f"{network.name} does not say how long a slice is. Give the minutes of a slice in "
+            "the event's form or on the Model tab, or with: hra network slices --minutes"
         )
     found = network.infer(findings, [use.instance])
     beliefs, above = found.marginals[str(instance)], names.model.ancestors([instance], names.slices)

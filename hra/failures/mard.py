@@ -164,17 +164,23 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
 
 
 def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
-    records = {}
+    records, heads, bodies = dict[str, str](), list[list[str]](), list[str]()
     for record in re.sub(
         r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", "")
     ).split("^EOS"):
         head, equals, body = record.partition("=")
         if equals:
-            records["".join(head.split(",")[1:2]).strip() or head.strip()] = body.strip()
+            heads.append([cell.strip() for cell in head.split(",")[1:3]] or [head.strip()])
+            bodies.append(body.strip())
         elif record.strip(" \n\x1a"):
             raise HraError(
                 f"{source.file} has text that is no cut set: {listing([record.strip()])}"
             )
+    for cells, body in zip(heads, bodies, strict=True):
+        # An end state may have a record for each model type.
+        name = " ".join(cells) if sum(each[0] == cells[0] for each in heads) > 1 else cells[0]
+        if records.setdefault(name, body) != body:
+            raise HraError(f"{source.file} has two different records of {name}. Keep one.")
     wanted = [
         n for n in records if (fold(n) == fold(end_state) if end_state else records[n].strip("."))
     ]
@@ -206,11 +212,16 @@ def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
     there are."""
     plain = re.sub(r"\|.*", "", text)
     rules, others, chain = [], 0, 0
+    macros = {name.upper() for name in re.findall(r"([\w-]+)\s*=[^;=]*;", plain)}
+    # For each open if: whether all its branches so far were read. A later one needs them all.
+    is_whole: list[bool] = []
     parts = re.split(r"(?i)(?<![\w-])(if|elsei?f|elsif|else|endif)(?![\w-])", plain)
     for word, clause in zip(parts[1::2], parts[2::2], strict=True):
         chain += word.lower() == "if"
         if word.lower() == "endif":
+            is_whole = is_whole[:-1]
             continue
+        is_whole += [True] * (word.lower() == "if")
         condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
         events = [
             name.strip()
@@ -221,13 +232,15 @@ def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
         is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1
         if (
             is_plain
+            and is_whole == [True]
+            and macros.isdisjoint(map(str.upper, events))
             and len(orders) == 2
-            and swap.get("deleteevent") in events
+            and swap.get("deleteevent", "").upper() in map(str.upper, events)
             and "addevent" in swap
         ):
             with naming(file):
                 stated = {"deleted": swap["deleteevent"], "added": swap["addevent"], "chain": chain}
                 rules.append(validated(Substitution, {"events": events, **stated}))
         else:
-            others += 1
+            others, is_whole = others + 1, [*is_whole[:-1], False]
     return rules, others

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import Distribution
+from hra.failures.mard_writing import MARK
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -20,6 +21,7 @@ def _legal(name: str) -> str:
 
 def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
     root, notes = Element("opsa-mef"), []
+    root.append(ElementTree.Comment(f" {MARK} "))
     data, taken = SubElement(root, "model-data"), {each.id for each in events}
     for each in events:
         name = each.id

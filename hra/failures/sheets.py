@@ -6,13 +6,16 @@ from event_reports.grid import Grid, Table, fold, listing
 from event_reports.numbers import doubtful_numbers, to_number
 from hra.errors import HraError
 from hra.failures.assessment import Assessment
-from hra.failures.fields import FIELDS, as_texts, to_fields
+from hra.failures.dependence import LEVELS, Combination, Joint
+from hra.failures.events import METHOD_NAMES
+from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
 from hra.failures.spar_h import FACTORS, PARTS
-from hra.workbooks import Cell
+from hra.workbooks import Cell, Worksheet
 
 _IDS = ("id", "hfe", "hfeid", "eventid", "basicevent", "event", "eventname", "name")
 _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob", "finalhep")
 _DERIVED = ("5th percentile", "95th percentile", "review")
+_LEVELS = {f"{level[0]}d": level for level in LEVELS}
 _NUMBERS = ("error_factor", "value", "window", "delay", "decide", "act")
 _KNOWN = (
     {fold(key): key for key in FIELDS}
@@ -30,6 +33,11 @@ def find_header(grid: Grid) -> int | None:
     return grid.find(fits)
 
 
+def is_export(grid: Grid) -> bool:
+    """In a table that hra wrote, the HEP is worked out from the fields beside it."""
+    return grid.find(lambda cells: {*_DERIVED} <= {*cells}) is not None
+
+
 def read_rows(
     grid: Grid, notes: list[str]
 ) -> Iterator[tuple[str, str, dict[str, str], float | None]]:
@@ -40,15 +48,30 @@ def read_rows(
             "error factor and source."
         )
     table = Table(grid, index)
-    id_, hep = table.column(*_IDS) or 0, table.column(*_HEPS)
+    rows = list(table.rows(allow_short=not grid.delimiter))
+    named = [i for name in _IDS if (i := table.column(name)) is not None]
+    # Beside a column of names, one of plain numbers only counts the rows.
+    id_ = next((i for i in named if any(r.cells[i].strip("0123456789") for r in rows)), named[0])
+    if len(heps := [i for i, h in enumerate(table.header) if fold(h) in _HEPS]) > 1:
+        raise HraError(
+            f"{grid.origin} has the columns {listing(table.header[i] for i in heps)}, and any "
+            "could be the HEP. Keep that one, and rename the others."
+        )
+    hep = heps[0] if heps else None
+    is_percent = hep is not None and "%" in table.header[hep]
     columns = {i: _KNOWN[fold(h)] for i, h in enumerate(table.header) if fold(h) in _KNOWN}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
     unread = [h for i, h in enumerate(table.header) if i not in (id_, hep, *columns)]
-    if unread := [heading for heading in unread if heading and heading not in _DERIVED]:
+    if unread := [
+        heading for heading in unread if heading and not (is_export(grid) and heading in _DERIVED)
+    ]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
-    for row in table.rows(allow_short=not grid.delimiter):
+    for row in rows:
         cells = [_unguarded(cell) for cell in row.cells]
+        if fold(cells[id_]) in ("total", "totals", "sum"):
+            notes.append(f"{grid.place(row)} is a total, and was not read.")
+            continue
         fields = {key: cells[i] for i, key in columns.items() if cells[i]}
         if doubtful := doubtful_numbers(grid, [fields.get(key, "") for key in _NUMBERS]):
             raise HraError(f"{grid.place(row)}: {min(doubtful)} may hold a thousands separator.")
@@ -57,12 +80,34 @@ def read_rows(
         text, stated = "" if hep is None else cells[hep], None
         if text:
             stated = to_number(text.removesuffix("%").strip())
-            stated = stated and stated / (100 if text.endswith("%") else 1)
+            stated = stated and stated / (100 if text.endswith("%") or is_percent else 1)
             if stated is None or not 0 <= stated <= 1:
                 raise HraError(
                     f"{grid.place(row)}: {text} is no HEP. Give one from 0 to 1, as 2E-3."
                 )
-        yield grid.place(row), cells[id_], as_texts(fields), stated
+        yield grid.place(row), cells[id_], as_texts(_as_meant(fields)), stated
+
+
+def _as_meant(fields: dict[str, str]) -> dict[str, str]:
+    """Lists kept by hand abbreviate the dependence, and name methods that they hold no detail
+    of."""
+    level = fold(fields.get("dependence", "")).removesuffix("dependence")
+    if level in ("none", "no", "na"):
+        del fields["dependence"]
+    elif level:
+        fields["dependence"] = _LEVELS.get(level, level)
+    method = next(
+        (
+            m
+            for m, n in METHOD_NAMES.items()
+            if fold(fields.get("method", "")) in (fold(m), fold(n))
+        ),
+        "",
+    )
+    if "method" in fields and not fields.keys() & {*GROUPS.get(method, ())} - {"source"}:
+        stated = f"Method, as imported: {fields.pop('method')}."
+        fields["assumptions"] = " ".join(filter(None, [fields.get("assumptions"), stated]))
+    return fields
 
 
 def _unguarded(cell: str) -> str:
@@ -83,3 +128,13 @@ def write_rows(
         cells = (to_number(own.get(k, "")) if k in _NUMBERS else own.get(k, "") for k in keys)
         rows.append([each.id, *figures, review, *cells])
     return ["id", "HEP", *_DERIVED, *(key.replace("_", " ") for key in keys)], rows
+
+
+def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:
+    rows: list[list[Cell]] = [
+        [each.name, term.event, term.level or "", term.hep, term.conditional, joint.hep]
+        for each, joint in joints
+        for term in joint.terms
+    ]
+    header = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
+    return Worksheet("Combinations", header, rows)

@@ -99,7 +99,7 @@ def vary(
             event = _with_levels(event, variation.levels, notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
             if event.value and event.method == "value" and event.value.final:
-                notes.append(f"{event.id} stays: its cited value holds its dependence.")
+                notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
         found = assess(event, floor)
         at = variation.percentile
@@ -130,9 +130,9 @@ def _with_levels(
     if sheet is None or event.method != "spar_h" or sheet.power == "low":
         if own:
             raise HraError("its HEP of record comes from no worksheet at full power.")
-        notes += [f"{event.id} stays: its worksheet is for low power."] * bool(
-            sheet and sheet.power == "low" and EVERY in levels
-        )
+        if sheet and EVERY in levels:
+            why = "for low power" if sheet.power == "low" else "not of record"
+            notes.append(f"{event.id} keeps its levels: its worksheet is {why}.")
         return event
     for key, level in (*levels.get(EVERY, {}).items(), *own.items()):
         parts = [part for part in sheet.parts if key in FACTORS or key.startswith(f"{part}_")]
@@ -141,4 +141,9 @@ def _with_levels(
             raise HraError(f"its worksheet has no {key}. {choices(key, known)}")
         for part in parts:
             sheet = sheet.with_level(part, key.removeprefix(f"{part}_"), level)
+    if sheet != event.spar_h and (ruled := sheet.hep(rule=True)) != sheet.hep():
+        notes.append(
+            f"{event.id} keeps its policy of no rule for three negative factors. With the rule "
+            f"its worksheet would give {ruled:.4g}."
+        )
     return event.model_copy(update={"spar_h": sheet})

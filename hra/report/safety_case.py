@@ -83,7 +83,9 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
         for title in printed(about):
             typed = about.texts.get(title, "").split("\n" if title == "References" else "\n\n")
             content = [*map(Paragraph, filter(str.strip, typed)), *chapters.get(title, ())]
-            if content or title not in _OPTIONAL:
+            # A study may be a register alone, and then owes none of the steps before it.
+            is_owed = title.startswith("Scope") or not (title in _OPTIONAL or register.events)
+            if content or is_owed:
                 empty = (
                     "None is stated."
                     if title.startswith("Scope")

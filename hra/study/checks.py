@@ -1,6 +1,6 @@
 """What a reviewer would list, and the headline probabilities worked out again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from event_reports.grid import listing
 from hra.errors import INPUT_ERRORS, HraError
 from hra.failures.assessment import Assessment
+from hra.failures.events import Settings
 from hra.failures.fields import unsupported
 from hra.failures.spar_h import levels
 from hra.model.network import Network
@@ -79,6 +80,10 @@ def check_study(study: Study) -> Check:
     return Check(tuple(findings), recomputed)
 
 
+def _all(names: Iterable[str]) -> str:
+    return ", ".join(names)
+
+
 def _results(study: Study) -> Iterator[Remark]:
     for each in study.analyses.recorded():
         if each.out_of_date:
@@ -126,7 +131,9 @@ def _event(study: Study, found: Assessment) -> Iterator[Remark]:
     event, id_ = found.event, found.id
     yield from (Remark("no result", id_, text) for text in found.problems.values())
     if lacking := unsupported(event):
-        yield Remark("missing reason", id_, f"It lacks {listing(lacking)}.")
+        yield Remark(
+            "missing reason", id_, f"It lacks: {_all(each.replace('_', ' ') for each in lacking)}."
+        )
     if (sheet := event.spar_h) and sheet.hep() != sheet.hep(rule=True):
         text = (
             f"Its worksheet gives {sheet.hep():.4g}, and SPAR-H's rule {sheet.hep(rule=True):.4g}."
@@ -144,6 +151,11 @@ def _event(study: Study, found: Assessment) -> Iterator[Remark]:
     answer = estimate.network if (estimate := found.estimates.get("network")) else None
     if answer and answer.due and event.timeline and answer.due[0] > event.timeline.window.minutes:
         yield Remark("departure", id_, "Its slice begins after its system window has closed.")
+    if event.timeline and found.of_record and event.timeline.running_out > found.hep:
+        yield Remark("departure", id_, "Running out of time is likelier than its HEP.")
+    before = event.dependence.after.split(", ") if event.dependence else ()
+    if unknown := [name for name in before if name and not study.psa.knows(name)]:
+        yield Remark("needs input", id_, f"It comes after {_all(unknown)}, which the study lacks.")
     for report in event.reports:
         try:
             study.reports.get(report)
@@ -158,9 +170,17 @@ def _event(study: Study, found: Assessment) -> Iterator[Remark]:
 def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
     for key in ("description", "type"):
         if own := [each.id for each in events if not getattr(each.event, key)]:
-            yield Remark("missing reason", "failure events", f"No {key}: {listing(own)}.")
+            yield Remark("missing reason", "failure events", f"No {key}: {_all(own)}.")
     if own := [each.id for each in events if study.failures.review_of(each.id).last is None]:
-        yield Remark("not reviewed", "failure events", f"{listing(own)}.")
+        yield Remark("not reviewed", "failure events", f"{_all(own)}.")
+    for key in ("floor", "joint_floor"):
+        if (floor := getattr(study.failures.settings, key)) < (usual := getattr(Settings(), key)):
+            yield Remark(
+                "departure", key.replace("_", " "), f"It is {floor:g}, below the usual {usual:g}."
+            )
+    for name, signed in list(study.freezes.all().items())[-1:]:
+        if signed.preparer.casefold() in (signed.checker.casefold(), signed.approver.casefold()):
+            yield Remark("not reviewed", name, "Its preparer also checked or approved it.")
     for swap in study.psa.swaps():
         if None not in swap.heps and swap.level is None:
             text = f"No level of dependence turns the HEP of {swap.rule.deleted} into this one's."

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,10 +16,10 @@ from hra.failures.dependence import level_between
 from hra.failures.events import FailureEvent
 from hra.failures.fields import GROUPS, from_fields, to_fields
 from hra.failures.open_psa import open_psa
-from hra.failures.psa import BasicEvents, Descriptions, Substitutions, looks_human
+from hra.failures.psa import BasicEvents, Descriptions, Substitution, Substitutions, looks_human
 from hra.files import PathLike, read_file, write_file
 from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, FAILURE, SUBSTITUTIONS, THE_ONE
-from hra.study.store import Change, Store
+from hra.study.store import Address, Change, Store
 from hra.tables import read_table
 from hra.workbooks import Worksheet, write_workbook
 
@@ -36,6 +36,8 @@ _WRITERS = {
 WRITABLE = (".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 # A PSA keeps four digits.
 _SAME = 6e-4
+_HASHED = "(SHA-256 "
+_GIVEN_BY = {"description": ".bed", "error_factor": ".bei", "after": ".fay"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class FailuresImported:
 
 
 def origin_of(source: Source) -> str:
-    return f"{source.file} (SHA-256 {source.sha256[:16]}…)"
+    return f"{source.file} {_HASHED}{source.sha256[:16]}…)"
 
 
 def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -97,6 +99,11 @@ class Importer:
         def turn(path: PathLike) -> int:
             return _MARD.index(suffix) if (suffix := Path(path).suffix.lower()) in _MARD else -1
 
+        suffixes = [Path(path).suffix.lower() for path in dict.fromkeys(map(Path, paths))]
+        if twice := [each for each in (".fay", ".esc") if suffixes.count(each) > 1]:
+            raise HraError(
+                f"A study holds one {twice[0].upper()} file, and here are more. Name one."
+            )
         names = listing(Path(path).name for path in paths)
         with self._store.action(f"Import {names}", reason) as change:
             before = self._store.all(FAILURE)
@@ -111,7 +118,9 @@ class Importer:
                     f"{listing(self._clashes, 6, 90)}. "
                     "To let it, use --replace."
                 )
-            self._complete(change)
+            self._respell(change)
+            self._complete(change, before, suffixes)
+            self._failures.check_links()
             after = self._failures.all()
         touched = [each for each in after if each.event != before.get(each.id)]
         notes = (f"{e.id}: {text}" for e in touched for text in (*e.problems.values(), *e.notes))
@@ -131,7 +140,7 @@ class Importer:
                 if id_ in seen:
                     raise HraError(f"{id_} has a second row. Keep one.")
                 seen.add(id_)
-                self._take(change, id_, fields, stated, found.source)
+                self._take(change, id_, fields, stated, found.source, sheets.is_export(found.grid))
         if not seen:
             raise HraError(f"{found.grid.origin} has headings but no events. Add a row for each.")
 
@@ -192,6 +201,8 @@ class Importer:
                 fields = {"error_factor": repr(each.parameter)} if each.parameter >= 1 else {}
                 self._take(change, name, fields, each.probability, basic.source)
             return
+        if Address(BASIC_EVENTS.name, "", THE_ONE) in change.written:
+            raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
         change.put(BASIC_EVENTS, THE_ONE, basic)
         if differing:
             self._notes.append(f"The register keeps its own HEP for {listing(differing)}.")
@@ -202,7 +213,13 @@ class Importer:
             )
 
     def _take(
-        self, change: Change, id_: str, fields: dict[str, str], stated: float | None, source: Source
+        self,
+        change: Change,
+        id_: str,
+        fields: dict[str, str],
+        stated: float | None,
+        source: Source,
+        is_export: bool = False,
     ) -> None:
         """What the file gives takes the place of the same part of a known event."""
         if (old := self._store.get(FAILURE, id_)) is None:
@@ -216,59 +233,117 @@ class Importer:
         kept |= {
             k: before[k] for k in before if k.endswith("_reason") and _holds(k, before, fields)
         }
-        kept |= {"after": before.get("after", "")} if "dependence" in given else {}
-        merged = kept | {key: fields[key] for key in given}
-        event = self._keeping(id_, merged, stated, source)
+        if "dependence" in given:
+            kept |= {key: before[key] for key in ("after", "position") if key in before}
+        # A figure that only stood in for a worksheet gives way to it.
+        stood_in = (
+            source.format == "MAR-D"
+            and GROUPS["spar_h"] in parts
+            and _HASHED in kept.get("source", "")
+        )
+        yielded = (*GROUPS["value"], "method") if stood_in and old and old.method == "value" else ()
+        merged = {k: v for k, v in kept.items() if k not in yielded} | {k: fields[k] for k in given}
+        if old and old.spar_h and old.spar_h.rule and source.format == "MAR-D":
+            merged["rule"] = "yes"
+        event = self._keeping(id_, merged, fields, stated, source, is_export)
         after = to_fields(event)
         lost = [
             k
             for k in before
-            if before[k] != after.get(k) and k not in ("worksheet_origin", "source")
+            if before[k] != after.get(k) and k not in ("worksheet_origin", "source", *yielded)
         ]
+        was, now = (each and self._failures.assess(each).of_record for each in (old, event))
+        if was and not (now and _is_same(was.hep, now.hep)):
+            lost.insert(0, "its HEP")
         if lost and not self._replace:
             self._clashes.append(f"{id_} ({listing(lost, 3)})")
         change.put(FAILURE, id_, event)
 
     def _keeping(
-        self, id_: str, fields: dict[str, str], stated: float | None, source: Source
+        self,
+        id_: str,
+        fields: dict[str, str],
+        own: dict[str, str],
+        stated: float | None,
+        source: Source,
+        is_export: bool,
     ) -> FailureEvent:
-        """With the file's HEP: by its worksheet under either policy, or else as a cited value."""
-        cited = {"source": fields.get("source") or origin_of(source)}
+        """With the file's HEP: by its worksheet under either policy, or else as a cited value.
+
+        `own` are those of the fields that the file gave.
+        """
         if not fields.get("value"):
             fields = {key: text for key, text in fields.items() if key not in GROUPS["value"]}
         else:
-            fields = fields | cited
+            fields = {"source": origin_of(source)} | fields
         event = from_fields(id_, fields)
         if stated is None:
+            return event
+        if is_export and (worked := self._failures.assess(event).of_record):
+            self._notes += [
+                f"{id_}: its fields give {worked.hep:.4g}. The {stated:.4g} under HEP is what they "
+                "gave when exported, and was not read."
+            ] * (not _is_same(worked.hep, stated))
             return event
         options = [event]
         if sheet := event.spar_h:
             # SAPHIRE leaves the rule out, and that policy is kept where both give the same.
-            policies = (False, True) if source.format == "MAR-D" else (sheet.rule, not sheet.rule)
+            first = sheet.rule and (source.format != "MAR-D" or "rule" in fields)
             options = [
                 event.model_copy(update={"spar_h": sheet.model_copy(update={"rule": rule})})
-                for rule in policies
+                for rule in (first, not first)
             ]
         for each in options:
             found = (self._failures.assess(each, floor).of_record for floor in (None, 0.0))
-            if any(own and _is_same(own.hep, stated) for own in found):
+            if any(estimate and _is_same(estimate.hep, stated) for estimate in found):
                 return each
+        if own.get("value") and event.method == "value":
+            raise HraError(f"{id_} has the value {own['value']} and the HEP {stated:g}. Keep one.")
         if event.method not in (None, "value"):
             self._notes.append(
                 f"{id_}: the file's {stated:.4g} is of record, as a cited value, since its method "
                 "does not give that here."
             )
+        cited = own.get("source", "") * (not own.get("value")) or origin_of(source)
         final = "yes" * bool(event.dependence or event.timeline)
-        value = {"value": repr(stated), "method": "value", "final": final, "median_factor": ""}
-        return from_fields(id_, to_fields(options[0]) | cited | value)
+        value = {"value": repr(stated), "source": cited, "final": final, "median_factor": ""}
+        return from_fields(id_, to_fields(options[0]) | value | {"method": "value"})
 
-    def _complete(self, change: Change) -> None:
-        """Fills what the events leave empty from the PSA's other files."""
+    def _respell(self, change: Change) -> None:
+        """SAPHIRE's rules take a name in either case."""
+        found, basic = (
+            self._store.get(SUBSTITUTIONS, THE_ONE),
+            self._store.get(BASIC_EVENTS, THE_ONE),
+        )
+        known = {
+            name.upper(): name for name in (*self._failures.ids(), *(basic.events if basic else ()))
+        }
+
+        def spelt(name: str) -> str:
+            return known.get(name.upper(), name)
+
+        if found:
+            rules = tuple(
+                Substitution(
+                    events=tuple(map(spelt, r.events)),
+                    deleted=spelt(r.deleted),
+                    added=spelt(r.added),
+                    chain=r.chain,
+                )
+                for r in found.rules
+            )
+            change.put(SUBSTITUTIONS, THE_ONE, Substitutions(source=found.source, rules=rules))
+
+    def _complete(self, change: Change, before: Collection[str], suffixes: Sequence[str]) -> None:
+        """Fills what the events leave empty: from the files just read, and a new event from all."""
         events = self._failures.events()
         for event, known in zip(
             events, psa_fields(self._store, [e.id for e in events]).values(), strict=True
         ):
             own = to_fields(event)
+            known = {
+                k: v for k, v in known.items() if event.id not in before or _GIVEN_BY[k] in suffixes
+            }
             if not event.dependence:
                 known.pop("after", None)
             if known.keys() - own.keys():
@@ -297,15 +372,21 @@ def export(store: Store, failures: "Failures", path: PathLike, project: str | No
         if own
     ]
     project = project or re.sub(r"[^A-Za-z0-9-]", "_", store.path.stem.upper())[:48]
+    joints = [(each, failures.joint(each)) for each in failures.combinations()]
+    if joints and suffix != ".xlsx":
+        notes.append(
+            f"{file.name} cannot hold the {len(joints):,} assessed combination(s), and a PSA that "
+            "lacks them takes those errors as independent. A workbook (.xlsx) lists them."
+        )
     if suffix in (".xlsx", ".csv"):
         header, rows = sheets.write_rows(events, [str(failures.review_of(e.id)) for e in events])
-        if suffix == ".csv":
-            write_file(file, csv_text([header, *rows]).encode())
-        else:
-            write_workbook(file, [Worksheet("Failure events", header, rows)])
-        return notes
-    if suffix == ".xml":
-        content, own = open_psa(events)
+        if suffix == ".xlsx":
+            others = [sheets.joint_sheet(joints)] * bool(joints)
+            write_workbook(file, [Worksheet("Failure events", header, rows), *others])
+            return notes
+        content, own, mark = csv_text([header, *rows]).encode(), list[str](), ",".join(header[:5])
+    elif suffix == ".xml":
+        (content, own), mark = open_psa(events), mard_writing.MARK
     else:
         if suffix != ".fay":
             lines, own = _WRITERS[suffix](events, project)
@@ -313,11 +394,9 @@ def export(store: Store, failures: "Failures", path: PathLike, project: str | No
             lines, own = mard_writing.substitutions(rules.rules, project)
         else:
             raise HraError("The study has no substitutions to export.")
-        content = mard_writing.mard_text(lines).encode()
+        content, mark = mard_writing.mard_text(lines).encode(), mard_writing.MARK
         own += ["It has letters beyond ASCII, as UTF-8."] * (not content.isascii())
-        if file.exists() and mard_writing.MARK.encode() not in read_file(file).content[:400]:
-            raise HraError(
-                f"{file} is there already, and may be the PSA's own. Choose another name."
-            )
+    if file.exists() and mark.encode() not in read_file(file).content[:400]:
+        raise HraError(f"{file} is there already, and may be the PSA's own. Choose another name.")
     write_file(file, content)
     return [*notes, *own]

@@ -23,6 +23,7 @@ from hra.failures.from_network import NetworkResult, all_fail, from_network
 from hra.files import PathLike
 from hra.study.kinds import (
     COMBINATION,
+    CUT_SETS,
     FAILURE,
     FAILURE_SETTINGS,
     REVIEW,
@@ -182,7 +183,26 @@ class Failures:
             change.summary = f"{'Change' if old else 'Add'} the failure event {event.id}"
             change.summary += f": {listing(said, 6)}" * bool(old)
             change.put(FAILURE, event.id, event)
+            self.check_links()
         return found
+
+    def check_links(self) -> None:
+        """An event's own dependence would put an assessed one out of force, or lead back to it."""
+        dependent = self.dependent()
+        for each in self.combinations():
+            for id_, link in zip(each.events[1:], each.links, strict=True):
+                if link.level and id_ in dependent:
+                    raise HraError(
+                        f"{id_} is assessed in {each.name}, and an event is made dependent only "
+                        "once. Take that combination away first."
+                    )
+        earlier = {e.id: e.dependence.after for e in self.events() if e.dependence}
+        for start in earlier:
+            chain = [start]
+            while (before := earlier.get(chain[-1])) and before not in chain:
+                chain.append(before)
+            if before == start:
+                raise HraError(f"{listing(chain)} would each come after the other. Name the first.")
 
     def clear(self, id_: str, part: str, reason: str = "") -> Assessment:
         """Takes away a method, the `timeline` or the `dependence`."""
@@ -196,7 +216,8 @@ class Failures:
         if not fold(id_) or ">" in id_ or not id_.isprintable():
             raise HraError(f"{id_!r} will not do as an id. Use letters or digits, and no >.")
 
-    def rename(self, id_: str, new: str, reason: str = "") -> None:
+    def rename(self, id_: str, new: str, reason: str = "") -> list[str]:
+        """Returns what the analyst should know of it."""
         with self._store.action(f"Rename the failure event {id_} to {new}", reason) as change:
             event = self.event(id_)
             change.delete(FAILURE, id_)
@@ -211,14 +232,18 @@ class Failures:
                 events = tuple(new if name == id_ else name for name in old.events)
                 change.delete(COMBINATION, _key(old.events))
                 change.put(COMBINATION, _key(events), old.model_copy(update={"events": events}))
+            cut_sets = self._store.get(CUT_SETS, THE_ONE)
+        lost = f"The cut sets still say {id_}, so they now take the PSA's own figure for it."
+        return [lost] * bool(cut_sets and id_ in cut_sets.names)
 
-    def remove(self, id_: str, reason: str = "") -> None:
-        """With its review, and the combinations that it is in."""
+    def remove(self, id_: str, reason: str = "") -> list[str]:
+        """With its review, and the combinations that it is in, whose names it returns."""
         with self._store.action(f"Remove the failure event {id_}", reason) as change:
             change.delete(FAILURE, self.event(id_).id)
             change.delete(REVIEW, id_)
-            for each in (each for each in self.combinations() if id_ in each.events):
+            for each in (gone := [each for each in self.combinations() if id_ in each.events]):
                 change.delete(COMBINATION, _key(each.events))
+        return [each.name for each in gone]
 
     def inputs(self, id_: str) -> dict[str, str | None]:
         use, settings = self.event(id_).network, self.settings

@@ -1,9 +1,10 @@
 """Sign-off: a named revision, and what has moved since."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
-from hra.errors import HraError
+from hra.errors import HraError, NeedsInputError
 from hra.study import kinds
 from hra.study.analyses import Analyses
 from hra.study.failures import Failures, now
@@ -58,7 +59,7 @@ class Freezes:
                 approver=approver.strip(),
                 time=now(),
                 content=self._store.content_hash(),
-                heps={each.id: each.hep for each in self._failures.all()},
+                heps={each.id: each.hep for each in self._failures.all()} | self._joints(),
             )
             change.put(FREEZE, name, frozen)
         return frozen
@@ -80,10 +81,11 @@ class Freezes:
         return store
 
     def moves(self, name: str) -> list[Move]:
-        """Every HEP that is not what it was."""
+        """Every single or joint HEP that is not what it was."""
         with self._store.snapshot():
             before, since = self.get(name).heps, self.revision(name)
             after = {each.id: each.hep if each.of_record else None for each in self._failures.all()}
+            after |= self._joints()
             writes = self._store.touching(_INPUTS, since)
             actions = {
                 each.number: each for each in self._store.history(self._store.revision - since)
@@ -93,7 +95,9 @@ class Freezes:
                 old, new = before.get(id_), after.get(id_)
                 if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
                     continue
-                own = self._addresses(id_)
+                events = id_.split(" > ")
+                own = {place for each in events for place in self._addresses(each)}
+                own.add(Address(kinds.COMBINATION.name, "", " > ".join(sorted(events))))
                 numbers = sorted({n for place, n in writes if place in own or place[:2] in own})
                 causes = (
                     actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)
@@ -102,6 +106,13 @@ class Freezes:
                     Move(id_, old, new, tuple(causes) or tuple(map(actions.__getitem__, numbers)))
                 )
         return moves
+
+    def _joints(self) -> dict[str, float]:
+        failures, found = self._failures, {}
+        for each in failures.combinations():
+            with suppress(NeedsInputError):
+                found[each.name] = failures.joint(each).hep
+        return found
 
     def _addresses(self, id_: str) -> set[tuple[str, ...]]:
         """A kind and a scope alone stand for all that scope's documents."""
@@ -120,6 +131,7 @@ class Freezes:
 
 _INPUTS = (
     kinds.FAILURE,
+    kinds.COMBINATION,
     kinds.FAILURE_SETTINGS,
     kinds.NETWORK,
     kinds.COMPARISONS,

@@ -42,7 +42,7 @@ class Review(Record):
 
 
 class Freeze(Record):
-    """`content` is the study's hash then, and `heps` are as they were signed."""
+    """`content` is the study's hash then, and `heps`, single and joint, are as they were signed."""
 
     preparer: str
     checker: str

@@ -76,6 +76,12 @@ class Psa:
             change.put(BASIC_EVENTS, THE_ONE, basic)
             change.put(CUT_SETS, THE_ONE, cut_sets)
 
+    def knows(self, name: str) -> bool:
+        """Whether the register or any of the PSA's files names this event."""
+        basic = self._store.get(BASIC_EVENTS, THE_ONE)
+        ruled = (each for rule in self._rules() for each in rule.events)
+        return name in (*self._failures.ids(), *ruled, *(basic.events if basic else ()))
+
     def dismissed(self) -> dict[str, str]:
         return {name: each.reason for name, each in self._store.all(DISMISSAL).items()}
 
@@ -178,12 +184,17 @@ class Psa:
             notes.append(
                 f"The substitutions were made here in {count:,} cut set(s) that lacked them."
             )
+        if (total := now.total()) > (free := replace(now, floor=0).total()):
+            notes.append(
+                f"The joint floor makes {1 - free / total:.2%} of the result. Where it binds, "
+                "raising one HEP changes little, so that action's RAW is low."
+            )
         notes += [f"In no cut set: {listing(absent)}."] * bool(absent)
         return Risk(
             cut_sets.end_state,
             len(cut_sets.sets),
             Quantifier(now.gathered, {**now.heps, **own}).total(),
-            now.total(),
+            total,
             tuple(importances(now)),
             tuple(combinations(now)),
             tuple(notes),

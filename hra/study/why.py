@@ -154,7 +154,7 @@ class _Walker:
         shown |= {name, *parents}
         tables = (self.table(network, table) for table in network.spec.tables(name))
         above = (self.node(network, parent, found, shown) for parent in parents if len(shown) < 300)
-        state = f"set to {found.factors[name]}" if found.factors.get(name) else "not set"
+        state = f"set to {found.factors[name]}" if found.factors.get(name) else "no finding"
         return Why(f"Node {name}: {state}", (*tables, *self.quotations(name), *above))
 
     def table(self, network: Network, table: TableSpec) -> Why:

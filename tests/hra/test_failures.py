@@ -156,6 +156,7 @@ def test_later_errors_are_raised_and_dependent_ones_left(study):
     register, low = study.failures, "no,no,no,no"
     joint = register.combine("ABCD", [low] * 3)
     assert joint.hep == pytest.approx(0.01 * (1.38 / 20) * (1.18 / 7) * (1.04 / 2))
+    register.separate("ABCD")
     register.set("B", dependence="high", dependence_reason="one cue")
     assert register.combine("AB", []).hep == pytest.approx(0.01 * 0.51)
     assert register.joint(register.combinations()[0]).terms[1].conditional == pytest.approx(0.51)

@@ -86,7 +86,7 @@ def test_a_spreadsheet_as_people_keep_one(study, write):
     assert heps(study) == {"A": 0.0025, "B": 0.05}
     assert (study.failures.event("A").error_factor, study.failures.dependent()) == (5, {"B"})
     assert "Owner" in found.notes[0]
-    with pytest.raises(hra.HraError, match=r"A \(value\).*--replace"):
+    with pytest.raises(hra.HraError, match=r"A \(its HEP, value\).*--replace"):
         study.failures.import_files(write("new.csv", "id,hep\nA,0.5"))
     study.failures.import_files(write("new.csv", "id,hep\nA,0.5"), replace=True)
     assert (heps(study)["A"], study.failures.event("A").description) == (0.5, "first")
@@ -220,3 +220,96 @@ def test_a_plan_varies_the_register_and_enters_the_report(study, write, tmp_path
     assert found["high", "A"] == pytest.approx(3 * 0.002 / math.exp(sigma**2 / 2))
     assert "5.00e-03" in hra.write_report(study, tmp_path / "r.html").read_text(encoding="utf-8")
     assert study.failures.get("A").hep == 0.002
+
+
+def four_actions(study, write):
+    lines = (f"{n},1,,,0,0,0,0,0,,,0,{0.01 if n != 'IE' else 1},,RANDOM" for n in ("IE", *"ABCDE"))
+    cut_sets = write("p.esc", "P, CD,RANDOM/CD\n=\nIE * A * B * C * D .\n")
+    study.failures.import_files(write("p.bei", "\n".join(lines)), cut_sets)
+    study.psa.confirm(*"ABCD")
+    study.failures.configure(joint_floor=0)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "total"), [("AB CD", 1e-4), ("AB BC", 1e-4), ("AB BC CD DA", 1e-2)]
+)
+def test_every_assessed_combination_holds_inside_a_longer_one(study, write, pairs, total):
+    four_actions(study, write)
+    for pair in pairs.split():
+        study.failures.combine(list(pair), ["complete"], "one step")
+    assert study.psa.risk().total == pytest.approx(total)
+
+
+def test_an_assessed_dependence_is_not_put_out_of_force_and_its_change_is_listed(study, write):
+    four_actions(study, write)
+    study.failures.combine(["A", "B"], ["low"], "apart")
+    with pytest.raises(hra.HraError, match="assessed in A > B"):
+        study.failures.set("B", after="C", dependence="low", dependence_reason="x")
+    study.freezes.freeze("one")
+    study.failures.combine(["A", "B"], ["complete"], "one step")
+    (move,) = study.freezes.moves("one")
+    assert (move.event, move.before, move.after) == ("A > B", pytest.approx(5.95e-4), 0.01)
+    assert [each.summary for each in move.actions] == ["Assess the dependence in A > B"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "count"),
+    [
+        ("if a * b then DeleteEvent = b; AddEvent = e; endif", 1),
+        ("M = A + C;\nif M * B then DeleteEvent = B; AddEvent = E; endif", 0),
+        ("if V then if A * B then DeleteEvent = B; AddEvent = E; endif endif", 0),
+        ("if V then DeleteRoot; elsif A * B then DeleteEvent = B; AddEvent = E; endif", 0),
+    ],
+)
+def test_only_rules_that_are_understood_whole_are_read(study, write, rules, count):
+    four_actions(study, write)
+    path = write("p.fay", f"P=\n{rules}\nif C * D then DeleteEvent = D; AddEvent = F; endif")
+    study.failures.import_files(path)
+    assert [each.rule.added for each in study.psa.swaps()] == ["E"] * count + ["F"]
+
+
+def test_records_of_several_model_types_are_not_taken_for_one(study, write):
+    path = write("p.esc", "P, CD,RANDOM/CD\n=\nA .\n^EOS\nP, CD,FIRE/CD\n=\nB .\n")
+    with pytest.raises(hra.HraError, match="CD RANDOM/CD, CD FIRE/CD"):
+        study.failures.import_files(path)
+
+
+def test_edits_to_an_exported_table_count(study, write, tmp_path):
+    study.failures.set("V", value=0.003, source="THERP")
+    study.failures.export(path := tmp_path / "out.csv")
+    head, _, tail = path.read_text().rpartition("0.003")
+    study.failures.import_files(write("out.csv", f"{head}0.03{tail}"), replace=True)
+    assert heps(study) == {"V": 0.03}
+    study.failures.import_files(write("new.csv", "id,HEP\nV,0.05"), replace=True)
+    assert study.failures.event("V").value.source.startswith("new.csv")
+    for name in ("new.csv", write("model.xml", "<opsa-mef/>").name):
+        with pytest.raises(hra.HraError, match="is there already"):
+            study.failures.export(tmp_path / name)
+
+
+def test_columns_as_people_head_them(study, write):
+    text = (
+        "ID,Basic event,HEP (%),Method,Dependency\n1,X,0.5,THERP,None\n2,Y,51,SPAR-H,HD\n,Total,1,,"
+    )
+    study.failures.import_files(write("a.csv", text))
+    assert heps(study) == {"X": 0.005, "Y": 0.51}
+    with pytest.raises(hra.HraError, match="any could be the HEP"):
+        study.failures.import_files(write("b.csv", "id,Probability,Final HEP\nZ,0.1,0.2"))
+
+
+def test_the_order_of_imports_does_not_matter_and_none_undoes_a_choice(study, corpus, tmp_path):
+    study.failures.import_files(corpus / "psa/G-PWR.BEI")
+    study.psa.confirm("ISL-XHE-XE-RECRHR", "HPI-XHE-XM-RWSTR1")
+    study.failures.import_files(corpus / "psa/G-PWR.BEH")
+    assert study.failures.event("ISL-XHE-XE-RECRHR").method == "spar_h"
+    study.failures.set("ISL-XHE-XE-RECRHR", rule="yes")
+    with pytest.raises(hra.HraError, match="its HEP"):
+        study.failures.import_files(corpus / "psa/G-PWR.BEH")
+    assert study.failures.get("HPI-XHE-XM-RWSTR1").hep == 1
+    assert "a point" in hra.write_report(study, tmp_path / "r.html").read_text()
+
+
+def test_a_new_name_for_the_time_node_does_not_count_time_twice(demo):
+    demo.networks.save(demo.networks.get().rename_node("available_time", "deadline"))
+    stages = demo.failures.get("SGI-XHE-ISOLATE").of_record.stages
+    assert not any("out of time" in each.what for each in stages)

@@ -63,7 +63,8 @@ def test_a_moved_hep_names_the_judgment(demo):
     demo.freezes.freeze("one")
     demo.judgments.compare("sa", "training", "teamwork", 4, "synthetic A")
     moves = {move.event: move for move in demo.freezes.moves("one")}
-    assert moves.keys() == {ISOLATE, "HPI-XHE-STOP"}
+    moved = {ISOLATE, "HPI-XHE-STOP"}
+    assert moves.keys() == moved | {f"{each} > RWS-XHE-REFILL" for each in moved}
     assert "training over teamwork is 4" in moves[ISOLATE].actions[0].summary
 
 

@@ -12,7 +12,6 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
         await analyst.sees("high (×2)", "HEP 2.00e-03")
         await analyst.press("enter")
         await analyst.sees("needs action_stress_reason")
-        await analyst.press("tab")
         await analyst.type("alarms")
         await analyst.sees("2.00e-03 A")
         await analyst.press("w", "down", "down", "down", "right")
@@ -70,3 +69,14 @@ def test_the_commands(run, study, corpus, tmp_path):
     theirs = tmp_path / "theirs.BEI"
     theirs.write_text("the PSA's own")
     assert run("failures", "export", study.path, "-o", theirs).code == 2
+
+
+async def test_every_part_of_a_bare_event_can_be_opened(study):
+    study.failures.set("A")
+    async with workbench(study) as analyst:
+        await analyst.press("6")
+        for part in ("Sum of steps", "Cited value", "Timeline", "Dependence on", "diagnosis"):
+            await analyst.press("enter")
+            await analyst.type(part)
+            await analyst.sees("A: ", "OK")
+            await analyst.press("escape")

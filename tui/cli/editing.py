@@ -37,6 +37,14 @@ def edit(
         study.networks.save(edited, reason)
         say(f"Done: {'; '.join(edited.edits)}.")
         note(*edited.notes, *study.networks.loose_ends(network))
+        lacking = study.failures.without_hep().items()
+        note(
+            *(
+                f"{id_} has no HEP. {why}"
+                for id_, why in lacking
+                if study.failures.event(id_).network
+            )
+        )
 
 
 @commands.command()

@@ -154,7 +154,9 @@ def remove(
         if part:
             study.failures.clear(id_, part, reason)
         else:
-            study.failures.remove(id_, reason)
+            note(
+                *(f"The combination {n} goes with it." for n in study.failures.remove(id_, reason))
+            )
     say(f"Removed {f'the {part} of ' * bool(part)}{id_}.")
 
 
@@ -162,7 +164,7 @@ def remove(
 def rename(path: StudyPath, id_: Id, new: str, author: Author = None, reason: Reason = "") -> None:
     """Give an event another id, such as its name in the PSA."""
     with hra.open_study(path, author) as study:
-        study.failures.rename(id_, new, reason)
+        note(*study.failures.rename(id_, new, reason))
     say(f"{id_} is now {new}.")
 
 

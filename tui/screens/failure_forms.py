@@ -93,6 +93,8 @@ class EventForms:
         def preview(values: Values) -> str:
             event = self._register.edited(self._id, read(values))
             said = [timeline_text(event.timeline)] if event.timeline and "window" in values else []
+            if method and method not in event.methods:
+                return ""
             if method and method != event.method:
                 event = event.model_copy(update={"method": method})
             # Only one method is shown, so a slow network need not be asked.

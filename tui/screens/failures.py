@@ -119,8 +119,12 @@ class FailuresTab(StepTab):
             self.menu(f"Mark {id_}, as {self.study.author}", actions)
 
     def action_remove(self) -> None:
-        if (id_ := self._current()) and self.attempt(partial(self.study.failures.remove, id_)):
-            self.tell(f"Deleted {id_}. Press u to undo that.")
+        def remove(id_: str) -> None:
+            gone = "".join(f" and {name}" for name in self.study.failures.remove(id_))
+            self.tell(f"Deleted {id_}{gone}. Press u to undo that.")
+
+        if id_ := self._current():
+            self.attempt(partial(remove, id_))
 
     def action_overview(self) -> None:
         if self._register:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -198,6 +199,13 @@ class Form(ModalScreen[bool]):
         error = self.query_one("#error", Static)
         error.update(plain(f"Error: {message}"))
         error.display = True
+        named = (
+            e
+            for e, field in self._fields.items()
+            if "_" in field.key and field.key in re.findall(r"\w+", message)
+        )
+        if editor := next(named, None):
+            editor.focus(scroll_visible=False)
         self.call_after_refresh(error.scroll_visible, animate=False)
 
 

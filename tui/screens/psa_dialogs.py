@@ -89,7 +89,12 @@ class PsaDialogs:
             decide = self._psa.confirm if values["verdict"] == verdicts[0] else self._psa.dismiss
             return decide(*names, reason=values["reason"])
 
-        self._tab.ask(", ".join(names), fields, submit, lambda _: then())
+        def finished(decided: list[str]) -> None:
+            if decided[1:]:
+                self._tab.tell(f"That was {len(decided)} basic events. Press u to undo it.")
+            then()
+
+        self._tab.ask(", ".join(names), fields, submit, finished)
 
     def combinations(self) -> None:
         def offer(risk: "hra.Risk | None") -> None:

@@ -81,7 +81,13 @@ class ReportTab(StepTab):
             Field("checker", "Checked by"),
             Field("approver", "Approved by"),
         ]
-        self.ask("Freeze the study", fields, lambda v: self.study.freezes.freeze(**v), slow=True)
+
+        def submit(values: Values) -> str:
+            self.study.freezes.freeze(**values)
+            count = len(hra.check_study(self.study).findings)
+            return f"Its report lists {count} point(s) for a reviewer. Press u to undo the freeze."
+
+        self.ask("Freeze the study", fields, submit, self.tell, slow=True)
 
     def action_export(self) -> None:
         def submit(values: Values) -> str:

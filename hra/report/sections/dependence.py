@@ -145,7 +145,7 @@ def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
             f"{each.cut_sets:,}",
             scientific(each.joint),
             _share(each.share),
-            _share(each.ceiling),
+            rounded(each.ceiling, f"{each.ceiling:,.3f}" if each.ceiling >= 1e-3 else "<0.001"),
         )
         for each in risk.combinations[:most]
     ]
@@ -155,13 +155,12 @@ def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
     caption = "Actions that fail together, by their approximate share"
     caption += _first(len(risk.combinations), most)
     yield Table(
-        caption, ("Events", "State", "Cut sets", "Joint", "Share", "At most"), rows, labels=2
+        caption, ("Events", "State", "Cut sets", "Joint", "Share", "At most, ×"), rows, labels=2
     )
     yield Paragraph(
-        "Until a combination is assessed its errors are taken as independent. At most is its part "
-        "of "
-        "today's result if they were completely dependent, in the worst order unless theirs is "
-        "assessed."
+        "Until a combination is assessed its errors are taken as independent. The last column is "
+        "what its cut sets would sum to under complete dependence, as a multiple of today's whole "
+        "result; in the worst order, unless theirs is assessed."
     )
 
 

@@ -28,7 +28,9 @@ def method_paragraphs(events: Sequence[Assessment], settings: Settings) -> Itera
         f"floor of {settings.floor:g} if it lies below, and then takes the event's own dependence. "
         "Its distribution is a lognormal with the stated error factor. Where none is stated, or "
         "over "
-        "1% would lie above 1, it is the constrained non-informative beta."
+        "1% would lie above 1, it is the constrained non-informative beta. It lies about the mean "
+        "with its dependence, whose level is itself uncertain, and so reaches below that level's "
+        "least value."
     )
     if any(each.event.spar_h for each in events):
         yield Paragraph(
@@ -156,7 +158,7 @@ def event_blocks(found: Assessment, review: Standing) -> Iterator[Block]:
         "Review": str(review),
     }
     yield Table(
-        f"{event.id}: the event", ("Of", "Stated"), [r for r in facts.items() if r[1]], labels=2
+        f"{event.id}: the event", ("Item", "Entry"), [r for r in facts.items() if r[1]], labels=2
     )
     if event.timeline:
         yield from _timeline(event.id, event.timeline)
@@ -228,13 +230,14 @@ def _method(found: Assessment, method: Method) -> Iterator[Block]:
             )
             rows += [
                 (
-                    f"– recovery: {r.description} ({r.dependence} dependence)",
+                    f"– recovery: {r.description} ({r.mean:.3g} alone; {r.dependence} dependence)",
                     _source(r),
                     scientific(r.failing),
                     "",
                 )
                 for r in step.recoveries
             ]
+        rows.append(("Sum", "", "", scientific(sum(step.unrecovered for step in event.steps))))
         yield Table(
             f"{event.id}: steps", ("Step", "Source", "Fails", "Unrecovered"), rows, labels=2
         )
@@ -304,5 +307,6 @@ def _network(id_: str, use: NetworkUse, found: NetworkResult) -> Iterator[Block]
             f"{scientific(band.mean)}, with a sampling error of {band.error:.1e}, and the 5th to "
             f"95th "
             f"percentile {scientific(band.p05)} to {scientific(band.p95)}. Varied: "
-            f"{', '.join(band.varied)}. Held fixed: {', '.join(band.fixed)}."
+            f"{', '.join(band.varied)}. Held fixed: {', '.join(band.fixed)}. That band holds the "
+            f"network's inputs alone, and so is not the HEP's distribution of record."
         )

@@ -61,7 +61,7 @@ def move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
     if not moves:
         yield Paragraph(f"No HEP has moved since {name}.")
         return
-    rows = []
+    rows, last = list[tuple[str, ...]](), ""
     for move in moves:
         causes = [
             f"{a.summary} (action {a.number}, {a.author})" + f": {a.reason}" * bool(a.reason)
@@ -74,7 +74,15 @@ def move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
             "\n".join([*earlier, *causes])
             or "No input has changed: the software gives another figure."
         )
-        rows.append((move.event, why, scientific(move.before), scientific(move.after)))
+        change = "–"
+        if move.before and move.after is not None:
+            change = f"{100 * (move.after / move.before - 1):+,.4g}%"
+        same = bool(rows) and why == last
+        figures, last = map(scientific, (move.before, move.after)), why
+        rows.append((move.event, "As above." if same else why, *figures, change))
     yield Table(
-        f"HEPs that have moved since {name}", ("Event", "Why", "Then", "Now"), rows, labels=2
+        f"HEPs that have moved since {name}",
+        ("Event", "Why", "Then", "Now", "Change"),
+        rows,
+        labels=2,
     )
