@@ -10,13 +10,20 @@ MISSING = frozenset({"", ".", "na", "n/a", "nan", "#n/a", "#null!"})
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Both marks, or a mark that is never decimal, leave no doubt.
+_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}(?:([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+"
+    r"|([\xa0\u202f'’])\d{3}(?:\2\d{3})*(?:[.,]\d+)?)"
+)
 
 
 def to_number(cell: str) -> float | None:
     """A point or a comma is the decimal mark. Anything but a finite number gives None."""
     text = cell.replace("−", "-")
     if not _NUMBER.fullmatch(text):
-        return None
+        if not (grouped := _GROUPED.fullmatch(text)):
+            return None
+        text = text.replace(grouped[1] or grouped[2], "")
     value = float(text.replace(",", "."))
     return value if math.isfinite(value) else None
 

@@ -14,6 +14,19 @@ if TYPE_CHECKING:
     from hra.demo import build_demo as build_demo
     from hra.errors import INPUT_ERRORS as INPUT_ERRORS
     from hra.errors import HraError as HraError
+    from hra.evidence.applying import generate as generate
+    from hra.evidence.fitted import Fitted as Fitted
+    from hra.evidence.fitted import read_fitted as read_fitted
+    from hra.evidence.generated import Generated as Generated
+    from hra.evidence.generators.scikit import Scikit as Scikit
+    from hra.evidence.protocol import Generator as Generator
+    from hra.evidence.protocol import Regressor as Regressor
+    from hra.evidence.reading import Reading as Reading
+    from hra.evidence.registry import list_generators as list_generators
+    from hra.evidence.slicing import Slicing as Slicing
+    from hra.evidence.training import train as train
+    from hra.evidence.transitions import estimate_transition as estimate_transition
+    from hra.evidence.watching import Watch as Watch
     from hra.factors import factor_table as factor_table
     from hra.failures.assessment import Assessment as Assessment
     from hra.failures.cut_sets import Risk as Risk
@@ -87,6 +100,17 @@ _HOMES = {
     "hra.taxonomies": ("read_taxonomy",),
     "hra.demo": ("build_demo",),
     "hra.errors": ("INPUT_ERRORS", "HraError"),
+    "hra.evidence.applying": ("generate",),
+    "hra.evidence.fitted": ("Fitted", "read_fitted"),
+    "hra.evidence.generated": ("Generated",),
+    "hra.evidence.generators.scikit": ("Scikit",),
+    "hra.evidence.protocol": ("Generator", "Regressor"),
+    "hra.evidence.reading": ("Reading",),
+    "hra.evidence.registry": ("list_generators",),
+    "hra.evidence.slicing": ("Slicing",),
+    "hra.evidence.training": ("train",),
+    "hra.evidence.transitions": ("estimate_transition",),
+    "hra.evidence.watching": ("Watch",),
     "hra.factors": ("factor_table",),
     "hra.files": ("is_study",),
     "hra.judgments.comparisons": ("Comparison", "Comparisons"),

@@ -36,7 +36,7 @@ def read_table(
     if suffix in WORKBOOKS:
         grids = read_workbook(file)
     else:
-        grids = {"": _read_spss(file) if suffix == ".sav" else _read_text(file, encoding)}
+        grids = {"": _read_spss(file) if suffix == ".sav" else read_text_grid(file, encoding)}
     grids = {title: grid for title, grid in grids.items() if grid.rows}
     if not grids:
         raise HraError(f"{name} is empty. Give a table with a row of headings.")
@@ -63,7 +63,7 @@ def _rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
     return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
 
 
-def _read_text(file: InputFile, encoding: str | None) -> Grid:
+def read_text_grid(file: InputFile, encoding: str | None) -> Grid:
     from clevercsv import Detector
 
     stream = io.StringIO(file.text(encoding), newline=None)

@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from event_reports.numbers import to_number
 from hra.errors import HraError
 
 Document = TypeVar("Document", bound=BaseModel)
@@ -34,3 +35,9 @@ def validated(kind: type[Document], data: object, origin: str = "") -> Document:
             problem = first["msg"].removeprefix("Value error, ").rstrip(".")
             problem = f"{place}: {problem}" if first["loc"] else problem
         raise HraError(f"{origin}: {problem}." if origin else f"{problem}.") from None
+
+
+def number_in(text: str) -> float:
+    if (number := to_number(text.strip())) is None:
+        raise HraError(f"{text} is not a number. Type one, such as 0.5.")
+    return number

@@ -27,6 +27,12 @@ class Filter:
         self._log_scale = 0.0
         self.slice = 0
 
+    def __copy__(self) -> "Filter":
+        """Steps of the copy leave this one as it is."""
+        twin = Filter.__new__(Filter)
+        vars(twin).update(vars(self), _static=dict(self._static))
+        return twin
+
     def step(
         self, findings: Findings, forced: Mapping[Instance, int], targets: Sequence[Instance]
     ) -> tuple[list[Array], float]:

@@ -1,7 +1,7 @@
 """A worked study of a steam generator tube rupture, built from synthetic inputs."""
 
 import hashlib
-from importlib.resources import files
+from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
@@ -100,8 +100,16 @@ def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
         network = network.with_case(name, findings)
     study.networks.save(network)
     study.priors.check(target=inputs["target"], record=True)
+    _attach_alarms(study, inputs["alarms"])
     extras = [Request(kind=kind) for kind in inputs["extras"]]
     study.analyses.record(evidence=inputs["evidence"], target=inputs["target"], extras=extras)
+
+
+def _attach_alarms(study: Study, alarms: dict[str, str]) -> None:
+    with as_file(files(__name__) / "alarms.csv") as path:
+        # The recorded findings already speak of stress.
+        own: dict[str, Any] = {"name": "alarm rate", "cross_check": True, "synthetic": True}
+        study.evidence.attach("logged-value", path, "stress", settings=alarms, **own)
 
 
 def _add_failures(study: Study, inputs: dict[str, Any]) -> None:

@@ -49,3 +49,4 @@ scenarios:
   short of time: [available_time=poor, stress@0=poor]
   after retraining: [do(training=good)]
 extras: [inputs, improve]
+alarms: {cuts: "5, 10", classes: "good, nominal, poor"}

@@ -81,7 +81,7 @@ def _with_prior(network: Network, nodes: Sequence[str], notes: list[str]) -> Net
     return network
 
 
-def _added(
+def with_counts(
     network: Network,
     table: TableSpec,
     source: Source,
@@ -124,7 +124,7 @@ def learn_counts(
             f"{listing(table.states)}."
         )
     network = _with_prior(network, [node], notes)
-    network = _added(
+    network = with_counts(
         network,
         network.table_spec(node, transition),
         source_of(found),
@@ -181,7 +181,7 @@ def learn(
     found = learning.count(model, data.groups, tables, update, memory_budget(), progress)
     touched = tuple(key for key, counts in found.counts.items() if counts.any())
     for key in touched:
-        network = _added(
+        network = with_counts(
             network,
             tables[key],
             data.source,

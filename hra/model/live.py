@@ -1,6 +1,7 @@
 """A filter for a run that is still going on."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,6 +83,12 @@ class LiveFilter:
             for each, belief in zip(self._targets, values, strict=True)
         }
         return LiveBeliefs(taken, log_evidence, marginals)
+
+    def forecast(self, slices: int) -> list[LiveBeliefs]:
+        """The slices to come, if nothing more is seen. The filter stays where it is."""
+        ahead = copy(self)
+        ahead._filter = copy(self._filter)
+        return [ahead.step() for _ in range(slices)]
 
     def _check(self, forced: Mapping[Instance, int]) -> None:
         model = self._model

@@ -12,6 +12,7 @@ from hra.model.analysis import NetworkAnalysis
 from hra.model.tracing import trace_entry
 from hra.plans.copying import command_for
 from hra.report.document import Block, Diagram, Heading, Links, Note, Paragraph, Table
+from hra.report.evidence_chapter import evidence_chapter
 from hra.report.references import REFERENCES
 from hra.report.sections import (
     data,
@@ -26,7 +27,7 @@ from hra.report.sections import (
     tables,
     team,
 )
-from hra.report.sections.analysis import analysis_blocks, evidence_table, headline
+from hra.report.sections.analysis import analysis_blocks, headline
 from hra.report.wording import counted
 from hra.study.networks import judgment_of
 from hra.study.study import Study
@@ -75,7 +76,7 @@ class Chapters:
             "Factor analysis": self._factors(),
             "Judgments": self._judgments(),
             "Model": self._model(),
-            "Evidence": self._evidence(),
+            "Evidence": evidence_chapter(self.study, self.analyses),
             "Results": self._results(),
             "Limits": self._limits(),
             "Settings": self._settings(),
@@ -212,23 +213,12 @@ class Chapters:
             yield Heading(f"The priors of {name}, and the reports", 2)
             yield from or_why_not(lambda n=name: shares.prior_blocks(self.study.priors.check(n)))
 
-    def _evidence(self) -> Iterator[Block]:
-        for name, analysis in self.analyses.items():
-            if not isinstance(analysis, str) and analysis.question.findings:
-                yield Heading(name, 2, f"evidence {name}")
-                yield evidence_table(analysis)
-                yield Paragraph(
-                    "These findings are as the analyst stated them. Each was checked against the "
-                    "network's nodes and states, and together they are possible under it. No data "
-                    "validates a typed likelihood."
-                )
-
     def _inputs(self, name: str) -> list[tuple[str, str]]:
         judged = (
             (f"the judgment {j}", f"judgment {j}") for j in self.study.networks.judgments_of(name)
         )
         evidence = [("the evidence", f"evidence {name}")] * bool(
-            self.study.analyses.question(name).findings
+            self.study.analyses.question(name).findings or self.study.evidence.stated(name)
         )
         fitted = [("the event reports", "Data")] * bool(self.study.priors.in_force(name))
         return [

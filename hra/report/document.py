@@ -83,7 +83,8 @@ class Lines:
     """Series over `x`, or else over whole numbers from `start`.
 
     The first is the result and the others are references, unless they are all `peers`. `band`
-    is a label with a lower and an upper series.
+    is a label with a lower and an upper series. Unless it is `linear`, an axis over a wide range is
+    logarithmic.
     """
 
     caption: str
@@ -95,6 +96,7 @@ class Lines:
     x: Sequence[float] | None = None
     peers: bool = False
     band: tuple[str, Sequence[float], Sequence[float]] | None = None
+    linear: bool = False
 
 
 @dataclass(frozen=True)

@@ -100,15 +100,15 @@ def _lines(axes: Axes, block: Lines) -> None:
     if block.level is not None:
         axes.axhline(block.level, color=_GREY, lw=0.6, linestyle=":")
     every = [v for values in (*block.series.values(), *(block.band or ())[1:]) for v in values]
-    if block.level is None and 0 < min(every) < max(every) / 100:
+    if block.level is None and not block.linear and 0 < min(every) < max(every) / 100:
         axes.set_yscale("log")
         axes.yaxis.set_minor_formatter(NullFormatter())
     elif min(every) >= 0:
         axes.set_ylim(0, max(every) * 1.1 or 1)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
-    if block.x is None:
+    if block.x is None or (block.linear and not any(each % 1 for each in x)):
         axes.xaxis.set_major_locator(MaxNLocator(nbins=12, integer=True))
-    elif 0 < min(x) * 50 <= max(x):
+    elif not block.linear and 0 < min(x) * 50 <= max(x):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from event_reports.grid import listing
 from hra.errors import HraError
+from hra.evidence.fitted import Fitted
 from hra.files import PathLike, write_file
 from hra.report.chapters import Chapters
 from hra.report.document import Block, Document, Heading, Links, Note, Paragraph
 from hra.report.failure_chapters import FailureChapters
-from hra.report.sections import failures, record, verification
+from hra.report.sections import evidence, failures, record, verification
 from hra.report.wording import counted
 from hra.study.checks import Check, check_study
 from hra.study.outline import ALWAYS, headings, printed
@@ -48,6 +49,23 @@ def write_report(
         if stale:
             study.analyses.refresh()
         return write_file(path, render(build_report(study, progress), progress))
+
+
+def write_card(fitted: Fitted, path: PathLike) -> Path:
+    """A model card on its own, with its plots."""
+    facts = {"Model hash": fitted.sha256, "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+    blocks = [
+        Heading("Validation"),
+        Paragraph(evidence.METHOD),
+        *evidence.card_blocks(fitted, named=False),
+    ]
+    card = Document(
+        f"Model card: {fitted.generator}",
+        "Draft" + " · synthetic data" * fitted.synthetic,
+        facts,
+        blocks,
+    )
+    return write_file(path, _renderer(Path(path))(card, None))
 
 
 def _renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
@@ -140,7 +158,7 @@ def _summary(
         + verification.recheck_text(check)
     )
     yield Links("See", [("the verification", "Verification")])
-    if steps := [step for step in study.status() if step.state != "done"]:
+    if steps := [step for step in study.status() if step.state not in ("done", "optional")]:
         yield record.status_table(steps, "Steps not done")
     if omitted := [each for each in headings(about) if each not in (*printed(about), *ALWAYS)]:
         yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")

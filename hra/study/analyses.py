@@ -18,6 +18,7 @@ from hra.model.network import Network
 from hra.model.posing import Assumption
 from hra.model.requests import Answer, Request
 from hra.study import kinds
+from hra.study.attached import with_attached
 from hra.study.kinds import FactorSettings, Result, StoredTable
 from hra.study.networks import Networks
 from hra.study.ratings import Ratings
@@ -179,11 +180,15 @@ class Analyses:
         return self._store.get(kinds.QUESTION, self._networks.choose(network)) or Question()
 
     def asked(self, network: str | None = None) -> tuple[Network, Question]:
-        """The network and its recorded question, as of one revision."""
+        """The network and its recorded question with the attached evidence, as of one revision."""
         with self._store.snapshot():
-            model, question = self._networks.get(network), self.question(network)
-        _check(model, question)
-        return model, question
+            model = self._networks.get(network)
+            _check(model, self.question(network))
+            return model, self.in_force(model)
+
+    def in_force(self, network: Network) -> Question:
+        """The recorded question, with the findings of the attached generators after its own."""
+        return with_attached(self._store, network)
 
     def run(self, network: str | None = None, progress: Progress | None = None) -> NetworkAnalysis:
         """The recorded question, answered from the current inputs. It records nothing."""
@@ -222,7 +227,7 @@ class Analyses:
             )
             kept = Question(**{k: v for k, v in vars(question).items() if given[k] is None})
             _check(model, kept)
-            result = analyse_network(model, question, progress)
+            result = analyse_network(model, with_attached(self._store, model, question), progress)
             change.summary = f"Record the analysis of {model.name}{_difference(before, question)}"
             change.put(kinds.QUESTION, model.name, question)
             inputs = self._network_inputs(model.name)
@@ -260,7 +265,10 @@ class Analyses:
 
     def _network_inputs(self, name: str) -> Inputs:
         question = self._store.hash(kinds.QUESTION, name)
-        return self._networks.inputs(name) | {"the evidence or settings": question}
+        is_attached = self._store.keys(kinds.ATTACHMENT, name)
+        attached = self._store.scope_hash(kinds.ATTACHMENT, name) if is_attached else None
+        own = {"the evidence or settings": question, "the attached evidence": attached}
+        return self._networks.inputs(name) | own
 
     def recorded(self) -> list[Recorded]:
         def entry(

@@ -95,7 +95,7 @@ def _results(study: Study) -> Iterator[Remark]:
         ):
             yield Remark("no result", f"{each.name}, {extra['kind']}", extra["error"])
     for step in study.status():
-        if step.name in ("Reports", "Analysis") and step.state == "needs input":
+        if step.name in ("Reports", "Evidence", "Analysis") and step.state == "needs input":
             yield Remark("needs input", step.name, f"{step.summary}. {step.next}")
 
 
@@ -117,6 +117,11 @@ def _judgments(study: Study) -> Iterator[Remark]:
 def _network(study: Study, network: Network) -> Iterator[Remark]:
     name, tables = network.name, [t for t in network.spec.tables() if t.recipe.method]
     yield from (Remark("needs input", name, text) for text in network.needs_input.values())
+    for key, stated in study.evidence.stated(name).items():
+        if stated.generated.standing != "calibrated" and not stated.cross_check:
+            yield Remark(
+                "not validated", name, f"The evidence {key} is {stated.generated.standing}."
+            )
     if study.priors.out_of_date(name):
         yield Remark("out of date", name, "The ratings have changed since its priors were set.")
     if own := [table.name for table in tables if table.recipe.illustrative]:
@@ -214,7 +219,7 @@ def _recomputed(
     for network in networks:
         # Why a network gives no result is listed already.
         with suppress(*INPUT_ERRORS):
-            question = study.analyses.question(network.name)
+            question = study.analyses.in_force(network)
             assumed, names = network.assuming(question.policy), network.names()
             instance, index, target = names.target(question.target or default_target(network))
             node, state = str(instance), names.states(instance)[index]

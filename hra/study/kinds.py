@@ -8,6 +8,8 @@ from event_reports.grid import Grid, Row
 from event_reports.records import Exclusion, Failure, Rating, Record, Report, Source
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
+from hra.evidence.fitted import Fitted
+from hra.evidence.generated import Generated, Pairs
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.psa import BasicEvents, CutSets, Descriptions, Dismissal, Substitutions
@@ -133,6 +135,15 @@ class Versus(Record):
     action: str | None = None
 
 
+class Attachment(Record):
+    """What a generator made of some data, for a node. `pairs` are of a class and a state."""
+
+    node: str
+    pairs: Pairs
+    generated: Generated
+    cross_check: bool = False
+
+
 class Result(Record):
     """What was computed, and the content hash of each input at the time."""
 
@@ -163,6 +174,8 @@ NETWORK_RESULT = Kind("network result", Result)
 VERDICT = Kind("verdict", Verdict)
 VERSUS = Kind("comparison of networks", Versus)
 PRIORS = Kind("priors", PriorSettings)
+FITTED = Kind("fitted generator", Fitted)
+ATTACHMENT = Kind("attached evidence", Attachment)
 FAILURE = Kind("failure event", FailureEvent)
 FAILURE_SETTINGS = Kind("failure settings", Settings)
 REVIEW = Kind("review", Review)

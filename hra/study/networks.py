@@ -13,8 +13,10 @@ from hra.model.network import Network
 from hra.model.network_files import parse_network, template
 from hra.model.recipes import order_caution
 from hra.model.spec import NetworkSpec, TableSpec
+from hra.study.attached import with_attached
 from hra.study.kinds import (
     ACCEPTANCE,
+    ATTACHMENT,
     COMPARISONS,
     EXPERT,
     NETWORK,
@@ -142,6 +144,7 @@ class Networks:
         try:
             if not network.needs_input:
                 network.findings([*question.findings, *filter(None, [question.target])])
+                with_attached(self._store, network)
         except HraError as error:
             stale = [f"The recorded evidence or target no longer fits. {error}"]
         used = {judgment_of(t) for spec in self._store.all(NETWORK).values() for t in spec.tables()}
@@ -181,6 +184,8 @@ class Networks:
                 change.put(QUESTION, name, question)
             if priors := self._store.get(PRIORS, original.name):
                 change.put(PRIORS, name, priors)
+            for key, each in self._store.all(ATTACHMENT, original.name).items():
+                change.put(ATTACHMENT, key, each, name)
         shared = self.judgments_of(original.name)
         return NetworkAdded(
             name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
@@ -205,7 +210,7 @@ class Networks:
                 raise HraError("Name another network or a revision to compare it with.")
             other = other or second.name
             first = self.get(other) if revision is None else self.at(revision, other)
-            question = self._store.get(QUESTION, second.name) or Question()
+            question = with_attached(self._store, second)
         names = other + f" at revision {revision}" * (revision is not None), second.name
         first, second = (each.assuming(question.policy) for each in (first, second))
         found = compare_networks(first, second, target or question.target, question.findings, names)
@@ -290,4 +295,6 @@ class Networks:
             change.delete(QUESTION, name)
             change.delete(NETWORK_RESULT, name)
             change.delete(PRIORS, name)
+            for key in self._store.keys(ATTACHMENT, name):
+                change.delete(ATTACHMENT, key, name)
             change.delete(VERSUS, name)

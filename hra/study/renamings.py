@@ -10,7 +10,16 @@ from hra.model.network import Network
 from hra.model.renaming import Renaming
 from hra.model.requests import Request, Stated
 from hra.model.spec import PREVIOUS, NetworkSpec, table_name
-from hra.study.kinds import ACCEPTANCE, COMPARISONS, FAILURE, NETWORK, PRIORS, QUESTION, SETUP
+from hra.study.kinds import (
+    ACCEPTANCE,
+    ATTACHMENT,
+    COMPARISONS,
+    FAILURE,
+    NETWORK,
+    PRIORS,
+    QUESTION,
+    SETUP,
+)
 from hra.study.networks import judgment_of, stored_judgment, using_judgment
 from hra.study.store import Change, Store
 
@@ -24,6 +33,12 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
     for renaming in renamings:
         if question := store.get(QUESTION, spec.name):
             change.put(QUESTION, spec.name, _question(question, renaming, arcs))
+        for key, stated in store.all(ATTACHMENT, spec.name).items():
+            pairs = tuple(
+                (kind, renaming.state(stated.node, state)) for kind, state in stated.pairs
+            )
+            moved_to = {"node": renaming.name(stated.node), "pairs": pairs}
+            change.put(ATTACHMENT, key, stated.model_copy(update=moved_to), spec.name)
         for id_, event in store.all(FAILURE).items():
             if event.network and event.network.network == spec.name:
                 use = _use(event.network, renaming)

@@ -11,7 +11,7 @@ from hra.study.analyses import Recorded
 if TYPE_CHECKING:
     from hra.study.study import Study
 
-State = Literal["done", "to do", "needs input", "out of date"]
+State = Literal["done", "to do", "optional", "needs input", "out of date"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ def steps_of(study: "Study") -> list[Step]:
         ),
         _judgments(study),
         _model(study),
+        _evidence(study),
         _unanswerable(study, networks)
         or _results(
             "Analysis",
@@ -42,6 +43,26 @@ def steps_of(study: "Study") -> list[Step]:
         ),
         _failures(study),
     ]
+
+
+def _evidence(study: "Study") -> Step:
+    own = study.evidence
+    try:
+        attached = [
+            e for name in study.networks.names() if own.stated(name) for e in own.attached(name)
+        ]
+    except HraError as error:
+        return Step("Evidence", "needs input", "Attached evidence does not fit", str(error))
+    if not attached:
+        return Step(
+            "Evidence", "optional", "No data is attached", "Attach some, or train a generator."
+        )
+    checks = sum(bool(each.cross_check) for each in attached)
+    return Step(
+        "Evidence",
+        "done",
+        f"{len(attached) - checks} attached as evidence, {checks} as cross-checks",
+    )
 
 
 def _failures(study: "Study") -> Step:

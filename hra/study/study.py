@@ -10,10 +10,22 @@ from hra.files import PathLike, is_study, read_file
 from hra.model.network import Network
 from hra.model.network_files import parse_network
 from hra.study.analyses import Analyses
+from hra.study.evidence import Generators
 from hra.study.failures import Failures
 from hra.study.freezes import Freezes
 from hra.study.judgments import Judgments
-from hra.study.kinds import ABOUT, COMPARISONS, FAILURE, RATING, REPORT, TAXONOMY, THE_ONE, About
+from hra.study.kinds import (
+    ABOUT,
+    ATTACHMENT,
+    COMPARISONS,
+    FAILURE,
+    FITTED,
+    RATING,
+    REPORT,
+    TAXONOMY,
+    THE_ONE,
+    About,
+)
 from hra.study.networks import Networks
 from hra.study.opening import created_store, open_store
 from hra.study.outline import described
@@ -45,6 +57,7 @@ class Study:
         self.networks = Networks(store)
         self.judgments = Judgments(store, self.networks)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
+        self.evidence = Generators(store, self.networks, self.analyses)
         self.structure = Structure(store, self.ratings, self.analyses, self.networks)
         self.priors = Priors(store, self.reports, self.ratings, self.networks)
         self.failures = Failures(store, self.reports, self.networks)
@@ -86,12 +99,15 @@ class Study:
     def synthetic_inputs(self) -> list[str]:
         sql = (
             "SELECT 1 FROM current JOIN documents USING (hash) WHERE kind = ? AND "
-            "json_extract(body, '$.synthetic') LIMIT 1"
+            "(json_extract(body, '$.synthetic') OR json_extract(body, '$.generated.synthetic')) "
+            "LIMIT 1"
         )
         named = {
             "reports": REPORT.name,
             "ratings": RATING.name,
             "judgments": COMPARISONS.name,
+            "training data": FITTED.name,
+            "recordings": ATTACHMENT.name,
             "failure events": FAILURE.name,
         }
         return [name for name, kind in named.items() if self._store.query(sql, kind)]

@@ -98,6 +98,7 @@ def test_impossible_evidence_is_not_recorded(demo):
 
 def test_findings_on_a_removed_node_can_be_withdrawn(demo):
     demo.networks.save(demo.networks.get().remove_node("stress"))
+    demo.evidence.detach("alarm rate")
     for position in (5, 2, 1):
         with pytest.raises(hra.HraError, match="no node stress"):
             demo.analyses.run()

@@ -102,7 +102,7 @@ async def test_a_diagram_is_imported_solved_and_exported_by_keys(study, tmp_path
         await analyst.sees("□ treat", "◇ sale")
         await analyst.press("x")
         await analyst.type("out.net")
-        await analyst.press("5")
+        await analyst.press("6")
         await analyst.sees("Expected utility 729.225", "p policy")
         await analyst.press("a")
         await analyst.type("limited")

@@ -60,10 +60,10 @@ async def test_a_dynamic_diagram_from_nothing_and_three_questionnaires(
             answered(workbook, tmp_path / "questionnaire.xlsx", expert, strength)
         await analyst.press("i")
         await analyst.type(f"{tmp_path}/e?.xlsx")
-        await analyst.sees("3 Judgments✓", "0.6667")
+        await analyst.sees("3Judgments✓", "0.6667")
         await analyst.press("4", "full_stop")
         await analyst.sees("⇠ tired", "beliefs at slice 1")
-        await analyst.press("5", "p")
+        await analyst.press("6", "p")
         await analyst.sees("rest")
 
     # Seeing fatigue leaves nothing to remember, so each slice is decided by itself.

@@ -5,7 +5,7 @@ from tests.tui.analyst import workbench
 
 async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
     async with workbench(study) as analyst:
-        await analyst.press("6", "n")
+        await analyst.press("7", "n")
         await analyst.type("A")
         await analyst.type("action")
         await analyst.press("tab", "tab", "left")
@@ -18,7 +18,7 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
         await analyst.sees("Why this number?")
         await analyst.press("escape", "r", "enter")
         await analyst.sees("✓2.00e-03 A")
-        await analyst.press("7", "F", "enter")
+        await analyst.press("8", "F", "enter")
         await analyst.sees("Frozen as Issue 1.")
         await analyst.press("p")
         await analyst.type(str(tmp_path / "r.docx"))
@@ -29,7 +29,7 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
 
 async def test_a_combination_is_assessed_in_its_order(demo):
     async with workbench(demo, (140, 40)) as analyst:
-        await analyst.press("6", "c")
+        await analyst.press("7", "c")
         await analyst.type("assessed COOLDOWN")
         await analyst.press("enter", *["right", "tab"] * 4)
         await analyst.sees("Dependence: complete")
@@ -74,7 +74,7 @@ def test_the_commands(run, study, corpus, tmp_path):
 async def test_every_part_of_a_bare_event_can_be_opened(study):
     study.failures.set("A")
     async with workbench(study) as analyst:
-        await analyst.press("6")
+        await analyst.press("7")
         for part in ("Sum of steps", "Cited value", "Timeline", "Dependence on", "diagnosis"):
             await analyst.press("enter")
             await analyst.type(part)

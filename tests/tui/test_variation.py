@@ -84,7 +84,7 @@ async def test_the_analysis_tab_shows_them_and_copies_a_sweep(study):
     async with workbench(study) as analyst:
         await analyst.press("4", "end", "e", "tab")
         await analyst.type("error factor 3")
-        await analyst.press("5", "e")
+        await analyst.press("6", "e")
         await analyst.type("training")
         await analyst.press("enter", "C")
         await analyst.type("untrained")

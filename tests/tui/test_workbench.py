@@ -31,7 +31,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         await analyst.press("1", "2", "q")
         await analyst.type("unclear")
         await analyst.press("n", "2", "1", "n", "4", "0", "n", "0", "1", "escape", "2", "r")
-        await analyst.sees("2 Factors✓", "2 variables and 4 cases")
+        await analyst.sees("2Factors✓", "2 variables and 4 cases")
 
         await analyst.press("4", "t", "enter", "3", "end", "enter")
         await analyst.sees(
@@ -39,12 +39,12 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         )
         await analyst.press("2", "enter", "enter", "enter", "2")
         await analyst.sees("CR 0.000")
-        await analyst.press("enter", "2", "enter", "enter", "5", "e")
+        await analyst.press("enter", "2", "enter", "enter", "6", "e")
         await analyst.type("sa")
         await analyst.type("2")
         await analyst.sees("sa@2 = lost", "training poor")
 
-        await analyst.press("7", "p", "enter")
+        await analyst.press("8", "p", "enter")
         await analyst.sees("Last written to plant.pdf")
 
     with hra.open_study("plant.hra") as study:
@@ -67,10 +67,10 @@ async def test_a_change_shows_as_out_of_date_until_it_is_undone(demo):
     async with workbench(demo) as analyst:
         await analyst.press("3", "end", "e")
         await analyst.type("synthetic A")
-        await analyst.press("enter", "5", "enter", "escape", "5")
-        await analyst.sees("5 Analysis!", "OUT OF DATE", "the judgment sa")
+        await analyst.press("enter", "5", "enter", "escape", "6")
+        await analyst.sees("6Analysis!", "OUT OF DATE", "the judgment sa")
         await analyst.press("u")
-        await analyst.sees("5 Analysis✓")
+        await analyst.sees("6Analysis✓")
         await analyst.press("h")
         await analyst.sees("(undone)")
 
@@ -120,7 +120,7 @@ async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):
         await analyst.type("0.001", then="tab")
         await analyst.press("tab")
         await analyst.type("0.1")
-        await analyst.press("x", "enter", "5")
+        await analyst.press("x", "enter", "6")
         await analyst.sees("P(crew=fails) = 0.0127")
     exported = hra.read_network(tmp_path / "plant.yaml")
     assert exported.infer()["crew"]["fails"] == pytest.approx(0.1 * 0.1 + 0.2 * 0.01 + 0.7 * 0.001)
@@ -128,7 +128,7 @@ async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):
 
 async def test_filtering_and_likelihoods(demo):
     async with workbench(demo) as analyst:
-        await analyst.press("5", "m", "o", "d", "e")
+        await analyst.press("6", "m", "o", "d", "e")
         await analyst.type("teamwork")
         await analyst.press("tab")
         await analyst.type("3 2 1")

@@ -73,7 +73,9 @@ class Asking:
             note(f"Saved cases are used only with --case: {'; '.join(cases)}.")
         if hra.is_study(self.model):
             with hra.open_study(self.model) as study:
-                if study.analyses.question(self.network).findings:
+                if study.analyses.question(self.network).findings or study.evidence.stated(
+                    self.network
+                ):
                     note("The evidence recorded in the study is not used here. See: hra analyse")
         saved = self.asked.case(self.case) if self.case else ()
         typed = read_findings(self.findings, self.evidence_file, self.forced, self.encoding)

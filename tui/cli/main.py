@@ -8,6 +8,7 @@ from typer import Typer
 
 from hra.errors import INPUT_ERRORS
 from tui.cli import (
+    evidence,
     factors,
     failures,
     inference,
@@ -46,6 +47,7 @@ app.add_typer(judgments.commands, name="judgments")
 app.add_typer(network.commands, name="network")
 app.command()(learning.learn)
 app.command()(network.convert)
+app.add_typer(evidence.commands, name="evidence")
 app.add_typer(inference.commands)
 app.add_typer(variation.commands)
 app.add_typer(failures.commands, name="failures")

@@ -93,11 +93,13 @@ class AnalysisTab(QueriesTab):
     def reload(self) -> None:
         name = self.workspace.network
         findings = self.study.analyses.question(name).findings if name else ()
+        attached = self.study.evidence.stated(name) if name else {}
         self._findings.fill(
             {
                 str(i): f"{'do ' * each.forced}{each.node} = {each.value}"
                 for i, each in enumerate(findings)
             }
+            | {f"tab 5: {each}": f"tab 5: {each}" for each in attached}
         )
         self._findings.border_subtitle = "" if findings else "e adds a finding"
         self._say("Computing…")
@@ -259,7 +261,9 @@ class AnalysisTab(QueriesTab):
             )
 
     def action_remove_finding(self) -> None:
-        if (position := self._findings.current) and (name := self.workspace.network):
+        if not (position := self._findings.current or "").isdigit():
+            self.tell(*["Detach it on the Evidence tab."] * bool(position))
+        elif name := self.workspace.network:
             self.perform("Computing", lambda _: self.study.analyses.withdraw(int(position), name))
 
     def action_band(self) -> None:

@@ -53,6 +53,11 @@ class Values(dict[str, str]):
         except ValueError:
             raise HraError(f"{self[key]} is not a whole number. Type one, such as 3.") from None
 
+    def number(self, key: str) -> float | None:
+        from hra.validation import number_in
+
+        return number_in(self[key]) if self[key] else None
+
     def path(self, key: str) -> Path:
         if not self[key]:
             raise HraError("No file is named. Type its path, or press ctrl+o to browse.")

@@ -41,7 +41,8 @@ class ModelTab(StepTab):
     STEP = "Model"
     METHOD = (
         f"{LEGEND} The arcs into the node under the cursor are orange, and those out of it blue. "
-        "A bar is the belief in the node's first state, given the evidence on tab 5.\n\nEach node "
+        "A bar is the belief in the node's first state, given the evidence on tabs 5, 6.\n\nEach "
+        "node "
         "has states from worst to best, and a recipe for its table. A decision observes its "
         "parents. After a change of structure, ? marks the nodes that need input; no number is "
         "made up for them."
@@ -107,7 +108,11 @@ class ModelTab(StepTab):
         length = f"{network.slices:,} slices" if network and network.is_dynamic else ""
         self._show_beliefs(length, {})
         if network and network.nodes and not network.needs_input:
-            question = self.study.analyses.question(network.name)
+            try:
+                question = self.study.analyses.in_force(network)
+            except hra.HraError as error:
+                self._show_beliefs(f"no beliefs: {error}", {})
+                return
             where = f" at slice {self._slice} of 0–{network.slices - 1}" * network.is_dynamic
             self.compute(
                 partial(beliefs_at, network, question, self._slice),

@@ -57,12 +57,13 @@ class QueriesTab(StepTab):
         try:
             network = self.study.networks.get(self.workspace.network)
             network.require_complete()
+            question = self.study.analyses.in_force(network)
         except INPUT_ERRORS as error:
             self.workspace.complain(
                 str(error) if self.workspace.network else "Add a network on tab 4 first."
             )
             return None
-        return network.assuming(self.study.analyses.question(network.name).policy)
+        return network.assuming(question.policy)
 
     def _record(self, **changes: Any) -> None:
         if network := self._network():
@@ -89,7 +90,7 @@ class QueriesTab(StepTab):
     def action_request(self, kind: Kind) -> None:
         if not (network := self._network()):
             return
-        question = self.study.analyses.question(network.name)
+        question = self.study.analyses.in_force(network)
 
         def submit(values: Values) -> tuple[Request, list[Block]]:
             request = read_request(kind, values)
@@ -153,7 +154,7 @@ class QueriesTab(StepTab):
     def action_sample(self) -> None:
         if not (network := self._network()):
             return
-        findings = self.study.analyses.question(network.name).findings
+        findings = self.study.analyses.in_force(network).findings
 
         def submit(values: Values) -> str:
             count, seed = values.whole("count") or 0, values.whole("seed") or 0

@@ -17,6 +17,7 @@ from hra.report.document import Block, Paragraph, Table
 from hra.report.sections.record import history_table
 from hra.study.status import Step
 from tui.screens.analysis import AnalysisTab
+from tui.screens.evidence import EvidenceTab
 from tui.screens.factors import FactorsTab
 from tui.screens.failures import FailuresTab
 from tui.screens.judgments import JudgmentsTab
@@ -27,8 +28,19 @@ from tui.screens.reports import ReportsTab
 from tui.screens.step_tab import StepTab
 from tui.text import one_line, plain, printable
 
-TABS = (ReportsTab, FactorsTab, JudgmentsTab, ModelTab, AnalysisTab, FailuresTab, ReportTab)
-MARKS = {"done": "✓", "to do": "", "needs input": "?", "out of date": "!"}
+TABS = (
+    ReportsTab,
+    FactorsTab,
+    JudgmentsTab,
+    ModelTab,
+    EvidenceTab,
+    AnalysisTab,
+    FailuresTab,
+    ReportTab,
+)
+MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
+# Below this the tabs fit only with no space after their numbers.
+_WIDE = 92
 _HISTORY_SHOWN = 500
 _STATUS_DELAY_SECONDS = 0.1
 
@@ -98,6 +110,9 @@ class Workspace(Screen[None]):
         self._show_status()
         self.tab.enter()
 
+    def on_resize(self) -> None:
+        self._show_status()
+
     def action_turn(self, step: int) -> None:
         self.action_open((self._index + step) % len(TABS))
 
@@ -122,8 +137,9 @@ class Workspace(Screen[None]):
     def _show_status(self) -> None:
         for name in self.query(_TabName):
             step = self._steps.get(TABS[name.index].STEP)
+            gap = " " * (self.size.width >= _WIDE)
             name.update(
-                f"{name.index + 1} {TABS[name.index].STEP}{MARKS[step.state] if step else ''}"
+                f"{name.index + 1}{gap}{TABS[name.index].STEP}{MARKS[step.state] if step else ''}"
             )
             name.set_class(name.index == self._index, "-active")
         step = self._steps.get(self.tab.STEP)

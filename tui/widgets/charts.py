@@ -1,7 +1,7 @@
 """The document's figures, drawn with characters."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from rich.text import Text
 from textual.widget import Widget
@@ -13,14 +13,15 @@ from tui.text import one_line
 
 _MOST_TICKS = 12
 _FRAME_ROWS = 3
+_MARKERS = "·+x*o"
 
 
 class _ShortLabels(NumericAxisFormatter):
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        return [f"{tick:.3g}" for tick in ticks]
+        return [f"{tick:.3g}" if tick % 1 else f"{tick:.0f}" for tick in ticks]
 
 
-def _dots(x: Sequence[int], values: Sequence[float], count: int) -> list[tuple[float, float]]:
+def _dots(x: Sequence[float], values: Sequence[float], count: int) -> list[tuple[float, float]]:
     """The points, and enough between them to make about `count`."""
     steps = -(-count // len(x))
     between = [
@@ -36,11 +37,12 @@ class LineChart(PlotWidget, can_focus=False):
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="pane", allow_pan_and_zoom=False)
-        self._top = 1.0
+        self._bottom, self._top = 0.0, 1.0
 
     def on_mount(self) -> None:
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 8
         self.set_y_formatter(_ShortLabels())
+        self.set_x_formatter(_ShortLabels())
 
     def on_resize(self) -> None:
         self._label_rows()
@@ -48,9 +50,10 @@ class LineChart(PlotWidget, can_focus=False):
     def _label_rows(self) -> None:
         """Puts a round value at the centre of each row, so that a label is true of its row."""
         rows = max(2, self.size.height - _FRAME_ROWS)
-        step = round_step(self._top / (rows - 0.6))
-        self.set_ylimits(-step / 2, (rows - 0.5) * step)
-        self.set_yticks([step * row for row in range(0, rows, -(-rows // 8))])
+        step = round_step((self._top - self._bottom) / max(rows - 0.6 - bool(self._bottom), 0.4))
+        below = -int(self._bottom // step)
+        self.set_ylimits((-below - 0.5) * step, (rows - below - 0.5) * step)
+        self.set_yticks([step * (row - below) for row in range(0, rows, -(-rows // 8))])
 
     def show(self, lines: Lines | None, title: str = "") -> None:
         self.clear()
@@ -58,9 +61,9 @@ class LineChart(PlotWidget, can_focus=False):
         if lines is None:
             return
         (label, values), *references = lines.series.items()
-        x = list(range(lines.start, lines.start + len(values)))
-        for _, reference in references:
-            self.scatter(x, list(reference), marker="·", marker_style="bold")
+        x = list(lines.x or range(lines.start, lines.start + len(values)))
+        for marker, (_, reference) in zip(cycle(_MARKERS), references):
+            self.scatter(x, list(reference), marker=marker, marker_style="bold")
         edges = lines.band[1:] if lines.band else ()
         self.plot(x, list(values), "dark_orange", HiResMode.BRAILLE)
         if edges:
@@ -71,11 +74,18 @@ class LineChart(PlotWidget, can_focus=False):
         # A point on the upper limit falls outside the plot.
         self.set_xlimits(x[0], x[-1] + 0.02 * (x[-1] - x[0]))
         self.set_xticks(x[:: -(-len(x) // _MOST_TICKS)])
-        self._top = max(map(max, (*lines.series.values(), *edges))) or 1
+        self._bottom = min(0.0, *map(min, lines.series.values()))
+        self._top = max(0.0, *map(max, (*lines.series.values(), *edges))) or float(not self._bottom)
         self._label_rows()
         band = ["⠅⠅ 5–95%"] if edges else []
         self.border_subtitle = one_line(
-            "  ".join([f"⠒⠒ {label}", *band, *(f"·· {name}" for name, _ in references)])
+            "  ".join(
+                [
+                    f"⠒⠒ {label}",
+                    *band,
+                    *(f"{m * 2} {name}" for m, (name, _) in zip(cycle(_MARKERS), references)),
+                ]
+            )
         )
 
 

@@ -36,7 +36,7 @@ def curve(analysis: NetworkAnalysis) -> Lines:
     )
 
 
-def evidence_table(analysis: NetworkAnalysis) -> Table:
+def evidence_table(analysis: NetworkAnalysis, is_all: bool = True) -> Table:
     rows = [
         (
             f.node,
@@ -46,6 +46,7 @@ def evidence_table(analysis: NetworkAnalysis) -> Table:
         for f in analysis.question.findings
     ]
     caption = f"Evidence (log probability {analysis.beliefs.log_evidence:.6g})"
+    caption = caption if is_all else "Typed evidence"
     return Table(caption, ("Node", "Finding"), rows, labels=2)
 
 

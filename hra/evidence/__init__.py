@@ -1,0 +1,1 @@
+"""Generators: from recordings and tables to likelihoods for a node."""

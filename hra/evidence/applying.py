@@ -1,0 +1,247 @@
+"""Applying a generator: one finding for each slice, from the cases that end in it."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.evidence.calibration import Spread
+from hra.evidence.cases import Cut, cut
+from hra.evidence.cuts import read_cuts
+from hra.evidence.data import Data, Indices, Texts, runs_of
+from hra.evidence.fitted import Fitted, read_fitted
+from hra.evidence.folds import predicted
+from hra.evidence.generated import Generated, Slice
+from hra.evidence.inputs import Input, encode, is_far_outside
+from hra.evidence.protocol import Cases, Generator, Regressor, Rule, Settings
+from hra.evidence.reading import Reading, read_data
+from hra.evidence.registry import find_generator, generator_names, settled
+from hra.evidence.slicing import Sliced, Slicing, slice_cases
+from hra.files import PathLike
+from networks.model import Array, choices
+
+Maker = str | PathLike | Fitted | Generator
+MISSING, OUTSIDE, EMPTY = "values are missing", "far outside the training range", "no cases"
+FLAT = "no better than a constant"
+# All else was fixed by the training.
+_FREE_SETTINGS = ("column", "cuts", "classes")
+
+
+def resolved(maker: Maker) -> tuple[Generator, Fitted | None]:
+    """A generator's name, the file of a fitted one, or either as an object."""
+    if isinstance(maker, Generator):
+        return maker, None
+    if not isinstance(maker, Fitted):
+        if maker in (names := generator_names()):
+            return find_generator(str(maker)), None
+        if not Path(maker).exists():
+            raise HraError(f"{maker} is no generator and no file. {choices(str(maker), names)}")
+        maker = read_fitted(maker)
+    return find_generator(maker.generator), maker
+
+
+def generate(
+    maker: Maker,
+    data: PathLike,
+    slicing: Slicing | None = None,
+    settings: Mapping[str, object] | None = None,
+    reading: Reading | None = None,
+    synthetic: bool = False,
+) -> Generated:
+    """Likelihoods from a file. Only slices of equal parts depend on what comes after them."""
+    applier, reading = Applier(maker, settings or {}), reading or Reading()
+    wanted = [each.column for each in applier.fitted.inputs[-1:]] if applier.fitted else []
+    found = applier.apply(read_data(data, reading, wanted), slicing or Slicing())
+    return found.model_copy(
+        update={"where": dict(reading.where), "synthetic": synthetic or found.synthetic}
+    )
+
+
+class Applier:
+    def __init__(self, maker: Maker, settings: Mapping[str, object]) -> None:
+        self.generator, self.fitted = resolved(maker)
+        if self.fitted and (fixed := [key for key in settings if key not in _FREE_SETTINGS]):
+            raise HraError(f"The setting {fixed[0]} was fixed when the generator was trained.")
+        self.settings: Settings = settled(
+            self.generator, {**(self.fitted.settings if self.fitted else {}), **settings}
+        )
+        if self.settings.get("bound", 1) < 1:
+            raise HraError("The bound is the largest likelihood ratio, and so 1 or more.")
+
+    def apply(self, parts: Sequence[Data], slicing: Slicing, growing: bool = False) -> Generated:
+        fitted, origin = self.fitted, parts[0].origin
+        rule, shares = self._rule(parts[0])
+        runs = [run for part in parts for run in runs_of(part, fitted.person if fitted else None)]
+        if not fitted and len(runs) > len(parts):
+            raise HraError(
+                f"{runs[1].place(0)}: the time goes back. Sort the rows, or choose one run with "
+                f"--where."
+            )
+        if self.generator.accumulates and len(runs) > 1:
+            raise HraError(
+                f"{self.generator.name} follows one run, and here are {len(runs)}. Choose one with "
+                f"--where."
+            )
+        found = cut(self.generator, runs, self.settings, origin)
+        cases, columns = self._inputs(found, rule)
+        sliced = slice_cases(cases, runs, slicing, growing)
+        inside = (sliced.numbers >= 0) & (sliced.numbers < sliced.count)
+        faults, notes = self._faults(cases, inside, found.is_windowed)
+        usable = cases.take(faults == "")
+        scores = rule.scores(usable) if len(usable) else np.empty((0, 1))
+        slices = self._pooled(rule, scores, sliced, faults)
+        sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
+        is_flat = fitted is not None and not fitted.card.beats_constant
+        if is_flat:
+            slices = [Slice(cases=each.cases, verdict=FLAT) for each in slices]
+            notes.append("It did not beat a constant on people held out, so its evidence is flat.")
+        if not fitted:
+            notes.append(
+                "It is uncalibrated: no labelled data stands behind it, so no likelihood ratio "
+                f"exceeds {self.settings['bound']:g}."
+            )
+        elif {each.sha256 for each in sources} & {each.sha256 for each in fitted.sources}:
+            notes.append("It was trained on this file, and is surer of it than of new people.")
+        if len(runs) > 1:
+            notes.append(
+                f"Each slice pools that part of {len(runs):,} runs or people, and speaks of them "
+                f"as "
+                "a group. Choose one with --where."
+            )
+        return Generated(
+            generator=self.generator.name,
+            fitted=fitted.sha256 if fitted else None,
+            settings=dict(self.settings),
+            standing="flat" if is_flat else "calibrated" if fitted else "uncalibrated",
+            sources=sources,
+            where={},
+            columns=columns,
+            classes=rule.classes,
+            shares=tuple(shares),
+            slicing=sliced.how,
+            slice_seconds=sliced.seconds,
+            is_static=sliced.is_static,
+            slices=tuple(slices),
+            exhibits=tuple(rule.remarks(usable))
+            if len(usable) and not is_flat and not growing
+            else (),
+            notes=(*cases.rows.notes, *notes),
+            synthetic=bool(fitted and fitted.synthetic),
+        )
+
+    def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:
+        generator, fitted, settings = self.generator, self.fitted, self.settings
+        if fitted is None:
+            if (rule := generator.rule(settings, data)) is None or "bound" not in settings:
+                raise HraError(
+                    f"{generator.name} has to learn first. Run hra evidence train, and apply the "
+                    "file that it writes."
+                )
+            return rule, [1 / len(rule.classes)] * len(rule.classes)
+        calibration, is_regressor = fitted.calibration, isinstance(generator, Regressor)
+
+        def outputs(cases: Cases) -> Array:
+            return predicted(generator, fitted.parameters, cases, len(fitted.classes), is_regressor)
+
+        if isinstance(calibration, Spread) and isinstance(generator, Regressor):
+            text = settings.get("cuts") or repr(calibration.median)
+            cuts, classes = read_cuts(text, settings.get("classes", ""))
+            shares = calibration.shares(cuts).tolist()
+            rule = Rule(
+                classes,
+                lambda cases: next(iter(generator.scales(fitted.classes, outputs(cases)).values()))[
+                    :, None
+                ],
+                lambda s: (
+                    int(np.searchsorted(cuts, s[0], "right")),
+                    calibration.likelihoods(s[0], cuts),
+                ),
+            )
+        else:
+            assert not isinstance(calibration, Spread)
+            shares = list(calibration.shares)
+            rule = Rule(
+                fitted.classes,
+                lambda cases: calibration.log_likelihoods(outputs(cases)),
+                lambda logs: (int(logs.argmax()), np.exp(logs)),
+            )
+        return replace(
+            rule, remarks=lambda cases: generator.remarks(fitted.parameters, cases, settings)
+        ), shares
+
+    def _inputs(self, found: Cut, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
+        cases = found.cases
+        if found.is_windowed and not self.fitted:
+            return cases, found.columns
+        inputs = (
+            self.fitted.inputs if self.fitted else [Input(column=name) for name in rule.columns]
+        )
+        names = tuple(each.name for each in inputs)
+        if found.is_windowed:
+            values = cases.values[:, [cases.names.index(name) for name in names]]
+        else:
+            values = encode(cases.rows, inputs)
+        columns = found.columns or tuple(dict.fromkeys(each.column for each in inputs))
+        return replace(cases, names=names, values=values), columns
+
+    def _faults(
+        self, cases: Cases, inside: np.typing.NDArray[np.bool_], is_windowed: bool
+    ) -> tuple[Texts, list[str]]:
+        """Why each case gives no evidence, if it gives none."""
+        faults, notes = np.full(len(cases), "", dtype=object), []
+        missing = np.isnan(cases.values)
+        if is_windowed and not self.fitted:
+            # A rule makes do with the features that a device gives.
+            missing = np.asarray(missing.all(1, keepdims=True))
+        outside = ""
+        if self.fitted:
+            far = is_far_outside(cases.values, self.fitted.inputs)
+            faults[far.any(1)] = OUTSIDE
+            columns = (
+                e.column for e, own in zip(self.fitted.inputs, far.T, strict=True) if own.any()
+            )
+            outside = f"{OUTSIDE}, in {listing(dict.fromkeys(columns), 5)}"
+        faults[missing.any(1)] = MISSING
+        for fault, count in Counter(faults[inside]).items():
+            if fault:
+                why = outside if fault == OUTSIDE else fault
+                notes.append(f"{count:,} of {inside.sum():,} cases give no evidence: {why}.")
+        return faults, notes
+
+    def _pooled(self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts) -> list[Slice]:
+        usable, every = (
+            _grouped(sliced.numbers[faults == ""], sliced.count),
+            _grouped(sliced.numbers, sliced.count),
+        )
+        slices, before = [], np.zeros(len(rule.classes))
+        for rows, all_rows in zip(usable, every, strict=True):
+            if not len(rows):
+                why = Counter(faults[all_rows]).most_common(1)
+                slices.append(Slice(cases=0, verdict=why[0][0] if why else EMPTY))
+                continue
+            score = scores[rows[-1]] if self.generator.accumulates else rule.pool(scores[rows])
+            verdict, likelihood = rule.judge(score)
+            if self.generator.accumulates:
+                # The network remembers the earlier slices itself, so it gets only what is new.
+                likelihood, before = np.exp(score - before), score
+            likelihood = likelihood / likelihood.max()
+            if not self.fitted:
+                likelihood = np.maximum(likelihood, 1 / self.settings["bound"])
+            slices.append(
+                Slice(
+                    cases=len(rows),
+                    verdict=rule.classes[verdict],
+                    score=score[0] if len(score) == 1 else None,
+                    likelihood=tuple(likelihood.tolist()),
+                )
+            )
+        return slices
+
+
+def _grouped(numbers: Indices, count: int) -> list[Indices]:
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.searchsorted(numbers[order], np.arange(count + 1)))[1:-1]

@@ -1,0 +1,58 @@
+"""From runs to cases: their rows, or the windows that a generator cuts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hra.errors import HraError
+from hra.evidence.data import Data, Indices, stacked
+from hra.evidence.protocol import Cases, Generator, Settings
+
+# A window belongs to the slice that holds its last moment.
+JUST_BEFORE = 1e-4
+
+
+@dataclass(frozen=True)
+class Cut:
+    """`cases` may lack values, and has none yet if they are rows. `first` is the row at which each
+    begins, and `columns` are those that the windows were computed from."""
+
+    cases: Cases
+    first: Data
+    columns: tuple[str, ...]
+
+    @property
+    def is_windowed(self) -> bool:
+        return bool(self.cases.names)
+
+
+def cut(generator: Generator, runs: Sequence[Data], settings: Settings, origin: str) -> Cut:
+    found = [generator.windows(run, settings) for run in runs]
+    windows = [each for each in found if each is not None]
+    if not windows:
+        rows = stacked(runs, origin)
+        times = [run.time - run.time[0] for run in runs if run.time is not None]
+        time = np.concatenate(times) if len(times) == len(runs) else None
+        return Cut(Cases((), np.empty((len(rows), 0)), _numbered(runs), rows, time), rows, ())
+    pairs = list(zip(runs, windows, strict=True))
+    last = [run.take(each.last) for run, each in pairs]
+    if not sum(map(len, last)):
+        raise TooShortError(f"{origin} is shorter than one window of {generator.name}.")
+    cases = Cases(
+        windows[0].names,
+        np.concatenate([each.values for each in windows]),
+        _numbered(last),
+        stacked(last, origin),
+        np.concatenate([each.end - run.seconds()[0] - JUST_BEFORE for run, each in pairs]),
+    )
+    first = stacked([run.take(each.first) for run, each in pairs], origin)
+    return Cut(cases, first, tuple(dict.fromkeys(c for each in windows for c in each.columns)))
+
+
+class TooShortError(HraError):
+    """A recording that is still growing will get over this."""
+
+
+def _numbered(runs: Sequence[Data]) -> Indices:
+    return np.repeat(np.arange(len(runs)), list(map(len, runs)))

@@ -1,0 +1,184 @@
+"""A table or a recording, in columns of text. A gap is an empty cell, and never a zero."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from event_reports.grid import fold, listing
+from event_reports.numbers import MISSING, to_number
+from event_reports.records import Source
+from hra.errors import HraError
+from networks.model import Array
+
+Texts = NDArray[np.object_]
+Indices = NDArray[np.int64]
+
+# Every row has these, unless the table has a column of that name. They are never inputs.
+PLACES = ("file", "folder", "line")
+_FIRST_SAMPLES = 50
+
+
+class NoTimesError(HraError):
+    """The data can still be cut by its rows."""
+
+
+def texts(cells: Sequence[str]) -> Texts:
+    return np.array(cells, dtype=object)
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in MISSING
+
+
+@dataclass(frozen=True)
+class Data:
+    """`time` is in seconds on the file's own clock, and so are the `markers`.
+
+    `bookkeeping` names the columns that say when or where, and not what. `doubtful` are cells such
+    as 1,234 whose decimal mark the file does not settle.
+    """
+
+    origin: str
+    cells: Mapping[str, Texts]
+    lines: Indices
+    sources: tuple[Source, ...]
+    time: Array | None = None
+    markers: tuple[tuple[str, float], ...] = ()
+    bookkeeping: frozenset[str] = frozenset()
+    doubtful: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = field(default=())
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in self.cells if name not in self.bookkeeping]
+
+    def find(self, name: str) -> str | None:
+        """The column's name as the file spells it."""
+        if name in self.cells:
+            return name
+        found = [each for each in self.cells if fold(name) and fold(each) == fold(name)]
+        return found[0] if len(found) == 1 else None
+
+    def require(self, name: str, remedy: str = "") -> str:
+        if (found := self.find(name)) is None:
+            has = listing(self.cells)
+            raise HraError(f"{self.origin} has no column {name}; it has {has}. {remedy}".strip())
+        return found
+
+    def text(self, name: str) -> Texts:
+        return self.cells[self.require(name)]
+
+    def numbers(self, name: str) -> Array:
+        """NaN where a cell is empty."""
+        cells = self.text(name)
+        known = {cell: to_number(cell) for cell in set(cells)}
+        wrong = {
+            c for c, n in known.items() if c in self.doubtful or (n is None and not is_blank(c))
+        }
+        if wrong:
+            row = next(i for i, cell in enumerate(cells) if cell in wrong)
+            raise HraError(
+                f"{self.place(row)}, column {name}: {cells[row][:40]} is not a plain number. "
+                "Write it as 1234.5, or leave the cell empty."
+            )
+        return np.array([known[cell] for cell in cells], dtype=float)
+
+    def place(self, row: int) -> str:
+        several = len(self.sources) > 1 and "file" in self.bookkeeping
+        return f"{self.cells['file'][row] if several else self.origin}, line {self.lines[row]}"
+
+    def take(self, rows: NDArray[Any]) -> "Data":
+        return replace(
+            self,
+            cells={name: cells[rows] for name, cells in self.cells.items()},
+            lines=self.lines[rows],
+            time=None if self.time is None else self.time[rows],
+        )
+
+    def seconds(self) -> Array:
+        if self.time is None:
+            raise NoTimesError(
+                f"{self.origin} has no column of times; it has {listing(self.columns)}. Head one "
+                "time, in seconds, or name it with --time."
+            )
+        return self.time
+
+    @property
+    def interval(self) -> float:
+        """Between samples. It is taken from the first ones, so that later data cannot change it."""
+        steps = np.diff(np.unique(self.seconds())[:_FIRST_SAMPLES])
+        return float(np.median(steps)) if len(steps) else 0.0
+
+    @property
+    def end(self) -> float:
+        """Until when the last sample stands."""
+        return float(self.seconds()[-1]) + self.interval
+
+
+def stacked(parts: Sequence[Data], origin: str) -> Data:
+    """One below the other. A column that a part lacks is empty there."""
+    first, cells = parts[0], dict[str, Texts]()
+    for name in (name for part in parts for name in part.cells):
+        if (
+            not any(name == known or (fold(name) and fold(name) == fold(known)) for known in cells)
+            or name in first.cells
+        ):
+            cells[name] = texts([])
+    for name in cells:
+        own = [(part, part.find(name)) for part in parts]
+        cells[name] = np.concatenate([p.cells[n] if n else texts([""] * len(p)) for p, n in own])
+    times = [part.time for part in parts if part.time is not None]
+    return Data(
+        origin,
+        cells,
+        np.concatenate([part.lines for part in parts]),
+        tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+        np.concatenate(times) if len(times) == len(parts) else None,
+        bookkeeping=frozenset().union(*(part.bookkeeping for part in parts)),
+        doubtful=frozenset().union(*(part.doubtful for part in parts)),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
+
+
+def label_key(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split()) or cell
+
+
+def same_spelling(cells: Texts) -> Texts:
+    """Labels that differ only in how they were typed, or as 1 and 1.0 do, are one. Blanks become
+    empty."""
+    spelling: dict[object, str] = {}
+    for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase())):
+        number = to_number(cell)
+        spelling[cell] = (
+            ""
+            if is_blank(cell)
+            else spelling.setdefault((label_key(cell) if number is None else number,), cell)
+        )
+    return texts([spelling[cell] for cell in cells])
+
+
+def runs_of(data: Data, person: str | None) -> list[Data]:
+    """Each person's rows apart. Where the time starts again, so does a run."""
+    groups = [np.arange(len(data))]
+    if person and (column := data.find(person)):
+        rows: dict[str, list[int]] = {}
+        for row, name in enumerate(same_spelling(data.cells[column])):
+            rows.setdefault(name, []).append(row)
+        groups = list(map(np.array, rows.values()))
+    if data.time is None:
+        return list(map(data.take, groups))
+    runs = []
+    for group in groups:
+        time = data.time[group]
+        if time[0] > time[-1] and (np.diff(time) <= 0).all():
+            group, time = group[::-1], time[::-1]
+        runs += np.split(group, np.flatnonzero(np.diff(time) < 0) + 1)
+    return list(map(data.take, runs))

@@ -1,0 +1,140 @@
+"""One sheet as data: an Empatica E4, Shimmer or Tobii export, or a plain table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from event_reports.grid import Grid, Row, Table, fold
+from event_reports.numbers import doubtful_numbers, to_number
+from event_reports.records import Source
+from hra.errors import HraError
+from hra.evidence.clock import is_time, read_moment, seconds_of
+from hra.evidence.data import Data, is_blank, texts
+from hra.files import read_file
+
+E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
+_E4_SIGNALS = ("EDA", "HR", "TEMP", "BVP")
+_EARLIEST_UNIX_TIME, _FASTEST_RATE = 1e8, 10_000
+_FIRST_LINES = 20
+_MARKERS = ("marker", "markers", "event", "tag")
+
+
+def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> Data:
+    first = grid.rows[0].cells
+    if (
+        len(grid.rows) > 1
+        and not any(first[1:])
+        and (read_moment(first[0]) or 0) > _EARLIEST_UNIX_TIME
+    ):
+        return _empatica(grid, source, path)
+    table = Table(grid, top := grid.find_widest() or 0)
+    if not grid.delimiter:
+        # In a workbook no cell can have slipped, so a column may do without a heading.
+        width = max(i for row in grid.rows[top:] for i, cell in enumerate(row.cells) if cell) + 1
+        spare = (f"column {n + 1}" for n in range(len(table.header), width))
+        table = Table(grid, top, [*table.header, *spare])
+    if all(to_number(cell) is not None for cell in table.header):
+        raise HraError(f"{grid.origin} has no row of headings. Add one, such as: time,eda")
+    stamps = [name for name in table.header if "timestamp" in fold(name)]
+    if stamps and stamps[0].endswith("_CAL"):
+        return _shimmer(table, source, stamps[0])
+    is_tobii = any(fold(name).startswith("recordingtimestamp") for name in stamps)
+    data = _columns(table, list(table.rows(allow_short=is_tobii)), source)
+    if is_tobii:
+        return _tobii(data, next(n for n in stamps if fold(n).startswith("recording")))
+    clocks = [data.require(time)] if time else list(filter(is_time, data.cells))
+    if not clocks:
+        return data
+    data = replace(data, time=seconds_of(data, clocks[0]), bookkeeping=frozenset(clocks))
+    return _marked(data, next(filter(None, map(data.find, _MARKERS)), None))
+
+
+def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:
+    grid = table.grid
+    if not rows:
+        raise HraError(f"{grid.origin} has headings but no rows.")
+    names = [name or f"column {i + 1}" for i, name in enumerate(table.header)]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise HraError(f"{grid.origin}: two columns are headed {twice[0]}. Give each its own name.")
+    columns = list(zip(*(row.cells for row in rows), strict=True))
+    doubtful = doubtful_numbers(grid, set().union(*columns)) if grid.delimiter else set()
+    return Data(
+        grid.origin,
+        dict(zip(names, map(texts, columns), strict=True)),
+        np.array([row.line for row in rows]),
+        (source,),
+        doubtful=frozenset(doubtful),
+    )
+
+
+def _marked(data: Data, column: str | None) -> Data:
+    """A label that goes on from row to row marks the first of them."""
+    if column is None:
+        return data
+    cells = data.cells[column]
+    is_new = cells != np.concatenate([texts([""]), cells[:-1]])
+    found = zip(cells[is_new], data.seconds()[is_new].tolist(), strict=True)
+    return replace(data, markers=tuple((n, t) for n, t in found if not is_blank(n) and n != "0"))
+
+
+def _empatica(grid: Grid, source: Source, path: Path) -> Data:
+    head, second, *rows = grid.rows
+    start, rate = read_moment(head.cells[0]) or 0, to_number(second.cells[0])
+    if not rate or not 0 < rate <= _FASTEST_RATE or not rows:
+        raise HraError(
+            f"{grid.origin} starts with a time, as an E4 file does, but line {second.line} is no "
+            "rate in Hz with samples below it. Give a signal's file, such as EDA.csv."
+        )
+    if wide := next((row for row in rows if any(row.cells[1:])), None):
+        raise HraError(f"{grid.place(wide)} has several cells. An E4 file has one sample a line.")
+    words = path.stem.upper().replace("-", "_").replace(" ", "_").split("_")
+    name = next((each for each in _E4_SIGNALS if each in words), "value")
+    lines = np.array([row.line for row in rows])
+    # An empty line is a sample that was lost, unless every other line is empty.
+    steps = np.diff(lines[:_FIRST_LINES], prepend=second.line)
+    samples = (lines - second.line) / min(second.line - head.line, steps.min()) - 1
+    tags = sorted(path.parent.glob("tags*.csv"))
+    moments = (
+        map(read_moment, map(str.strip, read_file(tags[0]).text().splitlines()))
+        if len(tags) == 1
+        else ()
+    )
+    return Data(
+        grid.origin,
+        {name: texts([row.cells[0] for row in rows])},
+        lines,
+        (source.model_copy(update={"format": E4}),),
+        start + samples / rate,
+        tuple((f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
+    )
+
+
+def _shimmer(table: Table, source: Source, stamp: str) -> Data:
+    rows, unit = list(table.rows()), "ms"
+    if rows and read_moment(cell := rows[0].cells[table.header.index(stamp)]) is None:
+        rows, unit = rows[1:], cell
+    data = _columns(table, rows, source.model_copy(update={"format": SHIMMER}))
+    return replace(data, time=seconds_of(data, stamp, unit), bookkeeping=frozenset([stamp]))
+
+
+def _tobii(data: Data, stamp: str) -> Data:
+    """Its numbers have no marks for thousands. Rows of events and of other sensors are no
+    samples."""
+    source = data.sources[0].model_copy(update={"format": TOBII})
+    data = replace(data, sources=(source,), doubtful=frozenset(), bookkeeping=frozenset([stamp]))
+    if fold(stamp) == "recordingtimestamp":
+        raise HraError(
+            f"{data.origin} does not say whether its times are in ms or μs. Export it with units, "
+            "or head the column Recording timestamp [ms]."
+        )
+    data = _marked(replace(data, time=seconds_of(data, stamp)), data.find("Event"))
+    if sensor := data.find("Sensor"):
+        data = data.take(np.array([fold(cell) == "eyetracker" for cell in data.cells[sensor]]))
+    elif event := data.find("Event"):
+        data = data.take(data.cells[event] == "")
+    if not len(data):
+        raise HraError(f"{data.origin} has no rows from the eye tracker. Export its gaze data too.")
+    return data

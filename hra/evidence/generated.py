@@ -1,0 +1,124 @@
+"""What a generator made of a recording, and that as findings on a node."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from event_reports.grid import fold, listing
+from event_reports.records import Record, Source
+from hra.csv_export import csv_text, write_csv
+from hra.errors import HraError
+from hra.evidence.protocol import Exhibit
+from hra.files import PathLike
+from hra.model.findings import Finding
+from networks.model import choices
+
+# Pairs of a class and a state. Either may come in several.
+Pairs = tuple[tuple[str, str], ...]
+Map = Mapping[str, str] | Iterable[str | tuple[str, str]]
+
+
+class Slice(Record):
+    """The `likelihood` is by class, with 1 for the likeliest. Without one, `verdict` says why."""
+
+    cases: int
+    verdict: str
+    score: float | None = None
+    likelihood: tuple[float, ...] | None = None
+
+
+class Generated(Record):
+    """`columns` are those that it read, and `shares` weigh classes that go to one state."""
+
+    generator: str
+    fitted: str | None
+    settings: dict[str, str | int | float]
+    standing: Literal["calibrated", "uncalibrated", "flat"]
+    sources: tuple[Source, ...]
+    where: dict[str, str]
+    columns: tuple[str, ...]
+    classes: tuple[str, ...]
+    shares: tuple[float, ...]
+    slicing: str
+    slice_seconds: float | None
+    is_static: bool
+    slices: tuple[Slice, ...]
+    exhibits: tuple[Exhibit, ...]
+    notes: tuple[str, ...]
+    synthetic: bool = False
+
+    def pairs(self, mapping: Map = (), states: Sequence[str] | None = None) -> Pairs:
+        """A class that is not mapped goes to the state of its own name."""
+        stated = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
+        pairs = []
+        for each in stated:
+            name, _, state = (
+                each.partition("=") if isinstance(each, str) else (each[0], "", each[1])
+            )
+            if not state.strip():
+                raise HraError(f"{name} names no state. Write CLASS=STATE.")
+            pairs.append((_spelt(name, self.classes, "class"), state.strip()))
+        named = {name for name, _ in pairs}
+        pairs += [(name, name) for name in self.classes if name not in named]
+        pairs.sort(key=lambda pair: self.classes.index(pair[0]))
+        if states is None:
+            return tuple(dict.fromkeys(pairs))
+        remedy = (
+            f"Map the classes {listing(self.classes)} to the states {listing(states)}, as "
+            f"CLASS=STATE."
+        )
+        try:
+            pairs = [(name, _spelt(state, states, "state")) for name, state in pairs]
+        except HraError:
+            raise HraError(f"The classes do not all go to states of the node. {remedy}") from None
+        if bare := [state for state in states if state not in {s for _, s in pairs}]:
+            raise HraError(f"No class goes to {listing(bare)}. {remedy} A class may go to two.")
+        return tuple(dict.fromkeys(pairs))
+
+    def likelihood(self, number: int, pairs: Pairs) -> dict[str, float]:
+        """By state. A slice without evidence is flat."""
+        own = self.slices[number].likelihood or [1.0] * len(self.classes)
+        found = {}
+        for state in dict.fromkeys(state for _, state in pairs):
+            chosen = [self.classes.index(name) for name, to in pairs if to == state]
+            found[state] = float(
+                np.average(np.take(own, chosen), weights=np.take(self.shares, chosen))
+            )
+        return found
+
+    def findings(self, node: str, mapping: Map = ()) -> list[Finding]:
+        pairs = self.pairs(mapping)
+        return [
+            Finding(
+                node=node if self.is_static else f"{node}@{n}", likelihood=self.likelihood(n, pairs)
+            )
+            for n, each in enumerate(self.slices)
+            if each.likelihood
+        ]
+
+    def write(
+        self, path: PathLike, node: str, mapping: Map = (), inputs: Iterable[PathLike] = ()
+    ) -> None:
+        """As an evidence file."""
+        pairs = self.pairs(mapping)
+        if not node.strip() or len({state for _, state in pairs}) < 2:
+            raise HraError("Evidence needs a node's name, and two states or more.")
+        rows = [
+            (node, "" if self.is_static else number, state, value)
+            for number in range(len(self.slices))
+            for state, value in self.likelihood(number, pairs).items()
+        ]
+        write_csv(path, csv_text([("node", "slice", "state", "likelihood"), *rows]), inputs)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def _spelt(name: str, known: Sequence[str], kind: str) -> str:
+    found = [each for each in known if each == name.strip()] or [
+        each for each in known if fold(name) and fold(each) == fold(name)
+    ]
+    if len(found) != 1:
+        raise HraError(f"There is no {kind} {name}. {choices(name, known)}")
+    return found[0]

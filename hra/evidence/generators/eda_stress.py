@@ -1,0 +1,52 @@
+"""Stress from skin conductance: its level and its variance, against the person's baseline."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from event_reports.grid import fold, listing
+from hra.errors import HraError
+from hra.evidence.data import Data
+from hra.evidence.linear import Logistic
+from hra.evidence.protocol import Rule, Settings, Windows
+from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
+
+_WORDS = ("conductance", "skinresistance", "eda", "gsr", "electrodermal")
+_STEP_SECONDS = 1.0
+# So that the deviation of a very quiet baseline does not make every ripple large.
+_QUIET = 0.002
+# A level a quarter above the baseline scores 1, and so does twice its deviation.
+_UNITS = np.log([1.25, 2])
+
+
+class EdaStress(Logistic):
+    name = "eda-stress"
+    description = "Stress from skin conductance (E4, Shimmer or a time series), against a baseline"
+    defaults = {"column": "", "window": 10.0, "baseline": 3600.0, "bound": 3.0}
+
+    def windows(self, run: Data, settings: Settings) -> Windows:
+        time, interval = run.seconds(), run.interval
+        column, *others = signal_columns(run, settings, _WORDS, "skin conductance")
+        if others:
+            raise HraError(f"Choose one of {listing([column, *others])} with --set column=NAME.")
+        signal = run.numbers(column)
+        # A sensor that has lost the skin reads 0.
+        signal[~(signal > 0)] = np.nan
+        signal = 1 / signal if "resistance" in fold(column) else signal
+        length = max(settings["window"], 2 * interval)
+        recent = max(_STEP_SECONDS, interval)
+
+        def features(rows: slice, end: float) -> tuple[float, float] | None:
+            known = ~np.isnan(signal[rows])
+            values, due = signal[rows][known], min(length, end - time[0]) / (interval or np.inf)
+            if len(values) < max(2, due / 2) or time[rows][known][-1] < end - recent - 1e-4:
+                return None
+            return values.mean(), values.std(ddof=1)
+
+        found = windows_of(run, length, _STEP_SECONDS, ("level", "deviation"), [column], features)
+        baseline = baseline_of(found, settings["baseline"])
+        floor = baseline[:, :1] * [0, _QUIET]
+        return replace(found, values=np.log((found.values + floor) / (baseline + floor)))
+
+    def rule(self, settings: Settings, data: Data) -> Rule:
+        return graded_rule(lambda cases: (cases.values / _UNITS).mean(1), settings["bound"])

@@ -1,0 +1,121 @@
+"""The user's own scikit-learn classifier, trained afresh in each fold and stored with skops."""
+
+import base64
+import json
+from typing import Any
+
+import numpy as np
+
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.evidence.protocol import Cases, Generator, Parameters, Training
+from hra.files import read_file
+from networks.model import Array
+
+# Beyond what skops trusts of itself. Nothing else is ever loaded.
+_TREE = "sklearn.tree._tree.Tree"
+ALLOWED = (
+    _TREE,
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
+)
+
+
+def _load(content: bytes, origin: str) -> Any:
+    from skops import io
+
+    try:
+        refused = sorted(set(io.get_untrusted_types(data=content)) - set(ALLOWED))
+        model = None if refused else io.loads(content, trusted=list(ALLOWED))
+    except Exception as error:
+        raise HraError(
+            f"{origin} cannot be read as a skops file ({error!r}). A pickle is never read."
+        ) from None
+    if refused:
+        raise HraError(
+            f"{origin} holds {listing(refused, 3, 90)}, which hra does not load. Choose another "
+            "classifier, or bring its predictions as a table."
+        )
+    return model
+
+
+def _check_trees(part: Any, width: int, seen: set[int]) -> None:
+    """scikit-learn follows a tree's indices without looking, so a forged one must not get there."""
+    if id(part) in seen:
+        return
+    seen.add(id(part))
+    if f"{type(part).__module__}.{type(part).__name__}" == _TREE:
+        inner, own = part.children_left != -1, np.arange(part.node_count)
+        is_sound = 0 < part.node_count <= part.capacity and all(
+            ((low <= values) & (values < high))[inner].all()
+            for values, low, high in (
+                (part.children_left, own + 1, part.node_count),
+                (part.children_right, own + 1, part.node_count),
+                (part.feature, 0, min(width, part.n_features)),
+            )
+        )
+        if not is_sound:
+            raise HraError("A tree of the fitted classifier is damaged. Train it again.")
+    elif isinstance(part, list | tuple) or (isinstance(part, np.ndarray) and part.dtype == object):
+        for each in part.flat if isinstance(part, np.ndarray) else part:
+            _check_trees(each, width, seen)
+    elif isinstance(part, dict) or type(part).__module__.startswith("sklearn."):
+        for each in (part if isinstance(part, dict) else getattr(part, "__dict__", {})).values():
+            _check_trees(each, getattr(part, "n_features_in_", width), seen)
+
+
+class Scikit(Generator):
+    """`Scikit(classifier)` takes one from Python. It is cloned, so what it had learnt is not
+    used."""
+
+    name = "scikit-learn"
+    description = "Any scikit-learn classifier, by its name or from a skops file"
+    defaults = {"model": "RandomForestClassifier", "parameters": ""}
+
+    def __init__(self, classifier: Any = None) -> None:
+        self._classifier = classifier
+        if classifier is not None:
+            self.defaults = {"model": " ".join(repr(classifier).split()), "parameters": ""}  # type: ignore[misc]
+
+    def _chosen(self, name: str) -> Any:
+        from sklearn.utils import all_estimators
+
+        if self._classifier is not None:
+            return self._classifier
+        if name.endswith(".skops"):
+            return _load(read_file(name).content, name)
+        if name not in (known := dict(all_estimators("classifier"))):
+            raise HraError(f"scikit-learn has no classifier {name}. Name one, or a .skops file.")
+        return known[name]()
+
+    def fit(self, training: Training) -> Parameters:
+        from sklearn.base import clone
+        from skops import io
+
+        name, stated = training.settings["model"], training.settings["parameters"]
+        try:
+            model = clone(self._chosen(name)).set_params(**json.loads(stated or "{}"))
+            unseeded = (
+                k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
+            )
+            model.set_params(**dict.fromkeys(unseeded, training.seed)).fit(
+                training.values, training.labels
+            )
+        except HraError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise HraError(
+                f'{name} cannot be trained: {error} Its parameters are JSON, as {{"max_depth": 4}}.'
+            ) from None
+        if not hasattr(model, "predict_proba"):
+            raise HraError(
+                f"{name} gives no probabilities. Choose a classifier that has predict_proba."
+            )
+        return {"skops": base64.b64encode(io.dumps(model, compression=8)).decode()}
+
+    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+        model = _load(base64.b64decode(parameters["skops"]), "The classifier")
+        _check_trees(model, cases.values.shape[1], set())
+        return np.asarray(model.predict_proba(cases.values))

@@ -1,0 +1,164 @@
+"""From a labelled table or recordings to the cases that a generator learns from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from event_reports.grid import listing
+from event_reports.numbers import to_number
+from hra.errors import HraError
+from hra.evidence.cases import cut
+from hra.evidence.data import Data, runs_of, same_spelling
+from hra.evidence.inputs import Input, encode, inputs_of, why_unusable
+from hra.evidence.protocol import Generator, Regressor, Settings, Training
+
+MOST_CLASSES, FEWEST_PEOPLE, MOST_INPUTS = 20, 3, 1000
+
+
+@dataclass(frozen=True)
+class Labelled:
+    training: Training
+    inputs: tuple[Input, ...]
+    person: str
+    left_out: dict[str, str]
+    notes: list[str]
+
+
+def labelled(
+    generator: Generator,
+    parts: Sequence[Data],
+    target: str,
+    person: str,
+    ignore: Sequence[str],
+    settings: Settings,
+    origin: str,
+) -> Labelled:
+    target = parts[0].require(target, "Name the column of labels with --target.")
+    person = parts[0].require(person, "Name the column of people with --person.")
+    if target == person:
+        raise HraError("The target and the person are one column. Name two.")
+    runs = [run for part in parts for run in _runs(part, person)]
+    found = cut(generator, runs, settings, origin)
+    cases, rows = found.cases, found.cases.rows
+    outputs = (
+        generator.outputs(rows, target, settings) if isinstance(generator, Regressor) else None
+    )
+    who = same_spelling(rows.text(person))
+    if outputs:
+        labels: NDArray[Any] = np.column_stack(list(map(rows.numbers, outputs)))
+        known = ~np.isnan(labels).any(1)
+    else:
+        both = same_spelling(np.concatenate([rows.text(target), found.first.text(target)]))
+        labels, at_first = np.split(both, 2)
+        known = (labels != "") & (labels == at_first)
+    known &= who != ""
+    notes = list(rows.notes)
+    if not known.all():
+        notes.append(
+            f"{(~known).sum():,} case(s) have no person or no one label, and are left out."
+        )
+    if not known.any():
+        raise HraError(f"No case of {origin} has both a person and a label in {target}.")
+    cases, labels, people = (
+        cases.take(known),
+        labels[known],
+        np.unique(who[known], return_inverse=True)[1],
+    )
+    classes = tuple(outputs or _classes(labels, target))
+    codes = labels if outputs else np.array([classes.index(each) for each in labels])
+    if found.is_windowed:
+        left_out = {_feature(cases.names, name): "is ignored" for name in ignore}
+        left_out |= {
+            n: "has no values"
+            for n, v in zip(cases.names, cases.values.T, strict=True)
+            if np.isnan(v).all()
+        }
+        inputs = [Input(column=name) for name in cases.names if name not in left_out]
+        values = cases.values[:, [name not in left_out for name in cases.names]]
+    else:
+        left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
+        columns = [
+            c
+            for c in rows.columns
+            if c not in (target, person, "slice", *left_out, *(outputs or ()))
+        ]
+        for column in columns:
+            if outputs and isinstance(generator, Regressor) and generator.repeats_outputs(column):
+                left_out[column] = "copies the label"
+            elif reason := why_unusable(cases.rows, column, codes, people):
+                left_out[column] = reason
+        inputs = list(inputs_of(cases.rows, [c for c in columns if c not in left_out]))
+        values = encode(cases.rows, inputs)
+    if not 0 < len(inputs) <= MOST_INPUTS:
+        why = listing((f"{name} {reason}" for name, reason in left_out.items()), 6)
+        raise HraError(
+            f"{origin} has {len(inputs):,} inputs to learn from, not 1 to {MOST_INPUTS:,}. {why}"
+        )
+    whole = np.asarray(~np.isnan(values).any(1))
+    if not whole.all():
+        gaps = Counter({e.column: n for e, n in zip(inputs, np.isnan(values).sum(0), strict=True)})
+        worst = listing((name for name, n in gaps.most_common(3) if n), 3)
+        notes.append(
+            f"{(~whole).sum():,} case(s) lack a value, most often of {worst}, and are left out."
+        )
+    cases = replace(cases, names=tuple(each.name for each in inputs), values=values)
+    training = Training(cases, codes, classes, people, target, settings, 0, bool).take(whole)
+    _check(training, notes)
+    ranges = zip(
+        inputs, training.values.min(0).tolist(), training.values.max(0).tolist(), strict=True
+    )
+    ranged = tuple(e if e.category else Input(column=e.column, low=a, high=b) for e, a, b in ranges)
+    return Labelled(training, ranged, person, left_out, notes)
+
+
+def _runs(part: Data, person: str) -> list[Data]:
+    """A recording of one person stays whole, though only some of it says whose it is."""
+    return runs_of(part, person if len(set(part.text(person)) - {""}) > 1 else None)
+
+
+def _feature(names: Sequence[str], name: str) -> str:
+    if name not in names:
+        raise HraError(f"There is no feature {name} to ignore. There are {listing(names, 20)}.")
+    return name
+
+
+def _classes(labels: NDArray[Any], target: str) -> list[str]:
+    names = sorted(set(labels), key=lambda each: (to_number(each) or 0, each.casefold()))
+    if not 2 <= len(names) <= MOST_CLASSES:
+        raise HraError(
+            f"{target} has {len(names):,} different label(s): {listing(names, 5)}. A classifier "
+            f"needs 2 to {MOST_CLASSES}."
+        )
+    return names
+
+
+def _check(training: Training, notes: list[str]) -> None:
+    gaps = " ".join(notes)
+    if (count := len(set(training.people))) < FEWEST_PEOPLE:
+        raise HraError(
+            f"The cases are of {count} people, and holding people out needs {FEWEST_PEOPLE} or "
+            f"more. Check --person. {gaps}".strip()
+        )
+    if training.labels.ndim > 1:
+        if not training.labels.std(0).all():
+            raise HraError(f"A column that is to be predicted does not vary. {gaps}".strip())
+        return
+    for index, name in enumerate(training.classes):
+        own = len(set(training.people[training.labels == index]))
+        if not own:
+            raise HraError(f"No whole case of the class {name} is left. {gaps}")
+        if len(rows := np.flatnonzero(training.labels == index)) == 1:
+            raise HraError(
+                f"{training.cases.rows.place(rows[0])} alone has the label {name}. Correct it, or "
+                "empty the cell."
+            )
+        if own == 1:
+            notes.append(
+                f"Only one person has the class {name}, so it is never recognised when held out."
+            )
+    if count < 10:
+        notes.append(f"With only {count} people, the intervals are themselves rough.")

@@ -1,0 +1,51 @@
+"""The linear models: a baseline for every generator, and all that some need."""
+
+import numpy as np
+from scipy.special import softmax
+
+from hra.evidence.protocol import Cases, Generator, Parameters, Training
+from networks.model import Array
+
+
+def scaling(values: Array, to_range: bool = False) -> Parameters:
+    """To mean 0 and deviation 1, or else to run from 0 to 1."""
+    centre, spread = (
+        (values.min(0), np.ptp(values, 0)) if to_range else (values.mean(0), values.std(0))
+    )
+    return {"centre": centre, "spread": np.where(np.ptp(values, 0) > 0, spread, 1.0)}
+
+
+def scaled(parameters: Parameters, values: Array) -> Array:
+    return np.asarray((values - parameters["centre"]) / parameters["spread"])
+
+
+class Logistic(Generator):
+    def fit(self, training: Training) -> Parameters:
+        from sklearn.linear_model import LogisticRegression
+
+        scale = scaling(training.values)
+        model = LogisticRegression(max_iter=2000).fit(
+            scaled(scale, training.values), training.labels
+        )
+        weights, offsets = model.coef_, model.intercept_
+        if len(weights) == 1:
+            weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
+        return scale | {"weights": weights.T, "offsets": offsets}
+
+    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+        logits = scaled(parameters, cases.values) @ parameters["weights"] + parameters["offsets"]
+        return np.asarray(softmax(logits, axis=1))
+
+
+def logistic(training: Training, cases: Cases) -> Array:
+    return Logistic().predict(Logistic().fit(training), cases)
+
+
+def ridge(training: Training, cases: Cases) -> Array:
+    from sklearn.linear_model import RidgeCV
+
+    scale = scaling(training.values)
+    model = RidgeCV(alphas=np.logspace(-2, 3, 11)).fit(
+        scaled(scale, training.values), training.labels
+    )
+    return np.asarray(model.predict(scaled(scale, cases.values))).reshape(len(cases), -1)

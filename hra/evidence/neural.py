@@ -1,0 +1,92 @@
+"""Small neural nets: trained with torch, kept as arrays, and run without it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from hra.evidence.protocol import Parameters
+from hra.evidence.registry import extra
+from networks.model import Array
+
+LEARNING_POINTS = 40
+
+
+@contextmanager
+def seeded_torch(seed: int, generator: str) -> Iterator[Any]:
+    """In one thread, so that a run repeats; and with the caller's own state put back."""
+    torch = extra("torch", f"Training {generator}")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            yield torch
+    finally:
+        torch.set_num_threads(threads)
+
+
+def dense(torch: Any, sizes: Sequence[int], activation: Any, dropout: float = 0) -> Any:
+    layers = []
+    for inputs, outputs in pairwise(sizes):
+        layer = torch.nn.Linear(inputs, outputs, dtype=torch.float64)
+        torch.nn.init.xavier_uniform_(layer.weight)
+        torch.nn.init.zeros_(layer.bias)
+        layers += [layer, activation(), torch.nn.Dropout(dropout)]
+    return torch.nn.Sequential(*layers[:-2])
+
+
+def descend(
+    optimiser: Any, loss: Callable[[], Any], steps: int, progress: Callable[[float], object]
+) -> list[float]:
+    """The mean loss over each of some equal stretches of the steps."""
+    losses = []
+    for step in range(steps):
+        if not step % 100:
+            progress(step / steps)
+        optimiser.zero_grad()
+        (value := loss()).backward()
+        optimiser.step()
+        losses.append(value.item())
+    return [float(part.mean()) for part in np.array_split(losses, min(steps, LEARNING_POINTS))]
+
+
+def dense_arrays(net: Any) -> list[Parameters]:
+    return [
+        {"weights": e.weight.detach().numpy().T, "bias": e.bias.detach().numpy()} for e in net[::3]
+    ]
+
+
+def run_dense(
+    layers: Sequence[Parameters], values: Array, activation: Callable[[Array], Array]
+) -> Array:
+    for number, layer in enumerate(layers):
+        values = (activation(values) if number else values) @ layer["weights"] + layer["bias"]
+    return values
+
+
+def lstm_arrays(lstm: Any) -> list[Parameters]:
+    return [
+        {
+            "input": a.detach().numpy().T,
+            "memory": b.detach().numpy().T,
+            "bias": (c + d).detach().numpy(),
+        }
+        for a, b, c, d in lstm.all_weights
+    ]
+
+
+def run_lstm(layers: Sequence[Parameters], sequence: Array) -> Array:
+    """The last layer's output at each step. The gates stand in torch's order."""
+    for layer in layers:
+        memory, outputs = np.array(layer["memory"]), []
+        hidden = cell = np.zeros(len(memory))
+        for driven in sequence @ layer["input"] + layer["bias"]:
+            enter, keep, new, leave = np.split(driven + hidden @ memory, 4)
+            cell = expit(keep) * cell + expit(enter) * np.tanh(new)
+            outputs.append(hidden := expit(leave) * np.tanh(cell))
+        sequence = np.array(outputs)
+    return sequence

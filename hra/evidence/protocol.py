@@ -1,0 +1,174 @@
+"""What a generator is. Reading, validation, calibration and slicing are done for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from event_reports.records import Record
+from hra.evidence.data import Data, Indices
+from networks.model import Array
+
+Settings = Mapping[str, Any]
+Parameters = dict[str, Any]
+
+
+class Exhibit(Record):
+    """A table for the card or the report. If it is a `plot`, its first column is the x axis."""
+
+    caption: str
+    header: tuple[str, ...] = ()
+    rows: tuple[tuple[str | int | float | None, ...], ...] = ()
+    plot: bool = False
+    quantity: str = ""
+
+
+def exhibit(
+    caption: str, columns: Mapping[str, Any], plot: bool = False, quantity: str = ""
+) -> Exhibit:
+    """From columns of text or numbers. NaN is an empty cell."""
+    own = [
+        [None if c != c else c for c in np.asarray(each, dtype=object).tolist()]
+        for each in columns.values()
+    ]
+    plain = [[c.item() if isinstance(c, np.generic) else c for c in column] for column in own]
+    rows = tuple(zip(*plain, strict=True))
+    return Exhibit(caption=caption, header=tuple(columns), rows=rows, plot=plot, quantity=quantity)
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Features of stretches of one run: the rows `first` to `last`, up to the time `end`."""
+
+    names: tuple[str, ...]
+    values: Array
+    first: Indices
+    last: Indices
+    end: Array
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A row of `values` for each case, with none missing. The cases of a run stand together, in
+    order. `rows` is the row of the data at which each ends, and `time` counts from its run's
+    start."""
+
+    names: tuple[str, ...]
+    values: Array
+    runs: Indices
+    rows: Data
+    time: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, chosen: NDArray[Any]) -> "Cases":
+        time = None if self.time is None else self.time[chosen]
+        return Cases(
+            self.names, self.values[chosen], self.runs[chosen], self.rows.take(chosen), time
+        )
+
+    def by_run(self) -> list[Indices]:
+        return np.split(np.arange(len(self)), np.flatnonzero(np.diff(self.runs)) + 1)
+
+
+@dataclass(frozen=True)
+class Training:
+    """`labels` are positions in `classes`; for a regressor, a column of numbers for each.
+
+    `progress` takes the share of this fit that is done.
+    """
+
+    cases: Cases
+    labels: NDArray[Any]
+    classes: tuple[str, ...]
+    people: Indices
+    target: str
+    settings: Settings
+    seed: int
+    progress: Callable[[float], object]
+
+    @property
+    def values(self) -> Array:
+        return self.cases.values
+
+    def take(self, chosen: NDArray[Any]) -> "Training":
+        own = {"labels": self.labels[chosen], "people": self.people[chosen]}
+        return replace(self, cases=self.cases.take(chosen), **own)
+
+
+Learner = Callable[[Training, Cases], Array]
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each fold's held-out cases with the parameters that were fitted without them, and the pooled
+    `predictions`. `again` gives those of another learner, on the same folds."""
+
+    folds: Sequence[tuple[Indices, Parameters]]
+    predictions: Array
+    again: Callable[[Learner], Array]
+
+
+class Generator:
+    """Subclass it, give it a name and a description, and write `fit` and `predict`."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]
+    defaults: ClassVar[Settings] = {}
+    # Its prediction for a case already holds all the earlier cases of the run.
+    accumulates: ClassVar[bool] = False
+
+    def fit(self, training: Training) -> Parameters:
+        """Numbers, text, arrays, and lists and dicts of them. They are stored as JSON."""
+        raise NotImplementedError
+
+    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+        """A probability for each case and class, from that case and earlier ones alone."""
+        raise NotImplementedError
+
+    def windows(self, run: Data, settings: Settings) -> Windows | None:
+        """None makes each row a case, and each usable column an input."""
+        return None
+
+    def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
+        """For the model card."""
+        return []
+
+    def remarks(self, parameters: Parameters, cases: Cases, settings: Settings) -> list[Exhibit]:
+        """On the cases that it was applied to."""
+        return []
+
+    def rule(self, settings: Settings, data: Data) -> "Rule | None":
+        """How it judges without training, if it can."""
+        return None
+
+
+class Regressor(Generator):
+    """Predicts numbers. Cut-points on its first scale make the classes."""
+
+    def outputs(self, data: Data, target: str, settings: Settings) -> list[str]:
+        """The columns that it predicts."""
+        return [target]
+
+    def scales(self, outputs: Sequence[str], values: Array) -> dict[str, Array]:
+        return dict(zip(outputs, values.T, strict=True))
+
+    def repeats_outputs(self, column: str) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`scores` has a row for each case. `pool` makes those of a slice one, and `judge` turns that
+    into a class and a likelihood for each class."""
+
+    classes: tuple[str, ...]
+    scores: Callable[[Cases], Array]
+    judge: Callable[[Array], tuple[int, Array]]
+    pool: Callable[[Array], Array] = lambda scores: scores.mean(axis=0)
+    columns: tuple[str, ...] = ()
+    remarks: Callable[[Cases], list[Exhibit]] = lambda _: []

@@ -1,0 +1,173 @@
+"""What a generator reads: a file, joined sheets, a folder of recordings, or a list of them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from event_reports.grid import Grid, fold, listing
+from hra.errors import HraError
+from hra.evidence.clock import read_moment
+from hra.evidence.data import PLACES, Data, Texts, same_spelling, texts
+from hra.evidence.devices import data_of
+from hra.files import PathLike
+from hra.tables import WORKBOOKS, read_table
+
+_SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
+_MOST_KEYS = 3
+_SPAN = ("recording", "start", "end")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`sheet` may name several, as "sart, nasa_tlx", to join them. `where` keeps the rows in which
+    a column has a value. `time` names the column of times."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    time: str | None = None
+    where: Mapping[str, str] = field(default_factory=dict)
+
+
+def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> list[Data]:
+    """One part for each file. Of a workbook it takes the sheet with the `wanted` columns."""
+    root = Path(path)
+    if root.is_dir():
+        files = sorted(
+            each
+            for each in root.rglob("*")
+            if each.suffix.lower() in _SUFFIXES and not each.name.startswith((".", "~$"))
+        )
+        if not files:
+            raise HraError(f"{root} holds no CSV, TSV or workbook files.")
+        parts = [_placed(_one(each, reading, ()), each, root) for each in files]
+    elif (
+        (data := _one(root, reading, wanted)).find("recording")
+        and data.time is None
+        and _lists_files(data)
+    ):
+        parts = _listed(data, root.parent, reading)
+    else:
+        parts = [_placed(data, root, root.parent)]
+    return selected(parts, reading.where)
+
+
+def selected(parts: list[Data], where: Mapping[str, str]) -> list[Data]:
+    for column, value in where.items():
+        known = {cell for part in parts for cell in part.text(column)}
+        spelt = same_spelling(texts([value, *known]))
+        equal = {cell for cell, same in zip(known, spelt[1:], strict=True) if same == spelt[0]}
+        if not equal:
+            raise HraError(
+                f"No row has {value} in the column {column}. It has {listing(sorted(known))}."
+            )
+        parts = [p.take(np.array([cell in equal for cell in p.text(column)])) for p in parts]
+        parts = [part for part in parts if len(part)]
+    return parts
+
+
+def _one(path: Path, reading: Reading, wanted: Sequence[str]) -> Data:
+    def fits(grid: Grid) -> bool:
+        return grid.find(lambda cells: {*map(fold, wanted)} <= {*map(fold, cells)}) is not None
+
+    sheets = [name.strip() for name in (reading.sheet or "").split(",")]
+    found = read_table(path, fits, reading.encoding, sheets[0] or None)
+    data = data_of(found.grid, found.source, path, reading.time)
+    for name in sheets[1:] if path.suffix.lower() in WORKBOOKS else ():
+        other = read_table(path, fits, reading.encoding, name)
+        data = _joined(data, data_of(other.grid, other.source, path), name)
+    return data
+
+
+def _placed(data: Data, path: Path, root: Path) -> Data:
+    name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.as_posix()
+    own = ([name] * len(data), [path.resolve().parent.name] * len(data), list(map(str, data.lines)))
+    added = {n: texts(cells) for n, cells in zip(PLACES, own, strict=True) if not data.find(n)}
+    return replace(data, cells={**data.cells, **added}, bookkeeping=data.bookkeeping | added.keys())
+
+
+def _joined(left: Data, right: Data, name: str) -> Data:
+    """By the fewest shared columns that match the most rows, each to exactly one row."""
+    shared = [(own, theirs) for own in left.cells if (theirs := right.find(own))]
+
+    def matches(keys: Sequence[tuple[str, str]]) -> list[int]:
+        ours, theirs = (
+            [
+                tuple(map(str.casefold, row))
+                for row in zip(*(d.cells[k[i]] for k in keys), strict=True)
+            ]
+            for i, d in enumerate((left, right))
+        )
+        counts = Counter(theirs)
+        rows = {key: row for row, key in enumerate(theirs) if counts[key] == 1 and all(key)}
+        return [rows.get(key, -1) for key in ours]
+
+    options = [k for size in range(1, _MOST_KEYS + 1) for k in combinations(shared[:8], size)]
+    keys = max(options, key=lambda each: sum(row >= 0 for row in matches(each)), default=())
+    rows = np.array(matches(keys) if keys else [-1])
+    if (rows < 0).all():
+        raise HraError(f"No columns of the sheet {name} match its rows to those of the first.")
+    added = {
+        column: np.where(rows >= 0, cells[rows], "")
+        for column, cells in right.cells.items()
+        if not left.find(column)
+    }
+    note = f"The sheet {name} is joined by {listing(own for own, _ in keys)}." + (
+        f" {(rows < 0).sum():,} row(s) match none of its rows, or several." * bool((rows < 0).any())
+    )
+    return replace(left, cells={**left.cells, **added}, notes=(*left.notes, note))
+
+
+def _lists_files(data: Data) -> bool:
+    return all(cell.lower().endswith(_SUFFIXES) for cell in data.text("recording"))
+
+
+def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
+    """Each row names a recording, and says in its other columns what holds from start to end."""
+    parts, files = [], index.text("recording")
+    for name in dict.fromkeys(files):
+        path, own = folder / name, index.take(files == name)
+        data = _placed(_one(path, replace(reading, sheet=None), ()), path, folder)
+        rows = np.full(len(data), -1)
+        for row in range(len(own)):
+            inside = _inside(data, own, row)
+            if not inside.any() or (rows[inside] >= 0).any():
+                fault = "overlaps an earlier one" if inside.any() else f"lies outside {name}"
+                raise HraError(f"{own.place(row)}: this span {fault}. Correct its start and end.")
+            rows[inside] = row
+        added: dict[str, Texts] = {}
+        for column, cells in own.cells.items():
+            if fold(column) not in _SPAN:
+                added[column] = np.where(rows >= 0, cells[rows], "")
+        parts.append(
+            replace(data, cells={**data.cells, **added}, sources=(*index.sources, *data.sources))
+        )
+    return parts
+
+
+def _inside(data: Data, index: Data, row: int) -> np.typing.NDArray[np.bool_]:
+    inside = np.ones(len(data), dtype=bool)
+    for name, keeps in (("start", np.greater_equal), ("end", np.less)):
+        if index.find(name) and (text := index.text(name)[row]):
+            inside &= keeps(data.seconds(), moment_in(data, text))
+    return inside
+
+
+def moment_in(data: Data, text: str) -> float:
+    """On the recording's clock: a marker, seconds from its first sample, or a date and time."""
+    marked = [time for name, time in data.markers if fold(name) == fold(text)]
+    if marked:
+        return marked[0]
+    if (moment := read_moment(text)) is None:
+        known = listing(dict.fromkeys(name for name, _ in data.markers)) or "none"
+        raise HraError(
+            f"{text} is no time and no marker of {data.origin}. Give seconds from its start, or "
+            f"2024-01-31 09:30:00. Its markers: {known}."
+        )
+    first = float(data.seconds()[0])
+    if ":" in text and moment < 86_400 < first:
+        return first - first % 86_400 + moment
+    return moment if ":" in text or moment > 1e8 else first + moment

@@ -1,0 +1,130 @@
+"""Which slice each case belongs to."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hra.errors import HraError
+from hra.evidence.cases import JUST_BEFORE, TooShortError
+from hra.evidence.data import Data, Indices
+from hra.evidence.protocol import Cases
+from hra.evidence.reading import moment_in
+from hra.evidence.windows import TOLERANCE
+
+MOST_SLICES = 100_000
+
+
+@dataclass(frozen=True)
+class Slicing:
+    """By `seconds`, into a `count` of equal parts, by `rows`, or from each of the `markers` to the
+    next. With none of them, a column headed slice decides, or else all is one static finding.
+
+    `start` is where slice 0 begins: a marker, seconds into the recording, or a date and time.
+    """
+
+    seconds: float | None = None
+    count: int | None = None
+    rows: int | None = None
+    markers: bool = False
+    start: str | None = None
+
+    def __post_init__(self) -> None:
+        given = [
+            each
+            for each in (self.seconds, self.count, self.rows, self.markers or None)
+            if each is not None
+        ]
+        if len(given) > 1:
+            raise HraError("Cut the slices in one way only: by seconds, number, rows or markers.")
+        if given and not 0 < given[0] < math.inf:
+            raise HraError("The length or number of the slices must be above 0.")
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.seconds or self.count or self.rows or self.markers)
+
+
+@dataclass(frozen=True)
+class Sliced:
+    """A case outside every slice has a number below 0, or of `count` or more."""
+
+    numbers: Indices
+    count: int
+    seconds: float | None
+    how: str
+    is_static: bool = False
+
+
+def slice_cases(
+    cases: Cases, runs: Sequence[Data], slicing: Slicing, growing: bool = False
+) -> Sliced:
+    """In a `growing` recording a slice is over only once a later sample has come."""
+    place = np.concatenate([np.arange(len(own)) for own in cases.by_run()])
+    sizes = np.bincount(cases.runs, minlength=len(runs))
+    if slicing.rows:
+        count = sizes.max() // slicing.rows
+        return _checked(Sliced(place // slicing.rows, count, None, f"{slicing.rows} case(s) each"))
+    if not slicing.is_set and cases.rows.find("slice"):
+        numbers = cases.rows.numbers("slice")
+        if len(wrong := np.flatnonzero(~(numbers >= 0) | (numbers % 1 != 0) | (numbers > 1e9))):
+            raise HraError(
+                f"{cases.rows.place(wrong[0])}: the slice is no whole number. Count from 0."
+            )
+        count = int(numbers.max()) + (not growing)
+        return _checked(Sliced(numbers.astype(int), count, None, "as its column says"))
+    if cases.time is None and not (slicing.seconds or slicing.markers or slicing.start):
+        count = slicing.count or 1
+        _checked(Sliced(place, count, None, ""))
+        how = "equal numbers of rows" if slicing.count else "all rows as one"
+        return Sliced(place * count // sizes[cases.runs], count, None, how, not slicing.count)
+    firsts = np.array([run.seconds()[0] for run in runs])
+    assert cases.time is not None
+    starts = np.array([moment_in(run, slicing.start) for run in runs]) if slicing.start else firsts
+    ends = np.array([run.seconds()[-1] if growing else run.end for run in runs])
+    time, lengths = cases.time + (firsts - starts)[cases.runs] + TOLERANCE, ends - starts
+    origin = f"from {slicing.start or 'the first sample'}"
+    if slicing.markers:
+        return _by_markers(time, runs, float(starts[0]), float(lengths[0]))
+    if lengths.max() < 0:
+        raise TooShortError(f"The recording ends before {slicing.start}.")
+    if seconds := slicing.seconds:
+        count = int(min((lengths.max() + TOLERANCE) / seconds, MOST_SLICES + 1))
+        whole = _checked(Sliced(place, count, seconds, f"{seconds:g} s each, {origin}"))
+        if rest := (lengths.max() - count * seconds > JUST_BEFORE) * (
+            lengths.max() - count * seconds
+        ):
+            origin += f"; the last {rest:.3g} s fill no slice"
+        return Sliced(
+            (time // seconds).astype(int), whole.count, seconds, f"{seconds:g} s each, {origin}"
+        )
+    count = _checked(Sliced(place, slicing.count or 1, None, "")).count
+    each = np.maximum(lengths, JUST_BEFORE) / count
+    numbers = np.minimum(time // each[cases.runs], count - 1).astype(int)
+    length = float(each[0]) if np.ptp(each) < JUST_BEFORE else None
+    how = f"equal parts{f' of {length:.4g} s' if length else ''}" if slicing.count else "all as one"
+    return Sliced(numbers, count, length, f"{how}, {origin}", not slicing.count)
+
+
+def _by_markers(
+    time: np.typing.NDArray[np.float64], runs: Sequence[Data], start: float, length: float
+) -> Sliced:
+    if len(runs) > 1:
+        raise HraError("Markers cut one run, and here are several. Choose one with --where.")
+    edges = sorted({t - start for _, t in runs[0].markers if -TOLERANCE <= t - start <= length})
+    if len(edges) < 2:
+        raise TooShortError(
+            f"{runs[0].origin} has {len(edges)} marker(s), and a slice runs from one to the next. "
+            "They come from an E4's tags file, or a column headed event or marker."
+        )
+    numbers = np.searchsorted(edges, time, side="right") - 1
+    return Sliced(numbers, len(edges) - 1, None, "from each marker to the next")
+
+
+def _checked(sliced: Sliced) -> Sliced:
+    if sliced.count < 1:
+        raise TooShortError(f"The data fills no whole slice ({sliced.how}). Make them shorter.")
+    if sliced.count > MOST_SLICES:
+        raise HraError(f"That makes over {MOST_SLICES:,} slices. Make them longer.")
+    return sliced

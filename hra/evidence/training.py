@@ -1,0 +1,236 @@
+"""Training a generator: validation on people held out, calibration, and the final fit."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from hra.errors import HraError
+from hra.evidence import metrics
+from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
+from hra.evidence.data import Indices
+from hra.evidence.fitted import Card, Fitted
+from hra.evidence.folds import fit_as_stored, folds_of, pooled, predicted, without
+from hra.evidence.inputs import Input
+from hra.evidence.labelled import Labelled, labelled
+from hra.evidence.linear import logistic, ridge
+from hra.evidence.protocol import (
+    Cases,
+    Exhibit,
+    Generator,
+    HeldOut,
+    Learner,
+    Parameters,
+    Regressor,
+    exhibit,
+)
+from hra.evidence.reading import Reading, read_data
+from hra.evidence.registry import find_generator, settled
+from hra.files import PathLike
+from networks.engine.execute import Progress
+from networks.model import Array
+
+_STEPS_OF_A_STAGE = 100
+_NUMBERS_AT_ONCE = 4_000_000
+_LARGEST_SEED = 2**31
+
+
+def train(
+    generator: str | Generator,
+    data: PathLike,
+    target: str,
+    person: str,
+    ignore: Sequence[str] = (),
+    settings: Mapping[str, object] | None = None,
+    seed: int = 1,
+    reading: Reading | None = None,
+    synthetic: bool = False,
+    progress: Progress | None = None,
+) -> Fitted:
+    """`person` names the column by which cases are held out together."""
+    own = find_generator(generator) if isinstance(generator, str) else generator
+    if not 0 <= seed < _LARGEST_SEED:
+        raise HraError(f"The seed runs from 0 to {_LARGEST_SEED - 1:,}.")
+    chosen = settled(own, settings or {})
+    parts = read_data(data, reading or Reading(), [target])
+    found = labelled(own, parts, target, person, ignore, chosen, Path(data).name)
+    # Sums in several threads differ from run to run in their last digits.
+    with threadpool_limits(1):
+        trainer = _Trainer(own, found, seed, progress)
+        parameters, calibration, card = trainer.run()
+    return Fitted(
+        generator=own.name,
+        settings=dict(chosen),
+        seed=seed,
+        sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+        target=found.training.target,
+        person=found.person,
+        classes=found.training.classes,
+        inputs=found.inputs,
+        calibration=calibration,
+        card=card,
+        software={name: version(name) for name in ("hra", "numpy", "scikit-learn")},
+        synthetic=synthetic,
+        parameters=parameters,
+    )
+
+
+class _Trainer:
+    def __init__(
+        self, generator: Generator, found: Labelled, seed: int, progress: Progress | None
+    ) -> None:
+        self.generator, self.found, self._progress = generator, found, progress
+        self.training = replace(found.training, seed=seed)
+        self.is_regressor = isinstance(generator, Regressor)
+        self.folds = folds_of(self.training)
+        if len(self.folds) < 2:
+            raise HraError("There are too few cases of any one class to hold some out.")
+        self.models: list[tuple[Indices, Parameters, Indices]] = []
+
+    def _stage(self, number: int) -> Callable[[float], None]:
+        def report(share: float) -> None:
+            if self._progress:
+                total = (len(self.folds) + 3) * _STEPS_OF_A_STAGE
+                self._progress(int((number + share) * _STEPS_OF_A_STAGE), total)
+
+        report(0)
+        return report
+
+    def _predict(self, parameters: Parameters, cases: Cases, present: Indices) -> Array:
+        found = np.zeros((len(cases), len(self.training.classes)))
+        asked = (self.generator, parameters, cases, len(present), self.is_regressor)
+        found[:, present] = predicted(*asked) if parameters else 1
+        return found
+
+    def _scales(self, values: Array) -> dict[str, Array]:
+        assert isinstance(self.generator, Regressor)
+        return self.generator.scales(self.training.classes, values)
+
+    def _first_scale(self, values: Array) -> Array:
+        return next(iter(self._scales(values).values()))
+
+    def _measures(self, predictions: Array) -> metrics.Measures:
+        if self.is_regressor:
+            return metrics.regression(*map(self._first_scale, (self.training.labels, predictions)))
+        return metrics.classification(self.training.labels, predictions)
+
+    def _figures(self, predictions: Array) -> dict[str, float]:
+        return dict(self._measures(predictions)(np.ones(len(predictions))))
+
+    def _again(self, learn: Learner) -> Array:
+        return pooled(self.training, self.folds, learn)
+
+    def run(self) -> tuple[Parameters, Calibration | Spread, Card]:
+        training, count = self.training, len(self.folds)
+        predictions = np.zeros((len(training.labels), len(training.classes)))
+        for number, held in enumerate(self.folds):
+            rest, present = without(replace(training, progress=self._stage(number)), held)
+            can_learn = self.is_regressor or len(present) > 1
+            own = fit_as_stored(self.generator, rest) if can_learn else {}
+            self.models.append((held, own, present))
+            predictions[held] = self._predict(own, training.cases.take(held), present)
+        parameters = fit_as_stored(self.generator, replace(training, progress=self._stage(count)))
+        labels, people = training.labels, len(set(training.people))
+        calibration: Calibration | Spread
+        if self.is_regressor:
+            calibration = spread_of(*map(self._first_scale, (labels, predictions)))
+            constant, linear = labels.mean(0), self._again(ridge)
+            exhibits = self._by_scale(predictions, linear)
+        else:
+            calibration = calibrate(labels, predictions, people)
+            constant, linear = np.array(calibration.shares), self._again(logistic)
+            exhibits = self._by_class(predictions)
+        importance = self._importance(predictions, self._stage(count + 1))
+        held_out = HeldOut([(h, own) for h, own, _ in self.models if own], predictions, self._again)
+        self.training = replace(training, progress=self._stage(count + 2))
+        card = Card(
+            validation=f"{count} stratified folds of whole people, by {self.found.person}",
+            cases=len(labels),
+            people=people,
+            metrics=self._figures(predictions),
+            intervals=metrics.intervals(
+                self._measures(predictions), training.people, training.seed
+            ),
+            baseline={
+                "constant": self._figures(np.tile(constant, (len(labels), 1))),
+                "linear": self._figures(linear),
+            },
+            left_out=self.found.left_out,
+            importance=importance,
+            exhibits=(*exhibits, *self.generator.explain(self.training, parameters, held_out)),
+            notes=tuple(self.found.notes),
+        )
+        return parameters, calibration, card
+
+    def _by_class(self, predictions: Array) -> list[Exhibit]:
+        training = self.training
+        table = metrics.confusion(training.labels, predictions)
+        counts = {
+            f"→ {name}": own
+            for name, own in zip(training.classes, table.T.astype(int), strict=True)
+        }
+        each = {name.capitalize(): own for name, own in metrics.by_class(table).items()}
+        return [
+            exhibit(
+                "Confusion matrix: true class → predicted", {"Class": training.classes, **counts}
+            ),
+            exhibit("By class", {"Class": training.classes, **each}),
+            calibration_curve(training.labels, predictions, training.people, self.folds),
+        ]
+
+    def _by_scale(self, predictions: Array, linear: Array) -> list[Exhibit]:
+        truth, own, plain = map(self._scales, (self.training.labels, predictions, linear))
+        ones = np.ones(len(predictions))
+        ours, theirs = (
+            [metrics.regression(truth[n], p[n])(ones) for n in truth] for p in (own, plain)
+        )
+        first = next(iter(truth))
+        fifths = np.array_split(np.argsort(own[first]), min(5, len(ones)))
+        stated, came = ([scale[first][rows].mean() for rows in fifths] for scale in (own, truth))
+        columns = {
+            "Scale": list(truth),
+            "Mean absolute error": [each["mae"] for each in ours],
+            "R²": [each["r2"] for each in ours],
+            "R² of ridge": [each["r2"] for each in theirs],
+        }
+        curve = {"Predicted": stated, "True": came, "Ideal": stated}
+        return [
+            exhibit("By scale", columns),
+            exhibit(f"Calibration: mean {first} by fifths", curve, True),
+        ]
+
+    def _importance(
+        self, predictions: Array, progress: Callable[[float], None]
+    ) -> dict[str, float]:
+        """How much the headline figure falls when a column is shuffled among the held-out cases."""
+        inputs: Sequence[Input] = self.found.inputs
+        columns = list(dict.fromkeys(each.column for each in inputs))
+        random, key = (
+            np.random.default_rng(self.training.seed),
+            "r2" if self.is_regressor else "auc",
+        )
+        shuffled = np.zeros((len(columns), *predictions.shape))
+        for number, (held, parameters, present) in enumerate(self.models):
+            cases, order = self.training.cases.take(held), random.permutation(len(held))
+            at_once = max(
+                1, _NUMBERS_AT_ONCE // (cases.values.size + len(held) * len(cases.rows.cells))
+            )
+            for start in range(0, len(columns), at_once):
+                progress((number + start / len(columns)) / len(self.models))
+                own = columns[start : start + at_once]
+                masks = np.array([[each.column == name for each in inputs] for name in own])
+                values = np.where(masks[:, None], cases.values[order], cases.values)
+                runs = cases.runs + (cases.runs.max() + 1) * np.arange(len(own))[:, None]
+                copies = cases.take(np.tile(np.arange(len(held)), len(own)))
+                copies = replace(copies, values=np.concatenate(values), runs=runs.ravel())
+                found = self._predict(parameters, copies, present)
+                shuffled[start : start + at_once, held] = found.reshape(len(own), len(held), -1)
+        whole = self._figures(predictions)[key]
+        falls = {
+            name: whole - self._figures(own)[key]
+            for name, own in zip(columns, shuffled, strict=True)
+        }
+        return dict(sorted(falls.items(), key=lambda pair: -pair[1]))

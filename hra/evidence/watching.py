@@ -1,0 +1,175 @@
+"""Following a recording as it grows, or replaying one: the filtered risk, a forecast, an alert."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from event_reports.records import Source
+from hra.errors import HraError
+from hra.evidence.applying import Applier, Maker
+from hra.evidence.cases import TooShortError
+from hra.evidence.devices import data_of
+from hra.evidence.generated import Generated, Map, Pairs, Slice
+from hra.evidence.reading import Reading, read_data, selected
+from hra.evidence.slicing import Slicing
+from hra.evidence.transitions import check_slice_length
+from hra.files import InputFile, PathLike, read_file
+from hra.model.findings import Evidence
+from hra.model.network import Network
+from hra.model.requests import default_target
+from hra.tables import WORKBOOKS, read_text_grid
+
+MOST_AHEAD = 1000
+_POLL_SECONDS = 0.2
+_FEWEST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Tick:
+    """One slice: the target's probability given all so far, and in the slices to come."""
+
+    slice: int
+    verdict: str
+    probability: float
+    forecast: tuple[float, ...]
+    alert: bool
+    alert_in: int | None
+
+    @property
+    def message(self) -> str:
+        return (
+            "ALERT" if self.alert else f"alert expected in {self.alert_in}" if self.alert_in else ""
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class Watch:
+    """`target` is NODE=STATE, at whichever slice is the present. `evidence` is on static nodes."""
+
+    def __init__(
+        self,
+        network: Network,
+        maker: Maker,
+        data: PathLike,
+        node: str,
+        slicing: Slicing | None = None,
+        mapping: Map = (),
+        target: str | None = None,
+        threshold: float = 0.3,
+        ahead: int = 3,
+        evidence: Evidence | None = None,
+        settings: Mapping[str, object] | None = None,
+        reading: Reading | None = None,
+    ) -> None:
+        if not 0 < threshold <= 1 or not 0 <= ahead <= MOST_AHEAD:
+            raise HraError(
+                f"The threshold is a probability above 0, and the forecast takes 0 to "
+                f"{MOST_AHEAD:,} slices."
+            )
+        names = network.names()
+        name, _, state = (target or default_target(network)).partition("=")
+        followed, observed = (names.instances(each)[0] for each in (name, node))
+        if observed.slice is None:
+            raise HraError(f"{node} is not dynamic, so it takes no finding slice by slice.")
+        self._followed, self._state = (
+            followed.node,
+            names.states(followed)[names.state(followed, state)],
+        )
+        self.target, self.threshold = f"{self._followed}={self._state}", threshold
+        self._slicing = slicing or Slicing()
+        if self._slicing.count:
+            raise HraError("Equal parts need a finished recording. Give the length of a slice.")
+        if not self._slicing.is_set and network.spec.slice_minutes:
+            self._slicing = replace(self._slicing, seconds=60 * network.spec.slice_minutes)
+        self._network, self._node, self._mapping, self._ahead = (
+            network,
+            observed.node,
+            mapping,
+            ahead,
+        )
+        self._applier, self._reading = Applier(maker, settings or {}), reading or Reading()
+        self._filter = network.live(evidence, self._followed)
+        self._path, self._content = Path(data), b""
+        self._taken: tuple[Slice, ...] = ()
+        self.ticks: list[Tick] = []
+        self.notes: tuple[str, ...] = ()
+        self._finished: Generated | None = None
+
+    def poll(self) -> list[Tick]:
+        """The slices that have ended since the last call. A line still being written waits."""
+        if self._path.suffix.lower() in WORKBOOKS:
+            raise HraError("A workbook does not grow line by line. Replay it.")
+        content = read_file(self._path).content
+        content = content[: content.rfind(b"\n") + 1]
+        if not content.startswith(self._content):
+            raise HraError(
+                f"{self._path.name} was rewritten, and not added to. Start the watch again."
+            )
+        is_new, self._content = content != self._content, content
+        if not is_new or len(content.split(b"\n", _FEWEST_LINES)) <= _FEWEST_LINES:
+            return []
+        grid = read_text_grid(InputFile(self._path, content), self._reading.encoding)
+        data = data_of(
+            grid, Source(file=self._path.name, sha256=""), self._path, self._reading.time
+        )
+        try:
+            found = self._applier.apply(selected([data], self._reading.where), self._slicing, True)
+        except TooShortError:
+            return []
+        return list(self._advance(found))
+
+    def follow(
+        self, idle: float | None = None, pause: Callable[[float], object] = time.sleep
+    ) -> Iterator[Tick]:
+        """Until the file has not grown for `idle` seconds, or for ever."""
+        quiet = 0.0
+        while idle is None or quiet <= idle:
+            size = len(self._content)
+            yield from self.poll()
+            quiet = quiet + _POLL_SECONDS if size == len(self._content) else 0
+            pause(_POLL_SECONDS)
+
+    def load(self) -> Generated:
+        """Reads a finished recording, ready for a replay."""
+        self._finished = self._applier.apply(read_data(self._path, self._reading), self._slicing)
+        self._pairs(self._finished)
+        return self._finished
+
+    def replay(
+        self, speed: float | None = None, pause: Callable[[float], object] = time.sleep
+    ) -> Iterator[Tick]:
+        """At `speed` times real time, or at once. A slice of unknown length takes a second."""
+        if speed is not None and not speed > 0:
+            raise HraError("The speed must be above 0.")
+        found = self._finished or self.load()
+        for tick in self._advance(found):
+            yield tick
+            pause((found.slice_seconds or 1) / speed if speed else 0)
+
+    def _pairs(self, found: Generated) -> Pairs:
+        if found.is_static:
+            raise HraError("Say how long a slice is, in seconds or in rows.")
+        check_slice_length(self._network, found)
+        return found.pairs(self._mapping, self._network.nodes[self._node].states)
+
+    def _advance(self, found: Generated) -> Iterator[Tick]:
+        pairs = self._pairs(found)
+        if found.slices[: len(self._taken)] != self._taken:
+            raise HraError("Rows have come for slices that are over. Start the watch again.")
+        self.notes = found.notes
+        for number in range(len(self._taken), len(found.slices)):
+            now = self._filter.step({self._node: found.likelihood(number, pairs)})
+            self._taken = found.slices[: number + 1]
+            ahead = tuple(
+                each[self._followed][self._state] for each in self._filter.forecast(self._ahead)
+            )
+            risk = now[self._followed][self._state]
+            due = next((n for n, value in enumerate(ahead, 1) if value >= self.threshold), None)
+            self.ticks.append(
+                Tick(number, found.slices[number].verdict, risk, ahead, risk >= self.threshold, due)
+            )
+            yield self.ticks[-1]

@@ -1,0 +1,83 @@
+"""Windows over a recording, and a person's baseline. Both use only the past."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from event_reports.grid import fold, listing
+from hra.errors import HraError
+from hra.evidence.data import Data
+from hra.evidence.protocol import Cases, Rule, Settings, Windows
+from networks.model import Array
+
+MOST_WINDOWS = 1_000_000
+STATES = ("poor", "nominal", "good")
+# Clocks in Unix milliseconds are exact to about a microsecond.
+TOLERANCE = 1e-5
+_NOMINAL_WITHIN = 0.5
+
+
+def windows_of(
+    run: Data,
+    length: float,
+    step: float,
+    names: Sequence[str],
+    columns: Sequence[str],
+    features: Callable[[slice, float], Sequence[float] | None],
+) -> Windows:
+    """`features` gets a window's rows and its end, and gives None if too much is missing."""
+    time = run.seconds()
+    elapsed = time - time[0]
+    count = int((run.end - time[0] + TOLERANCE) // step)
+    if count > MOST_WINDOWS:
+        raise HraError(
+            f"{run.origin} spans {elapsed[-1]:,.0f} seconds, which is over {MOST_WINDOWS:,} "
+            "windows. Check the unit of its times, or split it."
+        )
+    ends = step * np.arange(1, count + 1)
+    first = np.searchsorted(elapsed, ends - length - TOLERANCE)
+    stop = np.searchsorted(elapsed, ends - TOLERANCE)
+    values = np.full((count, len(names)), np.nan)
+    for index in np.flatnonzero(stop > first):
+        if (found := features(slice(first[index], stop[index]), time[0] + ends[index])) is not None:
+            values[index] = found
+    last = np.maximum(stop - 1, 0)
+    return Windows(
+        tuple(names), values, np.minimum(first, last), last, time[0] + ends, tuple(columns)
+    )
+
+
+def baseline_of(windows: Windows, seconds: float) -> Array:
+    """For each window and feature, the median of the last `seconds`, since signals drift."""
+    import pandas as pd
+
+    step = windows.end[1] - windows.end[0] if len(windows.end) > 1 else 1
+    return (
+        pd.DataFrame(windows.values).rolling(max(1, round(seconds / step)), 1).median().to_numpy()
+    )
+
+
+def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: str) -> list[str]:
+    """Those that the setting names, or whose heading has one of the words, or the only one."""
+    if settings["column"]:
+        return [run.require(name.strip()) for name in settings["column"].split(",")]
+    for word in words:
+        if found := [name for name in run.columns if word in fold(name)]:
+            return found
+    if [fold(name) for name in run.columns] in (["value"], ["signal"]):
+        return run.columns
+    raise HraError(
+        f"{run.origin} has no column of {what}; it has {listing(run.columns)}. Name it with "
+        "--set column=NAME."
+    )
+
+
+def graded_rule(score: Callable[[Cases], Array], bound: float) -> Rule:
+    """A score of 0 is the baseline and says nothing. Above 0 it speaks for poor, and below for
+    good."""
+
+    def judge(pooled: Array) -> tuple[int, Array]:
+        verdict = 1 - int(np.sign(pooled[0])) * (abs(pooled[0]) > _NOMINAL_WITHIN)
+        return int(verdict), bound ** (np.tanh(pooled[0]) * np.array([0.5, 0, -0.5]))
+
+    return Rule(STATES, lambda cases: score(cases)[:, None], judge)

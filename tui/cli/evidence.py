@@ -1,0 +1,421 @@
+"""`hra evidence`: training generators, and turning data into evidence."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import hra
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Findings,
+    Given,
+    Json,
+    ModelPath,
+    NetworkName,
+    Reason,
+    Seed,
+    StudyPath,
+    Top,
+)
+from tui.cli.output import note, progress, say, show
+
+commands = Typer(help="Turn signals, logs and questionnaires into evidence.", no_args_is_help=True)
+
+Maker = Annotated[
+    str, Argument(metavar="GENERATOR|FITTED", help="A name, or a fitted generator's file.")
+]
+Data = Annotated[Path, Argument(metavar="DATA", help="A table, a recording, or a folder of them.")]
+Name = Annotated[str, Argument(help="As in: hra evidence show STUDY")]
+Node = Annotated[str, Option(help="The node that it speaks of.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting. Repeatable.")
+]
+Where = Annotated[
+    list[str] | None, Option(metavar="COLUMN=VALUE", help="Only these rows. Repeatable.")
+]
+Sheets = Annotated[
+    str | None, Option("--sheet", help="Of a workbook. Several, as A,B, are joined.")
+]
+Time = Annotated[
+    str | None, Option(metavar="COLUMN", help="The times.", show_default="by its heading")
+]
+Seconds = Annotated[
+    float | None, Option("--slice-seconds", help="How long a slice is. It uses only the past.")
+]
+Count = Annotated[int | None, Option("--slices", help="Cut a finished recording into equal parts.")]
+Rows = Annotated[int | None, Option("--slice-rows", help="How many rows or windows make a slice.")]
+Markers = Annotated[bool, Option("--markers", help="A slice runs from one marker to the next.")]
+Start = Annotated[str | None, Option(help="Where slice 0 begins: a marker, seconds, or a time.")]
+Mapped = Annotated[list[str] | None, Option("--map", metavar="CLASS=STATE", help="Repeatable.")]
+Synthetic = Annotated[bool, Option("--synthetic", help="The data is made up, and is marked so.")]
+
+
+def _named(pairs: list[str] | None) -> dict[str, str]:
+    from hra.study.outline import read_named
+
+    return read_named(pairs or ())
+
+
+@commands.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the generators, with their settings."""
+    from hra.report.document import Table
+
+    found: list[dict[str, Any]] = hra.list_generators()
+    rows = [
+        (
+            each["name"],
+            f"{each['description']}\n" + " ".join(f"{k}={v}" for k, v in each["settings"].items()),
+        )
+        for each in found
+    ]
+    show(
+        [Table("Generators", ("Name", "What it does, and its settings"), rows, 2)],
+        as_json,
+        lambda: found,
+    )
+
+
+@commands.command()
+def train(
+    generator: Annotated[str, Argument(help="See: hra evidence list")],
+    data: Data,
+    target: Annotated[str, Option(metavar="COL", help="The labels.")],
+    person: Annotated[
+        str, Option(metavar="COL", help="Whose each row is. Or: file, folder, line.")
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FITTED", help="A file, or a study to keep it in.")
+    ],
+    ignore: Annotated[
+        str, Option(metavar="A,B", help="Columns to leave out.", show_default=False)
+    ] = "",
+    settings: Settings = None,
+    seed: Seed = 1,
+    where: Where = None,
+    sheet: Sheets = None,
+    time: Time = None,
+    encoding: Encoding = None,
+    synthetic: Synthetic = False,
+    name: Annotated[str | None, Option(help="Its name in the study.")] = None,
+    top: Top = 30,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Train a generator, validate it on people held out, and show its model card."""
+    from hra.model.recipe_text import split_names
+    from hra.report.sections.evidence import card_blocks
+
+    if hra.is_study(output):
+        hra.open_study(output).close()
+    elif not output.parent.is_dir():
+        raise hra.HraError(f"{output} cannot be written: its folder is not there.")
+    reading = hra.Reading(sheet, encoding, time, _named(where))
+    with progress("Training") as step:
+        asked = (split_names(ignore), _named(settings), seed, reading, synthetic, step)
+        fitted = hra.train(generator, data, target, person, *asked)
+    if hra.is_study(output):
+        with hra.open_study(output, author) as study:
+            done = f"The study has it as {study.evidence.add(fitted, name, reason)}."
+    else:
+        done = f"Wrote {fitted.write(output, data)}."
+    show(card_blocks(fitted, most=top), as_json, fitted.to_dict)
+    note(done)
+
+
+@commands.command()
+def card(
+    path: Annotated[Path, Argument(metavar="FITTED|STUDY")],
+    name: Annotated[str, Argument(help="Of a fitted generator in the study.")] = "",
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Also write it, with its plots: .pdf, .docx or .html."),
+    ] = None,
+    top: Top = 30,
+    as_json: Json = False,
+) -> None:
+    """Show a fitted generator's model card."""
+    from hra.report.safety_case import write_card
+    from hra.report.sections.evidence import card_blocks
+
+    if hra.is_study(path):
+        with hra.open_study(path) as study:
+            names = study.evidence.names()
+            fitted = study.evidence.fitted(name or (names[0] if len(names) == 1 else "named"))
+    else:
+        fitted = hra.read_fitted(path)
+    show(card_blocks(fitted, most=top), as_json, fitted.to_dict)
+    note(*([f"Wrote {write_card(fitted, output)}."] if output else []))
+
+
+@commands.command()
+def apply(
+    maker: Maker,
+    data: Data,
+    node: Node,
+    output: Annotated[Path, Option("--output", "-o", metavar="F.csv", help="The evidence file.")],
+    seconds: Seconds = None,
+    count: Count = None,
+    rows: Rows = None,
+    markers: Markers = False,
+    start: Start = None,
+    mapping: Mapped = None,
+    settings: Settings = None,
+    where: Where = None,
+    sheet: Sheets = None,
+    time: Time = None,
+    encoding: Encoding = None,
+    top: Top = 30,
+    as_json: Json = False,
+) -> None:
+    """Write an evidence file. Without slices, all the data makes one finding on a static node."""
+    from hra.report.sections.evidence import generated_blocks
+
+    slicing = hra.Slicing(seconds, count, rows, markers, start)
+    found = hra.generate(
+        maker, data, slicing, _named(settings), hra.Reading(sheet, encoding, time, _named(where))
+    )
+    found.write(
+        output, node, mapping or (), [each for each in (data, Path(maker)) if each.exists()]
+    )
+    show(generated_blocks(found, most=top), as_json, found.to_dict)
+    note(f"Wrote {output}.")
+
+
+def _show_effect(
+    study: "hra.Study", name: str, network: str | None, top: int, as_json: bool
+) -> None:
+    from hra.report.sections.evidence import effect_blocks, generated_blocks
+
+    effect = study.evidence.effect(name, network)
+    own = generated_blocks(effect.attached.stated.generated, most=top)
+    show([*effect_blocks(effect, top), *own], as_json, effect.to_dict)
+
+
+@commands.command()
+def attach(
+    path: StudyPath,
+    maker: Maker,
+    data: Data,
+    node: Node,
+    seconds: Seconds = None,
+    count: Count = None,
+    rows: Rows = None,
+    markers: Markers = False,
+    start: Start = None,
+    mapping: Mapped = None,
+    settings: Settings = None,
+    where: Where = None,
+    sheet: Sheets = None,
+    time: Time = None,
+    encoding: Encoding = None,
+    add_node: Annotated[
+        bool, Option("--add-node", help="Make the node, with a state for each class.")
+    ] = False,
+    cross_check: Annotated[
+        bool, Option("--cross-check", help="Only show it beside the network.")
+    ] = False,
+    synthetic: Synthetic = False,
+    name: Annotated[str | None, Option(help="What the study calls this evidence.")] = None,
+    network: NetworkName = None,
+    top: Top = 30,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Make data evidence in a study, and show the result with and without it."""
+    from hra.errors import NeedsInputError
+
+    slicing = hra.Slicing(seconds, count, rows, markers, start)
+    reading = hra.Reading(sheet, encoding, time, _named(where))
+    with hra.open_study(path, author) as study:
+        name = study.evidence.attach(
+            *(maker, data, node, slicing, mapping or (), _named(settings), reading),
+            network=network,
+            name=name,
+            add_node=add_node,
+            cross_check=cross_check,
+            synthetic=synthetic,
+            reason=reason,
+        )
+        with suppress(NeedsInputError):
+            _show_effect(study, name, network, top, as_json)
+    note(
+        f"Attached as {name}.", *[f"{node} has no arcs yet, and so moves nothing else."] * add_node
+    )
+
+
+@commands.command("show")
+def show_(
+    path: StudyPath,
+    name: Name = "",
+    network: NetworkName = None,
+    top: Top = 30,
+    as_json: Json = False,
+) -> None:
+    """List a study's generators and attached evidence, or show the effect of one."""
+    from hra.report.document import Table
+
+    with hra.open_study(path) as study:
+        if name:
+            _show_effect(study, name, network, top, as_json)
+            return
+        rows = [
+            (each, "fitted generator", study.evidence.fitted(each).generator)
+            for each in study.evidence.names()
+        ]
+        for each in study.evidence.attached(network) if study.networks.names() else ():
+            rows.append(
+                (each.name, "cross-check" if each.cross_check else "evidence", each.stated.node)
+            )
+    header = ("name", "kind", "of")
+    table = Table("Generators and evidence", [each.capitalize() for each in header], rows, 3)
+    show([table], as_json, lambda: [dict(zip(header, row, strict=True)) for row in rows])
+
+
+@commands.command()
+def use(
+    path: StudyPath,
+    name: Name,
+    as_evidence: Annotated[bool, Option("--evidence/--cross-check", help="How it counts.")] = True,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Let attached data count as evidence, or only as a cross-check."""
+    with hra.open_study(path, author) as study:
+        study.evidence.use(name, as_evidence, network, reason)
+        _show_effect(study, name, network, 30, False)
+
+
+@commands.command()
+def remove(
+    path: StudyPath,
+    name: Name,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+) -> None:
+    """Detach evidence, or remove a fitted generator."""
+    with hra.open_study(path, author) as study:
+        if name in study.evidence.names():
+            study.evidence.remove(name, reason)
+        else:
+            study.evidence.detach(name, network, reason)
+    say(f"Removed {name}.")
+
+
+@commands.command()
+def transitions(
+    path: StudyPath,
+    maker: Maker,
+    data: Data,
+    node: Node,
+    seconds: Seconds = None,
+    count: Count = None,
+    rows: Rows = None,
+    markers: Markers = False,
+    start: Start = None,
+    mapping: Mapped = None,
+    given: Given = "",
+    sample_size: Annotated[
+        float | None, Option(help="How many slices an elicited row is worth.", show_default="10")
+    ] = None,
+    settings: Settings = None,
+    where: Where = None,
+    sheet: Sheets = None,
+    time: Time = None,
+    encoding: Encoding = None,
+    synthetic: Synthetic = False,
+    network: NetworkName = None,
+    author: Author = None,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Update a node's transition table from how a recording changes between slices."""
+    from hra.model.recipe_text import split_pairs
+    from hra.report.sections.provenance import learned_blocks
+
+    slicing = hra.Slicing(seconds, count, rows, markers, start)
+    reading = hra.Reading(sheet, encoding, time, _named(where))
+    with hra.open_study(path, author) as study:
+        found = study.evidence.estimate_transition(
+            *(maker, data, node, slicing, mapping or (), _named(settings), reading),
+            network=network,
+            given=split_pairs(given, "training=good"),
+            sample_size=sample_size,
+            synthetic=synthetic,
+            reason=reason,
+        )
+    show(learned_blocks(found), as_json, found.to_dict)
+
+
+@commands.command()
+def watch(
+    model: ModelPath,
+    maker: Maker,
+    data: Data,
+    node: Node,
+    target: Annotated[
+        str | None,
+        Option(metavar="NODE=STATE", help="What to follow.", show_default="the model's target"),
+    ] = None,
+    threshold: Annotated[float, Option(help="Alert at this probability.")] = 0.3,
+    ahead: Annotated[int, Option(help="How many slices to forecast.")] = 3,
+    replay: Annotated[bool, Option("--replay", help="Go through a finished recording.")] = False,
+    speed: Annotated[
+        float | None, Option(help="Of a replay, as times real time.", show_default="at once")
+    ] = None,
+    idle: Annotated[
+        float | None, Option(help="Stop once the file has not grown for so many seconds.")
+    ] = None,
+    findings: Findings = None,
+    seconds: Seconds = None,
+    rows: Rows = None,
+    markers: Markers = False,
+    start: Start = None,
+    mapping: Mapped = None,
+    settings: Settings = None,
+    where: Where = None,
+    sheet: Sheets = None,
+    time: Time = None,
+    encoding: Encoding = None,
+    network: NetworkName = None,
+    as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each slice.")] = False,
+) -> None:
+    """Follow a growing file, or replay one: the filtered probability, a forecast and an alert."""
+    from hra.report.sections.evidence import tick_cells
+    from tui.text import printable
+
+    options: dict[str, Any] = {
+        "slicing": hra.Slicing(seconds, None, rows, markers, start),
+        "mapping": mapping or (),
+        "target": target,
+        "threshold": threshold,
+        "ahead": ahead,
+        "evidence": findings,
+        "settings": _named(settings),
+        "reading": hra.Reading(sheet, encoding, time, _named(where)),
+    }
+    if hra.is_study(model):
+        with hra.open_study(model) as study:
+            own = study.evidence.watch(maker, data, node, network=network, **options)
+    else:
+        own = hra.Watch(hra.read_network(model).assuming("saved"), maker, data, node, **options)
+    is_replay, line = replay or speed is not None, "{:>5}  {:<18}  {:>11}  {:<18}  {}".format
+    note(
+        f"P({own.target}), filtered; an alert at {threshold:g}."
+        + " Ctrl+C stops." * (not is_replay)
+    )
+    with suppress(KeyboardInterrupt):
+        for tick in own.replay(speed) if is_replay else own.follow(idle):
+            if not tick.slice and not as_json:
+                say(line("Slice", "Verdict", "Probability", "Forecast", "").rstrip())
+            text = json.dumps(tick.to_dict()) if as_json else printable(line(*tick_cells(tick)))
+            print(text.rstrip(), flush=True)
+    note(*own.notes)

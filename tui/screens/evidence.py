@@ -1,0 +1,153 @@
+"""Fitted generators with their cards, and the evidence that is attached to the network."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+
+import hra
+from hra.errors import INPUT_ERRORS
+from hra.report.document import Block, Lines, Note, Paragraph
+from hra.report.sections.evidence import card_blocks, effect_blocks, generated_blocks
+from tui.screens.evidence_forms import EvidenceForms
+from tui.screens.step_tab import StepTab
+from tui.widgets.charts import LineChart
+from tui.widgets.name_list import NameList
+from tui.widgets.reader import Reader
+
+_EMPTY = (
+    "Press a to attach a recording or a table to a node: skin conductance, an eye tracker's export "
+    "or a logged value need no training.\n\nPress t to train a generator on labelled data, and w "
+    "to "
+    "watch a recording as it grows."
+)
+_MODEL, _EVIDENCE = "model:", "evidence:"
+_MOST_ROWS = 200
+
+
+class EvidenceTab(StepTab):
+    STEP = "Evidence"
+    METHOD = (
+        "A generator turns data into a likelihood for each state of a node, at each slice. ● is "
+        "evidence, and counts in the Analysis tab and the report. ○ is a cross-check, shown beside "
+        "the network: by your choice, or since it would count twice. ◆ is a fitted generator, "
+        "whose "
+        "card has only figures of people held out."
+    )
+    BINDINGS = [
+        Binding("a", "form('attach')", "attach", tooltip="Attach data to a node, by a generator"),
+        Binding("t", "form('train')", "train", tooltip="Train and validate a generator"),
+        Binding("w", "form('watch')", "watch", tooltip="Follow a growing file, or replay one"),
+        Binding(
+            "c", "toggle_use", "on/off", tooltip="Count it as evidence, or only as a cross-check"
+        ),
+        Binding("p", "next_plot", "plot", tooltip="Show the next plot, or none"),
+        Binding("enter", "enlarge", "read", tooltip="Read it on the whole screen", priority=True),
+        Binding(
+            "e", "form('transition')", "Estimate a transition table from a recording", show=False
+        ),
+        Binding("i", "form('import_fitted')", "Import a fitted generator's file", show=False),
+        Binding(
+            "x", "export", "Write the fitted generator, or the evidence, to a file", show=False
+        ),
+        Binding("d", "remove", "Detach the evidence, or delete the generator", show=False),
+        Binding("N", "switch_network", "Work on another network", show=False),
+    ]
+
+    def __init__(self, study: "hra.Study") -> None:
+        super().__init__(study)
+        self._list = NameList("Evidence and models")
+        self._blocks: list[Block] = []
+        self._plot = 0
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._list, Vertical(LineChart("evidence-plot"), Reader(classes="pane")))
+
+    def reload(self, select: str | None = None) -> None:
+        network, own = self.workspace.network, self.study.evidence
+        lines = {_EVIDENCE + name: f"? {name}" for name in (own.stated(network) if network else ())}
+        try:
+            for each in own.attached(network) if lines else ():
+                lines[_EVIDENCE + each.name] = f"{'○' if each.cross_check else '●'} {each.name}"
+        finally:
+            self._list.fill(lines | {_MODEL + name: f"◆ {name}" for name in own.names()}, select)
+            self.on_option_list_option_highlighted()
+
+    def _chosen(self, kind: str) -> str | None:
+        key = self._list.current or ""
+        return key.removeprefix(kind) if key.startswith(kind) else None
+
+    def on_option_list_option_highlighted(self) -> None:
+        model, name, network = self._chosen(_MODEL), self._chosen(_EVIDENCE), self.workspace.network
+
+        def read(_: object) -> list[Block]:
+            if not name:
+                return (
+                    list(card_blocks(self.study.evidence.fitted(model), most=_MOST_ROWS))
+                    if model
+                    else [Paragraph(_EMPTY)]
+                )
+            try:
+                effect = list(effect_blocks(self.study.evidence.effect(name, network)))
+            except INPUT_ERRORS as error:
+                effect = [Note(f"It gives no result. {error}")]
+            stated = self.study.evidence.stated(network).get(name)
+            return [
+                *effect,
+                *(generated_blocks(stated.generated, most=_MOST_ROWS) if stated else ()),
+            ]
+
+        self.compute(read, partial(self._show, model or name or ""), self.workspace.complain)
+
+    def _show(self, title: str, blocks: list[Block]) -> None:
+        # A card starts with its figures, and evidence with its curve.
+        self._blocks, self._plot = blocks, 0 if self._chosen(_EVIDENCE) else -1
+        self.query_one(Reader).show(blocks, title)
+        self._draw()
+
+    def _draw(self) -> None:
+        plots, chart = (
+            [each for each in self._blocks if isinstance(each, Lines)],
+            self.query_one(LineChart),
+        )
+        self._plot = self._plot if self._plot < len(plots) else -1
+        chart.display = self._plot >= 0
+        if chart.display:
+            chart.show(
+                plots[self._plot], f"{self._plot + 1}/{len(plots)} {plots[self._plot].caption}"
+            )
+
+    def action_next_plot(self) -> None:
+        self._plot += 1
+        self._draw()
+
+    def action_enlarge(self) -> None:
+        self.page(self._chosen(_MODEL) or self._chosen(_EVIDENCE) or "Evidence", self._blocks)
+
+    def action_form(self, name: str) -> None:
+        def select(kind: str) -> Callable[[str], None]:
+            return lambda key: self._go_to(kind + key)
+
+        forms = EvidenceForms(self, select(_MODEL), select(_EVIDENCE))
+        self.attempt(getattr(forms, name))
+
+    def _go_to(self, key: str) -> None:
+        self.attempt(partial(self.reload, key))
+
+    def action_export(self) -> None:
+        EvidenceForms(self, bool, bool).export(self._chosen(_MODEL), self._chosen(_EVIDENCE))
+
+    def action_toggle_use(self) -> None:
+        network, own = self.workspace.network, self.study.evidence
+        if (name := self._chosen(_EVIDENCE)) and (stated := own.stated(network).get(name)):
+            self.perform("Computing", lambda _: own.use(name, stated.cross_check, network))
+
+    def action_remove(self) -> None:
+        network, own = self.workspace.network, self.study.evidence
+        name, model = self._chosen(_EVIDENCE), self._chosen(_MODEL)
+        if name:
+            self.perform("Detaching", lambda _: own.detach(name, network))
+        if name or (model and self.attempt(partial(own.remove, model))):
+            self.tell("Press u to undo that.")

@@ -1,0 +1,93 @@
+"""A recording as it runs: the filtered probability, its forecast, and the alert."""
+
+from collections.abc import Callable, Iterator
+from threading import Event
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from hra.errors import INPUT_ERRORS
+from hra.evidence.watching import Tick, Watch
+from hra.report.document import Lines, Note, Table
+from hra.report.sections.evidence import tick_cells
+from hra.report.wording import probability
+from tui.screens.busy import CancelledError
+from tui.text import one_line, plain
+from tui.widgets.charts import LineChart
+from tui.widgets.reader import Reader
+
+_SHOWN, _REDRAW_SECONDS = 120, 0.2
+
+
+class WatchScreen(ModalScreen[None]):
+    BINDINGS = [Binding("escape,q", "dismiss", "Stop")]
+
+    def __init__(self, watch: Watch, run: Callable[..., Iterator[Tick]]) -> None:
+        super().__init__()
+        self._watch, self._run, self._left = watch, run, Event()
+        self._state, self._drawn = "Running", (-1, "")
+        self._was_alert = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog -large") as dialog:
+            dialog.border_title, dialog.border_subtitle = (
+                one_line(f"Watch P({self._watch.target})"),
+                "esc stop",
+            )
+            yield Static(id="watch-status")
+            yield LineChart("watch-plot")
+            yield Reader()
+
+    def on_mount(self) -> None:
+        self.set_interval(_REDRAW_SECONDS, self._draw)
+        self.run_worker(self._follow, thread=True)
+
+    def on_unmount(self) -> None:
+        self._left.set()
+
+    def _pause(self, seconds: float) -> None:
+        if self._left.wait(seconds):
+            raise CancelledError
+
+    def _follow(self) -> None:
+        try:
+            for _ in self._run(pause=self._pause):
+                self._pause(0)
+            self._state = "Ended"
+        except INPUT_ERRORS as error:
+            self._state = f"STOPPED. {error}"
+        except CancelledError:
+            pass
+
+    def _draw(self) -> None:
+        watch, ticks = self._watch, self._watch.ticks[-_SHOWN:]
+        if self._drawn == (now := (ticks[-1].slice + 1 if ticks else 0, self._state)):
+            return
+        self._drawn, status = now, self.query_one("#watch-status", Static)
+        if not ticks:
+            status.update(plain(f"{self._state.rstrip('.')}. No slice has ended yet."))
+            return
+        last = ticks[-1]
+        status.update(
+            plain(
+                f"{last.message}{'. ' * bool(last.message)}Slice {last.slice}: "
+                f"{probability(last.probability)}; "
+                f"the threshold is {watch.threshold:g}. {self._state.rstrip('.')}."
+            )
+        )
+        status.set_class(last.alert or self._state.startswith("STOPPED"), "-alert")
+        if last.alert and not self._was_alert:
+            self.app.bell()
+        self._was_alert = last.alert
+        if len(curve := [*(each.probability for each in ticks), *last.forecast]) > 1:
+            series = {
+                f"filtered; forecast after {last.slice}": curve,
+                "threshold": [watch.threshold] * len(curve),
+            }
+            self.query_one(LineChart).show(Lines("", "Slice", "", series, ticks[0].slice))
+        header = ("Slice", "Verdict", "Probability", "Forecast", "")
+        table = Table("The latest first", header, [tick_cells(each) for each in reversed(ticks)], 5)
+        self.query_one(Reader).show([table, *map(Note, watch.notes)])
