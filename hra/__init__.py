@@ -27,6 +27,18 @@ if TYPE_CHECKING:
     from hra.evidence.training import train as train
     from hra.evidence.transitions import estimate_transition as estimate_transition
     from hra.evidence.watching import Watch as Watch
+    from hra.experiments.comparison import GroupComparison as GroupComparison
+    from hra.experiments.comparison import compare_groups as compare_groups
+    from hra.experiments.gaze import Gaze as Gaze
+    from hra.experiments.gaze import gaze_map as gaze_map
+    from hra.experiments.measures import Design as Design
+    from hra.experiments.measures import read_measures as read_measures
+    from hra.experiments.questionnaires import Scores as Scores
+    from hra.experiments.questionnaires import score_questionnaires as score_questionnaires
+    from hra.experiments.timing import RunTimes as RunTimes
+    from hra.experiments.timing import run_times as run_times
+    from hra.experiments.validity import Validity as Validity
+    from hra.experiments.validity import check_predictions as check_predictions
     from hra.factors import factor_table as factor_table
     from hra.failures.assessment import Assessment as Assessment
     from hra.failures.cut_sets import Risk as Risk
@@ -81,6 +93,22 @@ if TYPE_CHECKING:
     from hra.study.study import read_network as read_network
     from hra.study.why import Why as Why
     from hra.study.why import why as why
+    from hra.support.logs import read_log as read_log
+    from hra.support.logs import write_log as write_log
+    from hra.support.operators import Crew as Crew
+    from hra.support.plant import Plant as Plant
+    from hra.support.process import Control as Control
+    from hra.support.process import Fault as Fault
+    from hra.support.process import Process as Process
+    from hra.support.process import Variable as Variable
+    from hra.support.simulator import Simulator as Simulator
+    from hra.support.system import SupportSystem as SupportSystem
+    from hra.support.system import read_support as read_support
+    from hra.support.training import train_support as train_support
+    from hra.support.trials import CrewTrial as CrewTrial
+    from hra.support.trials import Evaluation as Evaluation
+    from hra.support.trials import evaluate_support as evaluate_support
+    from hra.support.trials import simulate_crews as simulate_crews
     from hra.taxonomies import read_taxonomy as read_taxonomy
     from hra.variation.global_sensitivity import GlobalSensitivity as GlobalSensitivity
     from hra.variation.judgment_sensitivity import InputSensitivity as InputSensitivity
@@ -111,6 +139,20 @@ _HOMES = {
     "hra.evidence.training": ("train",),
     "hra.evidence.transitions": ("estimate_transition",),
     "hra.evidence.watching": ("Watch",),
+    "hra.experiments.comparison": ("GroupComparison", "compare_groups"),
+    "hra.experiments.gaze": ("Gaze", "gaze_map"),
+    "hra.experiments.measures": ("Design", "read_measures"),
+    "hra.experiments.questionnaires": ("Scores", "score_questionnaires"),
+    "hra.experiments.timing": ("RunTimes", "run_times"),
+    "hra.experiments.validity": ("Validity", "check_predictions"),
+    "hra.support.logs": ("read_log", "write_log"),
+    "hra.support.operators": ("Crew",),
+    "hra.support.plant": ("Plant",),
+    "hra.support.process": ("Control", "Fault", "Process", "Variable"),
+    "hra.support.simulator": ("Simulator",),
+    "hra.support.system": ("SupportSystem", "read_support"),
+    "hra.support.training": ("train_support",),
+    "hra.support.trials": ("CrewTrial", "Evaluation", "evaluate_support", "simulate_crews"),
     "hra.factors": ("factor_table",),
     "hra.files": ("is_study",),
     "hra.judgments.comparisons": ("Comparison", "Comparisons"),

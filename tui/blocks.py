@@ -7,7 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from hra.report.document import Block, Heading, Note, Paragraph, Table, paged
+from hra.report.document import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
+from tui.drawings import Drawing
 from tui.text import plain
 
 _COLD, _HOT = (30, 30, 34), (180, 85, 0)
@@ -18,14 +19,19 @@ def renderables(blocks: Iterable[Block]) -> Iterator[RenderableType]:
     for block in paged(blocks):
         if isinstance(block, Paragraph) and block.method:
             continue
-        if not isinstance(block, Heading | Paragraph | Note | Table):
+        if not isinstance(block, Heading | Paragraph | Note | Table | Radar | Density):
             continue
-        if isinstance(previous, Table) or (previous and isinstance(block, Heading | Table)):
+        if previous and not (
+            isinstance(block, Paragraph | Note) and isinstance(previous, Heading | Paragraph | Note)
+        ):
             yield Text()
         previous = block
         if isinstance(block, Table):
             yield plain(block.caption, "bold")
             yield _table(block)
+        elif isinstance(block, Radar | Density):
+            yield plain(block.caption, "bold")
+            yield Drawing(block)
         elif isinstance(block, Note):
             yield plain(f"Note: {block.text}", "italic")
         else:

@@ -95,6 +95,7 @@ class Applier:
         scores = rule.scores(usable) if len(usable) else np.empty((0, 1))
         slices = self._pooled(rule, scores, sliced, faults)
         sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
+        is_simulated = any(part.is_simulated for part in parts)
         is_flat = fitted is not None and not fitted.card.beats_constant
         if is_flat:
             slices = [Slice(cases=each.cases, verdict=FLAT) for each in slices]
@@ -130,7 +131,8 @@ class Applier:
             if len(usable) and not is_flat and not growing
             else (),
             notes=(*cases.rows.notes, *notes),
-            synthetic=bool(fitted and fitted.synthetic),
+            synthetic=bool(fitted and fitted.synthetic) or is_simulated,
+            simulated=is_simulated,
         )
 
     def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:

@@ -59,6 +59,13 @@ class Data:
     def columns(self) -> list[str]:
         return [name for name in self.cells if name not in self.bookkeeping]
 
+    @property
+    def is_simulated(self) -> bool:
+        """As the simulator marks its logs."""
+        return bool(column := self.find("simulated")) and "yes" in map(
+            fold, self.cells[column or ""]
+        )
+
     def find(self, name: str) -> str | None:
         """The column's name as the file spells it."""
         if name in self.cells:

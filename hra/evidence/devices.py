@@ -30,14 +30,7 @@ def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> 
         and (read_moment(first[0]) or 0) > _EARLIEST_UNIX_TIME
     ):
         return _empatica(grid, source, path)
-    table = Table(grid, top := grid.find_widest() or 0)
-    if not grid.delimiter:
-        # In a workbook no cell can have slipped, so a column may do without a heading.
-        width = max(i for row in grid.rows[top:] for i, cell in enumerate(row.cells) if cell) + 1
-        spare = (f"column {n + 1}" for n in range(len(table.header), width))
-        table = Table(grid, top, [*table.header, *spare])
-    if all(to_number(cell) is not None for cell in table.header):
-        raise HraError(f"{grid.origin} has no row of headings. Add one, such as: time,eda")
+    table = _headed(grid)
     stamps = [name for name in table.header if "timestamp" in fold(name)]
     if stamps and stamps[0].endswith("_CAL"):
         return _shimmer(table, source, stamps[0])
@@ -50,6 +43,24 @@ def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> 
         return data
     data = replace(data, time=seconds_of(data, clocks[0]), bookkeeping=frozenset(clocks))
     return _marked(data, next(filter(None, map(data.find, _MARKERS)), None))
+
+
+def table_data(grid: Grid, source: Source) -> Data:
+    """Its columns as they stand, with none taken for a clock."""
+    table = _headed(grid)
+    return _columns(table, list(table.rows()), source)
+
+
+def _headed(grid: Grid) -> Table:
+    table = Table(grid, top := grid.find_widest() or 0)
+    if not grid.delimiter:
+        # In a workbook no cell can have slipped, so a column may do without a heading.
+        width = max(i for row in grid.rows[top:] for i, cell in enumerate(row.cells) if cell) + 1
+        spare = (f"column {n + 1}" for n in range(len(table.header), width))
+        table = Table(grid, top, [*table.header, *spare])
+    if all(to_number(cell) is not None for cell in table.header):
+        raise HraError(f"{grid.origin} has no row of headings. Add one that names each column.")
+    return table
 
 
 def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:

@@ -47,6 +47,7 @@ class Generated(Record):
     exhibits: tuple[Exhibit, ...]
     notes: tuple[str, ...]
     synthetic: bool = False
+    simulated: bool = False
 
     def pairs(self, mapping: Map = (), states: Sequence[str] | None = None) -> Pairs:
         """A class that is not mapped goes to the state of its own name."""

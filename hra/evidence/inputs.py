@@ -31,7 +31,7 @@ class Input(Record):
         return self.column if self.category is None else f"{self.column}={self.category}"
 
 
-def _is_numeric(cells: Texts) -> bool:
+def is_numeric(cells: Texts) -> bool:
     """By the most of its cells, so that a slip of the pen is reported and not made a category."""
     counts = Counter(cell for cell in cells if not is_blank(cell))
     return 2 * sum(n for cell, n in counts.items() if _LIKE_NUMBER.fullmatch(cell)) > counts.total()
@@ -40,7 +40,7 @@ def _is_numeric(cells: Texts) -> bool:
 def inputs_of(data: Data, columns: Sequence[str]) -> Iterator[Input]:
     for column in columns:
         cells = data.text(column)
-        if _is_numeric(cells):
+        if is_numeric(cells):
             yield Input(column=column)
         else:
             categories = sorted(set(same_spelling(cells)) - {""})
@@ -79,7 +79,7 @@ def why_unusable(data: Data, column: str, labels: NDArray[Any], people: Indices)
         return "copies the label"
     if (cells == "").mean() > _MOST_MISSING:
         return f"is empty in {(cells == '').mean():.0%} of the rows"
-    if not _is_numeric(cells):
+    if not is_numeric(cells):
         if len(kinds) == len(set(people)) == len(set(zip(codes, people, strict=True))):
             return "names the person or the row"
         return "is free text" if len(kinds) > _MOST_CATEGORIES else None

@@ -73,7 +73,7 @@ def train(
         calibration=calibration,
         card=card,
         software={name: version(name) for name in ("hra", "numpy", "scikit-learn")},
-        synthetic=synthetic,
+        synthetic=synthetic or any(part.is_simulated for part in parts),
         parameters=parameters,
     )
 

@@ -10,7 +10,7 @@ from hra.errors import HraError
 from hra.evidence.generated import Generated, Map
 from hra.model.amendments import rows_where, shape_of
 from hra.model.network import Network
-from hra.model.spec import PREVIOUS
+from hra.model.spec import PREVIOUS, SIMULATED
 from networks.model import Array
 
 if TYPE_CHECKING:
@@ -86,7 +86,8 @@ def estimate_transition(
     # A file's name may be a person's, and this one goes into the report.
     source = generated.sources[-1]
     name = f"{generated.generator} on the recording {source.sha256[:8]}"
-    named = source.model_copy(update={"file": name + " (synthetic)" * generated.synthetic})
+    mark = f" ({SIMULATED})" if generated.simulated else " (synthetic)" * generated.synthetic
+    named = source.model_copy(update={"file": name + mark})
     network = with_counts(network, table, named, sample_size, counts, shared > 1, notes)
     network.table(node, transition=True)
     return Learning(

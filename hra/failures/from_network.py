@@ -52,6 +52,12 @@ def findings_of(network: Network, use: NetworkUse) -> tuple[Finding, ...]:
 
 def from_network(network: Network, use: NetworkUse, settings: Settings | None) -> NetworkResult:
     """Without `settings` it has no band."""
+    if simulated := [table.name for table in network.spec.tables() if table.recipe.is_simulated]:
+        raise HraError(
+            f"In {network.name}, {listing(simulated, 3)} come from simulated runs, and no HEP "
+            "rests "
+            "on those. Use another network, or take that data out of the tables."
+        )
     names, findings = network.names(), findings_of(network, use)
     instance, minutes = names.instance(use.instance), network.spec.slice_minutes
     states = names.states(instance)

@@ -13,7 +13,7 @@ from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import PathLike
 from hra.model.pasted import spelt
-from hra.model.spec import NetworkSpec
+from hra.model.spec import SIMULATED, NetworkSpec
 from hra.tables import Sheet, read_table
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
@@ -37,7 +37,9 @@ class CaseTable:
 
 def source_of(found: Sheet) -> Source:
     """Named with its sheet, since each sheet of a workbook may hold other cases."""
-    return found.source.model_copy(update={"file": found.grid.origin})
+    is_simulated = found.grid.find(lambda cells: "simulated" in map(fold, cells)) is not None
+    name = found.grid.origin + f" ({SIMULATED})" * is_simulated
+    return found.source.model_copy(update={"file": name})
 
 
 def _instance(spec: NetworkSpec, heading: str) -> Instance | None:

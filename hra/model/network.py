@@ -96,6 +96,8 @@ class Network(Variations):
         tables = list(self.spec.tables())
         count = sum(table.recipe.illustrative for table in tables)
         first = [f"{count} table(s) hold illustrative numbers."] if count else []
+        if count := sum(table.recipe.is_simulated for table in tables):
+            first.append(f"{count} table(s) come from simulated runs.")
         return (*first, *filter(None, map(order_caution, tables)))
 
     def content_hash(self) -> str:

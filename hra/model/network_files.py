@@ -21,7 +21,7 @@ from networks.formats.xdsl_writer import write_xdsl
 from networks.formats.xmlbif import read_xmlbif, write_xmlbif
 from networks.model import choices
 
-TEMPLATES = ("situation-awareness", "spar-h", "operator-relief")
+TEMPLATES = ("situation-awareness", "spar-h", "operator-relief", "decision-support")
 _YAML = (".yaml", ".yml")
 _XMLBIF = (".xmlbif", ".xml", ".bifxml")
 _XML_READERS = {"smile": read_xdsl, "bif": read_xmlbif}
@@ -39,6 +39,10 @@ WRITABLE = (*_YAML, *_WRITERS, ".svg", ".png")
 def template(name: str) -> Network:
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
+    if name == "decision-support":
+        from hra.support.system import read_support
+
+        return Network(read_support().diagram)
     text = (files("hra") / "templates" / f"{name}.yaml").read_text(encoding="utf-8")
     return Network(read_spec(text, name))
 

@@ -13,6 +13,8 @@ from event_reports.records import Record
 from networks.model import MAX_SLICES, Kind, TableName, Timing
 
 PREVIOUS = "@-1"
+# The source of a table that comes from a simulator. No HEP may rest on one.
+SIMULATED = "simulated runs"
 ANCHORS = ("best", "nominal", "worst")
 WEIGHTED = ("r_index", "anchored", "ranked", "weighted_sum")
 METHODS: dict[Kind, tuple[str, ...]] = {
@@ -224,6 +226,11 @@ class Recipe(Record):
     @property
     def weighted(self) -> Weighted | None:
         return self.r_index or self.anchored or self.ranked or self.weighted_sum
+
+    @property
+    def is_simulated(self) -> bool:
+        counts = self.learned.counts if self.learned else ()
+        return self.source == SIMULATED or any(f"({SIMULATED})" in each.source for each in counts)
 
     @property
     def is_amended(self) -> bool:

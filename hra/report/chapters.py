@@ -28,6 +28,7 @@ from hra.report.sections import (
     team,
 )
 from hra.report.sections.analysis import analysis_blocks, headline
+from hra.report.sections.experiments import experiment_blocks
 from hra.report.wording import counted
 from hra.study.networks import judgment_of
 from hra.study.study import Study
@@ -78,6 +79,7 @@ class Chapters:
             "Model": self._model(),
             "Evidence": evidence_chapter(self.study, self.analyses),
             "Results": self._results(),
+            "Experiments and decision support": self._experiments(),
             "Limits": self._limits(),
             "Settings": self._settings(),
             "Audit trail": self._audit_trail(),
@@ -246,6 +248,12 @@ class Chapters:
         if found := self.study.networks.recorded_comparison(name):
             yield Heading(f"Compared with {found.names[0]}", 3)
             yield from provenance.difference_blocks(found)
+
+    def _experiments(self) -> Iterator[Block]:
+        own = self.study.experiments
+        for name in own.names():
+            yield Heading(name, 2)
+            yield from or_why_not(lambda n=name: experiment_blocks(own.get(n), named=False))
 
     def _limits(self) -> Iterator[Block]:
         if self.networks:

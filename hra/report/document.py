@@ -131,12 +131,39 @@ class Heat:
 
 
 @dataclass(frozen=True)
+class Radar:
+    """For each series a value from 0 to 1 on each of the `spokes`."""
+
+    caption: str
+    spokes: Sequence[str]
+    series: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Web:
+    """Pairs of names, each with a correlation."""
+
+    caption: str
+    links: Sequence[tuple[str, str, float]]
+
+
+@dataclass(frozen=True)
+class Density:
+    """Shares of a plane of that `size`, in rows from the top."""
+
+    caption: str
+    shares: Sequence[Sequence[float]]
+    size: tuple[float, float]
+    unit: str
+
+
+@dataclass(frozen=True)
 class Diagram:
     caption: str
     network: NetworkSpec
 
 
-Figure = Lines | Spans | Intervals | Heat | Diagram
+Figure = Lines | Spans | Intervals | Heat | Radar | Web | Density | Diagram
 Block = Heading | Links | Paragraph | Note | Table | Figure
 
 

@@ -12,14 +12,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from hra.report import document
 from hra.report.diagram import INK, draw_network
-from hra.report.document import Diagram, Heat, Intervals, Lines, Spans
+from hra.report.document import Density, Diagram, Heat, Intervals, Lines, Radar, Spans, Web
+from hra.report.figure_style import COLOURS, GREY, LIGHT, MARKERS, WARM, WIDTH, short
+from hra.report.maps import draw_density, draw_radar, draw_web
 from hra.report.wording import fixed
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_WIDTH = 6.2
-_GREY, _LIGHT, _WARM = "#666666", "#8fb0d6", "#b5482a"
-_COLOURS = (INK, _WARM, "#2a7f62", "#b8860b", "#7b4f9d", "#3f8fc4", _GREY, "#c2578a")
-_MARKERS = "os^Dv<>p"
 
 
 def to_svg(block: document.Figure) -> str:
@@ -43,13 +41,19 @@ def _draw(block: document.Figure) -> Figure:
         return draw_network(block.network)
     if isinstance(block, Heat):
         return _heat(block)
+    if isinstance(block, Radar):
+        return draw_radar(block)
+    if isinstance(block, Web):
+        return draw_web(block)
+    if isinstance(block, Density):
+        return draw_density(block)
     height = 2.7
     if not isinstance(block, Lines):
         height = 0.8 + 0.21 * len(block.spans if isinstance(block, Spans) else block.rows)
-    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel(_short(block.x_label, 80))
+    axes.set_xlabel(short(block.x_label, 80))
     if isinstance(block, Lines):
         _lines(axes, block)
     elif isinstance(block, Spans):
@@ -59,21 +63,17 @@ def _draw(block: document.Figure) -> Figure:
     return figure
 
 
-def _short(text: str, most: int = 40) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-
-
 def _heat(block: Heat) -> Figure:
     rows, columns = len(block.rows), len(block.columns)
-    size = (min(_WIDTH, 2.6 + 0.6 * columns), min(8.0, 1.3 + 0.24 * rows))
+    size = (min(WIDTH, 2.6 + 0.6 * columns), min(8.0, 1.3 + 0.24 * rows))
     figure = Figure(figsize=size, layout="constrained")
     axes = figure.add_subplot()
     mesh = axes.pcolormesh(block.values, cmap="RdBu", vmin=-1, vmax=1)
     figure.colorbar(mesh, aspect=30, label=block.quantity)
     axes.invert_yaxis()
     if max(rows, columns) <= 40:
-        axes.set_yticks([i + 0.5 for i in range(rows)], [_short(each, 26) for each in block.rows])
-        labels = [_short(each, 20) for each in block.columns]
+        axes.set_yticks([i + 0.5 for i in range(rows)], [short(each, 26) for each in block.rows])
+        labels = [short(each, 20) for each in block.columns]
         axes.set_xticks([i + 0.5 for i in range(columns)], labels, rotation=40, ha="right")
     for i, row in enumerate(block.values if columns <= 14 and rows <= 28 else ()):
         for j, value in enumerate(row):
@@ -87,18 +87,18 @@ def _heat(block: Heat) -> Figure:
 def _lines(axes: Axes, block: Lines) -> None:
     x = block.x or range(block.start, block.start + len(next(iter(block.series.values()))))
     for index, (label, values) in enumerate(block.series.items()):
-        marker = _MARKERS[index % len(_MARKERS)] * (len(values) <= 40)
-        style: dict[str, Any] = {"color": _COLOURS[index % len(_COLOURS)], "marker": marker}
+        marker = MARKERS[index % len(MARKERS)] * (len(values) <= 40)
+        style: dict[str, Any] = {"color": COLOURS[index % len(COLOURS)], "marker": marker}
         if index and not block.peers:
-            style = {"color": _GREY, "linestyle": ("--", ":")[(index - 1) % 2]}
+            style = {"color": GREY, "linestyle": ("--", ":")[(index - 1) % 2]}
         # Matplotlib leaves a label that starts with _ out of the legend.
         axes.plot(
-            x, values, label=f"\u200b{_short(label, 32)}", lw=1.2, ms=3.5, clip_on=False, **style
+            x, values, label=f"\u200b{short(label, 32)}", lw=1.2, ms=3.5, clip_on=False, **style
         )
     if block.band:
-        axes.fill_between(x, *block.band[1:], color=_LIGHT, alpha=0.45, lw=0, label=block.band[0])
+        axes.fill_between(x, *block.band[1:], color=LIGHT, alpha=0.45, lw=0, label=block.band[0])
     if block.level is not None:
-        axes.axhline(block.level, color=_GREY, lw=0.6, linestyle=":")
+        axes.axhline(block.level, color=GREY, lw=0.6, linestyle=":")
     every = [v for values in (*block.series.values(), *(block.band or ())[1:]) for v in values]
     if block.level is None and not block.linear and 0 < min(every) < max(every) / 100:
         axes.set_yscale("log")
@@ -112,20 +112,20 @@ def _lines(axes: Axes, block: Lines) -> None:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_ylabel(_short(block.y_label))
+    axes.set_ylabel(short(block.y_label))
     axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
 def _intervals(axes: Axes, block: Intervals) -> None:
     labels, lows, means, highs = zip(*block.rows, strict=True)
     rows = range(len(labels))
-    axes.hlines(rows, lows, highs, color=_LIGHT, lw=3, label="5th to 95th percentile")
+    axes.hlines(rows, lows, highs, color=LIGHT, lw=3, label="5th to 95th percentile")
     axes.plot(means, rows, "o", color=INK, ms=4.5, label="mean", clip_on=False)
     axes.set_xscale("log")
     axes.set_xlim(max(min(lows), min(means) * 1e-4) / 2, 1)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_yticks(rows, [_short(label) for label in labels])
+    axes.set_yticks(rows, [short(label) for label in labels])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x", color="#dddddd", lw=0.5)
     axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
@@ -134,20 +134,20 @@ def _intervals(axes: Axes, block: Intervals) -> None:
 def _spans(axes: Axes, block: Spans) -> None:
     for row, (_, start, end) in enumerate(block.spans):
         if block.plain:
-            axes.barh(row, end - start, 0.62, start, color=_LIGHT)
+            axes.barh(row, end - start, 0.62, start, color=LIGHT)
         elif block.baseline is None:
-            axes.plot([start, end], [row, row], color=_LIGHT, lw=3, solid_capstyle="butt")
+            axes.plot([start, end], [row, row], color=LIGHT, lw=3, solid_capstyle="butt")
             axes.plot(
                 start, row, "o", mfc="white", mec=INK, ms=5, label="prior" if row == 0 else None
             )
             axes.plot(end, row, "o", color=INK, ms=5, label="posterior" if row == 0 else None)
         else:
             middle = min(max(block.baseline, start), end)
-            axes.barh(row, middle - start, 0.62, start, color=_LIGHT)
-            axes.barh(row, end - middle, 0.62, middle, color=_WARM)
+            axes.barh(row, middle - start, 0.62, start, color=LIGHT)
+            axes.barh(row, end - middle, 0.62, middle, color=WARM)
     if block.baseline is not None:
         axes.axvline(block.baseline, color="black", lw=0.8, label=f"baseline {block.baseline:.3g}")
-    axes.set_yticks(range(len(block.spans)), [_short(label) for label, _, _ in block.spans])
+    axes.set_yticks(range(len(block.spans)), [short(label) for label, _, _ in block.spans])
     axes.set_ylim(len(block.spans) - 0.4, -0.6)
     top = max(max(start, end) for _, start, end in block.spans)
     axes.set_xlim(0, (1.05 * top if block.plain else min(1.02, 1.05 * top)) or 1)

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from event_reports.grid import listing
 from hra.errors import HraError
-from hra.evidence.fitted import Fitted
 from hra.files import PathLike, write_file
 from hra.report.chapters import Chapters
 from hra.report.document import Block, Document, Heading, Links, Note, Paragraph
 from hra.report.failure_chapters import FailureChapters
-from hra.report.sections import evidence, failures, record, verification
+from hra.report.sections import failures, record, verification
 from hra.report.wording import counted
 from hra.study.checks import Check, check_study
 from hra.study.outline import ALWAYS, headings, printed
@@ -26,6 +25,7 @@ _OPTIONAL = (
     "Dependence and the PSA",
     "Changes since sign-off",
     "Evidence",
+    "Experiments and decision support",
     "References",
 )
 
@@ -37,7 +37,7 @@ def write_report(
 
     Results that were out of date are recorded again, if it succeeds.
     """
-    render = _renderer(Path(path))
+    render = renderer(Path(path))
     if name := frozen or study.freezes.current():
         with study.frozen(name) as then:
             return write_file(path, render(build_report(then, progress), progress))
@@ -51,24 +51,7 @@ def write_report(
         return write_file(path, render(build_report(study, progress), progress))
 
 
-def write_card(fitted: Fitted, path: PathLike) -> Path:
-    """A model card on its own, with its plots."""
-    facts = {"Model hash": fitted.sha256, "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
-    blocks = [
-        Heading("Validation"),
-        Paragraph(evidence.METHOD),
-        *evidence.card_blocks(fitted, named=False),
-    ]
-    card = Document(
-        f"Model card: {fitted.generator}",
-        "Draft" + " · synthetic data" * fitted.synthetic,
-        facts,
-        blocks,
-    )
-    return write_file(path, _renderer(Path(path))(card, None))
-
-
-def _renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
+def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
     match path.suffix.lower():
         case ".pdf":
             from hra.report.pdf import render_pdf

@@ -144,6 +144,14 @@ class Attachment(Record):
     cross_check: bool = False
 
 
+class Experiment(Record):
+    """A trial of decision support, or an analysis of an experiment, with the network it used."""
+
+    kind: str
+    network: str | None = None
+    result: dict[str, Any]
+
+
 class Result(Record):
     """What was computed, and the content hash of each input at the time."""
 
@@ -176,6 +184,7 @@ VERSUS = Kind("comparison of networks", Versus)
 PRIORS = Kind("priors", PriorSettings)
 FITTED = Kind("fitted generator", Fitted)
 ATTACHMENT = Kind("attached evidence", Attachment)
+EXPERIMENT = Kind("experiment", Experiment)
 FAILURE = Kind("failure event", FailureEvent)
 FAILURE_SETTINGS = Kind("failure settings", Settings)
 REVIEW = Kind("review", Review)

@@ -17,6 +17,7 @@ SECTIONS = (
     "Model",
     "Evidence",
     "Results",
+    "Experiments and decision support",
     "Failure events",
     "Dependence and the PSA",
     "Changes since sign-off",

@@ -11,6 +11,7 @@ from hra.model.network import Network
 from hra.model.network_files import parse_network
 from hra.study.analyses import Analyses
 from hra.study.evidence import Generators
+from hra.study.experiments import Experiments
 from hra.study.failures import Failures
 from hra.study.freezes import Freezes
 from hra.study.judgments import Judgments
@@ -58,6 +59,7 @@ class Study:
         self.judgments = Judgments(store, self.networks)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
         self.evidence = Generators(store, self.networks, self.analyses)
+        self.experiments = Experiments(store, self.networks)
         self.structure = Structure(store, self.ratings, self.analyses, self.networks)
         self.priors = Priors(store, self.reports, self.ratings, self.networks)
         self.failures = Failures(store, self.reports, self.networks)

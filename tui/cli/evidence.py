@@ -140,7 +140,7 @@ def card(
     as_json: Json = False,
 ) -> None:
     """Show a fitted generator's model card."""
-    from hra.report.safety_case import write_card
+    from hra.report.exports import write_card
     from hra.report.sections.evidence import card_blocks
 
     if hra.is_study(path):

@@ -9,6 +9,7 @@ from typer import Typer
 from hra.errors import INPUT_ERRORS
 from tui.cli import (
     evidence,
+    experiments,
     factors,
     failures,
     inference,
@@ -20,6 +21,7 @@ from tui.cli import (
     reports,
     structure,
     study,
+    support,
     taxonomy,
     team,
     variation,
@@ -51,6 +53,9 @@ app.add_typer(evidence.commands, name="evidence")
 app.add_typer(inference.commands)
 app.add_typer(variation.commands)
 app.add_typer(failures.commands, name="failures")
+app.add_typer(support.commands, name="support")
+app.command()(experiments.compare)
+app.add_typer(experiments.commands, name="experiment")
 app.command()(plans.run)
 
 

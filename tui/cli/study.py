@@ -18,16 +18,18 @@ def _has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def require_terminal() -> None:
+    if not _has_terminal():
+        raise hra.HraError("The workbench needs a terminal. For the commands, see: hra --help")
+
+
 def _workbench(path: Path | None, author: str | None) -> None:
     study = hra.open_study(path, author) if path else None
-    if not _has_terminal():
-        if study:
-            study.close()
-        raise hra.HraError("The workbench needs a terminal. For the commands, see: hra --help")
     from tui.app import Workbench
 
     workbench = Workbench(study, author)
     try:
+        require_terminal()
         workbench.run()
     finally:
         if workbench.study:

@@ -11,7 +11,9 @@ import hra
 from hra.errors import INPUT_ERRORS
 from hra.report.document import Block, Lines, Note, Paragraph
 from hra.report.sections.evidence import card_blocks, effect_blocks, generated_blocks
+from hra.report.sections.experiments import experiment_blocks
 from tui.screens.evidence_forms import EvidenceForms
+from tui.screens.experiment_forms import ExperimentForms
 from tui.screens.step_tab import StepTab
 from tui.widgets.charts import LineChart
 from tui.widgets.name_list import NameList
@@ -20,10 +22,10 @@ from tui.widgets.reader import Reader
 _EMPTY = (
     "Press a to attach a recording or a table to a node: skin conductance, an eye tracker's export "
     "or a logged value need no training.\n\nPress t to train a generator on labelled data, and w "
-    "to "
-    "watch a recording as it grows."
+    "to watch a recording as it grows.\n\nPress s to try decision support on a simulated process, "
+    "and g to analyse an experiment."
 )
-_MODEL, _EVIDENCE = "model:", "evidence:"
+_MODEL, _EVIDENCE, _EXPERIMENT = "model:", "evidence:", "experiment:"
 _MOST_ROWS = 200
 
 
@@ -33,15 +35,22 @@ class EvidenceTab(StepTab):
         "A generator turns data into a likelihood for each state of a node, at each slice. ● is "
         "evidence, and counts in the Analysis tab and the report. ○ is a cross-check, shown beside "
         "the network: by your choice, or since it would count twice. ◆ is a fitted generator, "
-        "whose "
-        "card has only figures of people held out."
+        "whose card has only figures of people held out. ▣ is a trial or an experiment, for the "
+        "report."
     )
     BINDINGS = [
         Binding("a", "form('attach')", "attach", tooltip="Attach data to a node, by a generator"),
         Binding("t", "form('train')", "train", tooltip="Train and validate a generator"),
         Binding("w", "form('watch')", "watch", tooltip="Follow a growing file, or replay one"),
+        Binding("c", "toggle_use", "Count it as evidence, or only as a cross-check", show=False),
         Binding(
-            "c", "toggle_use", "on/off", tooltip="Count it as evidence, or only as a cross-check"
+            "s", "simulate", "simulate", tooltip="Decision support: the console, trials, crews"
+        ),
+        Binding(
+            "g",
+            "experiment",
+            "experiments",
+            tooltip="Compare groups, score questionnaires, map gaze",
         ),
         Binding("p", "next_plot", "plot", tooltip="Show the next plot, or none"),
         Binding("enter", "enlarge", "read", tooltip="Read it on the whole screen", priority=True),
@@ -52,7 +61,12 @@ class EvidenceTab(StepTab):
         Binding(
             "x", "export", "Write the fitted generator, or the evidence, to a file", show=False
         ),
-        Binding("d", "remove", "Detach the evidence, or delete the generator", show=False),
+        Binding(
+            "d",
+            "remove",
+            "Detach the evidence, or delete the generator or the experiment",
+            show=False,
+        ),
         Binding("N", "switch_network", "Work on another network", show=False),
     ]
 
@@ -72,7 +86,9 @@ class EvidenceTab(StepTab):
             for each in own.attached(network) if lines else ():
                 lines[_EVIDENCE + each.name] = f"{'○' if each.cross_check else '●'} {each.name}"
         finally:
-            self._list.fill(lines | {_MODEL + name: f"◆ {name}" for name in own.names()}, select)
+            lines |= {_MODEL + name: f"◆ {name}" for name in own.names()}
+            lines |= {_EXPERIMENT + name: f"▣ {name}" for name in self.study.experiments.names()}
+            self._list.fill(lines, select)
             self.on_option_list_option_highlighted()
 
     def _chosen(self, kind: str) -> str | None:
@@ -81,8 +97,14 @@ class EvidenceTab(StepTab):
 
     def on_option_list_option_highlighted(self) -> None:
         model, name, network = self._chosen(_MODEL), self._chosen(_EVIDENCE), self.workspace.network
+        experiment = self._chosen(_EXPERIMENT)
 
         def read(_: object) -> list[Block]:
+            if experiment:
+                try:
+                    return list(experiment_blocks(self.study.experiments.get(experiment)))
+                except INPUT_ERRORS as error:
+                    return [Note(f"It gives no result. {error}")]
             if not name:
                 return (
                     list(card_blocks(self.study.evidence.fitted(model), most=_MOST_ROWS))
@@ -99,11 +121,13 @@ class EvidenceTab(StepTab):
                 *(generated_blocks(stated.generated, most=_MOST_ROWS) if stated else ()),
             ]
 
-        self.compute(read, partial(self._show, model or name or ""), self.workspace.complain)
+        self.compute(
+            read, partial(self._show, model or name or experiment or ""), self.workspace.complain
+        )
 
     def _show(self, title: str, blocks: list[Block]) -> None:
         # A card starts with its figures, and evidence with its curve.
-        self._blocks, self._plot = blocks, 0 if self._chosen(_EVIDENCE) else -1
+        self._blocks, self._plot = blocks, -1 if self._chosen(_MODEL) else 0
         self.query_one(Reader).show(blocks, title)
         self._draw()
 
@@ -124,7 +148,7 @@ class EvidenceTab(StepTab):
         self._draw()
 
     def action_enlarge(self) -> None:
-        self.page(self._chosen(_MODEL) or self._chosen(_EVIDENCE) or "Evidence", self._blocks)
+        self.page((self._list.current or ":Evidence").partition(":")[2], self._blocks)
 
     def action_form(self, name: str) -> None:
         def select(kind: str) -> Callable[[str], None]:
@@ -132,6 +156,15 @@ class EvidenceTab(StepTab):
 
         forms = EvidenceForms(self, select(_MODEL), select(_EVIDENCE))
         self.attempt(getattr(forms, name))
+
+    def _experiments(self) -> ExperimentForms:
+        return ExperimentForms(self, lambda name: self._go_to(_EXPERIMENT + name))
+
+    def action_simulate(self) -> None:
+        self._experiments().simulate()
+
+    def action_experiment(self) -> None:
+        self._experiments().analyse()
 
     def _go_to(self, key: str) -> None:
         self.attempt(partial(self.reload, key))
@@ -147,7 +180,9 @@ class EvidenceTab(StepTab):
     def action_remove(self) -> None:
         network, own = self.workspace.network, self.study.evidence
         name, model = self._chosen(_EVIDENCE), self._chosen(_MODEL)
+        if experiment := self._chosen(_EXPERIMENT):
+            self.attempt(partial(self.study.experiments.remove, experiment))
         if name:
             self.perform("Detaching", lambda _: own.detach(name, network))
-        if name or (model and self.attempt(partial(own.remove, model))):
+        if name or experiment or (model and self.attempt(partial(own.remove, model))):
             self.tell("Press u to undo that.")

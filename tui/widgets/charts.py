@@ -18,7 +18,7 @@ _MARKERS = "·+x*o"
 
 class _ShortLabels(NumericAxisFormatter):
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        return [f"{tick:.3g}" if tick % 1 else f"{tick:.0f}" for tick in ticks]
+        return [f"{tick:.4g}" if tick % 1 else f"{tick:.0f}" for tick in ticks]
 
 
 def _dots(x: Sequence[float], values: Sequence[float], count: int) -> list[tuple[float, float]]:
@@ -50,12 +50,14 @@ class LineChart(PlotWidget, can_focus=False):
     def _label_rows(self) -> None:
         """Puts a round value at the centre of each row, so that a label is true of its row."""
         rows = max(2, self.size.height - _FRAME_ROWS)
-        step = round_step((self._top - self._bottom) / max(rows - 0.6 - bool(self._bottom), 0.4))
+        step = round_step(
+            ((self._top - self._bottom) or 1) / max(rows - 0.6 - bool(self._bottom), 0.4)
+        )
         below = -int(self._bottom // step)
         self.set_ylimits((-below - 0.5) * step, (rows - below - 0.5) * step)
         self.set_yticks([step * (row - below) for row in range(0, rows, -(-rows // 8))])
 
-    def show(self, lines: Lines | None, title: str = "") -> None:
+    def show(self, lines: Lines | None, title: str = "", from_zero: bool = True) -> None:
         self.clear()
         self.border_title, self.border_subtitle = one_line(title), ""
         if lines is None:
@@ -74,7 +76,7 @@ class LineChart(PlotWidget, can_focus=False):
         # A point on the upper limit falls outside the plot.
         self.set_xlimits(x[0], x[-1] + 0.02 * (x[-1] - x[0]))
         self.set_xticks(x[:: -(-len(x) // _MOST_TICKS)])
-        self._bottom = min(0.0, *map(min, lines.series.values()))
+        self._bottom = min([0.0] * from_zero + list(map(min, lines.series.values())))
         self._top = max(0.0, *map(max, (*lines.series.values(), *edges))) or float(not self._bottom)
         self._label_rows()
         band = ["⠅⠅ 5–95%"] if edges else []

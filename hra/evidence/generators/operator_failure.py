@@ -26,8 +26,9 @@ from networks.model import Array, Instance, Model, Node
 
 # Of component scores with variance 1. It keeps a Gaussian from closing in on a few cases.
 _LEAST_VARIANCE = 0.01
-_LEAST_LOG = -700
+_LEAST_LOG, _DOUBT = -700, 1e-12
 _RUNS_AT_ONCE = 256
+Labels = np.typing.NDArray[np.bool_]
 
 
 def log_emissions(parameters: Parameters, scores: Array) -> Array:
@@ -36,29 +37,38 @@ def log_emissions(parameters: Parameters, scores: Array) -> Array:
     return np.asarray(logsumexp(-squares.sum(-1) / 2, axis=-1, b=parameters["mixtures"]))
 
 
+def state_likelihoods(parameters: Parameters, scores: Array) -> Array:
+    logs = log_emissions(parameters, scores)
+    return np.asarray(np.exp(np.maximum(logs - logs.max(1, keepdims=True), _LEAST_LOG)))
+
+
+def hidden_model(parameters: Parameters, slices: int) -> Model:
+    start, steps = np.array(parameters["start"]), np.array(parameters["transitions"])
+    states = tuple(map(str, range(len(start))))
+    return Model([Node("state", states, start, (), "dynamic", ("state",), steps)], slices)
+
+
 def filtered(parameters: Parameters, runs: list[Array]) -> list[Array]:
     """For each run of component scores, the probability of each state given all up to then."""
-    start, steps = np.array(parameters["start"]), np.array(parameters["transitions"])
-    node = Node(
-        "state", tuple(map(str, range(len(start)))), start, (), "dynamic", ("state",), steps
-    )
     found: list[Array] = []
     for first in range(0, len(runs), _RUNS_AT_ONCE):
         batch = runs[first : first + _RUNS_AT_ONCE]
         length = max(map(len, batch))
-        likelihoods = np.ones((length, len(batch), len(start)))
+        likelihoods = np.ones((length, len(batch), len(parameters["start"])))
         for number, run in enumerate(batch):
-            logs = log_emissions(parameters, run)
-            likelihoods[: len(run), number] = np.exp(
-                np.maximum(logs - logs.max(1, keepdims=True), _LEAST_LOG)
-            )
+            likelihoods[: len(run), number] = state_likelihoods(parameters, run)
         findings = {Instance("state", t): own for t, own in enumerate(likelihoods)}
-        answer = Engine(Model([node], length)).posteriors(
+        answer = Engine(hidden_model(parameters, length)).posteriors(
             findings, list(findings), length, "filter"
         )
         beliefs = np.stack([answer.values[each] for each in findings], axis=1)
         found += [own[: len(run)] for own, run in zip(beliefs, batch, strict=True)]
     return found
+
+
+def by_class(parameters: Parameters, beliefs: Array) -> Array:
+    risk = beliefs[:, parameters["failure_state"]].clip(0, 1)
+    return np.column_stack([1 - risk, risk] if parameters["failure"] else [risk, 1 - risk])
 
 
 class OperatorFailure(Generator):
@@ -104,14 +114,17 @@ class OperatorFailure(Generator):
                 f"{self.name} needs runs over time, each of at least as many rows as it has states "
                 f"({settings['states']}, and at least 2), in which something varies."
             )
-        own |= self._baum_welch(runs, training)
+        fails = [training.labels[run] == failure for run in training.cases.by_run()]
+        own |= self._baum_welch(runs, fails, training)
         beliefs = np.concatenate(filtered(own, runs))
         # One case's worth of doubt keeps a state that is never visited from being picked.
         rates = beliefs[training.labels == failure].sum(0) / (beliefs.sum(0) + 1)
         return own | {"failure": failure, "failure_state": int(rates.argmax()), "rates": rates}
 
-    def _baum_welch(self, runs: list[Array], training: Training) -> Parameters:
-        """It starts from equal stretches of each run, one for each state."""
+    def _baum_welch(self, runs: list[Array], fails: list[Labels], training: Training) -> Parameters:
+        """It starts from equal stretches of each run, one for each state. The last state is kept
+        for
+        rows that are labelled as failure."""
         from sklearn.mixture import GaussianMixture
 
         settings, count = training.settings, training.settings["states"]
@@ -122,7 +135,11 @@ class OperatorFailure(Generator):
             )
             states = []
             for number in range(count):
-                own = np.concatenate([np.array_split(run, count)[number] for run in runs])
+                stretches = (
+                    np.array_split(r, count - (not f.any()))
+                    for r, f in zip(runs, fails, strict=True)
+                )
+                own = np.concatenate([each[number] for each in stretches if number < len(each)])
                 if len(own) < max(2, settings["gaussians"]):
                     raise HraError(
                         f"The runs are too short for {settings['gaussians']} Gaussians in each "
@@ -148,14 +165,17 @@ class OperatorFailure(Generator):
                 torch.tensor(np.eye(count)[0]),
                 torch.tensor(np.full(count, 1 / count)),
             ).double()
-            lengths = sorted(set(map(len, runs)))
             batches = [
-                torch.tensor(np.array([run for run in runs if len(run) == n])) for n in lengths
+                [
+                    torch.tensor(np.array([each for each in own if len(each) == length]))
+                    for own in (runs, [_allowed(each, count) for each in fails])
+                ]
+                for length in sorted(set(map(len, runs)))
             ]
             before = -np.inf
             for number in range(settings["rounds"]):
                 training.progress(number / settings["rounds"])
-                total = sum(model.summarize(batch).sum().item() for batch in batches)
+                total = sum(model.summarize(x, priors=p).sum().item() for x, p in batches)
                 _update(torch, model)
                 if total - before < 1e-4 * sum(map(len, runs)):
                     break
@@ -176,8 +196,7 @@ class OperatorFailure(Generator):
         return np.concatenate(filtered(parameters, self._runs(parameters, cases)))
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
-        risk = self._states(parameters, cases)[:, parameters["failure_state"]].clip(0, 1)
-        return np.column_stack([1 - risk, risk] if parameters["failure"] else [risk, 1 - risk])
+        return by_class(parameters, self._states(parameters, cases))
 
     def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
         count, loadings = len(parameters["start"]), np.array(parameters["loadings"])
@@ -246,6 +265,14 @@ class OperatorFailure(Generator):
                 "The filtered probability of each hidden state", axis | states, True, "Probability"
             )
         ]
+
+
+def _allowed(fails: Labels, count: int) -> Array:
+    """A run that ends in failure ends in the last state. No label is taken as quite certain."""
+    weights = np.ones((len(fails), count))
+    weights[~fails, -1] = _DOUBT
+    weights[-1, :-1] = _DOUBT if fails[-1] else 1
+    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 def _update(torch: Any, model: Any) -> None:

@@ -22,21 +22,9 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
+from hra.experiments.questionnaires import SART_ITEMS, item_columns, sart_scales
 from networks.model import Array
 
-# A word of each item's heading: three of demand, four of supply, three of understanding.
-ITEMS = (
-    "instability",
-    "variability",
-    "complexity",
-    "arousal",
-    "spare",
-    "concentration",
-    "division",
-    "quantity",
-    "quality",
-    "familiarity",
-)
 _SUMS = ("demand", "supply", "understanding")
 _HIDDEN, _MEMORY, _SHORTEST_RUN = (64, 32), 32, 4
 
@@ -61,36 +49,27 @@ class Sart(Regressor):
         """The ten items if the table has them, or else the target alone."""
         if settings["items"]:
             named = [data.require(name.strip()) for name in settings["items"].split(",")]
-            if len(set(named)) != len(ITEMS):
-                raise HraError(f"Name ten items, in this order: {listing(ITEMS)}.")
+            if len(set(named)) != len(SART_ITEMS):
+                raise HraError(f"Name ten items, in this order: {listing(SART_ITEMS)}.")
             return named
-        found = [[name for name in data.columns if word in fold(name)] for word in ITEMS]
-        if sum(map(bool, found)) < len(ITEMS) / 2:
+        if not (found := item_columns(data, "SART")):
             return [target]
-        # A factor may share an item's name, as complexity does.
-        found = [[n for n in own if "sart" in fold(n)] or own for own in found]
-        if unclear := [word for word, own in zip(ITEMS, found, strict=True) if len(own) != 1]:
-            raise HraError(
-                f"No one column holds the SART item {listing(unclear)}. Name all ten with --set "
-                f"items=A,B,…"
-            )
         if not any(word in fold(target) for word in ("sart", "index")) and fold(target) != "sa":
             raise HraError(
                 f"sart predicts the ten items and their index. The target {target} is not that "
                 f"index."
             )
-        return [own[0] for own in found]
+        return found
 
     def repeats_outputs(self, column: str) -> bool:
         return fold(column) in _SUMS or fold(column).startswith("sart")
 
     def scales(self, outputs: Sequence[str], values: Array) -> dict[str, Array]:
         each = super().scales(outputs, values)
-        if len(outputs) != len(ITEMS):
+        if len(outputs) != len(SART_ITEMS):
             return each
-        demand, supply, understanding = (part.sum(1) for part in np.split(values, [3, 7], axis=1))
-        sums = dict(zip(_SUMS, (demand, supply, understanding), strict=True))
-        return {"SART index": understanding - (demand - supply), **sums, **each}
+        sums = sart_scales(values)
+        return {"SART index": sums.pop("index"), **sums, **each}
 
     def fit(self, training: Training) -> Parameters:
         settings, scale, truth = (

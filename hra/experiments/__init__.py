@@ -1,0 +1,1 @@
+"""The analysis of simulator experiments: questionnaires, logs, gaze, and groups."""

@@ -1,0 +1,92 @@
+"""One result as a file of its own: a document, a picture, or its tables."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hra.csv_export import csv_text, write_csv
+from hra.errors import HraError
+from hra.evidence.fitted import Fitted
+from hra.files import PathLike, write_file
+from hra.report.document import Block, Document, Figure, Heading, Paragraph, Table
+from hra.report.wording import Rounded
+from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
+
+DOCUMENTS, PICTURES, TABLES = (".pdf", ".docx", ".html"), (".png", ".svg"), (".csv", ".xlsx")
+
+
+def write_rows(
+    path: PathLike,
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[Cell]],
+    inputs: Iterable[PathLike] = (),
+) -> Path:
+    return _write_sheets(Path(path), [Worksheet(title, header, rows)], inputs)
+
+
+def _write_sheets(path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike]) -> Path:
+    if path.suffix.lower() == ".csv":
+        write_csv(path, csv_text([sheets[0].header, *sheets[0].rows]), inputs)
+        return path
+    if path.suffix.lower() != ".xlsx":
+        raise HraError(f"{path.name}: a table is written as .csv or .xlsx. End its name so.")
+    if len(sheets) > 1:
+        listed = [(each.name, each.title) for each in sheets]
+        sheets = [Worksheet(CONTENTS, ("Sheet", "Table"), listed), *sheets]
+    return write_workbook(path, sheets, inputs)
+
+
+def _in_full(table: Table) -> list[list[Cell]]:
+    def cell(text: str, column: int) -> Cell:
+        if isinstance(text, Rounded):
+            return text.value
+        is_count = column >= table.labels and text.replace(",", "").isdecimal()
+        return int(text.replace(",", "")) if is_count else text
+
+    return [[cell(text, column) for column, text in enumerate(row)] for row in table.rows]
+
+
+def write_blocks(
+    path: PathLike,
+    title: str,
+    blocks: Iterable[Block],
+    inputs: Iterable[PathLike] = (),
+    marking: str = "Draft",
+) -> Path:
+    """A picture holds the first figure, CSV the first table, and a workbook every table."""
+    file, listed = Path(path), list(blocks)
+    suffix = file.suffix.lower()
+    if suffix in DOCUMENTS:
+        from hra.report.safety_case import renderer
+
+        facts = {"Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+        document = Document(title, marking, facts, [Heading(title), *listed])
+        return write_file(file, renderer(file)(document, None), inputs)
+    figures = [each for each in listed if isinstance(each, Figure)]
+    tables = [each for each in listed if isinstance(each, Table)]
+    if suffix in PICTURES and figures:
+        from hra.report.pictures import picture
+
+        return write_file(file, picture(figures[0], suffix), inputs)
+    if suffix in TABLES and tables:
+        sheets = [
+            Worksheet(f"Table {number}", each.header, _in_full(each), each.caption)
+            for number, each in enumerate(tables, 1)
+        ]
+        return _write_sheets(file, sheets, inputs)
+    known = (*DOCUMENTS, *PICTURES * bool(figures), *TABLES * bool(tables))
+    raise HraError(f"{file.name}: this is written as {', '.join(known)}. End its name so.")
+
+
+def write_card(fitted: Fitted, path: PathLike) -> Path:
+    """A model card on its own, with its plots."""
+    from hra.report.sections import evidence
+
+    blocks = [
+        Paragraph(evidence.METHOD),
+        *evidence.card_blocks(fitted, named=False),
+        Paragraph(f"The model's hash is {fitted.sha256}."),
+    ]
+    marking = "Draft" + " · synthetic data" * fitted.synthetic
+    return write_blocks(path, f"Model card of {fitted.generator}", blocks, marking=marking)

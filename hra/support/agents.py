@@ -1,0 +1,65 @@
+"""A fault's own agent: a correction to the procedure's value, from a short history."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from event_reports.records import Record
+from hra.evidence.neural import run_dense
+from hra.support.process import Process
+from networks.model import Array
+
+HISTORY, _FARTHEST = 4, 3.0
+# From a history to a correction from −1 to 1.
+Agent = Callable[[Array], float]
+
+
+class Layer(Record):
+    weights: tuple[tuple[float, ...], ...]
+    bias: tuple[float, ...]
+
+
+def agent_of(layers: Sequence[Layer]) -> Agent:
+    arrays = [{"weights": np.array(each.weights), "bias": np.array(each.bias)} for each in layers]
+    return lambda seen: float(np.tanh(run_dense(arrays, seen, lambda x: np.maximum(x, 0)))[0])
+
+
+def random_agent(seed: int) -> Agent:
+    random = np.random.default_rng(seed)
+    return lambda _: random.uniform(-1, 1)
+
+
+class History:
+    """The latest readings, each with the settings that led to it."""
+
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._rows: deque[tuple[Mapping[str, float], Mapping[str, float]]] = deque(maxlen=HISTORY)
+
+    def add(self, readings: Mapping[str, float], settings: Mapping[str, float]) -> None:
+        self._rows.extend([(readings, dict(settings))] * (1 if self._rows else HISTORY))
+
+    def seen_in(self, fault: str) -> Array:
+        process, own = self._process, self._process.faults[fault]
+        rows = [
+            [
+                *(process.variables[name].deviation(readings[name]) for name in own.variables),
+                (settings.get(own.control, own.value) - own.value) / _reach(process, fault),
+            ]
+            for readings, settings in self._rows
+        ]
+        return np.clip(rows, -_FARTHEST, _FARTHEST).ravel()
+
+
+def _reach(process: Process, fault: str) -> float:
+    own = process.faults[fault]
+    control = process.controls[own.control]
+    return max(own.value - control.low, control.high - own.value)
+
+
+def corrected(process: Process, fault: str, correction: float) -> float:
+    """To three digits, as it is shown."""
+    own = process.faults[fault]
+    value = process.controls[own.control].clip(own.value + correction * _reach(process, fault))
+    return float(f"{value:.3g}")

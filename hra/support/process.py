@@ -1,0 +1,127 @@
+"""What the support system has to know of a Gymnasium environment."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, Protocol, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from event_reports.records import Record
+from hra.errors import HraError
+from networks.model import Array, choices
+
+NO_FAULT = "none"
+
+
+class Variable(Record):
+    """`tolerance` is a deviation that matters. With `cuts` the diagram watches it."""
+
+    unit: str = ""
+    normal: float
+    tolerance: float = Field(gt=0)
+    cuts: tuple[float, ...] = ()
+    low_alarms: tuple[float, ...] = ()
+    high_alarms: tuple[float, ...] = ()
+
+    def deviation(self, value: float) -> float:
+        return (value - self.normal) / self.tolerance
+
+
+class Control(Record):
+    unit: str = "%"
+    low: float = 0
+    high: float = 100
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    def clip(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+
+class Fault(Record):
+    """Its procedure sets each of the controls `first`, and then `control` to `value`.
+
+    The first of the `variables` is the one to hold; its interval depends on the first two with
+    cuts, and its agent sees them all. `direction` is 1 if
+    raising the control raises that one, and -1 if it lowers it. `first` has a text and a value.
+    """
+
+    variables: tuple[str, ...] = Field(min_length=1)
+    control: str
+    value: float
+    direction: int
+    step: str
+    first: dict[str, tuple[str, float]] = {}
+
+
+class Process(Record):
+    """An observation has the `variables` in order, and an action the `controls`."""
+
+    name: str
+    seconds: float = Field(gt=0)
+    variables: dict[str, Variable]
+    controls: dict[str, Control]
+    faults: dict[str, Fault] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        for name, fault in self.faults.items():
+            unknown = {*fault.variables} - {*self.variables}
+            if unknown := unknown | {fault.control, *fault.first} - {*self.controls}:
+                raise ValueError(f"{name} names {min(unknown)}, which the process lacks")
+            if not self.variables[fault.variables[0]].cuts:
+                raise ValueError(f"{fault.variables[0]} needs cuts, since {name} holds it")
+        return self
+
+    def fault(self, name: str) -> str:
+        if name not in (known := [*self.faults, NO_FAULT]):
+            raise HraError(f"There is no fault {name}. {choices(name, known)}")
+        return name
+
+    def action(self, settings: Mapping[str, float]) -> Array:
+        """A value below its range leaves a control to the plant."""
+        return np.array([settings.get(name, each.low - 1) for name, each in self.controls.items()])
+
+    def alarms(self, readings: Mapping[str, float]) -> tuple[str, ...]:
+        found = []
+        for name, each in self.variables.items():
+            value = readings[name]
+            found += [f"{name} below {limit:g}" for limit in each.low_alarms if value < limit]
+            found += [f"{name} above {limit:g}" for limit in each.high_alarms if value > limit]
+        return tuple(found)
+
+
+class Environment(Protocol):
+    """A Gymnasium environment that describes itself.
+
+    `reset` takes the option `fault`. The reward is minus the tracking error. `info` has `fault`
+    from the onset on, and `failed` with the consequence once there is one.
+    """
+
+    process: Process
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]: ...
+
+    def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]: ...
+
+
+def load_environment(name: str | None = None) -> Environment:
+    """From MODULE:CLASS, or else the built-in plant. Such a name never comes from a file."""
+    module, _, attribute = (name or "hra.support.plant:Plant").partition(":")
+    try:
+        environment: Environment = getattr(import_module(module), attribute)()
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise HraError(
+            f"The environment {name} does not load: {error}. Give MODULE:CLASS, of a module that "
+            "is installed or on PYTHONPATH."
+        ) from None
+    if not isinstance(getattr(environment, "process", None), Process):
+        raise HraError(
+            f"{name} must describe itself: give it the attribute process, a hra.Process."
+        )
+    return environment

@@ -1,0 +1,183 @@
+"""One run of the process, step by step, with the support system beside it. The person decides."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hra.errors import HraError
+from hra.evidence.fitted import Fitted
+from hra.support.agents import Agent, History, corrected
+from hra.support.diagram import Diagram, Finding
+from hra.support.monitor import THRESHOLD, Features, Intervention, Monitor, intervention
+from hra.support.process import NO_FAULT, Environment
+from networks.model import choices
+
+MOST_STEPS = 100_000
+
+
+@dataclass(frozen=True)
+class Advice(Finding):
+    """`value` is the agent's, and is there only if it lies inside the diagram's interval."""
+
+    control: str
+    value: float | None
+
+    @property
+    def setting(self) -> float:
+        return (self.low + self.high) / 2 if self.value is None else self.value
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`settings` are the controls in manual, and `actions` what was done since the last moment.
+
+    `fault`, `failed` and `error` are the simulator's truth, which the support system never sees.
+    """
+
+    time: float
+    readings: dict[str, float]
+    settings: dict[str, float]
+    alarms: tuple[str, ...]
+    unacknowledged: tuple[str, ...]
+    actions: tuple[str, ...]
+    advice: Advice | None
+    risk: float | None
+    intervention: Intervention
+    fault: str
+    failed: str
+    error: float
+
+
+@dataclass(frozen=True)
+class Support:
+    """The parts that are switched on."""
+
+    diagram: Diagram
+    agents: Mapping[str, Agent]
+    monitor: Fitted | None = None
+
+
+class Run:
+    """It has the environment to itself until it is over."""
+
+    def __init__(
+        self, environment: Environment, fault: str, seed: int, support: Support | None = None
+    ) -> None:
+        self.process, self.support = environment.process, support
+        self._environment = environment
+        environment.reset(seed=seed, options={"fault": self.process.fault(fault)})
+        self.settings: dict[str, float] = {}
+        self.moments: list[Moment] = []
+        self.features: list[tuple[float, ...]] = []
+        self.history = History(self.process)
+        self.is_over = self.is_automated = False
+        self._features, self._acknowledged = Features(self.process), set[str]()
+        self._actions: list[str] = []
+        self._filter = support.diagram.start() if support else None
+        self._monitor = Monitor(support.monitor) if support and support.monitor else None
+        self._at_risk_since: float | None = None
+        self._departs = False
+
+    @property
+    def advice(self) -> Advice | None:
+        return self.moments[-1].advice if self.moments else None
+
+    @property
+    def unacknowledged(self) -> tuple[str, ...]:
+        alarms = self.moments[-1].alarms if self.moments else ()
+        return tuple(each for each in alarms if each not in self._acknowledged)
+
+    def act_on(self, settings: Mapping[str, float | None]) -> None:
+        """All of them, or none if one is wrong."""
+        for control, value in settings.items():
+            if (own := self.process.controls.get(control)) is None:
+                known = choices(control, self.process.controls)
+                raise HraError(f"There is no control {control}. {known}")
+            if value is not None and not own.low <= value <= own.high:
+                raise HraError(
+                    f"{control} runs from {own.low:g} to {own.high:g}, not to {value:g}."
+                )
+        for control, value in settings.items():
+            self._set(control, value)
+
+    def act(self, control: str, value: float | None) -> None:
+        """Sets a control by hand, or with None gives it back to the plant. It ends automation."""
+        self.act_on({control: value})
+
+    def _set(self, control: str, value: float | None) -> None:
+        if value is None:
+            self.settings.pop(control, None)
+        else:
+            self.settings[control] = value
+        self.is_automated = False
+        self._actions.append(f"{control}={'auto' if value is None else format(value, '.4g')}")
+        if (advice := self.advice) and value is not None:
+            is_first = control in self.process.faults[advice.fault].first
+            is_advised = control == advice.control and advice.low <= value <= advice.high
+            self._departs = not (is_advised or is_first)
+
+    def procedure(self, fault: str, value: float) -> dict[str, float]:
+        """The settings that it ends in."""
+        own = self.process.faults[fault]
+        return {name: first for name, (_, first) in own.first.items()} | {own.control: value}
+
+    def follow(self, fault: str, value: float) -> None:
+        wanted, self.is_automated = self.procedure(fault, value), False
+        self.act_on(
+            {name: each for name, each in wanted.items() if self.settings.get(name) != each}
+        )
+
+    def acknowledge(self) -> None:
+        self._acknowledged = set(self.moments[-1].alarms if self.moments else ())
+        self._actions.append("acknowledge")
+
+    def automate(self) -> None:
+        """Accepts the offer: the advice is carried out at each step, until the person acts."""
+        if not self.moments or self.moments[-1].intervention != "automation":
+            raise HraError("Automation is not on offer. It comes when failure looks likely.")
+        self.is_automated, self._departs = True, False
+        self._actions.append("automate")
+
+    def step(self) -> Moment:
+        process = self.process
+        if self.is_over:
+            raise HraError("The run is over. Start another.")
+        if self.is_automated and (advice := self.advice):
+            self.settings |= self.procedure(advice.fault, advice.setting)
+        observed, reward, ended, cut, info = self._environment.step(process.action(self.settings))
+        values = list(map(float, observed))
+        if len(values) != len(process.variables) or not all(map(math.isfinite, [*values, reward])):
+            raise HraError(f"{process.name} must give a finite number for each of its variables.")
+        readings = dict(zip(process.variables, values, strict=True))
+        time, alarms = (len(self.moments) + 1) * process.seconds, process.alarms(readings)
+        self.is_over = ended or cut or len(self.moments) >= MOST_STEPS
+        self._acknowledged &= set(alarms)
+        unheeded = tuple(each for each in alarms if each not in self._acknowledged)
+        actions, self._actions = tuple(self._actions), []
+        self.history.add(readings, self.settings)
+        self.features.append(self._features.add(readings, len(alarms), len(unheeded), len(actions)))
+        advice = self._advise(readings)
+        risk = self._monitor.step(self.features[-1], bool(alarms)) if self._monitor else None
+        if (risk or 0) >= THRESHOLD:
+            self._at_risk_since = self._at_risk_since or time
+        else:
+            self._at_risk_since = None
+        at_risk_for = self._at_risk_since and time - self._at_risk_since
+        moment = Moment(
+            *(time, readings, dict(self.settings), alarms, unheeded, actions, advice, risk),
+            intervention(bool(advice), bool(advice) and self._departs, at_risk_for),
+            *(info.get("fault", NO_FAULT), info.get("failed", ""), -float(reward)),
+        )
+        self.moments.append(moment)
+        return moment
+
+    def _advise(self, readings: Mapping[str, float]) -> Advice | None:
+        if not self.support or not self._filter:
+            return None
+        if not (found := self.support.diagram.step(self._filter, readings, self.settings)):
+            return None
+        value = None
+        if agent := self.support.agents.get(found.fault):
+            value = corrected(self.process, found.fault, agent(self.history.seen_in(found.fault)))
+            value = value if found.low <= value <= found.high else None
+        return Advice(**vars(found), control=self.process.faults[found.fault].control, value=value)

@@ -1,0 +1,59 @@
+"""A process with its support system, ready to run."""
+
+import random
+
+from hra.errors import HraError
+from hra.model.network import Network
+from hra.support.agents import HISTORY, agent_of
+from hra.support.diagram import Diagram
+from hra.support.operators import Crew, Operator
+from hra.support.process import Environment, load_environment
+from hra.support.run import Run, Support
+from hra.support.system import SupportSystem, read_support
+
+
+class Simulator:
+    """By default the built-in plant, with the system that was trained on it. `diagram` stands in
+    for the system's own, as when it has been edited in a study."""
+
+    def __init__(
+        self,
+        diagram: Network | None = None,
+        system: SupportSystem | None = None,
+        environment: Environment | None = None,
+    ) -> None:
+        self.environment, self.system = environment or load_environment(), system or read_support()
+        self.process = self.environment.process
+        if self.process.model_dump_json() != self.system.process.model_dump_json():
+            raise HraError(
+                f"The support system was trained on another process than {self.process.name} as it "
+                "is now. Give the environment and its system together, or train it again."
+            )
+        for name, fault in self.process.faults.items():
+            sizes = [HISTORY * (len(fault.variables) + 1)]
+            for layer in self.system.agents.get(name, ()):
+                is_whole = [*map(len, layer.weights)] == [len(layer.bias)] * sizes[-1]
+                sizes.append(len(layer.bias) * is_whole)
+            if not all(sizes) or sizes[-1] != 1:
+                raise HraError(f"The agent for {name} is damaged. Train the system again.")
+        self.support = Support(
+            Diagram(diagram or Network(self.system.diagram), self.process),
+            {name: agent_of(layers) for name, layers in self.system.agents.items()},
+            self.system.monitor,
+        )
+
+    def fault_for(self, seed: int) -> str:
+        """One that cannot be told from the seed at a glance."""
+        return random.Random(seed).choice(list(self.process.faults))
+
+    def start(self, fault: str, seed: int = 1, supported: bool = True) -> Run:
+        if seed < 0:
+            raise HraError("A seed is a whole number from 0.")
+        return Run(self.environment, fault, seed, self.support if supported else None)
+
+    def simulate(
+        self, fault: str, seed: int = 1, supported: bool = True, crew: Crew | None = None
+    ) -> Run:
+        """A whole run, by a simulated operator."""
+        run = self.start(fault, seed, supported)
+        return Operator(crew or Crew(), seed).work(run)

@@ -1,0 +1,153 @@
+"""Training a support system on an environment: the diagram, then the agents, then the HMM."""
+
+import tempfile
+from collections.abc import Callable
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from hra.csv_export import csv_text
+from hra.errors import HraError
+from hra.evidence.fitted import Fitted
+from hra.evidence.neural import seeded_torch
+from hra.evidence.registry import extra
+from hra.evidence.training import train
+from hra.support.agents import HISTORY, Layer, corrected
+from hra.support.diagram import Diagram
+from hra.support.estimation import estimate_diagram
+from hra.support.monitor import FEATURES
+from hra.support.operators import Crew, Operator
+from hra.support.process import Environment, load_environment
+from hra.support.run import Run, Support
+from hra.support.system import TRAINING_SEEDS, SupportSystem
+from networks.engine.execute import Progress
+from networks.model import Array
+
+_HIDDEN = [32, 32]
+_LATEST_START, _MOST_MISSES, _SHORTEST_EPISODE = 10, 50, 3
+# For each share of the control's range by which a value lies outside the interval, or moves.
+_OUTSIDE_COST, _MOVE_COST = 3.0, 0.3
+
+
+class Specialised(gymnasium.Env[Array, Array]):
+    """What one agent sees: only the steps after the diagram has named its fault."""
+
+    def __init__(self, environment: Environment, diagram: Diagram, fault: str) -> None:
+        self._environment, self._support, self._fault = environment, Support(diagram, {}), fault
+        width = HISTORY * (len(environment.process.faults[fault].variables) + 1)
+        self.observation_space = gymnasium.spaces.Box(-10, 10, (width,), np.float64)
+        self.action_space = gymnasium.spaces.Box(-1, 1, (1,), np.float64)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        for _ in range(_MOST_MISSES):
+            own = TRAINING_SEEDS + int(self.np_random.integers(TRAINING_SEEDS))
+            self._run = run = Run(self._environment, self._fault, own, self._support)
+            # People take a while to act.
+            wait = self.np_random.integers(_LATEST_START) + 1
+            while wait and not run.is_over:
+                advice = run.step().advice
+                wait -= bool(advice and advice.fault == self._fault)
+            if not run.is_over:
+                return run.history.seen_in(self._fault), {}
+        raise HraError(f"The diagram does not name {self._fault} in time. Give it better cuts.")
+
+    def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        run, own = self._run, self._run.process.faults[self._fault]
+        value, advice = corrected(run.process, self._fault, float(action[0])), run.advice
+        outside = max(advice.low - value, value - advice.high, 0) if advice else 0
+        move = abs(value - run.settings.get(own.control, value))
+        cost = (_OUTSIDE_COST * outside + _MOVE_COST * move) / run.process.controls[
+            own.control
+        ].span
+        run.follow(self._fault, value)
+        reward = -run.step().error - cost
+        return run.history.seen_in(self._fault), reward, False, run.is_over, {}
+
+
+def _train_agent(
+    task: Specialised, steps: int, seed: int, progress: Callable[[float], object]
+) -> tuple[Layer, ...]:
+    with seeded_torch(seed, "the agents"):
+        library = extra("stable_baselines3", "Training the agents")
+        noise = extra("stable_baselines3.common.noise", "Training the agents")
+        model = library.TD3(
+            "MlpPolicy",
+            task,
+            learning_starts=min(1000, steps // 2),
+            buffer_size=steps,
+            batch_size=128,
+            gamma=0.95,
+            action_noise=noise.NormalActionNoise(np.zeros(1), np.full(1, 0.15)),
+            policy_kwargs={"net_arch": {"pi": _HIDDEN, "qf": [64, 64]}},
+            seed=seed,
+            device="cpu",
+        )
+        model.learn(steps, lambda *_: progress(model.num_timesteps / steps) or True)
+        return tuple(
+            Layer(
+                weights=each.weight.detach().double().numpy().T.round(5).tolist(),
+                bias=each.bias.detach().double().numpy().round(5).tolist(),
+            )
+            for each in model.actor.mu[::2]
+        )
+
+
+def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
+    """On unsupported crews. An episode lasts from an alarm until all have cleared, or it fails."""
+    rows: list[list[object]] = [["crew", "outcome", "time", *FEATURES]]
+    faults = list(environment.process.faults)
+    for number in range(crews):
+        own = TRAINING_SEEDS + seed * crews + number
+        run = Operator(Crew(), own).work(Run(environment, faults[number % len(faults)], own))
+        until = next((n for n, each in enumerate(run.moments, 1) if each.failed), None)
+        steps = zip(run.moments[:until], run.features, strict=False)
+        for is_alarmed, group in groupby(steps, lambda step: bool(step[0].alarms)):
+            if is_alarmed and len(episode := list(group)) >= _SHORTEST_EPISODE:
+                outcome, start = (
+                    "failure" if episode[-1][0].failed else "success",
+                    episode[0][0].time,
+                )
+                rows += [[number, outcome, each.time - start, *seen] for each, seen in episode]
+    if len({row[1] for row in rows[1:]}) < 2:
+        raise HraError("The HMM needs simulated crews that fail, and some that do not.")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "simulated crews.csv")).write_text(csv_text(rows), encoding="utf-8")
+        return train("operator-failure", path, "outcome", "crew", seed=seed, synthetic=True)
+
+
+def train_support(
+    environment: Environment | None = None,
+    steps: int = 20_000,
+    runs: int = 1500,
+    crews: int = 300,
+    seed: int = 1,
+    progress: Progress | None = None,
+) -> SupportSystem:
+    """`steps` are of each agent, `runs` of each fault for the diagram, and `crews` for the HMM."""
+    extra("stable_baselines3", "Training the agents")
+    if min(steps, runs, crews) < 20 or not 0 <= seed < 2**31:
+        raise HraError("Training takes 20 or more steps, runs and crews, and a seed from 0.")
+    environment = environment or load_environment()
+    process = environment.process
+
+    def stage(number: int) -> Callable[[float], None]:
+        total = 100 * (len(process.faults) + 2)
+        return lambda share: progress(int(100 * (number + share)), total) if progress else None
+
+    network = estimate_diagram(environment, runs, TRAINING_SEEDS + seed * runs, stage(0))
+    stage(1)(0)
+    monitor, diagram = _train_monitor(environment, crews, seed), Diagram(network, process)
+    agents = {
+        fault: _train_agent(Specialised(environment, diagram, fault), steps, seed, stage(number))
+        for number, fault in enumerate(process.faults, 2)
+    }
+    settings = {"steps": steps, "runs": runs, "crews": crews, "seed": seed}
+    return SupportSystem(
+        process=process, diagram=network.spec, agents=agents, monitor=monitor, settings=settings
+    )

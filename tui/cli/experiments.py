@@ -1,0 +1,303 @@
+"""`hra compare` and `hra experiment`: the analysis of simulator experiments."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+import hra
+from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, StudyPath
+from tui.cli.output import note, say, show
+
+commands = Typer(
+    help="Score questionnaires, join sheets, time runs, map gaze, check a model.",
+    no_args_is_help=True,
+)
+
+TablePath = Annotated[
+    Path, Argument(metavar="TABLE", help="A table, or a workbook whose sheets are joined.")
+]
+Sheets = Annotated[
+    str | None, Option("--sheet", metavar="A,B", help="Only these sheets.", show_default="all")
+]
+Person = Annotated[
+    str | None, Option(metavar="COL", help="The participants.", show_default="by its heading")
+]
+Scenario = Annotated[
+    str | None, Option(metavar="COL", help="The scenarios.", show_default="by its heading")
+]
+Columns = Annotated[str, Option(metavar="A,B", help="The measures.", show_default="all numbers")]
+Baseline = Annotated[
+    str | None, Option(help="Divide by this scenario, or by the columns that end in this word.")
+]
+Normalise = Annotated[bool, Option("--normalise", help="Scale from 0 to 1 within each scenario.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        help="Also write it: .pdf, .docx, .html, .xlsx, .csv, or its figure as .png or .svg.",
+    ),
+]
+Record = Annotated[
+    Path | None, Option(metavar="STUDY", help="Keep it in this study, for the report.")
+]
+
+
+def present(
+    results: Sequence[Any],
+    title: str,
+    as_json: bool,
+    output: Path | None,
+    record: Path | None,
+    *inputs: Path,
+    data: Callable[[], object] | None = None,
+    author: str | None = None,
+) -> None:
+    from hra.report.exports import write_blocks
+    from hra.report.sections.experiments import experiment_blocks
+
+    blocks = [block for each in results for block in experiment_blocks(each)]
+    if output:
+        marking = "Draft" + " · simulated" * any(getattr(e, "simulated", False) for e in results)
+        note(f"Wrote {write_blocks(output, title, blocks, inputs, marking)}.")
+    if record:
+        with (
+            hra.open_study(record, author) as study,
+            study.action(f"Record for the report: {title}"),
+        ):
+            names = [study.experiments.record(each) for each in results]
+        note(f"Recorded as {'; '.join(names)}.")
+    show(blocks, as_json, data or results[0].to_dict)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    from hra.model.recipe_text import split_names
+
+    return tuple(split_names(text))
+
+
+def _pair(text: str, example: str) -> tuple[float, float]:
+    from hra.validation import number_in
+
+    if len(parts := text.replace("x", ",").replace("×", ",").split(",")) != 2:
+        raise hra.HraError(f"{text} is not two numbers. Write them as {example}.")
+    return number_in(parts[0]), number_in(parts[1])
+
+
+def compare(
+    table: TablePath,
+    group: Annotated[str, Option(metavar="COL", help="The column of groups.")],
+    groups: Annotated[
+        str, Option(metavar="A,B", help="Only these, in this order.", show_default="all")
+    ] = "",
+    columns: Columns = "",
+    person: Person = None,
+    scenario: Scenario = None,
+    baseline: Baseline = None,
+    normalise: Normalise = False,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Compare groups on every measure: means, effect sizes, corrected tests and a radar plot."""
+    found = hra.compare_groups(
+        *(table, group),
+        groups=_names(groups),
+        columns=_names(columns),
+        person=person,
+        scenario=scenario,
+        baseline=baseline,
+        normalise=normalise,
+        sheets=sheet,
+        encoding=encoding,
+    )
+    present([found], "Groups compared", as_json, output, record, table, author=author)
+
+
+@commands.command()
+def score(
+    table: TablePath,
+    reverse_performance: Annotated[
+        float | None,
+        Option(
+            metavar="SUM", help="Turn TLX's performance round. Give the sum of its scale's ends."
+        ),
+    ] = None,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write each row's scores: .csv or .xlsx.")
+    ] = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Score SART, NASA-TLX, SPAM and SAGAT from their raw items."""
+    from hra.experiments.questionnaires import write_scores
+
+    found = hra.score_questionnaires(table, reverse_performance, sheet, encoding)
+    present(
+        found,
+        "Questionnaire scores",
+        as_json,
+        None,
+        record,
+        data=lambda: [e.to_dict() for e in found],
+        author=author,
+    )
+    note(*([f"Wrote {write_scores(output, found, table)}."] if output else []))
+
+
+@commands.command()
+def join(
+    table: TablePath,
+    output: Annotated[Path, Option("--output", "-o", help="A .csv or .xlsx file.")],
+    columns: Columns = "",
+    person: Person = None,
+    scenario: Scenario = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="The groups.", show_default="group")
+    ] = None,
+    baseline: Baseline = None,
+    normalise: Normalise = False,
+    average: Annotated[bool, Option("--average", help="One row for each participant.")] = False,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
+) -> None:
+    """Join a workbook's sheets by participant and scenario, and normalise the measures."""
+    design = hra.Design(
+        group=group,
+        person=person,
+        scenario=scenario,
+        columns=_names(columns),
+        baseline=baseline,
+        normalise=normalise,
+        sheets=sheet,
+        encoding=encoding,
+    )
+    found = hra.read_measures(table, design)
+    found = found.by_person() if average else found
+    say(
+        f"Wrote {found.write(output, table)}: {len(found.values):,} rows of "
+        f"{len(found.values.columns):,} measures."
+    )
+    note(*found.notes)
+
+
+@commands.command()
+def times(
+    log: Annotated[Path, Argument(help="A run's log, or a folder of them.")],
+    expected: Annotated[
+        str | None,
+        Option(help="The control that should be used.", show_default="the log's, or any"),
+    ] = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Take reaction, response and recovery times, and plot the advice against what was done."""
+    found = hra.run_times(log, expected, hra.Reading(encoding=encoding))
+    present(
+        found,
+        "Times of a run",
+        as_json,
+        output,
+        record,
+        log,
+        data=lambda: [e.to_dict() for e in found],
+        author=author,
+    )
+
+
+@commands.command()
+def gaze(
+    export: Annotated[Path, Argument(help="An eye tracker's export, or a folder of them.")],
+    start: Annotated[str | None, Option(help="A marker, or seconds from the first sample.")] = None,
+    end: Annotated[str | None, Option(help="Likewise.")] = None,
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="Of the screen.", show_default="the export's")
+    ] = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Draw a heat map of where the eyes rested."""
+    found = hra.gaze_map(
+        export,
+        start,
+        end,
+        _pair(size, "1920x1080") if size else None,
+        hra.Reading(encoding=encoding),
+    )
+    present([found], "Gaze", as_json, output, record, export, author=author)
+
+
+@commands.command()
+def validate(
+    table: TablePath,
+    measured: Annotated[str, Option(metavar="COL", help="The measured awareness.")],
+    predicted: Annotated[
+        str | None, Option(metavar="COL", help="Predictions that the table has.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(help="Or a network, which takes each row's findings.")
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="NODE=STATE", help="What the network predicts.")
+    ] = None,
+    margin: Annotated[float, Option(help="A mean difference that would not matter.")] = 0.05,
+    scale: Annotated[
+        str, Option(metavar="LOW,HIGH", help="The scores that stand for 0 and 1.")
+    ] = "0,1",
+    network: NetworkName = None,
+    sheet: Sheets = None,
+    encoding: Encoding = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Check predictions against measured awareness: differences, ANOVA and equivalence."""
+    if bool(model) == bool(predicted):
+        raise hra.HraError("Give either --predicted COL, or --model with --target.")
+    by = hra.read_network(model, network).assuming("saved") if model else predicted or ""
+    found = hra.check_predictions(
+        table, measured, by, target, margin, _pair(scale, "0,100"), sheet, encoding
+    )
+    present(
+        [found], "Predictions against measurements", as_json, output, record, table, author=author
+    )
+
+
+@commands.command("show")
+def show_(
+    path: StudyPath, name: Annotated[str, Argument(help="One of them.")] = "", as_json: Json = False
+) -> None:
+    """List a study's recorded experiments and trials, or show one."""
+    from hra.report.document import Table
+
+    with hra.open_study(path) as study:
+        if name:
+            present([study.experiments.get(name)], name, as_json, None, None)
+        else:
+            names = study.experiments.names()
+            show(
+                [Table("Recorded", ("Name",), [(each,) for each in names])], as_json, lambda: names
+            )
+
+
+@commands.command()
+def remove(path: StudyPath, name: str, author: Author = None, reason: Reason = "") -> None:
+    """Take a recorded experiment or trial out of the report."""
+    with hra.open_study(path, author) as study:
+        study.experiments.remove(name, reason)
+    say(f"Removed {name}.")

@@ -1,0 +1,214 @@
+"""`hra support`: decision support on a simulated process."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option, Typer
+
+import hra
+from tui.cli.experiments import Output, Record, present
+from tui.cli.options import Author, Json, NetworkName, Seed
+from tui.cli.output import note, progress, say, show
+
+commands = Typer(help="Judge decision support on a simulated process.", no_args_is_help=True)
+
+Diagram = Annotated[
+    Path | None,
+    Argument(
+        metavar="[MODEL]",
+        help="A study or a file with an edited diagram.",
+        show_default="the system's own",
+    ),
+]
+System = Annotated[
+    Path | None, Option(help="From hra support train.", show_default="the built-in one")
+]
+Environment = Annotated[
+    str | None,
+    Option(
+        metavar="MODULE:CLASS", help="Your own; its code is run.", show_default="the built-in plant"
+    ),
+]
+Runs = Annotated[int, Option(help="Of each fault.")]
+Fault = Annotated[str | None, Option(help="Which fault, or none.", show_default="one by the seed")]
+Supported = Annotated[bool, Option("--support/--no-support", help="Whether advice is given.")]
+Delay = Annotated[
+    float | None, Option(help="The operators' median time to act.", show_default="90 s")
+]
+Scatter = Annotated[
+    float | None, Option(help="Of a setting, as a share of its range.", show_default="0.06")
+]
+Workload = Annotated[float | None, Option(help="From 0 to 1.", show_default="0.5")]
+Trust = Annotated[
+    float | None, Option(help="The probability of taking advice.", show_default="0.7")
+]
+
+
+def _simulator(
+    model: Path | None, network: str | None, system: Path | None, environment: str | None
+) -> "hra.Simulator":
+    from hra.support.process import load_environment
+
+    diagram = None
+    if model and hra.is_study(model):
+        with hra.open_study(model) as study:
+            name = study.experiments.diagram(network)
+            diagram = study.networks.get(name) if name else None
+        note(*[f"{model.name} has no support diagram, so the system's own is used."] * (not name))
+    elif model:
+        diagram = hra.read_network(model)
+    return hra.Simulator(diagram, hra.read_support(system), load_environment(environment))
+
+
+def _crew(*given: float | None) -> "hra.Crew":
+    from hra.validation import validated
+
+    pairs = zip(hra.Crew.model_fields, given, strict=True)
+    return validated(hra.Crew, {name: value for name, value in pairs if value is not None})
+
+
+@commands.command()
+def evaluate(
+    model: Diagram = None,
+    runs: Runs = 20,
+    seed: Seed = 1,
+    agent: Annotated[
+        Literal["trained", "random"], Option(help="A random one tests the guard.")
+    ] = "trained",
+    network: NetworkName = None,
+    system: System = None,
+    environment: Environment = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Measure detection, warning time and tracking error, on seeds that training never saw."""
+    with progress("Simulating") as step:
+        found = hra.evaluate_support(
+            _simulator(model, network, system, environment), runs, seed, agent, step
+        )
+    present([found], "Decision support on simulated faults", as_json, output, record, author=author)
+
+
+@commands.command()
+def crews(
+    model: Diagram = None,
+    runs: Runs = 50,
+    seed: Seed = 1,
+    delay: Delay = None,
+    scatter: Scatter = None,
+    workload: Workload = None,
+    trust: Trust = None,
+    table: Annotated[Path | None, Option(help="Write a row for each run: .csv or .xlsx.")] = None,
+    network: NetworkName = None,
+    system: System = None,
+    environment: Environment = None,
+    output: Output = None,
+    record: Record = None,
+    author: Author = None,
+    as_json: Json = False,
+) -> None:
+    """Count the failures of simulated crews, with and without support."""
+    from hra.report.exports import write_rows
+
+    crew = _crew(delay, scatter, workload, trust)
+    with progress("Simulating") as step:
+        found = hra.simulate_crews(
+            _simulator(model, network, system, environment), runs, seed, crew, step
+        )
+    present([found], "Simulated crews", as_json, output, record, author=author)
+    note(*([f"Wrote {write_rows(table, 'Runs', found.header, found.rows)}."] if table else []))
+
+
+@commands.command()
+def run(
+    output: Annotated[Path, Option("--output", "-o", metavar="LOG.csv", help="The run's log.")],
+    model: Diagram = None,
+    fault: Fault = None,
+    seed: Seed = 1,
+    supported: Supported = True,
+    delay: Delay = None,
+    scatter: Scatter = None,
+    workload: Workload = None,
+    trust: Trust = None,
+    network: NetworkName = None,
+    system: System = None,
+    environment: Environment = None,
+    as_json: Json = False,
+) -> None:
+    """Let a simulated operator meet a fault, and log the run."""
+    from hra.report.sections.support import event_table
+
+    own, crew = (
+        _simulator(model, network, system, environment),
+        _crew(delay, scatter, workload, trust),
+    )
+    moments = own.simulate(fault or own.fault_for(seed), seed, supported, crew).moments
+    hra.write_log(output, own.process, moments)
+    show(
+        [event_table(moments)],
+        as_json,
+        lambda: {"simulated": True, "failed": moments[-1].failed or None, "log": str(output)},
+    )
+    note(f"Wrote {output}.")
+
+
+@commands.command()
+def console(
+    model: Diagram = None,
+    fault: Fault = None,
+    seed: Seed = 1,
+    supported: Supported = True,
+    replay: Annotated[Path | None, Option(metavar="LOG.csv", help="Watch a logged run.")] = None,
+    network: NetworkName = None,
+    system: System = None,
+    environment: Environment = None,
+) -> None:
+    """Operate the simulated process yourself, or replay a run. The Evidence tab has it too."""
+    from tui.cli.study import require_terminal
+    from tui.screens.console import Console, ConsoleApp
+
+    own = _simulator(model, network, system, environment)
+    source = (
+        hra.read_log(replay, own.process)
+        if replay
+        else own.start(fault or own.fault_for(seed), seed, supported)
+    )
+    require_terminal()
+    if logged := ConsoleApp(Console(own.process, source, Path())).run():
+        say(f"The run is logged in {logged}.")
+
+
+@commands.command()
+def train(
+    output: Annotated[Path, Option("--output", "-o", metavar="SYSTEM.json")],
+    steps: Annotated[int, Option(help="Of each agent.")] = 20_000,
+    runs: Annotated[int, Option(help="Of each fault, for the diagram.")] = 1500,
+    crews: Annotated[int, Option(help="For the HMM.")] = 300,
+    seed: Seed = 1,
+    environment: Environment = None,
+    diagram: Annotated[
+        Path | None, Option(help="Also write its diagram, to edit or import.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Train the diagram, the HMM and an agent for each fault. It takes some minutes."""
+    from hra.report.sections.evidence import card_blocks
+    from hra.support.process import load_environment
+
+    if missing := next(
+        (p for p in (output, diagram) if p and (not p.parent.is_dir() or hra.is_study(p))), None
+    ):
+        raise hra.HraError(f"{missing} cannot be written. Choose another place.")
+    with progress("Training", logged=True) as step:
+        system = hra.train_support(load_environment(environment), steps, runs, crews, seed, step)
+    system.write(output)
+    if diagram:
+        hra.write_network(hra.Network(system.diagram), diagram)
+    show(
+        card_blocks(system.monitor),
+        as_json,
+        lambda: system.settings | {"monitor": system.monitor.to_dict()},
+    )
+    note(f"Wrote {output}. Try it with: hra support evaluate --system {output}")
