@@ -91,6 +91,7 @@ if TYPE_CHECKING:
     from hra.study.study import create_study as create_study
     from hra.study.study import open_study as open_study
     from hra.study.study import read_network as read_network
+    from hra.study.study import study_of_model as study_of_model
     from hra.study.why import Why as Why
     from hra.study.why import why as why
     from hra.support.logs import read_log as read_log
@@ -187,7 +188,7 @@ _HOMES = {
     "hra.variation.sweeps": ("Sweep",),
     "hra.variation.uncertainty": ("Uncertainty",),
     "hra.report.safety_case": ("write_report",),
-    "hra.study.study": ("Study", "create_study", "open_study", "read_network"),
+    "hra.study.study": ("Study", "create_study", "open_study", "read_network", "study_of_model"),
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names}
 

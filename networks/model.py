@@ -211,12 +211,11 @@ class Model:
 def choices(name: str, known: Iterable[str]) -> str:
     """The next step after an unknown name."""
     names = list(known)
-    if len(names) > 12:
-        folded = {each.casefold(): each for each in names}
-        close = get_close_matches(name.casefold(), folded, n=1)
-        if close:
-            return f"Did you mean {folded[close[0]]}?"
-    return f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
+    folded = {each.casefold(): each for each in names}
+    listed = f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
+    if not (close := get_close_matches(name.casefold(), folded, n=1)):
+        return listed
+    return f"Did you mean {folded[close[0]]}?" + f" {listed}" * (1 < len(names) <= 12)
 
 
 def check_slices(slices: int) -> int:

@@ -20,6 +20,11 @@ def corpus():
     pytest.skip("Set HRA_CORPUS to the corpus folder to run this.")
 
 
+@pytest.fixture(autouse=True)
+def own_preferences(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HRA_STATE", str(tmp_path_factory.mktemp("state")))
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(name, text):

@@ -1,54 +1,68 @@
 """The workbench."""
 
-from collections.abc import Iterable
-from functools import partial
-from pathlib import Path
+import time
 
-from textual.app import App, SystemCommand
-from textual.screen import Screen
+from textual.app import App
+from textual.events import Event, Key
 
 import hra
-from tui.screens.form import Field, Form, Values
-from tui.screens.workspace import Workspace
+from tui.guard import Guarded
+from tui.preferences import Preferences
+
+_NOTICE_STAYS_SECONDS = 1.5
 
 
-class Workbench(App[None]):
+class Workbench(Guarded, App[None]):
+    """Without a study it begins at the start screen. `tab` is the one that a study opens on."""
+
     TITLE = "hra"
     CSS_PATH = "workbench.tcss"
+    ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, study: "hra.Study | None" = None, author: str | None = None) -> None:
+    def __init__(
+        self, study: "hra.Study | None" = None, author: str | None = None, tab: str = "Overview"
+    ) -> None:
         super().__init__()
-        self.study, self._author = study, author
+        self.study, self.author, self._tab = study, author, tab
         self.animation_level = "none"
+        self.preferences = Preferences.read()
+        self.theme = "textual-light" if self.preferences.is_light else "textual-dark"
 
     def on_mount(self) -> None:
         if self.study:
-            self._enter(self.study)
-            return
-        here = sorted(path.name for path in Path().glob("*.hra"))
-        hint = "Type a new name to create a study." + (
-            f" Here: {', '.join(here[:6])}" if here else ""
-        )
-        fields = [Field("path", "Study", here[0] if here else "", hint=hint, kind="path")]
-        form = Form("Open or create a study", fields, self._open, then=self._enter)
-        self.push_screen(form, lambda opened: None if opened else self.exit())
+            self.enter(self.study, self._tab)
+        else:
+            self.start()
 
-    def _open(self, values: Values) -> "hra.Study":
-        path = values.path("path")
-        if not path.suffix and not path.is_file():
-            path = Path(f"{path}.hra")
-        return (hra.open_study if path.exists() else hra.create_study)(path, self._author)
+    def start(self) -> None:
+        from tui.screens.start import StartScreen
 
-    def _enter(self, study: "hra.Study") -> None:
+        self.push_screen(StartScreen(self))
+
+    def enter(self, study: "hra.Study", tab: str = "Overview") -> None:
+        from tui.screens.workspace import Workspace
+
         self.study = study
-        self.push_screen(Workspace(study))
+        self.preferences.remember(study.path)
+        self.push_screen(Workspace(study, tab))
 
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        if isinstance(screen, Workspace):
-            for node, binding in screen.keys():  # noqa: SIM118
-                title = binding.tooltip or binding.description
-                run = partial(self.run_action, binding.action, node)
-                yield SystemCommand(title, f"Key: {self.get_key_display(binding)}", run)
-        yield from (
-            each for each in super().get_system_commands(screen) if each.title in ("Theme", "Quit")
-        )
+    async def action_leave_study(self) -> None:
+        await self.pop_screen()
+        if self.study:
+            self.study.close()
+            self.study = None
+        if len(self.screen_stack) == 1:
+            self.start()
+
+    def action_light_or_dark(self) -> None:
+        self.preferences.is_light = self.current_theme.dark
+        self.theme = "textual-light" if self.preferences.is_light else "textual-dark"
+        self.preferences.write()
+
+    async def on_event(self, event: Event) -> None:
+        # A notice covers the work, so the next key takes it away once it can have been read.
+        if isinstance(event, Key) and not event.is_forwarded:
+            raised = [each.raised_at for each in self._notifications]
+            if raised and time.time() - max(raised) > _NOTICE_STAYS_SECONDS:
+                self.clear_notifications()
+        await super().on_event(event)

@@ -1,25 +1,29 @@
-"""The document model on a terminal. Figures are left to the screens that have room for them."""
+"""The document model on a terminal. A command draws only the figures that no table repeats."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from rich import box
-from rich.console import RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from hra.report.document import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
-from tui.drawings import Drawing
+from tui.drawings import Drawable, Drawing
 from tui.text import plain
 
+_WIDEST_LABEL = 18
 _COLD, _HOT = (30, 30, 34), (180, 85, 0)
 
 
-def renderables(blocks: Iterable[Block]) -> Iterator[RenderableType]:
+def renderables(blocks: Iterable[Block], all_figures: bool = False) -> Iterator[RenderableType]:
     previous: Block | None = None
     for block in paged(blocks):
         if isinstance(block, Paragraph) and block.method:
             continue
-        if not isinstance(block, Heading | Paragraph | Note | Table | Radar | Density):
+        is_drawn = isinstance(block, Drawable if all_figures else Radar | Density)
+        if not is_drawn and not isinstance(block, Heading | Paragraph | Note | Table):
             continue
         if previous and not (
             isinstance(block, Paragraph | Note) and isinstance(previous, Heading | Paragraph | Note)
@@ -28,14 +32,35 @@ def renderables(blocks: Iterable[Block]) -> Iterator[RenderableType]:
         previous = block
         if isinstance(block, Table):
             yield plain(block.caption, "bold")
-            yield _table(block)
-        elif isinstance(block, Radar | Density):
+            yield _Fitted(block)
+        elif isinstance(block, Drawable):
             yield plain(block.caption, "bold")
             yield Drawing(block)
         elif isinstance(block, Note):
             yield plain(f"Note: {block.text}", "italic")
-        else:
+        elif isinstance(block, Heading | Paragraph):
             yield plain(block.text, "bold underline" if isinstance(block, Heading) else "")
+
+
+class _Fitted:
+    """Numbers that do not fit side by side go on below, so that names stay whole."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RichTable]:
+        own = self._table
+        widths = [
+            max(map(cell_len, [*name.split(), *cells]), default=0) + 2
+            for name, *cells in zip(own.header, *own.rows, strict=False)
+        ]
+        room = (
+            options.max_width + 2 - sum(min(each, _WIDEST_LABEL) for each in widths[: own.labels])
+        )
+        numbers = widths[own.labels :]
+        is_wide = len(numbers) > 2 and sum(numbers) > room >= 2 * max(numbers)
+        for part in replace(own, at_once=room // max(numbers)).parts() if is_wide else [own]:
+            yield _table(part)
 
 
 def _table(block: Table) -> RichTable:

@@ -1,71 +1,68 @@
 """Figures in characters, at whatever width there is."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import cycle, pairwise
+from collections.abc import Iterator
+from itertools import cycle
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
-from hra.report.document import Density, Radar
-from tui.text import one_line
+from hra.report.document import Density, Heat, Intervals, Lines, Radar, Spans
+from tui.canvas import COLOURS, MARKS, Canvas, Point
+from tui.plots import bars, curves, legend
+from tui.text import fitted, one_line, plain
 
-COLOURS = ("dark_orange", "dodger_blue1", "green3", "magenta", "yellow3", "cyan")
-_DOTS = ((1, 8), (2, 16), (4, 32), (64, 128))
 _SHADES = " ·░▒▓█"
-_MARKS = "●○▲□◆×+*#%&@"
-_Point = tuple[float, float]
-
-
-class Canvas:
-    """Points are in cells, from the top left. Lines have eight dots to a cell."""
-
-    def __init__(self, width: int, height: int) -> None:
-        self._cells = [[(" ", "")] * width for _ in range(height)]
-
-    def _holds(self, x: float, y: float) -> bool:
-        return 0 <= y < len(self._cells) and 0 <= x < len(self._cells[0])
-
-    def dot(self, x: float, y: float, style: str) -> None:
-        if self._holds(x, y):
-            before = ord(self._cells[int(y)][int(x)][0] or " ") - 0x2800
-            dots = _DOTS[int(y % 1 * 4)][int(x % 1 * 2)] | before * (0 < before < 256)
-            self._cells[int(y)][int(x)] = chr(0x2800 + dots), style
-
-    def line(self, points: Sequence[_Point], style: str, gap: int = 1) -> None:
-        drawn = 0
-        for (x, y), (to_x, to_y) in pairwise(points):
-            count = max(1, round(max(2 * abs(to_x - x), 4 * abs(to_y - y))))
-            for step in range(count):
-                if not (drawn := drawn + 1) % gap:
-                    self.dot(x + (to_x - x) * step / count, y + (to_y - y) * step / count, style)
-
-    def write(self, x: float, y: float, text: str, style: str = "") -> None:
-        for character in text:
-            if (
-                (width := cell_len(character))
-                and self._holds(x, y)
-                and self._holds(x + width - 1, y)
-            ):
-                own = [(character, style), ("", style)][:width]
-                self._cells[int(y)][int(x) : int(x) + width] = own
-            x += width
-
-    def lines(self) -> Iterator[Text]:
-        for row in self._cells:
-            line = Text.assemble(*row, no_wrap=True)
-            line.rstrip()
-            yield line
+_COLD, _NONE, _HOT = (33, 102, 172), (235, 235, 235), (178, 24, 43)
+_WIDEST, _CURVE_ROWS = 100, 12
+Drawable = Lines | Spans | Intervals | Heat | Radar | Density
 
 
 class Drawing:
-    def __init__(self, figure: Radar | Density) -> None:
+    def __init__(self, figure: Drawable) -> None:
         self._figure = figure
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        own, width = self._figure, min(options.max_width, 100)
-        return _radar(own, width) if isinstance(own, Radar) else _density(own, width)
+        own, width = self._figure, max(10, min(options.max_width, _WIDEST))
+        if isinstance(own, Lines):
+            yield from curves(own, width, _CURVE_ROWS)
+            yield legend(own)
+        elif isinstance(own, Spans | Intervals):
+            yield from bars(own, width)
+        elif isinstance(own, Heat):
+            yield from _heat(own, width)
+        else:
+            yield from _radar(own, width) if isinstance(own, Radar) else _density(own, width)
+
+
+def _heat(figure: Heat, width: int) -> Iterator[Text]:
+    """Columns go by their numbers where their names do not fit."""
+    room = min(max(map(cell_len, figure.rows)) + 4, width // 3)
+    each = min(12, (width - room) // len(figure.columns))
+    if each < 1:
+        yield Text("It is too wide for the screen. Press x to export it.", "dim")
+        return
+    is_named = all(cell_len(name) < each for name in figure.columns)
+    heads = figure.columns if is_named else [str(n + 1)[-each:] for n in range(len(figure.columns))]
+    yield Text(" " * room) + Text().join(fitted(name, each, "center") for name in heads)
+    for number, (name, row) in enumerate(zip(figure.rows, figure.values, strict=True), 1):
+        line = fitted(f"{number} {name}" if figure.rows == figure.columns else name, room)
+        for value in row:
+            far = _HOT if value < 0 else _COLD
+            red, green, blue = (
+                round(a + min(1, abs(value)) * (b - a)) for a, b in zip(_NONE, far, strict=True)
+            )
+            digits = f"{value:.2f}".replace("0.", ".").replace("1.00", "1")
+            text = digits if each > 3 else " -+"[(abs(value) > 0.3) * (1 + (value > 0))]
+            line.append(
+                text.center(each),
+                f"{'#ffffff' if abs(value) > 0.6 else '#000000'} on "
+                f"#{red:02x}{green:02x}{blue:02x}",
+            )
+        yield line
+    if not is_named and figure.rows != figure.columns:
+        yield plain("  ".join(f"{n} {name}" for n, name in enumerate(figure.columns, 1)), "dim")
 
 
 def _radar(figure: Radar, width: int) -> Iterator[Text]:
@@ -84,13 +81,13 @@ def _radar(figure: Radar, width: int) -> Iterator[Text]:
     ups = [(row + 0.5) / height * 2 - 1 for row in rows]
     ends = [(math.sqrt(1 - up**2) * (1 if n < right else -1), up) for n, up in enumerate(ups)]
 
-    def at(end: _Point, value: float) -> _Point:
+    def at(end: Point, value: float) -> Point:
         return width / 2 + across * end[0] * value, height / 2 * (1 + end[1] * value)
 
     rim = [(math.sin(n * math.pi / 30), math.cos(n * math.pi / 30)) for n in range(61)]
     canvas.line([at(end, 0.99) for end in rim], "dim", 3)
     canvas.write(*at((0, 0), 0), "+", "dim")
-    styled = list(zip(figure.series.items(), cycle(COLOURS), cycle(_MARKS)))
+    styled = list(zip(figure.series.items(), cycle(COLOURS), cycle(MARKS)))
     for (_, values), colour, _ in styled:
         points = list(map(at, ends, values))
         canvas.line([*points, points[0]], colour)

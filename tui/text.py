@@ -1,6 +1,7 @@
 """Users' text, made safe to put on a terminal."""
 
 import re
+from typing import Literal
 
 from rich.text import Text
 
@@ -18,3 +19,10 @@ def plain(text: str, style: str = "") -> Text:
 
 def one_line(text: str, style: str = "") -> Text:
     return Text(printable(" ".join(text.splitlines())), style, no_wrap=True, overflow="ellipsis")
+
+
+def fitted(text: str, width: int, side: Literal["left", "center"] = "left") -> Text:
+    line = one_line(text)
+    line.truncate(width, overflow="ellipsis")
+    line.align(side, width)
+    return line

@@ -12,7 +12,7 @@ from hra.errors import HraError
 from hra.evidence.calibration import Spread
 from hra.evidence.cases import Cut, cut
 from hra.evidence.cuts import read_cuts
-from hra.evidence.data import Data, Indices, Texts, runs_of
+from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
 from hra.evidence.fitted import Fitted, read_fitted
 from hra.evidence.folds import predicted
 from hra.evidence.generated import Generated, Slice
@@ -76,6 +76,14 @@ class Applier:
         fitted, origin = self.fitted, parts[0].origin
         rule, shares = self._rule(parts[0])
         runs = [run for part in parts for run in runs_of(part, fitted.person if fitted else None)]
+        for part in () if fitted else parts:
+            if (who := column_for(part, None, PEOPLE)) and len(
+                {*map(name_key, part.cells[who])} - {""}
+            ) > 1:
+                raise HraError(
+                    f"{part.origin} has several people in {who}. Choose one with --where "
+                    f"{who}=NAME."
+                )
         if not fitted and len(runs) > len(parts):
             raise HraError(
                 f"{runs[1].place(0)}: the time goes back. Sort the rows, or choose one run with "

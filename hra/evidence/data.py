@@ -1,5 +1,6 @@
 """A table or a recording, in columns of text. A gap is an empty cell, and never a zero."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,20 @@ Indices = NDArray[np.int64]
 
 # Every row has these, unless the table has a column of that name. They are never inputs.
 PLACES = ("file", "folder", "line")
+PEOPLE = (
+    "participant",
+    "subject",
+    "person",
+    "operator",
+    "crew",
+    "subj",
+    "pid",
+    "vp",
+    "volunteer",
+    "worker",
+)
 _FIRST_SAMPLES = 50
+_CODES, _CODE_LIES_BEYOND = ("-9", "-99", "-999", "-9999", "999", "9999", "99999"), 5
 
 
 class NoTimesError(HraError):
@@ -97,6 +111,25 @@ class Data:
             )
         return np.array([known[cell] for cell in cells], dtype=float)
 
+    def measures(self, name: str) -> Array:
+        """As `numbers`, but it refuses a code for a missing value that lies far from all the
+        rest."""
+        values, cells = self.numbers(name), self.text(name)
+        is_code = np.isin(values, np.array(_CODES, dtype=float)) & np.isin(cells, _CODES)
+        if is_code.any() and len(rest := values[~is_code & ~np.isnan(values)]) > 1:
+            reach = _CODE_LIES_BEYOND * (np.ptp(rest) or abs(rest[0]))
+            if len(
+                far := np.flatnonzero(
+                    is_code & ((values < rest.min() - reach) | (values > rest.max() + reach))
+                )
+            ):
+                code = cells[far[0]]
+                raise HraError(
+                    f"{self.place(far[0])}, column {name}: {code} looks like a code for a missing "
+                    f"value. Empty the cell; if it is real, write {code}.0 in a CSV file."
+                )
+        return values
+
     def place(self, row: int) -> str:
         several = len(self.sources) > 1 and "file" in self.bookkeeping
         return f"{self.cells['file'][row] if several else self.origin}, line {self.lines[row]}"
@@ -172,12 +205,26 @@ def same_spelling(cells: Texts) -> Texts:
     return texts([spelling[cell] for cell in cells])
 
 
+def column_for(data: Data, stated: str | None, usual: Sequence[str]) -> str | None:
+    """The one that is stated, or else the first with a usual heading."""
+    if stated:
+        return data.require(stated)
+    headings = (name + end for name in usual for end in ("", " id", " no", " number"))
+    return next(filter(None, map(data.find, headings)), None)
+
+
+def name_key(cell: str) -> str:
+    """P4, p04 and P004 are one."""
+    key = re.sub(r"[\s_]+|(?<=\D)-(?=\d)", "", label_key(cell))
+    return "" if is_blank(cell) else re.sub(r"(?<![\d.])0+(?=\d)|\.0+$", "", key)
+
+
 def runs_of(data: Data, person: str | None) -> list[Data]:
     """Each person's rows apart. Where the time starts again, so does a run."""
     groups = [np.arange(len(data))]
     if person and (column := data.find(person)):
         rows: dict[str, list[int]] = {}
-        for row, name in enumerate(same_spelling(data.cells[column])):
+        for row, name in enumerate(map(name_key, data.cells[column])):
             rows.setdefault(name, []).append(row)
         groups = list(map(np.array, rows.values()))
     if data.time is None:

@@ -54,7 +54,7 @@ def encode(data: Data, inputs: Sequence[Input]) -> Array:
         data.require(column, "The generator needs it.")
         own = {label_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
         if "" in own:
-            values[:, own[""]] = data.numbers(column)
+            values[:, own[""]] = data.measures(column)
             continue
         cells = np.array(list(map(label_key, data.text(column))), dtype=object)
         other = [np.nan if is_blank(cell) else 0 if cell in own else np.inf for cell in cells]

@@ -12,7 +12,7 @@ from event_reports.grid import listing
 from event_reports.numbers import to_number
 from hra.errors import HraError
 from hra.evidence.cases import cut
-from hra.evidence.data import Data, runs_of, same_spelling
+from hra.evidence.data import Data, name_key, runs_of, same_spelling, texts
 from hra.evidence.inputs import Input, encode, inputs_of, why_unusable
 from hra.evidence.protocol import Generator, Regressor, Settings, Training
 
@@ -47,7 +47,7 @@ def labelled(
     outputs = (
         generator.outputs(rows, target, settings) if isinstance(generator, Regressor) else None
     )
-    who = same_spelling(rows.text(person))
+    who = texts(list(map(name_key, rows.text(person))))
     if outputs:
         labels: NDArray[Any] = np.column_stack(list(map(rows.numbers, outputs)))
         known = ~np.isnan(labels).any(1)
@@ -86,6 +86,10 @@ def labelled(
             for c in rows.columns
             if c not in (target, person, "slice", *left_out, *(outputs or ()))
         ]
+        if stated := settings.get("column"):
+            columns = [
+                c for c in columns if c in {rows.require(n.strip()) for n in stated.split(",")}
+            ]
         for column in columns:
             if outputs and isinstance(generator, Regressor) and generator.repeats_outputs(column):
                 left_out[column] = "copies the label"

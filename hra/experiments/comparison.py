@@ -91,6 +91,10 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
             "count as different people."
         )
     measures = {str(name): _measure(values[name], keys["group"], names) for name in values}
+    if partly := [n for n, m in measures.items() if m.p is not None and min(m.counts.values()) < 2]:
+        notes.append(
+            f"In {listing(partly)}, a group with fewer than two values is no part of the test."
+        )
     tested = {name: each.p for name, each in measures.items() if each.p is not None}
     for name, adjusted in zip(tested, holm(list(tested.values())), strict=True):
         measures[name] = measures[name].model_copy(update={"p_adjusted": adjusted})

@@ -12,7 +12,7 @@ from hra.evidence.reading import Reading, moment_in, read_data
 from hra.files import PathLike
 from networks.model import Array
 
-_COLUMNS, _BLUR = 64, 1.2
+_COLUMNS, _BLUR, _FURTHEST_SHARE = 64, 1.2, 2
 _POINTS = ("gazepoint{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}")
 
 
@@ -54,7 +54,8 @@ def _points(data: Data) -> tuple[Array, str]:
             ):
                 return found, x
     raise HraError(
-        f"{data.origin} has no gaze points. Head two columns gaze x and gaze y. It has "
+        f"{data.origin} has no gaze points. It needs values in two columns, headed gaze x and "
+        "gaze y. It has "
         f"{listing(data.columns, 6)}."
     )
 
@@ -85,7 +86,8 @@ def gaze_map(
         # A tracker that has lost the eyes may write 0, 0.
         points[~points.any(1)] = np.nan
         every.append(points[kept])
-        screens.add(size or _screen(data, heading))
+        is_shares = not (np.abs(points) > _FURTHEST_SHARE).any() and (points % 1 > 0).any()
+        screens.add((1, 1) if is_shares else size or _screen(data, heading))
     if len(screens) > 1:
         raise HraError("The recordings have screens of different sizes. Draw them apart.")
     if (screen := screens.pop()) is None:

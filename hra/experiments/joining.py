@@ -11,37 +11,26 @@ import numpy as np
 from event_reports.grid import fold, listing
 from event_reports.records import Source
 from hra.errors import HraError
-from hra.evidence.data import Data, is_blank, label_key, same_spelling, texts
+from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, same_spelling, texts
 from hra.evidence.devices import table_data
 from hra.files import PathLike, read_file
 from hra.tables import WORKBOOKS, read_table, read_workbook
 
-PEOPLE = ("participant", "subject", "person", "operator", "crew")
+# In a table of results, though not in a log, an id or a name is a person's too.
+PARTICIPANTS = (*PEOPLE, "name", "id")
 SCENARIOS = ("scenario", "condition", "trial", "session")
 # So many of the people that a spelling shares with a group make it that group's.
 _AGREEING = 0.8
+_SUMMARY = re.compile(r"(?i)(mean|average|avg|median|sd|std|stdev|total|sum)\b.*")
+_MOST_SUMMARIES = 12
 _Key = tuple[str, str]
-
-
-def column_for(data: Data, stated: str | None, usual: Sequence[str]) -> str | None:
-    """The one that is stated, or else the first with a usual heading."""
-    if stated:
-        return data.require(stated)
-    headings = (name + end for name in usual for end in ("", " id", " no", " number"))
-    return next(filter(None, map(data.find, headings)), None)
-
-
-def name_key(cell: str) -> str:
-    """P4, p04 and P004 are one."""
-    key = re.sub(r"[\s_]+|(?<=\D)-(?=\d)", "", label_key(cell))
-    return "" if is_blank(cell) else re.sub(r"(?<![\d.])0+(?=\d)|\.0+$", "", key)
 
 
 def read_sheets(path: PathLike, sheets: str | None, encoding: str | None) -> dict[str, Data]:
     """Those that are named, as "sart, spam", or else all."""
     if Path(path).suffix.lower() not in WORKBOOKS:
         found = read_table(path, bool, encoding)
-        return {"": table_data(found.grid, found.source)}
+        return {"": _without_summaries(table_data(found.grid, found.source))}
     file = read_file(path)
     grids = {name: grid for name, grid in read_workbook(file).items() if len(grid.rows) > 1}
     known = {fold(name): name for name in grids}
@@ -52,7 +41,20 @@ def read_sheets(path: PathLike, sheets: str | None, encoding: str | None) -> dic
         )
     source = Source(file=file.path.name, sha256=file.sha256)
     names = [name if name in grids else known[fold(name)] for name in wanted]
-    return {name: table_data(grids[name], source) for name in names}
+    return {name: _without_summaries(table_data(grids[name], source)) for name in names}
+
+
+def _without_summaries(data: Data) -> Data:
+    columns = list(data.cells.values())[:2]
+    is_summary = np.array(
+        [any(map(_SUMMARY.fullmatch, cells)) for cells in zip(*columns, strict=True)]
+    )
+    # A few rows at most; many would be a condition of that name.
+    if not 0 < is_summary.sum() <= min(_MOST_SUMMARIES, len(data) / 2):
+        return data
+    lines = listing(map(str, data.lines[is_summary]))
+    note = f"{data.origin}: rows {lines} are summaries, and are left out."
+    return replace(data.take(~is_summary), notes=(*data.notes, note))
 
 
 def read_experiment(
@@ -70,7 +72,7 @@ def read_experiment(
     keyed = {
         n: d
         for n, d in found.items()
-        if (d.find(person) if person else column_for(d, None, PEOPLE))
+        if (d.find(person) if person else column_for(d, None, PARTICIPANTS))
     }
     if not keyed:
         raise HraError(
@@ -92,10 +94,13 @@ class _Join:
     def __init__(
         self, sheets: dict[str, Data], person: str | None, scenario: str | None, group: str | None
     ) -> None:
-        self._sheets, self._notes = sheets, list[str]()
+        self._sheets, self._notes = (
+            sheets,
+            [note for each in sheets.values() for note in each.notes],
+        )
         self._columns = {
             name: (
-                column_for(data, person, PEOPLE),
+                column_for(data, person, PARTICIPANTS),
                 data.find(scenario) if scenario else column_for(data, None, SCENARIOS),
                 data.find(group or "group"),
             )
@@ -104,6 +109,7 @@ class _Join:
         self._spelling: dict[tuple[int, str], str] = {}
         self._keys = {name: list(self._keys_of(name)) for name in sheets}
         self._groups = {name: self._groups_of(name) for name in sheets}
+        self._check_keys()
         self._respell_groups()
 
     def _keys_of(self, sheet: str) -> Iterator[_Key]:
@@ -121,6 +127,36 @@ class _Join:
     def _groups_of(self, sheet: str) -> list[str]:
         data, column = self._sheets[sheet], self._columns[sheet][2]
         return list(same_spelling(data.cells[column])) if column else [""] * len(data)
+
+    def _check_keys(self) -> None:
+        """Sheets with the same columns hold other rows, and sheets with other columns the same."""
+        headings = {name: {*map(fold, data.cells)} for name, data in self._sheets.items()}
+        for sheet, keys in self._keys.items():
+            others = [name for name in self._sheets if name != sheet]
+            for other in (name for name in others if headings[name] == headings[sheet]):
+                if {*keys} & {*self._keys[other]} and not {*self._groups[sheet]} & {
+                    *self._groups[other]
+                }:
+                    raise HraError(
+                        f"The sheets {sheet} and {other} give people of different groups the same "
+                        "names. Give each person their own."
+                    )
+            for index, what in enumerate(("participant", "scenario")):
+                own, theirs = (
+                    {k[index] for n in names for k in self._keys[n]} - {""}
+                    for names in ([sheet], others)
+                )
+                if (
+                    own
+                    and theirs
+                    and not own & theirs
+                    and all(headings[n] != headings[sheet] for n in others)
+                ):
+                    ours, other = (self._spelling[index, min(each)] for each in (own, theirs))
+                    raise HraError(
+                        f"The sheet {sheet} shares no {what} with the others: it has {ours}, and "
+                        f"they {other}. Name them alike, or choose sheets with --sheet."
+                    )
 
     def _respell_groups(self) -> None:
         """A sheet's own name for a group is known by the people who are in it."""

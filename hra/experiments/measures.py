@@ -10,9 +10,9 @@ import pandas as pd
 from event_reports.grid import fold, listing
 from event_reports.records import Record, Source
 from hra.errors import HraError
-from hra.evidence.data import Data, same_spelling
+from hra.evidence.data import Data, column_for, name_key, same_spelling
 from hra.evidence.inputs import is_numeric
-from hra.experiments.joining import PEOPLE, SCENARIOS, column_for, name_key, read_experiment
+from hra.experiments.joining import PARTICIPANTS, SCENARIOS, read_experiment
 from hra.files import PathLike
 
 MOST_MEASURES = 1000
@@ -40,7 +40,8 @@ class Design(Record):
 
 @dataclass(frozen=True)
 class Measures:
-    """`keys` has the columns person, scenario and group, which are empty where unknown."""
+    """`keys` has the columns person, scenario and group, which are empty where unknown, and any of
+    text."""
 
     keys: pd.DataFrame
     values: pd.DataFrame
@@ -81,7 +82,7 @@ def read_measures(path: PathLike, design: Design | None = None) -> Measures:
     own = design or Design()
     data = read_experiment(path, own.sheets, own.encoding, own.person, own.scenario, own.group)
     group = data.require(own.group, "Check --group.") if own.group else data.find("group")
-    person = column_for(data, own.person, [p for p in PEOPLE if fold(p) != fold(group or "")])
+    person = column_for(data, own.person, [p for p in PARTICIPANTS if fold(p) != fold(group or "")])
     scenario = column_for(data, own.scenario, SCENARIOS)
     if data.find(group or "") == person:
         person = None
@@ -99,12 +100,22 @@ def read_measures(path: PathLike, design: Design | None = None) -> Measures:
     columns = list(dict.fromkeys(map(data.require, own.columns))) or numeric
     if not 0 < len(columns) <= MOST_MEASURES:
         raise HraError(
-            f"{data.origin} has {len(columns):,} columns of numbers, not 1 to {MOST_MEASURES:,}."
+            f"{data.origin} has {len(columns):,} columns of numbers, not 1 to {MOST_MEASURES:,}. "
+            f"{' '.join(data.notes)}"
         )
     notes = list(data.notes)
+    if not person:
+        notes.append(
+            "No column names the participants, so each row counts as a person. If one does, name "
+            "it with --person."
+        )
+    labels = [
+        name for name in others if name not in numeric and name not in keys and name not in columns
+    ]
+    keys = keys.assign(**{name: data.cells[name] for name in labels})
     if not own.columns and (rest := [name for name in others if name not in numeric]):
-        notes.append(f"Left out, as they hold no measure: {listing(rest)}.")
-    values = pd.DataFrame({name: data.numbers(name) for name in columns})
+        notes.append(f"No measures, as they do not hold plain numbers: {listing(rest)}.")
+    values = pd.DataFrame({name: data.measures(name) for name in columns})
     if own.baseline:
         keys, values = _by_baseline(keys, values, own.baseline, notes)
     if own.normalise:

@@ -10,8 +10,8 @@ import numpy as np
 from event_reports.grid import fold, listing
 from event_reports.numbers import to_number
 from hra.errors import HraError
-from hra.evidence.data import Data, is_blank, label_key
-from hra.experiments.joining import PEOPLE, SCENARIOS, column_for, name_key, read_sheets
+from hra.evidence.data import Data, column_for, is_blank, label_key, name_key
+from hra.experiments.joining import PARTICIPANTS, SCENARIOS, read_sheets
 from hra.files import PathLike
 from networks.model import Array
 
@@ -124,15 +124,16 @@ def _listed(values: Array) -> list[float | None]:
 
 
 def _keys(data: Data) -> list[str]:
-    usual = (PEOPLE, ("group",), SCENARIOS)
+    usual = (PARTICIPANTS, ("group",), SCENARIOS)
     return list(filter(None, (column_for(data, None, each) for each in usual)))
 
 
 def _scored(data: Data, name: str, columns: Sequence[str], reverse: float | None) -> Scores:
-    items, notes = np.column_stack(list(map(data.numbers, columns))), []
+    items, notes = np.column_stack(list(map(data.measures, columns))), list(data.notes)
     top = {"SART": 7, "TLX": 100}.get(name, np.inf)
     # SART is also given on a scale to 100, and then most answers lie above 7.
     top = 100 if name == "SART" and (items > 7).sum() > (items <= 7).sum() else top
+    top = 21 if name != "SART" and (items <= 7).sum() > 4 * (items > 7).sum() else top
     top = min(top, reverse) if name == "TLX" and reverse else top
     if len(wrong := np.argwhere((items < 0) | (items > top))):
         row, column = wrong[0]
@@ -171,6 +172,14 @@ def _marks(data: Data) -> list[float] | None:
     """1 for each query that was answered rightly. No answer is a wrong one."""
     answer = column_for(data, None, ("answer", "response"))
     truth = column_for(data, None, ("truth", "correct answer", "actual", "true value"))
+    if answer and not truth and (correct := data.find("correct")):
+        answers, keys = ({*map(name_key, data.cells[each])} - {""} for each in (answer, correct))
+        if keys <= (_RIGHT | _WRONG).keys() and answers <= keys | {"yes", "no"} and answers & keys:
+            raise HraError(
+                f"{data.origin}: {correct} may hold the right answers, or whether each was right. "
+                f"Head it truth, or remove {answer}."
+            )
+        truth = None if keys <= (_RIGHT | _WRONG).keys() else correct
     if answer and truth:
         allowed = data.numbers("tolerance") if data.find("tolerance") else np.zeros(len(data))
         marks = []
@@ -178,6 +187,10 @@ def _marks(data: Data) -> list[float] | None:
             if is_blank(pair[1]):
                 raise HraError(f"{data.place(row)}: {truth} is empty. Give the right answer.")
             given, right = map(to_number, pair)
+            if given is None and right is not None and any(map(str.isdigit, pair[0])):
+                raise HraError(
+                    f"{data.place(row)}: {pair[0][:40]} is not a plain number, as the truth is."
+                )
             if given is None or right is None:
                 marks.append(float(label_key(pair[0]) == label_key(pair[1])))
             else:

@@ -9,14 +9,15 @@ import numpy as np
 
 from event_reports.grid import fold
 from hra.errors import HraError
-from hra.evidence.data import Data, is_blank, runs_of
+from hra.evidence.data import PEOPLE, Data, column_for, is_blank, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
-from hra.experiments.joining import PEOPLE, column_for
 from hra.files import PathLike
 from networks.model import Array
 
-_NO_CONTROL = re.compile(r"ack|silenc|open ?(mimic|procedure)|automate")
+_NO_CONTROL = re.compile(r" (ack|acked|acknowledg\w*|silenc\w*|muted?|mimics?|procedures?) ")
+_NOTHING = re.compile(r"|0|no(ne|thing|alarms?|actions?|faults?)?|false|normal|ok|clear|off")
+_WORD = r"[^\W\d_]+|\d+"
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
 
@@ -58,17 +59,27 @@ def run_times(
     return found
 
 
+def _says_nothing(cell: str) -> bool:
+    return is_blank(cell) or bool(_NOTHING.fullmatch(fold(cell)))
+
+
 def _is_set(run: Data, column: str) -> np.typing.NDArray[np.bool_]:
-    if is_numeric(run.cells[column]):
-        return run.numbers(column) > 0
-    return np.array(
-        [not is_blank(c) and fold(c) not in ("none", "no", "false") for c in run.cells[column]]
-    )
+    """Among counts, an empty cell is as the last one before it."""
+    if not is_numeric(run.cells[column]):
+        return np.array([not _says_nothing(cell) for cell in run.cells[column]])
+    counts = run.numbers(column)
+    latest = np.maximum.accumulate(np.where(np.isnan(counts), 0, np.arange(len(counts))))
+    return np.asarray(counts[latest] > 0)
+
+
+def _words(text: str) -> str:
+    """So that V1 is in "set v1=20", and not in V12."""
+    return f" {' '.join(re.findall(_WORD, text.casefold()))} "
 
 
 def _actions(cell: str) -> Iterator[str]:
     for each in cell.split(";"):
-        if not is_blank(each.strip()) and not _NO_CONTROL.match(each.strip().casefold()):
+        if not _says_nothing(each.strip()) and not _NO_CONTROL.search(_words(each)):
             yield each
 
 
@@ -92,7 +103,7 @@ def _times(run: Data, name: str, expected: str | None) -> RunTimes:
         for t, cell in zip(time[first:], run.cells[action][first:], strict=True)
         for a in _actions(cell)
     ]
-    aimed = [t for t, act in acts if fold(expected or "") in fold(act)]
+    aimed = [t for t, act in acts if not expected or _words(expected) in _words(act)]
     stood = np.flatnonzero(alarmed[first:]) + first
     failed = next(filter(None, run.text("failed")), "") if run.find("failed") else ""
     is_recovered = bool(len(stood)) and not alarmed[-1] and not failed

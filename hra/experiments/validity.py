@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from event_reports.grid import listing
 from event_reports.records import Record, Source
 from hra.errors import HraError, naming
-from hra.evidence.data import Data, is_blank
-from hra.experiments.joining import PEOPLE, column_for, name_key, read_experiment
+from hra.evidence.data import Data, column_for, is_blank, name_key
+from hra.experiments.joining import PARTICIPANTS, read_experiment
 from hra.experiments.statistics import t_test
 from hra.files import PathLike
 from hra.model.network import Network
@@ -74,6 +75,10 @@ def _predictions(
         if own := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
             observed[column] = own + at + number
     notes.append(f"Findings: {', '.join(observed.values()) or 'none, as no column names a node'}.")
+    if unused := [
+        name for name in data.columns if name not in (*observed, measured, data.find("slice"))
+    ]:
+        notes.append(f"No findings, as they name no node: {listing(unused)}.")
     slices, found = data.numbers("slice") if is_sliced else np.zeros(len(data)), []
     for row, number in enumerate(slices):
 
@@ -99,12 +104,13 @@ def check_predictions(
     scale: Sequence[float] = (0, 1),
     sheets: str | None = None,
     encoding: str | None = None,
+    person: str | None = None,
 ) -> Validity:
     """`predicted` is a column, or a network with the `target` NODE=STATE. `scale` has the measured
     values that stand for 0 and 1."""
     if not 0 < margin < 1 or len(scale) != 2 or scale[0] == scale[1]:
         raise HraError("The margin lies between 0 and 1, and the scale has two different ends.")
-    data = read_experiment(table, sheets, encoding)
+    data = read_experiment(table, sheets, encoding, person)
     measured, notes = data.require(measured, "Check --measured."), list(data.notes)
     truth = (data.numbers(measured) - scale[0]) / (scale[1] - scale[0])
     if isinstance(predicted, str):
@@ -130,7 +136,8 @@ def check_predictions(
             )
     known = ~np.isnan(own + truth)
     notes += [f"{(~known).sum():,} row(s) lack a value, and are left out."] * (not known.all())
-    person = column_for(data, None, PEOPLE)
+    person = column_for(data, person, PARTICIPANTS)
+    notes += ["No column names the participants, so each row counts as a person."] * (not person)
     who = [name_key(cell) for cell in data.cells[person]] if person else [""] * len(data)
     names = np.array([name or f"line {n}" for n, name in enumerate(who)])[known]
     units = np.unique(names, return_inverse=True)[1]

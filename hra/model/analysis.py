@@ -68,6 +68,28 @@ class Question(Record):
 
 
 @dataclass(frozen=True)
+class Glance:
+    """The target alone, which is quick. `beliefs` holds its node at every slice."""
+
+    question: Question
+    target: str
+    node: str
+    state: str
+    probability: float
+    beliefs: Beliefs
+
+
+def glance(network: Network, question: Question, progress: Progress | None = None) -> Glance:
+    """`network` assumes the question's policy already."""
+    names = network.names()
+    instance, index, _ = names.target(question.target or default_target(network))
+    state = names.states(instance)[index]
+    beliefs = network.infer(question.findings, instance.node, mode=question.mode, progress=progress)
+    probability = beliefs.marginals[str(instance)][state]
+    return Glance(question, f"{instance}={state}", instance.node, state, probability, beliefs)
+
+
+@dataclass(frozen=True)
 class NetworkAnalysis:
     """`beliefs` and `prior` hold the target's node at every slice, with and without the findings.
 
@@ -97,6 +119,12 @@ class NetworkAnalysis:
     @property
     def target(self) -> str:
         return self.sensitivity.target
+
+    @property
+    def glance(self) -> Glance:
+        return Glance(
+            self.question, self.target, self.node, self.state, self.probability, self.beliefs
+        )
 
     def requests(self, network: Network) -> list[Request]:
         """Those that repeat it, part by part."""

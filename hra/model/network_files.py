@@ -8,7 +8,7 @@ from hra.errors import INPUT_ERRORS, HraError
 from hra.files import InputFile, PathLike, write_file
 from hra.model.documents import from_document, to_document
 from hra.model.network import Network
-from hra.model.spec import NetworkSpec
+from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.yaml_form import read_spec, write_spec
 from hra.report.layout import with_positions
 from networks.formats.bif import read_bif, write_bif
@@ -94,6 +94,9 @@ def write_network(network: Network, path: PathLike, inputs: Iterable[PathLike] =
         text = write_spec(spec)
     else:
         document = to_document(network)
+        for name in {table.node for table in network.spec.tables() if table.recipe.is_simulated}:
+            if f"({SIMULATED})" not in (own := document.nodes[name]).comment:
+                own.comment = f"{own.comment} ({SIMULATED})".strip()
         if suffix in (".xdsl", ".net"):
             for name, position in with_positions(network.spec).items():
                 document.nodes[name].position = position

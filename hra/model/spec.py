@@ -301,6 +301,10 @@ class NodeSpec(Recipe):
         return self
 
     @property
+    def is_simulated(self) -> bool:
+        return super().is_simulated or f"({SIMULATED})" in self.comment
+
+    @property
     def timing(self) -> Timing:
         return "dynamic" if self.dynamic else "terminal" if self.terminal else "static"
 

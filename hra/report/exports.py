@@ -1,15 +1,31 @@
 """One result as a file of its own: a document, a picture, or its tables."""
 
+import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
 from hra.csv_export import csv_text, write_csv
 from hra.errors import HraError
 from hra.evidence.fitted import Fitted
 from hra.files import PathLike, write_file
-from hra.report.document import Block, Document, Figure, Heading, Paragraph, Table
-from hra.report.wording import Rounded
+from hra.report.document import (
+    Block,
+    Density,
+    Document,
+    Figure,
+    Heading,
+    Heat,
+    Intervals,
+    Lines,
+    Paragraph,
+    Radar,
+    Spans,
+    Table,
+    Web,
+)
+from hra.report.wording import Rounded, rounded
 from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
 
 DOCUMENTS, PICTURES, TABLES = (".pdf", ".docx", ".html"), (".png", ".svg"), (".csv", ".xlsx")
@@ -47,6 +63,46 @@ def _in_full(table: Table) -> list[list[Cell]]:
     return [[cell(text, column) for column, text in enumerate(row)] for row in table.rows]
 
 
+def _numbers(figure: Figure) -> Table | None:
+    """What a figure draws."""
+    rows: Sequence[Sequence[str | float]]
+    match figure:
+        case Lines():
+            own = dict(figure.series)
+            own |= (
+                dict(zip(("band, low", "band, high"), figure.band[1:], strict=True))
+                if figure.band
+                else {}
+            )
+            header, rows = (
+                [figure.x_label, *own],
+                list(zip(figure.x or count(figure.start), *own.values(), strict=False)),
+            )
+        case Spans():
+            header, rows = [figure.x_label, "from", "to"], figure.spans
+        case Intervals():
+            header, rows = [figure.x_label, "5%", "mean", "95%"], figure.rows
+        case Heat():
+            header = [figure.quantity, *figure.columns]
+            rows = [(name, *own) for name, own in zip(figure.rows, figure.values, strict=True)]
+        case Radar():
+            header, rows = (
+                ["Measure", *figure.series],
+                list(zip(figure.spokes, *figure.series.values(), strict=True)),
+            )
+        case Web():
+            header, rows = ["Measure", "With", "r"], figure.links
+        case Density():
+            header, rows = [str(n + 1) for n in range(len(figure.shares[0]))], figure.shares
+        case _:
+            return None
+    cells = [
+        [c if isinstance(c, str) else rounded(c, "") if math.isfinite(c) else "" for c in row]
+        for row in rows
+    ]
+    return Table(figure.caption, header, cells)
+
+
 def write_blocks(
     path: PathLike,
     title: str,
@@ -65,6 +121,7 @@ def write_blocks(
         return write_file(file, renderer(file)(document, None), inputs)
     figures = [each for each in listed if isinstance(each, Figure)]
     tables = [each for each in listed if isinstance(each, Table)]
+    tables = tables or [own for each in figures if (own := _numbers(each))]
     if suffix in PICTURES and figures:
         from hra.report.pictures import picture
 

@@ -64,14 +64,6 @@ def brief(value: float) -> str:
     return f"{value:.1e}" if 0 < value < 0.01 else probability(value)
 
 
-def round_step(least: float) -> float:
-    """The smallest round number of at least this size, for an axis."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(
-        k * power for k in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if k * power >= least * 0.999
-    )
-
-
 def amount(value: float, scale: float = 0.0) -> str:
     """A utility, to seven digits. What is only rounding beside `scale` shows as 0."""
     return "0" if abs(value) <= 1e-12 * abs(scale) else rounded(value, f"{value:.7g}")

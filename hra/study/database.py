@@ -49,7 +49,9 @@ _REMEDIES = {
 def translated_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError) as error:
+        if "closed database" in str(error):
+            raise HraError(f"{path} has been closed. Open it again.") from None
         raise
     except sqlite3.DatabaseError as error:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

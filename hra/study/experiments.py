@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter, ValidationError
 
 import hra
+from event_reports.grid import fold
 from hra.errors import HraError
+from hra.evidence.data import PEOPLE
+from hra.model.spec import SIMULATED
 from hra.study.kinds import EXPERIMENT, Experiment
 from hra.study.networks import Networks
 from hra.study.store import Store
@@ -37,11 +40,13 @@ class Experiments:
         """The network that is named, or else the study's only support diagram, if it has one."""
         if network:
             return self._networks.choose(network)
-        specs = ((name, self._networks.spec(name).nodes) for name in self._networks.names())
         found = [
-            n
-            for n, nodes in specs
-            if "diagnosis" in nodes and nodes["diagnosis"].kind == "decision"
+            name
+            for name in self._networks.names()
+            if any(
+                node.source == SIMULATED or (key == "diagnosis" and node.kind == "decision")
+                for key, node in self._networks.spec(name).nodes.items()
+            )
         ]
         if len(found) > 1:
             raise HraError(f"Choose a support diagram with --network: {', '.join(found)}.")
@@ -56,6 +61,13 @@ class Experiments:
         kind, taken = type(result).__name__, self.names()
         if kind not in _TITLES:
             raise HraError(f"A {kind} is no result of an experiment or a trial.")
+        if kind == "GroupComparison" and fold(result.design.group).removesuffix("id") in (
+            *PEOPLE,
+            "name",
+        ):  # type: ignore[attr-defined]
+            raise HraError(
+                "Its groups are people, whose names a report never has. Write it to a file with -o."
+            )
         stated = TypeAdapter(type(result)).dump_python(result, mode="json")
         free = (_TITLES[kind] + f" {n}" * (n > 1) for n in range(1, len(taken) + 2))
         name = (name or "").strip() or next(each for each in free if each not in taken)

@@ -45,6 +45,17 @@ class Reports:
         """
         return search.find(self._store, words, since, until, source)
 
+    def named(self, start: str, most: int = 10) -> list[str]:
+        """The ids that begin so."""
+        sql = (
+            "SELECT key FROM current WHERE kind = ? AND scope = '' AND key >= ? AND key < ? LIMIT ?"
+        )
+        rows = (
+            self._store.query(sql, REPORT.name, s, s + "\U0010ffff", most)
+            for s in (start, start.upper())
+        )
+        return list(dict.fromkeys(key for own in rows for (key,) in own))
+
     def sources(self) -> list[str]:
         return search.sources(self._store)
 

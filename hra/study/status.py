@@ -39,10 +39,21 @@ def steps_of(study: "Study") -> list[Step]:
         or _results(
             "Analysis",
             networks,
-            "Add evidence, or record the analysis." if can_analyse else "Add a network first.",
+            "Add a finding, or record the analysis." if can_analyse else "Add a network first.",
         ),
         _failures(study),
     ]
+
+
+def next_step(steps: Sequence[Step]) -> Step | None:
+    """What is wrong comes first. Steps before the latest that is done may not be wanted."""
+    done = max((n for n, each in enumerate(steps) if each.state == "done"), default=0)
+    wrong = [each for each in steps if each.state in ("needs input", "out of date")]
+    names = {each.name: each for each in steps}
+    ahead = [each for each in steps[done:] if each.state == "to do"]
+    if ahead and ahead[0].name == "Judgments" and names["Model"].state == "to do":
+        ahead[0] = names["Model"]
+    return next(iter(wrong + ahead), None)
 
 
 def _evidence(study: "Study") -> Step:

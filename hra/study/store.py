@@ -1,6 +1,7 @@
 """Documents in append-only revisions. Undo, history and the audit trail all read this one log."""
 
 import hashlib
+import re
 import sqlite3
 import threading
 import uuid
@@ -286,6 +287,31 @@ class Store:
             for kind, scope, key, before in self.query(sql, latest.number):
                 change.point(Address(kind, scope, key), before)
         return latest
+
+    def redo(self, reason: str = "") -> Action:
+        """Does again what was last undone, unless something else was done since. That is an action
+        like any other. It returns the one that it repeats."""
+        with self.action("", reason) as change:
+            history, waiting = self.history()[:-1], list[Action]()
+            by_id = {each.id: each for each in history}
+            for each in history:
+                if each.undoes:
+                    waiting.append(by_id[each.undoes])
+                elif waiting and each.summary == _redoing(waiting[-1]):
+                    waiting.pop()
+                else:
+                    waiting.clear()
+            if not waiting or len(change.written.maps) > 1:
+                raise HraError("There is nothing to redo.")
+            change.summary = _redoing(latest := waiting[-1])
+            sql = "SELECT kind, scope, key, after FROM revisions WHERE action = ? ORDER BY id"
+            for kind, scope, key, after in self.query(sql, latest.number):
+                change.point(Address(kind, scope, key), after)
+        return latest
+
+
+def _redoing(action: Action) -> str:
+    return f"Redo {action.number}: {re.sub(r'^Redo [0-9]+: ', '', action.summary)}"
 
 
 class Past:

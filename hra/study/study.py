@@ -1,7 +1,8 @@
 """Creating and opening a study."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +10,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.files import PathLike, is_study, read_file
 from hra.model.network import Network
 from hra.model.network_files import parse_network
+from hra.study import changes
 from hra.study.analyses import Analyses
 from hra.study.evidence import Generators
 from hra.study.experiments import Experiments
@@ -140,6 +142,22 @@ class Study:
         """Appends the inverse of the latest action not yet undone, and returns that action."""
         return self._store.undo(reason)
 
+    def redo(self, reason: str = "") -> Action:
+        """Does again what was last undone, and returns that action."""
+        return self._store.redo(reason)
+
+    def differences(self, action: int) -> list[changes.Difference]:
+        """What the action of that number changed, field by field."""
+        return changes.differences(self._store, action)
+
+    def moved(self, since: int, until: int | None = None) -> list[changes.Moved]:
+        """Each result, weight, table and review that differs between the ends of two actions."""
+        with ExitStack() as stack:
+            then = stack.enter_context(Study(changes.as_of(self._store, since)))
+            now = stack.enter_context(Study(changes.as_of(self._store, until))) if until else self
+            with now.snapshot():
+                return changes.moved(then, now)
+
     def select(self, wanted: Filter) -> list[str]:
         """Ids of the reports that pass the filter."""
         return select(self, wanted)
@@ -165,6 +183,20 @@ def create_study(
 
 def open_study(path: PathLike, author: str | None = None) -> Study:
     return Study(open_store(Path(path), author))
+
+
+def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:
+    """A new study that holds the model, and is named after it."""
+    network = read_network(model)
+    names = (Path(folder, f"{Path(model).stem}{f'-{n}' * (n > 1)}.hra") for n in count(1))
+    study = create_study(next(each for each in names if not each.exists()), author, network.name)
+    try:
+        study.networks.import_file(model)
+    except BaseException:
+        study.close()
+        study.path.unlink()
+        raise
+    return study
 
 
 def read_network(

@@ -37,6 +37,7 @@ class Why:
     text: str
     because: tuple["Why", ...] = ()
     report: str | None = None
+    judgment: str | None = None
 
     def lines(self, depth: int = 0) -> Iterator[tuple[int, str]]:
         yield depth, self.text
@@ -176,7 +177,8 @@ class _Walker:
             answers = (
                 Why(
                     f"{each.expert}: {p.a} over {p.b} is {ratio_text(p.value)}"
-                    + f". {p.comment}" * bool(p.comment)
+                    + f". {p.comment}" * bool(p.comment),
+                    judgment=judgment.name,
                 )
                 for each in (judgment.panel if judgment else ())
                 for p in each.pairs

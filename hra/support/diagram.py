@@ -98,6 +98,9 @@ class Diagram:
                 raise HraError(f"Remove the arc {acts[0]} → {node.name}: advice may go unheeded.")
         names = {each.name for each in chance if each.timing == "dynamic"}
         self._cuts = {n: _cuts(n, nodes[n].states) for n in process.variables if n in names}
+        self.unread = tuple(
+            n for n, each in process.variables.items() if each.cuts and n not in names
+        )
         self._set = {c: set_node(c) for c in process.controls if set_node(c) in names}
         if wrong := [n for n in self._set.values() if nodes[n].states != ("no", "yes")]:
             raise HraError(f"{wrong[0]} must have the states no, yes.")

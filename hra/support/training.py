@@ -88,6 +88,8 @@ def _train_agent(
             seed=seed,
             device="cpu",
         )
+        # Its own logger would leave a folder behind.
+        model.set_logger(library.common.logger.Logger(None, []))
         model.learn(steps, lambda *_: progress(model.num_timesteps / steps) or True)
         return tuple(
             Layer(

@@ -35,11 +35,13 @@ class Scenario(Record):
 
 
 class Trial(Record):
-    """`diagram` is the hash of the one that was tried."""
+    """`diagram` is the hash of the one that was tried, and `unread` the readings for which it has
+    no node."""
 
     simulated: Literal[True] = True
     process: str
     diagram: str
+    unread: tuple[str, ...]
     runs: int
     seed: int
 
@@ -167,6 +169,7 @@ def evaluate_support(
     return Evaluation(
         process=own.process.name,
         diagram=diagram.network.content_hash(),
+        unread=diagram.unread,
         runs=runs,
         seed=seed,
         agent=agent,
@@ -232,6 +235,7 @@ def simulate_crews(
     return CrewTrial(
         process=own.process.name,
         diagram=own.support.diagram.network.content_hash(),
+        unread=own.support.diagram.unread,
         runs=runs,
         seed=seed,
         crew=crew,

@@ -471,3 +471,12 @@ def test_labels_and_numbers_as_people_type_them(tmp_path):
         card(lambda n: "tried" if n == 2 else "tired", str)
     with pytest.raises(hra.HraError, match=r"1 000\.5 is not a plain number"):
         card(lambda n: "tired", lambda x: f"{x:,}".replace(",", " "))
+
+
+def test_a_named_column_is_the_only_input_and_p1_is_p01(tmp_path):
+    rows = (
+        [f"P{'0' * (n % 3 > 0)}{n // 6}", n % 2, n * 7 % 11, n % 2 + n % 5 / 3] for n in range(36)
+    )
+    path = table(tmp_path / "a.csv", "person,label,pulse,rating", rows)
+    fitted = hra.train("logged-value", path, "label", "person", settings={"column": "pulse"})
+    assert ([each.name for each in fitted.inputs], fitted.card.people) == (["pulse"], 6)

@@ -185,3 +185,42 @@ def test_a_network_is_checked_and_the_report_never_has_it_stale(study, write, tm
     study.networks.save(network.set_recipe("organization", {"table": [0.8, 0.1, 0.1]}))
     report = hra.write_report(study, tmp_path / "r.html").read_text()
     assert (f"{found.difference:.4f}" in report, "has changed since" in report) == (False, True)
+
+
+@pytest.mark.parametrize("heading", ["ID", "Subj", "participant no", "Name"])
+def test_people_are_known_by_their_usual_headings(tmp_path, heading):
+    rows = [(n // 3 + 1, "AB"[n // 9], n * 7 % 5 + n // 9) for n in range(18)]
+    rows += [("Mean A", "A", 2), ("SD", "B", 1)]
+    found = hra.compare_groups(table(tmp_path / "a.csv", f"{heading},group,rt", rows), "group")
+    assert (found.groups, list(found.measures)) == ({"A": 3, "B": 3}, ["rt"])
+
+
+def test_what_would_be_misread_is_refused(write, workbook):
+    def refused(words, call, *arguments):
+        with pytest.raises(hra.HraError, match=words):
+            call(*arguments)
+
+    coded = write("a.csv", "g,rt\nA,10\nA,11\nA,-999\nB,12\nB,13\n")
+    refused("line 4, column rt: -999 looks like a code", hra.compare_groups, coded, "g")
+    keyed = write("b.csv", "participant,answer,correct\nP1,no,no\nP2,no,yes\n")
+    refused("may hold the right answers", hra.score_questionnaires, keyed)
+    apart = workbook("c.xlsx", a=[["subject", "x"], ["P1", 1]], b=[["subject", "y"], [1, 2]])
+    refused("shares no participant", hra.read_measures, apart)
+    alike = workbook("d.xlsx", **{g: [["subject", "group", "x"], [1, g, 1]] for g in "ab"})
+    refused("different groups the same names", hra.read_measures, alike)
+    mixed = write("e.csv", "time,subject,x\n0,P1,1\n0,P2,20\n")
+    refused("several people", hra.generate, "logged-value", mixed, None, {"column": "x", "cuts": 5})
+
+
+@pytest.mark.parametrize("idle", ["Alarm acknowledged", "alarm ACK", "mute", "no action", "-", "0"])
+def test_a_log_in_ordinary_words(write, idle):
+    rows = [
+        "0,0,,normal",
+        "10,2,,leak",
+        f"20,,{idle},leak",
+        "30,,open V1,leak",
+        "50,,V12,leak",
+        "90,0,,leak",
+    ]
+    (found,) = hra.run_times(write("l.csv", "\n".join(["time,alarms,action,fault", *rows])), "V1")
+    assert (found.reaction, found.response, found.recovery) == (20, 20, 80)

@@ -187,3 +187,10 @@ def test_an_environment_of_ones_own_trains_and_is_evaluated(run, tmp_path, monke
     assert (found["detected"], found["outside_interval"]) == (1, 0)
     assert found["error"]["agent"] < found["error"]["none"] / 5
     assert "trained on another process" in run("support", "evaluate", "--system", system).err
+
+
+@pytest.mark.parametrize("suffix", [".xdsl", ".net", ".bif", ".xmlbif"])
+def test_the_mark_of_simulation_survives_other_formats(tmp_path, suffix):
+    nodes = {"failed": {"states": ["yes", "no"], "table": [0.2, 0.8], "source": "simulated runs"}}
+    hra.write_network(hra.Network({"nodes": nodes}), tmp_path / f"a{suffix}")
+    assert "simulated runs" in hra.read_network(tmp_path / f"a{suffix}").cautions[0]

@@ -2,7 +2,11 @@
 
 from contextlib import asynccontextmanager
 
+from textual.events import Key
+from textual.keys import _character_to_key
+
 from tui.app import Workbench
+from tui.guard import FAULTS
 from tui.screens.busy import Busy
 
 
@@ -22,8 +26,14 @@ class Analyst:
             await self.settle()
 
     async def type(self, text, then="enter"):
-        await self.pilot.press(*text)
+        for character in text:
+            self.app.post_message(Key(_character_to_key(character), character))
+        await self.pilot.pause(0.05)
         await self.press(then)
+
+    async def more(self, words):
+        await self.press("m")
+        await self.type(words)
 
     @property
     def screen(self):
@@ -38,13 +48,15 @@ class Analyst:
 
 
 @asynccontextmanager
-async def workbench(study=None, size=(80, 24)):
-    app = Workbench(study, author="tester")
+async def workbench(study=None, size=(80, 24), tab="Reports"):
+    app = Workbench(study, "tester", tab)
+    FAULTS.clear()
     try:
         async with app.run_test(size=size) as pilot:
             analyst = Analyst(pilot)
             await analyst.settle()
             yield analyst
+        assert not FAULTS, FAULTS[0]
     finally:
         if app.study and not study:
             app.study.close()

@@ -15,12 +15,12 @@ async def test_columns_are_mapped_and_a_suggestion_is_accepted(study, write):
         await analyst.sees("The columns of log.csv", "Story: The unit")
         await analyst.press("down", "right", "enter")
         await analyst.sees("2 reports")
-        await analyst.press("s", "enter", *["down"] * 9)
+        await analyst.press("l", "enter", *["down"] * 9)
         await analyst.sees("Suggestion: adverse with probability", "[bold]call")
         assert not study.ratings.raters()
-        await analyst.press("y", "enter", "w", "enter", "escape", "down", "x")
+        await analyst.press("a", "enter", "c", "enter", "escape", "down", "d")
         await analyst.type("a drill")
-        await analyst.press("f", "left", "left", "enter")
+        await analyst.press("F", "left", "left", "enter")
         await analyst.sees("1 of 2 reports", "✗ 8")
     rating = study.ratings.get("7", "tester")
     mark = rating.marks["attention"]
@@ -35,9 +35,9 @@ async def test_columns_are_mapped_and_a_suggestion_is_accepted(study, write):
 async def test_a_filtered_report_stays_while_it_is_rated_on_a_new_factor(study):
     study.reports.add([hra.Report(id=each, text=TEXT) for each in "AB"])
     async with workbench(study) as analyst:
-        await analyst.press("T")
+        await analyst.press("s")
         await analyst.type("another")
-        await analyst.press("right", "enter", "f", "right", "enter", "enter", "1", "2")
+        await analyst.press("right", "enter", "F", "right", "enter", "enter", "1", "2")
         await analyst.sees("Work processes")
     assert list(study.ratings.get("A", "tester").marks) == ["available_time", "stress"]
 
@@ -46,7 +46,7 @@ async def test_copies_go_out_come_back_and_are_settled(study, tmp_path):
     study.reports.add([hra.Report(id=each, text=TEXT) for each in "AB"])
     study.ratings.rate("A", "teamwork", 1)
     async with workbench(study) as analyst:
-        await analyst.press("m", "enter")
+        await analyst.more("blind")
         await analyst.type("ann")
     with hra.open_study(tmp_path / "plant-ann.hra") as copy:
         async with workbench(copy) as analyst:
@@ -56,7 +56,8 @@ async def test_copies_go_out_come_back_and_are_settled(study, tmp_path):
         await analyst.type("Merge")
         await analyst.type(str(tmp_path / "plant-*.hra"))
         await analyst.sees("1 rated by ann")
-        await analyst.press("escape", "M")
+        await analyst.press("escape")
+        await analyst.more("meeting")
         await analyst.sees("1 open of 1", "ann: 4", "tester: 1")
         await analyst.press("2")
         await analyst.type("a call was missed")
@@ -66,16 +67,18 @@ async def test_copies_go_out_come_back_and_are_settled(study, tmp_path):
 
 async def test_factors_are_named_arcs_judged_and_priors_fitted(study, modelled):  # noqa: F811
     async with workbench(study) as analyst:
-        await analyst.press("4", "p", "right", "right", "enter")
+        await analyst.press("4")
+        await analyst.more("priors")
+        await analyst.press("right", "right", "enter")
         await analyst.sees("fitted so that the model")
         await analyst.press("escape", "2")
         await analyst.sees("KMO")
         await analyst.press("s", "down", "down", "right", "down", "right", "enter")
         await analyst.sees("Principal axes")
-        await analyst.press("n")
+        await analyst.press("c")
         await analyst.type("load", then="down")
         await analyst.type("support")
         await analyst.sees("KMO")
-        await analyst.press("p", "r", "enter", "A", "b", "enter")
+        await analyst.press("n", "r", "enter", "A", "b", "enter")
     assert len(study.networks.get("From the factors").nodes["sa"].parents) == 6
     assert study.priors.in_force("net") == ["training", "complexity"]

@@ -25,8 +25,10 @@ def test_the_first_screen_loads_neither_pandas_nor_scipy(demo):
 import asyncio, hra
 from tui.app import Workbench
 async def first_screen():
-    async with Workbench(hra.open_study({str(demo.path)!r})).run_test() as pilot:
-        await pilot.pause(0.5)
+    study = hra.open_study({str(demo.path)!r})
+    for app in (Workbench(), Workbench(study, tab="Reports")):
+        async with app.run_test() as pilot:
+            await pilot.pause(0.5)
 asyncio.run(first_screen())
 """
     assert loaded(code) == ["numpy", "pydantic", "textual"]

@@ -32,16 +32,16 @@ async def fill(analyst, path):
 async def test_data_is_attached_switched_off_and_watched(plant, tmp_path):
     async with workbench(plant) as analyst:
         await analyst.press("5")
-        await analyst.sees("Press a to attach")
-        await analyst.press("a")
+        await analyst.sees("Press n to attach")
+        await analyst.press("n")
         await fill(analyst, tmp_path / "a.csv")
         await analyst.press("ctrl+s")
         await analyst.sees("● logged-value")
         assert plant.analyses.run().probability == pytest.approx(lost(plant, BY_HAND))
-        await analyst.press("c")
+        await analyst.press("space")
         await analyst.sees("○ logged-value")
         assert plant.analyses.run().probability == pytest.approx(lost(plant, {}))
-        await analyst.press("w")
+        await analyst.more("Watch")
         await fill(analyst, tmp_path / "a.csv")
         await analyst.type("6000")
         await analyst.sees(f"Slice 2: {lost(plant, BY_HAND):.4f}", "Ended")
@@ -50,15 +50,15 @@ async def test_data_is_attached_switched_off_and_watched(plant, tmp_path):
 async def test_a_generator_is_trained_and_shows_its_card(study, tmp_path):
     path = recordings.survey(tmp_path / "s.csv", 60)
     async with workbench(study, (140, 40)) as analyst:
-        await analyst.press("5", "t")
+        await analyst.press("5", "l")
         await analyst.type("logged-value:")
         await analyst.type(str(path), "tab")
         await analyst.type("risk", "tab")
         await analyst.type("worker")
         await analyst.sees("◆ logged-value model", "AUC")
-        await analyst.press("p")
+        await analyst.press("f", "pagedown")
         await analyst.sees("Calibration")
-        await analyst.press("d")
+        await analyst.press("escape", "d")
     assert study.evidence.names() == []
 
 

@@ -20,8 +20,10 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
     write("r.csv", REPORTS)
     monkeypatch.chdir(tmp_path)
     async with workbench() as analyst:
+        await analyst.press("n")
         await analyst.type("plant")
-        await analyst.press("i")
+        await analyst.sees("Next: Reports")
+        await analyst.press("enter", "i")
         await analyst.type("r.csv")
         await analyst.press("enter")
         await analyst.sees("4 reports", "The valve stuck.")
@@ -33,13 +35,13 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         await analyst.press("n", "2", "1", "n", "4", "0", "n", "0", "1", "escape", "2", "r")
         await analyst.sees("2Factors✓", "2 variables and 4 cases")
 
-        await analyst.press("4", "t", "enter", "3", "end", "enter")
+        await analyst.press("4", "m", "enter", "enter", "3", "end", "enter")
         await analyst.sees(
             "Which matters more for Situation awareness", "Training and Teamwork matter equally"
         )
         await analyst.press("2", "enter", "enter", "enter", "2")
         await analyst.sees("CR 0.000")
-        await analyst.press("enter", "2", "enter", "enter", "6", "e")
+        await analyst.press("enter", "2", "enter", "enter", "6", "n")
         await analyst.type("sa")
         await analyst.type("2")
         await analyst.sees("sa@2 = lost", "training poor")
@@ -65,9 +67,11 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
 
 async def test_a_change_shows_as_out_of_date_until_it_is_undone(demo):
     async with workbench(demo) as analyst:
-        await analyst.press("3", "end", "e")
+        await analyst.press("3", "end", "w")
         await analyst.type("synthetic A")
-        await analyst.press("enter", "5", "enter", "escape", "6")
+        await analyst.press("enter")
+        await analyst.type("why")
+        await analyst.press("5", "enter", "escape", "6")
         await analyst.sees("6Analysis!", "OUT OF DATE", "the judgment sa")
         await analyst.press("u")
         await analyst.sees("6Analysis✓")
@@ -84,7 +88,7 @@ async def test_search_rating_slips_and_markup(study, write):
         await analyst.press("enter", "7")
         assert "7 is not a rating" in notices(analyst)
         assert study.ratings.raters() == {}
-        await analyst.press("3", "z")
+        await analyst.press("3", "full_stop")
         await analyst.sees("✓ C Diesel")
         assert [mark.grade for mark in study.ratings.get("C", "tester").marks.values()] == [
             3,
@@ -114,13 +118,13 @@ async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):
         await analyst.press("backspace", "7", "enter", "n")
         await analyst.type("crew", then="tab")
         await analyst.type("fails,copes")
-        await analyst.press("a", "enter", "up", "a", "enter")
+        await analyst.press("plus", "enter", "up", "plus", "enter")
         assert "cycle" in notices(analyst)
         await analyst.press("down", "enter", "enter", "tab", "tab", "tab")
         await analyst.type("0.001", then="tab")
         await analyst.press("tab")
         await analyst.type("0.1")
-        await analyst.press("x", "enter", "6")
+        await analyst.press("x", "enter", "enter", "6")
         await analyst.sees("P(crew=fails) = 0.0127")
     exported = hra.read_network(tmp_path / "plant.yaml")
     assert exported.infer()["crew"]["fails"] == pytest.approx(0.1 * 0.1 + 0.2 * 0.01 + 0.7 * 0.001)
@@ -128,7 +132,7 @@ async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):
 
 async def test_filtering_and_likelihoods(demo):
     async with workbench(demo) as analyst:
-        await analyst.press("6", "m", "o", "d", "e")
+        await analyst.press("6", "s", "right", "tab", "right", "enter", "d", "n")
         await analyst.type("teamwork")
         await analyst.press("tab")
         await analyst.type("3 2 1")
@@ -146,10 +150,11 @@ async def test_factors_of_a_table_and_imported_ratings(study, write, tmp_path, m
     write("crew.csv", "id,training\nA,2\n")
     monkeypatch.chdir(tmp_path)
     async with workbench(study, size=(140, 40)) as analyst:
-        await analyst.press("2", "t")
+        await analyst.press("2", "i")
         await analyst.type("t.csv")
         await analyst.sees("Factors of t.csv", "90.0% of the variance")
-        await analyst.press("1", "t")
+        await analyst.press("1")
+        await analyst.more("table of ratings")
         await analyst.type("crew.csv")
         await analyst.sees("A 1 in the file means", "never trained")
         await analyst.press("escape")

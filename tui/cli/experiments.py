@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import hra
+from tui.cli.evidence import Time
 from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, StudyPath
 from tui.cli.output import note, say, show
 
@@ -196,6 +197,7 @@ def times(
         str | None,
         Option(help="The control that should be used.", show_default="the log's, or any"),
     ] = None,
+    time: Time = None,
     encoding: Encoding = None,
     output: Output = None,
     record: Record = None,
@@ -203,7 +205,7 @@ def times(
     as_json: Json = False,
 ) -> None:
     """Take reaction, response and recovery times, and plot the advice against what was done."""
-    found = hra.run_times(log, expected, hra.Reading(encoding=encoding))
+    found = hra.run_times(log, expected, hra.Reading(encoding=encoding, time=time))
     present(
         found,
         "Times of a run",
@@ -224,6 +226,7 @@ def gaze(
     size: Annotated[
         str | None, Option(metavar="WxH", help="Of the screen.", show_default="the export's")
     ] = None,
+    time: Time = None,
     encoding: Encoding = None,
     output: Output = None,
     record: Record = None,
@@ -236,7 +239,7 @@ def gaze(
         start,
         end,
         _pair(size, "1920x1080") if size else None,
-        hra.Reading(encoding=encoding),
+        hra.Reading(encoding=encoding, time=time),
     )
     present([found], "Gaze", as_json, output, record, export, author=author)
 
@@ -258,6 +261,7 @@ def validate(
     scale: Annotated[
         str, Option(metavar="LOW,HIGH", help="The scores that stand for 0 and 1.")
     ] = "0,1",
+    person: Person = None,
     network: NetworkName = None,
     sheet: Sheets = None,
     encoding: Encoding = None,
@@ -271,7 +275,7 @@ def validate(
         raise hra.HraError("Give either --predicted COL, or --model with --target.")
     by = hra.read_network(model, network).assuming("saved") if model else predicted or ""
     found = hra.check_predictions(
-        table, measured, by, target, margin, _pair(scale, "0,100"), sheet, encoding
+        table, measured, by, target, margin, _pair(scale, "0,100"), sheet, encoding, person
     )
     present(
         [found], "Predictions against measurements", as_json, output, record, table, author=author

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from typer import Typer
+from typer.main import get_command
 
 from hra.errors import INPUT_ERRORS
 from tui.cli import (
@@ -26,13 +27,14 @@ from tui.cli import (
     team,
     variation,
 )
+from tui.cli.examples import add_examples
 from tui.text import printable
 
 app = Typer(
     help="A probabilistic human-reliability workbench. With no command it opens the terminal UI.",
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    add_completion=False,
+    add_completion=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(study.start)
@@ -65,7 +67,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # A pipe on Windows has a code page without χ or λ.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="hra")
+        command = get_command(app)
+        add_examples(command)
+        words = list(sys.argv[1:] if arguments is None else arguments)
+        # `hra plant.hra` is short for `hra open plant.hra`.
+        is_file = words and "." in words[0] and not words[0].startswith("-")
+        command(["open"] * bool(is_file) + words, prog_name="hra")
     except INPUT_ERRORS as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -34,7 +34,7 @@ def import_(
     path: StudyPath,
     model: Annotated[Path | None, Argument(metavar="[MODEL]", help="A network file.")] = None,
     template: Annotated[
-        str | None, Option(help="situation-awareness, spar-h or operator-relief.")
+        str | None, Option(help="situation-awareness, spar-h, operator-relief or decision-support.")
     ] = None,
     name: Annotated[
         str | None, Option(help="Its name in the study.", show_default="its own")

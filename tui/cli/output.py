@@ -42,7 +42,12 @@ def show(
         piped = not sys.stdout.isatty()
         console = Console(highlight=False, width=_PIPED_WIDTH if piped else None)
         for part in renderables(block for block in listed if not isinstance(block, Note)):
-            console.print(part, soft_wrap=piped and isinstance(part, Text))
+            if not piped:
+                console.print(part)
+                continue
+            with console.capture() as captured:
+                console.print(part, soft_wrap=isinstance(part, Text))
+            print(*map(str.rstrip, captured.get().splitlines()), sep="\n")
     sys.stdout.flush()
     note(*(block.text for block in listed if isinstance(block, Note)))
 

@@ -1,7 +1,9 @@
 """Commands on a study as a whole."""
 
+import gc
 import sys
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,7 @@ from typer import Argument, Context, Exit, Option, Typer
 import hra
 from tui.cli.options import Author, Json, Reason, StudyPath
 from tui.cli.output import note, progress, say, show
+from tui.text import printable
 
 commands = Typer()
 
@@ -24,16 +27,27 @@ def require_terminal() -> None:
 
 
 def _workbench(path: Path | None, author: str | None) -> None:
-    study = hra.open_study(path, author) if path else None
+    if not _has_terminal() and path and hra.is_study(path):
+        hra.open_study(path, author).close()
+    require_terminal()
+    # Loading makes many objects and no garbage, so looking for some would only slow the start.
+    gc.disable()
     from tui.app import Workbench
+    from tui.guard import FAULTS
+    from tui.screens.start import open_any
 
-    workbench = Workbench(study, author)
+    study, tab = open_any(path, author) if path else (None, "Overview")
+    if study:
+        import_module("tui.screens.workspace")
+    gc.freeze()
+    gc.enable()
+    workbench = Workbench(study, author, tab)
     try:
-        require_terminal()
         workbench.run()
     finally:
         if workbench.study:
             workbench.study.close()
+        print(*map(printable, FAULTS), sep="\n", end="", file=sys.stderr)
     raise Exit(workbench.return_code or 0)
 
 
@@ -51,8 +65,11 @@ def start(
 
 
 @commands.command("open")
-def open_(path: StudyPath, author: Author = None) -> None:
-    """Open a study in the workbench."""
+def open_(
+    path: Annotated[Path, Argument(metavar="STUDY|MODEL", help="A model gets a new study here.")],
+    author: Author = None,
+) -> None:
+    """Open a study, or any model file, in the workbench."""
     _workbench(path, author)
 
 
@@ -183,13 +200,55 @@ def status(path: StudyPath, as_json: Json = False) -> None:
 
 
 @commands.command()
-def history(path: StudyPath, as_json: Json = False) -> None:
+def history(
+    path: StudyPath,
+    action: Annotated[
+        int | None, Option(help="Show what the action of this number changed.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """List every action, oldest first."""
-    from hra.report.sections.record import history_table
+    from hra.report.sections.record import difference_table, history_table
 
     with hra.open_study(path) as study:
-        actions = study.history()
-    show([history_table(actions)], as_json, lambda: [asdict(action) for action in actions])
+        actions, found = study.history(), None if action is None else study.differences(action)
+    if found is None:
+        show([history_table(actions)], as_json, lambda: list(map(asdict, actions)))
+    else:
+        (own,) = (each for each in actions if each.number == action)
+        show(
+            [history_table([own]), difference_table(found, own.changes)],
+            as_json,
+            lambda: list(map(asdict, found)),
+        )
+
+
+@commands.command()
+def moved(
+    path: StudyPath,
+    since: Annotated[
+        int | None, Option(help="The number of an action.", show_default="the last but one")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show every result, weight, table and review that has moved since an action."""
+    from hra.report.sections.record import move_blocks
+
+    with hra.open_study(path) as study:
+        since = max(1, study.revision - 1) if since is None else since
+        found = study.moved(since)
+        show(
+            move_blocks(found, study.history(study.revision - since)),
+            as_json,
+            lambda: list(map(asdict, found)),
+        )
+
+
+@commands.command()
+def redo(path: StudyPath, author: Author = None, reason: Reason = "") -> None:
+    """Do again what was last undone."""
+    with hra.open_study(path, author) as study:
+        say(f"Redone: {study.redo(reason).summary}")
 
 
 @commands.command()
@@ -211,7 +270,9 @@ def report(
     """Write the report, recomputing what is out of date."""
     with hra.open_study(path, author) as study, progress("Writing the report") as shown:
         written = hra.write_report(study, output, shown, frozen)
-        steps = [step for step in study.status() if step.state != "done" and not frozen]
+        steps = [
+            step for step in study.status() if step.state not in ("done", "optional") and not frozen
+        ]
     say(f"Wrote {written}.")
     note(*(f"{step.name}, {step.state}: {step.summary}. {step.next}" for step in steps))
 

@@ -1,75 +1,107 @@
 """Evidence, and what follows from it."""
 
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Static
 
 import hra
-from hra.model.analysis import quick_analysis, with_band
-from hra.report.document import Block
-from hra.report.sections.analysis import analysis_blocks, curve, headline
+from hra.model.analysis import Glance, Question, analyse_network, glance, quick_analysis, with_band
+from hra.report.document import Block, Lines, Note, Spans
+from hra.report.sections.analysis import (
+    analysis_blocks,
+    curve,
+    glance_figure,
+    glance_headline,
+    headline,
+)
 from hra.report.sections.decisions import decision_headline
 from hra.report.sections.results import belief_blocks
-from hra.report.wording import given
-from tui.screens.busy import Busy, Progress
+from hra.report.wording import counted, given
+from tui.keys import key
+from tui.screens.exporting import ask_export
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.page import Page
 from tui.screens.queries import QueriesTab
+from tui.screens.step_tab import Actions
 from tui.text import plain
-from tui.widgets.charts import LineChart, SpanChart
+from tui.widgets.chart import Chart
 from tui.widgets.name_list import NameList
 
 _LIKELIHOOD = "likelihood"
-_WIDE = 120
+_WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
+_HELP = {
+    "evidence": (
+        "Evidence",
+        "A finding is a state, or a likelihood for each state; a forced one is an intervention. "
+        "On a diagram, a finding on a decision fixes it. Switching one off changes only the "
+        "screen.",
+    ),
+    "curve": (
+        "The target",
+        "Smoothing uses all findings at every slice, and filtering only those up to it. The band "
+        "holds the 5th to 95th percentiles as the uncertain inputs vary; state those under m on "
+        "tab 4.",
+    ),
+    "diagnosis": (
+        "Diagnosis",
+        "Each unobserved cause of the findings, before ○ and after ● they are known, ranked by "
+        "its rise. Without findings it supposes that the target has come about.",
+    ),
+    "scenarios": (
+        "Scenarios",
+        "The target under each saved set of findings, beside the present ones and none. Save and "
+        "use them under m.",
+    ),
+    "tornado": (
+        "The tornado",
+        "Each cause is put into each of its states, and its bar spans what the target then "
+        "becomes: ▒ below the present value, █ above. Intervening tells what a change would do, "
+        "and observing what knowing it would tell.",
+    ),
+}
 
 
 class AnalysisTab(QueriesTab):
     STEP = "Analysis"
     METHOD = (
-        "A finding is a state, or a likelihood for each state. Smoothing uses all findings at "
-        "every slice, and filtering only those up to it. The diagnosis ranks causes by their "
-        "rise in probability. The tornado sets each cause to each state: intervening tells what "
-        "a change would do, observing what knowing it would tell. The screen is always computed "
-        "afresh. On a diagram, a finding on a decision fixes it. The band shows the 5th and "
-        "95th percentiles as the uncertain inputs vary: set those with e on tab 4."
+        "The target is the probability that you follow, and all here is about it. The screen is "
+        "always computed "
+        "afresh, exactly; r records it for the report. To send it to someone, press x."
     )
     BINDINGS = [
-        Binding("e", "add_finding", "evidence", tooltip="Add a finding"),
-        Binding("d,delete", "remove_finding", "drop", tooltip="Drop the finding", key_display="d"),
-        Binding("t", "target", "target", tooltip="Choose the probability to follow"),
-        Binding("m", "mode", "mode", tooltip="Switch between smoothing and filtering"),
-        Binding(
-            "o",
-            "intervene",
-            "observe",
-            tooltip="Switch the tornado between intervening and observing",
-            show=False,
-        ),
-        Binding("r", "record", "record", tooltip="Record this analysis for the report"),
-        Binding("f", "figures", "full", tooltip="Show the results in full"),
-        Binding("b", "beliefs", "Show the beliefs of every node", show=False),
-        Binding("k", "compare", "Switch between the causes and the scenarios", show=False),
-        Binding("c", "use_case", "Replace the evidence by a saved scenario", show=False),
-        Binding("C", "save_case", "Save the evidence as a scenario", show=False),
-        Binding("B", "band", "Set the samples and the seed of the band", show=False),
-        Binding("i", "import_findings", "Add the findings of an evidence file", show=False),
-        Binding("w", "switch_network", "Work on another network", show=False),
+        key("new", "add_finding", "Add a finding", "finding"),
+        key("toggle", "what_if", "Switch the finding off or on, to see what it does", "on/off"),
+        key("aim at", "target", "Choose the target: the probability to follow", "target"),
+        key("record", "record", "Record this analysis for the report", "record"),
+        key("read in full", "figures", "Read the results in full"),
+        key("export", "export", "Export the results, or any table or figure", "export"),
+        key("delete", "remove_finding", "Drop the finding"),
+        key("show beliefs of", "beliefs", "Show the beliefs of every node"),
+        key("view", "compare", "Switch the view between the causes and the scenarios"),
+        key("set", "settings", "Set smoothing or filtering, the tornado and the band"),
+        key("import", "import_findings", "Add the findings of an evidence file"),
+        key("switch", "switch_network", "Work on another network"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
-        self._findings = NameList("Evidence")
-        self._compares = False
+    def prepare(self) -> None:
+        super().prepare()
+        self._findings, self._compares = NameList("Evidence"), False
+        self._findings.explanation = _HELP["evidence"]
+        self._asked: tuple[hra.Network, Question] | None = None
+        self._off: set[int] = set()
 
     def compose(self) -> ComposeResult:
         yield Static(id="headline")
         with Horizontal():
-            yield from (self._findings, LineChart(id="curve"), SpanChart(id="states"))
+            yield from (self._findings, Chart("curve", _HELP["curve"]))
         with Horizontal():
-            yield from (SpanChart(id=name) for name in ("diagnosis", "scenarios", "tornado"))
+            yield from (Chart(name, _HELP[name]) for name in ("diagnosis", "scenarios", "tornado"))
 
     def on_resize(self) -> None:
         self._arrange()
@@ -82,87 +114,145 @@ class AnalysisTab(QueriesTab):
         self.query_one("#scenarios").display = shown
         self.query_one("#diagnosis").display = is_wide or not shown
         for name, other in (("#diagnosis", "scenarios"), ("#scenarios", "causes")):
-            self.query_one(name).border_subtitle = f"k {other}" * (has_scenarios and not is_wide)
+            self.query_one(name).border_subtitle = f"v {other}" * (has_scenarios and not is_wide)
 
     def action_compare(self) -> None:
         self._compares = not self._compares
         self._arrange()
         if self._result and not self._result.comparison:
-            self.tell("There are no scenarios yet. Press C to save the evidence as one.")
+            self.tell("There are no scenarios yet. Under m, save the evidence as one.")
 
     def reload(self) -> None:
-        name = self.workspace.network
-        findings = self.study.analyses.question(name).findings if name else ()
-        attached = self.study.evidence.stated(name) if name else {}
-        self._findings.fill(
-            {
-                str(i): f"{'do ' * each.forced}{each.node} = {each.value}"
-                for i, each in enumerate(findings)
-            }
-            | {f"tab 5: {each}": f"tab 5: {each}" for each in attached}
-        )
-        self._findings.border_subtitle = "" if findings else "e adds a finding"
+        name, self._asked, self._off = self.workspace.network, None, set()
+        self._list_findings()
         self._say("Computing…")
 
-        def quick(name: str, progress: Progress) -> "tuple[hra.Network, hra.NetworkAnalysis]":
-            network, question = self.study.analyses.asked(name)
-            return network, quick_analysis(network, question, progress)
-
-        def then_band(found: "tuple[hra.Network, hra.NetworkAnalysis]") -> None:
-            self._show(found[1])
-            self.compute(lambda progress: with_band(*found, progress), self._show, self._say)
+        def begin(asked: "tuple[hra.Network, Question]") -> None:
+            self._asked = asked[0].assuming(asked[1].policy), asked[1]
+            self._analyse(*self._asked)
 
         if name:
-            self.compute(lambda progress: quick(name, progress), then_band, self._say)
+            self.compute(lambda _: self.study.analyses.asked(name), begin, self._say)
         else:
-            self.compute(
-                lambda _: "There is no network yet. Add one on tab 4.", self._say, self._say
+            self.cancel_computing()
+            self._say(
+                "There is no network yet. On tab 4, import one, start from a template, or build "
+                "one."
             )
+
+    def _list_findings(self) -> None:
+        name = self.workspace.network
+        findings = self.study.analyses.question(name).findings if name else ()
+        lines = {
+            str(
+                i
+            ): f"{'○' if i in self._off else '●'} {'do ' * each.forced}{each.node} = {each.value}"
+            for i, each in enumerate(findings)
+        }
+        attached = self.study.evidence.stated(name) if name else {}
+        self._findings.fill(lines | {f"tab 5: {each}": f"tab 5: {each}" for each in attached})
+        self._findings.border_subtitle = "" if findings else "n adds a finding"
+
+    def _analyse(self, network: "hra.Network", question: Question) -> None:
+        def then_band(found: "hra.NetworkAnalysis") -> None:
+            self._show(found)
+            self.compute(
+                lambda progress: with_band(network, found, progress), self._show, self._say
+            )
+
+        self.compute(
+            lambda progress: quick_analysis(network, question, progress), then_band, self._say
+        )
+
+    def _what_if(self) -> "tuple[hra.Network, Question] | None":
+        """Without the findings that are switched off. The study keeps them."""
+        if not self._asked:
+            return None
+        network, question = self._asked
+        kept = tuple(each for i, each in enumerate(question.findings) if i not in self._off)
+        return network, question.model_copy(update={"findings": kept})
+
+    def action_what_if(self) -> None:
+        """The target is redrawn first, and the rest once the keys have paused."""
+        if not (position := self._findings.current or "").isdigit():
+            self.tell(
+                "Switch it on tab 5." if position else "There is no finding. Press n to add one."
+            )
+            return
+        self._off ^= {int(position)} if self._asked else set()
+        if not (asked := self._what_if()):
+            return
+        self._list_findings()
+        self._result = None
+
+        def show(found: Glance) -> None:
+            self._say("")
+            self._show_target(glance_headline(found), glance_figure(found))
+            self.compute(
+                lambda _: time.sleep(_PAUSE_SECONDS), lambda _: self._analyse(*asked), self._say
+            )
+
+        self.compute(lambda _: glance(*asked), show, self._say)
 
     def _say(self, message: str) -> None:
         self._result = None
         self.query_one("#headline", Static).update(plain(message))
-        self.query_one(LineChart).show(None)
-        self.query_one("#states").display = not self.query_one(LineChart).display
-        for chart in self.query(SpanChart):
-            chart.show((), "")
+        for chart in self.query(Chart):
+            chart.show(None)
+
+    def _show_target(self, said: str, figure: Lines | Spans) -> None:
+        off = f"WHAT IF, with {counted(len(self._off), 'finding')} off: " * bool(self._off)
+        self.query_one("#headline", Static).update(plain(off + said))
+        self.query_one("#curve", Chart).show(figure)
 
     def _show(self, result: "hra.NetworkAnalysis") -> None:
         self._result = result
-        self.refresh_bindings()
         decision = decision_headline(result.decision) if result.decision else ""
-        said = [decision, headline(result), *result.notes]
-        self.query_one("#headline", Static).update(plain(" ".join(filter(None, said))))
-        lines, chart, states = (
-            curve(result),
-            self.query_one(LineChart),
-            self.query_one("#states", SpanChart),
+        figure = glance_figure(result.glance)
+        if isinstance(figure, Lines):
+            figure = replace(curve(result), caption=figure.caption)
+        self._show_target(
+            " ".join(filter(None, [decision, headline(result), *result.notes])), figure
         )
-        chart.display = len(result.curve()) > 1
-        states.display = not chart.display
-        if chart.display:
-            chart.show(lines, f"{lines.y_label} by slice, {result.question.mode}ed")
-        else:
-            (belief,) = result.beliefs.marginals.values()
-            states.show([(state, 0, p) for state, p in belief.items()], f"P({result.node})")
-        self.query_one("#diagnosis", SpanChart).show(
-            [(f"{c.node} {c.state}", c.prior, c.posterior) for c in result.diagnosis.causes[:100]],
-            f"Causes of {given(result.diagnosis.findings)}: prior→posterior",
-            "→",
-            "No unobserved cause.",
+        causes, swings = (
+            result.diagnosis.causes[:_MOST_BARS],
+            result.sensitivity.causes[:_MOST_BARS],
+        )
+        title = f"Causes of {given(result.diagnosis.findings)}: ○ prior ● posterior"
+        spans = [(f"{c.node} {c.state}", c.prior, c.posterior) for c in causes]
+        self.query_one("#diagnosis", Chart).show(
+            Spans(title, "Probability", spans), empty="No unobserved cause."
         )
         scenarios = result.comparison.scenarios if result.comparison else ()
-        self.query_one("#scenarios", SpanChart).show(
+        spans, label = (
             [(each.name, 0, each.probability) for each in scenarios],
-            f"Scenarios: P({result.target})",
+            f"P({result.target})",
         )
+        self.query_one("#scenarios", Chart).show(
+            Spans(f"Scenarios: {label}", label, spans, plain=True)
+        )
+        how = "intervening" if result.question.intervenes else "observing"
+        title = f"Tornado, {how}: what drives it"
+        tornado = Spans(
+            title, label, [(s.node, s.low, s.high) for s in swings], result.sensitivity.baseline
+        )
+        empty = "The target has no unobserved cause. Press g to choose another."
+        self.query_one("#tornado", Chart).show(tornado, empty=empty)
         self._arrange()
-        self.query_one("#tornado", SpanChart).show(
-            [(s.node, s.low, s.high) for s in result.sensitivity.causes[:100]],
-            f"Tornado, {'intervening' if result.question.intervenes else 'observing'}: low–high",
-            "–",
-            "The target has no unobserved cause.",
-        )
+
+    def more(self) -> Actions:
+        scenarios = {
+            "Replace the evidence by a saved scenario": self.action_use_case,
+            "Save the evidence as a scenario": self.action_save_case,
+        }
+        return super().more() | scenarios
+
+    def _network(self) -> "hra.Network | None":
+        """All else works on the study's own evidence, so the screen goes back to that."""
+        if self._off:
+            self.reload()
+            self.tell("The findings are all on again. Press d to drop one for good.")
+        return super()._network()
 
     def _ask_state(self, title: str, soft: bool) -> None:
         if not (network := self._network()):
@@ -247,7 +337,7 @@ class AnalysisTab(QueriesTab):
         if network.spec.cases:
             self.pick("Use which scenario?", list(network.spec.cases), use)
         else:
-            self.tell("The network has no scenarios. Press C to save the evidence as one.")
+            self.tell("The network has no scenarios. Under m, save the evidence as one.")
 
     def action_save_case(self) -> None:
         if network := self._network():
@@ -266,54 +356,66 @@ class AnalysisTab(QueriesTab):
         elif name := self.workspace.network:
             self.perform("Computing", lambda _: self.study.analyses.withdraw(int(position), name))
 
-    def action_band(self) -> None:
-        if network := self._network():
-            question = self.study.analyses.question(network.name)
-            fields = [
-                Field("samples", "Samples", str(question.samples), "0 leaves the band out."),
-                Field("seed", "Seed", str(question.seed), "The same seed gives the same draws."),
-            ]
+    def action_settings(self) -> None:
+        if not (network := self._network()):
+            return
+        question, ways = self.study.analyses.question(network.name), ("observing", "intervening")
+        mode = "Smoothing uses all findings at every slice, and filtering only those up to it."
+        tornado = (
+            "Intervening tells what a change would do, and observing what knowing it would tell."
+        )
+        fields = [
+            Field("mode", "Mode", question.mode, mode, "choice", ("smooth", "filter")),
+            Field("tornado", "Tornado", ways[question.intervenes], tornado, "choice", ways),
+            Field("samples", "Band's samples", str(question.samples), "0 leaves the band out."),
+            Field("seed", "Seed", str(question.seed), "The same seed gives the same draws."),
+        ]
 
-            def submit(values: Values) -> object:
-                samples, seed = values.whole("samples"), values.whole("seed")
-                return self.study.analyses.record(
-                    network.name, progress=values.progress, samples=samples, seed=seed
-                )
+        def submit(values: Values) -> object:
+            own: dict[str, Any] = {
+                "mode": values["mode"],
+                "samples": values.whole("samples"),
+                "seed": values.whole("seed"),
+            }
+            if values["tornado"] != ways[question.intervenes]:
+                own["intervene"] = not question.intervenes
+            return self.study.analyses.record(network.name, progress=values.progress, **own)
 
-            self.ask("The band", fields, submit, slow=True)
+        self.ask("Settings of the analysis", fields, submit, slow=True)
 
     def action_record(self) -> None:
         self._record()
 
-    def action_mode(self) -> None:
-        smoothing = (
-            self.workspace.network
-            and self.study.analyses.question(self.workspace.network).mode == "smooth"
+    def _in_full(self, then: Callable[[str, list[Block]], object]) -> None:
+        if not (asked := self._what_if()):
+            self.tell("There is no result yet.")
+            return
+        off = [
+            Note(f"What if: this leaves out {counted(len(self._off), 'recorded finding')}.")
+        ] * bool(self._off)
+        self.wait(
+            "Computing",
+            lambda progress: [*off, *analysis_blocks(analyse_network(*asked, progress), 2)],
+            partial(then, asked[0].name),
         )
-        self._record(mode="filter" if smoothing else "smooth")
 
-    def action_intervene(self) -> None:
-        self._record(
-            intervene=not (
-                self.workspace.network
-                and self.study.analyses.question(self.workspace.network).intervenes
+    def action_figures(self) -> None:
+        self.when_ready(
+            partial(
+                self._in_full,
+                lambda title, own: self.app.push_screen(Page(title, own, self.action_copy)),
             )
         )
 
-    def _page(self, title: str, work: Callable[[Progress], Iterable[Block]]) -> None:
-        def show(blocks: list[Block]) -> None:
-            self.app.push_screen(Page(title, blocks, self.action_copy))
-
-        self.app.push_screen(Busy(title, lambda p: list(work(p)), show, self.workspace.complain))
-
-    def action_figures(self) -> None:
-        if result := self._result:
-            run = self.study.analyses.run
-            self._page(result.network, lambda p: analysis_blocks(run(result.network, p)))
+    def action_export(self) -> None:
+        self.when_ready(partial(self._in_full, partial(ask_export, self.app)))
 
     def action_beliefs(self) -> None:
-        if (result := self._result) and (network := self._network()):
-            findings, mode = result.question.findings, result.question.mode
-            self._page(
-                "Beliefs", lambda p: belief_blocks(network.infer(findings, None, None, mode, p))
+        if asked := self._what_if():
+            network, question = asked
+            self.read(
+                "Beliefs",
+                lambda p: belief_blocks(
+                    network.infer(question.findings, None, None, question.mode, p)
+                ),
             )

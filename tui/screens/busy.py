@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import ProgressBar
 
-from hra.errors import INPUT_ERRORS
+from tui.guard import Guarded, explained
 from tui.text import plain
 
 Progress = Callable[[int, int], None]
@@ -20,7 +20,7 @@ class CancelledError(Exception):
     pass
 
 
-class Busy(ModalScreen[None]):
+class Busy(Guarded, ModalScreen[None]):
     """Holds the keys while the work runs. `failed` gets the message of bad input or a cancel."""
 
     BINDINGS = [Binding("escape", "cancel", "Cancel")]
@@ -63,10 +63,10 @@ class Busy(ModalScreen[None]):
     def _run(self) -> None:
         try:
             then, value = self._done, self._work(self._report)
-        except INPUT_ERRORS as error:
-            then, value = self._failed, str(error)
         except CancelledError:
             then, value = self._failed, "Cancelled. Nothing was changed."
+        except Exception as error:
+            then, value = self._failed, explained(error)
         self.call_later(self._finish, then, value)
 
     def _finish(self, then: Callable[[Any], object], value: object) -> None:
@@ -75,3 +75,4 @@ class Busy(ModalScreen[None]):
 
     def action_cancel(self) -> None:
         self._cancelled = True
+        self.query_one(".dialog").border_subtitle = "stopping at the next safe point"

@@ -18,16 +18,17 @@ from hra.report.sections.experiments import experiment_blocks
 from hra.report.sections.support import advice_lines, event_table
 from hra.support.monitor import SAYINGS
 from hra.support.run import Moment, Run
+from tui.guard import Guarded
 from tui.screens.form import Field, Form, Values
 from tui.screens.page import Page
 from tui.text import one_line, plain, printable
-from tui.widgets.charts import LineChart
+from tui.widgets.chart import Chart
 
 _SPEEDS = (1, 2, 5, 10, 20, 50)
 _SHOWN = 90
 
 
-class Console(ModalScreen[Path | None]):
+class Console(Guarded, ModalScreen[Path | None]):
     """Given a run, the person operates it, and it is logged in `folder`. Given moments, it
     replays."""
 
@@ -70,7 +71,7 @@ class Console(ModalScreen[Path | None]):
     def compose(self) -> ComposeResult:
         yield Static(id="clock")
         with Horizontal(id="panels"):
-            yield Vertical(LineChart("trend-1"), LineChart("trend-2"))
+            yield Vertical(*(Chart(f"trend-{n}", from_zero=False) for n in (1, 2)))
             with Vertical(id="desk"):
                 for name in ("Advice", "Alarms", "Controls"):
                     pane = Static(id=name.lower(), classes="pane")
@@ -132,7 +133,7 @@ class Console(ModalScreen[Path | None]):
         self.query_one("#clock", Static).update(
             one_line(clock + f" · FAILED: {now.failed}" * bool(now.failed))
         )
-        for chart, name in zip(self.query(LineChart), self._trends, strict=False):
+        for chart, name in zip(self.query(Chart), self._trends, strict=False):
             self._draw_trend(chart, name)
         unheeded = self._run.unacknowledged if self._run else now.unacknowledged
         ordered = sorted(now.alarms, key=lambda each: each not in unheeded)
@@ -151,7 +152,7 @@ class Console(ModalScreen[Path | None]):
         self.query_one("#controls", Static).update(plain("\n".join(controls)))
         self._draw_advice(now)
 
-    def _draw_trend(self, chart: LineChart, name: str) -> None:
+    def _draw_trend(self, chart: Chart, name: str) -> None:
         own, moments = self._process.variables[name], self._moments[: self._shown][-_SHOWN:]
         values, times = [m.readings[name] for m in moments], [m.time for m in moments]
         limit = min(
@@ -160,10 +161,8 @@ class Console(ModalScreen[Path | None]):
             default=None,
         )
         series = {name: values} | ({} if limit is None else {"alarm": [limit] * len(values)})
-        lines = Lines("", "", "", series, x=times, linear=True)
-        chart.show(
-            lines if times[1:] else None, f"{name} {values[-1]:.4g} {own.unit}", from_zero=False
-        )
+        lines = Lines("", "s", "", series, x=times, linear=True)
+        chart.show(lines, f"{name} {values[-1]:.4g} {own.unit}")
 
     def _draw_advice(self, now: Moment) -> None:
         pane, advice = self.query_one("#advice", Static), now.advice
@@ -276,7 +275,7 @@ class Console(ModalScreen[Path | None]):
         self.app.push_screen(Page(title, blocks), lambda _: self.dismiss(path))
 
 
-class ConsoleApp(App[Path | None]):
+class ConsoleApp(Guarded, App[Path | None]):
     CSS_PATH = Path(__file__).parents[1] / "workbench.tcss"
     ENABLE_COMMAND_PALETTE = False
 

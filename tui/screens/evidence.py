@@ -4,26 +4,25 @@ from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
-import hra
 from hra.errors import INPUT_ERRORS
-from hra.report.document import Block, Lines, Note, Paragraph
+from hra.report.document import Block, Note, Paragraph
 from hra.report.sections.evidence import card_blocks, effect_blocks, generated_blocks
 from hra.report.sections.experiments import experiment_blocks
+from tui.keys import key
 from tui.screens.evidence_forms import EvidenceForms
 from tui.screens.experiment_forms import ExperimentForms
-from tui.screens.step_tab import StepTab
-from tui.widgets.charts import LineChart
+from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press a to attach a recording or a table to a node: skin conductance, an eye tracker's export "
-    "or a logged value need no training.\n\nPress t to train a generator on labelled data, and w "
-    "to watch a recording as it grows.\n\nPress s to try decision support on a simulated process, "
-    "and g to analyse an experiment."
+    "Press n to attach a recording or a table to a node: skin conductance, an eye tracker's "
+    "export or a logged value "
+    "need no training.\n\nPress l to train a generator on labelled data.\n\nUnder m you can watch "
+    "a recording "
+    "as it grows, try decision support on a simulated process, and analyse an experiment."
 )
 _MODEL, _EVIDENCE, _EXPERIMENT = "model:", "evidence:", "experiment:"
 _MOST_ROWS = 200
@@ -39,45 +38,21 @@ class EvidenceTab(StepTab):
         "report."
     )
     BINDINGS = [
-        Binding("a", "form('attach')", "attach", tooltip="Attach data to a node, by a generator"),
-        Binding("t", "form('train')", "train", tooltip="Train and validate a generator"),
-        Binding("w", "form('watch')", "watch", tooltip="Follow a growing file, or replay one"),
-        Binding("c", "toggle_use", "Count it as evidence, or only as a cross-check", show=False),
-        Binding(
-            "s", "simulate", "simulate", tooltip="Decision support: the console, trials, crews"
-        ),
-        Binding(
-            "g",
-            "experiment",
-            "experiments",
-            tooltip="Compare groups, score questionnaires, map gaze",
-        ),
-        Binding("p", "next_plot", "plot", tooltip="Show the next plot, or none"),
-        Binding("enter", "enlarge", "read", tooltip="Read it on the whole screen", priority=True),
-        Binding(
-            "e", "form('transition')", "Estimate a transition table from a recording", show=False
-        ),
-        Binding("i", "form('import_fitted')", "Import a fitted generator's file", show=False),
-        Binding(
-            "x", "export", "Write the fitted generator, or the evidence, to a file", show=False
-        ),
-        Binding(
-            "d",
-            "remove",
-            "Detach the evidence, or delete the generator or the experiment",
-            show=False,
-        ),
-        Binding("N", "switch_network", "Work on another network", show=False),
+        key("new", "form('attach')", "Attach data to a node, by a generator", "attach"),
+        key("learn", "form('train')", "Train and validate a generator", "train"),
+        key("toggle", "toggle_use", "Count it as evidence, or only as a cross-check", "on/off"),
+        key("open", "full", "Read it on the whole screen", priority=True),
+        key("import", "form('import_fitted')", "Import a fitted generator's file"),
+        key("delete", "remove", "Detach the evidence, or delete the generator or the experiment"),
+        key("find", "find", "Find evidence, a generator or an experiment"),
+        key("switch", "switch_network", "Work on another network"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
         self._list = NameList("Evidence and models")
-        self._blocks: list[Block] = []
-        self._plot = 0
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._list, Vertical(LineChart("evidence-plot"), Reader(classes="pane")))
+        yield Horizontal(self._list, Reader(classes="pane"))
 
     def reload(self, select: str | None = None) -> None:
         network, own = self.workspace.network, self.study.evidence
@@ -126,29 +101,27 @@ class EvidenceTab(StepTab):
         )
 
     def _show(self, title: str, blocks: list[Block]) -> None:
-        # A card starts with its figures, and evidence with its curve.
-        self._blocks, self._plot = blocks, -1 if self._chosen(_MODEL) else 0
         self.query_one(Reader).show(blocks, title)
-        self._draw()
 
-    def _draw(self) -> None:
-        plots, chart = (
-            [each for each in self._blocks if isinstance(each, Lines)],
-            self.query_one(LineChart),
+    def more(self) -> Actions:
+        experiments = ExperimentForms(self, lambda name: self._go_to(_EXPERIMENT + name))
+        return {
+            "Watch a growing file, or replay a recording": partial(self.action_form, "watch"),
+            "Estimate a transition table from a recording": partial(self.action_form, "transition"),
+            **experiments.actions(),
+        }
+
+    def exports(self) -> Actions:
+        chosen = self._chosen(_MODEL), self._chosen(_EVIDENCE)
+        label = (
+            "The fitted generator, as JSON" if chosen[0] else "The likelihoods, as an evidence file"
         )
-        self._plot = self._plot if self._plot < len(plots) else -1
-        chart.display = self._plot >= 0
-        if chart.display:
-            chart.show(
-                plots[self._plot], f"{self._plot + 1}/{len(plots)} {plots[self._plot].caption}"
-            )
+        return (
+            {label: partial(EvidenceForms(self, bool, bool).export, *chosen)} if any(chosen) else {}
+        )
 
-    def action_next_plot(self) -> None:
-        self._plot += 1
-        self._draw()
-
-    def action_enlarge(self) -> None:
-        self.page((self._list.current or ":Evidence").partition(":")[2], self._blocks)
+    def action_find(self) -> None:
+        self.pick("Go to which?", self._list.names, self._list.select)
 
     def action_form(self, name: str) -> None:
         def select(kind: str) -> Callable[[str], None]:
@@ -157,20 +130,8 @@ class EvidenceTab(StepTab):
         forms = EvidenceForms(self, select(_MODEL), select(_EVIDENCE))
         self.attempt(getattr(forms, name))
 
-    def _experiments(self) -> ExperimentForms:
-        return ExperimentForms(self, lambda name: self._go_to(_EXPERIMENT + name))
-
-    def action_simulate(self) -> None:
-        self._experiments().simulate()
-
-    def action_experiment(self) -> None:
-        self._experiments().analyse()
-
     def _go_to(self, key: str) -> None:
         self.attempt(partial(self.reload, key))
-
-    def action_export(self) -> None:
-        EvidenceForms(self, bool, bool).export(self._chosen(_MODEL), self._chosen(_EVIDENCE))
 
     def action_toggle_use(self) -> None:
         network, own = self.workspace.network, self.study.evidence

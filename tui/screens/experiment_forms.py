@@ -8,7 +8,7 @@ import hra
 from hra.model.recipe_text import split_names
 from hra.validation import validated
 from tui.screens.form import ENCODING, Field, Values
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 
 _TABLE = Field("table", "Table", "", "A table, or a workbook whose sheets are joined.", "path")
 _SHEETS = Field("sheets", "Sheets", hint="With commas between. Empty takes all.")
@@ -59,28 +59,29 @@ class ExperimentForms:
 
         self._tab.ask(title, fields, submit, self._recorded, slow=True)
 
-    def simulate(self) -> None:
-        def offer(simulator: "hra.Simulator") -> None:
-            actions = {
-                "Operate the console": partial(self._console, simulator),
-                "Replay a logged run": partial(self._replay, simulator),
-                "Evaluate the support on each fault": partial(self._evaluate, simulator),
-                "Simulate crews, with and without support": partial(self._crews, simulator),
-            }
-            adding = (
-                {}
-                if self._own.diagram(chosen)
-                else {"Add its diagram to the study, to edit it": self._add}
-            )
-            self._tab.menu(f"Simulator: {simulator.process.name}", {**actions, **adding})
+    def actions(self) -> Actions:
+        return {
+            "Simulator: operate the console": partial(self._with_simulator, self._console),
+            "Simulator: replay a logged run": partial(self._with_simulator, self._replay),
+            "Simulator: evaluate the decision support": partial(
+                self._with_simulator, self._evaluate
+            ),
+            "Simulator: run crews, with and without support": partial(
+                self._with_simulator, self._crews
+            ),
+            "Simulator: add its diagram to the study, to edit it": self._add,
+            "Experiment: compare groups": self._compare,
+            "Experiment: score SART, NASA-TLX, SPAM or SAGAT": self._score,
+            "Experiment: join and normalise a workbook's sheets": self._join,
+            "Experiment: take the times of a run from its log": self._times,
+            "Experiment: draw a gaze heat map": self._gaze,
+            "Experiment: check the network against measured awareness": self._validate,
+        }
 
-        current = self._tab.workspace.network
-        chosen = (
-            current
-            if current and "diagnosis" in self._tab.study.networks.spec(current).nodes
-            else None
-        )
-        self._tab.wait("Starting the simulator", lambda _: self._own.simulator(chosen), offer)
+    def _with_simulator(self, then: Callable[["hra.Simulator"], object]) -> None:
+        name = self._tab.workspace.network
+        chosen = name if name and "diagnosis" in self._tab.study.networks.spec(name).nodes else None
+        self._tab.wait("Starting the simulator", lambda _: self._own.simulator(chosen), then)
 
     def _add(self) -> None:
         tab = self._tab
@@ -148,19 +149,6 @@ class ExperimentForms:
         ]
         self._ask(
             "Simulate crews", [Field("runs", "Crews", "50", "For each fault."), *crew, _SEED], work
-        )
-
-    def analyse(self) -> None:
-        self._tab.menu(
-            "Analyse an experiment",
-            {
-                "Compare groups": self._compare,
-                "Score SART, NASA-TLX, SPAM or SAGAT": self._score,
-                "Join and normalise a workbook's sheets": self._join,
-                "Take the times of a run from its log": self._times,
-                "Draw a gaze heat map": self._gaze,
-                "Check the network against measured awareness": self._validate,
-            },
         )
 
     def _compare(self) -> None:

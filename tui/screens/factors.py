@@ -4,26 +4,32 @@ from functools import partial
 from typing import Any, Literal, cast
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 
 import hra
 from hra.factors import method_of
 from hra.model.recipe_text import split_names
 from hra.plans.copying import factor_command
-from hra.report.document import Paragraph
+from hra.report.document import Lines, Paragraph
 from hra.report.sections.factors import factor_blocks, scree
 from hra.report.sections.shares import trend_blocks
 from hra.study.analyses import data_name
 from hra.study.kinds import FactorSettings
 from hra.study.networks import NetworkAdded
 from hra.study.structure import Proposal
+from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.proposal import ProposalScreen
-from tui.screens.step_tab import StepTab
-from tui.widgets.charts import LineChart
+from tui.screens.step_tab import Actions, StepTab
+from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
 _BY_RULE = "by rule"
+_SCREE = (
+    "The scree plot",
+    "Each component's eigenvalue is how many variables' worth of variance it holds. The dotted "
+    "line is what "
+    "random data of this size reaches one time in twenty, so trust only the components above it.",
+)
 _METHODS = {
     "correlation": (
         "Polychoric suits a few ordered grades.",
@@ -49,25 +55,21 @@ class FactorsTab(StepTab):
         "settings in the report."
     )
     BINDINGS = [
-        Binding("y", "copy", "Copy this analysis as a command", show=False),
-        Binding("r", "record", "record", tooltip="Record this analysis for the report"),
-        Binding(
-            "s", "settings", "settings", tooltip="Choose the coding, the method and the columns"
-        ),
-        Binding("n", "name", "name", tooltip="Name the factors"),
-        Binding("p", "propose", "propose", tooltip="Propose the arcs of a model"),
-        Binding("e", "trends", "years", tooltip="Show the trends by year"),
-        Binding("x", "export", "Export the tables, scores and figures", show=False),
-        Binding("w", "switch", "data", tooltip="Switch to another rater or table"),
-        Binding("t", "table", "table", tooltip="Analyse a table file"),
-        Binding("d", "forget", "Take this analysis out of the report", show=False),
+        key("record", "record", "Record this analysis for the report", "record"),
+        key("set", "settings", "Choose the coding, the method and the columns", "settings"),
+        key("change", "name", "Name the factors", "name"),
+        key("new", "propose", "Propose the arcs of a new model, and build it", "new model"),
+        key("import", "table", "Analyse a table file"),
+        key("switch", "switch", "Switch to another rater or table"),
+        key("delete", "forget", "Take this analysis out of the report"),
+        key("copy", "copy", "Copy this analysis as a command"),
     ]
     _data: str | None = None
     _result: "hra.FactorAnalysis | None" = None
 
     def compose(self) -> ComposeResult:
         yield Reader(classes="pane")
-        yield LineChart(id="scree")
+        yield Chart("scree", _SCREE)
 
     def _settings(self) -> FactorSettings | None:
         every = self.study.analyses.factor_settings()
@@ -78,7 +80,7 @@ class FactorsTab(StepTab):
         if settings is None:
             self.compute(
                 lambda _: (
-                    "There are no ratings yet. Rate reports on tab 1, or press t to analyse any "
+                    "There are no ratings yet. Rate reports on tab 1, or press i to analyse any "
                     "table."
                 ),
                 self._say,
@@ -90,13 +92,17 @@ class FactorsTab(StepTab):
 
     def _say(self, message: str) -> None:
         self._result = None
+        self.query_one(Chart).show(None)
         self.query_one(Reader).show([Paragraph(message)], "Factor analysis")
-        self.query_one(LineChart).display = False
+        self.query_one(Chart).display = False
 
     def _show(self, result: "hra.FactorAnalysis") -> None:
         self._result = result
-        self.query_one(Reader).show(factor_blocks(result), f"Factors of {result.source}")
-        chart = self.query_one(LineChart)
+        self.query_one(Reader).show(
+            [b for b in factor_blocks(result) if not isinstance(b, Lines)],
+            f"Factors of {result.source}",
+        )
+        chart = self.query_one(Chart)
         chart.display = True
         chart.show(scree(result), "Scree: eigenvalue by component")
 
@@ -126,7 +132,10 @@ class FactorsTab(StepTab):
             self.workspace.changed()
             if added:
                 self.work_on(added)
-                self.tell(f"{added.name} is on the Model tab.")
+                self.tell(
+                    f"{added.name} is on tab 4, where its nodes need recipes. Tab 3 weighs their "
+                    "parents."
+                )
 
         def show(proposal: Proposal) -> None:
             self.app.push_screen(ProposalScreen(self.study, proposal), closed)
@@ -142,7 +151,17 @@ class FactorsTab(StepTab):
         else:
             self.workspace.complain("Trends need the ratings of dated reports.")
 
-    def action_export(self) -> None:
+    def more(self) -> Actions:
+        return {"Show the trends by year": self.action_trends}
+
+    def exports(self) -> Actions:
+        return (
+            {"The whole analysis with each case's scores, as a workbook": self._export}
+            if self._result
+            else {}
+        )
+
+    def _export(self) -> None:
         from hra.report.workbook import export_factors, export_figures
 
         def submit(result: "hra.FactorAnalysis", values: Values) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 
 import hra
@@ -13,10 +12,11 @@ from hra.report.sections.failures import event_blocks, register_table
 from hra.report.wording import scientific
 from hra.study.failure_files import WRITABLE, FailuresImported
 from hra.study.failures import Standing
+from tui.keys import key
 from tui.screens.failure_forms import EventForms
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
@@ -38,23 +38,17 @@ class FailuresTab(StepTab):
         "marks a review that a change has cleared, and ? an event with no HEP."
     )
     BINDINGS = [
-        Binding("enter", "edit", "edit", tooltip="Change a part of the event", priority=True),
-        Binding("n", "add", "new", tooltip="Add a failure event"),
-        Binding(
-            "w", "why", "why?", tooltip="Why this number? Follow it to judgments and quotations"
-        ),
-        Binding("r", "review", "review", tooltip="Mark the event as checked or approved"),
-        Binding("c", "psa('combinations')", "combine", tooltip="Assess errors that occur together"),
-        Binding("p", "psa('menu')", "PSA", tooltip="Importance, human actions, what-if, floors"),
-        Binding("i", "import_files", "import", tooltip="Import MAR-D files or a spreadsheet"),
-        Binding("x", "export", "export", tooltip="Write Open-PSA XML, MAR-D or a workbook"),
-        Binding("f", "overview", "Show the whole register", show=False),
-        Binding("slash", "find", "Find an event", show=False),
-        Binding("d", "remove", "Delete the event", show=False),
+        key("open", "edit", "Change a part of the event", "edit", priority=True),
+        key("new", "add", "Add a failure event", "new"),
+        key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
+        key("record", "review", "Record a review: mark the event as checked or approved", "review"),
+        key("import", "import_files", "Import MAR-D files or a spreadsheet", "import"),
+        key("change", "edit", "Change the event"),
+        key("find", "find", "Find an event"),
+        key("delete", "remove", "Delete the event"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
         self._list = NameList("Failure events")
         self._register: Register = {}
 
@@ -107,7 +101,7 @@ class FailuresTab(StepTab):
             self.wait(
                 "Following the number",
                 lambda _: hra.why(self.study, id_),
-                lambda found: self.app.push_screen(WhyScreen(self.study, found)),
+                self._explain,
             )
 
     def action_review(self) -> None:
@@ -130,8 +124,21 @@ class FailuresTab(StepTab):
         if self._register:
             self.page("The register", [register_table(*zip(*self._register.values(), strict=True))])
 
-    def action_psa(self, dialog: str) -> None:
-        getattr(PsaDialogs(self), dialog)()
+    def more(self) -> Actions:
+        return {"Show the whole register": self.action_overview, **PsaDialogs(self).actions()}
+
+    def exports(self) -> Actions:
+        return {"The register, as Open-PSA XML, MAR-D or a workbook": self._export}
+
+    def select(self, name: str) -> None:
+        self._list.select(name)
+
+    def _explain(self, found: "hra.Why") -> None:
+        async def closed(judgment: str | None) -> None:
+            if judgment:
+                await self.workspace.go_to("Judgments", lambda tab: tab.select(judgment))
+
+        self.app.push_screen(WhyScreen(self.study, found), closed)
 
     def action_import_files(self) -> None:
         hint = "MAR-D (.BEH .BEI .BED .FAY .ESC) or a spreadsheet. Separate with ; or use *."
@@ -165,7 +172,7 @@ class FailuresTab(StepTab):
 
         self.ask("Import failure events", fields, submit, show, slow=True)
 
-    def action_export(self) -> None:
+    def _export(self) -> None:
         hint = f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA."
         fields = [
             Field("file", "File", str(self.study.path.with_suffix(".xml")), hint, "path"),

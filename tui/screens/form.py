@@ -19,6 +19,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 from hra.errors import INPUT_ERRORS, HraError
+from tui.guard import Guarded, explained
 from tui.screens.busy import Busy, Progress
 from tui.text import plain, printable
 from tui.widgets.choice import Choice
@@ -88,14 +89,14 @@ class _PathSuggester(Suggester):
         return printable(value + found[len(stem) :]) if found else None
 
 
-class Form(ModalScreen[bool]):
+class Form(Guarded, ModalScreen[bool]):
     """`submit` does the work, in a thread if `slow`. `then` gets its result afterwards.
 
     `preview` says what the values mean while they are typed.
     """
 
     BINDINGS = [
-        Binding("escape", "dismiss(False)", "Cancel"),
+        Binding("escape", "cancel", "Cancel"),
         Binding("ctrl+s", "submit", "OK"),
         Binding("ctrl+o", "browse", "Browse"),
         # Otherwise what is typed straight after a tab lands in the field before.
@@ -115,7 +116,7 @@ class Form(ModalScreen[bool]):
         preview: Callable[[Values], str] | None = None,
     ) -> None:
         super().__init__()
-        self._preview = preview
+        self._preview, self._warned_of = preview, Values()
         self._title, self._submit, self._then, self._slow = title, submit, then, slow
         self._fields = {_editor(field): field for field in fields}
 
@@ -160,6 +161,21 @@ class Form(ModalScreen[bool]):
     def _values(self) -> Values:
         return Values({field.key: _value(editor, field) for editor, field in self._fields.items()})
 
+    def action_cancel(self) -> None:
+        """Much typing is not lost to one slip."""
+        now = self._values()
+        changed = [
+            f for f in self._fields.values() if f.kind != "choice" and now[f.key] != f.value.strip()
+        ]
+        is_much = len(changed) > 2 or any(each.kind in ("lines", "rows") for each in changed)
+        if is_much and now != self._warned_of:
+            self._warned_of = now
+            self.query_one("#hint", Static).update(
+                plain("Press esc again to drop what you typed.", "bold reverse")
+            )
+        elif self.is_active:
+            self.dismiss(False)
+
     def on_input_submitted(self) -> None:
         self.action_submit()
 
@@ -191,8 +207,8 @@ class Form(ModalScreen[bool]):
             return
         try:
             result = work(None)
-        except INPUT_ERRORS as error:
-            self._failed(str(error))
+        except Exception as error:
+            self._failed(explained(error))
         else:
             self._succeeded(result)
 

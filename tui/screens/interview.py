@@ -11,13 +11,14 @@ from textual.widgets import Static
 import hra
 from hra.errors import INPUT_ERRORS
 from hra.judgments.scale import SCALE, in_words, ratio_text
+from tui.guard import Guarded
 from tui.text import one_line, plain
 
 _EQUAL = SCALE.index(1)
 _CELL, _BAR = 3, 30
 
 
-class Interview(ModalScreen[None]):
+class Interview(Guarded, ModalScreen[None]):
     BINDINGS = [
         Binding("left", "lean(-1)"),
         Binding("right", "lean(1)"),
@@ -29,9 +30,12 @@ class Interview(ModalScreen[None]):
         Binding("escape", "dismiss"),
     ]
 
-    def __init__(self, study: "hra.Study", name: str, expert: str, network: str | None) -> None:
+    def __init__(
+        self, study: "hra.Study", name: str, expert: str, network: str | None, reason: str = ""
+    ) -> None:
         super().__init__()
         self._study, self._expert, self._network = study, expert, network
+        self._reason = reason
         self._judgment = study.judgments.get(name, network)
         self._spec = study.networks.spec(network) if network else None
         self._pairs = self._judgment.pairs
@@ -93,7 +97,7 @@ class Interview(ModalScreen[None]):
         name, pair = self._judgment.name, self._pairs[self._index]
         try:
             self._judgment = self._study.judgments.compare(
-                name, *pair, value, self._expert, self._network
+                name, *pair, value, self._expert, self._network, self._reason
             )
         except INPUT_ERRORS as problem:
             error.update(plain(f"Error: {problem}"))

@@ -1,7 +1,8 @@
 """Weighing each node's parents."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 
 import hra
@@ -10,16 +11,17 @@ from hra.report.document import Block, Note, Paragraph
 from hra.report.sections.judgments import imported_blocks, judgment_blocks
 from hra.report.wording import counted
 from hra.study.judgments import JudgmentsImported
+from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.interview import Interview
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 from tui.text import one_line
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
     "Judgments weigh the parents of a node, so they need a network with arcs.\n\n"
-    "Press t to start from a template, or build a network on tab 4."
+    "Press m to start from a template, or build a network on tab 4."
 )
 
 
@@ -32,23 +34,21 @@ class JudgmentsTab(StepTab):
         "A consistency ratio (CR) above 0.10 needs revising, or a recorded reason."
     )
     BINDINGS = [
-        Binding("enter", "interview", "compare", tooltip="Answer the comparisons", priority=True),
-        Binding("e", "expert", "expert", tooltip="Answer as another expert"),
-        Binding("i", "import_tables", "import", tooltip="Import questionnaires or tables"),
-        Binding(
-            "q", "questionnaire", "questionnaire", tooltip="Write one for an expert to fill in"
-        ),
-        Binding("g", "arrange", "groups", tooltip="Group the items; choose how experts combine"),
-        Binding("W", "weigh", "Say how much an expert counts", show=False),
-        Binding("a", "accept", "Accept an inconsistency, with a reason", show=False),
-        Binding("d", "remove", "Remove an expert's answers", show=False),
-        Binding("t", "template", "Start a network from a template", show=False),
-        Binding("w", "switch_network", "Work on another network", show=False),
+        key("open", "interview", "Answer or change the comparisons", "compare", priority=True),
+        key("switch", "expert", "Answer as another expert, old or new", "expert"),
+        key("import", "import_tables", "Import questionnaires or tables", "import"),
+        key("export", "export", "Export a questionnaire, or these tables", "questionnaire"),
+        key("new", "expert", "Begin with a new expert"),
+        key("find", "find", "Find a judgment"),
+        key("set", "arrange", "Group the items; choose how experts combine"),
+        key("change", "weigh", "Say how much an expert counts"),
+        key("accept", "accept", "Accept an inconsistency, with a reason"),
+        key("delete", "remove", "Remove an expert's answers"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
-        self._expert = study.author
+    def prepare(self) -> None:
+        study = self.study
+        self._expert, self._is_chosen = study.author, False
         self._list = NameList("Tables to weigh")
 
     def compose(self) -> ComposeResult:
@@ -68,7 +68,8 @@ class JudgmentsTab(StepTab):
             judgment = self.study.judgments.get(name, network)
             mark = " " if not judgment.panel else "✓" if judgment.is_usable else "?"
             lines[name] = f"{mark} {name}"
-        self._list.fill(lines)
+        judged = next((name for name, line in lines.items() if line[0] != " "), None)
+        self._list.fill(lines, None if self._list.current else judged)
         self._list.border_subtitle = one_line(f"expert: {self._expert}")
         self.on_option_list_option_highlighted()
 
@@ -80,7 +81,7 @@ class JudgmentsTab(StepTab):
         blocks: list[Block] = [
             Paragraph(
                 f"Not judged yet. Press enter to compare {', '.join(judgment.items)}: "
-                f"{counted(len(judgment.pairs), 'pair')}.\n\nOr press q to write a questionnaire "
+                f"{counted(len(judgment.pairs), 'pair')}.\n\nOr press x to write a questionnaire "
                 "for all tables, and i to import those that come back."
             )
         ]
@@ -97,17 +98,69 @@ class JudgmentsTab(StepTab):
         self.action_interview()
 
     def action_interview(self) -> None:
-        if (judgment := self._judgment()) and judgment.pairs:
-            interview = Interview(self.study, judgment.name, self._expert, self.workspace.network)
-            self.app.push_screen(interview, lambda _: self.workspace.changed())
+        """Nobody joins a panel unawares, and another person's answers change only with a reason."""
+        if not ((judgment := self._judgment()) and judgment.pairs):
+            return
+        panel, experts = [each.expert for each in judgment.panel], self.study.judgments.experts()
+        if experts and self._expert not in experts and not self._is_chosen:
+            self.action_expert(self.action_interview)
+        elif (
+            self._expert in panel
+            and self._expert != self.study.author
+            and judgment.next_pair(self._expert) is None
+        ):
+            field = Field("reason", "Reason", hint="It stands in the history and the audit trail.")
 
-    def action_expert(self) -> None:
+            def submit(values: Values) -> str:
+                if not values["reason"]:
+                    raise hra.HraError("A reviewer will ask why these answers changed. Say so.")
+                return values["reason"]
+
+            title = f"Change the answers of {self._expert}"
+            self.ask(title, [field], submit, lambda reason: self._interview(judgment.name, reason))
+        else:
+            self._interview(judgment.name)
+
+    def _interview(self, name: str, reason: str = "") -> None:
+        revision = self.study.revision
+
+        def closed(_: object) -> None:
+            self.workspace.changed()
+            self.tell(*["Press = to see all that has moved."] * (self.study.revision != revision))
+
+        interview = Interview(self.study, name, self._expert, self.workspace.network, reason)
+        self.app.push_screen(interview, closed)
+
+    def more(self) -> Actions:
+        return {
+            "Start a network from a template": self.action_template,
+            "Work on another network": self.action_switch_network,
+        }
+
+    def exports(self) -> Actions:
+        return {"A questionnaire for an expert to fill in": self.action_questionnaire}
+
+    def select(self, name: str) -> None:
+        if uses := self.study.judgments.uses(name):
+            self.workspace.network = uses[0][0]
+        self.reload()
+        self._list.select(name)
+
+    def action_find(self) -> None:
+        self.pick(
+            "Go to which?",
+            list(self.study.judgments.agenda(self.workspace.network)),
+            self._list.select,
+        )
+
+    def action_expert(self, then: Callable[[], object] | None = None) -> None:
         def switch(name: str) -> None:
-            self._expert = name
+            self._expert, self._is_chosen = name, True
             self.reload()
-            self.tell(f"{name} answers from now on. Press enter to begin.")
+            then() if then else self.tell(f"{name} answers from now on. Press enter to begin.")
 
-        names = dict.fromkeys([self.study.author, *self.study.judgments.experts()])
+        panel = [each.expert for each in own.panel] if (own := self._judgment()) else []
+        names = dict.fromkeys([*panel, *self.study.judgments.experts(), self.study.author])
         self.pick(
             "Who answers? Choose, or type a new name", list(names), switch, typed="New expert"
         )

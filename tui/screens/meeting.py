@@ -10,13 +10,14 @@ from textual.widgets import Footer, Static
 import hra
 from hra.report.sections.data import grade_text
 from hra.study.team import FAILURE, FAILURES, Disagreement
+from tui.guard import Guarded
 from tui.screens.form import Field, Form, Values
 from tui.text import one_line, plain, printable
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
 
-class Meeting(ModalScreen[None]):
+class Meeting(Guarded, ModalScreen[None]):
     BINDINGS = [
         Binding("0", "settle('0')", "decide", key_display="0-5"),
         *(Binding(str(grade), f"settle('{grade}')", show=False) for grade in range(1, 6)),

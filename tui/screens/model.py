@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Container
 from textual.events import Resize
 
@@ -15,21 +14,22 @@ from hra.report.document import Block, Paragraph
 from hra.report.sections.model import kind_text, network_blocks
 from hra.report.sections.provenance import difference_blocks
 from hra.report.sections.tables import flag_blocks, node_blocks
-from hra.report.text_diagram import LEGEND, beliefs_at
+from hra.report.text_diagram import beliefs_at
 from hra.report.wording import given, probability
 from hra.study.networks import NetworkAdded
+from tui.keys import key
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.learning import ask_learning
 from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 from tui.screens.table_dialogs import TableDialogs
 from tui.text import one_line
 from tui.widgets.diagram_list import DiagramList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press n to add a first node of your own.\n\nPress t to start from a template: situation "
+    "Press n to add a first node of your own.\n\nPress m to start from a template: situation "
     "awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\nPress i to import a "
     "GeNIe, Hugin, Netica, BIF or YAML file."
 )
@@ -40,49 +40,38 @@ _ZOOMS = ("-both", "-diagram", "-node")
 class ModelTab(StepTab):
     STEP = "Model"
     METHOD = (
-        f"{LEGEND} The arcs into the node under the cursor are orange, and those out of it blue. "
-        "A bar is the belief in the node's first state, given the evidence on tabs 5, 6.\n\nEach "
-        "node "
-        "has states from worst to best, and a recipe for its table. A decision observes its "
-        "parents. After a change of structure, ? marks the nodes that need input; no number is "
-        "made up for them."
+        "Each node has states from worst to best, and a recipe for its table. A decision observes "
+        "its parents. "
+        "After a change of structure, ? marks the nodes that need input; no number is made up for "
+        "them."
     )
     BINDINGS = [
-        Binding(
-            "enter",
+        key(
+            "open",
             "table('recipe')",
+            "Choose how the node's table is made",
             "recipe",
-            tooltip="Choose how the node's table is made",
             priority=True,
         ),
-        Binding("n", "add_node", "node", tooltip="Add a node"),
-        Binding("a", "add_arc", "+arc", tooltip="Add an arc into the node"),
-        Binding("r", "remove_arc", "−arc", tooltip="Remove an arc into the node"),
-        Binding("c", "change", "change", tooltip="Change the node's name, states, timing or label"),
-        Binding("d", "remove_node", "delete", tooltip="Delete the node"),
-        Binding("z", "zoom", "zoom", tooltip="Fill the tab with the diagram, the node, or both"),
-        Binding("slash", "find", "Find a node", show=False),
-        Binding("comma", "turn(-1)", "Show the beliefs a slice earlier", show=False),
-        Binding("full_stop", "turn(1)", "Show the beliefs a slice later", show=False),
-        Binding("o", "table('override')", "Override a row, with a reason", show=False),
-        Binding("T", "table('trace')", "Trace an entry back to its comparisons", show=False),
-        Binding("e", "table('uncertainty')", "Say how uncertain the node's inputs are", show=False),
-        Binding("k", "check", "Check all tables for slips", show=False),
-        Binding("l", "learn", "Learn tables or arcs from data", show=False),
-        Binding("C", "copy_network", "Copy the network", show=False),
-        Binding("equals_sign", "compare", "Compare with another network or revision", show=False),
-        Binding("i", "import_file", "Import a network file", show=False),
-        Binding("x", "export", "Write the network to a file", show=False),
-        Binding("t", "template", "Start a network from a template", show=False),
-        Binding("s", "slices", "Set the number of slices", show=False),
-        Binding("f", "overview", "Show all nodes and recipes", show=False),
-        Binding("p", "priors", "Check the priors against the reports, or set them", show=False),
-        Binding("w", "switch_network", "Work on another network", show=False),
-        Binding("D", "remove_network", "Delete the whole network", show=False),
+        key("new", "add_node", "Add a node", "node"),
+        key("link", "add_arc", "Add an arc into the node", "arc"),
+        key("unlink", "remove_arc", "Remove an arc into the node"),
+        key("change", "change", "Change the node's name, states, timing or label", "change"),
+        key("delete", "remove_node", "Delete the node"),
+        key("import", "import_file", "Import a network file", "import"),
+        key("zoom", "zoom", "Fill the tab with the diagram, the node, or both", "zoom"),
+        key("find", "find", "Find a node"),
+        key("go back a slice", "turn(-1)", "Show the beliefs a slice earlier"),
+        key("go on a slice", "turn(1)", "Show the beliefs a slice later"),
+        key("override", "table('override')", "Override a row, with a reason"),
+        key("trace", "table('trace')", "Trace an entry back to its comparisons"),
+        key("check", "check", "Check all tables for slips"),
+        key("learn", "learn", "Learn tables or arcs from data"),
+        key("set", "slices", "Set the number and length of the slices"),
+        key("switch", "switch_network", "Work on another network"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
         self._list = DiagramList()
         self._network: hra.Network | None = None
         self._beliefs: dict[str, dict[str, float]] = {}
@@ -151,13 +140,30 @@ class ModelTab(StepTab):
         self.query_one("#editor").set_classes(_ZOOMS[self._zoom])
         (self.query_one(Reader) if _ZOOMS[self._zoom] == "-node" else self._list).focus()
 
-    def action_find(self) -> None:
-        def go_to(name: str) -> None:
-            self._list.go_to(name)
-            self._show_node()
+    def select(self, name: str) -> None:
+        self.reload()
+        self._list.go_to(name)
+        self._show_node()
 
-        if self._network:
-            self.pick("Go to which node?", list(self._network.nodes), go_to)
+    def action_find(self) -> None:
+        self.pick(
+            "Go to which node?", list(self._network.nodes if self._network else ()), self.select
+        )
+
+    def more(self) -> Actions:
+        return {
+            "Start a network from a template": self.action_template,
+            "Say how uncertain the node's inputs are": partial(self.action_table, "uncertainty"),
+            "Show all nodes and recipes": self.action_overview,
+            "Check the priors against the reports, or set them": self.action_priors,
+            "Copy the network": self.action_copy_network,
+            "Compare with another network or revision": self.action_compare,
+            "Delete the whole network": self.action_remove_network,
+        }
+
+    def exports(self) -> Actions:
+        label = "The network, for GeNIe, Hugin or others, or as a picture"
+        return {label: self._export} if self.workspace.network else {}
 
     def _reshape(self, edit: Callable[["hra.Network"], "hra.Network"], *said: str) -> None:
         def save() -> None:
@@ -283,7 +289,7 @@ class ModelTab(StepTab):
     def action_priors(self) -> None:
         self.attempt(lambda: ask_priors(self))
 
-    def action_export(self) -> None:
+    def _export(self) -> None:
         if network := self._network:
 
             def submit(values: Values) -> list[str]:

@@ -5,15 +5,18 @@ from textual.binding import Binding
 from textual.screen import ModalScreen
 
 from hra.report.document import Block
+from tui.guard import Guarded
+from tui.screens.exporting import ask_export
 from tui.widgets.reader import Reader
 
 
-class Page(ModalScreen[None]):
+class Page(Guarded, ModalScreen[None]):
     """Something to read: help, history, or a result in full."""
 
     BINDINGS = [
         Binding("escape,enter,q,question_mark", "dismiss", "Close"),
         Binding("y", "copy", "Copy as a command or a plan"),
+        Binding("x", "export", "Export it, or a table or figure of it"),
     ]
 
     def __init__(
@@ -26,9 +29,12 @@ class Page(ModalScreen[None]):
         if self._copy:
             self._copy()
 
+    def action_export(self) -> None:
+        ask_export(self.app, self._title, self._blocks)
+
     def compose(self) -> ComposeResult:
         reader = Reader(classes="dialog -large")
-        reader.border_subtitle = f"↑↓ scroll · {'y copy · ' * bool(self._copy)}esc close"
+        reader.border_subtitle = f"↑↓ scroll · x export · {'y copy · ' * bool(self._copy)}esc close"
         yield reader
 
     def on_mount(self) -> None:

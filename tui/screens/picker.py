@@ -8,11 +8,17 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
+from tui.guard import Guarded
 from tui.text import plain
 
+_MOST_SHOWN = 500
 
-class Picker(ModalScreen[None]):
-    """`then` gets the choice. With `typed`, what was typed is offered too, under that label."""
+
+class Picker(Guarded, ModalScreen[None]):
+    """`then` gets the choice. With `typed`, what was typed is offered too, under that label.
+
+    `search` finds further lines for what was typed.
+    """
 
     BINDINGS = [
         Binding("escape", "dismiss", "Cancel"),
@@ -29,15 +35,11 @@ class Picker(ModalScreen[None]):
         then: Callable[[str], object],
         typed: str = "",
         large: bool = False,
+        search: Callable[[str], Sequence[str]] = lambda _: (),
     ) -> None:
         super().__init__()
-        self._title, self._options, self._then, self._typed, self._large = (
-            title,
-            options,
-            then,
-            typed,
-            large,
-        )
+        self._title, self._options, self._then = title, options, then
+        self._typed, self._large, self._search = typed, large, search
         self._shown: list[str] = []
 
     def compose(self) -> ComposeResult:
@@ -59,7 +61,15 @@ class Picker(ModalScreen[None]):
         matching = (
             each for each in self._options if all(word in each.casefold() for word in words)
         )
-        self._shown = sorted(matching, key=lambda each: (each != text, not each.startswith(text)))
+        self._shown = sorted(
+            matching,
+            key=lambda each: (
+                each != text,
+                not each.startswith(text),
+                text.casefold() not in each.casefold(),
+            ),
+        )[:_MOST_SHOWN]
+        self._shown += self._search(text)
         prompts = [plain(f"• {each}" if self._large else each) for each in self._shown]
         if self._typed and text and text not in self._shown:
             self._shown.append(text)

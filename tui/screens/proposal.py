@@ -12,13 +12,14 @@ import hra
 from hra.report.sections.structure import arc_text, evidence_text, verdict_text
 from hra.study.networks import NetworkAdded
 from hra.study.structure import Judged, Proposal
+from tui.guard import Guarded
 from tui.screens.busy import Busy
 from tui.screens.form import Field, Form, Values
 from tui.text import plain, printable
 from tui.widgets.report_list import ReportList
 
 
-class ProposalScreen(ModalScreen[NetworkAdded | None]):
+class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
     BINDINGS = [
         Binding("a", "judge('accept')", "accept"),
         Binding("r", "reject", "reject"),

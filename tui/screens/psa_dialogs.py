@@ -12,9 +12,7 @@ from hra.report.sections import dependence
 from hra.report.wording import percent, scientific
 from tui.screens.failure_forms import dependence_fields, filled
 from tui.screens.form import Field, Values
-from tui.screens.step_tab import StepTab
-
-Actions = dict[str, Callable[[], object]]
+from tui.screens.step_tab import Actions, StepTab
 
 _MOST_OFFERED, _MOST_ORDERED = 200, 4
 
@@ -23,8 +21,9 @@ class PsaDialogs:
     def __init__(self, tab: StepTab) -> None:
         self._tab, self._psa, self._register = tab, tab.study.psa, tab.study.failures
 
-    def menu(self) -> None:
+    def actions(self) -> Actions:
         actions: Actions = {
+            "Assess the dependence of errors that occur together": self.combinations,
             "Importance, and the total before and after": partial(
                 self._tab.read,
                 "Importance",
@@ -40,7 +39,7 @@ class PsaDialogs:
         for name in self._psa.variations():
             drop = partial(self._psa.drop_variation, name)
             actions[f"Take {name} out of the report"] = partial(self._tab.attempt, drop)
-        self._tab.menu("The PSA", actions)
+        return actions
 
     def _dependence(self) -> Iterator[Block]:
         register = self._register

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
-
-from textual.binding import Binding
 
 import hra
 from hra.errors import INPUT_ERRORS
@@ -14,10 +13,11 @@ from hra.plans.copying import command_for, plan_for
 from hra.report.document import Block
 from hra.report.sections.answers import answer_blocks
 from hra.report.sections.decisions import decision_blocks
+from tui.keys import key
 from tui.screens.form import Field, Values
 from tui.screens.page import Page
 from tui.screens.request_form import read_request, request_fields
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 
 _POLICIES = {
     "The saved policy where there is one, and else the best": "saved",
@@ -31,26 +31,24 @@ _COPIES = ("Copy as a command", "Copy as a plan", "Save as a plan file")
 
 
 class QueriesTab(StepTab):
-    BINDINGS = [
-        Binding(
-            "n", "more", "more", tooltip="Further analyses: judgments, sweeps, Sobol, what to fix"
-        ),
-        Binding("p", "policy", "policy", tooltip="Show the best policy and each option's utility"),
-        Binding("v", "request('information')", "Show the value of information", show=False),
-        Binding("a", "assume", "Choose which policy the beliefs assume", show=False),
-        Binding("j", "request('joint')", "Show a joint posterior", show=False),
-        Binding("x", "request('explain')", "Show the most probable explanation", show=False),
-        Binding("s", "sample", "Write samples to a file", show=False),
-        Binding("N", "drop_request", "Take a further analysis out of the report", show=False),
-        Binding("y", "copy", "Copy what is shown as commands or a plan", show=False),
-    ]
+    BINDINGS = [key("copy", "copy", "Copy what is shown as commands or a plan")]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
         self._result: hra.NetworkAnalysis | None = None
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "policy" or bool(self._result and self._result.decision)
+    def more(self) -> Actions:
+        own = {
+            title: partial(self.action_request, kind)
+            for kind, (title, _) in KINDS.items()
+            if kind not in _ON_THE_TAB
+        }
+        return {
+            **own,
+            "Show the best policy, and each option's utility": self.action_policy,
+            "Choose which policy the beliefs assume": self.action_assume,
+            "Write samples to a file": self.action_sample,
+            "Take a further analysis out of the report": self.action_drop_request,
+        }
 
     def _network(self) -> "hra.Network | None":
         """The network, if it can answer; otherwise says why not."""
@@ -75,6 +73,8 @@ class QueriesTab(StepTab):
     def action_policy(self) -> None:
         if self._result and self._result.decision:
             self.app.push_screen(Page("Decisions", decision_blocks(self._result.decision)))
+        else:
+            self.tell("Only a diagram with decisions and utilities has a policy.")
 
     def action_assume(self) -> None:
         self.pick(
@@ -82,10 +82,6 @@ class QueriesTab(StepTab):
             list(_POLICIES),
             lambda text: self._record(policy=_POLICIES[text]),
         )
-
-    def action_more(self) -> None:
-        titles = {title: kind for kind, (title, _) in KINDS.items() if kind not in _ON_THE_TAB}
-        self.pick("Which analysis?", list(titles), lambda title: self.action_request(titles[title]))
 
     def action_request(self, kind: Kind) -> None:
         if not (network := self._network()):
@@ -120,7 +116,7 @@ class QueriesTab(StepTab):
         if titles:
             self.pick("Take which out of the report?", list(titles), drop)
         else:
-            self.tell("No further analysis is recorded. Press n to make one.")
+            self.tell("No further analysis is recorded. They are under m.")
 
     def action_copy(self) -> None:
         if self._result and (network := self._network()):

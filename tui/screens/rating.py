@@ -12,6 +12,7 @@ from textual.widgets import Input, Static
 import hra
 from hra.errors import INPUT_ERRORS
 from hra.report.sections.team import quality_blocks
+from tui.keys import key
 from tui.screens.form import Field
 from tui.screens.picker import Picker
 from tui.screens.step_tab import StepTab
@@ -37,24 +38,27 @@ _TAGS = {
 
 class RatingTab(StepTab):
     BINDINGS = [
-        Binding(
-            "q", "quote", "quote", tooltip="While rating: choose the words that support the grade"
+        key("quote", "quote", "While rating: choose the words that support the grade", "quote"),
+        key(
+            "finish", "finish", "While rating: mark the remaining factors as not mentioned", "rest"
         ),
-        Binding("y", "accept", "While rating: accept the suggestion", show=False),
+        key("accept", "accept", "While rating: accept the suggestion"),
         Binding(
-            "z", "finish", "While rating: mark the remaining factors as not mentioned", show=False
+            "pagedown",
+            "scroll_text(1)",
+            "While rating: scroll the report",
+            show=False,
+            tooltip="While rating: scroll the report",
         ),
-        Binding("pagedown", "scroll_text(1)", "While rating: scroll the report", show=False),
         Binding("pageup", "scroll_text(-1)", show=False),
-        Binding("w", "tag", "Tag the level at which awareness failed", show=False),
-        Binding("x", "scope", "Mark the report as out of scope, or back in", show=False),
-        Binding("s", "suggest", "suggest", tooltip="Show or hide suggestions"),
-        Binding("S", "quality", "Learn again, and show the quality of the suggestions", show=False),
-        Binding("a", "rater", "Change the rater", show=False),
+        key("change", "tag", "Tag the level at which awareness failed"),
+        key("delete", "scope", "Mark the report as out of scope, or back in"),
+        key("learn", "suggest", "Learn to suggest ratings, or hide the suggestions"),
+        key("switch", "rater", "Change the rater"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
+        study = self.study
         self.taxonomy = study.ratings.taxonomy
         raters, self.rater = list(study.ratings.raters()), study.about.rater or study.author
         # Someone else's ratings are shown at once, but never added to without asking.
@@ -139,7 +143,7 @@ class RatingTab(StepTab):
             text = plain(f"Out of scope: {exclusion.reason}\n\n", "italic") + text
         if self.pane.has_focus and (suggestion := self._suggested.get(self.pane.factor)):
             text.highlight_words(
-                list(map(printable, suggestion.sentences)), "bold italic steel_blue1"
+                list(map(printable, suggestion.sentences)), "bold italic deep_sky_blue3"
             )
         for factor, mark in rating.marks.items():
             if mark.quote:
@@ -162,13 +166,15 @@ class RatingTab(StepTab):
         quotable = rating.marks.get(self.pane.quotable)
         label = self.taxonomy.require(self.pane.quotable).name
         levels.border_subtitle = one_line(
-            f"q quotes for {label}" if quotable and quotable.grade else "z rest not mentioned"
+            f"q quotes for {label}"
+            if quotable and quotable.grade
+            else ". the rest are not mentioned"
         )
         why, suggestion = self.query_one("#why", Static), self._suggested.get(factor.id)
         why.set_class(suggestion is not None, "-shown")
         if suggestion:
             why.border_title = f"Suggestion: adverse with probability {suggestion.probability:.2f}"
-            why.border_subtitle = "y accepts"
+            why.border_subtitle = "a accepts"
             why.update(plain(next(iter(suggestion.sentences), "No sentence speaks for it.")))
 
     def action_scroll_text(self, direction: int) -> None:
@@ -266,7 +272,8 @@ class RatingTab(StepTab):
         else:
             self.learn(
                 lambda s: self.tell(
-                    f"Learnt from {len(s.learnt_from):,} rated report(s). S shows how well."
+                    f"Learnt from {len(s.learnt_from):,} rated report(s). Under m you can see how "
+                    "well."
                 )
             )
 

@@ -1,15 +1,17 @@
 """Writing the report, checking it, and signing it off."""
 
+from functools import partial
+
 from textual.app import ComposeResult
-from textual.binding import Binding
 
 import hra
 from hra.report.document import Block, Heading, Paragraph
 from hra.report.sections.record import status_table
 from hra.report.sections.verification import check_blocks, freeze_table, move_blocks
 from hra.study.outline import headings, printed, read_named, read_sections
+from tui.keys import key
 from tui.screens.form import Field, Values
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
 
 _AS_IT_IS = "as it is now"
@@ -23,14 +25,12 @@ class ReportTab(StepTab):
         "at any time, and a later report says which HEPs have moved since, and why."
     )
     BINDINGS = [
-        Binding("p,enter", "write", "print", tooltip="Write the report", key_display="p"),
-        Binding("k", "check", "check", tooltip="List what a reviewer would"),
-        Binding("F", "freeze", "freeze", tooltip="Sign the study off under a name"),
-        Binding("t", "describe", "title", tooltip="Set the title, title block and sections"),
-        Binding("e", "text", "text", tooltip="Write your own text under a heading"),
-        Binding("x", "export", "workbook", tooltip="Export the ratings and every table"),
+        key("open", "write", "Write the report as PDF, Word or HTML", "write"),
+        key("check", "check", "List what a reviewer would", "check"),
+        key("record", "freeze", "Record a sign-off: freeze the study under a name", "freeze"),
+        key("set", "describe", "Set the title, title block and sections", "title"),
+        key("change", "text", "Write your own text under a heading", "text"),
     ]
-    _written = ""
 
     def compose(self) -> ComposeResult:
         yield Reader(classes="pane")
@@ -48,7 +48,9 @@ class ReportTab(StepTab):
             about, freezes = self.study.about, self.study.freezes
             state = f"Frozen as {name}." if (name := freezes.current()) else "A draft."
             prompt = (
-                f"Last written to {self._written}." if self._written else "Press p to write it."
+                f"Last written to {self.workspace.written}."
+                if self.workspace.written
+                else "Press p to write it."
             )
             blocks: list[Block] = [Heading(about.title), Paragraph(f"{state} {prompt}")]
             for latest in list(freezes.all())[-1:]:
@@ -56,18 +58,7 @@ class ReportTab(StepTab):
             return [*blocks, status_table(self.study.status()), Paragraph(about.summary)]
 
     def action_write(self) -> None:
-        def submit(values: Values) -> str:
-            frozen = name if (name := values.get("revision")) in self.study.freezes.all() else None
-            self._written = str(
-                hra.write_report(self.study, values.path("file"), values.progress, frozen)
-            )
-            return f"Wrote {self._written}."
-
-        usual = self._written or str(self.study.path.with_suffix(".pdf"))
-        fields = [Field("file", "File", usual, "It ends in .pdf, .docx or .html.", "path")]
-        if names := list(self.study.freezes.all()):
-            fields.append(Field("revision", "The study", "", "", "choice", (_AS_IT_IS, *names)))
-        self.ask("Write the report", fields, submit, self.tell, slow=True)
+        ask_report(self)
 
     def action_check(self) -> None:
         self.read("Checks", lambda _: check_blocks(hra.check_study(self.study)))
@@ -89,14 +80,10 @@ class ReportTab(StepTab):
 
         self.ask("Freeze the study", fields, submit, self.tell, slow=True)
 
-    def action_export(self) -> None:
-        def submit(values: Values) -> str:
-            return f"Wrote {hra.export_study(self.study, values.path('file'), values.progress)}."
-
-        field = Field(
-            "file", "Workbook", str(self.study.path.with_suffix(".export.xlsx")), kind="path"
-        )
-        self.ask("Export to a workbook", [field], submit, self.tell, slow=True)
+    def exports(self) -> Actions:
+        return {
+            "The ratings, quotations and every table, as a workbook": partial(ask_workbook, self)
+        }
 
     def action_describe(self) -> None:
         about = self.study.about
@@ -135,3 +122,26 @@ class ReportTab(StepTab):
         self.ask(
             heading, [field], lambda values: self.study.describe(texts={heading: values["text"]})
         )
+
+
+def ask_report(tab: StepTab) -> None:
+    def submit(values: Values) -> str:
+        frozen = name if (name := values.get("revision")) in tab.study.freezes.all() else None
+        tab.workspace.written = str(
+            hra.write_report(tab.study, values.path("file"), values.progress, frozen)
+        )
+        return f"Wrote {tab.workspace.written}."
+
+    usual = tab.workspace.written or str(tab.study.path.with_suffix(".pdf"))
+    fields = [Field("file", "File", usual, "It ends in .pdf, .docx for Word, or .html.", "path")]
+    if names := list(tab.study.freezes.all()):
+        fields.append(Field("revision", "The study", "", "", "choice", (_AS_IT_IS, *names)))
+    tab.ask("Write the report", fields, submit, tab.tell, slow=True)
+
+
+def ask_workbook(tab: StepTab) -> None:
+    def submit(values: Values) -> str:
+        return f"Wrote {hra.export_study(tab.study, values.path('file'), values.progress)}."
+
+    field = Field("file", "Workbook", str(tab.study.path.with_suffix(".export.xlsx")), kind="path")
+    tab.ask("Export to a workbook", [field], submit, tab.tell, slow=True)

@@ -1,6 +1,7 @@
 """Finding reports, and the ways in to importing, the factors and the team."""
 
 from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -9,51 +10,51 @@ from textual.events import DescendantFocus, Resize
 from textual.widgets import Input, Static
 
 import hra
+from hra.report.document import Block, Paragraph
+from hra.report.sections.data import report_blocks
 from hra.study.selection import STATUSES
+from tui.keys import key
 from tui.screens import importing, taxonomy, team
 from tui.screens.form import Field, Values
 from tui.screens.rating import RatingTab
+from tui.screens.report import ask_workbook
+from tui.screens.step_tab import Actions
 from tui.text import one_line
 from tui.widgets.reader import Reader
 
 _THREE_PANES_FROM_WIDTH = 110
 _EMPTY = (
     "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, or PDF, "
-    "Word and text files.\n\nPress t to import a table of ratings."
+    "Word and text files.\n\nA table of ratings is imported under m."
 )
 _WHILE_RATING = ("quote", "finish", "scroll_text")
-_WHILE_BROWSING = ("rate", "search", "filter", "import_reports", "import_ratings", "team")
+_WHILE_BROWSING = ("rate", "search", "filter", "import_reports")
 _ANY = "any"
 
 
 class ReportsTab(RatingTab):
     STEP = "Reports"
     METHOD = (
-        "Rate each report on each factor, from 1 (very poor) to 5 (excellent), stress and "
-        "complexity too. 0 says that you looked and the report does not mention it; a dot is not "
-        "yet rated. In the list, ✓ is fully rated by the present rater, ◐ partly, and ✗ out of "
-        "scope. ?.71 is a suggestion's probability that the factor is adverse, and ~ marks one "
-        "that you accepted."
+        "Rate each event report on the performance-shaping factors, and quote the words behind "
+        "each grade. In the "
+        "list, ✓ is fully rated by the present rater, ◐ partly, and ✗ out of scope. Factor "
+        "analysis needs about "
+        "a hundred rated reports to be stable."
     )
     BINDINGS = [
-        Binding("enter", "rate", "rate", tooltip="Rate the report"),
-        Binding("slash", "search", "search", tooltip='Search for words and "phrases"'),
-        Binding("f", "filter", "filter", tooltip="Filter by date, source, rating and status"),
-        Binding("n", "next_unrated", "next", tooltip="Go to the next unrated report"),
+        key("open", "rate", "Rate the report", "rate"),
+        key("new", "next_unrated", "Go to the next unrated report", "next"),
+        key("find", "search", 'Search for words and "phrases"', "search"),
+        key("filter", "filter", "Filter by date, source, rating and status", "filter"),
         Binding(
             "escape", "leave", "list", tooltip="Back to the list, or clear the search and filter"
         ),
-        Binding("i", "import_reports", "import", tooltip="Import reports"),
-        Binding("t", "import_ratings", "Import a table of ratings", show=False),
-        Binding("m", "team", "team", tooltip="Blind copies, merging, agreement and consensus"),
-        Binding("M", "meeting", "Hold the consensus meeting", show=False),
-        Binding("o", "order", "Put first the reports that would teach most, or stop", show=False),
-        Binding("T", "taxonomy", "Show or change the factors", show=False),
-        Binding("c", "map_codes", "Change how ASRS and NRC codes enter as ratings", show=False),
+        key("import", "import_reports", "Import reports", "import"),
+        key("set", "taxonomy", "Show or change the factors"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
-        super().__init__(study)
+    def prepare(self) -> None:
+        super().prepare()
         self._filter = self._listed = hra.Filter()
         self._first: list[str] = []
 
@@ -199,14 +200,36 @@ class ReportsTab(RatingTab):
 
         importing.import_ratings(self, view)
 
-    def action_team(self) -> None:
-        team.team_menu(self, self.list.ids)
-
-    def action_meeting(self) -> None:
-        team.hold_meeting(self)
-
     def action_taxonomy(self) -> None:
         taxonomy.taxonomy_menu(self)
 
-    def action_map_codes(self) -> None:
-        taxonomy.map_codes(self)
+    def more(self) -> Actions:
+        return {
+            "Import a table of ratings": self.action_import_ratings,
+            **team.team_actions(self, lambda: self.list.ids),
+            "Put first the reports that would teach most, or stop": self.action_order,
+            "Show the quality of the suggestions": self.action_quality,
+            "Change how ASRS and NRC codes enter as ratings": partial(taxonomy.map_codes, self),
+        }
+
+    def exports(self) -> Actions:
+        return {
+            "The ratings, quotations and every table, as a workbook": partial(ask_workbook, self)
+        }
+
+    def shown(self) -> tuple[str, list[Block]]:
+        if not (id_ := self.list.current):
+            return self.STEP, [Paragraph(self.nothing_listed())]
+        reports, every = (
+            self.study.reports,
+            (self.study.ratings.get(id_, r) for r in self.study.ratings.raters()),
+        )
+        return id_, list(
+            report_blocks(reports.get(id_), [r for r in every if r.marks], reports.exclusion(id_))
+        )
+
+    def select(self, name: str) -> None:
+        self.enter()
+        if name not in self.list.ids:
+            self.action_leave()
+        self.list.move_to(self.list.ids.index(name))

@@ -1,21 +1,27 @@
 """What every tab shares."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from textual.binding import Binding
 from textual.containers import Container
+from textual.widget import Widget
 
 import hra
-from hra.errors import INPUT_ERRORS
 from hra.model.network_files import TEMPLATES
 from hra.report.document import Block, Paragraph
 from hra.study.networks import NetworkAdded
+from tui.guard import Guarded, explained
+from tui.keys import key
 from tui.screens.busy import Busy, CancelledError, Progress
+from tui.screens.exporting import ask_export
 from tui.screens.form import Field, Form, Values
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.text import printable
+from tui.widgets.chart import Chart
+from tui.widgets.reader import Reader
 
 if TYPE_CHECKING:
     from tui.screens.workspace import Workspace
@@ -23,18 +29,85 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-class StepTab(Container):
+MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
+Actions = dict[str, Callable[[], object]]
+
+
+class StepTab(Guarded, Container):
     STEP: ClassVar[str]
     METHOD: ClassVar[str]
+    BINDINGS = [
+        key("export", "export", "Export it, or any table or figure of it"),
+        key("read in full", "full", "Read it on the whole screen"),
+        key("more", "more", "List all that this tab does", "more"),
+    ]
 
-    def __init__(self, study: "hra.Study") -> None:
+    def __init__(self, study: "hra.Study", workspace: "Workspace") -> None:
         super().__init__(id=self.STEP.lower())
-        self.study = study
-        self._computation = 0
+        self.study, self.workspace = study, workspace
+        self._computation, self._is_computing = 0, False
+        self._waiting: Callable[[], object] | None = None
+        self.prepare()
 
-    @property
-    def workspace(self) -> "Workspace":
-        return cast("Workspace", self.screen)
+    def prepare(self) -> None:
+        """Sets up its own state, before it is shown."""
+
+    def more(self) -> Actions:
+        """What it does besides that which has a key."""
+        return {}
+
+    def exports(self) -> Actions:
+        """What it writes besides that which it shows."""
+        return {}
+
+    def select(self, name: str) -> None:
+        """Puts the cursor on that report, node, judgment or event."""
+
+    def own_keys(self) -> Iterator[tuple[Widget, Binding]]:
+        """The workbench's own keys on this tab, and what each acts on."""
+        taken = set()
+        for node in (self, *self.query("*")):
+            own = (kind for kind in type(node).__mro__ if kind.__module__.startswith("tui."))
+            for binding in (each for kind in own for each in vars(kind).get("BINDINGS", ())):
+                if binding.description and binding.key not in taken:
+                    taken.add(binding.key)
+                    yield node, binding
+
+    def actions(self) -> Actions:
+        """All of them, each with its key if it has one."""
+        keyed: Actions = {
+            f"{b.tooltip or b.description} ({self.workspace.app.get_key_display(b)})": partial(
+                self.call_later, node.run_action, b.action
+            )
+            for node, b in self.own_keys()
+            if b.action != "more" and not b.tooltip.startswith("While rating")
+        }
+        return self.more() | self.exports() | keyed
+
+    def do(self, label: str) -> None:
+        self.actions().get(label, bool)()
+
+    def action_more(self) -> None:
+        self.menu(self.STEP, self.actions())
+
+    def shown(self) -> tuple[str, list[Block]]:
+        readers = [each for each in self.query(Reader) if each.display]
+        figures = [each.figure for each in self.query(Chart) if each.figure]
+        title = next((each.title for each in readers if each.title), self.STEP)
+        return title, [*(block for each in readers for block in each.blocks), *figures]
+
+    def action_full(self) -> None:
+        self.page(*self.shown())
+
+    def action_export(self) -> None:
+        self.when_ready(lambda: ask_export(self.app, *self.shown(), self.exports()))
+
+    def when_ready(self, then: Callable[[], object]) -> None:
+        """Now, or once what is being computed has been shown."""
+        if self._is_computing:
+            self._waiting = then
+        else:
+            then()
 
     def reload(self) -> None:
         """Shows the study as it is now."""
@@ -110,6 +183,7 @@ class StepTab(Container):
     ) -> None:
         """Reads in the background. Starting another cancels it, so a late result is never shown."""
         self._computation = own = self._computation + 1
+        self._is_computing = True
 
         def check(done: int, total: int) -> None:
             if own != self._computation:
@@ -117,20 +191,24 @@ class StepTab(Container):
 
         def deliver(then: Callable[[Any], object], value: object) -> None:
             if own == self._computation:
+                self._is_computing, waiting, self._waiting = False, self._waiting, None
                 then(value)
+                if waiting and self.screen.is_active:
+                    waiting()
 
         def run() -> None:
             try:
                 self.call_later(deliver, show, work(check))
-            except INPUT_ERRORS as error:
-                self.call_later(deliver, failed, str(error))
             except CancelledError:
                 pass
+            except Exception as error:
+                self.call_later(deliver, failed, explained(error))
 
         self.run_worker(run, thread=True)
 
     def cancel_computing(self) -> None:
         self._computation += 1
+        self._is_computing, self._waiting = False, None
 
     def on_unmount(self) -> None:
         self.cancel_computing()
@@ -142,6 +220,8 @@ class StepTab(Container):
 
         if names := self.study.networks.names():
             self.pick("Work on which network?", names, switch)
+        else:
+            self.tell("There is no network yet. Add one on tab 4.")
 
     def work_on(self, added: NetworkAdded) -> None:
         self.workspace.network = added.name

@@ -1,6 +1,6 @@
 """The dialogs for several raters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast, get_args
 
@@ -10,22 +10,19 @@ from hra.report.sections.team import agreement_blocks, merge_blocks
 from hra.study.marking import Conflicts
 from tui.screens.form import Field, Values
 from tui.screens.meeting import Meeting
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 
 
-def team_menu(tab: StepTab, ids: Sequence[str]) -> None:
-    tab.menu(
-        "Rating as a team",
-        {
-            f"Write a blind copy of the {len(ids):,} listed report(s)": lambda: _copy(tab, ids),
-            "Merge copies or workbooks": lambda: _merge(tab),
-            "Measure the agreement": lambda: tab.read(
-                "Agreement", lambda _: agreement_blocks(tab.study.team.agreement())
-            ),
-            "Hold the consensus meeting": lambda: hold_meeting(tab),
-            "Choose whose consensus it is": lambda: _convene(tab),
-        },
-    )
+def team_actions(tab: StepTab, listed: Callable[[], Sequence[str]]) -> Actions:
+    return {
+        "Team: write a blind copy of the listed reports": lambda: _copy(tab, listed()),
+        "Team: merge copies or workbooks": lambda: _merge(tab),
+        "Team: measure the agreement": lambda: tab.read(
+            "Agreement", lambda _: agreement_blocks(tab.study.team.agreement())
+        ),
+        "Team: hold the consensus meeting": lambda: hold_meeting(tab),
+        "Team: choose whose consensus it is": lambda: _convene(tab),
+    }
 
 
 def hold_meeting(tab: StepTab) -> None:

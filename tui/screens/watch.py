@@ -9,20 +9,20 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from hra.errors import INPUT_ERRORS
 from hra.evidence.watching import Tick, Watch
 from hra.report.document import Lines, Note, Table
 from hra.report.sections.evidence import tick_cells
 from hra.report.wording import probability
+from tui.guard import Guarded, explained
 from tui.screens.busy import CancelledError
 from tui.text import one_line, plain
-from tui.widgets.charts import LineChart
+from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
 _SHOWN, _REDRAW_SECONDS = 120, 0.2
 
 
-class WatchScreen(ModalScreen[None]):
+class WatchScreen(Guarded, ModalScreen[None]):
     BINDINGS = [Binding("escape,q", "dismiss", "Stop")]
 
     def __init__(self, watch: Watch, run: Callable[..., Iterator[Tick]]) -> None:
@@ -38,7 +38,7 @@ class WatchScreen(ModalScreen[None]):
                 "esc stop",
             )
             yield Static(id="watch-status")
-            yield LineChart("watch-plot")
+            yield Chart("watch-plot")
             yield Reader()
 
     def on_mount(self) -> None:
@@ -57,10 +57,10 @@ class WatchScreen(ModalScreen[None]):
             for _ in self._run(pause=self._pause):
                 self._pause(0)
             self._state = "Ended"
-        except INPUT_ERRORS as error:
-            self._state = f"STOPPED. {error}"
         except CancelledError:
             pass
+        except Exception as error:
+            self._state = f"STOPPED. {explained(error)}"
 
     def _draw(self) -> None:
         watch, ticks = self._watch, self._watch.ticks[-_SHOWN:]
@@ -87,7 +87,7 @@ class WatchScreen(ModalScreen[None]):
                 f"filtered; forecast after {last.slice}": curve,
                 "threshold": [watch.threshold] * len(curve),
             }
-            self.query_one(LineChart).show(Lines("", "Slice", "", series, ticks[0].slice))
+            self.query_one(Chart).show(Lines("", "Slice", "", series, ticks[0].slice))
         header = ("Slice", "Verdict", "Probability", "Forecast", "")
         table = Table("The latest first", header, [tick_cells(each) for each in reversed(ticks)], 5)
         self.query_one(Reader).show([table, *map(Note, watch.notes)])

@@ -9,13 +9,16 @@ from textual.widgets.tree import TreeNode
 
 import hra
 from hra.report.sections.data import report_blocks
+from tui.guard import Guarded
 from tui.screens.page import Page
 from tui.text import one_line, plain
 
 _OPEN_LEVELS = 2
 
 
-class WhyScreen(ModalScreen[None]):
+class WhyScreen(Guarded, ModalScreen[str | None]):
+    """It closes with the name of a judgment to go to, if one was chosen."""
+
     BINDINGS = [
         Binding("escape,q", "dismiss", "Close"),
         Binding("right", "open", "Open", priority=True),
@@ -39,7 +42,7 @@ class WhyScreen(ModalScreen[None]):
         with Vertical(classes="dialog -large") as dialog:
             dialog.border_title = "Why this number?"
             dialog.border_subtitle = (
-                "→ open · ← back · enter on a quotation: its report · esc close"
+                "→ open · ← back · enter opens a quotation or judgment · esc close"
             )
             yield self._tree
             yield Static(id="statement")
@@ -50,7 +53,9 @@ class WhyScreen(ModalScreen[None]):
         )
 
     def on_tree_node_selected(self, event: "Tree.NodeSelected[hra.Why]") -> None:
-        if id_ := event.node.data and event.node.data.report:
+        if self.is_active and (name := event.node.data and event.node.data.judgment):
+            self.dismiss(name)
+        elif id_ := event.node.data and event.node.data.report:
             ratings = [
                 self._study.ratings.get(id_, rater) for rater in self._study.ratings.raters()
             ]

@@ -1,34 +1,40 @@
 """An open study: the tabs, and the line that says how the step stands."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
-from textual.dom import DOMNode
+from textual.containers import Container, Horizontal
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import ContentSwitcher, Footer, Static
+from textual.widgets import Footer, Static
 
 import hra
 from hra.errors import INPUT_ERRORS
-from hra.report.document import Block, Paragraph, Table
-from hra.report.sections.record import history_table
+from hra.report.document import Block, Heading, Paragraph, Table
 from hra.study.status import Step
+from tui.guard import Guarded, explained
+from tui.keys import KEYS
 from tui.screens.analysis import AnalysisTab
 from tui.screens.evidence import EvidenceTab
 from tui.screens.factors import FactorsTab
 from tui.screens.failures import FailuresTab
+from tui.screens.history import HistoryScreen, show_moves
 from tui.screens.judgments import JudgmentsTab
 from tui.screens.model import ModelTab
+from tui.screens.overview import OverviewTab
 from tui.screens.page import Page
-from tui.screens.report import ReportTab
+from tui.screens.palette import open_palette
+from tui.screens.report import ReportTab, ask_report
 from tui.screens.reports import ReportsTab
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import MARKS, StepTab
 from tui.text import one_line, plain, printable
 
 TABS = (
+    OverviewTab,
     ReportsTab,
     FactorsTab,
     JudgmentsTab,
@@ -38,49 +44,64 @@ TABS = (
     FailuresTab,
     ReportTab,
 )
-MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
-# Below this the tabs fit only with no space after their numbers.
-_WIDE = 92
-_HISTORY_SHOWN = 500
-_STATUS_DELAY_SECONDS = 0.1
+# Below the first the tabs fit only with no space after their numbers, and below the second
+# only without the overview's.
+_SPACED_FROM, _ALL_FROM = 92, 110
+_STATUS_DELAY_SECONDS = 0.3
 
 
 class _TabName(Static):
     def __init__(self, index: int) -> None:
-        super().__init__(f"{index + 1} {TABS[index].STEP}", classes="tab-name")
+        super().__init__(classes="tab-name")
         self.index = index
 
     async def on_click(self) -> None:
         await self.run_action(f"screen.open({self.index})")
 
 
-class Workspace(Screen[None]):
+class Workspace(Guarded, Screen[None]):
     AUTO_FOCUS = ""
-    BINDINGS = [
+    BINDINGS: ClassVar[list[Binding]] = [  # type: ignore[assignment]
         *(
-            Binding(str(i + 1), f"open({i})", f"Go to {tab.STEP}", show=False)
+            Binding(str(i), f"open({i})", f"Go to {tab.STEP}", show=False)
             for i, tab in enumerate(TABS)
         ),
         Binding("right_square_bracket", "turn(1)", "Next tab", show=False),
         Binding("left_square_bracket", "turn(-1)", "Previous tab", show=False),
-        Binding("u", "undo", "undo", tooltip="Undo the latest action"),
-        Binding("h", "history", "Show the history", show=False),
-        Binding("question_mark", "help", "help", tooltip="Explain this tab and its keys"),
+        Binding("u", "undo", "Undo the latest action", show=False),
+        Binding("U", "redo", "Redo what was undone", show=False),
+        Binding("h", "history", "Show the history, with what each action changed", show=False),
+        Binding(
+            "equals_sign", "moved", "Show every result that has moved since you began", show=False
+        ),
+        Binding("p", "print", "Write the report as PDF, Word or HTML", show=False),
+        Binding(
+            "ctrl+p",
+            "palette",
+            "find",
+            tooltip="Find any action, report, node or event",
+            priority=True,
+        ),
+        Binding(
+            "question_mark,f1", "help", "help", tooltip="Explain what has the focus, and the keys"
+        ),
         Binding("ctrl+q", "app.quit", "Quit; everything is already saved", show=False),
+        *(Binding(key, f"nothing({verb!r})", show=False) for verb, key in KEYS.items()),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
+    def __init__(self, study: "hra.Study", first: str) -> None:
         super().__init__()
-        self.study = study
+        self.study, self.opened_at = study, study.revision
+        self.written = ""
         self._network: str | None = None
-        self._tabs: list[StepTab] = [tab(study) for tab in TABS]
-        self._index = 0
+        self.tabs: list[StepTab] = [tab(study, self) for tab in TABS]
+        self._index = [tab.STEP for tab in TABS].index(first)
         self._steps: dict[str, Step] = {}
         self._status_timer: Timer | None = None
 
     @property
     def tab(self) -> StepTab:
-        return self._tabs[self._index]
+        return self.tabs[self._index]
 
     @property
     def network(self) -> str | None:
@@ -89,7 +110,7 @@ class Workspace(Screen[None]):
         return self._network if self._network in names else next(iter(names), None)
 
     @network.setter
-    def network(self, name: str) -> None:
+    def network(self, name: str | None) -> None:
         self._network = name
 
     def compose(self) -> ComposeResult:
@@ -97,24 +118,35 @@ class Workspace(Screen[None]):
             yield from map(_TabName, range(len(TABS)))
             yield Static(one_line(self.study.path.name), id="study-name")
         yield Static(" ", id="status")
-        yield ContentSwitcher(*self._tabs, initial=self.tab.id)
+        yield Container(id="tabs")
         yield Footer(compact=True, show_command_palette=False)
 
-    def on_mount(self) -> None:
-        self.action_open(0)
+    async def on_mount(self) -> None:
+        await self.action_open(self._index)
 
-    def action_open(self, index: int) -> None:
+    async def action_open(self, index: int) -> None:
+        """A tab is built when it is first opened."""
+        self.tab.cancel_computing()
         self._index = index
-        self.query_one(ContentSwitcher).current = self.tab.id
+        for each in self.tabs:
+            each.display = each is self.tab
+        if not self.tab.is_attached:
+            await self.query_one("#tabs").mount(self.tab)
         self.changed()
         self._show_status()
         self.tab.enter()
 
+    async def go_to(self, step: str, then: Callable[[StepTab], object] | None = None) -> None:
+        if step != self.tab.STEP or not then:
+            await self.action_open([tab.STEP for tab in TABS].index(step))
+        if then:
+            self.tab.when_ready(partial(then, self.tab))
+
     def on_resize(self) -> None:
         self._show_status()
 
-    def action_turn(self, step: int) -> None:
-        self.action_open((self._index + step) % len(TABS))
+    async def action_turn(self, step: int) -> None:
+        await self.action_open((self._index + step) % len(TABS))
 
     def changed(self) -> None:
         """Shows the study again. Another program may have changed it too."""
@@ -130,21 +162,27 @@ class Workspace(Screen[None]):
 
     def _read_status(self) -> None:
         # The tab has said already why a study cannot be read. The snapshot keeps readings in order.
-        with suppress(*INPUT_ERRORS), self.study.snapshot():
-            self._steps = {step.name: step for step in self.study.status()}
-            self.call_later(self._show_status)
+        try:
+            with suppress(*INPUT_ERRORS), self.study.snapshot():
+                self._steps = {step.name: step for step in self.study.status()}
+                self.call_later(self._show_status)
+        except Exception as error:
+            self.call_later(self.complain, explained(error))
 
     def _show_status(self) -> None:
+        width = self.app.size.width
         for name in self.query(_TabName):
-            step = self._steps.get(TABS[name.index].STEP)
-            gap = " " * (self.size.width >= _WIDE)
+            step, gap = self._steps.get(TABS[name.index].STEP), " " * (width >= _SPACED_FROM)
             name.update(
-                f"{name.index + 1}{gap}{TABS[name.index].STEP}{MARKS[step.state] if step else ''}"
+                f"{name.index}{gap}{TABS[name.index].STEP}{MARKS[step.state] if step else ''}"
             )
             name.set_class(name.index == self._index, "-active")
+            name.display = bool(name.index) or width >= _ALL_FROM
         step = self._steps.get(self.tab.STEP)
         urgent = step is not None and step.state in ("needs input", "out of date")
         text = f"{f'{step.state.upper()}. ' * urgent}{step.summary}. {step.next}" if step else ""
+        if not self._index:
+            text = f"Overview of {self.study.path.name}. 1 to 8 go to the steps, and 0 comes back."
         for status in self.query("#status").results(Static):
             status.update(plain(text or " "))
             status.set_class(urgent, "-attention")
@@ -164,30 +202,61 @@ class Workspace(Screen[None]):
             self.changed()
         return True
 
+    def action_nothing(self, verb: str) -> None:
+        if verb != "open":
+            self.app.clear_notifications()
+            self.notify(f"There is nothing to {verb} here. Press m for all that this tab does.")
+
     def action_undo(self) -> None:
-        self.attempt(lambda: self.tab.tell(f"Undone: {self.study.undo().summary}"))
+        self.attempt(lambda: self.tab.tell(f"Undone: {self.study.undo().summary}. U redoes it."))
+
+    def action_redo(self) -> None:
+        self.attempt(lambda: self.tab.tell(f"Redone: {self.study.redo().summary}"))
 
     def action_history(self) -> None:
-        actions = self.study.history(_HISTORY_SHOWN)[::-1]
-        caption = f"The latest {len(actions)} of {self.study.revision:,} actions, newest first"
-        self.app.push_screen(Page("History", [history_table(actions, caption)]))
+        self.app.push_screen(HistoryScreen(self.study))
 
-    def keys(self) -> Iterator[tuple[DOMNode, Binding]]:
-        """The workbench's own keys on this tab, and what each acts on."""
-        for node in (*self.tab.query("*"), self.tab, self):
-            own = (kind for kind in type(node).__mro__ if kind.__module__.startswith("tui."))
-            for binding in (each for kind in own for each in vars(kind).get("BINDINGS", ())):
-                if binding.description:
-                    yield node, binding
+    def action_moved(self) -> None:
+        if self.study.revision == self.opened_at:
+            self.tab.tell(
+                "Nothing has changed since you began. In the history (h), = compares with any "
+                "earlier action."
+            )
+        else:
+            show_moves(self, self.study, self.opened_at)
+
+    def action_print(self) -> None:
+        ask_report(self.tab)
+
+    def action_palette(self) -> None:
+        open_palette(self)
 
     def action_help(self) -> None:
-        rows = [(self.app.get_key_display(b), b.tooltip or b.description) for _, b in self.keys()]
-        rows += [("tab", "Move between panes"), ("^p", "Find any command")]
-        marks = ", ".join(f"{mark} {state}" for state, mark in MARKS.items() if mark)
-        blocks: list[Block] = [
-            Paragraph(self.tab.METHOD),
-            Table("Keys", ("Key", "Action"), rows, labels=2),
-        ]
-        self.app.push_screen(
-            Page(f"Help: {self.tab.STEP}", [*blocks, Paragraph(f"Marks on the tabs: {marks}.")])
+        def rows(bindings: list[Binding]) -> list[tuple[str, str]]:
+            return [
+                (self.app.get_key_display(b), b.tooltip or b.description)
+                for b in bindings
+                if b.description
+            ]
+
+        around = self.focused.ancestors_with_self if self.focused else []
+        title, text = next(
+            (own for node in around if (own := getattr(node, "explanation", None))), ("", "")
         )
+        marks = ", ".join(f"{mark} {state}" for state, mark in MARKS.items() if mark)
+        everywhere = [
+            ("0–8", "Go to a tab; 0 is the overview"),
+            ("tab", "Move between panes"),
+            *rows(self.BINDINGS[len(TABS) :]),
+        ]
+        first: list[Block] = [Heading(title), Paragraph(text), Heading(self.tab.STEP)]
+        blocks: list[Block] = [
+            *first * bool(text),
+            Paragraph(self.tab.METHOD),
+            Table(
+                "Keys here", ("Key", "Action"), rows([b for _, b in self.tab.own_keys()]), labels=2
+            ),
+            Table("Keys on every tab", ("Key", "Action"), everywhere, labels=2),
+            Paragraph(f"Marks on the tabs: {marks}."),
+        ]
+        self.app.push_screen(Page(f"Help: {title or self.tab.STEP}", blocks))

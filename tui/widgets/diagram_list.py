@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from textual.binding import Binding
-
 import hra
-from hra.report.text_diagram import NodeLine, draw
+from hra.report.text_diagram import LEGEND, NodeLine, draw
 from tui.diagram import diagram_lines
+from tui.keys import key
 from tui.text import one_line
 from tui.widgets.name_list import NameList
 
@@ -16,11 +15,15 @@ _MOST_NODES = 40
 class DiagramList(NameList):
     """A large network opens on one node's parents and children."""
 
+    explanation = (
+        "The diagram",
+        f"{LEGEND} The arcs into the node under the cursor are orange, and those out of it blue. "
+        "A bar is the "
+        "belief in the node's first state, given the evidence on tabs 5 and 6.",
+    )
     BINDINGS = [
-        Binding(
-            "v", "view", "Show the whole network, or the node's parents and children", show=False
-        ),
-        Binding("space", "centre", "Show this node's parents and children", show=False),
+        key("view", "view", "Show the whole network, or the node's parents and children"),
+        key("toggle", "centre", "Show this node's parents and children"),
     ]
 
     def __init__(self) -> None:

@@ -16,6 +16,14 @@ _GRADES: dict[object, str] = {0: "0", "adverse": "adverse"} | {
 class RatingPane(Widget, can_focus=True):
     """The factors of one report. Grading one moves on to the next."""
 
+    explanation = (
+        "Rating",
+        "Grade each factor from 1 (very poor) to 5 (excellent), by the levels under the text; "
+        "stress and complexity too. "
+        "0 says that you looked and the report does not mention it, and a dot is not yet rated. "
+        "?.71 is a "
+        "suggestion's probability that the factor is adverse, and ~ marks one that you accepted.",
+    )
     BINDINGS = [
         Binding("down", "step(1)", show=False),
         Binding("up", "step(-1)", show=False),
@@ -28,15 +36,14 @@ class RatingPane(Widget, can_focus=True):
         ),
         # 6 to 9 are taken too, so that a slip gets a message and does not change the tab.
         *(Binding(str(grade), f"grade({grade})", show=False) for grade in range(2, 10)),
-        Binding(
-            "0", "grade(0)", "not mentioned", tooltip="While rating: the factor is not mentioned"
-        ),
+        Binding("0", "grade(0)", "not said", tooltip="While rating: the factor is not mentioned"),
         Binding(
             "backspace,delete",
             "grade(None)",
             "While rating: clear the grade",
             show=False,
             key_display="del",
+            tooltip="While rating: clear the grade",
         ),
     ]
 
@@ -75,7 +82,7 @@ class RatingPane(Widget, can_focus=True):
 
     def show(self, rating: "hra.Rating", suggested: dict[str, float]) -> None:
         self._marks, self._suggested = rating.marks, suggested
-        self.border_subtitle = f"w failure: {rating.failure or '·'}"[2 * bool(rating.failure) :]
+        self.border_subtitle = f"c failure: {rating.failure or '·'}"[2 * bool(rating.failure) :]
         self.border_title = one_line(f"Rater: {rating.rater}")
         self.refresh()
 

@@ -13,17 +13,21 @@ from tui.text import one_line
 class Reader(VerticalScroll):
     """A scrolling pane of text or of document blocks."""
 
+    blocks: tuple[Block, ...] = ()
+    title: str | None = None
+
     def compose(self) -> ComposeResult:
         yield Static()
 
     def show(self, blocks: Iterable[Block], title: str = "") -> None:
-        self.show_text(Group(*renderables(blocks)), title)
+        own = tuple(blocks)
+        self.show_text(Group(*renderables(own, all_figures=True)), title)
+        self.blocks = own
 
     def show_text(self, content: RenderableType, title: str = "") -> None:
-        if title != getattr(self, "_shown_title", None):
+        if title != self.title:
             self.scroll_home(animate=False, immediate=True)
-        self._shown_title = title
-        self.border_title = one_line(title)
+        self.blocks, self.title, self.border_title = (), title, one_line(title)
         self.query_one(Static).update(content)
 
     def turn_page(self, direction: int) -> None:

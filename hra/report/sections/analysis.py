@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hra.model.analysis import NetworkAnalysis
-from hra.report.document import Block, Heading, Lines, Note, Paragraph, Table
+from hra.model.analysis import Glance, NetworkAnalysis
+from hra.report.document import Block, Heading, Lines, Note, Paragraph, Spans, Table
 from hra.report.sections.answers import answer_blocks
 from hra.report.sections.decisions import decision_blocks
 from hra.report.sections.results import MODES, diagnosis_blocks, tornado_blocks
@@ -13,17 +13,37 @@ from hra.report.wording import brief, given, probability
 _MOST_SLICES = 50
 
 
+def glance_headline(found: Glance) -> str:
+    mode = "filtered" if found.question.mode == "filter" else "smoothed"
+    how = f" ({mode})" if len(found.beliefs.marginals) > 1 and found.question.findings else ""
+    policy = f", under {found.beliefs.policy}" if found.beliefs.policy else ""
+    value, known = probability(found.probability), given(found.question.findings)
+    return f"P({found.target}) = {value}, given {known}{how}{policy}."
+
+
+def glance_figure(found: Glance) -> Lines | Spans:
+    first, *others = beliefs = found.beliefs.marginals.values()
+    if not others:
+        return Spans(
+            f"P({found.node})", "Probability", [(s, 0, p) for s, p in first.items()], plain=True
+        )
+    label, name = (
+        f"P({found.node} = {found.state})",
+        "with the evidence" if found.question.findings else "without evidence",
+    )
+    return Lines(
+        f"{label} by slice, {found.question.mode}ed",
+        "Slice",
+        label,
+        {name: [each[found.state] for each in beliefs]},
+    )
+
+
 def headline(analysis: NetworkAnalysis) -> str:
-    mode = "filtered" if analysis.question.mode == "filter" else "smoothed"
-    how = f" ({mode})" if len(analysis.curve()) > 1 and analysis.question.findings else ""
-    policy = f", under {analysis.beliefs.policy}" if analysis.beliefs.policy else ""
     spread = ""
     if band := analysis.uncertainty and analysis.uncertainty.summary:
         spread = f" Mean {brief(band.mean)}, 5–95% {brief(band.p05)} to {brief(band.p95)}."
-    return (
-        f"P({analysis.target}) = {probability(analysis.probability)}, given "
-        f"{given(analysis.question.findings)}{how}{policy}.{spread}"
-    )
+    return glance_headline(analysis.glance) + spread
 
 
 def curve(analysis: NetworkAnalysis) -> Lines:

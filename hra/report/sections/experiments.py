@@ -46,7 +46,8 @@ def _file(source: Source, named: bool) -> str:
 
 def verdict(found: "hra.GroupComparison") -> str:
     def said(name: str) -> str:
-        means = found.measures[name].means
+        own = found.measures[name]
+        means = {group: mean for group, mean in own.means.items() if own.counts[group] > 1}
         return f"{name} (highest in {max(means, key=means.__getitem__)})"
 
     tested = {name: each.p for name, each in found.measures.items() if each.p is not None}

@@ -1,6 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from hra.report.document import Table
+from hra.report.document import Block, Paragraph, Table
+from hra.report.wording import amount, fixed, probability, scientific
+from hra.study.changes import MOST_DOCUMENTS, Difference, Figures, Moved
 from hra.study.status import Step
 from hra.study.store import Action
 
@@ -23,3 +25,61 @@ def history_table(actions: Sequence[Action], caption: str = "Actions") -> Table:
 def status_table(steps: Sequence[Step], caption: str = "State of the study") -> Table:
     rows = [(step.name, step.state, f"{step.summary}. {step.next}".strip()) for step in steps]
     return Table(caption, ("Step", "State", "Detail"), rows, labels=3)
+
+
+def difference_table(differences: Sequence[Difference], documents: int) -> Table:
+    names = [each.document for each in differences]
+    rows = [
+        (
+            each.document * (not row or names[row - 1] != each.document),
+            each.field,
+            each.before or "–",
+            each.after or "–",
+        )
+        for row, each in enumerate(differences)
+    ]
+    cut = f", in the first {MOST_DOCUMENTS} of {documents:,} documents" * (
+        documents > MOST_DOCUMENTS
+    )
+    return Table(f"What it changed{cut}", ("Document", "Field", "Before", "After"), rows, labels=4)
+
+
+def _figure(kind: str, value: float | str | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or "–"
+    if "HEP" in kind or kind == "PSA":
+        return scientific(value)
+    return (
+        fixed(value, 4)
+        if kind == "Consistency"
+        else probability(value)
+        if 0 <= value <= 1
+        else amount(value)
+    )
+
+
+def figure_table(figures: Figures) -> Table:
+    rows = [(kind, name, _figure(kind, value)) for (kind, name), value in figures.items()]
+    return Table("Results", ("Kind", "Of", "Value"), rows, labels=2)
+
+
+def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[Block]:
+    def ratio(each: Moved) -> str:
+        old, new = each.before, each.after
+        return (
+            fixed(new / old)
+            if isinstance(old, float) and isinstance(new, float) and old > 1e-300
+            else ""
+        )
+
+    rows = [
+        (m.kind, m.name, _figure(m.kind, m.before), _figure(m.kind, m.after), ratio(m))
+        for m in moves
+    ]
+    if rows:
+        yield Table("What has moved", ("Kind", "Of", "Before", "After", "Ratio"), rows, labels=2)
+    else:
+        yield Paragraph("No result, weight, table or review has moved.")
+    if any(each.kind == "Table" for each in moves):
+        yield Paragraph("A table stands for its entry that moved most.")
+    yield history_table(actions[-50:], "By these actions" + ": the last 50" * (len(actions) > 50))

@@ -20,7 +20,9 @@ _POLICIES = {
 
 
 def _setting(trial: "Trial") -> str:
-    return f"{trial.process}; seed {trial.seed}; the diagram's hash is {trial.diagram[:12]}."
+    unread = f" It has no node named {' or '.join(trial.unread)}, and does without those readings."
+    own = f"{trial.process}; seed {trial.seed}; the diagram's hash is {trial.diagram[:12]}."
+    return own + unread * bool(trial.unread)
 
 
 def evaluation_blocks(found: "Evaluation") -> Iterator[Block]:

@@ -1,0 +1,43 @@
+"""The workbench's keys. Each has one meaning, whatever the tab."""
+
+from textual.binding import Binding
+
+KEYS = {
+    "open": "enter",
+    "new": "n",
+    "change": "c",
+    "delete": "d",
+    "import": "i",
+    "export": "x",
+    "find": "slash",
+    "read in full": "f",
+    "switch": "w",
+    "set": "s",
+    "record": "r",
+    "check": "k",
+    "trace": "t",
+    "learn": "l",
+    "accept": "a",
+    "toggle": "space",
+    "copy": "y",
+    "more": "m",
+    "filter": "F",
+    "quote": "q",
+    "finish": "full_stop",
+    "link": "plus",
+    "unlink": "minus",
+    "override": "o",
+    "zoom": "z",
+    "view": "v",
+    "go back a slice": "less_than_sign",
+    "go on a slice": "greater_than_sign",
+    "aim at": "g",
+    "show beliefs of": "b",
+}
+
+
+def key(verb: str, action: str, meaning: str, footer: str = "", priority: bool = False) -> Binding:
+    """With a word for the `footer` it is shown there."""
+    return Binding(
+        KEYS[verb], action, footer or meaning, bool(footer), tooltip=meaning, priority=priority
+    )

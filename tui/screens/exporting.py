@@ -1,0 +1,78 @@
+"""Writing what is on the screen, or the whole report, to a file."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+import hra
+from hra.report.document import Block, Figure, Table
+from tui.screens.form import Field, Form, Values
+from tui.screens.picker import Picker
+from tui.text import printable
+
+_HINT = (
+    "The ending gives the format: .docx, .pdf or .html; .xlsx or .csv for the numbers; .png or "
+    ".svg for a figure."
+)
+
+
+def ask_export(
+    app: App[Any],
+    title: str,
+    blocks: Sequence[Block],
+    own: Mapping[str, Callable[[], object]] | None = None,
+) -> None:
+    """`own` are further things to export, and come first."""
+    actions = dict(own or {})
+    parts = [each for each in blocks if isinstance(each, Table | Figure)]
+    if parts:
+        actions["All that is shown, as a Word file, a PDF or a workbook"] = partial(
+            _ask, app, title, blocks, ".docx"
+        )
+    for number, part in enumerate(parts, 1):
+        kind, suffix = ("Table", ".csv") if isinstance(part, Table) else ("Figure", ".png")
+        actions[f"{number}. {kind}: {part.caption}"] = partial(
+            _ask, app, part.caption or title, [part], suffix
+        )
+    if actions:
+        app.push_screen(Picker("Export what?", list(actions), lambda chosen: actions[chosen]()))
+    else:
+        app.notify("There is nothing here to export yet.")
+
+
+def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> None:
+    from hra.report.exports import write_blocks
+
+    study: hra.Study | None = getattr(app, "study", None)
+    stem = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"
+    names = (
+        (study.path.parent if study else Path()) / f"{stem}{f'-{n}' * (n > 1)}{suffix}"
+        for n in count(1)
+    )
+
+    def submit(values: Values) -> str:
+        if (path := values.path("file")).exists():
+            raise hra.HraError(f"{path} is there already. Choose another name.")
+        marking = "Draft"
+        if study:
+            marking += f" · {study.path.name}, revision {study.revision}"
+            marking += " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
+        return f"Wrote {write_blocks(path, title, blocks, marking=marking)}."
+
+    field = Field(
+        "file", "File", str(next(each for each in names if not each.exists())), _HINT, "path"
+    )
+    app.push_screen(
+        Form(
+            "Export",
+            [field],
+            submit,
+            lambda said: app.notify(printable(said), markup=False),
+            slow=True,
+        )
+    )

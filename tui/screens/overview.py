@@ -1,0 +1,68 @@
+"""The study at a glance: how each step stands, the results, and what to do next."""
+
+from textual.app import ComposeResult
+
+from hra.report.document import Block, Note, Paragraph, Table
+from hra.report.sections.record import figure_table
+from hra.study.changes import headline_figures
+from hra.study.status import Step, next_step
+from tui.keys import key
+from tui.screens.step_tab import MARKS, StepTab
+from tui.widgets.name_list import NameList
+from tui.widgets.reader import Reader
+
+_REPORT = Step("Report", "optional", "Write it as PDF, Word or HTML with p, on any tab")
+
+
+class OverviewTab(StepTab):
+    STEP = "Overview"
+    METHOD = (
+        "The steps of a study, in order; take only those that you need. A result is out of date "
+        "once "
+        "one of its inputs has changed. The results here are always worked out afresh."
+    )
+    BINDINGS = [key("open", "go", "Go to the step", "go there", priority=True)]
+
+    def prepare(self) -> None:
+        self._list, self._steps = NameList("Steps").remove_class("side"), list[Step]()
+
+    def compose(self) -> ComposeResult:
+        yield self._list
+        yield Reader(classes="pane")
+
+    def reload(self) -> None:
+        self.compute(lambda _: self.study.status(), self._show, self.workspace.complain)
+
+    def _show(self, steps: list[Step]) -> None:
+        is_first, self._steps, due = not self._steps, [*steps, _REPORT], next_step(steps)
+        lines = {
+            each.name: f"{number} {MARKS[each.state] or ' '} {each.name:<9} "
+            + f"{each.state.upper()}. " * (each.state in ("needs input", "out of date"))
+            + each.summary
+            for number, each in enumerate(self._steps, 1)
+        }
+        self._list.fill(lines, (due or _REPORT).name if is_first else None)
+        said = (
+            f"{due.name} (tab {steps.index(due) + 1}). {due.next}"
+            if due
+            else "write the report, with p."
+        )
+        blocks: list[Block] = [Paragraph(f"Next: {said}")]
+        if synthetic := self.study.synthetic_inputs():
+            blocks.append(Note(f"It holds synthetic {', '.join(synthetic)}."))
+        reader, title = self.query_one(Reader), self.study.about.title
+        reader.show(blocks, title)
+
+        def add(table: Table) -> None:
+            reader.show([*blocks, *[table] * bool(table.rows)], title)
+
+        self.compute(
+            lambda _: figure_table(headline_figures(self.study)), add, self.workspace.complain
+        )
+
+    def on_option_list_option_selected(self) -> None:
+        self.call_later(self.action_go)
+
+    async def action_go(self) -> None:
+        if name := self._list.current:
+            await self.workspace.go_to(name)
