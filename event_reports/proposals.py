@@ -25,6 +25,7 @@ class Arc:
     child: str
     kind: Literal["loading", "link", "outcome"]
     evidence: str
+    is_reverse: bool = False
 
 
 def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -> list[Arc]:
@@ -32,8 +33,8 @@ def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -
     if analysis.kmo < WEAK_KMO:
         raise ReportsError(
             f"KMO is {analysis.kmo:.3f}, below {WEAK_KMO}: {analysis.source} has little common "
-            "structure, so no arcs are proposed from it. Rate more reports, or draw the arcs by "
-            "judgment."
+            "structure, so no arcs are proposed from it. Rate more reports, or build the model "
+            "from a template or from nothing."
         )
     salient = np.abs(analysis.loadings) >= SALIENT_LOADING
     # A factor with one variable is that variable, and no common cause.
@@ -46,6 +47,7 @@ def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -
             "loading",
             f"loading {analysis.loadings[i, k]:.2f}{_reverse(analysis.loadings[i, k])}; "
             f"communality {analysis.communalities[i]:.2f}; N {analysis.pair_counts[i].min():,}",
+            bool(analysis.loadings[i, k] < 0),
         )
         for k in shared
         for i in np.argsort(-np.abs(analysis.loadings[:, k]), kind="stable")
@@ -54,7 +56,7 @@ def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -
     for a, b in combinations(shared, 2):
         if abs(r := analysis.factor_correlations[a, b]) >= _RELATED_FACTORS:
             evidence = f"the factors correlate at {r:.2f}{_reverse(r)}"
-            arcs.append(Arc(analysis.names[a], analysis.names[b], "link", evidence))
+            arcs.append(Arc(analysis.names[a], analysis.names[b], "link", evidence, bool(r < 0)))
     return [*arcs, *_links(analysis, salient), *_outcomes(analysis.variables, ratings, outcome)]
 
 
@@ -77,7 +79,7 @@ def _links(analysis: FactorAnalysis, salient: NDArray[np.bool_]) -> Iterator[Arc
         r = partial[a, b]
         if p < _SIGNIFICANT and abs(r) >= _LEFT_OVER and not (salient[a] & salient[b]).any():
             evidence = f"partial correlation {r:.2f}{_reverse(r)}; Holm's {_p(p)}"
-            yield Arc(names[a], names[b], "link", evidence)
+            yield Arc(names[a], names[b], "link", evidence, bool(r < 0))
 
 
 def _outcomes(factors: Sequence[str], ratings: Sequence[Rating], outcome: str) -> Iterator[Arc]:
@@ -85,6 +87,8 @@ def _outcomes(factors: Sequence[str], ratings: Sequence[Rating], outcome: str) -
 
     failed = [each for each in ratings if each.failure not in (None, "none")]
     others = [each for each in ratings if each.failure in (None, "none")]
+    blank = sum(each.failure is None for each in others)
+    untagged = f", {blank:,} of them untagged" * bool(blank)
     shares = {f: (adverse_share(failed, f), adverse_share(others, f)) for f in factors}
     adjusted = holm(
         {
@@ -99,7 +103,7 @@ def _outcomes(factors: Sequence[str], ratings: Sequence[Rating], outcome: str) -
         evidence = f"adverse in {tagged.adverse:,} of {tagged.total:,} events tagged as failures"
         if factor in adjusted:
             evidence += (
-                f" ({tagged.share:.0%}) and {rest.adverse:,} of {rest.total:,} others "
+                f" ({tagged.share:.0%}) and {rest.adverse:,} of {rest.total:,} others{untagged} "
                 f"({rest.share:.0%}); Holm's {_p(adjusted[factor])}"
             )
         elif tagged.total:

@@ -2,17 +2,17 @@
 
 import time
 
-from textual.app import App
 from textual.events import Event, Key
 
 import hra
 from tui.guard import Guarded
+from tui.key_order import KeysInOrder
 from tui.preferences import Preferences
 
 _NOTICE_STAYS_SECONDS = 1.5
 
 
-class Workbench(Guarded, App[None]):
+class Workbench(Guarded, KeysInOrder):
     """Without a study it begins at the start screen. `tab` is the one that a study opens on."""
 
     TITLE = "hra"

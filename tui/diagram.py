@@ -10,7 +10,7 @@ from hra.report.text_diagram import NodeLine, Sign
 from hra.report.wording import brief
 from tui.text import one_line
 
-_INTO, _OUT_OF, _TEMPORAL = "bold #ffb454", "bold #5fd7ff", "italic #d7a0ff"
+_INTO, _OUT_OF, _TEMPORAL = "bold dark_orange", "bold deep_sky_blue3", "italic medium_orchid3"
 _WIDEST_NAME, _WIDEST_STATE, _BAR = 26, 10, 6
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
@@ -40,7 +40,7 @@ def diagram_lines(
         text.append_text(_fitted(line.caption, names))
         if line.node in firsts:
             state, value = firsts[line.node]
-            text.append(" ").append(_bar(value), "#ffb454 on #3a3a3a")
+            text.append(" ").append(_bar(value), "dark_orange on #3a3a3a")
             text.append(f" {brief(value):<{digits}} ").append_text(_fitted(state, states))
         elif firsts:
             text.append(" " * (_BAR + digits + states + 3))

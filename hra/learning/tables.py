@@ -70,7 +70,7 @@ def _earlier(table: TableSpec, source: Source, sample_size: float | str | None) 
 
 
 def _with_prior(network: Network, nodes: Sequence[str], notes: list[str]) -> Network:
-    bare = [t for t in network.spec.tables(*nodes) if not (t.recipe.method or t.recipe.draft)]
+    bare = [t for t in network.spec.tables(*nodes) if not t.recipe.intended]
     for table in bare:
         rows = np.full(shape_of(table), 1 / len(table.states)).reshape(-1, len(table.states))
         recipe = {"table": rows, "source": "a uniform prior"}

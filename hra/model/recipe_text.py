@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -115,6 +115,8 @@ def amend_recipe(
         kept.pop("weights", None)
     if "rows" in _FIELDS[method] and "rows" not in given and table.recipe.draft:
         kept = write_recipe(table, method)
+    elif "reverse" in _FIELDS[method] and (draft := table.recipe.draft):
+        kept["reverse"] = ", ".join(draft.reverse)
     if "weights" in given:
         kept.pop("judgment", None)
     retains = any(
@@ -123,6 +125,27 @@ def amend_recipe(
     )
     old = table.recipe if retains else Recipe()
     return read_recipe(table, method, kept | given, source or old.source, old.illustrative)
+
+
+def lent_recipes(tables: Iterable[TableSpec], model: TableSpec) -> dict[str, Recipe]:
+    """The model's R, anchors or variance for each table like it that has no recipe. Weights and
+    reversed parents are each table's own."""
+    recipe = model.recipe
+    if recipe.method not in ("r_index", "anchored", "ranked"):
+        raise HraError(f"Give {model.name} an R-index, anchored or ranked recipe first.")
+    typed = write_recipe(model, recipe.method)
+    shared = {
+        k: v for k, v in typed.items() if k not in ("weights", "judgment", "reverse", "enough")
+    }
+    return {
+        table.name: amend_recipe(table, recipe.method, shared, recipe.source).model_copy(
+            update={"illustrative": recipe.illustrative}
+        )
+        for table in tables
+        if table.given
+        and not table.recipe.intended
+        and (table.kind, table.which, table.states) == (model.kind, model.which, model.states)
+    }
 
 
 def _labels(table: TableSpec, method: str) -> list[str]:
@@ -231,7 +254,8 @@ def write_recipe(table: TableSpec, method: str, values: Array | None = None) -> 
     if method == "weights":
         weights = dict.fromkeys(table.given, 1.0) | (table.recipe.weights or {})
         return {"weights": ", ".join(f"{name}={weight:.12g}" for name, weight in weights.items())}
-    present = vars(table.recipe.weighted) if table.recipe.weighted else {}
+    known = table.recipe.weighted or table.recipe.draft
+    present = vars(known) if known else {}
 
     def text(value: object) -> str:
         if isinstance(value, dict):

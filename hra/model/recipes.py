@@ -69,7 +69,7 @@ def elicited_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array
     _check_spreads(table)
     if not method and table.kind == "decision":
         return np.full((*sizes, len(table.states)), 1 / len(table.states))
-    if not method and (draft := table.recipe.draft):
+    if not method and (draft := table.recipe.draft) and draft.method:
         blank = sum(not row or "?" in row.split() for row in draft.rows)
         work = (
             f"complete {blank:,} of its {len(draft.rows):,} rows" if blank else "confirm its rows"
@@ -78,6 +78,8 @@ def elicited_table(table: TableSpec, judgments: Mapping[str, Judgment]) -> Array
     if not method:
         usual = allowed[0] if not sizes or len(allowed) == 1 else "r_index"
         usual = "anchored" if usual == "r_index" and len(table.states) == 2 else usual
+        if draft and draft.reverse:
+            usual += f", with {listing(draft.reverse)} in reverse"
         raise NeedsInputError(f"{table.name} has no recipe. Give it one, such as {usual}.")
     if recipe is None:
         return stated_tables.BUILDERS[method](table, sizes)

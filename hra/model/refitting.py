@@ -89,7 +89,7 @@ class _Change:
 def refit(old: TableSpec, new: TableSpec, renaming: Renaming, notes: list[str]) -> Recipe:
     """Adds to `notes` what it drops."""
     change, recipe = _Change(old, new, renaming, notes), old.recipe
-    method = recipe.method or (recipe.draft.method if recipe.draft else "")
+    method = recipe.intended
     fields: dict[str, Any] = {}
     if method in _STATED:
         fields = _stated(change, method)
@@ -99,6 +99,10 @@ def refit(old: TableSpec, new: TableSpec, renaming: Renaming, notes: list[str]) 
         notes.append(f"{new.name}: its recipe {method} no longer fits, and is dropped.")
     if fields:
         fields |= {"source": recipe.source, "illustrative": recipe.illustrative}
+    elif recipe.draft and (
+        own := [change.kept[p] for p in recipe.draft.reverse if p in change.kept]
+    ):
+        fields = {"draft": Draft(reverse=tuple(own))}
     fitted = Recipe(**fields, overrides=tuple(_overrides(change)), learned=_learned(change))
     # A range or an error factor on a typed table is that of its first state.
     spreads = {

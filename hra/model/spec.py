@@ -135,10 +135,12 @@ class Learned(Record):
 
 
 class Draft(Record):
-    """What a change of structure left of stated rows, as text. It waits to be confirmed."""
+    """What is known of a recipe that waits to be made: the stated rows that a change of structure
+    left, as text, or the parents that the data show to act in reverse."""
 
-    method: str
-    rows: tuple[str, ...]
+    method: str = ""
+    rows: tuple[str, ...] = ()
+    reverse: Names = ()
 
 
 class NoisyMax(Record):
@@ -241,6 +243,11 @@ class Recipe(Record):
     def method(self) -> str:
         """The key of the recipe that is set, if any."""
         return next((key for key in _ALL_METHODS if getattr(self, key) is not None), "")
+
+    @property
+    def intended(self) -> str:
+        """Its method, or that of its draft."""
+        return self.method or (self.draft.method if self.draft else "")
 
     @property
     def spreads_allowed(self) -> dict[str, tuple[str, ...]]:

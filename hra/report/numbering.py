@@ -26,10 +26,14 @@ def writable(text: str) -> str:
     return _UNWRITABLE.sub("\ufffd", text)
 
 
+def missing_fonts(document: Document) -> list[str]:
+    return font_notes([document.title, repr(document.facts), *map(repr, document.blocks)])
+
+
 def numbered(document: Document) -> list[Numbered]:
     """Each link then has a heading's number in its label, and its place in that of its anchor."""
     blocks = list(paged(document.blocks))
-    blocks[1:1] = map(Note, font_notes([document.title, repr(document.facts), *map(repr, blocks)]))
+    blocks[1:1] = map(Note, missing_fonts(document))
     levels: list[int] = []
     counts, found, anchors = Counter[str](), [], dict[str, Numbered]()
     for block in blocks:

@@ -31,16 +31,30 @@ _OPTIONAL = (
 
 
 def write_report(
-    study: Study, path: PathLike, progress: Progress | None = None, frozen: str | None = None
+    study: Study,
+    path: PathLike,
+    progress: Progress | None = None,
+    frozen: str | None = None,
+    tell: Callable[[str], object] = bool,
 ) -> Path:
     """As PDF, Word or HTML, by the extension: of the `frozen` revision, or of the study as it is.
 
-    Results that were out of date are recorded again, if it succeeds.
+    Results that were out of date are recorded again, if it succeeds. `tell` hears of a missing
+    font.
     """
+    from hra.report.numbering import missing_fonts
+
     render = renderer(Path(path))
+
+    def write(source: Study) -> Path:
+        document = build_report(source, progress)
+        for note in missing_fonts(document):
+            tell(note)
+        return write_file(path, render(document, progress))
+
     if name := frozen or study.freezes.current():
         with study.frozen(name) as then:
-            return write_file(path, render(build_report(then, progress), progress))
+            return write(then)
     stale = any(each.out_of_date for each in study.analyses.recorded())
     # The outer action lets a failure to write take the new results back with it.
     with (
@@ -48,7 +62,7 @@ def write_report(
     ):
         if stale:
             study.analyses.refresh()
-        return write_file(path, render(build_report(study, progress), progress))
+        return write(study)
 
 
 def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:

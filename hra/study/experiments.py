@@ -61,10 +61,8 @@ class Experiments:
         kind, taken = type(result).__name__, self.names()
         if kind not in _TITLES:
             raise HraError(f"A {kind} is no result of an experiment or a trial.")
-        if kind == "GroupComparison" and fold(result.design.group).removesuffix("id") in (
-            *PEOPLE,
-            "name",
-        ):  # type: ignore[attr-defined]
+        group = result.design.group if isinstance(result, hra.GroupComparison) else ""
+        if fold(group).removesuffix("id") in (*PEOPLE, "name"):
             raise HraError(
                 "Its groups are people, whose names a report never has. Write it to a file with -o."
             )

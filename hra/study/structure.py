@@ -153,6 +153,8 @@ class Structure:
                 "parents": [v.parent for _, v in into],
                 "comment": "\n".join(f"From {v.parent}: {arc.evidence}." for arc, v in into),
             }
+            if reverse := [v.parent for arc, v in into if arc.is_reverse]:
+                nodes[node]["draft"] = {"reverse": reverse}
         network = Network(
             {"description": f"From the factors of {proposal.source}.", "nodes": nodes}
         )

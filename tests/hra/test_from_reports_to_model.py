@@ -140,3 +140,24 @@ def test_direct_shares_need_a_reason_and_a_share_of_nothing_is_refused(study, mo
     )
     with pytest.raises(hra.HraError, match="training: adverse in none or all"):
         study.priors.set("fit", rater="bob")
+
+
+async def test_a_negative_loading_reaches_the_table(study, rated, write, run):
+    from tests.tui.analyst import workbench
+
+    turned = "".join(f"E{n},{6 - grade}\n" for n, grade in enumerate(rated[0]["stress"]))
+    study.ratings.import_table(write("again.csv", f"id,stress\n{turned}"), "ann")
+    study.structure.name_factors(["load", "support"])
+    study.structure.judge(None, "accept")
+    study.structure.build("built")
+    study.networks.save(study.networks.get().rename_node("load", "demand"))
+    assert "with demand in reverse" in study.networks.get().needs_input["stress"]
+    assert run("network", "recipe", study.path, "complexity", "r_index", "--r", "5x").code == 0
+    async with workbench(study, tab="Model") as analyst:
+        analyst.app.screen.tab.select("complexity")
+        await analyst.more("Give this recipe")
+    network = study.networks.get()
+    poor_with = [
+        network.table(node)[:, 0].argmax() for node in ("complexity", "training", "stress")
+    ]
+    assert poor_with == [0, 0, 2]

@@ -16,7 +16,11 @@ class Analyst:
 
     async def settle(self):
         await self.pilot.pause()
-        while isinstance(self.app.screen, Busy) or any(w.is_running for w in self.app.workers):
+        while (
+            self.app.has_keys_waiting
+            or isinstance(self.app.screen, Busy)
+            or any(w.is_running for w in self.app.workers)
+        ):
             await self.pilot.pause(0.02)
         await self.pilot.pause()
 
@@ -27,8 +31,9 @@ class Analyst:
 
     async def type(self, text, then="enter"):
         for character in text:
-            self.app.post_message(Key(_character_to_key(character), character))
-        await self.pilot.pause(0.05)
+            self.app.post_message(
+                Key("enter" if character == "\r" else _character_to_key(character), character)
+            )
         await self.press(then)
 
     async def more(self, words):

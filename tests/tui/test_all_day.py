@@ -9,6 +9,8 @@ from typer.main import get_command
 
 import hra
 from hra.report.document import Lines, Spans
+from hra.report.sections.record import move_blocks
+from hra.study.changes import Moved
 from tests.tui.analyst import workbench
 from tui.cli.examples import commands_of, examples_of
 from tui.cli.main import app
@@ -50,7 +52,7 @@ async def test_from_an_hep_to_a_judgment_and_all_that_moved(demo):
         await analyst.type("second thoughts")
         await analyst.press("9", "enter", "escape", "equals_sign")
         after = demo.failures.get("SGI-XHE-ISOLATE").hep
-        await analyst.sees("SGI-XHE-ISOLATE", f"{before:.2e}", f"{after:.2e}")
+        await analyst.sees("SGI-XHE-ISOLATE", f"{before:.3e}", f"{after:.3e}")
         await analyst.press("escape", "h")
         await analyst.sees("Reason: second", "training over teamwork  3")
         await analyst.press("escape", "u")
@@ -169,3 +171,31 @@ def test_redo_differences_and_what_moved(run, study):
     study.describe("Another")
     with pytest.raises(hra.HraError, match="nothing to redo"):
         study.redo()
+
+
+async def test_keys_typed_ahead_act_in_their_order(study):
+    study.reports.add([hra.Report(id=f"E{n}", text="A synthetic event.") for n in range(4)])
+    rows = ["11043313430", "44554533032", "23451234512"]
+    async with workbench(study, tab="Overview") as analyst:
+        await analyst.type("1\r" + "n".join(rows), then="escape")
+    factors = study.ratings.taxonomy.ids
+    stored = (study.ratings.get(f"E{n}", "tester").marks for n in range(3))
+    assert ["".join(str(marks[f].grade) for f in factors) for marks in stored] == rows
+
+
+async def test_why_leads_to_the_judgment(demo):
+    def leaves(node):
+        return [node] if node.data.judgment else [x for c in node.children for x in leaves(c)]
+
+    async with workbench(demo, tab="Failures") as analyst:
+        analyst.app.screen.tab.select("SGI-XHE-ISOLATE")
+        await analyst.press("t")
+        tree = analyst.app.screen.query_one("Tree")
+        tree.select_node(leaves(tree.root)[0])
+        await analyst.sees("CR")
+        assert analyst.app.screen.tab.STEP == "Judgments"
+
+
+def test_a_small_move_shows_in_its_digits():
+    table = next(move_blocks([Moved("HEP", "A", 0.021401, 0.021404)], []))
+    assert table.rows[0][2:4] == ("2.1401e-02", "2.1404e-02")

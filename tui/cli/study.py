@@ -269,7 +269,7 @@ def report(
 ) -> None:
     """Write the report, recomputing what is out of date."""
     with hra.open_study(path, author) as study, progress("Writing the report") as shown:
-        written = hra.write_report(study, output, shown, frozen)
+        written = hra.write_report(study, output, shown, frozen, note)
         steps = [
             step for step in study.status() if step.state not in ("done", "optional") and not frozen
         ]

@@ -71,7 +71,8 @@ class Busy(Guarded, ModalScreen[None]):
 
     def _finish(self, then: Callable[[Any], object], value: object) -> None:
         self.dismiss()
-        then(value)
+        # A screen that this one opened could not report back, once this one is gone.
+        self.app.call_later(then, value)
 
     def action_cancel(self) -> None:
         self._cancelled = True

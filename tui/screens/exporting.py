@@ -46,7 +46,8 @@ def ask_export(
 
 
 def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> None:
-    from hra.report.exports import write_blocks
+    from hra.report.exports import TABLES, write_blocks
+    from hra.report.fonts import font_notes
 
     study: hra.Study | None = getattr(app, "study", None)
     stem = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"
@@ -62,7 +63,9 @@ def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> Non
         if study:
             marking += f" · {study.path.name}, revision {study.revision}"
             marking += " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
-        return f"Wrote {write_blocks(path, title, blocks, marking=marking)}."
+        write_blocks(path, title, blocks, marking=marking)
+        is_drawn = path.suffix.lower() not in TABLES
+        return "\n".join([f"Wrote {path}.", *font_notes(map(repr, blocks) if is_drawn else ())])
 
     field = Field(
         "file", "File", str(next(each for each in names if not each.exists())), _HINT, "path"

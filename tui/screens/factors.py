@@ -93,6 +93,7 @@ class FactorsTab(StepTab):
     def _say(self, message: str) -> None:
         self._result = None
         self.query_one(Chart).show(None)
+        message += " Here, s has those settings." * (" --" in message)
         self.query_one(Reader).show([Paragraph(message)], "Factor analysis")
         self.query_one(Chart).display = False
 

@@ -39,7 +39,7 @@ class Interview(Guarded, ModalScreen[None]):
         self._judgment = study.judgments.get(name, network)
         self._spec = study.networks.spec(network) if network else None
         self._pairs = self._judgment.pairs
-        self._position, self._value = _EQUAL, 1.0
+        self._position, self._value, self._side = _EQUAL, 1.0, -1
         self._index = self._most_useful() or 0
 
     def compose(self) -> ComposeResult:
@@ -71,18 +71,21 @@ class Interview(Guarded, ModalScreen[None]):
         self._position = min(
             range(len(SCALE)), key=lambda i: max(SCALE[i] / self._value, self._value / SCALE[i])
         )
+        self._side = 1 if self._position > _EQUAL else -1
         self._show()
 
     def _move_to(self, position: int) -> None:
         self._position = max(0, min(position, len(SCALE) - 1))
         self._value = SCALE[self._position]
+        self._side = 1 if self._position > _EQUAL else -1 if self._position < _EQUAL else self._side
         self._show()
 
     def action_lean(self, by: int) -> None:
         self._move_to(self._position + by)
+        self._side = by
 
     def action_strength(self, times: int) -> None:
-        self._move_to(_EQUAL + (times - 1) * (1 if self._position > _EQUAL else -1))
+        self._move_to(_EQUAL + (times - 1) * self._side)
 
     def on_click(self, event: Click) -> None:
         scale = self.query_one("#scale")

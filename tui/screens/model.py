@@ -154,6 +154,7 @@ class ModelTab(StepTab):
         return {
             "Start a network from a template": self.action_template,
             "Say how uncertain the node's inputs are": partial(self.action_table, "uncertainty"),
+            "Give this recipe to the like nodes that have none": partial(self.action_table, "lend"),
             "Show all nodes and recipes": self.action_overview,
             "Check the priors against the reports, or set them": self.action_priors,
             "Copy the network": self.action_copy_network,

@@ -81,8 +81,7 @@ def methods_for(table: TableSpec) -> list[str]:
         fitting -= set(ALLOWED["chance"]) - {"table"}
     if len(table.states) != 2:
         fitting -= {"anchored", "noisy_or"}
-    draft = table.recipe.draft.method if table.recipe.draft else ""
-    usual = table.recipe.method or draft or ("anchored" if len(table.states) == 2 else "r_index")
+    usual = table.recipe.intended or ("anchored" if len(table.states) == 2 else "r_index")
     return sorted((t for t in METHODS if METHODS[t] in fitting), key=lambda t: METHODS[t] != usual)
 
 

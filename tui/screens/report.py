@@ -127,10 +127,12 @@ class ReportTab(StepTab):
 def ask_report(tab: StepTab) -> None:
     def submit(values: Values) -> str:
         frozen = name if (name := values.get("revision")) in tab.study.freezes.all() else None
-        tab.workspace.written = str(
-            hra.write_report(tab.study, values.path("file"), values.progress, frozen)
+        notes: list[str] = []
+        file = hra.write_report(
+            tab.study, values.path("file"), values.progress, frozen, notes.append
         )
-        return f"Wrote {tab.workspace.written}."
+        tab.workspace.written = str(file)
+        return "\n".join([f"Wrote {file}.", *notes])
 
     usual = tab.workspace.written or str(tab.study.path.with_suffix(".pdf"))
     fields = [Field("file", "File", usual, "It ends in .pdf, .docx for Word, or .html.", "path")]

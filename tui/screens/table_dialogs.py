@@ -5,7 +5,7 @@ from functools import partial
 
 import hra
 from hra.model.amendments import given_text
-from hra.model.recipe_text import split_row
+from hra.model.recipe_text import lent_recipes, split_row
 from hra.model.spec import TableSpec
 from hra.model.table_review import r_choices
 from hra.report.sections.provenance import trace_blocks
@@ -78,6 +78,19 @@ class TableDialogs:
             lambda values: self._save(with_recipe(network, table, method, values)),
             preview=partial(preview, network, table, method),
         )
+
+    def lend(self) -> None:
+        def give(model: TableSpec) -> None:
+            network, tables = self._network, list(self._network.spec.tables())
+            lent = lent_recipes(tables, model)
+            for table in (each for each in tables if each.name in lent):
+                later = table.which == "transition"
+                network = network.set_recipe(table.node, lent[table.name], later)
+            if lent:
+                self._save(network)
+            self._tab.tell(f"Given to {', '.join(lent) or 'no node: none like it lacks a recipe'}.")
+
+        self._on_table(lambda table: self._tab.attempt(partial(give, table)))
 
     def uncertainty(self) -> None:
         def fill(table: TableSpec) -> None:

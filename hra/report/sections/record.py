@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from hra.report.document import Block, Paragraph, Table
-from hra.report.wording import amount, fixed, probability, scientific
+from hra.report.wording import amount, fixed, probability, rounded, scientific
 from hra.study.changes import MOST_DOCUMENTS, Difference, Figures, Moved
 from hra.study.status import Step
 from hra.study.store import Action
@@ -72,10 +72,18 @@ def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[B
             else ""
         )
 
-    rows = [
-        (m.kind, m.name, _figure(m.kind, m.before), _figure(m.kind, m.after), ratio(m))
-        for m in moves
-    ]
+    def both(each: Moved) -> list[str]:
+        """With the digits that it takes to tell them apart."""
+        values = (each.before, each.after)
+        texts = [_figure(each.kind, value) for value in values]
+        for digits in range(3, 12):
+            if texts[0] == texts[1]:
+                texts = [
+                    rounded(v, f"{v:.{digits}e}") if isinstance(v, float) else "" for v in values
+                ]
+        return texts
+
+    rows = [(m.kind, m.name, *both(m), ratio(m)) for m in moves]
     if rows:
         yield Table("What has moved", ("Kind", "Of", "Before", "After", "Ratio"), rows, labels=2)
     else:
