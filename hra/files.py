@@ -3,16 +3,19 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import ZipFile
 
 from hra.errors import HraError
 
 PathLike = str | os.PathLike[str]
 
-MAX_FILE_BYTES = 500 * 2**20
+MAX_FILE_BYTES = MAX_UNPACKED_BYTES = 500 * 2**20
 SQLITE_MAGIC = b"SQLite format 3\0"
+_kept: list[set[Path]] = []
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,37 @@ class InputFile:
         return text
 
 
-def read_file(path: PathLike) -> InputFile:
+@contextmanager
+def keeping_inputs() -> Iterator[None]:
+    """Inside it, no file that has been read can be written over."""
+    _kept.append(set())
+    try:
+        yield
+    finally:
+        _kept.pop()
+
+
+def read_file(path: PathLike, is_input: bool = True) -> InputFile:
     file = Path(path)
     try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise HraError(f"{file} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
-        return InputFile(file, file.read_bytes())
+        # A pipe has no size to ask for.
+        with file.open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            content = (
+                b"" if size > MAX_FILE_BYTES else stream.read(-1 if size else MAX_FILE_BYTES + 1)
+            )
     except OSError as error:
         raise HraError(f"{file} cannot be read: {error.strerror}. Check the path.") from None
+    if max(size, len(content)) > MAX_FILE_BYTES:
+        raise HraError(f"{file} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    for each in _kept if is_input else ():
+        each.add(file.resolve())
+    return InputFile(file, content)
+
+
+def check_unpacked(file: InputFile, archive: ZipFile) -> None:
+    if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise HraError(f"{file.path.name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
 
 
 def is_study(path: PathLike) -> bool:
@@ -66,12 +92,16 @@ def write_file(path: PathLike, content: bytes, inputs: Iterable[PathLike] = ()) 
     file = Path(path)
     draft = file.parent / f".{secrets.token_hex(6)}.part"
     try:
-        if is_study(file) or (file.exists() and any(map(file.samefile, inputs))):
+        was_read = any(file.resolve() in each for each in _kept)
+        if is_study(file) or (file.exists() and (was_read or any(map(file.samefile, inputs)))):
             raise HraError(
                 f"{file} is a study or an input, and is never overwritten. Choose another name."
             )
         try:
-            draft.write_bytes(content)
+            with draft.open("xb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from event_reports.grid import Grid, Row, fold, listing
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
+from hra.workbook_limits import check_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DELIMITERS = (",", ";", "\t", "|")
@@ -128,6 +129,7 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
 
     grids = {}
     try:
+        check_workbook(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:

@@ -87,7 +87,7 @@ def write_workbook(
 
 def _is_export(path: Path) -> bool:
     try:
-        return CONTENTS in next(iter(read_workbook(read_file(path))), "")
+        return CONTENTS in next(iter(read_workbook(read_file(path, is_input=False))), "")
     except HraError:
         return False
 

@@ -1,8 +1,10 @@
 """Networks from files and templates, and back to files."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from hra.errors import INPUT_ERRORS, HraError
 from hra.files import InputFile, PathLike, write_file
@@ -22,6 +24,10 @@ from networks.formats.xmlbif import read_xmlbif, write_xmlbif
 from networks.model import choices
 
 TEMPLATES = ("situation-awareness", "spar-h", "operator-relief", "decision-support")
+MAX_NODES, MAX_STATES = 20_000, 10_000
+_NODE_SIGNS = re.compile(
+    rb"(?i)\bstates\s*[:=]|<(?:cpt|deterministic|noisymax|variable)\b|\btype\s+discrete\b"
+)
 _YAML = (".yaml", ".yml")
 _XMLBIF = (".xmlbif", ".xml", ".bifxml")
 _XML_READERS = {"smile": read_xdsl, "bif": read_xmlbif}
@@ -53,11 +59,16 @@ def parse_network(file: InputFile, encoding: str | None = None) -> Network:
     # XML declares its own encoding.
     is_xml = suffix in (".xdsl", *_XMLBIF) or (suffix == ".bif" and file.content[:5] == b"<?xml")
     text = "" if is_xml and not encoding else file.text(encoding)
+    # Counting first spares a long parse.
+    if len(_NODE_SIGNS.findall(file.content)) > MAX_NODES:
+        raise HraError(f"{name} has over {MAX_NODES:,} nodes, which is the limit. Split the model.")
     spec = read_spec(text, name) if suffix in _YAML else None
     try:
         if spec:
+            _check_sizes(spec.nodes)
             return _checked(Network(spec.model_copy(update={"name": spec.name or file.path.stem})))
         document = _read_xml(text or file.content) if is_xml else _TEXT_READERS[suffix](text)
+        _check_sizes(document.nodes)
         document.name = document.name.strip() or file.path.stem
         return from_document(document, name)
     except INPUT_ERRORS as error:
@@ -76,6 +87,14 @@ def _checked(network: Network) -> Network:
         if not (table.recipe.weighted and table.recipe.weighted.judgment):
             network.table(table.node, table.which == "transition")
     return network
+
+
+def _check_sizes(nodes: Mapping[str, Any]) -> None:
+    if len(nodes) > MAX_NODES:
+        raise HraError(f"It has over {MAX_NODES:,} nodes, which is the limit. Split the model.")
+    for name, node in nodes.items():
+        if len(node.states) > MAX_STATES:
+            raise HraError(f"{name} has over {MAX_STATES:,} states, which is the limit.")
 
 
 def write_network(network: Network, path: PathLike, inputs: Iterable[PathLike] = ()) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import accumulate
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -12,6 +13,8 @@ from hra.errors import HraError
 from hra.model.spec import NetworkSpec
 from hra.validation import validated
 
+MAX_YAML_CHARACTERS, MAX_DEPTH, MAX_REPEATED = 50_000_000, 100, 1_000_000
+_BRACKETS, _QUOTED = re.compile(r"[][{}]"), re.compile(r"""'[^'\n]*'|"[^"\n]*"|#.*""")
 _KEY_ORDER = (
     "label",
     "kind",
@@ -28,7 +31,23 @@ _KEY_ORDER = (
 def load_yaml(text: str, origin: str) -> Any:
     """Every scalar stays text, since states are called yes, no, true and 1."""
     try:
-        return YAML(typ="base", pure=True).load(text)
+        if len(text) > MAX_YAML_CHARACTERS:
+            raise HraError(
+                f"{origin} is over the limit of {MAX_YAML_CHARACTERS // 10**6} MB for YAML. Use "
+                ".xdsl or .net."
+            )
+        # The parser slows with each bracket that is open, so those are counted first.
+        depths = accumulate(
+            1 if each in "[{" else -1 for each in _BRACKETS.findall(_QUOTED.sub("", text))
+        )
+        if max(depths, default=0) > MAX_DEPTH:
+            raise RecursionError
+        document = YAML(typ="base", pure=True).load(text)
+        if _size(document, {}, 0) > len(text) + MAX_REPEATED:
+            raise HraError(
+                f"{origin}: its aliases repeat over {MAX_REPEATED:,} values. Write them out."
+            )
+        return document
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = re.sub(r" with value .*", "", error.problem or error.context or "", flags=re.S)
@@ -38,8 +57,24 @@ def load_yaml(text: str, origin: str) -> Any:
             else "Check the keys, indentation and brackets there."
         )
         raise HraError(f"{origin}, line {mark.line + 1}: {problem}. {remedy}") from None
-    except (YAMLError, RecursionError, TypeError) as error:
+    except RecursionError:
+        raise HraError(
+            f"{origin} nests more than {MAX_DEPTH} deep, or holds itself. Flatten it."
+        ) from None
+    except (YAMLError, TypeError, AssertionError) as error:
         raise HraError(f"{origin} cannot be read as YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _size(value: object, known: dict[int, int], depth: int) -> int:
+    """How many values it has once its aliases are written out."""
+    if not isinstance(value, dict | list | tuple):
+        return 1
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if id(value) not in known:
+        own = value.values() if isinstance(value, dict) else value
+        known[id(value)] = 1 + sum(_size(each, known, depth + 1) for each in own)
+    return known[id(value)]
 
 
 def read_spec(text: str, origin: str) -> NetworkSpec:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from hra.errors import HraError
@@ -35,6 +35,8 @@ SCHEMA = (
         words, content = '', tokenize = 'unicode61 remove_diacritics 2')""",
 )
 
+SCHEMA_OF_A_FILE = "SELECT type, name, sql FROM sqlite_master"
+
 _REMEDIES = {
     "SQLITE_BUSY": "is busy in another program. Try again when that has finished",
     "SQLITE_READONLY": "is read-only. Copy it to a folder where you can write",
@@ -57,6 +59,8 @@ def translated_errors(path: Path) -> Iterator[None]:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         problem = _REMEDIES.get(code, f"is damaged ({error}). Restore it from a copy")
         raise HraError(f"{path} {problem}.") from None
+    except UnicodeDecodeError:
+        raise HraError(f"{path} is damaged. Restore it from a copy.") from None
     except UnicodeEncodeError:
         raise HraError("A name or text holds bytes that are not text. Type it again.") from None
 
@@ -80,4 +84,23 @@ def check_format(path: Path, application_id: int, version: int) -> None:
         raise HraError(
             f"{path} has format {version}, from a newer version of hra than this one "
             f"(format {FORMAT_VERSION}). Upgrade hra to open it."
+        )
+
+
+def check_schema(path: Path, found: list[tuple[str, str, str | None]]) -> None:
+    """A trigger or a view would run a stranger's SQL, and could change what is read or written."""
+    with closing(sqlite3.connect(":memory:")) as sound:
+        for statement in SCHEMA:
+            sound.execute(statement)
+        expected = sound.execute(SCHEMA_OF_A_FILE).fetchall()
+
+    def shape(kind: str, name: str, sql: str | None) -> tuple[str, str, bool]:
+        return kind, name, not str(sql).upper().startswith(("CREATE TABLE", "CREATE INDEX", "NONE"))
+
+    own, usual = ({shape(*row) for row in rows} for rows in (found, expected))
+    extra = {each for each in own - usual if each[2]}
+    if odd := sorted(map(str, (name for _, name, _ in extra | (usual - own)))):
+        raise HraError(
+            f"{path} has been changed outside hra, in its {odd[0]}, and is not opened. Restore it "
+            "from a copy."
         )

@@ -23,7 +23,8 @@ def _store(path: Path, author: str | None) -> Store:
 def created_store(file: Path, author: str | None, summary: str) -> Iterator[tuple[Store, Change]]:
     """The block is the new study's first action. If it fails, no file is left."""
     try:
-        file.touch(exist_ok=False)
+        # A creation that was killed leaves an empty file, which holds nobody's work.
+        file.touch(exist_ok=file.is_file() and not file.stat().st_size)
     except FileExistsError:
         raise HraError(f"{file} already exists. Open it, or choose another name.") from None
     except OSError as error:
@@ -53,6 +54,7 @@ def open_store(file: Path, author: str | None) -> Store:
             store.query(f"PRAGMA {p}")[0] for p in ("application_id", "user_version")
         )
         database.check_format(file, application, version)
+        database.check_schema(file, store.query(database.SCHEMA_OF_A_FILE))
         # A large import writes to its indexes at random.
         store.query("PRAGMA cache_size = -65536")
     except HraError:

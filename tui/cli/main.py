@@ -8,6 +8,7 @@ from typer import Typer
 from typer.main import get_command
 
 from hra.errors import INPUT_ERRORS
+from hra.files import keeping_inputs
 from tui.cli import (
     evidence,
     experiments,
@@ -72,7 +73,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         words = list(sys.argv[1:] if arguments is None else arguments)
         # `hra plant.hra` is short for `hra open plant.hra`.
         is_file = words and "." in words[0] and not words[0].startswith("-")
-        command(["open"] * bool(is_file) + words, prog_name="hra")
+        with keeping_inputs():
+            command(["open"] * bool(is_file) + words, prog_name="hra")
+    except MemoryError:
+        print("Error: There is not enough memory for that. Nothing was changed.", file=sys.stderr)
+        sys.exit(2)
     except INPUT_ERRORS as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -1,0 +1,52 @@
+"""Refuses a workbook that would not fit in memory, before the reader lays its cells out."""
+
+import io
+import re
+import zlib
+from zipfile import BadZipFile, ZipFile
+
+from hra.errors import HraError
+from hra.files import InputFile, check_unpacked
+
+MAX_CELLS = 50_000_000
+_PIECE, _OVERLAP = 2**22, 400
+# Only cells with something in them: an empty one that is formatted closes itself.
+_FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+
+
+def check_workbook(file: InputFile) -> None:
+    """What is no zip archive, or a broken one, is for the reader to judge."""
+    try:
+        with ZipFile(io.BytesIO(file.content)) as archive:
+            check_unpacked(file, archive)
+            sheets = (n for n in archive.namelist() if re.fullmatch(r"xl/.*sheet.*\.xml", n, re.I))
+            cells = sum(_area(archive, name) for name in sheets)
+    except (
+        BadZipFile,
+        zlib.error,
+        RuntimeError,
+        NotImplementedError,
+        EOFError,
+        ValueError,
+    ) as error:
+        if isinstance(error, HraError):
+            raise
+        return
+    if cells > MAX_CELLS:
+        raise HraError(
+            f"{file.path.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. Look for a "
+            "stray entry far below or beside the table."
+        )
+
+
+def _area(archive: ZipFile, name: str) -> int:
+    rows, columns, tail = 0, {b"A"}, b""
+    with archive.open(name) as stream:
+        while piece := stream.read(_PIECE):
+            if found := _FILLED.findall(tail + piece):
+                letters, numbers = zip(*found, strict=True)
+                columns.update(letters)
+                rows = max(rows, *map(int, set(numbers)))
+            tail = piece[-_OVERLAP:]
+    last = max(columns, key=lambda each: (len(each), each))
+    return rows * sum(26**place * (letter - 64) for place, letter in enumerate(reversed(last)))
