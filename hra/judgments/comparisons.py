@@ -40,7 +40,8 @@ class Comparisons(Record):
             for each in self.pairs
         )
         items = tuple(names.get(item, item) for item in self.items)
-        return self.model_copy(update={"items": items, "pairs": pairs})
+        remarks = tuple((names.get(a, a), names.get(b, b), text) for a, b, text in self.remarks)
+        return self.model_copy(update={"items": items, "pairs": pairs, "remarks": remarks})
 
     def with_answer(self, a: str, b: str, value: float | None) -> Self:
         """None withdraws the answer."""

@@ -28,7 +28,9 @@ def name_key(name: str) -> str:
     """Equal for two spellings of one item."""
     stem, marker, _ = name.partition("@-1")
     factor = shipped().find(stem)
-    return fold(factor.id if factor else stem) + marker or name
+    # Folded alone, T<5 and T>5 would be one item.
+    signs = "".join(each for each in stem if each in "<>≤≥+")
+    return (fold(factor.id if factor else stem) + signs + marker) or name
 
 
 def read_panel(
@@ -101,7 +103,11 @@ def _holds_comparisons(grid: Grid) -> bool:
 
 def _long_header(grid: Grid) -> int | None:
     index = grid.find(lambda cells: {"a", "b", "value"} <= set(map(fold, cells)))
-    return None if index == _square_header(grid) else index
+    if index is None or index != _square_header(grid):
+        return index
+    # Items may be called a and b in either layout, but only a square has a row for each column.
+    starts = {name_key(row.cells[0]) for row in grid.rows[index + 1 :]}
+    return None if {*map(name_key, filter(None, grid.rows[index].cells[1:]))} <= starts else index
 
 
 def _long_cells(table: Table) -> Iterator[_Cell]:

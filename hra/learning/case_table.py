@@ -18,7 +18,7 @@ from hra.tables import Sheet, read_table
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
 
-_COUNT, _SLICE = ("count", "n", "frequency"), ("slice", "time", "t", "step")
+_COUNT, _SLICE = ("count", "counts", "n", "frequency", "freq"), ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")
 _UNKNOWN = NO_VALUE | {"?", "*", "-", "–"}
 

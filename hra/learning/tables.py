@@ -115,14 +115,15 @@ def learn_counts(
         raise HraError(f"{node} is no chance node, and learns nothing.")
     found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet)
     rows = read_rows(table, found.grid)
-    counts = np.array(
-        [rows.get(key, [0] * len(table.states)) for key in product(*table.given.values())]
-    )
-    if counts.shape[1] != len(table.states) or (counts < 0).any() or (counts % 1).any():
+    if any(
+        len(row) != len(table.states) or any(n < 0 or n % 1 for n in row) for row in rows.values()
+    ):
         raise HraError(
             f"{found.grid.origin}: give a whole count of 0 or more for each of "
             f"{listing(table.states)}."
         )
+    empty = [0.0] * len(table.states)
+    counts = np.array([rows.get(key, empty) for key in product(*table.given.values())])
     network = _with_prior(network, [node], notes)
     network = with_counts(
         network,
@@ -151,6 +152,7 @@ def learn(
 ) -> Learning:
     """From a table of cases: the tables of these nodes, or of every chance node with values."""
     data = read_cases(network.spec, path, first_slice, encoding, sheet)
+    nodes = [nodes] if isinstance(nodes, str) else nodes
     able = [name for name in data.nodes if network.nodes[name].kind == "chance"]
     for name in nodes or ():
         editing.require_node(network.spec, name)

@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 import hra
+from hra.judgments.comparisons import Comparisons
 from hra.judgments.scale import read_ratio
 
 WEIGHTS = {"w": 0.5476, "x": 0.1266, "y": 0.2699, "z": 0.0559}
@@ -82,3 +83,15 @@ def test_a_fraction_that_a_spreadsheet_made_a_date(workbook):
     path = workbook("one.xlsx", S=[["", "w", "x"], ["w", 1, date(2026, 1, 3)], ["x", 3, 1]])
     with pytest.raises(hra.HraError, match=r"row 2, column x.*is a date"):
         hra.ahp(path)
+
+
+@pytest.mark.parametrize("names", ["ABC", ("T<5", "T>5", "T")])
+def test_pairs_of_items_with_short_names(write, names):
+    text = "a,b,value\n{0},{1},2\n{0},{2},4\n{1},{2},2\n".format(*names)
+    weights = dict(zip(names, (4 / 7, 2 / 7, 1 / 7), strict=True))
+    assert hra.ahp(write("one.csv", text)).weights == pytest.approx(weights)
+
+
+def test_remarks_follow_a_new_name():
+    said = Comparisons(expert="e", items=("a", "b"), remarks=(("a", "b", "cannot say"),))
+    assert said.renamed({"a": "c"}).remarks == (("c", "b", "cannot say"),)

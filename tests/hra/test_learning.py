@@ -203,3 +203,15 @@ def test_an_arc_from_the_slice_before_is_suggested(tmp_path):
     path = saved(samples(hra.Network({"slices": 4, "nodes": CHAIN}), 2000), tmp_path)
     found = hra.suggest_arcs(bare(CHAIN, "transition"), path)
     assert [(arc.parent, arc.child) for arc in found.arcs] == [("x@-1", "x")]
+
+
+def test_counts_with_a_short_row_are_refused(write):
+    with pytest.raises(hra.HraError, match="whole count"):
+        hra.learn_counts(hra.Network({"nodes": TRUTH}), write("n.csv", "1,2\n3\n"), "d")
+
+
+@pytest.mark.parametrize("heading", ["Counts", "Freq"])
+def test_other_headings_for_the_count(write, heading):
+    network = hra.Network({"nodes": {"skill": TRUTH["a"]}})
+    found = hra.learn(network, write("n.csv", f"skill,{heading}\nbad,30\nfine,10\n"), "skill", 0)
+    assert found.network.table("skill") == pytest.approx([0.75, 0.25])
