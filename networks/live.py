@@ -16,7 +16,10 @@ from networks.sliced import plan_step
 
 
 class Filter:
-    """Holds only the message out of the latest slice, as logarithms, and the static findings."""
+    """Holds only the message out of the latest slice and the static findings, as logarithms.
+
+    A step changes neither in place, so a shallow copy can go on alone.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -26,12 +29,6 @@ class Filter:
         self._static: dict[Instance, Array] = {}
         self._log_scale = 0.0
         self.slice = 0
-
-    def __copy__(self) -> "Filter":
-        """Steps of the copy leave this one as it is."""
-        twin = Filter.__new__(Filter)
-        vars(twin).update(vars(self), _static=dict(self._static))
-        return twin
 
     def step(
         self, findings: Findings, forced: Mapping[Instance, int], targets: Sequence[Instance]
@@ -45,9 +42,13 @@ class Filter:
         def here(each: Instance) -> Instance:
             return each if each.slice is None else Instance(each.node, now)
 
-        known = dict(self._static)
-        for each, likelihood in findings.items():
-            known[here(each)] = likelihood * known.get(here(each), 1.0)
+        static = dict(self._static)
+        known = {here(each): own for each, own in findings.items() if each.slice is not None}
+        with np.errstate(divide="ignore"):
+            for each in (each for each in findings if each.slice is None):
+                static[each] = np.log(findings[each]) + static.get(each, 0.0)
+        peaks = {each: float(np.nan_to_num(logs.max())) for each, logs in static.items()}
+        known |= {each: np.exp(logs - peaks[each]) for each, logs in static.items()}
         inputs: dict[Hashable, Array] = {Logs(i): logs for i, logs in enumerate(self._message)}
         inputs.update(known.items())
         for each, state in forced.items():
@@ -64,11 +65,9 @@ class Filter:
                 f"The findings of slice {self.slice} are impossible, given those before. The "
                 "slice was not taken: give it again with other findings."
             )
-        message, log_evidence = values[len(targets) :], float(total) + self._log_scale
+        message = values[len(targets) :]
+        log_evidence = float(total) + self._log_scale + sum(peaks.values())
         self._message = [logs - logs.max() for logs in message]
         self._log_scale += sum(float(logs.max()) for logs in message)
-        for each in (each for each in known if each.slice is None):
-            self._static[each] = known[each] / known[each].max()
-            self._log_scale += float(np.log(known[each].max()))
-        self._form, self.slice = form, self.slice + 1
+        self._static, self._form, self.slice = static, form, self.slice + 1
         return values[: len(targets)], log_evidence

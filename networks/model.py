@@ -219,9 +219,11 @@ def choices(name: str, known: Iterable[str]) -> str:
 
 
 def check_slices(slices: int) -> int:
-    if not 1 <= slices <= MAX_SLICES:
-        raise NetworkError(f"{slices} slices were asked for. Give from 1 to {MAX_SLICES:,}.")
-    return slices
+    if not (isinstance(slices, int | np.integer) and 1 <= slices <= MAX_SLICES):
+        raise NetworkError(
+            f"{slices} slices were asked for. Give a whole number from 1 to {MAX_SLICES:,}."
+        )
+    return int(slices)
 
 
 def check_distinct(names: Sequence[str], place: str, what: str) -> None:

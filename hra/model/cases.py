@@ -1,6 +1,6 @@
 """Evidence for many cases at once."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Set, Sized
 from contextlib import suppress
 from typing import Any
 
@@ -40,6 +40,8 @@ def read_cases(
 
 
 def _column(names: Names, instance: Instance, value: Any) -> Array:
+    if isinstance(value, Mapping | Set):
+        raise HraError(f"{instance}: give a list with a state or a likelihood for each case.")
     if isinstance(value, pd.DataFrame):
         order = names.label_order(instance, list(value.columns))
         return names.checked(instance, value, dimensions=2)[:, order]

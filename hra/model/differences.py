@@ -71,11 +71,11 @@ def compare_networks(
         said = list(_recipes(first, old, second, table))
         with suppress(*INPUT_ERRORS):
             was, now = (n.table(table.node, table.which == "transition") for n in (first, second))
-            if (list(old.given.items()), old.states) == (
-                list(table.given.items()),
-                table.states,
-            ) and old.kind == table.kind:
-                largest = float(np.abs(now - was).max())
+            if (old.given, old.states, old.kind) == (table.given, table.states, table.kind):
+                # The same parents may be listed in another order.
+                axes = [list(table.given).index(parent) for parent in old.given]
+                now = now[axes] if table.kind == "sum" else np.moveaxis(now, axes, range(len(axes)))
+                largest = float(np.abs(now - was).max(initial=0))
                 if largest and baseline is not None and table.kind == "chance" and target:
                     swapped = {(table.node, table.which): now[None]}
                     effect = (
@@ -100,6 +100,9 @@ def compare_networks(
 def _structure(first: Network, second: Network) -> Iterator[Difference]:
     if first.slices != second.slices:
         yield Difference("slices", f"{first.slices} → {second.slices}")
+    minutes = first.spec.slice_minutes, second.spec.slice_minutes
+    if minutes[0] != minutes[1]:
+        yield Difference("slice minutes", " → ".join(f"{m:g}" if m else "none" for m in minutes))
     for name in dict.fromkeys([*first.nodes, *second.nodes]):
         old, new = first.nodes.get(name), second.nodes.get(name)
         if old is None or new is None:

@@ -85,6 +85,10 @@ def to_document(network: Network) -> Document:
         (t.name for t in tables if t.recipe.weighted or t.recipe.is_amended),
     )
     document.note("Uncertainties left out", (t.name for t in tables if t.recipe.uncertainty))
+    if spec.slice_minutes:
+        document.notes.append(
+            f"The length of a slice, {spec.slice_minutes:g} minutes, is left out."
+        )
     if count := sum(table.recipe.illustrative for table in tables):
         document.describe(f"{count} of the {len(tables)} tables hold illustrative numbers.")
     for name in spec.cases:

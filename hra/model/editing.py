@@ -1,7 +1,7 @@
 """Changes of structure. Each keeps what it can of the recipes, and invents no number."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from event_reports.grid import listing
 from hra.errors import HraError
@@ -113,6 +113,8 @@ def _refitted(before: NetworkSpec, after: NetworkSpec, renaming: Renaming) -> Re
 
 def set_timing(spec: NetworkSpec, name: str, timing: Timing) -> NetworkSpec:
     node = require_node(spec, name)
+    if timing not in get_args(Timing):
+        raise HraError(f"There is no timing {timing}. {choices(timing, get_args(Timing))}")
     if timing != "dynamic" and node.transition:
         raise HraError(f"{name} has a transition. Remove its arcs from the slice before first.")
     flags = {"dynamic": timing == "dynamic", "terminal": timing == "terminal"}

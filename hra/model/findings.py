@@ -204,13 +204,21 @@ class Names:
         return array[self.label_order(instance, labels)]
 
     def label_order(self, instance: Instance, labels: Sequence[object] | None) -> list[int]:
-        """Where each state stands among the labels. Labels 0, 1, 2 are only positions."""
-        positions = list(range(len(self.states(instance))))
-        if labels is None or list(labels) == positions:
+        """Where each state stands among the labels. The numbers 0, 1, 2 are only positions."""
+        states = self.states(instance)
+        positions = list(range(len(states)))
+        # False and True equal 0 and 1, and yet are names.
+        if labels is None or (list(labels) == positions and str(labels[0]) != "False"):
+            digits = tuple(map(str, positions))
+            if labels is not None and states != digits and set(states) == set(digits):
+                raise HraError(
+                    f"{instance}: the labels {listing(digits)} could be positions, or its states "
+                    f"{listing(states)}. Give the labels as text, or give numbers without labels."
+                )
             return positions
         indices = [self.state(instance, label) for label in labels]
         if sorted(indices) != positions:
-            raise HraError(f"{instance}: name each of {listing(self.states(instance))} once.")
+            raise HraError(f"{instance}: name each of {listing(states)} once.")
         return [indices.index(position) for position in positions]
 
     def checked(self, instance: Instance, numbers: Any, dimensions: int) -> Array:

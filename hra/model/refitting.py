@@ -185,8 +185,10 @@ def _derived(change: _Change) -> object:
             change.notes.append(
                 f"{change.new.name}: {given_text(lost)} was enough to fail, and is gone."
             )
-    orders = [change.columns, *change.places.values()]
-    if not isinstance(weighted, WeightedSum) and any(o != list(range(len(o))) for o in orders):
+    keeps_its_scales = keeps_its_effect and all(
+        places == list(range(len(change.old.given[p]))) for p, places in change.places.items()
+    )
+    if not (keeps_its_scales or isinstance(weighted, WeightedSum)):
         change.notes.append(
             f"{change.new.name}: its recipe reads the new states as worst to best, and so gives "
             "other numbers."

@@ -129,12 +129,15 @@ def _derivation(
     if recipe is None:
         return "", (), [f"It is stated as {value:.6g}."]
     weights, count = weights_of(table, network.judgments), len(table.states)
-    good = {p: abs((p in recipe.reverse) - i / (len(table.given[p]) - 1)) for p, i in at.items()}
 
     def terms(values: Mapping[str, float]) -> tuple[tuple[Term, ...], float]:
         own = tuple(Term(p, given[p], weights[p], values[p]) for p in given)
         return own, sum(each.weight * each.value for each in own)
 
+    if isinstance(recipe, WeightedSum):
+        own, _ = terms({p: recipe.compatible[p][i][column] for p, i in at.items()})
+        return "Stated", own, [f"The weighted sum of the stated probabilities is {value:.6g}."]
+    good = {p: abs((p in recipe.reverse) - i / (len(table.given[p]) - 1)) for p, i in at.items()}
     if isinstance(recipe, RIndex):
         own, mean = terms({p: level * (count - 1) for p, level in good.items()})
         distances = [
@@ -174,23 +177,12 @@ def _derivation(
                 f"The weighted badness Σ w b is {badness:.6g}.",
             ],
         )
-    if isinstance(recipe, Ranked):
-        own, _ = terms(
-            {
-                p: (level * (len(table.given[p]) - 1) + 0.5) / len(table.given[p])
-                for p, level in good.items()
-            }
-        )
-        return (
-            "Place",
-            own,
-            [
-                f"A normal with variance {recipe.variance:g} about the weighted {recipe.function} "
-                f"of the parents' places, cut to 0–1, puts {value:.6g} between {column}/{count} "
-                f"and "
-                f"{column + 1}/{count}."
-            ],
-        )
-    compatible = recipe.compatible if isinstance(recipe, WeightedSum) else {}
-    own, _ = terms({p: compatible[p][i][column] for p, i in at.items()})
-    return "Stated", own, [f"The weighted sum of the stated probabilities is {value:.6g}."]
+    assert isinstance(recipe, Ranked)
+    sizes = {p: len(states) for p, states in table.given.items()}
+    own, _ = terms({p: (level * (sizes[p] - 1) + 0.5) / sizes[p] for p, level in good.items()})
+    step = (
+        f"A normal with variance {recipe.variance:g} about the weighted {recipe.function} of the "
+        f"parents' places, cut to 0–1, puts {value:.6g} between {column}/{count} and "
+        f"{column + 1}/{count}."
+    )
+    return "Place", own, [step]

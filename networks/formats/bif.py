@@ -56,7 +56,13 @@ def read_bif(text: str) -> Document:
                 entry.states = _states(tokens, name)
             else:
                 read_property(document, entry, " ".join(t.text for t in tokens.until(";", "")))
-    for (name, *parents), rows, line in blocks:
+    for family, rows, line in blocks:
+        # Commas are optional, so words that name no one variable are several.
+        name, *parents = (
+            word
+            for each in family
+            for word in ([each] if each in document.nodes else each.split() or [each])
+        )
         entry = document.entry(name, line)
         if entry.table.form != "none":
             raise fault(line, f"{name} has a second probability block. Keep one.")

@@ -243,3 +243,34 @@ def test_templates_are_sound_and_marked(name):
     assert all(t.recipe.illustrative for t in network.spec.tables() if t.recipe.method)
     assert hra.review_tables(network) == []
     assert "illustrative" in network.cautions[0]
+
+
+def test_parents_in_another_order_are_compared_by_name():
+    def turned(rows):
+        return crew({"parents": ["b", "a"], "table": rows})
+
+    same = [ROWS[3 * a + b] for b in range(3) for a in range(2)]
+    assert hra.compare_networks(crew(), turned(same)).differences == ()
+    (difference,) = hra.compare_networks(crew(), turned(ROWS)).differences
+    a, b, failing = [0.2, 0.8], [0.1, 0.3, 0.6], np.array(ROWS)[:, 0]
+    effect = b @ failing.reshape(3, 2) @ a - a @ failing.reshape(2, 3) @ b
+    assert (difference.where, difference.effect) == ("c", pytest.approx(effect))
+
+
+def test_a_slice_s_length_is_compared_and_its_loss_is_noted(tmp_path):
+    timed = crew().set_slices(3, 5)
+    assert hra.compare_networks(crew(), timed).differences[0].what == "none → 5"
+    assert "5 minutes" in " ".join(hra.write_network(timed, tmp_path / "m.xdsl"))
+
+
+def test_dropping_a_parent_s_best_state_is_noted():
+    after = crew(RECIPES[2]).set_states("b", THREE[:2])
+    assert after.table("c")[1, 1, 0] == pytest.approx(0.001)
+    assert "gives other numbers" in " ".join(after.notes)
+
+
+def test_a_weighted_sum_is_traced_through_a_parent_with_one_state():
+    network = hra.Network({"nodes": {"a": {"states": ["only"], "table": [1]}}})
+    network = network.add_node("c", TWO, parents=["a"])
+    network = network.set_recipe("c", {"weighted_sum": {"compatible": {"a": ROWS[:1]}}})
+    assert hra.trace_entry(network, "c").probability == pytest.approx(0.6)

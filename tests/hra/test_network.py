@@ -240,3 +240,60 @@ def test_the_r_index_variants_equal_editing_the_model(write, variant, new):
     analysis = analyse_network(hra.read_network(EXAMPLE), Question(findings=(finding,)))
     edited = hra.read_network(write("m.yaml", EXAMPLE.read_text().replace("r: 2}", new)))
     assert analysis.variants[variant] == pytest.approx(edited.infer([finding])["sa@9"]["lost"])
+
+
+def test_labels_that_look_like_positions_are_never_swapped():
+    nodes = {"x": ["True", "False"], "y": ["1", "0"], "z": ["0", "1"]}
+    network = hra.Network(
+        {"nodes": {n: {"states": s, "table": [0.5, 0.5]} for n, s in nodes.items()}}
+    )
+    assert network.infer({"x": {False: 0.1, True: 0.9}})["x"]["True"] == pytest.approx(0.9)
+    seen = pd.get_dummies(pd.Series([True, False]))
+    assert network.infer_many({"x": seen})["x"]["True"].tolist() == [1, 0]
+    assert network.infer({"z": {0: 0.1, 1: 0.9}})["z"]["1"] == pytest.approx(0.9)
+    with pytest.raises(hra.HraError, match="could be positions"):
+        network.infer({"y": {0: 0.1, 1: 0.9}})
+
+
+def test_a_likelihood_s_states_are_not_taken_for_cases(template):
+    with pytest.raises(hra.HraError, match="for each case"):
+        template.infer_many({"training": {"poor": 0.6, "nominal": 0.3, "good": 0.1}})
+
+
+def test_a_length_or_a_timing_that_cannot_be_is_refused(template):
+    with pytest.raises(hra.INPUT_ERRORS, match="whole number"):
+        template.set_slices(2.5)
+    with pytest.raises(hra.HraError, match="Did you mean dynamic"):
+        template.set_timing("training", "Dynamic")
+
+
+def test_a_live_filter_keeps_a_static_state_that_has_grown_very_unlikely():
+    network = hra.read_network(EXAMPLE)
+    live = network.live(targets="training")
+    for likelihood in [[1e-100, 1.0, 1.0]] * 5 + [[1.0, 1e-100, 1e-100]] * 5:
+        found = live.step({"training": likelihood})
+    assert list(found["training"].values()) == pytest.approx([0.04, 0.66, 0.30])
+    assert found.log_evidence == pytest.approx(5 * np.log(1e-100))
+    with pytest.raises(hra.INPUT_ERRORS, match="impossible"):
+        network.live({"training": "poor"}).step({"training": "good"})
+
+
+@pytest.mark.parametrize("text", ["See\n" + r"C:\plant\new_data" * 20, ": a", "? a", "a\x85b"])
+def test_any_text_survives_the_yaml_form(text, tmp_path):
+    node = {"states": [text, "b"], "table": [0.5, 0.5], "source": text}
+    network = hra.Network({"name": "m", "nodes": {"x": node}})
+    hra.write_network(network, tmp_path / "m.yaml")
+    assert hra.read_network(tmp_path / "m.yaml").spec == network.spec
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [(r"C:\Users\me", "single quotes"), (r"\UFFFFFFFF", "read as YAML")]
+)
+def test_a_faulty_escape_in_yaml_is_refused(write, text, message):
+    with pytest.raises(hra.HraError, match=message):
+        hra.read_network(write("m.yaml", f'name: "{text}"{SWITCH}'))
+
+
+def test_a_no_break_space_in_yaml_is_named(write):
+    with pytest.raises(hra.HraError, match="no-break spaces"):
+        hra.read_network(write("m.yaml", "name:\xa0m\nnodes: {}"))

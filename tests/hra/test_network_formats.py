@@ -246,3 +246,12 @@ def test_a_picture_says_when_no_font_has_its_letters(tmp_path, monkeypatch):
     pigs = hra.read_network(EXAMPLES / "pigs.yaml")
     assert not hra.write_network(pigs.annotate("sale", label="é Ж"), tmp_path / "m.png")
     assert "U+6CB9" in hra.write_network(pigs.annotate("sale", label="油"), tmp_path / "m.png")[0]
+
+
+def test_bif_needs_no_commas_between_parents(write):
+    text = (
+        FILES["bif"]
+        + """variable both { type discrete[2] { yes no }; }
+    probability ( both | leak alarm ) { (yes on) 1 0; default 0 1; }"""
+    )
+    assert hra.read_network(write("m.bif", text)).infer()["both"]["yes"] == pytest.approx(0.2 * 0.9)
