@@ -89,8 +89,13 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
     @cached_property
     def _design(self) -> Array:
         from SALib.sample import morris, sobol
+        from scipy.stats import qmc
 
-        rng = np.random.default_rng(self._seed)
+        rng, size = np.random.default_rng(self._seed), self._problem["num_vars"]
+        if self._method == "sobol" and len(self._sources) == 1 < size:
+            # SALib analyses a single group as one input, but samples it as many.
+            a, b = np.hsplit(qmc.Sobol(2 * size, seed=rng).random(self._samples), 2)
+            return np.stack([a, b, b], axis=1).reshape(-1, size)
         if self._method == "sobol":
             return np.asarray(
                 sobol.sample(self._problem, self._samples, calc_second_order=False, seed=rng)

@@ -39,10 +39,11 @@ class Variations(Queries):
 
     @property
     def is_uncertain(self) -> bool:
-        """Whether any input has a spread: a stated one, or that between two experts or more."""
+        """Whether any input has a spread: stated, between experts, or from a table's data."""
         from hra.variation.sources import stated_sources
 
-        may_be = self.judgments or any(table.recipe.uncertainty for table in self.spec.tables())
+        recipes = (table.recipe for table in self.spec.tables())
+        may_be = self.judgments or any(each.uncertainty or each.learned for each in recipes)
         return bool(may_be and stated_sources(self.inputs)[0])
 
     def measure(

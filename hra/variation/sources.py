@@ -1,5 +1,6 @@
 """The uncertain inputs of a network. Each turns uniform numbers into changes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -50,6 +51,7 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     """The uncertain inputs, and the names of those that are held fixed."""
     sources: dict[object, Source] = {}
     fixed = []
+    columns = defaultdict[object, dict[object, int]](dict)
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
@@ -62,11 +64,15 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
             if spread is None or spread.fixed:
                 fixed += [name] * (key != "table" or not table.recipe.learned)
             else:
-                make = {"weights": _weights, "table": _table}.get(key, _number)
-                source = Source(name, *make(inputs, table, key, spread))
                 # Tables that share a judgment share its draws.
                 judgment = key == "weights" and getattr(table.recipe.weighted, "judgment", None)
-                origin = (judgment, spread, tuple(table.given)) if judgment else name
+                origin = (judgment, spread) if judgment else name
+                if key == "weights":
+                    source = Source(name, *_weights(inputs, table, spread, columns[origin]))
+                elif key == "table":
+                    source = Source(name, *_table(inputs, table, spread))
+                else:
+                    source = Source(name, *_number(table, key, spread))
                 sources[origin] = (
                     _together(sources[origin], source) if origin in sources else source
                 )
@@ -87,7 +93,7 @@ def _together(first: Source, second: Source) -> Source:
         first.draw(changes, uniforms)
         second.draw(changes, uniforms)
 
-    return replace(first, name=f"{first.name}, {second.name}", draw=draw)
+    return replace(second, name=f"{first.name}, {second.name}", draw=draw)
 
 
 def _parts(table: TableSpec) -> Iterator[str]:
@@ -123,7 +129,7 @@ def _scalar(
     return text, lambda u: draw(value, factor, u)
 
 
-def _number(_: Inputs, table: TableSpec, key: str, spread: Spread) -> tuple[str, int, Draw]:
+def _number(table: TableSpec, key: str, spread: Spread) -> tuple[str, int, Draw]:
     text, quantile = _scalar(getattr(table.recipe.weighted, key), spread, key in ANCHORS)
 
     def draw(changes: Changes, uniforms: Array) -> None:
@@ -132,7 +138,7 @@ def _number(_: Inputs, table: TableSpec, key: str, spread: Spread) -> tuple[str,
     return text, 1, draw
 
 
-def _table(inputs: Inputs, table: TableSpec, _: str, spread: Spread) -> tuple[str, int, Draw]:
+def _table(inputs: Inputs, table: TableSpec, spread: Spread) -> tuple[str, int, Draw]:
     stated = inputs.stated(table)
     if size := spread.sample_size:
 
@@ -158,36 +164,39 @@ def _table(inputs: Inputs, table: TableSpec, _: str, spread: Spread) -> tuple[st
     return f"P({table.states[state]}): {text}", 1, draw
 
 
-def _weights(inputs: Inputs, table: TableSpec, _: str, spread: Spread) -> tuple[str, int, Draw]:
+def _weights(
+    inputs: Inputs, table: TableSpec, spread: Spread, places: dict[object, int]
+) -> tuple[str, int, Draw]:
+    """`places` gives each parent or pair its uniform number, in all tables that share them."""
     name, stated = table.name, np.array(list(weights_of(table, inputs.judgments).values()))
     factor, size = spread.error_factor or 1, spread.sample_size
     if size or "experts" not in table.recipe.spreads_allowed["weights"]:
+        own = [places.setdefault(parent, len(places)) for parent in table.given]
 
         def draw_weights(changes: Changes, uniforms: Array) -> None:
             changes.weights[name] = (
-                distributions.dirichlet(stated, size, uniforms)
+                distributions.dirichlet(stated, size, uniforms[:, own])
                 if size
-                else stated * distributions.multipliers(factor, uniforms)
+                else stated * distributions.multipliers(factor, uniforms[:, own])
             )
 
-        return (
-            f"Dirichlet, {spread}" if size else f"each lognormal, {spread}",
-            len(stated),
-            draw_weights,
-        )
+        return f"{'Dirichlet' if size else 'each lognormal'}, {spread}", len(places), draw_weights
     panel = inputs.panel(table)
     combined, count = panel.combined, len(panel.trust)
-    rows, columns = np.nonzero(np.triu(np.isfinite(combined), 1))
+    names, pairs = panel.names, np.argwhere(np.triu(np.isfinite(combined), 1)).tolist()
+    pairs = [[j, i] if (names[j], names[i]) in places else [i, j] for i, j in pairs]
+    own = [places.setdefault((names[i], names[j]), len(places)) for i, j in pairs]
+    rows, columns = np.transpose(pairs)
 
     def draw(changes: Changes, uniforms: Array) -> None:
         if spread.experts:
             matrices = distributions.between_experts(panel.matrices, panel.trust, uniforms)
         else:
             matrices = np.tile(combined, (len(uniforms), 1, 1))
-            matrices[:, rows, columns] *= distributions.multipliers(factor, uniforms)
+            matrices[:, rows, columns] *= distributions.multipliers(factor, uniforms[:, own])
             matrices[:, columns, rows] = 1 / matrices[:, rows, columns]
         changes.matrices[name] = matrices.clip(1 / 9, 9)
 
     if spread.experts:
         return f"the spread between {count} experts", count, draw
-    return f"each comparison lognormal, {spread}", len(rows), draw
+    return f"each comparison lognormal, {spread}", len(places), draw

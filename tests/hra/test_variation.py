@@ -10,6 +10,7 @@ from scipy import stats
 
 import hra
 from elicitation.distributions import non_informative_alpha, probability
+from hra.report.sections.answers import answer_blocks
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TARGET, EVIDENCE = "sa@9=lost", {"sa@2": "lost", "stress@4": [0.6, 0.3, 0.1]}
@@ -319,3 +320,56 @@ def test_the_live_filter_holds_constant_memory_and_forgets_no_cause():
         tracemalloc.stop()
     assert last["bias"]["t"] == pytest.approx(0.9, abs=1e-9)
     assert held < 50_000
+
+
+def test_sobol_and_morris_on_one_input_with_several_dimensions():
+    root = {"states": TWO, "table": [0.5, 0.5]}
+    anchored = {"weights": {"a": 1, "b": 1, "c": 1}, "best": 0.01, "worst": 1}
+    x = {"states": TWO, "parents": [*"abc"], "anchored": anchored}
+    x["uncertainty"] = {"weights": {"sample_size": 6}}
+    network = hra.Network({"nodes": dict.fromkeys("abc", root) | {"x": x}})
+    evidence = {"a": "poor", "b": "good", "c": "good"}
+    found = network.global_sensitivity("x=poor", evidence).indices["x.weights"]
+    # The only input causes all of the variance.
+    assert (found["first"], found["total"]) == pytest.approx((1, 1), abs=0.05)
+    # Each weight steps by two of the four levels, up or down.
+    levels = stats.gamma(2).ppf([0.125, 0.375, 0.625, 0.875])
+    steps = np.array([*product(range(4), repeat=3)])
+    before, after = (0.01 * 100 ** (w[:, 0] / w.sum(1)) for w in (levels[steps], levels[steps ^ 2]))
+    found = network.global_sensitivity("x=poor", evidence, "morris", samples=2000).indices
+    assert found["x.weights"]["mu_star"] == pytest.approx(1.5 * abs(after - before).mean(), rel=0.1)
+
+
+@pytest.mark.parametrize("spread", ["experts", "error factor 3", {"sample_size": 5}])
+def test_tables_with_one_judgment_share_its_draws_in_any_order_of_parents(study, spread):
+    root = {"states": TWO, "table": [0.5, 0.5]}
+    judged = {"states": TWO, "anchored": {"judgment": "x", "best": 0.01, "worst": 1}}
+    nodes = dict.fromkeys("abc", root) | {
+        "x": judged | {"parents": [*"abc"]},
+        "y": judged | {"parents": [*"cab"]},
+    }
+    study.networks.add(hra.Network({"nodes": nodes}), "n")
+    for expert, ratio in {"A": 1, "B": 2, "C": 3}.items():
+        for a, b, value in (("a", "b", ratio), ("b", "c", 2), ("a", "c", 2 * ratio)):
+            study.judgments.compare("x", a, b, value, expert)
+    network = study.networks.get()
+    for node in "xy":
+        network = network.set_uncertainty(node, {"weights": spread})
+    evidence = {"a": "poor", "b": "good", "c": "good"}
+    x, y = (network.uncertainty(f"{node}=poor", evidence, 100).draws for node in "xy")
+    assert np.ptp(x) > 0.01
+    assert x == pytest.approx(y)
+
+
+def test_a_learnt_table_alone_makes_a_network_uncertain(write):
+    network = hra.Network({"nodes": {"a": {"states": TWO, "table": [0.3, 0.7]}}})
+    assert not network.is_uncertain
+    assert hra.learn_counts(network, write("n.csv", "poor,good\n2,28"), "a").network.is_uncertain
+
+
+def test_a_sweep_tells_close_values_apart(network):
+    close = [0.50001, 0.50002, 0.50003]
+    found = network.sweep(TARGET, {"training.p.poor": close, "sa.worst": close})
+    table = list(answer_blocks(found))[-1]
+    assert [float(each) for each in table.header[1:]] == close
+    assert [float(row[0]) for row in table.rows] == close

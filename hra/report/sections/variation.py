@@ -7,7 +7,7 @@ from hra.model.results import Improvements
 from hra.report.document import Block, Lines, Note, Paragraph, Spans, Table
 from hra.report.sections.joint import assumed
 from hra.report.sections.results import MODES, MOST_RANKED
-from hra.report.wording import amount, counted, fixed, given, probability
+from hra.report.wording import amount, counted, fixed, given, probability, rounded
 from hra.variation.scenarios import ScenarioComparison
 
 if TYPE_CHECKING:
@@ -27,6 +27,12 @@ def _quantity(target: str) -> tuple[str, Callable[[float], str]]:
 def _some(count: int, most: int) -> list[int]:
     """Evenly spaced positions, with the first and the last."""
     return sorted({round(i * (count - 1) / (most - 1)) for i in range(most)})
+
+
+def _apart(values: Sequence[float]) -> list[str]:
+    """With the digits that it takes to tell them apart."""
+    digits = next(n for n in range(4, 18) if len({f"{v:.{n}g}" for v in values}) == len({*values}))
+    return [rounded(each, f"{each:.{digits}g}") for each in values]
 
 
 def _over_time(target: str) -> str:
@@ -154,15 +160,11 @@ def sweep_blocks(result: "Sweep") -> Iterator[Block]:
     series, title = {label: result.values.tolist()}, f"{label} as {first} varies"
     for second, values in others:
         title += f", for {counted(min(len(values), _MOST_LINES), 'value')} of {second}"
-        series = {
-            f"{values[i]:.4g}": result.values[:, i].tolist()
-            for i in _some(len(values), _MOST_LINES)
-        }
+        names = _apart(values)
+        series = {names[i]: result.values[:, i].tolist() for i in _some(len(values), _MOST_LINES)}
     yield Lines(title, first, label, series, level=result.baseline, x=x, peers=True)
-    rows = [
-        (f"{x[i]:.4g}", *(text(own[i]) for own in series.values()))
-        for i in _some(len(x), _MOST_ROWS)
-    ]
+    at = _apart(x)
+    rows = [(at[i], *(text(own[i]) for own in series.values())) for i in _some(len(x), _MOST_ROWS)]
     yield Table(title, (first, *series), rows)
 
 
