@@ -150,14 +150,11 @@ def _time_is_added(event: FailureEvent, method: Method, found: NetworkResult | N
     """Time counts once: as a factor where the method has one, unless the analyst says otherwise."""
     counts = event.timeline.counts if event.timeline else None
     parts = event.spar_h.parts.values() if event.spar_h and method == "spar_h" else ()
-    nodes = [
-        state for node, state in (found.factors if found else {}).items() if is_time_node(node)
-    ]
-    has_factor = bool(parts or nodes)
+    nodes = [own for node, own in (found.above if found else {}).items() if is_time_node(node)]
     if counts is None:
-        return not has_factor
+        return not (parts or nodes)
     is_set = any(not part.of("time").is_nominal for part in parts) or any(
-        state.rpartition("=")[2] != spar_h.NOMINAL for state in nodes
+        states != {spar_h.NOMINAL} for states in nodes
     )
     if counts == "probability" and is_set:
         raise HraError(

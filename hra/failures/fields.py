@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from event_reports.grid import fold
@@ -62,24 +62,16 @@ _TYPES = {
 _WORDS = ("type", "dependence", "time_counts", "power")
 
 
-def _text(value: object) -> str:
+def _text(value: object, between: str = "; ") -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
     if isinstance(value, Mapping):
-        return "; ".join(f"{key}={_text(each)}" for key, each in value.items())
-    if isinstance(value, tuple | list):
-        return (
-            " ".join(map(_text, value))
-            if value and isinstance(value[0], float)
-            else "; ".join(map(str, value))
-        )
-    return (
-        ""
-        if value is None
-        else repr(value).removesuffix(".0")
-        if isinstance(value, float)
-        else str(value)
-    )
+        return "; ".join(f"{key}={_text(each, ' ')}" for key, each in value.items())
+    if isinstance(value, Collection) and not isinstance(value, str):
+        return between.join(map(_text, value))
+    return "" if value is None else str(value)
 
 
 def to_fields(event: FailureEvent) -> dict[str, str]:
@@ -131,8 +123,9 @@ def from_fields(id_: str, given: Mapping[str, str]) -> FailureEvent:
     if use := event.get("network"):
         use["fails"] = split_pairs(use.get("fails", ""), "lost=0.3; kept=0.001")
         use["evidence"] = _evidence(use.get("evidence", ""))
-    kind = re.sub("type|initiat(or|ingevent)|the", "", fold(event.get("type", "?")))
-    event |= {"type": _TYPES.get(kind, kind)} if "type" in event else {}
+    if said := fold(event.pop("type", "")):
+        kind = re.sub("type|initiat(or|ingevent)|the", "", said)
+        event["type"] = _TYPES.get(kind, kind)
     event["reports"] = [
         each.strip() for each in event.get("reports", "").split(";") if each.strip()
     ]

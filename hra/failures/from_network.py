@@ -25,16 +25,19 @@ class Band:
     seed: int
     varied: tuple[str, ...]
     fixed: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class NetworkResult:
-    """`point` is at the stated inputs. `factors` are the nodes above, each with what is set."""
+    """`point` is at the stated inputs. `above` has the states found for each node above the event,
+    and `factors` the findings on those nodes and on any others."""
 
     beliefs: dict[str, float]
     point: float
     band: Band | None
     findings: tuple[Finding, ...]
+    above: dict[str, set[str | None]]
     factors: dict[str, str]
     due: tuple[float, float] | None
     policy: str | None
@@ -69,24 +72,22 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
             "the event's form or on the Model tab, or with: hra network slices --minutes"
         )
     found = network.infer(findings, [use.instance])
-    beliefs, above = found.marginals[str(instance)], names.model.ancestors([instance], names.slices)
-    relevant = {each.node for each in above} | {names.instance(f.node).node for f in findings}
-    factors = {
-        node: "; ".join(str(f) for f in findings if names.instance(f.node).node == node)
-        for node in network.nodes
-        if node in relevant
-    }
+    beliefs = found.marginals[str(instance)]
+    above = {each.node for each in names.model.ancestors([instance], names.slices)}
+    on = {n: [f for f in findings if names.instance(f.node).node == n] for n in network.nodes}
+    band = _band(network, use, findings, settings) if settings and network.is_uncertain else None
     return NetworkResult(
         beliefs,
         sum(beliefs[state] * use.fails[state] for state in states),
-        _band(network, use, findings, settings) if settings and network.is_uncertain else None,
+        band,
         findings,
-        factors,
+        {node: {each.state for each in on[node]} for node in above},
+        {node: "; ".join(map(str, own)) for node, own in on.items() if own or node in above},
         None
         if use.slice is None or not minutes
         else (use.slice * minutes, (use.slice + 1) * minutes),
         found.policy,
-        network.cautions,
+        (*network.cautions, *(band.notes if band else ())),
     )
 
 
@@ -107,6 +108,7 @@ def _band(
         float(draws.std(ddof=1) / np.sqrt(len(draws))),
         *(low, high, settings.samples, settings.seed, tuple(found.varied)),
         (*found.fixed, "P(fail) in each state"),
+        found.notes,
     )
 
 
@@ -118,9 +120,10 @@ def all_fail(network: Network, uses: Sequence[NetworkUse]) -> float | None:
     scenarios = {frozenset(map(str, findings_of(network, each))) for each in uses}
     if len(scenarios) > 1:
         return None
-    joint = network.joint([each.instance for each in uses], findings_of(network, uses[0]))
+    asked = [(str(network.names().instance(each.instance)), each.fails) for each in uses]
+    joint = network.joint([name for name, _ in asked], findings_of(network, uses[0]))
     failing = [
-        np.prod([[use.fails[s] for s in states] for use in uses if use.instance == name], axis=0)
+        np.prod([[fails[s] for s in states] for own, fails in asked if own == name], axis=0)
         for name, states in joint.nodes.items()
     ]
     return float((joint.values * reduce(np.multiply.outer, failing)).sum())

@@ -21,15 +21,23 @@ _USUAL_MODEL = ("RANDOM", "")
 
 class Line(NamedTuple):
     place: str
-    cells: list[str]
+    padded: list[str]
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.padded]
+
+    def text(self, start: int, stop: int | None = None) -> str:
+        """Nothing is quoted, so a text with commas spans several fields."""
+        return ",".join(self.padded[start:stop]).strip()
 
 
 def _lines(text: str, file: str) -> Iterator[Line]:
     """Without the comments, the project's line, and the marks between records."""
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         line = line.strip(" \t\x1a")
         if line and not line.startswith(("*", "^EOS")) and not re.fullmatch(r"[^,]*=", line):
-            yield Line(f"{file}, line {number}", [cell.strip() for cell in line.split(",")])
+            yield Line(f"{file}, line {number}", line.split(","))
 
 
 def _number(line: Line, index: int, what: str) -> float:
@@ -42,10 +50,7 @@ def _number(line: Line, index: int, what: str) -> float:
 
 
 def read_descriptions(text: str, file: str) -> dict[str, str]:
-    found = {}
-    for _, cells in _lines(text, file):
-        found[cells[0]] = ", ".join(cells[1 : -1 if len(cells) > 2 else None])
-    return found
+    return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in _lines(text, file)}
 
 
 def read_basic_events(text: str, file: str) -> dict[str, BasicEvent]:
@@ -81,7 +86,7 @@ def read_worksheets(text: str, file: str) -> dict[str, tuple[dict[str, str], flo
         if len(line.cells) < 5:
             raise HraError(f"{line.place} is no line of a SPAR-H worksheet. Export the file again.")
         own = records.setdefault(line.cells[0], {}).setdefault(line.cells[1].upper(), [])
-        own.append(Line(line.place, line.cells[4:]))
+        own.append(Line(line.place, line.padded[4:]))
     found = {}
     for name, models in records.items():
         sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
@@ -131,7 +136,7 @@ def _worksheet(lines: list[Line]) -> tuple[dict[str, str], float]:
             fields |= dict(
                 zip(QUESTIONS, ("yes" if each else "no" for each in answers), strict=True)
             )
-            fields["dependence_reason"] = ", ".join(line.cells[4:])
+            fields["dependence_reason"] = line.text(4)
         else:
             raise HraError(f"{line.place}: {line.cells[0]} is no part of a worksheet here.")
     for name in (each for each in PARTS if each in fields):
@@ -160,7 +165,7 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
         "share": share,
         "multiplier": None if is_usual else own,
     }
-    return validated(Chosen, stated, line.place), ", ".join(line.cells[at + 2 :])
+    return validated(Chosen, stated, line.place), line.text(at + 2)
 
 
 def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:

@@ -59,6 +59,14 @@ def read_rows(
         )
     hep = heps[0] if heps else None
     is_percent = hep is not None and "%" in table.header[hep]
+    if hep is not None and is_percent and not grid.delimiter:
+        largest = max((to_number(row.cells[hep]) or 0 for row in rows), default=0)
+        if 0 < largest <= 1:
+            raise HraError(
+                f"{grid.origin}: the cells under {table.header[hep]} may be formatted as "
+                "percentages, and then hold probabilities. Head the column HEP, and give "
+                "probabilities."
+            )
     columns = {i: _KNOWN[fold(h)] for i, h in enumerate(table.header) if fold(h) in _KNOWN}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")

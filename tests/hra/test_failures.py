@@ -240,3 +240,49 @@ def test_why_reaches_judgments_and_quotations(demo):
     linked = [text for text in texts if text.startswith("SYN-001 (linked)")]
     assert linked
     assert all(demo.reports.get("SYN-001").find_quote(t.split("“")[1][:-1]) for t in linked)
+
+
+def test_only_a_time_node_above_the_event_stands_for_its_time(study):
+    root = {"states": ["poor", "nominal"], "table": [0.2, 0.8]}
+    child = {"states": ["long", "short"], "parents": ["sa"], "table": [[0.9, 0.1], [0.3, 0.7]]}
+    study.networks.add(hra.Network({"nodes": {"sa": root, "response_time": child}}), "n")
+    use = {"node": "sa", "fails": "poor=0.1; nominal=0", "fails_source": "x"}
+    found = study.failures.set("A", evidence="response_time=long", **use, **SPREAD)
+    late = stats.norm.cdf(math.log(20 / 40) / math.hypot(0.3, 0.2))
+    assert found.hep == pytest.approx(1 - (1 - 0.1 * 0.18 / 0.42) * (1 - late))
+
+
+def test_time_held_at_nominal_lets_it_count_as_a_probability(study):
+    time = {"states": ["poor", "nominal"], "dynamic": True, "table": [0.2, 0.8]}
+    network = hra.Network({"slices": 2, "slice_minutes": 1, "nodes": {"time": time}})
+    study.networks.add(network, "n")
+    use = {"node": "time", "slice": 1, "fails": "poor=0.1; nominal=0", "fails_source": "x"}
+    use |= SPREAD | {"time_counts": "probability"}
+    found = study.failures.set("A", evidence="time@1=do(nominal)", **use)
+    assert found.hep == pytest.approx(0.0273, abs=5e-5)
+    with pytest.raises(hra.HraError, match="count twice"):
+        study.failures.set("A", evidence="time@0=poor; time@1=nominal")
+
+
+def test_the_joint_of_two_events_finds_a_node_however_it_is_spelt(crew):
+    crew.failures.set("B", node="sa@02", slice="")
+    (pair,) = crew.failures.pairs()
+    assert pair.joint == pytest.approx(0.2 * 0.155**2 + 0.8 * 0.039**2)
+
+
+def test_an_event_says_where_its_networks_draws_depart_from_the_stated_spread(crew):
+    crew.networks.save(crew.networks.get().set_uncertainty("skill", {"table": "error factor 10"}))
+    assert "a wide beta with the same mean stands in" in crew.failures.get("A").notes[0]
+
+
+def test_fields_take_numpy_numbers_and_whole_likelihoods(crew):
+    assert crew.failures.set("C", value=np.float64(0.25), source="x").hep == 0.25
+    for likelihood in ([1, 0], np.array([1.0, 0.0])):
+        assert crew.failures.set("A", evidence={"skill": likelihood}).hep == pytest.approx(0.155)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"), [("-", None), ("?", None), ("Initiator", "causing"), ("Type C", "after")]
+)
+def test_a_dash_is_no_type(text, kind):
+    assert from_fields("A", {"type": text}).type == kind

@@ -313,3 +313,22 @@ def test_a_new_name_for_the_time_node_does_not_count_time_twice(demo):
     demo.networks.save(demo.networks.get().rename_node("available_time", "deadline"))
     stages = demo.failures.get("SGI-XHE-ISOLATE").of_record.stages
     assert not any("out of time" in each.what for each in stages)
+
+
+def test_commas_in_mard_texts_stay_as_they_were(study, other, tmp_path):
+    text = "Fails to add 1,000 gal,then 2,5 m, at once"
+    study.failures.set("A", description=text, action_stress=f"high: {text}")
+    files = [tmp_path / f"out.{suffix}" for suffix in ("BEH", "BED")]
+    for file in files:
+        study.failures.export(file)
+    other.failures.import_files(*files)
+    back = other.failures.event("A")
+    assert (back.description, back.spar_h.parts["action"].of("stress").reason) == (text, text)
+
+
+def test_a_workbook_s_percentages_are_not_divided_twice(study, workbook):
+    # A cell that shows 0.5% holds 0.005.
+    with pytest.raises(hra.HraError, match="formatted as percentages"):
+        study.failures.import_files(workbook("a.xlsx", S=[["id", "HEP (%)"], ["A", 0.005]]))
+    study.failures.import_files(workbook("b.xlsx", S=[["id", "HEP (%)"], ["A", 0.5], ["B", 20]]))
+    assert heps(study) == {"A": 0.005, "B": 0.2}

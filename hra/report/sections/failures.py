@@ -243,7 +243,8 @@ def _method(found: Assessment, method: Method) -> Iterator[Block]:
         )
     elif event.network and estimate and estimate.network:
         yield from _network(event.id, event.network, estimate.network)
-    if estimate and _holds_time_as_factor(event.timeline, estimate):
+    is_final = method == "value" and event.value and event.value.final
+    if estimate and not is_final and _holds_time_as_factor(event.timeline, estimate):
         yield Paragraph(
             "Here time counts as a factor, so its probability of running out is not added."
         )
