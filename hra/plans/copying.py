@@ -1,7 +1,9 @@
 """An analysis as the command, or the plan, that repeats it."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from sys import platform
 from typing import Any
 
 from hra.model.requests import Request
@@ -10,6 +12,14 @@ from hra.study.kinds import FactorSettings
 
 _PLAIN = ("target", "before", "points", "samples", "seed", "slices")
 _NODE_OPTIONS = {"infer": "--target", "improve": "--factor", "information": "--value-of"}
+
+
+def _command(words: Sequence[str]) -> str:
+    if platform == "win32":
+        # cmd takes a single quote for a letter. Double ones serve it and PowerShell.
+        doubled = (each.replace('"', '""') for each in words)
+        return " ".join(["hra", *(e if re.fullmatch(r"[\w.-]+", e) else f'"{e}"' for e in doubled)])
+    return shlex.join(["hra", *words])
 
 
 def _findings(evidence: Mapping[str, str | Sequence[float]]) -> Iterator[str]:
@@ -43,7 +53,7 @@ def _options(request: Request) -> Iterator[str]:
 
 def command_for(request: Request, study: str, network: str) -> str:
     command = "decide" if request.kind == "information" else request.kind
-    return shlex.join(["hra", command, study, "--network", network, *_options(request)])
+    return _command([command, study, "--network", network, *_options(request)])
 
 
 def factor_command(settings: FactorSettings, study: str) -> str:
@@ -59,7 +69,7 @@ def factor_command(settings: FactorSettings, study: str) -> str:
         "--seed": str(settings.seed),
     }
     given = (str(word) for pair in options.items() if pair[1] for word in pair)
-    return shlex.join(["hra", "factor", file, *given])
+    return _command(["factor", file, *given])
 
 
 def plan_for(requests: Sequence[Request], study: str, network: str) -> str:

@@ -25,7 +25,8 @@ def translated_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise HraError(
-            f"{path} cannot be written: {error.strerror}. Make room, or choose another folder."
+            f"{error.filename2 or path} cannot be written: {error.strerror}. Close any results "
+            "that are open, make room, or choose another folder."
         ) from None
 
 
@@ -72,32 +73,35 @@ class Folder:
         record = record | {"sha256": {name: _digest(self._work / f"out.{name}") for name in names}}
         stale = [name for name in self._earlier[1:] if name not in names]
 
-        def write_record(files: list[str], complete: bool) -> None:
-            state = {"written_by": _MARK, "complete": complete, "files": files}
+        def write_record(files: list[str], complete: bool, **more: object) -> None:
+            state = {"written_by": _MARK, "complete": complete, "files": files, **more}
             write_file(self.path / RECORD, json_text(state | record).encode())
 
-        write_record([*names, *stale], complete=False)
+        # If this stops halfway, the next run can tell what is left from what was edited since.
+        write_record([*names, *stale], complete=False, replacing=self._digests())
         for name in names:
             (self._work / f"out.{name}").replace(self.path / name)
         for name in stale:
             (self.path / name).unlink(missing_ok=True)
         write_record(names, complete=True)
-        shutil.rmtree(self.path / _UNFINISHED)
+        shutil.rmtree(self.path / _UNFINISHED, ignore_errors=True)
         return notes
+
+    def _digests(self) -> dict[str, str]:
+        """Of the earlier run's results, as they are now."""
+        return {n: _digest(self.path / n) for n in self._earlier[1:] if (self.path / n).is_file()}
 
     def _set_aside(self, plan: str) -> list[str]:
         """Another plan's results, or ones that someone has edited, cannot be made again here."""
-        files = [self.path / name for name in self._earlier if (self.path / name).is_file()]
-        digests = self._record.get("sha256")
-        is_ours = self._record.get("plan") == plan and isinstance(digests, dict)
-        if not self._record.get("complete") or (
-            is_ours and all(_digest(each) == (digests or {}).get(each.name) for each in files[1:])
-        ):
+        found, stated = self._digests(), map(self._record.get, ("sha256", "replacing"))
+        written = [pair for each in stated if isinstance(each, dict) for pair in each.items()]
+        is_ours = self._record.get("plan") == plan and all(e in written for e in found.items())
+        if is_ours or not self._earlier:
             return []
         aside = next(p for n in count(1) if not (p := self.path / f"earlier-{n}").exists())
         aside.mkdir()
-        for file in reversed(files):
-            file.replace(aside / file.name)
+        for name in (*found, RECORD):
+            (self.path / name).replace(aside / name)
         return [
             f"The results of another plan, or edited ones, were there. They are now in {aside}."
         ]

@@ -1,7 +1,7 @@
 """The plan file."""
 
 import re
-from pathlib import Path
+from sys import platform
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from event_reports.records import Record
 from hra.errors import HraError
 from hra.failures.variations import Variation
-from hra.files import PathLike, read_file
+from hra.files import InputFile
 from hra.model.posing import Assumption
 from hra.model.requests import Request, Stated
 from hra.model.spec import Value
@@ -70,6 +70,8 @@ class Plan(Record):
                     f"{place}: the name is that of its files. Use letters, digits, - and _, and a "
                     f"name other than {', '.join(taken)}."
                 )
+            if platform == "win32" and re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
+                raise HraError(f"{place}: Windows keeps that name for a device. Choose another.")
             fields = {key: value for key, value in entry.items() if key != "scenario"}
             if (scenario := entry.get("scenario")) is not None:
                 if str(scenario) not in self.scenarios or "evidence" in fields:
@@ -91,6 +93,5 @@ class Plan(Record):
         return requests
 
 
-def read_plan(path: PathLike) -> Plan:
-    name = Path(path).name
-    return validated(Plan, load_yaml(read_file(path).text(), name), name)
+def read_plan(file: InputFile) -> Plan:
+    return validated(Plan, load_yaml(file.text(), file.path.name), file.path.name)

@@ -72,7 +72,8 @@ def run_plan(
 
     With `record` its sweeps, analyses and variations enter the report of its study.
     """
-    plan, origin = read_plan(path), Path(path).name
+    file = read_file(path)
+    plan, origin = read_plan(file), file.path.name
     if workers is not None and workers < 1:
         raise HraError("A run needs one worker or more.")
     model = Path(path).parent / plan.model
@@ -109,11 +110,7 @@ def run_plan(
             output.stage(name, pieces)
             names.append(name)
         notes = (*network.notes, *network.cautions)
-        about = {
-            "plan": origin,
-            "plan_sha256": read_file(path).sha256,
-            "network_name": network.name,
-        }
+        about = {"plan": origin, "plan_sha256": file.sha256, "network_name": network.name}
         moved = output.publish(names, about | stamp | settings | {"notes": notes})
     if record:
         with (

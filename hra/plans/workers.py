@@ -1,12 +1,14 @@
 """Runs parts here, on all cores, or on a Dask cluster."""
 
 import os
+import sys
 import threading
-import time
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from contextlib import contextmanager, suppress
 from itertools import islice
+from multiprocessing import Pipe
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -14,7 +16,8 @@ from hra.errors import HraError
 from hra.plans.parts import Job, Part
 
 _CONNECT_SECONDS = 10
-_WATCH_SECONDS = 0.5
+# Windows lets a process wait on no more.
+_MOST_WORKERS = 60 if sys.platform == "win32" else sys.maxsize
 
 
 def _run(part: Part, job: Job) -> bytes:
@@ -23,12 +26,12 @@ def _run(part: Part, job: Job) -> bytes:
     return part(job)
 
 
-def _follow(parent: int) -> None:
-    """A worker whose run was killed must not wait on for ever."""
+def _follow(lifeline: Any) -> None:
+    """A worker ends when its run's end of the pipe closes, as it does if the run is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(_WATCH_SECONDS)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -38,7 +41,8 @@ def _follow(parent: int) -> None:
 def _cores(count: int) -> Iterator[tuple[Executor, int]]:
     import loky
 
-    executor = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
+    theirs, ours = Pipe(duplex=False)
+    executor = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=(theirs,))
     try:
         yield executor, count
     except loky.process_executor.TerminatedWorkerError:
@@ -48,12 +52,15 @@ def _cores(count: int) -> Iterator[tuple[Executor, int]]:
         ) from None
     finally:
         executor.shutdown(kill_workers=True)
+        theirs.close()
+        ours.close()
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
     except ImportError:
         raise HraError(
             'A cluster needs an extra. In the folder of the source, run: pip install ".[cluster]"'
@@ -67,7 +74,13 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     with client:
         if not (threads := sum(client.nthreads().values())):
             raise HraError(f"The cluster at {address} has no workers. Start some.")
-        yield client.get_executor(pure=False), threads
+        try:
+            yield client.get_executor(pure=False), threads
+        except (CancelledError, ClosedClientError, KilledWorker, OSError) as error:
+            raise HraError(
+                f"The cluster at {address} did not finish a part ({type(error).__name__}). Check "
+                "it, and run again to go on."
+            ) from None
 
 
 def run_parts(
@@ -80,7 +93,7 @@ def run_parts(
     """Each of `count` numbered parts as it is done. Only a few are under way at once."""
     import loky
 
-    cores = min(count, workers or loky.cpu_count())
+    cores = min(count, workers or loky.cpu_count(), _MOST_WORKERS)
     if not cluster and cores <= 1:
         yield from ((number, _run(part, job)) for number, part in parts)
         return

@@ -1,9 +1,8 @@
 import csv
+import hashlib
 import json
-import os
 import runpy
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -12,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import hra
+from hra.model.requests import Request
+from hra.plans.copying import command_for
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LEAST = """model: model.yaml
@@ -160,7 +161,7 @@ def test_a_plan_killed_halfway_resumes_to_the_same_output(plan, tmp_path):
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while not list(tmp_path.glob("out/.unfinished/*/[0-9]*")) and process.poll() is None:
             time.sleep(0.005)
-        os.kill(process.pid, signal.SIGKILL)
+        process.kill()
         # The pipe closes only when the workers have gone too.
         process.communicate(timeout=60)
     assert not (tmp_path / "out/results.csv").exists()
@@ -193,3 +194,65 @@ def test_the_example_plans_run(name, tmp_path):
 def test_the_example_script_runs(capsys):
     runpy.run_path(EXAMPLES / "study.py")
     assert "Fix stress first" in capsys.readouterr().out
+
+
+def test_results_edited_after_a_run_that_could_not_replace_them_are_kept(
+    plan, tmp_path, monkeypatch
+):
+    out, replace = tmp_path / "out", Path.replace
+    hra.run_plan(plan(LEAST), out)
+
+    def held_open(source, target):
+        if target.name == "results.json":
+            raise PermissionError(13, "Access is denied", str(source), None, str(target))
+        return replace(source, target)
+
+    def refused(text):
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", held_open)
+            with pytest.raises(hra.HraError, match=r"results\.json cannot be written.*Close"):
+                hra.run_plan(plan(text), out)
+
+    refused(LEAST.replace("poor", "good"))
+    hra.run_plan(plan(LEAST), out)
+    assert not (out / "earlier-1").exists()
+    refused(LEAST)
+    (out / "results.json").write_text("edited")
+    hra.run_plan(plan(LEAST), out)
+    assert (out / "earlier-1/results.json").read_text() == "edited"
+
+
+def test_the_record_has_the_hash_of_the_plan_that_ran(plan, tmp_path):
+    hra.run_plan(plan(LEAST), tmp_path / "out", progress=lambda *_: plan(LEAST + "seed: 2"))
+    record = json.loads((tmp_path / "out/run.json").read_text())
+    assert record["plan_sha256"] == hashlib.sha256(LEAST.encode()).hexdigest()
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+def test_a_cluster_that_goes_away_is_named(plan, tmp_path):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster,
+        pytest.raises(hra.HraError, match="did not finish"),
+    ):
+        hra.run_plan(
+            plan(LEAST + GRID),
+            tmp_path / "out",
+            cluster=cluster.scheduler_address,
+            progress=lambda done, _: done == 1 and cluster.close(),
+        )
+
+
+def test_on_windows_commands_have_double_quotes_and_no_file_is_a_device(
+    plan, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("hra.plans.copying.platform", "win32")
+    monkeypatch.setattr("hra.plans.plan.platform", "win32")
+    request = Request(kind="infer", evidence={"a": "do(x)", "b@1": "y"})
+    assert command_for(request, r"C:\My plant\p.hra", "n") == (
+        r'hra infer "C:\My plant\p.hra" --network n -e "a=do(x)" -e "b@1=y"'
+    )
+    with pytest.raises(hra.HraError, match="Windows keeps"):
+        hra.run_plan(plan(LEAST + "analyses: {Aux: {kind: explain}}"), tmp_path / "out")
