@@ -13,7 +13,7 @@ import numpy as np
 from networks.engine.execute import Progress
 from networks.errors import NetworkError
 from networks.inference import Engine, Findings
-from networks.model import Instance, Model, Node, Rule
+from networks.model import Instance, Model, Node, Rule, reachable
 
 # Marks a twin's name, where a message shows it.
 _TWIN, _UNCHANGED = " (afresh)", " (afresh, unchanged)"
@@ -81,9 +81,7 @@ def _twinned(model: Model, factor: str) -> Model:
     parents = {name: {*node.parents, *node.previous} for name, node in model.nodes.items()}
     for each, rule in model.rules.items():
         parents[each.node].update(parent.node for parent in rule.parents)
-    copied = {factor}
-    while new := {name for name in parents if name not in copied and parents[name] & copied}:
-        copied |= new
+    copied = reachable([factor], lambda cause: (n for n in parents if cause in parents[n]))
 
     def twin(name: str) -> str:
         return name + _TWIN * (name in copied)

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ Timing = Literal["static", "dynamic", "terminal"]
 Kind = Literal["chance", "decision", "utility", "sum"]
 TableName = Literal["initial", "transition"]
 TableKey = tuple[str, TableName]
+Vertex = TypeVar("Vertex")
 
 ROW_TOLERANCE = 1e-4
 MAX_SLICES = 1_000_000
@@ -198,14 +199,19 @@ class Model:
 
     def ancestors(self, instances: Iterable[Instance], slices: int) -> set[Instance]:
         """The instances themselves and all that they descend from."""
-        found = set(instances)
-        waiting = list(found)
-        while waiting:
-            for parent in self.parents_of(waiting.pop(), slices):
-                if parent not in found:
-                    found.add(parent)
-                    waiting.append(parent)
-        return found
+        return reachable(instances, lambda each: self.parents_of(each, slices))
+
+
+def reachable(starts: Iterable[Vertex], step: Callable[[Vertex], Iterable[Vertex]]) -> set[Vertex]:
+    """The starts, and all that any number of steps lead to."""
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        for each in step(waiting.pop()):
+            if each not in found:
+                found.add(each)
+                waiting.append(each)
+    return found
 
 
 def choices(name: str, known: Iterable[str]) -> str:

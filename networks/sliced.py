@@ -12,7 +12,7 @@ from math import isqrt
 from networks.engine.execute import Logs
 from networks.engine.ordering import Operand
 from networks.engine.plan import Output, Plan, Tensor
-from networks.model import Instance, Model
+from networks.model import Instance, Model, reachable
 from networks.query import Factors, Numbering, Query
 
 Names = frozenset[str]
@@ -115,10 +115,7 @@ class _Planner:
     def _closure(self, names: Names) -> Names:
         """The names and their ancestors, not following arcs from the slice before."""
         if names not in self._closures:
-            found = set(names)
-            for name in reversed(self.model.order):
-                if name in found:
-                    found.update(self.model.nodes[name].parents)
+            found = reachable(names, lambda name: self.model.nodes[name].parents)
             self._closures[names] = frozenset(found)
         return self._closures[names]
 

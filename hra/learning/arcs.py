@@ -17,7 +17,7 @@ from hra.model import editing
 from hra.model.network import Network
 from hra.model.spec import PREVIOUS, NetworkSpec
 from networks.learning import MISSING
-from networks.model import Instance
+from networks.model import Instance, reachable
 
 Pair = tuple[str, str]
 
@@ -141,10 +141,7 @@ def suggest_arcs(
 
 
 def _leads(arcs: Sequence[Pair], start: str, end: str) -> bool:
-    reached = {start}
-    while new := {child for parent, child in arcs if parent in reached} - reached:
-        reached |= new
-    return end in reached
+    return end in reachable([start], lambda name: (c for p, c in arcs if p == name))
 
 
 def _frame(

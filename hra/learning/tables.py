@@ -24,7 +24,7 @@ from hra.tables import read_table
 from hra.validation import validated
 from networks import learning
 from networks.engine.execute import Progress
-from networks.model import Array, Model, TableKey
+from networks.model import Array, Model, TableKey, reachable
 
 USUAL_SAMPLE_SIZE = 10.0
 
@@ -220,9 +220,8 @@ def learn(
 
 def _for_learning(network: Network, data: CaseTable) -> Model:
     """The nodes that the data bears on. A decision is as it was made, by whatever policy."""
-    needed, nodes = set(data.nodes), network.nodes
-    while new := {p for n in needed for p in (*nodes[n].parents, *nodes[n].previous)} - needed:
-        needed |= new
+    nodes = network.nodes
+    needed = reachable(data.nodes, lambda name: (*nodes[name].parents, *nodes[name].previous))
     spec = network.spec.model_copy(
         update={"nodes": {n: e for n, e in nodes.items() if n in needed}}
     )

@@ -28,7 +28,8 @@ def rows_where(table: TableSpec, given: Mapping[str, str]) -> tuple[int | slice,
                 f"{table.name} has no parent {parent}. It has: {listing(table.given) or 'none'}."
             )
         if state not in table.given[parent]:
-            raise HraError(f"{parent} has no state {state}. {choices(state, table.given[parent])}")
+            hint = choices(state, table.given[parent])
+            raise HraError(f"{table.name}: {parent} has no state {state}. {hint}")
     return tuple(s.index(given[p]) if p in given else slice(None) for p, s in table.given.items())
 
 

@@ -1,6 +1,7 @@
 """To and from pgmpy's objects."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,27 +13,29 @@ from networks.formats.document import Document, Entry, Table
 from networks.formats.fitting import flattened
 
 
-def to_pgmpy(network: Network) -> Any:
-    if network.is_diagram:
-        raise HraError("pgmpy has no decisions or utilities. Write .xdsl, .net or .xmlbif instead.")
-    with warnings.catch_warnings():
-        # It warns, on import, of changes to parts that are not used here.
-        warnings.simplefilter("ignore", FutureWarning)
+def pgmpy_model(entries: Sequence[Entry]) -> Any:
+    """Of chance nodes whose tables have the axes (parents, node)."""
+    # It warns, on import, of changes to parts that are not used here.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
         from pgmpy.factors.discrete import TabularCPD
         from pgmpy.models import DiscreteBayesianNetwork
 
-    entries = flattened(to_document(network)).nodes
-    model = DiscreteBayesianNetwork()
+    model, states = DiscreteBayesianNetwork(), {e.name: list(e.states) for e in entries}
+    model.add_nodes_from(states)
+    model.add_edges_from((parent, e.name) for e in entries for parent in e.parents)
+    for e in entries:
+        *sizes, size = e.table.values.shape
+        names = {each: states[each] for each in (e.name, *e.parents)}
+        columns = e.table.values.reshape(-1, size).T
+        model.add_cpds(TabularCPD(e.name, size, columns, list(e.parents), sizes, names))
+    return model
+
+
+def to_pgmpy(network: Network) -> Any:
+    if network.is_diagram:
+        raise HraError("pgmpy has no decisions or utilities. Write .xdsl, .net or .xmlbif instead.")
+    model = pgmpy_model(list(flattened(to_document(network)).nodes.values()))
     model.name = network.name
-    model.add_nodes_from(entries)
-    model.add_edges_from((parent, name) for name in entries for parent in entries[name].parents)
-    for name, entry in entries.items():
-        states = {each: list(entries[each].states) for each in (name, *entry.parents)}
-        values = entry.table.values.reshape(-1, len(entry.states)).T
-        sizes = [len(states[parent]) for parent in entry.parents]
-        model.add_cpds(
-            TabularCPD(name, len(entry.states), values, list(entry.parents), sizes, states)
-        )
     return model
 
 

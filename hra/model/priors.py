@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from event_reports.grid import listing
 from hra.errors import HraError
 from hra.model.network import Network
@@ -38,13 +40,10 @@ def poor_beliefs(
 
 def with_poor(network: Network, node: str, share: float) -> tuple[float, ...]:
     """The node's prior with this much on poor, and the other states in their proportions."""
-    row, states = network.table(node).tolist(), network.nodes[node].states
-    poor = states.index(poor_state(network, node))
-    rest = sum(p for i, p in enumerate(row) if i != poor)
-    return tuple(
-        share if i == poor else (1 - share) * (p / rest if rest else 1 / (len(row) - 1))
-        for i, p in enumerate(row)
-    )
+    from elicitation.distributions import with_share
+
+    poor = network.nodes[node].states.index(poor_state(network, node))
+    return tuple(with_share(network.table(node), poor, np.asarray(share)).tolist())
 
 
 def with_tables(network: Network, tables: Tables, source: str) -> Network:

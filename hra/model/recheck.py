@@ -9,6 +9,8 @@ import numpy as np
 from hra.errors import HraError
 from hra.model.findings import Evidence
 from hra.model.network import Network
+from hra.model.pgmpy_exchange import pgmpy_model
+from networks.formats.document import Entry, Table
 from networks.model import Array, Instance
 from networks.query import Mode
 
@@ -57,9 +59,7 @@ def _eliminate(
     target: Instance,
 ) -> Array:
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from pgmpy.factors.discrete import TabularCPD
         from pgmpy.inference import VariableElimination
-        from pgmpy.models import DiscreteBayesianNetwork
 
     number = {each: i for i, each in enumerate(tables)}
     families = [{number[one] for one in (each, *parents)} for each, (parents, _) in tables.items()]
@@ -72,13 +72,13 @@ def _eliminate(
     for each, likelihood in observed.items():
         seen = likelihood.ravel() / likelihood.max()
         cpds.append((f"e{number[each]}", [f"n{number[each]}"], np.column_stack([seen, 1 - seen])))
-    peer = DiscreteBayesianNetwork()
-    peer.add_nodes_from(name for name, _, _ in cpds)
-    peer.add_edges_from((parent, name) for name, parents, _ in cpds for parent in parents)
-    for name, parents, values in cpds:
-        *sizes, size = values.shape
-        peer.add_cpds(TabularCPD(name, size, values.reshape(-1, size).T, parents, sizes))
-    findings = {f"e{number[each]}": 0 for each in observed}
+    peer = pgmpy_model(
+        [
+            Entry(name, "chance", tuple(map(str, range(t.shape[-1]))), (*given,), Table("table", t))
+            for name, given, t in cpds
+        ]
+    )
+    findings = {f"e{number[each]}": "0" for each in observed}
     with np.errstate(all="ignore"):
         answer = VariableElimination(peer).query(
             [f"n{number[target]}"], findings, None, [f"n{i}" for i in order], show_progress=False

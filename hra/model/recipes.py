@@ -13,7 +13,7 @@ from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError
 from hra.judgments.judgment import Judgment
 from hra.model import stated_tables
-from hra.model.amendments import amended
+from hra.model.amendments import amended, rows_where
 from hra.model.spec import ANCHORS, METHODS, Anchored, Ranked, TableSpec, Weighted, WeightedSum
 from networks.model import MAX_TABLE_ENTRIES, Array
 
@@ -133,16 +133,8 @@ def _check_names(table: TableSpec, recipe: Weighted) -> None:
     if not table.given:
         raise HraError(f"{table.name} has no parents to weigh. Add parents, or give it a table.")
     enough = recipe.enough if isinstance(recipe, Anchored) else {}
-    for name in (*recipe.weights, *recipe.reverse, *enough):
-        if name not in table.given:
-            raise HraError(
-                f"{table.name}: the recipe names {name}, which is not a parent. "
-                f"Name exactly these: {listing(table.given, 20)}."
-            )
-    for parent, state in enough.items():
-        if state not in table.given[parent]:
-            states = listing(table.given[parent])
-            raise HraError(f"{table.name}: {parent} has no state {state}. Choose from: {states}.")
+    stated_tables.refuse_strangers(table, (*recipe.weights, *recipe.reverse, *enough))
+    rows_where(table, enough)
     if isinstance(recipe, WeightedSum) and recipe.reverse:
         raise HraError(f"{table.name}: a weighted sum has rows, and no reverse. Leave that out.")
     if isinstance(recipe, Anchored) and len(table.states) != 2:

@@ -7,6 +7,7 @@ import numpy as np
 
 from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError
+from hra.model.amendments import rows_where
 from hra.model.spec import NoisyMax, NoisyOr, Rows, TableSpec
 from networks.model import Array, choices, normalised_table
 from networks.noisy_max import noisy_max_table
@@ -33,12 +34,16 @@ def _rows(table: TableSpec, rows: Sequence[Sequence[float]], place: str) -> Arra
     return np.array(rows)
 
 
-def _require_parents(table: TableSpec, named: Iterable[str], what: str) -> None:
+def refuse_strangers(table: TableSpec, named: Iterable[str]) -> None:
     if strays := [name for name in named if name not in table.given]:
         raise HraError(
             f"{table.name}: the recipe names {strays[0]}, which is not a parent. "
             f"Name exactly these: {listing(table.given, 20)}."
         )
+
+
+def _require_parents(table: TableSpec, named: Iterable[str], what: str) -> None:
+    refuse_strangers(table, named)
     if missing := [parent for parent in table.given if parent not in named]:
         raise NeedsInputError(
             f"{table.name} has no {what} for {listing(missing)}. Give every parent one."
@@ -91,10 +96,8 @@ def _as_noisy_max(table: TableSpec, recipe: NoisyOr) -> NoisyMax:
     causes = cause_strengths(table)
     _require_parents(table, causes, "cause")
     for parent, own in causes.items():
-        if unknown := [state for state in own if state not in table.given[parent]]:
-            raise HraError(
-                f"{parent} has no state {unknown[0]}. {choices(unknown[0], table.given[parent])}"
-            )
+        for state in own:
+            rows_where(table, {parent: state})
     if not all(
         0 <= p <= 1 for p in (recipe.leak, *(p for own in causes.values() for p in own.values()))
     ):
