@@ -112,8 +112,10 @@ def ranked(
 
     count = len(parent_sizes)
     spread = _spread(variance, count)
-    if not (np.isfinite(spread) & (spread > 0)).all():
-        raise ElicitationError("The variance must be above 0. 0.01 is narrow, and 0.1 is wide.")
+    if not ((spread > 0) & (spread <= 1e6)).all():
+        raise ElicitationError(
+            "The variance must be above 0, and 1e6 at most. 0.01 is narrow, and 0.1 is wide."
+        )
     levels = zip(_goodness(parent_sizes, reverse), parent_sizes, strict=True)
     middles = [(level * (size - 1) + 0.5) / size for level, size in levels]
     centre = _weighted_mean(weights, middles)

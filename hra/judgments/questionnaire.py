@@ -42,11 +42,16 @@ def questionnaire(
         own, levels = judgment.of(expert or ""), judgment.levels
         comments = {frozenset((each.a, each.b)): each.comment for each in own.pairs}
         for a, b in judgment.pairs:
-            labels = (
+            labels = [
                 spec.label(item)
                 + (f" ({', '.join(map(spec.label, levels[item]))})" if item in levels else "")
                 for item in (a, b)
-            )
+            ]
+            if crossed := [n for n, side in zip(labels, "ba", strict=True) if fold(n) == side]:
+                raise HraError(
+                    f"The answer {crossed[0]} could mean the item or the column. Give "
+                    f"{crossed[0]} a label first."
+                )
             value = own.value(a, b)
             answer: list[Cell] = [None, None]
             if value:

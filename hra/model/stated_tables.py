@@ -12,6 +12,8 @@ from hra.model.spec import NoisyMax, NoisyOr, Rows, TableSpec
 from networks.model import Array, choices, normalised_table
 from networks.noisy_max import noisy_max_table
 
+_LARGEST_UTILITY = 1e50
+
 
 def _require_count(table: TableSpec, count: int, what: str, sizes: list[int]) -> None:
     if count != prod(sizes):
@@ -135,13 +137,21 @@ def _utilities(table: TableSpec, sizes: list[int]) -> Array:
             f"{table.name}: give the utilities as one list, or as rows of {prod(sizes[-1:])}: one "
             "for each state of the last parent."
         )
-    return np.array(rows).reshape(sizes)
+    return _summable(table, np.array(rows).reshape(sizes))
+
+
+def _summable(table: TableSpec, values: Array) -> Array:
+    if (np.abs(values) > _LARGEST_UTILITY).any():
+        raise HraError(
+            f"{table.name} has a number beyond ±{_LARGEST_UTILITY:g}. Use a larger unit."
+        )
+    return values
 
 
 def _weights(table: TableSpec, _: list[int]) -> Array:
     weights = table.recipe.weights or {}
     _require_parents(table, weights, "weight")
-    return np.array([weights[parent] for parent in table.given])
+    return _summable(table, np.array([weights[parent] for parent in table.given]))
 
 
 BUILDERS: dict[str, Callable[[TableSpec, list[int]], Array]] = {

@@ -67,6 +67,7 @@ def test_recipes_take_a_batch():
         (lambda: anchored([1], [3], 0.5, 0.1), "best ≤ worst"),
         (lambda: anchored([1], [3], 0, 0.1), "0 < best"),
         (lambda: anchored([1], [3], 0.01, 0.1, 0.5), "between"),
+        (lambda: ranked([1], [3], 3, 1e40), "at most"),
     ],
 )
 def test_meaningless_recipes_are_refused(make, message):

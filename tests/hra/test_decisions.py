@@ -246,3 +246,10 @@ def test_inference_says_which_policy_it_assumed():
     # Fixing a decision tells nothing of what it would have been based on.
     fixed = pigs.infer({"treat@1": "yes"})
     assert fixed["health@0"]["ill"] == pytest.approx(0.1)
+
+
+def test_utilities_that_would_overflow_are_refused():
+    nodes = {"d": {"kind": "decision", "states": ["x", "y"]}}
+    nodes["u"] = {"kind": "utility", "parents": ["d"], "utilities": [1e308, -1e308]}
+    with pytest.raises(hra.HraError, match="larger unit"):
+        hra.Network({"nodes": nodes}).decide()

@@ -216,3 +216,11 @@ def test_a_node_cannot_pose_as_a_group(panel):
         panel.networks.get().rename_node("teamwork", "crew")
     grown = panel.networks.get().add_node("crew", ["poor", "good"]).add_arc("crew", "sa")
     assert "both an item and a group" in grown.needs_input["sa"]
+
+
+def test_an_item_called_b_is_never_asked_as_a(study, tmp_path):
+    nodes = {name: {"states": ["poor", "good"], "table": [0.5, 0.5]} for name in "BC"}
+    nodes["sa"] = {"states": ["lost", "kept"], "parents": ["B", "C"]}
+    study.networks.add(hra.Network({"nodes": nodes}), "letters")
+    with pytest.raises(hra.HraError, match="the item or the column"):
+        sheet_of(study, tmp_path / "q.xlsx")
