@@ -17,7 +17,7 @@ from hra.evidence.fitted import Fitted, read_fitted
 from hra.evidence.folds import predicted
 from hra.evidence.generated import Generated, Slice
 from hra.evidence.inputs import Input, encode, is_far_outside
-from hra.evidence.protocol import Cases, Generator, Regressor, Rule, Settings
+from hra.evidence.protocol import Cases, Exhibit, Generator, Regressor, Rule, Settings
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, generator_names, settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
@@ -27,8 +27,6 @@ from networks.model import Array, choices
 Maker = str | PathLike | Fitted | Generator
 MISSING, OUTSIDE, EMPTY = "values are missing", "far outside the training range", "no cases"
 FLAT = "no better than a constant"
-# All else was fixed by the training.
-_FREE_SETTINGS = ("column", "cuts", "classes")
 
 
 def resolved(maker: Maker) -> tuple[Generator, Fitted | None]:
@@ -64,26 +62,37 @@ def generate(
 class Applier:
     def __init__(self, maker: Maker, settings: Mapping[str, object]) -> None:
         self.generator, self.fitted = resolved(maker)
-        if self.fitted and (fixed := [key for key in settings if key not in _FREE_SETTINGS]):
-            raise HraError(f"The setting {fixed[0]} was fixed when the generator was trained.")
         self.settings: Settings = settled(
             self.generator, {**(self.fitted.settings if self.fitted else {}), **settings}
         )
+        if self.fitted:
+            # A model reads its own inputs, and only a score can be cut anew.
+            is_windowed = type(self.generator).windows is not Generator.windows
+            free = ["column"] * is_windowed
+            free += ["cuts", "classes"] * isinstance(self.generator, Regressor)
+            for key, value in settled(self.generator, self.fitted.settings).items():
+                if key not in free and self.settings[key] != value:
+                    raise HraError(f"The setting {key} was fixed when the generator was trained.")
         if self.settings.get("bound", 1) < 1:
             raise HraError("The bound is the largest likelihood ratio, and so 1 or more.")
 
     def apply(self, parts: Sequence[Data], slicing: Slicing, growing: bool = False) -> Generated:
         fitted, origin = self.fitted, parts[0].origin
         rule, shares = self._rule(parts[0])
-        runs = [run for part in parts for run in runs_of(part, fitted.person if fitted else None)]
-        for part in () if fitted else parts:
-            if (who := column_for(part, None, PEOPLE)) and len(
-                {*map(name_key, part.cells[who])} - {""}
-            ) > 1:
+        runs = []
+        for part in parts:
+            person = part.find(fitted.person) if fitted else None
+            # A model that was held out by file or by run must not mix people either.
+            if not person or person in part.bookkeeping:
+                person = column_for(part, None, PEOPLE)
+            if fitted and person in {each.column for each in fitted.inputs}:
+                person = None
+            if not fitted and person and len({*map(name_key, part.cells[person])} - {""}) > 1:
                 raise HraError(
-                    f"{part.origin} has several people in {who}. Choose one with --where "
-                    f"{who}=NAME."
+                    f"{part.origin} has several people in {person}. Choose one with --where "
+                    f"{person}=NAME."
                 )
+            runs += runs_of(part, person if fitted else None)
         if not fitted and len(runs) > len(parts):
             raise HraError(
                 f"{runs[1].place(0)}: the time goes back. Sort the rows, or choose one run with "
@@ -155,7 +164,13 @@ class Applier:
         calibration, is_regressor = fitted.calibration, isinstance(generator, Regressor)
 
         def outputs(cases: Cases) -> Array:
-            return predicted(generator, fitted.parameters, cases, len(fitted.classes), is_regressor)
+            with fitted.in_use():
+                count = len(fitted.classes)
+                return predicted(generator, fitted.parameters, cases, count, is_regressor)
+
+        def remarks(cases: Cases) -> list[Exhibit]:
+            with fitted.in_use():
+                return generator.remarks(fitted.parameters, cases, settings)
 
         if isinstance(calibration, Spread) and isinstance(generator, Regressor):
             text = settings.get("cuts") or repr(calibration.median)
@@ -171,17 +186,16 @@ class Applier:
                     calibration.likelihoods(s[0], cuts),
                 ),
             )
+        elif isinstance(calibration, Spread) or is_regressor:
+            raise HraError(f"This is no model of {generator.name}. Train it again.")
         else:
-            assert not isinstance(calibration, Spread)
             shares = list(calibration.shares)
             rule = Rule(
                 fitted.classes,
                 lambda cases: calibration.log_likelihoods(outputs(cases)),
                 lambda logs: (int(logs.argmax()), np.exp(logs)),
             )
-        return replace(
-            rule, remarks=lambda cases: generator.remarks(fitted.parameters, cases, settings)
-        ), shares
+        return replace(rule, remarks=remarks), shares
 
     def _inputs(self, found: Cut, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
         cases = found.cases
@@ -192,6 +206,10 @@ class Applier:
         )
         names = tuple(each.name for each in inputs)
         if found.is_windowed:
+            if lacking := [name for name in names if name not in cases.names]:
+                raise HraError(
+                    f"{self.generator.name} has no feature {lacking[0]}. Train it again."
+                )
             values = cases.values[:, [cases.names.index(name) for name in names]]
         else:
             values = encode(cases.rows, inputs)

@@ -23,7 +23,7 @@ _UNITS = {
 _TIME = {"time", "timestamp", "datetime", "t", "elapsed", "seconds", "second", "minutes", "minute"}
 _QUALIFIERS = {"recording", "unix", "date", "in", "stamp", "utc", "sim", "simulation", "clock"}
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
-_DAY = 86_400
+DAY = 86_400
 # Unix time in seconds lies below this for three thousand years, and in milliseconds above it.
 _LARGEST_SECONDS = 1e11
 
@@ -63,8 +63,8 @@ def seconds_of(data: Data, column: str, unit: str = "") -> Array:
             )
     seconds: Array = np.array([moments[cell] for cell in cells], dtype=float)
     if _CLOCK.fullmatch(cells[0]):
-        midnights = np.diff(seconds, prepend=seconds[0]) < -_DAY * 0.75
-        return np.asarray(seconds + _DAY * midnights.cumsum())
+        midnights = np.diff(seconds, prepend=seconds[0]) < -DAY * 0.75
+        return np.asarray(seconds + DAY * midnights.cumsum())
     if to_number(cells[0]) is None:
         return seconds
     stated = [_UNITS[word] for word in _words(f"{unit} {column}") if word in _UNITS]

@@ -1,10 +1,11 @@
 """A table or a recording, in columns of text. A gap is an empty cell, and never a zero."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +33,11 @@ PEOPLE = (
     "volunteer",
     "worker",
 )
+SCENARIOS = ("scenario", "condition", "trial", "session")
 _FIRST_SAMPLES = 50
 _CODES, _CODE_LIES_BEYOND = ("-9", "-99", "-999", "-9999", "999", "9999", "99999"), 5
+# Loggers write the largest number that they can for a lost value.
+_LARGEST = 1e30
 
 
 class NoTimesError(HraError):
@@ -48,9 +52,18 @@ def is_blank(cell: str) -> bool:
     return cell.casefold() in MISSING
 
 
+class Tag(NamedTuple):
+    """A marker that stands on no sample. It is of the recording from line `first` to `last`."""
+
+    name: str
+    time: float
+    first: float = 0
+    last: float = math.inf
+
+
 @dataclass(frozen=True)
 class Data:
-    """`time` is in seconds on the file's own clock, and so are the `markers`.
+    """`time` is in seconds on the file's own clock. `events` names a column of markers.
 
     `bookkeeping` names the columns that say when or where, and not what. `doubtful` are cells such
     as 1,234 whose decimal mark the file does not settle.
@@ -61,10 +74,11 @@ class Data:
     lines: Indices
     sources: tuple[Source, ...]
     time: Array | None = None
-    markers: tuple[tuple[str, float], ...] = ()
+    tags: tuple[Tag, ...] = ()
+    events: str | None = None
     bookkeeping: frozenset[str] = frozenset()
     doubtful: frozenset[str] = frozenset()
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -72,6 +86,18 @@ class Data:
     @property
     def columns(self) -> list[str]:
         return [name for name in self.cells if name not in self.bookkeeping]
+
+    @property
+    def markers(self) -> list[tuple[str, float]]:
+        """Of these rows alone, and not of other people in the file. A label that goes on from row
+        to row marks the first of them."""
+        if self.events is None:
+            first, last = self.lines.min(), self.lines.max()
+            return [(t.name, t.time) for t in self.tags if t.first <= last and first <= t.last]
+        cells = self.cells[self.events]
+        is_new = cells != np.concatenate([texts([""]), cells[:-1]])
+        found = zip(cells[is_new], self.seconds()[is_new].tolist(), strict=True)
+        return [(name, time) for name, time in found if not is_blank(name) and name != "0"]
 
     @property
     def is_simulated(self) -> bool:
@@ -115,6 +141,11 @@ class Data:
         """As `numbers`, but it refuses a code for a missing value that lies far from all the
         rest."""
         values, cells = self.numbers(name), self.text(name)
+        if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
+            raise HraError(
+                f"{self.place(huge[0])}, column {name}: {cells[huge[0]][:40]} is too large to be a "
+                "measurement. Empty the cell."
+            )
         is_code = np.isin(values, np.array(_CODES, dtype=float)) & np.isin(cells, _CODES)
         if is_code.any() and len(rest := values[~is_code & ~np.isnan(values)]) > 1:
             reach = _CODE_LIES_BEYOND * (np.ptp(rest) or abs(rest[0]))
@@ -191,17 +222,18 @@ def label_key(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split()) or cell
 
 
+def value_key(cell: str) -> str | float:
+    """Labels that differ only in how they were typed, or as 1 and 1.0 do, are one."""
+    return label_key(cell) if (number := to_number(cell)) is None else number
+
+
 def same_spelling(cells: Texts) -> Texts:
-    """Labels that differ only in how they were typed, or as 1 and 1.0 do, are one. Blanks become
-    empty."""
-    spelling: dict[object, str] = {}
-    for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase())):
-        number = to_number(cell)
-        spelling[cell] = (
-            ""
-            if is_blank(cell)
-            else spelling.setdefault((label_key(cell) if number is None else number,), cell)
-        )
+    """The plainest spelling of each label. Blanks become empty."""
+    first: dict[str | float, str] = {}
+    spelling = {
+        cell: "" if is_blank(cell) else first.setdefault(value_key(cell), cell)
+        for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase()))
+    }
     return texts([spelling[cell] for cell in cells])
 
 
@@ -214,8 +246,9 @@ def column_for(data: Data, stated: str | None, usual: Sequence[str]) -> str | No
 
 
 def name_key(cell: str) -> str:
-    """P4, p04 and P004 are one."""
-    key = re.sub(r"[\s_]+|(?<=\D)-(?=\d)", "", label_key(cell))
+    """P4, p04 and P004 are one. 1_12 and 11_2 are two."""
+    key = re.sub(r"(?<=\d)[\s_]+(?=\d)", "-", label_key(cell))
+    key = re.sub(r"[\s_]+|(?<=\D)-(?=\d)", "", key)
     return "" if is_blank(cell) else re.sub(r"(?<![\d.])0+(?=\d)|\.0+$", "", key)
 
 

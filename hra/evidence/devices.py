@@ -12,7 +12,7 @@ from event_reports.numbers import doubtful_numbers, to_number
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.evidence.clock import is_time, read_moment, seconds_of
-from hra.evidence.data import Data, is_blank, texts
+from hra.evidence.data import Data, Tag, is_blank, texts
 from hra.files import read_file
 
 E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
@@ -41,8 +41,10 @@ def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> 
     clocks = [data.require(time)] if time else list(filter(is_time, data.cells))
     if not clocks:
         return data
-    data = replace(data, time=seconds_of(data, clocks[0]), bookkeeping=frozenset(clocks))
-    return _marked(data, next(filter(None, map(data.find, _MARKERS)), None))
+    events = next(filter(None, map(data.find, _MARKERS)), None)
+    return replace(
+        data, time=seconds_of(data, clocks[0]), events=events, bookkeeping=frozenset(clocks)
+    )
 
 
 def table_data(grid: Grid, source: Source) -> Data:
@@ -71,24 +73,15 @@ def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise HraError(f"{grid.origin}: two columns are headed {twice[0]}. Give each its own name.")
     columns = list(zip(*(row.cells for row in rows), strict=True))
-    doubtful = doubtful_numbers(grid, set().union(*columns)) if grid.delimiter else set()
+    # A workbook's own numbers have a point, whatever mark a column of text beside them has.
+    alike = [set().union(*columns)] if grid.delimiter else columns
     return Data(
         grid.origin,
         dict(zip(names, map(texts, columns), strict=True)),
         np.array([row.line for row in rows]),
         (source,),
-        doubtful=frozenset(doubtful),
+        doubtful=frozenset().union(*(doubtful_numbers(grid, cells) for cells in alike)),
     )
-
-
-def _marked(data: Data, column: str | None) -> Data:
-    """A label that goes on from row to row marks the first of them."""
-    if column is None:
-        return data
-    cells = data.cells[column]
-    is_new = cells != np.concatenate([texts([""]), cells[:-1]])
-    found = zip(cells[is_new], data.seconds()[is_new].tolist(), strict=True)
-    return replace(data, markers=tuple((n, t) for n, t in found if not is_blank(n) and n != "0"))
 
 
 def _empatica(grid: Grid, source: Source, path: Path) -> Data:
@@ -107,7 +100,7 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
     # An empty line is a sample that was lost, unless every other line is empty.
     steps = np.diff(lines[:_FIRST_LINES], prepend=second.line)
     samples = (lines - second.line) / min(second.line - head.line, steps.min()) - 1
-    tags = sorted(path.parent.glob("tags*.csv"))
+    tags = list(path.parent.glob("[Tt][Aa][Gg][Ss]*.[Cc][Ss][Vv]"))
     moments = (
         map(read_moment, map(str.strip, read_file(tags[0]).text().splitlines()))
         if len(tags) == 1
@@ -119,13 +112,20 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
         lines,
         (source.model_copy(update={"format": E4}),),
         start + samples / rate,
-        tuple((f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
+        tuple(Tag(f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
     )
 
 
 def _shimmer(table: Table, source: Source, stamp: str) -> Data:
     rows, unit = list(table.rows()), "ms"
     if rows and read_moment(cell := rows[0].cells[table.header.index(stamp)]) is None:
+        # The heading of a resistance may not say that it is one.
+        units = zip(table.header, rows[0].cells, strict=True)
+        names = [
+            f"{name} ({own})" if "ohm" in fold(own) and "resistance" not in fold(name) else name
+            for name, own in units
+        ]
+        table = Table(table.grid, table.grid.rows.index(table.header_row), names)
         rows, unit = rows[1:], cell
     data = _columns(table, rows, source.model_copy(update={"format": SHIMMER}))
     return replace(data, time=seconds_of(data, stamp, unit), bookkeeping=frozenset([stamp]))
@@ -141,10 +141,19 @@ def _tobii(data: Data, stamp: str) -> Data:
             f"{data.origin} does not say whether its times are in ms or μs. Export it with units, "
             "or head the column Recording timestamp [ms]."
         )
-    data = _marked(replace(data, time=seconds_of(data, stamp)), data.find("Event"))
+    data, event = replace(data, time=seconds_of(data, stamp)), data.find("Event")
+    # The clock starts again with each recording of an export.
+    recordings = np.split(np.arange(len(data)), np.flatnonzero(np.diff(data.seconds()) < 0) + 1)
+    tags = (
+        Tag(name, float(data.seconds()[row]), *data.lines[rows[[0, -1]]].tolist())
+        for rows in recordings
+        for row in rows
+        if event and not is_blank(name := data.cells[event][row])
+    )
+    data = replace(data, tags=tuple(tags))
     if sensor := data.find("Sensor"):
         data = data.take(np.array([fold(cell) == "eyetracker" for cell in data.cells[sensor]]))
-    elif event := data.find("Event"):
+    elif event:
         data = data.take(data.cells[event] == "")
     if not len(data):
         raise HraError(f"{data.origin} has no rows from the eye tracker. Export its gaze data too.")

@@ -2,20 +2,21 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import JsonValue
+from pydantic import JsonValue, model_validator
 
 from event_reports.records import Record, Source
-from hra.errors import HraError
+from hra.errors import INPUT_ERRORS, HraError
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.inputs import Input
 from hra.evidence.protocol import Exhibit
 from hra.files import PathLike, read_file, write_file
 from hra.validation import validated
 
-FORMAT = "hra fitted generator"
 Figures = dict[str, float]
 
 
@@ -59,6 +60,31 @@ class Fitted(Record):
     synthetic: bool = False
     parameters: dict[str, JsonValue]
 
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        own = self.calibration
+        if isinstance(own, Spread):
+            is_sound = min(own.error, own.deviation) > 0
+        else:
+            is_sound = len(own.offsets) == len(own.shares) == len(self.classes) > 1
+            is_sound = is_sound and min(own.shares) > 0
+        if not (is_sound and self.inputs and self.card.headline in self.card.intervals):
+            raise ValueError("its classes, calibration and card do not agree. Train it again")
+        return self
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Only its generator knows what the parameters must be, and finds out by using them."""
+        try:
+            yield
+        except INPUT_ERRORS:
+            raise
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise HraError(
+                f"The fitted {self.generator} is damaged, or from another version ({error!r}). "
+                "Train it again."
+            ) from error
+
     @property
     def sha256(self) -> str:
         return _digest(self.model_dump(mode="json"))
@@ -82,21 +108,25 @@ def _digest(stated: object) -> str:
     return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()
 
 
-def read_fitted(path: PathLike) -> Fitted:
+def read_trained(path: PathLike, kind: str, command: str) -> dict[str, Any]:
+    """The JSON that `command` wrote."""
     file = read_file(path)
     try:
         stated = json.loads(file.content)
     except (ValueError, RecursionError):
         stated = None
-    if not isinstance(stated, dict) or stated.get("format") != FORMAT:
-        raise HraError(
-            f"{file.path.name} is no fitted generator. Make one with: hra evidence train"
-        )
-    if stated.get("version") != 1:
+    if not isinstance(stated, dict) or stated.get("format") != f"hra {kind}":
+        raise HraError(f"{file.path.name} is no {kind}. Make one with: {command}")
+    if stated.get("version", 1) != 1:
         raise HraError(f"{file.path.name} was written by a later hra. Upgrade to read it.")
+    return stated
+
+
+def read_fitted(path: PathLike) -> Fitted:
+    stated, name = read_trained(path, "fitted generator", "hra evidence train"), Path(path).name
     if stated.pop("sha256", None) != _digest(stated):
         raise HraError(
-            f"{file.path.name} has been changed since it was written, so its card no longer speaks "
-            "for it. Train it again."
+            f"{name} has been changed since it was written, so its card no longer speaks for it. "
+            "Train it again."
         )
-    return validated(Fitted, stated, file.path.name)
+    return validated(Fitted, stated, name)

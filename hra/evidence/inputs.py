@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from event_reports.records import Record
-from hra.evidence.data import Data, Indices, Texts, is_blank, label_key, same_spelling
+from hra.evidence.data import Data, Indices, Texts, is_blank, same_spelling, value_key
 from networks.model import Array
 
 _MOST_CATEGORIES = 40
@@ -52,12 +52,12 @@ def encode(data: Data, inputs: Sequence[Input]) -> Array:
     values = np.empty((len(data), len(inputs)))
     for column in dict.fromkeys(each.column for each in inputs):
         data.require(column, "The generator needs it.")
-        own = {label_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
+        own = {value_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
         if "" in own:
             values[:, own[""]] = data.measures(column)
             continue
-        cells = np.array(list(map(label_key, data.text(column))), dtype=object)
-        other = [np.nan if is_blank(cell) else 0 if cell in own else np.inf for cell in cells]
+        cells = np.array(["" if is_blank(c) else value_key(c) for c in data.text(column)], object)
+        other = [np.nan if cell == "" else 0 if cell in own else np.inf for cell in cells]
         for category, index in own.items():
             values[:, index] = np.where(cells == category, 1.0, other)
     return values

@@ -12,7 +12,7 @@ from event_reports.grid import listing
 from event_reports.numbers import to_number
 from hra.errors import HraError
 from hra.evidence.cases import cut
-from hra.evidence.data import Data, name_key, runs_of, same_spelling, texts
+from hra.evidence.data import PLACES, Data, name_key, runs_of, same_spelling, texts
 from hra.evidence.inputs import Input, encode, inputs_of, why_unusable
 from hra.evidence.protocol import Generator, Regressor, Settings, Training
 
@@ -49,7 +49,7 @@ def labelled(
     )
     who = texts(list(map(name_key, rows.text(person))))
     if outputs:
-        labels: NDArray[Any] = np.column_stack(list(map(rows.numbers, outputs)))
+        labels: NDArray[Any] = np.column_stack(list(map(rows.measures, outputs)))
         known = ~np.isnan(labels).any(1)
     else:
         both = same_spelling(np.concatenate([rows.text(target), found.first.text(target)]))
@@ -81,6 +81,8 @@ def labelled(
         values = cases.values[:, [name not in left_out for name in cases.names]]
     else:
         left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
+        clocks = rows.bookkeeping - {*PLACES, target, person, *left_out}
+        left_out |= dict.fromkeys(sorted(clocks), "is a clock")
         columns = [
             c
             for c in rows.columns

@@ -10,8 +10,17 @@ import numpy as np
 
 from event_reports.grid import Grid, fold, listing
 from hra.errors import HraError
-from hra.evidence.clock import read_moment
-from hra.evidence.data import PLACES, Data, Texts, same_spelling, texts
+from hra.evidence.clock import DAY, read_moment
+from hra.evidence.data import (
+    PEOPLE,
+    PLACES,
+    SCENARIOS,
+    Data,
+    Texts,
+    column_for,
+    same_spelling,
+    texts,
+)
 from hra.evidence.devices import data_of
 from hra.files import PathLike
 from hra.tables import WORKBOOKS, read_table
@@ -36,11 +45,14 @@ def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> l
     """One part for each file. Of a workbook it takes the sheet with the `wanted` columns."""
     root = Path(path)
     if root.is_dir():
-        files = sorted(
-            each
-            for each in root.rglob("*")
-            if each.suffix.lower() in _SUFFIXES and not each.name.startswith((".", "~$"))
-        )
+        # Hidden folders hold editors' copies. The order must not depend on the system.
+        names = sorted(each.relative_to(root).parts for each in root.rglob("*") if each.is_file())
+        files = [
+            root.joinpath(*name)
+            for name in names
+            if name[-1].lower().endswith(_SUFFIXES)
+            and not any(part.startswith((".", "~$")) for part in name)
+        ]
         if not files:
             raise HraError(f"{root} holds no CSV, TSV or workbook files.")
         parts = [_placed(_one(each, reading, ()), each, root) for each in files]
@@ -90,8 +102,12 @@ def _placed(data: Data, path: Path, root: Path) -> Data:
 
 
 def _joined(left: Data, right: Data, name: str) -> Data:
-    """By the fewest shared columns that match the most rows, each to exactly one row."""
+    """By the person and the scenario, and the fewest other shared columns that match the most
+    rows, each to exactly one row."""
     shared = [(own, theirs) for own in left.cells if (theirs := right.find(own))]
+    named = [column_for(left, None, usual) for usual in (PEOPLE, SCENARIOS)]
+    fixed = [pair for pair in shared if pair[0] in named]
+    free = [pair for pair in shared[:8] if pair not in fixed]
 
     def matches(keys: Sequence[tuple[str, str]]) -> list[int]:
         ours, theirs = (
@@ -105,7 +121,9 @@ def _joined(left: Data, right: Data, name: str) -> Data:
         rows = {key: row for row, key in enumerate(theirs) if counts[key] == 1 and all(key)}
         return [rows.get(key, -1) for key in ours]
 
-    options = [k for size in range(1, _MOST_KEYS + 1) for k in combinations(shared[:8], size)]
+    options = [
+        (*fixed, *k) for n in range(not fixed, _MOST_KEYS + 1) for k in combinations(free, n)
+    ]
     keys = max(options, key=lambda each: sum(row >= 0 for row in matches(each)), default=())
     rows = np.array(matches(keys) if keys else [-1])
     if (rows < 0).all():
@@ -118,7 +136,8 @@ def _joined(left: Data, right: Data, name: str) -> Data:
     note = f"The sheet {name} is joined by {listing(own for own, _ in keys)}." + (
         f" {(rows < 0).sum():,} row(s) match none of its rows, or several." * bool((rows < 0).any())
     )
-    return replace(left, cells={**left.cells, **added}, notes=(*left.notes, note))
+    cells, doubtful = {**left.cells, **added}, left.doubtful | right.doubtful
+    return replace(left, cells=cells, doubtful=doubtful, notes=(*left.notes, note))
 
 
 def _lists_files(data: Data) -> bool:
@@ -127,7 +146,7 @@ def _lists_files(data: Data) -> bool:
 
 def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
     """Each row names a recording, and says in its other columns what holds from start to end."""
-    parts, files = [], index.text("recording")
+    parts, files = [], texts([name.replace("\\", "/") for name in index.text("recording")])
     for name in dict.fromkeys(files):
         path, own = folder / name, index.take(files == name)
         data = _placed(_one(path, replace(reading, sheet=None), ()), path, folder)
@@ -168,6 +187,8 @@ def moment_in(data: Data, text: str) -> float:
             f"2024-01-31 09:30:00. Its markers: {known}."
         )
     first = float(data.seconds()[0])
-    if ":" in text and moment < 86_400 < first:
-        return first - first % 86_400 + moment
+    if ":" in text and moment < DAY:
+        moment += max(first, 0) // DAY * DAY
+        # A recording may run over midnight.
+        return moment + DAY * (moment < first - DAY * 0.75)
     return moment if ":" in text or moment > 1e8 else first + moment

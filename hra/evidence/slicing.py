@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,10 +63,13 @@ def slice_cases(
     """In a `growing` recording a slice is over only once a later sample has come."""
     place = np.concatenate([np.arange(len(own)) for own in cases.by_run()])
     sizes = np.bincount(cases.runs, minlength=len(runs))
+    by_column = not slicing.is_set and cases.rows.find("slice")
+    if slicing.start and (slicing.rows or by_column):
+        raise HraError("A start needs slices by time. Give their length, their number or markers.")
     if slicing.rows:
         count = sizes.max() // slicing.rows
         return _checked(Sliced(place // slicing.rows, count, None, f"{slicing.rows} case(s) each"))
-    if not slicing.is_set and cases.rows.find("slice"):
+    if by_column:
         numbers = cases.rows.numbers("slice")
         if len(wrong := np.flatnonzero(~(numbers >= 0) | (numbers % 1 != 0) | (numbers > 1e9))):
             raise HraError(
@@ -91,13 +94,11 @@ def slice_cases(
         raise TooShortError(f"The recording ends before {slicing.start}.")
     if seconds := slicing.seconds:
         count = int(min((lengths.max() + TOLERANCE) / seconds, MOST_SLICES + 1))
-        whole = _checked(Sliced(place, count, seconds, f"{seconds:g} s each, {origin}"))
-        if rest := (lengths.max() - count * seconds > JUST_BEFORE) * (
-            lengths.max() - count * seconds
-        ):
+        if count and (rest := lengths.max() - count * seconds) > JUST_BEFORE:
             origin += f"; the last {rest:.3g} s fill no slice"
-        return Sliced(
-            (time // seconds).astype(int), whole.count, seconds, f"{seconds:g} s each, {origin}"
+        how = f"{seconds:g} s each, {origin}"
+        return replace(
+            _checked(Sliced(place, count, seconds, how)), numbers=(time // seconds).astype(int)
         )
     count = _checked(Sliced(place, slicing.count or 1, None, "")).count
     each = np.maximum(lengths, JUST_BEFORE) / count

@@ -1,6 +1,7 @@
 """Following a recording as it grows, or replaying one: the filtered risk, a forecast, an alert."""
 
 import time
+from codecs import BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -104,7 +105,11 @@ class Watch:
         if self._path.suffix.lower() in WORKBOOKS:
             raise HraError("A workbook does not grow line by line. Replay it.")
         content = read_file(self._path).content
-        content = content[: content.rfind(b"\n") + 1]
+        end = content.rfind(b"\n") + 1
+        # In UTF-16 as Windows writes it, a line end has a second byte.
+        if end and content.startswith(BOM_UTF16_LE):
+            end = content.rfind(b"\n\0") + 2
+        content = content[:end]
         if not content.startswith(self._content):
             raise HraError(
                 f"{self._path.name} was rewritten, and not added to. Start the watch again."

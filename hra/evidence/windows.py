@@ -1,5 +1,6 @@
 """Windows over a recording, and a person's baseline. Both use only the past."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -62,7 +63,7 @@ def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: st
     if settings["column"]:
         return [run.require(name.strip()) for name in settings["column"].split(",")]
     for word in words:
-        if found := [name for name in run.columns if word in fold(name)]:
+        if found := [name for name in run.columns if _has(name, word)]:
             return found
     if [fold(name) for name in run.columns] in (["value"], ["signal"]):
         return run.columns
@@ -70,6 +71,12 @@ def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: st
         f"{run.origin} has no column of {what}; it has {listing(run.columns)}. Name it with "
         "--set column=NAME."
     )
+
+
+def _has(heading: str, word: str) -> bool:
+    """From the start of one of its words, since "speed avg" has the letters of eda too."""
+    starts = re.finditer(r"(?<![^\W\d_])[^\W\d_]|(?<=[a-z])[A-Z]|[A-Z](?=[a-z])", heading)
+    return any(fold(heading[each.start() :]).startswith(word) for each in starts)
 
 
 def graded_rule(score: Callable[[Cases], Array], bound: float) -> Rule:

@@ -1,10 +1,12 @@
 """Training, validation and the generators that learn."""
 
+import base64
 import json
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +18,7 @@ import hra
 from benchmarks import recordings
 from benchmarks.recordings import table
 from hra.evidence import forest, harmony, metrics, neural
+from hra.evidence.cuts import adverse_class
 from hra.evidence.generators import operator_failure, physical_fatigue
 
 ROOT = Path(__file__).parents[2]
@@ -412,7 +415,7 @@ def test_a_users_classifier_is_stored_without_a_pickle(tmp_path):
 
 def test_the_manuals_plug_in_installs_and_runs(run, tmp_path, monkeypatch):
     source = shutil.copytree(ROOT / "examples/plugin", tmp_path / "plugin")
-    manual = (ROOT / "docs/generators.md").read_text()
+    manual = (ROOT / "docs/generators.md").read_text("utf-8")
     assert all(
         (source / name).read_text() in manual for name in ("nearest_mean.py", "pyproject.toml")
     )
@@ -480,3 +483,82 @@ def test_a_named_column_is_the_only_input_and_p1_is_p01(tmp_path):
     path = table(tmp_path / "a.csv", "person,label,pulse,rating", rows)
     fitted = hra.train("logged-value", path, "label", "person", settings={"column": "pulse"})
     assert ([each.name for each in fitted.inputs], fitted.card.people) == (["pulse"], 6)
+
+
+@pytest.mark.parametrize(
+    ("heading", "bad", "good", "is_plain"),
+    [
+        ("outcome", "not recovered", "recovered", True),
+        ("outcome", "not passed", "completed", True),
+        ("state", "fatigue", "notfatigue", True),
+        ("state", "tense", "stress-free", True),
+        ("fatiguestate", "1", "0", True),
+        ("success", "0", "1", False),
+        ("isRested", "no", "yes", False),
+        ("alertness", "low", "high", False),
+    ],
+)
+def test_the_bad_class_is_never_taken_for_the_good_one(heading, bad, good, is_plain):
+    training = SimpleNamespace(classes=(bad, good), target=heading, settings={"bad": ""})
+    assert adverse_class(training, "bad", "") == (0 if is_plain else None)
+
+
+def test_people_categories_and_codes_in_training(tmp_path):
+    people, kinds = ["1_12", "11_2", "1_01", "10_1"], ["none", "none", "none", "1", "1.0"]
+    rows = [[people[n // 10], n % 2, kinds[n % 5], n * 7 % 11 + n % 2] for n in range(40)]
+    path = table(tmp_path / "a.csv", "person,label,kind,x", rows)
+    fitted = hra.train("logged-value", path, "label", "person")
+    assert (fitted.card.people, fitted.card.cases, len(fitted.inputs)) == (4, 40, 3)
+    timed = table(tmp_path / "b.csv", "time,person,label,kind,x", ([5, *row] for row in rows))
+    assert hra.train("logged-value", timed, "label", "person").card.left_out == {
+        "time": "is a clock"
+    }
+    with pytest.raises(hra.HraError, match="cannot predict these cases"):
+        hra.train(
+            "scikit-learn",
+            table(path, "person,label,kind,x", [*rows, ["9", 0, 1, 30]]),
+            "label",
+            "person",
+            settings={"model": "CategoricalNB"},
+        )
+    rows[3][3] = -999
+    with pytest.raises(hra.HraError, match="line 5, column x: -999 looks like a code"):
+        hra.train("sart", table(path, "person,label,kind,x", rows), "x", "person")
+
+
+def test_a_fitted_model_ignores_no_setting_and_mixes_no_people(tmp_path):
+    fitted = hra.train("logged-value", shifted(tmp_path / "a.csv", 10), "label", "person")
+    new = table(tmp_path / "b.csv", "subject,x,y", [("A", 1, 0), ("B", 0, 0)])
+    for name, value in {"column": "y", "cuts": "1"}.items():
+        with pytest.raises(hra.HraError, match=f"{name} was fixed"):
+            hra.generate(fitted, new, settings={name: value})
+    assert "of 2 runs or people" in hra.generate(fitted, new).notes[-1]
+
+
+def test_a_damaged_model_with_a_right_checksum_gives_a_message(tmp_path):
+    path = shifted(tmp_path / "a.csv", 10)
+    fitted = hra.train("logged-value", path, "label", "person")
+    for change in ({"parameters": {}}, {"classes": ("a",)}, {"inputs": ()}, {"generator": "sart"}):
+        fitted.model_copy(update={"settings": {}} | change).write(tmp_path / "m.json")
+        with pytest.raises(hra.HraError, match="Train it again"):
+            hra.generate(tmp_path / "m.json", path)
+
+
+def test_a_classifier_that_would_open_other_files_is_not_loaded(tmp_path):
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from skops import io
+
+    path, cache = shifted(tmp_path / "a.csv", 10), tmp_path / "cache"
+    cached = make_pipeline(StandardScaler(), LogisticRegression(), memory=str(cache))
+    fitted = hra.train(hra.Scikit(cached), path, "label", "person")
+    io.dump(cached, own := tmp_path / "a.skops")
+    with pytest.raises(hra.HraError, match="holds a cache on disk"):
+        hra.train("scikit-learn", path, "label", "person", settings={"model": own})
+    assert not cache.exists()
+    reader = io.dumps(make_pipeline(CountVectorizer(input="filename"), LogisticRegression()))
+    stored = {"parameters": {"skops": base64.b64encode(reader).decode()}}
+    with pytest.raises(hra.HraError, match="holds CountVectorizer"):
+        hra.generate(fitted.model_copy(update=stored), path)

@@ -14,6 +14,7 @@ E4 = "signals/empatica-e4/S02/EDA.csv"
 SHIMMER = "signals/shimmer/default_exp_Session1_Shimmer_92E8_Calibrated_PC.csv"
 TOBII = "signals/tobii/ivt_right_eye_export_short.tsv"
 ALARMS = {"cuts": "5,10", "classes": "good,nominal,poor"}
+FIRST = hra.Reading(where={"subject": "P1"})
 
 
 def skin(seconds=300, rising_at=200):
@@ -198,7 +199,7 @@ def test_attached_evidence_counts_once_everywhere(plant, alarms, tmp_path):
     )
     assert plant.analyses.record(mode="smooth").probability == pytest.approx(expected)
     assert [each.ours for each in hra.check_study(plant).recomputed] == [pytest.approx(expected)]
-    report = hra.write_report(plant, tmp_path / "r.html").read_text()
+    report = hra.write_report(plant, tmp_path / "r.html").read_text("utf-8")
     assert ("for who A" in report, "Ada" in report) == (True, False)
     plant.evidence.use(name, False)
     plant.evidence.detach("logged-value on attention")
@@ -282,3 +283,82 @@ def test_an_empty_line_in_an_e4_file_does_not_change_its_rate(write):
     for text in ("1644227574\n\n4\n1\n2\n3\n", "1644227574\n\n4\n\n1\n\n2\n\n3\n"):
         (data,) = read_data(write("EDA.csv", text), hra.Reading())
         assert list(data.time - 1644227574) == [0, 0.25, 0.5]
+
+
+def test_each_person_has_their_own_markers(write):
+    rows = [
+        (who, time, 10 * number + time // 10, "trip" * (time == trip))
+        for number, (who, trip) in enumerate([("P1", 10), ("P2", 30)])
+        for time in range(0, 50, 10)
+    ]
+    path = table(write("a.csv", ""), "subject,time,alarms,event", rows)
+    asked = (hra.Slicing(10, start="trip"), ALARMS | {"column": "alarms"})
+    found = hra.generate("logged-value", path, *asked, hra.Reading(where={"subject": "P2"}))
+    assert [each.score for each in found.slices] == [13, 14]
+    with pytest.raises(hra.HraError, match="A start needs slices by time"):
+        hra.generate("logged-value", path, hra.Slicing(rows=1, start="20"), asked[1], FIRST)
+    export = write(
+        "t.csv",
+        "Recording timestamp [ms],Participant name,Sensor,Event\n"
+        + "".join(
+            f"0,{w},Eye Tracker,\n{t},{w},,go\n9000,{w},Eye Tracker,\n" for w, t in ("A1", "B2")
+        ),
+    )
+    (data,) = read_data(export, hra.Reading(where={"Participant name": "B"}))
+    assert data.markers == [("go", 0.002)]
+
+
+def test_a_start_after_midnight_and_unclear_cuts(write):
+    path = write("a.csv", "time,alarms\n23:59:00,1\n00:00:00,7\n00:01:00,12\n")
+    found = hra.generate("logged-value", path, hra.Slicing(60, start="00:00:00"), ALARMS)
+    assert [each.score for each in found.slices] == [7, 12]
+    with pytest.raises(hra.HraError, match="are unclear"):
+        hra.generate("logged-value", path, settings={"cuts": "5,10, 15"})
+
+
+@pytest.mark.parametrize(
+    ("heading", "power"), [("GSR", 1), ("rawEDA", 1), ("GSR (kOhm)", -1), ("gsr [kΩ]", -1)]
+)
+def test_skin_conductance_is_found_and_a_resistance_turned_round(write, heading, power):
+    rows = "".join(f"{t},5,{level**power}\n" for t, level in zip(*skin(), strict=True))
+    found = hra.generate(
+        "eda-stress", write("a.csv", f"time,speed avg,{heading}\n{rows}"), hra.Slicing(100)
+    )
+    assert [each.verdict for each in found.slices] == ["nominal", "nominal", "poor"]
+
+
+def test_a_shimmer_column_in_ohms_is_a_resistance(write):
+    rows = "".join(f"{1000 * t},{1000 / level}\n" for t, level in zip(*skin(), strict=True))
+    path = write("a.csv", f"S_Timestamp_CAL,S_GSR_CAL\nms,kOhms\n{rows}")
+    assert hra.generate("eda-stress", path, hra.Slicing(100)).slices[2].verdict == "poor"
+
+
+def test_folders_and_lists_are_read_alike_on_every_system(write, tmp_path):
+    for name in ("logs/a/x.csv", "logs/B/x.csv", "logs/.ipynb_checkpoints/x.csv"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        write(name, "time,x\n0,1\n")
+    found = read_data(tmp_path / "logs", hra.Reading())
+    assert [each.text("file")[0] for each in found] == ["B/x.csv", "a/x.csv"]
+    (data,) = read_data(write("list.csv", "recording,who\nlogs\\a\\x.csv,P1\n"), hra.Reading())
+    assert data.text("file")[0] == "logs/a/x.csv"
+
+
+def test_joined_sheets_never_lend_one_scenario_the_values_of_another(workbook):
+    keys = [[who, scenario] for who in ("P1", "P2") for scenario in ("S1", "S2")]
+    path = workbook(
+        "a.xlsx",
+        a=[["participant", "scenario"], *keys],
+        b=[["participant", "scenario", "x"], ["P1", "S1", 5], ["P2", "S2", 6]],
+    )
+    (data,) = read_data(path, hra.Reading("a, b"))
+    np.testing.assert_array_equal(data.numbers("x"), [5, np.nan, np.nan, 6])
+
+
+def test_a_watch_follows_utf_16(plant, alarms, write):
+    options = {"settings": ALARMS | {"column": "alarms"}, "reading": hra.Reading(encoding="utf-16")}
+    content = alarms.read_text().replace("\n", "\r\n").encode("utf-16")
+    watch = plant.evidence.watch("logged-value", write("live.csv", ""), "stress", **options)
+    for end in range(0, len(content) + 7, 7):
+        write("live.csv", content[:end])
+        watch.poll()
+    assert [each.verdict for each in watch.ticks] == ["good", "nominal", "poor", "poor"]

@@ -11,7 +11,8 @@ from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, Settings, Windows
 from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
 
-_WORDS = ("conductance", "skinresistance", "eda", "gsr", "electrodermal")
+_WORDS = ("conductance", "skinconductance", "skinresistance", "eda", "gsr", "electrodermal")
+_RESISTANCE = ("resistance", "ohm", "ω")
 _STEP_SECONDS = 1.0
 # So that the deviation of a very quiet baseline does not make every ripple large.
 _QUIET = 0.002
@@ -32,7 +33,7 @@ class EdaStress(Logistic):
         signal = run.numbers(column)
         # A sensor that has lost the skin reads 0.
         signal[~(signal > 0)] = np.nan
-        signal = 1 / signal if "resistance" in fold(column) else signal
+        signal = 1 / signal if any(word in fold(column) for word in _RESISTANCE) else signal
         length = max(settings["window"], 2 * interval)
         recent = max(_STEP_SECONDS, interval)
 

@@ -86,7 +86,7 @@ class OperatorFailure(Generator):
 
     def fit(self, training: Training) -> Parameters:
         settings = training.settings
-        failure = adverse_class(training.classes, settings["failure"], self.name)
+        failure = adverse_class(training, "failure", self.name)
         if failure is None:
             raise HraError(
                 f"Say which of {listing(training.classes)} is the failure: --set failure=CLASS."
@@ -123,8 +123,7 @@ class OperatorFailure(Generator):
 
     def _baum_welch(self, runs: list[Array], fails: list[Labels], training: Training) -> Parameters:
         """It starts from equal stretches of each run, one for each state. The last state is kept
-        for
-        rows that are labelled as failure."""
+        for rows that are labelled as failure."""
         from sklearn.mixture import GaussianMixture
 
         settings, count = training.settings, training.settings["states"]

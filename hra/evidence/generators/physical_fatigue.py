@@ -86,7 +86,7 @@ class PhysicalFatigue(Generator):
     defaults = {"fatigued": "", "projection": "best", "pure": 0.01, "column": "", "bound": 3.0}
 
     def fit(self, training: Training) -> Parameters:
-        adverse = adverse_class(training.classes, training.settings["fatigued"], self.name)
+        adverse = adverse_class(training, "fatigued", self.name)
         chosen, areas = training.settings["projection"], {}
         if chosen not in ("best", *_PROJECTIONS):
             raise HraError(f"The projection is one of best, {listing(_PROJECTIONS)}.")
@@ -113,7 +113,7 @@ class PhysicalFatigue(Generator):
             direction = Logistic().fit(training)["weights"][:, 1]
             direction = direction / ((standard @ direction).std() or 1)
         scores = standard @ direction
-        if adverse_class(training.classes, training.settings["fatigued"], self.name) == int(
+        if adverse_class(training, "fatigued", self.name) == int(
             scores[labels == 0].mean() > scores[labels == 1].mean()
         ):
             direction, scores = -direction, -scores

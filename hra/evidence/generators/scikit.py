@@ -2,14 +2,17 @@
 
 import base64
 import json
+from io import BytesIO
+from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
 from event_reports.grid import listing
 from hra.errors import HraError
 from hra.evidence.protocol import Cases, Generator, Parameters, Training
-from hra.files import read_file
+from hra.files import InputFile, check_unpacked, read_file
 from networks.model import Array
 
 # Beyond what skops trusts of itself. Nothing else is ever loaded.
@@ -23,11 +26,31 @@ ALLOWED = (
 )
 
 
+def _reaching_out(schema: bytes) -> set[str]:
+    """skops trusts every estimator. But a text vectoriser opens the files that it is given, and a
+    cache on disk is one of pickles."""
+    found = set()
+
+    def look(node: dict[str, Any]) -> dict[str, Any]:
+        if str(node.get("__module__")).startswith("sklearn.feature_extraction"):
+            found.add(str(node.get("__class__")))
+        for key, value in node.items():
+            if key.split("__")[-1] == "memory" and value.get("content") != "null":
+                found.add("a cache on disk")
+        return node
+
+    json.loads(schema, object_hook=look)
+    return found
+
+
 def _load(content: bytes, origin: str) -> Any:
     from skops import io
 
     try:
-        refused = sorted(set(io.get_untrusted_types(data=content)) - set(ALLOWED))
+        with ZipFile(BytesIO(content)) as archive:
+            check_unpacked(InputFile(Path(origin), content), archive)
+            reaching = _reaching_out(archive.read("schema.json"))
+        refused = sorted(reaching | set(io.get_untrusted_types(data=content)) - set(ALLOWED))
         model = None if refused else io.loads(content, trusted=list(ALLOWED))
     except Exception as error:
         raise HraError(
@@ -84,7 +107,7 @@ class Scikit(Generator):
 
         if self._classifier is not None:
             return self._classifier
-        if name.endswith(".skops"):
+        if name.lower().endswith(".skops"):
             return _load(read_file(name).content, name)
         if name not in (known := dict(all_estimators("classifier"))):
             raise HraError(f"scikit-learn has no classifier {name}. Name one, or a .skops file.")
@@ -97,12 +120,11 @@ class Scikit(Generator):
         name, stated = training.settings["model"], training.settings["parameters"]
         try:
             model = clone(self._chosen(name)).set_params(**json.loads(stated or "{}"))
-            unseeded = (
-                k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
-            )
-            model.set_params(**dict.fromkeys(unseeded, training.seed)).fit(
-                training.values, training.labels
-            )
+            own = model.get_params()
+            unseeded = (k for k, v in own.items() if k.endswith("random_state") and v is None)
+            caches = dict.fromkeys(k for k in own if k.split("__")[-1] == "memory")
+            model.set_params(**dict.fromkeys(unseeded, training.seed), **caches)
+            model.fit(training.values, training.labels)
         except HraError:
             raise
         except (TypeError, ValueError) as error:
@@ -118,4 +140,7 @@ class Scikit(Generator):
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
         model = _load(base64.b64decode(parameters["skops"]), "The classifier")
         _check_trees(model, cases.values.shape[1], set())
-        return np.asarray(model.predict_proba(cases.values))
+        try:
+            return np.asarray(model.predict_proba(cases.values))
+        except (IndexError, ValueError) as error:
+            raise HraError(f"The classifier cannot predict these cases: {error}") from None
