@@ -9,7 +9,7 @@ import pandas as pd
 from event_reports.grid import listing
 from event_reports.records import Record, Source
 from hra.errors import HraError
-from hra.evidence.data import label_key
+from hra.evidence.data import value_key
 from hra.experiments.measures import Design, Measures, read_measures
 from hra.experiments.statistics import hedges_g, holm, welch_anova, welch_difference
 from hra.files import PathLike
@@ -111,10 +111,10 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
 
 
 def _groups(found: Measures, design: Design) -> list[str]:
-    known = {label_key(name): name for name in sorted(set(found.keys["group"]) - {""})}
-    if lacking := [name for name in design.groups if label_key(name) not in known]:
+    known = {value_key(name): name for name in sorted(set(found.keys["group"]) - {""})}
+    if lacking := [name for name in design.groups if value_key(name) not in known]:
         raise HraError(f"There is no group {lacking[0]}. There are {listing(known.values())}.")
-    names = list(dict.fromkeys(known[label_key(name)] for name in design.groups or known))
+    names = list(dict.fromkeys(known[value_key(name)] for name in design.groups or known.values()))
     if not 2 <= len(names) <= MOST_GROUPS:
         raise HraError(
             f"{design.group} has {len(names):,} group(s): {listing(names, 6)}. A comparison takes "

@@ -11,14 +11,22 @@ import numpy as np
 from event_reports.grid import fold, listing
 from event_reports.records import Source
 from hra.errors import HraError
-from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, same_spelling, texts
+from hra.evidence.data import (
+    PEOPLE,
+    SCENARIOS,
+    Data,
+    column_for,
+    is_blank,
+    name_key,
+    same_spelling,
+    texts,
+)
 from hra.evidence.devices import table_data
 from hra.files import PathLike, read_file
 from hra.tables import WORKBOOKS, read_table, read_workbook
 
 # In a table of results, though not in a log, an id or a name is a person's too.
 PARTICIPANTS = (*PEOPLE, "name", "id")
-SCENARIOS = ("scenario", "condition", "trial", "session")
 # So many of the people that a spelling shares with a group make it that group's.
 _AGREEING = 0.8
 _SUMMARY = re.compile(r"(?i)(mean|average|avg|median|sd|std|stdev|total|sum)\b.*")
@@ -26,35 +34,64 @@ _MOST_SUMMARIES = 12
 _Key = tuple[str, str]
 
 
-def read_sheets(path: PathLike, sheets: str | None, encoding: str | None) -> dict[str, Data]:
+def read_sheets(
+    path: PathLike, sheets: str | None, encoding: str | None, group: str | None = None
+) -> dict[str, Data]:
     """Those that are named, as "sart, spam", or else all."""
     if Path(path).suffix.lower() not in WORKBOOKS:
         found = read_table(path, bool, encoding)
-        return {"": _without_summaries(table_data(found.grid, found.source))}
+        return {"": _without_summaries(table_data(found.grid, found.source), group)}
     file = read_file(path)
     grids = {name: grid for name, grid in read_workbook(file).items() if len(grid.rows) > 1}
     known = {fold(name): name for name in grids}
     wanted = [sheets] if sheets in grids else sheets.split(",") if sheets else list(grids)
-    if (lacking := [name.strip() for name in wanted if fold(name) not in known]) or not grids:
+    if not grids:
+        raise HraError(f"{file.path.name} has no sheet with rows under its headings.")
+    if lacking := [name.strip() for name in wanted if fold(name) not in known]:
         raise HraError(
             f"{file.path.name} has no table {listing(lacking)}. It has: {listing(grids)}."
         )
     source = Source(file=file.path.name, sha256=file.sha256)
     names = [name if name in grids else known[fold(name)] for name in wanted]
-    return {name: _without_summaries(table_data(grids[name], source)) for name in names}
+    return {name: _without_summaries(table_data(grids[name], source), group) for name in names}
 
 
-def _without_summaries(data: Data) -> Data:
+def _without_summaries(data: Data, group: str | None) -> Data:
     columns = list(data.cells.values())[:2]
     is_summary = np.array(
         [any(map(_SUMMARY.fullmatch, cells)) for cells in zip(*columns, strict=True)]
     )
+    if column := data.find(group or "group"):
+        # A summary comes once for each group at most, so more rows are a group, such as "average".
+        names = same_spelling(data.cells[column])
+        counts = Counter(filter(None, names))
+        is_summary &= [not (_SUMMARY.fullmatch(n) and counts[n] >= len(counts)) for n in names]
     # A few rows at most; many would be a condition of that name.
     if not 0 < is_summary.sum() <= min(_MOST_SUMMARIES, len(data) / 2):
         return data
     lines = listing(map(str, data.lines[is_summary]))
     note = f"{data.origin}: rows {lines} are summaries, and are left out."
     return replace(data.take(~is_summary), notes=(*data.notes, note))
+
+
+def people_in(data: Data, column: str | None, notes: list[str]) -> list[str]:
+    """A name for each row. One without a name counts as a person of its own."""
+    names = names_in(data, column)
+    if not column:
+        notes.append(
+            "No column names the participants, so each row counts as a person. If one does, name "
+            "it with --person."
+        )
+    elif blank := names.count(""):
+        notes.append(f"{blank:,} row(s) have no {column}, and each counts as another person.")
+    return [name or f"line {line}" for name, line in zip(names, data.lines, strict=True)]
+
+
+def names_in(data: Data, column: str | None) -> list[str]:
+    """Each as it is first spelt."""
+    spelling: dict[str, str] = {"": ""}
+    cells = data.cells[column] if column else [""] * len(data)
+    return [spelling.setdefault(name_key(cell), cell) for cell in cells]
 
 
 def read_experiment(
@@ -66,7 +103,7 @@ def read_experiment(
     group: str | None = None,
 ) -> Data:
     """One table as it stands, or several joined."""
-    found = read_sheets(path, sheets, encoding)
+    found = read_sheets(path, sheets, encoding, group)
     if len(found) == 1:
         return next(iter(found.values()))
     keyed = {
@@ -219,6 +256,7 @@ class _Join:
             {name: texts(own) for name, own in cells.items()},
             np.arange(len(keys)) + 2,
             first.sources,
+            doubtful=frozenset().union(*(each.doubtful for each in self._sheets.values())),
             notes=(f"The sheets are joined into {len(keys):,} rows.", *self._notes),
         )
 

@@ -10,9 +10,9 @@ import pandas as pd
 from event_reports.grid import fold, listing
 from event_reports.records import Record, Source
 from hra.errors import HraError
-from hra.evidence.data import Data, column_for, name_key, same_spelling
+from hra.evidence.data import SCENARIOS, column_for, name_key, same_spelling
 from hra.evidence.inputs import is_numeric
-from hra.experiments.joining import PARTICIPANTS, SCENARIOS, read_experiment
+from hra.experiments.joining import PARTICIPANTS, names_in, people_in, read_experiment
 from hra.files import PathLike
 
 MOST_MEASURES = 1000
@@ -72,12 +72,6 @@ class Measures:
         return write_rows(path, "Measures", list(whole.columns), rows, inputs)
 
 
-def _names(data: Data, column: str | None) -> list[str]:
-    spelling: dict[str, str] = {"": ""}
-    cells = data.cells[column] if column else [""] * len(data)
-    return [spelling.setdefault(name_key(cell), cell) for cell in cells]
-
-
 def read_measures(path: PathLike, design: Design | None = None) -> Measures:
     own = design or Design()
     data = read_experiment(path, own.sheets, own.encoding, own.person, own.scenario, own.group)
@@ -86,12 +80,16 @@ def read_measures(path: PathLike, design: Design | None = None) -> Measures:
     scenario = column_for(data, own.scenario, SCENARIOS)
     if data.find(group or "") == person:
         person = None
+    if own.normalise and group and group == scenario:
+        raise HraError(
+            f"Normalising within each {group} would remove the differences between them. Name "
+            "another column with --scenario, or do not normalise."
+        )
+    notes = list(data.notes)
     keys = pd.DataFrame(
         {
-            "person": [
-                n or f"line {i}" for n, i in zip(_names(data, person), data.lines, strict=True)
-            ],
-            "scenario": _names(data, scenario),
+            "person": people_in(data, person, notes),
+            "scenario": names_in(data, scenario),
             "group": same_spelling(data.cells[group]) if group else "",
         }
     )
@@ -103,16 +101,10 @@ def read_measures(path: PathLike, design: Design | None = None) -> Measures:
             f"{data.origin} has {len(columns):,} columns of numbers, not 1 to {MOST_MEASURES:,}. "
             f"{' '.join(data.notes)}"
         )
-    notes = list(data.notes)
-    if not person:
-        notes.append(
-            "No column names the participants, so each row counts as a person. If one does, name "
-            "it with --person."
-        )
     labels = [
         name for name in others if name not in numeric and name not in keys and name not in columns
     ]
-    keys = keys.assign(**{name: data.cells[name] for name in labels})
+    keys = keys.join(pd.DataFrame({name: data.cells[name] for name in labels}, keys.index))
     if not own.columns and (rest := [name for name in others if name not in numeric]):
         notes.append(f"No measures, as they do not hold plain numbers: {listing(rest)}.")
     values = pd.DataFrame({name: data.measures(name) for name in columns})

@@ -10,8 +10,16 @@ import numpy as np
 from event_reports.grid import fold, listing
 from event_reports.numbers import to_number
 from hra.errors import HraError
-from hra.evidence.data import Data, column_for, is_blank, label_key, name_key
-from hra.experiments.joining import PARTICIPANTS, SCENARIOS, read_sheets
+from hra.evidence.data import (
+    SCENARIOS,
+    Data,
+    column_for,
+    is_blank,
+    label_key,
+    name_key,
+    same_spelling,
+)
+from hra.experiments.joining import PARTICIPANTS, read_sheets
 from hra.files import PathLike
 from networks.model import Array
 
@@ -81,6 +89,8 @@ def score_questionnaires(
 ) -> list[Scores]:
     """Each that the table's headings show. `reverse_performance` is the sum of the two ends of
     TLX's scale, such as 8 for 1 to 7, and turns that item round."""
+    if reverse_performance is not None and not 0 < reverse_performance < np.inf:
+        raise HraError("To reverse performance, give the sum of the scale's ends: 8 for 1 to 7.")
     found = []
     for data in read_sheets(table, sheets, encoding).values():
         found += list(_sagat(data))
@@ -135,7 +145,9 @@ def _scored(data: Data, name: str, columns: Sequence[str], reverse: float | None
     top = 100 if name == "SART" and (items > 7).sum() > (items <= 7).sum() else top
     top = 21 if name != "SART" and (items <= 7).sum() > 4 * (items > 7).sum() else top
     top = min(top, reverse) if name == "TLX" and reverse else top
-    if len(wrong := np.argwhere((items < 0) | (items > top))):
+    # Seven points run from 1 to 7 or from 0 to 6, so a 0 beside a 7 stands for no answer.
+    bottom = int(top == 7 and (items == 7).any())
+    if len(wrong := np.argwhere((items < bottom) | (items > top))):
         row, column = wrong[0]
         raise HraError(
             f"{data.place(row)}, column {columns[column]}: {items[row, column]:g} is off the scale "
@@ -149,9 +161,9 @@ def _scored(data: Data, name: str, columns: Sequence[str], reverse: float | None
         scales = {"index": np.nansum(items, 1) / np.where(answered, answered, np.nan)}
     else:
         scales = sart_scales(items) if name == "SART" else {"index": items.mean(1)}
-    keys = {key: list(data.cells[key]) for key in _keys(data)} or {
-        "line": list(map(str, data.lines))
-    }
+    keys = {key: list(data.cells[key]) for key in _keys(data)}
+    if not column_for(data, None, PARTICIPANTS):
+        keys["line"] = list(map(str, data.lines))
     named = {f"{name} {scale}": _listed(values) for scale, values in scales.items()}
     own = next(filter(None, (data.find(f"{name} {end}") for end in ("index", "score", ""))), None)
     if own is None:
@@ -187,6 +199,8 @@ def _marks(data: Data) -> list[float] | None:
             if is_blank(pair[1]):
                 raise HraError(f"{data.place(row)}: {truth} is empty. Give the right answer.")
             given, right = map(to_number, pair)
+            if unclear := data.doubtful.intersection(pair):
+                raise HraError(f"{data.place(row)}: {min(unclear)} is unclear. Write it as 1234.5.")
             if given is None and right is not None and any(map(str.isdigit, pair[0])):
                 raise HraError(
                     f"{data.place(row)}: {pair[0][:40]} is not a plain number, as the truth is."
@@ -212,10 +226,13 @@ def _sagat(data: Data) -> Iterator[Scores]:
     if (marks := _marks(data)) is None:
         return
     columns, level = _keys(data), data.find("level")
+    for column in columns:
+        if 0 < sum(blank := list(map(is_blank, data.cells[column]))) < len(data):
+            raise HraError(f"{data.place(blank.index(True))}: {column} is empty. Fill it in.")
     rows: dict[tuple[str, ...], list[int]] = {}
     for row in range(len(data)):
         rows.setdefault(tuple(name_key(data.cells[c][row]) for c in columns), []).append(row)
-    levels = [label_key(cell) for cell in data.cells[level]] if level else [""] * len(data)
+    levels = list(map(label_key, same_spelling(data.cells[level]))) if level else [""] * len(data)
     scales = {}
     for name in (None, *sorted(set(levels) - {""})):
         own = (
@@ -225,9 +242,8 @@ def _sagat(data: Data) -> Iterator[Scores]:
             sum(m) / len(m) if m else None for m in own
         ]
     keys = {column: [data.cells[column][each[0]] for each in rows.values()] for column in columns}
-    yield Scores(
-        "SAGAT", data.origin, keys, scales, notes=("A query without an answer counts as wrong.",)
-    )
+    notes = (*data.notes, "A query without an answer counts as wrong.")
+    yield Scores("SAGAT", data.origin, keys, scales, notes=notes)
 
 
 def write_scores(path: PathLike, scores: Sequence[Scores], *inputs: PathLike) -> Path:
@@ -238,6 +254,8 @@ def write_scores(path: PathLike, scores: Sequence[Scores], *inputs: PathLike) ->
     for each in scores:
         for number, cells in enumerate(each.rows):
             key: object = (*map(fold, each.keys), *map(name_key, cells[: len(each.keys)]))
+            # Line 2 of another sheet may be another person's.
+            key = (key, each.origin) if "line" in each.keys else key
             if each.scales.keys() & merged.get(key, {}).keys():
                 key = (key, each.origin, each.name, number)
             merged[key] = dict(zip(each.header, cells, strict=True)) | merged.get(key, {})

@@ -1,6 +1,7 @@
 """Tests and effect sizes for groups whose variances may differ."""
 
 import math
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,21 +22,12 @@ def welch_anova(groups: Sequence[Array]) -> float:
 
 def welch_difference(first: Array, second: Array) -> tuple[float, tuple[float, float]]:
     """p, and the 95% interval of the second mean less the first."""
-    parts = [each.var(ddof=1) / len(each) for each in (first, second)]
-    freedom = sum(parts) ** 2 / (
-        parts[0] ** 2 / (len(first) - 1) + parts[1] ** 2 / (len(second) - 1)
-    )
-    return t_test(second.mean() - first.mean(), math.sqrt(sum(parts)), freedom)
-
-
-def t_test(
-    mean: float, error: float, freedom: float, level: float = 0.95
-) -> tuple[float, tuple[float, float]]:
-    half = float(stats.t.ppf((1 + level) / 2, freedom)) * error
-    return float(2 * stats.t.sf(abs(mean) / error, freedom)), (
-        float(mean - half),
-        float(mean + half),
-    )
+    with warnings.catch_warnings():
+        # One of the two may be constant.
+        warnings.filterwarnings("ignore", "Precision loss")
+        test = stats.ttest_ind(second, first, equal_var=False)
+    low, high = test.confidence_interval()
+    return float(test.pvalue), (float(low), float(high))
 
 
 def hedges_g(first: Array, second: Array) -> tuple[float, tuple[float, float]]:

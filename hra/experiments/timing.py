@@ -105,7 +105,8 @@ def _times(run: Data, name: str, expected: str | None) -> RunTimes:
     ]
     aimed = [t for t, act in acts if not expected or _words(expected) in _words(act)]
     stood = np.flatnonzero(alarmed[first:]) + first
-    failed = next(filter(None, run.text("failed")), "") if run.find("failed") else ""
+    has_failed = _is_set(run, column) if (column := run.find("failed")) else np.zeros(1, bool)
+    failed = run.text("failed")[has_failed.argmax()] if has_failed.any() else ""
     is_recovered = bool(len(stood)) and not alarmed[-1] and not failed
     status = "recovered" if is_recovered else "not recovered" if len(stood) else "no alarm"
     curves = _curves(run, time - time[first])

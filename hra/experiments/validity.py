@@ -2,6 +2,7 @@
 show that, so there is one of equivalence too."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,8 +13,7 @@ from event_reports.grid import listing
 from event_reports.records import Record, Source
 from hra.errors import HraError, naming
 from hra.evidence.data import Data, column_for, is_blank, name_key
-from hra.experiments.joining import PARTICIPANTS, read_experiment
-from hra.experiments.statistics import t_test
+from hra.experiments.joining import PARTICIPANTS, people_in, read_experiment
 from hra.files import PathLike
 from hra.model.network import Network
 from hra.model.requests import default_target
@@ -74,6 +74,8 @@ def _predictions(
         stem, at, number = column.partition("@")
         if own := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
             observed[column] = own + at + number
+    if twice := [name for name, count in Counter(observed.values()).items() if count > 1]:
+        raise HraError(f"{data.origin}: two columns name the node {twice[0]}. Remove one.")
     notes.append(f"Findings: {', '.join(observed.values()) or 'none, as no column names a node'}.")
     if unused := [
         name for name in data.columns if name not in (*observed, measured, data.find("slice"))
@@ -90,6 +92,11 @@ def _predictions(
             cells = {here(n): data.cells[c][row] for c, n in observed.items()}
             instance, index, _ = network.names().target(f"{here(node)}={state}")
             evidence = {name: cell for name, cell in cells.items() if not is_blank(cell)}
+            if str(instance) in evidence:
+                raise HraError(
+                    f"{instance} is a finding here, so it would not be predicted. Remove or rename "
+                    "its column."
+                )
             beliefs = network.infer(evidence, [str(instance)], mode="filter").marginals
         found.append(list(beliefs[str(instance)].values())[index])
     return np.array(found)
@@ -136,10 +143,7 @@ def check_predictions(
             )
     known = ~np.isnan(own + truth)
     notes += [f"{(~known).sum():,} row(s) lack a value, and are left out."] * (not known.all())
-    person = column_for(data, person, PARTICIPANTS)
-    notes += ["No column names the participants, so each row counts as a person."] * (not person)
-    who = [name_key(cell) for cell in data.cells[person]] if person else [""] * len(data)
-    names = np.array([name or f"line {n}" for n, name in enumerate(who)])[known]
+    names = np.array(people_in(data, column_for(data, person, PARTICIPANTS), notes))[known]
     units = np.unique(names, return_inverse=True)[1]
     ours, theirs = (np.bincount(units, each[known]) / np.bincount(units) for each in (own, truth))
     if len(ours) < 3 or np.ptp(gaps := ours - theirs) < 1e-12:
@@ -158,7 +162,7 @@ def check_predictions(
         ),
         units=len(gaps),
         difference=mean,
-        interval=t_test(mean, error, len(gaps) - 1)[1],
+        interval=stats.t.interval(0.95, len(gaps) - 1, mean, error),
         mean_absolute=float(np.abs(own - truth)[known].mean()),
         r=np.corrcoef(ours, theirs)[0, 1] if min(np.ptp(ours), np.ptp(theirs)) > 1e-12 else None,
         anova=Anova(f=anova.statistic, df=(1, 2 * len(gaps) - 2), p=anova.pvalue),

@@ -4,10 +4,11 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
-from statsmodels.stats.weightstats import ttost_paired
+from statsmodels.stats.weightstats import CompareMeans, ttest_ind, ttost_paired
 
 import hra
 from benchmarks.recordings import table
+from hra.experiments.questionnaires import SART_ITEMS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 WORKBOOK = "operators/control-room/concatenated_data_zenodo.xlsx"
@@ -39,25 +40,25 @@ def test_tlx_reversed_a_missing_code_and_sagat(write):
     assert found.rows == [("P1", 2 / 3, 1, 0), ("P2", 0, None, 0)]
 
 
-def test_the_papers_groups_against_scipy_and_statsmodels(run, corpus, tmp_path):
+def test_the_papers_groups_against_statsmodels(run, corpus, tmp_path):
     ran = run("compare", corpus / MERGED, "--group", "Group", "--json", "-o", tmp_path / "r.svg")
     data, expected = pd.read_excel(corpus / MERGED, engine="calamine"), {}
     for name in data.columns[2:]:
         first, second = (data[name][data.Group == g].dropna() for g in ("G3", "G4"))
         if len(first):
-            expected[name] = stats.ttest_ind(second, first, equal_var=False)
+            expected[name] = ttest_ind(second, first, usevar="unequal")[1]
             own = ran.json["measures"][name]
             assert own["means"] == pytest.approx({"G3": first.mean(), "G4": second.mean()})
-            assert own["difference_interval"] == pytest.approx(expected[name].confidence_interval())
-    supported, adjusted, *_ = multipletests(
-        [each.pvalue for each in expected.values()], method="holm"
-    )
+            assert own["difference_interval"] == pytest.approx(
+                CompareMeans.from_data(second, first).tconfint_diff(usevar="unequal")
+            )
+    supported, adjusted, *_ = multipletests(list(expected.values()), method="holm")
     assert [ran.json["measures"][name]["p_adjusted"] for name in expected] == pytest.approx(
         adjusted
     )
     assert ran.json["supported"] == list(np.array(list(expected))[supported])
     assert ran.json["measures"]["AI_trust"]["p"] is None
-    assert "Recovery_time *" in (tmp_path / "r.svg").read_text()
+    assert "Recovery_time *" in (tmp_path / "r.svg").read_text("utf-8")
     assert (
         "supports a difference in Recovery_time"
         in run("compare", corpus / MERGED, "--group", "group").out
@@ -180,10 +181,10 @@ def test_a_network_is_checked_and_the_report_never_has_it_stale(study, write, tm
     assert found.cases[1] == (3, pytest.approx(expected), 0.8)
     name = study.experiments.record(found)
     assert study.experiments.get(name) == found
-    report = hra.write_report(study, tmp_path / "r.html").read_text()
+    report = hra.write_report(study, tmp_path / "r.html").read_text("utf-8")
     assert (f"{found.difference:.4f}" in report, "Ada" in report) == (True, False)
     study.networks.save(network.set_recipe("organization", {"table": [0.8, 0.1, 0.1]}))
-    report = hra.write_report(study, tmp_path / "r.html").read_text()
+    report = hra.write_report(study, tmp_path / "r.html").read_text("utf-8")
     assert (f"{found.difference:.4f}" in report, "has changed since" in report) == (False, True)
 
 
@@ -224,3 +225,59 @@ def test_a_log_in_ordinary_words(write, idle):
     ]
     (found,) = hra.run_times(write("l.csv", "\n".join(["time,alarms,action,fault", *rows])), "V1")
     assert (found.reaction, found.response, found.recovery) == (20, 20, 80)
+
+
+def test_a_group_may_be_called_average_and_one_may_be_constant(tmp_path):
+    first, second = [1.0, 2, 4], [5.1, 5.1, 5.1, 5.1]
+    rows = [("average", x, "a") for x in first] + [("expert", x, "b") for x in second]
+    found = hra.compare_groups(table(tmp_path / "a.csv", "skill,x,self", rows), "skill")
+    assert found.measures["x"].p == pytest.approx(ttest_ind(first, second, usevar="unequal")[1])
+
+
+@pytest.mark.parametrize("cells", [("2,594.7", "2,240"), ("2.594,7", "2.240"), (5, "2,240")])
+def test_thousands_typed_into_a_workbook_are_no_decimals(workbook, cells):
+    rows = [["subject", "x"], *zip("ab", cells, strict=True)]
+    path = workbook("a.xlsx", a=rows, b=[["subject", "y"], ["a", 1.234], ["b", 2]])
+    for sheets in ("a", None):
+        with pytest.raises(hra.HraError, match="240 is not a plain number"):
+            hra.read_measures(path, hra.Design(sheets=sheets))
+    assert hra.read_measures(path, hra.Design(sheets="b")).values["y"][0] == 1.234
+
+
+def test_what_would_give_a_wrong_figure_is_refused(write):
+    def refused(words, call, text, *arguments, **options):
+        with pytest.raises(hra.HraError, match=words):
+            call(write("a.csv", text), *arguments, **options)
+
+    groups = "condition,x\nA,1\nA,2\nB,11\nB,12\n"
+    refused("remove the differences", hra.compare_groups, groups, "condition", normalise=True)
+    refused("3.4e38 is too large", hra.compare_groups, groups + "B,3.4e38\n", "condition")
+    score, queries = hra.score_questionnaires, "participant;answer;truth\nP1;1;1\n"
+    refused("line 3: participant is empty", score, queries + ";2;3\nP2;1;1\n")
+    refused("1,000 is unclear", score, queries + "P1;1,000;1000\n")
+    sart = ",".join(SART_ITEMS) + "\n7,0,3,3,3,3,3,3,3,3\n"
+    refused("variability: 0 is off the scale", score, sart)
+    refused("sum of the scale's ends", score, sart, 0)
+    scores = "slice,sa,sagat\n1,kept,0.9\n1,lost,0.2\n1,kept,0.8\n"
+    model = hra.template("situation-awareness")
+    refused("sa@1 is a finding", hra.check_predictions, scores, "sagat", model, "sa=kept")
+
+
+def test_rows_without_a_name_are_not_taken_for_one_person(write, workbook, run, tmp_path):
+    path = write("a.csv", "subject,g,x\nP1,A,1\n,A,2\nP2,B,3\nP3,B,5\n")
+    assert "1 row(s) have no subject" in hra.compare_groups(path, "g").notes[0]
+    path = workbook(
+        "a.xlsx",
+        a=[["group", *SART_ITEMS], ["G1", *[3] * 10]],
+        b=[["group", "monitoring", "planning", "intervention"], ["G1", 1, 2, 3]],
+    )
+    assert run("experiment", "score", path, "-o", tmp_path / "s.csv").code == 0
+    assert len(pd.read_csv(tmp_path / "s.csv")) == 2
+
+
+@pytest.mark.parametrize("well", ["no", "0", "FALSE"])
+def test_a_run_that_says_it_has_not_failed_recovers(write, well):
+    (found,) = hra.run_times(
+        write("l.csv", f"time,alarms,action,failed\n0,1,,{well}\n9,0,,{well}\n")
+    )
+    assert (found.status, found.recovery) == ("recovered", 9)
