@@ -61,5 +61,5 @@ def _reach(process: Process, fault: str) -> float:
 def corrected(process: Process, fault: str, correction: float) -> float:
     """To three digits, as it is shown."""
     own = process.faults[fault]
-    value = process.controls[own.control].clip(own.value + correction * _reach(process, fault))
-    return float(f"{value:.3g}")
+    value = own.value + correction * _reach(process, fault)
+    return process.controls[own.control].clip(float(f"{value:.3g}"))

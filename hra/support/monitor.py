@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from hra.errors import HraError
 from hra.evidence.calibration import Calibration
 from hra.evidence.fitted import Fitted
 from hra.evidence.generators.operator_failure import by_class, hidden_model, state_likelihoods
@@ -57,7 +58,8 @@ class Monitor:
     """The calibrated probability that the standing alarms end in failure, from the past alone."""
 
     def __init__(self, fitted: Fitted) -> None:
-        assert isinstance(fitted.calibration, Calibration)
+        if not isinstance(fitted.calibration, Calibration):
+            raise HraError("The support system's monitor is no HMM. Train the system again.")
         self._own: Parameters = dict(fitted.parameters)
         self._calibration, self._fresh = (
             fitted.calibration,

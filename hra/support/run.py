@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from hra.errors import HraError
 from hra.evidence.fitted import Fitted
@@ -13,6 +14,8 @@ from hra.support.process import NO_FAULT, Environment
 from networks.model import choices
 
 MOST_STEPS = 100_000
+# By the id of its environment, which a run keeps alive.
+_latest: "WeakValueDictionary[int, Run]" = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Run:
         self.process, self.support = environment.process, support
         self._environment = environment
         environment.reset(seed=seed, options={"fault": self.process.fault(fault)})
+        _latest[id(environment)] = self
         self.settings: dict[str, float] = {}
         self.moments: list[Moment] = []
         self.features: list[tuple[float, ...]] = []
@@ -142,6 +146,8 @@ class Run:
         process = self.process
         if self.is_over:
             raise HraError("The run is over. Start another.")
+        if _latest.get(id(self._environment)) is not self:
+            raise HraError("A later run has reset the plant. Give each run its own hra.Simulator.")
         if self.is_automated and (advice := self.advice):
             self.settings |= self.procedure(advice.fault, advice.setting)
         observed, reward, ended, cut, info = self._environment.step(process.action(self.settings))

@@ -6,6 +6,7 @@ from hra.errors import HraError
 from hra.model.network import Network
 from hra.support.agents import HISTORY, agent_of
 from hra.support.diagram import Diagram
+from hra.support.monitor import FEATURES, Monitor
 from hra.support.operators import Crew, Operator
 from hra.support.process import Environment, load_environment
 from hra.support.run import Run, Support
@@ -36,6 +37,8 @@ class Simulator:
                 sizes.append(len(layer.bias) * is_whole)
             if not all(sizes) or sizes[-1] != 1:
                 raise HraError(f"The agent for {name} is damaged. Train the system again.")
+        with self.system.monitor.in_use():
+            Monitor(self.system.monitor).step((0.0,) * len(FEATURES), True)
         self.support = Support(
             Diagram(diagram or Network(self.system.diagram), self.process),
             {name: agent_of(layers) for name, layers in self.system.agents.items()},

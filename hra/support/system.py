@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from event_reports.records import Record
-from hra.errors import HraError
-from hra.evidence.fitted import Fitted
-from hra.files import PathLike, read_file, write_file
+from hra.evidence.fitted import Fitted, read_trained
+from hra.files import PathLike, write_file
 from hra.model.spec import NetworkSpec
 from hra.support.agents import Layer
 from hra.support.process import Process
@@ -17,7 +16,6 @@ from hra.validation import validated
 
 # Training takes its runs from here on, and trials only from below.
 TRAINING_SEEDS = 10**9
-_FORMAT = "hra support system"
 
 
 class SupportSystem(Record):
@@ -30,7 +28,7 @@ class SupportSystem(Record):
     settings: dict[str, int]
 
     def write(self, path: PathLike) -> Path:
-        stated = {"format": _FORMAT} | self.model_dump(mode="json", exclude_defaults=True)
+        stated = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
         return write_file(path, json.dumps(stated, separators=(",", ":")).encode())
 
 
@@ -38,14 +36,8 @@ def read_support(path: PathLike | None = None) -> SupportSystem:
     """Without a path, the one that comes with the built-in plant."""
     if path is None:
         return _built_in()
-    file = read_file(path)
-    try:
-        stated = json.loads(file.content)
-    except (ValueError, RecursionError):
-        stated = None
-    if not isinstance(stated, dict) or stated.get("format") != _FORMAT:
-        raise HraError(f"{file.path.name} is no support system. Make one with: hra support train")
-    return validated(SupportSystem, stated, file.path.name)
+    stated = read_trained(path, "support system", "hra support train")
+    return validated(SupportSystem, stated, Path(path).name)
 
 
 @cache

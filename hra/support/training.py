@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from hra.csv_export import csv_text
+from hra.csv_export import csv_text, write_csv
 from hra.errors import HraError
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import seeded_torch
@@ -119,7 +119,7 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
     if len({row[1] for row in rows[1:]}) < 2:
         raise HraError("The HMM needs simulated crews that fail, and some that do not.")
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "simulated crews.csv")).write_text(csv_text(rows), encoding="utf-8")
+        write_csv(path := Path(folder, "simulated crews.csv"), csv_text(rows))
         return train("operator-failure", path, "outcome", "crew", seed=seed, synthetic=True)
 
 

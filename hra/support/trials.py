@@ -105,6 +105,12 @@ def _value(run: Run, advice: Advice, policy: str) -> float:
     return advice.setting if policy == "agent" else (advice.low + advice.high) / 2
 
 
+def _faulty(name: str, moments: list[Moment]) -> list[Moment]:
+    if not (found := [each for each in moments if each.fault == name]):
+        raise HraError(f"The fault {name} never came. The environment's info must name it.")
+    return found
+
+
 def first_time(moments: list[Moment], holds: Callable[[Moment], object]) -> float | None:
     return next((each.time for each in moments if holds(each)), None)
 
@@ -112,11 +118,9 @@ def first_time(moments: list[Moment], holds: Callable[[Moment], object]) -> floa
 def _scenario(name: str, runs: list[dict[str, list[Moment]]]) -> Scenario:
     delays, warnings, early = [], [], 0
     for alone in (each["none"] for each in runs):
-        onset = first_time(alone, lambda m: m.fault == name)
+        onset = _faulty(name, alone)[0].time
         named = first_time(alone, lambda m: m.advice and m.advice.fault == m.fault == name)
         alarm = first_time(alone, lambda m: m.alarms and m.fault == name)
-        if onset is None:
-            raise HraError(f"The fault {name} never came. The environment's info must name it.")
         if named:
             delays.append(named - onset)
             warnings += [alarm - named] if alarm else []
@@ -135,7 +139,7 @@ def _scenario(name: str, runs: list[dict[str, list[Moment]]]) -> Scenario:
         warning_seconds=median(warnings) if warnings else None,
         before_alarm=early / len(runs),
         error={
-            p: fmean(fmean(m.error for m in each[p] if m.fault == name) for each in runs)
+            p: fmean(fmean(m.error for m in _faulty(name, each[p])) for each in runs)
             for p in POLICIES
         },
         failures={p: sum(bool(each[p][-1].failed) for each in runs) for p in POLICIES},
@@ -218,7 +222,7 @@ def simulate_crews(
             for group in ("without", "with"):
                 run = Operator(crew, each).work(own.start(name, each, group == "with"))
                 pairs[-1][group] = run.moments
-                error = fmean(m.error for m in run.moments if m.fault == name)
+                error = fmean(m.error for m in _faulty(name, run.moments))
                 alarms = len({alarm for m in run.moments for alarm in m.alarms})
                 rows.append(
                     (

@@ -110,7 +110,7 @@ def test_editing_the_diagram_changes_the_advice_and_the_report(study, tmp_path):
     network = study.networks.get()
     study.networks.save(network.set_recipe("diagnosis_worth", {"utilities": [1, 0, 0, 0] * 4}))
     assert study.experiments.get(name).scenarios[0].detected == 0
-    assert "enter no HEP" in hra.write_report(study, tmp_path / "r.html").read_text()
+    assert "enter no HEP" in hra.write_report(study, tmp_path / "r.html").read_text("utf-8")
     states = [
         state.replace("below 2", "below 1") for state in network.nodes["nitrogen_flow"].states
     ]
@@ -194,3 +194,16 @@ def test_the_mark_of_simulation_survives_other_formats(tmp_path, suffix):
     nodes = {"failed": {"states": ["yes", "no"], "table": [0.2, 0.8], "source": "simulated runs"}}
     hra.write_network(hra.Network({"nodes": nodes}), tmp_path / f"a{suffix}")
     assert "simulated runs" in hra.read_network(tmp_path / f"a{suffix}").cautions[0]
+
+
+def test_a_run_never_steps_the_plant_of_a_later_one(simulator):
+    first, _ = (simulator.start(fault) for fault in ("temperature-control", "none"))
+    with pytest.raises(hra.HraError, match="later run has reset"):
+        first.step()
+
+
+def test_a_damaged_monitor_gives_a_message(simulator, tmp_path):
+    monitor = simulator.system.monitor.model_copy(update={"parameters": {"start": [1]}})
+    path = simulator.system.model_copy(update={"monitor": monitor}).write(tmp_path / "s.json")
+    with pytest.raises(hra.HraError, match="is damaged"):
+        hra.Simulator(system=hra.read_support(path))
