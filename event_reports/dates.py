@@ -49,8 +49,12 @@ def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
     return "dmy"
 
 
-def _year(digits: str) -> int:
-    return int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
+def full_year(digits: str) -> int:
+    year = int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
+    # 65 is hardly 2065, and 20-01-31 may have its year first.
+    if len(digits) < 4 and year > date.today().year:
+        raise ValueError(digits)
+    return year
 
 
 def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
@@ -60,7 +64,7 @@ def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
         return int(match[2]), int(match[1])
     if match := _YEAR_LAST.fullmatch(text):
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
-        return _year(match[4]), int(month), int(day)
+        return full_year(match[4]), int(month), int(day)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text))
     (word,) = re.findall(r"[^\W\d]+", text)
     (number,) = (i for i, name in enumerate(_MONTHS.split(), 1) if name.startswith(word))
@@ -70,7 +74,7 @@ def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
         case [year, day] if len(year) == 4:
             return int(year), number, int(day)
         case [day, year]:
-            return _year(year), number, int(day)
+            return full_year(year), number, int(day)
     raise ValueError(text)
 
 

@@ -261,8 +261,8 @@ def _correlated(
         if max(sizes) > ordinal.MOST_CATEGORIES:
             raise ReportsError(
                 f"{names[sizes.index(max(sizes))]} has {max(sizes):,} values, and a polychoric "
-                f"correlation "
-                f"takes up to {ordinal.MOST_CATEGORIES} categories. Use --correlation spearman."
+                f"correlation takes up to {ordinal.MOST_CATEGORIES} categories. Use --correlation "
+                "spearman."
             )
         matrix, p_values, corrected = ordinal.polychoric(values)
         noise = np.array([ordinal.polychoric_noise(column) for column in values.T])

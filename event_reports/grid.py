@@ -49,9 +49,12 @@ class Grid:
         widths = [sum(map(bool, row.cells)) for row in top]
         # One overfull row is a fault to report, and must not hide the header.
         full = sorted(widths)[-2:][0] if len(widths) > 3 else max(widths, default=0)
+        words = [sum(any(map(str.isalpha, cell)) for cell in row.cells) for row in top]
         for index, row in enumerate(top):
             if widths[index] + (not row.cells[0] and widths[index] > 1) >= full:
-                return index
+                # Nor must several: figures below a wide row of words are data.
+                above = (i for i in range(index) if words[i] > max(full / 2, words[index]))
+                return max(above, default=index)
         return None
 
 

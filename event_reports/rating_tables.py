@@ -7,22 +7,21 @@ from typing import NamedTuple, cast
 
 from event_reports.consensus import FAILURE
 from event_reports.errors import ReportsError
-from event_reports.grid import Grid, Row, Table, fold, listing
-from event_reports.numbers import to_number
+from event_reports.grid import HEADER_SEARCH_ROWS, Grid, Row, Table, fold, listing
+from event_reports.numbers import MISSING, to_number
 from event_reports.records import ADVERSE, FAILURES, LEVELS, Failure, Grade
 from event_reports.sources.plain import ID_HEADINGS
 from event_reports.taxonomy import Taxonomy
 
 SCALE = "Ratings run from 1 (very poor) to 5; 0 is not mentioned, and blank not yet rated."
 _ROW_NUMBERS = ("", "#", "no", "row", "index")
-_SUMMARIES = ("total", "sum", "mean", "average", "median")
-
+SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average", "median")
 
 QUOTATION, RATER, OUT_OF_SCOPE = "quotation", "rater", "out of scope"
 AS_SENT = "as sent"
 # The report's own words, which a sheet shows to its rater.
 _SHOWN = ("title", "date", "text")
-_NO = ("", "no", "n", "false", "0")
+_NO = MISSING | {"no", "n", "false", "0", "none", "-", "–"}
 
 
 class RatedRow(NamedTuple):
@@ -78,7 +77,8 @@ def grade_at(grid: Grid, row: Row, column: int, heading: str) -> Grade:
 
 def find_header(grid: Grid, taxonomy: Taxonomy) -> int | None:
     """The row that names the most factors."""
-    counts = [sum(taxonomy.find(c) is not None for c in row.cells) for row in grid.rows[:30]]
+    top = grid.rows[:HEADER_SEARCH_ROWS]
+    counts = [sum(taxonomy.find(c) is not None for c in row.cells) for row in top]
     return counts.index(max(counts)) if any(counts) else None
 
 
@@ -136,11 +136,12 @@ def read_ratings(
     if absent := backwards - columns.keys():
         raise ReportsError(f"{grid.origin} has no column {listing(sorted(absent))} to reverse.")
     read: dict[tuple[str, str], RatedRow] = {}
+    raters: dict[str, str] = {}
     for row in rows:
         report = row.cells[id_column]
         if not report:
             raise ReportsError(f"{grid.place(row)} has no id. Add it, or delete the row.")
-        if fold(report) in _SUMMARIES and report not in known_ids:
+        if fold(report) in SUMMARIES and report not in known_ids:
             raise ReportsError(f"{grid.place(row)} is a {report}, not a report. Delete the row.")
         marks: dict[str, Grade] = {}
         for factor, column in columns.items():
@@ -151,6 +152,7 @@ def read_ratings(
         rater, failure, excluded, text, sent = (
             "" if i is None else row.cells[i] for i in extras.values()
         )
+        rater = raters.setdefault(rater.casefold(), rater)
         try:
             tag = to_failure(failure) if failure else None
         except ReportsError as error:

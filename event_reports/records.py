@@ -6,7 +6,6 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 ADVERSE: Literal["adverse"] = "adverse"
-NOT_MENTIONED = 0
 
 Grade = Literal[0, 1, 2, 3, 4, 5, "adverse"]
 # Where awareness failed. `unspecified` is at some level, and `none` that it did not fail.
@@ -43,6 +42,10 @@ class Report(Record):
     revises: str | None = None
     source: Source | None = None
     synthetic: bool = False
+
+    @property
+    def format(self) -> str:
+        return self.source.format if self.source else "table"
 
     @property
     def heading(self) -> str:

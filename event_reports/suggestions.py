@@ -58,8 +58,7 @@ class Quality:
 
 def words_to_learn(report: Report) -> str:
     """An ASRS synopsis is written by those who assign the codes, and would give them away."""
-    is_coded = report.source is not None and report.source.format == asrs.FORMAT
-    return report.text or ("" if is_coded else report.title)
+    return report.text or ("" if report.format == asrs.FORMAT else report.title)
 
 
 def _plain(text: str) -> str:
@@ -69,14 +68,6 @@ def _plain(text: str) -> str:
 def _terms(plain: str) -> list[str]:
     stems = [word[:_STEM] for word in plain.split()]
     return [*stems, *map(" ".join, pairwise(stems)), ""]
-
-
-def auc(scores: Array, adverse: Array) -> float:
-    from scipy.stats import rankdata
-
-    count = adverse.sum()
-    ranks = rankdata(scores)[adverse > 0].sum()
-    return float((ranks - count * (count + 1) / 2) / (count * (len(adverse) - count)))
 
 
 class _Space:
@@ -266,10 +257,11 @@ def _calibrate(scores: Array, adverse: Array) -> Array:
 
 
 def _quality(scores: Array, probabilities: Array, hits: Array, adverse: Array) -> Quality:
+    from sklearn.metrics import roc_auc_score
+
     count = int(adverse.sum())
     if min(count, len(adverse) - count) < FEWEST_OF_A_KIND:
         return Quality(len(adverse), count, None, None, None, None)
     brier = float(((probabilities - adverse) ** 2).mean())
-    return Quality(
-        len(adverse), count, auc(scores, adverse), auc(hits, adverse), brier, float(adverse.var())
-    )
+    auc, lexicon_auc = (float(roc_auc_score(adverse, each)) for each in (scores, hits))
+    return Quality(len(adverse), count, auc, lexicon_auc, brier, float(adverse.var()))

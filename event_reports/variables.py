@@ -10,7 +10,7 @@ from event_reports.correlation import Array, correlate, is_positive_definite, va
 from event_reports.errors import ReportsError
 from event_reports.grid import Grid, Row, Table, fold, listing
 from event_reports.numbers import MISSING, doubtful_numbers, to_number
-from event_reports.rating_tables import factor_columns, filled_rows, grade_at
+from event_reports.rating_tables import SUMMARIES, factor_columns, filled_rows, grade_at
 from event_reports.records import ADVERSE, Grade
 from event_reports.sources.plain import ID_HEADINGS
 from event_reports.taxonomy import Taxonomy
@@ -100,6 +100,12 @@ def read_variables(
             "Give every column a name, in the first row."
         )
     rows = filled_rows(table)
+    labels = [fold(next(filter(None, row.cells))) for row in rows]
+    for word in (each for each in SUMMARIES if labels.count(each) == 1):
+        raise ReportsError(
+            f"{grid.place(rows[labels.index(word)])} sums up the others, and is no case. Delete "
+            "the row."
+        )
     ids = next((i for i, name in enumerate(table.header) if fold(name) in _ID_NAMES), None)
     case_ids = tuple(f"row {row.line}" if ids is None else row.cells[ids] for row in rows)
     return replace(_variables(table, rows, taxonomy, columns, coding), case_ids=case_ids)
@@ -148,8 +154,7 @@ def _variables(
         }
         for row in rows
     ]
-    coded = code_ratings(ratings, names, coding)
-    return Variables(names, coded.values, coded.coding, coded.reason, notes)
+    return replace(code_ratings(ratings, names, coding), notes=notes)
 
 
 def _named_column(table: Table, taxonomy: Taxonomy, factors: dict[int, str], name: str) -> int:
@@ -165,8 +170,10 @@ def _is_measure(table: Table, rows: list[Row], column: int) -> bool:
     cells = [row.cells[column] for row in rows if row.cells[column].casefold() not in MISSING]
     numeric = sum(any(map(str.isdigit, c)) and not any(map(str.isalpha, c)) for c in cells)
     numeric = max(numeric, sum(to_number(cell) is not None for cell in cells))
-    is_date = fold(table.header[column]).endswith("date")
-    return 2 * numeric > len(cells) and not is_date and fold(table.header[column]) not in _ID_NAMES
+    name = fold(table.header[column])
+    is_counter = column == 0 and cells == [str(n) for n in range(1, max(len(rows), 10) + 1)]
+    is_label = is_counter or name.endswith("date") or name in _ID_NAMES
+    return 2 * numeric > len(cells) and not is_label
 
 
 def _refuse_zeros(grid: Grid, rows: list[Row], factor_indices: list[int]) -> None:

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import secrets
+import shutil
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from hra.errors import HraError
 
@@ -15,6 +18,8 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = MAX_UNPACKED_BYTES = 500 * 2**20
 SQLITE_MAGIC = b"SQLite format 3\0"
+# What zipfile raises on a damaged or encrypted archive.
+ZIP_ERRORS = (BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 _kept: list[set[Path]] = []
 
 
@@ -37,7 +42,7 @@ class InputFile:
         if "\0" in text:
             raise HraError(
                 f"{self.path.name} is not {encoding or 'UTF-8'} text. Name its encoding, as in "
-                "--encoding cp1252 or --encoding utf-16, or save it as UTF-8."
+                "--encoding cp1252 or --encoding utf-16, or save it as UTF-8, without NULs."
             )
         return text
 
@@ -81,6 +86,9 @@ def is_study(path: PathLike) -> bool:
     if file.suffix.lower() == ".hra":
         return True
     try:
+        # A look into a pipe would take its first rows away.
+        if not file.is_file():
+            return False
         with file.open("rb") as stream:
             return stream.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
     except OSError:
@@ -90,10 +98,11 @@ def is_study(path: PathLike) -> bool:
 def write_file(path: PathLike, content: bytes, inputs: Iterable[PathLike] = ()) -> Path:
     """The file appears whole or not at all, and never in place of a study or an input."""
     file = Path(path)
-    draft = file.parent / f".{secrets.token_hex(6)}.part"
+    target = Path(os.path.realpath(file))
+    draft = target.parent / f".{secrets.token_hex(6)}.part"
     try:
-        was_read = any(file.resolve() in each for each in _kept)
-        if is_study(file) or (file.exists() and (was_read or any(map(file.samefile, inputs)))):
+        read = filter(os.path.exists, chain(inputs, *_kept))
+        if is_study(file) or (file.exists() and any(map(file.samefile, read))):
             raise HraError(
                 f"{file} is a study or an input, and is never overwritten. Choose another name."
             )
@@ -102,11 +111,15 @@ def write_file(path: PathLike, content: bytes, inputs: Iterable[PathLike] = ()) 
                 stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(file)
+            # On Windows a draft that took on "read-only" could not be removed.
+            if os.name == "posix" and target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise HraError(
-            f"{file} cannot be written: {error.strerror}. Choose another place."
+            f"{file} cannot be written: {error.strerror}. Choose another place, or close it if "
+            "another program has it open."
         ) from None
     return file

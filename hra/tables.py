@@ -42,7 +42,7 @@ def read_table(
     if not grids:
         raise HraError(f"{name} is empty. Give a table with a row of headings.")
     if sheet and suffix in WORKBOOKS:
-        fitting = [title for title in grids if fold(title) == fold(sheet)]
+        fitting = [sheet] if sheet in grids else [t for t in grids if fold(t) == fold(sheet)]
     else:
         fitting = [title for title, grid in grids.items() if len(grids) == 1 or wanted(grid)]
     if not fitting and not sheet:
@@ -158,7 +158,12 @@ def _read_spss(file: InputFile) -> Grid:
         ) from None
     try:
         columns, _ = pyreadstat.read_sav(io.BytesIO(file.content), output_format="dict")
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        OverflowError,
+        ValueError,
+    ) as error:
         raise HraError(f"{file.path.name} cannot be read as an SPSS file ({error}).") from None
     rows = [list(columns), *zip(*columns.values(), strict=True)]
     return Grid(file.path.name, _rows(enumerate([map(_cell_text, row) for row in rows])))

@@ -2,11 +2,10 @@
 
 import io
 import re
-import zlib
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from hra.errors import HraError
-from hra.files import InputFile, check_unpacked
+from hra.files import ZIP_ERRORS, InputFile, check_unpacked
 
 MAX_CELLS = 50_000_000
 _PIECE, _OVERLAP = 2**22, 400
@@ -21,16 +20,9 @@ def check_workbook(file: InputFile) -> None:
             check_unpacked(file, archive)
             sheets = (n for n in archive.namelist() if re.fullmatch(r"xl/.*sheet.*\.xml", n, re.I))
             cells = sum(_area(archive, name) for name in sheets)
-    except (
-        BadZipFile,
-        zlib.error,
-        RuntimeError,
-        NotImplementedError,
-        EOFError,
-        ValueError,
-    ) as error:
-        if isinstance(error, HraError):
-            raise
+    except HraError:
+        raise
+    except ZIP_ERRORS:
         return
     if cells > MAX_CELLS:
         raise HraError(

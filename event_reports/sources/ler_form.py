@@ -7,8 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date
 
+from event_reports.dates import full_year
 from event_reports.records import Report
 from event_reports.sources.pages import Line, Page, Word, paragraphs
 
@@ -154,7 +155,6 @@ def _dates(lines: Sequence[Line]) -> tuple[str, str]:
             last, month = under("mo(nth)?", last)
             last, day = under("day", last)
             last, year = under("year", last)
-            year = year if len(year) == 4 else str(datetime.strptime(year, "%y").year)
-            if 1960 < int(year) < 2200:
-                found[index] = date(int(year), int(month), int(day)).isoformat()
+            if 1960 < full_year(year) < 2200:
+                found[index] = date(full_year(year), int(month), int(day)).isoformat()
     return found[0], found[1]

@@ -114,8 +114,8 @@ def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
         if not samples:
             raise
         return Preview(file.name, format_, 0, (), samples, columns, str(error))
-    format_ = reports[0].source.format if reports[0].source else format_
-    return Preview(file.name, format_, len(reports), tuple(reports[:_SAMPLES]), samples, columns)
+    first = tuple(reports[:_SAMPLES])
+    return Preview(file.name, first[0].format, len(reports), first, samples, columns)
 
 
 def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
@@ -123,8 +123,7 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
     if not path.is_dir():
         yield path, path.stem
         return
-    names = (each.relative_to(path) for each in sorted(path.rglob("*")) if each.is_file())
-    shown = [n for n in names if not any(p.startswith((".", "~$", "__MACOSX")) for p in n.parts)]
+    shown = [each.relative_to(path) for each in _walk(path, set())]
     kinds = (*_DOCUMENTS, *_TABLES)
     if not (read := [name for name in shown if name.suffix.lower() in kinds]):
         raise HraError(f"The folder {path} holds no file of these kinds: {', '.join(kinds)}.")
@@ -133,6 +132,21 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
     stems = Counter(name.stem for name in read)
     for name in read:
         yield path / name, name.with_suffix("").as_posix() if stems[name.stem] > 1 else name.stem
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """In one order on every system. `rglob` would pass over locked and linked folders unsaid."""
+    seen.add(folder.resolve())
+    try:
+        for path in sorted(folder.iterdir(), key=lambda each: each.name):
+            if path.name.startswith((".", "~$", "__MACOSX")):
+                continue
+            if not path.is_dir():
+                yield path
+            elif path.resolve() not in seen:
+                yield from _walk(path, seen)
+    except OSError as error:
+        raise HraError(f"{folder} cannot be read: {error.strerror}. Move it away.") from None
 
 
 def _table(path: Path, how: Reading) -> Sheet:

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
@@ -10,7 +9,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from hra.errors import HraError
-from hra.files import InputFile
+from hra.files import ZIP_ERRORS, InputFile
 
 MAX_UNPACKED_BYTES = 100 * 2**20
 _PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
@@ -28,14 +27,9 @@ def read_text(file: InputFile) -> str:
                     f"{file.path.name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it."
                 )
             return "".join(p for name in names for p in _pieces(fromstring(archive.read(name))))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        KeyError,
-        ParseError,
-        DefusedXmlException,
-        RuntimeError,
-    ):
+    except HraError:
+        raise
+    except (*ZIP_ERRORS, LookupError, ParseError, DefusedXmlException):
         raise HraError(
             f"{file.path.name} cannot be read as a Word file. Open it in Word and save it again "
             "as .docx, without a password."

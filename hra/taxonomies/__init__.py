@@ -63,7 +63,9 @@ def _header(grid: Grid) -> int | None:
 def _rows(grid: Grid) -> list[dict[str, object]]:
     table, remedy = Table(grid, _header(grid) or 0), "Give the columns id, 1, 2, 3, 4 and 5."
     levels = [
-        table.column(f"level {n}", f"grade {n}") or table.require(str(n), remedy)
+        table.require(str(n), remedy)
+        if (i := table.column(f"level {n}", f"grade {n}")) is None
+        else i
         for n in range(1, 6)
     ]
     table.require("id", remedy)

@@ -40,6 +40,7 @@ def test_the_column_settles_the_order():
         (["01/02/2020"], "row 0.*--date-order"),
         (["13/02/2020", "02/13/2020"], "row 1"),
         (["2020-02-30"], "not a date"),
+        (["1/31/65"], "not a date"),
         (["soon"], "not a date"),
         (["43861"], "not a date"),
     ],

@@ -1,8 +1,10 @@
 """Documents, folders, NRC files, searching and taxonomies."""
 
+import io
 import random
 import re
 import shutil
+import zipfile
 
 import pytest
 import typst
@@ -258,3 +260,12 @@ def test_taxonomies_change_without_losing_a_rating(study, write, tmp_path):
     ):
         with pytest.raises(hra.HraError, match=message):
             hra.read_taxonomy(write("bad.yaml", f"factors: [{{{text}}}]"))
+
+
+def test_a_word_file_with_a_wrong_offset_is_refused(study, write):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("word/document.xml", "<p/>")
+    content = stream.getvalue()
+    with pytest.raises(hra.HraError, match="cannot be read as a Word file"):
+        study.reports.import_files(write("r.docx", content[:-3] + b"\x7f" + content[-2:]))

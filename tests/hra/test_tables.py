@@ -1,6 +1,8 @@
 """A table gives one result however it was saved, or a message that names the cause."""
 
 import numpy as np
+import pandas as pd
+import pyreadstat
 import pytest
 
 import hra
@@ -18,6 +20,7 @@ SAVED_AS = {
     "spaces": CLEAN.replace(",", " , "),
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "row numbers": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.split())),
+    "counted cases": "".join(f"{i or 'Case'},{line}\n" for i, line in enumerate(CLEAN.split())),
     "ids and text": "".join(
         f"{i or 'ID'},{line},{'ab'[i % 2]}\n" for i, line in enumerate(CLEAN.split())
     ),
@@ -57,6 +60,8 @@ def test_another_encoding_is_asked_for(write):
         (CLEAN + "1,2,x3\n", "line 14, column z: x3 is not a number"),
         (CLEAN + '1,2,"1,234"\n', "thousands"),
         (CLEAN + '1,2,"3\n', "line 14: a quoted cell"),
+        (CLEAN + "1,2,3,late\n4,5,6,ill\n", "line 14 has 4 cells under 3"),
+        (SAVED_AS["row numbers"] + "Total,1,2,3\n", "line 14 sums up"),
         (CLEAN.partition("\n")[2], "numbers where the headings"),
         (CLEAN.replace("y", "x"), "2 columns are headed x"),
         ("id,training,stress\n" + "a,0,2\nb,1,3\nc,4,0\n", "--coding"),
@@ -71,3 +76,16 @@ def test_a_faulty_table_is_refused_with_its_place(write, text, message):
 def test_a_file_that_is_not_what_its_name_says(write, name):
     with pytest.raises(hra.HraError, match="cannot be read as"):
         hra.factor_table(write(name, CLEAN))
+
+
+def test_a_sheet_is_chosen_by_its_exact_name_first(workbook):
+    data = [["x", "y", "z"], *NUMBERS.tolist()]
+    path = workbook("t.xlsx", **{"1.1": data, "11": data[:-1]})
+    assert hra.factor_table(path, sheet="1.1").cases == 12
+
+
+def test_an_spss_date_past_the_calendar_is_refused(tmp_path):
+    data = pd.DataFrame({"x": [1e300]})
+    pyreadstat.write_sav(data, tmp_path / "t.sav", variable_format={"x": "DATE11"})
+    with pytest.raises(hra.HraError, match="cannot be read as an SPSS"):
+        hra.factor_table(tmp_path / "t.sav")
