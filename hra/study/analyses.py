@@ -278,13 +278,16 @@ class Analyses:
             return Recorded(kind, name, changed, result.values)
 
         with self._store.snapshot():
-            settings = self._store.all(kinds.FACTOR_SETTINGS)
+            # A merge can leave a result whose settings or network the other side removed.
+            settings, networks = self._store.all(kinds.FACTOR_SETTINGS), self._networks.names()
             return [
                 entry("factors", name, result, self._factor_inputs(settings[name]))
                 for name, result in self._store.all(kinds.FACTOR_RESULT).items()
+                if name in settings
             ] + [
                 entry("network", name, result, self._network_inputs(name))
                 for name, result in self._store.all(kinds.NETWORK_RESULT).items()
+                if name in networks
             ]
 
     def refresh(self) -> None:

@@ -19,11 +19,8 @@ from networks.engine.execute import Progress
 
 def blind(report: Report) -> Report:
     """Without codes, the synopsis by ASRS's coders, or a home-made table's other columns."""
-    format_ = report.source.format if report.source else plain.FORMAT
-    title, details = (
-        report.title * (format_ != asrs.FORMAT),
-        {} if format_ == plain.FORMAT else report.details,
-    )
+    title = report.title * (report.format != asrs.FORMAT)
+    details = {} if report.format == plain.FORMAT else report.details
     return report.model_copy(update={"codes": (), "title": title, "details": details})
 
 

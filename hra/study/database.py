@@ -1,9 +1,11 @@
 """The SQLite file under a study."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from hra.errors import HraError
 
@@ -65,13 +67,15 @@ def translated_errors(path: Path) -> Iterator[None]:
         raise HraError("A name or text holds bytes that are not text. Type it again.") from None
 
 
+def uri_of(path: PurePath) -> str:
+    """Not `as_uri`, which makes a Windows share's server the authority, and SQLite refuses that."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
+
+
 def connect(path: Path) -> sqlite3.Connection:
     """Never creates the file. Transactions are explicit."""
     connection = sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode=rw",
-        uri=True,
-        isolation_level=None,
-        check_same_thread=False,
+        uri_of(path.resolve()), uri=True, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection

@@ -22,7 +22,7 @@ from hra.study.analyses import Analyses
 from hra.study.attached import Attached, attached_to, findings_of, with_attached
 from hra.study.kinds import ATTACHMENT, FITTED, Attachment
 from hra.study.networks import Networks
-from hra.study.store import Store
+from hra.study.store import Store, free_name
 from networks.model import choices
 
 if TYPE_CHECKING:
@@ -61,22 +61,20 @@ class Generators:
         return self._store.keys(FITTED)
 
     def fitted(self, name: str) -> Fitted:
-        if (found := self._store.get(FITTED, name)) is None:
-            known = choices(name, self.names()) if self.names() else "The study has none."
-            raise HraError(f"There is no fitted generator {name}. {known}")
-        return found
+        return self._store.named(FITTED, name)
 
     def add(self, fitted: Fitted, name: str | None = None, reason: str = "") -> str:
         """Under a new name; or under the one that it has here already."""
         from hra.evidence.registry import generator_names
 
-        if not name and (same := self.name_of(fitted.sha256)):
-            return same
-        taken = {*self.names(), *generator_names()}
-        name = (name or "").strip() or _free(f"{fitted.generator} model", taken)
-        if name in taken:
-            raise HraError(f"{name} is the name of a generator already. Choose another.")
-        with self._store.action(f"Add the fitted generator {name}", reason) as change:
+        with self._store.action("", reason) as change:
+            if not name and (same := self.name_of(fitted.sha256)):
+                return same
+            taken = {*self.names(), *generator_names()}
+            name = (name or "").strip() or free_name(f"{fitted.generator} model", taken)
+            if name in taken:
+                raise HraError(f"{name} is the name of a generator already. Choose another.")
+            change.summary = f"Add the fitted generator {name}"
             change.put(FITTED, name, fitted)
         return name
 
@@ -155,13 +153,15 @@ class Generators:
         generated = self._generate(
             model, is_dynamic, fitted or generator, data, slicing, settings, reading, synthetic
         )
-        taken = self.stated(model.name).keys()
-        name = (name or "").strip() or _free(f"{generated.generator} on {node}", {*taken})
-        if name in taken:
-            raise HraError(
-                f"{model.name} has the evidence {name} already. Detach it, or choose another name."
-            )
-        with self._store.action(f"Attach {name} to {model.name}", reason) as change:
+        with self._store.action("", reason) as change:
+            taken = self.stated(model.name)
+            name = (name or "").strip() or free_name(f"{generated.generator} on {node}", taken)
+            if name in taken:
+                raise HraError(
+                    f"{model.name} has the evidence {name} already. Detach it, or choose another "
+                    "name."
+                )
+            change.summary = f"Attach {name} to {model.name}"
             if add_node:
                 model = self._networks.save(_with_node(model, node, generated, mapping))
             pairs = generated.pairs(mapping, model.nodes[node].states)
@@ -291,10 +291,6 @@ class Generators:
         options["evidence"] = [*static, *(options.get("evidence") or ())]
         options["target"] = options.get("target") or question.target
         return Watch(model.assuming(question.policy), self.maker(maker), data, node, **options)
-
-
-def _free(stem: str, taken: set[str]) -> str:
-    return next(n for i in range(1, len(taken) + 2) if (n := stem + f" {i}" * (i > 1)) not in taken)
 
 
 def _state_shares(generated: Generated, pairs: tuple[tuple[str, str], ...]) -> dict[str, float]:

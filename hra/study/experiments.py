@@ -11,8 +11,7 @@ from hra.evidence.data import PEOPLE
 from hra.model.spec import SIMULATED
 from hra.study.kinds import EXPERIMENT, Experiment
 from hra.study.networks import Networks
-from hra.study.store import Store
-from networks.model import choices
+from hra.study.store import Store, free_name
 
 if TYPE_CHECKING:
     from hra.support.simulator import Simulator
@@ -58,7 +57,7 @@ class Experiments:
 
     def record(self, result: object, name: str | None = None, reason: str = "") -> str:
         """Under a new name, which it returns."""
-        kind, taken = type(result).__name__, self.names()
+        kind = type(result).__name__
         if kind not in _TITLES:
             raise HraError(f"A {kind} is no result of an experiment or a trial.")
         group = result.design.group if isinstance(result, hra.GroupComparison) else ""
@@ -67,11 +66,11 @@ class Experiments:
                 "Its groups are people, whose names a report never has. Write it to a file with -o."
             )
         stated = TypeAdapter(type(result)).dump_python(result, mode="json")
-        free = (_TITLES[kind] + f" {n}" * (n > 1) for n in range(1, len(taken) + 2))
-        name = (name or "").strip() or next(each for each in free if each not in taken)
-        if name in taken:
-            raise HraError(f"{name} is recorded already. Remove it, or choose another name.")
-        with self._store.action(f"Record for the report: {name}", reason) as change:
+        with self._store.action("", reason) as change:
+            name = (name or "").strip() or free_name(_TITLES[kind], self.names())
+            if name in self.names():
+                raise HraError(f"{name} is recorded already. Remove it, or choose another name.")
+            change.summary = f"Record for the report: {name}"
             used = stated.get("diagram") or stated.get("network")
             own = (
                 n for n in self._networks.names() if self._networks.get(n).content_hash() == used
@@ -81,10 +80,7 @@ class Experiments:
         return name
 
     def _stored(self, name: str) -> Experiment:
-        if (found := self._store.get(EXPERIMENT, name)) is None:
-            known = choices(name, self.names()) if self.names() else "The study has none."
-            raise HraError(f"There is no recorded experiment {name}. {known}")
-        return found
+        return self._store.named(EXPERIMENT, name, "recorded experiment")
 
     def is_out_of_date(self, name: str) -> bool:
         """A network that has been deleted leaves its result as a record of the past."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from event_reports.grid import listing
 from event_reports.records import Source
@@ -18,13 +17,11 @@ from hra.failures.fields import GROUPS, from_fields, to_fields
 from hra.failures.open_psa import open_psa
 from hra.failures.psa import BasicEvents, Descriptions, Substitution, Substitutions, looks_human
 from hra.files import PathLike, read_file, write_file
+from hra.study.failures import Failures, substitutions
 from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, FAILURE, SUBSTITUTIONS, THE_ONE
 from hra.study.store import Address, Change, Store
 from hra.tables import read_table
 from hra.workbooks import Worksheet, write_workbook
-
-if TYPE_CHECKING:
-    from hra.study.failures import Failures
 
 # Worksheets come before the probabilities, which would otherwise stand in for them.
 _MARD = (".beh", ".bed", ".fay", ".bei", ".esc")
@@ -59,7 +56,7 @@ def origin_of(source: Source) -> str:
 def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
     """What the imported PSA files say of these basic events, beside their probabilities."""
     basic, texts = store.get(BASIC_EVENTS, THE_ONE), store.get(DESCRIPTIONS, THE_ONE)
-    rules = found.rules if (found := store.get(SUBSTITUTIONS, THE_ONE)) else ()
+    rules = substitutions(store)
     fields: dict[str, dict[str, str]] = {name: {} for name in names}
     for name, own in fields.items():
         own["description"] = texts.texts.get(name, "") if texts else ""
@@ -72,7 +69,7 @@ def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
 def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
     """A dependent event's level is that which its probability and its parent's imply."""
     fields = {"value": repr(basic.events[name].probability), "source": origin_of(basic.source)}
-    rules = found.rules if (found := store.get(SUBSTITUTIONS, THE_ONE)) else ()
+    rules = substitutions(store)
     for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
         level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
         why = f"its probability beside that of {rule.deleted}"
@@ -82,7 +79,7 @@ def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str
 
 
 class Importer:
-    def __init__(self, store: Store, failures: "Failures", replace: bool) -> None:
+    def __init__(self, store: Store, failures: Failures, replace: bool) -> None:
         self._store, self._failures, self._replace = store, failures, replace
         self._read: list[str] = []
         self._notes: list[str] = []
@@ -360,7 +357,7 @@ def _holds(reason: str, before: dict[str, str], fields: dict[str, str]) -> bool:
     return before.get(key) == fields.get(key)
 
 
-def export(store: Store, failures: "Failures", path: PathLike, project: str | None) -> list[str]:
+def export(store: Store, failures: Failures, path: PathLike, project: str | None) -> list[str]:
     file, events = Path(path), failures.all()
     if (suffix := file.suffix.lower()) not in map(str.lower, WRITABLE):
         raise HraError(f"{file.name}: that format cannot be written. Use {', '.join(WRITABLE)}.")
@@ -396,7 +393,7 @@ def export(store: Store, failures: "Failures", path: PathLike, project: str | No
             raise HraError("The study has no substitutions to export.")
         content, mark = mard_writing.mard_text(lines).encode(), mard_writing.MARK
         own += ["It has letters beyond ASCII, as UTF-8."] * (not content.isascii())
-    if file.exists() and mark.encode() not in read_file(file).content[:400]:
+    if file.exists() and mark.encode() not in read_file(file, is_input=False).content[:400]:
         raise HraError(f"{file} is there already, and may be the PSA's own. Choose another name.")
     write_file(file, content)
     return [*notes, *own]

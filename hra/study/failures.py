@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import combinations
 from typing import TYPE_CHECKING, Literal
 
@@ -20,8 +19,10 @@ from hra.failures.fields import (
     unsupported,
 )
 from hra.failures.from_network import NetworkResult, all_fail, from_network
+from hra.failures.psa import Substitution
 from hra.files import PathLike
 from hra.study.kinds import (
+    ACCEPTANCE,
     COMBINATION,
     CUT_SETS,
     FAILURE,
@@ -33,7 +34,7 @@ from hra.study.kinds import (
 )
 from hra.study.networks import Networks
 from hra.study.reports import Reports
-from hra.study.store import Store
+from hra.study.store import Store, now
 from hra.validation import validated
 from networks.model import choices
 
@@ -67,8 +68,8 @@ class Pair:
     joint: float
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def substitutions(store: Store) -> tuple[Substitution, ...]:
+    return found.rules if (found := store.get(SUBSTITUTIONS, THE_ONE)) else ()
 
 
 class Failures:
@@ -83,10 +84,7 @@ class Failures:
         return list(self._store.all(FAILURE).values())
 
     def event(self, id_: str) -> FailureEvent:
-        if (found := self._store.get(FAILURE, id_)) is None:
-            known = choices(id_, self.ids()) if self.ids() else "The study has none."
-            raise HraError(f"There is no failure event {id_}. {known}")
-        return found
+        return self._store.named(FAILURE, id_)
 
     @property
     def settings(self) -> Settings:
@@ -105,8 +103,9 @@ class Failures:
         return new
 
     def _ask(self, use: NetworkUse) -> NetworkResult:
-        settings = self.settings
-        key = repr((use, self._networks.inputs(use.network), settings.samples, settings.seed))
+        settings, inputs = self.settings, self._networks.inputs(use.network)
+        accepted = self._store.all(ACCEPTANCE)
+        key = repr((use, inputs, accepted, settings.samples, settings.seed))
         if key not in self._answers:
             self._answers[key] = from_network(self._networks.get(use.network), use, settings)
         return self._answers[key]
@@ -225,8 +224,10 @@ class Failures:
             self.require_free(new := new.strip())
             change.put(FAILURE, new, validated(FailureEvent, vars(event) | {"id": new}))
             for each in self.events():
-                if each.dependence and each.dependence.after == id_:
-                    link = each.dependence.model_copy(update={"after": new})
+                if link := each.dependence:
+                    names = [id_] if link.after == id_ else link.after.split(", ")
+                    after = ", ".join(new if name == id_ else name for name in names)
+                    link = link.model_copy(update={"after": after})
                     change.put(FAILURE, each.id, each.model_copy(update={"dependence": link}))
             for old in (each for each in self.combinations() if id_ in each.events):
                 events = tuple(new if name == id_ else name for name in old.events)
@@ -273,10 +274,8 @@ class Failures:
 
     def dependent(self) -> frozenset[str]:
         """The events whose HEPs hold a dependence already."""
-        rules = found.rules if (found := self._store.get(SUBSTITUTIONS, THE_ONE)) else ()
-        return frozenset(
-            [*(e.id for e in self.events() if e.dependence), *(r.added for r in rules)]
-        )
+        added = (rule.added for rule in substitutions(self._store))
+        return frozenset([*(e.id for e in self.events() if e.dependence), *added])
 
     def combinations(self) -> list[Combination]:
         """Those that have been assessed."""

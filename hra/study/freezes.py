@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from hra.errors import HraError, NeedsInputError
 from hra.study import kinds
 from hra.study.analyses import Analyses
-from hra.study.failures import Failures, now
+from hra.study.failures import Failures
 from hra.study.kinds import FREEZE, Freeze
 from hra.study.networks import Networks, stored_judgment
-from hra.study.store import Action, Address, Store
+from hra.study.store import Action, Address, Store, now
 from networks.model import choices
 
 

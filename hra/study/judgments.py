@@ -283,9 +283,10 @@ class Judgments:
         if stated.weight != 1 and not stated.reason:
             raise HraError("An expert's weight needs its reason. Give one.")
         with self._store.action(f"Give {expert} the weight {stated.weight:g}", reason) as change:
-            change.delete(EXPERT, expert) if stated.weight == 1 else change.put(
-                EXPERT, expert, stated
-            )
+            if stated.weight == 1:
+                change.delete(EXPERT, expert)
+            else:
+                change.put(EXPERT, expert, stated)
 
     def add(
         self, panel: Sequence[Comparisons], node: str, network: str | None = None, reason: str = ""
@@ -310,9 +311,15 @@ class Judgments:
                 raise HraError(
                     f"{name} has groups, which a square table cannot hold. Use a questionnaire."
                 )
+            typed: dict[str, str] = {}
             for each in panel:
                 new = respelt(each, items, whose)
                 expert = _spelling(new.expert, self.experts())
+                if expert in typed:
+                    raise HraError(
+                        f"{typed[expert]} and {new.expert} name one expert. Give each its own name."
+                    )
+                typed[expert] = new.expert
                 # Another network may weigh other parents by the same judgment.
                 rest = [p for p in before.of(expert).pairs if not {p.a, p.b} <= {*items}]
                 changes = {"expert": expert, "pairs": (*new.pairs, *rest)}

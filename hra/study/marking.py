@@ -1,5 +1,6 @@
 """What makes a mark valid, however it is entered."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from event_reports.consensus import CONSENSUS
@@ -25,14 +26,10 @@ def is_derived(store: Store, rater: str) -> bool:
     return rater == CONSENSUS and store.hash(PANEL, THE_ONE) is not None
 
 
-def spelling(store: Store, rater: str) -> str:
+def spelling(rater: str, known: Collection[str]) -> str:
     """Ann and ann are one rater."""
-    known = store.scopes(RATING)
-    return (
-        rater
-        if rater in known
-        else next((n for n in known if n.casefold() == rater.casefold()), rater)
-    )
+    alike = (name for name in known if name.casefold() == rater.casefold())
+    return rater if rater in known else next(alike, rater)
 
 
 def refuse_conflicts(origin: str, cells: list[str]) -> None:
@@ -40,8 +37,7 @@ def refuse_conflicts(origin: str, cells: list[str]) -> None:
         raise HraError(
             f"{origin} and this study differ on {len(cells):,} rating(s) by the same name: "
             f"{listing(cells, 6, 90)}. Give --conflicts copy or here to say which stand, or apart "
-            f"if "
-            "two people used that name."
+            "if two people used that name."
         )
 
 
@@ -54,8 +50,7 @@ def conflict_text(rater: str, report: str, item: str, here: object, there: objec
 def writer(store: Store, rater: str | None) -> str:
     """The name to rate under."""
     usual = store.require(ABOUT, THE_ONE).rater or store.author
-    name = rater_name(usual if rater is None else rater)
-    name = spelling(store, name)
+    name = spelling(rater_name(usual if rater is None else rater), store.scopes(RATING))
     if is_derived(store, name):
         raise HraError(
             "The consensus follows from the raters. Rate under another name, or settle a "

@@ -158,16 +158,20 @@ class _Merging:
                 self.change.put(kind, key, theirs, scope)
             else:
                 self.change.delete(kind, key, scope)
+            if kind is kinds.FACTOR_SETTINGS:
+                # A result has no hash of its settings, so the two travel together.
+                if result := self.copy.get(kinds.FACTOR_RESULT, key):
+                    self.change.put(kinds.FACTOR_RESULT, key, result)
+                else:
+                    self.change.delete(kinds.FACTOR_RESULT, key)
             self.others += [name] * (kind is not MERGE and kind.name not in _RESULTS)
         elif kind.name in _RESULTS:
             return
         elif kind is NETWORK and theirs:
-            key = self._free(key, self.store.keys(NETWORK))
-            self.change.put(NETWORK, key, theirs.model_copy(update={"name": key}))
+            key = self._put_apart(address, edit, "name")
             self.notes.append(f"The {name} was changed in both. The copy's is now {key}.")
         elif kind is kinds.COMPARISONS and theirs:
-            key = self._free(key, self.store.keys(kind, scope))
-            self.change.put(kind, key, theirs.model_copy(update={"expert": key}), scope)
+            key = self._put_apart(address, edit, "expert")
             self.notes.append(f"The {name} were changed in both. The copy's are now by {key}.")
         else:
             said = (
@@ -177,16 +181,23 @@ class _Merging:
             )
             self.notes.append(f"The {name} was changed in both, and stays as it is here.{said}")
 
-    def _free(self, name: str, taken: list[str]) -> str:
-        while name in taken:
+    def _put_apart(self, address: Address, edit: _Edit, field: str) -> str:
+        """Under a free name, or in place of what an earlier merge of this copy put apart."""
+        kind, (_, scope, name) = kinds.KINDS[address.kind], address
+        base, theirs = (self._read(address, each) for each in edit)
+        while (held := self.store.get(kind, name, scope)) and held != (
+            base and base.model_copy(update={field: name})
+        ):
             name = f"{name} ({self.copy.path.stem})"
+        self.change.put(kind, name, theirs.model_copy(update={field: name}), scope)
         return name
 
     def _ratings(self, edits: dict[Address, _Edit]) -> dict[str, int]:
         taxonomy, counts = self.store.require(TAXONOMY, THE_ONE), Counter[str]()
         for rater in dict.fromkeys(address.scope for address in edits):
             own, clashes = {a: edit for a, edit in edits.items() if a.scope == rater}, list[str]()
-            name, apart = spelling(self.store, rater), f"{rater} ({self.copy.path.stem})"
+            name = spelling(rater, self.store.scopes(RATING))
+            apart = f"{rater} ({self.copy.path.stem})"
             merged = [self._rating(name, address, edit, clashes) for address, edit in own.items()]
             if apart in self.store.scopes(RATING) or (clashes and self.conflicts == "apart"):
                 name, merged = apart, [*self.copy.all(RATING, rater).values()]
@@ -205,8 +216,7 @@ class _Merging:
                 if strays := rating.marks.keys() - set(taxonomy.ids):
                     raise HraError(
                         f"{self.copy.path.name} rates {listing(sorted(strays))}, and this study "
-                        f"has "
-                        "no such factor. Add it, and merge again."
+                        "has no such factor. Add it, and merge again."
                     )
                 counts[name] += put_rating(
                     self.change, rating.model_copy(update={"rater": name}), taxonomy

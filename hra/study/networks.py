@@ -1,6 +1,6 @@
 """The networks of a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from event_reports.grid import listing
 from hra.errors import HraError
@@ -214,6 +214,9 @@ class Networks:
         names = other + f" at revision {revision}" * (revision is not None), second.name
         first, second = (each.assuming(question.policy) for each in (first, second))
         found = compare_networks(first, second, target or question.target, question.findings, names)
+        if question.mode == "filter":
+            note = "The comparison uses all findings (smooth), though the analysis filters."
+            found = replace(found, notes=(*found.notes, note))
         if record:
             if target:
                 raise HraError(

@@ -13,7 +13,7 @@ from hra.study.store import Change, Store
 def _store(path: Path, author: str | None) -> Store:
     try:
         author = (author or "").strip() or getpass.getuser()
-    except (KeyError, OSError):
+    except (KeyError, OSError, ImportError):
         raise HraError("There is no login name to record as the author. Give --author.") from None
     with database.translated_errors(path):
         return Store(database.connect(path), path, author)
@@ -22,11 +22,12 @@ def _store(path: Path, author: str | None) -> Store:
 @contextmanager
 def created_store(file: Path, author: str | None, summary: str) -> Iterator[tuple[Store, Change]]:
     """The block is the new study's first action. If it fails, no file is left."""
+    taken = HraError(f"{file} already exists. Open it, or choose another name.")
     try:
         # A creation that was killed leaves an empty file, which holds nobody's work.
         file.touch(exist_ok=file.is_file() and not file.stat().st_size)
     except FileExistsError:
-        raise HraError(f"{file} already exists. Open it, or choose another name.") from None
+        raise taken from None
     except OSError as error:
         raise HraError(
             f"{file} cannot be created: {error.strerror}. Choose another place."
@@ -39,6 +40,9 @@ def created_store(file: Path, author: str | None, summary: str) -> Iterator[tupl
     except BaseException:
         if store:
             store.close()
+        # This attempt has been rolled back, so any content is another program's new study.
+        if file.stat().st_size:
+            raise taken from None
         file.unlink()
         raise
 

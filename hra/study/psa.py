@@ -1,8 +1,8 @@
 """The register against the plant's cut sets: which events are human, and what they weigh."""
 
-import fnmatch
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from event_reports.grid import listing
@@ -13,7 +13,7 @@ from hra.failures.fields import from_fields
 from hra.failures.psa import BasicEvents, CutSets, Dismissal, Substitution, looks_human
 from hra.failures.variations import Variation, Varied, vary
 from hra.study.failure_files import cited_from_psa, origin_of
-from hra.study.failures import Failures
+from hra.study.failures import Failures, substitutions
 from hra.study.kinds import (
     BASIC_EVENTS,
     CUT_SETS,
@@ -63,9 +63,6 @@ class Psa:
             raise NeedsInputError("The study lacks the PSA's basic events. Import its .BEI file.")
         return found
 
-    def _rules(self) -> tuple[Substitution, ...]:
-        return found.rules if (found := self._store.get(SUBSTITUTIONS, THE_ONE)) else ()
-
     def origins(self) -> list[str]:
         kinds: list[Kind[Any]] = [CUT_SETS, BASIC_EVENTS, SUBSTITUTIONS]
         held = filter(None, (self._store.get(kind, THE_ONE) for kind in kinds))
@@ -79,7 +76,7 @@ class Psa:
     def knows(self, name: str) -> bool:
         """Whether the register or any of the PSA's files names this event."""
         basic = self._store.get(BASIC_EVENTS, THE_ONE)
-        ruled = (each for rule in self._rules() for each in rule.events)
+        ruled = (each for rule in substitutions(self._store) for each in rule.events)
         return name in (*self._failures.ids(), *ruled, *(basic.events if basic else ()))
 
     def dismissed(self) -> dict[str, str]:
@@ -104,7 +101,9 @@ class Psa:
         """A pattern with * takes the candidates that fit it."""
         basic, open_, names = self._basic().events, [each.name for each in self.candidates()], []
         for pattern in patterns:
-            fitting = [pattern] if pattern in basic else fnmatch.filter(open_, pattern)
+            fitting = (
+                [pattern] if pattern in basic else [n for n in open_ if fnmatchcase(n, pattern)]
+            )
             if not fitting:
                 raise HraError(f"The PSA has no basic event {pattern}. {choices(pattern, open_)}")
             names += fitting
@@ -143,7 +142,7 @@ class Psa:
         heps = {name: each.probability for name, each in basic.items()}
         heps |= {each.id: each.hep for each in self._failures.all() if each.of_record}
         swaps = []
-        for rule in self._rules():
+        for rule in substitutions(self._store):
             alone, dependent = heps.get(rule.deleted), heps.get(rule.added)
             level = None if alone is None or dependent is None else level_between(alone, dependent)
             swaps.append(Swap(rule, (alone, dependent), level))
@@ -162,7 +161,7 @@ class Psa:
         key = human, [self._store.hash(k, THE_ONE) for k in (CUT_SETS, BASIC_EVENTS, SUBSTITUTIONS)]
         if self._gathered is None or self._gathered[0] != key:
             cut_sets = self._store.require(CUT_SETS, THE_ONE)
-            self._gathered = key, gather(cut_sets, self._basic(), self._rules(), human)
+            self._gathered = key, gather(cut_sets, self._basic(), substitutions(self._store), human)
         gathered = self._gathered[1]
         used = {name for actions in gathered.weights for names in actions for name in names}
         heps = {id_: failures.get(id_).hep for id_ in failures.ids() if id_ in used}
@@ -231,7 +230,9 @@ class Psa:
         for name, each in found.items():
             moved = {id_ for id_, hep in each.heps.items() if hep != found[RECORDED].heps[id_]}
             if twins := [
-                r.added for r in self._rules() if r.deleted in moved and r.added not in moved
+                r.added
+                for r in substitutions(self._store)
+                if r.deleted in moved and r.added not in moved
             ]:
                 note = (
                     f"The dependent copies {listing(twins)} have figures of their own, which stay."

@@ -9,7 +9,7 @@ from itertools import count
 
 from event_reports.grid import listing
 from event_reports.records import Report
-from event_reports.sources import asrs, document, findings, ler, ler_form, plain
+from event_reports.sources import asrs, document, findings, ler, ler_form
 from event_reports.sources.codes import rating_from_codes
 from hra.errors import HraError
 from hra.study.kinds import RATING, REPORT, TAXONOMY, THE_ONE
@@ -66,10 +66,6 @@ def wording(report: Report) -> tuple[str, ...]:
     return " ".join(report.title.split()), report.date, " ".join(report.text.split())
 
 
-def _format(report: Report) -> str:
-    return report.source.format if report.source else plain.FORMAT
-
-
 class Placing:
     def __init__(self, store: Store, change: Change) -> None:
         self._store, self._change = store, change
@@ -94,7 +90,7 @@ class Placing:
     def _place(self, report: Report) -> Report:
         """Stores the report unless it is there already, and returns it as the study has it."""
         # A document's id is only its file's name, and a copy may have another.
-        is_document = _format(report) == document.FORMAT
+        is_document = report.format == document.FORMAT
         if is_document and (twin := self._documents.get(wording(report))):
             self.tally["duplicates"] += 1
             return twin
@@ -124,7 +120,7 @@ class Placing:
 
 def _require_same_event(first: Report, later: Report) -> None:
     """Two home-made tables may just both count from 1."""
-    if any({_format(first), _format(later)} <= each for each in _DATABASES):
+    if any({first.format, later.format} <= each for each in _DATABASES):
         return
     old, new = (f"{report.title} {report.text}".split()[:2000] for report in (first, later))
     if SequenceMatcher(None, old, new).ratio() < _REVISION_SIMILARITY:

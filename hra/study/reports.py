@@ -65,7 +65,9 @@ class Reports:
     def revisions(self) -> dict[str, list[str]]:
         """Each event that has several reports, and those, from the earliest issued."""
         rows = self._store.query(
-            "SELECT revises, id, issued, document FROM catalogue WHERE revises IS NOT NULL"
+            "SELECT revises, id, issued, position FROM catalogue CROSS JOIN current"
+            " ON (kind, scope, key) = (?, '', id) WHERE revises IS NOT NULL",
+            REPORT.name,
         )
         events: dict[str, list[tuple[str, int, str]]] = {}
         for event, id_, issued, position in rows:

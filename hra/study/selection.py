@@ -11,6 +11,7 @@ from event_reports.rating_tables import to_failure, to_grade
 from event_reports.records import ADVERSE, LEVELS, Grade
 from event_reports.taxonomy import Taxonomy
 from hra.errors import HraError
+from hra.study.marking import spelling
 
 if TYPE_CHECKING:
     from hra.study.study import Study
@@ -45,7 +46,9 @@ def select(study: "Study", wanted: Filter) -> list[str]:
         ids = study.reports.search(wanted.words, wanted.since, wanted.until, wanted.source)
         if not (wanted.ratings or wanted.status):
             return ids
-        raters = [wanted.rater] if wanted.rater else list(study.ratings.raters())
+        raters = list(study.ratings.raters())
+        if wanted.rater:
+            raters = [spelling(wanted.rater, raters)]
         if tests := [_test(text, study.ratings.taxonomy) for text in wanted.ratings]:
             by_each = ([_having(study, [rater], *test) for test in tests] for rater in raters)
             found = set[str]().union(*(set.intersection(*own) for own in by_each))

@@ -6,10 +6,11 @@ import sqlite3
 import threading
 import uuid
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
@@ -18,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 from hra.errors import HraError
 from hra.study.database import translated_errors
 from hra.validation import Document
+from networks.model import choices
 
 CATALOGUED, FROZEN = "report", "freeze"
 _INDEXED_AT_ONCE = 2000
@@ -26,15 +28,24 @@ _CATALOGUE = f"""
     json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
     json_extract(body, '$.source.file'), json_extract(body, '$.revises')
     FROM current JOIN documents USING (hash) WHERE kind = '{CATALOGUED}'"""
-# A document's position is the revision that last brought it into being.
+# A document's position is the revision that last brought it into being, undone work aside.
+_REORDER = """
+    UPDATE current SET position = born FROM (
+        SELECT kind, scope, key, max(revisions.id) AS born
+        FROM revisions JOIN actions ON number = action
+        WHERE before IS NULL AND undoes IS NULL
+        AND actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+        GROUP BY kind, scope, key) AS own
+    WHERE (own.kind, own.scope, own.key) = (current.kind, current.scope, current.key)
+    AND position != born"""
 _REWIND = """
     DELETE FROM revisions WHERE action > {number};
     DELETE FROM actions WHERE number > {number};
     DELETE FROM current;
     DELETE FROM catalogue;
-    INSERT INTO current SELECT kind, scope, key, after, born FROM revisions JOIN (
-        SELECT max(id) AS id, max(iif(before IS NULL, id, 0)) AS born
-        FROM revisions GROUP BY kind, scope, key) USING (id) WHERE after IS NOT NULL;
+    INSERT INTO current SELECT kind, scope, key, after, max(id)
+        FROM revisions GROUP BY kind, scope, key HAVING after IS NOT NULL;
+    {reorder};
     {catalogue};
     PRAGMA query_only = ON;"""
 
@@ -64,6 +75,14 @@ class Action:
     undoes: str | None
     undone: bool
     changes: int
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
+    return next(name for n in count(1) if (name := stem + f" {n}" * (n > 1)) not in taken)
 
 
 def _digest(text: str) -> str:
@@ -135,6 +154,13 @@ class Store:
             )
         return document
 
+    def named(self, kind: Kind[Document], name: str, what: str = "") -> Document:
+        """By a name that a person typed."""
+        if (found := self.get(kind, name)) is None:
+            known = choices(name, keys) if (keys := self.keys(kind)) else "The study has none."
+            raise HraError(f"There is no {what or kind.name} {name}. {known}")
+        return found
+
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
         rows = self.query(
@@ -179,11 +205,16 @@ class Store:
 
     def as_of(self, number: int) -> "Store":
         """A copy in memory, as it was after that action. It cannot be changed."""
-        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-        copy.execute("PRAGMA trusted_schema = OFF")
         with self._lock, translated_errors(self.path):
+            # A backup would wait for ever for this very connection's write.
+            if self._change:
+                raise HraError("An earlier revision cannot be read inside an action. End it first.")
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            copy.execute("PRAGMA trusted_schema = OFF")
             self._connection.backup(copy)
-            copy.executescript(_REWIND.format(number=int(number), catalogue=_CATALOGUE))
+            copy.executescript(
+                _REWIND.format(number=int(number), reorder=_REORDER, catalogue=_CATALOGUE)
+            )
         return Store(copy, self.path, self.author)
 
     def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
@@ -217,20 +248,25 @@ class Store:
 
     @contextmanager
     def _transaction(self, summary: str, reason: str, schema: Sequence[str]) -> Iterator["Change"]:
+        with translated_errors(self.path):
+            if self._connection.in_transaction:
+                raise HraError("A study cannot be changed inside a snapshot. Use an action.")
         self.query("BEGIN IMMEDIATE")
         try:
             for statement in schema:
                 self.query(statement)
-            time = datetime.now(UTC).isoformat(timespec="seconds")
             ((number,),) = self.query(
                 "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number",
-                *(uuid.uuid4().hex, time, self.author, summary, reason),
+                *(uuid.uuid4().hex, now(), self.author, summary, reason),
             )
             change = Change(self, number, summary, ChainMap())
             yield change
             if change.written:
                 sql = "UPDATE actions SET summary = ?, undoes = ? WHERE number = ?"
                 self.query(sql, change.summary, change.undoes, number)
+                sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
+                if change.undoes and self.query(sql, number):
+                    self.query(_REORDER)
                 self.query("COMMIT")
                 self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
         finally:

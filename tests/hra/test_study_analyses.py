@@ -160,3 +160,42 @@ def test_the_report_of_an_unfinished_study_says_so_and_keeps_text_as_text(
 )
 def test_a_probability_is_never_rounded_to_certainty(value, text):
     assert probability(value) == text
+
+
+def test_two_files_of_one_expert_do_not_replace_each_other(study, write):
+    tables = write("expert-a.csv", STRESS), write("Expert A.csv", CIRCULAR)
+    with pytest.raises(hra.HraError, match="expert-a and Expert A"):
+        study.judgments.import_tables(*tables, node="stress")
+
+
+def test_an_hep_goes_with_the_acceptance_that_it_rested_on(study, write):
+    study.networks.import_template("situation-awareness")
+    study.judgments.import_tables(write("one.csv", STRESS), node="stress")
+    study.networks.save(study.networks.get().set_slices(3, 5))
+    study.failures.set("A", node="sa", slice=1, fails="lost=0.1; kept=0.01", fails_source="a guess")
+    study.judgments.import_tables(write("one.csv", CIRCULAR), node="stress")
+    study.judgments.accept("stress", "no time")
+    assert study.failures.get("A").of_record
+    study.undo()
+    assert not study.failures.get("A").of_record
+
+
+def test_a_renamed_event_stays_among_those_that_another_comes_after(study):
+    cited = {"value": 0.01, "source": "a guess"}
+    for id_ in "AB":
+        study.failures.set(id_, **cited)
+    study.failures.set("C", **cited, after="A, B", dependence="low", dependence_reason="one crew")
+    study.failures.rename("B", "D")
+    assert study.failures.event("C").dependence.after == "A, D"
+
+
+def test_the_command_replaces_its_own_earlier_export(study, run, tmp_path):
+    study.failures.set("A", value=0.01, source="a guess")
+    for _ in range(2):
+        assert run("failures", "export", study.path, "-o", tmp_path / "out.xml").code == 0
+
+
+def test_a_comparison_says_that_it_does_not_filter(study):
+    study.networks.import_template("situation-awareness")
+    study.analyses.record(evidence={"sa@2": "lost"}, target="sa@1=lost", mode="filter")
+    assert "smooth" in study.networks.compare(revision=2).notes[-1]

@@ -1,9 +1,14 @@
+import os
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
 import hra
+from hra.files import read_file, write_file
+from hra.study import database
 
 REPORTS = "id,text\nA,The valve stuck.\nB,The pump tripped.\n"
 
@@ -120,3 +125,64 @@ def test_no_output_overwrites_a_study(study, tmp_path):
     with pytest.raises(hra.HraError, match="never overwritten"):
         hra.write_network(hra.template("situation-awareness"), disguised)
     assert disguised.read_bytes() == study.path.read_bytes()
+
+
+def test_undo_puts_a_document_back_in_its_place(study, write):
+    """Of two attachments of the same data the first counts, so their order decides the result."""
+    study.networks.import_template("situation-awareness")
+    path = write("t.csv", "time,alarms\n0,12\n60,12\n")
+    settings = {"cuts": "5,10", "classes": "good,nominal,poor"}
+    for node in ("stress", "attention"):
+        study.evidence.attach("logged-value", path, node, hra.Slicing(60), (), settings, name=node)
+    before, revision = study.analyses.run().probability, study.revision
+    for change in (lambda: study.evidence.detach("stress"), study.networks.remove):
+        change()
+        study.undo()
+        assert study.analyses.run().probability == before
+        assert study.moved(revision, study.revision) == []
+
+
+def test_what_cannot_nest_is_refused_and_neither_hangs_nor_is_called_damage(study):
+    with study.snapshot(), pytest.raises(hra.HraError, match="inside a snapshot"):
+        study.describe("a")
+    with study.action("Both"), pytest.raises(hra.HraError, match="inside an action"):
+        study.moved(1)
+
+
+def test_the_loser_of_two_creations_leaves_the_winner_s_study(tmp_path, monkeypatch):
+    connect, path = database.connect, tmp_path / "s.hra"
+
+    def overtaken(file):
+        monkeypatch.undo()
+        hra.create_study(path, title="first").close()
+        return connect(file)
+
+    monkeypatch.setattr(database, "connect", overtaken)
+    with pytest.raises(hra.HraError, match="already exists"):
+        hra.create_study(path, title="second")
+    with hra.open_study(path) as kept:
+        assert kept.about.title == "first"
+
+
+def test_a_windows_share_is_no_authority_of_the_uri(tmp_path):
+    """SQLite refuses any authority but localhost."""
+    share = PureWindowsPath(r"\\server\team\50% #1.hra")
+    parts = urlsplit(database.uri_of(share))
+    assert (parts.netloc, unquote(parts.path), parts.query) == ("", str(share), "mode=rw")
+    hra.create_study(tmp_path / "50%41 #1 é.hra").close()
+    assert [each.name for each in tmp_path.iterdir()] == ["50%41 #1 é.hra"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Pipes, links and modes as POSIX has them")
+def test_a_pipe_is_read_whole_and_a_replaced_file_keeps_its_link_and_mode(tmp_path, write):
+    out, into = os.pipe()
+    os.write(into, REPORTS.encode())
+    os.close(into)
+    assert not hra.is_study(f"/dev/fd/{out}")
+    assert read_file(f"/dev/fd/{out}").text() == REPORTS
+    os.close(out)
+    target, link = write("private.csv", "old"), tmp_path / "link.csv"
+    target.chmod(0o600)
+    link.symlink_to(target)
+    write_file(link, b"new", [tmp_path / "moved away.csv"])
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)

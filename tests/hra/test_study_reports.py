@@ -1,3 +1,4 @@
+import os
 from datetime import date
 
 import numpy as np
@@ -253,3 +254,28 @@ def test_a_quotation_does_not_follow_its_grade_to_the_other_side(study, write):
     assert study.ratings.rate("A", "procedures", 1).marks["procedures"].quote == "was unclear"
     study.ratings.import_table(write("tester.csv", "id,procedures\nA,5\n"))
     assert study.ratings.get("A", "tester").marks["procedures"] == hra.Mark(grade=5)
+
+
+def test_the_revision_imported_last_is_the_latest_also_after_an_undo(study):
+    def add(*endings):
+        text = "The crew shut the wrong valve at night, "
+        study.reports.add([hra.Report(id="A", text=text + each) for each in endings])
+
+    add("first")
+    add("second", "last")
+    study.undo()
+    add("other", "last")
+    assert study.reports.latest("A").text.endswith("last")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Links need a privilege there")
+def test_nothing_in_a_folder_is_passed_over_unsaid(study, tmp_path, write):
+    for name in ("in", "elsewhere"):
+        (tmp_path / name).mkdir()
+        write(f"{name}/{name}.txt", f"A report from {name}.")
+    (tmp_path / "in/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in/loop").symlink_to(tmp_path / "in")
+    (tmp_path / "in/lost.txt").symlink_to(tmp_path / "absent.txt")
+    imported = study.reports.import_files(tmp_path / "in", skip_unreadable=True)
+    assert study.reports.search() == ["in", "elsewhere"]
+    assert "lost.txt cannot be read" in imported.notes[0]

@@ -294,3 +294,41 @@ def test_the_export_has_every_rating_and_table_with_numbers_in_full(demo, tmp_pa
             assert [r.marks for r in again.ratings.by_event(rater).values()] == [
                 r.marks for r in demo.ratings.by_event(rater).values()
             ]
+
+
+def test_an_expert_who_is_merged_again_gets_no_further_vote(lead):
+    lead.networks.import_template("situation-awareness")
+    with plain_copy(lead, "copy") as copy:
+        lead.judgments.compare("sa", "training", "stress", 2, "ann")
+        for value in (3, 5):
+            copy.judgments.compare("sa", "training", "stress", value, "ann")
+            lead.team.merge(copy.path)
+    panel = lead.judgments.get("sa").panel
+    assert {c.expert: c.value("training", "stress") for c in panel} == {"ann": 2, "ann (copy)": 5}
+
+
+def test_a_result_does_not_outlive_the_settings_that_a_copy_changed(demo):
+    with plain_copy(demo, "copy") as copy:
+        demo.ratings.rate("SYN-001", "stress", 5, rater="synthetic A")
+        demo.analyses.refresh()
+        copy.analyses.factor(factors=1, record=True)
+        demo.team.merge(copy.path)
+        demo.analyses.refresh()
+        assert demo.analyses.recorded()[0].values["names"] == ["F1"]
+        copy.analyses.forget_factors("ratings by consensus")
+        demo.team.merge(copy.path)
+    assert [each.kind for each in demo.analyses.recorded()] == ["network"]
+
+
+def test_a_rater_is_one_person_in_any_letter_case(lead, write):
+    lead.ratings.import_table(write("r.csv", "id,rater,training\n00,Ann,1\n01,ann,2\n"))
+    assert lead.ratings.raters() == {"Ann": 2}
+    assert lead.select(hra.Filter(status="unrated", rater="ANN")) == ["02", "03"]
+    with pytest.raises(hra.INPUT_ERRORS, match="line 3 rates 02 again"):
+        lead.ratings.import_table(write("r.csv", "id,rater,training\n02,Ann,1\n02,ann,5\n"))
+
+
+def test_a_missing_value_is_no_reason_to_be_out_of_scope(lead, write):
+    text = "id,training,out of scope\n00,1,NA\n01,2,-\n02,3,a drill\n"
+    lead.ratings.import_table(write("r.csv", text))
+    assert list(lead.reports.excluded()) == ["02"]
