@@ -7,7 +7,7 @@ from typing import Literal
 
 from event_reports.errors import ReportsError
 
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MONTHS = "january february march april may june july august september october november december"
 _TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
@@ -37,6 +37,11 @@ def read_dates(
 
 def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
     matches = [(i, match) for i, text in enumerate(texts) if (match := _YEAR_LAST.fullmatch(text))]
+    if matches and all(_may_be_year_first(match) for _, match in matches):
+        raise ReportsError(
+            f"{place(matches[0][0])}: {matches[0][1][0]} can have its year first or last. "
+            "Say which with --date-order ymd, dmy or mdy."
+        )
     for _, match in matches:
         if max(int(match[1]), int(match[3])) > 12:
             return "dmy" if int(match[1]) > 12 else "mdy"
@@ -47,6 +52,13 @@ def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
                 "Say which with --date-order dmy or mdy."
             )
     return "dmy"
+
+
+def _may_be_year_first(match: re.Match[str]) -> bool:
+    try:
+        return datetime.strptime(match[0], "%y-%m-%d").year <= date.today().year
+    except ValueError:
+        return False
 
 
 def full_year(digits: str) -> int:
@@ -63,6 +75,8 @@ def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
     if match := _MONTH_YEAR.fullmatch(text):
         return int(match[2]), int(match[1])
     if match := _YEAR_LAST.fullmatch(text):
+        if order == "ymd":
+            return full_year(match[1]), int(match[3]), int(match[4])
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
         return full_year(match[4]), int(month), int(day)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text))

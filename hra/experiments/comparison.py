@@ -8,10 +8,11 @@ import pandas as pd
 
 from event_reports.grid import listing
 from event_reports.records import Record, Source
+from event_reports.shares import holm
 from hra.errors import HraError
 from hra.evidence.data import value_key
 from hra.experiments.measures import Design, Measures, read_measures
-from hra.experiments.statistics import hedges_g, holm, welch_anova, welch_difference
+from hra.experiments.statistics import hedges_g, welch_anova, welch_difference
 from hra.files import PathLike
 from hra.validation import validated
 from networks.model import Array
@@ -96,7 +97,7 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
             f"In {listing(partly)}, a group with fewer than two values is no part of the test."
         )
     tested = {name: each.p for name, each in measures.items() if each.p is not None}
-    for name, adjusted in zip(tested, holm(list(tested.values())), strict=True):
+    for name, adjusted in holm(tested).items():
         measures[name] = measures[name].model_copy(update={"p_adjusted": adjusted})
     return GroupComparison(
         source=found.source,

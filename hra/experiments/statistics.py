@@ -45,9 +45,3 @@ def hedges_g(first: Array, second: Array) -> tuple[float, tuple[float, float]]:
         for share in (0.975, 0.025)
     )
     return float(t * scale), (float(low * scale), float(high * scale))
-
-
-def holm(values: Sequence[float]) -> list[float]:
-    order, adjusted = np.argsort(values, kind="stable"), np.empty(len(values))
-    adjusted[order] = np.maximum.accumulate(np.take(values, order) * np.arange(len(values), 0, -1))
-    return [min(1.0, each) for each in adjusted.tolist()]

@@ -14,6 +14,7 @@ from hra.model.findings import Evidence
 from hra.model.network import Network
 from hra.model.requests import default_target
 from hra.model.spec import TableSpec
+from networks.query import Mode
 
 _UNTOLD = ("position", "size", "group", "draft", "transition", "parents", "previous", "states")
 
@@ -51,6 +52,7 @@ def compare_networks(
     target: str | None = None,
     evidence: Evidence | None = None,
     names: tuple[str, str] | None = None,
+    mode: Mode = "smooth",
 ) -> NetworkDifferences:
     names, notes = names or (first.name, second.name), []
     probabilities: list[float | None] = [None, None]
@@ -59,7 +61,7 @@ def compare_networks(
     for i, each in reversed(list(enumerate((first, second)))):
         try:
             target = target or default_target(each)
-            probabilities[i] = float(each.measure(target, evidence, None, "smooth")({})[0, 0])
+            probabilities[i] = float(each.measure(target, evidence, None, mode)({})[0, 0])
             findings = tuple(map(str, each.findings(evidence)))
             utilities[i] = each.expected_utility(evidence) if each.model.utilities else None
         except INPUT_ERRORS as error:
@@ -79,8 +81,7 @@ def compare_networks(
                 if largest and baseline is not None and table.kind == "chance" and target:
                     swapped = {(table.node, table.which): now[None]}
                     effect = (
-                        float(first.measure(target, evidence, None, "smooth")(swapped)[0, 0])
-                        - baseline
+                        float(first.measure(target, evidence, None, mode)(swapped)[0, 0]) - baseline
                     )
         if said or (largest or 0) > 1e-12:
             found.append(

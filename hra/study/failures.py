@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import TYPE_CHECKING, Literal
 
@@ -195,13 +196,12 @@ class Failures:
                         f"{id_} is assessed in {each.name}, and an event is made dependent only "
                         "once. Take that combination away first."
                     )
-        earlier = {e.id: e.dependence.after for e in self.events() if e.dependence}
-        for start in earlier:
-            chain = [start]
-            while (before := earlier.get(chain[-1])) and before not in chain:
-                chain.append(before)
-            if before == start:
-                raise HraError(f"{listing(chain)} would each come after the other. Name the first.")
+        earlier = {e.id: e.dependence.after.split(", ") for e in self.events() if e.dependence}
+        try:
+            TopologicalSorter(earlier).prepare()
+        except CycleError as error:
+            chain = listing(error.args[1][:0:-1])
+            raise HraError(f"{chain} would each come after the other. Name the first.") from None
 
     def clear(self, id_: str, part: str, reason: str = "") -> Assessment:
         """Takes away a method, the `timeline` or the `dependence`."""

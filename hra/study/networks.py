@@ -1,6 +1,6 @@
 """The networks of a study."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from event_reports.grid import listing
 from hra.errors import HraError
@@ -213,10 +213,10 @@ class Networks:
             question = with_attached(self._store, second)
         names = other + f" at revision {revision}" * (revision is not None), second.name
         first, second = (each.assuming(question.policy) for each in (first, second))
-        found = compare_networks(first, second, target or question.target, question.findings, names)
-        if question.mode == "filter":
-            note = "The comparison uses all findings (smooth), though the analysis filters."
-            found = replace(found, notes=(*found.notes, note))
+        target_used = target or question.target
+        found = compare_networks(
+            first, second, target_used, question.findings, names, question.mode
+        )
         if record:
             if target:
                 raise HraError(

@@ -286,3 +286,10 @@ def test_fields_take_numpy_numbers_and_whole_likelihoods(crew):
 )
 def test_a_dash_is_no_type(text, kind):
     assert from_fields("A", {"type": text}).type == kind
+
+
+def test_no_event_comes_after_itself_by_way_of_several(study):
+    link = {"value": 0.01, "source": "x", "dependence": "low", "dependence_reason": "x"}
+    study.failures.set("A", after="C, B", **link)
+    with pytest.raises(hra.HraError, match="each come after the other"):
+        study.failures.set("B", after="A", **link)

@@ -274,3 +274,12 @@ def test_a_weighted_sum_is_traced_through_a_parent_with_one_state():
     network = network.add_node("c", TWO, parents=["a"])
     network = network.set_recipe("c", {"weighted_sum": {"compatible": {"a": ROWS[:1]}}})
     assert hra.trace_entry(network, "c").probability == pytest.approx(0.6)
+
+
+def test_a_comparison_filters_if_the_analysis_does(study):
+    chain = {"dynamic": True, "states": ["lost", "kept"], "table": [0.2, 0.8]}
+    chain["transition"] = {"previous": ["sa"], "table": [[0.9, 0.1], [0.1, 0.9]]}
+    study.networks.add(hra.Network({"slices": 2, "nodes": {"sa": chain}}), "chain")
+    study.analyses.record(evidence={"sa@1": "lost"}, target="sa@0=lost", mode="filter")
+    found = study.networks.compare("chain", revision=study.revision)
+    assert found.probabilities == pytest.approx([0.2, 0.2])
