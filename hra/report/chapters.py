@@ -318,7 +318,7 @@ class Chapters:
         if self.study.failures.ids():
             stated = vars(self.study.failures.settings).items()
             rows.append(
-                ("Failure events", "; ".join(f"{k.replace('_', ' ')} {v:g}" for k, v in stated))
+                ("Failure events", "; ".join(f"{k.replace('_', ' ')} {v}" for k, v in stated))
             )
         software = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
         rows.append(("Software", f"{software}, Python {platform.python_version()}"))

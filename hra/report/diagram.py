@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,6 +15,7 @@ from matplotlib.path import Path
 from event_reports.grid import fold
 from hra.model.spec import NetworkSpec, NodeSpec
 from hra.report.layout import Point, layered
+from hra.report.wording import breadth
 from networks.model import Array
 
 INK, SHADE = "#1f3a5f", "#d9e4f1"
@@ -40,7 +40,7 @@ class _Caption:
     def of(cls, name: str, node: NodeSpec) -> "_Caption":
         lines = _wrapped(name, 22) or [name]
         label = _wrapped(node.label, 26) if fold(node.label) != fold(name) else []
-        longest = max([*map(_length, lines), *(0.8 * _length(line) for line in label)])
+        longest = max([*map(breadth, lines), *(0.8 * breadth(line) for line in label)])
         return cls(lines, label, 0.25 + 0.15 * (not node.states) + _CHARACTER * longest)
 
     @property
@@ -163,10 +163,6 @@ def _node(axes: Axes, node: NodeSpec, caption: _Caption, centre: Point) -> Patch
 
 def _wrapped(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, width, max_lines=2, placeholder="…")
-
-
-def _length(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _arrow(axes: Axes, **options: Any) -> None:

@@ -1,11 +1,14 @@
 """The blocks that a report, a command and a screen all show. Text in them is never markup."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
 
 from hra.model.spec import NetworkSpec
 from hra.report.wording import Rounded
+
+_COUNT = re.compile(r"0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,22 @@ class Table:
             for row in self.rows
         ]
 
-    def parts(self) -> "Iterator[Table]":
-        labels, step = self.labels, self.at_once
-        if step is None:
+    def in_full(self) -> list[list[str | float]]:
+        """The rows for a spreadsheet, with each number as it was before it was rounded."""
+
+        def cell(text: str, column: int) -> str | float:
+            if isinstance(text, Rounded):
+                return text.value
+            is_count = column >= self.labels and _COUNT.fullmatch(text)
+            return int(text.replace(",", "")) if is_count else text
+
+        return [[cell(text, column) for column, text in enumerate(row)] for row in self.rows]
+
+    def parts(self, widest: int | None = None) -> "Iterator[Table]":
+        labels, count = self.labels, len(self.header) - self.labels
+        if not (step := self.at_once or (widest if widest and count > widest else None)):
             yield self
             return
-        count = len(self.header) - labels
         step = ceil(count / ceil(count / step))
         for start in range(labels, len(self.header), step):
             header, *rows = (
@@ -167,10 +180,10 @@ Figure = Lines | Spans | Intervals | Heat | Radar | Web | Density | Diagram
 Block = Heading | Links | Paragraph | Note | Table | Figure
 
 
-def paged(blocks: Iterable[Block]) -> Iterator[Block]:
-    """With each wide table in its parts."""
+def paged(blocks: Iterable[Block], widest: int | None = None) -> Iterator[Block]:
+    """With each wide table in its parts, which have at most the `widest` number of figures."""
     for block in blocks:
-        yield from block.parts() if isinstance(block, Table) else [block]
+        yield from block.parts(widest) if isinstance(block, Table) else [block]
 
 
 @dataclass(frozen=True)

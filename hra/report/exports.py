@@ -25,7 +25,7 @@ from hra.report.document import (
     Table,
     Web,
 )
-from hra.report.wording import Rounded, rounded
+from hra.report.wording import rounded
 from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
 
 DOCUMENTS, PICTURES, TABLES = (".pdf", ".docx", ".html"), (".png", ".svg"), (".csv", ".xlsx")
@@ -51,16 +51,6 @@ def _write_sheets(path: Path, sheets: Sequence[Worksheet], inputs: Iterable[Path
         listed = [(each.name, each.title) for each in sheets]
         sheets = [Worksheet(CONTENTS, ("Sheet", "Table"), listed), *sheets]
     return write_workbook(path, sheets, inputs)
-
-
-def _in_full(table: Table) -> list[list[Cell]]:
-    def cell(text: str, column: int) -> Cell:
-        if isinstance(text, Rounded):
-            return text.value
-        is_count = column >= table.labels and text.replace(",", "").isdecimal()
-        return int(text.replace(",", "")) if is_count else text
-
-    return [[cell(text, column) for column, text in enumerate(row)] for row in table.rows]
 
 
 def _numbers(figure: Figure) -> Table | None:
@@ -128,7 +118,7 @@ def write_blocks(
         return write_file(file, picture(figures[0], suffix), inputs)
     if suffix in TABLES and tables:
         sheets = [
-            Worksheet(f"Table {number}", each.header, _in_full(each), each.caption)
+            Worksheet(f"Table {number}", each.header, each.in_full(), each.caption)
             for number, each in enumerate(tables, 1)
         ]
         return _write_sheets(file, sheets, inputs)

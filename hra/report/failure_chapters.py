@@ -9,7 +9,6 @@ from hra.failures.assessment import Assessment
 from hra.report.chapters import or_why_not
 from hra.report.document import Block, Heading, Links, Note, Paragraph, Table
 from hra.report.sections import dependence, failures, verification
-from hra.report.sections.data import shortened
 from hra.study.study import Study
 
 
@@ -99,11 +98,7 @@ class FailureChapters:
             yield Paragraph(f"From {listing(psa.origins(), width=200)}.")
             yield from or_why_not(self._risk)
         if dismissed := list(psa.dismissed().items()):
-            yield shortened(
-                Table(
-                    "Basic events that are no human actions", ("Event", "Why"), dismissed, labels=2
-                )
-            )
+            yield Table("Basic events that are no human actions", ("Event", "Why"), dismissed, 2)
         if variations := psa.variations():
             yield Heading("Variations", 2)
             yield from or_why_not(lambda: dependence.variation_blocks(psa.vary(variations)))

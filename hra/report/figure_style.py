@@ -1,6 +1,7 @@
 """What all figures share."""
 
 from hra.report.diagram import INK
+from hra.report.wording import breadth
 
 WIDTH = 6.2
 GREY, LIGHT, WARM = "#666666", "#8fb0d6", "#b5482a"
@@ -9,4 +10,6 @@ MARKERS = "os^Dv<>p"
 
 
 def short(text: str, most: int = 40) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    """Its two ends, if it is broader than `most`."""
+    ends = (f"{text[:n]}…{text[1 - n :]}" for n in range(most // 2, 1, -1))
+    return next(each for each in (text, *ends) if breadth(each) <= most)

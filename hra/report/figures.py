@@ -1,11 +1,11 @@
 """Draws the document's figures."""
 
 import io
-import re
+import math
 import warnings
 from typing import Any
 
-from matplotlib import rc_context
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
@@ -15,9 +15,7 @@ from hra.report.diagram import INK, draw_network
 from hra.report.document import Density, Diagram, Heat, Intervals, Lines, Radar, Spans, Web
 from hra.report.figure_style import COLOURS, GREY, LIGHT, MARKERS, WARM, WIDTH, short
 from hra.report.maps import draw_density, draw_radar, draw_web
-from hra.report.wording import fixed
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+from hra.report.wording import breadth, fixed, writable
 
 
 def to_svg(block: document.Figure) -> str:
@@ -29,11 +27,11 @@ def to_svg(block: document.Figure) -> str:
         "font.size": 8.5,
     }
     stream = io.StringIO()
-    with rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+    # The user's own settings could send the labels through TeX.
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         _draw(block).savefig(stream, format="svg", metadata={"Date": None})
-    # XML cannot hold control characters.
-    return _CONTROLS.sub("\ufffd", stream.getvalue())
+    return writable(stream.getvalue())
 
 
 def _draw(block: document.Figure) -> Figure:
@@ -53,7 +51,7 @@ def _draw(block: document.Figure) -> Figure:
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel(short(block.x_label, 80))
+    axes.set_xlabel(short(block.x_label, 80 if isinstance(block, Lines) else 56))
     if isinstance(block, Lines):
         _lines(axes, block)
     elif isinstance(block, Spans):
@@ -100,6 +98,7 @@ def _lines(axes: Axes, block: Lines) -> None:
     if block.level is not None:
         axes.axhline(block.level, color=GREY, lw=0.6, linestyle=":")
     every = [v for values in (*block.series.values(), *(block.band or ())[1:]) for v in values]
+    every = [*filter(math.isfinite, every)] or [0]
     if block.level is None and not block.linear and 0 < min(every) < max(every) / 100:
         axes.set_yscale("log")
         axes.yaxis.set_minor_formatter(NullFormatter())
@@ -112,8 +111,9 @@ def _lines(axes: Axes, block: Lines) -> None:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_ylabel(short(block.y_label))
-    axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+    axes.set_ylabel(short(block.y_label, 36))
+    columns = 3 if sum(sorted(map(breadth, block.series))[-3:]) <= 60 else 2
+    axes.legend(frameon=False, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
 def _intervals(axes: Axes, block: Intervals) -> None:

@@ -16,10 +16,7 @@ def fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[str(_BUNDLED)])
 
 
-def font_notes(texts: Iterable[str]) -> list[str]:
-    """Says so if no font of this machine has some of the letters."""
-    missing = {letter for letter in set("".join(texts)) if letter.isalnum()}
-
+def _without_font(letters: set[str]) -> set[str]:
     def paths() -> Iterable[str]:
         yield str(_BUNDLED / "DejaVuSans.ttf")
         yield from font_manager.findSystemFonts()
@@ -27,9 +24,25 @@ def font_notes(texts: Iterable[str]) -> list[str]:
     for path in paths():
         with suppress(RuntimeError, OSError):
             font = font_manager.get_font(path)
-            missing = {letter for letter in missing if not font.get_char_index(ord(letter))}
-        if not missing:
-            return []
+            letters = {each for each in letters if not font.get_char_index(ord(each))}
+        if not letters:
+            break
+    return letters
+
+
+def boxed(svg: str) -> str:
+    """With a box for each character that no font has.
+
+    Typst would set its whole label in Matplotlib's wider boxes, and so run out of the figure.
+    """
+    missing = _without_font({each for each in set(svg) if not each.isascii()})
+    return svg.translate(dict.fromkeys(map(ord, missing), "□"))
+
+
+def font_notes(texts: Iterable[str]) -> list[str]:
+    """Says so if no font of this machine has some of the letters."""
+    if not (missing := _without_font({each for each in set("".join(texts)) if each.isalnum()})):
+        return []
     is_east_asian = any(unicodedata.east_asian_width(letter) in "WF" for letter in missing)
     script = "CJK" if is_east_asian else unicodedata.name(min(missing), "?").split()[0].capitalize()
     return [

@@ -7,7 +7,8 @@ from jinja2 import Environment, StrictUndefined
 
 from hra.report.document import Document, Figure
 from hra.report.figures import to_svg
-from hra.report.numbering import in_turn, numbered, writable
+from hra.report.numbering import in_turn, numbered
+from hra.report.wording import writable
 from networks.engine.execute import Progress
 
 

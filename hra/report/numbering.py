@@ -1,6 +1,5 @@
 """The numbers of a document's headings, tables and figures, the same in every format."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +9,7 @@ from hra.report.document import Block, Document, Figure, Heading, Links, Note, T
 from hra.report.fonts import font_notes
 from networks.engine.execute import Progress
 
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WIDEST = 12
 
 
 class Numbered(NamedTuple):
@@ -21,18 +20,13 @@ class Numbered(NamedTuple):
     place: str = ""
 
 
-def writable(text: str) -> str:
-    """XML holds no control characters."""
-    return _UNWRITABLE.sub("\ufffd", text)
-
-
 def missing_fonts(document: Document) -> list[str]:
     return font_notes([document.title, repr(document.facts), *map(repr, document.blocks)])
 
 
 def numbered(document: Document) -> list[Numbered]:
     """Each link then has a heading's number in its label, and its place in that of its anchor."""
-    blocks = list(paged(document.blocks))
+    blocks = list(paged(document.blocks, _WIDEST))
     blocks[1:1] = map(Note, missing_fonts(document))
     levels: list[int] = []
     counts, found, anchors = Counter[str](), [], dict[str, Numbered]()

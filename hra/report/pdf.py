@@ -8,7 +8,7 @@ import typst
 
 from hra.report.document import Document, Figure, Table
 from hra.report.figures import to_svg
-from hra.report.fonts import fonts
+from hra.report.fonts import boxed, fonts
 from hra.report.numbering import Numbered, in_turn, numbered
 from networks.engine.execute import Progress
 
@@ -23,6 +23,6 @@ def render_pdf(document: Document, progress: Progress | None = None) -> bytes:
 def _as_data(part: Numbered) -> dict[str, Any]:
     block = part.block
     if isinstance(block, Figure):
-        return {"kind": "figure", "caption": block.caption, "svg": to_svg(block)}
+        return {"kind": "figure", "caption": block.caption, "svg": boxed(to_svg(block))}
     shades = {"shades": block.shades()} if isinstance(block, Table) and block.shaded else {}
     return {"kind": type(block).__name__.lower(), "place": part.place, **vars(block), **shades}

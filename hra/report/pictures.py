@@ -6,7 +6,7 @@ from hra.errors import HraError
 from hra.model.spec import NetworkSpec
 from hra.report.document import Diagram, Figure
 from hra.report.figures import to_svg
-from hra.report.fonts import fonts
+from hra.report.fonts import boxed, fonts
 
 # Typst draws the PNG, as it finds a font for any script. A large figure is scaled to fit.
 _PAGE = b"""
@@ -23,7 +23,8 @@ def picture(figure: Figure, suffix: str) -> bytes:
     svg = to_svg(figure)
     if suffix == ".svg":
         return svg.encode()
-    png = typst.compile(_PAGE, format="png", ppi=200, sys_inputs={"svg": svg}, font_paths=fonts())
+    inputs = {"svg": boxed(svg)}
+    png = typst.compile(_PAGE, format="png", ppi=200, sys_inputs=inputs, font_paths=fonts())
     return png if isinstance(png, bytes) else png[0]
 
 

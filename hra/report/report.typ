@@ -27,7 +27,9 @@
 #show regex("[!-~]{26,}"): it => it.text.clusters().map(box).join()
 
 #let data-table(b) = {
-  show figure: set block(breakable: b.rows.len() > 14 or b.rows.flatten().map(str.len).sum(default: 0) > 1500)
+  // What may not break, and is taller than a page, piles up at the page's foot.
+  let cells = b.rows.flatten().join(default: "")
+  show figure: set block(breakable: b.rows.len() + cells.matches("\n").len() > 14 or cells.len() > 1500)
   figure(kind: table, caption: b.caption, {
     set text(if b.header.len() > 9 { 7.5pt } else { 9pt })
     table(

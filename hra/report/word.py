@@ -12,8 +12,9 @@ from docx.shared import Cm, Pt, RGBColor
 
 from hra.report import word_markup as markup
 from hra.report.document import Document, Figure, Heading, Links, Note, Paragraph, Table
-from hra.report.numbering import Numbered, in_turn, numbered, writable
+from hra.report.numbering import Numbered, in_turn, numbered
 from hra.report.pictures import picture
+from hra.report.wording import writable
 from networks.engine.execute import Progress
 
 _INK, _FONT = RGBColor(0x1F, 0x3A, 0x5F), "Arial"

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
 from hra.report.document import Table
-from hra.report.numbering import writable
+from hra.report.wording import writable
 
 CELL_STYLE = "Table Text"
 _W = nsdecls("w")

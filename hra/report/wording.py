@@ -1,7 +1,11 @@
-"""Numbers as text, the same in every place that shows them."""
+"""Numbers and labels as text, the same in every place that shows them."""
 
 import math
+import re
 from collections.abc import Sequence
+from unicodedata import east_asian_width
+
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Rounded(str):
@@ -16,23 +20,25 @@ def rounded(value: float, text: str) -> str:
     return shown
 
 
+def formatted(value: float, spec: str) -> str:
+    return rounded(value, format(value, spec))
+
+
 def probability(value: float) -> str:
     """Small values in scientific notation. Only a value that is 0 or 1 shows as that."""
     if value == 0 or value >= 1 - 1e-15:
-        return rounded(value, f"{value:.0f}")
+        return formatted(value, ".0f")
     if value < 0.001:
-        return rounded(value, f"{value:.2e}")
+        return formatted(value, ".2e")
     digits = max(4, 2 - math.floor(math.log10(value)), 1 - math.floor(math.log10(1 - value)))
-    return rounded(value, f"{value:.{digits}f}")
+    return formatted(value, f".{digits}f")
 
 
 def scientific(value: float | None) -> str:
     """An HEP, as a PSA writes it. Only a value that is 0 or 1 shows as that."""
     if value is None:
         return "–"
-    return (
-        probability(value) if value == 0 or 0.999 < value <= 1 else rounded(value, f"{value:.2e}")
-    )
+    return probability(value) if value == 0 or 0.999 < value <= 1 else formatted(value, ".2e")
 
 
 def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
@@ -42,7 +48,7 @@ def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
 
 
 def percent(value: float | None, digits: int = 1) -> str:
-    return "–" if value is None else rounded(value, f"{value:.{digits}%}")
+    return "–" if value is None else formatted(value, f".{digits}%")
 
 
 def interval(low: float | None, high: float | None, digits: int = 2) -> str:
@@ -66,7 +72,7 @@ def brief(value: float) -> str:
 
 def amount(value: float, scale: float = 0.0) -> str:
     """A utility, to seven digits. What is only rounding beside `scale` shows as 0."""
-    return "0" if abs(value) <= 1e-12 * abs(scale) else rounded(value, f"{value:.7g}")
+    return "0" if abs(value) <= 1e-12 * abs(scale) else formatted(value, ".7g")
 
 
 def given(findings: Sequence[object]) -> str:
@@ -86,3 +92,13 @@ def frequency(value: float) -> str:
     return (
         "all but " * (value > 0.99) + f"about {counted(round(rare * among), 'crew')} in {among:,}"
     )
+
+
+def writable(text: str) -> str:
+    """XML holds no control characters."""
+    return _UNWRITABLE.sub("\ufffd", text)
+
+
+def breadth(text: str) -> int:
+    """Its length, with a Chinese, Japanese or Korean character as two."""
+    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text)

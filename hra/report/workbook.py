@@ -1,6 +1,5 @@
 """A study's ratings, quotations and every table of its report, as one workbook."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,13 +11,10 @@ from hra.files import PathLike, write_file
 from hra.report.document import Block, Heading, Note, Table
 from hra.report.safety_case import build_report
 from hra.report.sections import factors, record, team
-from hra.report.wording import Rounded
 from hra.study.copies import rating_cells, rating_header
 from hra.study.study import Study
 from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
-
-_NUMBER = re.compile(r"[+-]?\d[\d,]*(\.\d+)?(e[+-]?\d+)?%?")
 
 
 def export_study(study: Study, path: PathLike, progress: Progress | None = None) -> Path:
@@ -66,17 +62,8 @@ def _scores(result: FactorAnalysis, name: str) -> Worksheet:
     )
 
 
-def _cell(text: str) -> Cell:
-    if isinstance(text, Rounded):
-        return text.value
-    if not _NUMBER.fullmatch(text):
-        return text
-    return float(text.replace(",", "").rstrip("%")) / (100 if text.endswith("%") else 1)
-
-
 def _sheet(name: str, table: Table) -> Worksheet:
-    rows = [[*row[: table.labels], *map(_cell, row[table.labels :])] for row in table.rows]
-    return Worksheet(name, table.header, rows, table.caption)
+    return Worksheet(name, table.header, table.in_full(), table.caption)
 
 
 def _with_contents(

@@ -1,14 +1,22 @@
 import html
+import io
 import re
 import zipfile
 
 import docx
+import matplotlib.image
 import numpy as np
 import pytest
+from python_calamine import CalamineWorkbook
 
 import hra
 from hra.model.recheck import recheck
+from hra.report.document import Lines, Spans, Table
+from hra.report.exports import write_blocks
 from hra.report.fonts import font_notes
+from hra.report.pictures import picture
+from hra.report.sections.answers import answer_blocks
+from hra.report.sections.tables import node_blocks
 
 ISOLATE, COOLDOWN = "SGI-XHE-ISOLATE", "RCS-XHE-COOLDOWN"
 TITLE = "#1 <b>x</b> =1+1 {{ 2 }} & 人因可靠性"
@@ -144,3 +152,65 @@ def test_the_formats_share_their_numbers_and_links_lead_somewhere(demo, tmp_path
     text = pdf_text(hra.write_report(demo, tmp_path / "r.pdf"))
     assert captions[-1] in text
     assert "The largest difference is" in text
+
+
+@pytest.mark.parametrize("label", ["节流组件密封环损坏1_3_1_1_b = true", "压力" * 30])
+def test_long_chinese_labels_stay_inside_a_figure(label):
+    for figure in (
+        Spans("", label, [(label, 0.1, 0.4), ("b", 0.2, 0.3)], 0.25),
+        Lines("", label, label, {f"{n}{label}": [1, n] for n in range(3)}, peers=True),
+    ):
+        ink = matplotlib.image.imread(io.BytesIO(picture(figure, ".png")))[..., :3].min(2) < 0.9
+        assert not ink[1:-1, [1, -2]].any()
+        assert not ink[[1, -2], 1:-1].any()
+
+
+def test_a_figure_ignores_the_users_matplotlib_settings():
+    figure = Spans("", "x", [("50% of $a_b", 0.1, 0.4)], 0.25)
+    plain = picture(figure, ".svg")
+    with matplotlib.rc_context({"text.usetex": True, "text.color": "white"}):
+        assert picture(figure, ".svg") == plain
+
+
+def test_a_table_of_few_but_tall_rows_breaks_over_pages(tmp_path, pdf_text):
+    rows = [("\n".join(f"r{y}l{n}" for n in range(8)), "1") for y in range(12)]
+    path = write_blocks(tmp_path / "t.pdf", "t", [Table("t", ("When", "P"), rows)])
+    assert re.findall(r"r\d+l\d", pdf_text(path)) == [e for row, _ in rows for e in row.split()]
+
+
+def test_a_wide_table_comes_in_parts_that_fit_a_page(tmp_path):
+    # Word opens no file with a table of over 63 columns.
+    states = [f"s{n}" for n in range(70)]
+    table = Table("t", ("Slice", *states), [("0", *["0.0143"] * 70)])
+    parts = docx.Document(write_blocks(tmp_path / "t.docx", "t", [table])).tables[1:]
+    assert max(len(each.columns) for each in parts) <= 13
+    assert [cell.text for each in parts for cell in each.rows[0].cells[1:]] == states
+
+
+def sheet(path, name):
+    with CalamineWorkbook.from_path(path) as book:
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+
+
+def test_a_workbook_has_figures_in_full_and_states_as_text(tmp_path):
+    nodes = {
+        "a": {"states": ["x", "y"], "table": [0.3, 0.7]},
+        "b": {
+            "states": ["x", "y"],
+            "parents": ["a"],
+            "table": [[0.987654321, 0.012345679], [0, 1]],
+        },
+        "c": {"states": ["1,5", "007"], "parents": ["a"], "deterministic": ["1,5", "007"]},
+    }
+    network = hra.Network({"nodes": nodes})
+    path = write_blocks(tmp_path / "a.xlsx", "t", answer_blocks(network.sensitivity("b=x")))
+    derivatives = {row[0]: row[-1] for row in sheet(path, "Table 3")}
+    assert derivatives["a=x"] == pytest.approx(0.987654321, abs=1e-12)
+    path = write_blocks(tmp_path / "c.xlsx", "t", node_blocks(network, "c"))
+    assert sheet(path, "Table 1")[-2:] == [["x", "1,5"], ["y", "007"]]
+
+
+def test_the_report_has_a_long_seed_whole(study, tmp_path):
+    study.failures.set("A", value=0.1, source="x")
+    study.failures.configure(seed=20240131)
+    assert "seed 20240131" in page(study, tmp_path / "r.html")

@@ -7,7 +7,7 @@ from hra.failures.dependence import LEVELS, Combination, Joint, conditional
 from hra.failures.variations import Varied
 from hra.report.document import Block, Note, Paragraph, Table
 from hra.report.sections.failures import dependence_text
-from hra.report.wording import counted, percent, rounded, scientific
+from hra.report.wording import counted, formatted, percent, rounded, scientific
 from hra.study.failures import Pair
 from hra.study.psa import RECORDED, Candidate, Swap
 
@@ -121,7 +121,7 @@ def importance_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
             scientific(each.hep),
             f"{each.cut_sets:,}",
             scientific(each.fussell_vesely),
-            rounded(each.risk_achievement_worth, f"{each.risk_achievement_worth:,.2f}"),
+            formatted(each.risk_achievement_worth, ",.2f"),
         )
         for i, each in enumerate(risk.importances)
         if each.confirmed or i < most
@@ -168,11 +168,7 @@ def variation_blocks(cases: Mapping[str, Varied]) -> Iterator[Block]:
     base = cases[RECORDED]
     rows = []
     for name, each in cases.items():
-        ratio = (
-            [rounded(each.total / base.total, f"{each.total / base.total:.3f}")]
-            if each.total and base.total
-            else ["–"]
-        )
+        ratio = [formatted(each.total / base.total, ".3f")] if each.total and base.total else ["–"]
         rows.append(
             (
                 name,

@@ -1,6 +1,7 @@
 """Model cards, and what a generator made of a recording."""
 
 from collections.abc import Iterator, Sequence
+from math import nan
 from typing import TYPE_CHECKING
 
 from event_reports.grid import listing
@@ -9,7 +10,7 @@ from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
 from hra.evidence.protocol import Exhibit, Settings
 from hra.report.document import Block, Lines, Note, Paragraph, Spans, Table
-from hra.report.wording import counted, fixed, interval, probability, rounded
+from hra.report.wording import counted, fixed, formatted, interval, probability
 from hra.study.evidence import Effect
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def _sources(sources: Sequence[Source], named: bool) -> str:
 
 def _settings(settings: Settings) -> str:
     stated = (
-        f"{k.replace('_', ' ')} {v if isinstance(v, str) else f'{v:g}'}"
+        f"{k.replace('_', ' ')} {v if isinstance(v, str) else f'{v:.15g}'}"
         for k, v in settings.items()
         if v != ""
     )
@@ -54,7 +55,7 @@ def _settings(settings: Settings) -> str:
 
 def _cell(value: str | float | None) -> str:
     if isinstance(value, float):
-        return fixed(value) if abs(value) >= 0.01 or not value else rounded(value, f"{value:.1e}")
+        return fixed(value) if abs(value) >= 0.01 or not value else formatted(value, ".1e")
     return "–" if value is None else str(value)
 
 
@@ -64,7 +65,9 @@ def exhibit_blocks(each: Exhibit, most: int = MOST_ROWS) -> Iterator[Block]:
         return
     is_plot = each.plot and len(each.rows) > 1
     if is_plot:
-        x, *series = ([float(c or 0) for c in own] for own in zip(*each.rows, strict=True))
+        x, *series = (
+            [nan if c is None else float(c) for c in own] for own in zip(*each.rows, strict=True)
+        )
         named = dict(zip(each.header[1:], series, strict=True))
         label = each.header[1] if len(named) == 1 or "Ideal" in named else "Value"
         yield Lines(

@@ -5,7 +5,7 @@ from event_reports.extraction import PARALLEL_SAMPLES
 from event_reports.factor_analysis import SALIENT_LOADING, FactorAnalysis
 from event_reports.variables import CODINGS
 from hra.report.document import Block, Heat, Lines, Note, Paragraph, Table
-from hra.report.wording import counted, fixed, p_value, percent, rounded
+from hra.report.wording import counted, fixed, formatted, p_value, percent, rounded
 
 _COLUMNS_AT_ONCE = 6
 _EXTRACTIONS = {
@@ -179,7 +179,7 @@ def _descriptives(result: FactorAnalysis) -> Table:
             f"{d.n:,}",
             f"{d.missing:,}",
             *map(fixed, (d.mean, d.sd)),
-            *(rounded(each, f"{each:g}") for each in (d.minimum, d.maximum)),
+            *(formatted(each, "g") for each in (d.minimum, d.maximum)),
             fixed(kmo),
         )
         for (name, d), kmo in zip(result.descriptives.items(), result.kmo_by_variable, strict=True)

@@ -10,7 +10,7 @@ from hra.failures.fields import GROUPS, level_text
 from hra.failures.from_network import NetworkResult
 from hra.failures.timeline import TIMES, Timeline
 from hra.report.document import Block, Intervals, Note, Paragraph, Table
-from hra.report.wording import probability, scientific
+from hra.report.wording import formatted, probability, scientific
 from hra.study.failures import Standing
 
 _TYPES = {
@@ -197,7 +197,7 @@ def timeline_text(timeline: Timeline) -> str:
 
 def _timeline(id_: str, timeline: Timeline) -> Iterator[Block]:
     times = ((title, getattr(timeline, key)) for key, title in TIMES.items())
-    rows = [(title, time.source, f"{time.minutes:g}") for title, time in times]
+    rows = [(title, time.source, formatted(time.minutes, "g")) for title, time in times]
     yield Table(f"{id_}: timeline", ("Time", "Source", "Minutes"), rows, labels=2)
     yield Paragraph(timeline_text(timeline))
 

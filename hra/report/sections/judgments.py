@@ -10,7 +10,7 @@ from hra.judgments.judgment import Judgment
 from hra.judgments.scale import ratio_text
 from hra.judgments.weights import Priorities, Weights
 from hra.report.document import Block, Heading, Note, Paragraph, Table
-from hra.report.wording import fixed, percent
+from hra.report.wording import fixed, formatted, percent, rounded
 
 if TYPE_CHECKING:
     from hra.study.judgments import JudgmentsImported
@@ -27,6 +27,10 @@ METHOD = (
 _EXPERTS_AT_ONCE = 4
 
 
+def _ratio(value: float | None) -> str:
+    return rounded(value, ratio_text(value)) if value else "–"
+
+
 def _weight_table(caption: str, weights: Weights) -> Table:
     columns: list[tuple[str, Priorities | None]] = [("Weight", weights)]
     if len(weights.experts) > 1:
@@ -40,7 +44,7 @@ def _weight_table(caption: str, weights: Weights) -> Table:
     title = "Highest CR" if weights.levels else "CR"
     rows.append((title, *(fixed(p.consistency_ratio if p else None) for _, p in columns)))
     if len({*weights.trust.values()}) > 1:
-        rows.append(("Counts", "", *(f"{w:g}" for w in weights.trust.values())))
+        rows.append(("Counts", "", *(formatted(w, "g") for w in weights.trust.values())))
     header = ("Item", *(name for name, _ in columns))
     return Table(caption, header, rows, at_once=_EXPERTS_AT_ONCE + 1)
 
@@ -60,10 +64,7 @@ def _panel_blocks(weights: Weights) -> Iterator[Block]:
         yield Table(
             "Where an expert is three times or more from the others, on A over B",
             ("Expert", "A", "B", "Says", "The others"),
-            [
-                (d.expert, d.a, d.b, ratio_text(d.own), ratio_text(d.others))
-                for d in weights.differences
-            ],
+            [(d.expert, d.a, d.b, _ratio(d.own), _ratio(d.others)) for d in weights.differences],
             labels=3,
         )
 
@@ -104,7 +105,7 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
         ("A", "B", *(each.expert for each in panel), *["Mean"] * is_combined),
         [
             (
-                *(a, b, *(ratio_text(v) if (v := each.value(a, b)) else "–" for each in panel)),
+                *(a, b, *(_ratio(each.value(a, b)) for each in panel)),
                 *[fixed(judgment.combined(a, b), 4)] * is_combined,
             )
             for a, b in pairs
@@ -133,5 +134,5 @@ def imported_blocks(results: "Sequence[JudgmentsImported]") -> Iterator[Block]:
 
 def expert_blocks(experts: Mapping[str, Expert]) -> Iterator[Block]:
     if experts:
-        rows = [(name, each.reason, f"{each.weight:g}") for name, each in experts.items()]
+        rows = [(name, each.reason, formatted(each.weight, "g")) for name, each in experts.items()]
         yield Table("Experts whose weight is not 1", ("Expert", "Why", "Weight"), rows, labels=2)

@@ -9,7 +9,7 @@ from hra.model.tracing import Trace
 from hra.report.document import Block, Note, Paragraph, Table
 from hra.report.sections.judgments import judgment_blocks
 from hra.report.sections.tables import learning_blocks
-from hra.report.wording import amount, fixed, given, probability, rounded
+from hra.report.wording import amount, fixed, formatted, given, probability
 
 if TYPE_CHECKING:
     from hra.learning.arcs import ArcSuggestions
@@ -72,7 +72,7 @@ def difference_blocks(found: NetworkDifferences) -> Iterator[Block]:
 def _change(value: float | None, sign: str = "+") -> str:
     if value is None:
         return "–"
-    return "0" if abs(value) < 1e-15 else rounded(value, f"{value:{sign}.4g}")
+    return "0" if abs(value) < 1e-15 else formatted(value, f"{sign}.4g")
 
 
 def learned_blocks(learning: "Learning") -> Iterator[Block]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from hra.report.document import Block, Paragraph, Table
-from hra.report.wording import amount, fixed, probability, rounded, scientific
+from hra.report.wording import amount, fixed, formatted, probability, scientific
 from hra.study.changes import MOST_DOCUMENTS, Difference, Figures, Moved
 from hra.study.status import Step
 from hra.study.store import Action
@@ -79,7 +79,7 @@ def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[B
         for digits in range(3, 12):
             if texts[0] == texts[1]:
                 texts = [
-                    rounded(v, f"{v:.{digits}e}") if isinstance(v, float) else "" for v in values
+                    formatted(v, f".{digits}e") if isinstance(v, float) else "" for v in values
                 ]
         return texts
 

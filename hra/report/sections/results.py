@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from hra.model.results import Beliefs, Diagnosis, Sensitivity
 from hra.report.document import Block, Note, Paragraph, Spans, Table
 from hra.report.sections.joint import assumed
-from hra.report.wording import fixed, given, probability
+from hra.report.wording import fixed, formatted, given, percent, probability
 
 MOST_RANKED = 12
 MODES = {
@@ -123,7 +123,7 @@ def parameter_blocks(result: Sensitivity, most: int = MOST_RANKED) -> Iterator[B
             f"{p.node}={p.state}" + (" (transition)" if p.table == "transition" else ""),
             ", ".join(f"{parent}={state}" for parent, state in p.given.items()),
             probability(p.value),
-            f"{p.derivative:+.4g}",
+            formatted(p.derivative, "+.4g"),
         )
         for p in result.parameters[:most]
     ]
@@ -136,7 +136,10 @@ def information_table(result: Sensitivity, most: int = MOST_RANKED) -> Table:
         (n, b) for n, b in result.information.items() if result.target.startswith(f"{n}=")
     )
     others = [(name, bits) for name, bits in result.information.items() if name != node]
-    rows = [(name, f"{bits:.4g}", f"{bits / (entropy or 1):.1%}") for name, bits in others[:most]]
+    rows = [
+        (name, formatted(bits, ".4g"), percent(bits / (entropy or 1)))
+        for name, bits in others[:most]
+    ]
     shown = f"({len(rows)} of {len(others):,})"
     caption = f"Mutual information with {node}, whose entropy is {entropy:.4g} bits {shown}"
     return Table(caption, ("Node", "Bits", "Of the entropy"), rows)

@@ -23,7 +23,8 @@ def trend_lines(found: Trends) -> Lines | None:
     if len(found.events) < 2 or not series or max(found.events.values()) < _FEWEST_TO_DRAW:
         return None
     caption = "The factors that are most often adverse, by year"
-    return Lines(caption, "Year", "Share adverse", series, x=list(found.events), peers=True)
+    years = list(found.events)
+    return Lines(caption, "Year", "Share adverse", series, x=years, peers=True, linear=True)
 
 
 def trend_blocks(found: Trends) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from hra.model.stated_tables import noisy_max_rows
 from hra.model.table_review import multipliers, r_choices, review_tables, telling_cases
 from hra.report.document import Block, Note, Paragraph, Table
 from hra.report.sections.model import basis_text, override_table, recipe_text, weights_text
-from hra.report.wording import amount, fixed, frequency, probability, rounded
+from hra.report.wording import amount, fixed, formatted, frequency, probability
 from networks.model import Array
 
 MOST_ROWS = 243
@@ -159,7 +159,8 @@ def _numbers(network: Network, table: TableSpec) -> Iterator[Block]:
         part = slice(start, start + room)
         rows = [(*states, *row[part]) for states, row in zip(given, cells, strict=True)]
         caption = f"{title}{_when(table)}{cut}"
-        yield Table(caption, (*labels, *header[part]), rows, len(labels), shaded=shaded)
+        texts = len(labels) + (not shaded and method != "utilities")
+        yield Table(caption, (*labels, *header[part]), rows, texts, shaded=shaded)
 
 
 def learning_blocks(network: Network, table: TableSpec) -> Iterator[Block]:
@@ -177,7 +178,7 @@ def learning_blocks(network: Network, table: TableSpec) -> Iterator[Block]:
             (", ".join(given) + " (overridden)" * (holder >= 0)).strip() * (j == 0),
             state,
             probability(prior[j]),
-            rounded(counts[j], f"{counts[j]:,.{digits}f}"),
+            formatted(counts[j], f",.{digits}f"),
             probability(counts[j] / sum(counts)),
             probability(after[j]),
         )

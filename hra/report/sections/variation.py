@@ -7,7 +7,7 @@ from hra.model.results import Improvements
 from hra.report.document import Block, Lines, Note, Paragraph, Spans, Table
 from hra.report.sections.joint import assumed
 from hra.report.sections.results import MODES, MOST_RANKED
-from hra.report.wording import amount, counted, fixed, given, probability, rounded
+from hra.report.wording import amount, counted, fixed, formatted, given, probability, rounded
 from hra.variation.scenarios import ScenarioComparison
 
 if TYPE_CHECKING:
@@ -32,7 +32,11 @@ def _some(count: int, most: int) -> list[int]:
 def _apart(values: Sequence[float]) -> list[str]:
     """With the digits that it takes to tell them apart."""
     digits = next(n for n in range(4, 18) if len({f"{v:.{n}g}" for v in values}) == len({*values}))
-    return [rounded(each, f"{each:.{digits}g}") for each in values]
+    return [formatted(each, f".{digits}g") for each in values]
+
+
+def _error(value: float) -> str:
+    return rounded(value, f"±{value:.2g}")
 
 
 def _over_time(target: str) -> str:
@@ -52,7 +56,7 @@ def uncertainty_blocks(result: "Uncertainty") -> Iterator[Block]:
         ("", "As stated", *_STATISTICS.values()),
         [
             ("Value", text(summary.point), *(text(getattr(summary, k)) for k in _STATISTICS)),
-            ("Sampling error", "exact", *(f"±{summary.errors[k]:.2g}" for k in _STATISTICS)),
+            ("Sampling error", "exact", *(_error(summary.errors[k]) for k in _STATISTICS)),
         ],
     )
     yield Paragraph(
@@ -71,7 +75,7 @@ def uncertainty_blocks(result: "Uncertainty") -> Iterator[Block]:
             (
                 str(e.slice),
                 *(text(getattr(e, k)) for k in _STATISTICS),
-                f"±{max(e.errors.values()):.2g}",
+                _error(max(e.errors.values())),
             )
             for e in map(result.band.__getitem__, _some(len(result.band), _MOST_ROWS))
         ]
@@ -100,11 +104,13 @@ def input_blocks(result: "InputSensitivity", most: int = MOST_RANKED) -> Iterato
         [
             (
                 s.input,
-                f"{s.value:.3g}",
+                formatted(s.value, ".3g"),
                 f"{s.low:.2g}–{s.high:.2g}",
                 probability(s.at_low),
                 probability(s.at_high),
-                f"{s.derivative:+.3g}" if abs(s.derivative) > 1e-12 * result.baseline else "0",
+                formatted(s.derivative, "+.3g")
+                if abs(s.derivative) > 1e-12 * result.baseline
+                else "0",
             )
             for s in swings
         ],
@@ -141,8 +147,8 @@ def improvement_blocks(result: Improvements, most: int = MOST_RANKED) -> Iterato
                 f.node,
                 f.best_state,
                 *map(probability, (f.unchanged, f.one_better, f.at_best)),
-                f"{f.removed:.4g}" if abs(f.removed) > 1e-12 * f.unchanged else "0",
-                f"{abs(f.removed) / (f.unchanged or 1):.0%}",
+                formatted(f.removed, ".4g") if abs(f.removed) > 1e-12 * f.unchanged else "0",
+                formatted(f.removed / (f.unchanged or 1), "z.0%"),
             )
             for f in factors
         ],
@@ -191,7 +197,9 @@ def global_blocks(result: "GlobalSensitivity", most: int = MOST_RANKED) -> Itera
     yield Spans(title, names[0], [(n, 0, max(each[key] or 0, 0)) for n, each in ranked], plain=True)
 
     def cell(value: float | None) -> str:
-        return fixed(value) if result.method == "sobol" or value is None else f"{value:.3g}"
+        return (
+            fixed(value) if result.method == "sobol" or value is None else formatted(value, ".3g")
+        )
 
     rows = [(name, result.varied[name], *map(cell, each.values())) for name, each in ranked]
     yield Table(
@@ -214,7 +222,8 @@ def comparison_blocks(result: ScenarioComparison) -> Iterator[Block]:
         yield Lines(title, "Slice", _over_time(result.target), series, peers=True)
     else:
         bars = [(each.name, 0.0, each.probability) for each in scenarios[:_MOST_ROWS]]
-        yield Spans(f"{label} in each scenario", label, bars, plain=True)
+        which = "each scenario" if len(bars) == len(scenarios) else f"the first {len(bars)}"
+        yield Spans(f"{label} in {which}", label, bars, plain=True)
     yield Table(
         f"{label} in each scenario, against the first",
         ("Scenario", "Evidence", "Probability", "Points", "Ratio"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from hra.report.document import Block, Paragraph, Table
-from hra.report.wording import counted, rounded, scientific
+from hra.report.wording import counted, formatted, rounded, scientific
 from hra.study.checks import Check
 from hra.study.freezes import Move
 from hra.study.kinds import Freeze
@@ -31,9 +31,9 @@ def check_blocks(check: Check) -> Iterator[Block]:
     again = [
         (
             e.what,
-            rounded(e.ours, f"{e.ours:.10e}"),
-            rounded(e.peer, f"{e.peer:.10e}"),
-            f"{e.difference:.1e}",
+            formatted(e.ours, ".10e"),
+            formatted(e.peer, ".10e"),
+            formatted(e.difference or 0, ".1e"),
         )
         for e in check.recomputed
         if e.peer is not None
@@ -76,7 +76,7 @@ def move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
         )
         change = "–"
         if move.before and move.after is not None:
-            change = f"{100 * (move.after / move.before - 1):+,.4g}%"
+            change = rounded(rise := move.after / move.before - 1, f"{100 * rise:+,.4g}%")
         same = bool(rows) and why == last
         figures, last = map(scientific, (move.before, move.after)), why
         rows.append((move.event, "As above." if same else why, *figures, change))
