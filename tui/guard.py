@@ -1,22 +1,27 @@
 """An error in an action is a notice. The workbench goes on, and so does the study."""
 
+import sys
 import traceback
 
 from textual.message import Message
 from textual.message_pump import MessagePump
 
-from hra.errors import INPUT_ERRORS
-from tui.text import printable
+from tui.notices import complain
+from tui.text import complaint, printable
 
 # The tracebacks of errors that are bugs. They are printed once the workbench has closed.
 FAULTS: list[str] = []
 
 
 def explained(error: Exception) -> str:
-    if isinstance(error, INPUT_ERRORS):
-        return str(error)
+    if (said := complaint(error)) is not None:
+        return said
     FAULTS.append("".join(traceback.format_exception(error)))
     return f"A fault in hra: {error!r}. Your work is safe. Details are printed when you quit."
+
+
+def print_faults() -> None:
+    print(*map(printable, FAULTS), sep="\n", end="", file=sys.stderr)
 
 
 class Guarded(MessagePump):
@@ -25,10 +30,4 @@ class Guarded(MessagePump):
         try:
             await super()._dispatch_message(message)
         except Exception as error:
-            self.app.notify(
-                printable(explained(error)),
-                title="Not done",
-                severity="error",
-                timeout=10,
-                markup=False,
-            )
+            complain(self, explained(error))

@@ -1,13 +1,11 @@
 """What every command that puts a question to a network shares."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option, Typer
+from typer import Option
 
 import hra
 from tui.cli.options import (
@@ -23,6 +21,8 @@ from tui.cli.options import (
     NetworkName,
     Reason,
     Slices,
+    read_model,
+    unused,
 )
 from tui.cli.output import note, progress, show
 
@@ -40,6 +40,13 @@ def read_findings(
         *(findings or ()),
         *(f"do({each})" for each in forced or ()),
     ]
+
+
+def note_recorded_evidence(model: Path, network: str | None) -> None:
+    if hra.is_study(model):
+        with hra.open_study(model) as study:
+            if study.analyses.question(network).findings or study.evidence.stated(network):
+                note("The evidence recorded in the study is not used here. See: hra analyse")
 
 
 @dataclass
@@ -60,9 +67,13 @@ class Asking:
     reason: Reason = ""
     as_json: Json = False
 
+    def __post_init__(self) -> None:
+        if not self.record:
+            unused("without --record", reason=self.reason)
+
     @cached_property
     def asked(self) -> "hra.Network":
-        network = hra.read_network(self.model, self.network, self.encoding).assuming(self.policy)
+        network = read_model(self.model, self.network, self.encoding).assuming(self.policy)
         note(*network.notes, *network.cautions)
         return network
 
@@ -71,12 +82,7 @@ class Asking:
         cases = self.asked.spec.cases
         if cases and not self.case:
             note(f"Saved cases are used only with --case: {'; '.join(cases)}.")
-        if hra.is_study(self.model):
-            with hra.open_study(self.model) as study:
-                if study.analyses.question(self.network).findings or study.evidence.stated(
-                    self.network
-                ):
-                    note("The evidence recorded in the study is not used here. See: hra analyse")
+        note_recorded_evidence(self.model, self.network)
         saved = self.asked.case(self.case) if self.case else ()
         typed = read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
         return self.asked.findings([*saved, *typed], self.slices)
@@ -104,23 +110,3 @@ class Asking:
         wanted = [each for each in answers if not (self.as_json and isinstance(each, hra.Beliefs))]
         blocks = [block for each in wanted for block in answer_blocks(each, top)]
         show(blocks, self.as_json, lambda: {k: v for e in answers for k, v in e.to_dict().items()})
-
-
-def asks(
-    commands: Typer, name: str | None = None, without: tuple[str, ...] = ()
-) -> Callable[[Callable[..., None]], None]:
-    """Registers a command. Its first parameter is an Asking, whose fields join its options."""
-    shared = {k: p for k, p in inspect.signature(Asking).parameters.items() if k not in without}
-
-    def register(function: Callable[..., None]) -> None:
-        def command(**given: Any) -> None:
-            function(Asking(**{key: given.pop(key) for key in shared}), **given)
-
-        model, *options = shared.values()
-        own = list(inspect.signature(function).parameters.values())[1:]
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (model, *own, *options)]
-        vars(command)["__signature__"] = inspect.Signature(parameters)
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
-        commands.command(name or function.__name__, help=function.__doc__)(command)
-
-    return register

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Json, Reason, StudyPath, Top
+from tui.cli.options import Author, Json, Reason, StudyPath, Top, unused
 from tui.cli.output import say, show
 
 commands = Typer()
@@ -104,6 +104,7 @@ def combine(
     with hra.open_study(path, author) as study:
         register = study.failures
         if remove:
+            unused("with --remove", dependence=dependence)
             register.separate(ids, reason)
             say("The assessment is taken away.")
             return
@@ -135,7 +136,7 @@ def vary(
             "floor=0, joint_floor=1e-6 or percentile=95.",
         ),
     ] = None,
-    name: Annotated[str, Option(help="Of this variation.")] = "varied",
+    name: Annotated[str | None, Option(help="Of this variation.", show_default="varied")] = None,
     record: Annotated[
         bool | None, Option("--record/--drop", help="Put it in the report, or take it out.")
     ] = None,
@@ -147,8 +148,14 @@ def vary(
     from hra.failures.variations import read_variation
     from hra.report.sections.dependence import variation_blocks
 
+    if record is None:
+        unused("without --record or --drop", reason=reason)
+    if not changes and record is not False:
+        unused("without a CHANGE", name=name)
+    name = name or "varied"
     with hra.open_study(path, author) as study:
         if record is False:
+            unused("with --drop", CHANGE=changes)
             study.psa.drop_variation(name, reason)
             say(f"{name} is out of the report.")
             return

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,8 +21,11 @@ from tui.cli.options import (
     Seed,
     StudyPath,
     Top,
+    read_model,
+    unused,
 )
 from tui.cli.output import note, progress, say, show
+from tui.cli.sharing import shares
 
 commands = Typer(help="Turn signals, logs and questionnaires into evidence.", no_args_is_help=True)
 
@@ -58,6 +62,37 @@ def _named(pairs: list[str] | None) -> dict[str, str]:
     from hra.study.outline import read_named
 
     return read_named(pairs or ())
+
+
+@dataclass
+class Recording:
+    """Its fields are the options that say how data becomes evidence."""
+
+    maker: Maker
+    data: Data
+    node: Node
+    seconds: Seconds = None
+    count: Count = None
+    rows: Rows = None
+    markers: Markers = False
+    start: Start = None
+    mapping: Mapped = None
+    settings: Settings = None
+    where: Where = None
+    sheet: Sheets = None
+    time: Time = None
+    encoding: Encoding = None
+
+    def arguments(self) -> dict[str, Any]:
+        return {
+            "maker": self.maker,
+            "data": self.data,
+            "node": self.node,
+            "slicing": hra.Slicing(self.seconds, self.count, self.rows, self.markers, self.start),
+            "mapping": self.mapping or (),
+            "settings": _named(self.settings),
+            "reading": hra.Reading(self.sheet, self.encoding, self.time, _named(self.where)),
+        }
 
 
 @commands.command("list")
@@ -115,6 +150,8 @@ def train(
         hra.open_study(output).close()
     elif not output.parent.is_dir():
         raise hra.HraError(f"{output} cannot be written: its folder is not there.")
+    else:
+        unused("unless -o names a study", name=name, reason=reason)
     reading = hra.Reading(sheet, encoding, time, _named(where))
     with progress("Training") as step:
         asked = (split_names(ignore), _named(settings), seed, reading, synthetic, step)
@@ -146,43 +183,31 @@ def card(
     if hra.is_study(path):
         with hra.open_study(path) as study:
             names = study.evidence.names()
-            fitted = study.evidence.fitted(name or (names[0] if len(names) == 1 else "named"))
+            if not name and len(names) != 1:
+                listed = "; ".join(names) or "none"
+                raise hra.HraError(f"Name a fitted generator. The study has: {listed}.")
+            fitted = study.evidence.fitted(name or names[0])
     else:
+        unused("on a file", NAME=name)
         fitted = hra.read_fitted(path)
     show(card_blocks(fitted, most=top), as_json, fitted.to_dict)
     note(*([f"Wrote {write_card(fitted, output)}."] if output else []))
 
 
-@commands.command()
+@shares(commands)
 def apply(
-    maker: Maker,
-    data: Data,
-    node: Node,
+    recording: Recording,
     output: Annotated[Path, Option("--output", "-o", metavar="F.csv", help="The evidence file.")],
-    seconds: Seconds = None,
-    count: Count = None,
-    rows: Rows = None,
-    markers: Markers = False,
-    start: Start = None,
-    mapping: Mapped = None,
-    settings: Settings = None,
-    where: Where = None,
-    sheet: Sheets = None,
-    time: Time = None,
-    encoding: Encoding = None,
     top: Top = 30,
     as_json: Json = False,
 ) -> None:
     """Write an evidence file. Without slices, all the data makes one finding on a static node."""
     from hra.report.sections.evidence import generated_blocks
 
-    slicing = hra.Slicing(seconds, count, rows, markers, start)
-    found = hra.generate(
-        maker, data, slicing, _named(settings), hra.Reading(sheet, encoding, time, _named(where))
-    )
-    found.write(
-        output, node, mapping or (), [each for each in (data, Path(maker)) if each.exists()]
-    )
+    given = recording.arguments()
+    maker, data, node, mapping = map(given.pop, ("maker", "data", "node", "mapping"))
+    found = hra.generate(maker, data, **given)
+    found.write(output, node, mapping, [each for each in (data, Path(maker)) if each.exists()])
     show(generated_blocks(found, most=top), as_json, found.to_dict)
     note(f"Wrote {output}.")
 
@@ -197,23 +222,10 @@ def _show_effect(
     show([*effect_blocks(effect, top), *own], as_json, effect.to_dict)
 
 
-@commands.command()
+@shares(commands)
 def attach(
     path: StudyPath,
-    maker: Maker,
-    data: Data,
-    node: Node,
-    seconds: Seconds = None,
-    count: Count = None,
-    rows: Rows = None,
-    markers: Markers = False,
-    start: Start = None,
-    mapping: Mapped = None,
-    settings: Settings = None,
-    where: Where = None,
-    sheet: Sheets = None,
-    time: Time = None,
-    encoding: Encoding = None,
+    recording: Recording,
     add_node: Annotated[
         bool, Option("--add-node", help="Make the node, with a state for each class.")
     ] = False,
@@ -230,12 +242,11 @@ def attach(
 ) -> None:
     """Make data evidence in a study, and show the result with and without it."""
     from hra.errors import NeedsInputError
+    from hra.report.document import Note
 
-    slicing = hra.Slicing(seconds, count, rows, markers, start)
-    reading = hra.Reading(sheet, encoding, time, _named(where))
     with hra.open_study(path, author) as study:
         name = study.evidence.attach(
-            *(maker, data, node, slicing, mapping or (), _named(settings), reading),
+            **recording.arguments(),
             network=network,
             name=name,
             add_node=add_node,
@@ -243,11 +254,13 @@ def attach(
             synthetic=synthetic,
             reason=reason,
         )
-        with suppress(NeedsInputError):
+        try:
             _show_effect(study, name, network, top, as_json)
-    note(
-        f"Attached as {name}.", *[f"{node} has no arcs yet, and so moves nothing else."] * add_node
-    )
+        except NeedsInputError as error:
+            show([Note(f"Its effect is not known yet. {error}")], as_json, lambda: {"name": name})
+    note(f"Attached as {name}.")
+    if add_node:
+        note(f"{recording.node} has no arcs yet, and so moves nothing else.")
 
 
 @commands.command("show")
@@ -310,27 +323,14 @@ def remove(
     say(f"Removed {name}.")
 
 
-@commands.command()
+@shares(commands)
 def transitions(
     path: StudyPath,
-    maker: Maker,
-    data: Data,
-    node: Node,
-    seconds: Seconds = None,
-    count: Count = None,
-    rows: Rows = None,
-    markers: Markers = False,
-    start: Start = None,
-    mapping: Mapped = None,
+    recording: Recording,
     given: Given = "",
     sample_size: Annotated[
         float | None, Option(help="How many slices an elicited row is worth.", show_default="10")
     ] = None,
-    settings: Settings = None,
-    where: Where = None,
-    sheet: Sheets = None,
-    time: Time = None,
-    encoding: Encoding = None,
     synthetic: Synthetic = False,
     network: NetworkName = None,
     author: Author = None,
@@ -341,11 +341,9 @@ def transitions(
     from hra.model.recipe_text import split_pairs
     from hra.report.sections.provenance import learned_blocks
 
-    slicing = hra.Slicing(seconds, count, rows, markers, start)
-    reading = hra.Reading(sheet, encoding, time, _named(where))
     with hra.open_study(path, author) as study:
         found = study.evidence.estimate_transition(
-            *(maker, data, node, slicing, mapping or (), _named(settings), reading),
+            **recording.arguments(),
             network=network,
             given=split_pairs(given, "training=good"),
             sample_size=sample_size,
@@ -355,12 +353,10 @@ def transitions(
     show(learned_blocks(found), as_json, found.to_dict)
 
 
-@commands.command()
+@shares(commands, without=("count",))
 def watch(
     model: ModelPath,
-    maker: Maker,
-    data: Data,
-    node: Node,
+    recording: Recording,
     target: Annotated[
         str | None,
         Option(metavar="NODE=STATE", help="What to follow.", show_default="the model's target"),
@@ -375,16 +371,6 @@ def watch(
         float | None, Option(help="Stop once the file has not grown for so many seconds.")
     ] = None,
     findings: Findings = None,
-    seconds: Seconds = None,
-    rows: Rows = None,
-    markers: Markers = False,
-    start: Start = None,
-    mapping: Mapped = None,
-    settings: Settings = None,
-    where: Where = None,
-    sheet: Sheets = None,
-    time: Time = None,
-    encoding: Encoding = None,
     network: NetworkName = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each slice.")] = False,
 ) -> None:
@@ -392,22 +378,16 @@ def watch(
     from hra.report.sections.evidence import tick_cells
     from tui.text import printable
 
-    options: dict[str, Any] = {
-        "slicing": hra.Slicing(seconds, None, rows, markers, start),
-        "mapping": mapping or (),
-        "target": target,
-        "threshold": threshold,
-        "ahead": ahead,
-        "evidence": findings,
-        "settings": _named(settings),
-        "reading": hra.Reading(sheet, encoding, time, _named(where)),
-    }
+    is_replay, line = replay or speed is not None, "{:>5}  {:<18}  {:>11}  {:<18}  {}".format
+    if is_replay:
+        unused("in a replay", idle=idle)
+    options = recording.arguments()
+    options |= {"target": target, "threshold": threshold, "ahead": ahead, "evidence": findings}
     if hra.is_study(model):
         with hra.open_study(model) as study:
-            own = study.evidence.watch(maker, data, node, network=network, **options)
+            own = study.evidence.watch(network=network, **options)
     else:
-        own = hra.Watch(hra.read_network(model).assuming("saved"), maker, data, node, **options)
-    is_replay, line = replay or speed is not None, "{:>5}  {:<18}  {:>11}  {:<18}  {}".format
+        own = hra.Watch(read_model(model, network).assuming("saved"), **options)
     note(
         f"P({own.target}), filtered; an alert at {threshold:g}."
         + " Ctrl+C stops." * (not is_replay)

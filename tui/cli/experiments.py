@@ -1,6 +1,6 @@
 """`hra compare` and `hra experiment`: the analysis of simulator experiments."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +8,18 @@ from typer import Argument, Option, Typer
 
 import hra
 from tui.cli.evidence import Time
-from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, StudyPath
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Json,
+    NetworkName,
+    Reason,
+    StudyPath,
+    read_model,
+    unused,
+)
 from tui.cli.output import note, say, show
+from tui.cli.sharing import shares
 
 commands = Typer(
     help="Score questionnaires, join sheets, time runs, map gaze, check a model.",
@@ -46,31 +56,35 @@ Record = Annotated[
 ]
 
 
-def present(
-    results: Sequence[Any],
-    title: str,
-    as_json: bool,
-    output: Path | None,
-    record: Path | None,
-    *inputs: Path,
-    data: Callable[[], object] | None = None,
-    author: str | None = None,
-) -> None:
-    from hra.report.exports import write_blocks
-    from hra.report.sections.experiments import experiment_blocks
+@dataclass
+class Presenting:
+    """Its fields are the shared options. Calling it prints, writes and records the results."""
 
-    blocks = [block for each in results for block in experiment_blocks(each)]
-    if output:
-        marking = "Draft" + " · simulated" * any(getattr(e, "simulated", False) for e in results)
-        note(f"Wrote {write_blocks(output, title, blocks, inputs, marking)}.")
-    if record:
-        with (
-            hra.open_study(record, author) as study,
-            study.action(f"Record for the report: {title}"),
-        ):
-            names = [study.experiments.record(each) for each in results]
-        note(f"Recorded as {'; '.join(names)}.")
-    show(blocks, as_json, data or results[0].to_dict)
+    output: Output = None
+    record: Record = None
+    author: Author = None
+    as_json: Json = False
+
+    def __call__(self, found: Any, title: str, *inputs: Path) -> None:
+        """`found` is one result, or a sequence of them."""
+        from hra.report.exports import write_blocks
+        from hra.report.sections.experiments import experiment_blocks
+
+        results = found if (many := isinstance(found, list | tuple)) else [found]
+        blocks = [block for each in results for block in experiment_blocks(each)]
+        if self.output:
+            marking = "Draft" + " · simulated" * any(getattr(e, "simulated", 0) for e in results)
+            note(f"Wrote {write_blocks(self.output, title, blocks, inputs, marking)}.")
+        if self.record:
+            with (
+                hra.open_study(self.record, self.author) as study,
+                study.action(f"Record for the report: {title}"),
+            ):
+                names = [study.experiments.record(each) for each in results]
+            note(f"Recorded as {'; '.join(names)}.")
+        show(
+            blocks, self.as_json, lambda: [e.to_dict() for e in found] if many else found.to_dict()
+        )
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -100,10 +114,8 @@ def compare(
     normalise: Normalise = False,
     sheet: Sheets = None,
     encoding: Encoding = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Compare groups on every measure: means, effect sizes, corrected tests and a radar plot."""
     found = hra.compare_groups(
@@ -117,7 +129,7 @@ def compare(
         sheets=sheet,
         encoding=encoding,
     )
-    present([found], "Groups compared", as_json, output, record, table, author=author)
+    present(found, "Groups compared", table)
 
 
 @commands.command()
@@ -142,15 +154,7 @@ def score(
     from hra.experiments.questionnaires import write_scores
 
     found = hra.score_questionnaires(table, reverse_performance, sheet, encoding)
-    present(
-        found,
-        "Questionnaire scores",
-        as_json,
-        None,
-        record,
-        data=lambda: [e.to_dict() for e in found],
-        author=author,
-    )
+    Presenting(None, record, author, as_json)(found, "Questionnaire scores")
     note(*([f"Wrote {write_scores(output, found, table)}."] if output else []))
 
 
@@ -190,7 +194,7 @@ def join(
     note(*found.notes)
 
 
-@commands.command()
+@shares(commands)
 def times(
     log: Annotated[Path, Argument(help="A run's log, or a folder of them.")],
     expected: Annotated[
@@ -199,26 +203,15 @@ def times(
     ] = None,
     time: Time = None,
     encoding: Encoding = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Take reaction, response and recovery times, and plot the advice against what was done."""
     found = hra.run_times(log, expected, hra.Reading(encoding=encoding, time=time))
-    present(
-        found,
-        "Times of a run",
-        as_json,
-        output,
-        record,
-        log,
-        data=lambda: [e.to_dict() for e in found],
-        author=author,
-    )
+    present(found, "Times of a run", log)
 
 
-@commands.command()
+@shares(commands)
 def gaze(
     export: Annotated[Path, Argument(help="An eye tracker's export, or a folder of them.")],
     start: Annotated[str | None, Option(help="A marker, or seconds from the first sample.")] = None,
@@ -228,10 +221,8 @@ def gaze(
     ] = None,
     time: Time = None,
     encoding: Encoding = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Draw a heat map of where the eyes rested."""
     found = hra.gaze_map(
@@ -241,10 +232,10 @@ def gaze(
         _pair(size, "1920x1080") if size else None,
         hra.Reading(encoding=encoding, time=time),
     )
-    present([found], "Gaze", as_json, output, record, export, author=author)
+    present(found, "Gaze", export)
 
 
-@commands.command()
+@shares(commands)
 def validate(
     table: TablePath,
     measured: Annotated[str, Option(metavar="COL", help="The measured awareness.")],
@@ -265,21 +256,19 @@ def validate(
     network: NetworkName = None,
     sheet: Sheets = None,
     encoding: Encoding = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Check predictions against measured awareness: differences, ANOVA and equivalence."""
     if bool(model) == bool(predicted):
         raise hra.HraError("Give either --predicted COL, or --model with --target.")
-    by = hra.read_network(model, network).assuming("saved") if model else predicted or ""
+    if predicted:
+        unused("with --predicted", target=target, network=network)
+    by = read_model(model, network).assuming("saved") if model else predicted or ""
     found = hra.check_predictions(
         table, measured, by, target, margin, _pair(scale, "0,100"), sheet, encoding, person
     )
-    present(
-        [found], "Predictions against measurements", as_json, output, record, table, author=author
-    )
+    present(found, "Predictions against measurements", table)
 
 
 @commands.command("show")
@@ -291,7 +280,7 @@ def show_(
 
     with hra.open_study(path) as study:
         if name:
-            present([study.experiments.get(name)], name, as_json, None, None)
+            Presenting(as_json=as_json)(study.experiments.get(name), name)
         else:
             names = study.experiments.names()
             show(

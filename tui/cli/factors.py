@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import hra
-from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet
+from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet, unused
 from tui.cli.output import note, show
 
 
@@ -57,7 +57,13 @@ def factor(
 
     names = split_names(columns)
     method = {"correlation": correlation, "extraction": extraction, "rotation": rotation}
+    if not record:
+        unused("without --record", reason=reason)
     if hra.is_study(path):
+        if table:
+            unused("with --table", rater=rater)
+        else:
+            unused("on a study's ratings", encoding=encoding, sheet=sheet)
         with hra.open_study(path, author) as study:
             result = study.analyses.factor(
                 rater,

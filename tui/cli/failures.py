@@ -9,6 +9,7 @@ import hra
 from tui.cli import dependence
 from tui.cli.options import Author, Encoding, Json, Reason, Sheet, StudyPath
 from tui.cli.output import note, say, show
+from tui.paths import expanded
 
 commands = Typer(
     help="Failure events, their HEPs, and the exchange with a PSA.", no_args_is_help=True
@@ -40,7 +41,7 @@ def import_(
 
     with hra.open_study(path, author) as study:
         found = study.failures.import_files(
-            *files,
+            *expanded(files),
             replace=replace,
             end_state=end_state,
             encoding=encoding,
@@ -151,7 +152,7 @@ def remove(
 ) -> None:
     """Remove an event, or one part of it."""
     with hra.open_study(path, author) as study:
-        if part:
+        if part is not None:
             study.failures.clear(id_, part, reason)
         else:
             note(
@@ -212,7 +213,7 @@ def settings(
     with hra.open_study(path, author) as study:
         given = {"floor": floor, "joint_floor": joint_floor, "samples": samples, "seed": seed}
         own = vars(study.failures.configure(reason, **given))
-    show([Paragraph("; ".join(f"{key} {v:g}" for key, v in own.items()))], as_json, lambda: own)
+    show([Paragraph("; ".join(f"{key} {v:.15g}" for key, v in own.items()))], as_json, lambda: own)
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 """Commands that put questions to a network."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.asking import Asking, asks, read_findings
+from tui.cli.asking import Asking, read_findings
 from tui.cli.options import (
     MODE_HELP,
     POLICY_HELP,
@@ -28,8 +29,10 @@ from tui.cli.options import (
     StudyPath,
     Top,
     ValueOf,
+    unused,
 )
-from tui.cli.output import note, progress, say, show
+from tui.cli.output import note, pipe_encoding, progress, say, show
+from tui.cli.sharing import shares
 from tui.text import printable
 
 commands = Typer()
@@ -40,7 +43,7 @@ Nodes = Annotated[
 ]
 
 
-@asks(commands)
+@shares(commands)
 def infer(
     ask: Asking,
     targets: Nodes = None,
@@ -53,6 +56,7 @@ def infer(
     if not cost:
         ask.show(ask.answer("infer", nodes=targets or None, mode=mode))
         return
+    unused("with --cost", record=ask.record)
     needs = ask.asked.cost(ask.evidence, targets or None, ask.slices, mode)
     show(
         [Paragraph(f"This query {needs}")],
@@ -61,13 +65,13 @@ def infer(
     )
 
 
-@asks(commands)
+@shares(commands)
 def diagnose(ask: Asking, top: Top = 15) -> None:
     """Rank the causes of the evidence by their rise in probability."""
     ask.show(ask.answer("diagnose"), top=top)
 
 
-@asks(commands)
+@shares(commands)
 def joint(
     ask: Asking,
     nodes: Annotated[list[str], Argument(metavar="NODE...", help="Such as training sa@9.")],
@@ -77,13 +81,13 @@ def joint(
     ask.show(ask.answer("joint", nodes=nodes), top=top)
 
 
-@asks(commands)
+@shares(commands)
 def explain(ask: Asking) -> None:
     """The most probable explanation: the likeliest states of all nodes together."""
     ask.show(ask.answer("explain"))
 
 
-@asks(commands, without=_NOT_RECORDED)
+@shares(commands, without=_NOT_RECORDED)
 def sample(
     ask: Asking,
     count: Annotated[int, Option("--count", "-n", help="How many samples.")] = 1000,
@@ -106,7 +110,7 @@ def sample(
         print(printable(samples.csv()) if sys.stdout.isatty() else samples.csv(), end="")
 
 
-@asks(commands, without=("policy",))
+@shares(commands, without=("policy",))
 def decide(
     ask: Asking,
     limited_memory: Annotated[
@@ -124,14 +128,15 @@ def decide(
 ) -> None:
     """The best policy, the expected utility of each option, and the value of information."""
     ask.policy, values = "limited" if limited_memory else "saved", []
+    if information:
+        unused("with --information, which takes every node", value_of=value_of)
     if value_of or information or before:
-        nodes = None if information else value_of or None
-        values.append(ask.answer("information", nodes=nodes, before=before))
+        values.append(ask.answer("information", nodes=value_of or None, before=before))
         ask.record = False
     ask.show(ask.answer("decide"), *values, top=top)
 
 
-@asks(commands, "filter", without=(*_NOT_RECORDED, "policy", "slices"))
+@shares(commands, "filter", without=(*_NOT_RECORDED, "policy", "slices"))
 def filter_(ask: Asking, targets: Nodes = None) -> None:
     """Filter a run live: each line of input is a slice, and gets a line of output.
 
@@ -141,6 +146,9 @@ def filter_(ask: Asking, targets: Nodes = None) -> None:
     from hra.report.wording import probability
 
     live = ask.asked.live(ask.evidence, targets or None)
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        # PowerShell begins a pipe with a byte-order mark.
+        sys.stdin.reconfigure(encoding=pipe_encoding("utf-8-sig"), errors="replace")
     for number, line in enumerate(sys.stdin, 1):
         try:
             with naming(f"Line {number}"):
@@ -195,6 +203,8 @@ def analyse(
     """
     from hra.report.sections.analysis import analysis_blocks
 
+    if not evidence_file:
+        unused("without --evidence-file", encoding=encoding)
     evidence = read_findings(findings, evidence_file, forced, encoding)
     if (evidence or case) and no_evidence:
         raise hra.HraError("Give findings or --no-evidence, not both.")
@@ -206,7 +216,7 @@ def analyse(
             raise hra.HraError(
                 f"No {min(strays)} is recorded. The further analyses are: {recorded}."
             )
-        kept = [each for each in extras if each.kind not in (drop or ())]
+        kept = [each for each in extras if each.kind not in drop] if drop else None
         settings = (target, mode, intervene, reason, shown, policy, samples, seed, kept)
         result = study.analyses.record(
             network, evidence if evidence or no_evidence else None, *settings

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import hra
 from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, Sheet, StudyPath
 from tui.cli.output import say, show
+from tui.paths import expanded
 
 commands = Typer(help="Weigh a node's parents by pairwise comparisons.", no_args_is_help=True)
 
@@ -37,7 +38,7 @@ def ahp(
     from hra.report.sections.judgments import weight_blocks
 
     weights = hra.ahp(
-        *tables,
+        *expanded(tables),
         method=method,
         encoding=encoding,
         sheet=sheet,
@@ -70,7 +71,12 @@ def import_(
 
     with hra.open_study(path, author) as study:
         results = study.judgments.import_files(
-            *tables, node=node, network=network, encoding=encoding, sheet=sheet, reason=reason
+            *expanded(tables),
+            node=node,
+            network=network,
+            encoding=encoding,
+            sheet=sheet,
+            reason=reason,
         )
     found = {each.name: each.weights and each.weights.to_dict() for each in results}
     show(imported_blocks(results), as_json, lambda: found[results[0].name] if node else found)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.editing import edit
+from tui.cli.editing import Editing
 from tui.cli.options import (
     Author,
     Encoding,
@@ -15,10 +15,12 @@ from tui.cli.options import (
     NetworkName,
     Reason,
     Sheet,
-    StudyPath,
     Transition,
+    read_model,
+    unused,
 )
 from tui.cli.output import note, progress, show
+from tui.cli.sharing import shares
 
 commands = Typer()
 
@@ -57,7 +59,9 @@ def learn(
 
     if (counts and (nodes or first_slice)) or (transition and not counts):
         raise hra.HraError("--nodes and --first-slice are for cases, --transition for --counts.")
-    before = hra.read_network(model, network)
+    if output or not hra.is_study(model):
+        unused("unless a study keeps the result", reason=reason)
+    before = read_model(model, network)
     if counts:
         found = hra.learn_counts(before, data, counts, transition, sample_size, encoding, sheet)
     else:
@@ -76,17 +80,10 @@ def learn(
     note(*notes)
 
 
-@commands.command()
-def forget(
-    path: StudyPath,
-    node: str,
-    transition: Transition = False,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
-) -> None:
+@shares(commands)
+def forget(edit: Editing, node: str, transition: Transition = False) -> None:
     """Take all data out of a node's table, which is then as elicited."""
-    edit(path, network, author, reason, lambda n: n.with_learned(node, None, transition))
+    edit(lambda n: n.with_learned(node, None, transition))
 
 
 @commands.command()
@@ -114,6 +111,6 @@ def suggest_arcs(
     ordered = [split_names(each) for each in tiers.split(";")]
     constraints = (forbid or (), require or (), ordered, most_parents)
     found = hra.suggest_arcs(
-        hra.read_network(model, network), data, *constraints, first_slice, encoding, sheet
+        read_model(model, network), data, *constraints, first_slice, encoding, sheet
     )
     show(arc_blocks(found), as_json, found.to_dict)

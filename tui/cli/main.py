@@ -1,13 +1,11 @@
 """The `hra` command."""
 
-import io
 import sys
 from collections.abc import Sequence
 
 from typer import Typer
 from typer.main import get_command
 
-from hra.errors import INPUT_ERRORS
 from hra.files import keeping_inputs
 from tui.cli import (
     evidence,
@@ -29,7 +27,9 @@ from tui.cli import (
     variation,
 )
 from tui.cli.examples import add_examples
-from tui.text import printable
+from tui.cli.output import prepare_streams
+from tui.cli.sharing import sharing
+from tui.text import complaint, printable
 
 app = Typer(
     help="A probabilistic human-reliability workbench. With no command it opens the terminal UI.",
@@ -57,16 +57,14 @@ app.add_typer(inference.commands)
 app.add_typer(variation.commands)
 app.add_typer(failures.commands, name="failures")
 app.add_typer(support.commands, name="support")
-app.command()(experiments.compare)
+app.command()(sharing(experiments.compare))
 app.add_typer(experiments.commands, name="experiment")
 app.command()(plans.run)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Bad input exits 2 with its message. Anything else is a bug, and keeps its traceback."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A pipe on Windows has a code page without χ or λ.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         command = get_command(app)
         add_examples(command)
@@ -78,6 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except MemoryError:
         print("Error: There is not enough memory for that. Nothing was changed.", file=sys.stderr)
         sys.exit(2)
-    except INPUT_ERRORS as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+    except Exception as error:
+        if (said := complaint(error)) is None:
+            raise
+        print(f"Error: {printable(said)}", file=sys.stderr)
         sys.exit(2)

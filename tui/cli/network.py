@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 import hra
 from tui.cli import editing, learning, recipes
+from tui.cli.asking import note_recorded_evidence
 from tui.cli.options import (
     Author,
     Encoding,
@@ -20,6 +21,8 @@ from tui.cli.options import (
     StudyPath,
     Target,
     Transition,
+    read_model,
+    unused,
 )
 from tui.cli.output import note, progress, say, show
 
@@ -49,6 +52,7 @@ def import_(
         if model and not template:
             added = study.networks.import_file(model, name, replace, encoding, reason)
         elif template and not model:
+            unused("with --template", encoding=encoding)
             added = study.networks.import_template(template, name, replace, reason)
         else:
             raise hra.HraError("Give either a MODEL file or --template situation-awareness.")
@@ -85,7 +89,7 @@ def convert(
 ) -> None:
     """Write a network in another format, or draw it."""
     found, verb = (
-        hra.read_network(model, network, encoding),
+        read_model(model, network, encoding),
         "Replaced" if output.exists() else "Wrote",
     )
     changes = hra.write_network(
@@ -107,7 +111,7 @@ def show_(
     from hra.report.sections.model import network_blocks
     from hra.report.sections.tables import node_blocks
 
-    found = hra.read_network(model, network, encoding)
+    found = read_model(model, network, encoding)
     note(*found.notes)
     if node is None:
         show(network_blocks(found), as_json, found.spec.model_dump)
@@ -123,7 +127,9 @@ def diagram(
     ] = None,
     beliefs: Annotated[bool, Option("--beliefs", help="Show each node's first state.")] = False,
     findings: Findings = None,
-    slice_: Annotated[int, Option("--slice", min=0, help="Whose beliefs to show.")] = 0,
+    slice_: Annotated[
+        int | None, Option("--slice", min=0, help="Whose beliefs to show.", show_default="0")
+    ] = None,
     network: NetworkName = None,
     encoding: Encoding = None,
 ) -> None:
@@ -132,13 +138,14 @@ def diagram(
     from hra.report.text_diagram import LEGEND, beliefs_at, draw
     from tui.diagram import diagram_lines
 
-    found, shown = hra.read_network(model, network, encoding), {}
+    found, shown = read_model(model, network, encoding), {}
     if around:
         found.table_spec(around)
-    if beliefs or findings:
+    if beliefs or findings or slice_ is not None:
+        note_recorded_evidence(model, network)
         with progress("Computing") as step:
             question = Question(findings=found.findings(findings))
-            shown = beliefs_at(found, question, slice_, step)
+            shown = beliefs_at(found, question, slice_ or 0, step)
         note(*found.cautions)
     for line in diagram_lines(found, draw(found.spec, around), shown):
         say(line.plain.rstrip())
@@ -152,7 +159,7 @@ def check(
     """List parents that act the wrong way or not at all, and zeros that rule something out."""
     from hra.report.sections.tables import flag_blocks
 
-    found = hra.read_network(model, network, encoding)
+    found = read_model(model, network, encoding)
     show(flag_blocks(found), as_json, lambda: [vars(each) for each in hra.review_tables(found)])
 
 
@@ -172,9 +179,7 @@ def trace(
     from hra.report.sections.provenance import trace_blocks
 
     where = split_pairs(given, "training=poor")
-    found = hra.trace_entry(
-        hra.read_network(model, network, encoding), node, state, where, transition
-    )
+    found = hra.trace_entry(read_model(model, network, encoding), node, state, where, transition)
     show(trace_blocks(found), as_json, found.to_dict)
 
 
@@ -219,7 +224,13 @@ def diff(
 
     if later and (other or revision is not None or record is not None):
         raise hra.HraError("--from, --revision and --record are for one study. Name only that.")
+    if record is None:
+        unused("without --record or --drop", reason=reason)
+    elif not record:
+        unused("with --drop", revision=revision, target=target, **{"from": other})
     if later:
+        if not (hra.is_study(model) or hra.is_study(later)):
+            unused("on network files", network=network)
         first, second = (hra.read_network(each, network, encoding) for each in (model, later))
         names = (model.name, later.name) if model.name != later.name else (str(model), str(later))
         found = hra.compare_networks(first, second, target, findings, names)

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+import hra
+
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="A study file, NAME.hra.")]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A network file, or a study.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, in full precision.")]
@@ -86,3 +88,17 @@ Transition = Annotated[bool, Option("--transition", help="The table used from sl
 Given = Annotated[
     str, Option(help='States of the parents, as "training=poor, stress=good".', show_default=False)
 ]
+
+
+def unused(when: str, **options: object) -> None:
+    """Refuses the first of these options that was given, since it would be ignored."""
+    for name, value in options.items():
+        if value is not None and value is not False and value not in ("", []):
+            option = name if name.isupper() else f"--{name.replace('_', '-')}"
+            raise hra.HraError(f"{option} has no effect {when}. Leave it out.")
+
+
+def read_model(path: Path, network: str | None, encoding: str | None = None) -> "hra.Network":
+    if not hra.is_study(path):
+        unused("on a network file", network=network)
+    return hra.read_network(path, network, encoding)

@@ -1,6 +1,8 @@
 """Results go to stdout; notes and progress to stderr."""
 
+import io
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +16,18 @@ if TYPE_CHECKING:
 
 _PIPED_WIDTH = 200
 _PROGRESS_AFTER_SECONDS = 1.0
+
+
+def pipe_encoding(usual: str = "utf-8") -> str | None:
+    """Windows gives a pipe a code page without χ or 宽. None keeps what the user has set."""
+    return None if os.environ.get("PYTHONIOENCODING") else usual
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = None if stream.isatty() else pipe_encoding()
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def say(text: str) -> None:
@@ -62,6 +76,7 @@ def progress(what: str, logged: bool = False) -> Iterator[Callable[[int, int], N
 
     def report(done: int, total: int) -> None:
         nonlocal shown, tenths
+        total = max(total, 1)
         if logged and not sys.stderr.isatty() and 10 * done // total > tenths:
             tenths = 10 * done // total
             print(f"{what} {done / total:.0%} ({done:,} of {total:,})", file=sys.stderr, flush=True)

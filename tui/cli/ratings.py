@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet, StudyPath
+from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet, StudyPath, unused
 from tui.cli.output import note, say, show
 
 commands = Typer(help="Rate reports on the factors, from 1 (very poor) to 5.", no_args_is_help=True)
@@ -63,6 +63,8 @@ def set_(
     reason: Reason = "",
 ) -> None:
     """Rate one factor of one report."""
+    if grade == "none":
+        unused("when a grade is cleared", quote=quote)
     with hra.open_study(path, author) as study:
         raters = study.ratings.raters()
         rating = study.ratings.rate(

@@ -6,20 +6,20 @@ from typing import Annotated, Literal
 from typer import Option, Typer
 
 import hra
-from tui.cli.editing import edit
+from tui.cli.editing import Editing
 from tui.cli.options import (
-    Author,
     Encoding,
     Given,
     Json,
     ModelPath,
     NetworkName,
-    Reason,
     Sheet,
-    StudyPath,
     Transition,
+    read_model,
+    unused,
 )
 from tui.cli.output import show
+from tui.cli.sharing import shares
 
 commands = Typer()
 
@@ -32,9 +32,9 @@ _ROWS_HELP = (
 )
 
 
-@commands.command()
+@shares(commands)
 def recipe(
-    path: StudyPath,
+    edit: Editing,
     node: str,
     method: Literal[
         "table",
@@ -85,9 +85,6 @@ def recipe(
     transition: Transition = False,
     encoding: Encoding = None,
     sheet: Sheet = None,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
 ) -> None:
     """Choose how a node's table is made. What is not given stays as it is."""
     from hra.model.pasted import recipe_from_file
@@ -99,6 +96,9 @@ def recipe(
     if file and (method != "table" or any(typed.values())):
         raise hra.HraError("--file holds a whole table. Use it alone, with the method table.")
 
+    if not file:
+        unused("without --file", encoding=encoding, sheet=sheet)
+
     def change(model: "hra.Network") -> "hra.Network":
         table = model.table_spec(node, transition)
         if file:
@@ -107,7 +107,7 @@ def recipe(
             )
         return model.set_recipe(node, amend_recipe(table, method, typed, source), transition)
 
-    edit(path, network, author, reason, change)
+    edit(change)
 
 
 @commands.command()
@@ -122,43 +122,37 @@ def choose_r(
     from hra.model.table_review import r_choices
     from hra.report.sections.tables import r_blocks
 
-    table = hra.read_network(model, network, encoding).table_spec(node)
+    table = read_model(model, network, encoding).table_spec(node)
     show(r_blocks(table), as_json, lambda: [vars(each) for each in r_choices(table)])
 
 
-@commands.command()
+@shares(commands)
 def override(
-    path: StudyPath,
+    edit: Editing,
     node: str,
     given: Given = "",
     row: Annotated[str | None, Option(help='A probability for each state, as "0.9 0.1".')] = None,
     remove: Annotated[bool, Option("--remove", help="Take that override away.")] = False,
     transition: Transition = False,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Annotated[str, Option(help="Why. It stands in the report.", show_default=False)] = "",
 ) -> None:
-    """Fix the rows in which the parents have these states, whatever the recipe gives."""
+    """Fix the rows in which the parents have these states, whatever the recipe gives.
+
+    The --reason stands in the report.
+    """
     from hra.model.recipe_text import split_pairs, split_row
 
     if remove == bool(row):
         raise hra.HraError("Give the probabilities with --row, or else --remove.")
     where, numbers = split_pairs(given, "training=poor"), split_row(row) if row else None
-    edit(
-        path,
-        network,
-        author,
-        reason,
-        lambda n: n.override(node, where, numbers, reason, transition),
-    )
+    edit(lambda n: n.override(node, where, numbers, edit.reason, transition))
 
 
 Spread = Annotated[str | None, Option(help='"error factor 3", "sample size 20", "1 to 4" or none.')]
 
 
-@commands.command()
+@shares(commands)
 def uncertainty(
-    path: StudyPath,
+    edit: Editing,
     node: str,
     weights: Annotated[
         str | None, Option(help="An error factor, a sample size, experts or fixed.")
@@ -169,9 +163,6 @@ def uncertainty(
     worst: Spread = None,
     table: Spread = None,
     transition: Transition = False,
-    network: NetworkName = None,
-    author: Author = None,
-    reason: Reason = "",
 ) -> None:
     """Say how uncertain the inputs of a node's table are."""
     typed = {
@@ -183,4 +174,6 @@ def uncertainty(
         "table": table,
     }
     spreads = {key: None if text == "none" else text for key, text in typed.items() if text}
-    edit(path, network, author, reason, lambda n: n.set_uncertainty(node, spreads, transition))
+    if not spreads:
+        raise hra.HraError('Give a spread, as --best "error factor 3".')
+    edit(lambda n: n.set_uncertainty(node, spreads, transition))

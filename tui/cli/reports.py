@@ -22,8 +22,10 @@ from tui.cli.options import (
     StudyPath,
     Top,
     Until,
+    unused,
 )
 from tui.cli.output import note, progress, say, show
+from tui.paths import expanded
 
 commands = Typer(help="Import, search and read event reports.", no_args_is_help=True)
 
@@ -67,6 +69,7 @@ def import_(
     from hra.report.sections.data import imported_report_blocks, preview_blocks
     from hra.sources.reading import Reading
 
+    files = expanded(files)
     if preview:
         how = Reading(id_column, title, date, text, date_order, prefix, encoding, sheet)
         found = [hra.preview_reports(each, how) for each in files]
@@ -175,6 +178,10 @@ def suggest(
     """For unrated reports, the probability that each factor is adverse. It stores nothing."""
     from hra.report.sections.team import likeliest_table, quality_blocks, suggestion_table
 
+    if report:
+        unused("with --report", quality=quality, queue=queue)
+    elif quality:
+        unused("with --quality", queue=queue)
     with hra.open_study(path) as study, progress("Learning") as shown:
         one = report and study.reports.get(report)
         suggester = study.suggestions.learn(rater, seed, shown)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Json, NetworkName, Rater, Reason, StudyPath, Target
+from tui.cli.options import Author, Json, NetworkName, Rater, Reason, StudyPath, Target, unused
 from tui.cli.output import note, say, show
 
 if TYPE_CHECKING:
@@ -112,6 +112,10 @@ def priors(
     """Check a network against the shares among failures in the reports, or set its priors."""
     from hra.report.sections.shares import prior_blocks
 
+    if not use:
+        unused("without --set", factor=factors)
+    if not (use or record):
+        unused("without --set or --record", reason=reason)
     with hra.open_study(path, author) as study:
         if use:
             found = study.priors.set(use, network, rater, target, failure, factors, reason)

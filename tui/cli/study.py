@@ -12,18 +12,21 @@ from typer import Argument, Context, Exit, Option, Typer
 import hra
 from tui.cli.options import Author, Json, Reason, StudyPath
 from tui.cli.output import note, progress, say, show
-from tui.text import printable
 
 commands = Typer()
 
 
 def _has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+    # Textual draws on standard error.
+    return all(each.isatty() for each in (sys.stdin, sys.stdout, sys.stderr))
 
 
 def require_terminal() -> None:
     if not _has_terminal():
-        raise hra.HraError("The workbench needs a terminal. For the commands, see: hra --help")
+        raise hra.HraError(
+            "The workbench needs a terminal, with nothing redirected. For the commands, see: "
+            "hra --help"
+        )
 
 
 def _workbench(path: Path | None, author: str | None) -> None:
@@ -33,7 +36,7 @@ def _workbench(path: Path | None, author: str | None) -> None:
     # Loading makes many objects and no garbage, so looking for some would only slow the start.
     gc.disable()
     from tui.app import Workbench
-    from tui.guard import FAULTS
+    from tui.guard import print_faults
     from tui.screens.start import open_any
 
     study, tab = open_any(path, author) if path else (None, "Overview")
@@ -47,7 +50,7 @@ def _workbench(path: Path | None, author: str | None) -> None:
     finally:
         if workbench.study:
             workbench.study.close()
-        print(*map(printable, FAULTS), sep="\n", end="", file=sys.stderr)
+        print_faults()
     raise Exit(workbench.return_code or 0)
 
 

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.experiments import Output, Record, present
-from tui.cli.options import Author, Json, NetworkName, Seed
+from tui.cli.experiments import Presenting
+from tui.cli.options import Json, NetworkName, Seed, read_model, unused
 from tui.cli.output import note, progress, say, show
+from tui.cli.sharing import shares
 
 commands = Typer(help="Judge decision support on a simulated process.", no_args_is_help=True)
 
@@ -56,7 +57,9 @@ def _simulator(
             diagram = study.networks.get(name) if name else None
         note(*[f"{model.name} has no support diagram, so the system's own is used."] * (not name))
     elif model:
-        diagram = hra.read_network(model)
+        diagram = read_model(model, network)
+    else:
+        unused("without a study", network=network)
     return hra.Simulator(diagram, hra.read_support(system), load_environment(environment))
 
 
@@ -67,7 +70,7 @@ def _crew(*given: float | None) -> "hra.Crew":
     return validated(hra.Crew, {name: value for name, value in pairs if value is not None})
 
 
-@commands.command()
+@shares(commands)
 def evaluate(
     model: Diagram = None,
     runs: Runs = 20,
@@ -78,20 +81,18 @@ def evaluate(
     network: NetworkName = None,
     system: System = None,
     environment: Environment = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Measure detection, warning time and tracking error, on seeds that training never saw."""
     with progress("Simulating") as step:
         found = hra.evaluate_support(
             _simulator(model, network, system, environment), runs, seed, agent, step
         )
-    present([found], "Decision support on simulated faults", as_json, output, record, author=author)
+    present(found, "Decision support on simulated faults")
 
 
-@commands.command()
+@shares(commands)
 def crews(
     model: Diagram = None,
     runs: Runs = 50,
@@ -104,10 +105,8 @@ def crews(
     network: NetworkName = None,
     system: System = None,
     environment: Environment = None,
-    output: Output = None,
-    record: Record = None,
-    author: Author = None,
-    as_json: Json = False,
+    *,
+    present: Presenting,
 ) -> None:
     """Count the failures of simulated crews, with and without support."""
     from hra.report.exports import write_rows
@@ -117,7 +116,7 @@ def crews(
         found = hra.simulate_crews(
             _simulator(model, network, system, environment), runs, seed, crew, step
         )
-    present([found], "Simulated crews", as_json, output, record, author=author)
+    present(found, "Simulated crews")
     note(*([f"Wrote {write_rows(table, 'Runs', found.header, found.rows)}."] if table else []))
 
 
@@ -167,8 +166,11 @@ def console(
 ) -> None:
     """Operate the simulated process yourself, or replay a run. The Evidence tab has it too."""
     from tui.cli.study import require_terminal
+    from tui.guard import print_faults
     from tui.screens.console import Console, ConsoleApp
 
+    if replay:
+        unused("in a replay", fault=fault, no_support=not supported)
     own = _simulator(model, network, system, environment)
     source = (
         hra.read_log(replay, own.process)
@@ -176,7 +178,9 @@ def console(
         else own.start(fault or own.fault_for(seed), seed, supported)
     )
     require_terminal()
-    if logged := ConsoleApp(Console(own.process, source, Path())).run():
+    logged = ConsoleApp(Console(own.process, source, Path())).run()
+    print_faults()
+    if logged:
         say(f"The run is logged in {logged}.")
 
 

@@ -18,6 +18,7 @@ from tui.cli.options import (
     Until,
 )
 from tui.cli.output import note, progress, say, show
+from tui.paths import expanded
 
 commands = Typer(
     help="Rate blind, merge, measure agreement, and reach consensus.", no_args_is_help=True
@@ -65,7 +66,9 @@ def merge(
     from hra.report.sections.team import merge_blocks
 
     with hra.open_study(path, author) as study, progress("Merging") as shown:
-        merges = study.team.merge(*copies, conflicts=conflicts, reason=reason, progress=shown)
+        merges = study.team.merge(
+            *expanded(copies), conflicts=conflicts, reason=reason, progress=shown
+        )
     show(merge_blocks(merges), as_json, lambda: [each.model_dump() for each in merges])
 
 

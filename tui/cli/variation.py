@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from tui.cli.asking import Asking, asks
+from tui.cli.asking import Asking
 from tui.cli.options import Seed, Smoothing, Target, Top
+from tui.cli.sharing import shares
 
 commands = Typer()
 
@@ -18,7 +19,7 @@ Vary = Annotated[
 ]
 
 
-@asks(commands)
+@shares(commands)
 def sensitivity(
     ask: Asking,
     target: Target = None,
@@ -31,13 +32,13 @@ def sensitivity(
     ask.show(ask.answer("sensitivity", target=target, intervene=intervene), top=top)
 
 
-@asks(commands)
+@shares(commands)
 def inputs(ask: Asking, target: Target = None, top: Top = 20) -> None:
     """How far the target moves with each comparison, weight, R, anchor and prior."""
     ask.show(ask.answer("inputs", target=target), top=top)
 
 
-@asks(commands)
+@shares(commands)
 def improve(
     ask: Asking,
     target: Target = None,
@@ -50,7 +51,7 @@ def improve(
     ask.show(ask.answer("improve", target=target, nodes=factor or None), top=top)
 
 
-@asks(commands)
+@shares(commands)
 def sweep(
     ask: Asking,
     vary: Vary = None,
@@ -66,7 +67,7 @@ def sweep(
     )
 
 
-@asks(commands)
+@shares(commands)
 def uncertainty(
     ask: Asking,
     target: Target = None,
@@ -99,7 +100,7 @@ def _add_global(method: str, summary: str, usual: str) -> None:
     command.__doc__ = (
         f"{summary}\n\nIt varies the uncertain inputs, or else those given with --vary."
     )
-    asks(commands, method)(command)
+    shares(commands, method)(command)
 
 
 _add_global(
@@ -112,7 +113,7 @@ _add_global(
 )
 
 
-@asks(commands, without=("findings", "evidence_file", "forced", "case"))
+@shares(commands, without=("findings", "evidence_file", "forced", "case"))
 def scenarios(
     ask: Asking,
     target: Target = None,
