@@ -25,8 +25,7 @@ class Workbench(Guarded, KeysInOrder):
         super().__init__()
         self.study, self.author, self._tab = study, author, tab
         self.animation_level = "none"
-        self.preferences = Preferences.read()
-        self.theme = "textual-light" if self.preferences.is_light else "textual-dark"
+        self.theme = "textual-light" if Preferences.read().is_light else "textual-dark"
 
     def on_mount(self) -> None:
         if self.study:
@@ -43,7 +42,7 @@ class Workbench(Guarded, KeysInOrder):
         from tui.screens.workspace import Workspace
 
         self.study = study
-        self.preferences.remember(study.path)
+        Preferences.read().remember(study.path)
         self.push_screen(Workspace(study, tab))
 
     async def action_leave_study(self) -> None:
@@ -55,9 +54,11 @@ class Workbench(Guarded, KeysInOrder):
             self.start()
 
     def action_light_or_dark(self) -> None:
-        self.preferences.is_light = self.current_theme.dark
-        self.theme = "textual-light" if self.preferences.is_light else "textual-dark"
-        self.preferences.write()
+        # It is read afresh, since another workbench may have written it.
+        preferences = Preferences.read()
+        preferences.is_light = self.current_theme.dark
+        self.theme = "textual-light" if preferences.is_light else "textual-dark"
+        preferences.write()
 
     async def on_event(self, event: Event) -> None:
         # A notice covers the work, so the next key takes it away once it can have been read.

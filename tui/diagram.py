@@ -8,7 +8,7 @@ from rich.text import Text
 import hra
 from hra.report.text_diagram import NodeLine, Sign
 from hra.report.wording import brief
-from tui.text import one_line
+from tui.text import fitted, one_line
 
 _INTO, _OUT_OF, _TEMPORAL = "bold dark_orange", "bold deep_sky_blue3", "italic medium_orchid3"
 _WIDEST_NAME, _WIDEST_STATE, _BAR = 26, 10, 6
@@ -37,23 +37,17 @@ def diagram_lines(
         text = Text("?" if line.node in waiting else " ", no_wrap=True, overflow="ellipsis")
         for sign in line.signs:
             text.append(sign.text, style(sign) if sign.parents else "")
-        text.append_text(_fitted(line.caption, names))
+        text.append_text(fitted(line.caption, names))
         if line.node in firsts:
             state, value = firsts[line.node]
             text.append(" ").append(_bar(value), "dark_orange on #3a3a3a")
-            text.append(f" {brief(value):<{digits}} ").append_text(_fitted(state, states))
+            text.append(f" {brief(value):<{digits}} ").append_text(fitted(state, states))
         elif firsts:
             text.append(" " * (_BAR + digits + states + 3))
         if line.previous:
             text.append_text(one_line(f" ⇠ {', '.join(line.previous)}", _TEMPORAL))
         texts.append(text)
     return texts
-
-
-def _fitted(name: str, width: int) -> Text:
-    text = one_line(name)
-    text.truncate(width, overflow="ellipsis", pad=True)
-    return text
 
 
 def _bar(value: float) -> str:

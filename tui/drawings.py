@@ -10,7 +10,7 @@ from rich.text import Text
 
 from hra.report.document import Density, Heat, Intervals, Lines, Radar, Spans
 from tui.canvas import COLOURS, MARKS, Canvas, Point
-from tui.plots import bars, curves, legend
+from tui.plots import bars, curves, legend, packed
 from tui.text import fitted, one_line, plain
 
 _SHADES = " ·░▒▓█"
@@ -27,7 +27,7 @@ class Drawing:
         own, width = self._figure, max(10, min(options.max_width, _WIDEST))
         if isinstance(own, Lines):
             yield from curves(own, width, _CURVE_ROWS)
-            yield legend(own)
+            yield from packed(legend(own), width)
         elif isinstance(own, Spans | Intervals):
             yield from bars(own, width)
         elif isinstance(own, Heat):

@@ -11,7 +11,7 @@ from rich.text import Text
 from hra.report.document import Intervals, Lines, Spans
 from hra.report.wording import brief
 from tui.canvas import COLOURS, MARKS, Canvas, Point
-from tui.text import fitted, one_line
+from tui.text import one_line, shortened
 
 _MOST_DECADES, _SMALL = 12, 0.01
 
@@ -124,7 +124,7 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
     yield _ruler(across, margin, cells)
 
 
-def legend(figure: Lines) -> Text:
+def legend(figure: Lines) -> list[Text]:
     keys = [
         one_line(f"{mark if figure.peers else '⠂⠐' if index else '⠒⠒'} {name}", colour)
         for index, (name, colour, mark) in enumerate(
@@ -132,9 +132,18 @@ def legend(figure: Lines) -> Text:
         )
     ]
     band = [one_line(f"░ {figure.band[0]}")] if figure.band else []
-    return Text("  ").join(
-        [*keys, *band, *[one_line(f"→ {figure.x_label}")] * bool(figure.x_label)]
-    )
+    return [*keys, *band, *[one_line(f"→ {figure.x_label}")] * bool(figure.x_label)]
+
+
+def packed(keys: Sequence[Text], width: int) -> list[Text]:
+    """On as few lines as keep each key whole."""
+    lines: list[Text] = []
+    for each in keys:
+        if lines and lines[-1].cell_len + 2 + each.cell_len <= width:
+            lines[-1] = Text("  ").join([lines[-1], each])
+        else:
+            lines.append(each)
+    return lines
 
 
 def _bar(figure: Spans | Intervals, at: Sequence[int], baseline: int | None) -> str:
@@ -160,9 +169,12 @@ def bars(figure: Spans | Intervals, width: int, most: int | None = None) -> Iter
     link = "–" if baseline is not None else "→"
     texts = [brief(own[1]) if is_plain or own[2:] else link.join(map(brief, own)) for own in values]
     free = width - max(map(len, texts), default=0) - 2
-    room = max(1, min(max((cell_len(row[0]) for row in rows), default=1), free - max(6, free // 3)))
+    every = [v for own in values for v in own]
+    scale = "log scale" * axis_for(every, 1, True).is_log
+    widest = max(map(cell_len, [scale, *(row[0] for row in rows)]))
+    room = max(1, min(widest, free - max(6, free // 3)))
     cells = max(2, free - room)
-    axis = axis_for([v for own in values for v in own], max(1, cells // 8), True)
+    axis = axis_for(every, max(1, cells // 8), True)
 
     def cell(value: float) -> int:
         return round(axis.share(value) * (cells - 1))
@@ -170,7 +182,12 @@ def bars(figure: Spans | Intervals, width: int, most: int | None = None) -> Iter
     for row, own, text in zip(rows, values, texts, strict=True):
         bar = _bar(figure, list(map(cell, own)), None if baseline is None else cell(baseline))
         yield Text.assemble(
-            fitted(str(row[0]), room), " ", (bar.ljust(cells), COLOURS[0]), " ", text, no_wrap=True
+            shortened(str(row[0]), room),
+            " ",
+            (bar.ljust(cells), COLOURS[0]),
+            " ",
+            text,
+            no_wrap=True,
         )
-    ruler = _ruler(axis, room + 1, cells)
-    yield Text("log scale"[:room], "dim") + ruler[min(room, 9) :] if axis.is_log else ruler
+    scale = scale if len(scale) <= room else scale[: min(room, 3)]
+    yield Text(scale, "dim") + _ruler(axis, room + 1, cells)[len(scale) :]

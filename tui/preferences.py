@@ -15,7 +15,10 @@ _MOST_RECENT = 8
 
 
 def _file() -> Path:
-    return Path(os.environ.get("HRA_STATE") or user_state_path("hra")) / "workbench.json"
+    return (
+        Path(os.environ.get("HRA_STATE") or user_state_path("hra", appauthor=False))
+        / "workbench.json"
+    )
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from textual.widgets import Static
 
 import hra
 from hra.model.analysis import Glance, Question, analyse_network, glance, quick_analysis, with_band
-from hra.report.document import Block, Lines, Note, Spans
+from hra.report.document import Block, Lines, Note, Paragraph, Spans
 from hra.report.sections.analysis import (
     analysis_blocks,
     curve,
@@ -33,14 +34,14 @@ from tui.text import plain
 from tui.widgets.chart import Chart
 from tui.widgets.name_list import NameList
 
-_LIKELIHOOD = "likelihood"
+_LIKELIHOOD, _NO_BREAK = "likelihood", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
 _HELP = {
     "evidence": (
         "Evidence",
         "A finding is a state, or a likelihood for each state; a forced one is an intervention. "
         "On a diagram, a finding on a decision fixes it. Switching one off changes only the "
-        "screen.",
+        "screen. ○ on a line from tab 5 is a cross-check, which does not count.",
     ),
     "curve": (
         "The target",
@@ -95,6 +96,7 @@ class AnalysisTab(QueriesTab):
         self._findings.explanation = _HELP["evidence"]
         self._asked: tuple[hra.Network, Question] | None = None
         self._off: set[int] = set()
+        self._listed: tuple[hra.Finding, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield Static(id="headline")
@@ -114,7 +116,7 @@ class AnalysisTab(QueriesTab):
         self.query_one("#scenarios").display = shown
         self.query_one("#diagnosis").display = is_wide or not shown
         for name, other in (("#diagnosis", "scenarios"), ("#scenarios", "causes")):
-            self.query_one(name).border_subtitle = f"v {other}" * (has_scenarios and not is_wide)
+            self.query_one(name, Chart).hint(f"v {other}" * (has_scenarios and not is_wide))
 
     def action_compare(self) -> None:
         self._compares = not self._compares
@@ -142,15 +144,19 @@ class AnalysisTab(QueriesTab):
 
     def _list_findings(self) -> None:
         name = self.workspace.network
-        findings = self.study.analyses.question(name).findings if name else ()
+        self._listed = findings = self.study.analyses.question(name).findings if name else ()
         lines = {
             str(
                 i
             ): f"{'○' if i in self._off else '●'} {'do ' * each.forced}{each.node} = {each.value}"
             for i, each in enumerate(findings)
         }
-        attached = self.study.evidence.stated(name) if name else {}
-        self._findings.fill(lines | {f"tab 5: {each}": f"tab 5: {each}" for each in attached})
+        attached = dict.fromkeys(self.study.evidence.stated(name) if name else (), "?")
+        with suppress(*hra.INPUT_ERRORS):
+            for each in self.study.evidence.attached(name) if attached else ():
+                attached[each.name] = "○" if each.cross_check else "●"
+        lines |= {f"tab 5: {each}": f"{mark} tab 5: {each}" for each, mark in attached.items()}
+        self._findings.fill(lines)
         self._findings.border_subtitle = "" if findings else "n adds a finding"
 
     def _analyse(self, network: "hra.Network", question: Question) -> None:
@@ -200,6 +206,9 @@ class AnalysisTab(QueriesTab):
         for chart in self.query(Chart):
             chart.show(None)
 
+    def fail(self, message: str) -> None:
+        self._say(message)
+
     def _show_target(self, said: str, figure: Lines | Spans) -> None:
         off = f"WHAT IF, with {counted(len(self._off), 'finding')} off: " * bool(self._off)
         self.query_one("#headline", Static).update(plain(off + said))
@@ -218,8 +227,11 @@ class AnalysisTab(QueriesTab):
             result.diagnosis.causes[:_MOST_BARS],
             result.sensitivity.causes[:_MOST_BARS],
         )
-        title = f"Causes of {given(result.diagnosis.findings)}: ○ prior ● posterior"
-        spans = [(f"{c.node} {c.state}", c.prior, c.posterior) for c in causes]
+        title = f"Causes of {given(result.diagnosis.findings)}"
+        # A label that is cut keeps its last word, so a state is made one.
+        spans = [
+            (f"{c.node} {_NO_BREAK.join(c.state.split())}", c.prior, c.posterior) for c in causes
+        ]
         self.query_one("#diagnosis", Chart).show(
             Spans(title, "Probability", spans), empty="No unobserved cause."
         )
@@ -232,7 +244,7 @@ class AnalysisTab(QueriesTab):
             Spans(f"Scenarios: {label}", label, spans, plain=True)
         )
         how = "intervening" if result.question.intervenes else "observing"
-        title = f"Tornado, {how}: what drives it"
+        title = f"Tornado, {how}"
         tornado = Spans(
             title, label, [(s.node, s.low, s.high) for s in swings], result.sensitivity.baseline
         )
@@ -351,10 +363,15 @@ class AnalysisTab(QueriesTab):
             )
 
     def action_remove_finding(self) -> None:
+        def withdraw(position: int, name: str, _: object) -> None:
+            if self.study.analyses.question(name).findings != self._listed:
+                raise hra.HraError("Another program has changed the findings. Look at them again.")
+            self.study.analyses.withdraw(position, name)
+
         if not (position := self._findings.current or "").isdigit():
             self.tell(*["Detach it on the Evidence tab."] * bool(position))
         elif name := self.workspace.network:
-            self.perform("Computing", lambda _: self.study.analyses.withdraw(int(position), name))
+            self.perform("Computing", partial(withdraw, int(position), name))
 
     def action_settings(self) -> None:
         if not (network := self._network()):
@@ -390,14 +407,16 @@ class AnalysisTab(QueriesTab):
         if not (asked := self._what_if()):
             self.tell("There is no result yet.")
             return
-        off = [
-            Note(f"What if: this leaves out {counted(len(self._off), 'recorded finding')}.")
-        ] * bool(self._off)
+        first = [Paragraph(f"The network: {asked[0].name}."), *self._caveats()]
         self.wait(
             "Computing",
-            lambda progress: [*off, *analysis_blocks(analyse_network(*asked, progress), 2)],
-            partial(then, asked[0].name),
+            lambda progress: [*first, *analysis_blocks(analyse_network(*asked, progress), 2)],
+            partial(then, self.STEP),
         )
+
+    def _caveats(self) -> list[Block]:
+        off = counted(len(self._off), "recorded finding")
+        return [Note(f"What if: this leaves out {off}.")] if self._off else []
 
     def action_figures(self) -> None:
         self.when_ready(
@@ -415,7 +434,8 @@ class AnalysisTab(QueriesTab):
             network, question = asked
             self.read(
                 "Beliefs",
-                lambda p: belief_blocks(
-                    network.infer(question.findings, None, None, question.mode, p)
-                ),
+                lambda p: [
+                    *self._caveats(),
+                    *belief_blocks(network.infer(question.findings, None, None, question.mode, p)),
+                ],
             )

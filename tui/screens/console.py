@@ -19,9 +19,10 @@ from hra.report.sections.support import advice_lines, event_table
 from hra.support.monitor import SAYINGS
 from hra.support.run import Moment, Run
 from tui.guard import Guarded
+from tui.notices import complain
 from tui.screens.form import Field, Form, Values
 from tui.screens.page import Page
-from tui.text import one_line, plain, printable
+from tui.text import one_line, plain
 from tui.widgets.chart import Chart
 
 _SPEEDS = (1, 2, 5, 10, 20, 50)
@@ -113,7 +114,7 @@ class Console(Guarded, ModalScreen[Path | None]):
         try:
             act()
         except INPUT_ERRORS as error:
-            self.notify(printable(str(error)), severity="error", markup=False)
+            complain(self, str(error))
             return False
         return True
 

@@ -60,11 +60,12 @@ class EvidenceTab(StepTab):
         try:
             for each in own.attached(network) if lines else ():
                 lines[_EVIDENCE + each.name] = f"{'○' if each.cross_check else '●'} {each.name}"
-        finally:
-            lines |= {_MODEL + name: f"◆ {name}" for name in own.names()}
-            lines |= {_EXPERIMENT + name: f"▣ {name}" for name in self.study.experiments.names()}
-            self._list.fill(lines, select)
-            self.on_option_list_option_highlighted()
+        except INPUT_ERRORS as error:
+            self.workspace.complain(str(error))
+        lines |= {_MODEL + name: f"◆ {name}" for name in own.names()}
+        lines |= {_EXPERIMENT + name: f"▣ {name}" for name in self.study.experiments.names()}
+        self._list.fill(lines, select)
+        self.on_option_list_option_highlighted()
 
     def _chosen(self, kind: str) -> str | None:
         key = self._list.current or ""
@@ -96,11 +97,11 @@ class EvidenceTab(StepTab):
                 *(generated_blocks(stated.generated, most=_MOST_ROWS) if stated else ()),
             ]
 
-        self.compute(
-            read, partial(self._show, model or name or experiment or ""), self.workspace.complain
-        )
+        self.query_one(Reader).border_subtitle = "working…"
+        self.compute(read, partial(self._show, model or name or experiment or ""), self.fail)
 
     def _show(self, title: str, blocks: list[Block]) -> None:
+        self.query_one(Reader).border_subtitle = ""
         self.query_one(Reader).show(blocks, title)
 
     def more(self) -> Actions:

@@ -43,14 +43,13 @@ def _slicing(values: Values) -> "hra.Slicing":
     by, start = values["by"], values.optional("start")
     if by == "seconds each":
         return hra.Slicing(values.number("slices"), start=start)
-    whole = values.whole("slices")
-    return hra.Slicing(
-        None,
-        whole if by == "equal parts" else None,
-        whole if by == "rows each" else None,
-        by == "markers",
-        start,
-    )
+    if by == "markers":
+        if values["slices"]:
+            raise hra.HraError("Markers cut the slices themselves. Empty the number of slices.")
+        return hra.Slicing(markers=True, start=start)
+    if by == "equal parts":
+        return hra.Slicing(count=values.integer("slices"), start=start)
+    return hra.Slicing(rows=values.integer("slices"), start=start)
 
 
 class EvidenceForms:
@@ -108,7 +107,7 @@ class EvidenceForms:
                     values["person"],
                     split_names(values["ignore"]),
                     _pairs(values["settings"]),
-                    values.whole("seed") or 0,
+                    values.integer("seed"),
                     _reading(values),
                     values["synthetic"] == "synthetic",
                     values.progress,
@@ -144,7 +143,7 @@ class EvidenceForms:
             return f"Wrote {values.path('file')}."
 
         if model or evidence:
-            field = Field("file", "File", "fitted.json" if model else "evidence.csv", kind="path")
+            field = Field("file", "File", "fitted.json" if model else "evidence.csv", kind="output")
             self._tab.ask(f"Write {model or evidence}", [field], submit, self._tab.tell, slow=True)
 
     def _ask(
@@ -254,8 +253,8 @@ class EvidenceForms:
         def submit(values: Values, shared: dict[str, Any]) -> Callable[[], WatchScreen]:
             own: dict[str, Any] = {
                 "target": values.optional("target"),
-                "threshold": values.number("threshold") or 0,
-                "ahead": values.whole("ahead") or 0,
+                "threshold": values.real("threshold"),
+                "ahead": values.integer("ahead"),
             }
             watch, speed = self._own.watch(**shared, **own), values.number("speed")
             if speed is None:

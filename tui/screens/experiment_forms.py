@@ -95,7 +95,7 @@ class ExperimentForms:
 
     def _console(self, simulator: "hra.Simulator") -> None:
         def submit(values: Values) -> object:
-            seed = values.whole("seed") or 0
+            seed = values.integer("seed")
             fault = (
                 simulator.fault_for(seed) if values["fault"] == "a surprise" else values["fault"]
             )
@@ -125,7 +125,7 @@ class ExperimentForms:
 
     def _evaluate(self, simulator: "hra.Simulator") -> None:
         def work(values: Values) -> list[object]:
-            runs, seed = values.whole("runs") or 0, values.whole("seed") or 0
+            runs, seed = values.integer("runs"), values.integer("seed")
             agent: Any = values["agent"]
             return [hra.evaluate_support(simulator, runs, seed, agent, values.progress)]
 
@@ -141,7 +141,7 @@ class ExperimentForms:
     def _crews(self, simulator: "hra.Simulator") -> None:
         def work(values: Values) -> list[object]:
             crew = validated(hra.Crew, {name: values.number(name) for name in _CREW_HINTS})
-            runs, seed = values.whole("runs") or 0, values.whole("seed") or 0
+            runs, seed = values.integer("runs"), values.integer("seed")
             return [hra.simulate_crews(simulator, runs, seed, crew, values.progress)]
 
         crew = [
@@ -180,7 +180,7 @@ class ExperimentForms:
         fields = [
             _TABLE,
             Field(
-                "output", "Write rows to", "", "A .csv or .xlsx file. It may stay empty.", "path"
+                "output", "Write rows to", "", "A .csv or .xlsx file. It may stay empty.", "output"
             ),
             Field(
                 "reverse",
@@ -202,7 +202,7 @@ class ExperimentForms:
             ]
 
         rows = Field("rows", "A row for each", "", "", "choice", ("scenario", "participant"))
-        fields = [_TABLE, Field("output", "Write to", "joined.csv", kind="path"), rows, *_DESIGN]
+        fields = [_TABLE, Field("output", "Write to", "joined.csv", kind="output"), rows, *_DESIGN]
         self._tab.ask(
             "Join sheets", fields, submit, lambda notes: self._tab.tell(*notes), slow=True
         )
@@ -243,11 +243,13 @@ class ExperimentForms:
 
     def _validate(self) -> None:
         def work(values: Values) -> list[object]:
+            if values["predicted"] and values["target"]:
+                raise hra.HraError("Give a target or a column of predictions, not both.")
             by = values["predicted"] or self._tab.study.networks.get(
                 self._tab.workspace.network
             ).assuming("saved")
-            scale = [values.number(key) or 0 for key in ("low", "high")]
-            asked = (values.optional("target"), values.number("margin") or 0, scale)
+            scale = [values.real(key) for key in ("low", "high")]
+            asked = (values.optional("target"), values.real("margin"), scale)
             rest = map(values.optional, ("sheets", "encoding"))
             return [
                 hra.check_predictions(values.path("table"), values["measured"], by, *asked, *rest)

@@ -11,9 +11,9 @@ from textual.app import App
 
 import hra
 from hra.report.document import Block, Figure, Table
+from tui.notices import tell
 from tui.screens.form import Field, Form, Values
 from tui.screens.picker import Picker
-from tui.text import printable
 
 _HINT = (
     "The ending gives the format: .docx, .pdf or .html; .xlsx or .csv for the numbers; .png or "
@@ -50,15 +50,15 @@ def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> Non
     from hra.report.fonts import font_notes
 
     study: hra.Study | None = getattr(app, "study", None)
-    stem = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"
+    words = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"
+    stem = f"{study.path.stem if study else 'hra'}-{words}"
     names = (
         (study.path.parent if study else Path()) / f"{stem}{f'-{n}' * (n > 1)}{suffix}"
         for n in count(1)
     )
 
     def submit(values: Values) -> str:
-        if (path := values.path("file")).exists():
-            raise hra.HraError(f"{path} is there already. Choose another name.")
+        path = values.path("file")
         marking = "Draft"
         if study:
             marking += f" · {study.path.name}, revision {study.revision}"
@@ -68,14 +68,6 @@ def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> Non
         return "\n".join([f"Wrote {path}.", *font_notes(map(repr, blocks) if is_drawn else ())])
 
     field = Field(
-        "file", "File", str(next(each for each in names if not each.exists())), _HINT, "path"
+        "file", "File", str(next(each for each in names if not each.exists())), _HINT, "output"
     )
-    app.push_screen(
-        Form(
-            "Export",
-            [field],
-            submit,
-            lambda said: app.notify(printable(said), markup=False),
-            slow=True,
-        )
-    )
+    app.push_screen(Form("Export", [field], submit, partial(tell, app), slow=True))

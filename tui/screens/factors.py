@@ -9,9 +9,10 @@ import hra
 from hra.factors import method_of
 from hra.model.recipe_text import split_names
 from hra.plans.copying import factor_command
-from hra.report.document import Lines, Paragraph
-from hra.report.sections.factors import factor_blocks, scree
+from hra.report.document import Paragraph, Table
+from hra.report.sections.factors import factor_blocks
 from hra.report.sections.shares import trend_blocks
+from hra.report.wording import counted
 from hra.study.analyses import data_name
 from hra.study.kinds import FactorSettings
 from hra.study.networks import NetworkAdded
@@ -20,16 +21,9 @@ from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.proposal import ProposalScreen
 from tui.screens.step_tab import Actions, StepTab
-from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
 _BY_RULE = "by rule"
-_SCREE = (
-    "The scree plot",
-    "Each component's eigenvalue is how many variables' worth of variance it holds. The dotted "
-    "line is what "
-    "random data of this size reaches one time in twenty, so trust only the components above it.",
-)
 _METHODS = {
     "correlation": (
         "Polychoric suits a few ordered grades.",
@@ -51,7 +45,8 @@ class FactorsTab(StepTab):
     METHOD = (
         "Factor analysis shows which factors are rated alike. KMO below 0.6 "
         "means little common structure, and eigenvalues that do not beat random data may be "
-        "chance. The screen is always computed from the present ratings; recording puts its "
+        "chance: the scree plot's dotted line is what random data of this size reaches one time in "
+        "twenty. The screen is always computed from the present ratings; recording puts its "
         "settings in the report."
     )
     BINDINGS = [
@@ -69,7 +64,6 @@ class FactorsTab(StepTab):
 
     def compose(self) -> ComposeResult:
         yield Reader(classes="pane")
-        yield Chart("scree", _SCREE)
 
     def _settings(self) -> FactorSettings | None:
         every = self.study.analyses.factor_settings()
@@ -78,13 +72,9 @@ class FactorsTab(StepTab):
     def reload(self) -> None:
         settings = self._settings()
         if settings is None:
-            self.compute(
-                lambda _: (
-                    "There are no ratings yet. Rate reports on tab 1, or press i to analyse any "
-                    "table."
-                ),
-                self._say,
-                self._say,
+            self.cancel_computing()
+            self._say(
+                "There are no ratings yet. Rate reports on tab 1, or press i to analyse any table."
             )
             return
         self._say("Computing…")
@@ -92,20 +82,20 @@ class FactorsTab(StepTab):
 
     def _say(self, message: str) -> None:
         self._result = None
-        self.query_one(Chart).show(None)
         message += " Here, s has those settings." * (" --" in message)
-        self.query_one(Reader).show([Paragraph(message)], "Factor analysis")
-        self.query_one(Chart).display = False
+        reader = self.query_one(Reader)
+        reader.show([Paragraph(message)], "Factor analysis")
+        reader.border_subtitle = ""
 
     def _show(self, result: "hra.FactorAnalysis") -> None:
-        self._result = result
-        self.query_one(Reader).show(
-            [b for b in factor_blocks(result) if not isinstance(b, Lines)],
-            f"Factors of {result.source}",
+        """The loadings come first, and the border says how far they can be trusted."""
+        self._result, reader, blocks = result, self.query_one(Reader), list(factor_blocks(result))
+        loadings = blocks.pop(next(n for n, each in enumerate(blocks) if isinstance(each, Table)))
+        reader.show([loadings, *blocks], f"Factors of {result.source}")
+        notes = f"{counted(len(result.notes), 'note')}, " * bool(result.notes)
+        reader.border_subtitle = (
+            f"{counted(result.cases, 'case')} · KMO {result.kmo:.3f} · ↓ {notes}tests, scree plot"
         )
-        chart = self.query_one(Chart)
-        chart.display = True
-        chart.show(scree(result), "Scree: eigenvalue by component")
 
     def action_record(self) -> None:
         if settings := self._settings():
@@ -172,7 +162,7 @@ class FactorsTab(StepTab):
 
         fields = [
             Field(
-                "file", "Workbook", str(self.study.path.with_suffix(".factors.xlsx")), kind="path"
+                "file", "Workbook", str(self.study.path.with_suffix(".factors.xlsx")), kind="output"
             ),
             Field(
                 "figures", "Figures", hint="A folder for three SVG files, if wanted.", kind="path"

@@ -1,6 +1,5 @@
 """The register of failure events."""
 
-from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -62,7 +61,11 @@ class FailuresTab(StepTab):
                 return {each.id: (each, register.review_of(each.id)) for each in register.all()}
 
         self._list.border_subtitle = "working…"
-        self.compute(read, partial(self._show, select), self.workspace.complain)
+        self.compute(read, partial(self._show, select), self.fail)
+
+    def fail(self, message: str) -> None:
+        self._show(None, {})
+        super().fail(message)
 
     def _show(self, select: str | None, register: Register) -> None:
         self._register, self._list.border_subtitle, lines = register, "", {}
@@ -105,12 +108,22 @@ class FailuresTab(StepTab):
             )
 
     def action_review(self) -> None:
-        if id_ := self._current():
-            actions: dict[str, Callable[[], object]] = {
-                status: partial(self.attempt, partial(self.study.failures.review, id_, status))
-                for status in ("checked", "approved", "draft")
-            }
-            self.menu(f"Mark {id_}, as {self.study.author}", actions)
+        """Only what is on the screen can be signed."""
+        if not (id_ := self._current()):
+            return
+        seen, register = self._register[id_][0].to_dict(), self.study.failures
+
+        def review(status: str, _: object) -> None:
+            with self.study.action(f"Mark {id_} as {status}"):
+                if register.get(id_).to_dict() != seen:
+                    raise hra.HraError(f"{id_} has changed since it was shown. Look at it again.")
+                register.review(id_, status)
+
+        actions: Actions = {
+            status: partial(self.perform, "Reviewing", partial(review, status))
+            for status in ("checked", "approved", "draft")
+        }
+        self.menu(f"Mark {id_}, as {self.study.author}", actions)
 
     def action_remove(self) -> None:
         def remove(id_: str) -> None:
@@ -175,7 +188,7 @@ class FailuresTab(StepTab):
     def _export(self) -> None:
         hint = f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA."
         fields = [
-            Field("file", "File", str(self.study.path.with_suffix(".xml")), hint, "path"),
+            Field("file", "File", str(self.study.path.with_suffix(".xml")), hint, "output"),
             Field(
                 "project",
                 "Project",

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
+from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,28 +19,35 @@ from textual.suggester import Suggester, SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
+import hra
 from hra.errors import INPUT_ERRORS, HraError
 from tui.guard import Guarded, explained
+from tui.paths import expanded, typed_path
 from tui.screens.busy import Busy, Progress
 from tui.text import plain, printable
 from tui.widgets.choice import Choice
-from tui.widgets.rows import Rows
+from tui.widgets.editors import LongLine, Rows
 
 
 @dataclass(frozen=True)
 class Field:
-    """`options` are all that a choice allows, or what a text suggests."""
+    """`options` are all that a choice allows, or what a text suggests.
+
+    An output is the path of a file to write.
+    """
 
     key: str
     label: str
     value: str = ""
     hint: str = ""
-    kind: Literal["text", "path", "choice", "lines", "rows"] = "text"
+    kind: Literal["text", "path", "output", "choice", "lines", "rows"] = "text"
     options: Sequence[str] = ()
 
 
 ENCODING = Field("encoding", "Encoding", hint="Of a text file, such as cp1252. Empty means UTF-8.")
 SHEET = Field("sheet", "Sheet", hint="Of a workbook. Needed only where several sheets fit.")
+_PATHS = ("path", "output")
+_WIDEST_LINE = 56
 
 
 class Values(dict[str, str]):
@@ -59,32 +67,34 @@ class Values(dict[str, str]):
 
         return number_in(self[key]) if self[key] else None
 
+    def integer(self, key: str) -> int:
+        return self.whole(self._filled(key)) or 0
+
+    def real(self, key: str) -> float:
+        return self.number(self._filled(key)) or 0.0
+
+    def _filled(self, key: str) -> str:
+        if not self[key]:
+            raise HraError(f"The value for {key} is missing. Type a number.")
+        return key
+
     def path(self, key: str) -> Path:
         if not self[key]:
             raise HraError("No file is named. Type its path, or press ctrl+o to browse.")
-        return _as_path(self[key])
+        return typed_path(self[key])
 
     def paths(self, key: str) -> list[Path]:
         """Separated by semicolons, with * for any characters."""
-        if self.path(key).exists():
-            return [self.path(key)]
-        typed = [_as_path(part) for part in self[key].split(";") if part.strip()]
-        matches = (sorted(glob.glob(str(path))) if not path.exists() else [] for path in typed)  # noqa: PTH207
-        return [
-            Path(each)
-            for path, found in zip(typed, matches, strict=True)
-            for each in found or [str(path)]
+        if os.path.lexists(whole := self.path(key)):
+            return [whole]
+        return expanded(typed_path(part) for part in self[key].split(";") if part.strip()) or [
+            whole
         ]
-
-
-def _as_path(text: str) -> Path:
-    # A file dropped on a terminal arrives in quotes. Path.expanduser raises on an unknown user.
-    return Path(os.path.expanduser(text.strip().strip("\"'").replace("\0", "")))  # noqa: PTH111
 
 
 class _PathSuggester(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
-        stem = str(_as_path(value)) + os.sep * value.endswith(("/", os.sep))
+        stem = str(typed_path(value)) + os.sep * value.endswith(("/", os.sep))
         found = min(glob.iglob(glob.escape(stem) + "*"), default=None)  # noqa: PTH207
         return printable(value + found[len(stem) :]) if found else None
 
@@ -119,6 +129,9 @@ class Form(Guarded, ModalScreen[bool]):
         self._preview, self._warned_of = preview, Values()
         self._title, self._submit, self._then, self._slow = title, submit, then, slow
         self._fields = {_editor(field): field for field in fields}
+        self._study: hra.Study | None = getattr(self.app, "study", None)
+        self._revision = self._study.revision if self._study else 0
+        self._replaceable: set[Path] = set()
 
     def compose(self) -> ComposeResult:
         kinds = {field.kind for field in self._fields.values()}
@@ -129,7 +142,7 @@ class Form(Guarded, ModalScreen[bool]):
                 "tab next field",
                 "esc cancel",
             ]
-            dialog.border_subtitle = " · ".join(keys + ["ctrl+o browse"] * ("path" in kinds))
+            dialog.border_subtitle = " · ".join(keys + ["ctrl+o browse"] * bool(kinds & {*_PATHS}))
             for editor, field in self._fields.items():
                 yield Horizontal(Label(plain(field.label)), editor, classes="field")
             yield Static(id="hint")
@@ -141,7 +154,7 @@ class Form(Guarded, ModalScreen[bool]):
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if field := self._fields.get(event.widget):
-            completes = field.kind == "path" or (field.kind == "text" and field.options)
+            completes = field.kind in _PATHS or (field.kind == "text" and field.options)
             keys = " → completes." if completes else " ← → choose." * (field.kind == "choice")
             self.query_one("#hint", Static).update(plain((field.hint + keys).strip()))
 
@@ -183,7 +196,7 @@ class Form(Guarded, ModalScreen[bool]):
         from textual_fspicker import FileOpen
 
         paths = [
-            e for e, field in self._fields.items() if field.kind == "path" and isinstance(e, Input)
+            e for e, field in self._fields.items() if field.kind in _PATHS and isinstance(e, Input)
         ]
         if paths:
             editor = next((each for each in paths if each.has_focus), paths[0])
@@ -200,7 +213,11 @@ class Form(Guarded, ModalScreen[bool]):
 
         def work(progress: Progress | None) -> object:
             values.progress = progress
-            return self._submit(values)
+            self._warn_of_losses(values)
+            try:
+                return self._submit(values)
+            finally:
+                self._revision = self._study.revision if self._study else 0
 
         if self._slow:
             self.app.push_screen(Busy(self._title, work, self._succeeded, self._failed))
@@ -211,6 +228,21 @@ class Form(Guarded, ModalScreen[bool]):
             self._failed(explained(error))
         else:
             self._succeeded(result)
+
+    def _warn_of_losses(self, values: Values) -> None:
+        """Each warning stops the form once."""
+        if self._study and (count := self._study.revision - self._revision):
+            self._revision += count
+            others = "; ".join(f"{e.author}: {e.summary}" for e in self._study.history(count)[-3:])
+            raise HraError(
+                f"Another program has changed the study since this form was opened ({others}). "
+                "Press esc to see that, or confirm again to use the values here."
+            )
+        outputs = (f.key for f in self._fields.values() if f.kind == "output" and values[f.key])
+        for path in map(values.path, outputs):
+            if path not in self._replaceable and path.is_file() and not hra.is_study(path):
+                self._replaceable.add(path)
+                raise HraError(f"{path} is there already. Confirm again to replace it.")
 
     def _succeeded(self, result: object) -> None:
         self.dismiss(True)
@@ -237,9 +269,12 @@ def _editor(field: Field) -> Widget:
         area = (Rows if field.kind == "rows" else TextArea)(printable(field.value), compact=True)
         area.cursor_location = (0, len(area.document[0]))
         return area
+    is_long = cell_len(field.value) > _WIDEST_LINE
+    if field.kind == "text" and is_long and not field.options:
+        return LongLine(printable(field.value), compact=True, highlight_cursor_line=False)
     suggester = (
         _PathSuggester(case_sensitive=True)
-        if field.kind == "path"
+        if field.kind in _PATHS
         else SuggestFromList(map(printable, field.options))
     )
     return Input(printable(field.value), compact=True, suggester=suggester)
@@ -248,11 +283,7 @@ def _editor(field: Field) -> Widget:
 def _value(editor: Widget, field: Field) -> str:
     if isinstance(editor, Choice):
         return editor.value
-    text = (
-        editor.text
-        if isinstance(editor, TextArea)
-        else editor.value
-        if isinstance(editor, Input)
-        else ""
-    )
-    return field.value if text == printable(field.value) else text.strip()
+    text = editor.text if isinstance(editor, TextArea) else cast(Input, editor).value
+    if text == printable(field.value):
+        return field.value
+    return (text.replace("\n", " ") if isinstance(editor, LongLine) else text).strip()

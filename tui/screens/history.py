@@ -1,5 +1,7 @@
 """The actions, newest first, each with what it changed."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -9,9 +11,9 @@ import hra
 from hra.report.document import Paragraph
 from hra.report.sections.record import difference_table, move_blocks
 from tui.guard import Guarded
+from tui.notices import complain
 from tui.screens.busy import Busy
 from tui.screens.page import Page
-from tui.text import printable
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
@@ -74,6 +76,6 @@ def show_moves(screen: Guarded, study: "hra.Study", since: int, until: int | Non
                 )
             ),
             lambda blocks: screen.app.push_screen(Page(title, blocks)),
-            lambda why: screen.app.notify(printable(why), severity="error", markup=False),
+            partial(complain, screen),
         )
     )

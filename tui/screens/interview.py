@@ -12,7 +12,7 @@ import hra
 from hra.errors import INPUT_ERRORS
 from hra.judgments.scale import SCALE, in_words, ratio_text
 from tui.guard import Guarded
-from tui.text import one_line, plain
+from tui.text import fitted, one_line, plain
 
 _EQUAL = SCALE.index(1)
 _CELL, _BAR = 3, 30
@@ -156,8 +156,7 @@ class Interview(Guarded, ModalScreen[None]):
             plain(f"{whose} with this answer · CR {own.consistency_ratio:.3f}, {verdict}", "bold")
         ]
         for item, weight in own.weights.items():
-            label = one_line(self._label(item))
-            label.truncate(28, overflow="ellipsis", pad=True)
+            label = fitted(self._label(item), 28)
             panel = f"  (panel {weights.weights[item]:.3f})" if len(weights.experts) > 1 else ""
             lines.append(
                 Text.assemble(

@@ -85,9 +85,7 @@ def _ask_arcs(tab: StepTab, network: "hra.Network") -> None:
         tiers = [split_names(each) for each in v["tiers"].split(";")]
         constraints = (split_names(v["forbid"]), split_names(v["require"]), tiers)
         reading = (v.whole("first"), v.optional("encoding"), v.optional("sheet"))
-        return hra.suggest_arcs(
-            network, v.path("file"), *constraints, v.whole("most") or 4, *reading
-        )
+        return hra.suggest_arcs(network, v.path("file"), *constraints, v.integer("most"), *reading)
 
     def offer(source: str, arcs: "list[SuggestedArc]") -> None:
         def add(arc: "SuggestedArc") -> None:

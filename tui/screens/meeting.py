@@ -128,8 +128,5 @@ class Meeting(Guarded, ModalScreen[None]):
 
     def action_reopen(self) -> None:
         if (each := self._current) and each.decision:
-            try:
-                self._study.team.reopen(each.report, each.item)
-            except hra.INPUT_ERRORS as error:
-                self.notify(printable(str(error)), severity="error", markup=False)
+            self._study.team.reopen(each.report, each.item)
             self._reload()

@@ -89,6 +89,11 @@ class ModelTab(StepTab):
         self._list.show(self._network, select)
         self.action_turn(0)
 
+    def fail(self, message: str) -> None:
+        self._network = None
+        self._list.show(None)
+        super().fail(message)
+
     def action_turn(self, step: int) -> None:
         """Shows the beliefs of another slice."""
         network = self._network
@@ -304,7 +309,7 @@ class ModelTab(StepTab):
                 "File",
                 str(self.study.path.with_suffix(".yaml")),
                 f"The extension gives the format: {' '.join(WRITABLE)}.",
-                "path",
+                "output",
             )
             self.ask(
                 "Export the network", [field], submit, lambda notes: self.tell(*notes), slow=True

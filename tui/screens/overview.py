@@ -31,7 +31,7 @@ class OverviewTab(StepTab):
         yield Reader(classes="pane")
 
     def reload(self) -> None:
-        self.compute(lambda _: self.study.status(), self._show, self.workspace.complain)
+        self.compute(lambda _: self.study.status(), self._show, self.fail)
 
     def _show(self, steps: list[Step]) -> None:
         is_first, self._steps, due = not self._steps, [*steps, _REPORT], next_step(steps)
@@ -56,9 +56,7 @@ class OverviewTab(StepTab):
         def add(table: Table) -> None:
             reader.show([*blocks, *[table] * bool(table.rows)], title)
 
-        self.compute(
-            lambda _: figure_table(headline_figures(self.study)), add, self.workspace.complain
-        )
+        self.compute(lambda _: figure_table(headline_figures(self.study)), add, self.fail)
 
     def on_option_list_option_selected(self) -> None:
         self.call_later(self.action_go)

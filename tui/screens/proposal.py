@@ -13,9 +13,10 @@ from hra.report.sections.structure import arc_text, evidence_text, verdict_text
 from hra.study.networks import NetworkAdded
 from hra.study.structure import Judged, Proposal
 from tui.guard import Guarded
+from tui.notices import complain
 from tui.screens.busy import Busy
 from tui.screens.form import Field, Form, Values
-from tui.text import plain, printable
+from tui.text import plain
 from tui.widgets.report_list import ReportList
 
 
@@ -65,12 +66,13 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         positions.update(Text("\n").join(lines))
 
     def _judge(self, numbers: list[int] | None, how: Judged, reason: str = "") -> Proposal:
+        now = self._structure.propose(self._proposal.source)
+        if [arc for arc, _ in now.arcs] != [arc for arc, _ in self._proposal.arcs]:
+            raise hra.HraError("Another program has changed the arcs. Press esc, and then n.")
         return self._structure.judge(numbers, how, self._proposal.source, reason)
 
     def _run(self, numbers: list[int] | None, how: Judged) -> None:
-        def failed(message: str) -> None:
-            self.notify(printable(message), severity="error", markup=False)
-
+        failed = partial(complain, self)
         self.app.push_screen(
             Busy("Recording", lambda _: self._judge(numbers, how), partial(self._show, 1), failed)
         )

@@ -1,6 +1,5 @@
 """The Analysis tab's further analyses, and copying any of them as a command or a plan."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +13,7 @@ from hra.report.document import Block
 from hra.report.sections.answers import answer_blocks
 from hra.report.sections.decisions import decision_blocks
 from tui.keys import key
+from tui.paths import path_from
 from tui.screens.form import Field, Values
 from tui.screens.page import Page
 from tui.screens.request_form import read_request, request_fields
@@ -70,9 +70,13 @@ class QueriesTab(StepTab):
                 lambda p: self.study.analyses.record(network.name, progress=p, **changes),
             )
 
+    def _caveats(self) -> list[Block]:
+        """What sets the result on the screen apart from the study's."""
+        return []
+
     def action_policy(self) -> None:
         if self._result and self._result.decision:
-            self.app.push_screen(Page("Decisions", decision_blocks(self._result.decision)))
+            self.page("Decisions", [*self._caveats(), *decision_blocks(self._result.decision)])
         else:
             self.tell("Only a diagram with decisions and utilities has a policy.")
 
@@ -119,19 +123,15 @@ class QueriesTab(StepTab):
             self.tell("No further analysis is recorded. They are under m.")
 
     def action_copy(self) -> None:
-        if self._result and (network := self._network()):
-            self._copy(self._result.requests(network), network.name)
+        if (result := self._result) and (network := self._network()):
+            self._copy(result.requests(network), network.name)
 
     def _copy(self, requests: Sequence[Request], network: str) -> None:
         study = self.study.path
 
         def save(values: Values) -> str:
             file = values.path("file")
-            if file.exists():
-                raise hra.HraError(f"{file} is there already. Choose another name.")
-            text = plan_for(
-                requests, os.path.relpath(study.resolve(), file.resolve().parent), network
-            )
+            text = plan_for(requests, path_from(file.parent, study), network)
             return f"Wrote {write_file(file, text.encode())}. Run it with hra run."
 
         def chosen(how: str) -> None:
@@ -141,7 +141,7 @@ class QueriesTab(StepTab):
                 self.copy(plan_for(requests, str(study.resolve()), network))
             else:
                 field = Field(
-                    "file", "Plan file", str(study.with_suffix(".plan.yaml")), kind="path"
+                    "file", "Plan file", str(study.with_suffix(".plan.yaml")), kind="output"
                 )
                 self.ask("Save as a plan", [field], save, self.tell)
 
@@ -153,7 +153,7 @@ class QueriesTab(StepTab):
         findings = self.study.analyses.in_force(network).findings
 
         def submit(values: Values) -> str:
-            count, seed = values.whole("count") or 0, values.whole("seed") or 0
+            count, seed = values.integer("count"), values.integer("seed")
             network.sample(count, findings, seed, progress=values.progress).write(
                 values.path("file")
             )
@@ -165,7 +165,7 @@ class QueriesTab(StepTab):
             ),
             Field("seed", "Seed", "1", "The same seed gives the same draws."),
             Field(
-                "file", "CSV file", str(self.study.path.with_suffix(".samples.csv")), kind="path"
+                "file", "CSV file", str(self.study.path.with_suffix(".samples.csv")), kind="output"
             ),
         ]
         self.ask("Sample", fields, submit, self.tell, slow=True)

@@ -40,7 +40,7 @@ class ReportTab(StepTab):
         self.compute(
             lambda _: self._blocks(),
             lambda own: reader.show(own, "Report"),
-            self.workspace.complain,
+            self.fail,
         )
 
     def _blocks(self) -> list[Block]:
@@ -135,7 +135,7 @@ def ask_report(tab: StepTab) -> None:
         return "\n".join([f"Wrote {file}.", *notes])
 
     usual = tab.workspace.written or str(tab.study.path.with_suffix(".pdf"))
-    fields = [Field("file", "File", usual, "It ends in .pdf, .docx for Word, or .html.", "path")]
+    fields = [Field("file", "File", usual, "It ends in .pdf, .docx for Word, or .html.", "output")]
     if names := list(tab.study.freezes.all()):
         fields.append(Field("revision", "The study", "", "", "choice", (_AS_IT_IS, *names)))
     tab.ask("Write the report", fields, submit, tab.tell, slow=True)
@@ -145,5 +145,7 @@ def ask_workbook(tab: StepTab) -> None:
     def submit(values: Values) -> str:
         return f"Wrote {hra.export_study(tab.study, values.path('file'), values.progress)}."
 
-    field = Field("file", "Workbook", str(tab.study.path.with_suffix(".export.xlsx")), kind="path")
+    field = Field(
+        "file", "Workbook", str(tab.study.path.with_suffix(".export.xlsx")), kind="output"
+    )
     tab.ask("Export to a workbook", [field], submit, tab.tell, slow=True)

@@ -11,7 +11,6 @@ from textual.widgets import Input, Static
 
 import hra
 from hra.report.document import Block, Paragraph
-from hra.report.sections.data import report_blocks
 from hra.study.selection import STATUSES
 from tui.keys import key
 from tui.screens import importing, taxonomy, team
@@ -19,6 +18,7 @@ from tui.screens.form import Field, Values
 from tui.screens.rating import RatingTab
 from tui.screens.report import ask_workbook
 from tui.screens.step_tab import Actions
+from tui.screens.why import rated_report
 from tui.text import one_line
 from tui.widgets.reader import Reader
 
@@ -220,13 +220,7 @@ class ReportsTab(RatingTab):
     def shown(self) -> tuple[str, list[Block]]:
         if not (id_ := self.list.current):
             return self.STEP, [Paragraph(self.nothing_listed())]
-        reports, every = (
-            self.study.reports,
-            (self.study.ratings.get(id_, r) for r in self.study.ratings.raters()),
-        )
-        return id_, list(
-            report_blocks(reports.get(id_), [r for r in every if r.marks], reports.exclusion(id_))
-        )
+        return id_, list(rated_report(self.study, id_))
 
     def select(self, name: str) -> None:
         self.enter()

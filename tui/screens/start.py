@@ -1,5 +1,6 @@
 """The first screen: recent studies, a new one, the demo, or any model file."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,9 +15,11 @@ from textual.widgets import OptionList, Static
 
 import hra
 from tui.guard import Guarded
+from tui.notices import complain
+from tui.preferences import Preferences
 from tui.screens.busy import Busy
 from tui.screens.form import Field, Form, Values
-from tui.text import one_line, printable
+from tui.text import one_line
 
 if TYPE_CHECKING:
     from tui.app import Workbench
@@ -45,13 +48,11 @@ class StartScreen(Guarded, Screen[None]):
 
     def on_screen_resume(self, _: ScreenResume) -> None:
         here = sorted(str(each.resolve()) for each in Path().glob("*.hra"))
-        recent = (
-            Path(each) for each in dict.fromkeys([*self._workbench.preferences.recent, *here])
-        )
+        recent = (Path(each) for each in dict.fromkeys([*Preferences.read().recent, *here]))
         actions: dict[str, Callable[[], object]] = {
             f"{path.name}  (in {_place(path)})": partial(self._open, path)
             for path in recent
-            if path.is_file()
+            if os.path.isfile(path)  # noqa: PTH113 - Path's raises if the folder is out of reach
         }
         own = {
             "New study, empty or from a template": self.action_new,
@@ -68,9 +69,7 @@ class StartScreen(Guarded, Screen[None]):
             self._actions[event.option_index]()
 
     def _wait(self, title: str, work: Callable[[], "hra.Study"]) -> None:
-        def failed(message: str) -> None:
-            self.notify(printable(message), severity="error", markup=False)
-
+        failed = partial(complain, self)
         self.app.push_screen(Busy(title, lambda _: work(), self._workbench.enter, failed))
 
     def _open(self, path: Path) -> None:

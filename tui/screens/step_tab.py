@@ -10,16 +10,16 @@ from textual.widget import Widget
 
 import hra
 from hra.model.network_files import TEMPLATES
-from hra.report.document import Block, Paragraph
+from hra.report.document import Block, Note, Paragraph
 from hra.study.networks import NetworkAdded
 from tui.guard import Guarded, explained
 from tui.keys import key
+from tui.notices import complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
 from tui.screens.form import Field, Form, Values
 from tui.screens.page import Page
 from tui.screens.picker import Picker
-from tui.text import printable
 from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
@@ -97,7 +97,7 @@ class StepTab(Guarded, Container):
         return title, [*(block for each in readers for block in each.blocks), *figures]
 
     def action_full(self) -> None:
-        self.page(*self.shown())
+        self.when_ready(lambda: self.page(*self.shown()))
 
     def action_export(self) -> None:
         self.when_ready(lambda: ask_export(self.app, *self.shown(), self.exports()))
@@ -113,17 +113,20 @@ class StepTab(Guarded, Container):
         """Shows the study as it is now."""
         raise NotImplementedError
 
+    def fail(self, message: str) -> None:
+        """The study cannot be shown as it is now, so what was shown before must go."""
+        for reader in self.query(Reader):
+            reader.show([Note(message)])
+        for chart in self.query(Chart):
+            chart.show(None)
+        complain(self, message)
+
     def enter(self) -> None:
         """Takes the focus when the tab is opened."""
         next((each for each in self.query("*") if each.focusable and each.display), self).focus()
 
     def tell(self, *messages: object) -> None:
-        if messages:
-            self.notify(
-                printable("\n".join(map(str, messages))),
-                markup=False,
-                timeout=4 + 3 * len(messages),
-            )
+        tell(self, *messages)
 
     def copy(self, text: str) -> None:
         """It is shown too, since not every terminal lets a program use the clipboard."""

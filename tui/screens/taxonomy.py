@@ -79,7 +79,7 @@ def _use(tab: StepTab) -> None:
 
 def _export(tab: StepTab) -> None:
     field = Field(
-        "file", "YAML file", str(tab.study.path.with_suffix(".taxonomy.yaml")), kind="path"
+        "file", "YAML file", str(tab.study.path.with_suffix(".taxonomy.yaml")), kind="output"
     )
     tab.ask(
         "Export the taxonomy",

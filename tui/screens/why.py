@@ -1,5 +1,7 @@
 """Why this number? A tree from an HEP down to the quotations."""
 
+from collections.abc import Iterable
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -8,12 +10,19 @@ from textual.widgets import Static, Tree
 from textual.widgets.tree import TreeNode
 
 import hra
+from hra.report.document import Block
 from hra.report.sections.data import report_blocks
 from tui.guard import Guarded
 from tui.screens.page import Page
 from tui.text import one_line, plain
 
 _OPEN_LEVELS = 2
+
+
+def rated_report(study: "hra.Study", id_: str) -> Iterable[Block]:
+    every = (study.ratings.get(id_, rater) for rater in study.ratings.raters())
+    ratings = [each for each in every if each.marks or each.failure]
+    return report_blocks(study.reports.get(id_), ratings, study.reports.exclusion(id_))
 
 
 class WhyScreen(Guarded, ModalScreen[str | None]):
@@ -56,13 +65,7 @@ class WhyScreen(Guarded, ModalScreen[str | None]):
         if self.is_active and (name := event.node.data and event.node.data.judgment):
             self.dismiss(name)
         elif id_ := event.node.data and event.node.data.report:
-            ratings = [
-                self._study.ratings.get(id_, rater) for rater in self._study.ratings.raters()
-            ]
-            blocks = report_blocks(
-                self._study.reports.get(id_), [r for r in ratings if r.marks], None
-            )
-            self.app.push_screen(Page(id_, blocks))
+            self.app.push_screen(Page(id_, rated_report(self._study, id_)))
 
     def action_open(self) -> None:
         if node := self._tree.cursor_node:

@@ -18,6 +18,7 @@ from hra.report.document import Block, Heading, Paragraph, Table
 from hra.study.status import Step
 from tui.guard import Guarded, explained
 from tui.keys import KEYS
+from tui.notices import clear_news, complain
 from tui.screens.analysis import AnalysisTab
 from tui.screens.evidence import EvidenceTab
 from tui.screens.factors import FactorsTab
@@ -31,7 +32,7 @@ from tui.screens.palette import open_palette
 from tui.screens.report import ReportTab, ask_report
 from tui.screens.reports import ReportsTab
 from tui.screens.step_tab import MARKS, StepTab
-from tui.text import one_line, plain, printable
+from tui.text import one_line, plain
 
 TABS = (
     OverviewTab,
@@ -47,7 +48,7 @@ TABS = (
 # Below the first the tabs fit only with no space after their numbers, and below the second
 # only without the overview's.
 _SPACED_FROM, _ALL_FROM = 92, 110
-_STATUS_DELAY_SECONDS = 0.3
+_STATUS_DELAY_SECONDS, _LOOK_EVERY_SECONDS = 0.3, 1.0
 
 
 class _TabName(Static):
@@ -98,6 +99,7 @@ class Workspace(Guarded, Screen[None]):
         self._index = [tab.STEP for tab in TABS].index(first)
         self._steps: dict[str, Step] = {}
         self._status_timer: Timer | None = None
+        self._shown_stamp = self._stamp()
 
     @property
     def tab(self) -> StepTab:
@@ -123,6 +125,18 @@ class Workspace(Guarded, Screen[None]):
 
     async def on_mount(self) -> None:
         await self.action_open(self._index)
+        self.set_interval(_LOOK_EVERY_SECONDS, self._follow_others)
+
+    def _stamp(self) -> tuple[int, int] | None:
+        # Asking the study itself would wait for any work that holds it.
+        with suppress(OSError):
+            found = self.study.path.stat()
+            return found.st_mtime_ns, found.st_size
+        return None
+
+    def _follow_others(self) -> None:
+        if self.is_active and self._stamp() != self._shown_stamp:
+            self.changed()
 
     async def action_open(self, index: int) -> None:
         """A tab is built when it is first opened."""
@@ -150,10 +164,12 @@ class Workspace(Guarded, Screen[None]):
 
     def changed(self) -> None:
         """Shows the study again. Another program may have changed it too."""
+        self._shown_stamp = self._stamp()
         try:
             self.tab.reload()
         except INPUT_ERRORS as error:
-            self.complain(str(error))
+            self.tab.cancel_computing()
+            self.tab.fail(str(error))
         if self._status_timer:
             self._status_timer.stop()
         self._status_timer = self.set_timer(
@@ -188,11 +204,11 @@ class Workspace(Guarded, Screen[None]):
             status.set_class(urgent, "-attention")
 
     def complain(self, message: str) -> None:
-        self.notify(printable(message), title="Not done", severity="error", timeout=8, markup=False)
+        complain(self, message)
 
     def attempt(self, change: Callable[[], object]) -> bool:
         """A quick change. Bad input is a notice, and leaves the study as it was."""
-        self.app.clear_notifications()
+        clear_news(self)
         try:
             change()
         except INPUT_ERRORS as error:
@@ -204,7 +220,7 @@ class Workspace(Guarded, Screen[None]):
 
     def action_nothing(self, verb: str) -> None:
         if verb != "open":
-            self.app.clear_notifications()
+            clear_news(self)
             self.notify(f"There is nothing to {verb} here. Press m for all that this tab does.")
 
     def action_undo(self) -> None:

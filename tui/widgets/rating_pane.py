@@ -6,6 +6,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 import hra
+from tui.notices import complain
 from tui.text import one_line
 
 _GRADES: dict[object, str] = {0: "0", "adverse": "adverse"} | {
@@ -62,6 +63,7 @@ class RatingPane(Widget, can_focus=True):
         self._marks: dict[str, hra.Mark] = {}
         self._cursor = 0
         self._just_graded: str | None = None
+        self._is_through = False
 
     @property
     def factor(self) -> str:
@@ -78,7 +80,7 @@ class RatingPane(Widget, can_focus=True):
         return max(0, self._cursor + 1 - max(1, self.size.height))
 
     def set_factors(self, labels: dict[str, str]) -> None:
-        self._labels, self._cursor, self._just_graded = labels, 0, None
+        self._labels, self._cursor, self._just_graded, self._is_through = labels, 0, None, False
 
     def show(self, rating: "hra.Rating", suggested: dict[str, float]) -> None:
         self._marks, self._suggested = rating.marks, suggested
@@ -88,6 +90,7 @@ class RatingPane(Widget, can_focus=True):
 
     def move_to(self, index: int, just_graded: str | None = None) -> None:
         self._cursor, self._just_graded = max(0, min(index, len(self._labels) - 1)), just_graded
+        self._is_through = False
         self.refresh()
         self.post_message(self.Moved())
 
@@ -95,9 +98,15 @@ class RatingPane(Widget, can_focus=True):
         self.move_to(self._cursor + by)
 
     def action_grade(self, grade: int | None) -> None:
+        # Otherwise one key too many, or the next report's grades, would replace the last grade.
+        if self._is_through and grade is not None:
+            complain(self, "The last factor has its grade. Press n to go on, or ↓ to change it.")
+            return
         self.post_message(self.Graded(self.factor, grade))
+        is_last = self._cursor == len(self._labels) - 1
         if grade in range(6):
             self.move_to(self._cursor + 1, just_graded=self.factor if grade else None)
+        self._is_through = is_last and grade in range(6)
 
     def on_click(self, event: Click) -> None:
         self.move_to(self._top + event.y - self.gutter.top)

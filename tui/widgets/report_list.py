@@ -7,7 +7,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from tui.text import one_line
+from tui.text import fitted
 
 
 class ReportList(ScrollView, can_focus=True):
@@ -84,7 +84,6 @@ class ReportList(ScrollView, can_focus=True):
         id_, chosen = self.ids[index], index == self.cursor
         if id_ not in self._lines:
             self._lines[id_] = self._describe(id_)
-        line = one_line(f"{'▸' if chosen else ' '}{self._lines[id_]}")
-        line.truncate(width, overflow="ellipsis", pad=True)
+        line = fitted(f"{'▸' if chosen else ' '}{self._lines[id_]}", width)
         style = self.get_component_rich_style("report-list--cursor") if chosen else self.rich_style
         return Strip(line.render(self.app.console)).apply_style(style)

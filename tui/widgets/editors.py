@@ -1,3 +1,5 @@
+"""The editors of a form's texts."""
+
 from textual.events import Key, Paste
 from textual.widgets import TextArea
 
@@ -25,3 +27,17 @@ class Rows(TextArea):
     async def _on_paste(self, event: Paste) -> None:
         if len(event.text.strip().splitlines()) > 1 or "\t" in event.text:
             self.select_all()
+
+
+class LongLine(TextArea):
+    """One line of text, wrapped so that all of it shows."""
+
+    def on_focus(self) -> None:
+        self.select_all()
+
+    async def _on_key(self, event: Key) -> None:
+        actions = {"enter": "screen.submit", "down": "app.focus_next", "up": "app.focus_previous"}
+        if event.key in actions:
+            event.stop()
+            event.prevent_default()
+            await self.run_action(actions[event.key])
