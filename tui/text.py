@@ -42,7 +42,8 @@ def shortened(label: str, width: int) -> Text:
     """It is cut in the middle, since its end is a slice or a state."""
     if cell_len(label) > width > 3:
         ending = re.search(r"(@\d+)?( [^ ]+)?$", label)
-        room = min(max(cell_len(ending[0] if ending else ""), (width - 1) // 2), width - 3)
+        kept = cell_len(ending[0] if ending else "")
+        room = min(max(kept, (width - 1 + kept) // 2), width - 3)
         tail = next(label[n:] for n in range(len(label) + 1) if cell_len(label[n:]) <= room)
         head = fitted(label, width - cell_len(tail)).plain
         label = head.removesuffix("…").rstrip() + "…" + tail

@@ -107,3 +107,20 @@ def test_a_plan_finds_its_study_on_another_drive(tmp_path, monkeypatch):
     assert paths.path_from(tmp_path / "b", study) == "../a/plant.hra"
     monkeypatch.setattr(paths.os.path, "relpath", lambda *_: ntpath.relpath("C:/a", "D:/b"))
     assert paths.path_from(tmp_path / "b", study) == study.as_posix()
+
+
+def test_attaching_to_an_unfinished_network_still_prints_json(run, study, write):
+    run("network", "new", study.path, "n")
+    run("network", "add-node", study.path, "stress")
+    data = write("p.csv", "poor,nominal,good\n0.6,0.3,0.1\n")
+    options = (
+        "--node",
+        "stress",
+        "--name",
+        "own",
+        "--set",
+        "shares=poor=0.3,nominal=0.4,good=0.3",
+        "--json",
+    )
+    ran = run("evidence", "attach", study.path, "predictions", data, *options)
+    assert ran.json == {"name": "own"}

@@ -1,5 +1,6 @@
 """The screen stays true and whole at 80×24, and no work is lost without a word."""
 
+import numpy as np
 import pytest
 
 import hra
@@ -7,6 +8,7 @@ from hra.report.document import Spans
 from tests.tui.analyst import workbench
 from tui.plots import bars
 from tui.preferences import Preferences
+from tui.screens.evidence_forms import _slicing
 from tui.screens.form import Values
 
 
@@ -106,7 +108,7 @@ async def test_the_demo_at_eighty_columns(demo):
 def test_a_cut_label_keeps_its_slice_and_state():
     labels = ("燃油泵自动滤器压差之二 偏高", "a_very_long_name_indeed@12 poor")
     *rows, axis = bars(Spans("", "", [(each, 1e-4, 0.5) for each in labels]), 38)
-    assert " 偏高 " in rows[0].plain and "…@12 poor" in rows[1].plain
+    assert " 偏高 " in rows[0].plain and "d@12 poor" in rows[1].plain
     assert axis.plain.startswith("log scale")
     assert max(each.cell_len for each in rows) <= 38
 
@@ -114,6 +116,9 @@ def test_a_cut_label_keeps_its_slice_and_state():
 def test_fields_are_not_guessed_at(tmp_path):
     with pytest.raises(hra.HraError, match="seed is missing"):
         Values(seed="").integer("seed")
+    for by, number in (("markers", "5"), ("equal parts", "")):
+        with pytest.raises(hra.HraError, match="slices"):
+            _slicing(Values(by=by, slices=number, start=""))
     assert len(Values(files=";".join(["a-report.csv"] * 40)).paths("files")) == 40
 
 
@@ -122,3 +127,18 @@ async def test_two_workbenches_keep_each_others_recent_studies(study, tmp_path):
         Preferences.read().remember(tmp_path / "other.hra")
         analyst.app.action_light_or_dark()
     assert len(Preferences.read().recent) == 2
+
+
+async def test_a_verdict_goes_to_the_arc_shown(study, other, write):
+    random = np.random.default_rng(1)
+    values = random.normal(size=(200, 2)).repeat(3, axis=1) + random.normal(size=(200, 6)) / 2
+    table = write("t.csv", "\n".join(["a,b,c,d,e,f", *(",".join(map(str, v)) for v in values)]))
+    study.analyses.factor(table=table, record=True)
+    study.structure.name_factors(["one", "two"])
+    async with workbench(study, tab="Factors") as analyst:
+        await analyst.press("n")
+        other.structure.name_factors(["two", "one"])
+        revision = study.revision
+        await analyst.press("a")
+        assert "changed the arcs" in next(iter(analyst.app._notifications)).message
+    assert study.revision == revision

@@ -1,15 +1,13 @@
 """The dialogs that add a node and change one."""
 
 from collections.abc import Callable
-from typing import Literal, cast, get_args
+from typing import cast, get_args
 
 import hra
 from hra.model.recipe_text import split_names, split_pairs
+from tui.cli.options import Kind, Timing
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab
-
-Timing = Literal["static", "dynamic", "terminal"]
-Kind = Literal["chance", "decision", "utility", "sum"]
 
 _USUAL_STATES = "poor, nominal, good"
 _TIMING = "A dynamic node repeats in every slice; a terminal one follows the last."

@@ -117,6 +117,7 @@ class StepTab(Guarded, Container):
         """The study cannot be shown as it is now, so what was shown before must go."""
         for reader in self.query(Reader):
             reader.show([Note(message)])
+            reader.border_subtitle = ""
         for chart in self.query(Chart):
             chart.show(None)
         complain(self, message)
