@@ -13,11 +13,11 @@ from hra.failures.distribution import Distribution
 from hra.failures.events import METHOD_NAMES, FailureEvent, Method, NetworkUse
 from hra.failures.from_network import NetworkResult
 
-_TIME = re.compile(r"(?<![a-z])time(?![a-z])", re.IGNORECASE)
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def is_time_node(name: str) -> bool:
-    return bool(_TIME.search(name))
+    return "time" in map(str.lower, _WORDS.findall(name))
 
 
 @dataclass(frozen=True)

@@ -293,3 +293,10 @@ def test_no_event_comes_after_itself_by_way_of_several(study):
     study.failures.set("A", after="C, B", **link)
     with pytest.raises(hra.HraError, match="each come after the other"):
         study.failures.set("B", after="A", **link)
+
+
+def test_a_time_node_is_known_in_any_style_of_name():
+    from hra.failures.assessment import is_time_node
+
+    names = ["available_time", "AvailableTime", "timeLeft", "TIME 2", "overtime", "Timeliness"]
+    assert list(map(is_time_node, names)) == [True] * 4 + [False] * 2
