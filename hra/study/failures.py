@@ -96,9 +96,7 @@ class Failures:
         with self._store.action("", reason) as change:
             given = {key: value for key, value in settings.items() if value is not None}
             new = validated(Settings, vars(self.settings) | given)
-            if changed := [
-                f"{k} {v}" for k, v in vars(new).items() if v != vars(self.settings)[k]
-            ]:
+            if changed := [f"{k} {v}" for k, v in vars(new).items() if v != vars(self.settings)[k]]:
                 change.summary = f"Set for the failure events: {', '.join(changed)}"
                 change.put(FAILURE_SETTINGS, THE_ONE, new)
         return new

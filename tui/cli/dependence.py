@@ -58,18 +58,7 @@ def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
         register = study.failures
         risk, pairs = study.psa.risk() if study.psa.has_cut_sets else None, register.pairs()
         joints = [(each, register.joint(each)) for each in register.combinations()]
-        blocks = [
-            *(dependence.combination_blocks(risk, top) if risk else ()),
-            *(
-                b
-                for pair in joints
-                for b in dependence.joint_blocks(*pair, register.settings.joint_floor)
-            ),
-            *dependence.pair_blocks(pairs),
-            *dependence.swap_blocks(study.psa.swaps()),
-        ]
-        if not blocks:
-            study.psa.risk()
+        blocks = list(dependence.overview_blocks(study, risk, top))
     data = {
         "combinations": [vars(each) for each in risk.combinations] if risk else [],
         "assessed": {each.name: asdict(joint) for each, joint in joints},

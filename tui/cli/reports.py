@@ -47,7 +47,7 @@ def import_(
     title: Annotated[str | None, Option(metavar="COL", help="The title column.")] = None,
     date: Annotated[str | None, Option(metavar="COL", help="The date column.")] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy"] | None, Option(help="For dates such as 01/02/2020.")
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="For dates such as 01/02/2020.")
     ] = None,
     prefix: Annotated[str, Option(help="Put before every id.", show_default=False)] = "",
     no_codes: Annotated[

@@ -106,10 +106,14 @@ def _mapping(
         for part in _PARTS
     ]
     hint = "For dates such as 01/02/2020."
-    fields.append(Field("order", "Date order", "", hint, "choice", (_DETECT, "dmy", "mdy")))
+    fields.append(Field("order", "Date order", "", hint, "choice", (_DETECT, "dmy", "mdy", "ymd")))
 
     def reading(values: Values) -> Reading:
-        order = None if values["order"] == _DETECT else cast(Literal["dmy", "mdy"], values["order"])
+        order = (
+            None
+            if values["order"] == _DETECT
+            else cast(Literal["dmy", "mdy", "ymd"], values["order"])
+        )
         text, id_, title, date = (shown.get(values[part], "") for part in _PARTS)
         return replace(how, id=id_, title=title, date=date, text=text, date_order=order)
 

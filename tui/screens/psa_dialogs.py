@@ -1,6 +1,6 @@
 """The dialogs on combinations of errors, and on the PSA's cut sets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import permutations
 
@@ -30,7 +30,9 @@ class PsaDialogs:
                 lambda _: dependence.importance_blocks(self._psa.risk()),
             ),
             "Combinations, joint HEPs and substitutions": partial(
-                self._tab.read, "Dependence", lambda _: self._dependence()
+                self._tab.read,
+                "Dependence",
+                lambda _: dependence.overview_blocks(self._tab.study, None),
             ),
             "Say which basic events are human actions": self._candidates,
             "What if? Vary HEPs, levels, dependence or floors": self._vary,
@@ -40,19 +42,6 @@ class PsaDialogs:
             drop = partial(self._psa.drop_variation, name)
             actions[f"Take {name} out of the report"] = partial(self._tab.attempt, drop)
         return actions
-
-    def _dependence(self) -> Iterator[Block]:
-        register = self._register
-        if self._psa.has_cut_sets or not (
-            register.combinations() or register.pairs() or self._psa.swaps()
-        ):
-            yield from dependence.combination_blocks(self._psa.risk())
-        for each in register.combinations():
-            yield from dependence.joint_blocks(
-                each, register.joint(each), register.settings.joint_floor
-            )
-        yield from dependence.pair_blocks(register.pairs())
-        yield from dependence.swap_blocks(self._psa.swaps())
 
     def _candidates(self) -> None:
         def read(_: object) -> dict[str, str]:

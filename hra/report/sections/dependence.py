@@ -1,6 +1,7 @@
 """Joint HEPs, and the register against the PSA's cut sets."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from hra.failures.cut_sets import APPROXIMATE, Risk
 from hra.failures.dependence import LEVELS, Combination, Joint, conditional
@@ -17,6 +18,9 @@ METHOD = (
     "moderate, and the fourth at least high. An event that is dependent already is not adjusted "
     "again."
 )
+if TYPE_CHECKING:
+    from hra.study.study import Study
+
 MOST_RANKED = 25
 
 
@@ -188,3 +192,14 @@ def variation_blocks(cases: Mapping[str, Varied]) -> Iterator[Block]:
     if moved:
         yield Table("The single and joint HEPs that vary", ("Event", *cases), moved, at_once=5)
     yield from (Note(f"{name}: {text}") for name, each in cases.items() for text in each.notes)
+
+
+def overview_blocks(study: "Study", risk: Risk | None, top: int = MOST_RANKED) -> Iterator[Block]:
+    """With nothing else to show, the lack of cut sets is the error."""
+    register, psa = study.failures, study.psa
+    if psa.has_cut_sets or not (register.combinations() or register.pairs() or psa.swaps()):
+        yield from combination_blocks(risk or psa.risk(), top)
+    for each in register.combinations():
+        yield from joint_blocks(each, register.joint(each), register.settings.joint_floor)
+    yield from pair_blocks(register.pairs())
+    yield from swap_blocks(psa.swaps())
