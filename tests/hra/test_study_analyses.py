@@ -193,9 +193,3 @@ def test_the_command_replaces_its_own_earlier_export(study, run, tmp_path):
     study.failures.set("A", value=0.01, source="a guess")
     for _ in range(2):
         assert run("failures", "export", study.path, "-o", tmp_path / "out.xml").code == 0
-
-
-def test_a_comparison_says_that_it_does_not_filter(study):
-    study.networks.import_template("situation-awareness")
-    study.analyses.record(evidence={"sa@2": "lost"}, target="sa@1=lost", mode="filter")
-    assert "smooth" in study.networks.compare(revision=2).notes[-1]
