@@ -40,7 +40,7 @@ from hra.validation import validated
 from networks.model import choices
 
 if TYPE_CHECKING:
-    from hra.study.failure_files import FailuresImported
+    from hra.study.failure_import import FailuresImported
 
 _MOST_PAIRS = 45
 
@@ -352,13 +352,13 @@ class Failures:
         reason: str = "",
     ) -> "FailuresImported":
         """MAR-D files (.BEH, .BEI, .BED, .FAY, .ESC) and spreadsheets, in any order."""
-        from hra.study.failure_files import Importer
+        from hra.study.failure_import import Importer
 
         return Importer(self._store, self, replace).read(paths, end_state, encoding, sheet, reason)
 
     def export(self, path: PathLike, project: str | None = None) -> list[str]:
         """In the format of the extension. Returns what that could not hold as it is."""
-        from hra.study.failure_files import export
+        from hra.study.failure_export import export
 
         with self._store.snapshot():
             return export(self._store, self, path, project)

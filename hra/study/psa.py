@@ -12,7 +12,7 @@ from hra.failures.dependence import Combination, Level, level_between
 from hra.failures.fields import from_fields
 from hra.failures.psa import BasicEvents, CutSets, Dismissal, Substitution, looks_human
 from hra.failures.variations import Variation, Varied, vary
-from hra.study.failure_files import cited_from_psa, origin_of
+from hra.study.failure_import import cited_from_psa, origin_of
 from hra.study.failures import Failures, substitutions
 from hra.study.kinds import (
     BASIC_EVENTS,

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.evidence import Time
 from tui.cli.options import (
     Author,
     Encoding,
@@ -19,6 +18,7 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, say, show
+from tui.cli.recording import Time
 from tui.cli.sharing import shares
 
 commands = Typer(

@@ -9,7 +9,8 @@ import hra
 from hra.report.document import Block, Note, Paragraph
 from hra.report.sections.failures import event_blocks, register_table
 from hra.report.wording import scientific
-from hra.study.failure_files import WRITABLE, FailuresImported
+from hra.study.failure_export import WRITABLE
+from hra.study.failure_import import FailuresImported
 from hra.study.failures import Standing
 from tui.keys import key
 from tui.screens.failure_forms import EventForms

@@ -1,0 +1,64 @@
+"""The register as a file for a PSA, or as a table."""
+
+import re
+from pathlib import Path
+
+from event_reports.grid import listing
+from hra.csv_export import csv_text
+from hra.errors import HraError
+from hra.failures import mard_writing, sheets
+from hra.failures.open_psa import open_psa
+from hra.files import PathLike, read_file, write_file
+from hra.study.failures import Failures
+from hra.study.kinds import SUBSTITUTIONS, THE_ONE
+from hra.study.store import Store
+from hra.workbooks import Worksheet, write_workbook
+
+_WRITERS = {
+    ".beh": mard_writing.worksheets,
+    ".bei": mard_writing.basic_events,
+    ".bed": mard_writing.descriptions,
+}
+WRITABLE = (".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
+
+
+def export(store: Store, failures: Failures, path: PathLike, project: str | None) -> list[str]:
+    file, events = Path(path), failures.all()
+    if (suffix := file.suffix.lower()) not in map(str.lower, WRITABLE):
+        raise HraError(f"{file.name}: that format cannot be written. Use {', '.join(WRITABLE)}.")
+    if not events and suffix != ".fay":
+        raise HraError("The study has no failure events to export. Add some.")
+    notes = [
+        f"Synthetic, and no estimate for a real plant: {listing(own)}."
+        for own in [[e.id for e in events if e.event.synthetic]]
+        if own
+    ]
+    project = project or re.sub(r"[^A-Za-z0-9-]", "_", store.path.stem.upper())[:48]
+    joints = [(each, failures.joint(each)) for each in failures.combinations()]
+    if joints and suffix != ".xlsx":
+        notes.append(
+            f"{file.name} cannot hold the {len(joints):,} assessed combination(s), and a PSA that "
+            "lacks them takes those errors as independent. A workbook (.xlsx) lists them."
+        )
+    if suffix in (".xlsx", ".csv"):
+        header, rows = sheets.write_rows(events, [str(failures.review_of(e.id)) for e in events])
+        if suffix == ".xlsx":
+            others = [sheets.joint_sheet(joints)] * bool(joints)
+            write_workbook(file, [Worksheet("Failure events", header, rows), *others])
+            return notes
+        content, own, mark = csv_text([header, *rows]).encode(), list[str](), ",".join(header[:5])
+    elif suffix == ".xml":
+        (content, own), mark = open_psa(events), mard_writing.MARK
+    else:
+        if suffix != ".fay":
+            lines, own = _WRITERS[suffix](events, project)
+        elif rules := store.get(SUBSTITUTIONS, THE_ONE):
+            lines, own = mard_writing.substitutions(rules.rules, project)
+        else:
+            raise HraError("The study has no substitutions to export.")
+        content, mark = mard_writing.mard_text(lines).encode(), mard_writing.MARK
+        own += ["It has letters beyond ASCII, as UTF-8."] * (not content.isascii())
+    if file.exists() and mark.encode() not in read_file(file, is_input=False).content[:400]:
+        raise HraError(f"{file} is there already, and may be the PSA's own. Choose another name.")
+    write_file(file, content)
+    return [*notes, *own]
