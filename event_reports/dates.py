@@ -22,11 +22,15 @@ def read_dates(
 ) -> list[str]:
     """One column. Day and month are told apart by the column as a whole, or else by `order`."""
     texts = [_TIME.sub("", cell).casefold() for cell in cells]
-    order = order or _order_of(texts, place)
+    # Those who write points and those who write slashes seldom share an order.
+    pointed, others = (
+        order or _order_of([text * (("." in text) == own) for text in texts], place)
+        for own in (True, False)
+    )
     dates = []
     for index, text in enumerate(texts):
         try:
-            dates.append(_iso(*_parts(text, order)) if text else "")
+            dates.append(_iso(*_parts(text, pointed if "." in text else others)) if text else "")
         except ValueError:
             raise ReportsError(
                 f"{place(index)}: {cells[index]!r} is not a date that can be read. "

@@ -28,6 +28,11 @@ def to_number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def is_doubtful_count(cell: str) -> bool:
+    """A count has no decimals, so 1.000 may as well be a thousand, whatever the separator."""
+    return bool(_LIKE_THOUSANDS.fullmatch(cell))
+
+
 def doubtful_numbers(grid: Grid, cells: Iterable[str]) -> set[str]:
     """Cells such as 1,234, where the table does not settle whether the mark is decimal."""
     numbers = {cell for cell in set(cells) if to_number(cell) is not None}

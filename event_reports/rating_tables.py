@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple, cast
+from unicodedata import normalize
 
 from event_reports.consensus import FAILURE
 from event_reports.errors import ReportsError
@@ -21,7 +22,8 @@ QUOTATION, RATER, OUT_OF_SCOPE = "quotation", "rater", "out of scope"
 AS_SENT = "as sent"
 # The report's own words, which a sheet shows to its rater.
 _SHOWN = ("title", "date", "text")
-_NO = MISSING | {"no", "n", "false", "0", "none", "-", "–"}
+_NO = MISSING | {"no", "n", "false", "0", "none", "-", "–", "in", "in scope", "include", "included"}
+_NO |= {"nein", "non", "nee", "nej", "nei", "não", "falsch", "faux", "falso", "否"}
 
 
 class RatedRow(NamedTuple):
@@ -152,7 +154,7 @@ def read_ratings(
         rater, failure, excluded, text, sent = (
             "" if i is None else row.cells[i] for i in extras.values()
         )
-        rater = raters.setdefault(rater.casefold(), rater)
+        rater = raters.setdefault(" ".join(normalize("NFC", rater).casefold().split()), rater)
         try:
             tag = to_failure(failure) if failure else None
         except ReportsError as error:

@@ -93,6 +93,13 @@ def _records(
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
+                if offset + reader.line_num > start + 1 and any(
+                    _is_dittos(c, delimiter) for c in cells
+                ):
+                    raise HraError(
+                        f'{name}, line {first_line + start}: a cell that is only " runs on to the '
+                        "next such cell, and takes in the rows between. Write out what it repeats."
+                    )
                 widths.add(len(cells))
                 yield first_line + start, cells
                 start = offset + reader.line_num
@@ -106,6 +113,12 @@ def _records(
                 ) from None
             yield first_line + start, cells
             start += 1
+
+
+def _is_dittos(cell: str, delimiter: str) -> bool:
+    """Whether it is what lies between two lone quotation marks on different lines."""
+    ends = cell[:1] + cell.rstrip(" ")[-1:]
+    return "\n" in cell and delimiter in ends and set(ends) <= {delimiter, "\n"}
 
 
 def _with_bare_quotes(line: str, delimiter: str) -> list[str]:

@@ -58,7 +58,7 @@ def write_workbook(
         for sheet in sheets:
             if len(sheet.rows) > _MOST_ROWS - 3:
                 raise HraError(f"{sheet.name} has more rows than a sheet can hold. Use --json.")
-            name = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", sheet.name)[:31].strip()
+            name = re.sub(r"[\[\]:*?/\\'\x00-\x1f\ufffe\uffff]", " ", sheet.name)[:31].strip()
             page, first = book.add_worksheet(name), 2 * bool(sheet.title)
             if sheet.title:
                 page.write_string(0, 0, sheet.title[:_LONGEST_CELL], strong)

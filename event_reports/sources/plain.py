@@ -10,7 +10,7 @@ from event_reports.records import Report
 
 FORMAT = "table"
 ID_HEADINGS = ("id", "event id", "report id")
-_USUAL = (ID_HEADINGS, ("title",), ("date", "event date"), ("text",))
+_USUAL = (ID_HEADINGS, ("title",), ("date", "event date", "date of event"), ("text",))
 
 
 class Columns(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from event_reports.grid import Grid, Row, Table, fold, listing
 from event_reports.numbers import MISSING as NO_VALUE
-from event_reports.numbers import doubtful_numbers, to_number
+from event_reports.numbers import is_doubtful_count, to_number
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import PathLike
@@ -196,14 +196,11 @@ class _Reader:
     def _whole(self, row: Row, column: int, what: str, most: float) -> float:
         cell = row.cells[column]
         value = to_number(cell)
-        if (
-            value is None
-            or not 0 <= value <= most
-            or cell in doubtful_numbers(self.grid, [cell])
-            or value % 1
-        ):
+        if value is None or not 0 <= value <= most or is_doubtful_count(cell) or value % 1:
             place = self.grid.place(row, self.table.header[column])
-            raise HraError(f"{place}: {cell!r} is no {what}. Give a whole number of 0 or more.")
+            raise HraError(
+                f"{place}: {cell!r} is no {what}. Give a whole number of 0 or more, in digits."
+            )
         return value
 
     def _state(self, row: Row, column: int) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from elicitation.recipes import updated
 from event_reports.grid import listing
+from event_reports.numbers import is_doubtful_count
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import PathLike
@@ -114,6 +115,11 @@ def learn_counts(
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and learns nothing.")
     found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet)
+    for row in found.grid.rows:
+        for cell in filter(is_doubtful_count, row.cells):
+            raise HraError(
+                f"{found.grid.place(row)}: {cell!r} is no plain number. Use digits alone."
+            )
     rows = read_rows(table, found.grid)
     if any(
         len(row) != len(table.states) or any(n < 0 or n % 1 for n in row) for row in rows.values()

@@ -60,6 +60,7 @@ class Check:
 
 def check_study(study: Study) -> Check:
     with study.snapshot():
+        study.verify()
         networks = [study.networks.get(name) for name in study.networks.names()]
         events, synthetic = study.failures.all(), study.synthetic_inputs()
         recomputed = tuple(_recomputed(study, networks, events))

@@ -98,12 +98,14 @@ def check_schema(path: Path, found: list[tuple[str, str, str | None]]) -> None:
             sound.execute(statement)
         expected = sound.execute(SCHEMA_OF_A_FILE).fetchall()
 
-    def shape(kind: str, name: str, sql: str | None) -> tuple[str, str, bool]:
-        return kind, name, not str(sql).upper().startswith(("CREATE TABLE", "CREATE INDEX", "NONE"))
+    def shape(_: str, name: str, sql: str | None) -> tuple[str, str, bool]:
+        runs = not str(sql).upper().startswith(("CREATE TABLE", "CREATE INDEX", "NONE"))
+        # The search index's own tables are SQLite's to lay out.
+        return str(name), "".join(str(sql).split()) * (not str(name).startswith("search_")), runs
 
     own, usual = ({shape(*row) for row in rows} for rows in (found, expected))
     extra = {each for each in own - usual if each[2]}
-    if odd := sorted(map(str, (name for _, name, _ in extra | (usual - own)))):
+    if odd := sorted(map(str, (name for name, _, _ in extra | (usual - own)))):
         raise HraError(
             f"{path} has been changed outside hra, in its {odd[0]}, and is not opened. Restore it "
             "from a copy."

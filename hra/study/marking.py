@@ -1,5 +1,6 @@
 """What makes a mark valid, however it is entered."""
 
+import unicodedata
 from collections.abc import Collection
 from typing import Literal
 
@@ -16,9 +17,10 @@ Conflicts = Literal["stop", "copy", "here", "apart"]
 
 
 def rater_name(rater: str) -> str:
-    if not rater.strip():
+    name = " ".join(unicodedata.normalize("NFC", rater).split())
+    if not name:
         raise HraError("The rater has no name. Give one.")
-    return CONSENSUS if rater.strip().casefold() == CONSENSUS else rater.strip()
+    return CONSENSUS if name.casefold() == CONSENSUS else name
 
 
 def is_derived(store: Store, rater: str) -> bool:

@@ -97,6 +97,9 @@ def import_ratings(
     notes = {
         f"{len(unknown):,} id(s) were not in the study, and are now reports without text": unknown,
         "If these are slips, undo the import and correct them": alike,
+        "Reasons for being out of scope": [
+            *dict.fromkeys(r.excluded for r in table.rows.values() if r.excluded)
+        ],
         "No column, so not rated": [f for f in taxonomy.ids if f not in table.columns],
         "Columns that name no factor, and were not read": table.ignored,
     }

@@ -1,6 +1,7 @@
 """Documents in append-only revisions. Undo, history and the audit trail all read this one log."""
 
 import hashlib
+import json
 import re
 import sqlite3
 import threading
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError
 
 from hra.errors import HraError
 from hra.study.database import translated_errors
@@ -22,7 +24,7 @@ from hra.validation import Document
 from networks.model import choices
 
 CATALOGUED, FROZEN = "report", "freeze"
-_INDEXED_AT_ONCE = 2000
+_INDEXED_AT_ONCE, _RANDOM_DIGITS = 2000, 32
 _CATALOGUE = f"""
     INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
     json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
@@ -89,6 +91,11 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def _sealed(id_: str, *fields: object) -> str:
+    """An action's id is random, and then a check on the rest of its row."""
+    return id_[:_RANDOM_DIGITS] + _digest(json.dumps([id_[:_RANDOM_DIGITS], *fields]))[:16]
+
+
 class Store:
     """Safe to share between threads. It remembers what it has handed out, and refuses to write
     over a document that another program has changed since."""
@@ -123,10 +130,7 @@ class Store:
                 return kind.type.model_validate_json(body)
         except ValidationError:
             pass
-        raise HraError(
-            f"{self.path} is damaged: its {kind.name} {address.key} is not as it was written. "
-            "Restore the study from a copy."
-        )
+        raise self._damaged(f"{kind.name} {address.key}")
 
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
         address = Address(kind.name, scope, key)
@@ -255,15 +259,17 @@ class Store:
         try:
             for statement in schema:
                 self.query(statement)
+            id_, time = uuid.uuid4().hex, now()
             ((number,),) = self.query(
                 "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number",
-                *(uuid.uuid4().hex, now(), self.author, summary, reason),
+                *(id_, time, self.author, summary, reason),
             )
             change = Change(self, number, summary, ChainMap())
             yield change
             if change.written:
-                sql = "UPDATE actions SET summary = ?, undoes = ? WHERE number = ?"
-                self.query(sql, change.summary, change.undoes, number)
+                id_ = _sealed(id_, time, self.author, change.summary, reason, change.undoes)
+                sql = "UPDATE actions SET id = ?, summary = ?, undoes = ? WHERE number = ?"
+                self.query(sql, id_, change.summary, change.undoes, number)
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
                 if change.undoes and self.query(sql, number):
                     self.query(_REORDER)
@@ -306,7 +312,31 @@ class Store:
                FROM actions ORDER BY number DESC LIMIT ?""",
             -1 if last is None else last,
         )
+        for place, (number, id_, *fields) in enumerate(row[:7] for row in rows):
+            is_text = all(isinstance(each, str) for each in (id_, *fields[:4], fields[4] or ""))
+            is_whole = is_text and (not id_[_RANDOM_DIGITS:] or id_ == _sealed(id_, *fields))
+            if not is_whole or number != rows[0][0] - place:
+                raise self._damaged(f"action {rows[0][0] - place}")
         return [replace(Action(*row), undone=bool(row[7])) for row in reversed(rows)]
+
+    def verify(self) -> None:
+        """Reads the whole file, and holds the current documents to the log."""
+        with self.snapshot():
+            if self.query("PRAGMA integrity_check(1)") != [("ok",)]:
+                raise self._damaged("database")
+            logged = self.query(
+                "SELECT kind, scope, key, after, max(id) FROM revisions GROUP BY 1, 2, 3 "
+                "HAVING after IS NOT NULL"
+            )
+            current = self.query("SELECT kind, scope, key, hash FROM current")
+            if {row[:4] for row in logged} != {*current} or len(self.history()) != self.revision:
+                raise self._damaged("history")
+
+    def _damaged(self, part: str) -> HraError:
+        return HraError(
+            f"{self.path} is damaged: its {part} is not as it was written. "
+            "Restore the study from a copy."
+        )
 
     def undo(self, reason: str = "") -> Action:
         """Appends the inverse of the latest action not yet undone, and returns that action."""
@@ -394,7 +424,12 @@ class Change:
         self, kind: Kind[Document], key: str, document: BaseModel, scope: str = "", words: str = ""
     ) -> bool:
         """Whether it changed anything. `words` are what a search finds the document by."""
-        body = document.model_dump_json()
+        try:
+            body = document.model_dump_json()
+        except PydanticSerializationError:
+            raise HraError(
+                "A text, or a file's name, holds bytes that are not text. Type it again."
+            ) from None
         hash_, query = _digest(body), self._store.query
         new = query(
             "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id", hash_, body

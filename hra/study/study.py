@@ -74,6 +74,10 @@ class Study:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def verify(self) -> None:
+        """Raises if the file, or its history, is damaged."""
+        self._store.verify()
+
     def close(self) -> None:
         self._store.close()
 

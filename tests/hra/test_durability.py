@@ -183,6 +183,7 @@ def test_a_damaged_study_is_refused_or_whole(demo, tmp_path):
     "statement",
     [
         "CREATE TRIGGER t AFTER INSERT ON actions BEGIN DELETE FROM current; END",
+        "ALTER TABLE actions ADD x",
         "ALTER TABLE current RENAME TO hidden; CREATE VIEW current AS SELECT * FROM hidden",
     ],
 )
@@ -207,10 +208,37 @@ def test_a_study_of_format_1_opens_whole(tmp_path):
 
     for kind, body in stored:
         KINDS[kind].type.model_validate_json(body)
-    assert len({kind for kind, _ in stored}) >= 22
+    assert len({kind for kind, _ in stored}) >= 35
     with hra.open_study(path) as study:
         signed = study.freezes.get("Issue 1")
         assert (study.content_hash(), study.freezes.moves("Issue 1")) == (signed.content, [])
         assert len(signed.heps) > 4
         assert all(map(study.experiments.get, study.experiments.names()))
         assert "SYN-001" in hra.write_report(study, tmp_path / "r.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE actions SET summary = 'Something else' WHERE number = 9",
+        "UPDATE actions SET author = x'00' WHERE number = 9",
+        "DELETE FROM actions WHERE number = 9",
+        "DELETE FROM actions WHERE number = 1",
+        "DELETE FROM current WHERE kind = 'combination'",
+    ],
+)
+def test_a_damaged_history_never_reaches_a_report(demo, run, tmp_path, statement):
+    with closing(sqlite3.connect(demo.path)) as connection:
+        connection.executescript(statement)
+    for command in (["check"], ["report", "-o", tmp_path / "r.html"]):
+        ran = run(*command, demo.path)
+        assert (ran.code, "demo.hra is damaged" in ran.err) == (2, True)
+
+
+def test_a_study_cut_short_takes_no_more_work(study, write):
+    with pytest.raises(hra.HraError, match=r"cut\.hra is damaged"):
+        hra.open_study(write("cut.hra", study.path.read_bytes()[:-1]))
+
+
+def test_bytes_that_are_no_text_are_refused(study, run):
+    assert run("describe", study.path, "--title", "a\udce4b").code == 2

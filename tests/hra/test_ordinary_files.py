@@ -116,3 +116,24 @@ def test_yaml(write, way):
 def test_yaml_that_cannot_be_read_names_the_cause(write, old, new, words):
     with pytest.raises(hra.HraError, match=words):
         hra.read_network(write("m.yaml", YAML.replace(old, new)))
+
+
+def test_a_count_with_a_thousands_mark_is_refused(write):
+    network = hra.Network({"nodes": {"a": {"states": ["x", "y"], "table": [0.5, 0.5]}}})
+    with pytest.raises(hra.HraError, match=r"line 2: '1\.000'"):
+        hra.learn_counts(network, write("n.csv", "x,y\n3,1.000\n"), "a")
+    with pytest.raises(hra.HraError, match=r"'1\.000' is no count"):
+        hra.learn(network, write("c.csv", "a,count\nx,3\ny,1.000\n"))
+
+
+@pytest.mark.parametrize("row", ['{},t,"', '{},",u'])
+def test_ditto_marks_swallow_no_report(study, write, row):
+    lines = ["id,title,text", row.format("A"), "B,t,real", row.format("C")]
+    with pytest.raises(hra.HraError, match='line 2: a cell that is only "'):
+        study.reports.import_files(write("r.csv", "\n".join(lines) + "\n"))
+
+
+def test_a_rater_s_name_and_the_scope_as_people_type_them(study, write):
+    rows = "id,training,rater,out of scope\nA,2,José K,in scope\nB,3,Jose\u0301  K,nein\n"
+    study.ratings.import_table(write("r.csv", rows))
+    assert (study.ratings.raters(), study.reports.excluded()) == ({"José K": 2}, {})

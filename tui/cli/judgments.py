@@ -131,16 +131,18 @@ def arrange(
     network: NetworkName = None,
     author: Author = None,
     reason: Reason = "",
+    as_json: Json = False,
 ) -> None:
     """Gather a judgment's items into groups, or choose how its experts are combined."""
     from hra.judgments.hierarchy import read_groups
+    from hra.report.document import Paragraph
     from hra.report.sections.judgments import judgment_blocks
 
     stated = None if groups is None else read_groups(groups)
     with hra.open_study(path, author) as study:
         judgment = study.judgments.arrange(name, stated, aggregate, network, reason)
-    say(f"{name} has {len(judgment.pairs)} pair(s) to compare.")
-    show(judgment_blocks(judgment))
+    count = Paragraph(f"{name} has {len(judgment.pairs)} pair(s) to compare.")
+    show([count, *judgment_blocks(judgment)], as_json, judgment.to_dict)
 
 
 @commands.command()
@@ -170,6 +172,7 @@ def set_(
     network: NetworkName = None,
     author: Author = None,
     reason: Reason = "",
+    as_json: Json = False,
 ) -> None:
     """Record one comparison."""
     from hra.report.sections.judgments import judgment_blocks
@@ -178,7 +181,7 @@ def set_(
         judgment = study.judgments.compare(
             name, a, b, None if value == "none" else value, expert, network, reason
         )
-    show(judgment_blocks(judgment))
+    show(judgment_blocks(judgment), as_json, judgment.to_dict)
 
 
 @commands.command("list")

@@ -1,5 +1,6 @@
 """The `hra` command."""
 
+import errno
 import sys
 from collections.abc import Sequence
 
@@ -77,7 +78,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print("Error: There is not enough memory for that. Nothing was changed.", file=sys.stderr)
         sys.exit(2)
     except Exception as error:
-        if (said := complaint(error)) is None:
+        is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        if (
+            said := "The output does not fit on the disk." if is_full else complaint(error)
+        ) is None:
             raise
         print(f"Error: {printable(said)}", file=sys.stderr)
         sys.exit(2)
