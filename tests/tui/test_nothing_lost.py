@@ -142,3 +142,29 @@ async def test_a_verdict_goes_to_the_arc_shown(study, other, write):
         await analyst.press("a")
         assert "changed the arcs" in next(iter(analyst.app._notifications)).message
     assert study.revision == revision
+
+
+async def test_a_form_keeps_anothers_edit_of_a_field_that_it_left_alone(study, other):
+    study.failures.set("A", value="0.1", source="first")
+    async with workbench(study, tab="Failures") as analyst:
+        await analyst.press("c")
+        await analyst.type("cited")
+        other.failures.set("A", source="second")
+        await analyst.type("0.2")
+        await analyst.press("enter")
+    value = study.failures.event("A").value
+    assert (value.hep, value.source) == (0.2, "second")
+
+
+async def test_an_undo_takes_the_cursor_back_and_anothers_grade_is_kept(study, other, monkeypatch):
+    monkeypatch.setattr("tui.screens.workspace._LOOK_EVERY_SECONDS", 999)
+    study.reports.add([hra.Report(id="E", text="A synthetic event.")])
+    async with workbench(study) as analyst:
+        await analyst.type("\r12u", then="3")
+        other.ratings.rate("E", "stress", 1, rater="tester")
+        await analyst.press("4")
+        other.ratings.rate("E", "interface", 1, rater="tester")
+        await analyst.press("5")
+        assert "changed interface" in list(analyst.app._notifications)[-1].message
+    grades = {f: mark.grade for f, mark in study.ratings.get("E", "tester").marks.items()}
+    assert grades == {"teamwork": 1, "training": 3, "procedures": 4, "interface": 1, "stress": 1}

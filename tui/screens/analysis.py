@@ -289,7 +289,7 @@ class AnalysisTab(QueriesTab):
                 )
 
             def submit(values: Values) -> object:
-                at = f"{name}@{values['slice']}" if values.get("slice") else name
+                at = f"{name}@{values['slice'].rpartition('@')[2]}" if values.get("slice") else name
                 if not soft:
                     return self.study.analyses.record(
                         network.name, target=f"{at}={values['state']}", progress=values.progress

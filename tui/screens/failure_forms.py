@@ -83,6 +83,16 @@ class EventForms:
     def _choice(self, key: str, label: str, hint: str, options: Sequence[str]) -> Field:
         return Field(key, label, self._known.get(key, ""), hint, "choice", options)
 
+    def _own(self, given: dict[str, str]) -> dict[str, str]:
+        """Without the untouched fields that another program has changed since."""
+        known, now = self._known, to_fields(self._register.event(self._id)) if self._id else {}
+        return {
+            key: text
+            for key, text in given.items()
+            if now.get(key) == known.get(key)
+            or text not in ([known[key]] if key in known else ["", NOMINAL])
+        }
+
     def _ask(
         self,
         title: str,
@@ -104,7 +114,7 @@ class EventForms:
         self._tab.ask(
             f"{self._id}: {title}",
             fields,
-            lambda values: self._register.set(self._id, **read(values)).id,
+            lambda values: self._register.set(self._id, **self._own(read(values))).id,
             self._then,
             slow=True,
             preview=None if method == "network" else preview,
@@ -127,7 +137,10 @@ class EventForms:
         ]
 
         def submit(values: Values) -> str:
-            id_, given = values["id"], {key: text for key, text in values.items() if key != "id"}
+            id_, given = (
+                values["id"],
+                self._own({k: text for k, text in values.items() if k != "id"}),
+            )
             with (
                 self._tab.study.action(f"Rename {self._id} to {id_}")
                 if self._id not in ("", id_)
@@ -231,11 +244,19 @@ class EventForms:
                 self._choice(
                     "scenario", "Scenario", "A saved case of the network.", (UNSET, *spec.cases)
                 ),
-                self._text("evidence", "and evidence", "As training=poor; stress@0=poor."),
+                self._text(
+                    "evidence",
+                    "and evidence",
+                    "As training=poor; stress@0=poor. The findings of tab 6 are not used.",
+                ),
             ]
 
             def submit(values: Values) -> str:
-                given = {"slice": "", **filled(values), "network": name, "node": node}
+                given = {
+                    **self._own({"slice": "", **filled(values)}),
+                    "network": name,
+                    "node": node,
+                }
                 with self._tab.study.action(f"Take an HEP for {self._id} from {node} in {name}"):
                     if (typed := given.pop("minutes", minutes)) != minutes:
                         networks.save(networks.get(name).set_slices(spec.slices or 1, typed))

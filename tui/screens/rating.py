@@ -189,10 +189,26 @@ class RatingTab(StepTab):
         return self.list.current
 
     def on_rating_pane_graded(self, event: RatingPane.Graded) -> None:
+        def rate(id_: str) -> None:
+            now = self.study.ratings.get(id_, self.rater).marks
+            if now.get(event.factor) != event.replaces:
+                raise hra.HraError(
+                    f"Another program has just changed {event.factor} of {id_}, so your grade "
+                    "for it was not stored. Look at it, and grade it again."
+                )
+            self.study.ratings.rate(id_, event.factor, event.grade, rater=self.rater)
+
         if self.screen.is_active and (id_ := self._may_rate()):
-            self.attempt(
-                partial(self.study.ratings.rate, id_, event.factor, event.grade, rater=self.rater)
-            )
+            self.attempt(partial(rate, id_))
+
+    def take_back(self, undo: Callable[[], object]) -> None:
+        """The cursor goes back too, so that the next grade is the correction."""
+        before, id_ = self.pane.marks, self.list.current
+        if self.attempt(undo) and id_ and self.pane.has_focus and id_ == self.list.current:
+            now = self.study.ratings.get(id_, self.whose).marks
+            changed = (i for i, f in enumerate(self.taxonomy.ids) if now.get(f) != before.get(f))
+            if (index := next(changed, None)) is not None:
+                self.pane.move_to(index)
 
     def action_finish(self) -> None:
         if id_ := self._may_rate():

@@ -137,6 +137,9 @@ class StepTab(Guarded, Container):
     def attempt(self, change: Callable[[], object]) -> bool:
         return self.workspace.attempt(change)
 
+    def take_back(self, undo: Callable[[], object]) -> None:
+        self.attempt(undo)
+
     def ask(
         self,
         title: str,

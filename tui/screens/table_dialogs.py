@@ -71,11 +71,17 @@ class TableDialogs:
             self._fill(table, method)
 
     def _fill(self, table: TableSpec, method: str, r: str = "") -> None:
+        def submit(values: Values) -> object:
+            # The form has warned of another program's edit, and the rest of that stays.
+            now = self._tab.study.networks.get(network.name)
+            own = now.table_spec(table.node, table.which == "transition")
+            return self._save(with_recipe(now, own, method, values))
+
         network = self._network
         self._tab.ask(
             f"Recipe of {table.name}",
             recipe_fields(network, table, method, r),
-            lambda values: self._save(with_recipe(network, table, method, values)),
+            submit,
             preview=partial(preview, network, table, method),
         )
 

@@ -224,7 +224,12 @@ class Workspace(Guarded, Screen[None]):
             self.notify(f"There is nothing to {verb} here. Press m for all that this tab does.")
 
     def action_undo(self) -> None:
-        self.attempt(lambda: self.tab.tell(f"Undone: {self.study.undo().summary}. U redoes it."))
+        def undo() -> None:
+            undone = self.study.undo()
+            whose = f", by {undone.author}" * (undone.author != self.study.author)
+            self.tab.tell(f"Undone: {undone.summary}{whose}. U redoes it.")
+
+        self.tab.take_back(undo)
 
     def action_redo(self) -> None:
         self.attempt(lambda: self.tab.tell(f"Redone: {self.study.redo().summary}"))

@@ -52,15 +52,15 @@ class RatingPane(Widget, can_focus=True):
         pass
 
     class Graded(Message):
-        def __init__(self, factor: str, grade: int | None) -> None:
+        def __init__(self, factor: str, grade: int | None, replaces: "hra.Mark | None") -> None:
             super().__init__()
-            self.factor, self.grade = factor, grade
+            self.factor, self.grade, self.replaces = factor, grade, replaces
 
     def __init__(self) -> None:
         super().__init__(classes="pane")
         self._labels: dict[str, str] = {}
         self._suggested: dict[str, float] = {}
-        self._marks: dict[str, hra.Mark] = {}
+        self.marks: dict[str, hra.Mark] = {}
         self._cursor = 0
         self._just_graded: str | None = None
         self._is_through = False
@@ -83,7 +83,7 @@ class RatingPane(Widget, can_focus=True):
         self._labels, self._cursor, self._just_graded, self._is_through = labels, 0, None, False
 
     def show(self, rating: "hra.Rating", suggested: dict[str, float]) -> None:
-        self._marks, self._suggested = rating.marks, suggested
+        self.marks, self._suggested = rating.marks, suggested
         self.border_subtitle = f"c failure: {rating.failure or '·'}"[2 * bool(rating.failure) :]
         self.border_title = one_line(f"Rater: {rating.rater}")
         self.refresh()
@@ -102,7 +102,7 @@ class RatingPane(Widget, can_focus=True):
         if self._is_through and grade is not None:
             complain(self, "The last factor has its grade. Press n to go on, or ↓ to change it.")
             return
-        self.post_message(self.Graded(self.factor, grade))
+        self.post_message(self.Graded(self.factor, grade, self.marks.get(self.factor)))
         is_last = self._cursor == len(self._labels) - 1
         if grade in range(6):
             self.move_to(self._cursor + 1, just_graded=self.factor if grade else None)
@@ -114,7 +114,7 @@ class RatingPane(Widget, can_focus=True):
     def render(self) -> Text:
         lines = []
         for factor, label in list(self._labels.items())[self._top :]:
-            mark, chosen = self._marks.get(factor), factor == self.factor and self.has_focus
+            mark, chosen = self.marks.get(factor), factor == self.factor and self.has_focus
             grade = _GRADES[mark.grade] if mark else "·"
             if not mark and factor in self._suggested:
                 grade = "· ?" + f"{min(self._suggested[factor], 0.99):.2f}"[1:]
