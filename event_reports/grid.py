@@ -1,13 +1,14 @@
 """Text cells, as every reader here receives them."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from event_reports.errors import ReportsError
+from event_reports.layout import TableLayout, code_key
+from event_reports.names import fold as fold
+from event_reports.names import listing as listing
 
 HEADER_SEARCH_ROWS = 30
 
@@ -17,25 +18,55 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
 
-@lru_cache(maxsize=8192)
-def fold(name: str) -> str:
-    """A name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
-
-
 @dataclass(frozen=True)
 class Grid:
     """One sheet: its rows that are not empty, with their line numbers and stripped cells.
 
     `delimiter` is empty for a workbook, whose numbers always come with a decimal point.
+    `skipped` are the rows that the layout leaves out. `merged` has, by line and column, the line
+    and column of the merged cell that covers a cell. Those below it hold its text already.
     """
 
     origin: str
     rows: Sequence[Row]
     delimiter: str = ""
+    layout: TableLayout = field(default_factory=TableLayout)
+    skipped: Sequence[Row] = ()
+    merged: Mapping[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.delimiter else "row"
+
+    def laid_out(self, layout: TableLayout) -> "Grid":
+        if not layout.skipped and not layout.kept:
+            return replace(self, layout=layout)
+        if (last := max(layout.skipped | layout.kept)) > self.rows[-1].line:
+            raise ReportsError(
+                f"{self.origin} ends at {self.unit} {self.rows[-1].line}, so it has no {self.unit} "
+                f"{last} to skip or keep."
+            )
+        rows = [row for row in self.rows if row.line not in layout.skipped]
+        if not rows:
+            raise ReportsError(f"--skip-rows leaves nothing of {self.origin}.")
+        skipped = [row for row in self.rows if row.line in layout.skipped]
+        return replace(self, rows=rows, layout=layout, skipped=skipped)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the layout says of its rows, for a result to repeat."""
+        said = {
+            "Skipped": [str(row.line) for row in self.skipped],
+            "Kept as cases": list(map(str, sorted(self.layout.kept))),
+        }
+        return tuple(
+            f"{what}, as asked: {self.origin}, {self.unit}(s) {listing(lines, 40)}."
+            for what, lines in said.items()
+            if lines
+        )
 
     def place(self, row: Row, column: str = "") -> str:
-        where = f"{self.origin}, {'line' if self.delimiter else 'row'} {row.line}"
+        where = f"{self.origin}, {self.unit} {row.line}"
         return f"{where}, column {column}" if column else where
 
     def find(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:
@@ -69,6 +100,36 @@ class Table:
             names.pop()
         self.header = tuple(names)
         self._body = grid.rows[header_index + 1 :]
+        self._codes = {
+            column: codes
+            for column, name in enumerate(self.header)
+            if (codes := grid.layout.missing_in(name))
+        }
+
+    def take_literally(self, *columns: int) -> None:
+        """In a column of ids or of times, 99 is no code for a missing value."""
+        for column in columns:
+            self._codes.pop(column, None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the layout left out, kept or read as missing, for a result to repeat."""
+        notes, layout = list(self.grid.notes), self.grid.layout
+        if layout.missing:
+            emptied = Counter(
+                self.header[column]
+                for row in self._body
+                for column, cell in enumerate(row.cells)
+                if code_key(cell) in self._codes.get(column, ())
+            )
+            where = listing(f"{name} ({count:,})" for name, count in emptied.items())
+            notes.append(
+                f"Read as missing, as asked: {listing(layout.missing)}, in "
+                f"{where or 'no cell'} of {self.grid.origin}."
+            )
+        if layout.real:
+            notes.append(f"Read as real values, as asked: {listing(layout.real)}.")
+        return tuple(notes)
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these names that there is."""
@@ -107,16 +168,40 @@ class Table:
                 )
                 count = len(row.cells) if len(row.cells) < width else _filled_width(row.cells)
                 raise ReportsError(
-                    f"{self.grid.place(row)} has {count} cells under {width} headings. {remedy}"
+                    f"{self.grid.place(row)} has {count} cells under {width} headings. {remedy} "
+                    f"If it is no data, give {self.grid.layout.skipping([row.line])}."
                 )
-            yield Row(row.line, [*row.cells[:width], *[""] * (width - len(row.cells))])
+            cells = self._cells(row)
+            for column, codes in self._codes.items():
+                if code_key(cells[column]) in codes:
+                    cells[column] = ""
+            yield Row(row.line, cells)
+
+    def merged_lines(self, column: int) -> frozenset[int]:
+        """Those whose cell in this column repeats a merged cell from a row above."""
+        seen, repeats = set(), set()
+        for row in self._body if self.grid.merged else ():
+            first = self.grid.merged.get((row.line, column), (row.line, column))
+            if first in seen:
+                repeats.add(row.line)
+            seen.add(first)
+        return frozenset(repeats)
+
+    def rows_as_written(self) -> list[Row]:
+        """With those that are skipped, and with their codes for missing values."""
+        below = [row for row in self.grid.skipped if row.line > self.header_row.line]
+        return [Row(row.line, self._cells(row)) for row in sorted([*self._body, *below])]
+
+    def _cells(self, row: Row) -> list[str]:
+        width = len(self.header)
+        cells = [*row.cells[:width], *[""] * (width - len(row.cells))]
+        # A merged cell that is alone in its row is a heading or a footnote.
+        if self.grid.merged and sum(map(bool, cells)) > 1:
+            for column in range(width):
+                if first := self.grid.merged.get((row.line, column)):
+                    cells[column] = cells[first[1]]
+        return cells
 
 
 def _filled_width(cells: Sequence[str]) -> int:
     return max(i for i, cell in enumerate(cells) if cell) + 1
-
-
-def listing(names: Iterable[str], most: int = 12, width: int = 60) -> str:
-    shown = [name if len(name) <= width else f"{name[: width - 1]}…" for name in names if name]
-    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + more

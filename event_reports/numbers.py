@@ -3,8 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from event_reports.grid import Grid
+if TYPE_CHECKING:
+    from event_reports.grid import Grid
 
 MISSING = frozenset({"", ".", "na", "n/a", "nan", "#n/a", "#null!"})
 
@@ -33,7 +35,7 @@ def is_doubtful_count(cell: str) -> bool:
     return bool(_LIKE_THOUSANDS.fullmatch(cell))
 
 
-def doubtful_numbers(grid: Grid, cells: Iterable[str]) -> set[str]:
+def doubtful_numbers(grid: "Grid", cells: Iterable[str]) -> set[str]:
     """Cells such as 1,234, where the table does not settle whether the mark is decimal."""
     numbers = {cell for cell in set(cells) if to_number(cell) is not None}
     unclear = set(filter(_LIKE_THOUSANDS.fullmatch, numbers))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from event_reports.agreement import Agreement as Agreement
     from event_reports.factor_analysis import FactorAnalysis as FactorAnalysis
+    from event_reports.layout import Layout as Layout
     from event_reports.records import Mark as Mark
     from event_reports.records import Rating as Rating
     from event_reports.records import Report as Report
@@ -119,6 +120,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "event_reports.factor_analysis": ("FactorAnalysis",),
+    "event_reports.layout": ("Layout",),
     "event_reports.records": ("Mark", "Rating", "Report"),
     "event_reports.agreement": ("Agreement",),
     "event_reports.suggestions": ("Suggester",),

@@ -2,11 +2,12 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 
 from event_reports.grid import Grid, Row, fold, listing
+from event_reports.layout import Layout, TableLayout
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
@@ -29,8 +30,12 @@ def read_table(
     wanted: Callable[[Grid], bool],
     encoding: str | None = None,
     sheet: str | None = None,
+    layout: Layout | TableLayout | None = None,
 ) -> Sheet:
-    """Of a workbook: the named sheet, or else the only one that `wanted` recognises."""
+    """Of a workbook: the named sheet, or else the only one that `wanted` recognises.
+
+    Where several files are read together, each gets `layout.of(its name, all names)`.
+    """
     file = read_file(path)
     name, suffix = file.path.name, file.path.suffix.lower()
     if suffix in (".pdf", ".doc", ".docx"):
@@ -56,7 +61,15 @@ def read_table(
         )
     if suffix in WORKBOOKS:
         refuse_uncalculated(file, fitting)
-    return Sheet(grids[fitting[0]], Source(file=name, sha256=file.sha256))
+    if not isinstance(layout, TableLayout):
+        layout = (layout or Layout()).of(fitting[0] or name)
+    return Sheet(grids[fitting[0]].laid_out(layout), Source(file=name, sha256=file.sha256))
+
+
+def laid_out(grids: Mapping[str, Grid], layout: Layout | None) -> dict[str, Grid]:
+    """The sheets of a workbook that are read together, by their names."""
+    layout = layout or Layout()
+    return {name: grid.laid_out(layout.of(name, grids)) for name, grid in grids.items()}
 
 
 def _rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:

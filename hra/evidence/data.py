@@ -4,13 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from event_reports.grid import fold, listing
+from event_reports.layout import TableLayout, refuse_merged_numbers
+from event_reports.missing_codes import refuse_codes, stray_codes
 from event_reports.numbers import MISSING, to_number
 from event_reports.records import Source
 from hra.errors import HraError
@@ -35,7 +37,6 @@ PEOPLE = (
 )
 SCENARIOS = ("scenario", "condition", "trial", "session")
 _FIRST_SAMPLES = 50
-_CODES, _CODE_LIES_BEYOND = ("-9", "-99", "-999", "-9999", "999", "9999", "99999"), 5
 # Loggers write the largest number that they can for a lost value.
 _LARGEST = 1e30
 
@@ -66,7 +67,8 @@ class Data:
     """`time` is in seconds on the file's own clock. `events` names a column of markers.
 
     `bookkeeping` names the columns that say when or where, and not what. `doubtful` are cells such
-    as 1,234 whose decimal mark the file does not settle.
+    as 1,234 whose decimal mark the file does not settle. `merged` has, for a column, the
+    lines that repeat a merged cell from above.
     """
 
     origin: str
@@ -79,6 +81,8 @@ class Data:
     bookkeeping: frozenset[str] = frozenset()
     doubtful: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
+    layout: TableLayout = field(default_factory=TableLayout)
+    merged: Mapping[str, frozenset[int]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -146,20 +150,22 @@ class Data:
                 f"{self.place(huge[0])}, column {name}: {cells[huge[0]][:40]} is too large to be a "
                 "measurement. Empty the cell."
             )
-        is_code = np.isin(values, np.array(_CODES, dtype=float)) & np.isin(cells, _CODES)
-        if is_code.any() and len(rest := values[~is_code & ~np.isnan(values)]) > 1:
-            reach = _CODE_LIES_BEYOND * (np.ptp(rest) or abs(rest[0]))
-            if len(
-                far := np.flatnonzero(
-                    is_code & ((values < rest.min() - reach) | (values > rest.max() + reach))
-                )
-            ):
-                code = cells[far[0]]
-                raise HraError(
-                    f"{self.place(far[0])}, column {name}: {code} looks like a code for a missing "
-                    f"value. Empty the cell; if it is real, write {code}.0 in a CSV file."
-                )
+        if {*stray_codes(values)} - self.layout.real_in(name):
+            self._refuse_codes(name)
         return values
+
+    def _refuse_codes(self, name: str) -> None:
+        """The message has the codes of the other columns too, so that one answer settles all."""
+        columns = {
+            column: np.array(list(map(to_number, self.text(column))), dtype=float)
+            for column in dict.fromkeys([name, *self.columns])
+        }
+        refuse_codes(columns, self.place, self.layout)
+
+    def refuse_merged(self, name: str) -> None:
+        """For a measure of which each row counts as one observation."""
+        lines = self.merged.get(self.require(name), frozenset()) & set(self.lines.tolist())
+        refuse_merged_numbers(self.origin, name, lines, self.layout)
 
     def place(self, row: int) -> str:
         several = len(self.sources) > 1 and "file" in self.bookkeeping
@@ -215,6 +221,7 @@ def stacked(parts: Sequence[Data], origin: str) -> Data:
         bookkeeping=frozenset().union(*(part.bookkeeping for part in parts)),
         doubtful=frozenset().union(*(part.doubtful for part in parts)),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        layout=first.layout,
     )
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from event_reports.grid import Grid, Row, Table, fold
 from event_reports.numbers import doubtful_numbers, to_number
 from event_reports.records import Source
+from event_reports.totals import refuse_totals
 from hra.errors import HraError
 from hra.evidence.clock import is_time, read_moment, seconds_of
-from hra.evidence.data import Data, Tag, is_blank, texts
+from hra.evidence.data import PEOPLE, Data, Tag, is_blank, texts
 from hra.files import read_file
 
 E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
@@ -48,9 +49,11 @@ def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> 
 
 
 def table_data(grid: Grid, source: Source) -> Data:
-    """Its columns as they stand, with none taken for a clock."""
+    """Its columns as they stand, with none taken for a clock. Rows of totals are refused."""
     table = _headed(grid)
-    return _columns(table, list(table.rows()), source)
+    data = _columns(table, list(table.rows()), source)
+    refuse_totals(table)
+    return data
 
 
 def _headed(grid: Grid) -> Table:
@@ -62,6 +65,10 @@ def _headed(grid: Grid) -> Table:
         table = Table(grid, top, [*table.header, *spare])
     if all(to_number(cell) is not None for cell in table.header):
         raise HraError(f"{grid.origin} has no row of headings. Add one that names each column.")
+    keys = {fold(name + end) for name in (*PEOPLE, "") for end in ("", "id", "no", "number")}
+    table.take_literally(
+        *(i for i, name in enumerate(table.header) if is_time(name) or fold(name) in keys - {""})
+    )
     return table
 
 
@@ -81,6 +88,9 @@ def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:
         np.array([row.line for row in rows]),
         (source,),
         doubtful=frozenset().union(*(doubtful_numbers(grid, cells) for cells in alike)),
+        notes=table.notes,
+        layout=grid.layout,
+        merged={name: table.merged_lines(column) for column, name in enumerate(names)},
     )
 
 

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -88,6 +89,43 @@ Transition = Annotated[bool, Option("--transition", help="The table used from sl
 Given = Annotated[
     str, Option(help='States of the parents, as "training=poor, stress=good".', show_default=False)
 ]
+
+
+@dataclass(kw_only=True)
+class LayoutOptions:
+    """Its fields are the options of every command that reads a table. See `sharing`."""
+
+    skip_rows: Annotated[
+        list[str] | None,
+        Option(metavar="2,3", help="Lines to leave out. NAME:2 is of one sheet or file."),
+    ] = None
+    keep_rows: Annotated[
+        list[str] | None,
+        Option(metavar="2,3", help="Lines that are cases, though they look like totals."),
+    ] = None
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="-99,999", help="Codes for a missing value. NAME:9 is of one column."),
+    ] = None
+    keep_values: Annotated[
+        list[str] | None,
+        Option(metavar="99", help="Real values, though they look like such codes."),
+    ] = None
+
+    @property
+    def layout(self) -> "hra.Layout":
+        return hra.Layout(
+            self.skip_rows or (), self.keep_rows or (), self.missing or (), self.keep_values or ()
+        )
+
+    def unused(self, when: str) -> None:
+        unused(
+            when,
+            skip_rows=self.skip_rows,
+            keep_rows=self.keep_rows,
+            missing=self.missing,
+            keep_values=self.keep_values,
+        )
 
 
 def unused(when: str, **options: object) -> None:

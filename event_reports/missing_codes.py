@@ -1,0 +1,79 @@
+"""Refuses numbers such as -99 and 999 that stand for a missing value, and would be read as data."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from event_reports.errors import ReportsError
+from event_reports.layout import TableLayout, in_column
+
+Array = NDArray[np.float64]
+
+_NINES = [10**digits - 1 for digits in range(1, 10)]
+_USUAL = [*_NINES, 77, 88, 97, 98, 777, 888, 997, 998, 8888, 9998, 99.9, 99.99, 999.9, 999.99]
+_CODES = np.array([*_USUAL, *(-code for code in _USUAL), -1, -7, -8, -999.25, -32768, 65535])
+# With fewer values, the range of a column says little about what is far from it.
+_ENOUGH = 10
+
+
+def stray_codes(values: Array) -> list[float]:
+    """The usual codes that stand apart from the rest of a column."""
+    values = values[~np.isnan(values)]
+    is_code = np.isin(values, _CODES)
+    if 9 in values and len(values) >= 2 * _ENOUGH and not np.isin(values, (6, 7)).any():
+        # Surveys have 8 for "don't know" beside 9 for "no answer".
+        is_code |= values == 8
+    rest = values[~is_code]
+    if not is_code.any() or len(rest) < 2:
+        return []
+    low, high = float(rest.min()), float(rest.max())
+    width = high - low or max(abs(low), 1)
+    is_enough = len(rest) >= _ENOUGH
+    is_scale = len(rest) >= 5 and 1 <= low <= 2 and high <= 7 and not (rest % 1).any()
+    rarely_repeats = is_enough and len(np.unique(rest)) > len(rest) / 2
+
+    def is_stray(code: float, times: int) -> bool:
+        gap = max(low - code, code - high)
+        if gap <= 0:
+            return False
+        return (
+            gap >= width * (1 if is_enough or abs(code) >= 999 or code <= -99 else 3)
+            or (is_scale and gap >= 2)
+            or (is_enough and code < 0 <= low and high >= 4)
+            or (rarely_repeats and times > 2 and gap > width / 4)
+        )
+
+    codes, counts = np.unique(values[is_code], return_counts=True)
+    return [
+        c for c, times in zip(codes.tolist(), counts.tolist(), strict=True) if is_stray(c, times)
+    ]
+
+
+def refuse_codes(
+    columns: Mapping[str, Array],
+    place: Callable[[int], str],
+    layout: TableLayout,
+    others: Sequence[Array] = (),
+) -> None:
+    """`place` names a row by its position. `others` are the table's other columns of numbers."""
+    strays = {
+        name: [code for code in stray_codes(values) if code not in layout.real_in(name)]
+        for name, values in columns.items()
+    }
+    entries = []
+    for name, codes in strays.items():
+        for code in codes:
+            ordinary = [*others, *(v for n, v in columns.items() if code not in strays[n])]
+            # Where the same number is an ordinary value of another column, it stays one there.
+            is_shared = any(code in values for values in ordinary)
+            entries.append(in_column(name, f"{code:.10g}") if is_shared else f"{code:.10g}")
+    if entries:
+        name, code = next((name, codes[0]) for name, codes in strays.items() if codes)
+        row = int(np.flatnonzero(columns[name] == code)[0])
+        raise ReportsError(
+            f"{place(row)}, column {name}: {code:.10g} lies apart from the other values, and looks "
+            f"like a code for a missing value. If it is one, give "
+            f"{layout.declaring_missing(entries)}. If it is real, give "
+            f"{layout.declaring_real(entries)}."
+        )
