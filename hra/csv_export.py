@@ -25,7 +25,13 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return stream.getvalue()
 
 
-def write_csv(path: PathLike, text: str, inputs: Iterable[PathLike] = ()) -> None:
+def write_csv(
+    path: PathLike,
+    text: str,
+    inputs: Iterable[PathLike] = (),
+    replace: bool = False,
+    repeatable: bool = True,
+) -> None:
     if Path(path).suffix.lower() != ".csv":
         raise HraError(f"{Path(path).name}: this is written as CSV. End the name with .csv.")
-    write_file(path, text.encode(), inputs)
+    write_file(path, text.encode(), inputs, replace, repeatable)

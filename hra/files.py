@@ -7,11 +7,13 @@ import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from hra import effects, own_files
 from hra.errors import HraError
 
 PathLike = str | os.PathLike[str]
@@ -21,6 +23,21 @@ SQLITE_MAGIC = b"SQLite format 3\0"
 # What zipfile raises on a damaged or encrypted archive.
 ZIP_ERRORS = (BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 _kept: list[set[Path]] = []
+_replaceable: ContextVar[frozenset[str]] = ContextVar("replaceable", default=frozenset())
+
+
+class FileTakenError(HraError):
+    """An output would take the place of a file that may be someone's work."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.path = path
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path} is there already, and may hold someone's work. Choose another name, or "
+            "give --replace (in Python, replace=True)."
+        )
 
 
 @dataclass(frozen=True)
@@ -114,17 +131,74 @@ def is_study(path: PathLike) -> bool:
         return False
 
 
-def write_file(path: PathLike, content: bytes, inputs: Iterable[PathLike] = ()) -> Path:
-    """The file appears whole or not at all, and never in place of a study or an input."""
-    file = Path(path)
-    target = Path(os.path.realpath(file))
-    draft = target.parent / f".{secrets.token_hex(6)}.part"
+@contextmanager
+def replacing(paths: Iterable[PathLike]) -> Iterator[None]:
+    """Inside it, these files are written as if with `replace=True`."""
+    token = _replaceable.set(frozenset(map(os.path.realpath, paths)) | _replaceable.get())
     try:
+        yield
+    finally:
+        _replaceable.reset(token)
+
+
+def _is_taken(file: Path, replace: bool) -> bool:
+    return file.exists() and not replace and os.path.realpath(file) not in _replaceable.get()
+
+
+def check_output(
+    path: PathLike,
+    inputs: Iterable[PathLike] = (),
+    replace: bool = False,
+    content: bytes | None = None,
+) -> None:
+    """The rule for every output. Call it ahead of work that is slow, or that stores something.
+
+    A study or an input is never replaced. Any other file is, when that is asked for or loses
+    nothing: it is as hra wrote it, or is empty, or holds this very `content`.
+    """
+    file = Path(path)
+    with _writing(file):
         read = filter(os.path.exists, chain(inputs, *_kept))
         if is_study(file) or (file.exists() and any(map(file.samefile, read))):
             raise HraError(
                 f"{file} is a study or an input, and is never overwritten. Choose another name."
             )
+        if file.exists() and not file.is_file():
+            raise HraError(f"{file} cannot be written: it is no file. Choose another name.")
+        if _is_taken(file, replace):
+            held = file.read_bytes()
+            if held not in (b"", content) and not own_files.is_own(file, held):
+                raise FileTakenError(file)
+
+
+def write_file(
+    path: PathLike,
+    content: bytes,
+    inputs: Iterable[PathLike] = (),
+    replace: bool = False,
+    repeatable: bool = True,
+) -> Path:
+    """Writes an output, if `check_output` lets it.
+
+    One that is not `repeatable` is someone's work from the start, and needs a free name.
+    """
+    file = Path(path)
+    check_output(file, inputs, replace, content)
+    if not repeatable and _is_taken(file, replace):
+        raise FileTakenError(file)
+    content = own_files.with_checksum(file, content)
+    write_whole(file, content)
+    effects.report(effects.Effect(file))
+    if repeatable:
+        own_files.remember(file, content)
+    return file
+
+
+def write_whole(file: Path, content: bytes) -> None:
+    """The file appears whole or not at all. Only for hra's own bookkeeping: it checks nothing."""
+    target = Path(os.path.realpath(file))
+    draft = target.parent / f".{secrets.token_hex(6)}.part"
+    with _writing(file):
         try:
             with draft.open("xb") as stream:
                 stream.write(content)
@@ -136,9 +210,14 @@ def write_file(path: PathLike, content: bytes, inputs: Iterable[PathLike] = ()) 
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise HraError(
             f"{file} cannot be written: {error.strerror}. Choose another place, or close it if "
             "another program has it open."
         ) from None
-    return file

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hra.errors import HraError
-from hra.files import PathLike, read_file, write_file
-from hra.tables import read_workbook
+from hra.files import PathLike, write_file
 
 Cell = str | float | None
 
-# The first sheet of an export, which a later export may replace.
+# The first sheet of an export.
 CONTENTS = "Contents of the export"
 
 _LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576
@@ -37,17 +36,16 @@ class Worksheet:
 
 
 def write_workbook(
-    path: PathLike, sheets: Iterable[Worksheet], inputs: Iterable[PathLike] = ()
+    path: PathLike,
+    sheets: Iterable[Worksheet],
+    inputs: Iterable[PathLike] = (),
+    replace: bool = False,
 ) -> Path:
     from xlsxwriter import Workbook
 
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(
             f"{Path(path).name}: this is written as a workbook. End the name with .xlsx."
-        )
-    if Path(path).exists() and not _is_export(Path(path)):
-        raise HraError(
-            f"{path} is there already, and may hold someone's work. Choose another name."
         )
     stream = io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
@@ -82,14 +80,7 @@ def write_workbook(
                 rule = {"validate": "list", "source": list(choices)}
                 rule["input_message"] = sheet.prompts.get(column, "")[:255]
                 page.data_validation(first + 1, column, first + len(sheet.rows), column, rule)
-    return write_file(path, stream.getvalue(), inputs)
-
-
-def _is_export(path: Path) -> bool:
-    try:
-        return CONTENTS in next(iter(read_workbook(read_file(path, is_input=False))), "")
-    except HraError:
-        return False
+    return write_file(path, stream.getvalue(), inputs, replace)
 
 
 def _fitted(text: str) -> str:

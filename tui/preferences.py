@@ -1,24 +1,19 @@
 """What the workbench remembers between runs: recent studies, and the theme."""
 
 import json
-import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from platformdirs import user_state_path
-
 from hra.errors import HraError
-from hra.files import write_file
+from hra.files import write_whole
+from hra.own_files import state_folder
 
 _MOST_RECENT = 8
 
 
 def _file() -> Path:
-    return (
-        Path(os.environ.get("HRA_STATE") or user_state_path("hra", appauthor=False))
-        / "workbench.json"
-    )
+    return state_folder() / "workbench.json"
 
 
 @dataclass
@@ -38,7 +33,7 @@ class Preferences:
     def write(self) -> None:
         with suppress(OSError, HraError):
             _file().parent.mkdir(parents=True, exist_ok=True)
-            write_file(_file(), json.dumps(asdict(self)).encode())
+            write_whole(_file(), json.dumps(asdict(self)).encode())
 
     def remember(self, study: Path) -> None:
         self.recent = list(dict.fromkeys([str(study.resolve()), *self.recent]))[:_MOST_RECENT]

@@ -97,14 +97,16 @@ def _check_sizes(nodes: Mapping[str, Any]) -> None:
             raise HraError(f"{name} has over {MAX_STATES:,} states, which is the limit.")
 
 
-def write_network(network: Network, path: PathLike, inputs: Iterable[PathLike] = ()) -> list[str]:
+def write_network(
+    network: Network, path: PathLike, inputs: Iterable[PathLike] = (), replace: bool = False
+) -> list[str]:
     """Writes the format that the extension names, and lists what had to change for it."""
     suffix = _format(Path(path), WRITABLE)
     if suffix in (".svg", ".png"):
         from hra.report.fonts import font_notes
         from hra.report.pictures import diagram_file
 
-        write_file(path, diagram_file(network.spec, suffix), inputs)
+        write_file(path, diagram_file(network.spec, suffix), inputs, replace)
         captions = (name + node.label for name, node in network.nodes.items())
         return font_notes(captions) if suffix == ".png" else []
     network.require_complete()
@@ -120,7 +122,7 @@ def write_network(network: Network, path: PathLike, inputs: Iterable[PathLike] =
             for name, position in with_positions(network.spec).items():
                 document.nodes[name].position = position
         text, notes = _WRITERS[suffix](document)
-    write_file(path, text.encode(), inputs)
+    write_file(path, text.encode(), inputs, replace)
     return notes
 
 

@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from hra import effects
 from hra.errors import HraError
-from hra.files import write_file
+from hra.files import check_output, write_whole
 from hra.plans.outputs import json_text
 
 RECORD = "run.json"
@@ -31,7 +32,8 @@ def translated_errors(path: Path) -> Iterator[None]:
 
 
 class Folder:
-    def __init__(self, path: Path, fingerprint: str) -> None:
+    def __init__(self, path: Path, fingerprint: str, replace: bool) -> None:
+        self._replace = replace
         self.path, self._work = path, path / _UNFINISHED / fingerprint
         self._earlier: list[str] = []
         self._record: dict[str, Any] = {}
@@ -42,17 +44,14 @@ class Folder:
                 self._record = record
 
     def claim(self, names: Iterable[str]) -> None:
-        """Only what an earlier run wrote is ever replaced."""
+        """An earlier run's files are replaced, or set aside. Others are as for any output."""
         for name in (RECORD, *names):
-            if (self.path / name).exists() and name not in self._earlier:
-                raise HraError(
-                    f"{self.path / name} is there already, and no run wrote it. Move it, or choose "
-                    "another folder."
-                )
+            if name not in self._earlier:
+                check_output(self.path / name, replace=self._replace)
         self._work.mkdir(parents=True, exist_ok=True)
 
     def keep(self, number: int, content: bytes) -> None:
-        write_file(self._work / str(number), hashlib.sha256(content).digest() + content)
+        write_whole(self._work / str(number), hashlib.sha256(content).digest() + content)
 
     def part(self, number: int) -> bytes | None:
         """None unless it is whole: a power cut can leave a file that is not."""
@@ -75,7 +74,7 @@ class Folder:
 
         def write_record(files: list[str], complete: bool, **more: object) -> None:
             state = {"written_by": _MARK, "complete": complete, "files": files, **more}
-            write_file(self.path / RECORD, json_text(state | record).encode())
+            write_whole(self.path / RECORD, json_text(state | record).encode())
 
         # If this stops halfway, the next run can tell what is left from what was edited since.
         write_record([*names, *stale], complete=False, replacing=self._digests())
@@ -84,6 +83,7 @@ class Folder:
         for name in stale:
             (self.path / name).unlink(missing_ok=True)
         write_record(names, complete=True)
+        effects.report(effects.Effect(self.path))
         shutil.rmtree(self.path / _UNFINISHED, ignore_errors=True)
         return notes
 

@@ -67,6 +67,7 @@ def run_plan(
     progress: Progress | None = None,
     record: bool = False,
     author: str | None = None,
+    replace: bool = False,
 ) -> Run:
     """On all cores, or that many `workers`, or the Dask `cluster` at an address.
 
@@ -98,7 +99,7 @@ def run_plan(
     job = Job(fingerprint, network.spec, network.judgments, memory_budget().bytes / GB, stamp)
     with threadpool_limits(1), translated_errors(Path(folder)):
         parts: list[Part] = [*scenarios, *_analyses(job, requests, origin)]
-        output = Folder(Path(folder), fingerprint)
+        output = Folder(Path(folder), fingerprint, replace)
         stems = ["results"] * bool(scenarios) + list(requests)
         output.claim(
             [*register, *(f"{s}.{suffix}" for s in stems for suffix in ("csv", "json", "svg"))]

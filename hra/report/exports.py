@@ -37,20 +37,23 @@ def write_rows(
     header: Sequence[str],
     rows: Sequence[Sequence[Cell]],
     inputs: Iterable[PathLike] = (),
+    replace: bool = False,
 ) -> Path:
-    return _write_sheets(Path(path), [Worksheet(title, header, rows)], inputs)
+    return _write_sheets(Path(path), [Worksheet(title, header, rows)], inputs, replace)
 
 
-def _write_sheets(path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike]) -> Path:
+def _write_sheets(
+    path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike], replace: bool
+) -> Path:
     if path.suffix.lower() == ".csv":
-        write_csv(path, csv_text([sheets[0].header, *sheets[0].rows]), inputs)
+        write_csv(path, csv_text([sheets[0].header, *sheets[0].rows]), inputs, replace)
         return path
     if path.suffix.lower() != ".xlsx":
         raise HraError(f"{path.name}: a table is written as .csv or .xlsx. End its name so.")
     if len(sheets) > 1:
         listed = [(each.name, each.title) for each in sheets]
         sheets = [Worksheet(CONTENTS, ("Sheet", "Table"), listed), *sheets]
-    return write_workbook(path, sheets, inputs)
+    return write_workbook(path, sheets, inputs, replace)
 
 
 def _numbers(figure: Figure) -> Table | None:
@@ -99,6 +102,7 @@ def write_blocks(
     blocks: Iterable[Block],
     inputs: Iterable[PathLike] = (),
     marking: str = "Draft",
+    replace: bool = False,
 ) -> Path:
     """A picture holds the first figure, CSV the first table, and a workbook every table."""
     file, listed = Path(path), list(blocks)
@@ -108,25 +112,25 @@ def write_blocks(
 
         facts = {"Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
         document = Document(title, marking, facts, [Heading(title), *listed])
-        return write_file(file, renderer(file)(document, None), inputs)
+        return write_file(file, renderer(file)(document, None), inputs, replace)
     figures = [each for each in listed if isinstance(each, Figure)]
     tables = [each for each in listed if isinstance(each, Table)]
     tables = tables or [own for each in figures if (own := _numbers(each))]
     if suffix in PICTURES and figures:
         from hra.report.pictures import picture
 
-        return write_file(file, picture(figures[0], suffix), inputs)
+        return write_file(file, picture(figures[0], suffix), inputs, replace)
     if suffix in TABLES and tables:
         sheets = [
             Worksheet(f"Table {number}", each.header, each.in_full(), each.caption)
             for number, each in enumerate(tables, 1)
         ]
-        return _write_sheets(file, sheets, inputs)
+        return _write_sheets(file, sheets, inputs, replace)
     known = (*DOCUMENTS, *PICTURES * bool(figures), *TABLES * bool(tables))
     raise HraError(f"{file.name}: this is written as {', '.join(known)}. End its name so.")
 
 
-def write_card(fitted: Fitted, path: PathLike) -> Path:
+def write_card(fitted: Fitted, path: PathLike, replace: bool = False) -> Path:
     """A model card on its own, with its plots."""
     from hra.report.sections import evidence
 
@@ -136,4 +140,6 @@ def write_card(fitted: Fitted, path: PathLike) -> Path:
         Paragraph(f"The model's hash is {fitted.sha256}."),
     ]
     marking = "Draft" + " · synthetic data" * fitted.synthetic
-    return write_blocks(path, f"Model card of {fitted.generator}", blocks, marking=marking)
+    return write_blocks(
+        path, f"Model card of {fitted.generator}", blocks, marking=marking, replace=replace
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from event_reports.factor_analysis import FactorAnalysis
 from event_reports.rating_tables import RATER
 from hra.errors import INPUT_ERRORS, HraError
-from hra.files import PathLike, write_file
+from hra.files import PathLike, check_output, write_file
 from hra.report.document import Block, Heading, Note, Table
 from hra.report.safety_case import build_report
 from hra.report.sections import factors, record, team
@@ -17,17 +17,21 @@ from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
 
-def export_study(study: Study, path: PathLike, progress: Progress | None = None) -> Path:
+def export_study(
+    study: Study, path: PathLike, progress: Progress | None = None, replace: bool = False
+) -> Path:
     """Numbers are numbers, and statistics and probabilities have their full precision."""
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(f"{Path(path).name}: the export is a workbook. End the name with .xlsx.")
+    check_output(path, replace=replace)
     with study.snapshot():
         document, sheets = build_report(study, progress), list(_data(study))
         for number, settings in enumerate(study.analyses.reported_factors().values(), 1):
             with suppress(*INPUT_ERRORS):
                 sheets.append(_scores(study.analyses.run_factors(settings), f"Scores {number}"))
     facts = {"Status": document.marking, **document.facts}
-    return write_workbook(path, _with_contents(document.title, facts, sheets, document.blocks))
+    sheets = _with_contents(document.title, facts, sheets, document.blocks)
+    return write_workbook(path, sheets, replace=replace)
 
 
 def export_factors(result: FactorAnalysis, path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
@@ -44,15 +48,19 @@ def export_factors(result: FactorAnalysis, path: PathLike, inputs: Iterable[Path
     )
 
 
+def figure_files(folder: PathLike) -> list[Path]:
+    return [Path(folder, f"{name}.svg") for name in ("scree", "loadings", "correlations")]
+
+
 def export_figures(result: FactorAnalysis, folder: PathLike) -> list[Path]:
     from hra.report.figures import to_svg
 
+    figures = factors.figures(result)
+    for file in (files := figure_files(folder)):
+        check_output(file)
     with suppress(OSError):
         Path(folder).mkdir(parents=True, exist_ok=True)
-    return [
-        write_file(Path(folder) / f"{name}.svg", to_svg(figure).encode())
-        for name, figure in factors.figures(result).items()
-    ]
+    return [write_file(file, to_svg(figures[file.stem]).encode()) for file in files]
 
 
 def _scores(result: FactorAnalysis, name: str) -> Worksheet:

@@ -30,16 +30,26 @@ def sent_values(rating: Rating | None) -> dict[str, str]:
 
 
 def write_copy(
-    store: Store, path: Path, rater: str, reports: Sequence[Report], progress: Progress | None
+    store: Store,
+    path: Path,
+    rater: str,
+    reports: Sequence[Report],
+    progress: Progress | None,
+    replace: bool,
 ) -> None:
     taxonomy, own = store.require(TAXONOMY, THE_ONE), store.all(RATING, rater)
-    if path.exists():
-        raise HraError(f"{path} already exists, and may hold a rater's work. Choose another name.")
     if path.suffix.lower() == ".xlsx":
-        write_workbook(path, _sheets(taxonomy, rater, list(map(blind, reports)), own))
+        write_workbook(
+            path, _sheets(taxonomy, rater, list(map(blind, reports)), own), replace=replace
+        )
         return
     if path.suffix.lower() != ".hra":
         raise HraError(f"{path.name}: end the name with .hra for a study, or .xlsx for a workbook.")
+    if path.exists():
+        raise HraError(
+            f"{path} already exists, and may hold a rater's work. A study is never replaced, so "
+            "choose another name."
+        )
     about = store.require(ABOUT, THE_ONE).model_copy(update={"summary": "", "rater": rater})
     summary = f"Make a blind copy of {store.path.name} for {rater}"
     ids = {each.id for each in reports}

@@ -1,6 +1,7 @@
 """From a path to a store."""
 
 import getpass
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +11,17 @@ from hra.study import database
 from hra.study.store import Change, Store
 
 
-def _store(path: Path, author: str | None) -> Store:
+def _author(given: str | None) -> str:
     try:
-        author = (author or "").strip() or getpass.getuser()
+        return (
+            (given or "").strip() or os.environ.get("HRA_AUTHOR", "").strip() or getpass.getuser()
+        )
     except (KeyError, OSError, ImportError):
         raise HraError("There is no login name to record as the author. Give --author.") from None
+
+
+def _store(path: Path, author: str | None) -> Store:
+    author = _author(author)
     with database.translated_errors(path):
         return Store(database.connect(path), path, author)
 
@@ -37,13 +44,14 @@ def created_store(file: Path, author: str | None, summary: str) -> Iterator[tupl
         store = _store(file, author)
         with store.action(summary, schema=database.SCHEMA) as change:
             yield store, change
-    except BaseException:
+    except BaseException as error:
         if store:
             store.close()
-        # This attempt has been rolled back, so any content is another program's new study.
-        if file.stat().st_size:
+        if not file.stat().st_size:
+            file.unlink()
+        elif not isinstance(error, KeyboardInterrupt):
+            # This attempt has been rolled back, so any content is another program's new study.
             raise taken from None
-        file.unlink()
         raise
 
 

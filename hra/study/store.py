@@ -18,6 +18,7 @@ from typing import Any, Generic, NamedTuple
 from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError
 
+from hra import effects
 from hra.errors import HraError
 from hra.study.database import translated_errors
 from hra.validation import Document, problem_in
@@ -277,10 +278,21 @@ class Store:
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
                 if change.undoes and self.query(sql, number):
                     self.query(_REORDER)
-                self.query("COMMIT")
+                self._commit(change.summary)
                 self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
         finally:
             self._finish("ROLLBACK")
+
+    def _commit(self, summary: str) -> None:
+        stored = effects.Effect(self.path, summary)
+        try:
+            self.query("COMMIT")
+            effects.report(stored)
+        except KeyboardInterrupt:
+            # Ctrl+C during a commit takes effect only when that is over.
+            if not self._connection.in_transaction:
+                effects.report(stored)
+            raise
 
     @contextmanager
     def _joined(self, outer: "Change") -> Iterator["Change"]:

@@ -55,6 +55,7 @@ class Team:
         path: PathLike,
         ids: Sequence[str] | None = None,
         progress: Progress | None = None,
+        replace: bool = False,
     ) -> int:
         """A study or a workbook to rate blind, with nobody else's ratings. Returns its reports.
 
@@ -70,7 +71,7 @@ class Team:
             if not chosen:
                 raise HraError("There is no report to rate. Import some, or widen the filter.")
             reports = list(map(self._reports.get, chosen))
-            write_copy(self._store, Path(path), rater, reports, progress)
+            write_copy(self._store, Path(path), rater, reports, progress, replace)
         return len(reports)
 
     def merge(

@@ -46,14 +46,18 @@ def _row(process: Process, now: Moment) -> dict[str, object]:
     }
 
 
-def write_log(path: PathLike, process: Process, moments: Sequence[Moment]) -> Path:
-    """A run by a person cannot be had again, so a file that is there is never replaced."""
+def log_text(process: Process, moments: Sequence[Moment]) -> str:
     if not moments:
         raise HraError("The run has not begun, so there is nothing to log.")
-    if Path(path).exists():
-        raise HraError(f"{path} is there already, and may hold another run. Choose another name.")
     rows = [_row(process, each) for each in moments]
-    write_csv(path, csv_text([rows[0], *(row.values() for row in rows)]))
+    return csv_text([rows[0], *(row.values() for row in rows)])
+
+
+def write_log(
+    path: PathLike, process: Process, moments: Sequence[Moment], replace: bool = False
+) -> Path:
+    """A run by a person cannot be had again, so a log replaces, and is replaced, only if asked."""
+    write_csv(path, log_text(process, moments), replace=replace, repeatable=False)
     return Path(path)
 
 

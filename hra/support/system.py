@@ -27,9 +27,9 @@ class SupportSystem(Record):
     monitor: Fitted
     settings: dict[str, int]
 
-    def write(self, path: PathLike) -> Path:
+    def write(self, path: PathLike, replace: bool = False) -> Path:
         stated = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
-        return write_file(path, json.dumps(stated, separators=(",", ":")).encode())
+        return write_file(path, json.dumps(stated, separators=(",", ":")).encode(), replace=replace)
 
 
 def read_support(path: PathLike | None = None) -> SupportSystem:

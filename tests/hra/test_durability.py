@@ -119,7 +119,7 @@ def test_a_full_disk_and_a_read_only_folder_do_no_damage(study, tmp_path, hindra
         {hindrance}
         for attempt in (
             lambda: study.reports.import_files("r.csv"),
-            lambda: hra.write_network(large, "kept.yaml"),
+            lambda: hra.write_network(large, "kept.yaml", replace=True),
         ):
             try:
                 attempt()

@@ -184,7 +184,7 @@ def test_a_pipe_is_read_whole_and_a_replaced_file_keeps_its_link_and_mode(tmp_pa
     target, link = write("private.csv", "old"), tmp_path / "link.csv"
     target.chmod(0o600)
     link.symlink_to(target)
-    write_file(link, b"new", [tmp_path / "moved away.csv"])
+    write_file(link, b"new", [tmp_path / "moved away.csv"], replace=True)
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typer import Typer
 from typer.main import get_command
 
+from hra.effects import Effect, watching
 from hra.files import keeping_inputs
 from tui.cli import (
     evidence,
@@ -31,6 +32,7 @@ from tui.cli import (
 from tui.cli.examples import add_examples
 from tui.cli.output import is_closed_pipe, prepare_streams
 from tui.cli.sharing import sharing
+from tui.cli.writing import add_replace
 from tui.text import complaint, printable
 
 app = Typer(
@@ -62,27 +64,50 @@ app.add_typer(support.commands, name="support")
 app.command()(sharing(experiments.compare))
 app.add_typer(experiments.commands, name="experiment")
 app.command()(plans.run)
+add_replace(app)
+
+_INTERRUPTED, _MOST_LISTED = 130, 5
 
 
 def _complaint(error: Exception) -> str | None:
     if isinstance(error, MemoryError):
-        return "There is not enough memory for that. Nothing was changed."
+        return "There is not enough memory for that."
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "The output does not fit on the disk."
     return complaint(error)
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Bad input exits 2 with its message. Anything else is a bug, and keeps its traceback."""
-    prepare_streams()
+def _done(effects: Sequence[Effect]) -> str:
+    # A study that could not be finished has been removed.
+    kept = [each for each in effects if each.path.exists()]
+    if not kept:
+        return ""
+    said = [
+        f"{each.path} has stored: {each.action}." if each.action else f"{each.path} was written."
+        for each in kept[-_MOST_LISTED:]
+    ]
+    if len(kept) > _MOST_LISTED:
+        said.insert(0, f"{len(kept) - _MOST_LISTED:,} earlier change(s) were made.")
+    if any(each.action for each in kept):
+        said.append("To take an action back, use: hra undo")
+    return " ".join(said)
+
+
+def _tell(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _run(words: list[str]) -> None:
     try:
         command = get_command(app)
         add_examples(command)
-        words = list(sys.argv[1:] if arguments is None else arguments)
         # `hra plant.hra` is short for `hra open plant.hra`.
-        is_file = words and "." in words[0] and not words[0].startswith("-")
+        if words and "." in words[0] and not words[0].startswith("-"):
+            words = ["open", *words]
         with keeping_inputs():
-            command(["open"] * bool(is_file) + words, prog_name="hra")
+            command(words, prog_name="hra")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except Exception as error:
         if is_closed_pipe(error):
             # Or Python would try the pipe again on its way out, and complain.
@@ -90,5 +115,23 @@ def main(arguments: Sequence[str] | None = None) -> None:
             sys.exit(1)
         if (said := _complaint(error)) is None:
             raise
-        print(f"Error: {printable(said)}", file=sys.stderr)
+        _tell(f"Error: {said}")
         sys.exit(2)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Bad input exits 2 with its message. Anything else is a bug, and keeps its traceback.
+
+    A command that stops early says what it had stored or written by then.
+    """
+    prepare_streams()
+    with watching() as effects:
+        try:
+            _run(list(sys.argv[1:] if arguments is None else arguments))
+        except BaseException as stop:
+            code = stop.code if isinstance(stop, SystemExit) else 1
+            if code == _INTERRUPTED:
+                _tell(f"Interrupted. {_done(effects) or 'Nothing was changed.'}")
+            elif code and (done := _done(effects)):
+                _tell(f"The command did not finish. {done}")
+            raise

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import hra
 from tui.cli.options import Author, Json
 from tui.cli.output import note, progress, say, show
+from tui.cli.writing import Replace
 
 
 def run(
@@ -24,10 +25,11 @@ def run(
     ] = False,
     author: Author = None,
     as_json: Json = False,
+    replace: Replace = False,
 ) -> None:
     """Run a scripted study. After an interruption, the same command goes on where it stopped."""
     with progress("Running", logged=True) as shown:
-        done = hra.run_plan(plan, output, workers, cluster, shown, record, author)
+        done = hra.run_plan(plan, output, workers, cluster, shown, record, author, replace)
     note(*done.notes)
     if done.resumed:
         note(f"{done.resumed:,} of {done.parts:,} parts had been done by an earlier run.")

@@ -10,8 +10,10 @@ from typing import Annotated
 from typer import Argument, Context, Exit, Option, Typer
 
 import hra
+from hra.files import FileTakenError, check_output, replacing
 from tui.cli.options import Author, Json, Reason, StudyPath
 from tui.cli.output import note, progress, say, show
+from tui.cli.writing import Replace
 
 commands = Typer()
 
@@ -78,20 +80,31 @@ def open_(
 
 @commands.command()
 def demo(
-    folder: Annotated[Path, Argument(help="Where to write it.")], author: Author = None
+    folder: Annotated[Path, Argument(help="Where to write it.")],
+    author: Author = None,
+    replace: Replace = False,
 ) -> None:
     """Build a worked study and its PDF, then open the workbench."""
     from hra.report.document import Heading, Note
     from hra.report.sections.analysis import analysis_blocks
 
-    if (folder / "demo.hra").exists():
+    pdf, is_built = folder / "report.pdf", (folder / "demo.hra").exists()
+    if not is_built:
+        check_output(pdf, replace=replace)
+    else:
         note(
             f"{folder / 'demo.hra'} is already there, and is kept as it is. Delete it to start "
             "afresh."
         )
     with hra.build_demo(folder, author) as study:
-        with progress("Writing the report") as report:
-            pdf = hra.write_report(study, folder / "report.pdf", report)
+        written = f"{study.path} and {pdf}"
+        try:
+            with progress("Writing the report") as report, replacing([pdf] if replace else ()):
+                check_output(pdf)
+                hra.write_report(study, pdf, report)
+        except FileTakenError:
+            note(f"{pdf} may hold someone's work, and is kept too. To print it anew: --replace")
+            written = "nothing"
         if not _has_terminal():
             title = Heading(f"{study.about.title} (synthetic, model-labelled inputs)")
             show(
@@ -101,7 +114,7 @@ def demo(
                     *map(Note, study.analyses.factor().notes),
                 ]
             )
-        say(f"Wrote {study.path} and {pdf}.")
+        say(f"Wrote {written}.")
     if _has_terminal():
         _workbench(study.path, author)
 
@@ -181,7 +194,11 @@ def freeze(
     reason: Reason = "",
 ) -> None:
     """Name the study as it stands, so that its report can be printed again at any time."""
-    with hra.open_study(path, author) as study:
+    # The checks are slow, and an interrupt during them must leave nothing signed.
+    with (
+        hra.open_study(path, author) as study,
+        study.action(f"Freeze the study as {name.strip()}", reason),
+    ):
         frozen = study.freezes.freeze(name, preparer, checker, approver, reason)
         count = len(hra.check_study(study).findings)
     say(f"Frozen as {name}, with the content hash {frozen.content}.")

@@ -137,14 +137,16 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Let a simulated operator meet a fault, and log the run."""
+    from hra.csv_export import write_csv
     from hra.report.sections.support import event_table
+    from hra.support.logs import log_text
 
     own, crew = (
         _simulator(model, network, system, environment),
         _crew(delay, scatter, workload, trust),
     )
     moments = own.simulate(fault or own.fault_for(seed), seed, supported, crew).moments
-    hra.write_log(output, own.process, moments)
+    write_csv(output, log_text(own.process, moments))
     show(
         [event_table(moments)],
         as_json,
@@ -201,10 +203,9 @@ def train(
     from hra.report.sections.evidence import card_blocks
     from hra.support.process import load_environment
 
-    if missing := next(
-        (p for p in (output, diagram) if p and (not p.parent.is_dir() or hra.is_study(p))), None
-    ):
-        raise hra.HraError(f"{missing} cannot be written. Choose another place.")
+    for path in filter(None, (output, diagram)):
+        if not path.parent.is_dir() or hra.is_study(path):
+            raise hra.HraError(f"{path} cannot be written. Choose another place.")
     with progress("Training", logged=True) as step:
         system = hra.train_support(load_environment(environment), steps, runs, crews, seed, step)
     system.write(output)

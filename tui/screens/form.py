@@ -21,6 +21,7 @@ from textual.widgets import Button, Input, Label, Static, TextArea
 
 import hra
 from hra.errors import INPUT_ERRORS, HraError
+from hra.files import FileTakenError, replacing
 from tui.guard import Guarded, explained
 from tui.paths import expanded, typed_path
 from tui.screens.busy import Busy, Progress
@@ -215,7 +216,10 @@ class Form(Guarded, ModalScreen[bool]):
             values.progress = progress
             self._warn_of_losses(values)
             try:
-                return self._submit(values)
+                with replacing(self._replaceable):
+                    return self._submit(values)
+            except FileTakenError as error:
+                raise self._asking_about(error.path) from None
             finally:
                 self._revision = self._study.revision if self._study else 0
 
@@ -241,8 +245,11 @@ class Form(Guarded, ModalScreen[bool]):
         outputs = (f.key for f in self._fields.values() if f.kind == "output" and values[f.key])
         for path in map(values.path, outputs):
             if path not in self._replaceable and path.is_file() and not hra.is_study(path):
-                self._replaceable.add(path)
-                raise HraError(f"{path} is there already. Confirm again to replace it.")
+                raise self._asking_about(path)
+
+    def _asking_about(self, path: Path) -> HraError:
+        self._replaceable.add(path)
+        return HraError(f"{path} is there already. Confirm again to replace it.")
 
     def _succeeded(self, result: object) -> None:
         self.dismiss(True)
