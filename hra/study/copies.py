@@ -5,23 +5,54 @@ from pathlib import Path
 
 from event_reports.consensus import FAILURE
 from event_reports.rating_tables import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
-from event_reports.records import FAILURES, Rating, Report
+from event_reports.records import FAILURES, Rating, Report, Source
 from event_reports.sources import asrs, plain
-from event_reports.taxonomy import Taxonomy
+from event_reports.taxonomy import Factor, Taxonomy
 from hra.errors import HraError
-from hra.study.kinds import ABOUT, RATING, REPORT, TAXONOMY, THE_ONE
+from hra.study.kinds import ABOUT, RATING, REPORT, TAXONOMY, THE_ONE, About
 from hra.study.opening import created_store
 from hra.study.report_import import put_report
 from hra.study.store import Store
 from hra.workbooks import Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
+# What the NRC's forms say of a report itself. Any other column may be someone's view of the event.
+_DETAILS = ("Plant Name", "Site", "Report Date", "Accession #", "Revision")
+# The coordinator may be another rater, so the copy's first action names nobody.
+_AUTHOR = "hra"
+
 
 def blind(report: Report) -> Report:
-    """Without codes, the synopsis by ASRS's coders, or a home-made table's other columns."""
-    title = report.title * (report.format != asrs.FORMAT)
-    details = {} if report.format == plain.FORMAT else report.details
-    return report.model_copy(update={"codes": (), "title": title, "details": details})
+    """Each field is named, here and below, so that one added later stays out of a blind copy."""
+    details = {name: value for name, value in report.details.items() if name in _DETAILS}
+    return Report(
+        id=report.id,
+        # ASRS's coders wrote the synopsis.
+        title="" if report.format == asrs.FORMAT else report.title,
+        date=report.date,
+        issued=report.issued,
+        text=report.text,
+        details={} if report.format == plain.FORMAT else details,
+        revises=report.revises,
+        source=report.source and Source(file=report.format, sha256="", format=report.format),
+        synthetic=report.synthetic,
+    )
+
+
+def blind_rating(rating: Rating) -> Rating:
+    return Rating(
+        rater=rating.rater,
+        report=rating.report,
+        marks=rating.marks,
+        failure=rating.failure,
+        synthetic=rating.synthetic,
+    )
+
+
+def _blind_taxonomy(taxonomy: Taxonomy) -> Taxonomy:
+    shown = {"id", "label", "aliases", "question", "levels", "cues"}
+    factors = tuple(Factor(**each.model_dump(include=shown)) for each in taxonomy.factors)
+    return Taxonomy(name=taxonomy.name, factors=factors)
 
 
 def sent_values(rating: Rating | None) -> dict[str, str]:
@@ -50,13 +81,11 @@ def write_copy(
             f"{path} already exists, and may hold a rater's work. A study is never replaced, so "
             "choose another name."
         )
-    about = store.require(ABOUT, THE_ONE).model_copy(update={"summary": "", "rater": rater})
-    summary = f"Make a blind copy of {store.path.name} for {rater}"
     ids = {each.id for each in reports}
     firsts = {each.revises for each in reports if each.revises} - ids
-    with created_store(path, store.author, summary) as (copy, change):
-        change.put(ABOUT, THE_ONE, about)
-        change.put(TAXONOMY, THE_ONE, taxonomy)
+    with created_store(path, _AUTHOR, f"Make a blind copy for {rater}") as (copy, change):
+        change.put(ABOUT, THE_ONE, About(title=f"Blind copy for {rater}", rater=rater))
+        change.put(TAXONOMY, THE_ONE, _blind_taxonomy(taxonomy))
         for done, report in enumerate(
             [*reports, *(store.require(REPORT, i) for i in sorted(firsts))]
         ):
@@ -64,7 +93,7 @@ def write_copy(
                 progress(done, len(reports) + len(firsts))
             put_report(change, blind(report))
             if report.id in own:
-                change.put(RATING, report.id, own[report.id], rater)
+                change.put(RATING, report.id, blind_rating(own[report.id]), rater)
     copy.close()
 
 

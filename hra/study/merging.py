@@ -9,28 +9,24 @@ from collections import Counter
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from event_reports.consensus import FAILURE
 from event_reports.grid import listing
 from event_reports.records import Rating, Report, Source
 from hra.errors import HraError
-from hra.study import kinds
-from hra.study.copies import blind
-from hra.study.kinds import MERGE, NETWORK, RATING, REPORT, TAXONOMY, THE_ONE, Merge, MergedAction
+from hra.study import kinds, merge_checks
+from hra.study.copies import blind, blind_rating
+from hra.study.kinds import MERGE, RATING, REPORT, TAXONOMY, THE_ONE, Merge, MergedAction
 from hra.study.marking import Conflicts, conflict_text, put_rating, refuse_conflicts, spelling
+from hra.study.merged_documents import Documents, Edit, read_version
 from hra.study.opening import open_store
 from hra.study.report_import import is_placeholder, put_report, wording
 from hra.study.store import Action, Address, Change, Store
 from networks.engine.execute import Progress
 
-# These follow from the others, and are out of date here if those differ.
-_RESULTS = (kinds.FACTOR_RESULT.name, kinds.NETWORK_RESULT.name)
-
-
-class _Edit(NamedTuple):
-    base: str | None
-    theirs: str | None
+_UNCHECKED = {
+    each.name for each in (kinds.ABOUT, TAXONOMY, kinds.EXCLUSION, kinds.DECISION, kinds.PANEL)
+}
 
 
 def merge_copy(
@@ -69,9 +65,8 @@ class _Merging:
             if progress and done % 200 == 0:
                 progress(done, len(ids))
             added += self._report(self.copy.require(REPORT, id_))
-        for address, edit in edits.items():
-            if address.kind not in (RATING.name, REPORT.name):
-                self._document(address, edit)
+        if others := {a: e for a, e in edits.items() if a.kind not in (RATING.name, REPORT.name)}:
+            self._documents(others)
         counts = self._ratings(rated)
         self._require_same_factors()
         actions = tuple(
@@ -90,8 +85,8 @@ class _Merging:
             self.change.put(MERGE, actions[-1].id, merge)
         return merge
 
-    def _edits(self, new: list[Action], own: set[str]) -> dict[Address, _Edit]:
-        edits: dict[Address, _Edit] = {}
+    def _edits(self, new: list[Action], own: set[str]) -> dict[Address, Edit]:
+        edits: dict[Address, Edit] = {}
         ids = {each.id for each in new}
         sql = "SELECT kind, scope, key, before, after FROM revisions WHERE action = ? ORDER BY id"
         for action in (each for each in new if not each.undone and each.undoes not in ids):
@@ -106,30 +101,32 @@ class _Merging:
                 if (action.number == 1 or is_merge) and self._has_held(address, after):
                     edits.pop(address, None)
                 elif action.number > 1 or address.kind == RATING.name:
-                    edits[address] = _Edit(
+                    edits[address] = Edit(
                         edits[address].base if address in edits else before, after
                     )
         return {address: edit for address, edit in edits.items() if edit.base != edit.theirs}
 
     @cached_property
-    def _history(self) -> set[tuple[str, ...]]:
+    def _history(self) -> dict[Address, set[str | None]]:
         """Without what a merge brought in that was undone, which may come again."""
         sql = (
             "SELECT kind, scope, key, after FROM revisions WHERE action NOT IN (SELECT action FROM"
             " revisions JOIN actions ON number = action WHERE kind = ? AND (undoes IS NOT NULL OR"
             " actions.id IN (SELECT undoes FROM actions)))"
         )
-        return set(self.store.query(sql, MERGE.name))
+        held: dict[Address, set[str | None]] = {}
+        for *place, hash_ in self.store.query(sql, MERGE.name):
+            held.setdefault(Address(*place), set()).add(hash_)
+        return held
 
     def _has_held(self, address: Address, hash_: str | None) -> bool:
-        return (*address, hash_) in self._history
-
-    def _read(self, address: Address, hash_: str | None) -> Any:
-        if address.kind not in kinds.KINDS:
-            raise HraError(
-                f"{self.copy.path} holds a {address.kind}, which is unknown. Upgrade hra."
-            )
-        return hash_ and self.copy.version(kinds.KINDS[address.kind], address, hash_)
+        if hash_ in (held := self._history.get(address, set())):
+            return True
+        if address.kind != RATING.name or not hash_:
+            return False
+        # A blind copy's rating does not say which file it came from.
+        versions = (self.store.version(RATING, address, each) for each in held if each)
+        return self.copy.version(RATING, address, hash_) in map(blind_rating, versions)
 
     def _report(self, theirs: Report) -> int:
         """How many it added."""
@@ -147,52 +144,29 @@ class _Merging:
             )
         return 0
 
-    def _document(self, address: Address, edit: _Edit) -> None:
-        ours, theirs = self.store.hash_at(address), self._read(address, edit.theirs)
-        kind, (_, scope, key) = kinds.KINDS[address.kind], address
-        name = " ".join(filter(None, [kind.name, scope, key * (key != THE_ONE)]))
-        if kind is kinds.ABOUT or ours == edit.theirs:
+    def _documents(self, edits: dict[Address, Edit]) -> None:
+        # A rater's work touches nothing that the checks read, and they are slow on a large study.
+        is_checked = any(address.kind not in _UNCHECKED for address in edits)
+        known = self._findings(self.store) | self._findings(self.copy) if is_checked else set()
+        inputs_of = merge_checks.register_of(self.store).inputs
+        documents = Documents(self.store, self.change, self.copy, self.conflicts, inputs_of)
+        documents.merge(edits)
+        self.others += documents.taken
+        self.notes += documents.notes
+        if not is_checked:
             return
-        if ours == edit.base:
-            if theirs:
-                self.change.put(kind, key, theirs, scope)
-            else:
-                self.change.delete(kind, key, scope)
-            if kind is kinds.FACTOR_SETTINGS:
-                # A result has no hash of its settings, so the two travel together.
-                if result := self.copy.get(kinds.FACTOR_RESULT, key):
-                    self.change.put(kinds.FACTOR_RESULT, key, result)
-                else:
-                    self.change.delete(kinds.FACTOR_RESULT, key)
-            self.others += [name] * (kind is not MERGE and kind.name not in _RESULTS)
-        elif kind.name in _RESULTS:
-            return
-        elif kind is NETWORK and theirs:
-            key = self._put_apart(address, edit, "name")
-            self.notes.append(f"The {name} was changed in both. The copy's is now {key}.")
-        elif kind is kinds.COMPARISONS and theirs:
-            key = self._put_apart(address, edit, "expert")
-            self.notes.append(f"The {name} were changed in both. The copy's are now by {key}.")
-        else:
-            said = (
-                f" The copy has: {listing((f'{k} {v}' for k, v in vars(theirs).items() if v), 4)}."
-                if theirs
-                else ""
+        if new := [each for each in merge_checks.contradictions(self.store) if each not in known]:
+            raise HraError(
+                f"{self.copy.path.name} and this study do not fit together, so nothing was merged. "
+                f"{' '.join(new[:3])} Put that right in one of the two, and merge again."
             )
-            self.notes.append(f"The {name} was changed in both, and stays as it is here.{said}")
+        self.notes += [each for each in merge_checks.loose_ends(self.store) if each not in known]
 
-    def _put_apart(self, address: Address, edit: _Edit, field: str) -> str:
-        """Under a free name, or in place of what an earlier merge of this copy put apart."""
-        kind, (_, scope, name) = kinds.KINDS[address.kind], address
-        base, theirs = (self._read(address, each) for each in edit)
-        while (held := self.store.get(kind, name, scope)) and held != (
-            base and base.model_copy(update={field: name})
-        ):
-            name = f"{name} ({self.copy.path.stem})"
-        self.change.put(kind, name, theirs.model_copy(update={field: name}), scope)
-        return name
+    @staticmethod
+    def _findings(store: Store) -> set[str]:
+        return {*merge_checks.contradictions(store), *merge_checks.loose_ends(store)}
 
-    def _ratings(self, edits: dict[Address, _Edit]) -> dict[str, int]:
+    def _ratings(self, edits: dict[Address, Edit]) -> dict[str, int]:
         taxonomy, counts = self.store.require(TAXONOMY, THE_ONE), Counter[str]()
         for rater in dict.fromkeys(address.scope for address in edits):
             own, clashes = {a: edit for a, edit in edits.items() if a.scope == rater}, list[str]()
@@ -223,11 +197,11 @@ class _Merging:
                 )
         return dict(+counts)
 
-    def _rating(self, rater: str, address: Address, edit: _Edit, clashes: list[str]) -> Rating:
+    def _rating(self, rater: str, address: Address, edit: Edit, clashes: list[str]) -> Rating:
         """Factor by factor. Adds to `clashes` where the two changed one differently."""
         blank = Rating(rater=rater, report=address.key)
         ours = self.store.get(RATING, address.key, rater) or blank
-        base, theirs = (self._read(address, each) or blank for each in edit)
+        base, theirs = (read_version(self.copy, address, each) or blank for each in edit)
         before, here, there = (
             each.marks | {FAILURE: each.failure} for each in (base, ours, theirs)
         )

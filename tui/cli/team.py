@@ -56,7 +56,7 @@ def merge(
     copies: Annotated[list[Path], Argument(metavar="COPY...", help="Studies or workbooks.")],
     conflicts: Annotated[
         Literal["stop", "copy", "here", "apart"],
-        Option(help="Where one rater's name has two grades: which stands, or keep two raters."),
+        Option(help="Where both have changed one thing: which stands, or keep two raters apart."),
     ] = "stop",
     author: Author = None,
     reason: Reason = "",

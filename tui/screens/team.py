@@ -59,7 +59,7 @@ def _merge(tab: StepTab) -> None:
         return list(merge_blocks(merges))
 
     field = Field("files", "Copies", kind="path", hint="Separate several with ; or use *.")
-    hint = "Where one rater's name has two grades: which stands, or apart for two people."
+    hint = "Where both changed one thing: which stands, or apart for two raters of one name."
     conflicts = Field("conflicts", "Conflicts", "", hint, "choice", get_args(Conflicts))
     tab.ask("Merge", [field, conflicts], submit, partial(tab.page, "Merged"), slow=True)
 

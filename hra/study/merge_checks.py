@@ -1,0 +1,65 @@
+"""Two sets of changes can each be sound, and not together."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from event_reports.grid import listing
+from hra.errors import HraError
+from hra.study import kinds
+from hra.study.failures import Failures
+from hra.study.networks import Networks
+from hra.study.reports import Reports
+from hra.study.store import Store
+
+
+def register_of(store: Store) -> Failures:
+    return Failures(store, Reports(store), Networks(store))
+
+
+def contradictions(store: Store) -> list[str]:
+    """What no edit would have let in, or would leave someone's work without effect."""
+    return [*_in_register(store), *_in_networks(store)]
+
+
+def _in_register(store: Store) -> Iterator[str]:
+    failures = register_of(store)
+    ids = set(failures.ids())
+    spellings = Counter(map(str.casefold, ids))
+    if twins := sorted(each for each in ids if spellings[each.casefold()] > 1):
+        yield f"The register has one id in several spellings: {listing(twins)}."
+    for id_ in sorted(ids.intersection(store.keys(kinds.DISMISSAL))):
+        yield f"{id_} is in the register, and dismissed as no human action."
+    users = {f"The combination {each.name}": set(each.events) for each in failures.combinations()}
+    for event in failures.events():
+        if event.dependence and event.dependence.after not in ("", *ids):
+            users[f"The dependence of {event.id}"] = set(event.dependence.after.split(", "))
+    for name, variation in store.all(kinds.VARIATION).items():
+        users[f"The variation {name}"] = {*variation.heps, *variation.levels} - {"all"}
+    for user, named in users.items():
+        for id_ in sorted(named - ids):
+            yield f"{user} names {id_}, which is not in the register."
+    try:
+        failures.check_links()
+    except HraError as error:
+        yield str(error)
+
+
+def _in_networks(store: Store) -> Iterator[str]:
+    networks, names = Networks(store), store.keys(kinds.NETWORK)
+    asked = {*store.keys(kinds.QUESTION), *store.scopes(kinds.ATTACHMENT)}
+    asked |= {each.network.network for each in store.all(kinds.FAILURE).values() if each.network}
+    for name in sorted(asked.difference(names)):
+        yield f"Evidence or a failure event needs the network {name}, which is not there."
+    used = {judgment for name in names for judgment in networks.judgments_of(name)}
+    for judgment in store.scopes(kinds.COMPARISONS):
+        if judgment not in used:
+            yield f"No table uses the judgment {judgment}."
+
+
+def loose_ends(store: Store) -> list[str]:
+    """What an edit lets in too, and tells of."""
+    networks = Networks(store)
+    return [
+        *(f"{name}: {text}" for name in networks.names() for text in networks.loose_ends(name)),
+        *(f"{id_} has no HEP. {why}" for id_, why in register_of(store).without_hep().items()),
+    ]
