@@ -17,6 +17,7 @@ Method = Literal["eigenvector", "geometric"]
 CONSISTENCY_LIMIT = 0.10
 RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)
 MAX_ITEMS = len(RANDOM_INDEX) + 2
+_MOST_ROUNDS = 20
 
 
 class Priorities(NamedTuple):
@@ -35,10 +36,22 @@ class Misfit(NamedTuple):
 
 
 def _principal(matrix: Array) -> tuple[Array, Array]:
-    values, vectors = np.linalg.eig(matrix)
-    largest = values.real.argmax(axis=-1)
-    vector = np.take_along_axis(vectors.real, largest[..., None, None], axis=-1)[..., 0]
-    return values.real.max(axis=-1), vector / vector.sum(axis=-1, keepdims=True)
+    """The largest eigenvalue of a positive matrix, and its vector.
+
+    Every column of a high power is that vector, and squaring a batch is far quicker than solving.
+    """
+    power, ones = matrix, np.ones(matrix.shape[-1])
+    for _ in range(_MOST_ROUNDS):
+        power = power / (power @ ones @ ones)[..., None, None]
+        power = power @ power
+        power = power @ power
+        vector = power @ ones
+        vector = vector / (vector @ ones)[..., None]
+        image = np.einsum("...ij,...j->...i", matrix, vector)
+        value = image @ ones
+        if (np.abs(image / (value[..., None] * vector) - 1) < 1e-14).all():
+            break
+    return value, vector
 
 
 def priorities(matrix: Array, method: Method = "eigenvector") -> Priorities:

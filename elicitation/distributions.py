@@ -81,15 +81,22 @@ def beta(mean: float, sample_size: float, uniforms: Array) -> Array:
 def dirichlet(shares: Array, sample_size: float | Array, uniforms: Array) -> Array:
     """Rows with these means. `uniforms` has one number for each share; a share of 0 stays 0."""
     shapes = np.where(shares > 0, shares * sample_size, 1.0)
-    gammas = special.gammaincinv(shapes, uniforms)
+    gammas = _gamma_quantiles(*np.broadcast_arrays(shapes, uniforms))
     # Where that underflows, the lower tail's series gives the logarithm.
     tail = (np.log(uniforms) + special.gammaln(shapes + 1)) / shapes
     logs = np.where(gammas > 1e-250, np.log(np.maximum(gammas, 1e-250)), tail)
     logs = np.where(shares > 0, logs, -np.inf)
-    odds = np.where(
-        shares > 0, np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -300)), 0
-    )
+    odds = np.exp(logs - logs.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def _gamma_quantiles(shapes: Array, uniforms: Array) -> Array:
+    """They are slow, and in a design that moves one number at a time most repeat the first draw."""
+    gammas = np.empty(shapes.shape)
+    gammas[:] = special.gammaincinv(shapes[0], uniforms[0])
+    differs = (shapes != shapes[0]) | (uniforms != uniforms[0])
+    gammas[differs] = special.gammaincinv(shapes[differs], uniforms[differs])
+    return gammas
 
 
 def between_experts(matrices: Array, trust: Array, uniforms: Array) -> Array:

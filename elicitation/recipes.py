@@ -16,6 +16,9 @@ from elicitation.errors import ElicitationError
 Form = Literal["relative", "absolute"]
 Function = Literal["mean", "minimum", "maximum"]
 
+# A ranked node is flat long before this.
+LARGEST_VARIANCE = 1e6
+
 
 def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
     """Each parent's states from 0 (worst) to 1 (best), along its own axis."""
@@ -112,7 +115,7 @@ def ranked(
 
     count = len(parent_sizes)
     spread = _spread(variance, count)
-    if not ((spread > 0) & (spread <= 1e6)).all():
+    if not ((spread > 0) & (spread <= LARGEST_VARIANCE)).all():
         raise ElicitationError(
             "The variance must be above 0, and 1e6 at most. 0.01 is narrow, and 0.1 is wide."
         )

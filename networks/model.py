@@ -346,11 +346,11 @@ def normalised_table(
         parents = (f"{p}={given[p][i]}" for p, i in zip(given, positions, strict=True))
         return (f"the row for {', '.join(parents)}" if given else "the table"), table[index]
 
-    improper = ~((table >= 0) & (table <= 1 + ROW_TOLERANCE)).all(axis=-1)
-    if improper.any():
-        which, values = row(np.asarray(improper))
+    proper = (table >= 0) & (table <= 1 + ROW_TOLERANCE)
+    if not proper.all():
+        which, values = row(np.asarray(~proper.all(axis=-1)))
         raise NetworkError(f"{place}: {which} is {values.tolist()}. Give numbers from 0 to 1.")
-    totals = table.sum(axis=-1)
+    totals = np.einsum("...i->...", table)
     off = np.abs(totals - 1) > ROW_TOLERANCE * (1 + 1e-9)
     if off.any():
         which, values = row(off)

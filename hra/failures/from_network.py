@@ -15,7 +15,10 @@ from hra.model.network import Network
 
 @dataclass(frozen=True)
 class Band:
-    """Over the network's uncertain inputs. `error` is the standard error of the mean."""
+    """Over the network's uncertain inputs. `error` is the standard error of the mean.
+
+    The percentiles are of `samples` draws. The mean took `mean_samples`, or none if it is exact.
+    """
 
     mean: float
     error: float
@@ -26,6 +29,14 @@ class Band:
     varied: tuple[str, ...]
     fixed: tuple[str, ...]
     notes: tuple[str, ...]
+    mean_samples: int = 0
+
+    @property
+    def how(self) -> str:
+        """How the mean was found."""
+        if not self.mean_samples:
+            return "the exact mean over the uncertain inputs"
+        return f"the mean of {self.mean_samples:,} weighted draws, ±{self.error:.1e}"
 
 
 @dataclass(frozen=True)
@@ -94,21 +105,26 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
 def _band(
     network: Network, use: NetworkUse, findings: Sequence[Finding], settings: Settings
 ) -> Band:
-    *others, last = use.fails
-    draws = np.full(settings.samples, use.fails[last])
-    # The same seed gives every state the same draws of the inputs.
-    for state in others or [last]:
-        found = network.uncertainty(
-            f"{use.instance}={state}", findings, settings.samples, settings.seed
-        )
-        draws += (use.fails[state] - use.fails[last]) * found.draws
-    low, high = np.quantile(draws, [0.05, 0.95]).tolist()
+    from hra.variation.experiment import Measure
+    from hra.variation.uncertainty import MonteCarlo
+
+    with network.posed(findings, None) as posed:
+        states = posed.names.states(posed.names.instance(use.instance))
+        fails = [use.fails[state] for state in states]
+        measure = Measure(posed, f"{use.instance}={states[0]}", "smooth", worth=fails)
+    drawn = MonteCarlo(network.inputs, measure, settings.samples, settings.seed).run()
+    summary = drawn.summary
     return Band(
-        float(draws.mean()),
-        float(draws.std(ddof=1) / np.sqrt(len(draws))),
-        *(low, high, settings.samples, settings.seed, tuple(found.varied)),
-        (*found.fixed, "P(fail) in each state"),
-        found.notes,
+        mean=summary.mean,
+        error=summary.errors["mean"],
+        p05=summary.p05,
+        p95=summary.p95,
+        samples=settings.samples,
+        seed=settings.seed,
+        varied=tuple(drawn.varied),
+        fixed=(*drawn.fixed, "P(fail) in each state"),
+        notes=drawn.notes,
+        mean_samples=drawn.mean_samples,
     )
 
 

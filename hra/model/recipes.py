@@ -15,7 +15,7 @@ from hra.judgments.judgment import Judgment
 from hra.model import stated_tables
 from hra.model.amendments import amended, rows_where
 from hra.model.spec import ANCHORS, METHODS, Anchored, Ranked, TableSpec, Weighted, WeightedSum
-from networks.model import MAX_TABLE_ENTRIES, Array
+from networks.model import MAX_TABLE_ENTRIES, Array, choices
 
 _GOOD = ("good", "excellent", "adequate", "kept", "success", "succeeds", "correct", "ok")
 _BAD = ("poor", "bad", "inadequate", "lost", "failure", "fail", "fails", "failed", "error")
@@ -127,6 +127,11 @@ def _check_spreads(table: TableSpec) -> None:
             raise HraError(f"{table.name}: {key} takes {listing(allowed[key])}, not {spread.kind}.")
         if spread.range and key in (*ANCHORS, "table") and spread.range[1] > 1:
             raise HraError(f"{table.name}: {key} is a probability. Keep its range within 0 to 1.")
+        if spread.state and key != "table":
+            raise HraError(f"{table.name}: only a typed table's spread is on a state, not {key}.")
+        if spread.state and spread.state not in table.states:
+            hint = choices(spread.state, table.states)
+            raise HraError(f"{table.name} has no state {spread.state} to be uncertain. {hint}")
 
 
 def _check_names(table: TableSpec, recipe: Weighted) -> None:

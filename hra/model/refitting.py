@@ -22,10 +22,11 @@ from hra.model.spec import (
     Recipe,
     Rows,
     SavedCase,
+    Spread,
     TableSpec,
     WeightedSum,
 )
-from hra.model.stated_tables import cause_strengths
+from hra.model.stated_tables import cause_strengths, ranged_state
 
 Row = TypeVar("Row")
 UNKNOWN = "?"
@@ -104,16 +105,27 @@ def refit(old: TableSpec, new: TableSpec, renaming: Renaming, notes: list[str]) 
     ):
         fields = {"draft": Draft(reverse=tuple(own))}
     fitted = Recipe(**fields, overrides=tuple(_overrides(change)), learned=_learned(change))
-    # A range or an error factor on a typed table is that of its first state.
-    spreads = {
-        key: each
-        for key, each in recipe.uncertainty.items()
-        if key != "table" or each.sample_size or change.columns[:1] == [0]
-    }
-    fitted = fitted.with_spreads(spreads)
+    fitted = fitted.with_spreads(_spreads(change))
     if lost := recipe.uncertainty.keys() - fitted.uncertainty.keys():
         notes.append(f"{new.name}: the uncertainty of its {listing(sorted(lost))} is dropped.")
     return fitted
+
+
+def _spreads(change: _Change) -> dict[str, Spread]:
+    """A spread that is on one state follows that state."""
+    old, spreads = change.old, dict(change.old.recipe.uncertainty)
+    if (spread := spreads.get("table")) is None:
+        return spreads
+    state = spread.state
+    if spread.range and not state and old.recipe.table and change.new.states != old.states:
+        position = ranged_state(old.recipe.table[0], spread.range)
+        state = "" if position is None else old.states[position]
+    if state:
+        renamed = change.renaming.state(old.node, state)
+        spreads["table"] = spread.model_copy(update={"state": renamed})
+        if renamed not in change.new.states:
+            del spreads["table"]
+    return spreads
 
 
 def _stated(change: _Change, method: str) -> dict[str, Any]:

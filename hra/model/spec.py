@@ -154,34 +154,43 @@ class NoisyMax(Record):
 
 
 class Spread(Record):
-    """How uncertain one input is. Exactly one field is set."""
+    """How uncertain one input is, in exactly one way.
+
+    On a typed table, an error factor or a range can name the `state` whose probability it is for.
+    """
 
     error_factor: Annotated[Number, Field(gt=1, le=1e6)] | None = None
     range: tuple[Number, Number] | None = None
     sample_size: Annotated[Number, Field(ge=0.1, le=1e12)] | None = None
     experts: bool = False
     fixed: bool = False
+    state: str = Field(default="", exclude_if=lambda value: not value)
 
     @model_validator(mode="before")
     @classmethod
     def _from_words(cls, value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = value.strip().lower().replace("_", " ")
+        words, *named = re.split(r"\s+on\s+", value.strip(), maxsplit=1)
+        text, state = words.lower().replace("_", " "), "".join(named)
         if text in ("experts", "fixed"):
-            return {text: True}
+            return {text: True, "state": state}
         if match := re.fullmatch(r"(error factor|sample size)\s*(\S+)", text):
-            return {match[1].replace(" ", "_"): match[2]}
+            return {match[1].replace(" ", "_"): match[2], "state": state}
         if match := re.fullmatch(r"(?:range\s+)?(\S+)\s+to\s+(\S+)", text):
-            return {"range": match.groups()}
+            return {"range": match.groups(), "state": state}
         raise ValueError(
-            f"write {value} as: error factor 3, sample size 20, 1 to 4, experts or fixed"
+            f"write {value} as: error factor 3, error factor 3 on STATE, sample size 20, 1 to 4, "
+            "experts or fixed"
         )
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(map(bool, vars(self).values())) != 1:
+        ways = (self.error_factor, self.range, self.sample_size, self.experts, self.fixed)
+        if sum(map(bool, ways)) != 1:
             raise ValueError("give one of error_factor, range, sample_size, experts and fixed")
+        if self.state and not (self.error_factor or self.range):
+            raise ValueError("only an error factor or a range is on a state. Leave the state out")
         if self.range and not 0 <= self.range[0] < self.range[1]:
             raise ValueError("give a range from low to high, and not below 0")
         return self
@@ -193,9 +202,10 @@ class Spread(Record):
     def __str__(self) -> str:
         value = getattr(self, self.kind)
         numbers = () if value is True else value if self.range else (value,)
-        return " ".join(
-            [self.kind.replace("_", " "), " to ".join(f"{n:.12g}" for n in numbers)]
-        ).strip()
+        words = [self.kind.replace("_", " "), " to ".join(f"{n:.12g}" for n in numbers)]
+        if self.state:
+            words += ["on", self.state]
+        return " ".join(words).strip()
 
 
 class Recipe(Record):

@@ -59,6 +59,18 @@ def _typed(table: TableSpec, sizes: list[int]) -> Array:
     return normalised_table(table.name, values, table.given, table.states)
 
 
+def ranged_state(prior: Sequence[float], ends: tuple[float, float]) -> int | None:
+    """The state that a range on a prior is for, where it names none. None if that is not plain.
+
+    It is the only state that lies inside the range, or else the first if none of them is rarer.
+    """
+    inside = [i for i, value in enumerate(prior) if ends[0] < value < ends[1]]
+    if len(inside) == 1:
+        return inside[0]
+    candidates = inside or range(len(prior))
+    return 0 if min(candidates, key=prior.__getitem__) == 0 else None
+
+
 def _chosen(table: TableSpec, sizes: list[int]) -> Array:
     states = table.recipe.deterministic or table.recipe.policy or ()
     _require_count(table, len(states), "state(s)", sizes)

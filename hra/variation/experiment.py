@@ -1,7 +1,8 @@
 """Many evaluations of one target, in blocks that can run anywhere and in any order."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,27 +13,39 @@ from hra.variation.inputs import Changes, Inputs
 from networks.decisions.solving import expected_utilities
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
-from networks.model import Array, TableKey
+from networks.model import Array, TableKey, reachable
 from networks.query import Mode
 
 Outcome = TypeVar("Outcome")
 
 UTILITY = "utility"
 # A block's cases do not depend on the machine, so neither do its numbers.
-_MOST_CASES, _BLOCK_ENTRIES = 500, 4_000_000
+_MOST_CASES, _BLOCK_ENTRIES = 512, 4_000_000
 
 
 class Measure:
     """A probability, written NODE=STATE, or `utility`. With `over_time`, at every slice.
 
+    With `worth`, a number for each state of the target's node, it is the mean of those.
     On a diagram the policy stays the one found for the stated numbers.
     """
 
-    def __init__(self, posed: Posed, target: str, mode: Mode, over_time: bool = False) -> None:
+    def __init__(
+        self,
+        posed: Posed,
+        target: str,
+        mode: Mode,
+        over_time: bool = False,
+        worth: Sequence[float] | None = None,
+    ) -> None:
         self.posed, self.mode, names = posed, mode, posed.names
         self.text, self.position, self._instances = target, 0, []
+        self.limits = (-np.inf, np.inf)
         if target != UTILITY:
-            instance, self._state, self.text = names.target(target)
+            instance, state, self.text = names.target(target)
+            is_target = np.arange(len(names.states(instance))) == state
+            self._worth = np.array(is_target if worth is None else worth, dtype=float)
+            self.limits = (self._worth.min(), self._worth.max())
             self._instances = names.instances(instance.node) if over_time else [instance]
             self.position = self._instances.index(instance)
         elif not names.model.utilities:
@@ -40,6 +53,31 @@ class Measure:
         posed.engine.require_possible(posed.observed, names.slices)
         self.slices = [each.slice for each in self._instances] or [None]
         self.width = len(self.slices)
+
+    @cached_property
+    def reach(self) -> set[str]:
+        """The nodes whose tables can bear on it."""
+        model = self.posed.engine.model
+        if model.decisions or not self._instances:
+            return set(model.nodes)
+        return self._above(each.node for each in (*self._instances, *self.posed.observed))
+
+    @cached_property
+    def curved(self) -> set[str]:
+        """The nodes in whose tables it may not be linear.
+
+        Those bear on the findings' probability, which divides it, or on more than one slice.
+        """
+        model = self.posed.engine.model
+        dynamic = {name for name, node in model.nodes.items() if node.timing == "dynamic"}
+        if model.decisions:
+            return set(model.nodes) if self.posed.observed else dynamic
+        remembered = self._above(name for node in model.every.values() for name in node.previous)
+        return self._above(each.node for each in self.posed.observed) | (remembered & dynamic)
+
+    def _above(self, names: Iterable[str]) -> set[str]:
+        nodes = self.posed.engine.model.every
+        return reachable(names, lambda name: (*nodes[name].parents, *nodes[name].previous))
 
     def __call__(self, tables: Mapping[TableKey, Array], cases: int = 1) -> Array:
         """Cases × slices."""
@@ -49,7 +87,7 @@ class Measure:
                 values = engine.posteriors(
                     observed, self._instances, slices, self.mode, tables
                 ).values
-                found = np.column_stack([each[:, self._state] for each in values.values()])
+                found = np.column_stack([each @ self._worth for each in values.values()])
             else:
                 found = expected_utilities(engine, observed, slices, tables)[:, None]
         except ImpossibleEvidenceError:
@@ -62,6 +100,11 @@ class Measure:
         return np.broadcast_to(found, (cases, self.width))
 
 
+def block_size(inputs: Inputs, measure: Measure) -> int:
+    size = sum(inputs.stated(table).size for table in inputs.tables.values())
+    return max(1, min(_MOST_CASES, _BLOCK_ENTRIES // (size + measure.width)))
+
+
 class Experiment(ABC, Generic[Outcome]):
     def __init__(self, inputs: Inputs, measure: Measure, cases: int, dimensions: int = 0) -> None:
         self.inputs, self.measure, self.cases = inputs, measure, cases
@@ -71,8 +114,7 @@ class Experiment(ABC, Generic[Outcome]):
                 f"{cases:,} evaluations would hold {entries:,} numbers, which passes the memory "
                 "budget. Ask for fewer samples, inputs or slices."
             )
-        size = sum(inputs.stated(table).size for table in inputs.tables.values())
-        self._block = max(1, min(_MOST_CASES, _BLOCK_ENTRIES // (size + measure.width)))
+        self._block = block_size(inputs, measure)
         self.blocks = -(-cases // self._block)
 
     def rows(self, block: int) -> range:

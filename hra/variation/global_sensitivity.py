@@ -12,7 +12,8 @@ from hra.model.results import Result
 from hra.variation.experiment import Experiment, Measure
 from hra.variation.inputs import Inputs
 from hra.variation.methods import USUAL_SAMPLES
-from hra.variation.sources import changes_from, ranged_sources, stated_sources
+from hra.variation.response import Response
+from hra.variation.sources import Source, ranged_sources, stated_sources
 from hra.variation.sweeps import Values, checked_values
 from hra.variation.uncertainty import NOTHING_UNCERTAIN, drawing_notes
 from networks.model import Array
@@ -70,16 +71,26 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
         if samples < 4 or seed < 0 or (method == "sobol" and samples & (samples - 1)):
             count = "a power of 2, such as 1024," if method == "sobol" else "4 or more"
             raise HraError(f"Give {count} as the samples, and a seed of 0 or more.")
-        groups = [each.name for each in self._sources for _ in range(each.dimensions)]
-        if len(groups) > _MOST_DIMENSIONS:
+        dimensions = sum(each.dimensions for each in self._sources)
+        if dimensions > _MOST_DIMENSIONS:
             raise HraError(
-                f"The uncertain inputs have {len(groups):,} dimensions, and the limit is "
+                f"The uncertain inputs have {dimensions:,} dimensions, and the limit is "
                 f"{_MOST_DIMENSIONS:,}. Name fewer with --vary."
             )
         cases = samples * (len(self._sources) + (2 if method == "sobol" else 1))
-        super().__init__(inputs, measure, cases, len(groups))
+        super().__init__(inputs, measure, cases, dimensions)
         self._method, self._samples, self._seed = method, samples, seed
-        self._problem: dict[str, Any] = {
+        self._response = Response(inputs, measure, self._sources)
+
+    @cached_property
+    def _owners(self) -> list[Source]:
+        """Of each column of the design."""
+        return [self._response.owners[column] for column in self._response.order.columns]
+
+    @cached_property
+    def _problem(self) -> dict[str, Any]:
+        groups = [each.name for each in self._owners]
+        return {
             "num_vars": len(groups),
             "names": [f"x{i}" for i in range(len(groups))],
             "bounds": [[0, 1]] * len(groups),
@@ -105,17 +116,17 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
     def evaluate(self, block: int) -> Array:
         uniforms = self._design[self.rows(block)]
         if self._method == "morris":
-            # The levels are the middles of equally likely bands, as a tail has no end.
-            uniforms = (uniforms * (_LEVELS - 1) + 0.5) / _LEVELS
-        changes, crossed = changes_from(self.inputs, self._sources, uniforms)
-        return np.column_stack([self.measured(changes), crossed])
+            uniforms = 0.5 + (uniforms - 0.5) * [_span(each) for each in self._owners]
+        return np.column_stack(self._response(self._response.order.uniforms(uniforms)))
 
     def outcome(self, values: Array) -> GlobalSensitivity:
         from SALib.analyze import morris, sobol
 
-        results = values[:, 0]
-        if np.ptp(results) <= 1e-12 * np.abs(results).max():
+        scale = np.abs(values[:, 0]).max()
+        if np.ptp(values[:, 0]) <= 1e-12 * scale:
             raise HraError(f"{self.measure.text} does not move with these inputs. Vary others.")
+        # The square of a very small result would be 0.
+        results = values[:, 0] / scale
         # SALib takes a seed of 0 for none.
         seed = self._seed + 1
         if self._method == "sobol":
@@ -128,15 +139,18 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
             ours: np.ma.filled(found[theirs], np.nan)
             for ours, theirs in _INDICES[self._method].items()
         }
+        sources = {each.name: each for each in self._owners}
         indices = {
-            each.name: {
+            name: {
                 key: float(own[i]) if np.isfinite(own[i]) else None for key, own in columns.items()
             }
-            for i, each in enumerate(self._sources)
+            for i, name in enumerate(sources)
         }
-        # A group has no one direction, so its effects have no sign.
-        for each in self._sources if self._method == "morris" else ():
-            indices[each.name].update({"mu": None, "sigma": None} if each.dimensions > 1 else {})
+        if self._method == "morris":
+            names = (each.name for each in self._owners)
+            mirrored = dict(zip(names, self._response.order.mirrored, strict=True))
+            for name, source in sources.items():
+                indices[name] = _effects(indices[name], source, scale, mirrored[name])
         ranked = sorted(indices.items(), key=lambda item: -(next(iter(item[1].values())) or 0))
         return GlobalSensitivity(
             *self.measure.posed.asked,
@@ -150,3 +164,25 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
             {each.name: each.distribution for each in self._sources},
             drawing_notes(self._sources, values[:, -1]),
         )
+
+
+def _span(source: Source) -> float:
+    """The share of an input's distribution that Morris's levels span.
+
+    A tail has no end, so there the levels are the middles of equally likely bands.
+    """
+    return 1.0 if source.is_range else (_LEVELS - 1) / _LEVELS
+
+
+def _effects(
+    indices: dict[str, float | None], source: Source, scale: float, is_mirrored: bool
+) -> dict[str, float | None]:
+    """In the target's own units, for a rise of the input through its whole distribution."""
+    factor = float(scale) / _span(source)
+    effects = {key: value and value * factor for key, value in indices.items()}
+    if source.dimensions > 1:
+        # A group has no one direction, so its effects have no sign.
+        return effects | {"mu": None, "sigma": None}
+    if is_mirrored and effects["mu"]:
+        effects["mu"] = -effects["mu"]
+    return effects

@@ -22,7 +22,8 @@ from networks.model import Array, Model, TableKey, choices
 Kind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
 
 _SCALE = (1 / 9, 9.0)
-_SMALLEST_ANCHOR, _SMALLEST_VARIANCE = 1e-300, 1e-12
+# An anchor and a variance must be above 0, and may be as near to it as a number can.
+SMALLEST = float(np.finfo(float).smallest_subnormal)
 
 
 @dataclass(frozen=True)
@@ -116,11 +117,11 @@ class Inputs:
         for parent, weight in weights_of(table, self.judgments).items() if len(parents) > 1 else ():
             yield Input(f"{name}.weight.{parent}", "weight", weight, (0, 1), name, (parent,))
         for key in recipe.numbers.keys() - set(ANCHORS):
-            lowest = 0 if key == "r" else _SMALLEST_VARIANCE
+            lowest = 0 if key == "r" else SMALLEST
             kind: Kind = "r" if key == "r" else "variance"
             yield Input(f"{name}.{key}", kind, recipe.numbers[key], (lowest, np.inf), name, (key,))
         anchors = {key: value for key, value in recipe.numbers.items() if key in ANCHORS}
-        ends = [_SMALLEST_ANCHOR, *anchors.values(), 1.0]
+        ends = [SMALLEST, *anchors.values(), 1.0]
         for index, (key, value) in enumerate(anchors.items()):
             yield Input(
                 f"{name}.{key}", "anchor", value, (ends[index], ends[index + 2]), name, (key,)
@@ -133,9 +134,16 @@ class Inputs:
             yield Input(name, "entry", float(value), (0, 1), table.name, (*given, state))
 
     def priors(self) -> list[Input]:
-        """The first state's probability, for each node without parents."""
-        roots = (t for t in self.tables.values() if not t.given and len(t.states) > 1)
-        return [next(self._entries(table)) for table in roots]
+        """Each state's probability, for each node without parents.
+
+        Of two states, one says it all: the rarer.
+        """
+        priors: list[Input] = []
+        for table in self.tables.values():
+            if not table.given and len(table.states) > 1:
+                entries = list(self._entries(table))
+                priors += entries if len(entries) > 2 else [min(entries, key=lambda e: e.value)]
+        return priors
 
     def __getitem__(self, name: str) -> Input:
         known = dict(self.by_name)

@@ -40,11 +40,15 @@ class Variations(Queries):
     @property
     def is_uncertain(self) -> bool:
         """Whether any input has a spread: stated, between experts, or from a table's data."""
-        from hra.variation.sources import stated_sources
+        from hra.variation.sources import spreads_of
 
         recipes = (table.recipe for table in self.spec.tables())
-        may_be = self.judgments or any(each.uncertainty or each.learned for each in recipes)
-        return bool(may_be and stated_sources(self.inputs)[0])
+        if not (self.judgments or any(each.uncertainty or each.learned for each in recipes)):
+            return False
+        return any(
+            table.recipe.learned or any(spreads_of(self.inputs, table).values())
+            for table in self.inputs.tables.values()
+        )
 
     def measure(
         self,

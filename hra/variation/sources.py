@@ -5,34 +5,48 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from elicitation import distributions
+from elicitation.recipes import LARGEST_VARIANCE
+from hra.errors import NeedsInputError
 from hra.model.recipes import weights_of
-from hra.model.spec import ANCHORS, Spread, TableSpec
-from hra.variation.inputs import Changes, Inputs
+from hra.model.spec import ANCHORS, Spread, TableSpec, table_name
+from hra.model.stated_tables import ranged_state
+from hra.variation.inputs import SMALLEST, Changes, Inputs
 from networks.model import Array
 
 Draw = Callable[[Changes, Array], None]
 
-_EDGE = 1e-12
+_EDGE = 1e-15
 STAND_IN = "constrained non-informative beta"
 OUTSIDE = "which leaves out the stated"
 
 
 @dataclass(frozen=True)
 class Source:
-    """It takes `dimensions` uniform numbers for each case."""
+    """It takes `dimensions` uniform numbers for each case, and changes `tables`.
+
+    With `keeps_mean`, a table is on average what it would be without this source. With `is_range`
+    the input is uniform between two ends.
+    """
 
     name: str
     distribution: str
     dimensions: int
     draw: Draw = field(repr=False)
+    tables: tuple[str, ...] = ()
+    keeps_mean: bool = False
+    is_range: bool = False
 
 
 def changes_from(
     inputs: Inputs, sources: Sequence[Source], uniforms: Array
 ) -> tuple[Changes, Array]:
-    """Also, for each case, whether anchors crossed and were put back in order."""
+    """Also, for each case, whether anchors crossed.
+
+    The worse anchor then rises to the better one. Lowering that one would lower its stated mean.
+    """
     changes, start = Changes(len(uniforms)), 0
     for source in sources:
         source.draw(changes, uniforms[:, start : start + source.dimensions].clip(_EDGE, 1 - _EDGE))
@@ -43,8 +57,20 @@ def changes_from(
             own = {key: value for key in ANCHORS if (value := getattr(recipe, key)) is not None}
             drawn = np.array(np.broadcast_arrays(*(own | numbers).values()))
             crossed[(np.diff(drawn, axis=0) < 0).any(axis=0)] = 1
-            numbers.update(zip(own, np.sort(drawn, axis=0), strict=True))
+            numbers.update(zip(own, np.maximum.accumulate(drawn, axis=0), strict=True))
     return changes, crossed
+
+
+def spreads_of(inputs: Inputs, table: TableSpec) -> dict[str, Spread | None]:
+    """For each part of the table's recipe, its spread, or None if it is held fixed."""
+    spreads = {}
+    for key in _parts(table):
+        spread = table.recipe.uncertainty.get(key)
+        if key == "weights" and "experts" in table.recipe.spreads_allowed[key]:
+            spread = spread or Spread(experts=True)
+            spread = None if spread.experts and len(inputs.panel(table).trust) < 2 else spread
+        spreads[key] = None if spread is None or spread.fixed else spread
+    return spreads
 
 
 def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
@@ -55,27 +81,24 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
-        for key in _parts(table):
-            spread = table.recipe.uncertainty.get(key)
-            if key == "weights" and "experts" in table.recipe.spreads_allowed[key]:
-                spread = spread or Spread(experts=True)
-                spread = None if spread.experts and len(inputs.panel(table).trust) < 2 else spread
+        for key, spread in spreads_of(inputs, table).items():
             name = f"{table.name}.{key}"
-            if spread is None or spread.fixed:
-                fixed += [name] * (key != "table" or not table.recipe.learned)
+            if spread is None:
+                if key != "table" or not table.recipe.learned:
+                    fixed.append(name)
+                continue
+            # Tables that share a judgment share its draws.
+            judgment = key == "weights" and getattr(table.recipe.weighted, "judgment", None)
+            origin = (judgment, spread) if judgment else name
+            if key == "weights":
+                parts = _weights(inputs, table, spread, columns[origin])
+            elif key == "table":
+                parts = _table(inputs, table, spread)
             else:
-                # Tables that share a judgment share its draws.
-                judgment = key == "weights" and getattr(table.recipe.weighted, "judgment", None)
-                origin = (judgment, spread) if judgment else name
-                if key == "weights":
-                    source = Source(name, *_weights(inputs, table, spread, columns[origin]))
-                elif key == "table":
-                    source = Source(name, *_table(inputs, table, spread))
-                else:
-                    source = Source(name, *_number(table, key, spread))
-                sources[origin] = (
-                    _together(sources[origin], source) if origin in sources else source
-                )
+                parts = _number(table, key, spread)
+            is_range = spread.range is not None
+            source = Source(name, *parts, (table.name,), key == "table" and not is_range, is_range)
+            sources[origin] = _together(sources[origin], source) if origin in sources else source
     return list(sources.values()), fixed
 
 
@@ -85,7 +108,8 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
     def draw(changes: Changes, uniforms: Array) -> None:
         changes.posteriors[table.name] = uniforms.reshape(-1, *stated.shape)
 
-    return Source(f"{table.name}.data", "each row's Dirichlet posterior", stated.size, draw)
+    text = "each row's Dirichlet posterior"
+    return Source(f"{table.name}.data", text, stated.size, draw, (table.name,), keeps_mean=True)
 
 
 def _together(first: Source, second: Source) -> Source:
@@ -93,7 +117,8 @@ def _together(first: Source, second: Source) -> Source:
         first.draw(changes, uniforms)
         second.draw(changes, uniforms)
 
-    return replace(second, name=f"{first.name}, {second.name}", draw=draw)
+    name = f"{first.name}, {second.name}"
+    return replace(second, name=name, draw=draw, tables=first.tables + second.tables)
 
 
 def _parts(table: TableSpec) -> Iterator[str]:
@@ -107,7 +132,9 @@ def ranged_sources(inputs: Inputs, ranges: Mapping[str, tuple[float, float]]) ->
         def draw(changes: Changes, uniforms: Array) -> None:
             inputs.setting({name: low + (high - low) * uniforms[:, 0]}, changes)
 
-        return Source(name, f"uniform from {low:g} to {high:g}", 1, draw)
+        moved = inputs.build(inputs.setting({name: np.array([inputs[name].value])}))
+        tables = tuple(table_name(*key) for key in moved)
+        return Source(name, f"uniform from {low:g} to {high:g}", 1, draw, tables, is_range=True)
 
     return [source(name, *ends) for name, ends in ranges.items()]
 
@@ -121,7 +148,7 @@ def _scalar(
         return f"uniform from {low:g} to {high:g}{outside}", lambda u: low + (high - low) * u
     if size := spread.sample_size:
         return f"beta, mean {value:g}, {spread}", lambda u: distributions.beta(value, size, u)
-    factor = spread.error_factor or 1
+    factor, spread = spread.error_factor or 1, spread.model_copy(update={"state": ""})
     draw = distributions.probability if is_probability else distributions.lognormal
     text = f"lognormal, mean {value:g}, {spread}"
     if is_probability and distributions.needs_beta(value, factor):
@@ -131,9 +158,11 @@ def _scalar(
 
 def _number(table: TableSpec, key: str, spread: Spread) -> tuple[str, int, Draw]:
     text, quantile = _scalar(getattr(table.recipe.weighted, key), spread, key in ANCHORS)
+    largest = LARGEST_VARIANCE if key == "variance" else None
 
     def draw(changes: Changes, uniforms: Array) -> None:
-        changes.numbers.setdefault(table.name, {})[key] = quantile(uniforms[:, 0]).clip(1e-100)
+        drawn = quantile(uniforms[:, 0]).clip(SMALLEST, largest)
+        changes.numbers.setdefault(table.name, {})[key] = drawn
 
     return text, 1, draw
 
@@ -147,21 +176,73 @@ def _table(inputs: Inputs, table: TableSpec, spread: Spread) -> tuple[str, int, 
             changes.tables[table.name] = distributions.dirichlet(stated, size, shaped)
 
         return f"Dirichlet for each row, {spread}", stated.size, draw_rows
-    # An error factor belongs to a failure, which some models list after the success.
-    is_reversed = spread.error_factor and len(table.states) == 2 and (stated[..., 0] > 0.5).all()
-    state = int(bool(is_reversed))
-    scalars = [_scalar(float(value), spread, True) for value in stated[..., state].flat]
+    rows = stated.reshape(-1, len(table.states))
+    chosen = _uncertain_states(table, rows, spread)
+    shares = np.where(chosen, rows, 0).sum(axis=1)
+    # An even row has no rarer state. Of two, each takes the factor in turn, and they are averaged.
+    is_even = (chosen == (rows > 0)).all(axis=1) & (chosen.sum(axis=1) > 1)
+    is_halved = is_even & (len(table.states) == 2)
+    is_held = is_even & ~is_halved
+    if is_held.all():
+        raise _which_state(table, spread)
+    shares[is_halved], shares[is_held] = 0.5, 1
+    scalars = [_scalar(share, spread, True) for share in shares.tolist()]
+    # Of two states, the same one rises in every row, whichever is the rarer there.
+    falls = chosen[:, 1] & (len(table.states) == 2)
+    within, without = _proportions(rows, chosen), _proportions(rows, ~chosen)
 
     def draw(changes: Changes, uniforms: Array) -> None:
-        shares = np.column_stack([quantile(uniforms[:, 0]) for _, quantile in scalars])
-        shaped = shares.reshape(-1, *stated.shape[:-1])
-        changes.tables[table.name] = distributions.with_share(stated, state, shaped)
+        rising, falling = uniforms, 1 - uniforms
+        drawn = np.empty((len(uniforms), *rows.shape))
+        for i, (_, quantile) in enumerate(scalars):
+            if is_halved[i]:
+                lead = (quantile(rising) - quantile(falling)) / 2
+                drawn[:, i] = 0.5 + lead * [1, -1]
+            else:
+                share = quantile(falling if falls[i] else rising)
+                drawn[:, i] = share * within[i] + (1 - share) * without[i]
+        changes.tables[table.name] = drawn.reshape(-1, *stated.shape)
 
     text = scalars[0][0]
     if len(scalars) > 1:
-        count = sum(STAND_IN in each for each, _ in scalars)
-        text = f"{spread}, all rows moving together" + f"; {count} as a {STAND_IN}" * bool(count)
-    return f"P({table.states[state]}): {text}", 1, draw
+        text = f"{spread.model_copy(update={'state': ''})}, all rows moving together"
+        if count := sum(STAND_IN in each for each, _ in scalars):
+            text += f"; {count} as a {STAND_IN}"
+        if is_held.any():
+            text += f"; {is_held.sum()} with no rarest state held fixed"
+    varies = chosen[(shares < 1) | (len(rows) == 1)].any(axis=0)
+    named = [state for state, is_varied in zip(table.states, varies, strict=True) if is_varied]
+    what = named[0] if len(named) == 1 else "the rarest state of each row"
+    return f"P({what}): {text}", 1, draw
+
+
+def _uncertain_states(table: TableSpec, rows: Array, spread: Spread) -> NDArray[np.bool_]:
+    """For each row, the state that the spread is on. Equally rare ones count as one."""
+    if spread.state:
+        position: int | None = table.states.index(spread.state)
+    elif spread.range:
+        position = ranged_state((table.recipe.table or ())[0], spread.range)
+    else:
+        rarest = np.where(rows > 0, rows, 1).min(axis=1, keepdims=True)
+        return np.asarray(np.isclose(rows, rarest, rtol=1e-9, atol=0))
+    if position is None:
+        raise _which_state(table, spread)
+    return np.broadcast_to(np.arange(len(table.states)) == position, rows.shape)
+
+
+def _which_state(table: TableSpec, spread: Spread) -> NeedsInputError:
+    return NeedsInputError(
+        f"{table.name}: the {spread} could be on more than one of its states. Say which, as in: "
+        f'hra network uncertainty MODEL {table.node} --table "{spread} on {table.states[0]}"'
+    )
+
+
+def _proportions(rows: Array, among: NDArray[np.bool_]) -> Array:
+    """Of those states in each row, or equal ones where they have no probability."""
+    parts = np.where(among, rows, 0)
+    parts = np.where(parts.any(axis=1, keepdims=True), parts, among)
+    totals = parts.sum(axis=1, keepdims=True)
+    return np.asarray(parts / np.where(totals > 0, totals, 1))
 
 
 def _weights(

@@ -11,7 +11,7 @@ import numpy as np
 from hra.errors import HraError
 from hra.model.results import Result
 from hra.variation.experiment import Experiment, Measure
-from hra.variation.inputs import Input, Inputs
+from hra.variation.inputs import SMALLEST, Input, Inputs
 from networks.model import Array
 from networks.query import Mode
 
@@ -48,7 +48,7 @@ class Sweep(Result):
 def checked_values(input_: Input, values: Values) -> list[float]:
     """An anchor's neighbours may move too, so its order among them is checked in each case."""
     given = np.ravel(input_.halved_and_doubled if values is None else values).astype(float).tolist()
-    low, high = (1e-300, 1) if input_.kind == "anchor" else input_.limits
+    low, high = (SMALLEST, 1) if input_.kind == "anchor" else input_.limits
     if input_.kind == "comparison":
         given = [low if 0.11 <= value < low else value for value in given]
     if len(given) < 2 or len(set(given)) < 2:

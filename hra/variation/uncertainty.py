@@ -1,6 +1,5 @@
 """The distribution of a result, from the distributions of its inputs."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +11,9 @@ from hra.errors import HraError
 from hra.model.results import Result
 from hra.variation.experiment import Experiment, Measure
 from hra.variation.inputs import Inputs
-from hra.variation.sources import OUTSIDE, STAND_IN, Source, changes_from, stated_sources
+from hra.variation.mean import mean_of
+from hra.variation.response import Response, even_points
+from hra.variation.sources import OUTSIDE, STAND_IN, Source, stated_sources
 from networks.model import Array
 from networks.query import Mode
 
@@ -22,6 +23,9 @@ NOTHING_UNCERTAIN = (
 )
 STATISTICS = ("mean", "p05", "p50", "p95")
 _FEWEST_SAMPLES = 100
+# The mean may take this many times the samples.
+_MOST_EFFORT = 128
+_DOUBTFUL_ERROR = 0.003
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,11 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty(Result):
-    """`band` has the target at every slice, and `summary` at its own. `draws` are its samples."""
+    """`band` has the target at every slice, and `summary` at its own.
+
+    The percentiles are those of `draws`. The mean took `mean_samples` of its own, or none if it is
+    exact.
+    """
 
     target: str
     mode: Mode
@@ -51,9 +59,10 @@ class Uncertainty(Result):
     fixed: tuple[str, ...]
     notes: tuple[str, ...]
     draws: Array = field(repr=False)
+    mean_samples: int = 0
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("target", "mode", "samples", "seed", "varied", "fixed", "notes")
+        names = ("target", "mode", "samples", "mean_samples", "seed", "varied", "fixed", "notes")
         own = {name: getattr(self, name) for name in names}
         return super().to_dict() | own | vars(self.summary) | {"band": [vars(e) for e in self.band]}
 
@@ -67,8 +76,8 @@ def drawing_notes(sources: Sequence[Source], crossed: Array) -> tuple[str, ...]:
         )
     if crossed.any():
         notes.append(
-            f"In {crossed.mean():.1%} of the draws a table's anchors crossed, and were put back in "
-            "order."
+            f"In {crossed.mean():.1%} of the draws a table's anchors crossed, and the worse was "
+            "raised to the better, which errs toward a higher risk."
         )
     return tuple(notes)
 
@@ -83,23 +92,23 @@ class MonteCarlo(Experiment[Uncertainty]):
                 f"Percentiles need {_FEWEST_SAMPLES} samples or more, and a seed of 0 or more."
             )
         super().__init__(inputs, measure, samples)
-        self._seed = seed
+        self._seed, self._response = seed, Response(inputs, measure, self._sources)
 
     def evaluate(self, block: int) -> Array:
-        # Each input has a stream of its own, so adding one leaves the others' draws alone.
-        uniforms = [
-            np.random.default_rng([self._seed, block, zlib.crc32(each.name.encode())]).random(
-                (len(self.rows(block)), each.dimensions)
-            )
-            for each in self._sources
-        ]
-        changes, crossed = changes_from(self.inputs, self._sources, np.hstack(uniforms))
-        return np.column_stack([self.measured(changes), crossed])
+        response = self._response
+        points = even_points(self.rows(block), len(response.order.columns), self._seed)[0]
+        return np.column_stack(response(response.order.uniforms(points)))
 
     def outcome(self, values: Array) -> Uncertainty:
         measure, draws = self.measure, values[:, :-1]
-        statistics = {"mean": draws.mean(axis=0)}
-        errors = {"mean": draws.std(axis=0, ddof=1) / np.sqrt(self.cases)}
+        mean = mean_of(self._response, self._seed, _MOST_EFFORT * self.cases)
+        statistics, errors = {"mean": mean.values}, {"mean": mean.errors}
+        notes = drawing_notes(self._sources, values[:, -1])
+        if mean.relative_error > _DOUBTFUL_ERROR:
+            notes += (
+                f"After {mean.samples:,} draws the mean still has a sampling error of "
+                f"{mean.relative_error:.2%}, so it may be more than 1% off. Ask for more samples.",
+            )
         for name, level in zip(STATISTICS[1:], (0.05, 0.5, 0.95), strict=True):
             # The share of draws below a percentile is binomial, which gives its error.
             spread = np.sqrt(level * (1 - level) / self.cases)
@@ -126,6 +135,7 @@ class MonteCarlo(Experiment[Uncertainty]):
             band,
             {each.name: each.distribution for each in self._sources},
             tuple(self._fixed),
-            drawing_notes(self._sources, values[:, -1]),
+            notes,
             draws[:, measure.position].copy(),
+            mean.samples,
         )

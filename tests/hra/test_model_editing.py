@@ -89,8 +89,12 @@ def test_genies_layout_is_told_by_its_sums():
 def test_an_edit_names_what_it_drops():
     enough = {"anchored": RECIPES[2]["anchored"] | {"enough": {"b": "poor"}}}
     assert "b=poor was enough" in " ".join(crew(enough).set_states("b", THREE[1:]).notes)
-    moved = crew().set_uncertainty("a", {"table": "0.1 to 0.3"}).set_states("a", TWO[::-1])
-    assert (moved.nodes["a"].uncertainty, len(moved.notes)) == ({}, 1)
+    moved = (
+        crew()
+        .set_uncertainty("a", {"table": "0.1 to 0.3"})
+        .set_states("a", ["fair", "good", "fine"], {})
+    )
+    assert "the uncertainty of its table is dropped" in " ".join(moved.notes)
     links = {"noisy_max": {"links": {"a": ROWS[:2], "b": ROWS[3:]}}}
     assert "c" in crew(links).set_states("c", ["copes", "fails"]).needs_input
 

@@ -136,9 +136,9 @@ SIGMA = np.log(3) / 1.6448536
 def test_a_band_finds_a_known_distribution_within_its_sampling_error(mean, spread, expected):
     found = one_node(mean, spread).uncertainty("x=poor", samples=8000).summary
     known = dict(zip(("p05", "p50", "p95"), expected.ppf([0.05, 0.5, 0.95]), strict=True))
-    for name, value in (known | {"mean": expected.mean()}).items():
+    for name, value in known.items():
         assert getattr(found, name) == pytest.approx(value, abs=4 * found.errors[name])
-    assert found.errors["mean"] == pytest.approx(expected.std() / np.sqrt(8000), rel=0.1)
+    assert (found.mean, found.errors["mean"]) == pytest.approx((expected.mean(), 0))
     error = np.sqrt(0.25 / 8000) / expected.pdf(expected.median())
     assert found.errors["p50"] == pytest.approx(error, rel=0.35)
 
@@ -225,7 +225,7 @@ def test_sobol_and_morris_match_a_product_of_uniform_probabilities():
         "both=poor", method="morris", vary=vary, samples=400
     ).indices
     assert [each["mu_star"] for each in morris.values()] == pytest.approx(
-        [0.75 * 0.6, 0.75 * 0.4 * 0.5, 0], abs=0.015
+        [0.6, 0.4 * 0.5, 0], abs=0.02
     )
 
 
@@ -347,7 +347,7 @@ def test_sobol_and_morris_on_one_input_with_several_dimensions():
     steps = np.array([*product(range(4), repeat=3)])
     before, after = (0.01 * 100 ** (w[:, 0] / w.sum(1)) for w in (levels[steps], levels[steps ^ 2]))
     found = network.global_sensitivity("x=poor", evidence, "morris", samples=2000).indices
-    assert found["x.weights"]["mu_star"] == pytest.approx(1.5 * abs(after - before).mean(), rel=0.1)
+    assert found["x.weights"]["mu_star"] == pytest.approx(2 * abs(after - before).mean(), rel=0.1)
 
 
 @pytest.mark.parametrize("spread", ["experts", "error factor 3", {"sample_size": 5}])
