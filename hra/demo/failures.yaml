@@ -27,6 +27,7 @@ events:
     act: 5
     act_source: Synthetic simulator runs
     required_sigma: 0.25
+    time_counts: factor  # The scenario sets the network's available time.
   RCS-XHE-COOLDOWN:
     description: The crew fails to cool down and depressurise the reactor coolant system
     type: after

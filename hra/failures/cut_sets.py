@@ -8,13 +8,21 @@ from typing import Literal, NamedTuple
 
 from event_reports.grid import listing
 from hra.errors import NeedsInputError
-from hra.failures.dependence import Combination, floored, joint_hep
+from hra.failures.dependence import (
+    Combination,
+    OwnDependences,
+    floored,
+    joint_hep,
+)
+from hra.failures.own_dependence import is_chained, left_open
 from hra.failures.psa import BasicEvents, CutSets, Substitution
 
 APPROXIMATE = (
     "These figures are approximate: they add up the imported cut sets, and lack any that the PSA "
     "had cut off. Quantify the PSA again before you rely on a large rise."
 )
+
+State = Literal["to confirm", "to assess", "assessed", "dependent already"]
 
 
 class Actions(NamedTuple):
@@ -71,7 +79,7 @@ class Quantifier:
     gathered: Gathered
     heps: Mapping[str, float]
     confirmed: Collection[str] = ()
-    dependent: Collection[str] = ()
+    own: OwnDependences = field(default_factory=dict)
     assessed: Sequence[Combination] = ()
     floor: float = 0.0
 
@@ -83,10 +91,14 @@ class Quantifier:
         actions = sorted(name for name in failing if name in self.confirmed)
         alone = [self.heps[name] for name in actions]
         inside = [each for each in self.assessed if failing.issuperset(each.events)]
-        exact = [each for each in inside if len(each.events) == len(actions)]
+        exact = [
+            each
+            for each in inside
+            if len(each.events) == len(actions) and not left_open(each, self.own)
+        ]
         factors = dict(zip(actions, alone, strict=True))
         for each in exact or inside:
-            for term in joint_hep(each, self.heps, self.dependent, 0).terms:
+            for term in joint_hep(each, self.heps, self.own, 0).terms:
                 factors[term.event] = max(factors[term.event], term.conditional)
         # Orders that form a ring leave no error first, and yet one is.
         found = min(math.prod(factors.values()), max(alone, default=1))
@@ -123,7 +135,7 @@ class Found:
     in the worst order unless that is assessed, as a share of the result as it stands."""
 
     events: tuple[str, ...]
-    state: Literal["to confirm", "to assess", "assessed", "dependent already"]
+    state: State
     cut_sets: int
     joint: float
     floor_binds: bool
@@ -175,21 +187,25 @@ def combinations(now: Quantifier) -> list[Found]:
     total, groups = now.total() or math.inf, defaultdict[frozenset[str], list[Actions]](list)
     for actions in (each for each in now.gathered.weights if len(each.failing) > 1):
         groups[actions.failing].append(actions)
-    orders, found = {frozenset(each.events): each.events for each in now.assessed}, []
+    orders = {frozenset(e.events): e.events for e in now.assessed if not left_open(e, now.own)}
+    found = []
     for failing, own in groups.items():
-        independent = [name for name in failing if name not in now.dependent]
-        state: Literal["to confirm", "to assess", "assessed", "dependent already"] = "to assess"
+        later = {n for n in failing if n in now.own and not now.own[n].after.isdisjoint(failing)}
+        state: State = "to assess"
         if any(name not in now.confirmed for name in failing):
             state = "to confirm"
-        elif failing in orders or len(independent) < 2:
-            state = "assessed" if failing in orders else "dependent already"
+        elif failing in orders:
+            state = "assessed"
+        elif is_chained(failing, now.own):
+            state = "dependent already"
         joint, share = now.joint(failing), math.fsum(map(now.part, own)) / total
-        first = orders[failing][:1] if failing in orders else independent
-        fixed = math.prod(now.heps[name] for name in failing.difference(independent))
-        highest = max(joint, fixed * max((now.heps[name] for name in first), default=1))
+        first = orders[failing][:1] if failing in orders else (failing - later or failing)
+        highest = max(joint, *(now.heps[name] for name in first))
+        if state == "dependent already":
+            highest = joint
         found.append(
             Found(
-                orders.get(failing, tuple(sorted(failing, key=lambda n: (n in now.dependent, n)))),
+                orders.get(failing, tuple(sorted(failing, key=lambda n: (n in later, n)))),
                 state,
                 sum(now.gathered.counts[each] for each in own),
                 joint,

@@ -1,7 +1,8 @@
 """THERP's levels of dependence, SPAR-H's questions that lead to them, and joint HEPs."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self, get_args
 
@@ -19,6 +20,12 @@ _CERTAINTY = dict(zip(LEVELS, (0, 1 / 20, 1 / 7, 1 / 2, 1), strict=True))
 def conditional(hep: float, level: Level) -> float:
     """(1 + 19P)/20, (1 + 6P)/7 and (1 + P)/2, between P and 1."""
     return _CERTAINTY[level] + (1 - _CERTAINTY[level]) * hep
+
+
+def independent(hep: float, level: Level) -> float:
+    """The reverse of `conditional`. Complete dependence hides it, and the figure then stays."""
+    certainty = _CERTAINTY[level]
+    return hep if certainty == 1 else max(0.0, (hep - certainty) / (1 - certainty))
 
 
 def level_between(hep: float, dependent: float) -> Level | None:
@@ -70,6 +77,11 @@ class Dependence(Record):
         return found and at_least(found, self.position)
 
     @property
+    def earlier(self) -> tuple[str, ...]:
+        """The errors that `after` names."""
+        return tuple(filter(None, map(str.strip, re.split("[,;]", self.after))))
+
+    @property
     def lacks_reason(self) -> bool:
         return self.stated not in (None, self.answered) and not self.reason
 
@@ -92,8 +104,19 @@ class Combination(Record):
 
 
 @dataclass(frozen=True)
+class OwnDependence:
+    """What an event's HEP holds wherever it occurs. `level` is None where it is not known."""
+
+    level: Level | None
+    after: frozenset[str]
+
+
+OwnDependences = Mapping[str, OwnDependence]
+
+
+@dataclass(frozen=True)
 class Term:
-    """`level` is None for the first error, and for one that is dependent already."""
+    """`level` is None for the first error, and for one whose own dependence is all that counts."""
 
     event: str
     hep: float
@@ -119,14 +142,19 @@ def floored(joint: float, heps: Sequence[float], floor: float) -> float:
 
 
 def joint_hep(
-    combination: Combination, heps: Mapping[str, float], dependent: Collection[str], floor: float
+    combination: Combination, heps: Mapping[str, float], own: OwnDependences, floor: float
 ) -> Joint:
-    """An event that is `dependent` already is never adjusted again."""
-    terms = []
-    for i, event in enumerate(combination.events):
-        level = None
-        if i and event not in dependent:
-            level = at_least(combination.links[i - 1].level or "zero", i + 1)
-        terms.append(Term(event, heps[event], level, conditional(heps[event], level or "zero")))
-    own, product = [each.hep for each in terms], math.prod(each.conditional for each in terms)
-    return Joint(tuple(terms), math.prod(own), product, floored(product, own, floor))
+    """A later error takes the stronger of its own level and this one, on its independent HEP."""
+    first, *later = combination.events
+    terms = [Term(first, heps[first], None, heps[first])]
+    for position, (event, link) in enumerate(zip(later, combination.links, strict=True), 2):
+        hep, level = heps[event], at_least(link.level or "zero", position)
+        held = (own[event].level if event in own else None) or "zero"
+        if event in own and (link.level is None or LEVELS.index(level) < LEVELS.index(held)):
+            terms.append(Term(event, hep, None, hep))
+        else:
+            terms.append(
+                Term(event, hep, level, max(hep, conditional(independent(hep, held), level)))
+            )
+    alone, product = [each.hep for each in terms], math.prod(each.conditional for each in terms)
+    return Joint(tuple(terms), math.prod(alone), product, floored(product, alone, floor))

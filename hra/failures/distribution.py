@@ -1,56 +1,121 @@
 """The distribution of an HEP about its mean."""
 
+import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any, Literal
 
 import numpy as np
 
+from hra.failures.psa import BasicEvent
+
+# The share of its mean that a distribution may lose in a program that cuts it off at 1.
+MOST_LOST = 0.01
+# Below this mean the non-informative beta is a gamma of shape ½, whose figures do not overflow.
+_TINY = 1e-12
+_STATED: dict[str, Literal["lognormal", "beta", "gamma"]] = {
+    "L": "lognormal",
+    "B": "beta",
+    "G": "gamma",
+}
+
 
 @dataclass(frozen=True)
 class Distribution:
-    """`error_factor` is the stated one, also where it would pass 1 and the beta stands in."""
+    """`error_factor` is the stated one, also where it would pass 1 and the beta stands in.
+
+    `psa` is the PSA's line for the event, while the HEP is that line's figure.
+    """
 
     mean: float
     error_factor: float | None
+    psa: BasicEvent | None = None
 
     @property
-    def kind(self) -> Literal["point", "lognormal", "beta"]:
+    def is_the_psas(self) -> bool:
+        """Whether the PSA states one that can be worked out here."""
+        if self.psa is None or self.psa.uncertainty not in _STATED:
+            return False
+        return self.psa.parameter >= 1 if self.psa.uncertainty == "L" else self.psa.parameter > 0
+
+    @property
+    def kind(self) -> Literal["point", "lognormal", "beta", "gamma"]:
         from elicitation.distributions import needs_beta
 
         if self.mean in (0, 1) or self.error_factor == 1:
             return "point"
-        is_wide = self.error_factor is None or needs_beta(self.mean, self.error_factor)
-        return "beta" if is_wide else "lognormal"
+        if self.psa and self.is_the_psas:
+            return _STATED[self.psa.uncertainty]
+        if self.error_factor and not needs_beta(self.mean, self.error_factor):
+            return "lognormal"
+        return "gamma" if self.mean < _TINY else "beta"
 
     @property
     def shapes(self) -> tuple[float, float]:
-        """α and β of the constrained non-informative beta."""
+        """α and β of a beta; the shape and the scale of a gamma."""
         from elicitation.distributions import non_informative_alpha
 
+        stated = self.psa.parameter if self.psa and self.is_the_psas else None
+        if self.kind == "gamma":
+            shape = stated or 0.5
+            return shape, self.mean / shape
+        if stated:
+            return stated * self.mean / (1 - self.mean), stated
         alpha = non_informative_alpha(self.mean)
         return alpha, alpha * (1 - self.mean) / self.mean
 
     def percentile(self, percent: float) -> float:
-        from elicitation.distributions import beta, lognormal
+        from scipy import special
 
-        at = np.array([percent / 100])
+        from elicitation.distributions import lognormal
+
+        at = percent / 100
+        match self.kind:
+            case "lognormal":
+                value = lognormal(self.mean, self.error_factor or 1, np.array([at]))[0]
+            case "beta":
+                value = special.betaincinv(*self.shapes, at)
+            case "gamma":
+                shape, scale = self.shapes
+                value = special.gammaincinv(shape, at) * scale
+            case "point":
+                value = self.mean
+        return min(float(value), 1.0)
+
+    @property
+    def lost_above_one(self) -> float:
+        """The share of the mean that a program loses if it cuts its draws off at 1."""
+        from scipy import special
+
         if self.kind == "lognormal":
-            return min(float(lognormal(self.mean, self.error_factor or 1, at)[0]), 1.0)
-        return float(beta(self.mean, sum(self.shapes), at)[0]) if self.kind == "beta" else self.mean
+            sigma = math.log(self.error_factor or 1) / NormalDist().inv_cdf(0.95)
+            centre = math.log(self.mean) / sigma
+            of_mean, of_draws = special.ndtr([centre + sigma / 2, centre - sigma / 2])
+        elif self.kind == "gamma":
+            shape, scale = self.shapes
+            of_mean, of_draws = special.gammaincc([shape + 1, shape], 1 / scale)
+        else:
+            return 0.0
+        return float(of_mean - of_draws / self.mean)
 
     def __str__(self) -> str:
-        if self.kind != "beta":
-            is_point = self.kind == "point"
-            return "a point" if is_point else f"lognormal, error factor {self.error_factor:g}"
+        if self.kind == "point":
+            return "a point"
+        if self.kind == "lognormal":
+            return f"lognormal, error factor {self.error_factor:g}"
+        first, second = self.shapes
+        figures = f"α {first:.4g}, β {second:.4g}"
+        if self.kind == "gamma":
+            figures = f"shape {first:.4g}, scale {second:.4g}"
+        if self.is_the_psas:
+            return f"{self.kind} ({figures}), as the PSA states"
         why = "no error factor is stated"
         if self.error_factor:
             why = f"the error factor {self.error_factor:g} would put over 1% above 1"
-        alpha, beta = self.shapes
-        return f"constrained non-informative beta (α {alpha:.4g}, β {beta:.4g}), as {why}"
+        return f"constrained non-informative {self.kind} ({figures}), as {why}"
 
     def to_dict(self) -> dict[str, Any]:
-        shapes = (
-            dict(zip(("alpha", "beta"), self.shapes, strict=True)) if self.kind == "beta" else {}
-        )
-        percentiles = {f"p{each:02}": self.percentile(each) for each in (5, 50, 95)}
-        return {"kind": self.kind, **vars(self), **shapes, **percentiles}
+        described = {"kind": self.kind, "mean": self.mean, "error_factor": self.error_factor}
+        if names := {"beta": ("alpha", "beta"), "gamma": ("shape", "scale")}.get(self.kind):
+            described |= dict(zip(names, self.shapes, strict=True))
+        return described | {f"p{each:02}": self.percentile(each) for each in (5, 50, 95)}

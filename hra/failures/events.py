@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 
 from event_reports.records import Record
 from hra.failures.dependence import Dependence, Level, conditional
+from hra.failures.optional import optional
+from hra.failures.psa import BasicEvent
 from hra.failures.spar_h import Worksheet
 from hra.failures.timeline import Timeline
 from hra.model.spec import Number, Value
@@ -41,9 +43,14 @@ class Cited(Record):
 
 
 class CitedValue(Cited):
-    """A `final` one holds the event's time and dependence already."""
+    """A `final` one holds a dependence and a probability of running out of time already.
+
+    Those are the event's own, unless the `held` ones say otherwise.
+    """
 
     final: bool = False
+    held_dependence: Level | None = optional()
+    held_time: Probability | None = optional()
 
 
 class Task(Cited):
@@ -87,7 +94,9 @@ class NetworkUse(Record):
 class FailureEvent(Record):
     """`type` is its place beside the initiating event, and `method` the one of record.
 
-    Without an `error_factor` its distribution is the constrained non-informative one.
+    Without an `error_factor` its distribution is the constrained non-informative one. `psa` is
+    the PSA's line for a figure that came from there. `as_imported` has the file's text for each
+    imported field that was changed.
     """
 
     id: Annotated[str, Field(min_length=1, max_length=200)]
@@ -106,6 +115,8 @@ class FailureEvent(Record):
     error_factor: ErrorFactor | None = None
     dependence: Dependence | None = None
     synthetic: bool = False
+    psa: BasicEvent | None = optional()
+    as_imported: dict[str, str] = optional({})
 
     @model_validator(mode="after")
     def _has_its_method(self) -> Self:
@@ -117,6 +128,17 @@ class FailureEvent(Record):
     @property
     def methods(self) -> list[Method]:
         return [each for each in METHODS if getattr(self, each)]
+
+    @property
+    def level(self) -> Level | None:
+        """Of its own dependence. None is one that a PSA's figure holds, and is not known."""
+        return self.dependence.level if self.dependence else "zero"
+
+    @property
+    def running_out(self) -> float:
+        """The probability of running out of time, unless the analyst counts time as a factor."""
+        timeline = self.timeline
+        return timeline.running_out if timeline and timeline.counts != "factor" else 0.0
 
 
 class Settings(Record):

@@ -11,6 +11,7 @@ from hra.errors import HraError
 from hra.failures import spar_h
 from hra.failures.dependence import QUESTIONS, Dependence
 from hra.failures.events import METHOD_NAMES, METHODS, Cited, FailureEvent, Step
+from hra.failures.psa import BasicEvent
 from hra.failures.spar_h import FACTORS, NOMINAL_HEP, PARTS, Chosen, PartName, Rated
 from hra.failures.timeline import TIMES
 from hra.model.recipe_text import split_pairs
@@ -25,11 +26,13 @@ _NESTED = {
         "source": "source",
         "median_factor": "median_factor",
         "final": "final",
+        "final_dependence": "held_dependence",
+        "final_time": "held_time",
     },
     "network": {key: key for key in ("network", "scenario", "evidence", "node", "slice", "fails")}
     | {"fails_source": "source"},
     "timeline": {key: key for key in ("required_sigma", "available_sigma")}
-    | {"time_counts": "counts"},
+    | {"time_counts": "counts", "time_reason": "reason"},
     "dependence": {"after": "after", "dependence": "stated"}
     | {key: key for key in (*QUESTIONS, "position")}
     | {"dependence_reason": "reason"},
@@ -49,6 +52,7 @@ GROUPS = {
     "network": tuple(_NESTED["network"]),
     "timeline": (*(time + end for time in TIMES for end in ("", "_source")), *_NESTED["timeline"]),
     "dependence": tuple(_NESTED["dependence"]),
+    "import": ("psa_line", "as_imported"),
 }
 FIELDS = tuple(key for group in GROUPS.values() for key in group)
 _TYPES = {
@@ -59,7 +63,7 @@ _TYPES = {
     "c": "after",
     "": "causing",
 }
-_WORDS = ("type", "dependence", "time_counts", "power")
+_WORDS = ("type", "dependence", "final_dependence", "time_counts", "power")
 
 
 def _text(value: object, between: str = "; ") -> str:
@@ -90,8 +94,13 @@ def to_fields(event: FailureEvent) -> dict[str, str]:
             for factor, rated in own.factors.items():
                 fields[f"{name}_{factor}"] = level_text(rated)
                 fields[f"{name}_{factor}_reason"] = rated.reason
+    fields |= {"psa_line": event.psa and line_text(event.psa), "as_imported": event.as_imported}
     fields["steps"] = "\n".join(map(_step_text, event.steps))
     return {key: text for key in FIELDS if (text := _text(fields.get(key)))}
+
+
+def line_text(line: BasicEvent) -> str:
+    return _text(line.model_dump(exclude_defaults=True))
 
 
 def as_texts(fields: Mapping[str, object]) -> dict[str, str]:
@@ -123,6 +132,9 @@ def from_fields(id_: str, given: Mapping[str, str]) -> FailureEvent:
     if use := event.get("network"):
         use["fails"] = split_pairs(use.get("fails", ""), "lost=0.3; kept=0.001")
         use["evidence"] = _evidence(use.get("evidence", ""))
+    if line := fields.get("psa_line"):
+        event["psa"] = split_pairs(line, "probability=0.01; uncertainty=B; parameter=5000")
+    event["as_imported"] = split_pairs(fields.get("as_imported", ""), "action_stress=nominal")
     if said := fold(event.pop("type", "")):
         kind = re.sub("type|initiat(or|ingevent)|the", "", said)
         event["type"] = _TYPES.get(kind, kind)
@@ -135,6 +147,24 @@ def from_fields(id_: str, given: Mapping[str, str]) -> FailureEvent:
     method = named.get(fold(event.get("method", "")), event.get("method"))
     event["method"] = method or (filled[0] if len(filled) == 1 else None)
     return validated(FailureEvent, {"id": id_.strip(), **event}, id_)
+
+
+def refuse_dropped(event: FailureEvent, given: Mapping[str, str]) -> None:
+    """Of fields that were just typed: none may fall away for want of the part that holds it."""
+    kept, parts = to_fields(event), event.spar_h.parts if event.spar_h else {}
+    for key, text in given.items():
+        part = key.partition("_")[0]
+        if not text or key in kept or key in PARTS or text.lower() == spar_h.NOMINAL:
+            continue
+        if part in PARTS and part not in parts:
+            lacks = f"its worksheet has no {part}. Set {part} to yes"
+        elif key in GROUPS["spar_h"] and not parts:
+            lacks = "it has no worksheet. Fill one in"
+        elif key in ("final_dependence", "final_time"):
+            lacks = "its value is not final. Set final to yes"
+        else:
+            continue
+        raise HraError(f"{event.id}: {key} would not be used, as {lacks}, or leave {key} out.")
 
 
 def read_dependence(fields: Mapping[str, object] | str) -> Dependence:

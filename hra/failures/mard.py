@@ -11,12 +11,11 @@ from hra.errors import HraError, naming
 from hra.failures import spar_h
 from hra.failures.dependence import LEVELS, QUESTIONS
 from hra.failures.fields import level_text
-from hra.failures.psa import BasicEvent, CutSets, Substitution
+from hra.failures.psa import RANDOM, BasicEvent, BasicEvents, CutSets, Substitution
 from hra.failures.spar_h import FACTORS, PARTS, Chosen, PartName, Rated
 from hra.validation import validated
 
 ONLY_ACTIONS = "* Every event in this file is a human failure event."
-_USUAL_MODEL = ("RANDOM", "")
 
 
 class Line(NamedTuple):
@@ -53,34 +52,45 @@ def read_descriptions(text: str, file: str) -> dict[str, str]:
     return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in _lines(text, file)}
 
 
-def read_basic_events(text: str, file: str) -> dict[str, BasicEvent]:
-    """An event with a line for each model type takes that of the usual one."""
-    found: dict[str, dict[str, BasicEvent]] = {}
-    for line in _lines(text, file):
-        if not 14 <= len(line.cells) <= 17:
+def read_basic_events(text: str, source: Source, model_type: str) -> BasicEvents:
+    """An event with a line for each model type takes that of `model_type`."""
+    lines: dict[str, dict[str, BasicEvent]] = {}
+    for line in _lines(text, source.file):
+        if not 14 <= len(cells := line.cells) <= 17:
             raise HraError(
-                f"{line.place} has {len(line.cells)} fields, and a basic event has 17. Export the "
+                f"{line.place} has {len(cells)} fields, and a basic event has 17. Export the "
                 "file from SAPHIRE 8."
             )
-        event = BasicEvent(
-            probability=_number(line, 12, "calculated probability"),
-            uncertainty=line.cells[3].upper(),
-            parameter=to_number(line.cells[4]) or 0,
+        cells += [""] * (17 - len(cells))
+        event = BasicEvent.model_validate(
+            {
+                "probability": _number(line, 12, "calculated probability"),
+                "uncertainty": cells[3].upper(),
+                "parameter": to_number(cells[4]) or 0,
+                "second": to_number(cells[11]) or 0,
+                "correlation": cells[2],
+                "house": cells[1].upper() if cells[1].upper() in ("T", "F", "I") else "",
+                "model_type": cells[14].upper() or RANDOM,
+                "phase": cells[15].upper() or "CD",
+            }
         )
-        model = "".join(line.cells[14:15]).upper()
-        if found.setdefault(line.cells[0], {}).setdefault(model, event) != event:
-            raise HraError(f"{line.place}: {line.cells[0]} has a second probability. Keep one.")
-    chosen = {}
-    for name, own in found.items():
-        usual = [own[model] for model in _USUAL_MODEL if model in own]
-        if not usual and len({each.probability for each in own.values()}) > 1:
-            raise HraError(f"{file}: {name} differs between {listing(own)}. Export one model type.")
-        chosen[name] = (usual or [*own.values()])[0]
-    return chosen
+        first = lines.setdefault(cells[0], {}).setdefault(event.model_type, event)
+        if first.model_copy(update={"phase": event.phase}) != event:
+            raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
+    return BasicEvents(
+        source=source,
+        events={name: next(iter(own.values())) for name, own in lines.items()},
+        by_model_type={name: tuple(own.values()) for name, own in lines.items() if len(own) > 1},
+    ).for_model_type(model_type)
 
 
-def read_worksheets(text: str, file: str) -> dict[str, tuple[dict[str, str], float]]:
-    """For each event flagged Y: its fields, and the HEP that the file gives it."""
+def read_worksheets(
+    text: str, file: str, origin: str, model_type: str
+) -> dict[str, tuple[dict[str, str], float]]:
+    """For each event flagged Y: its fields, and the HEP that the file gives it.
+
+    An event with a worksheet for each model type takes that of `model_type`.
+    """
     records: dict[str, dict[str, list[Line]]] = {}
     for line in _lines(text, file):
         if len(line.cells) < 5:
@@ -90,12 +100,16 @@ def read_worksheets(text: str, file: str) -> dict[str, tuple[dict[str, str], flo
     found = {}
     for name, models in records.items():
         sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
-        if sheets and "RANDOM" not in sheets and len(set(map(repr, sheets.values()))) > 1:
+        chosen = next((each for each in (model_type, RANDOM) if each in sheets), None)
+        if chosen is None and len(set(map(repr, sheets.values()))) > 1:
             raise HraError(
-                f"{file}: {name} differs between {listing(sheets)}. Export one model type."
+                f"{file}: {name} differs between {listing(sheets)}, and has no worksheet for "
+                f"{model_type}. Import it with cut sets of one of those model types."
             )
         if sheets:
-            found[name] = sheets.get("RANDOM") or next(iter(sheets.values()))
+            fields, hep = sheets[chosen] if chosen else next(iter(sheets.values()))
+            named = origin if chosen in (None, RANDOM) else f"{origin}, model type {chosen}"
+            found[name] = fields | {"worksheet_origin": named}, hep
     return found
 
 
@@ -181,9 +195,11 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
             raise HraError(
                 f"{source.file} has text that is no cut set: {listing([record.strip()])}"
             )
+    model_types = {}
     for cells, body in zip(heads, bodies, strict=True):
         # An end state may have a record for each model type.
         name = " ".join(cells) if sum(each[0] == cells[0] for each in heads) > 1 else cells[0]
+        model_types[name] = "".join(cells[1:]).partition("/")[0].strip().upper() or RANDOM
         if records.setdefault(name, body) != body:
             raise HraError(f"{source.file} has two different records of {name}. Keep one.")
     wanted = [
@@ -209,7 +225,13 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
             (numbers.setdefault(n.removeprefix("/"), len(numbers) + 1), n[0] == "/") for n in names
         )
         sets.append(tuple(-number if succeeds else number for number, succeeds in own))
-    return CutSets(source=source, end_state=wanted[0], names=tuple(numbers), sets=tuple(sets))
+    return CutSets(
+        source=source,
+        end_state=wanted[0],
+        names=tuple(numbers),
+        sets=tuple(sets),
+        model_type=model_types[wanted[0]],
+    )
 
 
 def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:

@@ -1,15 +1,16 @@
 """Writes the register as SAPHIRE's MAR-D files. Each writer gives its lines, and notes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from event_reports.grid import listing
 from hra.errors import HraError
 from hra.failures import spar_h
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
+from hra.failures.distribution import MOST_LOST
 from hra.failures.mard import ONLY_ACTIONS
-from hra.failures.psa import Substitution
+from hra.failures.psa import BasicEvent, Substitution
 
 Written = tuple[list[str], list[str]]
 
@@ -58,42 +59,56 @@ def descriptions(events: Sequence[Assessment], project: str) -> Written:
     return [*_head(project, "Name, Descriptions, Project"), *lines], []
 
 
-def basic_events(events: Sequence[Assessment], project: str) -> Written:
+def _line_of(assessment: Assessment, in_psa: Mapping[str, BasicEvent]) -> BasicEvent:
+    """The PSA's own while the figure is. It takes the place of the line that the cut sets use."""
+    spread = assessment.distribution
+    letter = "L" if spread.kind == "lognormal" or spread.error_factor == 1 else "O"
+    if spread.kind == "point" and not spread.error_factor:
+        letter = ""
+    # Events of one correlation class must share their distribution, so a new figure leaves it.
+    line = spread.psa or BasicEvent(
+        probability=0, uncertainty=letter, parameter=spread.error_factor or 0
+    )
+    place = in_psa.get(assessment.id) or assessment.event.psa or line
+    return line.model_copy(
+        update={"probability": spread.mean, "model_type": place.model_type, "phase": place.phase}
+    )
+
+
+def basic_events(
+    events: Sequence[Assessment], project: str, in_psa: Mapping[str, BasicEvent]
+) -> Written:
     columns = (
         "Name, FdT, UdC, UdT, UdValue, Prob, Lambda, Tau, Mission, Init, PF, UdValue2, Calc. Prob, "
         "Freq, Analysis Type, Phase Type, Project"
     )
     lines, zero = _head(project, columns), _number(0)
     for each in events:
-        spread, hep = each.distribution, _number(each.hep)
-        letter = {"point": "L" if spread.error_factor == 1 else " ", "lognormal": "L", "beta": "O"}[
-            spread.kind
-        ]
-        factor = _number(spread.error_factor or 0)
-        cells = (
-            f"{_name(each.id):<{_WIDTH}}",
-            "1",
-            "",
-            letter,
-            factor,
-            hep,
-            zero,
-            zero,
-            zero,
-            " ",
-            " ",
+        line = _line_of(each, in_psa)
+        name, hep = f"{_name(each.id):<{_WIDTH}}", _number(line.probability)
+        spread = (line.correlation, line.uncertainty or " ", _number(line.parameter))
+        figures = (hep, zero, zero, zero, " ", " ", _number(line.second), hep, "Y")
+        place = (line.model_type, line.phase, project)
+        lines.append(", ".join([name, line.house or "1", *spread, *figures, *place]))
+    notes = []
+    if wide := [each.id for each in events if each.distribution.lost_above_one > MOST_LOST]:
+        notes.append(
+            f"The distributions of {listing(wide)} reach above 1. A PSA that cuts its draws off "
+            "there samples a mean below the HEP. Its point value is the HEP."
         )
-        lines.append(", ".join([*cells, zero, hep, "Y", "RANDOM", "CD", project]))
-    return lines, []
+    return lines, notes
 
 
-def worksheets(events: Sequence[Assessment], project: str) -> Written:
+def worksheets(
+    events: Sequence[Assessment], project: str, in_psa: Mapping[str, BasicEvent]
+) -> Written:
     columns = (
         "Event, Model Type, Phase, Project, Shaping Factor, PSF, Probability/%, Multiplier, Notes"
     )
     lines, others, differing = _head(project, columns), [], []
     for each in events:
-        start = f"{_name(each.id):<{_WIDTH}}, RANDOM, CD, {project}, "
+        line = _line_of(each, in_psa)
+        start = f"{_name(each.id):<{_WIDTH}}, {line.model_type}, {line.phase}, {project}, "
         if (sheet := each.event.spar_h) is None:
             others.append(each.id)
             lines += [f"{start}N, ", "^EOS"]

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from hra.failures.assessment import Assessment
-from hra.failures.distribution import Distribution
+from hra.failures.distribution import MOST_LOST, Distribution
 from hra.failures.mard_writing import MARK
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -20,7 +20,7 @@ def _legal(name: str) -> str:
 
 
 def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
-    root, notes = Element("opsa-mef"), []
+    root, notes, stand_ins = Element("opsa-mef"), [], []
     root.append(ElementTree.Comment(f" {MARK} "))
     data, taken = SubElement(root, "model-data"), {each.id for each in events}
     for each in events:
@@ -41,22 +41,27 @@ def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
         for key, value in facts.items():
             if value:
                 SubElement(attributes, "attribute", name=key, value=_NOT_XML.sub(" ", value))
-        element.append(_expression(each.distribution))
+        spread = each.distribution
+        if spread.lost_above_one > MOST_LOST:
+            stand_ins.append(
+                f"{each.id} is written as the non-informative beta with its mean. Cut off at 1, "
+                f"its {spread.kind} would lose {spread.lost_above_one:.1%} of that."
+            )
+            spread = Distribution(spread.mean, None)
+        element.append(_expression(spread))
     ElementTree.indent(root)
-    return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n", notes
+    return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n", [*notes, *stand_ins]
 
 
 def _expression(spread: Distribution) -> Element:
     if spread.kind == "point":
         return Element("float", value=repr(spread.mean))
     deviate = Element(f"{spread.kind}-deviate")
-    for value in (
-        spread.shapes if spread.kind == "beta" else (spread.mean, spread.error_factor, 0.95)
-    ):
+    is_lognormal = spread.kind == "lognormal"
+    for value in (spread.mean, spread.error_factor, 0.95) if is_lognormal else spread.shapes:
         SubElement(deviate, "float", value=repr(value))
     if not _may_pass_one(spread):
         return deviate
-    # The mean stays as it is.
     capped = Element("min")
     capped.extend([deviate, Element("float", value="1")])
     return capped
@@ -64,4 +69,6 @@ def _expression(spread: Distribution) -> Element:
 
 def _may_pass_one(spread: Distribution) -> bool:
     """As SCRAM judges it, which then refuses the file: by 3σ, or by a beta's weight near 1."""
-    return spread.shapes[1] < 12 if spread.kind == "beta" else spread.percentile(99.9) >= 1
+    if spread.kind == "lognormal":
+        return spread.percentile(99.9) >= 1
+    return spread.kind == "gamma" or spread.is_the_psas or spread.shapes[1] < 12

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from event_reports.grid import Grid, Table, fold, listing
 from event_reports.numbers import doubtful_numbers, to_number
-from event_reports.summary_rows import wording
+from event_reports.totals import refuse_totals
 from hra.errors import HraError
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import LEVELS, Combination, Joint
@@ -76,16 +76,20 @@ def read_rows(
         heading for heading in unread if heading and not (is_export(grid) and heading in _DERIVED)
     ]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
+    # A table that hra wrote has no totals, though one HEP may be the sum of others.
+    if not is_export(grid):
+        refuse_totals(table)
+    notes += table.notes
     for row in rows:
         cells = [_unguarded(cell) for cell in row.cells]
-        if wording(cells[id_]) == "summary":
-            notes.append(f"{grid.place(row)} sums up the others, and was not read.")
-            continue
         fields = {key: cells[i] for i, key in columns.items() if cells[i]}
         if doubtful := doubtful_numbers(grid, [fields.get(key, "") for key in _NUMBERS]):
             raise HraError(f"{grid.place(row)}: {min(doubtful)} may hold a thousands separator.")
         if not cells[id_]:
-            raise HraError(f"{grid.place(row)} has no id. Give it one, or delete the row.")
+            raise HraError(
+                f"{grid.place(row)} has no id. Give it one, or leave the row out with "
+                f"{grid.layout.skipping([row.line])}."
+            )
         text, stated = "" if hep is None else cells[hep], None
         if text:
             stated = to_number(text.removesuffix("%").strip())

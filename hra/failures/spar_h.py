@@ -141,10 +141,13 @@ class Part(Record):
 
 @dataclass(frozen=True)
 class PartResult:
+    """`with_two_negatives` is the HEP if all negative factors but the two worst were nominal."""
+
     multipliers: dict[str, float]
     composite: float
     is_adjusted: bool
     hep: float
+    with_two_negatives: float
 
 
 class Worksheet(Record):
@@ -162,9 +165,11 @@ class Worksheet(Record):
             multipliers = {f: part.of(f).multiplier(name, f) for f in FACTORS}
             composite, nominal = math.prod(multipliers.values()), part.nominal
             adjusts = (self.rule if rule is None else rule) and composite != CERTAIN
-            adjusts = adjusts and sum(each > 1 for each in multipliers.values()) >= 3
+            negatives = sorted(each for each in multipliers.values() if each > 1)
+            adjusts = adjusts and len(negatives) >= 3
             hep = nominal * composite / (nominal * (composite - 1) + 1 if adjusts else 1)
-            found[name] = PartResult(multipliers, composite, adjusts, min(hep, 1.0))
+            milder = nominal * composite / math.prod(negatives[:-2]) if adjusts else hep
+            found[name] = PartResult(multipliers, composite, adjusts, min(hep, 1.0), min(milder, 1))
         return found
 
     def hep(self, rule: bool | None = None) -> float:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from event_reports.records import Record
+from hra.failures.optional import optional
 from hra.model.spec import Number
 
 TIMES = {
@@ -26,8 +27,9 @@ class Time(Record):
 class Timeline(Record):
     """The times are medians, and each sigma is that of a logarithm.
 
-    Time `counts` once: as a factor of the method, or as a probability beside it. None leaves that
-    to the method, by whether it has such a factor.
+    Time `counts` once: as a factor of the method, or as a probability beside it. None is the
+    first in SPAR-H, and the second elsewhere. `reason` says why a SPAR-H level of time stands
+    though these times contradict it.
     """
 
     window: Time
@@ -37,6 +39,7 @@ class Timeline(Record):
     required_sigma: Amount = 0
     available_sigma: Amount = 0
     counts: Literal["factor", "probability"] | None = None
+    reason: str = optional("")
 
     @property
     def available(self) -> float:

@@ -1,7 +1,7 @@
 """What-if cases on the whole register. They change nothing in it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,7 +9,14 @@ from pydantic import Field
 from event_reports.records import Record
 from hra.errors import HraError, naming
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import LEVELS, Combination, Dependence, Level, joint_hep
+from hra.failures.dependence import (
+    LEVELS,
+    Combination,
+    Dependence,
+    Level,
+    OwnDependences,
+    joint_hep,
+)
 from hra.failures.events import FailureEvent, Probability, Settings
 from hra.failures.spar_h import FACTORS, PARTS
 from hra.model.spec import Number
@@ -31,6 +38,22 @@ class Variation(Record):
     joint_floor: Probability | None = None
     percentile: Annotated[Number, Field(gt=0, lt=100)] | None = None
 
+    def renamed(self, old: str, new: str) -> "Variation":
+        """With an event's new id, also inside the names of combinations."""
+
+        def key(name: str) -> str:
+            events = [each.strip() for each in name.split(">")]
+            return " > ".join(new if e == old else e for e in events) if old in events else name
+
+        by_event = {"levels": self.levels, "heps": self.heps, "dependence": self.dependence}
+        return self.model_copy(
+            update={
+                field: {key(name): value for name, value in stated.items()}
+                for field, stated in by_event.items()
+                if isinstance(stated, dict)
+            }
+        )
+
     def __str__(self) -> str:
         def text(value: object) -> str:
             if isinstance(value, dict):
@@ -49,6 +72,8 @@ def read_variation(changes: Iterable[str], ids: Sequence[str]) -> Variation:
     for key, _, value in (map(str.strip, each.partition("=")) for each in changes):
         event, dot, factor = key.rpartition(".")
         if key in ("dependence", "floor", "joint_floor", "percentile"):
+            if key in ids:
+                raise HraError(f"{key} is both a setting and an event. Rename the event.")
             stated[key] = value
         elif dot and key not in ids:
             stated["levels"].setdefault(event, {})[factor] = value
@@ -71,7 +96,9 @@ class Varied:
         return vars(self) | {"variation": self.variation.model_dump(exclude_defaults=True)}
 
 
-Totalling = Callable[[Mapping[str, float], Sequence[Combination], float], float | None]
+Totalling = Callable[
+    [Mapping[str, float], Sequence[Combination], OwnDependences, float], float | None
+]
 
 
 def vary(
@@ -80,27 +107,31 @@ def vary(
     assessed: Sequence[Combination],
     settings: Settings,
     assess: Callable[[FailureEvent, float], Assessment],
-    dependent: set[str],
+    own: OwnDependences,
     total: Totalling,
 ) -> Varied:
     shifts = variation.dependence
     shifts = {EVERY: shifts} if isinstance(shifts, str) else shifts
     shifts = {" > ".join(n.strip() for n in key.split(">")): v for key, v in shifts.items()}
     ids, notes = [each.id for each in events], list[str]()
+    if EVERY in ids and EVERY in (*variation.levels, *variation.dependence):
+        raise HraError(f"{EVERY} stands for every event, and is an id too. Rename that event.")
     linked = [*(e.id for e in events if e.dependence), *(each.name for each in assessed)]
     for named, known in ((variation.levels, ids), (shifts, linked), (variation.heps, ids)):
         for name in named.keys() - {*known, *[EVERY] * (named is not variation.heps)}:
             raise HraError(f"There is nothing to vary under {name}. {choices(name, known)}")
     floor = settings.floor if variation.floor is None else variation.floor
     joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
-    heps = {}
+    heps, own = {}, dict(own)
     for event in events:
         with naming(event.id):
             event = _with_levels(event, variation.levels, notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
-            if event.value and event.method == "value" and event.value.final:
+            holds_all = event.value and event.value.held_dependence == "complete"
+            if event.level is None or (holds_all and event.method == "value"):
                 notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
+            own[event.id] = replace(own[event.id], level=event.level)
         found = assess(event, floor)
         at = variation.percentile
         heps[event.id] = found.hep if at is None else found.distribution.percentile(at)
@@ -111,13 +142,16 @@ def vary(
         else each
         for each in assessed
     ]
-    joints = {each.name: joint_hep(each, heps, dependent, joint_floor).hep for each in combinations}
-    return Varied(variation, heps, joints, total(heps, combinations, joint_floor), tuple(notes))
+    joints = {each.name: joint_hep(each, heps, own, joint_floor).hep for each in combinations}
+    result = total(heps, combinations, own, joint_floor)
+    return Varied(variation, heps, joints, result, tuple(notes))
 
 
 def _shifted(link: Dependence, shift: Shift) -> Dependence:
+    if link.level is None:
+        return link
     if shift == "higher" or shift == "lower":
-        place = LEVELS.index(link.level or "zero") + (1 if shift == "higher" else -1)
+        place = LEVELS.index(link.level) + (1 if shift == "higher" else -1)
         shift = LEVELS[max(0, min(place, len(LEVELS) - 1))]
     return link.model_copy(update={"stated": shift})
 

@@ -13,7 +13,8 @@ from hra.study.study import Study
 
 
 class FailureChapters:
-    """`frozen` is the name under which the study, as it stands, was frozen."""
+    """`frozen` is the name of the revision that is printed. `drifted` are its signed HEPs that
+    today's rules give otherwise."""
 
     def __init__(self, study: Study, frozen: str | None) -> None:
         self.study, self.events = study, study.failures.all()
@@ -46,8 +47,9 @@ class FailureChapters:
             yield Paragraph(dependence.total_text(self.study.psa.risk()))
         if self.drifted:
             yield Note(
-                "This version of the software does not give the signed HEPs of "
-                f"{listing(each.event for each in self.drifted)}, so this print is a draft."
+                "This print has the HEPs that were signed. Those of "
+                f"{listing(each.event for each in self.drifted)} have been corrected since, and "
+                "are not to be relied on. Their sheets give both figures."
             )
         for name, moves in self.moves.items():
             moved = listing(each.event for each in moves) or "none"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from event_reports.grid import listing
 from hra.errors import HraError
-from hra.files import PathLike, write_file
+from hra.files import PathLike, check_output, write_file
 from hra.report.chapters import Chapters
 from hra.report.document import Block, Document, Heading, Links, Note, Paragraph
 from hra.report.failure_chapters import FailureChapters
@@ -36,6 +36,7 @@ def write_report(
     progress: Progress | None = None,
     frozen: str | None = None,
     tell: Callable[[str], object] = bool,
+    replace: bool = False,
 ) -> Path:
     """As PDF, Word or HTML, by the extension: of the `frozen` revision, or of the study as it is.
 
@@ -45,14 +46,15 @@ def write_report(
     from hra.report.numbering import missing_fonts
 
     render = renderer(Path(path))
+    check_output(path, replace=replace)
 
     def write(source: Study) -> Path:
         document = build_report(source, progress)
         for note in missing_fonts(document):
             tell(note)
-        return write_file(path, render(document, progress))
+        return write_file(path, render(document, progress), replace=replace)
 
-    if name := frozen or study.freezes.current():
+    if name := frozen or _still_signed(study):
         with study.frozen(name) as then:
             return write(then)
     stale = any(each.out_of_date for each in study.analyses.recorded())
@@ -63,6 +65,12 @@ def write_report(
         if stale:
             study.analyses.refresh()
         return write(study)
+
+
+def _still_signed(study: Study) -> str | None:
+    """The frozen revision that the study is, unless a correction has moved one of its HEPs."""
+    name = study.freezes.current()
+    return None if name is None or study.freezes.moves(name) else name
 
 
 def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
@@ -84,7 +92,8 @@ def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
 
 def build_report(study: Study, progress: Progress | None = None) -> Document:
     with study.snapshot():
-        about, name = study.about, study.freezes.current()
+        about = study.about
+        name = study.freezes.current() if study.failures.signed else _still_signed(study)
         own, register = Chapters(study, progress), FailureChapters(study, name)
         check = check_study(study)
         chapters = {
@@ -112,9 +121,11 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
 
 def _marking(study: Study, name: str | None, register: FailureChapters) -> str:
     state = "Draft"
-    if name and not register.drifted:
+    if name:
         signed = study.freezes.get(name)
         lacking = ["not checked"] * (not signed.checker) + ["not approved"] * (not signed.approver)
+        if register.drifted:
+            lacking.append("with signed HEPs that have since been corrected")
         state = ", ".join([f"Frozen as {name}", *lacking])
     return state + " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
 

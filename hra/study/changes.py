@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hra.errors import INPUT_ERRORS, HraError
+from hra.failures.corrections import EDITION
 from hra.model.analysis import glance
 from hra.model.requests import default_target
 from hra.study.store import Store
@@ -34,12 +35,16 @@ class Difference:
 
 @dataclass(frozen=True)
 class Moved:
-    """None is no result. A table stands for its entry that moved most."""
+    """None is no result. A table stands for its entry that moved most.
+
+    It has a `cause` where that is a correction of the rules, and no action.
+    """
 
     kind: str
     name: str
     before: float | str | None
     after: float | str | None
+    cause: str = ""
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -173,6 +178,18 @@ def _tables(then: "Study", now: "Study") -> Iterator[Moved]:
                     )
 
 
+def _corrected(study: "Study") -> Iterator[Moved]:
+    """What the rules have moved since it was signed, which no two revisions differ in."""
+    for name, signed in list(study.freezes.all().items())[-1:]:
+        for move in study.freezes.moves(name) if signed.edition != EDITION else ():
+            if move.corrections:
+                what = f"{move.event}, since {name}"
+                yield Moved("HEP", what, move.before, move.after, " ".join(move.corrections))
+    for id_ in study.failures.ids():
+        if (review := study.failures.review_of(id_)).corrections and review.last:
+            yield Moved("Review", id_, review.last.status, "draft", " ".join(review.corrections))
+
+
 def moved(then: "Study", now: "Study") -> list[Moved]:
     before, after, found = _figures(then), _figures(now), []
     for key in after | before:
@@ -184,7 +201,7 @@ def moved(then: "Study", now: "Study") -> list[Moved]:
         )
         if old != new and not is_close:
             found.append(Moved(*key, old, new))
-    return [*found, *_tables(then, now)]
+    return [*found, *_tables(then, now), *_corrected(now)]
 
 
 def as_of(store: Store, number: int) -> Store:

@@ -7,9 +7,11 @@ from typing import Any
 
 from event_reports.grid import listing
 from hra.errors import INPUT_ERRORS, HraError
+from hra.failures import time_levels
 from hra.failures.assessment import Assessment
 from hra.failures.events import Settings
 from hra.failures.fields import unsupported
+from hra.failures.own_dependence import left_open
 from hra.failures.spar_h import levels
 from hra.model.network import Network
 from hra.model.recheck import recheck
@@ -159,7 +161,10 @@ def _event(study: Study, found: Assessment) -> Iterator[Remark]:
         yield Remark("departure", id_, "Its slice begins after its system window has closed.")
     if event.timeline and found.of_record and event.timeline.running_out > found.hep:
         yield Remark("departure", id_, "Running out of time is likelier than its HEP.")
-    before = event.dependence.after.split(", ") if event.dependence else ()
+    for contradiction in time_levels.unanswered(event):
+        text = f"{contradiction.text} Change the level, or say in time_reason why it stands."
+        yield Remark("departure", id_, text)
+    before = event.dependence.earlier if event.dependence else ()
     if unknown := [name for name in before if name and not study.psa.knows(name)]:
         yield Remark("needs input", id_, f"It comes after {_all(unknown)}, which the study lacks.")
     for report in event.reports:
@@ -168,9 +173,7 @@ def _event(study: Study, found: Assessment) -> Iterator[Remark]:
         except HraError:
             yield Remark("needs input", id_, f"Its report {report} is not in the study.")
     if (standing := study.failures.review_of(id_)).changed:
-        yield Remark(
-            "out of date", id_, f"Its review is cleared: {listing(standing.changed)} changed."
-        )
+        yield Remark("out of date", id_, f"Its review is cleared: {standing.cause}")
 
 
 def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
@@ -187,6 +190,17 @@ def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
     for name, signed in list(study.freezes.all().items())[-1:]:
         if signed.preparer.casefold() in (signed.checker.casefold(), signed.approver.casefold()):
             yield Remark("not reviewed", name, "Its preparer also checked or approved it.")
+        moves = study.freezes.moves(name) if name == study.freezes.current() else []
+        for move in (each for each in moves if each.before is not None):
+            text = f"It was signed in {name} as {move.before:.2e}. {' '.join(move.corrections)}"
+            yield Remark("out of date", move.event, text)
+    dependences = study.failures.own_dependences()
+    for combination in study.failures.combinations():
+        if unassessed := left_open(combination, dependences):
+            text = (
+                f"Nobody has assessed how {_all(unassessed)} depends on the errors before it here."
+            )
+            yield Remark("needs input", combination.name, text)
     for swap in study.psa.swaps():
         if None not in swap.heps and swap.level is None:
             text = f"No level of dependence turns the HEP of {swap.rule.deleted} into this one's."
@@ -196,6 +210,7 @@ def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
             study.psa.vary(variations)
         if study.psa.has_cut_sets:
             risk = study.psa.risk()
+            yield from (Remark("departure", "cut sets", text) for text in study.psa.doubts())
             if own := [each.event for each in risk.importances if not each.confirmed]:
                 yield Remark("needs input", "cut sets", f"Confirm or dismiss {listing(own, 4)}.")
             if open_ := [each for each in risk.combinations if each.state.startswith("to ")]:

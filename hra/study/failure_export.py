@@ -8,21 +8,19 @@ from hra.csv_export import csv_text
 from hra.errors import HraError
 from hra.failures import mard_writing, sheets
 from hra.failures.open_psa import open_psa
-from hra.files import PathLike, read_file, write_file
+from hra.files import PathLike, write_file
 from hra.study.failures import Failures
 from hra.study.kinds import SUBSTITUTIONS, THE_ONE
 from hra.study.store import Store
 from hra.workbooks import Worksheet, write_workbook
 
-_WRITERS = {
-    ".beh": mard_writing.worksheets,
-    ".bei": mard_writing.basic_events,
-    ".bed": mard_writing.descriptions,
-}
+_WRITERS = {".beh": mard_writing.worksheets, ".bei": mard_writing.basic_events}
 WRITABLE = (".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 
-def export(store: Store, failures: Failures, path: PathLike, project: str | None) -> list[str]:
+def export(
+    store: Store, failures: Failures, path: PathLike, project: str | None, replace: bool
+) -> list[str]:
     file, events = Path(path), failures.all()
     if (suffix := file.suffix.lower()) not in map(str.lower, WRITABLE):
         raise HraError(f"{file.name}: that format cannot be written. Use {', '.join(WRITABLE)}.")
@@ -44,21 +42,23 @@ def export(store: Store, failures: Failures, path: PathLike, project: str | None
         header, rows = sheets.write_rows(events, [str(failures.review_of(e.id)) for e in events])
         if suffix == ".xlsx":
             others = [sheets.joint_sheet(joints)] * bool(joints)
-            write_workbook(file, [Worksheet("Failure events", header, rows), *others])
+            write_workbook(
+                file, [Worksheet("Failure events", header, rows), *others], replace=replace
+            )
             return notes
-        content, own, mark = csv_text([header, *rows]).encode(), list[str](), ",".join(header[:5])
+        content, own = csv_text([header, *rows]).encode(), list[str]()
     elif suffix == ".xml":
-        (content, own), mark = open_psa(events), mard_writing.MARK
+        content, own = open_psa(events)
     else:
-        if suffix != ".fay":
-            lines, own = _WRITERS[suffix](events, project)
+        if suffix in _WRITERS:
+            lines, own = _WRITERS[suffix](events, project, failures.stored.psa_lines())
+        elif suffix == ".bed":
+            lines, own = mard_writing.descriptions(events, project)
         elif rules := store.get(SUBSTITUTIONS, THE_ONE):
             lines, own = mard_writing.substitutions(rules.rules, project)
         else:
             raise HraError("The study has no substitutions to export.")
-        content, mark = mard_writing.mard_text(lines).encode(), mard_writing.MARK
+        content = mard_writing.mard_text(lines).encode()
         own += ["It has letters beyond ASCII, as UTF-8."] * (not content.isascii())
-    if file.exists() and mark.encode() not in read_file(file, is_input=False).content[:400]:
-        raise HraError(f"{file} is there already, and may be the PSA's own. Choose another name.")
-    write_file(file, content)
+    write_file(file, content, replace=replace)
     return [*notes, *own]

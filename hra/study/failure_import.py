@@ -1,30 +1,42 @@
 """Failure events from MAR-D files and tables."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from event_reports.grid import listing
+from event_reports.layout import Layout, TableLayout
 from event_reports.records import Source
 from hra.errors import HraError, naming
 from hra.failures import mard, sheets
-from hra.failures.dependence import level_between
-from hra.failures.events import FailureEvent
-from hra.failures.fields import GROUPS, from_fields, to_fields
-from hra.failures.psa import BasicEvents, Descriptions, Substitution, Substitutions, looks_human
+from hra.failures.events import FailureEvent, Settings
+from hra.failures.fields import GROUPS, from_fields, line_text, refuse_dropped, to_fields
+from hra.failures.imported import is_imported, is_origin, origin_of, remembering
+from hra.failures.psa import (
+    RANDOM,
+    BasicEvent,
+    BasicEvents,
+    CutSets,
+    Descriptions,
+    Substitution,
+    Substitutions,
+    is_same_figure,
+)
+from hra.failures.time_levels import without_stale_reason
 from hra.files import PathLike, read_file
-from hra.study.failures import Failures, substitutions
-from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, FAILURE, SUBSTITUTIONS, THE_ONE
-from hra.study.store import Address, Change, Store
+from hra.study.failures import Failures
+from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, SUBSTITUTIONS, THE_ONE
+from hra.study.psa_figures import follow_model_type, psa_fields, replace_basic_events
+from hra.study.psa_names import other_spellings, psa_names, rename_in_psa
+from hra.study.store import Change, Store
 from hra.tables import read_table
 
-# Worksheets come before the probabilities, which would otherwise stand in for them.
-_MARD = (".beh", ".bed", ".fay", ".bei", ".esc")
-# A PSA keeps four digits.
-_SAME = 6e-4
-_HASHED = "(SHA-256 "
+# The cut sets name the model type of all the rest. Worksheets come before the probabilities, which
+# would otherwise stand in for them.
+_MARD = (".esc", ".beh", ".bed", ".fay", ".bei")
 _GIVEN_BY = {"description": ".bed", "error_factor": ".bei", "after": ".fay"}
+# They say where the others came from, and nothing is lost when they change.
+_BOOKKEEPING = ("worksheet_origin", "source", "final_dependence", "final_time", *GROUPS["import"])
 
 
 @dataclass(frozen=True)
@@ -39,41 +51,19 @@ class FailuresImported:
         return " ".join([counts, *self.read])
 
 
-def origin_of(source: Source) -> str:
-    return f"{source.file} {_HASHED}{source.sha256[:16]}…)"
-
-
-def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
-    """What the imported PSA files say of these basic events, beside their probabilities."""
-    basic, texts = store.get(BASIC_EVENTS, THE_ONE), store.get(DESCRIPTIONS, THE_ONE)
-    rules = substitutions(store)
-    fields: dict[str, dict[str, str]] = {name: {} for name in names}
-    for name, own in fields.items():
-        own["description"] = texts.texts.get(name, "") if texts else ""
-        if basic and name in basic.events and (factor := basic.events[name].error_factor):
-            own["error_factor"] = repr(factor)
-        own["after"] = next((rule.after for rule in rules if rule.added == name), "")
-    return {name: {k: v for k, v in own.items() if v} for name, own in fields.items()}
-
-
-def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
-    """A dependent event's level is that which its probability and its parent's imply."""
-    fields = {"value": repr(basic.events[name].probability), "source": origin_of(basic.source)}
-    rules = substitutions(store)
-    for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
-        level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
-        why = f"its probability beside that of {rule.deleted}"
-        fields |= {"dependence": level, "dependence_reason": why} if level else {}
-    fields |= psa_fields(store, [name])[name]
-    return fields | ({"final": "yes"} if "after" in fields else {})
-
-
 class Importer:
     def __init__(self, store: Store, failures: Failures, replace: bool) -> None:
         self._store, self._failures, self._replace = store, failures, replace
         self._read: list[str] = []
         self._notes: list[str] = []
         self._clashes: list[str] = []
+        self._has_basic_events = False
+        self._cut_sets: CutSets | None = None
+
+    @property
+    def _model_type(self) -> str:
+        self._cut_sets = self._cut_sets or self._store.get(CUT_SETS, THE_ONE)
+        return (self._cut_sets and self._cut_sets.model_type) or RANDOM
 
     def read(
         self,
@@ -81,6 +71,7 @@ class Importer:
         end_state: str | None,
         encoding: str | None,
         sheet: str | None,
+        layout: Layout,
         reason: str,
     ) -> FailuresImported:
         def turn(path: PathLike) -> int:
@@ -91,12 +82,17 @@ class Importer:
             raise HraError(
                 f"A study holds one {twice[0].upper()} file, and here are more. Name one."
             )
+        tables = [Path(path).name for path in paths if turn(path) < 0]
+        if layout and not tables:
+            raise HraError(
+                "Rows to skip and codes for missing values are for tables. Leave them out."
+            )
         names = listing(Path(path).name for path in paths)
         with self._store.action(f"Import {names}", reason) as change:
-            before = self._store.all(FAILURE)
+            before = {each.id: each for each in self._failures.events()}
             for path in sorted(paths, key=turn):
                 if turn(path) < 0:
-                    self._table(change, path, encoding, sheet)
+                    self._table(change, path, encoding, sheet, layout.of(Path(path).name, tables))
                 else:
                     self._mard(change, path, encoding, end_state)
             if self._clashes:
@@ -106,6 +102,10 @@ class Importer:
                     "To let it, use --replace."
                 )
             self._respell(change)
+            if len(tables) < len(paths):
+                self._notes += follow_model_type(
+                    self._store, self._failures, change, self._model_type
+                )
             self._complete(change, before, suffixes)
             self._failures.check_links()
             after = self._failures.all()
@@ -116,11 +116,18 @@ class Importer:
         return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes))
 
     def _table(
-        self, change: Change, path: PathLike, encoding: str | None, sheet: str | None
+        self,
+        change: Change,
+        path: PathLike,
+        encoding: str | None,
+        sheet: str | None,
+        layout: TableLayout,
     ) -> None:
         if Path(path).suffix.lower() == ".xml":
             raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
-        found = read_table(path, lambda grid: sheets.find_header(grid) is not None, encoding, sheet)
+        found = read_table(
+            path, lambda grid: sheets.find_header(grid) is not None, encoding, sheet, layout
+        )
         seen = set()
         for place, id_, fields, stated in sheets.read_rows(found.grid, self._notes):
             with naming(place):
@@ -140,15 +147,12 @@ class Importer:
         count = 0
         if suffix == ".beh":
             what = "worksheet(s)"
-            for id_, (fields, stated) in mard.read_worksheets(text, name).items():
+            worksheets = mard.read_worksheets(text, name, origin_of(source), self._model_type)
+            for id_, (fields, stated) in worksheets.items():
+                # What we wrote was worked out by the rule, unless its figure shows otherwise.
+                rule = {"rule": "yes"} if mard.ONLY_ACTIONS in text else {}
                 with naming(name):
-                    self._take(
-                        change,
-                        id_,
-                        fields | {"worksheet_origin": origin_of(source)},
-                        stated,
-                        source,
-                    )
+                    self._take(change, id_, fields | rule, stated, source)
                 count += 1
         elif suffix == ".bed":
             old, texts = store.get(DESCRIPTIONS, THE_ONE), mard.read_descriptions(text, name)
@@ -165,11 +169,11 @@ class Importer:
                 "through them."
             ] * bool(others)
         elif suffix == ".bei":
-            basic = BasicEvents(source=source, events=mard.read_basic_events(text, name))
+            basic = mard.read_basic_events(text, source, self._model_type)
             self._basic_events(change, basic, mard.ONLY_ACTIONS in text)
             what, count = "basic event(s)", len(basic.events)
         else:
-            cut_sets = mard.read_cut_sets(text, source, end_state)
+            cut_sets = self._cut_sets = mard.read_cut_sets(text, source, end_state)
             change.put(CUT_SETS, THE_ONE, cut_sets)
             what, count = f"cut set(s) of {cut_sets.end_state}", len(cut_sets.sets)
         if not count:
@@ -177,27 +181,28 @@ class Importer:
         self._read.append(f"{name}: {count:,} {what}.")
 
     def _basic_events(self, change: Change, basic: BasicEvents, only_actions: bool) -> None:
-        known = {each.id: each.hep for each in self._failures.all() if each.of_record}
-        differing = [
-            name
-            for name, hep in known.items()
-            if name in basic.events and not _is_same(hep, basic.events[name].probability)
-        ]
         if only_actions:
-            for name, each in basic.events.items():
-                fields = {"error_factor": repr(each.parameter)} if each.parameter >= 1 else {}
-                self._take(change, name, fields, each.probability, basic.source)
+            for name, line in basic.events.items():
+                self._take_line(change, name, line, basic.source)
             return
-        if Address(BASIC_EVENTS.name, "", THE_ONE) in change.written:
+        if self._has_basic_events:
             raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
-        change.put(BASIC_EVENTS, THE_ONE, basic)
-        if differing:
-            self._notes.append(f"The register keeps its own HEP for {listing(differing)}.")
-        if count := sum(looks_human(name, "") and name not in known for name in basic.events):
-            self._notes.append(
-                f"{count:,} more basic events are named like human actions. Not all are: confirm "
-                "those that are, to bring them into the register."
-            )
+        self._has_basic_events = True
+        self._notes += replace_basic_events(self._store, self._failures, change, basic)
+
+    def _take_line(self, change: Change, name: str, line: BasicEvent, source: Source) -> None:
+        """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
+        has_factor = line.uncertainty in ("L", "O") and line.parameter >= 1
+        fields = {"error_factor": repr(line.parameter)} if has_factor else {}
+        old = self._failures.stored.get(name)
+        known = old and self._failures.assess(old).of_record
+        says_more = (
+            line.uncertainty not in ("L", "O") or line.correlation or line.model_type != RANDOM
+        )
+        is_read = old is None or (is_imported(old) and old.psa is None and says_more)
+        if is_read or not (known and is_same_figure(known.hep, line.probability)):
+            fields["psa_line"] = line_text(line)
+        self._take(change, name, fields, line.probability, source)
 
     def _take(
         self,
@@ -209,12 +214,14 @@ class Importer:
         is_export: bool = False,
     ) -> None:
         """What the file gives takes the place of the same part of a known event."""
-        if (old := self._store.get(FAILURE, id_)) is None:
+        if (old := self._failures.stored.get(id_)) is None:
             self._failures.require_free(id_)
         before = to_fields(old) if old else {}
         given = {key for key, text in fields.items() if text}
         parts = [
-            own for part, own in GROUPS.items() if part != "general" and given & {*own} - {"source"}
+            own
+            for part, own in GROUPS.items()
+            if part not in ("general", "import") and given & {*own} - {"source"}
         ]
         kept = {k: text for k, text in before.items() if not any(k in own for own in parts)}
         kept |= {
@@ -226,25 +233,26 @@ class Importer:
         stood_in = (
             source.format == "MAR-D"
             and GROUPS["spar_h"] in parts
-            and _HASHED in kept.get("source", "")
+            and is_origin(kept.get("source", ""))
         )
         yielded = (*GROUPS["value"], "method") if stood_in and old and old.method == "value" else ()
         merged = {k: v for k, v in kept.items() if k not in yielded} | {k: fields[k] for k in given}
         if old and old.spar_h and old.spar_h.rule and source.format == "MAR-D":
             merged["rule"] = "yes"
         event = self._keeping(id_, merged, fields, stated, source, is_export)
-        after = to_fields(event)
+        refuse_dropped(event, {k: text for k, text in fields.items() if k not in ("rule", "power")})
+        if "time_reason" not in given:
+            event = without_stale_reason(old, event)
+        after = to_fields(event := remembering(old, event))
         lost = [
-            k
-            for k in before
-            if before[k] != after.get(k) and k not in ("worksheet_origin", "source", *yielded)
+            k for k in before if before[k] != after.get(k) and k not in (*_BOOKKEEPING, *yielded)
         ]
         was, now = (each and self._failures.assess(each).of_record for each in (old, event))
-        if was and not (now and _is_same(was.hep, now.hep)):
+        if was and not (now and is_same_figure(was.hep, now.hep)):
             lost.insert(0, "its HEP")
         if lost and not self._replace:
             self._clashes.append(f"{id_} ({listing(lost, 3)})")
-        change.put(FAILURE, id_, event)
+        self._failures.stored.save(change, event)
 
     def _keeping(
         self,
@@ -267,10 +275,8 @@ class Importer:
         if stated is None:
             return event
         if is_export and (worked := self._failures.assess(event).of_record):
-            self._notes += [
-                f"{id_}: its fields give {worked.hep:.4g}. The {stated:.4g} under HEP is what they "
-                "gave when exported, and was not read."
-            ] * (not _is_same(worked.hep, stated))
+            if not is_same_figure(worked.hep, stated):
+                self._pass_over(event, worked.hep, stated)
             return event
         options = [event]
         if sheet := event.spar_h:
@@ -282,7 +288,7 @@ class Importer:
             ]
         for each in options:
             found = (self._failures.assess(each, floor).of_record for floor in (None, 0.0))
-            if any(estimate and _is_same(estimate.hep, stated) for estimate in found):
+            if any(estimate and is_same_figure(estimate.hep, stated) for estimate in found):
                 return each
         if own.get("value") and event.method == "value":
             raise HraError(f"{id_} has the value {own['value']} and the HEP {stated:g}. Keep one.")
@@ -294,10 +300,31 @@ class Importer:
         cited = own.get("source", "") * (not own.get("value")) or origin_of(source)
         final = "yes" * bool(event.dependence or event.timeline)
         value = {"value": repr(stated), "source": cited, "final": final, "median_factor": ""}
-        return from_fields(id_, to_fields(options[0]) | value | {"method": "value"})
+        value |= {"final_dependence": "", "final_time": "", "method": "value"}
+        return from_fields(id_, to_fields(options[0]) | value)
+
+    def _pass_over(self, event: FailureEvent, worked: float, stated: float) -> None:
+        """In a table that we wrote the HEP is output, and goes stale when a field is edited."""
+        floor = self._failures.settings.floor
+        is_unedited = event == self._failures.stored.get(event.id)
+        if (
+            is_unedited
+            and event.method != "network"
+            and max(worked, stated) > max(floor, Settings().floor)
+        ):
+            raise HraError(
+                f"{event.id} has {stated:.4g} under HEP, but its fields are as they were, and give "
+                f"{worked:.4g}. Edit its value or its levels, or empty the cell under HEP."
+            )
+        self._notes.append(
+            f"{event.id}: its fields give {worked:.4g}. The {stated:.4g} under HEP is what they "
+            "gave when exported, and was not read."
+        )
 
     def _respell(self, change: Change) -> None:
-        """SAPHIRE's rules take a name in either case."""
+        """SAPHIRE takes a name in either case."""
+        ids, lines = self._failures.ids(), self._failures.stored.psa_lines()
+        rename_in_psa(self._store, change, other_spellings(psa_names(self._store), ids, lines))
         found, basic = (
             self._store.get(SUBSTITUTIONS, THE_ONE),
             self._store.get(BASIC_EVENTS, THE_ONE),
@@ -334,11 +361,7 @@ class Importer:
             if not event.dependence:
                 known.pop("after", None)
             if known.keys() - own.keys():
-                change.put(FAILURE, event.id, from_fields(event.id, known | own))
-
-
-def _is_same(first: float, second: float) -> bool:
-    return math.isclose(first, second, rel_tol=_SAME)
+                self._failures.stored.save(change, from_fields(event.id, known | own))
 
 
 def _holds(reason: str, before: dict[str, str], fields: dict[str, str]) -> bool:

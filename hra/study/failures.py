@@ -1,41 +1,65 @@
 """The register of failure events."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from event_reports.grid import fold, listing
+from event_reports.layout import Layout
 from hra.errors import HraError
+from hra.failures import time_levels
 from hra.failures.assessment import Assessment, assess
-from hra.failures.dependence import Combination, Dependence, Joint, joint_hep
+from hra.failures.corrections import EDITION, as_signed
+from hra.failures.dependence import (
+    Combination,
+    Dependence,
+    Joint,
+    OwnDependence,
+    joint_hep,
+)
 from hra.failures.events import FailureEvent, NetworkUse, Settings
 from hra.failures.fields import (
     GROUPS,
     as_texts,
     from_fields,
     read_dependence,
+    refuse_dropped,
     to_fields,
     unsupported,
 )
 from hra.failures.from_network import NetworkResult, all_fail, from_network
+from hra.failures.imported import remembering
+from hra.failures.own_dependence import (
+    needs_link,
+    own_dependences,
+    own_link,
+    refuse_dependent_first,
+    refuse_reversed,
+)
 from hra.failures.psa import Substitution
 from hra.files import PathLike
 from hra.study.kinds import (
     ACCEPTANCE,
     COMBINATION,
-    CUT_SETS,
     FAILURE,
     FAILURE_SETTINGS,
     REVIEW,
     SUBSTITUTIONS,
     THE_ONE,
+    VARIATION,
+    Freeze,
     Review,
 )
 from hra.study.networks import Networks
+from hra.study.psa_names import other_spellings, psa_names, rename_in_psa
 from hra.study.reports import Reports
-from hra.study.store import Store, now
+from hra.study.reviews import Standing, standing
+from hra.study.store import Change, Store, now
+from hra.study.stored_events import StoredEvents
 from hra.validation import validated
 from networks.model import choices
 
@@ -43,21 +67,6 @@ if TYPE_CHECKING:
     from hra.study.failure_import import FailuresImported
 
 _MOST_PAIRS = 45
-
-
-@dataclass(frozen=True)
-class Standing:
-    """`changed` are the inputs whose change has cleared the `last` review."""
-
-    status: Literal["draft", "checked", "approved"]
-    last: Review | None
-    changed: tuple[str, ...]
-
-    def __str__(self) -> str:
-        if self.last is None:
-            return self.status
-        said = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
-        return f"draft (was {said}, but {listing(self.changed)} changed)" if self.changed else said
 
 
 @dataclass(frozen=True)
@@ -77,15 +86,24 @@ class Failures:
     def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
         self._store, self._reports, self._networks = store, reports, networks
         self._answers: dict[str, NetworkResult] = {}
+        self.stored = StoredEvents(store)
+        self.signed: Freeze | None = None
+
+    def as_signed(self, freeze: Freeze) -> "Failures":
+        """With that revision's own figures, also where the rules have been corrected since."""
+        register = copy(self)
+        register.signed = freeze
+        register.stored = StoredEvents(self._store, as_signed=freeze.edition == 1)
+        return register
 
     def ids(self) -> list[str]:
         return self._store.keys(FAILURE)
 
     def events(self) -> list[FailureEvent]:
-        return list(self._store.all(FAILURE).values())
+        return self.stored.all()
 
     def event(self, id_: str) -> FailureEvent:
-        return self._store.named(FAILURE, id_)
+        return self.stored.named(id_)
 
     @property
     def settings(self) -> Settings:
@@ -112,7 +130,14 @@ class Failures:
     def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
         """Of an event that need not be in the register."""
         with self._store.snapshot():
-            return assess(event, self.settings.floor if floor is None else floor, self._ask)
+            usual = self.settings.floor
+            assessment = assess(event, usual if floor is None else floor, self._ask)
+            signed = self.signed
+            if signed and event.id in signed.heps and floor in (None, usual):
+                is_as_stored = event == self.stored.get(event.id)
+                if is_as_stored:
+                    return as_signed(assessment, signed.heps[event.id], signed.edition, usual)
+            return assessment
 
     def get(self, id_: str) -> Assessment:
         """From the study's inputs as they are now. No HEP is ever stored."""
@@ -133,12 +158,11 @@ class Failures:
 
     def edited(self, id_: str, fields: Mapping[str, object]) -> FailureEvent:
         """The event as it would be with these fields. An empty one is cleared."""
-        old, given = self._store.get(FAILURE, id_), as_texts(fields)
+        old, given = self.stored.get(id_), as_texts(fields)
         texts = to_fields(old) if old else {}
-        for key in (
-            k for k, text in given.items() if f"{k}_reason" in texts and text != texts.get(k)
-        ):
-            del texts[f"{key}_reason"]
+        typed = {key: text for key, text in given.items() if text != texts.get(key, "")}
+        for key in typed:
+            texts.pop(f"{key}_reason", None)
         texts |= given
         if any(texts.get(key) for key in GROUPS["network"]):
             texts["network"] = (
@@ -147,16 +171,24 @@ class Failures:
         if "method" not in given and old and old.method:
             left = any(texts.get(key) not in (None, "", "no") for key in _FIRST_FIELDS[old.method])
             texts["method"] *= left
-        return from_fields(id_, texts)
+        event = remembering(old, from_fields(id_, texts))
+        refuse_dropped(event, typed)
+        if "time_reason" not in given:
+            event = time_levels.without_stale_reason(old, event)
+        return event
 
     def set(self, id_: str, /, reason: str = "", **fields: object) -> Assessment:
         """Adds the event, or changes these fields of it."""
         with self._store.action("", reason) as change:
-            old, event = self._store.get(FAILURE, id_), self.edited(id_, fields)
+            old, event = self.stored.get(id_), self.edited(id_, fields)
             if old is None:
                 self.require_free(event.id)
             before, after = to_fields(old) if old else {}, to_fields(event)
-            changed = [key for key in before | after if before.get(key) != after.get(key)]
+            changed = [
+                key
+                for key in before | after
+                if before.get(key) != after.get(key) and key != "as_imported"
+            ]
             lacking = [
                 each
                 for each in unsupported(event)
@@ -174,27 +206,31 @@ class Failures:
             known = self.assess(old).problems.values() if old else ()
             for problem in (t for method, t in found.problems.items() if method and t not in known):
                 raise HraError(f"{id_}: {problem}")
+            time_levels.refuse_unearned(old, event)
             said = (
                 f"{k} {listing([' '.join(after.get(k, 'cleared').split())], width=30)}"
                 for k in changed
             )
             change.summary = f"{'Change' if old else 'Add'} the failure event {event.id}"
             change.summary += f": {listing(said, 6)}" * bool(old)
-            change.put(FAILURE, event.id, event)
+            self.stored.save(change, event)
             self.check_links()
+            if old is None:
+                self.respell_psa(change)
         return found
 
+    def respell_psa(self, change: Change) -> None:
+        """SAPHIRE takes a name in either case, so the cut sets take the register's spelling."""
+        lines = self.stored.psa_lines()
+        names = {*lines, *(name for rule in substitutions(self._store) for name in rule.events)}
+        rename_in_psa(self._store, change, other_spellings(names, self.ids(), lines))
+
     def check_links(self) -> None:
-        """An event's own dependence would put an assessed one out of force, or lead back to it."""
-        dependent = self.dependent()
-        for each in self.combinations():
-            for id_, link in zip(each.events[1:], each.links, strict=True):
-                if link.level and id_ in dependent:
-                    raise HraError(
-                        f"{id_} is assessed in {each.name}, and an event is made dependent only "
-                        "once. Take that combination away first."
-                    )
-        earlier = {e.id: e.dependence.after.split(", ") for e in self.events() if e.dependence}
+        """No error comes after itself, by way of others or of an assessed combination."""
+        own = self.own_dependences()
+        for combination in self.combinations():
+            refuse_reversed(combination.events, own)
+        earlier = {e.id: e.dependence.earlier for e in self.events() if e.dependence}
         try:
             TopologicalSorter(earlier).prepare()
         except CycleError as error:
@@ -203,7 +239,7 @@ class Failures:
 
     def clear(self, id_: str, part: str, reason: str = "") -> Assessment:
         """Takes away a method, the `timeline` or the `dependence`."""
-        if part not in (parts := [each for each in GROUPS if each != "general"]):
+        if part not in (parts := [each for each in GROUPS if each not in ("general", "import")]):
             raise HraError(f"An event has no part {part}. {choices(part, parts)}")
         return self.set(self.event(id_).id, reason, **dict.fromkeys(GROUPS[part], ""))
 
@@ -220,20 +256,37 @@ class Failures:
             change.delete(FAILURE, id_)
             change.delete(REVIEW, id_)
             self.require_free(new := new.strip())
-            change.put(FAILURE, new, validated(FailureEvent, vars(event) | {"id": new}))
+            self.stored.save(change, validated(FailureEvent, vars(event) | {"id": new}))
             for each in self.events():
-                if link := each.dependence:
-                    names = [id_] if link.after == id_ else link.after.split(", ")
+                if (link := each.dependence) and id_ in (link.after, *link.earlier):
+                    names = [id_] if link.after == id_ else link.earlier
                     after = ", ".join(new if name == id_ else name for name in names)
                     link = link.model_copy(update={"after": after})
-                    change.put(FAILURE, each.id, each.model_copy(update={"dependence": link}))
+                    self.stored.save(change, each.model_copy(update={"dependence": link}))
             for old in (each for each in self.combinations() if id_ in each.events):
                 events = tuple(new if name == id_ else name for name in old.events)
                 change.delete(COMBINATION, _key(old.events))
                 change.put(COMBINATION, _key(events), old.model_copy(update={"events": events}))
-            cut_sets = self._store.get(CUT_SETS, THE_ONE)
-        lost = f"The cut sets still say {id_}, so they now take the PSA's own figure for it."
-        return [lost] * bool(cut_sets and id_ in cut_sets.names)
+            for name, variation in self._store.all(VARIATION).items():
+                change.put(VARIATION, name, variation.renamed(id_, new))
+            return self._rename_in_psa(change, id_, new)
+
+    def _rename_in_psa(self, change: Change, old: str, new: str) -> list[str]:
+        """The cut sets follow the event, unless its new id is that of another of their events."""
+        names, notes = psa_names(self._store), []
+        if old in names and new.upper() in {name.upper() for name in names - {old}}:
+            notes.append(
+                f"It now stands for the PSA's {new}. The cut sets take the PSA's own figure for "
+                f"{old}."
+            )
+        elif old in names:
+            rename_in_psa(self._store, change, {old: new})
+            notes.append(
+                f"The study's cut sets now say {new} too. The PSA itself still says {old}: rename "
+                "it there before you load an export."
+            )
+        self.respell_psa(change)
+        return notes
 
     def remove(self, id_: str, reason: str = "") -> list[str]:
         """With its review, and the combinations that it is in, whose names it returns."""
@@ -255,8 +308,9 @@ class Failures:
     def review_of(self, id_: str) -> Standing:
         if (last := self._store.get(REVIEW, id_)) is None:
             return Standing("draft", None, ())
-        changed = tuple(key for key, own in self.inputs(id_).items() if last.inputs.get(key) != own)
-        return Standing("draft" if changed else last.status, last, changed)
+        if self.signed and self.signed.edition == last.edition:
+            last = last.model_copy(update={"edition": EDITION})
+        return standing(last, self.inputs(id_), lambda: self.get(id_), self.settings.floor)
 
     def review(self, ids: str | Sequence[str], status: str = "checked", reason: str = "") -> None:
         """By the author. `draft` takes a review back."""
@@ -266,14 +320,22 @@ class Failures:
                 if status == "draft":
                     change.delete(REVIEW, self.event(id_).id)
                     continue
-                _ = self.get(id_).hep
                 signed = {"status": status, "by": self._store.author, "time": now()}
-                change.put(REVIEW, id_, validated(Review, signed | {"inputs": self.inputs(id_)}))
+                seen = {"hep": self.get(id_).hep, "inputs": self.inputs(id_), "edition": EDITION}
+                change.put(REVIEW, id_, validated(Review, {**signed, **seen}))
 
     def dependent(self) -> frozenset[str]:
         """The events whose HEPs hold a dependence already."""
-        added = (rule.added for rule in substitutions(self._store))
-        return frozenset([*(e.id for e in self.events() if e.dependence), *added])
+        return frozenset(id_ for id_, own in self.own_dependences().items() if own.level != "zero")
+
+    def own_dependences(self) -> dict[str, OwnDependence]:
+        """Of the events that state one, and of the PSA's dependent copies."""
+        return own_dependences(self.events(), substitutions(self._store))
+
+    def to_link(self, events: Sequence[str]) -> list[int]:
+        """The places of those later errors that need a link in this combination."""
+        own = self.own_dependences()
+        return [index for index in range(1, len(events)) if needs_link(events, index, own)]
 
     def combinations(self) -> list[Combination]:
         """Those that have been assessed."""
@@ -285,21 +347,22 @@ class Failures:
         """Records errors in their order in time, and how each later one depends on the one before.
 
         A link has the four answers, or else a `dependence` with its `dependence_reason`. An event
-        that is dependent already needs none.
+        whose own dependence is on an earlier one of them needs none.
         """
         with self._store.action(f"Assess the dependence in {' > '.join(events)}", reason) as change:
-            dependent, typed = self.dependent(), list(links)
-            later = [self.event(each).id for each in events][1:]
-            if len(typed) != sum(each not in dependent for each in later):
-                open_ = [each for each in later if each not in dependent]
-                raise HraError(f"Give one dependence for each of: {listing(open_) or 'none'}.")
-            if events and events[0] in dependent:
-                raise HraError(f"{events[0]} depends on an earlier error, so it cannot come first.")
+            ids, own = [self.event(each).id for each in events], self.own_dependences()
+            places = range(1, len(ids)) if len(links) == len(ids) - 1 else self.to_link(ids)
+            if len(links) != len(places):
+                open_ = listing(ids[index] for index in places)
+                raise HraError(f"Give one dependence for each of: {open_ or 'none'}.")
+            refuse_reversed(ids, own)
+            refuse_dependent_first(ids, own)
+            typed = dict(zip(places, links, strict=True))
             read = [
-                Dependence(position=at)
-                if id_ in dependent
-                else self.link(id_, typed.pop(0), at, reason)
-                for at, id_ in enumerate(later, 2)
+                self.link(id_, typed[index], index + 1, reason)
+                if index in typed
+                else own_link(own[id_], index + 1)
+                for index, id_ in enumerate(ids[1:], 1)
             ]
             combination = validated(Combination, {"events": tuple(events), "links": read})
             change.put(COMBINATION, _key(events), combination)
@@ -323,7 +386,11 @@ class Failures:
 
     def joint(self, combination: Combination) -> Joint:
         heps = {each: self.get(each).hep for each in combination.events}
-        return joint_hep(combination, heps, self.dependent(), self.settings.joint_floor)
+        joint = joint_hep(combination, heps, self.own_dependences(), self.settings.joint_floor)
+        signed = self.signed.heps.get(combination.name) if self.signed else None
+        if signed is None or math.isclose(signed, joint.hep, rel_tol=1e-9):
+            return joint
+        return replace(joint, unfloored=signed, hep=signed)
 
     def pairs(self) -> list[Pair]:
         """Of the events that share a network and a scenario, the earlier one first."""
@@ -350,18 +417,22 @@ class Failures:
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
+        layout: Layout | None = None,
     ) -> "FailuresImported":
         """MAR-D files (.BEH, .BEI, .BED, .FAY, .ESC) and spreadsheets, in any order."""
         from hra.study.failure_import import Importer
 
-        return Importer(self._store, self, replace).read(paths, end_state, encoding, sheet, reason)
+        importer = Importer(self._store, self, replace)
+        return importer.read(paths, end_state, encoding, sheet, layout or Layout(), reason)
 
-    def export(self, path: PathLike, project: str | None = None) -> list[str]:
+    def export(
+        self, path: PathLike, project: str | None = None, replace: bool = False
+    ) -> list[str]:
         """In the format of the extension. Returns what that could not hold as it is."""
         from hra.study.failure_export import export
 
         with self._store.snapshot():
-            return export(self._store, self, path, project)
+            return export(self._store, self, path, project, replace)
 
 
 _FIRST_FIELDS = {

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hra.errors import HraError, NeedsInputError
+from hra.failures.corrections import EDITION, UNNAMED, corrections
 from hra.study import kinds
 from hra.study.analyses import Analyses
 from hra.study.failures import Failures
@@ -16,12 +17,16 @@ from networks.model import choices
 
 @dataclass(frozen=True)
 class Move:
-    """None is no HEP. `actions` are those since the freeze that touched the event's inputs."""
+    """None is no HEP. `actions` are those since the freeze that touched the event's inputs.
+
+    `corrections` are the changes of the rules since then that move it.
+    """
 
     event: str
     before: float | None
     after: float | None
     actions: tuple[Action, ...]
+    corrections: tuple[str, ...] = ()
 
 
 class Freezes:
@@ -60,6 +65,7 @@ class Freezes:
                 time=now(),
                 content=self._store.content_hash(),
                 heps={each.id: each.hep for each in self._failures.all()} | self._joints(),
+                edition=EDITION,
             )
             change.put(FREEZE, name, frozen)
         return frozen
@@ -83,8 +89,10 @@ class Freezes:
     def moves(self, name: str) -> list[Move]:
         """Every single or joint HEP that is not what it was."""
         with self._store.snapshot():
-            before, since = self.get(name).heps, self.revision(name)
-            after = {each.id: each.hep if each.of_record else None for each in self._failures.all()}
+            signed, since = self.get(name), self.revision(name)
+            before, floor = signed.heps, self._failures.settings.floor
+            register = {each.id: each for each in self._failures.all()}
+            after = {id_: each.hep if each.of_record else None for id_, each in register.items()}
             after |= self._joints()
             writes = self._store.touching(_INPUTS, since)
             actions = {
@@ -102,9 +110,15 @@ class Freezes:
                 causes = (
                     actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)
                 )
-                moves.append(
-                    Move(id_, old, new, tuple(causes) or tuple(map(actions.__getitem__, numbers)))
+                touched = tuple(causes) or tuple(map(actions.__getitem__, numbers))
+                corrected = dict.fromkeys(
+                    cause
+                    for each in events
+                    if each in register and each in before
+                    for cause in corrections(register[each], signed.edition, floor)
                 )
+                unnamed = () if touched else (UNNAMED,)
+                moves.append(Move(id_, old, new, touched, tuple(corrected) or unnamed))
         return moves
 
     def _joints(self) -> dict[str, float]:
@@ -120,7 +134,10 @@ class Freezes:
             Address(kinds.FAILURE.name, "", id_),
             Address(kinds.FAILURE_SETTINGS.name, "", kinds.THE_ONE),
         }
-        if (event := self._store.get(kinds.FAILURE, id_)) and (use := event.network):
+        event = self._store.get(kinds.FAILURE, id_)
+        if event and event.value and event.value.hep == 0:
+            own.add(Address(kinds.BASIC_EVENTS.name, "", kinds.THE_ONE))
+        if event and (use := event.network):
             own.add(Address(kinds.NETWORK.name, "", use.network))
             for name in Networks(self._store).judgments_of(use.network):
                 own |= {(kinds.COMPARISONS.name, name), Address(kinds.SETUP.name, "", name)}
@@ -137,4 +154,5 @@ _INPUTS = (
     kinds.COMPARISONS,
     kinds.SETUP,
     kinds.EXPERT,
+    kinds.BASIC_EVENTS,
 )

@@ -12,6 +12,7 @@ from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Pairs
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
+from hra.failures.optional import optional
 from hra.failures.psa import BasicEvents, CutSets, Descriptions, Dismissal, Substitutions
 from hra.failures.variations import Variation
 from hra.judgments.comparisons import Comparisons, Expert
@@ -35,12 +36,17 @@ class About(Record):
 
 
 class Review(Record):
-    """It holds while the event's `inputs` have these hashes."""
+    """It holds while the event's `inputs` have these hashes, and its HEP is the one reviewed.
+
+    `edition` is that of the rules which gave the HEP.
+    """
 
     status: Literal["checked", "approved"]
     by: str
     time: str
     inputs: dict[str, str | None]
+    edition: int = optional(1)
+    hep: float | None = optional()
 
 
 class Freeze(Record):
@@ -52,6 +58,7 @@ class Freeze(Record):
     time: str
     content: str
     heps: dict[str, float]
+    edition: int = optional(1)
 
 
 class StoredTable(Record):

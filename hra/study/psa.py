@@ -1,5 +1,6 @@
 """The register against the plant's cut sets: which events are human, and what they weigh."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -8,22 +9,31 @@ from typing import Any
 from event_reports.grid import listing
 from hra.errors import HraError, NeedsInputError, naming
 from hra.failures.cut_sets import Gathered, Quantifier, Risk, combinations, gather, importances
-from hra.failures.dependence import Combination, Joint, Level, level_between
+from hra.failures.dependence import Combination, Joint, Level, OwnDependences, level_between
 from hra.failures.fields import from_fields
-from hra.failures.psa import BasicEvents, CutSets, Dismissal, Substitution, looks_human
+from hra.failures.imported import origin_of, remembering
+from hra.failures.psa import (
+    RANDOM,
+    BasicEvents,
+    CutSets,
+    Dismissal,
+    Substitution,
+    is_same_figure,
+    looks_human,
+)
 from hra.failures.variations import Variation, Varied, vary
-from hra.study.failure_import import cited_from_psa, origin_of
 from hra.study.failures import Failures, Pair, substitutions
 from hra.study.kinds import (
     BASIC_EVENTS,
     CUT_SETS,
     DESCRIPTIONS,
     DISMISSAL,
-    FAILURE,
     SUBSTITUTIONS,
     THE_ONE,
     VARIATION,
 )
+from hra.study.psa_figures import cited_from_psa
+from hra.study.psa_names import other_spellings
 from hra.study.store import Kind, Store
 from hra.validation import validated
 from networks.model import choices
@@ -59,6 +69,16 @@ class Overview:
     joint_floor: float
     pairs: list[Pair]
     swaps: list[Swap]
+
+
+def _refuse_other_model_type(cut_sets: CutSets) -> None:
+    """Where it was not kept, it may still show in the end state's name, as in CD FIRE/CD."""
+    named = re.fullmatch(r".+ (\S+)/\S+", cut_sets.end_state)
+    if cut_sets.model_type is None and named and named[1].upper() != RANDOM:
+        raise NeedsInputError(
+            f"The cut sets are of the model type {named[1]}, and the study has only the PSA's "
+            "probabilities for random failures. Import its .ESC and .BEI files again."
+        )
 
 
 class Psa:
@@ -130,9 +150,9 @@ class Psa:
             )
             for name in new:
                 self._failures.require_free(name)
-                change.put(
-                    FAILURE, name, from_fields(name, cited_from_psa(self._store, basic, name))
-                )
+                event = from_fields(name, cited_from_psa(self._store, basic, name))
+                event = event.model_copy(update={"psa": basic.events[name]})
+                self._failures.stored.save(change, remembering(None, event))
                 change.delete(DISMISSAL, name)
             change.summary = f"Confirm as human actions: {listing(new)}"
         return new
@@ -182,23 +202,55 @@ class Psa:
         key = human, [self._store.hash(k, THE_ONE) for k in (CUT_SETS, BASIC_EVENTS, SUBSTITUTIONS)]
         if self._gathered is None or self._gathered[0] != key:
             cut_sets = self._store.require(CUT_SETS, THE_ONE)
+            _refuse_other_model_type(cut_sets)
             self._gathered = key, gather(cut_sets, self._basic(), substitutions(self._store), human)
         gathered = self._gathered[1]
         used = {name for actions in gathered.weights for names in actions for name in names}
         heps = {id_: failures.get(id_).hep for id_ in failures.ids() if id_ in used}
         assessed = [each for each in failures.combinations() if used.issuperset(each.events)]
         floor = failures.settings.joint_floor
-        return Quantifier(gathered, open_ | heps, set(heps), failures.dependent(), assessed, floor)
+        own = failures.own_dependences()
+        return Quantifier(gathered, open_ | heps, set(heps), own, assessed, floor)
+
+    def doubts(self) -> list[str]:
+        """Where the register's HEPs may not be those that the cut sets need."""
+        if not self.has_cut_sets:
+            return []
+        ids, lines = self._failures.ids(), self._failures.stored.psa_lines()
+        doubts = [
+            f"The PSA spells {id_} as {name}, and so keeps its own figure. Import its files again."
+            for name, id_ in other_spellings({*lines}, ids, lines).items()
+        ]
+        for id_ in (each for each in ids if each in lines and lines[each].model_type != RANDOM):
+            line, assessment = lines[id_], self._failures.get(id_)
+            is_lower = assessment.of_record and assessment.hep < line.probability
+            if is_lower and not is_same_figure(assessment.hep, line.probability):
+                doubts.append(
+                    f"The PSA has {line.probability:.2e} for {id_} in the model type "
+                    f"{line.model_type}, and the register's {assessment.hep:.2e} takes its place. "
+                    "See that it was assessed for those conditions."
+                )
+        return doubts
 
     def risk(self) -> Risk:
         with self._store.snapshot():
-            now, basic, notes = self._quantifier(), self._basic(), []
+            now, basic, notes = self._quantifier(), self._basic(), self.doubts()
             cut_sets = self._store.require(CUT_SETS, THE_ONE)
             absent = [each for each in self._failures.ids() if each not in now.confirmed]
         own = {name: each.probability for name, each in basic.events.items()}
         if unpriced := sorted(name for name in now.confirmed if name not in own):
             notes.append(
                 f"The PSA has no probability for {listing(unpriced)}: the register's is used."
+            )
+        if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
+            notes.append(
+                "The study does not say of which model type the cut sets are, and they take the "
+                "PSA's probabilities for random failures. If they are of another, such as FIRE, "
+                "import the .ESC and .BEI files again."
+            )
+        elif cut_sets.model_type not in (None, RANDOM):
+            notes.append(
+                f"The PSA's probabilities are those of the model type {cut_sets.model_type}."
             )
         if count := now.gathered.substituted:
             notes.append(
@@ -237,16 +289,20 @@ class Psa:
             now = self._quantifier() if self.has_cut_sets else None
 
             def total(
-                heps: Mapping[str, float], assessed: Sequence[Combination], floor: float
+                heps: Mapping[str, float],
+                assessed: Sequence[Combination],
+                own: OwnDependences,
+                floor: float,
             ) -> float | None:
-                varied = now and replace(now.with_heps(heps), assessed=assessed, floor=floor)
-                return varied.total() if varied else None
+                if now is None:
+                    return None
+                return replace(now.with_heps(heps), assessed=assessed, own=own, floor=floor).total()
 
             register = (failures.events(), failures.combinations(), failures.settings)
             for name, case in {RECORDED: Variation(), **cases}.items():
                 with naming(name):
                     found[name] = vary(
-                        case, *register, failures.assess, {*failures.dependent()}, total
+                        case, *register, failures.assess, failures.own_dependences(), total
                     )
         for name, each in found.items():
             moved = {id_ for id_, hep in each.heps.items() if hep != found[RECORDED].heps[id_]}

@@ -1,8 +1,6 @@
 """When a node or a state is renamed, what the study holds about it follows."""
 
-from hra.failures.assessment import is_time_node
-from hra.failures.events import FailureEvent, NetworkUse
-from hra.failures.timeline import Timeline
+from hra.failures.events import NetworkUse
 from hra.model import editing
 from hra.model.analysis import Question
 from hra.model.findings import Finding
@@ -42,8 +40,7 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
         for id_, event in store.all(FAILURE).items():
             if event.network and event.network.network == spec.name:
                 use = _use(event.network, renaming)
-                own = {"network": use, "timeline": _timeline(event, renaming, arcs)}
-                change.put(FAILURE, id_, event.model_copy(update=own))
+                change.put(FAILURE, id_, event.model_copy(update={"network": use}))
         arcs = {renaming.name(n): [*map(renaming.name, own)] for n, own in arcs.items()}
         if priors := store.get(PRIORS, spec.name):
             rows = {
@@ -120,19 +117,6 @@ def _use(use: NetworkUse, renaming: Renaming) -> NetworkUse:
     return use.model_copy(
         update={"node": renaming.name(use.node), "fails": fails, "evidence": evidence}
     )
-
-
-def _timeline(event: FailureEvent, renaming: Renaming, arcs: Arcs) -> Timeline | None:
-    """Time goes on counting as it did, though a node's name no longer says so."""
-    timeline, use = event.timeline, event.network
-    if not timeline or timeline.counts or not use or event.method != "network":
-        return timeline
-    above = {use.node}
-    while new := {p.removesuffix(PREVIOUS) for n in above for p in arcs.get(n, ())} - above:
-        above |= new
-    had, has = (any(map(is_time_node, own)) for own in (above, map(renaming.name, above)))
-    counts = "factor" if had else "probability"
-    return timeline if had == has else timeline.model_copy(update={"counts": counts})
 
 
 def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:

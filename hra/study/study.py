@@ -28,6 +28,7 @@ from hra.study.kinds import (
     TAXONOMY,
     THE_ONE,
     About,
+    Freeze,
 )
 from hra.study.networks import Networks
 from hra.study.opening import created_store, open_store
@@ -49,7 +50,7 @@ from hra.taxonomies import DEFAULT, read_taxonomy
 class Study:
     """Every method that changes something is one action: stored whole at once, or not at all."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, signed: Freeze | None = None) -> None:
         self._store = store
         self.path, self.author = store.path, store.author
         self.reports = Reports(store)
@@ -65,8 +66,10 @@ class Study:
         self.structure = Structure(store, self.ratings, self.analyses, self.networks)
         self.priors = Priors(store, self.reports, self.ratings, self.networks)
         self.failures = Failures(store, self.reports, self.networks)
-        self.psa = Psa(store, self.failures)
         self.freezes = Freezes(store, self.analyses, self.failures)
+        if signed:
+            self.failures = self.failures.as_signed(signed)
+        self.psa = Psa(store, self.failures)
 
     def __enter__(self) -> Self:
         return self
@@ -121,8 +124,11 @@ class Study:
         return [name for name, kind in named.items() if self._store.query(sql, kind)]
 
     def frozen(self, name: str) -> "Study":
-        """As it was when it was frozen under that name. It can be read, and not changed."""
-        return Study(self.freezes.store_of(name))
+        """As it was when it was frozen under that name, with the HEPs that were signed.
+
+        It can be read, and not changed.
+        """
+        return Study(self.freezes.store_of(name), self.freezes.get(name))
 
     @property
     def revision(self) -> int:

@@ -6,16 +6,30 @@ from typing import Any
 
 from event_reports.consensus import CONSENSUS
 from hra.failures.assessment import Estimate
-from hra.failures.events import METHOD_NAMES, Cited, FailureEvent, Method, NetworkUse
+from hra.failures.events import (
+    METHOD_NAMES,
+    Cited,
+    FailureEvent,
+    Method,
+    NetworkUse,
+    Recovery,
+    Step,
+)
 from hra.failures.fields import level_text
 from hra.failures.from_network import NetworkResult
+from hra.failures.imported import worksheet_was_changed
 from hra.failures.spar_h import FACTORS, Worksheet
 from hra.failures.timeline import TIMES
 from hra.judgments.scale import ratio_text
 from hra.model.amendments import given_text
 from hra.model.network import Network
 from hra.model.spec import TableSpec
-from hra.report.sections.failures import dependence_text, multiplier_text, part_text
+from hra.report.sections.failures import (
+    dependence_text,
+    multiplier_text,
+    part_text,
+    value_change_text,
+)
 from hra.report.sections.model import basis_text, recipe_text
 from hra.report.wording import probability
 from hra.study.study import Study
@@ -54,12 +68,29 @@ def why(study: Study, id_: str) -> Why:
         walker, event = _Walker(study, found.event), found.event
         methods = sorted(found.estimates.items(), key=lambda pair: pair[0] != event.method)
         parts = (walker.estimate(method, estimate) for method, estimate in methods)
-        return Why(f"{id_}: HEP {probability(found.hep)}", (*parts, *map(Why, found.notes)))
+        remarks = [Why(note) for note in found.notes]
+        if found.unused:
+            remarks.append(Why("Not used", tuple(Why(str(each)) for each in found.unused)))
+        return Why(f"{id_}: HEP {probability(found.hep)}", (*parts, *remarks))
 
 
 def _cited(what: str, cited: Cited) -> str:
     median = f", the mean of the median {cited.hep:g}" * bool(cited.median_factor)
     return f"{what}: {probability(cited.mean)}{median}. Source: {cited.source or 'none given'}"
+
+
+def _recovery(recovery: Recovery) -> Why:
+    what = f"{recovery.description} fails too ({recovery.dependence} dependence)"
+    if recovery.dependence == "zero":
+        return Why(_cited(what, recovery))
+    return Why(f"{what}: {probability(recovery.failing)}", (Why(_cited("Alone", recovery)),))
+
+
+def _step(step: Step) -> Why:
+    if not step.recoveries:
+        return Why(_cited(step.description, step))
+    parts = (Why(_cited(step.description, step)), *map(_recovery, step.recoveries))
+    return Why(f"{step.description}, and is not recovered: {probability(step.unrecovered)}", parts)
 
 
 class _Walker:
@@ -80,24 +111,15 @@ class _Walker:
         elif event.spar_h and method == "spar_h":
             parts = list(self.worksheet(event.spar_h))
         elif event.value and method == "value":
-            parts = [Why(_cited("Cited", event.value))]
+            parts = [Why(_cited("Cited", event.value) + value_change_text(event))]
         else:
-            parts = [
-                Why(
-                    _cited(step.description, step),
-                    tuple(
-                        Why(_cited(f"{r.description} fails too ({r.dependence} dependence)", r))
-                        for r in step.recoveries
-                    ),
-                )
-                for step in event.steps
-            ]
+            parts = [_step(step) for step in event.steps]
         steps = []
         for stage in later:
             basis: tuple[Why, ...] = ()
-            if event.dependence and "dependence" in stage.what:
+            if event.dependence and stage.kind == "dependence":
                 basis = (Why(dependence_text(event.dependence)),)
-            elif event.timeline and "time" in stage.what:
+            elif event.timeline and stage.kind == "time":
                 times = ((title, getattr(event.timeline, key)) for key, title in TIMES.items())
                 basis = tuple(
                     Why(f"{title}: {t.minutes:g} minutes. Source: {t.source}") for title, t in times
@@ -123,7 +145,8 @@ class _Walker:
             )
             yield Why(part_text(name, sheet.parts[name], result), tuple(factors))
         if sheet.origin:
-            yield Why(f"Imported from {sheet.origin}")
+            changed = ", and changed since" if worksheet_was_changed(self.event) else ""
+            yield Why(f"Imported from {sheet.origin}{changed}")
 
     def network(self, use: NetworkUse, found: NetworkResult) -> Iterator[Why]:
         network = self.study.networks.get(use.network)

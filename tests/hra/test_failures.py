@@ -242,7 +242,7 @@ def test_why_reaches_judgments_and_quotations(demo):
     assert all(demo.reports.get("SYN-001").find_quote(t.split("“")[1][:-1]) for t in linked)
 
 
-def test_only_a_time_node_above_the_event_stands_for_its_time(study):
+def test_a_finding_below_the_event_counts_beside_its_timeline(study):
     root = {"states": ["poor", "nominal"], "table": [0.2, 0.8]}
     child = {"states": ["long", "short"], "parents": ["sa"], "table": [[0.9, 0.1], [0.3, 0.7]]}
     study.networks.add(hra.Network({"nodes": {"sa": root, "response_time": child}}), "n")
@@ -260,8 +260,6 @@ def test_time_held_at_nominal_lets_it_count_as_a_probability(study):
     use |= SPREAD | {"time_counts": "probability"}
     found = study.failures.set("A", evidence="time@1=do(nominal)", **use)
     assert found.hep == pytest.approx(0.0273, abs=5e-5)
-    with pytest.raises(hra.HraError, match="count twice"):
-        study.failures.set("A", evidence="time@0=poor; time@1=nominal")
 
 
 def test_the_joint_of_two_events_finds_a_node_however_it_is_spelt(crew):
@@ -293,10 +291,3 @@ def test_no_event_comes_after_itself_by_way_of_several(study):
     study.failures.set("A", after="C, B", **link)
     with pytest.raises(hra.HraError, match="each come after the other"):
         study.failures.set("B", after="A", **link)
-
-
-def test_a_time_node_is_known_in_any_style_of_name():
-    from hra.failures.assessment import is_time_node
-
-    names = ["available_time", "AvailableTime", "timeLeft", "TIME 2", "overtime", "Timeliness"]
-    assert list(map(is_time_node, names)) == [True] * 4 + [False] * 2

@@ -80,10 +80,10 @@ def test_a_table_holds_the_whole_register(demo, tmp_path, suffix):
 def test_a_spreadsheet_as_people_keep_one(study, write):
     text = (
         "HRA results;;;;\nBasic Event;Description;Mean HEP;EF;Dependency;Owner\n"
-        "A;first;2,5E-03;5;;x\nB;second;5%;;High;y\n"
+        "A;first;2,5E-03;5;;x\nB;second;55%;;High;y\n"
     )
     found = study.failures.import_files(write("list.csv", text))
-    assert heps(study) == {"A": 0.0025, "B": 0.05}
+    assert heps(study) == {"A": 0.0025, "B": 0.55}
     assert (study.failures.event("A").error_factor, study.failures.dependent()) == (5, {"B"})
     assert "Owner" in found.notes[0]
     with pytest.raises(hra.HraError, match=r"A \(its HEP, value\).*--replace"):
@@ -243,8 +243,8 @@ def test_every_assessed_combination_holds_inside_a_longer_one(study, write, pair
 def test_an_assessed_dependence_is_not_put_out_of_force_and_its_change_is_listed(study, write):
     four_actions(study, write)
     study.failures.combine(["A", "B"], ["low"], "apart")
-    with pytest.raises(hra.HraError, match="assessed in A > B"):
-        study.failures.set("B", after="C", dependence="low", dependence_reason="x")
+    with pytest.raises(hra.HraError, match="cannot come first in A > B"):
+        study.failures.set("A", after="B", dependence="low", dependence_reason="x")
     study.freezes.freeze("one")
     study.failures.combine(["A", "B"], ["complete"], "one step")
     (move,) = study.freezes.moves("one")
@@ -288,10 +288,11 @@ def test_edits_to_an_exported_table_count(study, write, tmp_path):
 
 
 def test_columns_as_people_head_them(study, write):
-    text = (
-        "ID,Basic event,HEP (%),Method,Dependency\n1,X,0.5,THERP,None\n2,Y,51,SPAR-H,HD\n,Total,1,,"
-    )
-    study.failures.import_files(write("a.csv", text))
+    text = "ID,Basic event,HEP (%),Method,Dependency\n1,X,0.5,THERP,None\n2,Y,51,SPAR-H,HD"
+    text += "\n,Total,51.5,,"
+    with pytest.raises(ValueError, match="--skip-rows 4"):
+        study.failures.import_files(write("a.csv", text))
+    study.failures.import_files(write("a.csv", text), layout=hra.Layout(skip_rows="4"))
     assert heps(study) == {"X": 0.005, "Y": 0.51}
     with pytest.raises(hra.HraError, match="any could be the HEP"):
         study.failures.import_files(write("b.csv", "id,Probability,Final HEP\nZ,0.1,0.2"))

@@ -7,8 +7,9 @@ from typer import Argument, Option, Typer
 
 import hra
 from tui.cli import dependence
-from tui.cli.options import Author, Encoding, Json, Reason, Sheet, StudyPath
+from tui.cli.options import Author, Encoding, Json, LayoutOptions, Reason, Sheet, StudyPath
 from tui.cli.output import note, say, show
+from tui.cli.sharing import shares
 from tui.paths import expanded
 
 commands = Typer(
@@ -19,13 +20,14 @@ commands.add_typer(dependence.commands)
 Id = Annotated[str, Argument(metavar="ID", help="Of a failure event.")]
 
 
-@commands.command("import")
+@shares(commands, "import")
 def import_(
     path: StudyPath,
     files: Annotated[
         list[Path],
         Argument(metavar="FILE...", help="MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."),
     ],
+    rows: LayoutOptions,
     replace: Annotated[
         bool, Option("--replace", help="Let it overwrite what an event has.")
     ] = False,
@@ -47,6 +49,7 @@ def import_(
             encoding=encoding,
             sheet=sheet,
             reason=reason,
+            layout=rows.layout,
         )
     show([Paragraph(str(found)), *map(Note, found.notes)], as_json, lambda: vars(found))
 

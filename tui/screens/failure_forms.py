@@ -83,6 +83,12 @@ class EventForms:
     def _choice(self, key: str, label: str, hint: str, options: Sequence[str]) -> Field:
         return Field(key, label, self._known.get(key, ""), hint, "choice", options)
 
+    def _time_reason(self) -> Field:
+        hint = (
+            "Needed where the timeline contradicts SPAR-H's level of time: why that level stands."
+        )
+        return self._text("time_reason", "Against the timeline", hint)
+
     def _own(self, given: dict[str, str]) -> dict[str, str]:
         """Without the untouched fields that another program has changed since."""
         known, now = self._known, to_fields(self._register.event(self._id)) if self._id else {}
@@ -179,6 +185,8 @@ class EventForms:
                     f"{key}_reason", "  why", "A level other than nominal needs its reason."
                 ),
             ]
+        if "window" in known:
+            fields.insert(2, self._time_reason())
         uses = {"modelled": known.get(part, "yes"), "not modelled": "no"}
         if known.get("rule") == "no":
             uses["modelled, with the rule for 3 negatives"] = uses["modelled"]
@@ -205,6 +213,13 @@ class EventForms:
                 ("no", "yes"),
             ),
         ]
+        if self._known.get("final") == "yes":
+            level = "The level that the figure holds. The event's own takes its place."
+            late = "The probability of running out of time that it holds."
+            fields += [
+                self._choice("final_dependence", "It holds", level, (UNSET, *LEVELS)),
+                self._text("final_time", "  and of time", late),
+            ]
         self._ask("cited value", fields, method="value")
 
     def steps(self) -> None:
@@ -275,7 +290,7 @@ class EventForms:
 
     def timeline(self) -> None:
         sigma = "Of the time's logarithm. Empty means that it is certain."
-        counts = "By default as a factor, if the method has available time; else as a probability."
+        counts = "By default as a factor in SPAR-H, and otherwise as a probability."
         fields = [
             field
             for key, title in TIMES.items()
@@ -288,6 +303,7 @@ class EventForms:
             self._text("required_sigma", "σ required", sigma),
             self._text("available_sigma", "σ available", sigma),
             self._choice("time_counts", "Time counts as", counts, (UNSET, "factor", "probability")),
+            self._time_reason(),
         ]
         self._ask("timeline", fields)
 

@@ -11,10 +11,11 @@ from hra.report.sections.failures import event_blocks, register_table
 from hra.report.wording import scientific
 from hra.study.failure_export import WRITABLE
 from hra.study.failure_import import FailuresImported
-from hra.study.failures import Standing
+from hra.study.reviews import Standing
 from tui.keys import key
 from tui.screens.failure_forms import EventForms
 from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen
@@ -169,6 +170,7 @@ class FailuresTab(StepTab):
             Field("end_state", "End state", hint="Needed only if the cut sets have several."),
             SHEET,
             ENCODING,
+            *LAYOUT,
         ]
 
         def submit(values: Values) -> FailuresImported:
@@ -178,6 +180,7 @@ class FailuresTab(StepTab):
                 end_state=values.optional("end_state"),
                 encoding=values.optional("encoding"),
                 sheet=values.optional("sheet"),
+                layout=layout_of(values),
             )
 
         def show(found: FailuresImported) -> None:

@@ -125,7 +125,7 @@ class PsaDialogs:
 
     def _links(self, events: Sequence[str], given: list[dict[str, str]]) -> None:
         """Asks about one later error after another, and records them all with the last."""
-        open_ = [i for i, each in enumerate(events) if i and each not in self._register.dependent()]
+        open_ = self._register.to_link(events)
         if not open_:
             self._tab.attempt(lambda: self._register.combine(events, []))
             return

@@ -14,8 +14,8 @@ from hra.study.psa import RECORDED, Candidate, Overview, Swap
 METHOD = (
     "After an earlier error an HEP P becomes (1 + 19P)/20 with low dependence, (1 + 6P)/7 with "
     "moderate, (1 + P)/2 with high, and 1 with complete. The third error of a sequence is at least "
-    "moderate, and the fourth at least high. An event that is dependent already is not adjusted "
-    "again."
+    "moderate, and the fourth at least high. An event with a dependence of its own takes the "
+    "stronger of the two levels, once."
 )
 MOST_RANKED = 25
 
@@ -28,7 +28,7 @@ def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterat
             if i == 0
             else dependence_text(combination.links[i - 1])
             if term.level
-            else "dependent already",
+            else "its own dependence",
             scientific(term.hep),
             scientific(term.conditional),
         )

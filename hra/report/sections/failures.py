@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from hra.failures import spar_h
-from hra.failures.assessment import Assessment, Estimate
+from hra.failures import final_figures, spar_h
+from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
-from hra.failures.events import METHOD_NAMES, Cited, Method, NetworkUse, Settings
+from hra.failures.events import METHOD_NAMES, Cited, FailureEvent, Method, NetworkUse, Settings
 from hra.failures.fields import GROUPS, level_text
 from hra.failures.from_network import NetworkResult
+from hra.failures.imported import worksheet_was_changed
 from hra.failures.timeline import TIMES, Timeline
 from hra.report.document import Block, Intervals, Note, Paragraph, Table
 from hra.report.wording import formatted, probability, scientific
-from hra.study.failures import Standing
+from hra.study.reviews import Standing
 
 _TYPES = {
     "before": "before the initiating event",
@@ -93,6 +94,8 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
         method = method_text(each) + ", at the floor" * bool(
             each.of_record and each.of_record.floor_binds
         )
+        if each.of_record and each.of_record.has("signed"):
+            method = f"{method_text(each)}, as signed and since corrected"
         cells = list(map(scientific, figures)) or ["–"] * 3
         rows.append((each.id, each.event.description, method, review.status, *cells))
     header = ("Event", "Description", "Method", "Review", "HEP", "5th", "95th")
@@ -173,6 +176,7 @@ def event_blocks(found: Assessment, review: Standing) -> Iterator[Block]:
         "Linked reports": ", ".join(event.reports),
         "Dependence": dependence_text(event.dependence) if event.dependence else "",
         "Distribution": str(found.distribution) if found.of_record else "",
+        "Not used": "\n".join(map(str, found.unused)),
         "Review": str(review),
     }
     yield Table(
@@ -218,6 +222,13 @@ def _timeline(id_: str, timeline: Timeline) -> Iterator[Block]:
     rows = [(title, time.source, formatted(time.minutes, "g")) for title, time in times]
     yield Table(f"{id_}: timeline", ("Time", "Source", "Minutes"), rows, labels=2)
     yield Paragraph(timeline_text(timeline))
+    if timeline.reason:
+        yield Paragraph(f"Why the level of time stands beside it: {timeline.reason}")
+
+
+def value_change_text(event: FailureEvent) -> str:
+    was = event.as_imported.get("value")
+    return f", which has {was}; the figure was changed here" if was else ""
 
 
 def _source(cited: Cited) -> str:
@@ -228,12 +239,16 @@ def _source(cited: Cited) -> str:
 def _method(found: Assessment, method: Method) -> Iterator[Block]:
     event, estimate = found.event, found.estimates.get(method)
     if event.spar_h and method == "spar_h":
-        yield from _worksheet(event.id, event.spar_h)
+        yield from _worksheet(event, event.spar_h)
     elif event.value and method == "value":
-        final = " It holds the event's time and dependence already." * event.value.final
+        final = ""
+        if event.value.final:
+            final = " It holds the event's time and dependence already."
+            if final_figures.held(event, event.value) != final_figures.stated(event):
+                final = " It does not hold the time and dependence that the event states."
         yield Paragraph(
             f"Cited value {scientific(event.value.mean)}. Source: "
-            f"{_source(event.value).rstrip('.')}.{final}"
+            f"{_source(event.value).rstrip('.')}{value_change_text(event)}.{final}"
         )
     elif method == "steps":
         rows = []
@@ -261,20 +276,9 @@ def _method(found: Assessment, method: Method) -> Iterator[Block]:
         )
     elif event.network and estimate and estimate.network:
         yield from _network(event.id, event.network, estimate.network)
-    is_final = method == "value" and event.value and event.value.final
-    if estimate and not is_final and _holds_time_as_factor(event.timeline, estimate):
-        yield Paragraph(
-            "Here time counts as a factor, so its probability of running out is not added."
-        )
 
 
-def _holds_time_as_factor(timeline: Timeline | None, estimate: Estimate) -> bool:
-    return bool(timeline and timeline.running_out) and not any(
-        "time" in s.what for s in estimate.stages
-    )
-
-
-def _worksheet(id_: str, sheet: spar_h.Worksheet) -> Iterator[Block]:
+def _worksheet(event: FailureEvent, sheet: spar_h.Worksheet) -> Iterator[Block]:
     results = sheet.results()
     for name, result in results.items():
         part = sheet.parts[name]
@@ -288,11 +292,17 @@ def _worksheet(id_: str, sheet: spar_h.Worksheet) -> Iterator[Block]:
             for f, title in spar_h.FACTORS.items()
         ]
         yield Table(
-            f"{id_}: SPAR-H, {name}", ("Factor", "Level", "Reason", "Multiplier"), rows, labels=3
+            f"{event.id}: SPAR-H, {name}",
+            ("Factor", "Level", "Reason", "Multiplier"),
+            rows,
+            labels=3,
         )
     sums = (f"{part_text(name, sheet.parts[name], result)}." for name, result in results.items())
     policy = "" if sheet.rule else " The rule for three or more negative factors is not applied."
-    origin = f" Imported from {sheet.origin}, for {sheet.power} power." * bool(sheet.origin)
+    changed = ", and changed since" if worksheet_was_changed(event) else ""
+    origin = (
+        f" Imported from {sheet.origin}, for {sheet.power} power{changed}." if sheet.origin else ""
+    )
     yield Paragraph(" ".join(sums) + origin + policy)
 
 

@@ -88,6 +88,9 @@ def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[B
         yield Table("What has moved", ("Kind", "Of", "Before", "After", "Ratio"), rows, labels=2)
     else:
         yield Paragraph("No result, weight, table or review has moved.")
+    for cause in dict.fromkeys(each.cause for each in moves if each.cause):
+        names = "; ".join(each.name for each in moves if each.cause == cause)
+        yield Paragraph(f"A correction of the rules has moved {names}. {cause}")
     if any(each.kind == "Table" for each in moves):
         yield Paragraph("A table stands for its entry that moved most.")
     yield history_table(actions[-50:], "By these actions" + ": the last 50" * (len(actions) > 50))

@@ -70,10 +70,7 @@ def move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
         earlier = [f"{len(move.actions) - _MOST_CAUSES} earlier actions"] * (
             len(move.actions) > _MOST_CAUSES
         )
-        why = (
-            "\n".join([*earlier, *causes])
-            or "No input has changed: the software gives another figure."
-        )
+        why = "\n".join([*move.corrections, *earlier, *causes])
         change = "–"
         if move.before and move.after is not None:
             change = rounded(rise := move.after / move.before - 1, f"{100 * rise:+,.4g}%")

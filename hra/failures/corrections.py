@@ -1,0 +1,76 @@
+"""Why an HEP that was signed under an earlier edition of the rules is another today.
+
+A review and a frozen revision record the edition. A change of the code that moves any stored
+study's HEP raises `EDITION`, and states its cause here.
+"""
+
+import math
+from dataclasses import replace
+
+from event_reports.grid import listing
+from hra.failures.assessment import Assessment, Estimate, Stage, nodes_named_for_time
+
+EDITION = 2
+UNNAMED = "This version of hra works it out otherwise. See the changelog."
+
+
+def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str, ...]:
+    """Those since that edition which move this event's HEP."""
+    event, estimate = assessment.event, assessment.of_record
+    is_short = event.timeline and event.timeline.margin < 0
+    if edition >= 2 or estimate is None or is_short:
+        return ()
+    causes = []
+    if event.level != "complete":
+        causes += _of_network(assessment, estimate, floor)
+    if estimate.has("switched off"):
+        causes.append("It is switched off in the PSA, and had been raised to the floor.")
+    final = event.value if event.value and event.value.final and event.method == "value" else None
+    if (
+        final
+        and not causes
+        and not math.isclose(estimate.hep, max(final.mean, floor), rel_tol=1e-9)
+    ):
+        causes.append(
+            "Its cited value had been taken as final, though it does not hold the stated "
+            "dependence or time."
+        )
+    return tuple(causes)
+
+
+def as_signed(assessment: Assessment, hep: float, edition: int, floor: float) -> Assessment:
+    """With the signed HEP of record, and today's beside it where that is another."""
+    method, today = assessment.event.method, assessment.of_record
+    if method is None or (today and math.isclose(today.hep, hep, rel_tol=1e-9)):
+        return assessment
+    causes = " ".join(corrections(assessment, edition, floor) or (UNNAMED,))
+    gives = f"{today.hep:.2e}" if today else "no HEP"
+    note = f"It was signed as {hep:.2e}. The same inputs now give {gives}. {causes}"
+    today = today or Estimate(())
+    signed = replace(today, stages=(*today.stages, Stage("As it was signed", hep, "signed")))
+    return replace(
+        assessment,
+        estimates=assessment.estimates | {method: signed},
+        notes=(note, *assessment.notes),
+    )
+
+
+def _of_network(assessment: Assessment, estimate: Estimate, floor: float) -> list[str]:
+    network, timeline, causes = estimate.network, assessment.event.timeline, []
+    if network is None:
+        return []
+    is_added = timeline and timeline.counts is None and not estimate.floor_binds
+    is_moved = is_added and not math.isclose(estimate.stages[1].hep, network.mean, rel_tol=1e-9)
+    if is_moved and (nodes := nodes_named_for_time(network)):
+        causes.append(
+            "The chance of running out of time had been left out, because of the name of the "
+            f"node {listing(nodes)}."
+        )
+    band = network.band
+    is_deep_under_floor = estimate.floor_binds and band and band.p95 < floor
+    if band and not is_deep_under_floor and not math.isclose(band.p05, band.p95, rel_tol=1e-9):
+        causes.append(
+            "Its mean over the network's uncertain inputs had come from draws that hung on the "
+            "names of the nodes and the order of their states."
+        )
+    return causes

@@ -1,0 +1,106 @@
+"""What an event remembers of a figure from elsewhere: what that holds, and what was changed."""
+
+from event_reports.records import Source
+from hra.failures.dependence import QUESTIONS
+from hra.failures.events import FailureEvent
+from hra.failures.fields import GROUPS, to_fields
+from hra.failures.spar_h import NOMINAL, PARTS
+
+_HASHED = "(SHA-256 "
+_LEVELS = tuple(key for key in GROUPS["spar_h"] if key.startswith(PARTS) and "reason" not in key)
+_OF_WORKSHEET = (*_LEVELS, "rule", "dependence", *QUESTIONS)
+_OF_VALUE = ("value", "median_factor")
+_WHEN_EMPTY = {key: "no" if key in PARTS else NOMINAL for key in _LEVELS} | {"rule": "yes"}
+
+
+def origin_of(source: Source) -> str:
+    return f"{source.file} {_HASHED}{source.sha256[:16]}…)"
+
+
+def is_origin(source: str) -> bool:
+    """Whether a cited value's source is a file that was imported."""
+    return _HASHED in source
+
+
+def is_imported(event: FailureEvent) -> bool:
+    """Whether its method of record came from a file."""
+    if event.method == "spar_h":
+        return bool(event.spar_h and event.spar_h.origin)
+    return event.method == "value" and event.value is not None and is_origin(event.value.source)
+
+
+def has_imported_part(event: FailureEvent) -> bool:
+    return bool(_origins(event))
+
+
+def remembering(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
+    """Every change of an event passes through here."""
+    return _with_changes(old, _with_held(old, new))
+
+
+def changes(event: FailureEvent) -> list[str]:
+    """Each imported field that has been changed, in words."""
+    if not event.as_imported:
+        return []
+    fields = to_fields(event)
+    return [
+        f"{key.replace('_', ' ')} from {was} to {_text(fields, key)}"
+        for key, was in event.as_imported.items()
+    ]
+
+
+def worksheet_was_changed(event: FailureEvent) -> bool:
+    return any(key in _OF_WORKSHEET for key in event.as_imported)
+
+
+def _text(fields: dict[str, str], key: str) -> str:
+    return fields.get(key) or _WHEN_EMPTY.get(key, "none")
+
+
+def _with_held(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
+    """A final figure holds the time and dependence that it came with, whatever is stated later."""
+    if (value := new.value) is None:
+        return new
+    level, late = value.held_dependence, value.held_time
+    if old and (was := old.value) and was.final:
+        if was.mean == value.mean:
+            level = level or was.held_dependence
+            late = was.held_time if late is None else late
+        else:
+            # A new figure that comes with a new level or timeline holds that one.
+            if level == was.held_dependence and old.level != new.level:
+                level = None
+            if late == was.held_time and old.running_out != new.running_out:
+                late = None
+    level, late = level or new.level, new.running_out if late is None else late
+    held = {"held_dependence": level, "held_time": late}
+    if not value.final:
+        held = dict.fromkeys(held)
+    return new.model_copy(update={"value": value.model_copy(update=held)})
+
+
+def _with_changes(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
+    if old is None or not (old.as_imported or new.as_imported or _origins(new)):
+        return new
+    before, after, imported = to_fields(old), to_fields(new), {}
+    for keys, origin in _origins(new).items():
+        is_same_import = origin == _origins(old).get(keys)
+        for key in keys:
+            was = new.as_imported.get(key)
+            if is_same_import:
+                was = old.as_imported.get(key, _text(before, key))
+            elif was == old.as_imported.get(key):
+                was = None
+            if was and was != _text(after, key):
+                imported[key] = was
+    return new.model_copy(update={"as_imported": imported})
+
+
+def _origins(event: FailureEvent) -> dict[tuple[str, ...], str]:
+    """The file that each group of fields came from."""
+    origins: dict[tuple[str, ...], str] = {}
+    if event.spar_h and event.spar_h.origin:
+        origins[_OF_WORKSHEET] = event.spar_h.origin
+    if event.value and is_origin(event.value.source):
+        origins[_OF_VALUE] = event.value.source
+    return origins

@@ -1,0 +1,80 @@
+"""Whether a SPAR-H worksheet's available time agrees with the event's timeline."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hra.errors import HraError
+from hra.failures.events import FailureEvent
+from hra.failures.spar_h import NOMINAL, PartName
+from hra.failures.timeline import Timeline
+
+# Within a tenth of the time required there is just enough. That is our reading of "about equal".
+_JUST_ENOUGH = 1.1
+_TIGHT = ("just enough", "barely adequate")
+_ACTION_RATIOS = {"extra": 5, "expansive": 50}
+_DIAGNOSIS_RATIOS, _DIAGNOSIS_MINUTES = {"extra": 1, "expansive": 2}, 30
+
+
+class Contradiction(NamedTuple):
+    """`takes_credit` is whether the level lowers the HEP below the nominal one."""
+
+    text: str
+    takes_credit: bool
+
+
+def contradictions(event: FailureEvent) -> Iterator[Contradiction]:
+    """With a negative margin the HEP is 1, whatever the level."""
+    timeline, sheet = event.timeline, event.spar_h
+    if not timeline or not sheet or timeline.margin < 0 or timeline.counts == "probability":
+        return
+    times = f"{timeline.available:g} minutes are available and {timeline.required:g} required"
+    for name, part in sheet.parts.items():
+        for chosen in part.of("time").chosen:
+            if needs := _unmet(name, chosen.level, timeline):
+                text = f"The time for the {name} is rated {chosen.level}, which {needs}; {times}."
+                yield Contradiction(text, chosen.level in _ACTION_RATIOS)
+
+
+def _unmet(part: PartName, level: str, timeline: Timeline) -> str:
+    """What the level stands for, if the timeline does not give that."""
+    available, required = timeline.available, timeline.required
+    if level in (NOMINAL, "insufficient information", *_ACTION_RATIOS):
+        if part == "action" and available < _ACTION_RATIOS.get(level, 0) * required:
+            return f"needs {_ACTION_RATIOS[level]} times the time required"
+        if part == "diagnosis" and (ratio := _DIAGNOSIS_RATIOS.get(level)):
+            to_decide = available - timeline.act.minutes
+            if to_decide <= (least := max(ratio * timeline.decide.minutes, _DIAGNOSIS_MINUTES)):
+                return f"needs over {least:g} minutes to decide in, and there are {to_decide:g}"
+        if available < _JUST_ENOUGH * required:
+            return "needs some time to spare"
+    elif level == "inadequate" and available >= _JUST_ENOUGH * required:
+        return "means too little"
+    elif level in _TIGHT and available >= _ACTION_RATIOS["extra"] * required:
+        return "means none to spare"
+    return ""
+
+
+def unanswered(event: FailureEvent) -> list[Contradiction]:
+    """Those that no reason answers."""
+    return [] if event.timeline and event.timeline.reason else list(contradictions(event))
+
+
+def refuse_unearned(old: FailureEvent | None, event: FailureEvent) -> None:
+    known = unanswered(old) if old else []
+    for each in unanswered(event):
+        if each.takes_credit and each not in known:
+            raise HraError(
+                f"{event.id}: {each.text} Choose the level that the timeline gives, or say in "
+                "time_reason why this one stands."
+            )
+
+
+def without_stale_reason(old: FailureEvent | None, event: FailureEvent) -> FailureEvent:
+    """A reason answers the times and the levels that it was given for."""
+
+    def asked(each: FailureEvent) -> set[str]:
+        return {contradiction.text for contradiction in contradictions(each)}
+
+    if not (old and old.timeline and event.timeline) or asked(event) == asked(old):
+        return event
+    return event.model_copy(update={"timeline": event.timeline.model_copy(update={"reason": ""})})

@@ -1,0 +1,87 @@
+"""What an analyst has put into an event, and does not reach its HEP or its distribution."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hra.failures import final_figures
+from hra.failures.dependence import QUESTIONS
+from hra.failures.distribution import Distribution
+from hra.failures.events import METHOD_NAMES, FailureEvent
+from hra.failures.fields import GROUPS, to_fields
+from hra.failures.timeline import TIMES
+
+_SIGMAS = ("required_sigma", "available_sigma")
+
+
+@dataclass(frozen=True)
+class Unused:
+    """`what` names the `fields` in words."""
+
+    what: str
+    fields: tuple[str, ...]
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.reason}."
+
+
+def unused(event: FailureEvent, spread: Distribution, time_is_factor: bool) -> tuple[Unused, ...]:
+    filled = to_fields(event)
+    candidates = (
+        *_methods(event),
+        *_time(event, time_is_factor),
+        *_dependence(event),
+        *_spread(event, spread),
+    )
+    return tuple(
+        Unused(each.what, fields, each.reason)
+        for each in candidates
+        if (fields := tuple(key for key in each.fields if key in filled))
+    )
+
+
+def _methods(event: FailureEvent) -> Iterator[Unused]:
+    for method in event.methods:
+        if method != event.method:
+            what = "The SPAR-H worksheet" if method == "spar_h" else f"The {METHOD_NAMES[method]}"
+            yield Unused(what, GROUPS[method], "it is not of record, and stands for comparison")
+
+
+def _time(event: FailureEvent, is_factor: bool) -> Iterator[Unused]:
+    if (timeline := event.timeline) is None or timeline.margin < 0:
+        return
+    if is_factor:
+        reason = "time counts as a factor of the method, so the chance of running out is not added"
+        yield Unused("The timeline", (*TIMES, *_SIGMAS), reason)
+    elif not (timeline.required_sigma or timeline.available_sigma):
+        reason = "its times have no sigma, so they cannot run out while the margin is not negative"
+        yield Unused("The timeline", tuple(TIMES), reason)
+
+
+def _dependence(event: FailureEvent) -> Iterator[Unused]:
+    link, value = event.dependence, event.value
+    if link and link.stated and link.answered and link.stated != link.answered:
+        reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
+        yield Unused("The four answers", QUESTIONS, reason)
+    if value and value.final and event.method == "value" and event.level != "complete":
+        if final_figures.held(event, value).level == "complete":
+            reason = "the cited value holds complete dependence, which cannot be taken out of it"
+            yield Unused("The dependence", ("dependence", *QUESTIONS, "position"), reason)
+        elif event.level is None:
+            reason = "the cited value holds a dependence whose level is not known"
+            yield Unused("The position", ("position",), reason)
+
+
+def _spread(event: FailureEvent, spread: Distribution) -> Iterator[Unused]:
+    if event.error_factor not in (None, 1) and spread.kind != "lognormal":
+        reason = "the beta stands in, as over 1% of that lognormal would lie above 1"
+        if spread.kind == "point":
+            reason = f"an HEP of {spread.mean:g} has no spread"
+        yield Unused("The error factor", ("error_factor",), reason)
+    # A lognormal goes on as the error factor, and the others are what we would take anyway.
+    if (psa := event.psa) and psa.uncertainty not in ("", "L", "O") and not spread.is_the_psas:
+        reason = "the HEP or the error factor is no longer the PSA's"
+        if spread.psa:
+            reason = "it cannot be worked out here, though a .BEI file gives it back unchanged"
+        what = f"The PSA's distribution of type {psa.uncertainty}"
+        yield Unused(what, ("psa_line",), reason)

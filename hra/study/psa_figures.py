@@ -1,0 +1,102 @@
+"""The register's events that have their figure from the PSA's basic events."""
+
+from collections.abc import Sequence
+
+from event_reports.grid import listing
+from hra.failures.assessment import Assessment
+from hra.failures.dependence import level_between
+from hra.failures.fields import from_fields, line_text, to_fields
+from hra.failures.imported import is_imported, origin_of, remembering
+from hra.failures.psa import BasicEvents, is_same_figure, looks_human
+from hra.study.failures import Failures, substitutions
+from hra.study.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL, THE_ONE
+from hra.study.store import Change, Store
+
+
+def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
+    """What the imported PSA files say of these basic events, beside their probabilities."""
+    basic, texts = store.get(BASIC_EVENTS, THE_ONE), store.get(DESCRIPTIONS, THE_ONE)
+    rules = substitutions(store)
+    fields: dict[str, dict[str, str]] = {name: {} for name in names}
+    for name, own in fields.items():
+        own["description"] = texts.texts.get(name, "") if texts else ""
+        if basic and name in basic.events and (factor := basic.events[name].error_factor):
+            own["error_factor"] = repr(factor)
+        own["after"] = next((rule.after for rule in rules if rule.added == name), "")
+    return {name: {k: v for k, v in own.items() if v} for name, own in fields.items()}
+
+
+def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
+    """A dependent event's level is that which its probability and its parent's imply."""
+    fields = {"value": repr(basic.events[name].probability), "source": origin_of(basic.source)}
+    rules = substitutions(store)
+    for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
+        level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
+        why = f"its probability beside that of {rule.deleted}"
+        fields |= {"dependence": level, "dependence_reason": why} if level else {}
+    fields |= psa_fields(store, [name])[name]
+    return fields | ({"final": "yes"} if "after" in fields else {})
+
+
+def replace_basic_events(
+    store: Store, failures: Failures, change: Change, basic: BasicEvents
+) -> list[str]:
+    """An event keeps its figure, and with it what the PSA stated of that. Returns notes."""
+    register, differing, notes = failures.all(), [], []
+    change.put(BASIC_EVENTS, THE_ONE, basic)
+    for each in (each for each in register if each.of_record and each.id in basic.events):
+        is_same = is_same_figure(each.hep, basic.events[each.id].probability)
+        if not (is_same or _is_of_other_type(each, basic)):
+            differing.append(each.id)
+        if is_imported(each.event):
+            line = basic.events[each.id] if is_same else each.event.psa
+            failures.stored.save(change, each.event.model_copy(update={"psa": line}))
+    if differing:
+        notes.append(f"The register keeps its own HEP for {listing(differing)}.")
+    decided = {*failures.ids(), *store.keys(DISMISSAL)}
+    if count := sum(looks_human(name, "") and name not in decided for name in basic.events):
+        notes.append(
+            f"{count:,} more basic events are named like human actions. Not all are: confirm "
+            "those that are, to bring them into the register."
+        )
+    return notes
+
+
+def follow_model_type(
+    store: Store, failures: Failures, change: Change, model_type: str
+) -> list[str]:
+    """The basic events take the lines of that model type, and so does every event that still has
+    the PSA's figure for another. Returns notes."""
+    if (stored := store.get(BASIC_EVENTS, THE_ONE)) is None:
+        return []
+    basic, notes = stored.for_model_type(model_type), []
+    register = failures.all() if basic.by_model_type else []
+    change.put(BASIC_EVENTS, THE_ONE, basic)
+    for each in (each for each in register if _is_of_other_type(each, basic)):
+        line, event = basic.events[each.id], each.event
+        fields = to_fields(event) | {"method": "value", "psa_line": line_text(line)}
+        fields |= {"value": repr(line.probability), "source": origin_of(basic.source)}
+        if event.method != "value" and (event.dependence or event.timeline):
+            fields["final"] = "yes"
+        if event.error_factor == (event.psa and event.psa.error_factor):
+            fields["error_factor"] = repr(line.error_factor) if line.error_factor else ""
+        failures.stored.save(change, remembering(None, from_fields(each.id, fields)))
+        notes.append(
+            f"{each.id} takes the PSA's {line.probability:.4g} for the model type "
+            f"{line.model_type}, in place of {_imported_figure(each):.4g}."
+        )
+    return notes
+
+
+def _imported_figure(assessment: Assessment) -> float:
+    event = assessment.event
+    return event.value.mean if event.value and event.method == "value" else assessment.hep
+
+
+def _is_of_other_type(assessment: Assessment, basic: BasicEvents) -> bool:
+    """Whether its figure is the PSA's own, but for another model type than the cut sets'."""
+    if not (assessment.of_record and is_imported(assessment.event)):
+        return False
+    lines, figure = (basic.by_model_type or {}).get(assessment.id, ()), _imported_figure(assessment)
+    fitting = [line for line in lines if is_same_figure(figure, line.probability)]
+    return bool(fitting) and basic.events[assessment.id] not in fitting
