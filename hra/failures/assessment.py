@@ -139,7 +139,7 @@ def _by_method(event: FailureEvent, method: Method, network: NetworkResult | Non
     how = f"By the {METHOD_NAMES[method]}"
     if network:
         if band := network.band:
-            how += f": the mean of {band.samples:,} draws, ±{band.error:.1e}"
+            how += f": {band.how}"
         return Stage(how, network.mean)
     if event.spar_h and method == "spar_h":
         is_rated = any(not part.of("time").is_nominal for part in event.spar_h.parts.values())

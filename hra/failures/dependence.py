@@ -102,6 +102,15 @@ class Combination(Record):
     def name(self) -> str:
         return " > ".join(self.events)
 
+    @property
+    def key(self) -> str:
+        return key_of(self.events)
+
+
+def key_of(events: Sequence[str]) -> str:
+    """The same errors are one combination, in whichever order."""
+    return " > ".join(sorted(events))
+
 
 @dataclass(frozen=True)
 class OwnDependence:

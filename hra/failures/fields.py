@@ -99,6 +99,10 @@ def to_fields(event: FailureEvent) -> dict[str, str]:
     return {key: text for key in FIELDS if (text := _text(fields.get(key)))}
 
 
+def link_fields(link: Dependence) -> dict[str, str]:
+    return {key: _text(getattr(link, name)) for key, name in _NESTED["dependence"].items()}
+
+
 def line_text(line: BasicEvent) -> str:
     return _text(line.model_dump(exclude_defaults=True))
 

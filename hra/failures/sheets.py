@@ -7,11 +7,11 @@ from event_reports.numbers import doubtful_numbers, to_number
 from event_reports.totals import refuse_totals
 from hra.errors import HraError
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import LEVELS, Combination, Joint
+from hra.failures.dependence import LEVELS
 from hra.failures.events import METHOD_NAMES
 from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
 from hra.failures.spar_h import FACTORS, PARTS
-from hra.workbooks import Cell, Worksheet
+from hra.workbooks import Cell
 
 _IDS = ("id", "hfe", "hfeid", "eventid", "basicevent", "event", "eventname", "name")
 _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob", "finalhep")
@@ -141,13 +141,3 @@ def write_rows(
         cells = (to_number(own.get(k, "")) if k in _NUMBERS else own.get(k, "") for k in keys)
         rows.append([each.id, *figures, review, *cells])
     return ["id", "HEP", *_DERIVED, *(key.replace("_", " ") for key in keys)], rows
-
-
-def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:
-    rows: list[list[Cell]] = [
-        [each.name, term.event, term.level or "", term.hep, term.conditional, joint.hep]
-        for each, joint in joints
-        for term in joint.terms
-    ]
-    header = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
-    return Worksheet("Combinations", header, rows)

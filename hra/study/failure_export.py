@@ -7,6 +7,7 @@ from event_reports.grid import listing
 from hra.csv_export import csv_text
 from hra.errors import HraError
 from hra.failures import mard_writing, sheets
+from hra.failures.joint_sheet import joint_sheet
 from hra.failures.open_psa import open_psa
 from hra.files import PathLike, write_file
 from hra.study.failures import Failures
@@ -41,7 +42,7 @@ def export(
     if suffix in (".xlsx", ".csv"):
         header, rows = sheets.write_rows(events, [str(failures.review_of(e.id)) for e in events])
         if suffix == ".xlsx":
-            others = [sheets.joint_sheet(joints)] * bool(joints)
+            others = [joint_sheet(joints)] * bool(joints)
             write_workbook(
                 file, [Worksheet("Failure events", header, rows), *others], replace=replace
             )

@@ -8,7 +8,7 @@ from event_reports.grid import listing
 from event_reports.layout import Layout, TableLayout
 from event_reports.records import Source
 from hra.errors import HraError, naming
-from hra.failures import mard, sheets
+from hra.failures import joint_sheet, mard, sheets
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.fields import GROUPS, from_fields, line_text, refuse_dropped, to_fields
 from hra.failures.imported import is_imported, is_origin, origin_of, remembering
@@ -25,7 +25,14 @@ from hra.failures.psa import (
 from hra.failures.time_levels import without_stale_reason
 from hra.files import PathLike, read_file
 from hra.study.failures import Failures
-from hra.study.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, SUBSTITUTIONS, THE_ONE
+from hra.study.kinds import (
+    BASIC_EVENTS,
+    COMBINATION,
+    CUT_SETS,
+    DESCRIPTIONS,
+    SUBSTITUTIONS,
+    THE_ONE,
+)
 from hra.study.psa_figures import follow_model_type, psa_fields, replace_basic_events
 from hra.study.psa_names import other_spellings, psa_names, rename_in_psa
 from hra.study.store import Change, Store
@@ -137,6 +144,22 @@ class Importer:
                 self._take(change, id_, fields, stated, found.source, sheets.is_export(found.grid))
         if not seen:
             raise HraError(f"{found.grid.origin} has headings but no events. Add a row for each.")
+        if sheets.is_export(found.grid) and not found.grid.delimiter:
+            self._combinations(change, path)
+
+    def _combinations(self, change: Change, path: PathLike) -> None:
+        """Of a workbook that we wrote."""
+        found = read_table(path, lambda grid: joint_sheet.find_header(grid) is not None)
+        combinations = joint_sheet.read_combinations(found.grid, origin_of(found.source))
+        for combination in combinations:
+            for id_ in combination.events:
+                self._failures.event(id_)
+            known = self._store.get(COMBINATION, combination.key)
+            if known and known != combination and not self._replace:
+                self._clashes.append(known.name)
+            change.put(COMBINATION, combination.key, combination)
+        if combinations:
+            self._read.append(f"{found.source.file}: {len(combinations):,} combination(s).")
 
     def _mard(
         self, change: Change, path: PathLike, encoding: str | None, end_state: str | None

@@ -20,6 +20,7 @@ from hra.failures.dependence import (
     Joint,
     OwnDependence,
     joint_hep,
+    key_of,
 )
 from hra.failures.events import FailureEvent, NetworkUse, Settings
 from hra.failures.fields import (
@@ -265,8 +266,8 @@ class Failures:
                     self.stored.save(change, each.model_copy(update={"dependence": link}))
             for old in (each for each in self.combinations() if id_ in each.events):
                 events = tuple(new if name == id_ else name for name in old.events)
-                change.delete(COMBINATION, _key(old.events))
-                change.put(COMBINATION, _key(events), old.model_copy(update={"events": events}))
+                change.delete(COMBINATION, key_of(old.events))
+                change.put(COMBINATION, key_of(events), old.model_copy(update={"events": events}))
             for name, variation in self._store.all(VARIATION).items():
                 change.put(VARIATION, name, variation.renamed(id_, new))
             return self._rename_in_psa(change, id_, new)
@@ -294,7 +295,7 @@ class Failures:
             change.delete(FAILURE, self.event(id_).id)
             change.delete(REVIEW, id_)
             for each in (gone := [each for each in self.combinations() if id_ in each.events]):
-                change.delete(COMBINATION, _key(each.events))
+                change.delete(COMBINATION, key_of(each.events))
         return [each.name for each in gone]
 
     def inputs(self, id_: str) -> dict[str, str | None]:
@@ -365,7 +366,7 @@ class Failures:
                 for index, id_ in enumerate(ids[1:], 1)
             ]
             combination = validated(Combination, {"events": tuple(events), "links": read})
-            change.put(COMBINATION, _key(events), combination)
+            change.put(COMBINATION, key_of(events), combination)
             return self.joint(combination)
 
     @staticmethod
@@ -381,7 +382,7 @@ class Failures:
     def separate(self, events: Sequence[str], reason: str = "") -> None:
         """Takes an assessed combination away."""
         with self._store.action(f"Remove the combination {' > '.join(events)}", reason) as change:
-            if not change.delete(COMBINATION, _key(events)):
+            if not change.delete(COMBINATION, key_of(events)):
                 raise HraError(f"No combination of {listing(events)} has been assessed.")
 
     def joint(self, combination: Combination) -> Joint:
@@ -441,7 +442,3 @@ _FIRST_FIELDS = {
     "steps": ("steps",),
     "value": ("value",),
 }
-
-
-def _key(events: Sequence[str]) -> str:
-    return " > ".join(sorted(events))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hra.errors import HraError, NeedsInputError
 from hra.failures.corrections import EDITION, UNNAMED, corrections
+from hra.failures.dependence import key_of
 from hra.study import kinds
 from hra.study.analyses import Analyses
 from hra.study.failures import Failures
@@ -105,7 +106,7 @@ class Freezes:
                     continue
                 events = id_.split(" > ")
                 own = {place for each in events for place in self._addresses(each)}
-                own.add(Address(kinds.COMBINATION.name, "", " > ".join(sorted(events))))
+                own.add(Address(kinds.COMBINATION.name, "", key_of(events)))
                 numbers = sorted({n for place, n in writes if place in own or place[:2] in own})
                 causes = (
                     actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)

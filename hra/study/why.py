@@ -152,8 +152,7 @@ class _Walker:
         network = self.study.networks.get(use.network)
         if band := found.band:
             yield Why(
-                f"The mean of {band.samples:,} draws; at the stated inputs "
-                f"{probability(found.point)}",
+                f"It is {band.how}; at the stated inputs {probability(found.point)}",
                 tuple(Why(f"{name} varies") for name in band.varied),
             )
         terms = (

@@ -267,3 +267,18 @@ def test_an_id_in_another_case_reaches_the_cut_sets(study, psa, is_first):
     psa([line("IE", 0.1), line("OP-XHE", 0.001)], "IE * OP-XHE")
     study.failures.set("op-xhe", value=0.3, source="x")
     assert study.psa.risk().total == pytest.approx(0.03)
+
+
+def test_a_workbook_gives_its_combinations_back(study, actions, tmp_path):
+    actions("A * B * C")
+    study.failures.set("C", after="B", dependence="high", dependence_reason="so")
+    study.failures.combine("BA", ["yes,yes,no,no"])
+    study.failures.combine("ABC", ["low"], "an hour apart")
+    study.failures.combine("BC", [])
+    study.failures.export(path := tmp_path / "register.xlsx")
+    with hra.create_study(tmp_path / "other.hra") as other:
+        other.failures.import_files(path)
+        assert other.failures.combinations() == study.failures.combinations()
+        other.failures.combine("AB", ["complete"], "one step")
+        with pytest.raises(hra.HraError, match=r"A > B.*--replace"):
+            other.failures.import_files(path)

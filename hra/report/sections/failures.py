@@ -332,10 +332,9 @@ def _network(id_: str, use: NetworkUse, found: NetworkResult) -> Iterator[Block]
     yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
     if band := found.band:
         yield Paragraph(
-            f"Over {band.samples:,} draws of the uncertain inputs (seed {band.seed}) the mean is "
-            f"{scientific(band.mean)}, with a sampling error of {band.error:.1e}, and the 5th to "
-            f"95th "
-            f"percentile {scientific(band.p05)} to {scientific(band.p95)}. Varied: "
+            f"The method's figure, {scientific(band.mean)}, is {band.how}. Over {band.samples:,} "
+            f"draws (seed {band.seed}) the 5th to 95th percentile is {scientific(band.p05)} to "
+            f"{scientific(band.p95)}. Varied: "
             f"{', '.join(band.varied)}. Held fixed: {', '.join(band.fixed)}. That band holds the "
             f"network's inputs alone, and so is not the HEP's distribution of record."
         )
