@@ -82,18 +82,21 @@ def run_plan(
         raise HraError(
             f"{origin}: {'recording' if record else 'failures'} needs a study as the model."
         )
-    network, scenarios = Network({"nodes": {}}), []
+    network, scenarios, unused = Network({"nodes": {}}), [], []
     with naming(origin):
         register = failure_files(model, plan.failures) if plan.failures else {}
     if plan.asks_a_network:
         network = read_network(model, plan.network, plan.encoding)
+        unused = _unused_evidence(model, plan.network)
         with naming(origin):
             network.require_complete()
             scenarios = _scenarios(plan, network)
     requests = {stem: each.completed(network) for stem, each in plan.requests(origin).items()}
     stamp = {"model_hash": network.content_hash(), "software": software()}
     settings = plan.model_dump(exclude={"sweeps", "analyses"}) | {
-        "analyses": {stem: each.model_dump(exclude_none=True) for stem, each in requests.items()}
+        # Its folders may be someone's home, and the hash says which model it was.
+        "model": model.name,
+        "analyses": {stem: each.model_dump(exclude_none=True) for stem, each in requests.items()},
     }
     fingerprint = hashlib.sha256(json.dumps([stamp, settings]).encode()).hexdigest()[:32]
     job = Job(fingerprint, network.spec, network.judgments, memory_budget().bytes / GB, stamp)
@@ -110,7 +113,7 @@ def run_plan(
         for name, pieces in chain(_outputs(job, parts, output), whole):
             output.stage(name, pieces)
             names.append(name)
-        notes = (*network.notes, *network.cautions)
+        notes = (*network.notes, *network.cautions, *unused)
         about = {"plan": origin, "plan_sha256": file.sha256, "network_name": network.name}
         moved = output.publish(names, about | stamp | settings | {"notes": notes})
     if record:
@@ -123,6 +126,14 @@ def run_plan(
             if plan.failures:
                 study.psa.vary(plan.failures, record=True)
     return Run(Path(folder), (*names, RECORD), len(parts), resumed, (*notes, *moved))
+
+
+def _unused_evidence(model: Path, network: str | None) -> list[str]:
+    if is_study(model):
+        with open_study(model) as study:
+            if study.analyses.question(network).findings or study.evidence.stated(network):
+                return ["The evidence recorded in the study is not used here, only the plan's own."]
+    return []
 
 
 def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:

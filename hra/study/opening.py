@@ -11,19 +11,14 @@ from hra.study import database
 from hra.study.store import Change, Store
 
 
-def _author(given: str | None) -> str:
+def _store(path: Path, author: str | None) -> Store:
+    stated = (author or "").strip() or os.environ.get("HRA_AUTHOR", "").strip()
     try:
-        return (
-            (given or "").strip() or os.environ.get("HRA_AUTHOR", "").strip() or getpass.getuser()
-        )
+        author = stated or getpass.getuser()
     except (KeyError, OSError, ImportError):
         raise HraError("There is no login name to record as the author. Give --author.") from None
-
-
-def _store(path: Path, author: str | None) -> Store:
-    author = _author(author)
     with database.translated_errors(path):
-        return Store(database.connect(path), path, author)
+        return Store(database.connect(path), path, author, is_login=not stated)
 
 
 @contextmanager

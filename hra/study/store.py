@@ -101,8 +101,12 @@ class Store:
     """Safe to share between threads. It remembers what it has handed out, and refuses to write
     over a document that another program has changed since."""
 
-    def __init__(self, connection: sqlite3.Connection, path: Path, author: str) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, path: Path, author: str, is_login: bool = False
+    ) -> None:
         self._connection, self.path, self.author = connection, path, author
+        # An action needs an author, but nothing else shows a name that nobody gave.
+        self.stated_author = None if is_login else author
         self._lock = threading.RLock()
         self._seen: dict[Address, str | None] = {}
         self._change: Change | None = None
@@ -220,7 +224,7 @@ class Store:
             copy.executescript(
                 _REWIND.format(number=int(number), reorder=_REORDER, catalogue=_CATALOGUE)
             )
-        return Store(copy, self.path, self.author)
+        return Store(copy, self.path, self.author, is_login=not self.stated_author)
 
     def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
         """Each write to a document of these kinds, with the number of its action."""

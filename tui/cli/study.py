@@ -299,9 +299,11 @@ def report(
 
 @commands.command()
 def export(
-    path: StudyPath, output: Annotated[Path, Option("--output", "-o", help="The .xlsx to write.")]
+    path: StudyPath,
+    output: Annotated[Path, Option("--output", "-o", help="The .xlsx to write.")],
+    author: Author = None,
 ) -> None:
     """Write the ratings, the quotations and every table of the report to a workbook."""
-    with hra.open_study(path) as study, progress("Exporting") as shown:
+    with hra.open_study(path, author) as study, progress("Exporting") as shown:
         written = hra.export_study(study, output, shown)
     say(f"Wrote {written}.")
