@@ -1,6 +1,6 @@
-"""What a command has done so far, so that it can say so if it stops early."""
+"""What a command or a dialog has done so far, so that it can say so if it stops early."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,14 @@ class Effect:
     action: str | None = None
 
 
+_MOST_LISTED = 5
 _watchers: list[list[Effect]] = []
 
 
 @contextmanager
 def watching() -> Iterator[list[Effect]]:
-    _watchers.append(effects := [])
+    effects: list[Effect] = []
+    _watchers.append(effects)
     try:
         yield effects
     finally:
@@ -29,3 +31,18 @@ def watching() -> Iterator[list[Effect]]:
 def report(effect: Effect) -> None:
     for effects in _watchers:
         effects.append(effect)
+
+
+def described(effects: Sequence[Effect]) -> str:
+    """Empty if there are none."""
+    # A study that could not be finished has been removed.
+    kept = [each for each in effects if each.path.exists()]
+    said = [
+        f"{each.path} has stored: {each.action}." if each.action else f"{each.path} was written."
+        for each in kept[-_MOST_LISTED:]
+    ]
+    if len(kept) > _MOST_LISTED:
+        said.insert(0, f"{len(kept) - _MOST_LISTED:,} earlier change(s) were made.")
+    if any(each.action for each in kept):
+        said.append("An undo takes an action back.")
+    return " ".join(said)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typer import Typer
 from typer.main import get_command
 
-from hra.effects import Effect, watching
+from hra.effects import described, watching
 from hra.files import keeping_inputs
 from tui.cli import (
     evidence,
@@ -66,7 +66,7 @@ app.add_typer(experiments.commands, name="experiment")
 app.command()(plans.run)
 add_replace(app)
 
-_INTERRUPTED, _MOST_LISTED = 130, 5
+_INTERRUPTED = 130
 
 
 def _complaint(error: Exception) -> str | None:
@@ -75,22 +75,6 @@ def _complaint(error: Exception) -> str | None:
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "The output does not fit on the disk."
     return complaint(error)
-
-
-def _done(effects: Sequence[Effect]) -> str:
-    # A study that could not be finished has been removed.
-    kept = [each for each in effects if each.path.exists()]
-    if not kept:
-        return ""
-    said = [
-        f"{each.path} has stored: {each.action}." if each.action else f"{each.path} was written."
-        for each in kept[-_MOST_LISTED:]
-    ]
-    if len(kept) > _MOST_LISTED:
-        said.insert(0, f"{len(kept) - _MOST_LISTED:,} earlier change(s) were made.")
-    if any(each.action for each in kept):
-        said.append("To take an action back, use: hra undo")
-    return " ".join(said)
 
 
 def _tell(text: str) -> None:
@@ -131,7 +115,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         except BaseException as stop:
             code = stop.code if isinstance(stop, SystemExit) else 1
             if code == _INTERRUPTED:
-                _tell(f"Interrupted. {_done(effects) or 'Nothing was changed.'}")
-            elif code and (done := _done(effects)):
+                _tell(f"Interrupted. {described(effects) or 'Nothing was changed.'}")
+            elif code and (done := described(effects)):
                 _tell(f"The command did not finish. {done}")
             raise

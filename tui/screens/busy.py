@@ -9,6 +9,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import ProgressBar
 
+from hra.effects import described, watching
 from tui.guard import Guarded, explained
 from tui.text import plain
 
@@ -61,12 +62,14 @@ class Busy(Guarded, ModalScreen[None]):
         self._progress = (done, total)
 
     def _run(self) -> None:
-        try:
-            then, value = self._done, self._work(self._report)
-        except CancelledError:
-            then, value = self._failed, "Cancelled. Nothing was changed."
-        except Exception as error:
-            then, value = self._failed, explained(error)
+        with watching() as effects:
+            try:
+                then, value = self._done, self._work(self._report)
+            except CancelledError:
+                then = self._failed
+                value = f"Cancelled. {described(effects) or 'Nothing was changed.'}"
+            except Exception as error:
+                then, value = self._failed, f"{explained(error)} {described(effects)}".rstrip()
         self.call_later(self._finish, then, value)
 
     def _finish(self, then: Callable[[Any], object], value: object) -> None:
