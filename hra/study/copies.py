@@ -20,6 +20,9 @@ from networks.engine.execute import Progress
 _DETAILS = ("Plant Name", "Site", "Report Date", "Accession #", "Revision")
 # The coordinator may be another rater, so the copy's first action names nobody.
 _AUTHOR = "hra"
+# So many characters fit a cell in any script. A rater has to see the rest too.
+_CELL, _LONG_TEXTS = 16_000, "Long texts"
+_CONTINUED = f" […] (continued on the sheet {_LONG_TEXTS})"
 
 
 def blind(report: Report) -> Report:
@@ -118,12 +121,13 @@ def _sheets(
         len(shown) + i: "\n".join(f"{n} {level[:46]}" for n, level in enumerate(factor.levels, 1))
         for i, factor in enumerate(taxonomy.factors)
     }
+    long = {each.id: each.text for each in reports if len(each.text) > _CELL}
     rows = [
         [
             r.id,
             r.date,
             r.title,
-            r.text,
+            r.text if r.id not in long else r.text[:_CELL] + _CONTINUED,
             *rating_cells(own.get(r.id), taxonomy),
             None,
             rater,
@@ -133,7 +137,7 @@ def _sheets(
     ]
     scale = [[each.id, each.question, *each.levels] for each in taxonomy.factors]
     synthetic = " The reports are synthetic." * any(each.synthetic for each in reports)
-    return [
+    sheets = [
         Worksheet(
             "Ratings",
             [*shown, *rating_header(taxonomy), OUT_OF_SCOPE, RATER, AS_SENT],
@@ -145,3 +149,11 @@ def _sheets(
         ),
         Worksheet("Scale", ["factor", "question", *"12345"], scale),
     ]
+    if long:
+        rest = [
+            (id_, text[start : start + _CELL])
+            for id_, text in long.items()
+            for start in range(_CELL, len(text), _CELL)
+        ]
+        sheets.append(Worksheet(_LONG_TEXTS, ["report", "continued"], rest))
+    return sheets

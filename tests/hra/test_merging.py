@@ -1,5 +1,6 @@
 """A blind copy holds only what is listed for it, and a merge loses nobody's work."""
 
+import re
 import shutil
 import zipfile
 
@@ -83,6 +84,18 @@ def test_a_blind_copy_comes_back_and_wipes_nothing(secretive, tmp_path):
     assert "Two are unclear." in " ".join(merge.notes)
     taxonomy = secretive.taxonomy.get()
     assert (taxonomy.code_map, taxonomy.require("stress").question) == (codes, "Were they tense?")
+
+
+def test_a_workbook_shows_all_of_a_long_text_and_still_merges(study, tmp_path):
+    words = [f"word{number}" for number in range(6000)]
+    study.reports.add([hra.Report(id="1", text=" ".join(words))])
+    study.ratings.rate("1", "training", 2, rater="ann")
+    study.team.copy_for("ann", tmp_path / "ann.xlsx")
+    with zipfile.ZipFile(tmp_path / "ann.xlsx") as archive:
+        shown = archive.read("xl/sharedStrings.xml").decode()
+    # A word may be split between two cells.
+    assert len(set(words) - set(re.findall(r"word\d+", shown))) <= 3
+    assert study.team.merge(tmp_path / "ann.xlsx")[0].ratings == {}
 
 
 def test_the_report_s_text_is_taken_field_by_field(study, copied):
