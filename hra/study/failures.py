@@ -18,7 +18,7 @@ from hra.failures.dependence import (
     Combination,
     Dependence,
     Joint,
-    OwnDependence,
+    OwnDependences,
     joint_hep,
     key_of,
 )
@@ -87,6 +87,7 @@ class Failures:
     def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
         self._store, self._reports, self._networks = store, reports, networks
         self._answers: dict[str, NetworkResult] = {}
+        self._dependences: tuple[object, OwnDependences] = None, {}
         self.stored = StoredEvents(store)
         self.signed: Freeze | None = None
 
@@ -329,9 +330,14 @@ class Failures:
         """The events whose HEPs hold a dependence already."""
         return frozenset(id_ for id_, own in self.own_dependences().items() if own.level != "zero")
 
-    def own_dependences(self) -> dict[str, OwnDependence]:
+    def own_dependences(self) -> OwnDependences:
         """Of the events that state one, and of the PSA's dependent copies."""
-        return own_dependences(self.events(), substitutions(self._store))
+        store = self._store
+        # Every combination asks, and reading all events for each is slow.
+        key = store.scope_hash(FAILURE, ""), store.hash(SUBSTITUTIONS, THE_ONE)
+        if self._dependences[0] != key:
+            self._dependences = key, own_dependences(self.events(), substitutions(store))
+        return self._dependences[1]
 
     def to_link(self, events: Sequence[str]) -> list[int]:
         """The places of those later errors that need a link in this combination."""

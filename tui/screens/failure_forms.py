@@ -87,7 +87,7 @@ class EventForms:
         hint = (
             "Needed where the timeline contradicts SPAR-H's level of time: why that level stands."
         )
-        return self._text("time_reason", "Against the timeline", hint)
+        return self._text("time_reason", "Level's reason", hint)
 
     def _own(self, given: dict[str, str]) -> dict[str, str]:
         """Without the untouched fields that another program has changed since."""
