@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from networks.engine.execute import Progress
 from networks.errors import NetworkError
-from networks.inference import Engine, Findings
+from networks.inference import Engine, Findings, known_states
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,19 @@ class Cause:
 def rank_causes(
     engine: Engine, findings: Findings, slices: int, progress: Progress | None = None
 ) -> tuple[Cause, ...]:
-    """Every state of each unobserved ancestor of a finding, by posterior − prior."""
+    """Every state of each ancestor of a finding, unless its state is known, by its rise."""
     if not findings:
         raise NetworkError("A diagnosis explains evidence, and there is none. Add a finding.")
     model = engine.model
     forced = {
         each for each, rule in model.rules.items() if not rule.parents and rule.table.max() == 1
     }
-    ancestors = model.ancestors(findings, slices) - findings.keys() - forced
+    # A flat likelihood says nothing, so there is nothing in it to explain.
+    explained = (
+        each for each, likelihood in findings.items() if likelihood.min() < likelihood.max()
+    )
+    parents = (parent for each in explained for parent in model.parents_of(each, slices))
+    ancestors = model.ancestors(parents, slices) - known_states(findings) - forced
     targets = [instance for instance in model.instances(slices) if instance in ancestors]
     posteriors = engine.posteriors(findings, targets, slices, progress=progress).values
     priors = engine.posteriors({}, targets, slices).values

@@ -13,7 +13,7 @@ import numpy as np
 from networks.engine.execute import Progress
 from networks.errors import NetworkError
 from networks.inference import Engine, Findings
-from networks.model import Instance, Model, Node, Rule, reachable
+from networks.model import Array, Instance, Model, Node, Rule, TableKey, reachable
 
 # Marks a twin's name, where a message shows it.
 _TWIN, _UNCHANGED = " (afresh)", " (afresh, unchanged)"
@@ -59,21 +59,38 @@ def rank_improvements(
     for name in factors:
         if progress:
             progress(len(found), len(factors))
-        states = model.nodes[name].states
-        same = np.eye(len(states))
-        up, down = (
-            same[np.clip(np.arange(len(states)) + by, 0, len(states) - 1)] for by in (1, -1)
-        )
-        changes = np.stack([same, up, down, *(np.tile(row, (len(states), 1)) for row in same)])
-        twin = Instance(target.node + _TWIN, target.slice)
-        answer = Engine(_twinned(model, name), engine.budget).posteriors(
-            findings, [twin], slices, tables={(name + _TWIN, "initial"): changes}
-        )
-        unchanged, upward, downward, *held = answer.values[twin][:, state].tolist()
-        best = min(reversed(range(len(states))), key=held.__getitem__)
-        one_better = upward if held[-1] <= held[0] else downward
-        found.append(Improvement(name, states[best], unchanged, one_better, held[best]))
+        found.append(_improvement(engine, findings, target, state, slices, name))
     return tuple(sorted(found, key=lambda each: -each.removed))
+
+
+def _improvement(
+    engine: Engine, findings: Findings, target: Instance, state: int, slices: int, factor: str
+) -> Improvement:
+    states, twin = engine.model.nodes[factor].states, Instance(target.node + _TWIN, target.slice)
+    twinned, same = Engine(_twinned(engine.model, factor), engine.budget), np.eye(len(states))
+
+    def after(changes: list[Array]) -> list[float]:
+        tables: dict[TableKey, Array] = {(factor + _TWIN, "initial"): np.stack(changes)}
+        answer = twinned.posteriors(findings, [twin], slices, tables=tables)
+        return list(answer.values[twin][:, state].tolist())
+
+    def stepping(worst_first: Sequence[int]) -> Array:
+        change = np.zeros_like(same)
+        change[worst_first, [*worst_first[1:], worst_first[-1]]] = 1
+        return change
+
+    listed = list(range(len(states)))
+    holding = [np.tile(row, (len(states), 1)) for row in same]
+    unchanged, upward, downward, *held = after(
+        [same, stepping(listed), stepping(listed[::-1]), *holding]
+    )
+    # A state is better by what it does to the target, wherever it is listed.
+    ranked = sorted(listed, key=lambda i: -held[i])
+    if ranked in (listed, listed[::-1]):
+        one_better = upward if ranked == listed else downward
+    else:
+        (one_better,) = after([stepping(ranked)])
+    return Improvement(factor, states[ranked[-1]], unchanged, one_better, held[ranked[-1]])
 
 
 def _twinned(model: Model, factor: str) -> Model:

@@ -33,6 +33,11 @@ class Answer:
     values: dict[Instance, Array]
 
 
+def known_states(findings: Findings) -> set[Instance]:
+    """The nodes that a finding leaves one state. Any other likelihood leaves its node open."""
+    return {each for each, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
+
+
 @contextmanager
 def without_collection() -> Iterator[None]:
     """For making millions of objects without a cycle, which the collector would scan in vain."""

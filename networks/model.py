@@ -23,6 +23,8 @@ ROW_TOLERANCE = 1e-4
 MAX_SLICES = 1_000_000
 MAX_TABLE_ENTRIES = 10_000_000
 MAX_UNROLLED = 200_000
+# No table within the limit has more parents of two states.
+_MOST_AXES = 24
 
 
 class Instance(NamedTuple):
@@ -200,6 +202,23 @@ class Model:
     def ancestors(self, instances: Iterable[Instance], slices: int) -> set[Instance]:
         """The instances themselves and all that they descend from."""
         return reachable(instances, lambda each: self.parents_of(each, slices))
+
+
+def with_axes(
+    nodes: Mapping[str, Outline], node: Outline
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The parents, and those in the slice before, that have an axis in the node's tables.
+
+    An array has few axes, so among very many parents one with a single state gets none. It cannot
+    change a probability, and the rows stay as they are.
+    """
+    if len(node.parents) + len(node.previous) <= _MOST_AXES:
+        return node.parents, node.previous
+    parents, previous = (
+        tuple(name for name in names if len(nodes[name].states) != 1)
+        for names in (node.parents, node.previous)
+    )
+    return parents, previous
 
 
 def reachable(starts: Iterable[Vertex], step: Callable[[Vertex], Iterable[Vertex]]) -> set[Vertex]:

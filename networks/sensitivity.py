@@ -11,7 +11,7 @@ import numpy as np
 
 from networks.engine.execute import Progress
 from networks.engine.kernels import log_sum
-from networks.inference import Engine, Findings
+from networks.inference import Engine, Findings, known_states
 from networks.model import Array, Instance, Model, TableKey, TableName
 
 
@@ -50,7 +50,7 @@ class TargetSensitivity:
         progress: Progress | None = None,
     ) -> None:
         model = self._model = engine.model
-        self._target, self._findings, self._slices = target, findings, slices
+        self._target, self._known, self._slices = target, known_states(findings), slices
         own = findings.get(target, np.ones(model.size(target)))
         # Apart, since a finding on the target can join chains that the others leave independent.
         first, second = (
@@ -67,12 +67,12 @@ class TargetSensitivity:
         self._logs = {k: np.concatenate([v, second.values[k]]) for k, v in first.values.items()}
 
     def swings(self, intervene: bool) -> tuple[Swing, ...]:
-        """Each unobserved node, by high − low. States that the findings rule out do not count."""
+        """Each node whose state is not known, by high − low, over the states that are possible."""
         swings, causes = [], self._model.ancestors([self._target], self._slices)
         for instance, logs in self._logs.items():
             node, rule = self._model.nodes[instance.node], self._model.rules.get(instance)
             is_forced = rule is not None and node.kind == "chance"
-            if instance == self._target or instance in self._findings or is_forced:
+            if instance == self._target or instance in self._known or is_forced:
                 continue
             if not intervene:
                 with np.errstate(divide="ignore"):
@@ -152,12 +152,13 @@ def _entries(model: Model, key: TableKey, derivatives: Array) -> list[Parameter]
 def mutual_information(
     engine: Engine, findings: Findings, target: Instance, slices: int
 ) -> dict[Instance, float]:
-    """In bits, between the target and each unobserved node. The target's own is its entropy."""
+    """In bits, between the target and each open node. The target's own is its entropy."""
     model = engine.model
     belief = engine.posteriors(findings, [target], slices).values[target][0]
     # One case for each state of the target that is still possible.
     cases, belief = np.eye(len(belief))[belief > 0], belief[belief > 0]
-    others = [each for each in model.instances(slices) if each not in findings or each == target]
+    known = known_states(findings) - {target}
+    others = [each for each in model.instances(slices) if each not in known]
     found = {}
     for each, given in engine.posteriors(
         {**findings, target: cases}, others, slices

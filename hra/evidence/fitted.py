@@ -98,10 +98,10 @@ class Fitted(Record):
             **about,
         }
 
-    def write(self, path: PathLike, *inputs: PathLike) -> Path:
+    def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
         stated = self.model_dump(mode="json")
         text = json.dumps(stated | {"sha256": _digest(stated)}, allow_nan=False)
-        return write_file(path, text.encode(), inputs)
+        return write_file(path, text.encode(), inputs, replace)
 
 
 def _digest(stated: object) -> str:

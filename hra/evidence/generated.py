@@ -99,7 +99,12 @@ class Generated(Record):
         ]
 
     def write(
-        self, path: PathLike, node: str, mapping: Map = (), inputs: Iterable[PathLike] = ()
+        self,
+        path: PathLike,
+        node: str,
+        mapping: Map = (),
+        inputs: Iterable[PathLike] = (),
+        replace: bool = False,
     ) -> None:
         """As an evidence file."""
         pairs = self.pairs(mapping)
@@ -110,7 +115,9 @@ class Generated(Record):
             for number in range(len(self.slices))
             for state, value in self.likelihood(number, pairs).items()
         ]
-        write_csv(path, csv_text([("node", "slice", "state", "likelihood"), *rows]), inputs)
+        write_csv(
+            path, csv_text([("node", "slice", "state", "likelihood"), *rows]), inputs, replace
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

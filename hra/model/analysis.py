@@ -1,6 +1,7 @@
 """The standard analysis of a network: curve, diagnosis, tornado and the recipes' influence."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +22,7 @@ from hra.variation.methods import BASELINE
 from hra.variation.scenarios import ScenarioComparison
 from networks.engine.execute import Progress
 from networks.errors import NetworkError
+from networks.inference import known_states
 from networks.query import Mode
 
 if TYPE_CHECKING:
@@ -33,6 +35,9 @@ _R_INDEX_VARIANTS: dict[str, tuple[str | None, float]] = {
     "Every R halved": (None, 0.5),
     "Every R doubled": (None, 2),
 }
+# Of the methods. The first drew by name, and left a node with a likelihood out of its rankings.
+_EDITION = 2
+_CORRECTED_EXTRAS = ("uncertainty", "sobol", "morris", "inputs", "improve")
 
 
 class Question(Record):
@@ -93,10 +98,10 @@ def glance(network: Network, question: Question, progress: Progress | None = Non
 class NetworkAnalysis:
     """`beliefs` and `prior` hold the target's node at every slice, with and without the findings.
 
-    `diagnosis` explains the findings, or the target where there are none. `diagnosis`,
-    `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows the
-    findings, and `beforehand` is the best policy without them, where that differs. An extra that
-    cannot be computed has the reason in place of its answer.
+    `diagnosis` explains the findings, and the target too where none of them is a state.
+    `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
+    the findings, and `beforehand` is the best policy without them, where that differs. An extra
+    that cannot be computed has the reason in place of its answer.
     """
 
     network: str
@@ -150,6 +155,7 @@ class NetworkAnalysis:
     def to_dict(self) -> dict[str, Any]:
         return {
             "network": self.network,
+            "edition": _EDITION,
             "target": self.target,
             "probability": self.probability,
             **self.beliefs.to_dict(),
@@ -167,6 +173,18 @@ class NetworkAnalysis:
                 for request, found in self.extras
             ],
         }
+
+
+def is_superseded(values: Mapping[str, Any]) -> bool:
+    """Whether a recorded `to_dict` holds a part that today's methods work out differently."""
+    if values.get("edition", 1) >= _EDITION:
+        return False
+    parts = [values, *values.get("extras", ())]
+    return bool(
+        values.get("uncertainty")
+        or any(part.get("kind") in _CORRECTED_EXTRAS for part in parts)
+        or any("likelihood" in finding for part in parts for finding in part.get("evidence", ()))
+    )
 
 
 def analyse_network(
@@ -208,15 +226,18 @@ def quick_analysis(
     network, names = network.assuming(question.policy), network.names()
     findings, limited = names.findings(question.findings), question.policy == "limited"
     instance, index, target = names.target(question.target or default_target(network))
-    state, is_observed = names.states(instance)[index], bool(names.separate(findings)[0])
+    state, (observed, _) = names.states(instance)[index], names.separate(findings)
+    is_observed = bool(observed)
     beliefs = network.infer(findings, instance.node, mode=question.mode, progress=progress)
     probability, variants = beliefs.marginals[str(instance)][state], {}
     if tables := _r_index_variants(network):
         values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
         variants = dict(zip(_R_INDEX_VARIANTS, values[:, 0].tolist(), strict=True))
     diagnosis = Diagnosis((), names.slices, None, ())
-    if is_observed or (probability and instance.node not in network.model.decisions):
-        diagnosis = network.diagnose([*findings, *[target] * (not is_observed)], progress=progress)
+    if not known_states(observed) and probability and instance.node not in network.model.decisions:
+        diagnosis = network.diagnose([*findings, target], progress=progress)
+    elif is_observed:
+        diagnosis = network.diagnose(findings, progress=progress)
     notes, decision, beforehand, comparison = network.cautions, None, None, None
     try:
         if network.model.utilities:

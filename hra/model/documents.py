@@ -58,15 +58,19 @@ def _recipe(document: Document, entry: Entry, table: Table, source: str) -> dict
 def _cases(document: Document, network: Network) -> dict[str, SavedCase]:
     cases: dict[str, SavedCase] = {}
     for case in document.cases:
-        evidence = {str(Instance(node, slice_)): state for node, slice_, state in case.findings}
+        names = network.names()
+        stated: list[dict[str, Any]] = [
+            {str(Instance(node, slice_)): state} for node, slice_, state in case.findings
+        ]
+        stated += [{node: values.tolist()} for node, values in case.likelihoods.items()]
         try:
-            network.findings(evidence)
+            evidence = names.stated([found for each in stated for found in names.findings(each)])
         except INPUT_ERRORS as error:
             document.notes.append(f"The case {case.name} is left out. {error}")
             continue
         name = case.name if case.name not in cases else f"{case.name} (line {case.line})"
         cases[name] = SavedCase(
-            evidence=dict(evidence.items()), description=case.description, category=case.category
+            evidence=evidence, description=case.description, category=case.category
         )
     return cases
 

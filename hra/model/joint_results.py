@@ -96,8 +96,8 @@ class Samples(Result):
         columns = self.columns()
         return csv_text([list(columns), *zip(*columns.values(), strict=True)])
 
-    def write(self, path: PathLike, *inputs: PathLike) -> None:
-        write_csv(path, self.csv(), inputs)
+    def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> None:
+        write_csv(path, self.csv(), inputs, replace)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"seed": self.seed, "samples": self.columns()}

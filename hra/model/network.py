@@ -36,6 +36,7 @@ from networks.model import (
     check_slices,
     check_structure,
     choices,
+    with_axes,
 )
 
 
@@ -337,19 +338,13 @@ class Network(Variations):
     @cached_property
     def model(self) -> Model:
         self.require_complete()
-        nodes = [
-            Node(
-                name,
-                node.states,
-                self._tables[name, "initial"],
-                node.parents,
-                node.timing,
-                node.previous,
-                self._tables.get((name, "transition")),
-                node.kind,
+        nodes = []
+        for name, node in self.nodes.items():
+            parents, previous = with_axes(self.nodes, node)
+            table, later = self._tables[name, "initial"], self._tables.get((name, "transition"))
+            nodes.append(
+                Node(name, node.states, table, parents, node.timing, previous, later, node.kind)
             )
-            for name, node in self.nodes.items()
-        ]
         return Model(nodes, self.slices)
 
     def case(self, name: str) -> tuple[Finding, ...]:

@@ -177,7 +177,7 @@ class Queries:
     def diagnose(
         self, evidence: Evidence, slices: int | None = None, progress: Progress | None = None
     ) -> Diagnosis:
-        """Every state of each unobserved ancestor of a finding, by posterior − prior."""
+        """Every state of each ancestor of a finding, unless its state is known, by its rise."""
         with self.posed(evidence, slices, progress) as q:
             return Diagnosis(*q.asked, rank_causes(q.engine, q.observed, q.names.slices, progress))
 

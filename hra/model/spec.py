@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from elicitation.recipes import Form, Function
 from event_reports.numbers import to_number
 from event_reports.records import Record
-from networks.model import MAX_SLICES, Kind, TableName, Timing
+from networks.model import MAX_SLICES, Kind, TableName, Timing, with_axes
 
 PREVIOUS = "@-1"
 # The source of a table that comes from a simulator. No HEP may rest on one.
@@ -125,6 +125,8 @@ class Counts(Record):
     sha256: str = ""
     rows: Rows
     expected: bool = False
+    # A hash of the file's folder, which tells two files of one name apart.
+    folder: str = Field(default="", exclude_if=lambda value: not value)
 
 
 class Learned(Record):
@@ -242,7 +244,8 @@ class Recipe(Record):
     @property
     def is_simulated(self) -> bool:
         counts = self.learned.counts if self.learned else ()
-        return self.source == SIMULATED or any(f"({SIMULATED})" in each.source for each in counts)
+        sources = (self.source, *(each.source for each in counts))
+        return self.source == SIMULATED or any(f"({SIMULATED})" in each for each in sources)
 
     @property
     def is_amended(self) -> bool:
@@ -370,10 +373,11 @@ class NetworkSpec(Record):
         """Those of the named nodes, or of all."""
         for name in names or self.nodes:
             node = self.nodes[name]
-            given = {parent: self.nodes[parent].states for parent in node.parents}
+            parents, previous = with_axes(self.nodes, node)
+            given = {parent: self.nodes[parent].states for parent in parents}
             yield TableSpec(name, "initial", node, given, node.states, node.kind)
             if node.transition:
-                before = {parent + PREVIOUS: self.nodes[parent].states for parent in node.previous}
+                before = {parent + PREVIOUS: self.nodes[parent].states for parent in previous}
                 yield TableSpec(
                     name, "transition", node.transition, given | before, node.states, node.kind
                 )

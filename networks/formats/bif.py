@@ -1,7 +1,7 @@
 """The Bayesian Interchange Format, .bif."""
 
 import re
-from itertools import product
+from itertools import compress, product
 from math import prod
 
 import numpy as np
@@ -129,7 +129,7 @@ def _table(entry: Entry, parents: list[Entry], rows: list[Row], line: int) -> Ar
     name, count, sizes = entry.name, len(entry.states), [len(p.states) for p in parents]
     if not 0 < prod(sizes) * count <= MAX_TABLE_ENTRIES:
         raise fault(line, f"the table of {name} needs from 1 to {MAX_TABLE_ENTRIES:,} entries.")
-    table, default = np.full((*sizes, count), np.nan), np.full(count, np.nan)
+    table, default = np.full((prod(sizes), count), np.nan), np.full(count, np.nan)
     for head, words, at in rows:
         values = numbers(words, at, name)
         if len(values) != (needed := table.size if head == "table" else count):
@@ -137,31 +137,30 @@ def _table(entry: Entry, parents: list[Entry], rows: list[Row], line: int) -> Ar
         if head == "default":
             default = values
             continue
-        index = () if isinstance(head, str) else _row_index(head, parents, at, name)
+        index = slice(None) if isinstance(head, str) else _row_index(head, parents, at, name)
         if not np.isnan(table[index]).all():
             raise fault(at, f"{name} has this row twice. Keep one.")
         # In a whole table the node's own state changes slowest.
-        table[index] = (
-            np.moveaxis(values.reshape(count, *sizes), 0, -1) if head == "table" else values
-        )
+        table[index] = values.reshape(count, -1).T if head == "table" else values
     table = np.where(np.isnan(table), default, table)
     if np.isnan(table).any():
-        first = zip(parents, np.argwhere(np.isnan(table))[0], strict=False)
-        row = ", ".join(f"{parent.name}={parent.states[i]}" for parent, i in first)
+        combinations = product(*([f"{p.name}={state}" for state in p.states] for p in parents))
+        row = ", ".join(next(compress(combinations, np.isnan(table).any(axis=1))))
         raise fault(line, f"{name} has no row for {row or 'its states'}. Add it.")
     return table
 
 
-def _row_index(states: list[str], parents: list[Entry], line: int, name: str) -> tuple[int, ...]:
+def _row_index(states: list[str], parents: list[Entry], line: int, name: str) -> int:
     states = [" ".join(states)] if len(parents) == 1 else states
     if len(states) != len(parents):
         raise fault(
             line, f"this row of {name} must name a state of each of {len(parents)} parents."
         )
-    return tuple(
-        int(positions([state], parent.states, line, parent.name)[0])
-        for state, parent in zip(states, parents, strict=True)
-    )
+    index = 0
+    for state, parent in zip(states, parents, strict=True):
+        position = int(positions([state], parent.states, line, parent.name)[0])
+        index = index * len(parent.states) + position
+    return index
 
 
 def _node_spelling(name: str) -> str:

@@ -19,6 +19,7 @@ from networks.model import (
     check_structure,
     choices,
     normalised_table,
+    with_axes,
 )
 from networks.noisy_max import noisy_max_table
 
@@ -95,13 +96,14 @@ class Entry:
 
 @dataclass
 class Case:
-    """Saved evidence: (node, slice, state)."""
+    """Saved evidence: (node, slice, state), and a likelihood for each state of some nodes."""
 
     name: str
     findings: list[tuple[str, int | None, str]]
     description: str = ""
     category: str = ""
     line: int = 0
+    likelihoods: dict[str, Array] = field(default_factory=dict)
 
 
 @dataclass
@@ -131,6 +133,12 @@ class Document:
             more = f" and {len(listed) - 6:,} more" if len(listed) > 6 else ""
             self.notes.append(f"{text}: {', '.join(listed[:6])}{more}.")
 
+    def saved_findings(self) -> Case:
+        """The case for findings that a file keeps on the nodes themselves."""
+        if not self.cases:
+            self.cases.append(Case("Saved findings", []))
+        return self.cases[0]
+
     def describe(self, text: str) -> None:
         self.description = "\n\n".join(filter(None, (self.description, text.strip())))
 
@@ -146,14 +154,14 @@ class Document:
         for e in self.nodes.values():
             table = self.values(e, e.table)
             later = self.values(e, e.transition) if e.transition else None
-            nodes.append(
-                Node(e.name, e.states, table, e.parents, e.timing, e.previous, later, e.kind)
-            )
+            parents, previous = with_axes(self.nodes, e)
+            nodes.append(Node(e.name, e.states, table, parents, e.timing, previous, later, e.kind))
         return Model(nodes, self.slices or 1)
 
     def given(self, entry: Entry, table: Table) -> dict[str, tuple[str, ...]]:
-        before = entry.previous if table is entry.transition else ()
-        return {p: self.nodes[p].states for p in entry.parents} | {
+        parents, previous = with_axes(self.nodes, entry)
+        before = previous if table is entry.transition else ()
+        return {p: self.nodes[p].states for p in parents} | {
             f"{p}@-1": self.nodes[p].states for p in before
         }
 

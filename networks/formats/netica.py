@@ -6,7 +6,6 @@ from itertools import pairwise, zip_longest
 import numpy as np
 
 from networks.formats.document import (
-    Case,
     Document,
     Entry,
     Table,
@@ -83,7 +82,6 @@ def read_netica(text: str) -> Document:
     document = Document(net.text("title") or net.name, net.text("comment").strip())
     nodes = [each for each in net.blocks if each.type in ("node", "param")]
     constants = {each.name for each in nodes if each.text("kind") in ("CONSTANT", "ASSUME")}
-    findings: list[tuple[str, int | None, str]] = []
     for node in nodes:
         if node.name in constants:
             value = node.text("value") and f" ({node.name} = {node.text('value')})"
@@ -94,20 +92,34 @@ def read_netica(text: str) -> Document:
             raise unsupported(node.line, node.name, feature, "Make that a nature node in Netica.")
         document.add(entry := _entry(node))
         entry.table = _table(document, node, entry)
-        if entry.states and (finding := node.words("evidence") or node.words("value")):
-            index = _states(node, entry, finding[:1], node.line_of("evidence"))
-            findings.append((entry.name, None, entry.states[int(index[0])]))
-    if findings:
-        document.cases.append(Case("Saved findings", findings))
-    document.note(
-        "Saved likelihood findings are not kept", (n.name for n in nodes if n.words("likelihood"))
-    )
+        if entry.states:
+            _read_findings(document, node, entry)
     document.note("Experience counts are not kept", (n.name for n in nodes if n.words("numcases")))
     document.note(
         "Netica marks these tables as older than their equations; the tables are used",
         (n.name for n in nodes if n.text("equation") and n.text("EqnDirty") == "TRUE"),
     )
     return document
+
+
+def _read_findings(document: Document, node: _Block, entry: Entry) -> None:
+    """A negative finding is saved as a likelihood with zeros."""
+    key = "evidence" if node.words("evidence") else "value"
+    if words := node.words(key):
+        if len(words) > 1:
+            raise fault(node.line_of(key), f"{node.name} has several findings in {key}. Keep one.")
+        state = entry.states[int(_states(node, entry, words, node.line_of(key))[0])]
+        document.saved_findings().findings.append((entry.name, None, state))
+    if words := node.words("likelihood"):
+        line = node.line_of("likelihood")
+        likelihood = numbers(words, line, node.name)
+        if len(likelihood) != len(entry.states) or likelihood.min() < 0 or not likelihood.any():
+            raise fault(
+                line,
+                f"the likelihood of {node.name} needs a number of 0 or more for each of its "
+                f"{len(entry.states)} states, and one above 0. Correct it, or retract the finding.",
+            )
+        document.saved_findings().likelihoods[entry.name] = likelihood
 
 
 def _entry(node: _Block) -> Entry:

@@ -5,6 +5,7 @@ import re
 from networks.formats.document import Document, Entry
 
 _POINT = re.compile(r"\(?\s*(-?\d{1,9}(?:\.\d+)?)[\s,]+(-?\d{1,9}(?:\.\d+)?)\s*\)?")
+_OBSERVED = re.compile(r"observed[\s=]+(.+)")
 # What other programs write for their own use.
 _BOOKKEEPING = ("fast", "weight", "software")
 
@@ -19,6 +20,8 @@ def read_property(document: Document, entry: Entry | None, text: str) -> None:
         return
     if entry is None:
         document.describe(value if key == "comment" else text)
+    elif (seen := _OBSERVED.fullmatch(text)) and seen[1] in entry.states:
+        document.saved_findings().findings.append((entry.name, None, seen[1]))
     elif key == "position" and (point := _POINT.fullmatch(value)):
         entry.position = (float(point[1]), float(point[2]))
     elif key in ("label", "description") or not (key or entry.label):

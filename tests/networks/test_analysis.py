@@ -26,7 +26,8 @@ def test_the_tornado_equals_setting_each_state_by_enumeration(intervene):
         result = TargetSensitivity(Engine(model), findings, target, 0, model.slices)
         assert result.baseline == pytest.approx(posterior(model, findings, target)[0], abs=1e-10)
         swings = {swing.node: swing for swing in result.swings(intervene)}
-        free = set(model.instances(model.slices)) - findings.keys() - {target}
+        known = {each for each, likelihood in findings.items() if (likelihood > 0).sum() == 1}
+        free = set(model.instances(model.slices)) - known - {target}
         assert swings.keys() == set(map(str, free))
         for instance in free:
             axes, table = joint(model, findings, forced=instance if intervene else None)

@@ -102,7 +102,7 @@ def analysis_blocks(
         )
     yield Heading("Diagnosis", level)
     if len(analysis.diagnosis.findings) > len(findings):
-        yield Paragraph(f"Nothing is observed, so this supposes {analysis.target}.")
+        yield Paragraph(f"No state is observed, so this supposes {analysis.target}.")
     yield from diagnosis_blocks(analysis.diagnosis)
     yield Heading("Sensitivity", level)
     if analysis.question.mode == "filter":
