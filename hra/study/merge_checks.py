@@ -45,15 +45,26 @@ def _in_register(store: Store) -> Iterator[str]:
 
 
 def _in_networks(store: Store) -> Iterator[str]:
-    networks, names = Networks(store), store.keys(kinds.NETWORK)
-    asked = {*store.keys(kinds.QUESTION), *store.scopes(kinds.ATTACHMENT)}
-    asked |= {each.network.network for each in store.all(kinds.FAILURE).values() if each.network}
-    for name in sorted(asked.difference(names)):
-        yield f"Evidence or a failure event needs the network {name}, which is not there."
-    used = {judgment for name in names for judgment in networks.judgments_of(name)}
-    for judgment in store.scopes(kinds.COMPARISONS):
-        if judgment not in used:
-            yield f"No table uses the judgment {judgment}."
+    networks, specs = Networks(store), store.all(kinds.NETWORK)
+    needed = {
+        f"The failure event {each.id}": (use.network, use.node)
+        for each in store.all(kinds.FAILURE).values()
+        if (use := each.network)
+    }
+    for name in store.scopes(kinds.ATTACHMENT):
+        for key, each in store.all(kinds.ATTACHMENT, name).items():
+            needed[f"The evidence {key} on {name}"] = name, each.node
+    for user, (name, node) in needed.items():
+        if name not in specs or node not in specs[name].nodes:
+            yield f"{user} needs the node {node} of the network {name}, which is not there."
+    for name in sorted({*store.keys(kinds.QUESTION)} - specs.keys()):
+        yield f"An analysis needs the network {name}, which is not there."
+    used = {judgment for name in specs for judgment in networks.judgments_of(name)}
+    answered = store.scopes(kinds.COMPARISONS).keys()
+    for judgment in sorted(answered - used):
+        yield f"No table uses the judgment {judgment}."
+    for judgment in sorted(used - answered):
+        yield f"A table uses the judgment {judgment}, which has no answers."
 
 
 def loose_ends(store: Store) -> list[str]:

@@ -17,7 +17,14 @@ from hra.errors import HraError
 from hra.study import kinds, merge_checks
 from hra.study.copies import blind, blind_rating
 from hra.study.kinds import MERGE, RATING, REPORT, TAXONOMY, THE_ONE, Merge, MergedAction
-from hra.study.marking import Conflicts, conflict_text, put_rating, refuse_conflicts, spelling
+from hra.study.marking import (
+    Conflicts,
+    conflict_text,
+    is_derived,
+    put_rating,
+    refuse_conflicts,
+    spelling,
+)
 from hra.study.merged_documents import Documents, Edit, read_version
 from hra.study.opening import open_store
 from hra.study.report_import import is_placeholder, put_report, wording
@@ -171,6 +178,11 @@ class _Merging:
         for rater in dict.fromkeys(address.scope for address in edits):
             own, clashes = {a: edit for a, edit in edits.items() if a.scope == rater}, list[str]()
             name = spelling(rater, self.store.scopes(RATING))
+            if is_derived(self.store, name):
+                raise HraError(
+                    f"{self.copy.path.name} has ratings under the name consensus, which here "
+                    "follows from the raters. Enter them under another name, and merge again."
+                )
             apart = f"{rater} ({self.copy.path.stem})"
             merged = [self._rating(name, address, edit, clashes) for address, edit in own.items()]
             if apart in self.store.scopes(RATING) or (clashes and self.conflicts == "apart"):

@@ -165,6 +165,28 @@ def test_changes_that_do_not_fit_together_are_refused(
     assert register.content_hash() == before
 
 
+@pytest.mark.parametrize("work", ["answers", "event", "network"])
+def test_a_node_renamed_in_the_copy_cuts_off_no_work_here(study, copied, write, work):
+    nodes = """nodes:
+      a: {states: [poor, good], table: [0.1, 0.9]}
+      b: {states: [poor, good], table: [0.2, 0.8]}
+      sa: {states: [lost, kept], parents: [a, b], anchored: {judgment: sa, best: 0.01, worst: 0.5}}
+    """
+    study.networks.import_file(write("m.yaml", nodes))
+    study.judgments.compare("sa", "a", "b", 2, "ann")
+    copy = copied()
+    copy.networks.save(copy.networks.get().rename_node("sa", "aware"))
+    if work == "answers":
+        study.judgments.compare("sa", "a", "b", 3, "bob")
+    elif work == "event":
+        use = {"node": "sa", "fails": "lost=1; kept=0", "fails_source": "x"}
+        study.failures.set("A", description="d", type="after", **use)
+    else:
+        study.networks.save(study.networks.get().annotate("a", comment="ours"))
+    with pytest.raises(hra.HraError, match=r"do not fit together.* sa\b"):
+        study.team.merge(copy.path)
+
+
 def test_of_two_reviews_the_one_that_holds_stands(register, copied):
     copy = copied()
     register.failures.review(["A", "X"], "approved")
