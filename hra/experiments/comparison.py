@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from event_reports.grid import listing
-from event_reports.records import Record, Source
+from event_reports.records import Record
 from event_reports.shares import holm
 from hra.errors import HraError
-from hra.evidence.data import value_key
-from hra.experiments.measures import Design, Measures, read_measures
-from hra.experiments.statistics import hedges_g, welch_anova, welch_difference
+from hra.evidence.data import is_blank, value_key
+from hra.experiments.design import Design, TableSource
+from hra.experiments.joining import read_experiment
+from hra.experiments.measures import measures_in, stated_columns
+from hra.experiments.statistics import difference_test, tested_rows
+from hra.experiments.units import crew_column, units_of
 from hra.files import PathLike
 from hra.validation import validated
 from networks.model import Array
@@ -23,14 +26,18 @@ LINKED_FROM, _FEWEST_PAIRS = 0.4, 8
 
 class Measure(Record):
     """`difference` and Hedges' `g` are of the second group less the first, where there are two.
+    In a paired t test, `g` is in deviations of the people's differences.
 
-    `shares` place each mean between the measure's least and greatest value. Without a test,
-    `untested` says why.
+    `means` and `counts` are of the people whom the `test` takes. It leaves out the `incomplete`,
+    who lack a value in some group. `shares` place each mean between the measure's least and
+    greatest value. Without a test, `untested` says why.
     """
 
     means: dict[str, float]
     counts: dict[str, int]
     shares: dict[str, float]
+    test: str = ""
+    incomplete: int = 0
     difference: float | None = None
     difference_interval: tuple[float, float] | None = None
     g: float | None = None
@@ -52,9 +59,14 @@ class Link(Record):
 
 
 class GroupComparison(Record):
-    """`groups` has the number of people in each. It is `paired` if all were in both of two."""
+    """`groups` has the number of people in each, or of crews if they are the `unit`, which is a
+    column. It is `paired` if some are in several groups.
 
-    source: Source
+    `labels_kept` says that the groups' labels are cleared for a report. `withheld` says why a
+    recorded comparison has no figures.
+    """
+
+    source: TableSource
     design: Design
     simulated: bool
     groups: dict[str, int]
@@ -62,6 +74,9 @@ class GroupComparison(Record):
     measures: dict[str, Measure]
     correlations: tuple[Link, ...]
     notes: tuple[str, ...]
+    unit: str | None = None
+    labels_kept: bool = False
+    withheld: str = ""
 
     @property
     def supported(self) -> list[str]:
@@ -73,49 +88,54 @@ class GroupComparison(Record):
 
 def compare_groups(table: PathLike, group: str, **design: Any) -> GroupComparison:
     """`design` takes the fields of `hra.Design`."""
-    own = validated(Design, design | {"group": group})
-    found = read_measures(table, own).by_person()
-    names, notes = _groups(found, own), list(found.notes)
-    if lost := int((found.keys["group"] == "").sum()):
+    stated = validated(Design, design | {"group": group})
+    data = read_experiment(table, stated)
+    columns = stated_columns(data, stated)
+    read = measures_in(data, stated, columns, crew_column(data, stated, columns))
+    names, notes = _groups(set(read.keys["group"]), stated), list(read.notes)
+    if lost := int((read.keys["group"] == "").sum()):
         notes.append(f"{lost:,} row(s) name no group, and are left out.")
-    keys = found.keys[found.keys["group"].isin(names)]
-    values, repeats = found.values.loc[keys.index], keys["person"].duplicated(keep=False)
-    paired = len(names) == 2 and bool(repeats.all())
-    if paired:
+    keys = read.keys[read.keys["group"].isin(names)]
+    crew, units = units_of(data, stated, columns, keys)
+    values = _by_unit(read.values.loc[keys.index], keys, units, crew, stated, notes)
+    unit_of, group_of = (values.index.get_level_values(level) for level in (0, 1))
+    shared = unit_of[unit_of.duplicated()].nunique()
+    if shared:
         notes.append(
-            "The same names stand in both groups. Welch's test takes them for different people; if "
-            "they are the same, its p is too large wherever their two results go together."
+            f"{shared:,} of {unit_of.nunique():,} ids stand in several groups, and the tests take "
+            "each for one person or crew. If the ids only start again in each group, give "
+            "--independent."
         )
-    elif repeats.any():
-        notes.append(
-            f"{listing(dict.fromkeys(keys['person'][repeats]), 5)} stand in several groups, and "
-            "count as different people."
+    elif stated.paired:
+        raise HraError(
+            "Nobody is in several groups, so nothing can be paired. Name the column of "
+            "participants with --person, or leave out --paired."
         )
-    measures = {str(name): _measure(values[name], keys["group"], names) for name in values}
-    if partly := [n for n, m in measures.items() if m.p is not None and min(m.counts.values()) < 2]:
-        notes.append(
-            f"In {listing(partly)}, a group with fewer than two values is no part of the test."
-        )
-    tested = {name: each.p for name, each in measures.items() if each.p is not None}
-    for name, adjusted in holm(tested).items():
-        measures[name] = measures[name].model_copy(update={"p_adjusted": adjusted})
+    measures = _measures(values, names)
+    notes += _omissions(measures)
     return GroupComparison(
-        source=found.source,
-        design=own,
-        simulated=found.is_simulated,
-        groups={name: int((keys["group"] == name).sum()) for name in names},
-        paired=paired,
+        source=TableSource(**vars(read.source)),
+        design=stated,
+        simulated=read.is_simulated,
+        groups={name: int((group_of == name).sum()) for name in names},
+        paired=bool(shared),
         measures=measures,
-        correlations=_links(values),
+        correlations=_links(values.groupby(level=0).mean()),
         notes=tuple(notes),
+        unit=crew or columns.person,
     )
 
 
-def _groups(found: Measures, design: Design) -> list[str]:
-    known = {value_key(name): name for name in sorted(set(found.keys["group"]) - {""})}
+def _groups(labels: set[str], design: Design) -> list[str]:
+    known = {value_key(name): name for name in sorted(labels - {""})}
     if lacking := [name for name in design.groups if value_key(name) not in known]:
         raise HraError(f"There is no group {lacking[0]}. There are {listing(known.values())}.")
     names = list(dict.fromkeys(known[value_key(name)] for name in design.groups or known.values()))
+    if not design.groups and (unclear := list(filter(is_blank, names))):
+        raise HraError(
+            f"In {design.group}, {unclear[0]} may be a group or stand for none. Name those to "
+            f"compare with --groups, from {listing(names)}."
+        )
     if not 2 <= len(names) <= MOST_GROUPS:
         raise HraError(
             f"{design.group} has {len(names):,} group(s): {listing(names, 6)}. A comparison takes "
@@ -124,33 +144,71 @@ def _groups(found: Measures, design: Design) -> list[str]:
     return names
 
 
-def _measure(values: "pd.Series[float]", groups: "pd.Series[str]", names: list[str]) -> Measure:
-    every: dict[str, Array] = {
-        name: np.array(values[groups == name].dropna(), float) for name in names
-    }
-    means = {name: float(own.mean()) for name, own in every.items() if len(own)}
-    low, span = values.min(), values.max() - values.min()
-    found: dict[str, Any] = {
-        "means": means,
-        "counts": {name: len(own) for name, own in every.items()},
-        "shares": {name: (mean - low) / span for name, mean in means.items() if span},
-    }
-    usable = [own for own in every.values() if len(own) > 1]
-    varies = [bool(np.ptp(own) > 1e-12 * np.abs(own).max()) for own in usable]
-    if len(usable) < 2:
-        return Measure(**found, untested="fewer than two groups have two values")
-    if not (any(varies) if len(usable) == 2 else all(varies)):
-        return Measure(**found, untested="it does not vary within a group")
-    if len(usable) > 2:
-        return Measure(**found, p=welch_anova(usable))
-    found["p"], interval = welch_difference(*usable)
-    if len(names) == 2:
-        found["g"], found["g_interval"] = hedges_g(*usable)
-        found |= {
-            "difference": usable[1].mean() - usable[0].mean(),
-            "difference_interval": interval,
-        }
-    return Measure(**found)
+def _by_unit(
+    values: pd.DataFrame,
+    keys: pd.DataFrame,
+    units: "pd.Series[str]",
+    crew: str | None,
+    design: Design,
+    notes: list[str],
+) -> pd.DataFrame:
+    """One row for each person or crew in each group, with those two as its index."""
+    if design.paired is False:
+        units = keys["group"] + "\n" + units
+    people = values.groupby([units.rename("unit"), keys["group"], keys["person"]]).mean()
+    if len(people) < len(values):
+        notes.append(f"Each person's rows are averaged: {len(values):,} rows make {len(people):,}.")
+    means = people.groupby(level=[0, 1]).mean()
+    if crew:
+        notes.append(
+            f"Each {crew} counts once, as the mean of its people: {len(people):,} make "
+            f"{len(means):,}. If each person was measured alone, name their column with --unit."
+        )
+    return means
+
+
+def _measures(values: pd.DataFrame, names: list[str]) -> dict[str, Measure]:
+    rows, units = pd.factorize(values.index.get_level_values(0))
+    columns = pd.Index(names).get_indexer(values.index.get_level_values(1))
+    measures = {}
+    for name in values:
+        matrix = np.full((len(units), len(names)), np.nan)
+        matrix[rows, columns] = values[name]
+        measures[str(name)] = _measure(matrix, names)
+    tested = {name: each.p for name, each in measures.items() if each.p is not None}
+    for name, adjusted in holm(tested).items():
+        measures[name] = measures[name].model_copy(update={"p_adjusted": adjusted})
+    return measures
+
+
+def _measure(matrix: Array, names: list[str]) -> Measure:
+    tested = tested_rows(matrix)
+    groups = {name: own[~np.isnan(own)] for name, own in zip(names, tested.T, strict=True)}
+    means = {name: float(own.mean()) for name, own in groups.items() if len(own)}
+    known = matrix[~np.isnan(matrix)]
+    low, span = (known.min(), np.ptp(known)) if len(known) else (0, 0)
+    outcome = vars(difference_test(tested))
+    return Measure(
+        means=means,
+        counts={name: len(own) for name, own in groups.items()},
+        shares={name: (mean - low) / span for name, mean in means.items() if span},
+        incomplete=int((~np.isnan(matrix)).any(1).sum()) - len(tested),
+        **(outcome if len(names) == 2 else {k: outcome[k] for k in ("test", "p", "untested")}),
+    )
+
+
+def _omissions(measures: dict[str, Measure]) -> list[str]:
+    notes = []
+    if counts := [f"{m.incomplete:,} in {name}" for name, m in measures.items() if m.incomplete]:
+        notes.append(
+            f"Left out of the test and the means, as they lack a value in some group: "
+            f"{listing(counts)}."
+        )
+    if partly := [n for n, m in measures.items() if m.p is not None and min(m.counts.values()) < 2]:
+        notes.append(
+            f"In {listing(partly)}, a group with fewer than two values is no part of the test."
+        )
+    return notes
 
 
 def _links(values: pd.DataFrame) -> tuple[Link, ...]:

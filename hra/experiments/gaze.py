@@ -7,13 +7,16 @@ import numpy as np
 
 from event_reports.grid import fold, listing
 from hra.errors import HraError
-from hra.evidence.data import Data
+from hra.evidence.data import PEOPLE, Data, column_for
+from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, moment_in, read_data
 from hra.files import PathLike
 from networks.model import Array
 
 _COLUMNS, _BLUR, _FURTHEST_SHARE = 64, 1.2, 2
 _POINTS = ("gazepoint{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}")
+_RECORDERS = (("participant name", *PEOPLE), ("recording name", "recording"))
+_MOVEMENTS = ("eye movement type", "gaze event type")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Gaze:
         return [row.tolist() for row in gaussian_filter(np.array(self.shares), _BLUR)]
 
 
-def _points(data: Data) -> tuple[Array, str]:
+def _points(data: Data) -> tuple[Array, tuple[str, str]]:
     for pattern in _POINTS:
         ends = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm")
         for x, y in (
@@ -52,7 +55,7 @@ def _points(data: Data) -> tuple[Array, str]:
                 and y
                 and not np.isnan(found := np.column_stack([data.numbers(x), data.numbers(y)])).all()
             ):
-                return found, x
+                return found, (x, y)
     raise HraError(
         f"{data.origin} has no gaze points. It needs values in two columns, headed gaze x and "
         "gaze y. It has "
@@ -68,6 +71,57 @@ def _screen(data: Data, heading: str) -> tuple[float, float] | None:
     return (found[0], found[1]) if len(found) == 2 and all(each > 0 for each in found) else None
 
 
+def _fixations(data: Data, columns: tuple[str, str]) -> Array:
+    points = np.column_stack(list(map(data.numbers, columns)))
+    if movement := column_for(data, None, _MOVEMENTS):
+        points[[fold(cell) != "fixation" for cell in data.cells[movement]]] = np.nan
+    # A tracker that has lost the eyes may write 0, 0.
+    points[~points.any(1)] = np.nan
+    return points
+
+
+def _recordings(data: Data) -> list[Data]:
+    """One export may hold several people's, each with its own clock and markers."""
+    columns = [data.cells[c] for usual in _RECORDERS if (c := column_for(data, None, usual))]
+    rows: dict[tuple[str, ...], list[int]] = {}
+    key = ("",) * len(columns)
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        key = tuple(cell or above for cell, above in zip(cells, key, strict=True))
+        rows.setdefault(key, []).append(row)
+    parts = [data.take(np.array(each)) for each in rows.values()] if len(rows) > 1 else [data]
+    return [recording for part in parts for recording in _by_clock(part)]
+
+
+def _by_clock(data: Data) -> list[Data]:
+    if data.time is None:
+        return [data]
+    # A sample that is a little late starts no recording.
+    starts = np.flatnonzero(np.diff(data.time) < -np.ptp(data.time) / 4) + 1
+    if not len(starts) or 2 * len(starts) >= len(data) - 1:
+        return [data]
+    return list(map(data.take, np.split(np.arange(len(data)), starts)))
+
+
+def _durations(data: Data) -> Array:
+    """A list of fixations gives each one's. Samples weigh the same, though each may repeat that of
+    its fixation."""
+    columns = [name for name in data.columns if "duration" in fold(name)]
+    columns = [n for n in columns if "fix" in fold(n) or fold(n).startswith(("dur", "gazeevent"))]
+    if not columns or not is_numeric(data.cells[columns[0]]):
+        return np.ones(len(data))
+    durations = data.numbers(columns[0])
+    known = durations[durations > 0]
+    if 2 * (np.diff(known) == 0).sum() >= len(known):
+        return np.ones(len(data))
+    return np.where(durations > 0, durations, 0)
+
+
+def _are_shares(points: Array) -> bool:
+    """Of the screen's sides. A few may lie far off it."""
+    known = points[~np.isnan(points).any(1)]
+    return bool((known % 1 > 0).any() and (abs(known) > _FURTHEST_SHARE).any(1).mean() < 0.1)
+
+
 def gaze_map(
     export: PathLike,
     start: str | None = None,
@@ -76,18 +130,18 @@ def gaze_map(
     reading: Reading | None = None,
 ) -> Gaze:
     """`start` and `end` are markers or times. Only fixations count, where the export names them."""
-    every, screens, notes = [], set(), []
-    for data in read_data(export, reading or Reading()):
-        (points, heading), kept = _points(data), np.ones(len(data), dtype=bool)
-        for text, keeps in ((start, np.greater_equal), (end, np.less)):
-            kept &= keeps(data.seconds(), moment_in(data, text)) if text else True
-        if movement := data.find("Eye movement type"):
-            points[[fold(cell) != "fixation" for cell in data.cells[movement]]] = np.nan
-        # A tracker that has lost the eyes may write 0, 0.
-        points[~points.any(1)] = np.nan
-        every.append(points[kept])
-        is_shares = not (np.abs(points) > _FURTHEST_SHARE).any() and (points % 1 > 0).any()
-        screens.add((1, 1) if is_shares else size or _screen(data, heading))
+    every, weights, screens, notes = [], [], set(), []
+    for part in read_data(export, reading or Reading()):
+        points, heading = _points(part)
+        notes += [note.replace(part.origin, "the export") for note in part.notes]
+        are_shares = _are_shares(points)
+        for data in _recordings(part):
+            points, kept = _fixations(data, heading), np.ones(len(data), dtype=bool)
+            for text, keeps in ((start, np.greater_equal), (end, np.less)):
+                kept &= keeps(data.seconds(), moment_in(data, text)) if text else True
+            every.append(points[kept])
+            weights.append(_durations(data)[kept])
+            screens.add((1, 1) if are_shares else size or _screen(data, heading[0]))
     if len(screens) > 1:
         raise HraError("The recordings have screens of different sizes. Draw them apart.")
     if (screen := screens.pop()) is None:
@@ -98,16 +152,31 @@ def gaze_map(
         raise HraError("A screen's width and height are above 0.")
     rows = int(np.clip(round(_COLUMNS * screen[1] / screen[0]), 8, 2 * _COLUMNS))
     limits = [(0, screen[1]), (0, screen[0])]
-    grids = [
-        np.histogramdd(own[~np.isnan(own).any(1), ::-1], (rows, _COLUMNS), limits)[0]
-        for own in every
-    ]
-    if not (filled := [each / each.sum() for each in grids if each.any()]):
+    grids, samples, seen = [], 0, 0
+    for points, durations in zip(every, weights, strict=True):
+        is_on = ((points >= 0) & (points <= screen)).all(1) & (durations > 0)
+        grid = np.histogramdd(
+            points[is_on, ::-1], (rows, _COLUMNS), limits, weights=durations[is_on]
+        )
+        if is_on.any():
+            grids.append(grid[0] / grid[0].sum())
+        samples += int(is_on.sum())
+        # Lost samples are often written as -1, -1.
+        seen += int((abs(points[:, 0] - points[:, 1]) > 0).sum())
+    if not grids:
         raise HraError("No gaze lies on the screen in that time. Check the start, end and size.")
-    samples = int(np.sum(grids))
+    if 2 * samples < seen:
+        raise HraError(
+            f"Most of the gaze lies off a screen of {screen[0]:g} × {screen[1]:g}. Give its size "
+            "with --size, and points that count from its top left corner."
+        )
+    if empty := len(every) - len(grids):
+        notes.append(f"{empty:,} recording(s) have no gaze on the screen then, and are left out.")
+    if any(np.ptp(durations) for durations in weights if len(durations)):
+        notes.append("Each fixation weighs as much as it lasted.")
     return Gaze(
-        *(len(filled), samples, sum(map(len, every)) - samples, screen),
+        *(len(grids), samples, sum(map(len, every)) - samples, screen),
         "share of the screen" if screen == (1, 1) else "px",
-        np.mean(filled, axis=0).tolist(),
-        tuple(notes),
+        np.mean(grids, axis=0).tolist(),
+        tuple(dict.fromkeys(notes)),
     )

@@ -1,303 +1,407 @@
-"""An experiment's sheets as one table, with a row for each participant and scenario."""
+"""An experiment's sheets as one table, with a row for each participant, scenario and group.
 
+Where the sheets contradict one another, the analyst says which stands.
+"""
+
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from event_reports.grid import Grid, fold, listing
-from event_reports.records import Source
+from event_reports.grid import fold, listing
 from hra.errors import HraError
-from hra.evidence.data import (
-    PEOPLE,
-    SCENARIOS,
-    Data,
-    column_for,
-    is_blank,
-    name_key,
-    same_spelling,
-    texts,
-)
-from hra.evidence.devices import table_data
-from hra.evidence.summaries import without_summaries
-from hra.files import PathLike, read_file
-from hra.tables import WORKBOOKS, read_table, read_workbook
-from hra.workbook_formulas import refuse_uncalculated
-
-# In a table of results, though not in a log, an id or a name is a person's too.
-PARTICIPANTS = (*PEOPLE, "name", "id")
-# So many of the people that a spelling shares with a group make it that group's.
-_AGREEING = 0.8
-_Key = tuple[str, str]
+from hra.evidence.data import Data, is_blank, name_key, texts, value_key
+from hra.evidence.inputs import is_numeric
+from hra.experiments.design import Design
+from hra.experiments.people import person_key, person_keys, respelling_notes
+from hra.experiments.sheets import KeyColumns, key_columns, read_sheets, sheets_named
+from hra.files import PathLike
+from networks.model import Array
 
 
-def read_sheets(
-    path: PathLike,
-    sheets: str | None,
-    encoding: str | None,
-    person: str | None = None,
-    scenario: str | None = None,
-    group: str | None = None,
-) -> dict[str, Data]:
-    """Those that are named, as "sart, spam", or else all."""
-    if Path(path).suffix.lower() not in WORKBOOKS:
-        found = read_table(path, bool, encoding)
-        return {"": _cases(found.grid, found.source, person, scenario, group)}
-    file = read_file(path)
-    grids = {name: grid for name, grid in read_workbook(file).items() if len(grid.rows) > 1}
-    known = {fold(name): name for name in grids}
-    wanted = [sheets] if sheets in grids else sheets.split(",") if sheets else list(grids)
-    if not grids:
-        raise HraError(f"{file.path.name} has no sheet with rows under its headings.")
-    if lacking := [name.strip() for name in wanted if fold(name) not in known]:
-        raise HraError(
-            f"{file.path.name} has no table {listing(lacking)}. It has: {listing(grids)}."
-        )
-    source = Source(file=file.path.name, sha256=file.sha256)
-    names = [name if name in grids else known[fold(name)] for name in wanted]
-    refuse_uncalculated(file, names)
-    return {name: _cases(grids[name], source, person, scenario, group) for name in names}
+class _Key(NamedTuple):
+    """A row without a scenario or a group speaks of all that the person has."""
+
+    person: str
+    scenario: str
+    group: str
 
 
-def _key_columns(
-    data: Data, person: str | None, scenario: str | None, group: str | None
-) -> tuple[str | None, str | None, str | None]:
-    """As this sheet heads them. Another sheet may have one that this one lacks."""
-    return (
-        data.find(person) if person else column_for(data, None, PARTICIPANTS),
-        data.find(scenario) if scenario else column_for(data, None, SCENARIOS),
-        data.find(group or "group"),
-    )
+@dataclass
+class _Sheet:
+    name: str
+    data: Data
+    columns: KeyColumns
+    keys: list[_Key]
+    measures: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def headings(self) -> set[str]:
+        return set(map(fold, self.data.cells))
+
+    def groups_by_person(self) -> dict[str, set[str]]:
+        groups = defaultdict(set)
+        for key in self.keys:
+            if key.group:
+                groups[key.person].add(key.group)
+        return dict(groups)
+
+    def is_crossed(self) -> bool:
+        """Whether most of its people are in several groups, which are then conditions."""
+        groups = self.groups_by_person().values()
+        return 2 * sum(len(each) > 1 for each in groups) > len(groups)
 
 
-def _cases(
-    grid: Grid, source: Source, person: str | None, scenario: str | None, group: str | None
-) -> Data:
-    data = table_data(grid, source)
-    people, scenarios, groups = _key_columns(data, person, scenario, group)
-    return without_summaries(data, None if people == groups else people, scenarios, groups)
-
-
-def people_in(data: Data, column: str | None, notes: list[str]) -> list[str]:
-    """A name for each row. One without a name counts as a person of its own."""
-    names = names_in(data, column)
-    if not column:
-        notes.append(
-            "No column names the participants, so each row counts as a person. If one does, name "
-            "it with --person."
-        )
-    elif blank := names.count(""):
-        notes.append(f"{blank:,} row(s) have no {column}, and each counts as another person.")
-    return [name or f"line {line}" for name, line in zip(names, data.lines, strict=True)]
-
-
-def names_in(data: Data, column: str | None) -> list[str]:
-    """Each as it is first spelt."""
-    spelling: dict[str, str] = {"": ""}
-    cells = data.cells[column] if column else [""] * len(data)
-    return [spelling.setdefault(name_key(cell), cell) for cell in cells]
-
-
-def read_experiment(
-    path: PathLike,
-    sheets: str | None = None,
-    encoding: str | None = None,
-    person: str | None = None,
-    scenario: str | None = None,
-    group: str | None = None,
-) -> Data:
+def read_experiment(path: PathLike, design: Design) -> Data:
     """One table as it stands, or several joined."""
-    found = read_sheets(path, sheets, encoding, person, scenario, group)
-    if len(found) == 1:
-        return next(iter(found.values()))
-    keyed = {n: d for n, d in found.items() if _key_columns(d, person, scenario, group)[0]}
-    if not keyed:
+    sheets = read_sheets(path, design)
+    keyed = {name: data for name, data in sheets.items() if key_columns(data, design).person}
+    if len(sheets) > 1 and not keyed:
         raise HraError(
             f"No sheet of {Path(path).name} has a column of participants to join by. Name it with "
-            f"--person, or one of {listing(found)} with --sheet."
+            f"--person, or one of {listing(sheets)} with --sheet."
         )
-    skipped = [
-        f"The sheet {n} names no participants, and is left out." for n in found if n not in keyed
-    ]
-    joined = (
-        next(iter(keyed.values()))
-        if len(keyed) == 1
-        else _Join(keyed, person, scenario, group).data()
-    )
-    return replace(joined, notes=(*skipped, *joined.notes))
+    notes = []
+    if design.skip_sheets:
+        notes.append(f"{len(design.skip_sheets)} sheet(s) are left out, as asked.")
+    if keyed and len(keyed) < len(sheets):
+        _refuse_lost_sheets(sheets, keyed, design)
+        notes.append(f"{len(sheets) - len(keyed)} sheet(s) name no participants, and are left out.")
+    if len(keyed) > 1:
+        data = _Join(keyed, design).data()
+    elif design.groups_from or design.repeats or design.same_group:
+        raise HraError(
+            "--groups-from, --same-group and --repeats are for sheets that are joined, and only "
+            "one table is read. Leave them out."
+        )
+    else:
+        (data,) = (keyed or sheets).values()
+    return replace(data, notes=(*notes, *data.notes))
+
+
+def _option(name: str, values: Iterable[str]) -> str:
+    return " ".join(f"{name} {shlex.quote(value)}" for value in values)
+
+
+def _refuse_lost_sheets(sheets: dict[str, Data], keyed: dict[str, Data], design: Design) -> None:
+    """A sheet without participants may be notes, but not if it has their ids or their columns."""
+    headings = {fold(name) for data in keyed.values() for name in data.cells}
+    people = {
+        person_key(cell, design)
+        for data in keyed.values()
+        for cell in set(data.text(key_columns(data, design).person or ""))
+    }
+    for name, data in sheets.items():
+        if name in keyed or not any(map(is_numeric, data.cells.values())):
+            continue
+        ids = ({person_key(cell, design) for cell in set(cells)} for cells in data.cells.values())
+        if headings & {*map(fold, data.cells)} or any(2 * len(i & people) > len(i) for i in ids):
+            raise HraError(
+                f"The sheet {name} has data, but no column headed as the participants' is in the "
+                f"others. Head it alike, or leave it out with {_option('--skip-sheet', [name])}."
+            )
 
 
 class _Join:
-    def __init__(
-        self, sheets: dict[str, Data], person: str | None, scenario: str | None, group: str | None
-    ) -> None:
-        self._sheets, self._notes = (
-            sheets,
-            [note for each in sheets.values() for note in each.notes],
-        )
-        self._columns = {
-            name: _key_columns(data, person, scenario, group) for name, data in sheets.items()
+    def __init__(self, sheets: dict[str, Data], design: Design) -> None:
+        self._design = design
+        self._notes = [note for data in sheets.values() for note in data.notes]
+        self._spelling: dict[tuple[str, object], str] = {}
+        self._same = {value_key(old): new for old, new in design.same_group.items()}
+        self._sheets = [self._keyed(name, data) for name, data in sheets.items()]
+        self._check_same_group()
+        self._check_shared_keys()
+        if design.groups_from:
+            (name,) = sheets_named([design.groups_from], sheets, "The workbook")
+            self._let_groups_stand(next(each for each in self._sheets if each.name == name))
+        self._refuse_other_groups()
+
+    def _keyed(self, name: str, data: Data) -> _Sheet:
+        columns = key_columns(data, self._design)
+        people, scenarios, groups = (data.cells[c] if c else [""] * len(data) for c in columns)
+        scenario_keys = list(map(name_key, scenarios))
+        ids = person_keys(data, columns.person or "", scenario_keys, self._design)
+        for column, keys in ((columns.person, ids), (columns.scenario, scenario_keys)):
+            if column and "" in keys:
+                raise HraError(f"{data.place(keys.index(''))}: {column} is empty. Fill it in.")
+        for what, keys, cells in (("person", ids, people), ("scenario", scenario_keys, scenarios)):
+            for key, cell in zip(keys, cells, strict=True):
+                self._spelling.setdefault((what, key), cell)
+        labels = {cell: self._group(cell) for cell in dict.fromkeys(groups)}
+        rows = zip(ids, scenario_keys, map(labels.__getitem__, groups), strict=True)
+        return _Sheet(name, data, columns, [_Key(*row) for row in rows])
+
+    def _group(self, cell: str) -> str:
+        label = self._same.get(value_key(cell), cell)
+        return self._spelling.setdefault(("group", value_key(label)), label)
+
+    def _check_same_group(self) -> None:
+        cells = {
+            cell for s in self._sheets if s.columns.group for cell in s.data.cells[s.columns.group]
         }
-        self._spelling: dict[tuple[int, str], str] = {}
-        self._keys = {name: list(self._keys_of(name)) for name in sheets}
-        self._groups = {name: self._groups_of(name) for name in sheets}
-        self._check_keys()
-        self._respell_groups()
+        known = set(map(value_key, cells))
+        if lacking := [old for old in self._design.same_group if value_key(old) not in known]:
+            raise HraError(
+                f"No sheet has a group {lacking[0]}. There are {listing(sorted(cells))}."
+            )
+        if self._same:
+            self._notes.append(f"{len(self._same)} group name(s) stand for others, as stated.")
 
-    def _keys_of(self, sheet: str) -> Iterator[_Key]:
-        data = self._sheets[sheet]
-        for row in range(len(data)):
-            cells = [data.cells[c][row] if c else "" for c in self._columns[sheet][:2]]
-            for index, cell in enumerate(cells):
-                if self._columns[sheet][index] and is_blank(cell):
-                    raise HraError(
-                        f"{data.place(row)}: {self._columns[sheet][index]} is empty. Fill it in."
-                    )
-                self._spelling.setdefault((index, name_key(cell)), cell)
-            yield name_key(cells[0]), name_key(cells[1])
-
-    def _groups_of(self, sheet: str) -> list[str]:
-        data, column = self._sheets[sheet], self._columns[sheet][2]
-        return list(same_spelling(data.cells[column])) if column else [""] * len(data)
-
-    def _check_keys(self) -> None:
+    def _check_shared_keys(self) -> None:
         """Sheets with the same columns hold other rows, and sheets with other columns the same."""
-        headings = {name: {*map(fold, data.cells)} for name, data in self._sheets.items()}
-        for sheet, keys in self._keys.items():
-            others = [name for name in self._sheets if name != sheet]
-            for other in (name for name in others if headings[name] == headings[sheet]):
-                if {*keys} & {*self._keys[other]} and not {*self._groups[sheet]} & {
-                    *self._groups[other]
-                }:
+        for sheet in self._sheets:
+            others = [other for other in self._sheets if other is not sheet]
+            if any(other.headings == sheet.headings for other in others):
+                continue
+            for part, what in (("person", "participant"), ("scenario", "scenario")):
+                ours = {getattr(key, part) for key in sheet.keys} - {""}
+                theirs = {getattr(key, part) for other in others for key in other.keys} - {""}
+                if ours and theirs and not ours & theirs:
+                    here, there = (self._spelling[part, min(keys)] for keys in (ours, theirs))
                     raise HraError(
-                        f"The sheets {sheet} and {other} give people of different groups the same "
-                        "names. Give each person their own."
-                    )
-            for index, what in enumerate(("participant", "scenario")):
-                own, theirs = (
-                    {k[index] for n in names for k in self._keys[n]} - {""}
-                    for names in ([sheet], others)
-                )
-                if (
-                    own
-                    and theirs
-                    and not own & theirs
-                    and all(headings[n] != headings[sheet] for n in others)
-                ):
-                    ours, other = (self._spelling[index, min(each)] for each in (own, theirs))
-                    raise HraError(
-                        f"The sheet {sheet} shares no {what} with the others: it has {ours}, and "
-                        f"they {other}. Name them alike, or choose sheets with --sheet."
+                        f"The sheet {sheet.name} shares no {what} with the others: it has {here}, "
+                        f"and they {there}. Name them alike, or choose sheets with --sheet."
                     )
 
-    def _respell_groups(self) -> None:
-        """A sheet's own name for a group is known by the people who are in it."""
-        known: dict[_Key, str] = {}
-        for sheet, groups in self._groups.items():
-            keys, names = self._keys[sheet], set(known.values())
-            for name in sorted(set(groups) - names - {""}):
-                own = (
-                    known.get(k) or known.get((k[0], ""))
-                    for k, g in zip(keys, groups, strict=True)
-                    if g == name
-                )
-                if (counts := Counter(filter(None, own))) and max(
-                    counts.values()
-                ) >= _AGREEING * counts.total():
-                    same = max(counts, key=counts.__getitem__)
-                    groups[:] = [same if each == name else each for each in groups]
-                    self._notes.append(
-                        f"In {sheet}, {name} is taken for {same}: its people are the same."
-                    )
-            for key, name in zip(keys, groups, strict=True):
-                if name:
-                    known.setdefault(key, name)
-                    known.setdefault((key[0], ""), name)
+    def _let_groups_stand(self, source: _Sheet) -> None:
+        """The other sheets' rows take the group that this one gives the person."""
+        stated, changed = source.groups_by_person(), 0
+        if not stated:
+            raise HraError(f"The sheet {source.name} has no groups. Name another in --groups-from.")
+        by_scenario = defaultdict(set)
+        for key in source.keys:
+            by_scenario[key[:2]].add(key.group)
+        for sheet in self._sheets:
+            for row, key in enumerate(sheet.keys):
+                groups = by_scenario.get(key[:2]) or stated.get(key.person, set())
+                if key.group and len(groups) == 1 and not groups & {key.group, ""}:
+                    sheet.keys[row] = key._replace(group=min(groups))
+                    changed += 1
+        self._notes.append(f"As stated, one sheet's groups stand, which moves {changed:,} row(s).")
 
-    def _group_by_key(self, keys: Sequence[_Key]) -> dict[_Key, str]:
-        """By the most of the rows that speak of it."""
-        votes: dict[_Key, Counter[str]] = defaultdict(Counter)
-        for sheet, groups in self._groups.items():
-            for key, name in zip(self._keys[sheet], groups, strict=True):
-                votes[key].update([name] * bool(name))
-        found = {}
-        for key in keys:
-            own = votes[key] + votes[key[0], ""] if key[1] else votes[key]
-            (best, most), *rest = own.most_common(2) or [("", 0)]
-            if rest and rest[0][1] == most:
-                who = self._spelling[0, key[0]]
+    def _refuse_other_groups(self) -> None:
+        is_stated = self._design.paired is not None
+        sheets = self._stacked() if is_stated else self._sheets
+        if any(sheet.is_crossed() for sheet in sheets):
+            if not is_stated:
+                self._refuse_other_conditions()
+            return
+
+        def differ(ours: set[str], theirs: set[str]) -> bool:
+            return not ours & theirs if is_stated else ours != theirs
+
+        groups = [(sheet, sheet.groups_by_person()) for sheet in sheets]
+        disputes = [
+            (first, second, people)
+            for (first, ours), (second, theirs) in combinations(groups, 2)
+            if (people := [p for p in ours if p in theirs and differ(ours[p], theirs[p])])
+        ]
+        if not disputes:
+            return
+        first, second, people = disputes[0]
+        here, there = (
+            " and ".join(sorted(s.groups_by_person()[people[0]])) for s in (first, second)
+        )
+        who = self._spelling["person", people[0]]
+        if first.headings == second.headings:
+            raise HraError(
+                f"The sheets {first.name} and {second.name} give people of different groups the "
+                f"same names, such as {who}. Give --paired if they are the same people, or "
+                "--independent if they are not."
+            )
+        raise HraError(
+            f"The sheets disagree on the groups: {first.name} puts {who} in {here}, and "
+            f"{second.name} in {there}. {_proposal(self._sheets)} Or let one sheet's groups "
+            f"stand for its people, as with {_option('--groups-from', [first.name])}."
+        )
+
+    def _stacked(self) -> list[_Sheet]:
+        """The keys of sheets with the same columns, as if they were one sheet's."""
+        stacks: dict[frozenset[str], _Sheet] = {}
+        for sheet in self._sheets:
+            stacks.setdefault(frozenset(sheet.headings), replace(sheet, keys=[])).keys += sheet.keys
+        return list(stacks.values())
+
+    def _refuse_other_conditions(self) -> None:
+        """A sheet may lack a condition, but two that each lack the other's spell one twice."""
+        labels = [(s, {key.group for key in s.keys} - {""}) for s in self._sheets]
+        for (first, ours), (second, theirs) in combinations(labels, 2):
+            if ours - theirs and theirs - ours:
+                here, there = min(ours - theirs), min(theirs - ours)
                 raise HraError(
-                    f"The sheets put {who} in both {best} and {rest[0][0]}. Correct one."
+                    f"The sheet {first.name} has the group {here}, and {second.name} has {there}. "
+                    f"Say which are one, as with {_option('--same-group', [f'{there}={here}'])}, "
+                    "or give --paired if they are different conditions of the same people."
                 )
-            found[key] = best
-        return found
+
+    def _whole_keys(self) -> list[_Key]:
+        """Those of all sheets, each filled in from the person's others as far as they go."""
+        by_person: dict[str, list[_Key]] = defaultdict(list)
+        every = dict.fromkeys(key for sheet in self._sheets for key in sheet.keys)
+        for key in every:
+            by_person[key.person].append(key)
+        groups_of = {who: {key.group for key in own} - {""} for who, own in by_person.items()}
+
+        def filled(key: _Key) -> Iterator[_Key]:
+            others, groups = by_person[key.person], groups_of[key.person]
+            if not key.group and len(groups) == 1:
+                key = key._replace(group=min(groups))
+            elif not key.group and groups and self._design.paired is False:
+                raise HraError(
+                    f"{self._spelling['person', key.person]} is several people, and a row with "
+                    "that id has no group. Give every sheet a column of groups."
+                )
+            is_whole = key.scenario and (key.group or not groups)
+            is_covered = not is_whole and any(
+                other != key
+                and key.scenario in ("", other.scenario)
+                and (key.group in ("", other.group) or (len(groups) == 1 and not key.scenario))
+                and (other.group or other.scenario != key.scenario)
+                for other in others
+            )
+            if not is_covered:
+                yield key
+
+        return list(dict.fromkeys(whole for key in every for whole in filled(key)))
 
     def data(self) -> Data:
-        every = list(dict.fromkeys(key for own in self._keys.values() for key in own))
-        detailed = {person for person, scenario in every if scenario}
-        keys = [key for key in every if key[1] or key[0] not in detailed]
-        groups, cells = self._group_by_key(keys), dict[str, list[str]]()
-        for index, names in enumerate(zip(*self._columns.values(), strict=True)):
+        keys, cells = self._whole_keys(), dict[str, list[str]]()
+        spelt = (
+            [self._spelling["person", key.person] for key in keys],
+            [self._spelling.get(("scenario", key.scenario), "") for key in keys],
+            [key.group for key in keys],
+        )
+        headings = zip(*(sheet.columns for sheet in self._sheets), strict=True)
+        for names, column in zip(headings, spelt, strict=True):
             if name := next(filter(None, names), None):
-                cells[name] = [
-                    groups[k] if index == 2 else self._spelling.get((index, k[index]), "")
-                    for k in keys
-                ]
+                cells[name] = column
         for sheet in self._sheets:
-            self._add(sheet, keys, groups, cells)
-        first = next(iter(self._sheets.values()))
+            self._add(sheet, keys, cells)
+        self._notes += respelling_notes(
+            (key.person, cell)
+            for sheet in self._sheets
+            for key, cell in zip(sheet.keys, sheet.data.text(sheet.columns[0] or ""), strict=True)
+        )
+        first = self._sheets[0].data
         return Data(
             f"{first.sources[0].file}, joined",
-            {name: texts(own) for name, own in cells.items()},
+            {name: texts(column) for name, column in cells.items()},
             np.arange(len(keys)) + 2,
             first.sources,
-            doubtful=frozenset().union(*(each.doubtful for each in self._sheets.values())),
+            doubtful=frozenset().union(*(sheet.data.doubtful for sheet in self._sheets)),
             notes=(f"The sheets are joined into {len(keys):,} rows.", *self._notes),
+            layout=first.layout,
         )
 
-    def _add(
-        self, sheet: str, keys: Sequence[_Key], groups: dict[_Key, str], cells: dict[str, list[str]]
-    ) -> None:
-        data, rows = self._sheets[sheet], defaultdict[_Key, list[int]](list)
-        for row, key in enumerate(self._keys[sheet]):
+    def _add(self, sheet: _Sheet, keys: Sequence[_Key], cells: dict[str, list[str]]) -> None:
+        rows = defaultdict(list)
+        for row, key in enumerate(sheet.keys):
             rows[key].append(row)
-        stated, strays, unclear = self._groups[sheet], set[int](), set[str]()
-        matches = []
-        for key in keys:
-            own = rows.get(key) or rows.get((key[0], ""), [])
-            strays.update(row for row in own if stated[row] not in ("", groups[key]))
-            matches.append([row for row in own if stated[row] in ("", groups[key])])
-        if len(strays) > (1 - _AGREEING) * len(data):
+        matches = [
+            [
+                row
+                for scenario in dict.fromkeys((key.scenario, ""))
+                for group in dict.fromkeys((key.group, ""))
+                for row in rows.get(_Key(key.person, scenario, group), ())
+            ]
+            for key in keys
+        ]
+        repeated: set[int] = set()
+        for column in (name for name in sheet.data.cells if name not in sheet.columns):
+            if is_numeric(sheet.data.cells[column]):
+                sheet.data.refuse_merged(column)
+            values = [self._value(sheet, column, match, repeated) for match in matches]
+            self._place(sheet, column, values, matches, cells)
+        if repeated:
+            done = "are averaged" if self._design.repeats == "mean" else "are left empty"
             self._notes.append(
-                f"The sheet {sheet} is left out: {len(strays)} of its {len(data)} rows put someone "
-                "in another group than the other sheets do, so its names cannot be trusted. Take "
-                "it "
-                "alone with --sheet."
+                f"{len(repeated):,} rows of one sheet repeat a key with different values. As "
+                f"asked, those cells {done}."
             )
+
+    def _value(self, sheet: _Sheet, column: str, rows: list[int], repeated: set[int]) -> str:
+        data = sheet.data
+        filled = [row for row in rows if not is_blank(data.cells[column][row])]
+        if len(filled) < 2 or len({value_key(data.cells[column][row]) for row in filled}) == 1:
+            return str(data.cells[column][filled[0]]) if filled else ""
+        if not self._design.repeats:
+            who = self._spelling["person", sheet.keys[filled[0]].person]
+            raise HraError(
+                f"{data.origin}, rows {listing(map(str, data.lines[filled]))}: {who} has several "
+                f"values of {column} for one scenario and group. Give --repeats mean to average "
+                "such rows, --repeats empty to use none of them, or --scenario with the column "
+                "that tells them apart."
+            )
+        repeated.update(filled)
+        if self._design.repeats == "empty":
+            return ""
+        if not is_numeric(data.cells[column]):
+            return "; ".join(sorted(set(data.cells[column][filled])))
+        # In this form it cannot be taken for a number with a mark for thousands.
+        return f"{self._measures(sheet, column)[filled].mean():.17e}"
+
+    def _measures(self, sheet: _Sheet, column: str) -> Array:
+        if column not in sheet.measures:
+            sheet.measures[column] = sheet.data.measures(column)
+        return sheet.measures[column]
+
+    def _place(
+        self,
+        sheet: _Sheet,
+        column: str,
+        values: list[str],
+        matches: list[list[int]],
+        cells: dict[str, list[str]],
+    ) -> None:
+        """A column that an earlier sheet has is the same measure, unless most of it differs."""
+        same = next((name for name in cells if fold(name) == fold(column)), None)
+        if same is None:
+            cells[column] = values
             return
-        for column in (name for name in data.cells if name not in self._columns[sheet]):
-            found = [{c for c in data.cells[column][own] if not is_blank(c)} for own in matches]
-            unclear.update(
-                self._spelling[0, k[0]] for k, f in zip(keys, found, strict=True) if len(f) > 1
+        both = [row for row, pair in enumerate(zip(cells[same], values, strict=True)) if all(pair)]
+        differing = [row for row in both if value_key(cells[same][row]) != value_key(values[row])]
+        if not differing:
+            cells[same] = [old or new for old, new in zip(cells[same], values, strict=True)]
+        elif 2 * len(both) > sum(map(bool, values)):
+            cells[f"{column} ({sheet.name})"] = values
+        else:
+            rows = [row for index in differing for row in matches[index]]
+            skipping = sheet.data.layout.skipping(sheet.data.lines[rows].tolist())
+            raise HraError(
+                f"{sheet.data.place(rows[0])}: another sheet has another {column} for the same "
+                f"person and scenario. Correct the id, or leave the row out with {skipping}."
             )
-            values = [each.pop() if len(each) == 1 else "" for each in found]
-            same = next((name for name in cells if fold(name) == fold(column)), None)
-            if same and all(
-                a == b or not (a and b) for a, b in zip(cells[same], values, strict=True)
-            ):
-                cells[same] = [a or b for a, b in zip(cells[same], values, strict=True)]
-            else:
-                cells[f"{column} ({sheet})" if same else column] = values
-        if strays:
-            lines = listing((str(data.lines[row]) for row in sorted(strays)), 8)
-            self._notes.append(
-                f"In {sheet}, {len(strays)} row(s) put someone in another group than the other "
-                f"sheets do, and are left out: rows {lines}."
-            )
-        if unclear:
-            self._notes.append(
-                f"In {sheet}, several rows of {listing(sorted(unclear), 8)} have one scenario and "
-                "different values. Those cells are left empty."
-            )
+
+
+def _proposal(sheets: Sequence[_Sheet]) -> str:
+    """The options that would make each sheet agree with those before it."""
+    known: dict[str, set[str]] = {}
+    same: dict[str, str] = {}
+    skipped = []
+    for sheet in sheets:
+        groups, labels = sheet.groups_by_person(), set().union(*known.values())
+        meanings: dict[str, Counter[str]] = defaultdict(Counter)
+        for person in groups.keys() & known.keys():
+            for label in groups[person] - labels:
+                meanings[label].update(known[person])
+        own = {label: min(names) for label, names in meanings.items() if len(names) == 1}
+        groups = {p: {own.get(label, label) for label in names} for p, names in groups.items()}
+        if any(known.get(person, names) != names for person, names in groups.items()):
+            skipped.append(sheet.name)
+        else:
+            same |= own
+            known |= groups
+    reasons, options = [], []
+    if same:
+        pairs = sorted(same.items())
+        reasons.append(" and ".join(f"{old} is {new}" for old, new in pairs))
+        options.append(_option("--same-group", (f"{old}={new}" for old, new in pairs)))
+    if skipped:
+        reasons.append(f"{listing(skipped)} cannot be trusted")
+        options.append(_option("--skip-sheet", skipped))
+    return f"If {', and '.join(reasons)}, give {' '.join(options)}."

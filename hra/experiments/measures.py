@@ -1,6 +1,6 @@
-"""An experiment's numbers: which columns are measures, normalised, and averaged by person."""
+"""An experiment's numbers: which columns are measures, and whose they are."""
 
-import re
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,34 +8,21 @@ import numpy as np
 import pandas as pd
 
 from event_reports.grid import fold, listing
-from event_reports.records import Record, Source
+from event_reports.records import Source
 from hra.errors import HraError
-from hra.evidence.data import SCENARIOS, column_for, name_key, same_spelling
+from hra.evidence.data import Data, value_key
 from hra.evidence.inputs import is_numeric
-from hra.experiments.joining import PARTICIPANTS, names_in, people_in, read_experiment
+from hra.experiments.design import Design as Design
+from hra.experiments.joining import read_experiment
+from hra.experiments.people import names_in, people_in
+from hra.experiments.scaling import by_baseline, normalised
+from hra.experiments.sheets import KeyColumns, key_columns
 from hra.files import PathLike
 
 MOST_MEASURES = 1000
-_COUNTERS = ("id", "index", "no", "number", "row", "column1", "unnamed0", "seed")
-
-
-class Design(Record):
-    """How a table is read. `person` and `scenario` are columns, by default found by their headings.
-
-    `baseline` is a scenario, or the word that marks the columns of a baseline, as in
-    pupil_baseline.
-    `normalise` scales each measure from 0 to 1 within each scenario.
-    """
-
-    group: str | None = None
-    person: str | None = None
-    scenario: str | None = None
-    columns: tuple[str, ...] = ()
-    groups: tuple[str, ...] = ()
-    baseline: str | None = None
-    normalise: bool = False
-    sheets: str | None = None
-    encoding: str | None = None
+_ID_HEADINGS = ("id", "index", "no", "nr", "number", "row", "column1", "unnamed0", "seed")
+# A measure hardly rises by exactly 1 over so many rows.
+_SURELY_COUNTING = 10
 
 
 @dataclass(frozen=True)
@@ -61,7 +48,7 @@ class Measures:
             self, keys=own, values=means.reset_index(drop=True), notes=(*self.notes, note)
         )
 
-    def write(self, path: PathLike, *inputs: PathLike) -> Path:
+    def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
         from hra.report.exports import write_rows
 
         keys = self.keys.loc[:, (self.keys != "").any()]
@@ -69,85 +56,99 @@ class Measures:
             [keys.assign(simulated="yes") if self.is_simulated else keys, self.values], axis=1
         )
         rows = whole.astype(object).where(whole.notna(), None).to_numpy().tolist()
-        return write_rows(path, "Measures", list(whole.columns), rows, inputs)
+        return write_rows(path, "Measures", list(whole.columns), rows, inputs, replace)
 
 
 def read_measures(path: PathLike, design: Design | None = None) -> Measures:
-    own = design or Design()
-    data = read_experiment(path, own.sheets, own.encoding, own.person, own.scenario, own.group)
-    group = data.require(own.group, "Check --group.") if own.group else data.find("group")
-    person = column_for(data, own.person, [p for p in PARTICIPANTS if fold(p) != fold(group or "")])
-    scenario = column_for(data, own.scenario, SCENARIOS)
-    if data.find(group or "") == person:
-        person = None
-    if own.normalise and group and group == scenario:
-        raise HraError(
-            f"Normalising within each {group} would remove the differences between them. Name "
-            "another column with --scenario, or do not normalise."
-        )
-    notes = list(data.notes)
-    keys = pd.DataFrame(
+    design = design or Design()
+    data = read_experiment(path, design)
+    measures = measures_in(data, design, stated_columns(data, design))
+    return replace(
+        measures,
+        keys=measures.keys.reset_index(drop=True),
+        values=measures.values.reset_index(drop=True),
+    )
+
+
+def stated_columns(data: Data, design: Design) -> KeyColumns:
+    """It refuses a column that the design names and the table lacks."""
+    for name in ("group", "person", "scenario", "unit"):
+        if column := getattr(design, name):
+            data.require(column, f"Check --{name}.")
+    return key_columns(data, design)
+
+
+def keys_in(data: Data, design: Design, columns: KeyColumns, notes: list[str]) -> pd.DataFrame:
+    scenarios = names_in(data, columns.scenario)
+    return pd.DataFrame(
         {
-            "person": people_in(data, person, notes),
-            "scenario": names_in(data, scenario),
-            "group": same_spelling(data.cells[group]) if group else "",
+            "person": people_in(data, columns.person, scenarios, design, notes),
+            "scenario": scenarios,
+            "group": _groups_in(data, columns.group),
         }
     )
-    others = [name for name in data.columns if name not in (group, person, scenario)]
-    numeric = [n for n in others if is_numeric(data.cells[n]) and fold(n) not in _COUNTERS]
-    columns = list(dict.fromkeys(map(data.require, own.columns))) or numeric
-    if not 0 < len(columns) <= MOST_MEASURES:
+
+
+def _groups_in(data: Data, column: str | None) -> list[str]:
+    """In their plainest spelling. NA may be a group, so only an empty cell has none."""
+    cells = data.cells[column] if column else [""] * len(data)
+    first: dict[str | float, str] = {}
+    spelling = {
+        cell: first.setdefault(value_key(cell), cell)
+        for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase()))
+    }
+    return [spelling[cell] for cell in cells]
+
+
+def measures_in(
+    data: Data, design: Design, columns: KeyColumns, crew: str | None = None
+) -> Measures:
+    """Each row has its position in `data` as its index."""
+    notes = list(data.notes)
+    keys = keys_in(data, design, columns, notes)
+    skipped = list(map(data.require, design.skip_columns))
+    others = [name for name in data.columns if name not in (*columns, crew, *skipped)]
+    numeric = [name for name in others if is_numeric(data.cells[name])]
+    chosen = list(dict.fromkeys(map(data.require, design.columns)))
+    if not chosen:
+        chosen = _without_ids(data, numeric, notes)
+        if text := [name for name in others if name not in numeric]:
+            notes.append(f"No measures, as they do not hold plain numbers: {listing(text)}.")
+    if not 0 < len(chosen) <= MOST_MEASURES:
         raise HraError(
-            f"{data.origin} has {len(columns):,} columns of numbers, not 1 to {MOST_MEASURES:,}. "
+            f"{data.origin} has {len(chosen):,} columns of numbers, not 1 to {MOST_MEASURES:,}. "
             f"{' '.join(data.notes)}"
         )
-    labels = [
-        name for name in others if name not in numeric and name not in keys and name not in columns
-    ]
+    labels = [name for name in others if name not in (*numeric, *keys, *chosen)]
     keys = keys.join(pd.DataFrame({name: data.cells[name] for name in labels}, keys.index))
-    if not own.columns and (rest := [name for name in others if name not in numeric]):
-        notes.append(f"No measures, as they do not hold plain numbers: {listing(rest)}.")
-    values = pd.DataFrame({name: data.measures(name) for name in columns})
-    if own.baseline:
-        keys, values = _by_baseline(keys, values, own.baseline, notes)
-    if own.normalise:
-        within = values.groupby(keys["scenario"])
-        low = within.transform("min")
-        values = (values - low) / (within.transform("max") - low).replace(0, np.nan)
-        notes.append(
-            "Each measure runs from 0 to 1 within each scenario, or is empty if it is constant "
-            "there."
-        )
+    for name in chosen:
+        data.refuse_merged(name)
+    values = pd.DataFrame({name: data.measures(name) for name in chosen})
+    if design.baseline:
+        keys, values = by_baseline(keys, values, design, notes)
+    if design.normalise:
+        values = normalised(keys, values, notes)
     return Measures(keys, values, data.sources[0], data.is_simulated, tuple(notes))
 
 
-def _by_baseline(
-    keys: pd.DataFrame, values: pd.DataFrame, baseline: str, notes: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """As ratios. Nothing can be divided by a baseline of 0 or less."""
-    is_base = keys["scenario"].map(name_key) == name_key(baseline)
-    if is_base.any():
-        bases = (
-            values[is_base]
-            .groupby(keys["person"])
-            .mean()
-            .reindex(keys["person"])
-            .reset_index(drop=True)
+def _without_ids(data: Data, numeric: list[str], notes: list[str]) -> list[str]:
+    """A column that counts the rows is no measure. One that is only headed like ids is asked
+    about."""
+    counters = []
+    for name in numeric if len(numeric) > 1 else ():
+        cells, is_headed = data.cells[name], fold(name) in _ID_HEADINGS
+        if not all(cell.isdecimal() and len(cell) < 16 for cell in cells):
+            continue
+        counts = (np.diff(cells.astype(np.int64)) == 1).all()
+        if counts and (is_headed or len(data) >= _SURELY_COUNTING):
+            counters.append(name)
+        elif is_headed:
+            raise HraError(
+                f"{data.origin}: {name} may hold ids, and no measure. Leave it out with "
+                f"--skip-columns {shlex.quote(name)}, or name the measures with --columns."
+            )
+    if counters:
+        notes.append(
+            f"No measures, as they count the rows: {listing(counters)}. --columns takes them."
         )
-        notes.append(f"Each measure is divided by the same person's in {baseline}.")
-        ratios = values / bases.where(bases > 0)
-        return keys[~is_base].reset_index(drop=True), ratios[~is_base].reset_index(drop=True)
-    parts = {name: re.split(r"[\W_]+", name.casefold().strip()) for name in values.columns}
-    found = {
-        tuple(p[:-1]): name for name, p in parts.items() if p[-1] == baseline.casefold() and p[:-1]
-    }
-    if not found:
-        raise HraError(f"No scenario is called {baseline}, and no column ends in that word.")
-    divided = {
-        n: found[tuple(p[:-1])] for n, p in parts.items() if found.get(tuple(p[:-1]), n) != n
-    }
-    notes.append(f"Divided by their baseline columns: {listing(divided, 4)}.")
-    scaled = {
-        name: values[name] / values[base].where(values[base] > 0) for name, base in divided.items()
-    }
-    return keys, values.assign(**scaled).drop(columns=list(found.values()))
+    return [name for name in numeric if name not in counters]

@@ -1,84 +1,30 @@
 """Scores from the raw items of SART, NASA-TLX, SPAM and SAGAT."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from event_reports.numbers import to_number
+from event_reports.grid import listing
+from event_reports.layout import Layout
 from hra.errors import HraError
-from hra.evidence.data import (
-    SCENARIOS,
-    Data,
-    column_for,
-    is_blank,
-    label_key,
-    name_key,
-    same_spelling,
-)
-from hra.experiments.joining import PARTICIPANTS, read_sheets
+from hra.evidence.data import Data
+from hra.experiments.design import Design
+from hra.experiments.items import COMPARISONS, ITEMS, Columns, find_columns
+from hra.experiments.items import SART_ITEMS as SART_ITEMS
+from hra.experiments.items import item_columns as item_columns
+from hra.experiments.sagat import score_sagat
+from hra.experiments.scores import Scores as Scores
+from hra.experiments.scores import unused_notes
+from hra.experiments.sheets import key_columns, read_sheets
 from hra.files import PathLike
+from hra.validation import validated
 from networks.model import Array
 
-# Each item with the words that its heading may have.
-SART_ITEMS = {
-    "instability": ("instability",),
-    "variability": ("variability",),
-    "complexity": ("complexity",),
-    "arousal": ("arousal",),
-    "spare capacity": ("spare",),
-    "concentration": ("concentration",),
-    "division of attention": ("division", "divided"),
-    "quantity": ("quantity",),
-    "quality": ("quality",),
-    "familiarity": ("familiarity",),
-}
-_ITEMS: dict[str, Mapping[str, Sequence[str]]] = {
-    "SART": SART_ITEMS,
-    "TLX": {
-        n: (n,) for n in ("mental", "physical", "temporal", "performance", "effort", "frustration")
-    },
-    "SPAM": {name: (name,) for name in ("monitoring", "planning", "intervention")},
-}
 _SAME_WITHIN = 0.0051
-_RIGHT = {"1": 1.0, "yes": 1.0, "true": 1.0, "correct": 1.0, "right": 1.0, "y": 1.0}
-_WRONG = {"0": 0.0, "no": 0.0, "false": 0.0, "incorrect": 0.0, "wrong": 0.0, "n": 0.0}
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One questionnaire. Each row has its `keys`, and its index first among its `scales`.
-
-    Where the table has an index of its own, `agreeing` counts the rows that match it, and
-    `differing` has each other row's place, its index and ours.
-    """
-
-    name: str
-    origin: str
-    keys: dict[str, list[str]]
-    scales: dict[str, list[float | None]]
-    agreeing: int | None = None
-    differing: tuple[tuple[str, float | None, float | None], ...] = ()
-    notes: tuple[str, ...] = ()
-
-    @property
-    def header(self) -> list[str]:
-        return [*self.keys, *self.scales]
-
-    @property
-    def rows(self) -> list[tuple[Any, ...]]:
-        return list(zip(*self.keys.values(), *self.scales.values(), strict=True))
-
-    def to_dict(self) -> dict[str, Any]:
-        rows = [dict(zip(self.header, row, strict=True)) for row in self.rows]
-        differing = [
-            dict(zip(("place", "stated", "scored"), d, strict=True)) for d in self.differing
-        ]
-        own = {"name": self.name, "origin": self.origin, "agreeing": self.agreeing}
-        return own | {"differing": differing, "notes": self.notes, "rows": rows}
+_PERFORMANCE = list(ITEMS["TLX"]).index("performance")
 
 
 def score_questionnaires(
@@ -86,41 +32,78 @@ def score_questionnaires(
     reverse_performance: float | None = None,
     sheets: str | None = None,
     encoding: str | None = None,
+    *,
+    items: Sequence[str] = (),
+    tallies: Sequence[str] = (),
+    person: str | None = None,
+    ids: Literal["exact", "loose"] | None = None,
+    layout: Layout | None = None,
 ) -> list[Scores]:
     """Each that the table's headings show. `reverse_performance` is the sum of the two ends of
-    TLX's scale, such as 8 for 1 to 7, and turns that item round."""
+    TLX's scale, such as 8 for 1 to 7, and turns that item round.
+
+    `items` names the columns of one questionnaire, and `tallies` those of TLX's weights, in the
+    questionnaire's order.
+    """
     if reverse_performance is not None and not 0 < reverse_performance < np.inf:
         raise HraError("To reverse performance, give the sum of the scale's ends: 8 for 1 to 7.")
-    found = []
-    for data in read_sheets(table, sheets, encoding).values():
-        found += list(_sagat(data))
-        for name in _ITEMS:
-            if columns := item_columns(data, name):
-                found.append(_scored(data, name, columns, reverse_performance))
-    if not found:
+    stated = {"sheets": sheets, "encoding": encoding, "person": person, "ids": ids}
+    design = validated(Design, stated | {"layout": layout})
+    tables = list(read_sheets(table, design).values())
+    _check_named(tables, items, tallies, person)
+    scores = [
+        each
+        for data in tables
+        for each in _sheet(data, design, items, tallies, reverse_performance)
+    ]
+    if not scores:
         raise HraError(
             f"{Path(table).name} has no questionnaire. Head the columns with the items of SART "
-            "(instability…), TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth."
+            "(instability…), TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
+            "Or name the items with --items."
         )
-    return found
+    if (tallies or reverse_performance) and not any(each.name == "TLX" for each in scores):
+        raise HraError("There are no ratings of TLX to weigh or reverse. Name them with --items.")
+    return scores
 
 
-def item_columns(data: Data, name: str) -> list[str]:
-    """In the questionnaire's order, or none if most of its items are not there."""
-    found = {}
-    for item, words in _ITEMS[name].items():
-        own = [c for c in data.columns if any(word in fold(c) for word in words)]
-        # Another measure may share an item's word, as complexity and performance do.
-        own = [c for c in own if name.casefold() in fold(c)] or own
-        found[item] = [c for c in own if fold(c).removesuffix("demand") == fold(item)] or own
-    if 2 * sum(map(bool, found.values())) <= len(found):
-        return []
-    if unclear := [item for item, own in found.items() if len(own) != 1]:
-        raise HraError(
-            f"{data.origin}: no one column holds the {name} item {listing(unclear)}. Head it as "
-            f"{name} {unclear[0]}."
+def _check_named(
+    tables: list[Data], items: Sequence[str], tallies: Sequence[str], person: str | None
+) -> None:
+    counts = {len(each) for each in ITEMS.values()}
+    if items and (len(items) not in counts or len({*items}) < len(items)):
+        raise HraError("--items takes 10 different columns for SART, 6 for TLX or 3 for SPAM.")
+    if tallies and (len({*tallies} - {*items}) != len(tallies) or len(tallies) != 6):
+        raise HraError("--tallies takes 6 different columns, none of which holds a rating.")
+    for names in (items, tallies, [person] if person else []):
+        if names and not any(_columns_in(data, names) for data in tables):
+            closest = max(tables, key=lambda data: sum(bool(data.find(name)) for name in names))
+            for name in names:
+                closest.require(name)
+
+
+def _columns_in(data: Data, names: Sequence[str]) -> list[str]:
+    """All of them as this sheet heads them, or none."""
+    columns = list(filter(None, map(data.find, names)))
+    return columns if len(columns) == len(names) else []
+
+
+def _sheet(
+    data: Data, design: Design, items: Sequence[str], tallies: Sequence[str], reverse: float | None
+) -> list[Scores]:
+    scores, used = [], list[str | None](key_columns(data, design))
+    if sagat := score_sagat(data, design):
+        scores.append(sagat[0])
+        used += sagat[1]
+    for name, words in ITEMS.items():
+        named = _columns_in(data, items) if len(items) == len(words) else []
+        columns = find_columns(
+            data, name, named, _columns_in(data, tallies) if name == "TLX" else []
         )
-    return [own[0] for own in found.values()]
+        if columns.items:
+            scores.append(_scored(data, design, name, columns, reverse))
+            used += [*columns.items, *columns.tallies, _own_index(data, name)]
+    return [replace(each, notes=(*each.notes, *unused_notes(data, used))) for each in scores]
 
 
 def sart_scales(items: Array) -> dict[str, Array]:
@@ -133,13 +116,8 @@ def _listed(values: Array) -> list[float | None]:
     return [None if np.isnan(each) else each for each in values.tolist()]
 
 
-def _keys(data: Data) -> list[str]:
-    usual = (PARTICIPANTS, ("group",), SCENARIOS)
-    return list(filter(None, (column_for(data, None, each) for each in usual)))
-
-
-def _scored(data: Data, name: str, columns: Sequence[str], reverse: float | None) -> Scores:
-    items, notes = np.column_stack(list(map(data.measures, columns))), list(data.notes)
+def _answers(data: Data, name: str, columns: Sequence[str], reverse: float | None) -> Array:
+    items = np.column_stack(list(map(data.measures, columns)))
     top = {"SART": 7, "TLX": 100}.get(name, np.inf)
     # SART is also given on a scale to 100, and then most answers lie above 7.
     top = 100 if name == "SART" and (items > 7).sum() > (items <= 7).sum() else top
@@ -151,116 +129,78 @@ def _scored(data: Data, name: str, columns: Sequence[str], reverse: float | None
         row, column = wrong[0]
         raise HraError(
             f"{data.place(row)}, column {columns[column]}: {items[row, column]:g} is off the scale "
-            f"of {name}. Leave a missing answer empty."
+            f"of {name}. Leave a missing answer empty, or name its code with --missing."
         )
-    answered = (~np.isnan(items)).sum(1)
-    if name == "TLX" and reverse is not None:
-        items[:, 3] = reverse - items[:, 3]
-        notes.append(f"TLX's performance is reversed, as {reverse:g} less the answer.")
+    return items
+
+
+def _weights(data: Data, columns: Sequence[str]) -> Array:
+    """Each item's share of the 15 comparisons, from its tally or from that share, rounded."""
+    tallies = np.column_stack(list(map(data.numbers, columns)))
+    are_shares = np.asarray(np.nansum(tallies, 1) < 1.5)
+    tallies[are_shares] *= COMPARISONS
+    wins = np.round(tallies)
+    is_wrong = (abs(tallies - wins) > np.where(are_shares, 0.11, 0)[:, None]) | (wins < 0)
+    is_wrong = (is_wrong | (wins >= len(columns))).any(1) | (np.nansum(wins, 1) != COMPARISONS)
+    if len(wrong := np.flatnonzero(is_wrong & ~np.isnan(tallies).all(1))):
+        cells = ", ".join(data.cells[name][wrong[0]] or "–" for name in columns)
+        raise HraError(
+            f"{data.place(wrong[0])}: TLX's tallies ({listing(columns, 2)}) are {cells}, but they "
+            f"are whole numbers from 0 to 5 that sum to {COMPARISONS}. Correct them, or empty all "
+            "six."
+        )
+    # An empty tally beside five that sum to 15 can only be 0.
+    is_empty = np.isnan(tallies).all(1, keepdims=True)
+    return np.where(is_empty, np.nan, np.nan_to_num(wins) / COMPARISONS)
+
+
+def _scales(
+    data: Data, name: str, columns: Columns, reverse: float | None, notes: list[str]
+) -> dict[str, Array]:
+    items = _answers(data, name, columns.items, reverse)
+    if name == "SART":
+        return sart_scales(items)
     if name == "SPAM":
-        scales = {"index": np.nansum(items, 1) / np.where(answered, answered, np.nan)}
-    else:
-        scales = sart_scales(items) if name == "SART" else {"index": items.mean(1)}
-    keys = {key: list(data.cells[key]) for key in _keys(data)}
-    if not column_for(data, None, PARTICIPANTS):
+        answered = (~np.isnan(items)).sum(1)
+        return {"index": np.nansum(items, 1) / np.where(answered, answered, np.nan)}
+    if reverse is not None:
+        items[:, _PERFORMANCE] = reverse - items[:, _PERFORMANCE]
+        notes.append(f"TLX's performance is reversed, as {reverse:g} less the answer.")
+    if not columns.tallies:
+        return {"index": items.mean(1)}
+    notes.append(
+        f"TLX's index is the raw mean of {listing(columns.items)}. The weighted one takes its "
+        f"tallies from {listing(columns.tallies)}."
+    )
+    return {"index": items.mean(1), "weighted": (items * _weights(data, columns.tallies)).sum(1)}
+
+
+def _own_index(data: Data, name: str) -> str | None:
+    return next(filter(None, (data.find(f"{name} {end}") for end in ("index", "score", ""))), None)
+
+
+def _scored(
+    data: Data, design: Design, name: str, columns: Columns, reverse: float | None
+) -> Scores:
+    notes = list(data.notes)
+    scales = _scales(data, name, columns, reverse, notes)
+    person, scenario, group = key_columns(data, design)
+    keys = {key: list(data.cells[key]) for key in (person, group, scenario) if key}
+    if not person:
         keys["line"] = list(map(str, data.lines))
     named = {f"{name} {scale}": _listed(values) for scale, values in scales.items()}
-    own = next(filter(None, (data.find(f"{name} {end}") for end in ("index", "score", ""))), None)
-    if own is None:
+    if (stated := _own_index(data, name)) is None:
         return Scores(name, data.origin, keys, named, notes=tuple(notes))
-    ours, theirs = scales["index"], data.numbers(own)
+    theirs = data.numbers(stated)
+    indexes = [scale for scale in ("index", "weighted") if scale in scales]
+    closest = max(indexes, key=lambda scale: (abs(scales[scale] - theirs) <= _SAME_WITHIN).sum())
+    if len(indexes) > 1:
+        notes.append(f"The table's own {stated} is compared with TLX {closest}.")
+    ours = scales[closest]
     same = np.abs(ours - theirs) <= _SAME_WITHIN
     differing = tuple(
-        (
-            f"line {data.lines[row]}: {' '.join(c[row] for c in keys.values())}",
-            *_listed(np.array([theirs[row], ours[row]])),
-        )
-        for row in np.flatnonzero(~same & ~(np.isnan(ours) & np.isnan(theirs)))
+        (f"line {data.lines[row]}: {' '.join(cells[row] for cells in keys.values())}", *pair)
+        for row, pair in enumerate(zip(_listed(theirs), _listed(ours), strict=True))
+        if not same[row] and pair != (None, None)
     )
-    return Scores(name, data.origin, keys, named, int(same.sum()), differing, tuple(notes))  # type: ignore[arg-type]
-
-
-def _marks(data: Data) -> list[float] | None:
-    """1 for each query that was answered rightly. No answer is a wrong one."""
-    answer = column_for(data, None, ("answer", "response"))
-    truth = column_for(data, None, ("truth", "correct answer", "actual", "true value"))
-    if answer and not truth and (correct := data.find("correct")):
-        answers, keys = ({*map(name_key, data.cells[each])} - {""} for each in (answer, correct))
-        if keys <= (_RIGHT | _WRONG).keys() and answers <= keys | {"yes", "no"} and answers & keys:
-            raise HraError(
-                f"{data.origin}: {correct} may hold the right answers, or whether each was right. "
-                f"Head it truth, or remove {answer}."
-            )
-        truth = None if keys <= (_RIGHT | _WRONG).keys() else correct
-    if answer and truth:
-        allowed = data.numbers("tolerance") if data.find("tolerance") else np.zeros(len(data))
-        marks = []
-        for row, pair in enumerate(zip(data.cells[answer], data.cells[truth], strict=True)):
-            if is_blank(pair[1]):
-                raise HraError(f"{data.place(row)}: {truth} is empty. Give the right answer.")
-            given, right = map(to_number, pair)
-            if unclear := data.doubtful.intersection(pair):
-                raise HraError(f"{data.place(row)}: {min(unclear)} is unclear. Write it as 1234.5.")
-            if given is None and right is not None and any(map(str.isdigit, pair[0])):
-                raise HraError(
-                    f"{data.place(row)}: {pair[0][:40]} is not a plain number, as the truth is."
-                )
-            if given is None or right is None:
-                marks.append(float(label_key(pair[0]) == label_key(pair[1])))
-            else:
-                marks.append(float(abs(given - right) <= np.nan_to_num(allowed[row]) + 1e-9))
-        return marks
-    if not (correct := data.find("correct")):
-        return None
-    known = _RIGHT | _WRONG | {"": 0.0}
-    for row, cell in enumerate(data.cells[correct]):
-        if name_key(cell) not in known:
-            raise HraError(
-                f"{data.place(row)}: {cell[:40]} is neither right nor wrong. Write 1 or 0."
-            )
-    return [known[name_key(cell)] for cell in data.cells[correct]]
-
-
-def _sagat(data: Data) -> Iterator[Scores]:
-    """From a row for each query: the share that is right, in all and at each level."""
-    if (marks := _marks(data)) is None:
-        return
-    columns, level = _keys(data), data.find("level")
-    for column in columns:
-        if 0 < sum(blank := list(map(is_blank, data.cells[column]))) < len(data):
-            raise HraError(f"{data.place(blank.index(True))}: {column} is empty. Fill it in.")
-    rows: dict[tuple[str, ...], list[int]] = {}
-    for row in range(len(data)):
-        rows.setdefault(tuple(name_key(data.cells[c][row]) for c in columns), []).append(row)
-    levels = list(map(label_key, same_spelling(data.cells[level]))) if level else [""] * len(data)
-    scales = {}
-    for name in (None, *sorted(set(levels) - {""})):
-        own = (
-            [marks[row] for row in each if name in (None, levels[row])] for each in rows.values()
-        )
-        scales[f"SAGAT {f'level {name}' if name else 'index'}"] = [
-            sum(m) / len(m) if m else None for m in own
-        ]
-    keys = {column: [data.cells[column][each[0]] for each in rows.values()] for column in columns}
-    notes = (*data.notes, "A query without an answer counts as wrong.")
-    yield Scores("SAGAT", data.origin, keys, scales, notes=notes)
-
-
-def write_scores(path: PathLike, scores: Sequence[Scores], *inputs: PathLike) -> Path:
-    """One row for each participant and scenario, unless that would hide a second score."""
-    from hra.report.exports import write_rows
-
-    merged: dict[object, dict[str, Any]] = {}
-    for each in scores:
-        for number, cells in enumerate(each.rows):
-            key: object = (*map(fold, each.keys), *map(name_key, cells[: len(each.keys)]))
-            # Line 2 of another sheet may be another person's.
-            key = (key, each.origin) if "line" in each.keys else key
-            if each.scales.keys() & merged.get(key, {}).keys():
-                key = (key, each.origin, each.name, number)
-            merged[key] = dict(zip(each.header, cells, strict=True)) | merged.get(key, {})
-    header = list(
-        dict.fromkeys(k for part in ("keys", "scales") for s in scores for k in getattr(s, part))
-    )
-    rows = [list(map(row.get, header)) for row in merged.values()]
-    return write_rows(path, "Scores", header, rows, inputs)
+    return Scores(name, data.origin, keys, named, int(same.sum()), differing, tuple(notes))

@@ -1,22 +1,27 @@
 """Reaction, response and recovery times, from the log of a run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from event_reports.grid import fold
 from hra.errors import HraError
-from hra.evidence.data import PEOPLE, Data, column_for, is_blank, runs_of
+from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
 from hra.files import PathLike
 from networks.model import Array
 
 _NO_CONTROL = re.compile(r" (ack|acked|acknowledg\w*|silenc\w*|muted?|mimics?|procedures?) ")
+# In "open V1 per procedure E-0" the action is what comes before.
+_HOW = re.compile(r"(?<=\S) (per|as per|according to|following|using|via|from|on|in|by|after) .*")
+_BETWEEN_ACTIONS = re.compile(r"[;&]|,(?!\d)|\s(?:and|then|\+)\s", re.IGNORECASE)
 _NOTHING = re.compile(r"|0|no(ne|thing|alarms?|actions?|faults?)?|false|normal|ok|clear|off")
+_NO_ALARM = re.compile(r"(all|alarms?)?(clear(ed)?|inactive|resolved|reset)")
 _WORD = r"[^\W\d_]+|\d+"
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
@@ -39,24 +44,40 @@ class RunTimes:
     status: str
     deviation: float | None
     curves: dict[str, list[float]]
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))
 
 
 def run_times(
-    log: PathLike, expected: str | None = None, reading: Reading | None = None
+    log: PathLike,
+    expected: str | None = None,
+    reading: Reading | None = None,
+    controls: Sequence[str] = (),
 ) -> list[RunTimes]:
-    """Of each run in a log or a folder of them. `expected` is the control that should be used."""
+    """Of each run in a log or a folder of them. `expected` is the control that should be used.
+
+    With `controls`, an action is a control action just if it names one of them.
+    """
     found = []
     for part in read_data(log, reading or Reading(), ["action"]):
         person = column_for(part, None, PEOPLE)
-        runs = runs_of(part, person)
+        runs = [each for run in runs_of(part, person) for each in _by_scenario(run)]
         for run in runs:
             who = f", {run.cells[person][0]}" if person else ""
             line = f", from line {run.lines[0]}" * (len(runs) > 1)
-            found.append(_times(run, f"{run.text('file')[0]}{who}{line}", expected))
+            found.append(_times(run, f"{run.text('file')[0]}{who}{line}", expected, controls))
     return found
+
+
+def _by_scenario(run: Data) -> list[Data]:
+    """Another scenario is another run, though the clock goes on."""
+    if not (column := column_for(run, None, ("scenario", "trial"))):
+        return [run]
+    named = [(row, name_key(cell)) for row, cell in enumerate(run.cells[column]) if cell]
+    starts = [row for (_, before), (row, name) in pairwise(named) if name != before]
+    return list(map(run.take, np.split(np.arange(len(run)), starts)))
 
 
 def _says_nothing(cell: str) -> bool:
@@ -66,8 +87,14 @@ def _says_nothing(cell: str) -> bool:
 def _is_set(run: Data, column: str) -> np.typing.NDArray[np.bool_]:
     """Among counts, an empty cell is as the last one before it."""
     if not is_numeric(run.cells[column]):
-        return np.array([not _says_nothing(cell) for cell in run.cells[column]])
-    counts = run.numbers(column)
+        cells = run.cells[column]
+        return np.array([not (_says_nothing(c) or _NO_ALARM.fullmatch(fold(c))) for c in cells])
+    counts = run.measures(column)
+    if len(wrong := np.flatnonzero(counts < 0)):
+        raise HraError(
+            f"{run.place(wrong[0])}, column {column}: {counts[wrong[0]]:g} is no count. If it "
+            f"stands for a missing value, give --missing {counts[wrong[0]]:g}."
+        )
     latest = np.maximum.accumulate(np.where(np.isnan(counts), 0, np.arange(len(counts))))
     return np.asarray(counts[latest] > 0)
 
@@ -77,13 +104,24 @@ def _words(text: str) -> str:
     return f" {' '.join(re.findall(_WORD, text.casefold()))} "
 
 
-def _actions(cell: str) -> Iterator[str]:
-    for each in cell.split(";"):
-        if not _says_nothing(each.strip()) and not _NO_CONTROL.search(_words(each)):
-            yield each
+def _actions(cell: str, controls: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Each, with whether it is a control action."""
+    for entry in cell.split(";"):
+        if _says_nothing(entry.strip()):
+            continue
+        if controls:
+            yield entry, any(_words(control) in _words(entry) for control in controls)
+        elif not _NO_CONTROL.search(_words(entry)):
+            yield entry, True
+        else:
+            for part in _BETWEEN_ACTIONS.split(entry):
+                words = _words(_HOW.sub("", part.casefold()))
+                # In "acknowledge alarms 3 and 4" the last part is no action of its own.
+                has_verb = len(part.split()) > 1 or "=" in part
+                yield part, has_verb and not _NO_CONTROL.search(words)
 
 
-def _times(run: Data, name: str, expected: str | None) -> RunTimes:
+def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) -> RunTimes:
     time = run.seconds()
     alarms, action = (column_for(run, None, (word, f"{word}s")) for word in ("alarm", "action"))
     if not alarms or not action:
@@ -98,11 +136,20 @@ def _times(run: Data, name: str, expected: str | None) -> RunTimes:
     first = int(begun.argmax())
     if not expected and run.find("expected control"):
         expected = run.text("expected control")[first]
-    acts = [
-        (t, a)
+    entries = [
+        (t, *entry)
         for t, cell in zip(time[first:], run.cells[action][first:], strict=True)
-        for a in _actions(cell)
+        for entry in _actions(cell, controls)
     ]
+    acts = [(t, act) for t, act, is_control in entries if is_control]
+    notes = [note.replace(run.origin, "the log") for note in run.notes]
+    if len(acts) < len(entries) and not controls:
+        notes.append(
+            f"{len(entries) - len(acts):,} action(s) count as no control action, since they "
+            "acknowledge, silence, or open a mimic or a procedure. --controls names those that do."
+        )
+    if not expected:
+        notes.append("No control is expected, so the response is the last action on any.")
     aimed = [t for t, act in acts if not expected or _words(expected) in _words(act)]
     stood = np.flatnonzero(alarmed[first:]) + first
     has_failed = _is_set(run, column) if (column := run.find("failed")) else np.zeros(1, bool)
@@ -124,12 +171,13 @@ def _times(run: Data, name: str, expected: str | None) -> RunTimes:
         f"failed: {failed}" if failed else status,
         None if gaps is None else float(gaps.mean()),
         curves,
+        tuple(notes),
     )
 
 
 def _curves(run: Data, time: Array) -> dict[str, list[float]]:
     setting, value, low, high = (
-        run.numbers(name) if run.find(name) else np.full(len(run), np.nan) for name in _CURVES
+        run.measures(name) if run.find(name) else np.full(len(run), np.nan) for name in _CURVES
     )
     advised = np.where(np.isnan(value), (low + high) / 2, value)
     both = ~np.isnan(setting + advised)

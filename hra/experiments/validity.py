@@ -1,23 +1,36 @@
 """Whether predictions agree with measured awareness. A test that finds no difference does not
-show that, so there is one of equivalence too."""
+show that, and nor does the right average: they must also follow the scores from case to case."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from event_reports.grid import listing
-from event_reports.records import Record, Source
+from event_reports.records import Record
 from hra.errors import HraError, naming
-from hra.evidence.data import Data, column_for, is_blank, name_key
-from hra.experiments.joining import PARTICIPANTS, people_in, read_experiment
+from hra.evidence.data import Data, is_blank, name_key
+from hra.experiments.design import Design, TableSource
+from hra.experiments.joining import read_experiment
+from hra.experiments.measures import keys_in, stated_columns
+from hra.experiments.units import refuse_hidden_people
 from hra.files import PathLike
 from hra.model.network import Network
 from hra.model.requests import default_target
+from hra.validation import validated
 from networks.model import Array
+
+Verdict = Literal[
+    "constant", "too few", "untestable", "reversed", "unrelated", "no better than the mean",
+    "not shown", "offset", "on average only", "agree",
+]  # fmt: skip
+FEWEST_PEOPLE = 5
+_ALPHA = 0.05
+_NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit")
 
 
 class Anova(Record):
@@ -32,10 +45,10 @@ class Validity(Record):
     """Differences are predicted less measured. The tests take each person's mean once.
 
     `p_equivalence` is the larger of two one-sided t tests against ± `margin`. `network` is the
-    hash of the one that predicted.
+    hash of the one that predicted. `withheld` says why a recorded check has no verdict.
     """
 
-    source: Source
+    source: TableSource
     simulated: bool
     predicted_by: str
     measured_by: str
@@ -50,17 +63,76 @@ class Validity(Record):
     margin: float
     p_equivalence: float
     notes: tuple[str, ...]
+    withheld: str = ""
+
+    @property
+    def p_correlation(self) -> float | None:
+        """Two-sided, of `r`."""
+        if self.r is None:
+            return None
+        shape = self.units / 2 - 1
+        return min(1.0, 2 * float(stats.beta.cdf((1 - abs(self.r)) / 2, shape, shape)))
+
+    @property
+    def skill(self) -> float | None:
+        """1 less their squared error over that of the measured mean, over all cases. At 0 or
+        below, that one number is as good a prediction."""
+        _, predicted, measured = np.array(self.cases).T
+        if np.ptp(measured) < 1e-12:
+            return None
+        return float(1 - np.mean((predicted - measured) ** 2) / measured.var())
+
+    @property
+    def verdict(self) -> Verdict:
+        r, p, skill = self.r, self.p_correlation, self.skill
+        if np.ptp([predicted for _, predicted, _ in self.cases]) < 1e-12:
+            return "constant"
+        if self.units < FEWEST_PEOPLE:
+            return "too few"
+        if r is None or p is None or skill is None or self.withheld:
+            return "untestable"
+        if r < 0 and p < _ALPHA:
+            return "reversed"
+        if p >= _ALPHA:
+            return "unrelated" if skill <= 0 or r <= 0 else "not shown"
+        if skill <= 0:
+            return "no better than the mean"
+        if self.p_equivalence >= _ALPHA:
+            return "offset"
+        return "on average only" if self.mean_absolute > self.margin else "agree"
+
+    @property
+    def predicts(self) -> bool:
+        """Whether they rise with the scores beyond chance, and come closer than the mean does."""
+        return self.verdict in ("offset", "on average only", "agree")
 
     @property
     def is_equivalent(self) -> bool:
-        return self.p_equivalence < 0.05
+        """Whether they predict, and the mean difference lies within the margin."""
+        return self.predicts and self.p_equivalence < _ALPHA
 
     def to_dict(self) -> dict[str, Any]:
         cases = [
             {"line": n, "predicted": p, "measured": m, "difference": p - m}
             for n, p, m in self.cases
         ]
-        return self.model_dump(mode="json") | {"cases": cases, "equivalent": self.is_equivalent}
+        derived = ("verdict", "predicts", "p_correlation", "skill")
+        return (
+            self.model_dump(mode="json")
+            | {"cases": cases, "equivalent": self.is_equivalent}
+            | {name: getattr(self, name) for name in derived}
+        )
+
+
+def _finding_columns(network: Network, data: Data, measured: str) -> dict[str, str]:
+    observed = {}
+    for column in (name for name in data.columns if name != measured):
+        stem, at, number = column.partition("@")
+        if own := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
+            observed[column] = own + at + number
+    if twice := [name for name, count in Counter(observed.values()).items() if count > 1]:
+        raise HraError(f"{data.origin}: two columns name the node {twice[0]}. Remove one.")
+    return observed
 
 
 def _predictions(
@@ -69,13 +141,7 @@ def _predictions(
     """From each row's findings, filtered, at the slice that its column slice names."""
     node, _, state = target.partition("=")
     is_sliced = "@" not in node and bool(data.find("slice")) and network.is_dynamic
-    observed = {}
-    for column in (name for name in data.columns if name != measured):
-        stem, at, number = column.partition("@")
-        if own := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
-            observed[column] = own + at + number
-    if twice := [name for name, count in Counter(observed.values()).items() if count > 1]:
-        raise HraError(f"{data.origin}: two columns name the node {twice[0]}. Remove one.")
+    observed = _finding_columns(network, data, measured)
     notes.append(f"Findings: {', '.join(observed.values()) or 'none, as no column names a node'}.")
     if unused := [
         name for name in data.columns if name not in (*observed, measured, data.find("slice"))
@@ -102,6 +168,14 @@ def _predictions(
     return np.array(found)
 
 
+def _people(data: Data, design: Design, used: list[str], notes: list[str]) -> "pd.Series[str]":
+    columns = stated_columns(data, design)
+    keys = keys_in(data, design, columns, notes)
+    others = [name for name in data.columns if name not in (*columns, *used, data.find("slice"))]
+    refuse_hidden_people(data, design, columns, keys, others)
+    return keys["group"] + "\n" + keys["person"] if design.paired is False else keys["person"]
+
+
 def check_predictions(
     table: PathLike,
     measured: str,
@@ -112,16 +186,22 @@ def check_predictions(
     sheets: str | None = None,
     encoding: str | None = None,
     person: str | None = None,
+    **design: Any,
 ) -> Validity:
     """`predicted` is a column, or a network with the `target` NODE=STATE. `scale` has the measured
-    values that stand for 0 and 1."""
+    values that stand for 0 and 1. `design` takes the fields of `hra.Design` that say how the table
+    is read and joined."""
     if not 0 < margin < 1 or len(scale) != 2 or scale[0] == scale[1]:
         raise HraError("The margin lies between 0 and 1, and the scale has two different ends.")
-    data = read_experiment(table, sheets, encoding, person)
+    stated = validated(Design, design | {"sheets": sheets, "encoding": encoding, "person": person})
+    if unused := [name for name in _NOT_FOR_A_CHECK if getattr(stated, name)]:
+        raise HraError(f"{unused[0]} has no effect on a check of predictions. Leave it out.")
+    data = read_experiment(table, stated)
     measured, notes = data.require(measured, "Check --measured."), list(data.notes)
-    truth = (data.numbers(measured) - scale[0]) / (scale[1] - scale[0])
+    truth = (data.measures(measured) - scale[0]) / (scale[1] - scale[0])
     if isinstance(predicted, str):
-        own, by, digest = data.numbers(predicted), predicted, None
+        own, by, digest = data.measures(predicted), predicted, None
+        inputs = [data.require(predicted)]
     else:
         if not target:
             other = default_target(predicted).partition("=")[0]
@@ -132,7 +212,7 @@ def check_predictions(
             _predictions(predicted, data, target, measured, notes),
             f"P({target}) in {predicted.name}",
         )
-        digest = predicted.content_hash()
+        digest, inputs = predicted.content_hash(), list(_finding_columns(predicted, data, measured))
         notes += predicted.cautions
     for name, values in ((measured, truth), (by, own)):
         if len(wrong := np.flatnonzero((values < -1e-9) | (values > 1 + 1e-9))):
@@ -142,16 +222,17 @@ def check_predictions(
                 "give the ends of the measured scale, as --scale=-14,46 for SART."
             )
     known = ~np.isnan(own + truth)
-    notes += [f"{(~known).sum():,} row(s) lack a value, and are left out."] * (not known.all())
-    names = np.array(people_in(data, column_for(data, person, PARTICIPANTS), notes))[known]
-    units = np.unique(names, return_inverse=True)[1]
+    if not known.all():
+        notes.append(f"{(~known).sum():,} row(s) lack a value, and are left out.")
+    units = pd.factorize(_people(data, stated, [measured, *inputs], notes)[known])[0]
     ours, theirs = (np.bincount(units, each[known]) / np.bincount(units) for each in (own, truth))
     if len(ours) < 3 or np.ptp(gaps := ours - theirs) < 1e-12:
         raise HraError("The tests need three people or rows, whose differences are not all alike.")
     mean, error = float(gaps.mean()), gaps.std(ddof=1) / math.sqrt(len(gaps))
-    anova = stats.f_oneway(ours, theirs)
+    f = len(gaps) * mean**2 / (ours.var(ddof=1) + theirs.var(ddof=1))
+    freedom = 2 * len(gaps) - 2
     return Validity(
-        source=data.sources[0],
+        source=TableSource(**vars(data.sources[0])),
         simulated=data.is_simulated,
         predicted_by=by,
         measured_by=measured
@@ -165,7 +246,7 @@ def check_predictions(
         interval=stats.t.interval(0.95, len(gaps) - 1, mean, error),
         mean_absolute=float(np.abs(own - truth)[known].mean()),
         r=np.corrcoef(ours, theirs)[0, 1] if min(np.ptp(ours), np.ptp(theirs)) > 1e-12 else None,
-        anova=Anova(f=anova.statistic, df=(1, 2 * len(gaps) - 2), p=anova.pvalue),
+        anova=Anova(f=f, df=(1, freedom), p=stats.f.sf(f, 1, freedom)),
         margin=margin,
         p_equivalence=stats.t.sf((margin - abs(mean)) / error, len(gaps) - 1),
         notes=tuple(notes),

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter, ValidationError
 
 import hra
-from event_reports.grid import fold
+from event_reports.grid import listing
 from hra.errors import HraError
-from hra.evidence.data import PEOPLE
+from hra.experiments.anonymity import anonymous
+from hra.experiments.first_format import reviewed
 from hra.model.spec import SIMULATED
 from hra.study.kinds import EXPERIMENT, Experiment
 from hra.study.networks import Networks
+from hra.study.redaction import redact
 from hra.study.store import Store, free_name
 
 if TYPE_CHECKING:
@@ -26,6 +28,30 @@ _TITLES = {
     "RunTimes": "Times of a run",
     "Gaze": "Gaze",
 }
+_TRIALS = ("Evaluation", "CrewTrial")
+# A stored result without this key is of release 0.1.0, and may hold names.
+_FORMAT = {"record_format": 2}
+
+
+def _stated(result: object) -> dict[str, Any]:
+    stated: dict[str, Any] = TypeAdapter(type(result)).dump_python(result, mode="json")
+    return stated if type(result).__name__ in _TRIALS else stated | _FORMAT
+
+
+def _result(record: Experiment) -> Any:
+    stated = {key: value for key, value in record.result.items() if key not in _FORMAT}
+    kind = getattr(hra, record.kind if record.kind in _TITLES else "Gaze")
+    result = TypeAdapter(kind).validate_python(stated)
+    return result if _FORMAT.keys() <= record.result.keys() else reviewed(result)
+
+
+def _without_names(record: Experiment) -> Experiment:
+    if record.kind in (*_TRIALS, "Gaze") or _FORMAT.keys() <= record.result.keys():
+        return record
+    try:
+        return record.model_copy(update={"result": _stated(anonymous(_result(record)))})
+    except ValidationError:
+        return record.model_copy(update={"result": _FORMAT})
 
 
 class Experiments:
@@ -55,17 +81,15 @@ class Experiments:
         name = self.diagram(network)
         return hra.Simulator(self._networks.get(name) if name else None)
 
-    def record(self, result: object, name: str | None = None, reason: str = "") -> str:
-        """Under a new name, which it returns."""
+    def record(
+        self, result: object, name: str | None = None, reason: str = "", keep_labels: bool = False
+    ) -> str:
+        """Under a new name, which it returns, and without the names of people or files. Groups that
+        may be named after people are numbered in their order, unless `keep_labels`."""
         kind = type(result).__name__
         if kind not in _TITLES:
             raise HraError(f"A {kind} is no result of an experiment or a trial.")
-        group = result.design.group if isinstance(result, hra.GroupComparison) else ""
-        if fold(group).removesuffix("id") in (*PEOPLE, "name"):
-            raise HraError(
-                "Its groups are people, whose names a report never has. Write it to a file with -o."
-            )
-        stated = TypeAdapter(type(result)).dump_python(result, mode="json")
+        stated = _stated(anonymous(result, keep_labels))
         with self._store.action("", reason) as change:
             name = (name or "").strip() or free_name(_TITLES[kind], self.names())
             if name in self.names():
@@ -83,8 +107,13 @@ class Experiments:
         return self._store.named(EXPERIMENT, name, "recorded experiment")
 
     def is_out_of_date(self, name: str) -> bool:
+        """Whether its network has changed, or its figures are withheld as unsound."""
+        if self._has_changed_network(self._stored(name)):
+            return True
+        return bool(getattr(self.get(name), "withheld", ""))
+
+    def _has_changed_network(self, own: Experiment) -> bool:
         """A network that has been deleted leaves its result as a record of the past."""
-        own = self._stored(name)
         used = own.result.get("diagram") or own.result.get("network")
         return (
             own.network in self._networks.names()
@@ -95,14 +124,12 @@ class Experiments:
         """A trial is run again if its diagram has changed."""
         own = self._stored(name)
         try:
-            result = TypeAdapter(
-                getattr(hra, own.kind if own.kind in _TITLES else "Gaze")
-            ).validate_python(own.result)
+            result = _result(own)
         except ValidationError:
             raise HraError(
                 f"The record of {name} is damaged. Remove it, and run it again."
             ) from None
-        if not self.is_out_of_date(name):
+        if not self._has_changed_network(own):
             return result
         if isinstance(result, hra.Evaluation):
             return hra.evaluate_support(
@@ -116,7 +143,27 @@ class Experiments:
             f"{own.network} has changed since it was checked. Remove {name}, and check it again."
         )
 
-    def remove(self, name: str, reason: str = "") -> None:
-        with self._store.action(f"Take out of the report: {name}", reason) as change:
+    def remove(self, name: str, reason: str = "") -> list[str]:
+        """It also erases names from the removed records of release 0.1.0, even if this one was
+        removed before, and returns what there is to say about that."""
+        was_removed = name not in self.names() and any(
+            address.key == name for address, _ in self._store.touching([EXPERIMENT])
+        )
+        if not was_removed:
+            with self._store.action(f"Take out of the report: {name}", reason) as change:
+                self._stored(name)
+                change.delete(EXPERIMENT, name)
+        erased, signed = redact(self._store, EXPERIMENT, _without_names)
+        if was_removed and name not in erased | signed:
             self._stored(name)
-            change.delete(EXPERIMENT, name)
+        notes = []
+        if erased:
+            notes.append(
+                f"The names of people and files are erased from {listing(sorted(erased))}."
+            )
+        if name in signed:
+            notes.append(
+                f"A sign-off covers {name}, so any names in it stay in the study's file. No report "
+                "prints them."
+            )
+        return notes

@@ -102,7 +102,8 @@ def test_sheets_are_joined_and_normalised(workbook):
             ["P2", "S1", 80],
         ],
     )
-    found = hra.read_measures(path, hra.Design(baseline="baseline"))
+    stated = {"same_group": {"Group_1": "G1", "Group_2": "G2"}, "repeats": "empty"}
+    found = hra.read_measures(path, hra.Design(baseline="baseline", **stated))
     assert found.keys.to_numpy().tolist() == [
         ["P02", "S1", "G2"],
         ["P01", "S1", "G1"],
@@ -110,21 +111,24 @@ def test_sheets_are_joined_and_normalised(workbook):
     ]
     expected = [[40, 10, 1.25, np.nan], [30, 20, 1.5, 60], [30, 5, np.nan, np.nan]]
     np.testing.assert_array_equal(found.values, expected)
-    assert any("several rows of P02" in note for note in found.notes)
-    scaled = hra.read_measures(path, hra.Design(normalise=True, columns=("alarms",)))
+    assert any("2 rows of one sheet repeat" in note for note in found.notes)
+    scaled = hra.read_measures(path, hra.Design(normalise=True, columns=("alarms",), **stated))
     np.testing.assert_array_equal(scaled.values["Alarms"], [0, 1, np.nan])
-    by_first = hra.read_measures(path, hra.Design(baseline="S1", columns=("alarms",)))
+    by_first = hra.read_measures(path, hra.Design(baseline="S1", columns=("alarms",), **stated))
     np.testing.assert_array_equal(by_first.values["Alarms"], [0.25])
 
 
-def test_the_real_workbook_joins_without_its_mislabelled_sheet(corpus):
-    found = hra.read_measures(corpus / WORKBOOK)
+def test_the_real_workbook_joins_with_the_options_that_its_refusal_prints(run, corpus, tmp_path):
+    command = ("experiment", "join", corpus / WORKBOOK, "-o", tmp_path / "j.csv")
+    options = " ".join(run(*command).err.split()).partition(", give ")[2].partition(". Or")[0]
+    assert options == "--same-group Group_3=G3 --same-group Group_4=G4 --skip-sheet watch_data"
+    assert run(*command, *options.split()).code == 0
+    joined = pd.read_csv(tmp_path / "j.csv")
     logs = pd.read_excel(corpus / WORKBOOK, "simulator_logs", engine="calamine")
-    ours = found.values["Recovery_time"][found.keys["group"] == "G4"]
+    ours = joined.Recovery_time[joined.group == "G4"]
     assert ours.mean() == pytest.approx(logs.Recovery_time[logs.Group == "Group_4"].mean())
-    assert set(found.keys["group"]) == {"G1", "G2", "G3", "G4"}
-    assert "Pulse_rate" not in found.values
-    assert any("watch_data is left out" in note for note in found.notes)
+    assert set(joined.group) == {"G1", "G2", "G3", "G4"}
+    assert "Pulse_rate" not in joined
 
 
 def test_times_from_a_log(write):
@@ -191,18 +195,17 @@ def test_a_network_is_checked_and_the_report_never_has_it_stale(study, write, tm
 @pytest.mark.parametrize("heading", ["ID", "Subj", "participant no", "Name"])
 def test_people_are_known_by_their_usual_headings(tmp_path, heading):
     rows = [(n // 3 + 1, "AB"[n // 9], n * 7 % 5 + n // 9) for n in range(18)]
-    rows += [("Mean A", "A", 2), ("SD", "B", 1)]
     found = hra.compare_groups(table(tmp_path / "a.csv", f"{heading},group,rt", rows), "group")
     assert (found.groups, list(found.measures)) == ({"A": 3, "B": 3}, ["rt"])
 
 
 def test_what_would_be_misread_is_refused(write, workbook):
     def refused(words, call, *arguments):
-        with pytest.raises(hra.HraError, match=words):
+        with pytest.raises(hra.INPUT_ERRORS, match=words):
             call(*arguments)
 
     coded = write("a.csv", "g,rt\nA,10\nA,11\nA,-999\nB,12\nB,13\n")
-    refused("line 4, column rt: -999 looks like a code", hra.compare_groups, coded, "g")
+    refused("line 4, column rt: -999 .*looks like a code", hra.compare_groups, coded, "g")
     keyed = write("b.csv", "participant,answer,correct\nP1,no,no\nP2,no,yes\n")
     refused("may hold the right answers", hra.score_questionnaires, keyed)
     apart = workbook("c.xlsx", a=[["subject", "x"], ["P1", 1]], b=[["subject", "y"], [1, 2]])
@@ -246,7 +249,7 @@ def test_thousands_typed_into_a_workbook_are_no_decimals(workbook, cells):
 
 def test_what_would_give_a_wrong_figure_is_refused(write):
     def refused(words, call, text, *arguments, **options):
-        with pytest.raises(hra.HraError, match=words):
+        with pytest.raises(hra.INPUT_ERRORS, match=words):
             call(write("a.csv", text), *arguments, **options)
 
     groups = "condition,x\nA,1\nA,2\nB,11\nB,12\n"

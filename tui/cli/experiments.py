@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer
 
@@ -11,6 +11,7 @@ from tui.cli.options import (
     Author,
     Encoding,
     Json,
+    LayoutOptions,
     NetworkName,
     Reason,
     StudyPath,
@@ -55,6 +56,56 @@ Record = Annotated[
     Path | None, Option(metavar="STUDY", help="Keep it in this study, for the report.")
 ]
 
+Ids = Annotated[
+    Literal["exact", "loose"] | None,
+    Option(help="Whether P4 and p04 are two people or one.", show_default="one, or it asks"),
+]
+SkipColumns = Annotated[str, Option(metavar="A,B", help="Numbers that are no measures.")]
+
+
+@dataclass(kw_only=True)
+class Joining(LayoutOptions):
+    """Its fields are the options that say who is who, and how a workbook's sheets are joined."""
+
+    person: Person = None
+    scenario: Scenario = None
+    paired: Annotated[
+        bool | None,
+        Option(
+            "--paired/--independent",
+            help="Whether an id in two groups is one person.",
+            show_default="it is",
+        ),
+    ] = None
+    ids: Ids = None
+    sheet: Sheets = None
+    skip_sheet: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Leave out this sheet. Repeatable.")
+    ] = None
+    same_group: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="One sheet's name for another's group. Repeatable."),
+    ] = None
+    groups_from: Annotated[
+        str | None, Option(metavar="SHEET", help="Its groups stand where the sheets disagree.")
+    ] = None
+    repeats: Annotated[
+        Literal["mean", "empty"] | None,
+        Option(help="For a sheet's rows with one key and different values."),
+    ] = None
+    encoding: Encoding = None
+
+    def design(self) -> dict[str, Any]:
+        """As the fields of `hra.Design`."""
+        from hra.experiments.design import same_groups
+
+        named = ("person", "scenario", "paired", "ids", "groups_from", "repeats", "encoding")
+        return {name: getattr(self, name) for name in (*named, "layout")} | {
+            "sheets": self.sheet,
+            "skip_sheets": self.skip_sheet or (),
+            "same_group": same_groups(self.same_group or ()),
+        }
+
 
 @dataclass
 class Presenting:
@@ -65,22 +116,26 @@ class Presenting:
     author: Author = None
     as_json: Json = False
 
-    def __call__(self, found: Any, title: str, *inputs: Path) -> None:
-        """`found` is one result, or a sequence of them."""
+    def __call__(self, found: Any, title: str, *inputs: Path, keep_labels: bool = False) -> None:
+        """`found` is one result, or a sequence of them. Only the terminal gets people's names."""
+        from hra.experiments.anonymity import anonymous, code_key
         from hra.report.exports import write_blocks
         from hra.report.sections.experiments import experiment_blocks
 
         results = found if (many := isinstance(found, list | tuple)) else [found]
         blocks = [block for each in results for block in experiment_blocks(each)]
+        if self.output or self.record:
+            note(*code_key(results, keep_labels))
         if self.output:
             marking = "Draft" + " · simulated" * any(getattr(e, "simulated", 0) for e in results)
-            note(f"Wrote {write_blocks(self.output, title, blocks, inputs, marking)}.")
+            cleared = [b for e in results for b in experiment_blocks(anonymous(e, keep_labels))]
+            note(f"Wrote {write_blocks(self.output, title, cleared, inputs, marking)}.")
         if self.record:
             with (
                 hra.open_study(self.record, self.author) as study,
                 study.action(f"Record for the report: {title}"),
             ):
-                names = [study.experiments.record(each) for each in results]
+                names = [study.experiments.record(e, keep_labels=keep_labels) for e in results]
             note(f"Recorded as {'; '.join(names)}.")
         show(
             blocks, self.as_json, lambda: [e.to_dict() for e in found] if many else found.to_dict()
@@ -108,13 +163,18 @@ def compare(
         str, Option(metavar="A,B", help="Only these, in this order.", show_default="all")
     ] = "",
     columns: Columns = "",
-    person: Person = None,
-    scenario: Scenario = None,
+    skip_columns: SkipColumns = "",
+    unit: Annotated[
+        str | None,
+        Option(metavar="COL", help="What counts once: the crews, or the participants."),
+    ] = None,
     baseline: Baseline = None,
     normalise: Normalise = False,
-    sheet: Sheets = None,
-    encoding: Encoding = None,
+    keep_labels: Annotated[
+        bool, Option("--keep-labels", help="The groups' labels are no people's names: keep them.")
+    ] = False,
     *,
+    joining: Joining,
     present: Presenting,
 ) -> None:
     """Compare groups on every measure: means, effect sizes, corrected tests and a radar plot."""
@@ -122,17 +182,16 @@ def compare(
         *(table, group),
         groups=_names(groups),
         columns=_names(columns),
-        person=person,
-        scenario=scenario,
+        skip_columns=_names(skip_columns),
+        unit=unit,
         baseline=baseline,
         normalise=normalise,
-        sheets=sheet,
-        encoding=encoding,
+        **joining.design(),
     )
-    present(found, "Groups compared", table)
+    present(found, "Groups compared", table, keep_labels=keep_labels)
 
 
-@commands.command()
+@shares(commands)
 def score(
     table: TablePath,
     reverse_performance: Annotated[
@@ -141,6 +200,19 @@ def score(
             metavar="SUM", help="Turn TLX's performance round. Give the sum of its scale's ends."
         ),
     ] = None,
+    items: Annotated[
+        str,
+        Option(
+            metavar="A,B",
+            help="One questionnaire's columns, in its order.",
+            show_default="by their headings",
+        ),
+    ] = "",
+    tallies: Annotated[
+        str, Option(metavar="A,B", help="TLX's six tallies, in the order of its items.")
+    ] = "",
+    person: Person = None,
+    ids: Ids = None,
     sheet: Sheets = None,
     encoding: Encoding = None,
     output: Annotated[
@@ -149,41 +221,47 @@ def score(
     record: Record = None,
     author: Author = None,
     as_json: Json = False,
+    *,
+    rows: LayoutOptions,
 ) -> None:
     """Score SART, NASA-TLX, SPAM and SAGAT from their raw items."""
-    from hra.experiments.questionnaires import write_scores
+    from hra.experiments.scores import write_scores
 
-    found = hra.score_questionnaires(table, reverse_performance, sheet, encoding)
+    found = hra.score_questionnaires(
+        *(table, reverse_performance, sheet, encoding),
+        items=_names(items),
+        tallies=_names(tallies),
+        person=person,
+        ids=ids,
+        layout=rows.layout,
+    )
     Presenting(None, record, author, as_json)(found, "Questionnaire scores")
     note(*([f"Wrote {write_scores(output, found, table)}."] if output else []))
 
 
-@commands.command()
+@shares(commands)
 def join(
     table: TablePath,
     output: Annotated[Path, Option("--output", "-o", help="A .csv or .xlsx file.")],
     columns: Columns = "",
-    person: Person = None,
-    scenario: Scenario = None,
+    skip_columns: SkipColumns = "",
     group: Annotated[
         str | None, Option(metavar="COL", help="The groups.", show_default="group")
     ] = None,
     baseline: Baseline = None,
     normalise: Normalise = False,
     average: Annotated[bool, Option("--average", help="One row for each participant.")] = False,
-    sheet: Sheets = None,
-    encoding: Encoding = None,
+    *,
+    joining: Joining,
 ) -> None:
     """Join a workbook's sheets by participant and scenario, and normalise the measures."""
     design = hra.Design(
         group=group,
-        person=person,
-        scenario=scenario,
         columns=_names(columns),
+        skip_columns=_names(skip_columns),
         baseline=baseline,
         normalise=normalise,
-        sheets=sheet,
-        encoding=encoding,
+        **joining.design(),
     )
     found = hra.read_measures(table, design)
     found = found.by_person() if average else found
@@ -201,13 +279,21 @@ def times(
         str | None,
         Option(help="The control that should be used.", show_default="the log's, or any"),
     ] = None,
+    controls: Annotated[
+        str, Option(metavar="A,B", help="Only actions that name one of these are control actions.")
+    ] = "",
     time: Time = None,
     encoding: Encoding = None,
     *,
     present: Presenting,
 ) -> None:
     """Take reaction, response and recovery times, and plot the advice against what was done."""
-    found = hra.run_times(log, expected, hra.Reading(encoding=encoding, time=time))
+    found = hra.run_times(
+        log,
+        expected,
+        hra.Reading(encoding=encoding, time=time),
+        _names(controls),
+    )
     present(found, "Times of a run", log)
 
 
@@ -252,11 +338,9 @@ def validate(
     scale: Annotated[
         str, Option(metavar="LOW,HIGH", help="The scores that stand for 0 and 1.")
     ] = "0,1",
-    person: Person = None,
     network: NetworkName = None,
-    sheet: Sheets = None,
-    encoding: Encoding = None,
     *,
+    joining: Joining,
     present: Presenting,
 ) -> None:
     """Check predictions against measured awareness: differences, ANOVA and equivalence."""
@@ -266,7 +350,7 @@ def validate(
         unused("with --predicted", target=target, network=network)
     by = read_model(model, network).assuming("saved") if model else predicted or ""
     found = hra.check_predictions(
-        table, measured, by, target, margin, _pair(scale, "0,100"), sheet, encoding, person
+        table, measured, by, target, margin, _pair(scale, "0,100"), **joining.design()
     )
     present(found, "Predictions against measurements", table)
 
@@ -292,5 +376,6 @@ def show_(
 def remove(path: StudyPath, name: str, author: Author = None, reason: Reason = "") -> None:
     """Take a recorded experiment or trial out of the report."""
     with hra.open_study(path, author) as study:
-        study.experiments.remove(name, reason)
+        notes = study.experiments.remove(name, reason)
     say(f"Removed {name}.")
+    note(*notes)

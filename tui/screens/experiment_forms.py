@@ -8,20 +8,48 @@ import hra
 from hra.model.recipe_text import split_names
 from hra.validation import validated
 from tui.screens.form import ENCODING, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import Actions, StepTab
 
 _TABLE = Field("table", "Table", "", "A table, or a workbook whose sheets are joined.", "path")
 _SHEETS = Field("sheets", "Sheets", hint="With commas between. Empty takes all.")
 _SEED = Field("seed", "Seed", "1", "The same seed gives the same runs.")
+_PERSON = Field("person", "Participant", hint="The column. Empty finds it by its heading.")
+_UNSTATED = "as the table shows"
+_IDS = Field(
+    *("ids", "Ids", "", "Exact: P4 and p04 are two people. Loose: they are one."),
+    *("choice", (_UNSTATED, "exact", "loose")),
+)
+_JOINING = (
+    _PERSON,
+    Field("scenario", "Scenario", hint="The column. Empty finds it by its heading."),
+    Field(
+        *("paired", "People", "", "Paired: an id in two groups is one person."),
+        *("choice", (_UNSTATED, "paired", "independent")),
+    ),
+    _IDS,
+    _SHEETS,
+    Field("skip_sheets", "Skip sheets", hint="With commas between."),
+    Field("same_group", "Same group", hint="One sheet's name for another's, as Group_3=G3."),
+    Field("groups_from", "Groups from", hint="The sheet whose groups stand where they disagree."),
+    Field(
+        *("repeats", "Repeats", "", "For a sheet's rows with one key and different values."),
+        *("choice", ("ask", "mean", "empty")),
+    ),
+    *LAYOUT,
+    ENCODING,
+)
 _DESIGN = (
     Field("columns", "Measures", hint="Columns, with commas between. Empty takes all numbers."),
-    Field("person", "Participant", hint="The column. Empty finds it by its heading."),
-    Field("scenario", "Scenario", hint="The column. Empty finds it by its heading."),
+    Field("skip_columns", "Skip columns", hint="Numbers that are no measures."),
     Field(
         "baseline", "Baseline", hint="Divide by this scenario, or by columns that end in this word."
     ),
     Field("normalise", "Normalise", "", "From 0 to 1.", "choice", ("no", "within each scenario")),
-    _SHEETS,
+    *_JOINING,
+)
+_READING = (
+    Field("time", "Time", hint="The column. Empty finds it by its heading."),
     ENCODING,
 )
 _CREW_HINTS = {
@@ -32,15 +60,35 @@ _CREW_HINTS = {
 }
 
 
-def _design(values: Values) -> dict[str, Any]:
-    named = {
-        key: values.optional(key)
-        for key in ("person", "scenario", "baseline", "sheets", "encoding")
+def _ids(values: Values) -> Any:
+    return None if values["ids"] == _UNSTATED else values["ids"]
+
+
+def _joining(values: Values) -> dict[str, Any]:
+    from hra.experiments.design import same_groups
+
+    texts = ("person", "scenario", "sheets", "groups_from", "encoding")
+    return {key: values.optional(key) for key in texts} | {
+        "paired": {"paired": True, "independent": False}.get(values["paired"]),
+        "ids": _ids(values),
+        "skip_sheets": split_names(values["skip_sheets"]),
+        "same_group": same_groups([values["same_group"]]),
+        "repeats": None if values["repeats"] == "ask" else values["repeats"],
+        "layout": layout_of(values),
     }
-    return named | {
+
+
+def _design(values: Values) -> dict[str, Any]:
+    return _joining(values) | {
         "columns": split_names(values["columns"]),
+        "skip_columns": split_names(values["skip_columns"]),
+        "baseline": values.optional("baseline"),
         "normalise": values["normalise"] != "no",
     }
+
+
+def _reading(values: Values) -> "hra.Reading":
+    return hra.Reading(encoding=values.optional("encoding"), time=values.optional("time"))
 
 
 class ExperimentForms:
@@ -52,12 +100,20 @@ class ExperimentForms:
     def _ask(
         self, title: str, fields: Sequence[Field], work: Callable[[Values], Sequence[object]]
     ) -> None:
-        def submit(values: Values) -> str:
-            results = work(values)
-            with self._tab.study.action(f"Record for the report: {title}"):
-                return [self._own.record(each) for each in results][0]  # noqa: RUF015
+        def submit(values: Values) -> tuple[str, list[str]]:
+            from hra.experiments.anonymity import code_key
 
-        self._tab.ask(title, fields, submit, self._recorded, slow=True)
+            results, keep = work(values), values.get("keep_labels") == "yes"
+            with self._tab.study.action(f"Record for the report: {title}"):
+                names = [self._own.record(each, keep_labels=keep) for each in results]
+            return names[0], code_key(results, keep)
+
+        def show(recorded: tuple[str, list[str]]) -> None:
+            self._recorded(recorded[0])
+            if recorded[1]:
+                self._tab.tell(*recorded[1])
+
+        self._tab.ask(title, fields, submit, show, slow=True)
 
     def actions(self) -> Actions:
         return {
@@ -153,26 +209,38 @@ class ExperimentForms:
 
     def _compare(self) -> None:
         def work(values: Values) -> list[object]:
-            groups = split_names(values["groups"])
-            return [
-                hra.compare_groups(
-                    values.path("table"), values["group"], groups=groups, **_design(values)
-                )
-            ]
+            chosen = {"groups": split_names(values["groups"]), "unit": values.optional("unit")}
+            table = values.path("table")
+            return [hra.compare_groups(table, values["group"], **chosen, **_design(values))]
 
-        groups = Field("groups", "Only groups", hint="With commas between. Empty takes all.")
-        self._ask(
-            "Compare groups",
-            [_TABLE, Field("group", "Group", "Group", "The column."), groups, *_DESIGN],
-            work,
-        )
+        fields = [
+            _TABLE,
+            Field("group", "Group", "Group", "The column."),
+            Field("groups", "Only groups", hint="With commas between. Empty takes all."),
+            Field("unit", "Unit", hint="The column of what counts once: crews, or participants."),
+            Field(
+                *("keep_labels", "Keep labels", "", "Yes, if no group is named after a person."),
+                *("choice", ("if surely no names", "yes")),
+            ),
+            *_DESIGN,
+        ]
+        self._ask("Compare groups", fields, work)
 
     def _score(self) -> None:
         def work(values: Values) -> Sequence[object]:
-            from hra.experiments.questionnaires import write_scores
+            from hra.experiments.scores import write_scores
 
             table, rest = values.path("table"), map(values.optional, ("sheets", "encoding"))
-            found = hra.score_questionnaires(table, values.number("reverse"), *rest)
+            found = hra.score_questionnaires(
+                table,
+                values.number("reverse"),
+                *rest,
+                items=split_names(values["items"]),
+                tallies=split_names(values["tallies"]),
+                person=values.optional("person"),
+                ids=_ids(values),
+                layout=layout_of(values),
+            )
             if values["output"]:
                 write_scores(values.path("output"), found, table)
             return found
@@ -187,14 +255,20 @@ class ExperimentForms:
                 "Reverse TLX",
                 hint="To turn performance round: the sum of the scale's ends.",
             ),
+            Field("items", "Items", hint="One questionnaire's columns, in its order. Or empty."),
+            Field("tallies", "Tallies", hint="TLX's six, in the order of its items. Or empty."),
+            _PERSON,
+            _IDS,
             _SHEETS,
+            *LAYOUT,
             ENCODING,
         ]
         self._ask("Score questionnaires", fields, work)
 
     def _join(self) -> None:
         def submit(values: Values) -> list[str]:
-            found = hra.read_measures(values.path("table"), validated(hra.Design, _design(values)))
+            design = validated(hra.Design, _design(values) | {"group": values.optional("group")})
+            found = hra.read_measures(values.path("table"), design)
             found = found if values["rows"] == "scenario" else found.by_person()
             return [
                 f"Wrote {found.write(values.path('output'), values.path('table'))}.",
@@ -202,7 +276,9 @@ class ExperimentForms:
             ]
 
         rows = Field("rows", "A row for each", "", "", "choice", ("scenario", "participant"))
-        fields = [_TABLE, Field("output", "Write to", "joined.csv", kind="output"), rows, *_DESIGN]
+        output = Field("output", "Write to", "joined.csv", kind="output")
+        group = Field("group", "Group", hint="The column. Empty takes the one headed group.")
+        fields = [_TABLE, output, rows, group, *_DESIGN]
         self._tab.ask(
             "Join sheets", fields, submit, lambda notes: self._tab.tell(*notes), slow=True
         )
@@ -213,20 +289,22 @@ class ExperimentForms:
             Field(
                 "expected", "Expected", hint="The control that should be used. It may stay empty."
             ),
+            Field("controls", "Controls", hint="Only actions that name one count. Or empty."),
+            *_READING,
         ]
-        self._ask(
-            "Times of a run", fields, lambda v: hra.run_times(v.path("log"), v.optional("expected"))
-        )
+
+        def work(values: Values) -> Sequence[object]:
+            log, controls = values.path("log"), split_names(values["controls"])
+            return hra.run_times(log, values.optional("expected"), _reading(values), controls)
+
+        self._ask("Times of a run", fields, work)
 
     def _gaze(self) -> None:
         def work(values: Values) -> list[object]:
             width, height = values.number("width"), values.number("height")
             size = (width or 0, height or 0) if width or height else None
-            return [
-                hra.gaze_map(
-                    values.path("export"), values.optional("start"), values.optional("end"), size
-                )
-            ]
+            start, end = values.optional("start"), values.optional("end")
+            return [hra.gaze_map(values.path("export"), start, end, size, _reading(values))]
 
         fields = [
             Field("export", "Export", "", "Of an eye tracker, or a folder of them.", "path"),
@@ -238,6 +316,7 @@ class ExperimentForms:
                 Field(key, key.capitalize(), hint="Of the screen. Empty takes the export's.")
                 for key in ("width", "height")
             ),
+            *_READING,
         ]
         self._ask("Gaze heat map", fields, work)
 
@@ -250,10 +329,8 @@ class ExperimentForms:
             ).assuming("saved")
             scale = [values.real(key) for key in ("low", "high")]
             asked = (values.optional("target"), values.real("margin"), scale)
-            rest = map(values.optional, ("sheets", "encoding"))
-            return [
-                hra.check_predictions(values.path("table"), values["measured"], by, *asked, *rest)
-            ]
+            table, measured = values.path("table"), values["measured"]
+            return [hra.check_predictions(table, measured, by, *asked, **_joining(values))]
 
         fields = [
             Field(
@@ -269,7 +346,6 @@ class ExperimentForms:
             Field("margin", "Margin", "0.05", "A mean difference that would not matter."),
             Field("low", "Scale from", "0", "The score that stands for 0: -14 on the SART."),
             Field("high", "  to", "1", "The score that stands for 1: 46 on the SART."),
-            _SHEETS,
-            ENCODING,
+            *_JOINING,
         ]
         self._ask("Check against measurements", fields, work)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import hra
 from event_reports.grid import listing
 from event_reports.records import Source
+from hra.experiments.anonymity import anonymous
 from hra.report.document import Block, Density, Lines, Note, Paragraph, Radar, Table, Web
 from hra.report.sections.support import SIMULATED, crew_blocks, evaluation_blocks
 from hra.report.wording import counted, fixed, interval, p_value, rounded
@@ -15,6 +16,36 @@ if TYPE_CHECKING:
     from hra.experiments.comparison import Measure
 
 _MOST_SPOKES, _MOST_LINKS, _MOST_ROWS = 48, 80, 30
+_EXPLAINED = {
+    "paired t test": "In a paired t test, g is in deviations of the people's own differences.",
+    "sign test": "Where all change by the same amount there is no t, so the signs are tested.",
+    "repeated-measures ANOVA": "The ANOVA's p has Greenhouse and Geisser's correction.",
+    "partially overlapping t test": "The partially overlapping t test is Derrick's, for groups "
+    "that share some people. Its interval of g is approximate.",
+    "pairwise t tests": "Pairwise t tests give the least p of any two groups, times the number of "
+    "pairs. Each is paired as far as the two share people.",
+}
+_VERDICTS = {
+    "constant": "They do not predict the measurements: the prediction is the same for everyone.",
+    "too few": "The data does not show that they predict the measurements: there are too few "
+    "people to tell.",
+    "untestable": "The data does not show that they predict the measurements: the people do not "
+    "differ enough to tell.",
+    "reversed": "They do not predict the measurements: the higher the prediction, the lower the "
+    "score.",
+    "unrelated": "They do not predict the measurements: they follow the scores no more than "
+    "chance would, and the measured mean alone comes about as close or closer.",
+    "no better than the mean": "They do not predict the measurements: they rise with the scores, "
+    "but lie further from them than the measured mean does.",
+    "not shown": "The data does not show that they predict the measurements: their correlation "
+    "may be chance.",
+    "offset": "They follow the measurements, but the data does not show that they agree to within "
+    "±{margin:g}, whatever the ANOVA says.",
+    "on average only": "They follow the measurements, and their mean is right to within "
+    "±{margin:g}, but they do not predict one person's score that closely: a prediction is off by "
+    "{off:.3f} on average.",
+    "agree": "They predict the measurements, and agree on average to within ±{margin:g}.",
+}
 
 
 def experiment_blocks(result: object, named: bool = True) -> Iterator[Block]:
@@ -22,6 +53,9 @@ def experiment_blocks(result: object, named: bool = True) -> Iterator[Block]:
     kind: str = type(result).__name__
     if kind in ("Evaluation", "CrewTrial"):
         return (evaluation_blocks if kind == "Evaluation" else crew_blocks)(result)  # type: ignore[arg-type]
+    if withheld := getattr(result, "withheld", ""):
+        advice = "Remove it, and run it again from its table."
+        return iter([Note(f"This result is out of date, and is withheld: {withheld}. {advice}")])
     own = {
         "GroupComparison": _comparison,
         "Validity": _validity,
@@ -29,7 +63,7 @@ def experiment_blocks(result: object, named: bool = True) -> Iterator[Block]:
         "RunTimes": _times,
         "Gaze": _gaze,
     }
-    return own[kind](result, named)  # type: ignore[operator, no-any-return]
+    return own[kind](result if named else anonymous(result))  # type: ignore[operator, no-any-return]
 
 
 def _number(value: float | None) -> str:
@@ -40,8 +74,8 @@ def _number(value: float | None) -> str:
     )
 
 
-def _file(source: Source, named: bool) -> str:
-    return f"{source.file if named else 'a table'} (SHA-256 {source.sha256[:12]})"
+def _file(source: Source) -> str:
+    return f"{source.file or 'a table'} (SHA-256 {source.sha256[:12]})"
 
 
 def verdict(found: "hra.GroupComparison") -> str:
@@ -62,42 +96,41 @@ def verdict(found: "hra.GroupComparison") -> str:
     )
 
 
-def _tests(found: "hra.GroupComparison", ranked: list[tuple[str, "Measure"]]) -> Table:
+def _tests(found: "hra.GroupComparison", ranked: list[tuple[str, "Measure"]]) -> Iterator[Block]:
     is_pair, names = len(found.groups) == 2, list(found.groups)
-    rows = [
-        (
-            name + " *" * each.is_supported,
-            *[fixed(each.g, 2), interval(*each.g_interval) if each.g_interval else "–"] * is_pair,
-            p_value(each.p),
-            p_value(each.p_adjusted),
-        )
-        for name, each in ranked
-        if each.p is not None
-    ]
-    caption = (
-        f"Welch's t tests; Hedges' g is of {names[1]} less {names[0]}"
-        if is_pair
-        else "Welch's ANOVA"
-    )
-    return Table(
-        f"{caption}; * is supported",
-        ("Measure", *["g", "95% interval"] * is_pair, "p", "Holm's p"),
-        rows,
-    )
+    # A record of release 0.1.0 does not name its test.
+    usual = "Welch's t test" if is_pair else "Welch's ANOVA"
+    tested = [(name, each, each.test or usual) for name, each in ranked if each.p is not None]
+    tests = list(dict.fromkeys(test for _, _, test in tested))
+    header, rows = ["Measure", "p", "Holm's p"], []
+    if is_pair:
+        header[1:1] = ["g", "95% interval"]
+    for name, each, test in tested:
+        row = [f"{name} *" if each.is_supported else name]
+        if is_pair:
+            row += [fixed(each.g, 2), interval(*each.g_interval) if each.g_interval else "–"]
+        row += [p_value(each.p), p_value(each.p_adjusted)]
+        rows.append((*row, test) if len(tests) > 1 else tuple(row))
+    caption = tests[0][0].upper() + tests[0][1:] if len(tests) == 1 else "Tests"
+    if is_pair:
+        caption += f"; Hedges' g is of {names[1]} less {names[0]}"
+    if len(tests) > 1:
+        header.append("Test")
+    yield Table(f"{caption}; * is supported", tuple(header), rows)
+    yield from (Note(_EXPLAINED[test]) for test in tests if test in _EXPLAINED)
 
 
-def _comparison(found: "hra.GroupComparison", named: bool) -> Iterator[Block]:
+def _notes(found: "hra.GroupComparison | hra.Validity") -> Iterator[Block]:
+    if found.simulated:
+        yield Note(SIMULATED)
+    yield from map(Note, found.notes)
+
+
+def _comparison(found: "hra.GroupComparison") -> Iterator[Block]:
     sizes = ", ".join(f"{name} ({count})" for name, count in found.groups.items())
-    yield Paragraph(f"{found.design.group} in {_file(found.source, named)}: {sizes}.")
-    yield from map(
-        Note,
-        [SIMULATED] * found.simulated
-        + [
-            n
-            for n in found.notes
-            if named or (" stand in several" not in n and "several rows of" not in n)
-        ],
-    )
+    unit = f", counted by {found.unit}" if found.unit else ""
+    yield Paragraph(f"{found.design.group} in {_file(found.source)}{unit}: {sizes}.")
+    yield from _notes(found)
     yield Paragraph(verdict(found))
     ranked = sorted(found.measures.items(), key=lambda pair: 2 if pair[1].p is None else pair[1].p)
     whole = [name for name, each in ranked if len(each.shares) == len(found.groups)]
@@ -111,7 +144,7 @@ def _comparison(found: "hra.GroupComparison", named: bool) -> Iterator[Block]:
                 for group in found.groups
             },
         )
-    yield _tests(found, ranked)
+    yield from _tests(found, ranked)
     means = [
         (
             name,
@@ -139,25 +172,20 @@ def _comparison(found: "hra.GroupComparison", named: bool) -> Iterator[Block]:
         yield Table("The strongest correlations", ("Measure", "With", "r", "n"), rows, 2)
 
 
-def _validity(found: "hra.Validity", named: bool) -> Iterator[Block]:
-    yield Paragraph(
-        f"{found.predicted_by} against {found.measured_by}, in {_file(found.source, named)}."
-    )
-    yield from map(Note, [SIMULATED] * found.simulated + list(found.notes))
-    yield Paragraph(
-        f"They agree on average to within ±{found.margin:g}."
-        if found.is_equivalent
-        else f"The data does not show that they agree to within ±{found.margin:g}, whatever the "
-        "ANOVA says."
-    )
+def _validity(found: "hra.Validity") -> Iterator[Block]:
+    yield Paragraph(f"{found.predicted_by} against {found.measured_by}, in {_file(found.source)}.")
+    yield from _notes(found)
+    yield Paragraph(_VERDICTS[found.verdict].format(margin=found.margin, off=found.mean_absolute))
     rows = [
         ("Mean difference, predicted less measured", fixed(found.difference, 4)),
         ("Its 95% interval", interval(*found.interval, 4)),
         ("Mean absolute difference", fixed(found.mean_absolute, 4)),
         ("Correlation", fixed(found.r)),
+        ("Its p", p_value(found.p_correlation)),
+        ("Skill: 1 is perfect, 0 as good as the measured mean", fixed(found.skill)),
         (f"One-way ANOVA, F({found.anova.df[0]}, {found.anova.df[1]})", fixed(found.anova.f)),
         ("Its p", p_value(found.anova.p)),
-        ("Equivalence (two one-sided t tests), p", p_value(found.p_equivalence)),
+        ("Equivalence of the means (two one-sided t tests), p", p_value(found.p_equivalence)),
     ]
     yield Table(f"Over {found.units} people or rows", ("Figure", "Value"), rows)
     cases = [(str(n), fixed(p), fixed(m), fixed(p - m, sign="+")) for n, p, m in found.cases]
@@ -167,7 +195,7 @@ def _validity(found: "hra.Validity", named: bool) -> Iterator[Block]:
     )
 
 
-def _scores(found: "hra.Scores", named: bool) -> Iterator[Block]:
+def _scores(found: "hra.Scores") -> Iterator[Block]:
     rows = []
     for name, values in found.scales.items():
         known = [each for each in values if each is not None]
@@ -176,7 +204,7 @@ def _scores(found: "hra.Scores", named: bool) -> Iterator[Block]:
             (name, str(len(known)), str(len(values) - len(known)), *(fixed(f, 2) for f in figures))
         )
     yield Table(
-        found.name + f" in {found.origin}" * named,
+        f"{found.name} in {found.origin}" if found.origin else found.name,
         ("Scale", "Scored", "Missing", "Mean", "Deviation"),
         rows,
     )
@@ -189,7 +217,7 @@ def _scores(found: "hra.Scores", named: bool) -> Iterator[Block]:
     if found.differing:
         differing = [
             (
-                place if named else place.partition(":")[0],
+                place,
                 fixed(theirs, 2),
                 "an item is missing" if ours is None else fixed(ours, 2),
             )
@@ -198,15 +226,16 @@ def _scores(found: "hra.Scores", named: bool) -> Iterator[Block]:
         yield Table("Rows that differ", ("Row", "The table's", "Scored"), differing)
 
 
-def _times(found: "hra.RunTimes", named: bool) -> Iterator[Block]:
+def _times(found: "hra.RunTimes") -> Iterator[Block]:
     yield from [Note(SIMULATED)] * found.simulated
     rows = [
         ("Reaction: the first control action", fixed(found.reaction, 0)),
         ("Response: the last on the expected control", fixed(found.response, 0)),
         ("Recovery: the alarms have cleared for good", fixed(found.recovery, 0)),
     ]
-    caption = f"{found.run if named else 'The run'} ({found.status}), after {found.counted_from}"
+    caption = f"{found.run or 'The run'} ({found.status}), after {found.counted_from}"
     yield Table(caption, ("Time", "Seconds"), rows)
+    yield from map(Note, found.notes)
     if len((curves := found.curves).get("time", ())) > 1:
         yield Paragraph(f"The setting lay {_number(found.deviation)} from the advice, on average.")
         yield Lines(
@@ -222,7 +251,7 @@ def _times(found: "hra.RunTimes", named: bool) -> Iterator[Block]:
         )
 
 
-def _gaze(found: "hra.Gaze", named: bool) -> Iterator[Block]:
+def _gaze(found: "hra.Gaze") -> Iterator[Block]:
     yield Paragraph(
         f"{counted(found.samples, 'sample')} of {counted(found.recordings, 'recording')}; "
         f"{found.left_out:,} "

@@ -1,0 +1,104 @@
+"""A result as a study or a report may have it: without the names of people, files and sheets.
+
+Notes never have any. Column headings stay, since they say what was measured.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hra.errors import HraError
+from hra.experiments.labels import heads_people, may_be_names
+
+if TYPE_CHECKING:
+    import hra
+
+Result = TypeVar("Result")
+
+
+def anonymous(result: Result, keep_labels: bool = False) -> Result:
+    """`keep_labels` is the analyst's word that the groups are not named after people."""
+    # By name, so that one kind does not load the libraries of all.
+    kind: str = type(result).__name__
+    own: Any = result
+    if kind == "GroupComparison":
+        own = _comparison(own, keep_labels)
+    elif kind == "Validity":
+        own = own.model_copy(update={"source": own.source.model_copy(update={"file": ""})})
+    elif kind == "Scores":
+        own = _scores(own)
+    elif kind == "RunTimes":
+        # Only the simulator's account of a failure is known to name nobody.
+        own = replace(own, run="", status=own.status if own.simulated else own.status.split(":")[0])
+    cleared: Result = own
+    return cleared
+
+
+def group_codes(comparison: "hra.GroupComparison", keep_labels: bool = False) -> dict[str, str]:
+    """What stands for each label in a report, unless the labels do. The numbers follow the
+    comparison's order of groups."""
+    heading = comparison.design.group or ""
+    if keep_labels and heads_people(heading):
+        raise HraError(
+            f"The groups of {heading} are people, whose names a study or a report never has. "
+            "Leave out --keep-labels."
+        )
+    if keep_labels or comparison.labels_kept or not may_be_names(heading, comparison.groups):
+        return {}
+    return {label: f"Group {number}" for number, label in enumerate(comparison.groups, 1)}
+
+
+def code_key(results: Sequence[Any], keep_labels: bool = False) -> list[str]:
+    """For the analyst alone: which run or group is which in the report."""
+    result, kind = results[0], type(results[0]).__name__
+    if kind == "RunTimes" and len(results) > 1:
+        return [f"The runs have no names there. In order: {'; '.join(r.run for r in results)}."]
+    codes = group_codes(result, keep_labels) if kind == "GroupComparison" else {}
+    if not codes:
+        return []
+    key = "; ".join(f"{code} is {label}" for label, code in codes.items())
+    if heads_people(result.design.group or ""):
+        return [f"The groups are people, so they are kept by number: {key}."]
+    return [
+        f"The groups may be named after people, so they are kept by number: {key}. If they are "
+        "not, give --keep-labels."
+    ]
+
+
+def _comparison(comparison: "hra.GroupComparison", keep_labels: bool) -> "hra.GroupComparison":
+    codes = group_codes(comparison, keep_labels)
+
+    def coded(by_group: dict[str, Any]) -> dict[str, Any]:
+        return {codes.get(label, label): value for label, value in by_group.items()}
+
+    design = comparison.design
+    cleared = {
+        name: type(design).model_fields[name].default
+        for name in ("sheets", "skip_sheets", "groups_from", "same_group", "layout")
+    }
+    if design.groups:
+        cleared["groups"] = tuple(coded(comparison.groups))
+    measures = {
+        name: measure.model_copy(
+            update={part: coded(getattr(measure, part)) for part in ("means", "counts", "shares")}
+        )
+        for name, measure in comparison.measures.items()
+    }
+    return comparison.model_copy(
+        update={
+            "source": comparison.source.model_copy(update={"file": ""}),
+            "design": design.model_copy(update=cleared),
+            "groups": coded(comparison.groups),
+            "measures": measures,
+            "labels_kept": True,
+        }
+    )
+
+
+def _scores(scores: "hra.Scores") -> "hra.Scores":
+    return replace(
+        scores,
+        origin="",
+        keys={"row": [str(number) for number in range(1, len(scores.rows) + 1)]},
+        differing=tuple((place.partition(":")[0], *rest) for place, *rest in scores.differing),  # type: ignore[misc]
+    )

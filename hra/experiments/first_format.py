@@ -1,0 +1,65 @@
+"""Results in the format of release 0.1.0. Their tables are not kept, so a result that its notes
+show to be unsound cannot be computed again, and is withheld."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from event_reports.grid import fold
+
+_SHARED_PEOPLE = "its test took people who are in several groups for different people"
+_GUESSES = {
+    r" are summaries, and are left out\.$": "rows were taken for totals and left out, unasked",
+    r": its people are the same\.$": "groups were relabelled, unasked",
+    r" in another group than the other sheets do": "rows were left out by a vote of the sheets",
+    r"Those cells are left empty\.$": "rows that repeat a key were emptied, unasked",
+    r"and count as different people\.$": _SHARED_PEOPLE,
+    r"^The same names stand in both groups": _SHARED_PEOPLE,
+}
+_TEXT_COLUMNS = ("No measures, as they do not hold plain numbers: ",)
+_UNCHECKED = (
+    "It was recorded by hra 0.1.0, which could count a row of totals, or each row of one person or "
+    "crew, as another person. Run it again to have that checked."
+)
+_MEAN_TALLY = 15 / 6
+
+
+def reviewed(result: Any) -> Any:
+    """Its notes lose the names of people, files and sheets."""
+    kind = type(result).__name__
+    if kind not in ("GroupComparison", "Validity", "Scores"):
+        return result
+    causes = [cause for text, cause in _GUESSES.items() if _has(result.notes, text)]
+    causes += _other_causes(result, kind)
+    notes = [
+        re.sub(r"^The sheet .* names no participants", "A sheet names no participants", note)
+        for note in result.notes
+        if not any(_has([note], text) for text in _GUESSES)
+    ]
+    withheld = " and ".join(dict.fromkeys(causes))
+    if kind == "Scores":
+        return replace(result, notes=tuple(notes), withheld=withheld)
+    changes: dict[str, Any] = {"notes": (*notes, _UNCHECKED), "withheld": withheld}
+    if withheld and kind == "GroupComparison":
+        changes["measures"] = {
+            name: type(m)(means=m.means, counts=m.counts, shares=m.shares, untested=withheld)
+            for name, m in result.measures.items()
+        }
+    return result.model_copy(update=changes)
+
+
+def _has(notes: Any, pattern: str) -> bool:
+    return any(re.search(pattern, note) for note in notes)
+
+
+def _other_causes(result: Any, kind: str) -> list[str]:
+    if kind == "Scores":
+        indexes = [value for value in result.scales.get("TLX index", ()) if value is not None]
+        if indexes and all(value == _MEAN_TALLY for value in indexes):
+            return ["it took TLX's tallies for the ratings"]
+    elif kind == "GroupComparison":
+        listed = (n.partition(": ")[2] for n in result.notes if n.startswith(_TEXT_COLUMNS))
+        columns = [*result.measures, *(name for text in listed for name in text.split(", "))]
+        if any(re.fullmatch(r"(crew|team)(id|no|number)?", fold(name)) for name in columns):
+            return ["its test took the people of one crew for independent"]
+    return []
