@@ -28,6 +28,7 @@ MAX_NODES, MAX_STATES = 20_000, 10_000
 _NODE_SIGNS = re.compile(
     rb"(?i)\bstates\s*[:=]|<(?:cpt|deterministic|noisymax|variable)\b|\btype\s+discrete\b"
 )
+_SIMULATED, _ILLUSTRATIVE = f"({SIMULATED})", "(illustrative numbers)"
 _YAML = (".yaml", ".yml")
 _XMLBIF = (".xmlbif", ".xml", ".bifxml")
 _XML_READERS = {"smile": read_xdsl, "bif": read_xmlbif}
@@ -70,7 +71,7 @@ def parse_network(file: InputFile, encoding: str | None = None) -> Network:
         document = _read_xml(text or file.content) if is_xml else _TEXT_READERS[suffix](text)
         _check_sizes(document.nodes)
         document.name = document.name.strip() or file.path.stem
-        return from_document(document, name)
+        return _with_marks(from_document(document, name))
     except INPUT_ERRORS as error:
         raise HraError(f"{name}{', ' if str(error).startswith('line ') else ': '}{error}") from None
 
@@ -115,15 +116,45 @@ def write_network(
         text = write_spec(spec)
     else:
         document = to_document(network)
-        for name in {table.node for table in network.spec.tables() if table.recipe.is_simulated}:
-            if f"({SIMULATED})" not in (own := document.nodes[name]).comment:
-                own.comment = f"{own.comment} ({SIMULATED})".strip()
+        _write_marks(network.spec, document)
         if suffix in (".xdsl", ".net"):
             for name, position in with_positions(network.spec).items():
                 document.nodes[name].position = position
         text, notes = _WRITERS[suffix](document)
     write_file(path, text.encode(), inputs, replace)
     return notes
+
+
+def _write_marks(spec: NetworkSpec, document: Document) -> None:
+    """Other formats have only a node's comment for saying that its numbers are no estimates."""
+    for table in spec.tables():
+        node = document.nodes[table.node]
+        marks = {_SIMULATED: table.recipe.is_simulated, _ILLUSTRATIVE: table.recipe.illustrative}
+        for mark, applies in marks.items():
+            if applies and mark not in node.comment:
+                node.comment = f"{node.comment} {mark}".strip()
+
+
+def _with_marks(network: Network) -> Network:
+    """Back in the tables, where a new comment leaves them and new numbers do not."""
+    nodes = dict(network.nodes)
+    for name, node in network.nodes.items():
+        marks: dict[str, object] = {}
+        if _SIMULATED in node.comment:
+            marks["source"] = f"{node.source} {_SIMULATED}"
+        if _ILLUSTRATIVE in node.comment:
+            marks["illustrative"] = True
+        if marks and node.method:
+            comment = node.comment.replace(_SIMULATED, "").replace(_ILLUSTRATIVE, "").strip()
+            transition = node.transition and node.transition.model_copy(update=marks)
+            nodes[name] = node.model_copy(
+                update=marks | {"comment": comment, "transition": transition}
+            )
+    if all(nodes[name] is node for name, node in network.nodes.items()):
+        return network
+    marked = Network(network.spec.model_copy(update={"nodes": nodes}))
+    marked.notes = network.notes
+    return marked
 
 
 def _standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:

@@ -23,6 +23,7 @@ def folder(study, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study.networks.import_file(write("m.yaml", MODEL % (0.5, 0.5)))
     study.reports.add([hra.Report(id="1", text="A pump.")])
+    study.failures.set("A", description="a slip", type="after", value=0.01, source="made up")
     write("other.yaml", MODEL % (0.25, 0.75))
     write("survey.csv", SURVEY)
     write("groups.csv", GROUPS)
@@ -42,6 +43,8 @@ def folder(study, write, tmp_path, monkeypatch):
         ("export plant.hra -o", "out.xlsx"),
         ("taxonomy export plant.hra -o", "out.yaml"),
         ("team copy plant.hra --rater ann -o", "out.xlsx"),
+        ("failures export plant.hra -o", "out.xml"),
+        ("failures export plant.hra -o", "out.csv"),
         ("factor survey.csv -o", "out.xlsx"),
         ("compare groups.csv --group group -o", "out.csv"),
     ],
