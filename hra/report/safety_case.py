@@ -140,10 +140,12 @@ def _facts(study: Study, name: str | None) -> dict[str, str]:
             "Checked by": signed.checker or "nobody is named",
             "Approved by": signed.approver or "nobody is named",
         }
+    # A login name that nobody typed does not go to a regulator.
+    by = f" by {study.stated_author}" if study.stated_author else ""
     return facts | {
         "Study": f"{study.path.name}, revision {study.revision}",
         "Content hash": study.content_hash(),
-        "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC by {study.author}",
+        "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC{by}",
     }
 
 

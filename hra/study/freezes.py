@@ -35,8 +35,8 @@ class Freezes:
         self._store, self._analyses, self._failures = store, analyses, failures
 
     def all(self) -> dict[str, Freeze]:
-        """Oldest first."""
-        return self._store.all(FREEZE)
+        """Oldest first. One that a merge brought in may be older than the study's own."""
+        return dict(sorted(self._store.all(FREEZE).items(), key=lambda named: named[1].time))
 
     def get(self, name: str) -> Freeze:
         if (found := self._store.get(FREEZE, name)) is None:

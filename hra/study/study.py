@@ -53,6 +53,7 @@ class Study:
     def __init__(self, store: Store, signed: Freeze | None = None) -> None:
         self._store = store
         self.path, self.author = store.path, store.author
+        self.stated_author = store.stated_author
         self.reports = Reports(store)
         self.ratings = Ratings(store, self.reports)
         self.taxonomy = Taxonomies(store, self.ratings)
