@@ -17,6 +17,10 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 
 
+class AmbiguousDateError(ReportsError):
+    """It can be read in several orders."""
+
+
 def read_dates(
     cells: Sequence[str], place: Callable[[int], str], order: DateOrder | None = None
 ) -> list[str]:
@@ -42,7 +46,7 @@ def read_dates(
 def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
     matches = [(i, match) for i, text in enumerate(texts) if (match := _YEAR_LAST.fullmatch(text))]
     if matches and all(_may_be_year_first(match) for _, match in matches):
-        raise ReportsError(
+        raise AmbiguousDateError(
             f"{place(matches[0][0])}: {matches[0][1][0]} can have its year first or last. "
             "Say which with --date-order ymd, dmy or mdy."
         )
@@ -50,8 +54,8 @@ def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
         if max(int(match[1]), int(match[3])) > 12:
             return "dmy" if int(match[1]) > 12 else "mdy"
     for index, match in matches:
-        if match[2] != "." and int(match[1]) != int(match[3]):
-            raise ReportsError(
+        if int(match[1]) != int(match[3]):
+            raise AmbiguousDateError(
                 f"{place(index)}: {match[0]} can be day first or month first. "
                 "Say which with --date-order dmy or mdy."
             )
@@ -60,7 +64,10 @@ def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
 
 def _may_be_year_first(match: re.Match[str]) -> bool:
     try:
-        return datetime.strptime(match[0], "%y-%m-%d").year <= date.today().year
+        return (
+            datetime.strptime(f"{match[1]} {match[3]} {match[4]}", "%y %m %d").year
+            <= date.today().year
+        )
     except ValueError:
         return False
 

@@ -32,7 +32,8 @@ def test_the_column_settles_the_order():
     assert read("01/02/2020", "13/02/2020")[0] == "2020-02-01"
     assert read("01/02/2020", "02/13/2020")[0] == "2020-01-02"
     assert read("01/02/2020", order="mdy") == ["2020-01-02"]
-    assert read("04.03.2021", "07/19/2022") == ["2021-03-04", "2022-07-19"]
+    assert read("04.03.2021", "19.07.2022") == ["2021-03-04", "2022-07-19"]
+    assert read("03.04.2020", order="mdy") == ["2020-03-04"]
     assert read("20-01-15", order="ymd") == read("15-01-20", "31-01-20")[:1] == ["2020-01-15"]
 
 
@@ -40,6 +41,9 @@ def test_the_column_settles_the_order():
     ("cells", "message"),
     [
         (["01/02/2020"], "row 0.*--date-order"),
+        (["03.04.2020"], "row 0.*--date-order"),
+        (["04.03.2021", "07/19/2022"], "day first or month first"),
+        (["20/01/15"], "year first or last"),
         (["13/02/2020", "02/13/2020"], "row 1"),
         (["2020-02-30"], "not a date"),
         (["1/31/65"], "not a date"),
