@@ -82,6 +82,13 @@ class PrintedNumbers:
         above = self._values[row] > 2 * np.fmax.reduce(abs(others))
         return len(others) > 2 and 2 * int(above.sum()) > int((~np.isnan(self._values[row])).sum())
 
+    def repeats(self, row: int, block: Indices) -> bool:
+        """Whether all rows of the block have its numbers, as a single row has its total's."""
+        is_known = ~np.isnan(self._values[row])
+        return bool(
+            is_known.any() and (self._values[block] == self._values[row])[:, is_known].all()
+        )
+
     def chance(self, row: int, block: Indices, spreads: float, extremes: float) -> float:
         """That a case fits the block's sums or means as well as this row does.
 

@@ -171,11 +171,23 @@ class Table:
                     f"{self.grid.place(row)} has {count} cells under {width} headings. {remedy} "
                     f"If it is no data, give {self.grid.layout.skipping([row.line])}."
                 )
+            self._refuse_second_header(row)
             cells = self._cells(row)
             for column, codes in self._codes.items():
                 if code_key(cells[column]) in codes:
                     cells[column] = ""
             yield Row(row.line, cells)
+
+    def _refuse_second_header(self, row: Row) -> None:
+        for column in range(len(self.header)) if self.grid.merged else ():
+            first = self.grid.merged.get((row.line, column))
+            if first and first[0] <= self.header_row.line:
+                layout, lines = self.grid.layout, (self.header_row.line, row.line)
+                raise ReportsError(
+                    f"{self.grid.origin}: the headings span rows {lines[0]} and {lines[1]}. Keep "
+                    f"the row that names each column, with {layout.skipping(lines[:1])} or "
+                    f"{layout.skipping(lines[1:])}."
+                )
 
     def merged_lines(self, column: int) -> frozenset[int]:
         """Those whose cell in this column repeats a merged cell from a row above."""
@@ -190,7 +202,8 @@ class Table:
     def rows_as_written(self) -> list[Row]:
         """With those that are skipped, and with their codes for missing values."""
         below = [row for row in self.grid.skipped if row.line > self.header_row.line]
-        return [Row(row.line, self._cells(row)) for row in sorted([*self._body, *below])]
+        rows = (row for row in sorted([*self._body, *below]) if row.cells != self.header_row.cells)
+        return [Row(row.line, self._cells(row)) for row in rows]
 
     def _cells(self, row: Row) -> list[str]:
         width = len(self.header)
@@ -198,7 +211,9 @@ class Table:
         # A merged cell that is alone in its row is a heading or a footnote.
         if self.grid.merged and sum(map(bool, cells)) > 1:
             for column in range(width):
-                if first := self.grid.merged.get((row.line, column)):
+                first = self.grid.merged.get((row.line, column))
+                # Under a heading that is merged too, the two columns are one.
+                if first and any(self.header_row.cells[column : column + 1]):
                     cells[column] = cells[first[1]]
         return cells
 

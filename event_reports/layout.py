@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from event_reports.errors import ReportsError
 from event_reports.names import fold, listing
@@ -20,7 +20,7 @@ class Layout:
     `skip_rows` are lines to leave out, as 5 or "5-7", and `keep_rows` lines that are cases though
     they look like totals. "sart:5" is a line of one sheet or file among several. `missing` are
     codes for a missing value, and `keep_values` real values that look like such codes. "age:99"
-    is a value of one column.
+    is a value of one column, and "rank:all" keeps a column that looks like ids.
     """
 
     skip_rows: tuple[str, ...]
@@ -64,26 +64,41 @@ class TableLayout:
     real: tuple[str, ...] = ()
     prefix: str = ""
 
+    def __str__(self) -> str:
+        """As options of a command."""
+        alone = replace(self, prefix="")
+        options = {
+            alone.skipping(()): self.skipped,
+            alone.keeping(()): self.kept,
+            self.declaring_missing(()): self.missing,
+            self.declaring_real(()): self.real,
+        }
+        return " ".join(option for option, entries in options.items() if entries)
+
     def missing_in(self, column: str) -> set[str | float]:
         return _values(self.missing, column) - _values(self.real, column)
 
     def real_in(self, column: str) -> set[str | float]:
         return _values(self.real, column)
 
+    def is_measure(self, column: str) -> bool:
+        """Whether the user has said that it holds real values, and no ids."""
+        return "all" in self.real_in(column)
+
     def skipping(self, lines: Iterable[int]) -> str:
         """The option that skips these lines too."""
-        return _option(
+        return as_option(
             "--skip-rows", [f"{self.prefix}{n}" for n in sorted({*self.skipped, *lines})]
         )
 
     def keeping(self, lines: Iterable[int]) -> str:
-        return _option("--keep-rows", [f"{self.prefix}{n}" for n in sorted({*self.kept, *lines})])
+        return as_option("--keep-rows", [f"{self.prefix}{n}" for n in sorted({*self.kept, *lines})])
 
     def declaring_missing(self, codes: Iterable[str]) -> str:
-        return _option("--missing", [*self.missing, *codes])
+        return as_option("--missing", [*self.missing, *codes])
 
     def declaring_real(self, codes: Iterable[str]) -> str:
-        return _option("--keep-values", [*self.real, *codes])
+        return as_option("--keep-values", [*self.real, *codes])
 
 
 def refuse_merged_numbers(
@@ -111,7 +126,7 @@ def _plain(name: str) -> str:
     return name.replace(",", " ")
 
 
-def _option(name: str, entries: Iterable[str]) -> str:
+def as_option(name: str, entries: Iterable[str]) -> str:
     value = ",".join(dict.fromkeys(entries))
     return f"{name} {value}" if re.fullmatch(r"[\w.,:/+-]+", value) else f'{name} "{value}"'
 
@@ -140,9 +155,11 @@ def _lines(
         if not name and len(tables) > 1:
             raise ReportsError(
                 f"Several tables are read, so say whose line {numbers} is meant, as in "
-                f"{_option(option, [f'{_plain(table)}:{numbers}'])}. They are: {listing(tables)}."
+                f"{as_option(option, [f'{_plain(table)}:{numbers}'])}. They are: {listing(tables)}."
             )
-        meant = [name] if name in tables else [t for t in tables if fold(name) in ("", fold(t))]
+        meant = [t for t in tables if t == name] or [
+            t for t in tables if fold(name) in ("", fold(t))
+        ]
         if len(meant) != 1:
             raise ReportsError(f"{option} names {name}, but the tables are: {listing(tables)}.")
         if table in meant:

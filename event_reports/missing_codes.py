@@ -1,6 +1,6 @@
 """Refuses numbers such as -99 and 999 that stand for a missing value, and would be read as data."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,12 +51,9 @@ def stray_codes(values: Array) -> list[float]:
 
 
 def refuse_codes(
-    columns: Mapping[str, Array],
-    place: Callable[[int], str],
-    layout: TableLayout,
-    others: Sequence[Array] = (),
+    columns: Mapping[str, Array], place: Callable[[int], str], layout: TableLayout
 ) -> None:
-    """`place` names a row by its position. `others` are the table's other columns of numbers."""
+    """`place` names a row by its position."""
     strays = {
         name: [code for code in stray_codes(values) if code not in layout.real_in(name)]
         for name, values in columns.items()
@@ -64,7 +61,7 @@ def refuse_codes(
     entries = []
     for name, codes in strays.items():
         for code in codes:
-            ordinary = [*others, *(v for n, v in columns.items() if code not in strays[n])]
+            ordinary = (values for other, values in columns.items() if code not in strays[other])
             # Where the same number is an ordinary value of another column, it stays one there.
             is_shared = any(code in values for values in ordinary)
             entries.append(in_column(name, f"{code:.10g}") if is_shared else f"{code:.10g}")
@@ -72,8 +69,8 @@ def refuse_codes(
         name, code = next((name, codes[0]) for name, codes in strays.items() if codes)
         row = int(np.flatnonzero(columns[name] == code)[0])
         raise ReportsError(
-            f"{place(row)}, column {name}: {code:.10g} lies apart from the other values, and looks "
-            f"like a code for a missing value. If it is one, give "
+            f"{place(row)}, column {name}: {code:.10g} looks like a code for a missing value, far "
+            f"from the others. If it is one, give "
             f"{layout.declaring_missing(entries)}. If it is real, give "
             f"{layout.declaring_real(entries)}."
         )

@@ -11,8 +11,8 @@ from event_reports.grid import HEADER_SEARCH_ROWS, Grid, Row, Table, fold, listi
 from event_reports.numbers import MISSING, to_number
 from event_reports.records import ADVERSE, FAILURES, LEVELS, Failure, Grade, tidy_name
 from event_reports.sources.plain import ID_HEADINGS
-from event_reports.summary_rows import wording
 from event_reports.taxonomy import Taxonomy
+from event_reports.totals import refuse_totals
 
 SCALE = "Ratings run from 1 (very poor) to 5; 0 is not mentioned, and blank not yet rated."
 _ROW_NUMBERS = ("", "#", "no", "row", "index")
@@ -29,6 +29,7 @@ class RatedRow(NamedTuple):
     """`place` is for messages. `excluded` is the reason, if the report is out of scope.
 
     `text` is the report as the sheet showed it, and `sent` the values that it went out with.
+    `erased` are those of them whose cells have come back empty.
     """
 
     place: str
@@ -38,6 +39,7 @@ class RatedRow(NamedTuple):
     excluded: str
     text: str
     sent: dict[str, str]
+    erased: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class RatingTable:
     columns: dict[str, str]
     ignored: tuple[str, ...]
     rows: dict[tuple[str, str], RatedRow]
+    notes: tuple[str, ...] = ()
 
 
 def to_failure(text: str) -> Failure:
@@ -73,7 +76,10 @@ def grade_at(grid: Grid, row: Row, column: int, heading: str) -> Grade:
     try:
         return to_grade(row.cells[column])
     except ReportsError as error:
-        raise ReportsError(f"{grid.place(row, heading)}: {error}") from None
+        raise ReportsError(
+            f"{grid.place(row, heading)}: {error} Name a code for a missing value with --missing, "
+            f"or leave out a row that is no rating with {grid.layout.skipping([row.line])}."
+        ) from None
 
 
 def find_header(grid: Grid, taxonomy: Taxonomy) -> int | None:
@@ -138,12 +144,20 @@ def read_ratings(
         raise ReportsError(f"{grid.origin} has no column {listing(sorted(absent))} to reverse.")
     read: dict[tuple[str, str], RatedRow] = {}
     raters: dict[str, str] = {}
+    table.take_literally(id_column)
+    rows = filled_rows(table)
+    spellings = {}
+    if any(row.cells[id_column] not in known_ids for row in rows):
+        spellings = {_id_key(id_): id_ for id_ in known_ids}
+        refuse_totals(table, [row.line for row in rows if row.cells[id_column] in known_ids])
     for row in rows:
         report = row.cells[id_column]
         if not report:
-            raise ReportsError(f"{grid.place(row)} has no id. Add it, or delete the row.")
-        if report not in known_ids and wording(report) == "summary":
-            raise ReportsError(f"{grid.place(row)} is a {report}, not a report. Delete the row.")
+            raise ReportsError(
+                f"{grid.place(row)} has no id. Add it, or give {grid.layout.skipping([row.line])}."
+            )
+        if report not in known_ids and row.line not in grid.layout.kept:
+            _refuse_slip(grid, row, report, spellings)
         marks: dict[str, Grade] = {}
         for factor, column in columns.items():
             if row.cells[column]:
@@ -159,6 +173,9 @@ def read_ratings(
         except ReportsError as error:
             raise ReportsError(f"{grid.place(row, FAILURE)}: {error}") from None
         quotes = {factor: row.cells[i] for factor, i in quoted.items() if row.cells[i]}
+        went_out = dict(re.findall(r"([^\s=]+)=(\S+)", sent))
+        cells = {**columns, FAILURE: extras[FAILURE]}
+        erased = (item for item, i in cells.items() if i is not None and not row.cells[i])
         rated = RatedRow(
             grid.place(row),
             marks,
@@ -166,7 +183,8 @@ def read_ratings(
             tag,
             excluded * (excluded.casefold() not in _NO),
             text,
-            dict(re.findall(r"([^\s=]+)=(\S+)", sent)),
+            went_out,
+            tuple(item for item in erased if item in went_out),
         )
         if read.setdefault((rater, report), rated)[1:] != rated[1:]:
             raise ReportsError(
@@ -176,7 +194,23 @@ def read_ratings(
     if not read:
         raise ReportsError(f"{grid.origin} has headings but no rows. Add a row for each report.")
     headings = {factor: table.header[column] for factor, column in columns.items()}
-    return RatingTable(headings, tuple(table.header[i] for i in others if table.header[i]), read)
+    return RatingTable(
+        headings, tuple(table.header[i] for i in others if table.header[i]), read, table.notes
+    )
+
+
+def _id_key(id_: str) -> str:
+    """Without case, punctuation, or the leading zeros that a spreadsheet drops."""
+    return re.sub(r"(?<!\d)0+(?=\d)|\W", "", re.sub(r"(?<=\d)\W+(?=\d)", "_", id_.casefold()))
+
+
+def _refuse_slip(grid: Grid, row: Row, report: str, spellings: dict[str, str]) -> None:
+    """Its grades would go to a new report without text, and not to the one that was rated."""
+    if known := spellings.get(_id_key(report)):
+        raise ReportsError(
+            f"{grid.place(row)}: the study has no report {report}, but it has {known}. Correct the "
+            f"id, or give {grid.layout.keeping([row.line])} if it is another report."
+        )
 
 
 def _quotation_columns(table: Table, taxonomy: Taxonomy) -> dict[str, int]:

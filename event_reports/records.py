@@ -4,7 +4,7 @@ import re
 from typing import Literal
 from unicodedata import normalize
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 ADVERSE: Literal["adverse"] = "adverse"
 
@@ -25,11 +25,17 @@ class Record(BaseModel):
 
 
 class Source(Record):
-    """The file that something was imported from."""
+    """The file that something was imported from.
+
+    `layout` has the options that it was read with. `folder` is a hash, which tells two files of one
+    name apart.
+    """
 
     file: str
     sha256: str
     format: str = "table"
+    layout: str = Field(default="", exclude_if=lambda value: not value)
+    folder: str = Field(default="", exclude_if=lambda value: not value)
 
 
 class Report(Record):

@@ -29,13 +29,17 @@ _WORDS = re.compile(
 )
 
 
-def refuse_totals(table: Table) -> None:
-    """Names every such line, with the options that skip and keep them."""
+def refuse_totals(table: Table, cases: Collection[int] = ()) -> None:
+    """Names every such line, with the options that skip and keep them.
+
+    `cases` are the lines that are known to be none.
+    """
     layout = table.grid.layout
-    lines = find_totals(list(table.rows(allow_short=True)), layout.kept)
+    kept = {*cases, *layout.kept}
+    lines = find_totals(list(table.rows(allow_short=True)), kept)
     if layout.skipped or layout.missing:
         # A spreadsheet's totals take in what the user has left out.
-        lines |= find_totals(table.rows_as_written(), layout.kept) - layout.skipped
+        lines |= find_totals(table.rows_as_written(), kept) - layout.skipped
     if lines:
         numbers = listing(map(str, sorted(lines)))
         raise ReportsError(
@@ -49,14 +53,16 @@ def find_totals(rows: Sequence[Row], kept: Collection[int] = ()) -> set[int]:
     """The lines of such rows, among rows of one width."""
     columns = list(zip(*(row.cells for row in rows), strict=True))
     numeric = list(map(is_numeric, columns))
-    if len(rows) < 3 or not any(numeric):
+    if len(rows) < 2 or not any(numeric):
         return set()
     numbers = PrintedNumbers([c for i, c in enumerate(columns) if numeric[i]][:_MOST_COLUMNS])
     labels = [(i, c) for i, c in enumerate(columns) if i < 2 or not numeric[i]][:_MOST_COLUMNS]
+    coded = {i: _codes(cells) for i, cells in labels}
+    # A column of numbers names groups only if they come in runs.
     groups = [
         codes
-        for i, cells in labels
-        if 3 * np.count_nonzero(np.diff(codes := _codes(cells))) < len(rows) or not numeric[i]
+        for i, codes in coded.items()
+        if not numeric[i] or 3 * np.count_nonzero(np.diff(codes)) < len(rows)
     ]
     marks = {index: label for i, cells in labels for index, label in _marks(cells, i == 0)}
     kept_rows = {index for index, row in enumerate(rows) if row.line in kept}
@@ -67,7 +73,19 @@ def find_totals(rows: Sequence[Row], kept: Collection[int] = ()) -> set[int]:
     if any(marks.get(index) in levels for index in found):
         marks = {index: label for index, label in marks.items() if label not in levels}
         found = _search(numbers, groups, marks, kept_rows)
-    return {rows[index].line for index in found}
+    return {rows[index].line for index in found | (_unnumbered(columns[0]) - kept_rows)}
+
+
+def _unnumbered(ids: Sequence[str]) -> set[int]:
+    """Where every case has a number, a row headed Total is none, whatever was worked out in it."""
+    words = {index: cell for index, cell in enumerate(ids) if cell and not re.search(r"\d", cell)}
+    # Max and SD are names too.
+    are_totals = all(len(word) > 3 and _is_word(word) for word in words.values())
+    return set(words) if are_totals and 2 * len(words) < len(ids) else set()
+
+
+def _is_word(label: str) -> bool:
+    return bool(_WORDS.fullmatch(label.casefold().removeprefix("grand ").rstrip(":")))
 
 
 def _codes(cells: Sequence[str]) -> Indices:
@@ -110,10 +128,10 @@ def _search(
             places |= dict.fromkeys([*ends, *(end + 1 for end in ends)], 2 * len(ends) + 2)
     places |= dict.fromkeys(range(count)[-_LAST_ROWS:], _LAST_ROWS) | {count - 1: 1}
     is_case, start, end, misfits = np.ones(count, dtype=bool), 0, 0, Counter[str]()
-    for index in range(2, count):
+    for index in range(1, count):
         is_stacked = not is_case[index - 1]
         if not is_stacked:
-            start, end = (start if is_case[index - 2] else index - 1), index
+            start, end = (start if index < 2 or is_case[index - 2] else index - 1), index
         is_marked = index in marks and misfits[marks[index]] < _LAST_ROWS
         if index in kept or not (is_stacked or is_marked or index in places):
             continue
@@ -125,7 +143,10 @@ def _search(
         chance = min((numbers.chance(index, b, spreads, extremes) for b in blocks), default=2)
         if not is_marked:
             is_case[index] = chance > _CHANCE / (1 if is_alike else places.get(index, count))
-        elif chance <= 1 or (_WORDS.search(marks[index]) and numbers.towers(index, is_case)):
+        elif chance <= 1 or (
+            _is_word(marks[index])
+            and (numbers.towers(index, is_case) or numbers.repeats(index, np.arange(start, end)))
+        ):
             is_case[index] = False
         else:
             misfits[marks[index]] += 1

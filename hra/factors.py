@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from event_reports.factor_analysis import FactorAnalysis, Method, analyse
 from event_reports.grid import Grid
+from event_reports.layout import Layout
 from event_reports.numbers import to_number
 from event_reports.variables import Coding, read_variables
 from hra.files import PathLike
@@ -34,8 +35,9 @@ def factor_table(
     correlation: str = "pearson",
     extraction: str = "components",
     rotation: str = "varimax",
+    layout: Layout | None = None,
 ) -> FactorAnalysis:
     """Descriptives, correlations, KMO, Bartlett, rotated factors and alpha of a table."""
-    grid = read_table(path, holds_numbers, encoding, sheet).grid
+    grid = read_table(path, holds_numbers, encoding, sheet, layout).grid
     data = read_variables(grid, shipped(), columns, coding)
     return analyse(data, grid.origin, factors, seed, method_of(correlation, extraction, rotation))

@@ -1,10 +1,13 @@
 """The one table reader: CSV, TSV, workbooks and SPSS files, as grids of text."""
 
 import csv
+import hashlib
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from pathlib import Path
 
 from event_reports.grid import Grid, Row, fold, listing
 from event_reports.layout import Layout, TableLayout
@@ -13,6 +16,7 @@ from hra.errors import HraError
 from hra.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
 from hra.workbook_formulas import refuse_uncalculated
 from hra.workbook_limits import check_workbook
+from hra.workbook_merges import Span, fill_down, ods_spans
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 DELIMITERS = (",", ";", "\t", "|")
@@ -63,7 +67,24 @@ def read_table(
         refuse_uncalculated(file, fitting)
     if not isinstance(layout, TableLayout):
         layout = (layout or Layout()).of(fitting[0] or name)
-    return Sheet(grids[fitting[0]].laid_out(layout), Source(file=name, sha256=file.sha256))
+    source = Source(file=name, sha256=file.sha256, layout=str(layout))
+    return Sheet(grids[fitting[0]].laid_out(layout), source)
+
+
+def layouts_of(paths: Sequence[PathLike], layout: Layout | None) -> list[TableLayout]:
+    """For files that are read together, by their names."""
+    names = [Path(path).name for path in paths]
+    return [(layout or Layout()).of(name, names) for name in names]
+
+
+def with_folder(source: Source, path: PathLike, study: Path | None = None) -> Source:
+    """A folder's name may be a person's, so only its hash is kept. It is seen from the study, if
+    there is one, so that the two can move together."""
+    folder = Path(path).resolve().parent
+    if study and folder.anchor == study.resolve().anchor:
+        folder = Path(os.path.relpath(folder, study.resolve().parent))
+    digest = hashlib.sha256(os.fsencode(folder.as_posix())).hexdigest()
+    return source.model_copy(update={"folder": digest[:12]})
 
 
 def laid_out(grids: Mapping[str, Grid], layout: Layout | None) -> dict[str, Grid]:
@@ -160,22 +181,37 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
     try:
         check_workbook(file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        # Its content says what a workbook is, whatever its name.
+        is_ods = b"opendocument.spreadsheet" in file.content[:200] or file.path.suffix == ".ods"
+        spans = ods_spans(file) if is_ods else {}
         for sheet in book.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:
-                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not is_ods)
                 rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
-                texts = (
-                    [c.value if isinstance(c, CellError) else _cell_text(c) for c in row]
+                texts = [
+                    [c.value if isinstance(c, CellError) else _cell_text(c).strip() for c in row]
                     for row in rows
-                )
+                ]
+                merged = spans.get(sheet.name, []) if is_ods else cells.merged_cell_ranges or []
                 origin = f"{file.path.name}, sheet {sheet.name}"
-                grids[sheet.name] = Grid(origin, _rows(enumerate(texts, 1)))
+                grids[sheet.name] = _merged_grid(origin, texts, merged)
     except CalamineError as error:
         raise HraError(
             f"{file.path.name} cannot be read as a workbook ({error}). "
             "Open it in a spreadsheet and save it again, without a password."
         ) from None
     return grids
+
+
+def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence[Span]) -> Grid:
+    firsts = fill_down(texts, spans, origin)
+    rows = _rows(enumerate(texts, 1))
+    margin = len(texts[0]) - len(rows[0].cells) if rows else 0
+    merged = {
+        (row + 1, column - margin): (top + 1, left - margin)
+        for (row, column), (top, left) in firsts.items()
+    }
+    return Grid(origin, rows, merged=merged)
 
 
 def _read_spss(file: InputFile) -> Grid:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from event_reports.dates import DateOrder, read_dates
+from event_reports.dates import AmbiguousDateError, DateOrder, read_dates
 from event_reports.errors import ReportsError
 from event_reports.records import Report
 
@@ -15,7 +15,7 @@ _DATE_LINE = re.compile(
 _LONGEST_TITLE, _HEAD_LINES = 200, 12
 
 
-def read(id_: str, text: str, order: DateOrder | None) -> Report:
+def read(id_: str, text: str, order: DateOrder | None, notes: list[str]) -> Report:
     """A short first line is its title, and a line such as "Date: 2020-01-31" gives its date."""
     head = [line.strip() for line in text.splitlines() if line.strip()][:_HEAD_LINES]
     dated = [match[1] for line in head if (match := _DATE_LINE.fullmatch(line))]
@@ -23,7 +23,10 @@ def read(id_: str, text: str, order: DateOrder | None) -> Report:
     date = ""
     # An unclear date stays empty, and the import counts those.
     with suppress(ReportsError):
-        date = "".join(read_dates(dated[:1], str, order))
+        try:
+            date = "".join(read_dates(dated[:1], lambda _: f"{id_} has no date", order))
+        except AmbiguousDateError as error:
+            notes.append(str(error))
     return Report(
         id=id_, title=title if len(title) <= _LONGEST_TITLE else "", date=date, text=text.strip()
     )

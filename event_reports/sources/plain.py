@@ -53,6 +53,7 @@ def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Rep
         return table.require(given or option, f"Name the {option} column with --{option}.")
 
     chosen = (column("text"), *map(column, Columns._fields[:3], _USUAL))
+    table.take_literally(*(i for i in chosen[1:2] if i is not None))
     rows = list(table.rows())
     texts, ids, titles, cells = (
         [r.cells[i] if i is not None else "" for r in rows] for i in chosen
@@ -65,7 +66,8 @@ def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Rep
     for row, text, id_, title, date in zip(rows, texts, ids, titles, dates, strict=True):
         if chosen[1] is not None and not id_:
             raise ReportsError(
-                f"{grid.place(row, table.header[chosen[1]])} is empty. Give every report an id."
+                f"{grid.place(row, table.header[chosen[1]])} is empty. Give every report an id, "
+                f"or leave out the row with {grid.layout.skipping([row.line])}."
             )
         details = {name: row.cells[i] for i, name in others if row.cells[i]}
         id_ = id_ or f"R-{content_id(title, date, text, *sorted(details.values()))}"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from event_reports.errors import ReportsError
 from event_reports.grid import fold, listing
 from event_reports.layout import TableLayout, refuse_merged_numbers
 from event_reports.missing_codes import refuse_codes, stray_codes
@@ -68,7 +69,7 @@ class Data:
 
     `bookkeeping` names the columns that say when or where, and not what. `doubtful` are cells such
     as 1,234 whose decimal mark the file does not settle. `merged` has, for a column, the
-    lines that repeat a merged cell from above.
+    lines that repeat a merged cell from above. `guessed_clocks` are known only by their headings.
     """
 
     origin: str
@@ -83,6 +84,7 @@ class Data:
     notes: tuple[str, ...] = ()
     layout: TableLayout = field(default_factory=TableLayout)
     merged: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    guessed_clocks: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -137,20 +139,27 @@ class Data:
             row = next(i for i, cell in enumerate(cells) if cell in wrong)
             raise HraError(
                 f"{self.place(row)}, column {name}: {cells[row][:40]} is not a plain number. "
-                "Write it as 1234.5, or leave the cell empty."
+                "Write it as 1234.5, leave the cell empty, or name "
+                " a code for a missing value with --missing."
             )
         return np.array([known[cell] for cell in cells], dtype=float)
 
-    def measures(self, name: str) -> Array:
-        """As `numbers`, but it refuses a code for a missing value that lies far from all the
-        rest."""
+    def measures(self, name: str, may_alarm: bool = False) -> Array:
+        """As `numbers`, but it refuses a code for a missing value that lies far from all the rest.
+
+        Where a reading `may_alarm`, as in any recording, a jump to 9 or 99 is taken as real.
+        """
         values, cells = self.numbers(name), self.text(name)
         if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
             raise HraError(
                 f"{self.place(huge[0])}, column {name}: {cells[huge[0]][:40]} is too large to be a "
-                "measurement. Empty the cell."
+                f"measurement. If it is missing, give "
+                f"{self.layout.declaring_missing([cells[huge[0]][:40]])}."
             )
-        if {*stray_codes(values)} - self.layout.real_in(name):
+        codes = {*stray_codes(values)} - self.layout.real_in(name)
+        if may_alarm or self.time is not None:
+            codes = {code for code in codes if not 0 < code < 999}
+        if codes:
             self._refuse_codes(name)
         return values
 
@@ -160,7 +169,10 @@ class Data:
             column: np.array(list(map(to_number, self.text(column))), dtype=float)
             for column in dict.fromkeys([name, *self.columns])
         }
-        refuse_codes(columns, self.place, self.layout)
+        try:
+            refuse_codes(columns, self.place, self.layout)
+        except ReportsError as error:
+            raise HraError(str(error)) from None
 
     def refuse_merged(self, name: str) -> None:
         """For a measure of which each row counts as one observation."""

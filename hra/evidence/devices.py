@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from event_reports.grid import Grid, Row, Table, fold
+from event_reports.layout import code_key
 from event_reports.numbers import doubtful_numbers, to_number
 from event_reports.records import Source
 from event_reports.totals import refuse_totals
@@ -20,10 +21,14 @@ E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
 _E4_SIGNALS = ("EDA", "HR", "TEMP", "BVP")
 _EARLIEST_UNIX_TIME, _FASTEST_RATE = 1e8, 10_000
 _FIRST_LINES = 20
+NO_CLOCK = "none"
 _MARKERS = ("marker", "markers", "event", "tag")
 
 
-def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> Data:
+def data_of(
+    grid: Grid, source: Source, path: Path, time: str | None = None, is_growing: bool = False
+) -> Data:
+    """A file that is still being written is not searched for totals."""
     first = grid.rows[0].cells
     if (
         len(grid.rows) > 1
@@ -39,13 +44,27 @@ def data_of(grid: Grid, source: Source, path: Path, time: str | None = None) -> 
     data = _columns(table, list(table.rows(allow_short=is_tobii)), source)
     if is_tobii:
         return _tobii(data, next(n for n in stamps if fold(n).startswith("recording")))
-    clocks = [data.require(time)] if time else list(filter(is_time, data.cells))
+    clocks = list(filter(is_time, data.cells))
+    if time:
+        clocks = [] if time == NO_CLOCK and not data.find(time) else [data.require(time)]
+    if not is_growing and not (clocks and _ticks_steadily(data, clocks[0])):
+        refuse_totals(table)
     if not clocks:
         return data
     events = next(filter(None, map(data.find, _MARKERS)), None)
     return replace(
-        data, time=seconds_of(data, clocks[0]), events=events, bookkeeping=frozenset(clocks)
+        data,
+        time=seconds_of(data, clocks[0]),
+        events=events,
+        bookkeeping=frozenset(clocks),
+        guessed_clocks=() if time else tuple(clocks),
     )
+
+
+def _ticks_steadily(data: Data, clock: str) -> bool:
+    """Then each row is a sample: a row of totals would break the clock's step."""
+    steps = np.diff(np.array(list(map(read_moment, data.cells[clock][-200:])), dtype=float))
+    return len(steps) > 1 and bool(steps.min() >= 0 and steps.max() <= 3 * np.median(steps))
 
 
 def table_data(grid: Grid, source: Source) -> Data:
@@ -116,13 +135,17 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
         if len(tags) == 1
         else ()
     )
+    codes = grid.layout.missing_in(name)
+    cells = ["" if codes and code_key(row.cells[0]) in codes else row.cells[0] for row in rows]
     return Data(
         grid.origin,
-        {name: texts([row.cells[0] for row in rows])},
+        {name: texts(cells)},
         lines,
         (source.model_copy(update={"format": E4}),),
         start + samples / rate,
         tuple(Tag(f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
+        notes=Table(replace(grid, rows=[Row(0, [name]), *rows]), 0).notes,
+        layout=grid.layout,
     )
 
 

@@ -54,7 +54,7 @@ def encode(data: Data, inputs: Sequence[Input]) -> Array:
         data.require(column, "The generator needs it.")
         own = {value_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
         if "" in own:
-            values[:, own[""]] = data.measures(column)
+            values[:, own[""]] = data.measures(column, may_alarm=True)
             continue
         cells = np.array(["" if is_blank(c) else value_key(c) for c in data.text(column)], object)
         other = [np.nan if cell == "" else 0 if cell in own else np.inf for cell in cells]
@@ -84,7 +84,7 @@ def why_unusable(data: Data, column: str, labels: NDArray[Any], people: Indices)
             return "names the person or the row"
         return "is free text" if len(kinds) > _MOST_CATEGORIES else None
     numbers = data.numbers(column)
-    if _counts(numbers, data.lines, people):
+    if _counts(numbers, data.lines, people) and not data.layout.is_measure(column):
         return "is a row counter"
     known = ~np.isnan(numbers)
     for output in labels.reshape(len(labels), -1)[known].T:

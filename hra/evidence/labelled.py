@@ -1,7 +1,7 @@
 """From a labelled table or recordings to the cases that a generator learns from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from event_reports.grid import listing
+from event_reports.id_columns import like_ids
+from event_reports.layout import as_option, in_column
 from event_reports.numbers import to_number
 from hra.errors import HraError
 from hra.evidence.cases import cut
 from hra.evidence.data import (
     PLACES,
-    SCENARIOS,
     Data,
-    column_for,
     name_key,
     runs_of,
     same_spelling,
     texts,
 )
-from hra.evidence.inputs import Input, encode, inputs_of, why_unusable
+from hra.evidence.inputs import Input, encode, inputs_of, is_numeric, why_unusable
 from hra.evidence.protocol import Generator, Regressor, Settings, Training
-from hra.evidence.summaries import without_summaries
+from networks.model import Array
 
 MOST_CLASSES, FEWEST_PEOPLE, MOST_INPUTS = 20, 3, 1000
 
@@ -93,10 +93,10 @@ def labelled(
         left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
         clocks = rows.bookkeeping - {*PLACES, target, person, *left_out}
         left_out |= dict.fromkeys(sorted(clocks), "is a clock")
+        for part in parts:
+            _refuse_false_clocks(part, person, [*ignore, target])
         columns = [
-            c
-            for c in rows.columns
-            if c not in (target, person, "slice", *left_out, *(outputs or ()))
+            c for c in rows.columns if c not in (target, person, *left_out, *(outputs or ()))
         ]
         if stated := settings.get("column"):
             columns = [
@@ -105,9 +105,15 @@ def labelled(
         for column in columns:
             if outputs and isinstance(generator, Regressor) and generator.repeats_outputs(column):
                 left_out[column] = "copies the label"
+            elif column == "slice" and not rows.layout.is_measure(column):
+                left_out[column] = "numbers the slices"
             elif reason := why_unusable(cases.rows, column, codes, people):
                 left_out[column] = reason
-        inputs = list(inputs_of(cases.rows, [c for c in columns if c not in left_out]))
+        columns = [column for column in columns if column not in left_out]
+        numeric = {c: cases.rows.measures(c) for c in columns if is_numeric(cases.rows.text(c))}
+        if not stated:
+            _refuse_ids(cases.rows, numeric, ignore)
+        inputs = list(inputs_of(cases.rows, columns))
         values = encode(cases.rows, inputs)
     if not 0 < len(inputs) <= MOST_INPUTS:
         why = listing((f"{name} {reason}" for name, reason in left_out.items()), 6)
@@ -133,9 +139,36 @@ def labelled(
 
 def _runs(part: Data, person: str) -> list[Data]:
     """A recording of one person stays whole, though only some of it says whose it is."""
-    if part.time is None and (people := part.require(person)) not in part.bookkeeping:
-        part = without_summaries(part, people, column_for(part, None, SCENARIOS))
     return runs_of(part, person if len(set(part.text(person)) - {""}) > 1 else None)
+
+
+def _refuse_false_clocks(part: Data, person: str, unused: Sequence[str]) -> None:
+    """A column headed "time" or "seconds" may as well be how long a task took."""
+    people = texts(list(map(name_key, part.text(person))))
+    for column in {*part.guessed_clocks} - set(map(part.find, unused)):
+        times = np.array(list(map(to_number, part.text(column))), dtype=float)
+        # The rows of a clock may be shuffled, but then its readings recur or are evenly spaced.
+        gaps = np.diff(np.unique(times))
+        is_even = len(gaps) > 0 and np.isclose(gaps, np.median(gaps)).mean() > 0.8
+        order = np.argsort(people, kind="stable")
+        steps = np.diff(times[order])[people[order][1:] == people[order][:-1]]
+        steps = steps if len(steps) >= len(times) / 2 else np.diff(times)
+        if not is_even and min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 4:
+            raise HraError(
+                f"{part.origin}: {column} is headed as a clock, but goes up and down. If it is a "
+                f"measure to learn from, give --time none. If it is a clock, give --time {column}."
+            )
+
+
+def _refuse_ids(rows: Data, numeric: Mapping[str, Array], ignore: Sequence[str]) -> None:
+    order = np.argsort(rows.lines, kind="stable")
+    alike = like_ids({name: values[order] for name, values in numeric.items()})
+    if ids := [name for name in alike if not rows.layout.is_measure(name)]:
+        raise HraError(
+            f"{rows.origin}: {listing(ids)} may hold ids, and not measures. To leave out ids, give "
+            f"{as_option('--ignore', [*ignore, *ids])}. To learn from them, give "
+            f"{rows.layout.declaring_real(in_column(name, 'all') for name in ids)}."
+        )
 
 
 def _feature(names: Sequence[str], name: str) -> str:

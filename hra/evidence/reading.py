@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from event_reports.grid import Grid, fold, listing
+from event_reports.layout import Layout, TableLayout
 from hra.errors import HraError
 from hra.evidence.clock import DAY, read_moment
 from hra.evidence.data import (
@@ -20,10 +21,12 @@ from hra.evidence.data import (
     column_for,
     same_spelling,
     texts,
+    value_key,
 )
 from hra.evidence.devices import data_of
+from hra.evidence.inputs import is_numeric
 from hra.files import PathLike, files_under
-from hra.tables import WORKBOOKS, read_table
+from hra.tables import WORKBOOKS, Sheet, read_table
 
 _SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 _MOST_KEYS = 3
@@ -33,12 +36,13 @@ _SPAN = ("recording", "start", "end")
 @dataclass(frozen=True)
 class Reading:
     """`sheet` may name several, as "sart, nasa_tlx", to join them. `where` keeps the rows in which
-    a column has a value. `time` names the column of times."""
+    a column has a value. `time` names the column of times, or is "none"."""
 
     sheet: str | None = None
     encoding: str | None = None
     time: str | None = None
     where: Mapping[str, str] = field(default_factory=dict)
+    layout: Layout = field(default_factory=Layout)
 
 
 def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> list[Data]:
@@ -48,7 +52,11 @@ def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> l
         files = [each for each in files_under(root) if each.name.lower().endswith(_SUFFIXES)]
         if not files:
             raise HraError(f"{root} holds no CSV, TSV or workbook files.")
-        parts = [_placed(_one(each, reading, ()), each, root) for each in files]
+        names = {each.relative_to(root).as_posix(): each for each in files}
+        parts = [
+            _placed(_one(file, reading, (), reading.layout.of(name, names)), file, root)
+            for name, file in names.items()
+        ]
     elif (
         (data := _one(root, reading, wanted)).find("recording")
         and data.time is None
@@ -74,17 +82,31 @@ def selected(parts: list[Data], where: Mapping[str, str]) -> list[Data]:
     return parts
 
 
-def _one(path: Path, reading: Reading, wanted: Sequence[str]) -> Data:
+def _one(
+    path: Path, reading: Reading, wanted: Sequence[str], layout: TableLayout | None = None
+) -> Data:
+    """`layout` is this file's own, where it is one of several."""
+
     def fits(grid: Grid) -> bool:
         return grid.find(lambda cells: {*map(fold, wanted)} <= {*map(fold, cells)}) is not None
 
     sheets = [name.strip() for name in (reading.sheet or "").split(",")]
-    found = read_table(path, fits, reading.encoding, sheets[0] or None)
+    sheets = sheets if path.suffix.lower() in WORKBOOKS else sheets[:1]
+
+    def read(name: str) -> Sheet:
+        own = reading.layout.of(name, sheets) if len(sheets) > 1 and not layout else None
+        return read_table(
+            path, fits, reading.encoding, name or None, layout or own or reading.layout
+        )
+
+    found = read(sheets[0])
     data = data_of(found.grid, found.source, path, reading.time)
-    for name in sheets[1:] if path.suffix.lower() in WORKBOOKS else ():
-        other = read_table(path, fits, reading.encoding, name)
+    for name in sheets[1:]:
+        other = read(name)
         data = _joined(data, data_of(other.grid, other.source, path), name)
-    return data
+    # Notes reach the report, and a file may be named after a person.
+    unnamed = f"the file {found.source.sha256[:8]}"
+    return replace(data, notes=tuple(note.replace(path.name, unnamed) for note in data.notes))
 
 
 def _placed(data: Data, path: Path, root: Path) -> Data:
@@ -126,11 +148,17 @@ def _joined(left: Data, right: Data, name: str) -> Data:
         for column, cells in right.cells.items()
         if not left.find(column)
     }
+    for own, theirs in shared:
+        matched = np.where(rows >= 0, right.cells[theirs][rows], "")
+        pairs = zip(left.cells[own], matched, strict=True)
+        # Each sheet may head a measure of its own "score".
+        if is_numeric(matched) and any(b and value_key(a) != value_key(b) for a, b in pairs):
+            added[f"{name} {theirs}"] = matched
     note = f"The sheet {name} is joined by {listing(own for own, _ in keys)}." + (
         f" {(rows < 0).sum():,} row(s) match none of its rows, or several." * bool((rows < 0).any())
     )
     cells, doubtful = {**left.cells, **added}, left.doubtful | right.doubtful
-    return replace(left, cells=cells, doubtful=doubtful, notes=(*left.notes, note))
+    return replace(left, cells=cells, doubtful=doubtful, notes=(*left.notes, *right.notes, note))
 
 
 def _lists_files(data: Data) -> bool:
@@ -142,7 +170,9 @@ def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
     parts, files = [], texts([name.replace("\\", "/") for name in index.text("recording")])
     for name in dict.fromkeys(files):
         path, own = folder / name, index.take(files == name)
-        data = _placed(_one(path, replace(reading, sheet=None), ()), path, folder)
+        # Lines to skip or keep are those of the list.
+        layout = TableLayout(missing=reading.layout.missing, real=reading.layout.keep_values)
+        data = _placed(_one(path, replace(reading, sheet=None), (), layout), path, folder)
         rows = np.full(len(data), -1)
         for row in range(len(own)):
             inside = _inside(data, own, row)
@@ -155,7 +185,12 @@ def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
             if fold(column) not in _SPAN:
                 added[column] = np.where(rows >= 0, cells[rows], "")
         parts.append(
-            replace(data, cells={**data.cells, **added}, sources=(*index.sources, *data.sources))
+            replace(
+                data,
+                cells={**data.cells, **added},
+                sources=(*index.sources, *data.sources),
+                notes=(*index.notes, *data.notes),
+            )
         )
     return parts
 

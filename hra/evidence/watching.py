@@ -118,9 +118,9 @@ class Watch:
         if not is_new or len(content.split(b"\n", _FEWEST_LINES)) <= _FEWEST_LINES:
             return []
         grid = read_text_grid(InputFile(self._path, content), self._reading.encoding)
-        data = data_of(
-            grid, Source(file=self._path.name, sha256=""), self._path, self._reading.time
-        )
+        grid = grid.laid_out(self._reading.layout.of(self._path.name))
+        source = Source(file=self._path.name, sha256="")
+        data = data_of(grid, source, self._path, self._reading.time, is_growing=True)
         try:
             found = self._applier.apply(selected([data], self._reading.where), self._slicing, True)
         except TooShortError:

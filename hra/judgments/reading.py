@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from event_reports.grid import HEADER_SEARCH_ROWS, Grid, Table, fold, listing
+from event_reports.layout import Layout, TableLayout
 from hra.errors import HraError
 from hra.files import PathLike
 from hra.judgments.comparisons import Comparison, Comparisons
 from hra.judgments.scale import ratio_text, read_ratio
-from hra.tables import read_table
+from hra.tables import layouts_of, read_table
 from hra.taxonomies import shipped
 
 _UNANSWERED = ("", "-", "–", "—", "?")
@@ -34,12 +35,18 @@ def name_key(name: str) -> str:
 
 
 def read_panel(
-    paths: Sequence[PathLike], encoding: str | None = None, sheet: str | None = None
+    paths: Sequence[PathLike],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    layout: Layout | None = None,
 ) -> list[Comparisons]:
     """One table for each expert, who is named by the file. All are spelt as the first is."""
     if not paths:
         raise HraError("No table was given. Give one for each expert.")
-    panel = [_read(path, encoding, sheet) for path in paths]
+    panel = [
+        _read(path, encoding, sheet, own)
+        for path, own in zip(paths, layouts_of(paths, layout), strict=True)
+    ]
     experts = [each.expert for each in panel]
     if twice := {name for name in experts if experts.count(name) > 1}:
         raise HraError(
@@ -64,8 +71,10 @@ def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Compa
     return comparisons.renamed(names).model_copy(update={"items": tuple(items)})
 
 
-def _read(path: PathLike, encoding: str | None, sheet: str | None) -> Comparisons:
-    found = read_table(path, _holds_comparisons, encoding, sheet)
+def _read(
+    path: PathLike, encoding: str | None, sheet: str | None, layout: TableLayout
+) -> Comparisons:
+    found = read_table(path, _holds_comparisons, encoding, sheet, layout)
     grid, header = found.grid, _long_header(found.grid)
     spelling: dict[str, str] = {}
     values: dict[tuple[str, str], tuple[float, _Cell]] = {}
@@ -144,7 +153,7 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
         rows = listing((row.cells[0] or "(empty)" for row in grid.rows[index + 1 :]), 20)
         raise HraError(
             f"{grid.origin} has the columns {listing(table.header[1:], 20)} but the rows {rows}. "
-            "Name each item once in both, and nothing else."
+            "Name each item once in both, and leave out other rows with --skip-rows."
         )
     yield from (_Cell(name, name, "", "") for name in table.header[1:])
     for row in table.rows(allow_short=True):

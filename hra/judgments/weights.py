@@ -12,6 +12,7 @@ from elicitation import panels
 from elicitation.ahp import CONSISTENCY_LIMIT, Array, Method
 from elicitation.panels import Aggregate
 from event_reports.grid import listing
+from event_reports.layout import Layout
 from hra.errors import HraError
 from hra.files import PathLike
 from hra.judgments.comparisons import Comparisons, Expert
@@ -101,7 +102,11 @@ class Weights(Priorities):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = []
+        notes = [
+            f"The table of {each.expert} was read with {each.source.layout}."
+            for each in self.panel
+            if each.source and each.source.layout
+        ]
         if self.judged_pairs < self.all_pairs:
             notes.append(
                 f"{self.judged_pairs} of {self.all_pairs} pairs are judged. The others take the "
@@ -279,9 +284,10 @@ def ahp(
     sheet: str | None = None,
     aggregate: str = "judgments",
     expert_weights: Sequence[float | str] | None = None,
+    layout: Layout | None = None,
 ) -> Weights:
     """Weights from comparison tables, one for each expert."""
-    panel = read_panel(tables, encoding, sheet)
+    panel = read_panel(tables, encoding, sheet, layout)
     if expert_weights and len(expert_weights) != len(panel):
         raise HraError(f"There are {len(panel)} tables. Give each one weight, in their order.")
     trust = {

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from event_reports.grid import listing
+from event_reports.layout import Layout
 from hra.errors import HraError
 from hra.files import PathLike
 from hra.learning.case_table import CaseTable, read_cases
@@ -71,10 +72,14 @@ def suggest_arcs(
     first_slice: int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    *,
+    layout: Layout | None = None,
+    count: str | None = None,
+    ignore: Sequence[str] = (),
 ) -> ArcSuggestions:
     """No arc runs from a later tier to an earlier one."""
     spec = network.spec
-    data = read_cases(spec, path, first_slice, encoding, sheet)
+    data = read_cases(spec, path, first_slice, encoding, sheet, layout, count, ignore)
     banned, required = ([read_arc(spec, each) for each in own] for own in (forbid, require))
     tier = {
         name: i

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from event_reports.grid import Grid, Row, Table, fold, listing
+from event_reports.layout import Layout, refuse_merged_numbers
 from event_reports.numbers import MISSING as NO_VALUE
 from event_reports.numbers import is_doubtful_count, to_number
 from event_reports.records import Source
+from event_reports.totals import refuse_totals
 from hra.errors import HraError
 from hra.files import PathLike
+from hra.learning.spare_columns import count_column, refuse_misnamed
 from hra.model.pasted import spelt
 from hra.model.spec import SIMULATED, NetworkSpec
-from hra.tables import Sheet, read_table
+from hra.tables import Sheet, read_table, with_folder
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
 
-_COUNT, _SLICE = ("count", "counts", "n", "frequency", "freq"), ("slice", "time", "t", "step")
+_SLICE = ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")
 _UNKNOWN = NO_VALUE | {"?", "*", "-", "–"}
 
@@ -35,11 +37,11 @@ class CaseTable:
     notes: tuple[str, ...]
 
 
-def source_of(found: Sheet) -> Source:
+def source_of(found: Sheet, path: PathLike) -> Source:
     """Named with its sheet, since each sheet of a workbook may hold other cases."""
     is_simulated = found.grid.find(lambda cells: "simulated" in map(fold, cells)) is not None
     name = found.grid.origin + f" ({SIMULATED})" * is_simulated
-    return found.source.model_copy(update={"file": name})
+    return with_folder(found.source, path).model_copy(update={"file": name})
 
 
 def _instance(spec: NetworkSpec, heading: str) -> Instance | None:
@@ -60,18 +62,23 @@ def read_cases(
     first_slice: int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    layout: Layout | None = None,
+    count: str | None = None,
+    ignore: Sequence[str] = (),
 ) -> CaseTable:
+    """`count` names the column that says how often a row occurs, and `ignore` those not to read."""
+
     def header_of(grid: Grid) -> int | None:
         counts = [sum(_instance(spec, c) is not None for c in row.cells) for row in grid.rows[:30]]
         return counts.index(max(counts)) if any(counts) else None
 
-    found = read_table(path, lambda grid: header_of(grid) is not None, encoding, sheet)
+    found = read_table(path, lambda grid: header_of(grid) is not None, encoding, sheet, layout)
     if (index := header_of(found.grid)) is None:
         raise HraError(
             f"{found.grid.origin} has no column for any node. Head the columns with these: "
             f"{listing(spec.nodes)}."
         )
-    reader = _Reader(spec, Table(found.grid, index), first_slice)
+    reader = _Reader(spec, Table(found.grid, index), first_slice, count, ignore)
     cases = reader.cases()
     by_length: dict[int, list[_Case]] = {}
     for case in (each for each in cases if each[1] and each[2]):
@@ -82,7 +89,7 @@ def read_cases(
     groups = tuple(_group(length, own) for length, own in sorted(by_length.items()))
     seen = {each.node for group in groups for each in group.states}
     return CaseTable(
-        source_of(found), groups, tuple(n for n in spec.nodes if n in seen), reader.notes()
+        source_of(found, path), groups, tuple(n for n in spec.nodes if n in seen), reader.notes()
     )
 
 
@@ -93,18 +100,26 @@ def _group(length: int, cases: Sequence[_Case]) -> Cases:
 
 
 class _Reader:
-    def __init__(self, spec: NetworkSpec, table: Table, first_slice: int | None) -> None:
+    def __init__(
+        self,
+        spec: NetworkSpec,
+        table: Table,
+        first_slice: int | None,
+        count: str | None,
+        ignore: Sequence[str],
+    ) -> None:
         self.spec, self.table, self.grid = spec, table, table.grid
-        self.columns = {i: each for i, h in enumerate(table.header) if (each := _instance(spec, h))}
+        ignored = {table.require(name, "Correct --ignore.") for name in ignore}
+        headings = {i: heading for i, heading in enumerate(table.header) if i not in ignored}
+        self.columns = {i: each for i, h in headings.items() if (each := _instance(spec, h))}
         if len(set(self.columns.values())) < len(self.columns):
             raise HraError(f"{self.grid.origin} has two columns for one node. Keep one.")
+        others = [i for i in headings if i not in self.columns]
+        # Only a state can be missing.
+        table.take_literally(*others)
         self.rows = list(table.rows())
-        free = {fold(h): i for i, h in enumerate(table.header) if i not in self.columns}
-        if "n" in free and self._numbers_the_rows(free["n"]):
-            del free["n"]
-        self.count, self.slice = (
-            next((free[n] for n in names if n in free), None) for names in (_COUNT, _SLICE)
-        )
+        free = {fold(headings[i]): i for i in others}
+        self.slice = next((free[name] for name in _SLICE if name in free), None)
         self.keys = [free[name] for name in _SEQUENCE if name in free]
         # A column that differs in every row cannot be what joins the rows of a run.
         self.keys = [
@@ -130,6 +145,20 @@ class _Reader:
             )
         self.slice = self.slice if bare else None
         self.keys *= bool(bare)
+        spare = [i for i in others if i not in (self.slice, *self.keys)]
+        if count:
+            self.count: int | None = table.require(count, "Correct --count.")
+        else:
+            self.count = count_column(table, self.rows, list(self.columns), spare, bool(bare))
+        if self.count is not None:
+            refuse_totals(table, [row.line for row in self.rows if self._is_whole(row)])
+            merged = table.merged_lines(self.count) if self.slice is None else ()
+            refuse_merged_numbers(
+                self.grid.origin, table.header[self.count], merged, self.grid.layout
+            )
+        present = {each.node for each in self.columns.values()}
+        absent = {name: node.states for name, node in spec.nodes.items() if name not in present}
+        refuse_misnamed(table, self.rows, [i for i in spare if i != self.count], absent)
         self.first = self._first_slice(first_slice)
         self.columns = {
             i: Instance(node, slice_ if slice_ is None else slice_ - self.first)
@@ -138,10 +167,12 @@ class _Reader:
         self._states: dict[tuple[str, str], int] = {}
         self._lengths: dict[str, int] = {}
 
-    def _numbers_the_rows(self, column: int) -> bool:
-        values = [to_number(row.cells[column]) for row in self.rows]
-        steps = {b is not None and a is not None and b - a == 1 for a, b in pairwise(values)}
-        return len(values) > 2 and steps == {True}
+    def _is_whole(self, row: Row) -> bool:
+        """A row of totals lacks the state of some node."""
+        return all(
+            spelt(row.cells[i], self.spec.nodes[each.node].states)
+            for i, each in self.columns.items()
+        )
 
     def _stated_slice(self, row: Row) -> int:
         return 0 if self.slice is None else int(self._whole(row, self.slice, "slice", MAX_SLICES))
@@ -178,6 +209,7 @@ class _Reader:
         ]
         others = [heading for i, heading in enumerate(header) if heading and i not in used]
         return (
+            *self.table.notes,
             *[f"Columns were read so: {'; '.join(taken)}."] * bool(taken),
             *[f"Columns that name no node, and were not read: {listing(others)}."] * bool(others),
         )
@@ -211,7 +243,8 @@ class _Reader:
             if state is None and cell.casefold() not in _UNKNOWN:
                 raise HraError(
                     f"{self.grid.place(row, self.table.header[column])}: {node} has no state "
-                    f"{cell}. Give one of {listing(states)}, or leave it empty."
+                    f"{cell}. Give one of {listing(states)}, leave it empty, or name it as a "
+                    "missing value with --missing."
                 )
             self._states[node, cell] = MISSING if state is None else states.index(state)
         return self._states[node, cell]

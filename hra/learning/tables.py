@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from elicitation.recipes import updated
-from event_reports.grid import listing
-from event_reports.numbers import is_doubtful_count
+from event_reports.grid import Grid, listing
+from event_reports.layout import Layout, refuse_merged_numbers
+from event_reports.numbers import is_doubtful_count, to_number
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.files import PathLike
@@ -17,7 +18,7 @@ from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
 from hra.model.amendments import amended, counts_of, shape_of
 from hra.model.network import Network
-from hra.model.pasted import read_rows
+from hra.model.pasted import read_rows, refuse_either_way
 from hra.model.posing import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
@@ -28,6 +29,8 @@ from networks.engine.execute import Progress
 from networks.model import Array, Model, TableKey, reachable
 
 USUAL_SAMPLE_SIZE = 10.0
+
+Earlier = Literal["replace", "keep"]
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,31 @@ class Learning:
         return {key: v for key, v in vars(self).items() if key != "network"} | {"tables": tables}
 
 
-def _is_same(counts: Counts, source: Source) -> bool:
+def _is_same(counts: Counts, source: Source, earlier: Earlier | None) -> bool:
+    """Two crews may both send a runs.csv. Only one in the same folder is a later version."""
     sheets = {name.partition(", sheet ")[2] for name in (source.file, counts.source)}
-    return source.file == counts.source or (source.sha256 == counts.sha256 and len(sheets) == 1)
+    if source.sha256 == counts.sha256 and len(sheets) == 1:
+        return True
+    if source.file != counts.source or source.folder == counts.folder:
+        return source.file == counts.source
+    if earlier not in get_args(Earlier):
+        raise HraError(
+            f"There are counts from another file called {source.file}. If this one corrects it, "
+            "give --earlier replace. If it has other cases, give --earlier keep."
+        )
+    return earlier == "replace"
 
 
-def _earlier(table: TableSpec, source: Source, sample_size: float | str | None) -> Learned:
+def _from_others(
+    table: TableSpec, source: Source, sample_size: float | str | None, earlier: Earlier | None
+) -> Learned:
     """What the table has learnt from other files. The same file never counts twice."""
     old = table.recipe.learned or Learned(sample_size=USUAL_SAMPLE_SIZE, counts=())
     size = old.sample_size if sample_size is None else sample_size
-    others = [each for each in old.counts if not _is_same(each, source)]
+    # A file that was kept beside one of its name has said which of the two it is.
+    if any((each.source, each.folder) == (source.file, source.folder) for each in old.counts):
+        earlier = earlier or "keep"
+    others = [each for each in old.counts if not _is_same(each, source, earlier)]
     return validated(Learned, {"sample_size": size, "counts": others})
 
 
@@ -90,14 +108,16 @@ def with_counts(
     counts: Array,
     expected: bool,
     notes: list[str],
+    earlier: Earlier | None = None,
 ) -> Network:
-    earlier, rows = _earlier(table, source, size), counts.reshape(-1, len(table.states))
-    if table.recipe.learned and len(earlier.counts) < len(table.recipe.learned.counts):
+    others, rows = _from_others(table, source, size, earlier), counts.reshape(-1, len(table.states))
+    if table.recipe.learned and len(others.counts) < len(table.recipe.learned.counts):
         notes.append(f"These counts replace the earlier ones of {source.file}.")
     new = Counts.model_validate(
         {"source": source.file, "sha256": source.sha256, "rows": rows, "expected": expected}
+        | {"folder": source.folder, "layout": source.layout}
     )
-    learned = earlier.model_copy(update={"counts": (*earlier.counts, new)})
+    learned = others.model_copy(update={"counts": (*others.counts, new)})
     return network.with_learned(table.node, learned, table.which == "transition")
 
 
@@ -109,18 +129,24 @@ def learn_counts(
     sample_size: float | str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    *,
+    layout: Layout | None = None,
+    earlier: Earlier | None = None,
 ) -> Learning:
     """From a table with a column for each parent, and a column of counts for each of its states."""
     table, notes = network.table_spec(node, transition), list[str]()
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and learns nothing.")
-    found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet)
+    found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet, layout)
+    notes += found.grid.notes
     for row in found.grid.rows:
         for cell in filter(is_doubtful_count, row.cells):
             raise HraError(
                 f"{found.grid.place(row)}: {cell!r} is no plain number. Use digits alone."
             )
     rows = read_rows(table, found.grid)
+    refuse_either_way(table, found.grid)
+    _refuse_merged_counts(found.grid, table)
     if any(
         len(row) != len(table.states) or any(n < 0 or n % 1 for n in row) for row in rows.values()
     ):
@@ -134,16 +160,26 @@ def learn_counts(
     network = with_counts(
         network,
         network.table_spec(node, transition),
-        source_of(found),
+        source_of(found, path),
         sample_size,
         counts,
         False,
         notes,
+        earlier,
     )
     network.table(node, transition)
     return Learning(
         network, found.grid.origin, float(counts.sum()), ((node, table.which),), 0, tuple(notes)
     )
+
+
+def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
+    states = {state for parent in table.given.values() for state in parent}
+    for row in grid.rows if grid.merged else ():
+        for column, cell in enumerate(row.cells):
+            first = grid.merged.get((row.line, column))
+            if first and first[0] < row.line and to_number(cell) and cell not in states:
+                refuse_merged_numbers(grid.origin, str(column + 1), [row.line], grid.layout)
 
 
 def learn(
@@ -155,9 +191,17 @@ def learn(
     encoding: str | None = None,
     sheet: str | None = None,
     progress: Progress | None = None,
+    *,
+    layout: Layout | None = None,
+    count: str | None = None,
+    ignore: Sequence[str] = (),
+    earlier: Earlier | None = None,
 ) -> Learning:
-    """From a table of cases: the tables of these nodes, or of every chance node with values."""
-    data = read_cases(network.spec, path, first_slice, encoding, sheet)
+    """From a table of cases: the tables of these nodes, or of every chance node with values.
+
+    `earlier` says what becomes of the counts of a file with this name in another folder.
+    """
+    data = read_cases(network.spec, path, first_slice, encoding, sheet, layout, count, ignore)
     nodes = [nodes] if isinstance(nodes, str) else nodes
     able = [name for name in data.nodes if network.nodes[name].kind == "chance"]
     for name in nodes or ():
@@ -170,19 +214,21 @@ def learn(
     network = _with_prior(network, chosen, notes)
     tables = {(t.node, t.which): t for t in network.spec.tables(*chosen)}
     priors = {key: elicited_table(table, network.judgments) for key, table in tables.items()}
-    earlier = {key: _earlier(table, data.source, sample_size) for key, table in tables.items()}
+    others = {
+        key: _from_others(table, data.source, sample_size, earlier) for key, table in tables.items()
+    }
 
     def with_learned(key: TableKey, learned: Learned | None) -> TableSpec:
         return tables[key]._replace(
             recipe=tables[key].recipe.model_copy(update={"learned": learned})
         )
 
-    known = {key: counts_of(with_learned(key, each)) for key, each in earlier.items()}
+    known = {key: counts_of(with_learned(key, each)) for key, each in others.items()}
     bare = {key: with_learned(key, None) for key in tables}
 
     def update(key: TableKey, counts: Array) -> Array:
         return amended(
-            bare[key], updated(priors[key], known[key] + counts, earlier[key].sample_size)
+            bare[key], updated(priors[key], known[key] + counts, others[key].sample_size)
         )
 
     model = _for_learning(network, data)
@@ -197,9 +243,10 @@ def learn(
             found.counts[key],
             key in found.expected,
             notes,
+            earlier,
         )
     for table in network.spec.tables(*nodes or ()):
-        old, kept = table.recipe.learned, _earlier(table, data.source, None)
+        old, kept = table.recipe.learned, _from_others(table, data.source, None, earlier)
         if old and old != kept and (table.node, table.which) not in touched:
             later = table.which == "transition"
             network = network.with_learned(table.node, kept if kept.counts else None, later)

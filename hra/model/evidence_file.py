@@ -1,6 +1,7 @@
 """Evidence tables, with the columns node, slice, state and likelihood."""
 
 from event_reports.grid import Grid, Table, fold
+from event_reports.layout import Layout
 from event_reports.numbers import doubtful_numbers, to_number
 from hra.errors import HraError
 from hra.files import PathLike
@@ -14,9 +15,16 @@ def _find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {"node", "state"} <= set(map(fold, cells)))
 
 
-def read_evidence(path: PathLike, encoding: str | None = None) -> list[Finding]:
+def read_evidence(
+    path: PathLike,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    layout: Layout | None = None,
+) -> list[Finding]:
     """A row without a likelihood is a hard finding; otherwise a node's rows list every state."""
-    grid = read_table(path, lambda each: _find_header(each) is not None, encoding).grid
+    grid = read_table(
+        path, lambda each: _find_header(each) is not None, encoding, sheet, layout
+    ).grid
     table = Table(grid, _find_header(grid) or 0)
     columns = [table.column(name) for name in _COLUMNS]
     # A misspelt likelihood column would turn soft findings into hard ones.

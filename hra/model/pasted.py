@@ -1,11 +1,12 @@
 """A table of probabilities or counts, as a spreadsheet holds it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, product
+from itertools import dropwhile, pairwise, product
 
 from event_reports.grid import Grid, Row, fold, listing
+from event_reports.layout import Layout
 from event_reports.numbers import doubtful_numbers, to_number
 from hra.errors import HraError
 from hra.files import PathLike
@@ -48,8 +49,8 @@ def _readings(table: TableSpec, grid: Grid) -> Iterator[dict[Combination, list[f
 def read_rows(table: TableSpec, grid: Grid) -> dict[Combination, list[float]]:
     """A row for each combination of the parents' states that it gives.
 
-    Headings name the node's states and its parents, in any order. An empty cell under a parent
-    repeats the one above, as a merged cell does.
+    Headings name the node's states and its parents, in any order. As in an outline, empty cells
+    at the start of a row repeat those above.
     """
     for rows in _readings(table, grid):
         if not rows:
@@ -75,11 +76,30 @@ def whole_table(table: TableSpec, grid: Grid) -> list[list[float]]:
         # With one parent that has the node's own states, only the sums tell the two ways apart.
         with suppress(HraError):
             rows = next((r for r in _readings(table, grid) if _is_whole(r.values())), rows)
+    else:
+        refuse_either_way(table, grid, _is_whole)
     if missing := [key for key in wanted if key not in rows]:
         first = given_text(dict(zip(table.given, missing[0], strict=True)))
         raise HraError(f"{grid.origin} lacks {len(missing):,} row(s), such as {first}. Add them.")
     in_percent = all(sum(row) > 50 for row in rows.values())
     return [[value / (100 if in_percent else 1) for value in rows[key]] for key in wanted]
+
+
+def refuse_either_way(
+    table: TableSpec, grid: Grid, fits: Callable[[Iterable[list[float]]], bool] = bool
+) -> None:
+    """Where the one parent has the node's own states, rows and columns have the same labels."""
+    parents = list(table.given)
+    if len(parents) != 1 or any(spelt(c, parents) for row in grid.rows for c in row.cells):
+        return
+    readings = []
+    with suppress(HraError):
+        readings += [rows for rows in _readings(table, grid) if fits(rows.values())]
+    if len(readings) > 1 and readings[0] != readings[1]:
+        raise HraError(
+            f"{grid.origin} fits both ways round. Give a row for each state of {parents[0]}, and "
+            f"head their column {parents[0]}."
+        )
 
 
 def _is_whole(rows: Iterable[list[float]]) -> bool:
@@ -92,9 +112,12 @@ def recipe_from_file(
     source: str = "",
     encoding: str | None = None,
     sheet: str | None = None,
+    layout: Layout | None = None,
 ) -> Recipe:
-    found = read_table(path, lambda grid: bool(grid.rows), encoding, sheet)
+    found = read_table(path, lambda grid: bool(grid.rows), encoding, sheet, layout)
     origin = f"{found.source.file} (SHA-256 {found.source.sha256[:16]}…)"
+    if found.source.layout:
+        origin += f", read with {found.source.layout}"
     stated = {"table": whole_table(table, found.grid), "source": f"{source}; {origin}".lstrip("; ")}
     return validated(Recipe, stated, table.name)
 
@@ -145,11 +168,18 @@ def _labelled(table: TableSpec, grid: Grid, index: int) -> dict[Combination, lis
     spare = [i for i in others if i not in labels and not any(header[i : i + 1])]
     rows: dict[Combination, list[float]] = {}
     key: Combination = ("",) * len(parents)
+    repeating = _outline(body, labels)
     for position, row in enumerate(body):
         cells = [*row.cells, *[""] * (len(header) + max(others, default=0))]
         if any(_number(cells[i]) is not None for i in spare):
             raise HraError(f"{grid.place(row)} has a number under no heading. Take it out.")
         texts = [cells[i] for i in labels]
+        for i in (i for i in labels if not cells[i]):
+            if i not in repeating or any(cells[left] for left in labels if left < i):
+                raise HraError(
+                    f"{grid.place(row)} lacks the state of a parent. Fill it in, or leave out the "
+                    f"row with {grid.layout.skipping([row.line])}."
+                )
         if len(texts) == 1 < len(parents):
             texts = [part.strip() for part in re.split("[,;|/]", texts[0])]
         key = _combination(table, texts, key, grid.place(row)) if labels else combinations[position]
@@ -161,12 +191,22 @@ def _labelled(table: TableSpec, grid: Grid, index: int) -> dict[Combination, lis
     return rows
 
 
+def _outline(body: Sequence[Row], labels: Sequence[int]) -> set[int]:
+    """The parents' columns that name each state once, above its other rows. In one that repeats
+    its states, an empty cell is a gap. The last always changes."""
+    columns = {i: ["".join(row.cells[i : i + 1]) for row in body] for i in sorted(labels)[:-1]}
+    return {i for i, cells in columns.items() if not any(a and a == b for a, b in pairwise(cells))}
+
+
 def _combination(table: TableSpec, texts: list[str], above: Combination, place: str) -> Combination:
     if len(texts) != len(table.given):
         raise HraError(f"{place}: give a state for each of {listing(table.given)}, under its name.")
     found = []
     for (parent, states), text, before in zip(table.given.items(), texts, above, strict=True):
         if (state := spelt(text.removeprefix(f"{parent}=") or before, states)) is None:
-            raise HraError(f"{place}: {parent} has no state {text!r}. It has: {listing(states)}.")
+            raise HraError(
+                f"{place}: {parent} has no state {text!r}. It has: {listing(states)}. "
+                "Leave out a row of totals with --skip-rows."
+            )
         found.append(state)
     return tuple(found)

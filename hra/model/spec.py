@@ -127,6 +127,8 @@ class Counts(Record):
     expected: bool = False
     # A hash of the file's folder, which tells two files of one name apart.
     folder: str = Field(default="", exclude_if=lambda value: not value)
+    # The options that the file was read with.
+    layout: str = Field(default="", exclude_if=lambda value: not value)
 
 
 class Learned(Record):

@@ -3,19 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from event_reports import sources
 from event_reports.dates import DateOrder as DateOrder
 from event_reports.grid import HEADER_SEARCH_ROWS, Grid, Row, fold, listing
+from event_reports.layout import Layout, TableLayout
 from event_reports.records import Report, Source
 from event_reports.sources import document, ler_form, plain
 from event_reports.sources.pages import paragraphs, without_margins
 from hra.errors import INPUT_ERRORS, HraError
 from hra.files import InputFile, PathLike, files_under, read_file
 from hra.sources import pdf, word
-from hra.tables import DELIMITERS, WORKBOOKS, Sheet, read_table
+from hra.tables import DELIMITERS, WORKBOOKS, Sheet, layouts_of, read_table
 from networks.engine.execute import Progress
 
 _DOCUMENTS = (".txt", ".md", ".markdown", ".docx", ".pdf")
@@ -38,6 +39,7 @@ class Reading:
     prefix: str = ""
     encoding: str | None = None
     sheet: str | None = None
+    layout: Layout = field(default_factory=Layout)
 
     @property
     def columns(self) -> plain.Columns:
@@ -75,11 +77,14 @@ def read_files(
     files = [each for path in paths for each in _files(Path(path), notes)]
     reports: list[Report] = []
     problems = []
+    # A document has no rows to skip.
+    tables = [path for path, _ in files if path.suffix.lower() not in _DOCUMENTS[1:]]
+    layouts = dict(zip(tables, layouts_of(tables, how.layout), strict=True)) if how.layout else {}
     for done, (path, stem) in enumerate(files):
         if progress:
             progress(done, len(files))
         try:
-            reports += _read(path, stem, how, notes)
+            reports += _read(path, stem, how, notes, layouts.get(path))
         except INPUT_ERRORS as error:
             problems.append(str(error))
     if problems and not (skip_unreadable and reports):
@@ -134,18 +139,25 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
         yield path / name, name.with_suffix("").as_posix() if stems[name.stem] > 1 else name.stem
 
 
-def _table(path: Path, how: Reading) -> Sheet:
+def _table(path: Path, how: Reading, layout: TableLayout | None = None) -> Sheet:
     return read_table(
-        path, lambda grid: sources.holds_reports(grid, how.columns.text), how.encoding, how.sheet
+        path,
+        lambda grid: sources.holds_reports(grid, how.columns.text),
+        how.encoding,
+        how.sheet,
+        layout or how.layout,
     )
 
 
-def _read(path: Path, stem: str, how: Reading, notes: list[str]) -> list[Report]:
+def _read(
+    path: Path, stem: str, how: Reading, notes: list[str], layout: TableLayout | None = None
+) -> list[Report]:
     if file := _document(path, how):
         source = Source(file=path.name, sha256=file.sha256)
         format_, reports = _read_document(file, stem, how, notes)
     else:
-        found = _table(path, how)
+        found = _table(path, how, layout)
+        notes += found.grid.notes
         source = found.source
         format_, reports = sources.read_reports(found.grid, how.columns, how.date_order)
         if not reports:
@@ -202,4 +214,6 @@ def _read_document(
         text = word.read_text(file) if suffix == ".docx" else file.text(how.encoding)
     if not text.strip():
         raise HraError(f"{name} holds no text. Leave it out.")
-    return document.FORMAT, [document.read(stem, "\n".join(text.splitlines()), how.date_order)]
+    return document.FORMAT, [
+        document.read(stem, "\n".join(text.splitlines()), how.date_order, notes)
+    ]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from event_reports.consensus import CONSENSUS
 from event_reports.factor_analysis import FactorAnalysis, analyse
+from event_reports.layout import Layout
 from event_reports.shares import Trends, trends
 from event_reports.variables import Coding, code_ratings, read_variables
 from hra.errors import INPUT_ERRORS, HraError
@@ -73,6 +74,7 @@ class Analyses:
         correlation: str = "pearson",
         extraction: str = "components",
         rotation: str = "varimax",
+        layout: Layout | None = None,
     ) -> FactorAnalysis:
         """Of one rater's ratings, or of a table file, which a recorded analysis keeps."""
         fields: dict[str, object] = {
@@ -86,12 +88,8 @@ class Analyses:
         if table is None:
             fields["rater"] = self._ratings.choose_rater(rater)
         else:
-            found = read_table(table, holds_numbers, encoding, sheet)
-            grid, fields["table"] = found.grid, found.grid.origin
-            rows = tuple((line, tuple(cells)) for line, cells in grid.rows)
-            stored = StoredTable(
-                source=found.source, origin=grid.origin, delimiter=grid.delimiter, rows=rows
-            )
+            found = read_table(table, holds_numbers, encoding, sheet, layout)
+            fields["table"], stored = found.grid.origin, StoredTable.of(found.grid, found.source)
         settings = validated(FactorSettings, fields)
         if before := self._store.get(kinds.FACTOR_SETTINGS, data_name(settings)):
             settings = settings.model_copy(update={"names": before.names})
@@ -164,7 +162,14 @@ class Analyses:
 
     def _factor_inputs(self, settings: FactorSettings) -> Inputs:
         if settings.table:
-            return {f"the table {settings.table}": self._store.hash(kinds.TABLE, settings.table)}
+            inputs = {f"the table {settings.table}": self._store.hash(kinds.TABLE, settings.table)}
+            try:
+                grid = self._store.require(kinds.TABLE, settings.table).grid
+                read_variables(grid, self._ratings.taxonomy, settings.columns, settings.coding)
+            except INPUT_ERRORS:
+                # An earlier version may have recorded a result from totals, codes or ids.
+                inputs["how the table must be read"] = "refused"
+            return inputs
         return {f"the {data_name(settings)}": self._ratings.fingerprint(settings.rater or "")}
 
     def trends(self, rater: str | None = None) -> Trends:

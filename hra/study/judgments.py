@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
+from typing import Any
 
 from elicitation.ahp import MAX_ITEMS
 from event_reports.grid import fold, listing
+from event_reports.layout import Layout
 from hra.errors import HraError, naming
 from hra.files import PathLike
 from hra.judgments import questionnaire
@@ -20,7 +22,7 @@ from hra.model.spec import PREVIOUS, TableSpec, table_name
 from hra.study.kinds import ACCEPTANCE, COMPARISONS, EXPERT, NETWORK, SETUP, TAXONOMY, THE_ONE
 from hra.study.networks import Networks, judgment_of, stored_judgment, using_judgment
 from hra.study.store import Change, Store
-from hra.tables import read_table
+from hra.tables import layouts_of, read_table, with_folder
 from hra.validation import validated
 from hra.workbooks import write_workbook
 from networks.model import choices
@@ -111,9 +113,19 @@ class Judgments:
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
     ) -> JudgmentsImported:
-        """One table for each expert. Names such as stress@-1 make it the node's transition."""
-        return self.add(read_panel(paths, encoding, sheet), node, network, reason)
+        """One table for each expert. Names such as stress@-1 make it the node's transition.
+
+        `corrects` says that a file from another folder is by the expert of the same name.
+        """
+        panel = [
+            each.model_copy(update={"source": with_folder(each.source, path, self._store.path)})
+            for each, path in zip(read_panel(paths, encoding, sheet, layout), paths, strict=True)
+            if each.source
+        ]
+        return self.add(panel, node, network, reason, corrects)
 
     def import_files(
         self,
@@ -123,9 +135,12 @@ class Judgments:
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
     ) -> list[JudgmentsImported]:
         """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
-        options = {"network": network, "encoding": encoding, "sheet": sheet}
+        options: dict[str, Any] = {"network": network, "encoding": encoding, "sheet": sheet}
+        options |= {"layout": layout, "corrects": corrects}
         if node:
             return [self.import_tables(*paths, node=node, reason=reason, **options)]
         return self.import_questionnaires(*paths, reason=reason, **options)
@@ -136,6 +151,7 @@ class Judgments:
         expert: str | None = None,
         names: Sequence[str] | None = None,
         network: str | None = None,
+        replace: bool = False,
     ) -> int:
         """Of these judgments, or of all whose tables can take weights. Returns its questions."""
         spec, tables = self._networks.spec(network), self._tables(network)
@@ -145,9 +161,7 @@ class Judgments:
             raise HraError(
                 "No table has two parents to weigh. Add arcs, and a recipe with weights."
             )
-        if Path(path).exists():
-            raise HraError(f"{path} already exists, and may hold answers. Choose another name.")
-        write_workbook(path, questionnaire.questionnaire(judgments, spec, expert))
+        write_workbook(path, questionnaire.questionnaire(judgments, spec, expert), replace=replace)
         return count
 
     def import_questionnaires(
@@ -157,26 +171,35 @@ class Judgments:
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
     ) -> list[JudgmentsImported]:
         """Each answer replaces that expert's earlier one to the same pair."""
         answers: dict[str, list[Comparisons]] = {}
         faults: list[str] = []
         blank: list[str] = []
         spec, known = self._networks.spec(network), self.experts()
-        for path in paths:
+        for path, own_layout in zip(paths, layouts_of(paths, layout), strict=True):
             found = read_table(
-                path, lambda g: questionnaire.find_header(g) is not None, encoding, sheet
+                path,
+                lambda g: questionnaire.find_header(g) is not None,
+                encoding,
+                sheet,
+                own_layout,
             )
             if questionnaire.find_header(found.grid) is None:
                 raise HraError(
                     f"{found.grid.origin} is no questionnaire. For a table of comparisons, name "
                     "its node, with --node."
                 )
-            read = questionnaire.read_answers(found.grid, found.source, spec, faults)
+            source = with_folder(found.source, path, self._store.path)
+            read = questionnaire.read_answers(found.grid, source, spec, faults)
             blank += [found.source.file] * (not read)
             for name, each in read.items():
                 each = each.model_copy(update={"expert": _spelling(each.expert, known)})
                 known.append(each.expert)
+                if not corrects:
+                    _refuse_namesake(stored_judgment(self._store, name).of(each.expert), each)
                 if twin := next(
                     (c.source for c in answers.get(name, ()) if c.expert == each.expert), None
                 ):
@@ -289,7 +312,12 @@ class Judgments:
                 change.put(EXPERT, expert, stated)
 
     def add(
-        self, panel: Sequence[Comparisons], node: str, network: str | None = None, reason: str = ""
+        self,
+        panel: Sequence[Comparisons],
+        node: str,
+        network: str | None = None,
+        reason: str = "",
+        corrects: bool = False,
     ) -> JudgmentsImported:
         """An expert's earlier answers are replaced. A `reason` also accepts an inconsistency."""
         transition = any(PREVIOUS in item for each in panel for item in each.items)
@@ -320,6 +348,8 @@ class Judgments:
                         f"{typed[expert]} and {new.expert} name one expert. Give each its own name."
                     )
                 typed[expert] = new.expert
+                if not corrects:
+                    _refuse_namesake(before.of(expert), new)
                 # Another network may weigh other parents by the same judgment.
                 rest = [p for p in before.of(expert).pairs if not {p.a, p.b} <= {*items}]
                 changes = {"expert": expert, "pairs": (*new.pairs, *rest)}
@@ -395,6 +425,19 @@ class Judgments:
                 f"No judgment {name} has been made. Made so far: {listing(self.names()) or 'none'}."
             )
         return name
+
+
+def _refuse_namesake(old: Comparisons, new: Comparisons) -> None:
+    """Two experts may both send an answers.csv. Only one in the same folder is a correction."""
+    if not (old.source and new.source and new.source.folder):
+        return
+    is_named_by_file = fold(new.expert) == fold(Path(new.source.file).stem)
+    differs = any(not isclose(old.value(p.a, p.b) or p.value, p.value) for p in new.pairs)
+    if is_named_by_file and differs and old.source.folder != new.source.folder:
+        raise HraError(
+            f"{new.source.file} would replace answers that {old.expert} has from another file. If "
+            "it is by another expert, give it another name. If it corrects them, give --corrects."
+        )
 
 
 def _spelling(expert: str, known: Sequence[str]) -> str:

@@ -2,9 +2,12 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from event_reports.consensus import Decision
 from event_reports.factor_analysis import Method
 from event_reports.grid import Grid, Row
+from event_reports.layout import Layout
 from event_reports.records import Exclusion, Failure, Rating, Record, Report, Source
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
@@ -66,10 +69,29 @@ class StoredTable(Record):
     origin: str
     delimiter: str
     rows: tuple[tuple[int, tuple[str, ...]], ...]
+    layout: Layout = Field(default=Layout(), exclude_if=lambda value: not value)
+    merged: tuple[tuple[tuple[int, int], tuple[int, int]], ...] = Field(
+        default=(), exclude_if=lambda value: not value
+    )
+
+    @classmethod
+    def of(cls, grid: Grid, source: Source) -> "StoredTable":
+        """With the rows that are skipped, so that the study shows what was left out."""
+        own = grid.layout
+        return cls(
+            source=source,
+            origin=grid.origin,
+            delimiter=grid.delimiter,
+            rows=tuple((line, tuple(cells)) for line, cells in sorted([*grid.rows, *grid.skipped])),
+            layout=Layout(sorted(own.skipped), sorted(own.kept), own.missing, own.real),
+            merged=tuple(grid.merged.items()),
+        )
 
     @property
     def grid(self) -> Grid:
-        return Grid(self.origin, [Row(*row) for row in self.rows], self.delimiter)
+        rows = [Row(*row) for row in self.rows]
+        grid = Grid(self.origin, rows, self.delimiter, merged=dict(self.merged))
+        return grid.laid_out(self.layout.of(self.origin))
 
 
 class FactorSettings(Record):

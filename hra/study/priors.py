@@ -191,6 +191,18 @@ class Priors:
                 f"are: {listing(ids)}."
             )
         prior, posterior = (priors.poor_beliefs(model, nodes, target, f) for f in (False, True))
+        # The worst state cannot be one that the failure makes less likely.
+        backwards = [
+            node
+            for node in nodes
+            if (priors.poor_state(model, node) or "").casefold() != "poor"
+            and posterior[node] < prior[node] * (1 - 1e-9)
+        ]
+        if backwards:
+            raise HraError(
+                f"{listing(backwards)}: no state is called poor, and the first is not the worst, "
+                f"since {target} makes it less likely. Call the worst state poor, or put it first."
+            )
         replaced = {node: settings.before[node] for node in self.in_force(model.name)}
         earlier = priors.with_tables(model, replaced, "")
         before = priors.poor_beliefs(earlier, replaced, target, False) if replaced else {}

@@ -1,6 +1,5 @@
 """Reading a table of ratings into a study."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +7,9 @@ from pathlib import Path
 from event_reports import rating_tables
 from event_reports.consensus import FAILURE
 from event_reports.grid import Grid, fold, listing
+from event_reports.layout import Layout
 from event_reports.rating_tables import RatedRow, RatingTable
-from event_reports.records import Exclusion, Rating, Report
+from event_reports.records import Exclusion, Rating, Report, Source
 from event_reports.taxonomy import Taxonomy
 from hra.errors import HraError, naming
 from hra.files import PathLike
@@ -26,7 +26,7 @@ from hra.study.marking import (
 )
 from hra.study.report_import import put_report
 from hra.study.store import Store
-from hra.tables import read_table
+from hra.tables import read_table, with_folder
 
 Rows = dict[tuple[str, str], RatedRow]
 
@@ -62,13 +62,17 @@ def import_ratings(
     reason: str = "",
     id_column: str | None = None,
     conflicts: Conflicts | None = None,
+    layout: Layout | None = None,
 ) -> RatingsImported:
     """With `conflicts` it is a merge, which replaces no grade unasked."""
     taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
-    found = read_table(path, lambda grid: _holds_ratings(grid, taxonomy), encoding, sheet)
+    found = read_table(path, lambda grid: _holds_ratings(grid, taxonomy), encoding, sheet, layout)
+    source = found.source if conflicts else with_folder(found.source, path, store.path)
     table = rating_tables.read_ratings(found.grid, taxonomy, reverse, id_column, known)
     raters = _raters(store, table, rater, Path(path))
-    rows = {key: _changes(row) for key, row in table.rows.items()}
+    rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
+    if not (conflicts or rater or any(named for named, _ in rows)):
+        _refuse_namesake(store, source, raters[""], rows)
     if conflicts:
         rows = _merging(store, Path(path), raters, rows, conflicts)
     summary = f"Import ratings by {listing(raters.values())} from {found.source.file}"
@@ -83,20 +87,16 @@ def import_ratings(
             name = raters[named]
             old = store.get(RATING, id_, name) or Rating(rater=name, report=id_)
             if (new := _updated(store, old, row)) != old:
-                replaced += sum(old.marks[f].grade != new.marks[f].grade for f in old.marks)
-                changed += put_rating(
-                    change, new.model_copy(update={"source": found.source}), taxonomy
-                )
+                before, after = sent_values(old), sent_values(new)
+                replaced += sum(before[factor] != after.get(factor) for factor in old.marks)
+                changed += put_rating(change, new.model_copy(update={"source": source}), taxonomy)
             event = row.excluded and (store.require(REPORT, id_).revises or id_)
             if event and not store.hash(EXCLUSION, event):
                 exclusion = Exclusion(reason=row.excluded, by=name)
                 if not _was_put_back(store, event, exclusion):
                     excluded += change.put(EXCLUSION, event, exclusion)
-    spellings = {_id_key(id_): id_ for id_ in known} if unknown else {}
-    alike = [f"{id_} for {spellings[key]}" for id_ in unknown if (key := _id_key(id_)) in spellings]
     notes = {
         f"{len(unknown):,} id(s) were not in the study, and are now reports without text": unknown,
-        "If these are slips, undo the import and correct them": alike,
         "Reasons for being out of scope": [
             *dict.fromkeys(r.excluded for r in table.rows.values() if r.excluded)
         ],
@@ -110,7 +110,10 @@ def import_ratings(
         replaced,
         excluded,
         {f: taxonomy.require(f).levels[4 if f in backwards else 0] for f in table.columns},
-        tuple(f"{text}: {listing(names, 6)}." for text, names in notes.items() if names),
+        (
+            *table.notes,
+            *(f"{text}: {listing(names, 6)}." for text, names in notes.items() if names),
+        ),
     )
 
 
@@ -138,6 +141,20 @@ def _raters(store: Store, table: RatingTable, rater: str | None, path: Path) -> 
     return {name: writer(store, rater or name or usual) for name, _ in table.rows}
 
 
+def _refuse_namesake(store: Store, source: Source, rater: str, rows: Rows) -> None:
+    """Two raters may both send a ratings.csv. Only one in the same folder is a correction."""
+    for (_, id_), row in rows.items():
+        old = store.get(RATING, id_, rater)
+        if not (old and old.source) or old.source.folder == source.folder:
+            continue
+        here = sent_values(old)
+        if any(here.get(item, value) != value for item, value in _values(row).items()):
+            raise HraError(
+                f"{source.file} would replace grades that {rater} has from another file. Say whose "
+                f'these are with --rater: "{rater}" for a correction, or another name.'
+            )
+
+
 def _values(row: RatedRow) -> dict[str, str]:
     return {f: str(grade) for f, grade in row.grades.items()} | (
         {FAILURE: row.failure} if row.failure else {}
@@ -146,14 +163,17 @@ def _values(row: RatedRow) -> dict[str, str]:
 
 def _without(row: RatedRow, items: Collection[str]) -> RatedRow:
     grades = {factor: grade for factor, grade in row.grades.items() if factor not in items}
-    return row._replace(grades=grades, failure=None if FAILURE in items else row.failure)
-
-
-def _changes(row: RatedRow) -> RatedRow:
-    """A cell that comes back as it went out must not undo a correction made since."""
-    return _without(
-        row, [item for item, value in _values(row).items() if row.sent.get(item) == value]
+    return row._replace(
+        grades=grades,
+        failure=None if FAILURE in items else row.failure,
+        erased=tuple(item for item in row.erased if item not in items),
     )
+
+
+def _changes(row: RatedRow, is_merge: bool) -> RatedRow:
+    """A cell that comes back as it went out must not undo a correction made since."""
+    same = [item for item, value in _values(row).items() if row.sent.get(item) == value]
+    return _without(row, same if is_merge else [*same, *row.erased])
 
 
 def _merging(
@@ -172,7 +192,7 @@ def _merging(
             raise HraError(
                 f"{row.place}: {id_} has another text in this study. Merge it into its own."
             )
-        for item, value in _values(row).items():
+        for item, value in {**_values(row), **dict.fromkeys(row.erased)}.items():
             if here.get(item) not in (row.sent.get(item), value):
                 said.append(conflict_text(raters[named], id_, item, here.get(item), value))
                 clashing.setdefault((named, id_), []).append(item)
@@ -201,7 +221,10 @@ def _was_put_back(store: Store, event: str, exclusion: Exclusion) -> bool:
 
 def _updated(store: Store, old: Rating, row: RatedRow) -> Rating:
     marks = old.marks | {f: regraded(old.marks.get(f), grade) for f, grade in row.grades.items()}
+    marks = {factor: mark for factor, mark in marks.items() if factor not in row.erased}
     for factor, quote in row.quotes.items():
+        if factor in row.erased:
+            continue
         if factor not in row.grades and row.sent.get(factor) not in (
             None,
             sent_values(old).get(factor),
@@ -212,9 +235,5 @@ def _updated(store: Store, old: Rating, row: RatedRow) -> Rating:
             marks[factor] = marked(
                 store.require(REPORT, old.report), grade, quote, marks.get(factor)
             )
-    return old.model_copy(update={"marks": marks, "failure": row.failure or old.failure})
-
-
-def _id_key(id_: str) -> str:
-    """Without case, punctuation, or the leading zeros that a spreadsheet drops."""
-    return re.sub(r"(?<!\d)0+(?=\d)|\W", "", id_.casefold())
+    failure = None if FAILURE in row.erased else row.failure or old.failure
+    return old.model_copy(update={"marks": marks, "failure": failure})

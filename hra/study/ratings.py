@@ -13,6 +13,7 @@ from event_reports.consensus import (
     values_of,
 )
 from event_reports.grid import listing
+from event_reports.layout import Layout
 from event_reports.rating_tables import to_failure, to_grade
 from event_reports.records import Mark, Rating
 from event_reports.sources.codes import CODERS, CREDITS, NRC_RATER
@@ -239,9 +240,12 @@ class Ratings:
         sheet: str | None = None,
         reason: str = "",
         id_column: str | None = None,
+        layout: Layout | None = None,
     ) -> RatingsImported:
         """A blank cell leaves an earlier grade as it is. `reverse` names columns with 5 worst."""
-        return import_ratings(self._store, path, rater, reverse, encoding, sheet, reason, id_column)
+        return import_ratings(
+            self._store, path, rater, reverse, encoding, sheet, reason, id_column, layout=layout
+        )
 
 
 def _combined(ratings: Sequence[Rating]) -> Rating:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from event_reports.dates import DateOrder
 from event_reports.grid import listing
+from event_reports.layout import Layout
 from event_reports.records import Exclusion, Report
 from hra.errors import HraError
 from hra.files import PathLike
@@ -134,10 +135,11 @@ class Reports:
         skip_unreadable: bool = False,
         reason: str = "",
         progress: Progress | None = None,
+        layout: Layout | None = None,
     ) -> ReportsImported:
         """Exports, tables with a text column, documents, and folders of those, in one action."""
         columns = (id_column, title_column, date_column, text_column)
-        how = Reading(*columns, date_order, prefix, encoding, sheet)
+        how = Reading(*columns, date_order, prefix, encoding, sheet, layout or Layout())
         with without_collection():
             reports, notes = read_files(paths, how, skip_unreadable, progress)
             return replace(self.add(reports, codes, reason, progress), notes=tuple(notes))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from event_reports.grid import listing
+from event_reports.layout import Layout
 from event_reports.records import Rating
 from event_reports.sources.codes import CODERS, rating_from_codes, short_code
 from event_reports.taxonomy import Taxonomy
@@ -26,8 +27,8 @@ class Taxonomies:
     def get(self) -> Taxonomy:
         return self._ratings.taxonomy
 
-    def export(self, path: PathLike) -> Path:
-        return write_taxonomy(self.get(), path)
+    def export(self, path: PathLike, replace: bool = False) -> Path:
+        return write_taxonomy(self.get(), path, replace)
 
     def use(
         self,
@@ -35,9 +36,10 @@ class Taxonomies:
         reason: str = "",
         encoding: str | None = None,
         sheet: str | None = None,
+        layout: Layout | None = None,
     ) -> list[str]:
         """Takes `eleven`, `spar-h` or a file, and returns notes. No person's rating is dropped."""
-        after = read_taxonomy(source, encoding, sheet)
+        after = read_taxonomy(source, encoding, sheet, layout)
         return self._replace(after, f"Use the taxonomy {after.name}", reason)
 
     def set_factor(self, id_: str, reason: str = "", **fields: Any) -> list[str]:

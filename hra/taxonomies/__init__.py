@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from event_reports.grid import Grid, Table, fold
+from event_reports.layout import Layout
 from event_reports.taxonomy import Taxonomy
 from hra.errors import HraError
 from hra.files import PathLike, read_file, write_file
@@ -25,7 +26,10 @@ def shipped(name: str = DEFAULT) -> Taxonomy:
 
 
 def read_taxonomy(
-    source: PathLike | Taxonomy, encoding: str | None = None, sheet: str | None = None
+    source: PathLike | Taxonomy,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    layout: Layout | None = None,
 ) -> Taxonomy:
     """`eleven`, `spar-h`, a YAML file, or a table with the columns id and 1 to 5."""
     if isinstance(source, Taxonomy):
@@ -38,18 +42,22 @@ def read_taxonomy(
     if path.suffix.lower() in _YAML:
         stated = load_yaml(read_file(path).text(encoding), path.name)
     else:
-        grid = read_table(path, lambda each: _header(each) is not None, encoding, sheet).grid
+        grid = read_table(
+            path, lambda each: _header(each) is not None, encoding, sheet, layout
+        ).grid
         stated = {"factors": _rows(grid)}
     taxonomy = validated(Taxonomy, stated, path.name)
     return taxonomy.model_copy(update={"name": taxonomy.name or path.stem})
 
 
-def write_taxonomy(taxonomy: Taxonomy, path: PathLike) -> Path:
+def write_taxonomy(taxonomy: Taxonomy, path: PathLike, replace: bool = False) -> Path:
     if Path(path).suffix.lower() not in _YAML:
         raise HraError(
             f"{Path(path).name}: a taxonomy is written as YAML. End the name with .yaml."
         )
-    return write_file(path, dump_yaml(taxonomy.model_dump(exclude_defaults=True)).encode())
+    return write_file(
+        path, dump_yaml(taxonomy.model_dump(exclude_defaults=True)).encode(), replace=replace
+    )
 
 
 def split_list(text: str) -> list[str]:

@@ -183,9 +183,9 @@ def test_a_doubtful_answer_is_refused_with_its_row(panel, tmp_path, workbook, ce
     assert panel.judgments.names() == []
 
 
-def test_a_questionnaire_never_replaces_a_file(panel, tmp_path):
-    sheet_of(panel, tmp_path / "q.xlsx")
-    with pytest.raises(hra.HraError, match="may hold answers"):
+def test_a_questionnaire_never_replaces_answers(panel, tmp_path, workbook):
+    workbook("q.xlsx", Answers=sheet_of(panel, tmp_path / "q.xlsx"))
+    with pytest.raises(hra.HraError, match="replace"):
         sheet_of(panel, tmp_path / "q.xlsx")
 
 

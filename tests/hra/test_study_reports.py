@@ -244,7 +244,9 @@ def test_the_id_column_of_ratings_is_the_one_that_names_reports(study, write):
     with pytest.raises(hra.INPUT_ERRORS, match="ids may be in Date, Ref"):
         study.ratings.import_table(table)
     study.reports.import_files(write("a.csv", "id,text\n007,a valve\n008,a pump\n"))
-    assert "8 for 008" in " ".join(study.ratings.import_table(table).notes)
+    with pytest.raises(hra.INPUT_ERRORS, match=r"no report 8, but it has 008.*--keep-rows 3"):
+        study.ratings.import_table(table)
+    study.ratings.import_table(table, layout=hra.Layout(keep_rows=3))
     assert study.ratings.get("007", "r").marks["training"].grade == 2
 
 

@@ -14,6 +14,7 @@ from tui.cli.options import (
     Findings,
     Given,
     Json,
+    LayoutOptions,
     ModelPath,
     NetworkName,
     Reason,
@@ -60,7 +61,7 @@ def list_(as_json: Json = False) -> None:
     )
 
 
-@commands.command()
+@shares(commands)
 def train(
     generator: Annotated[str, Argument(help="See: hra evidence list")],
     data: Data,
@@ -71,6 +72,7 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FITTED", help="A file, or a study to keep it in.")
     ],
+    rows: LayoutOptions,
     ignore: Annotated[
         str, Option(metavar="A,B", help="Columns to leave out.", show_default=False)
     ] = "",
@@ -97,7 +99,7 @@ def train(
         raise hra.HraError(f"{output} cannot be written: its folder is not there.")
     else:
         unused("unless -o names a study", name=name, reason=reason)
-    reading = hra.Reading(sheet, encoding, time, named(where))
+    reading = hra.Reading(sheet, encoding, time, named(where), rows.layout)
     with progress("Training") as step:
         asked = (split_names(ignore), named(settings), seed, reading, synthetic, step)
         fitted = hra.train(generator, data, target, person, *asked)

@@ -6,14 +6,17 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import hra
-from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet, unused
+from tui.cli.options import Author, Encoding, Json, LayoutOptions, Rater, Reason, Sheet, unused
 from tui.cli.output import note, show
+from tui.cli.sharing import sharing
 
 
+@sharing
 def factor(
     path: Annotated[
         Path, Argument(metavar="STUDY|TABLE", help="A study's ratings, or any table of numbers.")
     ],
+    rows: LayoutOptions,
     columns: Annotated[
         str | None, Option(metavar="A,B", help="Which variables.", show_default="all")
     ] = None,
@@ -64,6 +67,7 @@ def factor(
             unused("with --table", rater=rater)
         else:
             unused("on a study's ratings", encoding=encoding, sheet=sheet)
+            rows.unused("on a study's ratings")
         with hra.open_study(path, author) as study:
             result = study.analyses.factor(
                 rater,
@@ -76,6 +80,7 @@ def factor(
                 sheet,
                 record,
                 reason,
+                layout=rows.layout,
                 **method,
             )
     elif rater or record or table:
@@ -84,7 +89,9 @@ def factor(
             "--record"
         )
     else:
-        result = hra.factor_table(path, names, factors, coding, seed, encoding, sheet, **method)
+        result = hra.factor_table(
+            path, names, factors, coding, seed, encoding, sheet, layout=rows.layout, **method
+        )
     if output or figures:
         from hra.report.workbook import export_factors, export_figures
 

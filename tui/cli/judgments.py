@@ -6,8 +6,18 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Encoding, Json, NetworkName, Reason, Sheet, StudyPath
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Json,
+    LayoutOptions,
+    NetworkName,
+    Reason,
+    Sheet,
+    StudyPath,
+)
 from tui.cli.output import say, show
+from tui.cli.sharing import shares, sharing
 from tui.paths import expanded
 
 commands = Typer(help="Weigh a node's parents by pairwise comparisons.", no_args_is_help=True)
@@ -19,8 +29,10 @@ Aggregate = Literal["judgments", "weights"]
 Name = Annotated[str, Argument(metavar="JUDGMENT", help="A node, or NODE:transition.")]
 
 
+@sharing
 def ahp(
     tables: Tables,
+    rows: LayoutOptions,
     method: Annotated[
         Literal["eigenvector", "geometric"], Option(help="geometric takes row means.")
     ] = "eigenvector",
@@ -44,19 +56,24 @@ def ahp(
         sheet=sheet,
         aggregate=aggregate,
         expert_weights=expert_weights.split(",") if expert_weights else None,
+        layout=rows.layout,
     )
     show(weight_blocks(weights), as_json, weights.to_dict)
 
 
-@commands.command("import")
+@shares(commands, "import")
 def import_(
     path: StudyPath,
     tables: Annotated[
         list[Path], Argument(metavar="TABLE...", help="A questionnaire or table for each expert.")
     ],
+    rows: LayoutOptions,
     node: Annotated[
         str | None, Option(help="Whose parents a table compares. A questionnaire says so itself.")
     ] = None,
+    corrects: Annotated[
+        bool, Option("--corrects", help="A file from another folder replaces one of its name.")
+    ] = False,
     network: NetworkName = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -77,6 +94,8 @@ def import_(
             encoding=encoding,
             sheet=sheet,
             reason=reason,
+            layout=rows.layout,
+            corrects=corrects,
         )
     found = {each.name: each.weights and each.weights.to_dict() for each in results}
     show(imported_blocks(results), as_json, lambda: found[results[0].name] if node else found)
@@ -85,7 +104,7 @@ def import_(
 @commands.command()
 def questionnaire(
     path: StudyPath,
-    output: Annotated[Path, Option("--output", "-o", help="A new .xlsx file.")],
+    output: Annotated[Path, Option("--output", "-o", help="An .xlsx file.")],
     names: Annotated[
         list[str] | None, Argument(metavar="[JUDGMENT]...", help="By default all that need one.")
     ] = None,

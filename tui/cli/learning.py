@@ -1,7 +1,7 @@
 """`hra learn`, and the `hra network` commands about data."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -11,6 +11,7 @@ from tui.cli.options import (
     Author,
     Encoding,
     Json,
+    LayoutOptions,
     ModelPath,
     NetworkName,
     Reason,
@@ -20,17 +21,23 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, progress, show
-from tui.cli.sharing import shares
+from tui.cli.sharing import shares, sharing
 
 commands = Typer()
 
 Data = Annotated[Path, Argument(metavar="TABLE", help="Cases, with a column for each node.")]
 FirstSlice = Annotated[int | None, Option(help="The table's number for slice 0.", show_default="0")]
+Count = Annotated[
+    str | None, Option(metavar="COL", help="How often each row occurs.", show_default="count")
+]
+Ignore = Annotated[str, Option(metavar="A,B", help="Columns not to read.", show_default=False)]
 
 
+@sharing
 def learn(
     model: ModelPath,
     data: Data,
+    rows: LayoutOptions,
     nodes: Annotated[
         str, Option(metavar="A,B", help="Whose tables to update.", show_default="all with values")
     ] = "",
@@ -43,6 +50,12 @@ def learn(
         float | None, Option(help="How many cases an elicited row is worth.", show_default="10")
     ] = None,
     first_slice: FirstSlice = None,
+    count: Count = None,
+    ignore: Ignore = "",
+    earlier: Annotated[
+        Literal["replace", "keep"] | None,
+        Option(help="What becomes of the counts of a file with this name in another folder."),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the result here, and leave MODEL alone.")
     ] = None,
@@ -63,11 +76,31 @@ def learn(
         unused("unless a study keeps the result", reason=reason)
     before = read_model(model, network)
     if counts:
-        found = hra.learn_counts(before, data, counts, transition, sample_size, encoding, sheet)
+        unused("with --counts", count=count, ignore=ignore)
+        found = hra.learn_counts(
+            before,
+            data,
+            counts,
+            transition,
+            sample_size,
+            encoding,
+            sheet,
+            layout=rows.layout,
+            earlier=earlier,
+        )
     else:
         with progress("Learning") as step:
             options = (sample_size, first_slice, encoding, sheet, step)
-            found = hra.learn(before, data, split_names(nodes), *options)
+            found = hra.learn(
+                before,
+                data,
+                split_names(nodes),
+                *options,
+                layout=rows.layout,
+                count=count,
+                ignore=split_names(ignore),
+                earlier=earlier,
+            )
     if output:
         notes = [*hra.write_network(found.network, output, [model, data]), f"Wrote {output}."]
     elif hra.is_study(model):
@@ -86,10 +119,11 @@ def forget(edit: Editing, node: str, transition: Transition = False) -> None:
     edit(lambda n: n.with_learned(node, None, transition))
 
 
-@commands.command()
+@shares(commands)
 def suggest_arcs(
     model: ModelPath,
     data: Data,
+    rows: LayoutOptions,
     forbid: Annotated[
         list[str] | None, Option(metavar="A->B", help="* stands for any node. Repeatable.")
     ] = None,
@@ -99,6 +133,8 @@ def suggest_arcs(
     ] = "",
     most_parents: Annotated[int, Option(min=1, help="Of any one node.")] = 4,
     first_slice: FirstSlice = None,
+    count: Count = None,
+    ignore: Ignore = "",
     network: NetworkName = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -111,6 +147,14 @@ def suggest_arcs(
     ordered = [split_names(each) for each in tiers.split(";")]
     constraints = (forbid or (), require or (), ordered, most_parents)
     found = hra.suggest_arcs(
-        read_model(model, network), data, *constraints, first_slice, encoding, sheet
+        read_model(model, network),
+        data,
+        *constraints,
+        first_slice,
+        encoding,
+        sheet,
+        layout=rows.layout,
+        count=count,
+        ignore=split_names(ignore),
     )
     show(arc_blocks(found), as_json, found.to_dict)

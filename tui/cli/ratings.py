@@ -7,8 +7,19 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Encoding, Json, Rater, Reason, Sheet, StudyPath, unused
+from tui.cli.options import (
+    Author,
+    Encoding,
+    Json,
+    LayoutOptions,
+    Rater,
+    Reason,
+    Sheet,
+    StudyPath,
+    unused,
+)
 from tui.cli.output import note, say, show
+from tui.cli.sharing import shares
 
 commands = Typer(help="Rate reports on the factors, from 1 (very poor) to 5.", no_args_is_help=True)
 
@@ -23,10 +34,11 @@ def _say(rating: "hra.Rating") -> None:
     say(f"{rating.report} by {rating.rater}: {', '.join(marks) or 'not rated'}")
 
 
-@commands.command("import")
+@shares(commands, "import")
 def import_(
     path: StudyPath,
     table: Annotated[Path, Argument(help="An id column, then a column for each factor.")],
+    rows: LayoutOptions,
     rater: Annotated[
         str | None, Option(help="Whose ratings.", show_default="the file's stem")
     ] = None,
@@ -46,7 +58,7 @@ def import_(
 
     with hra.open_study(path, author) as study:
         result = study.ratings.import_table(
-            table, rater, split_names(reverse), encoding, sheet, reason, id_column
+            table, rater, split_names(reverse), encoding, sheet, reason, id_column, rows.layout
         )
     show(imported_rating_blocks(result), as_json, lambda: asdict(result))
 

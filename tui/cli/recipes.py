@@ -11,6 +11,7 @@ from tui.cli.options import (
     Encoding,
     Given,
     Json,
+    LayoutOptions,
     ModelPath,
     NetworkName,
     Sheet,
@@ -49,6 +50,7 @@ def recipe(
         "weights",
         "policy",
     ],
+    lines: LayoutOptions,
     rows: Annotated[str | None, Option(help=_ROWS_HELP)] = None,
     file: Annotated[
         Path | None, Option(help="table: a spreadsheet, with the node's states as headings.")
@@ -98,12 +100,15 @@ def recipe(
 
     if not file:
         unused("without --file", encoding=encoding, sheet=sheet)
+        lines.unused("without --file")
 
     def change(model: "hra.Network") -> "hra.Network":
         table = model.table_spec(node, transition)
         if file:
             return model.set_recipe(
-                node, recipe_from_file(table, file, source, encoding, sheet), transition
+                node,
+                recipe_from_file(table, file, source, encoding, sheet, lines.layout),
+                transition,
             )
         return model.set_recipe(node, amend_recipe(table, method, typed, source), transition)
 
@@ -161,7 +166,9 @@ def uncertainty(
     best: Spread = None,
     nominal: Spread = None,
     worst: Spread = None,
-    table: Spread = None,
+    table: Annotated[
+        str | None, Option(help='As the others; also on one state, as "error factor 3 on fails".')
+    ] = None,
     transition: Transition = False,
 ) -> None:
     """Say how uncertain the inputs of a node's table are."""

@@ -7,9 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import hra
-from tui.cli.options import (
-    Encoding,
-)
+from tui.cli.options import Encoding, LayoutOptions
 
 Maker = Annotated[
     str, Argument(metavar="GENERATOR|FITTED", help="A name, or a fitted generator's file.")
@@ -27,7 +25,7 @@ Sheets = Annotated[
     str | None, Option("--sheet", help="Of a workbook. Several, as A,B, are joined.")
 ]
 Time = Annotated[
-    str | None, Option(metavar="COLUMN", help="The times.", show_default="by its heading")
+    str | None, Option(metavar="COLUMN", help="The times, or none.", show_default="by its heading")
 ]
 Seconds = Annotated[
     float | None, Option("--slice-seconds", help="How long a slice is. It uses only the past.")
@@ -47,7 +45,7 @@ def named(pairs: list[str] | None) -> dict[str, str]:
 
 
 @dataclass
-class Recording:
+class Recording(LayoutOptions):
     """Its fields are the options that say how data becomes evidence."""
 
     maker: Maker
@@ -73,5 +71,7 @@ class Recording:
             "slicing": hra.Slicing(self.seconds, self.count, self.rows, self.markers, self.start),
             "mapping": self.mapping or (),
             "settings": named(self.settings),
-            "reading": hra.Reading(self.sheet, self.encoding, self.time, named(self.where)),
+            "reading": hra.Reading(
+                self.sheet, self.encoding, self.time, named(self.where), self.layout
+            ),
         }

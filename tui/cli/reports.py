@@ -12,6 +12,7 @@ from tui.cli.options import (
     Encoding,
     Graded,
     Json,
+    LayoutOptions,
     Reason,
     Search,
     Seed,
@@ -25,6 +26,7 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, progress, say, show
+from tui.cli.sharing import shares
 from tui.paths import expanded
 
 commands = Typer(help="Import, search and read event reports.", no_args_is_help=True)
@@ -32,7 +34,7 @@ commands = Typer(help="Import, search and read event reports.", no_args_is_help=
 Ids = Annotated[list[str], Argument(metavar="REPORT...", help="Their ids.")]
 
 
-@commands.command("import")
+@shares(commands, "import")
 def import_(
     path: StudyPath,
     files: Annotated[
@@ -42,6 +44,7 @@ def import_(
             help="ASRS or NRC exports, tables, PDF, Word and text files, or folders of them.",
         ),
     ],
+    rows: LayoutOptions,
     id_column: Annotated[str | None, Option("--id", metavar="COL", help="The id column.")] = None,
     text: Annotated[str | None, Option(metavar="COL", help="The text column.")] = None,
     title: Annotated[str | None, Option(metavar="COL", help="The title column.")] = None,
@@ -71,7 +74,9 @@ def import_(
 
     files = expanded(files)
     if preview:
-        how = Reading(id_column, title, date, text, date_order, prefix, encoding, sheet)
+        how = Reading(
+            id_column, title, date, text, date_order, prefix, encoding, sheet, rows.layout
+        )
         found = [hra.preview_reports(each, how) for each in files]
         blocks = [block for each in found for block in preview_blocks(each)]
         show(blocks, as_json, lambda: [each.to_dict() for each in found])
@@ -91,6 +96,7 @@ def import_(
             skip_unreadable=skip_unreadable,
             reason=reason,
             progress=shown,
+            layout=rows.layout,
         )
     show(imported_report_blocks(result), as_json, lambda: asdict(result))
 

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import hra
-from tui.cli.options import Author, Encoding, Json, Reason, Sheet, StudyPath
+from tui.cli.options import Author, Encoding, Json, LayoutOptions, Reason, Sheet, StudyPath
 from tui.cli.output import note, say, show
+from tui.cli.sharing import shares
 
 commands = Typer(help="The factors that reports are rated on.", no_args_is_help=True)
 
@@ -22,10 +23,11 @@ def show_(path: StudyPath, as_json: Json = False) -> None:
     show([scale_table(taxonomy)], as_json, taxonomy.model_dump)
 
 
-@commands.command()
+@shares(commands)
 def use(
     path: StudyPath,
     taxonomy: Annotated[str, Argument(help="eleven, spar-h, a YAML file or a table.")],
+    rows: LayoutOptions,
     encoding: Encoding = None,
     sheet: Sheet = None,
     author: Author = None,
@@ -33,7 +35,7 @@ def use(
 ) -> None:
     """Change the factors. One that a person has rated must stay."""
     with hra.open_study(path, author) as study:
-        note(*study.taxonomy.use(taxonomy, reason, encoding, sheet))
+        note(*study.taxonomy.use(taxonomy, reason, encoding, sheet, rows.layout))
         say(f"The factors are: {', '.join(study.taxonomy.get().ids)}.")
 
 

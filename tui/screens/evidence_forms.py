@@ -9,14 +9,16 @@ from hra.model.recipe_text import split_names, split_pairs
 from hra.report.sections.provenance import learned_blocks
 from hra.study.outline import read_named
 from tui.screens.form import ENCODING, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab
 
 _DATA = Field("data", "Data", "", "A table, a recording, or a folder of them.", "path")
 _READING = (
     Field("where", "Only rows", hint="As subject=P1. Empty takes all."),
     Field("sheet", "Sheets", hint="Of a workbook. Several, as A, B, are joined."),
-    Field("time", "Time column", hint="Empty finds it by its heading."),
+    Field("time", "Time column", hint="Empty finds it by its heading. none: there is no clock."),
     ENCODING,
+    *LAYOUT,
 )
 _SYNTHETIC = Field(
     "synthetic", "The data is", "", "Made-up data is marked so.", "choice", ("real", "synthetic")
@@ -36,7 +38,7 @@ def _settings_field(known: Mapping[str, object]) -> Field:
 
 def _reading(values: Values) -> "hra.Reading":
     sheet, encoding, time = map(values.optional, ("sheet", "encoding", "time"))
-    return hra.Reading(sheet, encoding, time, _pairs(values["where"]))
+    return hra.Reading(sheet, encoding, time, _pairs(values["where"]), layout_of(values))
 
 
 def _slicing(values: Values) -> "hra.Slicing":

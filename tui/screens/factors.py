@@ -19,6 +19,7 @@ from hra.study.networks import NetworkAdded
 from hra.study.structure import Proposal
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.proposal import ProposalScreen
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
@@ -205,7 +206,12 @@ class FactorsTab(StepTab):
         def submit(values: Values) -> "hra.FactorAnalysis":
             file = (values.path("file"), values.optional("encoding"), values.optional("sheet"))
             return self.study.analyses.factor(
-                None, *_choices(values), *file, record=True, **_method(values)
+                None,
+                *_choices(values),
+                *file,
+                record=True,
+                layout=layout_of(values),
+                **_method(values),
             )
 
         file = Field(
@@ -214,7 +220,7 @@ class FactorsTab(StepTab):
             kind="path",
             hint="CSV, TSV, a workbook or an SPSS file. The study keeps a copy.",
         )
-        fields = [file, *_fields(FactorSettings()), SHEET, ENCODING]
+        fields = [file, *_fields(FactorSettings()), SHEET, ENCODING, *LAYOUT]
         self.ask(
             "Analyse a table", fields, submit, lambda result: self._switch(result.source), slow=True
         )

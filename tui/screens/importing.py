@@ -13,6 +13,7 @@ from hra.sources.reading import DateOrder, Preview, Reading
 from hra.study.rating_import import RatingsImported
 from hra.study.report_import import ReportsImported
 from tui.screens.form import ENCODING, SHEET, Field, Form, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab
 
 _NO_COLUMN, _DETECT = "(none)", "detect"
@@ -31,8 +32,10 @@ def import_reports(tab: StepTab) -> None:
         Field("prefix", "Id prefix", hint="Keeps apart two tables that use the same ids."),
         Field("codes", "Source's codes", kind="choice", options=("as a rater", "leave out")),
         Field("unreadable", "Unreadable files", kind="choice", options=("stop", "skip")),
+        _date_order(None),
         SHEET,
         ENCODING,
+        *LAYOUT,
     ]
 
     def submit(values: Values) -> ReportsImported | Callable[[], Form]:
@@ -41,6 +44,8 @@ def import_reports(tab: StepTab) -> None:
             prefix=values["prefix"],
             encoding=values.optional("encoding"),
             sheet=values.optional("sheet"),
+            date_order=_order_in(values),
+            layout=layout_of(values),
         )
 
         def run(how: Reading, own: Values) -> ReportsImported:
@@ -57,6 +62,7 @@ def import_reports(tab: StepTab) -> None:
                 sheet=how.sheet,
                 skip_unreadable=values["unreadable"] == "skip",
                 progress=own.progress,
+                layout=how.layout,
             )
 
         found = _plain_table(paths[0], how)
@@ -72,6 +78,17 @@ def import_reports(tab: StepTab) -> None:
             tab.tell(result)
 
     tab.ask("Import reports", fields, submit, finish, slow=True)
+
+
+def _date_order(order: DateOrder | None) -> Field:
+    hint = "For dates such as 01/02/2020."
+    return Field(
+        "order", "Date order", order or "", hint, "choice", (_DETECT, *get_args(DateOrder))
+    )
+
+
+def _order_in(values: Values) -> DateOrder | None:
+    return None if values["order"] == _DETECT else cast(DateOrder, values["order"])
 
 
 def _plain_table(path: Path, how: Reading) -> Preview | None:
@@ -105,13 +122,11 @@ def _mapping(
         )
         for part in _PARTS
     ]
-    hint = "For dates such as 01/02/2020."
-    fields.append(Field("order", "Date order", "", hint, "choice", (_DETECT, *get_args(DateOrder))))
+    fields.append(_date_order(how.date_order))
 
     def reading(values: Values) -> Reading:
-        order = None if values["order"] == _DETECT else cast(DateOrder, values["order"])
         text, id_, title, date = (shown.get(values[part], "") for part in _PARTS)
-        return replace(how, id=id_, title=title, date=date, text=text, date_order=order)
+        return replace(how, id=id_, title=title, date=date, text=text, date_order=_order_in(values))
 
     title = f"The columns of {found.file}"
     return Form(title, fields, lambda values: run(reading(values), values), finish, slow=True)
@@ -127,14 +142,21 @@ def import_ratings(tab: StepTab, then: Callable[[str], object]) -> None:
             "Reverse",
             hint="Factors whose column has 5 for the worst, as: complexity, stress",
         ),
+        Field("id", "Id column", hint="Needed only where several columns could hold the ids."),
         SHEET,
         ENCODING,
+        *LAYOUT,
     ]
 
     def submit(values: Values) -> RatingsImported:
         options = (values.optional("encoding"), values.optional("sheet"))
         return tab.study.ratings.import_table(
-            values.path("file"), values.optional("rater"), split_names(values["reverse"]), *options
+            values.path("file"),
+            values.optional("rater"),
+            split_names(values["reverse"]),
+            *options,
+            id_column=values.optional("id"),
+            layout=layout_of(values),
         )
 
     def show(result: RatingsImported) -> None:

@@ -14,6 +14,7 @@ from hra.study.judgments import JudgmentsImported
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.interview import Interview
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import Actions, StepTab
 from tui.text import one_line
 from tui.widgets.name_list import NameList
@@ -182,6 +183,14 @@ class JudgmentsTab(StepTab):
             ),
             SHEET,
             ENCODING,
+            *LAYOUT,
+            Field(
+                "corrects",
+                "Corrects",
+                hint="Whether a file from another folder replaces one of the same name.",
+                kind="choice",
+                options=("no", "yes"),
+            ),
         ]
 
         def submit(values: Values) -> list[JudgmentsImported]:
@@ -191,6 +200,8 @@ class JudgmentsTab(StepTab):
                 network=network,
                 encoding=values.optional("encoding"),
                 sheet=values.optional("sheet"),
+                layout=layout_of(values),
+                corrects=values["corrects"] == "yes",
             )
 
         def show(results: list[JudgmentsImported]) -> None:

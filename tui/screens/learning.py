@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import hra
 from hra.model.recipe_text import split_names
 from hra.model.spec import TableSpec
 from hra.report.sections.provenance import arc_blocks, learned_blocks
 from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.page import Page
 from tui.screens.step_tab import StepTab
 
@@ -27,6 +28,26 @@ _SIZE = Field(
     hint="How many cases an elicited row counts for. Empty: as before, or 10.",
 )
 _FIRST = Field("first", "First slice", hint="The table's number for slice 0. Empty means 0.")
+_COLUMNS = (
+    Field("count", "Count", hint="The column that says how often a row occurs, if not count."),
+    Field("ignore", "Ignore", hint="Columns not to read, with commas between."),
+)
+_EARLIER = Field(
+    "earlier",
+    "Earlier",
+    hint="What becomes of the counts of a file with this name in another folder.",
+    kind="choice",
+    options=("ask", "replace", "keep"),
+)
+
+
+def _columns(values: Values) -> dict[str, Any]:
+    return {"count": values.optional("count"), "ignore": split_names(values["ignore"])}
+
+
+def _options(values: Values) -> dict[str, Any]:
+    earlier = None if values["earlier"] == "ask" else values["earlier"]
+    return {"layout": layout_of(values), "earlier": earlier}
 
 
 def ask_learning(tab: StepTab, network: "hra.Network", node: str) -> None:
@@ -40,17 +61,26 @@ def ask_learning(tab: StepTab, network: "hra.Network", node: str) -> None:
         def show(found: "hra.Learning") -> None:
             tab.page("Prior, data and posterior", learned_blocks(found))
 
-        tab.ask(title, [*fields, SHEET, ENCODING], submit, show, slow=True)
+        tab.ask(title, [*fields, SHEET, ENCODING, *LAYOUT, _EARLIER], submit, show, slow=True)
 
     def from_cases(v: Values) -> "hra.Learning":
-        options = (split_names(v["nodes"]), v.optional("size"), v.whole("first"))
-        reading = (v.optional("encoding"), v.optional("sheet"))
-        return hra.learn(network, v.path("file"), *options, *reading, v.progress)
+        return hra.learn(
+            network,
+            v.path("file"),
+            split_names(v["nodes"]),
+            v.optional("size"),
+            v.whole("first"),
+            v.optional("encoding"),
+            v.optional("sheet"),
+            v.progress,
+            **_columns(v),
+            **_options(v),
+        )
 
     def from_counts(table: TableSpec, v: Values) -> "hra.Learning":
         options = (v.optional("size"), v.optional("encoding"), v.optional("sheet"))
         later = table.which == "transition"
-        return hra.learn_counts(network, v.path("file"), node, later, *options)
+        return hra.learn_counts(network, v.path("file"), node, later, *options, **_options(v))
 
     def forget(table: TableSpec) -> None:
         tab.attempt(lambda: save(network.with_learned(node, None, table.which == "transition")))
@@ -58,7 +88,7 @@ def ask_learning(tab: StepTab, network: "hra.Network", node: str) -> None:
     only = Field("nodes", "Only", hint="The nodes whose tables to update. Empty: all with values.")
     title = "Update the tables from cases"
     actions: dict[str, Callable[[], object]] = {
-        title: partial(ask, title, [_CASES, only, _SIZE, _FIRST], from_cases)
+        title: partial(ask, title, [_CASES, only, _SIZE, _FIRST, *_COLUMNS], from_cases)
     }
     for table in (each for each in network.spec.tables(node) if each.kind == "chance"):
         title = f"Update {table.name} from counts"
@@ -78,14 +108,22 @@ def _ask_arcs(tab: StepTab, network: "hra.Network") -> None:
         Field("require", "Require", hint="As training->stress."),
         Field("tiers", "Tiers", hint="As training, teamwork; stress; sa. No arc runs backwards."),
         Field("most", "Most parents", "4"),
-        *(_FIRST, SHEET, ENCODING),
+        *(_FIRST, *_COLUMNS, SHEET, ENCODING, *LAYOUT),
     ]
 
     def submit(v: Values) -> "hra.ArcSuggestions":
         tiers = [split_names(each) for each in v["tiers"].split(";")]
         constraints = (split_names(v["forbid"]), split_names(v["require"]), tiers)
         reading = (v.whole("first"), v.optional("encoding"), v.optional("sheet"))
-        return hra.suggest_arcs(network, v.path("file"), *constraints, v.integer("most"), *reading)
+        return hra.suggest_arcs(
+            network,
+            v.path("file"),
+            *constraints,
+            v.integer("most"),
+            *reading,
+            layout=layout_of(v),
+            **_columns(v),
+        )
 
     def offer(source: str, arcs: "list[SuggestedArc]") -> None:
         def add(arc: "SuggestedArc") -> None:

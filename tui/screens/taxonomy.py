@@ -6,6 +6,7 @@ from hra.model.recipe_text import split_pairs
 from hra.report.sections.data import scale_table
 from hra.taxonomies import SHIPPED, split_list
 from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab
 
 _ENDS = {1: "very poor", 5: "excellent"}
@@ -60,7 +61,7 @@ def _use(tab: StepTab) -> None:
     def submit(values: Values) -> list[str]:
         source = values.path("file") if values["file"] else values["shipped"]
         return tab.study.taxonomy.use(
-            source, "", values.optional("encoding"), values.optional("sheet")
+            source, "", values.optional("encoding"), values.optional("sheet"), layout_of(values)
         )
 
     fields = [
@@ -73,6 +74,7 @@ def _use(tab: StepTab) -> None:
         ),
         SHEET,
         ENCODING,
+        *LAYOUT,
     ]
     tab.ask("Use another taxonomy", fields, submit, lambda notes: tab.tell(*notes), slow=True)
 
