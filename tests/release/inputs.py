@@ -3,6 +3,8 @@
 import random
 from pathlib import Path
 
+import hra
+
 FACTORS = (
     *("teamwork", "training", "procedures", "interface", "complexity", "automation"),
     *("organization", "available_time", "environment", "attention", "stress"),
@@ -177,3 +179,69 @@ def gaze(name):
     chance = random.Random(4)
     rows = [(n / 50, *(round(chance.gauss(m, 60)) for m in (900, 500))) for n in range(100)]
     return table(name, "time,gaze x,gaze y", rows)
+
+
+def recording(name, seconds, step=1):
+    """Skin conductance that rises over the second half."""
+    chance = random.Random(5)
+    rows = [
+        (time, f"{2 + 3 * max(0, time / seconds - 0.5) + chance.gauss(0, 0.02):.3f}")
+        for time in range(0, seconds + 1, step)
+    ]
+    return table(name, "time,eda", rows)
+
+
+def survey(name):
+    rows = [list(graded.values())[:6] for graded in grades(120).values()]
+    return table(name, "a,b,c,d,e,f", rows)
+
+
+def comparisons(name, items, weights):
+    rows = [
+        (item, *(f"{own}/{other}" for other in weights))
+        for item, own in zip(items, weights, strict=True)
+    ]
+    return table(name, f",{','.join(items)}", rows)
+
+
+def workbook(name, **sheets):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(name) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return name
+
+
+def answer_questionnaire(blank, name, expert):
+    """Saves it as an expert might, who finds the first item of each pair twice as important."""
+    from python_calamine import CalamineWorkbook
+
+    with CalamineWorkbook.from_path(blank) as book:
+        sheets = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+            for title in book.sheet_names
+        }
+    for rows in sheets.values():
+        column = None
+        for row in rows:
+            if "Your name" in row:
+                row[row.index("Your name") + 1] = expert
+            elif "Which matters more?" in row:
+                column = row.index("Which matters more?")
+            elif column is not None and any(row):
+                row[column : column + 2] = "A", 2
+    Path(name).parent.mkdir(exist_ok=True)
+    return workbook(name, **sheets)
+
+
+def plant(rated=0):
+    """Opens a new `plant.hra` with the template's network, and so many rated reports."""
+    study = hra.create_study("plant.hra", "synthetic analyst")
+    study.networks.import_template("situation-awareness")
+    if rated:
+        study.reports.import_files(reports("reports.csv", rated))
+        study.ratings.import_table(ratings("ratings.csv", rated), rater="synthetic A")
+    return study
