@@ -75,6 +75,12 @@ class TableLayout:
         }
         return " ".join(option for option, entries in options.items() if entries)
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that its codes and values name."""
+        names = (entry.rpartition(":")[0] for entry in (*self.missing, *self.real))
+        return list(filter(None, names))
+
     def missing_in(self, column: str) -> set[str | float]:
         return _values(self.missing, column) - _values(self.real, column)
 

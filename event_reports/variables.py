@@ -107,6 +107,8 @@ def read_variables(
             f"{grid.place(table.header_row)} holds numbers where the headings should be. "
             "Give every column a name, in the first row."
         )
+    for name in grid.layout.columns:
+        table.require(name, "Correct --missing or --keep-values.")
     headed = [i for i, name in enumerate(table.header) if _is_headed_as_id(name)]
     table.take_literally(*headed)
     rows = filled_rows(table)
