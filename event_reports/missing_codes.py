@@ -35,7 +35,8 @@ def stray_codes(values: Array) -> list[float]:
 
     def is_stray(code: float, times: int) -> bool:
         gap = max(low - code, code - high)
-        if gap <= 0:
+        # -1, 0 and 1 are a scale of their own.
+        if gap <= 0 or (gap <= 1 and times > len(values) / 10):
             return False
         return (
             gap >= width * (1 if is_enough or abs(code) >= 999 or code <= -99 else 3)

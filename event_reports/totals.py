@@ -29,17 +29,17 @@ _WORDS = re.compile(
 )
 
 
-def refuse_totals(table: Table, cases: Collection[int] = ()) -> None:
+def refuse_totals(table: Table, cases: Collection[int] = (), odd: Collection[int] = ()) -> None:
     """Names every such line, with the options that skip and keep them.
 
-    `cases` are the lines that are known to be none.
+    `cases` are the lines that are known to be none, and `odd` those that the reader doubts.
     """
     layout = table.grid.layout
     kept = {*cases, *layout.kept}
-    lines = find_totals(list(table.rows(allow_short=True)), kept)
+    lines = find_totals(list(table.rows(allow_short=True)), kept, odd)
     if layout.skipped or layout.missing:
         # A spreadsheet's totals take in what the user has left out.
-        lines |= find_totals(table.rows_as_written(), kept) - layout.skipped
+        lines |= find_totals(table.rows_as_written(), kept, odd) - layout.skipped
     if lines:
         numbers = listing(map(str, sorted(lines)))
         raise ReportsError(
@@ -49,7 +49,9 @@ def refuse_totals(table: Table, cases: Collection[int] = ()) -> None:
         )
 
 
-def find_totals(rows: Sequence[Row], kept: Collection[int] = ()) -> set[int]:
+def find_totals(
+    rows: Sequence[Row], kept: Collection[int] = (), odd: Collection[int] = ()
+) -> set[int]:
     """The lines of such rows, among rows of one width."""
     columns = list(zip(*(row.cells for row in rows), strict=True))
     numeric = list(map(is_numeric, columns))
@@ -64,7 +66,10 @@ def find_totals(rows: Sequence[Row], kept: Collection[int] = ()) -> set[int]:
         for i, codes in coded.items()
         if not numeric[i] or 3 * np.count_nonzero(np.diff(codes)) < len(rows)
     ]
-    marks = {index: label for i, cells in labels for index, label in _marks(cells, i == 0)}
+    marks = {
+        index: label for i, cells in labels for index, label in _marks(cells, i == 0, numeric[i])
+    }
+    marks |= {index: str(index) for index, row in enumerate(rows) if row.line in odd}
     kept_rows = {index for index, row in enumerate(rows) if row.line in kept}
     found = _search(numbers, groups, marks, kept_rows)
     # A label whose other rows do not fit is a level, such as average experience.
@@ -93,7 +98,7 @@ def _codes(cells: Sequence[str]) -> Indices:
     return np.array([codes.setdefault(cell, len(codes)) for cell in cells])
 
 
-def _marks(cells: Sequence[str], is_first: bool) -> list[tuple[int, str]]:
+def _marks(cells: Sequence[str], is_first: bool, are_numbers: bool) -> list[tuple[int, str]]:
     """Rows whose label stands out: by its word, by lacking the digits that the others have, or by
     being blank or repeated among names."""
     counts = Counter(cells)
@@ -106,7 +111,7 @@ def _marks(cells: Sequence[str], is_first: bool) -> list[tuple[int, str]]:
 
     def stands_out(cell: str) -> bool:
         if cell.casefold() in MISSING:
-            return is_first and (are_names or are_numbered)
+            return is_first and (are_names or (are_numbered and not are_numbers))
         is_odd = cell not in numbered and (are_numbered or (are_names and counts[cell] > 1))
         return len(cell) <= _LONGEST_LABEL and (
             is_odd or (cell not in groups and bool(_WORDS.search(cell)))

@@ -151,7 +151,10 @@ class _Reader:
         else:
             self.count = count_column(table, self.rows, list(self.columns), spare, bool(bare))
         if self.count is not None:
-            refuse_totals(table, [row.line for row in self.rows if self._is_whole(row)])
+            whole = {row.line for row in self.rows if self._is_whole(row)}
+            partial = {row.line for row in self.rows} - whole
+            # Where many rows have gaps, a gap is no sign of a total.
+            refuse_totals(table, whole, partial if 2 * len(partial) <= len(whole) else ())
             merged = table.merged_lines(self.count) if self.slice is None else ()
             refuse_merged_numbers(
                 self.grid.origin, table.header[self.count], merged, self.grid.layout

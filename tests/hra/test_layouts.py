@@ -75,7 +75,7 @@ def test_a_code_of_one_column_is_a_value_of_another(tmp_path):
 def test_ids_are_no_item(tmp_path, ids, place):
     values, names = np.insert(ITEMS, place, ids, axis=1), [*"abcd"]
     path = survey(tmp_path, values, ",".join([*names[:place], "vastaaja", *names[place:]]))
-    with pytest.raises(hra.INPUT_ERRORS, match="--columns a,b,c,d. .* vastaaja:all"):
+    with pytest.raises(hra.INPUT_ERRORS, match=r"--columns a,b,c,d. .* vastaaja:all"):
         hra.factor_table(path)
     kept = hra.factor_table(path, layout=hra.Layout(keep_values="vastaaja:all"))
     assert kept.correlations == pytest.approx(np.corrcoef(values.T))
@@ -190,7 +190,8 @@ def test_a_heading_of_two_rows_is_no_case(study, tmp_path):
 
 def test_merged_cells_of_an_open_document(tmp_path):
     def cell(text, span=""):
-        return f'<table:table-cell {span} office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+        start = f'<table:table-cell {span} office:value-type="string">'
+        return f"{start}<text:p>{text}</text:p></table:table-cell>"
 
     rows = [
         cell("id") + cell("level"),
@@ -330,7 +331,7 @@ def test_priors_are_not_set_on_the_best_state(study, write):
             "table": [[0.1, 0.9], [0.6, 0.4]],
         },
     }
-    study.networks.save(hra.Network({"name": "crew", "nodes": nodes}))
+    study.networks.add(hra.Network({"name": "crew", "nodes": nodes}))
     study.ratings.import_table(
         write("a.csv", "id,stress,failure\nR1,1,perception\nR2,4,perception\n")
     )

@@ -28,8 +28,7 @@ def footer(group, own):
 
 
 def p_value(path, **layout):
-    design = hra.Design(layout=hra.Layout(**layout))
-    return hra.compare_groups(path, "group", design).measures["rt"].p
+    return hra.compare_groups(path, "group", layout=hra.Layout(**layout)).measures["rt"].p
 
 
 def refused_lines(path, **layout):
