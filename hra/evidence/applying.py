@@ -6,26 +6,30 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from event_reports.grid import listing
 from hra.errors import HraError
 from hra.evidence.calibration import Spread
 from hra.evidence.cases import Cut, cut
-from hra.evidence.cuts import read_cuts
+from hra.evidence.cuts import is_named_adverse, read_cuts
 from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
 from hra.evidence.fitted import Fitted, read_fitted
 from hra.evidence.folds import predicted
 from hra.evidence.generated import Generated, Slice
-from hra.evidence.inputs import Input, encode, is_far_outside
+from hra.evidence.inputs import Input, encode
 from hra.evidence.protocol import Cases, Exhibit, Generator, Regressor, Rule, Settings
+from hra.evidence.ranges import held_in_range, is_far_outside, is_like_a_fault
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, generator_names, settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
+from hra.evidence.soundness import as_one_run
 from hra.files import PathLike
 from networks.model import Array, choices
 
 Maker = str | PathLike | Fitted | Generator
-MISSING, OUTSIDE, EMPTY = "values are missing", "far outside the training range", "no cases"
+MISSING, EMPTY = "values are missing", "no cases"
+UNKNOWN, FAULTY = "an unknown category", "an impossible reading"
 FLAT = "no better than a constant"
 
 
@@ -60,8 +64,12 @@ def generate(
 
 
 class Applier:
-    def __init__(self, maker: Maker, settings: Mapping[str, object]) -> None:
+    def __init__(
+        self, maker: Maker, settings: Mapping[str, object], is_watching: bool = False
+    ) -> None:
         self.generator, self.fitted = resolved(maker)
+        # A watch must not stop to ask about 99 alarms. The training range judges such a reading.
+        self._refuses_codes = not (is_watching and self.fitted)
         self.settings: Settings = settled(
             self.generator, {**(self.fitted.settings if self.fitted else {}), **settings}
         )
@@ -107,10 +115,25 @@ class Applier:
         cases, columns = self._inputs(found, rule)
         sliced = slice_cases(cases, runs, slicing, growing)
         inside = (sliced.numbers >= 0) & (sliced.numbers < sliced.count)
-        faults, notes = self._faults(cases, inside, found.is_windowed)
+        faults = self._faults(cases, found.is_windowed)
+        is_far, notes = np.zeros(len(cases), bool), []
+        if fitted:
+            far = is_far_outside(cases.values, fitted.inputs)
+            looks_faulty = is_like_a_fault(cases.values, fitted.inputs).any(1) & (faults == "")
+            held = held_in_range(cases.values, fitted.inputs, self.generator.is_monotone)
+            cases = replace(cases, values=held)
+            if looks_faulty.any() and not found.is_windowed:
+                faults[looks_faulty] = self._unless_alarming(rule, cases.take(looks_faulty))
+            is_far = far.any(1) & (faults == "")
+            notes += _far_notes(far[is_far & inside], fitted.inputs, inside.sum())
+        notes += [
+            f"{count:,} of {inside.sum():,} cases give no evidence: {fault}."
+            for fault, count in Counter(faults[inside]).items()
+            if fault
+        ]
         usable = cases.take(faults == "")
         scores = rule.scores(usable) if len(usable) else np.empty((0, 1))
-        slices = self._pooled(rule, scores, sliced, faults)
+        slices = self._pooled(rule, scores, sliced, faults, is_far)
         sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
         is_simulated = any(part.is_simulated for part in parts)
         is_flat = fitted is not None and not fitted.card.beats_constant
@@ -166,6 +189,11 @@ class Applier:
         def outputs(cases: Cases) -> Array:
             with fitted.in_use():
                 count = len(fitted.classes)
+                if witness := fitted.witness:
+                    known = as_one_run(witness.values, cases)
+                    again = predicted(generator, fitted.parameters, known, count, is_regressor)
+                    if not witness.agrees_with(again):
+                        raise ValueError("it does not give what it gave when it was trained")
                 return predicted(generator, fitted.parameters, cases, count, is_regressor)
 
         def remarks(cases: Cases) -> list[Exhibit]:
@@ -212,35 +240,32 @@ class Applier:
                 )
             values = cases.values[:, [cases.names.index(name) for name in names]]
         else:
-            values = encode(cases.rows, inputs)
+            values = encode(cases.rows, inputs, self._refuses_codes)
         columns = found.columns or tuple(dict.fromkeys(each.column for each in inputs))
         return replace(cases, names=names, values=values), columns
 
-    def _faults(
-        self, cases: Cases, inside: np.typing.NDArray[np.bool_], is_windowed: bool
-    ) -> tuple[Texts, list[str]]:
+    def _faults(self, cases: Cases, is_windowed: bool) -> Texts:
         """Why each case gives no evidence, if it gives none."""
-        faults, notes = np.full(len(cases), "", dtype=object), []
-        missing = np.isnan(cases.values)
-        if is_windowed and not self.fitted:
-            # A rule makes do with the features that a device gives.
-            missing = np.asarray(missing.all(1, keepdims=True))
-        outside = ""
+        faults, missing = np.full(len(cases), "", dtype=object), np.isnan(cases.values)
         if self.fitted:
-            far = is_far_outside(cases.values, self.fitted.inputs)
-            faults[far.any(1)] = OUTSIDE
-            columns = (
-                e.column for e, own in zip(self.fitted.inputs, far.T, strict=True) if own.any()
-            )
-            outside = f"{OUTSIDE}, in {listing(dict.fromkeys(columns), 5)}"
-        faults[missing.any(1)] = MISSING
-        for fault, count in Counter(faults[inside]).items():
-            if fault:
-                why = outside if fault == OUTSIDE else fault
-                notes.append(f"{count:,} of {inside.sum():,} cases give no evidence: {why}.")
-        return faults, notes
+            is_category = [each.category is not None for each in self.fitted.inputs]
+            faults[np.isinf(cases.values[:, is_category]).any(1)] = UNKNOWN
+        # A rule makes do with the features that a device gives.
+        faults[missing.all(1) if is_windowed and not self.fitted else missing.any(1)] = MISSING
+        return faults
 
-    def _pooled(self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts) -> list[Slice]:
+    def _unless_alarming(self, rule: Rule, cases: Cases) -> list[str]:
+        """The faults of readings that look like a dead sensor's.
+
+        No time left is a 0 too, so one that speaks for the bad class is believed.
+        """
+        stated = [self.settings.get(key) for key in ("failure", "fatigued")]
+        verdicts = (rule.classes[rule.judge(score)[0]] for score in rule.scores(cases))
+        return ["" if name in stated or is_named_adverse(name) else FAULTY for name in verdicts]
+
+    def _pooled(
+        self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts, is_far: NDArray[np.bool_]
+    ) -> list[Slice]:
         usable, every = (
             _grouped(sliced.numbers[faults == ""], sliced.count),
             _grouped(sliced.numbers, sliced.count),
@@ -253,6 +278,9 @@ class Applier:
                 continue
             score = scores[rows[-1]] if self.generator.accumulates else rule.pool(scores[rows])
             verdict, likelihood = rule.judge(score)
+            if rule.adds_up and len(rows) < len(all_rows) and verdict < len(rule.classes) - 1:
+                slices.append(Slice(cases=0, verdict=MISSING))
+                continue
             if self.generator.accumulates:
                 # The network remembers the earlier slices itself, so it gets only what is new.
                 likelihood, before = np.exp(score - before), score
@@ -265,9 +293,21 @@ class Applier:
                     verdict=rule.classes[verdict],
                     score=score[0] if len(score) == 1 else None,
                     likelihood=tuple(likelihood.tolist()),
+                    is_doubtful=bool(2 * len(rows) < len(all_rows) or is_far[all_rows].any()),
                 )
             )
         return slices
+
+
+def _far_notes(far: NDArray[np.bool_], inputs: Sequence[Input], count: int) -> list[str]:
+    if not len(far):
+        return []
+    columns = (each.column for each, cases in zip(inputs, far.T, strict=True) if cases.any())
+    return [
+        f"{len(far):,} of {count:,} cases lie far outside the training range, in "
+        f"{listing(dict.fromkeys(columns), 5)}. Each counts for at least as much as the range's "
+        "edge. Check the unit and the sensor."
+    ]
 
 
 def _grouped(numbers: Indices, count: int) -> list[Indices]:

@@ -39,6 +39,10 @@ def read_cuts(text: str, names: str) -> tuple[list[float], tuple[str, ...]]:
     return cuts, classes
 
 
+def is_named_adverse(name: str) -> bool:
+    return bool(_BAD.fullmatch(fold(name)))
+
+
 def adverse_class(training: Training, setting: str, generator: str) -> int | None:
     """Of two: the one that the setting states, or else the one that its name gives away."""
     classes, stated = training.classes, training.settings[setting]

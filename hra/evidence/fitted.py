@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from event_reports.records import Record, Source
 from hra.errors import INPUT_ERRORS, HraError
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.inputs import Input
 from hra.evidence.protocol import Exhibit
+from hra.evidence.soundness import Witness
 from hra.files import PathLike, read_file, write_file
 from hra.validation import validated
 
@@ -59,6 +60,7 @@ class Fitted(Record):
     software: dict[str, str]
     synthetic: bool = False
     parameters: dict[str, JsonValue]
+    witness: Witness | None = Field(default=None, exclude_if=lambda value: not value)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -91,7 +93,8 @@ class Fitted(Record):
 
     def to_dict(self) -> dict[str, Any]:
         """The card, and what the model was trained on."""
-        about = self.model_dump(mode="json", exclude={"parameters", "card", "format", "version"})
+        inner = {"parameters", "witness", "card", "format", "version"}
+        about = self.model_dump(mode="json", exclude=inner)
         return {
             **self.card.model_dump(mode="json"),
             "beats_constant": self.card.beats_constant,

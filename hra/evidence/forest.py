@@ -6,6 +6,7 @@ import numpy as np
 
 from hra.evidence.data import Indices
 from hra.evidence.protocol import Parameters
+from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 
@@ -35,6 +36,7 @@ def forest_votes(trees: list[Parameters], values: Array) -> Array:
         left, right, feature, threshold = (
             np.array(tree[k]) for k in ("left", "right", "feature", "threshold")
         )
+        require_shape([left, right, feature, threshold], 4, len(tree["shares"]))
         node = np.zeros(len(values), dtype=int)
         for _ in left:
             if not (inner := left[node] > 0).any():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from event_reports.grid import fold, listing
 from event_reports.records import Record, Source
@@ -20,12 +21,16 @@ Map = Mapping[str, str] | Iterable[str | tuple[str, str]]
 
 
 class Slice(Record):
-    """The `likelihood` is by class, with 1 for the likeliest. Without one, `verdict` says why."""
+    """The `likelihood` is by class, with 1 for the likeliest. Without one, `verdict` says why.
+
+    It `is_doubtful` where most of its cases are missing, or one lies far beyond the training range.
+    """
 
     cases: int
     verdict: str
     score: float | None = None
     likelihood: tuple[float, ...] | None = None
+    is_doubtful: bool = Field(default=False, exclude_if=lambda value: not value)
 
 
 class Generated(Record):
@@ -48,6 +53,11 @@ class Generated(Record):
     notes: tuple[str, ...]
     synthetic: bool = False
     simulated: bool = False
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether an earlier hra made it, and left out readings that count today."""
+        return any("no evidence: far outside the training range" in note for note in self.notes)
 
     def pairs(self, mapping: Map = (), states: Sequence[str] | None = None) -> Pairs:
         """A class that is not mapped goes to the state of its own name."""

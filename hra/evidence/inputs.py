@@ -47,26 +47,22 @@ def inputs_of(data: Data, columns: Sequence[str]) -> Iterator[Input]:
             yield from (Input(column=column, category=each) for each in categories)
 
 
-def encode(data: Data, inputs: Sequence[Input]) -> Array:
+def encode(data: Data, inputs: Sequence[Input], refuses_codes: bool = True) -> Array:
     """NaN where a cell is empty, and infinite where its category is one that training never saw."""
     values = np.empty((len(data), len(inputs)))
     for column in dict.fromkeys(each.column for each in inputs):
         data.require(column, "The generator needs it.")
         own = {value_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
         if "" in own:
-            values[:, own[""]] = data.measures(column, may_alarm=True)
+            values[:, own[""]] = (
+                data.measures(column, may_alarm=True) if refuses_codes else data.numbers(column)
+            )
             continue
         cells = np.array(["" if is_blank(c) else value_key(c) for c in data.text(column)], object)
         other = [np.nan if cell == "" else 0 if cell in own else np.inf for cell in cells]
         for category, index in own.items():
             values[:, index] = np.where(cells == category, 1.0, other)
     return values
-
-
-def is_far_outside(values: Array, inputs: Sequence[Input]) -> NDArray[np.bool_]:
-    """Beyond the training range by more than its width."""
-    low, high = np.array([(each.low, each.high) for each in inputs]).T
-    return np.asarray((values < 2 * low - high) | (values > 2 * high - low))
 
 
 def why_unusable(data: Data, column: str, labels: NDArray[Any], people: Indices) -> str | None:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from hra.evidence.protocol import Cases, Generator, Parameters, Training
+from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 
@@ -16,10 +17,13 @@ def scaling(values: Array, to_range: bool = False) -> Parameters:
 
 
 def scaled(parameters: Parameters, values: Array) -> Array:
+    require_shape([parameters["centre"], parameters["spread"]], 2, values.shape[-1])
     return np.asarray((values - parameters["centre"]) / parameters["spread"])
 
 
 class Logistic(Generator):
+    is_monotone = True
+
     def fit(self, training: Training) -> Parameters:
         from sklearn.linear_model import LogisticRegression
 
@@ -33,6 +37,7 @@ class Logistic(Generator):
         return scale | {"weights": weights.T, "offsets": offsets}
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
+        require_shape(parameters["weights"], cases.values.shape[1], len(parameters["offsets"]))
         logits = scaled(parameters, cases.values) @ parameters["weights"] + parameters["offsets"]
         return np.asarray(softmax(logits, axis=1))
 

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from hra.evidence.protocol import Parameters
 from hra.evidence.registry import extra
+from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 LEARNING_POINTS = 40
@@ -64,6 +65,7 @@ def run_dense(
     layers: Sequence[Parameters], values: Array, activation: Callable[[Array], Array]
 ) -> Array:
     for number, layer in enumerate(layers):
+        require_shape(layer["weights"], values.shape[-1], len(layer["bias"]))
         values = (activation(values) if number else values) @ layer["weights"] + layer["bias"]
     return values
 
@@ -83,6 +85,9 @@ def run_lstm(layers: Sequence[Parameters], sequence: Array) -> Array:
     """The last layer's output at each step. The gates stand in torch's order."""
     for layer in layers:
         memory, outputs = np.array(layer["memory"]), []
+        require_shape(layer["bias"], 4 * len(memory))
+        require_shape(layer["input"], sequence.shape[-1], 4 * len(memory))
+        require_shape(memory, len(memory), 4 * len(memory))
         hidden = cell = np.zeros(len(memory))
         for driven in sequence @ layer["input"] + layer["bias"]:
             enter, keep, new, leave = np.split(driven + hidden @ memory, 4)

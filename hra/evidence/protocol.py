@@ -121,6 +121,8 @@ class Generator:
     defaults: ClassVar[Settings] = {}
     # Its prediction for a case already holds all the earlier cases of the run.
     accumulates: ClassVar[bool] = False
+    # Its verdict cannot turn back as an input goes on beyond the training range.
+    is_monotone: ClassVar[bool] = False
 
     def fit(self, training: Training) -> Parameters:
         """Numbers, text, arrays, and lists and dicts of them. They are stored as JSON."""
@@ -164,7 +166,8 @@ class Regressor(Generator):
 @dataclass(frozen=True)
 class Rule:
     """`scores` has a row for each case. `pool` makes those of a slice one, and `judge` turns that
-    into a class and a likelihood for each class."""
+    into a class and a likelihood for each class. If it `adds_up`, a missing case could only have
+    raised the class."""
 
     classes: tuple[str, ...]
     scores: Callable[[Cases], Array]
@@ -172,3 +175,4 @@ class Rule:
     pool: Callable[[Array], Array] = lambda scores: scores.mean(axis=0)
     columns: tuple[str, ...] = ()
     remarks: Callable[[Cases], list[Exhibit]] = lambda _: []
+    adds_up: bool = False

@@ -68,7 +68,10 @@ def slice_cases(
         raise HraError("A start needs slices by time. Give their length, their number or markers.")
     if slicing.rows:
         count = sizes.max() // slicing.rows
-        return _checked(Sliced(place // slicing.rows, count, None, f"{slicing.rows} case(s) each"))
+        how = f"{slicing.rows} case(s) each"
+        if count and (rest := sizes.max() % slicing.rows):
+            how += f"; the last {rest:,} fill no slice"
+        return _checked(Sliced(place // slicing.rows, count, None, how))
     if by_column:
         numbers = cases.rows.numbers("slice")
         if len(wrong := np.flatnonzero(~(numbers >= 0) | (numbers % 1 != 0) | (numbers > 1e9))):

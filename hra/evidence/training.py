@@ -29,6 +29,7 @@ from hra.evidence.protocol import (
 )
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, settled
+from hra.evidence.soundness import Witness, as_one_run, made_up_values
 from hra.files import PathLike
 from networks.engine.execute import Progress
 from networks.model import Array
@@ -61,6 +62,7 @@ def train(
     with threadpool_limits(1):
         trainer = _Trainer(own, found, seed, progress)
         parameters, calibration, card = trainer.run()
+        witness = trainer.witness(parameters)
     return Fitted(
         generator=own.name,
         settings=dict(chosen),
@@ -75,6 +77,7 @@ def train(
         software={name: version(name) for name in ("hra", "numpy", "scikit-learn")},
         synthetic=synthetic or any(part.is_simulated for part in parts),
         parameters=parameters,
+        witness=witness,
     )
 
 
@@ -164,6 +167,17 @@ class _Trainer:
             notes=tuple(self.found.notes),
         )
         return parameters, calibration, card
+
+    def witness(self, parameters: Parameters) -> Witness | None:
+        """None for a plug-in whose output rests on more than the inputs' values."""
+        cases, every = self.training.cases, np.arange(len(self.training.classes))
+        values = made_up_values(cases, self.training.seed)
+        first, *others = (
+            self._predict(parameters, as_one_run(values, cases, row), every)
+            for row in (0, len(cases) // 2, -1)
+        )
+        witness = Witness(values=values.tolist(), outputs=first.tolist())
+        return witness if all(map(witness.agrees_with, others)) else None
 
     def _by_class(self, predictions: Array) -> list[Exhibit]:
         training = self.training

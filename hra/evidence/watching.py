@@ -29,7 +29,10 @@ _FEWEST_LINES = 4
 
 @dataclass(frozen=True)
 class Tick:
-    """One slice: the target's probability given all so far, and in the slices to come."""
+    """One slice: the target's probability given all so far, and in the slices to come.
+
+    An alert is `held` where the probability has fallen only for want of evidence.
+    """
 
     slice: int
     verdict: str
@@ -37,12 +40,13 @@ class Tick:
     forecast: tuple[float, ...]
     alert: bool
     alert_in: int | None
+    held: bool = False
 
     @property
     def message(self) -> str:
-        return (
-            "ALERT" if self.alert else f"alert expected in {self.alert_in}" if self.alert_in else ""
-        )
+        if self.alert:
+            return "ALERT, held" if self.held else "ALERT"
+        return f"alert expected in {self.alert_in}" if self.alert_in else ""
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))
@@ -92,7 +96,8 @@ class Watch:
             mapping,
             ahead,
         )
-        self._applier, self._reading = Applier(maker, settings or {}), reading or Reading()
+        self._applier = Applier(maker, settings or {}, is_watching=True)
+        self._reading = reading or Reading()
         self._filter = network.live(evidence, self._followed)
         self._path, self._content = Path(data), b""
         self._taken: tuple[Slice, ...] = ()
@@ -161,12 +166,28 @@ class Watch:
         check_slice_length(self._network, found)
         return found.pairs(self._mapping, self._network.nodes[self._node].states)
 
+    def _clears_below(self, latest: Slice) -> float:
+        """The probability below which there is no alert after this slice.
+
+        In a gap the probability sinks by itself. So an alert outlasts the gap, and then goes only
+        with evidence that lowers the probability further.
+        """
+        if not (self.ticks and self.ticks[-1].alert):
+            return self.threshold
+        if latest.likelihood is None or latest.is_doubtful:
+            return 0.0
+        if not self.ticks[-1].held:
+            return self.threshold
+        (unseen,) = self._filter.forecast(1)
+        return unseen[self._followed][self._state]
+
     def _advance(self, found: Generated) -> Iterator[Tick]:
         pairs = self._pairs(found)
         if found.slices[: len(self._taken)] != self._taken:
             raise HraError("Rows have come for slices that are over. Start the watch again.")
         self.notes = found.notes
         for number in range(len(self._taken), len(found.slices)):
+            latest, clears_below = found.slices[number], self._clears_below(found.slices[number])
             now = self._filter.step({self._node: found.likelihood(number, pairs)})
             self._taken = found.slices[: number + 1]
             ahead = tuple(
@@ -174,7 +195,7 @@ class Watch:
             )
             risk = now[self._followed][self._state]
             due = next((n for n, value in enumerate(ahead, 1) if value >= self.threshold), None)
-            self.ticks.append(
-                Tick(number, found.slices[number].verdict, risk, ahead, risk >= self.threshold, due)
-            )
+            is_held = clears_below <= risk < self.threshold
+            alert = is_held or risk >= self.threshold
+            self.ticks.append(Tick(number, latest.verdict, risk, ahead, alert, due, is_held))
             yield self.ticks[-1]

@@ -12,6 +12,11 @@ from hra.model.network import Network
 from hra.study.kinds import ATTACHMENT, QUESTION, Attachment
 from hra.study.store import Store
 
+SUPERSEDED = (
+    "It is out of date: an earlier hra left out its readings far outside the training range, so it "
+    "may understate the risk. Detach it, and attach the data again."
+)
+
 
 @dataclass(frozen=True)
 class Attached:
@@ -66,9 +71,14 @@ def findings_of(
     with naming(stated.node):
         pairs = generated.pairs(stated.pairs, node.states)
     kept = generated.model_copy(update={"slices": generated.slices[: network.slices]})
-    beyond = len(generated.slices) - len(kept.slices)
-    note = f"Its last {beyond:,} slice(s) lie beyond the network's end, and are not used."
-    return tuple(kept.findings(stated.node, pairs)), (note,) * bool(beyond)
+    notes = []
+    if beyond := len(generated.slices) - len(kept.slices):
+        notes.append(
+            f"Its last {beyond:,} slice(s) lie beyond the network's end, and are not used."
+        )
+    if generated.is_superseded:
+        notes.append(SUPERSEDED)
+    return tuple(kept.findings(stated.node, pairs)), tuple(notes)
 
 
 def _doubles(

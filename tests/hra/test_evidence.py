@@ -79,15 +79,14 @@ def test_a_likelihood_is_the_true_ratio_whatever_the_class_shares(tmp_path, shar
     fitted = hra.train("logged-value", shifted(tmp_path / "a.csv", 150, share), "label", "person")
     assert fitted.card.metrics["auc"] == pytest.approx(stats.norm.cdf(0.5**0.5), abs=0.02)
     new = table(
-        tmp_path / "b.csv", "slice,x", [(0, 1.5), (1, -0.5), *[(2, 1.5)] * 9, (3, 99), (4, "")]
+        tmp_path / "b.csv", "slice,x", [(0, 1.5), (1, -0.5), *[(2, 1.5)] * 9, (3, 60), (4, "")]
     )
     found = hra.generate(fitted, new)
     ratios = [np.log(yes / no) for no, yes in (each.likelihood for each in found.slices[:3])]
     assert ratios == pytest.approx([1, -1, 1], abs=0.12)
-    assert [(e.likelihood, e.verdict) for e in found.slices[3:]] == [
-        (None, "far outside the training range"),
-        (None, "values are missing"),
-    ]
+    far, empty = found.slices[3:]
+    assert np.log(far.likelihood[1] / far.likelihood[0]) > ratios[0]
+    assert (empty.likelihood, empty.verdict) == (None, "values are missing")
     assert any("far outside the training range, in x" in note for note in found.notes)
 
 

@@ -24,6 +24,7 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
+from hra.evidence.soundness import require_shape
 from hra.model.recipe_text import split_names
 from networks.model import Array
 
@@ -167,6 +168,7 @@ class BehaviourRisk(Generator):
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
         shape, values = self._posed(parameters, cases)
+        require_shape(parameters["net"], shape.size)
         return np.asarray(shape.forward(np.array([parameters["net"]]), values)[1][0])
 
     def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:

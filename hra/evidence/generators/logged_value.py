@@ -46,4 +46,5 @@ class LoggedValue(Logistic):
             judge,
             _STATISTICS[settings["statistic"]],
             (column,),
+            adds_up=settings["statistic"] == "sum",
         )

@@ -20,6 +20,7 @@ from hra.evidence.protocol import (
     Windows,
     exhibit,
 )
+from hra.evidence.soundness import require_shape
 from hra.evidence.windows import windows_of
 from networks.model import Array
 
@@ -159,7 +160,10 @@ class OperationFatigue(Generator):
         )
 
     def _votes(self, parameters: Parameters, cases: Cases) -> Array:
-        return forest_votes(parameters["forest"], cases.values.clip(*parameters["fences"]))
+        require_shape(parameters["fences"], 2, cases.values.shape[1])
+        votes = forest_votes(parameters["forest"], cases.values.clip(*parameters["fences"]))
+        require_shape(votes, len(cases), len(parameters["nets"] or parameters["classes"]))
+        return votes
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
         votes = self._votes(parameters, cases)

@@ -21,6 +21,7 @@ from hra.evidence.protocol import (
     exhibit,
 )
 from hra.evidence.registry import extra
+from hra.evidence.soundness import require_shape
 from networks.inference import Engine
 from networks.model import Array, Instance, Model, Node
 
@@ -33,6 +34,8 @@ Labels = np.typing.NDArray[np.bool_]
 
 def log_emissions(parameters: Parameters, scores: Array) -> Array:
     means, variances = np.array(parameters["means"]), np.array(parameters["variances"])
+    require_shape([means, variances], 2, len(parameters["start"]), means.shape[1], scores.shape[1])
+    require_shape(parameters["mixtures"], *means.shape[:2])
     squares = (scores[:, None, None] - means) ** 2 / variances + np.log(2 * np.pi * variances)
     return np.asarray(logsumexp(-squares.sum(-1) / 2, axis=-1, b=parameters["mixtures"]))
 

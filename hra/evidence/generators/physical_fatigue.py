@@ -26,6 +26,7 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
+from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 # The mean and deviation of the rested and of the fatigued, in Shi et al. (2024).
@@ -65,6 +66,16 @@ def _log_densities(scores: Array, normals: Array) -> Array:
     return np.asarray(-(((scores[:, None] - means) / spreads) ** 2) / 2 - np.log(spreads))
 
 
+def _log_likelihoods(scores: Array, normals: Array) -> Array:
+    """Far beyond the narrower normal the wider one is the likelier again, so scores stop there."""
+    require_shape(normals, 2, 2)
+    narrow, wide = normals[np.argsort(normals[:, 1])]
+    if narrow[1] < wide[1] and narrow[0] != wide[0]:
+        turn = narrow[0] + (narrow[0] - wide[0]) * narrow[1] ** 2 / (wide[1] ** 2 - narrow[1] ** 2)
+        scores = np.minimum(scores, turn) if narrow[0] > wide[0] else np.maximum(scores, turn)
+    return _log_densities(scores, normals)
+
+
 def _components(standard: Array) -> tuple[Array, Array]:
     """Those with an eigenvalue above 1, as rows that give scores of variance 1."""
     _, singular, directions = np.linalg.svd(standard, full_matrices=False)
@@ -84,6 +95,7 @@ class PhysicalFatigue(Generator):
     name = "physical-fatigue"
     description = "Fatigue from wearable features: a separating component, fuzzy zones, rest advice"
     defaults = {"fatigued": "", "projection": "best", "pure": 0.01, "column": "", "bound": 3.0}
+    is_monotone = True
 
     def fit(self, training: Training) -> Parameters:
         adverse = adverse_class(training, "fatigued", self.name)
@@ -132,7 +144,8 @@ class PhysicalFatigue(Generator):
         return np.asarray(scaled(parameters, cases.values) @ parameters["direction"])
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
-        logs = _log_densities(self._scores(parameters, cases), np.array(parameters["normals"]))
+        require_shape(parameters["shares"], 2)
+        logs = _log_likelihoods(self._scores(parameters, cases), np.array(parameters["normals"]))
         return np.asarray(softmax(logs + np.log(parameters["shares"]), axis=1))
 
     def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
@@ -207,7 +220,7 @@ class PhysicalFatigue(Generator):
             return None
         return Rule(
             ("rested", "fatigued"),
-            lambda cases: _log_densities(cases.values[:, 0], PUBLISHED),
+            lambda cases: _log_likelihoods(cases.values[:, 0], PUBLISHED),
             lambda logs: (int(logs.argmax()), np.exp(logs - logs.max())),
             columns=(data.require(settings["column"]),),
             remarks=lambda cases: _advice(cases, cases.values[:, 0], PUBLISHED, settings),

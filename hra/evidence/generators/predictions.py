@@ -9,6 +9,7 @@ from hra.errors import HraError
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Cases, Parameters, Rule, Settings, Training
+from hra.evidence.soundness import require_shape
 from hra.model.recipe_text import split_pairs
 from networks.model import Array
 
@@ -27,6 +28,7 @@ class Predictions(Logistic):
         return super().fit(replace(training, cases=own)) | {"probabilities": graded}
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
+        require_shape(parameters["probabilities"], cases.values.shape[1])
         return super().predict(parameters, _log_odds(cases, parameters["probabilities"]))
 
     def rule(self, settings: Settings, data: Data) -> Rule:

@@ -22,6 +22,7 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
+from hra.evidence.soundness import require_shape
 from hra.experiments.questionnaires import SART_ITEMS, item_columns, sart_scales
 from networks.model import Array
 
@@ -142,6 +143,7 @@ class Sart(Regressor):
         found = neural.run_dense(
             parameters["layers"], scaled(parameters, cases.values), lambda v: np.maximum(v, 0)
         )
+        require_shape(parameters["limits"], 2, found.shape[1])
         return found.clip(*parameters["limits"])
 
     def following(self, parameters: Parameters, run: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,14 @@ import numpy as np
 
 from event_reports.grid import listing
 from hra.errors import HraError
+from hra.evidence.generators.scikit_checks import TREE, is_sound
 from hra.evidence.protocol import Cases, Generator, Parameters, Training
 from hra.files import InputFile, check_unpacked, read_file
 from networks.model import Array
 
 # Beyond what skops trusts of itself. Nothing else is ever loaded.
-_TREE = "sklearn.tree._tree.Tree"
 ALLOWED = (
-    _TREE,
+    TREE,
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
@@ -64,29 +65,12 @@ def _load(content: bytes, origin: str) -> Any:
     return model
 
 
-def _check_trees(part: Any, width: int, seen: set[int]) -> None:
-    """scikit-learn follows a tree's indices without looking, so a forged one must not get there."""
-    if id(part) in seen:
-        return
-    seen.add(id(part))
-    if f"{type(part).__module__}.{type(part).__name__}" == _TREE:
-        inner, own = part.children_left != -1, np.arange(part.node_count)
-        is_sound = 0 < part.node_count <= part.capacity and all(
-            ((low <= values) & (values < high))[inner].all()
-            for values, low, high in (
-                (part.children_left, own + 1, part.node_count),
-                (part.children_right, own + 1, part.node_count),
-                (part.feature, 0, min(width, part.n_features)),
-            )
-        )
-        if not is_sound:
-            raise HraError("A tree of the fitted classifier is damaged. Train it again.")
-    elif isinstance(part, list | tuple) or (isinstance(part, np.ndarray) and part.dtype == object):
-        for each in part.flat if isinstance(part, np.ndarray) else part:
-            _check_trees(each, width, seen)
-    elif isinstance(part, dict) or type(part).__module__.startswith("sklearn."):
-        for each in (part if isinstance(part, dict) else getattr(part, "__dict__", {})).values():
-            _check_trees(each, getattr(part, "n_features_in_", width), seen)
+@lru_cache(maxsize=1)
+def _stored(text: str, width: int) -> Any:
+    model = _load(base64.b64decode(text), "The classifier")
+    if not is_sound(model, width):
+        raise HraError("An array or a tree of the fitted classifier is damaged. Train it again.")
+    return model
 
 
 class Scikit(Generator):
@@ -138,8 +122,7 @@ class Scikit(Generator):
         return {"skops": base64.b64encode(io.dumps(model, compression=8)).decode()}
 
     def predict(self, parameters: Parameters, cases: Cases) -> Array:
-        model = _load(base64.b64decode(parameters["skops"]), "The classifier")
-        _check_trees(model, cases.values.shape[1], set())
+        model = _stored(parameters["skops"], cases.values.shape[1])
         try:
             return np.asarray(model.predict_proba(cases.values))
         except (IndexError, ValueError) as error:
