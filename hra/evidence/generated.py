@@ -1,7 +1,9 @@
 """What a generator made of a recording, and that as findings on a node."""
 
+import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +12,7 @@ from event_reports.grid import fold, listing
 from event_reports.records import Record, Source
 from hra.csv_export import csv_text, write_csv
 from hra.errors import HraError
+from hra.evidence.data import name_key
 from hra.evidence.protocol import Exhibit
 from hra.files import PathLike
 from hra.model.findings import Finding
@@ -58,6 +61,11 @@ class Generated(Record):
     def is_superseded(self) -> bool:
         """Whether an earlier hra made it, and left out readings that count today."""
         return any("no evidence: far outside the training range" in note for note in self.notes)
+
+    def without_names(self) -> Self:
+        """For a study, which forgets nothing. A file, or the rows chosen, may name a person."""
+        where = {column: coded(value) for column, value in self.where.items()}
+        return self.model_copy(update={"sources": unnamed(self.sources), "where": where})
 
     def pairs(self, mapping: Map = (), states: Sequence[str] | None = None) -> Pairs:
         """A class that is not mapped goes to the state of its own name."""
@@ -131,6 +139,17 @@ class Generated(Record):
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+
+def coded(value: str) -> str:
+    """The same for the same person, however it is spelt. A code stays as it is."""
+    if re.fullmatch(r"#[0-9a-f]{8}", value):
+        return value
+    return "#" + hashlib.sha256(name_key(value).encode()).hexdigest()[:8]
+
+
+def unnamed(sources: Iterable[Source]) -> tuple[Source, ...]:
+    return tuple(each.model_copy(update={"file": ""}) for each in sources)
 
 
 def _spelt(name: str, known: Sequence[str], kind: str) -> str:

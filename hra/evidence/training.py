@@ -14,6 +14,7 @@ from hra.evidence.calibration import Calibration, Spread, calibrate, calibration
 from hra.evidence.data import Indices
 from hra.evidence.fitted import Card, Fitted
 from hra.evidence.folds import fit_as_stored, folds_of, pooled, predicted, without
+from hra.evidence.generated import unnamed
 from hra.evidence.inputs import Input
 from hra.evidence.labelled import Labelled, labelled
 from hra.evidence.linear import logistic, ridge
@@ -63,11 +64,13 @@ def train(
         trainer = _Trainer(own, found, seed, progress)
         parameters, calibration, card = trainer.run()
         witness = trainer.witness(parameters)
+    sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
     return Fitted(
         generator=own.name,
         settings=dict(chosen),
         seed=seed,
-        sources=tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+        # Of several recordings, each is likely to be named after its person.
+        sources=unnamed(sources) if len(sources) > 1 else sources,
         target=found.training.target,
         person=found.person,
         classes=found.training.classes,

@@ -256,6 +256,9 @@ class Network(Variations):
         is_bare = checked.weighted and not (checked.weighted.weights or checked.weighted.judgment)
         if is_bare and table.name in self.judgments:
             checked = checked.with_weighted(judgment=table.name)
+        before, after = table.recipe.weighted, checked.weighted
+        if before and before.panel and after and not (after.judgment or after.panel):
+            checked = checked.with_weighted(panel=before.panel)
         if not checked.uncertainty:
             checked = checked.with_spreads(table.recipe.uncertainty)
         kept = {

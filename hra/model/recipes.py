@@ -140,6 +140,11 @@ def _check_names(table: TableSpec, recipe: Weighted) -> None:
     enough = recipe.enough if isinstance(recipe, Anchored) else {}
     stated_tables.refuse_strangers(table, (*recipe.weights, *recipe.reverse, *enough))
     rows_where(table, enough)
+    if recipe.panel and recipe.panel.items != table.given.keys():
+        raise HraError(
+            f"{table.name}: its panel compares {listing(sorted(recipe.panel.items))}, and its "
+            f"parents are {listing(table.given)}. Make them agree, or leave the panel out."
+        )
     if isinstance(recipe, WeightedSum) and recipe.reverse:
         raise HraError(f"{table.name}: a weighted sum has rows, and no reverse. Leave that out.")
     if isinstance(recipe, Anchored) and len(table.states) != 2:

@@ -187,6 +187,13 @@ def _derived(change: _Change) -> object:
         "weights": weights if any(weights.values()) else {},
         "reverse": tuple(kept[p] for p in weighted.reverse if p in kept),
     }
+    if weighted.panel and len(change.old.given) == len(kept) == len(change.new.given):
+        changes["panel"] = weighted.panel.renamed(kept)
+    elif weighted.panel:
+        changes["panel"] = None
+        change.notes.append(
+            f"{change.new.name}: its panel compared other parents, and is dropped with its spread."
+        )
     if isinstance(weighted, WeightedSum):
         changes["compatible"] = change.by_parent(weighted.compatible)
     if isinstance(weighted, Anchored):

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
+from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
 from event_reports.numbers import to_number
 from event_reports.records import Record
@@ -53,16 +54,55 @@ Value = Annotated[str | tuple[Number, ...], Field(union_mode="left_to_right")]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: value or ())]
 
 
+class PanelExpert(Record):
+    """Each comparison is two items, and how many times the first matters more."""
+
+    weight: Annotated[Number, Field(gt=0)] = 1.0
+    comparisons: tuple[tuple[str, str, Annotated[Number, Field(gt=0)]], ...]
+
+
+class StatedPanel(Record):
+    """The answers of a judgment, outside its study."""
+
+    experts: Annotated[tuple[PanelExpert, ...], Field(min_length=1)]
+    groups: dict[str, Names] = {}
+    aggregate: Aggregate = "judgments"
+
+    @property
+    def items(self) -> set[str]:
+        """Those that it names, but for its groups."""
+        compared = {item for e in self.experts for a, b, _ in e.comparisons for item in (a, b)}
+        return compared.union(*self.groups.values()) - self.groups.keys()
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        def name(item: str) -> str:
+            return names.get(item, item)
+
+        experts = tuple(
+            PanelExpert(
+                weight=expert.weight,
+                comparisons=tuple((name(a), name(b), v) for a, b, v in expert.comparisons),
+            )
+            for expert in self.experts
+        )
+        groups = {group: tuple(map(name, members)) for group, members in self.groups.items()}
+        return self.model_copy(update={"experts": experts, "groups": groups})
+
+
 class Weighted(Record):
-    """Weights are typed in, or come from the named judgment of a study."""
+    """Weights are typed in, or come from the named judgment of a study.
+
+    Typed ones can vary as the answers of a `panel` do.
+    """
 
     weights: dict[str, Annotated[Number, Field(ge=0)]] = {}
     judgment: str | None = None
     reverse: Names = ()
+    panel: StatedPanel | None = Field(default=None, exclude_if=lambda value: not value)
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if self.weights and self.judgment:
+        if (self.weights or self.panel) and self.judgment:
             raise ValueError("give weights or a judgment, not both")
         return self
 
@@ -272,7 +312,7 @@ class Recipe(Record):
             return {"table": ("sample_size", "error_factor", *ranged)}
         if self.weighted is None:
             return {}
-        judged = ("experts", "fixed") if self.weighted.judgment else ()
+        judged = ("experts", "fixed") if self.weighted.judgment or self.weighted.panel else ()
         allowed = {"weights": (*judged, "error_factor", "sample_size")}
         return allowed | {
             key: ("error_factor", "range", "sample_size")
@@ -291,6 +331,8 @@ class Recipe(Record):
         weighted = self.weighted
         if weighted is None:
             return self
+        if changes.get("judgment"):
+            changes["panel"] = None
         changed = self.model_copy(update={self.method: weighted.model_copy(update=changes)})
         return changed.with_spreads(self.uncertainty)
 

@@ -34,7 +34,7 @@ def evidence_chapter(
                 yield from evidence.effect_blocks(own.effect(name, network))
             except INPUT_ERRORS as error:
                 yield Note(f"This gives no result. {error}")
-            chosen = stated.generated.where.items()
+            chosen = stated.generated.without_names().where.items()
             who = ", ".join(
                 f"{pair[0]} {_letters(people.setdefault(pair, len(people)))}" for pair in chosen
             )

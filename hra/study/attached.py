@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from event_reports.grid import fold, listing
 from hra.errors import HraError, naming
+from hra.evidence.generated import coded
 from hra.evidence.transitions import check_slice_length
 from hra.model.analysis import Question
 from hra.model.findings import Finding
@@ -95,7 +96,8 @@ def _doubles(
     for each in counted:
         other = each.stated.generated
         is_apart = any(
-            other.where.get(key, value) != value for key, value in generated.where.items()
+            coded(other.where.get(key, value)) != coded(value)
+            for key, value in generated.where.items()
         )
         if (
             hashes & {s.sha256 for s in other.sources}

@@ -152,7 +152,7 @@ class Generators:
         generator, fitted = resolved(self.maker(maker))
         generated = self._generate(
             model, is_dynamic, fitted or generator, data, slicing, settings, reading, synthetic
-        )
+        ).without_names()
         with self._store.action("", reason) as change:
             taken = self.stated(model.name)
             name = (name or "").strip() or free_name(f"{generated.generator} on {node}", taken)

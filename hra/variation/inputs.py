@@ -16,7 +16,7 @@ from hra.judgments.judgment import Judgment
 from hra.judgments.weights import comparison_matrix
 from hra.model.amendments import amended, counts_of, overridden
 from hra.model.recipes import weighted_table, weights_of
-from hra.model.spec import ANCHORS, NetworkSpec, TableSpec
+from hra.model.spec import ANCHORS, NetworkSpec, PanelExpert, TableSpec, Weighted
 from networks.model import Array, Model, TableKey, choices
 
 Kind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
@@ -93,15 +93,23 @@ class Inputs:
         return self._model.nodes[table.node].values(table.which)
 
     def panel(self, table: TableSpec) -> Panel:
-        judgment = self.judgments[(table.recipe.weighted and table.recipe.weighted.judgment) or ""]
-        names, levels = numbered(list(table.given), judgment.setup.groups)
+        recipe = table.recipe.weighted or Weighted()
+        if stated := recipe.panel:
+            names, levels = numbered(list(table.given), stated.groups)
+            matrices = [_matrix(each, names) for each in stated.experts]
+            trust, aggregate = [each.weight for each in stated.experts], stated.aggregate
+        else:
+            judgment = self.judgments[recipe.judgment or ""]
+            names, levels = numbered(list(table.given), judgment.setup.groups)
+            matrices = [comparison_matrix(each, names) for each in judgment.panel]
+            trust = [judgment.trust.get(each.expert, 1.0) for each in judgment.panel]
+            aggregate = judgment.setup.aggregate
         siblings = np.zeros((len(names), len(names)), bool)
         for level in levels:
             siblings[np.ix_(level.members, level.members)] = True
-        matrices = np.array([comparison_matrix(each, names) for each in judgment.panel])
-        trust = np.array([judgment.trust.get(each.expert, 1.0) for each in judgment.panel])
-        matrices = np.where(siblings, matrices, np.nan)
-        return Panel(names, levels, matrices, trust, judgment.setup.aggregate)
+        return Panel(
+            names, levels, np.where(siblings, matrices, np.nan), np.array(trust), aggregate
+        )
 
     def _of(self, table: TableSpec) -> Iterator[Input]:
         recipe, name, parents = table.recipe.weighted, table.name, list(table.given)
@@ -226,7 +234,12 @@ class Inputs:
             return np.broadcast_to(values, (changes.cases, *self.stated(table).shape)).copy()
         weights = changes.weights.get(name)
         if name in changes.matrices:
-            weights = self.panel(table).weights(changes.matrices[name])[:, : len(parents)]
+            panel = self.panel(table)
+            weights = panel.weights(changes.matrices[name])[:, : len(parents)]
+            if table.recipe.weighted.panel:
+                # Typed weights may have been edited since, and then move by the same factors.
+                usual = panel.weights(panel.combined[None])[0, : len(parents)]
+                weights = weights / usual * list(weights_of(table, {}).values())
         elif weights is None:
             weights = np.tile(list(weights_of(table, self.judgments).values()), (changes.cases, 1))
         shares = {
@@ -236,6 +249,14 @@ class Inputs:
         }
         weights = _with_shares(name, weights, shares)
         return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
+
+
+def _matrix(expert: PanelExpert, names: list[str]) -> Array:
+    matrix = np.where(np.eye(len(names)), 1.0, np.nan)
+    for a, b, value in expert.comparisons:
+        i, j = names.index(a), names.index(b)
+        matrix[i, j], matrix[j, i] = value, 1 / value
+    return matrix
 
 
 def _with_shares(name: str, rows: Array, shares: Mapping[int, Array]) -> Array:

@@ -11,7 +11,7 @@ from elicitation import distributions
 from elicitation.recipes import LARGEST_VARIANCE
 from hra.errors import NeedsInputError
 from hra.model.recipes import weights_of
-from hra.model.spec import ANCHORS, Spread, TableSpec, table_name
+from hra.model.spec import ANCHORS, Spread, TableSpec, Weighted, table_name
 from hra.model.stated_tables import ranged_state
 from hra.variation.inputs import SMALLEST, Changes, Inputs
 from networks.model import Array
@@ -88,7 +88,7 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
                     fixed.append(name)
                 continue
             # Tables that share a judgment share its draws.
-            judgment = key == "weights" and getattr(table.recipe.weighted, "judgment", None)
+            judgment = key == "weights" and _judgment_key(table)
             origin = (judgment, spread) if judgment else name
             if key == "weights":
                 parts = _weights(inputs, table, spread, columns[origin])
@@ -100,6 +100,11 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
             source = Source(name, *parts, (table.name,), key == "table" and not is_range, is_range)
             sources[origin] = _together(sources[origin], source) if origin in sources else source
     return list(sources.values()), fixed
+
+
+def _judgment_key(table: TableSpec) -> str | None:
+    recipe = table.recipe.weighted or Weighted()
+    return recipe.panel.model_dump_json() if recipe.panel else recipe.judgment
 
 
 def _posterior(inputs: Inputs, table: TableSpec) -> Source:

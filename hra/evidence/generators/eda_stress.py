@@ -1,10 +1,11 @@
 """Stress from skin conductance: its level and its variance, against the person's baseline."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
-from event_reports.grid import fold, listing
+from event_reports.grid import listing
 from hra.errors import HraError
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
@@ -12,12 +13,17 @@ from hra.evidence.protocol import Rule, Settings, Windows
 from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
 
 _WORDS = ("conductance", "skinconductance", "skinresistance", "eda", "gsr", "electrodermal")
-_RESISTANCE = ("resistance", "ohm", "ω")
+# As a unit, and not as the letters of a name such as Bohm.
+_RESISTANCE = re.compile(r"resistance|ω|(?<![^\W\d_])(?:k|m|kilo|mega?)?ohm", re.IGNORECASE)
 _STEP_SECONDS = 1.0
 # So that the deviation of a very quiet baseline does not make every ripple large.
 _QUIET = 0.002
 # A level a quarter above the baseline scores 1, and so does twice its deviation.
 _UNITS = np.log([1.25, 2])
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"(?<=[A-Za-z])(?=[kKM]?Ohm)", " ", heading)
 
 
 class EdaStress(Logistic):
@@ -33,7 +39,7 @@ class EdaStress(Logistic):
         signal = run.numbers(column)
         # A sensor that has lost the skin reads 0.
         signal[~(signal > 0)] = np.nan
-        signal = 1 / signal if any(word in fold(column) for word in _RESISTANCE) else signal
+        signal = 1 / signal if _RESISTANCE.search(_words(column)) else signal
         length = max(settings["window"], 2 * interval)
         recent = max(_STEP_SECONDS, interval)
 

@@ -206,7 +206,8 @@ class OperatorFailure(Generator):
         order = np.argsort(-(loadings**2).sum(1), kind="stable")
         return [
             exhibit(
-                f"Hidden states; {parameters['failure_state'] + 1} is the failure state",
+                f"Hidden states; {parameters['failure_state'] + 1} is the failure state, "
+                f"which stands for the class {training.classes[parameters['failure']]}",
                 {
                     "State": range(1, count + 1),
                     **steps,

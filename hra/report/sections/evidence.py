@@ -40,7 +40,8 @@ METHOD = (
 def _sources(sources: Sequence[Source], named: bool) -> str:
     """A file may be named after a person."""
     kinds = [each.format for each in sources if each.format != "table"]
-    files = listing((f"{s.file} " * named + f"SHA-256 {s.sha256[:12]}" for s in sources), 4, 120)
+    labels = (f"{s.file if named else ''} SHA-256 {s.sha256[:12]}".lstrip() for s in sources)
+    files = listing(labels, 4, 120)
     return f"{counted(len(sources), f'{kinds[0]} file' if kinds else 'file')} ({files})"
 
 
