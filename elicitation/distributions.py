@@ -13,6 +13,8 @@ from elicitation.ahp import Array, combine
 _Z95 = float(special.ndtri(0.95))
 # A lognormal may have this much of its mass above 1 and still stand for a probability.
 _MOST_ABOVE_ONE = 0.01
+# Three standard deviations of a normal, and about six and a half.
+USUAL_TAIL, _THINNEST_TAIL = 0.00135, 1e-10
 
 
 def _sigma(error_factor: float) -> float:
@@ -27,6 +29,17 @@ def multipliers(error_factor: float, uniforms: Array) -> Array:
 
 def lognormal(mean: float, error_factor: float, uniforms: Array) -> Array:
     return mean * multipliers(error_factor, uniforms) / float(np.exp(_sigma(error_factor) ** 2 / 2))
+
+
+def lognormal_tail(error_factor: float) -> float:
+    """The probability of a tail that holds half of the mean, if that is thinner than usual."""
+    return float(np.clip(special.ndtr(-_sigma(error_factor)), _THINNEST_TAIL, USUAL_TAIL))
+
+
+def dirichlet_tail(shapes: Array) -> float:
+    """Likewise. A share with a tiny shape is all but 0, except about as often as that shape."""
+    smallest = np.min(shapes, where=shapes > 0, initial=1)
+    return float(np.clip(smallest / 2, _THINNEST_TAIL, USUAL_TAIL))
 
 
 def needs_beta(mean: float, error_factor: float) -> bool:

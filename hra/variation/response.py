@@ -15,8 +15,6 @@ from hra.variation.sources import Source, changes_from
 from networks.model import Array
 
 MIDDLE = 0.5
-# Three standard deviations of a normal.
-_TAIL = 0.00135
 # Effects that are closer than this differ by rounding alone.
 _SAME = 1e-10
 # Telling like inputs apart may take this many evaluations.
@@ -155,7 +153,8 @@ class _Ranking:
         columns = [c for group in self._groups if is_first or len(group) > 1 for c in group]
         if not columns:
             return False
-        values = self._response.probe(self._base, columns, (_TAIL, 1 - _TAIL))
+        tails = np.array([self._response.owners[column].tail for column in columns])
+        values = self._response.probe(self._base, columns, np.column_stack([tails, 1 - tails]))
         target = values[..., self._response.measure.position]
         low, high = (target + values.mean(axis=-1) / 10).T
         moves = np.abs(high - low) > _SAME * np.abs(high)

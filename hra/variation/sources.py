@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from elicitation import distributions
 from elicitation.recipes import LARGEST_VARIANCE
 from hra.errors import NeedsInputError
+from hra.model.amendments import counts_of
 from hra.model.recipes import weights_of
 from hra.model.spec import ANCHORS, Spread, TableSpec, Weighted, table_name
 from hra.model.stated_tables import ranged_state
@@ -28,7 +29,7 @@ class Source:
     """It takes `dimensions` uniform numbers for each case, and changes `tables`.
 
     With `keeps_mean`, a table is on average what it would be without this source. With `is_range`
-    the input is uniform between two ends.
+    the input is uniform between two ends. Much of its mean lies in a `tail` of that probability.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Source:
     tables: tuple[str, ...] = ()
     keeps_mean: bool = False
     is_range: bool = False
+    tail: float = distributions.USUAL_TAIL
 
 
 def changes_from(
@@ -98,6 +100,11 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
                 parts = _number(table, key, spread)
             is_range = spread.range is not None
             source = Source(name, *parts, (table.name,), key == "table" and not is_range, is_range)
+            if key != "weights":
+                stated = (
+                    inputs.stated(table) if key == "table" else getattr(table.recipe.weighted, key)
+                )
+                source = replace(source, tail=_tail(stated, spread))
             sources[origin] = _together(sources[origin], source) if origin in sources else source
     return list(sources.values()), fixed
 
@@ -114,7 +121,16 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
         changes.posteriors[table.name] = uniforms.reshape(-1, *stated.shape)
 
     text = "each row's Dirichlet posterior"
-    return Source(f"{table.name}.data", text, stated.size, draw, (table.name,), keeps_mean=True)
+    learned = table.recipe.learned
+    sizes = counts_of(table).sum(-1, keepdims=True) + (learned.sample_size if learned else 0)
+    tail = distributions.dirichlet_tail(stated * sizes)
+    return Source(f"{table.name}.data", text, stated.size, draw, (table.name,), True, tail=tail)
+
+
+def _tail(stated: ArrayLike, spread: Spread) -> float:
+    if spread.sample_size:
+        return distributions.dirichlet_tail(np.multiply(stated, spread.sample_size))
+    return distributions.lognormal_tail(spread.error_factor or 1)
 
 
 def _together(first: Source, second: Source) -> Source:

@@ -88,6 +88,13 @@ def test_a_table_that_every_slice_uses(spread):
     assert means(network, "x@29=bad") == pytest.approx([exact] * 3, rel=0.01)
 
 
+@pytest.mark.parametrize("spread", ["sample size 5", "error factor 1000"])
+def test_a_mean_that_lies_in_one_draw_of_very_many(spread):
+    network = gate({"a": anchored(1e-6, 2), "b": anchored(1e-6, 2)}, any)
+    network = network.set_uncertainty("a", {"best": spread})
+    assert means(network, "top=bad") == pytest.approx([2e-6] * 3, rel=0.01)
+
+
 def test_a_finding_divides_each_draw():
     alarm = {"states": TWO, "parents": ["x"], "table": [[0.9, 0.1], [0.01, 0.99]]}
     network = hra.Network({"nodes": {"x": typed(1e-5, "error factor 30"), "alarm": alarm}})
