@@ -17,6 +17,7 @@ from networks.model import Array
 
 # Of the standard error, so that 1% is five of them.
 _TOLERANCE = 0.002
+_TRUSTED_SAMPLES = 4096
 _SETS, _FIRST_ROWS = 16, 32
 # Standard deviations of a normal: where the result is tried, and the cells of a density.
 _KNOTS = np.arange(-6.5, 7)
@@ -59,7 +60,9 @@ def mean_of(response: Response, seed: int, most_samples: int) -> Mean:
         for start in range(rows, until, step):
             sums.add(range(start, min(start + step, until)), seed)
         rows, mean = until, sums.mean()
-        if mean.relative_error <= _TOLERANCE or 2 * mean.samples > most_samples:
+        # Few draws can miss a rare large weight and look too sure, so they must do better.
+        tolerance = _TOLERANCE * min(1, (mean.samples / _TRUSTED_SAMPLES) ** 0.5)
+        if mean.relative_error <= tolerance or 2 * mean.samples > most_samples:
             return mean
 
 
