@@ -3,12 +3,13 @@
 Notes never have any. Column headings stay, since they say what was measured.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from event_reports.grid import fold
 from hra.errors import HraError
-from hra.experiments.labels import heads_people, may_be_names
+from hra.experiments.labels import heads_people, is_plain, may_be_names
 
 if TYPE_CHECKING:
     import hra
@@ -78,8 +79,21 @@ def _comparison(comparison: "hra.GroupComparison", keep_labels: bool) -> "hra.Gr
     }
     if design.groups:
         cleared["groups"] = tuple(coded(comparison.groups))
+    is_joined = any(note.startswith("The sheets are joined") for note in comparison.notes)
+    headings = {name: name for name in comparison.measures}
+    if is_joined and not comparison.labels_kept:
+        headings = _without_sheets(comparison.measures)
+    if design.columns:
+        cleared["columns"] = tuple(headings.values())
+    links = (
+        link.model_copy(update={"first": headings[link.first], "second": headings[link.second]})
+        for link in comparison.correlations
+    )
+    notes = comparison.notes
+    for old, new in headings.items():
+        notes = tuple(note.replace(old, new) for note in notes)
     measures = {
-        name: measure.model_copy(
+        headings[name]: measure.model_copy(
             update={part: coded(getattr(measure, part)) for part in ("means", "counts", "shares")}
         )
         for name, measure in comparison.measures.items()
@@ -90,9 +104,21 @@ def _comparison(comparison: "hra.GroupComparison", keep_labels: bool) -> "hra.Gr
             "design": design.model_copy(update=cleared),
             "groups": coded(comparison.groups),
             "measures": measures,
+            "correlations": tuple(links),
+            "notes": notes,
             "labels_kept": True,
         }
     )
+
+
+def _without_sheets(measures: Collection[str]) -> dict[str, str]:
+    """A measure that several sheets have is headed with the sheet's name, perhaps a rater's."""
+    headings, folded = {}, set(map(fold, measures))
+    for number, name in enumerate(measures, 1):
+        stem, _, sheet = name.removesuffix(")").partition(" (")
+        is_sheets = fold(stem) in folded and not is_plain(sheet)
+        headings[name] = f"{stem} (column {number})" if is_sheets else name
+    return headings
 
 
 def _scores(scores: "hra.Scores") -> "hra.Scores":

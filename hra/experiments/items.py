@@ -138,8 +138,8 @@ def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> l
             return []
         raise HraError(
             f"{data.origin}: {listing(columns, 2)} look like TLX's tallies, and no others like its "
-            "ratings. Put the ratings beside them. Name the six ratings with --items, even if they "
-            "are these."
+            "ratings. Put the ratings beside them, or name the six ratings with --items, even if "
+            "they are these."
         )
     if len(candidates) > 1:
         raise HraError(

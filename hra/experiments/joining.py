@@ -214,10 +214,12 @@ class _Join:
                 f"same names, such as {who}. Give --paired if they are the same people, or "
                 "--independent if they are not."
             )
+        disputed = {person for _, _, people in disputes for person in people}
+        fullest = max(groups, key=lambda each: len(disputed & each[1].keys()))[0]
         raise HraError(
             f"The sheets disagree on the groups: {first.name} puts {who} in {here}, and "
             f"{second.name} in {there}. {_proposal(self._sheets)} Or let one sheet's groups "
-            f"stand for its people, as with {_option('--groups-from', [first.name])}."
+            f"stand for its people, as with {_option('--groups-from', [fullest.name])}."
         )
 
     def _stacked(self) -> list[_Sheet]:

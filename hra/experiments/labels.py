@@ -48,16 +48,22 @@ _PLAIN_WORDS = _CONDITION_WORDS | frozenset(_ORDINARY.split())
 
 
 def _unknown_words(label: str) -> list[str]:
-    """A single letter is a code, unless others stand beside it as initials do."""
+    """A single Latin letter is a code, unless others stand beside it as initials do."""
     words = _WORD.findall(label)
-    letters = [word for word in words if len(word) == 1]
-    unknown = [w for w in words if len(w) > 1 and w.casefold() not in _PLAIN_WORDS]
+    letters = [word for word in words if len(word) == 1 and word.isascii()]
+    unknown = [w for w in words if w not in letters and w.casefold() not in _PLAIN_WORDS]
     return unknown + letters if len(letters) > 1 else unknown
 
 
 def is_plain(label: str) -> bool:
     """Whether it has only codes, such as B and G3, and the words that conditions are called by."""
     return not _unknown_words(label)
+
+
+def are_grades(labels: Collection[str]) -> bool:
+    """Such as yes and no, or novice and expert, which are nobody's ids."""
+    are_words = all(len(label) > 1 and label.isalpha() and is_plain(label) for label in labels)
+    return len(labels) > 1 and (are_words or {*labels} == {"0", "1"} or {*labels} == {"Y", "N"})
 
 
 def heads_people(heading: str) -> bool:
@@ -72,6 +78,6 @@ def may_be_names(heading: str, labels: Collection[str]) -> bool:
         return False
     words = {word.casefold() for word in _WORD.findall(heading)}
     unknown = list(map(_unknown_words, labels))
-    if words & _PEOPLE_WORDS or any(len(each) > 1 for each in unknown):
+    if not is_plain(heading) or any(len(each) > 1 for each in unknown):
         return True
     return not words & _CONDITION_WORDS

@@ -10,20 +10,18 @@ from hra.errors import HraError
 from hra.evidence.data import PEOPLE, SCENARIOS, Data, column_for
 from hra.evidence.devices import table_data
 from hra.experiments.design import Design, TableSource
+from hra.experiments.labels import are_grades
 from hra.files import PathLike, read_file
 from hra.tables import WORKBOOKS, laid_out, read_table, read_workbook
 from hra.workbook_formulas import refuse_uncalculated
 
 CREWS = ("crew", "team")
-_INDIVIDUALS = (
-    *(name for name in PEOPLE if name not in CREWS),
-    *("respondent", "trainee", "pilot", "driver", "user", "employee"),
-)
+_INDIVIDUALS = tuple(name for name in PEOPLE if name not in CREWS)
 # In a table of results, though not in a log, an id or a name is a person's too.
 PARTICIPANTS = (
     *_INDIVIDUALS,
     *(f"{name} {end}" for end in ("name", "code", "nr") for name in _INDIVIDUALS),
-    *("name", "crew", "id"),
+    *("name", "crew", "respondent", "trainee", "pilot", "driver", "user", "employee", "id"),
 )
 
 
@@ -37,8 +35,10 @@ def key_columns(data: Data, design: Design) -> KeyColumns:
     """As this sheet heads them. Another sheet may have one that this one lacks."""
     group = data.find(design.group or "group")
     others = replace(data, cells={n: cells for n, cells in data.cells.items() if n != group})
+    headed = filter(None, (column_for(others, None, [name]) for name in PARTICIPANTS))
+    usual = (name for name in headed if not are_grades({*data.cells[name]} - {""}))
     return KeyColumns(
-        others.find(design.person) if design.person else column_for(others, None, PARTICIPANTS),
+        others.find(design.person) if design.person else next(usual, None),
         data.find(design.scenario) if design.scenario else column_for(data, None, SCENARIOS),
         group,
     )

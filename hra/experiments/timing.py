@@ -23,6 +23,8 @@ _BETWEEN_ACTIONS = re.compile(r"[;&]|,(?!\d)|\s(?:and|then|\+)\s", re.IGNORECASE
 _NOTHING = re.compile(r"|0|no(ne|thing|alarms?|actions?|faults?)?|false|normal|ok|clear|off")
 _NO_ALARM = re.compile(r"(all|alarms?)?(clear(ed)?|inactive|resolved|reset)")
 _WORD = r"[^\W\d_]+|\d+"
+# A count of 9 alarms is a flood, and no code for a missing value.
+_LEAST_CODE = 99
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
 
@@ -84,12 +86,19 @@ def _says_nothing(cell: str) -> bool:
     return is_blank(cell) or bool(_NOTHING.fullmatch(fold(cell)))
 
 
+def _measured(run: Data, column: str) -> Array:
+    """The simulator writes no codes for missing values."""
+    return run.numbers(column) if run.is_simulated else run.measures(column)
+
+
 def _is_set(run: Data, column: str) -> np.typing.NDArray[np.bool_]:
     """Among counts, an empty cell is as the last one before it."""
     if not is_numeric(run.cells[column]):
         cells = run.cells[column]
         return np.array([not (_says_nothing(c) or _NO_ALARM.fullmatch(fold(c))) for c in cells])
-    counts = run.measures(column)
+    counts = run.numbers(column)
+    if (counts >= _LEAST_CODE).any():
+        counts = _measured(run, column)
     if len(wrong := np.flatnonzero(counts < 0)):
         raise HraError(
             f"{run.place(wrong[0])}, column {column}: {counts[wrong[0]]:g} is no count. If it "
@@ -177,7 +186,7 @@ def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) 
 
 def _curves(run: Data, time: Array) -> dict[str, list[float]]:
     setting, value, low, high = (
-        run.measures(name) if run.find(name) else np.full(len(run), np.nan) for name in _CURVES
+        _measured(run, name) if run.find(name) else np.full(len(run), np.nan) for name in _CURVES
     )
     advised = np.where(np.isnan(value), (low + high) / 2, value)
     both = ~np.isnan(setting + advised)

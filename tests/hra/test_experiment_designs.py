@@ -120,7 +120,7 @@ def test_ordinary_columns_of_grades_are_not_asked_about(compare):
         ("AB"[n // 10], grades[n % 3], "FM"[n % 2], n * n % 5 + 1, x)
         for n, x in enumerate([*A, *B])
     ]
-    assert compare("group,skill,sex,trust,x", rows).measures["x"].p == welch(A, B)
+    assert compare("group,operator,sex,trust,x", rows).measures["x"].p == welch(A, B)
 
 
 def test_crews_that_are_put_into_groups_count_once(compare):

@@ -28,7 +28,13 @@ def groups_table(folder, heading, labels):
 
 @pytest.mark.parametrize(
     ("heading", "pattern"),
-    [("operator name", "{}"), ("Bediener", "{}"), ("group", "{}"), ("condition", "{} Madeup")],
+    [
+        ("operator name", "{}"),
+        ("Bediener", "{}"),
+        ("group", "{}"),
+        ("condition", "{} Madeup"),
+        ("training officer", "{}"),
+    ],
 )
 def test_groups_that_may_be_people_are_numbered(study, run, tmp_path, heading, pattern):
     labels = sorted(pattern.format(name) for name in NAMES)
@@ -62,7 +68,8 @@ def test_no_result_brings_a_name_into_the_study(study, tmp_path, workbook, write
     rows = [[who, "AB"[n % 2], n * n % 5, n % 4, n % 3, 5.5] for n, who in enumerate(people)]
     scores = [[who, n / 10, n / 10 + n % 2 / 50] for n, who in enumerate(people)]
     scores = [["participant", "sagat", "model"], *scores, [people[0], 0.3, 0.4]]
-    path = workbook("Xxeno.xlsx", Qquill=[header, *rows], Zzaphod=scores)
+    rated = [["participant", "planning"], *([who, n % 3] for n, who in enumerate(people))]
+    path = workbook("Xxeno.xlsx", Qquill=[header, *rows], Zzaphod=scores, Xxeno=rated)
     design = {"repeats": "mean", "groups_from": "Qquill", "layout": hra.Layout("Qquill:3")}
     log = "time,operator,alarms,action,failed\n0,Xxeno,1,,\n9,Xxeno,1,V1,Qquill fell\n"
     for result in (
