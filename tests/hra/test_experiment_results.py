@@ -156,8 +156,13 @@ def test_named_controls_and_scenarios_on_one_clock(write):
     log = write("l.csv", "\n".join(["time,alarms,action,scenario", *rows]))
     runs = hra.run_times(log, controls=["V1"])
     assert [(run.reaction, run.recovery) for run in runs] == [(10, 10), (30, 30)]
+
+
+def test_a_code_among_the_counts_does_not_clear_the_alarms(write, run):
+    log = write("l.csv", "time,alarms,action\n0,1,\n5,-1,\n9,0,\n")
     with pytest.raises(hra.INPUT_ERRORS, match="--missing -1"):
-        hra.run_times(write("l.csv", "time,alarms,action\n0,1,\n5,-1,\n"))
+        hra.run_times(log)
+    assert run("experiment", "times", log, "--missing", "-1", "--json").json[0]["recovery"] == 9
 
 
 def left_share(gaze):

@@ -285,13 +285,14 @@ def times(
     time: Time = None,
     encoding: Encoding = None,
     *,
+    rows: LayoutOptions,
     present: Presenting,
 ) -> None:
     """Take reaction, response and recovery times, and plot the advice against what was done."""
     found = hra.run_times(
         log,
         expected,
-        hra.Reading(encoding=encoding, time=time),
+        hra.Reading(encoding=encoding, time=time, layout=rows.layout),
         _names(controls),
     )
     present(found, "Times of a run", log)
@@ -308,6 +309,7 @@ def gaze(
     time: Time = None,
     encoding: Encoding = None,
     *,
+    rows: LayoutOptions,
     present: Presenting,
 ) -> None:
     """Draw a heat map of where the eyes rested."""
@@ -316,7 +318,7 @@ def gaze(
         start,
         end,
         _pair(size, "1920x1080") if size else None,
-        hra.Reading(encoding=encoding, time=time),
+        hra.Reading(encoding=encoding, time=time, layout=rows.layout),
     )
     present(found, "Gaze", export)
 

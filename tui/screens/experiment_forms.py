@@ -50,6 +50,7 @@ _DESIGN = (
 )
 _READING = (
     Field("time", "Time", hint="The column. Empty finds it by its heading."),
+    *LAYOUT,
     ENCODING,
 )
 _CREW_HINTS = {
@@ -88,7 +89,9 @@ def _design(values: Values) -> dict[str, Any]:
 
 
 def _reading(values: Values) -> "hra.Reading":
-    return hra.Reading(encoding=values.optional("encoding"), time=values.optional("time"))
+    return hra.Reading(
+        encoding=values.optional("encoding"), time=values.optional("time"), layout=layout_of(values)
+    )
 
 
 class ExperimentForms:
