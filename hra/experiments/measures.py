@@ -1,6 +1,5 @@
 """An experiment's numbers: which columns are measures, and whose they are."""
 
-import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from event_reports.grid import fold, listing
+from event_reports.id_columns import like_ids, numbers_the_rows
+from event_reports.layout import as_option, in_column
 from event_reports.records import Source
 from hra.errors import HraError
 from hra.evidence.data import Data, value_key
@@ -18,11 +19,10 @@ from hra.experiments.people import names_in, people_in
 from hra.experiments.scaling import by_baseline, normalised
 from hra.experiments.sheets import KeyColumns, key_columns
 from hra.files import PathLike
+from networks.model import Array
 
 MOST_MEASURES = 1000
 _ID_HEADINGS = ("id", "index", "no", "nr", "number", "row", "column1", "unnamed0", "seed")
-# A measure hardly rises by exactly 1 over so many rows.
-_SURELY_COUNTING = 10
 
 
 @dataclass(frozen=True)
@@ -131,21 +131,27 @@ def measures_in(
     return Measures(keys, values, data.sources[0], data.is_simulated, tuple(notes))
 
 
+def _is_dense_or_long(values: Array) -> bool:
+    """As ids are. That a column is in order says little, since results are often sorted."""
+    return bool(np.ptp(values) < 2 * len(np.unique(values)) or values.min() >= 10_000)
+
+
 def _without_ids(data: Data, numeric: list[str], notes: list[str]) -> list[str]:
-    """A column that counts the rows is no measure. One that is only headed like ids is asked
-    about."""
+    """A column that counts the rows is no measure. One that may hold other ids is asked about."""
     counters = []
     for name in numeric if len(numeric) > 1 else ():
         cells, is_headed = data.cells[name], fold(name) in _ID_HEADINGS
-        if not all(cell.isdecimal() and len(cell) < 16 for cell in cells):
+        if data.layout.is_measure(name) or not all(map(str.isdecimal, cells)):
             continue
-        counts = (np.diff(cells.astype(np.int64)) == 1).all()
-        if counts and (is_headed or len(data) >= _SURELY_COUNTING):
+        values = data.numbers(name)
+        if numbers_the_rows(values) or (is_headed and (np.diff(values) == 1).all()):
             counters.append(name)
-        elif is_headed:
+        elif is_headed or (_is_dense_or_long(values) and like_ids({name: values})):
             raise HraError(
-                f"{data.origin}: {name} may hold ids, and no measure. Leave it out with "
-                f"--skip-columns {shlex.quote(name)}, or name the measures with --columns."
+                f"{data.origin}: {name} may hold ids, and no measure. Give "
+                f"{as_option('--person', [name])} if it names the participants, "
+                f"{as_option('--skip-columns', [name])} to leave it out, or "
+                f"{data.layout.declaring_real([in_column(name, 'all')])} if it is a measure."
             )
     if counters:
         notes.append(

@@ -133,7 +133,9 @@ def _labels(data: Data, column: str, keys: pd.DataFrame) -> pd.DataFrame | None:
         known = {cell: int(cell) for cell in filled}
     else:
         known = {cell: label_key(cell) for cell in filled}
-    rows = keys[["person", "scenario", "group"]].assign(label=[known.get(c) for c in cells])
+    rows = keys[["person", "scenario", "group"]].assign(
+        label=pd.Series(cells, keys.index).map(known)
+    )
     return rows.dropna(subset="label")
 
 

@@ -109,7 +109,7 @@ def test_people_under_an_unknown_heading_are_asked_about(compare, name, design):
         expected = welch(*SCORES.mean(1).reshape(2, 5))
     else:
         rows, expected = rows_of(SCORES[:, :2], name) * (1 + ("trials" in design)), paired(A, B)
-    with pytest.raises(hra.HraError, match=r"--person Proband .*--independent"):
+    with pytest.raises(hra.HraError, match="--person Proband if it names"):
         compare("Proband,group,x", rows)
     assert compare("Proband,group,x", rows, person="Proband").measures["x"].p == expected
 
@@ -186,6 +186,8 @@ def test_a_counter_is_no_measure_and_a_heading_alone_drops_none(compare):
     assert list(compare("lfd,group,errors,x", rows).measures) == ["errors", "x"]
     with pytest.raises(hra.HraError, match="--skip-columns index"):
         compare("lfd,group,index,x", rows)
+    kept = compare("lfd,group,index,x", rows, layout=hra.Layout(keep_values="index:all"))
+    assert list(kept.measures) == ["index", "x"]
     assert list(compare("lfd,group,index,x", rows, skip_columns=["index"]).measures) == ["x"]
 
 
