@@ -41,14 +41,14 @@ class Band:
 
 @dataclass(frozen=True)
 class NetworkResult:
-    """`point` is at the stated inputs. `above` has the states found for each node above the event,
-    and `factors` the findings on those nodes and on any others."""
+    """`point` is at the stated inputs. `above` are the event's node and all above it, and
+    `factors` has the findings on those nodes and on any others."""
 
     beliefs: dict[str, float]
     point: float
     band: Band | None
     findings: tuple[Finding, ...]
-    above: dict[str, set[str | None]]
+    above: frozenset[str]
     factors: dict[str, str]
     due: tuple[float, float] | None
     policy: str | None
@@ -92,7 +92,7 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
         sum(beliefs[state] * use.fails[state] for state in states),
         band,
         findings,
-        {node: {each.state for each in on[node]} for node in above},
+        frozenset(above),
         {node: "; ".join(map(str, own)) for node, own in on.items() if own or node in above},
         None
         if use.slice is None or not minutes

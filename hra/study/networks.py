@@ -12,6 +12,7 @@ from hra.model.differences import NetworkDifferences, compare_networks
 from hra.model.network import Network
 from hra.model.network_files import parse_network, template
 from hra.model.recipes import order_caution
+from hra.model.renaming import Renaming
 from hra.model.spec import NetworkSpec, TableSpec
 from hra.study.attached import with_attached
 from hra.study.kinds import (
@@ -27,7 +28,7 @@ from hra.study.kinds import (
     VERSUS,
     Versus,
 )
-from hra.study.store import Past, Store
+from hra.study.store import Change, Past, Store
 from networks.model import choices
 
 
@@ -133,8 +134,21 @@ class Networks:
                         f"The study already has a network {name}. Use --replace, or another --name."
                     )
                 change.summary = f"Replace the network {name}"
+                self._follow_states(change, old, spec)
             change.put(NETWORK, name, spec)
             return NetworkAdded(name, (*notes, *self.loose_ends(name)))
+
+    def _follow_states(self, change: Change, old: NetworkSpec, new: NetworkSpec) -> None:
+        """Events and requests hold a likelihood by position, and it must stay with its states."""
+        from hra.study.renamings import follow
+
+        replacement = Network(new)
+        replacement.renamings = tuple(
+            Renaming(name, name, was=node.states, now=new.nodes[name].states)
+            for name, node in old.nodes.items()
+            if name in new.nodes and new.nodes[name].states != node.states
+        )
+        follow(self._store, change, old, replacement)
 
     def loose_ends(self, name: str | None = None) -> list[str]:
         """Tables that need input or list their states in reverse, recorded evidence that no longer

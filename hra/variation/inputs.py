@@ -87,12 +87,18 @@ class Inputs:
     def __init__(self, spec: NetworkSpec, judgments: Mapping[str, Judgment], model: Model) -> None:
         self.tables = {table.name: table for table in spec.tables() if table.kind == "chance"}
         self.judgments, self._model = judgments, model
+        self._panels: dict[str, Panel] = {}
         self.by_name = {e.name: e for table in self.tables.values() for e in self._of(table)}
 
     def stated(self, table: TableSpec) -> Array:
         return self._model.nodes[table.node].values(table.which)
 
     def panel(self, table: TableSpec) -> Panel:
+        if table.name not in self._panels:
+            self._panels[table.name] = self._panel(table)
+        return self._panels[table.name]
+
+    def _panel(self, table: TableSpec) -> Panel:
         recipe = table.recipe.weighted or Weighted()
         if stated := recipe.panel:
             names, levels = numbered(list(table.given), stated.groups)

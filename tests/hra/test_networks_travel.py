@@ -49,6 +49,21 @@ def test_a_written_panel_follows_edits_or_is_dropped_by_name(judged, tmp_path):
     assert "dropped with its spread" in alone.remove_arc("c", "f").notes[0]
 
 
+def test_a_likelihood_stays_with_its_states_when_a_network_is_replaced(study):
+    def network(states, shares, rows):
+        act = {"states": ["fails", "ok"], "parents": ["a"], "deterministic": rows}
+        nodes = {"a": {"states": states, "table": shares}, "act": act}
+        return hra.Network({"name": "n", "nodes": nodes})
+
+    study.networks.add(network(TWO, [0.1, 0.9], ["fails", "ok"]))
+    study.failures.set("H", node="act", fails="fails=1; ok=0", fails_source="x", evidence="a=9 1")
+    study.networks.add(network(TWO[::-1], [0.9, 0.1], ["ok", "fails"]), replace=True)
+    assert study.failures.get("H").hep == pytest.approx(0.5)
+    study.networks.add(network(["high", "low"], [0.1, 0.9], ["fails", "ok"]), replace=True)
+    with pytest.raises(hra.HraError, match="a has no state"):
+        _ = study.failures.get("H").hep
+
+
 def test_attached_evidence_brings_no_name_into_the_study(study, write):
     node = {"states": ["high", "low"], "table": [0.5, 0.5]}
     study.networks.add(hra.Network({"nodes": {"load": node}}), "n")
