@@ -11,6 +11,9 @@ from event_reports.grid import listing
 from hra.failures.assessment import Assessment, Estimate, Stage, nodes_named_for_time
 
 EDITION = 2
+NESTED = (
+    "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
+)
 UNNAMED = "This version of hra works it out otherwise. See the changelog."
 
 

@@ -74,7 +74,10 @@ def _substituted(failing: set[str], rules: Sequence[Substitution]) -> set[str]:
 
 @dataclass(frozen=True)
 class Quantifier:
-    """`confirmed` are the actions in the register. The other `heps` are the PSA's own figures."""
+    """`confirmed` are the actions in the register. The other `heps` are the PSA's own figures.
+
+    Unless it `nests`, an assessed combination takes no level from a shorter one inside it.
+    """
 
     gathered: Gathered
     heps: Mapping[str, float]
@@ -82,9 +85,10 @@ class Quantifier:
     own: OwnDependences = field(default_factory=dict)
     assessed: Sequence[Combination] = ()
     floor: float = 0.0
+    nests: bool = True
 
     def joint(self, failing: frozenset[str]) -> float:
-        """Assessed combinations hold inside a longer one too, until that is assessed itself.
+        """Assessed combinations hold inside a longer one too.
 
         An action that is in several takes the strongest of its dependences.
         """
@@ -98,7 +102,9 @@ class Quantifier:
         ]
         factors = dict(zip(actions, alone, strict=True))
         for each in exact or inside:
-            for term in joint_hep(each, self.heps, self.own, 0).terms:
+            for term in joint_hep(
+                each, self.heps, self.own, 0, inside if exact and self.nests else ()
+            ).terms:
                 factors[term.event] = max(factors[term.event], term.conditional)
         # Orders that form a ring leave no error first, and yet one is.
         found = min(math.prod(factors.values()), max(alone, default=1))

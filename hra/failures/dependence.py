@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
@@ -125,12 +126,16 @@ OwnDependences = Mapping[str, OwnDependence]
 
 @dataclass(frozen=True)
 class Term:
-    """`level` is None for the first error, and for one whose own dependence is all that counts."""
+    """`level` is None for the first error, and for one whose own dependence is all that counts.
+
+    `assessed_in` names the shorter combination that the level comes from, if it does.
+    """
 
     event: str
     hep: float
     level: Level | None
     conditional: float
+    assessed_in: str = ""
 
 
 @dataclass(frozen=True)
@@ -150,20 +155,52 @@ def floored(joint: float, heps: Sequence[float], floor: float) -> float:
     return max(joint, min(floor, *heps))
 
 
+def _inner_levels(
+    combination: Combination, assessed: Iterable[Combination]
+) -> dict[str, tuple[Level, str]]:
+    """For its later errors: the strongest level in a shorter combination of them, and its name.
+
+    Where that has two errors in the other order, the level goes to the one that is later here.
+    """
+    events, levels = combination.events, dict[str, tuple[Level, str]]()
+    inside = [e for e in assessed if {*e.events} < {*events}] if len(events) > 2 else []
+    for inner in sorted(inside, key=lambda each: each.name):
+        for pair, link in zip(pairwise(inner.events), inner.links, strict=True):
+            later = max(pair, key=events.index)
+            if link.level and _is_stronger(link.level, levels.get(later, ("zero",))[0]):
+                levels[later] = link.level, inner.name
+    return levels
+
+
+def _is_stronger(level: Level, other: Level) -> bool:
+    return LEVELS.index(level) > LEVELS.index(other)
+
+
 def joint_hep(
-    combination: Combination, heps: Mapping[str, float], own: OwnDependences, floor: float
+    combination: Combination,
+    heps: Mapping[str, float],
+    own: OwnDependences,
+    floor: float,
+    assessed: Iterable[Combination] = (),
 ) -> Joint:
-    """A later error takes the stronger of its own level and this one, on its independent HEP."""
+    """A later error takes the strongest level that applies to it, once, on its independent HEP:
+    its own, the one given here, or that of a shorter combination among the `assessed`."""
     first, *later = combination.events
-    terms = [Term(first, heps[first], None, heps[first])]
+    terms, inner = (
+        [Term(first, heps[first], None, heps[first])],
+        _inner_levels(combination, assessed),
+    )
     for position, (event, link) in enumerate(zip(later, combination.links, strict=True), 2):
-        hep, level = heps[event], at_least(link.level or "zero", position)
+        hep, level, assessed_in = heps[event], at_least(link.level or "zero", position), ""
         held = (own[event].level if event in own else None) or "zero"
-        if event in own and (link.level is None or LEVELS.index(level) < LEVELS.index(held)):
+        if event in own and (link.level is None or _is_stronger(held, level)):
+            level = held
+        if event in inner and _is_stronger(inner[event][0], level):
+            level, assessed_in = inner[event]
+        if event in own and level == held and link.level != level:
             terms.append(Term(event, hep, None, hep))
         else:
-            terms.append(
-                Term(event, hep, level, max(hep, conditional(independent(hep, held), level)))
-            )
+            in_turn = max(hep, conditional(independent(hep, held), level))
+            terms.append(Term(event, hep, level, in_turn, assessed_in))
     alone, product = [each.hep for each in terms], math.prod(each.conditional for each in terms)
     return Joint(tuple(terms), math.prod(alone), product, floored(product, alone, floor))

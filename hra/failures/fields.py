@@ -166,6 +166,8 @@ def refuse_dropped(event: FailureEvent, given: Mapping[str, str]) -> None:
             lacks = "it has no worksheet. Fill one in"
         elif key in ("final_dependence", "final_time"):
             lacks = "its value is not final. Set final to yes"
+        elif key == "as_imported":
+            lacks = "hra fills that in itself. Change an imported field"
         else:
             continue
         raise HraError(f"{event.id}: {key} would not be used, as {lacks}, or leave {key} out.")

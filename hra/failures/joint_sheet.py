@@ -10,6 +10,7 @@ from hra.validation import validated
 from hra.workbooks import Cell, Worksheet
 
 _HEADER = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
+_INNER = "Level taken from"
 _LINK = (*QUESTIONS, "dependence", "dependence_reason")
 
 
@@ -18,9 +19,10 @@ def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:
     for combination, joint in joints:
         for term, link in zip(joint.terms, (Dependence(), *combination.links), strict=True):
             figures, fields = (term.hep, term.conditional, joint.hep), link_fields(link)
-            grounds = (fields.get(key, "") for key in _LINK)
+            grounds = (term.assessed_in, *(fields[key] for key in _LINK))
             rows.append([combination.name, term.event, term.level or "", *figures, *grounds])
-    return Worksheet("Combinations", (*_HEADER, *(key.replace("_", " ") for key in _LINK)), rows)
+    header = (*_HEADER, _INNER, *(key.replace("_", " ") for key in _LINK))
+    return Worksheet("Combinations", header, rows)
 
 
 def find_header(grid: Grid) -> int | None:
@@ -33,12 +35,13 @@ def read_combinations(grid: Grid, origin: str) -> list[Combination]:
         return []
     table, links = Table(grid, index), dict[tuple[str, ...], dict[str, Dependence]]()
     for row in table.rows(allow_short=True):
-        cells = dict(zip((h.replace(" ", "_") for h in table.header), row.cells, strict=False))
+        cells = dict(zip(table.header, row.cells, strict=False))
         events = tuple(name.strip() for name in cells["Combination"].split(">"))
         with naming(grid.place(row)):
             if (error := cells["Error"]) not in events or error in links.setdefault(events, {}):
                 raise HraError("give each error of a combination one row.")
-            fields, level = {key: cells.get(key, "") for key in _LINK}, cells["Level"].lower()
+            fields = {key: cells.get(key.replace("_", " "), "") for key in _LINK}
+            level = "" if cells.get(_INNER) else cells["Level"].lower()
             if level and not any(fields.values()):
                 fields = {"dependence": level, "dependence_reason": origin}
             link = read_dependence(fields | {"position": max(2, events.index(error) + 1)})

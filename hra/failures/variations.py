@@ -142,7 +142,10 @@ def vary(
         else each
         for each in assessed
     ]
-    joints = {each.name: joint_hep(each, heps, own, joint_floor).hep for each in combinations}
+    joints = {
+        each.name: joint_hep(each, heps, own, joint_floor, combinations).hep
+        for each in combinations
+    }
     result = total(heps, combinations, own, joint_floor)
     return Varied(variation, heps, joints, result, tuple(notes))
 

@@ -17,6 +17,7 @@ from hra.model.network import Network
 from hra.model.recheck import recheck
 from hra.model.requests import default_target
 from hra.model.table_review import review_tables
+from hra.study.attached import SUPERSEDED
 from hra.study.study import Study
 
 TOLERANCE = 1e-9
@@ -125,6 +126,8 @@ def _network(study: Study, network: Network) -> Iterator[Remark]:
             yield Remark(
                 "not validated", name, f"The evidence {key} is {stated.generated.standing}."
             )
+        if stated.generated.is_superseded:
+            yield Remark("out of date", name, f"The evidence {key}: {SUPERSEDED}")
     if study.priors.out_of_date(name):
         yield Remark("out of date", name, "The ratings have changed since its priors were set.")
     if own := [table.name for table in tables if table.recipe.illustrative]:

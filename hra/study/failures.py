@@ -88,6 +88,7 @@ class Failures:
         self._store, self._reports, self._networks = store, reports, networks
         self._answers: dict[str, NetworkResult] = {}
         self._dependences: tuple[object, OwnDependences] = None, {}
+        self._combinations: tuple[str, dict[str, Combination]] = "", {}
         self.stored = StoredEvents(store)
         self.signed: Freeze | None = None
 
@@ -346,7 +347,14 @@ class Failures:
 
     def combinations(self) -> list[Combination]:
         """Those that have been assessed."""
-        return list(self._store.all(COMBINATION).values())
+        if self._combinations[0] != (key := self._store.scope_hash(COMBINATION, "")):
+            self._combinations = key, self._store.all(COMBINATION)
+        return [self._combinations[1][name] for name in self._store.keys(COMBINATION)]
+
+    @property
+    def nests(self) -> bool:
+        """Whether a shorter combination holds inside an assessed one. In edition 1 it did not."""
+        return self.signed is None or self.signed.edition > 1
 
     def combine(
         self, events: Sequence[str], links: Sequence[Mapping[str, object] | str], reason: str = ""
@@ -393,7 +401,10 @@ class Failures:
 
     def joint(self, combination: Combination) -> Joint:
         heps = {each: self.get(each).hep for each in combination.events}
-        joint = joint_hep(combination, heps, self.own_dependences(), self.settings.joint_floor)
+        others = self.combinations() if len(heps) > 2 and self.nests else ()
+        joint = joint_hep(
+            combination, heps, self.own_dependences(), self.settings.joint_floor, others
+        )
         signed = self.signed.heps.get(combination.name) if self.signed else None
         if signed is None or math.isclose(signed, joint.hep, rel_tol=1e-9):
             return joint

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hra.errors import HraError, NeedsInputError
-from hra.failures.corrections import EDITION, UNNAMED, corrections
-from hra.failures.dependence import key_of
+from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
+from hra.failures.dependence import Joint, key_of
 from hra.study import kinds
 from hra.study.analyses import Analyses
 from hra.study.failures import Failures
@@ -65,7 +65,8 @@ class Freezes:
                 approver=approver.strip(),
                 time=now(),
                 content=self._store.content_hash(),
-                heps={each.id: each.hep for each in self._failures.all()} | self._joints(),
+                heps={each.id: each.hep for each in self._failures.all()}
+                | {name: joint.hep for name, joint in self._joints().items()},
                 edition=EDITION,
             )
             change.put(FREEZE, name, frozen)
@@ -94,7 +95,9 @@ class Freezes:
             before, floor = signed.heps, self._failures.settings.floor
             register = {each.id: each for each in self._failures.all()}
             after = {id_: each.hep if each.of_record else None for id_, each in register.items()}
-            after |= self._joints()
+            joints = self._joints()
+            after |= {name: joint.hep for name, joint in joints.items()}
+            nested = {n for n, joint in joints.items() if any(t.assessed_in for t in joint.terms)}
             writes = self._store.touching(_INPUTS, since)
             actions = {
                 each.number: each for each in self._store.history(self._store.revision - since)
@@ -118,15 +121,17 @@ class Freezes:
                     if each in register and each in before
                     for cause in corrections(register[each], signed.edition, floor)
                 )
+                if signed.edition == 1 and id_ in nested:
+                    corrected[NESTED] = None
                 unnamed = () if touched else (UNNAMED,)
                 moves.append(Move(id_, old, new, touched, tuple(corrected) or unnamed))
         return moves
 
-    def _joints(self) -> dict[str, float]:
+    def _joints(self) -> dict[str, Joint]:
         failures, found = self._failures, {}
         for each in failures.combinations():
             with suppress(NeedsInputError):
-                found[each.name] = failures.joint(each).hep
+                found[each.name] = failures.joint(each)
         return found
 
     def _addresses(self, id_: str) -> set[tuple[str, ...]]:

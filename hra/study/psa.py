@@ -32,7 +32,7 @@ from hra.study.kinds import (
     THE_ONE,
     VARIATION,
 )
-from hra.study.psa_figures import cited_from_psa
+from hra.study.psa_figures import cited_from_psa, is_from_other_psa
 from hra.study.psa_names import other_spellings
 from hra.study.store import Kind, Store
 from hra.validation import validated
@@ -210,25 +210,42 @@ class Psa:
         assessed = [each for each in failures.combinations() if used.issuperset(each.events)]
         floor = failures.settings.joint_floor
         own = failures.own_dependences()
-        return Quantifier(gathered, open_ | heps, set(heps), own, assessed, floor)
+        return Quantifier(gathered, open_ | heps, set(heps), own, assessed, floor, failures.nests)
 
     def doubts(self) -> list[str]:
         """Where the register's HEPs may not be those that the cut sets need."""
         if not self.has_cut_sets:
             return []
         ids, lines = self._failures.ids(), self._failures.stored.psa_lines()
+        twins = other_spellings({*lines}, ids, lines)
         doubts = [
             f"The PSA spells {id_} as {name}, and so keeps its own figure. Import its files again."
-            for name, id_ in other_spellings({*lines}, ids, lines).items()
+            for name, id_ in twins.items()
         ]
-        for id_ in (each for each in ids if each in lines and lines[each].model_type != RANDOM):
-            line, assessment = lines[id_], self._failures.get(id_)
-            is_lower = assessment.of_record and assessment.hep < line.probability
-            if is_lower and not is_same_figure(assessment.hep, line.probability):
+        if unknown := [id_ for id_ in ids if id_ not in lines and id_ not in twins.values()]:
+            used = self._store.require(CUT_SETS, THE_ONE).names
+            ruled = [rule.added for rule in substitutions(self._store)]
+            if unknown := [id_ for id_ in unknown if id_ not in {*used, *ruled}]:
                 doubts.append(
-                    f"The PSA has {line.probability:.2e} for {id_} in the model type "
-                    f"{line.model_type}, and the register's {assessment.hep:.2e} takes its place. "
-                    "See that it was assessed for those conditions."
+                    f"The PSA has no event {listing(unknown)}, so its result lacks that HEP. Give "
+                    "the event its name in the PSA, or add it there."
+                )
+        origin = origin_of(self._basic().source) if lines else ""
+        for event in (each for each in self._failures.events() if each.id in lines):
+            line, is_stale = lines[event.id], is_from_other_psa(event, origin)
+            if line.model_type == RANDOM and not is_stale:
+                continue
+            estimate = self._failures.assess(event).of_record
+            if not estimate or estimate.hep > line.probability:
+                continue
+            if not is_same_figure(estimate.hep, line.probability):
+                advice = "Take the new figure, or give a source for the one that stays."
+                if not is_stale:
+                    advice = "See that it was assessed for those conditions."
+                doubts.append(
+                    f"The PSA has {line.probability:.2e} for {event.id} in the model type "
+                    f"{line.model_type}, and the register's {estimate.hep:.2e} takes its place. "
+                    + advice
                 )
         return doubts
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from event_reports.grid import listing
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import level_between
+from hra.failures.events import FailureEvent
 from hra.failures.fields import from_fields, line_text, to_fields
 from hra.failures.imported import is_imported, origin_of, remembering
 from hra.failures.psa import BasicEvents, is_same_figure, looks_human
@@ -36,6 +37,12 @@ def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str
         fields |= {"dependence": level, "dependence_reason": why} if level else {}
     fields |= psa_fields(store, [name])[name]
     return fields | ({"final": "yes"} if "after" in fields else {})
+
+
+def is_from_other_psa(event: FailureEvent, origin: str) -> bool:
+    """Whether its figure is that of another .BEI file than the one of this origin, unchanged."""
+    value = event.value if event.method == "value" and not event.as_imported else None
+    return value is not None and value.source != origin and ".bei (" in value.source.lower()
 
 
 def replace_basic_events(

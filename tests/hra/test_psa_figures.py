@@ -282,3 +282,22 @@ def test_a_workbook_gives_its_combinations_back(study, actions, tmp_path):
         other.failures.combine("AB", ["complete"], "one step")
         with pytest.raises(hra.HraError, match=r"A > B.*--replace"):
             other.failures.import_files(path)
+
+
+@pytest.mark.parametrize("pair", ["AB", "BA"])
+def test_a_longer_combination_keeps_a_stronger_level_inside_it(study, actions, pair):
+    actions("A * B * C")
+    study.failures.combine(pair, ["complete"], "one step")
+    joint = study.failures.combine("ABC", ["zero", "moderate"], "so")
+    assert (joint.hep, study.psa.risk().total) == pytest.approx((0.0106 / 7, 0.00106 / 7))
+    assert joint.terms[1].assessed_in == " > ".join(pair)
+
+
+def test_check_lists_an_hep_that_a_new_export_of_the_psa_leaves_behind(study, actions, psa):
+    actions("A * B")
+    study.failures.rename("A", "RENAMED")
+    assert "The PSA has" not in findings(study)
+    psa([line("IE", 0.1), line("A", 0.01), line("B", 0.5), line("C", 0.001)], "IE * A * B")
+    assert "The PSA has no event RENAMED" in findings(study)
+    assert "The PSA has 5.00e-01 for B" in findings(study)
+    assert "for C" not in findings(study)

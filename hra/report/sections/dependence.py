@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from hra.failures.cut_sets import APPROXIMATE, Risk
-from hra.failures.dependence import LEVELS, Combination, Joint, conditional
+from hra.failures.dependence import LEVELS, Combination, Dependence, Joint, Term, conditional
 from hra.failures.variations import Varied
 from hra.report.document import Block, Note, Paragraph, Table
 from hra.report.sections.failures import dependence_text
@@ -14,21 +14,23 @@ from hra.study.psa import RECORDED, Candidate, Overview, Swap
 METHOD = (
     "After an earlier error an HEP P becomes (1 + 19P)/20 with low dependence, (1 + 6P)/7 with "
     "moderate, (1 + P)/2 with high, and 1 with complete. The third error of a sequence is at least "
-    "moderate, and the fourth at least high. An event with a dependence of its own takes the "
-    "stronger of the two levels, once."
+    "moderate, and the fourth at least high. An error takes the strongest level that applies "
+    "to it, once: its own, the combination's, or that of a shorter combination inside it."
 )
 MOST_RANKED = 25
+
+
+def _term_text(term: Term, link: Dependence) -> str:
+    if term.assessed_in:
+        return f"{term.level}, as assessed in {term.assessed_in}"
+    return dependence_text(link) if term.level else "its own dependence"
 
 
 def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterator[Block]:
     rows = [
         (
             term.event,
-            "first"
-            if i == 0
-            else dependence_text(combination.links[i - 1])
-            if term.level
-            else "its own dependence",
+            _term_text(term, combination.links[i - 1]) if i else "first",
             scientific(term.hep),
             scientific(term.conditional),
         )
