@@ -35,6 +35,10 @@ class Slice(Record):
     likelihood: tuple[float, ...] | None = None
     is_doubtful: bool = Field(default=False, exclude_if=lambda value: not value)
 
+    @property
+    def is_sound(self) -> bool:
+        return self.likelihood is not None and not self.is_doubtful
+
 
 class Generated(Record):
     """`columns` are those that it read, and `shares` weigh classes that go to one state."""

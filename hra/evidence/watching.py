@@ -174,9 +174,9 @@ class Watch:
         """
         if not (self.ticks and self.ticks[-1].alert):
             return self.threshold
-        if latest.likelihood is None or latest.is_doubtful:
+        if not latest.is_sound:
             return 0.0
-        if not self.ticks[-1].held:
+        if self._taken[-1].is_sound and not self.ticks[-1].held:
             return self.threshold
         (unseen,) = self._filter.forecast(1)
         return unseen[self._followed][self._state]
