@@ -1,6 +1,8 @@
 """An HEP from a network: the states of a node when the action is due, and P(fail) in each."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,6 +13,7 @@ from hra.errors import HraError
 from hra.failures.events import NetworkUse, Settings
 from hra.model.findings import Finding
 from hra.model.network import Network
+from networks.errors import ImpossibleEvidenceError
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class Band:
 @dataclass(frozen=True)
 class NetworkResult:
     """`point` is at the stated inputs. `above` are the event's node and all above it, and
-    `factors` has the findings on those nodes and on any others."""
+    `factors` has the findings on those nodes and on any others. `idle` names the event's
+    `scenario` or `evidence` where the point is the same without it."""
 
     beliefs: dict[str, float]
     point: float
@@ -53,6 +57,7 @@ class NetworkResult:
     due: tuple[float, float] | None
     policy: str | None
     cautions: tuple[str, ...]
+    idle: tuple[str, ...] = ()
 
     @property
     def mean(self) -> float:
@@ -87,9 +92,10 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
     above = {each.node for each in names.model.ancestors([instance], names.slices)}
     on = {n: [f for f in findings if names.instance(f.node).node == n] for n in network.nodes}
     band = _band(network, use, findings, settings) if settings and network.is_uncertain else None
+    point = _failing(use, beliefs)
     return NetworkResult(
         beliefs,
-        sum(beliefs[state] * use.fails[state] for state in states),
+        point,
         band,
         findings,
         frozenset(above),
@@ -99,7 +105,23 @@ def from_network(network: Network, use: NetworkUse, settings: Settings | None) -
         else (use.slice * minutes, (use.slice + 1) * minutes),
         found.policy,
         (*network.cautions, *(band.notes if band else ())),
+        tuple(_idle(network, use, point)),
     )
+
+
+def _failing(use: NetworkUse, beliefs: Mapping[str, float]) -> float:
+    return sum(belief * use.fails[state] for state, belief in beliefs.items())
+
+
+def _idle(network: Network, use: NetworkUse, point: float) -> Iterator[str]:
+    for part, nothing in (("scenario", ""), ("evidence", {})):
+        if getattr(use, part):
+            others = findings_of(network, use.model_copy(update={part: nothing}))
+            # Without a decision or an intervention of that part, the rest may be impossible.
+            with suppress(ImpossibleEvidenceError):
+                (beliefs,) = network.infer(others, [use.instance]).marginals.values()
+                if math.isclose(_failing(use, beliefs), point, rel_tol=1e-12):
+                    yield part
 
 
 def _band(

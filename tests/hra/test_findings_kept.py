@@ -70,6 +70,16 @@ def test_one_state_better_goes_by_effect_and_not_by_the_listed_order():
         assert (found.best_state, found.one_better) == ("good", pytest.approx(0.2 * 0.1))
 
 
+def test_findings_that_do_not_reach_an_event_are_named(study):
+    root = {"states": ["y", "n"], "table": [0.5, 0.5]}
+    act = {"states": ["y", "n"], "parents": ["cause"], "table": [[0.9, 0.1], [0.2, 0.8]]}
+    network = hra.Network({"nodes": {"cause": root, "apart": root, "act": act}})
+    study.networks.add(network.with_case("s", {"apart": "y"}), "n")
+    fields = {"node": "act", "fails": "y=1; n=0", "fails_source": "x", "scenario": "s"}
+    for evidence, idle in (("cause=y", ("scenario",)), ("cause=2 2", ("scenario", "evidence"))):
+        assert study.failures.set("H", evidence=evidence, **fields).of_record.network.idle == idle
+
+
 def netica(write, finding):
     text = f"""bnet n {{
     node a {{ states = (y, n, m); parents = (); probs = (0.5, 0.25, 0.25); {finding} }};
