@@ -60,6 +60,7 @@ class PrintedNumbers:
         read = cache(_printed)
         self._values, self._steps = np.array([list(map(read, cells)) for cells in columns]).T
         self._units = np.array(list(map(_unit, self._values.T)))
+        self._slack = np.nan_to_num(np.fmax.reduce(np.where(self._steps < 1, self._steps, 0))) / 2
         self._changes = np.diff(self._values, axis=0, prepend=np.nan, append=np.nan)
         # From row to row, so that the differences between groups do not count.
         self._scatter = np.nan_to_num(_median(abs(self._changes)))
@@ -89,12 +90,24 @@ class PrintedNumbers:
             is_known.any() and (self._values[block] == self._values[row])[:, is_known].all()
         )
 
+    def _may_fit(self, row: int, block: Indices) -> bool:
+        """A quick look, which rules out most rows: are nearly all its numbers sums or means?"""
+        values, above = self._values[row], self._values[block]
+        is_known = ~np.isnan(above)
+        count, total = is_known.sum(0), above.sum(0, where=is_known)
+        slack = self._steps[row] * 0.55 + self._slack * len(block) ** 0.5
+        fits = (abs(values - total) <= slack) | (abs(values * count - total) <= slack * count)
+        misses = np.count_nonzero(~fits & ~np.isnan(values) & (count > 1))
+        return bool(misses <= max(2, len(values) / 4) and fits.any())
+
     def chance(self, row: int, block: Indices, spreads: float, extremes: float) -> float:
         """That a case fits the block's sums or means as well as this row does.
 
         A fit to its spreads, medians or counts is taken as `spreads` times likelier, and one to
         its least or greatest values as `extremes` times.
         """
+        if math.isinf(spreads) and math.isinf(extremes) and not self._may_fit(row, block):
+            return math.inf
         used = ~np.isnan(self._values[row]) & ((~np.isnan(self._values[block])).sum(0) > 1)
         values, steps = self._values[row, used], self._steps[row, used]
         above, their_steps = self._values[block][:, used], self._steps[block][:, used]

@@ -30,7 +30,9 @@ def stray_codes(values: Array) -> list[float]:
     low, high = float(rest.min()), float(rest.max())
     width = high - low or max(abs(low), 1)
     is_enough = len(rest) >= _ENOUGH
-    is_scale = len(rest) >= 5 and 1 <= low <= 2 and high <= 7 and not (rest % 1).any()
+    # Counts thin out towards 9, where the answers on a scale of seven points stop short.
+    is_full = high <= 7 and low == 1 and (rest == high).sum() > 1 and len(rest) >= 2 * _ENOUGH
+    is_scale = len(rest) >= 5 and low >= 1 and (high <= 5 or is_full) and not (rest % 1).any()
     rarely_repeats = is_enough and len(np.unique(rest)) > len(rest) / 2
 
     def is_stray(code: float, times: int) -> bool:

@@ -21,6 +21,7 @@ from event_reports.numbers import MISSING
 # The share of honest tables that may be refused for one kind of coincidence.
 _CHANCE = 0.005
 _LAST_ROWS, _MOST_COLUMNS, _MOST_GROUPS, _LONGEST_LABEL = 6, 12, 100, 40
+_LONG_TABLE = 1000
 _WORDS = re.compile(
     r"\b((sub|grand)?tota(l|ls|le|al)|sum(s|me|a|ma)?|somm[ae]|gesamt|means?|average|avg|overall"
     r"|mittel(wert)?|durchschnitt|moyenne|m[eé]di(a|ane?)|promedio|sd|std|stdev|min(imum)?"
@@ -57,7 +58,9 @@ def find_totals(
     numeric = list(map(is_numeric, columns))
     if len(rows) < 2 or not any(numeric):
         return set()
-    numbers = PrintedNumbers([c for i, c in enumerate(columns) if numeric[i]][:_MOST_COLUMNS])
+    # The total of a long table shows in a few of its columns.
+    most = _MOST_COLUMNS if len(rows) < _LONG_TABLE else 4
+    numbers = PrintedNumbers([cells for i, cells in enumerate(columns) if numeric[i]][:most])
     labels = [(i, c) for i, c in enumerate(columns) if i < 2 or not numeric[i]][:_MOST_COLUMNS]
     coded = {i: _codes(cells) for i, cells in labels}
     # A column of numbers names groups only if they come in runs.
@@ -144,10 +147,11 @@ def _search(
         is_alike = is_stacked and (is_marked or index - 1 not in marks)
         extremes = 1 if is_alike and is_marked else 9 if is_alike or is_marked else math.inf
         spreads = 1 if is_alike else 9 if is_marked or index == count - 1 else math.inf
-        blocks = _blocks(start, end, is_case, groups)
+        blocks = _blocks(index, start, end, is_case, groups, is_marked or is_stacked)
         chance = min((numbers.chance(index, b, spreads, extremes) for b in blocks), default=2)
         if not is_marked:
-            is_case[index] = chance > _CHANCE / (1 if is_alike else places.get(index, count))
+            tries = 1 if is_alike else places.get(index, count)
+            is_case[index] = chance * tries > _CHANCE
         elif chance <= 1 or (
             _is_word(marks[index])
             and (numbers.towers(index, is_case) or numbers.repeats(index, np.arange(start, end)))
@@ -158,19 +162,24 @@ def _search(
     return set(np.flatnonzero(~is_case).tolist())
 
 
-def _blocks(start: int, end: int, is_case: Flags, groups: Sequence[Indices]) -> Iterator[Indices]:
+def _blocks(
+    row: int, start: int, end: int, is_case: Flags, groups: Sequence[Indices], stands_out: bool
+) -> Iterator[Indices]:
     """What a row may sum up: the rows since the last totals, or the group that ends above it; near
-    the foot also all rows, those of any one group, or the groups' own totals."""
+    the foot also all rows, the groups' own totals, or the rows of its group. That may be any group,
+    if the row stands out or names none."""
     block = np.arange(start, end)
     blocks = [block]
     for codes in groups:
         if len(others := np.flatnonzero(codes[block] != codes[end - 1])):
             blocks.append(block[others[-1] + 1 :])
-    if end >= len(is_case) - 5 * _LAST_ROWS:
+    if end >= len(is_case) - _LAST_ROWS * (5 if stands_out else 1):
         cases = np.flatnonzero(is_case[:end])
         blocks += [cases, np.flatnonzero(~is_case)]
         for codes in groups:
             sizes = np.bincount(codes[cases])
             if np.count_nonzero(sizes) <= _LAST_ROWS:
-                blocks += [cases[codes[cases] == code] for code in np.flatnonzero(sizes)]
+                names_one = codes[row] in codes[cases] and not stands_out
+                meant = [codes[row]] if names_one else np.flatnonzero(sizes)
+                blocks += [cases[codes[cases] == code] for code in meant]
     yield from {rows.tobytes(): rows for rows in blocks if len(rows) > 1}.values()

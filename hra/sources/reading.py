@@ -157,7 +157,8 @@ def _read(
         format_, reports = _read_document(file, stem, how, notes)
     else:
         found = _table(path, how, layout)
-        notes += found.grid.notes
+        if found.source.layout:
+            notes.append(f"{found.grid.origin} was read with {found.source.layout}.")
         source = found.source
         format_, reports = sources.read_reports(found.grid, how.columns, how.date_order)
         if not reports:

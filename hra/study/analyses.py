@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Literal
 
 from event_reports.consensus import CONSENSUS
+from event_reports.correlation import varies
 from event_reports.factor_analysis import FactorAnalysis, analyse
 from event_reports.layout import Layout
 from event_reports.shares import Trends, trends
@@ -13,7 +15,7 @@ from event_reports.variables import Coding, code_ratings, read_variables
 from hra.errors import INPUT_ERRORS, HraError
 from hra.factors import holds_numbers, method_of
 from hra.files import PathLike
-from hra.model.analysis import NetworkAnalysis, Question, analyse_network
+from hra.model.analysis import NetworkAnalysis, Question, analyse_network, is_superseded
 from hra.model.findings import Evidence
 from hra.model.network import Network
 from hra.model.posing import Assumption
@@ -31,6 +33,9 @@ from networks.engine.execute import Progress
 from networks.query import Mode
 
 Inputs = dict[str, str | None]
+
+# A result without this input was recorded by a version that let totals, codes and ids pass.
+_READING, _READING_VERSION = "how the table must be read", "2"
 
 
 @dataclass(frozen=True)
@@ -162,15 +167,18 @@ class Analyses:
 
     def _factor_inputs(self, settings: FactorSettings) -> Inputs:
         if settings.table:
-            inputs = {f"the table {settings.table}": self._store.hash(kinds.TABLE, settings.table)}
-            try:
-                grid = self._store.require(kinds.TABLE, settings.table).grid
-                read_variables(grid, self._ratings.taxonomy, settings.columns, settings.coding)
-            except INPUT_ERRORS:
-                # An earlier version may have recorded a result from totals, codes or ids.
-                inputs["how the table must be read"] = "refused"
-            return inputs
+            table = self._store.hash(kinds.TABLE, settings.table)
+            return {f"the table {settings.table}": table, _READING: _READING_VERSION}
         return {f"the {data_name(settings)}": self._ratings.fingerprint(settings.rater or "")}
+
+    def _reads_the_same(self, settings: FactorSettings, result: Result) -> bool:
+        try:
+            grid = self._store.require(kinds.TABLE, settings.table or "").grid
+            data = read_variables(grid, self._ratings.taxonomy, settings.columns, settings.coding)
+        except INPUT_ERRORS:
+            return False
+        varying = compress(data.names, varies(data.values))
+        return list(varying) == list(result.values["variables"])
 
     def trends(self, rater: str | None = None) -> Trends:
         """The share of each year's events in which each factor is adverse."""
@@ -280,6 +288,10 @@ class Analyses:
             kind: Literal["factors", "network"], name: str, result: Result, now: Inputs
         ) -> Recorded:
             changed = tuple(key for key, hash_ in now.items() if result.inputs.get(key) != hash_)
+            if _READING in changed and self._reads_the_same(settings[name], result):
+                changed = tuple(key for key in changed if key != _READING)
+            if kind == "network" and is_superseded(result.values):
+                changed += ("the method, which has been corrected",)
             return Recorded(kind, name, changed, result.values)
 
         with self._store.snapshot():

@@ -298,6 +298,7 @@ class Judgments:
 
     def weigh_expert(self, expert: str, weight: float | str, reason: str) -> None:
         """How much their answers count in every judgment, beside a usual expert's 1."""
+        expert = _spelling(expert, self.experts())
         if expert not in self.experts():
             raise HraError(f"{expert} has judged nothing. {choices(expert, self.experts())}")
         stated = validated(

@@ -97,16 +97,17 @@ def test_a_recorded_analysis_keeps_its_layout(study, run, tmp_path):
     assert not study.analyses.recorded()[0].out_of_date
 
 
-def test_a_result_that_was_recorded_with_its_codes_is_out_of_date(study, tmp_path):
+@pytest.mark.parametrize("value", [-99, 3])
+def test_a_result_that_was_recorded_with_its_codes_is_out_of_date(study, tmp_path, value):
     layout = hra.Layout(keep_values=-99)
-    study.analyses.factor(table=survey(tmp_path, with_code(-99)), record=True, layout=layout)
+    study.analyses.factor(table=survey(tmp_path, with_code(value)), record=True, layout=layout)
     store = study._store
     stored, result = (store.require(k, "survey.csv") for k in (kinds.TABLE, kinds.FACTOR_RESULT))
     with store.action("Store it without a layout") as change:
         change.put(kinds.TABLE, "survey.csv", stored.model_copy(update={"layout": hra.Layout()}))
-        inputs = dict.fromkeys(result.inputs, store.hash(kinds.TABLE, "survey.csv"))
+        inputs = {"the table survey.csv": store.hash(kinds.TABLE, "survey.csv")}
         change.put(kinds.FACTOR_RESULT, "survey.csv", result.model_copy(update={"inputs": inputs}))
-    assert study.analyses.recorded()[0].changed == ("how the table must be read",)
+    assert study.analyses.recorded()[0].out_of_date == (value == -99)
 
 
 @pytest.mark.parametrize(

@@ -142,9 +142,10 @@ class EvidenceTab(StepTab):
     def action_remove(self) -> None:
         network, own = self.workspace.network, self.study.evidence
         name, model = self._chosen(_EVIDENCE), self._chosen(_MODEL)
+        notes: list[str] = []
         if experiment := self._chosen(_EXPERIMENT):
-            self.attempt(partial(self.study.experiments.remove, experiment))
+            self.attempt(lambda: notes.extend(self.study.experiments.remove(experiment)))
         if name:
             self.perform("Detaching", lambda _: own.detach(name, network))
         if name or experiment or (model and self.attempt(partial(own.remove, model))):
-            self.tell("Press u to undo that.")
+            self.tell(*notes or ["Press u to undo that."])
