@@ -1,0 +1,104 @@
+"""Where a property does not hold yet. The random plants keep clear of these cases.
+
+Each test states the right result, and fails as soon as the product gives it: then take its mark
+away, and let `plants` draw that case.
+"""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from pytest import approx
+
+import hra
+from tests.properties import building
+from tests.properties.building import MADE_UP, beside, write_csv
+
+
+def known_fault(what):
+    return pytest.mark.xfail(reason=what, strict=True, raises=AssertionError)
+
+
+def cite(study, **heps):
+    for name, hep in heps.items():
+        study.failures.set(name, value=hep, source=MADE_UP)
+
+
+def import_psa(study, cut_set, substitutions=(), **figures):
+    psa = {
+        "model": "RANDOM",
+        "basic": {name: {"RANDOM": figure} for name, figure in figures.items()},
+        "cut_sets": [dict.fromkeys(cut_set, True)],
+        "substitutions": substitutions,
+        "files": ["BEI", "ESC", *(["FAY"] if substitutions else [])],
+    }
+    building.import_psa(study, {"psa": psa, "events": {}})
+
+
+B_AFTER_A = [{"first": "A", "second": "B", "copy": "B_HD"}]
+
+
+@pytest.fixture
+def alarmed(study):
+    """A log of alarms makes stress likelier than its prior of 0.1."""
+    nodes = {
+        "stress": {"states": ["poor", "good"], "table": [0.1, 0.9]},
+        "sa": {"states": ["lost", "kept"], "parents": ["stress"], "table": [[0.5, 0.5], [0, 1]]},
+    }
+    study.networks.add(hra.Network({"name": "crew", "nodes": nodes}))
+    study.failures.set("H", node="sa", fails="lost=1; kept=0", fails_source=MADE_UP)
+    log = write_csv(beside(study, "log.csv"), ("time", "alarms"), [(0, 30), (60, 30)])
+    rule = {"column": "alarms", "cuts": "10", "classes": "good,poor"}
+    name = study.evidence.attach("logged-value", log, "stress", settings=rule)
+    study.analyses.record(target="sa=lost", samples=0)
+    (lost,) = study.evidence.effect(name).with_it
+    assert lost > 0.1
+    return lost
+
+
+@known_fault("attached evidence reaches the analysis, and not the HEP")
+def test_attached_evidence_reaches_the_hep(study, alarmed):
+    assert study.failures.get("H").hep == approx(alarmed)
+
+
+@known_fault("a plan on a study leaves its attached evidence out")
+def test_a_plan_gives_the_figure_of_the_studys_analysis(study, alarmed):
+    plan = {"model": study.path.name, "targets": ["sa"], "scenarios": {"base": {}}}
+    beside(study, "plan.yaml").write_text(json.dumps(plan))
+    hra.run_plan(beside(study, "plan.yaml"), beside(study, "results"), workers=1)
+    rows = (beside(study, "results") / "results.csv").read_text().splitlines()
+    (lost,) = (float(row.split(",")[-1]) for row in rows if ",lost," in row)
+    assert lost == approx(alarmed)
+
+
+@known_fault("stress that lasts becomes its own baseline, and then reads as calm")
+def test_lasting_stress_never_reads_better_than_rest(tmp_path):
+    levels = [2] * 600 + [6] * 1800 + [4] * 600
+    path = write_csv(tmp_path / "eda.csv", ("time", "eda"), enumerate(levels))
+    findings = hra.generate("eda-stress", path, hra.Slicing(seconds=300)).findings("stress")
+    at_rest, *_, at_last = (each.likelihood["good"] / each.likelihood["poor"] for each in findings)
+    assert at_last <= at_rest
+
+
+@known_fault("an assessment does not replace the PSA's substitution for the same errors")
+def test_an_assessment_reaches_cut_sets_that_have_a_substitution(study):
+    import_psa(study, ["IE", "A", "B"], B_AFTER_A, IE=0.1, A=0.04, B=0.02, B_HD=0.51)
+    study.psa.confirm("A", "B", "B_HD")
+    study.failures.combine(["A", "B"], ["complete"], MADE_UP)
+    assert study.psa.risk().total == approx(0.1 * 0.04)
+
+
+@known_fault("a dependent copy does not follow its parent's HEP")
+def test_a_dependent_copy_rises_with_its_parent(study):
+    import_psa(study, ["IE", "A", "B"], B_AFTER_A, IE=0.1, A=0.04, B=0.02, B_HD=0.51)
+    study.psa.confirm("A", "B", "B_HD")
+    cite(study, B=1)
+    assert study.psa.risk().total == approx(0.1 * 0.04)
+
+
+@known_fault("an Open-PSA export lacks the assessed dependence")
+def test_an_open_psa_export_holds_the_conditional_hep(study):
+    cite(study, A=0.01, B=0.01)
+    study.failures.combine(["A", "B"], ["high"], MADE_UP)
+    study.failures.export(path := beside(study, "hra.xml"))
+    assert ElementTree.parse(path).find(".//define-substitution") is not None

@@ -1,0 +1,15 @@
+"""Whole studies give what the published formulas and brute force give."""
+
+from hypothesis import given
+
+from tests.properties import oracle
+from tests.properties.figures import exactly, figures_of
+from tests.properties.plants import certain_plants
+from tests.properties.seeding import seeded
+
+
+@seeded(40)
+@given(certain_plants)
+def test_heps_joint_heps_and_the_total_are_those_of_brute_force(plant):
+    expected, figures = oracle.figures(plant), figures_of(plant)
+    assert {label: figures[label] for label in expected} == exactly(expected)
