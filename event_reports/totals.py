@@ -87,8 +87,9 @@ def find_totals(
 def _unnumbered(ids: Sequence[str]) -> set[int]:
     """Where every case has a number, a row headed Total is none, whatever was worked out in it."""
     words = {index: cell for index, cell in enumerate(ids) if cell and not re.search(r"\d", cell)}
-    # Max and SD are names too.
+    # Max and SD are names too, and a word that recurs is a level.
     are_totals = all(len(word) > 3 and _is_word(word) for word in words.values())
+    are_totals &= len(set(words.values())) == len(words)
     return set(words) if are_totals and 2 * len(words) < len(ids) else set()
 
 
@@ -115,6 +116,8 @@ def _marks(cells: Sequence[str], is_first: bool, are_numbers: bool) -> list[tupl
     def stands_out(cell: str) -> bool:
         if cell.casefold() in MISSING:
             return is_first and (are_names or (are_numbered and not are_numbers))
+        if cell in groups and len(counts) <= _LAST_ROWS:
+            return False
         is_odd = cell not in numbered and (are_numbered or (are_names and counts[cell] > 1))
         return len(cell) <= _LONGEST_LABEL and (
             is_odd or (cell not in groups and bool(_WORDS.search(cell)))
@@ -154,7 +157,10 @@ def _search(
             is_case[index] = chance * tries > _CHANCE
         elif chance <= 1 or (
             _is_word(marks[index])
-            and (numbers.towers(index, is_case) or numbers.repeats(index, np.arange(start, end)))
+            and (
+                numbers.towers(index, is_case)
+                or (index == count - 1 and numbers.repeats(index, np.arange(start, end)))
+            )
         ):
             is_case[index] = False
         else:

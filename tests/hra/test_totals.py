@@ -94,6 +94,7 @@ def test_a_person_with_the_name_of_a_total_counts(tmp_path, name, place):
         ("a,1.2E-3 b,4.0E-2 c,7.7E-4 Kaikki,4.2E-2", {4}),
         ("a,0.01 Total,0.01", {2}),
         ("a,3 b,4 c,5 Total,40", {4}),
+        ("G1,3 G1,4 G1,6 G2,5 G2,8 Minimum,7 Minimum,2", set()),
         ("0,5 1,5 2,5 3,5 4,5 5,5", set()),
         ("x,day,10 x,night,13 x,Mean,11.5 y,day,20 y,night,24 y,Mean,22", {3, 6}),
         ("Low,10 Low,13 Low,12 Average,12 Average,15 Average,11 High,20 High,17", set()),
