@@ -91,7 +91,8 @@ class Assessment:
         """The fields that do not reach the HEP of record or its distribution, and why."""
         if self.of_record is None or self.event.method is None:
             return ()
-        return unused(self.event, self.distribution, time_is_factor(self.event, self.event.method))
+        is_factor, network = time_is_factor(self.event, self.event.method), self.of_record.network
+        return unused(self.event, self.distribution, is_factor, network.idle if network else ())
 
     def to_dict(self) -> dict[str, Any]:
         found = self.of_record

@@ -1,6 +1,6 @@
 """What an analyst has put into an event, and does not reach its HEP or its distribution."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hra.failures import final_figures
@@ -25,10 +25,14 @@ class Unused:
         return f"{self.what}: {self.reason}."
 
 
-def unused(event: FailureEvent, spread: Distribution, time_is_factor: bool) -> tuple[Unused, ...]:
+def unused(
+    event: FailureEvent, spread: Distribution, time_is_factor: bool, idle: Sequence[str]
+) -> tuple[Unused, ...]:
+    """`idle` are the fields whose findings leave the network's result as it is."""
     filled = to_fields(event)
     candidates = (
         *_methods(event),
+        *(Unused(f"The {key}", (key,), "the network gives the same without it") for key in idle),
         *_time(event, time_is_factor),
         *_dependence(event),
         *_spread(event, spread),

@@ -7,7 +7,7 @@ from hra.model.findings import Finding
 from hra.model.network import Network
 from hra.model.renaming import Renaming
 from hra.model.requests import Request, Stated
-from hra.model.spec import PREVIOUS, NetworkSpec, table_name
+from hra.model.spec import PREVIOUS, NetworkSpec, Value, table_name
 from hra.study.kinds import (
     ACCEPTANCE,
     ATTACHMENT,
@@ -44,7 +44,10 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
         arcs = {renaming.name(n): [*map(renaming.name, own)] for n, own in arcs.items()}
         if priors := store.get(PRIORS, spec.name):
             rows = {
-                k: {renaming.name(n): r for n, r in getattr(priors, k).items()}
+                k: {
+                    renaming.name(n): renaming.value(n, r) or r
+                    for n, r in getattr(priors, k).items()
+                }
                 for k in ("tables", "before")
             }
             target = renaming.target(priors.target)
@@ -55,10 +58,10 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
     moved: dict[str, str] = {}
     for table in before.tables() if moves else ():
         old, node = judgment_of(table) or table.name, table.node
-        items = {parent.removesuffix(PREVIOUS) for parent in table.given}
+        items = parents = [parent.removesuffix(PREVIOUS) for parent in table.given]
         for each in moves:
-            node, items = each.name(node), set(map(each.name, items))
-        is_touched = node != table.node or items != {p.removesuffix(PREVIOUS) for p in table.given}
+            node, items = each.name(node), list(map(each.name, items))
+        is_touched = node != table.node or items != parents
         if (
             is_touched
             and old not in moved
@@ -108,7 +111,11 @@ def _finding(finding: Finding, renaming: Renaming) -> Finding:
 
 def _stated(evidence: Stated, renaming: Renaming) -> Stated:
     """What no longer fits stays as text, which is then refused by name."""
-    return {renaming.name(k): renaming.value(k, v) or str(v) for k, v in evidence.items()}
+    return {renaming.name(k): renaming.value(k, v) or _misfit(v) for k, v in evidence.items()}
+
+
+def _misfit(value: Value) -> str:
+    return value if isinstance(value, str) else f"was {' '.join(f'{each:g}' for each in value)}"
 
 
 def _use(use: NetworkUse, renaming: Renaming) -> NetworkUse:

@@ -188,3 +188,11 @@ def test_the_least_heps_have_percentiles(study, mean, tmp_path):
 def test_an_id_is_not_taken_for_a_setting(study, run, id_, change):
     study.failures.set(id_, action="yes")
     assert "Rename" in run("failures", "vary", study.path, change).err
+
+
+def test_findings_that_cannot_bear_on_the_event_are_listed(study):
+    root = {"states": ["poor", "good"], "table": [0.2, 0.8]}
+    study.networks.add(hra.Network({"name": "n", "nodes": {"sa": root, "weather": root}}))
+    use = {"node": "sa", "fails": "poor=0.1; good=0.001", "fails_source": "x"}
+    assert unused(study.failures.set("A", evidence="weather=poor", **use)) == {"evidence"}
+    assert unused(study.failures.set("A", evidence="sa=9 1")) == set()
