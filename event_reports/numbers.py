@@ -43,3 +43,13 @@ def doubtful_numbers(grid: "Grid", cells: Iterable[str]) -> set[str]:
     if not decimal and grid.delimiter != ";":
         decimal = {"."}
     return {cell for cell in unclear if {cell[-4]} != decimal}
+
+
+def printed_number(text: str) -> tuple[float, float]:
+    """A cell's number and the unit of its last digit, or NaN for both."""
+    text = text.removesuffix("%").rstrip()
+    if (number := to_number(text)) is None or abs(number) > 1e100:
+        return math.nan, math.nan
+    digits, _, power = text.casefold().replace(",", ".").partition("e")
+    exponent = float(power or 0) - len(digits.partition(".")[2])
+    return number, max(10.0 ** min(max(exponent, -50), 100), abs(number) * 1e-9)

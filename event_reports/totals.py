@@ -1,32 +1,29 @@
-"""Refuses the rows of sums and means that people put under a table or under a group of its rows.
+"""Refuses a row whose numbers are the sums or the means of rows above it.
 
-The numbers decide. A row is refused if they are a statistic of rows above it, as far as they are
-printed, and a case would hardly fit so well by chance. An odd label only lowers that bar.
+A case can fit by chance. So the fit must be one that a case would hardly have, or the row's label
+must stand out. Nothing is ever left out here.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
-from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
-from event_reports.coincidence import Flags, Indices, PrintedNumbers, is_numeric
 from event_reports.errors import ReportsError
 from event_reports.grid import Row, Table, listing
-from event_reports.numbers import MISSING
+from event_reports.numbers import MISSING, printed_number
 
-# The share of honest tables that may be refused for one kind of coincidence.
-_CHANCE = 0.005
-_LAST_ROWS, _MOST_COLUMNS, _MOST_GROUPS, _LONGEST_LABEL = 6, 12, 100, 40
-_LONG_TABLE = 1000
-_WORDS = re.compile(
-    r"\b((sub|grand)?tota(l|ls|le|al)|sum(s|me|a|ma)?|somm[ae]|gesamt|means?|average|avg|overall"
-    r"|mittel(wert)?|durchschnitt|moyenne|m[eé]di(a|ane?)|promedio|sd|std|stdev|min(imum)?"
-    r"|max(imum)?|итого|всего|среднее)\b|合计|合計|总计|平均|합계|평균",
-    re.IGNORECASE,
+Array = NDArray[np.float64]
+
+# The share of honest tables that may be refused, and the luck of a number that no case could have.
+_CHANCE, _NO_LUCK = 0.005, 1e-5
+_FOOT, _MOST_COLUMNS, _MOST_GROUPS = 8, 8, 100
+_WORD = re.compile(
+    r"(grand |sub)?(totals?|sum|mean|average|gesamt|summe|mittelwert|moyenne):?", re.I
 )
 
 
@@ -54,138 +51,131 @@ def find_totals(
     rows: Sequence[Row], kept: Collection[int] = (), odd: Collection[int] = ()
 ) -> set[int]:
     """The lines of such rows, among rows of one width."""
-    columns = list(zip(*(row.cells for row in rows), strict=True))
-    numeric = list(map(is_numeric, columns))
-    if len(rows) < 2 or not any(numeric):
-        return set()
-    # The total of a long table shows in a few of its columns.
-    most = _MOST_COLUMNS if len(rows) < _LONG_TABLE else 4
-    numbers = PrintedNumbers([cells for i, cells in enumerate(columns) if numeric[i]][:most])
-    labels = [(i, c) for i, c in enumerate(columns) if i < 2 or not numeric[i]][:_MOST_COLUMNS]
-    coded = {i: _codes(cells) for i, cells in labels}
-    # A column of numbers names groups only if they come in runs.
-    groups = [
-        codes
-        for i, codes in coded.items()
-        if not numeric[i] or 3 * np.count_nonzero(np.diff(codes)) < len(rows)
+    read, columns = cache(printed_number), list(zip(*(row.cells for row in rows), strict=True))
+    is_numeric = [_is_numeric(cells) for cells in columns]
+    numeric = [cells for cells, holds in zip(columns, is_numeric, strict=True) if holds]
+    labels = [cells for i, cells in enumerate(columns) if i < 2 or not is_numeric[i]][
+        :_MOST_COLUMNS
     ]
-    marks = {
-        index: label for i, cells in labels for index, label in _marks(cells, i == 0, numeric[i])
-    }
-    marks |= {index: str(index) for index, row in enumerate(rows) if row.line in odd}
-    kept_rows = {index for index, row in enumerate(rows) if row.line in kept}
-    found = _search(numbers, groups, marks, kept_rows)
-    # A label whose other rows do not fit is a level, such as average experience.
-    fitting = Counter(marks[index] for index in found | kept_rows if index in marks)
-    levels = {label for label, n in Counter(marks.values()).items() if fitting[label] < 0.65 * n}
-    if any(marks.get(index) in levels for index in found):
-        marks = {index: label for index, label in marks.items() if label not in levels}
-        found = _search(numbers, groups, marks, kept_rows)
-    return {rows[index].line for index in found | (_unnumbered(columns[0]) - kept_rows)}
+    if len(rows) < 2 or not numeric:
+        return set()
+    values, steps = np.array([list(map(read, cells)) for cells in numeric[:_MOST_COLUMNS]]).T
+    groups = [np.unique(cells, return_inverse=True)[1] for cells in labels]
+    groups = [codes for codes in groups if 2 * codes.max() < len(rows)]
+    last_rows = {len(rows) - 1}
+    for changes in (np.flatnonzero(np.diff(codes)).tolist() for codes in groups):
+        last_rows.update(changes if len(changes) < _MOST_GROUPS else ())
+    ends = {last + step for last in last_rows for step in (-1, 0, 1)} | {*range(len(rows))[-_FOOT:]}
+    marks = {i: f"line {row.line}" for i, row in enumerate(rows) if row.line in odd}
+    marks |= {i: label for cells in labels for i, label in _odd_labels(cells)}
+    counts = Counter(marks.values())
+    for index in sorted(marks, reverse=True):
+        # An odd name among ordinary cases is only a name.
+        closes = index in last_rows or index + 1 in marks or index - 1 in last_rows
+        if not (closes or counts[marks[index]] > 1 or _has_word(marks[index])):
+            del marks[index]
+
+    is_case, fitting, misfits = np.ones(len(rows), dtype=bool), set[int](), set[str]()
+    for index in (i for i in range(1, len(rows)) if rows[i].line not in kept):
+        is_odd, is_stacked = index in marks and marks[index] not in misfits, not is_case[index - 1]
+        if is_odd or is_stacked or index in ends:
+            blocks = _blocks(is_case[:index], groups, len(rows) - index < _FOOT * (1 + is_odd))
+            luck = min(_luck(values, steps, index, each, is_odd + is_stacked) for each in blocks)
+            tries = 1 if is_stacked or index == len(rows) - 1 else len(ends)
+            if luck * tries <= _CHANCE:
+                fitting.add(index)
+            elif is_odd and luck > 1:
+                misfits.add(marks[index])
+            is_case[index] = index not in fitting and not (is_odd and luck <= 1)
+    for index, label in marks.items():
+        # A label with a row that does not fit is a level, such as average experience. A lone Total
+        # may be out of date.
+        is_named = counts[label] == 1 and _WORD.fullmatch(label)
+        if is_named or not (is_case[index] or label in misfits):
+            fitting.add(index)
+    return {rows[index].line for index in fitting} - {*kept}
 
 
-def _unnumbered(ids: Sequence[str]) -> set[int]:
-    """Where every case has a number, a row headed Total is none, whatever was worked out in it."""
-    words = {index: cell for index, cell in enumerate(ids) if cell and not re.search(r"\d", cell)}
-    # Max and SD are names too, and a word that recurs is a level.
-    are_totals = all(len(word) > 3 and _is_word(word) for word in words.values())
-    are_totals &= len(set(words.values())) == len(words)
-    return set(words) if are_totals and 2 * len(words) < len(ids) else set()
+def _is_numeric(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells[:200] if cell.casefold() not in MISSING]
+    return 2 * sum(not np.isnan(printed_number(cell)[0]) for cell in filled) > len(filled)
 
 
-def _is_word(label: str) -> bool:
-    return bool(_WORDS.fullmatch(label.casefold().removeprefix("grand ").rstrip(":")))
+def _has_word(label: str) -> bool:
+    return len(label) < 25 and any(map(_WORD.fullmatch, label.split()))
 
 
-def _codes(cells: Sequence[str]) -> Indices:
-    codes: dict[str, int] = {}
-    return np.array([codes.setdefault(cell, len(codes)) for cell in cells])
-
-
-def _marks(cells: Sequence[str], is_first: bool, are_numbers: bool) -> list[tuple[int, str]]:
-    """Rows whose label stands out: by its word, by lacking the digits that the others have, or by
-    being blank or repeated among names."""
+def _odd_labels(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Labels that differ from most in being blank, in lacking digits or in being repeated, and
+    those with a word such as Total."""
     counts = Counter(cells)
-    numbered = {cell for cell in counts if re.search(r"\d", cell)}
-    are_numbered = 2 * sum(counts[cell] for cell in numbered) >= len(cells)
-    are_names = is_first and 2 * sum(count == 1 for count in counts.values()) > len(cells)
-
-    usual = median(counts.values())
-    groups = {a for a, b in pairwise(cells) if a == b and 1 < usual <= 2 * counts[a]}
-
-    def stands_out(cell: str) -> bool:
-        if cell.casefold() in MISSING:
-            return is_first and (are_names or (are_numbered and not are_numbers))
-        if cell in groups and len(counts) <= _LAST_ROWS:
-            return False
-        is_odd = cell not in numbered and (are_numbered or (are_names and counts[cell] > 1))
-        return len(cell) <= _LONGEST_LABEL and (
-            is_odd or (cell not in groups and bool(_WORDS.search(cell)))
-        )
-
-    odd = set(list(filter(stands_out, counts))[-_MOST_GROUPS:])
-    return [(index, cell) for index, cell in enumerate(cells) if cell in odd]
-
-
-def _search(
-    numbers: PrintedNumbers, groups: Sequence[Indices], marks: dict[int, str], kept: set[int]
-) -> set[int]:
-    count = len(numbers)
-    # The more rows stand in a place like a row's, the likelier that one of them fits by chance.
-    places = dict.fromkeys(numbers.running_fits()[:_MOST_GROUPS], count)
-    for codes in groups:
-        ends = np.flatnonzero(np.diff(codes)).tolist()
-        if len(ends) <= min(count / 3, _MOST_GROUPS):
-            places |= dict.fromkeys([*ends, *(end + 1 for end in ends)], 2 * len(ends) + 2)
-    places |= dict.fromkeys(range(count)[-_LAST_ROWS:], _LAST_ROWS) | {count - 1: 1}
-    is_case, start, end, misfits = np.ones(count, dtype=bool), 0, 0, Counter[str]()
-    for index in range(1, count):
-        is_stacked = not is_case[index - 1]
-        if not is_stacked:
-            start, end = (start if index < 2 or is_case[index - 2] else index - 1), index
-        is_marked = index in marks and misfits[marks[index]] < _LAST_ROWS
-        if index in kept or not (is_stacked or is_marked or index in places):
-            continue
-        # Below labelled totals, a row with an ordinary label begins the next group.
-        is_alike = is_stacked and (is_marked or index - 1 not in marks)
-        extremes = 1 if is_alike and is_marked else 9 if is_alike or is_marked else math.inf
-        spreads = 1 if is_alike else 9 if is_marked or index == count - 1 else math.inf
-        blocks = _blocks(index, start, end, is_case, groups, is_marked or is_stacked)
-        chance = min((numbers.chance(index, b, spreads, extremes) for b in blocks), default=2)
-        if not is_marked:
-            tries = 1 if is_alike else places.get(index, count)
-            is_case[index] = chance * tries > _CHANCE
-        elif chance <= 1 or (
-            _is_word(marks[index])
-            and (
-                numbers.towers(index, is_case)
-                or (index == count - 1 and numbers.repeats(index, np.arange(start, end)))
-            )
-        ):
-            is_case[index] = False
-        else:
-            misfits[marks[index]] += 1
-    return set(np.flatnonzero(~is_case).tolist())
+    forms = {cell: (not cell, bool(re.search(r"\d", cell)), n > 1) for cell, n in counts.items()}
+    ((usual, _),) = Counter(forms[cell] for cell in cells).most_common(1)
+    unusual = {form for form in forms.values() if form != usual and form[1] <= usual[1]}
+    are_names = not usual[2] or not _is_numeric(cells)
+    grouped = {cell for cell, following in pairwise(cells) if cell and cell == following}
+    odd = [
+        cell
+        for cell in counts
+        if cell not in grouped
+        and (cell.casefold() not in MISSING or are_names)
+        and np.isnan(printed_number(cell)[0])
+        and (forms[cell] in unusual or _has_word(cell))
+    ]
+    latest = {*odd[-_MOST_GROUPS:]}
+    return ((index, cell) for index, cell in enumerate(cells) if cell in latest)
 
 
 def _blocks(
-    row: int, start: int, end: int, is_case: Flags, groups: Sequence[Indices], stands_out: bool
-) -> Iterator[Indices]:
-    """What a row may sum up: the rows since the last totals, or the group that ends above it; near
-    the foot also all rows, the groups' own totals, or the rows of its group. That may be any group,
-    if the row stands out or names none."""
-    block = np.arange(start, end)
-    blocks = [block]
+    is_case: NDArray[np.bool_], groups: Sequence[NDArray[np.intp]], is_at_foot: bool
+) -> list[NDArray[np.intp]]:
+    """What the next row may sum up: the cases since the last totals, or those of them in the last
+    group. At the foot also all cases, or any group."""
+    cases = np.flatnonzero(is_case)
+    latest = cases[np.flatnonzero(np.diff(cases, prepend=-2) > 1)[-1] :]
+    blocks = [latest, cases] if is_at_foot else [latest]
     for codes in groups:
-        if len(others := np.flatnonzero(codes[block] != codes[end - 1])):
-            blocks.append(block[others[-1] + 1 :])
-    if end >= len(is_case) - _LAST_ROWS * (5 if stands_out else 1):
-        cases = np.flatnonzero(is_case[:end])
-        blocks += [cases, np.flatnonzero(~is_case)]
-        for codes in groups:
-            sizes = np.bincount(codes[cases])
-            if np.count_nonzero(sizes) <= _LAST_ROWS:
-                names_one = codes[row] in codes[cases] and not stands_out
-                meant = [codes[row]] if names_one else np.flatnonzero(sizes)
-                blocks += [cases[codes[cases] == code] for code in meant]
-    yield from {rows.tobytes(): rows for rows in blocks if len(rows) > 1}.values()
+        blocks.append(latest[codes[latest] == codes[latest[-1]]])
+        if is_at_foot and codes.max() < _FOOT:
+            blocks += [cases[codes[cases] == code] for code in np.unique(codes[cases])]
+    return list({block.tobytes(): block for block in blocks}.values())
+
+
+def _luck(values: Array, steps: Array, row: int, block: NDArray[np.intp], doubt: int) -> float:
+    """The chance that a case fits the block as well as this row does; infinite if it does not.
+
+    With more `doubt` of the row, more statistics count, as SD and Max stand under Mean.
+    """
+    # A column says nothing if it is constant, or goes on counting as an id or a clock does.
+    is_constant = ((values[block] == values[row]) | np.isnan(values[block])).all(0)
+    goes_on = (row > 2) & (abs(np.diff(values[max(0, row - 3) : row + 1], 2, 0)) < 1e-9).all(0)
+    used = ~(np.isnan(values[row]) | is_constant | goes_on) & (
+        (~np.isnan(values[block])).sum(0) > 1
+    )
+    if not used.any():
+        return 1 if len(block) > 2 and (values[block] == values[row]).any() else np.inf
+    above, value, step = values[block][:, used], values[row, used], steps[row, used]
+    count, total = (~np.isnan(above)).sum(0), np.nansum(above, 0)
+    deviation = np.sqrt(np.nansum((above - total / count) ** 2, 0) / (count - 1))
+    least, most = np.fmin.reduce(above), np.fmax.reduce(above)
+    others = [deviation, deviation * np.sqrt(1 - 1 / count)] if doubt else []
+    others += [np.nanmedian(above, 0), least, most, count] if doubt > 1 else []
+    fits = [abs(value - each) <= 0.51 * step for each in (total / count, *others)]
+    # A sum of unrounded numbers is not quite the sum of those printed.
+    finest = np.fmin.reduce(steps[block][:, used])
+    slack = np.where(finest < 1, finest * np.sqrt(count) / 2, 0)
+    is_sum = abs(value - total) <= 0.51 * step + slack
+    fit = max([is_sum | fits[0], *fits[1:]], key=np.sum)
+    # An id or a ratio need not fit.
+    if (misses := len(fit) - fit.sum()) > min(2, fit.sum() - (doubt == 0)):
+        return np.inf
+    share = ((values[:, used] == value).sum(0) - 1) / len(values)
+    # Where values repeat they lie on a scale, however many digits are printed.
+    is_on_scale = (np.diff(np.sort(values[:, used], 0), axis=0) == 0).any(0)
+    luck = np.maximum(step, finest) / np.maximum(2.5 * deviation, step)
+    luck = np.clip(luck, np.minimum(1, 10 * share + 0.02 * is_on_scale), 1)
+    is_above = is_sum & (count > 2) & (value > most)
+    luck, is_beyond = np.where(is_above, luck / 5, luck), is_above & (value > most + 2 * deviation)
+    is_finer = (step < finest) & ((steps[:, used] <= step).mean(0) < 1 / 3)
+    luck = np.where((share == 0) & (is_beyond | is_finer), _NO_LUCK, luck)
+    return float(luck[fit].prod() * 100.0**misses)

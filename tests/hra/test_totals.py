@@ -135,3 +135,7 @@ def test_a_rounded_mean_is_no_report(study, write):
     with pytest.raises(hra.INPUT_ERRORS, match="--skip-rows 5"):
         study.ratings.import_table(path)
     assert study.ratings.import_table(path, layout=hra.Layout(skip_rows=5)).reports == 3
+
+
+def test_gaps_in_a_survey_s_first_columns_are_no_labels():
+    assert totals("3,3,4 2,4,2 ,3,3 4,,3 3,2,5 3,3,1 2,4,4 3,3,2 5,1,1") == set()
