@@ -163,7 +163,7 @@ def _stages(
     is_final = False
     if value and value.final:
         held = final_figures.held(event, value)
-        is_final = held == final_figures.stated(event)
+        is_final = held == final_figures.stated(event) or final_figures.is_stuck(event, value)
         if not is_final and (alone := held.taken_from(stage.hep)) != stage.hep:
             yield (stage := Stage(f"Without {_held_text(held)}, which it holds", alone, "held"))
     if (timeline := event.timeline) and timeline.margin < 0:
@@ -217,6 +217,11 @@ def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[st
 
 def _final_notes(event: FailureEvent, value: CitedValue) -> Iterator[str]:
     claimed = final_figures.claimed(event, value)
+    if final_figures.is_stuck(event, value):
+        yield (
+            f"Its cited value of {value.mean:.4g} holds {_held_text(claimed)}, and says nothing of "
+            "the HEP without that, so it stays. Give the figure for what the event now states."
+        )
     is_short = event.timeline and event.timeline.margin < 0
     if claimed != final_figures.held(event, value) and not is_short:
         yield (

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from hra.failures.dependence import Level, conditional, independent
+from event_reports.numbers import printed_number
+from hra.failures.dependence import Level, conditional
 from hra.failures.events import CitedValue, FailureEvent
 
 
@@ -13,15 +14,21 @@ class Held:
     level: Level | None
     late: float
 
+    @property
+    def least(self) -> float:
+        """Of an event that could not fail otherwise."""
+        return conditional(self.late, self.level or "zero")
+
     def taken_from(self, figure: float) -> float:
-        alone = independent(figure, self.level or "zero")
-        # Under a certain failure nothing is left to recover, and the figure stays.
-        return alone if self.late == 1 else max(0.0, (alone - self.late) / (1 - self.late))
+        return max(0.0, (figure - self.least) / (1 - self.least)) if self.least < 1 else figure
+
+    def hides(self, figure: float) -> bool:
+        """Whether the figure, as it is rounded, is all this and says nothing of the rest."""
+        return self.least > 0 and figure - self.least <= printed_number(repr(figure))[1] / 2
 
     def fits(self, figure: float) -> bool:
         """No figure that holds it lies below this least one, which may be cut to two digits."""
-        least = conditional(self.late, self.level or "zero")
-        return figure >= min(least, float(f"{least:.2g}"))
+        return figure >= min(self.least, float(f"{self.least:.2g}"))
 
 
 def stated(event: FailureEvent) -> Held:
@@ -38,3 +45,9 @@ def held(event: FailureEvent, value: CitedValue) -> Held:
     said = claimed(event, value)
     options = (said, Held(said.level, 0.0), Held("zero", said.late), Held("zero", 0.0))
     return next(each for each in options if each.fits(value.mean))
+
+
+def is_stuck(event: FailureEvent, value: CitedValue) -> bool:
+    """Whether the event states less than the figure holds, and that cannot be taken out of it."""
+    inside, now = held(event, value), stated(event)
+    return inside != now and inside.hides(value.mean) and now.least <= max(value.mean, inside.least)

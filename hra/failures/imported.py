@@ -4,6 +4,7 @@ from event_reports.records import Source
 from hra.failures.dependence import QUESTIONS
 from hra.failures.events import FailureEvent
 from hra.failures.fields import GROUPS, to_fields
+from hra.failures.psa import Conditions
 from hra.failures.spar_h import NOMINAL, PARTS
 
 _HASHED = "(SHA-256 "
@@ -15,6 +16,10 @@ _WHEN_EMPTY = {key: "no" if key in PARTS else NOMINAL for key in _LEVELS} | {"ru
 
 def origin_of(source: Source) -> str:
     return f"{source.file} {_HASHED}{source.sha256[:16]}…)"
+
+
+def origin_of_line(source: Source, conditions: Conditions) -> str:
+    return origin_of(source) + ("" if conditions == Conditions() else f", {conditions}")
 
 
 def is_origin(source: str) -> bool:
@@ -67,11 +72,9 @@ def _with_held(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
             level = level or was.held_dependence
             late = was.held_time if late is None else late
         else:
-            # A new figure that comes with a new level or timeline holds that one.
-            if level == was.held_dependence and old.level != new.level:
-                level = None
-            if late == was.held_time and old.running_out != new.running_out:
-                late = None
+            # A new figure holds what the event now states, unless it comes with other words.
+            level = None if level == was.held_dependence else level
+            late = None if late == was.held_time else late
     level, late = level or new.level, new.running_out if late is None else late
     held = {"held_dependence": level, "held_time": late}
     if not value.final:

@@ -11,7 +11,16 @@ from hra.errors import HraError, naming
 from hra.failures import spar_h
 from hra.failures.dependence import LEVELS, QUESTIONS
 from hra.failures.fields import level_text
-from hra.failures.psa import RANDOM, BasicEvent, BasicEvents, CutSets, Substitution
+from hra.failures.imported import origin_of_line
+from hra.failures.psa import (
+    CORE_DAMAGE,
+    RANDOM,
+    BasicEvent,
+    BasicEvents,
+    Conditions,
+    CutSets,
+    Substitution,
+)
 from hra.failures.spar_h import FACTORS, PARTS, Chosen, PartName, Rated
 from hra.validation import validated
 
@@ -52,9 +61,9 @@ def read_descriptions(text: str, file: str) -> dict[str, str]:
     return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in _lines(text, file)}
 
 
-def read_basic_events(text: str, source: Source, model_type: str) -> BasicEvents:
-    """An event with a line for each model type takes that of `model_type`."""
-    lines: dict[str, dict[str, BasicEvent]] = {}
+def read_basic_events(text: str, source: Source, conditions: Conditions) -> BasicEvents:
+    """An event with several lines takes that for these conditions."""
+    lines: dict[str, dict[Conditions, BasicEvent]] = {}
     for line in _lines(text, source.file):
         if not 14 <= len(cells := line.cells) <= 17:
             raise HraError(
@@ -71,45 +80,43 @@ def read_basic_events(text: str, source: Source, model_type: str) -> BasicEvents
                 "correlation": cells[2],
                 "house": cells[1].upper() if cells[1].upper() in ("T", "F", "I") else "",
                 "model_type": cells[14].upper() or RANDOM,
-                "phase": cells[15].upper() or "CD",
+                "phase": cells[15].upper() or CORE_DAMAGE,
             }
         )
-        first = lines.setdefault(cells[0], {}).setdefault(event.model_type, event)
-        if first.model_copy(update={"phase": event.phase}) != event:
+        if lines.setdefault(cells[0], {}).setdefault(event.conditions, event) != event:
             raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
     return BasicEvents(
         source=source,
         events={name: next(iter(own.values())) for name, own in lines.items()},
         by_model_type={name: tuple(own.values()) for name, own in lines.items() if len(own) > 1},
-    ).for_model_type(model_type)
+    ).under(conditions)
 
 
 def read_worksheets(
-    text: str, file: str, origin: str, model_type: str
+    text: str, source: Source, conditions: Conditions
 ) -> dict[str, tuple[dict[str, str], float]]:
     """For each event flagged Y: its fields, and the HEP that the file gives it.
 
-    An event with a worksheet for each model type takes that of `model_type`.
+    An event with several worksheets takes that for these conditions.
     """
-    records: dict[str, dict[str, list[Line]]] = {}
-    for line in _lines(text, file):
+    records: dict[str, dict[Conditions, list[Line]]] = {}
+    for line in _lines(text, source.file):
         if len(line.cells) < 5:
             raise HraError(f"{line.place} is no line of a SPAR-H worksheet. Export the file again.")
-        own = records.setdefault(line.cells[0], {}).setdefault(line.cells[1].upper(), [])
+        given = Conditions(line.cells[1].upper() or RANDOM, line.cells[2].upper() or CORE_DAMAGE)
+        own = records.setdefault(line.cells[0], {}).setdefault(given, [])
         own.append(Line(line.place, line.padded[4:]))
     found = {}
     for name, models in records.items():
         sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
-        chosen = next((each for each in (model_type, RANDOM) if each in sheets), None)
-        if chosen is None and len(set(map(repr, sheets.values()))) > 1:
+        nearest = conditions.nearest(sheets)
+        if len(set(map(repr, nearest.values()))) > 1:
             raise HraError(
-                f"{file}: {name} differs between {listing(sheets)}, and has no worksheet for "
-                f"{model_type}. Import it with cut sets of one of those model types."
+                f"{source.file}: {name} differs between {listing(map(str, nearest))}, and has no "
+                f"worksheet for {conditions}. Import it with cut sets for one of those."
             )
-        if sheets:
-            fields, hep = sheets[chosen] if chosen else next(iter(sheets.values()))
-            named = origin if chosen in (None, RANDOM) else f"{origin}, model type {chosen}"
-            found[name] = fields | {"worksheet_origin": named}, hep
+        for chosen, (fields, hep) in list(nearest.items())[:1]:
+            found[name] = fields | {"worksheet_origin": origin_of_line(source, chosen)}, hep
     return found
 
 
@@ -195,11 +202,12 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
             raise HraError(
                 f"{source.file} has text that is no cut set: {listing([record.strip()])}"
             )
-    model_types = {}
+    conditions = {}
     for cells, body in zip(heads, bodies, strict=True):
         # An end state may have a record for each model type.
         name = " ".join(cells) if sum(each[0] == cells[0] for each in heads) > 1 else cells[0]
-        model_types[name] = "".join(cells[1:]).partition("/")[0].strip().upper() or RANDOM
+        model_type, _, phase = map(str.strip, "".join(cells[1:]).upper().partition("/"))
+        conditions[name] = Conditions(model_type or RANDOM, phase or CORE_DAMAGE)
         if records.setdefault(name, body) != body:
             raise HraError(f"{source.file} has two different records of {name}. Keep one.")
     wanted = [
@@ -230,7 +238,7 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
         end_state=wanted[0],
         names=tuple(numbers),
         sets=tuple(sets),
-        model_type=model_types[wanted[0]],
+        **conditions[wanted[0]]._asdict(),
     )
 
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -11,7 +12,9 @@ from event_reports.records import Record, Source
 from hra.errors import HraError
 from hra.failures.optional import optional
 
-RANDOM = "RANDOM"
+RANDOM, CORE_DAMAGE = "RANDOM", "CD"
+
+Option = TypeVar("Option")
 
 _LIKE_AN_ACTION = re.compile(r"(^|[-_])(XHE|HFE|HEP|HRA|OPA|OA)([-_]|\d|$)", re.IGNORECASE)
 _LIKE_A_PERSON = re.compile(r"\b(operators?|crew|human)\b", re.IGNORECASE)
@@ -22,6 +25,24 @@ _Field = Annotated[str, Field(pattern=r"^[^,\r\n]*$")]
 def is_same_figure(first: float, second: float) -> bool:
     """To the four digits that a PSA keeps."""
     return math.isclose(first, second, rel_tol=6e-4)
+
+
+class Conditions(NamedTuple):
+    """A PSA may give an event another line, or another worksheet, for each of these."""
+
+    model_type: str = RANDOM
+    phase: str = CORE_DAMAGE
+
+    def __str__(self) -> str:
+        return f"{self.model_type}/{self.phase}"
+
+    def nearest(self, options: Mapping["Conditions", Option]) -> dict["Conditions", Option]:
+        """Those of its model type, or else for random failures; of those, that of its phase."""
+        chosen = dict(options)
+        for part, wanted in enumerate(zip(self, Conditions(), strict=True)):
+            fitting = ({c: o for c, o in chosen.items() if c[part] == each} for each in wanted)
+            chosen = next(filter(None, fitting), chosen)
+        return chosen
 
 
 class BasicEvent(Record):
@@ -38,7 +59,11 @@ class BasicEvent(Record):
     correlation: _Field = optional("")
     house: Literal["", "T", "F", "I"] = optional("")
     model_type: _Field = optional(RANDOM)
-    phase: _Field = optional("CD")
+    phase: _Field = optional(CORE_DAMAGE)
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.model_type, self.phase)
 
     @property
     def error_factor(self) -> float | None:
@@ -47,29 +72,30 @@ class BasicEvent(Record):
 
 class BasicEvents(Record):
     """`events` are the lines that go with the study's cut sets. `by_model_type` has all lines of
-    the events that have several; it is None where those were not kept."""
+    the events that have several; it is None where those were not kept. `renamed` has the PSA's own
+    name of each event that was renamed here."""
 
     source: Source
     events: dict[str, BasicEvent]
+    renamed: dict[str, str] = optional({})
     by_model_type: dict[str, tuple[BasicEvent, ...]] | None = optional()
 
-    def for_model_type(self, model_type: str) -> "BasicEvents":
-        """An event without a line of that type takes the one for random failures."""
-        if self.by_model_type is None and model_type != RANDOM:
+    def under(self, conditions: Conditions) -> "BasicEvents":
+        """With the lines for cut sets of those conditions."""
+        if self.by_model_type is None and conditions != Conditions():
             raise HraError(
-                f"The cut sets are of the model type {model_type}, and the study has only the "
-                f"usual lines of {self.source.file}. Import that file again, with the cut sets."
+                f"The cut sets are for {conditions}, and the study has only the usual lines of "
+                f"{self.source.file}. Import that file again, with the cut sets."
             )
         events = dict(self.events)
         for name, lines in (self.by_model_type or {}).items():
-            by_type = {line.model_type: line for line in lines}
-            chosen = by_type.get(model_type) or by_type.get(RANDOM)
-            if chosen is None and len({line.probability for line in lines}) > 1:
+            nearest = conditions.nearest({line.conditions: line for line in lines})
+            if len({line.probability for line in nearest.values()}) > 1:
                 raise HraError(
-                    f"{self.source.file}: {name} differs between {listing(by_type)}, and has no "
-                    f"line for {model_type}. Import it with cut sets of one of those model types."
+                    f"{self.source.file}: {name} differs between {listing(map(str, nearest))}, and "
+                    f"has no line for {conditions}. Import it with cut sets for one of those."
                 )
-            events[name] = chosen or lines[0]
+            events[name] = next(iter(nearest.values()))
         return self.model_copy(update={"events": events})
 
 
@@ -80,7 +106,8 @@ class Descriptions(Record):
 class CutSets(Record):
     """Each is the numbers of its events in `names`, from 1. A negative one is a success.
 
-    `model_type` picks the lines of the basic events. It is None where it was not kept.
+    `model_type` and `phase` pick the lines of the basic events. The first is None where it was not
+    kept.
     """
 
     source: Source
@@ -88,6 +115,11 @@ class CutSets(Record):
     names: tuple[str, ...]
     sets: tuple[tuple[int, ...], ...]
     model_type: str | None = optional()
+    phase: str = optional(CORE_DAMAGE)
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.model_type or RANDOM, self.phase)
 
 
 class Substitution(Record):

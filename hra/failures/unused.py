@@ -67,11 +67,14 @@ def _dependence(event: FailureEvent) -> Iterator[Unused]:
     if link and link.stated and link.answered and link.stated != link.answered:
         reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
         yield Unused("The four answers", QUESTIONS, reason)
-    if value and value.final and event.method == "value" and event.level != "complete":
-        if final_figures.held(event, value).level == "complete":
-            reason = "the cited value holds complete dependence, which cannot be taken out of it"
+    if value and value.final and event.method == "value":
+        inside, now = final_figures.held(event, value), final_figures.stated(event)
+        reason = "what the cited value holds in its place cannot be taken out of it"
+        if final_figures.is_stuck(event, value) and inside.level != now.level:
             yield Unused("The dependence", ("dependence", *QUESTIONS, "position"), reason)
-        elif event.level is None:
+        if final_figures.is_stuck(event, value) and inside.late != now.late:
+            yield Unused("The timeline", (*TIMES, *_SIGMAS, "time_counts"), reason)
+        if event.level is None:
             reason = "the cited value holds a dependence whose level is not known"
             yield Unused("The position", ("position",), reason)
 

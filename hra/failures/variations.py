@@ -18,6 +18,7 @@ from hra.failures.dependence import (
     joint_hep,
 )
 from hra.failures.events import FailureEvent, Probability, Settings
+from hra.failures.final_figures import is_stuck
 from hra.failures.spar_h import FACTORS, PARTS
 from hra.model.spec import Number
 from hra.validation import validated
@@ -127,11 +128,11 @@ def vary(
         with naming(event.id):
             event = _with_levels(event, variation.levels, notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
-            holds_all = event.value and event.value.held_dependence == "complete"
-            if event.level is None or (holds_all and event.method == "value"):
-                notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
             own[event.id] = replace(own[event.id], level=event.level)
+            value = event.value if event.method == "value" else None
+            if value and value.final and (event.level is None or is_stuck(event, value)):
+                notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
         found = assess(event, floor)
         at = variation.percentile
         heps[event.id] = found.hep if at is None else found.distribution.percentile(at)

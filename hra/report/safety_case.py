@@ -68,9 +68,10 @@ def write_report(
 
 
 def _still_signed(study: Study) -> str | None:
-    """The frozen revision that the study is, unless a correction has moved one of its HEPs."""
+    """The frozen revision that the study is, unless a correction has moved one of its figures."""
     name = study.freezes.current()
-    return None if name is None or study.freezes.moves(name) else name
+    is_corrected = name and (study.freezes.moves(name) or study.freezes.respread(name))
+    return None if is_corrected else name
 
 
 def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:

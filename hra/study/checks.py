@@ -197,6 +197,9 @@ def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
         for move in (each for each in moves if each.before is not None):
             text = f"It was signed in {name} as {move.before:.2e}. {' '.join(move.corrections)}"
             yield Remark("out of date", move.event, text)
+        if name == study.freezes.current() and (ids := study.freezes.respread(name)):
+            text = f"{name} was signed with another distribution than the PSA's, which it now has."
+            yield Remark("out of date", _all(ids), text)
     dependences = study.failures.own_dependences()
     for combination in study.failures.combinations():
         if unassessed := left_open(combination, dependences):

@@ -13,9 +13,9 @@ from hra.failures.events import FailureEvent, Settings
 from hra.failures.fields import GROUPS, from_fields, line_text, refuse_dropped, to_fields
 from hra.failures.imported import is_imported, is_origin, origin_of, remembering
 from hra.failures.psa import (
-    RANDOM,
     BasicEvent,
     BasicEvents,
+    Conditions,
     CutSets,
     Descriptions,
     Substitution,
@@ -33,7 +33,12 @@ from hra.study.kinds import (
     SUBSTITUTIONS,
     THE_ONE,
 )
-from hra.study.psa_figures import follow_model_type, psa_fields, replace_basic_events
+from hra.study.psa_figures import (
+    follow_conditions,
+    psa_fields,
+    replace_basic_events,
+    unmatched_worksheets,
+)
 from hra.study.psa_names import other_spellings, psa_names, rename_in_psa
 from hra.study.store import Change, Store
 from hra.tables import read_table
@@ -68,9 +73,9 @@ class Importer:
         self._cut_sets: CutSets | None = None
 
     @property
-    def _model_type(self) -> str:
+    def _conditions(self) -> Conditions:
         self._cut_sets = self._cut_sets or self._store.get(CUT_SETS, THE_ONE)
-        return (self._cut_sets and self._cut_sets.model_type) or RANDOM
+        return self._cut_sets.conditions if self._cut_sets else Conditions()
 
     def read(
         self,
@@ -110,9 +115,11 @@ class Importer:
                 )
             self._respell(change)
             if len(tables) < len(paths):
-                self._notes += follow_model_type(
-                    self._store, self._failures, change, self._model_type
+                self._notes += follow_conditions(
+                    self._store, self._failures, change, self._conditions
                 )
+            if ".esc" in suffixes and ".beh" not in suffixes:
+                self._notes += unmatched_worksheets(self._failures.events(), self._conditions)
             self._complete(change, before, suffixes)
             self._failures.check_links()
             after = self._failures.all()
@@ -170,7 +177,7 @@ class Importer:
         count = 0
         if suffix == ".beh":
             what = "worksheet(s)"
-            worksheets = mard.read_worksheets(text, name, origin_of(source), self._model_type)
+            worksheets = mard.read_worksheets(text, source, self._conditions)
             for id_, (fields, stated) in worksheets.items():
                 # What we wrote was worked out by the rule, unless its figure shows otherwise.
                 rule = {"rule": "yes"} if mard.ONLY_ACTIONS in text else {}
@@ -192,7 +199,7 @@ class Importer:
                 "through them."
             ] * bool(others)
         elif suffix == ".bei":
-            basic = mard.read_basic_events(text, source, self._model_type)
+            basic = mard.read_basic_events(text, source, self._conditions)
             self._basic_events(change, basic, mard.ONLY_ACTIONS in text)
             what, count = "basic event(s)", len(basic.events)
         else:
@@ -211,7 +218,9 @@ class Importer:
         if self._has_basic_events:
             raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
         self._has_basic_events = True
-        self._notes += replace_basic_events(self._store, self._failures, change, basic)
+        self._notes += replace_basic_events(
+            self._store, self._failures, change, basic, self._replace
+        )
 
     def _take_line(self, change: Change, name: str, line: BasicEvent, source: Source) -> None:
         """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
@@ -220,7 +229,9 @@ class Importer:
         old = self._failures.stored.get(name)
         known = old and self._failures.assess(old).of_record
         says_more = (
-            line.uncertainty not in ("L", "O") or line.correlation or line.model_type != RANDOM
+            line.uncertainty not in ("L", "O")
+            or line.correlation
+            or line.conditions != Conditions()
         )
         is_read = old is None or (is_imported(old) and old.psa is None and says_more)
         if is_read or not (known and is_same_figure(known.hep, line.probability)):

@@ -56,7 +56,7 @@ from hra.study.kinds import (
     Review,
 )
 from hra.study.networks import Networks
-from hra.study.psa_names import other_spellings, psa_names, rename_in_psa
+from hra.study.psa_names import other_spellings, psa_names, rename_in_psa, restore_name
 from hra.study.reports import Reports
 from hra.study.reviews import Standing, standing
 from hra.study.store import Change, Store, now
@@ -296,6 +296,7 @@ class Failures:
         with self._store.action(f"Remove the failure event {id_}", reason) as change:
             change.delete(FAILURE, self.event(id_).id)
             change.delete(REVIEW, id_)
+            restore_name(self._store, change, id_, self.ids())
             for each in (gone := [each for each in self.combinations() if id_ in each.events]):
                 change.delete(COMBINATION, key_of(each.events))
         return [each.name for each in gone]

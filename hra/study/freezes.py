@@ -127,6 +127,20 @@ class Freezes:
                 moves.append(Move(id_, old, new, touched, tuple(corrected) or unnamed))
         return moves
 
+    def respread(self, name: str) -> list[str]:
+        """Of a study that is as it was frozen: the events that were signed with another
+        distribution in place of the PSA's."""
+        signed = self.get(name)
+        if signed.edition > 1:
+            return []
+        then, ids = self._failures.as_signed(signed), []
+        for event in (each for each in self._failures.events() if each.psa):
+            assessments = self._failures.assess(event), then.get(event.id)
+            now, was = (each.distribution if each.of_record else None for each in assessments)
+            if now and was and now.mean == was.mean and now.percentile(95) != was.percentile(95):
+                ids.append(event.id)
+        return ids
+
     def _joints(self) -> dict[str, Joint]:
         failures, found = self._failures, {}
         for each in failures.combinations():

@@ -15,6 +15,7 @@ from hra.failures.imported import origin_of, remembering
 from hra.failures.psa import (
     RANDOM,
     BasicEvents,
+    Conditions,
     CutSets,
     Dismissal,
     Substitution,
@@ -151,7 +152,6 @@ class Psa:
             for name in new:
                 self._failures.require_free(name)
                 event = from_fields(name, cited_from_psa(self._store, basic, name))
-                event = event.model_copy(update={"psa": basic.events[name]})
                 self._failures.stored.save(change, remembering(None, event))
                 change.delete(DISMISSAL, name)
             change.summary = f"Confirm as human actions: {listing(new)}"
@@ -222,30 +222,35 @@ class Psa:
             f"The PSA spells {id_} as {name}, and so keeps its own figure. Import its files again."
             for name, id_ in twins.items()
         ]
-        if unknown := [id_ for id_ in ids if id_ not in lines and id_ not in twins.values()]:
-            used = self._store.require(CUT_SETS, THE_ONE).names
-            ruled = [rule.added for rule in substitutions(self._store)]
-            if unknown := [id_ for id_ in unknown if id_ not in {*used, *ruled}]:
-                doubts.append(
-                    f"The PSA has no event {listing(unknown)}, so its result lacks that HEP. Give "
-                    "the event its name in the PSA, or add it there."
-                )
+        cut_sets = self._store.require(CUT_SETS, THE_ONE)
+        if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
+            doubts.append(
+                "The study does not say of which model type the cut sets are, and they take the "
+                "PSA's probabilities for random failures, which are too low for a type such as "
+                "FIRE. To settle that, import the .ESC and .BEI files again."
+            )
+        ruled = (rule.added for rule in substitutions(self._store))
+        known = {*lines, *twins.values(), *cut_sets.names, *ruled}
+        if unknown := [id_ for id_ in ids if id_ not in known]:
+            doubts.append(
+                f"The PSA has no event {listing(unknown)}, so its result lacks that HEP. Give the "
+                "event its name in the PSA, or add it there."
+            )
         origin = origin_of(self._basic().source) if lines else ""
         for event in (each for each in self._failures.events() if each.id in lines):
             line, is_stale = lines[event.id], is_from_other_psa(event, origin)
-            if line.model_type == RANDOM and not is_stale:
+            if line.conditions == Conditions() and not is_stale:
                 continue
             estimate = self._failures.assess(event).of_record
             if not estimate or estimate.hep > line.probability:
                 continue
             if not is_same_figure(estimate.hep, line.probability):
-                advice = "Take the new figure, or give a source for the one that stays."
+                advice = "Import the .BEI with --replace to take it, or give a source for yours."
                 if not is_stale:
                     advice = "See that it was assessed for those conditions."
                 doubts.append(
-                    f"The PSA has {line.probability:.2e} for {event.id} in the model type "
-                    f"{line.model_type}, and the register's {estimate.hep:.2e} takes its place. "
-                    + advice
+                    f"The PSA has {line.probability:.2e} for {event.id} under {line.conditions}, "
+                    f"and the register's {estimate.hep:.2e} takes its place. " + advice
                 )
         return doubts
 
@@ -259,16 +264,8 @@ class Psa:
             notes.append(
                 f"The PSA has no probability for {listing(unpriced)}: the register's is used."
             )
-        if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
-            notes.append(
-                "The study does not say of which model type the cut sets are, and they take the "
-                "PSA's probabilities for random failures. If they are of another, such as FIRE, "
-                "import the .ESC and .BEI files again."
-            )
-        elif cut_sets.model_type not in (None, RANDOM):
-            notes.append(
-                f"The PSA's probabilities are those of the model type {cut_sets.model_type}."
-            )
+        if cut_sets.conditions != Conditions():
+            notes.append(f"The PSA's probabilities are those for {cut_sets.conditions}.")
         if count := now.gathered.substituted:
             notes.append(
                 f"The substitutions were made here in {count:,} cut set(s) that lacked them."

@@ -7,8 +7,8 @@ from hra.failures.assessment import Assessment
 from hra.failures.dependence import level_between
 from hra.failures.events import FailureEvent
 from hra.failures.fields import from_fields, line_text, to_fields
-from hra.failures.imported import is_imported, origin_of, remembering
-from hra.failures.psa import BasicEvents, is_same_figure, looks_human
+from hra.failures.imported import is_imported, origin_of, origin_of_line, remembering
+from hra.failures.psa import BasicEvent, BasicEvents, Conditions, is_same_figure, looks_human
 from hra.study.failures import Failures, substitutions
 from hra.study.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL, THE_ONE
 from hra.study.store import Change, Store
@@ -27,9 +27,15 @@ def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
     return {name: {k: v for k, v in own.items() if v} for name, own in fields.items()}
 
 
+def _figure_of(basic: BasicEvents, name: str) -> dict[str, str]:
+    line = basic.events[name]
+    source = origin_of_line(basic.source, line.conditions)
+    return {"value": repr(line.probability), "source": source, "psa_line": line_text(line)}
+
+
 def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
     """A dependent event's level is that which its probability and its parent's imply."""
-    fields = {"value": repr(basic.events[name].probability), "source": origin_of(basic.source)}
+    fields = _figure_of(basic, name)
     rules = substitutions(store)
     for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
         level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
@@ -42,22 +48,33 @@ def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str
 def is_from_other_psa(event: FailureEvent, origin: str) -> bool:
     """Whether its figure is that of another .BEI file than the one of this origin, unchanged."""
     value = event.value if event.method == "value" and not event.as_imported else None
-    return value is not None and value.source != origin and ".bei (" in value.source.lower()
+    return value is not None and origin not in value.source and ".bei (" in value.source.lower()
+
+
+def _with_fields(event: FailureEvent, line: BasicEvent, fields: dict[str, str]) -> FailureEvent:
+    """An error factor that came with the PSA's line goes with it."""
+    fields = to_fields(event) | fields | {"psa_line": line_text(line)}
+    if event.error_factor == (event.psa and event.psa.error_factor):
+        fields["error_factor"] = repr(line.error_factor) if line.error_factor else ""
+    return remembering(event, from_fields(event.id, fields))
 
 
 def replace_basic_events(
-    store: Store, failures: Failures, change: Change, basic: BasicEvents
+    store: Store, failures: Failures, change: Change, basic: BasicEvents, takes_figures: bool
 ) -> list[str]:
-    """An event keeps its figure, and with it what the PSA stated of that. Returns notes."""
+    """An event whose figure is as it was takes its new line. With `takes_figures`, one that has an
+    earlier file's figure takes the new one. Any other keeps what it has. Returns notes."""
     register, differing, notes = failures.all(), [], []
     change.put(BASIC_EVENTS, THE_ONE, basic)
     for each in (each for each in register if each.of_record and each.id in basic.events):
-        is_same = is_same_figure(each.hep, basic.events[each.id].probability)
-        if not (is_same or _is_of_other_type(each, basic)):
+        event, line = each.event, basic.events[each.id]
+        if is_imported(event) and is_same_figure(_imported_figure(each), line.probability):
+            event = _with_fields(event, line, {}) if event.psa != line else event
+        elif takes_figures and is_from_other_psa(event, origin_of(basic.source)):
+            event = _with_fields(event, line, _figure_of(basic, each.id))
+        elif not (is_same_figure(each.hep, line.probability) or _is_of_other_type(each, basic)):
             differing.append(each.id)
-        if is_imported(each.event):
-            line = basic.events[each.id] if is_same else each.event.psa
-            failures.stored.save(change, each.event.model_copy(update={"psa": line}))
+        failures.stored.save(change, event)
     if differing:
         notes.append(f"The register keeps its own HEP for {listing(differing)}.")
     decided = {*failures.ids(), *store.keys(DISMISSAL)}
@@ -69,30 +86,36 @@ def replace_basic_events(
     return notes
 
 
-def follow_model_type(
-    store: Store, failures: Failures, change: Change, model_type: str
+def follow_conditions(
+    store: Store, failures: Failures, change: Change, conditions: Conditions
 ) -> list[str]:
-    """The basic events take the lines of that model type, and so does every event that still has
-    the PSA's figure for another. Returns notes."""
+    """The basic events take the lines for those conditions, and so does every event that still has
+    the PSA's figure for others. Returns notes."""
     if (stored := store.get(BASIC_EVENTS, THE_ONE)) is None:
         return []
-    basic, notes = stored.for_model_type(model_type), []
+    basic, notes = stored.under(conditions), []
     register = failures.all() if basic.by_model_type else []
     change.put(BASIC_EVENTS, THE_ONE, basic)
     for each in (each for each in register if _is_of_other_type(each, basic)):
         line, event = basic.events[each.id], each.event
-        fields = to_fields(event) | {"method": "value", "psa_line": line_text(line)}
-        fields |= {"value": repr(line.probability), "source": origin_of(basic.source)}
+        fields = _figure_of(basic, each.id) | {"method": "value"}
         if event.method != "value" and (event.dependence or event.timeline):
             fields["final"] = "yes"
-        if event.error_factor == (event.psa and event.psa.error_factor):
-            fields["error_factor"] = repr(line.error_factor) if line.error_factor else ""
-        failures.stored.save(change, remembering(None, from_fields(each.id, fields)))
+        failures.stored.save(change, _with_fields(event, line, fields))
         notes.append(
-            f"{each.id} takes the PSA's {line.probability:.4g} for the model type "
-            f"{line.model_type}, in place of {_imported_figure(each):.4g}."
+            f"{each.id} takes the PSA's {line.probability:.4g} for {line.conditions}, in place of "
+            f"{_imported_figure(each):.4g}."
         )
     return notes
+
+
+def unmatched_worksheets(events: Sequence[FailureEvent], conditions: Conditions) -> list[str]:
+    """A note, if worksheets were read before the cut sets said which of each event's it is."""
+    origins = {each.spar_h.origin for each in events if each.spar_h and each.spar_h.origin}
+    named = {origin.partition("…), ")[2] or str(Conditions()) for origin in origins}
+    if named <= {str(conditions)}:
+        return []
+    return [f"If the .BEH file has worksheets for {conditions}, import it again to take those."]
 
 
 def _imported_figure(assessment: Assessment) -> float:

@@ -30,7 +30,9 @@ def rename_in_psa(store: Store, change: Change, names: Mapping[str, str]) -> Non
         return
     if basic := store.get(BASIC_EVENTS, THE_ONE):
         several = basic.by_model_type and keyed(basic.by_model_type)
-        lines = {"events": keyed(basic.events), "by_model_type": several}
+        own = keyed({name: name for name in names if name in basic.events} | basic.renamed)
+        renamed = {name: was for name, was in own.items() if name != was}
+        lines = {"events": keyed(basic.events), "by_model_type": several, "renamed": renamed}
         change.put(BASIC_EVENTS, THE_ONE, basic.model_copy(update=lines))
     if described := store.get(DESCRIPTIONS, THE_ONE):
         texts = keyed(described.texts)
@@ -52,6 +54,13 @@ def rename_in_psa(store: Store, change: Change, names: Mapping[str, str]) -> Non
         change.put(SUBSTITUTIONS, THE_ONE, ruled.model_copy(update={"rules": rules}))
     for name in names:
         change.delete(DISMISSAL, name)
+
+
+def restore_name(store: Store, change: Change, id_: str, taken: Container[str]) -> None:
+    """Of an event that leaves the register, so that it is a candidate again under its own name."""
+    basic = store.get(BASIC_EVENTS, THE_ONE)
+    if basic and (own := basic.renamed.get(id_)) and own not in taken and own not in basic.events:
+        rename_in_psa(store, change, {id_: own})
 
 
 def other_spellings(names: set[str], ids: list[str], priced: Container[str]) -> dict[str, str]:

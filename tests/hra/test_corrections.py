@@ -91,7 +91,13 @@ def test_a_review_lapses_when_a_later_edition_gives_another_hep(study, monkeypat
 
 @pytest.mark.parametrize(
     ("name", "finding"),
-    [("time-level", "rated expansive"), ("zero", "to assess"), ("other-parent", "to assess")],
+    [
+        ("time-level", "rated expansive"),
+        ("zero", "to assess"),
+        ("other-parent", "to assess"),
+        ("model-type", "of which model type"),
+        ("distribution-replaced", "another distribution"),
+    ],
 )
 def test_check_finds_what_was_passed(stored, name, finding):
     study, _ = stored(name)

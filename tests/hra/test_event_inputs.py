@@ -136,10 +136,23 @@ def test_a_final_figure_follows_a_variation_an_edited_export_and_a_new_figure(st
     assert study.failures.set("B", value=0.6, dependence="high", dependence_reason="x").hep == 0.6
 
 
-def test_what_complete_dependence_hides_is_listed(study, write):
-    study.failures.import_files(write("list.csv", "id,HEP,Dependency\nB,1,CD"))
-    lowered = study.failures.set("B", dependence="low", dependence_reason="so")
-    assert (lowered.hep, unused(lowered)) == (1, {"dependence"})
+@pytest.mark.parametrize(("figure", "level"), [(1, "CD"), (0.5, "HD"), (0.14, "MD"), (0.05, "LD")])
+def test_a_figure_that_is_all_dependence_is_not_lowered(study, write, figure, level):
+    study.failures.import_files(write("list.csv", f"id,HEP,Dependency\nB,{figure},{level}"))
+    lowered = study.failures.set("B", dependence="zero", dependence_reason="so")
+    assert (lowered.hep, unused(lowered)) == (figure, {"dependence"})
+    assert study.failures.clear("B", "dependence").hep == figure
+    assert study.failures.set("B", dependence="complete", dependence_reason="so").hep == 1
+
+
+def test_a_new_figure_holds_what_the_event_then_states(study):
+    link = {"dependence": "low", "dependence_reason": "so"}
+    study.failures.set("A", value=0.069, source="x", final=True, **link)
+    assert study.failures.clear("A", "dependence").hep == pytest.approx(0.02)
+    assert study.failures.set("A", value=0.05).hep == 0.05
+    study.failures.set("T", value=0.35, source="x", final=True, **timeline(22, required_sigma=0.5))
+    assert study.failures.set("T", window=200).hep < 0.1
+    assert study.failures.set("T", value=0.3).hep == 0.3
 
 
 def test_fields_that_do_not_reach_the_hep_are_listed_everywhere(study, run):

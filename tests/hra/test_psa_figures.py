@@ -72,9 +72,10 @@ def test_cut_sets_take_the_figures_of_their_model_type(study, psa, order, tmp_pa
     study.psa.confirm("OP-XHE")
     psa((), "IE * PUMP * OP-XHE", "FIRE")
     assert (study.psa.risk().before, study.psa.risk().total) == pytest.approx((5e-4, 5e-4))
+    assert study.failures.get("OP-XHE").notes == ()
     study.failures.set("OP-XHE", value=0.05, source="a drill")
     assert exported(study, tmp_path / "out.BEI")["OP-XHE"][14] == "FIRE"
-    assert "The PSA has 1.00e-01 for OP-XHE in the model type FIRE" in findings(study)
+    assert "The PSA has 1.00e-01 for OP-XHE under FIRE/CD" in findings(study)
     psa((), "IE * PUMP * OP-XHE")
     assert study.psa.risk().before == pytest.approx(0.01 * 0.001 * 0.002)
 
@@ -301,3 +302,34 @@ def test_check_lists_an_hep_that_a_new_export_of_the_psa_leaves_behind(study, ac
     assert "The PSA has no event RENAMED" in findings(study)
     assert "The PSA has 5.00e-01 for B" in findings(study)
     assert "for C" not in findings(study)
+
+
+def test_cut_sets_take_the_lines_of_their_phase(study, write):
+    lines = [line("P", 0.001), line("P", 0.2).replace("CD,", "LERF,"), line("P", 0.5, "FIRE")]
+    study.failures.import_files(write("p.BEI", "\n".join(lines)))
+    for heading, total in (("RANDOM/LERF", 0.2), ("FIRE/LERF", 0.5), ("SEISMIC/CD", 0.001)):
+        study.failures.import_files(write("p.ESC", f"P, X,{heading}\n=\nP .\n"))
+        assert study.psa.risk().total == total
+
+
+def test_a_revised_line_reaches_an_event_that_has_the_psas_figure(study, psa, write):
+    psa([line("A-XHE", 0.01, spread="L, 3")])
+    study.psa.confirm("A-XHE")
+    for spread, shown in (("L, 10", "error factor 10"), ("B, 5000", "β 5000")):
+        psa([line("A-XHE", 0.01, spread=spread)])
+        assert shown in str(study.failures.get("A-XHE").distribution)
+    revised = write("next.BEI", line("A-XHE", 0.1, spread="L, 2"))
+    study.failures.import_files(revised)
+    assert study.failures.get("A-XHE").hep == 0.01
+    study.failures.import_files(revised, replace=True)
+    taken = study.failures.get("A-XHE")
+    assert (taken.hep, taken.event.error_factor, taken.notes) == (0.1, 2, ())
+
+
+def test_a_renamed_event_that_is_removed_is_a_candidate_again(study, psa):
+    psa([line("A-XHE", 0.01)], "A-XHE")
+    study.psa.confirm("A-XHE")
+    study.failures.rename("A-XHE", "Q")
+    study.failures.rename("Q", "R")
+    study.failures.remove("R")
+    assert [each.event for each in study.psa.risk().importances] == ["A-XHE"]
