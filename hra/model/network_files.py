@@ -11,6 +11,7 @@ from hra.files import InputFile, PathLike, write_file
 from hra.model.documents import from_document, to_document
 from hra.model.network import Network
 from hra.model.spec import SIMULATED, NetworkSpec
+from hra.model.standing_alone import standing_alone
 from hra.model.yaml_form import read_spec, write_spec
 from hra.report.layout import with_positions
 from networks.formats.bif import read_bif, write_bif
@@ -112,7 +113,7 @@ def write_network(
         return font_notes(captions) if suffix == ".png" else []
     network.require_complete()
     if suffix in _YAML:
-        spec, notes = _standing_alone(network)
+        spec, notes = standing_alone(network)
         text = write_spec(spec)
     else:
         document = to_document(network)
@@ -155,27 +156,3 @@ def _with_marks(network: Network) -> Network:
     marked = Network(network.spec.model_copy(update={"nodes": nodes}))
     marked.notes = network.notes
     return marked
-
-
-def _standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
-    spec, notes = network.spec, []
-    for table in network.spec.tables():
-        if table.recipe.weighted and (judgment := table.recipe.weighted.judgment):
-            weights = network.weights(table.node, table.which == "transition")
-            source = f"{table.recipe.source}; weights from the judgment {judgment}".lstrip("; ")
-            recipe = table.recipe.with_weighted(weights=weights, judgment=None)
-            spec = spec.with_recipe(
-                table.node, table.which, recipe.model_copy(update={"source": source})
-            )
-            notes.append(
-                f"{table.name}: the judgment is written as its weights, without their spread."
-            )
-    return spec, notes
-
-
-def _format(path: Path, known: tuple[str, ...]) -> str:
-    if (suffix := path.suffix.lower()) not in known:
-        verb = "read" if known is READABLE else "written"
-        remedy = "Save it as .dne in Netica" if suffix == ".neta" else f"Use {', '.join(known)}"
-        raise HraError(f"{path.name}: that format cannot be {verb}. {remedy}.")
-    return suffix

@@ -36,8 +36,9 @@ def test_a_study_opens_whole_and_reading_leaves_its_bytes(name, tmp_path):
 def test_a_steady_study_keeps_every_figure_and_review(name, tmp_path):
     with hra.open_study(unpack(name, tmp_path)) as study:
         today = {part: read(study) for part, read in figures.PARTS.items()}
-        assert not [entry.name for entry in study.analyses.recorded() if entry.out_of_date]
-    if "Watch" in today["analyses"]:
+        stale = [entry.name for entry in study.analyses.recorded() if entry.out_of_date]
+    assert stale == [name for name in today["analyses"] if name == "Watch"]
+    if stale:
         # The release wrongly left nodes with attached evidence out of the diagnosis: here, all.
         today["analyses"]["Watch"]["causes"] = {}
     assert differences(FIGURES[name], today) == []
