@@ -156,3 +156,11 @@ def _with_marks(network: Network) -> Network:
     marked = Network(network.spec.model_copy(update={"nodes": nodes}))
     marked.notes = network.notes
     return marked
+
+
+def _format(path: Path, known: tuple[str, ...]) -> str:
+    if (suffix := path.suffix.lower()) not in known:
+        verb = "read" if known is READABLE else "written"
+        remedy = "Save it as .dne in Netica" if suffix == ".neta" else f"Use {', '.join(known)}"
+        raise HraError(f"{path.name}: that format cannot be {verb}. {remedy}.")
+    return suffix
