@@ -221,7 +221,9 @@ def timelines(draw):
 @st.composite
 def dependences(draw):
     if draw(either):
-        return {question: draw(either) for question in QUESTIONS}
+        # All four answers count only with the same crew, and errors that are not close in time.
+        answered = (not draw(rarely), draw(rarely), draw(either), draw(either))
+        return dict(zip(QUESTIONS, answered, strict=True))
     return {"dependence": draw(one_of(*LEVELS))}
 
 

@@ -69,12 +69,11 @@ WORDS = {
     **dict.fromkeys(
         ("worksheet_origin", "time_reason", "dependence_reason", "after"), "remarkable"
     ),
+    "as_imported": "value=0.5",
     "type": "before",
     "reports": "R1",
     "synthetic": "yes",
 }
-# What an import said of a field that was then changed. The product keeps that record itself.
-RECORDS = ("as_imported",)
 
 
 def network(name, tired):
@@ -92,7 +91,11 @@ def network(name, tired):
     for node, described in nodes.items():
         described["transition"]["previous"] = [node]
     nodes["fatigue"] = {"states": ["tired", "rested"], "table": [tired, 1 - tired]}
-    cases = {"tired crew": {"evidence": {"fatigue": "tired"}}}
+    nodes["weather"] = {"states": ["wet", "dry"], "table": [0.3, 0.7]}
+    cases = {
+        "tired crew": {"evidence": {"fatigue": "tired"}},
+        "rain": {"evidence": {"weather": "wet"}},
+    }
     document = {"name": name, "slices": 3, "slice_minutes": 5, "nodes": nodes, "cases": cases}
     return hra.Network(document)
 
@@ -152,7 +155,7 @@ def has_nothing_to_switch(field, fields):
 
 def test_every_field_is_tried(run):
     parts = run("failures", "fields", "--json").json["fields"].values()
-    assert {*CHANGES, *WORDS, *RECORDS} == {field for part in parts for field in part}
+    assert {*CHANGES, *WORDS} == {field for part in parts for field in part}
 
 
 # Beside the methods: rows of a spreadsheet, by what its column for the dependence says.
@@ -173,6 +176,14 @@ def test_a_field_moves_the_figure_or_is_refused_or_is_listed_as_not_used(origin,
             if not (has_moved or is_listed(after, field) or has_nothing_to_switch(field, fields)):
                 silent.append(field)
     assert (silent, misleading) == ([], [])
+
+
+@pytest.mark.parametrize(("field", "text"), [("evidence", "weather=wet"), ("scenario", "rain")])
+def test_findings_that_cannot_bear_on_the_event_are_listed_as_not_used(study, field, text):
+    before = add_event(study, "network", {})
+    after = study.failures.set("H", **{field: text})
+    assert after.hep == pytest.approx(before.hep)
+    assert is_listed(after, field)
 
 
 @seeded(10)

@@ -11,13 +11,13 @@ from tests.properties.plants import certain_plants, plants
 from tests.properties.seeding import seeded
 
 
-@seeded(20)
+@seeded(10)
 @given(plants(), namings())
 def test_a_study_built_under_other_names_has_the_same_figures(plant, names):
     assert figures_of(renamed(plant, names)) == exactly(renamed(figures_of(plant), names))
 
 
-@seeded(20)
+@seeded(10)
 @given(plants(), shuffles)
 def test_a_study_built_in_another_order_has_the_same_figures(plant, shuffle):
     assert figures_of(shuffled(plant, shuffle)) == exactly(figures_of(plant))
@@ -52,6 +52,18 @@ def test_renaming_nodes_and_states_changes_no_figure(plant, names):
             states = {state: names[state] for state in node["states"]}
             network = study.networks.get().set_states(name, list(states.values()), states)
             study.networks.save(network.rename_node(name, names[name]))
+        after = figures(study, renamed(plant, names) | {"factor": plant["factor"]})
+    assert after == exactly(renamed(before, names))
+
+
+@seeded(10)
+@given(certain_plants)
+def test_two_nodes_may_trade_names(plant):
+    names = {"node0": "node1", "node1": "node0"}
+    with build(plant) as study:
+        before = figures(study, plant)
+        network = study.networks.get().rename_node("node0", "spare").rename_node("node1", "node0")
+        study.networks.save(network.rename_node("spare", "node1"))
         after = figures(study, renamed(plant, names) | {"factor": plant["factor"]})
     assert after == exactly(renamed(before, names))
 

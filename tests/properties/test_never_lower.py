@@ -4,7 +4,7 @@ import random
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import hra
@@ -98,7 +98,7 @@ def test_less_time_lowers_nothing(plant):
                 trials.set(name, change)
 
 
-@seeded(10)
+@seeded(20)
 @given(certain_plants)
 def test_stronger_dependence_lowers_nothing(plant):
     with build(plant) as study:
@@ -115,20 +115,17 @@ def test_stronger_dependence_lowers_nothing(plant):
 
 
 @seeded(10)
-@given(certain_plants)
-def test_assessing_one_more_combination_lowers_nothing(plant):
-    with build(plant) as study:
-        trials, in_time = Trials(study, plant), list(plant["events"])
-        assessed = [each["events"] for each in plant["combinations"]]
-        for cut_set in plant["psa"]["cut_sets"]:
-            errors = tuple(name for name in in_time if cut_set.get(name))
-            if (
-                len(errors) > 1
-                and errors not in assessed
-                and "after" not in plant["events"][errors[0]]
-            ):
-                with trials.nothing_falls(errors):
-                    study.failures.combine(errors, ["zero"] * (len(errors) - 1), MADE_UP)
+@given(certain_plants, one_of("high", "complete", "low"))
+def test_assessing_a_longer_combination_lowers_nothing(plant, level):
+    events, pair = plant["events"], plant["combinations"][0]["events"][:2]
+    shorter = {"events": pair, "links": ({"dependence": level},)}
+    extra = next(name for name in reversed(events) if name not in (*pair, "copy0"))
+    errors = [name for name in events if name in (*pair, extra)]
+    assume("after" not in events[errors[0]])
+    psa = plant["psa"] | {"cut_sets": [dict.fromkeys(["part0", *errors], True)]}
+    plant = plant | {"combinations": [shorter], "psa": psa, "floors": {"joint_floor": 0}}
+    with build(plant) as study, Trials(study, plant).nothing_falls(errors):
+        study.failures.combine(errors, ["zero"] * (len(errors) - 1), MADE_UP)
 
 
 @seeded(10)

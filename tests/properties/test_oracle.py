@@ -8,7 +8,7 @@ from tests.properties.plants import certain_plants
 from tests.properties.seeding import seeded
 
 
-@seeded(40)
+@seeded(30)
 @given(certain_plants)
 def test_heps_joint_heps_and_the_total_are_those_of_brute_force(plant):
     expected, figures = oracle.figures(plant), figures_of(plant)

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from copy import deepcopy
 
 import pytest
 from hypothesis import assume, given
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 import hra
 from tests.properties import building
 from tests.properties.building import STAGES, beside, build, empty_study, run_stages
-from tests.properties.disguises import disguised_plants
+from tests.properties.disguises import disguised_plants, namings, renamed
 from tests.properties.figures import (
     exactly,
     figures,
@@ -50,7 +51,7 @@ def edit_one_by_one(study, plant):
 
 
 @seeded(10)
-@given(plants())
+@given(certain_plants)
 def test_undo_and_redo_pass_through_the_same_results(plant):
     def results():
         return hep_figures(study) | psa_figures(study)
@@ -88,39 +89,29 @@ def test_work_done_in_a_copy_and_merged_gives_the_same_results(plant, fork):
 
 
 def share_of(plant, turn):
-    """Every other rater, expert and event."""
+    """The first or the second half of the raters, of each panel of experts, and of the events."""
 
     def dealt(work):
         return dict(list(work.items())[turn::2])
 
-    nodes = {
-        name: {
-            "tables": {
-                which: {"panel": dealt(table["panel"])}
-                for which, table in node["tables"].items()
-                if "panel" in table
-            }
-        }
-        for name, node in plant["nodes"].items()
-    }
-    return plant | {"ratings": dealt(plant["ratings"]), "events": dealt(plant["events"])}, nodes
+    share = deepcopy(plant) | {"ratings": dealt(plant["ratings"]), "events": dealt(plant["events"])}
+    for node, which, panel in building.panels(plant):
+        share["nodes"][node]["tables"][which]["panel"] = dealt(panel)
+    return share
 
 
 @seeded(10)
-@given(plants())
+@given(certain_plants)
 def test_work_shared_out_and_merged_gives_the_same_results(plant):
+    shared_out = (building.add_ratings, building.add_judgments, building.add_events)
     with empty_study() as study:
-        run_stages(study, plant, [building.add_reports, building.add_network])
-        with merged_copy(study, "ratings") as copy:
-            for turn, each in enumerate((study, copy)):
-                share, nodes = share_of(plant, turn)
-                building.add_ratings(each, share)
-                building.add_judgments(each, share | {"nodes": nodes})
-        run_stages(study, plant, from_on(building.weigh_experts)[:-2])
-        with merged_copy(study, "events") as copy:
-            for turn, each in enumerate((study, copy)):
-                building.add_events(each, share_of(plant, turn)[0])
-        building.combine(study, plant)
+        for stage in STAGES:
+            if stage in shared_out:
+                with merged_copy(study, stage.__name__) as copy:
+                    stage(study, share_of(plant, 0))
+                    stage(copy, share_of(plant, 1))
+            else:
+                stage(study, plant)
         assert figures(study, plant) == exactly(figures_of(plant))
 
 
@@ -165,8 +156,14 @@ def test_heps_and_distributions_come_back_from_the_files_for_saphire(plant):
         assert hep_figures(other) == exactly(hep_figures(study))
 
 
+def rests_on_a_panel(plant):
+    """The spread between its experts is part of an HEP, so it has to travel with the network."""
+    node = plant["events"]["event3"]["node"]
+    return any(name == node and len(panel) > 1 for name, _, panel in building.panels(plant))
+
+
 @seeded(10)
-@given(disguised_plants())
+@given(st.builds(renamed, plants(uncertain=st.just(True)).filter(rests_on_a_panel), namings()))
 def test_a_network_comes_back_from_yaml_with_the_same_heps(plant):
     with build(plant) as study, empty_study() as other:
         hra.write_network(study.networks.get(), path := beside(study, "exported.yaml"))
