@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.events import DescendantFocus, Mount
 from textual.screen import ModalScreen
 from textual.suggester import Suggester, SuggestFromList
@@ -136,7 +136,7 @@ class Form(Guarded, ModalScreen[bool]):
 
     def compose(self) -> ComposeResult:
         kinds = {field.kind for field in self._fields.values()}
-        with VerticalScroll(classes="dialog", can_focus=False) as dialog:
+        with Vertical(classes="dialog") as dialog:
             dialog.border_title = plain(self._title)
             keys = [
                 "ctrl+s OK" if kinds & {"lines", "rows"} else "enter OK",
@@ -144,14 +144,17 @@ class Form(Guarded, ModalScreen[bool]):
                 "esc cancel",
             ]
             dialog.border_subtitle = " · ".join(keys + ["ctrl+o browse"] * bool(kinds & {*_PATHS}))
-            for editor, field in self._fields.items():
-                yield Horizontal(Label(plain(field.label)), editor, classes="field")
-            yield Static(id="hint")
-            yield Static(id="preview")
-            yield Static(id="error")
-            with Horizontal(id="buttons"):
-                yield Button("OK", "primary", compact=True, action="screen.submit")
-                yield Button("Cancel", compact=True, action="screen.dismiss(False)")
+            with VerticalScroll(id="fields", can_focus=False):
+                for editor, field in self._fields.items():
+                    yield Horizontal(Label(plain(field.label)), editor, classes="field")
+            # They stay in view while a long form scrolls.
+            with VerticalScroll(id="foot", can_focus=False):
+                yield Static(id="hint")
+                yield Static(id="preview")
+                yield Static(id="error")
+                with Horizontal(id="buttons"):
+                    yield Button("OK", "primary", compact=True, action="screen.submit")
+                    yield Button("Cancel", compact=True, action="screen.dismiss(False)")
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if field := self._fields.get(event.widget):
@@ -265,7 +268,7 @@ class Form(Guarded, ModalScreen[bool]):
             if "_" in field.key and field.key in re.findall(r"\w+", message)
         )
         if editor := next(named, None):
-            editor.focus(scroll_visible=False)
+            editor.focus()
         self.call_after_refresh(error.scroll_visible, animate=False)
 
 
