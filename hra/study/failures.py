@@ -45,6 +45,7 @@ from hra.failures.psa import Substitution
 from hra.files import PathLike
 from hra.study.kinds import (
     ACCEPTANCE,
+    ATTACHMENT,
     COMBINATION,
     FAILURE,
     FAILURE_SETTINGS,
@@ -135,12 +136,25 @@ class Failures:
         with self._store.snapshot():
             usual = self.settings.floor
             assessment = assess(event, usual if floor is None else floor, self._ask)
+            if event.network and event.method == "network":
+                notes = (*assessment.notes, *self._attached_notes(event.network))
+                assessment = replace(assessment, notes=notes)
             signed = self.signed
             if signed and event.id in signed.heps and floor in (None, usual):
                 is_as_stored = event == self.stored.get(event.id)
                 if is_as_stored:
                     return as_signed(assessment, signed.heps[event.id], signed.edition, usual)
             return assessment
+
+    def _attached_notes(self, use: NetworkUse) -> list[str]:
+        # A recording's likelihoods are too many to read again for each event.
+        sql = (
+            "SELECT key FROM current JOIN documents USING (hash) WHERE kind = ? AND scope = ? "
+            "AND NOT json_extract(body, '$.cross_check') ORDER BY position"
+        )
+        names = [name for (name,) in self._store.query(sql, ATTACHMENT.name, use.network)]
+        note = f"The evidence attached to its network, {listing(names)}, is not in this HEP."
+        return [note] if names else []
 
     def get(self, id_: str) -> Assessment:
         """From the study's inputs as they are now. No HEP is ever stored."""

@@ -209,3 +209,9 @@ def test_findings_that_cannot_bear_on_the_event_are_listed(study):
     use = {"node": "sa", "fails": "poor=0.1; good=0.001", "fails_source": "x"}
     assert unused(study.failures.set("A", evidence="weather=poor", **use)) == {"evidence"}
     assert unused(study.failures.set("A", evidence="sa=9 1")) == set()
+
+
+def test_an_event_says_that_attached_evidence_is_not_in_its_hep(demo):
+    assert demo.failures.get("HPI-XHE-STOP").notes == ()
+    demo.evidence.use("alarm rate", as_evidence=True)
+    assert "alarm rate, is not in this HEP" in demo.failures.get("HPI-XHE-STOP").notes[0]
