@@ -22,7 +22,11 @@ def like_ids(columns: Mapping[str, Array]) -> list[str]:
     for name, column in columns.items():
         values = column[~np.isnan(column)]
         distinct, counts = np.unique(values, return_counts=True)
-        if len(distinct) < FEWEST_IDS or (values % 1).any():
+        # A few long numbers that only rise are ids too.
+        rises = len(values) >= 6 and (np.diff(values) > 0).all() and values[0] >= 100
+        if (len(distinct) < FEWEST_IDS and not (rises and name == next(iter(columns)))) or (
+            values % 1
+        ).any():
             continue
         steps = np.diff(values)
         # In a long table each id comes equally often.
@@ -30,7 +34,7 @@ def like_ids(columns: Mapping[str, Array]) -> list[str]:
         is_dense = np.ptp(distinct) < 1.2 * len(distinct)
         if (steps >= 0).all() or (steps <= 0).all() or (is_even and is_dense):
             ordered.append(name)
-        elif is_even:
+        elif (counts == counts[0]).all() and (name == next(iter(columns)) or _are_dealt(distinct)):
             unique.append(name)
     finely_measured = sum(len(np.unique(values)) > 2 * FEWEST_IDS for values in columns.values())
     is_alone = finely_measured <= len(ordered) + len(unique) and 3 * len(unique) < len(columns)
@@ -39,6 +43,13 @@ def like_ids(columns: Mapping[str, Array]) -> list[str]:
         for name in columns
         if name in ordered or (name in unique and (is_alone or _are_serials(columns[name])))
     ]
+
+
+def _are_dealt(distinct: Array) -> bool:
+    """Whether they fill their range evenly, or so closely that a measure would have repeated."""
+    first, third = np.quantile(distinct, [0.25, 0.75])
+    is_flat = len(distinct) >= 3 * FEWEST_IDS and third - first > 0.4 * np.ptp(distinct)
+    return bool(is_flat or len(distinct) ** 2 > 10 * np.ptp(distinct) or _are_serials(distinct))
 
 
 def _are_serials(values: Array) -> bool:

@@ -21,7 +21,8 @@ def stray_codes(values: Array) -> list[float]:
     """The usual codes that stand apart from the rest of a column."""
     values = values[~np.isnan(values)]
     is_code = np.isin(values, _CODES)
-    if 9 in values and len(values) >= 2 * _ENOUGH and not np.isin(values, (6, 7)).any():
+    answers = values[~is_code & (values != 8)]
+    if len(answers) >= _ENOUGH and answers.max() <= 5:
         # Surveys have 8 for "don't know" beside 9 for "no answer".
         is_code |= values == 8
     rest = values[~is_code]
@@ -30,9 +31,7 @@ def stray_codes(values: Array) -> list[float]:
     low, high = float(rest.min()), float(rest.max())
     width = high - low or max(abs(low), 1)
     is_enough = len(rest) >= _ENOUGH
-    # Counts thin out towards 9, where the answers on a scale of seven points stop short.
-    is_full = high <= 7 and low == 1 and (rest == high).sum() > 1 and len(rest) >= 2 * _ENOUGH
-    is_scale = len(rest) >= 5 and low >= 1 and (high <= 5 or is_full) and not (rest % 1).any()
+    is_scale = len(rest) >= 5 and low >= 0 and high <= 7 and not (rest % 1).any()
     rarely_repeats = is_enough and len(np.unique(rest)) > len(rest) / 2
 
     def is_stray(code: float, times: int) -> bool:
@@ -40,9 +39,15 @@ def stray_codes(values: Array) -> list[float]:
         # -1, 0 and 1 are a scale of their own.
         if gap <= 0 or (gap <= 1 and times > len(values) / 10):
             return False
+        # Counts thin out towards 9, where the answers on a scale stop short.
+        stops_short = (low >= 1 and (times > 1 or (code > 8 and high <= 5))) or times > 2 + (
+            low < 1
+        )
+        if code == 8:
+            return is_scale and stops_short
         return (
             gap >= width * (1 if is_enough or abs(code) >= 999 or code <= -99 else 3)
-            or (is_scale and gap >= 2)
+            or (is_scale and stops_short and gap >= 2)
             or (is_enough and code < 0 <= low and high >= 4)
             or (rarely_repeats and times > 2 and gap > width / 4)
         )
@@ -53,13 +58,34 @@ def stray_codes(values: Array) -> list[float]:
     ]
 
 
+def _across_columns(columns: Mapping[str, Array]) -> dict[str, list[float]]:
+    """Items share their scale. So a code of one column is one wherever it stands apart, and a
+    value just beyond one column is real if most others run up to it."""
+    strays = {name: stray_codes(values) for name, values in columns.items()}
+    answers = {n: v[~np.isin(v, strays[n]) & ~np.isnan(v)] for n, v in columns.items()}
+    for code in {code for codes in strays.values() for code in codes}:
+        gaps = {
+            name: float(abs(others - code).min())
+            for name, values in answers.items()
+            if len(others := values[values != code]) and np.ptp(others) <= 10
+        }
+        apart = [name for name, gap in gaps.items() if gap >= 2 and code in columns[name]]
+        is_on_scale = sum(gap <= 1 for gap in gaps.values()) > len(apart)
+        for name, gap in gaps.items():
+            if is_on_scale and gap <= 3:
+                strays[name] = [each for each in strays[name] if each != code]
+            elif name in apart and code not in strays[name]:
+                strays[name].append(code)
+    return strays
+
+
 def refuse_codes(
     columns: Mapping[str, Array], place: Callable[[int], str], layout: TableLayout
 ) -> None:
     """`place` names a row by its position."""
     strays = {
-        name: [code for code in stray_codes(values) if code not in layout.real_in(name)]
-        for name, values in columns.items()
+        name: [code for code in codes if code not in layout.real_in(name)]
+        for name, codes in _across_columns(columns).items()
     }
     entries = []
     for name, codes in strays.items():

@@ -22,9 +22,8 @@ Array = NDArray[np.float64]
 # The share of honest tables that may be refused, and the luck of a number that no case could have.
 _CHANCE, _NO_LUCK = 0.005, 1e-5
 _FOOT, _MOST_COLUMNS, _MOST_GROUPS = 8, 8, 100
-_WORD = re.compile(
-    r"(grand |sub)?(totals?|sum|mean|average|gesamt|summe|mittelwert|moyenne):?", re.I
-)
+_SUM = re.compile(r"(grand |sub)?(totals?|gesamt|summe):?", re.IGNORECASE)
+_WORD = re.compile(rf"{_SUM.pattern}|(sum|mean|average|mittelwert|moyenne):?", re.IGNORECASE)
 
 
 def refuse_totals(table: Table, cases: Collection[int] = (), odd: Collection[int] = ()) -> None:
@@ -42,7 +41,7 @@ def refuse_totals(table: Table, cases: Collection[int] = (), odd: Collection[int
         numbers = listing(map(str, sorted(lines)))
         raise ReportsError(
             f"{table.grid.origin}, {table.grid.unit}{'s' if len(lines) > 1 else ''} {numbers}: the "
-            "numbers look like the sums, means or other statistics of rows above. Leave out totals "
+            "numbers look like the sums, means or other statistics of other rows. Leave out totals "
             f"with {layout.skipping(lines)}, or count cases with {layout.keeping(lines)}."
         )
 
@@ -60,13 +59,31 @@ def find_totals(
     if len(rows) < 2 or not numeric:
         return set()
     values, steps = np.array([list(map(read, cells)) for cells in numeric[:_MOST_COLUMNS]]).T
+    lines = [row.line for row in rows]
+    below = _search(lines, values, steps, labels, kept, odd, _CHANCE)
+    # A pivot table has its totals on top. That is rarer, so it takes a closer fit.
+    labels = [cells[::-1] for cells in labels]
+    return below or _search(lines[::-1], values[::-1], steps[::-1], labels, kept, odd, _CHANCE / 20)
+
+
+def _search(
+    lines: Sequence[int],
+    values: Array,
+    steps: Array,
+    labels: Sequence[Sequence[str]],
+    kept: Collection[int],
+    odd: Collection[int],
+    chance: float,
+) -> set[int]:
     groups = [np.unique(cells, return_inverse=True)[1] for cells in labels]
-    groups = [codes for codes in groups if 2 * codes.max() < len(rows)]
-    last_rows = {len(rows) - 1}
+    groups = [codes for codes in groups if 2 * codes.max() < len(lines)]
+    last_rows = {len(lines) - 1}
     for changes in (np.flatnonzero(np.diff(codes)).tolist() for codes in groups):
         last_rows.update(changes if len(changes) < _MOST_GROUPS else ())
-    ends = {last + step for last in last_rows for step in (-1, 0, 1)} | {*range(len(rows))[-_FOOT:]}
-    marks = {i: f"line {row.line}" for i, row in enumerate(rows) if row.line in odd}
+    ends = {last + step for last in last_rows for step in (-1, 0, 1)} | {
+        *range(len(lines))[-_FOOT:]
+    }
+    marks = {i: f"line {line}" for i, line in enumerate(lines) if line in odd}
     marks |= {i: label for cells in labels for i, label in _odd_labels(cells)}
     counts = Counter(marks.values())
     for index in sorted(marks, reverse=True):
@@ -75,25 +92,25 @@ def find_totals(
         if not (closes or counts[marks[index]] > 1 or _has_word(marks[index])):
             del marks[index]
 
-    is_case, fitting, misfits = np.ones(len(rows), dtype=bool), set[int](), set[str]()
-    for index in (i for i in range(1, len(rows)) if rows[i].line not in kept):
+    is_case, fitting, misfits = np.ones(len(lines), dtype=bool), set[int](), set[str]()
+    for index in (i for i in range(1, len(lines)) if lines[i] not in kept):
         is_odd, is_stacked = index in marks and marks[index] not in misfits, not is_case[index - 1]
         if is_odd or is_stacked or index in ends:
-            blocks = _blocks(is_case[:index], groups, len(rows) - index < _FOOT * (1 + is_odd))
+            blocks = _blocks(is_case[:index], groups, len(lines) - index < _FOOT * (1 + is_odd))
             luck = min(_luck(values, steps, index, each, is_odd + is_stacked) for each in blocks)
-            tries = 1 if is_stacked or index == len(rows) - 1 else len(ends)
-            if luck * tries <= _CHANCE:
+            tries = 1 if is_stacked or index == len(lines) - 1 else len(ends)
+            if luck * tries <= chance:
                 fitting.add(index)
             elif is_odd and luck > 1:
                 misfits.add(marks[index])
             is_case[index] = index not in fitting and not (is_odd and luck <= 1)
     for index, label in marks.items():
-        # A label with a row that does not fit is a level, such as average experience. A lone Total
+        # A label with a row that does not fit is a level, such as average experience. A Total
         # may be out of date.
-        is_named = counts[label] == 1 and _WORD.fullmatch(label)
+        is_named = _WORD.fullmatch(label) and (counts[label] == 1 or _SUM.fullmatch(label))
         if is_named or not (is_case[index] or label in misfits):
             fitting.add(index)
-    return {rows[index].line for index in fitting} - {*kept}
+    return {lines[index] for index in fitting} - {*kept}
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
@@ -112,6 +129,8 @@ def _odd_labels(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
     forms = {cell: (not cell, bool(re.search(r"\d", cell)), n > 1) for cell, n in counts.items()}
     ((usual, _),) = Counter(forms[cell] for cell in cells).most_common(1)
     unusual = {form for form in forms.values() if form != usual and form[1] <= usual[1]}
+    # Among people who each have several rows, one with a single row is only a drop-out.
+    unusual -= {(False, usual[1], False)} if len(counts) > 5 else set()
     are_names = not usual[2] or not _is_numeric(cells)
     grouped = {cell for cell, following in pairwise(cells) if cell and cell == following}
     odd = [

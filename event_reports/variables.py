@@ -131,6 +131,23 @@ def read_variables(
     return replace(_variables(table, rows, factors, chosen, coding), case_ids=case_ids, notes=notes)
 
 
+def without_texts(grid: Grid, taxonomy: Taxonomy) -> Grid:
+    """Without the cells of its columns of text, which are not read and may name people."""
+    table = Table(grid, grid.find_widest() or 0)
+    rows, factors = filled_rows(table), factor_columns(table, taxonomy).values()
+    texts = {
+        i
+        for i, name in enumerate(table.header)
+        if not (i in factors or fold(name) in _ID_NAMES or _is_numeric(rows, i))
+    }
+
+    def emptied(row: Row) -> Row:
+        is_case = row.line > table.header_row.line
+        return Row(row.line, ["" if is_case and i in texts else c for i, c in enumerate(row.cells)])
+
+    return replace(grid, rows=[*map(emptied, grid.rows)], skipped=[*map(emptied, grid.skipped)])
+
+
 def _is_headed_as_id(heading: str) -> bool:
     words = re.findall(r"[^\W_]+", heading.casefold())
     return fold(heading) in _ID_NAMES or words[-1] in ("id", "date")

@@ -154,6 +154,22 @@ def _weights(data: Data, columns: Sequence[str]) -> Array:
     return np.where(is_empty, np.nan, np.nan_to_num(wins) / COMPARISONS)
 
 
+def _refuse_rows_of_tallies(data: Data, items: Array) -> None:
+    """Some sheets give each person a row of ratings, and under it one of tallies."""
+    are_tallies = (items <= 5).all(1) & (items % 1 == 0).all(1) & (items.sum(1) == COMPARISONS)
+    rows = np.flatnonzero(are_tallies)
+    is_telling = len(rows) > 2 or (items[~are_tallies] > 10).any()
+    if len(rows) and 0.4 <= are_tallies.mean() <= 0.6 and is_telling:
+        lines = [data.lines[row] for row in rows]
+        if not {*lines} <= {*data.layout.kept}:
+            raise HraError(
+                f"{data.place(rows[0])}: this row and {len(rows) - 1} more sum to {COMPARISONS}, "
+                "as TLX's tallies do. For the weighted index, put them in six columns beside the "
+                f"ratings. For the raw one give {data.layout.skipping(lines)}, or if they are "
+                f"ratings {data.layout.keeping(lines)}."
+            )
+
+
 def _scales(
     data: Data, name: str, columns: Columns, reverse: float | None, notes: list[str]
 ) -> dict[str, Array]:
@@ -163,6 +179,7 @@ def _scales(
     if name == "SPAM":
         answered = (~np.isnan(items)).sum(1)
         return {"index": np.nansum(items, 1) / np.where(answered, answered, np.nan)}
+    _refuse_rows_of_tallies(data, items)
     if reverse is not None:
         items[:, _PERFORMANCE] = reverse - items[:, _PERFORMANCE]
         notes.append(f"TLX's performance is reversed, as {reverse:g} less the answer.")

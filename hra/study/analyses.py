@@ -11,7 +11,7 @@ from event_reports.correlation import varies
 from event_reports.factor_analysis import FactorAnalysis, analyse
 from event_reports.layout import Layout
 from event_reports.shares import Trends, trends
-from event_reports.variables import Coding, code_ratings, read_variables
+from event_reports.variables import Coding, code_ratings, read_variables, without_texts
 from hra.errors import INPUT_ERRORS, HraError
 from hra.factors import holds_numbers, method_of
 from hra.files import PathLike
@@ -148,7 +148,12 @@ class Analyses:
         name = data_name(settings)
         with self._store.action(f"Record the factor analysis of {name}", reason) as change:
             if table:
-                change.put(kinds.TABLE, name, table)
+                # Its labels may show a row to be a total, so it is read whole once.
+                read_variables(
+                    table.grid, self._ratings.taxonomy, settings.columns, settings.coding
+                )
+                kept = without_texts(table.grid, self._ratings.taxonomy)
+                change.put(kinds.TABLE, name, StoredTable.of(kept, table.source))
             result = self.run_factors(settings)
             change.put(kinds.FACTOR_SETTINGS, name, settings)
             change.put(

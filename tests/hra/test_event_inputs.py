@@ -212,6 +212,6 @@ def test_findings_that_cannot_bear_on_the_event_are_listed(study):
 
 
 def test_an_event_says_that_attached_evidence_is_not_in_its_hep(demo):
-    assert demo.failures.get("HPI-XHE-STOP").notes == ()
+    assert "attached" not in " ".join(demo.failures.get("HPI-XHE-STOP").notes)
     demo.evidence.use("alarm rate", as_evidence=True)
-    assert "alarm rate, is not in this HEP" in demo.failures.get("HPI-XHE-STOP").notes[0]
+    assert "alarm rate, is not in this HEP" in demo.failures.get("HPI-XHE-STOP").notes[-1]

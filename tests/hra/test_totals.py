@@ -139,3 +139,15 @@ def test_a_rounded_mean_is_no_report(study, write):
 
 def test_gaps_in_a_survey_s_first_columns_are_no_labels():
     assert totals("3,3,4 2,4,2 ,3,3 4,,3 3,2,5 3,3,1 2,4,4 3,3,2 5,1,1") == set()
+
+
+@pytest.mark.parametrize("label", ["Total", "Yhteensä A"])
+def test_totals_on_top_of_their_groups_are_refused(tmp_path, label):
+    other = label.replace(" A", " B")
+    rows = [row(label, "A", A.sum(0)), *PEOPLE[:6], row(other, "B", B.sum(0)), *PEOPLE[6:]]
+    assert refused_lines(table(tmp_path / "a.csv", HEADINGS, rows)) == "2,9"
+
+
+def test_a_last_person_who_dropped_out_is_no_total():
+    pairs = " ".join(f"P{n},A,{4 + n % 3} P{n},B,{6 - n % 3}" for n in range(8))
+    assert totals(f"{pairs} P9,A,5") == set()
