@@ -25,5 +25,5 @@ bench: .venv-dev/installed
 
 .venv-dev/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-dev
-	.venv-dev/bin/python $(INSTALL) --editable '.[dev]'
+	.venv-dev/bin/python $(INSTALL) --no-compile --editable '.[dev]'
 	touch $@
