@@ -7,7 +7,7 @@ demo: .venv/installed
 	.venv/bin/hra demo demo
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest -q -n auto --maxprocesses 4
+	.venv-dev/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

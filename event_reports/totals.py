@@ -53,17 +53,15 @@ def find_totals(
     read, columns = cache(printed_number), list(zip(*(row.cells for row in rows), strict=True))
     is_numeric = [_is_numeric(cells) for cells in columns]
     numeric = [cells for cells, holds in zip(columns, is_numeric, strict=True) if holds]
-    labels = [cells for i, cells in enumerate(columns) if i < 2 or not is_numeric[i]][
-        :_MOST_COLUMNS
-    ]
+    labels = [cells for i, cells in enumerate(columns) if i < 2 or not is_numeric[i]]
+    del labels[_MOST_COLUMNS:]
     if len(rows) < 2 or not numeric:
         return set()
     values, steps = np.array([list(map(read, cells)) for cells in numeric[:_MOST_COLUMNS]]).T
     lines = [row.line for row in rows]
-    below = _search(lines, values, steps, labels, kept, odd, _CHANCE)
-    # A pivot table has its totals on top. That is rarer, so it takes a closer fit.
+    below = _search(lines, values, steps, labels, kept, odd, on_top=False)
     labels = [cells[::-1] for cells in labels]
-    return below or _search(lines[::-1], values[::-1], steps[::-1], labels, kept, odd, _CHANCE / 20)
+    return below or _search(lines[::-1], values[::-1], steps[::-1], labels, kept, odd, on_top=True)
 
 
 def _search(
@@ -73,23 +71,24 @@ def _search(
     labels: Sequence[Sequence[str]],
     kept: Collection[int],
     odd: Collection[int],
-    chance: float,
+    on_top: bool,
 ) -> set[int]:
+    """Totals `on_top`, as in a pivot table, are rarer, and so take a closer fit."""
+    chance = _CHANCE / 50 if on_top else _CHANCE
     groups = [np.unique(cells, return_inverse=True)[1] for cells in labels]
     groups = [codes for codes in groups if 2 * codes.max() < len(lines)]
     last_rows = {len(lines) - 1}
     for changes in (np.flatnonzero(np.diff(codes)).tolist() for codes in groups):
         last_rows.update(changes if len(changes) < _MOST_GROUPS else ())
-    ends = {last + step for last in last_rows for step in (-1, 0, 1)} | {
-        *range(len(lines))[-_FOOT:]
-    }
+    ends = {last + step for last in last_rows for step in (-1, 0, 1)}
+    ends.update(range(len(lines))[-_FOOT:])
     marks = {i: f"line {line}" for i, line in enumerate(lines) if line in odd}
     marks |= {i: label for cells in labels for i, label in _odd_labels(cells)}
     counts = Counter(marks.values())
     for index in sorted(marks, reverse=True):
         # An odd name among ordinary cases is only a name.
         closes = index in last_rows or index + 1 in marks or index - 1 in last_rows
-        if not (closes or counts[marks[index]] > 1 or _has_word(marks[index])):
+        if not ((closes and not on_top) or counts[marks[index]] > 1 or _has_word(marks[index])):
             del marks[index]
 
     is_case, fitting, misfits = np.ones(len(lines), dtype=bool), set[int](), set[str]()
@@ -123,14 +122,14 @@ def _has_word(label: str) -> bool:
 
 
 def _odd_labels(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Labels that differ from most in being blank, in lacking digits or in being repeated, and
-    those with a word such as Total."""
+    """Labels without digits that differ from most in that, in being blank or in being repeated,
+    and those with a word such as Total."""
     counts = Counter(cells)
     forms = {cell: (not cell, bool(re.search(r"\d", cell)), n > 1) for cell, n in counts.items()}
     ((usual, _),) = Counter(forms[cell] for cell in cells).most_common(1)
-    unusual = {form for form in forms.values() if form != usual and form[1] <= usual[1]}
+    unusual = {form for form in forms.values() if form != usual and not form[1]}
     # Among people who each have several rows, one with a single row is only a drop-out.
-    unusual -= {(False, usual[1], False)} if len(counts) > 5 else set()
+    unusual -= {(False, False, False)} if len(counts) > 5 and not usual[1] else set()
     are_names = not usual[2] or not _is_numeric(cells)
     grouped = {cell for cell, following in pairwise(cells) if cell and cell == following}
     odd = [
@@ -168,9 +167,8 @@ def _luck(values: Array, steps: Array, row: int, block: NDArray[np.intp], doubt:
     # A column says nothing if it is constant, or goes on counting as an id or a clock does.
     is_constant = ((values[block] == values[row]) | np.isnan(values[block])).all(0)
     goes_on = (row > 2) & (abs(np.diff(values[max(0, row - 3) : row + 1], 2, 0)) < 1e-9).all(0)
-    used = ~(np.isnan(values[row]) | is_constant | goes_on) & (
-        (~np.isnan(values[block])).sum(0) > 1
-    )
+    is_filled = ~np.isnan(values[row]) & ((~np.isnan(values[block])).sum(0) > 1)
+    used = is_filled & ~is_constant & ~goes_on
     if not used.any():
         return 1 if len(block) > 2 and (values[block] == values[row]).any() else np.inf
     above, value, step = values[block][:, used], values[row, used], steps[row, used]

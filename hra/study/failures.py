@@ -43,6 +43,7 @@ from hra.failures.own_dependence import (
 )
 from hra.failures.psa import Substitution
 from hra.files import PathLike
+from hra.study.event_ids import follow_new_id
 from hra.study.kinds import (
     ACCEPTANCE,
     ATTACHMENT,
@@ -52,12 +53,11 @@ from hra.study.kinds import (
     REVIEW,
     SUBSTITUTIONS,
     THE_ONE,
-    VARIATION,
     Freeze,
     Review,
 )
 from hra.study.networks import Networks
-from hra.study.psa_names import other_spellings, psa_names, rename_in_psa, restore_name
+from hra.study.psa_names import other_spellings, rename_in_psa, restore_name
 from hra.study.reports import Reports
 from hra.study.reviews import Standing, standing
 from hra.study.store import Change, Store, now
@@ -274,35 +274,8 @@ class Failures:
             change.delete(REVIEW, id_)
             self.require_free(new := new.strip())
             self.stored.save(change, validated(FailureEvent, vars(event) | {"id": new}))
-            for each in self.events():
-                if (link := each.dependence) and id_ in (link.after, *link.earlier):
-                    names = [id_] if link.after == id_ else link.earlier
-                    after = ", ".join(new if name == id_ else name for name in names)
-                    link = link.model_copy(update={"after": after})
-                    self.stored.save(change, each.model_copy(update={"dependence": link}))
-            for old in (each for each in self.combinations() if id_ in each.events):
-                events = tuple(new if name == id_ else name for name in old.events)
-                change.delete(COMBINATION, key_of(old.events))
-                change.put(COMBINATION, key_of(events), old.model_copy(update={"events": events}))
-            for name, variation in self._store.all(VARIATION).items():
-                change.put(VARIATION, name, variation.renamed(id_, new))
-            return self._rename_in_psa(change, id_, new)
-
-    def _rename_in_psa(self, change: Change, old: str, new: str) -> list[str]:
-        """The cut sets follow the event, unless its new id is that of another of their events."""
-        names, notes = psa_names(self._store), []
-        if old in names and new.upper() in {name.upper() for name in names - {old}}:
-            notes.append(
-                f"It now stands for the PSA's {new}. The cut sets take the PSA's own figure for "
-                f"{old}."
-            )
-        elif old in names:
-            rename_in_psa(self._store, change, {old: new})
-            notes.append(
-                f"The study's cut sets now say {new} too. The PSA itself still says {old}: rename "
-                "it there before you load an export."
-            )
-        self.respell_psa(change)
+            notes = follow_new_id(self._store, self.stored, change, id_, new)
+            self.respell_psa(change)
         return notes
 
     def remove(self, id_: str, reason: str = "") -> list[str]:

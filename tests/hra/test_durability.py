@@ -211,7 +211,15 @@ def test_a_study_of_format_1_opens_whole(tmp_path):
     assert len({kind for kind, _ in stored}) >= 35
     with hra.open_study(path) as study:
         signed = study.freezes.get("Issue 1")
-        assert (study.content_hash(), study.freezes.moves("Issue 1")) == (signed.content, [])
+        assert study.content_hash() == signed.content
+        with study.frozen("Issue 1") as then:
+            heps = {each.id: each.hep for each in then.failures.all()}
+        assert heps == pytest.approx({id_: signed.heps[id_] for id_ in heps}, rel=1e-9)
+        # The two events on its network have been corrected, and nothing else has moved.
+        moves = study.freezes.moves("Issue 1")
+        moved = {move.event.partition(" > ")[0] for move in moves}
+        assert moved == {"SGI-XHE-ISOLATE", "HPI-XHE-STOP"}
+        assert all(move.corrections and not move.actions for move in moves)
         assert len(signed.heps) > 4
         assert all(map(study.experiments.get, study.experiments.names()))
         assert "SYN-001" in hra.write_report(study, tmp_path / "r.html").read_text()

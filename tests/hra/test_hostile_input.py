@@ -94,7 +94,7 @@ def test_a_strangers_study_touches_no_other_file(strangers, tmp_path):
         tempfile.gettempdir()
         # The program itself, its libraries' caches, and what the system says of itself.
         own = (sys.prefix, sys.base_prefix, os.path.dirname(hra.__path__[0]), "/proc", "/sys")
-        own += (os.devnull, "r.pdf", "r.html", "r.docx")
+        own += (os.environ["HRA_STATE"], os.devnull, "r.pdf", "r.html", "r.docx")
         own = tuple(map(os.path.realpath, (*own, "/usr/share", matplotlib.get_cachedir())))
         def watch(event, arguments):
             if event.startswith(("socket.conn", "os.system", "os.exec", "pickle.find_class")):
