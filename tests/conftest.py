@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -8,6 +9,23 @@ import pytest
 
 import hra
 from tui.cli.main import main
+
+
+# The first forks, which is slow in a process that has grown. The second would end the run alone.
+RUN_FIRST = ("test_two_hundred_kills", "test_random_keys")
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        return next((n for n, name in enumerate(RUN_FIRST) if item.name.startswith(name)), 9)
+
+    items.sort(key=turn)
+
+
+def pytest_collection_finish():
+    # One process loads every library, and looking through all that for garbage slows each test.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
