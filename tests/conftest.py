@@ -10,7 +10,6 @@ import pytest
 import hra
 from tui.cli.main import main
 
-
 # The first forks, which is slow in a process that has grown. The second would end the run alone.
 RUN_FIRST = ("test_two_hundred_kills", "test_random_keys")
 
