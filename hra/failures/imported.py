@@ -1,5 +1,7 @@
 """What an event remembers of a figure from elsewhere: what that holds, and what was changed."""
 
+from collections.abc import Collection
+
 from event_reports.records import Source
 from hra.failures.dependence import QUESTIONS
 from hra.failures.events import FailureEvent
@@ -10,6 +12,7 @@ from hra.failures.spar_h import NOMINAL, PARTS
 _HASHED = "(SHA-256 "
 _LEVELS = tuple(key for key in GROUPS["spar_h"] if key.startswith(PARTS) and "reason" not in key)
 _OF_WORKSHEET = (*_LEVELS, "rule", "dependence", *QUESTIONS)
+HELD = ("final_dependence", "final_time")
 _OF_VALUE = ("value", "median_factor")
 _WHEN_EMPTY = {key: "no" if key in PARTS else NOMINAL for key in _LEVELS} | {"rule": "yes"}
 
@@ -38,9 +41,12 @@ def has_imported_part(event: FailureEvent) -> bool:
     return bool(_origins(event))
 
 
-def remembering(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
-    """Every change of an event passes through here."""
-    return _with_changes(old, _with_held(old, new))
+def remembering(
+    old: FailureEvent | None, new: FailureEvent, stated: Collection[str] = ()
+) -> FailureEvent:
+    """Every change of an event passes through here. The `stated` fields were given with this
+    change, and are not just carried over from `old`."""
+    return _with_changes(old, _with_held(old, new, stated))
 
 
 def changes(event: FailureEvent) -> list[str]:
@@ -62,7 +68,9 @@ def _text(fields: dict[str, str], key: str) -> str:
     return fields.get(key) or _WHEN_EMPTY.get(key, "none")
 
 
-def _with_held(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
+def _with_held(
+    old: FailureEvent | None, new: FailureEvent, stated: Collection[str]
+) -> FailureEvent:
     """A final figure holds the time and dependence that it came with, whatever is stated later."""
     if (value := new.value) is None:
         return new
@@ -72,9 +80,11 @@ def _with_held(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
             level = level or was.held_dependence
             late = was.held_time if late is None else late
         else:
-            # A new figure holds what the event now states, unless it comes with other words.
-            level = None if level == was.held_dependence else level
-            late = None if late == was.held_time else late
+            # What the old figure held does not pass to a new one.
+            if level == was.held_dependence and "final_dependence" not in stated:
+                level = None
+            if late == was.held_time and "final_time" not in stated:
+                late = None
     level, late = level or new.level, new.running_out if late is None else late
     held = {"held_dependence": level, "held_time": late}
     if not value.final:

@@ -90,6 +90,7 @@ class Failures:
         self._answers: dict[str, NetworkResult] = {}
         self._dependences: tuple[object, OwnDependences] = None, {}
         self._combinations: tuple[str, dict[str, Combination]] = "", {}
+        self._attached: dict[tuple[str, str], list[str]] = {}
         self.stored = StoredEvents(store)
         self.signed: Freeze | None = None
 
@@ -148,11 +149,11 @@ class Failures:
 
     def _attached_notes(self, use: NetworkUse) -> list[str]:
         # A recording's likelihoods are too many to read again for each event.
-        sql = (
-            "SELECT key FROM current JOIN documents USING (hash) WHERE kind = ? AND scope = ? "
-            "AND NOT json_extract(body, '$.cross_check') ORDER BY position"
-        )
-        names = [name for (name,) in self._store.query(sql, ATTACHMENT.name, use.network)]
+        key = use.network, self._store.scope_hash(ATTACHMENT, use.network)
+        if key not in self._attached:
+            attached = self._store.all(ATTACHMENT, use.network)
+            self._attached[key] = [name for name, each in attached.items() if not each.cross_check]
+        names = self._attached[key]
         note = f"The evidence attached to its network, {listing(names)}, is not in this HEP."
         return [note] if names else []
 
@@ -188,7 +189,7 @@ class Failures:
         if "method" not in given and old and old.method:
             left = any(texts.get(key) not in (None, "", "no") for key in _FIRST_FIELDS[old.method])
             texts["method"] *= left
-        event = remembering(old, from_fields(id_, texts))
+        event = remembering(old, from_fields(id_, texts), stated=given)
         refuse_dropped(event, typed)
         if "time_reason" not in given:
             event = time_levels.without_stale_reason(old, event)

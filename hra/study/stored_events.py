@@ -5,10 +5,10 @@ states of an event. That is found here on reading, so no stored document has to 
 """
 
 from collections import defaultdict
-from functools import cache, reduce
+from functools import cache, partial, reduce
 
 from hra.failures.events import FailureEvent
-from hra.failures.imported import has_imported_part, is_imported, remembering
+from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
 from hra.failures.psa import BasicEvent
 from hra.study.kinds import BASIC_EVENTS, FAILURE, THE_ONE
 from hra.study.store import Address, Change, Store
@@ -70,4 +70,4 @@ class StoredEvents:
     def _replay(self, event: FailureEvent, hashes: list[str]) -> FailureEvent:
         address = Address(FAILURE.name, "", event.id)
         first, *later = *(self._store.version(FAILURE, address, e) for e in hashes[:-1]), event
-        return reduce(remembering, later, remembering(None, first))
+        return reduce(partial(remembering, stated=HELD), later, remembering(None, first))

@@ -215,3 +215,14 @@ def test_an_event_says_that_attached_evidence_is_not_in_its_hep(demo):
     assert "attached" not in " ".join(demo.failures.get("HPI-XHE-STOP").notes)
     demo.evidence.use("alarm rate", as_evidence=True)
     assert "alarm rate, is not in this HEP" in demo.failures.get("HPI-XHE-STOP").notes[-1]
+
+
+def test_a_new_figure_holds_the_level_that_is_given_with_it(study):
+    study.failures.set(
+        "A", value=0.069, source="x", final=True, dependence="low", dependence_reason="so"
+    )
+    study.failures.set("A", dependence="high", dependence_reason="so")
+    expected = pytest.approx((1 + (20 * 0.6 - 1) / 19) / 2)
+    assert study.failures.set("A", value=0.6, final_dependence="low").hep == expected
+    with hra.open_study(study.path) as again:
+        assert again.failures.get("A").hep == expected

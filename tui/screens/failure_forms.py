@@ -7,6 +7,7 @@ from functools import partial
 from hra.failures.dependence import LEVELS, QUESTIONS
 from hra.failures.events import METHOD_NAMES
 from hra.failures.fields import GROUPS, to_fields
+from hra.failures.imported import HELD
 from hra.failures.spar_h import FACTORS, NOMINAL, PARTS, PartName
 from hra.failures.timeline import TIMES
 from hra.report.sections.failures import headline, level_options, timeline_text
@@ -220,7 +221,13 @@ class EventForms:
                 self._choice("final_dependence", "It holds", level, (UNSET, *LEVELS)),
                 self._text("final_time", "  and of time", late),
             ]
-        self._ask("cited value", fields, method="value")
+
+        def read(values: Values) -> dict[str, str]:
+            # Left as they were, these speak of the old figure.
+            untouched = [key for key in HELD if values.get(key) == self._known.get(key)]
+            return {key: text for key, text in filled(values).items() if key not in untouched}
+
+        self._ask("cited value", fields, read, "value")
 
     def steps(self) -> None:
         field = Field("steps", "Steps", self._known.get("steps", ""), _STEPS, "lines")
