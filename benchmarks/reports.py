@@ -12,7 +12,7 @@ from pathlib import Path
 import hra
 from benchmarks.peers import fastest
 from benchmarks.workloads import corpus
-from hra.sources.reading import Reading, read_files
+from hra.ratings.sources.reading import Reading, read_files
 
 COUNT = 100_000
 SEARCHES = ("diesel", "wrong valve", '"loss of offsite power"', "the", "con")

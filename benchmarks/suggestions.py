@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 import hra
 from benchmarks.workloads import corpus
-from event_reports.sources.codes import rating_from_codes
-from hra.sources.reading import Reading, read_files
+from hra.ratings.sources.codes import rating_from_codes
+from hra.ratings.sources.reading import Reading, read_files
 
 SIX = ("teamwork", "training", "interface", "complexity", "available_time", "attention")
 DRAWS, FEW = 10, 100

@@ -11,7 +11,7 @@ from event_reports import correlation, extraction
 from event_reports.correlation import Array, ChiSquare, Counts
 from event_reports.errors import ReportsError
 from event_reports.extraction import Extraction
-from event_reports.grid import listing
+from event_reports.names import listing
 from event_reports.records import Record
 from event_reports.reliability import Scale, scale_of
 from event_reports.rotation import Rotation, rotate

@@ -7,6 +7,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field
 
 ADVERSE: Literal["adverse"] = "adverse"
+ASRS = "NASA ASRS"
 
 Grade = Literal[0, 1, 2, 3, 4, 5, "adverse"]
 # Where awareness failed. `unspecified` is at some level, and `none` that it did not fail.

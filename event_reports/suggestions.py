@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from event_reports.correlation import Array
-from event_reports.records import Rating, Report, sentences_of
-from event_reports.sources import asrs
+from event_reports.records import ASRS, Rating, Report, sentences_of
 from event_reports.taxonomy import Taxonomy
 
 Progress = Callable[[int, int], None]
@@ -58,7 +57,7 @@ class Quality:
 
 def words_to_learn(report: Report) -> str:
     """An ASRS synopsis is written by those who assign the codes, and would give them away."""
-    return report.text or ("" if report.format == asrs.FORMAT else report.title)
+    return report.text or ("" if report.format == ASRS else report.title)
 
 
 def _plain(text: str) -> str:

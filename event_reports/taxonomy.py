@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from event_reports.errors import ReportsError
-from event_reports.grid import fold, listing
+from event_reports.names import fold, listing
 from event_reports.records import Record
 
 MAX_FACTORS = 60

@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from hra.report.document import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
+from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
 from tui.drawings import Drawable, Drawing
 from tui.text import plain
 

@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 import hra
-from hra.report.text_diagram import NodeLine, Sign
-from hra.report.wording import brief
+from hra.blocks import brief
+from hra.network import NodeLine, Sign
 from tui.text import fitted, one_line
 
 _INTO, _OUT_OF, _TEMPORAL = "bold dark_orange", "bold deep_sky_blue3", "italic medium_orchid3"

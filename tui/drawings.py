@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
-from hra.report.document import Density, Heat, Intervals, Lines, Radar, Spans
+from hra.blocks import Density, Heat, Intervals, Lines, Radar, Spans
 from tui.canvas import COLOURS, MARKS, Canvas, Point
 from tui.plots import bars, curves, legend, packed
 from tui.text import fitted, one_line, plain

@@ -8,8 +8,7 @@ from itertools import cycle, pairwise
 from rich.cells import cell_len
 from rich.text import Text
 
-from hra.report.document import Intervals, Lines, Spans
-from hra.report.wording import brief
+from hra.blocks import Intervals, Lines, Spans, brief
 from tui.canvas import COLOURS, MARKS, Canvas, Point
 from tui.text import one_line, shortened
 

@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from hra.errors import HraError
-from hra.files import write_whole
-from hra.own_files import state_folder
+from hra.base import HraError, state_folder, write_whole
 
 _MOST_RECENT = 8
 

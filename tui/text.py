@@ -6,7 +6,7 @@ from typing import Literal
 from rich.cells import cell_len
 from rich.text import Text
 
-from hra.errors import INPUT_ERRORS
+from hra.base import INPUT_ERRORS
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -1,1 +1,5 @@
 """Generators: from recordings and tables to likelihoods for a node."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

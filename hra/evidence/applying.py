@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import choices, listing
 from hra.evidence.calibration import Spread
 from hra.evidence.cases import Cut, cut
 from hra.evidence.cuts import is_named_adverse, read_cuts
@@ -24,8 +25,7 @@ from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, generator_names, settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
 from hra.evidence.soundness import as_one_run
-from hra.files import PathLike
-from networks.model import Array, choices
+from networks.model import Array
 
 Maker = str | PathLike | Fitted | Generator
 MISSING, EMPTY = "values are missing", "no cases"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.evidence.data import Indices
 from hra.evidence.protocol import Exhibit, exhibit
 from networks.model import Array

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.data import Data, Indices, stacked
 from hra.evidence.protocol import Cases, Generator, Settings
 

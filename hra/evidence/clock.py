@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.numbers import to_number
 from hra.evidence.data import Data, is_blank
 from networks.model import Array
 

@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from event_reports.grid import fold, listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import to_number
 from hra.evidence.protocol import Training
 
 _NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.errors import ReportsError
-from event_reports.grid import fold, listing
-from event_reports.layout import TableLayout, refuse_merged_numbers
-from event_reports.missing_codes import refuse_codes, stray_codes
-from event_reports.numbers import MISSING, to_number
-from event_reports.records import Source
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import MISSING, to_number
+from hra.base.records import Source
+from hra.tables.layout import TableLayout, refuse_merged_numbers
+from hra.tables.missing_codes import refuse_codes, stray_codes
 from networks.model import Array
 
 Texts = NDArray[np.object_]
@@ -171,7 +170,7 @@ class Data:
         }
         try:
             refuse_codes(columns, self.place, self.layout)
-        except ReportsError as error:
+        except HraError as error:
             raise HraError(str(error)) from None
 
     def refuse_merged(self, name: str) -> None:

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from event_reports.grid import Grid, Row, Table, fold
-from event_reports.layout import code_key
-from event_reports.numbers import doubtful_numbers, to_number
-from event_reports.records import Source
-from event_reports.totals import refuse_totals
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import read_file
+from hra.base.names import fold
+from hra.base.numbers import doubtful_numbers, to_number
+from hra.base.records import Source
 from hra.evidence.clock import is_time, read_moment, seconds_of
 from hra.evidence.data import PEOPLE, Data, Tag, is_blank, texts
-from hra.files import read_file
+from hra.tables.grid import Grid, Row, Table
+from hra.tables.layout import code_key
+from hra.tables.totals import refuse_totals
 
 E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
 _E4_SIGNALS = ("EDA", "HR", "TEMP", "BVP")
@@ -106,7 +107,7 @@ def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:
         dict(zip(names, map(texts, columns), strict=True)),
         np.array([row.line for row in rows]),
         (source,),
-        doubtful=frozenset().union(*(doubtful_numbers(grid, cells) for cells in alike)),
+        doubtful=frozenset().union(*(doubtful_numbers(grid.delimiter, cells) for cells in alike)),
         notes=table.notes,
         layout=grid.layout,
         merged={name: table.merged_lines(column) for column, name in enumerate(names)},

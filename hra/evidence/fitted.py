@@ -9,14 +9,14 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from event_reports.records import Record, Source
-from hra.errors import INPUT_ERRORS, HraError
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.files import PathLike, read_file, write_file
+from hra.base.records import Record, Source
+from hra.base.validation import validated
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.inputs import Input
 from hra.evidence.protocol import Exhibit
 from hra.evidence.soundness import Witness
-from hra.files import PathLike, read_file, write_file
-from hra.validation import validated
 
 Figures = dict[str, float]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.data import Indices
 from hra.evidence.protocol import Cases, Generator, Learner, Parameters, Training
 from networks.model import Array

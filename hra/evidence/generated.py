@@ -8,15 +8,14 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from event_reports.grid import fold, listing
-from event_reports.records import Record, Source
-from hra.csv_export import csv_text, write_csv
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import choices, fold, listing
+from hra.base.records import Record, Source
 from hra.evidence.data import name_key
 from hra.evidence.protocol import Exhibit
-from hra.files import PathLike
 from hra.model.findings import Finding
-from networks.model import choices
+from hra.tables.csv_writing import csv_text, write_csv
 
 # Pairs of a class and a state. Either may come in several.
 Pairs = tuple[tuple[str, str], ...]

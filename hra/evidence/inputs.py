@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.evidence.data import Data, Indices, Texts, is_blank, same_spelling, value_key
 from networks.model import Array
 

@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.grid import listing
-from event_reports.id_columns import like_ids
-from event_reports.layout import as_option, in_column
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.numbers import to_number
 from hra.evidence.cases import cut
 from hra.evidence.data import (
     PLACES,
@@ -24,6 +22,8 @@ from hra.evidence.data import (
 )
 from hra.evidence.inputs import Input, encode, inputs_of, is_numeric, why_unusable
 from hra.evidence.protocol import Generator, Regressor, Settings, Training
+from hra.tables.id_columns import like_ids
+from hra.tables.layout import as_option, in_column
 from networks.model import Array
 
 MOST_CLASSES, FEWEST_PEOPLE, MOST_INPUTS = 20, 3, 1000

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.evidence.data import Data, Indices
 from networks.model import Array
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from event_reports.grid import Grid, fold, listing
-from event_reports.layout import Layout, TableLayout
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike, files_under
+from hra.base.names import fold, listing
 from hra.evidence.clock import DAY, read_moment
 from hra.evidence.data import (
     PEOPLE,
@@ -25,8 +25,9 @@ from hra.evidence.data import (
 )
 from hra.evidence.devices import data_of
 from hra.evidence.inputs import is_numeric
-from hra.files import PathLike, files_under
-from hra.tables import WORKBOOKS, Sheet, read_table
+from hra.tables.grid import Grid
+from hra.tables.layout import Layout, TableLayout
+from hra.tables.reading import WORKBOOKS, Sheet, read_table
 
 _SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 _MOST_KEYS = 3

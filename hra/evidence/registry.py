@@ -5,11 +5,10 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from types import ModuleType
 
-from event_reports.grid import listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import choices, listing
+from hra.base.numbers import to_number
 from hra.evidence.protocol import Generator, Settings
-from networks.model import choices
 
 GROUP = "hra.generators"
 _LARGEST_SETTING = 1_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.cases import JUST_BEFORE, TooShortError
 from hra.evidence.data import Data, Indices
 from hra.evidence.protocol import Cases

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.evidence.protocol import Cases
 from networks.model import Array
 

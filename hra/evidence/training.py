@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
 from hra.evidence import metrics
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
 from hra.evidence.data import Indices
@@ -31,7 +32,6 @@ from hra.evidence.protocol import (
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, settled
 from hra.evidence.soundness import Witness, as_one_run, made_up_values
-from hra.files import PathLike
 from networks.engine.execute import Progress
 from networks.model import Array
 

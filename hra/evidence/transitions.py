@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.generated import Generated, Map
 from hra.model.amendments import rows_where, shape_of
 from hra.model.network import Network

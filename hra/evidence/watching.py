@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from event_reports.records import Source
-from hra.errors import HraError
+from hra.analyses.requests import default_target
+from hra.base.errors import HraError
+from hra.base.files import InputFile, PathLike, read_file
+from hra.base.records import Source
 from hra.evidence.applying import Applier, Maker
 from hra.evidence.cases import TooShortError
 from hra.evidence.devices import data_of
@@ -16,11 +18,9 @@ from hra.evidence.generated import Generated, Map, Pairs, Slice
 from hra.evidence.reading import Reading, read_data, selected
 from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
-from hra.files import InputFile, PathLike, read_file
 from hra.model.findings import Evidence
 from hra.model.network import Network
-from hra.model.requests import default_target
-from hra.tables import WORKBOOKS, read_text_grid
+from hra.tables.reading import WORKBOOKS, read_text_grid
 
 MOST_AHEAD = 1000
 _POLL_SECONDS = 0.2

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
 from hra.evidence.data import Data
 from hra.evidence.protocol import Cases, Rule, Settings, Windows
 from networks.model import Array

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from event_reports.grid import fold
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold
 from hra.experiments.labels import heads_people, is_plain, may_be_names
 
 if TYPE_CHECKING:

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from event_reports.grid import listing
-from event_reports.records import Record
 from event_reports.shares import holm
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import listing
+from hra.base.records import Record
+from hra.base.validation import validated
 from hra.evidence.data import is_blank, value_key
 from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import measures_in, stated_columns
 from hra.experiments.statistics import difference_test, tested_rows
 from hra.experiments.units import crew_column, units_of
-from hra.files import PathLike
-from hra.validation import validated
 from networks.model import Array
 
 MOST_GROUPS, ALPHA = 12, 0.05

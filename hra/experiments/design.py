@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from event_reports.layout import Layout
-from event_reports.records import Record, Source
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.records import Record, Source
+from hra.tables.layout import Layout
 
 
 class Design(Record):

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from event_reports.grid import fold
+from hra.base.names import fold
 
 _SHARED_PEOPLE = "its test took people who are in several groups for different people"
 _GUESSES = {

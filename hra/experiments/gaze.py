@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
 from hra.evidence.data import PEOPLE, Data, column_for
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, moment_in, read_data
-from hra.files import PathLike
 from networks.model import Array
 
 _COLUMNS, _BLUR, _FURTHEST_SHARE = 64, 1.2, 2

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import to_number
 from hra.evidence.data import Data
 from hra.evidence.inputs import is_numeric
 from networks.model import Array

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
 from hra.evidence.data import Data, is_blank, name_key, texts, value_key
 from hra.evidence.inputs import is_numeric
 from hra.experiments.design import Design
 from hra.experiments.people import person_key, person_keys, respelling_notes
 from hra.experiments.sheets import KeyColumns, key_columns, read_sheets, sheets_named
-from hra.files import PathLike
 from networks.model import Array
 
 

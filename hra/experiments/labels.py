@@ -6,7 +6,7 @@ No list knows every name, so the list is of what is not one. It decides no numbe
 import re
 from collections.abc import Collection
 
-from event_reports.grid import fold
+from hra.base.names import fold
 
 _WORD = re.compile(r"[^\W\d_]+")
 _PEOPLE = """

@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from event_reports.grid import fold, listing
-from event_reports.id_columns import like_ids, numbers_the_rows
-from event_reports.layout import as_option, in_column
-from event_reports.records import Source
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
+from hra.base.records import Source
 from hra.evidence.data import Data, value_key
 from hra.evidence.inputs import is_numeric
 from hra.experiments.design import Design as Design
@@ -18,7 +17,8 @@ from hra.experiments.joining import read_experiment
 from hra.experiments.people import names_in, people_in
 from hra.experiments.scaling import by_baseline, normalised
 from hra.experiments.sheets import KeyColumns, key_columns
-from hra.files import PathLike
+from hra.tables.id_columns import like_ids, numbers_the_rows
+from hra.tables.layout import as_option, in_column
 from networks.model import Array
 
 MOST_MEASURES = 1000

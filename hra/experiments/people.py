@@ -6,8 +6,8 @@ from functools import cache
 
 import pandas as pd
 
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.numbers import to_number
 from hra.evidence.data import Data, is_blank, label_key, name_key
 from hra.evidence.inputs import is_numeric
 from hra.experiments.design import Design

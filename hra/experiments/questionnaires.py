@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from event_reports.grid import listing
-from event_reports.layout import Layout
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import listing
+from hra.base.validation import validated
 from hra.evidence.data import Data
 from hra.experiments.design import Design
 from hra.experiments.items import COMPARISONS, ITEMS, Columns, find_columns
@@ -19,8 +20,7 @@ from hra.experiments.sagat import score_sagat
 from hra.experiments.scores import Scores as Scores
 from hra.experiments.scores import unused_notes
 from hra.experiments.sheets import key_columns, read_sheets
-from hra.files import PathLike
-from hra.validation import validated
+from hra.tables.layout import Layout
 from networks.model import Array
 
 _SAME_WITHIN = 0.0051

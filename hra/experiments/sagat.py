@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from event_reports.grid import fold
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold
+from hra.base.numbers import to_number
 from hra.evidence.data import Data, column_for, is_blank, label_key, name_key, same_spelling
 from hra.experiments.design import Design
 from hra.experiments.people import person_keys, respelling_notes

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.evidence.data import name_key
 from hra.experiments.design import Design
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from event_reports.grid import fold, listing
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
 from hra.evidence.data import Data, name_key
-from hra.files import PathLike
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from event_reports.grid import Grid, fold, listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike, read_file
+from hra.base.names import fold, listing
 from hra.evidence.data import PEOPLE, SCENARIOS, Data, column_for
 from hra.evidence.devices import table_data
 from hra.experiments.design import Design, TableSource
 from hra.experiments.labels import are_grades
-from hra.files import PathLike, read_file
-from hra.tables import WORKBOOKS, laid_out, read_table, read_workbook
-from hra.workbook_formulas import refuse_uncalculated
+from hra.tables.grid import Grid
+from hra.tables.reading import WORKBOOKS, laid_out, read_table, read_workbook
+from hra.tables.workbook_formulas import refuse_uncalculated
 
 CREWS = ("crew", "team")
 _INDIVIDUALS = tuple(name for name in PEOPLE if name not in CREWS)

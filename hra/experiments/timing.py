@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from event_reports.grid import fold
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold
 from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
-from hra.files import PathLike
 from networks.model import Array
 
 _NO_CONTROL = re.compile(r" (ack|acked|acknowledg\w*|silenc\w*|muted?|mimics?|procedures?) ")

@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import pandas as pd
 
-from event_reports.grid import fold
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold
 from hra.evidence.data import Data, column_for
 from hra.evidence.inputs import is_numeric
 from hra.experiments.design import Design

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from event_reports.grid import listing
-from event_reports.records import Record
-from hra.errors import HraError, naming
+from hra.analyses.requests import default_target
+from hra.base.errors import HraError, naming
+from hra.base.files import PathLike
+from hra.base.names import listing
+from hra.base.records import Record
+from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
 from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import keys_in, stated_columns
 from hra.experiments.units import refuse_hidden_people
-from hra.files import PathLike
 from hra.model.network import Network
-from hra.model.requests import default_target
-from hra.validation import validated
 from networks.model import Array
 
 Verdict = Literal[

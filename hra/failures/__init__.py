@@ -1,1 +1,5 @@
 """Human failure events: their HEPs, their dependence, and the exchange with a PSA."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from event_reports.grid import listing
-from hra.errors import INPUT_ERRORS, HraError, NeedsInputError
+from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
+from hra.base.names import listing
 from hra.failures import final_figures, imported, time_levels
 from hra.failures.dependence import conditional
 from hra.failures.distribution import Distribution
 from hra.failures.events import METHOD_NAMES, CitedValue, FailureEvent, Method, NetworkUse
-from hra.failures.from_network import NetworkResult
 from hra.failures.psa import is_same_figure
-from hra.failures.spar_h import Worksheet
 from hra.failures.unused import Unused, unused
+from hra.methods.from_network import NetworkResult
+from hra.methods.spar_h import Worksheet
 
 StageKind = Literal["method", "held", "time", "floor", "switched off", "dependence", "signed"]
 

@@ -7,7 +7,7 @@ study's HEP raises `EDITION`, and states its cause here.
 import math
 from dataclasses import replace
 
-from event_reports.grid import listing
+from hra.base.names import listing
 from hra.failures.assessment import Assessment, Estimate, Stage, nodes_named_for_time
 
 EDITION = 2

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from event_reports.records import Record
+from hra.base.records import Record
 
 Level = Literal["zero", "low", "moderate", "high", "complete"]
 

@@ -6,12 +6,11 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from event_reports.records import Record
+from hra.base.records import Record, optional
 from hra.failures.dependence import Dependence, Level, conditional
-from hra.failures.optional import optional
 from hra.failures.psa import BasicEvent
-from hra.failures.spar_h import Worksheet
 from hra.failures.timeline import Timeline
+from hra.methods.spar_h import Worksheet
 from hra.model.spec import Number, Value
 
 Method = Literal["network", "spar_h", "steps", "value"]

@@ -5,18 +5,17 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from event_reports.grid import fold
-from event_reports.numbers import to_number
-from hra.errors import HraError
-from hra.failures import spar_h
+from hra.base.errors import HraError
+from hra.base.names import choices, fold
+from hra.base.numbers import to_number
+from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Dependence
 from hra.failures.events import METHOD_NAMES, METHODS, Cited, FailureEvent, Step
 from hra.failures.psa import BasicEvent
-from hra.failures.spar_h import FACTORS, NOMINAL_HEP, PARTS, Chosen, PartName, Rated
 from hra.failures.timeline import TIMES
+from hra.methods import spar_h
+from hra.methods.spar_h import FACTORS, NOMINAL_HEP, PARTS, Chosen, PartName, Rated
 from hra.model.recipe_text import split_pairs
-from hra.validation import validated
-from networks.model import choices
 
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "method", "error_factor")
 # For each part of an event: its fields, and their names inside it.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from event_reports.numbers import printed_number
+from hra.base.numbers import printed_number
 from hra.failures.dependence import Level, conditional
 from hra.failures.events import CitedValue, FailureEvent
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from event_reports.records import Source
+from hra.base.records import Source
 from hra.failures.dependence import QUESTIONS
 from hra.failures.events import FailureEvent
 from hra.failures.fields import GROUPS, to_fields
 from hra.failures.psa import Conditions
-from hra.failures.spar_h import NOMINAL, PARTS
+from hra.methods.spar_h import NOMINAL, PARTS
 
 _HASHED = "(SHA-256 "
 _LEVELS = tuple(key for key in GROUPS["spar_h"] if key.startswith(PARTS) and "reason" not in key)

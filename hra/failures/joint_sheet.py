@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from event_reports.grid import Grid, Table
-from hra.errors import HraError, naming
+from hra.base.errors import HraError, naming
+from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Combination, Dependence, Joint
 from hra.failures.fields import link_fields, read_dependence
-from hra.validation import validated
-from hra.workbooks import Cell, Worksheet
+from hra.tables.grid import Grid, Table
+from hra.tables.workbook_writing import Cell, Worksheet
 
 _HEADER = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
 _INNER = "Level taken from"

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.failures.dependence import Combination, Dependence, OwnDependence, OwnDependences, at_least
 from hra.failures.events import FailureEvent
 from hra.failures.psa import Substitution

@@ -7,10 +7,9 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
-from event_reports.grid import listing
-from event_reports.records import Record, Source
-from hra.errors import HraError
-from hra.failures.optional import optional
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.records import Record, Source, optional
 
 RANDOM, CORE_DAMAGE = "RANDOM", "CD"
 

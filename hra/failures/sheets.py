@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from event_reports.grid import Grid, Table, fold, listing
-from event_reports.numbers import doubtful_numbers, to_number
-from event_reports.totals import refuse_totals
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import doubtful_numbers, to_number
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import LEVELS
 from hra.failures.events import METHOD_NAMES
 from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
-from hra.failures.spar_h import FACTORS, PARTS
-from hra.workbooks import Cell
+from hra.methods.spar_h import FACTORS, PARTS
+from hra.tables.grid import Grid, Table
+from hra.tables.totals import refuse_totals
+from hra.tables.workbook_writing import Cell
 
 _IDS = ("id", "hfe", "hfeid", "eventid", "basicevent", "event", "eventname", "name")
 _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob", "finalhep")
@@ -83,7 +84,7 @@ def read_rows(
     for row in rows:
         cells = [_unguarded(cell) for cell in row.cells]
         fields = {key: cells[i] for i, key in columns.items() if cells[i]}
-        if doubtful := doubtful_numbers(grid, [fields.get(key, "") for key in _NUMBERS]):
+        if doubtful := doubtful_numbers(grid.delimiter, [fields.get(key, "") for key in _NUMBERS]):
             raise HraError(f"{grid.place(row)}: {min(doubtful)} may hold a thousands separator.")
         if not cells[id_]:
             raise HraError(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.failures.events import FailureEvent
-from hra.failures.spar_h import NOMINAL, PartName
 from hra.failures.timeline import Timeline
+from hra.methods.spar_h import NOMINAL, PartName
 
 # Within a tenth of the time required there is just enough. That is our reading of "about equal".
 _JUST_ENOUGH = 1.1

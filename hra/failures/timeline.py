@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from event_reports.records import Record
-from hra.failures.optional import optional
+from hra.base.records import Record, optional
 from hra.model.spec import Number
 
 TIMES = {

@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from event_reports.records import Record
-from hra.errors import HraError, naming
+from hra.base.errors import HraError, naming
+from hra.base.names import choices
+from hra.base.records import Record
+from hra.base.validation import validated
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import (
     LEVELS,
@@ -19,10 +21,8 @@ from hra.failures.dependence import (
 )
 from hra.failures.events import FailureEvent, Probability, Settings
 from hra.failures.final_figures import is_stuck
-from hra.failures.spar_h import FACTORS, PARTS
+from hra.methods.spar_h import FACTORS, PARTS
 from hra.model.spec import Number
-from hra.validation import validated
-from networks.model import choices
 
 EVERY = "all"
 

@@ -1,1 +1,5 @@
 """Pairwise comparisons: their scale, their files, and the weights that they give."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

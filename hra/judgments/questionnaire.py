@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from event_reports.grid import Grid, Table, fold, listing
-from event_reports.numbers import to_number
-from event_reports.records import Source
-from hra.errors import HraError
-from hra.judgments.comparisons import Comparison, Comparisons
-from hra.judgments.judgment import Judgment
-from hra.judgments.scale import WORDS, read_ratio
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import to_number
+from hra.base.records import Source
 from hra.model.spec import NetworkSpec
-from hra.workbooks import Cell, Worksheet
+from hra.tables.grid import Grid, Table
+from hra.tables.workbook_writing import Cell, Worksheet
+from hra.weights.comparisons import Comparison, Comparisons
+from hra.weights.judgment import Judgment
+from hra.weights.scale import WORDS, read_ratio
 
 _NAME = "Your name"
 _WHICH, _HOW_MUCH = "Which matters more?", "How much more?"

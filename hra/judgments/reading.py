@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from event_reports.grid import HEADER_SEARCH_ROWS, Grid, Table, fold, listing
-from event_reports.layout import Layout, TableLayout
-from hra.errors import HraError
-from hra.files import PathLike
-from hra.judgments.comparisons import Comparison, Comparisons
-from hra.judgments.scale import ratio_text, read_ratio
-from hra.tables import layouts_of, read_table
-from hra.taxonomies import shipped
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
+from hra.ratings.taxonomy_files import shipped
+from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Table
+from hra.tables.layout import Layout, TableLayout
+from hra.tables.reading import layouts_of, read_table
+from hra.weights.comparisons import Comparison, Comparisons
+from hra.weights.scale import ratio_text, read_ratio
 
 _UNANSWERED = ("", "-", "–", "—", "?")
 # Two decimals cannot state a reciprocal such as 1/7.5 more closely than this.

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from event_reports.grid import listing
-from event_reports.layout import Layout
-from hra.errors import HraError
-from hra.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import listing
 from hra.learning.case_table import CaseTable, read_cases
 from hra.model import editing
 from hra.model.network import Network
 from hra.model.spec import PREVIOUS, NetworkSpec
+from hra.tables.layout import Layout
 from networks.learning import MISSING
 from networks.model import Instance, reachable
 

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from event_reports.grid import Grid, Row, Table, fold, listing
-from event_reports.layout import Layout, refuse_merged_numbers
-from event_reports.numbers import MISSING as NO_VALUE
-from event_reports.numbers import is_doubtful_count, to_number
-from event_reports.records import Source
-from event_reports.totals import refuse_totals
-from hra.errors import HraError
-from hra.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
+from hra.base.numbers import MISSING as NO_VALUE
+from hra.base.numbers import is_doubtful_count, to_number
+from hra.base.records import Source
 from hra.learning.spare_columns import count_column, refuse_misnamed
 from hra.model.pasted import spelt
 from hra.model.spec import SIMULATED, NetworkSpec
-from hra.tables import Sheet, read_table, with_folder
+from hra.tables.grid import Grid, Row, Table
+from hra.tables.layout import Layout, refuse_merged_numbers
+from hra.tables.reading import Sheet, read_table, with_folder
+from hra.tables.totals import refuse_totals
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
 

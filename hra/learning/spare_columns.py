@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from itertools import pairwise
 
-from event_reports.grid import Row, Table, fold, listing
-from event_reports.layout import as_option
-from event_reports.numbers import MISSING, to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import MISSING, to_number
 from hra.model.pasted import spelt
+from hra.tables.grid import Row, Table
+from hra.tables.layout import as_option
 
 _COUNT, _MAYBE_COUNT = ("count", "counts"), ("n", "frequency", "freq")
 

@@ -8,12 +8,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from elicitation.recipes import updated
-from event_reports.grid import Grid, listing
-from event_reports.layout import Layout, refuse_merged_numbers
-from event_reports.numbers import is_doubtful_count, to_number
-from event_reports.records import Source
-from hra.errors import HraError
-from hra.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import listing
+from hra.base.numbers import is_doubtful_count, to_number
+from hra.base.records import Source
+from hra.base.validation import validated
 from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
 from hra.model.amendments import amended, counts_of, shape_of
@@ -22,8 +22,9 @@ from hra.model.pasted import read_rows, refuse_either_way
 from hra.model.posing import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
-from hra.tables import read_table
-from hra.validation import validated
+from hra.tables.grid import Grid
+from hra.tables.layout import Layout, refuse_merged_numbers
+from hra.tables.reading import read_table
 from networks import learning
 from networks.engine.execute import Progress
 from networks.model import Array, Model, TableKey, reachable

@@ -1,1 +1,5 @@
 """Networks as analysts state them: recipes, the YAML form, findings and results."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elicitation.recipes import updated
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import choices, listing
 from hra.model.spec import Override, TableSpec
-from networks.model import Array, choices, normalised_table
+from networks.model import Array, normalised_table
 
 
 def given_text(given: Mapping[str, str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.model.findings import Finding, Names, combine
 from networks.model import Array, Instance
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import choices, listing
+from hra.base.validation import validated
 from hra.model import refitting
 from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
-from hra.validation import validated
-from networks.model import Kind, Timing, choices
+from networks.model import Kind, Timing
 
 DEFAULT_SLICES = 10
 

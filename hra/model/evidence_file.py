@@ -1,12 +1,13 @@
 """Evidence tables, with the columns node, slice, state and likelihood."""
 
-from event_reports.grid import Grid, Table, fold
-from event_reports.layout import Layout
-from event_reports.numbers import doubtful_numbers, to_number
-from hra.errors import HraError
-from hra.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold
+from hra.base.numbers import doubtful_numbers, to_number
 from hra.model.findings import Finding
-from hra.tables import read_table
+from hra.tables.grid import Grid, Table
+from hra.tables.layout import Layout
+from hra.tables.reading import read_table
 
 _COLUMNS = ("node", "slice", "state", "likelihood")
 
@@ -36,7 +37,7 @@ def read_evidence(
         (row, ["" if i is None else row.cells[i] for i in columns])
         for row in table.rows(allow_short=True)
     ]
-    doubtful = doubtful_numbers(grid, (cells[3] for _, cells in rows))
+    doubtful = doubtful_numbers(grid.delimiter, (cells[3] for _, cells in rows))
     hard: list[Finding] = []
     soft: dict[str, dict[str, float]] = {}
     for row, (node, slice_, state, likelihood) in rows:

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 from pydantic import model_validator
 
-from event_reports.grid import listing
-from event_reports.numbers import to_number
-from event_reports.records import Record
-from hra.errors import HraError
-from networks.model import Array, Instance, Model, choices
+from hra.base.errors import HraError
+from hra.base.names import choices, listing
+from hra.base.numbers import to_number
+from hra.base.records import Record
+from networks.model import Array, Instance, Model
 
 
 class Finding(Record):

@@ -7,8 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from hra.errors import HraError, NeedsInputError
-from hra.judgments.judgment import Judgment
+from hra.analyses.variation.methods import Variations
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.names import choices
+from hra.base.validation import validated
 from hra.model import editing
 from hra.model.amendments import check_override, given_text
 from hra.model.findings import Evidence, Finding
@@ -24,8 +26,7 @@ from hra.model.spec import (
     SavedCase,
     TableSpec,
 )
-from hra.validation import validated
-from hra.variation.methods import Variations
+from hra.weights.judgment import Judgment
 from networks.model import (
     Array,
     Kind,
@@ -35,7 +36,6 @@ from networks.model import (
     Timing,
     check_slices,
     check_structure,
-    choices,
     with_axes,
 )
 
@@ -359,6 +359,6 @@ class Network(Variations):
 
     def to_pgmpy(self) -> Any:
         """A pgmpy DiscreteBayesianNetwork. A dynamic one is unrolled, with names as stress@3."""
-        from hra.model.pgmpy_exchange import to_pgmpy
+        from hra.network.pgmpy_exchange import to_pgmpy
 
         return to_pgmpy(self)

@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import dropwhile, pairwise, product
 
-from event_reports.grid import Grid, Row, fold, listing
-from event_reports.layout import Layout
-from event_reports.numbers import doubtful_numbers, to_number
-from hra.errors import HraError
-from hra.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
+from hra.base.numbers import doubtful_numbers, to_number
+from hra.base.validation import validated
 from hra.model.amendments import given_text
 from hra.model.spec import Recipe, TableSpec
-from hra.tables import read_table
-from hra.validation import validated
+from hra.tables.grid import Grid, Row
+from hra.tables.layout import Layout
+from hra.tables.reading import read_table
 
 Combination = tuple[str, ...]
 
@@ -145,7 +146,7 @@ def _number(cell: str) -> float | None:
 
 def _numbers(grid: Grid, row: Row, cells: Sequence[str]) -> list[float]:
     for cell in cells:
-        if _number(cell) is None or cell in doubtful_numbers(grid, cells):
+        if _number(cell) is None or cell in doubtful_numbers(grid.delimiter, cells):
             raise HraError(f"{grid.place(row)}: {cell!r} is no plain number. Type one.")
     return [_number(cell) or 0.0 for cell in cells]
 

@@ -3,8 +3,8 @@
 import os
 from typing import Literal, NamedTuple
 
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.numbers import to_number
 from hra.model.findings import Finding, Names
 from networks.decisions.memory import open_decisions
 from networks.decisions.solving import Problem, saved_rules, uniform_rules

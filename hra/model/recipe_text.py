@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
-from event_reports.grid import listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.numbers import to_number
+from hra.base.validation import validated
 from hra.model.pasted import grid_of, whole_table
 from hra.model.spec import WEIGHTED, Recipe, TableSpec, Weighted
 from hra.model.stated_tables import cause_strengths
-from hra.validation import validated
 from networks.model import Array
 
 _FIELDS = {

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from elicitation import recipes
 from elicitation.errors import ElicitationError
-from event_reports.grid import listing
-from hra.errors import HraError, NeedsInputError
-from hra.judgments.judgment import Judgment
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.names import choices, listing
 from hra.model import stated_tables
 from hra.model.amendments import amended, rows_where
 from hra.model.spec import ANCHORS, METHODS, Anchored, Ranked, TableSpec, Weighted, WeightedSum
-from networks.model import MAX_TABLE_ENTRIES, Array, choices
+from hra.weights.judgment import Judgment
+from networks.model import MAX_TABLE_ENTRIES, Array
 
 _GOOD = ("good", "excellent", "adequate", "kept", "success", "succeeds", "correct", "ok")
 _BAD = ("poor", "bad", "inadequate", "lost", "failure", "fail", "fails", "failed", "error")

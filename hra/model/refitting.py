@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from event_reports.grid import listing
+from hra.base.names import listing
 from hra.model.amendments import given_text
 from hra.model.renaming import Renaming
 from hra.model.spec import (

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from hra.judgments.judgment import Acceptance, Judgment
 from hra.model.spec import PREVIOUS, Value
+from hra.weights.judgment import Acceptance, Judgment
 
 
 @dataclass(frozen=True)

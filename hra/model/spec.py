@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
-from event_reports.numbers import to_number
-from event_reports.records import Record
+from hra.base.numbers import to_number
+from hra.base.records import Record
 from networks.model import MAX_SLICES, Kind, TableName, Timing, with_axes
 
 PREVIOUS = "@-1"

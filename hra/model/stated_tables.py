@@ -5,11 +5,11 @@ from math import prod
 
 import numpy as np
 
-from event_reports.grid import listing
-from hra.errors import HraError, NeedsInputError
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.names import choices, listing
 from hra.model.amendments import rows_where
 from hra.model.spec import NoisyMax, NoisyOr, Rows, TableSpec
-from networks.model import Array, choices, normalised_table
+from networks.model import Array, normalised_table
 from networks.noisy_max import noisy_max_table
 
 _LARGEST_UTILITY = 1e50

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from sys import platform
 from typing import Any
 
-from hra.model.requests import Request
-from hra.model.yaml_form import dump_yaml, inline
-from hra.study.kinds import FactorSettings
+from hra.analyses.requests import Request
+from hra.base.yaml_text import dump_yaml, inline
+from hra.ratings.kinds import FactorSettings
 
 _PLAIN = ("target", "before", "points", "samples", "seed", "slices")
 _NODE_OPTIONS = {"infer": "--target", "improve": "--factor", "information": "--value-of"}

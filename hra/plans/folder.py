@@ -9,9 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hra import effects
-from hra.errors import HraError
-from hra.files import check_output, write_whole
+from hra.base import effects
+from hra.base.errors import HraError
+from hra.base.files import check_output, write_whole
 from hra.plans.outputs import json_text
 
 RECORD = "run.json"

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hra.csv_export import csv_text
+from hra.analyses.answers import answer_blocks
+from hra.analyses.requests import Answer, Request
+from hra.blocks.document import Figure
 from hra.failures.variations import Variation
-from hra.model.requests import Answer, Request
-from hra.report.document import Figure
-from hra.report.sections.answers import answer_blocks
 from hra.study.study import open_study
+from hra.tables.csv_writing import csv_text
 
 Row = dict[str, Any]
 
@@ -22,7 +22,7 @@ def json_text(data: object) -> str:
 def answer_files(
     stem: str, request: Request, answer: Answer, stamp: Mapping[str, object]
 ) -> dict[str, str]:
-    from hra.report.figures import to_svg
+    from hra.figures.drawing import to_svg
 
     data = answer.to_dict()
     files = {

@@ -11,16 +11,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from hra.csv_export import csv_text
-from hra.errors import HraError, naming
-from hra.judgments.judgment import Judgment
+from hra.analyses.requests import Request, answer, experiment
+from hra.analyses.variation.scenarios import answer_scenarios
+from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
 from hra.model.network import Network
 from hra.model.posing import Assumption
-from hra.model.requests import Request, answer, experiment
 from hra.model.spec import NetworkSpec
 from hra.plans.outputs import answer_files
-from hra.variation.scenarios import answer_scenarios
+from hra.tables.csv_writing import csv_text
+from hra.weights.judgment import Judgment
 from networks.query import Mode
 
 RESULT_COLUMNS = ("scenario", "node", "slice", "state", "probability")

@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from event_reports.records import Record
-from hra.errors import HraError
+from hra.analyses.requests import Request, Stated
+from hra.base.errors import HraError
+from hra.base.files import InputFile
+from hra.base.records import Record
+from hra.base.validation import validated
+from hra.base.yaml_text import load_yaml
 from hra.failures.variations import Variation
-from hra.files import InputFile
 from hra.model.posing import Assumption
-from hra.model.requests import Request, Stated
 from hra.model.spec import Value
-from hra.model.yaml_form import load_yaml
-from hra.validation import validated
 from networks.query import Mode
 
 RESERVED = ("results", "run", "failures")

@@ -14,12 +14,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hra.csv_export import csv_text
-from hra.errors import HraError, naming
-from hra.files import PathLike, is_study, read_file
+from hra.analyses.requests import Request
+from hra.analyses.variation.scenarios import answer_scenarios
+from hra.analyses.variation_blocks import comparison_blocks
+from hra.base.errors import HraError, naming
+from hra.base.files import PathLike, is_study, read_file
+from hra.blocks.document import Figure
 from hra.model.network import Network
 from hra.model.posing import memory_budget
-from hra.model.requests import Request
 from hra.plans.folder import RECORD, Folder, translated_errors
 from hra.plans.outputs import answer_files, failure_files, json_text
 from hra.plans.parts import (
@@ -35,10 +37,8 @@ from hra.plans.parts import (
 )
 from hra.plans.plan import Plan, read_plan
 from hra.plans.workers import run_parts
-from hra.report.document import Figure
-from hra.report.sections.variation import comparison_blocks
 from hra.study.study import open_study, read_network
-from hra.variation.scenarios import answer_scenarios
+from hra.tables.csv_writing import csv_text
 from networks.engine.budget import GB
 from networks.engine.execute import Progress
 
@@ -221,7 +221,7 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
 
 def _short_results(job: Job, part: Scenarios) -> dict[str, str]:
     """Scenarios that fit into one part come as JSON too, and a few as a figure."""
-    from hra.report.figures import to_svg
+    from hra.figures.drawing import to_svg
 
     network = network_of(job).assuming(part.policy)
     names = network.names(part.slices)

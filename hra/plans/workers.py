@@ -12,7 +12,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.plans.parts import Job, Part
 
 _CONNECT_SECONDS = 10

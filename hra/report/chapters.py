@@ -5,32 +5,30 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.metadata import version
 
-from event_reports.grid import listing
-from event_reports.sources.codes import CODERS, CREDITS, codes_by
-from hra.errors import INPUT_ERRORS
-from hra.model.analysis import NetworkAnalysis
-from hra.model.tracing import trace_entry
+from hra.analyses import policy_blocks as decisions
+from hra.base.errors import INPUT_ERRORS
+from hra.base.names import listing
+from hra.blocks.document import Block, Diagram, Heading, Links, Note, Paragraph, Table
+from hra.blocks.wording import counted
+from hra.experiments.blocks import experiment_blocks
+from hra.judgments import blocks as judgments
+from hra.network import blocks as model
+from hra.network import provenance_blocks as provenance
+from hra.network import table_blocks as tables
+from hra.network.networks import judgment_of
+from hra.network.standard_analysis import NetworkAnalysis
+from hra.network.standard_analysis_blocks import analysis_blocks, headline
+from hra.network.tracing import trace_entry
 from hra.plans.copying import command_for
-from hra.report.document import Block, Diagram, Heading, Links, Note, Paragraph, Table
+from hra.ratings import blocks as data
+from hra.ratings import factor_analysis_blocks as factors
+from hra.ratings import share_blocks as shares
+from hra.ratings import structure_blocks as structure
+from hra.ratings import team_blocks as team
+from hra.ratings.sources.codes import CODERS, CREDITS, codes_by
 from hra.report.evidence_chapter import evidence_chapter
 from hra.report.references import REFERENCES
-from hra.report.sections import (
-    data,
-    decisions,
-    factors,
-    judgments,
-    model,
-    provenance,
-    record,
-    shares,
-    structure,
-    tables,
-    team,
-)
-from hra.report.sections.analysis import analysis_blocks, headline
-from hra.report.sections.experiments import experiment_blocks
-from hra.report.wording import counted
-from hra.study.networks import judgment_of
+from hra.study import history_blocks as record
 from hra.study.study import Study
 from networks.engine.execute import Progress
 
@@ -192,7 +190,7 @@ class Chapters:
             yield from judgments.judgment_blocks(judgment)
 
     def _model(self) -> Iterator[Block]:
-        from hra.report.diagram import legend
+        from hra.figures.diagram import legend
 
         for name, network in self.networks.items():
             yield Heading(name, 2, f"model {name}")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from hra.errors import INPUT_ERRORS
-from hra.model.analysis import NetworkAnalysis
-from hra.report.document import Block, Heading, Links, Note, Paragraph
-from hra.report.sections import evidence
-from hra.report.sections.analysis import evidence_table
+from hra.base.errors import INPUT_ERRORS
+from hra.blocks.document import Block, Heading, Links, Note, Paragraph
+from hra.evidence import blocks as evidence
+from hra.network.standard_analysis import NetworkAnalysis
+from hra.network.standard_analysis_blocks import evidence_table
 from hra.study.study import Study
 
 

@@ -6,11 +6,9 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from hra.csv_export import csv_text, write_csv
-from hra.errors import HraError
-from hra.evidence.fitted import Fitted
-from hra.files import PathLike, write_file
-from hra.report.document import (
+from hra.base.errors import HraError
+from hra.base.files import PathLike, write_file
+from hra.blocks.document import (
     Block,
     Density,
     Document,
@@ -25,8 +23,10 @@ from hra.report.document import (
     Table,
     Web,
 )
-from hra.report.wording import rounded
-from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
+from hra.blocks.wording import rounded
+from hra.evidence.fitted import Fitted
+from hra.tables.csv_writing import csv_text, write_csv
+from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workbook
 
 DOCUMENTS, PICTURES, TABLES = (".pdf", ".docx", ".html"), (".png", ".svg"), (".csv", ".xlsx")
 
@@ -117,7 +117,7 @@ def write_blocks(
     tables = [each for each in listed if isinstance(each, Table)]
     tables = tables or [own for each in figures if (own := _numbers(each))]
     if suffix in PICTURES and figures:
-        from hra.report.pictures import picture
+        from hra.figures.pictures import picture
 
         return write_file(file, picture(figures[0], suffix), inputs, replace)
     if suffix in TABLES and tables:
@@ -132,7 +132,7 @@ def write_blocks(
 
 def write_card(fitted: Fitted, path: PathLike, replace: bool = False) -> Path:
     """A model card on its own, with its plots."""
-    from hra.report.sections import evidence
+    from hra.evidence import blocks as evidence
 
     blocks = [
         Paragraph(evidence.METHOD),

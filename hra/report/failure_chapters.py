@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from event_reports.grid import listing
-from hra.errors import INPUT_ERRORS
+from hra.base.errors import INPUT_ERRORS
+from hra.base.names import listing
+from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
+from hra.failures import blocks as failures
 from hra.failures.assessment import Assessment
+from hra.psa import blocks as dependence
 from hra.report.chapters import or_why_not
-from hra.report.document import Block, Heading, Links, Note, Paragraph, Table
-from hra.report.sections import dependence, failures, verification
+from hra.study import verification_blocks as verification
 from hra.study.study import Study
 
 
@@ -113,4 +115,4 @@ class FailureChapters:
         if self.moves:
             yield verification.freeze_table(self.study.freezes.all())
         for name, moves in self.moves.items():
-            yield from verification.move_blocks(name, moves)
+            yield from verification.signed_move_blocks(name, moves)

@@ -5,10 +5,10 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from hra.report.document import Document, Figure
-from hra.report.figures import to_svg
+from hra.blocks.document import Document, Figure
+from hra.blocks.wording import writable
+from hra.figures.drawing import to_svg
 from hra.report.numbering import in_turn, numbered
-from hra.report.wording import writable
 from networks.engine.execute import Progress
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from hra.report.document import Block, Document, Figure, Heading, Links, Note, Table, paged
-from hra.report.fonts import font_notes
+from hra.blocks.document import Block, Document, Figure, Heading, Links, Note, Table, paged
+from hra.figures.fonts import font_notes
 from networks.engine.execute import Progress
 
 _WIDEST = 12

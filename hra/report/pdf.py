@@ -6,9 +6,9 @@ from typing import Any
 
 import typst
 
-from hra.report.document import Document, Figure, Table
-from hra.report.figures import to_svg
-from hra.report.fonts import boxed, fonts
+from hra.blocks.document import Document, Figure, Table
+from hra.figures.drawing import to_svg
+from hra.figures.fonts import boxed, fonts
 from hra.report.numbering import Numbered, in_turn, numbered
 from networks.engine.execute import Progress
 

@@ -5,14 +5,16 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
-from event_reports.grid import listing
-from hra.errors import HraError
-from hra.files import PathLike, check_output, write_file
+from hra.base.errors import HraError
+from hra.base.files import PathLike, check_output, write_file
+from hra.base.names import listing
+from hra.blocks.document import Block, Document, Heading, Links, Note, Paragraph
+from hra.blocks.wording import counted
+from hra.failures import blocks as failures
 from hra.report.chapters import Chapters
-from hra.report.document import Block, Document, Heading, Links, Note, Paragraph
 from hra.report.failure_chapters import FailureChapters
-from hra.report.sections import failures, record, verification
-from hra.report.wording import counted
+from hra.study import history_blocks as record
+from hra.study import verification_blocks as verification
 from hra.study.checks import Check, check_study
 from hra.study.outline import ALWAYS, headings, printed
 from hra.study.study import Study

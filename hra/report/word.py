@@ -10,11 +10,11 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT, WD_TAB_LEADER
 from docx.shared import Cm, Pt, RGBColor
 
+from hra.blocks.document import Document, Figure, Heading, Links, Note, Paragraph, Table
+from hra.blocks.wording import writable
+from hra.figures.pictures import picture
 from hra.report import word_markup as markup
-from hra.report.document import Document, Figure, Heading, Links, Note, Paragraph, Table
 from hra.report.numbering import Numbered, in_turn, numbered
-from hra.report.pictures import picture
-from hra.report.wording import writable
 from networks.engine.execute import Progress
 
 _INK, _FONT = RGBColor(0x1F, 0x3A, 0x5F), "Arial"

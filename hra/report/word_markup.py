@@ -8,8 +8,8 @@ from xml.sax.saxutils import escape
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 
-from hra.report.document import Table
-from hra.report.wording import writable
+from hra.blocks.document import Table
+from hra.blocks.wording import writable
 
 CELL_STYLE = "Table Text"
 _W = nsdecls("w")

@@ -5,15 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from event_reports.factor_analysis import FactorAnalysis
-from event_reports.rating_tables import RATER
-from hra.errors import INPUT_ERRORS, HraError
-from hra.files import PathLike, check_output, write_file
-from hra.report.document import Block, Heading, Note, Table
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.files import PathLike, check_output, write_file
+from hra.blocks.document import Block, Heading, Note, Table
+from hra.ratings import factor_analysis_blocks as factors
+from hra.ratings import team_blocks as team
+from hra.ratings.rating_tables import RATER
 from hra.report.safety_case import build_report
-from hra.report.sections import factors, record, team
+from hra.study import history_blocks as record
 from hra.study.copies import rating_cells, rating_header
 from hra.study.study import Study
-from hra.workbooks import CONTENTS, Cell, Worksheet, write_workbook
+from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
 
@@ -53,7 +55,7 @@ def figure_files(folder: PathLike) -> list[Path]:
 
 
 def export_figures(result: FactorAnalysis, folder: PathLike) -> list[Path]:
-    from hra.report.figures import to_svg
+    from hra.figures.drawing import to_svg
 
     figures = factors.figures(result)
     for file in (files := figure_files(folder)):

@@ -1,1 +1,5 @@
 """The study: one file of revisions, and the steps of the work on it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

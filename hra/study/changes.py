@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hra.errors import INPUT_ERRORS, HraError
+from hra.analyses.requests import default_target
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.failures.corrections import EDITION
-from hra.model.analysis import glance
-from hra.model.requests import default_target
-from hra.study.store import Store
+from hra.network.standard_analysis import glance
+from hra.store.store import Store
 
 if TYPE_CHECKING:
     from hra.study.study import Study

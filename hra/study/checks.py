@@ -5,19 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from event_reports.grid import listing
-from hra.errors import INPUT_ERRORS, HraError
+from hra.analyses.requests import default_target
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.names import listing
+from hra.evidence.attached import SUPERSEDED
 from hra.failures import time_levels
 from hra.failures.assessment import Assessment
 from hra.failures.events import Settings
 from hra.failures.fields import unsupported
 from hra.failures.own_dependence import left_open
-from hra.failures.spar_h import levels
+from hra.methods.spar_h import levels
 from hra.model.network import Network
-from hra.model.recheck import recheck
-from hra.model.requests import default_target
-from hra.model.table_review import review_tables
-from hra.study.attached import SUPERSEDED
+from hra.network.recheck import recheck
+from hra.network.table_review import review_tables
 from hra.study.study import Study
 
 TOLERANCE = 1e-9

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from event_reports.consensus import FAILURE
-from event_reports.rating_tables import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
-from event_reports.records import FAILURES, Rating, Report, Source
-from event_reports.sources import asrs, plain
+from event_reports.records import FAILURES, Rating, Report
 from event_reports.taxonomy import Factor, Taxonomy
-from hra.errors import HraError
-from hra.study.kinds import ABOUT, RATING, REPORT, TAXONOMY, THE_ONE, About
-from hra.study.opening import created_store
-from hra.study.report_import import put_report
-from hra.study.store import Store
-from hra.workbooks import Cell, Worksheet, write_workbook
+from hra.base.errors import HraError
+from hra.base.records import Source
+from hra.ratings.kinds import RATING, REPORT, TAXONOMY
+from hra.ratings.rating_tables import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
+from hra.ratings.report_import import put_report
+from hra.ratings.sources import asrs, plain
+from hra.store.kinds import ABOUT, THE_ONE, About
+from hra.store.opening import created_store
+from hra.store.store import Store
+from hra.tables.workbook_writing import Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
 # What the NRC's forms say of a report itself. Any other column may be someone's view of the event.

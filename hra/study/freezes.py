@@ -4,16 +4,19 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hra.errors import HraError, NeedsInputError
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.names import choices
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
 from hra.failures.dependence import Joint, key_of
-from hra.study import kinds
-from hra.study.analyses import Analyses
-from hra.study.failures import Failures
-from hra.study.kinds import FREEZE, Freeze
-from hra.study.networks import Networks, stored_judgment
-from hra.study.store import Action, Address, Store, now
-from networks.model import choices
+from hra.failures.kinds import COMBINATION, FAILURE, FAILURE_SETTINGS, FREEZE, Freeze
+from hra.failures.register import Failures
+from hra.network.kinds import NETWORK
+from hra.network.networks import Networks
+from hra.network.recorded import Analyses
+from hra.psa.kinds import BASIC_EVENTS
+from hra.store.kinds import THE_ONE
+from hra.store.store import Action, Address, Store, now
+from hra.weights.kinds import COMPARISONS, EXPERT, SETUP, stored_judgment
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class Freezes:
                     continue
                 events = id_.split(" > ")
                 own = {place for each in events for place in self._addresses(each)}
-                own.add(Address(kinds.COMBINATION.name, "", key_of(events)))
+                own.add(Address(COMBINATION.name, "", key_of(events)))
                 numbers = sorted({n for place, n in writes if place in own or place[:2] in own})
                 causes = (
                     actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)
@@ -151,28 +154,28 @@ class Freezes:
     def _addresses(self, id_: str) -> set[tuple[str, ...]]:
         """A kind and a scope alone stand for all that scope's documents."""
         own: set[tuple[str, ...]] = {
-            Address(kinds.FAILURE.name, "", id_),
-            Address(kinds.FAILURE_SETTINGS.name, "", kinds.THE_ONE),
+            Address(FAILURE.name, "", id_),
+            Address(FAILURE_SETTINGS.name, "", THE_ONE),
         }
-        event = self._store.get(kinds.FAILURE, id_)
+        event = self._store.get(FAILURE, id_)
         if event and event.value and event.value.hep == 0:
-            own.add(Address(kinds.BASIC_EVENTS.name, "", kinds.THE_ONE))
+            own.add(Address(BASIC_EVENTS.name, "", THE_ONE))
         if event and (use := event.network):
-            own.add(Address(kinds.NETWORK.name, "", use.network))
+            own.add(Address(NETWORK.name, "", use.network))
             for name in Networks(self._store).judgments_of(use.network):
-                own |= {(kinds.COMPARISONS.name, name), Address(kinds.SETUP.name, "", name)}
+                own |= {(COMPARISONS.name, name), Address(SETUP.name, "", name)}
                 panel = stored_judgment(self._store, name).panel
-                own |= {Address(kinds.EXPERT.name, "", each.expert) for each in panel}
+                own |= {Address(EXPERT.name, "", each.expert) for each in panel}
         return own
 
 
 _INPUTS = (
-    kinds.FAILURE,
-    kinds.COMBINATION,
-    kinds.FAILURE_SETTINGS,
-    kinds.NETWORK,
-    kinds.COMPARISONS,
-    kinds.SETUP,
-    kinds.EXPERT,
-    kinds.BASIC_EVENTS,
+    FAILURE,
+    COMBINATION,
+    FAILURE_SETTINGS,
+    NETWORK,
+    COMPARISONS,
+    SETUP,
+    EXPERT,
+    BASIC_EVENTS,
 )

@@ -5,18 +5,23 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from event_reports.grid import listing
 from event_reports.taxonomy import Taxonomy
-from hra.errors import HraError
-from hra.judgments.comparisons import Comparisons
-from hra.study import kinds
-from hra.study.kinds import THE_ONE, About, Review
-from hra.study.marking import Conflicts
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.failures.kinds import FAILURE, FAILURE_SETTINGS, FREEZE, REVIEW, Freeze, Review
+from hra.network.kinds import NETWORK, NETWORK_RESULT
+from hra.psa.kinds import DISMISSAL
+from hra.ratings.kinds import DECISION, EXCLUSION, FACTOR_RESULT, FACTOR_SETTINGS, TAXONOMY
+from hra.ratings.marks import Conflicts
+from hra.store.kinds import ABOUT, THE_ONE, About
+from hra.store.store import Address, Change, Store
+from hra.study.kinds import KINDS, MERGE
 from hra.study.outline import SECTIONS
-from hra.study.store import Address, Change, Store
+from hra.weights.comparisons import Comparisons
+from hra.weights.kinds import COMPARISONS
 
 # Results follow from the others, and a record of a merge is the same work on both sides.
-_DERIVED = (kinds.FACTOR_RESULT, kinds.NETWORK_RESULT, kinds.MERGE)
+_DERIVED = (FACTOR_RESULT, NETWORK_RESULT, MERGE)
 # The rest of an event gives its HEP, and is never pieced together from two versions.
 _EVENT_TEXTS = ("description", "cues", "procedures", "assumptions", "reports")
 _ASSESSMENT = "assessment"
@@ -38,14 +43,14 @@ class _Versions(NamedTuple):
 
 def _name_of(address: Address) -> str:
     key = "" if address.key == THE_ONE else address.key
-    kind = "report's text" if address.kind == kinds.ABOUT.name else address.kind
+    kind = "report's text" if address.kind == ABOUT.name else address.kind
     return " ".join(filter(None, [kind, address.scope, key]))
 
 
 def read_version(store: Store, address: Address, hash_: str | None) -> Any:
-    if address.kind not in kinds.KINDS:
+    if address.kind not in KINDS:
         raise HraError(f"{store.path} holds a {address.kind}, which is unknown. Upgrade hra.")
-    return hash_ and store.version(kinds.KINDS[address.kind], address, hash_)
+    return hash_ and store.version(KINDS[address.kind], address, hash_)
 
 
 class Documents:
@@ -61,14 +66,14 @@ class Documents:
     ) -> None:
         self._store, self._change, self._copy = store, change, copy
         self._conflicts, self._inputs_of = conflicts, inputs_of
-        self._is_blind = bool(copy.require(kinds.ABOUT, THE_ONE).rater)
+        self._is_blind = bool(copy.require(ABOUT, THE_ONE).rater)
         self._clashes: list[str] = []
         self.taken: list[str] = []
         self.notes: list[str] = []
 
     def merge(self, edits: Mapping[Address, Edit]) -> None:
         # Whether a review holds depends on everything else.
-        for address in sorted(edits, key=lambda each: each.kind == kinds.REVIEW.name):
+        for address in sorted(edits, key=lambda each: each.kind == REVIEW.name):
             ours, (base, theirs) = self._store.hash_at(address), edits[address]
             if ours != theirs:
                 versions = _Versions(
@@ -87,60 +92,60 @@ class Documents:
 
     def _drop_stray_reviews(self) -> None:
         """As removing or renaming an event does."""
-        for id_ in sorted({*self._store.keys(kinds.REVIEW)} - {*self._store.keys(kinds.FAILURE)}):
-            review = self._store.require(kinds.REVIEW, id_)
-            self._change.delete(kinds.REVIEW, id_)
+        for id_ in sorted({*self._store.keys(REVIEW)} - {*self._store.keys(FAILURE)}):
+            review = self._store.require(REVIEW, id_)
+            self._change.delete(REVIEW, id_)
             self.notes.append(
                 f"{id_} was {review.status} by {review.by} on one side, and removed or renamed on "
                 "the other. The review has lapsed."
             )
 
     def _merge(self, address: Address, versions: _Versions) -> None:
-        kind, name = kinds.KINDS[address.kind], _name_of(address)
-        if kind is kinds.TAXONOMY and self._is_blind:
+        kind, name = KINDS[address.kind], _name_of(address)
+        if kind is TAXONOMY and self._is_blind:
             versions = _with_our_codes(versions)
         base, ours, theirs = versions
-        if kind is kinds.ABOUT:
+        if kind is ABOUT:
             self._put(address, self._about(versions))
-        elif kind is kinds.FREEZE and (theirs or ours != base):
+        elif kind is FREEZE and (theirs or ours != base):
             self._freeze(address.key, theirs)
         elif ours in (base, theirs):
             self._put(address, theirs)
         elif kind in _DERIVED:
             return
-        elif kind is kinds.NETWORK and theirs:
+        elif kind is NETWORK and theirs:
             key = self._put_apart(address, versions, "name")
             self.notes.append(
                 f"The {name} was changed in both. The copy's is now {key}. Failure events, "
                 f"evidence and analyses stay with {address.key}."
             )
-        elif kind is kinds.COMPARISONS and theirs:
+        elif kind is COMPARISONS and theirs:
             self._comparisons(address, versions)
         elif ours and theirs and _decide_alike(ours, theirs):
             self._left(name, theirs, "was made in both")
-        elif kind is kinds.REVIEW and ours and theirs:
+        elif kind is REVIEW and ours and theirs:
             self._review(address, ours, theirs)
-        elif kind is kinds.FAILURE and all(versions):
+        elif kind is FAILURE and all(versions):
             parts = self._parts(name, *map(_event_parts, versions))
             self._put(address, ours.model_copy(update=parts.pop(_ASSESSMENT) | parts))
-        elif kind is kinds.FAILURE_SETTINGS and ours and theirs:
+        elif kind is FAILURE_SETTINGS and ours and theirs:
             parts = self._parts(name, vars(base or kind.type()), vars(ours), vars(theirs))
             self._put(address, ours.model_copy(update=parts))
         else:
             self._put(address, self._chosen(name, ours, theirs))
 
     def _put(self, address: Address, document: BaseModel | None) -> None:
-        kind, (_, scope, key) = kinds.KINDS[address.kind], address
+        kind, (_, scope, key) = KINDS[address.kind], address
         if document is None:
             is_changed = self._change.delete(kind, key, scope)
         elif is_changed := document != self._store.get(kind, key, scope):
             self._change.put(kind, key, document, scope)
         if is_changed and kind not in _DERIVED:
             self.taken.append(_name_of(address) + ("" if document else " (removed)"))
-        if is_changed and kind is kinds.FACTOR_SETTINGS:
+        if is_changed and kind is FACTOR_SETTINGS:
             # A result has no hash of its settings, so the two travel together.
-            result = Address(kinds.FACTOR_RESULT.name, "", key)
-            self._put(result, self._copy.get(kinds.FACTOR_RESULT, key))
+            result = Address(FACTOR_RESULT.name, "", key)
+            self._put(result, self._copy.get(FACTOR_RESULT, key))
 
     def _chosen(self, name: str, ours: Any, theirs: Any) -> Any:
         self._clashes.append(name)
@@ -198,15 +203,15 @@ class Documents:
             update=update | {"block": under("block: "), "texts": texts, "sections": sections}
         )
 
-    def _freeze(self, name: str, theirs: kinds.Freeze | None) -> None:
+    def _freeze(self, name: str, theirs: Freeze | None) -> None:
         """No choice replaces a sign-off."""
-        held = self._store.all(kinds.FREEZE)
+        held = self._store.all(FREEZE)
         if theirs is None or theirs in held.values():
             return
         key = name
         while key.casefold() in map(str.casefold, held):
             key = f"{key} ({self._copy.path.stem})"
-        self._put(Address(kinds.FREEZE.name, "", key), theirs)
+        self._put(Address(FREEZE.name, "", key), theirs)
         self.notes.append(
             f"Its sign-off {name} is listed here as {key}. That covers the copy as it was, and its "
             "report is printed from the copy, so keep that."
@@ -214,7 +219,7 @@ class Documents:
 
     def _review(self, address: Address, ours: Review, theirs: Review) -> None:
         """The one that holds for the merged event, and of two the higher."""
-        if not self._store.hash(kinds.FAILURE, address.key):
+        if not self._store.hash(FAILURE, address.key):
             return
         inputs = self._inputs_of(address.key)
 
@@ -241,7 +246,7 @@ class Documents:
         if (
             ours
             and set(ours.items) == set(theirs.items)
-            and not self._store.hash(kinds.COMPARISONS, apart, address.scope)
+            and not self._store.hash(COMPARISONS, apart, address.scope)
             and (not clash or self._conflicts in ("copy", "here"))
         ):
             pairs = tuple(filter(None, self._parts(name, was, here, there).values()))
@@ -255,7 +260,7 @@ class Documents:
 
     def _put_apart(self, address: Address, versions: _Versions, field: str) -> str:
         """Under a free name, or in place of what an earlier merge of this copy put apart."""
-        kind, (_, scope, name) = kinds.KINDS[address.kind], address
+        kind, (_, scope, name) = KINDS[address.kind], address
         base, _, theirs = versions
         while (held := self._store.get(kind, name, scope)) and held != (
             base and base.model_copy(update={field: name})
@@ -281,9 +286,9 @@ def _with_our_codes(versions: _Versions) -> _Versions:
 
 def _decide_alike(ours: Any, theirs: Any) -> bool:
     """Whether they differ only in who said so, and why."""
-    if isinstance(ours, kinds.DECISION.type):
+    if isinstance(ours, DECISION.type):
         return bool((ours.value, ours.originals) == (theirs.value, theirs.originals))
-    return isinstance(ours, (kinds.EXCLUSION.type, kinds.DISMISSAL.type))
+    return isinstance(ours, (EXCLUSION.type, DISMISSAL.type))
 
 
 def _about_parts(about: About) -> dict[str, Any]:

@@ -11,13 +11,12 @@ from functools import cached_property
 from pathlib import Path
 
 from event_reports.consensus import FAILURE
-from event_reports.grid import listing
-from event_reports.records import Rating, Report, Source
-from hra.errors import HraError
-from hra.study import kinds, merge_checks
-from hra.study.copies import blind, blind_rating
-from hra.study.kinds import MERGE, RATING, REPORT, TAXONOMY, THE_ONE, Merge, MergedAction
-from hra.study.marking import (
+from event_reports.records import Rating, Report
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.records import Source
+from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, REPORT, TAXONOMY
+from hra.ratings.marks import (
     Conflicts,
     conflict_text,
     is_derived,
@@ -25,21 +24,23 @@ from hra.study.marking import (
     refuse_conflicts,
     spelling,
 )
+from hra.ratings.report_import import is_placeholder, put_report, wording
+from hra.store.kinds import ABOUT, THE_ONE
+from hra.store.opening import open_store
+from hra.store.store import Action, Address, Change, Store
+from hra.study import merge_checks
+from hra.study.copies import blind, blind_rating
+from hra.study.kinds import MERGE, Merge, MergedAction
 from hra.study.merged_documents import Documents, Edit, read_version
-from hra.study.opening import open_store
-from hra.study.report_import import is_placeholder, put_report, wording
-from hra.study.store import Action, Address, Change, Store
 from networks.engine.execute import Progress
 
-_UNCHECKED = {
-    each.name for each in (kinds.ABOUT, TAXONOMY, kinds.EXCLUSION, kinds.DECISION, kinds.PANEL)
-}
+_UNCHECKED = {each.name for each in (ABOUT, TAXONOMY, EXCLUSION, DECISION, PANEL)}
 
 
 def merge_copy(
     store: Store, change: Change, path: Path, conflicts: Conflicts, progress: Progress | None
 ) -> Merge:
-    if rater := store.require(kinds.ABOUT, THE_ONE).rater:
+    if rater := store.require(ABOUT, THE_ONE).rater:
         raise HraError(f"{store.path.name} is a blind copy for {rater}. Name the main study first.")
     with closing(open_store(path, store.author)) as copy:
         if path.samefile(store.path):

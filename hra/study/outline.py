@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from event_reports.grid import fold
-from hra.errors import HraError
-from hra.study.kinds import About
-from networks.model import choices
+from hra.base.errors import HraError
+from hra.base.names import choices, fold
+from hra.store.kinds import About
 
 SECTIONS = (
     "Summary",

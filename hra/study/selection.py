@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from event_reports.consensus import FAILURE
-from event_reports.grid import fold
-from event_reports.rating_tables import to_failure, to_grade
 from event_reports.records import ADVERSE, LEVELS, Grade
 from event_reports.taxonomy import Taxonomy
-from hra.errors import HraError
-from hra.study.marking import spelling
+from hra.base.errors import HraError
+from hra.base.names import fold
+from hra.ratings.marks import spelling
+from hra.ratings.rating_tables import to_failure, to_grade
 
 if TYPE_CHECKING:
     from hra.study.study import Study

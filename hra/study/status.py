@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from event_reports.grid import listing
-from hra.errors import HraError, NeedsInputError
-from hra.study.analyses import Recorded
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.names import listing
+from hra.network.recorded import Recorded
 
 if TYPE_CHECKING:
     from hra.study.study import Study

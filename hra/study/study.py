@@ -7,44 +7,36 @@ from pathlib import Path
 from typing import Self
 
 from event_reports.taxonomy import Taxonomy
-from hra.files import PathLike, is_study, read_file
+from hra.base.files import PathLike, is_study, read_file
+from hra.evidence.kinds import ATTACHMENT, FITTED
+from hra.evidence.study_evidence import Generators
+from hra.experiments.experiments import Experiments
+from hra.failures.kinds import FAILURE, Freeze
+from hra.failures.register import Failures
+from hra.judgments.judgments import Judgments
 from hra.model.network import Network
-from hra.model.network_files import parse_network
+from hra.network.files import parse_network
+from hra.network.networks import Networks
+from hra.network.recorded import Analyses
+from hra.psa.psa import Psa
+from hra.ratings.kinds import RATING, REPORT, TAXONOMY
+from hra.ratings.priors import Priors
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
+from hra.ratings.structure import Structure
+from hra.ratings.suggestions import Suggestions
+from hra.ratings.taxonomies import Taxonomies
+from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
+from hra.store.kinds import ABOUT, THE_ONE, About
+from hra.store.opening import created_store, open_store
+from hra.store.store import Action, Store
 from hra.study import changes
-from hra.study.analyses import Analyses
-from hra.study.evidence import Generators
-from hra.study.experiments import Experiments
-from hra.study.failures import Failures
 from hra.study.freezes import Freezes
-from hra.study.judgments import Judgments
-from hra.study.kinds import (
-    ABOUT,
-    ATTACHMENT,
-    COMPARISONS,
-    FAILURE,
-    FITTED,
-    RATING,
-    REPORT,
-    TAXONOMY,
-    THE_ONE,
-    About,
-    Freeze,
-)
-from hra.study.networks import Networks
-from hra.study.opening import created_store, open_store
 from hra.study.outline import described
-from hra.study.priors import Priors
-from hra.study.psa import Psa
-from hra.study.ratings import Ratings
-from hra.study.reports import Reports
 from hra.study.selection import Filter, select
 from hra.study.status import Step, steps_of
-from hra.study.store import Action, Store
-from hra.study.structure import Structure
-from hra.study.suggestions import Suggestions
-from hra.study.taxonomies import Taxonomies
 from hra.study.team import Team
-from hra.taxonomies import DEFAULT, read_taxonomy
+from hra.weights.kinds import COMPARISONS
 
 
 class Study:

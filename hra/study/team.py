@@ -12,20 +12,23 @@ from event_reports.consensus import (
     disagreements,
     values_of,
 )
-from event_reports.grid import fold, listing
-from event_reports.rating_tables import to_failure, to_grade
-from event_reports.records import FAILURES, LEVELS, Mark, Source
-from event_reports.sources.codes import CODERS
-from hra.errors import HraError
-from hra.files import PathLike, is_study, read_file
+from event_reports.records import FAILURES, LEVELS, Mark
+from hra.base.errors import HraError
+from hra.base.files import PathLike, is_study, read_file
+from hra.base.names import fold, listing
+from hra.base.records import Source
+from hra.ratings.kinds import DECISION, PANEL, RATING, Panel
+from hra.ratings.marks import Conflicts, is_derived, marked, regraded, writer
+from hra.ratings.rating_import import import_ratings
+from hra.ratings.rating_tables import to_failure, to_grade
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
+from hra.ratings.sources.codes import CODERS
+from hra.store.kinds import THE_ONE
+from hra.store.store import Change, Store
 from hra.study.copies import write_copy
-from hra.study.kinds import DECISION, MERGE, PANEL, RATING, THE_ONE, Merge, Panel
-from hra.study.marking import Conflicts, is_derived, marked, regraded, writer
+from hra.study.kinds import MERGE, Merge
 from hra.study.merging import merge_copy
-from hra.study.rating_import import import_ratings
-from hra.study.ratings import Ratings
-from hra.study.reports import Reports
-from hra.study.store import Change, Store
 from networks.engine.execute import Progress
 
 if TYPE_CHECKING:

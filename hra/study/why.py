@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from event_reports.consensus import CONSENSUS
+from hra.blocks.wording import probability
 from hra.failures.assessment import Estimate
+from hra.failures.blocks import dependence_text, multiplier_text, part_text, value_change_text
 from hra.failures.events import (
     METHOD_NAMES,
     Cited,
@@ -16,23 +18,16 @@ from hra.failures.events import (
     Step,
 )
 from hra.failures.fields import level_text
-from hra.failures.from_network import NetworkResult
 from hra.failures.imported import worksheet_was_changed
-from hra.failures.spar_h import FACTORS, Worksheet
 from hra.failures.timeline import TIMES
-from hra.judgments.scale import ratio_text
+from hra.methods.from_network import NetworkResult
+from hra.methods.spar_h import FACTORS, Worksheet
 from hra.model.amendments import given_text
 from hra.model.network import Network
 from hra.model.spec import TableSpec
-from hra.report.sections.failures import (
-    dependence_text,
-    multiplier_text,
-    part_text,
-    value_change_text,
-)
-from hra.report.sections.model import basis_text, recipe_text
-from hra.report.wording import probability
+from hra.network.blocks import basis_text, recipe_text
 from hra.study.study import Study
+from hra.weights.scale import ratio_text
 
 _QUOTATIONS = 5
 # The rated factors that speak of each of SPAR-H's, in either taxonomy.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.evidence.neural import run_dense
 from hra.support.process import Process
 from networks.model import Array

@@ -15,9 +15,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from event_reports.grid import listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.numbers import to_number
 from hra.model.network import Network
 from hra.support.process import NO_FAULT, Process
 from networks.inference import Engine

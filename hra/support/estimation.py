@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.data import Indices
 from hra.model.network import Network
 from hra.model.spec import SIMULATED

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from hra.csv_export import csv_text, write_csv
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import PathLike
 from hra.evidence.data import Data
 from hra.evidence.reading import Reading, read_data
-from hra.files import PathLike
 from hra.support.monitor import SAYINGS
 from hra.support.process import Process
 from hra.support.run import Advice, Moment
+from hra.tables.csv_writing import csv_text, write_csv
 
 _LISTS = {"standing": "alarms", "unheeded": "unacknowledged", "action": "actions"}
 _ADVICE = {

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.calibration import Calibration
 from hra.evidence.fitted import Fitted
 from hra.evidence.generators.operator_failure import by_class, hidden_model, state_likelihoods

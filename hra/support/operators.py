@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from event_reports.records import Record
+from hra.base.records import Record
 from hra.support.process import NO_FAULT
 from hra.support.run import Moment, Run
 

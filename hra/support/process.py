@@ -7,9 +7,10 @@ from typing import Any, Protocol, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from event_reports.records import Record
-from hra.errors import HraError
-from networks.model import Array, choices
+from hra.base.errors import HraError
+from hra.base.names import choices
+from hra.base.records import Record
+from networks.model import Array
 
 NO_FAULT = "none"
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import choices
 from hra.evidence.fitted import Fitted
 from hra.support.agents import Agent, History, corrected
 from hra.support.diagram import Diagram, Finding
 from hra.support.monitor import THRESHOLD, Features, Intervention, Monitor, intervention
 from hra.support.process import NO_FAULT, Environment
-from networks.model import choices
 
 MOST_STEPS = 100_000
 # By the id of its environment, which a run keeps alive.

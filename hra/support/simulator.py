@@ -2,7 +2,7 @@
 
 import random
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.model.network import Network
 from hra.support.agents import HISTORY, agent_of
 from hra.support.diagram import Diagram

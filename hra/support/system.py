@@ -6,13 +6,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
-from event_reports.records import Record
+from hra.base.files import PathLike, write_file
+from hra.base.records import Record
+from hra.base.validation import validated
 from hra.evidence.fitted import Fitted, read_trained
-from hra.files import PathLike, write_file
 from hra.model.spec import NetworkSpec
 from hra.support.agents import Layer
 from hra.support.process import Process
-from hra.validation import validated
 
 # Training takes its runs from here on, and trials only from below.
 TRAINING_SEEDS = 10**9

@@ -9,8 +9,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from hra.csv_export import csv_text, write_csv
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import seeded_torch
 from hra.evidence.registry import extra
@@ -23,6 +22,7 @@ from hra.support.operators import Crew, Operator
 from hra.support.process import Environment, load_environment
 from hra.support.run import Run, Support
 from hra.support.system import TRAINING_SEEDS, SupportSystem
+from hra.tables.csv_writing import csv_text, write_csv
 from networks.engine.execute import Progress
 from networks.model import Array
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from statistics import fmean, median
 from typing import Any, Literal
 
-from event_reports.records import Record
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.records import Record
 from hra.support.agents import random_agent
 from hra.support.operators import Crew, Operator
 from hra.support.process import NO_FAULT

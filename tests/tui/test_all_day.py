@@ -8,9 +8,9 @@ from rich.console import Console
 from typer.main import get_command
 
 import hra
-from hra.report.document import Lines, Spans
-from hra.report.sections.record import move_blocks
+from hra.blocks.document import Lines, Spans
 from hra.study.changes import Moved
+from hra.study.history_blocks import move_blocks
 from tests.tui.analyst import workbench
 from tui.cli.examples import commands_of, examples_of
 from tui.cli.main import app

@@ -1,7 +1,7 @@
 """Coding as a team, with suggestions, by keyboard."""
 
 import hra
-from tests.hra.test_from_reports_to_model import modelled, rated  # noqa: F401
+from tests.hra.ratings.test_from_reports_to_model import modelled, rated  # noqa: F401
 from tests.tui.analyst import workbench
 
 TEXT = "The unit was at power. The operator was distracted by a [bold]call[/bold]."

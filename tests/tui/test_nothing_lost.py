@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hra
-from hra.report.document import Spans
+from hra.blocks.document import Spans
 from tests.tui.analyst import workbench
 from tui.plots import bars
 from tui.preferences import Preferences

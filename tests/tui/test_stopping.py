@@ -3,7 +3,7 @@
 import pytest
 
 import hra
-from hra.study.store import Store
+from hra.store.store import Store
 
 
 def raising(error):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import hra
-from hra.model.requests import KINDS, Request, answer
+from hra.analyses.requests import KINDS, Request, answer
 from hra.plans.copying import command_for, plan_for
 from tests.tui.analyst import workbench
 

@@ -1,7 +1,7 @@
 import pytest
 
 import hra
-from hra.demo import RATER
+from hra.examples.demo import RATER
 from tests.tui.analyst import workbench
 
 REPORTS = """id,title,text

@@ -27,7 +27,7 @@ from tui.cli.options import (
 from tui.cli.output import note, progress, show
 
 if TYPE_CHECKING:
-    from hra.model.requests import Answer
+    from hra.analyses import Answer
 
 Record = Annotated[bool, Option("--record", help="Add this to the study's report.")]
 
@@ -88,8 +88,8 @@ class Asking:
         return self.asked.findings([*saved, *typed], self.slices)
 
     def answer(self, kind: str, **settings: Any) -> "Answer":
-        from hra.model.requests import Request, answer
-        from hra.validation import validated
+        from hra.analyses import Request, answer
+        from hra.base import validated
 
         shared = {"kind": kind, "slices": self.slices, "policy": self.policy}
         request, network = validated(Request, shared | settings).completed(self.asked), self.asked
@@ -104,7 +104,7 @@ class Asking:
                 return study.analyses.add(request, self.network, self.reason, shown)
 
     def show(self, *answers: "Answer", top: int | None = None) -> None:
-        from hra.report.sections.answers import answer_blocks
+        from hra.analyses import answer_blocks
 
         # Long beliefs take seconds to lay out, and have no notes that JSON would need.
         wanted = [each for each in answers if not (self.as_json and isinstance(each, hra.Beliefs))]

@@ -18,7 +18,7 @@ Names = Annotated[
 @commands.command()
 def candidates(path: StudyPath, as_json: Json = False) -> None:
     """List the PSA's basic events that may be human actions, and are not in the register."""
-    from hra.report.sections.dependence import candidate_table
+    from hra.psa import candidate_table
 
     with hra.open_study(path) as study:
         found = study.psa.candidates()
@@ -52,7 +52,7 @@ def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     """Rank the actions that fail together in the cut sets, and show the assessed joint HEPs."""
     from dataclasses import asdict
 
-    from hra.report.sections import dependence
+    from hra.psa import overview_blocks
 
     with hra.open_study(path) as study:
         found = study.psa.overview()
@@ -61,7 +61,7 @@ def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
         "assessed": {each.name: asdict(joint) for each, joint in found.joints},
         "network_pairs": [vars(each) for each in found.pairs],
     }
-    show(dependence.overview_blocks(found, top), as_json, lambda: data)
+    show(overview_blocks(found, top), as_json, lambda: data)
 
 
 @commands.command()
@@ -85,7 +85,7 @@ def combine(
     """Assess the dependence between errors, and give their joint HEP."""
     from dataclasses import asdict
 
-    from hra.report.sections.dependence import joint_blocks
+    from hra.psa import joint_blocks
 
     with hra.open_study(path, author) as study:
         register = study.failures
@@ -104,7 +104,7 @@ def combine(
 @commands.command()
 def importance(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     """Give each action's Fussell-Vesely importance and risk achievement worth, and the totals."""
-    from hra.report.sections.dependence import importance_blocks
+    from hra.psa import importance_blocks
 
     with hra.open_study(path) as study:
         risk = study.psa.risk()
@@ -131,8 +131,8 @@ def vary(
     as_json: Json = False,
 ) -> None:
     """Give the HEPs and the PSA's approximate total before and after a trial change."""
-    from hra.failures.variations import read_variation
-    from hra.report.sections.dependence import variation_blocks
+    from hra.failures import read_variation
+    from hra.psa import variation_blocks
 
     if record is None:
         unused("without --record or --drop", reason=reason)

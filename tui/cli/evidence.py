@@ -44,7 +44,7 @@ commands = Typer(help="Turn signals, logs and questionnaires into evidence.", no
 @commands.command("list")
 def list_(as_json: Json = False) -> None:
     """List the generators, with their settings."""
-    from hra.report.document import Table
+    from hra.blocks import Table
 
     found: list[dict[str, Any]] = hra.list_generators()
     rows = [
@@ -90,8 +90,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a generator, validate it on people held out, and show its model card."""
-    from hra.model.recipe_text import split_names
-    from hra.report.sections.evidence import card_blocks
+    from hra.evidence import card_blocks
+    from hra.model import split_names
 
     if hra.is_study(output):
         hra.open_study(output).close()
@@ -124,8 +124,8 @@ def card(
     as_json: Json = False,
 ) -> None:
     """Show a fitted generator's model card."""
-    from hra.report.exports import write_card
-    from hra.report.sections.evidence import card_blocks
+    from hra.evidence import card_blocks
+    from hra.report import write_card
 
     if hra.is_study(path):
         with hra.open_study(path) as study:
@@ -149,7 +149,7 @@ def apply(
     as_json: Json = False,
 ) -> None:
     """Write an evidence file. Without slices, all the data makes one finding on a static node."""
-    from hra.report.sections.evidence import generated_blocks
+    from hra.evidence import generated_blocks
 
     given = recording.arguments()
     maker, data, node, mapping = map(given.pop, ("maker", "data", "node", "mapping"))
@@ -162,7 +162,7 @@ def apply(
 def _show_effect(
     study: "hra.Study", name: str, network: str | None, top: int, as_json: bool
 ) -> None:
-    from hra.report.sections.evidence import effect_blocks, generated_blocks
+    from hra.evidence import effect_blocks, generated_blocks
 
     effect = study.evidence.effect(name, network)
     own = generated_blocks(effect.attached.stated.generated, most=top)
@@ -188,8 +188,8 @@ def attach(
     as_json: Json = False,
 ) -> None:
     """Make data evidence in a study, and show the result with and without it."""
-    from hra.errors import NeedsInputError
-    from hra.report.document import Note
+    from hra.base import NeedsInputError
+    from hra.blocks import Note
 
     with hra.open_study(path, author) as study:
         name = study.evidence.attach(
@@ -219,7 +219,7 @@ def show_(
     as_json: Json = False,
 ) -> None:
     """List a study's generators and attached evidence, or show the effect of one."""
-    from hra.report.document import Table
+    from hra.blocks import Table
 
     with hra.open_study(path) as study:
         if name:
@@ -285,8 +285,8 @@ def transitions(
     as_json: Json = False,
 ) -> None:
     """Update a node's transition table from how a recording changes between slices."""
-    from hra.model.recipe_text import split_pairs
-    from hra.report.sections.provenance import learned_blocks
+    from hra.model import split_pairs
+    from hra.network import learned_blocks
 
     with hra.open_study(path, author) as study:
         found = study.evidence.estimate_transition(
@@ -322,7 +322,7 @@ def watch(
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each slice.")] = False,
 ) -> None:
     """Follow a growing file, or replay one: the filtered probability, a forecast and an alert."""
-    from hra.report.sections.evidence import tick_cells
+    from hra.evidence import tick_cells
     from tui.text import printable
 
     is_replay, line = replay or speed is not None, "{:>5}  {:<18}  {:>11}  {:<18}  {}".format

@@ -97,7 +97,7 @@ class Joining(LayoutOptions):
 
     def design(self) -> dict[str, Any]:
         """As the fields of `hra.Design`."""
-        from hra.experiments.design import same_groups
+        from hra.experiments import same_groups
 
         named = ("person", "scenario", "paired", "ids", "groups_from", "repeats", "encoding")
         return {name: getattr(self, name) for name in (*named, "layout")} | {
@@ -118,9 +118,8 @@ class Presenting:
 
     def __call__(self, found: Any, title: str, *inputs: Path, keep_labels: bool = False) -> None:
         """`found` is one result, or a sequence of them. Only the terminal gets people's names."""
-        from hra.experiments.anonymity import anonymous, code_key
-        from hra.report.exports import write_blocks
-        from hra.report.sections.experiments import experiment_blocks
+        from hra.experiments import anonymous, code_key, experiment_blocks
+        from hra.report import write_blocks
 
         results = found if (many := isinstance(found, list | tuple)) else [found]
         blocks = [block for each in results for block in experiment_blocks(each)]
@@ -143,13 +142,13 @@ class Presenting:
 
 
 def _names(text: str) -> tuple[str, ...]:
-    from hra.model.recipe_text import split_names
+    from hra.model import split_names
 
     return tuple(split_names(text))
 
 
 def _pair(text: str, example: str) -> tuple[float, float]:
-    from hra.validation import number_in
+    from hra.base import number_in
 
     if len(parts := text.replace("x", ",").replace("×", ",").split(",")) != 2:
         raise hra.HraError(f"{text} is not two numbers. Write them as {example}.")
@@ -225,7 +224,7 @@ def score(
     rows: LayoutOptions,
 ) -> None:
     """Score SART, NASA-TLX, SPAM and SAGAT from their raw items."""
-    from hra.experiments.scores import write_scores
+    from hra.experiments import write_scores
 
     found = hra.score_questionnaires(
         *(table, reverse_performance, sheet, encoding),
@@ -362,7 +361,7 @@ def show_(
     path: StudyPath, name: Annotated[str, Argument(help="One of them.")] = "", as_json: Json = False
 ) -> None:
     """List a study's recorded experiments and trials, or show one."""
-    from hra.report.document import Table
+    from hra.blocks import Table
 
     with hra.open_study(path) as study:
         if name:

@@ -55,8 +55,8 @@ def factor(
     as_json: Json = False,
 ) -> None:
     """Correlations, KMO, Bartlett, rotated factors, scores and alpha."""
-    from hra.model.recipe_text import split_names
-    from hra.report.sections.factors import factor_blocks
+    from hra.model import split_names
+    from hra.ratings import factor_blocks
 
     names = split_names(columns)
     method = {"correlation": correlation, "extraction": extraction, "rotation": rotation}
@@ -93,7 +93,7 @@ def factor(
             path, names, factors, coding, seed, encoding, sheet, layout=rows.layout, **method
         )
     if output or figures:
-        from hra.report.workbook import export_factors, export_figures
+        from hra.report import export_factors, export_figures
 
         written = [export_factors(result, output, [path, table or path])] if output else []
         note(

@@ -39,7 +39,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import worksheets, events, substitutions and cut sets."""
-    from hra.report.document import Note, Paragraph
+    from hra.blocks import Note, Paragraph
 
     with hra.open_study(path, author) as study:
         found = study.failures.import_files(
@@ -79,8 +79,8 @@ def export(
 @commands.command("list")
 def list_(path: StudyPath, as_json: Json = False) -> None:
     """List the events with their HEPs of record."""
-    from hra.report.document import Note
-    from hra.report.sections.failures import register_table
+    from hra.blocks import Note
+    from hra.failures import register_table
 
     with hra.open_study(path) as study, study.snapshot():
         events = study.failures.all()
@@ -94,7 +94,7 @@ def list_(path: StudyPath, as_json: Json = False) -> None:
 
 
 def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
-    from hra.report.sections.failures import event_blocks
+    from hra.failures import event_blocks
 
     found, review = study.failures.get(id_), study.failures.review_of(id_)
     show(event_blocks(found, review), as_json, lambda: found.to_dict() | {"review": review.status})
@@ -127,8 +127,8 @@ def set_(
 
     For all the fields, see: hra failures fields
     """
-    from hra.failures.fields import as_texts
-    from hra.study.outline import read_named
+    from hra.failures import as_texts
+    from hra.study import read_named
 
     given = as_texts({k.replace("-", "_"): text for k, text in read_named(fields or ()).items()})
     with hra.open_study(path, author) as study:
@@ -138,7 +138,7 @@ def set_(
 @commands.command("fields")
 def fields_(as_json: Json = False) -> None:
     """List an event's fields, and SPAR-H's levels."""
-    from hra.report.sections.failures import field_blocks, field_data
+    from hra.failures import field_blocks, field_data
 
     show(field_blocks(), as_json, field_data)
 
@@ -211,7 +211,7 @@ def settings(
     as_json: Json = False,
 ) -> None:
     """Show or set the floors, and the draws."""
-    from hra.report.document import Paragraph
+    from hra.blocks import Paragraph
 
     with hra.open_study(path, author) as study:
         given = {"floor": floor, "joint_floor": joint_floor, "samples": samples, "seed": seed}
@@ -228,8 +228,8 @@ def moved(
     """List each HEP that has moved since a revision was frozen, and why."""
     from dataclasses import asdict
 
-    from hra.report.sections.verification import move_blocks
+    from hra.study import signed_move_blocks
 
     with hra.open_study(path) as study:
         moves = study.freezes.moves(name)
-    show(move_blocks(name, moves), as_json, lambda: [asdict(each) for each in moves])
+    show(signed_move_blocks(name, moves), as_json, lambda: [asdict(each) for each in moves])

@@ -51,7 +51,7 @@ def infer(
     cost: Annotated[bool, Option("--cost", help="Only say what memory it needs.")] = False,
 ) -> None:
     """Exact beliefs, given the evidence."""
-    from hra.report.document import Paragraph
+    from hra.blocks import Paragraph
 
     if not cost:
         ask.show(ask.answer("infer", nodes=targets or None, mode=mode))
@@ -95,7 +95,7 @@ def sample(
     output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
 ) -> None:
     """Draw cases from the exact posterior, as CSV."""
-    from hra.report.sections.joint import assumed
+    from hra.analyses import assumed
 
     with progress("Sampling") as shown:
         samples = ask.asked.sample(count, ask.evidence, seed, ask.slices, shown)
@@ -142,8 +142,8 @@ def filter_(ask: Asking, targets: Nodes = None) -> None:
 
     A line holds that slice's findings, as: stress=poor; attention=0.6,0.3,0.1
     """
-    from hra.errors import naming
-    from hra.report.wording import probability
+    from hra.base import naming
+    from hra.blocks import probability
 
     live = ask.asked.live(ask.evidence, targets or None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
@@ -201,7 +201,7 @@ def analyse(
 
     What is not given stays as it was recorded. Findings that are given replace all recorded ones.
     """
-    from hra.report.sections.analysis import analysis_blocks
+    from hra.network import analysis_blocks
 
     if not evidence_file:
         unused("without --evidence-file", encoding=encoding)

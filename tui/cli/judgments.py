@@ -47,7 +47,7 @@ def ahp(
     as_json: Json = False,
 ) -> None:
     """Weights and consistency from tables of pairwise comparisons."""
-    from hra.report.sections.judgments import weight_blocks
+    from hra.judgments import weight_blocks
 
     weights = hra.ahp(
         *expanded(tables),
@@ -84,7 +84,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import questionnaires or comparisons, and make the tables use their weights."""
-    from hra.report.sections.judgments import imported_blocks
+    from hra.judgments import imported_blocks
 
     with hra.open_study(path, author) as study:
         results = study.judgments.import_files(
@@ -129,7 +129,7 @@ def next_(
     as_json: Json = False,
 ) -> None:
     """Name the unanswered pair that would tell most."""
-    from hra.report.document import Paragraph
+    from hra.blocks import Paragraph
 
     with hra.open_study(path, author) as study:
         pair = study.judgments.get(name, network).next_pair(expert or study.author)
@@ -153,9 +153,9 @@ def arrange(
     as_json: Json = False,
 ) -> None:
     """Gather a judgment's items into groups, or choose how its experts are combined."""
-    from hra.judgments.hierarchy import read_groups
-    from hra.report.document import Paragraph
-    from hra.report.sections.judgments import judgment_blocks
+    from hra.blocks import Paragraph
+    from hra.judgments import judgment_blocks
+    from hra.weights import read_groups
 
     stated = None if groups is None else read_groups(groups)
     with hra.open_study(path, author) as study:
@@ -194,7 +194,7 @@ def set_(
     as_json: Json = False,
 ) -> None:
     """Record one comparison."""
-    from hra.report.sections.judgments import judgment_blocks
+    from hra.judgments import judgment_blocks
 
     with hra.open_study(path, author) as study:
         judgment = study.judgments.compare(
@@ -206,8 +206,8 @@ def set_(
 @commands.command("list")
 def list_(path: StudyPath, network: NetworkName = None, as_json: Json = False) -> None:
     """Show every judgment with its weights."""
-    from hra.report.document import Block, Heading
-    from hra.report.sections.judgments import expert_blocks, judgment_blocks
+    from hra.blocks import Block, Heading
+    from hra.judgments import expert_blocks, judgment_blocks
 
     with hra.open_study(path) as study:
         experts = study.judgments.weighted_experts()

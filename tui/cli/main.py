@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from typer import Typer
 from typer.main import get_command
 
-from hra.effects import described, watching
-from hra.files import keeping_inputs
+from hra.base import described, keeping_inputs, watching
 from tui.cli import (
     evidence,
     experiments,

@@ -108,8 +108,7 @@ def show_(
     as_json: Json = False,
 ) -> None:
     """Show the nodes and their recipes, or one node's tables."""
-    from hra.report.sections.model import network_blocks
-    from hra.report.sections.tables import node_blocks
+    from hra.network import network_blocks, node_blocks
 
     found = read_model(model, network, encoding)
     note(*found.notes)
@@ -135,8 +134,7 @@ def diagram(
     as_json: Json = False,
 ) -> None:
     """Draw the network in characters."""
-    from hra.model.analysis import Question
-    from hra.report.text_diagram import LEGEND, beliefs_at, draw
+    from hra.network import LEGEND, Question, beliefs_at, draw
     from tui.diagram import diagram_lines
 
     found, shown = read_model(model, network, encoding), {}
@@ -170,7 +168,7 @@ def check(
     model: ModelPath, network: NetworkName = None, encoding: Encoding = None, as_json: Json = False
 ) -> None:
     """List parents that act the wrong way or not at all, and zeros that rule something out."""
-    from hra.report.sections.tables import flag_blocks
+    from hra.network import flag_blocks
 
     found = read_model(model, network, encoding)
     show(flag_blocks(found), as_json, lambda: [vars(each) for each in hra.review_tables(found)])
@@ -188,8 +186,8 @@ def trace(
     as_json: Json = False,
 ) -> None:
     """Follow one table entry back to the comparisons behind it."""
-    from hra.model.recipe_text import split_pairs
-    from hra.report.sections.provenance import trace_blocks
+    from hra.model import split_pairs
+    from hra.network import trace_blocks
 
     where = split_pairs(given, "training=poor")
     found = hra.trace_entry(read_model(model, network, encoding), node, state, where, transition)
@@ -233,7 +231,7 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Compare two files, two networks of a study or two revisions, and their results."""
-    from hra.report.sections.provenance import difference_blocks
+    from hra.network import difference_blocks
 
     if later and (other or revision is not None or record is not None):
         raise hra.HraError("--from, --revision and --record are for one study. Name only that.")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tui.text import printable
 
 if TYPE_CHECKING:
-    from hra.report.document import Block
+    from hra.blocks import Block
 
 _PIPED_WIDTH = 200
 _PROGRESS_AFTER_SECONDS = 1.0
@@ -54,7 +54,7 @@ def show(
     from rich.console import Console
     from rich.text import Text
 
-    from hra.report.document import Note
+    from hra.blocks import Note
     from tui.blocks import renderables
 
     listed = list(blocks)

@@ -53,8 +53,8 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import ratings. 0 is not mentioned, and blank not yet rated."""
-    from hra.model.recipe_text import split_names
-    from hra.report.sections.data import imported_rating_blocks
+    from hra.model import split_names
+    from hra.ratings import imported_rating_blocks
 
     with hra.open_study(path, author) as study:
         result = study.ratings.import_table(
@@ -90,7 +90,7 @@ def set_(
 @commands.command("list")
 def list_(path: StudyPath, rater: Rater = None, as_json: Json = False) -> None:
     """Count one rater's grades. JSON holds every rating."""
-    from hra.report.sections.data import rater_blocks
+    from hra.ratings import rater_blocks
 
     with hra.open_study(path) as study:
         rater = study.ratings.choose_rater(rater)
@@ -136,7 +136,7 @@ def accept(
 @commands.command()
 def trends(path: StudyPath, rater: Rater = None, as_json: Json = False) -> None:
     """How often each factor is adverse, by year."""
-    from hra.report.sections.shares import trend_blocks
+    from hra.ratings import trend_blocks
 
     with hra.open_study(path) as study:
         found = study.analyses.trends(rater)

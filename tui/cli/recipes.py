@@ -89,8 +89,7 @@ def recipe(
     sheet: Sheet = None,
 ) -> None:
     """Choose how a node's table is made. What is not given stays as it is."""
-    from hra.model.pasted import recipe_from_file
-    from hra.model.recipe_text import amend_recipe
+    from hra.model import amend_recipe, recipe_from_file
 
     typed = {"rows": rows, "weights": weights, "judgment": judgment, "reverse": reverse, "r": r}
     typed |= {"form": form, "best": best, "nominal": nominal, "worst": worst, "enough": enough}
@@ -124,8 +123,7 @@ def choose_r(
     as_json: Json = False,
 ) -> None:
     """Show what each choice of R would say of a node."""
-    from hra.model.table_review import r_choices
-    from hra.report.sections.tables import r_blocks
+    from hra.network import r_blocks, r_choices
 
     table = read_model(model, network, encoding).table_spec(node)
     show(r_blocks(table), as_json, lambda: [vars(each) for each in r_choices(table)])
@@ -144,7 +142,7 @@ def override(
 
     The --reason stands in the report.
     """
-    from hra.model.recipe_text import split_pairs, split_row
+    from hra.model import split_pairs, split_row
 
     if remove == bool(row):
         raise hra.HraError("Give the probabilities with --row, or else --remove.")

@@ -39,7 +39,7 @@ Synthetic = Annotated[bool, Option("--synthetic", help="The data is made up, and
 
 
 def named(pairs: list[str] | None) -> dict[str, str]:
-    from hra.study.outline import read_named
+    from hra.study import read_named
 
     return read_named(pairs or ())
 

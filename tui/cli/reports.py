@@ -69,8 +69,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import reports. Columns named id, title, date and text need no option."""
-    from hra.report.sections.data import imported_report_blocks, preview_blocks
-    from hra.sources.reading import Reading
+    from hra.ratings import Reading, imported_report_blocks, preview_blocks
 
     files = expanded(files)
     if preview:
@@ -138,7 +137,7 @@ def show_(
     path: StudyPath, report: Annotated[str, Argument(help="Its id.")], as_json: Json = False
 ) -> None:
     """Show one report with all its ratings."""
-    from hra.report.sections.data import report_blocks
+    from hra.ratings import report_blocks
 
     with hra.open_study(path) as study:
         found, exclusion = study.reports.get(report), study.reports.exclusion(report)
@@ -182,7 +181,7 @@ def suggest(
     as_json: Json = False,
 ) -> None:
     """For unrated reports, the probability that each factor is adverse. It stores nothing."""
-    from hra.report.sections.team import likeliest_table, quality_blocks, suggestion_table
+    from hra.ratings import likeliest_table, quality_blocks, suggestion_table
 
     if report:
         unused("with --report", quality=quality, queue=queue)

@@ -9,7 +9,7 @@ from tui.cli.options import Author, Json, NetworkName, Rater, Reason, StudyPath,
 from tui.cli.output import note, say, show
 
 if TYPE_CHECKING:
-    from hra.study.structure import Judged, Proposal
+    from hra.ratings import Judged, Proposal
 
 commands = Typer(help="From the factors to a proposed network.", no_args_is_help=True)
 
@@ -19,7 +19,7 @@ Data = Annotated[
 
 
 def _show(found: "Proposal", as_json: bool) -> None:
-    from hra.report.sections.structure import proposal_blocks
+    from hra.ratings import proposal_blocks
 
     show(proposal_blocks(found), as_json, found.to_dict)
 
@@ -110,7 +110,7 @@ def priors(
     as_json: Json = False,
 ) -> None:
     """Check a network against the shares among failures in the reports, or set its priors."""
-    from hra.report.sections.shares import prior_blocks
+    from hra.ratings import prior_blocks
 
     if not use:
         unused("without --set", factor=factors)

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Context, Exit, Option, Typer
 
 import hra
-from hra.files import FileTakenError, check_output, replacing
+from hra.base import FileTakenError, check_output, replacing
 from tui.cli.options import Author, Json, Reason, StudyPath
 from tui.cli.output import note, progress, say, show
 from tui.cli.writing import Replace
@@ -85,8 +85,8 @@ def demo(
     replace: Replace = False,
 ) -> None:
     """Build a worked study and its PDF, then open the workbench."""
-    from hra.report.document import Heading, Note
-    from hra.report.sections.analysis import analysis_blocks
+    from hra.blocks import Heading, Note
+    from hra.network import analysis_blocks
 
     pdf, is_built = folder / "report.pdf", (folder / "demo.hra").exists()
     if not is_built:
@@ -153,7 +153,7 @@ def describe(
     reason: Reason = "",
 ) -> None:
     """Set the report's title, title block, texts and sections. An empty text removes one."""
-    from hra.study.outline import printed, read_named, read_sections
+    from hra.study import printed, read_named, read_sections
 
     named = {"block": read_named(block or ()), "texts": read_named(text or ())}
     with hra.open_study(path, author) as study:
@@ -173,7 +173,7 @@ def describe(
 @commands.command()
 def check(path: StudyPath, as_json: Json = False) -> None:
     """List what a reviewer would, and check the results with pgmpy. Exits 1 on a finding."""
-    from hra.report.sections.verification import check_blocks
+    from hra.study import check_blocks
 
     with hra.open_study(path) as study:
         found = hra.check_study(study)
@@ -212,7 +212,7 @@ def freeze(
 @commands.command()
 def status(path: StudyPath, as_json: Json = False) -> None:
     """Show what is done, what is out of date, and what to do next."""
-    from hra.report.sections.record import status_table
+    from hra.study import status_table
 
     with hra.open_study(path) as study:
         steps = study.status()
@@ -228,7 +228,7 @@ def history(
     as_json: Json = False,
 ) -> None:
     """List every action, oldest first."""
-    from hra.report.sections.record import difference_table, history_table
+    from hra.study import difference_table, history_table
 
     with hra.open_study(path) as study:
         actions, found = study.history(), None if action is None else study.differences(action)
@@ -252,7 +252,7 @@ def moved(
     as_json: Json = False,
 ) -> None:
     """Show every result, weight, table and review that has moved since an action."""
-    from hra.report.sections.record import move_blocks
+    from hra.study import move_blocks
 
     with hra.open_study(path) as study:
         since = max(1, study.revision - 1) if since is None else since

@@ -48,7 +48,7 @@ Trust = Annotated[
 def _simulator(
     model: Path | None, network: str | None, system: Path | None, environment: str | None
 ) -> "hra.Simulator":
-    from hra.support.process import load_environment
+    from hra.support import load_environment
 
     diagram = None
     if model and hra.is_study(model):
@@ -64,7 +64,7 @@ def _simulator(
 
 
 def _crew(*given: float | None) -> "hra.Crew":
-    from hra.validation import validated
+    from hra.base import validated
 
     pairs = zip(hra.Crew.model_fields, given, strict=True)
     return validated(hra.Crew, {name: value for name, value in pairs if value is not None})
@@ -109,7 +109,7 @@ def crews(
     present: Presenting,
 ) -> None:
     """Count the failures of simulated crews, with and without support."""
-    from hra.report.exports import write_rows
+    from hra.report import write_rows
 
     crew = _crew(delay, scatter, workload, trust)
     with progress("Simulating") as step:
@@ -137,9 +137,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Let a simulated operator meet a fault, and log the run."""
-    from hra.csv_export import write_csv
-    from hra.report.sections.support import event_table
-    from hra.support.logs import log_text
+    from hra.support import event_table, log_text
+    from hra.tables import write_csv
 
     own, crew = (
         _simulator(model, network, system, environment),
@@ -200,8 +199,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train the diagram, the HMM and an agent for each fault. It takes some minutes."""
-    from hra.report.sections.evidence import card_blocks
-    from hra.support.process import load_environment
+    from hra.evidence import card_blocks
+    from hra.support import load_environment
 
     for path in filter(None, (output, diagram)):
         if not path.parent.is_dir() or hra.is_study(path):

@@ -16,7 +16,7 @@ commands = Typer(help="The factors that reports are rated on.", no_args_is_help=
 @commands.command("show")
 def show_(path: StudyPath, as_json: Json = False) -> None:
     """Show the factors, and what each grade means."""
-    from hra.report.sections.data import scale_table
+    from hra.ratings import scale_table
 
     with hra.open_study(path) as study:
         taxonomy = study.taxonomy.get()
@@ -64,8 +64,8 @@ def codes(
     as_json: Json = False,
 ) -> None:
     """Show or change how the codes of ASRS and the NRC enter as ratings."""
-    from hra.model.recipe_text import split_pairs
-    from hra.report.sections.data import code_table
+    from hra.model import split_pairs
+    from hra.ratings import code_table
 
     with hra.open_study(path, author) as study:
         if changes:

@@ -63,7 +63,7 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Take in what was done in copies of the study. One undo takes it back."""
-    from hra.report.sections.team import merge_blocks
+    from hra.ratings import merge_blocks
 
     with hra.open_study(path, author) as study, progress("Merging") as shown:
         merges = study.team.merge(
@@ -81,7 +81,7 @@ def agreement(
     as_json: Json = False,
 ) -> None:
     """Weighted kappa and Krippendorff's alpha for each factor, with intervals."""
-    from hra.report.sections.team import agreement_blocks
+    from hra.ratings import agreement_blocks
 
     with hra.open_study(path) as study:
         found = study.team.agreement(raters, weights, seed)
@@ -91,7 +91,7 @@ def agreement(
 @commands.command()
 def queue(path: StudyPath, as_json: Json = False) -> None:
     """List the decisions, and the open disagreements with the widest first."""
-    from hra.report.sections.team import consensus_blocks
+    from hra.ratings import consensus_blocks
 
     with hra.open_study(path) as study:
         every, panel = study.team.disagreements(), study.ratings.panel()
@@ -110,7 +110,7 @@ def settle(
     reason: Reason = "",
 ) -> None:
     """Record the meeting's decision, with its --reason. The raters' own ratings stay."""
-    from hra.report.sections.team import said
+    from hra.ratings import said
 
     with hra.open_study(path, author) as study:
         made = study.team.settle(report, factor, grade, reason, quote)

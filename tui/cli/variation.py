@@ -60,7 +60,7 @@ def sweep(
     mode: Smoothing = "smooth",
 ) -> None:
     """The target as one input, or two, run through a range, or the values A:B:C."""
-    from hra.model.request_text import read_vary
+    from hra.analyses import read_vary
 
     ask.show(
         ask.answer("sweep", target=target, vary=read_vary(vary or ()), points=points, mode=mode)
@@ -89,7 +89,7 @@ def _add_global(method: str, summary: str, usual: str) -> None:
         mode: Smoothing = "smooth",
         top: Top = 15,
     ) -> None:
-        from hra.model.request_text import read_vary
+        from hra.analyses import read_vary
 
         ranges = read_vary(vary or ()) or None
         found = ask.answer(
@@ -129,7 +129,7 @@ def scenarios(
     mode: Smoothing = "smooth",
 ) -> None:
     """Compare named sets of evidence side by side."""
-    from hra.model.request_text import read_scenarios
+    from hra.analyses import read_scenarios
 
     named = read_scenarios(ask.asked.names(ask.slices), scenario or ()) or None
     ask.show(ask.answer("scenarios", target=target, scenarios=named, mode=mode))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
-from hra.files import check_output, is_study, replacing
+from hra.base import check_output, is_study, replacing
 
 Replace = Annotated[
     bool,
@@ -21,7 +21,7 @@ _SLOW = ("train",)
 
 
 def _figures(folder: Path) -> list[Path]:
-    from hra.report.workbook import figure_files
+    from hra.report import figure_files
 
     return figure_files(folder)
 

@@ -12,18 +12,21 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 import hra
-from hra.model.analysis import Glance, Question, analyse_network, glance, quick_analysis, with_band
-from hra.report.document import Block, Lines, Note, Paragraph, Spans
-from hra.report.sections.analysis import (
+from hra.analyses import belief_blocks, decision_headline
+from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted, given
+from hra.network import (
+    Glance,
+    Question,
+    analyse_network,
     analysis_blocks,
     curve,
+    glance,
     glance_figure,
     glance_headline,
     headline,
+    quick_analysis,
+    with_band,
 )
-from hra.report.sections.decisions import decision_headline
-from hra.report.sections.results import belief_blocks
-from hra.report.wording import counted, given
 from tui.keys import key
 from tui.screens.exporting import ask_export
 from tui.screens.form import ENCODING, Field, Values

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import ProgressBar
 
-from hra.effects import described, watching
+from hra.base import described, watching
 from tui.guard import Guarded, explained
 from tui.text import plain
 

@@ -12,12 +12,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 import hra
-from hra.errors import INPUT_ERRORS
-from hra.report.document import Block, Lines, Paragraph
-from hra.report.sections.experiments import experiment_blocks
-from hra.report.sections.support import advice_lines, event_table
-from hra.support.monitor import SAYINGS
-from hra.support.run import Moment, Run
+from hra.base import INPUT_ERRORS
+from hra.blocks import Block, Lines, Paragraph
+from hra.experiments import experiment_blocks
+from hra.support import SAYINGS, Moment, Run, advice_lines, event_table
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.form import Field, Form, Values

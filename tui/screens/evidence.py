@@ -6,10 +6,10 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from hra.errors import INPUT_ERRORS
-from hra.report.document import Block, Note, Paragraph
-from hra.report.sections.evidence import card_blocks, effect_blocks, generated_blocks
-from hra.report.sections.experiments import experiment_blocks
+from hra.base import INPUT_ERRORS
+from hra.blocks import Block, Note, Paragraph
+from hra.evidence import card_blocks, effect_blocks, generated_blocks
+from hra.experiments import experiment_blocks
 from tui.keys import key
 from tui.screens.evidence_forms import EvidenceForms
 from tui.screens.experiment_forms import ExperimentForms

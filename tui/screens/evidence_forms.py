@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import hra
-from hra.model.recipe_text import split_names, split_pairs
-from hra.report.sections.provenance import learned_blocks
-from hra.study.outline import read_named
+from hra.model import split_names, split_pairs
+from hra.network import learned_blocks
+from hra.study import read_named
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab

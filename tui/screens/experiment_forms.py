@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import hra
-from hra.model.recipe_text import split_names
-from hra.validation import validated
+from hra.base import validated
+from hra.model import split_names
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import Actions, StepTab
@@ -66,7 +66,7 @@ def _ids(values: Values) -> Any:
 
 
 def _joining(values: Values) -> dict[str, Any]:
-    from hra.experiments.design import same_groups
+    from hra.experiments import same_groups
 
     texts = ("person", "scenario", "sheets", "groups_from", "encoding")
     return {key: values.optional(key) for key in texts} | {
@@ -104,7 +104,7 @@ class ExperimentForms:
         self, title: str, fields: Sequence[Field], work: Callable[[Values], Sequence[object]]
     ) -> None:
         def submit(values: Values) -> tuple[str, list[str]]:
-            from hra.experiments.anonymity import code_key
+            from hra.experiments import code_key
 
             results, keep = work(values), values.get("keep_labels") == "yes"
             with self._tab.study.action(f"Record for the report: {title}"):
@@ -231,7 +231,7 @@ class ExperimentForms:
 
     def _score(self) -> None:
         def work(values: Values) -> Sequence[object]:
-            from hra.experiments.scores import write_scores
+            from hra.experiments import write_scores
 
             table, rest = values.path("table"), map(values.optional, ("sheets", "encoding"))
             found = hra.score_questionnaires(

@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import App
 
 import hra
-from hra.report.document import Block, Figure, Table
+from hra.blocks import Block, Figure, Table
 from tui.notices import tell
 from tui.screens.form import Field, Form, Values
 from tui.screens.picker import Picker
@@ -46,8 +46,8 @@ def ask_export(
 
 
 def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> None:
-    from hra.report.exports import TABLES, write_blocks
-    from hra.report.fonts import font_notes
+    from hra.figures import font_notes
+    from hra.report import TABLES, write_blocks
 
     study: hra.Study | None = getattr(app, "study", None)
     words = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"

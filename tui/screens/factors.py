@@ -6,17 +6,11 @@ from typing import Any, Literal, cast
 from textual.app import ComposeResult
 
 import hra
-from hra.factors import method_of
-from hra.model.recipe_text import split_names
-from hra.plans.copying import factor_command
-from hra.report.document import Paragraph, Table
-from hra.report.sections.factors import factor_blocks
-from hra.report.sections.shares import trend_blocks
-from hra.report.wording import counted
-from hra.study.analyses import data_name
-from hra.study.kinds import FactorSettings
-from hra.study.networks import NetworkAdded
-from hra.study.structure import Proposal
+from hra.blocks import Paragraph, Table, counted
+from hra.model import split_names
+from hra.network import NetworkAdded, data_name
+from hra.plans import factor_command
+from hra.ratings import FactorSettings, Proposal, factor_blocks, method_of, trend_blocks
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
@@ -154,7 +148,7 @@ class FactorsTab(StepTab):
         )
 
     def _export(self) -> None:
-        from hra.report.workbook import export_factors, export_figures
+        from hra.report import export_factors, export_figures
 
         def submit(result: "hra.FactorAnalysis", values: Values) -> str:
             written = [export_factors(result, values.path("file"))]

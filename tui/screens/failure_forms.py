@@ -4,13 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 
-from hra.failures.dependence import LEVELS, QUESTIONS
-from hra.failures.events import METHOD_NAMES
-from hra.failures.fields import GROUPS, to_fields
-from hra.failures.imported import HELD
-from hra.failures.spar_h import FACTORS, NOMINAL, PARTS, PartName
-from hra.failures.timeline import TIMES
-from hra.report.sections.failures import headline, level_options, timeline_text
+from hra.failures import (
+    GROUPS,
+    HELD,
+    LEVELS,
+    METHOD_NAMES,
+    QUESTIONS,
+    TIMES,
+    headline,
+    level_options,
+    timeline_text,
+    to_fields,
+)
+from hra.methods import FACTORS, NOMINAL, PARTS, PartName
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab
 

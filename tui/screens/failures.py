@@ -6,12 +6,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 import hra
-from hra.report.document import Block, Note, Paragraph
-from hra.report.sections.failures import event_blocks, register_table
-from hra.report.wording import scientific
-from hra.study.failure_export import WRITABLE
-from hra.study.failure_import import FailuresImported
-from hra.study.reviews import Standing
+from hra.blocks import Block, Note, Paragraph, scientific
+from hra.failures import Standing, event_blocks, register_table
+from hra.psa import WRITABLE, FailuresImported
 from tui.keys import key
 from tui.screens.failure_forms import EventForms
 from tui.screens.form import ENCODING, SHEET, Field, Values

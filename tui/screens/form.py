@@ -20,8 +20,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 import hra
-from hra.errors import INPUT_ERRORS, HraError
-from hra.files import FileTakenError, replacing
+from hra.base import INPUT_ERRORS, FileTakenError, HraError, replacing
 from tui.guard import Guarded, explained
 from tui.paths import expanded, typed_path
 from tui.screens.busy import Busy, Progress
@@ -64,7 +63,7 @@ class Values(dict[str, str]):
             raise HraError(f"{self[key]} is not a whole number. Type one, such as 3.") from None
 
     def number(self, key: str) -> float | None:
-        from hra.validation import number_in
+        from hra.base import number_in
 
         return number_in(self[key]) if self[key] else None
 

@@ -8,8 +8,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 import hra
-from hra.report.document import Paragraph
-from hra.report.sections.record import difference_table, move_blocks
+from hra.blocks import Paragraph
+from hra.study import difference_table, move_blocks
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.busy import Busy

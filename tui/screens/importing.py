@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import cast, get_args
 
 import hra
-from hra.model.recipe_text import split_names
-from hra.report.sections.data import imported_rating_blocks, imported_report_blocks
-from hra.sources.reading import DateOrder, Preview, Reading
-from hra.study.rating_import import RatingsImported
-from hra.study.report_import import ReportsImported
+from hra.model import split_names
+from hra.ratings import (
+    DateOrder,
+    Preview,
+    RatingsImported,
+    Reading,
+    ReportsImported,
+    imported_rating_blocks,
+    imported_report_blocks,
+)
 from tui.screens.form import ENCODING, SHEET, Field, Form, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab

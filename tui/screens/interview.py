@@ -9,8 +9,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 import hra
-from hra.errors import INPUT_ERRORS
-from hra.judgments.scale import SCALE, in_words, ratio_text
+from hra.base import INPUT_ERRORS
+from hra.weights import SCALE, in_words, ratio_text
 from tui.guard import Guarded
 from tui.text import fitted, one_line, plain
 

@@ -6,11 +6,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 import hra
-from hra.judgments.hierarchy import read_groups
-from hra.report.document import Block, Note, Paragraph
-from hra.report.sections.judgments import imported_blocks, judgment_blocks
-from hra.report.wording import counted
-from hra.study.judgments import JudgmentsImported
+from hra.blocks import Block, Note, Paragraph, counted
+from hra.judgments import JudgmentsImported, imported_blocks, judgment_blocks
+from hra.weights import read_groups
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.interview import Interview

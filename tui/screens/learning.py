@@ -5,16 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import hra
-from hra.model.recipe_text import split_names
-from hra.model.spec import TableSpec
-from hra.report.sections.provenance import arc_blocks, learned_blocks
+from hra.model import TableSpec, split_names
+from hra.network import arc_blocks, learned_blocks
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.page import Page
 from tui.screens.step_tab import StepTab
 
 if TYPE_CHECKING:
-    from hra.learning.arcs import SuggestedArc
+    from hra.learning import SuggestedArc
 
 _CASES = Field(
     "file",

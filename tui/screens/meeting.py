@@ -8,8 +8,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 import hra
-from hra.report.sections.data import grade_text
-from hra.study.team import FAILURE, FAILURES, Disagreement
+from hra.ratings import grade_text
+from hra.study import FAILURE, FAILURES, Disagreement
 from tui.guard import Guarded
 from tui.screens.form import Field, Form, Values
 from tui.text import one_line, plain, printable

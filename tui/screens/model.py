@@ -8,15 +8,19 @@ from textual.containers import Container
 from textual.events import Resize
 
 import hra
-from hra.model.editing import arcs_into, possible_parents
-from hra.model.network_files import READABLE, WRITABLE
-from hra.report.document import Block, Paragraph
-from hra.report.sections.model import kind_text, network_blocks
-from hra.report.sections.provenance import difference_blocks
-from hra.report.sections.tables import flag_blocks, node_blocks
-from hra.report.text_diagram import beliefs_at
-from hra.report.wording import given, probability
-from hra.study.networks import NetworkAdded
+from hra.blocks import Block, Paragraph, given, probability
+from hra.model import arcs_into, possible_parents
+from hra.network import (
+    READABLE,
+    WRITABLE,
+    NetworkAdded,
+    beliefs_at,
+    difference_blocks,
+    flag_blocks,
+    kind_text,
+    network_blocks,
+    node_blocks,
+)
 from tui.keys import key
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.learning import ask_learning

@@ -2,10 +2,8 @@
 
 from textual.app import ComposeResult
 
-from hra.report.document import Block, Note, Paragraph, Table
-from hra.report.sections.record import figure_table
-from hra.study.changes import headline_figures
-from hra.study.status import Step, next_step
+from hra.blocks import Block, Note, Paragraph, Table
+from hra.study import Step, figure_table, headline_figures, next_step
 from tui.keys import key
 from tui.screens.step_tab import MARKS, StepTab
 from tui.widgets.name_list import NameList

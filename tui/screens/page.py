@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import ModalScreen
 
-from hra.report.document import Block
+from hra.blocks import Block
 from tui.guard import Guarded
 from tui.screens.exporting import ask_export
 from tui.widgets.reader import Reader

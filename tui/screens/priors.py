@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from hra.model.recipe_text import split_names
-from hra.model.requests import default_target
-from hra.report.document import Block
-from hra.report.sections.shares import prior_blocks
-from hra.study.team import LEVELS
+from hra.analyses import default_target
+from hra.blocks import Block
+from hra.model import split_names
+from hra.ratings import prior_blocks
+from hra.study import LEVELS
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab
 

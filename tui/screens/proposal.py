@@ -9,9 +9,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 import hra
-from hra.report.sections.structure import arc_text, evidence_text, verdict_text
-from hra.study.networks import NetworkAdded
-from hra.study.structure import Judged, Proposal
+from hra.network import NetworkAdded
+from hra.ratings import Judged, Proposal, arc_text, evidence_text, verdict_text
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.busy import Busy

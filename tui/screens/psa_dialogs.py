@@ -5,11 +5,13 @@ from functools import partial
 from itertools import permutations
 
 import hra
-from hra.failures.dependence import Joint
-from hra.failures.variations import read_variation
-from hra.report.document import Block
-from hra.report.sections import dependence
-from hra.report.wording import percent, scientific
+from hra.blocks import Block, percent, scientific
+from hra.failures import Joint, read_variation
+from hra.psa import (
+    importance_blocks,
+    overview_blocks,
+    variation_blocks,
+)
 from tui.screens.failure_forms import dependence_fields, filled
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import Actions, StepTab
@@ -27,12 +29,12 @@ class PsaDialogs:
             "Importance, and the total before and after": partial(
                 self._tab.read,
                 "Importance",
-                lambda _: dependence.importance_blocks(self._psa.risk()),
+                lambda _: importance_blocks(self._psa.risk()),
             ),
             "Combinations, joint HEPs and substitutions": partial(
                 self._tab.read,
                 "Dependence",
-                lambda _: dependence.overview_blocks(self._psa.overview()),
+                lambda _: overview_blocks(self._psa.overview()),
             ),
             "Say which basic events are human actions": self._candidates,
             "What if? Vary HEPs, levels, dependence or floors": self._vary,
@@ -175,7 +177,7 @@ class PsaDialogs:
                 filter(str.strip, values["changes"].split(";")), self._register.ids()
             )
             cases = self._psa.vary({values["name"] or "varied": case}, bool(values["name"]))
-            return list(dependence.variation_blocks(cases))
+            return list(variation_blocks(cases))
 
         self._tab.ask("What if?", fields, submit, partial(self._tab.page, "What if?"), slow=True)
 

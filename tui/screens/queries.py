@@ -5,13 +5,10 @@ from functools import partial
 from typing import Any
 
 import hra
-from hra.errors import INPUT_ERRORS
-from hra.files import write_file
-from hra.model.requests import KINDS, Kind, Request, answer
-from hra.plans.copying import command_for, plan_for
-from hra.report.document import Block
-from hra.report.sections.answers import answer_blocks
-from hra.report.sections.decisions import decision_blocks
+from hra.analyses import KINDS, Kind, Request, answer, answer_blocks, decision_blocks
+from hra.base import INPUT_ERRORS, write_file
+from hra.blocks import Block
+from hra.plans import command_for, plan_for
 from tui.keys import key
 from tui.paths import path_from
 from tui.screens.form import Field, Values

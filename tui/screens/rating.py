@@ -10,8 +10,8 @@ from textual.binding import Binding
 from textual.widgets import Input, Static
 
 import hra
-from hra.errors import INPUT_ERRORS
-from hra.report.sections.team import quality_blocks
+from hra.base import INPUT_ERRORS
+from hra.ratings import quality_blocks
 from tui.keys import key
 from tui.screens.form import Field
 from tui.screens.picker import Picker
@@ -22,7 +22,7 @@ from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
 if TYPE_CHECKING:
-    from hra.study.suggestions import Suggestion
+    from hra.ratings import Suggestion
 
 _NO_QUOTATION = "(no quotation)"
 _LEARN_EVERY = 10

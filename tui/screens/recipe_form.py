@@ -1,11 +1,9 @@
 """The fields of each recipe."""
 
 import hra
-from hra.model.recipe_text import read_recipe, write_recipe
-from hra.model.recipes import elicited_table
-from hra.model.spec import METHODS as ALLOWED
-from hra.model.spec import Recipe, TableSpec
-from hra.report.sections.tables import preview_sentences
+from hra.model import METHODS as ALLOWED
+from hra.model import Recipe, TableSpec, elicited_table, read_recipe, write_recipe
+from hra.network import preview_sentences
 from tui.screens.form import Field, Values
 
 METHODS = {

@@ -5,10 +5,17 @@ from functools import partial
 from textual.app import ComposeResult
 
 import hra
-from hra.report.document import Block, Heading, Paragraph
-from hra.report.sections.record import status_table
-from hra.report.sections.verification import check_blocks, freeze_table, move_blocks
-from hra.study.outline import headings, printed, read_named, read_sections
+from hra.blocks import Block, Heading, Paragraph
+from hra.study import (
+    check_blocks,
+    freeze_table,
+    headings,
+    printed,
+    read_named,
+    read_sections,
+    signed_move_blocks,
+    status_table,
+)
 from tui.keys import key
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import Actions, StepTab
@@ -54,7 +61,10 @@ class ReportTab(StepTab):
             )
             blocks: list[Block] = [Heading(about.title), Paragraph(f"{state} {prompt}")]
             for latest in list(freezes.all())[-1:]:
-                blocks += [freeze_table(freezes.all()), *move_blocks(latest, freezes.moves(latest))]
+                blocks += [
+                    freeze_table(freezes.all()),
+                    *signed_move_blocks(latest, freezes.moves(latest)),
+                ]
             return [*blocks, status_table(self.study.status()), Paragraph(about.summary)]
 
     def action_write(self) -> None:

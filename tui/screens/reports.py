@@ -10,8 +10,8 @@ from textual.events import DescendantFocus, Resize
 from textual.widgets import Input, Static
 
 import hra
-from hra.report.document import Block, Paragraph
-from hra.study.selection import STATUSES
+from hra.blocks import Block, Paragraph
+from hra.study import STATUSES
 from tui.keys import key
 from tui.screens import importing, taxonomy, team
 from tui.screens.form import Field, Values

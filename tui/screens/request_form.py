@@ -3,11 +3,9 @@
 from typing import Any
 
 import hra
-from hra.model.recipe_text import split_names
-from hra.model.request_text import read_vary
-from hra.model.requests import KINDS, Kind, Request
-from hra.validation import validated
-from hra.variation.methods import USUAL_POINTS, USUAL_SAMPLES
+from hra.analyses import KINDS, USUAL_POINTS, USUAL_SAMPLES, Kind, Request, read_vary
+from hra.base import validated
+from hra.model import split_names
 from tui.screens.form import Field, Values
 
 _NODES = {

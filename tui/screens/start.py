@@ -79,7 +79,7 @@ class StartScreen(Guarded, Screen[None]):
         self._wait("Building the demo", lambda: hra.build_demo(_DEMO, self._workbench.author))
 
     def action_new(self) -> None:
-        from hra.model.network_files import TEMPLATES
+        from hra.network import TEMPLATES
 
         def submit(values: Values) -> "hra.Study":
             path = values.path("path")

@@ -9,9 +9,8 @@ from textual.containers import Container
 from textual.widget import Widget
 
 import hra
-from hra.model.network_files import TEMPLATES
-from hra.report.document import Block, Note, Paragraph
-from hra.study.networks import NetworkAdded
+from hra.blocks import Block, Note, Paragraph
+from hra.network import TEMPLATES, NetworkAdded
 from tui.guard import Guarded, explained
 from tui.keys import key
 from tui.notices import complain, tell

@@ -4,13 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import hra
-from hra.model.amendments import given_text
-from hra.model.recipe_text import lent_recipes, split_row
-from hra.model.spec import TableSpec
-from hra.model.table_review import r_choices
-from hra.report.sections.provenance import trace_blocks
-from hra.report.sections.tables import r_question
-from hra.report.wording import frequency
+from hra.blocks import frequency
+from hra.model import TableSpec, given_text, lent_recipes, split_row
+from hra.network import r_choices, r_question, trace_blocks
 from tui.screens.form import Field, Values
 from tui.screens.recipe_form import (
     METHODS,

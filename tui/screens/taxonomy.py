@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from hra.model.recipe_text import split_pairs
-from hra.report.sections.data import scale_table
-from hra.taxonomies import SHIPPED, split_list
+from hra.model import split_pairs
+from hra.ratings import SHIPPED, scale_table, split_list
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import StepTab

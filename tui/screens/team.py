@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast, get_args
 
-from hra.model.recipe_text import split_names
-from hra.report.document import Block
-from hra.report.sections.team import agreement_blocks, merge_blocks
-from hra.study.marking import Conflicts
+from hra.blocks import Block
+from hra.model import split_names
+from hra.ratings import Conflicts, agreement_blocks, merge_blocks
 from tui.screens.form import Field, Values
 from tui.screens.meeting import Meeting
 from tui.screens.step_tab import Actions, StepTab

@@ -9,10 +9,8 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from hra.evidence.watching import Tick, Watch
-from hra.report.document import Lines, Note, Table
-from hra.report.sections.evidence import tick_cells
-from hra.report.wording import probability
+from hra.blocks import Lines, Note, Table, probability
+from hra.evidence import Tick, Watch, tick_cells
 from tui.guard import Guarded, explained
 from tui.screens.busy import CancelledError
 from tui.text import one_line, plain

@@ -10,8 +10,8 @@ from textual.widgets import Static, Tree
 from textual.widgets.tree import TreeNode
 
 import hra
-from hra.report.document import Block
-from hra.report.sections.data import report_blocks
+from hra.blocks import Block
+from hra.ratings import report_blocks
 from tui.guard import Guarded
 from tui.screens.page import Page
 from tui.text import one_line, plain

@@ -13,9 +13,9 @@ from textual.timer import Timer
 from textual.widgets import Footer, Static
 
 import hra
-from hra.errors import INPUT_ERRORS
-from hra.report.document import Block, Heading, Paragraph, Table
-from hra.study.status import Step
+from hra.base import INPUT_ERRORS
+from hra.blocks import Block, Heading, Paragraph, Table
+from hra.study import Step
 from tui.guard import Guarded, explained
 from tui.keys import KEYS
 from tui.notices import clear_news, complain

@@ -1,7 +1,7 @@
 from rich.text import Text
 from textual.widget import Widget
 
-from hra.report.document import Lines, Spans
+from hra.blocks import Lines, Spans
 from tui.plots import bars, curves, legend, packed
 from tui.text import one_line
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import hra
-from hra.report.text_diagram import LEGEND, NodeLine, draw
+from hra.network import LEGEND, NodeLine, draw
 from tui.diagram import diagram_lines
 from tui.keys import key
 from tui.text import one_line

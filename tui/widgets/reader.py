@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from hra.report.document import Block
+from hra.blocks import Block
 from tui.blocks import renderables
 from tui.text import one_line
 

@@ -5,9 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import to_number
 from hra.evidence.data import Indices
 from hra.evidence.folds import folds_of
 from hra.evidence.forest import grow_forest

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, Settings, Windows

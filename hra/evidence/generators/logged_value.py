@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.evidence.cuts import read_cuts
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from hra.errors import HraError
+from hra.base.errors import HraError
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices, same_spelling
 from hra.evidence.forest import forest_arrays, forest_votes, grow_forest

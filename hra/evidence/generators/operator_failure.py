@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.evidence.cuts import adverse_class
 from hra.evidence.linear import scaled, scaling
 from hra.evidence.neural import seeded_torch

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from event_reports.correlation import bartlett, is_positive_definite, kaiser_meyer_olkin
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import listing
 from hra.evidence.cuts import adverse_class
 from hra.evidence.data import Data, Indices
 from hra.evidence.folds import folds_of, pooled

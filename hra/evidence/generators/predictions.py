@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from event_reports.numbers import to_number
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.numbers import to_number
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Cases, Parameters, Rule, Settings, Training

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from event_reports.grid import fold
+from hra.base.names import fold
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Cases, Rule, Settings, Windows

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from event_reports.grid import fold, listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
 from hra.evidence import neural
 from hra.evidence.data import Data
 from hra.evidence.linear import scaled, scaling

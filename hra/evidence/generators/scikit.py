@@ -10,11 +10,11 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from event_reports.grid import listing
-from hra.errors import HraError
+from hra.base.errors import HraError
+from hra.base.files import InputFile, check_unpacked, read_file
+from hra.base.names import listing
 from hra.evidence.generators.scikit_checks import TREE, is_sound
 from hra.evidence.protocol import Cases, Generator, Parameters, Training
-from hra.files import InputFile, check_unpacked, read_file
 from networks.model import Array
 
 # Beyond what skops trusts of itself. Nothing else is ever loaded.

@@ -1,0 +1,15 @@
+from .answers import answer_blocks as answer_blocks
+from .joint_blocks import assumed as assumed
+from .policy_blocks import decision_blocks as decision_blocks
+from .policy_blocks import decision_headline as decision_headline
+from .request_text import read_scenarios as read_scenarios
+from .request_text import read_vary as read_vary
+from .requests import KINDS as KINDS
+from .requests import Answer as Answer
+from .requests import Kind as Kind
+from .requests import Request as Request
+from .requests import answer as answer
+from .requests import default_target as default_target
+from .result_blocks import belief_blocks as belief_blocks
+from .variation.methods import USUAL_POINTS as USUAL_POINTS
+from .variation.methods import USUAL_SAMPLES as USUAL_SAMPLES

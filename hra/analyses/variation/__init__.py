@@ -1,0 +1,1 @@
+"""How far a result moves with a network's inputs."""

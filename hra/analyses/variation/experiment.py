@@ -1,0 +1,140 @@
+"""Many evaluations of one target, in blocks that can run anywhere and in any order."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from hra.analyses.variation.inputs import Changes, Inputs
+from hra.base.errors import HraError
+from hra.model.posing import Posed
+from networks.decisions.solving import expected_utilities
+from networks.engine.execute import Progress
+from networks.errors import ImpossibleEvidenceError
+from networks.model import Array, TableKey, reachable
+from networks.query import Mode
+
+Outcome = TypeVar("Outcome")
+
+UTILITY = "utility"
+# A block's cases do not depend on the machine, so neither do its numbers.
+_MOST_CASES, _BLOCK_ENTRIES = 512, 4_000_000
+
+
+class Measure:
+    """A probability, written NODE=STATE, or `utility`. With `over_time`, at every slice.
+
+    With `worth`, a number for each state of the target's node, it is the mean of those.
+    On a diagram the policy stays the one found for the stated numbers.
+    """
+
+    def __init__(
+        self,
+        posed: Posed,
+        target: str,
+        mode: Mode,
+        over_time: bool = False,
+        worth: Sequence[float] | None = None,
+    ) -> None:
+        self.posed, self.mode, names = posed, mode, posed.names
+        self.text, self.position, self._instances = target, 0, []
+        self.limits = (-np.inf, np.inf)
+        if target != UTILITY:
+            instance, state, self.text = names.target(target)
+            is_target = np.arange(len(names.states(instance))) == state
+            self._worth = np.array(is_target if worth is None else worth, dtype=float)
+            self.limits = (self._worth.min(), self._worth.max())
+            self._instances = names.instances(instance.node) if over_time else [instance]
+            self.position = self._instances.index(instance)
+        elif not names.model.utilities:
+            raise HraError("The network has no utility node. Give a target as NODE=STATE.")
+        posed.engine.require_possible(posed.observed, names.slices)
+        self.slices = [each.slice for each in self._instances] or [None]
+        self.width = len(self.slices)
+
+    @cached_property
+    def reach(self) -> set[str]:
+        """The nodes whose tables can bear on it."""
+        model = self.posed.engine.model
+        if model.decisions or not self._instances:
+            return set(model.nodes)
+        return self._above(each.node for each in (*self._instances, *self.posed.observed))
+
+    @cached_property
+    def curved(self) -> set[str]:
+        """The nodes in whose tables it may not be linear.
+
+        Those bear on the findings' probability, which divides it, or on more than one slice.
+        """
+        model = self.posed.engine.model
+        dynamic = {name for name, node in model.nodes.items() if node.timing == "dynamic"}
+        if model.decisions:
+            return set(model.nodes) if self.posed.observed else dynamic
+        remembered = self._above(name for node in model.every.values() for name in node.previous)
+        return self._above(each.node for each in self.posed.observed) | (remembered & dynamic)
+
+    def _above(self, names: Iterable[str]) -> set[str]:
+        nodes = self.posed.engine.model.every
+        return reachable(names, lambda name: (*nodes[name].parents, *nodes[name].previous))
+
+    def __call__(self, tables: Mapping[TableKey, Array], cases: int = 1) -> Array:
+        """Cases × slices."""
+        engine, observed, slices = self.posed.engine, self.posed.observed, self.posed.names.slices
+        try:
+            if self._instances:
+                values = engine.posteriors(
+                    observed, self._instances, slices, self.mode, tables
+                ).values
+                found = np.column_stack([each @ self._worth for each in values.values()])
+            else:
+                found = expected_utilities(engine, observed, slices, tables)[:, None]
+        except ImpossibleEvidenceError:
+            found = np.full((1, 1), np.nan)
+        if np.isnan(found).any():
+            raise HraError(
+                "The evidence is impossible at some of the values tried. Keep the inputs that it "
+                "depends on away from 0 and 1."
+            )
+        return np.broadcast_to(found, (cases, self.width))
+
+
+def block_size(inputs: Inputs, measure: Measure) -> int:
+    size = sum(inputs.stated(table).size for table in inputs.tables.values())
+    return max(1, min(_MOST_CASES, _BLOCK_ENTRIES // (size + measure.width)))
+
+
+class Experiment(ABC, Generic[Outcome]):
+    def __init__(self, inputs: Inputs, measure: Measure, cases: int, dimensions: int = 0) -> None:
+        self.inputs, self.measure, self.cases = inputs, measure, cases
+        budget = measure.posed.engine.budget
+        if (entries := cases * (measure.width + dimensions)) * 4 > budget.entries:
+            raise HraError(
+                f"{cases:,} evaluations would hold {entries:,} numbers, which passes the memory "
+                "budget. Ask for fewer samples, inputs or slices."
+            )
+        self._block = block_size(inputs, measure)
+        self.blocks = -(-cases // self._block)
+
+    def rows(self, block: int) -> range:
+        return range(block * self._block, min(self.cases, (block + 1) * self._block))
+
+    def measured(self, changes: Changes) -> Array:
+        return self.measure(self.inputs.build(changes), changes.cases)
+
+    @abstractmethod
+    def evaluate(self, block: int) -> Array:
+        """A row for each case of the block."""
+
+    @abstractmethod
+    def outcome(self, values: Array) -> Outcome:
+        """From the rows of all blocks, in order."""
+
+    def run(self, progress: Progress | None = None) -> Outcome:
+        parts = []
+        for block in range(self.blocks):
+            if progress:
+                progress(block, self.blocks)
+            parts.append(self.evaluate(block))
+        return self.outcome(np.concatenate(parts))

@@ -1,0 +1,283 @@
+"""The numbers behind a network's tables, by name, and the tables when they take other values."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from typing import Literal
+
+import numpy as np
+
+from elicitation import ahp, panels
+from elicitation.distributions import dirichlet, with_share
+from elicitation.errors import ElicitationError
+from hra.base.errors import HraError
+from hra.base.names import choices
+from hra.model.amendments import amended, counts_of, overridden
+from hra.model.recipes import weighted_table, weights_of
+from hra.model.spec import ANCHORS, NetworkSpec, PanelExpert, TableSpec, Weighted
+from hra.weights.hierarchy import numbered
+from hra.weights.judgment import Judgment
+from hra.weights.panel import comparison_matrix
+from networks.model import Array, Model, TableKey
+
+Kind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
+
+_SCALE = (1 / 9, 9.0)
+# An anchor and a variance must be above 0, and may be as near to it as a number can.
+SMALLEST = float(np.finfo(float).smallest_subnormal)
+
+
+@dataclass(frozen=True)
+class Input:
+    """`owner` is its table, or for a comparison its judgment. It can lie within `limits`."""
+
+    name: str
+    kind: Kind
+    value: float
+    limits: tuple[float, float]
+    owner: str
+    key: tuple[str, ...]
+
+    @property
+    def halved_and_doubled(self) -> tuple[float, float]:
+        """For a share of a whole, it is the odds that halve and double."""
+        v, (lowest, highest) = self.value, self.limits
+        is_share = self.kind in ("weight", "entry")
+        low, high = (v / (2 - v), 2 * v / (1 + v)) if is_share else (v / 2, 2 * v)
+        return max(low, lowest), min(high, highest)
+
+
+@dataclass
+class Changes:
+    """Other values, with the cases on the first axis of each array. Keys are tables' names."""
+
+    cases: int
+    matrices: dict[str, Array] = field(default_factory=dict)
+    weights: dict[str, Array] = field(default_factory=dict)
+    numbers: dict[str, dict[str, Array]] = field(default_factory=dict)
+    tables: dict[str, Array] = field(default_factory=dict)
+    # Uniform numbers that draw a learnt table from its posterior.
+    posteriors: dict[str, Array] = field(default_factory=dict)
+    # Shares are set last, on what the other changes leave.
+    shares: list[tuple[Input, Array]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each expert's matrix over a table's parents, and then their groups."""
+
+    names: list[str]
+    levels: list[panels.Level]
+    matrices: Array
+    trust: Array
+    aggregate: panels.Aggregate
+
+    @property
+    def combined(self) -> Array:
+        return ahp.combine(self.matrices, self.trust)
+
+    def weights(self, combined: Array) -> Array:
+        """For other combined matrices. Every expert's answer to a pair moves by the same factor."""
+        if self.aggregate == "judgments":
+            return panels.global_weights(combined[:, None], self.levels, np.ones(1), "judgments")
+        moved = self.matrices * (combined / self.combined)[:, None]
+        return panels.global_weights(moved, self.levels, self.trust, "weights")
+
+
+class Inputs:
+    def __init__(self, spec: NetworkSpec, judgments: Mapping[str, Judgment], model: Model) -> None:
+        self.tables = {table.name: table for table in spec.tables() if table.kind == "chance"}
+        self.judgments, self._model = judgments, model
+        self._panels: dict[str, Panel] = {}
+        self.by_name = {e.name: e for table in self.tables.values() for e in self._of(table)}
+
+    def stated(self, table: TableSpec) -> Array:
+        return self._model.nodes[table.node].values(table.which)
+
+    def panel(self, table: TableSpec) -> Panel:
+        if table.name not in self._panels:
+            self._panels[table.name] = self._panel(table)
+        return self._panels[table.name]
+
+    def _panel(self, table: TableSpec) -> Panel:
+        recipe = table.recipe.weighted or Weighted()
+        if stated := recipe.panel:
+            names, levels = numbered(list(table.given), stated.groups)
+            matrices = [_matrix(each, names) for each in stated.experts]
+            trust, aggregate = [each.weight for each in stated.experts], stated.aggregate
+        else:
+            judgment = self.judgments[recipe.judgment or ""]
+            names, levels = numbered(list(table.given), judgment.setup.groups)
+            matrices = [comparison_matrix(each, names) for each in judgment.panel]
+            trust = [judgment.trust.get(each.expert, 1.0) for each in judgment.panel]
+            aggregate = judgment.setup.aggregate
+        siblings = np.zeros((len(names), len(names)), bool)
+        for level in levels:
+            siblings[np.ix_(level.members, level.members)] = True
+        return Panel(
+            names, levels, np.where(siblings, matrices, np.nan), np.array(trust), aggregate
+        )
+
+    def _of(self, table: TableSpec) -> Iterator[Input]:
+        recipe, name, parents = table.recipe.weighted, table.name, list(table.given)
+        if recipe is None:
+            return
+        if recipe.judgment:
+            panel = self.panel(table)
+            matrix = panel.combined
+            for (i, a), (j, b) in combinations(enumerate(panel.names), 2):
+                if np.isfinite(value := float(matrix[i, j])):
+                    label = f"{recipe.judgment}.compare.{a}.{b}"
+                    yield Input(label, "comparison", value, _SCALE, recipe.judgment, (a, b))
+        for parent, weight in weights_of(table, self.judgments).items() if len(parents) > 1 else ():
+            yield Input(f"{name}.weight.{parent}", "weight", weight, (0, 1), name, (parent,))
+        for key in recipe.numbers.keys() - set(ANCHORS):
+            lowest = 0 if key == "r" else SMALLEST
+            kind: Kind = "r" if key == "r" else "variance"
+            yield Input(f"{name}.{key}", kind, recipe.numbers[key], (lowest, np.inf), name, (key,))
+        anchors = {key: value for key, value in recipe.numbers.items() if key in ANCHORS}
+        ends = [SMALLEST, *anchors.values(), 1.0]
+        for index, (key, value) in enumerate(anchors.items()):
+            yield Input(
+                f"{name}.{key}", "anchor", value, (ends[index], ends[index + 2]), name, (key,)
+            )
+
+    def _entries(self, table: TableSpec) -> Iterator[Input]:
+        combinations_ = product(*table.given.values(), table.states)
+        for (*given, state), value in zip(combinations_, self.stated(table).flat, strict=True):
+            name = ".".join([table.name, "p", state, *["given"] * bool(given), *given])
+            yield Input(name, "entry", float(value), (0, 1), table.name, (*given, state))
+
+    def priors(self) -> list[Input]:
+        """Each state's probability, for each node without parents.
+
+        Of two states, one says it all: the rarer.
+        """
+        priors: list[Input] = []
+        for table in self.tables.values():
+            if not table.given and len(table.states) > 1:
+                entries = list(self._entries(table))
+                priors += entries if len(entries) > 2 else [min(entries, key=lambda e: e.value)]
+        return priors
+
+    def __getitem__(self, name: str) -> Input:
+        known = dict(self.by_name)
+        for table in (t for t in self.tables.values() if name.startswith(f"{t.name}.p.")):
+            known = {
+                each.name: each for each in self._entries(table) if len(table.states) > 1
+            } | known
+        for each in known.values():
+            if name not in known and name == ".".join([each.owner, "compare", *each.key[::-1]]):
+                raise HraError(
+                    f"{name} is named the other way round. Vary {each.name}, as 1 over it."
+                )
+        if name not in known:
+            known |= {each.name: each for each in self.priors()}
+            raise HraError(f"There is no input {name}. {choices(name, known)} See: hra inputs")
+        return known[name]
+
+    def setting(self, values: Mapping[str, Array], changes: Changes | None = None) -> Changes:
+        """The changes that give each named input these values, one for each case."""
+        changes = changes or Changes(max(map(len, values.values())))
+        for name, each in values.items():
+            input_ = self[name]
+            if input_.kind == "comparison":
+                self._compare(changes, input_, each)
+            elif input_.kind in ("r", "variance", "anchor"):
+                changes.numbers.setdefault(input_.owner, {})[input_.key[0]] = each
+            else:
+                changes.shares.append((input_, each))
+        return changes
+
+    def _compare(self, changes: Changes, input_: Input, values: Array) -> None:
+        for name, table in self.tables.items():
+            judgment = table.recipe.weighted and table.recipe.weighted.judgment
+            if judgment == input_.owner and set(input_.key) <= {
+                *(panel := self.panel(table)).names
+            }:
+                if name not in changes.matrices:
+                    changes.matrices[name] = np.tile(panel.combined, (changes.cases, 1, 1))
+                i, j = map(panel.names.index, input_.key)
+                changes.matrices[name][:, i, j], changes.matrices[name][:, j, i] = (
+                    values,
+                    1 / values,
+                )
+
+    def build(self, changes: Changes) -> dict[TableKey, Array]:
+        """The tables that change, with the cases on their first axis."""
+        names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
+        built = {}
+        for name in dict.fromkeys(
+            [*names, *changes.posteriors, *(each.owner for each, _ in changes.shares)]
+        ):
+            table = self.tables[name]
+            try:
+                values = self._table(table, changes)
+            except ElicitationError as error:
+                raise HraError(f"{name}: {error} Narrow the values that its inputs take.") from None
+            if table.recipe.learned and name in changes.posteriors:
+                sizes = table.recipe.learned.sample_size + counts_of(table).sum(-1, keepdims=True)
+                drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
+                values = np.where(sizes > 0, drawn, values)
+            values = overridden(table, values)
+            own = [
+                pair for pair in changes.shares if pair[0].owner == name and pair[0].kind == "entry"
+            ]
+            for given in dict.fromkeys(each.key[:-1] for each, _ in own):
+                states = zip(table.given.values(), given, strict=True)
+                row: tuple[slice | int, ...] = (
+                    slice(None),
+                    *(options.index(state) for options, state in states),
+                )
+                shares = {table.states.index(e.key[-1]): v for e, v in own if e.key[:-1] == given}
+                values[row] = _with_shares(name, values[row], shares)
+            built[table.node, table.which] = values
+        return built
+
+    def _table(self, table: TableSpec, changes: Changes) -> Array:
+        name, parents = table.name, list(table.given)
+        if table.recipe.weighted is None:
+            values = changes.tables.get(name, self.stated(table))
+            return np.broadcast_to(values, (changes.cases, *self.stated(table).shape)).copy()
+        weights = changes.weights.get(name)
+        if name in changes.matrices:
+            panel = self.panel(table)
+            weights = panel.weights(changes.matrices[name])[:, : len(parents)]
+            if table.recipe.weighted.panel:
+                # Typed weights may have been edited since, and then move by the same factors.
+                usual = panel.weights(panel.combined[None])[0, : len(parents)]
+                weights = weights / usual * list(weights_of(table, {}).values())
+        elif weights is None:
+            weights = np.tile(list(weights_of(table, self.judgments).values()), (changes.cases, 1))
+        shares = {
+            parents.index(each.key[0]): values
+            for each, values in changes.shares
+            if each.owner == name and each.kind == "weight"
+        }
+        weights = _with_shares(name, weights, shares)
+        return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
+
+
+def _matrix(expert: PanelExpert, names: list[str]) -> Array:
+    matrix = np.where(np.eye(len(names)), 1.0, np.nan)
+    for a, b, value in expert.comparisons:
+        i, j = names.index(a), names.index(b)
+        matrix[i, j], matrix[j, i] = value, 1 / value
+    return matrix
+
+
+def _with_shares(name: str, rows: Array, shares: Mapping[int, Array]) -> Array:
+    """Sets some shares of each row. The others take what is left, in proportion."""
+    if not shares:
+        return rows
+    fixed = np.column_stack(list(shares.values()))
+    free = [index for index in range(rows.shape[1]) if index not in shares]
+    if not free or (fixed.sum(axis=1) > 1 + 1e-12).any():
+        raise HraError(
+            f"{name}: the shares that vary must leave room for another, and sum to 1 at most."
+        )
+    pooled = np.column_stack([rows[:, free], rows[:, list(shares)].sum(axis=1)])
+    result = np.empty_like(rows)
+    result[:, free] = with_share(pooled, len(free), np.minimum(fixed.sum(axis=1), 1))[:, :-1]
+    result[:, list(shares)] = fixed
+    return result

@@ -1,0 +1,16 @@
+from .effects import described as described
+from .effects import watching as watching
+from .errors import INPUT_ERRORS as INPUT_ERRORS
+from .errors import HraError as HraError
+from .errors import NeedsInputError as NeedsInputError
+from .errors import naming as naming
+from .files import FileTakenError as FileTakenError
+from .files import check_output as check_output
+from .files import is_study as is_study
+from .files import keeping_inputs as keeping_inputs
+from .files import replacing as replacing
+from .files import write_file as write_file
+from .files import write_whole as write_whole
+from .own_files import state_folder as state_folder
+from .validation import number_in as number_in
+from .validation import validated as validated

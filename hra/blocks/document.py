@@ -1,0 +1,196 @@
+"""The blocks that a report, a command and a screen all show. Text in them is never markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from hra.blocks.wording import Rounded
+from hra.model.spec import NetworkSpec
+
+_COUNT = re.compile(r"0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Links find it by its `anchor`, or else by its text."""
+
+    text: str
+    level: int = 1
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Links:
+    """A sentence that ends in labels, each with the anchor of a heading. Only a report has it."""
+
+    text: str
+    targets: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """`method` marks an explanation that a report needs, and a terminal leaves to its help."""
+
+    text: str
+    method: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the reader must not miss."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `labels` columns are text, and the rest numbers.
+
+    A page or a screen shows `at_once` of those numbers side by side, if that is set. In a
+    `shaded` table they are probabilities, and each is as dark as it is large.
+    """
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+    at_once: int | None = None
+    shaded: bool = False
+
+    def shades(self) -> list[list[float]]:
+        """For each cell from 0 to 1, on a square-root scale so that small values show."""
+        return [
+            [sqrt(cell.value) if self.shaded and isinstance(cell, Rounded) else 0.0 for cell in row]
+            for row in self.rows
+        ]
+
+    def in_full(self) -> list[list[str | float]]:
+        """The rows for a spreadsheet, with each number as it was before it was rounded."""
+
+        def cell(text: str, column: int) -> str | float:
+            if isinstance(text, Rounded):
+                return text.value
+            is_count = column >= self.labels and _COUNT.fullmatch(text)
+            return int(text.replace(",", "")) if is_count else text
+
+        return [[cell(text, column) for column, text in enumerate(row)] for row in self.rows]
+
+    def parts(self, widest: int | None = None) -> "Iterator[Table]":
+        labels, count = self.labels, len(self.header) - self.labels
+        if not (step := self.at_once or (widest if widest and count > widest else None)):
+            yield self
+            return
+        step = ceil(count / ceil(count / step))
+        for start in range(labels, len(self.header), step):
+            header, *rows = (
+                [*r[:labels], *r[start : start + step]] for r in (self.header, *self.rows)
+            )
+            caption = self.caption + ", continued" * (start > labels)
+            filled = [row for row in rows if any(row[labels:])]
+            yield Table(caption, header, filled, labels, shaded=self.shaded)
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Series over `x`, or else over whole numbers from `start`.
+
+    The first is the result and the others are references, unless they are all `peers`. `band`
+    is a label with a lower and an upper series. Unless it is `linear`, an axis over a wide range is
+    logarithmic.
+    """
+
+    caption: str
+    x_label: str
+    y_label: str
+    series: Mapping[str, Sequence[float]]
+    start: int = 0
+    level: float | None = None
+    x: Sequence[float] | None = None
+    peers: bool = False
+    band: tuple[str, Sequence[float], Sequence[float]] | None = None
+    linear: bool = False
+
+
+@dataclass(frozen=True)
+class Spans:
+    """For each label a bar from one value to another: as arrows, about a baseline, or plain."""
+
+    caption: str
+    x_label: str
+    spans: Sequence[tuple[str, float, float]]
+    baseline: float | None = None
+    plain: bool = False
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """For each label a low, a mean and a high value, on a logarithmic scale."""
+
+    caption: str
+    x_label: str
+    rows: Sequence[tuple[str, float, float, float]]
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A matrix of values from −1 to 1, as colours."""
+
+    caption: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[float]]
+    quantity: str = "Correlation"
+
+
+@dataclass(frozen=True)
+class Radar:
+    """For each series a value from 0 to 1 on each of the `spokes`."""
+
+    caption: str
+    spokes: Sequence[str]
+    series: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Web:
+    """Pairs of names, each with a correlation."""
+
+    caption: str
+    links: Sequence[tuple[str, str, float]]
+
+
+@dataclass(frozen=True)
+class Density:
+    """Shares of a plane of that `size`, in rows from the top."""
+
+    caption: str
+    shares: Sequence[Sequence[float]]
+    size: tuple[float, float]
+    unit: str
+
+
+@dataclass(frozen=True)
+class Diagram:
+    caption: str
+    network: NetworkSpec
+
+
+Figure = Lines | Spans | Intervals | Heat | Radar | Web | Density | Diagram
+Block = Heading | Links | Paragraph | Note | Table | Figure
+
+
+def paged(blocks: Iterable[Block], widest: int | None = None) -> Iterator[Block]:
+    """With each wide table in its parts, which have at most the `widest` number of figures."""
+    for block in blocks:
+        yield from block.parts(widest) if isinstance(block, Table) else [block]
+
+
+@dataclass(frozen=True)
+class Document:
+    """`marking` stands on every page."""
+
+    title: str
+    marking: str
+    facts: Mapping[str, str]
+    blocks: Sequence[Block]

@@ -1,0 +1,325 @@
+"""A study's fitted generators, and the evidence that they give its networks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hra.analyses.requests import default_target
+from hra.base.errors import HraError, NeedsInputError
+from hra.base.files import PathLike
+from hra.base.names import choices, free_name, listing
+from hra.evidence.attached import Attached, attached_to, findings_of, with_attached
+from hra.evidence.data import NoTimesError
+from hra.evidence.fitted import Fitted
+from hra.evidence.generated import Generated, Map
+from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
+from hra.evidence.reading import Reading
+from hra.evidence.slicing import Slicing
+from hra.model.editing import require_node
+from hra.model.network import Network
+from hra.network.networks import Networks
+from hra.network.recorded import Analyses
+from hra.store.store import Store
+
+if TYPE_CHECKING:
+    from hra.evidence.applying import Maker
+    from hra.evidence.watching import Watch
+    from hra.learning.tables import Learning
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`target` is NODE=STATE, and each series has its probability at every slice.
+
+    For a cross-check the target is the attached node, and `alone` is the generator's view.
+    """
+
+    attached: Attached
+    target: str
+    mode: str
+    without: tuple[float, ...]
+    with_it: tuple[float, ...] | None
+    alone: tuple[float | None, ...] | None
+
+    def to_dict(self) -> dict[str, Any]:
+        own = self.attached
+        about = {"name": own.name, "node": own.stated.node, "cross_check": own.cross_check or None}
+        series = {key: value for key, value in vars(self).items() if key != "attached"}
+        return about | series | {"notes": own.notes, "generated": own.stated.generated.to_dict()}
+
+
+class Generators:
+    def __init__(self, store: Store, networks: Networks, analyses: Analyses) -> None:
+        self._store, self._networks, self._analyses = store, networks, analyses
+
+    def names(self) -> list[str]:
+        """Of the fitted generators."""
+        return self._store.keys(FITTED)
+
+    def fitted(self, name: str) -> Fitted:
+        return self._store.named(FITTED, name)
+
+    def add(self, fitted: Fitted, name: str | None = None, reason: str = "") -> str:
+        """Under a new name; or under the one that it has here already."""
+        from hra.evidence.registry import generator_names
+
+        with self._store.action("", reason) as change:
+            if not name and (same := self.name_of(fitted.sha256)):
+                return same
+            taken = {*self.names(), *generator_names()}
+            name = (name or "").strip() or free_name(f"{fitted.generator} model", taken)
+            if name in taken:
+                raise HraError(f"{name} is the name of a generator already. Choose another.")
+            change.summary = f"Add the fitted generator {name}"
+            change.put(FITTED, name, fitted)
+        return name
+
+    def name_of(self, sha256: str | None) -> str | None:
+        return next(
+            (n for n, each in self._store.all(FITTED).items() if each.sha256 == sha256), None
+        )
+
+    def remove(self, name: str, reason: str = "") -> None:
+        with self._store.action(f"Remove the fitted generator {name}", reason) as change:
+            sha256 = self.fitted(name).sha256
+            every = (pair for n in self._networks.names() for pair in self.stated(n).items())
+            if users := [key for key, each in every if each.generated.fitted == sha256]:
+                raise HraError(f"{listing(users)} came from {name}. Detach that first.")
+            change.delete(FITTED, name)
+
+    def maker(self, maker: "Maker") -> "Maker":
+        """A name in the study stands for that fitted generator."""
+        return self.fitted(maker) if isinstance(maker, str) and maker in self.names() else maker
+
+    def stated(self, network: str | None = None) -> dict[str, Attachment]:
+        return self._store.all(ATTACHMENT, self._networks.choose(network))
+
+    def attached(self, network: str | None = None) -> list[Attached]:
+        with self._store.snapshot():
+            typed = self._analyses.question(network).findings
+            return attached_to(self._store, self._networks.get(network), typed)
+
+    def _generate(
+        self,
+        model: Network,
+        is_dynamic: bool,
+        maker: "Maker",
+        data: PathLike,
+        slicing: Slicing | None,
+        *rest: Any,
+    ) -> Generated:
+        """A dynamic node's slices are as long as the network's, unless that is said."""
+        from hra.evidence.applying import generate
+
+        slicing, minutes = slicing or Slicing(), model.spec.slice_minutes
+        if is_dynamic and minutes and not slicing.is_set:
+            with suppress(NoTimesError):
+                return generate(maker, data, replace(slicing, seconds=60 * minutes), *rest)
+        return generate(maker, data, slicing, *rest)
+
+    def attach(
+        self,
+        maker: "Maker",
+        data: PathLike,
+        node: str,
+        slicing: Slicing | None = None,
+        mapping: Map = (),
+        settings: Mapping[str, object] | None = None,
+        reading: Reading | None = None,
+        *,
+        network: str | None = None,
+        name: str | None = None,
+        add_node: bool = False,
+        cross_check: bool = False,
+        synthetic: bool = False,
+        reason: str = "",
+    ) -> str:
+        """Keeps the likelihoods and the data's hash, and returns the name that they go by.
+
+        With `add_node` the node is made, with a state for each class.
+        """
+        from hra.evidence.applying import resolved
+
+        model, mapping = (
+            self._networks.get(network),
+            list(mapping.items() if isinstance(mapping, Mapping) else mapping),
+        )
+        is_dynamic = model.is_dynamic if add_node else require_node(model.spec, node).dynamic
+        generator, fitted = resolved(self.maker(maker))
+        generated = self._generate(
+            model, is_dynamic, fitted or generator, data, slicing, settings, reading, synthetic
+        ).without_names()
+        with self._store.action("", reason) as change:
+            taken = self.stated(model.name)
+            name = (name or "").strip() or free_name(f"{generated.generator} on {node}", taken)
+            if name in taken:
+                raise HraError(
+                    f"{model.name} has the evidence {name} already. Detach it, or choose another "
+                    "name."
+                )
+            change.summary = f"Attach {name} to {model.name}"
+            if add_node:
+                model = self._networks.save(_with_node(model, node, generated, mapping))
+            pairs = generated.pairs(mapping, model.nodes[node].states)
+            stated = Attachment(
+                node=node, pairs=pairs, generated=generated, cross_check=cross_check
+            )
+            findings_of(model, stated)
+            if fitted:
+                self.add(fitted)
+            change.put(ATTACHMENT, name, stated, model.name)
+            self._refresh(model.name)
+        return name
+
+    def _refresh(self, network: str) -> None:
+        """A recorded result stays up to date. Impossible evidence takes the change back."""
+        if ("network", network) in ((e.kind, e.name) for e in self._analyses.recorded()):
+            with suppress(NeedsInputError):
+                self._analyses.record(network)
+
+    def _require(self, name: str, network: str) -> Attachment:
+        if name not in (known := self.stated(network)):
+            raise HraError(
+                f"{network} has no evidence {name}. "
+                f"{choices(name, known) if known else 'It has none.'}"
+            )
+        return known[name]
+
+    def detach(self, name: str, network: str | None = None, reason: str = "") -> None:
+        network = self._networks.choose(network)
+        with self._store.action(f"Detach {name} from {network}", reason) as change:
+            self._require(name, network)
+            change.delete(ATTACHMENT, name, network)
+            with suppress(HraError):
+                self._refresh(network)
+
+    def use(
+        self, name: str, as_evidence: bool, network: str | None = None, reason: str = ""
+    ) -> None:
+        """As evidence, unless it would count twice; or else as a cross-check alone."""
+        network = self._networks.choose(network)
+        with self._store.action(
+            f"Use {name} as {'evidence' if as_evidence else 'a cross-check'}", reason
+        ) as change:
+            stated = self._require(name, network).model_copy(
+                update={"cross_check": not as_evidence}
+            )
+            change.put(ATTACHMENT, name, stated, network)
+            self._refresh(network)
+
+    def effect(self, name: str, network: str | None = None) -> Effect:
+        """On the recorded target, with all other evidence held."""
+        with self._store.snapshot():
+            model, question = self._networks.get(network), self._analyses.question(network)
+            self._require(name, model.name)
+            every = self.attached(model.name)
+        (own,) = (each for each in every if each.name == name)
+        others = [*question.findings, *(f for e in every if e is not own for f in e.in_force)]
+        instance, index, _ = model.names().target(question.target or default_target(model))
+        node, index = (own.stated.node, 0) if own.cross_check else (instance.node, index)
+        state, model = model.nodes[node].states[index], model.assuming(question.policy)
+
+        def curve(*findings: Any) -> tuple[float, ...]:
+            found = model.infer(findings, node, mode=question.mode).marginals
+            return tuple(each[state] for each in found.values())
+
+        without = curve(*others)
+        if own.cross_check:
+            return Effect(
+                own,
+                f"{node}={state}",
+                question.mode,
+                without,
+                None,
+                _alone(own.stated, state, len(without)),
+            )
+        return Effect(
+            own, f"{node}={state}", question.mode, without, curve(*others, *own.findings), None
+        )
+
+    def estimate_transition(
+        self,
+        maker: "Maker",
+        data: PathLike,
+        node: str,
+        slicing: Slicing | None = None,
+        mapping: Map = (),
+        settings: Mapping[str, object] | None = None,
+        reading: Reading | None = None,
+        *,
+        network: str | None = None,
+        given: Mapping[str, str] | None = None,
+        sample_size: float | str | None = None,
+        synthetic: bool = False,
+        reason: str = "",
+    ) -> "Learning":
+        from hra.evidence.transitions import estimate_transition
+
+        model = self._networks.get(network)
+        generated = self._generate(
+            model, True, self.maker(maker), data, slicing, settings, reading, synthetic
+        )
+        found = estimate_transition(model, node, generated, mapping, given, sample_size)
+        self._networks.save(found.network, reason)
+        return found
+
+    def watch(
+        self,
+        maker: "Maker",
+        data: PathLike,
+        node: str,
+        *,
+        network: str | None = None,
+        **options: Any,
+    ) -> "Watch":
+        """With the recorded target, and the recorded evidence on static nodes. It stores
+        nothing."""
+        from hra.evidence.watching import Watch
+
+        with self._store.snapshot():
+            model = self._networks.get(network)
+            question = with_attached(self._store, model)
+        static = [
+            f
+            for f in question.findings
+            if f.node in model.nodes and not model.nodes[f.node].terminal
+        ]
+        options["evidence"] = [*static, *(options.get("evidence") or ())]
+        options["target"] = options.get("target") or question.target
+        return Watch(model.assuming(question.policy), self.maker(maker), data, node, **options)
+
+
+def _state_shares(generated: Generated, pairs: tuple[tuple[str, str], ...]) -> dict[str, float]:
+    """A class that goes to several states is shared equally among them."""
+    shares: dict[str, float] = {}
+    for name, state in pairs:
+        own = generated.shares[generated.classes.index(name)] / sum(n == name for n, _ in pairs)
+        shares[state] = shares.get(state, 0) + own
+    return {state: share / sum(shares.values()) for state, share in shares.items()}
+
+
+def _with_node(model: Network, node: str, generated: Generated, mapping: Map) -> Network:
+    shares = _state_shares(generated, generated.pairs(mapping))
+    model = model.add_node(node, list(shares), "static" if generated.is_static else "dynamic")
+    if not generated.is_static and not model.spec.slice_minutes and generated.slice_seconds:
+        model = model.set_slices(model.slices, generated.slice_seconds / 60)
+    return model.set_recipe(node, {"table": list(shares.values()), "illustrative": True})
+
+
+def _alone(stated: Attachment, state: str, count: int) -> tuple[float | None, ...]:
+    generated = stated.generated
+    shares, found = _state_shares(generated, stated.pairs), list[float | None]()
+    for number in range(count):
+        if number >= len(generated.slices) or not generated.slices[number].likelihood:
+            found.append(None)
+            continue
+        own = generated.likelihood(number, stated.pairs)
+        found.append(
+            own[state]
+            * shares[state]
+            / float(np.dot([own[s] for s in shares], list(shares.values())))
+        )
+    return tuple(found)

@@ -1,0 +1,131 @@
+"""A worked study of a steam generator tube rupture, built from synthetic inputs."""
+
+import hashlib
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Any
+
+from event_reports.records import Mark, Rating, Report
+from hra.analyses.requests import Request
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.records import Source
+from hra.base.yaml_text import load_yaml
+from hra.failures.psa import BasicEvents, CutSets
+from hra.study.study import Study, create_study, open_study
+from hra.weights.comparisons import Comparison, Comparisons
+from hra.weights.scale import read_ratio
+
+RATER, SECOND_RATER = "synthetic A", "synthetic B"
+AUTHOR = "demo"
+
+
+def build_demo(folder: PathLike, author: str | None = None) -> Study:
+    """Opens `demo.hra` in the folder, building it first if it is not there. Work in it is kept."""
+    path = Path(folder) / "demo.hra"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise HraError(
+            f"{folder} cannot be made: {error.strerror}. Choose another folder."
+        ) from None
+    if not path.exists():
+        study = create_study(path, AUTHOR)
+        try:
+            with study:
+                _add_reports(study, _inputs("reports.yaml"), _inputs("team.yaml"))
+                _add_analyses(study, _inputs("study.yaml"))
+                _add_failures(study, _inputs("failures.yaml"))
+        except BaseException:
+            path.unlink()
+            raise
+    return open_study(path, author)
+
+
+def _inputs(name: str) -> Any:
+    return load_yaml((files(__package__) / "demo_inputs" / name).read_text(encoding="utf-8"), name)
+
+
+def _add_reports(study: Study, entries: list[dict[str, Any]], team: dict[str, Any]) -> None:
+    fields = ("id", "title", "date", "text")
+    study.reports.add(
+        [Report(**{k: entry[k] for k in fields}, synthetic=True) for entry in entries]
+    )
+    with study.action("Add the synthetic, model-labelled ratings"):
+        for entry in entries:
+            marks = dict.fromkeys(study.ratings.taxonomy.ids, Mark(grade=0))
+            for factor, given in entry["ratings"].items():
+                marks[factor] = Mark.model_validate(given | {"grade": int(given["grade"])})
+            failure = next(tag for tag, ids in team["failures"].items() if entry["id"] in ids)
+            for rater in (RATER, SECOND_RATER):
+                study.ratings.add(
+                    Rating(
+                        rater=rater,
+                        report=entry["id"],
+                        marks=marks,
+                        failure=failure,
+                        synthetic=True,
+                    )
+                )
+        for report, factor, grade, *_ in team["differences"]:
+            study.ratings.rate(report, factor, grade, rater=SECOND_RATER)
+    with study.action("Settle the synthetic disagreements"):
+        study.team.convene([RATER, SECOND_RATER])
+        for report, factor, _, grade, reason in team["differences"]:
+            study.team.settle(report, factor, grade, reason)
+
+
+def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
+    study.describe(inputs["title"], inputs["summary"], block=inputs["block"], texts=inputs["texts"])
+    study.analyses.factor(record=True)
+    study.networks.import_template("situation-awareness")
+    for node, rows in inputs["judgments"].items():
+        items = study.judgments.get(node).items
+        panel = [
+            Comparisons(
+                expert=judge,
+                items=items,
+                pairs=tuple(
+                    Comparison(a=a, b=b, value=read_ratio(values[i])) for a, b, *values in rows
+                ),
+                synthetic=True,
+            )
+            for i, judge in enumerate(inputs["judges"])
+        ]
+        study.judgments.add(panel, node)
+    network = study.networks.get()
+    network = network.set_slices(network.slices, inputs["slice_minutes"])
+    for node, spreads in inputs["uncertainty"].items():
+        network = network.set_uncertainty(node, spreads)
+    for name, findings in inputs["scenarios"].items():
+        network = network.with_case(name, findings)
+    study.networks.save(network)
+    study.priors.check(target=inputs["target"], record=True)
+    _attach_alarms(study, inputs["alarms"])
+    extras = [Request(kind=kind) for kind in inputs["extras"]]
+    study.analyses.record(evidence=inputs["evidence"], target=inputs["target"], extras=extras)
+
+
+def _attach_alarms(study: Study, alarms: dict[str, str]) -> None:
+    with as_file(files(__package__) / "demo_inputs" / "alarms.csv") as path:
+        # The recorded findings already speak of stress.
+        own: dict[str, Any] = {"name": "alarm rate", "cross_check": True, "synthetic": True}
+        study.evidence.attach("logged-value", path, "stress", settings=alarms, **own)
+
+
+def _add_failures(study: Study, inputs: dict[str, Any]) -> None:
+    for id_, fields in inputs["events"].items():
+        study.failures.set(id_, synthetic=True, **fields)
+    for each in inputs["combinations"]:
+        study.failures.combine(**each, reason="The refill is due hours later, on the next shift.")
+    digest = hashlib.sha256(
+        (files(__package__) / "demo_inputs" / "failures.yaml").read_bytes()
+    ).hexdigest()
+    source, names = Source(file="a synthetic PSA", sha256=digest), list(inputs["basic_events"])
+    events = {name: {"probability": value} for name, value in inputs["basic_events"].items()}
+    sets = tuple(tuple(names.index(name) + 1 for name in each) for each in inputs["cut_sets"])
+    study.psa.add(
+        BasicEvents.model_validate({"source": source, "events": events}),
+        CutSets(source=source, end_state="core damage (synthetic)", names=tuple(names), sets=sets),
+    )
+    study.psa.vary(inputs["variations"], record=True)

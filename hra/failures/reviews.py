@@ -1,0 +1,53 @@
+"""Whether an event's review still holds."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from hra.base.names import listing
+from hra.failures.assessment import Assessment
+from hra.failures.corrections import EDITION, UNNAMED, corrections
+from hra.failures.kinds import Review
+
+CALCULATION = "the calculation"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`changed` are the inputs whose change has cleared the `last` review. If that is the
+    calculation, `corrections` say how."""
+
+    status: Literal["draft", "checked", "approved"]
+    last: Review | None
+    changed: tuple[str, ...]
+    corrections: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.last is None:
+            return self.status
+        said = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
+        return f"draft (was {said}, but {self.cause.rstrip('.')})" if self.changed else said
+
+    @property
+    def cause(self) -> str:
+        return " ".join([f"{listing(self.changed)} changed.", *self.corrections])
+
+
+def standing(
+    last: Review, inputs: Mapping[str, str | None], assess: Callable[[], Assessment], floor: float
+) -> Standing:
+    """The HEP is worked out only for a review that was given under other rules."""
+    if changed := tuple(key for key, hash_ in inputs.items() if last.inputs.get(key) != hash_):
+        return Standing("draft", last, changed)
+    if last.edition != EDITION:
+        assessment = assess()
+        causes = corrections(assessment, last.edition, floor)
+        if assessment.of_record is None:
+            causes = (UNNAMED,)
+        elif last.hep is not None:
+            is_same = math.isclose(last.hep, assessment.hep, rel_tol=1e-9)
+            causes = () if is_same else causes or (UNNAMED,)
+        if causes:
+            return Standing("draft", last, (CALCULATION,), causes)
+    return Standing(last.status, last, ())

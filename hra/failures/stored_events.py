@@ -1,0 +1,75 @@
+"""Failure events as the study holds them, with what their history and the PSA's files add.
+
+Format 1 need not say what a final figure holds, what was changed since an import, or what the PSA
+states of an event. That is found here on reading, so no stored document has to change.
+"""
+
+from collections import defaultdict
+from functools import cache, partial, reduce
+
+from hra.failures.events import FailureEvent
+from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
+from hra.failures.kinds import FAILURE
+from hra.failures.psa import BasicEvent
+from hra.psa.kinds import BASIC_EVENTS
+from hra.store.kinds import THE_ONE
+from hra.store.store import Address, Change, Store
+
+
+class StoredEvents:
+    """With `as_signed`, events take nothing from the PSA's files that they do not hold."""
+
+    def __init__(self, store: Store, as_signed: bool = False) -> None:
+        self._store, self._as_signed = store, as_signed
+        self._replayed: dict[str, tuple[FailureEvent, FailureEvent]] = {}
+        self._lines: tuple[str | None, dict[str, BasicEvent]] = None, {}
+
+    def all(self) -> list[FailureEvent]:
+        return self._completed(list(self._store.all(FAILURE).values()))
+
+    def get(self, id_: str) -> FailureEvent | None:
+        stored = self._store.get(FAILURE, id_)
+        return stored and self._completed([stored])[0]
+
+    def named(self, id_: str) -> FailureEvent:
+        return self._completed([self._store.named(FAILURE, id_)])[0]
+
+    def save(self, change: Change, event: FailureEvent) -> None:
+        """An event that means what it meant is not written, which would clear its review."""
+        if self._with_line(event) != self.get(event.id):
+            change.put(FAILURE, event.id, event)
+            self._replayed[event.id] = event, event
+
+    def psa_lines(self) -> dict[str, BasicEvent]:
+        if (hash_ := self._store.hash(BASIC_EVENTS, THE_ONE)) != self._lines[0]:
+            basic = self._store.get(BASIC_EVENTS, THE_ONE)
+            self._lines = hash_, basic.events if basic else {}
+        return self._lines[1]
+
+    def _completed(self, stored: list[FailureEvent]) -> list[FailureEvent]:
+        history, completed = cache(self._history), []
+        for event in stored:
+            if has_imported_part(event) or (event.value and event.value.final):
+                if self._replayed.get(event.id, (None,))[0] != event:
+                    self._replayed[event.id] = event, self._replay(event, history()[event.id])
+                event = self._replayed[event.id][1]
+            completed.append(self._with_line(event))
+        return completed
+
+    def _with_line(self, event: FailureEvent) -> FailureEvent:
+        if event.psa or self._as_signed or not is_imported(event):
+            return event
+        return event.model_copy(update={"psa": self.psa_lines().get(event.id)})
+
+    def _history(self) -> dict[str, list[str]]:
+        """The hashes of each event's versions, since it last came into the register."""
+        versions = defaultdict[str, list[str]](list)
+        sql = "SELECT key, after FROM revisions WHERE kind = ? ORDER BY id"
+        for id_, hash_ in self._store.query(sql, FAILURE.name):
+            versions[id_] = [*versions[id_], hash_] if hash_ else []
+        return versions
+
+    def _replay(self, event: FailureEvent, hashes: list[str]) -> FailureEvent:
+        address = Address(FAILURE.name, "", event.id)
+        first, *later = *(self._store.version(FAILURE, address, e) for e in hashes[:-1]), event
+        return reduce(partial(remembering, stated=HELD), later, remembering(None, first))

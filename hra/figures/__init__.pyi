@@ -1,0 +1,1 @@
+from .fonts import font_notes as font_notes

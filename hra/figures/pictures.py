@@ -1,0 +1,34 @@
+"""Figures as files of their own."""
+
+import typst
+
+from hra.base.errors import HraError
+from hra.blocks.document import Diagram, Figure
+from hra.figures.drawing import to_svg
+from hra.figures.fonts import boxed, fonts
+from hra.model.spec import NetworkSpec
+
+# Typst draws the PNG, as it finds a font for any script. A large figure is scaled to fit.
+_PAGE = b"""
+#set page(width: auto, height: auto, margin: 0pt)
+#context {
+  let size = measure(image(bytes(sys.inputs.svg), format: "svg"))
+  let fit = calc.min(1, 2800pt / calc.max(size.width, size.height))
+  image(bytes(sys.inputs.svg), format: "svg", width: size.width * fit)
+}
+"""
+
+
+def picture(figure: Figure, suffix: str) -> bytes:
+    svg = to_svg(figure)
+    if suffix == ".svg":
+        return svg.encode()
+    inputs = {"svg": boxed(svg)}
+    png = typst.compile(_PAGE, format="png", ppi=200, sys_inputs=inputs, font_paths=fonts())
+    return png if isinstance(png, bytes) else png[0]
+
+
+def diagram_file(spec: NetworkSpec, suffix: str) -> bytes:
+    if not spec.nodes:
+        raise HraError("The network has no nodes to draw. Add some.")
+    return picture(Diagram(spec.name, spec), suffix)

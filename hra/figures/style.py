@@ -1,0 +1,15 @@
+"""What all figures share."""
+
+from hra.blocks.wording import breadth
+from hra.figures.diagram import INK
+
+WIDTH = 6.2
+GREY, LIGHT, WARM = "#666666", "#8fb0d6", "#b5482a"
+COLOURS = (INK, WARM, "#2a7f62", "#b8860b", "#7b4f9d", "#3f8fc4", GREY, "#c2578a")
+MARKERS = "os^Dv<>p"
+
+
+def short(text: str, most: int = 40) -> str:
+    """Its two ends, if it is broader than `most`."""
+    ends = (f"{text[:n]}…{text[1 - n :]}" for n in range(most // 2, 1, -1))
+    return next(each for each in (text, *ends) if breadth(each) <= most)

@@ -1,0 +1,456 @@
+"""The judgments of a study, and the tables that take their weights from them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import isclose
+from pathlib import Path
+from typing import Any
+
+from elicitation.ahp import MAX_ITEMS
+from hra.base.errors import HraError, naming
+from hra.base.files import PathLike
+from hra.base.names import choices, fold, listing
+from hra.base.validation import validated
+from hra.judgments import questionnaire
+from hra.judgments.reading import name_key, read_panel, respelt
+from hra.model.spec import PREVIOUS, TableSpec, table_name
+from hra.network.kinds import NETWORK
+from hra.network.networks import Networks, judgment_of, using_judgment
+from hra.ratings.kinds import TAXONOMY
+from hra.store.kinds import THE_ONE
+from hra.store.store import Change, Store
+from hra.tables.layout import Layout
+from hra.tables.reading import layouts_of, read_table, with_folder
+from hra.tables.workbook_writing import write_workbook
+from hra.weights.comparisons import Comparisons, Expert
+from hra.weights.hierarchy import Setup, check_groups
+from hra.weights.judgment import Acceptance, Judgment
+from hra.weights.kinds import ACCEPTANCE, COMPARISONS, EXPERT, SETUP, stored_judgment
+from hra.weights.panel import Weights
+from hra.weights.scale import ratio_text, read_ratio
+
+_MOST_FAULTS = 12
+
+
+@dataclass(frozen=True)
+class JudgmentsImported:
+    name: str
+    weights: Weights | None
+    notes: tuple[str, ...]
+
+
+class Judgments:
+    """A judgment is named after its table: `stress`, or `stress:transition`."""
+
+    def __init__(self, store: Store, networks: Networks) -> None:
+        self._store, self._networks = store, networks
+
+    def names(self) -> list[str]:
+        """Those that have been made."""
+        return list(self._store.scopes(COMPARISONS))
+
+    def experts(self) -> list[str]:
+        return list(
+            dict.fromkeys(e for name in self.names() for e in self._store.keys(COMPARISONS, name))
+        )
+
+    def _tables(self, network: str | None) -> dict[str, TableSpec]:
+        """The tables with parents to compare, by the name of their judgment."""
+        if not self._networks.names():
+            return {}
+        tables = (t for t in self._networks.spec(network).tables() if t.kind == "chance")
+        return {judgment_of(t) or t.name: t for t in tables if len(t.given) > 1 or judgment_of(t)}
+
+    def agenda(self, network: str | None = None) -> list[str]:
+        """Those that the network has use for, and any others that have been made."""
+        return list(dict.fromkeys([*self._tables(network), *self.names()]))
+
+    def uses(self, name: str) -> list[tuple[str, TableSpec]]:
+        """The networks and tables that take their weights from it."""
+        specs = self._store.all(NETWORK)
+        return [
+            (n, t) for n, spec in specs.items() for t in spec.tables() if judgment_of(t) == name
+        ]
+
+    def get(self, name: str, network: str | None = None) -> Judgment:
+        """Its items are its table's parents, if the network has that table."""
+        if name not in self.agenda(network):
+            raise HraError(f"There is no judgment {name}. {choices(name, self.agenda(network))}")
+        table = self._tables(network).get(name)
+        return stored_judgment(self._store, name, tuple(table.given) if table else None)
+
+    def as_used(self, name: str) -> Judgment:
+        """On the parents of the first table that takes its weights from it, if any does."""
+        items = next((tuple(table.given) for _, table in self.uses(name)), None)
+        return stored_judgment(self._store, name, items)
+
+    def compare(
+        self,
+        name: str,
+        a: str,
+        b: str,
+        value: str | float | None,
+        expert: str | None = None,
+        network: str | None = None,
+        reason: str = "",
+    ) -> Judgment:
+        """Records that `a` matters `value` times as much as `b`. None withdraws the answer."""
+        expert = _spelling((expert or self._store.author).strip(), self.experts())
+        ratio = None if value is None else read_ratio(value)
+        said = "unanswered" if ratio is None else ratio_text(ratio)
+        with self._store.action(
+            f"Judge {name} for {expert}: {a} over {b} is {said}", reason
+        ) as change:
+            judgment = self.get(name, network)
+            _require_siblings(judgment, a, b)
+            self._put(change, name, judgment.of(expert).with_answer(a, b, ratio))
+            self._attach(change, name, network)
+            return self.get(name, network) if name in self.agenda(network) else judgment
+
+    def import_tables(
+        self,
+        *paths: PathLike,
+        node: str,
+        network: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
+    ) -> JudgmentsImported:
+        """One table for each expert. Names such as stress@-1 make it the node's transition.
+
+        `corrects` says that a file from another folder is by the expert of the same name.
+        """
+        panel = [
+            each.model_copy(update={"source": with_folder(each.source, path, self._store.path)})
+            for each, path in zip(read_panel(paths, encoding, sheet, layout), paths, strict=True)
+            if each.source
+        ]
+        return self.add(panel, node, network, reason, corrects)
+
+    def import_files(
+        self,
+        *paths: PathLike,
+        node: str | None = None,
+        network: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
+    ) -> list[JudgmentsImported]:
+        """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
+        options: dict[str, Any] = {"network": network, "encoding": encoding, "sheet": sheet}
+        options |= {"layout": layout, "corrects": corrects}
+        if node:
+            return [self.import_tables(*paths, node=node, reason=reason, **options)]
+        return self.import_questionnaires(*paths, reason=reason, **options)
+
+    def write_questionnaire(
+        self,
+        path: PathLike,
+        expert: str | None = None,
+        names: Sequence[str] | None = None,
+        network: str | None = None,
+        replace: bool = False,
+    ) -> int:
+        """Of these judgments, or of all whose tables can take weights. Returns its questions."""
+        spec, tables = self._networks.spec(network), self._tables(network)
+        usual = [n for n, t in tables.items() if t.recipe.weighted or not t.recipe.method]
+        judgments = [self.get(name, network) for name in names or usual]
+        if not (count := sum(len(each.pairs) for each in judgments)):
+            raise HraError(
+                "No table has two parents to weigh. Add arcs, and a recipe with weights."
+            )
+        write_workbook(path, questionnaire.questionnaire(judgments, spec, expert), replace=replace)
+        return count
+
+    def import_questionnaires(
+        self,
+        *paths: PathLike,
+        network: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+        layout: Layout | None = None,
+        corrects: bool = False,
+    ) -> list[JudgmentsImported]:
+        """Each answer replaces that expert's earlier one to the same pair."""
+        answers: dict[str, list[Comparisons]] = {}
+        faults: list[str] = []
+        blank: list[str] = []
+        spec, known = self._networks.spec(network), self.experts()
+        for path, own_layout in zip(paths, layouts_of(paths, layout), strict=True):
+            found = read_table(
+                path,
+                lambda g: questionnaire.find_header(g) is not None,
+                encoding,
+                sheet,
+                own_layout,
+            )
+            if questionnaire.find_header(found.grid) is None:
+                raise HraError(
+                    f"{found.grid.origin} is no questionnaire. For a table of comparisons, name "
+                    "its node, with --node."
+                )
+            source = with_folder(found.source, path, self._store.path)
+            read = questionnaire.read_answers(found.grid, source, spec, faults)
+            blank += [found.source.file] * (not read)
+            for name, each in read.items():
+                each = each.model_copy(update={"expert": _spelling(each.expert, known)})
+                known.append(each.expert)
+                if not corrects:
+                    _refuse_namesake(stored_judgment(self._store, name).of(each.expert), each)
+                if twin := next(
+                    (c.source for c in answers.get(name, ()) if c.expert == each.expert), None
+                ):
+                    raise HraError(
+                        f"{twin.file} and {found.source.file} are both by {each.expert}. Give each "
+                        f"its own name."
+                    )
+                answers.setdefault(name, []).append(each)
+        if faults:
+            more = [f"{len(faults) - _MOST_FAULTS} more."] * (len(faults) > _MOST_FAULTS)
+            raise HraError("\n".join([*faults[:_MOST_FAULTS], *more]))
+        if not answers:
+            raise HraError(
+                f"{listing(blank)} holds no answer. Fill in which matters more, and how much."
+            )
+        experts = listing(dict.fromkeys(each.expert for own in answers.values() for each in own))
+        with self._store.action(f"Import the questionnaires of {experts}", reason) as change:
+            first, *rest = (
+                self._answered(change, *each, network, reason) for each in answers.items()
+            )
+        empty = [f"{listing(blank)}: no answers, so passed over."] * bool(blank)
+        return [replace(first, notes=(*first.notes, *empty)), *rest]
+
+    def _answered(
+        self,
+        change: Change,
+        name: str,
+        panel: Sequence[Comparisons],
+        network: str | None,
+        reason: str,
+    ) -> JudgmentsImported:
+        notes = []
+        for each in panel:
+            with naming(each.source.file if each.source else each.expert):
+                judgment = self.get(name, network)
+                for pair in each.pairs:
+                    _require_siblings(judgment, pair.a, pair.b)
+            old = judgment.of(each.expert)
+            if count := sum(
+                not isclose(old.value(p.a, p.b) or p.value, p.value) for p in each.pairs
+            ):
+                notes.append(f"{count} earlier answer(s) of {each.expert} are replaced.")
+            pairs = (*(p for p in old.pairs if each.value(p.a, p.b) is None), *each.pairs)
+            self._put(
+                change, name, each.model_copy(update={"items": judgment.items, "pairs": pairs})
+            )
+        return self._finished(change, name, network, reason, notes)
+
+    def _finished(
+        self, change: Change, name: str, network: str | None, reason: str, notes: list[str]
+    ) -> JudgmentsImported:
+        notes, judgment = self._attach(change, name, network) + notes, self.get(name, network)
+        try:
+            weights = judgment.weights()
+        except HraError as error:
+            return JudgmentsImported(name, None, (*notes, f"No weights yet. {error}"))
+        if weights.doubtful and reason.strip():
+            self.accept(name, reason)
+        elif weights.doubtful and not judgment.reason:
+            notes.append(
+                "No result will use these weights until they are revised, or accepted with a "
+                "reason."
+            )
+        return JudgmentsImported(name, weights, tuple(notes))
+
+    def arrange(
+        self,
+        name: str,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        aggregate: str | None = None,
+        network: str | None = None,
+        reason: str = "",
+    ) -> Judgment:
+        """Sets its groups of items, or whether `judgments` or `weights` are aggregated.
+
+        Answers to pairs that a grouping parts are kept, and count again when it is undone.
+        """
+        with self._store.action("", reason) as change:
+            judgment = self.get(name, network)
+            given = {
+                k: v for k, v in (("groups", groups), ("aggregate", aggregate)) if v is not None
+            }
+            setup = validated(Setup, vars(judgment.setup) | given)
+            if groups is not None:
+                check_groups(judgment.items, setup.groups)
+            if setup != judgment.setup:
+                change.put(SETUP, name, setup)
+            said = "; ".join(f"{group}: {', '.join(own)}" for group, own in setup.groups.items())
+            change.summary = (
+                f"Arrange the judgment {name}: aggregate {setup.aggregate}; {said or 'no groups'}"
+            )
+            return self.get(name, network)
+
+    def weighted_experts(self) -> dict[str, Expert]:
+        return self._store.all(EXPERT)
+
+    def weigh_expert(self, expert: str, weight: float | str, reason: str) -> None:
+        """How much their answers count in every judgment, beside a usual expert's 1."""
+        expert = _spelling(expert, self.experts())
+        if expert not in self.experts():
+            raise HraError(f"{expert} has judged nothing. {choices(expert, self.experts())}")
+        stated = validated(
+            Expert, {"weight": str(weight).replace(",", "."), "reason": reason.strip()}, expert
+        )
+        if stated.weight != 1 and not stated.reason:
+            raise HraError("An expert's weight needs its reason. Give one.")
+        with self._store.action(f"Give {expert} the weight {stated.weight:g}", reason) as change:
+            if stated.weight == 1:
+                change.delete(EXPERT, expert)
+            else:
+                change.put(EXPERT, expert, stated)
+
+    def add(
+        self,
+        panel: Sequence[Comparisons],
+        node: str,
+        network: str | None = None,
+        reason: str = "",
+        corrects: bool = False,
+    ) -> JudgmentsImported:
+        """An expert's earlier answers are replaced. A `reason` also accepts an inconsistency."""
+        transition = any(PREVIOUS in item for each in panel for item in each.items)
+        with self._store.action("", reason) as change:
+            if self._networks.names():
+                table = self._networks.get(network).table_spec(node, transition)
+                name, items = judgment_of(table) or table.name, tuple(table.given)
+                whose = (
+                    f"the parents of {table.name} are"
+                    if items
+                    else f"{node} has no parents to compare."
+                )
+            else:
+                name = table_name(node, "transition" if transition else "initial")
+                items = stored_judgment(self._store, name).items or self._as_factors(panel[0].items)
+                whose = f"the judgment {name} compares"
+            before = stored_judgment(self._store, name)
+            if before.setup.groups:
+                raise HraError(
+                    f"{name} has groups, which a square table cannot hold. Use a questionnaire."
+                )
+            typed: dict[str, str] = {}
+            for each in panel:
+                new = respelt(each, items, whose)
+                expert = _spelling(new.expert, self.experts())
+                if expert in typed:
+                    raise HraError(
+                        f"{typed[expert]} and {new.expert} name one expert. Give each its own name."
+                    )
+                typed[expert] = new.expert
+                if not corrects:
+                    _refuse_namesake(before.of(expert), new)
+                # Another network may weigh other parents by the same judgment.
+                rest = [p for p in before.of(expert).pairs if not {p.a, p.b} <= {*items}]
+                changes = {"expert": expert, "pairs": (*new.pairs, *rest)}
+                changes["items"] = tuple(
+                    dict.fromkeys([*items, *(i for p in rest for i in (p.a, p.b))])
+                )
+                self._put(change, name, new.model_copy(update=changes))
+            change.summary = (
+                f"Import the judgment {name} by {listing(each.expert for each in panel)}"
+            )
+            judgment = stored_judgment(self._store, name)
+            notes = [
+                f"These replace the earlier answers of {old.expert}. If that was another expert, "
+                "undo this, and give the file another name."
+                for old in before.panel
+                if judgment.of(old.expert).pairs != old.pairs
+            ]
+            return self._finished(change, name, network, reason, notes)
+
+    def _as_factors(self, items: Sequence[str]) -> tuple[str, ...]:
+        """Spelt as the template spells them, where they are factors."""
+        ids = self._store.require(TAXONOMY, THE_ONE).ids
+        known = {name_key(id_ + suffix): id_ + suffix for id_ in ids for suffix in ("", PREVIOUS)}
+        return tuple(known.get(name_key(item), item) for item in items)
+
+    def _put(self, change: Change, name: str, comparisons: Comparisons) -> None:
+        levels = stored_judgment(self._store, name, comparisons.items).levels
+        if (count := max(map(len, levels.values()))) > MAX_ITEMS:
+            raise HraError(f"{name} has {count} items, and the limit is {MAX_ITEMS}. Group them.")
+        if comparisons.pairs or comparisons.remarks:
+            change.put(COMPARISONS, comparisons.expert, comparisons, name)
+        else:
+            change.delete(COMPARISONS, comparisons.expert, name)
+
+    def _attach(self, change: Change, name: str, network: str | None) -> list[str]:
+        table = self._tables(network).get(name)
+        if table is None:
+            return [
+                "The study has no network yet. The template will take these weights when it is "
+                "added."
+            ]
+        if table.recipe.weighted is None:
+            return [
+                f"{table.name} does not use these weights until its recipe is one with weights."
+            ]
+        if name in self.names():
+            spec = self._networks.spec(network)
+            change.put(NETWORK, spec.name, using_judgment(spec, table, name))
+        return []
+
+    def accept(self, name: str, reason: str) -> None:
+        """Allows weights with a consistency ratio above 0.10, until an answer changes."""
+        if not reason.strip():
+            raise HraError("Inconsistent weights are used only with a reason. Give one.")
+        with self._store.action(
+            f"Accept the inconsistency of the judgment {name}", reason
+        ) as change:
+            answers = stored_judgment(self._store, self._made(name)).fingerprint
+            change.put(ACCEPTANCE, name, Acceptance(reason=reason.strip(), answers=answers))
+
+    def remove(self, name: str, expert: str, reason: str = "") -> None:
+        """Removes one expert's answers."""
+        with self._store.action(
+            f"Remove the answers of {expert} from the judgment {name}", reason
+        ) as change:
+            if not change.delete(COMPARISONS, expert, self._made(name)):
+                experts = self._store.keys(COMPARISONS, name)
+                raise HraError(f"{name} has no answers by {expert}. {choices(expert, experts)}")
+
+    def _made(self, name: str) -> str:
+        if name not in self.names():
+            raise HraError(
+                f"No judgment {name} has been made. Made so far: {listing(self.names()) or 'none'}."
+            )
+        return name
+
+
+def _refuse_namesake(old: Comparisons, new: Comparisons) -> None:
+    """Two experts may both send an answers.csv. Only one in the same folder is a correction."""
+    if not (old.source and new.source and new.source.folder):
+        return
+    is_named_by_file = fold(new.expert) == fold(Path(new.source.file).stem)
+    differs = any(not isclose(old.value(p.a, p.b) or p.value, p.value) for p in new.pairs)
+    if is_named_by_file and differs and old.source.folder != new.source.folder:
+        raise HraError(
+            f"{new.source.file} would replace answers that {old.expert} has from another file. If "
+            "it is by another expert, give it another name. If it corrects them, give --corrects."
+        )
+
+
+def _spelling(expert: str, known: Sequence[str]) -> str:
+    """One person counts once, in whatever case and spacing they write their name."""
+    return next((name for name in known if fold(name) == fold(expert) != ""), expert)
+
+
+def _require_siblings(judgment: Judgment, a: str, b: str) -> None:
+    if (a, b) not in judgment.pairs and (b, a) not in judgment.pairs:
+        levels = "; or of: ".join(listing(members, 20) for members in judgment.levels.values())
+        raise HraError(
+            f"{judgment.name} compares two different ones of: {levels}. Not {a} and {b}."
+        )

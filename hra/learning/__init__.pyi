@@ -1,0 +1,1 @@
+from .arcs import SuggestedArc as SuggestedArc

@@ -1,0 +1,5 @@
+"""HRA methods. Each turns a worksheet into a derivation."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

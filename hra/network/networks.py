@@ -1,0 +1,291 @@
+"""The networks of a study."""
+
+from dataclasses import dataclass
+
+from hra.base.errors import HraError
+from hra.base.files import PathLike, read_file
+from hra.base.names import choices, listing
+from hra.evidence.attached import with_attached
+from hra.evidence.kinds import ATTACHMENT
+from hra.model.network import Network
+from hra.model.recipes import order_caution
+from hra.model.renaming import Renaming
+from hra.model.spec import NetworkSpec, TableSpec
+from hra.network.differences import NetworkDifferences, compare_networks
+from hra.network.files import parse_network, template
+from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION, VERSUS, Versus
+from hra.network.standard_analysis import Question
+from hra.ratings.kinds import PRIORS
+from hra.store.store import Change, Past, Store
+from hra.weights.kinds import COMPARISONS, stored_judgment
+
+
+def judgment_of(table: TableSpec) -> str | None:
+    return table.recipe.weighted.judgment if table.recipe.weighted else None
+
+
+def using_judgment(spec: NetworkSpec, table: TableSpec, name: str) -> NetworkSpec:
+    return spec.with_recipe(
+        table.node, table.which, table.recipe.with_weighted(weights={}, judgment=name)
+    )
+
+
+@dataclass(frozen=True)
+class NetworkAdded:
+    name: str
+    notes: tuple[str, ...]
+
+
+class Networks:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def names(self) -> list[str]:
+        return self._store.keys(NETWORK)
+
+    def choose(self, name: str | None = None) -> str:
+        """The named one, else the only one."""
+        names = self.names()
+        if not names:
+            raise HraError(
+                "The study has no network. Start one with: "
+                "hra network import STUDY --template situation-awareness"
+            )
+        if name is not None and name not in names:
+            raise HraError(f"There is no network {name}. {choices(name, names)}")
+        if name is None and len(names) > 1:
+            raise HraError(
+                f"The study has several networks. Name one with --network: {'; '.join(names)}."
+            )
+        return name or names[0]
+
+    def spec(self, name: str | None = None) -> NetworkSpec:
+        return self._store.require(NETWORK, self.choose(name))
+
+    def get(self, name: str | None = None) -> Network:
+        """With the study's judgments as they stand now."""
+        with self._store.snapshot():
+            spec = self.spec(name)
+            judgments = {
+                each: stored_judgment(self._store, each) for each in self._store.scopes(COMPARISONS)
+            }
+            return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
+
+    def judgments_of(self, name: str) -> list[str]:
+        spec = self._store.get(NETWORK, name)
+        return list(dict.fromkeys(filter(None, map(judgment_of, spec.tables() if spec else ()))))
+
+    def inputs(self, name: str) -> dict[str, str | None]:
+        """The hash of each thing that its tables are made from."""
+        return {"the network": self._store.hash(NETWORK, name)} | {
+            f"the judgment {each}": stored_judgment(self._store, each).fingerprint
+            for each in self.judgments_of(name)
+        }
+
+    def add(
+        self, network: Network, name: str | None = None, replace: bool = False, reason: str = ""
+    ) -> NetworkAdded:
+        """Judgments already made for a table take the place of illustrative weights."""
+        name = (name or network.name).strip()
+        if not name:
+            raise HraError("The network has no name. Give one with --name.")
+        with self._store.action(f"Add the network {name}", reason) as change:
+            spec, notes = network.spec.model_copy(update={"name": name}), []
+            made = self._store.scopes(COMPARISONS)
+            for table in network.spec.tables():
+                if table.name in made and table.recipe.illustrative and table.recipe.weighted:
+                    if set(stored_judgment(self._store, table.name).items) == table.given.keys():
+                        spec = using_judgment(spec, table, table.name)
+                        notes.append(f"{table.name} takes its weights from the study's judgment.")
+                    else:
+                        notes.append(
+                            f"The judgment {table.name} is not used: its items are not "
+                            f"{listing(table.given)}."
+                        )
+            if (old := self._store.get(NETWORK, name)) and old != spec:
+                if not replace:
+                    raise HraError(
+                        f"The study already has a network {name}. Use --replace, or another --name."
+                    )
+                change.summary = f"Replace the network {name}"
+                self._follow_states(change, old, spec)
+            change.put(NETWORK, name, spec)
+            return NetworkAdded(name, (*notes, *self.loose_ends(name)))
+
+    def _follow_states(self, change: Change, old: NetworkSpec, new: NetworkSpec) -> None:
+        """Events and requests hold a likelihood by position, and it must stay with its states."""
+        from hra.network.following import follow
+
+        replacement = Network(new)
+        replacement.renamings = tuple(
+            Renaming(name, name, was=node.states, now=new.nodes[name].states)
+            for name, node in old.nodes.items()
+            if name in new.nodes and new.nodes[name].states != node.states
+        )
+        follow(self._store, change, old, replacement)
+
+    def loose_ends(self, name: str | None = None) -> list[str]:
+        """Tables that need input or list their states in reverse, recorded evidence that no longer
+        fits, and judgments now unused."""
+        network, stale = self.get(name), []
+        question = self._store.get(QUESTION, network.name) or Question()
+        try:
+            if not network.needs_input:
+                network.findings([*question.findings, *filter(None, [question.target])])
+                with_attached(self._store, network)
+        except HraError as error:
+            stale = [f"The recorded evidence or target no longer fits. {error}"]
+        used = {judgment_of(t) for spec in self._store.all(NETWORK).values() for t in spec.tables()}
+        return [
+            *network.needs_input.values(),
+            *stale,
+            *filter(None, map(order_caution, network.spec.tables())),
+            *(
+                f"No table uses the judgment {each}."
+                for each in network.judgments
+                if each not in used
+            ),
+        ]
+
+    def at(self, revision: int, name: str) -> Network:
+        """With its judgments, as it was after that action."""
+        if not 1 <= revision <= self._store.revision:
+            raise HraError(f"The revisions run from 1 to {self._store.revision}. See: hra history")
+        past = Past(self._store, revision)
+        if (spec := past.get(NETWORK, name)) is None:
+            raise HraError(
+                f"At revision {revision} the study had no network {name}. It had: "
+                f"{listing(past.keys(NETWORK)) or 'none'}."
+            )
+        return Network(
+            spec, {each: stored_judgment(past, each) for each in past.scopes(COMPARISONS)}
+        )
+
+    def copy(self, name: str, source: str | None = None, reason: str = "") -> NetworkAdded:
+        """With its evidence and settings. The two take their weights from the same judgments."""
+        original = self.get(source)
+        with self._store.action(f"Copy the network {original.name} as {name}", reason) as change:
+            if not name.strip() or (name := name.strip()) in self.names():
+                raise HraError(f"The copy needs a name that no network has. {name!r} will not do.")
+            change.put(NETWORK, name, original.spec.model_copy(update={"name": name}))
+            if question := self._store.get(QUESTION, original.name):
+                change.put(QUESTION, name, question)
+            if priors := self._store.get(PRIORS, original.name):
+                change.put(PRIORS, name, priors)
+            for key, each in self._store.all(ATTACHMENT, original.name).items():
+                change.put(ATTACHMENT, key, each, name)
+        shared = self.judgments_of(original.name)
+        return NetworkAdded(
+            name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
+        )
+
+    def compare(
+        self,
+        name: str | None = None,
+        other: str | None = None,
+        revision: int | None = None,
+        target: str | None = None,
+        record: bool = False,
+        reason: str = "",
+    ) -> NetworkDifferences:
+        """From `other`, or from its own earlier `revision`, to the network as it is now.
+
+        The evidence and the usual target are those recorded for the network.
+        """
+        with self._store.snapshot():
+            second = self.get(name)
+            if other in (None, second.name) and revision is None:
+                raise HraError("Name another network or a revision to compare it with.")
+            other = other or second.name
+            first = self.get(other) if revision is None else self.at(revision, other)
+            question = with_attached(self._store, second)
+        names = other + f" at revision {revision}" * (revision is not None), second.name
+        first, second = (each.assuming(question.policy) for each in (first, second))
+        target_used = target or question.target
+        found = compare_networks(
+            first, second, target_used, question.findings, names, question.mode
+        )
+        if record:
+            if target:
+                raise HraError(
+                    "The report compares on the analysis's own target. Leave this one out."
+                )
+            ids = self._store.query("SELECT id FROM actions WHERE number = ?", revision)
+            with self._store.action(
+                f"Record the comparison of {names[0]} with {names[1]}", reason
+            ) as change:
+                change.put(
+                    VERSUS, second.name, Versus(other=other, action=ids[0][0] if ids else None)
+                )
+        return found
+
+    def drop_comparison(self, name: str | None = None, reason: str = "") -> None:
+        """Takes the recorded comparison out of the report."""
+        name = self.choose(name)
+        with self._store.action(
+            f"Take the comparison of {name} out of the report", reason
+        ) as change:
+            if not change.delete(VERSUS, name):
+                raise HraError(f"No comparison is recorded for {name}.")
+
+    def recorded_comparison(self, name: str) -> NetworkDifferences | None:
+        if (versus := self._store.get(VERSUS, name)) is None:
+            return None
+        numbers = self._store.query("SELECT number FROM actions WHERE id = ?", versus.action)
+        if versus.action and not numbers:
+            raise HraError(
+                "The revision that it was compared with is in another copy of the study."
+            )
+        return self.compare(name, versus.other, numbers[0][0] if numbers else None)
+
+    def create(self, name: str, reason: str = "") -> NetworkAdded:
+        return self.add(Network({"nodes": {}}), name, reason=reason)
+
+    def import_file(
+        self,
+        path: PathLike,
+        name: str | None = None,
+        replace: bool = False,
+        encoding: str | None = None,
+        reason: str = "",
+    ) -> NetworkAdded:
+        file = read_file(path)
+        network = parse_network(file, encoding)
+        origin = f"{file.path.name} (SHA-256 {file.sha256[:16]}…)"
+        with self._store.action(f"Import the network {name or network.name} from {origin}", reason):
+            added = self.add(network, name, replace)
+        return NetworkAdded(added.name, (*network.notes, *added.notes))
+
+    def import_template(
+        self, template_name: str, name: str | None = None, replace: bool = False, reason: str = ""
+    ) -> NetworkAdded:
+        network = template(template_name)
+        with self._store.action(
+            f"Start the network {name or network.name} from the template {template_name}", reason
+        ):
+            return self.add(network, name, replace)
+
+    def save(self, network: Network, reason: str = "") -> Network:
+        """Stores an edit of a network from `get`, and returns the network to edit further."""
+        with self._store.action(f"{network.name}: {'; '.join(network.edits)}", reason) as change:
+            if self._store.hash(NETWORK, self.choose(network.name)) != network.revision:
+                raise HraError(
+                    f"The network {network.name} has changed since this copy was read, so the edit "
+                    "was not made. Read it again, and repeat the edit."
+                )
+            from hra.network.following import follow
+
+            spec = follow(self._store, change, self.spec(network.name), network)
+            change.put(NETWORK, network.name, spec)
+            return self.get(network.name)
+
+    def remove(self, name: str | None = None, reason: str = "") -> None:
+        name = self.choose(name)
+        with self._store.action(f"Remove the network {name}", reason) as change:
+            change.delete(NETWORK, name)
+            change.delete(QUESTION, name)
+            change.delete(NETWORK_RESULT, name)
+            change.delete(PRIORS, name)
+            for key in self._store.keys(ATTACHMENT, name):
+                change.delete(ATTACHMENT, key, name)
+            change.delete(VERSUS, name)

@@ -1,0 +1,88 @@
+"""A probability worked out again by pgmpy, on the unrolled network, as a check on the engine."""
+
+import warnings
+from collections.abc import Mapping
+from math import prod
+
+import numpy as np
+
+from hra.base.errors import HraError
+from hra.model.findings import Evidence
+from hra.model.network import Network
+from hra.network.pgmpy_exchange import pgmpy_model
+from networks.formats.document import Entry, Table
+from networks.model import Array, Instance
+from networks.query import Mode
+
+_MOST_NODES, _MOST_ENTRIES, _MOST_AXES = 600, 20_000_000, 30
+
+
+def recheck(
+    network: Network, node: str, evidence: Evidence, mode: Mode = "smooth"
+) -> dict[str, float]:
+    """The node's posterior. The tables, interventions and policies are taken as they are."""
+    with network.posed(evidence, None) as posed:
+        model, slices, target = posed.engine.model, posed.names.slices, posed.names.instance(node)
+        last = slices if mode == "smooth" or target.slice is None else target.slice
+        observed = {
+            each: values
+            for each, values in posed.observed.items()
+            if last == slices
+            or (model.nodes[each.node].timing != "terminal" and (each.slice or 0) <= last)
+        }
+        needed = sorted(model.ancestors([target, *observed], slices), key=str)
+        if len(needed) > _MOST_NODES:
+            raise HraError(f"unrolled, it has {len(needed):,} nodes: too many for pgmpy")
+        tables = {e: (model.parents_of(e, slices), model.table_of(e)) for e in needed}
+        found = _eliminate(tables, observed, target)
+        return dict(zip(posed.names.states(target), found.tolist(), strict=True))
+
+
+def _order(families: list[set[int]], sizes: list[int], kept: int) -> list[int]:
+    """The node whose neighbours make the smallest table goes first."""
+    near = {i: set().union(*(own for own in families if i in own)) for i in range(len(sizes))}
+    order = []
+    while len(near) > 1:
+        best = min(near.keys() - {kept}, key=lambda i: (prod(sizes[j] for j in near[i]), i))
+        group = near.pop(best)
+        if prod(sizes[j] for j in group) > _MOST_ENTRIES or len(group) > _MOST_AXES:
+            raise HraError("its tables would be too large for pgmpy")
+        for other in group - {best}:
+            near[other] = (near[other] | group) - {best}
+        order.append(best)
+    return order
+
+
+def _eliminate(
+    tables: Mapping[Instance, tuple[list[Instance], Array]],
+    observed: Mapping[Instance, Array],
+    target: Instance,
+) -> Array:
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.inference import VariableElimination
+
+    number = {each: i for i, each in enumerate(tables)}
+    families = [{number[one] for one in (each, *parents)} for each, (parents, _) in tables.items()]
+    order = _order(families, [values.shape[-1] for _, values in tables.values()], number[target])
+    cpds = [
+        (f"n{number[each]}", [f"n{number[parent]}" for parent in parents], values)
+        for each, (parents, values) in tables.items()
+    ]
+    # Each finding is an observed child, as pgmpy does not combine two virtual findings.
+    for each, likelihood in observed.items():
+        seen = likelihood.ravel() / likelihood.max()
+        cpds.append((f"e{number[each]}", [f"n{number[each]}"], np.column_stack([seen, 1 - seen])))
+    peer = pgmpy_model(
+        [
+            Entry(name, "chance", tuple(map(str, range(t.shape[-1]))), (*given,), Table("table", t))
+            for name, given, t in cpds
+        ]
+    )
+    findings = {f"e{number[each]}": "0" for each in observed}
+    with np.errstate(all="ignore"):
+        answer = VariableElimination(peer).query(
+            [f"n{number[target]}"], findings, None, [f"n{i}" for i in order], show_progress=False
+        )
+    if not np.isfinite(answer.values).all():
+        raise HraError("the evidence is too unlikely for pgmpy's arithmetic")
+    return np.asarray(answer.values)

@@ -1,0 +1,299 @@
+"""The standard analysis of a network: curve, diagnosis, tornado and the recipes' influence."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from hra.analyses.decisions import Decision
+from hra.analyses.requests import Answer, Request, answer, default_target
+from hra.analyses.results import Beliefs, Diagnosis, Sensitivity
+from hra.analyses.variation.methods import BASELINE
+from hra.analyses.variation.scenarios import ScenarioComparison
+from hra.base.errors import INPUT_ERRORS
+from hra.base.records import Record
+from hra.model.findings import Evidence, Finding
+from hra.model.network import Network
+from hra.model.posing import Assumption
+from hra.model.recipes import build_table
+from hra.model.spec import RIndex
+from networks.engine.execute import Progress
+from networks.errors import NetworkError
+from networks.inference import known_states
+from networks.query import Mode
+
+if TYPE_CHECKING:
+    from hra.analyses.variation.uncertainty import Uncertainty
+
+_R_INDEX_VARIANTS: dict[str, tuple[str | None, float]] = {
+    "As stated": (None, 1),
+    "Relative form throughout": ("relative", 1),
+    "Absolute form throughout": ("absolute", 1),
+    "Every R halved": (None, 0.5),
+    "Every R doubled": (None, 2),
+}
+# Of the methods. The first drew by name, and left a node with a likelihood out of its rankings.
+_EDITION = 2
+_CORRECTED_EXTRAS = ("uncertainty", "sobol", "morris", "inputs", "improve")
+
+
+class Question(Record):
+    """`target` is NODE=STATE. Without one: the last childless node's first state, at the end.
+
+    The band takes `samples` draws, and 0 leaves it out. `extras` are further analyses.
+    """
+
+    findings: tuple[Finding, ...] = ()
+    target: str | None = None
+    mode: Mode = "smooth"
+    intervene: bool | None = None
+    policy: Assumption = "saved"
+    samples: Annotated[int, Field(ge=0)] = 1000
+    seed: Annotated[int, Field(ge=0)] = 1
+    extras: tuple[Request, ...] = ()
+
+    def request(self, network: Network, request: Request) -> Request:
+        """With this question's evidence and settings, wherever it has none of its own."""
+        names = network.names()
+        return request.with_defaults(
+            evidence=names.stated(names.findings(self.findings)),
+            target=self.target or default_target(network),
+            mode=self.mode,
+            policy=self.policy,
+            seed=self.seed,
+        )
+
+    @property
+    def intervenes(self) -> bool:
+        """By default only without findings, since forcing a cause changes what explains them."""
+        return not self.findings if self.intervene is None else self.intervene
+
+
+@dataclass(frozen=True)
+class Glance:
+    """The target alone, which is quick. `beliefs` holds its node at every slice."""
+
+    question: Question
+    target: str
+    node: str
+    state: str
+    probability: float
+    beliefs: Beliefs
+
+
+def glance(network: Network, question: Question, progress: Progress | None = None) -> Glance:
+    """`network` assumes the question's policy already."""
+    names = network.names()
+    instance, index, _ = names.target(question.target or default_target(network))
+    state = names.states(instance)[index]
+    beliefs = network.infer(question.findings, instance.node, mode=question.mode, progress=progress)
+    probability = beliefs.marginals[str(instance)][state]
+    return Glance(question, f"{instance}={state}", instance.node, state, probability, beliefs)
+
+
+@dataclass(frozen=True)
+class NetworkAnalysis:
+    """`beliefs` and `prior` hold the target's node at every slice, with and without the findings.
+
+    `diagnosis` explains the findings, and the target too where none of them is a state.
+    `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
+    the findings, and `beforehand` is the best policy without them, where that differs. An extra
+    that cannot be computed has the reason in place of its answer.
+    """
+
+    network: str
+    question: Question
+    node: str
+    state: str
+    probability: float
+    beliefs: Beliefs
+    prior: Beliefs
+    diagnosis: Diagnosis
+    sensitivity: Sensitivity
+    variants: dict[str, float]
+    notes: tuple[str, ...]
+    decision: Decision | None
+    beforehand: Decision | None
+    comparison: ScenarioComparison | None
+    uncertainty: "Uncertainty | None" = None
+    extras: tuple[tuple[Request, Answer | str], ...] = ()
+
+    @property
+    def target(self) -> str:
+        return self.sensitivity.target
+
+    @property
+    def glance(self) -> Glance:
+        return Glance(
+            self.question, self.target, self.node, self.state, self.probability, self.beliefs
+        )
+
+    def requests(self, network: Network) -> list[Request]:
+        """Those that repeat it, part by part."""
+        question = self.question
+        parts = [Request(kind="infer", nodes=(self.node,))]
+        if explained := self.diagnosis.findings:
+            parts.append(Request(kind="diagnose", evidence=network.names().stated(explained)))
+        parts.append(Request(kind="sensitivity", intervene=question.intervenes))
+        if question.samples and network.is_uncertain:
+            parts.append(Request(kind="uncertainty", samples=question.samples))
+        if self.comparison:
+            stated = {s.name: network.names().stated(s.findings) for s in self.comparison.scenarios}
+            parts.append(Request(kind="scenarios", scenarios=stated))
+        if self.decision:
+            parts.append(Request(kind="decide"))
+        return [question.request(network, each) for each in (*parts, *question.extras)]
+
+    def curve(self, prior: bool = False) -> list[float]:
+        return [
+            each[self.state] for each in (self.prior if prior else self.beliefs).marginals.values()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "network": self.network,
+            "edition": _EDITION,
+            "target": self.target,
+            "probability": self.probability,
+            **self.beliefs.to_dict(),
+            "prior": self.prior.marginals,
+            "diagnosis": self.diagnosis.to_dict(),
+            "sensitivity": self.sensitivity.to_dict(parameters=False),
+            "r_index_variants": self.variants,
+            "notes": self.notes,
+            "decision": self.decision and self.decision.to_dict(rows=False),
+            "scenarios": self.comparison and self.comparison.to_dict(),
+            "uncertainty": self.uncertainty and self.uncertainty.to_dict(),
+            "extras": [
+                {"kind": request.kind}
+                | ({"error": found} if isinstance(found, str) else found.to_dict())
+                for request, found in self.extras
+            ],
+        }
+
+
+def is_superseded(values: Mapping[str, Any]) -> bool:
+    """Whether a recorded `to_dict` holds a part that today's methods work out differently."""
+    if values.get("edition", 1) >= _EDITION:
+        return False
+    parts = [values, *values.get("extras", ())]
+    return bool(
+        values.get("uncertainty")
+        or any(part.get("kind") in _CORRECTED_EXTRAS for part in parts)
+        or any("likelihood" in finding for part in parts for finding in part.get("evidence", ()))
+    )
+
+
+def analyse_network(
+    network: Network, question: Question | None = None, progress: Progress | None = None
+) -> NetworkAnalysis:
+    analysis = with_band(
+        network, quick_analysis(network, question or Question(), progress), progress
+    )
+    extras: list[tuple[Request, Answer | str]] = []
+    for each in analysis.question.extras:
+        request = analysis.question.request(network, each)
+        try:
+            extras.append((request, answer(network, request, progress)))
+        except INPUT_ERRORS as error:
+            extras.append((request, str(error)))
+    return replace(analysis, extras=tuple(extras))
+
+
+def with_band(
+    network: Network, analysis: NetworkAnalysis, progress: Progress | None = None
+) -> NetworkAnalysis:
+    """If any input is uncertain."""
+    q = analysis.question
+    if not q.samples or not network.is_uncertain:
+        return analysis
+    try:
+        band = network.assuming(q.policy).uncertainty(
+            analysis.target, q.findings, q.samples, q.seed, None, q.mode, progress
+        )
+    except INPUT_ERRORS as error:
+        return replace(analysis, notes=(*analysis.notes, f"There is no band. {error}"))
+    return replace(analysis, uncertainty=band)
+
+
+def quick_analysis(
+    network: Network, question: Question, progress: Progress | None = None
+) -> NetworkAnalysis:
+    """Without the band and the extras."""
+    network, names = network.assuming(question.policy), network.names()
+    findings, limited = names.findings(question.findings), question.policy == "limited"
+    instance, index, target = names.target(question.target or default_target(network))
+    state, (observed, _) = names.states(instance)[index], names.separate(findings)
+    is_observed = bool(observed)
+    beliefs = network.infer(findings, instance.node, mode=question.mode, progress=progress)
+    probability, variants = beliefs.marginals[str(instance)][state], {}
+    if tables := _r_index_variants(network):
+        values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
+        variants = dict(zip(_R_INDEX_VARIANTS, values[:, 0].tolist(), strict=True))
+    diagnosis = Diagnosis((), names.slices, None, ())
+    if not known_states(observed) and probability and instance.node not in network.model.decisions:
+        diagnosis = network.diagnose([*findings, target], progress=progress)
+    elif is_observed:
+        diagnosis = network.diagnose(findings, progress=progress)
+    notes, decision, beforehand, comparison = network.cautions, None, None, None
+    try:
+        if network.model.utilities:
+            decision = network.decide(findings, limited_memory=limited, progress=progress)
+            beforehand = (
+                _if_different(network, decision, findings, limited) if is_observed else None
+            )
+    except NetworkError as error:
+        notes = (*notes, f"There is no best policy. {error}")
+    try:
+        if network.spec.cases:
+            scenarios: dict[str, Evidence] = {BASELINE: {}}
+            scenarios.update({"this evidence": findings} if findings else {})
+            scenarios.update((name, case.evidence) for name, case in network.spec.cases.items())
+            comparison = network.compare(target, scenarios, mode=question.mode)
+    except INPUT_ERRORS as error:
+        notes = (*notes, f"The scenarios are not compared. {error}")
+    return NetworkAnalysis(
+        network=network.name,
+        question=question.model_copy(update={"findings": findings}),
+        node=instance.node,
+        state=state,
+        probability=probability,
+        beliefs=beliefs,
+        prior=network.infer(targets=instance.node, progress=progress),
+        diagnosis=diagnosis,
+        sensitivity=network.sensitivity(target, findings, question.intervenes, progress=progress),
+        variants=variants,
+        notes=notes,
+        decision=decision,
+        beforehand=beforehand,
+        comparison=comparison,
+    )
+
+
+def _if_different(
+    network: Network, informed: Decision, findings: tuple[Finding, ...], limited: bool
+) -> Decision | None:
+    """The policy that is best before the findings are known, unless it does as well given them."""
+    unaware = network.assuming("limited" if limited else "best")
+    if math.isclose(unaware.expected_utility(findings), informed.expected_utility, abs_tol=1e-12):
+        return None
+    return network.decide(network.names().imposed(findings), limited_memory=limited)
+
+
+def _r_index_variants(network: Network) -> dict[Any, Any]:
+    """Each R-index table, with the variants as its batch axis."""
+    tables = {}
+    for table in network.spec.tables():
+        if isinstance(stated := table.recipe.weighted, RIndex):
+            recipes = (
+                table.recipe.with_weighted(form=form or stated.form, r=stated.r * factor)
+                for form, factor in _R_INDEX_VARIANTS.values()
+            )
+            built = [
+                build_table(table._replace(recipe=each), network.judgments) for each in recipes
+            ]
+            tables[table.node, table.which] = np.stack(built)
+    return tables

@@ -1,0 +1,281 @@
+"""Reads SAPHIRE's MAR-D files."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hra.base.errors import HraError, naming
+from hra.base.names import fold, listing
+from hra.base.numbers import to_number
+from hra.base.records import Source
+from hra.base.validation import validated
+from hra.failures.dependence import LEVELS, QUESTIONS
+from hra.failures.fields import level_text
+from hra.failures.imported import origin_of_line
+from hra.failures.psa import (
+    CORE_DAMAGE,
+    RANDOM,
+    BasicEvent,
+    BasicEvents,
+    Conditions,
+    CutSets,
+    Substitution,
+)
+from hra.methods import spar_h
+from hra.methods.spar_h import FACTORS, PARTS, Chosen, PartName, Rated
+
+ONLY_ACTIONS = "* Every event in this file is a human failure event."
+
+
+class Line(NamedTuple):
+    place: str
+    padded: list[str]
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.padded]
+
+    def text(self, start: int, stop: int | None = None) -> str:
+        """Nothing is quoted, so a text with commas spans several fields."""
+        return ",".join(self.padded[start:stop]).strip()
+
+
+def _lines(text: str, file: str) -> Iterator[Line]:
+    """Without the comments, the project's line, and the marks between records."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        line = line.strip(" \t\x1a")
+        if line and not line.startswith(("*", "^EOS")) and not re.fullmatch(r"[^,]*=", line):
+            yield Line(f"{file}, line {number}", line.split(","))
+
+
+def _number(line: Line, index: int, what: str) -> float:
+    cell = "".join(line.cells[index : index + 1])
+    if (value := to_number(cell.removesuffix("%"))) is None or value < 0:
+        raise HraError(
+            f"{line.place}: {cell or 'an empty field'} is no {what}. Export the file again."
+        )
+    return value
+
+
+def read_descriptions(text: str, file: str) -> dict[str, str]:
+    return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in _lines(text, file)}
+
+
+def read_basic_events(text: str, source: Source, conditions: Conditions) -> BasicEvents:
+    """An event with several lines takes that for these conditions."""
+    lines: dict[str, dict[Conditions, BasicEvent]] = {}
+    for line in _lines(text, source.file):
+        if not 14 <= len(cells := line.cells) <= 17:
+            raise HraError(
+                f"{line.place} has {len(cells)} fields, and a basic event has 17. Export the "
+                "file from SAPHIRE 8."
+            )
+        cells += [""] * (17 - len(cells))
+        event = BasicEvent.model_validate(
+            {
+                "probability": _number(line, 12, "calculated probability"),
+                "uncertainty": cells[3].upper(),
+                "parameter": to_number(cells[4]) or 0,
+                "second": to_number(cells[11]) or 0,
+                "correlation": cells[2],
+                "house": cells[1].upper() if cells[1].upper() in ("T", "F", "I") else "",
+                "model_type": cells[14].upper() or RANDOM,
+                "phase": cells[15].upper() or CORE_DAMAGE,
+            }
+        )
+        if lines.setdefault(cells[0], {}).setdefault(event.conditions, event) != event:
+            raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
+    return BasicEvents(
+        source=source,
+        events={name: next(iter(own.values())) for name, own in lines.items()},
+        by_model_type={name: tuple(own.values()) for name, own in lines.items() if len(own) > 1},
+    ).under(conditions)
+
+
+def read_worksheets(
+    text: str, source: Source, conditions: Conditions
+) -> dict[str, tuple[dict[str, str], float]]:
+    """For each event flagged Y: its fields, and the HEP that the file gives it.
+
+    An event with several worksheets takes that for these conditions.
+    """
+    records: dict[str, dict[Conditions, list[Line]]] = {}
+    for line in _lines(text, source.file):
+        if len(line.cells) < 5:
+            raise HraError(f"{line.place} is no line of a SPAR-H worksheet. Export the file again.")
+        given = Conditions(line.cells[1].upper() or RANDOM, line.cells[2].upper() or CORE_DAMAGE)
+        own = records.setdefault(line.cells[0], {}).setdefault(given, [])
+        own.append(Line(line.place, line.padded[4:]))
+    found = {}
+    for name, models in records.items():
+        sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
+        nearest = conditions.nearest(sheets)
+        if len(set(map(repr, nearest.values()))) > 1:
+            raise HraError(
+                f"{source.file}: {name} differs between {listing(map(str, nearest))}, and has no "
+                f"worksheet for {conditions}. Import it with cut sets for one of those."
+            )
+        for chosen, (fields, hep) in list(nearest.items())[:1]:
+            found[name] = fields | {"worksheet_origin": origin_of_line(source, chosen)}, hep
+    return found
+
+
+def _worksheet(lines: list[Line]) -> tuple[dict[str, str], float]:
+    head, *rest = lines
+    power = fold("".join(head.cells[1:2]))
+    if head.cells[0].upper() != "Y" or power not in ("full", "low"):
+        raise HraError(f"{head.place}: a worksheet starts with Y, and Full or Low.")
+    fields, rated = {"power": power}, dict[tuple[PartName, str], list[Chosen]]()
+    part: PartName | None = None
+    for line in rest:
+        first = fold(line.cells[0])
+        factor = next((key for key, name in FACTORS.items() if fold(name) == first), None)
+        if begun := re.fullmatch(r"(diagnosis|action)is(not)?modell?ed", first):
+            part = None if begun[2] else PARTS[begun[1] == "action"]
+            fields |= {part: repr(_number(line, 1, "nominal HEP"))} if part else {}
+        elif factor and part:
+            chosen, note = _level(line, part, factor, power)
+            rated.setdefault((part, factor), []).append(chosen)
+            key = f"{part}_{factor}_reason"
+            fields[key] = " ".join(dict.fromkeys(filter(None, [fields.get(key), note])))
+        elif re.fullmatch(r"dependen(cy|ce)is(not)?modell?ed", first):
+            said = fold("".join(line.cells[2:3]))
+            level = next((each for each in LEVELS if said.startswith(each)), None)
+            if "not" not in first and not level:
+                raise HraError(
+                    f"{line.place} names no level of dependence, such as High Dependence."
+                )
+            fields["dependence"], part = level or "", None
+        elif first.endswith("crew") and fields.get("dependence"):
+            said = fold(" ".join(line.cells[:4]))
+            answers = (
+                "samecrew" in said,
+                "notclose" not in said,
+                "samelocation" in said,
+                "noadd" not in said,
+            )
+            fields |= dict(
+                zip(QUESTIONS, ("yes" if each else "no" for each in answers), strict=True)
+            )
+            fields["dependence_reason"] = line.text(4)
+        else:
+            raise HraError(f"{line.place}: {line.cells[0]} is no part of a worksheet here.")
+    for name in (each for each in PARTS if each in fields):
+        if missing := [factor for factor in FACTORS if (name, factor) not in rated]:
+            raise HraError(
+                f"{head.place}: its {name} lacks {listing(missing)}. Is the file cut short?"
+            )
+    if "dependence" not in fields or not fields.keys() & {*PARTS}:
+        raise HraError(f"{head.place}: the worksheet is not whole. Is the file cut short?")
+    fields |= {f"{p}_{f}": level_text(Rated(chosen=tuple(own))) for (p, f), own in rated.items()}
+    return fields, _number(head, 2, "HEP")
+
+
+def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen, str]:
+    """A level's name and its note may hold commas."""
+    at = next((i for i, cell in enumerate(line.cells) if cell.endswith("%") and i > 1), 2)
+    name, share = " ".join(line.cells[1:at]), _number(line, at, "percentage") / 100
+    known = spar_h.find_level(part, factor, name)
+    usual = spar_h.levels(part, factor)[known.name] if known else None
+    own = usual if usual == spar_h.CERTAIN and share == 1 else _number(line, at + 1, "multiplier")
+    is_usual = own == usual and (power == "full" or (known and known.name == spar_h.NOMINAL))
+    if power == "low" and own == spar_h.CERTAIN:
+        own = 1e6
+    stated = {
+        "level": known.name if known else name,
+        "share": share,
+        "multiplier": None if is_usual else own,
+    }
+    return validated(Chosen, stated, line.place), line.text(at + 2)
+
+
+def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
+    records, heads, bodies = dict[str, str](), list[list[str]](), list[str]()
+    for record in re.sub(
+        r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", "")
+    ).split("^EOS"):
+        head, equals, body = record.partition("=")
+        if equals:
+            heads.append([cell.strip() for cell in head.split(",")[1:3]] or [head.strip()])
+            bodies.append(body.strip())
+        elif record.strip(" \n\x1a"):
+            raise HraError(
+                f"{source.file} has text that is no cut set: {listing([record.strip()])}"
+            )
+    conditions = {}
+    for cells, body in zip(heads, bodies, strict=True):
+        # An end state may have a record for each model type.
+        name = " ".join(cells) if sum(each[0] == cells[0] for each in heads) > 1 else cells[0]
+        model_type, _, phase = map(str.strip, "".join(cells[1:]).upper().partition("/"))
+        conditions[name] = Conditions(model_type or RANDOM, phase or CORE_DAMAGE)
+        if records.setdefault(name, body) != body:
+            raise HraError(f"{source.file} has two different records of {name}. Keep one.")
+    wanted = [
+        n for n in records if (fold(n) == fold(end_state) if end_state else records[n].strip("."))
+    ]
+    if len(wanted) != 1:
+        raise HraError(
+            f"{source.file} has cut sets of {listing(records) or 'no end state'}. Name one, with "
+            "--end-state."
+        )
+    if not (body := records[wanted[0]]).endswith("."):
+        raise HraError(f"{source.file}: its cut sets do not end in a full stop. Is it cut short?")
+    numbers: dict[str, int] = {}
+    sets = []
+    for count, each in enumerate(body[:-1].split("+"), 1):
+        names = list(dict.fromkeys(name.strip() for name in each.split("*")))
+        if not all(re.fullmatch(r"/?[^\s/]\S*", name) for name in names):
+            raise HraError(
+                f"{source.file}: cut set {count:,} cannot be read: "
+                f"{listing([' '.join(each.split())])}"
+            )
+        own = (
+            (numbers.setdefault(n.removeprefix("/"), len(numbers) + 1), n[0] == "/") for n in names
+        )
+        sets.append(tuple(-number if succeeds else number for number, succeeds in own))
+    return CutSets(
+        source=source,
+        end_state=wanted[0],
+        names=tuple(numbers),
+        sets=tuple(sets),
+        **conditions[wanted[0]]._asdict(),
+    )
+
+
+def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
+    """Those rules that swap one event of a plain combination for another, and how many others
+    there are."""
+    plain = re.sub(r"\|.*", "", text)
+    rules, others, chain = [], 0, 0
+    macros = {name.upper() for name in re.findall(r"([\w-]+)\s*=[^;=]*;", plain)}
+    # For each open if: whether all its branches so far were read. A later one needs them all.
+    is_whole: list[bool] = []
+    parts = re.split(r"(?i)(?<![\w-])(if|elsei?f|elsif|else|endif)(?![\w-])", plain)
+    for word, clause in zip(parts[1::2], parts[2::2], strict=True):
+        chain += word.lower() == "if"
+        if word.lower() == "endif":
+            is_whole = is_whole[:-1]
+            continue
+        is_whole += [True] * (word.lower() == "if")
+        condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
+        events = [
+            name.strip()
+            for name in condition.strip().removeprefix("(").removesuffix(")").split("*")
+        ]
+        orders = [each.partition("=") for each in "".join(body).split(";") if each.strip()]
+        swap = {fold(verb): name.strip() for verb, _, name in orders}
+        is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1
+        if (
+            is_plain
+            and is_whole == [True]
+            and macros.isdisjoint(map(str.upper, events))
+            and len(orders) == 2
+            and swap.get("deleteevent", "").upper() in map(str.upper, events)
+            and "addevent" in swap
+        ):
+            with naming(file):
+                stated = {"deleted": swap["deleteevent"], "added": swap["addevent"], "chain": chain}
+                rules.append(validated(Substitution, {"events": events, **stated}))
+        else:
+            others, is_whole = others + 1, [*is_whole[:-1], False]
+    return rules, others

@@ -1,0 +1,74 @@
+"""Writes the register in the Open-PSA Model Exchange Format."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from hra.failures.assessment import Assessment
+from hra.failures.distribution import MOST_LOST, Distribution
+from hra.psa.mard_writing import MARK
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _legal(name: str) -> str:
+    """No dot, no leading digit, and a hyphen only between other characters."""
+    plain = re.sub(r"-(?=-|$)", "_", re.sub(r"[^A-Za-z0-9_-]", "_", name))
+    return plain if plain[0].isalpha() else f"HFE_{plain}"
+
+
+def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
+    root, notes, stand_ins = Element("opsa-mef"), [], []
+    root.append(ElementTree.Comment(f" {MARK} "))
+    data, taken = SubElement(root, "model-data"), {each.id for each in events}
+    for each in events:
+        name = each.id
+        if (plain := _legal(name)) != name:
+            name = next(n for i in count(1) if (n := plain + f"_{i}" * (i > 1)) not in taken)
+            taken.add(name)
+            notes.append(f"{each.id} is written as {name}, as the format has no such name.")
+        element = SubElement(data, "define-basic-event", name=name)
+        if label := " ".join(_NOT_XML.sub(" ", each.event.description).split()):
+            SubElement(element, "label").text = label
+        attributes = SubElement(element, "attributes")
+        facts = {
+            "id": each.id,
+            "method": each.event.method,
+            "synthetic": "true" * each.event.synthetic,
+        }
+        for key, value in facts.items():
+            if value:
+                SubElement(attributes, "attribute", name=key, value=_NOT_XML.sub(" ", value))
+        spread = each.distribution
+        if spread.lost_above_one > MOST_LOST:
+            stand_ins.append(
+                f"{each.id} is written as the non-informative beta with its mean. Cut off at 1, "
+                f"its {spread.kind} would lose {spread.lost_above_one:.1%} of that."
+            )
+            spread = Distribution(spread.mean, None)
+        element.append(_expression(spread))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n", [*notes, *stand_ins]
+
+
+def _expression(spread: Distribution) -> Element:
+    if spread.kind == "point":
+        return Element("float", value=repr(spread.mean))
+    deviate = Element(f"{spread.kind}-deviate")
+    is_lognormal = spread.kind == "lognormal"
+    for value in (spread.mean, spread.error_factor, 0.95) if is_lognormal else spread.shapes:
+        SubElement(deviate, "float", value=repr(value))
+    if not _may_pass_one(spread):
+        return deviate
+    capped = Element("min")
+    capped.extend([deviate, Element("float", value="1")])
+    return capped
+
+
+def _may_pass_one(spread: Distribution) -> bool:
+    """As SCRAM judges it, which then refuses the file: by 3σ, or by a beta's weight near 1."""
+    if spread.kind == "lognormal":
+        return spread.percentile(99.9) >= 1
+    return spread.kind == "gamma" or spread.is_the_psas or spread.shapes[1] < 12

@@ -1,0 +1,5 @@
+"""Event reports, their ratings, and what those say about a network."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,242 @@
+"""Reading a table of ratings into a study."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from event_reports.consensus import FAILURE
+from event_reports.records import Exclusion, Rating, Report
+from event_reports.taxonomy import Taxonomy
+from hra.base.errors import HraError, naming
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
+from hra.base.records import Source
+from hra.ratings import rating_tables
+from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
+from hra.ratings.marks import (
+    Conflicts,
+    conflict_text,
+    marked,
+    put_rating,
+    refuse_conflicts,
+    regraded,
+    writer,
+)
+from hra.ratings.rating_tables import RatedRow, RatingTable
+from hra.ratings.report_import import put_report
+from hra.store.kinds import THE_ONE
+from hra.store.store import Store
+from hra.study.copies import sent_values
+from hra.tables.grid import Grid
+from hra.tables.layout import Layout
+from hra.tables.reading import read_table, with_folder
+
+Rows = dict[tuple[str, str], RatedRow]
+
+
+@dataclass(frozen=True)
+class RatingsImported:
+    """`directions` says for each factor what a 1 in its column was taken to mean."""
+
+    raters: tuple[str, ...]
+    reports: int
+    changed: int
+    replaced: int
+    excluded: int
+    directions: dict[str, str]
+    notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        replaced = f", replacing {self.replaced:,} earlier grade(s)" * bool(self.replaced)
+        excluded = f"; {self.excluded:,} put out of scope" * bool(self.excluded)
+        return (
+            f"{self.reports:,} report(s) rated by {listing(self.raters)}; "
+            f"{self.changed:,} changed{replaced}{excluded}."
+        )
+
+
+def import_ratings(
+    store: Store,
+    path: PathLike,
+    rater: str | None = None,
+    reverse: Collection[str] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+    reason: str = "",
+    id_column: str | None = None,
+    conflicts: Conflicts | None = None,
+    layout: Layout | None = None,
+) -> RatingsImported:
+    """With `conflicts` it is a merge, which replaces no grade unasked."""
+    taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
+    found = read_table(path, lambda grid: _holds_ratings(grid, taxonomy), encoding, sheet, layout)
+    source = found.source if conflicts else with_folder(found.source, path, store.path)
+    table = rating_tables.read_ratings(found.grid, taxonomy, reverse, id_column, known)
+    raters = _raters(store, table, rater, Path(path))
+    rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
+    if not (conflicts or rater or any(named for named, _ in rows)):
+        _refuse_namesake(store, source, raters[""], rows)
+    if conflicts:
+        rows = _merging(store, Path(path), raters, rows, conflicts)
+    summary = f"Import ratings by {listing(raters.values())} from {found.source.file}"
+    if backwards := [taxonomy.require(name).id for name in reverse]:
+        summary += f", reversing {', '.join(backwards)}"
+    changed = replaced = excluded = 0
+    unknown = list(dict.fromkeys(id_ for _, id_ in table.rows if id_ not in known))
+    with store.action(summary, reason) as change:
+        for id_ in unknown:
+            put_report(change, Report(id=id_))
+        for (named, id_), row in rows.items():
+            name = raters[named]
+            old = store.get(RATING, id_, name) or Rating(rater=name, report=id_)
+            if (new := _updated(store, old, row)) != old:
+                before, after = sent_values(old), sent_values(new)
+                replaced += sum(before[factor] != after.get(factor) for factor in old.marks)
+                changed += put_rating(change, new.model_copy(update={"source": source}), taxonomy)
+            event = row.excluded and (store.require(REPORT, id_).revises or id_)
+            if event and not store.hash(EXCLUSION, event):
+                exclusion = Exclusion(reason=row.excluded, by=name)
+                if not _was_put_back(store, event, exclusion):
+                    excluded += change.put(EXCLUSION, event, exclusion)
+    notes = {
+        f"{len(unknown):,} id(s) were not in the study, and are now reports without text": unknown,
+        "Reasons for being out of scope": [
+            *dict.fromkeys(r.excluded for r in table.rows.values() if r.excluded)
+        ],
+        "No column, so not rated": [f for f in taxonomy.ids if f not in table.columns],
+        "Columns that name no factor, and were not read": table.ignored,
+    }
+    return RatingsImported(
+        tuple(dict.fromkeys(raters.values())),
+        len({id_ for (_, id_), row in table.rows.items() if row.grades}),
+        changed,
+        replaced,
+        excluded,
+        {f: taxonomy.require(f).levels[4 if f in backwards else 0] for f in table.columns},
+        (
+            *table.notes,
+            *(f"{text}: {listing(names, 6)}." for text, names in notes.items() if names),
+        ),
+    )
+
+
+def _holds_ratings(grid: Grid, taxonomy: Taxonomy) -> bool:
+    """A sheet that explains the scale names the factors too, but one to a row."""
+    index = rating_tables.find_header(grid, taxonomy)
+    if index is None:
+        return False
+    named = {f.id for cell in grid.rows[index].cells if (f := taxonomy.find(cell))}
+    return len(named) > 1 or not any(taxonomy.find(row.cells[0]) for row in grid.rows[index:][:30])
+
+
+def _raters(store: Store, table: RatingTable, rater: str | None, path: Path) -> dict[str, str]:
+    """For each name in the rater column, the name in the study."""
+    used = (key for key, row in table.rows.items() if row.grades or row.failure or row.excluded)
+    named = list(dict.fromkeys(name for name, _ in used if name))
+    if len(named) > 1 and (
+        rater or any(not key[0] and row.grades for key, row in table.rows.items())
+    ):
+        raise HraError(
+            f"{path.name} holds the ratings of {listing(named)}. Name one in every row, and leave "
+            "out --rater."
+        )
+    usual = rater or next(iter(named), path.stem)
+    return {name: writer(store, rater or name or usual) for name, _ in table.rows}
+
+
+def _refuse_namesake(store: Store, source: Source, rater: str, rows: Rows) -> None:
+    """Two raters may both send a ratings.csv. Only one in the same folder is a correction."""
+    for (_, id_), row in rows.items():
+        old = store.get(RATING, id_, rater)
+        if not (old and old.source) or old.source.folder == source.folder:
+            continue
+        here = sent_values(old)
+        if any(here.get(item, value) != value for item, value in _values(row).items()):
+            raise HraError(
+                f"{source.file} would replace grades that {rater} has from another file. Say whose "
+                f'these are with --rater: "{rater}" for a correction, or another name.'
+            )
+
+
+def _values(row: RatedRow) -> dict[str, str]:
+    return {f: str(grade) for f, grade in row.grades.items()} | (
+        {FAILURE: row.failure} if row.failure else {}
+    )
+
+
+def _without(row: RatedRow, items: Collection[str]) -> RatedRow:
+    grades = {factor: grade for factor, grade in row.grades.items() if factor not in items}
+    return row._replace(
+        grades=grades,
+        failure=None if FAILURE in items else row.failure,
+        erased=tuple(item for item in row.erased if item not in items),
+    )
+
+
+def _changes(row: RatedRow, is_merge: bool) -> RatedRow:
+    """A cell that comes back as it went out must not undo a correction made since."""
+    same = [item for item, value in _values(row).items() if row.sent.get(item) == value]
+    return _without(row, same if is_merge else [*same, *row.erased])
+
+
+def _merging(
+    store: Store, path: Path, raters: dict[str, str], rows: Rows, conflicts: Conflicts
+) -> Rows:
+    """For `apart` it changes `raters`."""
+    said, clashing = [], dict[tuple[str, str], list[str]]()
+    for (named, id_), row in rows.items():
+        report, here = store.get(REPORT, id_), sent_values(store.get(RATING, id_, raters[named]))
+        if (
+            report
+            and row.text
+            and report.text
+            and fold(row.text[:400])[:100] != fold(report.text[:400])[:100]
+        ):
+            raise HraError(
+                f"{row.place}: {id_} has another text in this study. Merge it into its own."
+            )
+        for item, value in {**_values(row), **dict.fromkeys(row.erased)}.items():
+            if here.get(item) not in (row.sent.get(item), value):
+                said.append(conflict_text(raters[named], id_, item, here.get(item), value))
+                clashing.setdefault((named, id_), []).append(item)
+    if conflicts == "stop":
+        refuse_conflicts(path.name, said)
+    if conflicts == "apart" and said:
+        raters.update({named: f"{name} ({path.stem})" for named, name in raters.items()})
+    if conflicts != "here":
+        return rows
+    return {
+        key: _without(row, lost := clashing.get(key, []))._replace(
+            quotes={f: q for f, q in row.quotes.items() if f not in lost}
+        )
+        for key, row in rows.items()
+    }
+
+
+def _was_put_back(store: Store, event: str, exclusion: Exclusion) -> bool:
+    """Whether someone has overruled this very exclusion, other than by an undo."""
+    sql = (
+        "SELECT 1 FROM revisions JOIN documents ON hash = before JOIN actions ON number = action"
+        " WHERE kind = ? AND key = ? AND body = ? AND after IS NULL AND undoes IS NULL"
+    )
+    return bool(store.query(sql, EXCLUSION.name, event, exclusion.model_dump_json()))
+
+
+def _updated(store: Store, old: Rating, row: RatedRow) -> Rating:
+    marks = old.marks | {f: regraded(old.marks.get(f), grade) for f, grade in row.grades.items()}
+    marks = {factor: mark for factor, mark in marks.items() if factor not in row.erased}
+    for factor, quote in row.quotes.items():
+        if factor in row.erased:
+            continue
+        if factor not in row.grades and row.sent.get(factor) not in (
+            None,
+            sent_values(old).get(factor),
+        ):
+            continue
+        with naming(f"{row.place}, the quotation for {factor}"):
+            grade = marks[factor].grade if factor in marks else 0
+            marks[factor] = marked(
+                store.require(REPORT, old.report), grade, quote, marks.get(factor)
+            )
+    failure = None if FAILURE in row.erased else row.failure or old.failure
+    return old.model_copy(update={"marks": marks, "failure": failure})

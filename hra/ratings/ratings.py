@@ -1,0 +1,256 @@
+"""The ratings of a study."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
+
+from event_reports.consensus import (
+    CONSENSUS,
+    FAILURE,
+    Decision,
+    consensus_of,
+    disagreements,
+    values_of,
+)
+from event_reports.records import Mark as Mark
+from event_reports.records import Rating as Rating
+from event_reports.taxonomy import Taxonomy
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import choices, listing
+from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
+from hra.ratings.marks import is_derived, marked, put_rating, rater_name, writer
+from hra.ratings.rating_import import RatingsImported, import_ratings
+from hra.ratings.rating_tables import to_failure, to_grade
+from hra.ratings.reports import Reports
+from hra.ratings.sources.codes import CODERS, CREDITS, NRC_RATER
+from hra.store.kinds import THE_ONE
+from hra.store.store import Store
+from hra.tables.layout import Layout
+
+# An event, its raters' ratings, and the decisions on it.
+Case = tuple[str, list[Rating], dict[str, Decision]]
+
+
+class Ratings:
+    def __init__(self, store: Store, reports: Reports) -> None:
+        self._store, self._reports = store, reports
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self._store.require(TAXONOMY, THE_ONE)
+
+    def raters(self) -> dict[str, int]:
+        """Each rater, and how many reports they have rated."""
+        counts = self._store.scopes(RATING)
+        if is_derived(self._store, CONSENSUS) and (begun := self.begun(CONSENSUS)):
+            counts[CONSENSUS] = len(begun)
+        return counts
+
+    def panel(self) -> list[str]:
+        """Whose consensus is formed: as convened, or else everyone but a source's own coders."""
+        everyone = [name for name in self._store.scopes(RATING) if name != CONSENSUS]
+        convened = self._store.get(PANEL, THE_ONE)
+        if convened and convened.raters is not None:
+            return [name for name in convened.raters if name in everyone]
+        people = [name for name in everyone if name not in CODERS]
+        return people if len(people) > 1 else everyone
+
+    def _behind(self, rater: str) -> list[str]:
+        return [rater, *self.panel()] if is_derived(self._store, rater) else [rater]
+
+    def begun(self, rater: str) -> set[str]:
+        """The reports that have any rating by the rater."""
+        return {id_ for name in self._behind(rater) for id_ in self._store.keys(RATING, name)}
+
+    def choose_rater(self, rater: str | None = None) -> str:
+        """The named one, else the consensus, else the only one."""
+        raters, rater = self.raters(), rater and rater_name(rater)
+        if not raters:
+            raise HraError("The study has no ratings. Rate some reports, or import ratings.")
+        if rater == CONSENSUS and rater not in raters:
+            raise HraError("There is no consensus yet. Form it with: hra team convene")
+        if rater and rater not in raters:
+            raise HraError(f"There are no ratings by {rater}. {choices(rater, raters)}")
+        if not rater and CONSENSUS not in raters and len(raters) > 1:
+            raise HraError(
+                f"The study has several raters. Name one with --rater: {listing(raters, 30)}."
+            )
+        return rater or (CONSENSUS if CONSENSUS in raters else next(iter(raters)))
+
+    def get(self, report: str, rater: str) -> Rating:
+        if not is_derived(self._store, rater):
+            return self._store.get(RATING, report, rater) or Rating(rater=rater, report=report)
+        event, ratings, decisions = self.case(report)
+        given = self._of_event(event, CONSENSUS, self._reports.revisions())
+        return consensus_of(event, ratings, self.taxonomy.ids, decisions, given)
+
+    def by(self, rater: str) -> dict[str, Rating]:
+        """As they were given, by report."""
+        return (
+            self.by_event(rater)
+            if is_derived(self._store, rater)
+            else self._store.all(RATING, rater)
+        )
+
+    def values(self, rater: str, item: str | None) -> dict[str, object]:
+        """By report: a factor's grade, the `failure`, or for None how many factors are rated."""
+        if is_derived(self._store, rater):
+            return {
+                id_: values_of([each], item).get(rater) if item else len(each.marks)
+                for id_, each in self.pooled().items()
+            }
+        path = "$.failure" if item == FAILURE else f'$.marks."{item}".grade' if item else "$.marks"
+        value = "json_extract(body, ?)" if item else "(SELECT count(*) FROM json_each(body, ?))"
+        sql = f"SELECT key, {value} FROM current JOIN documents USING (hash)"
+        sql += " WHERE kind = ? AND scope = ?"
+        return dict(self._store.query(sql, path, RATING.name, rater))
+
+    def by_event(self, rater: str) -> dict[str, Rating]:
+        """What statistics count: each event in scope once, with each factor's latest mark."""
+        return self.pooled() if is_derived(self._store, rater) else self._events(rater)
+
+    def _events(self, rater: str) -> dict[str, Rating]:
+        ratings, excluded = self._store.all(RATING, rater), self._reports.excluded()
+        for event, ids in self._reports.revisions().items():
+            if own := [ratings.pop(id_) for id_ in ids if id_ in ratings]:
+                ratings[event] = _combined(own)
+        return {event: ratings[event] for event in sorted(ratings) if event not in excluded}
+
+    def _of_event(
+        self, event: str, rater: str, revisions: Mapping[str, list[str]]
+    ) -> Rating | None:
+        found = (self._store.get(RATING, id_, rater) for id_ in revisions.get(event, [event]))
+        own = [each for each in found if each]
+        return _combined(own) if own else None
+
+    def case(self, report: str) -> Case:
+        event, revisions = self._reports.event_of(report), self._reports.revisions()
+        ratings = (self._of_event(event, rater, revisions) for rater in self.panel())
+        return event, [each for each in ratings if each], self._decisions(event)
+
+    def _decisions(self, event: str) -> dict[str, Decision]:
+        return self._store.all(DECISION, event)
+
+    def cases(self, raters: Sequence[str] | None = None) -> Iterator[Case]:
+        """Each event in scope that one of the panel has rated."""
+        every, decided = (
+            list(map(self._events, raters or self.panel())),
+            self._store.scopes(DECISION),
+        )
+        for event in sorted({event for own in every for event in own}):
+            ratings = [own[event] for own in every if event in own]
+            yield event, ratings, self._decisions(event) if event in decided else {}
+
+    def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
+        """The consensus of the panel, or of these raters, as it stands."""
+        factors, given = self.taxonomy.ids, self._events(CONSENSUS)
+        return given | {
+            event: consensus_of(event, ratings, factors, decisions, given.get(event))
+            for event, ratings, decisions in self.cases(raters)
+        }
+
+    def fingerprint(self, rater: str) -> str:
+        """Of all that `by_event` rests on."""
+        hashes = [self._store.scope_hash(RATING, name) for name in self._behind(rater)]
+        hashes += [*self._store.keys(EXCLUSION), *self.taxonomy.ids]
+        if is_derived(self._store, rater):
+            hashes += [
+                e + self._store.scope_hash(DECISION, e) for e in self._store.scopes(DECISION)
+            ]
+        return hashlib.sha256("\0".join(sorted(hashes)).encode()).hexdigest()
+
+    def cautions(self, rater: str) -> tuple[str, ...]:
+        """What a reader of a statistic of these ratings should know."""
+        notes = [CREDITS[rater]] if rater == NRC_RATER else []
+        if count := len(self._store.keys(EXCLUSION)):
+            notes.append(f"{count:,} event(s) are out of scope, and left out.")
+        if is_derived(self._store, rater):
+            items = (*self.taxonomy.ids, FAILURE)
+            every = (disagreements(e, own, items, made) for e, own, made in self.cases())
+            if count := sum(each.is_open for each in chain.from_iterable(every)):
+                notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
+        return tuple(notes)
+
+    def next_unrated(self, rater: str, ids: Sequence[str], after: int) -> int | None:
+        """The position of the next report in scope that the rater has not begun, wrapping round."""
+        passed = self.begun(rater) | self._reports.out_of_scope()
+        order = chain(range(after + 1, len(ids)), range(min(after + 1, len(ids))))
+        return next((i for i in order if ids[i] not in passed), None)
+
+    def rate(
+        self,
+        report: str,
+        factor: str,
+        grade: int | str | None,
+        quote: str | None = None,
+        rater: str | None = None,
+        reason: str = "",
+    ) -> Rating:
+        """1 to 5; 0 is not mentioned, None not yet rated. An old quotation that fits stays."""
+        rater, factor = writer(self._store, rater), self.taxonomy.require(factor).id
+        with self._store.action("", reason) as change:
+            text, rating = self._reports.get(report), self.get(report, rater)
+            marks = dict(rating.marks)
+            old = marks.pop(factor, None)
+            change.summary = f"Clear {factor} of {report} for {rater}"
+            if grade is not None:
+                mark = marks[factor] = marked(text, to_grade(grade), quote, old)
+                quoted = ", with a quotation" if mark.quote else ""
+                change.summary = f"Rate {factor} of {report} as {mark.grade} for {rater}{quoted}"
+            rating = rating.model_copy(update={"marks": marks})
+            put_rating(change, rating, self.taxonomy)
+        return rating
+
+    def tag(
+        self, report: str, failure: str | None, rater: str | None = None, reason: str = ""
+    ) -> Rating:
+        """Where awareness failed: perception, comprehension, projection, unspecified or none."""
+        rater, tag = writer(self._store, rater), None if failure is None else to_failure(failure)
+        with self._store.action(f"Tag {report} as {tag or 'untagged'} for {rater}", reason):
+            self.add(rating := self.get(report, rater).model_copy(update={"failure": tag}))
+        return rating
+
+    def finish(self, report: str, rater: str | None = None, reason: str = "") -> None:
+        """Marks every factor that is not yet rated as not mentioned."""
+        rater = writer(self._store, rater)
+        with self._store.action(
+            f"Mark the other factors of {report} as not mentioned for {rater}", reason
+        ):
+            rating = self.get(report, rater)
+            marks = dict.fromkeys(self.taxonomy.ids, Mark(grade=0)) | rating.marks
+            self.add(rating.model_copy(update={"marks": marks}))
+
+    def add(self, rating: Rating, reason: str = "") -> None:
+        """Stores a whole rating, in place of any that its rater gave the report before."""
+        rater = writer(self._store, rating.rater)
+        with self._store.action(f"Rate {rating.report} for {rater}", reason) as change:
+            report, taxonomy = self._reports.get(rating.report), self.taxonomy
+            marks = {
+                taxonomy.require(f).id: marked(report, m.grade, m.quote, m)
+                for f, m in rating.marks.items()
+            }
+            put_rating(change, rating.model_copy(update={"marks": marks, "rater": rater}), taxonomy)
+
+    def import_table(
+        self,
+        path: PathLike,
+        rater: str | None = None,
+        reverse: Collection[str] = (),
+        encoding: str | None = None,
+        sheet: str | None = None,
+        reason: str = "",
+        id_column: str | None = None,
+        layout: Layout | None = None,
+    ) -> RatingsImported:
+        """A blank cell leaves an earlier grade as it is. `reverse` names columns with 5 worst."""
+        return import_ratings(
+            self._store, path, rater, reverse, encoding, sheet, reason, id_column, layout=layout
+        )
+
+
+def _combined(ratings: Sequence[Rating]) -> Rating:
+    """Of one rater's ratings of an event's reports, the earliest first."""
+    marks = {factor: mark for each in ratings for factor, mark in each.marks.items()}
+    failure = next((each.failure for each in reversed(ratings) if each.failure), None)
+    return ratings[-1].model_copy(update={"marks": marks, "failure": failure})

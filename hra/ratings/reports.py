@@ -1,0 +1,163 @@
+"""The reports of a study: importing, finding and reading them, and their scope."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from event_reports.dates import DateOrder
+from event_reports.records import Exclusion
+from event_reports.records import Report as Report
+from hra.base.errors import HraError
+from hra.base.files import PathLike
+from hra.base.names import listing
+from hra.ratings import search
+from hra.ratings.kinds import EXCLUSION, REPORT
+from hra.ratings.report_import import Placing, ReportsImported
+from hra.ratings.sources.reading import Reading, read_files
+from hra.store.store import Store
+from hra.tables.layout import Layout
+from networks.engine.execute import Progress
+from networks.inference import without_collection
+
+
+class Reports:
+    """An event is known by the id of its first report."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __len__(self) -> int:
+        return int(self._store.query("SELECT count(*) FROM catalogue")[0][0])
+
+    def get(self, id_: str) -> Report:
+        report = self._store.get(REPORT, id_)
+        if report is None:
+            raise HraError(f"There is no report {id_}. List the ids with: hra reports list")
+        return report
+
+    def all(self) -> list[Report]:
+        return list(self._store.all(REPORT).values())
+
+    def search(
+        self, words: str = "", since: str = "", until: str = "", source: str = ""
+    ) -> list[str]:
+        """Ids of the reports that hold every word and every "quoted phrase".
+
+        Three letters or more also find the words that they begin. `source` is a format or a file,
+        or part of its name.
+        """
+        return search.find(self._store, words, since, until, source)
+
+    def named(self, start: str, most: int = 10) -> list[str]:
+        """The ids that begin so."""
+        sql = (
+            "SELECT key FROM current WHERE kind = ? AND scope = '' AND key >= ? AND key < ? LIMIT ?"
+        )
+        rows = (
+            self._store.query(sql, REPORT.name, s, s + "\U0010ffff", most)
+            for s in (start, start.upper())
+        )
+        return list(dict.fromkeys(key for own in rows for (key,) in own))
+
+    def sources(self) -> list[str]:
+        return search.sources(self._store)
+
+    def event_of(self, id_: str) -> str:
+        return self.get(id_).revises or id_
+
+    def revisions(self) -> dict[str, list[str]]:
+        """Each event that has several reports, and those, from the earliest issued."""
+        rows = self._store.query(
+            "SELECT revises, id, issued, position FROM catalogue CROSS JOIN current"
+            " ON (kind, scope, key) = (?, '', id) WHERE revises IS NOT NULL",
+            REPORT.name,
+        )
+        events: dict[str, list[tuple[str, int, str]]] = {}
+        for event, id_, issued, position in rows:
+            if event not in events:
+                events[event] = [(self.get(event).issued, 0, event)]
+            events[event].append((issued, position, id_))
+        for own in events.values():
+            # Without a date for each, the order of import stands.
+            own.sort(key=None if all(each[0] for each in own) else lambda each: each[1])
+        return {event: [each[2] for each in own] for event, own in events.items()}
+
+    def latest(self, event: str) -> Report:
+        return self.get(self.revisions().get(event, [event])[-1])
+
+    def event_dates(self) -> dict[str, str]:
+        """As the latest report that has one gives it."""
+        dates = dict(self._store.query("SELECT id, date FROM catalogue"))
+        for event, own in self.revisions().items():
+            dates[event] = next(filter(None, (dates[id_] for id_ in reversed(own))), "")
+        return dates
+
+    def excluded(self) -> dict[str, Exclusion]:
+        """The events that are out of scope."""
+        return self._store.all(EXCLUSION)
+
+    def out_of_scope(self) -> set[str]:
+        """All reports of those events."""
+        revisions = self.revisions()
+        return {
+            id_ for event in self._store.keys(EXCLUSION) for id_ in revisions.get(event, [event])
+        }
+
+    def exclusion(self, id_: str) -> Exclusion | None:
+        return self._store.get(EXCLUSION, self.event_of(id_))
+
+    def exclude(self, ids: str | Sequence[str], reason: str) -> None:
+        """Marks their events as out of scope. Their ratings stay, and no longer count."""
+        if not reason.strip():
+            raise HraError("Say why it is out of scope. On the command line, give --reason.")
+        ids = [ids] if isinstance(ids, str) else ids
+        with self._store.action(f"Put {listing(ids, 4)} out of scope", reason) as change:
+            for id_ in ids:
+                exclusion = Exclusion(reason=reason.strip(), by=self._store.author)
+                change.put(EXCLUSION, self.event_of(id_), exclusion)
+
+    def include(self, ids: str | Sequence[str], reason: str = "") -> None:
+        ids = [ids] if isinstance(ids, str) else ids
+        with self._store.action(f"Put {listing(ids, 4)} back in scope", reason) as change:
+            for id_ in ids:
+                change.delete(EXCLUSION, self.event_of(id_))
+
+    def import_files(
+        self,
+        *paths: PathLike,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        title_column: str | None = None,
+        date_column: str | None = None,
+        date_order: DateOrder | None = None,
+        prefix: str = "",
+        codes: bool = True,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        skip_unreadable: bool = False,
+        reason: str = "",
+        progress: Progress | None = None,
+        layout: Layout | None = None,
+    ) -> ReportsImported:
+        """Exports, tables with a text column, documents, and folders of those, in one action."""
+        columns = (id_column, title_column, date_column, text_column)
+        how = Reading(*columns, date_order, prefix, encoding, sheet, layout or Layout())
+        with without_collection():
+            reports, notes = read_files(paths, how, skip_unreadable, progress)
+            return replace(self.add(reports, codes, reason, progress), notes=tuple(notes))
+
+    def add(
+        self,
+        reports: Sequence[Report],
+        codes: bool = True,
+        reason: str = "",
+        progress: Progress | None = None,
+    ) -> ReportsImported:
+        """`codes` enters a source's own codes as a rater."""
+        with self._store.action("", reason) as change:
+            placing = Placing(self._store, change)
+            placing.add(reports, codes, progress)
+            added = placing.tally["added"]
+            files = dict.fromkeys(report.source.file for report in reports if report.source)
+            what = f"{added:,} report(s)" if added else "the sources' codes"
+            change.summary = f"Import {what}" + (f" from {listing(files, 4)}" if files else "")
+        return ReportsImported(notes=(), **placing.tally)

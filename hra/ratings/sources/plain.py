@@ -1,0 +1,76 @@
+"""Any table with a column of text."""
+
+import hashlib
+from typing import NamedTuple
+
+from event_reports.dates import DateOrder, read_dates
+from event_reports.records import Report
+from hra.base.errors import HraError
+from hra.base.names import fold
+from hra.tables.grid import Grid, Table
+
+FORMAT = "table"
+ID_HEADINGS = ("id", "event id", "report id")
+_USUAL = (ID_HEADINGS, ("title",), ("date", "event date", "date of event"), ("text",))
+
+
+class Columns(NamedTuple):
+    """Headings, where they are not id, title, date and text. An empty one means no column."""
+
+    id: str | None = None
+    title: str | None = None
+    date: str | None = None
+    text: str | None = None
+
+
+def content_id(*parts: str) -> str:
+    """The same in every import, wherever the row stands."""
+    content = "\0".join(" ".join(part.split()) for part in parts)
+    return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+
+def find_header(grid: Grid, text_column: str | None) -> int | None:
+    return grid.find(lambda cells: fold(text_column or "text") in map(fold, cells))
+
+
+def table_of(grid: Grid, text_column: str | None) -> Table:
+    index = find_header(grid, text_column)
+    return Table(grid, index if index is not None else grid.find_widest() or 0)
+
+
+def usual_columns(table: Table) -> Columns:
+    """Those that are found by their headings alone."""
+    found = (table.column(*names) for names in _USUAL)
+    return Columns(*(None if i is None else table.header[i] for i in found))
+
+
+def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Report]:
+    table = table_of(grid, columns.text)
+
+    def column(option: str, usual: tuple[str, ...] = ()) -> int | None:
+        given = getattr(columns, option)
+        if not given and usual:
+            return table.column(*usual) if given is None else None
+        return table.require(given or option, f"Name the {option} column with --{option}.")
+
+    chosen = (column("text"), *map(column, Columns._fields[:3], _USUAL))
+    table.take_literally(*(i for i in chosen[1:2] if i is not None))
+    rows = list(table.rows())
+    texts, ids, titles, cells = (
+        [r.cells[i] if i is not None else "" for r in rows] for i in chosen
+    )
+    dates = read_dates(
+        cells, lambda i: grid.place(rows[i], table.header[chosen[3] or 0]), date_order
+    )
+    others = [(i, name) for i, name in enumerate(table.header) if name and i not in chosen]
+    reports = []
+    for row, text, id_, title, date in zip(rows, texts, ids, titles, dates, strict=True):
+        if chosen[1] is not None and not id_:
+            raise HraError(
+                f"{grid.place(row, table.header[chosen[1]])} is empty. Give every report an id, "
+                f"or leave out the row with {grid.layout.skipping([row.line])}."
+            )
+        details = {name: row.cells[i] for i, name in others if row.cells[i]}
+        id_ = id_ or f"R-{content_id(title, date, text, *sorted(details.values()))}"
+        reports.append(Report(id=id_, title=title, date=date, text=text, details=details))
+    return reports

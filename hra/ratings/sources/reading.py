@@ -1,0 +1,222 @@
+"""From files and folders to reports."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from event_reports.dates import DateOrder as DateOrder
+from event_reports.records import Report
+from event_reports.sources import document, ler_form
+from event_reports.sources.pages import paragraphs, without_margins
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.files import InputFile, PathLike, files_under, read_file
+from hra.base.names import fold, listing
+from hra.base.records import Source
+from hra.ratings.sources import formats as sources
+from hra.ratings.sources import pdf, plain, word
+from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
+from hra.tables.layout import Layout, TableLayout
+from hra.tables.reading import DELIMITERS, WORKBOOKS, Sheet, layouts_of, read_table
+from networks.engine.execute import Progress
+
+_DOCUMENTS = (".txt", ".md", ".markdown", ".docx", ".pdf")
+_TABLES = (".csv", ".tsv", *WORKBOOKS)
+_OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".htm", ".html")
+# A scanned page may carry a stamp or a number as text.
+_FEWEST_WORDS = 4
+_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the files. The first four name columns, and `prefix` goes before every id."""
+
+    id: str | None = None
+    title: str | None = None
+    date: str | None = None
+    text: str | None = None
+    date_order: DateOrder | None = None
+    prefix: str = ""
+    encoding: str | None = None
+    sheet: str | None = None
+    layout: Layout = field(default_factory=Layout)
+
+    @property
+    def columns(self) -> plain.Columns:
+        return plain.Columns(self.id, self.title, self.date, self.text)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`samples` has each column of a plain table, and `columns` what each part is read from.
+
+    `problem` says why the file gives no reports as it is.
+    """
+
+    file: str
+    format: str
+    count: int
+    reports: tuple[Report, ...]
+    samples: dict[str, str]
+    columns: plain.Columns
+    problem: str = ""
+
+    def to_dict(self) -> dict[str, object]:
+        reports = [each.model_dump() for each in self.reports]
+        return vars(self) | {"reports": reports, "columns": self.columns._asdict()}
+
+
+def read_files(
+    paths: Sequence[PathLike],
+    how: Reading,
+    skip_unreadable: bool = False,
+    progress: Progress | None = None,
+) -> tuple[list[Report], list[str]]:
+    """The reports, and notes on all that was left out."""
+    notes: list[str] = []
+    files = [each for path in paths for each in _files(Path(path), notes)]
+    reports: list[Report] = []
+    problems = []
+    # A document has no rows to skip.
+    tables = [path for path, _ in files if path.suffix.lower() not in _DOCUMENTS[1:]]
+    layouts = dict(zip(tables, layouts_of(tables, how.layout), strict=True)) if how.layout else {}
+    for done, (path, stem) in enumerate(files):
+        if progress:
+            progress(done, len(files))
+        try:
+            reports += _read(path, stem, how, notes, layouts.get(path))
+        except INPUT_ERRORS as error:
+            problems.append(str(error))
+    if problems and not (skip_unreadable and reports):
+        more = f" {len(problems) - 3} more file(s) cannot be read." * (len(problems) > 3)
+        way_on = " To import the others, give --skip-unreadable." * bool(reports)
+        raise HraError(" ".join(problems[:3]) + more + way_on)
+    return reports, [*notes, *(f"Skipped: {each}" for each in problems)]
+
+
+def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
+    """How a file, or the first in a folder, would be read."""
+    how = how or Reading()
+    file, stem = next(_files(Path(path), []))
+    samples, columns, format_ = {}, how.columns, ""
+    if _document(file, how) is None:
+        grid = _table(file, how).grid
+        if (format_ := sources.format_of(grid, columns.text)) == plain.FORMAT:
+            table = plain.table_of(grid, columns.text)
+            rows = list(table.rows())
+            samples = {
+                name: next((" ".join(row.cells[i].split()) for row in rows if row.cells[i]), "")
+                for i, name in enumerate(table.header)
+                if name
+            }
+            usual = plain.usual_columns(table)
+            columns = plain.Columns(
+                *(b if a is None else a for a, b in zip(columns, usual, strict=True))
+            )
+    try:
+        reports = _read(file, stem, how, [])
+    except INPUT_ERRORS as error:
+        if not samples:
+            raise
+        return Preview(file.name, format_, 0, (), samples, columns, str(error))
+    first = tuple(reports[:_SAMPLES])
+    return Preview(file.name, first[0].format, len(reports), first, samples, columns)
+
+
+def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
+    """Each file, and the id that it has if it is one report."""
+    if not path.is_dir():
+        yield path, path.stem
+        return
+    shown = [each.relative_to(path) for each in files_under(path)]
+    kinds = (*_DOCUMENTS, *_TABLES)
+    if not (read := [name for name in shown if name.suffix.lower() in kinds]):
+        raise HraError(f"The folder {path} holds no file of these kinds: {', '.join(kinds)}.")
+    if others := [name.as_posix() for name in shown if name.suffix.lower() not in kinds]:
+        notes.append(f"{len(others):,} file(s) of other kinds were not read: {listing(others, 6)}.")
+    stems = Counter(name.stem for name in read)
+    for name in read:
+        yield path / name, name.with_suffix("").as_posix() if stems[name.stem] > 1 else name.stem
+
+
+def _table(path: Path, how: Reading, layout: TableLayout | None = None) -> Sheet:
+    return read_table(
+        path,
+        lambda grid: sources.holds_reports(grid, how.columns.text),
+        how.encoding,
+        how.sheet,
+        layout or how.layout,
+    )
+
+
+def _read(
+    path: Path, stem: str, how: Reading, notes: list[str], layout: TableLayout | None = None
+) -> list[Report]:
+    if file := _document(path, how):
+        source = Source(file=path.name, sha256=file.sha256)
+        format_, reports = _read_document(file, stem, how, notes)
+    else:
+        found = _table(path, how, layout)
+        if found.source.layout:
+            notes.append(f"{found.grid.origin} was read with {found.source.layout}.")
+        source = found.source
+        format_, reports = sources.read_reports(found.grid, how.columns, how.date_order)
+        if not reports:
+            raise HraError(f"{found.grid.origin} has headings but no reports. Check the export.")
+    source = source.model_copy(update={"format": format_})
+    return [r.model_copy(update={"id": how.prefix + r.id, "source": source}) for r in reports]
+
+
+def _document(path: Path, how: Reading) -> InputFile | None:
+    """None for a table. A spreadsheet saves tables as .txt too."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_DOCUMENTS:
+        raise HraError(f"{path.name} is of a kind that is not read. Save it as .docx or .txt.")
+    if suffix not in _DOCUMENTS:
+        return None
+    file = read_file(path)
+    if suffix == ".txt":
+        lines = [line for line in file.text(how.encoding)[:100_000].splitlines() if line.strip()]
+        for delimiter in DELIMITERS:
+            rows = [Row(0, line.split(delimiter)) for line in lines[:HEADER_SEARCH_ROWS]]
+            if _is_table(Grid("", rows), how.columns.text):
+                return None
+    return file
+
+
+def _is_table(grid: Grid, text_column: str | None) -> bool:
+    if sources.format_of(grid) != plain.FORMAT:
+        return True
+    index = plain.find_header(grid, text_column)
+    if index is None:
+        return False
+    # Prose can have the word "text" between commas, but hardly "id" or "date" too.
+    others = {"id", "eventid", "reportid", "title", "date"} & set(map(fold, grid.rows[index].cells))
+    is_header = index == 0 and not re.search(r"[.!?]\s*$", grid.rows[0].cells[-1])
+    return bool(is_header or others or text_column)
+
+
+def _read_document(
+    file: InputFile, stem: str, how: Reading, notes: list[str]
+) -> tuple[str, list[Report]]:
+    name, suffix = file.path.name, file.path.suffix.lower()
+    if suffix == ".pdf":
+        pages = pdf.read_pages(file)
+        counts = [sum(len(re.findall(r"\w{1,8}", x.text)) for x in page.lines) for page in pages]
+        blank = [str(number) for number, count in enumerate(counts, 1) if count < _FEWEST_WORDS]
+        if len(blank) == len(pages):
+            raise HraError(f"{name} has no text layer. Run OCR on it, and import the result.")
+        if blank:
+            notes.append(f"{name} has no text on page(s) {listing(blank)}. A scan needs OCR.")
+        if reports := ler_form.read(pages, file.path.stem):
+            return ler_form.FORMAT, reports
+        text = paragraphs(without_margins(pages))
+    else:
+        text = word.read_text(file) if suffix == ".docx" else file.text(how.encoding)
+    if not text.strip():
+        raise HraError(f"{name} holds no text. Leave it out.")
+    return document.FORMAT, [
+        document.read(stem, "\n".join(text.splitlines()), how.date_order, notes)
+    ]

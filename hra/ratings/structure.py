@@ -1,0 +1,173 @@
+"""From a factor analysis to a network: naming the factors, and judging the proposed arcs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from event_reports.factor_analysis import FactorAnalysis
+from event_reports.proposals import Arc, propose
+from hra.base.errors import HraError
+from hra.base.names import choices, listing
+from hra.model.network import Network
+from hra.network.networks import NetworkAdded, Networks
+from hra.network.recorded import Analyses, data_name
+from hra.ratings.kinds import FACTOR_SETTINGS, VERDICT, FactorSettings, Verdict
+from hra.ratings.ratings import Ratings
+from hra.store.store import Store
+
+OUTCOME = "sa"
+Judged = Literal["accept", "reverse", "reject", "reopen"]
+_STATES, _OUTCOME_STATES = ("poor", "nominal", "good"), ("lost", "kept")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Each arc with its verdict, if any. `lapsed` were accepted, and are not proposed now."""
+
+    source: str
+    arcs: tuple[tuple[Arc, Verdict | None], ...]
+    lapsed: tuple[Verdict, ...]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        arcs = [
+            {"number": number, **vars(arc), "verdict": verdict and verdict.model_dump()}
+            for number, (arc, verdict) in enumerate(self.arcs, 1)
+        ]
+        return vars(self) | {"arcs": arcs, "lapsed": [each.model_dump() for each in self.lapsed]}
+
+
+def _key(arc: Arc) -> str:
+    return " ~ ".join(sorted([arc.parent, arc.child]))
+
+
+class Structure:
+    """`data` is a rater, or the name of a table whose analysis is recorded."""
+
+    def __init__(
+        self, store: Store, ratings: Ratings, analyses: Analyses, networks: Networks
+    ) -> None:
+        self._store, self._ratings = store, ratings
+        self._analyses, self._networks = analyses, networks
+
+    def settings(self, data: str | None = None) -> FactorSettings:
+        """The recorded ones, or else the defaults."""
+        every = self._analyses.factor_settings()
+        tables = [name for name, each in every.items() if each.table]
+        recorded = self._store.keys(FACTOR_SETTINGS)
+        if data in every or (data is None and len(recorded) == 1):
+            return every[data or recorded[0]]
+        if data and tables and data not in self._ratings.raters():
+            raise HraError(f"There is no rater or table {data}. {choices(data, every)}")
+        return every[data_name(FactorSettings(rater=self._ratings.choose_rater(data)))]
+
+    def judged(self) -> list[str]:
+        """The data on whose arcs there are verdicts."""
+        return [
+            each for each in self._store.scopes(VERDICT) if each in self._analyses.factor_settings()
+        ]
+
+    def name_factors(
+        self, names: Sequence[str], data: str | None = None, reason: str = ""
+    ) -> FactorAnalysis:
+        """In the factors' order. An empty name leaves one unnamed."""
+        if OUTCOME in map(str.strip, names):
+            raise HraError(f"{OUTCOME} is the name of the outcome. Choose another.")
+        with self._store.action(f"Name the factors {listing(names) or 'nothing'}", reason):
+            settings = self.settings(data)
+            markers = self._analyses.run_factors(settings).markers(names)
+            return self._analyses.record_factors(settings.model_copy(update={"names": markers}))
+
+    def propose(self, data: str | None = None) -> Proposal:
+        with self._store.snapshot():
+            settings = self.settings(data)
+            analysis = self._analyses.run_factors(settings)
+            ratings = self._ratings.by_event(settings.rater) if settings.rater else {}
+            verdicts = self._store.all(VERDICT, analysis.source)
+        arcs = [
+            (a, verdicts.pop(_key(a), None))
+            for a in propose(analysis, [*ratings.values()], OUTCOME)
+        ]
+        notes = list(analysis.notes)
+        if unnamed := _unnamed(analysis, [arc for arc, _ in arcs]):
+            notes.append(f"Name {listing(unnamed)} before you judge the arcs.")
+        lapsed = tuple(each for each in verdicts.values() if each.accepted)
+        return Proposal(analysis.source, tuple(arcs), lapsed, tuple(notes))
+
+    def judge(
+        self, numbers: Sequence[int] | None, how: Judged, data: str | None = None, reason: str = ""
+    ) -> Proposal:
+        """Arcs are numbered from 1. None stands for all that have no verdict."""
+        with self._store.action("", reason) as change:
+            proposal, said = self.propose(data), []
+            if numbers is None:
+                numbers = [n for n, (_, verdict) in enumerate(proposal.arcs, 1) if verdict is None]
+            if strays := [n for n in numbers if not 1 <= n <= len(proposal.arcs)]:
+                raise HraError(
+                    f"There is no arc {strays[0]}. They run from 1 to {len(proposal.arcs)}."
+                )
+            arcs = [proposal.arcs[number - 1][0] for number in numbers]
+            # F1 means another factor as soon as the ratings change.
+            if unnamed := _unnamed(self._analyses.run_factors(self.settings(data)), arcs):
+                raise HraError(
+                    f"Name {listing(unnamed)} first. On the command line: hra structure name"
+                )
+            for arc in arcs:
+                if how == "reverse" and arc.kind != "link":
+                    raise HraError(
+                        f"{arc.parent} → {arc.child} has a direction. Accept or reject it."
+                    )
+                parent, child = (
+                    (arc.child, arc.parent) if how == "reverse" else (arc.parent, arc.child)
+                )
+                said.append(f"{parent} → {child}")
+                verdict = Verdict(
+                    parent=parent,
+                    child=child,
+                    accepted=how != "reject",
+                    evidence=arc.evidence,
+                    reason=reason,
+                )
+                if how == "reopen":
+                    change.delete(VERDICT, _key(arc), proposal.source)
+                else:
+                    change.put(VERDICT, _key(arc), verdict, proposal.source)
+            change.summary = f"{how.capitalize()} the proposed arc(s) {listing(said, 4)}"
+            return self.propose(data)
+
+    def build(
+        self, name: str, data: str | None = None, replace: bool = False, reason: str = ""
+    ) -> NetworkAdded:
+        """A network of the accepted arcs. It has no numbers yet: each table needs input."""
+        proposal, taxonomy = self.propose(data), self._ratings.taxonomy
+        accepted = [(arc, v) for arc, v in proposal.arcs if v and v.accepted]
+        if not accepted:
+            raise HraError("No arc is accepted. Accept some first.")
+        nodes: dict[str, dict[str, Any]] = {}
+        for node in (each for _, v in accepted for each in (v.parent, v.child)):
+            into = [(arc, v) for arc, v in accepted if v.child == node]
+            nodes[node] = {
+                "states": _OUTCOME_STATES if node == OUTCOME else _STATES,
+                "label": taxonomy.require(node).label if node in taxonomy.ids else "",
+                "parents": [v.parent for _, v in into],
+                "comment": "\n".join(f"From {v.parent}: {arc.evidence}." for arc, v in into),
+            }
+            if reverse := [v.parent for arc, v in into if arc.is_reverse]:
+                nodes[node]["draft"] = {"reverse": reverse}
+        network = Network(
+            {"description": f"From the factors of {proposal.source}.", "nodes": nodes}
+        )
+        with self._store.action(
+            f"Build the network {name} from {len(accepted)} accepted arc(s)", reason
+        ):
+            added = self._networks.add(network, name, replace)
+        waiting = sum(verdict is None for _, verdict in proposal.arcs)
+        notes = [f"{waiting} arc(s) have no verdict, and are left out."] * bool(waiting)
+        notes.append(f"Its {len(nodes)} tables need input: give each a recipe.")
+        return NetworkAdded(added.name, tuple(notes))
+
+
+def _unnamed(analysis: FactorAnalysis, arcs: Sequence[Arc]) -> list[str]:
+    used = {each for arc in arcs for each in (arc.parent, arc.child)}
+    own = used - set(analysis.variables)
+    return [name for k, name in enumerate(analysis.names, 1) if name == f"F{k}" and name in own]

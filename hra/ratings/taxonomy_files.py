@@ -1,0 +1,86 @@
+"""Taxonomies as files: those that ship, and analysts' own, as YAML or as a table."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from event_reports.taxonomy import Taxonomy
+from hra.base.errors import HraError
+from hra.base.files import PathLike, read_file, write_file
+from hra.base.names import fold
+from hra.base.validation import validated
+from hra.base.yaml_text import dump_yaml, load_yaml
+from hra.tables.grid import Grid, Table
+from hra.tables.layout import Layout
+from hra.tables.reading import read_table
+
+DEFAULT, SHIPPED = "eleven", ("eleven", "spar-h")
+_YAML = (".yaml", ".yml")
+_LISTS = ("aliases", "cues", "codes")
+
+
+@cache
+def shipped(name: str = DEFAULT) -> Taxonomy:
+    text = (files(__package__) / "shipped" / f"{name}.yaml").read_text(encoding="utf-8")
+    return validated(Taxonomy, load_yaml(text, name), name)
+
+
+def read_taxonomy(
+    source: PathLike | Taxonomy,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    layout: Layout | None = None,
+) -> Taxonomy:
+    """`eleven`, `spar-h`, a YAML file, or a table with the columns id and 1 to 5."""
+    if isinstance(source, Taxonomy):
+        return source
+    path = Path(source)
+    if name := next((each for each in SHIPPED if fold(each) == fold(str(source))), None):
+        return shipped(name)
+    if not path.exists():
+        raise HraError(f"There is no taxonomy {source}. Give {', '.join(SHIPPED)} or a file.")
+    if path.suffix.lower() in _YAML:
+        stated = load_yaml(read_file(path).text(encoding), path.name)
+    else:
+        grid = read_table(
+            path, lambda each: _header(each) is not None, encoding, sheet, layout
+        ).grid
+        stated = {"factors": _rows(grid)}
+    taxonomy = validated(Taxonomy, stated, path.name)
+    return taxonomy.model_copy(update={"name": taxonomy.name or path.stem})
+
+
+def write_taxonomy(taxonomy: Taxonomy, path: PathLike, replace: bool = False) -> Path:
+    if Path(path).suffix.lower() not in _YAML:
+        raise HraError(
+            f"{Path(path).name}: a taxonomy is written as YAML. End the name with .yaml."
+        )
+    return write_file(
+        path, dump_yaml(taxonomy.model_dump(exclude_defaults=True)).encode(), replace=replace
+    )
+
+
+def split_list(text: str) -> list[str]:
+    return [each.strip() for each in re.split(r"[;,\n]", text) if each.strip()]
+
+
+def _header(grid: Grid) -> int | None:
+    return grid.find(lambda cells: "id" in map(fold, cells))
+
+
+def _rows(grid: Grid) -> list[dict[str, object]]:
+    table, remedy = Table(grid, _header(grid) or 0), "Give the columns id, 1, 2, 3, 4 and 5."
+    levels = [
+        table.require(str(n), remedy)
+        if (i := table.column(f"level {n}", f"grade {n}")) is None
+        else i
+        for n in range(1, 6)
+    ]
+    table.require("id", remedy)
+    others = {fold(name): i for i, name in enumerate(table.header) if name and i not in levels}
+    return [
+        {k: split_list(row.cells[i]) if k in _LISTS else row.cells[i] for k, i in others.items()}
+        | {"levels": [row.cells[i] for i in levels]}
+        for row in table.rows()
+    ]

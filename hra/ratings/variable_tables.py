@@ -1,0 +1,208 @@
+"""A table as the numbers that a factor analysis reads."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from event_reports.correlation import Array
+from event_reports.records import ADVERSE
+from event_reports.taxonomy import Taxonomy
+from event_reports.variables import Coding, Variables, code_ratings
+from hra.base.errors import HraError
+from hra.base.names import fold, listing
+from hra.base.numbers import MISSING, doubtful_numbers, to_number
+from hra.ratings.rating_tables import factor_columns, filled_rows, grade_at
+from hra.ratings.sources.plain import ID_HEADINGS
+from hra.tables.grid import Grid, Row, Table
+from hra.tables.id_columns import like_ids, numbers_the_rows
+from hra.tables.layout import as_option, in_column, refuse_merged_numbers
+from hra.tables.missing_codes import refuse_codes
+from hra.tables.totals import refuse_totals
+
+_STRAY_SHARE = 0.01
+_ID_NAMES = frozenset(map(fold, (*ID_HEADINGS, "", "ACN", "LER Number", "Unnamed: 0")))
+_FIGURES = re.compile(r"[\W_]*\d[\W\d_]*")
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}-\d\d$")
+
+
+def read_variables(
+    grid: Grid, taxonomy: Taxonomy, columns: Sequence[str] | None, coding: Coding | None
+) -> Variables:
+    """The named columns; else the factors' columns of a ratings table; else all numeric ones."""
+    table = Table(grid, grid.find_widest() or 0)
+    if all(to_number(cell) is not None for cell in table.header if cell):
+        raise HraError(
+            f"{grid.place(table.header_row)} holds numbers where the headings should be. "
+            "Give every column a name, in the first row."
+        )
+    for name in grid.layout.columns:
+        table.require(name, "Correct --missing or --keep-values.")
+    headed = [i for i, name in enumerate(table.header) if _is_headed_as_id(name)]
+    table.take_literally(*headed)
+    rows = filled_rows(table)
+    refuse_totals(table)
+    factors = {column: factor for factor, column in factor_columns(table, taxonomy).items()}
+    notes, ids = table.notes, [i for i in headed if fold(table.header[i]) in _ID_NAMES]
+    if columns:
+        chosen = [_named_column(table, taxonomy, factors, name) for name in columns]
+        if len(set(chosen)) < len(chosen):
+            raise HraError("--columns names a column twice. Name each once.")
+    else:
+        chosen = [i for i in range(len(table.header)) if i in factors or _is_numeric(rows, i)]
+        chosen = _without_ids(table, rows, chosen, factors)
+        if left := [name for i, name in enumerate(table.header) if name and i not in chosen]:
+            notes += (f"Left out as ids or text: {listing(left)}.",)
+    for column in chosen:
+        lines = table.merged_lines(column)
+        refuse_merged_numbers(grid.origin, table.header[column], lines, grid.layout)
+    case_ids = tuple(row.cells[ids[0]] if ids else f"row {row.line}" for row in rows)
+    return replace(_variables(table, rows, factors, chosen, coding), case_ids=case_ids, notes=notes)
+
+
+def without_texts(grid: Grid, taxonomy: Taxonomy) -> Grid:
+    """Without the cells of its columns of text, which are not read and may name people."""
+    table = Table(grid, grid.find_widest() or 0)
+    rows, factors = filled_rows(table), factor_columns(table, taxonomy).values()
+    texts = {
+        i
+        for i, name in enumerate(table.header)
+        if not (i in factors or fold(name) in _ID_NAMES or _is_numeric(rows, i))
+    }
+
+    def emptied(row: Row) -> Row:
+        is_case = row.line > table.header_row.line
+        return Row(row.line, ["" if is_case and i in texts else c for i, c in enumerate(row.cells)])
+
+    return replace(grid, rows=[*map(emptied, grid.rows)], skipped=[*map(emptied, grid.skipped)])
+
+
+def _is_headed_as_id(heading: str) -> bool:
+    words = re.findall(r"[^\W_]+", heading.casefold())
+    return fold(heading) in _ID_NAMES or words[-1] in ("id", "date")
+
+
+def _without_ids(
+    table: Table, rows: list[Row], numeric: list[int], factors: Collection[int]
+) -> list[int]:
+    """A column is left out if it only numbers the rows, or if both its heading and its values say
+    that it holds ids. Where just one of them does, the user is asked."""
+    layout, header = table.grid.layout, table.header
+    values = {i: np.array([to_number(row.cells[i]) for row in rows], dtype=float) for i in numeric}
+    alike = set(like_ids({str(i): column for i, column in values.items()}))
+    measures, doubtful = list[int](), list[int]()
+    for i in numeric:
+        # A table of ratings begins with its ids, under any heading.
+        leads_ratings = i == 0 and len(factors) > 1 and numeric[1:] == list(factors)
+        is_headed = _is_headed_as_id(header[i]) or leads_ratings
+        is_unique = len({row.cells[i] for row in rows}) == len(rows)
+        if i in factors or layout.is_measure(header[i]):
+            measures.append(i)
+        elif numbers_the_rows(values[i]) or (is_headed and (is_unique or str(i) in alike)):
+            continue
+        else:
+            (doubtful if is_headed or str(i) in alike else measures).append(i)
+    if doubtful:
+        others = as_option("--columns", (header[i] for i in measures))
+        raise HraError(
+            f"{table.grid.origin}: {listing(header[i] or f'column {i + 1}' for i in doubtful)} may "
+            f"hold ids, and not measures. To leave out ids, give {others}. To analyse them, give "
+            f"{layout.declaring_real(in_column(header[i], 'all') for i in doubtful)}."
+        )
+    return measures
+
+
+def _variables(
+    table: Table, rows: list[Row], factors: dict[int, str], chosen: list[int], coding: Coding | None
+) -> Variables:
+    grid = table.grid
+    if coding is None and not (chosen and set(chosen) <= factors.keys()):
+        _refuse_zeros(grid, rows, [i for i in chosen if i in factors])
+        names = tuple(table.header[i] for i in chosen)
+        for name in names:
+            table.column(name)
+        return Variables(names, _numbers(table, rows, chosen))
+    names = tuple(factors.get(i, table.header[i]) for i in chosen)
+    if coding is None and not any(
+        row.cells[i].casefold() == ADVERSE for row in rows for i in chosen
+    ):
+        _refuse_zeros(grid, rows, chosen)
+        values = _numbers(table, rows, chosen)
+        _refuse_slips(table, rows, chosen)
+        return Variables(names, values)
+    ratings = [
+        {
+            name: grade_at(grid, row, i, table.header[i])
+            for name, i in zip(names, chosen, strict=True)
+            if row.cells[i].casefold() not in MISSING
+        }
+        for row in rows
+    ]
+    return code_ratings(ratings, names, coding)
+
+
+def _named_column(table: Table, taxonomy: Taxonomy, factors: dict[int, str], name: str) -> int:
+    factor = taxonomy.find(name)
+    for column, id_ in factors.items():
+        if factor and factor.id == id_:
+            return column
+    return table.require(name, "Correct --columns.")
+
+
+def _is_numeric(rows: list[Row], column: int) -> bool:
+    """A column of mostly numbers is kept, so that a slip in it is reported and not skipped."""
+    cells = Counter(row.cells[column] for row in rows)
+    filled = {cell: count for cell, count in cells.items() if cell.casefold() not in MISSING}
+    numeric = sum(
+        count
+        for cell, count in filled.items()
+        if to_number(cell) is not None or (_FIGURES.fullmatch(cell) and not _DATE.match(cell))
+    )
+    return 2 * numeric > sum(filled.values())
+
+
+def _refuse_zeros(grid: Grid, rows: list[Row], factor_indices: list[int]) -> None:
+    zeros = (to_number(row.cells[i]) == 0 for row in rows for i in factor_indices)
+    if len(factor_indices) > 1 and any(zeros):
+        raise HraError(
+            f"{grid.origin} rates the factors and holds zeros, which can mean not mentioned. "
+            "Choose --coding adverse (1 or 2 against the rest), grades (0 is missing) or zero (0 "
+            "is a value)."
+        )
+
+
+def _refuse_slips(table: Table, rows: list[Row], factor_indices: list[int]) -> None:
+    """Factors may be measured on any scale, but a stray 7 among grades is a slip."""
+    numbers = [(row, i, to_number(row.cells[i])) for row in rows for i in factor_indices]
+    strays = [(row, i) for row, i, value in numbers if value is not None and value not in range(6)]
+    real = {i: table.grid.layout.real_in(table.header[i]) for i in factor_indices}
+    strays = [(row, i) for row, i in strays if to_number(row.cells[i]) not in real[i]]
+    if strays and len(strays) <= max(1, _STRAY_SHARE * len(numbers)):
+        row, column = strays[0]
+        grade_at(table.grid, row, column, table.header[column])
+
+
+def _numbers(table: Table, rows: list[Row], chosen: list[int]) -> Array:
+    doubtful = doubtful_numbers(
+        table.grid.delimiter, (row.cells[i] for row in rows for i in chosen)
+    )
+
+    def number(row: Row, column: int) -> float:
+        cell = row.cells[column]
+        value = np.nan if cell.casefold() in MISSING else to_number(cell)
+        if value is None or cell in doubtful:
+            problem = "is not a number" if value is None else "may hold a thousands separator"
+            raise HraError(
+                f"{table.grid.place(row, table.header[column])}: {cell} {problem}. Write plain "
+                "numbers with one decimal mark, leave the column out with --columns, or name a "
+                "code for a missing value with --missing."
+            )
+        return value
+
+    values = np.array([[number(row, i) for i in chosen] for row in rows])
+    values = values.reshape(len(rows), len(chosen))
+    columns = {table.header[i]: column for i, column in zip(chosen, values.T, strict=True)}
+    refuse_codes(columns, lambda row: table.grid.place(rows[row]), table.grid.layout)
+    return values

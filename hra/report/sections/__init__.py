@@ -1,1 +1,0 @@
-"""Each result as blocks of the document model."""

@@ -1,1 +1,0 @@
-"""Files of event reports, of any kind."""

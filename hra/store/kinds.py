@@ -1,0 +1,29 @@
+"""The documents that belong to no one feature."""
+
+from typing import Any
+
+from hra.base.records import Record
+from hra.store.store import Kind
+
+
+class About(Record):
+    """`rater` is whom a blind copy was made for. The rest is the analyst's part of the report:
+    its title `block`, the `texts` under its headings, and which `sections` it has."""
+
+    title: str
+    summary: str = ""
+    rater: str | None = None
+    block: dict[str, str] = {}
+    texts: dict[str, str] = {}
+    sections: tuple[str, ...] | None = None
+
+
+class Result(Record):
+    """What was computed, and the content hash of each input at the time."""
+
+    inputs: dict[str, str | None]
+    values: dict[str, Any]
+
+
+THE_ONE = "default"
+ABOUT = Kind("about", About)

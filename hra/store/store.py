@@ -1,0 +1,504 @@
+"""Documents in append-only revisions. Undo, history and the audit trail all read this one log."""
+
+import hashlib
+import json
+import re
+import sqlite3
+import threading
+import uuid
+from collections import ChainMap, Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Generic, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError
+
+from hra.base import effects
+from hra.base.errors import HraError
+from hra.base.names import choices
+from hra.base.validation import Document, problem_in
+from hra.store.database import translated_errors
+
+CATALOGUED, FROZEN = "report", "freeze"
+_INDEXED_AT_ONCE, _RANDOM_DIGITS = 2000, 32
+_CATALOGUE = f"""
+    INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
+    json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
+    json_extract(body, '$.source.file'), json_extract(body, '$.revises')
+    FROM current JOIN documents USING (hash) WHERE kind = '{CATALOGUED}'"""
+# A document's position is the revision that last brought it into being, undone work aside.
+_REORDER = """
+    UPDATE current SET position = born FROM (
+        SELECT kind, scope, key, max(revisions.id) AS born
+        FROM revisions JOIN actions ON number = action
+        WHERE before IS NULL AND undoes IS NULL
+        AND actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
+        GROUP BY kind, scope, key) AS own
+    WHERE (own.kind, own.scope, own.key) = (current.kind, current.scope, current.key)
+    AND position != born"""
+_REWIND = """
+    DELETE FROM revisions WHERE action > {number};
+    DELETE FROM actions WHERE number > {number};
+    DELETE FROM current;
+    DELETE FROM catalogue;
+    INSERT INTO current SELECT kind, scope, key, after, max(id)
+        FROM revisions GROUP BY kind, scope, key HAVING after IS NOT NULL;
+    {reorder};
+    {catalogue};
+    PRAGMA query_only = ON;"""
+
+
+@dataclass(frozen=True)
+class Kind(Generic[Document]):
+    name: str
+    type: type[Document]
+
+
+class Address(NamedTuple):
+    """`scope` groups documents: ratings by their rater, comparisons by their judgment."""
+
+    kind: str
+    scope: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Action:
+    number: int
+    id: str
+    time: str
+    author: str
+    summary: str
+    reason: str
+    undoes: str | None
+    undone: bool
+    changes: int
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _sealed(id_: str, *fields: object) -> str:
+    """An action's id is random, and then a check on the rest of its row."""
+    return id_[:_RANDOM_DIGITS] + _digest(json.dumps([id_[:_RANDOM_DIGITS], *fields]))[:16]
+
+
+class Store:
+    """Safe to share between threads. It remembers what it has handed out, and refuses to write
+    over a document that another program has changed since."""
+
+    def __init__(
+        self, connection: sqlite3.Connection, path: Path, author: str, is_login: bool = False
+    ) -> None:
+        self._connection, self.path, self.author = connection, path, author
+        # An action needs an author, but nothing else shows a name that nobody gave.
+        self.stated_author = None if is_login else author
+        self._lock = threading.RLock()
+        self._seen: dict[Address, str | None] = {}
+        self._change: Change | None = None
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with self._lock, translated_errors(self.path):
+            return self._connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside it all see one revision."""
+        with self._lock:
+            self.query("SAVEPOINT reading")
+            try:
+                yield
+            finally:
+                self._finish("RELEASE reading")
+
+    def _parsed(self, kind: Kind[Document], address: Address, hash_: str, body: str) -> Document:
+        try:
+            if _digest(body) == hash_:
+                return kind.type.model_validate_json(body)
+        except ValidationError:
+            pass
+        raise self._damaged(f"{kind.name} {address.key}")
+
+    def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
+        address = Address(kind.name, scope, key)
+        with self._lock:
+            rows = self.query(
+                "SELECT hash, body FROM current JOIN documents USING (hash)"
+                " WHERE kind = ? AND scope = ? AND key = ?",
+                *address,
+            )
+            if self._change is None:
+                self._seen[address] = rows[0][0] if rows else None
+        return self._parsed(kind, address, *rows[0]) if rows else None
+
+    def version(self, kind: Kind[Document], address: Address, hash_: str) -> Document:
+        """A document that the address has held, now or earlier."""
+        rows = self.query("SELECT body FROM documents WHERE hash = ?", hash_)
+        return self._parsed(kind, address, hash_, rows[0][0] if rows else "")
+
+    def require(self, kind: Kind[Document], key: str, scope: str = "") -> Document:
+        document = self.get(kind, key, scope)
+        if document is None:
+            raise HraError(
+                f"{self.path} has no {kind.name} {key}. If none was removed, restore it from a "
+                "copy."
+            )
+        return document
+
+    def named(self, kind: Kind[Document], name: str, what: str = "") -> Document:
+        """By a name that a person typed."""
+        if (found := self.get(kind, name)) is None:
+            known = choices(name, keys) if (keys := self.keys(kind)) else "The study has none."
+            raise HraError(f"There is no {what or kind.name} {name}. {known}")
+        return found
+
+    def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
+        """In the order in which they were first stored."""
+        rows = self.query(
+            "SELECT key, hash, body FROM current JOIN documents USING (hash)"
+            " WHERE kind = ? AND scope = ? ORDER BY position",
+            kind.name,
+            scope,
+        )
+        return {
+            key: self._parsed(kind, Address(kind.name, scope, key), *rest) for key, *rest in rows
+        }
+
+    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        sql = "SELECT key FROM current WHERE kind = ? AND scope = ? ORDER BY position"
+        return [key for (key,) in self.query(sql, kind.name, scope)]
+
+    def scopes(self, kind: Kind[Any]) -> dict[str, int]:
+        """Each scope, and how many documents it holds."""
+        sql = (
+            "SELECT scope, count(*) FROM current WHERE kind = ? GROUP BY scope ORDER BY "
+            "min(position)"
+        )
+        return dict(self.query(sql, kind.name))
+
+    def hash(self, kind: Kind[Any], key: str, scope: str = "") -> str | None:
+        return self.hash_at(Address(kind.name, scope, key))
+
+    def hash_at(self, address: Address) -> str | None:
+        rows = self.query(
+            "SELECT hash FROM current WHERE kind = ? AND scope = ? AND key = ?", *address
+        )
+        return str(rows[0][0]) if rows else None
+
+    def scope_hash(self, kind: Kind[Any], scope: str) -> str:
+        sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? ORDER BY key"
+        return _digest("".join(each for (each,) in self.query(sql, kind.name, scope)))
+
+    def content_hash(self) -> str:
+        """Of all current documents but the sign-offs, however the study came by them."""
+        sql = "SELECT kind, scope, key, hash FROM current WHERE kind != ? ORDER BY 1, 2, 3"
+        return _digest(repr(self.query(sql, FROZEN)))
+
+    def as_of(self, number: int) -> "Store":
+        """A copy in memory, as it was after that action. It cannot be changed."""
+        with self._lock, translated_errors(self.path):
+            # A backup would wait for ever for this very connection's write.
+            if self._change:
+                raise HraError("An earlier revision cannot be read inside an action. End it first.")
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            copy.execute("PRAGMA trusted_schema = OFF")
+            self._connection.backup(copy)
+            copy.executescript(
+                _REWIND.format(number=int(number), reorder=_REORDER, catalogue=_CATALOGUE)
+            )
+        return Store(copy, self.path, self.author, is_login=not self.stated_author)
+
+    def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
+        """Each write to a document of these kinds, with the number of its action."""
+        sql = "SELECT kind, scope, key, action FROM revisions WHERE kind = ? AND action > ?"
+        rows = (row for kind in kinds for row in self.query(sql, kind.name, after))
+        return [(Address(*row[:3]), row[3]) for row in rows]
+
+    @property
+    def revision(self) -> int:
+        return int(self.query("SELECT max(number) FROM actions")[0][0])
+
+    @contextmanager
+    def action(
+        self, summary: str, reason: str = "", schema: Sequence[str] = ()
+    ) -> Iterator["Change"]:
+        """One transaction. Inside another it joins that; if it changes nothing it is dropped."""
+        for name, text in (("summary", summary), ("reason", reason)):
+            # SQLite would turn a number into text, and the action's check would then fail.
+            if not isinstance(text, str):
+                raise HraError(f"The {name} of a change must be text, and is {text!r}.")
+        with self._lock:
+            outer = self._change
+            try:
+                with (
+                    self._joined(outer)
+                    if outer
+                    else self._transaction(summary, reason, schema) as change
+                ):
+                    self._change = change
+                    yield change
+                    change.index_words()
+            finally:
+                self._change = outer
+
+    @contextmanager
+    def _transaction(self, summary: str, reason: str, schema: Sequence[str]) -> Iterator["Change"]:
+        with translated_errors(self.path):
+            if self._connection.in_transaction:
+                raise HraError("A study cannot be changed inside a snapshot. Use an action.")
+        self.query("BEGIN IMMEDIATE")
+        try:
+            for statement in schema:
+                self.query(statement)
+            id_, time = uuid.uuid4().hex, now()
+            ((number,),) = self.query(
+                "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number",
+                *(id_, time, self.author, summary, reason),
+            )
+            change = Change(self, number, summary, ChainMap())
+            yield change
+            if change.written:
+                id_ = _sealed(id_, time, self.author, change.summary, reason, change.undoes)
+                sql = "UPDATE actions SET id = ?, summary = ?, undoes = ? WHERE number = ?"
+                self.query(sql, id_, change.summary, change.undoes, number)
+                sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
+                if change.undoes and self.query(sql, number):
+                    self.query(_REORDER)
+                self._commit(change.summary)
+                self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
+        finally:
+            self._finish("ROLLBACK")
+
+    def _commit(self, summary: str) -> None:
+        stored = effects.Effect(self.path, summary)
+        try:
+            self.query("COMMIT")
+            effects.report(stored)
+        except KeyboardInterrupt:
+            # Ctrl+C during a commit takes effect only when that is over.
+            if not self._connection.in_transaction:
+                effects.report(stored)
+            raise
+
+    @contextmanager
+    def _joined(self, outer: "Change") -> Iterator["Change"]:
+        self.query("SAVEPOINT inner")
+        change = Change(self, outer.number, "", outer.written.new_child())
+        try:
+            yield change
+            outer.written.update(change.written.maps[0])
+        except BaseException:
+            self._finish("ROLLBACK TO inner")
+            raise
+        finally:
+            self._finish("RELEASE inner")
+
+    def _finish(self, statement: str) -> None:
+        """After some errors, such as a full disk, SQLite has already rolled back."""
+        if self._connection.in_transaction:
+            self.query(statement)
+
+    def check_unchanged(self, address: Address, current: str | None) -> None:
+        if self._seen.get(address, current) != current:
+            del self._seen[address]
+            raise HraError(
+                f"The {address.kind} {address.key} was changed by another program since it was "
+                "read here, so this change was not made. Look at it again, then repeat the change."
+            )
+
+    def history(self, last: int | None = None) -> list[Action]:
+        """Oldest first."""
+        rows = self.query(
+            """SELECT *, EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id),
+               (SELECT count(*) FROM revisions WHERE action = number)
+               FROM actions ORDER BY number DESC LIMIT ?""",
+            -1 if last is None else last,
+        )
+        for place, (number, id_, *fields) in enumerate(row[:7] for row in rows):
+            is_text = all(isinstance(each, str) for each in (id_, *fields[:4], fields[4] or ""))
+            is_whole = is_text and (not id_[_RANDOM_DIGITS:] or id_ == _sealed(id_, *fields))
+            if not is_whole or number != rows[0][0] - place:
+                raise self._damaged(f"action {rows[0][0] - place}")
+        return [replace(Action(*row), undone=bool(row[7])) for row in reversed(rows)]
+
+    def verify(self) -> None:
+        """Reads the whole file, and holds the current documents to the log."""
+        with self.snapshot():
+            if self.query("PRAGMA integrity_check(1)") != [("ok",)]:
+                raise self._damaged("database")
+            logged = self.query(
+                "SELECT kind, scope, key, after, max(id) FROM revisions GROUP BY 1, 2, 3 "
+                "HAVING after IS NOT NULL"
+            )
+            current = self.query("SELECT kind, scope, key, hash FROM current")
+            if {row[:4] for row in logged} != {*current} or len(self.history()) != self.revision:
+                raise self._damaged("history")
+
+    def _damaged(self, part: str) -> HraError:
+        return HraError(
+            f"{self.path} is damaged: its {part} is not as it was written. "
+            "Restore the study from a copy."
+        )
+
+    def undo(self, reason: str = "") -> Action:
+        """Appends the inverse of the latest action not yet undone, and returns that action."""
+        with self.action("", reason) as change:
+            if len(change.written.maps) > 1:
+                raise HraError("An undo cannot be part of another action. Call it on its own.")
+            # The first action made the study, and the last is this one.
+            open_ = [each for each in self.history()[1:-1] if not each.undone and not each.undoes]
+            if not open_:
+                raise HraError("There is nothing to undo.")
+            latest = open_[-1]
+            change.summary, change.undoes = f"Undo {latest.number}: {latest.summary}", latest.id
+            sql = "SELECT kind, scope, key, before FROM revisions WHERE action = ? ORDER BY id DESC"
+            for kind, scope, key, before in self.query(sql, latest.number):
+                change.point(Address(kind, scope, key), before)
+        return latest
+
+    def redo(self, reason: str = "") -> Action:
+        """Does again what was last undone, unless something else was done since. That is an action
+        like any other. It returns the one that it repeats."""
+        with self.action("", reason) as change:
+            history, waiting = self.history()[:-1], list[Action]()
+            by_id = {each.id: each for each in history}
+            for each in history:
+                if each.undoes:
+                    waiting.append(by_id[each.undoes])
+                elif waiting and each.summary == _redoing(waiting[-1]):
+                    waiting.pop()
+                else:
+                    waiting.clear()
+            if not waiting or len(change.written.maps) > 1:
+                raise HraError("There is nothing to redo.")
+            change.summary = _redoing(latest := waiting[-1])
+            sql = "SELECT kind, scope, key, after FROM revisions WHERE action = ? ORDER BY id"
+            for kind, scope, key, after in self.query(sql, latest.number):
+                change.point(Address(kind, scope, key), after)
+        return latest
+
+
+def _redoing(action: Action) -> str:
+    return f"Redo {action.number}: {re.sub(r'^Redo [0-9]+: ', '', action.summary)}"
+
+
+class Past:
+    """The documents as they were after one action."""
+
+    def __init__(self, store: Store, number: int) -> None:
+        self._store = store
+        self._sql = (
+            "SELECT scope, key, after, max(id) FROM revisions WHERE kind = ? AND action <= "
+            f"{int(number)} GROUP BY scope, key"
+        )
+
+    def _held(self, kind: Kind[Any]) -> list[Any]:
+        return [row for row in sorted(self._store.query(self._sql, kind.name)) if row[2]]
+
+    def scopes(self, kind: Kind[Any]) -> dict[str, int]:
+        return Counter(scope for scope, *_ in self._held(kind))
+
+    def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
+        return {
+            key: self._store.version(kind, Address(kind.name, scope, key), hash_)
+            for own, key, hash_, _ in self._held(kind)
+            if own == scope
+        }
+
+    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        return list(self.all(kind, scope))
+
+    def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
+        return self.all(kind, scope).get(key)
+
+
+class Change:
+    """The writes of one action."""
+
+    def __init__(
+        self, store: Store, number: int, summary: str, written: ChainMap[Address, str | None]
+    ) -> None:
+        self._store, self.number, self.summary, self.written = store, number, summary, written
+        self.undoes: str | None = None
+        self._words: list[tuple[int, str]] = []
+
+    def put(
+        self, kind: Kind[Document], key: str, document: BaseModel, scope: str = "", words: str = ""
+    ) -> bool:
+        """Whether it changed anything. `words` are what a search finds the document by."""
+        try:
+            body = document.model_dump_json(warnings=False)
+            # `model_copy` checks nothing, and what cannot be read back would damage the study.
+            kind.type.model_validate_json(body)
+        except ValidationError as error:
+            raise HraError(f"That cannot be stored: {problem_in(error)}.") from None
+        except PydanticSerializationError:
+            raise HraError(
+                "A text, or a file's name, holds bytes that are not text. Type it again."
+            ) from None
+        hash_, query = _digest(body), self._store.query
+        new = query(
+            "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id", hash_, body
+        )
+        if new and words:
+            self._words.append((new[0][0], words))
+        if len(self._words) >= _INDEXED_AT_ONCE:
+            self.index_words()
+        return self.point(Address(kind.name, scope, key), hash_)
+
+    def index_words(self) -> None:
+        """Together, since the index writes itself out whenever another statement comes between."""
+        for row in self._words:
+            self._store.query("INSERT INTO search (rowid, words) VALUES (?, ?)", *row)
+        self._words.clear()
+
+    def delete(self, kind: Kind[Any], key: str, scope: str = "") -> bool:
+        return self.point(Address(kind.name, scope, key), None)
+
+    def point(self, address: Address, hash_: str | None) -> bool:
+        before, query = self._store.hash_at(address), self._store.query
+        if address not in self.written and not self.undoes:
+            self._store.check_unchanged(address, before)
+        if before == hash_:
+            return False
+        ((revision,),) = query(
+            "INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+            self.number,
+            *address,
+            before,
+            hash_,
+        )
+        if hash_ is None:
+            query("DELETE FROM current WHERE kind = ? AND scope = ? AND key = ?", *address)
+        else:
+            sql = (
+                "INSERT INTO current VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET hash = "
+                "excluded.hash"
+            )
+            query(sql, *address, hash_, revision)
+        if address.kind == CATALOGUED:
+            self._catalogue(address.key, before, hash_)
+        self.written[address] = hash_
+        return True
+
+    def _catalogue(self, key: str, before: str | None, after: str | None) -> None:
+        """Keeps the list of current reports, which a search reads in place of their texts."""
+        query = self._store.query
+        if before:
+            sql = "DELETE FROM catalogue WHERE document = (SELECT id FROM documents WHERE hash = ?)"
+            query(sql, before)
+        if after:
+            query(f"{_CATALOGUE} AND scope = '' AND key = ?", key)

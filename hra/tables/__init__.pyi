@@ -1,0 +1,1 @@
+from .csv_writing import write_csv as write_csv

@@ -1,0 +1,235 @@
+"""The one table reader: CSV, TSV, workbooks and SPSS files, as grids of text."""
+
+import csv
+import hashlib
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+
+from hra.base.errors import HraError
+from hra.base.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
+from hra.base.names import fold, listing
+from hra.base.records import Source
+from hra.tables.grid import Grid, Row
+from hra.tables.layout import Layout, TableLayout
+from hra.tables.workbook_formulas import refuse_uncalculated
+from hra.tables.workbook_limits import check_workbook
+from hra.tables.workbook_merges import Span, fill_down, ods_spans
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+DELIMITERS = (",", ";", "\t", "|")
+_SAMPLE_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    grid: Grid
+    source: Source
+
+
+def read_table(
+    path: PathLike,
+    wanted: Callable[[Grid], bool],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    layout: Layout | TableLayout | None = None,
+) -> Sheet:
+    """Of a workbook: the named sheet, or else the only one that `wanted` recognises.
+
+    Where several files are read together, each gets `layout.of(its name, all names)`.
+    """
+    file = read_file(path)
+    name, suffix = file.path.name, file.path.suffix.lower()
+    if suffix in (".pdf", ".doc", ".docx"):
+        raise HraError(f"{name} is a document, not a table. Give a CSV file or a workbook.")
+    if suffix in WORKBOOKS:
+        grids = read_workbook(file)
+    else:
+        grids = {"": _read_spss(file) if suffix == ".sav" else read_text_grid(file, encoding)}
+    grids = {title: grid for title, grid in grids.items() if grid.rows}
+    if not grids:
+        raise HraError(f"{name} is empty. Give a table with a row of headings.")
+    if sheet and suffix in WORKBOOKS:
+        fitting = [sheet] if sheet in grids else [t for t in grids if fold(t) == fold(sheet)]
+    else:
+        fitting = [title for title, grid in grids.items() if len(grids) == 1 or wanted(grid)]
+    if not fitting and not sheet:
+        # The reader then names the column that it misses.
+        fitting = [max(grids, key=lambda title: len(grids[title].rows))]
+    if len(fitting) != 1:
+        raise HraError(
+            f"{name} has {len(fitting) or 'no'} sheets that fit. "
+            f"Name one with --sheet: {listing(fitting or grids)}."
+        )
+    if suffix in WORKBOOKS:
+        refuse_uncalculated(file, fitting)
+    if not isinstance(layout, TableLayout):
+        layout = (layout or Layout()).of(fitting[0] or name)
+    source = Source(file=name, sha256=file.sha256, layout=str(layout))
+    return Sheet(grids[fitting[0]].laid_out(layout), source)
+
+
+def layouts_of(paths: Sequence[PathLike], layout: Layout | None) -> list[TableLayout]:
+    """For files that are read together, by their names."""
+    names = [Path(path).name for path in paths]
+    return [(layout or Layout()).of(name, names) for name in names]
+
+
+def with_folder(source: Source, path: PathLike, study: Path | None = None) -> Source:
+    """A folder's name may be a person's, so only its hash is kept. It is seen from the study, if
+    there is one, so that the two can move together."""
+    folder = Path(path).resolve().parent
+    if study and folder.anchor == study.resolve().anchor:
+        folder = Path(os.path.relpath(folder, study.resolve().parent))
+    digest = hashlib.sha256(os.fsencode(folder.as_posix())).hexdigest()
+    return source.model_copy(update={"folder": digest[:12]})
+
+
+def laid_out(grids: Mapping[str, Grid], layout: Layout | None) -> dict[str, Grid]:
+    """The sheets of a workbook that are read together, by their names."""
+    layout = layout or Layout()
+    return {name: grid.laid_out(layout.of(name, grids)) for name, grid in grids.items()}
+
+
+def _rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
+    rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in numbered)
+    filled = [row for row in rows if any(row.cells)]
+    # A table need not start in the first column.
+    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
+    return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
+
+
+def read_text_grid(file: InputFile, encoding: str | None) -> Grid:
+    from clevercsv import Detector
+
+    stream = io.StringIO(file.text(encoding), newline=None)
+    sample = "".join(stream.readlines(_SAMPLE_CHARACTERS))
+    stream.seek(0)
+    hint = sample.partition("\n")[0].strip('" ')
+    if skipped := hint[:4].lower() == "sep=" and len(hint) == 5:
+        delimiter = hint[4]
+        stream.readline()
+    else:
+        dialect = Detector().detect(sample, delimiters=list(DELIMITERS)) if sample.strip() else None
+        # A table of one column has none, and a comma in it then needs quotes as in any CSV.
+        delimiter = (dialect and dialect.delimiter) or max(DELIMITERS, key=hint.count)
+    records = _records(stream.readlines(), delimiter, 1 + skipped, file.path.name)
+    return Grid(file.path.name, _rows(records), delimiter)
+
+
+def _records(
+    lines: list[str], delimiter: str, first_line: int, name: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line that it starts on."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    start, widths = 0, set()
+    while start < len(lines):
+        offset, rest = start, map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if offset + reader.line_num > start + 1 and any(
+                    _is_dittos(c, delimiter) for c in cells
+                ):
+                    raise HraError(
+                        f'{name}, line {first_line + start}: a cell that is only " runs on to the '
+                        "next such cell, and takes in the rows between. Write out what it repeats."
+                    )
+                widths.add(len(cells))
+                yield first_line + start, cells
+                start = offset + reader.line_num
+        except csv.Error as error:
+            cells = _with_bare_quotes(lines[start].rstrip("\n"), delimiter)
+            if not cells or len(cells) not in widths:
+                raise HraError(
+                    f"{name}, line {first_line + start}: a quoted cell is not closed properly "
+                    f'({error}). End it with " right before the separator, and write a " inside '
+                    'it as "".'
+                ) from None
+            yield first_line + start, cells
+            start += 1
+
+
+def _is_dittos(cell: str, delimiter: str) -> bool:
+    """Whether it is what lies between two lone quotation marks on different lines."""
+    ends = cell[:1] + cell.rstrip(" ")[-1:]
+    return "\n" in cell and delimiter in ends and set(ends) <= {delimiter, "\n"}
+
+
+def _with_bare_quotes(line: str, delimiter: str) -> list[str]:
+    """ASRS puts a narrative in quotes without doubling the quotes inside it. It has no commas."""
+    cells = line.split(delimiter)
+    if any(cell.startswith('"') and not cell[1:].endswith('"') for cell in cells):
+        return []
+    return [cell[1:-1] if cell.startswith('"') else cell for cell in cells]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime | date):
+        return value.isoformat()
+    return "" if value is None else str(value)
+
+
+def read_workbook(file: InputFile) -> dict[str, Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
+
+    grids = {}
+    try:
+        check_workbook(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
+        # Its content says what a workbook is, whatever its name.
+        is_ods = b"opendocument.spreadsheet" in file.content[:200] or file.path.suffix == ".ods"
+        spans = ods_spans(file) if is_ods else {}
+        for sheet in book.sheets_metadata:
+            if sheet.typ == SheetTypeEnum.WorkSheet:
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not is_ods)
+                rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+                texts = [
+                    [c.value if isinstance(c, CellError) else _cell_text(c).strip() for c in row]
+                    for row in rows
+                ]
+                merged = spans.get(sheet.name, []) if is_ods else cells.merged_cell_ranges or []
+                origin = f"{file.path.name}, sheet {sheet.name}"
+                grids[sheet.name] = _merged_grid(origin, texts, merged)
+    except CalamineError as error:
+        raise HraError(
+            f"{file.path.name} cannot be read as a workbook ({error}). "
+            "Open it in a spreadsheet and save it again, without a password."
+        ) from None
+    return grids
+
+
+def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence[Span]) -> Grid:
+    firsts = fill_down(texts, spans, origin)
+    rows = _rows(enumerate(texts, 1))
+    margin = len(texts[0]) - len(rows[0].cells) if rows else 0
+    merged = {
+        (row + 1, column - margin): (top + 1, left - margin)
+        for (row, column), (top, left) in firsts.items()
+    }
+    return Grid(origin, rows, merged=merged)
+
+
+def _read_spss(file: InputFile) -> Grid:
+    try:
+        import pyreadstat
+    except ImportError:
+        raise HraError(
+            'SPSS files need an extra. In the folder of hra\'s source, run: pip install ".[spss]"'
+        ) from None
+    try:
+        columns, _ = pyreadstat.read_sav(io.BytesIO(file.content), output_format="dict")
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        OverflowError,
+        ValueError,
+    ) as error:
+        raise HraError(f"{file.path.name} cannot be read as an SPSS file ({error}).") from None
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    return Grid(file.path.name, _rows(enumerate([map(_cell_text, row) for row in rows])))

@@ -1,0 +1,65 @@
+"""Finds formulas that no spreadsheet has calculated, as in a workbook that a script wrote.
+
+The reader sees only stored results. Such a cell has none, or a 0 that holds its place.
+"""
+
+import io
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from xml.etree.ElementTree import ParseError
+from zipfile import ZipFile
+
+from defusedxml.ElementTree import fromstring
+
+from hra.base.errors import HraError
+from hra.base.files import ZIP_ERRORS, InputFile
+from hra.tables.workbook_limits import pieces
+
+_HAS_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_FORMULA_CELL = re.compile(
+    rb"<(?:\w+:)?c\b([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
+    rb"(?:<(?:\w+:)?v\b[^<>]*(?:/>|>([^<]*)</(?:\w+:)?v>)\s*)?</"
+)
+
+
+def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
+    """For a workbook that has been read. Only .xlsx and .xlsm can hold such formulas."""
+    try:
+        with ZipFile(io.BytesIO(file.content)) as archive:
+            book = fromstring(archive.read("xl/workbook.xml"))
+            links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+            parts = {each.get("Id"): each.get("Target", "") for each in links}
+            awaits = any(
+                each.get("fullCalcOnLoad") in ("1", "true") for each in book.findall("{*}calcPr")
+            )
+            found = {
+                name: _uncalculated(archive, parts[link], awaits)
+                for sheet in book.findall("{*}sheets/{*}sheet")
+                for key, link in sheet.items()
+                if key.endswith("}id") and (name := sheet.get("name", "")) in sheets
+            }
+    except (KeyError, ParseError, *ZIP_ERRORS):
+        return
+    for name, attributes in found.items():
+        if attributes is not None:
+            cell = re.search(rb'\br="(\w+)"', attributes)
+            raise HraError(
+                f"{file.path.name}, sheet {name}{f', cell {cell[1].decode()}' if cell else ''} "
+                "has a formula that was never calculated. Open the workbook in a spreadsheet, "
+                "recalculate it, and save it."
+            )
+
+
+def _uncalculated(archive: ZipFile, target: str, awaits_calculation: bool) -> bytes | None:
+    """The attributes of the first such cell."""
+    first, has_results = None, not awaits_calculation
+    for piece in pieces(archive, str(PurePosixPath("/xl", target)).lstrip("/")):
+        for match in _FORMULA_CELL.finditer(piece) if _HAS_FORMULA.search(piece) else ():
+            attributes, result = match.groups()
+            # A formula may give the empty text.
+            if not result and b't="str"' not in attributes:
+                return attributes
+            first = attributes if first is None else first
+            has_results |= result != b"0"
+    return None if has_results else first

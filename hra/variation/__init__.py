@@ -1,1 +1,0 @@
-"""How a result moves with the judgments behind it: sweeps, uncertainty, global sensitivity."""

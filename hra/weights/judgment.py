@@ -1,0 +1,110 @@
+"""All that a panel said about one set of weights."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from elicitation import panels
+from elicitation.ahp import CONSISTENCY_LIMIT, combine
+from hra.base.errors import HraError
+from hra.base.records import Record
+from hra.weights.comparisons import Comparisons, question_order
+from hra.weights.hierarchy import Setup, levels_of
+from hra.weights.panel import Weights, comparison_matrix, weigh
+
+
+class Acceptance(Record):
+    """Why inconsistent weights are used. It lapses when any answer changes."""
+
+    reason: str
+    answers: str
+
+
+@dataclass(frozen=True)
+class Judgment:
+    """`trust` has the weight of each expert whose weight is not 1."""
+
+    name: str
+    items: tuple[str, ...]
+    panel: tuple[Comparisons, ...] = ()
+    acceptance: Acceptance | None = None
+    setup: Setup = field(default_factory=Setup)
+    trust: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def fingerprint(self) -> str:
+        answers = sorted((c.expert, p.a, p.b, p.value) for c in self.panel for p in c.pairs)
+        stated = (answers, self.setup.model_dump_json(), sorted(self.trust.items()))
+        return hashlib.sha256(repr(stated).encode()).hexdigest()
+
+    @property
+    def reason(self) -> str:
+        """The recorded reason for using these very answers despite their inconsistency."""
+        accepted = self.acceptance
+        return accepted.reason if accepted and accepted.answers == self.fingerprint else ""
+
+    @property
+    def levels(self) -> dict[str, tuple[str, ...]]:
+        """Each group and its members. The top level has no name."""
+        return levels_of(self.items, self.setup.groups)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """All that can be asked: two members of one level."""
+        return [pair for members in self.levels.values() for pair in question_order(members)]
+
+    def of(self, expert: str) -> Comparisons:
+        known = (each for each in self.panel if each.expert == expert)
+        return next(known, Comparisons(expert=expert, items=self.items))
+
+    def combined(self, a: str, b: str) -> float | None:
+        """The weighted geometric mean of the answers to a pair."""
+        matrices = np.array([comparison_matrix(each, (a, b)) for each in self.panel])
+        trust = np.array([self.trust.get(each.expert, 1.0) for each in self.panel])
+        return None if np.isnan(value := combine(matrices, trust)[0, 1]) else float(value)
+
+    def next_pair(self, expert: str) -> tuple[str, str] | None:
+        """The unanswered pair that would tell most of this expert's weights."""
+        best: tuple[float, tuple[str, str] | None] = (-1.0, None)
+        for members in self.levels.values():
+            found = panels.next_pair(comparison_matrix(self.of(expert), members))
+            if found and found[2] > best[0]:
+                best = found[2], (members[found[0]], members[found[1]])
+        return best[1]
+
+    def weights(self, items: Sequence[str] | None = None) -> Weights:
+        return weigh(self.panel, items or self.items, setup=self.setup, trust=self.trust)
+
+    def with_answer(self, expert: str, a: str, b: str, value: float | None) -> "Judgment":
+        others = [each for each in self.panel if each.expert != expert]
+        return replace(self, panel=(*others, self.of(expert).with_answer(a, b, value)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """`weights` is None until the answers connect all items."""
+        answers = {"comparisons": [each.model_dump() for each in self.panel], "reason": self.reason}
+        try:
+            return self.weights().to_dict() | answers
+        except HraError:
+            return {"weights": None} | answers
+
+    @property
+    def is_usable(self) -> bool:
+        try:
+            return bool(self.usable_weights(self.items))
+        except HraError:
+            return False
+
+    def usable_weights(self, items: Sequence[str]) -> dict[str, float]:
+        weights = self.weights(items)
+        if (doubtful := weights.doubtful) and not self.reason:
+            who, found = next(iter(doubtful.items()))
+            raise HraError(
+                f"The judgment {self.name} has CR "
+                f"{found.consistency_ratio:.3f}{f' for {who}' * bool(who)}, "
+                f"above {CONSISTENCY_LIMIT:.2f} ({found.misfits[0]}). Revise it, or accept it with "
+                f"a reason."
+            )
+        return weights.weights
