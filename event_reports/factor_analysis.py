@@ -35,7 +35,7 @@ class Descriptive:
     maximum: float
 
 
-class Method(Record):
+class FactorMethod(Record):
     correlation: Correlation = "pearson"
     extraction: Extraction = "components"
     rotation: Rotation = "varimax"
@@ -49,7 +49,7 @@ class FactorAnalysis:
     source: str
     coding: Coding | None
     coding_reason: str
-    method: Method
+    method: FactorMethod
     case_ids: tuple[str, ...] = field(repr=False)
     variables: tuple[str, ...]
     descriptives: dict[str, Descriptive]
@@ -171,12 +171,12 @@ def analyse(
     source: str,
     factors: int | None = None,
     seed: int = 1,
-    method: Method | None = None,
+    method: FactorMethod | None = None,
     markers: Mapping[str, str] | None = None,
 ) -> FactorAnalysis:
     if seed < 0:
         raise ReportsError(f"The seed {seed} is negative. Give 0 or more.")
-    method = method or Method()
+    method = method or FactorMethod()
     names, values, notes = _varying(data, source)
     pearson, counts = correlation.correlate(values)
     _refuse_unusable(names, pearson, counts, data.coding)
@@ -246,7 +246,7 @@ def _correlated(
     values: Array,
     pearson: Array,
     counts: Counts,
-    method: Method,
+    method: FactorMethod,
     notes: list[str],
 ) -> tuple[Array, Array, Array, Array]:
     """The matrix, its p-values, the values that scores are made of, and each one's noise."""
@@ -281,7 +281,12 @@ def _correlated(
 
 
 def _extracted(
-    names: Sequence[str], matrix: Array, count: int, cases: int, method: Method, notes: list[str]
+    names: Sequence[str],
+    matrix: Array,
+    count: int,
+    cases: int,
+    method: FactorMethod,
+    notes: list[str],
 ) -> tuple[Array, ChiSquare | None]:
     if method.extraction == "components":
         return extraction.principal_components(matrix)[1][:, :count], None

@@ -67,6 +67,7 @@ from .network.tracing import Trace as Trace
 from .network.tracing import trace_entry as trace_entry
 from .plans.running import run_plan as run_plan
 from .psa.cut_sets import Risk as Risk
+from .ratings.blocks.team import Agreement as Agreement
 from .ratings.factor_tables import FactorAnalysis as FactorAnalysis
 from .ratings.factor_tables import factor_table as factor_table
 from .ratings.ratings import Mark as Mark
@@ -76,7 +77,6 @@ from .ratings.sources.reading import preview_reports as preview_reports
 from .ratings.suggestions import Suggester as Suggester
 from .ratings.taxonomies import Taxonomy as Taxonomy
 from .ratings.taxonomy_files import read_taxonomy as read_taxonomy
-from .ratings.team_blocks import Agreement as Agreement
 from .report.safety_case import write_report as write_report
 from .report.workbook import export_study as export_study
 from .study.checks import Check as Check

@@ -14,7 +14,7 @@ from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.records import Source
 from hra.evidence.clock import is_time, read_moment, seconds_of
 from hra.evidence.data import PEOPLE, Data, Tag, is_blank, texts
-from hra.tables.grid import Grid, Row, Table
+from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import code_key
 from hra.tables.totals import refuse_totals
 
@@ -76,13 +76,13 @@ def table_data(grid: Grid, source: Source) -> Data:
     return data
 
 
-def _headed(grid: Grid) -> Table:
-    table = Table(grid, top := grid.find_widest() or 0)
+def _headed(grid: Grid) -> HeadedGrid:
+    table = HeadedGrid(grid, top := grid.find_widest() or 0)
     if not grid.delimiter:
         # In a workbook no cell can have slipped, so a column may do without a heading.
         width = max(i for row in grid.rows[top:] for i, cell in enumerate(row.cells) if cell) + 1
         spare = (f"column {n + 1}" for n in range(len(table.header), width))
-        table = Table(grid, top, [*table.header, *spare])
+        table = HeadedGrid(grid, top, [*table.header, *spare])
     if all(to_number(cell) is not None for cell in table.header):
         raise HraError(f"{grid.origin} has no row of headings. Add one that names each column.")
     keys = {fold(name + end) for name in (*PEOPLE, "") for end in ("", "id", "no", "number")}
@@ -92,7 +92,7 @@ def _headed(grid: Grid) -> Table:
     return table
 
 
-def _columns(table: Table, rows: Sequence[Row], source: Source) -> Data:
+def _columns(table: HeadedGrid, rows: Sequence[Row], source: Source) -> Data:
     grid = table.grid
     if not rows:
         raise HraError(f"{grid.origin} has headings but no rows.")
@@ -145,12 +145,12 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
         (source.model_copy(update={"format": E4}),),
         start + samples / rate,
         tuple(Tag(f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
-        notes=Table(replace(grid, rows=[Row(0, [name]), *rows]), 0).notes,
+        notes=HeadedGrid(replace(grid, rows=[Row(0, [name]), *rows]), 0).notes,
         layout=grid.layout,
     )
 
 
-def _shimmer(table: Table, source: Source, stamp: str) -> Data:
+def _shimmer(table: HeadedGrid, source: Source, stamp: str) -> Data:
     rows, unit = list(table.rows()), "ms"
     if rows and read_moment(cell := rows[0].cells[table.header.index(stamp)]) is None:
         # The heading of a resistance may not say that it is one.
@@ -159,7 +159,7 @@ def _shimmer(table: Table, source: Source, stamp: str) -> Data:
             f"{name} ({own})" if "ohm" in fold(own) and "resistance" not in fold(name) else name
             for name, own in units
         ]
-        table = Table(table.grid, table.grid.rows.index(table.header_row), names)
+        table = HeadedGrid(table.grid, table.grid.rows.index(table.header_row), names)
         rows, unit = rows[1:], cell
     data = _columns(table, rows, source.model_copy(update={"format": SHIMMER}))
     return replace(data, time=seconds_of(data, stamp, unit), bookkeeping=frozenset([stamp]))

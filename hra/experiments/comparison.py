@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from event_reports.shares import holm
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import listing
@@ -18,6 +17,7 @@ from hra.experiments.joining import read_experiment
 from hra.experiments.measures import measures_in, stated_columns
 from hra.experiments.statistics import difference_test, tested_rows
 from hra.experiments.units import crew_column, units_of
+from hra.ratings.statistics import holm
 from networks.model import Array
 
 MOST_GROUPS, ALPHA = 12, 0.05

@@ -6,7 +6,7 @@ from hra.base.errors import HraError, naming
 from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Combination, Dependence, Joint
 from hra.failures.fields import link_fields, read_dependence
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.workbook_writing import Cell, Worksheet
 
 _HEADER = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
@@ -33,7 +33,7 @@ def read_combinations(grid: Grid, origin: str) -> list[Combination]:
     """A row with a level and nothing else states that level."""
     if (index := find_header(grid)) is None:
         return []
-    table, links = Table(grid, index), dict[tuple[str, ...], dict[str, Dependence]]()
+    table, links = HeadedGrid(grid, index), dict[tuple[str, ...], dict[str, Dependence]]()
     for row in table.rows(allow_short=True):
         cells = dict(zip(table.header, row.cells, strict=False))
         events = tuple(name.strip() for name in cells["Combination"].split(">"))

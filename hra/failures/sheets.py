@@ -10,7 +10,7 @@ from hra.failures.dependence import LEVELS
 from hra.failures.events import METHOD_NAMES
 from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
 from hra.methods.spar_h import FACTORS, PARTS
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.totals import refuse_totals
 from hra.tables.workbook_writing import Cell
 
@@ -49,7 +49,7 @@ def read_rows(
             f"{grid.origin} is no list of failure events. Head its columns id, description, HEP, "
             "error factor and source."
         )
-    table = Table(grid, index)
+    table = HeadedGrid(grid, index)
     rows = list(table.rows(allow_short=not grid.delimiter))
     named = [i for name in _IDS if (i := table.column(name)) is not None]
     # Beside a column of names, one of plain numbers only counts the rows.

@@ -9,7 +9,7 @@ from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.base.records import Source
 from hra.model.spec import NetworkSpec
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.workbook_writing import Cell, Worksheet
 from hra.weights.comparisons import Comparison, Comparisons
 from hra.weights.judgment import Judgment
@@ -95,7 +95,7 @@ def read_answers(
     Every doubtful row is added to `faults`, so that all can be put right at once.
     """
     index, expert = find_header(grid) or 0, None
-    table = Table(grid, index)
+    table = HeadedGrid(grid, index)
     for row in grid.rows[:index]:
         label, _, inline = row.cells[0].partition(":")
         if fold(label) == fold(_NAME):

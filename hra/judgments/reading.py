@@ -8,7 +8,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.ratings.taxonomy_files import shipped
-from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Table
+from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import layouts_of, read_table
 from hra.weights.comparisons import Comparison, Comparisons
@@ -79,7 +79,7 @@ def _read(
     grid, header = found.grid, _long_header(found.grid)
     spelling: dict[str, str] = {}
     values: dict[tuple[str, str], tuple[float, _Cell]] = {}
-    for cell in _square_cells(grid) if header is None else _long_cells(Table(grid, header)):
+    for cell in _square_cells(grid) if header is None else _long_cells(HeadedGrid(grid, header)):
         a, b = (spelling.setdefault(name_key(name), name) for name in (cell.a, cell.b))
         if cell.text in _UNANSWERED:
             continue
@@ -120,7 +120,7 @@ def _long_header(grid: Grid) -> int | None:
     return None if {*map(name_key, filter(None, grid.rows[index].cells[1:]))} <= starts else index
 
 
-def _long_cells(table: Table) -> Iterator[_Cell]:
+def _long_cells(table: HeadedGrid) -> Iterator[_Cell]:
     a, b, value = (table.require(name, "Add it.") for name in ("a", "b", "value"))
     for row in table.rows(allow_short=True):
         if not (row.cells[a] and row.cells[b]):
@@ -148,7 +148,7 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
     starts = [name_key(row.cells[0]) for row in grid.rows[index + 1 :]]
     # R writes no cell for the corner.
     lacks_corner = sorted(map(name_key, filter(None, header))) == sorted(starts) and header[0]
-    table = Table(grid, index, ["", *header] if lacks_corner else None)
+    table = HeadedGrid(grid, index, ["", *header] if lacks_corner else None)
     keys = [name_key(name) for name in table.header[1:]]
     if sorted(keys) != sorted(starts) or len(set(keys)) < len(keys):
         rows = listing((row.cells[0] or "(empty)" for row in grid.rows[index + 1 :]), 20)

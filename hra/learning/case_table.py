@@ -14,7 +14,7 @@ from hra.base.records import Source
 from hra.learning.spare_columns import count_column, refuse_misnamed
 from hra.model.pasted import spelt
 from hra.model.spec import SIMULATED, NetworkSpec
-from hra.tables.grid import Grid, Row, Table
+from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import Layout, refuse_merged_numbers
 from hra.tables.reading import Sheet, read_table, with_folder
 from hra.tables.totals import refuse_totals
@@ -79,7 +79,7 @@ def read_cases(
             f"{found.grid.origin} has no column for any node. Head the columns with these: "
             f"{listing(spec.nodes)}."
         )
-    reader = _Reader(spec, Table(found.grid, index), first_slice, count, ignore)
+    reader = _Reader(spec, HeadedGrid(found.grid, index), first_slice, count, ignore)
     cases = reader.cases()
     by_length: dict[int, list[_Case]] = {}
     for case in (each for each in cases if each[1] and each[2]):
@@ -104,7 +104,7 @@ class _Reader:
     def __init__(
         self,
         spec: NetworkSpec,
-        table: Table,
+        table: HeadedGrid,
         first_slice: int | None,
         count: str | None,
         ignore: Sequence[str],

@@ -8,14 +8,18 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
 from hra.model.pasted import spelt
-from hra.tables.grid import Row, Table
+from hra.tables.grid import HeadedGrid, Row
 from hra.tables.layout import as_option
 
 _COUNT, _MAYBE_COUNT = ("count", "counts"), ("n", "frequency", "freq")
 
 
 def count_column(
-    table: Table, rows: Sequence[Row], nodes: Sequence[int], spare: Sequence[int], has_runs: bool
+    table: HeadedGrid,
+    rows: Sequence[Row],
+    nodes: Sequence[int],
+    spare: Sequence[int],
+    has_runs: bool,
 ) -> int | None:
     """The one headed count. Any other needs both a heading such as n and a table that lists each
     combination once. Where only one of them speaks for it, the user is asked."""
@@ -48,7 +52,10 @@ def count_column(
 
 
 def refuse_misnamed(
-    table: Table, rows: Sequence[Row], unread: Sequence[int], absent: Mapping[str, Sequence[str]]
+    table: HeadedGrid,
+    rows: Sequence[Row],
+    unread: Sequence[int],
+    absent: Mapping[str, Sequence[str]],
 ) -> None:
     """`absent` has the states of the nodes without a column, which would be taken as unobserved."""
     for column in unread:

@@ -5,7 +5,7 @@ from hra.base.files import PathLike
 from hra.base.names import fold
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.model.findings import Finding
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
 
@@ -26,7 +26,7 @@ def read_evidence(
     grid = read_table(
         path, lambda each: _find_header(each) is not None, encoding, sheet, layout
     ).grid
-    table = Table(grid, _find_header(grid) or 0)
+    table = HeadedGrid(grid, _find_header(grid) or 0)
     columns = [table.column(name) for name in _COLUMNS]
     # A misspelt likelihood column would turn soft findings into hard ones.
     for name in (

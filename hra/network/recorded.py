@@ -24,10 +24,10 @@ from hra.network.kinds import NETWORK_RESULT, QUESTION
 from hra.network.networks import Networks
 from hra.network.standard_analysis import NetworkAnalysis, Question, analyse_network, is_superseded
 from hra.ratings.factor_tables import holds_numbers, method_of
+from hra.ratings.importing.variable_table import read_variables, without_texts
 from hra.ratings.kinds import FACTOR_RESULT, FACTOR_SETTINGS, TABLE, FactorSettings, StoredTable
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
-from hra.ratings.variable_tables import read_variables, without_texts
 from hra.store.kinds import Result
 from hra.store.store import Store
 from hra.tables.layout import Layout

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from event_reports.factor_analysis import FactorAnalysis as FactorAnalysis
-from event_reports.factor_analysis import Method, analyse
+from event_reports.factor_analysis import FactorMethod, analyse
 from event_reports.variables import Coding
 from hra.base.files import PathLike
 from hra.base.numbers import to_number
 from hra.base.validation import validated
+from hra.ratings.importing.variable_table import read_variables
 from hra.ratings.taxonomy_files import shipped
-from hra.ratings.variable_tables import read_variables
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
@@ -19,9 +19,9 @@ def holds_numbers(grid: Grid) -> bool:
     return sum(sum(to_number(c) is not None for c in row.cells) > 1 for row in grid.rows[:50]) > 2
 
 
-def method_of(correlation: str, extraction: str, rotation: str) -> Method:
+def method_of(correlation: str, extraction: str, rotation: str) -> FactorMethod:
     return validated(
-        Method, {"correlation": correlation, "extraction": extraction, "rotation": rotation}
+        FactorMethod, {"correlation": correlation, "extraction": extraction, "rotation": rotation}
     )
 
 

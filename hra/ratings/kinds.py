@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from event_reports.consensus import Decision
-from event_reports.factor_analysis import Method
+from event_reports.factor_analysis import FactorMethod
 from event_reports.records import Exclusion, Failure, Rating, Report
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
@@ -58,7 +58,7 @@ class FactorSettings(Record):
     factors: int | None = None
     coding: Coding | None = None
     seed: int = 1
-    method: Method = Method()
+    method: FactorMethod = FactorMethod()
     names: dict[str, str] = {}
 
 

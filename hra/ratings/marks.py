@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from event_reports.consensus import CONSENSUS
+from event_reports.consensus import CONSENSUS, FAILURE
 from event_reports.records import ADVERSE, Grade, Mark, Rating, Report, tidy_name
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
@@ -92,3 +92,8 @@ def put_rating(change: Change, rating: Rating, taxonomy: Taxonomy) -> bool:
     return change.put(
         RATING, rating.report, rating.model_copy(update={"marks": marks}), rating.rater
     )
+
+
+def sent_values(rating: Rating | None) -> dict[str, str]:
+    values = {factor: str(mark.grade) for factor, mark in rating.marks.items()} if rating else {}
+    return values | ({FAILURE: rating.failure} if rating and rating.failure else {})

@@ -11,8 +11,8 @@ from hra.base.names import listing
 from hra.model.network import Network
 from hra.network.networks import Networks
 from hra.ratings import prior_fitting as priors
+from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
-from hra.ratings.rating_tables import to_failure
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.sources import asrs

@@ -18,10 +18,10 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, listing
+from hra.ratings.importing.rating_table import to_failure, to_grade
+from hra.ratings.importing.ratings import RatingsImported, import_ratings
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
 from hra.ratings.marks import is_derived, marked, put_rating, rater_name, writer
-from hra.ratings.rating_import import RatingsImported, import_ratings
-from hra.ratings.rating_tables import to_failure, to_grade
 from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS, CREDITS, NRC_RATER
 from hra.store.kinds import THE_ONE

@@ -10,8 +10,8 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import listing
 from hra.ratings import search
+from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
-from hra.ratings.report_import import Placing, ReportsImported
 from hra.ratings.sources.reading import Reading, read_files
 from hra.store.store import Store
 from hra.tables.layout import Layout

@@ -9,8 +9,8 @@ from event_reports.suggestions import MOST_RATED, MOST_TEXTS, words_to_learn
 from event_reports.suggestions import Suggester as Suggester
 from event_reports.suggestions import Suggestion as Suggestion
 from hra.base.errors import HraError
+from hra.ratings.importing.rating_table import to_grade
 from hra.ratings.marks import writer
-from hra.ratings.rating_tables import to_grade
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.store.store import Store

@@ -11,7 +11,7 @@ from hra.base.files import PathLike, read_file, write_file
 from hra.base.names import fold
 from hra.base.validation import validated
 from hra.base.yaml_text import dump_yaml, load_yaml
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
 
@@ -70,7 +70,7 @@ def _header(grid: Grid) -> int | None:
 
 
 def _rows(grid: Grid) -> list[dict[str, object]]:
-    table, remedy = Table(grid, _header(grid) or 0), "Give the columns id, 1, 2, 3, 4 and 5."
+    table, remedy = HeadedGrid(grid, _header(grid) or 0), "Give the columns id, 1, 2, 3, 4 and 5."
     levels = [
         table.require(str(n), remedy)
         if (i := table.column(f"level {n}", f"grade {n}")) is None

@@ -20,16 +20,15 @@ from hra.network.standard_analysis import NetworkAnalysis
 from hra.network.standard_analysis_blocks import analysis_blocks, headline
 from hra.network.tracing import trace_entry
 from hra.plans.copying import command_for
-from hra.ratings import blocks as data
-from hra.ratings import factor_analysis_blocks as factors
-from hra.ratings import share_blocks as shares
-from hra.ratings import structure_blocks as structure
-from hra.ratings import team_blocks as team
+from hra.ratings.blocks import factors, shares, structure, team
+from hra.ratings.blocks import ratings as data
+from hra.ratings.blocks.suggestions import quality_blocks
 from hra.ratings.sources.codes import CODERS, CREDITS, codes_by
 from hra.report.evidence_chapter import evidence_chapter
 from hra.report.references import REFERENCES
 from hra.study import history_blocks as record
 from hra.study.study import Study
+from hra.study.team_blocks import merge_blocks
 from networks.engine.execute import Progress
 
 _MOST_ACTIONS = 300
@@ -143,7 +142,7 @@ class Chapters:
         marks = (m for own in self.ratings.values() for each in own for m in each.marks.values())
         if any(mark.suggested is not None for mark in marks):
             yield Heading("Suggestions", 2)
-            yield from or_why_not(lambda: team.quality_blocks(self.study.suggestions.learn()))
+            yield from or_why_not(lambda: quality_blocks(self.study.suggestions.learn()))
         if self.ratings.keys() - CODERS.keys():
             yield Heading("The rating scale", 2)
             yield data.scale_table(taxonomy)
@@ -152,7 +151,7 @@ class Chapters:
         own, panel = self.study.team, self.study.ratings.panel()
         if merges := own.merges():
             yield Heading("Merged copies", 2)
-            yield from team.merge_blocks(merges)
+            yield from merge_blocks(merges)
         if len(panel) > 1:
             yield Heading("Agreement", 2)
             yield from or_why_not(lambda: team.agreement_blocks(own.agreement()))

@@ -8,9 +8,8 @@ from event_reports.factor_analysis import FactorAnalysis
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, check_output, write_file
 from hra.blocks.document import Block, Heading, Note, Table
-from hra.ratings import factor_analysis_blocks as factors
-from hra.ratings import team_blocks as team
-from hra.ratings.rating_tables import RATER
+from hra.ratings.blocks import factors, team
+from hra.ratings.importing.rating_table import RATER
 from hra.report.safety_case import build_report
 from hra.study import history_blocks as record
 from hra.study.copies import rating_cells, rating_header

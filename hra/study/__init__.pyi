@@ -15,6 +15,7 @@ from .team import FAILURE as FAILURE
 from .team import FAILURES as FAILURES
 from .team import LEVELS as LEVELS
 from .team import Disagreement as Disagreement
+from .team_blocks import merge_blocks as merge_blocks
 from .verification_blocks import check_blocks as check_blocks
 from .verification_blocks import freeze_table as freeze_table
 from .verification_blocks import signed_move_blocks as signed_move_blocks

@@ -8,9 +8,10 @@ from event_reports.records import FAILURES, Rating, Report
 from event_reports.taxonomy import Factor, Taxonomy
 from hra.base.errors import HraError
 from hra.base.records import Source
+from hra.ratings.importing.rating_table import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
+from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
-from hra.ratings.rating_tables import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
-from hra.ratings.report_import import put_report
+from hra.ratings.marks import sent_values
 from hra.ratings.sources import asrs, plain
 from hra.store.kinds import ABOUT, THE_ONE, About
 from hra.store.opening import created_store
@@ -58,11 +59,6 @@ def _blind_taxonomy(taxonomy: Taxonomy) -> Taxonomy:
     shown = {"id", "label", "aliases", "question", "levels", "cues"}
     factors = tuple(Factor(**each.model_dump(include=shown)) for each in taxonomy.factors)
     return Taxonomy(name=taxonomy.name, factors=factors)
-
-
-def sent_values(rating: Rating | None) -> dict[str, str]:
-    values = {factor: str(mark.grade) for factor, mark in rating.marks.items()} if rating else {}
-    return values | ({FAILURE: rating.failure} if rating and rating.failure else {})
 
 
 def write_copy(

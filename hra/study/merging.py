@@ -15,6 +15,7 @@ from event_reports.records import Rating, Report
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Source
+from hra.ratings.importing.reports import is_placeholder, put_report, wording
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
     Conflicts,
@@ -24,7 +25,6 @@ from hra.ratings.marks import (
     refuse_conflicts,
     spelling,
 )
-from hra.ratings.report_import import is_placeholder, put_report, wording
 from hra.store.kinds import ABOUT, THE_ONE
 from hra.store.opening import open_store
 from hra.store.store import Action, Address, Change, Store

@@ -10,8 +10,8 @@ from event_reports.records import ADVERSE, LEVELS, Grade
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import fold
+from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.marks import spelling
-from hra.ratings.rating_tables import to_failure, to_grade
 
 if TYPE_CHECKING:
     from hra.study.study import Study

@@ -17,10 +17,10 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.names import fold, listing
 from hra.base.records import Source
+from hra.ratings.importing.rating_table import to_failure, to_grade
+from hra.ratings.importing.ratings import import_ratings
 from hra.ratings.kinds import DECISION, PANEL, RATING, Panel
 from hra.ratings.marks import Conflicts, is_derived, marked, regraded, writer
-from hra.ratings.rating_import import import_ratings
-from hra.ratings.rating_tables import to_failure, to_grade
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS

@@ -88,7 +88,7 @@ class Grid:
         return None
 
 
-class Table:
+class HeadedGrid:
     """A grid under one of its rows."""
 
     def __init__(self, grid: Grid, header_index: int, header: Sequence[str] | None = None) -> None:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import MISSING, printed_number
-from hra.tables.grid import Row, Table
+from hra.tables.grid import HeadedGrid, Row
 
 Array = NDArray[np.float64]
 
@@ -27,7 +27,9 @@ _SUM = re.compile(r"(grand |sub)?(totals?|gesamt|summe):?", re.IGNORECASE)
 _WORD = re.compile(rf"{_SUM.pattern}|(sum|mean|average|mittelwert|moyenne):?", re.IGNORECASE)
 
 
-def refuse_totals(table: Table, cases: Collection[int] = (), odd: Collection[int] = ()) -> None:
+def refuse_totals(
+    table: HeadedGrid, cases: Collection[int] = (), odd: Collection[int] = ()
+) -> None:
     """Names every such line, with the options that skip and keep them.
 
     `cases` are the lines that are known to be none, and `odd` those that the reader doubts.

@@ -7,7 +7,7 @@ from scipy import optimize, stats
 import hra
 from event_reports import ordinal
 from event_reports.errors import ReportsError
-from event_reports.factor_analysis import Method, analyse
+from event_reports.factor_analysis import FactorMethod, analyse
 from event_reports.records import Mark, Rating
 from event_reports.shares import holm, share_of, trends
 from event_reports.variables import Variables
@@ -87,7 +87,7 @@ def related_factors(seed, cases=600):
 
 
 def run(values, factors=3, **method):
-    return analyse(Variables(NAMES, values), "simulated", factors, method=Method(**method))
+    return analyse(Variables(NAMES, values), "simulated", factors, method=FactorMethod(**method))
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -179,7 +179,7 @@ def test_parallel_analysis_allows_for_the_noise_of_polychoric_correlations():
     samples = [(rng.random((400, 4)) < 0.3).astype(float) for _ in range(100)]
     largest = [np.linalg.eigvalsh(ordinal.polychoric(each)[0])[-1] for each in samples]
     found = analyse(
-        Variables(NAMES[:4], samples[0]), "x", 1, method=Method(correlation="polychoric")
+        Variables(NAMES[:4], samples[0]), "x", 1, method=FactorMethod(correlation="polychoric")
     )
     assert found.parallel[0] == pytest.approx(np.quantile(largest, 0.95), abs=0.04)
     with pytest.raises(ReportsError, match="takes up to 12 categories"):

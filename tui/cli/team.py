@@ -63,7 +63,7 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Take in what was done in copies of the study. One undo takes it back."""
-    from hra.ratings import merge_blocks
+    from hra.study import merge_blocks
 
     with hra.open_study(path, author) as study, progress("Merging") as shown:
         merges = study.team.merge(

@@ -6,7 +6,8 @@ from typing import cast, get_args
 
 from hra.blocks import Block
 from hra.model import split_names
-from hra.ratings import Conflicts, agreement_blocks, merge_blocks
+from hra.ratings import Conflicts, agreement_blocks
+from hra.study import merge_blocks
 from tui.screens.form import Field, Values
 from tui.screens.meeting import Meeting
 from tui.screens.step_tab import Actions, StepTab

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from event_reports.correlation import bartlett, is_positive_definite, kaiser_meyer_olkin
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.evidence.cuts import adverse_class
@@ -27,6 +26,7 @@ from hra.evidence.protocol import (
     exhibit,
 )
 from hra.evidence.soundness import require_shape
+from hra.ratings.statistics import factorability
 from networks.model import Array
 
 # The mean and deviation of the rested and of the fatigued, in Shi et al. (2024).
@@ -153,12 +153,9 @@ class PhysicalFatigue(Generator):
         eigenvalues, directions = _components(standard)
         matrix, normals = standard.T @ standard / len(standard), np.array(parameters["normals"])
         suitability = "The correlations are singular, so there is no KMO and no Bartlett's test."
-        if len(matrix) > 1 and is_positive_definite(matrix):
-            test = bartlett(matrix, len(standard))
-            suitability = (
-                f"KMO {kaiser_meyer_olkin(matrix)[0]:.3f}; Bartlett's χ² {test.chi2:,.1f} on "
-                f"{test.df} df."
-            )
+        if tests := factorability(matrix, len(standard)):
+            kmo, test = tests
+            suitability = f"KMO {kmo:.3f}; Bartlett's χ² {test.chi2:,.1f} on {test.df} df."
         compared = ", ".join(f"{kind} {area:.3f}" for kind, area in parameters["areas"].items())
         components = {
             "Component": list(range(1, len(directions) + 1)),

@@ -4,7 +4,7 @@ from event_reports.dates import read_dates
 from event_reports.records import ASRS, Report
 from hra.base.errors import HraError
 from hra.base.names import fold
-from hra.tables.grid import Grid, Row, Table
+from hra.tables.grid import Grid, HeadedGrid, Row
 
 FORMAT = ASRS
 HUMAN_FACTORS, CONTRIBUTING = "Human Factors", "Contributing Factors"
@@ -16,7 +16,7 @@ def find_header(grid: Grid) -> int | None:
 
 
 def read(grid: Grid, header_index: int) -> list[Report]:
-    table = Table(grid, header_index)
+    table = HeadedGrid(grid, header_index)
     rows = list(table.rows())
     folded = list(map(fold, table.header))
 

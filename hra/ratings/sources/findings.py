@@ -8,7 +8,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold
 from hra.ratings.sources.ler import nrc_dates
 from hra.ratings.sources.plain import content_id
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 
 FORMAT = "NRC inspection findings"
 ASPECT = "Cross-cutting aspect"
@@ -28,7 +28,7 @@ def _codes(cell: str) -> tuple[str, ...]:
 
 
 def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Report]:
-    table = Table(grid, header_index)
+    table = HeadedGrid(grid, header_index)
     title, aspect = (table.require(name, "Export it again.") for name in ("Title", ASPECT))
     rows = list(table.rows())
     date = next((i for i, name in enumerate(table.header) if "date" in fold(name)), None)

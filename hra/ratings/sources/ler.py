@@ -7,7 +7,7 @@ from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
 from hra.base.names import fold
-from hra.tables.grid import Grid, Row, Table
+from hra.tables.grid import Grid, HeadedGrid, Row
 
 FORMAT = "NRC LER search"
 
@@ -29,7 +29,7 @@ def _plain(markup: str) -> str:
 
 
 def nrc_dates(
-    table: Table, rows: list[Row], cells: list[str], heading: str, order: DateOrder | None
+    table: HeadedGrid, rows: list[Row], cells: list[str], heading: str, order: DateOrder | None
 ) -> list[str]:
     # The NRC writes 01/31/2020. Points mean that a European spreadsheet has saved it since.
     order = order or (None if any(re.search(r"\d\.\d+\.", cell) for cell in cells) else "mdy")
@@ -37,7 +37,7 @@ def nrc_dates(
 
 
 def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Report]:
-    table = Table(grid, header_index)
+    table = HeadedGrid(grid, header_index)
     remedy = "Export the search again with all its columns."
     number, title, date = (table.require(n, remedy) for n in ("LER Number", "Title", "Event Date"))
     details = {n: table.column(n) for n in ("Plant Name", "Report Date", "Accession #")}

@@ -7,7 +7,7 @@ from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
 from hra.base.names import fold
-from hra.tables.grid import Grid, Table
+from hra.tables.grid import Grid, HeadedGrid
 
 FORMAT = "table"
 ID_HEADINGS = ("id", "event id", "report id")
@@ -33,12 +33,12 @@ def find_header(grid: Grid, text_column: str | None) -> int | None:
     return grid.find(lambda cells: fold(text_column or "text") in map(fold, cells))
 
 
-def table_of(grid: Grid, text_column: str | None) -> Table:
+def table_of(grid: Grid, text_column: str | None) -> HeadedGrid:
     index = find_header(grid, text_column)
-    return Table(grid, index if index is not None else grid.find_widest() or 0)
+    return HeadedGrid(grid, index if index is not None else grid.find_widest() or 0)
 
 
-def usual_columns(table: Table) -> Columns:
+def usual_columns(table: HeadedGrid) -> Columns:
     """Those that are found by their headings alone."""
     found = (table.column(*names) for names in _USUAL)
     return Columns(*(None if i is None else table.header[i] for i in found))

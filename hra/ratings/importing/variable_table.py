@@ -14,9 +14,9 @@ from event_reports.variables import Coding, Variables, code_ratings
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, doubtful_numbers, to_number
-from hra.ratings.rating_tables import factor_columns, filled_rows, grade_at
+from hra.ratings.importing.rating_table import factor_columns, filled_rows, grade_at
 from hra.ratings.sources.plain import ID_HEADINGS
-from hra.tables.grid import Grid, Row, Table
+from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.id_columns import like_ids, numbers_the_rows
 from hra.tables.layout import as_option, in_column, refuse_merged_numbers
 from hra.tables.missing_codes import refuse_codes
@@ -32,7 +32,7 @@ def read_variables(
     grid: Grid, taxonomy: Taxonomy, columns: Sequence[str] | None, coding: Coding | None
 ) -> Variables:
     """The named columns; else the factors' columns of a ratings table; else all numeric ones."""
-    table = Table(grid, grid.find_widest() or 0)
+    table = HeadedGrid(grid, grid.find_widest() or 0)
     if all(to_number(cell) is not None for cell in table.header if cell):
         raise HraError(
             f"{grid.place(table.header_row)} holds numbers where the headings should be. "
@@ -64,7 +64,7 @@ def read_variables(
 
 def without_texts(grid: Grid, taxonomy: Taxonomy) -> Grid:
     """Without the cells of its columns of text, which are not read and may name people."""
-    table = Table(grid, grid.find_widest() or 0)
+    table = HeadedGrid(grid, grid.find_widest() or 0)
     rows, factors = filled_rows(table), factor_columns(table, taxonomy).values()
     texts = {
         i
@@ -85,7 +85,7 @@ def _is_headed_as_id(heading: str) -> bool:
 
 
 def _without_ids(
-    table: Table, rows: list[Row], numeric: list[int], factors: Collection[int]
+    table: HeadedGrid, rows: list[Row], numeric: list[int], factors: Collection[int]
 ) -> list[int]:
     """A column is left out if it only numbers the rows, or if both its heading and its values say
     that it holds ids. Where just one of them does, the user is asked."""
@@ -115,7 +115,11 @@ def _without_ids(
 
 
 def _variables(
-    table: Table, rows: list[Row], factors: dict[int, str], chosen: list[int], coding: Coding | None
+    table: HeadedGrid,
+    rows: list[Row],
+    factors: dict[int, str],
+    chosen: list[int],
+    coding: Coding | None,
 ) -> Variables:
     grid = table.grid
     if coding is None and not (chosen and set(chosen) <= factors.keys()):
@@ -143,7 +147,7 @@ def _variables(
     return code_ratings(ratings, names, coding)
 
 
-def _named_column(table: Table, taxonomy: Taxonomy, factors: dict[int, str], name: str) -> int:
+def _named_column(table: HeadedGrid, taxonomy: Taxonomy, factors: dict[int, str], name: str) -> int:
     factor = taxonomy.find(name)
     for column, id_ in factors.items():
         if factor and factor.id == id_:
@@ -173,7 +177,7 @@ def _refuse_zeros(grid: Grid, rows: list[Row], factor_indices: list[int]) -> Non
         )
 
 
-def _refuse_slips(table: Table, rows: list[Row], factor_indices: list[int]) -> None:
+def _refuse_slips(table: HeadedGrid, rows: list[Row], factor_indices: list[int]) -> None:
     """Factors may be measured on any scale, but a stray 7 among grades is a slip."""
     numbers = [(row, i, to_number(row.cells[i])) for row in rows for i in factor_indices]
     strays = [(row, i) for row, i, value in numbers if value is not None and value not in range(6)]
@@ -184,7 +188,7 @@ def _refuse_slips(table: Table, rows: list[Row], factor_indices: list[int]) -> N
         grade_at(table.grid, row, column, table.header[column])
 
 
-def _numbers(table: Table, rows: list[Row], chosen: list[int]) -> Array:
+def _numbers(table: HeadedGrid, rows: list[Row], chosen: list[int]) -> Array:
     doubtful = doubtful_numbers(
         table.grid.delimiter, (row.cells[i] for row in rows for i in chosen)
     )

@@ -11,7 +11,9 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.ratings import rating_tables
+from hra.ratings.importing import rating_table as rating_tables
+from hra.ratings.importing.rating_table import RatedRow, RatingTable
+from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
     Conflicts,
@@ -20,13 +22,11 @@ from hra.ratings.marks import (
     put_rating,
     refuse_conflicts,
     regraded,
+    sent_values,
     writer,
 )
-from hra.ratings.rating_tables import RatedRow, RatingTable
-from hra.ratings.report_import import put_report
 from hra.store.kinds import THE_ONE
 from hra.store.store import Store
-from hra.study.copies import sent_values
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table, with_folder

@@ -7,8 +7,8 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.names import fold, listing
 from hra.blocks.document import Block, Heading, Note, Paragraph, Table
 from hra.blocks.wording import counted
-from hra.ratings.rating_import import RatingsImported
-from hra.ratings.report_import import ReportsImported
+from hra.ratings.importing.ratings import RatingsImported
+from hra.ratings.importing.reports import ReportsImported
 from hra.ratings.sources.reading import Preview
 
 _QUOTATIONS_A_FACTOR = 3

@@ -1,8 +1,7 @@
-"""Merged copies, agreement, consensus and suggestions."""
+"""Agreement among raters, and their consensus."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from event_reports.agreement import RESAMPLES
 from event_reports.agreement import Agreement as Agreement
@@ -10,41 +9,14 @@ from event_reports.consensus import Disagreement
 from hra.base.names import listing
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, interval, percent
-from hra.ratings.blocks import grade_text, shortened
-from hra.study.kinds import Merge
-
-if TYPE_CHECKING:
-    from event_reports.suggestions import Suggester, Suggestion
+from hra.ratings.blocks.ratings import grade_text, shortened
 
 _VIEWS = {
     "grade": "Agreement on the grade, where both gave one",
     "adverse": "Agreement on whether the factor was adverse",
     "mentioned": "Agreement on whether the report mentions the factor",
 }
-_TENTATIVE, _USEFUL_AUC = 0.667, 0.6
-
-
-def merge_blocks(merges: Sequence[Merge]) -> Iterator[Block]:
-    rows = [
-        (
-            each.source.file,
-            each.source.sha256[:16],
-            listing(dict.fromkeys(action.author for action in each.actions)),
-            "; ".join(
-                [
-                    *(f"{count:,} rated by {rater}" for rater, count in each.ratings.items()),
-                    *[counted(each.reports, "report")] * bool(each.reports),
-                    *[listing(each.others, 6)] * bool(each.others),
-                ]
-            )
-            or "nothing new",
-            f"{len(each.actions):,}",
-        )
-        for each in merges
-    ]
-    header = ("Copy", "SHA-256 begins", "Authors", "Brought in", "Actions")
-    yield Table("Copies that were merged", header, rows, labels=4)
-    yield from (Note(f"{each.source.file}: {note}") for each in merges for note in each.notes)
+_TENTATIVE = 0.667
 
 
 def agreement_blocks(found: Agreement) -> Iterator[Block]:
@@ -137,49 +109,3 @@ def consensus_blocks(
     for table in (decision_table(settled), queue_table(waiting)):
         if table.rows:
             yield table if whole else shortened(table)
-
-
-def quality_blocks(suggester: "Suggester") -> Iterator[Block]:
-    count, every = len(suggester.learnt_from), suggester.quality
-    yield Paragraph(
-        f"Suggestions start from a lexicon, and have learnt from {counted(count, 'rated report')}. "
-        "None is a rating until a person accepts it."
-    )
-    rows = [
-        (
-            factor,
-            f"{q.rated:,}",
-            f"{q.adverse:,}",
-            *map(fixed, (q.auc, q.lexicon_auc, q.brier, q.constant_brier)),
-        )
-        for factor, q in every.items()
-    ]
-    header = ("Factor", "Rated", "Adverse", "AUC", "Lexicon alone", "Brier", "Constant's")
-    yield Table(f"Quality in five-fold cross-validation (seed {suggester.seed})", header, rows)
-    yield Paragraph(
-        "An AUC of 0.5 is chance, and 1 is perfect. The Brier score is the mean squared error of "
-        "the probability, and should be below that of a constant.",
-        method=True,
-    )
-    if untested := [factor for factor, each in every.items() if each.auc is None]:
-        yield Note(
-            f"Too few ratings test {listing(untested, 60)}. Their probabilities come mostly from "
-            "the lexicon, and are not calibrated."
-        )
-    if weak := [f for f, each in every.items() if each.auc is not None and each.auc < _USEFUL_AUC]:
-        yield Note(f"The suggestions for {listing(weak, 60)} are little better than chance.")
-
-
-def suggestion_table(report: str, found: "Mapping[str, Suggestion]") -> Table:
-    ranked = sorted(found.items(), key=lambda item: -item[1].probability)
-    rows = [(f, fixed(each.probability, 2), "\n".join(each.sentences)) for f, each in ranked]
-    return Table(f"Suggestions for {report}", ("Factor", "P(adverse)", "Sentences"), rows, labels=3)
-
-
-def likeliest_table(found: Mapping[str, Mapping[str, float]], most: int) -> Table:
-    rows = [
-        (id_, ", ".join(f"{f} {own[f]:.2f}" for f in sorted(own, key=lambda f: -own[f])[:3]))
-        for id_, own in list(found.items())[:most]
-    ]
-    caption = f"The likeliest adverse factors ({len(rows):,} of {counted(len(found), 'report')})"
-    return Table(caption, ("Report", "P(adverse)"), rows, labels=2)

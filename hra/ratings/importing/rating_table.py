@@ -12,7 +12,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
 from hra.ratings.sources.plain import ID_HEADINGS
-from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row, Table
+from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid, Row
 from hra.tables.totals import refuse_totals
 
 SCALE = "Ratings run from 1 (very poor) to 5; 0 is not mentioned, and blank not yet rated."
@@ -90,7 +90,7 @@ def find_header(grid: Grid, taxonomy: Taxonomy) -> int | None:
     return counts.index(max(counts)) if any(counts) else None
 
 
-def factor_columns(table: Table, taxonomy: Taxonomy) -> dict[str, int]:
+def factor_columns(table: HeadedGrid, taxonomy: Taxonomy) -> dict[str, int]:
     columns: dict[str, int] = {}
     for index, heading in enumerate(table.header):
         if factor := taxonomy.find(heading):
@@ -103,7 +103,7 @@ def factor_columns(table: Table, taxonomy: Taxonomy) -> dict[str, int]:
     return columns
 
 
-def filled_rows(table: Table) -> list[Row]:
+def filled_rows(table: HeadedGrid) -> list[Row]:
     """Without the rows of dots that stand for omitted ones."""
     return [row for row in table.rows() if not set("".join(row.cells)) <= set(".…")]
 
@@ -122,7 +122,7 @@ def read_ratings(
             f"{grid.origin} has no column for any factor. After an id column, head the columns "
             f"with these: {listing(taxonomy.ids)}."
         )
-    table = Table(grid, index)
+    table = HeadedGrid(grid, index)
     columns = factor_columns(table, taxonomy)
     rows = filled_rows(table)
     extras = {name: table.column(name) for name in (RATER, FAILURE, OUT_OF_SCOPE, "text", AS_SENT)}
@@ -214,17 +214,17 @@ def _refuse_slip(grid: Grid, row: Row, report: str, spellings: dict[str, str]) -
         )
 
 
-def _quotation_columns(table: Table, taxonomy: Taxonomy) -> dict[str, int]:
+def _quotation_columns(table: HeadedGrid, taxonomy: Taxonomy) -> dict[str, int]:
     named = (re.fullmatch(r"(?is)(.+?)[\W_]*(quote|quotation)s?\W*", each) for each in table.header)
     return {f.id: i for i, match in enumerate(named) if match and (f := taxonomy.find(match[1]))}
 
 
-def _is_labelled(table: Table, column: int) -> bool:
+def _is_labelled(table: HeadedGrid, column: int) -> bool:
     return fold(table.header[column]) not in _ROW_NUMBERS
 
 
 def _id_column(
-    table: Table, rows: list[Row], others: list[int], first_factor: int, known: Collection[str]
+    table: HeadedGrid, rows: list[Row], others: list[int], first_factor: int, known: Collection[str]
 ) -> int:
     named = table.column(*ID_HEADINGS, "ACN", "LER Number")
     if named is not None:
@@ -246,7 +246,9 @@ def _id_column(
     return fitting[0]
 
 
-def _refuse_misspelt(table: Table, rows: list[Row], others: list[int], absent: list[str]) -> None:
+def _refuse_misspelt(
+    table: HeadedGrid, rows: list[Row], others: list[int], absent: list[str]
+) -> None:
     for column in others:
         values = {to_number(row.cells[column]) for row in rows if row.cells[column]}
         if absent and values and values <= set(range(6)) and _is_labelled(table, column):

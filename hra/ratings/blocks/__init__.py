@@ -1,0 +1,1 @@
+"""What the screens, the commands and the report show of reports and ratings."""

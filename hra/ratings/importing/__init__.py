@@ -1,0 +1,1 @@
+"""Bringing reports, ratings and tables of numbers into a study."""
