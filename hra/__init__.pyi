@@ -47,6 +47,7 @@ from .experiments.validity import check_predictions as check_predictions
 from .failures.assessment import Assessment as Assessment
 from .failures.events import FailureEvent as FailureEvent
 from .failures.variations import Variation as Variation
+from .judgments.comparison_tables import ahp as ahp
 from .learning.arcs import ArcSuggestions as ArcSuggestions
 from .learning.arcs import suggest_arcs as suggest_arcs
 from .learning.tables import Learning as Learning
@@ -110,4 +111,3 @@ from .weights.comparisons import Comparison as Comparison
 from .weights.comparisons import Comparisons as Comparisons
 from .weights.judgment import Judgment as Judgment
 from .weights.panel import Weights as Weights
-from .weights.panel import ahp as ahp

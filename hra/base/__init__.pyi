@@ -12,5 +12,7 @@ from .files import replacing as replacing
 from .files import write_file as write_file
 from .files import write_whole as write_whole
 from .own_files import state_folder as state_folder
+from .typed_lists import split_names as split_names
+from .typed_lists import split_pairs as split_pairs
 from .validation import number_in as number_in
 from .validation import validated as validated

@@ -8,6 +8,7 @@ from typing import Any
 from hra.base.errors import HraError
 from hra.base.names import choices, fold
 from hra.base.numbers import to_number
+from hra.base.typed_lists import split_pairs
 from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Dependence
 from hra.failures.events import METHOD_NAMES, METHODS, Cited, FailureEvent, Step
@@ -15,7 +16,6 @@ from hra.failures.psa import BasicEvent
 from hra.failures.timeline import TIMES
 from hra.methods import spar_h
 from hra.methods.spar_h import FACTORS, NOMINAL_HEP, PARTS, Chosen, PartName, Rated
-from hra.model.recipe_text import split_pairs
 
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "method", "error_factor")
 # For each part of an event: its fields, and their names inside it.

@@ -12,7 +12,7 @@ from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.validation import validated
 from hra.judgments import questionnaire
-from hra.judgments.reading import name_key, read_panel, respelt
+from hra.judgments.comparison_tables import name_key, read_panel, respelt
 from hra.model.spec import PREVIOUS, TableSpec, table_name
 from hra.network.kinds import NETWORK
 from hra.network.networks import Networks, judgment_of, using_judgment

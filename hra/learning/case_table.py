@@ -12,8 +12,8 @@ from hra.base.numbers import MISSING as NO_VALUE
 from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.records import Source
 from hra.learning.spare_columns import count_column, refuse_misnamed
-from hra.model.pasted import spelt
 from hra.model.spec import SIMULATED, NetworkSpec
+from hra.model.spreadsheets import spelt
 from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import Layout, refuse_merged_numbers
 from hra.tables.reading import Sheet, read_table, with_folder

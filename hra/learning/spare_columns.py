@@ -7,7 +7,7 @@ from itertools import pairwise
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
-from hra.model.pasted import spelt
+from hra.model.spreadsheets import spelt
 from hra.tables.grid import HeadedGrid, Row
 from hra.tables.layout import as_option
 

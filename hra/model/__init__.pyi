@@ -1,15 +1,13 @@
 from .amendments import given_text as given_text
 from .editing import arcs_into as arcs_into
 from .editing import possible_parents as possible_parents
-from .pasted import recipe_from_file as recipe_from_file
 from .recipe_text import amend_recipe as amend_recipe
 from .recipe_text import lent_recipes as lent_recipes
 from .recipe_text import read_recipe as read_recipe
-from .recipe_text import split_names as split_names
-from .recipe_text import split_pairs as split_pairs
 from .recipe_text import split_row as split_row
 from .recipe_text import write_recipe as write_recipe
 from .recipes import elicited_table as elicited_table
 from .spec import METHODS as METHODS
 from .spec import Recipe as Recipe
 from .spec import TableSpec as TableSpec
+from .spreadsheets import recipe_from_file as recipe_from_file

@@ -9,9 +9,10 @@ from typing import Any
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import to_number
+from hra.base.typed_lists import split_names, split_pairs
 from hra.base.validation import validated
-from hra.model.pasted import grid_of, whole_table
 from hra.model.spec import WEIGHTED, Recipe, TableSpec, Weighted
+from hra.model.spreadsheets import grid_of, whole_table
 from hra.model.stated_tables import cause_strengths
 from networks.model import Array
 
@@ -24,21 +25,6 @@ _FIELDS = {
     "r_index": ("weights", "judgment", "reverse", "r", "form"),
     "anchored": ("weights", "judgment", "reverse", "best", "nominal", "worst", "enough"),
 }
-
-
-def split_names(text: str | None) -> list[str]:
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
-
-
-def split_pairs(text: str, example: str) -> dict[str, str]:
-    """`a=0.4, b=0.6`. A comma between digits is a decimal mark."""
-    pairs: dict[str, str] = {}
-    for part in filter(str.strip, re.split(r";|(?<!\d),|,(?!\d)", text)):
-        name, equals, value = (each.strip() for each in part.partition("="))
-        if not equals or name in pairs:
-            raise HraError(f"{part.strip()} cannot be read. Name each once, as in {example}.")
-        pairs[name] = value
-    return pairs
 
 
 def read_recipe(

@@ -284,6 +284,11 @@ class Recipe(Record):
         return self.r_index or self.anchored or self.ranked or self.weighted_sum
 
     @property
+    def judgment(self) -> str | None:
+        """The name of the one that gives its weights."""
+        return self.weighted.judgment if self.weighted else None
+
+    @property
     def is_simulated(self) -> bool:
         counts = self.learned.counts if self.learned else ()
         sources = (self.source, *(each.source for each in counts))
@@ -390,6 +395,10 @@ class TableSpec(NamedTuple):
     @property
     def name(self) -> str:
         return table_name(self.node, self.which)
+
+    @property
+    def is_transition(self) -> bool:
+        return self.which == "transition"
 
 
 def table_name(node: str, which: TableName) -> str:

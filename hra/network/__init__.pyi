@@ -1,13 +1,10 @@
 from .blocks import kind_text as kind_text
 from .blocks import network_blocks as network_blocks
+from .differences import difference_blocks as difference_blocks
 from .files import READABLE as READABLE
 from .files import TEMPLATES as TEMPLATES
 from .files import WRITABLE as WRITABLE
 from .networks import NetworkAdded as NetworkAdded
-from .provenance_blocks import arc_blocks as arc_blocks
-from .provenance_blocks import difference_blocks as difference_blocks
-from .provenance_blocks import learned_blocks as learned_blocks
-from .provenance_blocks import trace_blocks as trace_blocks
 from .recorded import data_name as data_name
 from .standard_analysis import Glance as Glance
 from .standard_analysis import Question as Question
@@ -31,3 +28,4 @@ from .text_diagram import NodeLine as NodeLine
 from .text_diagram import Sign as Sign
 from .text_diagram import beliefs_at as beliefs_at
 from .text_diagram import draw as draw
+from .tracing import trace_blocks as trace_blocks

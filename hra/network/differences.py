@@ -1,6 +1,14 @@
 """Two networks side by side: what differs, and what that does to a result."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hra.blocks.document import Block, Note, Paragraph, Table
+from hra.blocks.wording import amount, formatted, given, probability
+
+if TYPE_CHECKING:
+    pass
+
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -149,3 +157,42 @@ def _recipes(first: Network, old: TableSpec, second: Network, new: TableSpec) ->
                 for v in pair
             )
             yield f"{key} {' → '.join(texts)}" if is_short else f"{key} changed"
+
+
+def difference_blocks(found: NetworkDifferences) -> Iterator[Block]:
+    rows = []
+    for title, pair, text in (
+        (f"P({found.target})", found.probabilities, probability),
+        ("Expected utility", found.expected_utilities, amount),
+    ):
+        first, second = pair
+        if pair != (None, None):
+            change = "–" if first is None or second is None else _change(second - first)
+            rows.append((title, *("–" if each is None else text(each) for each in pair), change))
+    if rows:
+        header = ("Result", *found.names, "Change")
+        yield Table(f"The result, given {given(found.evidence)}", header, rows)
+    if not found.differences:
+        yield Paragraph(f"{found.names[0]} and {found.names[1]} do not differ.")
+    else:
+        yield Table(
+            f"From {found.names[0]} to {found.names[1]}",
+            ("Where", "What differs", "Largest change", "Effect alone"),
+            [
+                (d.where, d.what, _change(d.largest, ""), _change(d.effect))
+                for d in found.differences
+            ],
+            labels=2,
+        )
+        yield Paragraph(
+            "The largest change is that of any entry. A table's effect alone is the change in the "
+            "target's probability when only that table is exchanged, with any decisions made as "
+            "before. The effects need not add up.",
+        )
+    yield from map(Note, found.notes)
+
+
+def _change(value: float | None, sign: str = "+") -> str:
+    if value is None:
+        return "–"
+    return "0" if abs(value) < 1e-15 else formatted(value, f"{sign}.4g")

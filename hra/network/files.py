@@ -1,5 +1,6 @@
 """Networks from files and templates, and back to files."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
@@ -12,7 +13,7 @@ from hra.base.names import choices
 from hra.figures.node_positions import with_positions
 from hra.model.network import Network
 from hra.model.spec import SIMULATED, NetworkSpec
-from hra.model.yaml_form import read_spec, write_spec
+from hra.model.spec_yaml import read_spec, write_spec
 from hra.network.documents import from_document, to_document
 from hra.network.standing_alone import standing_alone
 from networks.formats.bif import read_bif, write_bif
@@ -25,6 +26,9 @@ from networks.formats.xdsl_writer import write_xdsl
 from networks.formats.xmlbif import read_xmlbif, write_xmlbif
 
 TEMPLATES = ("situation-awareness", "spar-h", "operator-relief", "decision-support")
+_TEMPLATE_FOLDER = files(__package__) / "templates"
+# The built-in support system, whose diagram is the last template.
+SUPPORT_SYSTEM = _TEMPLATE_FOLDER / "decision-support.json"
 MAX_NODES, MAX_STATES = 20_000, 10_000
 _NODE_SIGNS = re.compile(
     rb"(?i)\bstates\s*[:=]|<(?:cpt|deterministic|noisymax|variable)\b|\btype\s+discrete\b"
@@ -48,10 +52,8 @@ def template(name: str) -> Network:
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
     if name == "decision-support":
-        from hra.support.system import read_support
-
-        return Network(read_support().diagram)
-    text = (files(__package__) / "templates" / f"{name}.yaml").read_text(encoding="utf-8")
+        return Network(json.loads(SUPPORT_SYSTEM.read_bytes())["diagram"])
+    text = (_TEMPLATE_FOLDER / f"{name}.yaml").read_text(encoding="utf-8")
     return Network(read_spec(text, name))
 
 

@@ -1,7 +1,18 @@
 """One table entry, followed back to what people said."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hra.blocks.document import Block, Paragraph, Table
+from hra.blocks.wording import fixed
+from hra.model.amendments import given_text
+from hra.weights.blocks import judgment_blocks
+
+if TYPE_CHECKING:
+    pass
+
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -185,3 +196,23 @@ def _derivation(
         f"{column + 1}/{count}."
     )
     return "Place", own, [step]
+
+
+def trace_blocks(trace: Trace) -> Iterator[Block]:
+    condition = f" | {given_text(trace.given)}" * bool(trace.given)
+    yield Paragraph(
+        f"In the table {trace.table}, P({trace.state}{condition}) = {trace.probability:.6g}."
+    )
+    yield from map(Paragraph, trace.steps)
+    if trace.terms:
+        yield Table(
+            "Each parent's part",
+            ("Parent", "State", "Weight w", trace.meaning),
+            [(t.parent, t.state, fixed(t.weight, 6), fixed(t.value, 6)) for t in trace.terms],
+            labels=2,
+        )
+    if trace.judgment:
+        yield Paragraph(f"Those weights come from the judgment {trace.judgment.name}.")
+        yield from judgment_blocks(trace.judgment, brief=True)
+    elif len(trace.terms) > 1:
+        yield Paragraph("Those weights were typed in, and rest on no comparisons.")

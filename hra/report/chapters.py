@@ -11,14 +11,13 @@ from hra.base.names import listing
 from hra.blocks.document import Block, Diagram, Heading, Links, Note, Paragraph, Table
 from hra.blocks.wording import counted
 from hra.experiments.blocks import experiment_blocks
-from hra.judgments import blocks as judgments
 from hra.network import blocks as model
-from hra.network import provenance_blocks as provenance
 from hra.network import table_blocks as tables
+from hra.network.differences import difference_blocks
 from hra.network.networks import judgment_of
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.network.standard_analysis_blocks import analysis_blocks, headline
-from hra.network.tracing import trace_entry
+from hra.network.tracing import trace_blocks, trace_entry
 from hra.plans.copying import command_for
 from hra.ratings.blocks import factors, shares, structure, team
 from hra.ratings.blocks import ratings as data
@@ -29,6 +28,7 @@ from hra.report.references import REFERENCES
 from hra.study import history_blocks as record
 from hra.study.study import Study
 from hra.study.team_blocks import merge_blocks
+from hra.weights import blocks as judgments
 from networks.engine.execute import Progress
 
 _MOST_ACTIONS = 300
@@ -207,7 +207,7 @@ class Chapters:
             for table in judged[-1:]:
                 yield Heading(f"One entry of {name}, traced to its comparisons", 2)
                 found = trace_entry(network, table.node, transition=table.which == "transition")
-                yield from provenance.trace_blocks(found)
+                yield from trace_blocks(found)
         for name in filter(self.study.priors.recorded, self.networks):
             yield Heading(f"The priors of {name}, and the reports", 2)
             yield from or_why_not(lambda n=name: shares.prior_blocks(self.study.priors.check(n)))
@@ -244,7 +244,7 @@ class Chapters:
     def _comparison(self, name: str) -> Iterator[Block]:
         if found := self.study.networks.recorded_comparison(name):
             yield Heading(f"Compared with {found.names[0]}", 3)
-            yield from provenance.difference_blocks(found)
+            yield from difference_blocks(found)
 
     def _experiments(self) -> Iterator[Block]:
         own = self.study.experiments

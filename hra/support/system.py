@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +10,7 @@ from hra.base.records import Record
 from hra.base.validation import validated
 from hra.evidence.fitted import Fitted, read_trained
 from hra.model.spec import NetworkSpec
+from hra.network.files import SUPPORT_SYSTEM
 from hra.support.agents import Layer
 from hra.support.process import Process
 
@@ -42,4 +42,4 @@ def read_support(path: PathLike | None = None) -> SupportSystem:
 
 @cache
 def _built_in() -> SupportSystem:
-    return SupportSystem.model_validate_json((files(__package__) / "trained.json").read_bytes())
+    return SupportSystem.model_validate_json(SUPPORT_SYSTEM.read_bytes())

@@ -12,12 +12,8 @@ from elicitation import panels
 from elicitation.ahp import CONSISTENCY_LIMIT, Array, Method
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
-from hra.base.files import PathLike
 from hra.base.names import listing
-from hra.base.validation import validated
-from hra.judgments.reading import read_panel
-from hra.tables.layout import Layout
-from hra.weights.comparisons import Comparisons, Expert
+from hra.weights.comparisons import Comparisons
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.scale import SCALE, ratio_text
 
@@ -275,26 +271,6 @@ def _differences(
             yield Difference(
                 experts[e], names[i], names[j], float(matrices[e, i, j]), float(others[e, i, j])
             )
-
-
-def ahp(
-    *tables: PathLike,
-    method: Method = "eigenvector",
-    encoding: str | None = None,
-    sheet: str | None = None,
-    aggregate: str = "judgments",
-    expert_weights: Sequence[float | str] | None = None,
-    layout: Layout | None = None,
-) -> Weights:
-    """Weights from comparison tables, one for each expert."""
-    panel = read_panel(tables, encoding, sheet, layout)
-    if expert_weights and len(expert_weights) != len(panel):
-        raise HraError(f"There are {len(panel)} tables. Give each one weight, in their order.")
-    trust = {
-        each.expert: validated(Expert, {"weight": weight, "reason": ""}, each.expert).weight
-        for each, weight in zip(panel, expert_weights or (), strict=False)
-    }
-    return weigh(panel, None, method, validated(Setup, {"aggregate": aggregate}), trust)
 
 
 def comparison_matrix(comparisons: Comparisons | None, names: Sequence[str]) -> Array:

@@ -64,7 +64,7 @@ def add_node(
     label: Annotated[str, Option(help="Its name in questions.", show_default=False)] = "",
 ) -> None:
     """Add a node. It then needs a recipe."""
-    from hra.model import split_names
+    from hra.base import split_names
 
     listed = split_names(states or "poor,nominal,good" * (kind == "chance"))
     node = (name, listed, timing, label, kind, split_names(parents))
@@ -88,7 +88,7 @@ def states(
     ] = None,
 ) -> None:
     """Rename, reorder, add or remove a node's states."""
-    from hra.model import split_names, split_pairs
+    from hra.base import split_names, split_pairs
 
     pairs = None if renamed is None else split_pairs(renamed, "low=poor")
     edit(lambda n: n.set_states(node, split_names(listed), pairs))

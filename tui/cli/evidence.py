@@ -90,8 +90,8 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a generator, validate it on people held out, and show its model card."""
+    from hra.base import split_names
     from hra.evidence import card_blocks
-    from hra.model import split_names
 
     if hra.is_study(output):
         hra.open_study(output).close()
@@ -285,8 +285,8 @@ def transitions(
     as_json: Json = False,
 ) -> None:
     """Update a node's transition table from how a recording changes between slices."""
-    from hra.model import split_pairs
-    from hra.network import learned_blocks
+    from hra.base import split_pairs
+    from hra.learning import learned_blocks
 
     with hra.open_study(path, author) as study:
         found = study.evidence.estimate_transition(

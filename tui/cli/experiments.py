@@ -142,7 +142,7 @@ class Presenting:
 
 
 def _names(text: str) -> tuple[str, ...]:
-    from hra.model import split_names
+    from hra.base import split_names
 
     return tuple(split_names(text))
 

@@ -55,7 +55,7 @@ def factor(
     as_json: Json = False,
 ) -> None:
     """Correlations, KMO, Bartlett, rotated factors, scores and alpha."""
-    from hra.model import split_names
+    from hra.base import split_names
     from hra.ratings import factor_blocks
 
     names = split_names(columns)

@@ -47,7 +47,7 @@ def ahp(
     as_json: Json = False,
 ) -> None:
     """Weights and consistency from tables of pairwise comparisons."""
-    from hra.judgments import weight_blocks
+    from hra.weights import weight_blocks
 
     weights = hra.ahp(
         *expanded(tables),
@@ -154,8 +154,7 @@ def arrange(
 ) -> None:
     """Gather a judgment's items into groups, or choose how its experts are combined."""
     from hra.blocks import Paragraph
-    from hra.judgments import judgment_blocks
-    from hra.weights import read_groups
+    from hra.weights import judgment_blocks, read_groups
 
     stated = None if groups is None else read_groups(groups)
     with hra.open_study(path, author) as study:
@@ -194,7 +193,7 @@ def set_(
     as_json: Json = False,
 ) -> None:
     """Record one comparison."""
-    from hra.judgments import judgment_blocks
+    from hra.weights import judgment_blocks
 
     with hra.open_study(path, author) as study:
         judgment = study.judgments.compare(
@@ -207,7 +206,7 @@ def set_(
 def list_(path: StudyPath, network: NetworkName = None, as_json: Json = False) -> None:
     """Show every judgment with its weights."""
     from hra.blocks import Block, Heading
-    from hra.judgments import expert_blocks, judgment_blocks
+    from hra.weights import expert_blocks, judgment_blocks
 
     with hra.open_study(path) as study:
         experts = study.judgments.weighted_experts()

@@ -67,8 +67,8 @@ def learn(
     as_json: Json = False,
 ) -> None:
     """Update tables from cases or counts. A study keeps the result."""
-    from hra.model import split_names
-    from hra.network import learned_blocks
+    from hra.base import split_names
+    from hra.learning import learned_blocks
 
     if (counts and (nodes or first_slice)) or (transition and not counts):
         raise hra.HraError("--nodes and --first-slice are for cases, --transition for --counts.")
@@ -141,8 +141,8 @@ def suggest_arcs(
     as_json: Json = False,
 ) -> None:
     """List the arcs that cases speak for. It changes nothing."""
-    from hra.model import split_names
-    from hra.network import arc_blocks
+    from hra.base import split_names
+    from hra.learning import arc_blocks
 
     ordered = [split_names(each) for each in tiers.split(";")]
     constraints = (forbid or (), require or (), ordered, most_parents)

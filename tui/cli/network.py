@@ -186,7 +186,7 @@ def trace(
     as_json: Json = False,
 ) -> None:
     """Follow one table entry back to the comparisons behind it."""
-    from hra.model import split_pairs
+    from hra.base import split_pairs
     from hra.network import trace_blocks
 
     where = split_pairs(given, "training=poor")

@@ -53,7 +53,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Import ratings. 0 is not mentioned, and blank not yet rated."""
-    from hra.model import split_names
+    from hra.base import split_names
     from hra.ratings import imported_rating_blocks
 
     with hra.open_study(path, author) as study:

@@ -142,7 +142,8 @@ def override(
 
     The --reason stands in the report.
     """
-    from hra.model import split_pairs, split_row
+    from hra.base import split_pairs
+    from hra.model import split_row
 
     if remove == bool(row):
         raise hra.HraError("Give the probabilities with --row, or else --remove.")

@@ -64,7 +64,7 @@ def codes(
     as_json: Json = False,
 ) -> None:
     """Show or change how the codes of ASRS and the NRC enter as ratings."""
-    from hra.model import split_pairs
+    from hra.base import split_pairs
     from hra.ratings import code_table
 
     with hra.open_study(path, author) as study:

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import hra
-from hra.model import split_names, split_pairs
-from hra.network import learned_blocks
+from hra.base import split_names, split_pairs
+from hra.learning import learned_blocks
 from hra.study import read_named
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of

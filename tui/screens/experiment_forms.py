@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 import hra
-from hra.base import validated
-from hra.model import split_names
+from hra.base import split_names, validated
 from tui.screens.form import ENCODING, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import Actions, StepTab

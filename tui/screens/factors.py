@@ -6,8 +6,8 @@ from typing import Any, Literal, cast
 from textual.app import ComposeResult
 
 import hra
+from hra.base import split_names
 from hra.blocks import Paragraph, Table, counted
-from hra.model import split_names
 from hra.network import NetworkAdded, data_name
 from hra.plans import factor_command
 from hra.ratings import FactorSettings, Proposal, factor_blocks, method_of, trend_blocks

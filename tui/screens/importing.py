@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import cast, get_args
 
 import hra
-from hra.model import split_names
+from hra.base import split_names
 from hra.ratings import (
     DateOrder,
     Preview,

@@ -7,8 +7,8 @@ from textual.containers import Horizontal
 
 import hra
 from hra.blocks import Block, Note, Paragraph, counted
-from hra.judgments import JudgmentsImported, imported_blocks, judgment_blocks
-from hra.weights import read_groups
+from hra.judgments import JudgmentsImported, imported_blocks
+from hra.weights import judgment_blocks, read_groups
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.interview import Interview

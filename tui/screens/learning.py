@@ -5,8 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import hra
-from hra.model import TableSpec, split_names
-from hra.network import arc_blocks, learned_blocks
+from hra.base import split_names
+from hra.learning import arc_blocks, learned_blocks
+from hra.model import TableSpec
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.page import Page

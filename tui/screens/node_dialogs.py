@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import cast, get_args
 
 import hra
-from hra.model import split_names, split_pairs
+from hra.base import split_names, split_pairs
 from tui.cli.options import Kind, Timing
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab

@@ -3,8 +3,8 @@
 from functools import partial
 
 from hra.analyses import default_target
+from hra.base import split_names
 from hra.blocks import Block
-from hra.model import split_names
 from hra.ratings import prior_blocks
 from hra.study import LEVELS
 from tui.screens.form import Field, Values

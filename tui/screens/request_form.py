@@ -4,8 +4,7 @@ from typing import Any
 
 import hra
 from hra.analyses import KINDS, USUAL_POINTS, USUAL_SAMPLES, Kind, Request, read_vary
-from hra.base import validated
-from hra.model import split_names
+from hra.base import split_names, validated
 from tui.screens.form import Field, Values
 
 _NODES = {

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hra.model import split_pairs
+from hra.base import split_pairs
 from hra.ratings import SHIPPED, scale_table, split_list
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import cast, get_args
 
+from hra.base import split_names
 from hra.blocks import Block
-from hra.model import split_names
 from hra.ratings import Conflicts, agreement_blocks
 from hra.study import merge_blocks
 from tui.screens.form import Field, Values

@@ -8,6 +8,7 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
+from hra.base.typed_lists import split_names
 from hra.evidence.data import Indices
 from hra.evidence.folds import folds_of
 from hra.evidence.forest import grow_forest
@@ -25,7 +26,6 @@ from hra.evidence.protocol import (
     exhibit,
 )
 from hra.evidence.soundness import require_shape
-from hra.model.recipe_text import split_names
 from networks.model import Array
 
 _SCALES = (

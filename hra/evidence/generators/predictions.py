@@ -6,11 +6,11 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.numbers import to_number
+from hra.base.typed_lists import split_pairs
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Cases, Parameters, Rule, Settings, Training
 from hra.evidence.soundness import require_shape
-from hra.model.recipe_text import split_pairs
 from networks.model import Array
 
 _ROUNDING, _LEAST = 0.021, 1e-4

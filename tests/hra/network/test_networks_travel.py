@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hra
-from hra.model.yaml_form import write_spec
+from hra.model.spec_yaml import write_spec
 from hra.network.standing_alone import standing_alone
 
 TWO = ["poor", "good"]

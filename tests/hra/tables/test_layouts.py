@@ -9,7 +9,7 @@ import xlsxwriter
 
 import hra
 from benchmarks.recordings import table
-from hra.model.pasted import grid_of, whole_table
+from hra.model.spreadsheets import grid_of, whole_table
 from hra.ratings.kinds import FACTOR_RESULT, TABLE
 from hra.tables.missing_codes import stray_codes
 from hra.tables.reading import read_table

@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from elicitation.ahp import Method
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
+from hra.base.validation import validated
 from hra.ratings.taxonomy_files import shipped
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import layouts_of, read_table
-from hra.weights.comparisons import Comparison, Comparisons
+from hra.weights.comparisons import Comparison, Comparisons, Expert
+from hra.weights.hierarchy import Setup
+from hra.weights.panel import Weights, weigh
 from hra.weights.scale import ratio_text, read_ratio
 
 _UNANSWERED = ("", "-", "–", "—", "?")
@@ -160,3 +164,23 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
     for row in table.rows(allow_short=True):
         for name, text in zip(table.header[1:], row.cells[1:], strict=True):
             yield _Cell(row.cells[0], name, text, grid.place(row, name))
+
+
+def ahp(
+    *tables: PathLike,
+    method: Method = "eigenvector",
+    encoding: str | None = None,
+    sheet: str | None = None,
+    aggregate: str = "judgments",
+    expert_weights: Sequence[float | str] | None = None,
+    layout: Layout | None = None,
+) -> Weights:
+    """Weights from comparison tables, one for each expert."""
+    panel = read_panel(tables, encoding, sheet, layout)
+    if expert_weights and len(expert_weights) != len(panel):
+        raise HraError(f"There are {len(panel)} tables. Give each one weight, in their order.")
+    trust = {
+        each.expert: validated(Expert, {"weight": weight, "reason": ""}, each.expert).weight
+        for each, weight in zip(panel, expert_weights or (), strict=False)
+    }
+    return weigh(panel, None, method, validated(Setup, {"aggregate": aggregate}), trust)
