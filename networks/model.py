@@ -14,7 +14,7 @@ from networks.errors import NetworkError
 
 Array = NDArray[np.float64]
 Timing = Literal["static", "dynamic", "terminal"]
-Kind = Literal["chance", "decision", "utility", "sum"]
+NodeKind = Literal["chance", "decision", "utility", "sum"]
 TableName = Literal["initial", "transition"]
 TableKey = tuple[str, TableName]
 Vertex = TypeVar("Vertex")
@@ -49,7 +49,7 @@ class Outline(Protocol):
     @property
     def timing(self) -> Timing: ...
     @property
-    def kind(self) -> Kind: ...
+    def kind(self) -> NodeKind: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Node:
     timing: Timing = "static"
     previous: tuple[str, ...] = ()
     transition: Array | None = None
-    kind: Kind = "chance"
+    kind: NodeKind = "chance"
 
     def table_name(self, slice_: int | None) -> TableName:
         return "transition" if slice_ and self.transition is not None else "initial"

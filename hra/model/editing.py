@@ -9,7 +9,7 @@ from hra.base.validation import validated
 from hra.model import refitting
 from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
-from networks.model import Kind, Timing
+from networks.model import NodeKind, Timing
 
 DEFAULT_SLICES = 10
 
@@ -35,7 +35,7 @@ def _require_free(spec: NetworkSpec, name: str) -> None:
 
 
 def add_node(
-    spec: NetworkSpec, name: str, states: Sequence[str], timing: Timing, label: str, kind: Kind
+    spec: NetworkSpec, name: str, states: Sequence[str], timing: Timing, label: str, kind: NodeKind
 ) -> NetworkSpec:
     _require_free(spec, name)
     if len(states) < 2 and kind in ("chance", "decision"):

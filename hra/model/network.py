@@ -29,9 +29,9 @@ from hra.model.spec import (
 from hra.weights.judgment import Judgment
 from networks.model import (
     Array,
-    Kind,
     Model,
     Node,
+    NodeKind,
     TableKey,
     Timing,
     check_slices,
@@ -181,7 +181,7 @@ class Network(Variations):
         states: Sequence[str] = (),
         timing: Timing = "static",
         label: str = "",
-        kind: Kind = "chance",
+        kind: NodeKind = "chance",
         parents: Sequence[str] = (),
     ) -> "Network":
         spec = editing.add_node(self.spec, name, states, timing, label, kind)

@@ -11,14 +11,14 @@ from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
 from hra.base.numbers import to_number
 from hra.base.records import Record
-from networks.model import MAX_SLICES, Kind, TableName, Timing, with_axes
+from networks.model import MAX_SLICES, NodeKind, TableName, Timing, with_axes
 
 PREVIOUS = "@-1"
 # The source of a table that comes from a simulator. No HEP may rest on one.
 SIMULATED = "simulated runs"
 ANCHORS = ("best", "nominal", "worst")
 WEIGHTED = ("r_index", "anchored", "ranked", "weighted_sum")
-METHODS: dict[Kind, tuple[str, ...]] = {
+METHODS: dict[NodeKind, tuple[str, ...]] = {
     "chance": ("table", *WEIGHTED, "noisy_or", "noisy_max", "deterministic"),
     "decision": ("policy",),
     "utility": ("utilities",),
@@ -349,7 +349,7 @@ class Transition(Recipe):
 class NodeSpec(Recipe):
     """`position` is the node's centre, with y downward. `group` is its path of submodels."""
 
-    kind: Kind = "chance"
+    kind: NodeKind = "chance"
     states: Names = ()
     label: str = ""
     parents: Names = ()
@@ -390,7 +390,7 @@ class TableSpec(NamedTuple):
     recipe: Recipe
     given: dict[str, tuple[str, ...]]
     states: tuple[str, ...]
-    kind: Kind
+    kind: NodeKind
 
     @property
     def name(self) -> str:

@@ -10,7 +10,7 @@ from hra.base.validation import validated
 from hra.model.network import Network
 from hra.model.spec import NetworkSpec, SavedCase, TableSpec
 from hra.model.stated_tables import noisy_max_rows
-from networks.formats.document import Case, Document, Entry, Form, Table
+from networks.formats.document import Case, Document, Entry, FileTable, Form
 from networks.model import Instance
 
 _SHARED = ("kind", "states", "parents", "label", "comment", "position", "size", "group")
@@ -37,7 +37,7 @@ def from_document(document: Document, source: str) -> Network:
     return network
 
 
-def _recipe(document: Document, entry: Entry, table: Table, source: str) -> dict[str, Any]:
+def _recipe(document: Document, entry: Entry, table: FileTable, source: str) -> dict[str, Any]:
     given, values = document.given(entry, table), table.values
     sizes = [len(states) for states in given.values()]
     stated: object
@@ -100,18 +100,18 @@ def to_document(network: Network) -> Document:
     return document
 
 
-def _table(network: Network, table: TableSpec) -> Table:
+def _table(network: Network, table: TableSpec) -> FileTable:
     values, method = network.table(table.node, table.which == "transition"), table.recipe.method
     method = "table" if table.recipe.is_amended else method
     if method in ("noisy_or", "noisy_max"):
-        return Table("noisy_max", np.concatenate(noisy_max_rows(table)))
+        return FileTable("noisy_max", np.concatenate(noisy_max_rows(table)))
     if method in ("deterministic", "policy"):
-        return Table(
+        return FileTable(
             "policy" if method == "policy" else "deterministic",
             np.asarray(values.argmax(axis=-1), float),
         )
     forms: dict[str, Form] = {"decision": "none", "utility": "utilities", "sum": "weights"}
-    return Table(forms.get(table.kind, "table"), values)
+    return FileTable(forms.get(table.kind, "table"), values)
 
 
 def _add_case(document: Document, network: Network, name: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.model.network import Network
 from hra.network.documents import from_document, to_document
-from networks.formats.document import Document, Entry, Table
+from networks.formats.document import Document, Entry, FileTable
 from networks.formats.fitting import flattened
 
 
@@ -64,7 +64,7 @@ def from_pgmpy(model: Any, slices: int | None = None) -> Network:
             raise HraError(f"The CPD of {variable} names other parents than its arcs. Correct one.")
     states = {n: tuple(map(str, c.state_names[c.variable])) for (n, t), c in cpds.items() if not t}
 
-    def table(cpd: Any, order: list[tuple[str, int]]) -> Table:
+    def table(cpd: Any, order: list[tuple[str, int]]) -> FileTable:
         """By the states' names, which each CPD may list in an order of its own."""
         values = np.asarray(cpd.values, float)
         for axis, variable in enumerate(cpd.variables):
@@ -75,7 +75,7 @@ def from_pgmpy(model: Any, slices: int | None = None) -> Network:
                 )
             values = values.take([own.index(state) for state in wanted], axis)
         axes = list(map(place, cpd.variables))
-        return Table("table", values.transpose([*map(axes.index, order), 0]))
+        return FileTable("table", values.transpose([*map(axes.index, order), 0]))
 
     for name, _ in dict.fromkeys(each for each in map(place, model.nodes) if not each[1]):
         parents = list(map(place, cpds[name, 0].variables[1:]))

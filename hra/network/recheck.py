@@ -10,7 +10,7 @@ from hra.base.errors import HraError
 from hra.model.findings import Evidence
 from hra.model.network import Network
 from hra.network.pgmpy_exchange import pgmpy_model
-from networks.formats.document import Entry, Table
+from networks.formats.document import Entry, FileTable
 from networks.model import Array, Instance
 from networks.query import Mode
 
@@ -74,7 +74,13 @@ def _eliminate(
         cpds.append((f"e{number[each]}", [f"n{number[each]}"], np.column_stack([seen, 1 - seen])))
     peer = pgmpy_model(
         [
-            Entry(name, "chance", tuple(map(str, range(t.shape[-1]))), (*given,), Table("table", t))
+            Entry(
+                name,
+                "chance",
+                tuple(map(str, range(t.shape[-1]))),
+                (*given,),
+                FileTable("table", t),
+            )
             for name, given, t in cpds
         ]
     )

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from networks.engine.kernels import Choice
-from networks.engine.plan import Step
+from networks.engine.plan import Operation
 from networks.model import Array
 
 # An array, its log scale, and bounds on its positive entries. It stands for array × exp(scale),
@@ -57,7 +57,7 @@ class Scaled:
         return Scaled.load(np.exp(logs))
 
     @staticmethod
-    def run(steps: Iterable[Step], values: Values) -> None:
+    def run(steps: Iterable[Operation], values: Values) -> None:
         for kernel, left, right, result, release in steps:
             a, a_scale, a_low, a_high = values[left]
             b, b_scale, b_low, b_high = values[right]
@@ -110,7 +110,7 @@ class Logarithms:
     def load_logs(logs: Array) -> Value:
         return logs, 0.0, 1.0, 1.0
 
-    def run(self, steps: Iterable[Step], values: Values) -> None:
+    def run(self, steps: Iterable[Operation], values: Values) -> None:
         for kernel, left, right, result, release in steps:
             (a, a_scale, a_age, _), (b, b_scale, b_age, _) = values[left], values[right]
             if isinstance(kernel, Choice):

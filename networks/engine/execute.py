@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from networks.engine.arithmetic import Logarithms, OutOfRangeError, Scaled, Value, Values
-from networks.engine.plan import ONES, Plan, Step
+from networks.engine.plan import ONES, Operation, Plan
 from networks.model import Array
 
 Progress = Callable[[int, int], None]
@@ -114,7 +114,7 @@ class _Run:
             results.update(zip((index for index, _, _ in group), cases_first, strict=True))
         return [results[index] for index in range(len(results))]
 
-    def _run(self, steps: Sequence[Step]) -> None:
+    def _run(self, steps: Sequence[Operation]) -> None:
         for start in range(0, len(steps), _STEPS_BETWEEN_REPORTS):
             block = steps[start : start + _STEPS_BETWEEN_REPORTS]
             try:

@@ -33,7 +33,7 @@ class Tensor(NamedTuple):
         return Tensor(self.slot, Operand(scope, self.operand.shape, self.operand.batched))
 
 
-class Step(NamedTuple):
+class Operation(NamedTuple):
     kernel: Kernel | Choice
     left: int
     right: int
@@ -66,8 +66,8 @@ class Plan:
     """
 
     inputs: dict[Hashable, Tensor]
-    shared: tuple[Step, ...]
-    per_case: tuple[Step, ...]
+    shared: tuple[Operation, ...]
+    per_case: tuple[Operation, ...]
     readings: dict[tuple[tuple[int, ...], bool], list[Reading]]
     cost: int
     shared_memory: int
@@ -202,7 +202,7 @@ class PlanBuilder:
         batched = {tensor.slot for tensor in self._inputs.values() if tensor.operand.batched}
         batched.update(step[3] for step in self._steps if step[0].result.batched)
 
-        def needed_steps(per_case: bool) -> tuple[Step, ...]:
+        def needed_steps(per_case: bool) -> tuple[Operation, ...]:
             steps = []
             for kernel, left, right, slot in reversed(self._steps):
                 if slot in needed and kernel.result.batched == per_case:
@@ -211,7 +211,7 @@ class PlanBuilder:
                         if each not in needed:
                             needed.add(each)
                             release += (each,) * ((each in batched) == per_case)
-                    steps.append(Step(kernel, left, right, slot, release))
+                    steps.append(Operation(kernel, left, right, slot, release))
             return tuple(reversed(steps))
 
         self.forget()
@@ -245,7 +245,7 @@ def _readings(outputs: Sequence[Output]) -> dict[tuple[tuple[int, ...], bool], l
     return readings
 
 
-def _peak(steps: Sequence[Step]) -> int:
+def _peak(steps: Sequence[Operation]) -> int:
     held: dict[int, int] = {}
     total = peak = 0
     for kernel, left, right, result, release in steps:

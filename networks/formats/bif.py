@@ -10,7 +10,7 @@ from networks.errors import NetworkError
 from networks.formats.document import (
     Document,
     Entry,
-    Table,
+    FileTable,
     fault,
     numbers,
     positions,
@@ -68,7 +68,7 @@ def read_bif(text: str) -> Document:
             raise fault(line, f"{name} has a second probability block. Keep one.")
         entry.parents = tuple(parents)
         values = _table(entry, [document.entry(each, line) for each in parents], rows, line)
-        entry.table = Table("table", values, line)
+        entry.table = FileTable("table", values, line)
     return document
 
 

@@ -12,9 +12,9 @@ from networks.errors import NetworkError
 from networks.model import (
     MAX_TABLE_ENTRIES,
     Array,
-    Kind,
     Model,
     Node,
+    NodeKind,
     Timing,
     check_structure,
     choices,
@@ -62,7 +62,7 @@ def written(values: Array, separator: str = " ") -> str:
 
 
 @dataclass
-class Table:
+class FileTable:
     """Numbers in C-order over (parents, node).
 
     `deterministic` and `policy` have a state's position for each row. `noisy_max` has a row for
@@ -79,13 +79,13 @@ class Entry:
     """One node. Its position is its centre, with y downward; `group` is a path of submodels."""
 
     name: str
-    kind: Kind = "chance"
+    kind: NodeKind = "chance"
     states: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
-    table: Table = field(default_factory=Table)
+    table: FileTable = field(default_factory=FileTable)
     timing: Timing = "static"
     previous: tuple[str, ...] = ()
-    transition: Table | None = None
+    transition: FileTable | None = None
     label: str = ""
     comment: str = ""
     position: Point | None = None
@@ -158,14 +158,14 @@ class Document:
             nodes.append(Node(e.name, e.states, table, parents, e.timing, previous, later, e.kind))
         return Model(nodes, self.slices or 1)
 
-    def given(self, entry: Entry, table: Table) -> dict[str, tuple[str, ...]]:
+    def given(self, entry: Entry, table: FileTable) -> dict[str, tuple[str, ...]]:
         parents, previous = with_axes(self.nodes, entry)
         before = previous if table is entry.transition else ()
         return {p: self.nodes[p].states for p in parents} | {
             f"{p}@-1": self.nodes[p].states for p in before
         }
 
-    def values(self, entry: Entry, table: Table) -> Array:
+    def values(self, entry: Entry, table: FileTable) -> Array:
         """The whole table, as a model holds it."""
         try:
             return _whole(entry, table, self.given(entry, table))
@@ -173,7 +173,7 @@ class Document:
             raise fault(table.line or entry.line, str(error)) from None
 
 
-def _whole(entry: Entry, table: Table, given: dict[str, tuple[str, ...]]) -> Array:
+def _whole(entry: Entry, table: FileTable, given: dict[str, tuple[str, ...]]) -> Array:
     name, count = entry.name, len(entry.states)
     sizes = [len(states) for states in given.values()]
     rows = math.prod(sizes)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from networks.decisions.memory import decision_names
-from networks.formats.document import Document, Entry, Table
+from networks.formats.document import Document, Entry, FileTable
 from networks.model import Instance, parents_first
 
 Spelling = Callable[[str], str]
@@ -81,12 +81,12 @@ def flattened(document: Document) -> Document:
 
     def unrolled(instance: Instance) -> Entry:
         entry = document.nodes[instance.node]
-        table = Table("table", model.table_of(instance))
+        table = FileTable("table", model.table_of(instance))
         if entry.kind != "chance":
             table = (
-                Table("utilities", table.values * weights[instance])
+                FileTable("utilities", table.values * weights[instance])
                 if instance in weights
-                else Table()
+                else FileTable()
             )
         step = instance.slice or (slices - 1 if entry.timing == "terminal" else 0)
         at = "" if instance.slice is None else f"@{instance.slice}"

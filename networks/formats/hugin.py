@@ -7,7 +7,7 @@ import numpy as np
 from networks.formats.document import (
     Document,
     Entry,
-    Table,
+    FileTable,
     fault,
     numbers,
     unsupported,
@@ -15,9 +15,9 @@ from networks.formats.document import (
 )
 from networks.formats.fitting import flattened, identifier, renamed
 from networks.formats.tokens import Token, Tokens, quoted, texts
-from networks.model import Array, Kind
+from networks.model import Array, NodeKind
 
-_KINDS: dict[str, Kind] = {"node": "chance", "decision": "decision", "utility": "utility"}
+_KINDS: dict[str, NodeKind] = {"node": "chance", "decision": "decision", "utility": "utility"}
 _REFUSED = {
     "continuous": ("a continuous distribution", "Give it discrete states in Hugin."),
     "function": ("the node type function", "Replace it by a chance node in Hugin."),
@@ -141,11 +141,13 @@ def _read_potentials(
             continue
         values = numbers(texts(attributes["data"]), line, name)
         if entry.kind != "decision":
-            entry.table = Table("table" if entry.kind == "chance" else "utilities", values, line)
+            entry.table = FileTable(
+                "table" if entry.kind == "chance" else "utilities", values, line
+            )
         elif entry.states and values.size % len(entry.states) == 0:
             rows = values.reshape(-1, len(entry.states))
             if rows.size and ((rows > 0).sum(axis=1) == 1).all():
-                entry.table = Table("policy", rows.argmax(axis=1).astype(float), line)
+                entry.table = FileTable("policy", rows.argmax(axis=1).astype(float), line)
             elif (rows != rows[:, :1]).any():
                 mixed.append(name)
         else:

@@ -8,15 +8,15 @@ import numpy as np
 from networks.formats.document import (
     Document,
     Entry,
-    Table,
+    FileTable,
     fault,
     numbers,
     unsupported,
 )
 from networks.formats.tokens import C_COMMENT, Token, Tokens, texts
-from networks.model import Array, Kind, choices
+from networks.model import Array, NodeKind, choices
 
-_KINDS: dict[str, Kind] = {"NATURE": "chance", "DECISION": "decision", "UTILITY": "utility"}
+_KINDS: dict[str, NodeKind] = {"NATURE": "chance", "DECISION": "decision", "UTILITY": "utility"}
 _UNDEFINED = ("@imposs", "@undef", "*")
 _DEEPEST = 20
 _MOST_STATES = 100_000
@@ -168,31 +168,31 @@ def _state_names(node: _Block, titles: list[str]) -> tuple[str, ...]:
     return tuple(title or name or f"state{i}" for i, (title, name) in enumerate(pairs))
 
 
-def _table(document: Document, node: _Block, entry: Entry) -> Table:
+def _table(document: Document, node: _Block, entry: Entry) -> FileTable:
     key = "probs" if node.words("probs") else "functable"
     words, line = node.words(key), node.line_of(key)
     if entry.kind == "decision" and (key == "probs" or any(w in _UNDEFINED for w in words)):
         document.notes.append(f"The policy of {node.name} leaves choices open, and is not kept.")
-        return Table()
+        return FileTable()
     if not words:
         if node.text("equation") and entry.kind != "decision":
             remedy = "Use Equation to Table in Netica, and save again."
             raise unsupported(node.line, node.name, "an equation without a table", remedy)
-        return Table()
+        return FileTable()
     if key == "probs":
         words = ["0" if word == "@imposs" else word for word in words]
     if undefined := next((word for word in words if word in _UNDEFINED), None):
         raise unsupported(line, node.name, f"undefined entries ({undefined})", "Fill in its table.")
     if entry.kind == "utility":
-        return Table("utilities", numbers(words, line, node.name), line)
+        return FileTable("utilities", numbers(words, line, node.name), line)
     if key == "probs":
         # #2 stands for a whole row, with the third state certain.
         count = range(len(entry.states))
         rows = {f"#{k}": [str(int(i == k)) for i in count] for k in count if f"#{k}" in words}
         spelt = (each for word in words for each in rows.get(word, [word]))
-        return Table("table", numbers(spelt, line, node.name), line)
+        return FileTable("table", numbers(spelt, line, node.name), line)
     states = _states(node, entry, words, line)
-    return Table("policy" if entry.kind == "decision" else "deterministic", states, line)
+    return FileTable("policy" if entry.kind == "decision" else "deterministic", states, line)
 
 
 def _states(node: _Block, entry: Entry, words: list[str], line: int) -> Array:

@@ -6,18 +6,18 @@ from networks.formats.document import (
     Case,
     Document,
     Entry,
+    FileTable,
     Form,
-    Table,
     fault,
     numbers,
     positions,
     unsupported,
 )
 from networks.formats.markup import Tag
-from networks.model import MAX_SLICES, Kind, Timing
+from networks.model import MAX_SLICES, NodeKind, Timing
 
 # Each element's kind of node, form of table, and the child that holds its numbers.
-ELEMENTS: dict[str, tuple[Kind, Form, str]] = {
+ELEMENTS: dict[str, tuple[NodeKind, Form, str]] = {
     "cpt": ("chance", "table", "probabilities"),
     "deterministic": ("chance", "deterministic", "resultingstates"),
     "noisymax": ("chance", "noisy_max", "parameters"),
@@ -88,20 +88,20 @@ def _whole_number(element: Tag, attribute: str, least: int) -> int:
     return int(text)
 
 
-def _table(document: Document, element: Tag, entry: Entry, parents: tuple[str, ...]) -> Table:
+def _table(document: Document, element: Tag, entry: Entry, parents: tuple[str, ...]) -> FileTable:
     _, form, child = ELEMENTS[element.tag]
     if form == "none":
-        return Table()
+        return FileTable()
     words, line = element.words(child), element.line_of(child)
     if form == "deterministic":
-        return Table(form, positions(words, entry.states, line, entry.name), line)
+        return FileTable(form, positions(words, entry.states, line, entry.name), line)
     values = numbers(words, line, entry.name)
     if form == "noisy_max":
         sizes = [len(document.entry(each, element.line_of("parents")).states) for each in parents]
         order = _rows_by_state(element, entry.name, sizes)
         if values.size == len(order) * len(entry.states):
             values = values.reshape(len(order), -1)[order]
-    return Table(form, values, line)
+    return FileTable(form, values, line)
 
 
 def _rows_by_state(element: Tag, name: str, sizes: list[int]) -> list[int]:

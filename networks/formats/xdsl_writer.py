@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from networks.formats.document import Document, Entry, Point, Table, written
+from networks.formats.document import Document, Entry, FileTable, Point, written
 from networks.formats.fitting import having, identifier, in_order, renamed, unique_names
 from networks.formats.markup import add, xml_text
 from networks.formats.xdsl_reader import ELEMENTS, TIMINGS
@@ -41,7 +41,7 @@ def write_xdsl(document: Document) -> tuple[str, list[str]]:
 
 
 def _add_table(
-    document: Document, parent: Element, entry: Entry, table: Table, attributes: dict[str, str]
+    document: Document, parent: Element, entry: Entry, table: FileTable, attributes: dict[str, str]
 ) -> None:
     form = "none" if table.form == "policy" else table.form
     if form == "noisy_max" and not _by_strength(document, entry, table):
@@ -63,7 +63,9 @@ def _add_table(
         add(element, child, written(document.values(entry, table)))
 
 
-def _by_strength(document: Document, entry: Entry, table: Table) -> tuple[list[int], Array] | None:
+def _by_strength(
+    document: Document, entry: Entry, table: FileTable
+) -> tuple[list[int], Array] | None:
     """GeNIe wants each parent's state without effect last. None where one has none."""
     rows = table.values.reshape(-1, len(entry.states))
     strengths: list[int] = []

@@ -2,13 +2,21 @@
 
 from xml.etree.ElementTree import Element
 
-from networks.formats.document import Document, Entry, Table, fault, numbers, unsupported, written
+from networks.formats.document import (
+    Document,
+    Entry,
+    FileTable,
+    fault,
+    numbers,
+    unsupported,
+    written,
+)
 from networks.formats.fitting import flattened, renamed
 from networks.formats.markup import Tag, add, xml_text
 from networks.formats.properties import properties_of, read_property
-from networks.model import Kind
+from networks.model import NodeKind
 
-_KINDS: dict[str, Kind] = {"nature": "chance", "decision": "decision", "utility": "utility"}
+_KINDS: dict[str, NodeKind] = {"nature": "chance", "decision": "decision", "utility": "utility"}
 
 
 def read_xmlbif(root: Tag) -> Document:
@@ -41,7 +49,9 @@ def read_xmlbif(root: Tag) -> Document:
         entry.parents = parents
         if entry.kind != "decision":
             values = numbers(words, line, entry.name)
-            entry.table = Table("table" if entry.kind == "chance" else "utilities", values, line)
+            entry.table = FileTable(
+                "table" if entry.kind == "chance" else "utilities", values, line
+            )
     with_tables = (name for name, (_, words) in defined.items() if words)
     document.note(
         "Tables of decisions are not kept",
