@@ -8,5 +8,8 @@ from event_reports.names import listing as listing
 from networks.model import choices as choices
 
 
-def free_name(stem: str, taken: Container[str]) -> str:
-    return next(name for n in count(1) if (name := stem + f" {n}" * (n > 1)) not in taken)
+def free_name(stem: str, taken: Container[str], separator: str = " ") -> str:
+    """The stem, or else the stem with the first number from 2 that is not taken."""
+    if stem not in taken:
+        return stem
+    return next(name for n in count(2) if (name := f"{stem}{separator}{n}") not in taken)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from math import ceil, sqrt
 
 from hra.blocks.wording import Rounded
-from hra.model.spec import NetworkSpec
 
 _COUNT = re.compile(r"0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+")
 
@@ -171,9 +170,23 @@ class Density:
 
 
 @dataclass(frozen=True)
+class DiagramNode:
+    """`previous` are its parents in the slice before. `position` is in pixels."""
+
+    label: str
+    kind: str
+    parents: Sequence[str]
+    previous: Sequence[str]
+    repeats: bool
+    position: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
 class Diagram:
+    """A network's nodes, by their names."""
+
     caption: str
-    network: NetworkSpec
+    nodes: Mapping[str, DiagramNode]
 
 
 Figure = Lines | Spans | Intervals | Heat | Radar | Web | Density | Diagram

@@ -59,8 +59,9 @@ def p_value(value: float | None) -> str:
     return "–" if value is None else rounded(value, "<0.001" if value < 0.001 else f"{value:.3f}")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """As "1 report" and "2 reports". With a `plural`, as "1 entry has" and "2 entries have"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
 
 
 def brief(value: float) -> str:

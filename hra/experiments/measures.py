@@ -19,6 +19,7 @@ from hra.experiments.scaling import by_baseline, normalised
 from hra.experiments.sheets import KeyColumns, key_columns
 from hra.tables.id_columns import like_ids, numbers_the_rows
 from hra.tables.layout import as_option, in_column
+from hra.tables.writing import write_rows
 from networks.model import Array
 
 MOST_MEASURES = 1000
@@ -49,8 +50,6 @@ class Measures:
         )
 
     def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
-        from hra.report.exports import write_rows
-
         keys = self.keys.loc[:, (self.keys != "").any()]
         whole = pd.concat(
             [keys.assign(simulated="yes") if self.is_simulated else keys, self.values], axis=1

@@ -8,6 +8,7 @@ from typing import Any
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.evidence.data import Data, name_key
+from hra.tables.writing import write_rows
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,6 @@ def write_scores(
     path: PathLike, scores: Sequence[Scores], *inputs: PathLike, replace: bool = False
 ) -> Path:
     """One row for each participant and scenario, unless that would hide a second score."""
-    from hra.report.exports import write_rows
-
     merged: dict[object, dict[str, Any]] = {}
     for each in scores:
         for number, cells in enumerate(each.rows):

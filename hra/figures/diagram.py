@@ -1,7 +1,7 @@
 """Draws a network: where its file placed the nodes, if they fit there, and else in rows."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -13,9 +13,9 @@ from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch, Polygon
 from matplotlib.path import Path
 
 from hra.base.names import fold
+from hra.blocks.document import Diagram, DiagramNode
 from hra.blocks.wording import breadth
 from hra.figures.node_positions import Point, layered
-from hra.model.spec import NetworkSpec, NodeSpec
 from networks.model import Array
 
 INK, SHADE = "#1f3a5f", "#d9e4f1"
@@ -25,7 +25,7 @@ _PIXEL, _LARGEST_PIXEL = 1 / 110, 1 / 45
 _LARGEST_SHEET = 40
 _BENDS = (0, 0.2, -0.2, 0.35, -0.35, 0.55, -0.55)
 _DASHED = (0, (2.5, 1.5))
-_SHAPES = {"decision": "boxes are decisions", "utility": "hexagons are utilities"}
+_HEXAGONS = ("utility", "sum")
 
 
 @dataclass(frozen=True)
@@ -37,32 +37,25 @@ class _Caption:
     width: float
 
     @classmethod
-    def of(cls, name: str, node: NodeSpec) -> "_Caption":
+    def of(cls, name: str, node: DiagramNode) -> "_Caption":
         lines = _wrapped(name, 22) or [name]
         label = _wrapped(node.label, 26) if fold(node.label) != fold(name) else []
         longest = max([*map(breadth, lines), *(0.8 * breadth(line) for line in label)])
-        return cls(lines, label, 0.25 + 0.15 * (not node.states) + _CHARACTER * longest)
+        return cls(lines, label, (0.4 if node.kind in _HEXAGONS else 0.25) + _CHARACTER * longest)
 
     @property
     def height(self) -> float:
         return _PADDING + _LINE * (len(self.name) + 0.8 * len(self.label))
 
 
-def legend(spec: NetworkSpec) -> str:
-    nodes = spec.nodes.values()
-    parts = [text for kind, text in _SHAPES.items() if any(n.kind == kind for n in nodes)]
-    if any(node.dynamic for node in nodes):
-        parts.append("shaded nodes repeat, and dashed arcs come from the slice before")
-    return f". {'; '.join(parts).capitalize()}" if parts else ""
-
-
-def draw_network(spec: NetworkSpec) -> Figure:
-    captions = {name: _Caption.of(name, node) for name, node in spec.nodes.items()}
+def draw_network(block: Diagram) -> Figure:
+    nodes = block.nodes
+    captions = {name: _Caption.of(name, node) for name, node in nodes.items()}
     tallest = max(each.height for each in captions.values())
-    at, routes = _as_saved(spec, captions), {}
+    at, routes = _as_saved(nodes, captions), {}
     if not at:
         widths = {name: each.width for name, each in captions.items()}
-        layout = layered({name: node.parents for name, node in spec.nodes.items()}, widths, _GAP)
+        layout = layered({name: node.parents for name, node in nodes.items()}, widths, _GAP)
         row = tallest + _ROW_GAP
         at = {name: (x, -y * row) for name, (x, y) in layout.positions.items()}
         routes = {arc: [(x, -y * row) for x, y in way] for arc, way in layout.arcs.items()}
@@ -73,7 +66,7 @@ def draw_network(spec: NetworkSpec) -> Figure:
     figure = Figure(figsize=(right - left, top - bottom))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
-    shapes = {name: _node(axes, spec.nodes[name], captions[name], at[name]) for name in at}
+    shapes = {name: _node(axes, nodes[name], captions[name], at[name]) for name in at}
 
     centres = np.array(list(at.values()))
     halves = np.array([(captions[name].width, captions[name].height) for name in at]) / 2 + 0.03
@@ -90,7 +83,7 @@ def draw_network(spec: NetworkSpec) -> Figure:
             **style,
         )
 
-    for child, node in spec.nodes.items():
+    for child, node in nodes.items():
         own = captions[child]
         if routes:
             entering = sorted(node.parents, key=lambda parent: routes[parent, child][-2][0])
@@ -110,10 +103,10 @@ def draw_network(spec: NetworkSpec) -> Figure:
     return figure
 
 
-def _as_saved(spec: NetworkSpec, captions: dict[str, _Caption]) -> dict[str, Point]:
-    """Spread until no two nodes touch. A submodel's positions are on a sheet of its own."""
-    saved = {name: n.position for name, n in spec.nodes.items() if n.position and not n.group}
-    if len(saved) < len(spec.nodes):
+def _as_saved(nodes: Mapping[str, DiagramNode], captions: dict[str, _Caption]) -> dict[str, Point]:
+    """Spread until no two nodes touch."""
+    saved = {name: n.position for name, n in nodes.items() if n.position}
+    if len(saved) < len(nodes):
         return {}
     centres = np.array(list(saved.values()))
     sizes = np.array([(captions[name].width, captions[name].height) for name in saved]) + 0.16
@@ -133,11 +126,11 @@ def _nodes_hit(start: Point, end: Point, bend: float, centres: Array, halves: Ar
     return int((np.abs(curve - centres) < halves).all(axis=2).any(axis=0).sum())
 
 
-def _node(axes: Axes, node: NodeSpec, caption: _Caption, centre: Point) -> Patch:
+def _node(axes: Axes, node: DiagramNode, caption: _Caption, centre: Point) -> Patch:
     (x, y), across, up = centre, caption.width / 2, caption.height / 2
-    style: dict[str, Any] = {"fc": SHADE if node.dynamic else "white", "ec": INK, "zorder": 2}
+    style: dict[str, Any] = {"fc": SHADE if node.repeats else "white", "ec": INK, "zorder": 2}
     shape: Patch
-    if node.states:
+    if node.kind not in _HEXAGONS:
         rounding = "square,pad=0" if node.kind == "decision" else "round,pad=0,rounding_size=0.15"
         shape = FancyBboxPatch((x - across, y - up), 2 * across, 2 * up, rounding, **style)
     else:

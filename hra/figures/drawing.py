@@ -36,7 +36,7 @@ def to_svg(block: document.Figure) -> str:
 
 def _draw(block: document.Figure) -> Figure:
     if isinstance(block, Diagram):
-        return draw_network(block.network)
+        return draw_network(block)
     if isinstance(block, Heat):
         return _heat(block)
     if isinstance(block, Radar):

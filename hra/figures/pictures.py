@@ -3,9 +3,10 @@
 import typst
 
 from hra.base.errors import HraError
-from hra.blocks.document import Diagram, Figure
+from hra.blocks.document import Figure
 from hra.figures.drawing import to_svg
 from hra.figures.fonts import boxed, fonts
+from hra.figures.network_diagram import diagram_of
 from hra.model.spec import NetworkSpec
 
 # Typst draws the PNG, as it finds a font for any script. A large figure is scaled to fit.
@@ -31,4 +32,4 @@ def picture(figure: Figure, suffix: str) -> bytes:
 def diagram_file(spec: NetworkSpec, suffix: str) -> bytes:
     if not spec.nodes:
         raise HraError("The network has no nodes to draw. Add some.")
-    return picture(Diagram(spec.name, spec), suffix)
+    return picture(diagram_of(spec, spec.name), suffix)

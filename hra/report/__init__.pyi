@@ -1,7 +1,6 @@
 from .exports import TABLES as TABLES
 from .exports import write_blocks as write_blocks
 from .exports import write_card as write_card
-from .exports import write_rows as write_rows
 from .workbook import export_factors as export_factors
 from .workbook import export_figures as export_figures
 from .workbook import figure_files as figure_files

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from hra.analyses import policy_blocks as decisions
 from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
-from hra.blocks.document import Block, Diagram, Heading, Links, Note, Paragraph, Table
+from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
 from hra.blocks.wording import counted
 from hra.experiments.blocks import experiment_blocks
 from hra.network import blocks as model
@@ -189,12 +189,12 @@ class Chapters:
             yield from judgments.judgment_blocks(judgment)
 
     def _model(self) -> Iterator[Block]:
-        from hra.figures.diagram import legend
+        from hra.figures.network_diagram import diagram_of
 
         for name, network in self.networks.items():
             yield Heading(name, 2, f"model {name}")
             if network.nodes:
-                yield Diagram(name + legend(network.spec), network.spec)
+                yield diagram_of(network.spec, name)
             yield from model.network_blocks(network)
             yield from tables.flag_blocks(network)
         yield from model.method_blocks(self.networks.values())

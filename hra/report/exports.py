@@ -25,35 +25,10 @@ from hra.blocks.document import (
 )
 from hra.blocks.wording import rounded
 from hra.evidence.fitted import Fitted
-from hra.tables.csv_writing import csv_text, write_csv
-from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workbook
+from hra.tables.workbook_writing import Worksheet
+from hra.tables.writing import write_sheets
 
 DOCUMENTS, PICTURES, TABLES = (".pdf", ".docx", ".html"), (".png", ".svg"), (".csv", ".xlsx")
-
-
-def write_rows(
-    path: PathLike,
-    title: str,
-    header: Sequence[str],
-    rows: Sequence[Sequence[Cell]],
-    inputs: Iterable[PathLike] = (),
-    replace: bool = False,
-) -> Path:
-    return _write_sheets(Path(path), [Worksheet(title, header, rows)], inputs, replace)
-
-
-def _write_sheets(
-    path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike], replace: bool
-) -> Path:
-    if path.suffix.lower() == ".csv":
-        write_csv(path, csv_text([sheets[0].header, *sheets[0].rows]), inputs, replace)
-        return path
-    if path.suffix.lower() != ".xlsx":
-        raise HraError(f"{path.name}: a table is written as .csv or .xlsx. End its name so.")
-    if len(sheets) > 1:
-        listed = [(each.name, each.title) for each in sheets]
-        sheets = [Worksheet(CONTENTS, ("Sheet", "Table"), listed), *sheets]
-    return write_workbook(path, sheets, inputs, replace)
 
 
 def _numbers(figure: Figure) -> Table | None:
@@ -125,7 +100,7 @@ def write_blocks(
             Worksheet(f"Table {number}", each.header, each.in_full(), each.caption)
             for number, each in enumerate(tables, 1)
         ]
-        return _write_sheets(file, sheets, inputs, replace)
+        return write_sheets(file, sheets, inputs, replace)
     known = (*DOCUMENTS, *PICTURES * bool(figures), *TABLES * bool(tables))
     raise HraError(f"{file.name}: this is written as {', '.join(known)}. End its name so.")
 

@@ -109,7 +109,7 @@ def crews(
     present: Presenting,
 ) -> None:
     """Count the failures of simulated crews, with and without support."""
-    from hra.report import write_rows
+    from hra.tables import write_rows
 
     crew = _crew(delay, scatter, workload, trust)
     with progress("Simulating") as step:
