@@ -68,9 +68,9 @@ class Report(Record):
     @property
     def shown(self) -> str:
         """The title and the text, which may begin with it."""
-        return "\n\n".join(
-            filter(None, [self.title * (not self.text.startswith(self.title)), self.text])
-        )
+        if self.text.startswith(self.title):
+            return self.text
+        return f"{self.title}\n\n{self.text}" if self.text else self.title
 
     def sentences(self) -> list[str]:
         """What a rater can quote, roughly a sentence at a time."""
@@ -119,3 +119,7 @@ class Rating(Record):
     failure: Failure | None = None
     source: Source | None = None
     synthetic: bool = False
+
+    @property
+    def is_failure(self) -> bool:
+        return self.failure not in (None, "none")

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from event_reports.records import ASRS, Rating
 from event_reports.shares import Share, adverse_share
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.network import Network
 from hra.network.networks import Networks
-from hra.ratings import prior_fitting as priors
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
+from hra.ratings.prior_fitting import fit, is_root, poor_beliefs, poor_state, with_poor, with_tables
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
-from hra.ratings.sources import asrs
 from hra.store.store import Store
 
 _FEW_EVENTS = 30
@@ -87,11 +87,8 @@ class Priors:
         """What is not given is as recorded."""
         old = self.recorded(model.name)
         if old:
-            rater, target, failure = (
-                rater or old.rater,
-                target or old.target,
-                failure or old.failure,
-            )
+            rater, target = rater or old.rater, target or old.target
+            failure = failure or old.failure
         chosen = {
             "rater": self._ratings.choose_rater(rater),
             "target": model.names().target(target or default_target(model))[2],
@@ -114,18 +111,16 @@ class Priors:
         with self._store.snapshot():
             model = self._networks.get(network)
             settings = self._settings(model, rater, target, failure)
-            found = self._check(model, settings)
+            check = self._check(model, settings)
         if record:
-            old = self.recorded(model.name)
-            if old and self.in_force(model.name) and settings != old:
+            if self.in_force(model.name) and settings != self.recorded(model.name):
                 raise HraError(
                     "The priors were set from other reports or settings. Set them again."
                 )
-            with self._store.action(
-                f"Record the check of the priors of {model.name}", reason
-            ) as change:
+            summary = f"Record the check of the priors of {model.name}"
+            with self._store.action(summary, reason) as change:
                 change.put(PRIORS, model.name, settings)
-        return found
+        return check
 
     def set(
         self,
@@ -142,8 +137,8 @@ class Priors:
             raise HraError(f"Priors are set by fit or direct, and not by {use}.")
         if use == "direct" and not reason.strip():
             raise HraError(
-                "Shares among failures overstate how often a factor is poor. To use them as "
-                "priors all the same, give the reason."
+                "Shares among failures overstate how often a factor is poor. "
+                "To use them as priors all the same, give the reason."
             )
         with self._store.action("", reason) as change:
             model = self._networks.get(network)
@@ -155,107 +150,116 @@ class Priors:
                 raise HraError(
                     f"The priors of {listing(kept)} are from the reports too. Name those as well."
                 )
-            tables = (
-                priors.fit(model, shares, settings.target)
-                if use == "fit"
-                else {node: priors.with_poor(model, node, share) for node, share in shares.items()}
-            )
-            how = "Fitted to" if use == "fit" else "Taken directly from"
+            if use == "fit":
+                how, tables = "Fitted to", fit(model, shares, settings.target)
+            else:
+                how = "Taken directly from"
+                tables = {node: with_poor(model, node, share) for node, share in shares.items()}
             source = f"{how} the shares among {check.events:,} failures, rated by {settings.rater}"
             before = {node: tuple(model.table(node).tolist()) for node in tables}
             before.update({node: settings.before[node] for node in self.in_force(model.name)})
-            model = self._networks.save(priors.with_tables(model, tables, source))
+            model = self._networks.save(with_tables(model, tables, source))
             fingerprint = self._ratings.fingerprint(settings.rater)
             update = {"use": use, "tables": tables, "before": before, "ratings": fingerprint}
             change.put(PRIORS, model.name, settings := settings.model_copy(update=update))
             change.summary = f"{model.name}: the priors of {listing(tables)}. {source}"
             return self._check(model, settings)
 
-    def _check(self, model: Network, settings: PriorSettings) -> PriorCheck:
-        tagged = {
-            event: each
-            for event, each in self._ratings.by_event(settings.rater).items()
-            if each.failure not in (None, "none") and settings.failure in (None, each.failure)
+    def _failures(self, settings: PriorSettings) -> dict[str, Rating]:
+        """The ratings of the events that are tagged with the failure."""
+        failures = {
+            event: rating
+            for event, rating in self._ratings.by_event(settings.rater).items()
+            if rating.is_failure and settings.failure in (None, rating.failure)
         }
-        if not tagged:
+        if not failures:
             raise HraError(
                 f"{settings.rater} has tagged no event with a failure of "
                 f"{settings.failure or 'awareness'}. Tag those that are, as only they count."
             )
-        target, ids = settings.target, self._ratings.taxonomy.ids
+        return failures
+
+    def _check(self, model: Network, settings: PriorSettings) -> PriorCheck:
+        failures, target = self._failures(settings), settings.target
         outcome, state = target.split("=", 1)
-        nodes = [f for f in ids if priors.poor_state(model, f) and f != outcome.partition("@")[0]]
-        if not nodes:
-            raise HraError(
-                f"No node of {model.name} is named as a factor and has a state poor. The factors "
-                f"are: {listing(ids)}."
-            )
-        prior, posterior = (priors.poor_beliefs(model, nodes, target, f) for f in (False, True))
+        poor = _poor_states(model, self._ratings.taxonomy.ids, outcome.partition("@")[0])
+        guessed = [node for node in poor if poor[node].casefold() != "poor"]
+        prior = poor_beliefs(model, poor, target, failed=False)
+        posterior = poor_beliefs(model, poor, target, failed=True)
         # The worst state cannot be one that the failure makes less likely.
-        backwards = [
-            node
-            for node in nodes
-            if (priors.poor_state(model, node) or "").casefold() != "poor"
-            and posterior[node] < prior[node] * (1 - 1e-9)
-        ]
-        if backwards:
+        if backwards := [node for node in guessed if posterior[node] < prior[node] * (1 - 1e-9)]:
             raise HraError(
                 f"{listing(backwards)}: no state is called poor, and the first is not the worst, "
                 f"since {target} makes it less likely. Call the worst state poor, or put it first."
             )
         replaced = {node: settings.before[node] for node in self.in_force(model.name)}
-        earlier = priors.with_tables(model, replaced, "")
-        before = priors.poor_beliefs(earlier, replaced, target, False) if replaced else {}
+        earlier = with_tables(model, replaced, "")
+        before = poor_beliefs(earlier, replaced, target, failed=False) if replaced else {}
         notes = [*model.cautions, *self._ratings.cautions(settings.rater)]
-        if len(tagged) < _FEW_EVENTS:
-            notes.append(f"{len(tagged)} event(s) are too few to set priors by.")
-        if asrs.FORMAT in self._reports.sources() and tagged.keys() & self._reports.search(
-            source=asrs.FORMAT
-        ):
+        if len(failures) < _FEW_EVENTS:
+            notes.append(f"{len(failures)} event(s) are too few to set priors by.")
+        has_asrs = ASRS in self._reports.sources()
+        if has_asrs and failures.keys() & self._reports.search(source=ASRS):
             notes.append("These reports are from aviation. Their shares may not hold elsewhere.")
-        if guessed := [
-            f"{n} = {s}"
-            for n in nodes
-            if (s := priors.poor_state(model, n) or "").casefold() != "poor"
-        ]:
-            notes.append(f"The first state is taken to mean poor: {listing(guessed)}.")
+        if guessed:
+            guesses = listing(f"{node} = {poor[node]}" for node in guessed)
+            notes.append(f"The first state is taken to mean poor: {guesses}.")
         if self.out_of_date(model.name):
             notes.append("The ratings have changed since the priors were set. Set them again.")
-        shares = {n: [adverse_share(tagged.values(), n, m) for m in (False, True)] for n in nodes}
+        factors = {
+            node: FactorPrior(
+                adverse_share(failures.values(), node),
+                adverse_share(failures.values(), node, mentioned=True),
+                prior[node],
+                posterior[node],
+                before.get(node),
+            )
+            for node in poor
+        }
         return PriorCheck(
             model.name,
             settings.rater,
             target,
             settings.failure,
             settings.use if replaced else "check",
-            len(tagged),
-            {
-                n: FactorPrior(shares[n][0], shares[n][1], prior[n], posterior[n], before.get(n))
-                for n in nodes
-            },
+            len(failures),
+            factors,
             model.infer(targets=outcome).marginals[outcome][state],
             earlier.infer(targets=outcome).marginals[outcome][state] if replaced else None,
             tuple(notes),
         )
 
 
-def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) -> dict[str, float]:
-    roots = {
-        node: each.of_all.share
-        for node, each in check.factors.items()
-        if priors.is_root(model, node) and each.of_all.share is not None
-    }
-    if strays := [node for node in factors or () if node not in roots] or ["any factor"] * (
-        not roots
-    ):
+def _poor_states(model: Network, factors: Sequence[str], outcome: str) -> dict[str, str]:
+    """For each node that is named as a factor, the state that means poor."""
+    states = {f: state for f in factors if f != outcome and (state := poor_state(model, f))}
+    if not states:
         raise HraError(
-            f"The prior of {strays[0]} cannot be set: that takes a rated factor without parents. "
+            f"No node of {model.name} is named as a factor and has a state poor. "
+            f"The factors are: {listing(factors)}."
+        )
+    return states
+
+
+def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) -> dict[str, float]:
+    """The share for each root whose prior is to be set."""
+    roots = {
+        node: factor.of_all.share
+        for node, factor in check.factors.items()
+        if is_root(model, node) and factor.of_all.share is not None
+    }
+    strays = [node for node in factors or () if node not in roots]
+    if strays or not roots:
+        stray = strays[0] if strays else "any factor"
+        raise HraError(
+            f"The prior of {stray} cannot be set: that takes a rated factor without parents. "
             f"{model.name} has {listing(roots) or 'none'}."
         )
     shares = {node: roots[node] for node in factors or roots}
     if extreme := [node for node, share in shares.items() if share in (0, 1)]:
         raise HraError(
-            f"{listing(extreme)}: adverse in none or all of the events, which would rule a state "
-            "out for ever. Rate more reports, or name the other factors with --factor."
+            f"{listing(extreme)}: adverse in none or all of the events, "
+            "which would rule a state out for ever. "
+            "Rate more reports, or name the other factors with --factor."
         )
     return shares
