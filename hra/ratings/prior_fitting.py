@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from elicitation.distributions import with_share
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.network import Network
@@ -41,6 +40,9 @@ def poor_beliefs(
 
 def with_poor(network: Network, node: str, share: float) -> tuple[float, ...]:
     """The node's prior with this much on poor, and the other states in their proportions."""
+    # It loads SciPy, which the first screen does without.
+    from elicitation.distributions import with_share
+
     poor = network.nodes[node].states.index(poor_state(network, node))
     return tuple(with_share(network.table(node), poor, np.asarray(share)).tolist())
 
