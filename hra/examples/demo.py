@@ -11,7 +11,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.records import Source
 from hra.base.yaml_text import load_yaml
-from hra.failures.psa import BasicEvents, CutSets
+from hra.failures.psa_documents import BasicEvents, CutSets
 from hra.study.study import Study, create_study, open_study
 from hra.weights.comparisons import Comparison, Comparisons
 from hra.weights.scale import read_ratio

@@ -5,7 +5,6 @@ from .blocks import headline as headline
 from .blocks import level_options as level_options
 from .blocks import register_table as register_table
 from .blocks import timeline_text as timeline_text
-from .dependence import LEVELS as LEVELS
 from .dependence import QUESTIONS as QUESTIONS
 from .dependence import Joint as Joint
 from .events import METHOD_NAMES as METHOD_NAMES
@@ -14,5 +13,4 @@ from .fields import as_texts as as_texts
 from .fields import to_fields as to_fields
 from .imported import HELD as HELD
 from .reviews import Standing as Standing
-from .timeline import TIMES as TIMES
 from .variations import read_variation as read_variation

@@ -9,13 +9,14 @@ from typing import Any, Literal
 from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
 from hra.base.names import listing
 from hra.failures import final_figures, imported, time_levels
-from hra.failures.dependence import conditional
 from hra.failures.distribution import Distribution
-from hra.failures.events import METHOD_NAMES, CitedValue, FailureEvent, Method, NetworkUse
-from hra.failures.psa import is_same_figure
+from hra.failures.events import METHOD_NAMES, FailureEvent, Method
+from hra.failures.psa_documents import is_same_figure
 from hra.failures.unused import Unused, unused
-from hra.methods.from_network import NetworkResult
-from hra.methods.spar_h import Worksheet
+from hra.methods.cited import CitedValue
+from hra.methods.dependence_levels import conditional
+from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.spar_h.worksheet import Worksheet
 
 StageKind = Literal["method", "held", "time", "floor", "switched off", "dependence", "signed"]
 

@@ -7,13 +7,21 @@ from hra.blocks.wording import formatted, probability, scientific
 from hra.failures import final_figures
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
-from hra.failures.events import METHOD_NAMES, Cited, FailureEvent, Method, NetworkUse, Settings
+from hra.failures.events import METHOD_NAMES, FailureEvent, Method, Settings
 from hra.failures.fields import GROUPS, level_text
 from hra.failures.imported import worksheet_was_changed
 from hra.failures.reviews import Standing
-from hra.failures.timeline import TIMES, Timeline
-from hra.methods import spar_h
-from hra.methods.from_network import NetworkResult
+from hra.methods.cited import Cited
+from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.spar_h.multipliers import (
+    CERTAIN,
+    FACTORS,
+    PARTS,
+    PartName,
+    levels,
+)
+from hra.methods.spar_h.worksheet import Part, PartResult, Worksheet
+from hra.methods.timeline import TIMES, Timeline
 
 _TYPES = {
     "before": "before the initiating event",
@@ -46,42 +54,34 @@ def method_paragraphs(events: Sequence[Assessment], settings: Settings) -> Itera
 
 def field_blocks() -> Iterator[Block]:
     rows = [(part, ", ".join(keys)) for part, keys in GROUPS.items() if part != "spar_h"]
-    others = ", ".join(key for key in GROUPS["spar_h"] if not key.startswith(spar_h.PARTS))
+    others = ", ".join(key for key in GROUPS["spar_h"] if not key.startswith(PARTS))
     rows.append(
         ("spar_h", f"diagnosis, action (yes or no), PART_FACTOR, PART_FACTOR_reason, {others}")
     )
     yield Table("The fields of an event", ("Part", "Fields"), rows, labels=2)
     yield Table(
         "SPAR-H's levels",
-        ("Factor", *spar_h.PARTS),
-        [
-            (f, *(", ".join(level_options(part, f)) for part in spar_h.PARTS))
-            for f in spar_h.FACTORS
-        ],
+        ("Factor", *PARTS),
+        [(f, *(", ".join(level_options(part, f)) for part in PARTS)) for f in FACTORS],
         labels=3,
     )
 
 
 def field_data() -> dict[str, object]:
     """A level that makes failure certain has no multiplier."""
-    levels = {
+    multipliers = {
         part: {
-            factor: {
-                n: None if v == spar_h.CERTAIN else v
-                for n, v in spar_h.levels(part, factor).items()
-            }
-            for factor in spar_h.FACTORS
+            factor: {n: None if v == CERTAIN else v for n, v in levels(part, factor).items()}
+            for factor in FACTORS
         }
-        for part in spar_h.PARTS
+        for part in PARTS
     }
-    return {"fields": GROUPS, "levels": levels}
+    return {"fields": GROUPS, "levels": multipliers}
 
 
-def level_options(part: spar_h.PartName, factor: str) -> dict[str, str]:
+def level_options(part: PartName, factor: str) -> dict[str, str]:
     """Each level's name, under that name with its multiplier."""
-    return {
-        f"{name} ({multiplier_text(v)})": name for name, v in spar_h.levels(part, factor).items()
-    }
+    return {f"{name} ({multiplier_text(v)})": name for name, v in levels(part, factor).items()}
 
 
 def method_text(found: Assessment) -> str:
@@ -131,18 +131,18 @@ def dependence_text(link: Dependence) -> str:
 
 
 def multiplier_text(value: float) -> str:
-    return "HEP 1" if value == spar_h.CERTAIN else f"×{value:g}"
+    return "HEP 1" if value == CERTAIN else f"×{value:g}"
 
 
-def part_text(name: str, part: spar_h.Part, result: spar_h.PartResult) -> str:
+def part_text(name: str, part: Part, result: PartResult) -> str:
     nominal, composite = f"{part.nominal:g}", f"{result.composite:.6g}"
     formula = f"{nominal} × {composite}"
     if result.is_adjusted:
         formula += f" / ({nominal} × ({composite} − 1) + 1)"
-    if result.composite == spar_h.CERTAIN or (result.hep == 1 and not result.is_adjusted):
+    if result.composite == CERTAIN or (result.hep == 1 and not result.is_adjusted):
         return f"{name.capitalize()}: 1, as " + (
             "a level makes failure certain"
-            if result.composite == spar_h.CERTAIN
+            if result.composite == CERTAIN
             else f"{formula} is capped"
         )
     return f"{name.capitalize()}: {formula} = {scientific(result.hep)}"
@@ -279,7 +279,7 @@ def _method(found: Assessment, method: Method) -> Iterator[Block]:
         yield from _network(event.id, event.network, estimate.network)
 
 
-def _worksheet(event: FailureEvent, sheet: spar_h.Worksheet) -> Iterator[Block]:
+def _worksheet(event: FailureEvent, sheet: Worksheet) -> Iterator[Block]:
     results = sheet.results()
     for name, result in results.items():
         part = sheet.parts[name]
@@ -290,7 +290,7 @@ def _worksheet(event: FailureEvent, sheet: spar_h.Worksheet) -> Iterator[Block]:
                 part.of(f).reason,
                 multiplier_text(result.multipliers[f]),
             )
-            for f, title in spar_h.FACTORS.items()
+            for f, title in FACTORS.items()
         ]
         yield Table(
             f"{event.id}: SPAR-H, {name}",

@@ -5,40 +5,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from hra.base.records import Record
+from hra.methods.dependence_levels import LEVELS, Level, at_least, conditional, independent
 
-Level = Literal["zero", "low", "moderate", "high", "complete"]
-
-LEVELS: tuple[Level, ...] = get_args(Level)
 QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
-_CERTAINTY = dict(zip(LEVELS, (0, 1 / 20, 1 / 7, 1 / 2, 1), strict=True))
-
-
-def conditional(hep: float, level: Level) -> float:
-    """(1 + 19P)/20, (1 + 6P)/7 and (1 + P)/2, between P and 1."""
-    return _CERTAINTY[level] + (1 - _CERTAINTY[level]) * hep
-
-
-def independent(hep: float, level: Level) -> float:
-    """The reverse of `conditional`. Complete dependence hides it, and the figure then stays."""
-    certainty = _CERTAINTY[level]
-    return hep if certainty == 1 else max(0.0, (hep - certainty) / (1 - certainty))
-
-
-def level_between(hep: float, dependent: float) -> Level | None:
-    """The one that turns the first into the second, to the four digits that a PSA keeps."""
-    fitting = (e for e in LEVELS if math.isclose(conditional(hep, e), dependent, rel_tol=1e-3))
-    return next(fitting, None)
-
-
-def at_least(level: Level, position: int) -> Level:
-    """The third error of a sequence is at least moderate, and the fourth at least high."""
-    least = 0 if position < 3 else 2 if position == 3 else 3
-    return LEVELS[max(LEVELS.index(level), least)]
 
 
 class Dependence(Record):

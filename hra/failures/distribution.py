@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hra.failures.psa import BasicEvent
+from hra.failures.psa_documents import BasicEvent
 
 # The share of its mean that a distribution may lose in a program that cuts it off at 1.
 MOST_LOST = 0.01

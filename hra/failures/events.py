@@ -1,17 +1,19 @@
 """A human failure event, as the register holds it."""
 
-import math
-from statistics import NormalDist
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from hra.base.records import Record, optional
-from hra.failures.dependence import Dependence, Level, conditional
-from hra.failures.psa import BasicEvent
-from hra.failures.timeline import Timeline
-from hra.methods.spar_h import Worksheet
-from hra.model.spec import Number, Value
+from hra.failures.dependence import Dependence
+from hra.failures.psa_documents import BasicEvent
+from hra.methods.cited import CitedValue
+from hra.methods.dependence_levels import Level
+from hra.methods.derivation import ErrorFactor, Probability
+from hra.methods.inference import NetworkUse
+from hra.methods.spar_h.worksheet import Worksheet
+from hra.methods.steps import Step
+from hra.methods.timeline import Timeline
 
 Method = Literal["network", "spar_h", "steps", "value"]
 EventType = Literal["before", "causing", "after"]
@@ -23,71 +25,6 @@ METHOD_NAMES = {
     "steps": "sum of steps",
     "value": "cited value",
 }
-
-Probability = Annotated[Number, Field(ge=0, le=1)]
-ErrorFactor = Annotated[Number, Field(ge=1, le=1e6)]
-
-
-class Cited(Record):
-    """A figure from elsewhere. With `median_factor` it is a median, with that error factor."""
-
-    hep: Probability
-    source: str = ""
-    median_factor: ErrorFactor | None = None
-
-    @property
-    def mean(self) -> float:
-        sigma = math.log(self.median_factor or 1) / NormalDist().inv_cdf(0.95)
-        return min(self.hep * math.exp(sigma**2 / 2), 1.0)
-
-
-class CitedValue(Cited):
-    """A `final` one holds a dependence and a probability of running out of time already.
-
-    Those are the event's own, unless the `held` ones say otherwise.
-    """
-
-    final: bool = False
-    held_dependence: Level | None = optional()
-    held_time: Probability | None = optional()
-
-
-class Task(Cited):
-    description: str
-
-
-class Recovery(Task):
-    """`hep` is the probability that it fails too."""
-
-    dependence: Level = "zero"
-
-    @property
-    def failing(self) -> float:
-        return conditional(self.mean, self.dependence)
-
-
-class Step(Task):
-    recoveries: tuple[Recovery, ...] = ()
-
-    @property
-    def unrecovered(self) -> float:
-        return self.mean * math.prod(each.failing for each in self.recoveries)
-
-
-class NetworkUse(Record):
-    """`fails` is P(the action fails) in each state of the node, at the slice when it is due."""
-
-    network: str
-    node: str
-    slice: Annotated[int, Field(ge=0)] | None = None
-    scenario: str = ""
-    evidence: dict[str, Value] = {}
-    fails: dict[str, Probability]
-    source: str = ""
-
-    @property
-    def instance(self) -> str:
-        return self.node if self.slice is None else f"{self.node}@{self.slice}"
 
 
 class FailureEvent(Record):

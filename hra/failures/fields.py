@@ -11,11 +11,24 @@ from hra.base.numbers import to_number
 from hra.base.typed_lists import split_pairs
 from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Dependence
-from hra.failures.events import METHOD_NAMES, METHODS, Cited, FailureEvent, Step
-from hra.failures.psa import BasicEvent
-from hra.failures.timeline import TIMES
-from hra.methods import spar_h
-from hra.methods.spar_h import FACTORS, NOMINAL_HEP, PARTS, Chosen, PartName, Rated
+from hra.failures.events import METHOD_NAMES, METHODS, FailureEvent
+from hra.failures.psa_documents import BasicEvent
+from hra.methods.cited import Cited
+from hra.methods.spar_h.multipliers import (
+    FACTORS,
+    NOMINAL,
+    NOMINAL_HEP,
+    PARTS,
+    PartName,
+)
+from hra.methods.spar_h.worksheet import (
+    LOW_POWER,
+    Chosen,
+    Rated,
+    choose,
+)
+from hra.methods.steps import Step
+from hra.methods.timeline import TIMES
 
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "method", "error_factor")
 # For each part of an event: its fields, and their names inside it.
@@ -157,7 +170,7 @@ def refuse_dropped(event: FailureEvent, given: Mapping[str, str]) -> None:
     kept, parts = to_fields(event), event.spar_h.parts if event.spar_h else {}
     for key, text in given.items():
         part = key.partition("_")[0]
-        if not text or key in kept or key in PARTS or text.lower() == spar_h.NOMINAL:
+        if not text or key in kept or key in PARTS or text.lower() == NOMINAL:
             continue
         if part in PARTS and part not in parts:
             lacks = f"its worksheet has no {part}. Set {part} to yes"
@@ -209,7 +222,7 @@ def _chosen(part: PartName, factor: str, text: str) -> Chosen:
         r"(?:([\d.]+)% )?(.*?)(?: ×([\d.]+(?:e[-+]\d+)?))?", text.strip(), re.DOTALL
     )
     share, level, multiplier = found.groups() if found else (None, text, None)
-    level = level if multiplier else spar_h.choose(part, factor, level).level
+    level = level if multiplier else choose(part, factor, level).level
     stated = {
         "level": level,
         "multiplier": multiplier,
@@ -228,15 +241,15 @@ def _worksheet(id_: str, fields: Mapping[str, str]) -> dict[str, Any] | None:
             if not math.isclose(sum(each.share for each in chosen), 1, abs_tol=1e-6):
                 raise HraError(f"{id_}: the shares of {name}_{factor} do not come to 100%.")
             is_low = fields.get("power") == "low"
-            if is_low and any(not e.multiplier and e.level != spar_h.NOMINAL for e in chosen):
-                raise HraError(f"{id_}: {spar_h.LOW_POWER}")
+            if is_low and any(not e.multiplier and e.level != NOMINAL for e in chosen):
+                raise HraError(f"{id_}: {LOW_POWER}")
             if (rated := Rated(chosen=chosen, reason=reason)) != Rated():
                 factors[factor] = rated
         if stated != "no" and (stated or any(fields.get(f"{name}_{f}") for f in FACTORS)):
             nominal = NOMINAL_HEP[name] if stated in ("", "yes") else stated.replace(",", ".")
             parts[name] = {"nominal": nominal, "factors": factors}
     if fields.get("power") == "low" and "worksheet_origin" not in fields:
-        raise HraError(f"{id_}: {spar_h.LOW_POWER}")
+        raise HraError(f"{id_}: {LOW_POWER}")
     own = {"rule": "rule", "power": "power", "origin": "worksheet_origin"}
     return (
         {"parts": parts} | {k: fields[f] for k, f in own.items() if f in fields} if parts else None

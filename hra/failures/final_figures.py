@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from hra.base.numbers import printed_number
-from hra.failures.dependence import Level, conditional
-from hra.failures.events import CitedValue, FailureEvent
+from hra.failures.events import FailureEvent
+from hra.methods.cited import CitedValue
+from hra.methods.dependence_levels import Level, conditional
 
 
 @dataclass(frozen=True)

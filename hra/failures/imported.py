@@ -6,8 +6,8 @@ from hra.base.records import Source
 from hra.failures.dependence import QUESTIONS
 from hra.failures.events import FailureEvent
 from hra.failures.fields import GROUPS, to_fields
-from hra.failures.psa import Conditions
-from hra.methods.spar_h import NOMINAL, PARTS
+from hra.failures.psa_documents import Conditions
+from hra.methods.spar_h.multipliers import NOMINAL, PARTS
 
 _HASHED = "(SHA-256 "
 _LEVELS = tuple(key for key in GROUPS["spar_h"] if key.startswith(PARTS) and "reason" not in key)

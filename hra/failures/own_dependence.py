@@ -5,9 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.failures.dependence import Combination, Dependence, OwnDependence, OwnDependences, at_least
+from hra.failures.dependence import Combination, Dependence, OwnDependence, OwnDependences
 from hra.failures.events import FailureEvent
-from hra.failures.psa import Substitution
+from hra.failures.psa_documents import Substitution
+from hra.methods.dependence_levels import at_least
 
 
 def own_dependences(

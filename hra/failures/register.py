@@ -25,7 +25,7 @@ from hra.failures.dependence import (
     key_of,
 )
 from hra.failures.event_ids import follow_new_id
-from hra.failures.events import FailureEvent, NetworkUse, Settings
+from hra.failures.events import FailureEvent, Settings
 from hra.failures.fields import (
     GROUPS,
     as_texts,
@@ -44,10 +44,10 @@ from hra.failures.own_dependence import (
     refuse_dependent_first,
     refuse_reversed,
 )
-from hra.failures.psa import Substitution
+from hra.failures.psa_documents import Substitution
 from hra.failures.reviews import Standing, standing
 from hra.failures.stored_events import StoredEvents
-from hra.methods.from_network import NetworkResult, all_fail, from_network
+from hra.methods.inference import Draws, NetworkResult, NetworkUse, all_fail, from_network
 from hra.network.networks import Networks
 from hra.psa.kinds import SUBSTITUTIONS
 from hra.psa.names import other_spellings, rename_in_psa, restore_name
@@ -121,7 +121,9 @@ class Failures:
         accepted = self._store.all(ACCEPTANCE)
         key = repr((use, inputs, accepted, settings.samples, settings.seed))
         if key not in self._answers:
-            self._answers[key] = from_network(self._networks.get(use.network), use, settings)
+            self._answers[key] = from_network(
+                self._networks.get(use.network), use, Draws(settings.samples, settings.seed)
+            )
         return self._answers[key]
 
     def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:

@@ -6,10 +6,10 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import LEVELS
 from hra.failures.events import METHOD_NAMES
 from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
-from hra.methods.spar_h import FACTORS, PARTS
+from hra.methods.dependence_levels import LEVELS
+from hra.methods.spar_h.multipliers import FACTORS, PARTS
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.totals import refuse_totals
 from hra.tables.workbook_writing import Cell

@@ -10,7 +10,7 @@ from functools import cache, partial, reduce
 from hra.failures.events import FailureEvent
 from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
 from hra.failures.kinds import FAILURE
-from hra.failures.psa import BasicEvent
+from hra.failures.psa_documents import BasicEvent
 from hra.psa.kinds import BASIC_EVENTS
 from hra.store.kinds import THE_ONE
 from hra.store.store import Address, Change, Store

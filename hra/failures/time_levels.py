@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from hra.base.errors import HraError
 from hra.failures.events import FailureEvent
-from hra.failures.timeline import Timeline
-from hra.methods.spar_h import NOMINAL, PartName
+from hra.methods.spar_h.multipliers import NOMINAL, PartName
+from hra.methods.timeline import Timeline
 
 # Within a tenth of the time required there is just enough. That is our reading of "about equal".
 _JUST_ENOUGH = 1.1

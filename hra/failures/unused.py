@@ -8,7 +8,7 @@ from hra.failures.dependence import QUESTIONS
 from hra.failures.distribution import Distribution
 from hra.failures.events import METHOD_NAMES, FailureEvent
 from hra.failures.fields import GROUPS, to_fields
-from hra.failures.timeline import TIMES
+from hra.methods.timeline import TIMES
 
 _SIGMAS = ("required_sigma", "available_sigma")
 

@@ -11,17 +11,12 @@ from hra.base.names import choices
 from hra.base.records import Record
 from hra.base.validation import validated
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import (
-    LEVELS,
-    Combination,
-    Dependence,
-    Level,
-    OwnDependences,
-    joint_hep,
-)
-from hra.failures.events import FailureEvent, Probability, Settings
+from hra.failures.dependence import Combination, Dependence, OwnDependences, joint_hep
+from hra.failures.events import FailureEvent, Settings
 from hra.failures.final_figures import is_stuck
-from hra.methods.spar_h import FACTORS, PARTS
+from hra.methods.dependence_levels import LEVELS, Level
+from hra.methods.derivation import Probability
+from hra.methods.spar_h.multipliers import FACTORS, PARTS
 from hra.model.spec import Number
 
 EVERY = "all"

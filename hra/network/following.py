@@ -2,8 +2,8 @@
 
 from hra.analyses.requests import Request, Stated
 from hra.evidence.kinds import ATTACHMENT
-from hra.failures.events import NetworkUse
 from hra.failures.kinds import FAILURE
+from hra.methods.inference import NetworkUse
 from hra.model import editing
 from hra.model.findings import Finding
 from hra.model.network import Network

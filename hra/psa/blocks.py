@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, formatted, percent, rounded, scientific
 from hra.failures.blocks import dependence_text
-from hra.failures.dependence import LEVELS, Combination, Dependence, Joint, Term, conditional
+from hra.failures.dependence import Combination, Dependence, Joint, Term
 from hra.failures.register import Pair
 from hra.failures.variations import Varied
+from hra.methods.dependence_levels import LEVELS, conditional
 from hra.psa.cut_sets import APPROXIMATE, Risk
 from hra.psa.psa import RECORDED, Candidate, Overview, Swap
 

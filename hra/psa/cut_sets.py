@@ -15,7 +15,7 @@ from hra.failures.dependence import (
     joint_hep,
 )
 from hra.failures.own_dependence import is_chained, left_open
-from hra.failures.psa import BasicEvents, CutSets, Substitution
+from hra.failures.psa_documents import BasicEvents, CutSets, Substitution
 
 APPROXIMATE = (
     "These figures are approximate: they add up the imported cut sets, and lack any that the PSA "

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 from hra.base.names import listing
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import level_between
 from hra.failures.events import FailureEvent
 from hra.failures.fields import from_fields, line_text, to_fields
 from hra.failures.imported import is_imported, origin_of, origin_of_line, remembering
-from hra.failures.psa import BasicEvent, BasicEvents, Conditions, is_same_figure, looks_human
+from hra.failures.psa_documents import (
+    BasicEvent,
+    BasicEvents,
+    Conditions,
+    is_same_figure,
+    looks_human,
+)
 from hra.failures.register import Failures, substitutions
+from hra.methods.dependence_levels import level_between
 from hra.psa.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store

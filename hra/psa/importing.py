@@ -13,7 +13,7 @@ from hra.failures.events import FailureEvent, Settings
 from hra.failures.fields import GROUPS, from_fields, line_text, refuse_dropped, to_fields
 from hra.failures.imported import is_imported, is_origin, origin_of, remembering
 from hra.failures.kinds import COMBINATION
-from hra.failures.psa import (
+from hra.failures.psa_documents import (
     BasicEvent,
     BasicEvents,
     Conditions,

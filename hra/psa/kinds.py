@@ -1,6 +1,6 @@
 """The documents that a study keeps of the PSA."""
 
-from hra.failures.psa import BasicEvents, CutSets, Descriptions, Dismissal, Substitutions
+from hra.failures.psa_documents import BasicEvents, CutSets, Descriptions, Dismissal, Substitutions
 from hra.store.store import Kind
 
 BASIC_EVENTS = Kind("basic events", BasicEvents)

@@ -9,10 +9,10 @@ from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.base.records import Source
 from hra.base.validation import validated
-from hra.failures.dependence import LEVELS, QUESTIONS
+from hra.failures.dependence import QUESTIONS
 from hra.failures.fields import level_text
 from hra.failures.imported import origin_of_line
-from hra.failures.psa import (
+from hra.failures.psa_documents import (
     CORE_DAMAGE,
     RANDOM,
     BasicEvent,
@@ -21,8 +21,20 @@ from hra.failures.psa import (
     CutSets,
     Substitution,
 )
-from hra.methods import spar_h
-from hra.methods.spar_h import FACTORS, PARTS, Chosen, PartName, Rated
+from hra.methods.dependence_levels import LEVELS
+from hra.methods.spar_h.multipliers import (
+    CERTAIN,
+    FACTORS,
+    NOMINAL,
+    PARTS,
+    PartName,
+    find_level,
+    levels,
+)
+from hra.methods.spar_h.worksheet import (
+    Chosen,
+    Rated,
+)
 
 ONLY_ACTIONS = "* Every event in this file is a human failure event."
 
@@ -175,11 +187,11 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
     """A level's name and its note may hold commas."""
     at = next((i for i, cell in enumerate(line.cells) if cell.endswith("%") and i > 1), 2)
     name, share = " ".join(line.cells[1:at]), _number(line, at, "percentage") / 100
-    known = spar_h.find_level(part, factor, name)
-    usual = spar_h.levels(part, factor)[known.name] if known else None
-    own = usual if usual == spar_h.CERTAIN and share == 1 else _number(line, at + 1, "multiplier")
-    is_usual = own == usual and (power == "full" or (known and known.name == spar_h.NOMINAL))
-    if power == "low" and own == spar_h.CERTAIN:
+    known = find_level(part, factor, name)
+    usual = levels(part, factor)[known.name] if known else None
+    own = usual if usual == CERTAIN and share == 1 else _number(line, at + 1, "multiplier")
+    is_usual = own == usual and (power == "full" or (known and known.name == NOMINAL))
+    if power == "low" and own == CERTAIN:
         own = 1e6
     stated = {
         "level": known.name if known else name,

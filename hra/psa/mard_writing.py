@@ -8,8 +8,13 @@ from hra.base.names import listing
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import MOST_LOST
-from hra.failures.psa import BasicEvent, Substitution
-from hra.methods import spar_h
+from hra.failures.psa_documents import BasicEvent, Substitution
+from hra.methods.spar_h.multipliers import (
+    FACTORS,
+    PARTS,
+    find_level,
+)
+from hra.methods.spar_h.worksheet import Worksheet
 from hra.psa.mard import ONLY_ACTIONS
 
 Written = tuple[list[str], list[str]]
@@ -129,15 +134,15 @@ def worksheets(
     return lines, notes
 
 
-def _parts(sheet: spar_h.Worksheet) -> Iterator[str]:
-    for name in spar_h.PARTS:
+def _parts(sheet: Worksheet) -> Iterator[str]:
+    for name in PARTS:
         if (part := sheet.parts.get(name)) is None:
             yield f"{name.capitalize()} is not modeled.,"
             continue
         yield f"{name.capitalize()} is modeled., {_number(part.nominal)}"
-        for factor, title in spar_h.FACTORS.items():
+        for factor, title in FACTORS.items():
             for each in part.of(factor).chosen:
-                known = spar_h.find_level(name, factor, each.level)
+                known = find_level(name, factor, each.level)
                 value = min(each.value(name, factor), 1e6)
                 multiplier = f"{value:.2f}" if value == round(value, 2) else repr(value)
                 yield (

@@ -9,11 +9,11 @@ from typing import Any
 from hra.base.errors import HraError, NeedsInputError, naming
 from hra.base.names import choices, listing
 from hra.base.validation import validated
-from hra.failures.dependence import Combination, Joint, Level, OwnDependences, level_between
+from hra.failures.dependence import Combination, Joint, OwnDependences
 from hra.failures.fields import from_fields
 from hra.failures.imported import origin_of, remembering
 from hra.failures.kinds import VARIATION
-from hra.failures.psa import (
+from hra.failures.psa_documents import (
     RANDOM,
     BasicEvents,
     Conditions,
@@ -25,6 +25,7 @@ from hra.failures.psa import (
 )
 from hra.failures.register import Failures, Pair, substitutions
 from hra.failures.variations import Variation, Varied, vary
+from hra.methods.dependence_levels import Level, level_between
 from hra.psa.cut_sets import Gathered, Quantifier, Risk, combinations, gather, importances
 from hra.psa.figures import cited_from_psa, is_from_other_psa
 from hra.psa.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, DISMISSAL, SUBSTITUTIONS

@@ -8,20 +8,15 @@ from event_reports.consensus import CONSENSUS
 from hra.blocks.wording import probability
 from hra.failures.assessment import Estimate
 from hra.failures.blocks import dependence_text, multiplier_text, part_text, value_change_text
-from hra.failures.events import (
-    METHOD_NAMES,
-    Cited,
-    FailureEvent,
-    Method,
-    NetworkUse,
-    Recovery,
-    Step,
-)
+from hra.failures.events import METHOD_NAMES, FailureEvent, Method
 from hra.failures.fields import level_text
 from hra.failures.imported import worksheet_was_changed
-from hra.failures.timeline import TIMES
-from hra.methods.from_network import NetworkResult
-from hra.methods.spar_h import FACTORS, Worksheet
+from hra.methods.cited import Cited
+from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.spar_h.multipliers import FACTORS
+from hra.methods.spar_h.worksheet import Worksheet
+from hra.methods.steps import Recovery, Step
+from hra.methods.timeline import TIMES
 from hra.model.amendments import given_text
 from hra.model.network import Network
 from hra.model.spec import TableSpec

@@ -7,16 +7,14 @@ from functools import partial
 from hra.failures import (
     GROUPS,
     HELD,
-    LEVELS,
     METHOD_NAMES,
     QUESTIONS,
-    TIMES,
     headline,
     level_options,
     timeline_text,
     to_fields,
 )
-from hra.methods import FACTORS, NOMINAL, PARTS, PartName
+from hra.methods import FACTORS, LEVELS, NOMINAL, PARTS, TIMES, PartName
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab
 

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import hra
-from hra.methods.spar_h import FACTORS
+from hra.methods.spar_h.multipliers import FACTORS
 
 
 def line(name, figure, model="RANDOM", kind="1", spread=", 0", correlation=""):

@@ -5,15 +5,40 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.failures.events import NetworkUse, Settings
+from hra.base.records import Record
+from hra.methods.derivation import Probability
 from hra.model.findings import Finding
 from hra.model.network import Network
+from hra.model.spec import Value
 from networks.errors import ImpossibleEvidenceError
+
+
+class NetworkUse(Record):
+    """`fails` is P(the action fails) in each state of the node, at the slice when it is due."""
+
+    network: str
+    node: str
+    slice: Annotated[int, Field(ge=0)] | None = None
+    scenario: str = ""
+    evidence: dict[str, Value] = {}
+    fails: dict[str, Probability]
+    source: str = ""
+
+    @property
+    def instance(self) -> str:
+        return self.node if self.slice is None else f"{self.node}@{self.slice}"
+
+
+class Draws(NamedTuple):
+    samples: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -69,7 +94,7 @@ def findings_of(network: Network, use: NetworkUse) -> tuple[Finding, ...]:
     return (*saved, *network.findings(use.evidence))
 
 
-def from_network(network: Network, use: NetworkUse, settings: Settings | None) -> NetworkResult:
+def from_network(network: Network, use: NetworkUse, settings: Draws | None) -> NetworkResult:
     """Without `settings` it has no band."""
     if simulated := [table.name for table in network.spec.tables() if table.recipe.is_simulated]:
         raise HraError(
@@ -124,9 +149,7 @@ def _idle(network: Network, use: NetworkUse, point: float) -> Iterator[str]:
                     yield part
 
 
-def _band(
-    network: Network, use: NetworkUse, findings: Sequence[Finding], settings: Settings
-) -> Band:
+def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], settings: Draws) -> Band:
     from hra.analyses.variation.experiment import Measure
     from hra.analyses.variation.uncertainty import MonteCarlo
 
