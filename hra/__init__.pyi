@@ -56,11 +56,11 @@ from .learning.tables import learn_counts as learn_counts
 from .model.evidence_file import read_evidence as read_evidence
 from .model.findings import Finding as Finding
 from .model.findings import do as do
-from .model.network import Network as Network
 from .network.differences import NetworkDifferences as NetworkDifferences
 from .network.differences import compare_networks as compare_networks
 from .network.files import template as template
 from .network.files import write_network as write_network
+from .network.network import Network as Network
 from .network.pgmpy_exchange import from_pgmpy as from_pgmpy
 from .network.standard_analysis import NetworkAnalysis as NetworkAnalysis
 from .network.table_review import review_tables as review_tables

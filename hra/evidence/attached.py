@@ -9,8 +9,8 @@ from hra.evidence.generated import coded
 from hra.evidence.kinds import ATTACHMENT, Attachment
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Finding
-from hra.model.network import Network
 from hra.network.kinds import QUESTION
+from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.store.store import Store
 

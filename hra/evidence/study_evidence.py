@@ -19,7 +19,7 @@ from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
 from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.recorded import Analyses
 from hra.store.store import Store

@@ -9,8 +9,8 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.evidence.generated import Generated, Map
 from hra.model.amendments import rows_where, shape_of
-from hra.model.network import Network
 from hra.model.spec import PREVIOUS, SIMULATED
+from hra.network.network import Network
 from networks.model import Array
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from hra.evidence.reading import Reading, read_data, selected
 from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Evidence
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.tables.reading import WORKBOOKS, read_text_grid
 
 MOST_AHEAD = 1000

@@ -21,7 +21,7 @@ from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import keys_in, stated_columns
 from hra.experiments.units import refuse_hidden_people
-from hra.model.network import Network
+from hra.network.network import Network
 from networks.model import Array
 
 Verdict = Literal[

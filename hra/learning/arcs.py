@@ -14,8 +14,8 @@ from hra.base.files import PathLike
 from hra.base.names import listing
 from hra.learning.case_table import CaseTable, read_cases
 from hra.model import editing
-from hra.model.network import Network
 from hra.model.spec import PREVIOUS, NetworkSpec
+from hra.network.network import Network
 from hra.tables.layout import Layout
 from networks.learning import MISSING
 from networks.model import Instance, reachable

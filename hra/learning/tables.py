@@ -17,11 +17,11 @@ from hra.base.validation import validated
 from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
 from hra.model.amendments import amended, counts_of, shape_of
-from hra.model.network import Network
 from hra.model.posing import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
 from hra.model.spreadsheets import read_rows, refuse_either_way
+from hra.network.network import Network
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, refuse_merged_numbers
 from hra.tables.reading import read_table

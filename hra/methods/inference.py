@@ -15,8 +15,8 @@ from hra.base.names import listing
 from hra.base.records import Record
 from hra.methods.derivation import Probability
 from hra.model.findings import Finding
-from hra.model.network import Network
 from hra.model.spec import Value
+from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 
 

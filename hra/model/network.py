@@ -1,19 +1,20 @@
-"""A network as the analyst states it, and the questions that it answers."""
+"""A network as the analyst states it: its structure, its tables and its edits."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, get_args
 
-from hra.analyses.variation.methods import Variations
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.validation import validated
 from hra.model import editing
 from hra.model.amendments import check_override, given_text
-from hra.model.findings import Evidence, Finding
+from hra.model.findings import Evidence, Finding, Names
+from hra.model.posing import Assumption, Posed, memory_budget, settled, under_policy
 from hra.model.recipes import build_table, order_caution, weights_of
 from hra.model.renaming import Renaming
 from hra.model.spec import (
@@ -27,8 +28,11 @@ from hra.model.spec import (
     TableSpec,
 )
 from hra.weights.judgment import Judgment
+from networks.engine.execute import Progress
+from networks.inference import Engine
 from networks.model import (
     Array,
+    Instance,
     Model,
     Node,
     NodeKind,
@@ -39,14 +43,19 @@ from networks.model import (
     with_axes,
 )
 
+_ENGINES_KEPT = 8
 
-class Network(Variations):
+
+class StatedNetwork:
     """Never changes: an edit returns a new network.
 
     It may be unfinished (see `needs_input`), and then answers no query. `revision` is that of
     the study's document which it came from, and `edits` say what was done to it since.
     `notes` say what was left out of the file that it was read from, or lost in those edits.
     """
+
+    _assumption: Assumption = "saved"
+    _gigabytes: float | None = None
 
     def __init__(
         self,
@@ -149,22 +158,22 @@ class Network(Variations):
         tables = {which: t.tolist() for (name, which), t in self._tables.items() if name == node}
         return stated | {"tables": tables}
 
-    def consequences(self, before: "Network") -> list[str]:
+    def consequences(self, before: "StatedNetwork") -> list[str]:
         """What its edits could not keep, and what needs input because of them."""
         waiting = (
             text for name, text in self.needs_input.items() if name not in before.needs_input
         )
         return [*(self.notes if self.edits else ()), *waiting]
 
-    def _edited(self, spec: NetworkSpec, edit: str) -> "Network":
-        network = Network(spec, self.judgments, self.revision)
+    def _edited(self, spec: NetworkSpec, edit: str) -> Self:
+        network = type(self)(spec, self.judgments, self.revision)
         network.edits, network.renamings = (*self.edits, edit), self.renamings
         network.notes = self.notes if self.edits else ()
         return network
 
     def _reshaped(
         self, found: editing.Reshaped, edit: str, renaming: Renaming | None = None
-    ) -> "Network":
+    ) -> Self:
         source = self
         if renaming and renaming.old != renaming.new:
             moved = {name: renaming.of_judgment(each) for name, each in self.judgments.items()}
@@ -183,21 +192,19 @@ class Network(Variations):
         label: str = "",
         kind: NodeKind = "chance",
         parents: Sequence[str] = (),
-    ) -> "Network":
+    ) -> Self:
         spec = editing.add_node(self.spec, name, states, timing, label, kind)
         for parent in parents:
             spec = editing.add_arc(spec, parent, name).spec
         below = f" below {', '.join(parents)}" * bool(parents)
         return self._edited(spec, f"Add the {'node' if kind == 'chance' else kind} {name}{below}")
 
-    def annotate(
-        self, name: str, label: str | None = None, comment: str | None = None
-    ) -> "Network":
+    def annotate(self, name: str, label: str | None = None, comment: str | None = None) -> Self:
         changes = {k: v for k, v in (("label", label), ("comment", comment)) if v is not None}
         node = editing.require_node(self.spec, name).model_copy(update=changes)
         return self._edited(self.spec.with_node(name, node), f"Annotate {name}")
 
-    def with_case(self, name: str, evidence: Evidence | None, description: str = "") -> "Network":
+    def with_case(self, name: str, evidence: Evidence | None, description: str = "") -> Self:
         """Saves findings under a name. None removes that case."""
         cases = {key: case for key, case in self.spec.cases.items() if key != name}
         if evidence is None and name not in self.spec.cases:
@@ -210,10 +217,10 @@ class Network(Variations):
         edit = f"{'Remove' if evidence is None else 'Save'} the case {name}"
         return self._edited(self.spec.model_copy(update={"cases": cases}), edit)
 
-    def remove_node(self, name: str) -> "Network":
+    def remove_node(self, name: str) -> Self:
         return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
 
-    def rename_node(self, old: str, new: str) -> "Network":
+    def rename_node(self, old: str, new: str) -> Self:
         if any(new in each.setup.groups for each in self.judgments.values()):
             raise HraError(f"{new} is the name of a group in a judgment. Choose another.")
         states = editing.require_node(self.spec, old).states
@@ -224,30 +231,30 @@ class Network(Variations):
 
     def set_states(
         self, node: str, states: Sequence[str], renamed: Mapping[str, str] | None = None
-    ) -> "Network":
+    ) -> Self:
         """States are matched by name, or as `renamed` maps old to new. Without that, a new name in
         an old one's place is the same state."""
         renaming = editing.state_renaming(self.spec, node, states, renamed)
         found = editing.set_states(self.spec, renaming)
         return self._reshaped(found, f"Set the states of {node} to {', '.join(states)}", renaming)
 
-    def set_timing(self, node: str, timing: Timing) -> "Network":
+    def set_timing(self, node: str, timing: Timing) -> Self:
         return self._edited(editing.set_timing(self.spec, node, timing), f"Make {node} {timing}")
 
-    def add_arc(self, parent: str, child: str) -> "Network":
+    def add_arc(self, parent: str, child: str) -> Self:
         """`stress@-1` is stress in the slice before."""
         return self._reshaped(
             editing.add_arc(self.spec, parent, child), f"Add the arc {parent} → {child}"
         )
 
-    def remove_arc(self, parent: str, child: str) -> "Network":
+    def remove_arc(self, parent: str, child: str) -> Self:
         return self._reshaped(
             editing.remove_arc(self.spec, parent, child), f"Remove the arc {parent} → {child}"
         )
 
     def set_recipe(
         self, node: str, recipe: Recipe | Mapping[str, Any], transition: bool = False
-    ) -> "Network":
+    ) -> Self:
         """`recipe` is as in the YAML form, such as {"r_index": {"weights": {...}, "r": 2}}.
 
         Without weights it takes those of the judgment that is named after the table, if made.
@@ -267,7 +274,7 @@ class Network(Variations):
         spec = self.spec.with_recipe(node, table.which, checked.model_copy(update=kept))
         return self._edited(spec, f"Set the recipe of {table.name} to {checked.method or 'none'}")
 
-    def _amended(self, table: TableSpec, edit: str, **changes: object) -> "Network":
+    def _amended(self, table: TableSpec, edit: str, **changes: object) -> Self:
         recipe = table.recipe.model_copy(update=changes)
         return self._edited(self.spec.with_recipe(table.node, table.which, recipe), edit)
 
@@ -278,7 +285,7 @@ class Network(Variations):
         row: Sequence[float | str] | None,
         reason: str = "",
         transition: bool = False,
-    ) -> "Network":
+    ) -> Self:
         """Fixes the rows in which the parents have these states, whatever the recipe gives.
 
         None takes that override away.
@@ -296,9 +303,7 @@ class Network(Variations):
         check_override(table, new)
         return self._amended(table, f"Override {where}", overrides=(*kept, new))
 
-    def with_learned(
-        self, node: str, learned: Learned | None, transition: bool = False
-    ) -> "Network":
+    def with_learned(self, node: str, learned: Learned | None, transition: bool = False) -> Self:
         """None takes all data out of the table."""
         table = self.table_spec(node, transition)
         if not (learned or table.recipe.learned):
@@ -312,7 +317,7 @@ class Network(Variations):
 
     def set_uncertainty(
         self, node: str, spreads: Mapping[str, Any], transition: bool = False
-    ) -> "Network":
+    ) -> Self:
         """As in the YAML form, such as {"best": {"error_factor": 10}}. None removes one."""
         table = self.table_spec(node, transition)
         merged = {
@@ -326,7 +331,7 @@ class Network(Variations):
         spec = self.spec.with_recipe(node, table.which, recipe)
         return self._edited(spec, f"Set the uncertainty of {table.name} to {said}")
 
-    def set_slices(self, slices: int, minutes: float | str | None = None) -> "Network":
+    def set_slices(self, slices: int, minutes: float | str | None = None) -> Self:
         """`minutes` is the length of one."""
         timed = validated(NetworkSpec, {"nodes": {}, "slice_minutes": minutes}).slice_minutes
         changes = {
@@ -357,8 +362,66 @@ class Network(Variations):
             raise HraError(f"{self.name} has no saved case {name}. {known}")
         return self.findings(self.spec.cases[name].evidence)
 
-    def to_pgmpy(self) -> Any:
-        """A pgmpy DiscreteBayesianNetwork. A dynamic one is unrolled, with names as stress@3."""
-        from hra.network.pgmpy_exchange import to_pgmpy
+    def assuming(self, policy: Assumption) -> Self:
+        """How a diagram's decisions are made in every query but `decide`.
 
-        return to_pgmpy(self)
+        `saved` takes the network's own policy where it has one, and else the best.
+        """
+        if policy not in get_args(Assumption):
+            raise HraError(f"There is no policy {policy}. {choices(policy, get_args(Assumption))}")
+        network = copy(self)
+        network._assumption = policy
+        return network
+
+    def with_memory(self, gigabytes: float) -> Self:
+        """With this memory budget, in place of HRA_MEMORY_GB or else 1 GB."""
+        memory_budget(gigabytes)
+        network = copy(self)
+        network._gigabytes = gigabytes
+        vars(network).pop("_engines", None)
+        vars(network).pop("_engine", None)
+        return network
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(self.model, memory_budget(self._gigabytes))
+
+    @cached_property
+    def _engines(self) -> dict[object, tuple[Engine, str | None]]:
+        return {}
+
+    @cached_property
+    def _states(self) -> dict[str, tuple[str, ...]]:
+        return {name: node.states for name, node in self.model.nodes.items()}
+
+    def names(self, slices: int | None = None) -> Names:
+        count = self.model.slices if slices is None else check_slices(slices)
+        return Names(self.model, count, self._labels)
+
+    def findings(self, evidence: Evidence | None, slices: int | None = None) -> tuple[Finding, ...]:
+        """The evidence, checked against the nodes and their states."""
+        return self.names(slices).findings(evidence)
+
+    def _forcing(self, forced: Mapping[Instance, int]) -> Engine:
+        return Engine(self.model.forcing(forced), self._engine.budget)
+
+    @contextmanager
+    def posed(
+        self, evidence: Evidence | None, slices: int | None, progress: Progress | None = None
+    ) -> Iterator[Posed]:
+        names = self.names(slices)
+        findings = names.findings(evidence)
+        observed, forced = names.separate(findings)
+        engine, policy = self._engine, None
+        if forced or self.model.decisions:
+            key = (names.slices, self._assumption, frozenset(forced.items()))
+            if (found := self._engines.get(key)) is None:
+                found = settled(self._forcing(forced), names.slices, self._assumption, progress)
+                if len(self._engines) >= _ENGINES_KEPT:
+                    self._engines.clear()
+                self._engines[key] = found
+            engine, policy = found
+            if observed and policy and "best" in policy:
+                policy += ", chosen before the findings were known"
+        with under_policy(policy):
+            yield Posed(names, findings, observed, engine, policy)

@@ -1,6 +1,8 @@
 """From a question's evidence to the engine that answers it, with every decision settled."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from hra.base.errors import HraError
@@ -10,6 +12,7 @@ from networks.decisions.memory import open_decisions
 from networks.decisions.solving import Problem, saved_rules, uniform_rules
 from networks.engine.budget import GB, Budget
 from networks.engine.execute import Progress
+from networks.errors import ImpossibleEvidenceError
 from networks.inference import Engine
 from networks.model import Array, Instance
 
@@ -67,3 +70,15 @@ def settled(
             else "the saved policy"
         )
     return Engine(model.with_rules(best), engine.budget), found
+
+
+@contextmanager
+def under_policy(policy: str | None) -> Iterator[None]:
+    try:
+        yield
+    except ImpossibleEvidenceError as error:
+        if policy is None:
+            raise
+        raise ImpossibleEvidenceError(
+            f"{error} This assumes {policy}; give a decision as evidence to depart from it."
+        ) from None

@@ -7,8 +7,8 @@ from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, probability
 from hra.model.amendments import given_text
 from hra.model.editing import arcs_into
-from hra.model.network import Network
 from hra.model.spec import NodeSpec, Recipe, TableSpec
+from hra.network.network import Network
 
 _METHODS = {
     "table": "stated table",

@@ -20,8 +20,8 @@ from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
 from hra.model.editing import arcs_into
 from hra.model.findings import Evidence
-from hra.model.network import Network
 from hra.model.spec import TableSpec
+from hra.network.network import Network
 from networks.query import Mode
 
 _UNTOLD = ("position", "size", "group", "draft", "transition", "parents", "previous", "states")

@@ -11,10 +11,11 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, write_file
 from hra.base.names import choices
 from hra.figures.node_positions import with_positions
-from hra.model.network import Network
 from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spec_yaml import read_spec, write_spec
-from hra.network.documents import from_document, to_document
+from hra.network.documents import from_document
+from hra.network.exporting import to_document
+from hra.network.network import Network
 from hra.network.standing_alone import standing_alone
 from networks.formats.bif import read_bif, write_bif
 from networks.formats.document import Document, fault

@@ -6,10 +6,10 @@ from hra.failures.kinds import FAILURE
 from hra.methods.inference import NetworkUse
 from hra.model import editing
 from hra.model.findings import Finding
-from hra.model.network import Network
 from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, Value, table_name
 from hra.network.kinds import NETWORK, QUESTION
+from hra.network.network import Network
 from hra.network.networks import judgment_of, using_judgment
 from hra.network.standard_analysis import Question
 from hra.ratings.kinds import PRIORS

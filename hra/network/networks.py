@@ -7,13 +7,13 @@ from hra.base.files import PathLike, read_file
 from hra.base.names import choices, listing
 from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT
-from hra.model.network import Network
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
 from hra.model.spec import NetworkSpec, TableSpec
 from hra.network.differences import NetworkDifferences, compare_networks
 from hra.network.files import parse_network, template
 from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION, VERSUS, Versus
+from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.ratings.kinds import PRIORS
 from hra.store.store import Change, Past, Store

@@ -1,42 +1,13 @@
-"""To and from pgmpy's objects."""
+"""A network from pgmpy's objects."""
 
-import warnings
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.model.network import Network
-from hra.network.documents import from_document, to_document
+from hra.network.documents import from_document
+from hra.network.network import Network
 from networks.formats.document import Document, Entry, FileTable
-from networks.formats.fitting import flattened
-
-
-def pgmpy_model(entries: Sequence[Entry]) -> Any:
-    """Of chance nodes whose tables have the axes (parents, node)."""
-    # It warns, on import, of changes to parts that are not used here.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from pgmpy.factors.discrete import TabularCPD
-        from pgmpy.models import DiscreteBayesianNetwork
-
-    model, states = DiscreteBayesianNetwork(), {e.name: list(e.states) for e in entries}
-    model.add_nodes_from(states)
-    model.add_edges_from((parent, e.name) for e in entries for parent in e.parents)
-    for e in entries:
-        *sizes, size = e.table.values.shape
-        names = {each: states[each] for each in (e.name, *e.parents)}
-        columns = e.table.values.reshape(-1, size).T
-        model.add_cpds(TabularCPD(e.name, size, columns, list(e.parents), sizes, names))
-    return model
-
-
-def to_pgmpy(network: Network) -> Any:
-    if network.is_diagram:
-        raise HraError("pgmpy has no decisions or utilities. Write .xdsl, .net or .xmlbif instead.")
-    model = pgmpy_model(list(flattened(to_document(network)).nodes.values()))
-    model.name = network.name
-    return model
 
 
 def from_pgmpy(model: Any, slices: int | None = None) -> Network:

@@ -8,8 +8,8 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.model.findings import Evidence
-from hra.model.network import Network
-from hra.network.pgmpy_exchange import pgmpy_model
+from hra.network.exporting import pgmpy_model
+from hra.network.network import Network
 from networks.formats.document import Entry, FileTable
 from networks.model import Array, Instance
 from networks.query import Mode

@@ -18,9 +18,9 @@ from hra.base.validation import validated
 from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT
 from hra.model.findings import Evidence
-from hra.model.network import Network
 from hra.model.posing import Assumption
 from hra.network.kinds import NETWORK_RESULT, QUESTION
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.standard_analysis import NetworkAnalysis, Question, analyse_network, is_superseded
 from hra.ratings.factor_tables import holds_numbers, method_of

@@ -1,7 +1,7 @@
 """A network that needs no study: its judgments are written into its recipes."""
 
-from hra.model.network import Network
 from hra.model.spec import NetworkSpec, PanelExpert, StatedPanel, TableSpec
+from hra.network.network import Network
 from hra.weights.judgment import Judgment
 
 

@@ -9,11 +9,11 @@ from hra.base.names import listing
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, fixed, formatted, frequency, probability
 from hra.model.amendments import counts_of, given_text, overriding, shape_of
-from hra.model.network import Network
 from hra.model.recipes import elicited_table, order_caution, weighted_table
 from hra.model.spec import TableSpec
 from hra.model.stated_tables import noisy_max_rows
 from hra.network.blocks import basis_text, override_table, recipe_text, weights_text
+from hra.network.network import Network
 from hra.network.table_review import multipliers, r_choices, review_tables, telling_cases
 from networks.model import Array
 

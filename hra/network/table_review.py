@@ -10,9 +10,9 @@ import numpy as np
 from elicitation.recipes import r_index
 from hra.base.errors import HraError
 from hra.model.amendments import given_text, rows_where
-from hra.model.network import Network
 from hra.model.recipes import is_best_first
 from hra.model.spec import PREVIOUS, TableSpec
+from hra.network.network import Network
 from networks.model import Array
 
 _NO_EFFECT, _ROUNDING = 1.01, 1e-9

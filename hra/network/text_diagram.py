@@ -7,8 +7,8 @@ crosses a lane passes under it.
 from collections.abc import Collection
 from typing import NamedTuple
 
-from hra.model.network import Network
 from hra.model.spec import NetworkSpec
+from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from networks.engine.execute import Progress
 

@@ -20,9 +20,9 @@ from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.model import stated_tables
 from hra.model.amendments import counts_of, overriding, rows_where
-from hra.model.network import Network
 from hra.model.recipes import elicited_table, weights_of
 from hra.model.spec import PREVIOUS, Anchored, Ranked, RIndex, TableSpec, WeightedSum
+from hra.network.network import Network
 from hra.network.table_review import telling_cases
 from hra.weights.judgment import Judgment
 

@@ -15,9 +15,9 @@ from hra.analyses.requests import Request, answer, experiment
 from hra.analyses.variation.scenarios import answer_scenarios
 from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
-from hra.model.network import Network
 from hra.model.posing import Assumption
 from hra.model.spec import NetworkSpec
+from hra.network.network import Network
 from hra.plans.outputs import answer_files
 from hra.tables.csv_writing import csv_text
 from hra.weights.judgment import Judgment

@@ -6,7 +6,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.model.network import Network
+from hra.network.network import Network
 
 PriorRows = dict[str, tuple[float, ...]]
 

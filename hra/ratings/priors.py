@@ -9,7 +9,7 @@ from event_reports.shares import Share, adverse_share
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings

@@ -8,7 +8,7 @@ from event_reports.factor_analysis import FactorAnalysis
 from event_reports.proposals import Arc, propose
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.network.networks import NetworkAdded, Networks
 from hra.network.recorded import Analyses, data_name
 from hra.ratings.kinds import FACTOR_SETTINGS, VERDICT, FactorSettings, Verdict

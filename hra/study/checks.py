@@ -15,7 +15,7 @@ from hra.failures.events import Settings
 from hra.failures.fields import unsupported
 from hra.failures.own_dependence import left_open
 from hra.methods.spar_h.multipliers import levels
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.network.recheck import recheck
 from hra.network.table_review import review_tables
 from hra.study.study import Study

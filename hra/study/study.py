@@ -14,8 +14,8 @@ from hra.experiments.experiments import Experiments
 from hra.failures.kinds import FAILURE, Freeze
 from hra.failures.register import Failures
 from hra.judgments.judgments import Judgments
-from hra.model.network import Network
 from hra.network.files import parse_network
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.recorded import Analyses
 from hra.psa.psa import Psa

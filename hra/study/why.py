@@ -18,9 +18,9 @@ from hra.methods.spar_h.worksheet import Worksheet
 from hra.methods.steps import Recovery, Step
 from hra.methods.timeline import TIMES
 from hra.model.amendments import given_text
-from hra.model.network import Network
 from hra.model.spec import TableSpec
 from hra.network.blocks import basis_text, recipe_text
+from hra.network.network import Network
 from hra.study.study import Study
 from hra.weights.scale import ratio_text
 

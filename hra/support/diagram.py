@@ -18,7 +18,7 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import to_number
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.support.process import NO_FAULT, Process
 from networks.inference import Engine
 from networks.live import Filter

@@ -8,8 +8,8 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.data import Indices
-from hra.model.network import Network
 from hra.model.spec import SIMULATED
+from hra.network.network import Network
 from hra.support.diagram import DIAGNOSIS, STEP, range_names, set_node, value_node
 from hra.support.process import NO_FAULT, Environment, Process
 from networks.model import Array

@@ -3,7 +3,7 @@
 import random
 
 from hra.base.errors import HraError
-from hra.model.network import Network
+from hra.network.network import Network
 from hra.support.agents import HISTORY, agent_of
 from hra.support.diagram import Diagram
 from hra.support.monitor import FEATURES, Monitor

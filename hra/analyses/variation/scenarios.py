@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from hra.analyses.queries import Queries
 from hra.analyses.results import asked_as_dict
 from hra.base.errors import naming
 from hra.model.findings import Evidence, Finding
+from hra.model.network import StatedNetwork
 from networks.engine.budget import OverBudgetError
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Array, Instance
@@ -59,7 +59,7 @@ class ScenarioComparison:
 
 
 def answer_scenarios(
-    network: Queries,
+    network: StatedNetwork,
     scenarios: Mapping[str, Sequence[Finding]],
     targets: Sequence[Instance],
     slices: int,
@@ -115,15 +115,19 @@ def answer_scenarios(
 
 
 def _name_the_impossible(
-    network: Queries, scenarios: Mapping[str, Sequence[Finding]], slices: int
+    network: StatedNetwork, scenarios: Mapping[str, Sequence[Finding]], slices: int
 ) -> None:
     for name, findings in scenarios.items():
-        with naming(f"Scenario {name}"):
-            network.infer(findings, [], slices)
+        with naming(f"Scenario {name}"), network.posed(findings, slices) as posed:
+            posed.engine.posteriors(posed.observed, [], slices, "smooth")
 
 
 def compare_scenarios(
-    network: Queries, scenarios: Mapping[str, Evidence], target: str, slices: int | None, mode: Mode
+    network: StatedNetwork,
+    scenarios: Mapping[str, Evidence],
+    target: str,
+    slices: int | None,
+    mode: Mode,
 ) -> ScenarioComparison:
     names, checked = network.names(slices), {}
     instance, state, target = names.target(target)

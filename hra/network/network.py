@@ -1,118 +1,50 @@
-"""The questions that a network answers."""
+"""The public network: a stated one, with a method for each question that it answers."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from copy import copy
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hra.analyses.decisions import Decision, InformationValues, decide
 from hra.analyses.joint_results import Explanation, Joint, Samples
 from hra.analyses.live import LiveFilter
-from hra.analyses.results import Beliefs, Diagnosis, ManyBeliefs, Sensitivity
+from hra.analyses.results import Beliefs, Diagnosis, Improvements, ManyBeliefs, Sensitivity
+from hra.analyses.variation.methods import BASELINE, USUAL_POINTS, USUAL_SAMPLES
+from hra.analyses.variation.scenarios import ScenarioComparison, compare_scenarios
 from hra.base.errors import HraError
-from hra.base.names import choices, listing
-from hra.model.findings import Evidence, Finding, Names, combine
-from hra.model.posing import Assumption, Posed, memory_budget, settled
-from hra.model.spec import NetworkSpec, table_name
-from hra.weights.judgment import Judgment
+from hra.base.names import listing
+from hra.model.findings import Evidence, combine
+from hra.model.network import StatedNetwork
+from hra.model.posing import Posed, under_policy
+from hra.model.spec import table_name
+from hra.network.exporting import to_pgmpy
 from networks import joint
 from networks.decisions.information import values_of_information
 from networks.decisions.solving import expected_utilities, made_before
 from networks.diagnosis import rank_causes
 from networks.engine.budget import Cost, OverBudgetError
 from networks.engine.execute import Progress
-from networks.errors import ImpossibleEvidenceError
+from networks.improvement import rank_improvements
 from networks.inference import Engine
-from networks.model import Array, Instance, Model, check_slices
+from networks.model import Array
 from networks.query import Mode
 from networks.sensitivity import TargetSensitivity, mutual_information
 
+# These load scipy, which the first screen does without.
+if TYPE_CHECKING:
+    from hra.analyses.variation.experiment import Measure
+    from hra.analyses.variation.global_sensitivity import GlobalSensitivity
+    from hra.analyses.variation.inputs import Inputs
+    from hra.analyses.variation.judgment_sensitivity import InputSensitivity
+    from hra.analyses.variation.sweeps import Sweep, Values
+    from hra.analyses.variation.uncertainty import Uncertainty
+
 Targets = str | Iterable[str] | None
-_ENGINES_KEPT = 8
 
 
-class Queries:
-    """Evidence maps a node to a state, a likelihood for each state, or `hra.do(state)`.
-
-    A state of a decision fixes it. `slices` overrides the network's own length.
-    """
-
-    spec: NetworkSpec
-    judgments: dict[str, Judgment]
-    _labels: Mapping[str, str]
-    _assumption: Assumption = "saved"
-    _gigabytes: float | None = None
-
-    @cached_property
-    def model(self) -> Model:
-        raise NotImplementedError
-
-    def assuming(self, policy: Assumption) -> Self:
-        """How a diagram's decisions are made in every query but `decide`.
-
-        `saved` takes the network's own policy where it has one, and else the best.
-        """
-        if policy not in get_args(Assumption):
-            raise HraError(f"There is no policy {policy}. {choices(policy, get_args(Assumption))}")
-        network = copy(self)
-        network._assumption = policy
-        return network
-
-    def with_memory(self, gigabytes: float) -> Self:
-        """With this memory budget, in place of HRA_MEMORY_GB or else 1 GB."""
-        memory_budget(gigabytes)
-        network = copy(self)
-        network._gigabytes = gigabytes
-        vars(network).pop("_engines", None)
-        vars(network).pop("_engine", None)
-        return network
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine(self.model, memory_budget(self._gigabytes))
-
-    @cached_property
-    def _engines(self) -> dict[object, tuple[Engine, str | None]]:
-        return {}
-
-    @cached_property
-    def _states(self) -> dict[str, tuple[str, ...]]:
-        return {name: node.states for name, node in self.model.nodes.items()}
-
-    def names(self, slices: int | None = None) -> Names:
-        count = self.model.slices if slices is None else check_slices(slices)
-        return Names(self.model, count, self._labels)
-
-    def findings(self, evidence: Evidence | None, slices: int | None = None) -> tuple[Finding, ...]:
-        """The evidence, checked against the nodes and their states."""
-        return self.names(slices).findings(evidence)
-
-    def _forcing(self, forced: Mapping[Instance, int]) -> Engine:
-        return Engine(self.model.forcing(forced), self._engine.budget)
-
-    @contextmanager
-    def posed(
-        self, evidence: Evidence | None, slices: int | None, progress: Progress | None = None
-    ) -> Iterator[Posed]:
-        names = self.names(slices)
-        findings = names.findings(evidence)
-        observed, forced = names.separate(findings)
-        engine, policy = self._engine, None
-        if forced or self.model.decisions:
-            key = (names.slices, self._assumption, frozenset(forced.items()))
-            if (found := self._engines.get(key)) is None:
-                found = settled(self._forcing(forced), names.slices, self._assumption, progress)
-                if len(self._engines) >= _ENGINES_KEPT:
-                    self._engines.clear()
-                self._engines[key] = found
-            engine, policy = found
-            if observed and policy and "best" in policy:
-                policy += ", chosen before the findings were known"
-        with _under(policy):
-            yield Posed(names, findings, observed, engine, policy)
+class Network(StatedNetwork):
+    """Evidence maps a node to a state, a likelihood for each state, or `hra.do(state)`."""
 
     def infer(
         self,
@@ -287,7 +219,7 @@ class Queries:
             if made
             else None
         )
-        with _under(policy):
+        with under_policy(policy):
             engine.require_possible(observed, names.slices)
         return Posed(names, findings, observed, engine, policy)
 
@@ -328,14 +260,134 @@ class Queries:
         )
         return InformationValues(*q.asked, limited_memory, values)
 
+    @cached_property
+    def inputs(self) -> "Inputs":
+        """The comparisons, weights, R, anchors and table entries, by name."""
+        from hra.analyses.variation.inputs import Inputs
 
-@contextmanager
-def _under(policy: str | None) -> Iterator[None]:
-    try:
-        yield
-    except ImpossibleEvidenceError as error:
-        if policy is None:
-            raise
-        raise ImpossibleEvidenceError(
-            f"{error} This assumes {policy}; give a decision as evidence to depart from it."
-        ) from None
+        return Inputs(self.spec, self.judgments, self.model)
+
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether any input has a spread: stated, between experts, or from a table's data."""
+        from hra.analyses.variation.sources import spreads_of
+
+        recipes = (table.recipe for table in self.spec.tables())
+        if not (self.judgments or any(each.uncertainty or each.learned for each in recipes)):
+            return False
+        return any(
+            table.recipe.learned or any(spreads_of(self.inputs, table).values())
+            for table in self.inputs.tables.values()
+        )
+
+    def measure(
+        self,
+        target: str,
+        evidence: Evidence | None,
+        slices: int | None,
+        mode: Mode,
+        over_time: bool = False,
+    ) -> "Measure":
+        from hra.analyses.variation.experiment import Measure
+
+        with self.posed(evidence, slices) as posed:
+            return Measure(posed, target, mode, over_time)
+
+    def input_sensitivity(
+        self,
+        target: str,
+        evidence: Evidence | None = None,
+        slices: int | None = None,
+        progress: Progress | None = None,
+    ) -> "InputSensitivity":
+        """For each comparison, weight, R, anchor and prior: the derivative, and a tornado."""
+        from hra.analyses.variation.judgment_sensitivity import input_sensitivity
+
+        with self.posed(evidence, slices, progress) as posed:
+            return input_sensitivity(self.inputs, posed, target, progress)
+
+    def sweep(
+        self,
+        target: str,
+        vary: "Mapping[str, Values]",
+        evidence: Evidence | None = None,
+        points: int = USUAL_POINTS,
+        slices: int | None = None,
+        mode: Mode = "smooth",
+        progress: Progress | None = None,
+    ) -> "Sweep":
+        """`vary` gives one input or two their (low, high), their values, or None for the usual."""
+        from hra.analyses.variation.sweeps import Sweeping
+
+        return Sweeping(
+            self.inputs, self.measure(target, evidence, slices, mode), vary, points
+        ).run(progress)
+
+    def uncertainty(
+        self,
+        target: str,
+        evidence: Evidence | None = None,
+        samples: int = USUAL_SAMPLES["uncertainty"],
+        seed: int = 1,
+        slices: int | None = None,
+        mode: Mode = "smooth",
+        progress: Progress | None = None,
+    ) -> "Uncertainty":
+        """The target's mean and percentiles at every slice, as the uncertain inputs vary."""
+        from hra.analyses.variation.uncertainty import MonteCarlo
+
+        measure = self.measure(target, evidence, slices, mode, over_time=True)
+        return MonteCarlo(self.inputs, measure, samples, seed).run(progress)
+
+    def global_sensitivity(
+        self,
+        target: str,
+        evidence: Evidence | None = None,
+        method: str = "sobol",
+        vary: "Mapping[str, Values] | None" = None,
+        samples: int | None = None,
+        seed: int = 1,
+        slices: int | None = None,
+        mode: Mode = "smooth",
+        progress: Progress | None = None,
+    ) -> "GlobalSensitivity":
+        """Sobol or Morris, over the ranges in `vary`, or else over the uncertain inputs."""
+        from hra.analyses.variation.global_sensitivity import GlobalAnalysis
+
+        measure = self.measure(target, evidence, slices, mode)
+        return GlobalAnalysis(self.inputs, measure, method, vary or {}, samples, seed).run(progress)
+
+    def improvements(
+        self,
+        target: str,
+        evidence: Evidence | None = None,
+        factors: Iterable[str] | None = None,
+        slices: int | None = None,
+        progress: Progress | None = None,
+    ) -> Improvements:
+        """What to fix first: each cause of the failure `target`, by the probability it removes."""
+        with self.posed(evidence, slices, progress) as q:
+            instance, state, target = q.names.target(target)
+            nodes = list(dict.fromkeys(each.node for each in q.names.targets(factors or ())))
+            found = rank_improvements(
+                q.engine, q.observed, instance, state, q.names.slices, nodes, progress
+            )
+        return Improvements(*q.asked, target, found)
+
+    def compare(
+        self,
+        target: str,
+        scenarios: Mapping[str, Evidence] | None = None,
+        slices: int | None = None,
+        mode: Mode = "smooth",
+    ) -> ScenarioComparison:
+        """The target in each scenario. Without any: no evidence, and then the saved cases."""
+        if not scenarios and not self.spec.cases:
+            raise HraError("There are no scenarios. Name some, or save cases in the network.")
+        saved: dict[str, Evidence] = {BASELINE: {}}
+        saved.update((name, case.evidence) for name, case in self.spec.cases.items())
+        return compare_scenarios(self, scenarios or saved, target, slices, mode)
+
+    def to_pgmpy(self) -> Any:
+        """A pgmpy DiscreteBayesianNetwork. A dynamic one is unrolled, with names as stress@3."""
+        return to_pgmpy(self)

@@ -1,0 +1,96 @@
+"""A network as the document that other tools' formats are written from, or as pgmpy's model."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.model.network import StatedNetwork
+from hra.model.spec import TableSpec
+from hra.model.stated_tables import noisy_max_rows
+from networks.formats.document import Case, Document, Entry, FileTable, Form
+from networks.formats.fitting import flattened
+
+SHARED_FIELDS = ("kind", "states", "parents", "label", "comment", "position", "size", "group")
+
+
+def to_document(network: StatedNetwork) -> Document:
+    spec = network.spec
+    document = Document(spec.name, spec.description, network.slices)
+    for name, node in spec.nodes.items():
+        first, *later = (_table(network, each) for each in spec.tables(name))
+        entry = Entry(name, table=first, timing=node.timing, previous=node.previous)
+        shared = {key: getattr(node, key) for key in SHARED_FIELDS}
+        document.add(replace(entry, transition=next(iter(later), None), **shared))
+    tables = list(spec.tables())
+    document.note(
+        "Recipes written as the tables that they give",
+        (t.name for t in tables if t.recipe.weighted or t.recipe.is_amended),
+    )
+    document.note("Uncertainties left out", (t.name for t in tables if t.recipe.uncertainty))
+    if spec.slice_minutes:
+        document.notes.append(
+            f"The length of a slice, {spec.slice_minutes:g} minutes, is left out."
+        )
+    if count := sum(table.recipe.illustrative for table in tables):
+        document.describe(f"{count} of the {len(tables)} tables hold illustrative numbers.")
+    for name in spec.cases:
+        _add_case(document, network, name)
+    return document
+
+
+def _table(network: StatedNetwork, table: TableSpec) -> FileTable:
+    values, method = network.table(table.node, table.which == "transition"), table.recipe.method
+    method = "table" if table.recipe.is_amended else method
+    if method in ("noisy_or", "noisy_max"):
+        return FileTable("noisy_max", np.concatenate(noisy_max_rows(table)))
+    if method in ("deterministic", "policy"):
+        return FileTable(
+            "policy" if method == "policy" else "deterministic",
+            np.asarray(values.argmax(axis=-1), float),
+        )
+    forms: dict[str, Form] = {"decision": "none", "utility": "utilities", "sum": "weights"}
+    return FileTable(forms.get(table.kind, "table"), values)
+
+
+def _add_case(document: Document, network: StatedNetwork, name: str) -> None:
+    saved, names = network.spec.cases[name], network.names()
+    try:
+        findings = network.case(name)
+    except INPUT_ERRORS as error:
+        document.notes.append(f"The case {name} is left out. {error}")
+        return
+    if any(each.likelihood or each.forced for each in findings):
+        document.notes.append(f"The case {name} is left out: it holds more than observed states.")
+        return
+    hard = [(*names.instance(each.node), each.value) for each in findings]
+    document.cases.append(Case(name, hard, saved.description, saved.category))
+
+
+def pgmpy_model(entries: Sequence[Entry]) -> Any:
+    """Of chance nodes whose tables have the axes (parents, node)."""
+    # It warns, on import, of changes to parts that are not used here.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.factors.discrete import TabularCPD
+        from pgmpy.models import DiscreteBayesianNetwork
+
+    model, states = DiscreteBayesianNetwork(), {e.name: list(e.states) for e in entries}
+    model.add_nodes_from(states)
+    model.add_edges_from((parent, e.name) for e in entries for parent in e.parents)
+    for e in entries:
+        *sizes, size = e.table.values.shape
+        names = {each: states[each] for each in (e.name, *e.parents)}
+        columns = e.table.values.reshape(-1, size).T
+        model.add_cpds(TabularCPD(e.name, size, columns, list(e.parents), sizes, names))
+    return model
+
+
+def to_pgmpy(network: StatedNetwork) -> Any:
+    if network.is_diagram:
+        raise HraError("pgmpy has no decisions or utilities. Write .xdsl, .net or .xmlbif instead.")
+    model = pgmpy_model(list(flattened(to_document(network)).nodes.values()))
+    model.name = network.name
+    return model
