@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from elicitation.errors import ElicitationError
 
 Array = NDArray[np.float64]
-Method = Literal["eigenvector", "geometric"]
+WeightRule = Literal["eigenvector", "geometric"]
 
 CONSISTENCY_LIMIT = 0.10
 RANDOM_INDEX = (0.58, 0.90, 1.12, 1.24, 1.32, 1.41, 1.45, 1.49, 1.51, 1.48, 1.56, 1.57, 1.59)
@@ -54,7 +54,7 @@ def _principal(matrix: Array) -> tuple[Array, Array]:
     return value, vector
 
 
-def priorities(matrix: Array, method: Method = "eigenvector") -> Priorities:
+def priorities(matrix: Array, method: WeightRule = "eigenvector") -> Priorities:
     """Weights and consistency of complete matrices."""
     n = matrix.shape[-1]
     if n > MAX_ITEMS:
@@ -119,16 +119,14 @@ def complete(matrix: Array) -> Array:
 
 def misfits(matrix: Array, count: int = 3) -> list[Misfit]:
     """The judgments of one matrix whose change would lower λ most."""
-    found = []
+    candidates = []
     for row, column in zip(*np.nonzero(np.triu(np.isfinite(matrix), 1)), strict=True):
         without = matrix.copy()
         without[row, column] = without[column, row] = np.nan
         if linked_to_first(without).all():
             filled = complete(without)
             judged, fitting = float(matrix[row, column]), float(filled[row, column])
-            found.append(
-                (float(_principal(filled)[0]), Misfit(int(row), int(column), judged, fitting))
-            )
-    # With three items any one change removes all inconsistency: the nearest to the scale is first.
-    found.sort(key=lambda each: (round(each[0], 9), abs(np.log(each[1].fitting))))
-    return [misfit for _, misfit in found[:count]]
+            # With three items any change removes all inconsistency: the nearest to 1 comes first.
+            rank = round(float(_principal(filled)[0]), 9), abs(np.log(fitting))
+            candidates.append((rank, Misfit(int(row), int(column), judged, fitting)))
+    return [misfit for _, misfit in sorted(candidates)[:count]]

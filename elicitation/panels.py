@@ -25,7 +25,7 @@ def block(matrices: Array, members: Sequence[int]) -> Array:
     return matrices[..., members, :][..., members]
 
 
-def local_weights(matrices: Array, trust: Array, how: Aggregate, method: ahp.Method) -> Array:
+def local_weights(matrices: Array, trust: Array, how: Aggregate, method: ahp.WeightRule) -> Array:
     """Of one level, with the experts on axis −3. All of a batch lack the same pairs.
 
     Aggregating weights takes only the experts whose own answers connect the items.
@@ -33,10 +33,10 @@ def local_weights(matrices: Array, trust: Array, how: Aggregate, method: ahp.Met
     if how == "judgments":
         return ahp.priorities(ahp.complete(ahp.combine(matrices, trust)), method).weights
     logs = np.zeros((*matrices.shape[:-3], matrices.shape[-1]))
-    whole = [e for e in range(len(trust)) if is_connected(matrices[..., e, :, :])]
-    for e in whole:
-        own = ahp.priorities(ahp.complete(matrices[..., e, :, :]), method).weights
-        logs += trust[e] / trust[whole].sum() * np.log(own)
+    connected = [e for e in range(len(trust)) if is_connected(matrices[..., e, :, :])]
+    for e in connected:
+        weights = ahp.priorities(ahp.complete(matrices[..., e, :, :]), method).weights
+        logs += trust[e] / trust[connected].sum() * np.log(weights)
     return np.asarray(np.exp(logs) / np.exp(logs).sum(axis=-1, keepdims=True))
 
 
@@ -49,7 +49,7 @@ def global_weights(
     levels: Sequence[Level],
     trust: Array,
     how: Aggregate,
-    method: ahp.Method = "eigenvector",
+    method: ahp.WeightRule = "eigenvector",
 ) -> Array:
     """Each item's and group's share of the whole. A level comes after that of its group."""
     shares = np.ones((*matrices.shape[:-3], matrices.shape[-1]))
@@ -76,9 +76,8 @@ def next_pair(matrix: Array) -> tuple[int, int, float] | None:
     covariance = np.linalg.pinv(np.diag(judged.sum(axis=1)) - judged)
     moves = covariance[rows] - covariance[columns]
     doubts = moves[range(len(rows)), rows] - moves[range(len(rows)), columns]
-    gains = ((moves @ (np.diag(weights) - np.outer(weights, weights))) ** 2).sum(axis=1) / (
-        1 + doubts
-    )
+    falls = ((moves @ (np.diag(weights) - np.outer(weights, weights))) ** 2).sum(axis=1)
+    gains = falls / (1 + doubts)
     best = int(gains.round(12).argmax())
     return int(rows[best]), int(columns[best]), float(gains[best])
 

@@ -125,7 +125,7 @@ def ranked(
     if function != "mean":
         raw = np.asarray(weights, dtype=float)
         pulls = raw / raw.max(axis=-1, keepdims=True)
-        ends = middles if function == "maximum" else [1 - each for each in middles]
+        ends = middles if function == "maximum" else [1 - middle for middle in middles]
         reach = reduce(np.maximum, (_spread(pulls[..., i], count) * x for i, x in enumerate(ends)))
         centre = reach if function == "maximum" else 1 - reach
     edges = (np.linspace(0, 1, child_size + 1) - centre) / np.sqrt(spread)

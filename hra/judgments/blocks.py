@@ -8,8 +8,10 @@ from hra.weights.blocks import weight_blocks
 
 
 def imported_blocks(results: Sequence[JudgmentsImported]) -> Iterator[Block]:
-    for each in results:
-        yield Heading(f"Judgment {each.name}")
-        blocks = [*(weight_blocks(each.weights) if each.weights else ()), *map(Note, each.notes)]
-        prefix = f"{each.name}: " * (len(results) > 1)
-        yield from (Note(prefix + b.text) if isinstance(b, Note) else b for b in blocks)
+    for imported in results:
+        yield Heading(f"Judgment {imported.name}")
+        # Notes are printed apart from their heading.
+        prefix = f"{imported.name}: " if len(results) > 1 else ""
+        for block in weight_blocks(imported.weights) if imported.weights else ():
+            yield Note(prefix + block.text) if isinstance(block, Note) else block
+        yield from (Note(prefix + note) for note in imported.notes)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from elicitation.ahp import Method
-from hra.base.errors import HraError
+from elicitation.ahp import WeightRule
+from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.validation import validated
@@ -29,13 +29,16 @@ class _Cell(NamedTuple):
     text: str
     place: str
 
+    def __str__(self) -> str:
+        return f"{self.a} over {self.b} is {self.text}"
+
 
 def name_key(name: str) -> str:
     """Equal for two spellings of one item."""
     stem, marker, _ = name.partition("@-1")
     factor = shipped().find(stem)
     # Folded alone, T<5 and T>5 would be one item.
-    signs = "".join(each for each in stem if each in "<>≤≥+")
+    signs = "".join(sign for sign in stem if sign in "<>≤≥+")
     return (fold(factor.id if factor else stem) + signs + marker) or name
 
 
@@ -48,59 +51,52 @@ def read_panel(
     """One table for each expert, who is named by the file. All are spelt as the first is."""
     if not paths:
         raise HraError("No table was given. Give one for each expert.")
-    panel = [
-        _read(path, encoding, sheet, own)
-        for path, own in zip(paths, layouts_of(paths, layout), strict=True)
-    ]
-    experts = [each.expert for each in panel]
-    if twice := {name for name in experts if experts.count(name) > 1}:
+    layouts = zip(paths, layouts_of(paths, layout), strict=True)
+    panel = [_read(path, encoding, sheet, table_layout) for path, table_layout in layouts]
+    experts = [answers.expert for answers in panel]
+    if twice := listing({name for name in experts if experts.count(name) > 1}):
         raise HraError(
-            f"Two tables are named {listing(twice)}, and a table's name is its expert's. Rename "
-            "one."
+            f"Two tables are named {twice}, and a table's name is its expert's. Rename one."
         )
-    return [respelt(each, panel[0].items, f"{Path(paths[0]).name} compares") for each in panel]
+    whose = f"{Path(paths[0]).name} compares"
+    return [respelt(answers, panel[0].items, whose) for answers in panel]
 
 
 def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Comparisons:
     """The comparisons under these names, which must be the same items."""
     known = {name_key(item): item for item in items}
     names = {
-        own: own if own in items else known.get(name_key(own), own) for own in comparisons.items
+        item: item if item in items else known.get(name_key(item), item)
+        for item in comparisons.items
     }
     if sorted(names.values()) != sorted(items):
-        origin = comparisons.source.file if comparisons.source else comparisons.expert
-        raise HraError(
-            f"{origin} compares {listing(comparisons.items, 20)}, but {whose} "
-            f"{listing(items, 20)}. Use exactly those names."
-        )
+        compared = f"{comparisons.origin} compares {listing(comparisons.items, 20)}"
+        raise HraError(f"{compared}, but {whose} {listing(items, 20)}. Use exactly those names.")
     return comparisons.renamed(names).model_copy(update={"items": tuple(items)})
 
 
 def _read(
     path: PathLike, encoding: str | None, sheet: str | None, layout: TableLayout
 ) -> Comparisons:
-    found = read_table(path, _holds_comparisons, encoding, sheet, layout)
-    grid, header = found.grid, _long_header(found.grid)
+    file = read_table(path, _holds_comparisons, encoding, sheet, layout)
+    grid, header = file.grid, _long_header(file.grid)
     spelling: dict[str, str] = {}
     values: dict[tuple[str, str], tuple[float, _Cell]] = {}
     for cell in _square_cells(grid) if header is None else _long_cells(HeadedGrid(grid, header)):
         a, b = (spelling.setdefault(name_key(name), name) for name in (cell.a, cell.b))
         if cell.text in _UNANSWERED:
             continue
-        try:
+        with naming(cell.place):
             value = read_ratio(cell.text)
-        except HraError as error:
-            raise HraError(f"{cell.place}: {error}") from None
         if a == b and value != 1:
             raise HraError(f"{cell.place}: {a} against itself is {cell.text}. Make it 1.")
         # Of a pair given both ways, the value above 1 is the one that was not rounded.
         key, ratio = ((a, b), value) if (b, a) not in values else ((b, a), 1 / value)
         first, other = values.setdefault(key, (ratio, cell))
         if abs(min(first, 1 / first) - (ratio if first < 1 else 1 / ratio)) > _RECIPROCAL_TOLERANCE:
+            fitting = ratio_text(first if key == (a, b) else 1 / first)
             raise HraError(
-                f"{cell.place}: {cell.a} over {cell.b} is {cell.text}, but {other.a} over "
-                f"{other.b} is {other.text}. Make it "
-                f"{ratio_text(first if key == (a, b) else 1 / first)}, or leave it empty."
+                f"{cell.place}: {cell}, but {other}. Make it {fitting}, or leave it empty."
             )
         if value > 1 > first:
             values[key] = (ratio, cell)
@@ -108,7 +104,7 @@ def _read(
     if not pairs:
         raise HraError(f"{grid.origin} holds no comparison. Fill in at least one triangle.")
     items = tuple(spelling.values())
-    return Comparisons(expert=Path(path).stem, items=items, pairs=pairs, source=found.source)
+    return Comparisons(expert=Path(path).stem, items=items, pairs=pairs, source=file.source)
 
 
 def _holds_comparisons(grid: Grid) -> bool:
@@ -135,7 +131,7 @@ def _long_cells(table: HeadedGrid) -> Iterator[_Cell]:
 def _square_header(grid: Grid) -> int | None:
     """The first row with two names that also begin rows below it."""
     for index, row in enumerate(grid.rows[:HEADER_SEARCH_ROWS]):
-        below = {name_key(each.cells[0]) for each in grid.rows[index + 1 : index + 40]} - {""}
+        below = {name_key(lower.cells[0]) for lower in grid.rows[index + 1 : index + 40]} - {""}
         if len({name_key(cell) for cell in row.cells} & below) >= 2:
             return index
     return None
@@ -168,7 +164,7 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
 
 def ahp(
     *tables: PathLike,
-    method: Method = "eigenvector",
+    method: WeightRule = "eigenvector",
     encoding: str | None = None,
     sheet: str | None = None,
     aggregate: str = "judgments",
@@ -180,7 +176,7 @@ def ahp(
     if expert_weights and len(expert_weights) != len(panel):
         raise HraError(f"There are {len(panel)} tables. Give each one weight, in their order.")
     trust = {
-        each.expert: validated(Expert, {"weight": weight, "reason": ""}, each.expert).weight
-        for each, weight in zip(panel, expert_weights or (), strict=False)
+        answers.expert: validated(Expert, {"weight": weight, "reason": ""}, answers.expert).weight
+        for answers, weight in zip(panel, expert_weights or (), strict=False)
     }
     return weigh(panel, None, method, validated(Setup, {"aggregate": aggregate}), trust)

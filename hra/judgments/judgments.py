@@ -1,8 +1,8 @@
 """The judgments of a study, and the tables that take their weights from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import isclose
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +15,22 @@ from hra.judgments import questionnaire
 from hra.judgments.comparison_tables import name_key, read_panel, respelt
 from hra.model.spec import PREVIOUS, TableSpec, table_name
 from hra.network.kinds import NETWORK
-from hra.network.networks import Networks, judgment_of, using_judgment
+from hra.network.networks import Networks, using_judgment
 from hra.ratings.kinds import TAXONOMY
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
 from hra.tables.layout import Layout
-from hra.tables.reading import layouts_of, read_table, with_folder
+from hra.tables.reading import with_folder
 from hra.tables.workbook_writing import write_workbook
 from hra.weights.comparisons import Comparisons, Expert
-from hra.weights.hierarchy import Setup, check_groups
+from hra.weights.hierarchy import Setup, check_groups, groups_text
 from hra.weights.judgment import Acceptance, Judgment
 from hra.weights.kinds import ACCEPTANCE, COMPARISONS, EXPERT, SETUP, stored_judgment
 from hra.weights.panel import Weights
 from hra.weights.scale import ratio_text, read_ratio
 
-_MOST_FAULTS = 12
+_NOT_USABLE = "No result will use these weights until they are revised, or accepted with a reason."
+_NO_NETWORK = "The study has no network yet. The template will take these weights when it is added."
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,16 @@ class Judgments:
         return list(self._store.scopes(COMPARISONS))
 
     def experts(self) -> list[str]:
-        return list(
-            dict.fromkeys(e for name in self.names() for e in self._store.keys(COMPARISONS, name))
-        )
+        panels = (self._store.keys(COMPARISONS, name) for name in self.names())
+        return list(dict.fromkeys(chain(*panels)))
 
     def _tables(self, network: str | None) -> dict[str, TableSpec]:
         """The tables with parents to compare, by the name of their judgment."""
         if not self._networks.names():
             return {}
         tables = (t for t in self._networks.spec(network).tables() if t.kind == "chance")
-        return {judgment_of(t) or t.name: t for t in tables if len(t.given) > 1 or judgment_of(t)}
+        weighable = (table for table in tables if len(table.given) > 1 or table.recipe.judgment)
+        return {table.recipe.judgment or table.name: table for table in weighable}
 
     def agenda(self, network: str | None = None) -> list[str]:
         """Those that the network has use for, and any others that have been made."""
@@ -69,7 +70,7 @@ class Judgments:
         """The networks and tables that take their weights from it."""
         specs = self._store.all(NETWORK)
         return [
-            (n, t) for n, spec in specs.items() for t in spec.tables() if judgment_of(t) == name
+            (n, t) for n, spec in specs.items() for t in spec.tables() if t.recipe.judgment == name
         ]
 
     def get(self, name: str, network: str | None = None) -> Judgment:
@@ -97,10 +98,9 @@ class Judgments:
         """Records that `a` matters `value` times as much as `b`. None withdraws the answer."""
         expert = _spelling((expert or self._store.author).strip(), self.experts())
         ratio = None if value is None else read_ratio(value)
-        said = "unanswered" if ratio is None else ratio_text(ratio)
-        with self._store.action(
-            f"Judge {name} for {expert}: {a} over {b} is {said}", reason
-        ) as change:
+        answer = "unanswered" if ratio is None else ratio_text(ratio)
+        summary = f"Judge {name} for {expert}: {a} over {b} is {answer}"
+        with self._store.action(summary, reason) as change:
             judgment = self.get(name, network)
             _require_siblings(judgment, a, b)
             self._put(change, name, judgment.of(expert).with_answer(a, b, ratio))
@@ -122,12 +122,13 @@ class Judgments:
 
         `corrects` says that a file from another folder is by the expert of the same name.
         """
-        panel = [
-            each.model_copy(update={"source": with_folder(each.source, path, self._store.path)})
-            for each, path in zip(read_panel(paths, encoding, sheet, layout), paths, strict=True)
-            if each.source
-        ]
+        panel = read_panel(paths, encoding, sheet, layout)
+        panel = [self._located(answers, path) for answers, path in zip(panel, paths, strict=True)]
         return self.add(panel, node, network, reason, corrects)
+
+    def _located(self, answers: Comparisons, path: PathLike) -> Comparisons:
+        source = answers.source and with_folder(answers.source, path, self._store.path)
+        return answers.model_copy(update={"source": source})
 
     def import_files(
         self,
@@ -159,7 +160,7 @@ class Judgments:
         spec, tables = self._networks.spec(network), self._tables(network)
         usual = [n for n, t in tables.items() if t.recipe.weighted or not t.recipe.method]
         judgments = [self.get(name, network) for name in names or usual]
-        if not (count := sum(len(each.pairs) for each in judgments)):
+        if not (count := sum(len(judgment.pairs) for judgment in judgments)):
             raise HraError(
                 "No table has two parents to weigh. Add arcs, and a recipe with weights."
             )
@@ -177,83 +178,59 @@ class Judgments:
         corrects: bool = False,
     ) -> list[JudgmentsImported]:
         """Each answer replaces that expert's earlier one to the same pair."""
-        answers: dict[str, list[Comparisons]] = {}
-        faults: list[str] = []
-        blank: list[str] = []
         spec, known = self._networks.spec(network), self.experts()
-        for path, own_layout in zip(paths, layouts_of(paths, layout), strict=True):
-            found = read_table(
-                path,
-                lambda g: questionnaire.find_header(g) is not None,
-                encoding,
-                sheet,
-                own_layout,
-            )
-            if questionnaire.find_header(found.grid) is None:
-                raise HraError(
-                    f"{found.grid.origin} is no questionnaire. For a table of comparisons, name "
-                    "its node, with --node."
-                )
-            source = with_folder(found.source, path, self._store.path)
-            read = questionnaire.read_answers(found.grid, source, spec, faults)
-            blank += [found.source.file] * (not read)
-            for name, each in read.items():
-                each = each.model_copy(update={"expert": _spelling(each.expert, known)})
-                known.append(each.expert)
+        returned = questionnaire.read_questionnaires(paths, spec, encoding, sheet, layout)
+        panels: dict[str, dict[str, Comparisons]] = {}
+        for path, by_judgment in zip(paths, returned, strict=True):
+            for name, answers in by_judgment.items():
+                known.append(expert := _spelling(answers.expert, known))
+                answers = self._located(answers, path).model_copy(update={"expert": expert})
                 if not corrects:
-                    _refuse_namesake(stored_judgment(self._store, name).of(each.expert), each)
-                if twin := next(
-                    (c.source for c in answers.get(name, ()) if c.expert == each.expert), None
-                ):
-                    raise HraError(
-                        f"{twin.file} and {found.source.file} are both by {each.expert}. Give each "
-                        f"its own name."
-                    )
-                answers.setdefault(name, []).append(each)
-        if faults:
-            more = [f"{len(faults) - _MOST_FAULTS} more."] * (len(faults) > _MOST_FAULTS)
-            raise HraError("\n".join([*faults[:_MOST_FAULTS], *more]))
-        if not answers:
-            raise HraError(
-                f"{listing(blank)} holds no answer. Fill in which matters more, and how much."
-            )
-        experts = listing(dict.fromkeys(each.expert for own in answers.values() for each in own))
+                    _refuse_namesake(stored_judgment(self._store, name).of(expert), answers)
+                if twin := panels.setdefault(name, {}).get(expert):
+                    files = f"{twin.origin} and {answers.origin}"
+                    raise HraError(f"{files} are both by {expert}. Give each its own name.")
+                panels[name][expert] = answers
+        blank = listing(Path(p).name for p, read in zip(paths, returned, strict=True) if not read)
+        if not panels:
+            raise HraError(f"{blank} holds no answer. Fill in which matters more, and how much.")
+        experts = listing(dict.fromkeys(chain(*panels.values())))
         with self._store.action(f"Import the questionnaires of {experts}", reason) as change:
             first, *rest = (
-                self._answered(change, *each, network, reason) for each in answers.items()
+                self._answered(change, name, panel.values(), network, reason)
+                for name, panel in panels.items()
             )
-        empty = [f"{listing(blank)}: no answers, so passed over."] * bool(blank)
-        return [replace(first, notes=(*first.notes, *empty)), *rest]
+        if blank:
+            first = replace(first, notes=(*first.notes, f"{blank}: no answers, so passed over."))
+        return [first, *rest]
 
     def _answered(
         self,
         change: Change,
         name: str,
-        panel: Sequence[Comparisons],
+        panel: Iterable[Comparisons],
         network: str | None,
         reason: str,
     ) -> JudgmentsImported:
         notes = []
-        for each in panel:
-            with naming(each.source.file if each.source else each.expert):
+        for new in panel:
+            with naming(new.origin):
                 judgment = self.get(name, network)
-                for pair in each.pairs:
+                for pair in new.pairs:
                     _require_siblings(judgment, pair.a, pair.b)
-            old = judgment.of(each.expert)
-            if count := sum(
-                not isclose(old.value(p.a, p.b) or p.value, p.value) for p in each.pairs
-            ):
-                notes.append(f"{count} earlier answer(s) of {each.expert} are replaced.")
-            pairs = (*(p for p in old.pairs if each.value(p.a, p.b) is None), *each.pairs)
-            self._put(
-                change, name, each.model_copy(update={"items": judgment.items, "pairs": pairs})
-            )
+            old = judgment.of(new.expert)
+            if replaced := new.differing_from(old):
+                notes.append(f"{len(replaced)} earlier answer(s) of {new.expert} are replaced.")
+            kept = (pair for pair in old.pairs if new.value(pair.a, pair.b) is None)
+            merged = {"items": judgment.items, "pairs": (*kept, *new.pairs)}
+            self._put(change, name, new.model_copy(update=merged))
         return self._finished(change, name, network, reason, notes)
 
     def _finished(
         self, change: Change, name: str, network: str | None, reason: str, notes: list[str]
     ) -> JudgmentsImported:
-        notes, judgment = self._attach(change, name, network) + notes, self.get(name, network)
+        notes = self._attach(change, name, network) + notes
+        judgment = self.get(name, network)
         try:
             weights = judgment.weights()
         except HraError as error:
@@ -261,10 +238,7 @@ class Judgments:
         if weights.doubtful and reason.strip():
             self.accept(name, reason)
         elif weights.doubtful and not judgment.reason:
-            notes.append(
-                "No result will use these weights until they are revised, or accepted with a "
-                "reason."
-            )
+            notes.append(_NOT_USABLE)
         return JudgmentsImported(name, weights, tuple(notes))
 
     def arrange(
@@ -281,18 +255,15 @@ class Judgments:
         """
         with self._store.action("", reason) as change:
             judgment = self.get(name, network)
-            given = {
-                k: v for k, v in (("groups", groups), ("aggregate", aggregate)) if v is not None
-            }
-            setup = validated(Setup, vars(judgment.setup) | given)
+            stated = {"groups": groups, "aggregate": aggregate}
+            changes = {key: value for key, value in stated.items() if value is not None}
+            setup = validated(Setup, vars(judgment.setup) | changes)
             if groups is not None:
                 check_groups(judgment.items, setup.groups)
             if setup != judgment.setup:
                 change.put(SETUP, name, setup)
-            said = "; ".join(f"{group}: {', '.join(own)}" for group, own in setup.groups.items())
-            change.summary = (
-                f"Arrange the judgment {name}: aggregate {setup.aggregate}; {said or 'no groups'}"
-            )
+            grouping = groups_text(setup.groups) or "no groups"
+            change.summary = f"Arrange the judgment {name}: aggregate {setup.aggregate}; {grouping}"
             return self.get(name, network)
 
     def weighted_experts(self) -> dict[str, Expert]:
@@ -303,9 +274,8 @@ class Judgments:
         expert = _spelling(expert, self.experts())
         if expert not in self.experts():
             raise HraError(f"{expert} has judged nothing. {choices(expert, self.experts())}")
-        stated = validated(
-            Expert, {"weight": str(weight).replace(",", "."), "reason": reason.strip()}, expert
-        )
+        number = str(weight).replace(",", ".")
+        stated = validated(Expert, {"weight": number, "reason": reason.strip()}, expert)
         if stated.weight != 1 and not stated.reason:
             raise HraError("An expert's weight needs its reason. Give one.")
         with self._store.action(f"Give {expert} the weight {stated.weight:g}", reason) as change:
@@ -323,28 +293,18 @@ class Judgments:
         corrects: bool = False,
     ) -> JudgmentsImported:
         """An expert's earlier answers are replaced. A `reason` also accepts an inconsistency."""
-        transition = any(PREVIOUS in item for each in panel for item in each.items)
+        experts = listing(answers.expert for answers in panel)
         with self._store.action("", reason) as change:
-            if self._networks.names():
-                table = self._networks.get(network).table_spec(node, transition)
-                name, items = judgment_of(table) or table.name, tuple(table.given)
-                whose = (
-                    f"the parents of {table.name} are"
-                    if items
-                    else f"{node} has no parents to compare."
-                )
-            else:
-                name = table_name(node, "transition" if transition else "initial")
-                items = stored_judgment(self._store, name).items or self._as_factors(panel[0].items)
-                whose = f"the judgment {name} compares"
+            name, items, whose = self._compared_in(panel, node, network)
+            change.summary = f"Import the judgment {name} by {experts}"
             before = stored_judgment(self._store, name)
             if before.setup.groups:
                 raise HraError(
                     f"{name} has groups, which a square table cannot hold. Use a questionnaire."
                 )
             typed: dict[str, str] = {}
-            for each in panel:
-                new = respelt(each, items, whose)
+            for answers in panel:
+                new = respelt(answers, items, whose)
                 expert = _spelling(new.expert, self.experts())
                 if expert in typed:
                     raise HraError(
@@ -355,22 +315,32 @@ class Judgments:
                     _refuse_namesake(before.of(expert), new)
                 # Another network may weigh other parents by the same judgment.
                 rest = [p for p in before.of(expert).pairs if not {p.a, p.b} <= {*items}]
-                changes = {"expert": expert, "pairs": (*new.pairs, *rest)}
-                changes["items"] = tuple(
-                    dict.fromkeys([*items, *(i for p in rest for i in (p.a, p.b))])
-                )
-                self._put(change, name, new.model_copy(update=changes))
-            change.summary = (
-                f"Import the judgment {name} by {listing(each.expert for each in panel)}"
-            )
+                all_items = dict.fromkeys(chain(items, *((pair.a, pair.b) for pair in rest)))
+                merged = {"expert": expert, "pairs": (*new.pairs, *rest), "items": (*all_items,)}
+                self._put(change, name, new.model_copy(update=merged))
             judgment = stored_judgment(self._store, name)
             notes = [
-                f"These replace the earlier answers of {old.expert}. If that was another expert, "
-                "undo this, and give the file another name."
+                f"These replace the earlier answers of {old.expert}. "
+                "If that was another expert, undo this, and give the file another name."
                 for old in before.panel
                 if judgment.of(old.expert).pairs != old.pairs
             ]
             return self._finished(change, name, network, reason, notes)
+
+    def _compared_in(
+        self, panel: Sequence[Comparisons], node: str, network: str | None
+    ) -> tuple[str, tuple[str, ...], str]:
+        """The judgment that a panel is for, its items, and the words that introduce those."""
+        transition = any(PREVIOUS in item for answers in panel for item in answers.items)
+        if not self._networks.names():
+            name = table_name(node, "transition" if transition else "initial")
+            items = stored_judgment(self._store, name).items or self._as_factors(panel[0].items)
+            return name, items, f"the judgment {name} compares"
+        table = self._networks.get(network).table_spec(node, transition)
+        whose = f"the parents of {table.name} are"
+        if not table.given:
+            whose = f"{node} has no parents to compare."
+        return table.recipe.judgment or table.name, tuple(table.given), whose
 
     def _as_factors(self, items: Sequence[str]) -> tuple[str, ...]:
         """Spelt as the template spells them, where they are factors."""
@@ -390,10 +360,7 @@ class Judgments:
     def _attach(self, change: Change, name: str, network: str | None) -> list[str]:
         table = self._tables(network).get(name)
         if table is None:
-            return [
-                "The study has no network yet. The template will take these weights when it is "
-                "added."
-            ]
+            return [_NO_NETWORK]
         if table.recipe.weighted is None:
             return [
                 f"{table.name} does not use these weights until its recipe is one with weights."
@@ -407,26 +374,23 @@ class Judgments:
         """Allows weights with a consistency ratio above 0.10, until an answer changes."""
         if not reason.strip():
             raise HraError("Inconsistent weights are used only with a reason. Give one.")
-        with self._store.action(
-            f"Accept the inconsistency of the judgment {name}", reason
-        ) as change:
+        summary = f"Accept the inconsistency of the judgment {name}"
+        with self._store.action(summary, reason) as change:
             answers = stored_judgment(self._store, self._made(name)).fingerprint
             change.put(ACCEPTANCE, name, Acceptance(reason=reason.strip(), answers=answers))
 
     def remove(self, name: str, expert: str, reason: str = "") -> None:
         """Removes one expert's answers."""
-        with self._store.action(
-            f"Remove the answers of {expert} from the judgment {name}", reason
-        ) as change:
+        summary = f"Remove the answers of {expert} from the judgment {name}"
+        with self._store.action(summary, reason) as change:
             if not change.delete(COMPARISONS, expert, self._made(name)):
                 experts = self._store.keys(COMPARISONS, name)
                 raise HraError(f"{name} has no answers by {expert}. {choices(expert, experts)}")
 
     def _made(self, name: str) -> str:
         if name not in self.names():
-            raise HraError(
-                f"No judgment {name} has been made. Made so far: {listing(self.names()) or 'none'}."
-            )
+            made = listing(self.names()) or "none"
+            raise HraError(f"No judgment {name} has been made. Made so far: {made}.")
         return name
 
 
@@ -435,11 +399,11 @@ def _refuse_namesake(old: Comparisons, new: Comparisons) -> None:
     if not (old.source and new.source and new.source.folder):
         return
     is_named_by_file = fold(new.expert) == fold(Path(new.source.file).stem)
-    differs = any(not isclose(old.value(p.a, p.b) or p.value, p.value) for p in new.pairs)
-    if is_named_by_file and differs and old.source.folder != new.source.folder:
+    if is_named_by_file and new.differing_from(old) and old.source.folder != new.source.folder:
         raise HraError(
-            f"{new.source.file} would replace answers that {old.expert} has from another file. If "
-            "it is by another expert, give it another name. If it corrects them, give --corrects."
+            f"{new.source.file} would replace answers that {old.expert} has from another file. "
+            "If it is by another expert, give it another name. "
+            "If it corrects them, give --corrects."
         )
 
 

@@ -1,20 +1,24 @@
 """Questionnaires: a workbook with a row for each pair, and the answers as people give them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hra.base.errors import HraError
+from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.base.records import Source
-from hra.model.spec import NetworkSpec
+from hra.model.spec import PREVIOUS, NetworkSpec
 from hra.tables.grid import Grid, HeadedGrid
+from hra.tables.layout import Layout
+from hra.tables.reading import layouts_of, read_table
 from hra.tables.workbook_writing import Cell, Worksheet
 from hra.weights.comparisons import Comparison, Comparisons
 from hra.weights.judgment import Judgment
 from hra.weights.scale import WORDS, read_ratio
 
+_MOST_FAULTS = 12
 _NAME = "Your name"
 _WHICH, _HOW_MUCH = "Which matters more?", "How much more?"
 _HEADER = ("For", "A", "B", _WHICH, _HOW_MUCH, "Comment", "Judgment", "Item A", "Item B")
@@ -30,40 +34,36 @@ _INSTRUCTIONS = (
 
 def _subject(spec: NetworkSpec, name: str) -> str:
     node = name.removesuffix(":transition")
-    return spec.label(node) + ", as time goes on" * (node != name)
+    return spec.label(node) if node == name else f"{spec.label(node)}, as time goes on"
+
+
+def _questions(judgment: Judgment, spec: NetworkSpec, expert: str) -> Iterator[list[Cell]]:
+    subject, answers = _subject(spec, judgment.name), judgment.of(expert)
+    comments = {frozenset((pair.a, pair.b)): pair.comment for pair in answers.pairs}
+    labels = {item: spec.label(item) for item in judgment.items}
+    for group, members in judgment.groups.items():
+        labels[group] = f"{spec.label(group)} ({', '.join(map(spec.label, members))})"
+    for a, b in judgment.pairs:
+        for label, other_column in ((labels[a], "b"), (labels[b], "a")):
+            if fold(label) == other_column:
+                raise HraError(
+                    f"The answer {label} could mean the item or the column. "
+                    f"Give {label} a label first."
+                )
+        which = strength = None
+        if value := answers.value(a, b):
+            which = "equal" if value == 1 else "A" if value > 1 else "B"
+            strength = round(max(value, 1 / value), 9)
+        comment = comments.get(frozenset((a, b)))
+        yield [subject, labels[a], labels[b], which, strength, comment, judgment.name, a, b]
 
 
 def questionnaire(
     judgments: Sequence[Judgment], spec: NetworkSpec, expert: str | None
 ) -> list[Worksheet]:
     """With that expert's own answers so far, and nobody else's."""
-    rows: list[list[Cell]] = []
-    for judgment in judgments:
-        subject = _subject(spec, judgment.name)
-        own, levels = judgment.of(expert or ""), judgment.levels
-        comments = {frozenset((each.a, each.b)): each.comment for each in own.pairs}
-        for a, b in judgment.pairs:
-            labels = [
-                spec.label(item)
-                + (f" ({', '.join(map(spec.label, levels[item]))})" if item in levels else "")
-                for item in (a, b)
-            ]
-            if crossed := [n for n, side in zip(labels, "ba", strict=True) if fold(n) == side]:
-                raise HraError(
-                    f"The answer {crossed[0]} could mean the item or the column. Give "
-                    f"{crossed[0]} a label first."
-                )
-            value = own.value(a, b)
-            answer: list[Cell] = [None, None]
-            if value:
-                answer = [
-                    "equal" if value == 1 else "A" if value > 1 else "B",
-                    round(max(value, 1 / value), 9),
-                ]
-            rows.append(
-                [subject, *labels, *answer, comments.get(frozenset((a, b))), judgment.name, a, b]
-            )
-    items = dict.fromkeys(i.removesuffix("@-1") for each in judgments for i in each.items)
+    rows = [row for judgment in judgments for row in _questions(judgment, spec, expert or "")]
+    items = dict.fromkeys(item.removesuffix(PREVIOUS) for j in judgments for item in j.items)
     nodes = [
         (spec.label(n), ", ".join(spec.nodes[n].states), spec.nodes[n].comment)
         for n in items
@@ -83,42 +83,68 @@ def questionnaire(
     ]
 
 
-def find_header(grid: Grid) -> int | None:
+def _find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {fold(_WHICH), fold(_HOW_MUCH)} <= set(map(fold, cells)))
 
 
-def read_answers(
+def read_questionnaires(
+    paths: Sequence[PathLike],
+    spec: NetworkSpec,
+    encoding: str | None,
+    sheet: str | None,
+    layout: Layout | None,
+) -> list[dict[str, Comparisons]]:
+    """For each file, its answers by judgment."""
+    faults: list[str] = []
+    returned = []
+    for path, file_layout in zip(paths, layouts_of(paths, layout), strict=True):
+        file = read_table(path, lambda g: _find_header(g) is not None, encoding, sheet, file_layout)
+        if _find_header(file.grid) is None:
+            raise HraError(
+                f"{file.grid.origin} is no questionnaire. "
+                "For a table of comparisons, name its node, with --node."
+            )
+        returned.append(_read_answers(file.grid, file.source, spec, faults))
+    if len(faults) > _MOST_FAULTS:
+        faults[_MOST_FAULTS:] = [f"{len(faults) - _MOST_FAULTS} more."]
+    if faults:
+        raise HraError("\n".join(faults))
+    return returned
+
+
+def _read_answers(
     grid: Grid, source: Source, spec: NetworkSpec, faults: list[str]
 ) -> dict[str, Comparisons]:
     """By judgment. The expert is as the sheet names them, or else the file's stem.
 
     Every doubtful row is added to `faults`, so that all can be put right at once.
     """
-    index, expert = find_header(grid) or 0, None
+    index, expert = _find_header(grid) or 0, None
     table = HeadedGrid(grid, index)
     for row in grid.rows[:index]:
         label, _, inline = row.cells[0].partition(":")
         if fold(label) == fold(_NAME):
             expert = expert or next(filter(None, [inline.strip(), *row.cells[1:]]), None)
     columns = [table.require(name, _KEEP) for name in _HEADER if name != "Comment"]
-    comment, rows = table.column("Comment"), list(table.rows(allow_short=True))
+    comment_column, rows = table.column("Comment"), list(table.rows(allow_short=True))
     known = {fold(_subject(spec, row.cells[columns[-3]])) for row in rows}
     known |= {fold(spec.label(row.cells[i])) for row in rows for i in columns[-2:]}
-    found: dict[str, dict[frozenset[str], Comparison]] = {}
+    pairs: dict[str, dict[frozenset[str], Comparison]] = {}
     remarks: dict[str, list[tuple[str, str, str]]] = {}
     for row in rows:
         *shown, which, strength, name, a, b = (row.cells[i] for i in columns)
-        said = "" if comment is None else row.cells[comment]
+        comment = "" if comment_column is None else row.cells[comment_column]
         try:
             value = _answer(which, strength, {"a": (shown[1], a), "b": (shown[2], b)})
             if value is None:
-                remarks.setdefault(name, []).extend([(a, b, said)] * bool(said))
+                if name and comment:
+                    remarks.setdefault(name, []).append((a, b, comment))
                 continue
             if not (name and a and b) or a == b:
                 raise HraError(f"the answer is to no pair. {_KEEP}")
             _check_shown(shown, (_subject(spec, name), spec.label(a), spec.label(b)), known)
-            pair = Comparison(a=a, b=b, value=value, comment=said)
-            if found.setdefault(name, {}).setdefault(frozenset((a, b)), pair) != pair:
+            pair = Comparison(a=a, b=b, value=value, comment=comment)
+            if pairs.setdefault(name, {}).setdefault(frozenset((a, b)), pair) != pair:
                 raise HraError(f"{a} and {b} are compared again, differently. Keep one row.")
         except HraError as error:
             faults.append(f"{grid.place(row)}: {error}")
@@ -126,11 +152,11 @@ def read_answers(
         name: Comparisons(
             expert=expert or Path(source.file).stem,
             items=(),
-            pairs=tuple(found.get(name, {}).values()),
+            pairs=tuple(pairs.get(name, {}).values()),
             remarks=tuple(remarks.get(name, ())),
             source=source,
         )
-        for name in dict.fromkeys([*found, *(n for n, own in remarks.items() if n and own)])
+        for name in pairs | remarks
     }
 
 
@@ -141,8 +167,8 @@ def _check_shown(shown: Sequence[str], meant: Sequence[str], known: set[str]) ->
         spellings = {fold(text), fold(text.partition(" (")[0])}
         if fold(label) not in spellings and spellings & known:
             raise HraError(
-                f"it shows {text}, but its columns at the right say {label}. Put the row back as "
-                "it was sent."
+                f"it shows {text}, but its columns at the right say {label}. "
+                "Put the row back as it was sent."
             )
 
 
@@ -153,36 +179,39 @@ def _strength(text: str) -> float:
     )
     if match and (match[1] or match[2]):
         word = re.sub("(more|important)", "", fold(match[2] or "")).replace("ly", "")
-        values = {
-            *([read_ratio(match[1])] if match[1] else []),
-            *([_STRENGTHS.get(word)] if word else []),
-        }
+        values = {read_ratio(match[1])} if match[1] else set()
+        if word:
+            values.add(_STRENGTHS.get(word, 0))
         if len(values) == 1 and (value := values.pop()):
             return value
-        raise HraError(f"{text!r} is no one strength. Give a number from 1 to 9.")
-    if (number := to_number(text)) and 1 <= number <= 9:
+    elif (number := to_number(text)) and 1 <= number <= 9:
         return number
     raise HraError(f"{text!r} is no one strength. Give a number from 1 to 9.")
 
 
+def _sides_named(answer: str, sides: Mapping[str, tuple[str, str]]) -> list[str]:
+    """An answer is a column's letter, an item's label or name, or its name without the slice."""
+    if not answer:
+        return []
+    if answer in sides:
+        return [answer]
+    named = [side for side, names in sides.items() if answer in map(fold, names)]
+    stems = {side: item.partition("@")[0] for side, (_, item) in sides.items()}
+    return named or [side for side, stem in stems.items() if answer == fold(stem)]
+
+
 def _answer(which: str, strength: str, sides: Mapping[str, tuple[str, str]]) -> float | None:
     """A over B, or None if the row is left open."""
-    value = (
-        None
-        if fold(strength) in _SKIPPED and strength != "="
-        else 1.0
-        if strength == "="
-        else _strength(strength)
-    )
-    chosen = [side for side, names in sides.items() if fold(which) in map(fold, names)]
-    chosen = chosen or [s for s, n in sides.items() if fold(which) == fold(n[1].split("@")[0])]
-    chosen = [fold(which)] if fold(which) in sides else chosen * bool(fold(which))
+    value = None
+    if strength == "=":
+        value = 1.0
+    elif fold(strength) not in _SKIPPED:
+        value = _strength(strength)
+    chosen = _sides_named(fold(which), sides)
     is_equal = not chosen and (which == "=" or fold(which) in _EQUAL)
     if not chosen and not is_equal and fold(which) not in _SKIPPED:
-        raise HraError(
-            f"{which!r} is neither A, B nor equal. They are "
-            f"{listing(n[0] for n in sides.values())}."
-        )
+        labels = listing(label for label, _ in sides.values())
+        raise HraError(f"{which!r} is neither A, B nor equal. They are {labels}.")
     if len(chosen) != 1:
         if value not in (None, 1):
             problem = "they are equal" if is_equal else "it does not say which matters more"

@@ -22,7 +22,7 @@ from networks.model import Instance, reachable
 
 Pair = tuple[str, str]
 
-MOST_VARIABLES, _FEWEST_CASES, _MOST_CASES = 60, 20, 2_000_000
+_MOST_VARIABLES, _FEWEST_CASES, _MOST_CASES = 60, 20, 2_000_000
 _STAGES = {"static": 0, "dynamic": 1, "terminal": 2}
 
 
@@ -47,14 +47,13 @@ class ArcSuggestions:
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {
-            key: [vars(e) for e in getattr(self, key)] for key in ("arcs", "unsupported")
-        }
+        arcs, unsupported = (list(map(vars, listed)) for listed in (self.arcs, self.unsupported))
+        return vars(self) | {"arcs": arcs, "unsupported": unsupported}
 
 
-def read_arc(spec: NetworkSpec, text: str) -> Pair:
+def _read_arc(spec: NetworkSpec, text: str) -> Pair:
     """`a->b`, where * stands for any node."""
-    parent, arrow, child = (each.strip() for each in text.replace("→", "->").rpartition("->"))
+    parent, arrow, child = map(str.strip, text.replace("→", "->").rpartition("->"))
     if not arrow:
         raise HraError(f"{text} is no arc. Write it as training->stress.")
     for name in {parent.removesuffix(PREVIOUS), child} - {"*"}:
@@ -80,24 +79,16 @@ def suggest_arcs(
     """No arc runs from a later tier to an earlier one."""
     spec = network.spec
     data = read_cases(spec, path, first_slice, encoding, sheet, layout, count, ignore)
-    banned, required = ([read_arc(spec, each) for each in own] for own in (forbid, require))
-    tier = {
-        name: i
-        for i, names in enumerate(tiers)
-        for name in names
-        if editing.require_node(spec, name)
-    }
-    own = [
-        (parent, child) for child, node in spec.nodes.items() for parent in editing.arcs_into(node)
-    ]
+    banned, required = ([_read_arc(spec, arc) for arc in arcs] for arcs in (forbid, require))
+    tier = {name: i for i, names in enumerate(tiers) for name in names}
+    for name in tier:
+        editing.require_node(spec, name)
+    present = [(p, child) for child, node in spec.nodes.items() for p in editing.arcs_into(node)]
+    chance = {name: node.timing for name, node in spec.nodes.items() if node.kind == "chance"}
 
     def is_allowed(parent: str, child: str) -> bool:
-        stem, node = parent.removesuffix(PREVIOUS), spec.nodes.get(child)
-        if (
-            node is None
-            or node.kind != "chance"
-            or _STAGES[spec.nodes[stem].timing] > _STAGES[node.timing]
-        ):
+        stem = parent.removesuffix(PREVIOUS)
+        if child not in chance or _STAGES[spec.nodes[stem].timing] > _STAGES[chance[child]]:
             return False
         is_back = stem == parent and tier.get(stem, -1) > tier.get(child, len(tiers))
         return not is_back and not any(p in ("*", parent) and c in ("*", child) for p, c in banned)
@@ -106,43 +97,29 @@ def suggest_arcs(
         raise HraError(
             f"{clash[0]} is required, but cannot be. Check it against the other constraints."
         )
-    arcs, unsupported, notes = [], [], list(data.notes)
-    covered = []
-    for timing in ("static", "dynamic", "terminal"):
-        children = [
-            n
-            for n in data.nodes
-            if spec.nodes[n].timing == timing and spec.nodes[n].kind == "chance"
-        ]
+    notes = list(data.notes)
+    tested: dict[Pair, SuggestedArc] = {}
+    for timing in _STAGES:
+        children = [name for name in data.nodes if chance.get(name) == timing]
         frame = _frame(spec, data, timing, notes) if children else None
         if frame is None or len(frame.columns) < 2:
             continue
-        children = [name for name in children if name in frame]
-        fixed = [
-            (p, c) for p, c in dict.fromkeys([*own, *required]) if c in children and p in frame
-        ]
+        fixed = [(p, c) for p, c in [*present, *required] if c in children and p in frame]
         # An arc must not close a cycle through nodes that the data lacks.
         free = [
             (p, c)
             for p, c in permutations(map(str, frame), 2)
-            if c in children and is_allowed(p, c) and not _leads(own, c, p)
+            if c in children and is_allowed(p, c) and not _leads(present, c, p)
         ]
-        for each in _search(frame, fixed, free, most_parents, set(required)):
-            covered.append((each.parent, each.child))
-            if (each.parent, each.child) not in own:
-                arcs.append(each)
-            elif each.gain < 0:
-                unsupported.append(each)
-    if absent := [
-        f"{p} → {c}"
-        for p, c in [*required, *own]
-        if (p, c) not in covered and spec.nodes[c].kind == "chance"
-    ]:
-        notes.append(
-            f"The data cannot test {listing(absent)}. A cause that it lacks can pose as an arc."
-        )
-    ranked = sorted(arcs, key=lambda each: -each.gain)
-    return ArcSuggestions(data.source.file, tuple(ranked), tuple(unsupported), tuple(notes))
+        for arc in _search(frame, fixed, free, most_parents, set(required)):
+            tested[arc.parent, arc.child] = arc
+    untested = [(p, c) for p, c in [*required, *present] if (p, c) not in tested and c in chance]
+    if absent := listing(f"{p} → {c}" for p, c in untested):
+        notes.append(f"The data cannot test {absent}. A cause that it lacks can pose as an arc.")
+    new = [arc for pair, arc in tested.items() if pair not in present]
+    new.sort(key=lambda arc: -arc.gain)
+    unsupported = (arc for pair, arc in tested.items() if pair in present and arc.gain < 0)
+    return ArcSuggestions(data.source.file, tuple(new), tuple(unsupported), tuple(notes))
 
 
 def _leads(arcs: Sequence[Pair], start: str, end: str) -> bool:
@@ -159,33 +136,27 @@ def _frame(
     for group in data.groups:
         absent = np.full(len(group.often), MISSING)
         for t in range(1, group.slices) if before else [group.slices - 1]:
-            now = [Instance(name, t if spec.nodes[name].dynamic else None) for name in names]
-            blocks.append(
-                np.column_stack(
-                    [
-                        group.states.get(each, absent)
-                        for each in (*now, *(Instance(n, t - 1) for n in before))
-                    ]
-                )
-            )
+            columns = [Instance(name, t if spec.nodes[name].dynamic else None) for name in names]
+            columns += [Instance(name, t - 1) for name in before]
+            blocks.append(np.column_stack([group.states.get(node, absent) for node in columns]))
             often.append(group.often)
     if not blocks:
         notes.append("No run has two slices, so no arc into a dynamic node is suggested.")
         return None
     values, counts = np.vstack(blocks), np.concatenate(often).astype(int)
     whole = (values != MISSING).all(axis=1)
-    if values.shape[1] > MOST_VARIABLES or not _FEWEST_CASES <= counts[whole].sum() <= _MOST_CASES:
+    complete, variables = counts[whole].sum(), values.shape[1]
+    if variables > _MOST_VARIABLES or not _FEWEST_CASES <= complete <= _MOST_CASES:
         raise HraError(
-            f"{data.source.file} gives {counts[whole].sum():,} complete cases of {values.shape[1]} "
-            f"variables. A search takes {_FEWEST_CASES} to {_MOST_CASES:,} cases, of up to "
-            f"{MOST_VARIABLES}. Leave out some columns."
+            f"{data.source.file} gives {complete:,} complete cases of {variables} variables. "
+            f"A search takes {_FEWEST_CASES} to {_MOST_CASES:,} cases, of up to {_MOST_VARIABLES}. "
+            "Leave out some columns."
         )
     notes.append(
-        f"Arcs into {timing} nodes rest on the {counts[whole].sum():,} complete cases of "
-        f"{counts.sum():,}."
+        f"Arcs into {timing} nodes rest on the {complete:,} complete cases of {counts.sum():,}."
     )
-    columns = [*names, *(name + PREVIOUS for name in before)]
-    return pd.DataFrame(np.repeat(values[whole], counts[whole], axis=0), columns=columns)
+    headings = [*names, *(name + PREVIOUS for name in before)]
+    return pd.DataFrame(np.repeat(values[whole], counts[whole], axis=0), columns=headings)
 
 
 def _search(
@@ -200,7 +171,7 @@ def _search(
     number = {str(name): i + 0.5 for i, name in enumerate(frame)}
     names = {value: name for name, value in number.items()}
     coded = frame.set_axis(pd.Index(np.array(list(names), object)), axis=1).astype("category")
-    kept, may = ({(number[p], number[c]) for p, c in each} for each in (fixed, free))
+    kept, may = ({(number[p], number[c]) for p, c in arcs} for arcs in (fixed, free))
     if any(_leads(fixed, c, p) for p, c in fixed):
         raise HraError("The required arcs would close a cycle. Leave one out.")
     knowledge = ExpertKnowledge(
@@ -217,14 +188,15 @@ def _search(
     )
     edges = sorted(search.fit(coded).causal_graph_.edges())
     parents = {child: {p for p, c in edges if c == child} for child in names}
+
+    def fit(child: float, given: set[float]) -> float:
+        return float(score.local_score(child, tuple(sorted(given))))
+
     return [
         SuggestedArc(
             names[p],
             names[c],
-            float(
-                score.local_score(c, tuple(sorted(parents[c])))
-                - score.local_score(c, tuple(sorted(parents[c] - {p})))
-            ),
+            fit(c, parents[c]) - fit(c, parents[c] - {p}),
             (c, p) in may and (p, c) not in kept and _is_reversible(parents, kept, may, p, c),
             (names[p], names[c]) in required,
         )
@@ -240,7 +212,7 @@ def _is_reversible(
     end: float,
 ) -> bool:
     """Whether turning covered arcs, which leaves the fit as it is, can turn this one."""
-    first = frozenset((p, c) for c, own in parents.items() for p in own)
+    first = frozenset((p, c) for c in parents for p in parents[c])
     seen, waiting = {first}, [first]
     for graph in waiting:
         if (end, start) in graph or len(seen) > 2000:

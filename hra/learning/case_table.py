@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,11 @@ _SLICE = ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")
 _UNKNOWN = NO_VALUE | {"?", "*", "-", "–"}
 
-_Case = tuple[str, float, dict[Instance, int]]
+
+class _Case(NamedTuple):
+    place: str
+    often: float
+    states: dict[Instance, int]
 
 
 @dataclass(frozen=True)
@@ -38,20 +43,17 @@ class CaseTable:
     notes: tuple[str, ...]
 
 
-def source_of(found: Sheet, path: PathLike) -> Source:
+def source_of(file: Sheet, path: PathLike) -> Source:
     """Named with its sheet, since each sheet of a workbook may hold other cases."""
-    is_simulated = found.grid.find(lambda cells: "simulated" in map(fold, cells)) is not None
-    name = found.grid.origin + f" ({SIMULATED})" * is_simulated
-    return with_folder(found.source, path).model_copy(update={"file": name})
+    is_simulated = file.grid.find(lambda cells: "simulated" in map(fold, cells)) is not None
+    name = f"{file.grid.origin} ({SIMULATED})" if is_simulated else file.grid.origin
+    return with_folder(file.source, path).model_copy(update={"file": name})
 
 
 def _instance(spec: NetworkSpec, heading: str) -> Instance | None:
     stem, at, suffix = heading.rpartition("@")
-    name, slice_ = (
-        (stem, int(suffix))
-        if at and suffix.isdecimal() and heading not in spec.nodes
-        else (heading, None)
-    )
+    has_slice = at and suffix.isdecimal() and heading not in spec.nodes
+    name, slice_ = (stem, int(suffix)) if has_slice else (heading, None)
     labelled = [n for n, node in spec.nodes.items() if node.label and spelt(name, [node.label])]
     node = spelt(name, list(spec.nodes)) or (labelled[0] if len(labelled) == 1 else None)
     return Instance(node, slice_) if node and spec.nodes[node].states else None
@@ -73,31 +75,29 @@ def read_cases(
         counts = [sum(_instance(spec, c) is not None for c in row.cells) for row in grid.rows[:30]]
         return counts.index(max(counts)) if any(counts) else None
 
-    found = read_table(path, lambda grid: header_of(grid) is not None, encoding, sheet, layout)
-    if (index := header_of(found.grid)) is None:
+    file = read_table(path, lambda grid: header_of(grid) is not None, encoding, sheet, layout)
+    if (index := header_of(file.grid)) is None:
         raise HraError(
-            f"{found.grid.origin} has no column for any node. Head the columns with these: "
-            f"{listing(spec.nodes)}."
+            f"{file.grid.origin} has no column for any node. "
+            f"Head the columns with these: {listing(spec.nodes)}."
         )
-    reader = _Reader(spec, HeadedGrid(found.grid, index), first_slice, count, ignore)
-    cases = reader.cases()
+    reader = _Reader(spec, HeadedGrid(file.grid, index), first_slice, count, ignore)
     by_length: dict[int, list[_Case]] = {}
-    for case in (each for each in cases if each[1] and each[2]):
-        last = max((each.slice or 0 for each in case[2]), default=0)
-        by_length.setdefault(reader.length(case[0], last + 1), []).append(case)
+    for case in reader.cases():
+        if case.often and case.states:
+            by_length.setdefault(reader.length(case), []).append(case)
     if not by_length:
-        raise HraError(f"{found.grid.origin} has headings but no values. Add a row for each case.")
-    groups = tuple(_group(length, own) for length, own in sorted(by_length.items()))
-    seen = {each.node for group in groups for each in group.states}
-    return CaseTable(
-        source_of(found, path), groups, tuple(n for n in spec.nodes if n in seen), reader.notes()
-    )
+        raise HraError(f"{file.grid.origin} has headings but no values. Add a row for each case.")
+    groups = tuple(_group(length, cases) for length, cases in sorted(by_length.items()))
+    seen = {instance.node for group in groups for instance in group.states}
+    nodes = tuple(name for name in spec.nodes if name in seen)
+    return CaseTable(source_of(file, path), groups, nodes, reader.notes())
 
 
 def _group(length: int, cases: Sequence[_Case]) -> Cases:
-    instances = dict.fromkeys(each for _, _, states in cases for each in states)
-    columns = {i: np.array([states.get(i, MISSING) for _, _, states in cases]) for i in instances}
-    return Cases(length, columns, np.array([often for _, often, _ in cases]), [c[0] for c in cases])
+    instances = dict.fromkeys(instance for case in cases for instance in case.states)
+    columns = {i: np.array([case.states.get(i, MISSING) for case in cases]) for i in instances}
+    return Cases(length, columns, np.array([c.often for c in cases]), [c.place for c in cases])
 
 
 class _Reader:
@@ -112,55 +112,23 @@ class _Reader:
         self.spec, self.table, self.grid = spec, table, table.grid
         ignored = {table.require(name, "Correct --ignore.") for name in ignore}
         headings = {i: heading for i, heading in enumerate(table.header) if i not in ignored}
-        self.columns = {i: each for i, h in headings.items() if (each := _instance(spec, h))}
+        self.columns = {i: node for i, h in headings.items() if (node := _instance(spec, h))}
         if len(set(self.columns.values())) < len(self.columns):
             raise HraError(f"{self.grid.origin} has two columns for one node. Keep one.")
         others = [i for i in headings if i not in self.columns]
         # Only a state can be missing.
         table.take_literally(*others)
         self.rows = list(table.rows())
-        free = {fold(headings[i]): i for i in others}
-        self.slice = next((free[name] for name in _SLICE if name in free), None)
-        self.keys = [free[name] for name in _SEQUENCE if name in free]
-        # A column that differs in every row cannot be what joins the rows of a run.
-        self.keys = [
-            i
-            for i in self.keys
-            if i == free.get("run") or len({row.cells[i] for row in self.rows}) < len(self.rows)
-        ]
-        bare = [
-            e.node for e in self.columns.values() if spec.nodes[e.node].dynamic and e.slice is None
-        ]
-        if static := [
-            str(e)
-            for e in self.columns.values()
-            if e.slice is not None and not spec.nodes[e.node].dynamic
-        ]:
-            raise HraError(
-                f"{self.grid.origin}: {static[0]} is not dynamic. Name it without its @."
-            )
-        if bare and (self.slice is None or not self.keys):
-            raise HraError(
-                f"{self.grid.origin}: {bare[0]} is dynamic. Add the columns run and slice, or give "
-                f"a column for each slice, as {bare[0]}@0."
-            )
-        self.slice = self.slice if bare else None
-        self.keys *= bool(bare)
+        self.slice, self.keys = self._run_columns({fold(headings[i]): i for i in others})
         spare = [i for i in others if i not in (self.slice, *self.keys)]
         if count:
             self.count: int | None = table.require(count, "Correct --count.")
         else:
-            self.count = count_column(table, self.rows, list(self.columns), spare, bool(bare))
+            has_runs = self.slice is not None
+            self.count = count_column(table, self.rows, list(self.columns), spare, has_runs)
         if self.count is not None:
-            whole = {row.line for row in self.rows if self._is_whole(row)}
-            partial = {row.line for row in self.rows} - whole
-            # Where many rows have gaps, a gap is no sign of a total.
-            refuse_totals(table, whole, partial if 2 * len(partial) <= len(whole) else ())
-            merged = table.merged_lines(self.count) if self.slice is None else ()
-            refuse_merged_numbers(
-                self.grid.origin, table.header[self.count], merged, self.grid.layout
-            )
-        present = {each.node for each in self.columns.values()}
+            self._check_counts(self.count)
+        present = {instance.node for instance in self.columns.values()}
         absent = {name: node.states for name, node in spec.nodes.items() if name not in present}
         refuse_misnamed(table, self.rows, [i for i in spare if i != self.count], absent)
         self.first = self._first_slice(first_slice)
@@ -171,31 +139,60 @@ class _Reader:
         self._states: dict[tuple[str, str], int] = {}
         self._lengths: dict[str, int] = {}
 
-    def _is_whole(self, row: Row) -> bool:
-        """A row of totals lacks the state of some node."""
-        return all(
-            spelt(row.cells[i], self.spec.nodes[each.node].states)
-            for i, each in self.columns.items()
-        )
+    def _run_columns(self, headed: dict[str, int]) -> tuple[int | None, list[int]]:
+        """The column of the slice and those that name the run, if dynamic nodes need them."""
+        origin, nodes, instances = self.grid.origin, self.spec.nodes, self.columns.values()
+        if static := [i for i in instances if i.slice is not None and not nodes[i.node].dynamic]:
+            raise HraError(f"{origin}: {static[0]} is not dynamic. Name it without its @.")
+        bare = [i.node for i in instances if i.slice is None and nodes[i.node].dynamic]
+        if not bare:
+            return None, []
+        slice_ = next((headed[name] for name in _SLICE if name in headed), None)
+        # A column that differs in every row cannot be what joins the rows of a run.
+        keys = [
+            headed[name]
+            for name in _SEQUENCE
+            if name in headed
+            and (name == "run" or len({r.cells[headed[name]] for r in self.rows}) < len(self.rows))
+        ]
+        if slice_ is None or not keys:
+            raise HraError(
+                f"{origin}: {bare[0]} is dynamic. "
+                f"Add the columns run and slice, or give a column for each slice, as {bare[0]}@0."
+            )
+        return slice_, keys
+
+    def _check_counts(self, column: int) -> None:
+        # A row of totals lacks the state of some node.
+        states = {i: self.spec.nodes[node].states for i, (node, _) in self.columns.items()}
+        whole = {r.line for r in self.rows if all(spelt(r.cells[i], states[i]) for i in states)}
+        partial = {row.line for row in self.rows} - whole
+        # Where many rows have gaps, a gap is no sign of a total.
+        refuse_totals(self.table, whole, partial if 2 * len(partial) <= len(whole) else ())
+        merged = self.table.merged_lines(column) if self.slice is None else ()
+        refuse_merged_numbers(self.grid.origin, self.table.header[column], merged, self.grid.layout)
+
+    def _headed_slices(self) -> set[int]:
+        return {slice_ for _, slice_ in self.columns.values() if slice_ is not None}
 
     def _stated_slice(self, row: Row) -> int:
         return 0 if self.slice is None else int(self._whole(row, self.slice, "slice", MAX_SLICES))
 
     def _first_slice(self, first: int | None) -> int:
-        slices = {each.slice for each in self.columns.values() if each.slice is not None}
+        slices = self._headed_slices()
         if self.slice is not None:
             slices |= set(map(self._stated_slice, self.rows))
             heading = self.table.header[self.slice]
             if fold(heading) != "slice" and slices and len(slices) <= max(slices) - min(slices):
                 raise HraError(
-                    f"{self.grid.origin}: {heading} does not count in steps of 1. Add a column "
-                    "slice that does."
+                    f"{self.grid.origin}: {heading} does not count in steps of 1. "
+                    "Add a column slice that does."
                 )
         start = min(slices, default=first or 0)
-        if start < first if first is not None else start:
+        if (start > 0) if first is None else (start < first):
             raise HraError(
-                f"{self.grid.origin}: its slices start at {start}, and a network's at 0. Say which "
-                "of its numbers is the first slice, with --first-slice."
+                f"{self.grid.origin}: its slices start at {start}, and a network's at 0. "
+                "Say which of its numbers is the first slice, with --first-slice."
             )
         return first or 0
 
@@ -208,26 +205,21 @@ class _Reader:
         header, used = self.table.header, {*self.columns, *self.keys, self.slice, self.count}
         taken = [
             f"{' and '.join(names)} as {role}"
-            for role, own in roles.items()
-            if (names := [header[i] for i in own if i is not None])
+            for role, columns in roles.items()
+            if (names := [header[i] for i in columns if i is not None])
         ]
         others = [heading for i, heading in enumerate(header) if heading and i not in used]
-        return (
-            *self.table.notes,
-            *[f"Columns were read so: {'; '.join(taken)}."] * bool(taken),
-            *[f"Columns that name no node, and were not read: {listing(others)}."] * bool(others),
-        )
+        notes = list(self.table.notes)
+        if taken:
+            notes.append(f"Columns were read so: {'; '.join(taken)}.")
+        if others:
+            notes.append(f"Columns that name no node, and were not read: {listing(others)}.")
+        return tuple(notes)
 
-    def length(self, name: str, least: int) -> int:
+    def length(self, case: _Case) -> int:
         """A terminal node follows a case's last slice, whether that has values or not."""
-        wide = max(
-            (each.slice + 1 for each in self.columns.values() if each.slice is not None), default=0
-        )
-        return (
-            max(least, wide, self._lengths.get(name, 0))
-            if wide or self._lengths
-            else self.spec.slices or 1
-        )
+        headed = max(self._headed_slices(), default=-1) + 1
+        return max(headed, self._lengths.get(case.place, 0)) or self.spec.slices or 1
 
     def _whole(self, row: Row, column: int, what: str, most: float) -> float:
         cell = row.cells[column]
@@ -246,9 +238,9 @@ class _Reader:
             state = spelt(cell, states) or spelt(cell.removeprefix("'"), states)
             if state is None and cell.casefold() not in _UNKNOWN:
                 raise HraError(
-                    f"{self.grid.place(row, self.table.header[column])}: {node} has no state "
-                    f"{cell}. Give one of {listing(states)}, leave it empty, or name it as a "
-                    "missing value with --missing."
+                    f"{self.grid.place(row, self.table.header[column])}: "
+                    f"{node} has no state {cell}. Give one of {listing(states)}, leave it empty, "
+                    "or name it as a missing value with --missing."
                 )
             self._states[node, cell] = MISSING if state is None else states.index(state)
         return self._states[node, cell]
@@ -257,24 +249,24 @@ class _Reader:
         cases: dict[object, _Case] = {}
         taken = set()
         for row in self.rows:
-            slice_ = self._stated_slice(row) - self.first * (self.slice is not None)
+            slice_ = 0 if self.slice is None else self._stated_slice(row) - self.first
             key = row.line if self.slice is None else tuple(row.cells[i] for i in self.keys)
             often = 1.0 if self.count is None else self._whole(row, self.count, "count", 1e12)
-            name, first_count, states = cases.setdefault(key, (self.grid.place(row), often, {}))
-            if (key, slice_) in taken or often != first_count or key == ("",) * len(self.keys):
+            case = cases.setdefault(key, _Case(self.grid.place(row), often, {}))
+            if (key, slice_) in taken or often != case.often or key == ("",) * len(self.keys):
                 raise HraError(
-                    f"{self.grid.place(row)}: each row needs its run, with one row for each of its "
-                    "slices and the same count in all."
+                    f"{self.grid.place(row)}: each row needs its run, "
+                    "with one row for each of its slices and the same count in all."
                 )
             taken.add((key, slice_))
             if self.slice is not None:
-                self._lengths[name] = max(self._lengths.get(name, 0), slice_ + 1)
-            for column, each in self.columns.items():
-                if self.spec.nodes[each.node].dynamic and each.slice is None:
-                    each = Instance(each.node, slice_)
+                self._lengths[case.place] = max(self._lengths.get(case.place, 0), slice_ + 1)
+            for column, instance in self.columns.items():
+                if self.spec.nodes[instance.node].dynamic and instance.slice is None:
+                    instance = Instance(instance.node, slice_)
                 state = self._state(row, column)
-                if state != MISSING and states.setdefault(each, state) != state:
+                if state != MISSING and case.states.setdefault(instance, state) != state:
                     raise HraError(
-                        f"{self.grid.place(row)}: {each} has two states in one run. Keep one."
+                        f"{self.grid.place(row)}: {instance} has two states in one run. Keep one."
                     )
         return list(cases.values())

@@ -44,9 +44,9 @@ def count_column(
             is_doubtful = is_tabulated and not has_runs and not is_id
         if is_doubtful:
             raise HraError(
-                f"{table.grid.origin}: {heading} may say how often each row occurs. If it does, "
-                f"give {as_option('--count', [heading])}. If not, give "
-                f"{as_option('--ignore', [heading])}."
+                f"{table.grid.origin}: {heading} may say how often each row occurs. "
+                f"If it does, give {as_option('--count', [heading])}. "
+                f"If not, give {as_option('--ignore', [heading])}."
             )
     return None
 
@@ -65,7 +65,7 @@ def refuse_misnamed(
         alike = get_close_matches(heading.casefold(), fitting, cutoff=0.7)
         if values and (nodes := alike or (fitting if len(values) > 1 else [])):
             raise HraError(
-                f"{table.grid.origin}: the column {heading or column + 1} names no node, but holds "
-                f"states of {listing(nodes, 4)}. Head it with its node, or give "
-                f"{as_option('--ignore', [heading])}."
+                f"{table.grid.origin}: the column {heading or column + 1} names no node, "
+                f"but holds states of {listing(nodes, 4)}. "
+                f"Head it with its node, or give {as_option('--ignore', [heading])}."
             )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -16,7 +15,7 @@ from hra.base.records import Source
 from hra.base.validation import validated
 from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
-from hra.model.amendments import amended, counts_of, shape_of
+from hra.model.amendments import counts_of, overridden, shape_of
 from hra.model.posing import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
@@ -45,8 +44,11 @@ class Learning:
     rounds: int
     notes: tuple[str, ...]
 
+    @property
+    def table_specs(self) -> list[TableSpec]:
+        return [self.network.table_spec(n, which == "transition") for n, which in self.tables]
+
     def to_dict(self) -> dict[str, Any]:
-        specs = [self.network.table_spec(n, which == "transition") for n, which in self.tables]
         tables = {
             table.name: {
                 "parents": list(table.given),
@@ -54,9 +56,9 @@ class Learning:
                 "sample_size": table.recipe.learned and table.recipe.learned.sample_size,
                 "prior": elicited_table(table, self.network.judgments).tolist(),
                 "counts": counts_of(table).tolist(),
-                "posterior": self.network.table(table.node, table.which == "transition").tolist(),
+                "posterior": self.network.table(table.node, table.is_transition).tolist(),
             }
-            for table in specs
+            for table in self.table_specs
         }
         return {key: v for key, v in vars(self).items() if key != "network"} | {"tables": tables}
 
@@ -70,8 +72,9 @@ def _is_same(counts: Counts, source: Source, earlier: Earlier | None) -> bool:
         return source.file == counts.source
     if earlier not in get_args(Earlier):
         raise HraError(
-            f"There are counts from another file called {source.file}. If this one corrects it, "
-            "give --earlier replace. If it has other cases, give --earlier keep."
+            f"There are counts from another file called {source.file}. "
+            "If this one corrects it, give --earlier replace. "
+            "If it has other cases, give --earlier keep."
         )
     return earlier == "replace"
 
@@ -83,9 +86,9 @@ def _from_others(
     old = table.recipe.learned or Learned(sample_size=USUAL_SAMPLE_SIZE, counts=())
     size = old.sample_size if sample_size is None else sample_size
     # A file that was kept beside one of its name has said which of the two it is.
-    if any((each.source, each.folder) == (source.file, source.folder) for each in old.counts):
+    if (source.file, source.folder) in ((counts.source, counts.folder) for counts in old.counts):
         earlier = earlier or "keep"
-    others = [each for each in old.counts if not _is_same(each, source, earlier)]
+    others = [counts for counts in old.counts if not _is_same(counts, source, earlier)]
     return validated(Learned, {"sample_size": size, "counts": others})
 
 
@@ -94,10 +97,9 @@ def _with_prior(network: Network, nodes: Sequence[str], notes: list[str]) -> Net
     for table in bare:
         rows = np.full(shape_of(table), 1 / len(table.states)).reshape(-1, len(table.states))
         recipe = {"table": rows, "source": "a uniform prior"}
-        network = network.set_recipe(table.node, recipe, table.which == "transition")
-    notes += [
-        f"{listing(t.name for t in bare)} had no recipe, and start from a uniform prior."
-    ] * bool(bare)
+        network = network.set_recipe(table.node, recipe, table.is_transition)
+    if names := listing(table.name for table in bare):
+        notes.append(f"{names} had no recipe, and start from a uniform prior.")
     return network
 
 
@@ -119,7 +121,7 @@ def with_counts(
         | {"folder": source.folder, "layout": source.layout}
     )
     learned = others.model_copy(update={"counts": (*others.counts, new)})
-    return network.with_learned(table.node, learned, table.which == "transition")
+    return network.with_learned(table.node, learned, table.is_transition)
 
 
 def learn_counts(
@@ -135,43 +137,30 @@ def learn_counts(
     earlier: Earlier | None = None,
 ) -> Learning:
     """From a table with a column for each parent, and a column of counts for each of its states."""
-    table, notes = network.table_spec(node, transition), list[str]()
+    table = network.table_spec(node, transition)
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and learns nothing.")
-    found = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet, layout)
-    notes += found.grid.notes
-    for row in found.grid.rows:
-        for cell in filter(is_doubtful_count, row.cells):
-            raise HraError(
-                f"{found.grid.place(row)}: {cell!r} is no plain number. Use digits alone."
-            )
-    rows = read_rows(table, found.grid)
-    refuse_either_way(table, found.grid)
-    _refuse_merged_counts(found.grid, table)
-    if any(
-        len(row) != len(table.states) or any(n < 0 or n % 1 for n in row) for row in rows.values()
-    ):
-        raise HraError(
-            f"{found.grid.origin}: give a whole count of 0 or more for each of "
-            f"{listing(table.states)}."
-        )
-    empty = [0.0] * len(table.states)
-    counts = np.array([rows.get(key, empty) for key in product(*table.given.values())])
+    file = read_table(path, lambda grid: len(grid.rows) > 1, encoding, sheet, layout)
+    counts, notes = _read_counts(table, file.grid), list(file.grid.notes)
     network = _with_prior(network, [node], notes)
-    network = with_counts(
-        network,
-        network.table_spec(node, transition),
-        source_of(found, path),
-        sample_size,
-        counts,
-        False,
-        notes,
-        earlier,
-    )
+    table, source = network.table_spec(node, transition), source_of(file, path)
+    network = with_counts(network, table, source, sample_size, counts, False, notes, earlier)
     network.table(node, transition)
-    return Learning(
-        network, found.grid.origin, float(counts.sum()), ((node, table.which),), 0, tuple(notes)
-    )
+    cases = float(counts.sum())
+    return Learning(network, file.grid.origin, cases, ((node, table.which),), 0, tuple(notes))
+
+
+def _read_counts(table: TableSpec, grid: Grid) -> Array:
+    for row in grid.rows:
+        for cell in filter(is_doubtful_count, row.cells):
+            raise HraError(f"{grid.place(row)}: {cell!r} is no plain number. Use digits alone.")
+    rows, size = read_rows(table, grid), len(table.states)
+    refuse_either_way(table, grid)
+    _refuse_merged_counts(grid, table)
+    if any(len(row) != size or any(n < 0 or n % 1 for n in row) for row in rows.values()):
+        states = listing(table.states)
+        raise HraError(f"{grid.origin}: give a whole count of 0 or more for each of {states}.")
+    return np.array([rows.get(key, [0.0] * size) for key in table.combinations()])
 
 
 def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
@@ -207,9 +196,7 @@ def learn(
     able = [name for name in data.nodes if network.nodes[name].kind == "chance"]
     for name in nodes or ():
         editing.require_node(network.spec, name)
-    if strays := [name for name in nodes or () if name not in able] or ["any chance node"] * (
-        not able
-    ):
+    if strays := [name for name in nodes or able or ["any chance node"] if name not in able]:
         raise HraError(f"{data.source.file} has no values of {strays[0]} to learn its table from.")
     notes, chosen = list(data.notes), list(nodes or able)
     network = _with_prior(network, chosen, notes)
@@ -218,57 +205,43 @@ def learn(
     others = {
         key: _from_others(table, data.source, sample_size, earlier) for key, table in tables.items()
     }
-
-    def with_learned(key: TableKey, learned: Learned | None) -> TableSpec:
-        return tables[key]._replace(
-            recipe=tables[key].recipe.model_copy(update={"learned": learned})
-        )
-
-    known = {key: counts_of(with_learned(key, each)) for key, each in others.items()}
-    bare = {key: with_learned(key, None) for key in tables}
+    known = {key: counts_of(table.amended(learned=others[key])) for key, table in tables.items()}
 
     def update(key: TableKey, counts: Array) -> Array:
-        return amended(
-            bare[key], updated(priors[key], known[key] + counts, others[key].sample_size)
-        )
+        posterior = updated(priors[key], known[key] + counts, others[key].sample_size)
+        return overridden(tables[key], posterior)
 
     model = _for_learning(network, data)
-    found = learning.count(model, data.groups, tables, update, memory_budget(), progress)
-    touched = tuple(key for key, counts in found.counts.items() if counts.any())
+    counted = learning.count(model, data.groups, tables, update, memory_budget(), progress)
+    touched = tuple(key for key, counts in counted.counts.items() if counts.any())
     for key in touched:
+        counts, expected = counted.counts[key], key in counted.expected
         network = with_counts(
-            network,
-            tables[key],
-            data.source,
-            sample_size,
-            found.counts[key],
-            key in found.expected,
-            notes,
-            earlier,
+            network, tables[key], data.source, sample_size, counts, expected, notes, earlier
         )
     for table in network.spec.tables(*nodes or ()):
         old, kept = table.recipe.learned, _from_others(table, data.source, None, earlier)
         if old and old != kept and (table.node, table.which) not in touched:
-            later = table.which == "transition"
-            network = network.with_learned(table.node, kept if kept.counts else None, later)
+            left = kept if kept.counts else None
+            network = network.with_learned(table.node, left, table.is_transition)
             notes.append(f"{table.name} loses its counts of the earlier {data.source.file}.")
-    if found.rounds:
+    if counted.rounds:
         notes.append(
-            f"Missing values were shared out by EM in {found.rounds} round(s), as if missing at "
-            "random. It finds the best tables near the elicited ones."
+            f"Missing values were shared out by EM in {counted.rounds} round(s), "
+            "as if missing at random. It finds the best tables near the elicited ones."
         )
-    if not found.converged:
+    if not counted.converged:
         notes.append(
             "EM had not settled. The data says little of some rows: raise the sample size."
         )
     if roots := [node for node, which in touched if not tables[node, which].given]:
         notes.append(
-            f"The priors of {listing(roots)} were learnt too. If the exercise set those "
-            "conditions, undo this and name only the other nodes."
+            f"The priors of {listing(roots)} were learnt too. "
+            "If the exercise set those conditions, undo this and name only the other nodes."
         )
     cases = float(sum(group.often.sum() for group in data.groups))
     return Learning(
-        network, data.source.file, cases, touched, found.rounds, tuple(dict.fromkeys(notes))
+        network, data.source.file, cases, touched, counted.rounds, tuple(dict.fromkeys(notes))
     )
 
 
@@ -276,27 +249,25 @@ def _for_learning(network: Network, data: CaseTable) -> Model:
     """The nodes that the data bears on. A decision is as it was made, by whatever policy."""
     nodes = network.nodes
     needed = reachable(data.nodes, lambda name: (*nodes[name].parents, *nodes[name].previous))
-    spec = network.spec.model_copy(
-        update={"nodes": {n: e for n, e in nodes.items() if n in needed}}
-    )
-    for table in [each for each in spec.tables() if each.kind == "decision"]:
-        spec = spec.with_recipe(
-            table.node, table.which, table.recipe.model_copy(update={"policy": None})
-        )
+    kept = {name: node for name, node in nodes.items() if name in needed}
+    spec = network.spec.model_copy(update={"nodes": kept})
+    for table in list(spec.tables()):
+        if table.kind == "decision":
+            spec = spec.with_table(table.amended(policy=None))
     model = Network(spec, network.judgments).model
     for group in data.groups:
-        for each in model.instances(group.slices, model.decisions):
-            unknown = np.asarray(
-                group.states.get(each, np.full(len(group.often), learning.MISSING)) < 0
-            )
-            for later, states in group.states.items() if unknown.any() else ():
-                if (
-                    each in model.ancestors([later], group.slices)
-                    and (unknown & (states >= 0)).any()
-                    and later != each
-                ):
-                    raise HraError(
-                        f"{group.names[int((unknown & (states >= 0)).argmax())]} has {later} but "
-                        f"not the decision {each} before it. Say what was decided."
-                    )
+        _require_decisions(model, group)
     return Model([replace(node, kind="chance") for node in model.nodes.values()], model.slices)
+
+
+def _require_decisions(model: Model, group: learning.Cases) -> None:
+    for decision in model.instances(group.slices, model.decisions):
+        is_unknown = group.states.get(decision, np.full(len(group.often), learning.MISSING)) < 0
+        for later, states in group.states.items():
+            lacking = is_unknown & (states >= 0)
+            if lacking.any() and decision in model.ancestors([later], group.slices):
+                case = group.names[int(lacking.argmax())]
+                raise HraError(
+                    f"{case} has {later} but not the decision {decision} before it. "
+                    "Say what was decided."
+                )

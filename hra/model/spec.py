@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
@@ -400,6 +401,19 @@ class TableSpec(NamedTuple):
     def is_transition(self) -> bool:
         return self.which == "transition"
 
+    @property
+    def sizes(self) -> list[int]:
+        """How many states each parent has."""
+        return [len(states) for states in self.given.values()]
+
+    def combinations(self) -> Iterator[tuple[str, ...]]:
+        """The parents' states in each row, the last changing fastest."""
+        return product(*self.given.values())
+
+    def amended(self, **changes: object) -> Self:
+        """With these fields of its recipe changed."""
+        return self._replace(recipe=self.recipe.model_copy(update=changes))
+
 
 def table_name(node: str, which: TableName) -> str:
     """Also the name of the judgment that is made for the table."""
@@ -447,6 +461,9 @@ class NetworkSpec(Record):
         if which == "transition":
             fields = {"transition": Transition(previous=node.previous, **fields)}
         return self.with_node(name, node.model_copy(update=fields))
+
+    def with_table(self, table: TableSpec) -> Self:
+        return self.with_recipe(table.node, table.which, table.recipe)
 
     def with_node(self, name: str, node: NodeSpec) -> Self:
         return self.model_copy(update={"nodes": self.nodes | {name: node}})

@@ -7,6 +7,7 @@ from hra.base.errors import HraError
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import fixed, formatted, percent, rounded
 from hra.weights.comparisons import Expert
+from hra.weights.hierarchy import groups_text
 from hra.weights.judgment import Judgment
 from hra.weights.panel import Priorities, Weights
 from hra.weights.scale import ratio_text
@@ -16,9 +17,8 @@ METHOD = (
     "9 extremely more important. Weights are the principal eigenvector, and in a hierarchy an "
     "item's weight is multiplied by its group's. A panel is combined by a weighted geometric "
     "mean, of its judgments or of its experts' weights. Consensus is the share of the weight that "
-    "an expert puts where the panel does, on average. Weights with a consistency ratio (CR) above "
-    "0.10 "
-    "are used only with a recorded reason."
+    "an expert puts where the panel does, on average. "
+    "Weights with a consistency ratio (CR) above 0.10 are used only with a recorded reason."
 )
 _EXPERTS_AT_ONCE = 4
 
@@ -67,7 +67,7 @@ def _panel_blocks(weights: Weights) -> Iterator[Block]:
 
 def weight_blocks(weights: Weights, brief: bool = False) -> Iterator[Block]:
     is_panel = len(weights.experts) > 1
-    how = f", with the experts' {weights.aggregate} combined" * is_panel
+    how = f", with the experts' {weights.aggregate} combined" if is_panel else ""
     yield _weight_table(f"Weights and consistency{how}", weights)
     for group, level in weights.levels.items():
         if len(level.weights) > 1:
@@ -80,10 +80,10 @@ def weight_blocks(weights: Weights, brief: bool = False) -> Iterator[Block]:
 def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
     """A `brief` one leaves out what does not enter the weights."""
     panel = judgment.panel
-    if any(each.synthetic for each in panel):
+    if any(answers.synthetic for answers in panel):
         yield Paragraph("These judgments are synthetic and model-labelled.")
-    if groups := [f"{g}: {', '.join(own)}" for g, own in judgment.levels.items() if g]:
-        yield Paragraph(f"Groups. {'; '.join(groups)}.")
+    if judgment.groups:
+        yield Paragraph(f"Groups. {groups_text(judgment.groups)}.")
     try:
         weights = judgment.weights()
     except HraError as error:
@@ -95,25 +95,19 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
     if not panel:
         return
     pairs = [pair for members in judgment.levels.values() for pair in combinations(members, 2)]
-    is_combined = len(panel) > 1 and judgment.setup.aggregate == "judgments"
-    yield Table(
-        "How many times A matters more than B",
-        ("A", "B", *(each.expert for each in panel), *["Mean"] * is_combined),
-        [
-            (
-                *(a, b, *(_ratio(each.value(a, b)) for each in panel)),
-                *[fixed(judgment.combined(a, b), 4)] * is_combined,
-            )
-            for a, b in pairs
-        ],
-        labels=2,
-        at_once=_EXPERTS_AT_ONCE + 1,
-    )
+    header = [answers.expert for answers in panel]
+    cells = [[_ratio(answers.value(a, b)) for a, b in pairs] for answers in panel]
+    if len(panel) > 1 and judgment.setup.aggregate == "judgments":
+        header.append("Mean")
+        cells.append([fixed(judgment.combined(a, b), 4) for a, b in pairs])
+    rows = [(*pair, *row) for pair, *row in zip(pairs, *cells, strict=True)]
+    caption = "How many times A matters more than B"
+    yield Table(caption, ("A", "B", *header), rows, labels=2, at_once=_EXPERTS_AT_ONCE + 1)
     asked = set(map(frozenset, pairs))
-    if idle := sum(frozenset((p.a, p.b)) not in asked for each in panel for p in each.pairs):
+    if idle := sum(frozenset((p.a, p.b)) not in asked for answers in panel for p in answers.pairs):
         yield Note(f"{idle} answer(s) are to pairs that are no longer asked, and do not count.")
     comments = [(c.expert, p.a, p.b, p.comment) for c in panel for p in c.pairs if p.comment]
-    comments += [(each.expert, *remark) for each in panel for remark in each.remarks]
+    comments += [(answers.expert, *remark) for answers in panel for remark in answers.remarks]
     if comments and not brief:
         yield Table("The experts' comments", ("Expert", "A", "B", "Comment"), comments, labels=4)
     if files := [f"{s.file} (SHA-256 {s.sha256[:16]}…)" for c in panel if (s := c.source)]:
@@ -122,5 +116,5 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
 
 def expert_blocks(experts: Mapping[str, Expert]) -> Iterator[Block]:
     if experts:
-        rows = [(name, each.reason, formatted(each.weight, "g")) for name, each in experts.items()]
+        rows = [(name, e.reason, formatted(e.weight, "g")) for name, e in experts.items()]
         yield Table("Experts whose weight is not 1", ("Expert", "Why", "Weight"), rows, labels=2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import isclose
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -28,16 +29,25 @@ class Comparisons(Record):
     source: Source | None = None
     synthetic: bool = False
 
+    @property
+    def origin(self) -> str:
+        """What to call them in a message."""
+        return self.source.file if self.source else self.expert
+
     def value(self, a: str, b: str) -> float | None:
         for pair in self.pairs:
             if {pair.a, pair.b} == {a, b}:
                 return pair.value if pair.a == a else 1 / pair.value
         return None
 
+    def differing_from(self, other: Self) -> list[Comparison]:
+        """The answers to which the other has another answer."""
+        return [p for p in self.pairs if not isclose(other.value(p.a, p.b) or p.value, p.value)]
+
     def renamed(self, names: Mapping[str, str]) -> Self:
         pairs = tuple(
-            each.model_copy(update={"a": names.get(each.a, each.a), "b": names.get(each.b, each.b)})
-            for each in self.pairs
+            pair.model_copy(update={"a": names.get(pair.a, pair.a), "b": names.get(pair.b, pair.b)})
+            for pair in self.pairs
         )
         items = tuple(names.get(item, item) for item in self.items)
         remarks = tuple((names.get(a, a), names.get(b, b), text) for a, b, text in self.remarks)

@@ -1,12 +1,15 @@
 """How a judgment is arranged: its groups of items, and how its experts are combined."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from elicitation.panels import Aggregate, Level
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Record
+from hra.base.typed_lists import split_names
 
 TOP = ""
 
@@ -22,30 +25,34 @@ class Setup(Record):
 
 def read_groups(text: str) -> dict[str, list[str]]:
     """`crew: training, teamwork`, on lines or between semicolons."""
+    if text.strip() == "none":
+        return {}
     groups: dict[str, list[str]] = {}
-    for line in filter(str.strip, re.split(r"[;\n]", text) if text.strip() != "none" else ()):
-        name, colon, members = (each.strip() for each in line.partition(":"))
+    for line in filter(str.strip, re.split(r"[;\n]", text)):
+        name, colon, members = map(str.strip, line.partition(":"))
         if not colon or name in groups:
             raise HraError(
                 f"{line.strip()} cannot be read. Name each group once, as crew: training, teamwork."
             )
-        groups[name] = [each.strip() for each in members.split(",") if each.strip()]
+        groups[name] = split_names(members)
     return groups
 
 
+def groups_text(groups: Groups) -> str:
+    return "; ".join(f"{group}: {', '.join(members)}" for group, members in groups.items())
+
+
 def check_groups(items: Sequence[str], groups: Groups) -> None:
-    members = [member for own in groups.values() for member in own]
-    for name, own in groups.items():
+    for name, members in groups.items():
         if not name.strip() or name in items:
             raise HraError(f"A group cannot be called {name!r}. Give it a name that no item has.")
-        if len(own) < 2:
+        if len(members) < 2:
             raise HraError(f"The group {name} needs two members or more.")
-    for member in members:
+    for member, count in Counter(chain(*groups.values())).items():
         if member not in (*items, *groups):
-            raise HraError(
-                f"There is no item or group {member}. Choose from: {listing(items, 30)}."
-            )
-        if members.count(member) > 1:
+            known = listing(items, 30)
+            raise HraError(f"There is no item or group {member}. Choose from: {known}.")
+        if count > 1:
             raise HraError(f"{member} is in two groups. Keep it in one.")
     if circle := groups.keys() - levels_of(items, groups).keys():
         raise HraError(f"The group {min(circle)} would be inside itself. Take it out.")
@@ -53,12 +60,12 @@ def check_groups(items: Sequence[str], groups: Groups) -> None:
 
 def levels_of(items: Sequence[str], groups: Groups) -> dict[str, tuple[str, ...]]:
     """From the top down. Members that are no items any more are left out."""
-    groups = {name: own for name, own in groups.items() if name not in items}
+    groups = {name: members for name, members in groups.items() if name not in items}
 
     def is_alive(name: str) -> bool:
         return name in items or any(map(is_alive, groups.get(name, ())))
 
-    inside = {member for own in groups.values() for member in own}
+    inside = set(chain(*groups.values()))
     levels = {TOP: tuple(n for n in (*groups, *items) if n not in inside and is_alive(n))}
     waiting = list(levels[TOP])
     for name in waiting:

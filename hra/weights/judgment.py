@@ -12,7 +12,7 @@ from elicitation.ahp import CONSISTENCY_LIMIT, combine
 from hra.base.errors import HraError
 from hra.base.records import Record
 from hra.weights.comparisons import Comparisons, question_order
-from hra.weights.hierarchy import Setup, levels_of
+from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.panel import Weights, comparison_matrix, weigh
 
 
@@ -52,43 +52,49 @@ class Judgment:
         return levels_of(self.items, self.setup.groups)
 
     @property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """The levels below the top."""
+        return {group: members for group, members in self.levels.items() if group != TOP}
+
+    @property
     def pairs(self) -> list[tuple[str, str]]:
         """All that can be asked: two members of one level."""
         return [pair for members in self.levels.values() for pair in question_order(members)]
 
     def of(self, expert: str) -> Comparisons:
-        known = (each for each in self.panel if each.expert == expert)
+        known = (answers for answers in self.panel if answers.expert == expert)
         return next(known, Comparisons(expert=expert, items=self.items))
 
     def combined(self, a: str, b: str) -> float | None:
         """The weighted geometric mean of the answers to a pair."""
-        matrices = np.array([comparison_matrix(each, (a, b)) for each in self.panel])
-        trust = np.array([self.trust.get(each.expert, 1.0) for each in self.panel])
+        matrices = np.array([comparison_matrix(answers, (a, b)) for answers in self.panel])
+        trust = np.array([self.trust.get(answers.expert, 1.0) for answers in self.panel])
         return None if np.isnan(value := combine(matrices, trust)[0, 1]) else float(value)
 
     def next_pair(self, expert: str) -> tuple[str, str] | None:
         """The unanswered pair that would tell most of this expert's weights."""
-        best: tuple[float, tuple[str, str] | None] = (-1.0, None)
+        answers, gains = self.of(expert), {}
         for members in self.levels.values():
-            found = panels.next_pair(comparison_matrix(self.of(expert), members))
-            if found and found[2] > best[0]:
-                best = found[2], (members[found[0]], members[found[1]])
-        return best[1]
+            if best := panels.next_pair(comparison_matrix(answers, members)):
+                row, column, gain = best
+                gains[members[row], members[column]] = gain
+        return max(gains, key=gains.__getitem__, default=None)
 
     def weights(self, items: Sequence[str] | None = None) -> Weights:
         return weigh(self.panel, items or self.items, setup=self.setup, trust=self.trust)
 
     def with_answer(self, expert: str, a: str, b: str, value: float | None) -> "Judgment":
-        others = [each for each in self.panel if each.expert != expert]
+        others = [answers for answers in self.panel if answers.expert != expert]
         return replace(self, panel=(*others, self.of(expert).with_answer(a, b, value)))
 
     def to_dict(self) -> dict[str, Any]:
         """`weights` is None until the answers connect all items."""
-        answers = {"comparisons": [each.model_dump() for each in self.panel], "reason": self.reason}
+        comparisons = [answers.model_dump() for answers in self.panel]
+        stated = {"comparisons": comparisons, "reason": self.reason}
         try:
-            return self.weights().to_dict() | answers
+            return self.weights().to_dict() | stated
         except HraError:
-            return {"weights": None} | answers
+            return {"weights": None} | stated
 
     @property
     def is_usable(self) -> bool:
@@ -100,11 +106,10 @@ class Judgment:
     def usable_weights(self, items: Sequence[str]) -> dict[str, float]:
         weights = self.weights(items)
         if (doubtful := weights.doubtful) and not self.reason:
-            who, found = next(iter(doubtful.items()))
+            expert, priorities = next(iter(doubtful.items()))
+            ratio = f"CR {priorities.consistency_ratio:.3f}" + (f" for {expert}" if expert else "")
             raise HraError(
-                f"The judgment {self.name} has CR "
-                f"{found.consistency_ratio:.3f}{f' for {who}' * bool(who)}, "
-                f"above {CONSISTENCY_LIMIT:.2f} ({found.misfits[0]}). Revise it, or accept it with "
-                f"a reason."
+                f"The judgment {self.name} has {ratio}, above {CONSISTENCY_LIMIT:.2f} "
+                f"({priorities.misfits[0]}). Revise it, or accept it with a reason."
             )
         return weights.weights

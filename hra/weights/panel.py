@@ -1,7 +1,7 @@
 """Weights and consistency, of each expert and of the panel."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import combinations
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from elicitation import ahp as core
 from elicitation import panels
-from elicitation.ahp import CONSISTENCY_LIMIT, Array, Method
+from elicitation.ahp import CONSISTENCY_LIMIT, Array, WeightRule
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
 from hra.base.names import listing
@@ -17,6 +17,7 @@ from hra.weights.comparisons import Comparisons
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.scale import SCALE, ratio_text
 
+# An answer this many times from the others' is shown as a dissent.
 _FAR = 3
 
 
@@ -49,17 +50,12 @@ class Priorities:
         return self.consistency_ratio <= CONSISTENCY_LIMIT
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "weights": self.weights,
-            "lambda_max": self.lambda_max,
-            "consistency_ratio": self.consistency_ratio,
-            "judged_pairs": self.judged_pairs,
-            "misfits": [vars(misfit) for misfit in self.misfits],
-        }
+        numbers = {field.name: getattr(self, field.name) for field in fields(Priorities)}
+        return numbers | {"misfits": list(map(vars, self.misfits))}
 
 
 @dataclass(frozen=True)
-class Difference:
+class Dissent:
     """Where one expert's `a` over `b` is far from what the others say together."""
 
     expert: str
@@ -78,7 +74,7 @@ class Weights(Priorities):
     panel does, on average.
     """
 
-    method: Method
+    method: WeightRule
     aggregate: Aggregate
     panel: tuple[Comparisons, ...]
     trust: dict[str, float]
@@ -88,116 +84,119 @@ class Weights(Priorities):
     otherwise: dict[str, float] | None
     consensus: float | None
     kendall_w: float | None
-    differences: tuple[Difference, ...]
+    differences: tuple[Dissent, ...]
 
     @property
     def doubtful(self) -> dict[str, Priorities]:
         """The inconsistent matrices that these weights are computed from, by their expert."""
         used = {"": self} if self.aggregate == "judgments" else self.experts
-        return {who: each for who, each in used.items() if each and not each.consistent}
+        return _inconsistent(used)
 
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [
-            f"The table of {each.expert} was read with {each.source.layout}."
-            for each in self.panel
-            if each.source and each.source.layout
+            f"The table of {answers.expert} was read with {answers.source.layout}."
+            for answers in self.panel
+            if answers.source and answers.source.layout
         ]
         if self.judged_pairs < self.all_pairs:
             notes.append(
                 f"{self.judged_pairs} of {self.all_pairs} pairs are judged. The others take the "
                 "most consistent values, so the consistency ratio is a lower bound."
             )
-        alone = {f"{name}: ": each for name, each in self.experts.items() if len(self.experts) > 1}
-        for who, each in {"": self, **alone}.items():
-            if each and not each.consistent:
-                notes.append(
-                    f"{who}CR is {each.consistency_ratio:.3f}, above {CONSISTENCY_LIMIT:.2f}. "
-                    f"Look again at: {'; '.join(map(str, each.misfits))}."
-                )
-        unfinished = [name for name, each in self.experts.items() if each is None]
-        if unfinished and self.aggregate == "weights":
+        matrices: dict[str, Priorities | None] = {"": self}
+        if len(self.experts) > 1:
+            matrices |= {f"{name}: ": alone for name, alone in self.experts.items()}
+        for who, priorities in _inconsistent(matrices).items():
             notes.append(
-                f"{listing(unfinished)}: counted only where their answers connect the items."
+                f"{who}CR is {priorities.consistency_ratio:.3f}, above {CONSISTENCY_LIMIT:.2f}. "
+                f"Look again at: {'; '.join(map(str, priorities.misfits))}."
             )
+        unfinished = listing(name for name, alone in self.experts.items() if alone is None)
+        if unfinished and self.aggregate == "weights":
+            notes.append(f"{unfinished}: counted only where their answers connect the items.")
         return tuple(notes)
 
     def to_dict(self) -> dict[str, Any]:
         plain = ("method", "aggregate", "trust", "otherwise", "consensus", "kendall_w", "notes")
-        return (
-            super().to_dict()
-            | {name: getattr(self, name) for name in plain}
-            | {
-                "experts": {name: each and each.to_dict() for name, each in self.experts.items()},
-                "levels": {name: each.to_dict() for name, each in self.levels.items()},
-                "differences": [vars(each) for each in self.differences],
-            }
-        )
+        return {
+            **super().to_dict(),
+            **{name: getattr(self, name) for name in plain},
+            "experts": {name: alone and alone.to_dict() for name, alone in self.experts.items()},
+            "levels": {name: level.to_dict() for name, level in self.levels.items()},
+            "differences": list(map(vars, self.differences)),
+        }
+
+
+def _inconsistent(matrices: Mapping[str, Priorities | None]) -> dict[str, Priorities]:
+    return {who: matrix for who, matrix in matrices.items() if matrix and not matrix.consistent}
 
 
 def weigh(
     panel: Sequence[Comparisons],
     items: Sequence[str] | None = None,
-    method: Method = "eigenvector",
+    method: WeightRule = "eigenvector",
     setup: Setup | None = None,
     trust: Mapping[str, float] | None = None,
 ) -> Weights:
     """Combines the experts by a geometric mean: of their judgments, or of their weights."""
     if method not in ("eigenvector", "geometric"):
         raise HraError(f"There is no method {method}. Choose eigenvector or geometric.")
-    names = list(items or dict.fromkeys(item for each in panel for item in each.items))
+    names = list(items or dict.fromkeys(item for answers in panel for item in answers.items))
     setup = setup or Setup()
     if clash := setup.groups.keys() & set(names):
         raise HraError(f"{min(clash)} is both an item and a group. Rename one of them.")
-    counted = {each.expert: (trust or {}).get(each.expert, 1.0) for each in panel}
+    counted = {answers.expert: (trust or {}).get(answers.expert, 1.0) for answers in panel}
     levels = {
         group: _level(tuple(panel), list(members), method, setup.aggregate, counted)
         for group, members in levels_of(names, setup.groups).items()
     }
     if len(levels) == 1:
         return levels[TOP]
-
-    def joined(parts: Mapping[str, Priorities | None]) -> Priorities | None:
-        whole = {group: each for group, each in parts.items() if each}
-        if len(whole) < len(parts):
-            return None
-        worst = max(whole.values(), key=lambda each: each.consistency_ratio)
-        return Priorities(
-            _through(names, {group: each.weights for group, each in whole.items()}),
-            worst.lambda_max,
-            worst.consistency_ratio,
-            sum(each.judged_pairs for each in whole.values()),
-            tuple(misfit for each in whole.values() for misfit in each.misfits),
-        )
-
-    together = joined(levels) or levels[TOP]
+    together = _joined(names, levels) or levels[TOP]
     experts = {
-        name: joined({g: each.experts[name] for g, each in levels.items()}) for name in counted
+        name: _joined(names, {group: level.experts[name] for group, level in levels.items()})
+        for name in counted
     }
-    others = {group: each.otherwise for group, each in levels.items() if each.otherwise}
+    otherwise = {group: level.otherwise for group, level in levels.items() if level.otherwise}
     return replace(
         levels[TOP],
         **vars(together),
         **_concord(together, experts, counted),
         experts=experts,
         levels=levels,
-        all_pairs=sum(each.all_pairs for each in levels.values()),
-        otherwise=_through(names, others) if len(others) == len(levels) else None,
-        differences=tuple(d for each in levels.values() for d in each.differences),
+        all_pairs=sum(level.all_pairs for level in levels.values()),
+        otherwise=_global_weights(names, otherwise) if len(otherwise) == len(levels) else None,
+        differences=tuple(dissent for level in levels.values() for dissent in level.differences),
     )
 
 
-def _through(names: Sequence[str], local: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+def _joined(names: Sequence[str], levels: Mapping[str, Priorities | None]) -> Priorities | None:
+    """Of the whole hierarchy, if every level has weights."""
+    weighed = {group: level for group, level in levels.items() if level}
+    if len(weighed) < len(levels):
+        return None
+    worst = max(weighed.values(), key=lambda level: level.consistency_ratio)
+    return Priorities(
+        _global_weights(names, {group: level.weights for group, level in weighed.items()}),
+        worst.lambda_max,
+        worst.consistency_ratio,
+        sum(level.judged_pairs for level in weighed.values()),
+        tuple(misfit for level in weighed.values() for misfit in level.misfits),
+    )
+
+
+def _global_weights(names: Sequence[str], local: dict[str, dict[str, float]]) -> dict[str, float]:
     shares = {TOP: 1.0}
-    for group, own in local.items():
-        shares.update({member: shares[group] * weight for member, weight in own.items()})
+    for group, weights in local.items():
+        shares.update({member: shares[group] * weight for member, weight in weights.items()})
     return {name: shares[name] for name in names}
 
 
 def _level(
     panel: tuple[Comparisons, ...],
     names: list[str],
-    method: Method,
+    method: WeightRule,
     aggregate: Aggregate,
     counted: dict[str, float],
 ) -> Weights:
@@ -205,7 +204,7 @@ def _level(
         raise HraError(
             f"{len(names)} items are compared, and the limit is {core.MAX_ITEMS}. Group them."
         )
-    matrices = np.array([comparison_matrix(each, names) for each in panel or (None,)])
+    matrices = np.array([comparison_matrix(answers, names) for answers in panel or (None,)])
     trust = np.array(list(counted.values()) or [1.0])
     combined = core.combine(matrices, trust)
     together = _priorities(combined, names, method)
@@ -235,42 +234,38 @@ def _level(
         levels={},
         all_pairs=len(names) * (len(names) - 1) // 2,
         otherwise=otherwise,
-        differences=tuple(_differences(list(counted), names, matrices, trust)),
+        differences=tuple(_dissents(list(counted), names, matrices, trust)),
     )
 
 
 def _concord(
     together: Priorities, experts: Mapping[str, Priorities | None], trust: Mapping[str, float]
 ) -> dict[str, Any]:
-    own = {name: np.array([*each.weights.values()]) for name, each in experts.items() if each}
-    if len(own) < 2:
+    weights = {name: np.array([*p.weights.values()]) for name, p in experts.items() if p}
+    if len(weights) < 2:
         return {"consensus": None, "kendall_w": None}
-    overlaps = [
-        panels.overlap(each, np.array([*together.weights.values()])) for each in own.values()
-    ]
+    combined = np.array([*together.weights.values()])
+    overlaps = [panels.overlap(row, combined) for row in weights.values()]
     return {
-        "consensus": float(np.average(overlaps, weights=[trust[name] for name in own])),
-        "kendall_w": panels.kendall_w(np.array([*own.values()])),
+        "consensus": float(np.average(overlaps, weights=[trust[name] for name in weights])),
+        "kendall_w": panels.kendall_w(np.array([*weights.values()])),
     }
 
 
-def _differences(
+def _dissents(
     experts: list[str], names: list[str], matrices: Array, trust: Array
-) -> Iterator[Difference]:
+) -> Iterator[Dissent]:
     """For each pair, the expert furthest from the others, if that is far."""
     if len(experts) < 2:
         return
-    others = np.array(
-        [core.combine(matrices, trust * (np.arange(len(trust)) != e)) for e in range(len(trust))]
-    )
+    others = np.array([core.combine(matrices, trust * kept) for kept in 1 - np.eye(len(trust))])
     gaps = np.nan_to_num(np.abs(np.log(matrices / others))).round(9)
-    for i, j in sorted(
-        combinations(range(len(names)), 2), key=lambda p: -gaps[:, p[0], p[1]].max()
-    ):
-        if gaps[e := int(gaps[:, i, j].argmax()), i, j] >= np.log(_FAR) - 1e-9:
-            yield Difference(
-                experts[e], names[i], names[j], float(matrices[e, i, j]), float(others[e, i, j])
-            )
+    widest = gaps.max(axis=0)
+    for i, j in sorted(combinations(range(len(names)), 2), key=lambda pair: -widest[pair]):
+        if widest[i, j] >= np.log(_FAR) - 1e-9:
+            expert = int(gaps[:, i, j].argmax())
+            answers = float(matrices[expert, i, j]), float(others[expert, i, j])
+            yield Dissent(experts[expert], names[i], names[j], *answers)
 
 
 def comparison_matrix(comparisons: Comparisons | None, names: Sequence[str]) -> Array:
@@ -282,7 +277,7 @@ def comparison_matrix(comparisons: Comparisons | None, names: Sequence[str]) -> 
     return matrix
 
 
-def _priorities(matrix: Array, names: list[str], method: Method) -> Priorities | None:
+def _priorities(matrix: Array, names: list[str], method: WeightRule) -> Priorities | None:
     if not core.linked_to_first(matrix).all():
         return None
     weights, value, ratio = core.priorities(core.complete(matrix), method)
