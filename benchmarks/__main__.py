@@ -39,7 +39,7 @@ def beside_peers(work: Workload, least: int | None) -> Iterator[Row]:
     )
     yield f"{work.name}: largest difference", f"{error:.0e}", f"{_AGREEMENT:g}", error <= _AGREEMENT
     if least:
-        node = next(each for each in reversed(work.targets) if each not in work.evidence)
+        node = next(target for target in reversed(work.targets) if target not in work.evidence)
         target = f"{node}={next(iter(network.infer(targets=node).marginals[node]))}"
         jobs = partial(network.infer, cases[0]), partial(network.derivatives, target, cases[0])
         # In turns, so that a busy moment on the machine slows both.
@@ -60,7 +60,7 @@ def at_scale() -> Iterator[Row]:
     long = runs.pop(5)
     yield "100,000 slices: answers", "finite" if long[2] else "not finite", "finite", long[2]
     for what, unit, index in (("time", "s", 0), ("memory", "MB", 1)):
-        ratio = long[index] / fmean(each[index] for each in runs)
+        ratio = long[index] / fmean(run[index] for run in runs)
         figure = f"{ratio:.1f}× that of 10,000 ({long[index]:,.0f} {unit})"
         yield f"100,000 slices: {what}", figure, "12×", ratio <= 12
     for how, job, size in (

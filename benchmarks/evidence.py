@@ -97,11 +97,11 @@ def main(corpus, only):
                 f"{time.perf_counter() - started:.0f} s",
                 flush=True,
             )
-            for each in card.exhibits:
-                if not each.plot and any(
-                    word in each.caption.lower() for word in ("held out", "same folds")
+            for exhibit in card.exhibits:
+                if not exhibit.plot and any(
+                    word in exhibit.caption.lower() for word in ("held out", "same folds")
                 ):
-                    print(f"    {each.caption}: {each.rows}")
+                    print(f"    {exhibit.caption}: {exhibit.rows}")
 
 
 if __name__ == "__main__":

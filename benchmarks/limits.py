@@ -135,11 +135,9 @@ def refusals(folder):
     for limit, (_, _, words) in PAST.items():
         seconds, ran = capped(arguments_past(limit, folder))
         is_met = ran.returncode == 2 and words in ran.stderr and seconds < PATIENCE_SECONDS
-        print(
-            f"| {limit} | {seconds:.1f} s | {seconds / usual:.1f}× |",
-            *[ran.stderr[-200:]] * (not is_met),
-            flush=True,
-        )
+        print(f"| {limit} | {seconds:.1f} s | {seconds / usual:.1f}× |", flush=True)
+        if not is_met:
+            print(ran.stderr[-200:], flush=True)
         yield is_met
 
 
@@ -147,7 +145,10 @@ def _jobs(folder, scale):
     random = np.random.default_rng(1)
 
     def imported(read, path):
-        with tempfile.TemporaryDirectory() as own, hra.create_study(Path(own, "s.hra")) as study:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            hra.create_study(Path(scratch, "s.hra")) as study,
+        ):
             read(study)(path)
 
     reports = table(

@@ -36,7 +36,7 @@ def time_pyagrum(work: Workload, ours: hra.ManyBeliefs) -> tuple[float, float]:
         hra.write_network(work.network, Path(folder) / "model.bifxml")
         model = pyagrum.loadBN(str(Path(folder) / "model.bifxml"))
     cases = [{_spelt(k): v for k, v in work.case(row).items()} for row in range(PYAGRUM_CASES)]
-    targets = [model.idFromName(_spelt(each)) for each in work.targets]
+    targets = [model.idFromName(_spelt(name)) for name in work.targets]
 
     def measure(engine: Any) -> tuple[float, float]:
         engine.setNumberOfThreads(1)
@@ -45,14 +45,14 @@ def time_pyagrum(work: Workload, ours: hra.ManyBeliefs) -> tuple[float, float]:
         def answer(case: dict[str, Any]) -> list[Any]:
             engine.updateEvidence(case)
             engine.makeInference()
-            return [engine.posterior(each) for each in targets]
+            return [engine.posterior(target) for target in targets]
 
         error = max(
             np.abs(theirs.toarray() - ours[node].iloc[row].to_numpy()).max()
             for row in range(5)
             for node, theirs in zip(work.targets, answer(cases[row]), strict=True)
         )
-        return fastest(lambda: [len(answer(each)) for each in cases], 3) / len(cases), error
+        return fastest(lambda: [len(answer(case)) for case in cases], 3) / len(cases), error
 
     return min(
         measure(kind(model)) for kind in (pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference)
@@ -80,7 +80,7 @@ def time_pgmpy(work: Workload, ours: hra.ManyBeliefs) -> tuple[float, float]:
             )
             evidence[child] = "yes"
         engine = VariableElimination(model)
-        for node in (each for each in work.targets if each not in evidence):
+        for node in (name for name in work.targets if name not in evidence):
             start = time.perf_counter()
             theirs = engine.query([node], evidence, show_progress=False)
             seconds += time.perf_counter() - start

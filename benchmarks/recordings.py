@@ -36,7 +36,8 @@ def survey(path, people=200, seed=0):
     )
     levels = np.array(["I", "II", "III", "IV"])[np.searchsorted([2, 3, 4], risk)]
     rows = (
-        [f"w{n}", *own, level] for n, (own, level) in enumerate(zip(factors, levels, strict=True))
+        [f"w{n}", *answers, level]
+        for n, (answers, level) in enumerate(zip(factors, levels, strict=True))
     )
     return table(path, "worker,a,b,c,d,e,f,g,h,risk", rows)
 
@@ -111,14 +112,15 @@ def stress_phases(path, corpus):
     folder, rows = corpus / "signals/empatica-e4", []
     book = CalamineWorkbook.from_path(folder / "Time_logs.xlsx")
     phases, _, *people = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
-    for row in (each for each in people if (folder / each[0] / "EDA.csv").exists()):
-        day = next(each for each in reversed(row) if hasattr(each, "year"))
+    for row in (person for person in people if (folder / person[0] / "EDA.csv").exists()):
+        day = next(cell for cell in reversed(row) if hasattr(cell, "year"))
         for column, phase in enumerate(phases):
             if phase in ("Stroop Test", "Interview", "Hyperventilation", "Relax"):
-                times = [datetime.combine(day, each) for each in row[column : column + 2]]
+                times = [datetime.combine(day, clock) for clock in row[column : column + 2]]
                 # The log has afternoons on a clock of twelve hours.
                 times = [
-                    (each + timedelta(hours=12 * (each.hour < 8))).isoformat() for each in times
+                    (moment + timedelta(hours=12 * (moment.hour < 8))).isoformat()
+                    for moment in times
                 ]
                 rows.append(
                     [

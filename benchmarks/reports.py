@@ -22,7 +22,7 @@ def main() -> None:
     folder = corpus() or sys.exit("Set HRA_CORPUS to the corpus folder.")
     real = read_files([folder / "reports/asrs", folder / "reports/ler-search"], Reading())[0]
     drawn = random.Random(1).choices(real, k=COUNT)
-    rows = [(f"R{n}", each.title, each.date, each.text) for n, each in enumerate(drawn)]
+    rows = [(f"R{n}", report.title, report.date, report.text) for n, report in enumerate(drawn)]
     with (
         tempfile.TemporaryDirectory() as name,
         closing(sqlite3.connect(Path(name) / "bare")) as bare,
@@ -47,10 +47,8 @@ def main() -> None:
             print(f"| Import, {size:.0f} MB | {ours:.0f} s | {ours / fastest(index, 1):.1f}× |")
             for words in SEARCHES:
                 ours, theirs = (fastest(partial(f, words)) for f in (study.reports.search, find))
-                found = len(study.reports.search(words))
-                print(
-                    f"| `{words}`, {found:,} found | {ours * 1e3:.0f} ms | {ours / theirs:.1f}× |"
-                )
+                hits = len(study.reports.search(words))
+                print(f"| `{words}`, {hits:,} found | {ours * 1e3:.0f} ms | {ours / theirs:.1f}× |")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def long_run(slices: int) -> bool:
     nodes = (f"{node}@{t}" for node in ("stress", "attention") for t in range(slices))
     evidence = {node: rng.uniform(0.01, 1, 3).tolist() for node in nodes}
     beliefs = awareness_model().infer(evidence, "sa", slices)
-    values = [each["lost"] for each in beliefs.marginals.values()]
+    values = [marginal["lost"] for marginal in beliefs.marginals.values()]
     return len(values) == slices and bool(np.isfinite([*values, beliefs.log_evidence]).all())
 
 

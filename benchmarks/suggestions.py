@@ -25,15 +25,17 @@ def asrs_by_year(folder: Path) -> tuple[list[hra.Report], list[hra.Report], Trut
     """The coded reports of 2020–21, those of 2022, and the analysts' ratings of both."""
     reports = read_files(sorted(folder.glob("reports/asrs/approach*")), Reading())[0]
     codes = hra.read_taxonomy("eleven").code_map
-    truth = {each.id: rating for each in reports if (rating := rating_from_codes(each, codes))}
-    coded = [each for each in reports if each.id in truth]
-    earlier = [each for each in coded if each.date[:4] in ("2020", "2021")]
-    return earlier, [each for each in coded if each.date[:4] == "2022"], truth
+    truth = {
+        report.id: rating for report in reports if (rating := rating_from_codes(report, codes))
+    }
+    coded = [report for report in reports if report.id in truth]
+    earlier = [report for report in coded if report.date[:4] in ("2020", "2021")]
+    return earlier, [report for report in coded if report.date[:4] == "2022"], truth
 
 
 def mean_auc(scores: Scores, reports: list[hra.Report], truth: Truth) -> float:
     return fmean(
-        roc_auc_score([truth[each.id].marks[f].is_adverse for each in reports], scores[f])
+        roc_auc_score([truth[report.id].marks[f].is_adverse for report in reports], scores[f])
         for f in SIX
     )
 
@@ -44,7 +46,7 @@ def peer(rated: list[hra.Report], tried: list[hra.Report], truth: Truth) -> Scor
         vectors.fit_transform(r.text for r in rated),
         vectors.transform(r.text for r in tried),
     )
-    labels = {f: [truth[each.id].marks[f].is_adverse for each in rated] for f in SIX}
+    labels = {f: [truth[report.id].marks[f].is_adverse for report in rated] for f in SIX}
     return {f: LogisticRegression().fit(known, labels[f]).decision_function(new) for f in SIX}
 
 
@@ -63,7 +65,7 @@ def main() -> None:
         return mean_auc(scores, later, truth)
 
     def queued(start: list[hra.Report]) -> list[hra.Report]:
-        waiting = {each.id: each for each in earlier if each not in start}
+        waiting = {report.id: report for report in earlier if report not in start}
         order = learnt(start).most_instructive(list(waiting.values()), FEW - len(start))
         return [*start, *map(waiting.get, order)]
 
@@ -72,10 +74,10 @@ def main() -> None:
     print(f"| None | {ours([]):.3f} | |")
     for name, sets in (
         (f"{FEW} at random", draws),
-        (f"{FEW}: 10 at random, and 90 from the queue", [queued(each[:10]) for each in draws]),
+        (f"{FEW}: 10 at random, and 90 from the queue", [queued(draw[:10]) for draw in draws]),
         (f"All {len(earlier):,}", [earlier]),
     ):
-        theirs = fmean(mean_auc(peer(each, later, truth), later, truth) for each in sets)
+        theirs = fmean(mean_auc(peer(training, later, truth), later, truth) for training in sets)
         print(f"| {name} | {fmean(map(ours, sets)):.3f} | {theirs:.3f} |", flush=True)
 
 

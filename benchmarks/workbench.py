@@ -103,7 +103,7 @@ def measure(folder):
         terminal.press("1", "─ R0 ")
         moves = [terminal.press("Down", f"─ R{n + 1} ") for n in range(REPEATS)]
         terminal.press("Enter", "Teamwork ─")
-        labels = [each.name[:14].ljust(17) for each in hra.read_taxonomy("eleven").factors]
+        labels = [factor.name[:14].ljust(17) for factor in hra.read_taxonomy("eleven").factors]
         grades = [terminal.press("2", f"{label}2 ■■") for label in labels[:REPEATS]]
     yield "Moving among 100,000 reports", median(moves), 0.1, key, "a key in it"
     yield "Rating one of them", median(grades), 0.1, key, "a key in it"

@@ -32,13 +32,15 @@ def rank_causes(
         raise NetworkError("A diagnosis explains evidence, and there is none. Add a finding.")
     model = engine.model
     forced = {
-        each for each, rule in model.rules.items() if not rule.parents and rule.table.max() == 1
+        instance
+        for instance, rule in model.rules.items()
+        if not rule.parents and rule.table.max() == 1
     }
     # A flat likelihood says nothing, so there is nothing in it to explain.
     explained = (
-        each for each, likelihood in findings.items() if likelihood.min() < likelihood.max()
+        instance for instance, likelihood in findings.items() if likelihood.min() < likelihood.max()
     )
-    parents = (parent for each in explained for parent in model.parents_of(each, slices))
+    parents = (parent for finding in explained for parent in model.parents_of(finding, slices))
     ancestors = model.ancestors(parents, slices) - known_states(findings) - forced
     targets = [instance for instance in model.instances(slices) if instance in ancestors]
     posteriors = engine.posteriors(findings, targets, slices, progress=progress).values

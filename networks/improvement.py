@@ -49,18 +49,18 @@ def rank_improvements(
     """
     model = engine.model
     engine.require_possible(findings, slices)
-    causes = {each.node for each in model.ancestors([target], slices)} - {target.node}
+    causes = {instance.node for instance in model.ancestors([target], slices)} - {target.node}
     if strays := [name for name in factors or () if name not in causes]:
         raise NetworkError(
             f"{strays[0]} is no cause of {target}, so it cannot improve it. Leave it out."
         )
     factors = factors or [n for n in model.nodes if n in causes and n not in model.decisions]
-    found: list[Improvement] = []
+    improvements: list[Improvement] = []
     for name in factors:
         if progress:
-            progress(len(found), len(factors))
-        found.append(_improvement(engine, findings, target, state, slices, name))
-    return tuple(sorted(found, key=lambda each: -each.removed))
+            progress(len(improvements), len(factors))
+        improvements.append(_improvement(engine, findings, target, state, slices, name))
+    return tuple(sorted(improvements, key=lambda improvement: -improvement.removed))
 
 
 def _improvement(
@@ -96,16 +96,16 @@ def _improvement(
 def _twinned(model: Model, factor: str) -> Model:
     """With a copy of the factor's descendants, under a node that says what it is changed to."""
     parents = {name: {*node.parents, *node.previous} for name, node in model.nodes.items()}
-    for each, rule in model.rules.items():
-        parents[each.node].update(parent.node for parent in rule.parents)
+    for instance, rule in model.rules.items():
+        parents[instance.node].update(parent.node for parent in rule.parents)
     copied = reachable([factor], lambda cause: (n for n in parents if cause in parents[n]))
 
     def twin(name: str) -> str:
-        return name + _TWIN * (name in copied)
+        return name + _TWIN if name in copied else name
 
     def copy(node: Node, name: str) -> Node:
         def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(name if each == node.name else twin(each) for each in names)
+            return tuple(name if parent == node.name else twin(parent) for parent in names)
 
         return replace(
             node, name=name, parents=renamed(node.parents), previous=renamed(node.previous)
@@ -115,20 +115,19 @@ def _twinned(model: Model, factor: str) -> Model:
     # With feedback the factor follows from its own effects, and so happens afresh too.
     if parents[factor] & names.keys():
         names[factor] = factor + _UNCHANGED
-    own = model.nodes[factor]
-    change = Node(
-        twin(factor), own.states, np.eye(len(own.states)), (names.get(factor, factor),), own.timing
-    )
+    original = model.nodes[factor]
+    same, source = np.eye(len(original.states)), names.get(factor, factor)
+    change = Node(twin(factor), original.states, same, (source,), original.timing)
     nodes = [change, *(copy(model.nodes[name], new) for name, new in names.items())]
     rules = {
-        Instance(names[each.node], each.slice): Rule(
+        Instance(names[instance.node], instance.slice): Rule(
             tuple(
-                Instance(names[p.node] if p.node == each.node else twin(p.node), p.slice)
+                Instance(names[p.node] if p.node == instance.node else twin(p.node), p.slice)
                 for p in rule.parents
             ),
             rule.table,
         )
-        for each, rule in model.rules.items()
-        if each.node in names
+        for instance, rule in model.rules.items()
+        if instance.node in names
     }
     return Model([*model.nodes.values(), *nodes], model.slices).with_rules({**model.rules, **rules})

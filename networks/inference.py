@@ -35,7 +35,7 @@ class Answer:
 
 def known_states(findings: Findings) -> set[Instance]:
     """The nodes that a finding leaves one state. Any other likelihood leaves its node open."""
-    return {each for each, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
+    return {node for node, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
 
 
 @contextmanager
@@ -61,7 +61,7 @@ class Engine:
             for node in model.nodes.values()
             for name in ("initial", "transition")
         }
-        arrays.update({(each,): rule.table for each, rule in model.rules.items()})
+        arrays.update({(instance,): rule.table for instance, rule in model.rules.items()})
         self._tables = Tables(arrays)
         self.plan = lru_cache(maxsize=16)(self._plan)
 
@@ -122,8 +122,8 @@ class Engine:
         model, slices = self.model, query.slices
         # A policy that remembers looks further back than the slice before.
         remembers = any(
-            not set(rule.parents) <= set(model.drawn_parents(each, slices))
-            for each, rule in model.rules.items()
+            not set(rule.parents) <= set(model.drawn_parents(instance, slices))
+            for instance, rule in model.rules.items()
         )
         if remembers or not model.is_dynamic:
             return plan_unrolled(model, query)
@@ -133,7 +133,7 @@ class Engine:
             contractions = slices if query.mode == "filter" else 1
             if len(model.nodes) * slices * contractions <= _UNROLL_UP_TO_INSTANCES:
                 plans.append(plan_unrolled(model, query))
-        return min(plans, key=lambda each: (Cost.of(*each).bytes > self.budget.bytes, each[0].cost))
+        return min(plans, key=lambda plan: (Cost.of(*plan).bytes > self.budget.bytes, plan[0].cost))
 
     def _run(
         self,
@@ -192,7 +192,8 @@ class Engine:
             return f"{instance}={' or '.join(allowed)}" if len(allowed) < len(states) else ""
 
         earlier = [text for item in items[:possible] if (text := describe(*item))]
-        given = f" given {'…, ' * (len(earlier) > 6)}{', '.join(earlier[-6:])}" if earlier else ""
+        shown = ["…", *earlier[-6:]] if len(earlier) > 6 else earlier
+        given = f" given {', '.join(shown)}" if shown else ""
         return (
             f"{describe(*items[possible])} has probability 0{given}. "
             "Change that finding, or the zeros in the tables that rule it out."

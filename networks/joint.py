@@ -43,13 +43,13 @@ def most_probable(
     """The likeliest state of all nodes together, and its log probability given the findings."""
     model = engine.model
     instances = model.in_time_order(slices, model.order)
-    found = _trace(engine, findings, instances, slices, 1, None, progress)
-    states = {each: int(found[each][0]) for each in model.instances(slices)}
+    best = _trace(engine, findings, instances, slices, 1, None, progress)
+    states = {node: int(best[node][0]) for node in model.instances(slices)}
     factors = [
-        model.table_of(each)[tuple(states[i] for i in (*model.parents_of(each, slices), each))]
-        for each in instances
+        model.table_of(node)[tuple(states[i] for i in (*model.parents_of(node, slices), node))]
+        for node in instances
     ]
-    factors += [likelihood[states[each]] for each, likelihood in findings.items()]
+    factors += [likelihood[states[node]] for node, likelihood in findings.items()]
     log_joint = float(np.log(factors).sum())
     return states, min(0.0, log_joint - engine.require_possible(findings, slices))
 
@@ -72,15 +72,15 @@ def sample(
         )
     drawn = _trace(engine, findings, [], slices, count, rng, progress) if findings else {}
     # A policy may look at a node that comes later in the model's order.
-    while waiting := [each for each in waiting if each not in drawn]:
-        for each in waiting:
-            parents = model.parents_of(each, slices)
+    while waiting := [node for node in waiting if node not in drawn]:
+        for node in waiting:
+            parents = model.parents_of(node, slices)
             if all(parent in drawn for parent in parents):
-                rows = model.table_of(each)[tuple(drawn[parent] for parent in parents)]
-                drawn[each] = _draw(np.broadcast_to(rows, (count, model.size(each))), rng)
+                rows = model.table_of(node)[tuple(drawn[parent] for parent in parents)]
+                drawn[node] = _draw(np.broadcast_to(rows, (count, model.size(node))), rng)
             if progress:
                 progress(len(drawn), len(drawn) + len(waiting))
-    return {each: drawn[each] for each in model.instances(slices)}
+    return {node: drawn[node] for node in model.instances(slices)}
 
 
 def _product(
@@ -114,11 +114,11 @@ def _trace(
     """
     factors, number, tensors = _product(engine, findings, targets, slices)
     pairs = list(Tree(factors.builder, tensors, stride=number.stride).pairs())
-    outputs = [Output(each, each.scope, normalise=False) for pair in pairs for each in pair]
+    outputs = [Output(tensor, tensor.scope, normalise=False) for pair in pairs for tensor in pair]
     plan = factors.builder.finish(outputs, maximise=rng is None)
     engine.budget.require(Cost.of(plan, number.name))
     engine.require_possible(findings, slices)
-    logs = [each[0] for each in engine.execute(plan, findings, progress=progress)]
+    logs = [output[0] for output in engine.execute(plan, findings, progress=progress)]
 
     def pick(scores: Array) -> States:
         if rng is None:
@@ -138,7 +138,7 @@ def _settle(
     count: int,
     pick: Callable[[Array], States],
 ) -> None:
-    sizes = {v: n for each in pair for v, n in zip(each.scope, each.operand.shape, strict=True)}
+    sizes = {v: n for _, (scope, shape, _) in pair for v, n in zip(scope, shape, strict=True)}
     free = {v: n for v, n in sizes.items() if v not in settled}
     if not free:
         return

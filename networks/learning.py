@@ -29,7 +29,7 @@ class Cases:
     names: Sequence[str]
 
     def take(self, rows: NDArray[np.int64]) -> "Cases":
-        states = {each: own[rows] for each, own in self.states.items()}
+        states = {instance: column[rows] for instance, column in self.states.items()}
         return Cases(self.slices, states, self.often[rows], [self.names[i] for i in rows])
 
     def distinct(self) -> "Cases":
@@ -59,26 +59,26 @@ def count(
 ) -> Counted:
     """`update` gives a table from its counts. Values are taken to be missing at random."""
     whole = {key: np.zeros(model.nodes[key[0]].values(key[1]).shape) for key in keys}
-    open_ = [found for each in data if (found := _tally(model, each.distinct(), whole))]
+    open_ = [rest for cases in data if (rest := _tally(model, cases.distinct(), whole))]
     if not open_:
         return Counted(whole, frozenset(), 0, True)
     # A start without new zeros, which EM could never leave.
     tables = {
-        key: (update(key, own) + model.nodes[key[0]].values(key[1])) / 2
-        for key, own in whole.items()
+        key: (update(key, tally) + model.nodes[key[0]].values(key[1])) / 2
+        for key, tally in whole.items()
     }
     counts, moved, rounds = whole, np.inf, 0
     while moved > TOLERANCE and rounds < MOST_ROUNDS:
         if progress:
             progress(int(100 * np.log(min(moved, 1)) / np.log(TOLERANCE)), 100)
         engine = Engine(_with_tables(model, tables), budget)
-        counts = {key: own.copy() for key, own in whole.items()}
+        counts = {key: tally.copy() for key, tally in whole.items()}
         for cases, shares in open_:
             for key, expected in _expected(engine, cases, shares):
                 counts[key] += expected
-        before, tables = tables, {key: update(key, own) for key, own in counts.items()}
+        before, tables = tables, {key: update(key, tally) for key, tally in counts.items()}
         moved, rounds = max(np.abs(tables[key] - before[key]).max() for key in keys), rounds + 1
-    shared = frozenset(_key(model, each) for _, shares in open_ for each in shares)
+    shared = frozenset(_key(model, instance) for _, shares in open_ for instance in shares)
     return Counted(counts, shared, rounds, bool(moved <= TOLERANCE))
 
 
@@ -92,22 +92,22 @@ def _tally(model: Model, cases: Cases, whole: Tables) -> tuple[Cases, dict[Insta
     absent = np.full(len(cases.often), MISSING)
     order = model.in_time_order(cases.slices, model.order)
     # A missing value with nothing seen below it tells nothing, and would only pose as data.
-    telling = {each: cases.states.get(each, absent) != MISSING for each in order}
+    telling = {node: cases.states.get(node, absent) != MISSING for node in order}
     shares = {}
-    for each in reversed(order):
-        parents = model.parents_of(each, cases.slices)
+    for node in reversed(order):
+        parents = model.parents_of(node, cases.slices)
         for parent in parents:
-            telling[parent] = telling[parent] | telling[each]
-        if (key := _key(model, each)) in whole:
-            family = np.array([cases.states.get(one, absent) for one in (*parents, each)])
+            telling[parent] = telling[parent] | telling[node]
+        if (key := _key(model, node)) in whole:
+            family = np.array([cases.states.get(one, absent) for one in (*parents, node)])
             seen = (family != MISSING).all(axis=0)
             np.add.at(whole[key], tuple(family[:, seen]), cases.often[seen])
-            if (share := cases.often * (telling[each] & ~seen)).any():
-                shares[each] = share
+            if (share := cases.often * (telling[node] & ~seen)).any():
+                shares[node] = share
     if not shares:
         return None
     rows = np.flatnonzero(sum(shares.values()))
-    return cases.take(rows), {each: share[rows] for each, share in shares.items()}
+    return cases.take(rows), {node: share[rows] for node, share in shares.items()}
 
 
 def _with_tables(model: Model, tables: Tables) -> Model:
@@ -127,12 +127,12 @@ def _expected(
 ) -> Iterator[tuple[TableKey, Array]]:
     """An entry times the derivative of a case's probability is its family's joint probability."""
     model = engine.model
-    step = max(1, _ENTRIES_AT_ONCE // sum(model.table_of(each).size for each in shares))
+    step = max(1, _ENTRIES_AT_ONCE // sum(model.table_of(node).size for node in shares))
     for start in range(0, len(cases.often), step):
         rows = slice(start, start + step)
         findings = {
-            each: np.vstack([np.eye(model.size(each)), np.ones(model.size(each))])[own[rows]]
-            for each, own in cases.states.items()
+            node: np.vstack([np.eye(model.size(node)), np.ones(model.size(node))])[column[rows]]
+            for node, column in cases.states.items()
         }
         answer = engine.log_derivatives(findings, list(shares), cases.slices)
         if (impossible := np.isneginf(answer.log_evidence)).any():
@@ -140,8 +140,8 @@ def _expected(
                 f"{cases.names[start + int(impossible.argmax())]} is impossible under the tables' "
                 "zeros. Correct it, or the zeros."
             )
-        for each, logs in answer.values.items():
+        for node, logs in answer.values.items():
             flat = logs.reshape(len(logs), -1) - answer.log_evidence[:, None]
             with np.errstate(divide="ignore"):
-                joint = np.exp(flat + np.log(model.table_of(each).ravel()))
-            yield _key(model, each), (shares[each][rows] @ joint).reshape(logs.shape[1:])
+                joint = np.exp(flat + np.log(model.table_of(node).ravel()))
+            yield _key(model, node), (shares[node][rows] @ joint).reshape(logs.shape[1:])

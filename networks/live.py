@@ -39,27 +39,27 @@ class Filter:
         """
         model, now = self._engine.model, min(self.slice, 1)
 
-        def here(each: Instance) -> Instance:
-            return each if each.slice is None else Instance(each.node, now)
+        def here(instance: Instance) -> Instance:
+            return instance if instance.slice is None else Instance(instance.node, now)
 
         static = dict(self._static)
-        known = {here(each): own for each, own in findings.items() if each.slice is not None}
+        known = {here(node): findings[node] for node in findings if node.slice is not None}
         with np.errstate(divide="ignore"):
-            for each in (each for each in findings if each.slice is None):
-                static[each] = np.log(findings[each]) + static.get(each, 0.0)
-        peaks = {each: float(np.nan_to_num(logs.max())) for each, logs in static.items()}
-        known |= {each: np.exp(logs - peaks[each]) for each, logs in static.items()}
+            for node in (finding for finding in findings if finding.slice is None):
+                static[node] = np.log(findings[node]) + static.get(node, 0.0)
+        peaks = {node: float(np.nan_to_num(logs.max())) for node, logs in static.items()}
+        known |= {node: np.exp(logs - peaks[node]) for node, logs in static.items()}
         inputs: dict[Hashable, Array] = {Logs(i): logs for i, logs in enumerate(self._message)}
         inputs.update(known.items())
-        for each, state in forced.items():
+        for node, state in forced.items():
             table = np.broadcast_to(
-                np.eye(model.size(each))[state], model.table_of(here(each)).shape
+                np.eye(model.size(node))[state], model.table_of(here(node)).shape
             )
-            inputs[model.table_key(here(each))] = table
+            inputs[model.table_key(here(node))] = table
         query = Query(now + 1, frozenset(known), tuple(map(here, targets)), "filter")
         plan, name, form = self._plan(query, self._form)
         self._engine.budget.require(Cost.of(plan, name))
-        total, *values = (each[0] for each in self._engine.execute(plan, inputs))
+        total, *values = (output[0] for output in self._engine.execute(plan, inputs))
         if total == -np.inf:
             raise ImpossibleEvidenceError(
                 f"The findings of slice {self.slice} are impossible, given those before. The "

@@ -129,7 +129,7 @@ class Model:
     def forcing(self, states: Mapping[Instance, int]) -> "Model":
         """With each instance cut from its parents, and put into a state."""
         return self.with_rules(
-            {each: Rule((), np.eye(self.size(each))[state]) for each, state in states.items()}
+            {node: Rule((), np.eye(self.size(node))[state]) for node, state in states.items()}
         )
 
     def size(self, instance: Instance) -> int:
@@ -201,7 +201,7 @@ class Model:
 
     def ancestors(self, instances: Iterable[Instance], slices: int) -> set[Instance]:
         """The instances themselves and all that they descend from."""
-        return reachable(instances, lambda each: self.parents_of(each, slices))
+        return reachable(instances, lambda node: self.parents_of(node, slices))
 
 
 def with_axes(
@@ -223,24 +223,25 @@ def with_axes(
 
 def reachable(starts: Iterable[Vertex], step: Callable[[Vertex], Iterable[Vertex]]) -> set[Vertex]:
     """The starts, and all that any number of steps lead to."""
-    found = set(starts)
-    waiting = list(found)
+    reached = set(starts)
+    waiting = list(reached)
     while waiting:
-        for each in step(waiting.pop()):
-            if each not in found:
-                found.add(each)
-                waiting.append(each)
-    return found
+        for vertex in step(waiting.pop()):
+            if vertex not in reached:
+                reached.add(vertex)
+                waiting.append(vertex)
+    return reached
 
 
 def choices(name: str, known: Iterable[str]) -> str:
     """The next step after an unknown name."""
     names = list(known)
-    folded = {each.casefold(): each for each in names}
+    folded = {option.casefold(): option for option in names}
     listed = f"Choose from: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"
     if not (close := get_close_matches(name.casefold(), folded, n=1)):
         return listed
-    return f"Did you mean {folded[close[0]]}?" + f" {listed}" * (1 < len(names) <= 12)
+    guess = f"Did you mean {folded[close[0]]}?"
+    return f"{guess} {listed}" if 1 < len(names) <= 12 else guess
 
 
 def check_slices(slices: int) -> int:
@@ -291,7 +292,7 @@ def parents_first(names: Iterable[str], parents: Callable[[str], Iterable[str]])
     for start in names:
         path = [(start, iter(parents(start)))]
         while path:
-            waiting = next((each for each in path[-1][1] if each not in placed), None)
+            waiting = next((parent for parent in path[-1][1] if parent not in placed), None)
             if waiting is None:
                 placed.setdefault(path.pop()[0])
             else:
@@ -355,7 +356,7 @@ def normalised_table(
     place: str, table: Array, given: Mapping[str, Sequence[str]], states: Sequence[str]
 ) -> Array:
     """The table with rows summing to one, if they nearly do. A leading batch axis may stand."""
-    shape = (*(len(each) for each in given.values()), len(states))
+    shape = (*(len(axis) for axis in given.values()), len(states))
     if table.shape[-len(shape) :] != shape:
         raise NetworkError(f"{place}: the table has the shape {table.shape}, and needs {shape}.")
 

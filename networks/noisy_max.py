@@ -14,9 +14,9 @@ def noisy_max_table(links: Sequence[Array], leak: Array) -> Array:
     """
     table = leak
     for axis, link in enumerate(links):
-        so_far, own = table[..., None, :], link.reshape((1,) * axis + link.shape)
+        so_far, alone = table[..., None, :], link.reshape((1,) * axis + link.shape)
         # As a sum of products: differences of tail sums would lose a small probability's digits.
-        table = so_far * (own + _weaker(own)) + _weaker(so_far) * own
+        table = so_far * (alone + _weaker(alone)) + _weaker(so_far) * alone
     return table
 
 

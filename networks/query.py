@@ -74,7 +74,7 @@ class Factors:
         position = {instance: index for index, instance in enumerate(instances)}
         posteriors = self.query.wanted == "posteriors"
         # A posterior is asked for by its variable, and a derivative by its table's position.
-        wanted = tuple(number(each) if posteriors else position[each] for each in targets)
+        wanted = tuple(number(target) if posteriors else position[target] for target in targets)
 
         def build(builder: PlanBuilder, given: list[Tensor]) -> list[Tensor]:
             if posteriors and len(wanted) == 1:
@@ -89,8 +89,8 @@ class Factors:
                 *(builder.spread(tree.environment(i), given[i].operand) for i in wanted),
             ]
 
-        total, *found = self.builder.alike(wanted, tensors, build)
-        for target, asked, tensor in zip(targets, wanted, found, strict=True):
+        total, *answers = self.builder.alike(wanted, tensors, build)
+        for target, asked, tensor in zip(targets, wanted, answers, strict=True):
             scope: Scope = (asked,) if posteriors else tensors[asked].scope
             self._answers[target] = Output(tensor, scope, normalise=posteriors)
         return total

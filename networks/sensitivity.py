@@ -51,12 +51,12 @@ class TargetSensitivity:
     ) -> None:
         model = self._model = engine.model
         self._target, self._known, self._slices = target, known_states(findings), slices
-        own = findings.get(target, np.ones(model.size(target)))
+        likelihood = findings.get(target, np.ones(model.size(target)))
         # Apart, since a finding on the target can join chains that the others leave independent.
         first, second = (
             engine.log_derivatives(case, model.instances(slices), slices, _half(progress, i))
             for i, case in enumerate(
-                (findings, {**findings, target: own * np.eye(len(own))[state]})
+                (findings, {**findings, target: likelihood * np.eye(len(likelihood))[state]})
             )
         )
         alone, with_target = float(first.log_evidence[0]), float(second.log_evidence[0])
@@ -112,10 +112,9 @@ class TargetSensitivity:
 
     def parameters(self) -> tuple[Parameter, ...]:
         """Every table entry, by the size of its derivative."""
-        found = [
-            e for key, each in self.derivatives().items() for e in _entries(self._model, key, each)
-        ]
-        return tuple(sorted(found, key=lambda parameter: -abs(parameter.derivative)))
+        tables = self.derivatives().items()
+        entries = [entry for key, table in tables for entry in _entries(self._model, key, table)]
+        return tuple(sorted(entries, key=lambda parameter: -abs(parameter.derivative)))
 
 
 def _half(progress: Progress | None, which: int) -> Progress | None:
@@ -158,12 +157,11 @@ def mutual_information(
     # One case for each state of the target that is still possible.
     cases, belief = np.eye(len(belief))[belief > 0], belief[belief > 0]
     known = known_states(findings) - {target}
-    others = [each for each in model.instances(slices) if each not in known]
-    found = {}
-    for each, given in engine.posteriors(
-        {**findings, target: cases}, others, slices
-    ).values.items():
+    others = [node for node in model.instances(slices) if node not in known]
+    bits = {}
+    posteriors = engine.posteriors({**findings, target: cases}, others, slices).values
+    for node, given in posteriors.items():
         joint = belief[:, None] * given
         ratios = np.divide(given, joint.sum(axis=0), out=np.ones_like(given), where=joint > 0)
-        found[each] = max(0.0, float((joint * np.log2(ratios)).sum()))
-    return found
+        bits[node] = max(0.0, float((joint * np.log2(ratios)).sum()))
+    return bits

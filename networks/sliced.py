@@ -68,16 +68,15 @@ class _Planner:
         self.prior = self._static_message(static) if wanted else []
         # Slices before `turn` are answered on the way back, with what later findings tell.
         terminal = self._terminal_message() if self.query.mode == "smooth" else []
-        found = [t for t, names in self.observed.items() if t is not None and names]
-        turn = (
-            self.query.slices if terminal else max(found, default=0) * (self.query.mode == "smooth")
-        )
+        informed = [t for t, names in self.observed.items() if t is not None and names]
+        last_informed = max(informed, default=0) if self.query.mode == "smooth" else 0
+        turn = self.query.slices if terminal else last_informed
         first = min(wanted, default=turn)
         message: Message = []
         for t in range(self.query.slices):
             incoming, message = message, self._forward(t, message)
-            if any(each.size > self.query.most_entries for each in message):
-                return self.builder.finish([Output(each, each.scope, False) for each in message])
+            if any(factor.size > self.query.most_entries for factor in message):
+                return self.builder.finish([Output(part, part.scope, False) for part in message])
             if first - 1 <= t < turn:
                 self._keep(t, message, turn - first)
             if t >= turn:
@@ -93,37 +92,34 @@ class _Planner:
 
     def step(self, incoming: Sequence[Operand]) -> tuple[Plan, tuple[Operand, ...]]:
         nodes, t = self.model.nodes, self.last
-        self.carried = [frozenset(p for name in self.dynamic for p in nodes[name].previous)] * (
-            t + 1
-        )
+        carried = frozenset(p for name in self.dynamic for p in nodes[name].previous)
+        self.carried = [carried] * (t + 1)
         static = (
             self._closure(self.dynamic | self.observed[None] | self.targets[None]) - self.dynamic
         )
         self.prior = self._static_message(static)
-        before = [self.builder.input(Logs(i), each) for i, each in enumerate(incoming)]
+        before = [self.builder.input(Logs(i), operand) for i, operand in enumerate(incoming)]
         message = self._forward(t, before)
         self._answer(t, before, message, [])
-        targets, instances = (
-            self._instances(self.targets[None], None),
-            self._instances(static, None),
-        )
+        targets = self._instances(self.targets[None], None)
+        instances = self._instances(static, None)
         total = self.factors.answer(targets, instances, message, self._numbering(t))
-        sent = [Output(each, each.scope, normalise=False) for each in message]
+        sent = [Output(factor, factor.scope, normalise=False) for factor in message]
         plan = self.builder.finish([*self.factors.outputs(total), *sent])
-        return plan, tuple(each.operand for each in message)
+        return plan, tuple(factor.operand for factor in message)
 
     def _closure(self, names: Names) -> Names:
         """The names and their ancestors, not following arcs from the slice before."""
         if names not in self._closures:
-            found = reachable(names, lambda name: self.model.nodes[name].parents)
-            self._closures[names] = frozenset(found)
+            ancestors = reachable(names, lambda name: self.model.nodes[name].parents)
+            self._closures[names] = frozenset(ancestors)
         return self._closures[names]
 
     def _instances(self, names: Iterable[str], slice_: int | None) -> list[Instance]:
         return [Instance(name, slice_) for name in sorted(names, key=self.index.__getitem__)]
 
     def _numbering(self, slice_: int) -> Numbering:
-        return lambda each: self.index[each.node] + self.shift * (each.slice == slice_ - 1)
+        return lambda node: self.index[node.node] + (self.shift if node.slice == slice_ - 1 else 0)
 
     def _tensors(self, names: Names, slice_: int) -> list[Tensor]:
         instances = self._instances(names & self.dynamic, slice_)
@@ -151,16 +147,16 @@ class _Planner:
 
     def _keep(self, t: int, message: Message, count: int) -> None:
         """Of many large messages only about √count are kept, and the others worked out again."""
-        held = count * sum(each.size for each in message)
+        held = count * sum(factor.size for factor in message)
         if not self._kept or held < self.query.most_entries / 8 or t % isqrt(count + 1) == 0:
             self._kept[t] = message
 
     def _message(self, t: int) -> Message:
         if t >= 0 and t not in self._kept:
             self.builder.forget()
-            start = next(each for each in range(t, -1, -1) if each in self._kept)
-            for each in range(start + 1, t + 1):
-                self._kept[each] = self._forward(each, self._kept[each - 1])
+            start = next(kept for kept in range(t, -1, -1) if kept in self._kept)
+            for earlier in range(start + 1, t + 1):
+                self._kept[earlier] = self._forward(earlier, self._kept[earlier - 1])
         return self._kept.get(t, [])
 
     def _backward(self, start: int, first: int, turn: int, later: Message) -> None:
@@ -168,7 +164,7 @@ class _Planner:
             if t < turn and self.targets[t]:
                 self._answer(t, self._message(t - 1), self._message(t), later)
             if t > first:
-                informed = {self.model.order[v] for each in later for v in each.scope}
+                informed = {self.model.order[v] for factor in later for v in factor.scope}
                 names = self._closure(self.observed[t] | (informed & self.dynamic))
                 message = self.builder.eliminate(later + self._tensors(names, t), self.now)
                 later = self._moved(message, self.before, -self.shift)

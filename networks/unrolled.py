@@ -31,9 +31,9 @@ class Variables:
 
     def ancestry(self, instances: Iterable[Instance]) -> list[Instance]:
         """They and their ancestors. Any other node sums to one."""
-        found = self._model.ancestors(instances, self._slices)
+        ancestors = self._model.ancestors(instances, self._slices)
         ordered = self._model.in_time_order(self._slices, self._model.order)
-        return [each for each in ordered if each in found]
+        return [instance for instance in ordered if instance in ancestors]
 
 
 def plan_unrolled(model: Model, query: Query) -> tuple[Plan, Callable[[int], str]]:
@@ -49,7 +49,7 @@ def plan_unrolled(model: Model, query: Query) -> tuple[Plan, Callable[[int], str
         by_horizon[target.slice if query.mode == "filter" else None].append(target)
     total = answer(by_horizon.pop(None, []), query.observed)
     for horizon, targets in by_horizon.items():
-        answer(targets, (each for each in query.observed if _known_by(model, each, horizon or 0)))
+        answer(targets, (seen for seen in query.observed if _known_by(model, seen, horizon or 0)))
     return factors.builder.finish(factors.outputs(total)), number.name
 
 

@@ -36,13 +36,15 @@ def report(effect: Effect) -> None:
 def described(effects: Sequence[Effect]) -> str:
     """Empty if there are none."""
     # A study that could not be finished has been removed.
-    kept = [each for each in effects if each.path.exists()]
-    said = [
-        f"{each.path} has stored: {each.action}." if each.action else f"{each.path} was written."
-        for each in kept[-_MOST_LISTED:]
+    kept = [effect for effect in effects if effect.path.exists()]
+    sentences = [
+        f"{effect.path} has stored: {effect.action}."
+        if effect.action
+        else f"{effect.path} was written."
+        for effect in kept[-_MOST_LISTED:]
     ]
     if len(kept) > _MOST_LISTED:
-        said.insert(0, f"{len(kept) - _MOST_LISTED:,} earlier change(s) were made.")
-    if any(each.action for each in kept):
-        said.append("An undo takes an action back.")
-    return " ".join(said)
+        sentences.insert(0, f"{len(kept) - _MOST_LISTED:,} earlier change(s) were made.")
+    if any(effect.action for effect in kept):
+        sentences.append("An undo takes an action back.")
+    return " ".join(sentences)

@@ -87,8 +87,8 @@ def read_file(path: PathLike, is_input: bool = True) -> InputFile:
         raise HraError(f"{file} cannot be read: {error.strerror}. Check the path.") from None
     if max(size, len(content)) > MAX_FILE_BYTES:
         raise HraError(f"{file} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
-    for each in _kept if is_input else ():
-        each.add(file.resolve())
+    for inputs in _kept if is_input else ():
+        inputs.add(file.resolve())
     return InputFile(file, content)
 
 
@@ -100,7 +100,7 @@ def files_under(folder: Path, seen: set[Path] | None = None) -> Iterator[Path]:
     seen = seen or set()
     seen.add(folder.resolve())
     try:
-        for path in sorted(folder.iterdir(), key=lambda each: each.name):
+        for path in sorted(folder.iterdir(), key=lambda entry: entry.name):
             if path.name.startswith((".", "~$", "__MACOSX")):
                 continue
             if not path.is_dir():
@@ -112,7 +112,7 @@ def files_under(folder: Path, seen: set[Path] | None = None) -> Iterator[Path]:
 
 
 def check_unpacked(file: InputFile, archive: ZipFile) -> None:
-    if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise HraError(f"{file.path.name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
 
 

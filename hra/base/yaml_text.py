@@ -27,7 +27,7 @@ def load_yaml(text: str, origin: str) -> Any:
     try:
         # The parser slows with each bracket that is open, so those are counted first.
         depths = accumulate(
-            1 if each in "[{" else -1 for each in _BRACKETS.findall(_QUOTED.sub("", text))
+            1 if bracket in "[{" else -1 for bracket in _BRACKETS.findall(_QUOTED.sub("", text))
         )
         if max(depths, default=0) > MAX_DEPTH:
             raise RecursionError
@@ -66,8 +66,8 @@ def _size(value: object, known: dict[int, int], depth: int) -> int:
     if depth > MAX_DEPTH:
         raise RecursionError
     if id(value) not in known:
-        own = value.values() if isinstance(value, dict) else value
-        known[id(value)] = 1 + sum(_size(each, known, depth + 1) for each in own)
+        items = value.values() if isinstance(value, dict) else value
+        known[id(value)] = 1 + sum(_size(item, known, depth + 1) for item in items)
     return known[id(value)]
 
 

@@ -102,4 +102,4 @@ def writable(text: str) -> str:
 
 def breadth(text: str) -> int:
     """Its length, with a Chinese, Japanese or Korean character as two."""
-    return sum(2 if east_asian_width(each) in "WF" else 1 for each in text)
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

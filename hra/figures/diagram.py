@@ -51,10 +51,10 @@ class _Caption:
 def draw_network(block: Diagram) -> Figure:
     nodes = block.nodes
     captions = {name: _Caption.of(name, node) for name, node in nodes.items()}
-    tallest = max(each.height for each in captions.values())
+    tallest = max(caption.height for caption in captions.values())
     at, routes = _as_saved(nodes, captions), {}
     if not at:
-        widths = {name: each.width for name, each in captions.items()}
+        widths = {name: caption.width for name, caption in captions.items()}
         layout = layered({name: node.parents for name, node in nodes.items()}, widths, _GAP)
         row = tallest + _ROW_GAP
         at = {name: (x, -y * row) for name, (x, y) in layout.positions.items()}
@@ -72,7 +72,9 @@ def draw_network(block: Diagram) -> Figure:
     halves = np.array([(captions[name].width, captions[name].height) for name in at]) / 2 + 0.03
 
     def direct(parent: str, child: str, bends: Sequence[float], **style: Any) -> None:
-        bend = min(bends, key=lambda each: _nodes_hit(at[parent], at[child], each, centres, halves))
+        bend = min(
+            bends, key=lambda curve: _nodes_hit(at[parent], at[child], curve, centres, halves)
+        )
         ends = {"patchA": shapes[parent], "patchB": shapes[child], "shrinkA": 0, "shrinkB": 0}
         _arrow(
             axes,
@@ -84,12 +86,12 @@ def draw_network(block: Diagram) -> Figure:
         )
 
     for child, node in nodes.items():
-        own = captions[child]
+        caption = captions[child]
         if routes:
             entering = sorted(node.parents, key=lambda parent: routes[parent, child][-2][0])
             for index, parent in enumerate(entering):
-                offset = ((index + 0.5) / len(entering) - 0.5) * (own.width - 0.3)
-                _arrow(axes, path=_route(routes[parent, child], offset, tallest, own.height))
+                offset = ((index + 0.5) / len(entering) - 0.5) * (caption.width - 0.3)
+                _arrow(axes, path=_route(routes[parent, child], offset, tallest, caption.height))
         else:
             for parent in node.parents:
                 direct(parent, child, _BENDS)
@@ -97,7 +99,7 @@ def draw_network(block: Diagram) -> Figure:
             if parent != child:
                 direct(parent, child, _BENDS[3:], linestyle=_DASHED)
                 continue
-            x, y = at[child][0] + own.width / 2 - 0.03, at[child][1]
+            x, y = at[child][0] + caption.width / 2 - 0.03, at[child][1]
             loop = [(x, y + 0.08), (x + 0.3, y + 0.3), (x + 0.3, y - 0.3), (x, y - 0.08)]
             _arrow(axes, path=Path(loop, [Path.MOVETO, *[Path.CURVE4] * 3]), linestyle=_DASHED)
     return figure

@@ -70,8 +70,8 @@ def _heat(block: Heat) -> Figure:
     figure.colorbar(mesh, aspect=30, label=block.quantity)
     axes.invert_yaxis()
     if max(rows, columns) <= 40:
-        axes.set_yticks([i + 0.5 for i in range(rows)], [short(each, 26) for each in block.rows])
-        labels = [short(each, 20) for each in block.columns]
+        axes.set_yticks([i + 0.5 for i in range(rows)], [short(row, 26) for row in block.rows])
+        labels = [short(column, 20) for column in block.columns]
         axes.set_xticks([i + 0.5 for i in range(columns)], labels, rotation=40, ha="right")
     for i, row in enumerate(block.values if columns <= 14 and rows <= 28 else ()):
         for j, value in enumerate(row):
@@ -105,7 +105,7 @@ def _lines(axes: Axes, block: Lines) -> None:
     elif min(every) >= 0:
         axes.set_ylim(0, max(every) * 1.1 or 1)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
-    if block.x is None or (block.linear and not any(each % 1 for each in x)):
+    if block.x is None or (block.linear and not any(tick % 1 for tick in x)):
         axes.xaxis.set_major_locator(MaxNLocator(nbins=12, integer=True))
     elif not block.linear and 0 < min(x) * 50 <= max(x):
         axes.set_xscale("log")

@@ -24,7 +24,7 @@ def _without_font(letters: set[str]) -> set[str]:
     for path in paths():
         with suppress(RuntimeError, OSError):
             font = font_manager.get_font(path)
-            letters = {each for each in letters if not font.get_char_index(ord(each))}
+            letters = {letter for letter in letters if not font.get_char_index(ord(letter))}
         if not letters:
             break
     return letters
@@ -35,13 +35,15 @@ def boxed(svg: str) -> str:
 
     Typst would set its whole label in Matplotlib's wider boxes, and so run out of the figure.
     """
-    missing = _without_font({each for each in set(svg) if not each.isascii()})
+    missing = _without_font({letter for letter in set(svg) if not letter.isascii()})
     return svg.translate(dict.fromkeys(map(ord, missing), "□"))
 
 
 def font_notes(texts: Iterable[str]) -> list[str]:
     """Says so if no font of this machine has some of the letters."""
-    if not (missing := _without_font({each for each in set("".join(texts)) if each.isalnum()})):
+    if not (
+        missing := _without_font({letter for letter in set("".join(texts)) if letter.isalnum()})
+    ):
         return []
     is_east_asian = any(unicodedata.east_asian_width(letter) in "WF" for letter in missing)
     script = "CJK" if is_east_asian else unicodedata.name(min(missing), "?").split()[0].capitalize()

@@ -65,10 +65,10 @@ def with_positions(spec: NetworkSpec) -> dict[str, Point]:
     }
     if not parents:
         return placed
-    found = layered(parents, dict.fromkeys(parents, _NODE_PIXELS), 0.3 * _NODE_PIXELS).positions
-    left = min(x for x, _ in found.values()) - 2 * _NODE_PIXELS
+    grid = layered(parents, dict.fromkeys(parents, _NODE_PIXELS), 0.3 * _NODE_PIXELS).positions
+    left = min(x for x, _ in grid.values()) - 2 * _NODE_PIXELS
     top = max((y for _, y in placed.values()), default=0) + _NODE_PIXELS
-    return placed | {n: (round(x - left), top + y * _NODE_PIXELS) for n, (x, y) in found.items()}
+    return placed | {n: (round(x - left), top + y * _NODE_PIXELS) for n, (x, y) in grid.items()}
 
 
 def _depths(parents: Mapping[str, Sequence[str]]) -> dict[str, int]:
@@ -76,7 +76,7 @@ def _depths(parents: Mapping[str, Sequence[str]]) -> dict[str, int]:
     for name in TopologicalSorter(parents).static_order():
         depth[name] = max((depth[parent] + 1 for parent in parents[name]), default=0)
     # A root sits just above its first child, not at the top of a long arc.
-    for name in (each for each in parents if not parents[each]):
+    for name in (root for root in parents if not parents[root]):
         depth[name] = min((depth[c] - 1 for c in parents if name in parents[c]), default=0)
     return depth
 
@@ -100,7 +100,7 @@ def _untangled(
     for sweep in range(_SWEEPS):
         linked = below if sweep % 2 else above
         for row in rows[:: -1 if sweep % 2 else 1]:
-            row.sort(key=lambda item: fmean(place[each] for each in linked[item] or [item]))
+            row.sort(key=lambda item: fmean(place[other] for other in linked[item] or [item]))
             place.update({item: i / len(row) for i, item in enumerate(row)})
         if (count := crossings()) < best[0]:
             best = (count, [list(row) for row in rows])
@@ -123,7 +123,9 @@ def _spread(
             edge += room[item]
     x = dict(packed)
     for row in filter(None, rows * _SWEEPS):
-        wishes = [fmean(x[each] for each in linked[item] or [item]) - packed[item] for item in row]
+        wishes = [
+            fmean(x[other] for other in linked[item] or [item]) - packed[item] for item in row
+        ]
         for item, shift in zip(row, isotonic_regression(wishes).x, strict=True):
             x[item] = packed[item] + float(shift)
     return x

@@ -12,4 +12,4 @@ MARKERS = "os^Dv<>p"
 def short(text: str, most: int = 40) -> str:
     """Its two ends, if it is broader than `most`."""
     ends = (f"{text[:n]}…{text[1 - n :]}" for n in range(most // 2, 1, -1))
-    return next(each for each in (text, *ends) if breadth(each) <= most)
+    return next(candidate for candidate in (text, *ends) if breadth(candidate) <= most)

@@ -72,12 +72,12 @@ def values_of_information(
     base = Problem(engine, findings, slices, limited)
     rules = base.best()
     without = base.utility(rules)
-    found: list[Information] = []
+    values: list[Information] = []
     for (node, decision), problem in problems.items():
         if progress:
-            progress(len(found), len(problems))
+            progress(len(values), len(problems))
         informed = problem.utility(problem.best(start=rules))
         if abs(informed - without) <= _ROUNDING * abs(without):
             informed = without
-        found.append(Information(str(node), str(decision), informed - without, informed))
-    return tuple(sorted(found, key=lambda each: -each.value))
+        values.append(Information(str(node), str(decision), informed - without, informed))
+    return tuple(sorted(values, key=lambda information: -information.value))

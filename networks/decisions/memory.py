@@ -21,7 +21,7 @@ def decision_order(model: Model, slices: int) -> list[Instance]:
 
 def open_decisions(model: Model, slices: int) -> list[Instance]:
     """Those that no rule has settled, in order."""
-    return [each for each in decision_order(model, slices) if each not in model.rules]
+    return [decision for decision in decision_order(model, slices) if decision not in model.rules]
 
 
 def unordered_decisions(model: Model) -> list[tuple[str, str]]:
@@ -41,8 +41,8 @@ class Graph:
         self.utilities = set(utilities)
         self.parents: Parents = {}
         self.children: dict[Instance, set[Instance]] = defaultdict(set)
-        for each in (*model.in_time_order(slices, model.order), *self.utilities):
-            self.link(each, model.parents_of(each, slices))
+        for instance in (*model.in_time_order(slices, model.order), *self.utilities):
+            self.link(instance, model.parents_of(instance, slices))
 
     def link(self, child: Instance, parents: Iterable[Instance]) -> None:
         for parent in self.parents.get(child, ()):
@@ -53,14 +53,14 @@ class Graph:
 
     def spread(self, start: Instance, reached: set[Instance]) -> list[Instance]:
         """Adds the descendants of `start` to `reached`, and returns those that are new."""
-        found: list[Instance] = []
+        added: list[Instance] = []
         waiting = [start]
         while waiting:
             new = self.children[waiting.pop()] - reached
             reached |= new
             waiting += new
-            found += new
-        return found
+            added += new
+        return added
 
     def bearing_on(
         self, decision: Instance, known: Collection[Instance], findings: Collection[Instance]
@@ -69,7 +69,7 @@ class Graph:
 
         This is Shachter's Bayes-ball. A finding counts as an observed child of its node.
         """
-        rising = [each for each in self.spread(decision, set()) if each in self.utilities]
+        rising = [node for node in self.spread(decision, set()) if node in self.utilities]
         falling: list[Instance] = []
         sent_up: set[Instance] = set()
         sent_down: set[Instance] = set()
@@ -104,10 +104,10 @@ def recalled(
     """
     known: dict[Instance, int] = {}
     for position, decision in enumerate(order):
-        for each in sees[decision]:
-            known.setdefault(each, position)
+        for seen in sees[decision]:
+            known.setdefault(seen, position)
         known.setdefault(decision, position + 1)
-    rank = {each: index for index, each in enumerate(known)}
+    rank = {instance: index for index, instance in enumerate(known)}
     for position, decision in reversed(list(enumerate(order))):
         while known and next(reversed(known.values())) > position:
             known.popitem()

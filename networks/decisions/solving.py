@@ -58,10 +58,10 @@ class Problem:
         model = engine.model
         self._engine, self._findings, self._slices = engine, findings, slices
         self._limited = limited
-        self._weights = {each: w for each, w in model.utility_weights(slices).items() if w}
+        self._weights = {utility: w for utility, w in model.utility_weights(slices).items() if w}
         self._graph = Graph(model, slices, self._weights)
         order = decision_order(model, slices)
-        sees = {each: model.drawn_parents(each, slices) for each in order}
+        sees = {decision: model.drawn_parents(decision, slices) for decision in order}
         for decision, seen in (also_sees or {}).items():
             sees[decision] = list(dict.fromkeys([*sees[decision], seen]))
         self._sees: Parents = {d: tuple(sees[d]) for d in order if d not in model.rules}
@@ -89,8 +89,8 @@ class Problem:
         self, planned: tuple[Worth, Plan], rules: Rules, progress: Progress | None
     ) -> list[Array]:
         worth, plan = planned
-        inputs = worth.inputs | {policy_key(each): rule.table for each, rule in rules.items()}
-        return [each[0] for each in self._engine.execute(plan, inputs, progress=progress)]
+        inputs = worth.inputs | {policy_key(d): rule.table for d, rule in rules.items()}
+        return [output[0] for output in self._engine.execute(plan, inputs, progress=progress)]
 
     def best(self, progress: Progress | None = None, start: Rules | None = None) -> Rules:
         """With limited memory the search begins at `start`, or else at random choices."""
@@ -101,16 +101,14 @@ class Problem:
         rules: Rules = {}
         if self._limited:
             first = start or uniform_rules(model, self._slices)
-            rules = {each: self._widened(first[each], seen) for each, seen in self.parents.items()}
+            rules = {d: self._widened(first[d], seen) for d, seen in self.parents.items()}
         while True:
             tables = self._run(sweep, rules, progress)
-            before, rules = (
-                rules,
-                {
-                    each: Rule(parents, np.asarray(table > 0, float))
-                    for (each, parents), table in zip(self.parents.items(), tables, strict=True)
-                },
-            )
+            before = rules
+            rules = {
+                decision: Rule(parents, np.asarray(table > 0, float))
+                for (decision, parents), table in zip(self.parents.items(), tables, strict=True)
+            }
             if all(np.array_equal(rule.table, rules[d].table) for d, rule in before.items()):
                 return rules
 
@@ -125,19 +123,20 @@ class Problem:
         shown = {
             d: tuple(model.parents_of(d, self._slices)) for d in decision_order(model, self._slices)
         }
-        for each, parents in self.parents.items():
-            shown[each] = (*(p for p in parents if p not in self._sees[each]), *self._sees[each])
+        for decision, parents in self.parents.items():
+            seen = self._sees[decision]
+            shown[decision] = (*(p for p in parents if p not in seen), *seen)
         worth = self._worth(shown, 3)
         description = self._checked(worth, worth.describing(True))
         every = {**model.rules, **self.best(progress)}
-        rules = {each: self._widened(every[each], parents) for each, parents in shown.items()}
+        rules = {d: self._widened(every[d], parents) for d, parents in shown.items()}
         total, *options = self._run(description, rules, progress)
         outlooks = {}
-        for (each, rule), parts in zip(rules.items(), options, strict=True):
+        for (decision, rule), parts in zip(rules.items(), options, strict=True):
             chances = (parts[..., PROBABILITY] * rule.table).sum(axis=-1)
-            utilities = expected(parts) if each in self.parents else None
+            utilities = expected(parts) if decision in self.parents else None
             choices = np.asarray(rule.table.argmax(axis=-1))
-            outlooks[each] = Outlook(
+            outlooks[decision] = Outlook(
                 rule.parents, choices, np.asarray(chances / chances.sum()), utilities
             )
         return float(expected(total)), outlooks
@@ -145,9 +144,9 @@ class Problem:
     def _widened(self, rule: Rule, parents: Sequence[Instance]) -> Rule:
         """The same policy, over more parents."""
         size, options = self._engine.model.size, rule.table.shape[-1]
-        axes = [rule.parents.index(each) for each in parents if each in rule.parents]
+        axes = [rule.parents.index(parent) for parent in parents if parent in rule.parents]
         table = rule.table.transpose(*axes, -1).reshape(
-            *(size(each) if each in rule.parents else 1 for each in parents), options
+            *(size(parent) if parent in rule.parents else 1 for parent in parents), options
         )
         return Rule(tuple(parents), np.broadcast_to(table, (*map(size, parents), options)))
 
@@ -166,16 +165,16 @@ def expected_utilities(
 def saved_rules(model: Model, slices: int) -> Rules:
     """The policies that the model itself holds, for the decisions not yet settled."""
     return {
-        each: Rule(tuple(model.parents_of(each, slices)), model.table_of(each))
-        for each in open_decisions(model, slices)
-        if model.table_of(each).max() == 1 and model.size(each) > 1
+        decision: Rule(tuple(model.parents_of(decision, slices)), model.table_of(decision))
+        for decision in open_decisions(model, slices)
+        if model.table_of(decision).max() == 1 and model.size(decision) > 1
     }
 
 
 def uniform_rules(model: Model, slices: int) -> Rules:
     return {
-        each: Rule((), np.full(model.size(each), 1 / model.size(each)))
-        for each in open_decisions(model, slices)
+        decision: Rule((), np.full(model.size(decision), 1 / model.size(decision)))
+        for decision in open_decisions(model, slices)
     }
 
 
@@ -186,8 +185,9 @@ def made_before(
     model = engine.model
     open_ = open_decisions(model, slices)
     causes = model.ancestors(findings, slices)
-    made = [each for each in open_ if each in causes]
+    made = [decision for decision in open_ if decision in causes]
     if not made:
         return {}
     rules = Problem(engine, {}, slices, limited).best(progress)
-    return {each: rules[each] for each in (made if limited else open_[: open_.index(made[-1]) + 1])}
+    settled = made if limited else open_[: open_.index(made[-1]) + 1]
+    return {decision: rules[decision] for decision in settled}

@@ -47,23 +47,26 @@ class Worth:
         self._builder = factors.builder
         self.inputs: dict[Hashable, Array] = dict(findings.items())
         utilities = [
-            each for each in model.in_time_order(slices, model.utilities) if each in weights
+            utility
+            for utility in model.in_time_order(slices, model.utilities)
+            if utility in weights
         ]
-        families = {each: model.parents_of(each, slices) for each in utilities}
+        families = {utility: model.parents_of(utility, slices) for utility in utilities}
         needed = [p for group in (*families.values(), *parents.values()) for p in group]
         chance = [
-            each for each in number.ancestry([*needed, *parents, *findings]) if each not in parents
+            node for node in number.ancestry([*needed, *parents, *findings]) if node not in parents
         ]
         self._policies = {
-            each: self._builder.input(policy_key(each), self._family(each)) for each in parents
+            decision: self._builder.input(policy_key(decision), self._family(decision))
+            for decision in parents
         }
         self._links: dict[Instance, Tensor] = {}
         self._passes: dict[Instance, Tensor] = {}
         chain: tuple[int, ...] = ()
-        for each in utilities:
-            chain = (*chain[-1:], number(each))
-            values = weights[each] * model.table_of(each)
-            self._add_link(each, tuple(map(number, families[each])), chain, values)
+        for utility in utilities:
+            chain = (*chain[-1:], number(utility))
+            values = weights[utility] * model.table_of(utility)
+            self._add_link(utility, tuple(map(number, families[utility])), chain, values)
         # Without utilities there is no chain, and only the probability is left.
         end = np.array([[0, 0, 1], [1, 1, 0]] if utilities else [0, 0, 1], float)[..., :parts]
         tensors = [
@@ -72,7 +75,7 @@ class Worth:
             self._input("end", (*chain[-1:], number.spare), end),
             *factors.tensors(chance, number),
         ]
-        self._position = {each: i for i, each in enumerate([*self._policies, *self._links])}
+        self._position = {instance: i for i, instance in enumerate([*self._policies, *self._links])}
         self._tree = Tree(self._builder, tensors, frozenset([number.spare]), number.stride)
 
     def _input(self, key: Hashable, scope: tuple[int, ...], array: Array) -> Tensor:
@@ -106,28 +109,29 @@ class Worth:
         `afresh` starts from random choices, and needs no policy as an input.
         """
         tree, builder, present = self._tree, self._builder, dict(self._policies)
-        for each in present if afresh else ():
-            present[each] = builder.ones((self.number(each),), (self._model.size(each),))
-            tree.replace(self._position[each], present[each])
+        for decision in present if afresh else ():
+            options = self._model.size(decision)
+            present[decision] = builder.ones((self.number(decision),), (options,))
+            tree.replace(self._position[decision], present[decision])
         # A utility joins only once a decision moves it, or a large one would drown small ones.
-        for each, tensor in self._passes.items():
-            tree.replace(self._position[each], tensor)
+        for utility, tensor in self._passes.items():
+            tree.replace(self._position[utility], tensor)
         reached: set[Instance] = set()
-        for each in reversed(self._parents):
+        for decision in reversed(self._parents):
             for utility in sorted(
-                graph.utilities.intersection(graph.spread(each, reached)), key=self.number
+                graph.utilities.intersection(graph.spread(decision, reached)), key=self.number
             ):
                 tree.replace(self._position[utility], self._links[utility])
-            worth, _ = self._of_options(each)
-            present[each] = builder.choose(worth, present[each], self._family(each))
-            tree.replace(self._position[each], present[each])
+            worth, _ = self._of_options(decision)
+            present[decision] = builder.choose(worth, present[decision], self._family(decision))
+            tree.replace(self._position[decision], present[decision])
         return builder.finish([Output(t, t.scope, normalise=True) for t in present.values()])
 
     def describing(self, options: bool) -> Plan:
         """Outputs the parts of the total, and then those of each option in each situation."""
         outputs = [Output(self._tree.root, (self.number.spare,), normalise=True)]
         if options:
-            outputs += [Output(*self._of_options(each), normalise=True) for each in self._parents]
+            outputs += [Output(*self._of_options(d), normalise=True) for d in self._parents]
         return self._builder.finish(outputs)
 
 

@@ -65,9 +65,9 @@ def kernel_for(left: Operand, right: Operand, keep: frozenset[int]) -> Kernel:
     roles = Roles(left, right, keep)
     multiply, scope = fastest_product(roles)
     size = roles.size(scope)
-    moved = (
-        size + roles.size(right.scope) + roles.size(left.scope) * (left.batched == right.batched)
-    )
+    moved = size + roles.size(right.scope)
+    if left.batched == right.batched:
+        moved += roles.size(left.scope)
     return Kernel(
         multiply,
         cache(partial(product_of_logs, roles, scope)),

@@ -49,7 +49,7 @@ def best_path(
     operands: tuple[Operand, ...], keep: frozenset[int], stride: int = 0
 ) -> tuple[Pairing, ...]:
     """With a `stride`, variables are numbered that many to a slice."""
-    sizes = {v: n for each in operands for v, n in zip(each.scope, each.shape, strict=True)}
+    sizes = {v: n for scope, shape, _ in operands for v, n in zip(scope, shape, strict=True)}
 
     def greedy(by_fill: bool, stride: int = 0, seed: int = 0) -> tuple[int, tuple[Pairing, ...]]:
         order = _elimination_order(operands, keep, sizes, by_fill, stride, seed)
@@ -57,7 +57,8 @@ def best_path(
 
     proposals = [greedy(True), greedy(False), *([greedy(True, stride)] if stride else [])]
     has_work = min(proposals)[0] > _WORTH_A_SEARCH * STEP_OVERHEAD * len(operands)
-    if has_work and 2 < len(operands) <= _EXHAUSTIVE_UP_TO and all(each.scope for each in operands):
+    are_few = 2 < len(operands) <= _EXHAUSTIVE_UP_TO
+    if has_work and are_few and all(operand.scope for operand in operands):
         proposals.append(_costed(operands, _exhaustive_pairs(operands, keep, sizes), keep, sizes))
     best = min(proposals)
     for seed in range(1, 1 + min(_MOST_RETRIES, _RETRY_OPERANDS // len(operands))):
@@ -73,8 +74,8 @@ def _costed(
     def size(scope: Iterable[int]) -> int:
         return prod(sizes[v] for v in scope)
 
-    scopes = [frozenset(each.scope) for each in operands]
-    batched = [each.batched for each in operands]
+    scopes = [frozenset(operand.scope) for operand in operands]
+    batched = [operand.batched for operand in operands]
     uses = Counter(v for scope in scopes for v in scope)
     cost, path = 0, []
     for left, right in pairs:
@@ -108,9 +109,9 @@ def _elimination_order(
     """
     shake = random.Random(seed)
     neighbours: dict[int, set[int]] = {v: set() for v in sizes}
-    for each in operands:
-        for v in each.scope:
-            neighbours[v].update(u for u in each.scope if u != v)
+    for operand in operands:
+        for v in operand.scope:
+            neighbours[v].update(u for u in operand.scope if u != v)
 
     def score(v: int) -> tuple[int, float, int]:
         around, stage = neighbours[v], v // stride if stride else 0
@@ -145,7 +146,7 @@ def _pairs_from_order(
 ) -> Pairs:
     """Bucket elimination, each bucket multiplied from its smallest operand up."""
     rank = {v: i for i, v in enumerate(order)}
-    scopes = [set(each.scope) for each in operands]
+    scopes = [set(operand.scope) for operand in operands]
     buckets: list[list[int]] = [[] for _ in range(len(order) + 1)]
     pairs: Pairs = []
 
@@ -177,12 +178,12 @@ def _exhaustive_pairs(
     # The search sums an index that only one operand holds in a step of its own. Ours fold that
     # into the next product, so those indices are hidden from it. One index shared by all keeps
     # it from splitting the problem, which would also put a step with one operand in the path.
-    uses = Counter(v for each in operands for v in each.scope)
+    uses = Counter(v for operand in operands for v in operand.scope)
     inputs = [
-        indices((v for v in each.scope if uses[v] > 1 or v in keep), each.batched) | {"all"}
-        for each in operands
+        indices((v for v in operand.scope if uses[v] > 1 or v in keep), operand.batched) | {"all"}
+        for operand in operands
     ]
-    output = indices(keep & sizes.keys(), any(each.batched for each in operands))
+    output = indices(keep & sizes.keys(), any(operand.batched for operand in operands))
     lengths = {str(v): n for v, n in sizes.items()} | {"case": TYPICAL_CHUNK, "all": 1}
     search = DynamicProgramming(minimize="combo", cost_cap=False, search_outer=True)
     return [(a, b) for a, b in linear_to_ssa(search(inputs, output, lengths))]

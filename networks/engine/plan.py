@@ -34,6 +34,8 @@ class Tensor(NamedTuple):
 
 
 class Operation(NamedTuple):
+    """One step of a plan, by its slots. After it the values in `release` are not needed."""
+
     kernel: Kernel | Choice
     left: int
     right: int
@@ -130,10 +132,10 @@ class PlanBuilder:
         build: Callable[["PlanBuilder", list[Tensor]], list[Tensor]],
     ) -> list[Tensor]:
         """What `build` gives. It runs once for a purpose and tensors of these shapes."""
-        key = (purpose, *(each.operand for each in tensors))
+        key = (purpose, *(tensor.operand for tensor in tensors))
         if (pattern := self._patterns.get(key)) is None:
             draft = PlanBuilder()
-            given = [draft.input(index, each.operand) for index, each in enumerate(tensors)]
+            given = [draft.input(index, tensor.operand) for index, tensor in enumerate(tensors)]
             pattern = self._patterns[key] = draft, build(draft, given)
         draft, results = pattern
         slots = {
@@ -182,12 +184,12 @@ class PlanBuilder:
                 joins, members = joins | group[0], group[1] + members
             groups.append((joins, members))
         factors = [
-            self.contract(members, {v for each in members for v in each.scope} - joins)
+            self.contract(members, {v for member in members for v in member.scope} - joins)
             for joins, members in groups
         ]
         # A factor that fits inside another joins it, or the list would grow with every slice.
         merged: list[Tensor] = []
-        for factor in sorted(factors, key=lambda each: -len(each.scope)):
+        for factor in sorted(factors, key=lambda tensor: -len(tensor.scope)):
             hosts = [i for i, host in enumerate(merged) if set(factor.scope) <= set(host.scope)]
             if hosts:
                 host = merged[hosts[-1]]
@@ -207,10 +209,11 @@ class PlanBuilder:
             for kernel, left, right, slot in reversed(self._steps):
                 if slot in needed and kernel.result.batched == per_case:
                     release: tuple[int, ...] = ()
-                    for each in (left, right):
-                        if each not in needed:
-                            needed.add(each)
-                            release += (each,) * ((each in batched) == per_case)
+                    for source in (left, right):
+                        if source not in needed:
+                            needed.add(source)
+                            if (source in batched) == per_case:
+                                release += (source,)
                     steps.append(Operation(kernel, left, right, slot, release))
             return tuple(reversed(steps))
 
@@ -218,7 +221,7 @@ class PlanBuilder:
         per_case, shared = needed_steps(True), needed_steps(False)
         kernels = Counter(step.kernel for step in shared + per_case)
         return Plan(
-            inputs={key: each for key, each in self._inputs.items() if each.slot in needed},
+            inputs={key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed},
             shared=shared,
             per_case=per_case,
             readings=_readings(outputs),
@@ -238,8 +241,8 @@ class PlanBuilder:
 
 def _readings(outputs: Sequence[Output]) -> dict[tuple[tuple[int, ...], bool], list[Reading]]:
     readings: dict[tuple[tuple[int, ...], bool], list[Reading]] = {}
-    for number, ((slot, (own, shape, _)), scope, normalise) in enumerate(outputs):
-        order = None if own == scope else (*map(own.index, scope), len(own))
+    for number, ((slot, (held, shape, _)), scope, normalise) in enumerate(outputs):
+        order = None if held == scope else (*map(held.index, scope), len(held))
         shape = shape if order is None else tuple(shape[axis] for axis in order[:-1])
         readings.setdefault((shape, normalise), []).append(Reading(number, slot, order))
     return readings

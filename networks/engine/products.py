@@ -89,7 +89,7 @@ def _broadcast(
     roles: Roles, times: np.ufunc = np.multiply, add: np.ufunc = np.add
 ) -> tuple[Product, Scope]:
     groups, scope = [roles.from_left, *roles.runs()], roles.from_left + roles.in_right
-    left, right = (roles.arrange(each, *groups, add=add) for each in (roles.left, roles.right))
+    left, right = (roles.arrange(side, *groups, add=add) for side in (roles.left, roles.right))
     shape = (*roles.shape(scope), -1)
     return lambda a, b: times(left(a), right(b), order="C").reshape(shape), scope
 
@@ -152,7 +152,7 @@ def product_of_logs(roles: Roles, scope: Scope, add: np.ufunc) -> Product:
     if terms < _MANY_TERMS and not roles.right.batched:
         # So small a product costs little but its calls, and is arranged once for the fewest.
         groups = [roles.summed, *((v,) for v in scope)]
-        left, right = (roles.arrange(each, *groups, add=add) for each in (roles.left, roles.right))
+        left, right = (roles.arrange(side, *groups, add=add) for side in (roles.left, roles.right))
         return lambda a, b: _reduced(np.add(left(a), right(b), order="C"), add)
 
     def product(left: Array, right: Array) -> Array:

@@ -24,10 +24,10 @@ class Tree:
         self._builder = builder
         leaves = [*tensors, *[builder.one] * (2 - len(tensors))]
         self._tensors = dict(enumerate(leaves))
-        self._scopes = [keep.union(each.scope) for each in leaves]
+        self._scopes = [keep.union(leaf.scope) for leaf in leaves]
         self._above: dict[int, tuple[int, int]] = {}
         self._below: dict[int, tuple[int, int]] = {}
-        for left, right, kept in best_path(tuple(each.operand for each in leaves), keep, stride):
+        for left, right, kept in best_path(tuple(leaf.operand for leaf in leaves), keep, stride):
             parent = len(self._scopes)
             self._above[left], self._above[right] = (parent, right), (parent, left)
             self._below[parent] = (left, right)
@@ -73,8 +73,8 @@ class Tree:
             position, sibling = self._above[position]
             outdated = [sibling]
             while outdated:
-                if self._environments.pop(each := outdated.pop(), None):
-                    outdated += self._below.get(each, ())
+                if self._environments.pop(branch := outdated.pop(), None):
+                    outdated += self._below.get(branch, ())
         self._tensors[index] = tensor
 
     def marginal(self, variable: int) -> Tensor:

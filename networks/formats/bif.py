@@ -49,7 +49,7 @@ def read_bif(text: str) -> Document:
         if entry:
             document.add(entry)
         else:
-            document.name = name * (name != "unknown")
+            document.name = "" if name == "unknown" else name
         while not tokens.accept("}"):
             allowed = ("property", "type") if entry and not entry.states else ("property",)
             if tokens.word(f"{' or '.join(allowed)} or }}", *allowed).text == "type" and entry:
@@ -60,14 +60,14 @@ def read_bif(text: str) -> Document:
         # Commas are optional, so words that name no one variable are several.
         name, *parents = (
             word
-            for each in family
-            for word in ([each] if each in document.nodes else each.split() or [each])
+            for written in family
+            for word in ([written] if written in document.nodes else written.split() or [written])
         )
         entry = document.entry(name, line)
         if entry.table.form != "none":
             raise fault(line, f"{name} has a second probability block. Keep one.")
         entry.parents = tuple(parents)
-        values = _table(entry, [document.entry(each, line) for each in parents], rows, line)
+        values = _table(entry, [document.entry(parent, line) for parent in parents], rows, line)
         entry.table = FileTable("table", values, line)
     return document
 
@@ -164,11 +164,11 @@ def _row_index(states: list[str], parents: list[Entry], line: int, name: str) ->
 
 
 def _node_spelling(name: str) -> str:
-    return identifier(name, r"[^\w.-]") + "_" * (name in _RESERVED)
+    return f"{name}_" if name in _RESERVED else identifier(name, r"[^\w.-]")
 
 
 def _state_spelling(name: str) -> str:
-    return re.sub(r'[\s{}()\[\];,|"\\]|/[/*]', "_", name) + "_" * (name in _RESERVED)
+    return f"{name}_" if name in _RESERVED else re.sub(r'[\s{}()\[\];,|"\\]|/[/*]', "_", name)
 
 
 def write_bif(document: Document) -> tuple[str, list[str]]:
@@ -189,7 +189,8 @@ def write_bif(document: Document) -> tuple[str, list[str]]:
             "}",
         ]
     for e in document.nodes.values():
-        lines.append(f"probability ( {e.name}{' | ' * bool(e.parents)}{', '.join(e.parents)} ) {{")
+        family = f"{e.name} | {', '.join(e.parents)}" if e.parents else e.name
+        lines.append(f"probability ( {family} ) {{")
         heads = product(*document.given(e, e.table).values())
         for states, row in zip(heads, e.table.values.reshape(-1, len(e.states)), strict=True):
             head = f"({', '.join(states)})" if states else "table"

@@ -93,6 +93,10 @@ class Entry:
     group: tuple[str, ...] = ()
     line: int = 0
 
+    def set_label(self, label: str) -> None:
+        """One that only repeats the name is none."""
+        self.label = "" if label == self.name else label
+
 
 @dataclass
 class Case:

@@ -26,7 +26,7 @@ def unique_names(names: Iterable[str], spell: Spelling) -> dict[str, str]:
     for name, new in spelt.items():
         if name != new:
             options = (new if n == 1 else f"{new}_{n}" for n in count(1))
-            spelt[name] = next(each for each in options if each not in taken)
+            spelt[name] = next(option for option in options if option not in taken)
             taken.add(spelt[name])
     return spelt
 
@@ -43,9 +43,9 @@ def renamed(document: Document, node: Spelling, state: Spelling = str) -> Docume
                 entry,
                 name=names[name],
                 states=tuple(states[name].values()),
-                parents=tuple(names[each] for each in entry.parents),
-                previous=tuple(names[each] for each in entry.previous),
-                label=entry.label or name * (names[name] != name),
+                parents=tuple(names[parent] for parent in entry.parents),
+                previous=tuple(names[parent] for parent in entry.previous),
+                label=entry.label or ("" if names[name] == name else name),
                 comment="\n".join(filter(None, [entry.comment, *respelt])),
             )
         )
@@ -56,7 +56,7 @@ def renamed(document: Document, node: Spelling, state: Spelling = str) -> Docume
     result.note("Nodes renamed", (f"{old} → {new}" for old, new in names.items() if old != new))
     result.note(
         "States renamed, with their old names in the comment",
-        (names[name] for name, own in states.items() if list(own) != list(own.values())),
+        (names[name] for name, spelt in states.items() if list(spelt) != list(spelt.values())),
     )
     return result
 

@@ -97,8 +97,8 @@ def _family(tokens: Tokens) -> list[str]:
 
 def _entry(name: str, keyword: Token, attributes: Attributes) -> Entry:
     entry = Entry(name, _KINDS[keyword.text], line=keyword.line)
-    label = _text(attributes, "label")
-    entry.label, entry.comment = label * (label != name), _text(attributes, "HR_Desc")
+    entry.set_label(_text(attributes, "label"))
+    entry.comment = _text(attributes, "HR_Desc")
     if entry.kind != "utility":
         values = texts(attributes.get("state_values", []))
         if _text(attributes, "subtype") == "interval":
@@ -112,8 +112,8 @@ def _entry(name: str, keyword: Token, attributes: Attributes) -> Entry:
         for i, state in enumerate(entry.states)
         if (text := _text(attributes, f"HR_State_{i}"))
     ]
-    own = (key for key in attributes if key not in _STANDARD and not key.startswith("HR"))
-    remarks += [f"{key} = {text}" for key in own if (text := " ".join(texts(attributes[key])))]
+    custom = (key for key in attributes if key not in _STANDARD and not key.startswith("HR"))
+    remarks += [f"{key} = {text}" for key in custom if (text := " ".join(texts(attributes[key])))]
     entry.comment = "\n".join(filter(None, [entry.comment, *remarks]))
     position = numbers(texts(attributes.get("position", [])), keyword.line, name).tolist()
     entry.position = (position[0], position[1]) if len(position) == 2 else None
@@ -129,7 +129,7 @@ def _read_potentials(
         if name in seen:
             raise fault(line, f"{name} has a second potential. Keep one.")
         seen.add(name)
-        entry.parents = tuple(document.entry(each, line).name for each in parents)
+        entry.parents = tuple(document.entry(parent, line).name for parent in parents)
         if "data" not in attributes and "model_data" in attributes:
             raise unsupported(
                 line,
@@ -171,7 +171,7 @@ def _turn_over(document: Document) -> None:
 
 
 def _spelling(name: str) -> str:
-    return identifier(name) + "_" * (name in _RESERVED)
+    return f"{name}_" if name in _RESERVED else identifier(name)
 
 
 def write_hugin(document: Document) -> tuple[str, list[str]]:

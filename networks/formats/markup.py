@@ -31,13 +31,13 @@ class Tag(Element):
         return self.content(path).split()
 
     def content(self, path: str = ".") -> str:
-        found = self.all(path)
-        if len(found) > 1:
-            raise fault(found[1].line, f"<{self.tag}> has a second <{path}>. Keep one.")
-        return found[0].text or "" if found else ""
+        matches = self.all(path)
+        if len(matches) > 1:
+            raise fault(matches[1].line, f"<{self.tag}> has a second <{path}>. Keep one.")
+        return matches[0].text or "" if matches else ""
 
     def line_of(self, path: str) -> int:
-        return next((each.line for each in self.all(path)), self.line)
+        return next((child.line for child in self.all(path)), self.line)
 
     def require(self, attribute: str) -> str:
         if attribute not in self.attrib:

@@ -80,8 +80,8 @@ def read_netica(text: str) -> Document:
     if tokens:
         raise tokens.unexpected("the end of the file")
     document = Document(net.text("title") or net.name, net.text("comment").strip())
-    nodes = [each for each in net.blocks if each.type in ("node", "param")]
-    constants = {each.name for each in nodes if each.text("kind") in ("CONSTANT", "ASSUME")}
+    nodes = [block for block in net.blocks if block.type in ("node", "param")]
+    constants = {node.name for node in nodes if node.text("kind") in ("CONSTANT", "ASSUME")}
     for node in nodes:
         if node.name in constants:
             value = node.text("value") and f" ({node.name} = {node.text('value')})"
@@ -140,13 +140,12 @@ def _entry(node: _Block) -> Entry:
     titles = node.slots("statetitles")
     if kind != "UTILITY":
         entry.states = _state_names(node, titles)
-    label = " ".join(node.text("title").split())
-    entry.label = label * (label != node.name)
+    entry.set_label(" ".join(node.text("title").split()))
     titled = (f"{s}: {t}" for s, t in zip(entry.states, titles, strict=False) if t and t != s)
     levels = node.words("levels") and f"Levels: {', '.join(node.words('levels'))}"
     parts = [node.text("comment"), node.text("equation"), *titled, levels or ""]
     entry.comment = "\n".join(filter(None, parts))
-    for visual in (each for each in node.blocks if len(each.words("center")) == 2):
+    for visual in (block for block in node.blocks if len(block.words("center")) == 2):
         x, y = numbers(visual.words("center"), visual.line, node.name).tolist()
         entry.position = (x, y)
     return entry
@@ -189,7 +188,7 @@ def _table(document: Document, node: _Block, entry: Entry) -> FileTable:
         # #2 stands for a whole row, with the third state certain.
         count = range(len(entry.states))
         rows = {f"#{k}": [str(int(i == k)) for i in count] for k in count if f"#{k}" in words}
-        spelt = (each for word in words for each in rows.get(word, [word]))
+        spelt = (number for word in words for number in rows.get(word, [word]))
         return FileTable("table", numbers(spelt, line, node.name), line)
     states = _states(node, entry, words, line)
     return FileTable("policy" if entry.kind == "decision" else "deterministic", states, line)
@@ -200,7 +199,7 @@ def _states(node: _Block, entry: Entry, words: list[str], line: int) -> Array:
     known = {f"#{i}": i for i in range(len(entry.states))}
     if node.words("states"):
         known |= {state: i for i, state in enumerate(entry.states)}
-    for word in dict.fromkeys(each for each in words if each not in known):
+    for word in dict.fromkeys(name for name in words if name not in known):
         known[word] = _level(node, word, line)
         if known[word] >= len(entry.states):
             raise fault(line, f"{node.name} has more levels than states. Correct one list.")
@@ -214,7 +213,7 @@ def _level(node: _Block, word: str, line: int) -> int:
 
     if not node.words("levels"):
         raise fault(line, f"{node.name} has no state {word}. {choices(word, node.words('states'))}")
-    wanted, levels = value(word), [value(each) for each in node.words("levels")]
+    wanted, levels = value(word), [value(level) for level in node.words("levels")]
     if node.text("discrete") != "FALSE":
         fitting = [i for i, level in enumerate(levels) if level == wanted]
     else:

@@ -25,12 +25,12 @@ def read_property(document: Document, entry: Entry | None, text: str) -> None:
     elif key == "position" and (point := _POINT.fullmatch(value)):
         entry.position = (float(point[1]), float(point[2]))
     elif key in ("label", "description") or not (key or entry.label):
-        entry.label = value * (value != entry.name)
+        entry.set_label(value)
     elif value != "None":
         entry.comment = f"{entry.comment}\n{value if key == 'comment' else text}".strip()
 
 
 def properties_of(entry: Entry) -> dict[str, str]:
     point = f"({entry.position[0]:.0f}, {entry.position[1]:.0f})" if entry.position else ""
-    found = {"description": entry.label, "comment": entry.comment, "position": point}
-    return {key: value for key, value in found.items() if value}
+    properties = {"description": entry.label, "comment": entry.comment, "position": point}
+    return {key: value for key, value in properties.items() if value}

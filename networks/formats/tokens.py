@@ -34,25 +34,25 @@ def _unquoted(text: str) -> str:
 def _split(text: str, pattern: re.Pattern[str]) -> Iterator[Token]:
     line = 1
     for match in pattern.finditer(text):
-        kind, found = match.lastgroup, match[0]
+        kind, piece = match.lastgroup, match[0]
         if kind == "word":
-            yield Token(kind, found, line)
+            yield Token(kind, piece, line)
         elif kind == "mark":
-            yield Token(found, found, line)
+            yield Token(piece, piece, line)
         elif kind == "unclosed":
-            raise fault(line, f"the {found} here is never closed. Check that the file is whole.")
+            raise fault(line, f"the {piece} here is never closed. Check that the file is whole.")
         else:
             if kind == "string":
-                yield Token(kind, _unquoted(found), line)
-            line += found.count("\n")
+                yield Token(kind, _unquoted(piece), line)
+            line += piece.count("\n")
 
 
 class Tokens:
     def __init__(self, text: str, comment: str, marks: str) -> None:
-        own = re.escape(marks)
+        escaped = re.escape(marks)
         pattern = re.compile(
             rf'\s+|{comment}|(?P<string>"(?:[^"\\]++|\\.)*+")|(?P<unclosed>"|/\*)'
-            rf'|(?P<mark>[{own}])|(?P<word>(?:(?!{comment})[^\s"{own}])+)',
+            rf'|(?P<mark>[{escaped}])|(?P<word>(?:(?!{comment})[^\s"{escaped}])+)',
             re.DOTALL,
         )
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -74,9 +74,10 @@ class Tokens:
         return fault(token.line, f"{token.text[:40]} stands where {wanted} belongs. Correct it.")
 
     def accept(self, mark: str) -> bool:
-        found = self.next.kind == mark
-        self._position += found
-        return found
+        is_next = self.next.kind == mark
+        if is_next:
+            self._position += 1
+        return is_next
 
     def expect(self, mark: str) -> None:
         if not self.accept(mark):

@@ -97,7 +97,7 @@ def _table(document: Document, element: Tag, entry: Entry, parents: tuple[str, .
         return FileTable(form, positions(words, entry.states, line, entry.name), line)
     values = numbers(words, line, entry.name)
     if form == "noisy_max":
-        sizes = [len(document.entry(each, element.line_of("parents")).states) for each in parents]
+        sizes = [len(document.entry(name, element.line_of("parents")).states) for name in parents]
         order = _rows_by_state(element, entry.name, sizes)
         if values.size == len(order) * len(entry.states):
             values = values.reshape(len(order), -1)[order]
@@ -112,10 +112,10 @@ def _rows_by_state(element: Tag, name: str, sizes: list[int]) -> list[int]:
     strengths = numbers(element.words("strengths"), line, name)
     order: list[int] = []
     for size in sizes:
-        own = strengths[len(order) : len(order) + size]
-        if sorted(own) != list(range(size)) or len(strengths) != sum(sizes):
+        ranks = strengths[len(order) : len(order) + size]
+        if sorted(ranks) != list(range(size)) or len(strengths) != sum(sizes):
             raise fault(line, f"the strengths of {name} must list each parent's states once.")
-        order += (len(order) + np.argsort(own)).tolist()
+        order += (len(order) + np.argsort(ranks)).tolist()
     return [*order, len(order)]
 
 
@@ -137,7 +137,7 @@ def _read_transition(document: Document, element: Tag) -> None:
 
 def _read_case(document: Document, element: Tag) -> None:
     name, evidence = element.require("name"), element.all("evidence")
-    if not all("state" in each.attrib for each in evidence):
+    if not all("state" in finding.attrib for finding in evidence):
         document.notes.append(f"The case {name} is left out: not all of its evidence is a state.")
         return
     findings = [
@@ -162,8 +162,8 @@ def _read_appearance(document: Document, element: Tag, group: tuple[str, ...]) -
         document.describe(_prose(box, "caption"))
     for node in element.all("node"):
         if entry := document.nodes.get(node.get("id", "")):
-            label = _prose(node, "name")
-            entry.label, entry.group = label * (label != entry.name), group
+            entry.set_label(_prose(node, "name"))
+            entry.group = group
             states = (f"{s.get('id')}: {_prose(s, 'comment')}" for s in node.all("state[comment]"))
             entry.comment = "\n".join([_prose(node, "comment"), *states]).strip()
             corners = numbers(node.words("position"), node.line_of("position"), entry.name)

@@ -74,9 +74,9 @@ def _by_strength(
         is_idle = rows[len(order) : len(order) + len(states), -1] == 1
         if not is_idle.any():
             return None
-        own = np.argsort(is_idle, kind="stable")
-        strengths += own.tolist()
-        order += (len(order) + own).tolist()
+        ranked = np.argsort(is_idle, kind="stable")
+        strengths += ranked.tolist()
+        order += (len(order) + ranked).tolist()
     return strengths, rows[[*order, -1]]
 
 
@@ -123,7 +123,7 @@ def _add_appearance(document: Document, genie: Element) -> None:
     ids = unique_names([*document.nodes, *(f"{path} " for path in paths)], _spelling)
     groups: dict[tuple[str, ...], Element] = {(): genie}
     # A submodel's own nodes come before the submodels inside it.
-    for entry in sorted(entries, key=lambda each: len(each.group)):
+    for entry in sorted(entries, key=lambda node: len(node.group)):
         for depth, name in enumerate(entry.group, 1):
             if (path := entry.group[:depth]) not in groups:
                 place = _corners((120 * len(groups) - 60, 25), _NODE_SIZE)

@@ -25,24 +25,24 @@ def read_xmlbif(root: Tag) -> Document:
         raise fault(root.line, "only XMLBIF 0.3 with one network is supported. Save it as that.")
     (network,) = networks
     document = Document(network.content("name").strip())
-    for each in network.all("property"):
-        read_property(document, None, each.content())
+    for tag in network.all("property"):
+        read_property(document, None, tag.content())
     for variable in network.all("variable"):
         name, type_ = variable.content("name").strip(), variable.get("type", "nature").lower()
         if type_ not in _KINDS or not name:
             raise unsupported(
                 variable.line, name or "A nameless node", f"the type {type_}", "Correct it."
             )
-        states = tuple(each.content().strip() for each in variable.all("outcome"))
+        states = tuple(outcome.content().strip() for outcome in variable.all("outcome"))
         entry = Entry(name, _KINDS[type_], () if type_ == "utility" else states, line=variable.line)
         document.add(entry)
-        for each in variable.all("property"):
-            read_property(document, entry, each.content())
+        for tag in variable.all("property"):
+            read_property(document, entry, tag.content())
     defined: dict[str, tuple[tuple[str, ...], list[str]]] = {}
     for definition in network.all("definition"):
         entry = document.entry(definition.content("for").strip(), definition.line)
         given = definition.all("given")
-        parents = tuple(document.entry(each.content().strip(), each.line).name for each in given)
+        parents = tuple(document.entry(tag.content().strip(), tag.line).name for tag in given)
         words, line = definition.words("table"), definition.line_of("table")
         if defined.setdefault(entry.name, (parents, words)) != (parents, words):
             raise fault(definition.line, f"{entry.name} is defined twice, differently. Keep one.")
