@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,6 +86,26 @@ def demo(tmp_path, demo_folder):
     shutil.copytree(demo_folder, tmp_path / "demo")
     with hra.build_demo(tmp_path / "demo", author="tester") as study:
         yield study
+
+
+@pytest.fixture
+def install(tmp_path_factory, monkeypatch):
+    """Installs a plug-in from its source, and returns a function that removes it."""
+    modules = []
+
+    def install(group, name, target, source):
+        site, module = tmp_path_factory.mktemp("site"), target.partition(":")[0]
+        (site / f"{module}.py").write_text(source, encoding="utf-8")
+        (about := site / f"{module}-1.0.dist-info").mkdir()
+        (about / "METADATA").write_text(f"Name: {module}\nVersion: 1.0\n")
+        (about / "entry_points.txt").write_text(f"[{group}]\n{name} = {target}\n")
+        monkeypatch.syspath_prepend(site)
+        modules.append(module)
+        return lambda: sys.path.remove(str(site))
+
+    yield install
+    for module in modules:
+        sys.modules.pop(module, None)
 
 
 class Ran(NamedTuple):

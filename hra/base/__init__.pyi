@@ -2,6 +2,7 @@ from .effects import described as described
 from .effects import watching as watching
 from .errors import INPUT_ERRORS as INPUT_ERRORS
 from .errors import HraError as HraError
+from .errors import MissingPluginError as MissingPluginError
 from .errors import NeedsInputError as NeedsInputError
 from .errors import naming as naming
 from .files import FileTakenError as FileTakenError
@@ -12,6 +13,8 @@ from .files import replacing as replacing
 from .files import write_file as write_file
 from .files import write_whole as write_whole
 from .own_files import state_folder as state_folder
+from .plugins import plugin_names as plugin_names
+from .plugins import plugin_summary as plugin_summary
 from .typed_lists import split_names as split_names
 from .typed_lists import split_pairs as split_pairs
 from .validation import number_in as number_in

@@ -14,6 +14,17 @@ class NeedsInputError(HraError):
     """A table that is not wrong, but not finished. A study may hold one; no result uses it."""
 
 
+class MissingPluginError(HraError):
+    """A stored document is whole, but the plug-in that reads it is not installed."""
+
+    def __init__(self, plugin: str, needed_by: str) -> None:
+        super().__init__(plugin, needed_by)
+        self.plugin, self.needed_by = plugin, needed_by
+
+    def __str__(self) -> str:
+        return f"{self.needed_by} needs the plug-in {self.plugin}. Install it."
+
+
 INPUT_ERRORS = (HraError, NetworkError, ElicitationError, ReportsError)
 
 
