@@ -8,7 +8,7 @@ from hra.analyses.policies import Policy
 from hra.analyses.results import Result, asked_as_dict
 from hra.base.names import choices
 from hra.model.findings import Finding
-from hra.model.posing import Posed
+from hra.model.query import Query
 from networks.decisions.information import Information
 from networks.decisions.memory import open_decisions, unordered_decisions
 from networks.decisions.solving import Problem, saved_rules
@@ -82,9 +82,9 @@ class InformationValues(Result):
         return super().to_dict() | {"information": [vars(each) for each in self.nodes]}
 
 
-def decide(posed: Posed, limited: bool, progress: Progress | None) -> Decision:
-    engine, names, slices = posed.engine, posed.names, posed.names.slices
-    utility, outlooks = Problem(engine, posed.observed, slices, limited).solve(progress)
+def decide(query: Query, limited: bool, progress: Progress | None) -> Decision:
+    engine, names, slices = query.engine, query.names, query.slices
+    utility, outlooks = Problem(engine, query.observed, slices, limited).solve(progress)
     policy = _Policies(
         (str(each), Policy(names.states(each), {str(p): names.states(p) for p in o.parents}, o))
         for each, o in outlooks.items()
@@ -92,7 +92,7 @@ def decide(posed: Posed, limited: bool, progress: Progress | None) -> Decision:
     saved, saved_utility = saved_rules(engine.model, slices), None
     if saved and len(saved) == len(open_decisions(engine.model, slices)):
         following = Engine(engine.model.with_rules(saved), engine.budget)
-        saved_utility = Problem(following, posed.observed, slices, limited).utility({})
+        saved_utility = Problem(following, query.observed, slices, limited).utility({})
     notes = (
         [LOCAL_OPTIMUM]
         if limited
@@ -111,6 +111,6 @@ def decide(posed: Posed, limited: bool, progress: Progress | None) -> Decision:
         for parent in node.parents
         if nodes[parent].timing == "dynamic" and parent not in nodes[parent].previous
     ]
-    if posed.policy:
-        notes.append(f"This assumes {posed.policy}. Give a decision as evidence to depart from it.")
-    return Decision(posed.findings, slices, limited, utility, policy, saved_utility, tuple(notes))
+    if query.policy:
+        notes.append(f"This assumes {query.policy}. Give a decision as evidence to depart from it.")
+    return Decision(query.findings, slices, limited, utility, policy, saved_utility, tuple(notes))

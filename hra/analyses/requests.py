@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, model_validator
 from hra.analyses.variation.methods import USUAL_POINTS, USUAL_SAMPLES
 from hra.base.records import Record
 from hra.model.findings import Evidence
-from hra.model.posing import Assumption
+from hra.model.query import Assumption
 from hra.model.spec import Names, Number, Value
 from hra.network.network import Network
 from networks.engine.execute import Progress

@@ -16,7 +16,7 @@ from hra.base.validation import validated
 from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
 from hra.model.amendments import counts_of, overridden, shape_of
-from hra.model.posing import memory_budget
+from hra.model.query import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
 from hra.model.spreadsheets import read_rows, refuse_either_way

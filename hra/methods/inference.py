@@ -153,10 +153,10 @@ def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], settin
     from hra.analyses.variation.experiment import Measure
     from hra.analyses.variation.uncertainty import MonteCarlo
 
-    with network.posed(findings, None) as posed:
-        states = posed.names.states(posed.names.instance(use.instance))
+    with network.query(findings, None) as query:
+        states = query.names.states(query.names.instance(use.instance))
         fails = [use.fails[state] for state in states]
-        measure = Measure(posed, f"{use.instance}={states[0]}", "smooth", worth=fails)
+        measure = Measure(query, f"{use.instance}={states[0]}", "smooth", worth=fails)
     drawn = MonteCarlo(network.inputs, measure, settings.samples, settings.seed).run()
     summary = drawn.summary
     return Band(

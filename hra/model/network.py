@@ -14,7 +14,7 @@ from hra.base.validation import validated
 from hra.model import editing
 from hra.model.amendments import check_override, given_text
 from hra.model.findings import Evidence, Finding, Names
-from hra.model.posing import Assumption, Posed, memory_budget, settled, under_policy
+from hra.model.query import Assumption, Query, memory_budget, under_policy, with_policy
 from hra.model.recipes import build_table, order_caution, weights_of
 from hra.model.renaming import Renaming
 from hra.model.spec import (
@@ -406,9 +406,9 @@ class StatedNetwork:
         return Engine(self.model.forcing(forced), self._engine.budget)
 
     @contextmanager
-    def posed(
+    def query(
         self, evidence: Evidence | None, slices: int | None, progress: Progress | None = None
-    ) -> Iterator[Posed]:
+    ) -> Iterator[Query]:
         names = self.names(slices)
         findings = names.findings(evidence)
         observed, forced = names.separate(findings)
@@ -416,7 +416,7 @@ class StatedNetwork:
         if forced or self.model.decisions:
             key = (names.slices, self._assumption, frozenset(forced.items()))
             if (found := self._engines.get(key)) is None:
-                found = settled(self._forcing(forced), names.slices, self._assumption, progress)
+                found = with_policy(self._forcing(forced), names.slices, self._assumption, progress)
                 if len(self._engines) >= _ENGINES_KEPT:
                     self._engines.clear()
                 self._engines[key] = found
@@ -424,4 +424,4 @@ class StatedNetwork:
             if observed and policy and "best" in policy:
                 policy += ", chosen before the findings were known"
         with under_policy(policy):
-            yield Posed(names, findings, observed, engine, policy)
+            yield Query(names, findings, observed, engine, policy)

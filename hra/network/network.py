@@ -16,7 +16,7 @@ from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.findings import Evidence, combine
 from hra.model.network import StatedNetwork
-from hra.model.posing import Posed, under_policy
+from hra.model.query import Query, under_policy
 from hra.model.spec import table_name
 from hra.network.exporting import to_pgmpy
 from networks import joint
@@ -55,7 +55,7 @@ class Network(StatedNetwork):
         progress: Progress | None = None,
     ) -> Beliefs:
         """Exact posteriors, and the probability of the evidence."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             answer = q.engine.posteriors(
                 q.observed, q.names.targets(targets), q.names.slices, mode, progress=progress
             )
@@ -70,7 +70,7 @@ class Network(StatedNetwork):
     ) -> Cost:
         """The memory that `infer` would need, without running it."""
         try:
-            with self.posed(evidence, slices) as q:
+            with self.query(evidence, slices) as q:
                 return q.engine.cost(q.observed, q.names.targets(targets), q.names.slices, mode)
         except OverBudgetError as error:
             return error.cost
@@ -79,7 +79,7 @@ class Network(StatedNetwork):
         self, evidence: Evidence | None = None, slices: int | None = None
     ) -> float:
         """Under the policy that `infer` assumes."""
-        with self.posed(evidence, slices) as q:
+        with self.query(evidence, slices) as q:
             q.engine.require_possible(q.observed, q.names.slices)
             return float(expected_utilities(q.engine, q.observed, q.names.slices, {})[0])
 
@@ -97,7 +97,7 @@ class Network(StatedNetwork):
         from hra.model.cases import read_cases
 
         arrays, shared, index = read_cases(self.names(slices), evidence)
-        with self.posed(shared, slices, progress) as q:
+        with self.query(shared, slices, progress) as q:
             for instance, likelihood in q.observed.items():
                 combine(arrays, instance, likelihood)
             answer = q.engine.posteriors(
@@ -110,7 +110,7 @@ class Network(StatedNetwork):
         self, evidence: Evidence, slices: int | None = None, progress: Progress | None = None
     ) -> Diagnosis:
         """Every state of each ancestor of a finding, unless its state is known, by its rise."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             return Diagnosis(*q.asked, rank_causes(q.engine, q.observed, q.names.slices, progress))
 
     def sensitivity(
@@ -122,7 +122,7 @@ class Network(StatedNetwork):
         progress: Progress | None = None,
     ) -> Sensitivity:
         """How P(`NODE=STATE`) moves as each node is observed in, or forced into, each state."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             instance, state, target = q.names.target(target)
             found = TargetSensitivity(
                 q.engine, q.observed, instance, state, q.names.slices, progress
@@ -144,7 +144,7 @@ class Network(StatedNetwork):
 
         The rest of the entry's row changes in proportion. A transition is named NODE:transition.
         """
-        with self.posed(evidence, slices) as q:
+        with self.query(evidence, slices) as q:
             instance, state, _ = q.names.target(target)
             found = TargetSensitivity(q.engine, q.observed, instance, state, q.names.slices)
         return {table_name(*key): values for key, values in found.derivatives().items()}
@@ -161,7 +161,7 @@ class Network(StatedNetwork):
         progress: Progress | None = None,
     ) -> Joint:
         """The posterior of every combination of the targets' states."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             if not (instances := q.names.targets(targets)):
                 raise HraError("A joint posterior needs nodes. Name some.")
             values = joint.joint_posterior(
@@ -176,7 +176,7 @@ class Network(StatedNetwork):
         progress: Progress | None = None,
     ) -> Explanation:
         """The most probable explanation: the likeliest states of all nodes together."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             found, logarithm = joint.most_probable(q.engine, q.observed, q.names.slices, progress)
         states = {str(each): q.names.states(each)[i] for each, i in found.items()}
         return Explanation(*q.asked, states, logarithm)
@@ -192,7 +192,7 @@ class Network(StatedNetwork):
         """Independent draws of all nodes from the exact posterior."""
         if count < 1 or seed < 0:
             raise HraError("Sampling needs a count of 1 or more, and a seed of 0 or more.")
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             drawn = joint.sample(q.engine, q.observed, q.names.slices, count, seed, progress)
         columns = {str(each): (q.names.states(each), states) for each, states in drawn.items()}
         return Samples(*q.asked, seed, count, columns)
@@ -203,7 +203,7 @@ class Network(StatedNetwork):
         slices: int | None,
         limited: bool,
         progress: Progress | None,
-    ) -> Posed:
+    ) -> Query:
         if not self.model.utilities:
             raise HraError(
                 "The network has no utility node, so there is nothing to decide by. Add one."
@@ -221,7 +221,7 @@ class Network(StatedNetwork):
         )
         with under_policy(policy):
             engine.require_possible(observed, names.slices)
-        return Posed(names, findings, observed, engine, policy)
+        return Query(names, findings, observed, engine, policy)
 
     def decide(
         self,
@@ -290,8 +290,8 @@ class Network(StatedNetwork):
     ) -> "Measure":
         from hra.analyses.variation.experiment import Measure
 
-        with self.posed(evidence, slices) as posed:
-            return Measure(posed, target, mode, over_time)
+        with self.query(evidence, slices) as query:
+            return Measure(query, target, mode, over_time)
 
     def input_sensitivity(
         self,
@@ -303,8 +303,8 @@ class Network(StatedNetwork):
         """For each comparison, weight, R, anchor and prior: the derivative, and a tornado."""
         from hra.analyses.variation.judgment_sensitivity import input_sensitivity
 
-        with self.posed(evidence, slices, progress) as posed:
-            return input_sensitivity(self.inputs, posed, target, progress)
+        with self.query(evidence, slices, progress) as query:
+            return input_sensitivity(self.inputs, query, target, progress)
 
     def sweep(
         self,
@@ -366,7 +366,7 @@ class Network(StatedNetwork):
         progress: Progress | None = None,
     ) -> Improvements:
         """What to fix first: each cause of the failure `target`, by the probability it removes."""
-        with self.posed(evidence, slices, progress) as q:
+        with self.query(evidence, slices, progress) as q:
             instance, state, target = q.names.target(target)
             nodes = list(dict.fromkeys(each.node for each in q.names.targets(factors or ())))
             found = rank_improvements(

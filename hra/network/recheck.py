@@ -21,12 +21,12 @@ def recheck(
     network: Network, node: str, evidence: Evidence, mode: Mode = "smooth"
 ) -> dict[str, float]:
     """The node's posterior. The tables, interventions and policies are taken as they are."""
-    with network.posed(evidence, None) as posed:
-        model, slices, target = posed.engine.model, posed.names.slices, posed.names.instance(node)
+    with network.query(evidence, None) as query:
+        model, slices, target = query.engine.model, query.slices, query.names.instance(node)
         last = slices if mode == "smooth" or target.slice is None else target.slice
         observed = {
             each: values
-            for each, values in posed.observed.items()
+            for each, values in query.observed.items()
             if last == slices
             or (model.nodes[each.node].timing != "terminal" and (each.slice or 0) <= last)
         }
@@ -35,7 +35,7 @@ def recheck(
             raise HraError(f"unrolled, it has {len(needed):,} nodes: too many for pgmpy")
         tables = {e: (model.parents_of(e, slices), model.table_of(e)) for e in needed}
         found = _eliminate(tables, observed, target)
-        return dict(zip(posed.names.states(target), found.tolist(), strict=True))
+        return dict(zip(query.names.states(target), found.tolist(), strict=True))
 
 
 def _order(families: list[set[int]], sizes: list[int], kept: int) -> list[int]:

@@ -18,7 +18,7 @@ from hra.base.validation import validated
 from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT
 from hra.model.findings import Evidence
-from hra.model.posing import Assumption
+from hra.model.query import Assumption
 from hra.network.kinds import NETWORK_RESULT, QUESTION
 from hra.network.network import Network
 from hra.network.networks import Networks

@@ -16,7 +16,7 @@ from hra.analyses.variation.scenarios import ScenarioComparison
 from hra.base.errors import INPUT_ERRORS
 from hra.base.records import Record
 from hra.model.findings import Evidence, Finding
-from hra.model.posing import Assumption
+from hra.model.query import Assumption
 from hra.model.recipes import build_table
 from hra.model.spec import RIndex
 from hra.network.network import Network

@@ -15,7 +15,7 @@ from hra.analyses.requests import Request, answer, experiment
 from hra.analyses.variation.scenarios import answer_scenarios
 from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
-from hra.model.posing import Assumption
+from hra.model.query import Assumption
 from hra.model.spec import NetworkSpec
 from hra.network.network import Network
 from hra.plans.outputs import answer_files

@@ -20,7 +20,7 @@ from hra.analyses.variation_blocks import comparison_blocks
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, is_study, read_file
 from hra.blocks.document import Figure
-from hra.model.posing import memory_budget
+from hra.model.query import memory_budget
 from hra.network.network import Network
 from hra.plans.folder import RECORD, Folder, translated_errors
 from hra.plans.outputs import answer_files, failure_files, json_text

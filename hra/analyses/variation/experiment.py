@@ -9,7 +9,7 @@ import numpy as np
 
 from hra.analyses.variation.inputs import Changes, Inputs
 from hra.base.errors import HraError
-from hra.model.posing import Posed
+from hra.model.query import Query
 from networks.decisions.solving import expected_utilities
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
@@ -32,13 +32,13 @@ class Measure:
 
     def __init__(
         self,
-        posed: Posed,
+        query: Query,
         target: str,
         mode: Mode,
         over_time: bool = False,
         worth: Sequence[float] | None = None,
     ) -> None:
-        self.posed, self.mode, names = posed, mode, posed.names
+        self.query, self.mode, names = query, mode, query.names
         self.text, self.position, self._instances = target, 0, []
         self.limits = (-np.inf, np.inf)
         if target != UTILITY:
@@ -50,17 +50,17 @@ class Measure:
             self.position = self._instances.index(instance)
         elif not names.model.utilities:
             raise HraError("The network has no utility node. Give a target as NODE=STATE.")
-        posed.engine.require_possible(posed.observed, names.slices)
+        query.engine.require_possible(query.observed, names.slices)
         self.slices = [each.slice for each in self._instances] or [None]
         self.width = len(self.slices)
 
     @cached_property
     def reach(self) -> set[str]:
         """The nodes whose tables can bear on it."""
-        model = self.posed.engine.model
+        model = self.query.engine.model
         if model.decisions or not self._instances:
             return set(model.nodes)
-        return self._above(each.node for each in (*self._instances, *self.posed.observed))
+        return self._above(each.node for each in (*self._instances, *self.query.observed))
 
     @cached_property
     def curved(self) -> set[str]:
@@ -68,20 +68,20 @@ class Measure:
 
         Those bear on the findings' probability, which divides it, or on more than one slice.
         """
-        model = self.posed.engine.model
+        model = self.query.engine.model
         dynamic = {name for name, node in model.nodes.items() if node.timing == "dynamic"}
         if model.decisions:
-            return set(model.nodes) if self.posed.observed else dynamic
+            return set(model.nodes) if self.query.observed else dynamic
         remembered = self._above(name for node in model.every.values() for name in node.previous)
-        return self._above(each.node for each in self.posed.observed) | (remembered & dynamic)
+        return self._above(each.node for each in self.query.observed) | (remembered & dynamic)
 
     def _above(self, names: Iterable[str]) -> set[str]:
-        nodes = self.posed.engine.model.every
+        nodes = self.query.engine.model.every
         return reachable(names, lambda name: (*nodes[name].parents, *nodes[name].previous))
 
     def __call__(self, tables: Mapping[TableKey, Array], cases: int = 1) -> Array:
         """Cases × slices."""
-        engine, observed, slices = self.posed.engine, self.posed.observed, self.posed.names.slices
+        engine, observed, slices = self.query.engine, self.query.observed, self.query.slices
         try:
             if self._instances:
                 values = engine.posteriors(
@@ -108,7 +108,7 @@ def block_size(inputs: Inputs, measure: Measure) -> int:
 class Experiment(ABC, Generic[Outcome]):
     def __init__(self, inputs: Inputs, measure: Measure, cases: int, dimensions: int = 0) -> None:
         self.inputs, self.measure, self.cases = inputs, measure, cases
-        budget = measure.posed.engine.budget
+        budget = measure.query.engine.budget
         if (entries := cases * (measure.width + dimensions)) * 4 > budget.entries:
             raise HraError(
                 f"{cases:,} evaluations would hold {entries:,} numbers, which passes the memory "

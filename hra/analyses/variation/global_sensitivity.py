@@ -153,7 +153,7 @@ class GlobalAnalysis(Experiment[GlobalSensitivity]):
                 indices[name] = _effects(indices[name], source, scale, mirrored[name])
         ranked = sorted(indices.items(), key=lambda item: -(next(iter(item[1].values())) or 0))
         return GlobalSensitivity(
-            *self.measure.posed.asked,
+            *self.measure.query.asked,
             self.measure.text,
             self.measure.mode,
             self._method,

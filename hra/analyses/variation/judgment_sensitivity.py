@@ -8,7 +8,7 @@ import numpy as np
 from hra.analyses.results import Result
 from hra.analyses.variation.experiment import Measure
 from hra.analyses.variation.inputs import Input, Inputs, Kind
-from hra.model.posing import Posed
+from hra.model.query import Query
 from networks.engine.execute import Progress
 from networks.model import Array, TableKey
 from networks.sensitivity import TargetSensitivity
@@ -48,11 +48,11 @@ class InputSensitivity(Result):
 
 
 def input_sensitivity(
-    inputs: Inputs, posed: Posed, target: str, progress: Progress | None
+    inputs: Inputs, query: Query, target: str, progress: Progress | None
 ) -> InputSensitivity:
-    instance, state, target = posed.names.target(target)
-    found = TargetSensitivity(posed.engine, posed.observed, instance, state, posed.names.slices)
-    slopes, measure = found.slopes(), Measure(posed, target, "smooth")
+    instance, state, target = query.names.target(target)
+    found = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
+    slopes, measure = found.slopes(), Measure(query, target, "smooth")
     every, swings = [*inputs.by_name.values(), *inputs.priors()], []
     for start in range(0, len(every), _INPUTS_AT_ONCE):
         if progress:
@@ -66,7 +66,7 @@ def input_sensitivity(
                 InputSwing(each.name, each.kind, each.value, derivative, low, high, at_low, at_high)
             )
     swings.sort(key=lambda each: -np.ptp([each.at_low, found.baseline, each.at_high]))
-    return InputSensitivity(*posed.asked, target, found.baseline, tuple(swings))
+    return InputSensitivity(*query.asked, target, found.baseline, tuple(swings))
 
 
 def _one_at_a_time(inputs: Inputs, some: list[Input]) -> dict[TableKey, Array]:

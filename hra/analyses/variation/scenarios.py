@@ -90,8 +90,8 @@ def answer_scenarios(
             for flat in [np.ones(names.model.size(each))]
         }
         try:
-            with network.posed(imposed, slices) as posed:
-                found = posed.engine.posteriors(batch, targets, slices, mode)
+            with network.query(imposed, slices) as query:
+                found = query.engine.posteriors(batch, targets, slices, mode)
         except ImpossibleEvidenceError:
             _name_the_impossible(
                 network, {labels[row]: scenarios[labels[row]] for row in rows}, slices
@@ -118,8 +118,8 @@ def _name_the_impossible(
     network: StatedNetwork, scenarios: Mapping[str, Sequence[Finding]], slices: int
 ) -> None:
     for name, findings in scenarios.items():
-        with naming(f"Scenario {name}"), network.posed(findings, slices) as posed:
-            posed.engine.posteriors(posed.observed, [], slices, "smooth")
+        with naming(f"Scenario {name}"), network.query(findings, slices) as query:
+            query.engine.posteriors(query.observed, [], slices, "smooth")
 
 
 def compare_scenarios(
@@ -146,6 +146,6 @@ def compare_scenarios(
         )
         for (name, findings), value, curve in zip(checked.items(), values, curves, strict=True)
     )
-    with network.posed(None, slices) as posed:
-        policy = posed.policy and f"{posed.policy}, for the decisions that a scenario leaves open"
+    with network.query(None, slices) as query:
+        policy = query.policy and f"{query.policy}, for the decisions that a scenario leaves open"
     return ScenarioComparison(target, mode, names.slices, policy, tuple(results))

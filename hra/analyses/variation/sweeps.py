@@ -87,5 +87,5 @@ class Sweeping(Experiment[Sweep]):
         shaped = values.reshape([*map(len, self._grid.values())])
         baseline = float(measure({})[0, 0])
         return Sweep(
-            *measure.posed.asked, measure.text, measure.mode, baseline, stated, self._grid, shaped
+            *measure.query.asked, measure.text, measure.mode, baseline, stated, self._grid, shaped
         )

@@ -126,7 +126,7 @@ class MonteCarlo(Experiment[Uncertainty]):
             for i, point in enumerate(measure({})[0].tolist())
         )
         return Uncertainty(
-            *measure.posed.asked,
+            *measure.query.asked,
             measure.text,
             measure.mode,
             self.cases,

@@ -21,12 +21,18 @@ Assumption = Literal["saved", "best", "limited", "uniform"]
 _MEMORY_VARIABLE = "HRA_MEMORY_GB"
 
 
-class Posed(NamedTuple):
+class Query(NamedTuple):
+    """`engine` holds the interventions and the decisions, and `policy` says how those are made."""
+
     names: Names
     findings: tuple[Finding, ...]
     observed: dict[Instance, Array]
     engine: Engine
     policy: str | None
+
+    @property
+    def slices(self) -> int:
+        return self.names.slices
 
     @property
     def asked(self) -> tuple[tuple[Finding, ...], int, str | None]:
@@ -42,7 +48,7 @@ def memory_budget(gigabytes: float | None = None) -> Budget:
     return Budget(int(size * GB))
 
 
-def settled(
+def with_policy(
     engine: Engine, slices: int, assumption: Assumption, progress: Progress | None
 ) -> tuple[Engine, str | None]:
     """The engine with a policy for each open decision, and that policy in words."""
@@ -58,22 +64,19 @@ def settled(
     best = {}
     if open_decisions(model, slices):
         best = Problem(Engine(model, engine.budget), {}, slices, limited).best(progress)
-    found = (
-        "a locally best policy with limited memory"
-        if limited
-        else "the best policy with perfect recall"
-    )
-    if saved:
-        found = (
-            f"the saved policy where there is one, and otherwise {found}"
-            if best
-            else "the saved policy"
-        )
-    return Engine(model.with_rules(best), engine.budget), found
+    policy = "the best policy with perfect recall"
+    if limited:
+        policy = "a locally best policy with limited memory"
+    if saved and best:
+        policy = f"the saved policy where there is one, and otherwise {policy}"
+    elif saved:
+        policy = "the saved policy"
+    return Engine(model.with_rules(best), engine.budget), policy
 
 
 @contextmanager
 def under_policy(policy: str | None) -> Iterator[None]:
+    """Evidence may be impossible only because of the policy, so the error then names it."""
     try:
         yield
     except ImpossibleEvidenceError as error:
