@@ -67,7 +67,7 @@ from .network.table_review import review_tables as review_tables
 from .network.tracing import Trace as Trace
 from .network.tracing import trace_entry as trace_entry
 from .plans.running import run_plan as run_plan
-from .psa.cut_sets import Risk as Risk
+from .psa.risk import Risk as Risk
 from .ratings.blocks.team import Agreement as Agreement
 from .ratings.factor_tables import FactorAnalysis as FactorAnalysis
 from .ratings.factor_tables import factor_table as factor_table

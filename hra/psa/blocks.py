@@ -9,8 +9,8 @@ from hra.failures.dependence import Combination, Dependence, Joint, Term
 from hra.failures.register import Pair
 from hra.failures.variations import Varied
 from hra.methods.dependence_levels import LEVELS, conditional
-from hra.psa.cut_sets import APPROXIMATE, Risk
 from hra.psa.psa import RECORDED, Candidate, Overview, Swap
+from hra.psa.risk import APPROXIMATE, Risk
 
 METHOD = (
     "After an earlier error an HEP P becomes (1 + 19P)/20 with low dependence, (1 + 6P)/7 with "
@@ -38,12 +38,8 @@ def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterat
         for i, term in enumerate(joint.terms)
     ]
     rows.append(("All fail", "", scientific(joint.independent), scientific(joint.hep)))
-    yield Table(
-        f"Joint HEP of {combination.name}",
-        ("Event", "Dependence", "Alone", "In turn"),
-        rows,
-        labels=2,
-    )
+    header = ("Event", "Dependence", "Alone", "In turn")
+    yield Table(f"Joint HEP of {combination.name}", header, rows, labels=2)
     if joint.floor_binds:
         yield Note(
             f"The joint floor of {floor:g} binds: the product is {scientific(joint.unfloored)}."
@@ -66,9 +62,8 @@ def pair_blocks(pairs: Sequence[Pair]) -> Iterator[Block]:
             rows,
         )
         yield Paragraph(
-            "These are at the stated inputs, without time or floors. The network's figure holds "
-            "only "
-            "the dependence that runs through its nodes.",
+            "These are at the stated inputs, without time or floors. "
+            "The network's figure holds only the dependence that runs through its nodes.",
             method=True,
         )
 
@@ -89,17 +84,13 @@ def swap_blocks(swaps: Sequence[Swap]) -> Iterator[Block]:
 
 
 def candidate_table(candidates: Sequence[Candidate]) -> Table:
-    rows = [(each.name, each.description, scientific(each.probability)) for each in candidates]
-    return Table(
-        "Basic events that may be human actions",
-        ("Event", "Description", "Probability"),
-        rows,
-        labels=2,
-    )
+    rows = [(event.name, event.description, scientific(event.probability)) for event in candidates]
+    header = ("Event", "Description", "Probability")
+    return Table("Basic events that may be human actions", header, rows, labels=2)
 
 
 def _first(count: int, most: int) -> str:
-    return f" ({most} of {count:,})" * (count > most)
+    return f" ({most} of {count:,})" if count > most else ""
 
 
 def _share(value: float) -> str:
@@ -120,21 +111,20 @@ def importance_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
     yield Paragraph(total_text(risk))
     rows = [
         (
-            each.event + " (to confirm)" * (not each.confirmed),
-            scientific(each.hep),
-            f"{each.cut_sets:,}",
-            scientific(each.fussell_vesely),
-            formatted(each.risk_achievement_worth, ",.2f"),
+            action.event if action.confirmed else f"{action.event} (to confirm)",
+            scientific(action.hep),
+            f"{action.cut_sets:,}",
+            scientific(action.fussell_vesely),
+            formatted(action.risk_achievement_worth, ",.2f"),
         )
-        for i, each in enumerate(risk.importances)
-        if each.confirmed or i < most
+        for i, action in enumerate(risk.importances)
+        if action.confirmed or i < most
     ]
     header = ("Event", "HEP", "Cut sets", "Fussell-Vesely", "RAW")
     yield Table(f"Importance, approximate{_first(len(risk.importances), len(rows))}", header, rows)
     yield Paragraph(
-        "Fussell-Vesely is the share of the result from cut sets in which the action fails. The "
-        "risk "
-        "achievement worth (RAW) is the factor on the result if it always failed.",
+        "Fussell-Vesely is the share of the result from cut sets in which the action fails. "
+        "The risk achievement worth (RAW) is the factor on the result if it always failed.",
         method=True,
     )
     yield from map(Note, (APPROXIMATE, *risk.notes))
@@ -143,23 +133,25 @@ def importance_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
 def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
     rows = [
         (
-            (" >\n" if each.state == "assessed" else ",\n").join(each.events),
-            each.state + ", at the floor" * each.floor_binds,
-            f"{each.cut_sets:,}",
-            scientific(each.joint),
-            _share(each.share),
-            rounded(each.ceiling, f"{each.ceiling:,.3f}" if each.ceiling >= 1e-3 else "<0.001"),
+            (" >\n" if together.state == "assessed" else ",\n").join(together.events),
+            f"{together.state}, at the floor" if together.floor_binds else together.state,
+            f"{together.cut_sets:,}",
+            scientific(together.joint),
+            _share(together.share),
+            rounded(
+                together.ceiling,
+                f"{together.ceiling:,.3f}" if together.ceiling >= 1e-3 else "<0.001",
+            ),
         )
-        for each in risk.combinations[:most]
+        for together in risk.combinations[:most]
     ]
     if not rows:
         yield Paragraph("No cut set has two human actions that fail.")
         return
     caption = "Actions that fail together, by their approximate share"
     caption += _first(len(risk.combinations), most)
-    yield Table(
-        caption, ("Events", "State", "Cut sets", "Joint", "Share", "At most, ×"), rows, labels=2
-    )
+    header = ("Events", "State", "Cut sets", "Joint", "Share", "At most, ×")
+    yield Table(caption, header, rows, labels=2)
     yield Paragraph(
         "Until a combination is assessed its errors are taken as independent. The last column is "
         "what its cut sets would sum to under complete dependence, as a multiple of today's whole "
@@ -168,21 +160,17 @@ def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
 
 
 def variation_blocks(cases: Mapping[str, Varied]) -> Iterator[Block]:
-    base = cases[RECORDED]
-    rows = []
-    for name, each in cases.items():
-        ratio = [formatted(each.total / base.total, ".3f")] if each.total and base.total else ["–"]
-        rows.append(
-            (
-                name,
-                str(each.variation) * (name != RECORDED),
-                *[scientific(each.total), *ratio] * (base.total is not None),
-            )
-        )
-    totals = ("Result", "Ratio") * (base.total is not None)
-    caption = "Variations" + ", and the approximate result of the PSA" * bool(totals)
-    yield Table(caption, ("Variation", "What varies", *totals), rows, labels=2)
-    figures = [each.heps | each.joints for each in cases.values()]
+    base = cases[RECORDED].total
+    caption, header = "Variations", ["Variation", "What varies"]
+    rows = [[name, "" if name == RECORDED else str(case.variation)] for name, case in cases.items()]
+    if base is not None:
+        caption += ", and the approximate result of the PSA"
+        header += ["Result", "Ratio"]
+        for row, case in zip(rows, cases.values(), strict=True):
+            ratio = formatted(case.total / base, ".3f") if case.total and base else "–"
+            row += [scientific(case.total), ratio]
+    yield Table(caption, header, rows, labels=2)
+    figures = [case.heps | case.joints for case in cases.values()]
     moved = [
         (key, *(scientific(f[key]) for f in figures))
         for key in figures[0]
@@ -190,13 +178,13 @@ def variation_blocks(cases: Mapping[str, Varied]) -> Iterator[Block]:
     ]
     if moved:
         yield Table("The single and joint HEPs that vary", ("Event", *cases), moved, at_once=5)
-    yield from (Note(f"{name}: {text}") for name, each in cases.items() for text in each.notes)
+    yield from (Note(f"{name}: {text}") for name, case in cases.items() for text in case.notes)
 
 
-def overview_blocks(found: Overview, top: int = MOST_RANKED) -> Iterator[Block]:
-    if found.risk:
-        yield from combination_blocks(found.risk, top)
-    for combination, joint in found.joints:
-        yield from joint_blocks(combination, joint, found.joint_floor)
-    yield from pair_blocks(found.pairs)
-    yield from swap_blocks(found.swaps)
+def overview_blocks(overview: Overview, top: int = MOST_RANKED) -> Iterator[Block]:
+    if overview.risk:
+        yield from combination_blocks(overview.risk, top)
+    for combination, joint in overview.joints:
+        yield from joint_blocks(combination, joint, overview.joint_floor)
+    yield from pair_blocks(overview.pairs)
+    yield from swap_blocks(overview.swaps)

@@ -50,18 +50,11 @@ def dismiss(
 @commands.command()
 def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     """Rank the actions that fail together in the cut sets, and show the assessed joint HEPs."""
-    from dataclasses import asdict
-
     from hra.psa import overview_blocks
 
     with hra.open_study(path) as study:
-        found = study.psa.overview()
-    data = {
-        "combinations": [vars(each) for each in found.risk.combinations] if found.risk else [],
-        "assessed": {each.name: asdict(joint) for each, joint in found.joints},
-        "network_pairs": [vars(each) for each in found.pairs],
-    }
-    show(overview_blocks(found, top), as_json, lambda: data)
+        overview = study.psa.overview()
+    show(overview_blocks(overview, top), as_json, overview.to_dict)
 
 
 @commands.command()
