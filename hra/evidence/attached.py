@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
 from hra.evidence.generated import coded
-from hra.evidence.kinds import ATTACHMENT, Attachment
+from hra.evidence.kinds import ATTACHED, ATTACHMENT, Attachment
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Finding
 from hra.network.kinds import QUESTION
@@ -37,7 +37,9 @@ class Attached:
 
 def attached_to(store: Store, network: Network, typed: Sequence[Finding]) -> list[Attached]:
     found: list[Attached] = []
-    for name, each in store.all(ATTACHMENT, network.name).items():
+    with store.covered_by(ATTACHED, network.name):
+        attachments = store.all(ATTACHMENT, network.name)
+    for name, each in attachments.items():
         try:
             findings, notes = findings_of(network, each)
         except HraError as error:

@@ -21,7 +21,7 @@ from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
 from hra.network.network import Network
 from hra.network.networks import Networks
-from hra.network.recorded import Analyses
+from hra.network.recorded import NetworkAnalyses
 from hra.store.store import Store
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Effect:
 
 
 class Generators:
-    def __init__(self, store: Store, networks: Networks, analyses: Analyses) -> None:
+    def __init__(self, store: Store, networks: Networks, analyses: NetworkAnalyses) -> None:
         self._store, self._networks, self._analyses = store, networks, analyses
 
     def names(self) -> list[str]:
@@ -176,7 +176,7 @@ class Generators:
 
     def _refresh(self, network: str) -> None:
         """A recorded result stays up to date. Impossible evidence takes the change back."""
-        if ("network", network) in ((e.kind, e.name) for e in self._analyses.recorded()):
+        if ("network", network) in ((e.kind, e.name) for e in self._analyses.recorded_networks()):
             with suppress(NeedsInputError):
                 self._analyses.record(network)
 

@@ -6,7 +6,8 @@ from hra.base.records import Record, optional
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.variations import Variation
-from hra.store.store import FROZEN, Kind
+from hra.store.reads import Part
+from hra.store.store import FROZEN, THE_ONE, Kind, Store
 
 
 class Review(Record):
@@ -41,3 +42,16 @@ REVIEW = Kind("review", Review)
 COMBINATION = Kind("combination", Combination)
 VARIATION = Kind("variation", Variation)
 FREEZE = Kind(FROZEN, Freeze)
+
+
+def stored_settings(store: Store) -> Settings:
+    return store.get(FAILURE_SETTINGS, THE_ONE) or Settings()
+
+
+def _draws(store: Store, _: str) -> tuple[int, int]:
+    settings = stored_settings(store)
+    return settings.samples, settings.seed
+
+
+FLOOR = Part("the floor", lambda store, _: stored_settings(store).floor)
+DRAWS = Part("the draws", _draws)

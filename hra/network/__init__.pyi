@@ -5,7 +5,6 @@ from .files import READABLE as READABLE
 from .files import TEMPLATES as TEMPLATES
 from .files import WRITABLE as WRITABLE
 from .networks import NetworkAdded as NetworkAdded
-from .recorded import data_name as data_name
 from .standard_analysis import Glance as Glance
 from .standard_analysis import Question as Question
 from .standard_analysis import analyse_network as analyse_network

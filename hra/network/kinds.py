@@ -3,7 +3,7 @@
 from hra.base.records import Record
 from hra.model.spec import NetworkSpec
 from hra.network.standard_analysis import Question
-from hra.store.kinds import Result
+from hra.store.results import Result
 from hra.store.store import Kind
 
 

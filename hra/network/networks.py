@@ -1,11 +1,11 @@
 """The networks of a study."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file
 from hra.base.names import choices, listing
-from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
@@ -17,11 +17,15 @@ from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.ratings.kinds import PRIORS
 from hra.store.store import Change, Past, Store
-from hra.weights.kinds import COMPARISONS, stored_judgment
+from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
 
 
 def judgment_of(table: TableSpec) -> str | None:
     return table.recipe.weighted.judgment if table.recipe.weighted else None
+
+
+def judgments_in(spec: NetworkSpec) -> list[str]:
+    return list(dict.fromkeys(filter(None, (table.recipe.judgment for table in spec.tables()))))
 
 
 def using_judgment(spec: NetworkSpec, table: TableSpec, name: str) -> NetworkSpec:
@@ -37,27 +41,31 @@ class NetworkAdded:
 
 
 class Networks:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    """`in_force` gives a network's recorded question, with any evidence that is attached to it."""
+
+    def __init__(self, store: Store, in_force: Callable[[Store, Network], Question]) -> None:
+        self._store, self._in_force = store, in_force
 
     def names(self) -> list[str]:
         return self._store.keys(NETWORK)
 
     def choose(self, name: str | None = None) -> str:
         """The named one, else the only one."""
+        if name and self._store.hash(NETWORK, name):
+            return name
         names = self.names()
         if not names:
             raise HraError(
                 "The study has no network. Start one with: "
                 "hra network import STUDY --template situation-awareness"
             )
-        if name is not None and name not in names:
+        if name is not None:
             raise HraError(f"There is no network {name}. {choices(name, names)}")
-        if name is None and len(names) > 1:
+        if len(names) > 1:
             raise HraError(
                 f"The study has several networks. Name one with --network: {'; '.join(names)}."
             )
-        return name or names[0]
+        return names[0]
 
     def spec(self, name: str | None = None) -> NetworkSpec:
         return self._store.require(NETWORK, self.choose(name))
@@ -66,14 +74,21 @@ class Networks:
         """With the study's judgments as they stand now."""
         with self._store.snapshot():
             spec = self.spec(name)
-            judgments = {
-                each: stored_judgment(self._store, each) for each in self._store.scopes(COMPARISONS)
-            }
+            used = {each: self._store.read(JUDGMENT, each) for each in judgments_in(spec)}
+            # The others move no number, and are there for an edit to take up.
+            with self._store.unrecorded():
+                judgments = {
+                    each: used.get(each) or stored_judgment(self._store, each)
+                    for each in self._store.scopes(COMPARISONS)
+                }
             return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
+
+    def in_force(self, network: Network) -> Question:
+        return self._in_force(self._store, network)
 
     def judgments_of(self, name: str) -> list[str]:
         spec = self._store.get(NETWORK, name)
-        return list(dict.fromkeys(filter(None, map(judgment_of, spec.tables() if spec else ()))))
+        return judgments_in(spec) if spec else []
 
     def inputs(self, name: str) -> dict[str, str | None]:
         """The hash of each thing that its tables are made from."""
@@ -132,7 +147,7 @@ class Networks:
         try:
             if not network.needs_input:
                 network.findings([*question.findings, *filter(None, [question.target])])
-                with_attached(self._store, network)
+                self.in_force(network)
         except HraError as error:
             stale = [f"The recorded evidence or target no longer fits. {error}"]
         used = {judgment_of(t) for spec in self._store.all(NETWORK).values() for t in spec.tables()}
@@ -198,7 +213,7 @@ class Networks:
                 raise HraError("Name another network or a revision to compare it with.")
             other = other or second.name
             first = self.get(other) if revision is None else self.at(revision, other)
-            question = with_attached(self._store, second)
+            question = self.in_force(second)
         names = other + f" at revision {revision}" * (revision is not None), second.name
         first, second = (each.assuming(question.policy) for each in (first, second))
         target_used = target or question.target

@@ -20,6 +20,7 @@ from .blocks.team import agreement_blocks as agreement_blocks
 from .blocks.team import consensus_blocks as consensus_blocks
 from .blocks.team import said as said
 from .factor_tables import method_of as method_of
+from .factors import data_name as data_name
 from .importing.ratings import RatingsImported as RatingsImported
 from .importing.reports import ReportsImported as ReportsImported
 from .kinds import FactorSettings as FactorSettings

@@ -10,7 +10,7 @@ from event_reports.records import Exclusion, Failure, Rating, Report
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
 from hra.base.records import Record, Source
-from hra.store.kinds import Result
+from hra.store.results import Result
 from hra.store.store import CATALOGUED, Kind
 from hra.tables.grid import Grid, Row
 from hra.tables.layout import Layout

@@ -10,7 +10,7 @@ from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.network.network import Network
 from hra.network.networks import NetworkAdded, Networks
-from hra.network.recorded import Analyses, data_name
+from hra.ratings.factors import FactorAnalyses, data_name
 from hra.ratings.kinds import FACTOR_SETTINGS, VERDICT, FactorSettings, Verdict
 from hra.ratings.ratings import Ratings
 from hra.store.store import Store
@@ -45,7 +45,7 @@ class Structure:
     """`data` is a rater, or the name of a table whose analysis is recorded."""
 
     def __init__(
-        self, store: Store, ratings: Ratings, analyses: Analyses, networks: Networks
+        self, store: Store, ratings: Ratings, analyses: FactorAnalyses, networks: Networks
     ) -> None:
         self._store, self._ratings = store, ratings
         self._analyses, self._networks = analyses, networks

@@ -1,8 +1,7 @@
 """The documents that belong to no one feature."""
 
-from typing import Any
-
 from hra.base.records import Record
+from hra.store.store import THE_ONE as THE_ONE
 from hra.store.store import Kind
 
 
@@ -18,12 +17,4 @@ class About(Record):
     sections: tuple[str, ...] | None = None
 
 
-class Result(Record):
-    """What was computed, and the content hash of each input at the time."""
-
-    inputs: dict[str, str | None]
-    values: dict[str, Any]
-
-
-THE_ONE = "default"
-ABOUT = Kind("about", About)
+ABOUT = Kind("about", About, title="report's text")

@@ -8,21 +8,23 @@ from pathlib import Path
 
 from hra.base.errors import HraError
 from hra.store import database
-from hra.store.store import Change, Store
+from hra.store.store import Change, Declarations, Store
 
 
-def _store(path: Path, author: str | None) -> Store:
+def _store(path: Path, declared: Declarations, author: str | None) -> Store:
     stated = (author or "").strip() or os.environ.get("HRA_AUTHOR", "").strip()
     try:
         author = stated or getpass.getuser()
     except (KeyError, OSError, ImportError):
         raise HraError("There is no login name to record as the author. Give --author.") from None
     with database.translated_errors(path):
-        return Store(database.connect(path), path, author, is_login=not stated)
+        return Store(database.connect(path), path, declared, author, is_login=not stated)
 
 
 @contextmanager
-def created_store(file: Path, author: str | None, summary: str) -> Iterator[tuple[Store, Change]]:
+def created_store(
+    file: Path, declared: Declarations, author: str | None, summary: str
+) -> Iterator[tuple[Store, Change]]:
     """The block is the new study's first action. If it fails, no file is left."""
     taken = HraError(f"{file} already exists. Open it, or choose another name.")
     try:
@@ -36,7 +38,7 @@ def created_store(file: Path, author: str | None, summary: str) -> Iterator[tupl
         ) from None
     store = None
     try:
-        store = _store(file, author)
+        store = _store(file, declared, author)
         with store.action(summary, schema=database.SCHEMA) as change:
             yield store, change
     except BaseException as error:
@@ -50,12 +52,12 @@ def created_store(file: Path, author: str | None, summary: str) -> Iterator[tupl
         raise
 
 
-def open_store(file: Path, author: str | None) -> Store:
+def open_store(file: Path, declared: Declarations, author: str | None) -> Store:
     if not file.is_file():
         raise HraError(
             f"There is no study {file}. Check the path, or create it with: hra init {file}"
         )
-    store = _store(file, author)
+    store = _store(file, declared, author)
     try:
         (application,), (version,) = (
             store.query(f"PRAGMA {p}")[0] for p in ("application_id", "user_version")

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from hra.base.errors import HraError
 from hra.base.validation import Document
-from hra.failures.kinds import FREEZE
-from hra.store.store import Address, Kind, Store
+from hra.store.store import FROZEN, Address, Kind, Store
 
 # The versions that a sign-off covers are those that were the latest when it was made.
 _SIGNED = """
@@ -29,7 +28,7 @@ def redact(
     changed, kept = set(), set()
     store.query("PRAGMA secure_delete = ON")
     with store.snapshot():
-        freezes = {number for _, number in store.touching([FREEZE])}
+        freezes = {number for _, number in store.touching([store.declared.kinds[FROZEN]])}
         signed = {hash_ for n in freezes for (hash_,) in store.query(_SIGNED, kind.name, n)}
         rewritten = {}
         for scope, key, hash_ in store.query(_PAST, kind.name):

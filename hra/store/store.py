@@ -7,11 +7,12 @@ import sqlite3
 import threading
 import uuid
 from collections import ChainMap, Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Generic, NamedTuple
 
 from pydantic import BaseModel, ValidationError
@@ -22,8 +23,11 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.validation import Document, problem_in
 from hra.store.database import translated_errors
+from hra.store.reads import WHOLE_STUDY, Part, Place, Recorder
 
 CATALOGUED, FROZEN = "report", "freeze"
+# The key of a document of which a study has only one.
+THE_ONE = "default"
 _INDEXED_AT_ONCE, _RANDOM_DIGITS = 2000, 32
 _CATALOGUE = f"""
     INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
@@ -56,6 +60,21 @@ _REWIND = """
 class Kind(Generic[Document]):
     name: str
     type: type[Document]
+    title: str = ""
+
+
+class Declarations:
+    """The kinds and the parts at the top level of these modules."""
+
+    def __init__(self, *modules: ModuleType) -> None:
+        values = [value for module in modules for value in vars(module).values()]
+        self.kinds: dict[str, Kind[Any]] = {v.name: v for v in values if isinstance(v, Kind)}
+        self.parts: list[Part[Any]] = [value for value in values if isinstance(value, Part)]
+
+    def name_of(self, kind: str, scope: str, key: str) -> str:
+        """What a user knows the document as."""
+        title = self.kinds[kind].title if kind in self.kinds else ""
+        return " ".join(filter(None, [title or kind, scope, "" if key == THE_ONE else key]))
 
 
 class Address(NamedTuple):
@@ -92,33 +111,79 @@ def _sealed(id_: str, *fields: object) -> str:
     return id_[:_RANDOM_DIGITS] + _digest(json.dumps([id_[:_RANDOM_DIGITS], *fields]))[:16]
 
 
-class Store:
+class Store(Recorder):
     """Safe to share between threads. It remembers what it has handed out, and refuses to write
     over a document that another program has changed since."""
 
     def __init__(
-        self, connection: sqlite3.Connection, path: Path, author: str, is_login: bool = False
+        self,
+        connection: sqlite3.Connection,
+        path: Path,
+        declared: Declarations,
+        author: str,
+        is_login: bool = False,
     ) -> None:
-        self._connection, self.path, self.author = connection, path, author
+        super().__init__()
+        self._connection, self.path = connection, path
+        self.declared, self.author = declared, author
         # An action needs an author, but nothing else shows a name that nobody gave.
         self.stated_author = None if is_login else author
         self._lock = threading.RLock()
         self._seen: dict[Address, str | None] = {}
         self._change: Change | None = None
+        self._rollbacks = 0
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
 
-    def query(self, sql: str, *values: object) -> list[Any]:
+    def execute(self, sql: str, *values: object) -> list[Any]:
+        """For the store's own use: no recording learns of it."""
         with self._lock, translated_errors(self.path):
             return self._connection.execute(sql, values).fetchall()
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        self.note(WHOLE_STUDY)
+        return self.execute(sql, *values)
+
+    @property
+    def generation(self) -> Hashable:
+        with self._lock:
+            ((by_others,),) = self.execute("PRAGMA data_version")
+            return by_others, self._connection.total_changes, self._rollbacks
+
+    def hash_of(self, place: Place) -> str | None:
+        if place == WHOLE_STUDY:
+            # It is never the same again.
+            return uuid.uuid4().hex
+        if place.key is not None:
+            sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? AND key = ?"
+            return next((str(hash_) for (hash_,) in self.execute(sql, *place)), None)
+        sql = "SELECT scope, key, hash FROM current WHERE kind = ?"
+        if place.scope is None:
+            rows = self.execute(f"{sql} ORDER BY position", place.kind)
+        else:
+            rows = self.execute(f"{sql} AND scope = ? ORDER BY position", place.kind, place.scope)
+        return _digest(repr(rows)) if rows else None
+
+    def mean_the_same(self, kind: str, first: str | None, second: str | None) -> bool:
+        """Whether two versions, known by their hashes, differ only in defaults left unstated."""
+        sql = "SELECT body FROM documents WHERE hash IN (?, ?)"
+        bodies = [body for (body,) in self.execute(sql, first, second)]
+        if len(bodies) < 2 or kind not in self.declared.kinds:
+            return first == second
+        read = self.declared.kinds[kind].type.model_validate_json
+        try:
+            # Equal models may differ in the order of a mapping, and that of parents has a meaning.
+            return len({read(body).model_dump_json() for body in bodies}) == 1
+        except ValidationError:
+            return False
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside it all see one revision."""
         with self._lock:
-            self.query("SAVEPOINT reading")
+            self.execute("SAVEPOINT reading")
             try:
                 yield
             finally:
@@ -134,8 +199,9 @@ class Store:
 
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
         address = Address(kind.name, scope, key)
+        self.note(Place(*address))
         with self._lock:
-            rows = self.query(
+            rows = self.execute(
                 "SELECT hash, body FROM current JOIN documents USING (hash)"
                 " WHERE kind = ? AND scope = ? AND key = ?",
                 *address,
@@ -146,7 +212,7 @@ class Store:
 
     def version(self, kind: Kind[Document], address: Address, hash_: str) -> Document:
         """A document that the address has held, now or earlier."""
-        rows = self.query("SELECT body FROM documents WHERE hash = ?", hash_)
+        rows = self.execute("SELECT body FROM documents WHERE hash = ?", hash_)
         return self._parsed(kind, address, hash_, rows[0][0] if rows else "")
 
     def require(self, kind: Kind[Document], key: str, scope: str = "") -> Document:
@@ -167,7 +233,8 @@ class Store:
 
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
-        rows = self.query(
+        self.note(Place(kind.name, scope))
+        rows = self.execute(
             "SELECT key, hash, body FROM current JOIN documents USING (hash)"
             " WHERE kind = ? AND scope = ? ORDER BY position",
             kind.name,
@@ -178,29 +245,28 @@ class Store:
         }
 
     def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        self.note(Place(kind.name, scope))
         sql = "SELECT key FROM current WHERE kind = ? AND scope = ? ORDER BY position"
-        return [key for (key,) in self.query(sql, kind.name, scope)]
+        return [key for (key,) in self.execute(sql, kind.name, scope)]
 
     def scopes(self, kind: Kind[Any]) -> dict[str, int]:
         """Each scope, and how many documents it holds."""
-        sql = (
-            "SELECT scope, count(*) FROM current WHERE kind = ? GROUP BY scope ORDER BY "
-            "min(position)"
-        )
-        return dict(self.query(sql, kind.name))
+        self.note(Place(kind.name))
+        sql = """
+            SELECT scope, count(*) FROM current WHERE kind = ?
+            GROUP BY scope ORDER BY min(position)"""
+        return dict(self.execute(sql, kind.name))
 
     def hash(self, kind: Kind[Any], key: str, scope: str = "") -> str | None:
-        return self.hash_at(Address(kind.name, scope, key))
+        return self.fingerprint(Place(kind.name, scope, key))
 
     def hash_at(self, address: Address) -> str | None:
-        rows = self.query(
-            "SELECT hash FROM current WHERE kind = ? AND scope = ? AND key = ?", *address
-        )
-        return str(rows[0][0]) if rows else None
+        return self.hash_of(Place(*address))
 
     def scope_hash(self, kind: Kind[Any], scope: str) -> str:
+        self.note(Place(kind.name, scope))
         sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? ORDER BY key"
-        return _digest("".join(each for (each,) in self.query(sql, kind.name, scope)))
+        return _digest("".join(each for (each,) in self.execute(sql, kind.name, scope)))
 
     def content_hash(self) -> str:
         """Of all current documents but the sign-offs, however the study came by them."""
@@ -219,7 +285,7 @@ class Store:
             copy.executescript(
                 _REWIND.format(number=int(number), reorder=_REORDER, catalogue=_CATALOGUE)
             )
-        return Store(copy, self.path, self.author, is_login=not self.stated_author)
+        return Store(copy, self.path, self.declared, self.author, is_login=not self.stated_author)
 
     def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
         """Each write to a document of these kinds, with the number of its action."""
@@ -229,7 +295,7 @@ class Store:
 
     @property
     def revision(self) -> int:
-        return int(self.query("SELECT max(number) FROM actions")[0][0])
+        return int(self.execute("SELECT max(number) FROM actions")[0][0])
 
     @contextmanager
     def action(
@@ -259,12 +325,12 @@ class Store:
         with translated_errors(self.path):
             if self._connection.in_transaction:
                 raise HraError("A study cannot be changed inside a snapshot. Use an action.")
-        self.query("BEGIN IMMEDIATE")
+        self.execute("BEGIN IMMEDIATE")
         try:
             for statement in schema:
-                self.query(statement)
+                self.execute(statement)
             id_, time = uuid.uuid4().hex, now()
-            ((number,),) = self.query(
+            ((number,),) = self.execute(
                 "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number",
                 *(id_, time, self.author, summary, reason),
             )
@@ -273,10 +339,10 @@ class Store:
             if change.written:
                 id_ = _sealed(id_, time, self.author, change.summary, reason, change.undoes)
                 sql = "UPDATE actions SET id = ?, summary = ?, undoes = ? WHERE number = ?"
-                self.query(sql, id_, change.summary, change.undoes, number)
+                self.execute(sql, id_, change.summary, change.undoes, number)
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
-                if change.undoes and self.query(sql, number):
-                    self.query(_REORDER)
+                if change.undoes and self.execute(sql, number):
+                    self.execute(_REORDER)
                 self._commit(change.summary)
                 self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
         finally:
@@ -285,7 +351,7 @@ class Store:
     def _commit(self, summary: str) -> None:
         stored = effects.Effect(self.path, summary)
         try:
-            self.query("COMMIT")
+            self.execute("COMMIT")
             effects.report(stored)
         except KeyboardInterrupt:
             # Ctrl+C during a commit takes effect only when that is over.
@@ -295,7 +361,7 @@ class Store:
 
     @contextmanager
     def _joined(self, outer: "Change") -> Iterator["Change"]:
-        self.query("SAVEPOINT inner")
+        self.execute("SAVEPOINT inner")
         change = Change(self, outer.number, "", outer.written.new_child())
         try:
             yield change
@@ -308,8 +374,10 @@ class Store:
 
     def _finish(self, statement: str) -> None:
         """After some errors, such as a full disk, SQLite has already rolled back."""
+        if statement.startswith("ROLLBACK"):
+            self._rollbacks += 1
         if self._connection.in_transaction:
-            self.query(statement)
+            self.execute(statement)
 
     def check_unchanged(self, address: Address, current: str | None) -> None:
         if self._seen.get(address, current) != current:
@@ -321,7 +389,7 @@ class Store:
 
     def history(self, last: int | None = None) -> list[Action]:
         """Oldest first."""
-        rows = self.query(
+        rows = self.execute(
             """SELECT *, EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id),
                (SELECT count(*) FROM revisions WHERE action = number)
                FROM actions ORDER BY number DESC LIMIT ?""",
@@ -337,13 +405,13 @@ class Store:
     def verify(self) -> None:
         """Reads the whole file, and holds the current documents to the log."""
         with self.snapshot():
-            if self.query("PRAGMA integrity_check(1)") != [("ok",)]:
+            if self.execute("PRAGMA integrity_check(1)") != [("ok",)]:
                 raise self._damaged("database")
-            logged = self.query(
+            logged = self.execute(
                 "SELECT kind, scope, key, after, max(id) FROM revisions GROUP BY 1, 2, 3 "
                 "HAVING after IS NOT NULL"
             )
-            current = self.query("SELECT kind, scope, key, hash FROM current")
+            current = self.execute("SELECT kind, scope, key, hash FROM current")
             if {row[:4] for row in logged} != {*current} or len(self.history()) != self.revision:
                 raise self._damaged("history")
 
@@ -365,7 +433,7 @@ class Store:
             latest = open_[-1]
             change.summary, change.undoes = f"Undo {latest.number}: {latest.summary}", latest.id
             sql = "SELECT kind, scope, key, before FROM revisions WHERE action = ? ORDER BY id DESC"
-            for kind, scope, key, before in self.query(sql, latest.number):
+            for kind, scope, key, before in self.execute(sql, latest.number):
                 change.point(Address(kind, scope, key), before)
         return latest
 
@@ -386,7 +454,7 @@ class Store:
                 raise HraError("There is nothing to redo.")
             change.summary = _redoing(latest := waiting[-1])
             sql = "SELECT kind, scope, key, after FROM revisions WHERE action = ? ORDER BY id"
-            for kind, scope, key, after in self.query(sql, latest.number):
+            for kind, scope, key, after in self.execute(sql, latest.number):
                 change.point(Address(kind, scope, key), after)
         return latest
 
@@ -406,7 +474,7 @@ class Past:
         )
 
     def _held(self, kind: Kind[Any]) -> list[Any]:
-        return [row for row in sorted(self._store.query(self._sql, kind.name)) if row[2]]
+        return [row for row in sorted(self._store.execute(self._sql, kind.name)) if row[2]]
 
     def scopes(self, kind: Kind[Any]) -> dict[str, int]:
         return Counter(scope for scope, *_ in self._held(kind))
@@ -449,7 +517,7 @@ class Change:
             raise HraError(
                 "A text, or a file's name, holds bytes that are not text. Type it again."
             ) from None
-        hash_, query = _digest(body), self._store.query
+        hash_, query = _digest(body), self._store.execute
         new = query(
             "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id", hash_, body
         )
@@ -462,14 +530,14 @@ class Change:
     def index_words(self) -> None:
         """Together, since the index writes itself out whenever another statement comes between."""
         for row in self._words:
-            self._store.query("INSERT INTO search (rowid, words) VALUES (?, ?)", *row)
+            self._store.execute("INSERT INTO search (rowid, words) VALUES (?, ?)", *row)
         self._words.clear()
 
     def delete(self, kind: Kind[Any], key: str, scope: str = "") -> bool:
         return self.point(Address(kind.name, scope, key), None)
 
     def point(self, address: Address, hash_: str | None) -> bool:
-        before, query = self._store.hash_at(address), self._store.query
+        before, query = self._store.hash_at(address), self._store.execute
         if address not in self.written and not self.undoes:
             self._store.check_unchanged(address, before)
         if before == hash_:
@@ -496,7 +564,7 @@ class Change:
 
     def _catalogue(self, key: str, before: str | None, after: str | None) -> None:
         """Keeps the list of current reports, which a search reads in place of their texts."""
-        query = self._store.query
+        query = self._store.execute
         if before:
             sql = "DELETE FROM catalogue WHERE document = (SELECT id FROM documents WHERE hash = ?)"
             query(sql, before)

@@ -13,9 +13,9 @@ from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.marks import sent_values
 from hra.ratings.sources import asrs, plain
-from hra.store.kinds import ABOUT, THE_ONE, About
+from hra.store.kinds import ABOUT, About
 from hra.store.opening import created_store
-from hra.store.store import Store
+from hra.store.store import THE_ONE, Store
 from hra.tables.workbook_writing import Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
@@ -84,7 +84,10 @@ def write_copy(
         )
     ids = {each.id for each in reports}
     firsts = {each.revises for each in reports if each.revises} - ids
-    with created_store(path, _AUTHOR, f"Make a blind copy for {rater}") as (copy, change):
+    with created_store(path, store.declared, _AUTHOR, f"Make a blind copy for {rater}") as (
+        copy,
+        change,
+    ):
         change.put(ABOUT, THE_ONE, About(title=f"Blind copy for {rater}", rater=rater))
         change.put(TAXONOMY, THE_ONE, _blind_taxonomy(taxonomy))
         for done, report in enumerate(

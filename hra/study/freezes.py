@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
+from hra.evidence.attached import with_attached
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
 from hra.failures.dependence import Joint, key_of
 from hra.failures.kinds import COMBINATION, FAILURE, FAILURE_SETTINGS, FREEZE, Freeze
 from hra.failures.register import Failures
 from hra.network.kinds import NETWORK
 from hra.network.networks import Networks
-from hra.network.recorded import Analyses
 from hra.psa.kinds import BASIC_EVENTS
-from hra.store.kinds import THE_ONE
-from hra.store.store import Action, Address, Store, now
+from hra.store.store import THE_ONE, Action, Address, Store, now
+from hra.study.analyses import Analyses
 from hra.weights.kinds import COMPARISONS, EXPERT, SETUP, stored_judgment
 
 
@@ -162,7 +162,7 @@ class Freezes:
             own.add(Address(BASIC_EVENTS.name, "", THE_ONE))
         if event and (use := event.network):
             own.add(Address(NETWORK.name, "", use.network))
-            for name in Networks(self._store).judgments_of(use.network):
+            for name in Networks(self._store, with_attached).judgments_of(use.network):
                 own |= {(COMPARISONS.name, name), Address(SETUP.name, "", name)}
                 panel = stored_judgment(self._store, name).panel
                 own |= {Address(EXPERT.name, "", each.expert) for each in panel}

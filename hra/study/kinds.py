@@ -1,6 +1,6 @@
 """The kinds of document that a study holds. Their names and fields are the file format."""
 
-from typing import Any
+import sys
 
 from hra.base.records import Record, Source
 from hra.evidence import kinds as evidence_kinds
@@ -10,7 +10,7 @@ from hra.network import kinds as network_kinds
 from hra.psa import kinds as psa_kinds
 from hra.ratings import kinds as ratings_kinds
 from hra.store import kinds as store_kinds
-from hra.store.store import Kind
+from hra.store.store import Declarations, Kind
 from hra.weights import kinds as weights_kinds
 
 
@@ -35,18 +35,15 @@ class Merge(Record):
 
 MERGE = Kind("merge", Merge)
 
-KINDS: dict[str, Kind[Any]] = {
-    kind.name: kind
-    for module in (
-        evidence_kinds,
-        experiments_kinds,
-        failures_kinds,
-        network_kinds,
-        psa_kinds,
-        ratings_kinds,
-        store_kinds,
-        weights_kinds,
-    )
-    for kind in vars(module).values()
-    if isinstance(kind, Kind)
-} | {MERGE.name: MERGE}
+DECLARED = Declarations(
+    store_kinds,
+    weights_kinds,
+    network_kinds,
+    ratings_kinds,
+    evidence_kinds,
+    experiments_kinds,
+    failures_kinds,
+    psa_kinds,
+    sys.modules[__name__],
+)
+KINDS = DECLARED.kinds

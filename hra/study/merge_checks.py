@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT
 from hra.failures.kinds import FAILURE, VARIATION
 from hra.failures.register import Failures
@@ -17,7 +18,7 @@ from hra.weights.kinds import COMPARISONS
 
 
 def register_of(store: Store) -> Failures:
-    return Failures(store, Reports(store), Networks(store))
+    return Failures(store, Reports(store), Networks(store, with_attached))
 
 
 def contradictions(store: Store) -> list[str]:
@@ -49,7 +50,7 @@ def _in_register(store: Store) -> Iterator[str]:
 
 
 def _in_networks(store: Store) -> Iterator[str]:
-    networks, specs = Networks(store), store.all(NETWORK)
+    networks, specs = Networks(store, with_attached), store.all(NETWORK)
     needed = {
         f"The failure event {each.id}": (use.network, use.node)
         for each in store.all(FAILURE).values()
@@ -73,7 +74,7 @@ def _in_networks(store: Store) -> Iterator[str]:
 
 def loose_ends(store: Store) -> list[str]:
     """What an edit lets in too, and tells of."""
-    networks = Networks(store)
+    networks = Networks(store, with_attached)
     return [
         *(f"{name}: {text}" for name in networks.names() for text in networks.loose_ends(name)),
         *(f"{id_} has no HEP. {why}" for id_, why in register_of(store).without_hep().items()),

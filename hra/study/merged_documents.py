@@ -13,8 +13,8 @@ from hra.network.kinds import NETWORK, NETWORK_RESULT
 from hra.psa.kinds import DISMISSAL
 from hra.ratings.kinds import DECISION, EXCLUSION, FACTOR_RESULT, FACTOR_SETTINGS, TAXONOMY
 from hra.ratings.marks import Conflicts
-from hra.store.kinds import ABOUT, THE_ONE, About
-from hra.store.store import Address, Change, Store
+from hra.store.kinds import ABOUT, About
+from hra.store.store import THE_ONE, Address, Change, Store
 from hra.study.kinds import KINDS, MERGE
 from hra.study.outline import SECTIONS
 from hra.weights.comparisons import Comparisons

@@ -25,9 +25,9 @@ from hra.ratings.marks import (
     refuse_conflicts,
     spelling,
 )
-from hra.store.kinds import ABOUT, THE_ONE
+from hra.store.kinds import ABOUT
 from hra.store.opening import open_store
-from hra.store.store import Action, Address, Change, Store
+from hra.store.store import THE_ONE, Action, Address, Change, Store
 from hra.study import merge_checks
 from hra.study.copies import blind, blind_rating
 from hra.study.kinds import MERGE, Merge, MergedAction
@@ -42,7 +42,7 @@ def merge_copy(
 ) -> Merge:
     if rater := store.require(ABOUT, THE_ONE).rater:
         raise HraError(f"{store.path.name} is a blind copy for {rater}. Name the main study first.")
-    with closing(open_store(path, store.author)) as copy:
+    with closing(open_store(path, store.declared, store.author)) as copy:
         if path.samefile(store.path):
             raise HraError(f"{path} is the study itself. Name a copy of it.")
         with copy.snapshot(), path.open("rb") as stream:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import listing
-from hra.network.recorded import Recorded
+from hra.store.results import Recorded
 
 if TYPE_CHECKING:
     from hra.study.study import Study

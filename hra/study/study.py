@@ -8,6 +8,7 @@ from typing import Self
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.files import PathLike, is_study, read_file
+from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT, FITTED
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
@@ -17,7 +18,6 @@ from hra.judgments.judgments import Judgments
 from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.network.networks import Networks
-from hra.network.recorded import Analyses
 from hra.psa.psa import Psa
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.priors import Priors
@@ -27,11 +27,13 @@ from hra.ratings.structure import Structure
 from hra.ratings.suggestions import Suggestions
 from hra.ratings.taxonomies import Taxonomies
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
-from hra.store.kinds import ABOUT, THE_ONE, About
+from hra.store.kinds import ABOUT, About
 from hra.store.opening import created_store, open_store
-from hra.store.store import Action, Store
+from hra.store.store import THE_ONE, Action, Store
 from hra.study import changes
+from hra.study.analyses import Analyses
 from hra.study.freezes import Freezes
+from hra.study.kinds import DECLARED
 from hra.study.outline import described
 from hra.study.selection import Filter, select
 from hra.study.status import Step, steps_of
@@ -51,7 +53,7 @@ class Study:
         self.taxonomy = Taxonomies(store, self.ratings)
         self.team = Team(store, self.reports, self.ratings)
         self.suggestions = Suggestions(store, self.reports, self.ratings)
-        self.networks = Networks(store)
+        self.networks = Networks(store, with_attached)
         self.judgments = Judgments(store, self.networks)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
         self.evidence = Generators(store, self.networks, self.analyses)
@@ -178,14 +180,14 @@ def create_study(
 ) -> Study:
     """`taxonomy` is `eleven`, `spar-h`, or a file."""
     factors = read_taxonomy(taxonomy)
-    with created_store(Path(path), author, "Create the study") as (store, change):
+    with created_store(Path(path), DECLARED, author, "Create the study") as (store, change):
         change.put(ABOUT, THE_ONE, About(title=title or Path(path).stem))
         change.put(TAXONOMY, THE_ONE, factors)
     return Study(store)
 
 
 def open_study(path: PathLike, author: str | None = None) -> Study:
-    return Study(open_store(Path(path), author))
+    return Study(open_store(Path(path), DECLARED, author))
 
 
 def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:

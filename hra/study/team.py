@@ -24,8 +24,7 @@ from hra.ratings.marks import Conflicts, is_derived, marked, regraded, writer
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS
-from hra.store.kinds import THE_ONE
-from hra.store.store import Change, Store
+from hra.store.store import THE_ONE, Change, Store
 from hra.study.copies import write_copy
 from hra.study.kinds import MERGE, Merge
 from hra.study.merging import merge_copy

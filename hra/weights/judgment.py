@@ -37,7 +37,9 @@ class Judgment:
     @property
     def fingerprint(self) -> str:
         answers = sorted((c.expert, p.a, p.b, p.value) for c in self.panel for p in c.pairs)
-        stated = (answers, self.setup.model_dump_json(), sorted(self.trust.items()))
+        # Stored reviews hold this hash, so a further field of the setup counts only if it is set.
+        fields = {"groups", "aggregate", *self.setup.model_dump(exclude_defaults=True)}
+        stated = (answers, self.setup.model_dump_json(include=fields), sorted(self.trust.items()))
         return hashlib.sha256(repr(stated).encode()).hexdigest()
 
     @property

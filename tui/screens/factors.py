@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 import hra
 from hra.base import split_names
 from hra.blocks import Paragraph, Table, counted
-from hra.network import NetworkAdded, data_name
+from hra.network import NetworkAdded
 from hra.plans import factor_command
-from hra.ratings import FactorSettings, Proposal, factor_blocks, method_of, trend_blocks
+from hra.ratings import FactorSettings, Proposal, data_name, factor_blocks, method_of, trend_blocks
 from tui.keys import key
 from tui.screens.form import ENCODING, SHEET, Field, Values
 from tui.screens.layout_fields import LAYOUT, layout_of

@@ -1,0 +1,77 @@
+"""The stored record of what a result was computed from, and what has changed since.
+
+A record maps keys to fingerprints. Its `subject` gives the labels of what it is about, such as
+"the event", and those are their keys. So is the label of a part. Any other key is a place.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from hra.store.reads import WHOLE_STUDY, Input, NamedPart, Place, Reads
+from hra.store.store import Kind, Store
+
+Subject = Mapping[str, Input]
+
+
+def document(kind: Kind[Any], key: str, scope: str = "") -> Place:
+    return Place(kind.name, scope, key)
+
+
+def record_of(store: Store, reads: Reads, subject: Subject) -> dict[str, str | None]:
+    labels = {source: label for label, source in subject.items()}
+    unread = {source: store.fingerprint(source) for source in labels if source not in reads.inputs}
+    record = {}
+    for source, fingerprint in (reads.inputs | unread).items():
+        key = labels.get(source) or _key_of(source)
+        if _source_of(store, key, subject) != source:
+            raise LookupError(f"{key} could not be found again. Declare it in a kinds.py.")
+        record[key] = fingerprint
+    return record
+
+
+def changed(store: Store, record: Mapping[str, str | None], subject: Subject) -> tuple[str, ...]:
+    """The labels of the inputs that are not as recorded. One that is unknown here is among them."""
+    labels = []
+    for key in {**record, **subject}:
+        source = _source_of(store, key, subject)
+        if source is None or not _holds(store, source, record.get(key)):
+            is_place = isinstance(source, Place) and key not in subject
+            labels.append(_label_of(store, Place(*json.loads(key))) if is_place else key)
+    return tuple(dict.fromkeys(labels))
+
+
+def _holds(store: Store, source: Input, recorded: str | None) -> bool:
+    current = store.fingerprint(source)
+    if current == recorded:
+        return True
+    is_document = isinstance(source, Place) and source.key is not None
+    return is_document and store.mean_the_same(str(source[0]), recorded, current)
+
+
+def _key_of(source: Input) -> str:
+    if isinstance(source, NamedPart):
+        return source.part.label.format(source.name)
+    return json.dumps(source, ensure_ascii=False)
+
+
+def _source_of(store: Store, key: str, subject: Subject) -> Input | None:
+    if key in subject:
+        return subject[key]
+    for part in store.declared.parts:
+        start, has_name, _ = part.label.partition("{}")
+        if key == part.label or (has_name and key.startswith(start)):
+            return NamedPart(part, key.removeprefix(start))
+    try:
+        match json.loads(key):
+            case [str(kind), str() | None as scope, str() | None as name]:
+                return Place(kind, scope, name)
+    except (ValueError, RecursionError):
+        pass
+    return None
+
+
+def _label_of(store: Store, place: Place) -> str:
+    if place == WHOLE_STUDY:
+        return "the study"
+    return f"the {store.declared.name_of(place.kind, place.scope or '', place.key or '')}"

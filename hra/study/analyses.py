@@ -1,0 +1,36 @@
+"""The recorded analyses of a study: those of its factors, and those of its networks."""
+
+from contextlib import suppress
+
+from hra.base.errors import INPUT_ERRORS
+from hra.evidence.kinds import ATTACHED
+from hra.network.networks import Networks
+from hra.network.recorded import NetworkAnalyses
+from hra.ratings.factors import FactorAnalyses
+from hra.ratings.kinds import FACTOR_SETTINGS
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
+from hra.store.results import Recorded
+from hra.store.store import Store
+
+
+class Analyses(FactorAnalyses, NetworkAnalyses):
+    def __init__(
+        self, store: Store, reports: Reports, ratings: Ratings, networks: Networks
+    ) -> None:
+        FactorAnalyses.__init__(self, store, reports, ratings)
+        NetworkAnalyses.__init__(self, store, networks, ATTACHED)
+
+    def recorded(self) -> list[Recorded]:
+        with self._store.snapshot():
+            return [*self.recorded_factors(), *self.recorded_networks()]
+
+    def refresh(self) -> None:
+        """Records every out-of-date result again. One that cannot be computed stays out of date."""
+        with self._store.action("Recompute the results that were out of date"):
+            for each in self.recorded():
+                with suppress(*INPUT_ERRORS):
+                    if each.out_of_date and each.kind == "network":
+                        self.record(each.name)
+                    elif each.out_of_date:
+                        self.record_factors(self._store.require(FACTOR_SETTINGS, each.name))
