@@ -42,8 +42,8 @@ class Grid:
             return replace(self, layout=layout)
         if (last := max(layout.skipped | layout.kept)) > self.rows[-1].line:
             raise HraError(
-                f"{self.origin} ends at {self.unit} {self.rows[-1].line}, so it has no {self.unit} "
-                f"{last} to skip or keep."
+                f"{self.origin} ends at {self.unit} {self.rows[-1].line}, "
+                f"so it has no {self.unit} {last} to skip or keep."
             )
         rows = [row for row in self.rows if row.line not in layout.skipped]
         if not rows:
@@ -54,13 +54,13 @@ class Grid:
     @property
     def notes(self) -> tuple[str, ...]:
         """What the layout says of its rows, for a result to repeat."""
-        said = {
+        listed = {
             "Skipped": [str(row.line) for row in self.skipped],
             "Kept as cases": list(map(str, sorted(self.layout.kept))),
         }
         return tuple(
             f"{what}, as asked: {self.origin}, {self.unit}(s) {listing(lines, 40)}."
-            for what, lines in said.items()
+            for what, lines in listed.items()
             if lines
         )
 
@@ -73,6 +73,11 @@ class Grid:
         top = self.rows[:HEADER_SEARCH_ROWS]
         return next((i for i, row in enumerate(top) if is_header(row.cells)), None)
 
+    def find_headings(self, *headings: str) -> int | None:
+        """The first row that has all of these, in any case and spacing."""
+        wanted = set(map(fold, headings))
+        return self.find(lambda cells: wanted <= set(map(fold, cells)))
+
     def find_widest(self) -> int | None:
         """The header of a table whose names are not known: the first row that is about full."""
         top = self.rows[:HEADER_SEARCH_ROWS]
@@ -81,8 +86,10 @@ class Grid:
         full = sorted(widths)[-2:][0] if len(widths) > 3 else max(widths, default=0)
         words = [sum(any(map(str.isalpha, cell)) for cell in row.cells) for row in top]
         for index, row in enumerate(top):
-            if widths[index] + (not row.cells[0] and widths[index] > 1) >= full:
-                # Nor must several: figures below a wide row of words are data.
+            # The corner above the rows' names may be empty.
+            has_corner = not row.cells[0] and widths[index] > 1
+            if widths[index] >= (full - 1 if has_corner else full):
+                # Nor may several overfull rows hide it: figures below a wide row of words are data.
                 above = (i for i in range(index) if words[i] > max(full / 2, words[index]))
                 return max(above, default=index)
         return None
@@ -123,8 +130,8 @@ class HeadedGrid:
             )
             where = listing(f"{name} ({count:,})" for name, count in emptied.items())
             notes.append(
-                f"Read as missing, as asked: {listing(layout.missing)}, in "
-                f"{where or 'no cell'} of {self.grid.origin}."
+                f"Read as missing, as asked: {listing(layout.missing)}, "
+                f"in {where or 'no cell'} of {self.grid.origin}."
             )
         if layout.real:
             notes.append(f"Read as real values, as asked: {listing(layout.real)}.")
@@ -134,14 +141,14 @@ class HeadedGrid:
         """The column with the first of these names that there is."""
         for name in names:
             for same in (str.__eq__, lambda a, b: bool(fold(a)) and fold(a) == fold(b)):
-                found = [i for i, each in enumerate(self.header) if same(each, name)]
-                if len(found) > 1:
+                matches = [i for i, heading in enumerate(self.header) if same(heading, name)]
+                if len(matches) > 1:
                     raise HraError(
-                        f"{self.grid.place(self.header_row)}: {len(found)} columns are headed "
+                        f"{self.grid.place(self.header_row)}: {len(matches)} columns are headed "
                         f"{name}. Give each its own name."
                     )
-                if found:
-                    return found[0]
+                if matches:
+                    return matches[0]
         return None
 
     def require(self, name: str, remedy: str) -> int:
@@ -159,12 +166,9 @@ class HeadedGrid:
             if row.cells == self.header_row.cells:
                 continue
             if any(row.cells[width:]) or (len(row.cells) < width and not allow_short):
-                remedy = (
-                    "Give every column a cell, and quote any text that holds "
-                    f"{self.grid.delimiter!r}."
-                    if self.grid.delimiter
-                    else "Give every column a heading."
-                )
+                remedy = "Give every column a heading."
+                if mark := self.grid.delimiter:
+                    remedy = f"Give every column a cell, and quote any text that holds {mark!r}."
                 count = len(row.cells) if len(row.cells) < width else _filled_width(row.cells)
                 raise HraError(
                     f"{self.grid.place(row)} has {count} cells under {width} headings. {remedy} "
@@ -183,9 +187,9 @@ class HeadedGrid:
             if first and first[0] <= self.header_row.line:
                 layout, lines = self.grid.layout, (self.header_row.line, row.line)
                 raise HraError(
-                    f"{self.grid.origin}: the headings span rows {lines[0]} and {lines[1]}. Keep "
-                    f"the row that names each column, with {layout.skipping(lines[:1])} or "
-                    f"{layout.skipping(lines[1:])}."
+                    f"{self.grid.origin}: the headings span rows {lines[0]} and {lines[1]}. "
+                    "Keep the row that names each column, "
+                    f"with {layout.skipping(lines[:1])} or {layout.skipping(lines[1:])}."
                 )
 
     def merged_lines(self, column: int) -> frozenset[int]:

@@ -19,14 +19,13 @@ def numbers_the_rows(values: Array) -> bool:
 def like_ids(columns: Mapping[str, Array]) -> list[str]:
     """Columns of whole numbers that are in order, or that are the only ones to never repeat."""
     ordered, unique = [], []
-    for name, column in columns.items():
-        values = column[~np.isnan(column)]
+    for position, (name, column) in enumerate(columns.items()):
+        values, is_first = column[~np.isnan(column)], position == 0
         distinct, counts = np.unique(values, return_counts=True)
         # A few long numbers that only rise are ids too.
         rises = len(values) >= 6 and (np.diff(values) > 0).all() and values[0] >= 100
-        if (len(distinct) < FEWEST_IDS and not (rises and name == next(iter(columns)))) or (
-            values % 1
-        ).any():
+        is_enough = len(distinct) >= FEWEST_IDS or (rises and is_first)
+        if not is_enough or (values % 1).any():
             continue
         steps = np.diff(values)
         # In a long table each id comes equally often.
@@ -34,7 +33,7 @@ def like_ids(columns: Mapping[str, Array]) -> list[str]:
         is_dense = np.ptp(distinct) < 1.2 * len(distinct)
         if (steps >= 0).all() or (steps <= 0).all() or (is_even and is_dense):
             ordered.append(name)
-        elif (counts == counts[0]).all() and (name == next(iter(columns)) or _are_dealt(distinct)):
+        elif (counts == counts[0]).all() and (is_first or _are_dealt(distinct)):
             unique.append(name)
     finely_measured = sum(len(np.unique(values)) > 2 * FEWEST_IDS for values in columns.values())
     is_alone = finely_measured <= len(ordered) + len(unique) and 3 * len(unique) < len(columns)

@@ -93,12 +93,13 @@ class TableLayout:
 
     def skipping(self, lines: Iterable[int]) -> str:
         """The option that skips these lines too."""
-        return as_option(
-            "--skip-rows", [f"{self.prefix}{n}" for n in sorted({*self.skipped, *lines})]
-        )
+        return self._naming_lines("--skip-rows", {*self.skipped, *lines})
 
     def keeping(self, lines: Iterable[int]) -> str:
-        return as_option("--keep-rows", [f"{self.prefix}{n}" for n in sorted({*self.kept, *lines})])
+        return self._naming_lines("--keep-rows", {*self.kept, *lines})
+
+    def _naming_lines(self, option: str, lines: set[int]) -> str:
+        return as_option(option, [f"{self.prefix}{line}" for line in sorted(lines)])
 
     def declaring_missing(self, codes: Iterable[str]) -> str:
         return as_option("--missing", [*self.missing, *codes])
@@ -114,8 +115,9 @@ def refuse_merged_numbers(
     if open_lines := sorted({*lines} - layout.kept):
         raise HraError(
             f"{origin}, row {open_lines[0]}, column {column}: one merged cell spans several rows, "
-            f"and its number would count once for each. If it should, give "
-            f"{layout.keeping(open_lines)}. To count it once, give {layout.skipping(open_lines)}."
+            "and its number would count once for each. "
+            f"If it should, give {layout.keeping(open_lines)}. "
+            f"To count it once, give {layout.skipping(open_lines)}."
         )
 
 
@@ -163,9 +165,8 @@ def _lines(
                 f"Several tables are read, so say whose line {numbers} is meant, as in "
                 f"{as_option(option, [f'{_plain(table)}:{numbers}'])}. They are: {listing(tables)}."
             )
-        meant = [t for t in tables if t == name] or [
-            t for t in tables if fold(name) in ("", fold(t))
-        ]
+        meant = [title for title in tables if title == name]
+        meant = meant or [title for title in tables if fold(name) in ("", fold(title))]
         if len(meant) != 1:
             raise HraError(f"{option} names {name}, but the tables are: {listing(tables)}.")
         if table in meant:

@@ -40,22 +40,23 @@ def stray_codes(values: Array) -> list[float]:
         if gap <= 0 or (gap <= 1 and times > len(values) / 10):
             return False
         # Counts thin out towards 9, where the answers on a scale stop short.
-        stops_short = (low >= 1 and (times > 1 or (code > 8 and high <= 5))) or times > 2 + (
-            low < 1
-        )
+        if low >= 1:
+            stops_short = times > 1 or (code > 8 and high <= 5)
+        else:
+            stops_short = times > 3
         if code == 8:
             return is_scale and stops_short
+        widths_away = 1 if is_enough or abs(code) >= 999 or code <= -99 else 3
         return (
-            gap >= width * (1 if is_enough or abs(code) >= 999 or code <= -99 else 3)
+            gap >= width * widths_away
             or (is_scale and stops_short and gap >= 2)
             or (is_enough and code < 0 <= low and high >= 4)
             or (rarely_repeats and times > 2 and gap > width / 4)
         )
 
     codes, counts = np.unique(values[is_code], return_counts=True)
-    return [
-        c for c, times in zip(codes.tolist(), counts.tolist(), strict=True) if is_stray(c, times)
-    ]
+    times = dict(zip(codes.tolist(), counts.tolist(), strict=True))
+    return [code for code in times if is_stray(code, times[code])]
 
 
 def _across_columns(columns: Mapping[str, Array]) -> dict[str, list[float]]:
@@ -73,7 +74,7 @@ def _across_columns(columns: Mapping[str, Array]) -> dict[str, list[float]]:
         is_on_scale = sum(gap <= 1 for gap in gaps.values()) > len(apart)
         for name, gap in gaps.items():
             if is_on_scale and gap <= 3:
-                strays[name] = [each for each in strays[name] if each != code]
+                strays[name] = [other for other in strays[name] if other != code]
             elif name in apart and code not in strays[name]:
                 strays[name].append(code)
     return strays
@@ -98,8 +99,8 @@ def refuse_codes(
         name, code = next((name, codes[0]) for name, codes in strays.items() if codes)
         row = int(np.flatnonzero(columns[name] == code)[0])
         raise HraError(
-            f"{place(row)}, column {name}: {code:.10g} looks like a code for a missing value, far "
-            f"from the others. If it is one, give "
-            f"{layout.declaring_missing(entries)}. If it is real, give "
-            f"{layout.declaring_real(entries)}."
+            f"{place(row)}, column {name}: "
+            f"{code:.10g} looks like a code for a missing value, far from the others. "
+            f"If it is one, give {layout.declaring_missing(entries)}. "
+            f"If it is real, give {layout.declaring_real(entries)}."
         )

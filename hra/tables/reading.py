@@ -109,14 +109,15 @@ def read_text_grid(file: InputFile, encoding: str | None) -> Grid:
     sample = "".join(stream.readlines(_SAMPLE_CHARACTERS))
     stream.seek(0)
     hint = sample.partition("\n")[0].strip('" ')
-    if skipped := hint[:4].lower() == "sep=" and len(hint) == 5:
-        delimiter = hint[4]
+    first_line = 1
+    if hint[:4].lower() == "sep=" and len(hint) == 5:
+        delimiter, first_line = hint[4], 2
         stream.readline()
     else:
         dialect = Detector().detect(sample, delimiters=list(DELIMITERS)) if sample.strip() else None
         # A table of one column has none, and a comma in it then needs quotes as in any CSV.
         delimiter = (dialect and dialect.delimiter) or max(DELIMITERS, key=hint.count)
-    records = _records(stream.readlines(), delimiter, 1 + skipped, file.path.name)
+    records = _records(stream.readlines(), delimiter, first_line, file.path.name)
     return Grid(file.path.name, _rows(records), delimiter)
 
 
@@ -131,12 +132,12 @@ def _records(
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
-                if offset + reader.line_num > start + 1 and any(
-                    _is_dittos(c, delimiter) for c in cells
-                ):
+                spans_lines = offset + reader.line_num > start + 1
+                if spans_lines and any(_is_dittos(cell, delimiter) for cell in cells):
                     raise HraError(
-                        f'{name}, line {first_line + start}: a cell that is only " runs on to the '
-                        "next such cell, and takes in the rows between. Write out what it repeats."
+                        f"{name}, line {first_line + start}: "
+                        'a cell that is only " runs on to the next such cell, '
+                        "and takes in the rows between. Write out what it repeats."
                     )
                 widths.add(len(cells))
                 yield first_line + start, cells
@@ -145,9 +146,9 @@ def _records(
             cells = _with_bare_quotes(lines[start].rstrip("\n"), delimiter)
             if not cells or len(cells) not in widths:
                 raise HraError(
-                    f"{name}, line {first_line + start}: a quoted cell is not closed properly "
-                    f'({error}). End it with " right before the separator, and write a " inside '
-                    'it as "".'
+                    f"{name}, line {first_line + start}: "
+                    f"a quoted cell is not closed properly ({error}). "
+                    'End it with " right before the separator, and write a " inside it as "".'
                 ) from None
             yield first_line + start, cells
             start += 1
@@ -222,14 +223,10 @@ def _read_spss(file: InputFile) -> Grid:
         raise HraError(
             'SPSS files need an extra. In the folder of hra\'s source, run: pip install ".[spss]"'
         ) from None
+    errors = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError, ValueError)
     try:
         columns, _ = pyreadstat.read_sav(io.BytesIO(file.content), output_format="dict")
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        OverflowError,
-        ValueError,
-    ) as error:
+    except errors as error:
         raise HraError(f"{file.path.name} cannot be read as an SPSS file ({error}).") from None
     rows = [list(columns), *zip(*columns.values(), strict=True)]
     return Grid(file.path.name, _rows(enumerate([map(_cell_text, row) for row in rows])))

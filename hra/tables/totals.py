@@ -8,7 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,16 @@ from hra.base.numbers import MISSING, printed_number
 from hra.tables.grid import HeadedGrid, Row
 
 Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
-# The share of honest tables that may be refused, and the luck of a number that no case could have.
-_CHANCE, _NO_LUCK = 0.005, 1e-5
-_FOOT, _MOST_COLUMNS, _MOST_GROUPS = 8, 8, 100
+# The share of honest tables that may be refused.
+_CHANCE = 0.005
+# The luck of a number that no case could have, and the cost of a column that does not fit.
+_NO_LUCK, _MISS = 1e-5, 100.0
+# A printed number is within half a unit of its last digit, and a little for floating point.
+_ROUNDING = 0.51
+_FOOT_ROWS, _MOST_COLUMNS, _MOST_GROUPS = 8, 8, 100
 _SUM = re.compile(r"(grand |sub)?(totals?|gesamt|summe):?", re.IGNORECASE)
 _WORD = re.compile(rf"{_SUM.pattern}|(sum|mean|average|mittelwert|moyenne):?", re.IGNORECASE)
 
@@ -41,11 +48,12 @@ def refuse_totals(
         # A spreadsheet's totals take in what the user has left out.
         lines |= find_totals(table.rows_as_written(), kept, odd) - layout.skipped
     if lines:
-        numbers = listing(map(str, sorted(lines)))
+        unit = table.grid.unit if len(lines) == 1 else f"{table.grid.unit}s"
         raise HraError(
-            f"{table.grid.origin}, {table.grid.unit}{'s' if len(lines) > 1 else ''} {numbers}: the "
-            "numbers look like the sums, means or other statistics of other rows. Leave out totals "
-            f"with {layout.skipping(lines)}, or count cases with {layout.keeping(lines)}."
+            f"{table.grid.origin}, {unit} {listing(map(str, sorted(lines)))}: "
+            "the numbers look like the sums, means or other statistics of other rows. "
+            f"Leave out totals with {layout.skipping(lines)}, "
+            f"or count cases with {layout.keeping(lines)}."
         )
 
 
@@ -53,66 +61,81 @@ def find_totals(
     rows: Sequence[Row], kept: Collection[int] = (), odd: Collection[int] = ()
 ) -> set[int]:
     """The lines of such rows, among rows of one width."""
-    read, columns = cache(printed_number), list(zip(*(row.cells for row in rows), strict=True))
-    is_numeric = [_is_numeric(cells) for cells in columns]
-    numeric = [cells for cells, holds in zip(columns, is_numeric, strict=True) if holds]
-    labels = [cells for i, cells in enumerate(columns) if i < 2 or not is_numeric[i]]
-    del labels[_MOST_COLUMNS:]
+    columns = list(zip(*(row.cells for row in rows), strict=True))
+    is_numeric = list(map(_is_numeric, columns))
+    numeric = list(compress(columns, is_numeric))[:_MOST_COLUMNS]
     if len(rows) < 2 or not numeric:
         return set()
-    values, steps = np.array([list(map(read, cells)) for cells in numeric[:_MOST_COLUMNS]]).T
-    lines = [row.line for row in rows]
-    below = _search(lines, values, steps, labels, kept, odd, on_top=False)
-    labels = [cells[::-1] for cells in labels]
-    return below or _search(lines[::-1], values[::-1], steps[::-1], labels, kept, odd, on_top=True)
+    labels = [cells for i, cells in enumerate(columns) if i < 2 or not is_numeric[i]]
+    read = cache(printed_number)
+    values, steps = np.array([list(map(read, cells)) for cells in numeric]).T
+    cells = _Cells([row.line for row in rows], values, steps, labels[:_MOST_COLUMNS])
+    below = _search(cells, kept, odd, on_top=False)
+    return below or _search(cells.upside_down(), kept, odd, on_top=True)
 
 
-def _search(
-    lines: Sequence[int],
-    values: Array,
-    steps: Array,
-    labels: Sequence[Sequence[str]],
-    kept: Collection[int],
-    odd: Collection[int],
-    on_top: bool,
-) -> set[int]:
-    """Totals `on_top`, as in a pivot table, are rarer, and so take a closer fit."""
+class _Cells(NamedTuple):
+    """`values` are rows × numeric columns, and `steps` the units of their last printed digits.
+
+    `labels` are the columns that may name or group the rows.
+    """
+
+    lines: Sequence[int]
+    values: Array
+    steps: Array
+    labels: Sequence[Sequence[str]]
+
+    def upside_down(self) -> "_Cells":
+        labels = [column[::-1] for column in self.labels]
+        return _Cells(self.lines[::-1], self.values[::-1], self.steps[::-1], labels)
+
+
+def _search(cells: _Cells, kept: Collection[int], odd: Collection[int], on_top: bool) -> set[int]:
+    """Tries each row that ends a group, has an odd label, or follows a total."""
+    # Totals on top, as in a pivot table, are rarer, and so take a closer fit.
     chance = _CHANCE / 50 if on_top else _CHANCE
-    groups = [np.unique(cells, return_inverse=True)[1] for cells in labels]
-    groups = [codes for codes in groups if 2 * codes.max() < len(lines)]
-    last_rows = {len(lines) - 1}
-    for changes in (np.flatnonzero(np.diff(codes)).tolist() for codes in groups):
-        last_rows.update(changes if len(changes) < _MOST_GROUPS else ())
+    lines, size = cells.lines, len(cells.lines)
+    groupings = [np.unique(column, return_inverse=True)[1] for column in cells.labels]
+    groupings = [groups for groups in groupings if 2 * groups.max() < size]
+    last_rows = {size - 1}
+    for changes in (np.flatnonzero(np.diff(groups)).tolist() for groups in groupings):
+        if len(changes) < _MOST_GROUPS:
+            last_rows.update(changes)
     ends = {last + step for last in last_rows for step in (-1, 0, 1)}
-    ends.update(range(len(lines))[-_FOOT:])
-    marks = {i: f"line {line}" for i, line in enumerate(lines) if line in odd}
-    marks |= {i: label for cells in labels for i, label in _odd_labels(cells)}
-    counts = Counter(marks.values())
-    for index in sorted(marks, reverse=True):
-        # An odd name among ordinary cases is only a name.
-        closes = index in last_rows or index + 1 in marks or index - 1 in last_rows
-        if not ((closes and not on_top) or counts[marks[index]] > 1 or _has_word(marks[index])):
-            del marks[index]
+    ends.update(range(size)[-_FOOT_ROWS:])
 
-    is_case, fitting, misfits = np.ones(len(lines), dtype=bool), set[int](), set[str]()
-    for index in (i for i in range(1, len(lines)) if lines[i] not in kept):
-        is_odd, is_stacked = index in marks and marks[index] not in misfits, not is_case[index - 1]
-        if is_odd or is_stacked or index in ends:
-            blocks = _blocks(is_case[:index], groups, len(lines) - index < _FOOT * (1 + is_odd))
-            luck = min(_luck(values, steps, index, each, is_odd + is_stacked) for each in blocks)
-            tries = 1 if is_stacked or index == len(lines) - 1 else len(ends)
-            if luck * tries <= chance:
-                fitting.add(index)
-            elif is_odd and luck > 1:
-                misfits.add(marks[index])
-            is_case[index] = index not in fitting and not (is_odd and luck <= 1)
-    for index, label in marks.items():
-        # A label with a row that does not fit is a level, such as average experience. A Total
-        # may be out of date.
-        is_named = _WORD.fullmatch(label) and (counts[label] == 1 or _SUM.fullmatch(label))
-        if is_named or not (is_case[index] or label in misfits):
-            fitting.add(index)
-    return {lines[index] for index in fitting} - {*kept}
+    odd_labels = {row: f"line {line}" for row, line in enumerate(lines) if line in odd}
+    odd_labels |= {row: label for column in cells.labels for row, label in _odd_labels(column)}
+    uses = Counter(odd_labels.values())
+    for row, label in sorted(odd_labels.items(), reverse=True):
+        # An odd name among ordinary cases is only a name.
+        closes = row in last_rows or row + 1 in odd_labels or row - 1 in last_rows
+        if not ((closes and not on_top) or uses[label] > 1 or _has_word(label)):
+            del odd_labels[row]
+
+    # A label with a row that does not fit is a level, such as average experience.
+    is_case, totals, levels = np.ones(size, dtype=bool), set[int](), set[str]()
+    for row in range(1, size):
+        is_odd = row in odd_labels and odd_labels[row] not in levels
+        is_stacked = not is_case[row - 1]
+        if lines[row] in kept or not (is_odd or is_stacked or row in ends):
+            continue
+        is_at_foot = size - row < (2 * _FOOT_ROWS if is_odd else _FOOT_ROWS)
+        blocks = _blocks(is_case[:row], groupings, is_at_foot)
+        luck = min(_luck(cells, row, block, doubt=is_odd + is_stacked) for block in blocks)
+        tries = 1 if is_stacked or row == size - 1 else len(ends)
+        if luck * tries <= chance:
+            totals.add(row)
+        elif is_odd and luck > 1:
+            levels.add(odd_labels[row])
+        is_case[row] = row not in totals and not (is_odd and luck <= 1)
+
+    for row, label in odd_labels.items():
+        # A row that is called Total is one, even if its numbers are out of date.
+        is_named = _WORD.fullmatch(label) and (uses[label] == 1 or _SUM.fullmatch(label))
+        if is_named or not (is_case[row] or label in levels):
+            totals.add(row)
+    return {lines[row] for row in totals} - {*kept}
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:
@@ -124,16 +147,22 @@ def _has_word(label: str) -> bool:
     return len(label) < 25 and any(map(_WORD.fullmatch, label.split()))
 
 
+class _Form(NamedTuple):
+    is_blank: bool
+    has_digit: bool
+    repeats: bool
+
+
 def _odd_labels(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Labels without digits that differ from most in that, in being blank or in being repeated,
-    and those with a word such as Total."""
+    """Labels without digits whose form differs from most, and those with a word such as Total."""
     counts = Counter(cells)
-    forms = {cell: (not cell, bool(re.search(r"\d", cell)), n > 1) for cell, n in counts.items()}
+    forms = {c: _Form(not c, bool(re.search(r"\d", c)), count > 1) for c, count in counts.items()}
     ((usual, _),) = Counter(forms[cell] for cell in cells).most_common(1)
-    unusual = {form for form in forms.values() if form != usual and not form[1]}
-    # Among people who each have several rows, one with a single row is only a drop-out.
-    unusual -= {(False, False, False)} if len(counts) > 5 and not usual[1] else set()
-    are_names = not usual[2] or not _is_numeric(cells)
+    unusual = {form for form in forms.values() if form != usual and not form.has_digit}
+    if len(counts) > 5 and not usual.has_digit:
+        # Among people who each have several rows, one with a single row is only a drop-out.
+        unusual.discard(_Form(is_blank=False, has_digit=False, repeats=False))
+    are_names = not usual.repeats or not _is_numeric(cells)
     grouped = {cell for cell, following in pairwise(cells) if cell and cell == following}
     odd = [
         cell
@@ -147,55 +176,92 @@ def _odd_labels(cells: Sequence[str]) -> Iterator[tuple[int, str]]:
     return ((index, cell) for index, cell in enumerate(cells) if cell in latest)
 
 
-def _blocks(
-    is_case: NDArray[np.bool_], groups: Sequence[NDArray[np.intp]], is_at_foot: bool
-) -> list[NDArray[np.intp]]:
+def _blocks(is_case: Flags, groupings: Sequence[Indices], is_at_foot: bool) -> list[Indices]:
     """What the next row may sum up: the cases since the last totals, or those of them in the last
     group. At the foot also all cases, or any group."""
     cases = np.flatnonzero(is_case)
     latest = cases[np.flatnonzero(np.diff(cases, prepend=-2) > 1)[-1] :]
     blocks = [latest, cases] if is_at_foot else [latest]
-    for codes in groups:
-        blocks.append(latest[codes[latest] == codes[latest[-1]]])
-        if is_at_foot and codes.max() < _FOOT:
-            blocks += [cases[codes[cases] == code] for code in np.unique(codes[cases])]
+    for groups in groupings:
+        blocks.append(latest[groups[latest] == groups[latest[-1]]])
+        if is_at_foot and groups.max() < _FOOT_ROWS:
+            blocks += [cases[groups[cases] == group] for group in np.unique(groups[cases])]
     return list({block.tobytes(): block for block in blocks}.values())
 
 
-def _luck(values: Array, steps: Array, row: int, block: NDArray[np.intp], doubt: int) -> float:
-    """The chance that a case fits the block as well as this row does; infinite if it does not.
-
-    With more `doubt` of the row, more statistics count, as SD and Max stand under Mean.
-    """
-    # A column says nothing if it is constant, or goes on counting as an id or a clock does.
-    is_constant = ((values[block] == values[row]) | np.isnan(values[block])).all(0)
-    goes_on = (row > 2) & (abs(np.diff(values[max(0, row - 3) : row + 1], 2, 0)) < 1e-9).all(0)
-    is_filled = ~np.isnan(values[row]) & ((~np.isnan(values[block])).sum(0) > 1)
-    used = is_filled & ~is_constant & ~goes_on
-    if not used.any():
-        return 1 if len(block) > 2 and (values[block] == values[row]).any() else np.inf
-    above, value, step = values[block][:, used], values[row, used], steps[row, used]
-    count, total = (~np.isnan(above)).sum(0), np.nansum(above, 0)
-    deviation = np.sqrt(np.nansum((above - total / count) ** 2, 0) / (count - 1))
-    least, most = np.fmin.reduce(above), np.fmax.reduce(above)
-    others = [deviation, deviation * np.sqrt(1 - 1 / count)] if doubt else []
-    others += [np.nanmedian(above, 0), least, most, count] if doubt > 1 else []
-    fits = [abs(value - each) <= 0.51 * step for each in (total / count, *others)]
-    # A sum of unrounded numbers is not quite the sum of those printed.
-    finest = np.fmin.reduce(steps[block][:, used])
-    slack = np.where(finest < 1, finest * np.sqrt(count) / 2, 0)
-    is_sum = abs(value - total) <= 0.51 * step + slack
-    fit = max([is_sum | fits[0], *fits[1:]], key=np.sum)
-    # An id or a ratio need not fit.
-    if (misses := len(fit) - fit.sum()) > min(2, fit.sum() - (doubt == 0)):
+def _luck(cells: _Cells, row: int, block: Indices, doubt: int) -> float:
+    """The chance that a case fits the block as well as this row does; infinite if it does not."""
+    values, steps = cells.values, cells.steps
+    telling = _telling_columns(values, row, block)
+    if not telling.any():
+        repeats_a_case = len(block) > 2 and (values[block] == values[row]).any()
+        return 1 if repeats_a_case else np.inf
+    summary = _Summary(values[block][:, telling], steps[block][:, telling])
+    fits = summary.best_fit(values[row, telling], steps[row, telling], doubt)
+    # An id or a ratio need not fit. Unless the row is in doubt, most columns must.
+    hits, misses = fits.sum(), (~fits).sum()
+    if misses > min(2, hits if doubt else hits - 1):
         return np.inf
-    share = ((values[:, used] == value).sum(0) - 1) / len(values)
-    # Where values repeat they lie on a scale, however many digits are printed.
-    is_on_scale = (np.diff(np.sort(values[:, used], 0), axis=0) == 0).any(0)
-    luck = np.maximum(step, finest) / np.maximum(2.5 * deviation, step)
-    luck = np.clip(luck, np.minimum(1, 10 * share + 0.02 * is_on_scale), 1)
-    is_above = is_sum & (count > 2) & (value > most)
-    luck, is_beyond = np.where(is_above, luck / 5, luck), is_above & (value > most + 2 * deviation)
-    is_finer = (step < finest) & ((steps[:, used] <= step).mean(0) < 1 / 3)
-    luck = np.where((share == 0) & (is_beyond | is_finer), _NO_LUCK, luck)
-    return float(luck[fit].prod() * 100.0**misses)
+    chances = summary.chances_of_fit(values[:, telling], steps[:, telling], row)
+    return float(chances[fits].prod() * _MISS**misses)
+
+
+def _telling_columns(values: Array, row: int, block: Indices) -> Flags:
+    """A column says nothing if it is constant, or goes on counting as an id or a clock does."""
+    is_blank = np.isnan(values[block])
+    is_filled = ~np.isnan(values[row]) & ((~is_blank).sum(0) > 1)
+    is_constant = ((values[block] == values[row]) | is_blank).all(0)
+    bends = np.diff(values[max(0, row - 3) : row + 1], n=2, axis=0)
+    goes_on = (row > 2) & (abs(bends) < 1e-9).all(0)
+    return np.asarray(is_filled & ~is_constant & ~goes_on)
+
+
+class _Summary:
+    """The statistics of a block of cases, column by column."""
+
+    def __init__(self, values: Array, steps: Array) -> None:
+        self._values = values
+        self._count = (~np.isnan(values)).sum(0)
+        self._total = np.nansum(values, 0)
+        self._mean = self._total / self._count
+        self._deviation = np.sqrt(np.nansum((values - self._mean) ** 2, 0) / (self._count - 1))
+        self._most = np.fmax.reduce(values)
+        self._finest_step = np.fmin.reduce(steps)
+
+    def _is_sum(self, value: Array, step: Array) -> Flags:
+        # A sum of unrounded numbers is not quite the sum of those printed.
+        slack = np.where(self._finest_step < 1, self._finest_step * np.sqrt(self._count) / 2, 0)
+        return np.asarray(abs(value - self._total) <= _ROUNDING * step + slack)
+
+    def best_fit(self, value: Array, step: Array, doubt: int) -> Flags:
+        """The columns in which a row holds the statistic that it holds most often.
+
+        With more `doubt` of the row, more statistics count, as SD and Max stand under Mean.
+        """
+        statistics = [self._mean]
+        if doubt > 0:
+            statistics += [self._deviation, self._deviation * np.sqrt(1 - 1 / self._count)]
+        if doubt > 1:
+            median, least = np.nanmedian(self._values, 0), np.fmin.reduce(self._values)
+            statistics += [median, least, self._most, self._count]
+        is_mean, *others = (abs(value - statistic) <= _ROUNDING * step for statistic in statistics)
+        return np.asarray(max([self._is_sum(value, step) | is_mean, *others], key=np.sum))
+
+    def chances_of_fit(self, values: Array, steps: Array, row: int) -> Array:
+        """For each column of the whole table, that a case would have this row's number."""
+        value, step = values[row], steps[row]
+        # The width of its last digit, against the width of the cases' spread.
+        chances = np.maximum(step, self._finest_step) / np.maximum(2.5 * self._deviation, step)
+        # A number that others have too is likely. Where any repeat they lie on a scale, however
+        # many digits are printed.
+        share_alike = ((values == value).sum(0) - 1) / len(values)
+        is_on_scale = (np.diff(np.sort(values, 0), axis=0) == 0).any(0)
+        least = np.minimum(1, 10 * share_alike + np.where(is_on_scale, 0.02, 0))
+        chances = np.clip(chances, least, 1)
+        # A sum is seldom a case if it is above them all, and never if far above.
+        is_above = self._is_sum(value, step) & (self._count > 2) & (value > self._most)
+        is_far_above = is_above & (value > self._most + 2 * self._deviation)
+        # Nor is a number with more digits than the cases have.
+        is_finer = (step < self._finest_step) & ((steps <= step).mean(0) < 1 / 3)
+        is_no_case = (share_alike == 0) & (is_far_above | is_finer)
+        return np.where(is_no_case, _NO_LUCK, np.where(is_above, chances / 5, chances))

@@ -29,11 +29,10 @@ def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
         with ZipFile(io.BytesIO(file.content)) as archive:
             book = fromstring(archive.read("xl/workbook.xml"))
             links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-            parts = {each.get("Id"): each.get("Target", "") for each in links}
-            awaits = any(
-                each.get("fullCalcOnLoad") in ("1", "true") for each in book.findall("{*}calcPr")
-            )
-            found = {
+            parts = {link.get("Id"): link.get("Target", "") for link in links}
+            on_load = {settings.get("fullCalcOnLoad") for settings in book.findall("{*}calcPr")}
+            awaits = bool(on_load & {"1", "true"})
+            uncalculated = {
                 name: _uncalculated(archive, parts[link], awaits)
                 for sheet in book.findall("{*}sheets/{*}sheet")
                 for key, link in sheet.items()
@@ -41,13 +40,13 @@ def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
             }
     except (KeyError, ParseError, *ZIP_ERRORS):
         return
-    for name, attributes in found.items():
+    for name, attributes in uncalculated.items():
         if attributes is not None:
             cell = re.search(rb'\br="(\w+)"', attributes)
+            place = f"sheet {name}, cell {cell[1].decode()}" if cell else f"sheet {name}"
             raise HraError(
-                f"{file.path.name}, sheet {name}{f', cell {cell[1].decode()}' if cell else ''} "
-                "has a formula that was never calculated. Open the workbook in a spreadsheet, "
-                "recalculate it, and save it."
+                f"{file.path.name}, {place} has a formula that was never calculated. "
+                "Open the workbook in a spreadsheet, recalculate it, and save it."
             )
 
 

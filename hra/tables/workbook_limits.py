@@ -27,8 +27,8 @@ def check_workbook(file: InputFile) -> None:
         return
     if cells > MAX_CELLS:
         raise HraError(
-            f"{file.path.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. Look for a "
-            "stray entry far below or beside the table."
+            f"{file.path.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. "
+            "Look for a stray entry far below or beside the table."
         )
 
 
@@ -44,9 +44,9 @@ def pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
 def _area(archive: ZipFile, name: str) -> int:
     rows, columns = 0, {b"A"}
     for piece in pieces(archive, name):
-        if found := _FILLED.findall(piece):
-            letters, numbers = zip(*found, strict=True)
+        if cells := _FILLED.findall(piece):
+            letters, numbers = zip(*cells, strict=True)
             columns.update(letters)
             rows = max(rows, *map(int, set(numbers)))
-    last = max(columns, key=lambda each: (len(each), each))
+    last = max(columns, key=lambda column: (len(column), column))
     return rows * sum(26**place * (letter - 64) for place, letter in enumerate(reversed(last)))

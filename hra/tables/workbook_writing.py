@@ -57,7 +57,7 @@ def write_workbook(
             if len(sheet.rows) > _MOST_ROWS - 3:
                 raise HraError(f"{sheet.name} has more rows than a sheet can hold. Use --json.")
             name = re.sub(r"[\[\]:*?/\\'\x00-\x1f\ufffe\uffff]", " ", sheet.name)[:31].strip()
-            page, first = book.add_worksheet(name), 2 * bool(sheet.title)
+            page, first = book.add_worksheet(name), 2 if sheet.title else 0
             if sheet.title:
                 page.write_string(0, 0, sheet.title[:_LONGEST_CELL], strong)
             if sheet.asked:
