@@ -144,14 +144,15 @@ def measure(
     """`ratings` is by rater, and then by event."""
     if weighting not in ("quadratic", "linear") or seed < 0:
         raise ReportsError("Give the weighting quadratic or linear, and a seed of 0 or more.")
-    raters, every = tuple(ratings), {event for own in ratings.values() for event in own}
-    rows = [[own[e].marks if e in own else {} for own in ratings.values()] for e in sorted(every)]
+    raters, events = tuple(ratings), sorted(set[str]().union(*ratings.values()))
+    # For each event, each rater's marks.
+    rows = [[by[e].marks if e in by else {} for by in ratings.values()] for e in events]
     rows = [row for row in rows if sum(map(bool, row)) > 1]
     if not rows:
         raise ReportsError(
             f"No event is rated by two of {', '.join(raters)}. Let them rate the same reports."
         )
-    found: dict[str, dict[str, Concord]] = {factor: {} for factor in factors}
+    by_factor: dict[str, dict[str, Concord]] = {factor: {} for factor in factors}
     pairs: dict[tuple[str, str], dict[str, float | None]] = {}
     for view, scale in VIEWS.items():
         size = max(scale.values()) + 1
@@ -161,8 +162,8 @@ def measure(
                 for f in factors
             ]
         )
-        for factor, own in zip(factors, data, strict=True):
-            found[factor][view] = concord(own, size, weighting, seed)
+        for factor, categories in zip(factors, data, strict=True):
+            by_factor[factor][view] = concord(categories, size, weighting, seed)
         for a, b in combinations(range(len(raters)), 2):
             both, often = np.unique(data[..., [a, b]].reshape(-1, 2), axis=0, return_counts=True)
             kappa = weighted_kappa(both, often[None].astype(float), distances(size, weighting))
@@ -170,11 +171,10 @@ def measure(
     notes = []
     if len(rows) < FEW_UNITS:
         notes.append(f"Only {len(rows)} event(s) are rated twice, so the intervals are rough.")
-    if count := sum(
-        m.suggested is not None for row in rows for marks in row for m in marks.values()
-    ):
+    every_mark = (mark for row in rows for marks in row for mark in marks.values())
+    if count := sum(mark.suggested is not None for mark in every_mark):
         notes.append(
-            f"{count:,} of these ratings are accepted suggestions. Raters who see the same "
-            "suggestions agree more than they would alone."
+            f"{count:,} of these ratings are accepted suggestions. "
+            "Raters who see the same suggestions agree more than they would alone."
         )
-    return Agreement(raters, len(rows), weighting, seed, found, pairs, tuple(notes))
+    return Agreement(raters, len(rows), weighting, seed, by_factor, pairs, tuple(notes))

@@ -52,8 +52,8 @@ class Disagreement:
 
 def values_of(ratings: Iterable[Rating], item: str) -> dict[str, Value]:
     if item == FAILURE:
-        return {each.rater: each.failure for each in ratings if each.failure}
-    return {each.rater: each.marks[item].grade for each in ratings if item in each.marks}
+        return {r.rater: r.failure for r in ratings if r.failure}
+    return {r.rater: r.marks[item].grade for r in ratings if item in r.marks}
 
 
 def agreed(values: Iterable[Value]) -> Value | None:
@@ -89,7 +89,7 @@ def consensus_of(
     `given` is a consensus that was reached elsewhere, and stands where nothing is decided here.
     """
     items = (*factors, FAILURE)
-    disputed = {each.item: each for each in disagreements(report, ratings, items, decisions)}
+    disputed = {d.item: d for d in disagreements(report, ratings, items, decisions)}
     marks: dict[str, Mark] = {}
     failure = None
     for item in items:
@@ -100,14 +100,14 @@ def consensus_of(
         else:
             speakers = [given] if given and values_of([given], item) else ratings
             value = agreed(values_of(speakers, item).values())
-            own = [each.marks[item] for each in speakers if item in each.marks]
-            quote = next((mark.quote for mark in own if mark.quote), "")
-            suggested = next((m.suggested for m in own if m.suggested is not None), None)
+            agreeing = [rating.marks[item] for rating in speakers if item in rating.marks]
+            quote = next((mark.quote for mark in agreeing if mark.quote), "")
+            suggested = next((m.suggested for m in agreeing if m.suggested is not None), None)
         if item == FAILURE:
-            failure = next((each for each in FAILURES if each == value), None)
+            failure = next((tag for tag in FAILURES if tag == value), None)
         elif value is not None:
             marks[item] = Mark.model_validate(
                 {"grade": value, "quote": quote, "suggested": suggested}
             )
-    synthetic = any(each.synthetic for each in ratings)
+    synthetic = any(rating.synthetic for rating in ratings)
     return Rating(rater=CONSENSUS, report=report, marks=marks, failure=failure, synthetic=synthetic)

@@ -20,8 +20,7 @@ class ChiSquare(NamedTuple):
 def varies(values: Array) -> NDArray[np.bool_]:
     present = ~np.isnan(values)
     low = values.min(axis=0, where=present, initial=np.inf)
-    result: NDArray[np.bool_] = low < values.max(axis=0, where=present, initial=-np.inf)
-    return result
+    return np.asarray(low < values.max(axis=0, where=present, initial=-np.inf))
 
 
 def correlate(values: Array) -> tuple[Array, Counts]:

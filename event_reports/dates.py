@@ -27,10 +27,8 @@ def read_dates(
     """One column. Day and month are told apart by the column as a whole, or else by `order`."""
     texts = [_TIME.sub("", cell).casefold() for cell in cells]
     # Those who write points and those who write slashes seldom share an order.
-    pointed, others = (
-        order or _order_of([text * (("." in text) == own) for text in texts], place)
-        for own in (True, False)
-    )
+    pointed = order or _order_of([text if "." in text else "" for text in texts], place)
+    others = order or _order_of(["" if "." in text else text for text in texts], place)
     dates = []
     for index, text in enumerate(texts):
         try:
@@ -64,12 +62,10 @@ def _order_of(texts: Sequence[str], place: Callable[[int], str]) -> DateOrder:
 
 def _may_be_year_first(match: re.Match[str]) -> bool:
     try:
-        return (
-            datetime.strptime(f"{match[1]} {match[3]} {match[4]}", "%y %m %d").year
-            <= date.today().year
-        )
+        day = datetime.strptime(f"{match[1]} {match[3]} {match[4]}", "%y %m %d")
     except ValueError:
         return False
+    return day.year <= date.today().year
 
 
 def full_year(digits: str) -> int:

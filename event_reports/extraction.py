@@ -32,8 +32,8 @@ def _freedom(variables: int, factors: int) -> int:
     freedom = ((variables - factors) ** 2 - variables - factors) // 2
     if freedom < 0 or factors >= variables:
         raise ReportsError(
-            f"{variables} variables cannot determine {factors} common factor(s). Ask for fewer "
-            "with --factors, or use --extraction components."
+            f"{variables} variables cannot determine {factors} common factor(s). "
+            "Ask for fewer with --factors, or use --extraction components."
         )
     return freedom
 
@@ -94,9 +94,8 @@ def maximum_likelihood(matrix: Array, factors: int, cases: int) -> tuple[Array, 
 
     # The likelihood can have several peaks, so it is climbed from several sides.
     shares = [1 - factors / (2 * size), *np.random.default_rng(0).uniform(0.1, 1, (9, size))]
-    misfit, loadings = _fitted(
-        solved, [each * (1 - explained_by_others(matrix)) for each in shares]
-    )
+    unexplained = 1 - explained_by_others(matrix)
+    misfit, loadings = _fitted(solved, [share * unexplained for share in shares])
     chi2 = (cases - 1 - (2 * size + 5) / 6 - 2 * factors / 3) * misfit
     return loadings, ChiSquare(chi2, freedom, float(chdtrc(freedom, chi2))) if freedom else None
 

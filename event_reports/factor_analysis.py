@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -91,13 +92,11 @@ class FactorAnalysis:
     @property
     def explained(self) -> Array:
         """Each rotated factor's sum of squared structure. Those of oblique factors overlap."""
-        sums: Array = (self.structure**2).sum(axis=0)
-        return sums
+        return np.asarray((self.structure**2).sum(axis=0))
 
     @property
     def communalities(self) -> Array:
-        sums: Array = (self.unrotated**2).sum(axis=1)
-        return sums
+        return np.asarray((self.unrotated**2).sum(axis=1))
 
     @property
     def parallel_factors(self) -> int:
@@ -114,21 +113,21 @@ class FactorAnalysis:
         """Each name under its factor's leading variable, which it follows when the data changes."""
         if len(names) > len(self.names):
             raise ReportsError(f"There are {len(self.names)} factor(s), and {len(names)} names.")
-        sizes, found = np.abs(self.loadings), {}
-        taken = {each.casefold() for each in self.variables}
+        sizes, markers = np.abs(self.loadings), {}
+        taken = {variable.casefold() for variable in self.variables}
         for k, name in enumerate(map(str.strip, names)):
-            own = np.where(sizes.argmax(axis=1) == k, sizes[:, k], 0)
+            leading = np.where(sizes.argmax(axis=1) == k, sizes[:, k], 0)
             if not name or name == f"F{k + 1}":
                 continue
-            if not own.any():
+            if not leading.any():
                 raise ReportsError(
                     f"No variable loads most on F{k + 1}, so it has no meaning to name."
                 )
             if name.casefold() in taken or {"=", "@"} & set(name) or re.fullmatch(r"F\d+", name):
                 raise ReportsError(f"{name} is taken, or holds = or @. Choose another name.")
             taken.add(name.casefold())
-            found[self.variables[own.argmax()]] = name
-        return found
+            markers[self.variables[leading.argmax()]] = name
+        return markers
 
     def to_dict(self) -> dict[str, Any]:
         """All but the scores."""
@@ -145,7 +144,7 @@ class FactorAnalysis:
             **self.method.model_dump(),
             "cases": self.cases,
             "variables": list(self.variables),
-            "descriptives": {name: asdict(each) for name, each in self.descriptives.items()},
+            "descriptives": {name: asdict(d) for name, d in self.descriptives.items()},
             "kmo": self.kmo,
             "bartlett": self.bartlett._asdict(),
             "eigenvalues": self.eigenvalues.tolist(),
@@ -197,8 +196,9 @@ def analyse(
     kmo, by_variable = correlation.kaiser_meyer_olkin(matrix)
     if smallest < (needed := max(CASES_NEEDED, CASES_PER_VARIABLE * len(names))):
         notes.append(
-            f"{smallest} cases are too few to rely on: {len(names)} variables need at least "
-            f"{needed}. Another sample would give other factors."
+            f"{smallest} cases are too few to rely on: "
+            f"{len(names)} variables need at least {needed}. "
+            "Another sample would give other factors."
         )
     if kmo < WEAK_KMO:
         notes.append(
@@ -212,9 +212,7 @@ def analyse(
         method=method,
         case_ids=data.case_ids or tuple(map(str, range(1, len(values) + 1))),
         variables=names,
-        descriptives={
-            name: _describe(column) for name, column in zip(names, values.T, strict=True)
-        },
+        descriptives=dict(zip(names, map(_describe, values.T), strict=True)),
         correlations=matrix,
         pearson=pearson,
         p_values=p_values,
@@ -260,22 +258,23 @@ def _correlated(
         sizes = [len(np.unique(column[~np.isnan(column)])) for column in values.T]
         if max(sizes) > ordinal.MOST_CATEGORIES:
             raise ReportsError(
-                f"{names[sizes.index(max(sizes))]} has {max(sizes):,} values, and a polychoric "
-                f"correlation takes up to {ordinal.MOST_CATEGORIES} categories. Use --correlation "
-                "spearman."
+                f"{names[sizes.index(max(sizes))]} has {max(sizes):,} values, "
+                f"and a polychoric correlation takes up to {ordinal.MOST_CATEGORIES} categories. "
+                "Use --correlation spearman."
             )
         matrix, p_values, corrected = ordinal.polychoric(values)
         noise = np.array([ordinal.polychoric_noise(column) for column in values.T])
         notes.append(
             "Bartlett's test and alpha do not hold for polychoric correlations, and use Pearson's. "
             "The scores are approximate."
-            + f" {corrected} table(s) of four cells had an empty one, counted as 0.5."
-            * bool(corrected)
         )
+        if corrected:
+            notes[-1] += f" {corrected} table(s) of four cells had an empty one, counted as 0.5."
     if dropped := correlation.variables_to_drop(matrix):
         raise ReportsError(
-            f"The {method.correlation} correlations are not positive definite. Leave out "
-            f"{listing(names[i] for i in dropped)} with --columns, or use --correlation pearson."
+            f"The {method.correlation} correlations are not positive definite. "
+            f"Leave out {listing(names[i] for i in dropped)} with --columns, "
+            "or use --correlation pearson."
         )
     return matrix, p_values, values, noise
 
@@ -295,16 +294,13 @@ def _extracted(
         loadings = extraction.principal_axes(matrix, count)
     else:
         loadings, fit = extraction.maximum_likelihood(matrix, count, cases)
-    unique = 1 - (loadings**2).sum(axis=1)
-    whole = [
-        n for n, left in zip(names, unique, strict=True) if left < 1.1 * extraction.LEAST_UNIQUENESS
-    ]
+    uniqueness = 1 - (loadings**2).sum(axis=1)
     if np.linalg.norm(loadings, axis=0).min() < 1e-4:
         raise ReportsError(f"The data holds fewer than {count} common factors. Ask for fewer.")
-    if whole:
+    if whole := list(compress(names, uniqueness < 1.1 * extraction.LEAST_UNIQUENESS)):
         notes.append(
-            f"The communality of {listing(whole)} reached 1 (a Heywood case). Do not rely on this "
-            "solution; try fewer factors."
+            f"The communality of {listing(whole)} reached 1 (a Heywood case). "
+            "Do not rely on this solution; try fewer factors."
         )
     return loadings, fit if method.correlation == "pearson" else None
 
@@ -323,11 +319,12 @@ def _named(
 
 def _varying(data: Variables, source: str) -> tuple[tuple[str, ...], Array, list[str]]:
     used = correlation.varies(data.values)
-    names = tuple(name for name, keep in zip(data.names, used, strict=True) if keep)
+    names = tuple(compress(data.names, used))
     if len(names) < 2:
         raise ReportsError(
-            f"A factor analysis needs two variables that vary, and {source} has {len(names)} "
-            f"in {len(data.values):,} cases. Add cases, or choose other columns."
+            "A factor analysis needs two variables that vary, "
+            f"and {source} has {len(names)} in {len(data.values):,} cases. "
+            "Add cases, or choose other columns."
         )
     if len(names) > MAX_VARIABLES:
         raise ReportsError(
@@ -348,13 +345,14 @@ def _refuse_unusable(
     if undefined.any():
         a, b = np.argwhere(undefined)[0]
         raise ReportsError(
-            f"{names[a]} and {names[b]} have no correlation: they share {counts[a, b]} cases, in "
-            f"which one never varies. Leave one out with --columns{other}."
+            f"{names[a]} and {names[b]} have no correlation: they share {counts[a, b]} cases, "
+            f"in which one never varies. Leave one out with --columns{other}."
         )
     if counts.min() <= len(names):
         raise ReportsError(
-            f"{len(names)} variables need more than {len(names)} cases for every pair, and some "
-            f"have {counts.min()}. Add cases, or choose fewer variables with --columns{other}."
+            f"{len(names)} variables need more than {len(names)} cases for every pair, "
+            f"and some have {counts.min()}. "
+            f"Add cases, or choose fewer variables with --columns{other}."
         )
     if dropped := correlation.variables_to_drop(matrix):
         raise ReportsError(
@@ -372,8 +370,7 @@ def _describe(column: Array) -> Descriptive:
 def _scale(names: tuple[str, ...], values: Array, loadings: Array, factor: int) -> Scale:
     """A variable belongs to the factor on which it loads most, if that loading is salient."""
     sizes = np.abs(loadings)
-    members = np.flatnonzero(
-        (sizes.argmax(axis=1) == factor) & (sizes[:, factor] >= SALIENT_LOADING)
-    )
+    is_salient = sizes[:, factor] >= SALIENT_LOADING
+    members = np.flatnonzero((sizes.argmax(axis=1) == factor) & is_salient)
     reverse = [names[i] for i in members if loadings[i, factor] < 0]
     return scale_of([names[i] for i in members], values[:, members], reverse)

@@ -57,14 +57,14 @@ def polychoric(values: Array) -> tuple[Array, Array, int]:
     """The two-step estimates, their likelihood-ratio p, and how many tables were corrected."""
     matrix, p_values, corrected = _unknown(values.shape[1]), np.zeros(values.shape[1:] * 2), 0
     for a, b, first, second in _pairs(values):
-        rows, columns = (np.unique(each, return_inverse=True)[1] for each in (first, second))
+        rows, columns = (np.unique(side, return_inverse=True)[1] for side in (first, second))
         table = np.zeros((rows.max() + 1, columns.max() + 1))
         np.add.at(table, (rows, columns), 1)
         # An empty cell among four would give ±1, however few cases were expected there.
         if table.size == 4 and not table.all():
             table, corrected = np.maximum(table, 0.5), corrected + 1
         best = optimize.minimize_scalar(
-            lambda rho, own=table: -_log_likelihood(own, rho),
+            lambda rho, table=table: -_log_likelihood(table, rho),
             bounds=(-_LARGEST, _LARGEST),
             method="bounded",
             options={"xatol": 1e-9},

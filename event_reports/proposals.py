@@ -32,9 +32,9 @@ def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -
     """A factor is the common cause of its variables, which are the causes of the outcome."""
     if analysis.kmo < WEAK_KMO:
         raise ReportsError(
-            f"KMO is {analysis.kmo:.3f}, below {WEAK_KMO}: {analysis.source} has little common "
-            "structure, so no arcs are proposed from it. Rate more reports, or build the model "
-            "from a template or from nothing."
+            f"KMO is {analysis.kmo:.3f}, below {WEAK_KMO}: "
+            f"{analysis.source} has little common structure, so no arcs are proposed from it. "
+            "Rate more reports, or build the model from a template or from nothing."
         )
     salient = np.abs(analysis.loadings) >= SALIENT_LOADING
     # A factor with one variable is that variable, and no common cause.
@@ -85,32 +85,25 @@ def _links(analysis: FactorAnalysis, salient: NDArray[np.bool_]) -> Iterator[Arc
 def _outcomes(factors: Sequence[str], ratings: Sequence[Rating], outcome: str) -> Iterator[Arc]:
     from scipy.stats import fisher_exact
 
-    failed = [each for each in ratings if each.failure not in (None, "none")]
-    others = [each for each in ratings if each.failure in (None, "none")]
-    blank = sum(each.failure is None for each in others)
-    untagged = f", {blank:,} of them untagged" * bool(blank)
+    failed = [rating for rating in ratings if rating.is_failure]
+    others = [rating for rating in ratings if not rating.is_failure]
+    blank = sum(rating.failure is None for rating in others)
+    untagged = f", {blank:,} of them untagged" if blank else ""
     shares = {f: (adverse_share(failed, f), adverse_share(others, f)) for f in factors}
-    adjusted = holm(
-        {
-            factor: float(
-                fisher_exact(np.array([[s.adverse, s.total - s.adverse] for s in both]))[1]
-            )
-            for factor, both in shares.items()
-            if both[0].total and both[1].total
-        }
-    )
+    tables = {
+        factor: np.array([[side.adverse, side.total - side.adverse] for side in sides])
+        for factor, sides in shares.items()
+        if all(side.total for side in sides)
+    }
+    adjusted = holm({factor: float(fisher_exact(table)[1]) for factor, table in tables.items()})
     for factor, (tagged, rest) in shares.items():
-        evidence = f"adverse in {tagged.adverse:,} of {tagged.total:,} events tagged as failures"
+        evidence = f"adverse in {tagged} events tagged as failures"
         if factor in adjusted:
-            evidence += (
-                f" ({tagged.share:.0%}) and {rest.adverse:,} of {rest.total:,} others{untagged} "
-                f"({rest.share:.0%}); Holm's {_p(adjusted[factor])}"
-            )
+            evidence += f" ({tagged.share:.0%}) and {rest} others{untagged} ({rest.share:.0%})"
+            evidence += f"; Holm's {_p(adjusted[factor])}"
         elif tagged.total:
             evidence += "; there are no others to compare"
         else:
-            evidence = (
-                f"adverse in {rest.adverse:,} of {rest.total:,} events; none is tagged as a failure"
-            )
+            evidence = f"adverse in {rest} events; none is tagged as a failure"
         if tagged.adverse or rest.adverse:
             yield Arc(factor, outcome, "outcome", evidence)

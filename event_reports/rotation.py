@@ -70,8 +70,8 @@ def _oblimin(rows: Array) -> Array:
         slope = (slope - axes * (axes * slope).sum(axis=0)) / lengths
         return float((pattern**2 * others).sum() / 4), slope.ravel()
 
-    found = minimize(overlap, np.eye(size).ravel(), jac=True, method="BFGS", options={"gtol": 1e-9})
-    if np.abs(found.jac).max() > 1e-5:
+    best = minimize(overlap, np.eye(size).ravel(), jac=True, method="BFGS", options={"gtol": 1e-9})
+    if np.abs(best.jac).max() > 1e-5:
         raise ReportsError("The oblimin rotation did not converge. Ask for fewer factors.")
-    axes = found.x.reshape(size, size)
+    axes = best.x.reshape(size, size)
     return np.asarray(axes / np.linalg.norm(axes, axis=0))

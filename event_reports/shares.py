@@ -22,6 +22,9 @@ class Share:
     low: float | None
     high: float | None
 
+    def __str__(self) -> str:
+        return f"{self.adverse:,} of {self.total:,}"
+
 
 def share_of(adverse: int, total: int) -> Share:
     if not total:
@@ -33,7 +36,7 @@ def share_of(adverse: int, total: int) -> Share:
 
 def adverse_share(ratings: Iterable[Rating], factor: str, mentioned: bool = False) -> Share:
     """Of the ratings that have the factor at all, or else of those that mention it."""
-    marks = [m for each in ratings if (m := each.marks.get(factor)) and (m.grade or not mentioned)]
+    marks = [m for r in ratings if (m := r.marks.get(factor)) and (m.grade or not mentioned)]
     return share_of(sum(mark.is_adverse for mark in marks), len(marks))
 
 
@@ -68,10 +71,8 @@ class Trends:
 
 def _line(years: Mapping[int, Share]) -> tuple[float, float] | None:
     total, adverse = sum(s.total for s in years.values()), sum(s.adverse for s in years.values())
-    if (
-        sum(bool(s.total) for s in years.values()) < 2
-        or min(adverse, total - adverse) < _FEWEST_EXPECTED
-    ):
+    rated_years = sum(share.total > 0 for share in years.values())
+    if rated_years < 2 or min(adverse, total - adverse) < _FEWEST_EXPECTED:
         return None
     middle = sum(year * s.total for year, s in years.items()) / total
     spread = sum((year - middle) ** 2 * s.total for year, s in years.items())
@@ -85,23 +86,23 @@ def trends(
 ) -> Trends:
     """`ratings` and `dates` are by event."""
     by_year: dict[int, list[Rating]] = {}
-    for event in sorted(ratings, key=lambda each: dates.get(each, "")):
+    for event in sorted(ratings, key=lambda event: dates.get(event, "")):
         if dates.get(event) and ratings[event].marks:
             by_year.setdefault(int(dates[event][:4]), []).append(ratings[event])
     if not by_year:
         raise ReportsError(f"None of the events in {source} has a date. Import them with --date.")
-    shares = {f: {year: adverse_share(own, f) for year, own in by_year.items()} for f in factors}
+    shares = {f: {year: adverse_share(by_year[year], f) for year in by_year} for f in factors}
     lines = {factor: line for factor, years in shares.items() if (line := _line(years))}
     adjusted = holm({factor: p for factor, (_, p) in lines.items()})
     tested = {f: Trend(shares[f], slope, p, adjusted[f]) for f, (slope, p) in lines.items()}
     undated = sum(not dates.get(event) for event in ratings)
     return Trends(
         source,
-        {year: len(own) for year, own in by_year.items()},
+        {year: len(rated) for year, rated in by_year.items()},
         {
             factor: tested.get(factor, Trend(years, None, None, None))
             for factor, years in shares.items()
-            if any(each.total for each in years.values())
+            if any(share.total for share in years.values())
         },
-        (f"{undated:,} event(s) have no date, and are left out.",) * bool(undated),
+        (f"{undated:,} event(s) have no date, and are left out.",) if undated else (),
     )

@@ -60,6 +60,10 @@ def words_to_learn(report: Report) -> str:
     return report.text or ("" if report.format == ASRS else report.title)
 
 
+def _texts(reports: Sequence[Report]) -> list[str]:
+    return list(map(words_to_learn, reports))
+
+
 def _plain(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
@@ -122,14 +126,14 @@ class Suggester:
         progress: Progress | None = None,
     ) -> None:
         self.factors, self.seed = taxonomy.ids, seed
-        self._space = _Space([words_to_learn(each) for each in reports], taxonomy, seed)
-        rated = [each for each in reports if each.id in ratings and ratings[each.id].marks]
-        self.learnt_from = tuple(each.id for each in rated)
+        self._space = _Space(_texts(reports), taxonomy, seed)
+        rated = [r for r in reports if r.id in ratings and ratings[r.id].marks]
+        self.learnt_from = tuple(report.id for report in rated)
         marks = [ratings[id_].marks for id_ in self.learnt_from]
         labels = np.array(
             [[m[f].is_adverse if f in m else np.nan for f in self.factors] for m in marks], float
         ).reshape(len(rated), len(self.factors))
-        self._fit([words_to_learn(each) for each in rated], labels, progress)
+        self._fit(_texts(rated), labels, progress)
 
     def _fit(self, texts: Sequence[str], labels: Array, progress: Progress | None) -> None:
         words, topics, hits, cues = self._space.place(texts or [""])
@@ -150,11 +154,10 @@ class Suggester:
                 inverse, line, variances, adverse - line @ self._lines[j], self._folds(adverse)
             )
             self._lines[j] += variances * (duals[rows, j] @ line)
-            self._odds[j] = _calibrate(adverse - errors, adverse)
-            held_out[rows, j] = _probability(adverse - errors, self._odds[j])
-            self.quality[factor] = _quality(
-                adverse - errors, held_out[rows, j], hits[rows, j], adverse
-            )
+            scores = adverse - errors
+            self._odds[j] = _calibrate(scores, adverse)
+            held_out[rows, j] = _probability(scores, self._odds[j])
+            self.quality[factor] = _quality(scores, held_out[rows, j], hits[rows, j], adverse)
         self._by_word, self._by_topic = words.T @ duals, topics.T @ duals
         self._held_out = dict(zip(self.learnt_from, held_out, strict=True))
         self._rated_topics = topics[: len(texts)]
@@ -166,19 +169,18 @@ class Suggester:
 
     def probabilities(self, reports: Sequence[Report], progress: Progress | None = None) -> Array:
         """Reports × factors. One that it learnt from gets the prediction made without it."""
-        found = np.empty((len(reports), len(self.factors)))
+        chances = np.empty((len(reports), len(self.factors)))
         for start in range(0, len(reports), _BLOCK):
             if progress:
                 progress(start, len(reports))
-            some = reports[start : start + _BLOCK]
-            words, topics, _, cues = self._space.place([words_to_learn(each) for each in some])
+            words, topics, _, cues = self._space.place(_texts(reports[start : start + _BLOCK]))
             scores = words @ self._by_word + topics @ self._by_topic
             scores += self._lines[:, 0] + self._lines[:, 1] * cues
-            found[start : start + _BLOCK] = _probability(scores, self._odds.T)
-        for row, report in zip(found, reports, strict=True):
+            chances[start : start + _BLOCK] = _probability(scores, self._odds.T)
+        for row, report in zip(chances, reports, strict=True):
             if (held_out := self._held_out.get(report.id)) is not None:
                 np.copyto(row, held_out, where=np.isfinite(held_out))
-        return found
+        return chances
 
     def suggest(self, report: Report) -> dict[str, Suggestion]:
         """Nothing for a report without text."""
@@ -189,26 +191,25 @@ class Suggester:
         # A few words make a vector as long as a whole report's, and should not count as much.
         fullness = np.minimum(1, words.getnnz(axis=1) / 40)[:, None]
         weights = learnt * fullness + np.maximum(self._lines[:, 1], _CUE_WEIGHT) * hits
-        found = {}
+        suggestions = {}
         for j, probability in enumerate(self.probabilities([report])[0].tolist()):
             best = np.argsort(-weights[:, j], kind="stable")[:_SENTENCES]
             least = max(_TELLING, weights[best[0], j] / 2)
-            found[self.factors[j]] = Suggestion(
+            suggestions[self.factors[j]] = Suggestion(
                 probability, tuple(sentences[i] for i in best if weights[i, j] >= least)
             )
-        return found
+        return suggestions
 
     @cached_property
     def _doubt(self) -> Array:
         """The covariance of the topics' weights, given the rated reports."""
         known = self._rated_topics
-        return np.asarray(
-            np.linalg.inv(np.eye(known.shape[1]) / 2 + known.T @ known / _RIDGE), float
-        )
+        precision = np.eye(known.shape[1]) / 2 + known.T @ known / _RIDGE
+        return np.asarray(np.linalg.inv(precision), float)
 
     def most_instructive(self, reports: Sequence[Report], count: int = 200) -> list[str]:
         """In turn, the report whose rating would most narrow the scores of all the others."""
-        topics, doubt = self._space.place([words_to_learn(r) for r in reports])[1], self._doubt
+        topics, doubt = self._space.place(_texts(reports))[1], self._doubt
         waiting, order = np.ones(len(reports), bool), []
         for _ in range(min(count, len(reports))):
             moves = topics @ doubt
@@ -262,5 +263,5 @@ def _quality(scores: Array, probabilities: Array, hits: Array, adverse: Array) -
     if min(count, len(adverse) - count) < FEWEST_OF_A_KIND:
         return Quality(len(adverse), count, None, None, None, None)
     brier = float(((probabilities - adverse) ** 2).mean())
-    auc, lexicon_auc = (float(roc_auc_score(adverse, each)) for each in (scores, hits))
+    auc, lexicon_auc = float(roc_auc_score(adverse, scores)), float(roc_auc_score(adverse, hits))
     return Quality(len(adverse), count, auc, lexicon_auc, brier, float(adverse.var()))

@@ -61,9 +61,9 @@ class Taxonomy(Record):
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
-        owners = {fold(each): f"the column {each} of a table of ratings" for each in RESERVED}
+        owners = {fold(name): f"the column {name} of a table of ratings" for name in RESERVED}
         for factor in self.factors:
-            if clash := next((owners[each] for each in factor.headings if each in owners), None):
+            if clash := next((owners[name] for name in factor.headings if name in owners), None):
                 raise ValueError(f"{factor.id} shares a name with {clash}. Rename it")
             owners.update(dict.fromkeys(factor.headings, f"the factor {factor.id}"))
         codes = [code.casefold() for factor in self.factors for code in factor.codes]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -65,7 +66,7 @@ def code_ratings(
 
 def _obstacle_to_grades(grades: Array, adverse: Array, factors: Sequence[str]) -> str:
     used = varies(grades) | varies(adverse)
-    names = [factor for factor, keep in zip(factors, used, strict=True) if keep]
+    names = list(compress(factors, used))
     if len(names) < 2:
         return "fewer than two factors vary"
     matrix, counts = correlate(grades[:, used])
@@ -73,8 +74,8 @@ def _obstacle_to_grades(grades: Array, adverse: Array, factors: Sequence[str]) -
     if apart.min() < JOINT_GRADES_NEEDED:
         a, b = np.unravel_index(apart.argmin(), apart.shape)
         return (
-            f"{names[a]} and {names[b]} are both graded in only {counts[a, b]} reports, and "
-            f"grades need {JOINT_GRADES_NEEDED} for every pair"
+            f"{names[a]} and {names[b]} are both graded in only {counts[a, b]} reports, "
+            f"and grades need {JOINT_GRADES_NEEDED} for every pair"
         )
     varying = varies(grades[:, used])
     if not is_positive_definite(matrix[np.ix_(varying, varying)]):

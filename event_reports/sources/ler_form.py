@@ -114,14 +114,14 @@ def _voted_number(headers: Sequence[Sequence[Line]]) -> tuple[str, ...]:
     """The docket, year, sequence and revision that most pages give."""
 
     def winner(votes: Iterable[str]) -> str:
-        return next((each for each, _ in Counter(votes).most_common() if each), "")
+        return next((vote for vote, _ in Counter(votes).most_common() if vote), "")
 
-    numbers = [each for lines in headers for x in lines for each in _NUMBER.findall(x.text)]
-    year, sequence, revision = (winner(each[i] for each in numbers) for i in range(3))
+    numbers = [number for lines in headers for x in lines for number in _NUMBER.findall(x.text)]
+    year, sequence, revision = (winner(number[i] for number in numbers) for i in range(3))
     # Below the title stand the dockets of other units.
-    own = (lines[_find(lines, _NAMES) or len(lines) : _find(lines, _TITLE)] for lines in headers)
-    dockets = (each for lines in own for x in lines for each in _DOCKET.findall(x.text))
-    return winner(each for each in dockets if each != sequence), year, sequence, revision
+    tops = (lines[_find(lines, _NAMES) or len(lines) : _find(lines, _TITLE)] for lines in headers)
+    dockets = (docket for lines in tops for x in lines for docket in _DOCKET.findall(x.text))
+    return winner(docket for docket in dockets if docket != sequence), year, sequence, revision
 
 
 def _plant(lines: Sequence[Line]) -> str:
@@ -148,7 +148,7 @@ def _dates(lines: Sequence[Line]) -> tuple[str, str]:
         nearest = min(figures, key=lambda w: abs(w.left + w.right - middle))
         return heading, nearest.text if abs(nearest.left + nearest.right - middle) < 20 else ""
 
-    found, last = ["", ""], None
+    dates, last = ["", ""], None
     for index in range(2):
         # A date that cannot be read stays empty, and the import counts those.
         with suppress(StopIteration, ValueError):
@@ -156,5 +156,5 @@ def _dates(lines: Sequence[Line]) -> tuple[str, str]:
             last, day = under("day", last)
             last, year = under("year", last)
             if 1960 < full_year(year) < 2200:
-                found[index] = date(full_year(year), int(month), int(day)).isoformat()
-    return found[0], found[1]
+                dates[index] = date(full_year(year), int(month), int(day)).isoformat()
+    return dates[0], dates[1]

@@ -47,7 +47,7 @@ class Page(NamedTuple):
     def top_down(self) -> list[Line]:
         """A scan's text comes in any order, and one line of it in several pieces."""
         rows: list[list[Line]] = []
-        for line in sorted(self.lines, key=lambda each: each.y):
+        for line in sorted(self.lines, key=lambda line: line.y):
             if rows and line.y - rows[-1][0].y < 0.5 * min(line.height, rows[-1][0].height):
                 rows[-1].append(line)
             else:
@@ -65,9 +65,7 @@ def without_margins(pages: Sequence[Page]) -> list[list[Line]]:
         is_outer = not 0.12 < line.y / page.height < 0.88
         return (re.sub(r"\d+", "0", line.text), round(line.y / 6)) if is_outer else None
 
-    counts = Counter(
-        each for page in pages for each in {place(page, x) for x in page.lines} if each
-    )
+    counts = Counter(at for page in pages for at in {place(page, x) for x in page.lines} if at)
     least = max(2, len(pages) / 2)
     return [[x for x in p.lines if counts[place(p, x) or ("", 0)] < least] for p in pages]
 
@@ -80,7 +78,7 @@ def _rejoined(text: str) -> str:
         a, b = match[1].casefold(), match[2].casefold()
         is_compound = f"{a}-{b}" in words or a in _PREFIXES or (len(a) > 2 and {a, b} <= words)
         is_split = match[2].islower() and (a + b).isalpha() and (a + b in words or not is_compound)
-        return match[1] + "-" * (not is_split) + match[2]
+        return match[1] + match[2] if is_split else f"{match[1]}-{match[2]}"
 
     return _BROKEN.sub(join, text).replace("\xad", "")
 

@@ -18,7 +18,7 @@ from .blocks.suggestions import quality_blocks as quality_blocks
 from .blocks.suggestions import suggestion_table as suggestion_table
 from .blocks.team import agreement_blocks as agreement_blocks
 from .blocks.team import consensus_blocks as consensus_blocks
-from .blocks.team import said as said
+from .blocks.team import values_text as values_text
 from .factor_tables import method_of as method_of
 from .factors import data_name as data_name
 from .importing.ratings import RatingsImported as RatingsImported

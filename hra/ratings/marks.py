@@ -38,15 +38,16 @@ def refuse_conflicts(origin: str, cells: list[str]) -> None:
     if cells:
         raise HraError(
             f"{origin} and this study differ on {len(cells):,} rating(s) by the same name: "
-            f"{listing(cells, 6, 90)}. Give --conflicts copy or here to say which stand, or apart "
-            "if two people used that name."
+            f"{listing(cells, 6, 90)}. "
+            "Give --conflicts copy or here to say which stand, "
+            "or apart if two people used that name."
         )
 
 
 def conflict_text(rater: str, report: str, item: str, here: object, there: object) -> str:
-    ours, theirs = (getattr(each, "grade", each) for each in (here, there))
-    said = "quoted otherwise" if ours == theirs else f"{ours} here, {theirs} there"
-    return f"{rater}, {report}, {item} ({said})".replace("None", "blank")
+    ours, theirs = getattr(here, "grade", here), getattr(there, "grade", there)
+    difference = "quoted otherwise" if ours == theirs else f"{ours} here, {theirs} there"
+    return f"{rater}, {report}, {item} ({difference})".replace("None", "blank")
 
 
 def writer(store: Store, rater: str | None) -> str:
@@ -55,8 +56,8 @@ def writer(store: Store, rater: str | None) -> str:
     name = spelling(rater_name(usual if rater is None else rater), store.scopes(RATING))
     if is_derived(store, name):
         raise HraError(
-            "The consensus follows from the raters. Rate under another name, or settle a "
-            "disagreement with: hra team settle"
+            "The consensus follows from the raters. "
+            "Rate under another name, or settle a disagreement with: hra team settle"
         )
     return name
 
@@ -89,11 +90,11 @@ def put_rating(change: Change, rating: Rating, taxonomy: Taxonomy) -> bool:
     if not (rating.marks or rating.failure):
         return change.delete(RATING, rating.report, rating.rater)
     marks = {factor: rating.marks[factor] for factor in taxonomy.ids if factor in rating.marks}
-    return change.put(
-        RATING, rating.report, rating.model_copy(update={"marks": marks}), rating.rater
-    )
+    ordered = rating.model_copy(update={"marks": marks})
+    return change.put(RATING, rating.report, ordered, rating.rater)
 
 
 def sent_values(rating: Rating | None) -> dict[str, str]:
+    """Its grades and its tag, as the cells of a sheet hold them."""
     values = {factor: str(mark.grade) for factor, mark in rating.marks.items()} if rating else {}
     return values | ({FAILURE: rating.failure} if rating and rating.failure else {})

@@ -87,18 +87,16 @@ class Ratings:
 
     def by(self, rater: str) -> dict[str, Rating]:
         """As they were given, by report."""
-        return (
-            self.by_event(rater)
-            if is_derived(self._store, rater)
-            else self._store.all(RATING, rater)
-        )
+        if is_derived(self._store, rater):
+            return self.pooled()
+        return self._store.all(RATING, rater)
 
     def values(self, rater: str, item: str | None) -> dict[str, object]:
         """By report: a factor's grade, the `failure`, or for None how many factors are rated."""
         if is_derived(self._store, rater):
             return {
-                id_: values_of([each], item).get(rater) if item else len(each.marks)
-                for id_, each in self.pooled().items()
+                id_: values_of([rating], item).get(rater) if item else len(rating.marks)
+                for id_, rating in self.pooled().items()
             }
         path = "$.failure" if item == FAILURE else f'$.marks."{item}".grade' if item else "$.marks"
         value = "json_extract(body, ?)" if item else "(SELECT count(*) FROM json_each(body, ?))"
@@ -113,34 +111,29 @@ class Ratings:
     def _events(self, rater: str) -> dict[str, Rating]:
         ratings, excluded = self._store.all(RATING, rater), self._reports.excluded()
         for event, ids in self._reports.revisions().items():
-            if own := [ratings.pop(id_) for id_ in ids if id_ in ratings]:
-                ratings[event] = _combined(own)
+            if of_event := [ratings.pop(id_) for id_ in ids if id_ in ratings]:
+                ratings[event] = _combined(of_event)
         return {event: ratings[event] for event in sorted(ratings) if event not in excluded}
 
     def _of_event(
         self, event: str, rater: str, revisions: Mapping[str, list[str]]
     ) -> Rating | None:
-        found = (self._store.get(RATING, id_, rater) for id_ in revisions.get(event, [event]))
-        own = [each for each in found if each]
-        return _combined(own) if own else None
+        ratings = (self._store.get(RATING, id_, rater) for id_ in revisions.get(event, [event]))
+        given = list(filter(None, ratings))
+        return _combined(given) if given else None
 
     def case(self, report: str) -> Case:
         event, revisions = self._reports.event_of(report), self._reports.revisions()
         ratings = (self._of_event(event, rater, revisions) for rater in self.panel())
-        return event, [each for each in ratings if each], self._decisions(event)
-
-    def _decisions(self, event: str) -> dict[str, Decision]:
-        return self._store.all(DECISION, event)
+        return event, list(filter(None, ratings)), self._store.all(DECISION, event)
 
     def cases(self, raters: Sequence[str] | None = None) -> Iterator[Case]:
         """Each event in scope that one of the panel has rated."""
-        every, decided = (
-            list(map(self._events, raters or self.panel())),
-            self._store.scopes(DECISION),
-        )
-        for event in sorted({event for own in every for event in own}):
-            ratings = [own[event] for own in every if event in own]
-            yield event, ratings, self._decisions(event) if event in decided else {}
+        by_rater = [self._events(rater) for rater in raters or self.panel()]
+        decided = self._store.scopes(DECISION)
+        for event in sorted(set(chain.from_iterable(by_rater))):
+            ratings = [events[event] for events in by_rater if event in events]
+            yield event, ratings, self._store.all(DECISION, event) if event in decided else {}
 
     def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
         """The consensus of the panel, or of these raters, as it stands."""
@@ -167,8 +160,8 @@ class Ratings:
             notes.append(f"{count:,} event(s) are out of scope, and left out.")
         if is_derived(self._store, rater):
             items = (*self.taxonomy.ids, FAILURE)
-            every = (disagreements(e, own, items, made) for e, own, made in self.cases())
-            if count := sum(each.is_open for each in chain.from_iterable(every)):
+            every = (disagreements(id_, rated, items, made) for id_, rated, made in self.cases())
+            if count := sum(dispute.is_open for dispute in chain.from_iterable(every)):
                 notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
         return tuple(notes)
 
@@ -214,9 +207,8 @@ class Ratings:
     def finish(self, report: str, rater: str | None = None, reason: str = "") -> None:
         """Marks every factor that is not yet rated as not mentioned."""
         rater = writer(self._store, rater)
-        with self._store.action(
-            f"Mark the other factors of {report} as not mentioned for {rater}", reason
-        ):
+        summary = f"Mark the other factors of {report} as not mentioned for {rater}"
+        with self._store.action(summary, reason):
             rating = self.get(report, rater)
             marks = dict.fromkeys(self.taxonomy.ids, Mark(grade=0)) | rating.marks
             self.add(rating.model_copy(update={"marks": marks}))
@@ -251,6 +243,6 @@ class Ratings:
 
 def _combined(ratings: Sequence[Rating]) -> Rating:
     """Of one rater's ratings of an event's reports, the earliest first."""
-    marks = {factor: mark for each in ratings for factor, mark in each.marks.items()}
-    failure = next((each.failure for each in reversed(ratings) if each.failure), None)
+    marks = {factor: mark for rating in ratings for factor, mark in rating.marks.items()}
+    failure = next((rating.failure for rating in reversed(ratings) if rating.failure), None)
     return ratings[-1].model_copy(update={"marks": marks, "failure": failure})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from event_reports.dates import DateOrder
 from event_reports.records import Exclusion
@@ -49,14 +50,12 @@ class Reports:
 
     def named(self, start: str, most: int = 10) -> list[str]:
         """The ids that begin so."""
-        sql = (
-            "SELECT key FROM current WHERE kind = ? AND scope = '' AND key >= ? AND key < ? LIMIT ?"
-        )
-        rows = (
-            self._store.query(sql, REPORT.name, s, s + "\U0010ffff", most)
-            for s in (start, start.upper())
-        )
-        return list(dict.fromkeys(key for own in rows for (key,) in own))
+        sql = "SELECT key FROM current WHERE kind = ? AND scope = '' AND key >= ? AND key < ?"
+        rows = []
+        for spelling in (start, start.upper()):
+            end = spelling + "\U0010ffff"
+            rows += self._store.query(f"{sql} LIMIT ?", REPORT.name, spelling, end, most)
+        return list(dict.fromkeys(id_ for (id_,) in rows))
 
     def sources(self) -> list[str]:
         return search.sources(self._store)
@@ -76,10 +75,11 @@ class Reports:
             if event not in events:
                 events[event] = [(self.get(event).issued, 0, event)]
             events[event].append((issued, position, id_))
-        for own in events.values():
+        for reports in events.values():
+            is_dated = all(issued for issued, _, _ in reports)
             # Without a date for each, the order of import stands.
-            own.sort(key=None if all(each[0] for each in own) else lambda each: each[1])
-        return {event: [each[2] for each in own] for event, own in events.items()}
+            reports.sort(key=None if is_dated else itemgetter(1))
+        return {event: [id_ for _, _, id_ in reports] for event, reports in events.items()}
 
     def latest(self, event: str) -> Report:
         return self.get(self.revisions().get(event, [event])[-1])
@@ -87,8 +87,8 @@ class Reports:
     def event_dates(self) -> dict[str, str]:
         """As the latest report that has one gives it."""
         dates = dict(self._store.query("SELECT id, date FROM catalogue"))
-        for event, own in self.revisions().items():
-            dates[event] = next(filter(None, (dates[id_] for id_ in reversed(own))), "")
+        for event, ids in self.revisions().items():
+            dates[event] = next(filter(None, (dates[id_] for id_ in reversed(ids))), "")
         return dates
 
     def excluded(self) -> dict[str, Exclusion]:

@@ -30,7 +30,7 @@ def find(store: Store, words: str, since: str = "", until: str = "", source: str
             conditions.append(_IN_TEXT)
             values.append(term)
         else:
-            indexed.append(f'"{term}"{"*" * (len(word) > 2)}')
+            indexed.append(f'"{term}"*' if len(word) > 2 else f'"{term}"')
     # Dates are compared as far as both go, so that a report of 2020-01 is since 2020-01-15.
     for text, sign in ((since.strip(), ">="), (until.strip(), "<=")):
         if text:
@@ -46,8 +46,8 @@ def find(store: Store, words: str, since: str = "", until: str = "", source: str
             values.append(bound)
     if wanted := source.strip().casefold():
         known = sources(store)
-        exact = [each for each in known if each.casefold() == wanted]
-        if not (named := exact or [each for each in known if wanted in each.casefold()]):
+        exact = [name for name in known if name.casefold() == wanted]
+        if not (named := exact or [name for name in known if wanted in name.casefold()]):
             raise HraError(f"No report comes from {source}. {choices(source, known)}")
         listed = "IN (SELECT value FROM json_each(?))"
         conditions.append(f"(format {listed} OR file {listed})")
@@ -58,7 +58,6 @@ def find(store: Store, words: str, since: str = "", until: str = "", source: str
         conditions.append("search MATCH ?")
         values.append(" ".join(indexed))
     # One text is much quicker to fetch than a hundred thousand rows.
-    found = f"SELECT id FROM {tables} WHERE {' AND '.join(conditions)} ORDER BY {order}"
-    return list(
-        json.loads(store.query(f"SELECT json_group_array(id) FROM ({found})", *values)[0][0])
-    )
+    ids = f"SELECT id FROM {tables} WHERE {' AND '.join(conditions)} ORDER BY {order}"
+    ((text,),) = store.query(f"SELECT json_group_array(id) FROM ({ids})", *values)
+    return list(json.loads(text))

@@ -29,12 +29,20 @@ class Proposal:
     lapsed: tuple[Verdict, ...]
     notes: tuple[str, ...]
 
+    @property
+    def waiting(self) -> list[int]:
+        """The numbers of the arcs without a verdict."""
+        return [number for number, (_, verdict) in enumerate(self.arcs, 1) if verdict is None]
+
     def to_dict(self) -> dict[str, Any]:
         arcs = [
             {"number": number, **vars(arc), "verdict": verdict and verdict.model_dump()}
             for number, (arc, verdict) in enumerate(self.arcs, 1)
         ]
-        return vars(self) | {"arcs": arcs, "lapsed": [each.model_dump() for each in self.lapsed]}
+        return vars(self) | {
+            "arcs": arcs,
+            "lapsed": [verdict.model_dump() for verdict in self.lapsed],
+        }
 
 
 def _key(arc: Arc) -> str:
@@ -53,19 +61,18 @@ class Structure:
     def settings(self, data: str | None = None) -> FactorSettings:
         """The recorded ones, or else the defaults."""
         every = self._analyses.factor_settings()
-        tables = [name for name, each in every.items() if each.table]
+        has_tables = any(settings.table for settings in every.values())
         recorded = self._store.keys(FACTOR_SETTINGS)
         if data in every or (data is None and len(recorded) == 1):
             return every[data or recorded[0]]
-        if data and tables and data not in self._ratings.raters():
+        if data and has_tables and data not in self._ratings.raters():
             raise HraError(f"There is no rater or table {data}. {choices(data, every)}")
         return every[data_name(FactorSettings(rater=self._ratings.choose_rater(data)))]
 
     def judged(self) -> list[str]:
         """The data on whose arcs there are verdicts."""
-        return [
-            each for each in self._store.scopes(VERDICT) if each in self._analyses.factor_settings()
-        ]
+        names = self._store.scopes(VERDICT)
+        return [name for name in names if name in self._analyses.factor_settings()]
 
     def name_factors(
         self, names: Sequence[str], data: str | None = None, reason: str = ""
@@ -84,28 +91,23 @@ class Structure:
             analysis = self._analyses.run_factors(settings)
             ratings = self._ratings.by_event(settings.rater) if settings.rater else {}
             verdicts = self._store.all(VERDICT, analysis.source)
-        arcs = [
-            (a, verdicts.pop(_key(a), None))
-            for a in propose(analysis, [*ratings.values()], OUTCOME)
-        ]
+        arcs = propose(analysis, list(ratings.values()), OUTCOME)
+        judged = tuple((arc, verdicts.pop(_key(arc), None)) for arc in arcs)
         notes = list(analysis.notes)
-        if unnamed := _unnamed(analysis, [arc for arc, _ in arcs]):
+        if unnamed := _unnamed(analysis, arcs):
             notes.append(f"Name {listing(unnamed)} before you judge the arcs.")
-        lapsed = tuple(each for each in verdicts.values() if each.accepted)
-        return Proposal(analysis.source, tuple(arcs), lapsed, tuple(notes))
+        lapsed = tuple(verdict for verdict in verdicts.values() if verdict.accepted)
+        return Proposal(analysis.source, judged, lapsed, tuple(notes))
 
     def judge(
         self, numbers: Sequence[int] | None, how: Judged, data: str | None = None, reason: str = ""
     ) -> Proposal:
         """Arcs are numbered from 1. None stands for all that have no verdict."""
         with self._store.action("", reason) as change:
-            proposal, said = self.propose(data), []
-            if numbers is None:
-                numbers = [n for n, (_, verdict) in enumerate(proposal.arcs, 1) if verdict is None]
-            if strays := [n for n in numbers if not 1 <= n <= len(proposal.arcs)]:
-                raise HraError(
-                    f"There is no arc {strays[0]}. They run from 1 to {len(proposal.arcs)}."
-                )
+            proposal, judged = self.propose(data), []
+            numbers, last = proposal.waiting if numbers is None else numbers, len(proposal.arcs)
+            if strays := [number for number in numbers if not 1 <= number <= last]:
+                raise HraError(f"There is no arc {strays[0]}. They run from 1 to {last}.")
             arcs = [proposal.arcs[number - 1][0] for number in numbers]
             # F1 means another factor as soon as the ratings change.
             if unnamed := _unnamed(self._analyses.run_factors(self.settings(data)), arcs):
@@ -113,14 +115,12 @@ class Structure:
                     f"Name {listing(unnamed)} first. On the command line: hra structure name"
                 )
             for arc in arcs:
-                if how == "reverse" and arc.kind != "link":
-                    raise HraError(
-                        f"{arc.parent} → {arc.child} has a direction. Accept or reject it."
-                    )
-                parent, child = (
-                    (arc.child, arc.parent) if how == "reverse" else (arc.parent, arc.child)
-                )
-                said.append(f"{parent} → {child}")
+                parent, child = arc.parent, arc.child
+                if how == "reverse":
+                    if arc.kind != "link":
+                        raise HraError(f"{parent} → {child} has a direction. Accept or reject it.")
+                    parent, child = child, parent
+                judged.append(f"{parent} → {child}")
                 verdict = Verdict(
                     parent=parent,
                     child=child,
@@ -132,7 +132,7 @@ class Structure:
                     change.delete(VERDICT, _key(arc), proposal.source)
                 else:
                     change.put(VERDICT, _key(arc), verdict, proposal.source)
-            change.summary = f"{how.capitalize()} the proposed arc(s) {listing(said, 4)}"
+            change.summary = f"{how.capitalize()} the proposed arc(s) {listing(judged, 4)}"
             return self.propose(data)
 
     def build(
@@ -144,7 +144,7 @@ class Structure:
         if not accepted:
             raise HraError("No arc is accepted. Accept some first.")
         nodes: dict[str, dict[str, Any]] = {}
-        for node in (each for _, v in accepted for each in (v.parent, v.child)):
+        for node in (end for _, v in accepted for end in (v.parent, v.child)):
             into = [(arc, v) for arc, v in accepted if v.child == node]
             nodes[node] = {
                 "states": _OUTCOME_STATES if node == OUTCOME else _STATES,
@@ -157,17 +157,15 @@ class Structure:
         network = Network(
             {"description": f"From the factors of {proposal.source}.", "nodes": nodes}
         )
-        with self._store.action(
-            f"Build the network {name} from {len(accepted)} accepted arc(s)", reason
-        ):
+        summary = f"Build the network {name} from {len(accepted)} accepted arc(s)"
+        with self._store.action(summary, reason):
             added = self._networks.add(network, name, replace)
-        waiting = sum(verdict is None for _, verdict in proposal.arcs)
-        notes = [f"{waiting} arc(s) have no verdict, and are left out."] * bool(waiting)
+        waiting = len(proposal.waiting)
+        notes = [f"{waiting} arc(s) have no verdict, and are left out."] if waiting else []
         notes.append(f"Its {len(nodes)} tables need input: give each a recipe.")
         return NetworkAdded(added.name, tuple(notes))
 
 
 def _unnamed(analysis: FactorAnalysis, arcs: Sequence[Arc]) -> list[str]:
-    used = {each for arc in arcs for each in (arc.parent, arc.child)}
-    own = used - set(analysis.variables)
-    return [name for k, name in enumerate(analysis.names, 1) if name == f"F{k}" and name in own]
+    latent = {end for arc in arcs for end in (arc.parent, arc.child)} - set(analysis.variables)
+    return [name for k, name in enumerate(analysis.names, 1) if name == f"F{k}" and name in latent]

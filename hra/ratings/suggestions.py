@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import islice
 
 from event_reports.consensus import CONSENSUS
 from event_reports.records import ADVERSE, Mark, Rating, Report
@@ -34,7 +35,7 @@ class Suggestions:
             else:
                 events = self._ratings.pooled(raters) if raters else {}
             revisions, ids = self._reports.revisions(), self._reports.search()
-            ratings = {revisions.get(e, [e])[-1]: each for e, each in events.items() if each.marks}
+            ratings = {revisions.get(e, [e])[-1]: r for e, r in events.items() if r.marks}
             rated = self._sample([id_ for id_ in ids if id_ in ratings], MOST_RATED, seed)
             others = [id_ for id_ in ids if id_ not in ratings]
             reports = [*rated, *self._sample(others, MOST_TEXTS - len(rated), seed)]
@@ -47,7 +48,7 @@ class Suggestions:
         """Of those with text. The order of import plays no part."""
         shuffled = random.Random(seed).sample(sorted(ids), len(ids))
         reports = filter(words_to_learn, map(self._reports.get, shuffled))
-        return [report for _, report in zip(range(most), reports, strict=False)]
+        return list(islice(reports, most))
 
     def probabilities(
         self, suggester: Suggester, ids: Sequence[str], progress: Progress | None = None
@@ -76,11 +77,11 @@ class Suggestions:
     ) -> Rating:
         """Rates the factor 1, 2 or adverse, quoting its best sentence, and marked as suggested."""
         rater, factor = writer(self._store, rater), self._ratings.taxonomy.require(factor).id
-        found = suggester.suggest(self._reports.get(report)).get(factor)
-        if found is None:
+        suggestion = suggester.suggest(self._reports.get(report)).get(factor)
+        if suggestion is None:
             raise HraError(f"There is no suggestion for {factor} of {report}. Rate it yourself.")
-        quote = next(iter(found.sentences), "")
-        mark = Mark(grade=to_grade(grade), quote=quote, suggested=found.probability)
+        quote = next(iter(suggestion.sentences), "")
+        mark = Mark(grade=to_grade(grade), quote=quote, suggested=suggestion.probability)
         if not mark.is_adverse:
             raise HraError(
                 "A suggestion says that a factor is adverse. Accept it as 1, 2 or adverse."

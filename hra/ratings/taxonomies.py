@@ -44,14 +44,14 @@ class Taxonomies:
 
     def set_factor(self, id_: str, reason: str = "", **fields: Any) -> list[str]:
         """Adds a factor, or changes its label, question, levels, cues or aliases."""
-        factors = {each.id: each.model_dump() for each in self.get().factors}
+        factors = {factor.id: factor.model_dump() for factor in self.get().factors}
         summary = f"{'Change' if id_ in factors else 'Add'} the factor {id_}"
         factors[id_] = factors.get(id_, {"id": id_}) | fields
         return self._replace(self._with(list(factors.values())), summary, reason)
 
     def remove_factor(self, name: str, reason: str = "") -> list[str]:
         id_ = self.get().require(name).id
-        factors = [each.model_dump() for each in self.get().factors if each.id != id_]
+        factors = [factor.model_dump() for factor in self.get().factors if factor.id != id_]
         return self._replace(self._with(factors), f"Remove the factor {id_}", reason)
 
     def map_codes(self, changes: Mapping[str, str | None], reason: str = "") -> list[str]:
@@ -68,11 +68,11 @@ class Taxonomies:
             if factor:
                 codes[code] = before.require(factor).id
         factors = [
-            each.model_dump() | {"codes": [code for code, f in codes.items() if f == each.id]}
-            for each in before.factors
+            factor.model_dump() | {"codes": [code for code in codes if codes[code] == factor.id]}
+            for factor in before.factors
         ]
-        said = ", ".join(f"{code} to {factor or 'nothing'}" for code, factor in changes.items())
-        return self._replace(self._with(factors), f"Map the codes {said}", reason)
+        pairs = ", ".join(f"{code} to {factor or 'nothing'}" for code, factor in changes.items())
+        return self._replace(self._with(factors), f"Map the codes {pairs}", reason)
 
     def _with(self, factors: list[dict[str, Any]]) -> Taxonomy:
         name = self.get().name.removesuffix(", changed")
@@ -81,28 +81,25 @@ class Taxonomies:
     def _replace(self, after: Taxonomy, summary: str, reason: str) -> list[str]:
         with self._store.action(summary, reason) as change:
             before, derived, rated = self.get(), 0, set()
-            if (before.factors, before.name in after.name) == (after.factors, True):
+            if before.factors == after.factors and before.name in after.name:
                 return []
             change.put(TAXONOMY, THE_ONE, after)
             for rater in self._store.scopes(RATING):
                 for rating in self._store.all(RATING, rater).values():
-                    own, new = self._rederived(rating, before, after)
-                    if lost := sorted(own - set(after.ids)):
+                    by_hand, new = self._rederived(rating, before, after)
+                    if lost := sorted(by_hand - set(after.ids)):
                         raise HraError(
-                            f"{rater} has rated {listing(lost)}, which would be lost. Keep those "
-                            "factors, or start another study with: hra init NAME.hra --taxonomy"
+                            f"{rater} has rated {listing(lost)}, which would be lost. "
+                            "Keep those factors, "
+                            "or start another study with: hra init NAME.hra --taxonomy"
                         )
-                    rated |= own
-                    derived += new != rating and put_rating(change, new, after)
-        notes = [f"{derived:,} rating(s) from sources' codes changed."] * bool(derived)
-        if reworded := [
-            f
-            for f in after.ids
-            if f in rated and after.require(f).levels != before.require(f).levels
-        ]:
-            notes.append(
-                f"{listing(reworded)}: rated under other wording. Check that it still holds."
-            )
+                    rated |= by_hand
+                    if new != rating:
+                        derived += put_rating(change, new, after)
+        notes = [f"{derived:,} rating(s) from sources' codes changed."] if derived else []
+        kept = (factor for factor in after.factors if factor.id in rated)
+        if reworded := listing(f.id for f in kept if f.levels != before.require(f.id).levels):
+            notes.append(f"{reworded}: rated under other wording. Check that it still holds.")
         return notes
 
     def _rederived(
@@ -112,7 +109,7 @@ class Taxonomies:
         if rating.rater not in CODERS:
             return set(rating.marks), rating
         report = self._store.require(REPORT, rating.report)
-        old, new = (rating_from_codes(report, each.code_map) for each in (before, after))
+        old, new = (rating_from_codes(report, side.code_map) for side in (before, after))
         if not (old and new):
             return set(rating.marks), rating
         edited = {f: mark for f, mark in rating.marks.items() if old.marks.get(f) != mark}
@@ -123,11 +120,8 @@ class Taxonomies:
 
 def _full_code(name: str, known: set[str]) -> str:
     wanted = name.strip().casefold()
-    found = [
-        code for code in known if wanted in (code.casefold(), code.casefold().partition(": ")[2])
-    ]
-    if len(found) != 1:
-        raise HraError(
-            f"{name} names no single code of this study. {choices(name, sorted(found or known))}"
-        )
-    return found[0]
+    fitting = [c for c in known if wanted in (c.casefold(), c.casefold().partition(": ")[2])]
+    if len(fitting) != 1:
+        hint = choices(name, sorted(fitting or known))
+        raise HraError(f"{name} names no single code of this study. {hint}")
+    return fitting[0]

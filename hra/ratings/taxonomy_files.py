@@ -9,6 +9,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file, write_file
 from hra.base.names import fold
+from hra.base.typed_lists import split_names
 from hra.base.validation import validated
 from hra.base.yaml_text import dump_yaml, load_yaml
 from hra.tables.grid import Grid, HeadedGrid
@@ -36,16 +37,15 @@ def read_taxonomy(
     if isinstance(source, Taxonomy):
         return source
     path = Path(source)
-    if name := next((each for each in SHIPPED if fold(each) == fold(str(source))), None):
-        return shipped(name)
+    for name in SHIPPED:
+        if fold(name) == fold(str(source)):
+            return shipped(name)
     if not path.exists():
         raise HraError(f"There is no taxonomy {source}. Give {', '.join(SHIPPED)} or a file.")
     if path.suffix.lower() in _YAML:
         stated = load_yaml(read_file(path).text(encoding), path.name)
     else:
-        grid = read_table(
-            path, lambda each: _header(each) is not None, encoding, sheet, layout
-        ).grid
+        grid, _ = read_table(path, lambda grid: _header(grid) is not None, encoding, sheet, layout)
         stated = {"factors": _rows(grid)}
     taxonomy = validated(Taxonomy, stated, path.name)
     return taxonomy.model_copy(update={"name": taxonomy.name or path.stem})
@@ -56,27 +56,24 @@ def write_taxonomy(taxonomy: Taxonomy, path: PathLike, replace: bool = False) ->
         raise HraError(
             f"{Path(path).name}: a taxonomy is written as YAML. End the name with .yaml."
         )
-    return write_file(
-        path, dump_yaml(taxonomy.model_dump(exclude_defaults=True)).encode(), replace=replace
-    )
+    text = dump_yaml(taxonomy.model_dump(exclude_defaults=True))
+    return write_file(path, text.encode(), replace=replace)
 
 
 def split_list(text: str) -> list[str]:
-    return [each.strip() for each in re.split(r"[;,\n]", text) if each.strip()]
+    return split_names(re.sub(r"[;\n]", ",", text))
 
 
 def _header(grid: Grid) -> int | None:
-    return grid.find(lambda cells: "id" in map(fold, cells))
+    return grid.find_headings("id")
 
 
 def _rows(grid: Grid) -> list[dict[str, object]]:
     table, remedy = HeadedGrid(grid, _header(grid) or 0), "Give the columns id, 1, 2, 3, 4 and 5."
-    levels = [
-        table.require(str(n), remedy)
-        if (i := table.column(f"level {n}", f"grade {n}")) is None
-        else i
-        for n in range(1, 6)
-    ]
+    levels = []
+    for grade in range(1, 6):
+        column = table.column(f"level {grade}", f"grade {grade}")
+        levels.append(table.require(str(grade), remedy) if column is None else column)
     table.require("id", remedy)
     others = {fold(name): i for i, name in enumerate(table.header) if name and i not in levels}
     return [

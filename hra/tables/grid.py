@@ -16,6 +16,10 @@ class Row(NamedTuple):
     line: int
     cells: Sequence[str]
 
+    def cell(self, column: int | None) -> str:
+        """Empty for a column that the table does not have."""
+        return "" if column is None else self.cells[column]
+
 
 @dataclass(frozen=True)
 class Grid:

@@ -40,10 +40,7 @@ def stray_codes(values: Array) -> list[float]:
         if gap <= 0 or (gap <= 1 and times > len(values) / 10):
             return False
         # Counts thin out towards 9, where the answers on a scale stop short.
-        if low >= 1:
-            stops_short = times > 1 or (code > 8 and high <= 5)
-        else:
-            stops_short = times > 3
+        stops_short = times > 3 or (low >= 1 and (times > 1 or (code > 8 and high <= 5)))
         if code == 8:
             return is_scale and stops_short
         widths_away = 1 if is_enough or abs(code) >= 999 or code <= -99 else 3

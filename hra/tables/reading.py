@@ -5,9 +5,9 @@ import hashlib
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
@@ -24,8 +24,7 @@ DELIMITERS = (",", ";", "\t", "|")
 _SAMPLE_CHARACTERS = 20_000
 
 
-@dataclass(frozen=True)
-class Sheet:
+class Sheet(NamedTuple):
     grid: Grid
     source: Source
 

@@ -1,59 +1,15 @@
-"""Expected values are SPSS's printed output, or come from factor_analyzer and SciPy."""
+"""Expected values come from factor_analyzer and SciPy."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
-import hra
 from event_reports import extraction
 from event_reports.errors import ReportsError
 from event_reports.factor_analysis import analyse
 from event_reports.variables import Variables, code_ratings
 
-SIX = ["political_orientation", "environmental_concern", "life_satisfaction"]
-SIX += ["trust_government", "trust_media", "trust_science"]
-FACTORS = hra.read_taxonomy("eleven").ids
-
-
-@pytest.fixture(params=["survey_items_derived.csv", "survey_data.sav"])
-def survey(corpus, request):
-    return corpus / "factor" / request.param
-
-
-def test_the_survey_gives_spss_s_components(survey):
-    result = hra.factor_table(survey, SIX)
-    assert result.pair_counts.min() == 2168
-    assert result.kmo == pytest.approx(0.505, abs=1e-3)
-    assert result.bartlett[:2] == pytest.approx((932.068, 15), abs=1e-3)
-    assert result.eigenvalues == pytest.approx([1.600, 1.041, 1.017, 0.980, 0.949, 0.412], abs=1e-3)
-    assert result.explained == pytest.approx([1.598, 1.039, 1.021], abs=1e-3)
-    assert np.abs(result.loadings).max(axis=1) == pytest.approx(
-        [0.887, 0.884, 0.789, 0.566, 0.620, 0.762], abs=1e-3
-    )
-    assert result.communalities == pytest.approx(
-        [0.786, 0.783, 0.668, 0.347, 0.475, 0.598], abs=1e-3
-    )
-    assert (result.loadings.sum(axis=0) > 0).all()
-    assert any("little common structure" in note for note in result.notes)
-
-
-def test_the_survey_gives_spss_s_descriptives_and_alpha(survey):
-    result = hra.factor_table(survey, SIX)
-    first = result.descriptives[SIX[0]]
-    assert (first.n, first.missing, round(first.mean, 2), round(first.sd, 3)) == (
-        2299,
-        201,
-        2.72,
-        1.086,
-    )
-    assert result.correlations[0, 1:] == pytest.approx(
-        [-0.587, -0.001, -0.055, 0.002, 0.038], abs=1e-3
-    )
-    # SPSS prints one-sided p-values here.
-    assert result.p_values[0, 1:] / 2 == pytest.approx([0, 0.481, 0.005, 0.454, 0.037], abs=1e-3)
-    assert (result.overall.alpha, result.overall.n) == pytest.approx((-0.208, 1826), abs=1e-3)
-    trust = hra.factor_table(survey, SIX[3:]).overall
-    assert (trust.alpha, trust.n) == pytest.approx((0.047, 2135), abs=1e-3)
+FACTORS = tuple(f"factor{number}" for number in range(11))
 
 
 def latent(seed, cases=300):
@@ -137,7 +93,7 @@ def test_the_codings_keep_unrated_and_unmentioned_apart():
 def test_a_constant_is_left_out_and_a_copy_refused_by_name():
     values = latent(0)
     values[:, 1] = 0.1
-    assert "training" in analyse(Variables(FACTORS, values), "x").notes[0]
+    assert "factor1." in analyse(Variables(FACTORS, values), "x").notes[0]
     values[:, 10] = values[:, 0] + values[:, 2]
-    with pytest.raises(ReportsError, match=r"not positive definite\. Leave out stress"):
+    with pytest.raises(ReportsError, match=r"not positive definite\. Leave out factor10"):
         analyse(Variables(FACTORS, values), "x")

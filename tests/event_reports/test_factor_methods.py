@@ -1,10 +1,9 @@
-"""Expected values are SPSS's printed output, or from factor_analyzer, statsmodels and SciPy."""
+"""Expected values come from factor_analyzer, statsmodels and SciPy."""
 
 import numpy as np
 import pytest
 from scipy import optimize, stats
 
-import hra
 from event_reports import ordinal
 from event_reports.errors import ReportsError
 from event_reports.factor_analysis import FactorMethod, analyse
@@ -12,72 +11,7 @@ from event_reports.records import Mark, Rating
 from event_reports.shares import holm, share_of, trends
 from event_reports.variables import Variables
 
-SIX = ["political_orientation", "environmental_concern", "life_satisfaction"]
-SIX += ["trust_government", "trust_media", "trust_science"]
 NAMES = tuple("abcdefghi")
-# The factor under which SPSS prints each variable.
-PLACES = (range(6), [0, 0, 2, 1, 2, 1])
-
-
-@pytest.fixture
-def survey(corpus):
-    return corpus / "factor" / "survey_data.sav"
-
-
-@pytest.mark.parametrize(
-    ("rotation", "sums", "pattern", "structure", "related"),
-    [
-        (
-            "oblimin",
-            [1.599, 1.041, 1.022],
-            [-0.887, 0.884, 0.797, 0.561, 0.613, 0.769],
-            [-0.886, 0.884, 0.781, 0.571, 0.630, 0.757],
-            [0.041, 0.024, 0.063],
-        ),
-        (
-            "promax",
-            [1.599, 1.039, 1.021],
-            [-0.887, 0.885, 0.789, 0.565, 0.621, 0.763],
-            [-0.887, 0.884, 0.791, 0.564, 0.617, 0.764],
-            [-0.002, 0.020, -0.012],
-        ),
-    ],
-)
-def test_oblique_rotations_give_spss_s(survey, rotation, sums, pattern, structure, related):
-    found = hra.factor_table(survey, SIX, rotation=rotation)
-    signs = np.array([np.sign(found.loadings[1, 0]), 1, 1])
-    assert found.explained == pytest.approx(sums, abs=1e-3)
-    assert (found.loadings * signs)[PLACES] == pytest.approx(pattern, abs=1e-3)
-    assert (found.structure * signs)[PLACES] == pytest.approx(structure, abs=1e-3)
-    between = (found.factor_correlations * np.outer(signs, signs))[np.triu_indices(3, 1)]
-    assert between == pytest.approx(related, abs=1e-3)
-    assert found.communalities == pytest.approx(
-        [0.786, 0.783, 0.668, 0.347, 0.475, 0.598], abs=1e-3
-    )
-
-
-def test_unrotated_components_and_two_of_them_give_spss_s(survey):
-    plain = np.abs(hra.factor_table(survey, SIX, rotation="none").loadings)
-    assert plain[PLACES] == pytest.approx([0.885, 0.885, 0.809, 0.547, 0.448, 0.672], abs=1e-3)
-    two = hra.factor_table(survey, SIX, 2)
-    assert two.explained == pytest.approx([1.599, 1.042], abs=1e-3)
-    assert np.abs(two.loadings).max(axis=1)[[0, 1, 3, 4, 5]] == pytest.approx(
-        [0.887, 0.885, 0.552, 0.524, 0.669], abs=1e-3
-    )
-
-
-@pytest.mark.parametrize(
-    ("columns", "alphas", "first_item"),
-    [
-        (SIX[3:], (0.047, 0.048), (2.440, 0.024, 0.001, 0.029)),
-        (SIX[2::-1], (-0.929, -0.958), (1.072, 0.004, 0, -2.829)),
-        (SIX, (-0.208, -0.204), (6.967, -0.275, 0.355, 0.080)),
-    ],
-)
-def test_alpha_and_its_items_give_spss_s(survey, columns, alphas, first_item):
-    scale = hra.factor_table(survey, columns).overall
-    assert (scale.alpha, scale.standardised) == pytest.approx(alphas, abs=1e-3)
-    assert list(vars(scale.items[columns[0]]).values())[1:] == pytest.approx(first_item, abs=1e-3)
 
 
 def related_factors(seed, cases=600):

@@ -110,14 +110,14 @@ def settle(
     reason: Reason = "",
 ) -> None:
     """Record the meeting's decision, with its --reason. The raters' own ratings stay."""
-    from hra.ratings import said
+    from hra.ratings import values_text
 
     with hra.open_study(path, author) as study:
         made = study.team.settle(report, factor, grade, reason, quote)
         if len(set(made.originals.values())) == 1:
             note("Nobody disagreed on this. If it was a slip, take it back with: hra undo")
         say(
-            f"Settled as {made.value}, from {said(made.originals)}. "
+            f"Settled as {made.value}, from {values_text(made.originals)}. "
             f"{sum(d.is_open for d in study.team.disagreements()):,} remain open."
         )
 

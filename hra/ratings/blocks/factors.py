@@ -1,13 +1,15 @@
+"""A factor analysis, as tables and figures."""
+
 from collections.abc import Callable, Iterator
 
-from event_reports.correlation import Array
+from event_reports.correlation import Array, ChiSquare
 from event_reports.extraction import PARALLEL_SAMPLES
 from event_reports.factor_analysis import SALIENT_LOADING, FactorAnalysis
 from event_reports.variables import CODINGS
 from hra.blocks.document import Block, Heat, Lines, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, formatted, p_value, percent, rounded
 
-_COLUMNS_AT_ONCE = 6
+_COLUMNS_AT_ONCE = 7
 _EXTRACTIONS = {
     "components": "Principal components",
     "axis": "Principal axes",
@@ -20,7 +22,7 @@ def factor_blocks(result: FactorAnalysis) -> Iterator[Block]:
     yield from _summary(result)
     yield from _loadings(result)
     yield from _reliability(result)
-    yield scree(result)
+    yield _scree(result)
     yield _eigenvalues(result)
     yield _descriptives(result)
     yield from _correlations(result)
@@ -28,38 +30,36 @@ def factor_blocks(result: FactorAnalysis) -> Iterator[Block]:
 
 def _summary(result: FactorAnalysis) -> Iterator[Block]:
     kept, test, method = len(result.names), result.bartlett, result.method
-    coding = (
-        f" Coding: {CODINGS[result.coding]}, because {result.coding_reason}."
-        if result.coding
-        else ""
-    )
-    yield Paragraph(
-        f"{counted(len(result.variables), 'variable')} and {counted(result.cases, 'case')} "
-        f"from {result.source}.{coding}"
-    )
+    variables, cases = counted(len(result.variables), "variable"), counted(result.cases, "case")
+    data = f"{variables} and {cases} from {result.source}."
+    if result.coding:
+        data += f" Coding: {CODINGS[result.coding]}, because {result.coding_reason}."
+    yield Paragraph(data)
     yield from map(Note, result.notes)
     rule = "as asked" if result.factors_asked else "with an eigenvalue above 1"
-    fit = (
-        result.fit
-        and f" Fit: χ² {result.fit.chi2:.3f}, df {result.fit.df}, p {p_value(result.fit.p)}."
+    fit = f" Fit: {_chi_square(result.fit)}." if result.fit else ""
+    yield Paragraph(
+        f"KMO {result.kmo:.3f}. Bartlett's {_chi_square(test)} (N {result.pair_counts.min():,}). "
+        f"{counted(kept, 'factor')} {rule}, "
+        f"explaining {result.communalities.mean():.1%} of the variance; "
+        f"parallel analysis suggests {result.parallel_factors}. {_EXTRACTIONS[method.extraction]}; "
+        f"{_CORRELATIONS[method.correlation]} correlations; rotation: {method.rotation}.{fit}"
     )
     yield Paragraph(
-        f"KMO {result.kmo:.3f}. Bartlett's χ² {test.chi2:.3f}, df {test.df}, p {p_value(test.p)} "
-        f"(N {result.pair_counts.min():,}). {counted(kept, 'factor')} {rule}, explaining "
-        f"{result.communalities.mean():.1%} of the variance; parallel analysis suggests "
-        f"{result.parallel_factors}. {_EXTRACTIONS[method.extraction]}; "
-        f"{_CORRELATIONS[method.correlation]} correlations; rotation: {method.rotation}.{fit or ''}"
-    )
-    yield Paragraph(
-        "Correlations are pairwise. Rotation is with Kaiser normalisation; factors are sorted by "
-        "variance and signed to sum positive. Parallel analysis takes the 95th percentile of "
-        f"{PARALLEL_SAMPLES} samples of uncorrelated data (seed {result.seed}). Scores are by "
-        "regression, for the cases that have every variable.",
+        "Correlations are pairwise. Rotation is with Kaiser normalisation; "
+        "factors are sorted by variance and signed to sum positive. "
+        f"Parallel analysis takes the 95th percentile of {PARALLEL_SAMPLES} samples "
+        f"of uncorrelated data (seed {result.seed}). "
+        "Scores are by regression, for the cases that have every variable.",
         method=True,
     )
 
 
-def scree(result: FactorAnalysis) -> Lines:
+def _chi_square(test: ChiSquare) -> str:
+    return f"χ² {test.chi2:.3f}, df {test.df}, p {p_value(test.p)}"
+
+
+def _scree(result: FactorAnalysis) -> Lines:
     series = {
         "this data": result.eigenvalues.tolist(),
         "random data, 95th percentile": result.parallel.tolist(),
@@ -71,15 +71,10 @@ def figures(result: FactorAnalysis) -> dict[str, Lines | Heat]:
     names, kind = result.variables, _CORRELATIONS[result.method.correlation]
     sizes = abs(result.loadings)
     order = sorted(range(len(names)), key=lambda i: (sizes[i].argmax(), -sizes[i].max()))
+    rows, loadings = [names[i] for i in order], result.loadings[order].tolist()
     return {
-        "scree": scree(result),
-        "loadings": Heat(
-            "Loadings",
-            [names[i] for i in order],
-            result.names,
-            result.loadings[order].tolist(),
-            "Loading",
-        ),
+        "scree": _scree(result),
+        "loadings": Heat("Loadings", rows, result.names, loadings, "Loading"),
         "correlations": Heat(f"{kind} correlations", names, names, result.correlations.tolist()),
     }
 
@@ -92,101 +87,66 @@ def _by_factor(
     caption: str, result: FactorAnalysis, values: Array, cell: Callable[[float], str] = fixed
 ) -> Table:
     rows = [(name, *map(cell, row)) for name, row in zip(result.variables, values, strict=True)]
-    return Table(caption, ("Variable", *result.names), rows, at_once=_COLUMNS_AT_ONCE + 1)
+    return Table(caption, ("Variable", *result.names), rows, at_once=_COLUMNS_AT_ONCE)
 
 
 def _loadings(result: FactorAnalysis) -> Iterator[Block]:
     is_rotated = result.method.rotation != "none" and len(result.names) > 1
     kind = "Pattern" if result.is_oblique else "Rotated loadings" if is_rotated else "Loadings"
-    rows = [
-        (name, *map(_starred, row), fixed(h2))
-        for name, row, h2 in zip(
-            result.variables, result.loadings, result.communalities, strict=True
-        )
-    ]
-    sums = [rounded(each, fixed(each) + "\u2007") for each in result.explained]
-    rows.append(("Sum of squares" + " (structure)" * result.is_oblique, *sums, ""))
-    yield Table(
-        f"{kind} (* {SALIENT_LOADING} or more in size) and communality h²",
-        ("Variable", *result.names, "h²"),
-        rows,
-        at_once=_COLUMNS_AT_ONCE + 1,
-    )
+    variables = zip(result.variables, result.loadings, result.communalities, strict=True)
+    rows = [(name, *map(_starred, row), fixed(h2)) for name, row, h2 in variables]
+    sums = [rounded(total, fixed(total) + "\u2007") for total in result.explained]
+    label = "Sum of squares (structure)" if result.is_oblique else "Sum of squares"
+    rows.append((label, *sums, ""))
+    caption = f"{kind} (* {SALIENT_LOADING} or more in size) and communality h²"
+    yield Table(caption, ("Variable", *result.names, "h²"), rows, at_once=_COLUMNS_AT_ONCE)
     yield figures(result)["loadings"]
     if result.is_oblique:
-        yield _by_factor(
-            "Structure: correlations with the factors", result, result.structure, _starred
-        )
+        caption = "Structure: correlations with the factors"
+        yield _by_factor(caption, result, result.structure, _starred)
         related = zip(result.names, result.factor_correlations, strict=True)
-        yield Table(
-            "Correlations of the factors",
-            ("Factor", *result.names),
-            [(name, *map(fixed, row)) for name, row in related],
-            at_once=_COLUMNS_AT_ONCE + 1,
-        )
+        header = ("Factor", *result.names)
+        rows = [(name, *map(fixed, row)) for name, row in related]
+        yield Table("Correlations of the factors", header, rows, at_once=_COLUMNS_AT_ONCE)
     if is_rotated:
         yield _by_factor("Unrotated loadings", result, result.unrotated, _starred)
     yield _by_factor("Score coefficients", result, result.score_coefficients)
 
 
 def _reliability(result: FactorAnalysis) -> Iterator[Table]:
-    scales = [*zip(result.names, result.scales, strict=True), ("All", result.overall)]
-    rows = [
-        (
-            name,
-            "every variable, none reversed"
-            if each is result.overall
-            else ", ".join("−" * (v in each.reversed) + v for v in each.variables),
-            fixed(each.alpha),
-            fixed(each.standardised),
-            f"{each.n:,}",
-        )
-        for name, each in scales
-    ]
+    scales, items = [], []
+    for name, scale in [*zip(result.names, result.scales, strict=True), ("All", result.overall)]:
+        members = ", ".join(f"−{v}" if v in scale.reversed else v for v in scale.variables)
+        members = "every variable, none reversed" if scale is result.overall else members
+        alphas = (fixed(scale.alpha), fixed(scale.standardised))
+        scales.append((name, members, *alphas, f"{scale.n:,}"))
+        for variable, item in scale.items.items():
+            statistics = (item.item_total, item.squared_multiple, item.alpha_without)
+            items.append((name, variable, *map(fixed, statistics)))
     header = ("Scale", "Variables", "Alpha", "Standardised", "N")
-    yield Table("Cronbach's alpha on complete cases (− reversed)", header, rows, labels=2)
-    items = [
-        (name, variable, *map(fixed, (item.item_total, item.squared_multiple, item.alpha_without)))
-        for name, each in scales
-        for variable, item in each.items.items()
-    ]
+    yield Table("Cronbach's alpha on complete cases (− reversed)", header, scales, labels=2)
     if items:
         header = ("Scale", "Item", "r with the rest", "R²", "Alpha without it")
         yield Table("The items of each scale", header, items, labels=2)
 
 
 def _eigenvalues(result: FactorAnalysis) -> Table:
-    shares = result.eigenvalues / len(result.variables)
-    rows = [
-        (
-            str(k + 1),
-            fixed(value),
-            percent(shares[k]),
-            percent(shares[: k + 1].sum()),
-            fixed(chance),
-        )
-        for k, (value, chance) in enumerate(zip(result.eigenvalues, result.parallel, strict=True))
-    ]
-    return Table(
-        "Eigenvalues", ("Component", "Eigenvalue", "Variance", "Cumulative", "Random data"), rows
-    )
+    shares, rows = result.eigenvalues / len(result.variables), []
+    for k, (value, chance) in enumerate(zip(result.eigenvalues, result.parallel, strict=True)):
+        variance = (percent(shares[k]), percent(shares[: k + 1].sum()))
+        rows.append((str(k + 1), fixed(value), *variance, fixed(chance)))
+    header = ("Component", "Eigenvalue", "Variance", "Cumulative", "Random data")
+    return Table("Eigenvalues", header, rows)
 
 
 def _descriptives(result: FactorAnalysis) -> Table:
-    rows = [
-        (
-            name,
-            f"{d.n:,}",
-            f"{d.missing:,}",
-            *map(fixed, (d.mean, d.sd)),
-            *(formatted(each, "g") for each in (d.minimum, d.maximum)),
-            fixed(kmo),
-        )
-        for (name, d), kmo in zip(result.descriptives.items(), result.kmo_by_variable, strict=True)
-    ]
-    return Table(
-        "Descriptives", ("Variable", "N", "Missing", "Mean", "SD", "Min", "Max", "KMO"), rows
-    )
+    rows = []
+    for (name, d), kmo in zip(result.descriptives.items(), result.kmo_by_variable, strict=True):
+        counts = (f"{d.n:,}", f"{d.missing:,}")
+        extremes = (formatted(d.minimum, "g"), formatted(d.maximum, "g"))
+        rows.append((name, *counts, fixed(d.mean), fixed(d.sd), *extremes, fixed(kmo)))
+    header = ("Variable", "N", "Missing", "Mean", "SD", "Min", "Max", "KMO")
+    return Table("Descriptives", header, rows)
 
 
 def _correlations(result: FactorAnalysis) -> Iterator[Block]:
@@ -200,14 +160,12 @@ def _correlations(result: FactorAnalysis) -> Iterator[Block]:
         ]
         rows[0] = (rows[0][0], "–", *rows[0][2:])
         header = ("Variable", *(str(j + 1) for j in columns))
-        return Table(caption, header, rows, at_once=_COLUMNS_AT_ONCE + 2)
+        return Table(caption, header, rows, at_once=_COLUMNS_AT_ONCE + 1)
 
     is_even = counts.min() == counts.max()
     yield figure
-    yield triangle(
-        figure.caption + f" (N {counts.min():,} for every pair)" * bool(is_even),
-        lambda i, j: fixed(result.correlations[i, j]),
-    )
+    cases = f" (N {counts.min():,} for every pair)" if is_even else ""
+    yield triangle(figure.caption + cases, lambda i, j: fixed(result.correlations[i, j]))
     yield triangle("Their two-sided p", lambda i, j: p_value(result.p_values[i, j]))
     if not is_even:
         yield triangle("N for each pair", lambda i, j: f"{counts[i, j]:,}")

@@ -1,3 +1,5 @@
+"""Reports, their ratings, and what an import made of them."""
+
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -35,7 +37,7 @@ def source_blocks(reports: Sequence[Report]) -> Iterator[Block]:
 
 
 def excluded_table(excluded: Mapping[str, Exclusion]) -> Table:
-    rows = [(event, each.by, each.reason) for event, each in excluded.items()]
+    rows = [(event, why.by, why.reason) for event, why in excluded.items()]
     return shortened(Table("Events out of scope", ("Event", "By", "Reason"), rows, labels=3))
 
 
@@ -50,25 +52,22 @@ def grade_text(value: object) -> str:
     return _NO_GRADE.get(value, str(value))
 
 
-def preview_blocks(found: Preview) -> Iterator[Block]:
-    yield Paragraph(
-        f"{found.file}: {found.format}; {found.problem or counted(found.count, 'report')}"
-    )
-    if found.samples:
-        parts = {
-            fold(heading): part for part, heading in found.columns._asdict().items() if heading
-        }
-        rows = [
+def preview_blocks(preview: Preview) -> Iterator[Block]:
+    outcome = preview.problem or counted(preview.count, "report")
+    yield Paragraph(f"{preview.file}: {preview.format}; {outcome}")
+    if preview.samples:
+        parts = {fold(name): part for part, name in preview.columns._asdict().items() if name}
+        columns = [
             (name, parts.get(fold(name), "a detail"), listing([value]))
-            for name, value in found.samples.items()
+            for name, value in preview.samples.items()
         ]
-        yield Table("Columns", ("Column", "Read as", "First value"), rows, labels=3)
-    if found.reports:
-        rows4 = [
+        yield Table("Columns", ("Column", "Read as", "First value"), columns, labels=3)
+    if preview.reports:
+        reports = [
             (r.id, r.date, listing([r.title]), listing([" ".join(r.text.split())], width=120))
-            for r in found.reports
+            for r in preview.reports
         ]
-        yield Table("The first reports", ("Id", "Date", "Title", "Text"), rows4, labels=4)
+        yield Table("The first reports", ("Id", "Date", "Title", "Text"), reports, labels=4)
 
 
 def imported_report_blocks(result: ReportsImported) -> Iterator[Block]:
@@ -80,50 +79,43 @@ def rater_blocks(
     rater: str, ratings: Sequence[Rating], taxonomy: Taxonomy, quotations: bool = True
 ) -> Iterator[Block]:
     yield Heading(f"Ratings by {rater}", 2)
-    files = dict.fromkeys(f"{s.file} ({s.sha256[:16]})" for r in ratings if (s := r.source))
-    yield Paragraph(
-        f"{counted(len(ratings), 'event')} rated. Grades run from 1 (very poor) to 5 (excellent)."
-        + (
-            " These ratings are synthetic and model-labelled."
-            if any(r.synthetic for r in ratings)
-            else ""
-        )
-        + (f" Imported from {listing(files, width=120)}." if files else "")
-    )
-    counts = {f: Counter(r.marks[f].grade for r in ratings if f in r.marks) for f in taxonomy.ids}
-    ungraded = any(ADVERSE in each for each in counts.values())
-    graded = any(grade in each for each in counts.values() for grade in range(1, 6))
-    grades: list[Grade] = [1, 2, 3, 4, 5] if graded else []
-    grades += [ADVERSE, 0] if ungraded else [0]
-    yield Table(
-        f"Events by rating, {rater}",
-        ("Factor", *(_NO_GRADE.get(g, str(g)).capitalize() for g in grades), "Not yet rated"),
-        [
-            (
-                factor,
-                *(f"{each[g]:,}" for g in grades),
-                f"{len(ratings) - each.total():,}",
-            )
-            for factor, each in counts.items()
-        ],
-    )
-    tags = Counter(each.failure for each in ratings)
-    if said := [f"{tag} {tags[tag]:,}" for tag in FAILURES if tags[tag]]:
-        yield Paragraph(f"Events by the level at which awareness failed: {', '.join(said)}.")
-    marks = [mark for each in ratings for mark in each.marks.values()]
+    events = counted(len(ratings), "event")
+    text = f"{events} rated. Grades run from 1 (very poor) to 5 (excellent)."
+    if any(rating.synthetic for rating in ratings):
+        text += " These ratings are synthetic and model-labelled."
+    if files := dict.fromkeys(f"{s.file} ({s.sha256[:16]})" for r in ratings if (s := r.source)):
+        text += f" Imported from {listing(files, width=120)}."
+    yield Paragraph(text)
+    yield _grade_table(rater, ratings, taxonomy)
+    tags = Counter(rating.failure for rating in ratings)
+    if tagged := ", ".join(f"{tag} {tags[tag]:,}" for tag in FAILURES if tags[tag]):
+        yield Paragraph(f"Events by the level at which awareness failed: {tagged}.")
+    marks = [mark for rating in ratings for mark in rating.marks.values()]
     if count := sum(mark.suggested is not None for mark in marks):
         yield Paragraph(f"{count:,} of the {len(marks):,} marks began as accepted suggestions.")
     rows, total = [], 0
     for factor in taxonomy.ids:
         quoted = [(r.report, m) for r in ratings if (m := r.marks.get(factor)) and m.quote]
-        quoted.sort(key=lambda each: str(each[1].grade))
+        quoted.sort(key=lambda pair: str(pair[1].grade))
         rows += [(factor, id_, str(m.grade), m.quote) for id_, m in quoted[:_QUOTATIONS_A_FACTOR]]
         total += len(quoted)
     if rows and quotations:
-        caption = (
-            f"Quotations behind each factor's lowest grades ({len(rows)} of the study's {total:,})"
-        )
+        shown = f"{len(rows)} of the study's {total:,}"
+        caption = f"Quotations behind each factor's lowest grades ({shown})"
         yield Table(caption, ("Factor", "Report", "Grade", "Quotation"), rows, labels=4)
+
+
+def _grade_table(rater: str, ratings: Sequence[Rating], taxonomy: Taxonomy) -> Table:
+    counts = {f: Counter(r.marks[f].grade for r in ratings if f in r.marks) for f in taxonomy.ids}
+    used = set[Grade]().union(*counts.values())
+    grades: list[Grade] = [1, 2, 3, 4, 5] if used - {0, ADVERSE} else []
+    grades += [ADVERSE, 0] if ADVERSE in used else [0]
+    rows = [
+        (factor, *(f"{count[grade]:,}" for grade in grades), f"{len(ratings) - count.total():,}")
+        for factor, count in counts.items()
+    ]
+    header = ("Factor", *(grade_text(grade).capitalize() for grade in grades), "Not yet rated")
+    return Table(f"Events by rating, {rater}", header, rows)
 
 
 def report_blocks(
@@ -133,16 +125,16 @@ def report_blocks(
     yield Heading(" · ".join(filter(None, [report.id, report.date, report.title])))
     facts = [f"{name}: {value}" for name, value in report.details.items()]
     facts += [f"A later revision of {report.revises}"] if report.revises else []
-    facts += [*report.codes, *["Synthetic"] * report.synthetic]
+    facts += [*report.codes, "Synthetic"] if report.synthetic else report.codes
     facts += [f"Out of scope: {exclusion.reason}"] if exclusion else []
     if facts:
         yield Paragraph(" · ".join(facts))
     yield Paragraph(report.text or "(no text)")
     for rating in ratings:
-        rows = [
-            (factor, grade_text(m.grade) + " (suggested)" * (m.suggested is not None), m.quote)
-            for factor, m in rating.marks.items()
-        ]
+        rows = []
+        for factor, mark in rating.marks.items():
+            origin = "" if mark.suggested is None else " (suggested)"
+            rows.append((factor, grade_text(mark.grade) + origin, mark.quote))
         rows += [("failure", rating.failure, "")] if rating.failure else []
         yield Table(f"Ratings by {rating.rater}", ("Factor", "Grade", "Quotation"), rows, labels=3)
 
@@ -163,6 +155,5 @@ def scale_table(taxonomy: Taxonomy) -> Table:
 
 
 def code_table(codes: Mapping[str, str]) -> Table:
-    return Table(
-        "How codes enter as ratings", ("Code", "Adverse factor"), list(codes.items()), labels=2
-    )
+    header = ("Code", "Adverse factor")
+    return Table("How codes enter as ratings", header, list(codes.items()), labels=2)

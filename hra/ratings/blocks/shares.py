@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from event_reports.shares import Share, Trends
+from event_reports.shares import Trends
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, interval, p_value, percent, probability
 from hra.ratings.priors import PriorCheck
@@ -15,82 +15,63 @@ _USES = {
 }
 
 
-def trend_lines(found: Trends) -> Lines | None:
+def trend_lines(trends: Trends) -> Lines | None:
     """Of the factors that are most often adverse, and rated in every year."""
-    whole = {f: t.years for f, t in found.factors.items() if all(s.total for s in t.years.values())}
+    whole = {
+        f: t.years for f, t in trends.factors.items() if all(s.total for s in t.years.values())
+    }
     drawn = sorted(whole, key=lambda f: -sum(s.adverse for s in whole[f].values()))[:_FACTORS_DRAWN]
-    series = {factor: [each.share or 0.0 for each in whole[factor].values()] for factor in drawn}
-    if len(found.events) < 2 or not series or max(found.events.values()) < _FEWEST_TO_DRAW:
+    series = {factor: [s.share or 0.0 for s in whole[factor].values()] for factor in drawn}
+    if len(trends.events) < 2 or not series or max(trends.events.values()) < _FEWEST_TO_DRAW:
         return None
     caption = "The factors that are most often adverse, by year"
-    years = list(found.events)
+    years = list(trends.events)
     return Lines(caption, "Year", "Share adverse", series, x=years, peers=True, linear=True)
 
 
-def trend_blocks(found: Trends) -> Iterator[Block]:
-    yield from map(Note, found.notes)
-    yield from filter(None, [trend_lines(found)])
-    rows = [("Events", *(f"{count:,}" for count in found.events.values()))]
+def trend_blocks(trends: Trends) -> Iterator[Block]:
+    yield from map(Note, trends.notes)
+    yield from filter(None, [trend_lines(trends)])
+    rows = [("Events", *(f"{count:,}" for count in trends.events.values()))]
     rows += [
-        (f, *(percent(s.share, 0) for s in t.years.values())) for f, t in found.factors.items()
+        (f, *(percent(s.share, 0) for s in t.years.values())) for f, t in trends.factors.items()
     ]
-    caption = f"Share of events in which each factor is adverse, {found.source}"
-    yield Table(caption, ("Year", *map(str, found.events)), rows, at_once=_YEARS_AT_ONCE)
-    yield Table(
-        "Linear trends (Cochran–Armitage)",
-        ("Factor", "Points a year", "p", "Holm's p"),
-        [
-            (f, fixed(t.slope and 100 * t.slope, 2, "+"), p_value(t.p), p_value(t.p_adjusted))
-            for f, t in found.factors.items()
-        ],
-    )
+    caption = f"Share of events in which each factor is adverse, {trends.source}"
+    yield Table(caption, ("Year", *map(str, trends.events)), rows, at_once=_YEARS_AT_ONCE)
+    rows = [
+        (f, fixed(t.slope and 100 * t.slope, 2, "+"), p_value(t.p), p_value(t.p_adjusted))
+        for f, t in trends.factors.items()
+    ]
+    header = ("Factor", "Points a year", "p", "Holm's p")
+    yield Table("Linear trends (Cochran–Armitage)", header, rows)
     yield Paragraph("A share among reports also moves with what is reported, and how it is coded.")
 
 
-def _of(share: Share) -> str:
-    return f"{share.adverse:,} of {share.total:,}"
-
-
-def prior_blocks(found: PriorCheck) -> Iterator[Block]:
-    level = f"of {found.failure}" if found.failure else "of awareness"
+def prior_blocks(check: PriorCheck) -> Iterator[Block]:
     yield Paragraph(
-        f"{counted(found.events, 'event')} tagged by {found.rater} with a failure {level}. Their "
-        f"shares estimate P(factor is poor, given the failure), and are no priors. "
-        f"{_USES[found.use]}"
+        f"{counted(check.events, 'event')} tagged by {check.rater} "
+        f"with a failure of {check.failure or 'awareness'}. "
+        "Their shares estimate P(factor is poor, given the failure), and are no priors. "
+        f"{_USES[check.use]}"
     )
-    before = found.probability_before
-    change = (
-        f", and was {probability(before)} with the earlier priors" if before is not None else ""
-    )
-    yield Paragraph(f"P({found.target}) is {probability(found.probability)}{change}.")
-    yield from map(Note, found.notes)
-    yield Table(
-        "Adverse among all those events, and among those that mention the factor",
-        ("Factor", "Of all", "Share", "95%", "Of mentions", "Share"),
-        [
-            (
-                name,
-                _of(each.of_all),
-                fixed(each.of_all.share),
-                interval(each.of_all.low, each.of_all.high),
-                _of(each.of_mentions),
-                fixed(each.of_mentions.share),
-            )
-            for name, each in found.factors.items()
-        ],
-    )
-    is_set = before is not None
-    yield Table(
-        f"P(poor) in the model: before, and given {found.target}",
-        ("Factor", *["Earlier prior"] * is_set, "Prior", "Given it", "Share of all", "Misfit"),
-        [
-            (
-                name,
-                *["–" if each.before is None else probability(each.before)] * is_set,
-                *map(probability, (each.prior, each.given_failure)),
-                fixed(each.of_all.share),
-                fixed(each.misfit, 3, "+"),
-            )
-            for name, each in found.factors.items()
-        ],
-    )
+    before = check.probability_before
+    headline = f"P({check.target}) is {probability(check.probability)}"
+    if before is not None:
+        headline += f", and was {probability(before)} with the earlier priors"
+    yield Paragraph(f"{headline}.")
+    yield from map(Note, check.notes)
+    shares, beliefs = [], []
+    for name, factor in check.factors.items():
+        of_all, of_mentions = factor.of_all, factor.of_mentions
+        share, band = fixed(of_all.share), interval(of_all.low, of_all.high)
+        shares.append((name, str(of_all), share, band, str(of_mentions), fixed(of_mentions.share)))
+        priors = [probability(factor.prior)]
+        if before is not None:
+            priors.insert(0, "–" if factor.before is None else probability(factor.before))
+        misfit = fixed(factor.misfit, 3, "+")
+        beliefs.append((name, *priors, probability(factor.given_failure), share, misfit))
+    caption = "Adverse among all those events, and among those that mention the factor"
+    yield Table(caption, ("Factor", "Of all", "Share", "95%", "Of mentions", "Share"), shares)
+    priors = ["Prior"] if before is None else ["Earlier prior", "Prior"]
+    header = ("Factor", *priors, "Given it", "Share of all", "Misfit")
+    yield Table(f"P(poor) in the model: before, and given {check.target}", header, beliefs)

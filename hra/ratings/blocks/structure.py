@@ -14,34 +14,33 @@ def arc_text(arc: Arc, verdict: Verdict | None) -> str:
 
 
 def evidence_text(arc: Arc, verdict: Verdict | None) -> str:
-    changed = (
-        f" (when judged: {verdict.evidence})"
-        if verdict and verdict.evidence != arc.evidence
-        else ""
-    )
-    return arc.evidence + "; the direction is a judgment" * (arc.kind == "link") + changed
+    text = arc.evidence
+    if arc.kind == "link":
+        text += "; the direction is a judgment"
+    if verdict and verdict.evidence != arc.evidence:
+        text += f" (when judged: {verdict.evidence})"
+    return text
 
 
 def verdict_text(verdict: Verdict | None) -> str:
     if verdict is None:
         return "open"
-    return ("accepted" if verdict.accepted else "rejected") + f": {verdict.reason}" * bool(
-        verdict.reason
-    )
+    word = "accepted" if verdict.accepted else "rejected"
+    return f"{word}: {verdict.reason}" if verdict.reason else word
 
 
-def proposal_blocks(found: Proposal) -> Iterator[Block]:
+def proposal_blocks(proposal: Proposal) -> Iterator[Block]:
     yield Paragraph(
-        "A factor is proposed as the common cause of the variables that load on it, and each "
-        "variable as a cause of the outcome, sa. Correlation does not show cause: each arc is the "
-        "analyst's to accept."
+        "A factor is proposed as the common cause of the variables that load on it, "
+        "and each variable as a cause of the outcome, sa. "
+        "Correlation does not show cause: each arc is the analyst's to accept."
     )
-    yield from map(Note, found.notes)
+    yield from map(Note, proposal.notes)
     rows = [
         (str(number), arc_text(arc, verdict), evidence_text(arc, verdict), verdict_text(verdict))
-        for number, (arc, verdict) in enumerate(found.arcs, 1)
+        for number, (arc, verdict) in enumerate(proposal.arcs, 1)
     ]
     header = ("No.", "Arc", "Evidence", "Verdict")
-    yield Table(f"Arcs proposed from {found.source}", header, rows, labels=4)
-    for each in found.lapsed:
-        yield Note(f"{each.parent} → {each.child} was accepted, and is no longer proposed.")
+    yield Table(f"Arcs proposed from {proposal.source}", header, rows, labels=4)
+    for verdict in proposal.lapsed:
+        yield Note(f"{verdict.parent} → {verdict.child} was accepted, and is no longer proposed.")

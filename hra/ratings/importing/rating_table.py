@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from event_reports.consensus import FAILURE
 from event_reports.records import ADVERSE, FAILURES, LEVELS, Failure, Grade, tidy_name
 from event_reports.taxonomy import Taxonomy
-from hra.base.errors import HraError
+from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
 from hra.ratings.sources.plain import ID_HEADINGS
@@ -42,13 +42,24 @@ class RatedRow(NamedTuple):
     sent: dict[str, str]
     erased: tuple[str, ...] = ()
 
+    @property
+    def values(self) -> dict[str, str]:
+        grades = {factor: str(grade) for factor, grade in self.grades.items()}
+        return grades | {FAILURE: self.failure} if self.failure else grades
+
+    def without(self, items: Collection[str]) -> "RatedRow":
+        return self._replace(
+            grades={factor: grade for factor, grade in self.grades.items() if factor not in items},
+            failure=None if FAILURE in items else self.failure,
+            erased=tuple(item for item in self.erased if item not in items),
+        )
+
 
 @dataclass(frozen=True)
 class RatingTable:
-    """`columns` maps each factor to its heading. `rows` are by rater and report; the rater is
-    empty unless the table has a column for it."""
+    """`rows` are by rater and report. The rater is empty unless the table has a column for it."""
 
-    columns: dict[str, str]
+    factors: tuple[str, ...]
     ignored: tuple[str, ...]
     rows: dict[tuple[str, str], RatedRow]
     notes: tuple[str, ...] = ()
@@ -57,7 +68,7 @@ class RatingTable:
 def to_failure(text: str) -> Failure:
     """By its name, or by Endsley's number for the level."""
     wanted = fold(text).removeprefix("level")
-    known = dict(zip("123", LEVELS, strict=True)) | {each: each for each in FAILURES}
+    known = dict(zip("123", LEVELS, strict=True)) | {tag: tag for tag in FAILURES}
     if wanted not in known:
         raise HraError(f"{text} is no failure of awareness. Choose from: {listing(FAILURES)}.")
     return known[wanted]
@@ -119,8 +130,8 @@ def read_ratings(
     index = find_header(grid, taxonomy)
     if index is None:
         raise HraError(
-            f"{grid.origin} has no column for any factor. After an id column, head the columns "
-            f"with these: {listing(taxonomy.ids)}."
+            f"{grid.origin} has no column for any factor. "
+            f"After an id column, head the columns with these: {listing(taxonomy.ids)}."
         )
     table = HeadedGrid(grid, index)
     columns = factor_columns(table, taxonomy)
@@ -133,11 +144,10 @@ def read_ratings(
         for i, heading in enumerate(table.header)
         if i not in known and (heading or any(row.cells[i] for row in rows))
     ]
-    id_column = (
-        table.require(id_heading, "Correct --id.")
-        if id_heading
-        else _id_column(table, rows, others, min(columns.values()), known_ids)
-    )
+    if id_heading:
+        id_column = table.require(id_heading, "Correct --id.")
+    else:
+        id_column = _id_column(table, rows, others, min(columns.values()), known_ids)
     others = [i for i in others if i != id_column and fold(table.header[i]) not in _SHOWN]
     _refuse_misspelt(table, rows, others, [f for f in taxonomy.ids if f not in columns])
     backwards = {taxonomy.require(name).id for name in reverse}
@@ -165,39 +175,28 @@ def read_ratings(
                 grade = grade_at(grid, row, column, table.header[column])
                 flip = factor in backwards and grade != ADVERSE and grade > 0
                 marks[factor] = to_grade(6 - int(grade)) if flip else grade
-        rater, failure, excluded, text, sent = (
-            "" if i is None else row.cells[i] for i in extras.values()
-        )
+        rater, failure, excluded, text, sent = map(row.cell, extras.values())
         rater = raters.setdefault(tidy_name(rater).casefold(), rater)
-        try:
-            tag = to_failure(failure) if failure else None
-        except HraError as error:
-            raise HraError(f"{grid.place(row, FAILURE)}: {error}") from None
+        excluded = "" if excluded.casefold() in _NO else excluded
+        tag = None
+        if failure:
+            with naming(grid.place(row, FAILURE)):
+                tag = to_failure(failure)
         quotes = {factor: row.cells[i] for factor, i in quoted.items() if row.cells[i]}
         went_out = dict(re.findall(r"([^\s=]+)=(\S+)", sent))
         cells = {**columns, FAILURE: extras[FAILURE]}
-        erased = (item for item, i in cells.items() if i is not None and not row.cells[i])
-        rated = RatedRow(
-            grid.place(row),
-            marks,
-            quotes,
-            tag,
-            excluded * (excluded.casefold() not in _NO),
-            text,
-            went_out,
-            tuple(item for item in erased if item in went_out),
-        )
+        blank = (item for item, i in cells.items() if i is not None and not row.cells[i])
+        erased = tuple(item for item in blank if item in went_out)
+        rated = RatedRow(grid.place(row), marks, quotes, tag, excluded, text, went_out, erased)
         if read.setdefault((rater, report), rated)[1:] != rated[1:]:
             raise HraError(
-                f"{grid.place(row)} rates {report} again, differently. Keep one row for a "
-                "report and a rater."
+                f"{grid.place(row)} rates {report} again, differently. "
+                "Keep one row for a report and a rater."
             )
     if not read:
         raise HraError(f"{grid.origin} has headings but no rows. Add a row for each report.")
-    headings = {factor: table.header[column] for factor, column in columns.items()}
-    return RatingTable(
-        headings, tuple(table.header[i] for i in others if table.header[i]), read, table.notes
-    )
+    ignored = tuple(table.header[i] for i in others if table.header[i])
+    return RatingTable(tuple(columns), ignored, read, table.notes)
 
 
 def _id_key(id_: str) -> str:
@@ -209,13 +208,13 @@ def _refuse_slip(grid: Grid, row: Row, report: str, spellings: dict[str, str]) -
     """Its grades would go to a new report without text, and not to the one that was rated."""
     if known := spellings.get(_id_key(report)):
         raise HraError(
-            f"{grid.place(row)}: the study has no report {report}, but it has {known}. Correct the "
-            f"id, or give {grid.layout.keeping([row.line])} if it is another report."
+            f"{grid.place(row)}: the study has no report {report}, but it has {known}. "
+            f"Correct the id, or give {grid.layout.keeping([row.line])} if it is another report."
         )
 
 
 def _quotation_columns(table: HeadedGrid, taxonomy: Taxonomy) -> dict[str, int]:
-    named = (re.fullmatch(r"(?is)(.+?)[\W_]*(quote|quotation)s?\W*", each) for each in table.header)
+    named = (re.fullmatch(r"(?is)(.+?)[\W_]*(quote|quotation)s?\W*", name) for name in table.header)
     return {f.id: i for i, match in enumerate(named) if match and (f := taxonomy.find(match[1]))}
 
 
@@ -253,7 +252,7 @@ def _refuse_misspelt(
         values = {to_number(row.cells[column]) for row in rows if row.cells[column]}
         if absent and values and values <= set(range(6)) and _is_labelled(table, column):
             raise HraError(
-                f"{table.grid.place(table.header_row)}: the column {table.header[column]} holds "
-                "ratings but names no factor. Delete it, or head it with one of: "
-                f"{listing(absent)}."
+                f"{table.grid.place(table.header_row)}: "
+                f"the column {table.header[column]} holds ratings but names no factor. "
+                f"Delete it, or head it with one of: {listing(absent)}."
             )

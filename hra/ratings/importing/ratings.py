@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from event_reports.consensus import FAILURE
@@ -11,8 +12,7 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.ratings.importing import rating_table as rating_tables
-from hra.ratings.importing.rating_table import RatedRow, RatingTable
+from hra.ratings.importing.rating_table import RatedRow, RatingTable, find_header, read_ratings
 from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
@@ -47,8 +47,8 @@ class RatingsImported:
     notes: tuple[str, ...]
 
     def __str__(self) -> str:
-        replaced = f", replacing {self.replaced:,} earlier grade(s)" * bool(self.replaced)
-        excluded = f"; {self.excluded:,} put out of scope" * bool(self.excluded)
+        replaced = f", replacing {self.replaced:,} earlier grade(s)" if self.replaced else ""
+        excluded = f"; {self.excluded:,} put out of scope" if self.excluded else ""
         return (
             f"{self.reports:,} report(s) rated by {listing(self.raters)}; "
             f"{self.changed:,} changed{replaced}{excluded}."
@@ -69,16 +69,17 @@ def import_ratings(
 ) -> RatingsImported:
     """With `conflicts` it is a merge, which replaces no grade unasked."""
     taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
-    found = read_table(path, lambda grid: _holds_ratings(grid, taxonomy), encoding, sheet, layout)
-    source = found.source if conflicts else with_folder(found.source, path, store.path)
-    table = rating_tables.read_ratings(found.grid, taxonomy, reverse, id_column, known)
+    wanted = partial(_holds_ratings, taxonomy=taxonomy)
+    grid, source = read_table(path, wanted, encoding, sheet, layout)
+    source = source if conflicts else with_folder(source, path, store.path)
+    table = read_ratings(grid, taxonomy, reverse, id_column, known)
     raters = _raters(store, table, rater, Path(path))
     rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
     if not (conflicts or rater or any(named for named, _ in rows)):
         _refuse_namesake(store, source, raters[""], rows)
     if conflicts:
-        rows = _merging(store, Path(path), raters, rows, conflicts)
-    summary = f"Import ratings by {listing(raters.values())} from {found.source.file}"
+        _settle_conflicts(store, Path(path), raters, rows, conflicts)
+    summary = f"Import ratings by {listing(raters.values())} from {source.file}"
     if backwards := [taxonomy.require(name).id for name in reverse]:
         summary += f", reversing {', '.join(backwards)}"
     changed = replaced = excluded = 0
@@ -98,31 +99,28 @@ def import_ratings(
                 exclusion = Exclusion(reason=row.excluded, by=name)
                 if not _was_put_back(store, event, exclusion):
                     excluded += change.put(EXCLUSION, event, exclusion)
-    notes = {
+    reasons = dict.fromkeys(row.excluded for row in table.rows.values() if row.excluded)
+    listed: dict[str, Collection[str]] = {
         f"{len(unknown):,} id(s) were not in the study, and are now reports without text": unknown,
-        "Reasons for being out of scope": [
-            *dict.fromkeys(r.excluded for r in table.rows.values() if r.excluded)
-        ],
-        "No column, so not rated": [f for f in taxonomy.ids if f not in table.columns],
+        "Reasons for being out of scope": reasons,
+        "No column, so not rated": [f for f in taxonomy.ids if f not in table.factors],
         "Columns that name no factor, and were not read": table.ignored,
     }
+    notes = [f"{text}: {listing(names, 6)}." for text, names in listed.items() if names]
     return RatingsImported(
         tuple(dict.fromkeys(raters.values())),
         len({id_ for (_, id_), row in table.rows.items() if row.grades}),
         changed,
         replaced,
         excluded,
-        {f: taxonomy.require(f).levels[4 if f in backwards else 0] for f in table.columns},
-        (
-            *table.notes,
-            *(f"{text}: {listing(names, 6)}." for text, names in notes.items() if names),
-        ),
+        {f: taxonomy.require(f).levels[4 if f in backwards else 0] for f in table.factors},
+        (*table.notes, *notes),
     )
 
 
 def _holds_ratings(grid: Grid, taxonomy: Taxonomy) -> bool:
     """A sheet that explains the scale names the factors too, but one to a row."""
-    index = rating_tables.find_header(grid, taxonomy)
+    index = find_header(grid, taxonomy)
     if index is None:
         return False
     named = {f.id for cell in grid.rows[index].cells if (f := taxonomy.find(cell))}
@@ -133,12 +131,11 @@ def _raters(store: Store, table: RatingTable, rater: str | None, path: Path) -> 
     """For each name in the rater column, the name in the study."""
     used = (key for key, row in table.rows.items() if row.grades or row.failure or row.excluded)
     named = list(dict.fromkeys(name for name, _ in used if name))
-    if len(named) > 1 and (
-        rater or any(not key[0] and row.grades for key, row in table.rows.items())
-    ):
+    has_nameless = any(row.grades and not name for (name, _), row in table.rows.items())
+    if len(named) > 1 and (rater or has_nameless):
         raise HraError(
-            f"{path.name} holds the ratings of {listing(named)}. Name one in every row, and leave "
-            "out --rater."
+            f"{path.name} holds the ratings of {listing(named)}. "
+            "Name one in every row, and leave out --rater."
         )
     usual = rater or next(iter(named), path.stem)
     return {name: writer(store, rater or name or usual) for name, _ in table.rows}
@@ -151,66 +148,46 @@ def _refuse_namesake(store: Store, source: Source, rater: str, rows: Rows) -> No
         if not (old and old.source) or old.source.folder == source.folder:
             continue
         here = sent_values(old)
-        if any(here.get(item, value) != value for item, value in _values(row).items()):
+        if any(here.get(item, value) != value for item, value in row.values.items()):
             raise HraError(
-                f"{source.file} would replace grades that {rater} has from another file. Say whose "
-                f'these are with --rater: "{rater}" for a correction, or another name.'
+                f"{source.file} would replace grades that {rater} has from another file. "
+                f'Say whose these are with --rater: "{rater}" for a correction, or another name.'
             )
-
-
-def _values(row: RatedRow) -> dict[str, str]:
-    return {f: str(grade) for f, grade in row.grades.items()} | (
-        {FAILURE: row.failure} if row.failure else {}
-    )
-
-
-def _without(row: RatedRow, items: Collection[str]) -> RatedRow:
-    grades = {factor: grade for factor, grade in row.grades.items() if factor not in items}
-    return row._replace(
-        grades=grades,
-        failure=None if FAILURE in items else row.failure,
-        erased=tuple(item for item in row.erased if item not in items),
-    )
 
 
 def _changes(row: RatedRow, is_merge: bool) -> RatedRow:
     """A cell that comes back as it went out must not undo a correction made since."""
-    same = [item for item, value in _values(row).items() if row.sent.get(item) == value]
-    return _without(row, same if is_merge else [*same, *row.erased])
+    same = [item for item, value in row.values.items() if row.sent.get(item) == value]
+    return row.without(same if is_merge else [*same, *row.erased])
 
 
-def _merging(
+def _settle_conflicts(
     store: Store, path: Path, raters: dict[str, str], rows: Rows, conflicts: Conflicts
-) -> Rows:
-    """For `apart` it changes `raters`."""
-    said, clashing = [], dict[tuple[str, str], list[str]]()
+) -> None:
+    """`apart` renames the `raters`, and `here` takes the clashing cells out of `rows`."""
+    differences, clashing = [], dict[tuple[str, str], list[str]]()
     for (named, id_), row in rows.items():
         report, here = store.get(REPORT, id_), sent_values(store.get(RATING, id_, raters[named]))
-        if (
-            report
-            and row.text
-            and report.text
-            and fold(row.text[:400])[:100] != fold(report.text[:400])[:100]
-        ):
+        if report and report.text and row.text and _opening(row.text) != _opening(report.text):
             raise HraError(
                 f"{row.place}: {id_} has another text in this study. Merge it into its own."
             )
-        for item, value in {**_values(row), **dict.fromkeys(row.erased)}.items():
+        for item, value in {**row.values, **dict.fromkeys(row.erased)}.items():
             if here.get(item) not in (row.sent.get(item), value):
-                said.append(conflict_text(raters[named], id_, item, here.get(item), value))
+                differences.append(conflict_text(raters[named], id_, item, here.get(item), value))
                 clashing.setdefault((named, id_), []).append(item)
     if conflicts == "stop":
-        refuse_conflicts(path.name, said)
-    if conflicts == "apart" and said:
+        refuse_conflicts(path.name, differences)
+    if conflicts == "apart" and differences:
         raters.update({named: f"{name} ({path.stem})" for named, name in raters.items()})
-    if conflicts != "here":
-        return rows
-    return {
-        key: _without(row, lost := clashing.get(key, []))._replace(
-            quotes={f: q for f, q in row.quotes.items() if f not in lost}
-        )
-        for key, row in rows.items()
-    }
+    if conflicts == "here":
+        for key, lost in clashing.items():
+            quotes = {f: quote for f, quote in rows[key].quotes.items() if f not in lost}
+            rows[key] = rows[key].without(lost)._replace(quotes=quotes)
+
+
+def _opening(text: str) -> str:
+    return fold(text[:400])[:100]
 
 
 def _was_put_back(store: Store, event: str, exclusion: Exclusion) -> bool:
@@ -226,17 +203,12 @@ def _updated(store: Store, old: Rating, row: RatedRow) -> Rating:
     marks = old.marks | {f: regraded(old.marks.get(f), grade) for f, grade in row.grades.items()}
     marks = {factor: mark for factor, mark in marks.items() if factor not in row.erased}
     for factor, quote in row.quotes.items():
-        if factor in row.erased:
-            continue
-        if factor not in row.grades and row.sent.get(factor) not in (
-            None,
-            sent_values(old).get(factor),
-        ):
+        # A quotation for a grade that came back as it went out, and has been corrected here since.
+        is_stale = row.sent.get(factor) not in (None, sent_values(old).get(factor))
+        if factor in row.erased or (is_stale and factor not in row.grades):
             continue
         with naming(f"{row.place}, the quotation for {factor}"):
-            grade = marks[factor].grade if factor in marks else 0
-            marks[factor] = marked(
-                store.require(REPORT, old.report), grade, quote, marks.get(factor)
-            )
+            report, mark = store.require(REPORT, old.report), marks.get(factor)
+            marks[factor] = marked(report, mark.grade if mark else 0, quote, mark)
     failure = None if FAILURE in row.erased else row.failure or old.failure
     return old.model_copy(update={"marks": marks, "failure": failure})

@@ -87,7 +87,8 @@ class Placing:
     @cached_property
     def _documents(self) -> dict[tuple[str, ...], Report]:
         ids = self._store.query("SELECT id FROM catalogue WHERE format = ?", document.FORMAT)
-        return {wording(each := self._store.require(REPORT, id_)): each for (id_,) in ids}
+        reports = (self._store.require(REPORT, id_) for (id_,) in ids)
+        return {wording(report): report for report in reports}
 
     def _place(self, report: Report) -> Report:
         """Stores the report unless it is there already, and returns it as the study has it."""
@@ -122,7 +123,7 @@ class Placing:
 
 def _require_same_event(first: Report, later: Report) -> None:
     """Two home-made tables may just both count from 1."""
-    if any({first.format, later.format} <= each for each in _DATABASES):
+    if any({first.format, later.format} <= formats for formats in _DATABASES):
         return
     old, new = (f"{report.title} {report.text}".split()[:2000] for report in (first, later))
     if SequenceMatcher(None, old, new).ratio() < _REVISION_SIMILARITY:

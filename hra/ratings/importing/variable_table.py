@@ -105,11 +105,12 @@ def _without_ids(
         else:
             (doubtful if is_headed or str(i) in alike else measures).append(i)
     if doubtful:
-        others = as_option("--columns", (header[i] for i in measures))
+        names = listing(header[i] or f"column {i + 1}" for i in doubtful)
+        without = as_option("--columns", (header[i] for i in measures))
+        keeping = layout.declaring_real(in_column(header[i], "all") for i in doubtful)
         raise HraError(
-            f"{table.grid.origin}: {listing(header[i] or f'column {i + 1}' for i in doubtful)} may "
-            f"hold ids, and not measures. To leave out ids, give {others}. To analyse them, give "
-            f"{layout.declaring_real(in_column(header[i], 'all') for i in doubtful)}."
+            f"{table.grid.origin}: {names} may hold ids, and not measures. "
+            f"To leave out ids, give {without}. To analyse them, give {keeping}."
         )
     return measures
 
@@ -126,12 +127,11 @@ def _variables(
         _refuse_zeros(grid, rows, [i for i in chosen if i in factors])
         names = tuple(table.header[i] for i in chosen)
         for name in names:
-            table.column(name)
+            table.column(name)  # It refuses a heading that two columns share.
         return Variables(names, _numbers(table, rows, chosen))
     names = tuple(factors.get(i, table.header[i]) for i in chosen)
-    if coding is None and not any(
-        row.cells[i].casefold() == ADVERSE for row in rows for i in chosen
-    ):
+    is_ungraded = any(row.cells[i].casefold() == ADVERSE for row in rows for i in chosen)
+    if coding is None and not is_ungraded:
         _refuse_zeros(grid, rows, chosen)
         values = _numbers(table, rows, chosen)
         _refuse_slips(table, rows, chosen)
@@ -172,8 +172,8 @@ def _refuse_zeros(grid: Grid, rows: list[Row], factor_indices: list[int]) -> Non
     if len(factor_indices) > 1 and any(zeros):
         raise HraError(
             f"{grid.origin} rates the factors and holds zeros, which can mean not mentioned. "
-            "Choose --coding adverse (1 or 2 against the rest), grades (0 is missing) or zero (0 "
-            "is a value)."
+            "Choose --coding adverse (1 or 2 against the rest), "
+            "grades (0 is missing) or zero (0 is a value)."
         )
 
 
@@ -189,9 +189,8 @@ def _refuse_slips(table: HeadedGrid, rows: list[Row], factor_indices: list[int])
 
 
 def _numbers(table: HeadedGrid, rows: list[Row], chosen: list[int]) -> Array:
-    doubtful = doubtful_numbers(
-        table.grid.delimiter, (row.cells[i] for row in rows for i in chosen)
-    )
+    cells = (row.cells[i] for row in rows for i in chosen)
+    doubtful = doubtful_numbers(table.grid.delimiter, cells)
 
     def number(row: Row, column: int) -> float:
         cell = row.cells[column]
@@ -199,9 +198,9 @@ def _numbers(table: HeadedGrid, rows: list[Row], chosen: list[int]) -> Array:
         if value is None or cell in doubtful:
             problem = "is not a number" if value is None else "may hold a thousands separator"
             raise HraError(
-                f"{table.grid.place(row, table.header[column])}: {cell} {problem}. Write plain "
-                "numbers with one decimal mark, leave the column out with --columns, or name a "
-                "code for a missing value with --missing."
+                f"{table.grid.place(row, table.header[column])}: {cell} {problem}. "
+                "Write plain numbers with one decimal mark, leave the column out with --columns, "
+                "or name a code for a missing value with --missing."
             )
         return value
 

@@ -1,6 +1,6 @@
 """NASA Aviation Safety Reporting System exports, and their analysts' codes."""
 
-from event_reports.dates import read_dates
+from event_reports.dates import DateOrder, read_dates
 from event_reports.records import ASRS, Report
 from hra.base.errors import HraError
 from hra.base.names import fold
@@ -12,10 +12,11 @@ HUMAN_FACTORS, CONTRIBUTING = "Human Factors", "Contributing Factors"
 
 def find_header(grid: Grid) -> int | None:
     """The row of field names. The groups above it only tell repeated fields apart."""
-    return grid.find(lambda cells: {"acn", "narrative"} <= set(map(fold, cells)))
+    return grid.find_headings("ACN", "Narrative")
 
 
-def read(grid: Grid, header_index: int) -> list[Report]:
+def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Report]:
+    """ASRS writes the year first, whatever `date_order` says."""
     table = HeadedGrid(grid, header_index)
     rows = list(table.rows())
     folded = list(map(fold, table.header))
@@ -35,8 +36,8 @@ def read(grid: Grid, header_index: int) -> list[Report]:
     }
     if coded[HUMAN_FACTORS] and not coded[CONTRIBUTING]:
         raise HraError(
-            f"{grid.origin} has no column Contributing Factors / Situations, so its codes would "
-            "be incomplete. Export it again with all fields."
+            f"{grid.origin} has no column Contributing Factors / Situations, "
+            "so its codes would be incomplete. Export it again with all fields."
         )
     dates = read_dates(
         ["".join(values(row, date[:1])) for row in rows], lambda i: grid.place(rows[i], "Date")

@@ -36,12 +36,12 @@ def rating_from_codes(report: Report, code_map: Mapping[str, str]) -> Rating | N
     for rater, fields in CODERS.items():
         if any(code.startswith(fields[0]) for code in report.codes):
             present = {short_code(code).casefold() for code in report.codes}
-            own = codes_by(rater, code_map)
-            adverse = {f for code, f in own.items() if short_code(code).casefold() in present}
+            mapped = codes_by(rater, code_map)
+            adverse = {f for code, f in mapped.items() if short_code(code).casefold() in present}
             return Rating(
                 rater=rater,
                 report=report.id,
-                marks={factor: _MARKS[factor in adverse] for factor in own.values()},
+                marks={factor: _MARKS[factor in adverse] for factor in mapped.values()},
                 failure="unspecified" if _AWARENESS in present else None,
                 source=report.source,
             )

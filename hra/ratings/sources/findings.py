@@ -17,7 +17,7 @@ _CODE = re.compile(r"([HPSX])\.(\d+)\s*(\([a-z]\))?[\s:-]*(.*)", re.IGNORECASE |
 
 
 def find_header(grid: Grid) -> int | None:
-    return grid.find(lambda cells: {"title", fold(ASPECT)} <= set(map(fold, cells)))
+    return grid.find_headings("Title", ASPECT)
 
 
 def _codes(cell: str) -> tuple[str, ...]:
@@ -33,8 +33,8 @@ def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Re
     rows = list(table.rows())
     date = next((i for i, name in enumerate(table.header) if "date" in fold(name)), None)
     # The cell holds the finding's date, and under it that of the inspection report.
-    cells = ["" if date is None else "".join(r.cells[date].splitlines()[:1]) for r in rows]
-    dates = nrc_dates(table, rows, cells, table.header[date or 0], date_order)
+    cells = ["".join(row.cell(date).splitlines()[:1]) for row in rows]
+    dates = nrc_dates(grid, rows, cells, table.header[date or 0], date_order)
     names = [name.strip("_ ").replace("_", " ") for name in table.header]
     reports = []
     for row, when in zip(rows, dates, strict=True):

@@ -6,7 +6,6 @@ import re
 from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
-from hra.base.names import fold
 from hra.tables.grid import Grid, HeadedGrid, Row
 
 FORMAT = "NRC LER search"
@@ -20,7 +19,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 
 
 def find_header(grid: Grid) -> int | None:
-    return grid.find(lambda cells: {"lernumber", "title"} <= set(map(fold, cells)))
+    return grid.find_headings("LER Number", "Title")
 
 
 def _plain(markup: str) -> str:
@@ -29,25 +28,22 @@ def _plain(markup: str) -> str:
 
 
 def nrc_dates(
-    table: HeadedGrid, rows: list[Row], cells: list[str], heading: str, order: DateOrder | None
+    grid: Grid, rows: list[Row], cells: list[str], heading: str, order: DateOrder | None
 ) -> list[str]:
     # The NRC writes 01/31/2020. Points mean that a European spreadsheet has saved it since.
     order = order or (None if any(re.search(r"\d\.\d+\.", cell) for cell in cells) else "mdy")
-    return read_dates(cells, lambda i: table.grid.place(rows[i], heading), order)
+    return read_dates(cells, lambda i: grid.place(rows[i], heading), order)
 
 
 def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Report]:
     table = HeadedGrid(grid, header_index)
     remedy = "Export the search again with all its columns."
     number, title, date = (table.require(n, remedy) for n in ("LER Number", "Title", "Event Date"))
-    details = {n: table.column(n) for n in ("Plant Name", "Report Date", "Accession #")}
+    columns = {name: table.column(name) for name in ("Plant Name", "Report Date", "Accession #")}
     rows = list(table.rows())
-    dates, issued = (
-        nrc_dates(
-            table, rows, [r.cells[i] if i is not None else "" for r in rows], name, date_order
-        )
-        for name, i in (("Event Date", date), ("Report Date", details["Report Date"]))
-    )
+    dates = nrc_dates(grid, rows, [row.cells[date] for row in rows], "Event Date", date_order)
+    cells = [row.cell(columns["Report Date"]) for row in rows]
+    issued = nrc_dates(grid, rows, cells, "Report Date", date_order)
     reports = []
     for row, when, written in zip(rows, dates, issued, strict=True):
         if not row.cells[number]:
@@ -60,9 +56,7 @@ def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Re
                 date=when,
                 issued=written,
                 text=_plain("".join(rest)).removeprefix("Abstract:").strip(),
-                details={
-                    n: row.cells[i] for n, i in details.items() if i is not None and row.cells[i]
-                },
+                details={name: row.cell(i) for name, i in columns.items() if row.cell(i)},
             )
         )
     return reports

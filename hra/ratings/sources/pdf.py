@@ -22,8 +22,8 @@ def read_pages(file: InputFile) -> list[Page]:
             return [Page(page.get_height(), list(_lines(page))) for page in pdf]
     except pypdfium2.PdfiumError as error:
         raise HraError(
-            f"{file.path.name} cannot be read as a PDF ({error}). Save it again, without a "
-            "password."
+            f"{file.path.name} cannot be read as a PDF ({error}). "
+            "Save it again, without a password."
         ) from None
 
 
@@ -64,12 +64,6 @@ def _lines(page: Any) -> Iterator[Line]:
 
 def _word(characters: list[Word]) -> Word:
     # A character outside the basic plane comes as two halves.
-    halves = "".join(each.text for each in characters).encode("utf-16-le", "surrogatepass")
-    middle = characters[len(characters) // 2]
-    return Word(
-        halves.decode("utf-16-le", "replace"),
-        characters[0].left,
-        characters[-1].right,
-        middle.y,
-        middle.height,
-    )
+    halves = "".join(half.text for half in characters).encode("utf-16-le", "surrogatepass")
+    text, middle = halves.decode("utf-16-le", "replace"), characters[len(characters) // 2]
+    return Word(text, characters[0].left, characters[-1].right, middle.y, middle.height)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
-from hra.base.names import fold
 from hra.tables.grid import Grid, HeadedGrid
 
 FORMAT = "table"
@@ -30,7 +29,7 @@ def content_id(*parts: str) -> str:
 
 
 def find_header(grid: Grid, text_column: str | None) -> int | None:
-    return grid.find(lambda cells: fold(text_column or "text") in map(fold, cells))
+    return grid.find_headings(text_column or "text")
 
 
 def table_of(grid: Grid, text_column: str | None) -> HeadedGrid:
@@ -40,8 +39,8 @@ def table_of(grid: Grid, text_column: str | None) -> HeadedGrid:
 
 def usual_columns(table: HeadedGrid) -> Columns:
     """Those that are found by their headings alone."""
-    found = (table.column(*names) for names in _USUAL)
-    return Columns(*(None if i is None else table.header[i] for i in found))
+    columns = (table.column(*names) for names in _USUAL)
+    return Columns(*(None if i is None else table.header[i] for i in columns))
 
 
 def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Report]:
@@ -54,20 +53,19 @@ def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Rep
         return table.require(given or option, f"Name the {option} column with --{option}.")
 
     chosen = (column("text"), *map(column, Columns._fields[:3], _USUAL))
-    table.take_literally(*(i for i in chosen[1:2] if i is not None))
+    text_at, id_at, title_at, date_at = chosen
+    if id_at is not None:
+        table.take_literally(id_at)
     rows = list(table.rows())
-    texts, ids, titles, cells = (
-        [r.cells[i] if i is not None else "" for r in rows] for i in chosen
-    )
-    dates = read_dates(
-        cells, lambda i: grid.place(rows[i], table.header[chosen[3] or 0]), date_order
-    )
+    cells, heading = [row.cell(date_at) for row in rows], table.header[date_at or 0]
+    dates = read_dates(cells, lambda i: grid.place(rows[i], heading), date_order)
     others = [(i, name) for i, name in enumerate(table.header) if name and i not in chosen]
     reports = []
-    for row, text, id_, title, date in zip(rows, texts, ids, titles, dates, strict=True):
-        if chosen[1] is not None and not id_:
+    for row, date in zip(rows, dates, strict=True):
+        id_, title, text = row.cell(id_at), row.cell(title_at), row.cell(text_at)
+        if id_at is not None and not id_:
             raise HraError(
-                f"{grid.place(row, table.header[chosen[1]])} is empty. Give every report an id, "
+                f"{grid.place(row, table.header[id_at])} is empty. Give every report an id, "
                 f"or leave out the row with {grid.layout.skipping([row.line])}."
             )
         details = {name: row.cells[i] for i, name in others if row.cells[i]}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from event_reports.dates import DateOrder as DateOrder
@@ -14,8 +15,7 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, files_under, read_file
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.ratings.sources import formats as sources
-from hra.ratings.sources import pdf, plain, word
+from hra.ratings.sources import formats, pdf, plain, word
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import DELIMITERS, WORKBOOKS, Sheet, layouts_of, read_table
@@ -64,7 +64,7 @@ class Preview:
     problem: str = ""
 
     def to_dict(self) -> dict[str, object]:
-        reports = [each.model_dump() for each in self.reports]
+        reports = [report.model_dump() for report in self.reports]
         return vars(self) | {"reports": reports, "columns": self.columns._asdict()}
 
 
@@ -76,7 +76,7 @@ def read_files(
 ) -> tuple[list[Report], list[str]]:
     """The reports, and notes on all that was left out."""
     notes: list[str] = []
-    files = [each for path in paths for each in _files(Path(path), notes)]
+    files = [file for path in paths for file in _files(Path(path), notes)]
     reports: list[Report] = []
     problems = []
     # A document has no rows to skip.
@@ -90,10 +90,13 @@ def read_files(
         except INPUT_ERRORS as error:
             problems.append(str(error))
     if problems and not (skip_unreadable and reports):
-        more = f" {len(problems) - 3} more file(s) cannot be read." * (len(problems) > 3)
-        way_on = " To import the others, give --skip-unreadable." * bool(reports)
-        raise HraError(" ".join(problems[:3]) + more + way_on)
-    return reports, [*notes, *(f"Skipped: {each}" for each in problems)]
+        sentences = problems[:3]
+        if len(problems) > 3:
+            sentences.append(f"{len(problems) - 3} more file(s) cannot be read.")
+        if reports:
+            sentences.append("To import the others, give --skip-unreadable.")
+        raise HraError(" ".join(sentences))
+    return reports, [*notes, *(f"Skipped: {problem}" for problem in problems)]
 
 
 def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
@@ -103,7 +106,7 @@ def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
     samples, columns, format_ = {}, how.columns, ""
     if _document(file, how) is None:
         grid = _table(file, how).grid
-        if (format_ := sources.format_of(grid, columns.text)) == plain.FORMAT:
+        if (format_ := formats.format_of(grid, columns.text)) == plain.FORMAT:
             table = plain.table_of(grid, columns.text)
             rows = list(table.rows())
             samples = {
@@ -111,10 +114,8 @@ def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
                 for i, name in enumerate(table.header)
                 if name
             }
-            usual = plain.usual_columns(table)
-            columns = plain.Columns(
-                *(b if a is None else a for a, b in zip(columns, usual, strict=True))
-            )
+            named = {part: name for part, name in columns._asdict().items() if name is not None}
+            columns = plain.usual_columns(table)._replace(**named)
     try:
         reports = _read(file, stem, how, [])
     except INPUT_ERRORS as error:
@@ -130,7 +131,7 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
     if not path.is_dir():
         yield path, path.stem
         return
-    shown = [each.relative_to(path) for each in files_under(path)]
+    shown = [file.relative_to(path) for file in files_under(path)]
     kinds = (*_DOCUMENTS, *_TABLES)
     if not (read := [name for name in shown if name.suffix.lower() in kinds]):
         raise HraError(f"The folder {path} holds no file of these kinds: {', '.join(kinds)}.")
@@ -142,13 +143,8 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
 
 
 def _table(path: Path, how: Reading, layout: TableLayout | None = None) -> Sheet:
-    return read_table(
-        path,
-        lambda grid: sources.holds_reports(grid, how.columns.text),
-        how.encoding,
-        how.sheet,
-        layout or how.layout,
-    )
+    wanted = partial(formats.holds_reports, text_column=how.text)
+    return read_table(path, wanted, how.encoding, how.sheet, layout or how.layout)
 
 
 def _read(
@@ -158,13 +154,12 @@ def _read(
         source = Source(file=path.name, sha256=file.sha256)
         format_, reports = _read_document(file, stem, how, notes)
     else:
-        found = _table(path, how, layout)
-        if found.source.layout:
-            notes.append(f"{found.grid.origin} was read with {found.source.layout}.")
-        source = found.source
-        format_, reports = sources.read_reports(found.grid, how.columns, how.date_order)
+        grid, source = _table(path, how, layout)
+        if source.layout:
+            notes.append(f"{grid.origin} was read with {source.layout}.")
+        format_, reports = formats.read_reports(grid, how.columns, how.date_order)
         if not reports:
-            raise HraError(f"{found.grid.origin} has headings but no reports. Check the export.")
+            raise HraError(f"{grid.origin} has headings but no reports. Check the export.")
     source = source.model_copy(update={"format": format_})
     return [r.model_copy(update={"id": how.prefix + r.id, "source": source}) for r in reports]
 
@@ -187,7 +182,7 @@ def _document(path: Path, how: Reading) -> InputFile | None:
 
 
 def _is_table(grid: Grid, text_column: str | None) -> bool:
-    if sources.format_of(grid) != plain.FORMAT:
+    if formats.format_of(grid) != plain.FORMAT:
         return True
     index = plain.find_header(grid, text_column)
     if index is None:
@@ -217,6 +212,5 @@ def _read_document(
         text = word.read_text(file) if suffix == ".docx" else file.text(how.encoding)
     if not text.strip():
         raise HraError(f"{name} holds no text. Leave it out.")
-    return document.FORMAT, [
-        document.read(stem, "\n".join(text.splitlines()), how.date_order, notes)
-    ]
+    report = document.read(stem, "\n".join(text.splitlines()), how.date_order, notes)
+    return document.FORMAT, [report]

@@ -31,8 +31,8 @@ def read_text(file: InputFile) -> str:
         raise
     except (*ZIP_ERRORS, LookupError, ParseError, DefusedXmlException):
         raise HraError(
-            f"{file.path.name} cannot be read as a Word file. Open it in Word and save it again "
-            "as .docx, without a password."
+            f"{file.path.name} cannot be read as a Word file. "
+            "Open it in Word and save it again as .docx, without a password."
         ) from None
 
 
@@ -45,4 +45,5 @@ def _pieces(element: Element) -> Iterator[str]:
         yield (element.text or "") if name == "t" else _SIGNS.get(name, "")
         for child in element:
             yield from _pieces(child)
-        yield "\n" * (name == "p")
+        if name == "p":
+            yield "\n"
