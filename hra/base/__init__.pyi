@@ -12,10 +12,16 @@ from .files import keeping_inputs as keeping_inputs
 from .files import replacing as replacing
 from .files import write_file as write_file
 from .files import write_whole as write_whole
+from .numbers import number_in as number_in
+from .numbers import whole_number_in as whole_number_in
 from .own_files import state_folder as state_folder
+from .parameters import Ask as Ask
+from .parameters import Parameter as Parameter
+from .parameters import Parameters as Parameters
+from .parameters import mentioned as mentioned
+from .parameters import respelled as respelled
 from .plugins import plugin_names as plugin_names
 from .plugins import plugin_summary as plugin_summary
 from .typed_lists import split_names as split_names
 from .typed_lists import split_pairs as split_pairs
-from .validation import number_in as number_in
 from .validation import validated as validated

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from hra.base.errors import HraError
+
 MISSING = frozenset({"", ".", "na", "n/a", "nan", "#n/a", "#null!"})
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -24,6 +26,19 @@ def to_number(cell: str) -> float | None:
         text = text.replace(grouped[1] or grouped[2], "")
     value = float(text.replace(",", "."))
     return value if math.isfinite(value) else None
+
+
+def number_in(text: str) -> float:
+    if (number := to_number(text.strip())) is None:
+        raise HraError(f"{text} is not a number. Type one, such as 0.5.")
+    return number
+
+
+def whole_number_in(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise HraError(f"{text} is not a whole number. Type one, such as 3.") from None
 
 
 def is_doubtful_count(cell: str) -> bool:

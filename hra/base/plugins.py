@@ -8,7 +8,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
 from inspect import isclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from hra.base.errors import HraError, MissingPluginError
 
@@ -49,8 +49,7 @@ class Registry(Generic[Plugin]):
             claimants = listing(entry.value for entry in entries)
             raise HraError(f"{claimants} all claim to be the {self.noun} {name}. Uninstall one.")
         target = _checked(entries[0], self.interface, tuple(sys.path))
-        plugin: Plugin = target() if isclass(target) else target
-        return plugin
+        return cast(Plugin, target() if isclass(target) else target)
 
     def require(self, name: str, needed_by: str) -> Plugin:
         """For a name that a stored document holds, whose plug-in may have been removed."""

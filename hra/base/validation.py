@@ -1,11 +1,11 @@
 """Turns pydantic's findings into one message that names the place."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from hra.base.errors import HraError
-from hra.base.numbers import to_number
 
 Document = TypeVar("Document", bound=BaseModel)
 
@@ -21,10 +21,13 @@ _WORDING = {
 }
 
 
-def problem_in(error: ValidationError) -> str:
+def problem_in(error: ValidationError, quote: str = "") -> str:
+    """`quote` is put around the name of the outermost field."""
     # A misspelt key is also a missing one, and the spelling is the cause.
-    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    steps = (f"item {s + 1}" if isinstance(s, int) else s for s in first["loc"])
+    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    steps = [f"item {step + 1}" if isinstance(step, int) else step for step in first["loc"]]
+    if steps:
+        steps[0] = f"{quote}{steps[0]}{quote}"
     place = " > ".join(steps) or "the document"
     if wording := _WORDING.get(first["type"]):
         return f"{place} {wording}"
@@ -40,7 +43,9 @@ def validated(kind: type[Document], data: object, origin: str = "") -> Document:
         raise HraError(f"{origin}: {problem}." if origin else f"{problem}.") from None
 
 
-def number_in(text: str) -> float:
-    if (number := to_number(text.strip())) is None:
-        raise HraError(f"{text} is not a number. Type one, such as 0.5.")
-    return number
+def validated_parameters(model: type[Document], values: Mapping[str, object]) -> Document:
+    """An error names the parameter so that each front end can spell it."""
+    try:
+        return model.model_validate(values, by_name=True)
+    except ValidationError as error:
+        raise HraError(f"{problem_in(error, '`')}.") from None

@@ -3,14 +3,26 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
+from hra.base.parameters import Ask
 
 Entries = Iterable[str | float] | str | float
 _LINES = re.compile(r"(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?")
 _MOST_LINES = 2_000_000
+
+
+def _ask(label: str, help_: str, metavar: str) -> Ask:
+    return Ask(label, help_, metavar=metavar, separator=";", typed=list[str])
+
+
+_SKIP_ROWS = _ask("Skip rows", "Lines to leave out, as 2,3. NAME:2 is of one sheet or file.", "2,3")
+_KEEP_ROWS = _ask("Keep rows", "Lines that are cases, though they look like totals.", "2,3")
+_MISSING = _ask("Missing", "Codes for a missing value. NAME:9 is of one column.", "-99,999")
+_KEEP_VALUES = _ask("Keep values", "Real values, though they look like such codes.", "99")
 
 
 @dataclass(frozen=True, init=False)
@@ -30,10 +42,10 @@ class Layout:
 
     def __init__(
         self,
-        skip_rows: Entries = (),
-        keep_rows: Entries = (),
-        missing: Entries = (),
-        keep_values: Entries = (),
+        skip_rows: Annotated[Entries, _SKIP_ROWS] = (),
+        keep_rows: Annotated[Entries, _KEEP_ROWS] = (),
+        missing: Annotated[Entries, _MISSING] = (),
+        keep_values: Annotated[Entries, _KEEP_VALUES] = (),
     ) -> None:
         object.__setattr__(self, "skip_rows", _entries(skip_rows))
         object.__setattr__(self, "keep_rows", _entries(keep_rows))

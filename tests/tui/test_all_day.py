@@ -5,15 +5,13 @@ from collections import defaultdict
 
 import pytest
 from rich.console import Console
-from typer.main import get_command
 
 import hra
 from hra.blocks.document import Lines, Spans
 from hra.study.changes import Moved
 from hra.study.history_blocks import move_blocks
 from tests.tui.analyst import workbench
-from tui.cli.examples import commands_of, examples_of
-from tui.cli.main import app
+from tests.tui.command_tree import commands_of
 from tui.drawings import Drawing
 from tui.guard import FAULTS
 from tui.keys import KEYS
@@ -136,10 +134,12 @@ def test_small_probabilities_get_a_logarithmic_axis():
 
 
 def test_every_command_has_an_example_that_parses(run):
-    for path, command in commands_of(get_command(app)):
-        assert examples_of(path), path
-        for example in () if hasattr(command, "commands") else examples_of(path):
-            command.make_context("hra", shlex.split(example)[len(path) :])
+    for path, command in commands_of():
+        examples = [shlex.split(line) for line in (command.epilog or "").splitlines()[2:]]
+        assert examples, path
+        for words in () if hasattr(command, "commands") else examples:
+            assert words[: len(path) + 1] == ["hra", *path]
+            command.make_context("hra", words[len(path) + 1 :])
     assert "  hra judgments set plant.hra" in run("judgments", "set", "--help").out
 
 

@@ -17,7 +17,8 @@ def loaded(code):
 
 def test_importing_and_help_load_nothing_heavy():
     assert loaded("import hra") == []
-    assert loaded("from tui.cli.main import app\napp(['--help'], standalone_mode=False)") == []
+    run = "root_command()(['--help'], standalone_mode=False)"
+    assert loaded(f"from tui.cli.root import root_command\n{run}") == []
 
 
 def test_the_first_screen_loads_neither_pandas_nor_scipy(demo):

@@ -5,11 +5,9 @@ import shlex
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import hra
-from tui.cli.examples import commands_of
-from tui.cli.main import app
+from tests.tui.command_tree import commands_of
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,11 +43,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_references_miss_no_command_and_no_name():
-    commands = [
-        " ".join(path)
-        for path, each in commands_of(get_command(app))
-        if not hasattr(each, "commands")
-    ]
+    commands = [" ".join(path) for path, each in commands_of() if not hasattr(each, "commands")]
     listed = []
     for group, own in re.findall(
         r"^\| (?:`(\w+)` )?\| (.*?) \|", text_of("commands.md").split("\n## ")[0], re.M

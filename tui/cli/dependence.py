@@ -2,20 +2,21 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.options import Author, Json, Reason, StudyPath, Top, unused
 from tui.cli.output import say, show
 
-commands = Typer()
+commands = Group()
 
 Names = Annotated[
     list[str], Argument(metavar="EVENT...", help="Basic events. * stands for any letters.")
 ]
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def candidates(path: StudyPath, as_json: Json = False) -> None:
     """List the PSA's basic events that may be human actions, and are not in the register."""
     from hra.psa import candidate_table
@@ -25,7 +26,7 @@ def candidates(path: StudyPath, as_json: Json = False) -> None:
     show([candidate_table(found)], as_json, lambda: [vars(each) for each in found])
 
 
-@commands.command()
+@commands.command(example="plant.hra RHR-XHE-XM-OPERATE")
 def confirm(path: StudyPath, names: Names, author: Author = None, reason: Reason = "") -> None:
     """Bring basic events into the register as human actions, with the PSA's figures."""
     with hra.open_study(path, author) as study:
@@ -35,7 +36,7 @@ def confirm(path: StudyPath, names: Names, author: Author = None, reason: Reason
         )
 
 
-@commands.command()
+@commands.command(example='plant.hra "*-XL-*" --reason "recovery of power, not an action"')
 def dismiss(
     path: StudyPath,
     names: Names,
@@ -47,7 +48,7 @@ def dismiss(
         say(f"Dismissed: {', '.join(study.psa.dismiss(*names, reason=reason))}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     """Rank the actions that fail together in the cut sets, and show the assessed joint HEPs."""
     from hra.psa import overview_blocks
@@ -57,7 +58,7 @@ def combinations(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     show(overview_blocks(overview, top), as_json, overview.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1 HFE-2 -d yes,yes,no,yes")
 def combine(
     path: StudyPath,
     ids: Annotated[list[str], Argument(metavar="ID...", help="In their order in time.")],
@@ -94,7 +95,7 @@ def combine(
         )
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def importance(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     """Give each action's Fussell-Vesely importance and risk achievement worth, and the totals."""
     from hra.psa import importance_blocks
@@ -104,7 +105,7 @@ def importance(path: StudyPath, top: Top = 25, as_json: Json = False) -> None:
     show(importance_blocks(risk, top), as_json, risk.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1=0.05")
 def vary(
     path: StudyPath,
     changes: Annotated[

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
 from tui.cli.asking import read_findings
+from tui.cli.commands import Group
 from tui.cli.options import (
     Author,
     Findings,
@@ -19,9 +20,8 @@ from tui.cli.options import (
     Timing,
 )
 from tui.cli.output import note, say
-from tui.cli.sharing import shares
 
-commands = Typer()
+commands = Group()
 
 Parent = Annotated[str, Argument(help="A node, or NODE@-1 for it in the slice before.")]
 
@@ -46,7 +46,7 @@ class Editing:
                     note(f"{id_} has no HEP. {why}")
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue --states poor,nominal,good --parents available_time")
 def add_node(
     edit: Editing,
     name: str,
@@ -71,13 +71,13 @@ def add_node(
     edit(lambda n: n.add_node(*node))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue tiredness")
 def rename(edit: Editing, node: str, name: str) -> None:
     """Rename a node. Its weights, judgments, cases and evidence follow."""
     edit(lambda n: n.rename_node(node, name))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue exhausted,tired,rested")
 def states(
     edit: Editing,
     node: str,
@@ -94,13 +94,13 @@ def states(
     edit(lambda n: n.set_states(node, split_names(listed), pairs))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue dynamic")
 def timing(edit: Editing, node: str, timing: Timing) -> None:
     """Make a node static, dynamic or terminal."""
     edit(lambda n: n.set_timing(node, timing))
 
 
-@shares(commands)
+@commands.command(example='plant.hra fatigue --label "Fatigue of the crew"')
 def annotate(
     edit: Editing,
     node: str,
@@ -113,7 +113,7 @@ def annotate(
     edit(lambda n: n.annotate(node, label, comment))
 
 
-@shares(commands)
+@commands.command(example='plant.hra "untrained crew" -e training=poor')
 def case(
     edit: Editing,
     name: str,
@@ -128,25 +128,25 @@ def case(
     edit(lambda n: n.with_case(name, evidence or None))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue")
 def remove_node(edit: Editing, name: str) -> None:
     """Remove a node and its arcs."""
     edit(lambda n: n.remove_node(name))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue sa")
 def add_arc(edit: Editing, parent: Parent, child: str) -> None:
     """Add an arc. The child then needs a weight or a new table."""
     edit(lambda n: n.add_arc(parent, child))
 
 
-@shares(commands)
+@commands.command(example="plant.hra fatigue sa")
 def remove_arc(edit: Editing, parent: Parent, child: str) -> None:
     """Remove an arc. The other parents keep their relative weights."""
     edit(lambda n: n.remove_arc(parent, child))
 
 
-@shares(commands)
+@commands.command(example="plant.hra 12 --minutes 5")
 def slices(
     edit: Editing,
     count: int,

@@ -5,9 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from hra.base import check_output
+from tui.cli.commands import Group
 from tui.cli.options import (
     Author,
     Encoding,
@@ -36,12 +38,11 @@ from tui.cli.recording import (
     Where,
     named,
 )
-from tui.cli.sharing import shares
 
-commands = Typer(help="Turn signals, logs and questionnaires into evidence.", no_args_is_help=True)
+commands = Group("evidence", "Turn signals, logs and questionnaires into evidence.")
 
 
-@commands.command("list")
+@commands.command(example="")
 def list_(as_json: Json = False) -> None:
     """List the generators, with their settings."""
     from hra.blocks import Table
@@ -61,7 +62,9 @@ def list_(as_json: Json = False) -> None:
     )
 
 
-@shares(commands)
+@commands.command(
+    example="physical-fatigue wearables.csv --target state --person subject -o fatigue.json"
+)
 def train(
     generator: Annotated[str, Argument(help="See: hra evidence list")],
     data: Data,
@@ -99,6 +102,7 @@ def train(
         raise hra.HraError(f"{output} cannot be written: its folder is not there.")
     else:
         unused("unless -o names a study", name=name, reason=reason)
+        check_output(output)
     reading = hra.Reading(sheet, encoding, time, named(where), rows.layout)
     with progress("Training") as step:
         asked = (split_names(ignore), named(settings), seed, reading, synthetic, step)
@@ -112,7 +116,7 @@ def train(
     note(done)
 
 
-@commands.command()
+@commands.command(example="fatigue.json -o card.pdf")
 def card(
     path: Annotated[Path, Argument(metavar="FITTED|STUDY")],
     name: Annotated[str, Argument(help="Of a fitted generator in the study.")] = "",
@@ -141,7 +145,7 @@ def card(
     note(*([f"Wrote {write_card(fitted, output)}."] if output else []))
 
 
-@shares(commands)
+@commands.command(example="eda-stress EDA.csv --node stress --slice-seconds 300 -o evidence.csv")
 def apply(
     recording: Recording,
     output: Annotated[Path, Option("--output", "-o", metavar="F.csv", help="The evidence file.")],
@@ -169,7 +173,7 @@ def _show_effect(
     show([*effect_blocks(effect, top), *own], as_json, effect.to_dict)
 
 
-@shares(commands)
+@commands.command(example="plant.hra eda-stress EDA.csv --node stress --slice-seconds 300")
 def attach(
     path: StudyPath,
     recording: Recording,
@@ -210,7 +214,7 @@ def attach(
         note(f"{recording.node} has no arcs yet, and so moves nothing else.")
 
 
-@commands.command("show")
+@commands.command(example="plant.hra")
 def show_(
     path: StudyPath,
     name: Name = "",
@@ -238,7 +242,7 @@ def show_(
     show([table], as_json, lambda: [dict(zip(header, row, strict=True)) for row in rows])
 
 
-@commands.command()
+@commands.command(example='plant.hra "eda-stress on stress" --cross-check')
 def use(
     path: StudyPath,
     name: Name,
@@ -253,7 +257,7 @@ def use(
         _show_effect(study, name, network, 30, False)
 
 
-@commands.command()
+@commands.command(example='plant.hra "eda-stress on stress"')
 def remove(
     path: StudyPath,
     name: Name,
@@ -270,7 +274,7 @@ def remove(
     say(f"Removed {name}.")
 
 
-@shares(commands)
+@commands.command(example="plant.hra eda-stress EDA.csv --node stress --slice-seconds 300")
 def transitions(
     path: StudyPath,
     recording: Recording,
@@ -300,7 +304,9 @@ def transitions(
     show(learned_blocks(found), as_json, found.to_dict)
 
 
-@shares(commands, without=("count",))
+@commands.command(
+    without=("count",), example="plant.hra eda-stress live.csv --node stress --slice-seconds 60"
+)
 def watch(
     model: ModelPath,
     recording: Recording,

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group, command
 from tui.cli.options import (
     Author,
     Encoding,
@@ -20,11 +21,9 @@ from tui.cli.options import (
 )
 from tui.cli.output import note, say, show
 from tui.cli.recording import Time
-from tui.cli.sharing import shares
 
-commands = Typer(
-    help="Score questionnaires, join sheets, time runs, map gaze, check a model.",
-    no_args_is_help=True,
+commands = Group(
+    "experiment", "Score questionnaires, join sheets, time runs, map gaze, check a model."
 )
 
 TablePath = Annotated[
@@ -155,6 +154,7 @@ def _pair(text: str, example: str) -> tuple[float, float]:
     return number_in(parts[0]), number_in(parts[1])
 
 
+@command(example="experiment.xlsx --group Group -o radar.png")
 def compare(
     table: TablePath,
     group: Annotated[str, Option(metavar="COL", help="The column of groups.")],
@@ -190,7 +190,7 @@ def compare(
     present(found, "Groups compared", table, keep_labels=keep_labels)
 
 
-@shares(commands)
+@commands.command(example="questionnaires.xlsx -o scores.csv")
 def score(
     table: TablePath,
     reverse_performance: Annotated[
@@ -238,7 +238,7 @@ def score(
     note(*([f"Wrote {write_scores(output, found, table)}."] if output else []))
 
 
-@shares(commands)
+@commands.command(example="experiment.xlsx --baseline baseline --normalise -o joined.csv")
 def join(
     table: TablePath,
     output: Annotated[Path, Option("--output", "-o", help="A .csv or .xlsx file.")],
@@ -271,7 +271,7 @@ def join(
     note(*found.notes)
 
 
-@shares(commands)
+@commands.command(example="run.csv")
 def times(
     log: Annotated[Path, Argument(help="A run's log, or a folder of them.")],
     expected: Annotated[
@@ -297,7 +297,7 @@ def times(
     present(found, "Times of a run", log)
 
 
-@shares(commands)
+@commands.command(example="export.tsv -o gaze.png")
 def gaze(
     export: Annotated[Path, Argument(help="An eye tracker's export, or a folder of them.")],
     start: Annotated[str | None, Option(help="A marker, or seconds from the first sample.")] = None,
@@ -322,7 +322,7 @@ def gaze(
     present(found, "Gaze", export)
 
 
-@shares(commands)
+@commands.command(example="scores.csv --measured sagat --model plant.hra --target sa=kept")
 def validate(
     table: TablePath,
     measured: Annotated[str, Option(metavar="COL", help="The measured awareness.")],
@@ -356,7 +356,7 @@ def validate(
     present(found, "Predictions against measurements", table)
 
 
-@commands.command("show")
+@commands.command(example="plant.hra")
 def show_(
     path: StudyPath, name: Annotated[str, Argument(help="One of them.")] = "", as_json: Json = False
 ) -> None:
@@ -373,7 +373,7 @@ def show_(
             )
 
 
-@commands.command()
+@commands.command(example='plant.hra "Groups compared"')
 def remove(path: StudyPath, name: str, author: Author = None, reason: Reason = "") -> None:
     """Take a recorded experiment or trial out of the report."""
     with hra.open_study(path, author) as study:

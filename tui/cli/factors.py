@@ -6,12 +6,19 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import hra
+from hra.base import Ask
+from tui.cli.commands import command
 from tui.cli.options import Author, Encoding, Json, LayoutOptions, Rater, Reason, Sheet, unused
 from tui.cli.output import note, show
-from tui.cli.sharing import sharing
 
 
-@sharing
+def _figures(folder: Path) -> list[Path]:
+    from hra.report import figure_files
+
+    return figure_files(folder)
+
+
+@command(example=("plant.hra --record", "survey.csv --columns a,b,c,d --factors 2"))
 def factor(
     path: Annotated[
         Path, Argument(metavar="STUDY|TABLE", help="A study's ratings, or any table of numbers.")
@@ -46,7 +53,8 @@ def factor(
         Option("--output", "-o", help="Write every table, and the scores, to a workbook."),
     ] = None,
     figures: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Write the three figures there, as SVG.")
+        Path | None,
+        Ask("Figures", "Write the three figures there, as SVG.", metavar="FOLDER", output=_figures),
     ] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,

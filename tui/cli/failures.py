@@ -3,24 +3,23 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from hra.base import Ask
 from tui.cli import dependence
+from tui.cli.commands import Group
 from tui.cli.options import Author, Encoding, Json, LayoutOptions, Reason, Sheet, StudyPath
 from tui.cli.output import note, say, show
-from tui.cli.sharing import shares
 from tui.paths import expanded
 
-commands = Typer(
-    help="Failure events, their HEPs, and the exchange with a PSA.", no_args_is_help=True
-)
-commands.add_typer(dependence.commands)
+commands = Group("failures", "Failure events, their HEPs, and the exchange with a PSA.")
+commands.include(dependence.commands)
 
 Id = Annotated[str, Argument(metavar="ID", help="Of a failure event.")]
 
 
-@shares(commands, "import")
+@commands.command(example="plant.hra PLANT.BEH PLANT.ESC")
 def import_(
     path: StudyPath,
     files: Annotated[
@@ -54,15 +53,16 @@ def import_(
     show([Paragraph(str(found)), *map(Note, found.notes)], as_json, lambda: vars(found))
 
 
-@commands.command()
+@commands.command(example="plant.hra -o hra.xml")
 def export(
     path: StudyPath,
     outputs: Annotated[
         list[Path],
-        Option(
-            "--output",
-            "-o",
-            help=".xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv. Repeatable.",
+        Ask(
+            "Write to",
+            ".xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv.",
+            flag="--output -o",
+            output=True,
         ),
     ],
     project: Annotated[
@@ -76,7 +76,7 @@ def export(
             say(f"Wrote {output}.")
 
 
-@commands.command("list")
+@commands.command(example="plant.hra")
 def list_(path: StudyPath, as_json: Json = False) -> None:
     """List the events with their HEPs of record."""
     from hra.blocks import Note
@@ -100,14 +100,14 @@ def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
     show(event_blocks(found, review), as_json, lambda: found.to_dict() | {"review": review.status})
 
 
-@commands.command("show")
+@commands.command(example="plant.hra HFE-1")
 def show_(path: StudyPath, id_: Id, as_json: Json = False) -> None:
     """Show one event's sheet."""
     with hra.open_study(path) as study:
         _sheet(study, id_, as_json)
 
 
-@commands.command("set")
+@commands.command(example='plant.hra HFE-1 description="Fails to isolate" type=after')
 def set_(
     path: StudyPath,
     id_: Id,
@@ -135,7 +135,7 @@ def set_(
         _sheet(study, study.failures.set(id_, reason, **given).id, as_json)
 
 
-@commands.command("fields")
+@commands.command(example="")
 def fields_(as_json: Json = False) -> None:
     """List an event's fields, and SPAR-H's levels."""
     from hra.failures import field_blocks, field_data
@@ -143,7 +143,7 @@ def fields_(as_json: Json = False) -> None:
     show(field_blocks(), as_json, field_data)
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1")
 def remove(
     path: StudyPath,
     id_: Id,
@@ -164,7 +164,7 @@ def remove(
     say(f"Removed {f'the {part} of ' * bool(part)}{id_}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1 SGI-XHE-ISOLATE")
 def rename(path: StudyPath, id_: Id, new: str, author: Author = None, reason: Reason = "") -> None:
     """Give an event another id, such as its name in the PSA."""
     with hra.open_study(path, author) as study:
@@ -172,7 +172,7 @@ def rename(path: StudyPath, id_: Id, new: str, author: Author = None, reason: Re
     say(f"{id_} is now {new}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1 --status approved")
 def review(
     path: StudyPath,
     ids: Annotated[list[str], Argument(metavar="ID...")],
@@ -188,7 +188,7 @@ def review(
     say(f"{', '.join(ids)}: {status}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra HFE-1")
 def why(path: StudyPath, id_: Id, as_json: Json = False) -> None:
     """Follow an HEP down to its judgments and quotations."""
     with hra.open_study(path) as study:
@@ -199,7 +199,7 @@ def why(path: StudyPath, id_: Id, as_json: Json = False) -> None:
         say("\n".join("  " * depth + text for depth, text in found.lines()))
 
 
-@commands.command()
+@commands.command(example="plant.hra --floor 1e-5")
 def settings(
     path: StudyPath,
     floor: Annotated[float | None, Option(help="The lowest single HEP.")] = None,
@@ -219,7 +219,7 @@ def settings(
     show([Paragraph("; ".join(f"{key} {v:.15g}" for key, v in own.items()))], as_json, lambda: own)
 
 
-@commands.command()
+@commands.command(example='plant.hra "Issue 1"')
 def moved(
     path: StudyPath,
     name: Annotated[str, Argument(help="Of a frozen revision.")],

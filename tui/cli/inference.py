@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
 from tui.cli.asking import Asking, read_findings
+from tui.cli.commands import command
 from tui.cli.options import (
     MODE_HELP,
     POLICY_HELP,
@@ -32,10 +33,7 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, pipe_encoding, progress, say, show
-from tui.cli.sharing import shares
 from tui.text import printable
-
-commands = Typer()
 
 _NOT_RECORDED = ("record", "author", "reason")
 Nodes = Annotated[
@@ -43,7 +41,7 @@ Nodes = Annotated[
 ]
 
 
-@shares(commands)
+@command(example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
 def infer(
     ask: Asking,
     targets: Nodes = None,
@@ -65,13 +63,13 @@ def infer(
     )
 
 
-@shares(commands)
+@command(example="model.xdsl -e sa@2=lost")
 def diagnose(ask: Asking, top: Top = 15) -> None:
     """Rank the causes of the evidence by their rise in probability."""
     ask.show(ask.answer("diagnose"), top=top)
 
 
-@shares(commands)
+@command(example="model.xdsl training sa@9")
 def joint(
     ask: Asking,
     nodes: Annotated[list[str], Argument(metavar="NODE...", help="Such as training sa@9.")],
@@ -81,13 +79,13 @@ def joint(
     ask.show(ask.answer("joint", nodes=nodes), top=top)
 
 
-@shares(commands)
+@command(example="model.xdsl -e sa@2=lost")
 def explain(ask: Asking) -> None:
     """The most probable explanation: the likeliest states of all nodes together."""
     ask.show(ask.answer("explain"))
 
 
-@shares(commands, without=_NOT_RECORDED)
+@command(without=_NOT_RECORDED, example="model.xdsl --count 1000 -o samples.csv")
 def sample(
     ask: Asking,
     count: Annotated[int, Option("--count", "-n", help="How many samples.")] = 1000,
@@ -110,7 +108,7 @@ def sample(
         print(printable(samples.csv()) if sys.stdout.isatty() else samples.csv(), end="")
 
 
-@shares(commands, without=("policy",))
+@command(without=("policy",), example="diagram.xdsl --information")
 def decide(
     ask: Asking,
     limited_memory: Annotated[
@@ -136,7 +134,7 @@ def decide(
     ask.show(ask.answer("decide"), *values, top=top)
 
 
-@shares(commands, "filter", without=(*_NOT_RECORDED, "policy", "slices"))
+@command(without=(*_NOT_RECORDED, "policy", "slices"), example="model.xdsl --target sa")
 def filter_(ask: Asking, targets: Nodes = None) -> None:
     """Filter a run live: each line of input is a slice, and gets a line of output.
 
@@ -167,7 +165,7 @@ def filter_(ask: Asking, targets: Nodes = None) -> None:
         sys.stdout.flush()
 
 
-@commands.command()
+@command(example="plant.hra -e sa@2=lost --target sa@9=lost")
 def analyse(
     path: StudyPath,
     findings: Findings = None,

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group, command
 from tui.cli.options import (
     Author,
     Encoding,
@@ -17,10 +18,9 @@ from tui.cli.options import (
     StudyPath,
 )
 from tui.cli.output import say, show
-from tui.cli.sharing import shares, sharing
 from tui.paths import expanded
 
-commands = Typer(help="Weigh a node's parents by pairwise comparisons.", no_args_is_help=True)
+commands = Group("judgments", "Weigh a node's parents by pairwise comparisons.")
 
 Tables = Annotated[
     list[Path], Argument(metavar="TABLE...", help="One for each expert: square, or a, b, value.")
@@ -29,7 +29,7 @@ Aggregate = Literal["judgments", "weights"]
 Name = Annotated[str, Argument(metavar="JUDGMENT", help="A node, or NODE:transition.")]
 
 
-@sharing
+@command(example="expert-a.csv expert-b.csv")
 def ahp(
     tables: Tables,
     rows: LayoutOptions,
@@ -61,7 +61,7 @@ def ahp(
     show(weight_blocks(weights), as_json, weights.to_dict)
 
 
-@shares(commands, "import")
+@commands.command(example="plant.hra expert-a.csv expert-b.csv --node sa")
 def import_(
     path: StudyPath,
     tables: Annotated[
@@ -101,7 +101,7 @@ def import_(
     show(imported_blocks(results), as_json, lambda: found[results[0].name] if node else found)
 
 
-@commands.command()
+@commands.command(example="plant.hra -o questions.xlsx")
 def questionnaire(
     path: StudyPath,
     output: Annotated[Path, Option("--output", "-o", help="An .xlsx file.")],
@@ -119,7 +119,7 @@ def questionnaire(
     say(f"Wrote {output}, with {count} question(s).")
 
 
-@commands.command("next")
+@commands.command(example='plant.hra sa --expert "expert A"')
 def next_(
     path: StudyPath,
     name: Name,
@@ -137,7 +137,9 @@ def next_(
     show([Paragraph(text)], as_json, lambda: {"pair": pair})
 
 
-@commands.command()
+@commands.command(
+    example='plant.hra sa --groups "crew: training, teamwork; state: stress, attention"'
+)
 def arrange(
     path: StudyPath,
     name: Name,
@@ -163,7 +165,7 @@ def arrange(
     show([count, *judgment_blocks(judgment)], as_json, judgment.to_dict)
 
 
-@commands.command()
+@commands.command(example='plant.hra "expert A" 2 --reason "has run this scenario"')
 def weigh(
     path: StudyPath,
     expert: str,
@@ -177,7 +179,7 @@ def weigh(
     say(f"{expert} has the weight {weight}.")
 
 
-@commands.command("set")
+@commands.command(example='plant.hra sa training stress 3 --expert "expert A"')
 def set_(
     path: StudyPath,
     name: Name,
@@ -202,7 +204,7 @@ def set_(
     show(judgment_blocks(judgment), as_json, judgment.to_dict)
 
 
-@commands.command("list")
+@commands.command(example="plant.hra")
 def list_(path: StudyPath, network: NetworkName = None, as_json: Json = False) -> None:
     """Show every judgment with its weights."""
     from hra.blocks import Block, Heading
@@ -219,7 +221,7 @@ def list_(path: StudyPath, network: NetworkName = None, as_json: Json = False) -
     )
 
 
-@commands.command()
+@commands.command(example='plant.hra sa --reason "the panel stands by its answers"')
 def accept(
     path: StudyPath,
     name: Name,
@@ -232,7 +234,7 @@ def accept(
     say(f"The judgment {name} is accepted until an answer changes.")
 
 
-@commands.command()
+@commands.command(example='plant.hra sa "expert A"')
 def remove(
     path: StudyPath, name: Name, expert: str, author: Author = None, reason: Reason = ""
 ) -> None:

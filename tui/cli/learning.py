@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group, command
 from tui.cli.editing import Editing
 from tui.cli.options import (
     Author,
@@ -21,9 +22,8 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, progress, show
-from tui.cli.sharing import shares, sharing
 
-commands = Typer()
+commands = Group()
 
 Data = Annotated[Path, Argument(metavar="TABLE", help="Cases, with a column for each node.")]
 FirstSlice = Annotated[int | None, Option(help="The table's number for slice 0.", show_default="0")]
@@ -33,7 +33,7 @@ Count = Annotated[
 Ignore = Annotated[str, Option(metavar="A,B", help="Columns not to read.", show_default=False)]
 
 
-@sharing
+@command(example="plant.hra runs.csv --nodes stress,sa --sample-size 20")
 def learn(
     model: ModelPath,
     data: Data,
@@ -113,13 +113,13 @@ def learn(
     note(*notes)
 
 
-@shares(commands)
+@commands.command(example="plant.hra sa")
 def forget(edit: Editing, node: str, transition: Transition = False) -> None:
     """Take all data out of a node's table, which is then as elicited."""
     edit(lambda n: n.with_learned(node, None, transition))
 
 
-@shares(commands)
+@commands.command(example='plant.hra runs.csv --forbid "sa->*"')
 def suggest_arcs(
     model: ModelPath,
     data: Data,

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
 from tui.cli import editing, learning, recipes
 from tui.cli.asking import note_recorded_evidence
+from tui.cli.commands import Group, command
 from tui.cli.options import (
     Author,
     Encoding,
@@ -26,13 +27,13 @@ from tui.cli.options import (
 )
 from tui.cli.output import note, progress, say, show
 
-commands = Typer(help="Import, edit and export a study's networks.", no_args_is_help=True)
-commands.add_typer(editing.commands)
-commands.add_typer(recipes.commands)
-commands.add_typer(learning.commands)
+commands = Group("network", "Import, edit and export a study's networks.")
+commands.include(editing.commands)
+commands.include(recipes.commands)
+commands.include(learning.commands)
 
 
-@commands.command("import")
+@commands.command(example=("plant.hra model.xdsl", "plant.hra --template situation-awareness"))
 def import_(
     path: StudyPath,
     model: Annotated[Path | None, Argument(metavar="[MODEL]", help="A network file.")] = None,
@@ -60,7 +61,7 @@ def import_(
     note(*added.notes)
 
 
-@commands.command()
+@commands.command(example='plant.hra "Shift handover"')
 def new(path: StudyPath, name: str, author: Author = None, reason: Reason = "") -> None:
     """Add a network with no nodes."""
     with hra.open_study(path, author) as study:
@@ -68,16 +69,17 @@ def new(path: StudyPath, name: str, author: Author = None, reason: Reason = "") 
     say(f"The study has the network {name}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra -o model.xdsl")
 def export(
     path: StudyPath,
     output: Annotated[Path, Option("--output", "-o", help="The format follows the extension.")],
     network: NetworkName = None,
 ) -> None:
     """Write a study's network to a file."""
-    convert(path, output, None, network)
+    convert.function(path, output, None, network)
 
 
+@command(example="model.xdsl model.net")
 def convert(
     model: ModelPath,
     output: Annotated[
@@ -99,7 +101,7 @@ def convert(
     say(f"{verb} {output}.")
 
 
-@commands.command("show")
+@commands.command(example="plant.hra sa")
 def show_(
     model: ModelPath,
     node: Annotated[str | None, Argument(help="Show this node's tables.")] = None,
@@ -118,7 +120,7 @@ def show_(
         show(node_blocks(found, node), as_json, lambda: found.describe(node))
 
 
-@commands.command()
+@commands.command(example="plant.hra --around sa")
 def diagram(
     model: ModelPath,
     around: Annotated[
@@ -163,7 +165,7 @@ def diagram(
     say(f"\n{LEGEND}")
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def check(
     model: ModelPath, network: NetworkName = None, encoding: Encoding = None, as_json: Json = False
 ) -> None:
@@ -174,7 +176,7 @@ def check(
     show(flag_blocks(found), as_json, lambda: [vars(each) for each in hra.review_tables(found)])
 
 
-@commands.command()
+@commands.command(example="plant.hra sa lost --given training=poor")
 def trace(
     model: ModelPath,
     node: str,
@@ -194,7 +196,7 @@ def trace(
     show(trace_blocks(found), as_json, found.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra variant")
 def copy(
     path: StudyPath,
     name: Annotated[str, Argument(help="Of the copy.")],
@@ -209,7 +211,7 @@ def copy(
     note(*added.notes)
 
 
-@commands.command()
+@commands.command(example="old.yaml new.yaml --target sa@9=lost")
 def diff(
     model: ModelPath,
     later: Annotated[Path | None, Argument(metavar="[MODEL]", help="A second file.")] = None,
@@ -257,7 +259,7 @@ def diff(
     show(difference_blocks(found), as_json, found.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra variant")
 def remove(path: StudyPath, name: str, author: Author = None, reason: Reason = "") -> None:
     """Remove a network with its evidence and results."""
     with hra.open_study(path, author) as study:

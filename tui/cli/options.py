@@ -10,6 +10,10 @@ import hra
 
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="A study file, NAME.hra.")]
 ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A network file, or a study.")]
+Replace = Annotated[
+    bool,
+    Option("--replace", help="Replace a file that hra did not write, or that was edited since."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, in full precision.")]
 Author = Annotated[
     str | None, Option(help="Who acts.", envvar="HRA_AUTHOR", show_default="login name")
@@ -93,7 +97,7 @@ Given = Annotated[
 
 @dataclass(kw_only=True)
 class LayoutOptions:
-    """Its fields are the options of every command that reads a table. See `sharing`."""
+    """Its fields are the options of every command that reads a table."""
 
     skip_rows: Annotated[
         list[str] | None,

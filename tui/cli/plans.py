@@ -6,11 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 import hra
-from tui.cli.options import Author, Json
+from tui.cli.commands import command
+from tui.cli.options import Author, Json, Replace
 from tui.cli.output import note, progress, say, show
-from tui.cli.writing import Replace
 
 
+@command(example="study.plan.yaml -o results")
 def run(
     plan: Annotated[Path, Argument(metavar="PLAN.yaml", help="Its paths are relative to itself.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="For the results.")],

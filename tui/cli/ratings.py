@@ -4,9 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.options import (
     Author,
     Encoding,
@@ -19,9 +20,8 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, say, show
-from tui.cli.sharing import shares
 
-commands = Typer(help="Rate reports on the factors, from 1 (very poor) to 5.", no_args_is_help=True)
+commands = Group("ratings", "Rate reports on the factors, from 1 (very poor) to 5.")
 
 Own = Annotated[
     str | None, Option(help="Whose rating.", show_default="a blind copy's rater, or the author")
@@ -34,7 +34,7 @@ def _say(rating: "hra.Rating") -> None:
     say(f"{rating.report} by {rating.rater}: {', '.join(marks) or 'not rated'}")
 
 
-@shares(commands, "import")
+@commands.command(example="plant.hra rater-a.csv")
 def import_(
     path: StudyPath,
     table: Annotated[Path, Argument(help="An id column, then a column for each factor.")],
@@ -63,7 +63,7 @@ def import_(
     show(imported_rating_blocks(result), as_json, lambda: asdict(result))
 
 
-@commands.command("set")
+@commands.command(example='plant.hra EV-014 procedures 2 --quote "step 4.2 did not name the train"')
 def set_(
     path: StudyPath,
     report: Annotated[str, Argument(help="Its id.")],
@@ -87,7 +87,7 @@ def set_(
         note(f"{rating.rater} is a new rater. To correct one of {', '.join(raters)}, give --rater.")
 
 
-@commands.command("list")
+@commands.command(example="plant.hra --rater rater-a")
 def list_(path: StudyPath, rater: Rater = None, as_json: Json = False) -> None:
     """Count one rater's grades. JSON holds every rating."""
     from hra.ratings import rater_blocks
@@ -101,7 +101,7 @@ def list_(path: StudyPath, rater: Rater = None, as_json: Json = False) -> None:
     show(blocks, as_json, lambda: [rating.model_dump() for rating in ratings])
 
 
-@commands.command()
+@commands.command(example="plant.hra EV-014 comprehension")
 def tag(
     path: StudyPath,
     report: Annotated[str, Argument(help="Its id.")],
@@ -117,7 +117,7 @@ def tag(
         _say(study.ratings.tag(report, None if failure == "clear" else failure, rater, reason))
 
 
-@commands.command()
+@commands.command(example="plant.hra EV-014 training 2")
 def accept(
     path: StudyPath,
     report: Annotated[str, Argument(help="Its id.")],
@@ -133,7 +133,7 @@ def accept(
         _say(suggestions.accept(suggestions.learn(), report, factor, grade, rater, reason))
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def trends(path: StudyPath, rater: Rater = None, as_json: Json = False) -> None:
     """How often each factor is adverse, by year."""
     from hra.ratings import trend_blocks

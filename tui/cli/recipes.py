@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option, Typer
+from typer import Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.editing import Editing
 from tui.cli.options import (
     Encoding,
@@ -20,9 +21,8 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import show
-from tui.cli.sharing import shares
 
-commands = Typer()
+commands = Group()
 
 _ROWS_HELP = (
     'As "0.9 0.1; 0.2 0.8", the last parent changing fastest. A row is one state for deterministic '
@@ -33,7 +33,9 @@ _ROWS_HELP = (
 )
 
 
-@shares(commands)
+@commands.command(
+    example='plant.hra sa anchored --weights "training=3, stress=2" --best 0.001 --worst 0.5'
+)
 def recipe(
     edit: Editing,
     node: str,
@@ -114,7 +116,7 @@ def recipe(
     edit(change)
 
 
-@commands.command()
+@commands.command(example="plant.hra stress")
 def choose_r(
     model: ModelPath,
     node: str,
@@ -129,7 +131,9 @@ def choose_r(
     show(r_blocks(table), as_json, lambda: [vars(each) for each in r_choices(table)])
 
 
-@shares(commands)
+@commands.command(
+    example='plant.hra sa --given training=poor --row "0.9 0.1" --reason "seen in drills"'
+)
 def override(
     edit: Editing,
     node: str,
@@ -154,7 +158,7 @@ def override(
 Spread = Annotated[str | None, Option(help='"error factor 3", "sample size 20", "1 to 4" or none.')]
 
 
-@shares(commands)
+@commands.command(example='plant.hra sa --best "error factor 10"')
 def uncertainty(
     edit: Editing,
     node: str,

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.options import (
     Author,
     Encoding,
@@ -26,15 +27,16 @@ from tui.cli.options import (
     unused,
 )
 from tui.cli.output import note, progress, say, show
-from tui.cli.sharing import shares
 from tui.paths import expanded
 
-commands = Typer(help="Import, search and read event reports.", no_args_is_help=True)
+commands = Group("reports", "Import, search and read event reports.")
 
 Ids = Annotated[list[str], Argument(metavar="REPORT...", help="Their ids.")]
 
 
-@shares(commands, "import")
+@commands.command(
+    example=("plant.hra asrs-export.csv", "plant.hra events.xlsx --id Number --text Narrative")
+)
 def import_(
     path: StudyPath,
     files: Annotated[
@@ -100,7 +102,7 @@ def import_(
     show(imported_report_blocks(result), as_json, lambda: asdict(result))
 
 
-@commands.command("list")
+@commands.command(example="plant.hra --search diesel --since 2015 --status unrated")
 def list_(
     path: StudyPath,
     search: Search = "",
@@ -132,7 +134,7 @@ def list_(
         )
 
 
-@commands.command("show")
+@commands.command(example="plant.hra EV-014")
 def show_(
     path: StudyPath, report: Annotated[str, Argument(help="Its id.")], as_json: Json = False
 ) -> None:
@@ -147,7 +149,7 @@ def show_(
     show(report_blocks(found, ratings, exclusion), as_json, lambda: found.model_dump() | more)
 
 
-@commands.command()
+@commands.command(example='plant.hra EV-021 --reason "no human action"')
 def exclude(path: StudyPath, reports: Ids, author: Author = None, reason: Reason = "") -> None:
     """Mark reports as out of scope, with a reason. No statistic counts them."""
     with hra.open_study(path, author) as study:
@@ -155,7 +157,7 @@ def exclude(path: StudyPath, reports: Ids, author: Author = None, reason: Reason
         say(f"{len(study.reports.excluded()):,} event(s) are out of scope.")
 
 
-@commands.command()
+@commands.command(example="plant.hra EV-021")
 def include(path: StudyPath, reports: Ids, author: Author = None, reason: Reason = "") -> None:
     """Put reports back in scope."""
     with hra.open_study(path, author) as study:
@@ -163,7 +165,7 @@ def include(path: StudyPath, reports: Ids, author: Author = None, reason: Reason
         say(f"{len(study.reports.excluded()):,} event(s) are out of scope.")
 
 
-@commands.command()
+@commands.command(example="plant.hra --report EV-014")
 def suggest(
     path: StudyPath,
     report: Annotated[

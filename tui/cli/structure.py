@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group, command
 from tui.cli.options import Author, Json, NetworkName, Rater, Reason, StudyPath, Target, unused
 from tui.cli.output import note, say, show
 
 if TYPE_CHECKING:
     from hra.ratings import Judged, Proposal
 
-commands = Typer(help="From the factors to a proposed network.", no_args_is_help=True)
+commands = Group("structure", "From the factors to a proposed network.")
 
 Data = Annotated[
     str | None, Option("--rater", "--table", help="Whose ratings, or which recorded table.")
@@ -24,7 +25,7 @@ def _show(found: "Proposal", as_json: bool) -> None:
     show(proposal_blocks(found), as_json, found.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra workload support")
 def name(
     path: StudyPath,
     names: Annotated[list[str], Argument(metavar="NAME...", help="For F1, F2 and so on.")],
@@ -40,15 +41,15 @@ def name(
         say(f"{each}: {', '.join(scale.variables)}")
 
 
-@commands.command("show")
+@commands.command(example="plant.hra")
 def show_(path: StudyPath, data: Data = None, as_json: Json = False) -> None:
     """List the proposed arcs, each with its evidence and its verdict."""
     with hra.open_study(path) as study:
         _show(study.structure.propose(data), as_json)
 
 
-def _judging(how: "Judged", text: str) -> None:
-    @commands.command(how, help=text)
+def _judging(how: "Judged", text: str, example: str) -> None:
+    @commands.command(how, text, example=example)
     def judge(
         path: StudyPath,
         numbers: Annotated[list[int] | None, Argument(metavar="NO...", help="As listed.")] = None,
@@ -64,13 +65,13 @@ def _judging(how: "Judged", text: str) -> None:
             _show(study.structure.judge(numbers or None, how, data, reason), as_json)
 
 
-_judging("accept", "Accept arcs.")
-_judging("reverse", "Accept links, running the other way.")
-_judging("reject", "Reject arcs.")
-_judging("reopen", "Withdraw the verdict on arcs.")
+_judging("accept", "Accept arcs.", "plant.hra --rest")
+_judging("reverse", "Accept links, running the other way.", "plant.hra 3")
+_judging("reject", "Reject arcs.", 'plant.hra 7 --reason "an effect, not a cause"')
+_judging("reopen", "Withdraw the verdict on arcs.", "plant.hra 7")
 
 
-@commands.command()
+@commands.command(example='plant.hra --name "From the factors"')
 def build(
     path: StudyPath,
     network: Annotated[str, Option("--name", help="Of the new network.")] = "From the factors",
@@ -86,6 +87,7 @@ def build(
     note(*added.notes)
 
 
+@command(example="plant.hra --target sa@9=lost")
 def priors(
     path: StudyPath,
     target: Target = None,

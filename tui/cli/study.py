@@ -7,15 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Exit, Option, Typer
+from typer import Argument, Exit, Option
 
 import hra
 from hra.base import FileTakenError, check_output, replacing
-from tui.cli.options import Author, Json, Reason, StudyPath
+from tui.cli.commands import command
+from tui.cli.options import Author, Json, Reason, Replace, StudyPath
 from tui.cli.output import note, progress, say, show
-from tui.cli.writing import Replace
-
-commands = Typer()
 
 
 def _has_terminal() -> bool:
@@ -31,7 +29,7 @@ def require_terminal() -> None:
         )
 
 
-def _workbench(path: Path | None, author: str | None) -> None:
+def open_workbench(path: Path | None, author: str | None) -> None:
     if not _has_terminal() and path and hra.is_study(path):
         hra.open_study(path, author).close()
     require_terminal()
@@ -56,29 +54,16 @@ def _workbench(path: Path | None, author: str | None) -> None:
     raise Exit(workbench.return_code or 0)
 
 
-def start(
-    context: Context,
-    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
-) -> None:
-    if version:
-        from importlib import metadata
-
-        say(f"hra {metadata.version('hra')}")
-        raise Exit
-    if context.invoked_subcommand is None:
-        _workbench(None, None)
-
-
-@commands.command("open")
+@command(example=("plant.hra", "model.xdsl"))
 def open_(
     path: Annotated[Path, Argument(metavar="STUDY|MODEL", help="A model gets a new study here.")],
     author: Author = None,
 ) -> None:
     """Open a study, or any model file, in the workbench."""
-    _workbench(path, author)
+    open_workbench(path, author)
 
 
-@commands.command()
+@command(example="my-demo")
 def demo(
     folder: Annotated[Path, Argument(help="Where to write it.")],
     author: Author = None,
@@ -116,10 +101,10 @@ def demo(
             )
         say(f"Wrote {written}.")
     if _has_terminal():
-        _workbench(study.path, author)
+        open_workbench(study.path, author)
 
 
-@commands.command()
+@command(example='plant.hra --title "Tube rupture"')
 def init(
     path: StudyPath,
     title: Annotated[str | None, Option(help="For the report.")] = None,
@@ -131,7 +116,7 @@ def init(
     say(f"Created {path}.")
 
 
-@commands.command()
+@command(example='plant.hra --block "Document=HRA-7" --text "Scope=Full power."')
 def describe(
     path: StudyPath,
     title: Annotated[str | None, Option(help="The report's title.")] = None,
@@ -170,7 +155,7 @@ def describe(
     )
 
 
-@commands.command()
+@command(example="plant.hra")
 def check(path: StudyPath, as_json: Json = False) -> None:
     """List what a reviewer would, and check the results with pgmpy. Exits 1 on a finding."""
     from hra.study import check_blocks
@@ -181,7 +166,7 @@ def check(path: StudyPath, as_json: Json = False) -> None:
     raise Exit(int(bool(found.findings)))
 
 
-@commands.command()
+@command(example='plant.hra "Issue 1" --checker NAME --approver NAME')
 def freeze(
     path: StudyPath,
     name: Annotated[str, Argument(help='Of the revision, as "Issue 1".')],
@@ -209,7 +194,7 @@ def freeze(
     note(*[f"Its report lists {count} point(s) for a reviewer. See: hra check"] * bool(count))
 
 
-@commands.command()
+@command(example="plant.hra")
 def status(path: StudyPath, as_json: Json = False) -> None:
     """Show what is done, what is out of date, and what to do next."""
     from hra.study import status_table
@@ -219,7 +204,7 @@ def status(path: StudyPath, as_json: Json = False) -> None:
     show([status_table(steps)], as_json, lambda: [asdict(step) for step in steps])
 
 
-@commands.command()
+@command(example=("plant.hra", "plant.hra --action 12"))
 def history(
     path: StudyPath,
     action: Annotated[
@@ -243,7 +228,7 @@ def history(
         )
 
 
-@commands.command()
+@command(example="plant.hra --since 10")
 def moved(
     path: StudyPath,
     since: Annotated[
@@ -264,21 +249,21 @@ def moved(
         )
 
 
-@commands.command()
+@command(example="plant.hra")
 def redo(path: StudyPath, author: Author = None, reason: Reason = "") -> None:
     """Do again what was last undone."""
     with hra.open_study(path, author) as study:
         say(f"Redone: {study.redo(reason).summary}")
 
 
-@commands.command()
+@command(example="plant.hra")
 def undo(path: StudyPath, author: Author = None, reason: Reason = "") -> None:
     """Undo the latest action that is not yet undone."""
     with hra.open_study(path, author) as study:
         say(f"Undone: {study.undo(reason).summary}")
 
 
-@commands.command()
+@command(example="plant.hra -o plant.docx")
 def report(
     path: StudyPath,
     output: Annotated[Path, Option("--output", "-o", help="The .pdf, .docx or .html to write.")],
@@ -297,7 +282,7 @@ def report(
     note(*(f"{step.name}, {step.state}: {step.summary}. {step.next}" for step in steps))
 
 
-@commands.command()
+@command(example="plant.hra -o plant.xlsx")
 def export(
     path: StudyPath,
     output: Annotated[Path, Option("--output", "-o", help="The .xlsx to write.")],

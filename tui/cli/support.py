@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from hra.base import Ask, check_output
+from tui.cli.commands import Group
 from tui.cli.experiments import Presenting
 from tui.cli.options import Json, NetworkName, Seed, read_model, unused
 from tui.cli.output import note, progress, say, show
-from tui.cli.sharing import shares
 
-commands = Typer(help="Judge decision support on a simulated process.", no_args_is_help=True)
+commands = Group("support", "Judge decision support on a simulated process.")
 
 Diagram = Annotated[
     Path | None,
@@ -70,7 +71,7 @@ def _crew(*given: float | None) -> "hra.Crew":
     return validated(hra.Crew, {name: value for name, value in pairs if value is not None})
 
 
-@shares(commands)
+@commands.command(example="--record plant.hra")
 def evaluate(
     model: Diagram = None,
     runs: Runs = 20,
@@ -92,7 +93,7 @@ def evaluate(
     present(found, "Decision support on simulated faults")
 
 
-@shares(commands)
+@commands.command(example="--delay 120 --table crews.csv")
 def crews(
     model: Diagram = None,
     runs: Runs = 50,
@@ -101,7 +102,9 @@ def crews(
     scatter: Scatter = None,
     workload: Workload = None,
     trust: Trust = None,
-    table: Annotated[Path | None, Option(help="Write a row for each run: .csv or .xlsx.")] = None,
+    table: Annotated[
+        Path | None, Ask("Table", "Write a row for each run: .csv or .xlsx.", output=True)
+    ] = None,
     network: NetworkName = None,
     system: System = None,
     environment: Environment = None,
@@ -120,7 +123,7 @@ def crews(
     note(*([f"Wrote {write_rows(table, 'Runs', found.header, found.rows)}."] if table else []))
 
 
-@commands.command()
+@commands.command(example="--fault temperature-control -o run.csv")
 def run(
     output: Annotated[Path, Option("--output", "-o", metavar="LOG.csv", help="The run's log.")],
     model: Diagram = None,
@@ -154,7 +157,7 @@ def run(
     note(f"Wrote {output}.")
 
 
-@commands.command()
+@commands.command(example="--replay run.csv")
 def console(
     model: Diagram = None,
     fault: Fault = None,
@@ -185,7 +188,7 @@ def console(
         say(f"The run is logged in {logged}.")
 
 
-@commands.command()
+@commands.command(example="-o system.json")
 def train(
     output: Annotated[Path, Option("--output", "-o", metavar="SYSTEM.json")],
     steps: Annotated[int, Option(help="Of each agent.")] = 20_000,
@@ -194,7 +197,7 @@ def train(
     seed: Seed = 1,
     environment: Environment = None,
     diagram: Annotated[
-        Path | None, Option(help="Also write its diagram, to edit or import.")
+        Path | None, Ask("Diagram", "Also write its diagram, to edit or import.", output=True)
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -205,6 +208,7 @@ def train(
     for path in filter(None, (output, diagram)):
         if not path.parent.is_dir() or hra.is_study(path):
             raise hra.HraError(f"{path} cannot be written. Choose another place.")
+        check_output(path)
     with progress("Training", logged=True) as step:
         system = hra.train_support(load_environment(environment), steps, runs, crews, seed, step)
     system.write(output)

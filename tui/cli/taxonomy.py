@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.options import Author, Encoding, Json, LayoutOptions, Reason, Sheet, StudyPath
 from tui.cli.output import note, say, show
-from tui.cli.sharing import shares
 
-commands = Typer(help="The factors that reports are rated on.", no_args_is_help=True)
+commands = Group("taxonomy", "The factors that reports are rated on.")
 
 
-@commands.command("show")
+@commands.command(example="plant.hra")
 def show_(path: StudyPath, as_json: Json = False) -> None:
     """Show the factors, and what each grade means."""
     from hra.ratings import scale_table
@@ -23,7 +23,7 @@ def show_(path: StudyPath, as_json: Json = False) -> None:
     show([scale_table(taxonomy)], as_json, taxonomy.model_dump)
 
 
-@shares(commands)
+@commands.command(example="plant.hra spar-h")
 def use(
     path: StudyPath,
     taxonomy: Annotated[str, Argument(help="eleven, spar-h, a YAML file or a table.")],
@@ -39,7 +39,7 @@ def use(
         say(f"The factors are: {', '.join(study.taxonomy.get().ids)}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra -o own.yaml")
 def export(
     path: StudyPath, output: Annotated[Path, Option("--output", "-o", help="A YAML file.")]
 ) -> None:
@@ -48,7 +48,7 @@ def export(
         say(f"Wrote {study.taxonomy.export(output)}.")
 
 
-@commands.command()
+@commands.command(example="plant.hra --map Confusion=complexity")
 def codes(
     path: StudyPath,
     changes: Annotated[

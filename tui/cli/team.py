@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import hra
+from tui.cli.commands import Group
 from tui.cli.options import (
     Author,
     Json,
@@ -20,9 +21,7 @@ from tui.cli.options import (
 from tui.cli.output import note, progress, say, show
 from tui.paths import expanded
 
-commands = Typer(
-    help="Rate blind, merge, measure agreement, and reach consensus.", no_args_is_help=True
-)
+commands = Group("team", "Rate blind, merge, measure agreement, and reach consensus.")
 
 Raters = Annotated[
     list[str] | None,
@@ -32,7 +31,7 @@ ReportId = Annotated[str, Argument(help="Its id.")]
 Item = Annotated[str, Argument(help="A factor, or failure.")]
 
 
-@commands.command()
+@commands.command(example="plant.hra --rater rater-b -o rater-b.hra")
 def copy(
     path: StudyPath,
     rater: Annotated[str, Option(help="Whom it is for.")],
@@ -50,7 +49,7 @@ def copy(
     say(f"Wrote {output} with {count:,} report(s) for {rater}. Bring it back with: hra team merge")
 
 
-@commands.command()
+@commands.command(example="plant.hra rater-b.hra")
 def merge(
     path: StudyPath,
     copies: Annotated[list[Path], Argument(metavar="COPY...", help="Studies or workbooks.")],
@@ -72,7 +71,7 @@ def merge(
     show(merge_blocks(merges), as_json, lambda: [each.model_dump() for each in merges])
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def agreement(
     path: StudyPath,
     raters: Raters = None,
@@ -88,7 +87,7 @@ def agreement(
     show(agreement_blocks(found), as_json, found.to_dict)
 
 
-@commands.command()
+@commands.command(example="plant.hra")
 def queue(path: StudyPath, as_json: Json = False) -> None:
     """List the decisions, and the open disagreements with the widest first."""
     from hra.ratings import consensus_blocks
@@ -99,7 +98,7 @@ def queue(path: StudyPath, as_json: Json = False) -> None:
     show(blocks, as_json, lambda: [each.to_dict() for each in every])
 
 
-@commands.command()
+@commands.command(example='plant.hra EV-014 training 2 --reason "the drill was skipped"')
 def settle(
     path: StudyPath,
     report: ReportId,
@@ -122,7 +121,7 @@ def settle(
         )
 
 
-@commands.command()
+@commands.command(example="plant.hra EV-014 training")
 def reopen(
     path: StudyPath, report: ReportId, factor: Item, author: Author = None, reason: Reason = ""
 ) -> None:
@@ -132,7 +131,7 @@ def reopen(
     say("The decision is withdrawn.")
 
 
-@commands.command()
+@commands.command(example="plant.hra --rater rater-a --rater rater-b")
 def convene(
     path: StudyPath, raters: Raters = None, author: Author = None, reason: Reason = ""
 ) -> None:

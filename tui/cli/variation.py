@@ -2,13 +2,11 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from tui.cli.asking import Asking
+from tui.cli.commands import Command, command
 from tui.cli.options import Seed, Smoothing, Target, Top
-from tui.cli.sharing import shares
-
-commands = Typer()
 
 Vary = Annotated[
     list[str] | None,
@@ -19,7 +17,7 @@ Vary = Annotated[
 ]
 
 
-@shares(commands)
+@command(example="model.xdsl --target sa@9=lost")
 def sensitivity(
     ask: Asking,
     target: Target = None,
@@ -32,13 +30,13 @@ def sensitivity(
     ask.show(ask.answer("sensitivity", target=target, intervene=intervene), top=top)
 
 
-@shares(commands)
+@command(example="plant.hra --target sa@9=lost")
 def inputs(ask: Asking, target: Target = None, top: Top = 20) -> None:
     """How far the target moves with each comparison, weight, R, anchor and prior."""
     ask.show(ask.answer("inputs", target=target), top=top)
 
 
-@shares(commands)
+@command(example="plant.hra --target sa@9=lost")
 def improve(
     ask: Asking,
     target: Target = None,
@@ -51,7 +49,7 @@ def improve(
     ask.show(ask.answer("improve", target=target, nodes=factor or None), top=top)
 
 
-@shares(commands)
+@command(example="plant.hra --target sa@9=lost --vary sa.best=0.01:0.05")
 def sweep(
     ask: Asking,
     vary: Vary = None,
@@ -67,7 +65,7 @@ def sweep(
     )
 
 
-@shares(commands)
+@command(example="plant.hra --target sa@9=lost --samples 5000")
 def uncertainty(
     ask: Asking,
     target: Target = None,
@@ -79,8 +77,8 @@ def uncertainty(
     ask.show(ask.answer("uncertainty", target=target, samples=samples, seed=seed, mode=mode))
 
 
-def _add_global(method: str, summary: str, usual: str) -> None:
-    def command(
+def _add_global(method: str, summary: str, usual: str) -> Command:
+    def ask_globally(
         ask: Asking,
         target: Target = None,
         vary: Vary = None,
@@ -97,23 +95,24 @@ def _add_global(method: str, summary: str, usual: str) -> None:
         )
         ask.show(found, top=top)
 
-    command.__doc__ = (
-        f"{summary}\n\nIt varies the uncertain inputs, or else those given with --vary."
-    )
-    shares(commands, method)(command)
+    help_ = f"{summary}\n\nIt varies the uncertain inputs, or else those given with --vary."
+    return Command(method, ask_globally, help_, "plant.hra --target sa@9=lost")
 
 
-_add_global(
+sobol = _add_global(
     "sobol",
     "The share of the target's variance that each input causes.",
     "A power of 2; 1024 by default.",
 )
-_add_global(
+morris = _add_global(
     "morris", "A quick screening of which inputs matter.", "How many trajectories; 50 by default."
 )
 
 
-@shares(commands, without=("findings", "evidence_file", "forced", "case"))
+@command(
+    without=("findings", "evidence_file", "forced", "case"),
+    example='plant.hra --target sa@9=lost -s base: -s "untrained: training=poor"',
+)
 def scenarios(
     ask: Asking,
     target: Target = None,

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -20,7 +20,18 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 import hra
-from hra.base import INPUT_ERRORS, FileTakenError, HraError, replacing
+from hra.base import (
+    INPUT_ERRORS,
+    FileTakenError,
+    HraError,
+    Parameter,
+    Parameters,
+    mentioned,
+    number_in,
+    replacing,
+    respelled,
+    whole_number_in,
+)
 from tui.guard import Guarded, explained
 from tui.paths import expanded, typed_path
 from tui.screens.busy import Busy, Progress
@@ -50,21 +61,73 @@ _PATHS = ("path", "output")
 _WIDEST_LINE = 56
 
 
+def field_of(
+    parameter: Parameter, text: str | None = None, options: Iterable[str] = (), at: object = None
+) -> Field:
+    """`at` is for the parameter's own options, where they depend on the study or the network."""
+    ask = parameter.ask
+    stated = ask.choose or ask.suggest
+    if callable(stated):
+        stated = list(stated(at)) if at else ()
+    offered = [*options] or [*stated] or parameter.options or [*parameter.choices]
+    hints, kind = [ask.help], "lines" if ask.lines else "text"
+    if parameter.options or (ask.choose and offered and not parameter.many):
+        kind = "choice"
+        if parameter.allows_none and not parameter.options:
+            offered.insert(0, parameter.unset)
+    else:
+        if parameter.type is Path:
+            kind = "output" if parameter.is_output else "path"
+        if parameter.many and not ask.lines:
+            between = "commas" if parameter.separator == "," else parameter.separator
+            hints.append(f"Several need {between} between them.")
+        if ask.empty:
+            hints.append(f"Empty means {ask.empty}.")
+    text = parameter.text(parameter.default) if text is None else text
+    return Field(parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered)
+
+
+def fields_of(
+    parameters: Parameters,
+    values: object = None,
+    options: Mapping[str, Iterable[str]] | None = None,
+    at: object = None,
+) -> list[Field]:
+    """`values` is a mapping or a model that fills them."""
+    filled = parameters.values(values or {})
+    return [
+        field_of(
+            parameter,
+            parameter.text(filled[parameter.name]) if parameter.name in filled else None,
+            (options or {}).get(parameter.name, ()),
+            at,
+        )
+        for parameter in parameters
+    ]
+
+
 class Values(dict[str, str]):
     progress: Progress | None = None
+
+    def read(self, parameters: Parameters) -> dict[str, Any]:
+        """The values of the fields that stand for these parameters."""
+        paths = [p for p in parameters if p.type is Path and self.get(p.name)]
+        values = parameters.read(self)
+        for path in paths:
+            typed = self.paths(path.name) if path.many else self.path(path.name)
+            values[path.name] = path.value(typed)
+        return values
+
+    def call(self, parameters: Parameters, **supplied: Any) -> Any:
+        return parameters.call(self.read(parameters), progress=self.progress, **supplied)
 
     def optional(self, key: str) -> str | None:
         return self[key] or None
 
     def whole(self, key: str) -> int | None:
-        try:
-            return int(self[key]) if self[key] else None
-        except ValueError:
-            raise HraError(f"{self[key]} is not a whole number. Type one, such as 3.") from None
+        return whole_number_in(self[key]) if self[key] else None
 
     def number(self, key: str) -> float | None:
-        from hra.base import number_in
-
         return number_in(self[key]) if self[key] else None
 
     def integer(self, key: str) -> int:
@@ -258,16 +321,14 @@ class Form(Guarded, ModalScreen[bool]):
         self.app.call_later(self._then, result)
 
     def _failed(self, message: str) -> None:
+        editors = {field.key: editor for editor, field in self._fields.items()}
+        labels = {field.key: f"“{field.label.strip()}”" for field in self._fields.values()}
         error = self.query_one("#error", Static)
-        error.update(plain(f"Error: {message}"))
+        error.update(plain(f"Error: {respelled(message, labels)}"))
         error.display = True
-        named = (
-            e
-            for e, field in self._fields.items()
-            if "_" in field.key and field.key in re.findall(r"\w+", message)
-        )
-        if editor := next(named, None):
-            editor.focus()
+        named = [*mentioned(message), *(w for w in re.findall(r"\w+", message) if "_" in w)]
+        if key := next((key for key in named if key in editors), None):
+            editors[key].focus()
         self.call_after_refresh(error.scroll_visible, animate=False)
 
 

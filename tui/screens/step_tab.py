@@ -1,6 +1,6 @@
 """What every tab shares."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -9,6 +9,7 @@ from textual.containers import Container
 from textual.widget import Widget
 
 import hra
+from hra.base import Parameters
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
 from tui.guard import Guarded, explained
@@ -16,7 +17,7 @@ from tui.keys import key
 from tui.notices import complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
-from tui.screens.form import Field, Form, Values
+from tui.screens.form import Field, Form, Values, fields_of
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.widgets.chart import Chart
@@ -153,6 +154,36 @@ class StepTab(Guarded, Container):
             then(result)
 
         self.app.push_screen(Form(title, fields, submit, finished, slow, preview))
+
+    def call(
+        self,
+        title: str,
+        function: Callable[..., Result],
+        then: Callable[[Result], object] = bool,
+        *,
+        without: Collection[str] = (),
+        values: object = None,
+        options: Mapping[str, Iterable[str]] | None = None,
+        slow: bool = False,
+        preview: Callable[[dict[str, Any]], str] | None = None,
+    ) -> None:
+        """Asks for the parameters of a function or a model, and passes its result to `then`."""
+        parameters = Parameters(function, without)
+        if any(p.name == "reason" and not (p.required or p.is_marked) for p in parameters):
+            parameters = Parameters(function, (*without, "reason"))
+        self.ask(
+            title,
+            fields_of(parameters, values, options, self),
+            lambda typed: typed.call(parameters, study=self.study),
+            then,
+            slow or parameters.takes("progress"),
+            (lambda typed: preview(typed.read(parameters))) if preview else None,
+        )
+
+    @property
+    def network(self) -> "hra.Network":
+        """The one that is being worked on."""
+        return self.study.networks.get(self.workspace.network)
 
     def pick(
         self, title: str, options: Sequence[str], then: Callable[[str], object], typed: str = ""

@@ -6,11 +6,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import hra
-from tui.cli.examples import commands_of
-from tui.cli.main import app
+from tests.tui.command_tree import commands_of
 
 MODEL = "nodes: {a: {states: [x, y], table: [%s, %s]}}"
 SURVEY = "a,b,c\n1,2,1\n2,1,3\n3,4,2\n4,3,5\n5,5,4\n2,3,3\n4,5,4\n"
@@ -124,7 +122,7 @@ def test_a_plan_and_the_demo_keep_what_is_in_their_folder(folder, run):
 
 
 def test_every_command_with_an_output_has_the_option():
-    for path, command in commands_of(get_command(app)):
+    for path, command in commands_of():
         options = {name for each in command.params for name in each.opts}
         assert "--replace" in options or "--output" not in options, path
 

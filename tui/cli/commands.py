@@ -1,0 +1,126 @@
+"""Commands as they are declared. Typer's version of one is built only when it is used."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+from tui.cli.deriving import typer_command
+
+_EXAMPLES_OF_A_GROUP = 3
+
+
+@dataclass(frozen=True)
+class Command:
+    """The parameters of `function` are its arguments and options, but for those in `without`.
+
+    `calls` gives a function of `hra` whose parameters come first. That is called, while `doing`
+    is shown, and `function` reports its `result`. An `example` holds what follows the name.
+    """
+
+    name: str
+    function: Callable[..., None]
+    help: str
+    example: str | tuple[str, ...] = ()
+    calls: Callable[[], Callable[..., Any]] | None = None
+    doing: str = "Working"
+    without: Collection[str] = ()
+
+    @property
+    def examples(self) -> list[str]:
+        endings = [self.example] if isinstance(self.example, str) else self.example
+        return [f"{self.name} {ending}".strip() for ending in endings]
+
+    def build(self, prefix: str = "hra") -> Any:
+        built = typer_command(self.name, self.function, self.calls, self.doing, self.without)
+        built.help, built.epilog = self.help, epilog(prefix, self.examples)
+        return built
+
+
+def command(name: str = "", help: str = "", **how: Any) -> Callable[[Callable[..., None]], Command]:
+    """Declares a `Command`, by default with the function's name and docstring."""
+
+    def declare(function: Callable[..., None]) -> Command:
+        usual_name = function.__name__.strip("_").replace("_", "-")
+        return Command(name or usual_name, function, help or function.__doc__ or "", **how)
+
+    return declare
+
+
+class Group:
+    """Commands under one word. One without a name is a part of another."""
+
+    def __init__(self, name: str = "", help: str = "") -> None:
+        self.name, self.help = name, help
+        self._own: list[Command] = []
+        self._included: list[Command] = []
+
+    def command(self, *args: str, **how: Any) -> Callable[[Callable[..., None]], Command]:
+        def add(function: Callable[..., None]) -> Command:
+            declared = command(*args, **how)(function)
+            self._own.append(declared)
+            return declared
+
+        return add
+
+    def include(self, part: "Group") -> None:
+        self._included += part._commands.values()
+
+    @property
+    def _commands(self) -> dict[str, Command]:
+        return {declared.name: declared for declared in (*self._own, *self._included)}
+
+    @property
+    def examples(self) -> list[str]:
+        return [f"{self.name} {line}" for c in self._commands.values() for line in c.examples]
+
+    def build(self) -> Any:
+        group = LazyGroup(
+            name=self.name, help=self.help, no_args_is_help=True, rich_markup_mode=None
+        )
+        group.epilog = epilog("hra", self.examples[:_EXAMPLES_OF_A_GROUP])
+        group.offer(
+            lambda: self._commands,
+            lambda name: self._commands[name].help,
+            lambda name: self._commands[name].build(f"hra {self.name}"),
+        )
+        return group
+
+
+class LazyGroup(TyperGroup):
+    """It lists its commands without building them, and builds only the one that is run."""
+
+    def offer(
+        self,
+        names: Callable[[], Collection[str]],
+        summary: Callable[[str], str],
+        build: Callable[[str], Any],
+    ) -> None:
+        """`build` raises `KeyError` for an unknown name."""
+        self._summary = summary
+        self.commands = _Built(names, build)  # type: ignore[assignment]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        listed = [TyperCommand(name, help=self._summary(name)) for name in self.commands]
+        TyperGroup(commands=listed).format_commands(ctx, formatter)
+
+
+class _Built(Mapping[str, Any]):
+    def __init__(self, names: Callable[[], Collection[str]], build: Callable[[str], Any]) -> None:
+        self._names, self._build = names, build
+
+    def __getitem__(self, name: str) -> Any:
+        return self._build(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+
+def epilog(prefix: str, examples: Collection[str]) -> str | None:
+    # After a \b, click leaves the lines of a paragraph as they are.
+    lines = [f"  {prefix} {example}" for example in examples]
+    return "\n".join(["\b", "For example:", *lines]) if lines else None
