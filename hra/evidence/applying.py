@@ -1,8 +1,9 @@
 """Applying a generator: one finding for each slice, from the cases that end in it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,19 @@ from numpy.typing import NDArray
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, listing
-from hra.evidence.calibration import Spread
-from hra.evidence.cases import Cut, cut
-from hra.evidence.cuts import is_named_adverse, read_cuts
+from hra.base.records import Source
+from hra.evidence.adverse import is_named_adverse
+from hra.evidence.cases import RunCases, cases_of
 from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
 from hra.evidence.fitted import Fitted, read_fitted
-from hra.evidence.folds import predicted
+from hra.evidence.fitted_rule import fitted_rule
 from hra.evidence.generated import Generated, Slice
 from hra.evidence.inputs import Input, encode
-from hra.evidence.protocol import Cases, Exhibit, Generator, Regressor, Rule, Settings
+from hra.evidence.protocol import Cases, Generator, Regressor, Rule, Settings
 from hra.evidence.ranges import held_in_range, is_far_outside, is_like_a_fault
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import find_generator, generator_names, settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
-from hra.evidence.soundness import as_one_run
 from networks.model import Array
 
 Maker = str | PathLike | Fitted | Generator
@@ -56,10 +56,10 @@ def generate(
 ) -> Generated:
     """Likelihoods from a file. Only slices of equal parts depend on what comes after them."""
     applier, reading = Applier(maker, settings or {}), reading or Reading()
-    wanted = [each.column for each in applier.fitted.inputs[-1:]] if applier.fitted else []
-    found = applier.apply(read_data(data, reading, wanted), slicing or Slicing())
-    return found.model_copy(
-        update={"where": dict(reading.where), "synthetic": synthetic or found.synthetic}
+    wanted = [input_.column for input_ in applier.fitted.inputs[-1:]] if applier.fitted else []
+    generated = applier.apply(read_data(data, reading, wanted), slicing or Slicing())
+    return generated.model_copy(
+        update={"where": dict(reading.where), "synthetic": synthetic or generated.synthetic}
     )
 
 
@@ -85,44 +85,21 @@ class Applier:
             raise HraError("The bound is the largest likelihood ratio, and so 1 or more.")
 
     def apply(self, parts: Sequence[Data], slicing: Slicing, growing: bool = False) -> Generated:
-        fitted, origin = self.fitted, parts[0].origin
+        fitted = self.fitted
         rule, shares = self._rule(parts[0])
-        runs = []
-        for part in parts:
-            person = part.find(fitted.person) if fitted else None
-            # A model that was held out by file or by run must not mix people either.
-            if not person or person in part.bookkeeping:
-                person = column_for(part, None, PEOPLE)
-            if fitted and person in {each.column for each in fitted.inputs}:
-                person = None
-            if not fitted and person and len({*map(name_key, part.cells[person])} - {""}) > 1:
-                raise HraError(
-                    f"{part.origin} has several people in {person}. Choose one with --where "
-                    f"{person}=NAME."
-                )
-            runs += runs_of(part, person if fitted else None)
-        if not fitted and len(runs) > len(parts):
-            raise HraError(
-                f"{runs[1].place(0)}: the time goes back. Sort the rows, or choose one run with "
-                f"--where."
-            )
-        if self.generator.accumulates and len(runs) > 1:
-            raise HraError(
-                f"{self.generator.name} follows one run, and here are {len(runs)}. Choose one with "
-                f"--where."
-            )
-        found = cut(self.generator, runs, self.settings, origin)
-        cases, columns = self._inputs(found, rule)
+        runs = self._runs(parts)
+        run_cases = cases_of(self.generator, runs, self.settings, parts[0].origin)
+        cases, columns = self._inputs(run_cases, rule)
         sliced = slice_cases(cases, runs, slicing, growing)
         inside = (sliced.numbers >= 0) & (sliced.numbers < sliced.count)
-        faults = self._faults(cases, found.is_windowed)
+        faults = self._faults(cases, run_cases.is_windowed)
         is_far, notes = np.zeros(len(cases), bool), []
         if fitted:
             far = is_far_outside(cases.values, fitted.inputs)
             looks_faulty = is_like_a_fault(cases.values, fitted.inputs).any(1) & (faults == "")
             held = held_in_range(cases.values, fitted.inputs, self.generator.is_monotone)
             cases = replace(cases, values=held)
-            if looks_faulty.any() and not found.is_windowed:
+            if looks_faulty.any() and not run_cases.is_windowed:
                 faults[looks_faulty] = self._unless_alarming(rule, cases.take(looks_faulty))
             is_far = far.any(1) & (faults == "")
             notes += _far_notes(far[is_far & inside], fitted.inputs, inside.sum())
@@ -138,21 +115,8 @@ class Applier:
         is_simulated = any(part.is_simulated for part in parts)
         is_flat = fitted is not None and not fitted.card.beats_constant
         if is_flat:
-            slices = [Slice(cases=each.cases, verdict=FLAT) for each in slices]
-            notes.append("It did not beat a constant on people held out, so its evidence is flat.")
-        if not fitted:
-            notes.append(
-                "It is uncalibrated: no labelled data stands behind it, so no likelihood ratio "
-                f"exceeds {self.settings['bound']:g}."
-            )
-        elif {each.sha256 for each in sources} & {each.sha256 for each in fitted.sources}:
-            notes.append("It was trained on this file, and is surer of it than of new people.")
-        if len(runs) > 1:
-            notes.append(
-                f"Each slice pools that part of {len(runs):,} runs or people, and speaks of them "
-                f"as "
-                "a group. Choose one with --where."
-            )
+            slices = [Slice(cases=slice_.cases, verdict=FLAT) for slice_ in slices]
+        has_remarks = len(usable) and not is_flat and not growing
         return Generated(
             generator=self.generator.name,
             fitted=fitted.sha256 if fitted else None,
@@ -167,88 +131,82 @@ class Applier:
             slice_seconds=sliced.seconds,
             is_static=sliced.is_static,
             slices=tuple(slices),
-            exhibits=tuple(rule.remarks(usable))
-            if len(usable) and not is_flat and not growing
-            else (),
-            notes=(*cases.rows.notes, *notes),
+            exhibits=tuple(rule.remarks(usable)) if has_remarks else (),
+            notes=(*cases.rows.notes, *notes, *self._cautions(sources, len(runs))),
             synthetic=bool(fitted and fitted.synthetic) or is_simulated,
             simulated=is_simulated,
         )
 
-    def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:
-        generator, fitted, settings = self.generator, self.fitted, self.settings
-        if fitted is None:
-            if (rule := generator.rule(settings, data)) is None or "bound" not in settings:
-                raise HraError(
-                    f"{generator.name} has to learn first. Run hra evidence train, and apply the "
-                    "file that it writes."
-                )
-            return rule, [1 / len(rule.classes)] * len(rule.classes)
-        calibration, is_regressor = fitted.calibration, isinstance(generator, Regressor)
+    def _runs(self, parts: Sequence[Data]) -> list[Data]:
+        """Only a fitted generator takes several people or runs in one file."""
+        fitted, runs = self.fitted, []
+        for part in parts:
+            person = part.find(fitted.person) if fitted else None
+            # A model that was held out by file or by run must not mix people either.
+            if not person or person in part.bookkeeping:
+                person = column_for(part, None, PEOPLE)
+            if fitted and person in {input_.column for input_ in fitted.inputs}:
+                person = None
+            if not fitted and person and len({*map(name_key, part.cells[person])} - {""}) > 1:
+                remedy = f"Choose one with --where {person}=NAME."
+                raise HraError(f"{part.origin} has several people in {person}. {remedy}")
+            runs += runs_of(part, person if fitted else None)
+        if not fitted and len(runs) > len(parts):
+            remedy = "Sort the rows, or choose one run with --where."
+            raise HraError(f"{runs[1].place(0)}: the time goes back. {remedy}")
+        if self.generator.accumulates and len(runs) > 1:
+            problem = f"{self.generator.name} follows one run, and here are {len(runs)}."
+            raise HraError(f"{problem} Choose one with --where.")
+        return runs
 
-        def outputs(cases: Cases) -> Array:
-            with fitted.in_use():
-                count = len(fitted.classes)
-                if witness := fitted.witness:
-                    known = as_one_run(witness.values, cases)
-                    again = predicted(generator, fitted.parameters, known, count, is_regressor)
-                    if not witness.agrees_with(again):
-                        raise ValueError("it does not give what it gave when it was trained")
-                return predicted(generator, fitted.parameters, cases, count, is_regressor)
-
-        def remarks(cases: Cases) -> list[Exhibit]:
-            with fitted.in_use():
-                return generator.remarks(fitted.parameters, cases, settings)
-
-        if isinstance(calibration, Spread) and isinstance(generator, Regressor):
-            text = settings.get("cuts") or repr(calibration.median)
-            cuts, classes = read_cuts(text, settings.get("classes", ""))
-            shares = calibration.shares(cuts).tolist()
-            rule = Rule(
-                classes,
-                lambda cases: next(iter(generator.scales(fitted.classes, outputs(cases)).values()))[
-                    :, None
-                ],
-                lambda s: (
-                    int(np.searchsorted(cuts, s[0], "right")),
-                    calibration.likelihoods(s[0], cuts),
-                ),
+    def _cautions(self, sources: Sequence[Source], run_count: int) -> Iterator[str]:
+        if not self.fitted:
+            yield (
+                "It is uncalibrated: no labelled data stands behind it, "
+                f"so no likelihood ratio exceeds {self.settings['bound']:g}."
             )
-        elif isinstance(calibration, Spread) or is_regressor:
-            raise HraError(f"This is no model of {generator.name}. Train it again.")
         else:
-            shares = list(calibration.shares)
-            rule = Rule(
-                fitted.classes,
-                lambda cases: calibration.log_likelihoods(outputs(cases)),
-                lambda logs: (int(logs.argmax()), np.exp(logs)),
+            if not self.fitted.card.beats_constant:
+                yield "It did not beat a constant on people held out, so its evidence is flat."
+            if {s.sha256 for s in sources} & {s.sha256 for s in self.fitted.sources}:
+                yield "It was trained on this file, and is surer of it than of new people."
+        if run_count > 1:
+            yield (
+                f"Each slice pools that part of {run_count:,} runs or people, "
+                "and speaks of them as a group. Choose one with --where."
             )
-        return replace(rule, remarks=remarks), shares
 
-    def _inputs(self, found: Cut, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
-        cases = found.cases
-        if found.is_windowed and not self.fitted:
-            return cases, found.columns
-        inputs = (
-            self.fitted.inputs if self.fitted else [Input(column=name) for name in rule.columns]
-        )
-        names = tuple(each.name for each in inputs)
-        if found.is_windowed:
+    def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:
+        """With the share of each class."""
+        generator, settings = self.generator, self.settings
+        if self.fitted:
+            return fitted_rule(generator, self.fitted, settings)
+        if (rule := generator.rule(settings, data)) is None or "bound" not in settings:
+            remedy = "Run hra evidence train, and apply the file that it writes."
+            raise HraError(f"{generator.name} has to learn first. {remedy}")
+        return rule, [1 / len(rule.classes)] * len(rule.classes)
+
+    def _inputs(self, run_cases: RunCases, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
+        cases = run_cases.cases
+        if run_cases.is_windowed and not self.fitted:
+            return cases, run_cases.columns
+        inputs = self.fitted.inputs if self.fitted else [Input(column=c) for c in rule.columns]
+        names = tuple(input_.name for input_ in inputs)
+        if run_cases.is_windowed:
             if lacking := [name for name in names if name not in cases.names]:
-                raise HraError(
-                    f"{self.generator.name} has no feature {lacking[0]}. Train it again."
-                )
+                problem = f"{self.generator.name} has no feature {lacking[0]}."
+                raise HraError(f"{problem} Train it again.")
             values = cases.values[:, [cases.names.index(name) for name in names]]
         else:
             values = encode(cases.rows, inputs, self._refuses_codes)
-        columns = found.columns or tuple(dict.fromkeys(each.column for each in inputs))
+        columns = run_cases.columns or tuple(dict.fromkeys(input_.column for input_ in inputs))
         return replace(cases, names=names, values=values), columns
 
     def _faults(self, cases: Cases, is_windowed: bool) -> Texts:
         """Why each case gives no evidence, if it gives none."""
         faults, missing = np.full(len(cases), "", dtype=object), np.isnan(cases.values)
         if self.fitted:
-            is_category = [each.category is not None for each in self.fitted.inputs]
+            is_category = [input_.category is not None for input_ in self.fitted.inputs]
             faults[np.isinf(cases.values[:, is_category]).any(1)] = UNKNOWN
         # A rule makes do with the features that a device gives.
         faults[missing.all(1) if is_windowed and not self.fitted else missing.any(1)] = MISSING
@@ -266,10 +224,8 @@ class Applier:
     def _pooled(
         self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts, is_far: NDArray[np.bool_]
     ) -> list[Slice]:
-        usable, every = (
-            _grouped(sliced.numbers[faults == ""], sliced.count),
-            _grouped(sliced.numbers, sliced.count),
-        )
+        usable = _grouped(sliced.numbers[faults == ""], sliced.count)
+        every = _grouped(sliced.numbers, sliced.count)
         slices, before = [], np.zeros(len(rule.classes))
         for rows, all_rows in zip(usable, every, strict=True):
             if not len(rows):
@@ -302,11 +258,11 @@ class Applier:
 def _far_notes(far: NDArray[np.bool_], inputs: Sequence[Input], count: int) -> list[str]:
     if not len(far):
         return []
-    columns = (each.column for each, cases in zip(inputs, far.T, strict=True) if cases.any())
+    columns = dict.fromkeys(input_.column for input_ in compress(inputs, far.any(0)))
     return [
-        f"{len(far):,} of {count:,} cases lie far outside the training range, in "
-        f"{listing(dict.fromkeys(columns), 5)}. Each counts for at least as much as the range's "
-        "edge. Check the unit and the sensor."
+        f"{len(far):,} of {count:,} cases lie far outside the training range, "
+        f"in {listing(columns, 5)}. Each counts for at least as much as the range's edge. "
+        "Check the unit and the sensor."
     ]
 
 

@@ -36,27 +36,27 @@ class Attached:
 
 
 def attached_to(store: Store, network: Network, typed: Sequence[Finding]) -> list[Attached]:
-    found: list[Attached] = []
+    attached: list[Attached] = []
     with store.covered_by(ATTACHED, network.name):
         attachments = store.all(ATTACHMENT, network.name)
-    for name, each in attachments.items():
+    for name, stated in attachments.items():
         try:
-            findings, notes = findings_of(network, each)
+            findings, notes = findings_of(network, stated)
         except HraError as error:
-            raise HraError(
-                f"The evidence {name} no longer fits {network.name}. {error} Detach it, or attach "
-                "it again."
-            ) from None
-        why = next(_doubles(network, each, typed, found), "")
-        found.append(Attached(name, each, findings, why, notes))
-    return found
+            problem = f"The evidence {name} no longer fits {network.name}. {error}"
+            raise HraError(f"{problem} Detach it, or attach it again.") from None
+        why = next(_doubles(network, stated, typed, attached), "")
+        attached.append(Attached(name, stated, findings, why, notes))
+    return attached
 
 
 def with_attached(store: Store, network: Network, question: Question | None = None) -> Question:
     """The question, by default the recorded one, with the generators' findings after its own."""
     question = question or store.get(QUESTION, network.name) or Question()
-    own = (f for each in attached_to(store, network, question.findings) for f in each.in_force)
-    return question.model_copy(update={"findings": (*question.findings, *own)})
+    generated = (
+        f for attached in attached_to(store, network, question.findings) for f in attached.in_force
+    )
+    return question.model_copy(update={"findings": (*question.findings, *generated)})
 
 
 def findings_of(
@@ -88,28 +88,22 @@ def findings_of(
 def _doubles(
     network: Network, stated: Attachment, typed: Sequence[Finding], earlier: Sequence[Attached]
 ) -> Iterator[str]:
-    generated, counted = stated.generated, [each for each in earlier if each.in_force]
+    generated, counted = stated.generated, [other for other in earlier if other.in_force]
     if stated.cross_check:
         yield "the analyst chose so"
-    hashes = {each.sha256 for each in generated.sources}
+    hashes, where = {source.sha256 for source in generated.sources}, generated.where
     observed = {f.node if f.node in network.nodes else f.node.rpartition("@")[0] for f in typed}
-    observed |= {each.stated.node for each in counted} - {stated.node}
+    observed |= {other.stated.node for other in counted} - {stated.node}
     if known := [name for name in generated.columns if fold(name) in map(fold, observed)]:
         yield f"its input {listing(known)} is evidence already"
-    for each in counted:
-        other = each.stated.generated
-        is_apart = any(
-            coded(other.where.get(key, value)) != coded(value)
-            for key, value in generated.where.items()
-        )
-        if (
-            hashes & {s.sha256 for s in other.sources}
-            and {*other.columns} & {*generated.columns}
-            and not is_apart
-        ):
-            yield f"the same data is evidence already, as {each.name}"
-        elif fold(stated.node) in map(fold, other.columns) and each.stated.node != stated.node:
-            yield f"{stated.node} is an input of {each.name} already"
+    for other in counted:
+        theirs = other.stated.generated
+        is_same_file = hashes & {source.sha256 for source in theirs.sources}
+        is_apart = any(coded(theirs.where.get(k, v)) != coded(v) for k, v in where.items())
+        if is_same_file and {*theirs.columns} & {*generated.columns} and not is_apart:
+            yield f"the same data is evidence already, as {other.name}"
+        elif fold(stated.node) in map(fold, theirs.columns) and other.stated.node != stated.node:
+            yield f"{stated.node} is an input of {other.name} already"
     for table in network.spec.tables():
         for counts in table.recipe.learned.counts if table.recipe.learned else ():
             if counts.sha256 in hashes and (

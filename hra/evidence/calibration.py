@@ -46,14 +46,13 @@ def calibrate(labels: Indices, scores: Array, people: int) -> Calibration:
     def loss(point: Array) -> tuple[float, Array]:
         fitted = _normalised(point[0] * logs + point[1:])
         errors = (np.exp(fitted) - targets) / len(labels)
-        return -(targets * fitted).sum() / len(labels), np.append(
-            (errors * logs).sum(), errors.sum(0)
-        )
+        gradient = np.append((errors * logs).sum(), errors.sum(0))
+        return -(targets * fitted).sum() / len(labels), gradient
 
     bounds = [(0, None), *[(None, None)] * count]
     start, options = np.append(0, np.log(shares)), {"ftol": 1e-14, "gtol": 1e-10}
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x  # type: ignore[call-overload]
-    return Calibration(slope=found[0], offsets=tuple(found[1:]), shares=tuple(shares))
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x  # type: ignore[call-overload]
+    return Calibration(slope=best[0], offsets=tuple(best[1:]), shares=tuple(shares))
 
 
 def calibration_curve(
@@ -64,17 +63,14 @@ def calibration_curve(
     calibrated = np.empty_like(scores)
     for held in folds:
         rest = np.setdiff1d(np.arange(len(labels)), held)
-        own = calibrate(labels[rest], scores[rest], len(set(people[rest])))
-        calibrated[held] = np.exp(own.log_posteriors(scores[held]))
+        calibration = calibrate(labels[rest], scores[rest], len(set(people[rest])))
+        calibrated[held] = np.exp(calibration.log_posteriors(scores[held]))
     first = int(scores.shape[1] == 2)
     stated, came = calibrated[:, first:].ravel(), np.eye(scores.shape[1])[labels][:, first:].ravel()
     bins = np.minimum((stated * _BINS).astype(int), _BINS - 1)
     means = np.array([(stated[bins == b].mean(), came[bins == b].mean()) for b in np.unique(bins)])
-    return exhibit(
-        "Calibration: how often a stated probability came true",
-        {"Stated": means[:, 0], "Came true": means[:, 1], "Ideal": means[:, 0]},
-        plot=True,
-    )
+    curve = {"Stated": means[:, 0], "Came true": means[:, 1], "Ideal": means[:, 0]}
+    return exhibit("Calibration: how often a stated probability came true", curve, plot=True)
 
 
 class Spread(Record):

@@ -14,7 +14,7 @@ JUST_BEFORE = 1e-4
 
 
 @dataclass(frozen=True)
-class Cut:
+class RunCases:
     """`cases` may lack values, and has none yet if they are rows. `first` is the row at which each
     begins, and `columns` are those that the windows were computed from."""
 
@@ -27,27 +27,29 @@ class Cut:
         return bool(self.cases.names)
 
 
-def cut(generator: Generator, runs: Sequence[Data], settings: Settings, origin: str) -> Cut:
-    found = [generator.windows(run, settings) for run in runs]
-    windows = [each for each in found if each is not None]
+def cases_of(
+    generator: Generator, runs: Sequence[Data], settings: Settings, origin: str
+) -> RunCases:
+    by_run = [generator.windows(run, settings) for run in runs]
+    windows = [part for part in by_run if part is not None]
     if not windows:
         rows = stacked(runs, origin)
         times = [run.time - run.time[0] for run in runs if run.time is not None]
         time = np.concatenate(times) if len(times) == len(runs) else None
-        return Cut(Cases((), np.empty((len(rows), 0)), _numbered(runs), rows, time), rows, ())
+        return RunCases(Cases((), np.empty((len(rows), 0)), _numbered(runs), rows, time), rows, ())
     pairs = list(zip(runs, windows, strict=True))
-    last = [run.take(each.last) for run, each in pairs]
+    last = [run.take(part.last) for run, part in pairs]
     if not sum(map(len, last)):
         raise TooShortError(f"{origin} is shorter than one window of {generator.name}.")
     cases = Cases(
         windows[0].names,
-        np.concatenate([each.values for each in windows]),
+        np.concatenate([part.values for part in windows]),
         _numbered(last),
         stacked(last, origin),
-        np.concatenate([each.end - run.seconds()[0] - JUST_BEFORE for run, each in pairs]),
+        np.concatenate([part.end - run.seconds()[0] - JUST_BEFORE for run, part in pairs]),
     )
-    first = stacked([run.take(each.first) for run, each in pairs], origin)
-    return Cut(cases, first, tuple(dict.fromkeys(c for each in windows for c in each.columns)))
+    first = stacked([run.take(part.first) for run, part in pairs], origin)
+    return RunCases(cases, first, tuple(dict.fromkeys(c for part in windows for c in part.columns)))
 
 
 class TooShortError(HraError):

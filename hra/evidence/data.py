@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -24,17 +24,9 @@ Indices = NDArray[np.int64]
 # Every row has these, unless the table has a column of that name. They are never inputs.
 PLACES = ("file", "folder", "line")
 PEOPLE = (
-    "participant",
-    "subject",
-    "person",
-    "operator",
-    "crew",
-    "subj",
-    "pid",
-    "vp",
-    "volunteer",
+    "participant", "subject", "person", "operator", "crew", "subj", "pid", "vp", "volunteer",
     "worker",
-)
+)  # fmt: skip
 SCENARIOS = ("scenario", "condition", "trial", "session")
 _FIRST_SAMPLES = 50
 # Loggers write the largest number that they can for a lost value.
@@ -101,28 +93,27 @@ class Data:
             return [(t.name, t.time) for t in self.tags if t.first <= last and first <= t.last]
         cells = self.cells[self.events]
         is_new = cells != np.concatenate([texts([""]), cells[:-1]])
-        found = zip(cells[is_new], self.seconds()[is_new].tolist(), strict=True)
-        return [(name, time) for name, time in found if not is_blank(name) and name != "0"]
+        marks = zip(cells[is_new], self.seconds()[is_new].tolist(), strict=True)
+        return [(name, time) for name, time in marks if not is_blank(name) and name != "0"]
 
     @property
     def is_simulated(self) -> bool:
         """As the simulator marks its logs."""
-        return bool(column := self.find("simulated")) and "yes" in map(
-            fold, self.cells[column or ""]
-        )
+        column = self.find("simulated")
+        return column is not None and "yes" in map(fold, self.cells[column])
 
     def find(self, name: str) -> str | None:
         """The column's name as the file spells it."""
         if name in self.cells:
             return name
-        found = [each for each in self.cells if fold(name) and fold(each) == fold(name)]
-        return found[0] if len(found) == 1 else None
+        alike = [column for column in self.cells if fold(name) and fold(column) == fold(name)]
+        return alike[0] if len(alike) == 1 else None
 
     def require(self, name: str, remedy: str = "") -> str:
-        if (found := self.find(name)) is None:
+        if (column := self.find(name)) is None:
             has = listing(self.cells)
             raise HraError(f"{self.origin} has no column {name}; it has {has}. {remedy}".strip())
-        return found
+        return column
 
     def text(self, name: str) -> Texts:
         return self.cells[self.require(name)]
@@ -138,8 +129,8 @@ class Data:
             row = next(i for i, cell in enumerate(cells) if cell in wrong)
             raise HraError(
                 f"{self.place(row)}, column {name}: {cells[row][:40]} is not a plain number. "
-                "Write it as 1234.5, leave the cell empty, or name "
-                " a code for a missing value with --missing."
+                "Write it as 1234.5, or leave the cell empty. "
+                "If it is a code for a missing value, name it with --missing."
             )
         return np.array([known[cell] for cell in cells], dtype=float)
 
@@ -150,10 +141,10 @@ class Data:
         """
         values, cells = self.numbers(name), self.text(name)
         if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
+            place, cell = self.place(huge[0]), cells[huge[0]][:40]
             raise HraError(
-                f"{self.place(huge[0])}, column {name}: {cells[huge[0]][:40]} is too large to be a "
-                f"measurement. If it is missing, give "
-                f"{self.layout.declaring_missing([cells[huge[0]][:40]])}."
+                f"{place}, column {name}: {cell} is too large to be a measurement. "
+                f"If it is missing, give {self.layout.declaring_missing([cell])}."
             )
         codes = {*stray_codes(values)} - self.layout.real_in(name)
         if may_alarm or self.time is not None:
@@ -168,10 +159,7 @@ class Data:
             column: np.array(list(map(to_number, self.text(column))), dtype=float)
             for column in dict.fromkeys([name, *self.columns])
         }
-        try:
-            refuse_codes(columns, self.place, self.layout)
-        except HraError as error:
-            raise HraError(str(error)) from None
+        refuse_codes(columns, self.place, self.layout)
 
     def refuse_merged(self, name: str) -> None:
         """For a measure of which each row counts as one observation."""
@@ -214,14 +202,14 @@ def stacked(parts: Sequence[Data], origin: str) -> Data:
     """One below the other. A column that a part lacks is empty there."""
     first, cells = parts[0], dict[str, Texts]()
     for name in (name for part in parts for name in part.cells):
-        if (
-            not any(name == known or (fold(name) and fold(name) == fold(known)) for known in cells)
-            or name in first.cells
-        ):
+        is_known = name in cells or (fold(name) and fold(name) in map(fold, cells))
+        if not is_known or name in first.cells:
             cells[name] = texts([])
     for name in cells:
-        own = [(part, part.find(name)) for part in parts]
-        cells[name] = np.concatenate([p.cells[n] if n else texts([""] * len(p)) for p, n in own])
+        headings = [(part, part.find(name)) for part in parts]
+        cells[name] = np.concatenate(
+            [p.cells[n] if n else texts([""] * len(p)) for p, n in headings]
+        )
     times = [part.time for part in parts if part.time is not None]
     return Data(
         origin,
@@ -245,14 +233,17 @@ def value_key(cell: str) -> str | float:
     return label_key(cell) if (number := to_number(cell)) is None else number
 
 
+def plainest_spellings(cells: Iterable[str]) -> dict[str, str]:
+    """For each label, the plainest of those that differ from it only in how they were typed."""
+    first: dict[str | float, str] = {}
+    ordered = sorted(set(cells), key=lambda cell: (len(cell), cell.swapcase()))
+    return {cell: first.setdefault(value_key(cell), cell) for cell in ordered}
+
+
 def same_spelling(cells: Texts) -> Texts:
     """The plainest spelling of each label. Blanks become empty."""
-    first: dict[str | float, str] = {}
-    spelling = {
-        cell: "" if is_blank(cell) else first.setdefault(value_key(cell), cell)
-        for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase()))
-    }
-    return texts([spelling[cell] for cell in cells])
+    spelling = plainest_spellings(cell for cell in set(cells) if not is_blank(cell))
+    return texts([spelling.get(cell, "") for cell in cells])
 
 
 def column_for(data: Data, stated: str | None, usual: Sequence[str]) -> str | None:

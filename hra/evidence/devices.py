@@ -31,11 +31,8 @@ def data_of(
 ) -> Data:
     """A file that is still being written is not searched for totals."""
     first = grid.rows[0].cells
-    if (
-        len(grid.rows) > 1
-        and not any(first[1:])
-        and (read_moment(first[0]) or 0) > _EARLIEST_UNIX_TIME
-    ):
+    is_one_cell = len(grid.rows) > 1 and not any(first[1:])
+    if is_one_cell and (read_moment(first[0]) or 0) > _EARLIEST_UNIX_TIME:
         return _empatica(grid, source, path)
     table = _headed(grid)
     stamps = [name for name in table.header if "timestamp" in fold(name)]
@@ -53,13 +50,8 @@ def data_of(
     if not clocks:
         return data
     events = next(filter(None, map(data.find, _MARKERS)), None)
-    return replace(
-        data,
-        time=seconds_of(data, clocks[0]),
-        events=events,
-        bookkeeping=frozenset(clocks),
-        guessed_clocks=() if time else tuple(clocks),
-    )
+    timed = replace(data, time=seconds_of(data, clocks[0]), events=events)
+    return replace(timed, bookkeeping=frozenset(clocks), guessed_clocks=() if time else (*clocks,))
 
 
 def _ticks_steadily(data: Data, clock: str) -> bool:
@@ -125,17 +117,14 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
     if wide := next((row for row in rows if any(row.cells[1:])), None):
         raise HraError(f"{grid.place(wide)} has several cells. An E4 file has one sample a line.")
     words = path.stem.upper().replace("-", "_").replace(" ", "_").split("_")
-    name = next((each for each in _E4_SIGNALS if each in words), "value")
+    name = next((signal for signal in _E4_SIGNALS if signal in words), "value")
     lines = np.array([row.line for row in rows])
     # An empty line is a sample that was lost, unless every other line is empty.
     steps = np.diff(lines[:_FIRST_LINES], prepend=second.line)
     samples = (lines - second.line) / min(second.line - head.line, steps.min()) - 1
     tags = list(path.parent.glob("[Tt][Aa][Gg][Ss]*.[Cc][Ss][Vv]"))
-    moments = (
-        map(read_moment, map(str.strip, read_file(tags[0]).text().splitlines()))
-        if len(tags) == 1
-        else ()
-    )
+    tag_lines = read_file(tags[0]).text().splitlines() if len(tags) == 1 else []
+    moments = (read_moment(line.strip()) for line in tag_lines)
     codes = grid.layout.missing_in(name)
     cells = ["" if codes and code_key(row.cells[0]) in codes else row.cells[0] for row in rows]
     return Data(
@@ -156,8 +145,10 @@ def _shimmer(table: HeadedGrid, source: Source, stamp: str) -> Data:
         # The heading of a resistance may not say that it is one.
         units = zip(table.header, rows[0].cells, strict=True)
         names = [
-            f"{name} ({own})" if "ohm" in fold(own) and "resistance" not in fold(name) else name
-            for name, own in units
+            f"{name} ({stated})"
+            if "ohm" in fold(stated) and "resistance" not in fold(name)
+            else name
+            for name, stated in units
         ]
         table = HeadedGrid(table.grid, table.grid.rows.index(table.header_row), names)
         rows, unit = rows[1:], cell

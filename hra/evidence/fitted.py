@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import JsonValue, model_validator
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, read_file, write_file
-from hra.base.records import Record, Source
+from hra.base.records import Record, Source, optional
 from hra.base.validation import validated
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.inputs import Input
@@ -60,16 +60,16 @@ class Fitted(Record):
     software: dict[str, str]
     synthetic: bool = False
     parameters: dict[str, JsonValue]
-    witness: Witness | None = Field(default=None, exclude_if=lambda value: not value)
+    witness: Witness | None = optional()
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        own = self.calibration
-        if isinstance(own, Spread):
-            is_sound = min(own.error, own.deviation) > 0
+        calibration = self.calibration
+        if isinstance(calibration, Spread):
+            is_sound = min(calibration.error, calibration.deviation) > 0
         else:
-            is_sound = len(own.offsets) == len(own.shares) == len(self.classes) > 1
-            is_sound = is_sound and min(own.shares) > 0
+            sizes = {len(calibration.offsets), len(calibration.shares), len(self.classes)}
+            is_sound = len(sizes) == 1 and len(self.classes) > 1 and min(calibration.shares) > 0
         if not (is_sound and self.inputs and self.card.headline in self.card.intervals):
             raise ValueError("its classes, calibration and card do not agree. Train it again")
         return self
@@ -95,11 +95,8 @@ class Fitted(Record):
         """The card, and what the model was trained on."""
         inner = {"parameters", "witness", "card", "format", "version"}
         about = self.model_dump(mode="json", exclude=inner)
-        return {
-            **self.card.model_dump(mode="json"),
-            "beats_constant": self.card.beats_constant,
-            **about,
-        }
+        card = self.card.model_dump(mode="json")
+        return card | {"beats_constant": self.card.beats_constant} | about
 
     def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
         stated = self.model_dump(mode="json")

@@ -9,7 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.data import Indices
-from hra.evidence.protocol import Cases, Generator, Learner, Parameters, Training
+from hra.evidence.protocol import Cases, Generator, Learner, Parameters, Regressor, Training
 from networks.model import Array
 
 FOLDS = 5
@@ -38,19 +38,17 @@ def without(training: Training, held: Indices) -> tuple[Training, Indices]:
     if rest.labels.ndim > 1:
         return rest, np.arange(len(training.classes))
     present, labels = np.unique(rest.labels, return_inverse=True)
-    return replace(
-        rest, labels=labels, classes=tuple(training.classes[i] for i in present)
-    ), present
+    classes = tuple(training.classes[index] for index in present)
+    return replace(rest, labels=labels, classes=classes), present
 
 
 def pooled(training: Training, folds: Sequence[Indices], learn: Learner) -> Array:
     predictions = np.zeros((len(training.labels), len(training.classes)))
     for held in folds:
         rest, present = without(training, held)
-        is_single = rest.labels.ndim == 1 and len(present) == 1
-        predictions[np.ix_(held, present)] = (
-            1 if is_single else learn(rest, training.cases.take(held))
-        )
+        can_learn = rest.labels.ndim > 1 or len(present) > 1
+        cases = training.cases.take(held)
+        predictions[np.ix_(held, present)] = learn(rest, cases) if can_learn else 1
     return predictions
 
 
@@ -63,7 +61,7 @@ def fit_as_stored(generator: Generator, training: Training) -> Parameters:
         warnings.simplefilter("ignore", ConvergenceWarning)
         parameters = generator.fit(training)
     try:
-        text = json.dumps(dict(parameters), default=lambda each: each.tolist(), allow_nan=False)
+        text = json.dumps(dict(parameters), default=lambda part: part.tolist(), allow_nan=False)
     except (AttributeError, TypeError, ValueError):
         raise HraError(
             f"{generator.name} did not come to finite numbers that can be stored. Try a lower "
@@ -72,12 +70,11 @@ def fit_as_stored(generator: Generator, training: Training) -> Parameters:
     return dict(json.loads(text))
 
 
-def predicted(
-    generator: Generator, parameters: Parameters, cases: Cases, width: int, numbers: bool
-) -> Array:
-    found = np.asarray(generator.predict(parameters, cases), dtype=float)
-    is_proper = found.shape == (len(cases), width) and np.isfinite(found).all()
-    if not is_proper or not (numbers or ((found >= 0).all() and np.allclose(found.sum(1), 1))):
+def predicted(generator: Generator, parameters: Parameters, cases: Cases, width: int) -> Array:
+    numbers = isinstance(generator, Regressor)
+    output = np.asarray(generator.predict(parameters, cases), dtype=float)
+    is_proper = output.shape == (len(cases), width) and np.isfinite(output).all()
+    if not is_proper or not (numbers or ((output >= 0).all() and np.allclose(output.sum(1), 1))):
         kind = "finite numbers" if numbers else "probabilities that sum to 1"
         raise HraError(f"{generator.name} must predict {width} {kind} for each case, and did not.")
-    return found
+    return output

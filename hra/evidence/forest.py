@@ -9,6 +9,8 @@ from hra.evidence.protocol import Parameters
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
+_NODE_PARTS = ("left", "right", "feature", "threshold")
+
 
 def grow_forest(values: Array, labels: Indices, trees: int, depth: int | None, seed: int) -> Any:
     from sklearn.ensemble import RandomForestClassifier
@@ -25,7 +27,7 @@ def forest_arrays(forest: Any) -> list[Parameters]:
             "threshold": tree.threshold,
             "shares": tree.value[:, 0],
         }
-        for tree in (each.tree_ for each in forest.estimators_)
+        for tree in (estimator.tree_ for estimator in forest.estimators_)
     ]
 
 
@@ -33,9 +35,7 @@ def forest_votes(trees: list[Parameters], values: Array) -> Array:
     # The thresholds were found among numbers of single precision.
     rounded, rows, votes = values.astype(np.float32), np.arange(len(values)), []
     for tree in trees:
-        left, right, feature, threshold = (
-            np.array(tree[k]) for k in ("left", "right", "feature", "threshold")
-        )
+        left, right, feature, threshold = (np.array(tree[part]) for part in _NODE_PARTS)
         require_shape([left, right, feature, threshold], 4, len(tree["shares"]))
         node = np.zeros(len(values), dtype=int)
         for _ in left:

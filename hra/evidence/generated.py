@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
-from hra.base.records import Record, Source
+from hra.base.records import Record, Source, optional
 from hra.evidence.data import name_key
 from hra.evidence.protocol import Exhibit
 from hra.model.findings import Finding
@@ -32,7 +31,7 @@ class Slice(Record):
     verdict: str
     score: float | None = None
     likelihood: tuple[float, ...] | None = None
-    is_doubtful: bool = Field(default=False, exclude_if=lambda value: not value)
+    is_doubtful: bool = optional(False)
 
     @property
     def is_sound(self) -> bool:
@@ -72,12 +71,9 @@ class Generated(Record):
 
     def pairs(self, mapping: Map = (), states: Sequence[str] | None = None) -> Pairs:
         """A class that is not mapped goes to the state of its own name."""
-        stated = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
         pairs = []
-        for each in stated:
-            name, _, state = (
-                each.partition("=") if isinstance(each, str) else (each[0], "", each[1])
-            )
+        for entry in mapping.items() if isinstance(mapping, Mapping) else mapping:
+            name, state = entry.partition("=")[::2] if isinstance(entry, str) else entry
             if not state.strip():
                 raise HraError(f"{name} names no state. Write CLASS=STATE.")
             pairs.append((_spelt(name, self.classes, "class"), state.strip()))
@@ -86,10 +82,8 @@ class Generated(Record):
         pairs.sort(key=lambda pair: self.classes.index(pair[0]))
         if states is None:
             return tuple(dict.fromkeys(pairs))
-        remedy = (
-            f"Map the classes {listing(self.classes)} to the states {listing(states)}, as "
-            f"CLASS=STATE."
-        )
+        classes = listing(self.classes)
+        remedy = f"Map the classes {classes} to the states {listing(states)}, as CLASS=STATE."
         try:
             pairs = [(name, _spelt(state, states, "state")) for name, state in pairs]
         except HraError:
@@ -100,14 +94,12 @@ class Generated(Record):
 
     def likelihood(self, number: int, pairs: Pairs) -> dict[str, float]:
         """By state. A slice without evidence is flat."""
-        own = self.slices[number].likelihood or [1.0] * len(self.classes)
-        found = {}
+        by_class, by_state = self.slices[number].likelihood or [1.0] * len(self.classes), {}
         for state in dict.fromkeys(state for _, state in pairs):
             chosen = [self.classes.index(name) for name, to in pairs if to == state]
-            found[state] = float(
-                np.average(np.take(own, chosen), weights=np.take(self.shares, chosen))
-            )
-        return found
+            weights = np.take(self.shares, chosen)
+            by_state[state] = float(np.average(np.take(by_class, chosen), weights=weights))
+        return by_state
 
     def findings(self, node: str, mapping: Map = ()) -> list[Finding]:
         pairs = self.pairs(mapping)
@@ -115,8 +107,8 @@ class Generated(Record):
             Finding(
                 node=node if self.is_static else f"{node}@{n}", likelihood=self.likelihood(n, pairs)
             )
-            for n, each in enumerate(self.slices)
-            if each.likelihood
+            for n, slice_ in enumerate(self.slices)
+            if slice_.likelihood
         ]
 
     def write(
@@ -152,13 +144,13 @@ def coded(value: str) -> str:
 
 
 def unnamed(sources: Iterable[Source]) -> tuple[Source, ...]:
-    return tuple(each.model_copy(update={"file": ""}) for each in sources)
+    return tuple(source.model_copy(update={"file": ""}) for source in sources)
 
 
-def _spelt(name: str, known: Sequence[str], kind: str) -> str:
-    found = [each for each in known if each == name.strip()] or [
-        each for each in known if fold(name) and fold(each) == fold(name)
-    ]
-    if len(found) != 1:
-        raise HraError(f"There is no {kind} {name}. {choices(name, known)}")
-    return found[0]
+def _spelt(name: str, known: Sequence[str], noun: str) -> str:
+    if name.strip() in known:
+        return name.strip()
+    alike = [other for other in known if fold(name) and fold(other) == fold(name)]
+    if len(alike) != 1:
+        raise HraError(f"There is no {noun} {name}. {choices(name, known)}")
+    return alike[0]

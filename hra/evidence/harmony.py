@@ -83,13 +83,13 @@ def harmony_search(
 ) -> tuple[Array, list[float]]:
     """The best vector within ±1, and the best loss after each improvisation."""
     memory = random.uniform(-1, 1, (settings["memory"], size))
-    losses, best = np.concatenate([loss(each[None]) for each in memory]), []
+    losses, best = np.concatenate([loss(net[None]) for net in memory]), []
     for _ in range(settings["improvisations"]):
         recalled = memory[random.integers(len(memory), size=size), np.arange(size)]
         recall, tune, step, fresh = random.random((4, size))
         recalled += (tune < settings["pitch_rate"]) * settings["step"] * (2 * step - 1)
         new = np.where(recall < settings["memory_rate"], recalled.clip(-1, 1), 2 * fresh - 1)
-        if (own := loss(new[None])[0]) < losses[worst := losses.argmax()]:
-            memory[worst], losses[worst] = new, own
+        if (new_loss := loss(new[None])[0]) < losses[worst := losses.argmax()]:
+            memory[worst], losses[worst] = new, new_loss
         best.append(float(losses.min()))
     return memory[losses.argmin()], best

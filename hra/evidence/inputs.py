@@ -44,23 +44,24 @@ def inputs_of(data: Data, columns: Sequence[str]) -> Iterator[Input]:
             yield Input(column=column)
         else:
             categories = sorted(set(same_spelling(cells)) - {""})
-            yield from (Input(column=column, category=each) for each in categories)
+            yield from (Input(column=column, category=category) for category in categories)
 
 
 def encode(data: Data, inputs: Sequence[Input], refuses_codes: bool = True) -> Array:
     """NaN where a cell is empty, and infinite where its category is one that training never saw."""
     values = np.empty((len(data), len(inputs)))
-    for column in dict.fromkeys(each.column for each in inputs):
+    for column in dict.fromkeys(input_.column for input_ in inputs):
         data.require(column, "The generator needs it.")
-        own = {value_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column}
-        if "" in own:
-            values[:, own[""]] = (
-                data.measures(column, may_alarm=True) if refuses_codes else data.numbers(column)
-            )
+        places = {
+            value_key(e.category or ""): i for i, e in enumerate(inputs) if e.column == column
+        }
+        if "" in places:
+            numbers = data.measures(column, True) if refuses_codes else data.numbers(column)
+            values[:, places[""]] = numbers
             continue
         cells = np.array(["" if is_blank(c) else value_key(c) for c in data.text(column)], object)
-        other = [np.nan if cell == "" else 0 if cell in own else np.inf for cell in cells]
-        for category, index in own.items():
+        other = [np.nan if cell == "" else 0 if cell in places else np.inf for cell in cells]
+        for category, index in places.items():
             values[:, index] = np.where(cells == category, 1.0, other)
     return values
 
@@ -95,7 +96,9 @@ def _copies(codes: Indices, labels: Indices) -> bool:
     if len(table) > min(2 * table.shape[1] + 1, len(labels) / 3):
         return False
     np.add.at(table, (codes, labels), 1)
-    faults, by_guessing = (len(labels) - each for each in (table.max(1).sum(), table.sum(0).max()))
+    faults, by_guessing = (
+        len(labels) - right for right in (table.max(1).sum(), table.sum(0).max())
+    )
     return bool(faults <= min((1 - _COPY_AGREES) * len(labels), by_guessing / 10))
 
 

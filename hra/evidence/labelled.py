@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,22 +12,17 @@ from numpy.typing import NDArray
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import to_number
-from hra.evidence.cases import cut
-from hra.evidence.data import (
-    PLACES,
-    Data,
-    name_key,
-    runs_of,
-    same_spelling,
-    texts,
-)
+from hra.evidence.cases import cases_of
+from hra.evidence.data import PLACES, Data, name_key, runs_of, same_spelling, texts
 from hra.evidence.inputs import Input, encode, inputs_of, is_numeric, why_unusable
-from hra.evidence.protocol import Generator, Regressor, Settings, Training
+from hra.evidence.protocol import Cases, Generator, Regressor, Settings, Training
 from hra.tables.id_columns import like_ids
 from hra.tables.layout import as_option, in_column
 from networks.model import Array
 
 MOST_CLASSES, FEWEST_PEOPLE, MOST_INPUTS = 20, 3, 1000
+# The inputs, their values, and why each other one is left out.
+_Chosen = tuple[list[Input], Array, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -52,89 +48,89 @@ def labelled(
     if target == person:
         raise HraError("The target and the person are one column. Name two.")
     runs = [run for part in parts for run in _runs(part, person)]
-    found = cut(generator, runs, settings, origin)
-    cases, rows = found.cases, found.cases.rows
-    outputs = (
-        generator.outputs(rows, target, settings) if isinstance(generator, Regressor) else None
-    )
+    run_cases = cases_of(generator, runs, settings, origin)
+    rows = run_cases.cases.rows
+    outputs = generator.outputs(rows, target, settings) if isinstance(generator, Regressor) else []
     who = texts(list(map(name_key, rows.text(person))))
     if outputs:
         labels: NDArray[Any] = np.column_stack(list(map(rows.measures, outputs)))
         known = ~np.isnan(labels).any(1)
     else:
-        both = same_spelling(np.concatenate([rows.text(target), found.first.text(target)]))
+        both = same_spelling(np.concatenate([rows.text(target), run_cases.first.text(target)]))
         labels, at_first = np.split(both, 2)
         known = (labels != "") & (labels == at_first)
     known &= who != ""
     notes = list(rows.notes)
-    if not known.all():
-        notes.append(
-            f"{(~known).sum():,} case(s) have no person or no one label, and are left out."
-        )
+    if unknown := (~known).sum():
+        notes.append(f"{unknown:,} case(s) have no person or no one label, and are left out.")
     if not known.any():
         raise HraError(f"No case of {origin} has both a person and a label in {target}.")
-    cases, labels, people = (
-        cases.take(known),
-        labels[known],
-        np.unique(who[known], return_inverse=True)[1],
-    )
+    cases, labels = run_cases.cases.take(known), labels[known]
+    people = np.unique(who[known], return_inverse=True)[1]
     classes = tuple(outputs or _classes(labels, target))
-    codes = labels if outputs else np.array([classes.index(each) for each in labels])
-    if found.is_windowed:
-        left_out = {_feature(cases.names, name): "is ignored" for name in ignore}
-        left_out |= {
-            n: "has no values"
-            for n, v in zip(cases.names, cases.values.T, strict=True)
-            if np.isnan(v).all()
-        }
-        inputs = [Input(column=name) for name in cases.names if name not in left_out]
-        values = cases.values[:, [name not in left_out for name in cases.names]]
+    codes = labels if outputs else np.array([classes.index(label) for label in labels])
+    training = Training(cases, codes, classes, people, target, settings, 0, bool)
+    if run_cases.is_windowed:
+        inputs, values, left_out = _from_features(cases, ignore)
     else:
-        left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
-        clocks = rows.bookkeeping - {*PLACES, target, person, *left_out}
-        left_out |= dict.fromkeys(sorted(clocks), "is a clock")
-        for part in parts:
-            _refuse_false_clocks(part, person, [*ignore, target])
-        columns = [
-            c for c in rows.columns if c not in (target, person, *left_out, *(outputs or ()))
-        ]
-        if stated := settings.get("column"):
-            columns = [
-                c for c in columns if c in {rows.require(n.strip()) for n in stated.split(",")}
-            ]
-        for column in columns:
-            if outputs and isinstance(generator, Regressor) and generator.repeats_outputs(column):
-                left_out[column] = "copies the label"
-            elif column == "slice" and not rows.layout.is_measure(column):
-                left_out[column] = "numbers the slices"
-            elif reason := why_unusable(cases.rows, column, codes, people):
-                left_out[column] = reason
-        columns = [column for column in columns if column not in left_out]
-        numeric = {c: cases.rows.measures(c) for c in columns if is_numeric(cases.rows.text(c))}
-        if not stated:
-            _refuse_ids(cases.rows, numeric, ignore)
-        inputs = list(inputs_of(cases.rows, columns))
-        values = encode(cases.rows, inputs)
+        inputs, values, left_out = _from_columns(generator, training, parts, person, ignore)
     if not 0 < len(inputs) <= MOST_INPUTS:
         why = listing((f"{name} {reason}" for name, reason in left_out.items()), 6)
         raise HraError(
             f"{origin} has {len(inputs):,} inputs to learn from, not 1 to {MOST_INPUTS:,}. {why}"
         )
     whole = np.asarray(~np.isnan(values).any(1))
-    if not whole.all():
-        gaps = Counter({e.column: n for e, n in zip(inputs, np.isnan(values).sum(0), strict=True)})
+    if lacking := (~whole).sum():
+        gaps = Counter({i.column: n for i, n in zip(inputs, np.isnan(values).sum(0), strict=True)})
         worst = listing((name for name, n in gaps.most_common(3) if n), 3)
-        notes.append(
-            f"{(~whole).sum():,} case(s) lack a value, most often of {worst}, and are left out."
-        )
-    cases = replace(cases, names=tuple(each.name for each in inputs), values=values)
-    training = Training(cases, codes, classes, people, target, settings, 0, bool).take(whole)
+        notes.append(f"{lacking:,} case(s) lack a value, most often of {worst}, and are left out.")
+    cases = replace(cases, names=tuple(input_.name for input_ in inputs), values=values)
+    training = replace(training, cases=cases).take(whole)
     _check(training, notes)
-    ranges = zip(
-        inputs, training.values.min(0).tolist(), training.values.max(0).tolist(), strict=True
-    )
-    ranged = tuple(e if e.category else Input(column=e.column, low=a, high=b) for e, a, b in ranges)
+    ends = zip(inputs, values[whole].min(0).tolist(), values[whole].max(0).tolist(), strict=True)
+    ranged = tuple(i if i.category else Input(column=i.column, low=a, high=b) for i, a, b in ends)
     return Labelled(training, ranged, person, left_out, notes)
+
+
+def _from_features(cases: Cases, ignore: Sequence[str]) -> _Chosen:
+    left_out = {_feature(cases.names, name): "is ignored" for name in ignore}
+    is_empty = np.isnan(cases.values).all(0)
+    left_out |= dict.fromkeys(compress(cases.names, is_empty), "has no values")
+    inputs = [Input(column=name) for name in cases.names if name not in left_out]
+    return inputs, cases.values[:, [name not in left_out for name in cases.names]], left_out
+
+
+def _from_columns(
+    generator: Generator,
+    training: Training,
+    parts: Sequence[Data],
+    person: str,
+    ignore: Sequence[str],
+) -> _Chosen:
+    rows, target = training.cases.rows, training.target
+    outputs = training.classes if isinstance(generator, Regressor) else ()
+    left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
+    clocks = rows.bookkeeping - {*PLACES, target, person, *left_out}
+    left_out |= dict.fromkeys(sorted(clocks), "is a clock")
+    for part in parts:
+        _refuse_false_clocks(part, person, [*ignore, target])
+    columns = [c for c in rows.columns if c not in (target, person, *left_out, *outputs)]
+    if stated := training.settings.get("column"):
+        named = {rows.require(name.strip()) for name in stated.split(",")}
+        columns = [column for column in columns if column in named]
+    for column in columns:
+        if isinstance(generator, Regressor) and generator.repeats_outputs(column):
+            left_out[column] = "copies the label"
+        elif column == "slice" and not rows.layout.is_measure(column):
+            left_out[column] = "numbers the slices"
+        elif reason := why_unusable(rows, column, training.labels, training.people):
+            left_out[column] = reason
+    columns = [column for column in columns if column not in left_out]
+    numeric = {column: rows.measures(column) for column in columns if is_numeric(rows.text(column))}
+    if not stated:
+        _refuse_ids(rows, numeric, ignore)
+    inputs = list(inputs_of(rows, columns))
+    return inputs, encode(rows, inputs), left_out
 
 
 def _runs(part: Data, person: str) -> list[Data]:
@@ -178,7 +174,7 @@ def _feature(names: Sequence[str], name: str) -> str:
 
 
 def _classes(labels: NDArray[Any], target: str) -> list[str]:
-    names = sorted(set(labels), key=lambda each: (to_number(each) or 0, each.casefold()))
+    names = sorted(set(labels), key=lambda name: (to_number(name) or 0, name.casefold()))
     if not 2 <= len(names) <= MOST_CLASSES:
         raise HraError(
             f"{target} has {len(names):,} different label(s): {listing(names, 5)}. A classifier "
@@ -199,15 +195,15 @@ def _check(training: Training, notes: list[str]) -> None:
             raise HraError(f"A column that is to be predicted does not vary. {gaps}".strip())
         return
     for index, name in enumerate(training.classes):
-        own = len(set(training.people[training.labels == index]))
-        if not own:
+        people = len(set(training.people[training.labels == index]))
+        if not people:
             raise HraError(f"No whole case of the class {name} is left. {gaps}")
         if len(rows := np.flatnonzero(training.labels == index)) == 1:
             raise HraError(
                 f"{training.cases.rows.place(rows[0])} alone has the label {name}. Correct it, or "
                 "empty the cell."
             )
-        if own == 1:
+        if people == 1:
             notes.append(
                 f"Only one person has the class {name}, so it is never recognised when held out."
             )

@@ -10,9 +10,8 @@ from networks.model import Array
 
 def scaling(values: Array, to_range: bool = False) -> Parameters:
     """To mean 0 and deviation 1, or else to run from 0 to 1."""
-    centre, spread = (
-        (values.min(0), np.ptp(values, 0)) if to_range else (values.mean(0), values.std(0))
-    )
+    centre = values.min(0) if to_range else values.mean(0)
+    spread = np.ptp(values, 0) if to_range else values.std(0)
     return {"centre": centre, "spread": np.where(np.ptp(values, 0) > 0, spread, 1.0)}
 
 
@@ -28,9 +27,8 @@ class Logistic(Generator):
         from sklearn.linear_model import LogisticRegression
 
         scale = scaling(training.values)
-        model = LogisticRegression(max_iter=2000).fit(
-            scaled(scale, training.values), training.labels
-        )
+        model = LogisticRegression(max_iter=2000)
+        model.fit(scaled(scale, training.values), training.labels)
         weights, offsets = model.coef_, model.intercept_
         if len(weights) == 1:
             weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
@@ -50,7 +48,6 @@ def ridge(training: Training, cases: Cases) -> Array:
     from sklearn.linear_model import RidgeCV
 
     scale = scaling(training.values)
-    model = RidgeCV(alphas=np.logspace(-2, 3, 11)).fit(
-        scaled(scale, training.values), training.labels
-    )
+    model = RidgeCV(alphas=np.logspace(-2, 3, 11))
+    model.fit(scaled(scale, training.values), training.labels)
     return np.asarray(model.predict(scaled(scale, cases.values))).reshape(len(cases), -1)

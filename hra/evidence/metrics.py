@@ -38,13 +38,13 @@ def classification(labels: Indices, scores: Array) -> Measures:
         table, areas = confusion(labels, scores, weights), []
         present = table.sum(1) > 0
         for index in np.flatnonzero(present) if present.sum() > 1 else ():
-            own = np.bincount(ranks[index], weights * (labels == index))
-            rest = np.bincount(ranks[index], weights * (labels != index))
-            areas.append(own @ (rest.cumsum() - rest / 2) / (own.sum() * rest.sum()))
+            inside = np.bincount(ranks[index], weights * (labels == index))
+            outside = np.bincount(ranks[index], weights * (labels != index))
+            areas.append(inside @ (outside.cumsum() - outside / 2) / (inside.sum() * outside.sum()))
         return {
             "auc": float(np.mean(areas)) if areas else np.nan,
             "accuracy": float(np.trace(table) / table.sum()),
-            **{name: float(each[present].mean()) for name, each in by_class(table).items()},
+            **{name: float(values[present].mean()) for name, values in by_class(table).items()},
         }
 
     return measure
@@ -67,11 +67,9 @@ def regression(truth: Array, predicted: Array) -> Measures:
 
 def intervals(measure: Measures, people: Indices, seed: int) -> dict[str, tuple[float, float]]:
     """The central 95%. A resample in which a figure is undefined does not count for it."""
-    _, own = np.unique(people, return_inverse=True)
-    count = own.max() + 1
+    _, person = np.unique(people, return_inverse=True)
+    count = person.max() + 1
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    found = [measure(each[own].astype(float)) for each in draws]
-    bounds = {
-        name: np.nanpercentile([each[name] for each in found], [2.5, 97.5]) for name in found[0]
-    }
-    return {name: (float(low), float(high)) for name, (low, high) in bounds.items()}
+    resampled = [measure(drawn[person].astype(float)) for drawn in draws]
+    ends = {n: np.nanpercentile([r[n] for r in resampled], [2.5, 97.5]) for n in resampled[0]}
+    return {name: (float(low), float(high)) for name, (low, high) in ends.items()}

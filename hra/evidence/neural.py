@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from itertools import pairwise
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from hra.base.errors import HraError
 from hra.evidence.protocol import Parameters
-from hra.evidence.registry import extra
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
@@ -95,3 +97,13 @@ def run_lstm(layers: Sequence[Parameters], sequence: Array) -> Array:
             outputs.append(hidden := expit(leave) * np.tanh(cell))
         sequence = np.array(outputs)
     return sequence
+
+
+def extra(module: str, needed_by: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise HraError(
+            f"{needed_by} needs an extra. In the folder of hra's source, run: "
+            'pip install --constraint constraints.txt ".[ml]"'
+        ) from None

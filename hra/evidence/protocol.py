@@ -25,16 +25,16 @@ class Exhibit(Record):
     quantity: str = ""
 
 
+def _plain_cells(column: Any) -> list[Any]:
+    cells = (None if cell != cell else cell for cell in np.asarray(column, dtype=object).tolist())
+    return [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+
+
 def exhibit(
     caption: str, columns: Mapping[str, Any], plot: bool = False, quantity: str = ""
 ) -> Exhibit:
     """From columns of text or numbers. NaN is an empty cell."""
-    own = [
-        [None if c != c else c for c in np.asarray(each, dtype=object).tolist()]
-        for each in columns.values()
-    ]
-    plain = [[c.item() if isinstance(c, np.generic) else c for c in column] for column in own]
-    rows = tuple(zip(*plain, strict=True))
+    rows = tuple(zip(*map(_plain_cells, columns.values()), strict=True))
     return Exhibit(caption=caption, header=tuple(columns), rows=rows, plot=plot, quantity=quantity)
 
 
@@ -96,8 +96,8 @@ class Training:
         return self.cases.values
 
     def take(self, chosen: NDArray[Any]) -> "Training":
-        own = {"labels": self.labels[chosen], "people": self.people[chosen]}
-        return replace(self, cases=self.cases.take(chosen), **own)
+        cases = self.cases.take(chosen)
+        return replace(self, cases=cases, labels=self.labels[chosen], people=self.people[chosen])
 
 
 Learner = Callable[[Training, Cases], Array]

@@ -10,7 +10,7 @@ from networks.model import Array
 
 
 def _ends(inputs: Sequence[Input], widths: float) -> tuple[Array, Array]:
-    low, high = np.array([(each.low, each.high) for each in inputs]).T
+    low, high = np.array([(input_.low, input_.high) for input_ in inputs]).T
     return low - widths * (high - low), high + widths * (high - low)
 
 

@@ -50,19 +50,15 @@ def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> l
     """One part for each file. Of a workbook it takes the sheet with the `wanted` columns."""
     root = Path(path)
     if root.is_dir():
-        files = [each for each in files_under(root) if each.name.lower().endswith(_SUFFIXES)]
+        files = [file for file in files_under(root) if file.name.lower().endswith(_SUFFIXES)]
         if not files:
             raise HraError(f"{root} holds no CSV, TSV or workbook files.")
-        names = {each.relative_to(root).as_posix(): each for each in files}
+        names = {file.relative_to(root).as_posix(): file for file in files}
         parts = [
             _placed(_one(file, reading, (), reading.layout.of(name, names)), file, root)
             for name, file in names.items()
         ]
-    elif (
-        (data := _one(root, reading, wanted)).find("recording")
-        and data.time is None
-        and _lists_files(data)
-    ):
+    elif _lists_files(data := _one(root, reading, wanted)):
         parts = _listed(data, root.parent, reading)
     else:
         parts = [_placed(data, root, root.parent)]
@@ -95,44 +91,44 @@ def _one(
     sheets = sheets if path.suffix.lower() in WORKBOOKS else sheets[:1]
 
     def read(name: str) -> Sheet:
-        own = reading.layout.of(name, sheets) if len(sheets) > 1 and not layout else None
-        return read_table(
-            path, fits, reading.encoding, name or None, layout or own or reading.layout
-        )
+        of_sheet = reading.layout.of(name, sheets) if len(sheets) > 1 and not layout else None
+        chosen = layout or of_sheet or reading.layout
+        return read_table(path, fits, reading.encoding, name or None, chosen)
 
-    found = read(sheets[0])
-    data = data_of(found.grid, found.source, path, reading.time)
+    first = read(sheets[0])
+    data = data_of(first.grid, first.source, path, reading.time)
     for name in sheets[1:]:
         other = read(name)
         data = _joined(data, data_of(other.grid, other.source, path), name)
     # Notes reach the report, and a file may be named after a person.
-    unnamed = f"the file {found.source.sha256[:8]}"
+    unnamed = f"the file {first.source.sha256[:8]}"
     return replace(data, notes=tuple(note.replace(path.name, unnamed) for note in data.notes))
 
 
 def _placed(data: Data, path: Path, root: Path) -> Data:
     name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.as_posix()
-    own = ([name] * len(data), [path.resolve().parent.name] * len(data), list(map(str, data.lines)))
-    added = {n: texts(cells) for n, cells in zip(PLACES, own, strict=True) if not data.find(n)}
+    places = (
+        [name] * len(data),
+        [path.resolve().parent.name] * len(data),
+        list(map(str, data.lines)),
+    )
+    added = {n: texts(cells) for n, cells in zip(PLACES, places, strict=True) if not data.find(n)}
     return replace(data, cells={**data.cells, **added}, bookkeeping=data.bookkeeping | added.keys())
 
 
 def _joined(left: Data, right: Data, name: str) -> Data:
     """By the person and the scenario, and the fewest other shared columns that match the most
     rows, each to exactly one row."""
-    shared = [(own, theirs) for own in left.cells if (theirs := right.find(own))]
+    shared = [(ours, theirs) for ours in left.cells if (theirs := right.find(ours))]
     named = [column_for(left, None, usual) for usual in (PEOPLE, SCENARIOS)]
     fixed = [pair for pair in shared if pair[0] in named]
     free = [pair for pair in shared[:8] if pair not in fixed]
 
+    def keys_of(data: Data, columns: list[str]) -> list[tuple[str, ...]]:
+        return list(zip(*(map(str.casefold, data.cells[name]) for name in columns), strict=True))
+
     def matches(keys: Sequence[tuple[str, str]]) -> list[int]:
-        ours, theirs = (
-            [
-                tuple(map(str.casefold, row))
-                for row in zip(*(d.cells[k[i]] for k in keys), strict=True)
-            ]
-            for i, d in enumerate((left, right))
-        )
+        ours, theirs = keys_of(left, [k[0] for k in keys]), keys_of(right, [k[1] for k in keys])
         counts = Counter(theirs)
         rows = {key: row for row, key in enumerate(theirs) if counts[key] == 1 and all(key)}
         return [rows.get(key, -1) for key in ours]
@@ -140,7 +136,7 @@ def _joined(left: Data, right: Data, name: str) -> Data:
     options = [
         (*fixed, *k) for n in range(not fixed, _MOST_KEYS + 1) for k in combinations(free, n)
     ]
-    keys = max(options, key=lambda each: sum(row >= 0 for row in matches(each)), default=())
+    keys = max(options, key=lambda option: sum(row >= 0 for row in matches(option)), default=())
     rows = np.array(matches(keys) if keys else [-1])
     if (rows < 0).all():
         raise HraError(f"No columns of the sheet {name} match its rows to those of the first.")
@@ -149,20 +145,22 @@ def _joined(left: Data, right: Data, name: str) -> Data:
         for column, cells in right.cells.items()
         if not left.find(column)
     }
-    for own, theirs in shared:
+    for ours, theirs in shared:
         matched = np.where(rows >= 0, right.cells[theirs][rows], "")
-        pairs = zip(left.cells[own], matched, strict=True)
+        pairs = zip(left.cells[ours], matched, strict=True)
         # Each sheet may head a measure of its own "score".
         if is_numeric(matched) and any(b and value_key(a) != value_key(b) for a, b in pairs):
             added[f"{name} {theirs}"] = matched
-    note = f"The sheet {name} is joined by {listing(own for own, _ in keys)}." + (
-        f" {(rows < 0).sum():,} row(s) match none of its rows, or several." * bool((rows < 0).any())
-    )
+    note = f"The sheet {name} is joined by {listing(ours for ours, _ in keys)}."
+    if unmatched := (rows < 0).sum():
+        note += f" {unmatched:,} row(s) match none of its rows, or several."
     cells, doubtful = {**left.cells, **added}, left.doubtful | right.doubtful
     return replace(left, cells=cells, doubtful=doubtful, notes=(*left.notes, *right.notes, note))
 
 
 def _lists_files(data: Data) -> bool:
+    if not data.find("recording") or data.time is not None:
+        return False
     return all(cell.lower().endswith(_SUFFIXES) for cell in data.text("recording"))
 
 
@@ -170,29 +168,23 @@ def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
     """Each row names a recording, and says in its other columns what holds from start to end."""
     parts, files = [], texts([name.replace("\\", "/") for name in index.text("recording")])
     for name in dict.fromkeys(files):
-        path, own = folder / name, index.take(files == name)
+        path, spans = folder / name, index.take(files == name)
         # Lines to skip or keep are those of the list.
         layout = TableLayout(missing=reading.layout.missing, real=reading.layout.keep_values)
         data = _placed(_one(path, replace(reading, sheet=None), (), layout), path, folder)
         rows = np.full(len(data), -1)
-        for row in range(len(own)):
-            inside = _inside(data, own, row)
+        for row in range(len(spans)):
+            inside = _inside(data, spans, row)
             if not inside.any() or (rows[inside] >= 0).any():
                 fault = "overlaps an earlier one" if inside.any() else f"lies outside {name}"
-                raise HraError(f"{own.place(row)}: this span {fault}. Correct its start and end.")
+                raise HraError(f"{spans.place(row)}: this span {fault}. Correct its start and end.")
             rows[inside] = row
         added: dict[str, Texts] = {}
-        for column, cells in own.cells.items():
+        for column, cells in spans.cells.items():
             if fold(column) not in _SPAN:
                 added[column] = np.where(rows >= 0, cells[rows], "")
-        parts.append(
-            replace(
-                data,
-                cells={**data.cells, **added},
-                sources=(*index.sources, *data.sources),
-                notes=(*index.notes, *data.notes),
-            )
-        )
+        sources, notes = (*index.sources, *data.sources), (*index.notes, *data.notes)
+        parts.append(replace(data, cells={**data.cells, **added}, sources=sources, notes=notes))
     return parts
 
 
@@ -219,5 +211,5 @@ def moment_in(data: Data, text: str) -> float:
     if ":" in text and moment < DAY:
         moment += max(first, 0) // DAY * DAY
         # A recording may run over midnight.
-        return moment + DAY * (moment < first - DAY * 0.75)
+        return moment + DAY if moment < first - DAY * 0.75 else moment
     return moment if ":" in text or moment > 1e8 else first + moment

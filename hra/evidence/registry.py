@@ -1,9 +1,7 @@
 """Generators by name, from the entry points that the built-in ones use too; and their settings."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from importlib.metadata import entry_points
-from types import ModuleType
 
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
@@ -46,16 +44,6 @@ def list_generators() -> list[dict[str, object]]:
         except HraError as error:
             listed.append({"name": name, "description": str(error), "settings": {}})
     return listed
-
-
-def extra(module: str, needed_by: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise HraError(
-            f"{needed_by} needs an extra. In the folder of hra's source, run: "
-            'pip install --constraint constraints.txt ".[ml]"'
-        ) from None
 
 
 def settled(generator: Generator, given: Mapping[str, object]) -> Settings:

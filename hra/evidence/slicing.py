@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hra.evidence.data import Data, Indices
 from hra.evidence.protocol import Cases
 from hra.evidence.reading import moment_in
 from hra.evidence.windows import TOLERANCE
+from networks.model import Array
 
 MOST_SLICES = 100_000
 
@@ -31,11 +32,8 @@ class Slicing:
     start: str | None = None
 
     def __post_init__(self) -> None:
-        given = [
-            each
-            for each in (self.seconds, self.count, self.rows, self.markers or None)
-            if each is not None
-        ]
+        ways = (self.seconds, self.count, self.rows, self.markers or None)
+        given = [size for size in ways if size is not None]
         if len(given) > 1:
             raise HraError("Cut the slices in one way only: by seconds, number, rows or markers.")
         if given and not 0 < given[0] < math.inf:
@@ -61,7 +59,7 @@ def slice_cases(
     cases: Cases, runs: Sequence[Data], slicing: Slicing, growing: bool = False
 ) -> Sliced:
     """In a `growing` recording a slice is over only once a later sample has come."""
-    place = np.concatenate([np.arange(len(own)) for own in cases.by_run()])
+    place = np.concatenate([np.arange(len(run)) for run in cases.by_run()])
     sizes = np.bincount(cases.runs, minlength=len(runs))
     by_column = not slicing.is_set and cases.rows.find("slice")
     if slicing.start and (slicing.rows or by_column):
@@ -71,7 +69,8 @@ def slice_cases(
         how = f"{slicing.rows} case(s) each"
         if count and (rest := sizes.max() % slicing.rows):
             how += f"; the last {rest:,} fill no slice"
-        return _checked(Sliced(place // slicing.rows, count, None, how))
+        _check_count(count, how)
+        return Sliced(place // slicing.rows, count, None, how)
     if by_column:
         numbers = cases.rows.numbers("slice")
         if len(wrong := np.flatnonzero(~(numbers >= 0) | (numbers % 1 != 0) | (numbers > 1e9))):
@@ -79,10 +78,10 @@ def slice_cases(
                 f"{cases.rows.place(wrong[0])}: the slice is no whole number. Count from 0."
             )
         count = int(numbers.max()) + (not growing)
-        return _checked(Sliced(numbers.astype(int), count, None, "as its column says"))
+        _check_count(count, how := "as its column says")
+        return Sliced(numbers.astype(int), count, None, how)
     if cases.time is None and not (slicing.seconds or slicing.markers or slicing.start):
-        count = slicing.count or 1
-        _checked(Sliced(place, count, None, ""))
+        _check_count(count := slicing.count or 1)
         how = "equal numbers of rows" if slicing.count else "all rows as one"
         return Sliced(place * count // sizes[cases.runs], count, None, how, not slicing.count)
     firsts = np.array([run.seconds()[0] for run in runs])
@@ -99,21 +98,17 @@ def slice_cases(
         count = int(min((lengths.max() + TOLERANCE) / seconds, MOST_SLICES + 1))
         if count and (rest := lengths.max() - count * seconds) > JUST_BEFORE:
             origin += f"; the last {rest:.3g} s fill no slice"
-        how = f"{seconds:g} s each, {origin}"
-        return replace(
-            _checked(Sliced(place, count, seconds, how)), numbers=(time // seconds).astype(int)
-        )
-    count = _checked(Sliced(place, slicing.count or 1, None, "")).count
-    each = np.maximum(lengths, JUST_BEFORE) / count
-    numbers = np.minimum(time // each[cases.runs], count - 1).astype(int)
-    length = float(each[0]) if np.ptp(each) < JUST_BEFORE else None
+        _check_count(count, how := f"{seconds:g} s each, {origin}")
+        return Sliced((time // seconds).astype(int), count, seconds, how)
+    _check_count(count := slicing.count or 1)
+    parts = np.maximum(lengths, JUST_BEFORE) / count
+    numbers = np.minimum(time // parts[cases.runs], count - 1).astype(int)
+    length = float(parts[0]) if np.ptp(parts) < JUST_BEFORE else None
     how = f"equal parts{f' of {length:.4g} s' if length else ''}" if slicing.count else "all as one"
     return Sliced(numbers, count, length, f"{how}, {origin}", not slicing.count)
 
 
-def _by_markers(
-    time: np.typing.NDArray[np.float64], runs: Sequence[Data], start: float, length: float
-) -> Sliced:
+def _by_markers(time: Array, runs: Sequence[Data], start: float, length: float) -> Sliced:
     if len(runs) > 1:
         raise HraError("Markers cut one run, and here are several. Choose one with --where.")
     edges = sorted({t - start for _, t in runs[0].markers if -TOLERANCE <= t - start <= length})
@@ -126,9 +121,8 @@ def _by_markers(
     return Sliced(numbers, len(edges) - 1, None, "from each marker to the next")
 
 
-def _checked(sliced: Sliced) -> Sliced:
-    if sliced.count < 1:
-        raise TooShortError(f"The data fills no whole slice ({sliced.how}). Make them shorter.")
-    if sliced.count > MOST_SLICES:
+def _check_count(count: int, how: str = "") -> None:
+    if count < 1:
+        raise TooShortError(f"The data fills no whole slice ({how}). Make them shorter.")
+    if count > MOST_SLICES:
         raise HraError(f"That makes over {MOST_SLICES:,} slices. Make them longer.")
-    return sliced

@@ -19,6 +19,7 @@ from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
 from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
+from hra.model.findings import Finding
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
@@ -45,10 +46,18 @@ class Effect:
     alone: tuple[float | None, ...] | None
 
     def to_dict(self) -> dict[str, Any]:
-        own = self.attached
-        about = {"name": own.name, "node": own.stated.node, "cross_check": own.cross_check or None}
+        attached = self.attached
+        about = {
+            "name": attached.name,
+            "node": attached.stated.node,
+            "cross_check": attached.cross_check or None,
+        }
         series = {key: value for key, value in vars(self).items() if key != "attached"}
-        return about | series | {"notes": own.notes, "generated": own.stated.generated.to_dict()}
+        return (
+            about
+            | series
+            | {"notes": attached.notes, "generated": attached.stated.generated.to_dict()}
+        )
 
 
 class Generators:
@@ -79,14 +88,14 @@ class Generators:
 
     def name_of(self, sha256: str | None) -> str | None:
         return next(
-            (n for n, each in self._store.all(FITTED).items() if each.sha256 == sha256), None
+            (n for n, fitted in self._store.all(FITTED).items() if fitted.sha256 == sha256), None
         )
 
     def remove(self, name: str, reason: str = "") -> None:
         with self._store.action(f"Remove the fitted generator {name}", reason) as change:
             sha256 = self.fitted(name).sha256
-            every = (pair for n in self._networks.names() for pair in self.stated(n).items())
-            if users := [key for key, each in every if each.generated.fitted == sha256]:
+            attached = (pair for n in self._networks.names() for pair in self.stated(n).items())
+            if users := [key for key, stated in attached if stated.generated.fitted == sha256]:
                 raise HraError(f"{listing(users)} came from {name}. Detach that first.")
             change.delete(FITTED, name)
 
@@ -143,10 +152,8 @@ class Generators:
         """
         from hra.evidence.applying import resolved
 
-        model, mapping = (
-            self._networks.get(network),
-            list(mapping.items() if isinstance(mapping, Mapping) else mapping),
-        )
+        model = self._networks.get(network)
+        mapping = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
         is_dynamic = model.is_dynamic if add_node else require_node(model.spec, node).dynamic
         generator, fitted = resolved(self.maker(maker))
         generated = self._generate(
@@ -156,10 +163,8 @@ class Generators:
             taken = self.stated(model.name)
             name = (name or "").strip() or free_name(f"{generated.generator} on {node}", taken)
             if name in taken:
-                raise HraError(
-                    f"{model.name} has the evidence {name} already. Detach it, or choose another "
-                    "name."
-                )
+                remedy = "Detach it, or choose another name."
+                raise HraError(f"{model.name} has the evidence {name} already. {remedy}")
             change.summary = f"Attach {name} to {model.name}"
             if add_node:
                 model = self._networks.save(_with_node(model, node, generated, mapping))
@@ -182,10 +187,8 @@ class Generators:
 
     def _require(self, name: str, network: str) -> Attachment:
         if name not in (known := self.stated(network)):
-            raise HraError(
-                f"{network} has no evidence {name}. "
-                f"{choices(name, known) if known else 'It has none.'}"
-            )
+            others = choices(name, known) if known else "It has none."
+            raise HraError(f"{network} has no evidence {name}. {others}")
         return known[name]
 
     def detach(self, name: str, network: str | None = None, reason: str = "") -> None:
@@ -201,12 +204,10 @@ class Generators:
     ) -> None:
         """As evidence, unless it would count twice; or else as a cross-check alone."""
         network = self._networks.choose(network)
-        with self._store.action(
-            f"Use {name} as {'evidence' if as_evidence else 'a cross-check'}", reason
-        ) as change:
-            stated = self._require(name, network).model_copy(
-                update={"cross_check": not as_evidence}
-            )
+        summary = f"Use {name} as {'evidence' if as_evidence else 'a cross-check'}"
+        with self._store.action(summary, reason) as change:
+            update = {"cross_check": not as_evidence}
+            stated = self._require(name, network).model_copy(update=update)
             change.put(ATTACHMENT, name, stated, network)
             self._refresh(network)
 
@@ -216,29 +217,20 @@ class Generators:
             model, question = self._networks.get(network), self._analyses.question(network)
             self._require(name, model.name)
             every = self.attached(model.name)
-        (own,) = (each for each in every if each.name == name)
-        others = [*question.findings, *(f for e in every if e is not own for f in e.in_force)]
+        (chosen,) = (attached for attached in every if attached.name == name)
+        others = [*question.findings, *(f for e in every if e is not chosen for f in e.in_force)]
         instance, index, _ = model.names().target(question.target or default_target(model))
-        node, index = (own.stated.node, 0) if own.cross_check else (instance.node, index)
+        node, index = (chosen.stated.node, 0) if chosen.cross_check else (instance.node, index)
         state, model = model.nodes[node].states[index], model.assuming(question.policy)
 
-        def curve(*findings: Any) -> tuple[float, ...]:
-            found = model.infer(findings, node, mode=question.mode).marginals
-            return tuple(each[state] for each in found.values())
+        def curve(*findings: Finding) -> tuple[float, ...]:
+            marginals = model.infer(findings, node, mode=question.mode).marginals
+            return tuple(marginal[state] for marginal in marginals.values())
 
         without = curve(*others)
-        if own.cross_check:
-            return Effect(
-                own,
-                f"{node}={state}",
-                question.mode,
-                without,
-                None,
-                _alone(own.stated, state, len(without)),
-            )
-        return Effect(
-            own, f"{node}={state}", question.mode, without, curve(*others, *own.findings), None
-        )
+        with_it = None if chosen.cross_check else curve(*others, *chosen.findings)
+        alone = _alone(chosen.stated, state, len(without)) if chosen.cross_check else None
+        return Effect(chosen, f"{node}={state}", question.mode, without, with_it, alone)
 
     def estimate_transition(
         self,
@@ -262,9 +254,9 @@ class Generators:
         generated = self._generate(
             model, True, self.maker(maker), data, slicing, settings, reading, synthetic
         )
-        found = estimate_transition(model, node, generated, mapping, given, sample_size)
-        self._networks.save(found.network, reason)
-        return found
+        learning = estimate_transition(model, node, generated, mapping, given, sample_size)
+        self._networks.save(learning.network, reason)
+        return learning
 
     def watch(
         self,
@@ -282,11 +274,8 @@ class Generators:
         with self._store.snapshot():
             model = self._networks.get(network)
             question = with_attached(self._store, model)
-        static = [
-            f
-            for f in question.findings
-            if f.node in model.nodes and not model.nodes[f.node].terminal
-        ]
+        names = {name for name, spec in model.nodes.items() if not spec.terminal}
+        static = [finding for finding in question.findings if finding.node in names]
         options["evidence"] = [*static, *(options.get("evidence") or ())]
         options["target"] = options.get("target") or question.target
         return Watch(model.assuming(question.policy), self.maker(maker), data, node, **options)
@@ -296,8 +285,8 @@ def _state_shares(generated: Generated, pairs: tuple[tuple[str, str], ...]) -> d
     """A class that goes to several states is shared equally among them."""
     shares: dict[str, float] = {}
     for name, state in pairs:
-        own = generated.shares[generated.classes.index(name)] / sum(n == name for n, _ in pairs)
-        shares[state] = shares.get(state, 0) + own
+        part = generated.shares[generated.classes.index(name)] / sum(n == name for n, _ in pairs)
+        shares[state] = shares.get(state, 0) + part
     return {state: share / sum(shares.values()) for state, share in shares.items()}
 
 
@@ -310,16 +299,15 @@ def _with_node(model: Network, node: str, generated: Generated, mapping: Map) ->
 
 
 def _alone(stated: Attachment, state: str, count: int) -> tuple[float | None, ...]:
+    """The state's probability in each slice, by the generator alone."""
     generated = stated.generated
-    shares, found = _state_shares(generated, stated.pairs), list[float | None]()
-    for number in range(count):
+    shares = _state_shares(generated, stated.pairs)
+
+    def posterior(number: int) -> float | None:
         if number >= len(generated.slices) or not generated.slices[number].likelihood:
-            found.append(None)
-            continue
-        own = generated.likelihood(number, stated.pairs)
-        found.append(
-            own[state]
-            * shares[state]
-            / float(np.dot([own[s] for s in shares], list(shares.values())))
-        )
-    return tuple(found)
+            return None
+        likelihood = generated.likelihood(number, stated.pairs)
+        total = np.dot([likelihood[name] for name in shares], list(shares.values()))
+        return likelihood[state] * shares[state] / float(total)
+
+    return tuple(map(posterior, range(count)))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,7 +17,6 @@ from hra.evidence.data import Indices
 from hra.evidence.fitted import Card, Fitted
 from hra.evidence.folds import fit_as_stored, folds_of, pooled, predicted, without
 from hra.evidence.generated import unnamed
-from hra.evidence.inputs import Input
 from hra.evidence.labelled import Labelled, labelled
 from hra.evidence.linear import logistic, ridge
 from hra.evidence.protocol import (
@@ -53,28 +53,28 @@ def train(
     progress: Progress | None = None,
 ) -> Fitted:
     """`person` names the column by which cases are held out together."""
-    own = find_generator(generator) if isinstance(generator, str) else generator
+    learner = find_generator(generator) if isinstance(generator, str) else generator
     if not 0 <= seed < _LARGEST_SEED:
         raise HraError(f"The seed runs from 0 to {_LARGEST_SEED - 1:,}.")
-    chosen = settled(own, settings or {})
+    chosen = settled(learner, settings or {})
     parts = read_data(data, reading or Reading(), [target])
-    found = labelled(own, parts, target, person, ignore, chosen, Path(data).name)
+    examples = labelled(learner, parts, target, person, ignore, chosen, Path(data).name)
     # Sums in several threads differ from run to run in their last digits.
     with threadpool_limits(1):
-        trainer = _Trainer(own, found, seed, progress)
+        trainer = _Trainer(learner, examples, seed, progress)
         parameters, calibration, card = trainer.run()
         witness = trainer.witness(parameters)
     sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
     return Fitted(
-        generator=own.name,
+        generator=learner.name,
         settings=dict(chosen),
         seed=seed,
         # Of several recordings, each is likely to be named after its person.
         sources=unnamed(sources) if len(sources) > 1 else sources,
-        target=found.training.target,
-        person=found.person,
-        classes=found.training.classes,
-        inputs=found.inputs,
+        target=examples.training.target,
+        person=examples.person,
+        classes=examples.training.classes,
+        inputs=examples.inputs,
         calibration=calibration,
         card=card,
         software={name: version(name) for name in ("hra", "numpy", "scikit-learn")},
@@ -86,10 +86,10 @@ def train(
 
 class _Trainer:
     def __init__(
-        self, generator: Generator, found: Labelled, seed: int, progress: Progress | None
+        self, generator: Generator, examples: Labelled, seed: int, progress: Progress | None
     ) -> None:
-        self.generator, self.found, self._progress = generator, found, progress
-        self.training = replace(found.training, seed=seed)
+        self.generator, self.examples, self._progress = generator, examples, progress
+        self.training = replace(examples.training, seed=seed)
         self.is_regressor = isinstance(generator, Regressor)
         self.folds = folds_of(self.training)
         if len(self.folds) < 2:
@@ -106,10 +106,11 @@ class _Trainer:
         return report
 
     def _predict(self, parameters: Parameters, cases: Cases, present: Indices) -> Array:
-        found = np.zeros((len(cases), len(self.training.classes)))
-        asked = (self.generator, parameters, cases, len(present), self.is_regressor)
-        found[:, present] = predicted(*asked) if parameters else 1
-        return found
+        output = np.zeros((len(cases), len(self.training.classes)))
+        output[:, present] = (
+            predicted(self.generator, parameters, cases, len(present)) if parameters else 1
+        )
+        return output
 
     def _scales(self, values: Array) -> dict[str, Array]:
         assert isinstance(self.generator, Regressor)
@@ -135,9 +136,9 @@ class _Trainer:
         for number, held in enumerate(self.folds):
             rest, present = without(replace(training, progress=self._stage(number)), held)
             can_learn = self.is_regressor or len(present) > 1
-            own = fit_as_stored(self.generator, rest) if can_learn else {}
-            self.models.append((held, own, present))
-            predictions[held] = self._predict(own, training.cases.take(held), present)
+            model = fit_as_stored(self.generator, rest) if can_learn else {}
+            self.models.append((held, model, present))
+            predictions[held] = self._predict(model, training.cases.take(held), present)
         parameters = fit_as_stored(self.generator, replace(training, progress=self._stage(count)))
         labels, people = training.labels, len(set(training.people))
         calibration: Calibration | Spread
@@ -150,10 +151,11 @@ class _Trainer:
             constant, linear = np.array(calibration.shares), self._again(logistic)
             exhibits = self._by_class(predictions)
         importance = self._importance(predictions, self._stage(count + 1))
-        held_out = HeldOut([(h, own) for h, own, _ in self.models if own], predictions, self._again)
+        fitted_folds = [(held, model) for held, model, _ in self.models if model]
+        held_out = HeldOut(fitted_folds, predictions, self._again)
         self.training = replace(training, progress=self._stage(count + 2))
         card = Card(
-            validation=f"{count} stratified folds of whole people, by {self.found.person}",
+            validation=f"{count} stratified folds of whole people, by {self.examples.person}",
             cases=len(labels),
             people=people,
             metrics=self._figures(predictions),
@@ -164,10 +166,10 @@ class _Trainer:
                 "constant": self._figures(np.tile(constant, (len(labels), 1))),
                 "linear": self._figures(linear),
             },
-            left_out=self.found.left_out,
+            left_out=self.examples.left_out,
             importance=importance,
             exhibits=(*exhibits, *self.generator.explain(self.training, parameters, held_out)),
-            notes=tuple(self.found.notes),
+            notes=tuple(self.examples.notes),
         )
         return parameters, calibration, card
 
@@ -185,33 +187,29 @@ class _Trainer:
     def _by_class(self, predictions: Array) -> list[Exhibit]:
         training = self.training
         table = metrics.confusion(training.labels, predictions)
-        counts = {
-            f"→ {name}": own
-            for name, own in zip(training.classes, table.T.astype(int), strict=True)
-        }
-        each = {name.capitalize(): own for name, own in metrics.by_class(table).items()}
+        counts = dict(zip((f"→ {c}" for c in training.classes), table.T.astype(int), strict=True))
+        figures = {name.capitalize(): column for name, column in metrics.by_class(table).items()}
+        classes: dict[str, Any] = {"Class": training.classes}
         return [
-            exhibit(
-                "Confusion matrix: true class → predicted", {"Class": training.classes, **counts}
-            ),
-            exhibit("By class", {"Class": training.classes, **each}),
+            exhibit("Confusion matrix: true class → predicted", classes | counts),
+            exhibit("By class", classes | figures),
             calibration_curve(training.labels, predictions, training.people, self.folds),
         ]
 
     def _by_scale(self, predictions: Array, linear: Array) -> list[Exhibit]:
-        truth, own, plain = map(self._scales, (self.training.labels, predictions, linear))
+        truth, model, plain = map(self._scales, (self.training.labels, predictions, linear))
         ones = np.ones(len(predictions))
         ours, theirs = (
-            [metrics.regression(truth[n], p[n])(ones) for n in truth] for p in (own, plain)
+            [metrics.regression(truth[n], p[n])(ones) for n in truth] for p in (model, plain)
         )
         first = next(iter(truth))
-        fifths = np.array_split(np.argsort(own[first]), min(5, len(ones)))
-        stated, came = ([scale[first][rows].mean() for rows in fifths] for scale in (own, truth))
+        fifths = np.array_split(np.argsort(model[first]), min(5, len(ones)))
+        stated, came = ([scale[first][rows].mean() for rows in fifths] for scale in (model, truth))
         columns = {
             "Scale": list(truth),
-            "Mean absolute error": [each["mae"] for each in ours],
-            "R²": [each["r2"] for each in ours],
-            "R² of ridge": [each["r2"] for each in theirs],
+            "Mean absolute error": [figures["mae"] for figures in ours],
+            "R²": [figures["r2"] for figures in ours],
+            "R² of ridge": [figures["r2"] for figures in theirs],
         }
         curve = {"Predicted": stated, "True": came, "Ideal": stated}
         return [
@@ -223,31 +221,25 @@ class _Trainer:
         self, predictions: Array, progress: Callable[[float], None]
     ) -> dict[str, float]:
         """How much the headline figure falls when a column is shuffled among the held-out cases."""
-        inputs: Sequence[Input] = self.found.inputs
-        columns = list(dict.fromkeys(each.column for each in inputs))
-        random, key = (
-            np.random.default_rng(self.training.seed),
-            "r2" if self.is_regressor else "auc",
-        )
+        inputs = self.examples.inputs
+        columns = list(dict.fromkeys(input_.column for input_ in inputs))
+        random = np.random.default_rng(self.training.seed)
         shuffled = np.zeros((len(columns), *predictions.shape))
         for number, (held, parameters, present) in enumerate(self.models):
             cases, order = self.training.cases.take(held), random.permutation(len(held))
-            at_once = max(
-                1, _NUMBERS_AT_ONCE // (cases.values.size + len(held) * len(cases.rows.cells))
-            )
+            size = cases.values.size + len(held) * len(cases.rows.cells)
+            at_once = max(1, _NUMBERS_AT_ONCE // size)
             for start in range(0, len(columns), at_once):
                 progress((number + start / len(columns)) / len(self.models))
-                own = columns[start : start + at_once]
-                masks = np.array([[each.column == name for each in inputs] for name in own])
+                batch = columns[start : start + at_once]
+                masks = np.array([[input_.column == name for input_ in inputs] for name in batch])
                 values = np.where(masks[:, None], cases.values[order], cases.values)
-                runs = cases.runs + (cases.runs.max() + 1) * np.arange(len(own))[:, None]
-                copies = cases.take(np.tile(np.arange(len(held)), len(own)))
+                runs = cases.runs + (cases.runs.max() + 1) * np.arange(len(batch))[:, None]
+                copies = cases.take(np.tile(np.arange(len(held)), len(batch)))
                 copies = replace(copies, values=np.concatenate(values), runs=runs.ravel())
-                found = self._predict(parameters, copies, present)
-                shuffled[start : start + at_once, held] = found.reshape(len(own), len(held), -1)
+                output = self._predict(parameters, copies, present)
+                shuffled[start : start + at_once, held] = output.reshape(len(batch), len(held), -1)
+        key = "r2" if self.is_regressor else "auc"
         whole = self._figures(predictions)[key]
-        falls = {
-            name: whole - self._figures(own)[key]
-            for name, own in zip(columns, shuffled, strict=True)
-        }
+        falls = {c: whole - self._figures(s)[key] for c, s in zip(columns, shuffled, strict=True)}
         return dict(sorted(falls.items(), key=lambda pair: -pair[1]))

@@ -77,25 +77,19 @@ class Watch:
             )
         names = network.names()
         name, _, state = (target or default_target(network)).partition("=")
-        followed, observed = (names.instances(each)[0] for each in (name, node))
+        followed, observed = names.instances(name)[0], names.instances(node)[0]
         if observed.slice is None:
             raise HraError(f"{node} is not dynamic, so it takes no finding slice by slice.")
-        self._followed, self._state = (
-            followed.node,
-            names.states(followed)[names.state(followed, state)],
-        )
+        self._followed = followed.node
+        self._state = names.states(followed)[names.state(followed, state)]
         self.target, self.threshold = f"{self._followed}={self._state}", threshold
         self._slicing = slicing or Slicing()
         if self._slicing.count:
             raise HraError("Equal parts need a finished recording. Give the length of a slice.")
         if not self._slicing.is_set and network.spec.slice_minutes:
             self._slicing = replace(self._slicing, seconds=60 * network.spec.slice_minutes)
-        self._network, self._node, self._mapping, self._ahead = (
-            network,
-            observed.node,
-            mapping,
-            ahead,
-        )
+        self._network, self._node = network, observed.node
+        self._mapping, self._ahead = mapping, ahead
         self._applier = Applier(maker, settings or {}, is_watching=True)
         self._reading = reading or Reading()
         self._filter = network.live(evidence, self._followed)
@@ -126,11 +120,12 @@ class Watch:
         grid = grid.laid_out(self._reading.layout.of(self._path.name))
         source = Source(file=self._path.name, sha256="")
         data = data_of(grid, source, self._path, self._reading.time, is_growing=True)
+        parts = selected([data], self._reading.where)
         try:
-            found = self._applier.apply(selected([data], self._reading.where), self._slicing, True)
+            generated = self._applier.apply(parts, self._slicing, growing=True)
         except TooShortError:
             return []
-        return list(self._advance(found))
+        return list(self._advance(generated))
 
     def follow(
         self, idle: float | None = None, pause: Callable[[float], object] = time.sleep
@@ -155,16 +150,16 @@ class Watch:
         """At `speed` times real time, or at once. A slice of unknown length takes a second."""
         if speed is not None and not speed > 0:
             raise HraError("The speed must be above 0.")
-        found = self._finished or self.load()
-        for tick in self._advance(found):
+        generated = self._finished or self.load()
+        for tick in self._advance(generated):
             yield tick
-            pause((found.slice_seconds or 1) / speed if speed else 0)
+            pause((generated.slice_seconds or 1) / speed if speed else 0)
 
-    def _pairs(self, found: Generated) -> Pairs:
-        if found.is_static:
+    def _pairs(self, generated: Generated) -> Pairs:
+        if generated.is_static:
             raise HraError("Say how long a slice is, in seconds or in rows.")
-        check_slice_length(self._network, found)
-        return found.pairs(self._mapping, self._network.nodes[self._node].states)
+        check_slice_length(self._network, generated)
+        return generated.pairs(self._mapping, self._network.nodes[self._node].states)
 
     def _clears_below(self, latest: Slice) -> float:
         """The probability below which there is no alert after this slice.
@@ -181,18 +176,17 @@ class Watch:
         (unseen,) = self._filter.forecast(1)
         return unseen[self._followed][self._state]
 
-    def _advance(self, found: Generated) -> Iterator[Tick]:
-        pairs = self._pairs(found)
-        if found.slices[: len(self._taken)] != self._taken:
+    def _advance(self, generated: Generated) -> Iterator[Tick]:
+        pairs = self._pairs(generated)
+        if generated.slices[: len(self._taken)] != self._taken:
             raise HraError("Rows have come for slices that are over. Start the watch again.")
-        self.notes = found.notes
-        for number in range(len(self._taken), len(found.slices)):
-            latest, clears_below = found.slices[number], self._clears_below(found.slices[number])
-            now = self._filter.step({self._node: found.likelihood(number, pairs)})
-            self._taken = found.slices[: number + 1]
-            ahead = tuple(
-                each[self._followed][self._state] for each in self._filter.forecast(self._ahead)
-            )
+        self.notes = generated.notes
+        for number in range(len(self._taken), len(generated.slices)):
+            clears_below = self._clears_below(latest := generated.slices[number])
+            now = self._filter.step({self._node: generated.likelihood(number, pairs)})
+            self._taken = generated.slices[: number + 1]
+            forecast = self._filter.forecast(self._ahead)
+            ahead = tuple(belief[self._followed][self._state] for belief in forecast)
             risk = now[self._followed][self._state]
             due = next((n for n, value in enumerate(ahead, 1) if value >= self.threshold), None)
             is_held = clears_below <= risk < self.threshold

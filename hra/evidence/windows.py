@@ -40,8 +40,10 @@ def windows_of(
     stop = np.searchsorted(elapsed, ends - TOLERANCE)
     values = np.full((count, len(names)), np.nan)
     for index in np.flatnonzero(stop > first):
-        if (found := features(slice(first[index], stop[index]), time[0] + ends[index])) is not None:
-            values[index] = found
+        if (
+            computed := features(slice(first[index], stop[index]), time[0] + ends[index])
+        ) is not None:
+            values[index] = computed
     last = np.maximum(stop - 1, 0)
     return Windows(
         tuple(names), values, np.minimum(first, last), last, time[0] + ends, tuple(columns)
@@ -53,9 +55,8 @@ def baseline_of(windows: Windows, seconds: float) -> Array:
     import pandas as pd
 
     step = windows.end[1] - windows.end[0] if len(windows.end) > 1 else 1
-    return (
-        pd.DataFrame(windows.values).rolling(max(1, round(seconds / step)), 1).median().to_numpy()
-    )
+    count = max(1, round(seconds / step))
+    return pd.DataFrame(windows.values).rolling(count, 1).median().to_numpy()
 
 
 def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: str) -> list[str]:
@@ -63,8 +64,8 @@ def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: st
     if settings["column"]:
         return [run.require(name.strip()) for name in settings["column"].split(",")]
     for word in words:
-        if found := [name for name in run.columns if _has(name, word)]:
-            return found
+        if columns := [name for name in run.columns if _has(name, word)]:
+            return columns
     if [fold(name) for name in run.columns] in (["value"], ["signal"]):
         return run.columns
     raise HraError(
@@ -76,7 +77,7 @@ def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: st
 def _has(heading: str, word: str) -> bool:
     """From the start of one of its words, since "speed avg" has the letters of eda too."""
     starts = re.finditer(r"(?<![^\W\d_])[^\W\d_]|(?<=[a-z])[A-Z]|[A-Z](?=[a-z])", heading)
-    return any(fold(heading[each.start() :]).startswith(word) for each in starts)
+    return any(fold(heading[start.start() :]).startswith(word) for start in starts)
 
 
 def graded_rule(score: Callable[[Cases], Array], bound: float) -> Rule:
@@ -84,7 +85,7 @@ def graded_rule(score: Callable[[Cases], Array], bound: float) -> Rule:
     good."""
 
     def judge(pooled: Array) -> tuple[int, Array]:
-        verdict = 1 - int(np.sign(pooled[0])) * (abs(pooled[0]) > _NOMINAL_WITHIN)
-        return int(verdict), bound ** (np.tanh(pooled[0]) * np.array([0.5, 0, -0.5]))
+        verdict = 1 - int(np.sign(pooled[0])) if abs(pooled[0]) > _NOMINAL_WITHIN else 1
+        return verdict, bound ** (np.tanh(pooled[0]) * np.array([0.5, 0, -0.5]))
 
     return Rule(STATES, lambda cases: score(cases)[:, None], judge)

@@ -5,37 +5,34 @@ Notes never have any. Column headings stay, since they say what was measured.
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.names import fold
+from hra.experiments.design import Design
 from hra.experiments.labels import heads_people, is_plain, may_be_names
-
-if TYPE_CHECKING:
-    import hra
-
-Result = TypeVar("Result")
+from hra.experiments.results import GroupComparison, Result, RunTimes, Validity
+from hra.experiments.scores import Scores
 
 
 def anonymous(result: Result, keep_labels: bool = False) -> Result:
     """`keep_labels` is the analyst's word that the groups are not named after people."""
-    # By name, so that one kind does not load the libraries of all.
-    kind: str = type(result).__name__
-    own: Any = result
-    if kind == "GroupComparison":
-        own = _comparison(own, keep_labels)
-    elif kind == "Validity":
-        own = own.model_copy(update={"source": own.source.model_copy(update={"file": ""})})
-    elif kind == "Scores":
-        own = _scores(own)
-    elif kind == "RunTimes":
-        # Only the simulator's account of a failure is known to name nobody.
-        own = replace(own, run="", status=own.status if own.simulated else own.status.split(":")[0])
-    cleared: Result = own
-    return cleared
+    match result:
+        case GroupComparison():
+            return _comparison(result, keep_labels)
+        case Validity():
+            source = result.source.model_copy(update={"file": ""})
+            return result.model_copy(update={"source": source})
+        case Scores():
+            return _scores(result)
+        case RunTimes():
+            # Only the simulator's account of a failure is known to name nobody.
+            status = result.status if result.simulated else result.status.split(":")[0]
+            return replace(result, run="", status=status)
+    return result
 
 
-def group_codes(comparison: "hra.GroupComparison", keep_labels: bool = False) -> dict[str, str]:
+def group_codes(comparison: GroupComparison, keep_labels: bool = False) -> dict[str, str]:
     """What stands for each label in a report, unless the labels do. The numbers follow the
     comparison's order of groups."""
     heading = comparison.design.group or ""
@@ -49,13 +46,13 @@ def group_codes(comparison: "hra.GroupComparison", keep_labels: bool = False) ->
     return {label: f"Group {number}" for number, label in enumerate(comparison.groups, 1)}
 
 
-def code_key(results: Sequence[Any], keep_labels: bool = False) -> list[str]:
+def code_key(results: Sequence[Result], keep_labels: bool = False) -> list[str]:
     """For the analyst alone: which run or group is which in the report."""
-    result, kind = results[0], type(results[0]).__name__
-    if kind == "RunTimes" and len(results) > 1:
-        return [f"The runs have no names there. In order: {'; '.join(r.run for r in results)}."]
-    codes = group_codes(result, keep_labels) if kind == "GroupComparison" else {}
-    if not codes:
+    runs = [result.run for result in results if isinstance(result, RunTimes)]
+    if len(runs) > 1:
+        return [f"The runs have no names there. In order: {'; '.join(runs)}."]
+    result = results[0]
+    if not isinstance(result, GroupComparison) or not (codes := group_codes(result, keep_labels)):
         return []
     key = "; ".join(f"{code} is {label}" for label, code in codes.items())
     if heads_people(result.design.group or ""):
@@ -66,7 +63,7 @@ def code_key(results: Sequence[Any], keep_labels: bool = False) -> list[str]:
     ]
 
 
-def _comparison(comparison: "hra.GroupComparison", keep_labels: bool) -> "hra.GroupComparison":
+def _comparison(comparison: GroupComparison, keep_labels: bool) -> GroupComparison:
     codes = group_codes(comparison, keep_labels)
 
     def coded(by_group: dict[str, Any]) -> dict[str, Any]:
@@ -74,7 +71,7 @@ def _comparison(comparison: "hra.GroupComparison", keep_labels: bool) -> "hra.Gr
 
     design = comparison.design
     cleared = {
-        name: type(design).model_fields[name].default
+        name: Design.model_fields[name].default
         for name in ("sheets", "skip_sheets", "groups_from", "same_group", "layout")
     }
     if design.groups:
@@ -121,7 +118,7 @@ def _without_sheets(measures: Collection[str]) -> dict[str, str]:
     return headings
 
 
-def _scores(scores: "hra.Scores") -> "hra.Scores":
+def _scores(scores: Scores) -> Scores:
     return replace(
         scores,
         origin="",

@@ -1,19 +1,25 @@
 """The analyses of an experiment. Unless they are `named`, people and files do not appear."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from statistics import fmean, stdev
-from typing import TYPE_CHECKING
 
-import hra
 from hra.base.names import listing
 from hra.base.records import Source
 from hra.blocks.document import Block, Density, Lines, Note, Paragraph, Radar, Table, Web
 from hra.blocks.wording import counted, fixed, interval, p_value, rounded
 from hra.experiments.anonymity import anonymous
+from hra.experiments.results import (
+    ALPHA,
+    Gaze,
+    GroupComparison,
+    Measure,
+    Result,
+    RunTimes,
+    Validity,
+)
+from hra.experiments.scores import Scores
 from hra.support.blocks import SIMULATED, crew_blocks, evaluation_blocks
-
-if TYPE_CHECKING:
-    from hra.experiments.comparison import Measure
+from hra.support.results import CrewTrial, Evaluation
 
 _MOST_SPOKES, _MOST_LINKS, _MOST_ROWS = 48, 80, 30
 _EXPLAINED = {
@@ -48,68 +54,70 @@ _VERDICTS = {
 }
 
 
-def experiment_blocks(result: object, named: bool = True) -> Iterator[Block]:
-    # By name, so that one kind does not load the libraries of all.
-    kind: str = type(result).__name__
-    if kind in ("Evaluation", "CrewTrial"):
-        return (evaluation_blocks if kind == "Evaluation" else crew_blocks)(result)  # type: ignore[arg-type]
+def experiment_blocks(result: Result, named: bool = True) -> Iterator[Block]:
     if withheld := getattr(result, "withheld", ""):
         advice = "Remove it, and run it again from its table."
         return iter([Note(f"This result is out of date, and is withheld: {withheld}. {advice}")])
-    own = {
-        "GroupComparison": _comparison,
-        "Validity": _validity,
-        "Scores": _scores,
-        "RunTimes": _times,
-        "Gaze": _gaze,
+    blocks_of: dict[type, Callable[..., Iterator[Block]]] = {
+        Evaluation: evaluation_blocks,
+        CrewTrial: crew_blocks,
+        GroupComparison: _comparison,
+        Validity: _validity,
+        Scores: _scores,
+        RunTimes: _times,
+        Gaze: _gaze,
     }
-    return own[kind](result if named else anonymous(result))  # type: ignore[operator, no-any-return]
+    return blocks_of[type(result)](result if named else anonymous(result))
 
 
 def _number(value: float | None) -> str:
-    return (
-        "–"
-        if value is None
-        else rounded(value, f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}")
-    )
+    if value is None:
+        return "–"
+    return rounded(value, f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}")
 
 
 def _file(source: Source) -> str:
     return f"{source.file or 'a table'} (SHA-256 {source.sha256[:12]})"
 
 
-def verdict(found: "hra.GroupComparison") -> str:
-    def said(name: str) -> str:
-        own = found.measures[name]
-        means = {group: mean for group, mean in own.means.items() if own.counts[group] > 1}
+def verdict(comparison: GroupComparison) -> str:
+    def with_highest(name: str) -> str:
+        measure = comparison.measures[name]
+        means = {group: mean for group, mean in measure.means.items() if measure.counts[group] > 1}
         return f"{name} (highest in {max(means, key=means.__getitem__)})"
 
-    tested = {name: each.p for name, each in found.measures.items() if each.p is not None}
-    chance = [name for name, p in tested.items() if p < 0.05 and name not in found.supported]
-    return (
+    tested = {name: m.p for name, m in comparison.measures.items() if m.p is not None}
+    supported = listing(map(with_highest, comparison.supported), 20, 120) or "none"
+    text = (
         f"Of {counted(len(tested), 'measure')} tested, the data supports a difference in "
-        f"{listing(map(said, found.supported), 20, 120) or 'none'} (Holm's p below 0.05)."
-        + f" Below 0.05 only before that correction, and so not supported: {listing(chance)}."
-        * bool(chance)
-        + " A difference that is not supported may still exist: see its interval."
-        * (len(found.groups) == 2)
+        f"{supported} (Holm's p below 0.05)."
     )
+    if chance := [n for n, p in tested.items() if p < ALPHA and n not in comparison.supported]:
+        text += f" Below 0.05 only before that correction, and so not supported: {listing(chance)}."
+    if len(comparison.groups) == 2:
+        text += " A difference that is not supported may still exist: see its interval."
+    return text
 
 
-def _tests(found: "hra.GroupComparison", ranked: list[tuple[str, "Measure"]]) -> Iterator[Block]:
-    is_pair, names = len(found.groups) == 2, list(found.groups)
+def _tests(comparison: GroupComparison, ranked: list[tuple[str, Measure]]) -> Iterator[Block]:
+    is_pair, names = len(comparison.groups) == 2, list(comparison.groups)
     # A record of release 0.1.0 does not name its test.
     usual = "Welch's t test" if is_pair else "Welch's ANOVA"
-    tested = [(name, each, each.test or usual) for name, each in ranked if each.p is not None]
+    tested = [
+        (name, measure, measure.test or usual) for name, measure in ranked if measure.p is not None
+    ]
     tests = list(dict.fromkeys(test for _, _, test in tested))
     header, rows = ["Measure", "p", "Holm's p"], []
     if is_pair:
         header[1:1] = ["g", "95% interval"]
-    for name, each, test in tested:
-        row = [f"{name} *" if each.is_supported else name]
+    for name, measure, test in tested:
+        row = [f"{name} *" if measure.is_supported else name]
         if is_pair:
-            row += [fixed(each.g, 2), interval(*each.g_interval) if each.g_interval else "–"]
-        row += [p_value(each.p), p_value(each.p_adjusted)]
+            row += [
+                fixed(measure.g, 2),
+                interval(*measure.g_interval) if measure.g_interval else "–",
+            ]
+        row += [p_value(measure.p), p_value(measure.p_adjusted)]
         rows.append((*row, test) if len(tests) > 1 else tuple(row))
     caption = tests[0][0].upper() + tests[0][1:] if len(tests) == 1 else "Tests"
     if is_pair:
@@ -120,130 +128,114 @@ def _tests(found: "hra.GroupComparison", ranked: list[tuple[str, "Measure"]]) ->
     yield from (Note(_EXPLAINED[test]) for test in tests if test in _EXPLAINED)
 
 
-def _notes(found: "hra.GroupComparison | hra.Validity") -> Iterator[Block]:
-    if found.simulated:
+def _notes(result: GroupComparison | Validity) -> Iterator[Block]:
+    if result.simulated:
         yield Note(SIMULATED)
-    yield from map(Note, found.notes)
+    yield from map(Note, result.notes)
 
 
-def _comparison(found: "hra.GroupComparison") -> Iterator[Block]:
-    sizes = ", ".join(f"{name} ({count})" for name, count in found.groups.items())
-    unit = f", counted by {found.unit}" if found.unit else ""
-    yield Paragraph(f"{found.design.group} in {_file(found.source)}{unit}: {sizes}.")
-    yield from _notes(found)
-    yield Paragraph(verdict(found))
-    ranked = sorted(found.measures.items(), key=lambda pair: 2 if pair[1].p is None else pair[1].p)
-    whole = [name for name, each in ranked if len(each.shares) == len(found.groups)]
-    if len(spokes := [name for name in found.measures if name in whole[:_MOST_SPOKES]]) > 2:
-        yield Radar(
-            "Group means, each between the measure's least and greatest value"
-            + f"; the {len(spokes)} with the smallest p" * (len(whole) > len(spokes)),
-            [name + " *" * found.measures[name].is_supported for name in spokes],
-            {
-                group: [found.measures[name].shares[group] for name in spokes]
-                for group in found.groups
-            },
-        )
-    yield from _tests(found, ranked)
+def _radar(comparison: GroupComparison, ranked: list[tuple[str, Measure]]) -> Iterator[Block]:
+    measures, groups = comparison.measures, comparison.groups
+    whole = [name for name, measure in ranked if len(measure.shares) == len(groups)]
+    if len(spokes := [name for name in measures if name in whole[:_MOST_SPOKES]]) > 2:
+        caption = "Group means, each between the measure's least and greatest value"
+        if len(whole) > len(spokes):
+            caption += f"; the {len(spokes)} with the smallest p"
+        labels = [f"{name} *" if measures[name].is_supported else name for name in spokes]
+        shares = {group: [measures[name].shares[group] for name in spokes] for group in groups}
+        yield Radar(caption, labels, shares)
+
+
+def _comparison(comparison: GroupComparison) -> Iterator[Block]:
+    groups, correlations = comparison.groups, comparison.correlations
+    sizes = ", ".join(f"{name} ({count})" for name, count in groups.items())
+    unit = f", counted by {comparison.unit}" if comparison.unit else ""
+    yield Paragraph(f"{comparison.design.group} in {_file(comparison.source)}{unit}: {sizes}.")
+    yield from _notes(comparison)
+    yield Paragraph(verdict(comparison))
+    ranked = sorted(comparison.measures.items(), key=lambda m: 2 if m[1].p is None else m[1].p)
+    yield from _radar(comparison, ranked)
+    yield from _tests(comparison, ranked)
     means = [
-        (
-            name,
-            *(
-                cell
-                for g in found.groups
-                for cell in (_number(each.means.get(g)), str(each.counts[g]))
-            ),
-        )
-        for name, each in ranked
+        (name, *(cell for g in groups for cell in (_number(m.means.get(g)), str(m.counts[g]))))
+        for name, m in ranked
     ]
-    yield Table(
-        "Means", ("Measure", *(c for g in found.groups for c in (g, "n"))), means, at_once=8
-    )
-    for why in sorted({each.untested for each in found.measures.values()} - {""}):
+    yield Table("Means", ("Measure", *(c for g in groups for c in (g, "n"))), means, at_once=8)
+    for why in sorted({measure.untested for _, measure in ranked} - {""}):
         yield Note(f"Not tested, as {why}: {listing(n for n, m in ranked if m.untested == why)}.")
-    if links := found.correlations[:_MOST_LINKS]:
-        of = f"the strongest {len(links)} of " * (len(links) < len(found.correlations))
-        yield Web(
-            f"Correlations beyond ±0.4 over all groups ({of}{len(found.correlations)}); they are "
-            "not tested",
-            [(each.first, each.second, each.r) for each in links],
-        )
-        rows = [(each.first, each.second, fixed(each.r, 2), str(each.count)) for each in links[:15]]
+    if links := correlations[:_MOST_LINKS]:
+        count = str(len(correlations))
+        if len(links) < len(correlations):
+            count = f"the strongest {len(links)} of {count}"
+        caption = f"Correlations beyond ±0.4 over all groups ({count}); they are not tested"
+        yield Web(caption, [(link.first, link.second, link.r) for link in links])
+        rows = [(link.first, link.second, fixed(link.r, 2), str(link.count)) for link in links[:15]]
         yield Table("The strongest correlations", ("Measure", "With", "r", "n"), rows, 2)
 
 
-def _validity(found: "hra.Validity") -> Iterator[Block]:
-    yield Paragraph(f"{found.predicted_by} against {found.measured_by}, in {_file(found.source)}.")
-    yield from _notes(found)
-    yield Paragraph(_VERDICTS[found.verdict].format(margin=found.margin, off=found.mean_absolute))
+def _validity(check: Validity) -> Iterator[Block]:
+    yield Paragraph(f"{check.predicted_by} against {check.measured_by}, in {_file(check.source)}.")
+    yield from _notes(check)
+    yield Paragraph(_VERDICTS[check.verdict].format(margin=check.margin, off=check.mean_absolute))
     rows = [
-        ("Mean difference, predicted less measured", fixed(found.difference, 4)),
-        ("Its 95% interval", interval(*found.interval, 4)),
-        ("Mean absolute difference", fixed(found.mean_absolute, 4)),
-        ("Correlation", fixed(found.r)),
-        ("Its p", p_value(found.p_correlation)),
-        ("Skill: 1 is perfect, 0 as good as the measured mean", fixed(found.skill)),
-        (f"One-way ANOVA, F({found.anova.df[0]}, {found.anova.df[1]})", fixed(found.anova.f)),
-        ("Its p", p_value(found.anova.p)),
-        ("Equivalence of the means (two one-sided t tests), p", p_value(found.p_equivalence)),
+        ("Mean difference, predicted less measured", fixed(check.difference, 4)),
+        ("Its 95% interval", interval(*check.interval, 4)),
+        ("Mean absolute difference", fixed(check.mean_absolute, 4)),
+        ("Correlation", fixed(check.r)),
+        ("Its p", p_value(check.p_correlation)),
+        ("Skill: 1 is perfect, 0 as good as the measured mean", fixed(check.skill)),
+        (f"One-way ANOVA, F({check.anova.df[0]}, {check.anova.df[1]})", fixed(check.anova.f)),
+        ("Its p", p_value(check.anova.p)),
+        ("Equivalence of the means (two one-sided t tests), p", p_value(check.p_equivalence)),
     ]
-    yield Table(f"Over {found.units} people or rows", ("Figure", "Value"), rows)
-    cases = [(str(n), fixed(p), fixed(m), fixed(p - m, sign="+")) for n, p, m in found.cases]
-    cut = f": the first {_MOST_ROWS} of {len(cases):,}" * (len(cases) > _MOST_ROWS)
-    yield Table(
-        f"Differences{cut}", ("Line", "Predicted", "Measured", "Difference"), cases[:_MOST_ROWS]
-    )
+    yield Table(f"Over {check.units} people or rows", ("Figure", "Value"), rows)
+    cases = [(str(n), fixed(p), fixed(m), fixed(p - m, sign="+")) for n, p, m in check.cases]
+    cut = f": the first {_MOST_ROWS} of {len(cases):,}" if len(cases) > _MOST_ROWS else ""
+    header = ("Line", "Predicted", "Measured", "Difference")
+    yield Table(f"Differences{cut}", header, cases[:_MOST_ROWS])
 
 
-def _scores(found: "hra.Scores") -> Iterator[Block]:
+def _scores(scores: Scores) -> Iterator[Block]:
     rows = []
-    for name, values in found.scales.items():
-        known = [each for each in values if each is not None]
+    for name, values in scores.scales.items():
+        known = [value for value in values if value is not None]
         figures = (fmean(known) if known else None, stdev(known) if known[1:] else None)
         rows.append(
             (name, str(len(known)), str(len(values) - len(known)), *(fixed(f, 2) for f in figures))
         )
-    yield Table(
-        f"{found.name} in {found.origin}" if found.origin else found.name,
-        ("Scale", "Scored", "Missing", "Mean", "Deviation"),
-        rows,
-    )
-    yield from map(Note, found.notes)
-    if found.agreeing is not None:
+    caption = f"{scores.name} in {scores.origin}" if scores.origin else scores.name
+    yield Table(caption, ("Scale", "Scored", "Missing", "Mean", "Deviation"), rows)
+    yield from map(Note, scores.notes)
+    if scores.agreeing is not None:
         yield Paragraph(
-            f"The table's own index is the same in {counted(found.agreeing, 'row')}, and differs "
-            f"in {len(found.differing)}."
+            f"The table's own index is the same in {counted(scores.agreeing, 'row')}, and differs "
+            f"in {len(scores.differing)}."
         )
-    if found.differing:
+    if scores.differing:
         differing = [
-            (
-                place,
-                fixed(theirs, 2),
-                "an item is missing" if ours is None else fixed(ours, 2),
-            )
-            for place, theirs, ours in found.differing[:_MOST_ROWS]
+            (place, fixed(theirs, 2), "an item is missing" if ours is None else fixed(ours, 2))
+            for place, theirs, ours in scores.differing[:_MOST_ROWS]
         ]
         yield Table("Rows that differ", ("Row", "The table's", "Scored"), differing)
 
 
-def _times(found: "hra.RunTimes") -> Iterator[Block]:
-    yield from [Note(SIMULATED)] * found.simulated
+def _times(times: RunTimes) -> Iterator[Block]:
+    if times.simulated:
+        yield Note(SIMULATED)
     rows = [
-        ("Reaction: the first control action", fixed(found.reaction, 0)),
-        ("Response: the last on the expected control", fixed(found.response, 0)),
-        ("Recovery: the alarms have cleared for good", fixed(found.recovery, 0)),
+        ("Reaction: the first control action", fixed(times.reaction, 0)),
+        ("Response: the last on the expected control", fixed(times.response, 0)),
+        ("Recovery: the alarms have cleared for good", fixed(times.recovery, 0)),
     ]
-    caption = f"{found.run or 'The run'} ({found.status}), after {found.counted_from}"
+    caption = f"{times.run or 'The run'} ({times.status}), after {times.counted_from}"
     yield Table(caption, ("Time", "Seconds"), rows)
-    yield from map(Note, found.notes)
-    if len((curves := found.curves).get("time", ())) > 1:
-        yield Paragraph(f"The setting lay {_number(found.deviation)} from the advice, on average.")
+    yield from map(Note, times.notes)
+    if len((curves := times.curves).get("time", ())) > 1:
+        yield Paragraph(f"The setting lay {_number(times.deviation)} from the advice, on average.")
         yield Lines(
-            *(
-                "The advice, and what the operator did",
-                f"Seconds after {found.counted_from}",
-                "Setting",
-            ),
+            "The advice, and what the operator did",
+            f"Seconds after {times.counted_from}",
+            "Setting",
             {"the operator": curves["setting"], "the advice": curves["advised"]},
             x=curves["time"],
             band=("the interval", curves["low"], curves["high"]) if "low" in curves else None,
@@ -251,11 +243,10 @@ def _times(found: "hra.RunTimes") -> Iterator[Block]:
         )
 
 
-def _gaze(found: "hra.Gaze") -> Iterator[Block]:
+def _gaze(gaze: Gaze) -> Iterator[Block]:
     yield Paragraph(
-        f"{counted(found.samples, 'sample')} of {counted(found.recordings, 'recording')}; "
-        f"{found.left_out:,} "
-        "more were lost, off the screen, or no fixation."
+        f"{counted(gaze.samples, 'sample')} of {counted(gaze.recordings, 'recording')}; "
+        f"{gaze.left_out:,} more were lost, off the screen, or no fixation."
     )
-    yield from map(Note, found.notes)
-    yield Density("Where the eyes rested", found.blurred(), found.size, found.unit)
+    yield from map(Note, gaze.notes)
+    yield Density("Where the eyes rested", gaze.blurred(), gaze.size, gaze.unit)

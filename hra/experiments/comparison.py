@@ -9,81 +9,19 @@ import pandas as pd
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import listing
-from hra.base.records import Record
 from hra.base.validation import validated
 from hra.evidence.data import is_blank, value_key
 from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import measures_in, stated_columns
+from hra.experiments.results import GroupComparison, Link, Measure
 from hra.experiments.statistics import difference_test, tested_rows
 from hra.experiments.units import crew_column, units_of
 from hra.ratings.statistics import holm
 from networks.model import Array
 
-MOST_GROUPS, ALPHA = 12, 0.05
+MOST_GROUPS = 12
 LINKED_FROM, _FEWEST_PAIRS = 0.4, 8
-
-
-class Measure(Record):
-    """`difference` and Hedges' `g` are of the second group less the first, where there are two.
-    In a paired t test, `g` is in deviations of the people's differences.
-
-    `means` and `counts` are of the people whom the `test` takes. It leaves out the `incomplete`,
-    who lack a value in some group. `shares` place each mean between the measure's least and
-    greatest value. Without a test, `untested` says why.
-    """
-
-    means: dict[str, float]
-    counts: dict[str, int]
-    shares: dict[str, float]
-    test: str = ""
-    incomplete: int = 0
-    difference: float | None = None
-    difference_interval: tuple[float, float] | None = None
-    g: float | None = None
-    g_interval: tuple[float, float] | None = None
-    p: float | None = None
-    p_adjusted: float | None = None
-    untested: str = ""
-
-    @property
-    def is_supported(self) -> bool:
-        return self.p_adjusted is not None and self.p_adjusted < ALPHA
-
-
-class Link(Record):
-    first: str
-    second: str
-    r: float
-    count: int
-
-
-class GroupComparison(Record):
-    """`groups` has the number of people in each, or of crews if they are the `unit`, which is a
-    column. It is `paired` if some are in several groups.
-
-    `labels_kept` says that the groups' labels are cleared for a report. `withheld` says why a
-    recorded comparison has no figures.
-    """
-
-    source: TableSource
-    design: Design
-    simulated: bool
-    groups: dict[str, int]
-    paired: bool
-    measures: dict[str, Measure]
-    correlations: tuple[Link, ...]
-    notes: tuple[str, ...]
-    unit: str | None = None
-    labels_kept: bool = False
-    withheld: str = ""
-
-    @property
-    def supported(self) -> list[str]:
-        return [name for name, each in self.measures.items() if each.is_supported]
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json") | {"supported": self.supported}
 
 
 def compare_groups(table: PathLike, group: str, **design: Any) -> GroupComparison:
@@ -91,13 +29,13 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
     stated = validated(Design, design | {"group": group})
     data = read_experiment(table, stated)
     columns = stated_columns(data, stated)
-    read = measures_in(data, stated, columns, crew_column(data, stated, columns))
-    names, notes = _groups(set(read.keys["group"]), stated), list(read.notes)
-    if lost := int((read.keys["group"] == "").sum()):
+    table_measures = measures_in(data, stated, columns, crew_column(data, stated, columns))
+    names, notes = _groups(set(table_measures.keys["group"]), stated), list(table_measures.notes)
+    if lost := int((table_measures.keys["group"] == "").sum()):
         notes.append(f"{lost:,} row(s) name no group, and are left out.")
-    keys = read.keys[read.keys["group"].isin(names)]
+    keys = table_measures.keys[table_measures.keys["group"].isin(names)]
     crew, units = units_of(data, stated, columns, keys)
-    values = _by_unit(read.values.loc[keys.index], keys, units, crew, stated, notes)
+    values = _by_unit(table_measures.values.loc[keys.index], keys, units, crew, stated, notes)
     unit_of, group_of = (values.index.get_level_values(level) for level in (0, 1))
     shared = unit_of[unit_of.duplicated()].nunique()
     if shared:
@@ -114,9 +52,9 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
     measures = _measures(values, names)
     notes += _omissions(measures)
     return GroupComparison(
-        source=TableSource(**vars(read.source)),
+        source=TableSource(**vars(table_measures.source)),
         design=stated,
-        simulated=read.is_simulated,
+        simulated=table_measures.is_simulated,
         groups={name: int((group_of == name).sum()) for name in names},
         paired=bool(shared),
         measures=measures,
@@ -175,7 +113,7 @@ def _measures(values: pd.DataFrame, names: list[str]) -> dict[str, Measure]:
         matrix = np.full((len(units), len(names)), np.nan)
         matrix[rows, columns] = values[name]
         measures[str(name)] = _measure(matrix, names)
-    tested = {name: each.p for name, each in measures.items() if each.p is not None}
+    tested = {name: measure.p for name, measure in measures.items() if measure.p is not None}
     for name, adjusted in holm(tested).items():
         measures[name] = measures[name].model_copy(update={"p_adjusted": adjusted})
     return measures
@@ -183,14 +121,14 @@ def _measures(values: pd.DataFrame, names: list[str]) -> dict[str, Measure]:
 
 def _measure(matrix: Array, names: list[str]) -> Measure:
     tested = tested_rows(matrix)
-    groups = {name: own[~np.isnan(own)] for name, own in zip(names, tested.T, strict=True)}
-    means = {name: float(own.mean()) for name, own in groups.items() if len(own)}
+    groups = {name: values[~np.isnan(values)] for name, values in zip(names, tested.T, strict=True)}
+    means = {name: float(values.mean()) for name, values in groups.items() if len(values)}
     known = matrix[~np.isnan(matrix)]
     low, span = (known.min(), np.ptp(known)) if len(known) else (0, 0)
     outcome = vars(difference_test(tested))
     return Measure(
         means=means,
-        counts={name: len(own) for name, own in groups.items()},
+        counts={name: len(values) for name, values in groups.items()},
         shares={name: (mean - low) / span for name, mean in means.items() if span},
         incomplete=int((~np.isnan(matrix)).any(1).sum()) - len(tested),
         **(outcome if len(names) == 2 else {k: outcome[k] for k in ("test", "p", "untested")}),
@@ -220,4 +158,4 @@ def _links(values: pd.DataFrame) -> tuple[Link, ...]:
         for i, j in combinations(range(len(names)), 2)
         if abs(r[i, j]) >= LINKED_FROM
     )
-    return tuple(sorted(links, key=lambda each: -abs(each.r)))
+    return tuple(sorted(links, key=lambda link: -abs(link.r)))

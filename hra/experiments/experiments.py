@@ -2,13 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pydantic import TypeAdapter, ValidationError
-
-import hra
 from hra.base.errors import HraError
 from hra.base.names import free_name, listing
-from hra.experiments.anonymity import anonymous
-from hra.experiments.first_format import reviewed
 from hra.experiments.kinds import EXPERIMENT, Experiment
 from hra.model.spec import SIMULATED
 from hra.network.networks import Networks
@@ -16,42 +11,8 @@ from hra.store.redaction import redact
 from hra.store.store import Store
 
 if TYPE_CHECKING:
+    from hra.experiments.results import Result
     from hra.support.simulator import Simulator
-
-# The public class of each kind of result, and what it is called unless it is given a name.
-_TITLES = {
-    "Evaluation": "Decision support on simulated faults",
-    "CrewTrial": "Simulated crews with and without support",
-    "GroupComparison": "Groups compared",
-    "Validity": "Predictions against measurements",
-    "Scores": "Questionnaire scores",
-    "RunTimes": "Times of a run",
-    "Gaze": "Gaze",
-}
-_TRIALS = ("Evaluation", "CrewTrial")
-# A stored result without this key is of release 0.1.0, and may hold names.
-_FORMAT = {"record_format": 2}
-
-
-def _stated(result: object) -> dict[str, Any]:
-    stated: dict[str, Any] = TypeAdapter(type(result)).dump_python(result, mode="json")
-    return stated if type(result).__name__ in _TRIALS else stated | _FORMAT
-
-
-def _result(record: Experiment) -> Any:
-    stated = {key: value for key, value in record.result.items() if key not in _FORMAT}
-    kind = getattr(hra, record.kind if record.kind in _TITLES else "Gaze")
-    result = TypeAdapter(kind).validate_python(stated)
-    return result if _FORMAT.keys() <= record.result.keys() else reviewed(result)
-
-
-def _without_names(record: Experiment) -> Experiment:
-    if record.kind in (*_TRIALS, "Gaze") or _FORMAT.keys() <= record.result.keys():
-        return record
-    try:
-        return record.model_copy(update={"result": _stated(anonymous(_result(record)))})
-    except ValidationError:
-        return record.model_copy(update={"result": _FORMAT})
 
 
 class Experiments:
@@ -65,7 +26,7 @@ class Experiments:
         """The network that is named, or else the study's only support diagram, if it has one."""
         if network:
             return self._networks.choose(network)
-        found = [
+        diagrams = [
             name
             for name in self._networks.names()
             if any(
@@ -73,33 +34,39 @@ class Experiments:
                 for key, node in self._networks.spec(name).nodes.items()
             )
         ]
-        if len(found) > 1:
-            raise HraError(f"Choose a support diagram with --network: {', '.join(found)}.")
-        return found[0] if found else None
+        if len(diagrams) > 1:
+            raise HraError(f"Choose a support diagram with --network: {', '.join(diagrams)}.")
+        return diagrams[0] if diagrams else None
 
     def simulator(self, network: str | None = None) -> "Simulator":
+        from hra.support.simulator import Simulator
+
         name = self.diagram(network)
-        return hra.Simulator(self._networks.get(name) if name else None)
+        return Simulator(self._networks.get(name) if name else None)
 
     def record(
-        self, result: object, name: str | None = None, reason: str = "", keep_labels: bool = False
+        self, result: "Result", name: str | None = None, reason: str = "", keep_labels: bool = False
     ) -> str:
         """Under a new name, which it returns, and without the names of people or files. Groups that
         may be named after people are numbered in their order, unless `keep_labels`."""
+        from hra.experiments.anonymity import anonymous
+        from hra.experiments.results import TITLES
+        from hra.experiments.stored import stored_form
+
         kind = type(result).__name__
-        if kind not in _TITLES:
+        if type(result) not in TITLES:
             raise HraError(f"A {kind} is no result of an experiment or a trial.")
-        stated = _stated(anonymous(result, keep_labels))
+        stated = stored_form(anonymous(result, keep_labels))
         with self._store.action("", reason) as change:
-            name = (name or "").strip() or free_name(_TITLES[kind], self.names())
+            name = (name or "").strip() or free_name(TITLES[type(result)], self.names())
             if name in self.names():
                 raise HraError(f"{name} is recorded already. Remove it, or choose another name.")
             change.summary = f"Record for the report: {name}"
             used = stated.get("diagram") or stated.get("network")
-            own = (
+            matching = (
                 n for n in self._networks.names() if self._networks.get(n).content_hash() == used
             )
-            network = next(own, None) if used else None
+            network = next(matching, None) if used else None
             change.put(EXPERIMENT, name, Experiment(kind=kind, network=network, result=stated))
         return name
 
@@ -112,40 +79,36 @@ class Experiments:
             return True
         return bool(getattr(self.get(name), "withheld", ""))
 
-    def _has_changed_network(self, own: Experiment) -> bool:
+    def _has_changed_network(self, record: Experiment) -> bool:
         """A network that has been deleted leaves its result as a record of the past."""
-        used = own.result.get("diagram") or own.result.get("network")
+        used = record.result.get("diagram") or record.result.get("network")
         return (
-            own.network in self._networks.names()
-            and self._networks.get(own.network).content_hash() != used
+            record.network in self._networks.names()
+            and self._networks.get(record.network).content_hash() != used
         )
 
     def get(self, name: str) -> Any:
         """A trial is run again if its diagram has changed."""
-        own = self._stored(name)
-        try:
-            result = _result(own)
-        except ValidationError:
-            raise HraError(
-                f"The record of {name} is damaged. Remove it, and run it again."
-            ) from None
-        if not self._has_changed_network(own):
+        from hra.experiments.stored import result_of
+        from hra.support.results import CrewTrial, Evaluation
+
+        record = self._stored(name)
+        result = result_of(record, name)
+        if not self._has_changed_network(record):
             return result
-        if isinstance(result, hra.Evaluation):
-            return hra.evaluate_support(
-                self.simulator(own.network), result.runs, result.seed, result.agent
-            )
-        if isinstance(result, hra.CrewTrial):
-            return hra.simulate_crews(
-                self.simulator(own.network), result.runs, result.seed, result.crew
-            )
+        if isinstance(result, Evaluation | CrewTrial):
+            from hra.support.trials import repeated
+
+            return repeated(result, self.simulator(record.network))
         raise HraError(
-            f"{own.network} has changed since it was checked. Remove {name}, and check it again."
+            f"{record.network} has changed since it was checked. Remove {name}, and check it again."
         )
 
     def remove(self, name: str, reason: str = "") -> list[str]:
         """It also erases names from the removed records of release 0.1.0, even if this one was
         removed before, and returns what there is to say about that."""
+        from hra.experiments.stored import without_names
+
         was_removed = name not in self.names() and any(
             address.key == name for address, _ in self._store.touching([EXPERIMENT])
         )
@@ -153,7 +116,7 @@ class Experiments:
             with self._store.action(f"Take out of the report: {name}", reason) as change:
                 self._stored(name)
                 change.delete(EXPERIMENT, name)
-        erased, signed = redact(self._store, EXPERIMENT, _without_names)
+        erased, signed = redact(self._store, EXPERIMENT, without_names)
         if was_removed and name not in erased | signed:
             self._stored(name)
         notes = []

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from hra.base.names import fold
+from hra.experiments.results import GroupComparison, Measure, Result, Validity
+from hra.experiments.scores import Scores
 
 _SHARED_PEOPLE = "its test took people who are in several groups for different people"
 _GUESSES = {
@@ -24,40 +26,38 @@ _UNCHECKED = (
 _MEAN_TALLY = 15 / 6
 
 
-def reviewed(result: Any) -> Any:
+def reviewed(result: Result) -> Result:
     """Its notes lose the names of people, files and sheets."""
-    kind = type(result).__name__
-    if kind not in ("GroupComparison", "Validity", "Scores"):
+    if not isinstance(result, GroupComparison | Validity | Scores):
         return result
-    causes = [cause for text, cause in _GUESSES.items() if _has(result.notes, text)]
-    causes += _other_causes(result, kind)
+    causes = [
+        cause
+        for pattern, cause in _GUESSES.items()
+        if any(re.search(pattern, note) for note in result.notes)
+    ]
     notes = [
         re.sub(r"^The sheet .* names no participants", "A sheet names no participants", note)
         for note in result.notes
-        if not any(_has([note], text) for text in _GUESSES)
+        if not any(re.search(pattern, note) for pattern in _GUESSES)
     ]
-    withheld = " and ".join(dict.fromkeys(causes))
-    if kind == "Scores":
+    withheld = " and ".join(dict.fromkeys([*causes, *_other_causes(result)]))
+    if isinstance(result, Scores):
         return replace(result, notes=tuple(notes), withheld=withheld)
     changes: dict[str, Any] = {"notes": (*notes, _UNCHECKED), "withheld": withheld}
-    if withheld and kind == "GroupComparison":
+    if withheld and isinstance(result, GroupComparison):
         changes["measures"] = {
-            name: type(m)(means=m.means, counts=m.counts, shares=m.shares, untested=withheld)
+            name: Measure(means=m.means, counts=m.counts, shares=m.shares, untested=withheld)
             for name, m in result.measures.items()
         }
     return result.model_copy(update=changes)
 
 
-def _has(notes: Any, pattern: str) -> bool:
-    return any(re.search(pattern, note) for note in notes)
-
-
-def _other_causes(result: Any, kind: str) -> list[str]:
-    if kind == "Scores":
+def _other_causes(result: Result) -> list[str]:
+    if isinstance(result, Scores):
         indexes = [value for value in result.scales.get("TLX index", ()) if value is not None]
         if indexes and all(value == _MEAN_TALLY for value in indexes):
             return ["it took TLX's tallies for the ratings"]
-    elif kind == "GroupComparison":
+    elif isinstance(result, GroupComparison):
         listed = (n.partition(": ")[2] for n in result.notes if n.startswith(_TEXT_COLUMNS))
         columns = [*result.measures, *(name for text in listed for name in text.split(", "))]
         if any(re.fullmatch(r"(crew|team)(id|no|number)?", fold(name)) for name in columns):

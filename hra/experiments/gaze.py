@@ -1,7 +1,6 @@
 """Where the eyes rested: a heat map from an eye tracker's export."""
 
-from dataclasses import dataclass
-from typing import Any
+from itertools import product
 
 import numpy as np
 
@@ -11,64 +10,33 @@ from hra.base.names import fold, listing
 from hra.evidence.data import PEOPLE, Data, column_for
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, moment_in, read_data
+from hra.experiments.results import Gaze
 from networks.model import Array
 
-_COLUMNS, _BLUR, _FURTHEST_SHARE = 64, 1.2, 2
+_COLUMNS, _FURTHEST_SHARE = 64, 2
 _POINTS = ("gazepoint{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}")
+_POINT_UNITS = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm")
 _RECORDERS = (("participant name", *PEOPLE), ("recording name", "recording"))
 _MOVEMENTS = ("eye movement type", "gaze event type")
 
 
-@dataclass(frozen=True)
-class Gaze:
-    """`shares` are of the gaze time, in rows from the top, over a screen of `size`.
-
-    Each recording weighs the same. `samples` lay on the screen, and `left_out` did not, or were
-    lost or no fixation.
-    """
-
-    recordings: int
-    samples: int
-    left_out: int
-    size: tuple[float, float]
-    unit: str
-    shares: list[list[float]]
-    notes: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    def blurred(self) -> list[list[float]]:
-        from scipy.ndimage import gaussian_filter
-
-        return [row.tolist() for row in gaussian_filter(np.array(self.shares), _BLUR)]
-
-
-def _points(data: Data) -> tuple[Array, tuple[str, str]]:
-    for pattern in _POINTS:
-        ends = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm")
-        for x, y in (
-            (data.find(pattern.format("x") + e), data.find(pattern.format("y") + e)) for e in ends
-        ):
-            if (
-                x
-                and y
-                and not np.isnan(found := np.column_stack([data.numbers(x), data.numbers(y)])).all()
-            ):
-                return found, (x, y)
+def _point_columns(data: Data) -> tuple[str, str]:
+    for pattern, unit in product(_POINTS, _POINT_UNITS):
+        x, y = (data.find(pattern.format(axis) + unit) for axis in "xy")
+        if x and y and not np.isnan([data.numbers(x), data.numbers(y)]).all():
+            return x, y
     raise HraError(
         f"{data.origin} has no gaze points. It needs values in two columns, headed gaze x and "
-        "gaze y. It has "
-        f"{listing(data.columns, 6)}."
+        f"gaze y. It has {listing(data.columns, 6)}."
     )
 
 
 def _screen(data: Data, heading: str) -> tuple[float, float] | None:
     if "norm" in fold(heading):
         return 1, 1
-    sides = [data.find(f"Recording resolution {side} px") for side in ("width", "height")]
-    found = [float(data.numbers(name)[0]) for name in sides if name]
-    return (found[0], found[1]) if len(found) == 2 and all(each > 0 for each in found) else None
+    columns = [data.find(f"Recording resolution {side} px") for side in ("width", "height")]
+    sides = [float(data.numbers(name)[0]) for name in columns if name]
+    return (sides[0], sides[1]) if len(sides) == 2 and all(side > 0 for side in sides) else None
 
 
 def _fixations(data: Data, columns: tuple[str, str]) -> Array:
@@ -88,7 +56,7 @@ def _recordings(data: Data) -> list[Data]:
     for row, cells in enumerate(zip(*columns, strict=True)):
         key = tuple(cell or above for cell, above in zip(cells, key, strict=True))
         rows.setdefault(key, []).append(row)
-    parts = [data.take(np.array(each)) for each in rows.values()] if len(rows) > 1 else [data]
+    parts = [data.take(np.array(group)) for group in rows.values()] if len(rows) > 1 else [data]
     return [recording for part in parts for recording in _by_clock(part)]
 
 
@@ -130,22 +98,22 @@ def gaze_map(
     reading: Reading | None = None,
 ) -> Gaze:
     """`start` and `end` are markers or times. Only fixations count, where the export names them."""
-    every, weights, screens, notes = [], [], set(), []
+    fixations, weights, screens, notes = [], [], set(), []
     for part in read_data(export, reading or Reading()):
-        points, heading = _points(part)
+        columns = _point_columns(part)
         notes += [note.replace(part.origin, "the export") for note in part.notes]
-        are_shares = _are_shares(points)
+        are_shares = _are_shares(np.column_stack(list(map(part.numbers, columns))))
         for data in _recordings(part):
-            points, kept = _fixations(data, heading), np.ones(len(data), dtype=bool)
+            points, kept = _fixations(data, columns), np.ones(len(data), dtype=bool)
             for text, keeps in ((start, np.greater_equal), (end, np.less)):
                 kept &= keeps(data.seconds(), moment_in(data, text)) if text else True
-            every.append(points[kept])
+            fixations.append(points[kept])
             weights.append(_durations(data)[kept])
-            screens.add((1, 1) if are_shares else size or _screen(data, heading[0]))
+            screens.add((1, 1) if are_shares else size or _screen(data, columns[0]))
     if len(screens) > 1:
         raise HraError("The recordings have screens of different sizes. Draw them apart.")
     if (screen := screens.pop()) is None:
-        top = np.nanmax([*np.concatenate(every), (1, 1)], axis=0)
+        top = np.nanmax([*np.concatenate(fixations), (1, 1)], axis=0)
         screen = float(top[0]), float(top[1])
         notes.append("The screen's size is not stated, so the map ends at the furthest points.")
     if not all(0 < side < np.inf for side in screen):
@@ -153,7 +121,7 @@ def gaze_map(
     rows = int(np.clip(round(_COLUMNS * screen[1] / screen[0]), 8, 2 * _COLUMNS))
     limits = [(0, screen[1]), (0, screen[0])]
     grids, samples, seen = [], 0, 0
-    for points, durations in zip(every, weights, strict=True):
+    for points, durations in zip(fixations, weights, strict=True):
         is_on = ((points >= 0) & (points <= screen)).all(1) & (durations > 0)
         grid = np.histogramdd(
             points[is_on, ::-1], (rows, _COLUMNS), limits, weights=durations[is_on]
@@ -170,13 +138,16 @@ def gaze_map(
             f"Most of the gaze lies off a screen of {screen[0]:g} × {screen[1]:g}. Give its size "
             "with --size, and points that count from its top left corner."
         )
-    if empty := len(every) - len(grids):
+    if empty := len(fixations) - len(grids):
         notes.append(f"{empty:,} recording(s) have no gaze on the screen then, and are left out.")
     if any(np.ptp(durations) for durations in weights if len(durations)):
         notes.append("Each fixation weighs as much as it lasted.")
     return Gaze(
-        *(len(grids), samples, sum(map(len, every)) - samples, screen),
-        "share of the screen" if screen == (1, 1) else "px",
-        np.mean(grids, axis=0).tolist(),
-        tuple(dict.fromkeys(notes)),
+        recordings=len(grids),
+        samples=samples,
+        left_out=sum(map(len, fixations)) - samples,
+        size=screen,
+        unit="share of the screen" if screen == (1, 1) else "px",
+        shares=np.mean(grids, axis=0).tolist(),
+        notes=tuple(dict.fromkeys(notes)),
     )

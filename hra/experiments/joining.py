@@ -54,7 +54,7 @@ class _Sheet:
     def is_crossed(self) -> bool:
         """Whether most of its people are in several groups, which are then conditions."""
         groups = self.groups_by_person().values()
-        return 2 * sum(len(each) > 1 for each in groups) > len(groups)
+        return 2 * sum(len(labels) > 1 for labels in groups) > len(groups)
 
 
 def read_experiment(path: PathLike, design: Design) -> Data:
@@ -118,7 +118,7 @@ class _Join:
         self._check_shared_keys()
         if design.groups_from:
             (name,) = sheets_named([design.groups_from], sheets, "The workbook")
-            self._let_groups_stand(next(each for each in self._sheets if each.name == name))
+            self._let_groups_stand(next(sheet for sheet in self._sheets if sheet.name == name))
         self._refuse_other_groups()
 
     def _keyed(self, name: str, data: Data) -> _Sheet:
@@ -215,7 +215,7 @@ class _Join:
                 "--independent if they are not."
             )
         disputed = {person for _, _, people in disputes for person in people}
-        fullest = max(groups, key=lambda each: len(disputed & each[1].keys()))[0]
+        fullest = max(groups, key=lambda pair: len(disputed & pair[1].keys()))[0]
         raise HraError(
             f"The sheets disagree on the groups: {first.name} puts {who} in {here}, and "
             f"{second.name} in {there}. {_proposal(self._sheets)} Or let one sheet's groups "
@@ -244,10 +244,10 @@ class _Join:
     def _whole_keys(self) -> list[_Key]:
         """Those of all sheets, each filled in from the person's others as far as they go."""
         by_person: dict[str, list[_Key]] = defaultdict(list)
-        every = dict.fromkeys(key for sheet in self._sheets for key in sheet.keys)
-        for key in every:
+        stated = dict.fromkeys(key for sheet in self._sheets for key in sheet.keys)
+        for key in stated:
             by_person[key.person].append(key)
-        groups_of = {who: {key.group for key in own} - {""} for who, own in by_person.items()}
+        groups_of = {who: {key.group for key in keys} - {""} for who, keys in by_person.items()}
 
         def filled(key: _Key) -> Iterator[_Key]:
             others, groups = by_person[key.person], groups_of[key.person]
@@ -269,7 +269,7 @@ class _Join:
             if not is_covered:
                 yield key
 
-        return list(dict.fromkeys(whole for key in every for whole in filled(key)))
+        return list(dict.fromkeys(whole for key in stated for whole in filled(key)))
 
     def data(self) -> Data:
         keys, cells = self._whole_keys(), dict[str, list[str]]()
@@ -391,12 +391,12 @@ def _proposal(sheets: Sequence[_Sheet]) -> str:
         for person in groups.keys() & known.keys():
             for label in groups[person] - labels:
                 meanings[label].update(known[person])
-        own = {label: min(names) for label, names in meanings.items() if len(names) == 1}
-        groups = {p: {own.get(label, label) for label in names} for p, names in groups.items()}
+        renamed = {label: min(names) for label, names in meanings.items() if len(names) == 1}
+        groups = {p: {renamed.get(label, label) for label in names} for p, names in groups.items()}
         if any(known.get(person, names) != names for person, names in groups.items()):
             skipped.append(sheet.name)
         else:
-            same |= own
+            same |= renamed
             known |= groups
     reasons, options = [], []
     if same:

@@ -78,6 +78,6 @@ def may_be_names(heading: str, labels: Collection[str]) -> bool:
         return False
     words = {word.casefold() for word in _WORD.findall(heading)}
     unknown = list(map(_unknown_words, labels))
-    if not is_plain(heading) or any(len(each) > 1 for each in unknown):
+    if not is_plain(heading) or any(len(in_label) > 1 for in_label in unknown):
         return True
     return not words & _CONDITION_WORDS

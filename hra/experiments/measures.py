@@ -10,9 +10,9 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.evidence.data import Data, value_key
+from hra.evidence.data import Data, plainest_spellings
 from hra.evidence.inputs import is_numeric
-from hra.experiments.design import Design as Design
+from hra.experiments.design import Design
 from hra.experiments.joining import read_experiment
 from hra.experiments.people import names_in, people_in
 from hra.experiments.scaling import by_baseline, normalised
@@ -44,9 +44,9 @@ class Measures:
             return self
         means = self.values.groupby(keys, sort=False).mean()
         note = f"Each person's rows are averaged: {len(self.keys):,} rows make {len(means):,}."
-        own = means.index.to_frame(index=False).assign(scenario="")
+        people = means.index.to_frame(index=False).assign(scenario="")
         return replace(
-            self, keys=own, values=means.reset_index(drop=True), notes=(*self.notes, note)
+            self, keys=people, values=means.reset_index(drop=True), notes=(*self.notes, note)
         )
 
     def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
@@ -91,11 +91,7 @@ def keys_in(data: Data, design: Design, columns: KeyColumns, notes: list[str]) -
 def _groups_in(data: Data, column: str | None) -> list[str]:
     """In their plainest spelling. NA may be a group, so only an empty cell has none."""
     cells = data.cells[column] if column else [""] * len(data)
-    first: dict[str | float, str] = {}
-    spelling = {
-        cell: first.setdefault(value_key(cell), cell)
-        for cell in sorted(set(cells), key=lambda each: (len(each), each.swapcase()))
-    }
+    spelling = plainest_spellings(cells)
     return [spelling[cell] for cell in cells]
 
 

@@ -122,9 +122,8 @@ def _labels(data: Data, column: str, keys: pd.DataFrame) -> pd.DataFrame | None:
     cells = data.cells[column][keys.index]
     counts = Counter(cells)
     filled = [cell for cell in counts if not is_blank(cell)]
-    if not 2 < len(filled) < len(cells) or 5 * sum(map(counts.__getitem__, filled)) < 4 * len(
-        cells
-    ):
+    filled_rows = sum(counts[cell] for cell in filled)
+    if not 2 < len(filled) < len(cells) or 5 * filled_rows < 4 * len(cells):
         return None
     known: dict[str, str | int]
     if is_numeric(cells):

@@ -12,13 +12,10 @@ from hra.base.files import PathLike
 from hra.base.names import listing
 from hra.base.validation import validated
 from hra.evidence.data import Data
+from hra.evidence.questionnaire_items import COMPARISONS, ITEMS, Columns, find_columns, sart_scales
 from hra.experiments.design import Design
-from hra.experiments.items import COMPARISONS, ITEMS, Columns, find_columns
-from hra.experiments.items import SART_ITEMS as SART_ITEMS
-from hra.experiments.items import item_columns as item_columns
 from hra.experiments.sagat import score_sagat
-from hra.experiments.scores import Scores as Scores
-from hra.experiments.scores import unused_notes
+from hra.experiments.scores import Scores, unused_notes
 from hra.experiments.sheets import key_columns, read_sheets
 from hra.tables.layout import Layout
 from networks.model import Array
@@ -52,9 +49,9 @@ def score_questionnaires(
     tables = list(read_sheets(table, design).values())
     _check_named(tables, items, tallies, person)
     scores = [
-        each
+        scored
         for data in tables
-        for each in _sheet(data, design, items, tallies, reverse_performance)
+        for scored in _sheet(data, design, items, tallies, reverse_performance)
     ]
     if not scores:
         raise HraError(
@@ -62,7 +59,7 @@ def score_questionnaires(
             "(instability…), TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
             "Or name the items with --items."
         )
-    if (tallies or reverse_performance) and not any(each.name == "TLX" for each in scores):
+    if (tallies or reverse_performance) and not any(scored.name == "TLX" for scored in scores):
         raise HraError("There are no ratings of TLX to weigh or reverse. Name them with --items.")
     return scores
 
@@ -70,7 +67,7 @@ def score_questionnaires(
 def _check_named(
     tables: list[Data], items: Sequence[str], tallies: Sequence[str], person: str | None
 ) -> None:
-    counts = {len(each) for each in ITEMS.values()}
+    counts = {len(questionnaire) for questionnaire in ITEMS.values()}
     if items and (len(items) not in counts or len({*items}) < len(items)):
         raise HraError("--items takes 10 different columns for SART, 6 for TLX or 3 for SPAM.")
     if tallies and (len({*tallies} - {*items}) != len(tallies) or len(tallies) != 6):
@@ -103,17 +100,11 @@ def _sheet(
         if columns.items:
             scores.append(_scored(data, design, name, columns, reverse))
             used += [*columns.items, *columns.tallies, _own_index(data, name)]
-    return [replace(each, notes=(*each.notes, *unused_notes(data, used))) for each in scores]
-
-
-def sart_scales(items: Array) -> dict[str, Array]:
-    demand, supply, understanding = (part.sum(1) for part in np.split(items, [3, 7], axis=1))
-    index = understanding - (demand - supply)
-    return {"index": index, "demand": demand, "supply": supply, "understanding": understanding}
+    return [replace(scored, notes=(*scored.notes, *unused_notes(data, used))) for scored in scores]
 
 
 def _listed(values: Array) -> list[float | None]:
-    return [None if np.isnan(each) else each for each in values.tolist()]
+    return [None if np.isnan(value) else value for value in values.tolist()]
 
 
 def _answers(data: Data, name: str, columns: Sequence[str], reverse: float | None) -> Array:

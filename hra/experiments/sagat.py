@@ -48,7 +48,7 @@ def _columns(data: Data) -> _Columns | None:
         return None
     answer, truth = _only(data, answers, "answers"), _only(data, truths, "right answers")
     if answer and not truth and correct:
-        given, keys = ({*map(name_key, data.cells[each])} - {""} for each in (answer, correct))
+        given, keys = ({*map(name_key, data.cells[column])} - {""} for column in (answer, correct))
         if keys <= _MARKS.keys() and given <= keys | {"yes", "no"} and given & keys:
             raise HraError(
                 f"{data.origin}: {correct} may hold the right answers, or whether each was right. "
@@ -151,11 +151,8 @@ def score_sagat(data: Data, design: Design) -> tuple[Scores, list[str | None]] |
     levels = list(map(label_key, same_spelling(data.cells[level]))) if level else [""] * len(data)
     scales = {}
     for name in (None, *sorted(set(levels) - {""})):
-        own = (
-            [marks[row] for row in each if name in (None, levels[row])] for each in rows.values()
-        )
-        scales[f"SAGAT {f'level {name}' if name else 'index'}"] = [
-            sum(m) / len(m) if m else None for m in own
-        ]
-    spelt = {column: [data.cells[column][each[0]] for each in rows.values()] for column in keys}
+        by_person = ([marks[r] for r in run if name in (None, levels[r])] for run in rows.values())
+        scale = f"SAGAT level {name}" if name else "SAGAT index"
+        scales[scale] = [sum(given) / len(given) if given else None for given in by_person]
+    spelt = {column: [data.cells[column][run[0]] for run in rows.values()] for column in keys}
     return Scores("SAGAT", data.origin, spelt, scales, notes=tuple(notes)), used

@@ -64,8 +64,8 @@ def _baseline_columns(columns: list[str], word: str) -> dict[str, str]:
         raise HraError(f"No scenario is called {word}, and no column ends in that word.")
     divided = {
         name: base
-        for name, own in words.items()
-        if name not in bases.values() and (base := bases.get(own) or bases.get(own[:-1]))
+        for name, heading in words.items()
+        if name not in bases.values() and (base := bases.get(heading) or bases.get(heading[:-1]))
     }
     if not divided:
         raise HraError(

@@ -42,8 +42,8 @@ class Scores:
         differing = [
             dict(zip(("place", "stated", "scored"), d, strict=True)) for d in self.differing
         ]
-        own = {"name": self.name, "origin": self.origin, "agreeing": self.agreeing}
-        return own | {"differing": differing, "notes": self.notes, "rows": rows}
+        about = {"name": self.name, "origin": self.origin, "agreeing": self.agreeing}
+        return about | {"differing": differing, "notes": self.notes, "rows": rows}
 
 
 def unused_notes(data: Data, used: Collection[str | None]) -> list[str]:
@@ -56,14 +56,14 @@ def write_scores(
 ) -> Path:
     """One row for each participant and scenario, unless that would hide a second score."""
     merged: dict[object, dict[str, Any]] = {}
-    for each in scores:
-        for number, cells in enumerate(each.rows):
-            key: object = (*map(fold, each.keys), *map(name_key, cells[: len(each.keys)]))
+    for scored in scores:
+        for number, cells in enumerate(scored.rows):
+            key: object = (*map(fold, scored.keys), *map(name_key, cells[: len(scored.keys)]))
             # Line 2 of another sheet may be another person's.
-            key = (key, each.origin) if "line" in each.keys else key
-            if each.scales.keys() & merged.get(key, {}).keys():
-                key = (key, each.origin, each.name, number)
-            merged[key] = dict(zip(each.header, cells, strict=True)) | merged.get(key, {})
+            key = (key, scored.origin) if "line" in scored.keys else key
+            if scored.scales.keys() & merged.get(key, {}).keys():
+                key = (key, scored.origin, scored.name, number)
+            merged[key] = dict(zip(scored.header, cells, strict=True)) | merged.get(key, {})
     header = list(
         dict.fromkeys(k for part in ("keys", "scales") for s in scores for k in getattr(s, part))
     )

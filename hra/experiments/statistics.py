@@ -126,7 +126,7 @@ def _pairwise(values: Array) -> Outcome:
     """The least p of any two groups, with Bonferroni's correction."""
     pairs = combinations(range(values.shape[1]), 2)
     outcomes = [difference_test(tested_rows(values[:, pair])) for pair in pairs]
-    if not (p_values := [each.p for each in outcomes if each.p is not None]):
+    if not (p_values := [outcome.p for outcome in outcomes if outcome.p is not None]):
         return outcomes[0]
     return Outcome(PAIRWISE, min(1.0, min(p_values) * len(p_values)))
 
@@ -140,8 +140,8 @@ def _t_test(difference: float, error: float, freedom: float) -> tuple[float, Int
 def welch_anova(groups: Sequence[Array]) -> float:
     """Welch (1951). For two groups its p is that of his t test."""
     count, sizes = len(groups), np.array(list(map(len, groups)))
-    means = np.array([each.mean() for each in groups])
-    weights = sizes / [each.var(ddof=1) for each in groups]
+    means = np.array([group.mean() for group in groups])
+    weights = sizes / [group.var(ddof=1) for group in groups]
     between = weights @ (means - np.average(means, weights=weights)) ** 2 / (count - 1)
     spread = ((1 - weights / weights.sum()) ** 2 / (sizes - 1)).sum() / (count**2 - 1)
     return float(stats.f.sf(between / (1 + 2 * (count - 2) * spread), count - 1, 1 / (3 * spread)))

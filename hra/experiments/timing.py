@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from hra.base.names import fold
 from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
+from hra.experiments.results import RunTimes
 from networks.model import Array
 
 _NO_CONTROL = re.compile(r" (ack|acked|acknowledg\w*|silenc\w*|muted?|mimics?|procedures?) ")
@@ -28,30 +27,6 @@ _LEAST_CODE = 99
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
 
-@dataclass(frozen=True)
-class RunTimes:
-    """In seconds after `start`, which is the fault's onset or else the first alarm.
-
-    `deviation` is the mean distance of the operator's setting from the advice. `curves` has the
-    time, the setting and the advice wherever there was advice and a setting.
-    """
-
-    run: str
-    simulated: bool
-    counted_from: str
-    start: float
-    reaction: float | None
-    response: float | None
-    recovery: float | None
-    status: str
-    deviation: float | None
-    curves: dict[str, list[float]]
-    notes: tuple[str, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-
 def run_times(
     log: PathLike,
     expected: str | None = None,
@@ -62,15 +37,15 @@ def run_times(
 
     With `controls`, an action is a control action just if it names one of them.
     """
-    found = []
+    times = []
     for part in read_data(log, reading or Reading(), ["action"]):
         person = column_for(part, None, PEOPLE)
-        runs = [each for run in runs_of(part, person) for each in _by_scenario(run)]
+        runs = [stretch for run in runs_of(part, person) for stretch in _by_scenario(run)]
         for run in runs:
             who = f", {run.cells[person][0]}" if person else ""
-            line = f", from line {run.lines[0]}" * (len(runs) > 1)
-            found.append(_times(run, f"{run.text('file')[0]}{who}{line}", expected, controls))
-    return found
+            line = f", from line {run.lines[0]}" if len(runs) > 1 else ""
+            times.append(_times(run, f"{run.text('file')[0]}{who}{line}", expected, controls))
+    return times
 
 
 def _by_scenario(run: Data) -> list[Data]:
@@ -168,19 +143,17 @@ def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) 
     curves = _curves(run, time - time[first])
     gaps = np.abs(np.subtract(curves["setting"], curves["advised"])) if curves else None
     return RunTimes(
-        *(
-            name,
-            run.is_simulated,
-            "the fault's onset" if fault else "the first alarm",
-            float(time[first]),
-        ),
-        float(acts[0][0] - time[first]) if acts else None,
-        float(aimed[-1] - time[first]) if aimed else None,
-        float(time[stood[-1] + 1] - time[first]) if is_recovered else None,
-        f"failed: {failed}" if failed else status,
-        None if gaps is None else float(gaps.mean()),
-        curves,
-        tuple(notes),
+        run=name,
+        simulated=run.is_simulated,
+        counted_from="the fault's onset" if fault else "the first alarm",
+        start=float(time[first]),
+        reaction=float(acts[0][0] - time[first]) if acts else None,
+        response=float(aimed[-1] - time[first]) if aimed else None,
+        recovery=float(time[stood[-1] + 1] - time[first]) if is_recovered else None,
+        status=f"failed: {failed}" if failed else status,
+        deviation=None if gaps is None else float(gaps.mean()),
+        curves=curves,
+        notes=tuple(notes),
     )
 
 
@@ -190,6 +163,7 @@ def _curves(run: Data, time: Array) -> dict[str, list[float]]:
     )
     advised = np.where(np.isnan(value), (low + high) / 2, value)
     both = ~np.isnan(setting + advised)
-    own = {"time": time, "setting": setting, "advised": advised}
-    own |= {} if np.isnan((low + high)[both]).any() else {"low": low, "high": high}
-    return {name: each[both].tolist() for name, each in own.items()} if both.any() else {}
+    curves = {"time": time, "setting": setting, "advised": advised}
+    if not np.isnan((low + high)[both]).any():
+        curves |= {"low": low, "high": high}
+    return {name: values[both].tolist() for name, values in curves.items()} if both.any() else {}

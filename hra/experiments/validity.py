@@ -4,7 +4,7 @@ show that, and nor does the right average: they must also follow the scores from
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,122 +14,25 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import listing
-from hra.base.records import Record
 from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
 from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import keys_in, stated_columns
+from hra.experiments.results import Anova, Validity
 from hra.experiments.units import refuse_hidden_people
 from hra.network.network import Network
 from networks.model import Array
 
-Verdict = Literal[
-    "constant", "too few", "untestable", "reversed", "unrelated", "no better than the mean",
-    "not shown", "offset", "on average only", "agree",
-]  # fmt: skip
-FEWEST_PEOPLE = 5
-_ALPHA = 0.05
 _NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit")
-
-
-class Anova(Record):
-    """One way, with the predicted and the measured values as its two groups."""
-
-    f: float
-    df: tuple[int, int]
-    p: float
-
-
-class Validity(Record):
-    """Differences are predicted less measured. The tests take each person's mean once.
-
-    `p_equivalence` is the larger of two one-sided t tests against ± `margin`. `network` is the
-    hash of the one that predicted. `withheld` says why a recorded check has no verdict.
-    """
-
-    source: TableSource
-    simulated: bool
-    predicted_by: str
-    measured_by: str
-    network: str | None
-    cases: tuple[tuple[int, float, float], ...]
-    units: int
-    difference: float
-    interval: tuple[float, float]
-    mean_absolute: float
-    r: float | None
-    anova: Anova
-    margin: float
-    p_equivalence: float
-    notes: tuple[str, ...]
-    withheld: str = ""
-
-    @property
-    def p_correlation(self) -> float | None:
-        """Two-sided, of `r`."""
-        if self.r is None:
-            return None
-        shape = self.units / 2 - 1
-        return min(1.0, 2 * float(stats.beta.cdf((1 - abs(self.r)) / 2, shape, shape)))
-
-    @property
-    def skill(self) -> float | None:
-        """1 less their squared error over that of the measured mean, over all cases. At 0 or
-        below, that one number is as good a prediction."""
-        _, predicted, measured = np.array(self.cases).T
-        if np.ptp(measured) < 1e-12:
-            return None
-        return float(1 - np.mean((predicted - measured) ** 2) / measured.var())
-
-    @property
-    def verdict(self) -> Verdict:
-        r, p, skill = self.r, self.p_correlation, self.skill
-        if np.ptp([predicted for _, predicted, _ in self.cases]) < 1e-12:
-            return "constant"
-        if self.units < FEWEST_PEOPLE:
-            return "too few"
-        if r is None or p is None or skill is None or self.withheld:
-            return "untestable"
-        if r < 0 and p < _ALPHA:
-            return "reversed"
-        if p >= _ALPHA:
-            return "unrelated" if skill <= 0 or r <= 0 else "not shown"
-        if skill <= 0:
-            return "no better than the mean"
-        if self.p_equivalence >= _ALPHA:
-            return "offset"
-        return "on average only" if self.mean_absolute > self.margin else "agree"
-
-    @property
-    def predicts(self) -> bool:
-        """Whether they rise with the scores beyond chance, and come closer than the mean does."""
-        return self.verdict in ("offset", "on average only", "agree")
-
-    @property
-    def is_equivalent(self) -> bool:
-        """Whether they predict, and the mean difference lies within the margin."""
-        return self.predicts and self.p_equivalence < _ALPHA
-
-    def to_dict(self) -> dict[str, Any]:
-        cases = [
-            {"line": n, "predicted": p, "measured": m, "difference": p - m}
-            for n, p, m in self.cases
-        ]
-        derived = ("verdict", "predicts", "p_correlation", "skill")
-        return (
-            self.model_dump(mode="json")
-            | {"cases": cases, "equivalent": self.is_equivalent}
-            | {name: getattr(self, name) for name in derived}
-        )
 
 
 def _finding_columns(network: Network, data: Data, measured: str) -> dict[str, str]:
     observed = {}
     for column in (name for name in data.columns if name != measured):
         stem, at, number = column.partition("@")
-        if own := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
-            observed[column] = own + at + number
+        if node := next((n for n in network.nodes if name_key(n) == name_key(stem)), None):
+            observed[column] = node + at + number
     if twice := [name for name, count in Counter(observed.values()).items() if count > 1]:
         raise HraError(f"{data.origin}: two columns name the node {twice[0]}. Remove one.")
     return observed
@@ -147,7 +50,7 @@ def _predictions(
         name for name in data.columns if name not in (*observed, measured, data.find("slice"))
     ]:
         notes.append(f"No findings, as they name no node: {listing(unused)}.")
-    slices, found = data.numbers("slice") if is_sliced else np.zeros(len(data)), []
+    slices, predictions = data.numbers("slice") if is_sliced else np.zeros(len(data)), []
     for row, number in enumerate(slices):
 
         def here(name: str, number: float = number) -> str:
@@ -164,8 +67,8 @@ def _predictions(
                     "its column."
                 )
             beliefs = network.infer(evidence, [str(instance)], mode="filter").marginals
-        found.append(list(beliefs[str(instance)].values())[index])
-    return np.array(found)
+        predictions.append(list(beliefs[str(instance)].values())[index])
+    return np.array(predictions)
 
 
 def _people(data: Data, design: Design, used: list[str], notes: list[str]) -> "pd.Series[str]":
@@ -200,7 +103,7 @@ def check_predictions(
     measured, notes = data.require(measured, "Check --measured."), list(data.notes)
     truth = (data.measures(measured) - scale[0]) / (scale[1] - scale[0])
     if isinstance(predicted, str):
-        own, by, digest = data.measures(predicted), predicted, None
+        forecast, source, digest = data.measures(predicted), predicted, None
         inputs = [data.require(predicted)]
     else:
         if not target:
@@ -208,43 +111,40 @@ def check_predictions(
             raise HraError(
                 f"Say which probability stands for the score, as --target {other}=STATE."
             )
-        own, by = (
-            _predictions(predicted, data, target, measured, notes),
-            f"P({target}) in {predicted.name}",
-        )
+        forecast = _predictions(predicted, data, target, measured, notes)
+        source = f"P({target}) in {predicted.name}"
         digest, inputs = predicted.content_hash(), list(_finding_columns(predicted, data, measured))
         notes += predicted.cautions
-    for name, values in ((measured, truth), (by, own)):
+    for name, values in ((measured, truth), (source, forecast)):
         if len(wrong := np.flatnonzero((values < -1e-9) | (values > 1 + 1e-9))):
             raise HraError(
                 f"{data.place(wrong[0])}: {name} lies outside 0 to 1. Predictions are "
-                "probabilities; "
-                "give the ends of the measured scale, as --scale=-14,46 for SART."
+                "probabilities; give the ends of the measured scale, as --scale=-14,46 for SART."
             )
-    known = ~np.isnan(own + truth)
+    known = ~np.isnan(forecast + truth)
     if not known.all():
         notes.append(f"{(~known).sum():,} row(s) lack a value, and are left out.")
     units = pd.factorize(_people(data, stated, [measured, *inputs], notes)[known])[0]
-    ours, theirs = (np.bincount(units, each[known]) / np.bincount(units) for each in (own, truth))
+    ours, theirs = (
+        np.bincount(units, series[known]) / np.bincount(units) for series in (forecast, truth)
+    )
     if len(ours) < 3 or np.ptp(gaps := ours - theirs) < 1e-12:
         raise HraError("The tests need three people or rows, whose differences are not all alike.")
     mean, error = float(gaps.mean()), gaps.std(ddof=1) / math.sqrt(len(gaps))
     f = len(gaps) * mean**2 / (ours.var(ddof=1) + theirs.var(ddof=1))
     freedom = 2 * len(gaps) - 2
+    lines, scaling = data.lines[known].tolist(), f", scaled from {scale[0]:g} to {scale[1]:g}"
     return Validity(
         source=TableSource(**vars(data.sources[0])),
         simulated=data.is_simulated,
-        predicted_by=by,
-        measured_by=measured
-        + f", scaled from {scale[0]:g} to {scale[1]:g}" * (tuple(scale) != (0, 1)),
+        predicted_by=source,
+        measured_by=measured if tuple(scale) == (0, 1) else measured + scaling,
         network=digest,
-        cases=tuple(
-            zip(data.lines[known].tolist(), own[known].tolist(), truth[known].tolist(), strict=True)
-        ),
+        cases=tuple(zip(lines, forecast[known].tolist(), truth[known].tolist(), strict=True)),
         units=len(gaps),
         difference=mean,
         interval=stats.t.interval(0.95, len(gaps) - 1, mean, error),
-        mean_absolute=float(np.abs(own - truth)[known].mean()),
+        mean_absolute=float(np.abs(forecast - truth)[known].mean()),
         r=np.corrcoef(ours, theirs)[0, 1] if min(np.ptp(ours), np.ptp(theirs)) > 1e-12 else None,
         anova=Anova(f=f, df=(1, freedom), p=stats.f.sf(f, 1, freedom)),
         margin=margin,

@@ -21,7 +21,9 @@ class Layer(Record):
 
 
 def agent_of(layers: Sequence[Layer]) -> Agent:
-    arrays = [{"weights": np.array(each.weights), "bias": np.array(each.bias)} for each in layers]
+    arrays = [
+        {"weights": np.array(layer.weights), "bias": np.array(layer.bias)} for layer in layers
+    ]
     return lambda seen: float(np.tanh(run_dense(arrays, seen, lambda x: np.maximum(x, 0)))[0])
 
 
@@ -41,11 +43,15 @@ class History:
         self._rows.extend([(readings, dict(settings))] * (1 if self._rows else HISTORY))
 
     def seen_in(self, fault: str) -> Array:
-        process, own = self._process, self._process.faults[fault]
+        process, procedure = self._process, self._process.faults[fault]
         rows = [
             [
-                *(process.variables[name].deviation(readings[name]) for name in own.variables),
-                (settings.get(own.control, own.value) - own.value) / _reach(process, fault),
+                *(
+                    process.variables[name].deviation(readings[name])
+                    for name in procedure.variables
+                ),
+                (settings.get(procedure.control, procedure.value) - procedure.value)
+                / _reach(process, fault),
             ]
             for readings, settings in self._rows
         ]
@@ -53,13 +59,13 @@ class History:
 
 
 def _reach(process: Process, fault: str) -> float:
-    own = process.faults[fault]
-    control = process.controls[own.control]
-    return max(own.value - control.low, control.high - own.value)
+    procedure = process.faults[fault]
+    control = process.controls[procedure.control]
+    return max(procedure.value - control.low, control.high - procedure.value)
 
 
 def corrected(process: Process, fault: str, correction: float) -> float:
     """To three digits, as it is shown."""
-    own = process.faults[fault]
-    value = own.value + correction * _reach(process, fault)
-    return process.controls[own.control].clip(float(f"{value:.3g}"))
+    procedure = process.faults[fault]
+    value = procedure.value + correction * _reach(process, fault)
+    return process.controls[procedure.control].clip(float(f"{value:.3g}"))

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, interval, p_value, percent, probability
+from hra.support.results import CrewTrial, Evaluation, Trial
 
 if TYPE_CHECKING:
     from hra.support.run import Advice, Moment
-    from hra.support.trials import CrewTrial, Evaluation, Trial
 
 SIMULATED = "These runs are simulated. They say nothing of a real plant or crew, and enter no HEP."
 _POLICIES = {
@@ -19,36 +19,27 @@ _POLICIES = {
 }
 
 
-def _setting(trial: "Trial") -> str:
-    unread = f" It has no node named {' or '.join(trial.unread)}, and does without those readings."
-    own = f"{trial.process}; seed {trial.seed}; the diagram's hash is {trial.diagram[:12]}."
-    return own + unread * bool(trial.unread)
+def _setting(trial: Trial) -> str:
+    text = f"{trial.process}; seed {trial.seed}; the diagram's hash is {trial.diagram[:12]}."
+    if unread := " or ".join(trial.unread):
+        text += f" It has no node named {unread}, and does without those readings."
+    return text
 
 
-def evaluation_blocks(found: "Evaluation") -> Iterator[Block]:
-    own = found.scenarios
+def evaluation_blocks(trial: Evaluation) -> Iterator[Block]:
+    faults, runs = trial.scenarios, counted(trial.runs, "run")
+    yield Paragraph(f"{runs} of each fault, on seeds that training never saw. {_setting(trial)}")
+    replaced = " The agents are replaced by a random one." if trial.agent == "random" else ""
+    yield Note(SIMULATED + replaced)
+    rows = []
+    for fault in faults:
+        times = fixed(fault.delay_seconds, 0), fixed(fault.warning_seconds, 0)
+        rows.append((fault.name, percent(fault.detected, 0), str(fault.false_alarms), *times))
+    header = ["Fault", "Named rightly", "False alarms", "After onset", "Before alarm"]
+    yield Table("Detection; the times are medians in seconds, with no action taken", header, rows)
     yield Paragraph(
-        f"{counted(found.runs, 'run')} of each fault, on seeds that training never saw. "
-        f"{_setting(found)}"
-    )
-    yield Note(SIMULATED + " The agents are replaced by a random one." * (found.agent == "random"))
-    yield Table(
-        "Detection; the times are medians in seconds, with no action taken",
-        ("Fault", "Named rightly", "False alarms", "After onset", "Before alarm"),
-        [
-            (
-                s.name,
-                percent(s.detected, 0),
-                str(s.false_alarms),
-                fixed(s.delay_seconds, 0),
-                fixed(s.warning_seconds, 0),
-            )
-            for s in own
-        ],
-    )
-    yield Paragraph(
-        f"False alarms in {found.runs} runs without a fault ({found.fault_free_hours:.1f} h): "
-        f"{found.false_alarms}."
+        f"False alarms in {trial.runs} runs without a fault ({trial.fault_free_hours:.1f} h): "
+        f"{trial.false_alarms}."
     )
     yield Paragraph(
         "The error is the mean, from the onset on, of the tracked variables' absolute deviations, "
@@ -56,93 +47,68 @@ def evaluation_blocks(found: "Evaluation") -> Iterator[Block]:
         "agent's policy takes the midpoint wherever its value is withheld.",
         method=True,
     )
-    header = ("Fault", *_POLICIES.values())
-    yield Table(
-        "Mean absolute tracking error",
-        header,
-        [(s.name, *(fixed(s.error[p]) for p in _POLICIES)) for s in own],
-    )
-    yield Table(
-        "Runs that failed",
-        header,
-        [(s.name, *(str(s.failures[p]) for p in _POLICIES)) for s in own],
-    )
-    yield Table(
-        "The agent's values",
-        ("Fault", "Shown", "Shown outside the interval"),
-        [(s.name, percent(s.value_shown, 0), str(s.outside_interval)) for s in own],
-    )
+    header = ["Fault", *_POLICIES.values()]
+    errors = [(fault.name, *(fixed(fault.error[p]) for p in _POLICIES)) for fault in faults]
+    yield Table("Mean absolute tracking error", header, errors)
+    failures = [(fault.name, *(str(fault.failures[p]) for p in _POLICIES)) for fault in faults]
+    yield Table("Runs that failed", header, failures)
+    shown = [(f.name, percent(f.value_shown, 0), str(f.outside_interval)) for f in faults]
+    yield Table("The agent's values", ("Fault", "Shown", "Shown outside the interval"), shown)
 
 
-def crew_blocks(found: "CrewTrial") -> Iterator[Block]:
-    crew = "; ".join(f"{name} {value:g}" for name, value in vars(found.crew).items())
+def crew_blocks(trial: CrewTrial) -> Iterator[Block]:
+    assumed = "; ".join(f"{name} {value:g}" for name, value in vars(trial.crew).items())
     yield Paragraph(
-        f"{counted(found.runs, 'simulated crew')} meet each fault, without support and with it. "
-        "Assumed "
-        f"of them: {crew}. {_setting(found)}"
+        f"{counted(trial.runs, 'simulated crew')} meet each fault, without support and with it. "
+        f"Assumed of them: {assumed}. {_setting(trial)}"
     )
     yield Note(SIMULATED + " The gain follows from what is assumed of the operators.")
-    yield Table(
-        "Simulated failures, with exact 95% intervals of their share",
-        ("Fault", "Without", "Interval", "With", "Interval", "p"),
-        [
-            (
-                s.name,
-                *(
-                    c
-                    for g in ("without", "with")
-                    for c in (str(s.failures[g]), interval(*s.intervals[g]))
-                ),
-                p_value(s.p),
-            )
-            for s in found.scenarios
-        ],
-    )
+    failures, outcomes = [], []
+    for fault in trial.scenarios:
+        without, with_it = (
+            (str(fault.failures[group]), interval(*fault.intervals[group]))
+            for group in ("without", "with")
+        )
+        failures.append((fault.name, *without, *with_it, p_value(fault.p)))
+        counts = (fault.saved, fault.harmed, *fault.interventions.values())
+        outcomes.append((fault.name, *map(str, counts)))
+    header = ["Fault", "Without", "Interval", "With", "Interval", "p"]
+    yield Table("Simulated failures, with exact 95% intervals of their share", header, failures)
     yield Paragraph("p is McNemar's exact test on the crews whose outcome changed.", method=True)
-    kinds = list(found.scenarios[0].interventions)
-    yield Table(
-        "Supported runs by outcome, and by the interventions in them",
-        ("Fault", "Saved", "Harmed", *map(str.capitalize, kinds)),
-        [
-            (s.name, *map(str, (s.saved, s.harmed, *s.interventions.values())))
-            for s in found.scenarios
-        ],
-    )
+    header = ["Fault", "Saved", "Harmed", *map(str.capitalize, trial.scenarios[0].interventions)]
+    yield Table("Supported runs by outcome, and by the interventions in them", header, outcomes)
 
 
 def advice_lines(advice: "Advice") -> list[str]:
-    belief = (
-        ""
-        if advice.belief is None
-        else "over 0.999"
-        if advice.belief > 0.999
-        else probability(advice.belief)
-    )
+    lines = [f"Fault: {advice.fault}"]
+    if advice.belief is not None:
+        lines[0] += f" (P {'over 0.999' if advice.belief > 0.999 else probability(advice.belief)})"
+    if advice.reason:
+        lines.append(f"Since {advice.reason}")
     value = "" if advice.value is None else f"; try {advice.value:g}"
-    return [
-        f"Fault: {advice.fault}" + f" (P {belief})" * bool(belief),
-        *[f"Since {advice.reason}"] * bool(advice.reason),
-        f"Step: {advice.step}",
-        f"{advice.control}: {advice.low:g} to {advice.high:g}{value}",
-    ]
+    setting = f"{advice.control}: {advice.low:g} to {advice.high:g}{value}"
+    return [*lines, f"Step: {advice.step}", setting]
+
+
+def _standing(moment: "Moment") -> Iterator[str]:
+    if moment.fault != "none":
+        yield f"fault: {moment.fault}"
+    if moment.advice:
+        yield f"advice: {moment.advice.step}"
+    yield from (f"alarm: {alarm}" for alarm in moment.alarms)
+    if moment.intervention not in ("nothing", "advice"):
+        yield f"intervention: {moment.intervention}"
+    if moment.failed:
+        yield f"failed: {moment.failed}"
 
 
 def event_table(moments: "Sequence[Moment]") -> Table:
     """What changed at each step."""
-    rows, before = [], set[str]()
-    for each in moments:
-        now = [
-            *[f"fault: {each.fault}"] * (each.fault != "none"),
-            *([f"advice: {each.advice.step}"] if each.advice else []),
-            *(f"alarm: {alarm}" for alarm in each.alarms),
-            *[f"intervention: {each.intervention}"]
-            * (each.intervention not in ("nothing", "advice")),
-            *[f"failed: {each.failed}"] * bool(each.failed),
-        ]
-        new = [
-            *(text for text in now if text not in before),
-            *(f"operator: {a}" for a in each.actions),
-        ]
-        rows += [(f"{each.time:g}", text) for text in new]
-        before = set(now)
+    rows, before = [], list[str]()
+    for moment in moments:
+        now = list(_standing(moment))
+        events = [text for text in now if text not in before]
+        events += [f"operator: {action}" for action in moment.actions]
+        rows += [(f"{moment.time:g}", text) for text in events]
+        before = now
     return Table("Events of the simulated run", ("Seconds", "Event"), rows, 2)

@@ -42,8 +42,8 @@ def range_names(cuts: Sequence[float]) -> list[str]:
 
 
 def read_range(node: str, state: str) -> tuple[float, float]:
-    if found := _RANGE.fullmatch(" ".join(state.casefold().split())):
-        below, above, first, last = found.groups()
+    if match := _RANGE.fullmatch(" ".join(state.casefold().split())):
+        below, above, first, last = match.groups()
         low = -math.inf if below else to_number(above or first)
         high = math.inf if above else to_number(below or last)
         if low is not None and high is not None and low < high:
@@ -59,7 +59,7 @@ def _cuts(node: str, states: Sequence[str]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Recommendation:
     """`belief` is the probability of the fault that is named, and `reason` the readings that
     speak most for it."""
 
@@ -79,12 +79,8 @@ class Diagram:
         minutes = network.spec.slice_minutes
         if minutes and not math.isclose(60 * minutes, process.seconds, rel_tol=0.02):
             raise HraError(f"A slice of {network.name} must last {process.seconds:g} s.")
-        self._decisions = [
-            DIAGNOSIS,
-            STEP,
-            *(value_node(f.control) for f in process.faults.values()),
-        ]
-        self._decisions = list(dict.fromkeys(self._decisions))
+        values = (value_node(fault.control) for fault in process.faults.values())
+        self._decisions = list(dict.fromkeys([DIAGNOSIS, STEP, *values]))
         if lacking := [n for n in self._decisions if n not in network.model.decisions]:
             raise HraError(
                 f"{network.name} is no support diagram: it lacks the decision {listing(lacking)}. "
@@ -92,50 +88,47 @@ class Diagram:
             )
         for state in nodes[DIAGNOSIS].states:
             process.fault(state)
-        chance = [each for each in nodes.values() if each.kind == "chance"]
+        chance = [node for node in nodes.values() if node.kind == "chance"]
         for node in chance:
             if acts := [p for p in (*node.parents, *node.previous) if nodes[p].kind != "chance"]:
                 raise HraError(f"Remove the arc {acts[0]} → {node.name}: advice may go unheeded.")
-        names = {each.name for each in chance if each.timing == "dynamic"}
+        names = {node.name for node in chance if node.timing == "dynamic"}
         self._cuts = {n: _cuts(n, nodes[n].states) for n in process.variables if n in names}
-        self.unread = tuple(
-            n for n, each in process.variables.items() if each.cuts and n not in names
-        )
+        self.unread = tuple(n for n, v in process.variables.items() if v.cuts and n not in names)
         self._set = {c: set_node(c) for c in process.controls if set_node(c) in names}
         if wrong := [n for n in self._set.values() if nodes[n].states != ("no", "yes")]:
             raise HraError(f"{wrong[0]} must have the states no, yes.")
-        self._intervals = {
-            fault.control: self._ranges(fault.control) for fault in process.faults.values()
-        }
+        self._intervals = {f.control: self._ranges(f.control) for f in process.faults.values()}
         self._has_fault = "fault" in names
-        own = [self._worth(name) for name in self._decisions]
-        self._engine = Engine(Model([*(n for n in chance if n.timing != "terminal"), *own], 2))
-        self._targets = [Instance(n, 0) for n in self._decisions + ["fault"] * self._has_fault]
+        worths = [self._worth(name) for name in self._decisions]
+        self._engine = Engine(Model([*(n for n in chance if n.timing != "terminal"), *worths], 2))
+        wanted = [*self._decisions, "fault"] if self._has_fault else self._decisions
+        self._targets = [Instance(name, 0) for name in wanted]
         self._fresh = Filter(self._engine)
 
     def _ranges(self, control: str) -> list[tuple[float, float]]:
-        name, own = value_node(control), self.process.controls[control]
-        found = [read_range(name, state) for state in self.network.nodes[name].states]
-        if any(low < own.low or high > own.high for low, high in found):
-            raise HraError(f"Each state of {name} must lie from {own.low:g} to {own.high:g}.")
-        return found
+        name, limits = value_node(control), self.process.controls[control]
+        ranges = [read_range(name, state) for state in self.network.nodes[name].states]
+        if any(low < limits.low or high > limits.high for low, high in ranges):
+            raise HraError(f"Each state of {name} must lie from {limits.low:g} to {limits.high:g}.")
+        return ranges
 
     def _worth(self, decision: str) -> Node:
         """A chance node whose posterior for each option rises in line with its expected utility."""
         nodes = self.network.model.every
-        own = [n for n in nodes.values() if n.kind == "utility" and decision in n.parents]
-        parents = list(dict.fromkeys(p for n in own for p in n.parents if p != decision))
+        utilities = [n for n in nodes.values() if n.kind == "utility" and decision in n.parents]
+        parents = list(dict.fromkeys(p for n in utilities for p in n.parents if p != decision))
         is_plain = all(nodes[p].kind == "chance" for p in parents)
-        has_sums = any(each.kind == "sum" for each in nodes.values())
-        looks_back = any(self.network.nodes[each.name].transition for each in own)
-        if not own or not is_plain or has_sums or looks_back:
+        has_sums = any(node.kind == "sum" for node in nodes.values())
+        looks_back = any(self.network.nodes[node.name].transition for node in utilities)
+        if not utilities or not is_plain or has_sums or looks_back:
             raise HraError(
                 f"{decision} needs a utility node, whose other parents are chance nodes of the "
                 "same slice. Utilities simply add up."
             )
         axes = [*parents, decision]
         total = np.zeros([len(nodes[name].states) for name in axes])
-        for node in own:
+        for node in utilities:
             table = self.network.table(node.name).reshape(
                 [len(nodes[p].states) for p in node.parents]
             )
@@ -151,8 +144,8 @@ class Diagram:
         return copy(self._fresh)
 
     def step(
-        self, own: Filter, readings: Mapping[str, float], settings: Mapping[str, float]
-    ) -> Finding | None:
+        self, beliefs: Filter, readings: Mapping[str, float], settings: Mapping[str, float]
+    ) -> Recommendation | None:
         nodes = self.network.nodes
         seen = {name: bisect_right(cuts, readings[name]) for name, cuts in self._cuts.items()}
         for control, name in self._set.items():
@@ -161,13 +154,13 @@ class Diagram:
             Instance(name, 0): np.eye(len(nodes[name].states))[[state]]
             for name, state in seen.items()
         }
-        values, _ = own.step(findings, {}, self._targets)
+        values, _ = beliefs.step(findings, {}, self._targets)
         best = {n: int(v[:-1].argmax()) for n, v in zip(self._decisions, values, strict=False)}
         if (fault := nodes[DIAGNOSIS].states[best[DIAGNOSIS]]) == NO_FAULT:
             return None
         control = self.process.faults[fault].control
         is_known = self._has_fault and fault in nodes["fault"].states
-        return Finding(
+        return Recommendation(
             fault,
             nodes[STEP].states[best[STEP]],
             *self._intervals[control][best[value_node(control)]],
@@ -181,8 +174,7 @@ class Diagram:
         for name in self._cuts:
             if nodes[name].parents == ("fault",) and NO_FAULT in states:
                 column: Array = nodes[name].values("initial")[:, seen[name]]
-                ratios[name] = column[states.index(fault)] / (
-                    column[states.index(NO_FAULT)] + 1e-12
-                )
+                usual = column[states.index(NO_FAULT)] + 1e-12
+                ratios[name] = column[states.index(fault)] / usual
         telling = [n for n in sorted(ratios, key=ratios.__getitem__)[::-1] if ratios[n] > 2][:2]
         return ", ".join(f"{name} {nodes[name].states[seen[name]]}" for name in telling)

@@ -58,9 +58,8 @@ def _explore(
                 tried = choice
             control = process.controls[procedure.control]
             settings = {name: value for name, (_, value) in procedure.first.items()}
-            settings[procedure.control] = control.low + control.span * (
-                _lows()[choice] + _WIDTH / 2
-            )
+            midpoint = _lows()[choice] + _WIDTH / 2
+            settings[procedure.control] = control.low + control.span * midpoint
         readings, reward, ended, cut, info = environment.step(process.action(settings))
         rows.append((readings, info.get("fault", NO_FAULT), -reward, tried))
         wait, is_over = wait - (rows[-1][1] == fault), ended or cut
@@ -88,11 +87,8 @@ def _state(process: Process, readings: Array, fault: str) -> Indices:
 def _sensor(process: Process, runs: list[_Explored], name: str, states: list[str]) -> Array:
     counts = np.full((len(states), len(process.variables[name].cuts) + 1), 0.5)
     for run in runs:
-        np.add.at(
-            counts,
-            (np.array([states.index(f) for f in run.faults]), _bins(process, run.readings, name)),
-            1,
-        )
+        faults = np.array([states.index(fault) for fault in run.faults])
+        np.add.at(counts, (faults, _bins(process, run.readings, name)), 1)
     return np.asarray(counts / counts.sum(1, keepdims=True))
 
 
@@ -100,28 +96,26 @@ def _utilities(process: Process, runs: list[_Explored], fault: str) -> Array:
     """Minus the discounted mean error after choosing an interval, as a parabola over them."""
     rows, column = [], list(process.variables).index(process.faults[fault].variables[0])
     for run in runs:
-        bins, weights = (
-            _state(process, run.readings, fault),
-            _DISCOUNT ** np.arange(len(run.errors)),
-        )
+        bins = _state(process, run.readings, fault)
+        weights = _DISCOUNT ** np.arange(len(run.errors))
         for t in np.flatnonzero(np.array(run.choices[1:-_HELD_FOR]) >= 0) + 1:
             error = np.average(run.errors[t:], weights=weights[:-t])
             before = run.readings[t - 1, column], run.errors[t - 1], t
             rows.append((bins[t - 1], run.choices[t], error, *before))
     state, choice, error, *rest = np.array(rows).reshape(-1, 6).T
     fits = {}
-    for each in np.unique(state):
-        if (own := state == each).sum() >= _FEWEST:
+    for index in np.unique(state):
+        if (in_state := state == index).sum() >= _FEWEST:
             # What went before a choice is chance, and would only blur the comparison.
-            others = np.column_stack(rest)[own]
-            terms = np.hstack([np.vander(choice[own], 3), others - others.mean(0)])
-            fits[int(each)] = np.linalg.lstsq(terms, error[own])[0][:3]
+            others = np.column_stack(rest)[in_state]
+            terms = np.hstack([np.vander(choice[in_state], 3), others - others.mean(0)])
+            fits[int(index)] = np.linalg.lstsq(terms, error[in_state])[0][:3]
     if not fits:
         raise HraError("Too few runs had the fault. The environment's info must name it.")
     # A state that was hardly seen takes the nearest one's numbers.
     states = np.array(list(np.ndindex(*_parents(process, fault).values())))
-    nearest = (min(fits, key=lambda seen: np.abs(states[seen] - each).sum()) for each in states)
-    return -np.array([np.polyval(fits[each], np.arange(_INTERVALS)) for each in nearest])
+    nearest = (min(fits, key=lambda seen: np.abs(states[seen] - index).sum()) for index in states)
+    return -np.array([np.polyval(fits[index], np.arange(_INTERVALS)) for index in nearest])
 
 
 def _steps(process: Process, states: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -133,9 +127,9 @@ def _steps(process: Process, states: list[str]) -> Iterator[tuple[str, dict[str,
     table = np.zeros((len(states), *[2] * len(first), len(texts)))
     for index in np.ndindex(table.shape[:-1]):
         table[index][1:] = -1
-        if fault_ := process.faults.get(states[index[0]]):
-            due = (t for c, (t, _) in fault_.first.items() if not index[1 + first.index(c)])
-            table[index][texts.index(next(due, fault_.step))] = 1
+        if procedure := process.faults.get(states[index[0]]):
+            due = (t for c, (t, _) in procedure.first.items() if not index[1 + first.index(c)])
+            table[index][texts.index(next(due, procedure.step))] = 1
     for control in first:
         yield set_node(control), {"states": ["no", "yes"], "table": [0.5, 0.5]}
     yield STEP, {"kind": "decision", "states": texts}
@@ -162,7 +156,10 @@ def estimate_diagram(
     for number, fault in enumerate(states):
         progress(number / len(states))
         explored[fault] = [_explore(environment, fault, seed + n) for n in range(runs)]
-    every, onset = [run for own in explored.values() for run in own], _ONSET / len(process.faults)
+    every, onset = (
+        [run for of_fault in explored.values() for run in of_fault],
+        _ONSET / len(process.faults),
+    )
     start = np.array([1 - _ONSET, *[onset] * len(process.faults)])
     steps = np.vstack([start, np.eye(len(states))[1:]])
     nodes: dict[str, dict[str, Any]] = {
@@ -175,11 +172,8 @@ def estimate_diagram(
     for name, variable in process.variables.items():
         if variable.cuts:
             table = _rounded(_sensor(process, every, name, states))
-            nodes[name] = {
-                "states": range_names(variable.cuts),
-                "parents": ["fault"],
-                "table": table,
-            }
+            ranges = range_names(variable.cuts)
+            nodes[name] = {"states": ranges, "parents": ["fault"], "table": table}
     naming = np.where(np.eye(len(states)), 1.0, _WRONG) * (np.arange(len(states)) > 0)
     nodes[DIAGNOSIS] = {"kind": "decision", "states": states}
     nodes["diagnosis_worth"] = _utility(["fault", DIAGNOSIS], naming)
@@ -196,9 +190,9 @@ def estimate_diagram(
         worth[states.index(name)] = _utilities(process, again, name)
         nodes[f"{name.replace('-', '_')}_worth"] = _utility(["fault", *held, decision], worth)
     for node in nodes.values():
-        node |= {"dynamic": True} | (
-            {} if node.get("kind") == "decision" else {"source": SIMULATED}
-        )
+        node["dynamic"] = True
+        if node.get("kind") != "decision":
+            node["source"] = SIMULATED
     return Network(
         {
             "name": "Decision support",

@@ -24,6 +24,7 @@ _ADVICE = {
     "advised high": "high",
     "advised value": "value",
 }
+_VERDICTS = ("risk", "intervention", "fault", "failed", "error")
 _NUMBERS = ("belief", "low", "high", "value")
 
 
@@ -37,10 +38,7 @@ def _row(process: Process, now: Moment) -> dict[str, object]:
         "alarms": len(now.alarms),
         **{column: "; ".join(getattr(now, field)) for column, field in _LISTS.items()},
         **{column: getattr(now.advice, field, None) for column, field in _ADVICE.items()},
-        **{
-            name: getattr(now, name)
-            for name in ("risk", "intervention", "fault", "failed", "error")
-        },
+        **{name: getattr(now, name) for name in _VERDICTS},
         "expected control": expected,
         "setting": now.settings.get(now.advice.control if now.advice else expected),
     }
@@ -49,7 +47,7 @@ def _row(process: Process, now: Moment) -> dict[str, object]:
 def log_text(process: Process, moments: Sequence[Moment]) -> str:
     if not moments:
         raise HraError("The run has not begun, so there is nothing to log.")
-    rows = [_row(process, each) for each in moments]
+    rows = [_row(process, moment) for moment in moments]
     return csv_text([rows[0], *(row.values() for row in rows)])
 
 
@@ -70,30 +68,35 @@ def read_log(path: PathLike, process: Process) -> list[Moment]:
 
 def _moments(data: Data, process: Process) -> Iterator[Moment]:
     def numbers(column: str, needed: bool = False) -> list[Any]:
-        found = [None if each != each else each for each in data.numbers(column).tolist()]
-        if needed and None in found:
-            raise HraError(
-                f"{data.place(found.index(None))}: {column} is empty. The log is damaged."
-            )
-        return found
+        values = [None if value != value else value for value in data.numbers(column).tolist()]
+        if needed and None in values:
+            place = data.place(values.index(None))
+            raise HraError(f"{place}: {column} is empty. The log is damaged.")
+        return values
 
     readings = {name: numbers(name, True) for name in process.variables}
     settings = {name: numbers(f"set {name}") for name in process.controls}
     advice = {f: numbers(c) if f in _NUMBERS else data.text(c) for c, f in _ADVICE.items()}
     risks, errors = numbers("risk"), numbers("error", True)
     for row, time in enumerate(data.seconds().tolist()):
-        own = {field: cells[row] for field, cells in advice.items()}
-        is_known = own["fault"] in process.faults and own["control"] in process.controls
-        is_whole = not own["fault"] or (is_known and None not in (own["low"], own["high"]))
+        advised = {field: cells[row] for field, cells in advice.items()}
+        is_known = advised["fault"] in process.faults and advised["control"] in process.controls
+        is_whole = not advised["fault"] or (
+            is_known and None not in (advised["low"], advised["high"])
+        )
         if not is_whole or data.text("intervention")[row] not in SAYINGS:
             raise HraError(f"{data.place(row)} is not as {process.name} logs it.")
-        lists = (tuple(filter(None, data.text(column)[row].split("; "))) for column in _LISTS)
-        alarms, unacknowledged, actions = lists
+        lists: dict[str, Any] = {
+            field: tuple(filter(None, data.text(column)[row].split("; ")))
+            for column, field in _LISTS.items()
+        }
         yield Moment(
             time,
             {name: cells[row] for name, cells in readings.items()},
             {name: cells[row] for name, cells in settings.items() if cells[row] is not None},
-            *(alarms, unacknowledged, actions, Advice(**own) if own["fault"] else None, risks[row]),
-            *(data.text("intervention")[row], data.text("fault")[row], data.text("failed")[row]),
-            errors[row],
+            advice=Advice(**advised) if advised["fault"] else None,
+            risk=risks[row],
+            error=errors[row],
+            **lists,
+            **{name: data.text(name)[row] for name in ("intervention", "fault", "failed")},
         )

@@ -46,7 +46,7 @@ class Features:
     def add(
         self, readings: Mapping[str, float], alarms: int, unacknowledged: int, actions: int
     ) -> tuple[float, ...]:
-        now = max(abs(each.deviation(readings[name])) for name, each in self._held.items())
+        now = max(abs(variable.deviation(readings[name])) for name, variable in self._held.items())
         self._deviations.append(now)
         self._actions.append(actions)
         self._standing = self._standing + 1 if alarms else 0
@@ -60,25 +60,21 @@ class Monitor:
     def __init__(self, fitted: Fitted) -> None:
         if not isinstance(fitted.calibration, Calibration):
             raise HraError("The support system's monitor is no HMM. Train the system again.")
-        self._own: Parameters = dict(fitted.parameters)
-        self._calibration, self._fresh = (
-            fitted.calibration,
-            Filter(Engine(hidden_model(self._own, 2))),
-        )
-        self._columns, self._filter = (
-            [FEATURES.index(e.column) for e in fitted.inputs],
-            copy(self._fresh),
-        )
+        self._hmm: Parameters = dict(fitted.parameters)
+        self._calibration = fitted.calibration
+        self._columns = [FEATURES.index(feature.column) for feature in fitted.inputs]
+        self._fresh = Filter(Engine(hidden_model(self._hmm, 2)))
+        self._filter = copy(self._fresh)
 
     def step(self, features: tuple[float, ...], is_alarmed: bool) -> float | None:
         if not is_alarmed:
             self._filter = copy(self._fresh)
             return None
-        own, state = self._own, Instance("state", 0)
-        scores = scaled(own, np.array([features])[:, self._columns]) @ own["projection"]
-        (beliefs,), _ = self._filter.step({state: state_likelihoods(own, scores)}, {}, [state])
-        calibrated = self._calibration.log_posteriors(by_class(own, beliefs[None]))
-        return float(np.exp(calibrated[0, own["failure"]]))
+        hmm, state = self._hmm, Instance("state", 0)
+        scores = scaled(hmm, np.array([features])[:, self._columns]) @ hmm["projection"]
+        (beliefs,), _ = self._filter.step({state: state_likelihoods(hmm, scores)}, {}, [state])
+        calibrated = self._calibration.log_posteriors(by_class(hmm, beliefs[None]))
+        return float(np.exp(calibrated[0, hmm["failure"]]))
 
 
 def intervention(is_advised: bool, departs: bool, at_risk_for: float | None) -> Intervention:

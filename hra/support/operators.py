@@ -1,28 +1,13 @@
 """Simulated operators. How they behave is assumed, and was measured on nobody."""
 
 import numpy as np
-from pydantic import Field
 
-from hra.base.records import Record
 from hra.support.process import NO_FAULT
+from hra.support.results import Crew
 from hra.support.run import Moment, Run
 
 _SLIP, _SLIP_UNDER_LOAD = 0.05, 0.3
 _TRIM = 0.1
-
-
-class Crew(Record):
-    """What the operators are drawn about.
-
-    `delay` is the median time to act, in seconds. `scatter` is the deviation of a setting, as a
-    share of the control's range. `workload` runs from 0 to 1, and `trust` is the probability of
-    taking advice.
-    """
-
-    delay: float = Field(90, gt=0, le=1e6)
-    scatter: float = Field(0.06, ge=0, le=1)
-    workload: float = Field(0.5, ge=0, le=1)
-    trust: float = Field(0.7, ge=0, le=1)
 
 
 class Operator:
@@ -70,12 +55,13 @@ class Operator:
 
     def _by_procedure(self, run: Run, now: Moment, fault: str) -> float:
         """Its value at first, and then a nudge against the deviation at each look."""
-        own, process = run.process.faults[fault], run.process
+        procedure, process = run.process.faults[fault], run.process
         if fault != self._believed:
-            return own.value
-        off = process.variables[own.variables[0]].deviation(now.readings[own.variables[0]])
-        nudge = _TRIM * process.controls[own.control].span * float(np.clip(off, -2, 2))
-        return run.settings[own.control] - own.direction * nudge
+            return procedure.value
+        held = procedure.variables[0]
+        off = process.variables[held].deviation(now.readings[held])
+        nudge = _TRIM * process.controls[procedure.control].span * float(np.clip(off, -2, 2))
+        return run.settings[procedure.control] - procedure.direction * nudge
 
     def _set(self, run: Run, fault: str, value: float) -> None:
         process = run.process

@@ -116,7 +116,7 @@ class Plant(gymnasium.Env[Array, Array]):
 
     def __init__(self) -> None:
         controls = PROCESS.controls.values()
-        limits = np.array([(each.low - 1, each.high) for each in controls])
+        limits = np.array([(control.low - 1, control.high) for control in controls])
         self.action_space = gymnasium.spaces.Box(*limits.T, dtype=np.float64)
         self.observation_space = gymnasium.spaces.Box(-1e3, 1e3, (len(_NOISE),), np.float64)
 
@@ -184,7 +184,10 @@ class Plant(gymnasium.Env[Array, Array]):
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         controls = zip(np.asarray(action).tolist(), PROCESS.controls.values(), strict=True)
-        manual = [None if v < each.low else each.clip(v) / each.high for v, each in controls]
+        manual = [
+            None if value < control.low else control.clip(value) / control.high
+            for value, control in controls
+        ]
         loop = {"pressure-control": self._tank, "temperature-control": self._reactor}
         if self.steps == self.onset and self.fault in loop:
             loop[self.fault].stuck = self._stuck

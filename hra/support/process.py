@@ -84,15 +84,17 @@ class Process(Record):
 
     def action(self, settings: Mapping[str, float]) -> Array:
         """A value below its range leaves a control to the plant."""
-        return np.array([settings.get(name, each.low - 1) for name, each in self.controls.items()])
+        return np.array(
+            [settings.get(name, control.low - 1) for name, control in self.controls.items()]
+        )
 
     def alarms(self, readings: Mapping[str, float]) -> tuple[str, ...]:
-        found = []
-        for name, each in self.variables.items():
+        alarms = []
+        for name, variable in self.variables.items():
             value = readings[name]
-            found += [f"{name} below {limit:g}" for limit in each.low_alarms if value < limit]
-            found += [f"{name} above {limit:g}" for limit in each.high_alarms if value > limit]
-        return tuple(found)
+            alarms += [f"{name} below {low:g}" for low in variable.low_alarms if value < low]
+            alarms += [f"{name} above {high:g}" for high in variable.high_alarms if value > high]
+        return tuple(alarms)
 
 
 class Environment(Protocol):

@@ -9,7 +9,7 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.evidence.fitted import Fitted
 from hra.support.agents import Agent, History, corrected
-from hra.support.diagram import Diagram, Finding
+from hra.support.diagram import Diagram, Recommendation
 from hra.support.monitor import THRESHOLD, Features, Intervention, Monitor, intervention
 from hra.support.process import NO_FAULT, Environment
 
@@ -19,7 +19,7 @@ _latest: "WeakValueDictionary[int, Run]" = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
-class Advice(Finding):
+class Advice(Recommendation):
     """`value` is the agent's, and is there only if it lies inside the diagram's interval."""
 
     control: str
@@ -89,17 +89,17 @@ class Run:
     @property
     def unacknowledged(self) -> tuple[str, ...]:
         alarms = self.moments[-1].alarms if self.moments else ()
-        return tuple(each for each in alarms if each not in self._acknowledged)
+        return tuple(alarm for alarm in alarms if alarm not in self._acknowledged)
 
     def act_on(self, settings: Mapping[str, float | None]) -> None:
         """All of them, or none if one is wrong."""
         for control, value in settings.items():
-            if (own := self.process.controls.get(control)) is None:
+            if (limits := self.process.controls.get(control)) is None:
                 known = choices(control, self.process.controls)
                 raise HraError(f"There is no control {control}. {known}")
-            if value is not None and not own.low <= value <= own.high:
+            if value is not None and not limits.low <= value <= limits.high:
                 raise HraError(
-                    f"{control} runs from {own.low:g} to {own.high:g}, not to {value:g}."
+                    f"{control} runs from {limits.low:g} to {limits.high:g}, not to {value:g}."
                 )
         for control, value in settings.items():
             self._set(control, value)
@@ -122,13 +122,19 @@ class Run:
 
     def procedure(self, fault: str, value: float) -> dict[str, float]:
         """The settings that it ends in."""
-        own = self.process.faults[fault]
-        return {name: first for name, (_, first) in own.first.items()} | {own.control: value}
+        procedure = self.process.faults[fault]
+        return {name: first for name, (_, first) in procedure.first.items()} | {
+            procedure.control: value
+        }
 
     def follow(self, fault: str, value: float) -> None:
         wanted, self.is_automated = self.procedure(fault, value), False
         self.act_on(
-            {name: each for name, each in wanted.items() if self.settings.get(name) != each}
+            {
+                name: setting
+                for name, setting in wanted.items()
+                if self.settings.get(name) != setting
+            }
         )
 
     def acknowledge(self) -> None:
@@ -158,7 +164,7 @@ class Run:
         time, alarms = (len(self.moments) + 1) * process.seconds, process.alarms(readings)
         self.is_over = ended or cut or len(self.moments) >= MOST_STEPS
         self._acknowledged &= set(alarms)
-        unheeded = tuple(each for each in alarms if each not in self._acknowledged)
+        unheeded = tuple(alarm for alarm in alarms if alarm not in self._acknowledged)
         actions, self._actions = tuple(self._actions), []
         self.history.add(readings, self.settings)
         self.features.append(self._features.add(readings, len(alarms), len(unheeded), len(actions)))
@@ -170,20 +176,20 @@ class Run:
             self._at_risk_since = None
         at_risk_for = self._at_risk_since and time - self._at_risk_since
         moment = Moment(
-            *(time, readings, dict(self.settings), alarms, unheeded, actions, advice, risk),
+            time, readings, dict(self.settings), alarms, unheeded, actions, advice, risk,
             intervention(bool(advice), bool(advice) and self._departs, at_risk_for),
-            *(info.get("fault", NO_FAULT), info.get("failed", ""), -float(reward)),
-        )
+            info.get("fault", NO_FAULT), info.get("failed", ""), -float(reward),
+        )  # fmt: skip
         self.moments.append(moment)
         return moment
 
     def _advise(self, readings: Mapping[str, float]) -> Advice | None:
         if not self.support or not self._filter:
             return None
-        if not (found := self.support.diagram.step(self._filter, readings, self.settings)):
+        if not (advised := self.support.diagram.step(self._filter, readings, self.settings)):
             return None
-        value = None
-        if agent := self.support.agents.get(found.fault):
-            value = corrected(self.process, found.fault, agent(self.history.seen_in(found.fault)))
-            value = value if found.low <= value <= found.high else None
-        return Advice(**vars(found), control=self.process.faults[found.fault].control, value=value)
+        fault, value = advised.fault, None
+        if agent := self.support.agents.get(fault):
+            value = corrected(self.process, fault, agent(self.history.seen_in(fault)))
+            value = value if advised.low <= value <= advised.high else None
+        return Advice(**vars(advised), control=self.process.faults[fault].control, value=value)

@@ -7,8 +7,9 @@ from hra.network.network import Network
 from hra.support.agents import HISTORY, agent_of
 from hra.support.diagram import Diagram
 from hra.support.monitor import FEATURES, Monitor
-from hra.support.operators import Crew, Operator
+from hra.support.operators import Operator
 from hra.support.process import Environment, load_environment
+from hra.support.results import Crew
 from hra.support.run import Run, Support
 from hra.support.system import SupportSystem, read_support
 
@@ -34,7 +35,7 @@ class Simulator:
             sizes = [HISTORY * (len(fault.variables) + 1)]
             for layer in self.system.agents.get(name, ()):
                 is_whole = [*map(len, layer.weights)] == [len(layer.bias)] * sizes[-1]
-                sizes.append(len(layer.bias) * is_whole)
+                sizes.append(len(layer.bias) if is_whole else 0)
             if not all(sizes) or sizes[-1] != 1:
                 raise HraError(f"The agent for {name} is damaged. Train the system again.")
         with self.system.monitor.in_use():

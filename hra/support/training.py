@@ -11,15 +11,15 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.fitted import Fitted
-from hra.evidence.neural import seeded_torch
-from hra.evidence.registry import extra
+from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.training import train
 from hra.support.agents import HISTORY, Layer, corrected
 from hra.support.diagram import Diagram
 from hra.support.estimation import estimate_diagram
 from hra.support.monitor import FEATURES
-from hra.support.operators import Crew, Operator
+from hra.support.operators import Operator
 from hra.support.process import Environment, load_environment
+from hra.support.results import Crew
 from hra.support.run import Run, Support
 from hra.support.system import TRAINING_SEEDS, SupportSystem
 from hra.tables.csv_writing import csv_text, write_csv
@@ -46,8 +46,8 @@ class Specialised(gymnasium.Env[Array, Array]):
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         for _ in range(_MOST_MISSES):
-            own = TRAINING_SEEDS + int(self.np_random.integers(TRAINING_SEEDS))
-            self._run = run = Run(self._environment, self._fault, own, self._support)
+            run_seed = TRAINING_SEEDS + int(self.np_random.integers(TRAINING_SEEDS))
+            self._run = run = Run(self._environment, self._fault, run_seed, self._support)
             # People take a while to act.
             wait = self.np_random.integers(_LATEST_START) + 1
             while wait and not run.is_over:
@@ -58,13 +58,12 @@ class Specialised(gymnasium.Env[Array, Array]):
         raise HraError(f"The diagram does not name {self._fault} in time. Give it better cuts.")
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        run, own = self._run, self._run.process.faults[self._fault]
+        run, procedure = self._run, self._run.process.faults[self._fault]
         value, advice = corrected(run.process, self._fault, float(action[0])), run.advice
         outside = max(advice.low - value, value - advice.high, 0) if advice else 0
-        move = abs(value - run.settings.get(own.control, value))
-        cost = (_OUTSIDE_COST * outside + _MOVE_COST * move) / run.process.controls[
-            own.control
-        ].span
+        move = abs(value - run.settings.get(procedure.control, value))
+        span = run.process.controls[procedure.control].span
+        cost = (_OUTSIDE_COST * outside + _MOVE_COST * move) / span
         run.follow(self._fault, value)
         reward = -run.step().error - cost
         return run.history.seen_in(self._fault), reward, False, run.is_over, {}
@@ -93,10 +92,10 @@ def _train_agent(
         model.learn(steps, lambda *_: progress(model.num_timesteps / steps) or True)
         return tuple(
             Layer(
-                weights=each.weight.detach().double().numpy().T.round(5).tolist(),
-                bias=each.bias.detach().double().numpy().round(5).tolist(),
+                weights=layer.weight.detach().double().numpy().T.round(5).tolist(),
+                bias=layer.bias.detach().double().numpy().round(5).tolist(),
             )
-            for each in model.actor.mu[::2]
+            for layer in model.actor.mu[::2]
         )
 
 
@@ -105,17 +104,17 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
     rows: list[list[object]] = [["crew", "outcome", "time", *FEATURES]]
     faults = list(environment.process.faults)
     for number in range(crews):
-        own = TRAINING_SEEDS + seed * crews + number
-        run = Operator(Crew(), own).work(Run(environment, faults[number % len(faults)], own))
-        until = next((n for n, each in enumerate(run.moments, 1) if each.failed), None)
+        run_seed = TRAINING_SEEDS + seed * crews + number
+        run = Operator(Crew(), run_seed).work(
+            Run(environment, faults[number % len(faults)], run_seed)
+        )
+        until = next((n for n, moment in enumerate(run.moments, 1) if moment.failed), None)
         steps = zip(run.moments[:until], run.features, strict=False)
         for is_alarmed, group in groupby(steps, lambda step: bool(step[0].alarms)):
             if is_alarmed and len(episode := list(group)) >= _SHORTEST_EPISODE:
-                outcome, start = (
-                    "failure" if episode[-1][0].failed else "success",
-                    episode[0][0].time,
-                )
-                rows += [[number, outcome, each.time - start, *seen] for each, seen in episode]
+                outcome = "failure" if episode[-1][0].failed else "success"
+                start = episode[0][0].time
+                rows += [[number, outcome, m.time - start, *seen] for m, seen in episode]
     if len({row[1] for row in rows[1:]}) < 2:
         raise HraError("The HMM needs simulated crews that fail, and some that do not.")
     with tempfile.TemporaryDirectory() as folder:

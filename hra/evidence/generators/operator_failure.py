@@ -7,9 +7,9 @@ from scipy.special import logsumexp
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.evidence.cuts import adverse_class
+from hra.evidence.adverse import adverse_class
 from hra.evidence.linear import scaled, scaling
-from hra.evidence.neural import seeded_torch
+from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.protocol import (
     Cases,
     Exhibit,
@@ -20,7 +20,6 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
-from hra.evidence.registry import extra
 from hra.evidence.soundness import require_shape
 from networks.inference import Engine
 from networks.model import Array, Instance, Model, Node

@@ -9,7 +9,7 @@ from scipy.special import ndtr, softmax
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.evidence.cuts import adverse_class
+from hra.evidence.adverse import adverse_class
 from hra.evidence.data import Data, Indices
 from hra.evidence.folds import folds_of, pooled
 from hra.evidence.linear import Logistic, scaled, scaling

@@ -22,8 +22,8 @@ from hra.evidence.protocol import (
     Training,
     exhibit,
 )
+from hra.evidence.questionnaire_items import SART_ITEMS, find_columns, sart_scales
 from hra.evidence.soundness import require_shape
-from hra.experiments.questionnaires import SART_ITEMS, item_columns, sart_scales
 from networks.model import Array
 
 _SUMS = ("demand", "supply", "understanding")
@@ -53,7 +53,7 @@ class Sart(Regressor):
             if len(set(named)) != len(SART_ITEMS):
                 raise HraError(f"Name ten items, in this order: {listing(SART_ITEMS)}.")
             return named
-        if not (found := item_columns(data, "SART")):
+        if not (found := find_columns(data, "SART").items):
             return [target]
         if not any(word in fold(target) for word in ("sart", "index")) and fold(target) != "sa":
             raise HraError(

@@ -18,7 +18,7 @@ import hra
 from benchmarks import recordings
 from benchmarks.recordings import table
 from hra.evidence import forest, harmony, metrics, neural
-from hra.evidence.cuts import adverse_class
+from hra.evidence.adverse import adverse_class
 from hra.evidence.generators import operator_failure, physical_fatigue
 
 ROOT = Path(__file__).parents[3]

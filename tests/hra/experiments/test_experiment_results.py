@@ -7,7 +7,7 @@ from sklearn.metrics import r2_score
 
 import hra
 from benchmarks.recordings import table
-from hra.experiments.items import SART_ITEMS
+from hra.evidence.questionnaire_items import SART_ITEMS
 
 MEASURED = np.linspace(0.3, 0.7, 60)
 NOISE = np.resize([1.0, -1, -1, 1], 60)

@@ -8,7 +8,7 @@ from statsmodels.stats.weightstats import CompareMeans, ttest_ind, ttost_paired
 
 import hra
 from benchmarks.recordings import table
-from hra.experiments.questionnaires import SART_ITEMS
+from hra.evidence.questionnaire_items import SART_ITEMS
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 WORKBOOK = "operators/control-room/concatenated_data_zenodo.xlsx"

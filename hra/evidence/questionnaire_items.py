@@ -47,15 +47,10 @@ class Columns(NamedTuple):
     tallies: list[str]
 
 
-def item_columns(data: Data, name: str) -> list[str]:
-    """In the questionnaire's order, or none if most of its items are not there."""
-    return find_columns(data, name).items
-
-
 def find_columns(
     data: Data, name: str, items: Sequence[str] = (), tallies: Sequence[str] = ()
 ) -> Columns:
-    """`items` and `tallies` are what the analyst has named."""
+    """Empty if most items are not there. `items` and `tallies` are what the analyst has named."""
     fitting = _fitting(data, name, [*items, *tallies])
     if not items and 2 * sum(map(bool, fitting.values())) <= len(fitting):
         return Columns([], [])
@@ -117,7 +112,7 @@ def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> l
         sets = {next(iter(sets)) if len(sets) == 1 else "": dict(fitting)}
     candidates = []
     for rest, by_item in sets.items():
-        columns = [column for own in by_item.values() for column in own]
+        columns = [column for item_columns in by_item.values() for column in item_columns]
         is_whole = len(by_item) == len(columns) == len(fitting)
         is_headed = bool(_TALLY_WORDS.search(rest)) and "weighted" not in rest
         if is_headed and not is_whole and len(by_item) > 1:
@@ -161,7 +156,7 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
         # Another measure may share an item's word, as task complexity and overall performance do.
         named = [column for column in columns if name.casefold() in fold(column)]
         leading = [column for column in columns if fold(column).startswith(ITEMS[name][item][0])]
-        is_lone_rival = 2 * sum(len(each) > 1 for each in fitting.values()) < len(fitting)
+        is_lone_rival = 2 * sum(len(rivals) > 1 for rivals in fitting.values()) < len(fitting)
         if is_lone_rival and are_named and named:
             columns = named
         elif is_lone_rival and any(_is_bare(name, item, column) for column in leading):
@@ -192,3 +187,9 @@ def _refuse_unnamed_tallies(data: Data, items: Sequence[str]) -> None:
                 f"not say of which items. Name them with --tallies, in this order: "
                 f"{listing(ITEMS['TLX'])}."
             )
+
+
+def sart_scales(items: Array) -> dict[str, Array]:
+    demand, supply, understanding = (part.sum(1) for part in np.split(items, [3, 7], axis=1))
+    index = understanding - (demand - supply)
+    return {"index": index, "demand": demand, "supply": supply, "understanding": understanding}
