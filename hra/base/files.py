@@ -80,9 +80,8 @@ def read_file(path: PathLike, is_input: bool = True) -> InputFile:
         # A pipe has no size to ask for.
         with file.open("rb") as stream:
             size = os.fstat(stream.fileno()).st_size
-            content = (
-                b"" if size > MAX_FILE_BYTES else stream.read(-1 if size else MAX_FILE_BYTES + 1)
-            )
+            most = -1 if size else MAX_FILE_BYTES + 1
+            content = b"" if size > MAX_FILE_BYTES else stream.read(most)
     except OSError as error:
         raise HraError(f"{file} cannot be read: {error.strerror}. Check the path.") from None
     if max(size, len(content)) > MAX_FILE_BYTES:

@@ -21,8 +21,8 @@ def load_yaml(text: str, origin: str) -> Any:
     """Every scalar stays text, since states are called yes, no, true and 1."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise HraError(
-            f"{origin} is over the limit of {MAX_YAML_CHARACTERS // 10**6} MB for YAML. Use "
-            ".xdsl or .net."
+            f"{origin} is over the limit of {MAX_YAML_CHARACTERS // 10**6} MB for YAML. "
+            "Use .xdsl or .net."
         )
     try:
         # The parser slows with each bracket that is open, so those are counted first.
@@ -36,15 +36,7 @@ def load_yaml(text: str, origin: str) -> Any:
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         problem = re.sub(r" with value .*", "", error.problem or error.context or "", flags=re.S)
-        remedy = (
-            "Indent with spaces, not tabs."
-            if "'\\t'" in problem
-            else "Put a text with backslashes, such as a Windows path, in single quotes."
-            if "escape" in problem
-            else "Replace its no-break spaces by plain ones, and check the keys there."
-            if "\xa0" in text
-            else "Check the keys, indentation and brackets there."
-        )
+        remedy = _remedy(problem, text)
         raise HraError(f"{origin}, line {mark.line + 1}: {problem}. {remedy}") from None
     except RecursionError:
         raise HraError(
@@ -57,6 +49,16 @@ def load_yaml(text: str, origin: str) -> Any:
             f"{origin}: its aliases repeat over {MAX_REPEATED:,} values. Write them out."
         )
     return document
+
+
+def _remedy(problem: str, text: str) -> str:
+    if "'\\t'" in problem:
+        return "Indent with spaces, not tabs."
+    if "escape" in problem:
+        return "Put a text with backslashes, such as a Windows path, in single quotes."
+    if "\xa0" in text:
+        return "Replace its no-break spaces by plain ones, and check the keys there."
+    return "Check the keys, indentation and brackets there."
 
 
 def _size(value: object, known: dict[int, int], depth: int) -> int:

@@ -76,16 +76,17 @@ class Table:
         return [[cell(text, column) for column, text in enumerate(row)] for row in self.rows]
 
     def parts(self, widest: int | None = None) -> "Iterator[Table]":
+        """Side by side they make the table. Each has the labels, and an even share of the rest."""
         labels, count = self.labels, len(self.header) - self.labels
-        if not (step := self.at_once or (widest if widest and count > widest else None)):
+        if not (most := self.at_once or (widest if widest and count > widest else None)):
             yield self
             return
-        step = ceil(count / ceil(count / step))
-        for start in range(labels, len(self.header), step):
+        width = ceil(count / ceil(count / most))
+        for start in range(labels, len(self.header), width):
             header, *rows = (
-                [*r[:labels], *r[start : start + step]] for r in (self.header, *self.rows)
+                [*row[:labels], *row[start : start + width]] for row in (self.header, *self.rows)
             )
-            caption = self.caption + ", continued" * (start > labels)
+            caption = f"{self.caption}, continued" if start > labels else self.caption
             filled = [row for row in rows if any(row[labels:])]
             yield Table(caption, header, filled, labels, shaded=self.shaded)
 

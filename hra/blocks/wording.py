@@ -42,9 +42,10 @@ def scientific(value: float | None) -> str:
 
 
 def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
-    return (
-        "–" if value is None else rounded(value, f"{round(value, digits) + 0.0:{sign}.{digits}f}")
-    )
+    if value is None:
+        return "–"
+    # Adding 0 turns −0 into 0.
+    return rounded(value, f"{round(value, digits) + 0.0:{sign}.{digits}f}")
 
 
 def percent(value: float | None, digits: int = 1) -> str:
@@ -86,13 +87,12 @@ def frequency(value: float) -> str:
     """As "about 3 crews in 100", with a count that is right to a tenth of itself."""
     if value <= 0 or value >= 1 - 1e-15:
         return "every crew" if value > 0 else "no crew"
-    rare = min(value, 1 - value) if value > 0.99 else value
+    lead, rare = ("all but ", 1 - value) if value > 0.99 else ("", value)
     if rare < 1e-9:
-        return "all but " * (value > 0.99) + "fewer than 1 crew in 1,000,000,000"
-    among = next(n for k in range(2, 12) if abs(round(rare * (n := 10**k)) / n - rare) <= rare / 10)
-    return (
-        "all but " * (value > 0.99) + f"about {counted(round(rare * among), 'crew')} in {among:,}"
-    )
+        return f"{lead}fewer than 1 crew in 1,000,000,000"
+    crews = (10**power for power in range(2, 12))
+    among = next(n for n in crews if abs(round(rare * n) / n - rare) <= rare / 10)
+    return f"{lead}about {counted(round(rare * among), 'crew')} in {among:,}"
 
 
 def writable(text: str) -> str:

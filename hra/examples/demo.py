@@ -5,19 +5,21 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
-from event_reports.records import Mark, Rating, Report
 from hra.analyses.requests import Request
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.records import Source
 from hra.base.yaml_text import load_yaml
 from hra.failures.psa_documents import BasicEvents, CutSets
+from hra.ratings.ratings import Mark, Rating
+from hra.ratings.reports import Report
 from hra.study.study import Study, create_study, open_study
 from hra.weights.comparisons import Comparison, Comparisons
 from hra.weights.scale import read_ratio
 
 RATER, SECOND_RATER = "synthetic A", "synthetic B"
 AUTHOR = "demo"
+_INPUTS = files(__package__) / "demo_inputs"
 
 
 def build_demo(folder: PathLike, author: str | None = None) -> Study:
@@ -43,7 +45,7 @@ def build_demo(folder: PathLike, author: str | None = None) -> Study:
 
 
 def _inputs(name: str) -> Any:
-    return load_yaml((files(__package__) / "demo_inputs" / name).read_text(encoding="utf-8"), name)
+    return load_yaml((_INPUTS / name).read_text(encoding="utf-8"), name)
 
 
 def _add_reports(study: Study, entries: list[dict[str, Any]], team: dict[str, Any]) -> None:
@@ -107,23 +109,23 @@ def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
 
 
 def _attach_alarms(study: Study, alarms: dict[str, str]) -> None:
-    with as_file(files(__package__) / "demo_inputs" / "alarms.csv") as path:
+    with as_file(_INPUTS / "alarms.csv") as path:
         # The recorded findings already speak of stress.
-        own: dict[str, Any] = {"name": "alarm rate", "cross_check": True, "synthetic": True}
-        study.evidence.attach("logged-value", path, "stress", settings=alarms, **own)
+        options: dict[str, Any] = {"name": "alarm rate", "cross_check": True, "synthetic": True}
+        study.evidence.attach("logged-value", path, "stress", settings=alarms, **options)
 
 
 def _add_failures(study: Study, inputs: dict[str, Any]) -> None:
     for id_, fields in inputs["events"].items():
         study.failures.set(id_, synthetic=True, **fields)
-    for each in inputs["combinations"]:
-        study.failures.combine(**each, reason="The refill is due hours later, on the next shift.")
-    digest = hashlib.sha256(
-        (files(__package__) / "demo_inputs" / "failures.yaml").read_bytes()
-    ).hexdigest()
+    for combination in inputs["combinations"]:
+        study.failures.combine(
+            **combination, reason="The refill is due hours later, on the next shift."
+        )
+    digest = hashlib.sha256((_INPUTS / "failures.yaml").read_bytes()).hexdigest()
     source, names = Source(file="a synthetic PSA", sha256=digest), list(inputs["basic_events"])
     events = {name: {"probability": value} for name, value in inputs["basic_events"].items()}
-    sets = tuple(tuple(names.index(name) + 1 for name in each) for each in inputs["cut_sets"])
+    sets = tuple(tuple(names.index(name) + 1 for name in cut_set) for cut_set in inputs["cut_sets"])
     study.psa.add(
         BasicEvents.model_validate({"source": source, "events": events}),
         CutSets(source=source, end_state="core damage (synthetic)", names=tuple(names), sets=sets),

@@ -16,9 +16,10 @@ from hra.base.names import fold
 from hra.blocks.document import Diagram, DiagramNode
 from hra.blocks.wording import breadth
 from hra.figures.node_positions import Point, layered
+from hra.figures.style import INK
 from networks.model import Array
 
-INK, SHADE = "#1f3a5f", "#d9e4f1"
+_SHADE = "#d9e4f1"
 # In inches.
 _CHARACTER, _LINE, _PADDING, _GAP, _ROW_GAP = 0.075, 0.14, 0.16, 0.22, 0.46
 _PIXEL, _LARGEST_PIXEL = 1 / 110, 1 / 45
@@ -76,14 +77,8 @@ def draw_network(block: Diagram) -> Figure:
             bends, key=lambda curve: _nodes_hit(at[parent], at[child], curve, centres, halves)
         )
         ends = {"patchA": shapes[parent], "patchB": shapes[child], "shrinkA": 0, "shrinkB": 0}
-        _arrow(
-            axes,
-            posA=at[parent],
-            posB=at[child],
-            connectionstyle=f"arc3,rad={bend}",
-            **ends,
-            **style,
-        )
+        curve = f"arc3,rad={bend}"
+        _arrow(axes, posA=at[parent], posB=at[child], connectionstyle=curve, **ends, **style)
 
     for child, node in nodes.items():
         caption = captions[child]
@@ -130,7 +125,7 @@ def _nodes_hit(start: Point, end: Point, bend: float, centres: Array, halves: Ar
 
 def _node(axes: Axes, node: DiagramNode, caption: _Caption, centre: Point) -> Patch:
     (x, y), across, up = centre, caption.width / 2, caption.height / 2
-    style: dict[str, Any] = {"fc": SHADE if node.repeats else "white", "ec": INK, "zorder": 2}
+    style: dict[str, Any] = {"fc": _SHADE if node.repeats else "white", "ec": INK, "zorder": 2}
     shape: Patch
     if node.kind not in _HEXAGONS:
         rounding = "square,pad=0" if node.kind == "decision" else "round,pad=0,rounding_size=0.15"
@@ -138,20 +133,12 @@ def _node(axes: Axes, node: DiagramNode, caption: _Caption, centre: Point) -> Pa
     else:
         half = [(across - 0.13, up), (across, 0), (across - 0.13, -up)]
         shape = Polygon([(x + s * dx, y + s * dy) for s in (1, -1) for dx, dy in half], **style)
+    centred: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
     line = y + up - _PADDING / 2
     for lines, scale, colour in ((caption.name, 1, "black"), (caption.label, 0.8, "#555555")):
         for text in lines:
             middle = line - scale * _LINE / 2
-            axes.text(
-                x,
-                middle,
-                text,
-                ha="center",
-                va="center_baseline",
-                size=8.5 * scale,
-                color=colour,
-                zorder=3,
-            )
+            axes.text(x, middle, text, size=8.5 * scale, color=colour, zorder=3, **centred)
             line -= scale * _LINE
     return axes.add_patch(shape)
 

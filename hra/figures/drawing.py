@@ -8,14 +8,14 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from hra.blocks import document
 from hra.blocks.document import Density, Diagram, Heat, Intervals, Lines, Radar, Spans, Web
 from hra.blocks.wording import breadth, fixed, writable
-from hra.figures.diagram import INK, draw_network
+from hra.figures.diagram import draw_network
 from hra.figures.maps import draw_density, draw_radar, draw_web
-from hra.figures.style import COLOURS, GREY, LIGHT, MARKERS, WARM, WIDTH, short
+from hra.figures.style import COLOURS, GREY, INK, LIGHT, MARKERS, WARM, WIDTH, short
 
 
 def to_svg(block: document.Figure) -> str:
@@ -35,30 +35,38 @@ def to_svg(block: document.Figure) -> str:
 
 
 def _draw(block: document.Figure) -> Figure:
-    if isinstance(block, Diagram):
-        return draw_network(block)
-    if isinstance(block, Heat):
-        return _heat(block)
-    if isinstance(block, Radar):
-        return draw_radar(block)
-    if isinstance(block, Web):
-        return draw_web(block)
-    if isinstance(block, Density):
-        return draw_density(block)
-    height = 2.7
-    if not isinstance(block, Lines):
-        height = 0.8 + 0.21 * len(block.spans if isinstance(block, Spans) else block.rows)
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
-    axes = figure.add_subplot()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel(short(block.x_label, 80 if isinstance(block, Lines) else 56))
-    if isinstance(block, Lines):
-        _lines(axes, block)
-    elif isinstance(block, Spans):
-        _spans(axes, block)
-    else:
-        _intervals(axes, block)
+    match block:
+        case Diagram():
+            return draw_network(block)
+        case Heat():
+            return _heat(block)
+        case Radar():
+            return draw_radar(block)
+        case Web():
+            return draw_web(block)
+        case Density():
+            return draw_density(block)
+        case Lines():
+            figure, axes = _chart(2.7, short(block.x_label, 80))
+            _lines(axes, block)
+        case Spans():
+            figure, axes = _chart(0.8 + 0.21 * len(block.spans), short(block.x_label, 56))
+            _spans(axes, block)
+        case Intervals():
+            figure, axes = _chart(0.8 + 0.21 * len(block.rows), short(block.x_label, 56))
+            _intervals(axes, block)
     return figure
+
+
+def _chart(height: float, x_label: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    axes = figure.add_subplot(xlabel=x_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def _legend_above(axes: Axes, columns: int = 2) -> None:
+    axes.legend(frameon=False, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
 def _heat(block: Heat) -> Figure:
@@ -85,7 +93,7 @@ def _heat(block: Heat) -> Figure:
 def _lines(axes: Axes, block: Lines) -> None:
     x = block.x or range(block.start, block.start + len(next(iter(block.series.values()))))
     for index, (label, values) in enumerate(block.series.items()):
-        marker = MARKERS[index % len(MARKERS)] * (len(values) <= 40)
+        marker = MARKERS[index % len(MARKERS)] if len(values) <= 40 else ""
         style: dict[str, Any] = {"color": COLOURS[index % len(COLOURS)], "marker": marker}
         if index and not block.peers:
             style = {"color": GREY, "linestyle": ("--", ":")[(index - 1) % 2]}
@@ -104,16 +112,15 @@ def _lines(axes: Axes, block: Lines) -> None:
         axes.yaxis.set_minor_formatter(NullFormatter())
     elif min(every) >= 0:
         axes.set_ylim(0, max(every) * 1.1 or 1)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
+    axes.yaxis.set_major_formatter(lambda value, _: f"{value:.3g}")
     if block.x is None or (block.linear and not any(tick % 1 for tick in x)):
         axes.xaxis.set_major_locator(MaxNLocator(nbins=12, integer=True))
     elif not block.linear and 0 < min(x) * 50 <= max(x):
         axes.set_xscale("log")
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
+        axes.xaxis.set_major_formatter(lambda value, _: f"{value:.3g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_ylabel(short(block.y_label, 36))
-    columns = 3 if sum(sorted(map(breadth, block.series))[-3:]) <= 60 else 2
-    axes.legend(frameon=False, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, 1))
+    _legend_above(axes, 3 if sum(sorted(map(breadth, block.series))[-3:]) <= 60 else 2)
 
 
 def _intervals(axes: Axes, block: Intervals) -> None:
@@ -123,12 +130,12 @@ def _intervals(axes: Axes, block: Intervals) -> None:
     axes.plot(means, rows, "o", color=INK, ms=4.5, label="mean", clip_on=False)
     axes.set_xscale("log")
     axes.set_xlim(max(min(lows), min(means) * 1e-4) / 2, 1)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0e}"))
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:.0e}")
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_yticks(rows, [short(label) for label in labels])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x", color="#dddddd", lw=0.5)
-    axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+    _legend_above(axes)
 
 
 def _spans(axes: Axes, block: Spans) -> None:
@@ -151,6 +158,6 @@ def _spans(axes: Axes, block: Spans) -> None:
     axes.set_ylim(len(block.spans) - 0.4, -0.6)
     top = max(max(start, end) for _, start, end in block.spans)
     axes.set_xlim(0, (1.05 * top if block.plain else min(1.02, 1.05 * top)) or 1)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
+    axes.xaxis.set_major_formatter(lambda value, _: f"{value:.3g}")
     if not block.plain:
-        axes.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
+        _legend_above(axes)

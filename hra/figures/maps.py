@@ -11,8 +11,7 @@ from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 
 from hra.blocks.document import Density, Radar, Web
-from hra.figures.diagram import INK
-from hra.figures.style import COLOURS, GREY, MARKERS, WARM, WIDTH, short
+from hra.figures.style import COLOURS, GREY, INK, MARKERS, WARM, WIDTH, short
 from networks.model import Array
 
 
@@ -27,7 +26,7 @@ def _ring(names: Sequence[str]) -> tuple[Figure, Axes, Array]:
         is_left = x < -1e-9
         axes.text(
             *(1.06 * x, 1.06 * y, short(name, 28)),
-            rotation=angle + 180 * is_left,
+            rotation=angle + 180 if is_left else angle,
             rotation_mode="anchor",
             ha="right" if is_left else "left",
             va="center",

@@ -15,7 +15,7 @@ _NODE_PIXELS = 100
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     """x is in the unit of the widths, and y counts rows downward. Arcs bend between nodes."""
 
     positions: dict[str, Point]
@@ -24,7 +24,7 @@ class Layout:
 
 def layered(
     parents: Mapping[str, Sequence[str]], widths: Mapping[str, float], gap: float
-) -> Layout:
+) -> Placement:
     """Sugiyama's method: an arc that spans rows holds a place of its own in each."""
     depth = _depths(parents)
     rows: list[list[Hashable]] = [[] for _ in range(max(depth.values()) + 1)]
@@ -49,7 +49,7 @@ def layered(
     }
     x = _spread(rows, room, {item: above[item] + below[item] for item in above})
     point = {item: (x[item], float(y)) for y, row in enumerate(rows) for item in row}
-    return Layout(
+    return Placement(
         {name: point[name] for name in parents},
         {arc: [point[i] for i in path] for arc, path in paths.items()},
     )

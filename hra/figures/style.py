@@ -1,10 +1,9 @@
 """What all figures share."""
 
 from hra.blocks.wording import breadth
-from hra.figures.diagram import INK
 
 WIDTH = 6.2
-GREY, LIGHT, WARM = "#666666", "#8fb0d6", "#b5482a"
+INK, GREY, LIGHT, WARM = "#1f3a5f", "#666666", "#8fb0d6", "#b5482a"
 COLOURS = (INK, WARM, "#2a7f62", "#b8860b", "#7b4f9d", "#3f8fc4", GREY, "#c2578a")
 MARKERS = "os^Dv<>p"
 

@@ -14,11 +14,11 @@ from hra.study.study import Study
 def evidence_chapter(
     study: Study, analyses: Mapping[str, NetworkAnalysis | str]
 ) -> Iterator[Block]:
-    own, people = study.evidence, dict[tuple[str, str], int]()
-    if own.names() or any(map(own.stated, analyses)):
+    generators, people = study.evidence, dict[tuple[str, str], int]()
+    if generators.names() or any(map(generators.stated, analyses)):
         yield Paragraph(evidence.METHOD)
     for network, analysis in analyses.items():
-        typed, attachments = study.analyses.question(network), own.stated(network)
+        typed, attachments = study.analyses.question(network), generators.stated(network)
         if typed.findings or attachments:
             yield Heading(network, 2, f"evidence {network}")
         if typed.findings and not isinstance(analysis, str):
@@ -31,7 +31,7 @@ def evidence_chapter(
         for name, stated in attachments.items():
             yield Heading(name, 3)
             try:
-                yield from evidence.effect_blocks(own.effect(name, network))
+                yield from evidence.effect_blocks(generators.effect(name, network))
             except INPUT_ERRORS as error:
                 yield Note(f"This gives no result. {error}")
             chosen = stated.generated.without_names().where.items()
@@ -39,11 +39,11 @@ def evidence_chapter(
                 f"{pair[0]} {_letters(people.setdefault(pair, len(people)))}" for pair in chosen
             )
             yield from evidence.generated_blocks(stated.generated, who)
-            if model := own.name_of(stated.generated.fitted):
+            if model := generators.name_of(stated.generated.fitted):
                 yield Links("For its validation, see", [(model, f"card {model}")])
-    for name in own.names():
+    for name in generators.names():
         yield Heading(f"Model card: {name}", 2, f"card {name}")
-        yield from evidence.card_blocks(own.fitted(name), named=False)
+        yield from evidence.card_blocks(generators.fitted(name), named=False)
 
 
 def _letters(number: int) -> str:

@@ -29,36 +29,36 @@ def numbered(document: Document) -> list[Numbered]:
     blocks = list(paged(document.blocks, _WIDEST))
     blocks[1:1] = map(Note, missing_fonts(document))
     levels: list[int] = []
-    counts, found, anchors = Counter[str](), [], dict[str, Numbered]()
+    counts, parts, anchors = Counter[str](), [], dict[str, Numbered]()
     for block in blocks:
         if isinstance(block, Heading):
             levels = [*levels, 0, 0][: block.level]
             levels[-1] += 1
             number = ".".join(map(str, levels))
-            found.append(Numbered(block, number, f"s{number.replace('.', '_')}"))
-            anchors |= (
-                {block.anchor or block.text: found[-1]} if block.anchor or block.level == 1 else {}
-            )
+            parts.append(Numbered(block, number, f"s{number.replace('.', '_')}"))
+            if block.anchor or block.level == 1:
+                anchors[block.anchor or block.text] = parts[-1]
         elif isinstance(block, Table | Figure):
             kind = "Table" if isinstance(block, Table) else "Figure"
             counts[kind] += 1
-            found.append(Numbered(block, f"{kind} {counts[kind]}"))
+            parts.append(Numbered(block, f"{kind} {counts[kind]}"))
         else:
-            found.append(Numbered(block))
-    for i, (block, _, _) in enumerate(found):
-        if isinstance(block, Links):
-            targets = [
-                (f"{label} ({anchors[key].number})", anchors[key].place)
-                if key in anchors
-                else (label, "")
-                for label, key in block.targets
-            ]
-            found[i] = Numbered(replace(block, targets=targets))
-    return found
+            parts.append(Numbered(block))
+    return [
+        _linked(part.block, anchors) if isinstance(part.block, Links) else part for part in parts
+    ]
+
+
+def _linked(links: Links, anchors: dict[str, Numbered]) -> Numbered:
+    targets = [
+        (f"{label} ({anchors[key].number})", anchors[key].place) if key in anchors else (label, "")
+        for label, key in links.targets
+    ]
+    return Numbered(replace(links, targets=targets))
 
 
 def in_turn(parts: list[Numbered], progress: Progress | None) -> Iterator[Numbered]:
-    for done, each in enumerate(parts):
+    for done, part in enumerate(parts):
         if progress:
             progress(done, len(parts))
-        yield each
+        yield part

@@ -14,7 +14,7 @@ from networks.engine.execute import Progress
 
 
 def render_pdf(document: Document, progress: Progress | None = None) -> bytes:
-    blocks = [_as_data(each) for each in in_turn(numbered(document), progress)]
+    blocks = [_as_data(part) for part in in_turn(numbered(document), progress)]
     data = json.dumps(vars(document) | {"blocks": blocks})
     source = (files("hra.report") / "report.typ").read_bytes()
     return typst.compile(source, sys_inputs={"document": data}, font_paths=fonts())

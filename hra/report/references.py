@@ -1,5 +1,9 @@
 """The publications behind the methods."""
 
+from collections.abc import Container, Iterator
+
+from hra.blocks.document import Paragraph
+
 REFERENCES = {
     "ahp": "Saaty, T. L. (1980). The Analytic Hierarchy Process. McGraw-Hill.",
     "beta": "Atwood, C. L. (1996). Constrained noninformative priors in risk assessment. "
@@ -21,3 +25,7 @@ REFERENCES = {
     "dependence": "Swain, A. D. and Guttmann, H. E. (1983). Handbook of Human Reliability "
     "Analysis. NUREG/CR-1278, US NRC.",
 }
+
+
+def reference_paragraphs(used: Container[str]) -> Iterator[Paragraph]:
+    return map(Paragraph, sorted(text for key, text in REFERENCES.items() if key in used))

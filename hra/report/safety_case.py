@@ -1,26 +1,23 @@
 """A study's report. Every number in it is computed afresh from the study's inputs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hra.base.errors import HraError
 from hra.base.files import PathLike, check_output, write_file
-from hra.base.names import listing
-from hra.blocks.document import Block, Document, Heading, Links, Note, Paragraph
-from hra.blocks.wording import counted
-from hra.failures import blocks as failures
+from hra.blocks.document import Block, Document, Heading, Paragraph
 from hra.report.chapters import Chapters
+from hra.report.exports import marking_of
 from hra.report.failure_chapters import FailureChapters
-from hra.study import history_blocks as record
+from hra.report.formats import renderer
+from hra.report.references import reference_paragraphs
+from hra.report.summary_chapter import summary_chapter
 from hra.study import verification_blocks as verification
-from hra.study.checks import Check, check_study
-from hra.study.outline import ALWAYS, headings, printed
+from hra.study.checks import check_study
+from hra.study.outline import printed
 from hra.study.study import Study
 from networks.engine.execute import Progress
 
-FORMATS = (".pdf", ".docx", ".html")
 # These are left out where they have nothing to say. The others then say so.
 _OPTIONAL = (
     "Raters and consensus",
@@ -59,13 +56,11 @@ def write_report(
     if name := frozen or _still_signed(study):
         with study.frozen(name) as then:
             return write(then)
-    stale = any(each.out_of_date for each in study.analyses.recorded())
+    if not any(result.out_of_date for result in study.analyses.recorded()):
+        return write(study)
     # The outer action lets a failure to write take the new results back with it.
-    with (
-        study.action("Recompute the out-of-date results for the report") if stale else nullcontext()
-    ):
-        if stale:
-            study.analyses.refresh()
+    with study.action("Recompute the out-of-date results for the report"):
+        study.analyses.refresh()
         return write(study)
 
 
@@ -76,61 +71,45 @@ def _still_signed(study: Study) -> str | None:
     return None if is_corrected else name
 
 
-def renderer(path: Path) -> Callable[[Document, Progress | None], bytes]:
-    match path.suffix.lower():
-        case ".pdf":
-            from hra.report.pdf import render_pdf
-
-            return render_pdf
-        case ".docx":
-            from hra.report.word import render_word
-
-            return render_word
-        case ".html" | ".htm":
-            from hra.report.html import render_html
-
-            return render_html
-    raise HraError(f"{path.name}: a report is written as {', '.join(FORMATS)}. End its name so.")
-
-
 def build_report(study: Study, progress: Progress | None = None) -> Document:
     with study.snapshot():
         about = study.about
         name = study.freezes.current() if study.failures.signed else _still_signed(study)
-        own, register = Chapters(study, progress), FailureChapters(study, name)
+        chapters, register = Chapters(study, progress), FailureChapters(study, name)
         check = check_study(study)
-        chapters = {
-            **own.by_heading(),
+        by_heading = {
+            **chapters.by_heading(),
             **register.by_heading(),
-            "Summary": _summary(study, own, register, check),
+            "Summary": summary_chapter(study, chapters, register, check),
             "Verification": verification.check_blocks(check),
-            "References": own.references(register.methods()),
+            "References": reference_paragraphs(chapters.methods() | register.methods()),
         }
         blocks: list[Block] = []
         for title in printed(about):
             typed = about.texts.get(title, "").split("\n" if title == "References" else "\n\n")
-            content = [*map(Paragraph, filter(str.strip, typed)), *chapters.get(title, ())]
+            content = [*map(Paragraph, filter(str.strip, typed)), *by_heading.get(title, ())]
+            if content:
+                blocks += [Heading(title), *content]
+            elif title.startswith("Scope"):
+                blocks += [Heading(title), Paragraph("None is stated.")]
             # A study may be a register alone, and then owes none of the steps before it.
-            is_owed = title.startswith("Scope") or not (title in _OPTIONAL or register.events)
-            if content or is_owed:
-                empty = (
-                    "None is stated."
-                    if title.startswith("Scope")
-                    else "This step has not been done."
-                )
-                blocks += [Heading(title), *(content or [Paragraph(empty)])]
-        return Document(about.title, _marking(study, name, register), _facts(study, name), blocks)
+            elif title not in _OPTIONAL and not register.events:
+                blocks += [Heading(title), Paragraph("This step has not been done.")]
+        marking = marking_of(study, _state(study, name, register))
+        return Document(about.title, marking, _facts(study, name), blocks)
 
 
-def _marking(study: Study, name: str | None, register: FailureChapters) -> str:
-    state = "Draft"
-    if name:
-        signed = study.freezes.get(name)
-        lacking = ["not checked"] * (not signed.checker) + ["not approved"] * (not signed.approver)
-        if register.drifted:
-            lacking.append("with signed HEPs that have since been corrected")
-        state = ", ".join([f"Frozen as {name}", *lacking])
-    return state + " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
+def _state(study: Study, name: str | None, register: FailureChapters) -> str:
+    if not name:
+        return "Draft"
+    signed, state = study.freezes.get(name), f"Frozen as {name}"
+    if not signed.checker:
+        state += ", not checked"
+    if not signed.approver:
+        state += ", not approved"
+    if register.drifted:
+        state += ", with signed HEPs that have since been corrected"
+    return state
 
 
 def _facts(study: Study, name: str | None) -> dict[str, str]:
@@ -150,28 +129,3 @@ def _facts(study: Study, name: str | None) -> dict[str, str]:
         "Content hash": study.content_hash(),
         "Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC{by}",
     }
-
-
-def _summary(
-    study: Study, own: Chapters, register: FailureChapters, check: Check
-) -> Iterator[Block]:
-    about = study.about
-    yield from map(Paragraph, filter(str.strip, about.summary.split("\n\n")))
-    if synthetic := study.synthetic_inputs():
-        yield Note(
-            f"The study holds synthetic, model-labelled {listing(synthetic)}. "
-            "Its results show the method, and are evidence about no real plant."
-        )
-    if register.events:
-        yield failures.register_table(register.events, register.reviews)
-    yield from register.summary()
-    yield from own.summary()
-    yield Paragraph(
-        f"The checks list {counted(len(check.findings), 'point')} for a reviewer. "
-        + verification.recheck_text(check)
-    )
-    yield Links("See", [("the verification", "Verification")])
-    if steps := [step for step in study.status() if step.state not in ("done", "optional")]:
-        yield record.status_table(steps, "Steps not done")
-    if omitted := [each for each in headings(about) if each not in (*printed(about), *ALWAYS)]:
-        yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")

@@ -19,6 +19,8 @@ from networks.engine.execute import Progress
 
 _INK, _FONT = RGBColor(0x1F, 0x3A, 0x5F), "Arial"
 _WIDTH, _HEIGHT = Cm(16.6), Cm(20)
+_HEADINGS = {"Title": 21, "Heading 1": 15, "Heading 2": 12.5, "Heading 3": 11}
+_TEXTS = {"Normal": 10, "Caption": 9.5, "Header": 8.5, "Footer": 8.5, markup.CELL_STYLE: 9}
 
 
 def render_word(document: Document, progress: Progress | None = None) -> bytes:
@@ -62,14 +64,11 @@ class _Writer:
         note.element.get_or_add_pPr().append(markup.shading("FBF3E4"))
         cell = styles.add_style(markup.CELL_STYLE, WD_STYLE_TYPE.PARAGRAPH).paragraph_format
         cell.space_before, cell.space_after, cell.line_spacing = Pt(1.5), Pt(1.5), 1
-        sizes = {"Normal": 10, "Title": 21, "Heading 1": 15, "Heading 2": 12.5, "Heading 3": 11}
-        for name, size in (
-            sizes | {"Caption": 9.5, "Header": 8.5, "Footer": 8.5, markup.CELL_STYLE: 9}
-        ).items():
+        for name, size in (_HEADINGS | _TEXTS).items():
             styles[name].font.size = Pt(size)
-            if name in sizes.keys() - {"Normal"} | {"Caption"}:
-                styles[name].font.color.rgb = _INK
-        for name in (*sizes, "toc 1", "toc 2", markup.CELL_STYLE):
+        for name in (*_HEADINGS, "Caption"):
+            styles[name].font.color.rgb = _INK
+        for name in ("Normal", *_HEADINGS, "toc 1", "toc 2", markup.CELL_STYLE):
             styles[name].element.get_or_add_rPr()._remove_rFonts()
             styles[name].font.name = _FONT
         styles["Normal"].paragraph_format.space_after = Pt(6)
@@ -93,9 +92,8 @@ class _Writer:
         # Plain page references, which LibreOffice fills in too. Inside a TOC field it does not.
         for heading, number, place in parts:
             if isinstance(heading, Heading) and heading.level < 3:
-                entry = markup.run(f"{number} {heading.text}\t") + markup.field(
-                    f"PAGEREF {place} \\h"
-                )
+                entry = markup.run(f"{number} {heading.text}\t")
+                entry += markup.field(f"PAGEREF {place} \\h")
                 self._paragraph(markup.link(place, entry), f"toc {heading.level}")
         markup.update_fields_on_opening(self.file.settings.element)
 
@@ -105,12 +103,10 @@ class _Writer:
             self._lead.paragraph_format.keep_with_next = True
         self._lead = None
         if isinstance(block, Heading):
-            xml = markup.bookmark(
-                next(self._bookmarks), part.place, markup.run(f"{part.number} {block.text}")
-            )
-            self._paragraph(xml, f"Heading {block.level}").paragraph_format.page_break_before = (
-                part.number == "1" or None
-            )
+            text = markup.run(f"{part.number} {block.text}")
+            xml = markup.bookmark(next(self._bookmarks), part.place, text)
+            heading = self._paragraph(xml, f"Heading {block.level}")
+            heading.paragraph_format.page_break_before = part.number == "1" or None
         elif isinstance(block, Links):
             targets = (
                 markup.link(place, markup.run(label, linked=True)) if place else markup.run(label)
@@ -120,9 +116,8 @@ class _Writer:
                 markup.run(f"{block.text} ") + markup.run("; ").join(targets) + markup.run(".")
             )
         elif isinstance(block, Paragraph | Note):
-            self._lead = self._paragraph(
-                markup.run(block.text), "Note" if isinstance(block, Note) else None
-            )
+            style = "Note" if isinstance(block, Note) else None
+            self._lead = self._paragraph(markup.run(block.text), style)
         elif isinstance(block, Table):
             self._caption(part.number, block.caption).paragraph_format.keep_with_next = True
             self._table(block)
@@ -136,11 +131,8 @@ class _Writer:
 
     def _caption(self, number: str, text: str) -> Any:
         kind, _, digits = number.partition(" ")
-        xml = (
-            markup.run(f"{kind} ")
-            + markup.field(f"SEQ {kind} \\* ARABIC", digits)
-            + markup.run(f": {text}")
-        )
+        counter = markup.field(f"SEQ {kind} \\* ARABIC", digits)
+        xml = markup.run(f"{kind} ") + counter + markup.run(f": {text}")
         caption = self._paragraph(xml, "Caption")
         caption.alignment = WD_ALIGN_PARAGRAPH.CENTER
         return caption

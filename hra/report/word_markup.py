@@ -14,15 +14,19 @@ from hra.blocks.wording import writable
 CELL_STYLE = "Table Text"
 _W = nsdecls("w")
 _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
+_RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
 _PADDING, _LONGEST_WORD, _KEPT_TOGETHER = 10, 15, 14
 
 
 def run(text: str, bold: bool = False, size: float = 0, linked: bool = False) -> str:
-    style = "<w:b/>" * bold + '<w:color w:val="1F3A5F"/>' * linked
-    style += f'<w:sz w:val="{round(2 * size)}"/>' * bool(size) + '<w:u w:val="single"/>' * linked
+    # Word's schema fixes the order of these.
+    style = "<w:b/>" if bold else ""
+    style += '<w:color w:val="1F3A5F"/>' if linked else ""
+    style += f'<w:sz w:val="{round(2 * size)}"/>' if size else ""
+    style += '<w:u w:val="single"/>' if linked else ""
     pieces = filter(None, re.split("([\n\t])", writable(text).replace("\r", "")))
     content = (
-        _BREAKS.get(each) or f'<w:t xml:space="preserve">{escape(each)}</w:t>' for each in pieces
+        _BREAKS.get(piece) or f'<w:t xml:space="preserve">{escape(piece)}</w:t>' for piece in pieces
     )
     return f"<w:r><w:rPr>{style}</w:rPr>{''.join(content)}</w:r>"
 
@@ -58,18 +62,13 @@ def update_fields_on_opening(settings: Any) -> None:
     settings.find(qn("w:compat")).addprevious(parse_xml(f'<w:updateFields {_W} w:val="true"/>'))
 
 
-def _ems(text: str) -> float:
+def _ems(letter: str) -> float:
     """About its width, with room for a wider font than the one asked for."""
-    return sum(
-        1
-        if east_asian_width(c) in "WF" or c in "mwMW%@"
-        else 0.36
-        if c in " .,:;-()ijltfr"
-        else 0.72
-        if c.isupper()
-        else 0.62
-        for c in text
-    )
+    if east_asian_width(letter) in "WF" or letter in "mwMW%@":
+        return 1
+    if letter in " .,:;-()ijltfr":
+        return 0.36
+    return 0.72 if letter.isupper() else 0.62
 
 
 def _widths(block: Table, size: float, room: float) -> list[float]:
@@ -79,42 +78,43 @@ def _widths(block: Table, size: float, room: float) -> list[float]:
     def longest(pattern: str, most: float) -> list[float]:
         widths = (
             max(
-                _ems(part) * (1.12 if y == 0 else 1)
-                for y, cell in enumerate(own)
+                sum(map(_ems, part)) * (1.12 if y == 0 else 1)
+                for y, cell in enumerate(column)
                 for part in re.split(pattern, cell)
             )
-            for own in columns
+            for column in columns
         )
-        return [_PADDING + size * min(each, most) for each in widths]
+        return [_PADDING + size * min(width, most) for width in widths]
 
     least, wanted = longest("[ \n]", _LONGEST_WORD), longest("\n", 45)
     if sum(least) >= room:
-        return [each * room / sum(least) for each in least]
+        return [width * room / sum(least) for width in least]
     share = min(1, (room - sum(least)) / (sum(wanted) - sum(least) or 1))
     return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
 
 
 def table(block: Table, room: float, style: str) -> Any:
     size = 7.5 if len(block.header) > 9 else 9
-    widths = [round(20 * each) for each in _widths(block, size, room)]
+    widths = [round(20 * width) for width in _widths(block, size, room)]
     shades, rows = [[0.0] * len(widths), *block.shades()], []
+    kept_together = len(block.rows) if len(block.rows) <= _KEPT_TOGETHER else 2
     for y, cells in enumerate((block.header, *block.rows)):
-        stays = y < (len(block.rows) if len(block.rows) <= _KEPT_TOGETHER else 2)
+        keep = "<w:keepNext/>" if y < kept_together else ""
+        repeated, rule = ("<w:tblHeader/>", _RULE) if y == 0 else ("", "")
         row = ""
         for x, (cell, width, shade) in enumerate(zip(cells, widths, shades[y], strict=True)):
             fill = "".join(f"{round(255 - 0.75 * shade * (255 - c)):02X}" for c in (232, 150, 60))
             fill = "F4F4F4" if y and y % 2 == 0 and not shade else fill
-            rule = '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders>' * (y == 0)
             row += (
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule}'
                 f'<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/></w:tcPr><w:p><w:pPr>'
-                f'<w:pStyle w:val="{style}"/>{"<w:keepNext/>" * stays}'
+                f'<w:pStyle w:val="{style}"/>{keep}'
                 f'<w:jc w:val="{"left" if x < block.labels else "right"}"/></w:pPr>'
                 f"{run(cell, y == 0, size)}</w:p></w:tc>"
             )
-        whole = "<w:cantSplit/>" * (sum(map(len, cells)) < 600)
-        rows.append(f"<w:tr><w:trPr>{whole}{'<w:tblHeader/>' * (y == 0)}</w:trPr>{row}</w:tr>")
-    grid = "".join(f'<w:gridCol w:w="{each}"/>' for each in widths)
+        whole = "<w:cantSplit/>" if sum(map(len, cells)) < 600 else ""
+        rows.append(f"<w:tr><w:trPr>{whole}{repeated}</w:trPr>{row}</w:tr>")
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return parse_xml(
         f'<w:tbl {_W}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:jc w:val="center"/>'
         '<w:tblBorders><w:top w:val="single" w:sz="8"/><w:bottom w:val="single" w:sz="8"/>'

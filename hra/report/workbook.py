@@ -26,7 +26,7 @@ def export_study(
         raise HraError(f"{Path(path).name}: the export is a workbook. End the name with .xlsx.")
     check_output(path, replace=replace)
     with study.snapshot():
-        document, sheets = build_report(study, progress), list(_data(study))
+        document, sheets = build_report(study, progress), list(_input_sheets(study))
         for number, settings in enumerate(study.analyses.reported_factors().values(), 1):
             with suppress(*INPUT_ERRORS):
                 sheets.append(_scores(study.analyses.run_factors(settings), f"Scores {number}"))
@@ -66,9 +66,7 @@ def export_figures(result: FactorAnalysis, folder: PathLike) -> list[Path]:
 
 def _scores(result: FactorAnalysis, name: str) -> Worksheet:
     header, *rows = result.score_rows()
-    return Worksheet(
-        name, [str(each) for each in header], rows, f"Factor scores of {result.source}"
-    )
+    return Worksheet(name, [*map(str, header)], rows, f"Factor scores of {result.source}")
 
 
 def _sheet(name: str, table: Table) -> Worksheet:
@@ -79,7 +77,7 @@ def _with_contents(
     title: str, facts: dict[str, str], sheets: list[Worksheet], blocks: Sequence[Block]
 ) -> list[Worksheet]:
     contents: list[Sequence[Cell]] = [(name, "", value) for name, value in facts.items()]
-    contents += [(each.name, "", each.title) for each in sheets]
+    contents += [(sheet.name, "", sheet.title) for sheet in sheets]
     tables: list[Worksheet] = []
     headings: list[str] = []
     for block in blocks:
@@ -93,45 +91,47 @@ def _with_contents(
     return [Worksheet(CONTENTS, ("Sheet", "Section", "Holds"), contents, title), *sheets, *tables]
 
 
-def _data(study: Study) -> Iterator[Worksheet]:
-    taxonomy, excluded = study.ratings.taxonomy, study.reports.excluded()
-    every = [each for rater in study.ratings.raters() for each in study.ratings.by(rater).values()]
+def _input_sheets(study: Study) -> Iterator[Worksheet]:
+    taxonomy = study.ratings.taxonomy
+    ratings = [r for rater in study.ratings.raters() for r in study.ratings.by(rater).values()]
+    is_synthetic = any(rating.synthetic for rating in ratings)
     yield Worksheet(
         "Ratings",
         ["id", RATER, *rating_header(taxonomy)],
-        [[each.report, each.rater, *rating_cells(each, taxonomy)] for each in every],
-        "Ratings" + " (synthetic, model-labelled)" * any(each.synthetic for each in every),
+        [[rating.report, rating.rater, *rating_cells(rating, taxonomy)] for rating in ratings],
+        "Ratings (synthetic, model-labelled)" if is_synthetic else "Ratings",
     )
     yield Worksheet(
         "Quotations",
         ("id", RATER, "factor", "grade", "quotation", "probability, if suggested"),
         [
-            (each.report, each.rater, factor, mark.grade, mark.quote, mark.suggested)
-            for each in every
-            for factor, mark in each.marks.items()
+            (rating.report, rating.rater, factor, mark.grade, mark.quote, mark.suggested)
+            for rating in ratings
+            for factor, mark in rating.marks.items()
             if mark.quote or mark.suggested is not None
         ],
         "Quotations, and the suggestions that were accepted",
     )
     reports = study.reports.all()
+    reasons = {id_: exclusion.reason for id_, exclusion in study.reports.excluded().items()}
     yield Worksheet(
         "Reports",
         ("id", "date", "title", "text", "revises", "file", "SHA-256", "codes", "why out of scope"),
         [
             (
-                *(each.id, each.date, each.title, each.text, each.revises),
-                *((each.source.file, each.source.sha256) if each.source else ("", "")),
-                "; ".join(each.codes),
-                found.reason if (found := excluded.get(each.revises or each.id)) else "",
+                *(report.id, report.date, report.title, report.text, report.revises),
+                *((report.source.file, report.source.sha256) if report.source else ("", "")),
+                "; ".join(report.codes),
+                reasons.get(report.revises or report.id, ""),
             )
-            for each in reports
+            for report in reports
         ],
-        "Reports" + " (synthetic)" * any(each.synthetic for each in reports),
+        "Reports (synthetic)" if any(report.synthetic for report in reports) else "Reports",
     )
     if study.team.is_at_work:
-        found_ = study.team.disagreements()
-        yield _sheet("Decisions", team.decision_table([d for d in found_ if not d.is_open]))
-        yield _sheet("Disagreements", team.queue_table([d for d in found_ if d.is_open]))
+        disagreements = study.team.disagreements()
+        yield _sheet("Decisions", team.decision_table([d for d in disagreements if not d.is_open]))
+        yield _sheet("Disagreements", team.queue_table([d for d in disagreements if d.is_open]))
     yield _sheet("History", record.history_table(study.history()))
     if merged := [
         (m.source.file, *vars(a).values()) for m in study.team.merges() for a in m.actions

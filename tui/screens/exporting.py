@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,11 @@ def ask_export(
     app: App[Any],
     title: str,
     blocks: Sequence[Block],
-    own: Mapping[str, Callable[[], object]] | None = None,
+    others: Mapping[str, Callable[[], object]] | None = None,
 ) -> None:
-    """`own` are further things to export, and come first."""
-    actions = dict(own or {})
-    parts = [each for each in blocks if isinstance(each, Table | Figure)]
+    """`others` are further things to export, and come first."""
+    actions = dict(others or {})
+    parts = [block for block in blocks if isinstance(block, Table | Figure)]
     if parts:
         actions["All that is shown, as a Word file, a PDF or a workbook"] = partial(
             _ask, app, title, blocks, ".docx"
@@ -47,27 +47,23 @@ def ask_export(
 
 def _ask(app: App[Any], title: str, blocks: Sequence[Block], suffix: str) -> None:
     from hra.figures import font_notes
-    from hra.report import TABLES, write_blocks
+    from hra.report import TABLES, marking_of, write_blocks
 
     study: hra.Study | None = getattr(app, "study", None)
     words = "-".join(re.findall(r"\w+", title.lower())[:5])[:60] or "export"
     stem = f"{study.path.stem if study else 'hra'}-{words}"
-    names = (
-        (study.path.parent if study else Path()) / f"{stem}{f'-{n}' * (n > 1)}{suffix}"
-        for n in count(1)
-    )
+    folder = study.path.parent if study else Path()
+    names = chain([stem], (f"{stem}-{n}" for n in count(2)))
+    free = next(file for name in names if not (file := folder / f"{name}{suffix}").exists())
 
     def submit(values: Values) -> str:
         path = values.path("file")
         marking = "Draft"
         if study:
-            marking += f" · {study.path.name}, revision {study.revision}"
-            marking += " · synthetic, model-labelled inputs" * bool(study.synthetic_inputs())
+            marking = marking_of(study, f"Draft · {study.path.name}, revision {study.revision}")
         write_blocks(path, title, blocks, marking=marking)
         is_drawn = path.suffix.lower() not in TABLES
         return "\n".join([f"Wrote {path}.", *font_notes(map(repr, blocks) if is_drawn else ())])
 
-    field = Field(
-        "file", "File", str(next(each for each in names if not each.exists())), _HINT, "output"
-    )
+    field = Field("file", "File", str(free), _HINT, "output")
     app.push_screen(Form("Export", [field], submit, partial(tell, app), slow=True))
