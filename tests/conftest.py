@@ -1,6 +1,8 @@
 import gc
+import html
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -140,3 +142,14 @@ def pdf_text():
             return " ".join(" ".join(p.get_textpage().get_text_bounded() for p in pdf).split())
 
     return pdf_text
+
+
+@pytest.fixture
+def page():
+    """The words of a study's HTML report."""
+
+    def words(study, path, **options):
+        source = hra.write_report(study, path, **options).read_text(encoding="utf-8")
+        return " ".join(html.unescape(re.sub("<[^>]*>", " ", source)).split())
+
+    return words
