@@ -5,3 +5,4 @@ from .blocks import overview_blocks as overview_blocks
 from .blocks import variation_blocks as variation_blocks
 from .exporting import WRITABLE as WRITABLE
 from .importing import FailuresImported as FailuresImported
+from .psa import Psa as Psa

@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Annotated, Any
 
 from hra.base.errors import HraError, NeedsInputError, naming
 from hra.base.names import choices, listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.failures.dependence import Combination, Joint
 from hra.failures.fields import from_fields
@@ -31,6 +32,9 @@ from hra.psa.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, DISMISSAL, SUBST
 from hra.psa.risk import Risk, risk_of
 from hra.store.kinds import THE_ONE
 from hra.store.store import Kind, Store
+
+Pattern = Annotated[str, Ask(help="Basic events. * stands for any letters.", metavar="EVENT...")]
+WhyNone = Annotated[str, Ask("Reason", "Why they are none. It stands in the report.")]
 
 RECORDED = "as recorded"
 _NO_CUT_SETS = "The study has no cut sets. Import the PSA's .ESC and .BEI files."
@@ -143,7 +147,7 @@ class Psa:
                 raise HraError(f"The PSA has no basic event {pattern}. {hint}")
         return list(dict.fromkeys(names))
 
-    def confirm(self, *names: str, reason: str = "") -> list[str]:
+    def confirm(self, *names: Pattern, reason: str = "") -> list[str]:
         """Brings basic events into the register, each with the PSA's figure as a cited value."""
         with self._store.action("", reason) as change:
             new = [name for name in self._named(names) if name not in self._failures.ids()]
@@ -156,7 +160,7 @@ class Psa:
             change.summary = f"Confirm as human actions: {listing(new)}"
         return new
 
-    def dismiss(self, *names: str, reason: str) -> list[str]:
+    def dismiss(self, *names: Pattern, reason: WhyNone) -> list[str]:
         """Says of basic events that they are no human actions."""
         if not reason.strip():
             raise HraError("Say why they are no human actions: give a reason.")

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import permutations
+from typing import Annotated
 
 import hra
+from hra.base import Ask
 from hra.blocks import Block, percent, scientific
 from hra.failures import Joint, read_variation
-from hra.psa import (
-    importance_blocks,
-    overview_blocks,
-    variation_blocks,
-)
+from hra.psa import importance_blocks, overview_blocks, variation_blocks
 from tui.screens.failure_forms import dependence_fields, filled
 from tui.screens.form import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 
 _MOST_OFFERED, _MOST_ORDERED = 200, 4
+_CHANGES = (
+    "As HFE-1=0.01; HFE-1.action_stress=extreme; all.stress=high; dependence=higher; "
+    "floor=0; percentile=95."
+)
+_NAME = "A name puts it in the report. Empty only shows it."
 
 
 class PsaDialogs:
@@ -27,14 +30,10 @@ class PsaDialogs:
         actions: Actions = {
             "Assess the dependence of errors that occur together": self.combinations,
             "Importance, and the total before and after": partial(
-                self._tab.read,
-                "Importance",
-                lambda _: importance_blocks(self._psa.risk()),
+                self._tab.read, "Importance", lambda _: importance_blocks(self._psa.risk())
             ),
             "Combinations, joint HEPs and substitutions": partial(
-                self._tab.read,
-                "Dependence",
-                lambda _: overview_blocks(self._psa.overview()),
+                self._tab.read, "Dependence", lambda _: overview_blocks(self._psa.overview())
             ),
             "Say which basic events are human actions": self._candidates,
             "What if? Vary HEPs, levels, dependence or floors": self._vary,
@@ -47,26 +46,26 @@ class PsaDialogs:
 
     def _candidates(self) -> None:
         def read(_: object) -> dict[str, str]:
-            ranked = self._psa.risk().importances if self._psa.has_cut_sets else ()
-            shares = {each.event: each.fussell_vesely for each in ranked}
-            found = sorted(self._psa.candidates(), key=lambda each: -shares.get(each.name, -1))
-            return {
-                f"{each.name} "
-                + (f"({percent(shares[each.name], 2)}) " if each.name in shares else "")
-                + each.description: each.name
-                for each in found
-            }
+            ranked = risk.importances if (risk := self._risk()) else ()
+            shares = {action.event: action.fussell_vesely for action in ranked}
+            names = {}
+            for event in sorted(self._psa.candidates(), key=lambda e: -shares.get(e.name, -1)):
+                share = f" ({percent(shares[event.name], 2)})" if event.name in shares else ""
+                names[f"{event.name}{share} {event.description}"] = event.name
+            return names
 
-        def offer(named: dict[str, str]) -> None:
-            title = "Which basic event? Type any name, or a pattern with *"
+        def offer(names: dict[str, str]) -> None:
             self._tab.pick(
-                title,
-                list(named),
-                lambda text: self._decide([named.get(text, text)], self._candidates),
+                "Which basic event? Type any name, or a pattern with *",
+                list(names),
+                lambda text: self._decide([names.get(text, text)], self._candidates),
                 "Those named",
             )
 
         self._tab.wait("Ranking the basic events", read, offer)
+
+    def _risk(self, _: object = None) -> "hra.Risk | None":
+        return self._psa.risk() if self._psa.has_cut_sets else None
 
     def _decide(self, names: Sequence[str], then: Callable[[], object]) -> None:
         verdicts = ("a human action", "no human action")
@@ -80,7 +79,7 @@ class PsaDialogs:
             return decide(*names, reason=values["reason"])
 
         def finished(decided: list[str]) -> None:
-            if decided[1:]:
+            if len(decided) > 1:
                 self._tab.tell(f"That was {len(decided)} basic events. Press u to undo it.")
             then()
 
@@ -89,27 +88,24 @@ class PsaDialogs:
     def combinations(self) -> None:
         def offer(risk: "hra.Risk | None") -> None:
             actions: Actions = {}
-            for each in risk.combinations[:_MOST_OFFERED] if risk else ():
-                if each.state != "dependent already":
-                    text = f"{percent(each.share, 2)} {each.state}: {', '.join(each.events)}"
-                    actions[text] = partial(self._confirmed, each.events)
+            for together in risk.combinations[:_MOST_OFFERED] if risk else ():
+                if together.state != "dependent already":
+                    share, events = percent(together.share, 2), ", ".join(together.events)
+                    text = f"{share} {together.state}: {events}"
+                    actions[text] = partial(self._confirmed, together.events)
             actions["Other events"] = self._typed
-            for own in self._register.combinations():
-                separate = partial(self._register.separate, own.events)
-                actions[f"Take away {own.name}"] = partial(self._tab.attempt, separate)
+            for assessed in self._register.combinations():
+                separate = partial(self._register.separate, assessed.events)
+                actions[f"Take away {assessed.name}"] = partial(self._tab.attempt, separate)
             self._tab.menu("Assess which errors together? By their share of the result", actions)
 
-        self._tab.wait(
-            "Finding combinations",
-            lambda _: self._psa.risk() if self._psa.has_cut_sets else None,
-            offer,
-        )
+        self._tab.wait("Finding combinations", self._risk, offer)
 
     def _confirmed(self, events: Sequence[str]) -> None:
-        open_ = [e for e in events if e not in (*self._register.ids(), *self._psa.dismissed())]
-        kept = [each for each in events if each in self._register.ids()]
-        if open_:
-            self._decide(open_[:1], partial(self._confirmed, events))
+        undecided = [e for e in events if e not in (*self._register.ids(), *self._psa.dismissed())]
+        kept = [event for event in events if event in self._register.ids()]
+        if undecided:
+            self._decide(undecided[:1], partial(self._confirmed, events))
         elif len(kept) > _MOST_ORDERED:
             self._typed(" > ".join(kept))
         elif len(kept) > 1:
@@ -120,66 +116,49 @@ class PsaDialogs:
 
     def _typed(self, order: str = "") -> None:
         def submit(values: Values) -> list[str]:
-            return [self._register.event(each.strip()).id for each in values["order"].split(">")]
+            return [self._register.event(name.strip()).id for name in values["order"].split(">")]
 
         field = Field("order", "In time", order, "As HFE-1 > HFE-2.", options=self._register.ids())
         self._tab.ask("Which errors?", [field], submit, lambda events: self._links(events, []))
 
     def _links(self, events: Sequence[str], given: list[dict[str, str]]) -> None:
         """Asks about one later error after another, and records them all with the last."""
-        open_ = self._register.to_link(events)
-        if not open_:
+        places = self._register.to_link(events)
+        if not places:
             self._tab.attempt(lambda: self._register.combine(events, []))
             return
-        at, is_last = open_[len(given)], len(given) == len(open_) - 1
+        at, is_last = places[len(given)], len(given) == len(places) - 1
 
         def submit(values: Values) -> Joint | dict[str, str]:
-            self._register.link(events[at], filled(values), at + 1)
-            return (
-                self._register.combine(events, [*given, filled(values)])
-                if is_last
-                else filled(values)
-            )
+            link = filled(values)
+            self._register.link(events[at], link, at + 1)
+            return self._register.combine(events, [*given, link]) if is_last else link
 
-        def then(found: Joint | dict[str, str]) -> None:
-            if isinstance(found, Joint):
-                self._tab.tell(
-                    f"Joint HEP {scientific(found.hep)}" + ", at the floor" * found.floor_binds
-                )
+        def then(answer: Joint | dict[str, str]) -> None:
+            if not isinstance(answer, Joint):
+                self._links(events, [*given, answer])
+            elif answer.floor_binds:
+                self._tab.tell(f"Joint HEP {scientific(answer.hep)}, at the floor")
             else:
-                self._links(events, [*given, found])
+                self._tab.tell(f"Joint HEP {scientific(answer.hep)}")
 
-        self._tab.ask(
-            f"{events[at]} after {events[at - 1]}",
-            dependence_fields({}),
-            submit,
-            then,
-            preview=lambda v: (
-                f"Dependence: {self._register.link(events[at], filled(v), at + 1).level}"
-            ),
-        )
+        def preview(values: Values) -> str:
+            return f"Dependence: {self._register.link(events[at], filled(values), at + 1).level}"
+
+        title = f"{events[at]} after {events[at - 1]}"
+        self._tab.ask(title, dependence_fields({}), submit, then, preview=preview)
 
     def _vary(self) -> None:
-        hint = (
-            "As HFE-1=0.01; HFE-1.action_stress=extreme; all.stress=high; dependence=higher; "
-            "floor=0; "
-            "percentile=95."
-        )
-        fields = [
-            Field("changes", "Changes", hint=hint, options=self._register.ids()),
-            Field(
-                "name", "For the report", hint="A name puts it in the report. Empty only shows it."
-            ),
-        ]
+        ids = self._register.ids()
 
-        def submit(values: Values) -> list[Block]:
-            case = read_variation(
-                filter(str.strip, values["changes"].split(";")), self._register.ids()
-            )
-            cases = self._psa.vary({values["name"] or "varied": case}, bool(values["name"]))
+        def vary(
+            changes: Annotated[list[str], Ask("Changes", _CHANGES, separator=";", suggest=ids)],
+            name: Annotated[str, Ask("For the report", _NAME)] = "",
+        ) -> list[Block]:
+            cases = self._psa.vary({name or "varied": read_variation(changes, ids)}, bool(name))
             return list(variation_blocks(cases))
 
-        self._tab.ask("What if?", fields, submit, partial(self._tab.page, "What if?"), slow=True)
+        self._tab.call("What if?", vary, partial(self._tab.page, "What if?"), slow=True)
 
     def _floors(self) -> None:
         labels = {

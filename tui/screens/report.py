@@ -44,27 +44,18 @@ class ReportTab(StepTab):
 
     def reload(self) -> None:
         reader = self.query_one(Reader)
-        self.compute(
-            lambda _: self._blocks(),
-            lambda own: reader.show(own, "Report"),
-            self.fail,
-        )
+        self.compute(self._blocks, lambda blocks: reader.show(blocks, "Report"), self.fail)
 
-    def _blocks(self) -> list[Block]:
+    def _blocks(self, _: object) -> list[Block]:
         with self.study.snapshot():
             about, freezes = self.study.about, self.study.freezes
             state = f"Frozen as {name}." if (name := freezes.current()) else "A draft."
-            prompt = (
-                f"Last written to {self.workspace.written}."
-                if self.workspace.written
-                else "Press p to write it."
-            )
+            written = self.workspace.written
+            prompt = f"Last written to {written}." if written else "Press p to write it."
             blocks: list[Block] = [Heading(about.title), Paragraph(f"{state} {prompt}")]
             for latest in list(freezes.all())[-1:]:
-                blocks += [
-                    freeze_table(freezes.all()),
-                    *signed_move_blocks(latest, freezes.moves(latest)),
-                ]
+                blocks.append(freeze_table(freezes.all()))
+                blocks += signed_move_blocks(latest, freezes.moves(latest))
             return [*blocks, status_table(self.study.status()), Paragraph(about.summary)]
 
     def action_write(self) -> None:
