@@ -175,7 +175,7 @@ class Parameter:
         if not text and (self.required or not (self.many or self.type is str)):
             raise HraError(f"`{self.name}` is missing. Fill it in.")
         if self.many:
-            return self.value(self.items(re.split(f"[\n{self.separator}]", text)))
+            return self.value(self.items(text.split("\n" if self.ask.lines else self.separator)))
         return self.value(self._item(text))
 
     def items(self, texts: Iterable[str]) -> list[Any]:
@@ -237,7 +237,7 @@ class Parameter:
             return texts
         if self.type is bool:
             switches = self.flags[0].split("/")
-            return [switches[0] if value else switches[-1]]
+            return [switches[0] if self.choices[texts[0]] else switches[-1]]
         return [word for text in texts for word in (self.flags[0], text)]
 
 
@@ -330,6 +330,8 @@ class Parameters:
             if not parameter.flags:
                 arguments += parameter.words(value)
             elif parameter.texts(value) != parameter.texts(parameter.default):
+                if not parameter.texts(value):
+                    raise HraError(f"A command cannot leave `{parameter.name}` empty. Use a plan.")
                 options += parameter.words(value)
         if any(word.startswith("-") for word in arguments):
             return [*options, "--", *arguments]

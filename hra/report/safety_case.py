@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
 
 from hra.base.files import PathLike, check_output, write_file
+from hra.base.parameters import Ask
 from hra.blocks.document import Block, Document, Heading, Paragraph
 from hra.report.chapters import Chapters
 from hra.report.exports import marking_of
@@ -31,9 +33,13 @@ _OPTIONAL = (
 
 def write_report(
     study: Study,
-    path: PathLike,
+    path: Annotated[
+        PathLike, Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
+    ],
     progress: Progress | None = None,
-    frozen: str | None = None,
+    frozen: Annotated[
+        str | None, Ask("Revision", "Print the revision that was frozen so.", metavar="NAME")
+    ] = None,
     tell: Callable[[str], object] = bool,
     replace: bool = False,
 ) -> Path:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 from event_reports.factor_analysis import FactorAnalysis
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, check_output, write_file
+from hra.base.parameters import Ask
 from hra.blocks.document import Block, Heading, Note, Table
 from hra.ratings.blocks import factors, team
 from hra.ratings.importing.rating_table import RATER
@@ -19,7 +21,12 @@ from networks.engine.execute import Progress
 
 
 def export_study(
-    study: Study, path: PathLike, progress: Progress | None = None, replace: bool = False
+    study: Study,
+    path: Annotated[
+        PathLike, Ask("Workbook", "The .xlsx to write.", flag="--output -o", output=True)
+    ],
+    progress: Progress | None = None,
+    replace: bool = False,
 ) -> Path:
     """Numbers are numbers, and statistics and probabilities have their full precision."""
     if Path(path).suffix.lower() != ".xlsx":

@@ -1,4 +1,5 @@
 from .changes import headline_figures as headline_figures
+from .freezes import Freezes as Freezes
 from .history_blocks import difference_table as difference_table
 from .history_blocks import figure_table as figure_table
 from .history_blocks import history_table as history_table
@@ -15,6 +16,7 @@ from .team import FAILURE as FAILURE
 from .team import FAILURES as FAILURES
 from .team import LEVELS as LEVELS
 from .team import Disagreement as Disagreement
+from .team import Team as Team
 from .team_blocks import merge_blocks as merge_blocks
 from .verification_blocks import check_blocks as check_blocks
 from .verification_blocks import freeze_table as freeze_table

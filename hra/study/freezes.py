@@ -3,9 +3,11 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Annotated
 
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
+from hra.base.parameters import Ask
 from hra.evidence.attached import with_attached
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
 from hra.failures.dependence import Joint, key_of
@@ -49,10 +51,12 @@ class Freezes:
 
     def freeze(
         self,
-        name: str,
-        preparer: str | None = None,
-        checker: str = "",
-        approver: str = "",
+        name: Annotated[str, Ask("Name", 'Of the revision, as "Issue 1".')],
+        preparer: Annotated[
+            str | None, Ask("Prepared by", "Who prepared it.", empty="the author")
+        ] = None,
+        checker: Annotated[str, Ask("Checked by", "Who checked it.")] = "",
+        approver: Annotated[str, Ask("Approved by", "Who approved it.")] = "",
         reason: str = "",
     ) -> Freeze:
         """Results that are out of date are recorded again first. The preparer is by default the

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.files import PathLike, is_study, read_file
+from hra.base.parameters import Ask
 from hra.evidence.attached import with_attached
 from hra.evidence.kinds import ATTACHMENT, FITTED
 from hra.evidence.study_evidence import Generators
@@ -34,11 +35,34 @@ from hra.study import changes
 from hra.study.analyses import Analyses
 from hra.study.freezes import Freezes
 from hra.study.kinds import DECLARED
-from hra.study.outline import described
+from hra.study.outline import described, read_named, read_sections
 from hra.study.selection import Filter, select
 from hra.study.status import Step, steps_of
 from hra.study.team import Team
 from hra.weights.kinds import COMPARISONS
+
+_BLOCK = Ask(
+    "Title block",
+    'A line of the title block, as "Plant=Unit 2".',
+    metavar="NAME=TEXT",
+    lines=True,
+    read=read_named,
+)
+_TEXTS = Ask(
+    "Texts",
+    "Your text under a heading, old or new.",
+    flag="--text",
+    metavar="HEADING=TEXT",
+    read=read_named,
+)
+_SECTIONS = Ask(
+    "Sections",
+    "The headings to print, in order, with ; between. Or all.",
+    typed=str,
+    read=read_sections,
+    write=lambda headings: "; ".join(headings) or "all",
+)
+_TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, or a file.", typed=str)
 
 
 class Study:
@@ -85,13 +109,13 @@ class Study:
 
     def describe(
         self,
-        title: str | None = None,
-        summary: str | None = None,
+        title: Annotated[str | None, Ask("Title", "The report's title.")] = None,
+        summary: Annotated[str | None, Ask("Summary", "The report's opening.", lines=True)] = None,
         reason: str = "",
         *,
-        block: Mapping[str, str] | None = None,
-        texts: Mapping[str, str] | None = None,
-        sections: Sequence[str] | None = None,
+        block: Annotated[Mapping[str, str] | None, _BLOCK] = None,
+        texts: Annotated[Mapping[str, str] | None, _TEXTS] = None,
+        sections: Annotated[Sequence[str] | None, _SECTIONS] = None,
     ) -> None:
         """Sets what is given of the analyst's part of the report.
 
@@ -173,10 +197,10 @@ class Study:
 
 
 def create_study(
-    path: PathLike,
+    path: Annotated[PathLike, Ask("File", "A study file, NAME.hra.", metavar="STUDY")],
     author: str | None = None,
-    title: str | None = None,
-    taxonomy: PathLike | Taxonomy = DEFAULT,
+    title: Annotated[str | None, Ask("Title", "For the report.", empty="the file's name")] = None,
+    taxonomy: Annotated[PathLike | Taxonomy, _TAXONOMY] = DEFAULT,
 ) -> Study:
     """`taxonomy` is `eleven`, `spar-h`, or a file."""
     factors = read_taxonomy(taxonomy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from event_reports.consensus import (
     CONSENSUS,
@@ -16,6 +16,7 @@ from event_reports.records import FAILURES, LEVELS, Mark
 from hra.base.errors import HraError
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import import_ratings
@@ -31,9 +32,23 @@ from hra.study.merging import merge_copy
 from networks.engine.execute import Progress
 
 if TYPE_CHECKING:
-    from event_reports.agreement import Agreement, Weighting
+    from event_reports.agreement import Agreement
 
 __all__ = ["FAILURE", "FAILURES", "LEVELS", "Disagreement", "Team"]
+
+Raters = Annotated[
+    Sequence[str] | None,
+    Ask(
+        "Raters",
+        "Whose ratings.",
+        flag="--rater",
+        empty="all but a source's coders",
+        suggest=lambda at: at.study.ratings.raters(),
+    ),
+]
+ReportId = Annotated[str, Ask("Report", "Its id.")]
+Item = Annotated[str, Ask("Factor", "A factor, or failure.", metavar="FACTOR")]
+_CONFLICTS = "Where both have changed one thing: which stands, or apart for two raters of one name."
 
 
 class Team:
@@ -53,8 +68,10 @@ class Team:
 
     def copy_for(
         self,
-        rater: str,
-        path: PathLike,
+        rater: Annotated[str, Ask("For the rater", "Whom it is for.", flag="--rater")],
+        path: Annotated[
+            PathLike, Ask("File", "NAME.hra or NAME.xlsx.", flag="--output -o", output=True)
+        ],
         ids: Sequence[str] | None = None,
         progress: Progress | None = None,
         replace: bool = False,
@@ -78,8 +95,8 @@ class Team:
 
     def merge(
         self,
-        *paths: PathLike,
-        conflicts: Conflicts = "stop",
+        *paths: Annotated[PathLike, Ask("Copies", "Studies or workbooks.", metavar="COPY...")],
+        conflicts: Annotated[Conflicts, Ask("Conflicts", _CONFLICTS)] = "stop",
         reason: str = "",
         progress: Progress | None = None,
     ) -> list[Merge]:
@@ -126,8 +143,10 @@ class Team:
 
     def agreement(
         self,
-        raters: Sequence[str] | None = None,
-        weighting: "Weighting" = "quadratic",
+        raters: Raters = None,
+        weighting: Annotated[
+            Literal["quadratic", "linear"], Ask("Weights", "Of kappa.", flag="--weights")
+        ] = "quadratic",
         seed: int = 1,
     ) -> "Agreement":
         """Of the raters' own ratings, which no decision changes."""
@@ -138,7 +157,7 @@ class Team:
             factors = self._ratings.taxonomy.ids
         return measure(ratings, factors, weighting, seed)
 
-    def convene(self, raters: Sequence[str] | None = None, reason: str = "") -> list[str]:
+    def convene(self, raters: Raters = None, reason: str = "") -> list[str]:
         """Forms the rater `consensus`. Without `raters`, whoever rates later joins it too."""
         chosen = [name for name in self._raters(raters) if name != CONSENSUS]
         with self._store.action(f"Form the consensus of {listing(chosen)}", reason) as change:
@@ -156,11 +175,18 @@ class Team:
         return [each for own in events for each in own]
 
     def settle(
-        self, report: str, item: str, value: int | str, reason: str, quote: str | None = None
+        self,
+        report: ReportId,
+        item: Item,
+        value: Annotated[
+            int | str, Ask("Decision", "0 to 5; for failure, its level.", metavar="GRADE")
+        ],
+        reason: str,
+        quote: Annotated[str | None, Ask("Quote", "The report's words that support it.")] = None,
     ) -> Decision:
         """Records the decision on a factor, or on `failure`, beside the raters' own values."""
         if not reason.strip():
-            raise HraError("A decision needs its reason. On the command line, give --reason.")
+            raise HraError("A decision needs its reason. Give one with `reason`.")
         item = FAILURE if fold(item) == FAILURE else self._ratings.taxonomy.require(item).id
         with self._store.action("", reason) as change:
             if not self.is_convened:
@@ -181,7 +207,7 @@ class Team:
             change.put(DECISION, item, decision, event)
         return decision
 
-    def reopen(self, report: str, item: str, reason: str = "") -> None:
+    def reopen(self, report: ReportId, item: Item, reason: str = "") -> None:
         event = self._reports.event_of(report)
         item = FAILURE if fold(item) == FAILURE else self._ratings.taxonomy.require(item).id
         with self._store.action(f"Reopen {item} of {event}", reason) as change:

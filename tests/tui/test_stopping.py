@@ -14,7 +14,7 @@ def raising(error):
 
 
 def test_an_interrupted_freeze_signs_nothing(study, run, monkeypatch):
-    monkeypatch.setattr("hra.study.checks.check_study", raising(KeyboardInterrupt))
+    monkeypatch.setattr("hra.check_study", raising(KeyboardInterrupt))
     ran = run("freeze", study.path, "Issue 1")
     assert (ran.code, ran.err) == (130, "Interrupted. Nothing was changed.\n")
     assert not study.freezes.all()
@@ -34,15 +34,15 @@ def test_a_stop_after_the_commit_says_what_was_stored(study, run, monkeypatch, e
 
 
 def test_an_interrupt_during_the_commit_is_not_taken_for_none(study, run, monkeypatch):
-    query = Store.query
+    execute = Store.execute
 
     def interrupted(self, sql, *values):
-        rows = query(self, sql, *values)
+        rows = execute(self, sql, *values)
         if sql == "COMMIT":
             raise KeyboardInterrupt
         return rows
 
-    monkeypatch.setattr(Store, "query", interrupted)
+    monkeypatch.setattr(Store, "execute", interrupted)
     ran = run("describe", study.path, "--title", "New")
     assert (ran.code, "has stored" in ran.err, study.about.title) == (130, True, "New")
 

@@ -7,6 +7,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 from tui.cli.deriving import typer_command
+from tui.cli.job import Job
 
 _EXAMPLES_OF_A_GROUP = 3
 
@@ -16,7 +17,8 @@ class Command:
     """The parameters of `function` are its arguments and options, but for those in `without`.
 
     `calls` gives a function of `hra` whose parameters come first. That is called, while `doing`
-    is shown, and `function` reports its `result`. An `example` holds what follows the name.
+    is shown, and `function` reports its `result`; or else `function` takes `call`, and makes the
+    call itself with any further arguments. An `example` holds what follows the name.
     """
 
     name: str
@@ -33,7 +35,8 @@ class Command:
         return [f"{self.name} {ending}".strip() for ending in endings]
 
     def build(self, prefix: str = "hra") -> Any:
-        built = typer_command(self.name, self.function, self.calls, self.doing, self.without)
+        called = self.calls() if self.calls else None
+        built = typer_command(self.name, Job(self.function, called, self.doing, self.without))
         built.help, built.epilog = self.help, epilog(prefix, self.examples)
         return built
 

@@ -1,8 +1,8 @@
-"""Makes Typer's command from the parameters of a function, and of the one that it reports on."""
+"""Makes Typer's command from the parameters of a job."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,29 +14,14 @@ import hra
 from hra.base import (
     INPUT_ERRORS,
     Parameter,
-    Parameters,
-    check_output,
     mentioned,
-    replacing,
     respelled,
 )
-from tui.cli.options import Author, Replace, StudyPath
-from tui.cli.output import progress
+from tui.cli.job import Job
 from tui.paths import expanded
 
-# They end the list of options, in this order.
-_LAST = ("author", "reason", "as_json", "replace")
 
-
-def typer_command(
-    name: str,
-    function: Callable[..., None],
-    calls: Callable[[], Callable[..., Any]] | None,
-    doing: str,
-    without: Collection[str],
-) -> Any:
-    job = _Job(function, calls and calls(), doing, without)
-
+def typer_command(name: str, job: Job) -> Any:
     def callback(_context: Context, **entered: Any) -> None:
         with _spelling(_context.command.params):
             typed = {
@@ -53,76 +38,6 @@ def typer_command(
     app = Typer(add_completion=False, rich_markup_mode=None)
     app.command(name)(callback)
     return get_command(app)
-
-
-class _Job:
-    """Opens the study, guards the outputs, makes the call and has it reported."""
-
-    def __init__(
-        self,
-        report: Callable[..., None],
-        call: Callable[..., Any] | None,
-        doing: str,
-        without: Collection[str],
-    ) -> None:
-        self._function, self._doing = call, doing
-        self._report = Parameters(report, (*without, "result"))
-        self._call = Parameters(call, without) if call else None
-        self.parameters = {parameter.name: parameter for parameter in self._call or ()}
-        self._overridden = []
-        for parameter in self._report:
-            if parameter.is_marked or parameter.name not in self.parameters:
-                self.parameters[parameter.name] = parameter
-                self._overridden.append(parameter.name)
-        self._opens_study = self._report.takes("study") or any(
-            self._call and self._call.takes(name) for name in ("self", "study")
-        )
-        if self._opens_study:
-            self.parameters = {"study": Parameter.of("study", StudyPath), **self.parameters}
-        if (self._opens_study and "reason" in self.parameters) or "author" in self.parameters:
-            self.parameters["author"] = Parameter.of("author", Author, None)
-        outputs = [parameter for parameter in self.parameters.values() if parameter.is_output]
-        # A command with a `replace` of its own guards its outputs itself.
-        self._outputs = [] if "replace" in self.parameters else outputs
-        if self._outputs:
-            self.parameters["replace"] = Parameter.of("replace", Replace, False)
-        shared = [*(self._call.shared if self._call else ()), *self._report.shared]
-        for name in (*shared, *_LAST):
-            if name in self.parameters and not self.parameters[name].required:
-                self.parameters[name] = self.parameters.pop(name)
-
-    def run(self, typed: Mapping[str, Any]) -> None:
-        defaults = {name: p.default for name, p in self.parameters.items() if not p.required}
-        values = defaults | dict(typed)
-        files = [file for p in self._outputs for file in _files(p, values[p.name])]
-        with replacing(files if values.get("replace") else ()), ExitStack() as stack:
-            # A refusal must not come when another output is written, or the study changed.
-            if len(files) > 1 or values.get("record"):
-                for file in files:
-                    check_output(file)
-            study = None
-            if self._opens_study:
-                study = stack.enter_context(hra.open_study(values["study"], values.get("author")))
-            if not self._call:
-                self._report.call(typed, study=study)
-                return
-            passed = {name: values[name] for name in self._overridden} | dict(typed)
-            with progress(self._doing) as shown:
-                owner = self._owner(study) if self._call.takes("self") else None
-                result = self._call.call(passed, self=owner, study=study, progress=shown)
-            self._report.call(values, result=result, study=study)
-
-    def _owner(self, study: Any) -> object:
-        """The study, or the part of it, whose method is called."""
-        method: Any = self._function
-        parts = (study, *vars(study).values())
-        return next(p for p in parts if getattr(type(p), method.__name__, None) is method)
-
-
-def _files(parameter: Parameter, value: Any) -> list[Path]:
-    paths = [Path(path) for path in (value or () if parameter.many else [value]) if path]
-    files_of = parameter.ask.output
-    return [file for path in paths for file in files_of(path)] if callable(files_of) else paths
 
 
 @contextmanager
@@ -179,11 +94,13 @@ def _entered_type(parameter: Parameter) -> Any:
 
 def _entered_default(parameter: Parameter) -> Any:
     """Only for the help, since an option that is not typed is not passed on."""
-    if parameter.required or parameter.type is bool:
+    if parameter.required:
         return parameter.default
     texts = parameter.texts(parameter.default)
     if not any(texts):
         return None
+    if parameter.type is bool:
+        return parameter.choices[texts[0]]
     return texts if parameter.many and not parameter.ask.commas else ",".join(texts)
 
 
@@ -194,11 +111,17 @@ def _info(parameter: Parameter) -> Any:
         help_ += " Repeatable."
     stated: dict[str, Any] = {"help": help_, "metavar": ask.metavar or None}
     stated["show_default"] = ask.empty or parameter.type is not bool
-    if ask.commas:
-        stated["metavar"] = ask.metavar or "A,B"
-    elif parameter.type in (int, float):
+    if not ask.metavar and (ask.commas or not flags):
+        stated["metavar"] = "A,B" if flags else _argument_name(parameter)
+    if not ask.commas and parameter.type in (int, float):
         stated |= {"min": ask.least, "max": ask.most}
     if parameter.type is bool and parameter.default is True and "/" not in flags[0]:
         # To Typer, a switch turns something off if it follows a slash.
         flags = [f" /{flag}" for flag in flags]
     return Option(*flags, **stated) if flags else Argument(**stated)
+
+
+def _argument_name(parameter: Parameter) -> str:
+    name = parameter.name.strip("_").upper()
+    name = name if parameter.required else f"[{name}]"
+    return f"{name}..." if parameter.many and not parameter.ask.commas else name

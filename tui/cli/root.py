@@ -12,7 +12,8 @@ from tui.cli.output import say
 
 # The commands and groups of each module in this package, in the order of the help.
 _BUILT_IN = {
-    "study": "open demo init describe status history moved undo redo check freeze report export",
+    "workbench": "open demo",
+    "study": "init describe status history moved undo redo check freeze report export",
     "reports": "reports",
     "ratings": "ratings",
     "taxonomy": "taxonomy",
@@ -58,7 +59,7 @@ def _start(
         say(f"hra {metadata.version('hra')}")
         raise Exit
     if context.invoked_subcommand is None:
-        from tui.cli.study import open_workbench
+        from tui.cli.workbench import open_workbench
 
         open_workbench(None, None)
 

@@ -169,7 +169,7 @@ def console(
     environment: Environment = None,
 ) -> None:
     """Operate the simulated process yourself, or replay a run. The Evidence tab has it too."""
-    from tui.cli.study import require_terminal
+    from tui.cli.workbench import require_terminal
     from tui.guard import print_faults
     from tui.screens.console import Console, ConsoleApp
 

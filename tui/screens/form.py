@@ -70,11 +70,15 @@ def field_of(
     if callable(stated):
         stated = list(stated(at)) if at else ()
     offered = [*options] or [*stated] or parameter.options or [*parameter.choices]
+    text = parameter.text(parameter.default) if text is None else text
     hints, kind = [ask.help], "lines" if ask.lines else "text"
     if parameter.options or (ask.choose and offered and not parameter.many):
         kind = "choice"
         if parameter.allows_none and not parameter.options:
             offered.insert(0, parameter.unset)
+        if text and text not in offered:
+            # Or the form would put another value in its place, unseen.
+            offered.append(text)
     else:
         if parameter.type is Path:
             kind = "output" if parameter.is_output else "path"
@@ -83,7 +87,6 @@ def field_of(
             hints.append(f"Several need {between} between them.")
         if ask.empty:
             hints.append(f"Empty means {ask.empty}.")
-    text = parameter.text(parameter.default) if text is None else text
     return Field(parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered)
 
 

@@ -1,27 +1,33 @@
 """The dialogs for several raters."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import cast, get_args
+from pathlib import Path
+from typing import Annotated, Literal
 
-from hra.base import split_names
-from hra.blocks import Block
-from hra.ratings import Conflicts, agreement_blocks
+from hra.base import Ask
+from hra.ratings import agreement_blocks
 from hra.study import merge_blocks
-from tui.screens.form import Field, Values
+from tui.screens.busy import Progress
 from tui.screens.meeting import Meeting
 from tui.screens.step_tab import Actions, StepTab
 
 
 def team_actions(tab: StepTab, listed: Callable[[], Sequence[str]]) -> Actions:
+    team = tab.study.team
     return {
         "Team: write a blind copy of the listed reports": lambda: _copy(tab, listed()),
-        "Team: merge copies or workbooks": lambda: _merge(tab),
+        "Team: merge copies or workbooks": lambda: tab.call(
+            "Merge", team.merge, lambda merges: tab.page("Merged", merge_blocks(merges))
+        ),
         "Team: measure the agreement": lambda: tab.read(
-            "Agreement", lambda _: agreement_blocks(tab.study.team.agreement())
+            "Agreement", lambda _: agreement_blocks(team.agreement())
         ),
         "Team: hold the consensus meeting": lambda: hold_meeting(tab),
-        "Team: choose whose consensus it is": lambda: _convene(tab),
+        "Team: choose whose consensus it is": lambda: tab.call(
+            "Form the consensus",
+            team.convene,
+            lambda raters: tab.tell(f"The consensus is that of {', '.join(raters)}."),
+        ),
     }
 
 
@@ -33,43 +39,19 @@ def hold_meeting(tab: StepTab) -> None:
 
 
 def _copy(tab: StepTab, ids: Sequence[str]) -> None:
-    def submit(values: Values) -> str:
-        suffix = ".hra" if values["as"] == "a study" else ".xlsx"
-        name = "".join(each if each.isalnum() else "-" for each in values["rater"])
-        usual = tab.study.path.with_name(f"{tab.study.path.stem}-{name}{suffix}")
-        file = values.path("file") if values["file"] else usual
-        count = tab.study.team.copy_for(values["rater"], file, ids, values.progress)
+    def copy(
+        rater: Annotated[str, Ask("For the rater", "Whom it is for.")],
+        form: Annotated[
+            Literal["a study", "a workbook"], Ask("As", "A workbook is rated without hra.")
+        ] = "a study",
+        file: Annotated[Path | None, Ask("File", empty="beside the study")] = None,
+        progress: Progress | None = None,
+    ) -> str:
+        suffix = ".hra" if form == "a study" else ".xlsx"
+        name = "".join(letter if letter.isalnum() else "-" for letter in rater)
+        file = file or tab.study.path.with_name(f"{tab.study.path.stem}-{name}{suffix}")
+        count = tab.study.team.copy_for(rater, file, ids, progress)
         return f"Wrote {file} with {count:,} report(s)."
 
-    fields = [
-        Field("rater", "For the rater", options=list(tab.study.ratings.raters())),
-        Field("as", "As", kind="choice", options=("a study", "a workbook")),
-        Field("file", "File", kind="path", hint="Empty puts it beside the study."),
-    ]
-    tab.ask("A blind copy, with nobody else's ratings", fields, submit, tab.tell, slow=True)
-
-
-def _merge(tab: StepTab) -> None:
-    def submit(values: Values) -> list[Block]:
-        merges = tab.study.team.merge(
-            *values.paths("files"),
-            conflicts=cast(Conflicts, values["conflicts"]),
-            progress=values.progress,
-        )
-        return list(merge_blocks(merges))
-
-    field = Field("files", "Copies", kind="path", hint="Separate several with ; or use *.")
-    hint = "Where both changed one thing: which stands, or apart for two raters of one name."
-    conflicts = Field("conflicts", "Conflicts", "", hint, "choice", get_args(Conflicts))
-    tab.ask("Merge", [field, conflicts], submit, partial(tab.page, "Merged"), slow=True)
-
-
-def _convene(tab: StepTab) -> None:
-    def submit(values: Values) -> str:
-        raters = tab.study.team.convene(split_names(values["raters"]))
-        return f"The consensus is that of {', '.join(raters)}."
-
-    hint = (
-        f"Empty takes all but a source's coders. There are: {', '.join(tab.study.ratings.raters())}"
-    )
-    tab.ask("Form the consensus", [Field("raters", "Raters", hint=hint)], submit, tab.tell)
+    options = {"rater": tab.study.ratings.raters()}
+    tab.call("A blind copy, with nobody else's ratings", copy, tab.tell, options=options)
