@@ -8,7 +8,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.generated import Generated, Map
-from hra.model.amendments import rows_where, shape_of
+from hra.model.amendments import rows_where
 from hra.model.spec import PREVIOUS, SIMULATED
 from hra.network.network import Network
 from networks.model import Array
@@ -66,7 +66,7 @@ def estimate_transition(
         raise HraError(
             "The recording has no two slices in a row with evidence. Make the slices shorter."
         )
-    counts = np.zeros(shape_of(table))
+    counts = np.zeros(table.shape)
     for state, row in zip(table.states, changes, strict=True):
         rows = counts[rows_where(table, {**(given or {}), before: state})]
         rows[...] = row / (shared := rows.size // len(row))

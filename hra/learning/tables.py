@@ -15,7 +15,7 @@ from hra.base.records import Source
 from hra.base.validation import validated
 from hra.learning.case_table import CaseTable, read_cases, source_of
 from hra.model import editing
-from hra.model.amendments import counts_of, overridden, shape_of
+from hra.model.amendments import counts_of, overridden
 from hra.model.query import memory_budget
 from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
@@ -95,7 +95,7 @@ def _from_others(
 def _with_prior(network: Network, nodes: Sequence[str], notes: list[str]) -> Network:
     bare = [t for t in network.spec.tables(*nodes) if not t.recipe.intended]
     for table in bare:
-        rows = np.full(shape_of(table), 1 / len(table.states)).reshape(-1, len(table.states))
+        rows = np.full(table.shape, 1 / len(table.states)).reshape(-1, len(table.states))
         recipe = {"table": rows, "source": "a uniform prior"}
         network = network.set_recipe(table.node, recipe, table.is_transition)
     if names := listing(table.name for table in bare):

@@ -16,10 +16,6 @@ def given_text(given: Mapping[str, str]) -> str:
     return ", ".join(f"{parent}={state}" for parent, state in given.items()) or "anything"
 
 
-def shape_of(table: TableSpec) -> tuple[int, ...]:
-    return (*map(len, table.given.values()), len(table.states))
-
-
 def rows_where(table: TableSpec, given: Mapping[str, str]) -> tuple[int | slice, ...]:
     """An index into the parents' axes."""
     for parent, state in given.items():
@@ -46,23 +42,28 @@ def check_override(table: TableSpec, override: Override) -> Array:
 
 def overriding(table: TableSpec) -> NDArray[np.int64]:
     """For each row, the position of the override that holds, or −1."""
-    found = np.full(shape_of(table)[:-1], -1)
+    holder = np.full(table.sizes, -1)
     # A narrower override beats a wider one, and of two alike the later does.
-    for i, each in sorted(enumerate(table.recipe.overrides), key=lambda pair: len(pair[1].given)):
-        found[rows_where(table, each.given)] = i
-    return found
+    overrides = enumerate(table.recipe.overrides)
+    for i, override in sorted(overrides, key=lambda pair: len(pair[1].given)):
+        holder[rows_where(table, override.given)] = i
+    return holder
 
 
 def counts_of(table: TableSpec) -> Array:
-    total = np.zeros(shape_of(table))
-    for each in table.recipe.learned.counts if table.recipe.learned else ():
-        fits = table.kind == "chance" and {*map(len, each.rows)} == {len(table.states)}
-        if not fits or len(each.rows) * len(table.states) != total.size or np.min(each.rows) < 0:
+    total = np.zeros(table.shape)
+    for counts in table.recipe.learned.counts if table.recipe.learned else ():
+        fits = table.kind == "chance" and {*map(len, counts.rows)} == {len(table.states)}
+        if (
+            not fits
+            or len(counts.rows) * len(table.states) != total.size
+            or np.min(counts.rows) < 0
+        ):
             raise HraError(
-                f"{table.name}: the counts from {each.source} need the shape of its table, and "
-                "none below 0."
+                f"{table.name}: the counts from {counts.source} "
+                "need the shape of its table, and none below 0."
             )
-        total += np.reshape(each.rows, total.shape)
+        total += np.reshape(counts.rows, total.shape)
     return total
 
 
@@ -75,9 +76,7 @@ def amended(table: TableSpec, values: Array) -> Array:
 
 def overridden(table: TableSpec, values: Array) -> Array:
     if overrides := table.recipe.overrides:
-        rows, holder = (
-            np.array([check_override(table, each) for each in overrides]),
-            overriding(table),
-        )
+        rows = np.array([check_override(table, override) for override in overrides])
+        holder = overriding(table)
         values = np.where(holder[..., None] >= 0, rows[holder], values)
     return values

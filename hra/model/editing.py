@@ -11,7 +11,7 @@ from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
 from networks.model import NodeKind, Timing
 
-DEFAULT_SLICES = 10
+_USUAL_SLICES = 10
 
 
 class Reshaped(NamedTuple):
@@ -40,19 +40,15 @@ def add_node(
     _require_free(spec, name)
     if len(states) < 2 and kind in ("chance", "decision"):
         raise HraError(f"{name} needs two states or more. List them, worst first.")
-    flags = {} if timing == "static" else {timing: True}
-    spec = spec.with_node(
-        name, validated(NodeSpec, {"states": states, "label": label, "kind": kind} | flags, name)
-    )
-    first_dynamic = timing == "dynamic" and spec.slices is None
-    return spec.model_copy(update={"slices": DEFAULT_SLICES}) if first_dynamic else spec
+    stated = validated(NodeSpec, {"states": states, "label": label, "kind": kind}, name)
+    return set_timing(spec.with_node(name, stated), name, timing)
 
 
 def remove_node(spec: NetworkSpec, name: str) -> Reshaped:
     require_node(spec, name)
     notes: tuple[str, ...] = ()
     for child, node in spec.nodes.items():
-        arcs = [each for each in arcs_into(node) if each.removesuffix(PREVIOUS) != name]
+        arcs = [arc for arc in arcs_into(node) if arc.removesuffix(PREVIOUS) != name]
         if child != name and arcs != arcs_into(node):
             spec, lost = _with_arcs(spec, child, arcs)
             notes += lost
@@ -69,9 +65,8 @@ def rename_node(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
             update={"previous": tuple(map(renaming.name, node.previous))}
         )
         parents = tuple(map(renaming.name, node.parents))
-        nodes[renaming.name(name)] = node.model_copy(
-            update={"parents": parents, "transition": later}
-        )
+        arcs = {"parents": parents, "transition": later}
+        nodes[renaming.name(name)] = node.model_copy(update=arcs)
     return _refitted(spec, spec.model_copy(update={"nodes": nodes}), renaming)
 
 
@@ -89,7 +84,7 @@ def state_renaming(
         renamed = dict(pairs) if is_in_place else {}
     if strays := [f"{a} to {b}" for a, b in renamed.items() if a not in old or b not in states]:
         raise HraError(f"{strays[0]} is no renaming of one of {listing(old)} to a new state.")
-    kept = [each for state in old if (each := renamed.get(state, state)) in states]
+    kept = [new for state in old if (new := renamed.get(state, state)) in states]
     if len(set(kept)) < len(kept):
         raise HraError(f"Two states of {name} would become one. Remove one of them instead.")
     return Renaming(name, name, dict(renamed), old, tuple(states))
@@ -103,10 +98,9 @@ def set_states(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
 def _refitted(before: NetworkSpec, after: NetworkSpec, renaming: Renaming) -> Reshaped:
     notes: list[str] = []
     for old, new in zip(before.tables(), list(after.tables()), strict=True):
-        if renaming.old in (old.node, *(each.removesuffix(PREVIOUS) for each in old.given)):
-            after = after.with_recipe(
-                new.node, new.which, refitting.refit(old, new, renaming, notes)
-            )
+        if renaming.old in (old.node, *(parent.removesuffix(PREVIOUS) for parent in old.given)):
+            recipe = refitting.refit(old, new, renaming, notes)
+            after = after.with_recipe(new.node, new.which, recipe)
     cases, lost = refitting.cases(before, renaming)
     return Reshaped(after.model_copy(update={"cases": cases}), (*notes, *lost))
 
@@ -118,7 +112,7 @@ def set_timing(spec: NetworkSpec, name: str, timing: Timing) -> NetworkSpec:
     if timing != "dynamic" and node.transition:
         raise HraError(f"{name} has a transition. Remove its arcs from the slice before first.")
     flags = {"dynamic": timing == "dynamic", "terminal": timing == "terminal"}
-    slices = spec.slices or (DEFAULT_SLICES if flags["dynamic"] else None)
+    slices = spec.slices or (_USUAL_SLICES if flags["dynamic"] else None)
     return spec.with_node(name, node.model_copy(update=flags)).model_copy(update={"slices": slices})
 
 
@@ -129,7 +123,9 @@ def arcs_into(node: NodeSpec) -> list[str]:
 def possible_parents(spec: NetworkSpec, child: str) -> list[str]:
     """The nodes not yet linked to the child. One that would close a cycle is refused when added."""
     node = spec.nodes[child]
-    before = [name + PREVIOUS for name, each in spec.nodes.items() if each.dynamic and node.dynamic]
+    before = [
+        name + PREVIOUS for name, other in spec.nodes.items() if other.dynamic and node.dynamic
+    ]
     return [
         name
         for name in (*spec.nodes, *before)
@@ -149,16 +145,15 @@ def add_arc(spec: NetworkSpec, parent: str, child: str) -> Reshaped:
 def remove_arc(spec: NetworkSpec, parent: str, child: str) -> Reshaped:
     arcs = arcs_into(require_node(spec, child))
     if parent not in arcs:
-        raise HraError(
-            f"There is no arc {parent} → {child}. Its parents: {listing(arcs) or 'none'}."
-        )
-    return _with_arcs(spec, child, [each for each in arcs if each != parent])
+        present = listing(arcs) or "none"
+        raise HraError(f"There is no arc {parent} → {child}. Its parents: {present}.")
+    return _with_arcs(spec, child, [arc for arc in arcs if arc != parent])
 
 
 def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> Reshaped:
     node = spec.nodes[child]
-    parents = tuple(each for each in arcs if not each.endswith(PREVIOUS))
-    previous = tuple(each.removesuffix(PREVIOUS) for each in arcs if each.endswith(PREVIOUS))
+    parents = tuple(arc for arc in arcs if not arc.endswith(PREVIOUS))
+    previous = tuple(arc.removesuffix(PREVIOUS) for arc in arcs if arc.endswith(PREVIOUS))
     if previous and not node.dynamic:
         raise HraError(f"{child} is not dynamic, so it has no slice before. Choose a dynamic node.")
     has_transition = bool(previous or (node.transition and not node.previous))
@@ -170,6 +165,6 @@ def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> Reshaped:
         recipe = refitting.refit(old, new, Renaming("", ""), notes)
         after = after.with_recipe(child, new.which, recipe)
     if node.transition and not later:
-        amended = ", with its overrides and data" * node.transition.is_amended
+        amended = ", with its overrides and data" if node.transition.is_amended else ""
         notes.append(f"The transition of {child} is dropped{amended}, and its first table repeats.")
     return Reshaped(after, tuple(notes))

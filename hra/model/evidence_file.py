@@ -23,15 +23,12 @@ def read_evidence(
     layout: Layout | None = None,
 ) -> list[Finding]:
     """A row without a likelihood is a hard finding; otherwise a node's rows list every state."""
-    grid = read_table(
-        path, lambda each: _find_header(each) is not None, encoding, sheet, layout
-    ).grid
+    grid = read_table(path, lambda g: _find_header(g) is not None, encoding, sheet, layout).grid
     table = HeadedGrid(grid, _find_header(grid) or 0)
     columns = [table.column(name) for name in _COLUMNS]
     # A misspelt likelihood column would turn soft findings into hard ones.
-    for name in (
-        _COLUMNS if len(table.header) > sum(i is not None for i in columns) else _COLUMNS[::2]
-    ):
+    has_others = len(table.header) > sum(i is not None for i in columns)
+    for name in _COLUMNS if has_others else ("node", "state"):
         table.require(name, "Head the columns node, slice, state and likelihood.")
     rows = [
         (row, ["" if i is None else row.cells[i] for i in columns])
@@ -46,17 +43,14 @@ def read_evidence(
         if slice_:
             number = to_number(slice_)
             if number is None or not number.is_integer():
-                raise HraError(
-                    f"{grid.place(row, 'slice')}: {slice_} is not a whole number. Count from 0."
-                )
+                place = grid.place(row, "slice")
+                raise HraError(f"{place}: {slice_} is not a whole number. Count from 0.")
             node = f"{node}@{int(number)}"
         if not likelihood:
             hard.append(Finding(node=node, state=state))
         elif (value := to_number(likelihood)) is None or likelihood in doubtful:
-            raise HraError(
-                f"{grid.place(row, 'likelihood')}: {likelihood} is not a plain number. Write it "
-                "as 0.25."
-            )
+            place = grid.place(row, "likelihood")
+            raise HraError(f"{place}: {likelihood} is not a plain number. Write it as 0.25.")
         elif state in soft.setdefault(node, {}):
             raise HraError(f"{grid.place(row)} gives {node}={state} a second likelihood. Keep one.")
         else:

@@ -15,7 +15,8 @@ from hra.model import editing
 from hra.model.amendments import check_override, given_text
 from hra.model.findings import Evidence, Finding, Names
 from hra.model.query import Assumption, Query, memory_budget, under_policy, with_policy
-from hra.model.recipes import build_table, order_caution, weights_of
+from hra.model.recipe_types.weighing import weights_of
+from hra.model.recipes import build_table, order_caution
 from hra.model.renaming import Renaming
 from hra.model.spec import (
     PREVIOUS,

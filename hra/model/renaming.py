@@ -44,13 +44,12 @@ class Renaming:
 
     def of_judgment(self, judgment: Judgment) -> Judgment:
         names = {self.old + end: self.new + end for end in ("", PREVIOUS)}
-        groups = {
-            g: tuple(names.get(m, m) for m in own) for g, own in judgment.setup.groups.items()
-        }
+        stated = judgment.setup.groups
+        groups = {group: tuple(names.get(m, m) for m in stated[group]) for group in stated}
         moved = replace(
             judgment,
             items=tuple(names.get(item, item) for item in judgment.items),
-            panel=tuple(each.renamed(names) for each in judgment.panel),
+            panel=tuple(answers.renamed(names) for answers in judgment.panel),
             setup=judgment.setup.model_copy(update={"groups": groups}),
         )
         accepted = Acceptance(reason=judgment.reason, answers=moved.fingerprint)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -11,21 +11,15 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
 from hra.base.numbers import to_number
-from hra.base.records import Record
+from hra.base.records import Record, optional
 from networks.model import MAX_SLICES, NodeKind, TableName, Timing, with_axes
 
 PREVIOUS = "@-1"
 # The source of a table that comes from a simulator. No HEP may rest on one.
 SIMULATED = "simulated runs"
 ANCHORS = ("best", "nominal", "worst")
-WEIGHTED = ("r_index", "anchored", "ranked", "weighted_sum")
-METHODS: dict[NodeKind, tuple[str, ...]] = {
-    "chance": ("table", *WEIGHTED, "noisy_or", "noisy_max", "deterministic"),
-    "decision": ("policy",),
-    "utility": ("utilities",),
-    "sum": ("weights",),
-}
-_ALL_METHODS = [method for methods in METHODS.values() for method in methods]
+# Stands in a draft for a number that is not known.
+UNKNOWN = "?"
 
 
 def _number(value: object) -> object:
@@ -99,7 +93,7 @@ class Weighted(Record):
     weights: dict[str, Annotated[Number, Field(ge=0)]] = {}
     judgment: str | None = None
     reverse: Names = ()
-    panel: StatedPanel | None = Field(default=None, exclude_if=lambda value: not value)
+    panel: StatedPanel | None = optional()
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -110,8 +104,8 @@ class Weighted(Record):
     @property
     def numbers(self) -> dict[str, float]:
         """Its R, variance or anchors."""
-        own = {key: getattr(self, key, None) for key in ("r", "variance", *ANCHORS)}
-        return {key: value for key, value in own.items() if value is not None}
+        stated = {key: getattr(self, key, None) for key in ("r", "variance", *ANCHORS)}
+        return {key: value for key, value in stated.items() if value is not None}
 
 
 class RIndex(Weighted):
@@ -167,9 +161,9 @@ class Counts(Record):
     rows: Rows
     expected: bool = False
     # A hash of the file's folder, which tells two files of one name apart.
-    folder: str = Field(default="", exclude_if=lambda value: not value)
+    folder: str = optional("")
     # The options that the file was read with.
-    layout: str = Field(default="", exclude_if=lambda value: not value)
+    layout: str = optional("")
 
 
 class Learned(Record):
@@ -209,7 +203,7 @@ class Spread(Record):
     sample_size: Annotated[Number, Field(ge=0.1, le=1e12)] | None = None
     experts: bool = False
     fixed: bool = False
-    state: str = Field(default="", exclude_if=lambda value: not value)
+    state: str = optional("")
 
     @model_validator(mode="before")
     @classmethod
@@ -253,8 +247,20 @@ class Spread(Record):
         return " ".join(words).strip()
 
 
-class Recipe(Record):
-    """How one table is made. `illustrative` marks numbers that are nobody's estimate."""
+def ranged_state(prior: Sequence[float], ends: tuple[float, float]) -> int | None:
+    """The state that a range on a prior is for, where it names none. None if that is not plain.
+
+    It is the only state that lies inside the range, or else the first if none of them is rarer.
+    """
+    inside = [i for i, value in enumerate(prior) if ends[0] < value < ends[1]]
+    if len(inside) == 1:
+        return inside[0]
+    candidates = inside or range(len(prior))
+    return 0 if min(candidates, key=prior.__getitem__) == 0 else None
+
+
+class _Alternatives(Record):
+    """A field for each type of recipe, of which one at most is set."""
 
     table: Rows | None = None
     r_index: RIndex | None = None
@@ -267,6 +273,14 @@ class Recipe(Record):
     policy: tuple[str, ...] | None = None
     utilities: Rows | None = None
     weights: dict[str, Number] | None = None
+
+
+RECIPE_KEYS = tuple(_Alternatives.model_fields)
+
+
+class Recipe(_Alternatives):
+    """How one table is made. `illustrative` marks numbers that are nobody's estimate."""
+
     source: str = ""
     illustrative: bool = False
     uncertainty: dict[str, Spread] = {}
@@ -276,7 +290,7 @@ class Recipe(Record):
 
     @model_validator(mode="after")
     def _one_recipe(self) -> Self:
-        if len(given := [key for key in _ALL_METHODS if getattr(self, key) is not None]) > 1:
+        if len(given := [key for key in RECIPE_KEYS if getattr(self, key) is not None]) > 1:
             raise ValueError(f"give only one of {' and '.join(given)}, and check the indentation")
         return self
 
@@ -292,8 +306,8 @@ class Recipe(Record):
     @property
     def is_simulated(self) -> bool:
         counts = self.learned.counts if self.learned else ()
-        sources = (self.source, *(each.source for each in counts))
-        return self.source == SIMULATED or any(f"({SIMULATED})" in each for each in sources)
+        sources = (self.source, *(part.source for part in counts))
+        return self.source == SIMULATED or any(f"({SIMULATED})" in source for source in sources)
 
     @property
     def is_amended(self) -> bool:
@@ -303,7 +317,7 @@ class Recipe(Record):
     @property
     def method(self) -> str:
         """The key of the recipe that is set, if any."""
-        return next((key for key in _ALL_METHODS if getattr(self, key) is not None), "")
+        return next((key for key in RECIPE_KEYS if getattr(self, key) is not None), "")
 
     @property
     def intended(self) -> str:
@@ -320,17 +334,13 @@ class Recipe(Record):
             return {}
         judged = ("experts", "fixed") if self.weighted.judgment or self.weighted.panel else ()
         allowed = {"weights": (*judged, "error_factor", "sample_size")}
-        return allowed | {
-            key: ("error_factor", "range", "sample_size")
-            if key in ANCHORS
-            else ("range", "error_factor")
-            for key in self.weighted.numbers
-        }
+        anchor, other = ("error_factor", "range", "sample_size"), ("range", "error_factor")
+        return allowed | {key: anchor if key in ANCHORS else other for key in self.weighted.numbers}
 
     def with_spreads(self, spreads: dict[str, Spread]) -> Self:
         """With those of the spreads that fit it."""
         allowed = self.spreads_allowed
-        fitting = {key: each for key, each in spreads.items() if each.kind in allowed.get(key, ())}
+        fitting = {key: s for key, s in spreads.items() if s.kind in allowed.get(key, ())}
         return self.model_copy(update={"uncertainty": fitting})
 
     def with_weighted(self, **changes: object) -> Self:
@@ -406,6 +416,15 @@ class TableSpec(NamedTuple):
         """How many states each parent has."""
         return [len(states) for states in self.given.values()]
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (*self.sizes, len(self.states))
+
+    @property
+    def when(self) -> str:
+        """The end of a caption."""
+        return ", from slice 1 on" if self.is_transition else ""
+
     def combinations(self) -> Iterator[tuple[str, ...]]:
         """The parents' states in each row, the last changing fastest."""
         return product(*self.given.values())
@@ -453,7 +472,7 @@ class NetworkSpec(Record):
         """What to call a node, or a parent such as stress@-1, in a sentence."""
         stem = name.removesuffix(PREVIOUS)
         label = self.nodes[stem].label if stem in self.nodes else ""
-        return (label or stem) + " a slice earlier" * (stem != name)
+        return (label or stem) + ("" if stem == name else " a slice earlier")
 
     def with_recipe(self, name: str, which: TableName, recipe: Recipe) -> Self:
         fields = {key: getattr(recipe, key) for key in Recipe.model_fields}

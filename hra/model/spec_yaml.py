@@ -6,17 +6,8 @@ from hra.base.validation import validated
 from hra.base.yaml_text import dump_yaml, inline, load_yaml
 from hra.model.spec import NetworkSpec
 
-_KEY_ORDER = (
-    "label",
-    "kind",
-    "dynamic",
-    "terminal",
-    "states",
-    "parents",
-    "previous",
-    "weights",
-    "judgment",
-)
+_NODE_KEYS = ("label", "kind", "dynamic", "terminal", "states", "parents", "previous")
+_KEY_ORDER = (*_NODE_KEYS, "weights", "judgment")
 
 
 def read_spec(text: str, origin: str) -> NetworkSpec:
@@ -40,26 +31,25 @@ def _node(node: dict[str, Any]) -> dict[str, Any]:
             written[key] = inline(value[0]) if len(value) == 1 else [inline(row) for row in value]
         elif key == "uncertainty":
             written[key] = {name: inline(spread) for name, spread in value.items()}
-        elif key in ("noisy_max", "weighted_sum"):
-            written[key] = {
-                k: {p: inline(rows) for p, rows in v.items()}
-                if k in ("links", "compatible")
-                else inline(v)
-                for k, v in value.items()
-            }
         elif key == "overrides":
-            written[key] = [{k: inline(v) for k, v in each.items()} for each in value]
+            written[key] = [{k: inline(v) for k, v in override.items()} for override in value]
         elif key == "learned":
-            counts = [each | {"rows": list(map(inline, each["rows"]))} for each in value["counts"]]
+            counts = [part | {"rows": list(map(inline, part["rows"]))} for part in value["counts"]]
             written[key] = value | {"counts": counts}
+        elif key == "transition":
+            written[key] = _node(value)
         elif isinstance(value, dict) and key != "weights":
-            nested = key == "transition"
-            written[key] = (
-                _node(value) if nested else {k: inline(v) for k, v in _ordered(value).items()}
-            )
+            written[key] = {k: _setting(k, v) for k, v in _ordered(value).items()}
         else:
             written[key] = inline(value)
     return written
+
+
+def _setting(key: str, value: Any) -> Any:
+    """Rows that are stated for each parent get a line for each."""
+    if key in ("links", "compatible"):
+        return {parent: inline(rows) for parent, rows in value.items()}
+    return inline(value)
 
 
 def _ordered(mapping: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, pairwise, product
+from itertools import dropwhile, pairwise, zip_longest
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
@@ -27,8 +27,8 @@ def spelt(text: str, names: Sequence[str]) -> str | None:
     def plain(name: str) -> str:
         return "".join(name.casefold().replace("_", " ").split())
 
-    found = [name for name in names if plain(name) == plain(text)]
-    return text if text in names else found[0] if len(found) == 1 else None
+    alike = [name for name in names if plain(name) == plain(text)]
+    return text if text in names else alike[0] if len(alike) == 1 else None
 
 
 def grid_of(text: str) -> Grid:
@@ -42,9 +42,9 @@ def grid_of(text: str) -> Grid:
 def _readings(table: TableSpec, grid: Grid) -> Iterator[dict[Combination, list[float]]]:
     """Upright, and then on its side as GeNIe shows it."""
     turned = [Row(i + 1, cells) for i, cells in enumerate(_columns(grid))]
-    for each in (grid, Grid(f"{grid.origin}, on its side", turned, "\t")):
-        if (index := each.find(lambda cells: _has_states(table, cells))) is not None:
-            yield _labelled(table, each, index)
+    for reading in (grid, Grid(f"{grid.origin}, on its side", turned, "\t")):
+        if (index := reading.find(lambda cells: _has_states(table, cells))) is not None:
+            yield _labelled(table, reading, index)
 
 
 def read_rows(table: TableSpec, grid: Grid) -> dict[Combination, list[float]]:
@@ -58,21 +58,21 @@ def read_rows(table: TableSpec, grid: Grid) -> dict[Combination, list[float]]:
             raise HraError(f"{grid.origin} has headings but no numbers. Add its rows.")
         return rows
     if all(_number(cell) is not None for row in grid.rows for cell in row.cells if cell):
-        combinations = list(product(*table.given.values()))
+        combinations = list(table.combinations())
         if len(grid.rows) == len(combinations):
             return {
                 key: _numbers(grid, row, [cell for cell in row.cells if cell])
                 for key, row in zip(combinations, grid.rows, strict=True)
             }
-    parents = f", and for each of {listing(table.given)}" * bool(table.given)
+    parents = f", and for each of {listing(table.given)}" if table.given else ""
     raise HraError(
-        f"{grid.origin} has no row of headings that fits. Head a column with each of "
-        f"{listing(table.states)}{parents}."
+        f"{grid.origin} has no row of headings that fits. "
+        f"Head a column with each of {listing(table.states)}{parents}."
     )
 
 
 def whole_table(table: TableSpec, grid: Grid) -> list[list[float]]:
-    rows, wanted = read_rows(table, grid), list(product(*table.given.values()))
+    rows, wanted = read_rows(table, grid), list(table.combinations())
     if len(table.given) == 1 and not _is_whole(rows.values()):
         # With one parent that has the node's own states, only the sums tell the two ways apart.
         with suppress(HraError):
@@ -98,8 +98,8 @@ def refuse_either_way(
         readings += [rows for rows in _readings(table, grid) if fits(rows.values())]
     if len(readings) > 1 and readings[0] != readings[1]:
         raise HraError(
-            f"{grid.origin} fits both ways round. Give a row for each state of {parents[0]}, and "
-            f"head their column {parents[0]}."
+            f"{grid.origin} fits both ways round. "
+            f"Give a row for each state of {parents[0]}, and head their column {parents[0]}."
         )
 
 
@@ -115,19 +115,19 @@ def recipe_from_file(
     sheet: str | None = None,
     layout: Layout | None = None,
 ) -> Recipe:
-    found = read_table(path, lambda grid: bool(grid.rows), encoding, sheet, layout)
-    origin = f"{found.source.file} (SHA-256 {found.source.sha256[:16]}…)"
-    if found.source.layout:
-        origin += f", read with {found.source.layout}"
-    stated = {"table": whole_table(table, found.grid), "source": f"{source}; {origin}".lstrip("; ")}
+    file = read_table(path, lambda grid: bool(grid.rows), encoding, sheet, layout)
+    origin = f"{file.source.file} (SHA-256 {file.source.sha256[:16]}…)"
+    if file.source.layout:
+        origin += f", read with {file.source.layout}"
+    stated = {"table": whole_table(table, file.grid), "source": f"{source}; {origin}".lstrip("; ")}
     return validated(Recipe, stated, table.name)
 
 
 def _columns(grid: Grid) -> list[list[str]]:
     """Without the title above it."""
     rows = list(dropwhile(lambda row: sum(map(bool, row.cells)) < 2, grid.rows))
-    width = max((len(row.cells) for row in rows), default=0) * (len(rows) < _MOST_TURNED)
-    return [["".join(row.cells[i : i + 1]) for row in rows] for i in range(width)]
+    columns = zip_longest(*(row.cells for row in rows), fillvalue="")
+    return list(map(list, columns)) if len(rows) < _MOST_TURNED else []
 
 
 def _has_states(table: TableSpec, cells: Sequence[str]) -> bool:
@@ -159,12 +159,13 @@ def _labelled(table: TableSpec, grid: Grid, index: int) -> dict[Combination, lis
         {i for row in body for i, cell in enumerate(row.cells) if cell}
         - {*states.values(), *(i for i, cell in enumerate(header) if fold(cell) in _SUMS)}
     )
-    labels = [named[parent] for parent in parents] if named else others * bool(parents)
-    combinations = list(product(*table.given.values()))
+    labels = [named[parent] for parent in parents] if named or not parents else others
+    combinations = list(table.combinations())
     if not labels and len(body) not in (0, len(combinations)):
         raise HraError(
-            f"{grid.origin} has {len(body):,} rows without the parents' states, and needs "
-            f"{len(combinations):,}. Add a column for each of {listing(parents) or 'none'}."
+            f"{grid.origin} has {len(body):,} rows without the parents' states, "
+            f"and needs {len(combinations):,}. "
+            f"Add a column for each of {listing(parents) or 'none'}."
         )
     spare = [i for i in others if i not in labels and not any(header[i : i + 1])]
     rows: dict[Combination, list[float]] = {}
@@ -178,16 +179,15 @@ def _labelled(table: TableSpec, grid: Grid, index: int) -> dict[Combination, lis
         for i in (i for i in labels if not cells[i]):
             if i not in repeating or any(cells[left] for left in labels if left < i):
                 raise HraError(
-                    f"{grid.place(row)} lacks the state of a parent. Fill it in, or leave out the "
-                    f"row with {grid.layout.skipping([row.line])}."
+                    f"{grid.place(row)} lacks the state of a parent. "
+                    f"Fill it in, or leave out the row with {grid.layout.skipping([row.line])}."
                 )
         if len(texts) == 1 < len(parents):
             texts = [part.strip() for part in re.split("[,;|/]", texts[0])]
         key = _combination(table, texts, key, grid.place(row)) if labels else combinations[position]
         if key in rows:
-            raise HraError(
-                f"{grid.place(row)} gives the row for {listing(key) or 'it'} again. Keep one."
-            )
+            which = listing(key) or "it"
+            raise HraError(f"{grid.place(row)} gives the row for {which} again. Keep one.")
         rows[key] = _numbers(grid, row, [cells[states[state]] for state in table.states])
     return rows
 
@@ -202,12 +202,12 @@ def _outline(body: Sequence[Row], labels: Sequence[int]) -> set[int]:
 def _combination(table: TableSpec, texts: list[str], above: Combination, place: str) -> Combination:
     if len(texts) != len(table.given):
         raise HraError(f"{place}: give a state for each of {listing(table.given)}, under its name.")
-    found = []
+    combination = []
     for (parent, states), text, before in zip(table.given.items(), texts, above, strict=True):
         if (state := spelt(text.removeprefix(f"{parent}=") or before, states)) is None:
             raise HraError(
                 f"{place}: {parent} has no state {text!r}. It has: {listing(states)}. "
                 "Leave out a row of totals with --skip-rows."
             )
-        found.append(state)
-    return tuple(found)
+        combination.append(state)
+    return tuple(combination)

@@ -1,5 +1,8 @@
 from .blocks import kind_text as kind_text
 from .blocks import network_blocks as network_blocks
+from .choosing_r import r_blocks as r_blocks
+from .choosing_r import r_choices as r_choices
+from .choosing_r import r_question as r_question
 from .differences import difference_blocks as difference_blocks
 from .files import READABLE as READABLE
 from .files import TEMPLATES as TEMPLATES
@@ -16,12 +19,9 @@ from .standard_analysis_blocks import curve as curve
 from .standard_analysis_blocks import glance_figure as glance_figure
 from .standard_analysis_blocks import glance_headline as glance_headline
 from .standard_analysis_blocks import headline as headline
-from .table_blocks import flag_blocks as flag_blocks
 from .table_blocks import node_blocks as node_blocks
 from .table_blocks import preview_sentences as preview_sentences
-from .table_blocks import r_blocks as r_blocks
-from .table_blocks import r_question as r_question
-from .table_review import r_choices as r_choices
+from .table_review import flag_blocks as flag_blocks
 from .text_diagram import LEGEND as LEGEND
 from .text_diagram import NodeLine as NodeLine
 from .text_diagram import Sign as Sign

@@ -1,14 +1,6 @@
 """Two networks side by side: what differs, and what that does to a result."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
-from hra.blocks.document import Block, Note, Paragraph, Table
-from hra.blocks.wording import amount, formatted, given, probability
-
-if TYPE_CHECKING:
-    pass
-
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -18,10 +10,13 @@ import numpy as np
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
+from hra.blocks.document import Block, Note, Paragraph, Table
+from hra.blocks.wording import amount, formatted, given, probability
 from hra.model.editing import arcs_into
 from hra.model.findings import Evidence
 from hra.model.spec import TableSpec
 from hra.network.network import Network
+from networks.model import Array
 from networks.query import Mode
 
 _UNTOLD = ("position", "size", "group", "draft", "transition", "parents", "previous", "states")
@@ -51,7 +46,7 @@ class NetworkDifferences:
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"differences": [vars(each) for each in self.differences]}
+        return vars(self) | {"differences": list(map(vars, self.differences))}
 
 
 def compare_networks(
@@ -66,44 +61,39 @@ def compare_networks(
     probabilities: list[float | None] = [None, None]
     utilities: list[float | None] = [None, None]
     findings: tuple[str, ...] = ()
-    for i, each in reversed(list(enumerate((first, second)))):
+    for i, network in reversed(list(enumerate((first, second)))):
         try:
-            target = target or default_target(each)
-            probabilities[i] = float(each.measure(target, evidence, None, mode)({})[0, 0])
-            findings = tuple(map(str, each.findings(evidence)))
-            utilities[i] = each.expected_utility(evidence) if each.model.utilities else None
+            target = target or default_target(network)
+            probabilities[i] = float(network.measure(target, evidence, None, mode)({})[0, 0])
+            findings = tuple(map(str, network.findings(evidence)))
+            utilities[i] = network.expected_utility(evidence) if network.model.utilities else None
         except INPUT_ERRORS as error:
             notes.append(f"{names[i]} gives no result. {error}")
-    found = list(_structure(first, second))
+    differences = list(_structure(first, second))
     before, baseline = {table.name: table for table in first.spec.tables()}, probabilities[0]
-    for table in (each for each in second.spec.tables() if each.name in before):
-        old, largest, effect = before[table.name], None, None
-        said = list(_recipes(first, old, second, table))
+    for new in second.spec.tables():
+        if (old := before.get(new.name)) is None:
+            continue
+        changes, largest, effect = list(_recipes(first, old, second, new)), None, None
         with suppress(*INPUT_ERRORS):
-            was, now = (n.table(table.node, table.which == "transition") for n in (first, second))
-            if (old.given, old.states, old.kind) == (table.given, table.states, table.kind):
-                # The same parents may be listed in another order.
-                axes = [list(table.given).index(parent) for parent in old.given]
-                now = now[axes] if table.kind == "sum" else np.moveaxis(now, axes, range(len(axes)))
+            if (old.given, old.states, old.kind) == (new.given, new.states, new.kind):
+                was, now = first.table(old.node, old.is_transition), _aligned(second, new, old)
                 largest = float(np.abs(now - was).max(initial=0))
-                if largest and baseline is not None and table.kind == "chance" and target:
-                    swapped = {(table.node, table.which): now[None]}
-                    effect = (
-                        float(first.measure(target, evidence, None, mode)(swapped)[0, 0]) - baseline
-                    )
-        if said or (largest or 0) > 1e-12:
-            found.append(
-                Difference(table.name, "; ".join(said) or "other numbers", largest, effect)
-            )
-    return NetworkDifferences(
-        names,
-        target or "",
-        tuple(probabilities),
-        tuple(utilities),
-        findings,
-        tuple(found),
-        tuple(notes),
-    )
+                if largest and baseline is not None and new.kind == "chance" and target:
+                    measure = first.measure(target, evidence, None, mode)
+                    effect = float(measure({(new.node, new.which): now[None]})[0, 0]) - baseline
+        if changes or (largest or 0) > 1e-12:
+            what = "; ".join(changes) or "other numbers"
+            differences.append(Difference(new.name, what, largest, effect))
+    results = tuple(probabilities), tuple(utilities), findings
+    return NetworkDifferences(names, target or "", *results, tuple(differences), tuple(notes))
+
+
+def _aligned(network: Network, table: TableSpec, like: TableSpec) -> Array:
+    """The same parents may be listed in another order."""
+    values = network.table(table.node, table.is_transition)
+    axes = [list(table.given).index(parent) for parent in like.given]
+    return values[axes] if table.kind == "sum" else np.moveaxis(values, axes, range(len(axes)))
 
 
 def _structure(first: Network, second: Network) -> Iterator[Difference]:
@@ -119,8 +109,8 @@ def _structure(first: Network, second: Network) -> Iterator[Difference]:
             continue
         if old.states != new.states:
             yield Difference(name, f"states {listing(old.states)} → {listing(new.states)}")
-        for own, other, verb in ((new, old, "added"), (old, new, "removed")):
-            if arcs := [each for each in arcs_into(own) if each not in arcs_into(other)]:
+        for having, lacking, verb in ((new, old, "added"), (old, new, "removed")):
+            if arcs := [arc for arc in arcs_into(having) if arc not in arcs_into(lacking)]:
                 yield Difference(name, f"arc from {listing(arcs)} {verb}")
         if bool(old.transition) != bool(new.transition):
             yield Difference(name, f"transition {'added' if new.transition else 'removed'}")
@@ -130,66 +120,62 @@ def _structure(first: Network, second: Network) -> Iterator[Difference]:
 
 
 def _recipes(first: Network, old: TableSpec, second: Network, new: TableSpec) -> Iterator[str]:
-    def stated(network: Network, table: TableSpec) -> dict[str, object]:
-        own = {
-            k: v
-            for k, v in vars(table.recipe).items()
-            if k not in _UNTOLD and k != table.recipe.method
-        }
-        own = {k: v for k, v in own.items() if v} | {"recipe": table.recipe.method or "none"}
-        if weighted := table.recipe.weighted:
-            own |= {k: v for k, v in vars(weighted).items() if k != "weights"}
-            with suppress(*INPUT_ERRORS):
-                weights = network.weights(table.node, table.which == "transition")
-                own |= {f"weight of {parent}": round(w, 12) for parent, w in weights.items()}
-        return own
-
-    was, now = stated(first, old), stated(second, new)
+    was, now = _settings(first, old), _settings(second, new)
     for key in was | now:
         pair = was.get(key), now.get(key)
         if pair[0] != pair[1] and any(pair):
-            is_short = all(
-                isinstance(each, float | bool | None) or (isinstance(each, str) and len(each) < 40)
-                for each in pair
-            )
-            texts = (
-                "none" if v is None else f"{v:.4g}" if isinstance(v, float) else str(v)
-                for v in pair
-            )
-            yield f"{key} {' → '.join(texts)}" if is_short else f"{key} changed"
+            before, after = map(_short_text, pair)
+            yield f"{key} changed" if None in (before, after) else f"{key} {before} → {after}"
 
 
-def difference_blocks(found: NetworkDifferences) -> Iterator[Block]:
+def _settings(network: Network, table: TableSpec) -> dict[str, object]:
+    recipe = table.recipe
+    settings = {k: v for k, v in recipe if v and k not in (*_UNTOLD, recipe.method)}
+    settings["recipe"] = recipe.method or "none"
+    if recipe.weighted:
+        settings |= {k: v for k, v in recipe.weighted if k != "weights"}
+        with suppress(*INPUT_ERRORS):
+            weights = network.weights(table.node, table.is_transition)
+            settings |= {f"weight of {parent}": round(w, 12) for parent, w in weights.items()}
+    return settings
+
+
+def _short_text(value: object) -> str | None:
+    if value is None:
+        return "none"
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    is_short = isinstance(value, bool) or (isinstance(value, str) and len(value) < 40)
+    return str(value) if is_short else None
+
+
+def difference_blocks(compared: NetworkDifferences) -> Iterator[Block]:
     rows = []
     for title, pair, text in (
-        (f"P({found.target})", found.probabilities, probability),
-        ("Expected utility", found.expected_utilities, amount),
+        (f"P({compared.target})", compared.probabilities, probability),
+        ("Expected utility", compared.expected_utilities, amount),
     ):
         first, second = pair
         if pair != (None, None):
             change = "–" if first is None or second is None else _change(second - first)
-            rows.append((title, *("–" if each is None else text(each) for each in pair), change))
+            rows.append((title, *("–" if value is None else text(value) for value in pair), change))
     if rows:
-        header = ("Result", *found.names, "Change")
-        yield Table(f"The result, given {given(found.evidence)}", header, rows)
-    if not found.differences:
-        yield Paragraph(f"{found.names[0]} and {found.names[1]} do not differ.")
-    else:
-        yield Table(
-            f"From {found.names[0]} to {found.names[1]}",
-            ("Where", "What differs", "Largest change", "Effect alone"),
-            [
-                (d.where, d.what, _change(d.largest, ""), _change(d.effect))
-                for d in found.differences
-            ],
-            labels=2,
-        )
+        header = ("Result", *compared.names, "Change")
+        yield Table(f"The result, given {given(compared.evidence)}", header, rows)
+    start, end = compared.names
+    if changes := [
+        (d.where, d.what, _change(d.largest, ""), _change(d.effect)) for d in compared.differences
+    ]:
+        header = ("Where", "What differs", "Largest change", "Effect alone")
+        yield Table(f"From {start} to {end}", header, changes, labels=2)
         yield Paragraph(
-            "The largest change is that of any entry. A table's effect alone is the change in the "
-            "target's probability when only that table is exchanged, with any decisions made as "
-            "before. The effects need not add up.",
+            "The largest change is that of any entry. "
+            "A table's effect alone is the change in the target's probability when only that "
+            "table is exchanged, with any decisions made as before. The effects need not add up."
         )
-    yield from map(Note, found.notes)
+    else:
+        yield Paragraph(f"{start} and {end} do not differ.")
+    yield from map(Note, compared.notes)
 
 
 def _change(value: float | None, sign: str = "+") -> str:

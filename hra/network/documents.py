@@ -1,4 +1,4 @@
-"""Between a network and the document that the file formats read and write."""
+"""A network from the document that the file formats are read into."""
 
 from typing import Any
 
@@ -17,9 +17,8 @@ def from_document(document: Document, source: str) -> Network:
     document.model()
     nodes = {}
     for name, entry in document.nodes.items():
-        node = {key: getattr(entry, key) for key in SHARED_FIELDS} | _recipe(
-            document, entry, entry.table, source
-        )
+        node = {key: getattr(entry, key) for key in SHARED_FIELDS}
+        node |= _recipe(document, entry, entry.table, source)
         if entry.timing != "static":
             node[entry.timing] = True
         if entry.transition:
@@ -61,7 +60,7 @@ def _cases(document: Document, network: Network) -> dict[str, SavedCase]:
         ]
         stated += [{node: values.tolist()} for node, values in case.likelihoods.items()]
         try:
-            evidence = names.stated([found for each in stated for found in names.findings(each)])
+            evidence = names.stated([f for part in stated for f in names.findings(part)])
         except INPUT_ERRORS as error:
             document.notes.append(f"The case {case.name} is left out. {error}")
             continue

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.model.network import StatedNetwork
+from hra.model.recipes import RECIPE_TYPES
 from hra.model.spec import TableSpec
-from hra.model.stated_tables import noisy_max_rows
-from networks.formats.document import Case, Document, Entry, FileTable, Form
+from networks.formats.document import Case, Document, Entry, FileTable
 from networks.formats.fitting import flattened
 
 SHARED_FIELDS = ("kind", "states", "parents", "label", "comment", "position", "size", "group")
@@ -21,7 +19,7 @@ def to_document(network: StatedNetwork) -> Document:
     spec = network.spec
     document = Document(spec.name, spec.description, network.slices)
     for name, node in spec.nodes.items():
-        first, *later = (_table(network, each) for each in spec.tables(name))
+        first, *later = (_table(network, table) for table in spec.tables(name))
         entry = Entry(name, table=first, timing=node.timing, previous=node.previous)
         shared = {key: getattr(node, key) for key in SHARED_FIELDS}
         document.add(replace(entry, transition=next(iter(later), None), **shared))
@@ -32,9 +30,8 @@ def to_document(network: StatedNetwork) -> Document:
     )
     document.note("Uncertainties left out", (t.name for t in tables if t.recipe.uncertainty))
     if spec.slice_minutes:
-        document.notes.append(
-            f"The length of a slice, {spec.slice_minutes:g} minutes, is left out."
-        )
+        minutes = f"{spec.slice_minutes:g} minutes"
+        document.notes.append(f"The length of a slice, {minutes}, is left out.")
     if count := sum(table.recipe.illustrative for table in tables):
         document.describe(f"{count} of the {len(tables)} tables hold illustrative numbers.")
     for name in spec.cases:
@@ -43,17 +40,11 @@ def to_document(network: StatedNetwork) -> Document:
 
 
 def _table(network: StatedNetwork, table: TableSpec) -> FileTable:
-    values, method = network.table(table.node, table.which == "transition"), table.recipe.method
-    method = "table" if table.recipe.is_amended else method
-    if method in ("noisy_or", "noisy_max"):
-        return FileTable("noisy_max", np.concatenate(noisy_max_rows(table)))
-    if method in ("deterministic", "policy"):
-        return FileTable(
-            "policy" if method == "policy" else "deterministic",
-            np.asarray(values.argmax(axis=-1), float),
-        )
-    forms: dict[str, Form] = {"decision": "none", "utility": "utilities", "sum": "weights"}
-    return FileTable(forms.get(table.kind, "table"), values)
+    values = network.table(table.node, table.is_transition)
+    if not table.recipe.method:
+        return FileTable("none", values)
+    type_ = RECIPE_TYPES["table" if table.recipe.is_amended else table.recipe.method]
+    return type_.exported(table, values)
 
 
 def _add_case(document: Document, network: StatedNetwork, name: str) -> None:
@@ -63,10 +54,10 @@ def _add_case(document: Document, network: StatedNetwork, name: str) -> None:
     except INPUT_ERRORS as error:
         document.notes.append(f"The case {name} is left out. {error}")
         return
-    if any(each.likelihood or each.forced for each in findings):
+    if any(finding.likelihood or finding.forced for finding in findings):
         document.notes.append(f"The case {name} is left out: it holds more than observed states.")
         return
-    hard = [(*names.instance(each.node), each.value) for each in findings]
+    hard = [(*names.instance(finding.node), finding.value) for finding in findings]
     document.cases.append(Case(name, hard, saved.description, saved.category))
 
 
@@ -82,7 +73,7 @@ def pgmpy_model(entries: Sequence[Entry]) -> Any:
     model.add_edges_from((parent, e.name) for e in entries for parent in e.parents)
     for e in entries:
         *sizes, size = e.table.values.shape
-        names = {each: states[each] for each in (e.name, *e.parents)}
+        names = {name: states[name] for name in (e.name, *e.parents)}
         columns = e.table.values.reshape(-1, size).T
         model.add_cpds(TabularCPD(e.name, size, columns, list(e.parents), sizes, names))
     return model

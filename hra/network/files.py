@@ -89,8 +89,8 @@ def _read_xml(content: bytes | str) -> Document:
 
 def _checked(network: Network) -> Network:
     for table in network.spec.tables():
-        if not (table.recipe.weighted and table.recipe.weighted.judgment):
-            network.table(table.node, table.which == "transition")
+        if not table.recipe.judgment:
+            network.table(table.node, table.is_transition)
     return network
 
 
@@ -151,10 +151,9 @@ def _with_marks(network: Network) -> Network:
         if marks and node.method:
             comment = node.comment.replace(_SIMULATED, "").replace(_ILLUSTRATIVE, "").strip()
             transition = node.transition and node.transition.model_copy(update=marks)
-            nodes[name] = node.model_copy(
-                update=marks | {"comment": comment, "transition": transition}
-            )
-    if all(nodes[name] is node for name, node in network.nodes.items()):
+            marks |= {"comment": comment, "transition": transition}
+            nodes[name] = node.model_copy(update=marks)
+    if nodes == network.nodes:
         return network
     marked = Network(network.spec.model_copy(update={"nodes": nodes}))
     marked.notes = network.notes

@@ -39,24 +39,19 @@ def from_pgmpy(model: Any, slices: int | None = None) -> Network:
         """By the states' names, which each CPD may list in an order of its own."""
         values = np.asarray(cpd.values, float)
         for axis, variable in enumerate(cpd.variables):
-            own, wanted = list(map(str, cpd.state_names[variable])), states[place(variable)[0]]
-            if sorted(own) != sorted(wanted):
+            listed, wanted = list(map(str, cpd.state_names[variable])), states[place(variable)[0]]
+            if sorted(listed) != sorted(wanted):
                 raise HraError(
                     f"The CPD of {cpd.variable} gives {variable} other states. Use one set."
                 )
-            values = values.take([own.index(state) for state in wanted], axis)
+            values = values.take([listed.index(state) for state in wanted], axis)
         axes = list(map(place, cpd.variables))
         return FileTable("table", values.transpose([*map(axes.index, order), 0]))
 
-    for name, _ in dict.fromkeys(each for each in map(place, model.nodes) if not each[1]):
+    for name in dict.fromkeys(name for name, time in map(place, model.nodes) if not time):
         parents = list(map(place, cpds[name, 0].variables[1:]))
-        entry = Entry(
-            name,
-            "chance",
-            states[name],
-            tuple(p for p, _ in parents),
-            table(cpds[name, 0], parents),
-        )
+        first = table(cpds[name, 0], parents)
+        entry = Entry(name, "chance", states[name], tuple(p for p, _ in parents), first)
         if is_dynamic:
             entry.timing = "dynamic"
         if later := cpds.get((name, 1)):

@@ -11,25 +11,23 @@ def standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
 
     spec, notes = network.spec, []
     for table in network.spec.tables():
-        if not (table.recipe.weighted and (name := table.recipe.weighted.judgment)):
+        if not (name := table.recipe.judgment):
             continue
         is_uncertain = spreads_of(network.inputs, table).get("weights") is not None
         recipe = table.recipe.with_weighted(
-            weights=network.weights(table.node, table.which == "transition"),
+            weights=network.weights(table.node, table.is_transition),
             judgment=None,
             panel=_panel(network.judgment_of(table), table) if is_uncertain else None,
         )
         source = f"{table.recipe.source}; weights from the judgment {name}".lstrip("; ")
-        spec = spec.with_recipe(
-            table.node, table.which, recipe.model_copy(update={"source": source})
-        )
+        spec = spec.with_table(table._replace(recipe=recipe).amended(source=source))
         answers = ", with the answers behind their spread and no names" if is_uncertain else ""
         notes.append(f"{table.name}: the judgment is written as its weights{answers}.")
     return spec, notes
 
 
 def _panel(judgment: Judgment, table: TableSpec) -> StatedPanel:
-    groups = {group: members for group, members in judgment.levels.items() if group}
+    groups = judgment.groups
     items = {*table.given, *groups}
     experts = (
         PanelExpert(

@@ -12,7 +12,7 @@ from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from networks.engine.execute import Progress
 
-GLYPHS = {"chance": "○", "decision": "□", "utility": "◇", "sum": "Σ"}
+_GLYPHS = {"chance": "○", "decision": "□", "utility": "◇", "sum": "Σ"}
 LEGEND = (
     "○ chance, □ decision, ◇ utility. An arc runs down from its parent, and turns off to ▶ its "
     "child. ↻ repeats in every slice, ⊣ follows the last, and ⇠ names arcs from the slice before."
@@ -53,47 +53,44 @@ def beliefs_at(
         for name, node in network.nodes.items()
         if node.states
     }
-    found = network.assuming(question.policy).infer(
+    beliefs = network.assuming(question.policy).infer(
         question.findings, list(targets.values()), None, question.mode, progress
     )
-    return {name: found.marginals[target] for name, target in targets.items()}
+    return {name: beliefs.marginals[target] for name, target in targets.items()}
 
 
-def neighbourhood(spec: NetworkSpec, name: str) -> list[str]:
+def _neighbourhood(spec: NetworkSpec, name: str) -> list[str]:
     node = spec.nodes[name]
-    children = [n for n, each in spec.nodes.items() if name in (*each.parents, *each.previous)]
+    children = [n for n, other in spec.nodes.items() if name in (*other.parents, *other.previous)]
     return list(dict.fromkeys([*node.parents, *node.previous, name, *children]))
 
 
 def _ordered(parents: dict[str, list[str]]) -> list[str]:
     """Each node as soon as its parents are drawn, and a root only when it is needed."""
     order: dict[str, None] = {}
-    has_children = {parent for own in parents.values() for parent in own}
+    has_children = {parent for above in parents.values() for parent in above}
     for leaf in (name for name in parents if name not in has_children):
         waiting = [leaf]
         while waiting:
-            missing = [each for each in parents[waiting[-1]] if each not in order]
+            missing = [parent for parent in parents[waiting[-1]] if parent not in order]
             if missing:
-                waiting.append(max(missing, key=lambda each: len(parents[each])))
+                waiting.append(max(missing, key=lambda parent: len(parents[parent])))
                 continue
             order[waiting.pop()] = None
-            ready = [
-                n
-                for n, own in parents.items()
-                if n not in order and own and order.keys() >= set(own)
-            ]
+            undrawn = (n for n in parents if n not in order and parents[n])
+            ready = [n for n in undrawn if order.keys() >= set(parents[n])]
             waiting += reversed(ready)
     return list(order)
 
 
 def draw(spec: NetworkSpec, around: str | None = None) -> list[NodeLine]:
     """The whole network, or one node with its parents and children and only its own arcs."""
-    shown: Collection[str] = spec.nodes if around is None else neighbourhood(spec, around)
+    shown: Collection[str] = spec.nodes if around is None else _neighbourhood(spec, around)
     parents = {
         name: [p for p in spec.nodes[name].parents if p in shown and around in (None, name, p)]
         for name in shown
     }
-    waiting = {name: sum(name in own for own in parents.values()) for name in parents}
+    waiting = {name: sum(name in above for above in parents.values()) for name in parents}
     lanes: list[str | None] = []
     rows = []
     for name in _ordered(parents):
@@ -101,13 +98,13 @@ def draw(spec: NetworkSpec, around: str | None = None) -> list[NodeLine]:
         for parent in parents[name]:
             waiting[parent] -= 1
         # A lane that ends here is not taken again on this line, so that its arrow shows.
-        free = [i for i, each in enumerate(lanes) if each is None and i > max(feeding, default=-1)]
-        free = free or [i for i, each in enumerate(lanes) if each is None]
-        own = free[0] if free else len(lanes)
-        lanes += [None] * (own + 1 - len(lanes))
-        rows.append((name, _signs(name, spec, lanes, feeding, own, waiting)))
-        lanes = [each if each and waiting[each] else None for each in lanes]
-        lanes[own] = name if waiting[name] else None
+        free = [i for i, lane in enumerate(lanes) if lane is None and i > max(feeding, default=-1)]
+        free = free or [i for i, lane in enumerate(lanes) if lane is None]
+        home = free[0] if free else len(lanes)
+        lanes += [None] * (home + 1 - len(lanes))
+        rows.append((name, _signs(name, spec, lanes, feeding, home, waiting)))
+        lanes = [lane if lane and waiting[lane] else None for lane in lanes]
+        lanes[home] = name if waiting[name] else None
     width = max((len(signs) for _, signs in rows), default=0)
     return [
         NodeLine(
@@ -125,16 +122,16 @@ def _signs(
     spec: NetworkSpec,
     lanes: list[str | None],
     feeding: dict[int, str],
-    own: int,
+    home: int,
     waiting: dict[str, int],
 ) -> list[Sign]:
     def passing(place: float) -> frozenset[str]:
-        return frozenset(p for i, p in feeding.items() if min(i, own) <= place <= max(i, own))
+        return frozenset(p for i, p in feeding.items() if min(i, home) <= place <= max(i, home))
 
     signs = []
     for i, lane in enumerate(lanes):
-        if i == own:
-            signs.append(Sign(GLYPHS[spec.nodes[name].kind], child=name))
+        if i == home:
+            signs.append(Sign(_GLYPHS[spec.nodes[name].kind], child=name))
         elif i in feeding:
             sides = bool(passing(i - 0.5)), bool(passing(i + 0.5))
             signs.append(Sign(_JOINTS[waiting[feeding[i]] > 0, *sides], passing(i), name))
@@ -142,6 +139,6 @@ def _signs(
             signs.append(Sign("│", frozenset([lane])))
         else:
             signs.append(Sign("─", passing(i), name) if passing(i) else Sign(" "))
-        between = "▶" if i + 1 == own else "◀" if i == own else "─"
+        between = "▶" if i + 1 == home else "◀" if i == home else "─"
         signs.append(Sign(between, passing(i + 0.5), name) if passing(i + 0.5) else Sign(" "))
     return signs

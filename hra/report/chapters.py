@@ -13,6 +13,7 @@ from hra.network.differences import difference_blocks
 from hra.network.networks import judgment_of
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.network.standard_analysis_blocks import analysis_blocks
+from hra.network.table_review import flag_blocks
 from hra.network.tracing import trace_blocks, trace_entry
 from hra.ratings.blocks import factors, shares, structure
 from hra.ratings.blocks import ratings as data
@@ -152,7 +153,7 @@ class Chapters:
             if network.nodes:
                 yield diagram_of(network.spec, name)
             yield from model.network_blocks(network)
-            yield from tables.flag_blocks(network)
+            yield from flag_blocks(network)
         yield from model.method_blocks(self.networks.values())
         for name, network in self.networks.items():
             judged = [

@@ -5,20 +5,14 @@ from functools import partial
 
 import hra
 from hra.blocks import frequency
-from hra.model import TableSpec, given_text, lent_recipes, split_row
-from hra.network import r_choices, r_question, trace_blocks
+from hra.model import RecipeType, TableSpec, fitting_types, given_text, lent_recipes, split_row
+from hra.network import preview_sentences, r_choices, r_question, trace_blocks
 from tui.screens.form import Field, Values
-from tui.screens.recipe_form import (
-    METHODS,
-    methods_for,
-    preview,
-    recipe_fields,
-    spread_fields,
-    with_recipe,
-)
-from tui.screens.step_tab import StepTab
+from tui.screens.recipe_form import recipe_fields, spread_fields, typed_recipe
+from tui.screens.step_tab import Actions, StepTab
 
 _TABLES = {"initial": "The table of slice 0", "transition": "The transition, from slice 1 on"}
+_OPEN = "Open: leave the decision to be optimised"
 _ANY = "(any)"
 
 
@@ -27,7 +21,7 @@ class TableDialogs:
         self._tab, self._network, self._node = tab, network, node
         self._save = tab.study.networks.save
 
-    def _choose(self, title: str, actions: dict[str, Callable[[], object]]) -> None:
+    def _choose(self, title: str, actions: Actions) -> None:
         if len(actions) == 1:
             next(iter(actions.values()))()
         else:
@@ -36,58 +30,59 @@ class TableDialogs:
     def _on_table(self, then: Callable[[TableSpec], object]) -> None:
         waiting = self._network.needs_input
         tables = sorted(self._network.spec.tables(self._node), key=lambda t: t.name not in waiting)
-        actions: dict[str, Callable[[], object]] = {
-            _TABLES[t.which] + " (needs input)" * (t.name in waiting): partial(then, t)
+        actions: Actions = {
+            _TABLES[t.which] + (" (needs input)" if t.name in waiting else ""): partial(then, t)
             for t in tables
         }
         self._choose("Which table?", actions)
 
     def recipe(self) -> None:
-        self._on_table(
-            lambda table: self._choose(
-                f"How is the table of {table.name} made?",
-                {text: partial(self._method, table, METHODS[text]) for text in methods_for(table)},
-            )
-        )
-
-    def _method(self, table: TableSpec, method: str) -> None:
-        if not method:
-            opened = self._network.set_recipe(table.node, {}, table.which == "transition")
-            self._tab.attempt(lambda: self._save(opened))
-        elif method == "r_index" and not table.recipe.r_index:
-            guided: dict[str, Callable[[], object]] = {
-                f"{each.times} times: it is then {table.states[0]} for {frequency(each.best)}": (
-                    partial(self._fill, table, method, f"{each.times}x")
-                )
-                for each in r_choices(table)
+        def offer(table: TableSpec) -> None:
+            actions: Actions = {
+                t.title: partial(self._begin, table, t) for t in fitting_types(table)
             }
-            guided["Another number"] = partial(self._fill, table, method)
-            self._tab.menu(r_question(table), guided)
-        else:
-            self._fill(table, method)
+            if table.kind == "decision":
+                actions[_OPEN] = partial(self._tab.attempt, partial(leave_open, table))
+            self._choose(f"How is the table of {table.name} made?", actions)
 
-    def _fill(self, table: TableSpec, method: str, r: str = "") -> None:
+        def leave_open(table: TableSpec) -> None:
+            self._save(self._network.set_recipe(table.node, {}, table.is_transition))
+
+        self._on_table(offer)
+
+    def _begin(self, table: TableSpec, type_: RecipeType) -> None:
+        """A first R is chosen by what it would say."""
+        if "r" not in type_.fields or table.recipe.r_index:
+            self._fill(table, type_)
+            return
+        guided: Actions = {}
+        for r in r_choices(table):
+            meaning = f"{r.times} times: it is then {table.states[0]} for {frequency(r.best)}"
+            guided[meaning] = partial(self._fill, table, type_, r=f"{r.times}x")
+        guided["Another number"] = partial(self._fill, table, type_)
+        self._tab.menu(r_question(table), guided)
+
+    def _fill(self, table: TableSpec, type_: RecipeType, **filled: str) -> None:
         def submit(values: Values) -> object:
             # The form has warned of another program's edit, and the rest of that stays.
-            now = self._tab.study.networks.get(network.name)
-            own = now.table_spec(table.node, table.which == "transition")
-            return self._save(with_recipe(now, own, method, values))
+            now = self._tab.study.networks.get(self._network.name)
+            recipe = typed_recipe(now.table_spec(table.node, table.is_transition), type_, values)
+            return self._save(now.set_recipe(table.node, recipe, table.is_transition))
 
-        network = self._network
-        self._tab.ask(
-            f"Recipe of {table.name}",
-            recipe_fields(network, table, method, r),
-            submit,
-            preview=partial(preview, network, table, method),
-        )
+        def preview(values: Values) -> str:
+            typed = table._replace(recipe=typed_recipe(table, type_, values))
+            return "\n".join(preview_sentences(self._network, typed))
+
+        fields = recipe_fields(self._network, table, type_, filled)
+        self._tab.ask(f"Recipe of {table.name}", fields, submit, preview=preview)
 
     def lend(self) -> None:
         def give(model: TableSpec) -> None:
             network, tables = self._network, list(self._network.spec.tables())
             lent = lent_recipes(tables, model)
-            for table in (each for each in tables if each.name in lent):
-                later = table.which == "transition"
-                network = network.set_recipe(table.node, lent[table.name], later)
+            for table in tables:
+                if table.name in lent:
+                    network = network.set_recipe(table.node, lent[table.name], table.is_transition)
             if lent:
                 self._save(network)
             self._tab.tell(f"Given to {', '.join(lent) or 'no node: none like it lacks a recipe'}.")
@@ -98,8 +93,8 @@ class TableDialogs:
         def fill(table: TableSpec) -> None:
             def submit(values: Values) -> object:
                 spreads = {key: values.optional(key) for key in values}
-                later = table.which == "transition"
-                return self._save(self._network.set_uncertainty(table.node, spreads, later))
+                edited = self._network.set_uncertainty(table.node, spreads, table.is_transition)
+                return self._save(edited)
 
             if fields := spread_fields(table):
                 self._tab.ask(f"Uncertainty of {table.name}", fields, submit)
@@ -110,16 +105,18 @@ class TableDialogs:
 
     def override(self) -> None:
         def offer(table: TableSpec) -> None:
-            actions: dict[str, Callable[[], object]] = {"Override a row": partial(fill, table)}
-            for each in table.recipe.overrides:
-                actions[f"Take away the override for {given_text(each.given)}"] = partial(
-                    self._tab.attempt, partial(store, table, each.given, None, "")
-                )
+            actions: Actions = {"Override a row": partial(fill, table)}
+            for override in table.recipe.overrides:
+                title = f"Take away the override for {given_text(override.given)}"
+                actions[title] = partial(self._tab.attempt, partial(store, table, override.given))
             self._choose(f"Overrides of {table.name}", actions)
 
-        def store(table: TableSpec, given: dict[str, str], row: list[str] | None, why: str) -> None:
-            later = table.which == "transition"
-            self._save(self._network.override(table.node, given, row, why, later), why)
+        def store(
+            table: TableSpec, given: dict[str, str], row: list[str] | None = None, why: str = ""
+        ) -> None:
+            self._save(
+                self._network.override(table.node, given, row, why, table.is_transition), why
+            )
 
         def fill(table: TableSpec) -> None:
             def submit(values: Values) -> None:
@@ -138,18 +135,15 @@ class TableDialogs:
     def trace(self) -> None:
         def fill(table: TableSpec) -> None:
             def submit(values: Values) -> "hra.Trace":
-                entry = (values["state"], _given(table, values), table.which == "transition")
+                entry = (values["state"], _given(table, values), table.is_transition)
                 return hra.trace_entry(self._network, table.node, *entry)
 
-            self._tab.ask(
-                f"Trace which entry of {table.name}?",
-                [
-                    Field("state", table.node, "", "", "choice", table.states),
-                    *_parent_fields(table),
-                ],
-                submit,
-                lambda found: self._tab.page("Where the entry comes from", trace_blocks(found)),
-            )
+            state = Field("state", table.node, "", "", "choice", table.states)
+            title = f"Trace which entry of {table.name}?"
+            self._tab.ask(title, [state, *_parent_fields(table)], submit, show)
+
+        def show(trace: "hra.Trace") -> None:
+            self._tab.page("Where the entry comes from", trace_blocks(trace))
 
         self._on_chance(fill)
 

@@ -13,7 +13,8 @@ from elicitation.errors import ElicitationError
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.model.amendments import amended, counts_of, overridden
-from hra.model.recipes import weighted_table, weights_of
+from hra.model.recipe_types.weighing import weights_of
+from hra.model.recipes import weighted_table
 from hra.model.spec import ANCHORS, NetworkSpec, PanelExpert, TableSpec, Weighted
 from hra.weights.hierarchy import numbered
 from hra.weights.judgment import Judgment

@@ -12,9 +12,8 @@ from elicitation.recipes import LARGEST_VARIANCE
 from hra.analyses.variation.inputs import SMALLEST, Changes, Inputs
 from hra.base.errors import NeedsInputError
 from hra.model.amendments import counts_of
-from hra.model.recipes import weights_of
-from hra.model.spec import ANCHORS, Spread, TableSpec, Weighted, table_name
-from hra.model.stated_tables import ranged_state
+from hra.model.recipe_types.weighing import weights_of
+from hra.model.spec import ANCHORS, Spread, TableSpec, Weighted, ranged_state, table_name
 from networks.model import Array
 
 Draw = Callable[[Changes, Array], None]

@@ -7,7 +7,7 @@ import pytest
 import hra
 from hra.blocks.wording import frequency
 from hra.model.recipe_text import read_recipe
-from hra.network.table_review import multipliers
+from hra.model.telling_cases import multipliers
 from hra.network.text_diagram import draw
 
 TWO, THREE = ["poor", "good"], ["poor", "nominal", "good"]

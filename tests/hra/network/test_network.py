@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import hra
-from hra.model.recipe_text import read_recipe, write_recipe
+from hra.model.recipe_text import read_recipe
+from hra.model.recipes import RECIPE_TYPES
+from hra.model.telling_cases import multipliers
 from hra.network.standard_analysis import Question, analyse_network
-from hra.network.table_review import multipliers
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "awareness.yaml"
 SWITCH = """
@@ -203,8 +204,8 @@ def test_an_impossible_arc_is_refused(template, parent, child, message):
 
 def test_recipes_survive_being_typed(template):
     for table in template.spec.tables():
-        typed = write_recipe(
-            table, table.recipe.method, template.table(table.node, table.which == "transition")
+        typed = RECIPE_TYPES[table.recipe.method].write(
+            table, template.table(table.node, table.is_transition)
         )
         recipe = read_recipe(table, table.recipe.method, typed, illustrative=True)
         edited = template.set_recipe(table.node, recipe, table.which == "transition")
