@@ -121,7 +121,7 @@ class WeightedType(RecipeType):
             return change.keeping(None)
         stated, kept = self.stated(change.old), change.kept
         weights = change.of_kept(stated.weights)
-        changes = {
+        changes: dict[str, object] = {
             "weights": weights if any(weights.values()) else {},
             "reverse": tuple(kept[p] for p in stated.reverse if p in kept),
         }
