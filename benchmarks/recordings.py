@@ -119,7 +119,7 @@ def stress_phases(path, corpus):
                 times = [datetime.combine(day, clock) for clock in row[column : column + 2]]
                 # The log has afternoons on a clock of twelve hours.
                 times = [
-                    (moment + timedelta(hours=12 * (moment.hour < 8))).isoformat()
+                    (moment + timedelta(hours=12 if moment.hour < 8 else 0)).isoformat()
                     for moment in times
                 ]
                 rows.append(

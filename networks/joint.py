@@ -67,8 +67,8 @@ def sample(
     waiting = model.in_time_order(slices, model.order)
     if count * len(waiting) > engine.budget.entries:
         raise NetworkError(
-            f"{count:,} samples of {len(waiting):,} nodes pass the memory budget, which holds "
-            f"{engine.budget.entries // len(waiting):,}. Ask for fewer."
+            f"{count:,} samples of {len(waiting):,} nodes pass the memory budget, "
+            f"which holds {engine.budget.entries // len(waiting):,}. Ask for fewer."
         )
     drawn = _trace(engine, findings, [], slices, count, rng, progress) if findings else {}
     # A policy may look at a node that comes later in the model's order.

@@ -62,8 +62,8 @@ class Filter:
         total, *values = (output[0] for output in self._engine.execute(plan, inputs))
         if total == -np.inf:
             raise ImpossibleEvidenceError(
-                f"The findings of slice {self.slice} are impossible, given those before. The "
-                "slice was not taken: give it again with other findings."
+                f"The findings of slice {self.slice} are impossible, given those before. "
+                "The slice was not taken: give it again with other findings."
             )
         message = values[len(targets) :]
         log_evidence = float(total) + self._log_scale + sum(peaks.values())

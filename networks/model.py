@@ -162,8 +162,9 @@ class Model:
             stages[self.every[name].timing].append(name)
         if len(stages["dynamic"]) * slices > MAX_UNROLLED:
             raise NetworkError(
-                f"This needs the network unrolled, and {slices:,} slices pass the limit of "
-                f"{MAX_UNROLLED:,} nodes. Ask for fewer slices."
+                "This needs the network unrolled, "
+                f"and {slices:,} slices pass the limit of {MAX_UNROLLED:,} nodes. "
+                "Ask for fewer slices."
             )
         return [
             *map(Instance, stages["static"]),
@@ -340,8 +341,9 @@ def _check_timing(name: str, nodes: Mapping[str, Outline]) -> None:
     for parent in node.parents:
         if stage(nodes[parent].timing) > stage(node.timing):
             raise NetworkError(
-                f"{name} is {node.timing}, so it cannot have the {nodes[parent].timing} parent "
-                f"{parent}. Make {name} {nodes[parent].timing}, or leave the arc out."
+                f"{name} is {node.timing}, "
+                f"so it cannot have the {nodes[parent].timing} parent {parent}. "
+                f"Make {name} {nodes[parent].timing}, or leave the arc out."
             )
     for parent in node.previous:
         for end in (name, parent):

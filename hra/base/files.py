@@ -35,8 +35,8 @@ class FileTakenError(HraError):
 
     def __str__(self) -> str:
         return (
-            f"{self.path} is there already, and may hold someone's work. Choose another name, or "
-            "give --replace (in Python, replace=True)."
+            f"{self.path} is there already, and may hold someone's work. "
+            "Choose another name, or give --replace (in Python, replace=True)."
         )
 
 
@@ -58,8 +58,8 @@ class InputFile:
             text = "\0"
         if "\0" in text:
             raise HraError(
-                f"{self.path.name} is not {encoding or 'UTF-8'} text. Name its encoding, as in "
-                "--encoding cp1252 or --encoding utf-16, or save it as UTF-8, without NULs."
+                f"{self.path.name} is not {encoding or 'UTF-8'} text. Name its encoding, "
+                "as in --encoding cp1252 or --encoding utf-16, or save it as UTF-8, without NULs."
             )
         return text
 
@@ -217,6 +217,6 @@ def _writing(file: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise HraError(
-            f"{file} cannot be written: {error.strerror}. Choose another place, or close it if "
-            "another program has it open."
+            f"{file} cannot be written: {error.strerror}. "
+            "Choose another place, or close it if another program has it open."
         ) from None

@@ -48,6 +48,6 @@ def font_notes(texts: Iterable[str]) -> list[str]:
     is_east_asian = any(unicodedata.east_asian_width(letter) in "WF" for letter in missing)
     script = "CJK" if is_east_asian else unicodedata.name(min(missing), "?").split()[0].capitalize()
     return [
-        f"{len(missing):,} character(s), such as U+{ord(min(missing)):04X}, may show as boxes: no "
-        f"font was found for their script. Install Noto Sans {script}, and write the file again."
+        f"{len(missing):,} character(s), such as U+{ord(min(missing)):04X}, may show as boxes: "
+        f"no font was found for their script. Install Noto Sans {script}, and write the file again."
     ]

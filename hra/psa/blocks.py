@@ -13,10 +13,11 @@ from hra.psa.psa import RECORDED, Candidate, Overview, Swap
 from hra.psa.risk import APPROXIMATE, Risk
 
 METHOD = (
-    "After an earlier error an HEP P becomes (1 + 19P)/20 with low dependence, (1 + 6P)/7 with "
-    "moderate, (1 + P)/2 with high, and 1 with complete. The third error of a sequence is at least "
-    "moderate, and the fourth at least high. An error takes the strongest level that applies "
-    "to it, once: its own, the combination's, or that of a shorter combination inside it."
+    "After an earlier error an HEP P becomes (1 + 19P)/20 with low dependence, "
+    "(1 + 6P)/7 with moderate, (1 + P)/2 with high, and 1 with complete. "
+    "The third error of a sequence is at least moderate, and the fourth at least high. "
+    "An error takes the strongest level that applies to it, once: "
+    "its own, the combination's, or that of a shorter combination inside it."
 )
 MOST_RANKED = 25
 
@@ -153,9 +154,9 @@ def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
     header = ("Events", "State", "Cut sets", "Joint", "Share", "At most, ×")
     yield Table(caption, header, rows, labels=2)
     yield Paragraph(
-        "Until a combination is assessed its errors are taken as independent. The last column is "
-        "what its cut sets would sum to under complete dependence, as a multiple of today's whole "
-        "result; in the worst order, unless theirs is assessed."
+        "Until a combination is assessed its errors are taken as independent. "
+        "The last column is what its cut sets would sum to under complete dependence, "
+        "as a multiple of today's whole result; in the worst order, unless theirs is assessed."
     )
 
 

@@ -44,8 +44,8 @@ def gather(
         substituted += swapped != failing
         if missing := sorted(n for n in swapped | succeeding if n not in chance and n not in human):
             raise NeedsInputError(
-                f"{basic.source.file} has no probability for {listing(missing)}. Import the .BEI "
-                "file that goes with these cut sets."
+                f"{basic.source.file} has no probability for {listing(missing)}. "
+                "Import the .BEI file that goes with these cut sets."
             )
         weight = math.prod(chance[n] for n in sorted(swapped) if n not in human)
         weight *= math.prod(1 - chance[n] for n in sorted(succeeding) if n not in human)

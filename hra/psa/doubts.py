@@ -18,8 +18,9 @@ from hra.store.kinds import THE_ONE
 from hra.store.store import Store
 
 _MODEL_TYPE_UNKNOWN = (
-    "The study does not say of which model type the cut sets are, and they take the PSA's "
-    "probabilities for random failures, which are too low for a type such as FIRE. "
+    "The study does not say of which model type the cut sets are, "
+    "and they take the PSA's probabilities for random failures, "
+    "which are too low for a type such as FIRE. "
     "To settle that, import the .ESC and .BEI files again."
 )
 

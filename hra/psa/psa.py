@@ -81,8 +81,9 @@ def _refuse_other_model_type(cut_sets: CutSets) -> None:
     named = re.fullmatch(r".+ (\S+)/\S+", cut_sets.end_state)
     if cut_sets.model_type is None and named and named[1].upper() != RANDOM:
         raise NeedsInputError(
-            f"The cut sets are of the model type {named[1]}, and the study has only the PSA's "
-            "probabilities for random failures. Import its .ESC and .BEI files again."
+            f"The cut sets are of the model type {named[1]}, "
+            "and the study has only the PSA's probabilities for random failures. "
+            "Import its .ESC and .BEI files again."
         )
 
 

@@ -12,8 +12,8 @@ from hra.failures.psa_documents import BasicEvents, Conditions, CutSets
 from hra.psa.cut_sets import HumanActions, Quantifier
 
 APPROXIMATE = (
-    "These figures are approximate: they add up the imported cut sets, and lack any that the PSA "
-    "had cut off. Quantify the PSA again before you rely on a large rise."
+    "These figures are approximate: they add up the imported cut sets, "
+    "and lack any that the PSA had cut off. Quantify the PSA again before you rely on a large rise."
 )
 
 CombinationState = Literal["to confirm", "to assess", "assessed", "dependent already"]

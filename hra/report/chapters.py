@@ -7,6 +7,7 @@ from itertools import chain
 from hra.base.errors import INPUT_ERRORS
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph
 from hra.experiments.blocks import experiment_blocks
+from hra.figures.network_diagram import diagram_of
 from hra.network import blocks as model
 from hra.network import table_blocks as tables
 from hra.network.differences import difference_blocks
@@ -146,8 +147,6 @@ class Chapters:
             yield from judgments.judgment_blocks(judgment)
 
     def _model(self) -> Iterator[Block]:
-        from hra.figures.network_diagram import diagram_of
-
         for name, network in self.networks.items():
             yield Heading(name, 2, f"model {name}")
             if network.nodes:

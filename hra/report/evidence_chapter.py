@@ -24,9 +24,9 @@ def evidence_chapter(
         if typed.findings and not isinstance(analysis, str):
             yield evidence_table(replace(analysis, question=typed), not attachments)
             yield Paragraph(
-                "These findings are as the analyst stated them. Each was checked against the "
-                "network's nodes and states, and together they are possible under it. No data "
-                "validates a typed likelihood."
+                "These findings are as the analyst stated them. "
+                "Each was checked against the network's nodes and states, "
+                "and together they are possible under it. No data validates a typed likelihood."
             )
         for name, stated in attachments.items():
             yield Heading(name, 3)

@@ -66,8 +66,9 @@ def values_of_information(
             problems[node, decision] = Problem(engine, findings, slices, limited, {decision: node})
         elif nodes is not None:
             raise NetworkError(
-                f"{node} depends on the decision {open_[earliest - 1]}, so it cannot be known "
-                f"before {before or 'any decision'}. Choose another node or decision."
+                f"{node} depends on the decision {open_[earliest - 1]}, "
+                f"so it cannot be known before {before or 'any decision'}. "
+                "Choose another node or decision."
             )
     base = Problem(engine, findings, slices, limited)
     rules = base.best()

@@ -23,8 +23,8 @@ from networks.model import Array, Instance, Model, Rule, TableKey
 Rules = dict[Instance, Rule]
 
 _RECALL_REMEDY = (
-    "With perfect recall a policy grows with all that was seen before. Use limited memory "
-    "(--policy limited, or decide --limited-memory), or fewer slices."
+    "With perfect recall a policy grows with all that was seen before. "
+    "Use limited memory (--policy limited, or decide --limited-memory), or fewer slices."
 )
 _LIMITED_REMEDY = "Use fewer slices, or remove arcs among those nodes."
 

@@ -195,8 +195,8 @@ def _whole(entry: Entry, table: FileTable, given: dict[str, tuple[str, ...]]) ->
     lengths = {"table": rows * count, "noisy_max": (sum(sizes) + 1) * count, "weights": len(sizes)}
     if table.values.size != (needed := lengths.get(table.form, rows)):
         raise NetworkError(
-            f"{name} has {table.values.size:,} table entries, and its states and parents need "
-            f"{needed:,}. Correct the table or the parents."
+            f"{name} has {table.values.size:,} table entries, "
+            f"and its states and parents need {needed:,}. Correct the table or the parents."
         )
     if table.form == "weights":
         return table.values.ravel()

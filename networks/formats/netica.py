@@ -127,8 +127,8 @@ def _entry(node: _Block) -> Entry:
     if kind == "DISCONNECTED":
         raise fault(
             node.line,
-            f"{node.name} is DISCONNECTED, so this is a fragment of a network, which is not "
-            "supported. Join it to the rest in Netica.",
+            f"{node.name} is DISCONNECTED, so this is a fragment of a network, "
+            "which is not supported. Join it to the rest in Netica.",
         )
     if kind not in _KINDS:
         raise unsupported(node.line, node.name, f"the kind {kind}", "Change its kind in Netica.")

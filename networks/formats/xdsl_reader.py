@@ -128,8 +128,8 @@ def _read_transition(document: Document, element: Tag) -> None:
     if entry.transition or entry.timing != "dynamic" or ELEMENTS[element.tag][0] != entry.kind:
         raise fault(
             element.line,
-            f"{entry.name} can have one table for later slices, if it is on the plate, and of "
-            "its own kind. Correct the file.",
+            f"{entry.name} can have one table for later slices, if it is on the plate, "
+            "and of its own kind. Correct the file.",
         )
     entry.previous = tuple(element.words("parents"))
     entry.transition = _table(document, element, entry, entry.parents + entry.previous)

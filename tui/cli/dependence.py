@@ -14,8 +14,8 @@ from tui.cli.output import say, show
 commands = Group()
 
 _LINKS = (
-    "For each later event: a level, or yes or no to same crew, close in time, same place and "
-    "new cues, as yes,yes,no,yes."
+    "For each later event: "
+    "a level, or yes or no to same crew, close in time, same place and new cues, as yes,yes,no,yes."
 )
 _CHANGES = (
     "As HFE-1=0.01, HFE-1.action_stress=extreme, all.stress=high, dependence=higher, floor=0, "

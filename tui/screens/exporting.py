@@ -16,8 +16,8 @@ from tui.screens.form import Field, Form, Values
 from tui.screens.picker import Picker
 
 _HINT = (
-    "The ending gives the format: .docx, .pdf or .html; .xlsx or .csv for the numbers; .png or "
-    ".svg for a figure."
+    "The ending gives the format: .docx, .pdf or .html; .xlsx or .csv for the numbers; "
+    ".png or .svg for a figure."
 )
 
 

@@ -27,9 +27,10 @@ _AS_IT_IS = "as it is now"
 class ReportTab(StepTab):
     STEP = "Report"
     METHOD = (
-        "The report is a PDF, a Word file or one HTML page, and every number in it is computed "
-        "afresh. It is a draft unless the study is frozen. A frozen revision can be printed again "
-        "at any time, and a later report says which HEPs have moved since, and why."
+        "The report is a PDF, a Word file or one HTML page, "
+        "and every number in it is computed afresh. It is a draft unless the study is frozen. "
+        "A frozen revision can be printed again at any time, "
+        "and a later report says which HEPs have moved since, and why."
     )
     BINDINGS = [
         key("open", "write", "Write the report as PDF, Word or HTML", "write"),
