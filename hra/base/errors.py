@@ -25,6 +25,10 @@ class MissingPluginError(HraError):
         return f"{self.needed_by} needs the plug-in {self.plugin}. Install it."
 
 
+class NeedsSoftwareError(HraError):
+    """A sound document that a newer version wrote. It is kept, and no result is given from it."""
+
+
 INPUT_ERRORS = (HraError, NetworkError, ElicitationError, ReportsError)
 
 

@@ -1,10 +1,15 @@
 """The documents that a study keeps of generators and their evidence."""
 
+from collections.abc import Iterator
+
 from hra.base.records import Record
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Pairs
+from hra.network.kinds import NETWORK, missing_node
+from hra.network.renaming import NodeRenaming
+from hra.store.kinds import Kind, Owner
 from hra.store.reads import Part
-from hra.store.store import Kind, Store
+from hra.store.store import Store
 
 
 class Attachment(Record):
@@ -16,8 +21,29 @@ class Attachment(Record):
     cross_check: bool = False
 
 
-FITTED = Kind("fitted generator", Fitted)
-ATTACHMENT = Kind("attached evidence", Attachment)
+def _follow_node(attachment: Attachment, edit: NodeRenaming) -> Attachment:
+    node, renaming = attachment.node, edit.renaming
+    pairs = tuple((class_, renaming.state(node, state)) for class_, state in attachment.pairs)
+    return attachment.model_copy(update={"node": renaming.name(node), "pairs": pairs})
+
+
+def _missing_nodes(store: Store) -> Iterator[str]:
+    for network in store.scopes(ATTACHMENT):
+        for name, attachment in store.all(ATTACHMENT, network).items():
+            user = f"The evidence {name} on {network}"
+            yield from missing_node(store, user, network, attachment.node)
+
+
+FITTED = Kind("fitted generator", Fitted, synthetic="training data")
+ATTACHMENT: Kind[Attachment] = Kind(
+    "attached evidence",
+    Attachment,
+    synthetic="recordings",
+    synthetic_field="generated.synthetic",
+    owner=Owner(NETWORK, by="scope", is_copied=True),
+    follows_node=_follow_node,
+    contradictions=_missing_nodes,
+)
 
 
 def _hash_of_attachments(store: Store, network: str) -> str | None:

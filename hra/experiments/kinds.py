@@ -3,7 +3,7 @@
 from typing import Any
 
 from hra.base.records import Record
-from hra.store.store import Kind
+from hra.store.kinds import Kind
 
 
 class Experiment(Record):

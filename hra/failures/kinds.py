@@ -1,13 +1,19 @@
 """The documents of the register of failure events."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Any, Literal
 
 from hra.base.records import Record, optional
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.variations import Variation
+from hra.network.kinds import NETWORK, missing_node
+from hra.network.renaming import NodeRenaming, renamed_evidence
+from hra.store.inputs import Subject, changed, document
+from hra.store.kinds import THE_ONE, Kind, Owner
+from hra.store.merging import DocumentMerge, Versions
 from hra.store.reads import Part
-from hra.store.store import FROZEN, THE_ONE, Kind, Store
+from hra.store.store import FROZEN, Store
 
 
 class Review(Record):
@@ -36,12 +42,137 @@ class Freeze(Record):
     edition: int = optional(1)
 
 
-FAILURE = Kind("failure event", FailureEvent)
-FAILURE_SETTINGS = Kind("failure settings", Settings)
-REVIEW = Kind("review", Review)
-COMBINATION = Kind("combination", Combination)
-VARIATION = Kind("variation", Variation)
-FREEZE = Kind(FROZEN, Freeze)
+# The rest of an event gives its HEP, and is never pieced together from two versions.
+_EVENT_TEXTS = ("description", "cues", "procedures", "assumptions", "reports")
+_ASSESSMENT = "assessment"
+
+
+def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
+    use, renaming = event.network, edit.renaming
+    if use is None or use.network != edit.network:
+        return event
+    renamed = {
+        "node": renaming.name(use.node),
+        "fails": {renaming.state(use.node, state): hep for state, hep in use.fails.items()},
+        "evidence": renamed_evidence(use.evidence, renaming),
+    }
+    return event.model_copy(update={"network": use.model_copy(update=renamed)})
+
+
+def _follow_event(combination: Combination, old: str, new: str) -> Combination:
+    events = tuple(new if id_ == old else id_ for id_ in combination.events)
+    return combination.model_copy(update={"events": events})
+
+
+def _missing_nodes(store: Store) -> Iterator[str]:
+    for event in store.all(FAILURE).values():
+        if use := event.network:
+            yield from missing_node(store, f"The failure event {event.id}", use.network, use.node)
+
+
+def _event_parts(event: FailureEvent) -> dict[str, Any]:
+    fields = dict(vars(event))
+    return {name: fields.pop(name) for name in _EVENT_TEXTS} | {_ASSESSMENT: fields}
+
+
+def _merge_event(versions: Versions[FailureEvent]) -> None:
+    if versions.clashes and versions.base and versions.ours and versions.theirs:
+        three = versions.base, versions.ours, versions.theirs
+        parts = versions.merged_parts(map(_event_parts, three))
+        versions.put(versions.ours.model_copy(update=parts.pop(_ASSESSMENT) | parts))
+    else:
+        versions.merge_whole()
+
+
+def _merge_settings(versions: Versions[Settings]) -> None:
+    if versions.clashes and versions.ours and versions.theirs:
+        three = versions.base or Settings(), versions.ours, versions.theirs
+        versions.put(versions.ours.model_copy(update=versions.merged_parts(map(vars, three))))
+    else:
+        versions.merge_whole()
+
+
+def review_subject(store: Store, id_: str) -> Subject:
+    """What the record of a review calls the event and its network."""
+    subject = {"the event": document(FAILURE, id_)}
+    if use := store.require(FAILURE, id_).network:
+        subject["the network"] = document(NETWORK, use.network)
+    return subject
+
+
+def _merge_review(versions: Versions[Review]) -> None:
+    """The one that holds for the merged event stands, and of two the higher."""
+    if not (versions.clashes and versions.ours and versions.theirs):
+        versions.merge_whole()
+        return
+    store, id_ = versions.merge.store, versions.address.key
+    if not store.hash(FAILURE, id_):
+        return
+
+    def rank(review: Review) -> tuple[bool, bool]:
+        holds = not changed(store, review.inputs, review_subject(store, id_))
+        return holds, review.status == "approved"
+
+    kept, other = sorted([versions.ours, versions.theirs], key=rank, reverse=True)
+    versions.put(kept)
+    versions.note(
+        f"{id_} was reviewed in both. It stands as {kept.status} by {kept.by}, "
+        f"and was also {other.status} by {other.by} on {other.time[:10]}."
+    )
+
+
+def _drop_stray_reviews(merge: DocumentMerge) -> None:
+    """As removing or renaming an event does."""
+    for id_ in sorted({*merge.store.keys(REVIEW)} - {*merge.store.keys(FAILURE)}):
+        review = merge.store.require(REVIEW, id_)
+        merge.change.delete(REVIEW, id_)
+        merge.notes.append(
+            f"{id_} was {review.status} by {review.by} on one side, "
+            "and removed or renamed on the other. The review has lapsed."
+        )
+
+
+def _merge_freeze(versions: Versions[Freeze]) -> None:
+    """No choice replaces a sign-off."""
+    if versions.theirs is None:
+        if not versions.clashes:
+            versions.take()
+        return
+    held = versions.merge.store.all(versions.kind)
+    if versions.theirs in held.values():
+        return
+    name = key = versions.address.key
+    while key.casefold() in map(str.casefold, held):
+        key = versions.merge.apart(key)
+    versions.put(versions.theirs, key)
+    versions.note(
+        f"Its sign-off {name} is listed here as {key}. "
+        "That covers the copy as it was, and its report is printed from the copy, so keep that."
+    )
+
+
+FAILURE: Kind[FailureEvent] = Kind(
+    "failure event",
+    FailureEvent,
+    synthetic="failure events",
+    follows_node=_follow_node,
+    merge=_merge_event,
+    contradictions=_missing_nodes,
+)
+FAILURE_SETTINGS = Kind("failure settings", Settings, merge=_merge_settings)
+REVIEW: Kind[Review] = Kind(
+    "review",
+    Review,
+    owner=Owner(FAILURE),
+    merge=_merge_review,
+    is_merged_last=True,
+    after_merge=_drop_stray_reviews,
+)
+COMBINATION = Kind(
+    "combination", Combination, follows_event=_follow_event, key_of=lambda joint: joint.key
+)
+VARIATION = Kind("variation", Variation, follows_event=Variation.renamed)
+FREEZE = Kind(FROZEN, Freeze, merge=_merge_freeze)
 
 
 def stored_settings(store: Store) -> Settings:

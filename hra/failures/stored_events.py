@@ -12,8 +12,8 @@ from hra.failures.imported import HELD, has_imported_part, is_imported, remember
 from hra.failures.kinds import FAILURE
 from hra.failures.psa_documents import BasicEvent
 from hra.psa.kinds import BASIC_EVENTS
-from hra.store.kinds import THE_ONE
-from hra.store.store import Address, Change, Store
+from hra.store.kinds import THE_ONE, Address
+from hra.store.store import Change, Store
 
 
 class StoredEvents:

@@ -14,8 +14,9 @@ from hra.base.validation import validated
 from hra.judgments import questionnaire
 from hra.judgments.comparison_tables import name_key, read_panel, respelt
 from hra.model.spec import PREVIOUS, TableSpec, table_name
+from hra.network.following import using_judgment
 from hra.network.kinds import NETWORK
-from hra.network.networks import Networks, using_judgment
+from hra.network.networks import Networks
 from hra.ratings.kinds import TAXONOMY
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store

@@ -1,10 +1,16 @@
 """The documents that a study keeps of its networks."""
 
+from collections.abc import Iterator
+
 from hra.base.records import Record
 from hra.model.spec import NetworkSpec
+from hra.network.renaming import renamed_question
 from hra.network.standard_analysis import Question
+from hra.store.kinds import Kind, Owner
+from hra.store.merging import Versions
 from hra.store.results import Result
-from hra.store.store import Kind
+from hra.store.store import Store
+from hra.weights.kinds import COMPARISONS
 
 
 class Versus(Record):
@@ -14,7 +20,50 @@ class Versus(Record):
     action: str | None = None
 
 
-NETWORK = Kind("network", NetworkSpec)
-QUESTION = Kind("question", Question)
-NETWORK_RESULT = Kind("network result", Result)
-VERSUS = Kind("comparison of networks", Versus)
+def judgments_in(spec: NetworkSpec) -> list[str]:
+    return list(dict.fromkeys(filter(None, (table.recipe.judgment for table in spec.tables()))))
+
+
+def missing_node(store: Store, user: str, network: str, node: str) -> Iterator[str]:
+    spec = store.get(NETWORK, network)
+    if spec is None or node not in spec.nodes:
+        yield f"{user} needs the node {node} of the network {network}, which is not there."
+
+
+def _unmatched_judgments(store: Store) -> Iterator[str]:
+    used = {judgment for spec in store.all(NETWORK).values() for judgment in judgments_in(spec)}
+    answered = store.scopes(COMPARISONS).keys()
+    for judgment in sorted(answered - used):
+        yield f"No table uses the judgment {judgment}."
+    for judgment in sorted(used - answered):
+        yield f"A table uses the judgment {judgment}, which has no answers."
+
+
+def _questions_without_network(store: Store) -> Iterator[str]:
+    for name in sorted({*store.keys(QUESTION)} - {*store.keys(NETWORK)}):
+        yield f"An analysis needs the network {name}, which is not there."
+
+
+def _merge_network(versions: Versions[NetworkSpec]) -> None:
+    if versions.clashes and versions.theirs:
+        name = versions.put_apart(versions.theirs, "name")
+        versions.note(
+            f"The {versions.name} was changed in both. The copy's is now {name}. "
+            f"Failure events, evidence and analyses stay with {versions.address.key}."
+        )
+    else:
+        versions.merge_whole()
+
+
+NETWORK: Kind[NetworkSpec] = Kind(
+    "network", NetworkSpec, merge=_merge_network, contradictions=_unmatched_judgments
+)
+QUESTION: Kind[Question] = Kind(
+    "question",
+    Question,
+    owner=Owner(NETWORK, is_copied=True),
+    follows_node=lambda question, edit: renamed_question(question, edit.renaming, edit.arcs),
+    contradictions=_questions_without_network,
+)
+NETWORK_RESULT = Kind("network result", Result, owner=Owner(NETWORK), is_derived=True)
+VERSUS = Kind("comparison of networks", Versus, owner=Owner(NETWORK))

@@ -6,32 +6,22 @@ from dataclasses import dataclass
 from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file
 from hra.base.names import choices, listing
-from hra.evidence.kinds import ATTACHMENT
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
 from hra.model.spec import NetworkSpec, TableSpec
 from hra.network.differences import NetworkDifferences, compare_networks
 from hra.network.files import parse_network, template
-from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION, VERSUS, Versus
+from hra.network.following import follow, using_judgment
+from hra.network.kinds import NETWORK, QUESTION, VERSUS, Versus, judgments_in
 from hra.network.network import Network
 from hra.network.standard_analysis import Question
-from hra.ratings.kinds import PRIORS
+from hra.store.belonging import copy_belongings, remove_with_belongings
 from hra.store.store import Change, Past, Store
 from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
 
 
 def judgment_of(table: TableSpec) -> str | None:
     return table.recipe.weighted.judgment if table.recipe.weighted else None
-
-
-def judgments_in(spec: NetworkSpec) -> list[str]:
-    return list(dict.fromkeys(filter(None, (table.recipe.judgment for table in spec.tables()))))
-
-
-def using_judgment(spec: NetworkSpec, table: TableSpec, name: str) -> NetworkSpec:
-    return spec.with_recipe(
-        table.node, table.which, table.recipe.with_weighted(weights={}, judgment=name)
-    )
 
 
 @dataclass(frozen=True)
@@ -129,8 +119,6 @@ class Networks:
 
     def _follow_states(self, change: Change, old: NetworkSpec, new: NetworkSpec) -> None:
         """Events and requests hold a likelihood by position, and it must stay with its states."""
-        from hra.network.following import follow
-
         replacement = Network(new)
         replacement.renamings = tuple(
             Renaming(name, name, was=node.states, now=new.nodes[name].states)
@@ -183,12 +171,7 @@ class Networks:
             if not name.strip() or (name := name.strip()) in self.names():
                 raise HraError(f"The copy needs a name that no network has. {name!r} will not do.")
             change.put(NETWORK, name, original.spec.model_copy(update={"name": name}))
-            if question := self._store.get(QUESTION, original.name):
-                change.put(QUESTION, name, question)
-            if priors := self._store.get(PRIORS, original.name):
-                change.put(PRIORS, name, priors)
-            for key, each in self._store.all(ATTACHMENT, original.name).items():
-                change.put(ATTACHMENT, key, each, name)
+            copy_belongings(self._store, change, NETWORK, original.name, name)
         shared = self.judgments_of(original.name)
         return NetworkAdded(
             name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
@@ -288,8 +271,6 @@ class Networks:
                     f"The network {network.name} has changed since this copy was read, so the edit "
                     "was not made. Read it again, and repeat the edit."
                 )
-            from hra.network.following import follow
-
             spec = follow(self._store, change, self.spec(network.name), network)
             change.put(NETWORK, network.name, spec)
             return self.get(network.name)
@@ -297,10 +278,4 @@ class Networks:
     def remove(self, name: str | None = None, reason: str = "") -> None:
         name = self.choose(name)
         with self._store.action(f"Remove the network {name}", reason) as change:
-            change.delete(NETWORK, name)
-            change.delete(QUESTION, name)
-            change.delete(NETWORK_RESULT, name)
-            change.delete(PRIORS, name)
-            for key in self._store.keys(ATTACHMENT, name):
-                change.delete(ATTACHMENT, key, name)
-            change.delete(VERSUS, name)
+            remove_with_belongings(self._store, change, NETWORK, name)

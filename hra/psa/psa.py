@@ -30,8 +30,8 @@ from hra.psa.doubts import doubts_about
 from hra.psa.figures import cited_from_psa
 from hra.psa.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, DISMISSAL, SUBSTITUTIONS
 from hra.psa.risk import Risk, risk_of
-from hra.store.kinds import THE_ONE
-from hra.store.store import Kind, Store
+from hra.store.kinds import THE_ONE, Kind
+from hra.store.store import Store
 
 Pattern = Annotated[str, Ask(help="Basic events. * stands for any letters.", metavar="EVENT...")]
 WhyNone = Annotated[str, Ask("Reason", "Why they are none. It stands in the report.")]

@@ -24,7 +24,6 @@ from .factors import data_name as data_name
 from .importing.ratings import RatingsImported as RatingsImported
 from .importing.reports import ReportsImported as ReportsImported
 from .kinds import FactorSettings as FactorSettings
-from .marks import Conflicts as Conflicts
 from .sources.reading import DateOrder as DateOrder
 from .sources.reading import Preview as Preview
 from .sources.reading import Reading as Reading

@@ -17,6 +17,7 @@ from hra.ratings.importing.variable_table import read_variables, without_texts
 from hra.ratings.kinds import FACTOR_RESULT, FACTOR_SETTINGS, TABLE, FactorSettings, StoredTable
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
+from hra.store.belonging import remove_with_belongings
 from hra.store.inputs import Subject, changed, document, record_of
 from hra.store.reads import NamedPart, Part
 from hra.store.results import Recorded, Result
@@ -139,10 +140,8 @@ class FactorAnalyses:
 
     def forget_factors(self, name: str, reason: str = "") -> None:
         with self._store.action(f"Remove the factor analysis of {name}", reason) as change:
-            if not change.delete(FACTOR_SETTINGS, name):
+            if not remove_with_belongings(self._store, change, FACTOR_SETTINGS, name):
                 raise HraError(f"No factor analysis of {name} is recorded.")
-            change.delete(FACTOR_RESULT, name)
-            change.delete(TABLE, name)
 
     def _data_of(self, settings: FactorSettings) -> Subject:
         if settings.table:

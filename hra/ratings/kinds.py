@@ -1,5 +1,6 @@
 """The documents that a study keeps of reports and ratings."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -10,8 +11,14 @@ from event_reports.records import Exclusion, Failure, Rating, Report
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
 from hra.base.records import Record, Source
+from hra.network.kinds import NETWORK
+from hra.network.renaming import NodeRenaming
+from hra.ratings.blind import blind_rating, blind_report, blind_taxonomy
+from hra.ratings.sources import findings
+from hra.store.kinds import THE_ONE, Address, Assignment, Kind, Owner
+from hra.store.merging import Versions
 from hra.store.results import Result
-from hra.store.store import CATALOGUED, Kind
+from hra.store.store import CATALOGUED, Store
 from hra.tables.grid import Grid, Row
 from hra.tables.layout import Layout
 
@@ -90,14 +97,86 @@ class PriorSettings(Record):
     ratings: str = ""
 
 
-TAXONOMY = Kind("taxonomy", Taxonomy)
-REPORT = Kind(CATALOGUED, Report)
-EXCLUSION = Kind("exclusion", Exclusion)
-RATING = Kind("rating", Rating)
+def _words(report: Report) -> str:
+    # A search by an ASRS code would tell a blind rater what its analysts found.
+    aspects = (code for code in report.codes if code.startswith(findings.ASPECT))
+    return "\n".join([report.id, report.title, report.text, *report.details.values(), *aspects])
+
+
+def _blind_reports(_: Store, assignment: Assignment) -> Iterator[tuple[str, str, Report]]:
+    for report in assignment.reports:
+        yield "", report.id, blind_report(report)
+
+
+def _blind_ratings(store: Store, assignment: Assignment) -> Iterator[tuple[str, str, Rating]]:
+    ratings = store.all(RATING, assignment.rater)
+    for report in assignment.reports:
+        if report.id in ratings:
+            yield assignment.rater, report.id, blind_rating(ratings[report.id])
+
+
+def _blind_taxonomy(store: Store, _: Assignment) -> Iterator[tuple[str, str, Taxonomy]]:
+    yield "", THE_ONE, blind_taxonomy(store.require(TAXONOMY, THE_ONE))
+
+
+def _merge_taxonomy(versions: Versions[Taxonomy]) -> None:
+    """That of a blind copy has none of the sources' codes, which is no change to them."""
+    ours = versions.ours
+    if not (versions.merge.is_blind and versions.base and ours and versions.theirs):
+        versions.merge_whole()
+        return
+    codes = {factor.id: factor.codes for factor in ours.factors}
+
+    def coded(taxonomy: Taxonomy) -> Taxonomy:
+        factors = tuple(
+            factor.model_copy(update={"codes": codes.get(factor.id, factor.codes)})
+            for factor in taxonomy.factors
+        )
+        return taxonomy.model_copy(update={"factors": factors})
+
+    base, theirs = coded(versions.base), coded(versions.theirs)
+    if ours in (base, theirs) or versions.copy_stands(versions.name, ours, theirs):
+        versions.put(theirs)
+
+
+def _merge_decision(versions: Versions[Decision]) -> None:
+    ours, theirs = versions.ours, versions.theirs
+    if ours and theirs and (ours.value, ours.originals) == (theirs.value, theirs.originals):
+        versions.keep_ours_if_both_made()
+    else:
+        versions.merge_whole()
+
+
+def _merge_factor_settings(versions: Versions[FactorSettings]) -> None:
+    """A result has no hash of its settings, so the two travel together."""
+    if versions.merge_whole():
+        result = Address(FACTOR_RESULT.name, "", versions.address.key)
+        versions.merge.take(result, versions.merge.copy.hash_at(result))
+
+
+def _follow_node(priors: PriorSettings, edit: NodeRenaming) -> PriorSettings:
+    renaming = edit.renaming
+
+    def renamed(rows: dict[str, tuple[float, ...]]) -> dict[str, object]:
+        return {renaming.name(node): renaming.value(node, row) or row for node, row in rows.items()}
+
+    tables = {"tables": renamed(priors.tables), "before": renamed(priors.before)}
+    return priors.model_copy(update=tables | {"target": renaming.target(priors.target)})
+
+
+TAXONOMY: Kind[Taxonomy] = Kind("taxonomy", Taxonomy, blind=_blind_taxonomy, merge=_merge_taxonomy)
+# Reports and ratings are merged rater by rater, in `hra.ratings.merging`.
+REPORT: Kind[Report] = Kind(
+    CATALOGUED, Report, words=_words, synthetic="reports", blind=_blind_reports
+)
+RATING: Kind[Rating] = Kind("rating", Rating, synthetic="ratings", blind=_blind_ratings)
+EXCLUSION = Kind("exclusion", Exclusion, merge=Versions.keep_ours_if_both_made)
 PANEL = Kind("panel", Panel)
-DECISION = Kind("decision", Decision)
-TABLE = Kind("table", StoredTable)
-FACTOR_SETTINGS = Kind("factor settings", FactorSettings)
-FACTOR_RESULT = Kind("factor result", Result)
+DECISION = Kind("decision", Decision, merge=_merge_decision)
+FACTOR_SETTINGS = Kind("factor settings", FactorSettings, merge=_merge_factor_settings)
+FACTOR_RESULT = Kind("factor result", Result, owner=Owner(FACTOR_SETTINGS), is_derived=True)
+TABLE = Kind("table", StoredTable, owner=Owner(FACTOR_SETTINGS))
 VERDICT = Kind("verdict", Verdict)
-PRIORS = Kind("priors", PriorSettings)
+PRIORS = Kind(
+    "priors", PriorSettings, owner=Owner(NETWORK, is_copied=True), follows_node=_follow_node
+)

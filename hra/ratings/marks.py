@@ -1,7 +1,6 @@
 """What makes a mark valid, however it is entered."""
 
 from collections.abc import Collection
-from typing import Literal
 
 from event_reports.consensus import CONSENSUS, FAILURE
 from event_reports.records import ADVERSE, Grade, Mark, Rating, Report, tidy_name
@@ -9,11 +8,9 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.ratings.kinds import PANEL, RATING
-from hra.store.kinds import ABOUT, THE_ONE
+from hra.store.about import ABOUT
+from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
-
-# What a merge does where a rater's name has two values: stop, take one side, or keep two raters.
-Conflicts = Literal["stop", "copy", "here", "apart"]
 
 
 def rater_name(rater: str) -> str:

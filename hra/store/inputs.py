@@ -8,8 +8,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from hra.store.kinds import Kind
 from hra.store.reads import WHOLE_STUDY, Input, NamedPart, Place, Reads
-from hra.store.store import Kind, Store
+from hra.store.store import Store
 
 Subject = Mapping[str, Input]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from hra.base.errors import HraError
 from hra.store import database
-from hra.store.store import Change, Declarations, Store
+from hra.store.kinds import Declarations
+from hra.store.store import Change, Store
 
 
 def _store(path: Path, declared: Declarations, author: str | None) -> Store:

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from hra.base.errors import HraError
 from hra.base.validation import Document
-from hra.store.store import FROZEN, Address, Kind, Store
+from hra.store.kinds import Address, Kind
+from hra.store.store import FROZEN, Store
 
 # The versions that a sign-off covers are those that were the latest when it was made.
 _SIGNED = """

@@ -12,22 +12,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Generic, NamedTuple
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from hra.base import effects
-from hra.base.errors import HraError
+from hra.base.errors import HraError, NeedsSoftwareError
 from hra.base.names import choices
 from hra.base.validation import Document, problem_in
 from hra.store.database import translated_errors
-from hra.store.reads import WHOLE_STUDY, Part, Place, Recorder
+from hra.store.kinds import Address, Declarations, Kind
+from hra.store.reads import WHOLE_STUDY, Place, Recorder
 
 CATALOGUED, FROZEN = "report", "freeze"
-# The key of a document of which a study has only one.
-THE_ONE = "default"
 _INDEXED_AT_ONCE, _RANDOM_DIGITS = 2000, 32
 _CATALOGUE = f"""
     INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
@@ -44,6 +42,13 @@ _REORDER = """
         GROUP BY kind, scope, key) AS own
     WHERE (own.kind, own.scope, own.key) = (current.kind, current.scope, current.key)
     AND position != born"""
+# Unlike DISTINCT, this steps from kind to kind without reading each document's row.
+_KINDS_HELD = """
+    WITH RECURSIVE held (kind) AS (
+        SELECT min(kind) FROM current UNION ALL
+        SELECT (SELECT min(kind) FROM current WHERE kind > held.kind) FROM held
+        WHERE kind IS NOT NULL)
+    SELECT kind FROM held WHERE kind IS NOT NULL"""
 _REWIND = """
     DELETE FROM revisions WHERE action > {number};
     DELETE FROM actions WHERE number > {number};
@@ -54,35 +59,6 @@ _REWIND = """
     {reorder};
     {catalogue};
     PRAGMA query_only = ON;"""
-
-
-@dataclass(frozen=True)
-class Kind(Generic[Document]):
-    name: str
-    type: type[Document]
-    title: str = ""
-
-
-class Declarations:
-    """The kinds and the parts at the top level of these modules."""
-
-    def __init__(self, *modules: ModuleType) -> None:
-        values = [value for module in modules for value in vars(module).values()]
-        self.kinds: dict[str, Kind[Any]] = {v.name: v for v in values if isinstance(v, Kind)}
-        self.parts: list[Part[Any]] = [value for value in values if isinstance(value, Part)]
-
-    def name_of(self, kind: str, scope: str, key: str) -> str:
-        """What a user knows the document as."""
-        title = self.kinds[kind].title if kind in self.kinds else ""
-        return " ".join(filter(None, [title or kind, scope, "" if key == THE_ONE else key]))
-
-
-class Address(NamedTuple):
-    """`scope` groups documents: ratings by their rater, comparisons by their judgment."""
-
-    kind: str
-    scope: str
-    key: str
 
 
 @dataclass(frozen=True)
@@ -189,13 +165,39 @@ class Store(Recorder):
             finally:
                 self._finish("RELEASE reading")
 
+    def _checked(self, address: Address, hash_: str, body: str) -> str:
+        if not isinstance(body, str) or _digest(body) != hash_:
+            raise self.damaged(f"{address.kind} {address.key}")
+        return body
+
     def _parsed(self, kind: Kind[Document], address: Address, hash_: str, body: str) -> Document:
         try:
-            if _digest(body) == hash_:
-                return kind.type.model_validate_json(body)
-        except ValidationError:
-            pass
-        raise self._damaged(f"{kind.name} {address.key}")
+            return kind.type.model_validate_json(self._checked(address, hash_, body))
+        except ValidationError as error:
+            # These are the bytes that were written, so another version must have written them.
+            first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+            if not first["loc"] and first["type"] != "value_error":
+                raise self.damaged(f"{address.kind} {address.key}") from None
+            field = " > ".join(map(str, first["loc"])) or "content"
+            raise self.needs_software(address, f"for its {field}") from None
+
+    def needs_software(self, address: Address, why: str) -> NeedsSoftwareError:
+        return NeedsSoftwareError(
+            f"The {self.declared.name_of(*address)} needs a newer version of hra, {why}. "
+            "It is kept as it is. Upgrade hra to use it."
+        )
+
+    def kind_of(self, address: Address) -> Kind[Any]:
+        if address.kind not in self.declared.kinds:
+            raise self.needs_software(address, "as this one knows no such document")
+        return self.declared.kinds[address.kind]
+
+    def require_known_kinds(self) -> None:
+        """Nobody here can tell which results a document of another kind bears on."""
+        for (kind,) in self.execute(_KINDS_HELD):
+            if kind not in self.declared.kinds:
+                sql = "SELECT kind, scope, key FROM current WHERE kind = ? LIMIT 1"
+                self.kind_of(Address(*self.execute(sql, kind)[0]))
 
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
         address = Address(kind.name, scope, key)
@@ -212,8 +214,11 @@ class Store(Recorder):
 
     def version(self, kind: Kind[Document], address: Address, hash_: str) -> Document:
         """A document that the address has held, now or earlier."""
+        return self._parsed(kind, address, hash_, self.body_of(address, hash_))
+
+    def body_of(self, address: Address, hash_: str) -> str:
         rows = self.execute("SELECT body FROM documents WHERE hash = ?", hash_)
-        return self._parsed(kind, address, hash_, rows[0][0] if rows else "")
+        return self._checked(address, hash_, rows[0][0] if rows else "")
 
     def require(self, kind: Kind[Document], key: str, scope: str = "") -> Document:
         document = self.get(kind, key, scope)
@@ -399,23 +404,23 @@ class Store(Recorder):
             is_text = all(isinstance(each, str) for each in (id_, *fields[:4], fields[4] or ""))
             is_whole = is_text and (not id_[_RANDOM_DIGITS:] or id_ == _sealed(id_, *fields))
             if not is_whole or number != rows[0][0] - place:
-                raise self._damaged(f"action {rows[0][0] - place}")
+                raise self.damaged(f"action {rows[0][0] - place}")
         return [replace(Action(*row), undone=bool(row[7])) for row in reversed(rows)]
 
     def verify(self) -> None:
         """Reads the whole file, and holds the current documents to the log."""
         with self.snapshot():
             if self.execute("PRAGMA integrity_check(1)") != [("ok",)]:
-                raise self._damaged("database")
+                raise self.damaged("database")
             logged = self.execute(
                 "SELECT kind, scope, key, after, max(id) FROM revisions GROUP BY 1, 2, 3 "
                 "HAVING after IS NOT NULL"
             )
             current = self.execute("SELECT kind, scope, key, hash FROM current")
             if {row[:4] for row in logged} != {*current} or len(self.history()) != self.revision:
-                raise self._damaged("history")
+                raise self.damaged("history")
 
-    def _damaged(self, part: str) -> HraError:
+    def damaged(self, part: str) -> HraError:
         return HraError(
             f"{self.path} is damaged: its {part} is not as it was written. "
             "Restore the study from a copy."
@@ -503,10 +508,9 @@ class Change:
         self.undoes: str | None = None
         self._words: list[tuple[int, str]] = []
 
-    def put(
-        self, kind: Kind[Document], key: str, document: BaseModel, scope: str = "", words: str = ""
-    ) -> bool:
-        """Whether it changed anything. `words` are what a search finds the document by."""
+    def put(self, kind: Kind[Document], key: str, document: Document, scope: str = "") -> bool:
+        """Whether it changed anything. One that means what the stored one means does not."""
+        address = Address(kind.name, scope, key)
         try:
             body = document.model_dump_json(warnings=False)
             # `model_copy` checks nothing, and what cannot be read back would damage the study.
@@ -517,15 +521,25 @@ class Change:
             raise HraError(
                 "A text, or a file's name, holds bytes that are not text. Type it again."
             ) from None
-        hash_, query = _digest(body), self._store.execute
-        new = query(
-            "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id", hash_, body
-        )
+        hash_, held = _digest(body), self._store.hash_at(address)
+        # Reading it also keeps what a newer version wrote from being written over.
+        if (
+            held
+            and held != hash_
+            and body == self._store.version(kind, address, held).model_dump_json()
+        ):
+            return self._move(address, held, held)
+        self.keep(body, kind.words(document) if kind.words else "")
+        return self._move(address, held, hash_)
+
+    def keep(self, body: str, words: str = "") -> None:
+        """Stores a version for `point`. `words` are what a search finds it by."""
+        sql = "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id"
+        new = self._store.execute(sql, _digest(body), body)
         if new and words:
             self._words.append((new[0][0], words))
         if len(self._words) >= _INDEXED_AT_ONCE:
             self.index_words()
-        return self.point(Address(kind.name, scope, key), hash_)
 
     def index_words(self) -> None:
         """Together, since the index writes itself out whenever another statement comes between."""
@@ -537,7 +551,10 @@ class Change:
         return self.point(Address(kind.name, scope, key), None)
 
     def point(self, address: Address, hash_: str | None) -> bool:
-        before, query = self._store.hash_at(address), self._store.execute
+        return self._move(address, self._store.hash_at(address), hash_)
+
+    def _move(self, address: Address, before: str | None, hash_: str | None) -> bool:
+        query = self._store.execute
         if address not in self.written and not self.undoes:
             self._store.check_unchanged(address, before)
         if before == hash_:

@@ -15,6 +15,7 @@ from .status import next_step as next_step
 from .team import FAILURE as FAILURE
 from .team import FAILURES as FAILURES
 from .team import LEVELS as LEVELS
+from .team import Conflicts as Conflicts
 from .team import Disagreement as Disagreement
 from .team import Team as Team
 from .team_blocks import merge_blocks as merge_blocks

@@ -1,103 +1,58 @@
 """What a rater takes away to work on blind: a study of their own, or a workbook."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from event_reports.consensus import FAILURE
 from event_reports.records import FAILURES, Rating, Report
-from event_reports.taxonomy import Factor, Taxonomy
+from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
-from hra.base.records import Source
+from hra.ratings.blind import blind_report
 from hra.ratings.importing.rating_table import AS_SENT, OUT_OF_SCOPE, QUOTATION, RATER, SCALE
-from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.marks import sent_values
-from hra.ratings.sources import asrs, plain
-from hra.store.kinds import ABOUT, About
+from hra.store.kinds import THE_ONE, Assignment
 from hra.store.opening import created_store
-from hra.store.store import THE_ONE, Store
+from hra.store.store import Store
 from hra.tables.workbook_writing import Cell, Worksheet, write_workbook
 from networks.engine.execute import Progress
 
-# What the NRC's forms say of a report itself. Any other column may be someone's view of the event.
-_DETAILS = ("Plant Name", "Site", "Report Date", "Accession #", "Revision")
 # The coordinator may be another rater, so the copy's first action names nobody.
 _AUTHOR = "hra"
+_SHOWN = ("id", "date", "title", "text")
 # So many characters fit a cell in any script. A rater has to see the rest too.
 _CELL, _LONG_TEXTS = 16_000, "Long texts"
 _CONTINUED = f" […] (continued on the sheet {_LONG_TEXTS})"
 
 
-def blind(report: Report) -> Report:
-    """Each field is named, here and below, so that one added later stays out of a blind copy."""
-    details = {name: value for name, value in report.details.items() if name in _DETAILS}
-    return Report(
-        id=report.id,
-        # ASRS's coders wrote the synopsis.
-        title="" if report.format == asrs.FORMAT else report.title,
-        date=report.date,
-        issued=report.issued,
-        text=report.text,
-        details={} if report.format == plain.FORMAT else details,
-        revises=report.revises,
-        source=report.source and Source(file=report.format, sha256="", format=report.format),
-        synthetic=report.synthetic,
-    )
-
-
-def blind_rating(rating: Rating) -> Rating:
-    return Rating(
-        rater=rating.rater,
-        report=rating.report,
-        marks=rating.marks,
-        failure=rating.failure,
-        synthetic=rating.synthetic,
-    )
-
-
-def _blind_taxonomy(taxonomy: Taxonomy) -> Taxonomy:
-    shown = {"id", "label", "aliases", "question", "levels", "cues"}
-    factors = tuple(Factor(**each.model_dump(include=shown)) for each in taxonomy.factors)
-    return Taxonomy(name=taxonomy.name, factors=factors)
-
-
 def write_copy(
-    store: Store,
-    path: Path,
-    rater: str,
-    reports: Sequence[Report],
-    progress: Progress | None,
-    replace: bool,
+    store: Store, path: Path, assignment: Assignment, progress: Progress | None, replace: bool
 ) -> None:
-    taxonomy, own = store.require(TAXONOMY, THE_ONE), store.all(RATING, rater)
     if path.suffix.lower() == ".xlsx":
-        write_workbook(
-            path, _sheets(taxonomy, rater, list(map(blind, reports)), own), replace=replace
-        )
+        write_workbook(path, _sheets(store, assignment), replace=replace)
         return
     if path.suffix.lower() != ".hra":
         raise HraError(f"{path.name}: end the name with .hra for a study, or .xlsx for a workbook.")
     if path.exists():
         raise HraError(
-            f"{path} already exists, and may hold a rater's work. A study is never replaced, so "
-            "choose another name."
+            f"{path} already exists, and may hold a rater's work. "
+            "A study is never replaced, so choose another name."
         )
-    ids = {each.id for each in reports}
-    firsts = {each.revises for each in reports if each.revises} - ids
-    with created_store(path, store.declared, _AUTHOR, f"Make a blind copy for {rater}") as (
-        copy,
-        change,
-    ):
-        change.put(ABOUT, THE_ONE, About(title=f"Blind copy for {rater}", rater=rater))
-        change.put(TAXONOMY, THE_ONE, _blind_taxonomy(taxonomy))
-        for done, report in enumerate(
-            [*reports, *(store.require(REPORT, i) for i in sorted(firsts))]
-        ):
+    # A revision is not whole without the event's first report.
+    rater, reports = assignment
+    firsts = {report.revises for report in reports} - {None, "", *(report.id for report in reports)}
+    assignment = Assignment(rater, [*reports, *(store.require(REPORT, i) for i in sorted(firsts))])
+    documents = [
+        (kind, *placed)
+        for kind in store.declared.kinds.values()
+        if kind.blind
+        for placed in kind.blind(store, assignment)
+    ]
+    summary = f"Make a blind copy for {rater}"
+    with created_store(path, store.declared, _AUTHOR, summary) as (copy, change):
+        for done, (kind, scope, key, document) in enumerate(documents):
             if progress and done % 200 == 0:
-                progress(done, len(reports) + len(firsts))
-            put_report(change, blind(report))
-            if report.id in own:
-                change.put(RATING, report.id, blind_rating(own[report.id]), rater)
+                progress(done, len(documents))
+            change.put(kind, key, document, scope)
     copy.close()
 
 
@@ -114,47 +69,36 @@ def rating_cells(rating: Rating | None, taxonomy: Taxonomy) -> list[Cell]:
     ]
 
 
-def _sheets(
-    taxonomy: Taxonomy, rater: str, reports: Sequence[Report], own: dict[str, Rating]
-) -> list[Worksheet]:
-    shown, count = ["id", "date", "title", "text"], len(taxonomy.ids)
+def _sheets(store: Store, assignment: Assignment) -> list[Worksheet]:
+    taxonomy, ratings = store.require(TAXONOMY, THE_ONE), store.all(RATING, assignment.rater)
+    reports = list(map(blind_report, assignment.reports))
+    rows = [_row(report, ratings.get(report.id), taxonomy, assignment.rater) for report in reports]
     prompts = {
-        len(shown) + i: "\n".join(f"{n} {level[:46]}" for n, level in enumerate(factor.levels, 1))
-        for i, factor in enumerate(taxonomy.factors)
+        column: "\n".join(f"{grade} {level[:46]}" for grade, level in enumerate(factor.levels, 1))
+        for column, factor in enumerate(taxonomy.factors, len(_SHOWN))
     }
-    long = {each.id: each.text for each in reports if len(each.text) > _CELL}
-    rows = [
-        [
-            r.id,
-            r.date,
-            r.title,
-            r.text if r.id not in long else r.text[:_CELL] + _CONTINUED,
-            *rating_cells(own.get(r.id), taxonomy),
-            None,
-            rater,
-            " ".join(f"{k}={v}" for k, v in sent_values(own.get(r.id)).items()),
-        ]
-        for r in reports
-    ]
-    scale = [[each.id, each.question, *each.levels] for each in taxonomy.factors]
-    synthetic = " The reports are synthetic." * any(each.synthetic for each in reports)
+    choices = dict.fromkeys(prompts, tuple(range(6))) | {len(_SHOWN) + len(prompts): FAILURES}
+    note = f"{SCALE} A quotation is copied from the text. Under {OUT_OF_SCOPE}, give the reason."
+    if any(report.synthetic for report in reports):
+        note += " The reports are synthetic."
+    header = [*_SHOWN, *rating_header(taxonomy), OUT_OF_SCOPE, RATER, AS_SENT]
+    scale = [[factor.id, factor.question, *factor.levels] for factor in taxonomy.factors]
     sheets = [
-        Worksheet(
-            "Ratings",
-            [*shown, *rating_header(taxonomy), OUT_OF_SCOPE, RATER, AS_SENT],
-            rows,
-            f"{SCALE} A quotation is copied from the text. Under {OUT_OF_SCOPE}, give the reason."
-            + synthetic,
-            dict.fromkeys(prompts, tuple(range(6))) | {len(shown) + count: FAILURES},
-            prompts,
-        ),
+        Worksheet("Ratings", header, rows, note, choices, prompts),
         Worksheet("Scale", ["factor", "question", *"12345"], scale),
     ]
-    if long:
-        rest = [
-            (id_, text[start : start + _CELL])
-            for id_, text in long.items()
-            for start in range(_CELL, len(text), _CELL)
-        ]
-        sheets.append(Worksheet(_LONG_TEXTS, ["report", "continued"], rest))
+    continued = [
+        (report.id, report.text[start : start + _CELL])
+        for report in reports
+        for start in range(_CELL, len(report.text), _CELL)
+    ]
+    if continued:
+        sheets.append(Worksheet(_LONG_TEXTS, ["report", "continued"], continued))
     return sheets
+
+
+def _row(report: Report, rating: Rating | None, taxonomy: Taxonomy, rater: str) -> list[Cell]:
+    text = report.text if len(report.text) <= _CELL else report.text[:_CELL] + _CONTINUED
+    sent = " ".join(f"{item}={value}" for item, value in sent_values(rating).items())
+    cells = rating_cells(rating, taxonomy)
+    return [report.id, report.date, report.title, text, *cells, None, rater, sent]

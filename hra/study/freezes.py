@@ -16,7 +16,8 @@ from hra.failures.register import Failures
 from hra.network.kinds import NETWORK
 from hra.network.networks import Networks
 from hra.psa.kinds import BASIC_EVENTS
-from hra.store.store import THE_ONE, Action, Address, Store, now
+from hra.store.kinds import THE_ONE, Address
+from hra.store.store import Action, Store, now
 from hra.study.analyses import Analyses
 from hra.weights.kinds import COMPARISONS, EXPERT, SETUP, stored_judgment
 

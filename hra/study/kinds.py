@@ -9,8 +9,8 @@ from hra.failures import kinds as failures_kinds
 from hra.network import kinds as network_kinds
 from hra.psa import kinds as psa_kinds
 from hra.ratings import kinds as ratings_kinds
-from hra.store import kinds as store_kinds
-from hra.store.store import Declarations, Kind
+from hra.store import about
+from hra.store.kinds import Declarations, Kind
 from hra.weights import kinds as weights_kinds
 
 
@@ -33,17 +33,17 @@ class Merge(Record):
     notes: tuple[str, ...]
 
 
-MERGE = Kind("merge", Merge)
+# The record of a merge is the same work on both sides.
+MERGE = Kind("merge", Merge, is_derived=True)
 
 DECLARED = Declarations(
-    store_kinds,
+    about,
+    ratings_kinds,
     weights_kinds,
     network_kinds,
-    ratings_kinds,
     evidence_kinds,
     experiments_kinds,
     failures_kinds,
     psa_kinds,
     sys.modules[__name__],
 )
-KINDS = DECLARED.kinds

@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.evidence.attached import with_attached
-from hra.evidence.kinds import ATTACHMENT
-from hra.failures.kinds import FAILURE, VARIATION
+from hra.failures.kinds import VARIATION
 from hra.failures.register import Failures
-from hra.network.kinds import NETWORK, QUESTION
 from hra.network.networks import Networks
 from hra.psa.kinds import DISMISSAL
 from hra.ratings.reports import Reports
 from hra.store.store import Store
-from hra.weights.kinds import COMPARISONS
 
 
 def register_of(store: Store) -> Failures:
@@ -23,7 +20,8 @@ def register_of(store: Store) -> Failures:
 
 def contradictions(store: Store) -> list[str]:
     """What no edit would have let in, or would leave someone's work without effect."""
-    return [*_in_register(store), *_in_networks(store)]
+    declared = (kind.contradictions for kind in store.declared.kinds.values())
+    return [*_in_register(store), *(text for find in declared if find for text in find(store))]
 
 
 def _in_register(store: Store) -> Iterator[str]:
@@ -47,29 +45,6 @@ def _in_register(store: Store) -> Iterator[str]:
         failures.check_links()
     except HraError as error:
         yield str(error)
-
-
-def _in_networks(store: Store) -> Iterator[str]:
-    networks, specs = Networks(store, with_attached), store.all(NETWORK)
-    needed = {
-        f"The failure event {each.id}": (use.network, use.node)
-        for each in store.all(FAILURE).values()
-        if (use := each.network)
-    }
-    for name in store.scopes(ATTACHMENT):
-        for key, each in store.all(ATTACHMENT, name).items():
-            needed[f"The evidence {key} on {name}"] = name, each.node
-    for user, (name, node) in needed.items():
-        if name not in specs or node not in specs[name].nodes:
-            yield f"{user} needs the node {node} of the network {name}, which is not there."
-    for name in sorted({*store.keys(QUESTION)} - specs.keys()):
-        yield f"An analysis needs the network {name}, which is not there."
-    used = {judgment for name in specs for judgment in networks.judgments_of(name)}
-    answered = store.scopes(COMPARISONS).keys()
-    for judgment in sorted(answered - used):
-        yield f"No table uses the judgment {judgment}."
-    for judgment in sorted(used - answered):
-        yield f"A table uses the judgment {judgment}, which has no answers."
 
 
 def loose_ends(store: Store) -> list[str]:

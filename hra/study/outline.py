@@ -4,29 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hra.base.errors import HraError
 from hra.base.names import choices, fold
-from hra.store.kinds import About
+from hra.store.about import SECTIONS, About
 
-SECTIONS = (
-    "Summary",
-    "Scope and assumptions",
-    "Data",
-    "Raters and consensus",
-    "Factor analysis",
-    "Judgments",
-    "Model",
-    "Evidence",
-    "Results",
-    "Experiments and decision support",
-    "Failure events",
-    "Dependence and the PSA",
-    "Changes since sign-off",
-    "Verification",
-    "Limits",
-    "References",
-    "Settings",
-    "Audit trail",
-    "Probability tables",
-)
 # No choice of sections hides what has moved, or what a reviewer should know.
 ALWAYS = ("Summary", "Changes since sign-off", "Verification")
 _RESERVED = (

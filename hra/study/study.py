@@ -10,17 +10,16 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.parameters import Ask
 from hra.evidence.attached import with_attached
-from hra.evidence.kinds import ATTACHMENT, FITTED
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
-from hra.failures.kinds import FAILURE, Freeze
+from hra.failures.kinds import Freeze
 from hra.failures.register import Failures
 from hra.judgments.judgments import Judgments
 from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.psa.psa import Psa
-from hra.ratings.kinds import RATING, REPORT, TAXONOMY
+from hra.ratings.kinds import TAXONOMY
 from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
@@ -28,9 +27,10 @@ from hra.ratings.structure import Structure
 from hra.ratings.suggestions import Suggestions
 from hra.ratings.taxonomies import Taxonomies
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
-from hra.store.kinds import ABOUT, About
+from hra.store.about import ABOUT, About
+from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
-from hra.store.store import THE_ONE, Action, Store
+from hra.store.store import Action, Store
 from hra.study import changes
 from hra.study.analyses import Analyses
 from hra.study.freezes import Freezes
@@ -39,7 +39,6 @@ from hra.study.outline import described, read_named, read_sections
 from hra.study.selection import Filter, select
 from hra.study.status import Step, steps_of
 from hra.study.team import Team
-from hra.weights.kinds import COMPARISONS
 
 _BLOCK = Ask(
     "Title block",
@@ -127,20 +126,14 @@ class Study:
             change.put(ABOUT, THE_ONE, about)
 
     def synthetic_inputs(self) -> list[str]:
-        sql = (
-            "SELECT 1 FROM current JOIN documents USING (hash) WHERE kind = ? AND "
-            "(json_extract(body, '$.synthetic') OR json_extract(body, '$.generated.synthetic')) "
-            "LIMIT 1"
-        )
-        named = {
-            "reports": REPORT.name,
-            "ratings": RATING.name,
-            "judgments": COMPARISONS.name,
-            "training data": FITTED.name,
-            "recordings": ATTACHMENT.name,
-            "failure events": FAILURE.name,
-        }
-        return [name for name, kind in named.items() if self._store.query(sql, kind)]
+        sql = """
+            SELECT 1 FROM current JOIN documents USING (hash)
+            WHERE kind = ? AND json_extract(body, '$.' || ?) LIMIT 1"""
+        return [
+            kind.synthetic
+            for kind in self._store.declared.kinds.values()
+            if kind.synthetic and self._store.query(sql, kind.name, kind.synthetic_field)
+        ]
 
     def frozen(self, name: str) -> "Study":
         """As it was when it was frozen under that name, with the HEPs that were signed.

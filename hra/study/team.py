@@ -21,11 +21,13 @@ from hra.base.records import Source
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import import_ratings
 from hra.ratings.kinds import DECISION, PANEL, RATING, Panel
-from hra.ratings.marks import Conflicts, is_derived, marked, regraded, writer
+from hra.ratings.marks import is_derived, marked, regraded, writer
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS
-from hra.store.store import THE_ONE, Change, Store
+from hra.store.kinds import THE_ONE, Assignment
+from hra.store.merging import Conflicts
+from hra.store.store import Change, Store
 from hra.study.copies import write_copy
 from hra.study.kinds import MERGE, Merge
 from hra.study.merging import merge_copy
@@ -34,7 +36,7 @@ from networks.engine.execute import Progress
 if TYPE_CHECKING:
     from event_reports.agreement import Agreement
 
-__all__ = ["FAILURE", "FAILURES", "LEVELS", "Disagreement", "Team"]
+__all__ = ["FAILURE", "FAILURES", "LEVELS", "Conflicts", "Disagreement", "Team"]
 
 Raters = Annotated[
     Sequence[str] | None,
@@ -89,9 +91,9 @@ class Team:
             ]
             if not chosen:
                 raise HraError("There is no report to rate. Import some, or widen the filter.")
-            reports = list(map(self._reports.get, chosen))
-            write_copy(self._store, Path(path), rater, reports, progress, replace)
-        return len(reports)
+            assignment = Assignment(rater, list(map(self._reports.get, chosen)))
+            write_copy(self._store, Path(path), assignment, progress, replace)
+        return len(chosen)
 
     def merge(
         self,

@@ -1,12 +1,46 @@
 """The documents that a study keeps of its judgments."""
 
+from hra.store.kinds import Kind
+from hra.store.merging import Versions
 from hra.store.reads import Part
-from hra.store.store import Kind, Past, Store
-from hra.weights.comparisons import Comparisons, Expert
+from hra.store.store import Past, Store
+from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.judgment import Acceptance, Judgment
 
-COMPARISONS = Kind("comparisons", Comparisons)
+
+def _answers(comparisons: Comparisons | None) -> dict[str, Comparison]:
+    pairs = comparisons.pairs if comparisons else ()
+    return {" and ".join(sorted((pair.a, pair.b))): pair for pair in pairs}
+
+
+def _merge_comparisons(versions: Versions[Comparisons]) -> None:
+    """Answers to different pairs are one expert's. Two answers to one pair may be two experts'."""
+    if not (versions.clashes and versions.theirs):
+        versions.merge_whole()
+        return
+    ours, theirs, merge = versions.ours, versions.theirs, versions.merge
+    was, here, there = map(_answers, (versions.base, ours, theirs))
+    is_answered_twice = any(
+        here.get(pair) != was.get(pair) != there.get(pair) != here.get(pair)
+        for pair in here | there
+    )
+    _, judgment, expert = versions.address
+    is_apart_already = merge.store.hash(versions.kind, merge.apart(expert), judgment)
+    is_one_expert = not is_answered_twice or merge.conflicts in ("copy", "here")
+    if ours and set(ours.items) == set(theirs.items) and is_one_expert and not is_apart_already:
+        merged = {
+            "pairs": tuple(filter(None, versions.merged_parts([was, here, there]).values())),
+            "remarks": tuple(dict.fromkeys(ours.remarks + theirs.remarks)),
+            "synthetic": ours.synthetic or theirs.synthetic,
+        }
+        versions.put(ours.model_copy(update=merged))
+    else:
+        expert = versions.put_apart(theirs, "expert")
+        versions.note(f"The {versions.name} were changed in both. The copy's are now by {expert}.")
+
+
+COMPARISONS = Kind("comparisons", Comparisons, synthetic="judgments", merge=_merge_comparisons)
 ACCEPTANCE = Kind("acceptance", Acceptance)
 SETUP = Kind("judgment setup", Setup)
 EXPERT = Kind("expert", Expert)

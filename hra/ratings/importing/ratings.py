@@ -13,10 +13,8 @@ from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
 from hra.ratings.importing.rating_table import RatedRow, RatingTable, find_header, read_ratings
-from hra.ratings.importing.reports import put_report
 from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
-    Conflicts,
     conflict_text,
     marked,
     put_rating,
@@ -26,6 +24,7 @@ from hra.ratings.marks import (
     writer,
 )
 from hra.store.kinds import THE_ONE
+from hra.store.merging import Conflicts
 from hra.store.store import Store
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout
@@ -86,7 +85,7 @@ def import_ratings(
     unknown = list(dict.fromkeys(id_ for _, id_ in table.rows if id_ not in known))
     with store.action(summary, reason) as change:
         for id_ in unknown:
-            put_report(change, Report(id=id_))
+            change.put(REPORT, id_, Report(id=id_))
         for (named, id_), row in rows.items():
             name = raters[named]
             old = store.get(RATING, id_, name) or Rating(rater=name, report=id_)

@@ -52,13 +52,6 @@ class ReportsImported:
         return "; ".join([f"{self.added:,} report(s) added", *counts]) + "."
 
 
-def put_report(change: Change, report: Report) -> None:
-    parts = [report.id, report.title, report.text, *report.details.values()]
-    # A search by an ASRS code would tell a blind rater what its analysts found.
-    parts += [code for code in report.codes if code.startswith(findings.ASPECT)]
-    change.put(REPORT, report.id, report, words="\n".join(parts))
-
-
 def is_placeholder(report: Report) -> bool:
     """Made for an id that a table of ratings named."""
     return not (report.text or report.title or report.source)
@@ -115,7 +108,7 @@ class Placing:
         self.tally.update(
             added=1, without_text=int(not report.text), without_date=int(not report.date)
         )
-        put_report(self._change, report)
+        self._change.put(REPORT, report.id, report)
         if is_document:
             self._documents[wording(report)] = report
         return report

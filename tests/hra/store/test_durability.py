@@ -204,10 +204,10 @@ def test_a_study_of_format_1_opens_whole(tmp_path):
         stored = connection.execute(
             "SELECT kind, body FROM current JOIN documents USING (hash)"
         ).fetchall()
-    from hra.study.kinds import KINDS
+    from hra.study.kinds import DECLARED
 
     for kind, body in stored:
-        KINDS[kind].type.model_validate_json(body)
+        DECLARED.kinds[kind].type.model_validate_json(body)
     assert len({kind for kind, _ in stored}) >= 35
     with hra.open_study(path) as study:
         signed = study.freezes.get("Issue 1")

@@ -1,0 +1,79 @@
+"""A renamed node or state of a study's network, as the documents that name it take it up."""
+
+from dataclasses import dataclass
+
+from hra.analyses.requests import Request, Stated
+from hra.model.findings import Finding
+from hra.model.renaming import Renaming
+from hra.model.spec import Value
+from hra.network.standard_analysis import Question
+
+Arcs = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class NodeRenaming:
+    """`arcs` are those into each node of the network before it."""
+
+    network: str
+    renaming: Renaming
+    arcs: Arcs
+
+
+def _finding(finding: Finding, renaming: Renaming) -> Finding:
+    node, likelihood = finding.node, finding.likelihood
+    return finding.model_copy(
+        update={
+            "node": renaming.name(node),
+            "state": finding.state and renaming.state(node, finding.state),
+            "likelihood": likelihood
+            and {renaming.state(node, s): v for s, v in likelihood.items()},
+        }
+    )
+
+
+def renamed_evidence(evidence: Stated, renaming: Renaming) -> Stated:
+    """What no longer fits stays as text, which is then refused by name."""
+    return {renaming.name(k): renaming.value(k, v) or _misfit(v) for k, v in evidence.items()}
+
+
+def _misfit(value: Value) -> str:
+    return value if isinstance(value, str) else f"was {' '.join(f'{each:g}' for each in value)}"
+
+
+def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:
+    """Such as sa.weight.training, or stress.p.poor.given.good."""
+    owner, *rest = name.split(".")
+    node, colon, which = owner.partition(":")
+    moved = renaming.name(node)
+    if rest[:1] == ["p"] and node in arcs:
+        owners = ["", node, "", *arcs[node]]
+        rest = [renaming.state(*pair) for pair in zip(owners, rest, strict=False)]
+    else:
+        rest[1:] = map(renaming.name, rest[1:])
+    return ".".join([moved + colon + which, *rest])
+
+
+def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
+    vary, scenarios = request.vary, request.scenarios
+    return request.model_copy(
+        update={
+            "target": request.target and renaming.target(request.target),
+            "nodes": request.nodes and tuple(map(renaming.name, request.nodes)),
+            "before": request.before and renaming.name(request.before),
+            "evidence": request.evidence and renamed_evidence(request.evidence, renaming),
+            "scenarios": scenarios
+            and {n: renamed_evidence(e, renaming) for n, e in scenarios.items()},
+            "vary": vary and {_input(n, renaming, arcs): span for n, span in vary.items()},
+        }
+    )
+
+
+def renamed_question(question: Question, renaming: Renaming, arcs: Arcs) -> Question:
+    return question.model_copy(
+        update={
+            "findings": tuple(_finding(each, renaming) for each in question.findings),
+            "target": question.target and renaming.target(question.target),
+            "extras": tuple(_request(each, renaming, arcs) for each in question.extras),
+        }
+    )

@@ -1,0 +1,64 @@
+"""When a document is removed, copied or renamed, those that belong to it or name it follow."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hra.store.kinds import Address, Kind
+from hra.store.store import Change, Store
+
+
+def _owned(store: Store, kind: Kind[Any], owner: str) -> list[Address]:
+    if kind.owner and kind.owner.by == "scope":
+        return [Address(kind.name, owner, key) for key in store.keys(kind, owner)]
+    return [Address(kind.name, "", owner)] if store.hash(kind, owner) else []
+
+
+def _every(store: Store, kind: Kind[Any]) -> Iterator[tuple[str, str, Any]]:
+    for scope in store.scopes(kind):
+        for key, document in store.all(kind, scope).items():
+            yield scope, key, document
+
+
+def remove_with_belongings(store: Store, change: Change, owner: Kind[Any], key: str) -> bool:
+    """Whether the document was there."""
+    was_there = change.delete(owner, key)
+    for kind in store.declared.kinds.values():
+        if kind.owner and kind.owner.kind is owner:
+            for address in _owned(store, kind, key):
+                change.point(address, None)
+    return was_there
+
+
+def copy_belongings(store: Store, change: Change, owner: Kind[Any], old: str, new: str) -> None:
+    """They are not read, so those of a newer version are copied too."""
+    for kind in store.declared.kinds.values():
+        if kind.owner and kind.owner.kind is owner and kind.owner.is_copied:
+            for address in _owned(store, kind, old):
+                scope, key = (new, address.key) if kind.owner.by == "scope" else ("", new)
+                change.point(Address(kind.name, scope, key), store.hash_at(address))
+
+
+def follow_node(store: Store, change: Change, network: str, renaming: object) -> None:
+    """Of a kind that belongs to a network, only that network's documents follow."""
+    for kind in store.declared.kinds.values():
+        if not kind.follows_node:
+            continue
+        if kind.owner:
+            owned = _owned(store, kind, network)
+            documents = [(scope, key, store.require(kind, key, scope)) for _, scope, key in owned]
+        else:
+            documents = list(_every(store, kind))
+        for scope, key, document in documents:
+            change.put(kind, key, kind.follows_node(document, renaming), scope)
+
+
+def follow_event(store: Store, change: Change, old: str, new: str) -> None:
+    for kind in store.declared.kinds.values():
+        if not kind.follows_event:
+            continue
+        for scope, key, document in list(_every(store, kind)):
+            moved = kind.follows_event(document, old, new)
+            if moved != document:
+                if kind.key_of:
+                    change.delete(kind, key, scope)
+                change.put(kind, kind.key_of(moved) if kind.key_of else key, moved, scope)
