@@ -36,7 +36,7 @@ class Workbench(Guarded, KeysInOrder):
     def start(self) -> None:
         from tui.screens.start import StartScreen
 
-        self.push_screen(StartScreen(self))
+        self.push_screen(StartScreen(self.author, self.enter))
 
     def enter(self, study: "hra.Study", tab: str = "Overview") -> None:
         from tui.screens.workspace import Workspace
@@ -63,7 +63,7 @@ class Workbench(Guarded, KeysInOrder):
     async def on_event(self, event: Event) -> None:
         # A notice covers the work, so the next key takes it away once it can have been read.
         if isinstance(event, Key) and not event.is_forwarded:
-            raised = [each.raised_at for each in self._notifications]
+            raised = [notice.raised_at for notice in self._notifications]
             if raised and time.time() - max(raised) > _NOTICE_STAYS_SECONDS:
                 self.clear_notifications()
         await super().on_event(event)

@@ -10,6 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
+from tui.canvas import blend
 from tui.drawings import Drawable, Drawing
 from tui.text import plain
 
@@ -25,9 +26,9 @@ def renderables(blocks: Iterable[Block], all_figures: bool = False) -> Iterator[
         is_drawn = isinstance(block, Drawable if all_figures else Radar | Density)
         if not is_drawn and not isinstance(block, Heading | Paragraph | Note | Table):
             continue
-        if previous and not (
-            isinstance(block, Paragraph | Note) and isinstance(previous, Heading | Paragraph | Note)
-        ):
+        is_text = isinstance(block, Paragraph | Note)
+        runs_on = is_text and isinstance(previous, Heading | Paragraph | Note)
+        if previous and not runs_on:
             yield Text()
         previous = block
         if isinstance(block, Table):
@@ -49,17 +50,15 @@ class _Fitted:
         self._table = table
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RichTable]:
-        own = self._table
+        table = self._table
         widths = [
             max(map(cell_len, [*name.split(), *cells]), default=0) + 2
-            for name, *cells in zip(own.header, *own.rows, strict=False)
+            for name, *cells in zip(table.header, *table.rows, strict=False)
         ]
-        room = (
-            options.max_width + 2 - sum(min(each, _WIDEST_LABEL) for each in widths[: own.labels])
-        )
-        numbers = widths[own.labels :]
+        labels, numbers = widths[: table.labels], widths[table.labels :]
+        room = options.max_width + 2 - sum(min(width, _WIDEST_LABEL) for width in labels)
         is_wide = len(numbers) > 2 and sum(numbers) > room >= 2 * max(numbers)
-        for part in replace(own, at_once=room // max(numbers)).parts() if is_wide else [own]:
+        for part in replace(table, at_once=room // max(numbers)).parts() if is_wide else [table]:
             yield _table(part)
 
 
@@ -76,7 +75,4 @@ def _table(block: Table) -> RichTable:
 
 
 def _cell(text: str, shade: float) -> Text:
-    if not shade:
-        return plain(text)
-    red, green, blue = (round(a + shade * (b - a)) for a, b in zip(_COLD, _HOT, strict=True))
-    return plain(text, f"#ffffff on #{red:02x}{green:02x}{blue:02x}")
+    return plain(text, f"#ffffff on {blend(_COLD, _HOT, shade)}" if shade else "")

@@ -17,6 +17,14 @@ COLOURS = (
 MARKS = "●○▲□◆×+*#%&@"
 Point = tuple[float, float]
 _DOTS = ((1, 8), (2, 16), (4, 32), (64, 128))
+_BRAILLE = 0x2800
+
+
+def blend(start: Sequence[int], end: Sequence[int], share: float) -> str:
+    """The colour that lies this far from one to the other."""
+    return "#" + "".join(
+        f"{round(a + share * (b - a)):02x}" for a, b in zip(start, end, strict=True)
+    )
 
 
 class Canvas:
@@ -30,9 +38,9 @@ class Canvas:
 
     def dot(self, x: float, y: float, style: str) -> None:
         if self._holds(x, y):
-            before = ord(self._cells[int(y)][int(x)][0] or " ") - 0x2800
-            dots = _DOTS[int(y % 1 * 4)][int(x % 1 * 2)] | before * (0 < before < 256)
-            self._cells[int(y)][int(x)] = chr(0x2800 + dots), style
+            before = ord(self._cells[int(y)][int(x)][0] or " ") - _BRAILLE
+            dots = _DOTS[int(y % 1 * 4)][int(x % 1 * 2)] | (before if 0 < before < 256 else 0)
+            self._cells[int(y)][int(x)] = chr(_BRAILLE + dots), style
 
     def line(self, points: Sequence[Point], style: str, gap: int = 1) -> None:
         drawn = 0
@@ -44,13 +52,11 @@ class Canvas:
 
     def write(self, x: float, y: float, text: str, style: str = "") -> None:
         for character in text:
-            if (
-                (width := cell_len(character))
-                and self._holds(x, y)
-                and self._holds(x + width - 1, y)
-            ):
-                own = [(character, style), ("", style)][:width]
-                self._cells[int(y)][int(x) : int(x) + width] = own
+            width = cell_len(character)
+            if width and self._holds(x, y) and self._holds(x + width - 1, y):
+                self._cells[int(y)][int(x) : int(x) + width] = [(character, style), ("", style)][
+                    :width
+                ]
             x += width
 
     def lines(self) -> Iterator[Text]:

@@ -21,16 +21,18 @@ def diagram_lines(
     beliefs: Mapping[str, Mapping[str, float]],
     current: str | None = None,
 ) -> list[Text]:
-    waiting = {t.node for t in network.spec.tables() if t.name in network.needs_input}
-    names = min(max((cell_len(each.caption) for each in lines), default=0), _WIDEST_NAME)
-    firsts = {name: next(iter(own.items())) for name, own in beliefs.items()}
+    waiting = {table.node for table in network.spec.tables() if table.name in network.needs_input}
+    names = min(max((cell_len(line.caption) for line in lines), default=0), _WIDEST_NAME)
+    firsts = {name: next(iter(belief.items())) for name, belief in beliefs.items()}
     states = min(max((cell_len(state) for state, _ in firsts.values()), default=0), _WIDEST_STATE)
     digits = max((len(brief(value)) for _, value in firsts.values()), default=0)
     lit = network.nodes[current].parents if current else ()
 
     def style(sign: Sign) -> str:
         is_into = sign.child == current or (sign.child is None and sign.parents & {*lit})
-        return _OUT_OF if current in sign.parents else _INTO if current and is_into else "dim"
+        if current in sign.parents:
+            return _OUT_OF
+        return _INTO if current and is_into else "dim"
 
     texts = []
     for line in lines:

@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
 from hra.blocks import Density, Heat, Intervals, Lines, Radar, Spans
-from tui.canvas import COLOURS, MARKS, Canvas, Point
+from tui.canvas import COLOURS, MARKS, Canvas, Point, blend
 from tui.plots import bars, curves, legend, packed
 from tui.text import fitted, one_line, plain
 
@@ -24,45 +24,47 @@ class Drawing:
         self._figure = figure
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
-        own, width = self._figure, max(10, min(options.max_width, _WIDEST))
-        if isinstance(own, Lines):
-            yield from curves(own, width, _CURVE_ROWS)
-            yield from packed(legend(own), width)
-        elif isinstance(own, Spans | Intervals):
-            yield from bars(own, width)
-        elif isinstance(own, Heat):
-            yield from _heat(own, width)
+        figure, width = self._figure, max(10, min(options.max_width, _WIDEST))
+        if isinstance(figure, Lines):
+            yield from curves(figure, width, _CURVE_ROWS)
+            yield from packed(legend(figure), width)
+        elif isinstance(figure, Spans | Intervals):
+            yield from bars(figure, width)
+        elif isinstance(figure, Heat):
+            yield from _heat(figure, width)
         else:
-            yield from _radar(own, width) if isinstance(own, Radar) else _density(own, width)
+            yield from (
+                _radar(figure, width) if isinstance(figure, Radar) else _density(figure, width)
+            )
 
 
 def _heat(figure: Heat, width: int) -> Iterator[Text]:
     """Columns go by their numbers where their names do not fit."""
     room = min(max(map(cell_len, figure.rows)) + 4, width // 3)
-    each = min(12, (width - room) // len(figure.columns))
-    if each < 1:
+    cell = min(12, (width - room) // len(figure.columns))
+    if cell < 1:
         yield Text("It is too wide for the screen. Press x to export it.", "dim")
         return
-    is_named = all(cell_len(name) < each for name in figure.columns)
-    heads = figure.columns if is_named else [str(n + 1)[-each:] for n in range(len(figure.columns))]
-    yield Text(" " * room) + Text().join(fitted(name, each, "center") for name in heads)
+    is_named = all(cell_len(name) < cell for name in figure.columns)
+    heads = figure.columns if is_named else [str(n + 1)[-cell:] for n in range(len(figure.columns))]
+    yield Text(" " * room) + Text().join(fitted(name, cell, "center") for name in heads)
     for number, (name, row) in enumerate(zip(figure.rows, figure.values, strict=True), 1):
         line = fitted(f"{number} {name}" if figure.rows == figure.columns else name, room)
         for value in row:
-            far = _HOT if value < 0 else _COLD
-            red, green, blue = (
-                round(a + min(1, abs(value)) * (b - a)) for a, b in zip(_NONE, far, strict=True)
-            )
-            digits = f"{value:.2f}".replace("0.", ".").replace("1.00", "1")
-            text = digits if each > 3 else " -+"[(abs(value) > 0.3) * (1 + (value > 0))]
-            line.append(
-                text.center(each),
-                f"{'#ffffff' if abs(value) > 0.6 else '#000000'} on "
-                f"#{red:02x}{green:02x}{blue:02x}",
-            )
+            colour = blend(_NONE, _HOT if value < 0 else _COLD, min(1, abs(value)))
+            ink = "#ffffff" if abs(value) > 0.6 else "#000000"
+            line.append(_heat_text(value, cell).center(cell), f"{ink} on {colour}")
         yield line
     if not is_named and figure.rows != figure.columns:
         yield plain("  ".join(f"{n} {name}" for n, name in enumerate(figure.columns, 1)), "dim")
+
+
+def _heat_text(value: float, room: int) -> str:
+    if room > 3:
+        return f"{value:.2f}".replace("0.", ".").replace("1.00", "1")
+    if abs(value) > 0.3:
+        return "+" if value > 0 else "-"
+    return " "
 
 
 def _radar(figure: Radar, width: int) -> Iterator[Text]:
@@ -110,8 +112,8 @@ def _density(figure: Density, width: int) -> Iterator[Text]:
     columns = range(0, len(rows[0]), step)
     yield Text(f"┌{'─' * len(columns)}┐")
     for y in range(0, len(rows), 2 * step):
-        own = (max(max(row[x : x + step]) for row in rows[y : y + 2 * step]) for x in columns)
-        shades = (_SHADES[round(math.sqrt(each / top) * (len(_SHADES) - 1))] for each in own)
+        peaks = (max(max(row[x : x + step]) for row in rows[y : y + 2 * step]) for x in columns)
+        shades = (_SHADES[round(math.sqrt(peak / top) * (len(_SHADES) - 1))] for peak in peaks)
         yield Text.assemble("│", ("".join(shades), COLOURS[0]), "│")
     yield Text(f"└{'─' * len(columns)}┘")
     yield Text(f"{figure.size[0]:g} × {figure.size[1]:g} {figure.unit}; █ is the most", "dim")

@@ -14,8 +14,8 @@ FAULTS: list[str] = []
 
 
 def explained(error: Exception) -> str:
-    if (said := complaint(error)) is not None:
-        return said
+    if (message := complaint(error)) is not None:
+        return message
     FAULTS.append("".join(traceback.format_exception(error)))
     return f"A fault in hra: {error!r}. Your work is safe. Details are printed when you quit."
 

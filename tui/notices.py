@@ -18,5 +18,5 @@ def complain(node: MessagePump, message: str) -> None:
 
 def clear_news(node: MessagePump) -> None:
     """An error stays, or keys typed ahead would take it away before it was seen."""
-    if all(each.severity != "error" for each in node.app._notifications):
+    if all(notice.severity != "error" for notice in node.app._notifications):
         node.app.clear_notifications()

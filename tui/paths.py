@@ -13,12 +13,12 @@ def typed_path(text: str) -> Path:
 
 def expanded(paths: Iterable[Path]) -> list[Path]:
     """Only * and ? are wildcards. A pattern with no match stays, so that the error names it."""
-    found: list[Path] = []
+    files: list[Path] = []
     for path in paths:
         pattern = str(path).replace("[", "[[]")
         matches = [] if os.path.lexists(path) else sorted(glob.glob(pattern))  # noqa: PTH207
-        found += map(Path, matches or [str(path)])
-    return found
+        files += map(Path, matches or [str(path)])
+    return files
 
 
 def path_from(folder: Path, file: Path) -> str:

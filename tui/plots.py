@@ -35,9 +35,9 @@ class Axis:
 
 def axis_for(values: Sequence[float], steps: int, may_be_log: bool, from_zero: bool = True) -> Axis:
     """With about so many `steps` between round ticks."""
-    known = [each for each in values if math.isfinite(each)] or [0.0]
+    known = [value for value in values if math.isfinite(value)] or [0.0]
     low, high, steps = min(known), max(known), max(1, steps)
-    least = min((each for each in known if each > 1e-300), default=1)
+    least = min((value for value in known if value > 1e-300), default=1)
     if may_be_log and low >= 0 and least < _SMALL and least < high / (10 if high < _SMALL else 100):
         last = math.ceil(math.log10(high))
         first = max(math.ceil(math.log10(least)) - 1, last - _MOST_DECADES)
@@ -75,11 +75,14 @@ def _between(points: Sequence[Point], x: float) -> float:
 def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> Iterator[Text]:
     """The first series is a line and references are dotted, so that colour is not needed."""
     rows, edges = max(2, height - 1), figure.band[1:] if figure.band else ()
-    every = [v for values in (*figure.series.values(), *edges) for v in values]
-    up = axis_for(every, min(5, rows - 1), figure.level is None and not figure.linear, from_zero)
+    all_values = [v for values in (*figure.series.values(), *edges) for v in values]
+    up = axis_for(
+        all_values, min(5, rows - 1), figure.level is None and not figure.linear, from_zero
+    )
     # Rows that would put the ticks unevenly apart stay empty, if they are few.
-    spare = (rows - 1) % max(1, len(up.ticks) - 1) * (not up.is_log)
-    spare *= spare <= rows // 4
+    spare = (rows - 1) % max(1, len(up.ticks) - 1)
+    if up.is_log or spare > rows // 4:
+        spare = 0
     rows -= spare
     yield from (Text() for _ in range(spare))
     margin = max(len(up.label(tick)) for tick in up.ticks) + 1
@@ -89,7 +92,7 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
         x, min(cells // 7, count - 1), figure.x is not None and not figure.linear, False
     )
     if not across.is_log and max(x) > min(x):
-        whole = not any(each % 1 for each in x)
+        whole = not any(position % 1 for position in x)
         ticks = [t for t in across.ticks if min(x) <= t <= max(x) and not (whole and t % 1)]
         across = Axis(min(x), max(x), ticks)
     canvas = Canvas(margin + cells, rows)
@@ -124,24 +127,25 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
 
 
 def legend(figure: Lines) -> list[Text]:
-    keys = [
-        one_line(f"{mark if figure.peers else '⠂⠐' if index else '⠒⠒'} {name}", colour)
-        for index, (name, colour, mark) in enumerate(
-            zip(figure.series, cycle(COLOURS), cycle(MARKS))
-        )
-    ]
-    band = [one_line(f"░ {figure.band[0]}")] if figure.band else []
-    return [*keys, *band, *[one_line(f"→ {figure.x_label}")] * bool(figure.x_label)]
+    keys: list[Text] = []
+    for name, colour, mark in zip(figure.series, cycle(COLOURS), cycle(MARKS)):
+        stroke = "⠂⠐" if keys else "⠒⠒"
+        keys.append(one_line(f"{mark if figure.peers else stroke} {name}", colour))
+    if figure.band:
+        keys.append(one_line(f"░ {figure.band[0]}"))
+    if figure.x_label:
+        keys.append(one_line(f"→ {figure.x_label}"))
+    return keys
 
 
 def packed(keys: Sequence[Text], width: int) -> list[Text]:
-    """On as few lines as keep each key whole."""
+    """On as few lines as keep key key whole."""
     lines: list[Text] = []
-    for each in keys:
-        if lines and lines[-1].cell_len + 2 + each.cell_len <= width:
-            lines[-1] = Text("  ").join([lines[-1], each])
+    for key in keys:
+        if lines and lines[-1].cell_len + 2 + key.cell_len <= width:
+            lines[-1] = Text("  ").join([lines[-1], key])
         else:
-            lines.append(each)
+            lines.append(key)
     return lines
 
 
@@ -166,20 +170,23 @@ def bars(figure: Spans | Intervals, width: int, most: int | None = None) -> Iter
     is_plain = isinstance(figure, Spans) and figure.plain
     values = [[0.0, row[2]] if is_plain else list(row[1:]) for row in rows]
     link = "–" if baseline is not None else "→"
-    texts = [brief(own[1]) if is_plain or own[2:] else link.join(map(brief, own)) for own in values]
+    texts = [
+        brief(marks[1]) if is_plain or marks[2:] else link.join(map(brief, marks))
+        for marks in values
+    ]
     free = width - max(map(len, texts), default=0) - 2
-    every = [v for own in values for v in own]
-    scale = "log scale" * axis_for(every, 1, True).is_log
+    all_values = [v for marks in values for v in marks]
+    scale = "log scale" if axis_for(all_values, 1, True).is_log else ""
     widest = max(map(cell_len, [scale, *(row[0] for row in rows)]))
     room = max(1, min(widest, free - max(6, free // 3)))
     cells = max(2, free - room)
-    axis = axis_for(every, max(1, cells // 8), True)
+    axis = axis_for(all_values, max(1, cells // 8), True)
 
     def cell(value: float) -> int:
         return round(axis.share(value) * (cells - 1))
 
-    for row, own, text in zip(rows, values, texts, strict=True):
-        bar = _bar(figure, list(map(cell, own)), None if baseline is None else cell(baseline))
+    for row, marks, text in zip(rows, values, texts, strict=True):
+        bar = _bar(figure, list(map(cell, marks)), None if baseline is None else cell(baseline))
         yield Text.assemble(
             shortened(str(row[0]), room),
             " ",

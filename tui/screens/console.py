@@ -46,13 +46,14 @@ class Console(Guarded, ModalScreen[Path | None]):
         Binding("minus", "speed(-1)", "Slower", show=False),
     ]
     _HELP = (
-        "A simulated process: nothing here reaches a plant. The diagram names the fault and gives "
-        "an "
-        "interval; an agent's value is shown only inside it. While alarms stand, an HMM estimates "
-        "the risk that you fail. You decide: f carries the advice out once, s sets any control, "
-        "and "
-        "A accepts automation when it is offered. . takes one step, and + and - set the speed. The "
-        "clock stops while a dialog is open. The run is logged when you leave."
+        "A simulated process: nothing here reaches a plant. "
+        "The diagram names the fault and gives an interval; "
+        "an agent's value is shown only inside it. "
+        "While alarms stand, an HMM estimates the risk that you fail. "
+        "You decide: f carries the advice out once, s sets any control, "
+        "and A accepts automation when it is offered. "
+        ". takes one step, and + and - set the speed. "
+        "The clock stops while a dialog is open. The run is logged when you leave."
     )
 
     def __init__(self, process: "hra.Process", source: Run | list[Moment], folder: Path) -> None:
@@ -120,22 +121,11 @@ class Console(Guarded, ModalScreen[Path | None]):
         if not self._shown:
             return
         now = self._moments[self._shown - 1]
-        state = (
-            "ENDED: esc shows the times"
-            if self._is_over
-            else "PAUSED: space runs"
-            if self._is_paused
-            else f"{_SPEEDS[self._speed]}× real time"
-        )
-        time = f"{now.time // 60:.0f}:{now.time % 60:02.0f}"
-        clock = f"SIMULATED {'run' if self._run else 'replay'} · {time} · {state}"
-        self.query_one("#clock", Static).update(
-            one_line(clock + f" · FAILED: {now.failed}" * bool(now.failed))
-        )
+        self.query_one("#clock", Static).update(one_line(self._clock(now)))
         for chart, name in zip(self.query(Chart), self._trends, strict=False):
             self._draw_trend(chart, name)
         unheeded = self._run.unacknowledged if self._run else now.unacknowledged
-        ordered = sorted(now.alarms, key=lambda each: each not in unheeded)
+        ordered = sorted(now.alarms, key=lambda alarm: alarm not in unheeded)
         alarms = [
             one_line(f"! {a}", "bold reverse") if a in unheeded else one_line(f"  {a}")
             for a in ordered
@@ -151,39 +141,42 @@ class Console(Guarded, ModalScreen[Path | None]):
         self.query_one("#controls", Static).update(plain("\n".join(controls)))
         self._draw_advice(now)
 
+    def _clock(self, now: Moment) -> str:
+        state = "PAUSED: space runs" if self._is_paused else f"{_SPEEDS[self._speed]}× real time"
+        if self._is_over:
+            state = "ENDED: esc shows the times"
+        time = f"{now.time // 60:.0f}:{now.time % 60:02.0f}"
+        clock = f"SIMULATED {'run' if self._run else 'replay'} · {time} · {state}"
+        return f"{clock} · FAILED: {now.failed}" if now.failed else clock
+
     def _draw_trend(self, chart: Chart, name: str) -> None:
-        own, moments = self._process.variables[name], self._moments[: self._shown][-_SHOWN:]
+        variable, moments = self._process.variables[name], self._moments[: self._shown][-_SHOWN:]
         values, times = [m.readings[name] for m in moments], [m.time for m in moments]
         limit = min(
-            (*own.low_alarms[:1], *own.high_alarms[:1]),
-            key=lambda each: abs(each - values[-1]),
+            (*variable.low_alarms[:1], *variable.high_alarms[:1]),
+            key=lambda alarm: abs(alarm - values[-1]),
             default=None,
         )
         series = {name: values} | ({} if limit is None else {"alarm": [limit] * len(values)})
         lines = Lines("", "s", "", series, x=times, linear=True)
-        chart.show(lines, f"{name} {values[-1]:.4g} {own.unit}")
+        chart.show(lines, f"{name} {values[-1]:.4g} {variable.unit}")
 
     def _draw_advice(self, now: Moment) -> None:
         pane, advice = self.query_one("#advice", Static), now.advice
-        lines = (
-            advice_lines(advice)
-            if advice
-            else [
-                "Support is off." if self._run and not self._run.support else "No fault is named."
-            ]
-        )
-        lines += [f"Risk of failure: {now.risk:.2f}"] if now.risk is not None else []
+        is_off = self._run and not self._run.support
+        no_advice = "Support is off." if is_off else "No fault is named."
+        lines = advice_lines(advice) if advice else [no_advice]
+        if now.risk is not None:
+            lines.append(f"Risk of failure: {now.risk:.2f}")
         text = plain("\n".join(lines))
         if self._run and self._run.is_automated:
             text.append("\nAutomation is on. s or f ends it.", "bold")
         elif now.intervention not in ("nothing", "advice"):
-            text.append(
-                f"\n{SAYINGS[now.intervention]}{': A' * (now.intervention == 'automation')}",
-                "bold reverse",
-            )
+            key = ": A" if now.intervention == "automation" else ""
+            text.append(f"\n{SAYINGS[now.intervention]}{key}", "bold reverse")
         pane.update(text)
         is_new = bool(self._run and advice) and self._gist() != self._seen
-        pane.border_title = "Advice" + ": NEW" * is_new
+        pane.border_title = "Advice: NEW" if is_new else "Advice"
         pane.set_class(is_new, "-new")
 
     def _gist(self) -> tuple[object, ...]:
@@ -223,20 +216,13 @@ class Console(Guarded, ModalScreen[Path | None]):
     def action_set(self) -> None:
         if not (run := self._run):
             return
-        shown = {
-            n: format(run.settings[n], ".4g") if n in run.settings else ""
-            for n in self._process.controls
-        }
-        fields = [
-            Field(
-                name,
-                name,
-                shown[name],
-                f"From {own.low:g} to {own.high:g} {own.unit}".strip()
-                + ". Empty leaves it to the plant.",
+        shown, fields = {}, []
+        for name, control in self._process.controls.items():
+            shown[name] = format(run.settings[name], ".4g") if name in run.settings else ""
+            limits = f"From {control.low:g} to {control.high:g} {control.unit}".strip()
+            fields.append(
+                Field(name, name, shown[name], f"{limits}. Empty leaves it to the plant.")
             )
-            for name, own in self._process.controls.items()
-        ]
 
         def submit(values: Values) -> None:
             run.act_on({name: values.number(name) for name in shown if values[name] != shown[name]})
@@ -250,7 +236,7 @@ class Console(Guarded, ModalScreen[Path | None]):
         if not self._run or len(self._moments) < 2 or self._logged:
             return self._logged
         free = (self._folder / f"simulated-run-{number}.csv" for number in count(1))
-        path = next(each for each in free if not each.exists())
+        path = next(file for file in free if not file.exists())
         self._logged = hra.write_log(path, self._process, self._moments)
         return self._logged
 
@@ -266,9 +252,8 @@ class Console(Guarded, ModalScreen[Path | None]):
             self._is_unlogged = self._is_paused = True
             return
         blocks: list[Block] = [event_table(self._moments)]
-        if (path := self._log()) and any(
-            each.fault in self._process.faults for each in self._moments
-        ):
+        has_fault = any(moment.fault in self._process.faults for moment in self._moments)
+        if (path := self._log()) and has_fault:
             blocks[:0] = experiment_blocks(hra.run_times(path)[0])
         title = f"Logged in {path}" if path else "The run"
         self.app.push_screen(Page(title, blocks), lambda _: self.dismiss(path))
@@ -280,7 +265,7 @@ class ConsoleApp(Guarded, App[Path | None]):
 
     def __init__(self, console: Console) -> None:
         super().__init__()
-        self._own = console
+        self._operators_console = console
 
     def on_mount(self) -> None:
-        self.push_screen(self._own, self.exit)
+        self.push_screen(self._operators_console, self.exit)

@@ -3,10 +3,10 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 from rich.cells import cell_len
 from textual import on
@@ -151,18 +151,18 @@ class Values(dict[str, str]):
 
     def paths(self, key: str) -> list[Path]:
         """Separated by semicolons, with * for any characters."""
-        if os.path.lexists(whole := self.path(key)):
-            return [whole]
-        return expanded(typed_path(part) for part in self[key].split(";") if part.strip()) or [
-            whole
-        ]
+        whole = self.path(key)
+        parts = [typed_path(part) for part in self[key].split(";") if part.strip()]
+        return [whole] if os.path.lexists(whole) or not parts else expanded(parts)
 
 
 class _PathSuggester(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
-        stem = str(typed_path(value)) + os.sep * value.endswith(("/", os.sep))
-        found = min(glob.iglob(glob.escape(stem) + "*"), default=None)  # noqa: PTH207
-        return printable(value + found[len(stem) :]) if found else None
+        stem = str(typed_path(value))
+        if value.endswith(("/", os.sep)):
+            stem += os.sep
+        match = min(glob.iglob(glob.escape(stem) + "*"), default=None)  # noqa: PTH207
+        return printable(value + match[len(stem) :]) if match else None
 
 
 class Form(Guarded, ModalScreen[bool]):
@@ -199,6 +199,33 @@ class Form(Guarded, ModalScreen[bool]):
         self._revision = self._study.revision if self._study else 0
         self._replaceable: set[Path] = set()
 
+    @classmethod
+    def calling(
+        cls,
+        title: str,
+        function: Callable[..., Any],
+        then: Callable[[Any], object] = bool,
+        *,
+        without: Collection[str] = (),
+        values: object = None,
+        options: Mapping[str, Iterable[str]] | None = None,
+        slow: bool = False,
+        preview: Callable[[dict[str, Any]], str] | None = None,
+        at: Any = None,
+    ) -> Self:
+        """It asks for the parameters of a function or a model. `at` has the study and network."""
+        parameters = Parameters(function, without)
+        if any(p.name == "reason" and not (p.required or p.is_marked) for p in parameters):
+            parameters = Parameters(function, (*without, "reason"))
+        return cls(
+            title,
+            fields_of(parameters, values, options, at),
+            lambda typed: typed.call(parameters, study=at.study if at else None),
+            then,
+            slow or parameters.takes("progress"),
+            (lambda typed: preview(typed.read(parameters))) if preview else None,
+        )
+
     def compose(self) -> ComposeResult:
         kinds = {field.kind for field in self._fields.values()}
         with Vertical(classes="dialog") as dialog:
@@ -208,7 +235,9 @@ class Form(Guarded, ModalScreen[bool]):
                 "tab next field",
                 "esc cancel",
             ]
-            dialog.border_subtitle = " · ".join(keys + ["ctrl+o browse"] * bool(kinds & {*_PATHS}))
+            if kinds & {*_PATHS}:
+                keys.append("ctrl+o browse")
+            dialog.border_subtitle = " · ".join(keys)
             with VerticalScroll(id="fields", can_focus=False):
                 for editor, field in self._fields.items():
                     yield Horizontal(Label(plain(field.label)), editor, classes="field")
@@ -223,9 +252,12 @@ class Form(Guarded, ModalScreen[bool]):
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if field := self._fields.get(event.widget):
-            completes = field.kind in _PATHS or (field.kind == "text" and field.options)
-            keys = " → completes." if completes else " ← → choose." * (field.kind == "choice")
-            self.query_one("#hint", Static).update(plain((field.hint + keys).strip()))
+            hint = field.hint
+            if field.kind == "choice":
+                hint += " ← → choose."
+            elif field.kind in _PATHS or (field.kind == "text" and field.options):
+                hint += " → completes."
+            self.query_one("#hint", Static).update(plain(hint.strip()))
 
     @on(Mount)
     @on(Input.Changed)
@@ -236,9 +268,9 @@ class Form(Guarded, ModalScreen[bool]):
             text = self._preview(self._values()) if self._preview else ""
         except INPUT_ERRORS:
             text = ""
-        for each in self.query("#preview").results(Static):
-            each.update(plain(text))
-            each.display = bool(text)
+        for preview in self.query("#preview").results(Static):
+            preview.update(plain(text))
+            preview.display = bool(text)
 
     def _values(self) -> Values:
         return Values({field.key: _value(editor, field) for editor, field in self._fields.items()})
@@ -249,7 +281,7 @@ class Form(Guarded, ModalScreen[bool]):
         changed = [
             f for f in self._fields.values() if f.kind != "choice" and now[f.key] != f.value.strip()
         ]
-        is_much = len(changed) > 2 or any(each.kind in ("lines", "rows") for each in changed)
+        is_much = len(changed) > 2 or any(field.kind in ("lines", "rows") for field in changed)
         if is_much and now != self._warned_of:
             self._warned_of = now
             self.query_one("#hint", Static).update(
@@ -268,7 +300,7 @@ class Form(Guarded, ModalScreen[bool]):
             e for e, field in self._fields.items() if field.kind in _PATHS and isinstance(e, Input)
         ]
         if paths:
-            editor = next((each for each in paths if each.has_focus), paths[0])
+            editor = next((path for path in paths if path.has_focus), paths[0])
 
             def chosen(path: Path | None) -> None:
                 editor.value = str(path or editor.value)

@@ -1,4 +1,4 @@
-"""The consensus meeting: each disagreement beside its report, and the decision on it."""
+"""The consensus meeting: case disagreement beside its report, and the decision on it."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -32,7 +32,7 @@ class Meeting(Guarded, ModalScreen[None]):
         super().__init__()
         self._study, self._taxonomy = study, study.ratings.taxonomy
         self._list = ReportList(self._describe)
-        self._every: dict[str, Disagreement] = {}
+        self._cases: dict[str, Disagreement] = {}
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -47,44 +47,42 @@ class Meeting(Guarded, ModalScreen[None]):
 
     @property
     def _current(self) -> Disagreement | None:
-        return self._every.get(self._list.current or "")
+        return self._cases.get(self._list.current or "")
 
     def _reload(self) -> None:
-        self._every = {f"{d.report}\0{d.item}": d for d in self._study.team.disagreements()}
-        self._list.fill(list(self._every))
-        waiting = sum(each.is_open for each in self._every.values())
-        self._list.border_title = f"{waiting:,} open of {len(self._every):,}"
+        self._cases = {f"{d.report}\0{d.item}": d for d in self._study.team.disagreements()}
+        self._list.fill(list(self._cases))
+        waiting = sum(case.is_open for case in self._cases.values())
+        self._list.border_title = f"{waiting:,} open of {len(self._cases):,}"
 
     def _next_open(self) -> None:
-        every, at = list(self._every.values()), self._list.cursor
-        order = (*range(at, len(every)), *range(at))
-        self._list.move_to(next((i for i in order if every[i].is_open), at))
+        cases, at = list(self._cases.values()), self._list.cursor
+        order = (*range(at, len(cases)), *range(at))
+        self._list.move_to(next((i for i in order if cases[i].is_open), at))
 
     def _describe(self, key: str) -> str:
-        each = self._every[key]
-        return f"{' ' if each.is_open else '✓'} {each.report} {each.item}"
+        case = self._cases[key]
+        return f"{' ' if case.is_open else '✓'} {case.report} {case.item}"
 
     def on_report_list_moved(self) -> None:
         reader, positions = self.query_one(Reader), self.query_one("#positions", Static)
-        if not (each := self._current):
+        if not (case := self._current):
             reader.show_text(plain("The raters agree on everything. Press esc."), "Consensus")
             return
-        report = self._study.reports.latest(each.report)
+        report = self._study.reports.latest(case.report)
         text = plain(report.shown)
-        text.highlight_words([printable(quote) for quote in each.quotes.values()], "reverse")
-        reader.show_text(text, report.id + " · synthetic" * report.synthetic)
-        lines = [
-            one_line(
-                f"{rater}: "
-                f"{grade_text(value)}{f'  ❝ {each.quotes[rater]}' if rater in each.quotes else ''}",
-                "bold",
+        text.highlight_words([printable(quote) for quote in case.quotes.values()], "reverse")
+        reader.show_text(text, f"{report.id} · synthetic" if report.synthetic else report.id)
+        lines = []
+        for rater, value in case.values.items():
+            quote = f"  ❝ {case.quotes[rater]}" if rater in case.quotes else ""
+            lines.append(one_line(f"{rater}: {grade_text(value)}{quote}", "bold"))
+        if decision := case.decision:
+            state = "Decided before a rating changed" if case.is_open else "Decided"
+            lines.append(
+                one_line(f"{state}: {grade_text(decision.value)}. {decision.reason}", "italic")
             )
-            for rater, value in each.values.items()
-        ]
-        if made := each.decision:
-            state = "Decided before a rating changed" if each.is_open else "Decided"
-            lines.append(one_line(f"{state}: {grade_text(made.value)}. {made.reason}", "italic"))
-        factor = None if each.item == FAILURE else self._taxonomy.require(each.item)
+        factor = None if case.item == FAILURE else self._taxonomy.require(case.item)
         lines += [
             one_line(f"{n} {level}") for n, level in enumerate(factor.levels if factor else (), 1)
         ]
@@ -97,36 +95,29 @@ class Meeting(Guarded, ModalScreen[None]):
         self.query_one(Reader).turn_page(direction)
 
     def action_settle(self, value: str) -> None:
-        if not (each := self._current):
+        if not (case := self._current):
             return
-        options = FAILURES if each.item == FAILURE else (*"012345", "adverse")
-        reasons = [d.decision.reason for d in self._every.values() if d.decision]
-        fields = [
-            Field("reason", "Reason", hint="Why this, and not the other.", options=reasons),
-            Field(
-                "value",
-                "Decision",
-                value or str(next(iter(each.values.values()))),
-                "",
-                "choice",
-                options,
-            ),
-        ]
-
-        fields = fields if value else fields[::-1]
+        options = FAILURES if case.item == FAILURE else (*"012345", "adverse")
+        reasons = [d.decision.reason for d in self._cases.values() if d.decision]
+        proposed = value or str(next(iter(case.values.values())))
+        reason = Field("reason", "Reason", hint="Why this, and not the other.", options=reasons)
+        decision = Field(
+            "value", "Decision", proposed, "What the meeting agreed.", "choice", options
+        )
+        fields = [reason, decision] if value else [decision, reason]
 
         def submit(values: Values) -> object:
             return self._study.team.settle(
-                each.report, each.item, values["value"], values["reason"]
+                case.report, case.item, values["value"], values["reason"]
             )
 
         def then(_: object) -> None:
             self._reload()
             self._next_open()
 
-        self.app.push_screen(Form(f"Settle {each.item} of {each.report}", fields, submit, then))
+        self.app.push_screen(Form(f"Settle {case.item} of {case.report}", fields, submit, then))
 
     def action_reopen(self) -> None:
-        if (each := self._current) and each.decision:
-            self._study.team.reopen(each.report, each.item)
+        if (case := self._current) and case.decision:
+            self._study.team.reopen(case.report, case.item)
             self._reload()

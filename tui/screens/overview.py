@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from hra.blocks import Block, Note, Paragraph, Table
 from hra.study import Step, figure_table, headline_figures, next_step
 from tui.keys import key
-from tui.screens.step_tab import MARKS, StepTab
+from tui.screens.step_tab import MARKS, StepTab, summary_of
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
@@ -15,9 +15,9 @@ _REPORT = Step("Report", "optional", "Write it as PDF, Word or HTML with p, on a
 class OverviewTab(StepTab):
     STEP = "Overview"
     METHOD = (
-        "The steps of a study, in order; take only those that you need. A result is out of date "
-        "once "
-        "one of its inputs has changed. The results here are always worked out afresh."
+        "The steps of a study, in order; take only those that you need. "
+        "A result is out of date once one of its inputs has changed. "
+        "The results here are always worked out afresh."
     )
     BINDINGS = [key("open", "go", "Go to the step", "go there", priority=True)]
 
@@ -34,25 +34,21 @@ class OverviewTab(StepTab):
     def _show(self, steps: list[Step]) -> None:
         is_first, self._steps, due = not self._steps, [*steps, _REPORT], next_step(steps)
         lines = {
-            each.name: f"{number} {MARKS[each.state] or ' '} {each.name:<9} "
-            + f"{each.state.upper()}. " * (each.state in ("needs input", "out of date"))
-            + each.summary
-            for number, each in enumerate(self._steps, 1)
+            step.name: f"{number} {MARKS[step.state] or ' '} {step.name:<9} {summary_of(step)}"
+            for number, step in enumerate(self._steps, 1)
         }
         self._list.fill(lines, (due or _REPORT).name if is_first else None)
-        said = (
-            f"{due.name} (tab {steps.index(due) + 1}). {due.next}"
-            if due
-            else "write the report, with p."
-        )
-        blocks: list[Block] = [Paragraph(f"Next: {said}")]
+        advice = "write the report, with p."
+        if due:
+            advice = f"{due.name} (tab {steps.index(due) + 1}). {due.next}"
+        blocks: list[Block] = [Paragraph(f"Next: {advice}")]
         if synthetic := self.study.synthetic_inputs():
             blocks.append(Note(f"It holds synthetic {', '.join(synthetic)}."))
         reader, title = self.query_one(Reader), self.study.about.title
         reader.show(blocks, title)
 
         def add(table: Table) -> None:
-            reader.show([*blocks, *[table] * bool(table.rows)], title)
+            reader.show([*blocks, table] if table.rows else blocks, title)
 
         self.compute(lambda _: figure_table(headline_figures(self.study)), add, self.fail)
 

@@ -34,7 +34,8 @@ class Page(Guarded, ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         reader = Reader(classes="dialog -large")
-        reader.border_subtitle = f"↑↓ scroll · x export · {'y copy · ' * bool(self._copy)}esc close"
+        keys = "x export · y copy" if self._copy else "x export"
+        reader.border_subtitle = f"↑↓ scroll · {keys} · esc close"
         yield reader
 
     def on_mount(self) -> None:

@@ -1,84 +1,78 @@
 """The palette: every action of every tab, and any report, node, judgment or event."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
+
+from textual.binding import Binding
+from textual.screen import Screen
 
 from tui.screens.picker import Picker
 from tui.screens.step_tab import StepTab
 
-if TYPE_CHECKING:
-    from tui.screens.workspace import Workspace
-
 _MOST_REPORTS = 30
+_OF_THE_APP = {
+    "Switch between light and dark": "light_or_dark",
+    "Open another study": "leave_study",
+}
 Entries = Iterator[tuple[str, Callable[[], object]]]
 
 
-def open_palette(workspace: "Workspace") -> None:
-    entries = dict(_actions(workspace)) | dict(_things(workspace))
+class Palette:
+    """The first of the `tabs` is the one in view. `bindings` are the screen's."""
 
-    def search(text: str) -> list[str]:
-        found = dict(_reports(workspace, text))
-        entries.update(found)
-        return list(found)
+    def __init__(
+        self, screen: Screen[Any], tabs: Sequence[StepTab], bindings: Sequence[Binding]
+    ) -> None:
+        self._screen, self._study, self._workspace = screen, tabs[0].study, tabs[0].workspace
+        self._entries = dict(self._actions(tabs, bindings)) | dict(self._things())
 
-    title = "Do anything, or find a report, node or event"
-    workspace.app.push_screen(
-        Picker(title, list(entries), lambda chosen: entries[chosen](), search=search)
-    )
+    def open(self) -> None:
+        title, entries = "Do anything, or find a report, node or event", self._entries
+        picker = Picker(title, list(entries), lambda line: entries[line](), search=self._search)
+        self._screen.app.push_screen(picker)
 
+    def _actions(self, tabs: Sequence[StepTab], bindings: Sequence[Binding]) -> Entries:
+        screen, app = self._screen, self._screen.app
+        for tab in tabs:
+            for label in tab.actions():
+                do = partial(StepTab.do, label=label)
+                yield f"{tab.STEP}: {label}", partial(self._go_to, tab.STEP, do)
+        for binding in bindings:
+            if binding.description:
+                label = f"{binding.tooltip or binding.description} ({app.get_key_display(binding)})"
+                yield label, partial(screen.call_later, screen.run_action, binding.action)
+        for label, action in _OF_THE_APP.items():
+            yield label, partial(app.call_later, app.run_action, action)
 
-def _on(
-    workspace: "Workspace", step: str, then: Callable[[StepTab], object]
-) -> Callable[[], object]:
-    return partial(workspace.call_later, workspace.go_to, step, then)
+    def _things(self) -> Entries:
+        study = self._study
+        networks = study.networks.names()
+        for network in networks:
+            where = f" in {network}" if len(networks) > 1 else ""
+            for name, node in study.networks.spec(network).nodes.items():
+                label = f"{name} ({node.label})" if node.label else name
+                yield f"Node {label}{where}", partial(self._show, "Model", name, network)
+        for name in study.judgments.names():
+            yield f"Judgment {name}", partial(self._show, "Judgments", name)
+        for event in study.failures.events():
+            yield f"Event {event.id} {event.description}", partial(self._show, "Failures", event.id)
 
+    def _search(self, text: str) -> list[str]:
+        if len(text) <= 2:
+            return []
+        reports = self._study.reports
+        ids = [*reports.named(text), *reports.search(text)[:_MOST_REPORTS]]
+        entries = {
+            f"Report {id_} {reports.get(id_).heading}": partial(self._show, "Reports", id_)
+            for id_ in ids
+        }
+        self._entries.update(entries)
+        return list(entries)
 
-def _actions(workspace: "Workspace") -> Entries:
-    for tab in sorted(workspace.tabs, key=lambda each: each is not workspace.tab):
-        for label in tab.actions():
-            yield f"{tab.STEP}: {label}", _on(workspace, tab.STEP, lambda own, n=label: own.do(n))  # type: ignore[misc]
-    for binding in workspace.BINDINGS:
-        if binding.description:
-            shown = workspace.app.get_key_display(binding)
-            yield (
-                f"{binding.tooltip or binding.description} ({shown})",
-                partial(workspace.call_later, workspace.run_action, binding.action),
-            )
-    for label, action in (
-        ("Switch between light and dark", "light_or_dark"),
-        ("Open another study", "leave_study"),
-    ):
-        yield label, partial(workspace.app.call_later, workspace.app.run_action, action)
+    def _show(self, step: str, name: str, network: str | None = None) -> None:
+        self._workspace.network = network or self._workspace.network
+        self._go_to(step, lambda tab: tab.select(name))
 
-
-def _shows(
-    workspace: "Workspace", step: str, name: str, network: str | None = None
-) -> Callable[[], object]:
-    def go() -> None:
-        workspace.network = network or workspace.network
-        _on(workspace, step, lambda tab: tab.select(name))()
-
-    return go
-
-
-def _things(workspace: "Workspace") -> Entries:
-    study = workspace.study
-    for network in (names := study.networks.names()):
-        where = f" in {network}" * (len(names) > 1)
-        for name, node in study.networks.spec(network).nodes.items():
-            label = f" ({node.label})" * bool(node.label)
-            yield f"Node {name}{label}{where}", _shows(workspace, "Model", name, network)
-    for name in study.judgments.names():
-        yield f"Judgment {name}", _shows(workspace, "Judgments", name)
-    for event in study.failures.events():
-        yield f"Event {event.id} {event.description}", _shows(workspace, "Failures", event.id)
-
-
-def _reports(workspace: "Workspace", text: str) -> Entries:
-    reports = workspace.study.reports
-    if len(text) > 2:
-        for id_ in list(
-            dict.fromkeys([*reports.named(text), *reports.search(text)[:_MOST_REPORTS]])
-        ):
-            yield f"Report {id_} {reports.get(id_).heading}", _shows(workspace, "Reports", id_)
+    def _go_to(self, step: str, then: Callable[[StepTab], object]) -> None:
+        self._screen.call_later(self._workspace.go_to, step, then)

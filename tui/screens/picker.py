@@ -57,20 +57,14 @@ class Picker(Guarded, ModalScreen[None]):
         self._narrow(event.value.strip())
 
     def _narrow(self, text: str) -> None:
+        def rank(line: str) -> tuple[bool, ...]:
+            return line != text, not line.startswith(text), text.casefold() not in line.casefold()
+
         words = text.casefold().split()
-        matching = (
-            each for each in self._options if all(word in each.casefold() for word in words)
-        )
-        self._shown = sorted(
-            matching,
-            key=lambda each: (
-                each != text,
-                not each.startswith(text),
-                text.casefold() not in each.casefold(),
-            ),
-        )[:_MOST_SHOWN]
+        matching = (line for line in self._options if all(w in line.casefold() for w in words))
+        self._shown = sorted(matching, key=rank)[:_MOST_SHOWN]
         self._shown += self._search(text)
-        prompts = [plain(f"• {each}" if self._large else each) for each in self._shown]
+        prompts = [plain(f"• {line}" if self._large else line) for line in self._shown]
         if self._typed and text and text not in self._shown:
             self._shown.append(text)
             prompts.append(plain(f"{self._typed}: {text}", "italic"))

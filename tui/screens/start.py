@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated, Literal
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,17 +14,16 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
 import hra
+from hra.base import Ask
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.preferences import Preferences
 from tui.screens.busy import Busy
-from tui.screens.form import Field, Form, Values
+from tui.screens.form import Form
 from tui.text import one_line
 
-if TYPE_CHECKING:
-    from tui.app import Workbench
-
 _EMPTY, _DEMO = "nothing", Path("hra-demo")
+_MOST_LISTED = 10
 _WELCOME = (
     "From event reports and judgments to a network, HEPs and a safety case.\n"
     "A study is one file, and every change is stored in it at once.\n"
@@ -34,9 +33,10 @@ _WELCOME = (
 class StartScreen(Guarded, Screen[None]):
     BINDINGS = [Binding("n", "new"), Binding("o", "open"), Binding("escape,q", "app.quit")]
 
-    def __init__(self, workbench: "Workbench") -> None:
+    def __init__(self, author: str | None, enter: Callable[..., None]) -> None:
+        """`enter` gets the study, and may get the tab to open."""
         super().__init__()
-        self._workbench = workbench
+        self._author, self._enter = author, enter
         self._actions: list[Callable[[], object]] = []
 
     def compose(self) -> ComposeResult:
@@ -47,21 +47,18 @@ class StartScreen(Guarded, Screen[None]):
             yield OptionList()
 
     def on_screen_resume(self, _: ScreenResume) -> None:
-        here = sorted(str(each.resolve()) for each in Path().glob("*.hra"))
-        recent = (Path(each) for each in dict.fromkeys([*Preferences.read().recent, *here]))
-        actions: dict[str, Callable[[], object]] = {
-            f"{path.name}  (in {_place(path)})": partial(self._open, path)
-            for path in recent
-            if os.path.isfile(path)  # noqa: PTH113 - Path's raises if the folder is out of reach
-        }
-        own = {
+        here = sorted(str(path.resolve()) for path in Path().glob("*.hra"))
+        known = dict.fromkeys([*Preferences.read().recent, *here])
+        # Path.is_file would raise if the folder is out of reach.
+        recent = [Path(path) for path in filter(os.path.isfile, known)][:_MOST_LISTED]
+        ways = {
             "New study, empty or from a template": self.action_new,
             "Open a study, or a GeNIe, Hugin, Netica, BIF or YAML model": self.action_open,
             f"The demo: a worked study with synthetic inputs, kept in {_DEMO}": self._demo,
         }
-        listed = list(actions)[:10]
-        self._actions = [*map(actions.__getitem__, listed), *own.values()]
-        lines = [*map(one_line, listed), *[None] * bool(listed), *map(one_line, own)]
+        self._actions = [*(partial(self._open, path) for path in recent), *ways.values()]
+        studies = [one_line(f"{path.name}  (in {_place(path)})") for path in recent]
+        lines = [*studies, None, *map(one_line, ways)] if studies else [*map(one_line, ways)]
         self.query_one(OptionList).set_options(lines).highlighted = 0
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -70,65 +67,49 @@ class StartScreen(Guarded, Screen[None]):
 
     def _wait(self, title: str, work: Callable[[], "hra.Study"]) -> None:
         failed = partial(complain, self)
-        self.app.push_screen(Busy(title, lambda _: work(), self._workbench.enter, failed))
+        self.app.push_screen(Busy(title, lambda _: work(), self._enter, failed))
 
     def _open(self, path: Path) -> None:
-        self._wait("Opening", lambda: hra.open_study(path, self._workbench.author))
+        self._wait("Opening", lambda: hra.open_study(path, self._author))
 
     def _demo(self) -> None:
-        self._wait("Building the demo", lambda: hra.build_demo(_DEMO, self._workbench.author))
+        self._wait("Building the demo", lambda: hra.build_demo(_DEMO, self._author))
 
     def action_new(self) -> None:
         from hra.network import TEMPLATES
 
-        def submit(values: Values) -> "hra.Study":
-            path = values.path("path")
-            path = path if path.suffix.lower() == ".hra" else Path(f"{path}.hra")
-            study = hra.create_study(
-                path, self._workbench.author, values.optional("title"), values["factors"]
-            )
-            if values["template"] != _EMPTY:
-                study.networks.import_template(values["template"])
+        def create(
+            file: Annotated[Path, Ask("File", "Its name, such as plant. It gets the ending .hra.")],
+            template: Annotated[
+                str,
+                Ask(
+                    "Start from",
+                    "A template is a network with illustrative numbers.",
+                    choose=(_EMPTY, *TEMPLATES),
+                ),
+            ] = _EMPTY,
+            factors: Annotated[
+                Literal["eleven", "spar-h"], Ask("Factors", "On which reports are rated.")
+            ] = "eleven",
+            title: Annotated[str | None, Ask("Title", "Of the report.", empty="its name")] = None,
+        ) -> "hra.Study":
+            file = file if file.suffix.lower() == ".hra" else Path(f"{file}.hra")
+            study = hra.create_study(file, self._author, title, factors)
+            if template != _EMPTY:
+                study.networks.import_template(template)
             return study
 
-        fields = [
-            Field("path", "File", "", "Its name, such as plant. It gets the ending .hra.", "path"),
-            Field(
-                "template",
-                "Start from",
-                "",
-                "A template is a network with illustrative numbers.",
-                "choice",
-                (_EMPTY, *TEMPLATES),
-            ),
-            Field(
-                "factors",
-                "Factors",
-                "",
-                "On which reports are rated.",
-                "choice",
-                ("eleven", "spar-h"),
-            ),
-            Field("title", "Title", hint="Of the report. It may stay empty."),
-        ]
-        self.app.push_screen(Form("A new study", fields, submit, self._workbench.enter, slow=True))
+        self.app.push_screen(Form.calling("A new study", create, self._enter, slow=True))
 
     def action_open(self) -> None:
-        def submit(values: Values) -> tuple["hra.Study", str]:
-            return open_any(values.path("path"), self._workbench.author)
+        def open_(
+            file: Annotated[Path, Ask("File", "A model gets a study of its own, in this folder.")],
+        ) -> tuple["hra.Study", str]:
+            return open_any(file, self._author)
 
-        field = Field(
-            "path", "File", "", "A model gets a study of its own, in this folder.", "path"
-        )
-        self.app.push_screen(
-            Form(
-                "Open a study or a model",
-                [field],
-                submit,
-                lambda found: self._workbench.enter(*found),
-                slow=True,
-            )
-        )
+        title = "Open a study or a model"
+        form = Form.calling(title, open_, lambda opened: self._enter(*opened), slow=True)
+        self.app.push_screen(form)
 
 
 def _place(path: Path) -> object:

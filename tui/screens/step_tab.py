@@ -1,36 +1,55 @@
 """What every tab shares."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from itertools import chain
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from textual.binding import Binding
 from textual.containers import Container
 from textual.widget import Widget
 
 import hra
-from hra.base import Parameters
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
+from hra.study import Step
 from tui.guard import Guarded, explained
 from tui.keys import key
 from tui.notices import complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
-from tui.screens.form import Field, Form, Values, fields_of
+from tui.screens.form import Field, Form, Values
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
-if TYPE_CHECKING:
-    from tui.screens.workspace import Workspace
-
 Result = TypeVar("Result")
-
+Actions = dict[str, Callable[[], object]]
 
 MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
-Actions = dict[str, Callable[[], object]]
+URGENT = ("needs input", "out of date")
+_MOST_NOTES = 5
+
+
+def summary_of(step: Step) -> str:
+    return f"{step.state.upper()}. {step.summary}" if step.state in URGENT else step.summary
+
+
+class TabHost(Protocol):
+    """What a tab needs of the workspace around it."""
+
+    network: str | None
+    # Where the report was last written.
+    written: str
+
+    def changed(self) -> None: ...
+
+    def complain(self, message: str) -> None: ...
+
+    def attempt(self, change: Callable[[], object]) -> bool: ...
+
+    async def go_to(self, step: str, then: "Callable[[StepTab], object] | None" = None) -> None: ...
 
 
 class StepTab(Guarded, Container):
@@ -42,7 +61,7 @@ class StepTab(Guarded, Container):
         key("more", "more", "List all that this tab does", "more"),
     ]
 
-    def __init__(self, study: "hra.Study", workspace: "Workspace") -> None:
+    def __init__(self, study: "hra.Study", workspace: TabHost) -> None:
         super().__init__(id=self.STEP.lower())
         self.study, self.workspace = study, workspace
         self._computation, self._is_computing = 0, False
@@ -67,22 +86,24 @@ class StepTab(Guarded, Container):
         """The workbench's own keys on this tab, and what each acts on."""
         taken = set()
         for node in (self, *self.query("*")):
-            own = (kind for kind in type(node).__mro__ if kind.__module__.startswith("tui."))
-            for binding in (each for kind in own for each in vars(kind).get("BINDINGS", ())):
+            classes = (cls for cls in type(node).__mro__ if cls.__module__.startswith("tui."))
+            for binding in chain.from_iterable(vars(cls).get("BINDINGS", ()) for cls in classes):
                 if binding.description and binding.key not in taken:
                     taken.add(binding.key)
                     yield node, binding
 
     def actions(self) -> Actions:
         """All of them, each with its key if it has one."""
-        keyed: Actions = {
-            f"{b.tooltip or b.description} ({self.workspace.app.get_key_display(b)})": partial(
-                self.call_later, node.run_action, b.action
-            )
-            for node, b in self.own_keys()
-            if b.action != "more" and not b.tooltip.startswith("While rating")
-        }
-        return self.more() | self.exports() | keyed
+        actions = self.more() | self.exports()
+        for node, binding in self.own_keys():
+            if binding.action != "more" and not binding.tooltip.startswith("While rating"):
+                meaning, shown = (
+                    binding.tooltip or binding.description,
+                    self.app.get_key_display(binding),
+                )
+                run = partial(self.call_later, node.run_action, binding.action)
+                actions[f"{meaning} ({shown})"] = run
+        return actions
 
     def do(self, label: str) -> None:
         self.actions().get(label, bool)()
@@ -91,10 +112,10 @@ class StepTab(Guarded, Container):
         self.menu(self.STEP, self.actions())
 
     def shown(self) -> tuple[str, list[Block]]:
-        readers = [each for each in self.query(Reader) if each.display]
-        figures = [each.figure for each in self.query(Chart) if each.figure]
-        title = next((each.title for each in readers if each.title), self.STEP)
-        return title, [*(block for each in readers for block in each.blocks), *figures]
+        readers = [reader for reader in self.query(Reader) if reader.display]
+        figures = [chart.figure for chart in self.query(Chart) if chart.figure]
+        title = next((reader.title for reader in readers if reader.title), self.STEP)
+        return title, [*(block for reader in readers for block in reader.blocks), *figures]
 
     def action_full(self) -> None:
         self.when_ready(lambda: self.page(*self.shown()))
@@ -124,7 +145,7 @@ class StepTab(Guarded, Container):
 
     def enter(self) -> None:
         """Takes the focus when the tab is opened."""
-        next((each for each in self.query("*") if each.focusable and each.display), self).focus()
+        next((part for part in self.query("*") if part.focusable and part.display), self).focus()
 
     def tell(self, *messages: object) -> None:
         tell(self, *messages)
@@ -149,36 +170,24 @@ class StepTab(Guarded, Container):
         slow: bool = False,
         preview: Callable[[Values], str] | None = None,
     ) -> None:
-        def finished(result: Result) -> None:
-            self.workspace.changed()
-            then(result)
-
-        self.app.push_screen(Form(title, fields, submit, finished, slow, preview))
+        self.app.push_screen(Form(title, fields, submit, self._after(then), slow, preview))
 
     def call(
         self,
         title: str,
         function: Callable[..., Result],
         then: Callable[[Result], object] = bool,
-        *,
-        without: Collection[str] = (),
-        values: object = None,
-        options: Mapping[str, Iterable[str]] | None = None,
-        slow: bool = False,
-        preview: Callable[[dict[str, Any]], str] | None = None,
+        **how: Any,
     ) -> None:
-        """Asks for the parameters of a function or a model, and passes its result to `then`."""
-        parameters = Parameters(function, without)
-        if any(p.name == "reason" and not (p.required or p.is_marked) for p in parameters):
-            parameters = Parameters(function, (*without, "reason"))
-        self.ask(
-            title,
-            fields_of(parameters, values, options, self),
-            lambda typed: typed.call(parameters, study=self.study),
-            then,
-            slow or parameters.takes("progress"),
-            (lambda typed: preview(typed.read(parameters))) if preview else None,
-        )
+        """Asks for the parameters of a function or a model, as `Form.calling` does."""
+        self.app.push_screen(Form.calling(title, function, self._after(then), at=self, **how))
+
+    def _after(self, then: Callable[[Result], object]) -> Callable[[Result], None]:
+        def finished(result: Result) -> None:
+            self.workspace.changed()
+            then(result)
+
+        return finished
 
     @property
     def network(self) -> "hra.Network":
@@ -206,8 +215,7 @@ class StepTab(Guarded, Container):
         self.app.push_screen(Busy(title, work, then, self.workspace.complain))
 
     def perform(self, title: str, change: Callable[[Progress], object]) -> None:
-        workspace = self.workspace
-        self.wait(title, change, lambda _: workspace.changed())
+        self.wait(title, change, lambda _: self.workspace.changed())
 
     def read(self, title: str, work: Callable[[Progress], Iterable[Block]]) -> None:
         self.wait(title, lambda progress: list(work(progress)), partial(self.page, title))
@@ -219,15 +227,15 @@ class StepTab(Guarded, Container):
         failed: Callable[[str], object],
     ) -> None:
         """Reads in the background. Starting another cancels it, so a late result is never shown."""
-        self._computation = own = self._computation + 1
+        self._computation = number = self._computation + 1
         self._is_computing = True
 
         def check(done: int, total: int) -> None:
-            if own != self._computation:
+            if number != self._computation:
                 raise CancelledError
 
         def deliver(then: Callable[[Any], object], value: object) -> None:
-            if own == self._computation:
+            if number == self._computation:
                 self._is_computing, waiting, self._waiting = False, self._waiting, None
                 then(value)
                 if waiting and self.screen.is_active:
@@ -263,7 +271,10 @@ class StepTab(Guarded, Container):
     def work_on(self, added: NetworkAdded) -> None:
         self.workspace.network = added.name
         self.workspace.changed()
-        self.tell(*added.notes[:5], *[f"{len(added.notes) - 5} more."] * (len(added.notes) > 5))
+        notes = list(added.notes)
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES} more."]
+        self.tell(*notes)
 
     def action_template(self) -> None:
         def submit(values: Values) -> NetworkAdded:

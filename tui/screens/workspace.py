@@ -28,10 +28,10 @@ from tui.screens.judgments import JudgmentsTab
 from tui.screens.model import ModelTab
 from tui.screens.overview import OverviewTab
 from tui.screens.page import Page
-from tui.screens.palette import open_palette
+from tui.screens.palette import Palette
 from tui.screens.report import ReportTab, ask_report
 from tui.screens.reports import ReportsTab
-from tui.screens.step_tab import MARKS, StepTab
+from tui.screens.step_tab import MARKS, URGENT, StepTab, summary_of
 from tui.text import one_line, plain
 
 TABS = (
@@ -130,8 +130,8 @@ class Workspace(Guarded, Screen[None]):
     def _stamp(self) -> tuple[int, int] | None:
         # Asking the study itself would wait for any work that holds it.
         with suppress(OSError):
-            found = self.study.path.stat()
-            return found.st_mtime_ns, found.st_size
+            file = self.study.path.stat()
+            return file.st_mtime_ns, file.st_size
         return None
 
     def _follow_others(self) -> None:
@@ -142,8 +142,8 @@ class Workspace(Guarded, Screen[None]):
         """A tab is built when it is first opened."""
         self.tab.cancel_computing()
         self._index = index
-        for each in self.tabs:
-            each.display = each is self.tab
+        for tab in self.tabs:
+            tab.display = tab is self.tab
         if not self.tab.is_attached:
             await self.query_one("#tabs").mount(self.tab)
         self.changed()
@@ -187,16 +187,16 @@ class Workspace(Guarded, Screen[None]):
 
     def _show_status(self) -> None:
         width = self.app.size.width
+        gap = " " if width >= _SPACED_FROM else ""
         for name in self.query(_TabName):
-            step, gap = self._steps.get(TABS[name.index].STEP), " " * (width >= _SPACED_FROM)
-            name.update(
-                f"{name.index}{gap}{TABS[name.index].STEP}{MARKS[step.state] if step else ''}"
-            )
+            title = TABS[name.index].STEP
+            mark = MARKS[self._steps[title].state] if title in self._steps else ""
+            name.update(f"{name.index}{gap}{title}{mark}")
             name.set_class(name.index == self._index, "-active")
             name.display = bool(name.index) or width >= _ALL_FROM
         step = self._steps.get(self.tab.STEP)
-        urgent = step is not None and step.state in ("needs input", "out of date")
-        text = f"{f'{step.state.upper()}. ' * urgent}{step.summary}. {step.next}" if step else ""
+        urgent = step is not None and step.state in URGENT
+        text = f"{summary_of(step)}. {step.next}" if step else ""
         if not self._index:
             text = f"Overview of {self.study.path.name}. 1 to 8 go to the steps, and 0 comes back."
         for status in self.query("#status").results(Static):
@@ -226,7 +226,7 @@ class Workspace(Guarded, Screen[None]):
     def action_undo(self) -> None:
         def undo() -> None:
             undone = self.study.undo()
-            whose = f", by {undone.author}" * (undone.author != self.study.author)
+            whose = "" if undone.author == self.study.author else f", by {undone.author}"
             self.tab.tell(f"Undone: {undone.summary}{whose}. U redoes it.")
 
         self.tab.take_back(undo)
@@ -239,10 +239,8 @@ class Workspace(Guarded, Screen[None]):
 
     def action_moved(self) -> None:
         if self.study.revision == self.opened_at:
-            self.tab.tell(
-                "Nothing has changed since you began. In the history (h), = compares with any "
-                "earlier action."
-            )
+            other_way = "In the history (h), = compares with any earlier action."
+            self.tab.tell(f"Nothing has changed since you began. {other_way}")
         else:
             show_moves(self, self.study, self.opened_at)
 
@@ -250,7 +248,8 @@ class Workspace(Guarded, Screen[None]):
         ask_report(self.tab)
 
     def action_palette(self) -> None:
-        open_palette(self)
+        tabs = sorted(self.tabs, key=lambda tab: tab is not self.tab)
+        Palette(self, tabs, self.BINDINGS).open()
 
     def action_help(self) -> None:
         def rows(bindings: list[Binding]) -> list[tuple[str, str]]:
@@ -261,22 +260,21 @@ class Workspace(Guarded, Screen[None]):
             ]
 
         around = self.focused.ancestors_with_self if self.focused else []
-        title, text = next(
-            (own for node in around if (own := getattr(node, "explanation", None))), ("", "")
-        )
+        explanations = (getattr(node, "explanation", None) for node in around)
+        title, text = next(filter(None, explanations), ("", ""))
         marks = ", ".join(f"{mark} {state}" for state, mark in MARKS.items() if mark)
         everywhere = [
             ("0–8", "Go to a tab; 0 is the overview"),
             ("tab", "Move between panes"),
             *rows(self.BINDINGS[len(TABS) :]),
         ]
-        first: list[Block] = [Heading(title), Paragraph(text), Heading(self.tab.STEP)]
-        blocks: list[Block] = [
-            *first * bool(text),
+        here = rows([binding for _, binding in self.tab.own_keys()])
+        blocks: list[Block] = (
+            [Heading(title), Paragraph(text), Heading(self.tab.STEP)] if text else []
+        )
+        blocks += [
             Paragraph(self.tab.METHOD),
-            Table(
-                "Keys here", ("Key", "Action"), rows([b for _, b in self.tab.own_keys()]), labels=2
-            ),
+            Table("Keys here", ("Key", "Action"), here, labels=2),
             Table("Keys on every tab", ("Key", "Action"), everywhere, labels=2),
             Paragraph(f"Marks on the tabs: {marks}."),
         ]

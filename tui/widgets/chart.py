@@ -15,11 +15,8 @@ class Chart(Widget):
         self, id: str, explanation: tuple[str, str] | None = None, from_zero: bool = True
     ) -> None:
         super().__init__(id=id, classes="pane")
-        self.explanation, self.can_focus, self._from_zero = (
-            explanation,
-            bool(explanation),
-            from_zero,
-        )
+        self.explanation, self.can_focus = explanation, bool(explanation)
+        self._from_zero = from_zero
         self.figure: Lines | Spans | None = None
         self._empty = self._hint = ""
         self._overflow: list[Text] = []
@@ -39,11 +36,13 @@ class Chart(Widget):
         keys = legend(self.figure) if isinstance(self.figure, Lines) else []
         if isinstance(self.figure, Spans):
             hidden = len(self.figure.spans) - max(1, self.size.height - 1)
-            if self.figure.plain:
-                keys = [Text(f"f {hidden} more")] * (hidden > 0)
-            else:
-                keys = [Text(_PRIOR if self.figure.baseline is None else _BASELINE)]
-        lines = packed([*keys, *[Text(self._hint)] * bool(self._hint)], self.size.width - 4)
+            if not self.figure.plain:
+                keys.append(Text(_PRIOR if self.figure.baseline is None else _BASELINE))
+            elif hidden > 0:
+                keys.append(Text(f"f {hidden} more"))
+        if self._hint:
+            keys.append(Text(self._hint))
+        lines = packed(keys, self.size.width - 4)
         *self._overflow, self.border_subtitle = lines or [Text()]
         self.refresh()
 

@@ -27,9 +27,9 @@ class Choice(Widget, can_focus=True):
         self.value = value if value in options else options[0]
 
     def render(self) -> Text:
-        every = "  ".join(f"{'●' if each == self.value else '○'} {each}" for each in self._options)
+        row = "  ".join(f"{'●' if o == self.value else '○'} {o}" for o in self._options)
         position = f"{self._options.index(self.value) + 1} of {len(self._options)}"
-        return one_line(every if len(every) <= self.size.width else f"‹ {self.value} ›  {position}")
+        return one_line(row if len(row) <= self.size.width else f"‹ {self.value} ›  {position}")
 
     def action_turn(self, step: int) -> None:
         self.value = self._options[(self._options.index(self.value) + step) % len(self._options)]

@@ -18,8 +18,7 @@ class DiagramList(NameList):
     explanation = (
         "The diagram",
         f"{LEGEND} The arcs into the node under the cursor are orange, and those out of it blue. "
-        "A bar is the "
-        "belief in the node's first state, given the evidence on tabs 5 and 6.",
+        "A bar is the belief in the node's first state, given the evidence on tabs 5 and 6.",
     )
     BINDINGS = [
         key("view", "view", "Show the whole network, or the node's parents and children"),
@@ -63,8 +62,8 @@ class DiagramList(NameList):
     def _draw(self, select: str | None = None) -> None:
         network = self._network
         self._drawn = draw(network.spec, self._centre) if network else []
-        self.fill({each.node: "" for each in self._drawn}, select)
-        around = f"around {self._centre} (v all, space move, / find) · " * bool(self._centre)
+        self.fill({line.node: "" for line in self._drawn}, select)
+        around = f"around {self._centre} (v all, space move, / find) · " if self._centre else ""
         self.border_title = one_line(around + network.name if network else "Nodes")
         self.light()
         self.call_after_refresh(self.scroll_to_highlight)

@@ -22,8 +22,8 @@ class RatingPane(Widget, can_focus=True):
         "Grade each factor from 1 (very poor) to 5 (excellent), by the levels under the text; "
         "stress and complexity too. "
         "0 says that you looked and the report does not mention it, and a dot is not yet rated. "
-        "?.71 is a "
-        "suggestion's probability that the factor is adverse, and ~ marks one that you accepted.",
+        "?.71 is a suggestion's probability that the factor is adverse, "
+        "and ~ marks one that you accepted.",
     )
     BINDINGS = [
         Binding("down", "step(1)", show=False),
@@ -84,7 +84,7 @@ class RatingPane(Widget, can_focus=True):
 
     def show(self, rating: "hra.Rating", suggested: dict[str, float]) -> None:
         self.marks, self._suggested = rating.marks, suggested
-        self.border_subtitle = f"c failure: {rating.failure or '·'}"[2 * bool(rating.failure) :]
+        self.border_subtitle = f"failure: {rating.failure}" if rating.failure else "c failure: ·"
         self.border_title = one_line(f"Rater: {rating.rater}")
         self.refresh()
 
@@ -120,10 +120,6 @@ class RatingPane(Widget, can_focus=True):
                 grade = "· ?" + f"{min(self._suggested[factor], 0.99):.2f}"[1:]
             quoted = "❝" if mark and mark.quote else " "
             quoted += "~" if mark and mark.suggested is not None else " "
-            lines.append(
-                one_line(
-                    f"{'▸' if chosen else ' '}{set_cell_size(label, 14)} {quoted}{grade:7}",
-                    "reverse" * chosen,
-                )
-            )
+            line = f"{'▸' if chosen else ' '}{set_cell_size(label, 14)} {quoted}{grade:7}"
+            lines.append(one_line(line, "reverse" if chosen else ""))
         return Text("\n").join(lines)

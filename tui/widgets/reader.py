@@ -20,9 +20,9 @@ class Reader(VerticalScroll):
         yield Static()
 
     def show(self, blocks: Iterable[Block], title: str = "") -> None:
-        own = tuple(blocks)
-        self.show_text(Group(*renderables(own, all_figures=True)), title)
-        self.blocks = own
+        shown = tuple(blocks)
+        self.show_text(Group(*renderables(shown, all_figures=True)), title)
+        self.blocks = shown
 
     def show_text(self, content: RenderableType, title: str = "") -> None:
         if title != self.title:

@@ -49,7 +49,8 @@ class ReportList(ScrollView, can_focus=True):
         current, self.ids = self.current, ids
         self._lines.clear()
         self.virtual_size = Size(0, len(ids))
-        self.move_to(ids.index(current) if current in ids else self.cursor * stay)
+        fallback = self.cursor if stay else 0
+        self.move_to(ids.index(current) if current in ids else fallback)
 
     def move_to(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.ids) - 1))
