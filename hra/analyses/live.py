@@ -1,12 +1,12 @@
 """A filter for a run that is still going on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from hra.base.errors import HraError
-from hra.model.findings import Evidence, Names
+from hra.model.findings import Evidence, Names, Targets
 from networks.inference import Engine
 from networks.live import Filter
 from networks.model import Instance
@@ -48,14 +48,16 @@ class LiveFilter:
         engine: Engine,
         names: Names,
         evidence: Evidence | None,
-        targets: str | Iterable[str] | None,
+        targets: Targets,
     ) -> None:
         model = engine.model
         if not model.is_dynamic:
             raise HraError("The network has no dynamic nodes, so it has no slices. Use infer.")
         self._names, self._now = names, _Now(model, 1, names.labels)
         self._waiting, forced = names.separate(self._now.findings(evidence))
-        if dynamic := [each.node for each in (*self._waiting, *forced) if each.slice is not None]:
+        if dynamic := [
+            instance.node for instance in (*self._waiting, *forced) if instance.slice is not None
+        ]:
             raise HraError(f"{dynamic[0]} is dynamic. Give its findings slice by slice.")
         self._model = model.forcing(forced)
         self._filter = Filter(Engine(self._model, engine.budget))
@@ -73,14 +75,14 @@ class LiveFilter:
         """Takes this slice's findings, by the nodes' bare names. After an error it is not."""
         observed, forced = self._names.separate(self._now.findings(evidence))
         self._check(forced)
-        for each, likelihood in self._waiting.items():
-            observed[each] = likelihood * observed.get(each, 1.0)
+        for instance, likelihood in self._waiting.items():
+            observed[instance] = likelihood * observed.get(instance, 1.0)
         taken = self.slice
         values, log_evidence = self._filter.step(observed, forced, self._targets)
         self._waiting = {}
         marginals = {
-            each.node: dict(zip(self._names.states(each), belief.tolist(), strict=True))
-            for each, belief in zip(self._targets, values, strict=True)
+            instance.node: dict(zip(self._names.states(instance), belief.tolist(), strict=True))
+            for instance, belief in zip(self._targets, values, strict=True)
         }
         return LiveBeliefs(taken, log_evidence, marginals)
 
@@ -92,7 +94,7 @@ class LiveFilter:
 
     def _check(self, forced: Mapping[Instance, int]) -> None:
         model = self._model
-        if static := [each for each in forced if each.slice is None]:
+        if static := [instance for instance in forced if instance.slice is None]:
             raise HraError(f"{static[0]} is static. Set it when the filter is started.")
         for name in model.decisions:
             node = model.nodes[name]

@@ -23,6 +23,10 @@ class Situation:
     probability: float
     utilities: dict[str, float] | None
 
+    def as_rule(self) -> "PolicyRule":
+        when: dict[str, tuple[str, ...]] = {node: (state,) for node, state in self.given.items()}
+        return PolicyRule(when, self.choice, self.probability, self.utilities)
+
 
 @dataclass(frozen=True)
 class PolicyRule:
@@ -57,7 +61,9 @@ class Policy:
         rows = np.flatnonzero(chances if chances.size > MOST_SITUATIONS else chances + 1)
         choices, utilities = self._outlook.choices.ravel(), self._utilities
         for row, index in zip(rows.tolist(), self._states_of(rows).tolist(), strict=True):
-            given = {name: own[i] for (name, own), i in zip(self.given.items(), index, strict=True)}
+            given = {
+                name: axis[i] for (name, axis), i in zip(self.given.items(), index, strict=True)
+            }
             worth = utilities[row].tolist() if utilities is not None and chances[row] else None
             by_option = dict(zip(self.options, worth, strict=True)) if worth else None
             yield Situation(given, self.options[choices[row]], float(chances[row]), by_option)
@@ -87,14 +93,14 @@ class Policy:
     def rules(self) -> list[PolicyRule]:
         """The situations that can arise, gathered into the leaves of a decision tree."""
         names, states = list(self.given), list(self.given.values())
-        choices, found = self._outlook.choices.ravel(), []
+        choices, rules = self._outlook.choices.ravel(), []
         waiting: list[tuple[dict[str, tuple[str, ...]], Rows]] = [
             ({}, np.flatnonzero(self._outlook.probabilities))
         ]
         while waiting:
             when, rows = waiting.pop()
             if (choices[rows] == choices[rows[0]]).all():
-                found.append(self._merged(when, rows))
+                rules.append(self._merged(when, rows))
                 continue
             seen = self._states_of(rows)
             axis = _most_telling(seen, choices[rows], len(self.options))
@@ -107,7 +113,7 @@ class Policy:
             for group in reversed(groups.values()):
                 condition = {names[axis]: tuple(states[axis][i] for i in group)}
                 waiting.append((when | condition, rows[np.isin(seen[:, axis], group)]))
-        return found
+        return rules
 
 
 def _most_telling(seen: Rows, choices: Rows, options: int) -> int:

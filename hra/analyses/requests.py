@@ -1,60 +1,51 @@
 """One analysis as data, so that a command, a screen, a study and a plan all ask in the same way."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ModelWrapValidatorHandler,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import to_jsonable_python
 
-from hra.analyses.variation.methods import USUAL_POINTS, USUAL_SAMPLES
-from hra.base.records import Record
+from hra.analyses.parameter_types import AnalysisParameters, NetworkParameters, Span, names_nodes
+from hra.analyses.protocol import ANALYSES, Analysis, Answer
+from hra.base.errors import HraError, naming
+from hra.base.records import Record, optional
+from hra.base.validation import validated, validated_parameters
 from hra.model.findings import Evidence
+from hra.model.network import StatedNetwork
 from hra.model.query import Assumption
-from hra.model.spec import Names, Number, Value
-from hra.network.network import Network
+from hra.model.spec import Names, Value
 from networks.engine.execute import Progress
 from networks.query import Mode
 
-if TYPE_CHECKING:
-    from hra.analyses.variation.experiment import Experiment
-
-Kind = Literal[
-    "infer", "diagnose", "sensitivity", "inputs", "improve", "sweep", "uncertainty", "sobol",
-    "morris", "scenarios", "joint", "explain", "decide", "information",
-]  # fmt: skip
-
-_EXPERIMENTS = ("sweep", "uncertainty", "sobol", "morris")
-_GLOBAL = ("target", "vary", "samples", "seed", "mode")
-# Each kind's title, and its settings beside the evidence, the slices and the policy.
-KINDS: dict[Kind, tuple[str, tuple[str, ...]]] = {
-    "infer": ("Beliefs", ("nodes", "mode")),
-    "diagnose": ("Diagnosis", ()),
-    "sensitivity": ("Sensitivity to nodes and table entries", ("target", "intervene")),
-    "inputs": ("Sensitivity to the judgments", ("target",)),
-    "improve": ("Ranking of what to fix first", ("target", "nodes")),
-    "sweep": ("Sweep", ("target", "vary", "points", "mode")),
-    "uncertainty": ("Uncertainty", ("target", "samples", "seed", "mode")),
-    "sobol": ("Sobol indices", _GLOBAL),
-    "morris": ("Morris screening", _GLOBAL),
-    "scenarios": ("Comparison of scenarios", ("target", "scenarios", "mode")),
-    "joint": ("Joint posterior", ("nodes",)),
-    "explain": ("Most probable explanation", ()),
-    "decide": ("Best policy", ()),
-    "information": ("Value of information", ("nodes", "before")),
-}
-
 # In YAML an empty value is empty text.
 Stated = Annotated[dict[str, Value], BeforeValidator(lambda value: value or {})]
-Span = Annotated[tuple[Number, ...] | None, BeforeValidator(lambda value: value or None)]
 
-
-class Answer(Protocol):
-    def to_dict(self) -> dict[str, Any]: ...
+_AS_STORED = "as stored"
+_EMPTY: tuple[object, ...] = (None, "", (), [], {})
 
 
 class Request(Record):
-    """`kind` names the command. A setting that is None is left to the study, the plan or the
-    default. For `decide` and `information`, the policy `limited` means limited memory."""
+    """`kind` names the analysis, and the other keywords are its parameters.
 
-    kind: Kind
+    One that is None is left to the study, the plan or the default. For `decide` and
+    `information`, the policy `limited` means limited memory.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Annotated[JsonValue, BeforeValidator(to_jsonable_python)]] = (
+        Field(init=False)
+    )
+
+    kind: str
     target: str | None = None
     evidence: Stated | None = None
     nodes: Names | None = None
@@ -68,54 +59,103 @@ class Request(Record):
     slices: int | None = None
     mode: Mode | None = None
     policy: Assumption | None = None
+    # Which of a plug-in's further parameters name nodes, so that they follow even in its absence.
+    node_parameters: tuple[str, ...] = optional(())
 
-    @model_validator(mode="after")
-    def _only_its_own(self) -> Self:
-        if strays := [key for key in self.settings if key not in self.takes]:
-            raise ValueError(f"{self.kind} has no {strays[0]}. It takes: {', '.join(self.takes)}")
-        return self
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fits_its_analysis(
+        cls, data: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
+        if not isinstance(data, Mapping) or info.context == _AS_STORED:
+            return handler(data)
+        if isinstance(kind := data.get("kind"), str):
+            fields = ANALYSES.load(kind).Parameters.model_fields
+            further = (name for name in fields if name not in cls.model_fields)
+            naming_nodes = [n for n in further if names_nodes(fields[n].rebuild_annotation())]
+            data = {**data, "node_parameters": naming_nodes}
+        request = handler(data)
+        if strays := [name for name in request.settings if name not in request.takes]:
+            raise ValueError(f"{kind} has no {strays[0]}. It takes: {', '.join(request.takes)}")
+        return request
+
+    @classmethod
+    def of(cls, kind: str, settings: Mapping[str, Any], network: StatedNetwork) -> Self:
+        """From parameters whose evidence may be in any form."""
+        names, stated = network.names(settings.get("slices")), dict(settings)
+        if "evidence" in settings:
+            stated["evidence"] = names.stated(names.findings(settings["evidence"]))
+        if "scenarios" in settings:
+            stated["scenarios"] = {}
+            for scenario, evidence in settings["scenarios"].items():
+                with naming(f"Scenario {scenario}"):
+                    stated["scenarios"][scenario] = names.stated(names.findings(evidence))
+        return validated(cls, {"kind": kind, **stated})
+
+    @property
+    def analysis(self) -> Analysis:
+        return ANALYSES.require(self.kind, "A recorded analysis")
+
+    @property
+    def plugin_problem(self) -> str | None:
+        """Why its analysis cannot be loaded."""
+        try:
+            self.analysis  # noqa: B018
+        except HraError as error:
+            return str(error)
+        return None
 
     @property
     def title(self) -> str:
-        return KINDS[self.kind][0]
+        return f"Analysis {self.kind}" if self.plugin_problem else self.analysis.title
 
     @property
     def takes(self) -> tuple[str, ...]:
-        evidence = () if self.kind == "scenarios" else ("evidence",)
-        return (*KINDS[self.kind][1], *evidence, "slices", "policy")
+        """Its own parameters first, and then those of every analysis."""
+        names = self.analysis.Parameters.model_fields
+        return tuple(sorted(names, key=AnalysisParameters.model_fields.__contains__))
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Those that are set."""
-        return {key: v for key, v in vars(self).items() if v is not None and key != "kind"}
+        """The parameters that are set."""
+        others = ("kind", "node_parameters")
+        return {name: value for name, value in self if value is not None and name not in others}
+
+    def entry(self) -> dict[str, Any]:
+        """As a plan states it."""
+        return self.model_dump(mode="json", exclude_none=True, exclude={"node_parameters"})
 
     def with_defaults(self, **defaults: Any) -> Self:
-        fitting = {key: value for key, value in defaults.items() if key in self.takes}
+        fitting = {name: value for name, value in defaults.items() if name in self.takes}
         return self.model_copy(update=fitting | self.settings)
 
-    def completed(self, network: Network) -> Self:
-        """With every default spelt out, as a record needs them."""
-        return self.with_defaults(
-            target=default_target(network, self.slices),
-            points=USUAL_POINTS,
-            samples=USUAL_SAMPLES.get(self.kind),
-            seed=1,
-            mode="smooth",
-            policy="saved",
-            intervene=False,
-        )
+    def parameters(self) -> NetworkParameters:
+        return validated_parameters(self.analysis.Parameters, self.settings)
 
-    def check(self, network: Network) -> None:
+    def completed(self, network: StatedNetwork) -> Self:
+        """With every default spelt out, as a record needs them."""
+        request = self.with_defaults(target=default_target(network, self.slices))
+        every = request.parameters().model_dump(mode="json", exclude={"evidence", "scenarios"})
+        filled = {name: value for name, value in every.items() if value not in _EMPTY}
+        return validated(type(self), request.entry() | filled)
+
+    def check(self, network: StatedNetwork) -> None:
         """Refuses an unknown node or state before any work is done."""
         names = network.names(self.slices)
         names.findings(self.evidence)
         names.targets(self.nodes or ())
-        takes_utility = self.kind in _EXPERIMENTS and self.target == "utility"
-        if self.target and not takes_utility:
+        if self.target:
             names.target(self.target)
 
 
-def default_target(network: Network, slices: int | None = None) -> str:
+# It is kept whole even if its plug-in is absent, or takes other parameters by now.
+StoredRequest = Annotated[
+    Request, BeforeValidator(lambda data: Request.model_validate(data, context=_AS_STORED))
+]
+
+
+def default_target(network: StatedNetwork, slices: int | None = None) -> str:
+    """The first state of the last chance node without children, at the last slice."""
     nodes = network.model.nodes
     parents = {parent for node in nodes.values() for parent in node.parents}
     name = max(reversed(nodes), key=lambda n: (nodes[n].kind == "chance", n not in parents))
@@ -123,70 +163,14 @@ def default_target(network: Network, slices: int | None = None) -> str:
     return f"{name}{at}={nodes[name].states[0]}"
 
 
-def experiment(
-    network: Network, request: Request, findings: Evidence | None = None
-) -> "Experiment[Any] | None":
-    """For the kinds whose work can be shared out in blocks."""
-    if request.kind not in _EXPERIMENTS:
-        return None
-    from hra.analyses.variation.global_sensitivity import GlobalAnalysis
-    from hra.analyses.variation.sweeps import Sweeping
-    from hra.analyses.variation.uncertainty import MonteCarlo
-
-    network, r = _asked(network, request, findings)
-    over_time = request.kind == "uncertainty"
-    measure = network.measure(r["target"], r["evidence"], r["slices"], r["mode"], over_time)
-    if request.kind == "sweep":
-        return Sweeping(network.inputs, measure, r["vary"] or {}, r["points"])
-    if over_time:
-        return MonteCarlo(network.inputs, measure, r["samples"], r["seed"])
-    return GlobalAnalysis(
-        network.inputs, measure, request.kind, r["vary"] or {}, r["samples"], r["seed"]
-    )
-
-
-def _asked(
-    network: Network, request: Request, findings: Evidence | None
-) -> tuple[Network, dict[str, Any]]:
-    settings: dict[str, Any] = vars(request.completed(network)) | (
-        {"evidence": findings} if findings else {}
-    )
-    return network.assuming(settings["policy"]), settings
-
-
 def answer(
-    network: Network,
+    network: StatedNetwork,
     request: Request,
     progress: Progress | None = None,
     findings: Evidence | None = None,
 ) -> Answer:
     """`findings` stand in for the request's own evidence."""
-    if found := experiment(network, request, findings):
-        outcome: Answer = found.run(progress)
-        return outcome
-    network, r = _asked(network, request, findings)
-    target, evidence, slices, nodes = r["target"], r["evidence"], r["slices"], r["nodes"] or None
-    limited = request.policy == "limited"
-    match request.kind:
-        case "infer":
-            return network.infer(evidence, nodes, slices, r["mode"], progress)
-        case "diagnose":
-            return network.diagnose(evidence or {}, slices, progress)
-        case "sensitivity":
-            return network.sensitivity(target, evidence, r["intervene"], slices, progress)
-        case "inputs":
-            return network.input_sensitivity(target, evidence, slices, progress)
-        case "improve":
-            return network.improvements(target, evidence, nodes, slices, progress)
-        case "scenarios":
-            return network.compare(target, r["scenarios"], slices, r["mode"])
-        case "joint":
-            return network.joint(nodes or (), evidence, slices, progress)
-        case "explain":
-            return network.explain(evidence, slices, progress)
-        case "decide":
-            return network.decide(evidence, slices, limited, progress)
-        case _:
-            return network.value_of_information(
-                nodes, evidence, r["before"], slices, limited, progress
-            )
+    parameters = request.completed(network).parameters()
+    if findings:
+        parameters = parameters.model_copy(update={"evidence": findings})
+    return request.analysis.run(network.assuming(parameters.policy), parameters, progress)

@@ -150,8 +150,8 @@ def _idle(network: Network, use: NetworkUse, point: float) -> Iterator[str]:
 
 
 def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], settings: Draws) -> Band:
+    from hra.analyses.uncertainty import MonteCarlo
     from hra.analyses.variation.experiment import Measure
-    from hra.analyses.variation.uncertainty import MonteCarlo
 
     with network.query(findings, None) as query:
         states = query.names.states(query.names.instance(use.instance))

@@ -37,7 +37,7 @@ class Finding(Record):
 
     @property
     def value(self) -> str:
-        return self.state or ", ".join(f"{each:g}" for each in (self.likelihood or {}).values())
+        return self.state or ", ".join(f"{number:g}" for number in (self.likelihood or {}).values())
 
     @property
     def exact(self) -> str | tuple[float, ...]:
@@ -63,13 +63,14 @@ def do(state: object) -> Forced:
 _DO = re.compile(r"\s*do\((.*)\)\s*", re.DOTALL)
 
 Evidence = Mapping[str, Any] | Iterable[Finding | str]
+Targets = str | Iterable[str] | None
 
 
 def _match(name: str, known: Iterable[str]) -> str | None:
     """Exactly, or else without outer spaces."""
     if name in known:
         return name
-    loose = [each for each in known if each.strip() == name.strip()]
+    loose = [other for other in known if other.strip() == name.strip()]
     return loose[0] if len(loose) == 1 else None
 
 
@@ -115,11 +116,11 @@ class Names:
             raise HraError(f"{node} is dynamic. Say at which slice, as in {node}@0.")
         return self.instances(name)[0]
 
-    def targets(self, names: str | Iterable[str] | None) -> list[Instance]:
+    def targets(self, names: Targets) -> list[Instance]:
         if names is None:
             return self.model.instances(self.slices)
         wanted = [names] if isinstance(names, str) else names
-        return list(dict.fromkeys(each for name in wanted for each in self.instances(name)))
+        return list(dict.fromkeys(node for name in wanted for node in self.instances(name)))
 
     def states(self, instance: Instance) -> tuple[str, ...]:
         return self.model.nodes[instance.node].states
@@ -135,8 +136,8 @@ class Names:
         node, equals, value = text.partition("=")
         if text == "utility":
             raise HraError(
-                "Only sweep, uncertainty, sobol and morris take the target utility. Write "
-                "NODE=STATE, or use decide for the expected utility under some evidence."
+                "Only sweep, uncertainty, sobol and morris take the target utility. "
+                "Write NODE=STATE, or use decide for the expected utility under some evidence."
             )
         if not equals or not value.strip():
             raise HraError(f"{text} names no state. Write NODE=STATE, as in training=poor.")
@@ -153,15 +154,12 @@ class Names:
         if hasattr(evidence, "items"):
             pairs = evidence.items()  # type: ignore[union-attr]
             return tuple(self._finding(self.instance(k), v) for k, v in pairs if v is not None)
-        return tuple(
-            self._parsed(each)
-            if isinstance(each, str)
-            else self._finding(
-                self.instance(each.node),
-                do(each.state) if each.forced else each.likelihood or each.state,
-            )
-            for each in ([evidence] if isinstance(evidence, str) else evidence or ())
-        )
+        stated = [evidence] if isinstance(evidence, str) else evidence or ()
+        return tuple(self._parsed(f) if isinstance(f, str) else self._respelt(f) for f in stated)
+
+    def _respelt(self, finding: Finding) -> Finding:
+        value = do(finding.state) if finding.forced else finding.likelihood or finding.state
+        return self._finding(self.instance(finding.node), value)
 
     def _parsed(self, text: str) -> Finding:
         if forced := _DO.fullmatch(text):
@@ -191,7 +189,7 @@ class Names:
         is_plain = (
             isinstance(value, list | tuple)
             and len(value) == len(states)
-            and all(type(each) is float and 0 <= each < math.inf for each in value)
+            and all(type(number) is float and 0 <= number < math.inf for number in value)
         )
         likelihood = value if is_plain and any(value) else self.likelihood(instance, value).tolist()
         return Finding(node=str(instance), likelihood=dict(zip(states, likelihood, strict=True)))
@@ -212,8 +210,9 @@ class Names:
             digits = tuple(map(str, positions))
             if labels is not None and states != digits and set(states) == set(digits):
                 raise HraError(
-                    f"{instance}: the labels {listing(digits)} could be positions, or its states "
-                    f"{listing(states)}. Give the labels as text, or give numbers without labels."
+                    f"{instance}: the labels {listing(digits)} could be positions, "
+                    f"or its states {listing(states)}. "
+                    "Give the labels as text, or give numbers without labels."
                 )
             return positions
         indices = [self.state(instance, label) for label in labels]
@@ -229,29 +228,29 @@ class Names:
             array = np.empty(0)
         if array.ndim != dimensions or array.shape[-1] != len(states):
             raise HraError(
-                f"{instance}: a likelihood needs {len(states)} numbers, one for each of "
-                f"{listing(states)}."
+                f"{instance}: a likelihood needs {len(states)} numbers, "
+                f"one for each of {listing(states)}."
             )
         proper = (np.isfinite(array) & (array >= 0)).all(axis=-1) & array.any(axis=-1)
         if not proper.all():
             row = f" in row {proper.argmin()} (counted from 0)" if dimensions > 1 else ""
             raise HraError(
-                f"{instance}: the likelihood{row} is impossible. Give numbers of 0 or more, "
-                "at least one above 0."
+                f"{instance}: the likelihood{row} is impossible. "
+                "Give numbers of 0 or more, at least one above 0."
             )
         return array
 
     def stated(self, findings: Sequence[Finding]) -> dict[str, str | tuple[float, ...]]:
         """As a file states them, with one value for each node."""
         arrays, _ = self.separate(findings)
-        stated = {str(each): tuple(values.tolist()) for each, values in arrays.items()}
-        hard = sorted((each for each in findings if each.state), key=lambda each: each.forced)
+        stated = {str(node): tuple(values.tolist()) for node, values in arrays.items()}
+        hard = sorted((f for f in findings if f.state), key=lambda finding: finding.forced)
         order: dict[str, str | tuple[float, ...]] = dict.fromkeys((f.node for f in findings), "")
-        return order | stated | {each.node: each.exact for each in hard}
+        return order | stated | {finding.node: finding.exact for finding in hard}
 
     def imposed(self, findings: Iterable[Finding]) -> list[Finding]:
         """The interventions and the fixed decisions."""
-        return [each for each in findings if self.separate([each])[1]]
+        return [finding for finding in findings if self.separate([finding])[1]]
 
     def separate(
         self, findings: Iterable[Finding]

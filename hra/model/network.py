@@ -115,7 +115,7 @@ class StatedNetwork:
         """SHA-256 of the network as stated, and of the judgments that it uses."""
         used = {t.recipe.weighted.judgment for t in self.spec.tables() if t.recipe.weighted}
         answers = [
-            each.fingerprint for name, each in sorted(self.judgments.items()) if name in used
+            self.judgments[name].fingerprint for name in sorted(self.judgments) if name in used
         ]
         stated = self.spec.model_dump_json(exclude_defaults=True)
         return hashlib.sha256("".join([stated, *answers]).encode()).hexdigest()
@@ -380,11 +380,11 @@ class StatedNetwork:
         network = copy(self)
         network._gigabytes = gigabytes
         vars(network).pop("_engines", None)
-        vars(network).pop("_engine", None)
+        vars(network).pop("engine", None)
         return network
 
     @cached_property
-    def _engine(self) -> Engine:
+    def engine(self) -> Engine:
         return Engine(self.model, memory_budget(self._gigabytes))
 
     @cached_property
@@ -392,7 +392,7 @@ class StatedNetwork:
         return {}
 
     @cached_property
-    def _states(self) -> dict[str, tuple[str, ...]]:
+    def states(self) -> dict[str, tuple[str, ...]]:
         return {name: node.states for name, node in self.model.nodes.items()}
 
     def names(self, slices: int | None = None) -> Names:
@@ -403,25 +403,28 @@ class StatedNetwork:
         """The evidence, checked against the nodes and their states."""
         return self.names(slices).findings(evidence)
 
-    def _forcing(self, forced: Mapping[Instance, int]) -> Engine:
-        return Engine(self.model.forcing(forced), self._engine.budget)
+    def engine_forcing(self, forced: Mapping[Instance, int]) -> Engine:
+        return Engine(self.model.forcing(forced), self.engine.budget)
 
     @contextmanager
     def query(
         self, evidence: Evidence | None, slices: int | None, progress: Progress | None = None
     ) -> Iterator[Query]:
+        """The checked evidence, and an engine in which every decision has its policy."""
         names = self.names(slices)
         findings = names.findings(evidence)
         observed, forced = names.separate(findings)
-        engine, policy = self._engine, None
+        engine, policy = self.engine, None
         if forced or self.model.decisions:
             key = (names.slices, self._assumption, frozenset(forced.items()))
-            if (found := self._engines.get(key)) is None:
-                found = with_policy(self._forcing(forced), names.slices, self._assumption, progress)
+            if (settled := self._engines.get(key)) is None:
+                settled = with_policy(
+                    self.engine_forcing(forced), names.slices, self._assumption, progress
+                )
                 if len(self._engines) >= _ENGINES_KEPT:
                     self._engines.clear()
-                self._engines[key] = found
-            engine, policy = found
+                self._engines[key] = settled
+            engine, policy = settled
             if observed and policy and "best" in policy:
                 policy += ", chosen before the findings were known"
         with under_policy(policy):

@@ -25,22 +25,24 @@ def recheck(
         model, slices, target = query.engine.model, query.slices, query.names.instance(node)
         last = slices if mode == "smooth" or target.slice is None else target.slice
         observed = {
-            each: values
-            for each, values in query.observed.items()
+            node: values
+            for node, values in query.observed.items()
             if last == slices
-            or (model.nodes[each.node].timing != "terminal" and (each.slice or 0) <= last)
+            or (model.nodes[node.node].timing != "terminal" and (node.slice or 0) <= last)
         }
         needed = sorted(model.ancestors([target, *observed], slices), key=str)
         if len(needed) > _MOST_NODES:
             raise HraError(f"unrolled, it has {len(needed):,} nodes: too many for pgmpy")
         tables = {e: (model.parents_of(e, slices), model.table_of(e)) for e in needed}
-        found = _eliminate(tables, observed, target)
-        return dict(zip(query.names.states(target), found.tolist(), strict=True))
+        posterior = _eliminate(tables, observed, target)
+        return dict(zip(query.names.states(target), posterior.tolist(), strict=True))
 
 
 def _order(families: list[set[int]], sizes: list[int], kept: int) -> list[int]:
     """The node whose neighbours make the smallest table goes first."""
-    near = {i: set().union(*(own for own in families if i in own)) for i in range(len(sizes))}
+    near = {
+        i: set().union(*(family for family in families if i in family)) for i in range(len(sizes))
+    }
     order = []
     while len(near) > 1:
         best = min(near.keys() - {kept}, key=lambda i: (prod(sizes[j] for j in near[i]), i))
@@ -61,17 +63,17 @@ def _eliminate(
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         from pgmpy.inference import VariableElimination
 
-    number = {each: i for i, each in enumerate(tables)}
-    families = [{number[one] for one in (each, *parents)} for each, (parents, _) in tables.items()]
+    number = {node: i for i, node in enumerate(tables)}
+    families = [{number[one] for one in (node, *parents)} for node, (parents, _) in tables.items()]
     order = _order(families, [values.shape[-1] for _, values in tables.values()], number[target])
     cpds = [
-        (f"n{number[each]}", [f"n{number[parent]}" for parent in parents], values)
-        for each, (parents, values) in tables.items()
+        (f"n{number[node]}", [f"n{number[parent]}" for parent in parents], values)
+        for node, (parents, values) in tables.items()
     ]
     # Each finding is an observed child, as pgmpy does not combine two virtual findings.
-    for each, likelihood in observed.items():
+    for node, likelihood in observed.items():
         seen = likelihood.ravel() / likelihood.max()
-        cpds.append((f"e{number[each]}", [f"n{number[each]}"], np.column_stack([seen, 1 - seen])))
+        cpds.append((f"e{number[node]}", [f"n{number[node]}"], np.column_stack([seen, 1 - seen])))
     peer = pgmpy_model(
         [
             Entry(
@@ -84,7 +86,7 @@ def _eliminate(
             for name, given, t in cpds
         ]
     )
-    findings = {f"e{number[each]}": "0" for each in observed}
+    findings = {f"e{number[node]}": "0" for node in observed}
     with np.errstate(all="ignore"):
         answer = VariableElimination(peer).query(
             [f"n{number[target]}"], findings, None, [f"n{i}" for i in order], show_progress=False

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from hra.analyses.requests import Answer, Request
+from hra.analyses.protocol import Answer
+from hra.analyses.requests import Request
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.validation import validated
 from hra.model.findings import Evidence
@@ -12,7 +13,13 @@ from hra.model.query import Assumption
 from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION
 from hra.network.network import Network
 from hra.network.networks import Networks
-from hra.network.standard_analysis import NetworkAnalysis, Question, analyse_network, is_superseded
+from hra.network.standard_analysis import (
+    NetworkAnalysis,
+    Question,
+    analyse_network,
+    installed_since,
+    is_superseded,
+)
 from hra.store.inputs import Subject, changed, document, record_of
 from hra.store.reads import NamedPart, Part
 from hra.store.results import Recorded, Result
@@ -128,6 +135,7 @@ class NetworkAnalyses:
             # A merge can leave a result whose network the other side removed.
             if self._store.hash(NETWORK, name):
                 labels = changed(self._store, result.inputs, self._subject_of(name))
+                labels += installed_since(result.values)
                 if is_superseded(result.values):
                     labels += ("the method, which has been corrected",)
                 recorded.append(Recorded("network", name, labels, result.values))

@@ -1,6 +1,7 @@
 """A renamed node or state of a study's network, as the documents that name it take it up."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from hra.analyses.requests import Request, Stated
 from hra.model.findings import Finding
@@ -54,19 +55,23 @@ def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:
     return ".".join([moved + colon + which, *rest])
 
 
+def _nodes(value: Any, renaming: Renaming) -> Any:
+    """NODE or NODE=STATE, or a list of those."""
+    if isinstance(value, list | tuple):
+        return type(value)(_nodes(item, renaming) for item in value)
+    return renaming.target(value) if isinstance(value, str) else value
+
+
 def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
-    vary, scenarios = request.vary, request.scenarios
-    return request.model_copy(
-        update={
-            "target": request.target and renaming.target(request.target),
-            "nodes": request.nodes and tuple(map(renaming.name, request.nodes)),
-            "before": request.before and renaming.name(request.before),
-            "evidence": request.evidence and renamed_evidence(request.evidence, renaming),
-            "scenarios": scenarios
-            and {n: renamed_evidence(e, renaming) for n, e in scenarios.items()},
-            "vary": vary and {_input(n, renaming, arcs): span for n, span in vary.items()},
-        }
-    )
+    naming_nodes = request.settings.keys() & {"target", "nodes", "before", *request.node_parameters}
+    changes = {name: _nodes(request.settings[name], renaming) for name in naming_nodes}
+    if request.evidence:
+        changes["evidence"] = renamed_evidence(request.evidence, renaming)
+    if scenarios := request.scenarios:
+        changes["scenarios"] = {n: renamed_evidence(e, renaming) for n, e in scenarios.items()}
+    if request.vary:
+        changes["vary"] = {_input(n, renaming, arcs): span for n, span in request.vary.items()}
+    return request.model_copy(update=changes)
 
 
 def renamed_question(question: Question, renaming: Renaming, arcs: Arcs) -> Question:

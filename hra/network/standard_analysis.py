@@ -3,16 +3,19 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from hra.analyses.decisions import Decision
-from hra.analyses.requests import Answer, Request, answer, default_target
-from hra.analyses.results import Beliefs, Diagnosis, Sensitivity
-from hra.analyses.variation.methods import BASELINE
-from hra.analyses.variation.scenarios import ScenarioComparison
+from hra.analyses.decide import Decision
+from hra.analyses.diagnose import Diagnosis
+from hra.analyses.infer import Beliefs
+from hra.analyses.protocol import ANALYSES, Answer
+from hra.analyses.requests import Request, StoredRequest, answer, default_target
+from hra.analyses.scenarios import BASELINE, ScenarioComparison, saved_scenarios
+from hra.analyses.sensitivity import Sensitivity
+from hra.analyses.uncertainty import Uncertainty
 from hra.base.errors import INPUT_ERRORS
 from hra.base.records import Record
 from hra.model.findings import Evidence, Finding
@@ -24,9 +27,6 @@ from networks.engine.execute import Progress
 from networks.errors import NetworkError
 from networks.inference import known_states
 from networks.query import Mode
-
-if TYPE_CHECKING:
-    from hra.analyses.variation.uncertainty import Uncertainty
 
 _R_INDEX_VARIANTS: dict[str, tuple[str | None, float]] = {
     "As stated": (None, 1),
@@ -53,7 +53,7 @@ class Question(Record):
     policy: Assumption = "saved"
     samples: Annotated[int, Field(ge=0)] = 1000
     seed: Annotated[int, Field(ge=0)] = 1
-    extras: tuple[Request, ...] = ()
+    extras: tuple[StoredRequest, ...] = ()
 
     def request(self, network: Network, request: Request) -> Request:
         """With this question's evidence and settings, wherever it has none of its own."""
@@ -65,6 +65,11 @@ class Question(Record):
             policy=self.policy,
             seed=self.seed,
         )
+
+    @property
+    def plugin_problems(self) -> list[str]:
+        """Why the analysis of any extra cannot be loaded."""
+        return list(dict.fromkeys(filter(None, (extra.plugin_problem for extra in self.extras))))
 
     @property
     def intervenes(self) -> bool:
@@ -118,7 +123,7 @@ class NetworkAnalysis:
     decision: Decision | None
     beforehand: Decision | None
     comparison: ScenarioComparison | None
-    uncertainty: "Uncertainty | None" = None
+    uncertainty: Uncertainty | None = None
     extras: tuple[tuple[Request, Answer | str], ...] = ()
 
     @property
@@ -145,12 +150,12 @@ class NetworkAnalysis:
             parts.append(Request(kind="scenarios", scenarios=stated))
         if self.decision:
             parts.append(Request(kind="decide"))
-        return [question.request(network, each) for each in (*parts, *question.extras)]
+        parts += [extra for extra in question.extras if not extra.plugin_problem]
+        return [question.request(network, part) for part in parts]
 
     def curve(self, prior: bool = False) -> list[float]:
-        return [
-            each[self.state] for each in (self.prior if prior else self.beliefs).marginals.values()
-        ]
+        beliefs = self.prior if prior else self.beliefs
+        return [belief[self.state] for belief in beliefs.marginals.values()]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -167,12 +172,21 @@ class NetworkAnalysis:
             "decision": self.decision and self.decision.to_dict(rows=False),
             "scenarios": self.comparison and self.comparison.to_dict(),
             "uncertainty": self.uncertainty and self.uncertainty.to_dict(),
-            "extras": [
-                {"kind": request.kind}
-                | ({"error": found} if isinstance(found, str) else found.to_dict())
-                for request, found in self.extras
-            ],
+            "extras": [_extra_dict(*extra) for extra in self.extras],
         }
+
+
+def _extra_dict(request: Request, result: Answer | str) -> dict[str, Any]:
+    if not isinstance(result, str):
+        return {"kind": request.kind} | result.to_dict()
+    absence = {} if request.kind in ANALYSES.names() else {"needs_plugin": True}
+    return {"kind": request.kind, "error": result, **absence}
+
+
+def installed_since(values: Mapping[str, Any]) -> tuple[str, ...]:
+    """The plug-ins that a recorded `to_dict` had to do without, and that are there by now."""
+    lacked = {extra["kind"] for extra in values.get("extras", ()) if extra.get("needs_plugin")}
+    return tuple(f"the plug-in {kind}" for kind in sorted(lacked) if kind in ANALYSES.names())
 
 
 def is_superseded(values: Mapping[str, Any]) -> bool:
@@ -194,9 +208,9 @@ def analyse_network(
         network, quick_analysis(network, question or Question(), progress), progress
     )
     extras: list[tuple[Request, Answer | str]] = []
-    for each in analysis.question.extras:
-        request = analysis.question.request(network, each)
+    for request in analysis.question.extras:
         try:
+            request = analysis.question.request(network, request)
             extras.append((request, answer(network, request, progress)))
         except INPUT_ERRORS as error:
             extras.append((request, str(error)))
@@ -207,12 +221,18 @@ def with_band(
     network: Network, analysis: NetworkAnalysis, progress: Progress | None = None
 ) -> NetworkAnalysis:
     """If any input is uncertain."""
-    q = analysis.question
-    if not q.samples or not network.is_uncertain:
+    question = analysis.question
+    if not question.samples or not network.is_uncertain:
         return analysis
     try:
-        band = network.assuming(q.policy).uncertainty(
-            analysis.target, q.findings, q.samples, q.seed, None, q.mode, progress
+        band = network.assuming(question.policy).uncertainty(
+            analysis.target,
+            question.findings,
+            question.samples,
+            question.seed,
+            None,
+            question.mode,
+            progress,
         )
     except INPUT_ERRORS as error:
         return replace(analysis, notes=(*analysis.notes, f"There is no band. {error}"))
@@ -225,44 +245,42 @@ def quick_analysis(
     """Without the band and the extras."""
     network, names = network.assuming(question.policy), network.names()
     findings, limited = names.findings(question.findings), question.policy == "limited"
-    instance, index, target = names.target(question.target or default_target(network))
-    state, (observed, _) = names.states(instance)[index], names.separate(findings)
-    is_observed = bool(observed)
-    beliefs = network.infer(findings, instance.node, mode=question.mode, progress=progress)
-    probability, variants = beliefs.marginals[str(instance)][state], {}
+    aim = glance(network, question, progress)
+    target, (observed, _), variants = aim.target, names.separate(findings), {}
     if tables := _r_index_variants(network):
         values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
         variants = dict(zip(_R_INDEX_VARIANTS, values[:, 0].tolist(), strict=True))
     diagnosis = Diagnosis((), names.slices, None, ())
-    if not known_states(observed) and probability and instance.node not in network.model.decisions:
+    if not known_states(observed) and aim.probability and aim.node not in network.model.decisions:
         diagnosis = network.diagnose([*findings, target], progress=progress)
-    elif is_observed:
+    elif observed:
         diagnosis = network.diagnose(findings, progress=progress)
-    notes, decision, beforehand, comparison = network.cautions, None, None, None
+    notes = (*network.cautions, *question.plugin_problems)
+    decision, beforehand, comparison = None, None, None
     try:
         if network.model.utilities:
             decision = network.decide(findings, limited_memory=limited, progress=progress)
-            beforehand = (
-                _if_different(network, decision, findings, limited) if is_observed else None
-            )
+            if observed:
+                beforehand = _if_different(network, decision, findings, limited)
     except NetworkError as error:
         notes = (*notes, f"There is no best policy. {error}")
     try:
         if network.spec.cases:
             scenarios: dict[str, Evidence] = {BASELINE: {}}
-            scenarios.update({"this evidence": findings} if findings else {})
-            scenarios.update((name, case.evidence) for name, case in network.spec.cases.items())
+            if findings:
+                scenarios["this evidence"] = findings
+            scenarios |= saved_scenarios(network)
             comparison = network.compare(target, scenarios, mode=question.mode)
     except INPUT_ERRORS as error:
         notes = (*notes, f"The scenarios are not compared. {error}")
     return NetworkAnalysis(
         network=network.name,
         question=question.model_copy(update={"findings": findings}),
-        node=instance.node,
-        state=state,
-        probability=probability,
-        beliefs=beliefs,
-        prior=network.infer(targets=instance.node, progress=progress),
+        node=aim.node,
+        state=aim.state,
+        probability=aim.probability,
+        beliefs=aim.beliefs,
+        prior=network.infer(targets=aim.node, progress=progress),
         diagnosis=diagnosis,
         sensitivity=network.sensitivity(target, findings, question.intervenes, progress=progress),
         variants=variants,
@@ -292,8 +310,6 @@ def _r_index_variants(network: Network) -> dict[Any, Any]:
                 table.recipe.with_weighted(form=form or stated.form, r=stated.r * factor)
                 for form, factor in _R_INDEX_VARIANTS.values()
             )
-            built = [
-                build_table(table._replace(recipe=each), network.judgments) for each in recipes
-            ]
+            built = [build_table(table._replace(recipe=r), network.judgments) for r in recipes]
             tables[table.node, table.which] = np.stack(built)
     return tables

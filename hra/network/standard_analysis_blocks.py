@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from hra.analyses.answers import answer_blocks
-from hra.analyses.policy_blocks import decision_blocks
-from hra.analyses.result_blocks import MODES, diagnosis_blocks, tornado_blocks
-from hra.analyses.variation_blocks import band_of, comparison_blocks, uncertainty_blocks
+from hra.analyses.decide import DecideAnalysis
+from hra.analyses.diagnose import DiagnoseAnalysis
+from hra.analyses.results import MODES
+from hra.analyses.scenarios import ScenariosAnalysis
+from hra.analyses.sensitivity import tornado_blocks
+from hra.analyses.uncertainty import UncertaintyAnalysis, band_of
 from hra.blocks.document import Block, Heading, Lines, Note, Paragraph, Spans, Table
 from hra.blocks.wording import brief, given, probability
 from hra.network.standard_analysis import Glance, NetworkAnalysis
@@ -13,30 +15,24 @@ from hra.network.standard_analysis import Glance, NetworkAnalysis
 _MOST_SLICES = 50
 
 
-def glance_headline(found: Glance) -> str:
-    mode = "filtered" if found.question.mode == "filter" else "smoothed"
-    how = f" ({mode})" if len(found.beliefs.marginals) > 1 and found.question.findings else ""
-    policy = f", under {found.beliefs.policy}" if found.beliefs.policy else ""
-    value, known = probability(found.probability), given(found.question.findings)
-    return f"P({found.target}) = {value}, given {known}{how}{policy}."
+def glance_headline(glance: Glance) -> str:
+    mode = "filtered" if glance.question.mode == "filter" else "smoothed"
+    how = f" ({mode})" if len(glance.beliefs.marginals) > 1 and glance.question.findings else ""
+    policy = f", under {glance.beliefs.policy}" if glance.beliefs.policy else ""
+    value, known = probability(glance.probability), given(glance.question.findings)
+    return f"P({glance.target}) = {value}, given {known}{how}{policy}."
 
 
-def glance_figure(found: Glance) -> Lines | Spans:
-    first, *others = beliefs = found.beliefs.marginals.values()
+def glance_figure(glance: Glance) -> Lines | Spans:
+    first, *others = beliefs = glance.beliefs.marginals.values()
     if not others:
         return Spans(
-            f"P({found.node})", "Probability", [(s, 0, p) for s, p in first.items()], plain=True
+            f"P({glance.node})", "Probability", [(s, 0, p) for s, p in first.items()], plain=True
         )
-    label, name = (
-        f"P({found.node} = {found.state})",
-        "with the evidence" if found.question.findings else "without evidence",
-    )
-    return Lines(
-        f"{label} by slice, {found.question.mode}ed",
-        "Slice",
-        label,
-        {name: [each[found.state] for each in beliefs]},
-    )
+    label = f"P({glance.node} = {glance.state})"
+    name = "with the evidence" if glance.question.findings else "without evidence"
+    series = {name: [belief[glance.state] for belief in beliefs]}
+    return Lines(f"{label} by slice, {glance.question.mode}ed", "Slice", label, series)
 
 
 def headline(analysis: NetworkAnalysis) -> str:
@@ -80,14 +76,14 @@ def analysis_blocks(
         yield evidence_table(analysis)
     if analysis.decision:
         yield Heading("Decisions", level)
-        yield from decision_blocks(analysis.decision)
+        yield from DecideAnalysis().blocks(analysis.decision)
     if analysis.beforehand:
         yield Heading("Decisions made before the findings are known", level)
         yield Note(
-            "Knowing the findings changes the best policy. The probabilities do not assume the "
-            f"policy above, but {analysis.beliefs.policy}."
+            "Knowing the findings changes the best policy. "
+            f"The probabilities do not assume the policy above, but {analysis.beliefs.policy}."
         )
-        yield from decision_blocks(analysis.beforehand)
+        yield from DecideAnalysis().blocks(analysis.beforehand)
     if (count := len(analysis.curve())) > 1:
         yield Heading("Over time", level)
         yield (lines := curve(analysis))
@@ -103,7 +99,7 @@ def analysis_blocks(
     yield Heading("Diagnosis", level)
     if len(analysis.diagnosis.findings) > len(findings):
         yield Paragraph(f"No state is observed, so this supposes {analysis.target}.")
-    yield from diagnosis_blocks(analysis.diagnosis)
+    yield from DiagnoseAnalysis().blocks(analysis.diagnosis)
     yield Heading("Sensitivity", level)
     if analysis.question.mode == "filter":
         yield Paragraph(
@@ -119,14 +115,14 @@ def analysis_blocks(
     if analysis.uncertainty:
         yield Heading("Uncertainty", level)
         # The curve above has the band.
-        yield from (b for b in uncertainty_blocks(analysis.uncertainty) if not isinstance(b, Lines))
+        blocks = UncertaintyAnalysis().blocks(analysis.uncertainty)
+        yield from (block for block in blocks if not isinstance(block, Lines))
     if analysis.comparison:
         yield Heading("Scenarios", level)
-        yield from comparison_blocks(analysis.comparison)
-    for request, found in analysis.extras:
+        yield from ScenariosAnalysis().blocks(analysis.comparison)
+    for request, result in analysis.extras:
         yield Heading(request.title, level)
-        yield from (
-            [Note(f"There is no result. {found}")]
-            if isinstance(found, str)
-            else answer_blocks(found)
-        )
+        if isinstance(result, str):
+            yield Note(f"There is no result. {result}")
+        else:
+            yield from request.analysis.blocks(result)

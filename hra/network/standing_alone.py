@@ -7,13 +7,11 @@ from hra.weights.judgment import Judgment
 
 def standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
     """It gives the same numbers, bands included. The notes say what has changed."""
-    from hra.analyses.variation.sources import spreads_of
-
     spec, notes = network.spec, []
     for table in network.spec.tables():
         if not (name := table.recipe.judgment):
             continue
-        is_uncertain = spreads_of(network.inputs, table).get("weights") is not None
+        is_uncertain = network.inputs.spreads(table).get("weights") is not None
         recipe = table.recipe.with_weighted(
             weights=network.weights(table.node, table.is_transition),
             judgment=None,

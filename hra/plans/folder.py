@@ -26,8 +26,8 @@ def translated_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise HraError(
-            f"{error.filename2 or path} cannot be written: {error.strerror}. Close any results "
-            "that are open, make room, or choose another folder."
+            f"{error.filename2 or path} cannot be written: {error.strerror}. "
+            "Close any results that are open, make room, or choose another folder."
         ) from None
 
 
@@ -93,14 +93,14 @@ class Folder:
 
     def _set_aside(self, plan: str) -> list[str]:
         """Another plan's results, or ones that someone has edited, cannot be made again here."""
-        found, stated = self._digests(), map(self._record.get, ("sha256", "replacing"))
-        written = [pair for each in stated if isinstance(each, dict) for pair in each.items()]
-        is_ours = self._record.get("plan") == plan and all(e in written for e in found.items())
+        digests, stated = self._digests(), map(self._record.get, ("sha256", "replacing"))
+        written = [pair for sums in stated if isinstance(sums, dict) for pair in sums.items()]
+        is_ours = self._record.get("plan") == plan and all(e in written for e in digests.items())
         if is_ours or not self._earlier:
             return []
         aside = next(p for n in count(1) if not (p := self.path / f"earlier-{n}").exists())
         aside.mkdir()
-        for name in (*found, RECORD):
+        for name in (*digests, RECORD):
             (self.path / name).replace(aside / name)
         return [
             f"The results of another plan, or edited ones, were there. They are now in {aside}."

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.metadata import version
 from math import prod
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
-from hra.analyses.requests import Request, answer, experiment
-from hra.analyses.variation.scenarios import answer_scenarios
+from hra.analyses.requests import Request, answer
+from hra.analyses.scenarios import answer_scenarios
+from hra.analyses.variation.experiment import BatchedAnalysis, Experiment
 from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
 from hra.model.query import Assumption
@@ -47,8 +48,8 @@ class Job:
 def network_of(job: Job) -> Network:
     if job.stamp["software"] != software():
         raise HraError(
-            f"A worker has {software()}, and this machine {job.stamp['software']}. Install the "
-            "same versions, so that the results are the same."
+            f"A worker has {software()}, and this machine {job.stamp['software']}. "
+            "Install the same versions, so that the results are the same."
         )
     return Network(job.spec, job.judgments).with_memory(job.gigabytes)
 
@@ -77,15 +78,15 @@ class Scenarios:
         axes = [bases]
         for node, values in self.grid.items():
             options = [names.findings({node: value}) for value in values]
-            axes.append([(str(each[0]), each) for each in options])
+            axes.append([(str(option[0]), option) for option in options])
         indices = np.column_stack(np.unravel_index(self.rows, [*map(len, axes)])).tolist()
-        found = {}
+        scenarios = {}
         for index in indices:
             labels, findings = zip(*map(list.__getitem__, axes, index), strict=True)
-            found["; ".join(filter(None, labels))] = sum(findings, ())
-        if len(found) < len(indices):
+            scenarios["; ".join(filter(None, labels))] = sum(findings, ())
+        if len(scenarios) < len(indices):
             raise HraError("The grid lists a value twice. List each once.")
-        return found
+        return scenarios
 
     def __call__(self, job: Job) -> bytes:
         network = network_of(job).assuming(self.policy)
@@ -93,9 +94,9 @@ class Scenarios:
         scenarios, targets = self.findings(names), names.targets(self.targets)
         beliefs, _ = answer_scenarios(network, scenarios, targets, self.slices, self.mode)
         tails = [
-            csv_text([("", *each, state, "")]).removesuffix("\n")
-            for each in targets
-            for state in names.states(each)
+            csv_text([("", *node, state, "")]).removesuffix("\n")
+            for node in targets
+            for state in names.states(node)
         ]
         lines = []
         for name, row in zip(scenarios, np.hstack([*beliefs.values()]).tolist(), strict=True):
@@ -110,29 +111,32 @@ class Scenarios:
         for start in range(0, len(self.rows), size):
             stop = min(len(self.rows), start + size)
             first, last = start // combinations, (stop - 1) // combinations
-            own = range(start - first * combinations, stop - first * combinations)
-            yield replace(self, named=dict(named[first : last + 1]), rows=own)
+            rows = range(start - first * combinations, stop - first * combinations)
+            yield replace(self, named=dict(named[first : last + 1]), rows=rows)
 
 
 @lru_cache(maxsize=2)
-def experiment_of(job: Job, request: str) -> Any:
-    return experiment(network_of(job), Request.model_validate_json(request))
+def experiment_of(job: Job, request_json: str) -> Experiment[Any]:
+    """Of a batched analysis. Setting one up takes time, so its batches share it."""
+    request = Request.model_validate_json(request_json)
+    parameters, analysis = request.parameters(), cast(BatchedAnalysis, request.analysis)
+    return analysis.experiment(network_of(job).assuming(parameters.policy), parameters)
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """One block of an experiment, as an array; or else a whole analysis, as its files."""
+class AnalysisPart:
+    """One batch of an experiment, as an array; or else a whole analysis, as its files."""
 
     stem: str
     request: Request
-    block: int | None = None
+    batch: int | None = None
 
     def __call__(self, job: Job) -> bytes:
         with naming(f"Analysis {self.stem}"):
-            if self.block is None:
-                found = answer(network_of(job), self.request)
-                return json.dumps(answer_files(self.stem, self.request, found, job.stamp)).encode()
+            if self.batch is None:
+                result = answer(network_of(job), self.request)
+                return json.dumps(answer_files(self.stem, self.request, result, job.stamp)).encode()
             stream = io.BytesIO()
-            values = experiment_of(job, self.request.model_dump_json()).evaluate(self.block)
+            values = experiment_of(job, self.request.model_dump_json()).evaluate(self.batch)
             np.save(stream, np.ascontiguousarray(values), allow_pickle=False)
             return stream.getvalue()

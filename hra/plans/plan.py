@@ -60,15 +60,15 @@ class Plan(Record):
 
     def requests(self, origin: str) -> dict[str, Request]:
         """By the stem of their files, with the plan's settings where they have none."""
-        entries = [(name, {"kind": "sweep"} | each) for name, each in self.sweeps.items()]
+        entries = [(name, {"kind": "sweep"} | entry) for name, entry in self.sweeps.items()]
         requests: dict[str, Request] = {}
         for name, entry in (*entries, *self.analyses.items()):
             place = f"{origin}: {name}"
             taken = (*RESERVED, *map(str.casefold, requests))
             if not re.fullmatch(r"\w[\w-]{0,79}", name) or name.casefold() in taken:
                 raise HraError(
-                    f"{place}: the name is that of its files. Use letters, digits, - and _, and a "
-                    f"name other than {', '.join(taken)}."
+                    f"{place}: the name is that of its files. "
+                    f"Use letters, digits, - and _, and a name other than {', '.join(taken)}."
                 )
             if platform == "win32" and re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
                 raise HraError(f"{place}: Windows keeps that name for a device. Choose another.")
@@ -79,15 +79,15 @@ class Plan(Record):
                 fields["evidence"] = self.scenarios[scenario]
             shared = {key: getattr(self, key) for key in ("slices", "policy", "seed")}
             if isinstance(chosen := fields.get("scenarios"), list):
-                if not all(isinstance(each, str) and each in self.scenarios for each in chosen):
+                if not all(isinstance(key, str) and key in self.scenarios for key in chosen):
                     raise HraError(f"{place}: list only scenarios that the plan has.")
-                fields["scenarios"] = {each: self.scenarios[each] for each in chosen}
-            own = validated(_Mode, {"mode": fields.pop("mode", self.mode)}, place).mode
-            request, shared["mode"] = validated(Request, fields, place), own
-            if own == "filter" and request.evidence and "mode" not in request.takes:
+                fields["scenarios"] = {key: self.scenarios[key] for key in chosen}
+            mode = validated(_Mode, {"mode": fields.pop("mode", self.mode)}, place).mode
+            request, shared["mode"] = validated(Request, fields, place), mode
+            if mode == "filter" and request.evidence and "mode" not in request.takes:
                 raise HraError(
-                    f"{place}: {request.kind} cannot filter, as it uses all findings. To have it "
-                    "so, give it mode: smooth."
+                    f"{place}: {request.kind} cannot filter, as it uses all findings. "
+                    "To have it so, give it mode: smooth."
                 )
             requests[name] = request.with_defaults(scenarios=self.scenarios or None, **shared)
         return requests

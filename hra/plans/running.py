@@ -15,19 +15,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hra.analyses.requests import Request
-from hra.analyses.variation.scenarios import answer_scenarios
-from hra.analyses.variation_blocks import comparison_blocks
+from hra.analyses.scenarios import ScenariosAnalysis, answer_scenarios
+from hra.analyses.variation.experiment import BatchedAnalysis
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, is_study, read_file
-from hra.blocks.document import Figure
 from hra.model.query import memory_budget
 from hra.network.network import Network
 from hra.plans.folder import RECORD, Folder, translated_errors
-from hra.plans.outputs import answer_files, failure_files, json_text
+from hra.plans.outputs import answer_files, failure_files, figure_file, json_text
 from hra.plans.parts import (
     MOST_SCENARIOS,
     RESULT_COLUMNS,
-    Analysis,
+    AnalysisPart,
     Job,
     Part,
     Scenarios,
@@ -91,19 +90,22 @@ def run_plan(
         with naming(origin):
             network.require_complete()
             scenarios = _scenarios(plan, network)
-    requests = {stem: each.completed(network) for stem, each in plan.requests(origin).items()}
+    requests = plan.requests(origin)
+    for stem, request in requests.items():
+        with naming(f"{origin}: {stem}"):
+            requests[stem] = request.completed(network)
     stamp = {"model_hash": network.content_hash(), "software": software()}
     settings = plan.model_dump(exclude={"sweeps", "analyses"}) | {
         # Its folders may be someone's home, and the hash says which model it was.
         "model": model.name,
-        "analyses": {stem: each.model_dump(exclude_none=True) for stem, each in requests.items()},
+        "analyses": {stem: request.entry() for stem, request in requests.items()},
     }
     fingerprint = hashlib.sha256(json.dumps([stamp, settings]).encode()).hexdigest()[:32]
     job = Job(fingerprint, network.spec, network.judgments, memory_budget().bytes / GB, stamp)
     with threadpool_limits(1), translated_errors(Path(folder)):
         parts: list[Part] = [*scenarios, *_analyses(job, requests, origin)]
         output = Folder(Path(folder), fingerprint, replace)
-        stems = ["results"] * bool(scenarios) + list(requests)
+        stems = ["results", *requests] if scenarios else list(requests)
         output.claim(
             [*register, *(f"{s}.{suffix}" for s in stems for suffix in ("csv", "json", "svg"))]
         )
@@ -144,7 +146,7 @@ def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:
             names.separate(names.findings(evidence))
     if not plan.targets:
         return []
-    rows = sum(len(names.states(each)) for each in names.targets(plan.targets))
+    rows = sum(len(names.states(node)) for node in names.targets(plan.targets))
     with naming("grid"):
         grid = {
             n: names.states(names.instance(n)) if v == "all" else v for n, v in plan.grid.items()
@@ -164,14 +166,18 @@ def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:
     return list(every.cut(rows))
 
 
-def _analyses(job: Job, requests: dict[str, Request], origin: str) -> Iterator[Analysis]:
+def _analyses(job: Job, requests: dict[str, Request], origin: str) -> list[AnalysisPart]:
+    """The parts, once every name in them has been checked."""
+    parts: list[AnalysisPart] = []
     for stem, request in requests.items():
         with naming(f"{origin}: {stem}"):
-            request.check(network_of(job))
-            found = experiment_of(job, request.model_dump_json())
-        yield from (
-            Analysis(stem, request, block) for block in (range(found.blocks) if found else [None])
-        )
+            if isinstance(request.analysis, BatchedAnalysis):
+                count = experiment_of(job, request.model_dump_json()).batches
+                parts += [AnalysisPart(stem, request, batch) for batch in range(count)]
+            else:
+                request.check(network_of(job))
+                parts.append(AnalysisPart(stem, request))
+    return parts
 
 
 def _work(
@@ -197,32 +203,30 @@ def _work(
 
 def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str, Iterable[bytes]]]:
     def content(number: int) -> bytes:
-        if (found := output.part(number)) is None:
+        if (stored := output.part(number)) is None:
             raise HraError(f"A part in {output.path} was changed during the run. Run again.")
-        return found
+        return stored
 
     for stem, group in groupby(enumerate(parts), lambda pair: getattr(pair[1], "stem", "")):
-        numbers, own = zip(*group, strict=True)
-        first, pieces = own[0], map(content, numbers)
+        numbers, alike = zip(*group, strict=True)
+        first, pieces = alike[0], map(content, numbers)
         if isinstance(first, Scenarios):
             yield "results.csv", chain([csv_text([RESULT_COLUMNS]).encode()], pieces)
             files = _short_results(job, first) if len(numbers) == 1 else {}
-        elif first.block is None:
+        elif first.batch is None:
             files = json.loads(next(pieces))
         else:
             values = np.concatenate(
-                [np.load(io.BytesIO(each), allow_pickle=False) for each in pieces]
+                [np.load(io.BytesIO(piece), allow_pickle=False) for piece in pieces]
             )
             with naming(f"Analysis {stem}"):
-                found = experiment_of(job, first.request.model_dump_json()).outcome(values)
-            files = answer_files(stem, first.request, found, job.stamp)
+                result = experiment_of(job, first.request.model_dump_json()).outcome(values)
+            files = answer_files(stem, first.request, result, job.stamp)
         yield from ((name, [text.encode()]) for name, text in files.items())
 
 
 def _short_results(job: Job, part: Scenarios) -> dict[str, str]:
     """Scenarios that fit into one part come as JSON too, and a few as a figure."""
-    from hra.figures.drawing import to_svg
-
     network = network_of(job).assuming(part.policy)
     names = network.names(part.slices)
     scenarios, targets = part.findings(names), names.targets(part.targets)
@@ -231,18 +235,17 @@ def _short_results(job: Job, part: Scenarios) -> dict[str, str]:
         name: {
             "log_evidence": float(log_evidence[row]),
             "marginals": {
-                str(each): dict(zip(names.states(each), beliefs[each][row].tolist(), strict=True))
-                for each in targets
+                str(node): dict(zip(names.states(node), beliefs[node][row].tolist(), strict=True))
+                for node in targets
             },
         }
         for row, name in enumerate(scenarios)
     }
     files = {"results.json": json_text({**job.stamp, "mode": part.mode, "scenarios": results})}
     if len(scenarios) <= _SCENARIOS_DRAWN:
-        shown = [each for each in targets if each.node == targets[0].node][-1]
+        shown = [node for node in targets if node.node == targets[0].node][-1]
         comparison = network.compare(
             f"{shown}={names.states(shown)[0]}", scenarios, part.slices, part.mode
         )
-        figure = next(each for each in comparison_blocks(comparison) if isinstance(each, Figure))
-        files["results.svg"] = to_svg(figure)
+        files |= figure_file("results", ScenariosAnalysis().blocks(comparison))
     return files

@@ -47,8 +47,8 @@ def _cores(count: int) -> Iterator[tuple[Executor, int]]:
         yield executor, count
     except loky.process_executor.TerminatedWorkerError:
         raise HraError(
-            "A worker was ended, perhaps for lack of memory. Run again to go on, with fewer "
-            "--workers."
+            "A worker was ended, perhaps for lack of memory. "
+            "Run again to go on, with fewer --workers."
         ) from None
     finally:
         executor.shutdown(kill_workers=True)
@@ -78,8 +78,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
             yield client.get_executor(pure=False), threads
         except (CancelledError, ClosedClientError, KilledWorker, OSError) as error:
             raise HraError(
-                f"The cluster at {address} did not finish a part ({type(error).__name__}). Check "
-                "it, and run again to go on."
+                f"The cluster at {address} did not finish a part ({type(error).__name__}). "
+                "Check it, and run again to go on."
             ) from None
 
 

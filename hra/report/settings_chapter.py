@@ -4,11 +4,11 @@ import platform
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
+from hra.analyses.copying import command_for
 from hra.blocks.document import Block, Table
 from hra.blocks.wording import counted
 from hra.network.network import Network
 from hra.network.standard_analysis import NetworkAnalysis
-from hra.plans.copying import command_for
 from hra.ratings.kinds import FactorSettings
 from hra.study.study import Study
 
@@ -48,7 +48,7 @@ def _network_rows(
     if band := analysis.uncertainty:
         yield "Its band", f"{band.samples:,} samples; seed {band.seed}"
     for request, _ in analysis.extras:
-        yield request.title, command_for(request, study.path.name, name)
+        yield request.title, request.plugin_problem or command_for(request, study.path.name, name)
 
 
 def _factor_settings(settings: FactorSettings) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hra.analyses.policy_blocks import decision_headline
+from hra.analyses.decide import decision_headline
 from hra.base.names import listing
 from hra.blocks.document import Block, Links, Note, Paragraph
 from hra.blocks.wording import counted

@@ -123,6 +123,9 @@ def _results(name: str, recorded: Sequence[Recorded], first_step: str) -> Step:
 
 
 def _unanswerable(study: "Study", recorded: Sequence[Recorded]) -> Step | None:
+    for name in study.networks.names():
+        if problems := study.analyses.question(name).plugin_problems:
+            return Step("Analysis", "needs input", f"{name} lacks a result", " ".join(problems))
     for name in (each.name for each in recorded if each.out_of_date):
         try:
             study.analyses.asked(name)

@@ -8,43 +8,9 @@ from pathlib import Path
 import pytest
 
 import hra
-from hra.analyses.requests import KINDS, Request, answer
-from hra.plans.copying import command_for, plan_for
 from tests.tui.analyst import workbench
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SETTINGS = {
-    "target": "health@2=ill",
-    "evidence": {"test@0": "positive", "health@0": (0.3, 0.123456789)},
-    "nodes": ("health@1",),
-    "vary": {"health.p.ill": (0.05, 0.3)},
-    "scenarios": {"it's; $fine": {}, "treated": {"treat@0": "yes", "health@1": "do(ill)"}},
-    "intervene": True,
-    "points": 3,
-    "samples": 128,
-    "seed": 0,
-    "mode": "filter",
-    "policy": "limited",
-    "slices": 4,
-}
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_copied_command_or_plan_repeats_its_analysis(run, study, write, tmp_path, kind):
-    pigs = hra.read_network(EXAMPLES / "pigs.yaml").set_uncertainty(
-        "health", {"table": "sample size 9"}
-    )
-    study.networks.add(pigs, "my pigs")
-    own = {"nodes": ("test",)} if kind == "improve" else {}
-    request = Request(kind=kind).with_defaults(**SETTINGS | own)
-    expected = json.loads(json.dumps(answer(pigs, request).to_dict()))
-    printed = run(*shlex.split(command_for(request, str(study.path), "my pigs"))[1:], "--json").json
-    hra.run_plan(
-        write("p.yaml", plan_for([request], study.path.name, "my pigs")), tmp_path / "o", 1
-    )
-    planned = json.loads((tmp_path / "o" / f"{kind}.json").read_text())
-    for found in (printed, planned):
-        assert {key: found[key] for key in expected} == expected
 
 
 def test_the_filter_command_answers_line_by_line(run, monkeypatch):

@@ -1,15 +1,17 @@
-"""What every command that puts a question to a network shares."""
+"""The command of any analysis, and what every command that asks a network shares."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 import hra
+import hra.analyses
+from hra.base import plugin_summary
+from tui.cli.commands import Command
 from tui.cli.options import (
-    Assumed,
     Author,
     Case,
     Encoding,
@@ -20,16 +22,13 @@ from tui.cli.options import (
     ModelPath,
     NetworkName,
     Reason,
-    Slices,
+    Top,
     read_model,
     unused,
 )
 from tui.cli.output import note, progress, show
 
-if TYPE_CHECKING:
-    from hra.analyses import Answer
-
-Record = Annotated[bool, Option("--record", help="Add this to the study's report.")]
+_EVIDENCE_OPTIONS = ("findings", "evidence_file", "forced", "case")
 
 
 def read_findings(
@@ -38,7 +37,7 @@ def read_findings(
     return [
         *(hra.read_evidence(file, encoding) if file else ()),
         *(findings or ()),
-        *(f"do({each})" for each in forced or ()),
+        *(f"do({finding})" for finding in forced or ()),
     ]
 
 
@@ -51,18 +50,16 @@ def note_recorded_evidence(model: Path, network: str | None) -> None:
 
 @dataclass
 class Asking:
-    """Its fields are the shared options."""
+    """Its fields are the shared options. Four of them make up an analysis's `evidence`."""
 
     model: ModelPath
     findings: Findings = None
     evidence_file: EvidenceFile = None
     forced: Forced = None
     case: Case = None
-    policy: Assumed = "saved"
-    slices: Slices = None
     network: NetworkName = None
     encoding: Encoding = None
-    record: Record = False
+    record: Annotated[bool, Option("--record", help="Add this to the study's report.")] = False
     author: Author = None
     reason: Reason = ""
     as_json: Json = False
@@ -73,40 +70,50 @@ class Asking:
 
     @cached_property
     def asked(self) -> "hra.Network":
-        network = read_model(self.model, self.network, self.encoding).assuming(self.policy)
+        network = read_model(self.model, self.network, self.encoding)
         note(*network.notes, *network.cautions)
         return network
 
     @cached_property
-    def evidence(self) -> "tuple[hra.Finding, ...]":
+    def evidence(self) -> "list[hra.Finding | str]":
         cases = self.asked.spec.cases
         if cases and not self.case:
             note(f"Saved cases are used only with --case: {'; '.join(cases)}.")
         note_recorded_evidence(self.model, self.network)
         saved = self.asked.case(self.case) if self.case else ()
         typed = read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
-        return self.asked.findings([*saved, *typed], self.slices)
+        return [*saved, *typed]
 
-    def answer(self, kind: str, **settings: Any) -> "Answer":
-        from hra.analyses import Request, answer
-        from hra.base import validated
-
-        shared = {"kind": kind, "slices": self.slices, "policy": self.policy}
-        request, network = validated(Request, shared | settings).completed(self.asked), self.asked
-        findings = self.evidence if "evidence" in request.takes else ()
+    def answer(self, kind: str, parameters: Any) -> "hra.analyses.Answer":
+        """It is recorded too, if that was asked for."""
+        given = parameters.model_dump(exclude_unset=True)
+        takes_evidence = "evidence" in type(parameters).model_fields
+        findings = self.asked.findings(self.evidence, parameters.slices) if takes_evidence else ()
+        if self.record and takes_evidence:
+            given["evidence"] = findings
+        request = hra.Request.of(kind, given, self.asked)
         if self.record and not hra.is_study(self.model):
             raise hra.HraError("--record needs a study. Import the network into one first.")
         with progress("Computing") as shown:
             if not self.record:
-                return answer(network, request, shown, findings)
-            request = request.with_defaults(evidence=network.names(self.slices).stated(findings))
+                return hra.analyses.answer(self.asked, request, shown, findings)
             with hra.open_study(self.model, self.author) as study:
-                return study.analyses.add(request, self.network, self.reason, shown)
+                whole = request.completed(self.asked)
+                return study.analyses.add(whole, self.network, self.reason, shown)
 
-    def show(self, *answers: "Answer", top: int | None = None) -> None:
-        from hra.analyses import answer_blocks
 
-        # Long beliefs take seconds to lay out, and have no notes that JSON would need.
-        wanted = [each for each in answers if not (self.as_json and isinstance(each, hra.Beliefs))]
-        blocks = [block for each in wanted for block in answer_blocks(each, top)]
-        show(blocks, self.as_json, lambda: {k: v for e in answers for k, v in e.to_dict().items()})
+def analysis_command(name: str) -> Command:
+    analysis = hra.analyses.ANALYSES.load(name)
+
+    def run(ask: Asking, parameters: Any, top: Top = analysis.top) -> None:  # type: ignore[assignment]
+        result = ask.answer(name, parameters)
+        show(analysis.blocks(result, top), ask.as_json, result.to_dict)
+
+    run.__annotations__["parameters"] = analysis.Parameters
+    without = (
+        ["evidence"] if "evidence" in analysis.Parameters.model_fields else [*_EVIDENCE_OPTIONS]
+    )
+    if analysis.top is None:
+        without.append("top")
+    summary = plugin_summary(hra.analyses.ANALYSES.group, name)
+    return Command(name, run, summary, analysis.example, without=without)

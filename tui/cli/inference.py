@@ -4,11 +4,12 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import hra
+import hra.analyses
 from tui.cli.asking import Asking, read_findings
 from tui.cli.commands import command
 from tui.cli.options import (
@@ -26,78 +27,75 @@ from tui.cli.options import (
     Policy,
     Reason,
     Seed,
-    Smoothing,
     StudyPath,
     Top,
-    ValueOf,
     unused,
 )
 from tui.cli.output import note, pipe_encoding, progress, say, show
 from tui.text import printable
 
 _NOT_RECORDED = ("record", "author", "reason")
-Nodes = Annotated[
-    list[str] | None, Option("--target", "-t", metavar="NODE", help="Only this node. Repeatable.")
-]
 
 
-@command(example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
+@command(without=("evidence",), example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
 def infer(
     ask: Asking,
-    targets: Nodes = None,
-    mode: Smoothing = "smooth",
+    parameters: "hra.analyses.InferAnalysis.Parameters",
     cost: Annotated[bool, Option("--cost", help="Only say what memory it needs.")] = False,
 ) -> None:
     """Exact beliefs, given the evidence."""
-    from hra.blocks import Paragraph
-
     if not cost:
-        ask.show(ask.answer("infer", nodes=targets or None, mode=mode))
+        beliefs: Any = ask.answer("infer", parameters)
+        # Long beliefs take seconds to lay out, and have no notes that JSON would need.
+        blocks = () if ask.as_json else hra.analyses.InferAnalysis().blocks(beliefs)
+        show(blocks, ask.as_json, beliefs.to_dict)
         return
     unused("with --cost", record=ask.record)
-    needs = ask.asked.cost(ask.evidence, targets or None, ask.slices, mode)
-    show(
-        [Paragraph(f"This query {needs}")],
-        ask.as_json,
-        lambda: {"bytes": needs.bytes} | vars(needs),
-    )
+    network = ask.asked.assuming(parameters.policy)
+    needs = network.cost(ask.evidence, parameters.nodes or None, parameters.slices, parameters.mode)
+    sentence = hra.Paragraph(f"This query {needs}")
+    show([sentence], ask.as_json, lambda: {"bytes": needs.bytes} | vars(needs))
 
 
-@command(example="model.xdsl -e sa@2=lost")
-def diagnose(ask: Asking, top: Top = 15) -> None:
-    """Rank the causes of the evidence by their rise in probability."""
-    ask.show(ask.answer("diagnose"), top=top)
-
-
-@command(example="model.xdsl training sa@9")
-def joint(
+@command(without=("evidence",), example="diagram.xdsl --information")
+def decide(
     ask: Asking,
-    nodes: Annotated[list[str], Argument(metavar="NODE...", help="Such as training sa@9.")],
-    top: Top = 100,
+    parameters: "hra.analyses.InformationAnalysis.Parameters",
+    information: Annotated[
+        bool, Option("--information", help="The value of information of every observable node.")
+    ] = False,
+    top: Top = 30,
 ) -> None:
-    """The probability of each combination of some nodes' states."""
-    ask.show(ask.answer("joint", nodes=nodes), top=top)
-
-
-@command(example="model.xdsl -e sa@2=lost")
-def explain(ask: Asking) -> None:
-    """The most probable explanation: the likeliest states of all nodes together."""
-    ask.show(ask.answer("explain"))
+    """The best policy, the expected utility of each option, and the value of information."""
+    deciding, valuing = hra.analyses.DecideAnalysis(), hra.analyses.InformationAnalysis()
+    results: dict[hra.Analysis, Any] = {deciding: None}
+    if information:
+        unused("with --information, which takes every node", value_of=list(parameters.nodes))
+    if information or parameters.nodes or parameters.before:
+        results[valuing] = ask.answer(valuing.name, parameters)
+        ask.record = False
+    shared = deciding.Parameters(slices=parameters.slices, policy=parameters.policy)
+    results[deciding] = ask.answer(deciding.name, shared)
+    show(
+        [block for analysis, result in results.items() for block in analysis.blocks(result, top)],
+        ask.as_json,
+        lambda: {k: v for result in results.values() for k, v in result.to_dict().items()},
+    )
 
 
 @command(without=_NOT_RECORDED, example="model.xdsl --count 1000 -o samples.csv")
 def sample(
     ask: Asking,
+    parameters: "hra.analyses.NetworkParameters",
     count: Annotated[int, Option("--count", "-n", help="How many samples.")] = 1000,
     seed: Seed = 1,
     output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
 ) -> None:
     """Draw cases from the exact posterior, as CSV."""
-    from hra.analyses import assumed
-
+    network = ask.asked.assuming(parameters.policy)
     with progress("Sampling") as shown:
-        samples = ask.asked.sample(count, ask.evidence, seed, ask.slices, shown)
-    note(*(block.text for block in assumed(samples)))
+        samples = network.sample(count, ask.evidence, seed, parameters.slices, shown)
+    note(*(block.text for block in hra.analyses.assumed(samples.policy)))
     if output:
         samples.write(output, *filter(None, (ask.model, ask.evidence_file)))
     if ask.as_json:
@@ -108,34 +106,14 @@ def sample(
         print(printable(samples.csv()) if sys.stdout.isatty() else samples.csv(), end="")
 
 
-@command(without=("policy",), example="diagram.xdsl --information")
-def decide(
+@command(without=_NOT_RECORDED, example="model.xdsl --target sa")
+def filter_(
     ask: Asking,
-    limited_memory: Annotated[
-        bool, Option("--limited-memory", help="Each decision sees only its parents.")
-    ] = False,
-    value_of: ValueOf = None,
-    information: Annotated[
-        bool, Option("--information", help="The value of information of every observable node.")
-    ] = False,
-    before: Annotated[
-        str | None,
-        Option(metavar="DECISION", help="When the information comes.", show_default="earliest"),
+    targets: Annotated[
+        list[str] | None,
+        Option("--target", "-t", metavar="NODE", help="Only this node. Repeatable."),
     ] = None,
-    top: Top = 30,
 ) -> None:
-    """The best policy, the expected utility of each option, and the value of information."""
-    ask.policy, values = "limited" if limited_memory else "saved", []
-    if information:
-        unused("with --information, which takes every node", value_of=value_of)
-    if value_of or information or before:
-        values.append(ask.answer("information", nodes=value_of or None, before=before))
-        ask.record = False
-    ask.show(ask.answer("decide"), *values, top=top)
-
-
-@command(without=(*_NOT_RECORDED, "policy", "slices"), example="model.xdsl --target sa")
-def filter_(ask: Asking, targets: Nodes = None) -> None:
     """Filter a run live: each line of input is a slice, and gets a line of output.
 
     A line holds that slice's findings, as: stress=poor; attention=0.6,0.3,0.1
@@ -150,7 +128,7 @@ def filter_(ask: Asking, targets: Nodes = None) -> None:
     for number, line in enumerate(sys.stdin, 1):
         try:
             with naming(f"Line {number}"):
-                found = live.step([each.strip() for each in line.split(";") if each.strip()])
+                now = live.step([text.strip() for text in line.split(";") if text.strip()])
         except hra.INPUT_ERRORS as error:
             # A person types the slice again. In a pipe, all later lines would be a slice early.
             if not sys.stdin.isatty():
@@ -159,9 +137,9 @@ def filter_(ask: Asking, targets: Nodes = None) -> None:
             continue
         beliefs = (
             f"{node}: {', '.join(f'{state} {probability(p)}' for state, p in belief.items())}"
-            for node, belief in found.marginals.items()
+            for node, belief in now.marginals.items()
         )
-        say(json.dumps(found.to_dict()) if ask.as_json else f"{found.slice}  {'; '.join(beliefs)}")
+        say(json.dumps(now.to_dict()) if ask.as_json else f"{now.slice}  {'; '.join(beliefs)}")
         sys.stdout.flush()
 
 
@@ -209,12 +187,12 @@ def analyse(
     with hra.open_study(path, author) as study, progress("Computing") as shown:
         evidence += study.networks.get(network).case(case) if case else ()
         extras = study.analyses.question(network).extras
-        if strays := set(drop or ()) - {each.kind for each in extras}:
-            recorded = ", ".join(each.kind for each in extras) or "none"
+        if strays := set(drop or ()) - {request.kind for request in extras}:
+            recorded = ", ".join(request.kind for request in extras) or "none"
             raise hra.HraError(
                 f"No {min(strays)} is recorded. The further analyses are: {recorded}."
             )
-        kept = [each for each in extras if each.kind not in drop] if drop else None
+        kept = [request for request in extras if request.kind not in drop] if drop else None
         settings = (target, mode, intervene, reason, shown, policy, samples, seed, kept)
         result = study.analyses.record(
             network, evidence if evidence or no_evidence else None, *settings

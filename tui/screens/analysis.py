@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 import hra
-from hra.analyses import belief_blocks, decision_headline
+from hra.analyses import InferAnalysis, decision_headline
 from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted, given
 from hra.network import (
     Glance,
@@ -439,6 +439,8 @@ class AnalysisTab(QueriesTab):
                 "Beliefs",
                 lambda p: [
                     *self._caveats(),
-                    *belief_blocks(network.infer(question.findings, None, None, question.mode, p)),
+                    *InferAnalysis().blocks(
+                        network.infer(question.findings, None, None, question.mode, p)
+                    ),
                 ],
             )

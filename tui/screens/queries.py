@@ -1,19 +1,20 @@
 """The Analysis tab's further analyses, and copying any of them as a command or a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import hra
-from hra.analyses import KINDS, Kind, Request, answer, answer_blocks, decision_blocks
-from hra.base import INPUT_ERRORS, write_file
+from hra.analyses import ANALYSES, DecideAnalysis, answer, command_for, plan_for
+from hra.base import INPUT_ERRORS, Ask, Parameters, write_file
 from hra.blocks import Block
-from hra.plans import command_for, plan_for
 from tui.keys import key
 from tui.paths import path_from
-from tui.screens.form import Field, Values
+from tui.screens.busy import Progress
+from tui.screens.form import Field, Values, field_of
 from tui.screens.page import Page
-from tui.screens.request_form import read_request, request_fields
 from tui.screens.step_tab import Actions, StepTab
 
 _POLICIES = {
@@ -22,7 +23,9 @@ _POLICIES = {
     "Limited memory: for long horizons, and a local optimum": "limited",
     "Every option equally likely": "uniform",
 }
-_ON_THE_TAB = ("infer", "diagnose", "decide")
+# An analysis takes these from the tab, and the last two unless they are typed.
+_OF_THE_TAB = ("evidence", "slices", "policy", "mode")
+_USUALLY_OF_THE_TAB = ("target", "seed")
 _ROWS_SHOWN = 60
 _COPIES = ("Copy as a command", "Copy as a plan", "Save as a plan file")
 
@@ -34,13 +37,15 @@ class QueriesTab(StepTab):
         self._result: hra.NetworkAnalysis | None = None
 
     def more(self) -> Actions:
-        own = {
-            title: partial(self.action_request, kind)
-            for kind, (title, _) in KINDS.items()
-            if kind not in _ON_THE_TAB
-        }
+        analyses: dict[str, Callable[[], object]] = {}
+        for name in ANALYSES.names():
+            try:
+                if (analysis := ANALYSES.load(name)).in_menu:
+                    analyses[analysis.title] = partial(self.action_request, analysis)
+            except hra.HraError as error:
+                analyses[f"{name} (does not load)"] = partial(self.workspace.complain, str(error))
         return {
-            **own,
+            **dict(sorted(analyses.items())),
             "Show the best policy, and each option's utility": self.action_policy,
             "Choose which policy the beliefs assume": self.action_assume,
             "Write samples to a file": self.action_sample,
@@ -73,7 +78,9 @@ class QueriesTab(StepTab):
 
     def action_policy(self) -> None:
         if self._result and self._result.decision:
-            self.page("Decisions", [*self._caveats(), *decision_blocks(self._result.decision)])
+            self.page(
+                "Decisions", [*self._caveats(), *DecideAnalysis().blocks(self._result.decision)]
+            )
         else:
             self.tell("Only a diagram with decisions and utilities has a policy.")
 
@@ -84,35 +91,46 @@ class QueriesTab(StepTab):
             lambda text: self._record(policy=_POLICIES[text]),
         )
 
-    def action_request(self, kind: Kind) -> None:
+    def action_request(self, analysis: "hra.Analysis") -> None:
         if not (network := self._network()):
             return
         question = self.study.analyses.in_force(network)
+        parameters = Parameters(analysis.Parameters, without=_OF_THE_TAB)
 
-        def submit(values: Values) -> tuple[Request, list[Block]]:
-            request = read_request(kind, values)
+        def submit(values: Values) -> "tuple[hra.Request, list[Block]]":
+            for name in _USUALLY_OF_THE_TAB:
+                if values.get(name) == "":
+                    del values[name]
+            request = hra.Request.of(analysis.name, values.read(parameters), network)
             whole = question.request(network, request).completed(network)
             if values["record"] == "yes":
-                found = self.study.analyses.add(request, network.name, progress=values.progress)
+                result = self.study.analyses.add(request, network.name, progress=values.progress)
             else:
-                found = answer(network, whole, values.progress)
-            return whole, list(answer_blocks(found, _ROWS_SHOWN))
+                result = answer(network, whole, values.progress)
+            return whole, list(analysis.blocks(result, _ROWS_SHOWN))
 
-        def show(result: tuple[Request, list[Block]]) -> None:
-            request, blocks = result
-            self.app.push_screen(
-                Page(request.title, blocks, lambda: self._copy([request], network.name))
-            )
+        def show(shown: "tuple[hra.Request, list[Block]]") -> None:
+            request, blocks = shown
+            copy = partial(self._copy, [request], network.name)
+            self.app.push_screen(Page(analysis.title, blocks, copy))
 
-        self.ask(KINDS[kind][0], request_fields(kind, network), submit, show, slow=True)
+        fields = [
+            field_of(replace(p, ask=replace(p.ask, empty="that of the tab")), text="")
+            if p.name in _USUALLY_OF_THE_TAB
+            else field_of(p, at=self)
+            for p in parameters
+        ]
+        hint = "It is then computed again with the recorded analysis."
+        fields.append(Field("record", "In the report", "", hint, "choice", ("no", "yes")))
+        self.ask(analysis.title, fields, submit, show, slow=True)
 
     def action_drop_request(self) -> None:
         name = self.workspace.network
         extras = self.study.analyses.question(name).extras if name else ()
-        titles = {f"{i}. {each.title}": each for i, each in enumerate(extras, 1)}
+        titles = {f"{i}. {extra.title}": extra for i, extra in enumerate(extras, 1)}
 
         def drop(title: str) -> None:
-            self._record(extras=[each for each in extras if each is not titles[title]])
+            self._record(extras=[extra for extra in extras if extra is not titles[title]])
 
         if titles:
             self.pick("Take which out of the report?", list(titles), drop)
@@ -123,7 +141,7 @@ class QueriesTab(StepTab):
         if (result := self._result) and (network := self._network()):
             self._copy(result.requests(network), network.name)
 
-    def _copy(self, requests: Sequence[Request], network: str) -> None:
+    def _copy(self, requests: "Sequence[hra.Request]", network: str) -> None:
         study = self.study.path
 
         def save(values: Values) -> str:
@@ -133,7 +151,7 @@ class QueriesTab(StepTab):
 
         def chosen(how: str) -> None:
             if how == _COPIES[0]:
-                self.copy("\n".join(command_for(each, str(study), network) for each in requests))
+                self.copy("\n".join(command_for(r, str(study), network) for r in requests))
             elif how == _COPIES[1]:
                 self.copy(plan_for(requests, str(study.resolve()), network))
             else:
@@ -149,20 +167,17 @@ class QueriesTab(StepTab):
             return
         findings = self.study.analyses.in_force(network).findings
 
-        def submit(values: Values) -> str:
-            count, seed = values.integer("count"), values.integer("seed")
-            network.sample(count, findings, seed, progress=values.progress).write(
-                values.path("file")
-            )
-            return f"Wrote {count:,} samples with the seed {seed} to {values.path('file')}."
+        usual_file = self.study.path.with_suffix(".samples.csv")
 
-        fields = [
-            Field(
-                "count", "Samples", "1000", "Drawn from the exact posterior, given the evidence."
-            ),
-            Field("seed", "Seed", "1", "The same seed gives the same draws."),
-            Field(
-                "file", "CSV file", str(self.study.path.with_suffix(".samples.csv")), kind="output"
-            ),
-        ]
-        self.ask("Sample", fields, submit, self.tell, slow=True)
+        def sample(
+            count: Annotated[
+                int, Ask("Samples", "Drawn from the exact posterior, given the evidence.")
+            ] = 1000,
+            seed: int = 1,
+            output: Annotated[Path, Ask("CSV file")] = usual_file,
+            progress: Progress | None = None,
+        ) -> str:
+            network.sample(count, findings, seed, progress=progress).write(output)
+            return f"Wrote {count:,} samples with the seed {seed} to {output}."
+
+        self.call("Sample", sample, self.tell)

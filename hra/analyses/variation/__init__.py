@@ -1,1 +1,1 @@
-"""How far a result moves with a network's inputs."""
+"""The numerical cores of the analyses that vary a network's inputs."""

@@ -1,14 +1,17 @@
-"""Many evaluations of one target, in blocks that can run anywhere and in any order."""
+"""Many evaluations of one target, in batches that can run anywhere and in any order."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from hra.analyses.variation.inputs import Changes, Inputs
+from hra.analyses.protocol import Analysis
+from hra.analyses.variation.inputs import Inputs
 from hra.base.errors import HraError
+from hra.model.findings import Evidence
+from hra.model.network import StatedNetwork
 from hra.model.query import Query
 from networks.decisions.solving import expected_utilities
 from networks.engine.execute import Progress
@@ -19,15 +22,15 @@ from networks.query import Mode
 Outcome = TypeVar("Outcome")
 
 UTILITY = "utility"
-# A block's cases do not depend on the machine, so neither do its numbers.
-_MOST_CASES, _BLOCK_ENTRIES = 512, 4_000_000
+# A batch's cases do not depend on the machine, so neither do its numbers.
+_MOST_CASES, _BATCH_ENTRIES = 512, 4_000_000
 
 
 class Measure:
     """A probability, written NODE=STATE, or `utility`. With `over_time`, at every slice.
 
     With `worth`, a number for each state of the target's node, it is the mean of those.
-    On a diagram the policy stays the one found for the stated numbers.
+    On a diagram the policy stays the one results for the stated numbers.
     """
 
     def __init__(
@@ -51,7 +54,7 @@ class Measure:
         elif not names.model.utilities:
             raise HraError("The network has no utility node. Give a target as NODE=STATE.")
         query.engine.require_possible(query.observed, names.slices)
-        self.slices = [each.slice for each in self._instances] or [None]
+        self.slices = [instance.slice for instance in self._instances] or [None]
         self.width = len(self.slices)
 
     @cached_property
@@ -60,7 +63,7 @@ class Measure:
         model = self.query.engine.model
         if model.decisions or not self._instances:
             return set(model.nodes)
-        return self._above(each.node for each in (*self._instances, *self.query.observed))
+        return self._above(instance.node for instance in (*self._instances, *self.query.observed))
 
     @cached_property
     def curved(self) -> set[str]:
@@ -73,7 +76,9 @@ class Measure:
         if model.decisions:
             return set(model.nodes) if self.query.observed else dynamic
         remembered = self._above(name for node in model.every.values() for name in node.previous)
-        return self._above(each.node for each in self.query.observed) | (remembered & dynamic)
+        return self._above(instance.node for instance in self.query.observed) | (
+            remembered & dynamic
+        )
 
     def _above(self, names: Iterable[str]) -> set[str]:
         nodes = self.query.engine.model.every
@@ -87,22 +92,35 @@ class Measure:
                 values = engine.posteriors(
                     observed, self._instances, slices, self.mode, tables
                 ).values
-                found = np.column_stack([each @ self._worth for each in values.values()])
+                results = np.column_stack([belief @ self._worth for belief in values.values()])
             else:
-                found = expected_utilities(engine, observed, slices, tables)[:, None]
+                results = expected_utilities(engine, observed, slices, tables)[:, None]
         except ImpossibleEvidenceError:
-            found = np.full((1, 1), np.nan)
-        if np.isnan(found).any():
+            results = np.full((1, 1), np.nan)
+        if np.isnan(results).any():
             raise HraError(
-                "The evidence is impossible at some of the values tried. Keep the inputs that it "
-                "depends on away from 0 and 1."
+                "The evidence is impossible at some of the values tried. "
+                "Keep the inputs that it depends on away from 0 and 1."
             )
-        return np.broadcast_to(found, (cases, self.width))
+        return np.broadcast_to(results, (cases, self.width))
 
 
-def block_size(inputs: Inputs, measure: Measure) -> int:
+def measure_of(
+    network: StatedNetwork,
+    target: str,
+    evidence: Evidence | None,
+    slices: int | None,
+    mode: Mode,
+    over_time: bool = False,
+) -> Measure:
+    """The target as a function of the tables."""
+    with network.query(evidence, slices) as query:
+        return Measure(query, target, mode, over_time)
+
+
+def batch_size(inputs: Inputs, measure: Measure) -> int:
     size = sum(inputs.stated(table).size for table in inputs.tables.values())
-    return max(1, min(_MOST_CASES, _BLOCK_ENTRIES // (size + measure.width)))
+    return max(1, min(_MOST_CASES, _BATCH_ENTRIES // (size + measure.width)))
 
 
 class Experiment(ABC, Generic[Outcome]):
@@ -111,30 +129,42 @@ class Experiment(ABC, Generic[Outcome]):
         budget = measure.query.engine.budget
         if (entries := cases * (measure.width + dimensions)) * 4 > budget.entries:
             raise HraError(
-                f"{cases:,} evaluations would hold {entries:,} numbers, which passes the memory "
-                "budget. Ask for fewer samples, inputs or slices."
+                f"{cases:,} evaluations would hold {entries:,} numbers, "
+                "which passes the memory budget. Ask for fewer samples, inputs or slices."
             )
-        self._block = block_size(inputs, measure)
-        self.blocks = -(-cases // self._block)
+        self._batch = batch_size(inputs, measure)
+        self.batches = -(-cases // self._batch)
 
-    def rows(self, block: int) -> range:
-        return range(block * self._block, min(self.cases, (block + 1) * self._block))
-
-    def measured(self, changes: Changes) -> Array:
-        return self.measure(self.inputs.build(changes), changes.cases)
+    def rows(self, batch: int) -> range:
+        return range(batch * self._batch, min(self.cases, (batch + 1) * self._batch))
 
     @abstractmethod
-    def evaluate(self, block: int) -> Array:
-        """A row for each case of the block."""
+    def evaluate(self, batch: int) -> Array:
+        """A row for each case of the batch."""
 
     @abstractmethod
     def outcome(self, values: Array) -> Outcome:
-        """From the rows of all blocks, in order."""
+        """From the rows of all batches, in order."""
 
     def run(self, progress: Progress | None = None) -> Outcome:
         parts = []
-        for block in range(self.blocks):
+        for batch in range(self.batches):
             if progress:
-                progress(block, self.blocks)
-            parts.append(self.evaluate(block))
+                progress(batch, self.batches)
+            parts.append(self.evaluate(batch))
         return self.outcome(np.concatenate(parts))
+
+
+class BatchedAnalysis(Analysis):
+    """One whose work a plan can share out. Its parameters have a `target` and a `mode`."""
+
+    @abstractmethod
+    def experiment(self, network: StatedNetwork, parameters: Any) -> Experiment[Any]:
+        """It refuses bad parameters, and has done none of the work yet."""
+
+    def measure(self, network: StatedNetwork, parameters: Any, over_time: bool = False) -> Measure:
+        asked = (parameters.target, parameters.evidence, parameters.slices, parameters.mode)
+        return measure_of(network, *asked, over_time)
+
+    def run(self, network: StatedNetwork, parameters: Any, progress: Progress | None) -> Any:
+        return self.experiment(network, parameters).run(progress)

@@ -1,6 +1,6 @@
 """The numbers behind a network's tables, by name, and the tables when they take other values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Literal
@@ -8,20 +8,21 @@ from typing import Literal
 import numpy as np
 
 from elicitation import ahp, panels
-from elicitation.distributions import dirichlet, with_share
 from elicitation.errors import ElicitationError
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.model.amendments import amended, counts_of, overridden
+from hra.model.network import StatedNetwork
 from hra.model.recipe_types.weighing import weights_of
 from hra.model.recipes import weighted_table
-from hra.model.spec import ANCHORS, NetworkSpec, PanelExpert, TableSpec, Weighted
+from hra.model.spec import ANCHORS, PanelExpert, Spread, TableSpec, Weighted
 from hra.weights.hierarchy import numbered
-from hra.weights.judgment import Judgment
 from hra.weights.panel import comparison_matrix
-from networks.model import Array, Model, TableKey
+from networks.model import Array, TableKey
 
-Kind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
+InputKind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
+# Two numbers are the ends of a range, and more are the values themselves. None is the usual range.
+Values = Sequence[float] | None
 
 _SCALE = (1 / 9, 9.0)
 # An anchor and a variance must be above 0, and may be as near to it as a number can.
@@ -33,7 +34,7 @@ class Input:
     """`owner` is its table, or for a comparison its judgment. It can lie within `limits`."""
 
     name: str
-    kind: Kind
+    kind: InputKind
     value: float
     limits: tuple[float, float]
     owner: str
@@ -46,6 +47,23 @@ class Input:
         is_share = self.kind in ("weight", "entry")
         low, high = (v / (2 - v), 2 * v / (1 + v)) if is_share else (v / 2, 2 * v)
         return max(low, lowest), min(high, highest)
+
+    def checked(self, values: Values) -> list[float]:
+        """An anchor's neighbours may move too, so its order among them is checked in each case."""
+        given = (
+            np.ravel(self.halved_and_doubled if values is None else values).astype(float).tolist()
+        )
+        low, high = (SMALLEST, 1) if self.kind == "anchor" else self.limits
+        if self.kind == "comparison":
+            given = [low if 0.11 <= value < low else value for value in given]
+        if len(set(given)) < 2:
+            raise HraError(f"{self.name} needs two different values or more, as LOW:HIGH.")
+        if not all(low <= value <= high and value < np.inf for value in given):
+            span = (
+                "above 0, and up to 1" if self.kind == "anchor" else f"from {low:.3g} to {high:g}"
+            )
+            raise HraError(f"{self.name} can take values {span}. Keep within those.")
+        return list(given)
 
 
 @dataclass
@@ -86,14 +104,35 @@ class Panel:
 
 
 class Inputs:
-    def __init__(self, spec: NetworkSpec, judgments: Mapping[str, Judgment], model: Model) -> None:
-        self.tables = {table.name: table for table in spec.tables() if table.kind == "chance"}
-        self.judgments, self._model = judgments, model
+    def __init__(self, network: StatedNetwork) -> None:
+        self.tables = {
+            table.name: table for table in network.spec.tables() if table.kind == "chance"
+        }
+        self.judgments, self._model = network.judgments, network.model
         self._panels: dict[str, Panel] = {}
         self.by_name = {e.name: e for table in self.tables.values() for e in self._of(table)}
 
     def stated(self, table: TableSpec) -> Array:
         return self._model.nodes[table.node].values(table.which)
+
+    def names(self) -> list[str]:
+        return [*self.by_name, *(prior.name for prior in self.priors())]
+
+    def spreads(self, table: TableSpec) -> dict[str, Spread | None]:
+        """For each part of the table's recipe, its spread, or None if it is held fixed."""
+        recipe, spreads = table.recipe, {}
+        parts = list(recipe.spreads_allowed)
+        if not parts and recipe.method.startswith("noisy"):
+            parts = ["table"]
+        for part in parts:
+            if len(table.states) < 2 or (part == "weights" and len(table.given) < 2):
+                continue
+            spread = recipe.uncertainty.get(part)
+            if part == "weights" and "experts" in recipe.spreads_allowed[part]:
+                spread = spread or Spread(experts=True)
+                spread = None if spread.experts and len(self.panel(table).trust) < 2 else spread
+            spreads[part] = None if spread is None or spread.fixed else spread
+        return spreads
 
     def panel(self, table: TableSpec) -> Panel:
         if table.name not in self._panels:
@@ -104,13 +143,13 @@ class Inputs:
         recipe = table.recipe.weighted or Weighted()
         if stated := recipe.panel:
             names, levels = numbered(list(table.given), stated.groups)
-            matrices = [_matrix(each, names) for each in stated.experts]
-            trust, aggregate = [each.weight for each in stated.experts], stated.aggregate
+            matrices = [_matrix(expert, names) for expert in stated.experts]
+            trust, aggregate = [expert.weight for expert in stated.experts], stated.aggregate
         else:
             judgment = self.judgments[recipe.judgment or ""]
             names, levels = numbered(list(table.given), judgment.setup.groups)
-            matrices = [comparison_matrix(each, names) for each in judgment.panel]
-            trust = [judgment.trust.get(each.expert, 1.0) for each in judgment.panel]
+            matrices = [comparison_matrix(answers, names) for answers in judgment.panel]
+            trust = [judgment.trust.get(answers.expert, 1.0) for answers in judgment.panel]
             aggregate = judgment.setup.aggregate
         siblings = np.zeros((len(names), len(names)), bool)
         for level in levels:
@@ -134,7 +173,7 @@ class Inputs:
             yield Input(f"{name}.weight.{parent}", "weight", weight, (0, 1), name, (parent,))
         for key in recipe.numbers.keys() - set(ANCHORS):
             lowest = 0 if key == "r" else SMALLEST
-            kind: Kind = "r" if key == "r" else "variance"
+            kind: InputKind = "r" if key == "r" else "variance"
             yield Input(f"{name}.{key}", kind, recipe.numbers[key], (lowest, np.inf), name, (key,))
         anchors = {key: value for key, value in recipe.numbers.items() if key in ANCHORS}
         ends = [SMALLEST, *anchors.values(), 1.0]
@@ -146,7 +185,8 @@ class Inputs:
     def _entries(self, table: TableSpec) -> Iterator[Input]:
         combinations_ = product(*table.given.values(), table.states)
         for (*given, state), value in zip(combinations_, self.stated(table).flat, strict=True):
-            name = ".".join([table.name, "p", state, *["given"] * bool(given), *given])
+            condition = ["given", *given] if given else []
+            name = ".".join([table.name, "p", state, *condition])
             yield Input(name, "entry", float(value), (0, 1), table.name, (*given, state))
 
     def priors(self) -> list[Input]:
@@ -164,30 +204,29 @@ class Inputs:
     def __getitem__(self, name: str) -> Input:
         known = dict(self.by_name)
         for table in (t for t in self.tables.values() if name.startswith(f"{t.name}.p.")):
-            known = {
-                each.name: each for each in self._entries(table) if len(table.states) > 1
-            } | known
-        for each in known.values():
-            if name not in known and name == ".".join([each.owner, "compare", *each.key[::-1]]):
+            if len(table.states) > 1:
+                known = {entry.name: entry for entry in self._entries(table)} | known
+        if name in known:
+            return known[name]
+        for other in known.values():
+            if name == ".".join([other.owner, "compare", *other.key[::-1]]):
                 raise HraError(
-                    f"{name} is named the other way round. Vary {each.name}, as 1 over it."
+                    f"{name} is named the other way round. Vary {other.name}, as 1 over it."
                 )
-        if name not in known:
-            known |= {each.name: each for each in self.priors()}
-            raise HraError(f"There is no input {name}. {choices(name, known)} See: hra inputs")
-        return known[name]
+        known |= {prior.name: prior for prior in self.priors()}
+        raise HraError(f"There is no input {name}. {choices(name, known)} See: hra inputs")
 
     def setting(self, values: Mapping[str, Array], changes: Changes | None = None) -> Changes:
         """The changes that give each named input these values, one for each case."""
         changes = changes or Changes(max(map(len, values.values())))
-        for name, each in values.items():
+        for name, cases in values.items():
             input_ = self[name]
             if input_.kind == "comparison":
-                self._compare(changes, input_, each)
+                self._compare(changes, input_, cases)
             elif input_.kind in ("r", "variance", "anchor"):
-                changes.numbers.setdefault(input_.owner, {})[input_.key[0]] = each
+                changes.numbers.setdefault(input_.owner, {})[input_.key[0]] = cases
             else:
-                changes.shares.append((input_, each))
+                changes.shares.append((input_, cases))
         return changes
 
     def _compare(self, changes: Changes, input_: Input, values: Array) -> None:
@@ -199,17 +238,18 @@ class Inputs:
                 if name not in changes.matrices:
                     changes.matrices[name] = np.tile(panel.combined, (changes.cases, 1, 1))
                 i, j = map(panel.names.index, input_.key)
-                changes.matrices[name][:, i, j], changes.matrices[name][:, j, i] = (
-                    values,
-                    1 / values,
-                )
+                changes.matrices[name][:, i, j] = values
+                changes.matrices[name][:, j, i] = 1 / values
 
     def build(self, changes: Changes) -> dict[TableKey, Array]:
         """The tables that change, with the cases on their first axis."""
+        # It loads SciPy, which the first screen does without.
+        from elicitation.distributions import dirichlet
+
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
         built = {}
         for name in dict.fromkeys(
-            [*names, *changes.posteriors, *(each.owner for each, _ in changes.shares)]
+            [*names, *changes.posteriors, *(input_.owner for input_, _ in changes.shares)]
         ):
             table = self.tables[name]
             try:
@@ -221,16 +261,16 @@ class Inputs:
                 drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
                 values = np.where(sizes > 0, drawn, values)
             values = overridden(table, values)
-            own = [
-                pair for pair in changes.shares if pair[0].owner == name and pair[0].kind == "entry"
-            ]
-            for given in dict.fromkeys(each.key[:-1] for each, _ in own):
+            entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
+            for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):
                 states = zip(table.given.values(), given, strict=True)
                 row: tuple[slice | int, ...] = (
                     slice(None),
                     *(options.index(state) for options, state in states),
                 )
-                shares = {table.states.index(e.key[-1]): v for e, v in own if e.key[:-1] == given}
+                shares = {
+                    table.states.index(e.key[-1]): v for e, v in entries if e.key[:-1] == given
+                }
                 values[row] = _with_shares(name, values[row], shares)
             built[table.node, table.which] = values
         return built
@@ -251,9 +291,9 @@ class Inputs:
         elif weights is None:
             weights = np.tile(list(weights_of(table, self.judgments).values()), (changes.cases, 1))
         shares = {
-            parents.index(each.key[0]): values
-            for each, values in changes.shares
-            if each.owner == name and each.kind == "weight"
+            parents.index(input_.key[0]): values
+            for input_, values in changes.shares
+            if input_.owner == name and input_.kind == "weight"
         }
         weights = _with_shares(name, weights, shares)
         return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
@@ -269,6 +309,8 @@ def _matrix(expert: PanelExpert, names: list[str]) -> Array:
 
 def _with_shares(name: str, rows: Array, shares: Mapping[int, Array]) -> Array:
     """Sets some shares of each row. The others take what is left, in proportion."""
+    from elicitation.distributions import with_share
+
     if not shares:
         return rows
     fixed = np.column_stack(list(shares.values()))

@@ -54,7 +54,7 @@ def mean_of(response: Response, seed: int, most_samples: int) -> Mean:
         values = response(np.full((1, len(response.owners)), MIDDLE), drawn)[0][0]
         return Mean(values, np.zeros_like(values), 0.0, 0)
     sums, rows = _Sums(response, drawn, at_middle), 0
-    step = max(1, response.block // _SETS)
+    step = max(1, response.batch // _SETS)
     while True:
         until = max(2 * rows, _FIRST_ROWS, 4 * sums.tilted)
         for start in range(rows, until, step):
@@ -112,7 +112,7 @@ class _Sums:
         profiles = results(knots)
         # A second look, where the first puts the mean.
         densities = map(_density, knots, profiles)
-        closer = np.array([np.interp(_CLOSER, _cumulative(each), _EDGES) for each in densities])
+        closer = np.array([np.interp(_CLOSER, _cumulative(d), _EDGES) for d in densities])
         return list(
             map(_density, np.hstack([knots, closer]), np.hstack([profiles, results(closer)]))
         )

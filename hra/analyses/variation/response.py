@@ -8,9 +8,10 @@ from math import isqrt
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hra.analyses.variation.experiment import Measure, block_size
+from hra.analyses.variation.experiment import Measure, batch_size
 from hra.analyses.variation.inputs import Inputs
-from hra.analyses.variation.sources import Source, changes_from
+from hra.analyses.variation.sources import OUTSIDE, STAND_IN, Source, changes_from
+from hra.base.names import listing
 from hra.model.spec import table_name
 from networks.model import Array
 
@@ -62,7 +63,8 @@ class Response:
     """`owners` has the source of each uniform number. One that cannot bear on it is not drawn."""
 
     def __init__(self, inputs: Inputs, measure: Measure, sources: Sequence[Source]) -> None:
-        self.inputs, self.measure, self.block = inputs, measure, block_size(inputs, measure)
+        self.inputs, self.measure, self.batch = inputs, measure, batch_size(inputs, measure)
+        self._sources = sources
         self.owners = [source for source in sources for _ in range(source.dimensions)]
         self.bearing = [source for source in sources if self.nodes_of(source) & measure.reach]
 
@@ -90,9 +92,33 @@ class Response:
             # What is possible stays so in the farthest tail, or a finding would fail there.
             np.maximum(values, stated * _LEAST_SHARE, out=values)
             if is_probe:
-                own = self.columns_of([source for source in sources if name in source.tables])
-                values[(uniforms[:, own] == MIDDLE).all(axis=1)] = stated
+                columns = self.columns_of([source for source in sources if name in source.tables])
+                values[(uniforms[:, columns] == MIDDLE).all(axis=1)] = stated
         return self.measure(tables, len(uniforms)), crossed
+
+    def even_design(self, rows: range, seed: int) -> Array:
+        return np.asarray(even_points(rows, len(self.owners), seed)[0])
+
+    def at(self, design: Array) -> Array:
+        """A row for each of the design's: the result by slice, and whether anchors crossed."""
+        return np.column_stack(self(self.order.uniforms(design)))
+
+    def notes(self, crossed: Array) -> tuple[str, ...]:
+        """What a reader should know of how the inputs were drawn."""
+        sources = self._sources
+        notes = [f"{s.name} is {s.distribution}." for s in sources if OUTSIDE in s.distribution]
+        if wide := [source.name for source in sources if STAND_IN in source.distribution]:
+            notes.append(
+                f"The error factor of {listing(wide)} would pass a probability of 1, "
+                "so a wide beta with the same mean stands in. "
+                "For a narrower spread, give a range or a sample size."
+            )
+        if crossed.any():
+            notes.append(
+                f"In {crossed.mean():.1%} of the draws a table's anchors crossed, "
+                "and the worse was raised to the better, which errs toward a higher risk."
+            )
+        return tuple(notes)
 
     def probe(self, base: Array, columns: Sequence[int], levels: ArrayLike) -> Array:
         """Columns × levels × slices, as each number alone leaves `base` for each level."""
@@ -100,8 +126,8 @@ class Response:
         moved = np.repeat(columns, count)
         values = np.broadcast_to(levels, (len(columns), count)).ravel()
         parts = []
-        for start in range(0, len(moved), self.block):
-            some = slice(start, start + self.block)
+        for start in range(0, len(moved), self.batch):
+            some = slice(start, start + self.batch)
             uniforms = np.tile(base, (len(moved[some]), 1))
             uniforms[np.arange(len(uniforms)), moved[some]] = values[some]
             parts.append(self(uniforms, is_probe=True)[0])
@@ -140,7 +166,9 @@ class _Ranking:
                 continue
             # If taking one out of a group told nothing of the rest, their order does not matter.
             group, place = tied[0], self._groups.index(tied[0])
-            parts = [[each] for each in group] if group == chosen_from else [group[:1], group[1:]]
+            parts = (
+                [[column] for column in group] if group == chosen_from else [group[:1], group[1:]]
+            )
             self._groups[place : place + 1], chosen_from = parts, group[1:]
         return [column for group in self._groups for column in group]
 

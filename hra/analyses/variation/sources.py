@@ -1,7 +1,7 @@
 """The uncertain inputs of a network. Each turns uniform numbers into changes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -19,6 +19,11 @@ from networks.model import Array
 Draw = Callable[[Changes, Array], None]
 
 _EDGE = 1e-15
+NOTHING_UNCERTAIN = (
+    "No input is uncertain. Give some a spread, "
+    "under uncertainty in the YAML form or with hra network uncertainty, "
+    "or let two experts or more judge a table."
+)
 STAND_IN = "constrained non-informative beta"
 OUTSIDE = "which leaves out the stated"
 
@@ -55,23 +60,11 @@ def changes_from(
     crossed = np.zeros(len(uniforms))
     for name, numbers in changes.numbers.items():
         if recipe := inputs.tables[name].recipe.anchored:
-            own = {key: value for key in ANCHORS if (value := getattr(recipe, key)) is not None}
-            drawn = np.array(np.broadcast_arrays(*(own | numbers).values()))
+            stated = {key: value for key in ANCHORS if (value := getattr(recipe, key)) is not None}
+            drawn = np.array(np.broadcast_arrays(*(stated | numbers).values()))
             crossed[(np.diff(drawn, axis=0) < 0).any(axis=0)] = 1
-            numbers.update(zip(own, np.maximum.accumulate(drawn, axis=0), strict=True))
+            numbers.update(zip(stated, np.maximum.accumulate(drawn, axis=0), strict=True))
     return changes, crossed
-
-
-def spreads_of(inputs: Inputs, table: TableSpec) -> dict[str, Spread | None]:
-    """For each part of the table's recipe, its spread, or None if it is held fixed."""
-    spreads = {}
-    for key in _parts(table):
-        spread = table.recipe.uncertainty.get(key)
-        if key == "weights" and "experts" in table.recipe.spreads_allowed[key]:
-            spread = spread or Spread(experts=True)
-            spread = None if spread.experts and len(inputs.panel(table).trust) < 2 else spread
-        spreads[key] = None if spread is None or spread.fixed else spread
-    return spreads
 
 
 def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
@@ -82,7 +75,7 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
-        for key, spread in spreads_of(inputs, table).items():
+        for key, spread in inputs.spreads(table).items():
             name = f"{table.name}.{key}"
             if spread is None:
                 if key != "table" or not table.recipe.learned:
@@ -141,12 +134,6 @@ def _together(first: Source, second: Source) -> Source:
     return replace(second, name=name, draw=draw, tables=first.tables + second.tables)
 
 
-def _parts(table: TableSpec) -> Iterator[str]:
-    for key in table.recipe.spreads_allowed or ["table"] * table.recipe.method.startswith("noisy"):
-        if len(table.states) > 1 and (key != "weights" or len(table.given) > 1):
-            yield key
-
-
 def ranged_sources(inputs: Inputs, ranges: Mapping[str, tuple[float, float]]) -> list[Source]:
     def source(name: str, low: float, high: float) -> Source:
         def draw(changes: Changes, uniforms: Array) -> None:
@@ -164,7 +151,7 @@ def _scalar(
 ) -> tuple[str, Callable[[Array], Array]]:
     if spread.range:
         low, high = spread.range
-        outside = f", {OUTSIDE} {value:g}" * (not low <= value <= high)
+        outside = "" if low <= value <= high else f", {OUTSIDE} {value:g}"
         return f"uniform from {low:g} to {high:g}{outside}", lambda u: low + (high - low) * u
     if size := spread.sample_size:
         return f"beta, mean {value:g}, {spread}", lambda u: distributions.beta(value, size, u)
@@ -226,7 +213,7 @@ def _table(inputs: Inputs, table: TableSpec, spread: Spread) -> tuple[str, int, 
     text = scalars[0][0]
     if len(scalars) > 1:
         text = f"{spread.model_copy(update={'state': ''})}, all rows moving together"
-        if count := sum(STAND_IN in each for each, _ in scalars):
+        if count := sum(STAND_IN in text for text, _ in scalars):
             text += f"; {count} as a {STAND_IN}"
         if is_held.any():
             text += f"; {is_held.sum()} with no rarest state held fixed"
@@ -272,13 +259,13 @@ def _weights(
     name, stated = table.name, np.array(list(weights_of(table, inputs.judgments).values()))
     factor, size = spread.error_factor or 1, spread.sample_size
     if size or "experts" not in table.recipe.spreads_allowed["weights"]:
-        own = [places.setdefault(parent, len(places)) for parent in table.given]
+        columns_used = [places.setdefault(parent, len(places)) for parent in table.given]
 
         def draw_weights(changes: Changes, uniforms: Array) -> None:
             changes.weights[name] = (
-                distributions.dirichlet(stated, size, uniforms[:, own])
+                distributions.dirichlet(stated, size, uniforms[:, columns_used])
                 if size
-                else stated * distributions.multipliers(factor, uniforms[:, own])
+                else stated * distributions.multipliers(factor, uniforms[:, columns_used])
             )
 
         return f"{'Dirichlet' if size else 'each lognormal'}, {spread}", len(places), draw_weights
@@ -286,7 +273,7 @@ def _weights(
     combined, count = panel.combined, len(panel.trust)
     names, pairs = panel.names, np.argwhere(np.triu(np.isfinite(combined), 1)).tolist()
     pairs = [[j, i] if (names[j], names[i]) in places else [i, j] for i, j in pairs]
-    own = [places.setdefault((names[i], names[j]), len(places)) for i, j in pairs]
+    columns_used = [places.setdefault((names[i], names[j]), len(places)) for i, j in pairs]
     rows, columns = np.transpose(pairs)
 
     def draw(changes: Changes, uniforms: Array) -> None:
@@ -294,7 +281,9 @@ def _weights(
             matrices = distributions.between_experts(panel.matrices, panel.trust, uniforms)
         else:
             matrices = np.tile(combined, (len(uniforms), 1, 1))
-            matrices[:, rows, columns] *= distributions.multipliers(factor, uniforms[:, own])
+            matrices[:, rows, columns] *= distributions.multipliers(
+                factor, uniforms[:, columns_used]
+            )
             matrices[:, columns, rows] = 1 / matrices[:, rows, columns]
         changes.matrices[name] = matrices.clip(1 / 9, 9)
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import hra
 from elicitation.distributions import non_informative_alpha, probability
-from hra.analyses.answers import answer_blocks
+from hra.analyses.sweep import SweepAnalysis
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 TARGET, EVIDENCE = "sa@9=lost", {"sa@2": "lost", "stress@4": [0.6, 0.3, 0.1]}
@@ -380,6 +380,6 @@ def test_a_learnt_table_alone_makes_a_network_uncertain(write):
 def test_a_sweep_tells_close_values_apart(network):
     close = [0.50001, 0.50002, 0.50003]
     found = network.sweep(TARGET, {"training.p.poor": close, "sa.worst": close})
-    table = list(answer_blocks(found))[-1]
+    table = list(SweepAnalysis().blocks(found))[-1]
     assert [float(each) for each in table.header[1:]] == close
     assert [float(row[0]) for row in table.rows] == close

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import hra
+from hra.analyses.copying import command_for
 from hra.analyses.requests import Request
-from hra.plans.copying import command_for
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LEAST = """model: model.yaml
@@ -248,7 +248,7 @@ def test_a_cluster_that_goes_away_is_named(plan, tmp_path):
 def test_on_windows_commands_have_double_quotes_and_no_file_is_a_device(
     plan, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("hra.plans.copying.platform", "win32")
+    monkeypatch.setattr("hra.base.command_line.platform", "win32")
     monkeypatch.setattr("hra.plans.plan.platform", "win32")
     request = Request(kind="infer", evidence={"a": "do(x)", "b@1": "y"})
     assert command_for(request, r"C:\My plant\p.hra", "n") == (

@@ -6,7 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import hra
-from hra.analyses.answers import answer_blocks
+from hra.analyses.sensitivity import SensitivityAnalysis
 from hra.blocks.document import Lines, Table
 from hra.network.table_blocks import node_blocks
 from hra.report.exports import write_blocks
@@ -43,7 +43,9 @@ def test_a_workbook_has_figures_in_full_and_states_as_text(tmp_path):
         "c": {"states": ["1,5", "007"], "parents": ["a"], "deterministic": ["1,5", "007"]},
     }
     network = hra.Network({"nodes": nodes})
-    path = write_blocks(tmp_path / "a.xlsx", "t", answer_blocks(network.sensitivity("b=x")))
+    path = write_blocks(
+        tmp_path / "a.xlsx", "t", SensitivityAnalysis().blocks(network.sensitivity("b=x"))
+    )
     derivatives = {row[0]: row[-1] for row in sheet(path, "Table 3")}
     assert derivatives["a=x"] == pytest.approx(0.987654321, abs=1e-12)
     path = write_blocks(tmp_path / "c.xlsx", "t", node_blocks(network, "c"))

@@ -1,0 +1,173 @@
+"""How far the target moves with each comparison, weight, R, anchor and prior."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hra.analyses.parameter_types import (
+    AnalysisParameters,
+    Target,
+)
+from hra.analyses.protocol import Analysis, Row
+from hra.analyses.results import (
+    MOST_RANKED,
+    Result,
+    assumed,
+    attributes,
+)
+from hra.analyses.variation.experiment import Measure
+from hra.analyses.variation.inputs import Input, InputKind, Inputs
+from hra.blocks.document import Block, Paragraph, Spans, Table
+from hra.blocks.wording import (
+    formatted,
+    given,
+    probability,
+)
+from hra.model.findings import Evidence
+from hra.model.network import StatedNetwork
+from networks.engine.execute import Progress
+from networks.model import Array, TableKey
+from networks.sensitivity import TargetSensitivity
+
+_STEP = 1e-6
+_INPUTS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class InputSwing:
+    """The target is `at_low` and `at_high` when the input is `low` and `high`."""
+
+    input: str
+    kind: InputKind
+    value: float
+    derivative: float
+    low: float
+    high: float
+    at_low: float
+    at_high: float
+
+
+@dataclass(frozen=True, eq=False)
+class InputSensitivity(Result):
+    """`inputs` go by how far the target moves as each is halved and doubled."""
+
+    target: str
+    baseline: float
+    inputs: tuple[InputSwing, ...]
+
+    def __getitem__(self, name: str) -> InputSwing:
+        return {swing.input: swing for swing in self.inputs}[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        swings = {"inputs": [vars(swing) for swing in self.inputs]}
+        return super().to_dict() | attributes(self, "target", "baseline") | swings
+
+
+def input_sensitivity(
+    network: StatedNetwork,
+    target: str,
+    evidence: Evidence | None = None,
+    slices: int | None = None,
+    progress: Progress | None = None,
+) -> InputSensitivity:
+    """For each comparison, weight, R, anchor and prior: the derivative, and a tornado."""
+    with network.query(evidence, slices, progress) as query:
+        instance, state, target = query.names.target(target)
+        moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
+        slopes, measure, inputs = moves.slopes(), Measure(query, target, "smooth"), Inputs(network)
+        every, swings = [*inputs.by_name.values(), *inputs.priors()], []
+        for start in range(0, len(every), _INPUTS_AT_ONCE):
+            if progress:
+                progress(start, len(every))
+            batch = every[start : start + _INPUTS_AT_ONCE]
+            ends = measure(_one_at_a_time(inputs, batch), 2 * len(batch)).reshape(-1, 2).tolist()
+            for input_, at_ends in zip(batch, ends, strict=True):
+                stated = (input_.name, input_.kind, input_.value)
+                derivative = _derivative(inputs, input_, slopes)
+                swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
+    swings.sort(key=lambda swing: -np.ptp([swing.at_low, moves.baseline, swing.at_high]))
+    return InputSensitivity(*query.asked, target, moves.baseline, tuple(swings))
+
+
+def _one_at_a_time(inputs: Inputs, batch: list[Input]) -> dict[TableKey, Array]:
+    """Two cases for each input, in which it alone is halved and doubled."""
+    stated = {(table.node, table.which): inputs.stated(table) for table in inputs.tables.values()}
+    tables: dict[TableKey, Array] = {}
+    for index, input_ in enumerate(batch):
+        changes = inputs.setting({input_.name: np.array(input_.halved_and_doubled)})
+        for key, pair in inputs.build(changes).items():
+            if key not in tables:
+                tables[key] = np.repeat(stated[key][None], 2 * len(batch), axis=0)
+            tables[key][2 * index : 2 * index + 2] = pair
+    return tables
+
+
+def _derivative(inputs: Inputs, input_: Input, slopes: dict[TableKey, Array]) -> float:
+    """By the chain rule. The network's part is exact; the recipe's is a central difference."""
+    value, (lowest, highest) = input_.value, input_.limits
+    step = _STEP * (value if input_.kind in ("anchor", "variance") else 1)
+    if input_.kind == "comparison":
+        # The eigenvector is smooth past the ends of the scale.
+        lowest, highest = 0, np.inf
+    low, high = max(value - step, lowest), min(value + step, highest)
+    tables = inputs.build(inputs.setting({input_.name: np.array([low, high])}))
+    change = sum(
+        float((slopes.get(key, 0.0) * (pair[1] - pair[0])).sum()) for key, pair in tables.items()
+    )
+    return change / (high - low) if high > low else 0.0
+
+
+class InputsAnalysis(Analysis):
+    name = "inputs"
+    title = "Sensitivity to the judgments"
+    example = "plant.hra --target sa@9=lost"
+    top = 20
+
+    class Parameters(AnalysisParameters):
+        target: Target = ""
+
+    def run(
+        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
+    ) -> InputSensitivity:
+        return input_sensitivity(
+            network, parameters.target, parameters.evidence, parameters.slices, progress
+        )
+
+    def blocks(self, result: InputSensitivity, top: int | None = None) -> Iterator[Block]:
+        label, swings = f"P({result.target})", result.inputs[: top or MOST_RANKED]
+        yield Paragraph(
+            f"Given {given(result.findings)}, {label} = {probability(result.baseline)}."
+        )
+        yield from assumed(result.policy)
+        yield Paragraph(
+            "Each input is halved and doubled in turn, within its limits. "
+            "For a weight or a prior it is the odds that halve and double, "
+            "and the other shares follow in proportion.",
+            method=True,
+        )
+        title = f"{label} as each input is halved and doubled"
+        ends = [(s.input, sorted([s.at_low, result.baseline, s.at_high])) for s in swings]
+        if ends:
+            yield Spans(title, label, [(name, e[0], e[-1]) for name, e in ends], result.baseline)
+        yield Table(
+            f"{title} ({len(swings)} of {len(result.inputs):,})",
+            ("Input", "Value", "Range", "At low", "At high", "Derivative"),
+            [
+                (
+                    s.input,
+                    formatted(s.value, ".3g"),
+                    f"{s.low:.2g}–{s.high:.2g}",
+                    probability(s.at_low),
+                    probability(s.at_high),
+                    formatted(s.derivative, "+.3g")
+                    if abs(s.derivative) > 1e-12 * result.baseline
+                    else "0",
+                )
+                for s in swings
+            ],
+        )
+
+    def rows(self, result: InputSensitivity) -> Iterator[Row]:
+        return map(vars, result.inputs)

@@ -1,0 +1,253 @@
+"""Compare named sets of evidence side by side."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from hra.analyses.parameter_types import (
+    NetworkParameters,
+    Smoothing,
+    Target,
+    finding_texts,
+)
+from hra.analyses.protocol import Analysis, Row
+from hra.analyses.results import (
+    MODES,
+    MOST_ROWS,
+    assumed,
+    at_any_slice,
+    attributes,
+    finding_dicts,
+)
+from hra.base.errors import HraError, naming
+from hra.base.parameters import Ask
+from hra.blocks.document import Block, Lines, Spans, Table
+from hra.blocks.wording import (
+    counted,
+    fixed,
+    probability,
+)
+from hra.model.findings import Evidence, Finding
+from hra.model.network import StatedNetwork
+from networks.engine.budget import OverBudgetError
+from networks.engine.execute import Progress
+from networks.errors import ImpossibleEvidenceError
+from networks.model import Array, Instance
+from networks.query import Mode
+
+BASELINE = "no evidence"
+_MOST_LINES = 8
+# With more kinds of scenario than this, one plan for all is cheaper than one for each.
+_MOST_PLANS = 16
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    """`points` and `ratio` are against the first scenario. `curve` is over the slices."""
+
+    name: str
+    findings: tuple[Finding, ...]
+    probability: float
+    points: float
+    ratio: float | None
+    curve: list[float]
+
+
+@dataclass(frozen=True)
+class ScenarioComparison:
+    target: str
+    mode: Mode
+    slices: int
+    policy: str | None
+    scenarios: tuple[ScenarioResult, ...]
+
+    def __getitem__(self, name: str) -> ScenarioResult:
+        return {scenario.name: scenario for scenario in self.scenarios}[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        scenarios = [
+            attributes(scenario, "name", "probability", "points", "ratio", "curve")
+            | {"evidence": finding_dicts(scenario.findings)}
+            for scenario in self.scenarios
+        ]
+        asked = attributes(self, "target", "mode", "slices")
+        return asked | {"assumed_policy": self.policy, "scenarios": scenarios}
+
+
+def answer_scenarios(
+    network: StatedNetwork,
+    scenarios: Mapping[str, Sequence[Finding]],
+    targets: Sequence[Instance],
+    slices: int,
+    mode: Mode,
+) -> tuple[dict[Instance, Array], Array]:
+    """Each target's beliefs, scenarios × states, and the log probability of each one's evidence."""
+    names, labels = network.names(slices), list(scenarios)
+    observed: list[dict[Instance, Array]] = []
+    groups: dict[tuple[Finding, ...], list[int]] = {}
+    # Scenarios of a grid share their findings, and each is worked out once.
+    distinct = {id(finding): finding for findings in scenarios.values() for finding in findings}
+    parts = {key: names.separate([finding])[0] for key, finding in distinct.items()}
+    for row, findings in enumerate(scenarios.values()):
+        arrays = {k: v for finding in findings for k, v in parts[id(finding)].items()}
+        imposed = tuple(finding for finding in findings if not parts[id(finding)])
+        if len(arrays) + len(imposed) < len(findings):
+            with naming(f"Scenario {labels[row]}"):
+                arrays = names.separate(findings)[0]
+        observed.append(arrays)
+        groups.setdefault(imposed, []).append(row)
+    beliefs = {node: np.empty((len(labels), names.model.size(node))) for node in targets}
+    log_evidence = np.empty(len(labels))
+
+    def answer(imposed: tuple[Finding, ...], rows: list[int]) -> None:
+        batch = {
+            node: np.array([observed[row].get(node, flat) for row in rows])
+            for node in dict.fromkeys(node for row in rows for node in observed[row])
+            for flat in [np.ones(names.model.size(node))]
+        }
+        try:
+            with network.query(imposed, slices) as query:
+                posteriors = query.engine.posteriors(batch, targets, slices, mode)
+        except ImpossibleEvidenceError:
+            _name_the_impossible(
+                network, {labels[row]: scenarios[labels[row]] for row in rows}, slices
+            )
+            raise
+        log_evidence[rows] = posteriors.log_evidence
+        for node, values in posteriors.values.items():
+            beliefs[node][rows] = values
+
+    for imposed, rows in groups.items():
+        alike: dict[frozenset[Instance], list[int]] = {}
+        for row in rows:
+            alike.setdefault(frozenset(observed[row]), []).append(row)
+        if len(alike) > _MOST_PLANS:
+            with suppress(OverBudgetError):
+                answer(imposed, rows)
+                continue
+        for subset in alike.values():
+            answer(imposed, subset)
+    return beliefs, log_evidence
+
+
+def _name_the_impossible(
+    network: StatedNetwork, scenarios: Mapping[str, Sequence[Finding]], slices: int
+) -> None:
+    for name, findings in scenarios.items():
+        with naming(f"Scenario {name}"), network.query(findings, slices) as query:
+            query.engine.posteriors(query.observed, [], slices, "smooth")
+
+
+def compare(
+    network: StatedNetwork,
+    target: str,
+    scenarios: Mapping[str, Evidence] | None = None,
+    slices: int | None = None,
+    mode: Mode = "smooth",
+) -> ScenarioComparison:
+    """The target in each scenario. Without any: no evidence, and then the saved cases."""
+    if not scenarios and not network.spec.cases:
+        raise HraError("There are no scenarios. Name some, or save cases in the network.")
+    if not scenarios:
+        scenarios = {BASELINE: {}} | saved_scenarios(network)
+    names, checked = network.names(slices), {}
+    instance, state, target = names.target(target)
+    for name, evidence in scenarios.items():
+        with naming(f"Scenario {name}"):
+            checked[name] = names.findings(evidence)
+            names.separate(checked[name])
+    instances = names.instances(instance.node)
+    beliefs, _ = answer_scenarios(network, checked, instances, names.slices, mode)
+    curves = np.column_stack([beliefs[at_slice][:, state] for at_slice in instances]).tolist()
+    values = [curve[instances.index(instance)] for curve in curves]
+    first = values[0]
+    results = (
+        ScenarioResult(
+            name, findings, value, 100 * (value - first), value / first if first else None, curve
+        )
+        for (name, findings), value, curve in zip(checked.items(), values, curves, strict=True)
+    )
+    with network.query(None, slices) as query:
+        policy = query.policy and f"{query.policy}, for the decisions that a scenario leaves open"
+    return ScenarioComparison(target, mode, names.slices, policy, tuple(results))
+
+
+def saved_scenarios(network: StatedNetwork) -> dict[str, Evidence]:
+    return {name: case.evidence for name, case in network.spec.cases.items()}
+
+
+def _read_scenarios(texts: Iterable[str]) -> dict[str, list[str]]:
+    """Each is `NAME: NODE=STATE; NODE=STATE`."""
+    scenarios = {}
+    for text in texts:
+        name, _, findings = (part.strip() for part in text.partition(":"))
+        if not name or "=" in name or name in scenarios:
+            example = "tired: stress@0=poor; training=poor"
+            raise HraError(f'{text} needs a name of its own, as "{example}".')
+        scenarios[name] = [finding.strip() for finding in findings.split(";") if finding.strip()]
+    return scenarios
+
+
+def _scenario_texts(scenarios: Mapping[str, Any]) -> Iterator[str]:
+    for name, evidence in scenarios.items():
+        yield f"{name}: {'; '.join(finding_texts(evidence))}"
+
+
+class ScenariosAnalysis(Analysis):
+    name = "scenarios"
+    title = "Comparison of scenarios"
+    example = 'plant.hra --target sa@9=lost -s base: -s "untrained: training=poor"'
+
+    class Parameters(NetworkParameters):
+        target: Target = ""
+        scenarios: Annotated[
+            dict[str, Any],
+            Ask("Scenarios", 'As "tired: stress@0=poor; training=poor".', empty="the saved cases"),
+            Ask(flag="--scenario -s", separator="|"),
+            Ask(typed=list[str], read=_read_scenarios, write=_scenario_texts),
+        ] = {}
+        mode: Smoothing = "smooth"
+
+    def run(
+        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
+    ) -> ScenarioComparison:
+        return compare(
+            network, parameters.target, parameters.scenarios, parameters.slices, parameters.mode
+        )
+
+    def blocks(self, result: ScenarioComparison, top: int | None = None) -> Iterator[Block]:
+        label, scenarios = f"P({result.target})", result.scenarios
+        yield from assumed(result.policy)
+        if len(scenarios[0].curve) > 1:
+            series = {s.name: s.curve for s in scenarios[:_MOST_LINES]}
+            count = counted(len(series), "scenario")
+            title = f"{at_any_slice(result.target)} in {count}, {MODES[result.mode]}"
+            yield Lines(title, "Slice", at_any_slice(result.target), series, peers=True)
+        else:
+            bars = [(s.name, 0.0, s.probability) for s in scenarios[:MOST_ROWS]]
+            which = "each scenario" if len(bars) == len(scenarios) else f"the first {len(bars)}"
+            yield Spans(f"{label} in {which}", label, bars, plain=True)
+        yield Table(
+            f"{label} in each scenario, against the first",
+            ("Scenario", "Evidence", "Probability", "Points", "Ratio"),
+            [
+                (
+                    s.name,
+                    "; ".join(map(str, s.findings)) or "none",
+                    probability(s.probability),
+                    fixed(s.points, 2, "+"),
+                    fixed(s.ratio, 2),
+                )
+                for s in scenarios
+            ],
+            labels=2,
+        )
+
+    def rows(self, result: ScenarioComparison) -> Iterator[Row]:
+        for scenario in result.scenarios:
+            yield {"scenario": scenario.name} | attributes(
+                scenario, "probability", "points", "ratio"
+            )

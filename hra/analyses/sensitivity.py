@@ -1,0 +1,212 @@
+"""How far the target moves with each node and each table entry."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Annotated, Any
+
+from hra.analyses.parameter_types import (
+    AnalysisParameters,
+    Target,
+)
+from hra.analyses.protocol import Analysis, Row
+from hra.analyses.results import (
+    MOST_RANKED,
+    Result,
+    assumed,
+    attributes,
+    states_text,
+)
+from hra.base.parameters import Ask
+from hra.blocks.document import Block, Note, Paragraph, Spans, Table
+from hra.blocks.wording import (
+    formatted,
+    given,
+    percent,
+    probability,
+)
+from hra.model.findings import Evidence
+from hra.model.network import StatedNetwork
+from hra.model.spec import table_name
+from networks.engine.execute import Progress
+from networks.model import Array
+from networks.sensitivity import Parameter, Swing, TargetSensitivity, mutual_information
+
+
+@dataclass(frozen=True, eq=False)
+class Sensitivity(Result):
+    """`nodes` is the tornado. `parameters` and `information` are worked out when first read."""
+
+    target: str
+    intervene: bool
+    baseline: float
+    nodes: tuple[Swing, ...]
+    _parameters: Callable[[], tuple[Parameter, ...]] = field(repr=False, compare=False)
+    _information: Callable[[], dict[str, float]] = field(repr=False, compare=False)
+
+    @cached_property
+    def information(self) -> dict[str, float]:
+        """Each unobserved node's mutual information with the target's node, in bits, the largest
+        first. That node's own is its entropy."""
+        return self._information()
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self._parameters()
+
+    @property
+    def causes(self) -> tuple[Swing, ...]:
+        """The tornado of the target's ancestors alone."""
+        return tuple(swing for swing in self.nodes if swing.is_cause)
+
+    def to_dict(self, parameters: bool = True) -> dict[str, Any]:
+        data = super().to_dict() | attributes(self, "target", "intervene", "baseline")
+        data["nodes"] = [asdict(swing) for swing in self.nodes]
+        if parameters:
+            data["parameters"] = [vars(entry) for entry in self.parameters]
+            data["mutual_information"] = self.information
+        return data
+
+
+def sensitivity(
+    network: StatedNetwork,
+    target: str,
+    evidence: Evidence | None = None,
+    intervene: bool = False,
+    slices: int | None = None,
+    progress: Progress | None = None,
+) -> Sensitivity:
+    """How P(`NODE=STATE`) moves as each node is observed in, or forced into, each state."""
+    with network.query(evidence, slices, progress) as query:
+        instance, state, target = query.names.target(target)
+        moves = TargetSensitivity(
+            query.engine, query.observed, instance, state, query.slices, progress
+        )
+
+    def information() -> dict[str, float]:
+        bits = mutual_information(query.engine, query.observed, instance, query.slices)
+        return {str(node): bits[node] for node in sorted(bits, key=lambda node: -bits[node])}
+
+    swings = moves.swings(intervene)
+    return Sensitivity(
+        *query.asked, target, intervene, moves.baseline, swings, moves.parameters, information
+    )
+
+
+def derivatives(
+    network: StatedNetwork, target: str, evidence: Evidence | None = None, slices: int | None = None
+) -> dict[str, Array]:
+    """Of P(`NODE=STATE`), for every entry of every table, in the shape of `table(node)`.
+
+    The rest of the entry's row changes in proportion. A transition is named NODE:transition.
+    """
+    with network.query(evidence, slices) as query:
+        instance, state, _ = query.names.target(target)
+        moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
+    return {table_name(*key): values for key, values in moves.derivatives().items()}
+
+
+class SensitivityAnalysis(Analysis):
+    name = "sensitivity"
+    title = "Sensitivity to nodes and table entries"
+    example = "model.xdsl --target sa@9=lost"
+    top = 15
+
+    class Parameters(AnalysisParameters):
+        target: Target = ""
+        intervene: Annotated[bool, Ask("Intervene", "Force each node, and do not observe it.")] = (
+            False
+        )
+
+    def run(
+        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
+    ) -> Sensitivity:
+        return sensitivity(
+            network,
+            parameters.target,
+            parameters.evidence,
+            parameters.intervene,
+            parameters.slices,
+            progress,
+        )
+
+    def blocks(self, result: Sensitivity, top: int | None = None) -> Iterator[Block]:
+        most = top or MOST_RANKED
+        yield from tornado_blocks(result, most)
+        yield _information_table(result, most)
+        yield _entry_table(result, most)
+
+    def rows(self, result: Sensitivity) -> Iterator[Row]:
+        for swing in result.nodes:
+            yield asdict(swing) | {"mutual_information": result.information.get(swing.node)}
+
+    def further_rows(self, result: Sensitivity) -> dict[str, list[Row]]:
+        entries = result.parameters
+        return {"parameters": [vars(e) | {"given": states_text(e.given)} for e in entries]}
+
+
+def tornado_blocks(
+    result: Sensitivity, most: int = MOST_RANKED, causes_only: bool = False
+) -> Iterator[Block]:
+    ranked = result.causes if causes_only else result.nodes
+    how = "forced into" if result.intervene else "observed in"
+    title = f"P({result.target}) as each {'cause' if causes_only else 'node'} is {how} each state"
+    meaning = "Observing: what learning a node's state would tell."
+    if result.intervene:
+        meaning = "Intervening: what changing a node would do."
+    baseline = f"P({result.target}) = {probability(result.baseline)}"
+    yield Paragraph(f"Given {given(result.findings)}, {baseline}. {meaning}")
+    yield from assumed(result.policy)
+    if result.intervene and not all(finding.forced for finding in result.findings):
+        yield Note(
+            "Each node is forced from the start, so the findings then point at other causes. "
+            "A range can therefore miss the baseline, and is not the effect of a change made now."
+        )
+    if result.baseline in (0, 1):
+        yield Note("The target is already certain, so choose another to see what moves it.")
+    elif swings := ranked[:most]:
+        yield Spans(
+            title, f"P({result.target})", [(s.node, s.low, s.high) for s in swings], result.baseline
+        )
+        yield Table(
+            f"{title} ({len(swings)} of {len(ranked):,})",
+            ("Node", "Lowest at", "Highest at", "Low", "High", "Range"),
+            [
+                (
+                    s.node,
+                    s.low_state,
+                    s.high_state,
+                    *map(probability, (s.low, s.high, s.high - s.low)),
+                )
+                for s in swings
+            ],
+            labels=3,
+        )
+
+
+def _entry_table(result: Sensitivity, most: int) -> Table:
+    rows = [
+        (
+            f"{p.node}={p.state}" + (" (transition)" if p.table == "transition" else ""),
+            states_text(p.given, ", "),
+            probability(p.value),
+            formatted(p.derivative, "+.4g"),
+        )
+        for p in result.parameters[:most]
+    ]
+    caption = f"Table entries that move it most ({len(rows)} of {len(result.parameters):,})"
+    return Table(caption, ("Entry", "Given", "Value", "Derivative"), rows, labels=2)
+
+
+def _information_table(result: Sensitivity, most: int) -> Table:
+    (node, entropy), *_ = (
+        (n, b) for n, b in result.information.items() if result.target.startswith(f"{n}=")
+    )
+    others = [(name, bits) for name, bits in result.information.items() if name != node]
+    rows = [
+        (name, formatted(bits, ".4g"), percent(bits / (entropy or 1)))
+        for name, bits in others[:most]
+    ]
+    shown = f"({len(rows)} of {len(others):,})"
+    caption = f"Mutual information with {node}, whose entropy is {entropy:.4g} bits {shown}"
+    return Table(caption, ("Node", "Bits", "Of the entropy"), rows)
