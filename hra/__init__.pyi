@@ -63,6 +63,11 @@ from .learning.arcs import suggest_arcs as suggest_arcs
 from .learning.tables import Learning as Learning
 from .learning.tables import learn as learn
 from .learning.tables import learn_counts as learn_counts
+from .methods.derivation import Basis as Basis
+from .methods.derivation import Derivation as Derivation
+from .methods.protocol import Context as Context
+from .methods.protocol import Method as Method
+from .methods.registry import list_methods as list_methods
 from .model.evidence_file import read_evidence as read_evidence
 from .model.findings import Finding as Finding
 from .model.findings import do as do

@@ -1,67 +1,65 @@
-"""From an event's method to its HEP of record: time, the floor, and then its own dependence."""
+"""An event's HEP by each of its methods, with all that a reader should know of it."""
 
-import math
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
-from hra.base.names import listing
+from hra.base.errors import INPUT_ERRORS, NeedsInputError
 from hra.failures import final_figures, imported, time_levels
 from hra.failures.distribution import Distribution
-from hra.failures.events import METHOD_NAMES, FailureEvent, Method
-from hra.failures.psa_documents import is_same_figure
-from hra.failures.unused import Unused, unused
-from hra.methods.cited import CitedValue
-from hra.methods.dependence_levels import conditional
+from hra.failures.events import FailureEvent
+from hra.failures.psa_lines import is_same_figure
+from hra.failures.stages import staged
+from hra.failures.unused import unused
+from hra.methods.derivation import Derivation, Stage
 from hra.methods.inference import NetworkResult, NetworkUse
-from hra.methods.spar_h.worksheet import Worksheet
-
-StageKind = Literal["method", "held", "time", "floor", "switched off", "dependence", "signed"]
-
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-
-
-def nodes_named_for_time(network: NetworkResult) -> list[str]:
-    """Of those above the event. A name only prompts a question, and never moves a figure."""
-    return sorted(node for node in network.above if "time" in map(str.lower, _WORDS.findall(node)))
-
-
-@dataclass(frozen=True)
-class Stage:
-    what: str
-    hep: float
-    kind: StageKind = "method"
+from hra.methods.protocol import Context, Unused
+from hra.methods.registry import require_method
+from hra.network.network import Network
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """By one method. Each stage holds those before it."""
+    """By one method, with time, the floor and dependence. The HEP is the derivation's root."""
 
-    stages: tuple[Stage, ...]
-    network: NetworkResult | None = None
+    derivation: Derivation
 
     @property
     def hep(self) -> float:
-        return self.stages[-1].hep
+        return self.derivation.figure
+
+    @property
+    def stages(self) -> list[Derivation]:
+        """From the method's figure to the HEP."""
+        stages = [self.derivation]
+        while stages[0].stage != "method" and stages[0].parts:
+            stages.insert(0, stages[0].parts[0])
+        return stages
 
     @property
     def floor_binds(self) -> bool:
         return self.has("floor")
 
-    def has(self, kind: StageKind) -> bool:
-        return any(stage.kind == kind for stage in self.stages)
+    def has(self, stage: Stage) -> bool:
+        return any(node.stage == stage for node in self.stages)
+
+    @property
+    def network(self) -> NetworkResult | None:
+        """The answer of a network that it rests on."""
+        return next(filter(None, (n.basis.inference for _, n in self.derivation.walk())), None)
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """`problems` say why a method gives no estimate."""
+    """`figures` are the methods' own, and `estimates` lead from those to an HEP. `problems` say
+    why a method gives none. `contexts` have what each method said beside its figure."""
 
     event: FailureEvent
-    estimates: dict[Method, Estimate]
-    problems: dict[Method | None, str] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    figures: Mapping[str, Derivation]
+    estimates: dict[str, Estimate]
+    problems: Mapping[str | None, str]
+    contexts: Mapping[str, Context]
+    notes: tuple[str, ...]
 
     @property
     def id(self) -> str:
@@ -72,126 +70,101 @@ class Assessment:
         return self.estimates.get(self.event.method) if self.event.method else None
 
     @property
-    def hep(self) -> float:
+    def derivation(self) -> Derivation:
+        """Of the HEP of record."""
         if self.of_record is None:
             raise NeedsInputError(f"{self.id} has no HEP. {self.problems[self.event.method]}")
-        return self.of_record.hep
+        return self.of_record.derivation
+
+    @property
+    def hep(self) -> float:
+        return self.derivation.figure
 
     @property
     def distribution(self) -> Distribution:
-        event, psa = self.event, self.event.psa
-        cited = event.value.median_factor if event.value and event.method == "value" else None
-        factor = event.error_factor or cited
-        is_unchanged = psa and is_same_figure(self.hep, psa.probability)
-        return Distribution(
-            self.hep, factor, psa if psa and is_unchanged and factor == psa.error_factor else None
-        )
+        event, hep, psa = self.event, self.hep, self.event.psa
+        factor = event.error_factor
+        if factor is None and event.method and event.method in self.figures:
+            factor = require_method(event.method).error_factor(event.part(event.method))
+        is_unchanged = psa and is_same_figure(hep, psa.probability) and factor == psa.error_factor
+        return Distribution(hep, factor, psa if is_unchanged else None)
 
     @property
     def unused(self) -> tuple[Unused, ...]:
         """The fields that do not reach the HEP of record or its distribution, and why."""
-        if self.of_record is None or self.event.method is None:
+        context = self.contexts.get(self.event.method or "")
+        if self.of_record is None or context is None:
             return ()
-        is_factor, network = time_is_factor(self.event, self.event.method), self.of_record.network
-        return unused(self.event, self.distribution, is_factor, network.idle if network else ())
+        return unused(self.event, self.distribution, context.time_is_factor, context.unused)
+
+    @property
+    def departures(self) -> list[str]:
+        """From its methods' own rules, or from its timeline."""
+        departures = [text for context in self.contexts.values() for text in context.departures]
+        timeline = self.event.timeline
+        if timeline and self.of_record and timeline.running_out > self.hep:
+            departures.append("Running out of time is likelier than its HEP.")
+        return departures + [
+            f"{contradiction.text} Change the level, or say in time_reason why it stands."
+            for contradiction in time_levels.unanswered(self.event)
+        ]
+
+    def missing(self, without: Collection[str | None] = ()) -> list[str]:
+        """The reasons and the sources that it lacks, but for those of these methods."""
+        trees = [tree for name, tree in self.figures.items() if name not in without]
+        if self.event.timeline:
+            trees.append(self.event.timeline.derivation())
+        if self.event.dependence:
+            trees.append(self.event.dependence.grounds())
+        return list(dict.fromkeys(field for tree in trees for field in tree.missing()))
 
     def to_dict(self) -> dict[str, Any]:
-        found = self.of_record
+        estimate = self.of_record
         return {
             "id": self.id,
             "method": self.event.method,
-            "hep": found and found.hep,
-            "distribution": found and self.distribution.to_dict(),
-            "floor_binds": found and found.floor_binds,
-            "stages": {m: [vars(s) for s in each.stages] for m, each in self.estimates.items()},
+            "hep": estimate and estimate.hep,
+            "distribution": estimate and self.distribution.to_dict(),
+            "floor_binds": estimate and estimate.floor_binds,
+            "stages": {
+                name: [{"what": s.label, "hep": s.value, "kind": s.stage} for s in by.stages]
+                for name, by in self.estimates.items()
+            },
             "notes": [*self.problems.values(), *self.notes],
-            "unused": [asdict(each) for each in self.unused],
+            "unused": [asdict(fields) for fields in self.unused],
             "event": self.event.model_dump(exclude_defaults=True),
         }
 
 
 def assess(
-    event: FailureEvent, floor: float, ask: Callable[[NetworkUse], NetworkResult]
+    event: FailureEvent,
+    floor: float,
+    network: Callable[[str | None], Network],
+    answer: Callable[[NetworkUse], NetworkResult],
 ) -> Assessment:
-    estimates: dict[Method, Estimate] = {}
-    problems: dict[Method | None, str] = {} if event.method else {None: "Give it a method."}
-    for method in event.methods:
+    figures, estimates, contexts = {}, {}, {}
+    problems: dict[str | None, str] = {} if event.method else {None: "Give it a method."}
+    counts = event.timeline.counts if event.timeline else None
+    for name in event.methods:
         try:
-            network = ask(event.network) if event.network and method == "network" else None
-            estimates[method] = Estimate(tuple(_stages(event, method, floor, network)), network)
+            method, sheet = require_method(name), event.part(name)
+            is_factor = counts == "factor" if counts else method.has_time_factor
+            is_of_record = name == event.method
+            context = Context(
+                network, answer, event.timeline, is_factor, is_of_record, event.as_imported
+            )
+            figures[name], contexts[name] = method.quantify(sheet, context), context
+            estimates[name] = Estimate(staged(figures[name], event, sheet, is_factor, floor))
         except INPUT_ERRORS as error:
-            problems[method] = str(error)
-    notes: list[str] = []
-    if event.method in estimates:
-        notes += _notes(event, estimates[event.method], floor)
-    if event.spar_h:
-        notes += _worksheet_notes(event, event.spar_h)
+            problems[name] = str(error)
+        except ArithmeticError as error:
+            problems[name] = f"Its method cannot work the worksheet out: {error}."
+    notes = list(_notes(event, estimates[event.method], floor)) if event.method in estimates else []
+    notes += [note for context in contexts.values() for note in context.notes]
+    notes += [contradiction.text for contradiction in time_levels.unanswered(event)]
     if changes := imported.changes(event):
         notes.append(f"Changed since its import: {'; '.join(changes)}.")
-    return Assessment(event, estimates, problems, tuple(notes))
-
-
-def time_is_factor(event: FailureEvent, method: Method) -> bool:
-    """Time counts once. Unless the analyst says otherwise, only SPAR-H holds it as a factor."""
-    counts = event.timeline.counts if event.timeline else None
-    return counts == "factor" if counts else method == "spar_h"
-
-
-def _by_method(event: FailureEvent, method: Method, network: NetworkResult | None) -> Stage:
-    how = f"By the {METHOD_NAMES[method]}"
-    if network:
-        if band := network.band:
-            how += f": {band.how}"
-        return Stage(how, network.mean)
-    if event.spar_h and method == "spar_h":
-        is_rated = any(not part.of("time").is_nominal for part in event.spar_h.parts.values())
-        if is_rated and not time_is_factor(event, method):
-            raise HraError(
-                "Time would count twice. Set the method's available time to nominal, or let time "
-                "count as a factor."
-            )
-        return Stage("By SPAR-H", event.spar_h.hep())
-    if event.value and method == "value":
-        return Stage(how, event.value.mean)
-    return Stage(how, min(math.fsum(step.unrecovered for step in event.steps), 1.0))
-
-
-def _stages(
-    event: FailureEvent, method: Method, floor: float, network: NetworkResult | None
-) -> Iterator[Stage]:
-    yield (stage := _by_method(event, method, network))
-    value = event.value if method == "value" else None
-    is_final = False
-    if value and value.final:
-        held = final_figures.held(event, value)
-        is_final = held == final_figures.stated(event) or final_figures.is_stuck(event, value)
-        if not is_final and (alone := held.taken_from(stage.hep)) != stage.hep:
-            yield (stage := Stage(f"Without {_held_text(held)}, which it holds", alone, "held"))
-    if (timeline := event.timeline) and timeline.margin < 0:
-        yield (stage := Stage(f"The time is {-timeline.margin:g} minutes short", 1.0, "time"))
-    elif timeline and not is_final and not time_is_factor(event, method):
-        late = timeline.running_out
-        what = f"Or out of time, with probability {late:.4g}"
-        yield (stage := Stage(what, stage.hep + late - stage.hep * late, "time"))
-    if stage.hep < floor:
-        if value and value.hep == stage.hep == 0 and event.psa and event.psa.probability == 0:
-            yield Stage("Switched off in the PSA, so no floor applies", 0.0, "switched off")
-        else:
-            yield (stage := Stage("Raised to the floor", floor, "floor"))
-    if event.dependence and not is_final:
-        if level := event.dependence.level:
-            yield Stage(f"With {level} dependence", conditional(stage.hep, level), "dependence")
-        elif not (value and value.final):
-            raise HraError("Give its dependence a level, or answer the four questions.")
-
-
-def _held_text(held: final_figures.Held) -> str:
-    parts = []
-    if held.level not in (None, "zero"):
-        parts.append(f"{held.level} dependence")
-    if held.late:
-        parts.append(f"a chance of {held.late:.4g} of running out of time")
-    return " and ".join(parts)
+    return Assessment(event, figures, estimates, problems, contexts, tuple(notes))
 
 
 def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[str]:
@@ -199,50 +172,10 @@ def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[st
         yield f"The floor of {floor:g} binds."
     if estimate.has("switched off"):
         yield "The PSA has it switched off, so no floor applies."
-    if event.value and event.value.final and event.method == "value":
-        yield from _final_notes(event, event.value)
-    if (timeline := event.timeline) and (late := timeline.running_out) > estimate.hep:
+    if event.cited and event.cited.final:
+        yield from final_figures.notes(event, event.cited)
+    if event.timeline and (late := event.timeline.running_out) > estimate.hep:
         yield (
-            f"Its timeline runs out with probability {late:.3g}, which is above its HEP. Check "
-            "its available time, or let time count as a probability."
+            f"Its timeline runs out with probability {late:.3g}, which is above its HEP. "
+            "Check its available time, or let time count as a probability."
         )
-    if network := estimate.network:
-        yield from (f"In its network: {caution}" for caution in network.cautions)
-        is_open = timeline and timeline.counts is None and timeline.running_out
-        if is_open and (nodes := nodes_named_for_time(network)):
-            yield (
-                f"The chance of running out of time is added. If {listing(nodes)} holds it "
-                "already, set time_counts to factor."
-            )
-
-
-def _final_notes(event: FailureEvent, value: CitedValue) -> Iterator[str]:
-    claimed = final_figures.claimed(event, value)
-    if final_figures.is_stuck(event, value):
-        yield (
-            f"Its cited value of {value.mean:.4g} holds {_held_text(claimed)}, and says nothing of "
-            "the HEP without that, so it stays. Give the figure for what the event now states."
-        )
-    is_short = event.timeline and event.timeline.margin < 0
-    if claimed != final_figures.held(event, value) and not is_short:
-        yield (
-            f"Its cited value of {value.mean:.4g} is too low to hold {_held_text(claimed)}, so "
-            "what it cannot hold is applied to it."
-        )
-
-
-def _worksheet_notes(event: FailureEvent, sheet: Worksheet) -> Iterator[str]:
-    if not math.isclose(sheet.hep(), ruled := sheet.hep(rule=True)):
-        policy = ", which is its file's policy" if sheet.origin else ""
-        yield (
-            f"Its worksheet gives {sheet.hep():.4g} without SPAR-H's rule for three or more "
-            f"negative factors{policy}. The rule would give {ruled:.4g}."
-        )
-    for name, result in sheet.results().items():
-        if result.with_two_negatives > result.hep:
-            yield (
-                f"By SPAR-H's rule for three negative factors its {name} is {result.hep:.4g}, "
-                f"which is lower than the {result.with_two_negatives:.4g} that its two worst "
-                "factors would give without the others."
-            )
-    yield from (each.text for each in time_levels.unanswered(event))

@@ -8,13 +8,15 @@ import math
 from dataclasses import replace
 
 from hra.base.names import listing
-from hra.failures.assessment import Assessment, Estimate, Stage, nodes_named_for_time
+from hra.failures.assessment import Assessment, Estimate
+from hra.methods.derivation import Derivation
+from hra.methods.from_network import nodes_named_for_time
 
 EDITION = 2
 NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
-UNNAMED = "This version of hra works it out otherwise. See the changelog."
+UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
 
 
 def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str, ...]:
@@ -28,15 +30,12 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
         causes += _of_network(assessment, estimate, floor)
     if estimate.has("switched off"):
         causes.append("It is switched off in the PSA, and had been raised to the floor.")
-    final = event.value if event.value and event.value.final and event.method == "value" else None
-    if (
-        final
-        and not causes
-        and not math.isclose(estimate.hep, max(final.mean, floor), rel_tol=1e-9)
-    ):
+    cited = event.cited
+    is_moved = cited and not math.isclose(estimate.hep, max(cited.mean, floor), rel_tol=1e-9)
+    if cited and cited.final and is_moved and not causes:
         causes.append(
-            "Its cited value had been taken as final, though it does not hold the stated "
-            "dependence or time."
+            "Its cited value had been taken as final, "
+            "though it does not hold the stated dependence or time."
         )
     return tuple(causes)
 
@@ -49,8 +48,8 @@ def as_signed(assessment: Assessment, hep: float, edition: int, floor: float) ->
     causes = " ".join(corrections(assessment, edition, floor) or (UNNAMED,))
     gives = f"{today.hep:.2e}" if today else "no HEP"
     note = f"It was signed as {hep:.2e}. The same inputs now give {gives}. {causes}"
-    today = today or Estimate(())
-    signed = replace(today, stages=(*today.stages, Stage("As it was signed", hep, "signed")))
+    earlier = [today.derivation] if today else []
+    signed = Estimate(Derivation("As it was signed", hep, parts=earlier, stage="signed"))
     return replace(
         assessment,
         estimates=assessment.estimates | {method: signed},
@@ -63,17 +62,17 @@ def _of_network(assessment: Assessment, estimate: Estimate, floor: float) -> lis
     if network is None:
         return []
     is_added = timeline and timeline.counts is None and not estimate.floor_binds
-    is_moved = is_added and not math.isclose(estimate.stages[1].hep, network.mean, rel_tol=1e-9)
+    is_moved = is_added and not math.isclose(*(s.figure for s in estimate.stages[:2]), rel_tol=1e-9)
     if is_moved and (nodes := nodes_named_for_time(network)):
         causes.append(
-            "The chance of running out of time had been left out, because of the name of the "
-            f"node {listing(nodes)}."
+            "The chance of running out of time had been left out, "
+            f"because of the name of the node {listing(nodes)}."
         )
     band = network.band
     is_deep_under_floor = estimate.floor_binds and band and band.p95 < floor
     if band and not is_deep_under_floor and not math.isclose(band.p05, band.p95, rel_tol=1e-9):
         causes.append(
-            "Its mean over the network's uncertain inputs had come from draws that hung on the "
-            "names of the nodes and the order of their states."
+            "Its mean over the network's uncertain inputs had come from draws "
+            "that hung on the names of the nodes and the order of their states."
         )
     return causes

@@ -9,10 +9,17 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.methods.dependence_levels import LEVELS, Level, at_least, conditional, independent
+from hra.methods.derivation import Basis, Derivation, with_level
 
 QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
+_AFTER = "The error before. This event's HEP then always holds the dependence."
+_STATED = "In place of the level that the answers give. It needs a reason."
+_POSITION = "Of this error in its sequence: 2, 3 or more. Empty means 2."
+
+Answer = Annotated[bool | None, Ask(help="As the error before.")]
 
 
 class Dependence(Record):
@@ -21,14 +28,14 @@ class Dependence(Record):
     With neither, it says only that a PSA's figure is a dependent one.
     """
 
-    after: str = ""
-    stated: Level | None = None
-    same_crew: bool | None = None
-    close_in_time: bool | None = None
-    same_place: bool | None = None
-    new_cues: bool | None = None
-    position: Annotated[int, Field(ge=2)] = 2
-    reason: str = ""
+    after: Annotated[str, Ask("After", _AFTER)] = ""
+    stated: Annotated[Level | None, Ask("or level", _STATED, flag="dependence")] = None
+    same_crew: Answer = None
+    close_in_time: Answer = None
+    same_place: Answer = None
+    new_cues: Answer = None
+    position: Annotated[int, Field(ge=2), Ask("Position", _POSITION)] = 2
+    reason: Annotated[str, Ask("Reason", "For that level.", flag="dependence_reason")] = ""
 
     @model_validator(mode="after")
     def _all_answers(self) -> Self:
@@ -44,12 +51,14 @@ class Dependence(Record):
             return "moderate" if self.close_in_time else "low"
         if self.close_in_time:
             return "complete" if self.same_place else "high"
-        return LEVELS[2 + bool(self.same_place) - bool(self.new_cues)]
+        if self.same_place:
+            return "moderate" if self.new_cues else "high"
+        return "low" if self.new_cues else "moderate"
 
     @property
     def level(self) -> Level | None:
-        found = self.stated or self.answered
-        return found and at_least(found, self.position)
+        level = self.stated or self.answered
+        return level and at_least(level, self.position)
 
     @property
     def earlier(self) -> tuple[str, ...]:
@@ -59,6 +68,27 @@ class Dependence(Record):
     @property
     def lacks_reason(self) -> bool:
         return self.stated not in (None, self.answered) and not self.reason
+
+    def grounds(self) -> Derivation:
+        basis = Basis(reason="", field="dependence_reason") if self.lacks_reason else Basis()
+        return Derivation(str(self), basis=basis)
+
+    def __str__(self) -> str:
+        level = self.level or "already held in its figure"
+        clauses = [f"{level}, after {self.after}" if self.after else level]
+        if self.answered:
+            answers = [
+                "same crew" if self.same_crew else "another crew",
+                "close in time" if self.close_in_time else "not close in time",
+                "same place" if self.same_place else "another place",
+                "new cues" if self.new_cues else "no new cues",
+            ]
+            if self.answered != self.level:
+                answers.append(f"which give {self.answered}")
+            clauses.append(", ".join(answers))
+        if self.level != (self.stated or self.answered):
+            clauses.append(f"raised, as it is error {self.position} of its sequence")
+        return "; ".join(filter(None, [*clauses, self.reason]))
 
 
 class Combination(Record):
@@ -137,8 +167,10 @@ def _inner_levels(
     Where that has two errors in the other order, the level goes to the one that is later here.
     """
     events, levels = combination.events, dict[str, tuple[Level, str]]()
-    inside = [e for e in assessed if {*e.events} < {*events}] if len(events) > 2 else []
-    for inner in sorted(inside, key=lambda each: each.name):
+    if len(events) == 2:
+        return levels
+    inside = [other for other in assessed if {*other.events} < {*events}]
+    for inner in sorted(inside, key=lambda other: other.name):
         for pair, link in zip(pairwise(inner.events), inner.links, strict=True):
             later = max(pair, key=events.index)
             if link.level and _is_stronger(link.level, levels.get(later, ("zero",))[0]):
@@ -148,6 +180,10 @@ def _inner_levels(
 
 def _is_stronger(level: Level, other: Level) -> bool:
     return LEVELS.index(level) > LEVELS.index(other)
+
+
+def _held_level(event: str, own: OwnDependences) -> Level:
+    return (own[event].level if event in own else None) or "zero"
 
 
 def joint_hep(
@@ -160,13 +196,11 @@ def joint_hep(
     """A later error takes the strongest level that applies to it, once, on its independent HEP:
     its own, the one given here, or that of a shorter combination among the `assessed`."""
     first, *later = combination.events
-    terms, inner = (
-        [Term(first, heps[first], None, heps[first])],
-        _inner_levels(combination, assessed),
-    )
+    terms = [Term(first, heps[first], None, heps[first])]
+    inner = _inner_levels(combination, assessed)
     for position, (event, link) in enumerate(zip(later, combination.links, strict=True), 2):
         hep, level, assessed_in = heps[event], at_least(link.level or "zero", position), ""
-        held = (own[event].level if event in own else None) or "zero"
+        held = _held_level(event, own)
         if event in own and (link.level is None or _is_stronger(held, level)):
             level = held
         if event in inner and _is_stronger(inner[event][0], level):
@@ -176,5 +210,25 @@ def joint_hep(
         else:
             in_turn = max(hep, conditional(independent(hep, held), level))
             terms.append(Term(event, hep, level, in_turn, assessed_in))
-    alone, product = [each.hep for each in terms], math.prod(each.conditional for each in terms)
+    alone, product = [term.hep for term in terms], math.prod(term.conditional for term in terms)
     return Joint(tuple(terms), math.prod(alone), product, floored(product, alone, floor))
+
+
+def joint_derivation(joint: Joint, own: OwnDependences, floor: float) -> Derivation:
+    """With the joint's own figures, for the check. Cut sets have too many for a tree each."""
+    alone, in_turn = [Derivation(term.event, term.hep) for term in joint.terms], []
+    for term, hep in zip(joint.terms, alone, strict=True):
+        if term.level is None:
+            in_turn.append(hep)
+            continue
+        held = with_level(
+            "Its own dependence", Derivation("No error", 0), _held_level(term.event, own)
+        )
+        unheld = Derivation("Independent", rule="without", parts=[hep, held])
+        parts = [hep, with_level("Dependent", unheld, term.level)]
+        in_turn.append(
+            Derivation(f"{term.event} in turn", term.conditional, "greatest", parts=parts)
+        )
+    product = Derivation("All fail", joint.unfloored, "product", parts=in_turn)
+    least = Derivation("The floor", rule="least", parts=[Derivation("As set", floor), *alone])
+    return Derivation("The joint HEP", joint.hep, "greatest", parts=[product, least])

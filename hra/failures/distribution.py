@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hra.failures.psa_documents import BasicEvent
+from hra.failures.psa_lines import BasicEvent
 
 # The share of its mean that a distribution may lose in a program that cuts it off at 1.
 MOST_LOST = 0.01
@@ -118,4 +118,4 @@ class Distribution:
         described = {"kind": self.kind, "mean": self.mean, "error_factor": self.error_factor}
         if names := {"beta": ("alpha", "beta"), "gamma": ("shape", "scale")}.get(self.kind):
             described |= dict(zip(names, self.shapes, strict=True))
-        return described | {f"p{each:02}": self.percentile(each) for each in (5, 50, 95)}
+        return described | {f"p{percent:02}": self.percentile(percent) for percent in (5, 50, 95)}

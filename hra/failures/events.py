@@ -1,69 +1,168 @@
 """A human failure event, as the register holds it."""
 
-from typing import Annotated, Literal, Self, get_args
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hra.base.errors import HraError
+from hra.base.names import fold
+from hra.base.parameters import Ask
 from hra.base.records import Record, optional
+from hra.base.typed_lists import split_pairs
+from hra.base.validation import validated
 from hra.failures.dependence import Dependence
-from hra.failures.psa_documents import BasicEvent
+from hra.failures.psa_lines import BasicEvent
 from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import Level
-from hra.methods.derivation import ErrorFactor, Probability
+from hra.methods.figures import ErrorFactor, Probability
 from hra.methods.inference import NetworkUse
-from hra.methods.spar_h.worksheet import Worksheet
+from hra.methods.registry import installed_methods, require_method
+from hra.methods.spar_h.worksheet import SparHSheet
+from hra.methods.spelling import as_text
 from hra.methods.steps import Step
 from hra.methods.timeline import Timeline
 
-Method = Literal["network", "spar_h", "steps", "value"]
-EventType = Literal["before", "causing", "after"]
+EventType = Literal["after", "before", "causing"]
 
-METHODS: tuple[Method, ...] = get_args(Method)
-METHOD_NAMES = {
-    "network": "network",
-    "spar_h": "SPAR-H",
-    "steps": "sum of steps",
-    "value": "cited value",
-}
+# Format 1 gives these methods' worksheets a field each. Any other is among `worksheets`.
+FIRST_METHODS = ("value", "spar_h", "steps", "network")
+_TYPES = {"pre": "before", "a": "before", "b": "causing", "post": "after", "c": "after"}
+_REPORTS = "The ids of event reports, with ; between."
+_SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
 
 
-class FailureEvent(Record):
+def _read_type(text: str) -> str | None:
+    """Also as `Type C` or `pre-initiator`. A dash is none."""
+    if not fold(text):
+        return None
+    word = re.sub("type|initiat(or|ingevent)|the", "", fold(text))
+    return _TYPES.get(word, word or "causing")
+
+
+def method_named(text: str) -> str:
+    """By its name or its title."""
+    for name, method in installed_methods().items():
+        if fold(text) in (fold(name), fold(method.title)):
+            return name
+    return text
+
+
+def _read_ids(text: str) -> list[str]:
+    return [id_.strip() for id_ in text.split(";") if id_.strip()]
+
+
+def _read_pairs(text: str) -> dict[str, str]:
+    return split_pairs(text, "probability=0.01; uncertainty=B")
+
+
+class General(Record):
     """`type` is its place beside the initiating event, and `method` the one of record.
 
-    Without an `error_factor` its distribution is the constrained non-informative one. `psa` is
-    the PSA's line for a figure that came from there. `as_imported` has the file's text for each
-    imported field that was changed.
+    Without an `error_factor` its distribution is the constrained non-informative one.
     """
 
+    description: Annotated[str, Ask("Description", "What the crew fails to do.")] = ""
+    type: Annotated[
+        EventType | None, Ask("Type", "Beside the initiating event.", read=_read_type)
+    ] = None
+    cues: Annotated[str, Ask("Cues", "What tells the crew to act.")] = ""
+    procedures: Annotated[str, Ask("Procedures", "Those that the crew follows.")] = ""
+    assumptions: Annotated[str, Ask("Assumptions", "What the analysis takes as given.")] = ""
+    method: Annotated[
+        str | None, Ask("Of record", "The method whose HEP counts.", read=method_named)
+    ] = None
+    error_factor: Annotated[ErrorFactor | None, Ask("Error factor", _SPREAD)] = None
+    reports: Annotated[
+        tuple[str, ...], Ask("Reports", _REPORTS, read=_read_ids, write=as_text)
+    ] = ()
+    synthetic: Annotated[bool, Ask("Synthetic", "Whether it is no real estimate.")] = False
+
+
+class Imported(Record):
+    """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
+    for each imported field that was changed."""
+
+    psa: Annotated[BasicEvent | None, Ask(flag="psa_line", read=_read_pairs, write=as_text)] = (
+        optional()
+    )
+    as_imported: Annotated[dict[str, str], Ask(read=_read_pairs, write=as_text)] = optional({})
+
+
+class StoredWorksheet(Record):
+    """It is kept as it was written, so that it outlasts its plug-in."""
+
+    version: int
+    entries: dict[str, Any]
+
+
+class FailureEvent(Imported, General):
     id: Annotated[str, Field(min_length=1, max_length=200)]
-    description: str = ""
-    type: EventType | None = None
-    cues: str = ""
-    procedures: str = ""
-    assumptions: str = ""
-    reports: tuple[str, ...] = ()
     timeline: Timeline | None = None
     network: NetworkUse | None = None
-    spar_h: Worksheet | None = None
+    spar_h: SparHSheet | None = None
     steps: tuple[Step, ...] = ()
     value: CitedValue | None = None
-    method: Method | None = None
-    error_factor: ErrorFactor | None = None
+    worksheets: dict[str, StoredWorksheet] = optional({})
     dependence: Dependence | None = None
-    synthetic: bool = False
-    psa: BasicEvent | None = optional()
-    as_imported: dict[str, str] = optional({})
 
     @model_validator(mode="after")
     def _has_its_method(self) -> Self:
         if self.method not in self.methods and (self.method or self.methods):
-            have = " or ".join(self.methods) or "it none, or fill that method in"
-            raise ValueError(f"say which method is of record: give {have}")
+            options = " or ".join(self.methods) or "it none, or fill that method in"
+            raise ValueError(f"say which method is of record: give {options}")
         return self
 
     @property
-    def methods(self) -> list[Method]:
-        return [each for each in METHODS if getattr(self, each)]
+    def methods(self) -> list[str]:
+        """Those that it has a worksheet for."""
+        return sorted([*(name for name in FIRST_METHODS if getattr(self, name)), *self.worksheets])
+
+    def record_first(self, methods: Iterable[str]) -> list[str]:
+        return sorted(methods, key=lambda name: name != self.method)
+
+    def part(self, name: str) -> Any:
+        """A method's worksheet, the `timeline` or the `dependence`, or None."""
+        if name in (*FIRST_METHODS, "timeline", "dependence"):
+            return getattr(self, name) or None
+        if (stored := self.worksheets.get(name)) is None:
+            return None
+        method = require_method(name)
+        if stored.version > method.version:
+            raise HraError(f"It needs version {stored.version} of the plug-in {name}. Upgrade it.")
+        return method.spelling.validated(stored.entries)
+
+    def with_parts(self, parts: Mapping[str, object], **fields: object) -> "FailureEvent":
+        """None takes a part away. Where one method is left, it is that of record."""
+        values, worksheets = vars(self) | fields, dict(self.worksheets)
+        for name, part in parts.items():
+            if name in (*FIRST_METHODS, "timeline", "dependence"):
+                values[name] = part or FailureEvent.model_fields[name].default
+            elif part is None:
+                worksheets.pop(name, None)
+            elif not self._holds(name, part):
+                method = require_method(name)
+                entries = method.spelling.document(part)
+                worksheets[name] = StoredWorksheet(version=method.version, entries=entries)
+        filled = [*(name for name in FIRST_METHODS if values[name]), *worksheets]
+        if values["method"] == self.method and self.method not in filled:
+            values["method"] = None
+        if values["method"] is None and len(filled) == 1:
+            values["method"] = filled[0]
+        return validated(FailureEvent, values | {"worksheets": worksheets})
+
+    def _holds(self, name: str, worksheet: object) -> bool:
+        """One that means the same stays as it was written, and so keeps the event's review."""
+        try:
+            return bool(self.part(name) == worksheet)
+        except HraError:
+            return False
+
+    @property
+    def cited(self) -> CitedValue | None:
+        """Its cited value, if that is of record."""
+        return self.value if self.method == "value" else None
 
     @property
     def level(self) -> Level | None:
@@ -80,7 +179,9 @@ class FailureEvent(Record):
 class Settings(Record):
     """The floors on a single and a joint HEP, and the draws for a network's mean."""
 
-    floor: Probability = 1e-5
-    joint_floor: Probability = 1e-5
-    samples: Annotated[int, Field(ge=100, le=1_000_000)] = 2000
-    seed: Annotated[int, Field(ge=0)] = 1
+    floor: Annotated[Probability, Ask("Floor", "The lowest single HEP.")] = 1e-5
+    joint_floor: Annotated[Probability, Ask("Joint floor", "The lowest joint HEP.")] = 1e-5
+    samples: Annotated[
+        int, Field(ge=100, le=1_000_000), Ask("Draws", "For the mean of a network's HEP.")
+    ] = 2000
+    seed: Annotated[int, Field(ge=0), Ask("Seed", "Of those draws.")] = 1

@@ -5,16 +5,16 @@ from collections.abc import Collection
 from hra.base.records import Source
 from hra.failures.dependence import QUESTIONS
 from hra.failures.events import FailureEvent
-from hra.failures.fields import GROUPS, to_fields
-from hra.failures.psa_documents import Conditions
+from hra.failures.fields import to_fields
+from hra.failures.psa_lines import Conditions
 from hra.methods.spar_h.multipliers import NOMINAL, PARTS
+from hra.methods.spar_h.spelling import LEVEL_KEYS
 
-_HASHED = "(SHA-256 "
-_LEVELS = tuple(key for key in GROUPS["spar_h"] if key.startswith(PARTS) and "reason" not in key)
-_OF_WORKSHEET = (*_LEVELS, "rule", "dependence", *QUESTIONS)
 HELD = ("final_dependence", "final_time")
+_HASHED = "(SHA-256 "
+_OF_WORKSHEET = (*PARTS, *LEVEL_KEYS, "rule", "dependence", *QUESTIONS)
 _OF_VALUE = ("value", "median_factor")
-_WHEN_EMPTY = {key: "no" if key in PARTS else NOMINAL for key in _LEVELS} | {"rule": "yes"}
+_WHEN_EMPTY = dict.fromkeys(LEVEL_KEYS, NOMINAL) | dict.fromkeys(PARTS, "no") | {"rule": "yes"}
 
 
 def origin_of(source: Source) -> str:
@@ -34,7 +34,7 @@ def is_imported(event: FailureEvent) -> bool:
     """Whether its method of record came from a file."""
     if event.method == "spar_h":
         return bool(event.spar_h and event.spar_h.origin)
-    return event.method == "value" and event.value is not None and is_origin(event.value.source)
+    return event.cited is not None and is_origin(event.cited.source)
 
 
 def has_imported_part(event: FailureEvent) -> bool:
@@ -58,10 +58,6 @@ def changes(event: FailureEvent) -> list[str]:
         f"{key.replace('_', ' ')} from {was} to {_text(fields, key)}"
         for key, was in event.as_imported.items()
     ]
-
-
-def worksheet_was_changed(event: FailureEvent) -> bool:
-    return any(key in _OF_WORKSHEET for key in event.as_imported)
 
 
 def _text(fields: dict[str, str], key: str) -> str:

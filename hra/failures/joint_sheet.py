@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hra.base.errors import HraError, naming
 from hra.base.validation import validated
 from hra.failures.dependence import QUESTIONS, Combination, Dependence, Joint
-from hra.failures.fields import link_fields, read_dependence
+from hra.failures.fields import DEPENDENCE, read_dependence
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.workbook_writing import Cell, Worksheet
 
@@ -18,8 +18,8 @@ def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:
     rows: list[list[Cell]] = []
     for combination, joint in joints:
         for term, link in zip(joint.terms, (Dependence(), *combination.links), strict=True):
-            figures, fields = (term.hep, term.conditional, joint.hep), link_fields(link)
-            grounds = (term.assessed_in, *(fields[key] for key in _LINK))
+            figures, fields = (term.hep, term.conditional, joint.hep), DEPENDENCE.texts(link)
+            grounds = (term.assessed_in, *(fields.get(key, "") for key in _LINK))
             rows.append([combination.name, term.event, term.level or "", *figures, *grounds])
     header = (*_HEADER, _INNER, *(key.replace("_", " ") for key in _LINK))
     return Worksheet("Combinations", header, rows)

@@ -7,6 +7,7 @@ from hra.base.records import Record, optional
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.variations import Variation
+from hra.methods.registry import installed_methods
 from hra.network.kinds import NETWORK, missing_node
 from hra.network.renaming import NodeRenaming, renamed_evidence
 from hra.store.inputs import Subject, changed, document
@@ -57,6 +58,14 @@ def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
         "evidence": renamed_evidence(use.evidence, renaming),
     }
     return event.model_copy(update={"network": use.model_copy(update=renamed)})
+
+
+def _follow_earlier_error(event: FailureEvent, old: str, new: str) -> FailureEvent:
+    link = event.dependence
+    if link is None or old not in (link.after, *link.earlier):
+        return event
+    after = new if link.after == old else ", ".join(new if e == old else e for e in link.earlier)
+    return event.model_copy(update={"dependence": link.model_copy(update={"after": after})})
 
 
 def _follow_event(combination: Combination, old: str, new: str) -> Combination:
@@ -156,6 +165,7 @@ FAILURE: Kind[FailureEvent] = Kind(
     FailureEvent,
     synthetic="failure events",
     follows_node=_follow_node,
+    follows_event=_follow_earlier_error,
     merge=_merge_event,
     contradictions=_missing_nodes,
 )
@@ -186,3 +196,11 @@ def _draws(store: Store, _: str) -> tuple[int, int]:
 
 FLOOR = Part("the floor", lambda store, _: stored_settings(store).floor)
 DRAWS = Part("the draws", _draws)
+
+
+def _method_version(_: Store, name: str) -> int | None:
+    method = installed_methods().get(name)
+    return method.version if method else None
+
+
+METHOD = Part("the version of the method {}", _method_version)

@@ -7,14 +7,14 @@ from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.failures.dependence import Combination, Dependence, OwnDependence, OwnDependences
 from hra.failures.events import FailureEvent
-from hra.failures.psa_documents import Substitution
+from hra.failures.psa_lines import Substitution
 from hra.methods.dependence_levels import at_least
 
 
 def own_dependences(
     events: Sequence[FailureEvent], rules: Sequence[Substitution]
 ) -> dict[str, OwnDependence]:
-    links = {each.id: each.dependence for each in events if each.dependence}
+    links = {event.id: event.dependence for event in events if event.dependence}
     after = {id_: {link.after, *link.earlier} - {""} for id_, link in links.items()}
     copies: dict[str, set[str]] = {}
     for rule in rules:

@@ -1,13 +1,13 @@
 """Whether an event's review still holds."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from hra.base.names import listing
 from hra.failures.assessment import Assessment
-from hra.failures.corrections import EDITION, UNNAMED, corrections
+from hra.failures.corrections import UNNAMED, corrections
 from hra.failures.kinds import Review
 
 CALCULATION = "the calculation"
@@ -26,8 +26,8 @@ class Standing:
     def __str__(self) -> str:
         if self.last is None:
             return self.status
-        said = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
-        return f"draft (was {said}, but {self.cause.rstrip('.')})" if self.changed else said
+        signed = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
+        return f"draft (was {signed}, but {self.cause.rstrip('.')})" if self.changed else signed
 
     @property
     def cause(self) -> str:
@@ -35,12 +35,13 @@ class Standing:
 
 
 def standing(
-    last: Review, inputs: Mapping[str, str | None], assess: Callable[[], Assessment], floor: float
+    last: Review, changed: tuple[str, ...], assess: Callable[[], Assessment] | None, floor: float
 ) -> Standing:
-    """The HEP is worked out only for a review that was given under other rules."""
-    if changed := tuple(key for key, hash_ in inputs.items() if last.inputs.get(key) != hash_):
+    """`changed` are its inputs that differ. `assess` is for a review whose HEP may have moved
+    although none does."""
+    if changed:
         return Standing("draft", last, changed)
-    if last.edition != EDITION:
+    if assess:
         assessment = assess()
         causes = corrections(assessment, last.edition, floor)
         if assessment.of_record is None:

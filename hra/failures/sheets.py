@@ -1,13 +1,14 @@
 """The register as a table: a row for each event, and a column for each field."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.failures.assessment import Assessment
-from hra.failures.events import METHOD_NAMES
-from hra.failures.fields import FIELDS, GROUPS, as_texts, to_fields
+from hra.failures.events import method_named
+from hra.failures.fields import as_texts, parts_by_field, to_fields
 from hra.methods.dependence_levels import LEVELS
 from hra.methods.spar_h.multipliers import FACTORS, PARTS
 from hra.tables.grid import Grid, HeadedGrid
@@ -19,18 +20,35 @@ _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob",
 _DERIVED = ("5th percentile", "95th percentile", "review")
 _LEVELS = {f"{level[0]}d": level for level in LEVELS}
 _NUMBERS = ("error_factor", "value", "window", "delay", "decide", "act")
-_KNOWN = (
-    {fold(key): key for key in FIELDS}
-    | {fold(p + title): f"{p}_{f}" for p in PARTS for f, title in FACTORS.items()}
+# In a row without a value, these speak of the figure under HEP.
+_OF_A_VALUE = {"median_factor", "final", "final_dependence", "final_time"}
+_SYNONYMS = (
+    {fold(part + title): f"{part}_{factor}" for part in PARTS for factor, title in FACTORS.items()}
     | {"ef": "error_factor", "reference": "source", "basis": "source", "desc": "description"}
     | {"descriptions": "description", "dependency": "dependence", "procedure": "procedures"}
 )
 
 
+class EventRow(NamedTuple):
+    """`hep` is the one that the row states."""
+
+    place: str
+    id: str
+    texts: dict[str, str]
+    hep: float | None
+
+
+def _headings() -> dict[str, str]:
+    """The field that each heading names, once it is folded."""
+    return {fold(key): key for key in parts_by_field()} | _SYNONYMS
+
+
 def find_header(grid: Grid) -> int | None:
+    known = {*_HEPS, *_headings()}
+
     def fits(cells: Sequence[str]) -> bool:
         names = set(map(fold, cells))
-        return bool(names & {*_IDS} and names & {*_HEPS, *_KNOWN})
+        return bool(names & {*_IDS} and names & known)
 
     return grid.find(fits)
 
@@ -40,10 +58,7 @@ def is_export(grid: Grid) -> bool:
     return grid.find(lambda cells: {*_DERIVED} <= {*cells}) is not None
 
 
-def read_rows(
-    grid: Grid, notes: list[str]
-) -> Iterator[tuple[str, str, dict[str, str], float | None]]:
-    """Each row's place, its id, its fields, and the HEP that it states."""
+def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
     if (index := find_header(grid)) is None:
         raise HraError(
             f"{grid.origin} is no list of failure events. Head its columns id, description, HEP, "
@@ -65,17 +80,16 @@ def read_rows(
         largest = max((to_number(row.cells[hep]) or 0 for row in rows), default=0)
         if 0 < largest <= 1:
             raise HraError(
-                f"{grid.origin}: the cells under {table.header[hep]} may be formatted as "
-                "percentages, and then hold probabilities. Head the column HEP, and give "
-                "probabilities."
+                f"{grid.origin}: the cells under {table.header[hep]} "
+                "may be formatted as percentages, and then hold probabilities. "
+                "Head the column HEP, and give probabilities."
             )
-    columns = {i: _KNOWN[fold(h)] for i, h in enumerate(table.header) if fold(h) in _KNOWN}
+    known = _headings()
+    columns = {i: known[fold(h)] for i, h in enumerate(table.header) if fold(h) in known}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
-    unread = [h for i, h in enumerate(table.header) if i not in (id_, hep, *columns)]
-    if unread := [
-        heading for heading in unread if heading and not (is_export(grid) and heading in _DERIVED)
-    ]:
+    others = [h for i, h in enumerate(table.header) if h and i not in (id_, hep, *columns)]
+    if unread := [h for h in others if not (h in _DERIVED and is_export(grid))]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
     # A table that hra wrote has no totals, though one HEP may be the sum of others.
     if not is_export(grid):
@@ -99,26 +113,23 @@ def read_rows(
                 raise HraError(
                     f"{grid.place(row)}: {text} is no HEP. Give one from 0 to 1, as 2E-3."
                 )
-        yield grid.place(row), cells[id_], as_texts(_as_meant(fields)), stated
+        if stated is not None and "value" not in fields and fields.keys() & _OF_A_VALUE:
+            fields["value"], stated = repr(stated), None
+        yield EventRow(grid.place(row), cells[id_], as_texts(_as_meant(fields)), stated)
 
 
 def _as_meant(fields: dict[str, str]) -> dict[str, str]:
-    """Lists kept by hand abbreviate the dependence, and name methods that they hold no detail
-    of."""
+    """Lists kept by hand abbreviate the dependence, and name a method without its worksheet."""
     level = fold(fields.get("dependence", "")).removesuffix("dependence")
     if level in ("none", "no", "na"):
         del fields["dependence"]
     elif level:
         fields["dependence"] = _LEVELS.get(level, level)
-    method = next(
-        (
-            m
-            for m, n in METHOD_NAMES.items()
-            if fold(fields.get("method", "")) in (fold(m), fold(n))
-        ),
-        "",
-    )
-    if "method" in fields and not fields.keys() & {*GROUPS.get(method, ())} - {"source"}:
+    parts = {parts_by_field()[key] for key in fields.keys() - {"source", "rule", "power"}}
+    if "spar_h" not in parts:
+        # A list may have these in every row.
+        fields = {key: text for key, text in fields.items() if key not in ("rule", "power")}
+    if "method" in fields and method_named(fields["method"]) not in parts:
         stated = f"Method, as imported: {fields.pop('method')}."
         fields["assumptions"] = " ".join(filter(None, [fields.get("assumptions"), stated]))
     return fields
@@ -132,13 +143,14 @@ def _unguarded(cell: str) -> str:
 def write_rows(
     events: Sequence[Assessment], reviews: Sequence[str]
 ) -> tuple[list[str], list[list[Cell]]]:
-    every = [to_fields(each.event) for each in events]
-    keys = [key for key in FIELDS if key == "description" or any(key in own for own in every)]
+    filled = [to_fields(assessment.event) for assessment in events]
+    used = {"description"}.union(*filled)
+    keys = [key for key in parts_by_field() if key in used]
     rows: list[list[Cell]] = []
-    for each, own, review in zip(events, every, reviews, strict=True):
+    for assessment, texts, review in zip(events, filled, reviews, strict=True):
         figures: list[Cell] = [None, None, None]
-        if each.of_record:
-            figures = [each.hep, *map(each.distribution.percentile, (5, 95))]
-        cells = (to_number(own.get(k, "")) if k in _NUMBERS else own.get(k, "") for k in keys)
-        rows.append([each.id, *figures, review, *cells])
+        if assessment.of_record:
+            figures = [assessment.hep, *map(assessment.distribution.percentile, (5, 95))]
+        cells = (to_number(texts.get(k, "")) if k in _NUMBERS else texts.get(k, "") for k in keys)
+        rows.append([assessment.id, *figures, review, *cells])
     return ["id", "HEP", *_DERIVED, *(key.replace("_", " ") for key in keys)], rows

@@ -5,24 +5,23 @@ states of an event. That is found here on reading, so no stored document has to 
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache, partial, reduce
 
 from hra.failures.events import FailureEvent
 from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
 from hra.failures.kinds import FAILURE
-from hra.failures.psa_documents import BasicEvent
-from hra.psa.kinds import BASIC_EVENTS
-from hra.store.kinds import THE_ONE, Address
+from hra.failures.psa_lines import BasicEvent
+from hra.store.kinds import Address
 from hra.store.store import Change, Store
 
 
 class StoredEvents:
-    """With `as_signed`, events take nothing from the PSA's files that they do not hold."""
+    """`psa_line` gives the line that the PSA's files have for an id."""
 
-    def __init__(self, store: Store, as_signed: bool = False) -> None:
-        self._store, self._as_signed = store, as_signed
+    def __init__(self, store: Store, psa_line: Callable[[str], BasicEvent | None]) -> None:
+        self._store, self._psa_line = store, psa_line
         self._replayed: dict[str, tuple[FailureEvent, FailureEvent]] = {}
-        self._lines: tuple[str | None, dict[str, BasicEvent]] = None, {}
 
     def all(self) -> list[FailureEvent]:
         return self._completed(list(self._store.all(FAILURE).values()))
@@ -40,26 +39,21 @@ class StoredEvents:
             change.put(FAILURE, event.id, event)
             self._replayed[event.id] = event, event
 
-    def psa_lines(self) -> dict[str, BasicEvent]:
-        if (hash_ := self._store.hash(BASIC_EVENTS, THE_ONE)) != self._lines[0]:
-            basic = self._store.get(BASIC_EVENTS, THE_ONE)
-            self._lines = hash_, basic.events if basic else {}
-        return self._lines[1]
-
     def _completed(self, stored: list[FailureEvent]) -> list[FailureEvent]:
         history, completed = cache(self._history), []
         for event in stored:
             if has_imported_part(event) or (event.value and event.value.final):
                 if self._replayed.get(event.id, (None,))[0] != event:
-                    self._replayed[event.id] = event, self._replay(event, history()[event.id])
+                    with self._store.unrecorded():
+                        self._replayed[event.id] = event, self._replay(event, history()[event.id])
                 event = self._replayed[event.id][1]
             completed.append(self._with_line(event))
         return completed
 
     def _with_line(self, event: FailureEvent) -> FailureEvent:
-        if event.psa or self._as_signed or not is_imported(event):
+        if event.psa or not is_imported(event):
             return event
-        return event.model_copy(update={"psa": self.psa_lines().get(event.id)})
+        return event.model_copy(update={"psa": self._psa_line(event.id)})
 
     def _history(self) -> dict[str, list[str]]:
         """The hashes of each event's versions, since it last came into the register."""
@@ -71,5 +65,6 @@ class StoredEvents:
 
     def _replay(self, event: FailureEvent, hashes: list[str]) -> FailureEvent:
         address = Address(FAILURE.name, "", event.id)
-        first, *later = *(self._store.version(FAILURE, address, e) for e in hashes[:-1]), event
+        earlier = (self._store.version(FAILURE, address, hash_) for hash_ in hashes[:-1])
+        first, *later = *earlier, event
         return reduce(partial(remembering, stated=HELD), later, remembering(None, first))

@@ -1,80 +1,39 @@
-"""Whether a SPAR-H worksheet's available time agrees with the event's timeline."""
+"""A level of time in a worksheet must agree with the timeline, or a reason must say why not."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
 
 from hra.base.errors import HraError
 from hra.failures.events import FailureEvent
-from hra.methods.spar_h.multipliers import NOMINAL, PartName
-from hra.methods.timeline import Timeline
-
-# Within a tenth of the time required there is just enough. That is our reading of "about equal".
-_JUST_ENOUGH = 1.1
-_TIGHT = ("just enough", "barely adequate")
-_ACTION_RATIOS = {"extra": 5, "expansive": 50}
-_DIAGNOSIS_RATIOS, _DIAGNOSIS_MINUTES = {"extra": 1, "expansive": 2}, 30
+from hra.methods.protocol import Contradiction
+from hra.methods.registry import require_method
 
 
-class Contradiction(NamedTuple):
-    """`takes_credit` is whether the level lowers the HEP below the nominal one."""
-
-    text: str
-    takes_credit: bool
-
-
-def contradictions(event: FailureEvent) -> Iterator[Contradiction]:
+def contradictions(event: FailureEvent) -> list[Contradiction]:
     """With a negative margin the HEP is 1, whatever the level."""
-    timeline, sheet = event.timeline, event.spar_h
-    if not timeline or not sheet or timeline.margin < 0 or timeline.counts == "probability":
-        return
-    times = f"{timeline.available:g} minutes are available and {timeline.required:g} required"
-    for name, part in sheet.parts.items():
-        for chosen in part.of("time").chosen:
-            if needs := _unmet(name, chosen.level, timeline):
-                text = f"The time for the {name} is rated {chosen.level}, which {needs}; {times}."
-                yield Contradiction(text, chosen.level in _ACTION_RATIOS)
-
-
-def _unmet(part: PartName, level: str, timeline: Timeline) -> str:
-    """What the level stands for, if the timeline does not give that."""
-    available, required = timeline.available, timeline.required
-    if level in (NOMINAL, "insufficient information", *_ACTION_RATIOS):
-        if part == "action" and available < _ACTION_RATIOS.get(level, 0) * required:
-            return f"needs {_ACTION_RATIOS[level]} times the time required"
-        if part == "diagnosis" and (ratio := _DIAGNOSIS_RATIOS.get(level)):
-            to_decide = available - timeline.act.minutes
-            if to_decide <= (least := max(ratio * timeline.decide.minutes, _DIAGNOSIS_MINUTES)):
-                return f"needs over {least:g} minutes to decide in, and there are {to_decide:g}"
-        if available < _JUST_ENOUGH * required:
-            return "needs some time to spare"
-    elif level == "inadequate" and available >= _JUST_ENOUGH * required:
-        return "means too little"
-    elif level in _TIGHT and available >= _ACTION_RATIOS["extra"] * required:
-        return "means none to spare"
-    return ""
+    timeline, contradicted = event.timeline, list[Contradiction]()
+    if timeline and timeline.margin >= 0 and timeline.counts != "probability":
+        for name in event.methods:
+            # The assessment says why a worksheet cannot be read.
+            with suppress(HraError):
+                contradicted += require_method(name).contradictions(event.part(name), timeline)
+    return contradicted
 
 
 def unanswered(event: FailureEvent) -> list[Contradiction]:
     """Those that no reason answers."""
-    return [] if event.timeline and event.timeline.reason else list(contradictions(event))
+    return [] if event.timeline and event.timeline.reason else contradictions(event)
 
 
-def refuse_unearned(old: FailureEvent | None, event: FailureEvent) -> None:
-    known = unanswered(old) if old else []
-    for each in unanswered(event):
-        if each.takes_credit and each not in known:
-            raise HraError(
-                f"{event.id}: {each.text} Choose the level that the timeline gives, or say in "
-                "time_reason why this one stands."
-            )
+def unearned(event: FailureEvent) -> list[str]:
+    """For each level that lowers the HEP against the timeline, what to do about it."""
+    remedy = "Choose the level that the timeline gives, or say in time_reason why this one stands."
+    return [f"{event.id}: {c.text} {remedy}" for c in unanswered(event) if c.takes_credit]
 
 
 def without_stale_reason(old: FailureEvent | None, event: FailureEvent) -> FailureEvent:
     """A reason answers the times and the levels that it was given for."""
-
-    def asked(each: FailureEvent) -> set[str]:
-        return {contradiction.text for contradiction in contradictions(each)}
-
-    if not (old and old.timeline and event.timeline) or asked(event) == asked(old):
+    if not (old and old.timeline and event.timeline):
+        return event
+    if set(contradictions(event)) == set(contradictions(old)):
         return event
     return event.model_copy(update={"timeline": event.timeline.model_copy(update={"reason": ""})})

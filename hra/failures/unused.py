@@ -1,54 +1,42 @@
 """What an analyst has put into an event, and does not reach its HEP or its distribution."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from hra.failures import final_figures
 from hra.failures.dependence import QUESTIONS
 from hra.failures.distribution import Distribution
-from hra.failures.events import METHOD_NAMES, FailureEvent
-from hra.failures.fields import GROUPS, to_fields
+from hra.failures.events import FailureEvent
+from hra.failures.fields import spellings, to_fields
+from hra.methods.protocol import Unused
 from hra.methods.timeline import TIMES
 
 _SIGMAS = ("required_sigma", "available_sigma")
 
 
-@dataclass(frozen=True)
-class Unused:
-    """`what` names the `fields` in words."""
-
-    what: str
-    fields: tuple[str, ...]
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.what}: {self.reason}."
-
-
 def unused(
-    event: FailureEvent, spread: Distribution, time_is_factor: bool, idle: Sequence[str]
+    event: FailureEvent, spread: Distribution, time_is_factor: bool, by_method: Iterable[Unused]
 ) -> tuple[Unused, ...]:
-    """`idle` are the fields whose findings leave the network's result as it is."""
+    """`by_method` is what the method of record says of its own worksheet."""
     filled = to_fields(event)
     candidates = (
-        *_methods(event),
-        *(Unused(f"The {key}", (key,), "the network gives the same without it") for key in idle),
+        *_comparisons(event),
+        *by_method,
         *_time(event, time_is_factor),
         *_dependence(event),
         *_spread(event, spread),
     )
     return tuple(
-        Unused(each.what, fields, each.reason)
-        for each in candidates
-        if (fields := tuple(key for key in each.fields if key in filled))
+        Unused(candidate.what, fields, candidate.reason)
+        for candidate in candidates
+        if (fields := tuple(key for key in candidate.fields if key in filled))
     )
 
 
-def _methods(event: FailureEvent) -> Iterator[Unused]:
-    for method in event.methods:
-        if method != event.method:
-            what = "The SPAR-H worksheet" if method == "spar_h" else f"The {METHOD_NAMES[method]}"
-            yield Unused(what, GROUPS[method], "it is not of record, and stands for comparison")
+def _comparisons(event: FailureEvent) -> Iterator[Unused]:
+    for name in event.methods:
+        if name != event.method and (spelling := spellings().get(name)):
+            reason = "it is not of record, and stands for comparison"
+            yield Unused(f"The {spelling.title}", tuple(spelling.fields), reason)
 
 
 def _time(event: FailureEvent, is_factor: bool) -> Iterator[Unused]:
@@ -57,17 +45,17 @@ def _time(event: FailureEvent, is_factor: bool) -> Iterator[Unused]:
     if is_factor:
         reason = "time counts as a factor of the method, so the chance of running out is not added"
         yield Unused("The timeline", (*TIMES, *_SIGMAS), reason)
-    elif not (timeline.required_sigma or timeline.available_sigma):
+    elif not timeline.has_spread:
         reason = "its times have no sigma, so they cannot run out while the margin is not negative"
         yield Unused("The timeline", tuple(TIMES), reason)
 
 
 def _dependence(event: FailureEvent) -> Iterator[Unused]:
-    link, value = event.dependence, event.value
+    link, value = event.dependence, event.cited
     if link and link.stated and link.answered and link.stated != link.answered:
         reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
         yield Unused("The four answers", QUESTIONS, reason)
-    if value and value.final and event.method == "value":
+    if value and value.final:
         inside, now = final_figures.held(event, value), final_figures.stated(event)
         reason = "what the cited value holds in its place cannot be taken out of it"
         if final_figures.is_stuck(event, value) and inside.level != now.level:

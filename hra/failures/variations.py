@@ -15,8 +15,8 @@ from hra.failures.dependence import Combination, Dependence, OwnDependences, joi
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.final_figures import is_stuck
 from hra.methods.dependence_levels import LEVELS, Level
-from hra.methods.derivation import Probability
-from hra.methods.spar_h.multipliers import FACTORS, PARTS
+from hra.methods.figures import Probability
+from hra.methods.registry import installed_methods, require_method
 from hra.model.spec import Number
 
 EVERY = "all"
@@ -38,7 +38,7 @@ class Variation(Record):
         """With an event's new id, also inside the names of combinations."""
 
         def key(name: str) -> str:
-            events = [each.strip() for each in name.split(">")]
+            events = [id_.strip() for id_ in name.split(">")]
             return " > ".join(new if e == old else e for e in events) if old in events else name
 
         by_event = {"levels": self.levels, "heps": self.heps, "dependence": self.dependence}
@@ -53,7 +53,7 @@ class Variation(Record):
     def __str__(self) -> str:
         def text(value: object) -> str:
             if isinstance(value, dict):
-                return ", ".join(f"{key} {text(each)}" for key, each in value.items())
+                return ", ".join(f"{key} {text(entry)}" for key, entry in value.items())
             return f"{value:g}" if isinstance(value, float) else str(value)
 
         stated = self.model_dump(exclude_defaults=True).items()
@@ -65,7 +65,7 @@ class Variation(Record):
 def read_variation(changes: Iterable[str], ids: Sequence[str]) -> Variation:
     """Each as `HFE-1=0.01`, `HFE-1.action_stress=extreme` or `percentile=95`."""
     stated: dict[str, Any] = {"heps": {}, "levels": {}}
-    for key, _, value in (map(str.strip, each.partition("=")) for each in changes):
+    for key, _, value in (map(str.strip, change.partition("=")) for change in changes):
         event, dot, factor = key.rpartition(".")
         if key in ("dependence", "floor", "joint_floor", "percentile"):
             if key in ids:
@@ -109,13 +109,15 @@ def vary(
     shifts = variation.dependence
     shifts = {EVERY: shifts} if isinstance(shifts, str) else shifts
     shifts = {" > ".join(n.strip() for n in key.split(">")): v for key, v in shifts.items()}
-    ids, notes = [each.id for each in events], list[str]()
+    ids, notes = [event.id for event in events], list[str]()
     if EVERY in ids and EVERY in (*variation.levels, *variation.dependence):
         raise HraError(f"{EVERY} stands for every event, and is an id too. Rename that event.")
-    linked = [*(e.id for e in events if e.dependence), *(each.name for each in assessed)]
-    for named, known in ((variation.levels, ids), (shifts, linked), (variation.heps, ids)):
-        for name in named.keys() - {*known, *[EVERY] * (named is not variation.heps)}:
-            raise HraError(f"There is nothing to vary under {name}. {choices(name, known)}")
+    linked = [*(e.id for e in events if e.dependence), *(c.name for c in assessed)]
+    variable = [key for method in installed_methods().values() for key in method.variable()]
+    _refuse_unknown(variation.levels.keys() - {EVERY}, ids)
+    _refuse_unknown(variation.levels.get(EVERY, ()), variable)
+    _refuse_unknown(shifts.keys() - {EVERY}, linked)
+    _refuse_unknown(variation.heps, ids)
     floor = settings.floor if variation.floor is None else variation.floor
     joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
     heps, own = {}, dict(own)
@@ -125,25 +127,34 @@ def vary(
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
             own[event.id] = replace(own[event.id], level=event.level)
-            value = event.value if event.method == "value" else None
+            value = event.cited
             if value and value.final and (event.level is None or is_stuck(event, value)):
                 notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
-        found = assess(event, floor)
-        at = variation.percentile
-        heps[event.id] = found.hep if at is None else found.distribution.percentile(at)
+        assessment, at = assess(event, floor), variation.percentile
+        heps[event.id] = assessment.hep if at is None else assessment.distribution.percentile(at)
     heps |= variation.heps
     combinations = [
-        each.model_copy(update={"links": tuple(_shifted(link, shift) for link in each.links)})
-        if (shift := shifts.get(each.name, shifts.get(EVERY)))
-        else each
-        for each in assessed
+        _shifted_links(combination, shifts.get(combination.name, shifts.get(EVERY)))
+        for combination in assessed
     ]
     joints = {
-        each.name: joint_hep(each, heps, own, joint_floor, combinations).hep
-        for each in combinations
+        combination.name: joint_hep(combination, heps, own, joint_floor, combinations).hep
+        for combination in combinations
     }
     result = total(heps, combinations, own, joint_floor)
     return Varied(variation, heps, joints, result, tuple(notes))
+
+
+def _refuse_unknown(names: Iterable[str], known: Sequence[str]) -> None:
+    for name in sorted({*names}.difference(known)):
+        raise HraError(f"There is nothing to vary under {name}. {choices(name, known)}")
+
+
+def _shifted_links(combination: Combination, shift: Shift | None) -> Combination:
+    if shift is None:
+        return combination
+    links = tuple(_shifted(link, shift) for link in combination.links)
+    return combination.model_copy(update={"links": links})
 
 
 def _shifted(link: Dependence, shift: Shift) -> Dependence:
@@ -158,25 +169,22 @@ def _shifted(link: Dependence, shift: Shift) -> Dependence:
 def _with_levels(
     event: FailureEvent, levels: Mapping[str, Mapping[str, str]], notes: list[str]
 ) -> FailureEvent:
-    """A bare factor, as `stress`, stands for it in every part that the worksheet has."""
-    own, sheet = levels.get(event.id, {}), event.spar_h
-    if sheet is None or event.method != "spar_h" or sheet.power == "low":
-        if own:
-            raise HraError("its HEP of record comes from no worksheet at full power.")
-        if sheet and EVERY in levels:
-            why = "for low power" if sheet.power == "low" else "not of record"
-            notes.append(f"{event.id} keeps its levels: its worksheet is {why}.")
-        return event
-    for key, level in (*levels.get(EVERY, {}).items(), *own.items()):
-        parts = [part for part in sheet.parts if key in FACTORS or key.startswith(f"{part}_")]
-        known = [*FACTORS, *(f"{part}_{factor}" for part in PARTS for factor in FACTORS)]
-        if key not in known or (key in own and not parts):
-            raise HraError(f"its worksheet has no {key}. {choices(key, known)}")
-        for part in parts:
-            sheet = sheet.with_level(part, key.removeprefix(f"{part}_"), level)
-    if sheet != event.spar_h and (ruled := sheet.hep(rule=True)) != sheet.hep():
-        notes.append(
-            f"{event.id} keeps its policy of no rule for three negative factors. With the rule "
-            f"its worksheet would give {ruled:.4g}."
-        )
-    return event.model_copy(update={"spar_h": sheet})
+    """Those for `all` go to each worksheet of record that has such a field."""
+    stated, for_all = levels.get(event.id, {}), levels.get(EVERY, {})
+    for name in event.methods if stated or for_all else ():
+        method, sheet = require_method(name), event.part(name)
+        variable = list(method.variable(sheet)) if name == event.method else []
+        changes = {key: level for key, level in for_all.items() if key in variable}
+        if name == event.method:
+            if unknown := [key for key in stated if key not in variable]:
+                known = choices(unknown[0], variable) if variable else "Vary its HEP."
+                raise HraError(f"its worksheet of record has no {unknown[0]} to vary. {known}")
+            changes = {key: changes[key] for key in changes if key not in stated} | dict(stated)
+        if changes:
+            remarks: list[str] = []
+            event = event.with_parts({name: method.varied(sheet, changes, remarks)})
+            notes += (f"{event.id} {remark}" for remark in remarks)
+        elif not variable and for_all.keys() & method.variable():
+            why = "cannot be varied" if name == event.method else "is not of record"
+            notes.append(f"{event.id} keeps its levels: its worksheet {why}.")
+    return event

@@ -21,11 +21,15 @@ def independent(hep: float, level: Level) -> float:
 
 def level_between(hep: float, dependent: float) -> Level | None:
     """The one that turns the first into the second, to the four digits that a PSA keeps."""
-    fitting = (e for e in LEVELS if math.isclose(conditional(hep, e), dependent, rel_tol=1e-3))
-    return next(fitting, None)
+    for level in LEVELS:
+        if math.isclose(conditional(hep, level), dependent, rel_tol=1e-3):
+            return level
+    return None
 
 
 def at_least(level: Level, position: int) -> Level:
     """The third error of a sequence is at least moderate, and the fourth at least high."""
-    least = 0 if position < 3 else 2 if position == 3 else 3
-    return LEVELS[max(LEVELS.index(level), least)]
+    if position < 3:
+        return level
+    least: Level = "moderate" if position == 3 else "high"
+    return max(level, least, key=LEVELS.index)

@@ -1,10 +1,156 @@
-"""A number as a tree."""
+"""A number as a tree. The HEP, "why", the event's sheet and the checks all read that tree."""
 
-from typing import Annotated
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
 
-from pydantic import Field
+from hra.base.errors import HraError
+from hra.base.names import choices
+from hra.blocks.wording import probability
+from hra.methods.dependence_levels import LEVELS, Level, conditional
+from hra.methods.inference import NetworkResult
 
-from hra.model.spec import Number
+Rule = Literal[
+    "sum", "difference", "product", "quotient", "power", "least", "greatest", "union", "without",
+    "odds", "lognormal mean", "overrun", "dependence",
+]  # fmt: skip
+Stage = Literal["method", "held", "time", "floor", "switched off", "dependence", "signed"]
 
-Probability = Annotated[Number, Field(ge=0, le=1)]
-ErrorFactor = Annotated[Number, Field(ge=1, le=1e6)]
+
+@dataclass(frozen=True)
+class Basis:
+    """What a figure rests on. A `reason` or a `source` is None where none is needed, and empty
+    where it is missing; `field` then says where it belongs.
+
+    `rated` are the factors whose quotations speak of it, and `inference` is a network's answer.
+    """
+
+    reason: str | None = None
+    source: str | None = None
+    field: str = ""
+    rated: tuple[str, ...] = ()
+    judgment: str | None = None
+    inference: NetworkResult | None = None
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """The `rule` gives the value from those `parts` that have one, and works it out if it is left
+    out. Without a rule the value is taken as given, and its parts only explain it.
+
+    `choice` is the level or the option that gave the value, and `shown` the value as a reader sees
+    it. A `stage` leads from a method's figure to the HEP, and its first part is the stage before.
+    """
+
+    label: str
+    value: float | None = None
+    rule: Rule | None = None
+    basis: Basis = Basis()
+    parts: Sequence["Derivation"] = ()
+    choice: str = ""
+    shown: str = ""
+    stage: Stage | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parts", tuple(self.parts))
+        if self.rule and self.rule not in (*_RULES, "dependence"):
+            raise HraError(f"There is no rule {self.rule}. {choices(self.rule, _RULES)}")
+        if self.rule and self.value is None:
+            operands = [part.figure for part in self.operands]
+            if self.rule == "dependence":
+                value = conditional(operands[0], LEVELS[LEVELS.index(self.choice)])
+            else:
+                value = _RULES[self.rule](*operands)
+            object.__setattr__(self, "value", value)
+
+    @property
+    def figure(self) -> float:
+        if self.value is None:
+            raise HraError(f"{self.label} has no figure. Give it a value, or a rule.")
+        return self.value
+
+    @property
+    def operands(self) -> list["Derivation"]:
+        return [part for part in self.parts if part.value is not None]
+
+    @property
+    def value_text(self) -> str:
+        if self.shown or self.value is None:
+            return self.shown
+        return probability(self.value) if 0 <= self.value <= 1 else f"{self.value:.6g}"
+
+    def __str__(self) -> str:
+        # The label of a dependence names its level.
+        choice = "" if self.rule == "dependence" else self.choice
+        details = ", ".join(filter(None, [choice, self.value_text]))
+        return f"{self.label}: {details}" if details else self.label
+
+    def walk(self, depth: int = 0) -> Iterator[tuple[int, "Derivation"]]:
+        """Itself and all below it, each with its depth."""
+        yield depth, self
+        for part in self.parts:
+            yield from part.walk(depth + 1)
+
+    def missing(self) -> Iterator[str]:
+        """The reasons and the sources that it lacks."""
+        for _, node in self.walk():
+            grounds = {"reason for": node.basis.reason, "source of": node.basis.source}
+            for kind, text in grounds.items():
+                if text is not None and not text.strip():
+                    yield node.basis.field or f"the {kind} {node.label}"
+
+
+def with_level(label: str, hep: Derivation, level: Level) -> Derivation:
+    """That HEP, given the error before it."""
+    return Derivation(label, rule="dependence", parts=[hep], choice=level)
+
+
+def _odds(nominal: float, *multipliers: float) -> float:
+    composite = math.prod(multipliers)
+    return nominal * composite / (nominal * (composite - 1) + 1)
+
+
+def lognormal_mean(median: float, error_factor: float) -> float:
+    sigma = math.log(error_factor) / NormalDist().inv_cdf(0.95)
+    return min(median * math.exp(sigma**2 / 2), 1.0)
+
+
+def overrun(available: float, required: float, *sigmas: float) -> float:
+    """The probability that one lognormal time passes another."""
+    sigma = math.hypot(*sigmas)
+    if not sigma or available <= 0 or not required:
+        # 0.3 − 0.1 − 0.2 is no shortage of time.
+        return float(round(available - required, 9) < 0)
+    return math.erfc(math.log(available / required) / sigma / math.sqrt(2)) / 2
+
+
+def _union(*chances: float) -> float:
+    either = 0.0
+    for chance in chances:
+        either = either + chance - either * chance
+    return either
+
+
+def _without(union: float, chance: float) -> float:
+    """The reverse of a union. A certain event hides the rest, and the figure then stays."""
+    return max(0.0, (union - chance) / (1 - chance)) if chance < 1 else union
+
+
+_RULES: dict[str, Callable[..., float]] = {
+    "sum": lambda *terms: math.fsum(terms),
+    "difference": lambda first, second: first - second,
+    "product": lambda *factors: math.prod(factors),
+    "quotient": lambda first, second: first / second,
+    "power": math.pow,
+    "least": lambda *figures: min(figures),
+    "greatest": lambda *figures: max(figures),
+    "union": _union,
+    "without": _without,
+    "odds": _odds,
+    "lognormal mean": lognormal_mean,
+    "overrun": overrun,
+}
+
+CERTAINTY = Derivation("No probability is above", 1.0)

@@ -1,11 +1,13 @@
 """The time that an action has, and the time that it takes. All times are in minutes."""
 
-import math
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hra.base.parameters import Ask
 from hra.base.records import Record, optional
+from hra.blocks.wording import scientific
+from hra.methods.derivation import Basis, Derivation, overrun
 from hra.model.spec import Number
 
 TIMES = {
@@ -14,31 +16,32 @@ TIMES = {
     "decide": "Time to decide",
     "act": "Time to act",
 }
+_SIGMA = "Of the time's logarithm. Empty means that it is certain."
+_COUNTS = "By default as a factor in SPAR-H, and otherwise as a probability."
+_REASON = "Needed where the timeline contradicts SPAR-H's level of time: why that level stands."
 
 Amount = Annotated[Number, Field(ge=0)]
 
 
 class Time(Record):
-    minutes: Amount
-    source: str = ""
+    minutes: Annotated[Amount, Ask("Minutes", "In minutes: a median.")]
+    source: Annotated[str, Ask("Source", "Of that time.")] = ""
 
 
 class Timeline(Record):
-    """The times are medians, and each sigma is that of a logarithm.
+    """The times are medians. Time `counts` once: as a factor of the method, or as a probability
+    beside it. None leaves that to the method."""
 
-    Time `counts` once: as a factor of the method, or as a probability beside it. None is the
-    first in SPAR-H, and the second elsewhere. `reason` says why a SPAR-H level of time stands
-    though these times contradict it.
-    """
-
-    window: Time
-    delay: Time
-    decide: Time
-    act: Time
-    required_sigma: Amount = 0
-    available_sigma: Amount = 0
-    counts: Literal["factor", "probability"] | None = None
-    reason: str = optional("")
+    window: Annotated[Time, Ask(TIMES["window"])]
+    delay: Annotated[Time, Ask(TIMES["delay"])]
+    decide: Annotated[Time, Ask(TIMES["decide"])]
+    act: Annotated[Time, Ask(TIMES["act"])]
+    required_sigma: Annotated[Amount, Ask("σ required", _SIGMA)] = 0
+    available_sigma: Annotated[Amount, Ask("σ available", _SIGMA)] = 0
+    counts: Annotated[
+        Literal["factor", "probability"] | None, Ask("Time counts as", _COUNTS, flag="time_counts")
+    ] = None
+    reason: Annotated[str, Ask("Level's reason", _REASON, flag="time_reason")] = optional("")
 
     @property
     def available(self) -> float:
@@ -54,9 +57,45 @@ class Timeline(Record):
         return round(self.available - self.required, 9) + 0.0
 
     @property
+    def has_spread(self) -> bool:
+        return bool(self.required_sigma or self.available_sigma)
+
+    @property
     def running_out(self) -> float:
         """The probability that the time required passes the time available."""
-        sigma = math.hypot(self.required_sigma, self.available_sigma)
-        if not sigma or self.available <= 0 or not self.required:
-            return float(self.margin < 0)
-        return math.erfc(math.log(self.available / self.required) / sigma / math.sqrt(2)) / 2
+        return overrun(self.available, self.required, self.required_sigma, self.available_sigma)
+
+    def derivation(self) -> Derivation:
+        """Of `running_out`."""
+        times = []
+        for key, title in TIMES.items():
+            time: Time = getattr(self, key)
+            basis = Basis(source=time.source, field=f"{key}_source")
+            times.append(Derivation(title, time.minutes, basis=basis, shown=_minutes(time.minutes)))
+        available, required = _minutes(self.available), _minutes(self.required)
+        parts = [
+            Derivation("Available", rule="difference", parts=times[:2], shown=available),
+            Derivation("Required", rule="sum", parts=times[2:], shown=required),
+        ]
+        for label, sigma in (
+            ("σ required", self.required_sigma),
+            ("σ available", self.available_sigma),
+        ):
+            if sigma:
+                parts.append(Derivation(label, sigma, shown=f"{sigma:g}"))
+        return Derivation("Time runs out", rule="overrun", parts=parts)
+
+    def __str__(self) -> str:
+        times = f"{self.available:g} minutes are available and {self.required:g} required"
+        text = f"{times}: a margin of {self.margin:g}."
+        if self.has_spread:
+            text += (
+                f" With σ {self.required_sigma:g} for the time required"
+                f" and {self.available_sigma:g} for that available,"
+                f" time runs out with probability {scientific(self.running_out)}."
+            )
+        return text
+
+
+def _minutes(minutes: float) -> str:
+    return f"{minutes:g} minutes"

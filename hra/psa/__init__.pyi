@@ -6,3 +6,4 @@ from .blocks import variation_blocks as variation_blocks
 from .exporting import WRITABLE as WRITABLE
 from .importing import FailuresImported as FailuresImported
 from .psa import Psa as Psa
+from .register import Failures as Failures

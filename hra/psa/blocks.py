@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, formatted, percent, rounded, scientific
-from hra.failures.blocks import dependence_text
 from hra.failures.dependence import Combination, Dependence, Joint, Term
-from hra.failures.register import Pair
+from hra.failures.pairs import Pair
 from hra.failures.variations import Varied
 from hra.methods.dependence_levels import LEVELS, conditional
 from hra.psa.psa import RECORDED, Candidate, Overview, Swap
@@ -25,7 +24,7 @@ MOST_RANKED = 25
 def _term_text(term: Term, link: Dependence) -> str:
     if term.assessed_in:
         return f"{term.level}, as assessed in {term.assessed_in}"
-    return dependence_text(link) if term.level else "its own dependence"
+    return str(link) if term.level else "its own dependence"
 
 
 def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterator[Block]:

@@ -15,7 +15,8 @@ from hra.failures.dependence import (
     joint_hep,
 )
 from hra.failures.own_dependence import left_open
-from hra.failures.psa_documents import BasicEvents, CutSets, Substitution
+from hra.failures.psa_lines import Substitution
+from hra.psa.documents import BasicEvents, CutSets
 
 
 class HumanActions(NamedTuple):

@@ -4,15 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from hra.base.names import listing
 from hra.failures.imported import origin_of
-from hra.failures.psa_documents import (
-    BasicEvent,
-    Conditions,
-    CutSets,
-    is_same_figure,
-)
-from hra.failures.register import Failures, substitutions
+from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
+from hra.failures.register import Register
+from hra.psa.documents import CutSets
 from hra.psa.figures import is_from_other_psa
-from hra.psa.kinds import BASIC_EVENTS
+from hra.psa.kinds import BASIC_EVENTS, stored_lines, stored_substitutions
 from hra.psa.names import other_spellings
 from hra.store.kinds import THE_ONE
 from hra.store.store import Store
@@ -25,8 +21,8 @@ _MODEL_TYPE_UNKNOWN = (
 )
 
 
-def doubts_about(cut_sets: CutSets, store: Store, failures: Failures) -> Iterator[str]:
-    ids, lines = failures.ids(), failures.stored.psa_lines()
+def doubts_about(cut_sets: CutSets, store: Store, failures: Register) -> Iterator[str]:
+    ids, lines = failures.ids(), stored_lines(store)
     respelt = other_spellings(set(lines), ids, lines)
     for name, id_ in respelt.items():
         yield (
@@ -36,7 +32,7 @@ def doubts_about(cut_sets: CutSets, store: Store, failures: Failures) -> Iterato
     if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
         yield _MODEL_TYPE_UNKNOWN
 
-    dependent_copies = (rule.added for rule in substitutions(store))
+    dependent_copies = (rule.added for rule in stored_substitutions(store))
     in_psa = {*lines, *respelt.values(), *cut_sets.names, *dependent_copies}
     if unknown := [id_ for id_ in ids if id_ not in in_psa]:
         yield (
@@ -49,7 +45,7 @@ def doubts_about(cut_sets: CutSets, store: Store, failures: Failures) -> Iterato
         yield from _lower_heps(failures, lines, origin)
 
 
-def _lower_heps(failures: Failures, lines: Mapping[str, BasicEvent], origin: str) -> Iterator[str]:
+def _lower_heps(failures: Register, lines: Mapping[str, BasicEvent], origin: str) -> Iterator[str]:
     """An HEP below the PSA's own figure is doubtful where it may be meant for another case."""
     for event in failures.events():
         if (line := lines.get(event.id)) is None:

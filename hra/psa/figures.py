@@ -1,100 +1,118 @@
 """The register's events that have their figure from the PSA's basic events."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from hra.base.names import listing
+from hra.base.validation import validated
+from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
+from hra.failures.dependence import Dependence
 from hra.failures.events import FailureEvent
-from hra.failures.fields import from_fields, line_text, to_fields
 from hra.failures.imported import is_imported, origin_of, origin_of_line, remembering
-from hra.failures.psa_documents import (
-    BasicEvent,
-    BasicEvents,
-    Conditions,
-    is_same_figure,
-    looks_human,
-)
-from hra.failures.register import Failures, substitutions
+from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
+from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import level_between
-from hra.psa.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL
+from hra.psa.documents import BasicEvents, looks_human
+from hra.psa.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL, stored_lines, stored_substitutions
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
 
 
-def psa_fields(store: Store, names: Sequence[str]) -> dict[str, dict[str, str]]:
-    """What the imported PSA files say of these basic events, beside their probabilities."""
-    basic, texts = store.get(BASIC_EVENTS, THE_ONE), store.get(DESCRIPTIONS, THE_ONE)
-    rules = substitutions(store)
-    fields: dict[str, dict[str, str]] = {name: {} for name in names}
-    for name, own in fields.items():
-        own["description"] = texts.texts.get(name, "") if texts else ""
-        if basic and name in basic.events and (factor := basic.events[name].error_factor):
-            own["error_factor"] = repr(factor)
-        own["after"] = next((rule.after for rule in rules if rule.added == name), "")
-    return {name: {k: v for k, v in own.items() if v} for name, own in fields.items()}
+class Details:
+    """What the study's PSA files say of its basic events, beside their probabilities."""
+
+    def __init__(self, store: Store) -> None:
+        described = store.get(DESCRIPTIONS, THE_ONE)
+        self._texts = described.texts if described else {}
+        self._lines = stored_lines(store)
+        self.after = {rule.added: rule.after for rule in reversed(stored_substitutions(store))}
+
+    def filling(self, event: FailureEvent, suffixes: Container[str] | None = None) -> FailureEvent:
+        """What the event leaves empty, from the files of these kinds, or else from all."""
+        fields: dict[str, object] = {}
+        suffixes = (".bed", ".bei", ".fay") if suffixes is None else suffixes
+        if ".bed" in suffixes and not event.description:
+            fields["description"] = self._texts.get(event.id, "")
+        if ".bei" in suffixes and not event.error_factor and event.id in self._lines:
+            fields["error_factor"] = self._lines[event.id].error_factor
+        if ".fay" in suffixes and (link := event.dependence) and not link.after:
+            fields["dependence"] = link.model_copy(update={"after": self.after.get(event.id, "")})
+        return event.with_parts({}, **fields)
 
 
-def _figure_of(basic: BasicEvents, name: str) -> dict[str, str]:
-    line = basic.events[name]
-    source = origin_of_line(basic.source, line.conditions)
-    return {"value": repr(line.probability), "source": source, "psa_line": line_text(line)}
+def _citing(event: FailureEvent, basic: BasicEvents, is_final: bool = False) -> FailureEvent:
+    """With the PSA's figure of record."""
+    line = basic.events[event.id]
+    value = vars(event.value) if event.value else {}
+    value = value | {
+        "hep": line.probability,
+        "source": origin_of_line(basic.source, line.conditions),
+    }
+    if is_final:
+        value["final"] = True
+    return event.with_parts({"value": validated(CitedValue, value, event.id)}, method="value")
 
 
-def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> dict[str, str]:
+def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> FailureEvent:
     """A dependent event's level is that which its probability and its parent's imply."""
-    fields = _figure_of(basic, name)
-    rules = substitutions(store)
-    for rule in (each for each in rules if each.added == name and each.deleted in basic.events):
-        level = level_between(*(basic.events[n].probability for n in (rule.deleted, name)))
-        why = f"its probability beside that of {rule.deleted}"
-        fields |= {"dependence": level, "dependence_reason": why} if level else {}
-    fields |= psa_fields(store, [name])[name]
-    return fields | ({"final": "yes"} if "after" in fields else {})
+    details = Details(store)
+    link = Dependence() if details.after.get(name) else None
+    for rule in stored_substitutions(store):
+        if rule.added == name and rule.deleted in basic.events:
+            heps = (basic.events[event].probability for event in (rule.deleted, name))
+            if level := level_between(*heps):
+                reason = f"its probability beside that of {rule.deleted}"
+                link = Dependence(stated=level, reason=reason)
+    event = validated(FailureEvent, {"id": name, "dependence": link, "psa": basic.events[name]})
+    return details.filling(_citing(event, basic, is_final=bool(details.after.get(name))))
 
 
 def is_from_other_psa(event: FailureEvent, origin: str) -> bool:
     """Whether its figure is that of another .BEI file than the one of this origin, unchanged."""
-    value = event.value if event.method == "value" and not event.as_imported else None
+    value = None if event.as_imported else event.cited
     return value is not None and origin not in value.source and ".bei (" in value.source.lower()
 
 
-def _with_fields(event: FailureEvent, line: BasicEvent, fields: dict[str, str]) -> FailureEvent:
+def _with_line(old: FailureEvent, new: FailureEvent, line: BasicEvent) -> FailureEvent:
     """An error factor that came with the PSA's line goes with it."""
-    fields = to_fields(event) | fields | {"psa_line": line_text(line)}
-    if event.error_factor == (event.psa and event.psa.error_factor):
-        fields["error_factor"] = repr(line.error_factor) if line.error_factor else ""
-    return remembering(event, from_fields(event.id, fields))
+    came_with_it = old.error_factor == (old.psa and old.psa.error_factor)
+    error_factor = line.error_factor if came_with_it else old.error_factor
+    return remembering(old, new.with_parts({}, psa=line, error_factor=error_factor))
 
 
 def replace_basic_events(
-    store: Store, failures: Failures, change: Change, basic: BasicEvents, takes_figures: bool
+    store: Store, failures: AssessedEvents, change: Change, basic: BasicEvents, takes_figures: bool
 ) -> list[str]:
     """An event whose figure is as it was takes its new line. With `takes_figures`, one that has an
     earlier file's figure takes the new one. Any other keeps what it has. Returns notes."""
     register, differing, notes = failures.all(), [], []
     change.put(BASIC_EVENTS, THE_ONE, basic)
-    for each in (each for each in register if each.of_record and each.id in basic.events):
-        event, line = each.event, basic.events[each.id]
-        if is_imported(event) and is_same_figure(_imported_figure(each), line.probability):
-            event = _with_fields(event, line, {}) if event.psa != line else event
+    for assessment in register:
+        event, line = assessment.event, basic.events.get(assessment.id)
+        if line is None or assessment.of_record is None:
+            continue
+        if is_imported(event) and is_same_figure(_imported_figure(assessment), line.probability):
+            event = _with_line(event, event, line) if event.psa != line else event
         elif takes_figures and is_from_other_psa(event, origin_of(basic.source)):
-            event = _with_fields(event, line, _figure_of(basic, each.id))
-        elif not (is_same_figure(each.hep, line.probability) or _is_of_other_type(each, basic)):
-            differing.append(each.id)
+            event = _with_line(event, _citing(event, basic), line)
+        elif not (
+            is_same_figure(assessment.hep, line.probability) or _is_of_other_type(assessment, basic)
+        ):
+            differing.append(event.id)
         failures.stored.save(change, event)
     if differing:
         notes.append(f"The register keeps its own HEP for {listing(differing)}.")
     decided = {*failures.ids(), *store.keys(DISMISSAL)}
     if count := sum(looks_human(name, "") and name not in decided for name in basic.events):
         notes.append(
-            f"{count:,} more basic events are named like human actions. Not all are: confirm "
-            "those that are, to bring them into the register."
+            f"{count:,} more basic events are named like human actions. "
+            "Not all are: confirm those that are, to bring them into the register."
         )
     return notes
 
 
 def follow_conditions(
-    store: Store, failures: Failures, change: Change, conditions: Conditions
+    store: Store, failures: AssessedEvents, change: Change, conditions: Conditions
 ) -> list[str]:
     """The basic events take the lines for those conditions, and so does every event that still has
     the PSA's figure for others. Returns notes."""
@@ -103,22 +121,21 @@ def follow_conditions(
     basic, notes = stored.under(conditions), []
     register = failures.all() if basic.by_model_type else []
     change.put(BASIC_EVENTS, THE_ONE, basic)
-    for each in (each for each in register if _is_of_other_type(each, basic)):
-        line, event = basic.events[each.id], each.event
-        fields = _figure_of(basic, each.id) | {"method": "value"}
-        if event.method != "value" and (event.dependence or event.timeline):
-            fields["final"] = "yes"
-        failures.stored.save(change, _with_fields(event, line, fields))
-        notes.append(
-            f"{each.id} takes the PSA's {line.probability:.4g} for {line.conditions}, in place of "
-            f"{_imported_figure(each):.4g}."
-        )
+    for assessment in register:
+        if _is_of_other_type(assessment, basic):
+            event, line = assessment.event, basic.events[assessment.id]
+            is_final = event.cited is None and bool(event.dependence or event.timeline)
+            failures.stored.save(change, _with_line(event, _citing(event, basic, is_final), line))
+            notes.append(
+                f"{event.id} takes the PSA's {line.probability:.4g} for {line.conditions}, "
+                f"in place of {_imported_figure(assessment):.4g}."
+            )
     return notes
 
 
 def unmatched_worksheets(events: Sequence[FailureEvent], conditions: Conditions) -> list[str]:
     """A note, if worksheets were read before the cut sets said which of each event's it is."""
-    origins = {each.spar_h.origin for each in events if each.spar_h and each.spar_h.origin}
+    origins = {event.spar_h.origin for event in events if event.spar_h and event.spar_h.origin}
     named = {origin.partition("…), ")[2] or str(Conditions()) for origin in origins}
     if named <= {str(conditions)}:
         return []
@@ -126,8 +143,8 @@ def unmatched_worksheets(events: Sequence[FailureEvent], conditions: Conditions)
 
 
 def _imported_figure(assessment: Assessment) -> float:
-    event = assessment.event
-    return event.value.mean if event.value and event.method == "value" else assessment.hep
+    cited = assessment.event.cited
+    return cited.mean if cited else assessment.hep
 
 
 def _is_of_other_type(assessment: Assessment, basic: BasicEvents) -> bool:

@@ -1,4 +1,4 @@
-"""Failure events from MAR-D files and tables."""
+"""Failure events from YAML, MAR-D files and tables."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,31 +8,22 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, read_file
 from hra.base.names import listing
 from hra.base.records import Source
-from hra.failures import joint_sheet, sheets
+from hra.base.validation import validated
+from hra.blocks.document import Block, Note, Paragraph
+from hra.failures import editing, joint_sheet, sheets, time_levels
+from hra.failures.dependence import Combination
+from hra.failures.event_yaml import read_events
 from hra.failures.events import FailureEvent, Settings
-from hra.failures.fields import GROUPS, from_fields, line_text, refuse_dropped, to_fields
-from hra.failures.imported import is_imported, is_origin, origin_of, remembering
+from hra.failures.fields import fields_of, to_fields
+from hra.failures.imported import HELD, is_imported, origin_of, remembering
 from hra.failures.kinds import COMBINATION
-from hra.failures.psa_documents import (
-    BasicEvent,
-    BasicEvents,
-    Conditions,
-    CutSets,
-    Descriptions,
-    Substitution,
-    Substitutions,
-    is_same_figure,
-)
-from hra.failures.register import Failures
-from hra.failures.time_levels import without_stale_reason
-from hra.psa import mard
-from hra.psa.figures import (
-    follow_conditions,
-    psa_fields,
-    replace_basic_events,
-    unmatched_worksheets,
-)
-from hra.psa.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, SUBSTITUTIONS
+from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
+from hra.failures.register import Register
+from hra.network.kinds import NETWORK
+from hra.psa import figures, mard
+from hra.psa.documents import CutSets, Descriptions, Substitutions
+from hra.psa.kinds import CUT_SETS, DESCRIPTIONS, SUBSTITUTIONS, stored_lines
+from hra.psa.merging_events import citing, giving, stands_in, with_row, with_worksheet
 from hra.psa.names import other_spellings, psa_names, rename_in_psa
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
@@ -42,9 +33,9 @@ from hra.tables.reading import read_table
 # The cut sets name the model type of all the rest. Worksheets come before the probabilities, which
 # would otherwise stand in for them.
 _MARD = (".esc", ".beh", ".bed", ".fay", ".bei")
-_GIVEN_BY = {"description": ".bed", "error_factor": ".bei", "after": ".fay"}
+_YAML = (".yaml", ".yml")
 # They say where the others came from, and nothing is lost when they change.
-_BOOKKEEPING = ("worksheet_origin", "source", "final_dependence", "final_time", *GROUPS["import"])
+_BOOKKEEPING = ("worksheet_origin", "source", *HELD, "psa_line", "as_imported")
 
 
 @dataclass(frozen=True)
@@ -58,13 +49,20 @@ class FailuresImported:
         counts = f"Added {len(self.added):,} failure event(s), and changed {len(self.changed):,}."
         return " ".join([counts, *self.read])
 
+    def blocks(self) -> list[Block]:
+        return [Paragraph(str(self)), *map(Note, self.notes)]
+
 
 class Importer:
-    def __init__(self, store: Store, failures: Failures, replace: bool) -> None:
-        self._store, self._failures, self._replace = store, failures, replace
+    def __init__(
+        self, store: Store, register: Register, replace: bool, encoding: str | None
+    ) -> None:
+        self._store, self._register = store, register
+        self._replace, self._encoding = replace, encoding
         self._read: list[str] = []
         self._notes: list[str] = []
         self._clashes: list[str] = []
+        self._whole: set[str] = set()
         self._has_basic_events = False
         self._cut_sets: CutSets | None = None
 
@@ -77,127 +75,161 @@ class Importer:
         self,
         paths: Sequence[PathLike],
         end_state: str | None,
-        encoding: str | None,
         sheet: str | None,
         layout: Layout,
         reason: str,
     ) -> FailuresImported:
-        def turn(path: PathLike) -> int:
-            return _MARD.index(suffix) if (suffix := Path(path).suffix.lower()) in _MARD else -1
-
-        suffixes = [Path(path).suffix.lower() for path in dict.fromkeys(map(Path, paths))]
-        if twice := [each for each in (".fay", ".esc") if suffixes.count(each) > 1]:
-            raise HraError(
-                f"A study holds one {twice[0].upper()} file, and here are more. Name one."
-            )
-        tables = [Path(path).name for path in paths if turn(path) < 0]
+        files = [Path(path) for path in paths]
+        suffixes = [_suffix(file) for file in dict.fromkeys(files)]
+        if twice := [suffix.upper() for suffix in (".fay", ".esc") if suffixes.count(suffix) > 1]:
+            raise HraError(f"A study holds one {twice[0]} file, and here are more. Name one.")
+        tables = [file.name for file in files if _suffix(file) not in (*_MARD, *_YAML)]
         if layout and not tables:
-            raise HraError(
-                "Rows to skip and codes for missing values are for tables. Leave them out."
-            )
-        names = listing(Path(path).name for path in paths)
-        with self._store.action(f"Import {names}", reason) as change:
-            before = {each.id: each for each in self._failures.events()}
-            for path in sorted(paths, key=turn):
-                if turn(path) < 0:
-                    self._table(change, path, encoding, sheet, layout.of(Path(path).name, tables))
+            raise HraError("Rows to skip and missing values are for tables. Leave them out.")
+        with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
+            before = {event.id: event for event in self._register.events()}
+            for file in sorted(files, key=_turn):
+                if _suffix(file) in _MARD:
+                    self._mard(change, file, end_state)
+                elif _suffix(file) in _YAML:
+                    self._yaml(change, file)
                 else:
-                    self._mard(change, path, encoding, end_state)
+                    self._table(change, file, sheet, layout.of(file.name, tables))
             if self._clashes:
+                clashes = listing(self._clashes, 6, 90)
                 raise HraError(
-                    f"That would overwrite what the register has for "
-                    f"{listing(self._clashes, 6, 90)}. "
+                    f"That would overwrite what the register has for {clashes}. "
                     "To let it, use --replace."
                 )
-            self._respell(change)
-            if len(tables) < len(paths):
-                self._notes += follow_conditions(
-                    self._store, self._failures, change, self._conditions
-                )
-            if ".esc" in suffixes and ".beh" not in suffixes:
-                self._notes += unmatched_worksheets(self._failures.events(), self._conditions)
-            self._complete(change, before, suffixes)
-            self._failures.check_links()
-            after = self._failures.all()
-        touched = [each for each in after if each.event != before.get(each.id)]
-        notes = (f"{e.id}: {text}" for e in touched for text in (*e.problems.values(), *e.notes))
-        added = tuple(each.id for each in touched if each.id not in before)
-        changed = tuple(each.id for each in touched if each.id in before)
+            self._settle(change, before, suffixes)
+            touched = [a for a in self._register.all() if a.event != before.get(a.id)]
+        notes = (f"{a.id}: {text}" for a in touched for text in (*a.problems.values(), *a.notes))
+        added = tuple(a.id for a in touched if a.id not in before)
+        changed = tuple(a.id for a in touched if a.id in before)
         return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes))
 
-    def _table(
-        self,
-        change: Change,
-        path: PathLike,
-        encoding: str | None,
-        sheet: str | None,
-        layout: TableLayout,
-    ) -> None:
-        if Path(path).suffix.lower() == ".xml":
-            raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
-        found = read_table(
-            path, lambda grid: sheets.find_header(grid) is not None, encoding, sheet, layout
-        )
-        seen = set()
-        for place, id_, fields, stated in sheets.read_rows(found.grid, self._notes):
-            with naming(place):
-                if id_ in seen:
-                    raise HraError(f"{id_} has a second row. Keep one.")
-                seen.add(id_)
-                self._take(change, id_, fields, stated, found.source, sheets.is_export(found.grid))
-        if not seen:
-            raise HraError(f"{found.grid.origin} has headings but no events. Add a row for each.")
-        if sheets.is_export(found.grid) and not found.grid.delimiter:
-            self._combinations(change, path)
+    def _settle(self, change: Change, before: Collection[str], suffixes: Sequence[str]) -> None:
+        """Once all files are read, the events and the PSA's documents are brought into step."""
+        store, register = self._store, self._register
+        self._respell(change)
+        if any(suffix in _MARD for suffix in suffixes):
+            self._notes += figures.follow_conditions(store, register, change, self._conditions)
+        if ".esc" in suffixes and ".beh" not in suffixes:
+            self._notes += figures.unmatched_worksheets(register.events(), self._conditions)
+        details = figures.Details(store)
+        for event in register.events():
+            # An event from YAML is whole as it stands.
+            is_new = event.id not in before and event.id not in self._whole
+            if (filled := details.filling(event, None if is_new else suffixes)) != event:
+                register.stored.save(change, filled)
+        register.check_links()
 
-    def _combinations(self, change: Change, path: PathLike) -> None:
-        """Of a workbook that we wrote."""
-        found = read_table(path, lambda grid: joint_sheet.find_header(grid) is not None)
-        combinations = joint_sheet.read_combinations(found.grid, origin_of(found.source))
+    def _yaml(self, change: Change, file: Path) -> None:
+        text = read_file(file).text(self._encoding)
+        events, combinations = read_events(text, file.name, self._store.keys(NETWORK))
+        if not events:
+            raise HraError(f"{file.name} has no events. Nothing was imported.")
+        for event, lacks in events:
+            with naming(file.name):
+                missing = [f for f in self._register.assess(event).missing() if f not in lacks]
+                if missing:
+                    raise HraError(editing.missing_text(event.id, missing))
+                if "time_reason" not in lacks and (unearned := time_levels.unearned(event)):
+                    raise HraError(unearned[0])
+                self._whole.add(event.id)
+                self._save(change, self._known(event.id), event, stated=HELD, spared=())
+        self._take_combinations(change, combinations, file.name)
+
+    def _table(self, change: Change, file: Path, sheet: str | None, layout: TableLayout) -> None:
+        if _suffix(file) == ".xml":
+            raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
+        table = read_table(
+            file, lambda grid: sheets.find_header(grid) is not None, self._encoding, sheet, layout
+        )
+        is_export, seen = sheets.is_export(table.grid), set()
+        for row in sheets.read_rows(table.grid, self._notes):
+            with naming(row.place):
+                if row.id in seen:
+                    raise HraError(f"{row.id} has a second row. Keep one.")
+                seen.add(row.id)
+                self._take_row(change, row, origin_of(table.source), is_export)
+        if not seen:
+            raise HraError(f"{table.grid.origin} has headings but no events. Add a row for each.")
+        if is_export and not table.grid.delimiter:
+            joints = read_table(file, lambda grid: joint_sheet.find_header(grid) is not None)
+            combinations = joint_sheet.read_combinations(joints.grid, origin_of(joints.source))
+            self._take_combinations(change, combinations, file.name)
+
+    def _take_row(self, change: Change, row: sheets.EventRow, origin: str, is_export: bool) -> None:
+        old = self._known(row.id)
+        with naming(row.id):
+            event = with_row(old or _blank(row.id), row.texts, origin)
+        if row.hep is not None:
+            if is_export and (estimate := self._register.assess(event).of_record):
+                self._pass_over(event, estimate.hep, row.hep)
+            elif "value" not in row.texts:
+                event = self._with_hep(event, row.hep, row.texts.get("source") or origin)
+            elif event.cited and not giving(event, row.hep, self._register):
+                value = row.texts["value"]
+                raise HraError(f"{row.id} has the value {value} and the HEP {row.hep:g}. Keep one.")
+            else:
+                event = self._with_hep(event, row.hep, origin)
+        if "time_reason" not in row.texts:
+            event = time_levels.without_stale_reason(old, event)
+        self._save(change, old, event)
+
+    def _pass_over(self, event: FailureEvent, worked: float, stated: float) -> None:
+        """In a table that we wrote the HEP is output, and goes stale when a field is edited."""
+        if is_same_figure(worked, stated):
+            return
+        is_unedited = event == self._register.stored.get(event.id)
+        is_at_floor = max(worked, stated) <= max(self._register.settings.floor, Settings().floor)
+        if is_unedited and event.method != "network" and not is_at_floor:
+            raise HraError(
+                f"{event.id} has {stated:.4g} under HEP, "
+                f"but its fields are as they were, and give {worked:.4g}. "
+                "Edit its value or its levels, or empty the cell under HEP."
+            )
+        self._notes.append(
+            f"{event.id}: its fields give {worked:.4g}. "
+            f"The {stated:.4g} under HEP is what they gave when exported, and was not read."
+        )
+
+    def _take_combinations(
+        self, change: Change, combinations: Sequence[Combination], file: str
+    ) -> None:
         for combination in combinations:
             for id_ in combination.events:
-                self._failures.event(id_)
+                self._register.event(id_)
             known = self._store.get(COMBINATION, combination.key)
             if known and known != combination and not self._replace:
                 self._clashes.append(known.name)
             change.put(COMBINATION, combination.key, combination)
         if combinations:
-            self._read.append(f"{found.source.file}: {len(combinations):,} combination(s).")
+            self._read.append(f"{file}: {len(combinations):,} combination(s).")
 
-    def _mard(
-        self, change: Change, path: PathLike, encoding: str | None, end_state: str | None
-    ) -> None:
-        file, store = read_file(path), self._store
-        text, name, suffix = file.text(encoding), file.path.name, file.path.suffix.lower()
-        source = Source(file=name, sha256=file.sha256, format="MAR-D")
-        count = 0
+    def _mard(self, change: Change, file: Path, end_state: str | None) -> None:
+        content, name = read_file(file), file.name
+        text, suffix = content.text(self._encoding), _suffix(file)
+        source = Source(file=name, sha256=content.sha256, format="MAR-D")
         if suffix == ".beh":
-            what = "worksheet(s)"
-            worksheets = mard.read_worksheets(text, source, self._conditions)
-            for id_, (fields, stated) in worksheets.items():
-                # What we wrote was worked out by the rule, unless its figure shows otherwise.
-                rule = {"rule": "yes"} if mard.ONLY_ACTIONS in text else {}
-                with naming(name):
-                    self._take(change, id_, fields | rule, stated, source)
-                count += 1
+            what, count = "worksheet(s)", self._worksheets(change, text, source)
+        elif suffix == ".bei":
+            what, count = "basic event(s)", self._basic_events(change, text, source)
         elif suffix == ".bed":
-            old, texts = store.get(DESCRIPTIONS, THE_ONE), mard.read_descriptions(text, name)
-            change.put(
-                DESCRIPTIONS, THE_ONE, Descriptions(texts=(old.texts if old else {}) | texts)
-            )
+            old, texts = self._store.get(DESCRIPTIONS, THE_ONE), mard.read_descriptions(text, name)
+            known = old.texts if old else {}
+            change.put(DESCRIPTIONS, THE_ONE, Descriptions(texts=known | texts))
             what, count = "description(s)", len(texts)
         elif suffix == ".fay":
             rules, others = mard.read_substitutions(text, name)
             change.put(SUBSTITUTIONS, THE_ONE, Substitutions(source=source, rules=tuple(rules)))
             what, count = "substitution(s)", len(rules)
-            self._notes += [
-                f"{others} other rule(s) of {name} are not read. Export cut sets that have been "
-                "through them."
-            ] * bool(others)
-        elif suffix == ".bei":
-            basic = mard.read_basic_events(text, source, self._conditions)
-            self._basic_events(change, basic, mard.ONLY_ACTIONS in text)
-            what, count = "basic event(s)", len(basic.events)
+            if others:
+                self._notes.append(
+                    f"{others} other rule(s) of {name} are not read. "
+                    "Export cut sets that have been through them."
+                )
         else:
             cut_sets = self._cut_sets = mard.read_cut_sets(text, source, end_state)
             change.put(CUT_SETS, THE_ONE, cut_sets)
@@ -206,195 +238,104 @@ class Importer:
             raise HraError(f"{name} has no {what}. Nothing was imported.")
         self._read.append(f"{name}: {count:,} {what}.")
 
-    def _basic_events(self, change: Change, basic: BasicEvents, only_actions: bool) -> None:
-        if only_actions:
+    def _worksheets(self, change: Change, text: str, source: Source) -> int:
+        worksheets = mard.read_worksheets(text, source, self._conditions)
+        for id_, imported in worksheets.items():
+            with naming(source.file):
+                old = self._known(id_)
+                event = with_worksheet(old or _blank(id_), imported)
+                event = self._with_hep(event, imported.hep, origin_of(source))
+                yielded = (*fields_of("value"), "method") if old and stands_in(old) else ()
+                event = time_levels.without_stale_reason(old, event)
+                self._save(change, old, event, spared=(*_BOOKKEEPING, *yielded))
+        return len(worksheets)
+
+    def _basic_events(self, change: Change, text: str, source: Source) -> int:
+        basic = mard.read_basic_events(text, source, self._conditions)
+        if mard.ONLY_ACTIONS in text:
             for name, line in basic.events.items():
-                self._take_line(change, name, line, basic.source)
-            return
-        if self._has_basic_events:
+                self._take_line(change, name, line, source)
+        elif self._has_basic_events:
             raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
-        self._has_basic_events = True
-        self._notes += replace_basic_events(
-            self._store, self._failures, change, basic, self._replace
-        )
+        else:
+            self._has_basic_events = True
+            self._notes += figures.replace_basic_events(
+                self._store, self._register, change, basic, self._replace
+            )
+        return len(basic.events)
 
     def _take_line(self, change: Change, name: str, line: BasicEvent, source: Source) -> None:
         """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
-        has_factor = line.uncertainty in ("L", "O") and line.parameter >= 1
-        fields = {"error_factor": repr(line.parameter)} if has_factor else {}
-        old = self._failures.stored.get(name)
-        known = old and self._failures.assess(old).of_record
-        says_more = (
-            line.uncertainty not in ("L", "O")
-            or line.correlation
-            or line.conditions != Conditions()
-        )
-        is_read = old is None or (is_imported(old) and old.psa is None and says_more)
-        if is_read or not (known and is_same_figure(known.hep, line.probability)):
-            fields["psa_line"] = line_text(line)
-        self._take(change, name, fields, line.probability, source)
+        old, fields = self._known(name), dict[str, object]()
+        is_ours = line.uncertainty in ("L", "O")
+        if is_ours and line.parameter >= 1:
+            fields["error_factor"] = line.parameter
+        estimate = old and self._register.assess(old).of_record
+        is_new_figure = not (estimate and is_same_figure(estimate.hep, line.probability))
+        says_more = not is_ours or line.correlation or line.conditions != Conditions()
+        if is_new_figure or (old and is_imported(old) and old.psa is None and says_more):
+            fields["psa"] = line
+        event = (old or _blank(name)).with_parts({}, **fields)
+        self._save(change, old, self._with_hep(event, line.probability, origin_of(source)))
 
-    def _take(
-        self,
-        change: Change,
-        id_: str,
-        fields: dict[str, str],
-        stated: float | None,
-        source: Source,
-        is_export: bool = False,
-    ) -> None:
-        """What the file gives takes the place of the same part of a known event."""
-        if (old := self._failures.stored.get(id_)) is None:
-            self._failures.require_free(id_)
-        before = to_fields(old) if old else {}
-        given = {key for key, text in fields.items() if text}
-        parts = [
-            own
-            for part, own in GROUPS.items()
-            if part not in ("general", "import") and given & {*own} - {"source"}
-        ]
-        kept = {k: text for k, text in before.items() if not any(k in own for own in parts)}
-        kept |= {
-            k: before[k] for k in before if k.endswith("_reason") and _holds(k, before, fields)
-        }
-        if "dependence" in given:
-            kept |= {key: before[key] for key in ("after", "position") if key in before}
-        # A figure that only stood in for a worksheet gives way to it.
-        stood_in = (
-            source.format == "MAR-D"
-            and GROUPS["spar_h"] in parts
-            and is_origin(kept.get("source", ""))
-        )
-        yielded = (*GROUPS["value"], "method") if stood_in and old and old.method == "value" else ()
-        merged = {k: v for k, v in kept.items() if k not in yielded} | {k: fields[k] for k in given}
-        if old and old.spar_h and old.spar_h.rule and source.format == "MAR-D":
-            merged["rule"] = "yes"
-        event = self._keeping(id_, merged, fields, stated, source, is_export)
-        refuse_dropped(event, {k: text for k, text in fields.items() if k not in ("rule", "power")})
-        if "time_reason" not in given:
-            event = without_stale_reason(old, event)
-        after = to_fields(event := remembering(old, event))
-        lost = [
-            k for k in before if before[k] != after.get(k) and k not in (*_BOOKKEEPING, *yielded)
-        ]
-        was, now = (each and self._failures.assess(each).of_record for each in (old, event))
-        if was and not (now and is_same_figure(was.hep, now.hep)):
-            lost.insert(0, "its HEP")
-        if lost and not self._replace:
-            self._clashes.append(f"{id_} ({listing(lost, 3)})")
-        self._failures.stored.save(change, event)
+    def _known(self, id_: str) -> FailureEvent | None:
+        if (event := self._register.stored.get(id_)) is None:
+            self._register.require_free(id_)
+        return event
 
-    def _keeping(
-        self,
-        id_: str,
-        fields: dict[str, str],
-        own: dict[str, str],
-        stated: float | None,
-        source: Source,
-        is_export: bool,
-    ) -> FailureEvent:
-        """With the file's HEP: by its worksheet under either policy, or else as a cited value.
-
-        `own` are those of the fields that the file gave.
-        """
-        if not fields.get("value"):
-            fields = {key: text for key, text in fields.items() if key not in GROUPS["value"]}
-        else:
-            fields = {"source": origin_of(source)} | fields
-        event = from_fields(id_, fields)
-        if stated is None:
-            return event
-        if is_export and (worked := self._failures.assess(event).of_record):
-            if not is_same_figure(worked.hep, stated):
-                self._pass_over(event, worked.hep, stated)
-            return event
-        options = [event]
-        if sheet := event.spar_h:
-            # SAPHIRE leaves the rule out, and that policy is kept where both give the same.
-            first = sheet.rule and (source.format != "MAR-D" or "rule" in fields)
-            options = [
-                event.model_copy(update={"spar_h": sheet.model_copy(update={"rule": rule})})
-                for rule in (first, not first)
-            ]
-        for each in options:
-            found = (self._failures.assess(each, floor).of_record for floor in (None, 0.0))
-            if any(estimate and is_same_figure(estimate.hep, stated) for estimate in found):
-                return each
-        if own.get("value") and event.method == "value":
-            raise HraError(f"{id_} has the value {own['value']} and the HEP {stated:g}. Keep one.")
+    def _with_hep(self, event: FailureEvent, hep: float, source: str) -> FailureEvent:
+        """With the file's HEP: by its own method, or else as a cited value."""
+        if fitting := giving(event, hep, self._register):
+            return fitting
         if event.method not in (None, "value"):
             self._notes.append(
-                f"{id_}: the file's {stated:.4g} is of record, as a cited value, since its method "
-                "does not give that here."
+                f"{event.id}: the file's {hep:.4g} is of record, as a cited value, "
+                "since its method does not give that here."
             )
-        cited = own.get("source", "") * (not own.get("value")) or origin_of(source)
-        final = "yes" * bool(event.dependence or event.timeline)
-        value = {"value": repr(stated), "source": cited, "final": final, "median_factor": ""}
-        value |= {"final_dependence": "", "final_time": "", "method": "value"}
-        return from_fields(id_, to_fields(options[0]) | value)
+        return citing(event, hep, source)
 
-    def _pass_over(self, event: FailureEvent, worked: float, stated: float) -> None:
-        """In a table that we wrote the HEP is output, and goes stale when a field is edited."""
-        floor = self._failures.settings.floor
-        is_unedited = event == self._failures.stored.get(event.id)
-        if (
-            is_unedited
-            and event.method != "network"
-            and max(worked, stated) > max(floor, Settings().floor)
-        ):
-            raise HraError(
-                f"{event.id} has {stated:.4g} under HEP, but its fields are as they were, and give "
-                f"{worked:.4g}. Edit its value or its levels, or empty the cell under HEP."
-            )
-        self._notes.append(
-            f"{event.id}: its fields give {worked:.4g}. The {stated:.4g} under HEP is what they "
-            "gave when exported, and was not read."
-        )
+    def _save(
+        self,
+        change: Change,
+        old: FailureEvent | None,
+        event: FailureEvent,
+        stated: Collection[str] = (),
+        spared: Collection[str] = _BOOKKEEPING,
+    ) -> None:
+        """To change what the register had is a clash, but for the `spared` fields."""
+        event = remembering(old, event, stated)
+        if old and not self._replace:
+            after = to_fields(event)
+            lost = [
+                k for k, text in to_fields(old).items() if text != after.get(k) and k not in spared
+            ]
+            lost += sorted(old.worksheets.keys() - event.worksheets.keys())
+            was, now = (self._register.assess(version).of_record for version in (old, event))
+            if was and not (now and is_same_figure(was.hep, now.hep)):
+                lost.insert(0, "its HEP")
+            if lost:
+                self._clashes.append(f"{event.id} ({listing(lost, 3)})")
+        self._register.stored.save(change, event)
 
     def _respell(self, change: Change) -> None:
         """SAPHIRE takes a name in either case."""
-        ids, lines = self._failures.ids(), self._failures.stored.psa_lines()
-        rename_in_psa(self._store, change, other_spellings(psa_names(self._store), ids, lines))
-        found, basic = (
-            self._store.get(SUBSTITUTIONS, THE_ONE),
-            self._store.get(BASIC_EVENTS, THE_ONE),
-        )
-        known = {
-            name.upper(): name for name in (*self._failures.ids(), *(basic.events if basic else ()))
-        }
-
-        def spelt(name: str) -> str:
-            return known.get(name.upper(), name)
-
-        if found:
-            rules = tuple(
-                Substitution(
-                    events=tuple(map(spelt, r.events)),
-                    deleted=spelt(r.deleted),
-                    added=spelt(r.added),
-                    chain=r.chain,
-                )
-                for r in found.rules
+        store, ids = self._store, self._register.ids()
+        rename_in_psa(store, change, other_spellings(psa_names(store), ids, stored_lines(store)))
+        if ruled := store.get(SUBSTITUTIONS, THE_ONE):
+            known = {name.upper(): name for name in (*ids, *stored_lines(store))}
+            rules = (
+                rule.respelt(lambda name: known.get(name.upper(), name)) for rule in ruled.rules
             )
-            change.put(SUBSTITUTIONS, THE_ONE, Substitutions(source=found.source, rules=rules))
-
-    def _complete(self, change: Change, before: Collection[str], suffixes: Sequence[str]) -> None:
-        """Fills what the events leave empty: from the files just read, and a new event from all."""
-        events = self._failures.events()
-        for event, known in zip(
-            events, psa_fields(self._store, [e.id for e in events]).values(), strict=True
-        ):
-            own = to_fields(event)
-            known = {
-                k: v for k, v in known.items() if event.id not in before or _GIVEN_BY[k] in suffixes
-            }
-            if not event.dependence:
-                known.pop("after", None)
-            if known.keys() - own.keys():
-                self._failures.stored.save(change, from_fields(event.id, known | own))
+            change.put(SUBSTITUTIONS, THE_ONE, ruled.model_copy(update={"rules": tuple(rules)}))
 
 
-def _holds(reason: str, before: dict[str, str], fields: dict[str, str]) -> bool:
-    """Whether a reason given here still goes with the level in the file."""
-    key = reason.removesuffix("_reason")
-    return before.get(key) == fields.get(key)
+def _suffix(file: Path) -> str:
+    return file.suffix.lower()
+
+
+def _turn(file: Path) -> int:
+    return _MARD.index(_suffix(file)) if _suffix(file) in _MARD else -1
+
+
+def _blank(id_: str) -> FailureEvent:
+    return validated(FailureEvent, {"id": id_}, id_)

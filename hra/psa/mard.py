@@ -2,39 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.base.records import Source
 from hra.base.validation import validated
-from hra.failures.dependence import QUESTIONS
-from hra.failures.fields import level_text
+from hra.failures.dependence import Dependence
 from hra.failures.imported import origin_of_line
-from hra.failures.psa_documents import (
-    CORE_DAMAGE,
-    RANDOM,
-    BasicEvent,
-    BasicEvents,
-    Conditions,
-    CutSets,
-    Substitution,
-)
+from hra.failures.psa_lines import CORE_DAMAGE, RANDOM, BasicEvent, Conditions, Substitution
 from hra.methods.dependence_levels import LEVELS
 from hra.methods.spar_h.multipliers import (
     CERTAIN,
     FACTORS,
     NOMINAL,
-    PARTS,
     PartName,
     find_level,
     levels,
 )
 from hra.methods.spar_h.worksheet import (
     Chosen,
-    Rated,
+    SparHSheet,
 )
+from hra.psa.documents import BasicEvents, CutSets
 
 ONLY_ACTIONS = "* Every event in this file is a human failure event."
 
@@ -79,8 +70,8 @@ def read_basic_events(text: str, source: Source, conditions: Conditions) -> Basi
     for line in _lines(text, source.file):
         if not 14 <= len(cells := line.cells) <= 17:
             raise HraError(
-                f"{line.place} has {len(cells)} fields, and a basic event has 17. Export the "
-                "file from SAPHIRE 8."
+                f"{line.place} has {len(cells)} fields, and a basic event has 17. "
+                "Export the file from SAPHIRE 8."
             )
         cells += [""] * (17 - len(cells))
         event = BasicEvent.model_validate(
@@ -99,88 +90,106 @@ def read_basic_events(text: str, source: Source, conditions: Conditions) -> Basi
             raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
     return BasicEvents(
         source=source,
-        events={name: next(iter(own.values())) for name, own in lines.items()},
-        by_model_type={name: tuple(own.values()) for name, own in lines.items() if len(own) > 1},
+        events={name: next(iter(options.values())) for name, options in lines.items()},
+        by_model_type={
+            name: tuple(options.values()) for name, options in lines.items() if len(options) > 1
+        },
     ).under(conditions)
+
+
+class ImportedWorksheet(NamedTuple):
+    """`hep` is the one that the file gives it."""
+
+    sheet: SparHSheet
+    link: Dependence | None
+    hep: float
 
 
 def read_worksheets(
     text: str, source: Source, conditions: Conditions
-) -> dict[str, tuple[dict[str, str], float]]:
-    """For each event flagged Y: its fields, and the HEP that the file gives it.
-
-    An event with several worksheets takes that for these conditions.
-    """
+) -> dict[str, ImportedWorksheet]:
+    """Of the events flagged Y. One with several worksheets takes that for these conditions."""
     records: dict[str, dict[Conditions, list[Line]]] = {}
     for line in _lines(text, source.file):
         if len(line.cells) < 5:
             raise HraError(f"{line.place} is no line of a SPAR-H worksheet. Export the file again.")
         given = Conditions(line.cells[1].upper() or RANDOM, line.cells[2].upper() or CORE_DAMAGE)
-        own = records.setdefault(line.cells[0], {}).setdefault(given, [])
-        own.append(Line(line.place, line.padded[4:]))
-    found = {}
-    for name, models in records.items():
-        sheets = {m: _worksheet(own) for m, own in models.items() if own[0].cells[0].upper() != "N"}
-        nearest = conditions.nearest(sheets)
+        record = records.setdefault(line.cells[0], {}).setdefault(given, [])
+        record.append(Line(line.place, line.padded[4:]))
+    # SAPHIRE leaves the rule for three negative factors out. What we wrote was worked out with it.
+    has_rule, worksheets = ONLY_ACTIONS in text, {}
+    for name, by_conditions in records.items():
+        flagged = {
+            c: lines for c, lines in by_conditions.items() if lines[0].cells[0].upper() != "N"
+        }
+        nearest = conditions.nearest({c: _worksheet(lines) for c, lines in flagged.items()})
         if len(set(map(repr, nearest.values()))) > 1:
             raise HraError(
-                f"{source.file}: {name} differs between {listing(map(str, nearest))}, and has no "
-                f"worksheet for {conditions}. Import it with cut sets for one of those."
+                f"{source.file}: {name} differs between {listing(map(str, nearest))}, "
+                f"and has no worksheet for {conditions}. Import it with cut sets for one of those."
             )
-        for chosen, (fields, hep) in list(nearest.items())[:1]:
-            found[name] = fields | {"worksheet_origin": origin_of_line(source, chosen)}, hep
-    return found
+        for chosen, imported in list(nearest.items())[:1]:
+            policy = {"origin": origin_of_line(source, chosen), "rule": has_rule}
+            with naming(f"{source.file}: {name}"):
+                sheet = imported.sheet.model_copy(update=policy).checked()
+            worksheets[name] = imported._replace(sheet=sheet)
+    return worksheets
 
 
-def _worksheet(lines: list[Line]) -> tuple[dict[str, str], float]:
+def _worksheet(lines: list[Line]) -> ImportedWorksheet:
     head, *rest = lines
     power = fold("".join(head.cells[1:2]))
     if head.cells[0].upper() != "Y" or power not in ("full", "low"):
         raise HraError(f"{head.place}: a worksheet starts with Y, and Full or Low.")
-    fields, rated = {"power": power}, dict[tuple[PartName, str], list[Chosen]]()
+    parts: dict[PartName, dict[str, Any]] = {}
     part: PartName | None = None
+    link, is_whole = None, False
     for line in rest:
         first = fold(line.cells[0])
         factor = next((key for key, name in FACTORS.items() if fold(name) == first), None)
         if begun := re.fullmatch(r"(diagnosis|action)is(not)?modell?ed", first):
-            part = None if begun[2] else PARTS[begun[1] == "action"]
-            fields |= {part: repr(_number(line, 1, "nominal HEP"))} if part else {}
+            part = None
+            if not begun[2]:
+                part = "action" if begun[1] == "action" else "diagnosis"
+                parts.setdefault(part, {"factors": {}})["nominal"] = _number(line, 1, "nominal HEP")
         elif factor and part:
             chosen, note = _level(line, part, factor, power)
-            rated.setdefault((part, factor), []).append(chosen)
-            key = f"{part}_{factor}_reason"
-            fields[key] = " ".join(dict.fromkeys(filter(None, [fields.get(key), note])))
+            rated = parts[part]["factors"].setdefault(factor, {"chosen": [], "reason": ""})
+            rated["chosen"].append(chosen)
+            rated["reason"] = " ".join(dict.fromkeys(filter(None, [rated["reason"], note])))
         elif re.fullmatch(r"dependen(cy|ce)is(not)?modell?ed", first):
-            said = fold("".join(line.cells[2:3]))
-            level = next((each for each in LEVELS if said.startswith(each)), None)
-            if "not" not in first and not level:
-                raise HraError(
-                    f"{line.place} names no level of dependence, such as High Dependence."
-                )
-            fields["dependence"], part = level or "", None
-        elif first.endswith("crew") and fields.get("dependence"):
-            said = fold(" ".join(line.cells[:4]))
-            answers = (
-                "samecrew" in said,
-                "notclose" not in said,
-                "samelocation" in said,
-                "noadd" not in said,
-            )
-            fields |= dict(
-                zip(QUESTIONS, ("yes" if each else "no" for each in answers), strict=True)
-            )
-            fields["dependence_reason"] = line.text(4)
+            link, part, is_whole = _link(line), None, True
+        elif first.endswith("crew") and link:
+            link = _answered(link, line)
         else:
             raise HraError(f"{line.place}: {line.cells[0]} is no part of a worksheet here.")
-    for name in (each for each in PARTS if each in fields):
-        if missing := [factor for factor in FACTORS if (name, factor) not in rated]:
-            raise HraError(
-                f"{head.place}: its {name} lacks {listing(missing)}. Is the file cut short?"
-            )
-    if "dependence" not in fields or not fields.keys() & {*PARTS}:
+    for name, entries in parts.items():
+        if missing := listing(factor for factor in FACTORS if factor not in entries["factors"]):
+            raise HraError(f"{head.place}: its {name} lacks {missing}. Is the file cut short?")
+    if not (is_whole and parts):
         raise HraError(f"{head.place}: the worksheet is not whole. Is the file cut short?")
-    fields |= {f"{p}_{f}": level_text(Rated(chosen=tuple(own))) for (p, f), own in rated.items()}
-    return fields, _number(head, 2, "HEP")
+    sheet = validated(SparHSheet, {"parts": parts, "power": power}, head.place)
+    return ImportedWorksheet(sheet, link, _number(head, 2, "HEP"))
+
+
+def _link(line: Line) -> Dependence | None:
+    name = fold("".join(line.cells[2:3]))
+    level = next((level for level in LEVELS if name.startswith(level)), None)
+    if "not" not in fold(line.cells[0]) and not level:
+        raise HraError(f"{line.place} names no level of dependence, such as High Dependence.")
+    return level and Dependence(stated=level)
+
+
+def _answered(link: Dependence, line: Line) -> Dependence:
+    words = fold(" ".join(line.cells[:4]))
+    return Dependence(
+        stated=link.stated,
+        same_crew="samecrew" in words,
+        close_in_time="notclose" not in words,
+        same_place="samelocation" in words,
+        new_cues="noadd" not in words,
+        reason=line.text(4),
+    )
 
 
 def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen, str]:
@@ -189,14 +198,15 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
     name, share = " ".join(line.cells[1:at]), _number(line, at, "percentage") / 100
     known = find_level(part, factor, name)
     usual = levels(part, factor)[known.name] if known else None
-    own = usual if usual == CERTAIN and share == 1 else _number(line, at + 1, "multiplier")
-    is_usual = own == usual and (power == "full" or (known and known.name == NOMINAL))
-    if power == "low" and own == CERTAIN:
-        own = 1e6
+    is_certain = usual == CERTAIN and share == 1
+    multiplier = usual if is_certain else _number(line, at + 1, "multiplier")
+    is_usual = multiplier == usual and (power == "full" or (known and known.name == NOMINAL))
+    if power == "low" and is_certain:
+        multiplier = 1e6
     stated = {
         "level": known.name if known else name,
         "share": share,
-        "multiplier": None if is_usual else own,
+        "multiplier": None if is_usual else multiplier,
     }
     return validated(Chosen, stated, line.place), line.text(at + 2)
 
@@ -217,7 +227,7 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
     conditions = {}
     for cells, body in zip(heads, bodies, strict=True):
         # An end state may have a record for each model type.
-        name = " ".join(cells) if sum(each[0] == cells[0] for each in heads) > 1 else cells[0]
+        name = " ".join(cells) if sum(other[0] == cells[0] for other in heads) > 1 else cells[0]
         model_type, _, phase = map(str.strip, "".join(cells[1:]).upper().partition("/"))
         conditions[name] = Conditions(model_type or RANDOM, phase or CORE_DAMAGE)
         if records.setdefault(name, body) != body:
@@ -227,24 +237,22 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
     ]
     if len(wanted) != 1:
         raise HraError(
-            f"{source.file} has cut sets of {listing(records) or 'no end state'}. Name one, with "
-            "--end-state."
+            f"{source.file} has cut sets of {listing(records) or 'no end state'}. "
+            "Name one, with `end_state`."
         )
     if not (body := records[wanted[0]]).endswith("."):
         raise HraError(f"{source.file}: its cut sets do not end in a full stop. Is it cut short?")
     numbers: dict[str, int] = {}
     sets = []
-    for count, each in enumerate(body[:-1].split("+"), 1):
-        names = list(dict.fromkeys(name.strip() for name in each.split("*")))
+    for count, cut_set in enumerate(body[:-1].split("+"), 1):
+        names = list(dict.fromkeys(name.strip() for name in cut_set.split("*")))
         if not all(re.fullmatch(r"/?[^\s/]\S*", name) for name in names):
             raise HraError(
                 f"{source.file}: cut set {count:,} cannot be read: "
-                f"{listing([' '.join(each.split())])}"
+                f"{listing([' '.join(cut_set.split())])}"
             )
-        own = (
-            (numbers.setdefault(n.removeprefix("/"), len(numbers) + 1), n[0] == "/") for n in names
-        )
-        sets.append(tuple(-number if succeeds else number for number, succeeds in own))
+        places = {n: numbers.setdefault(n.removeprefix("/"), len(numbers) + 1) for n in names}
+        sets.append(tuple(-place if n[0] == "/" else place for n, place in places.items()))
     return CutSets(
         source=source,
         end_state=wanted[0],
@@ -264,17 +272,17 @@ def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
     is_whole: list[bool] = []
     parts = re.split(r"(?i)(?<![\w-])(if|elsei?f|elsif|else|endif)(?![\w-])", plain)
     for word, clause in zip(parts[1::2], parts[2::2], strict=True):
-        chain += word.lower() == "if"
         if word.lower() == "endif":
             is_whole = is_whole[:-1]
             continue
-        is_whole += [True] * (word.lower() == "if")
+        if word.lower() == "if":
+            chain, is_whole = chain + 1, [*is_whole, True]
         condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
         events = [
             name.strip()
             for name in condition.strip().removeprefix("(").removesuffix(")").split("*")
         ]
-        orders = [each.partition("=") for each in "".join(body).split(";") if each.strip()]
+        orders = [order.partition("=") for order in "".join(body).split(";") if order.strip()]
         swap = {fold(verb): name.strip() for verb, _, name in orders}
         is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1
         if (

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import MOST_LOST
-from hra.failures.psa_documents import BasicEvent, Substitution
+from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.methods.spar_h.multipliers import (
     FACTORS,
     PARTS,
     find_level,
 )
-from hra.methods.spar_h.worksheet import Worksheet
+from hra.methods.spar_h.worksheet import SparHSheet
 from hra.psa.mard import ONLY_ACTIONS
 
 Written = tuple[list[str], list[str]]
@@ -88,18 +89,19 @@ def basic_events(
         "Freq, Analysis Type, Phase Type, Project"
     )
     lines, zero = _head(project, columns), _number(0)
-    for each in events:
-        line = _line_of(each, in_psa)
-        name, hep = f"{_name(each.id):<{_WIDTH}}", _number(line.probability)
+    for assessment in events:
+        line = _line_of(assessment, in_psa)
+        name, hep = f"{_name(assessment.id):<{_WIDTH}}", _number(line.probability)
         spread = (line.correlation, line.uncertainty or " ", _number(line.parameter))
         figures = (hep, zero, zero, zero, " ", " ", _number(line.second), hep, "Y")
         place = (line.model_type, line.phase, project)
         lines.append(", ".join([name, line.house or "1", *spread, *figures, *place]))
     notes = []
-    if wide := [each.id for each in events if each.distribution.lost_above_one > MOST_LOST]:
+    if wide := [a.id for a in events if a.distribution.lost_above_one > MOST_LOST]:
         notes.append(
-            f"The distributions of {listing(wide)} reach above 1. A PSA that cuts its draws off "
-            "there samples a mean below the HEP. Its point value is the HEP."
+            f"The distributions of {listing(wide)} reach above 1. "
+            "A PSA that cuts its draws off there samples a mean below the HEP. "
+            "Its point value is the HEP."
         )
     return lines, notes
 
@@ -111,43 +113,54 @@ def worksheets(
         "Event, Model Type, Phase, Project, Shaping Factor, PSF, Probability/%, Multiplier, Notes"
     )
     lines, others, differing = _head(project, columns), [], []
-    for each in events:
-        line = _line_of(each, in_psa)
-        start = f"{_name(each.id):<{_WIDTH}}, {line.model_type}, {line.phase}, {project}, "
-        if (sheet := each.event.spar_h) is None:
-            others.append(each.id)
-            lines += [f"{start}N, ", "^EOS"]
-            continue
-        own = each.estimates.get("spar_h")
-        is_plain = own and own.hep == each.hep and not own.floor_binds and not each.event.timeline
-        differing += [each.id] * (
-            not is_plain or any(r.is_adjusted for r in sheet.results().values())
-        )
-        rows = [f"Y, {sheet.power.capitalize()}, {_number(each.hep)}", *_parts(sheet)]
-        lines += [*(start + row for row in (*rows, *_dependence(each.event.dependence))), "^EOS"]
-    notes = [f"{listing(others)}: no worksheet. Their HEPs go in a .BEI file."] * bool(others)
+    for assessment in events:
+        event, line = assessment.event, _line_of(assessment, in_psa)
+        start = f"{_name(event.id):<{_WIDTH}}, {line.model_type}, {line.phase}, {project}, "
+        if sheet := event.spar_h:
+            head = f"Y, {sheet.power.capitalize()}, {_number(assessment.hep)}"
+            rows = [head, *_parts(sheet), *_dependence(event.dependence)]
+            if not _is_saphires_figure(assessment):
+                differing.append(event.id)
+        else:
+            rows = ["N, "]
+            others.append(event.id)
+        lines += [*(start + row for row in rows), "^EOS"]
+    notes = [f"{listing(others)}: no worksheet. Their HEPs go in a .BEI file."] if others else []
     if differing:
         notes.append(
-            f"SAPHIRE works a worksheet out again, and may then miss the HEP of record of "
-            f"{listing(differing)}. Load a .BEI file after this one."
+            "SAPHIRE works a worksheet out again, "
+            f"and may then miss the HEP of record of {listing(differing)}. "
+            "Load a .BEI file after this one."
         )
     return lines, notes
 
 
-def _parts(sheet: Worksheet) -> Iterator[str]:
+def _is_saphires_figure(assessment: Assessment) -> bool:
+    """SAPHIRE knows no floor, no timeline, and no rule for three negative factors."""
+    estimate = assessment.estimates.get("spar_h")
+    if estimate is None or estimate.floor_binds or assessment.event.timeline:
+        return False
+    is_adjusted = any(node.rule == "odds" for _, node in estimate.derivation.walk())
+    return estimate.hep == assessment.hep and not is_adjusted
+
+
+def _parts(sheet: SparHSheet) -> Iterator[str]:
     for name in PARTS:
         if (part := sheet.parts.get(name)) is None:
             yield f"{name.capitalize()} is not modeled.,"
             continue
         yield f"{name.capitalize()} is modeled., {_number(part.nominal)}"
         for factor, title in FACTORS.items():
-            for each in part.of(factor).chosen:
-                known = find_level(name, factor, each.level)
-                value = min(each.value(name, factor), 1e6)
+            for chosen in part.of(factor).chosen:
+                known = find_level(name, factor, chosen.level)
+                value = min(chosen.value(name, factor), 1e6)
                 multiplier = f"{value:.2f}" if value == round(value, 2) else repr(value)
-                yield (
-                    f"{title}, {known.saphire if known else each.level}, {100 * each.share:.10g}%, "
-                    f"{multiplier}, {_one_line(part.of(factor).reason)}"
+                level, share = (
+                    known.saphire if known else chosen.level,
+                    f"{100 * chosen.share:.10g}%",
+                )
+                yield ", ".join(
+                    [title, level, share, multiplier, _one_line(part.of(factor).reason)]
                 )
 
 
@@ -158,22 +171,24 @@ def _dependence(link: Dependence | None) -> Iterator[str]:
     formula, name = _FORMULAS[link.level], link.level.capitalize()
     yield f"Dependency is modeled., Dep. = {formula}, {name} Dependence"
     if link.answered:
-        yield (
-            f"{'Same' if link.same_crew else 'Different'} Crew, {'Not ' * (not link.close_in_time)}"
-            f"Close in Time, {'Same' if link.same_place else 'Different'} Location, "
-            f"{'No ' * (not link.new_cues)}Additional Cues, {_one_line(link.reason)}"
+        answers = (
+            "Same Crew" if link.same_crew else "Different Crew",
+            "Close in Time" if link.close_in_time else "Not Close in Time",
+            "Same Location" if link.same_place else "Different Location",
+            "Additional Cues" if link.new_cues else "No Additional Cues",
         )
+        yield ", ".join([*answers, _one_line(link.reason)])
 
 
 def substitutions(rules: Sequence[Substitution], project: str) -> Written:
     lines = [f"{_name(project)}=", f"| {MARK}: dependence between human failure events"]
-    for i, rule in enumerate(rules):
-        is_new = not i or rules[i - 1].chain != rule.chain
-        lines += ["endif"] * (is_new and i > 0)
-        lines += [
-            f"{'if' if is_new else 'elseif'} {' * '.join(map(_name, rule.events))} then",
-            f"   DeleteEvent = {rule.deleted};",
-            f"   AddEvent = {_name(rule.added)};",
-        ]
+    for _, chain in groupby(rules, key=lambda rule: rule.chain):
+        for position, rule in enumerate(chain):
+            lines += [
+                f"{'elseif' if position else 'if'} {' * '.join(map(_name, rule.events))} then",
+                f"   DeleteEvent = {rule.deleted};",
+                f"   AddEvent = {_name(rule.added)};",
+            ]
+        lines.append("endif")
     note = "It holds the substitutions alone. Add them to the PSA's rules; do not replace those."
-    return [*lines, *["endif"] * bool(rules)], [note]
+    return lines, [note]

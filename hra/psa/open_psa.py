@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from hra.base.names import free_name
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import MOST_LOST, Distribution
 from hra.psa.mard_writing import MARK
@@ -22,30 +22,25 @@ def _legal(name: str) -> str:
 def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
     root, notes, stand_ins = Element("opsa-mef"), [], []
     root.append(ElementTree.Comment(f" {MARK} "))
-    data, taken = SubElement(root, "model-data"), {each.id for each in events}
-    for each in events:
-        name = each.id
+    data, taken = SubElement(root, "model-data"), {assessment.id for assessment in events}
+    for assessment in events:
+        event, name = assessment.event, assessment.id
         if (plain := _legal(name)) != name:
-            name = next(n for i in count(1) if (n := plain + f"_{i}" * (i > 1)) not in taken)
-            taken.add(name)
-            notes.append(f"{each.id} is written as {name}, as the format has no such name.")
+            taken.add(name := free_name(plain, taken, "_"))
+            notes.append(f"{event.id} is written as {name}, as the format has no such name.")
         element = SubElement(data, "define-basic-event", name=name)
-        if label := " ".join(_NOT_XML.sub(" ", each.event.description).split()):
+        if label := " ".join(_NOT_XML.sub(" ", event.description).split()):
             SubElement(element, "label").text = label
         attributes = SubElement(element, "attributes")
-        facts = {
-            "id": each.id,
-            "method": each.event.method,
-            "synthetic": "true" * each.event.synthetic,
-        }
+        facts = {"id": event.id, "method": event.method, "synthetic": event.synthetic and "true"}
         for key, value in facts.items():
             if value:
                 SubElement(attributes, "attribute", name=key, value=_NOT_XML.sub(" ", value))
-        spread = each.distribution
+        spread = assessment.distribution
         if spread.lost_above_one > MOST_LOST:
             stand_ins.append(
-                f"{each.id} is written as the non-informative beta with its mean. Cut off at 1, "
-                f"its {spread.kind} would lose {spread.lost_above_one:.1%} of that."
+                f"{event.id} is written as the non-informative beta with its mean. "
+                f"Cut off at 1, its {spread.kind} would lose {spread.lost_above_one:.1%} of that."
             )
             spread = Distribution(spread.mean, None)
         element.append(_expression(spread))

@@ -11,24 +11,25 @@ from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.failures.dependence import Combination, Joint
-from hra.failures.fields import from_fields
 from hra.failures.imported import origin_of, remembering
 from hra.failures.kinds import VARIATION
-from hra.failures.psa_documents import (
-    RANDOM,
-    BasicEvents,
-    CutSets,
-    Dismissal,
-    Substitution,
-    looks_human,
-)
-from hra.failures.register import Failures, Pair, substitutions
+from hra.failures.pairs import Pair
+from hra.failures.psa_lines import RANDOM, Substitution
+from hra.failures.register import Register
 from hra.failures.variations import Variation, Varied, vary
 from hra.methods.dependence_levels import Level, level_between
 from hra.psa.cut_sets import Gathered, Quantifier, gather
+from hra.psa.documents import BasicEvents, CutSets, Dismissal, looks_human
 from hra.psa.doubts import doubts_about
 from hra.psa.figures import cited_from_psa
-from hra.psa.kinds import BASIC_EVENTS, CUT_SETS, DESCRIPTIONS, DISMISSAL, SUBSTITUTIONS
+from hra.psa.kinds import (
+    BASIC_EVENTS,
+    CUT_SETS,
+    DESCRIPTIONS,
+    DISMISSAL,
+    SUBSTITUTIONS,
+    stored_substitutions,
+)
 from hra.psa.risk import Risk, risk_of
 from hra.store.kinds import THE_ONE, Kind
 from hra.store.store import Store
@@ -88,7 +89,7 @@ def _refuse_other_model_type(cut_sets: CutSets) -> None:
 
 
 class Psa:
-    def __init__(self, store: Store, failures: Failures) -> None:
+    def __init__(self, store: Store, failures: Register) -> None:
         self._store, self._failures = store, failures
         self._gathered: tuple[object, Gathered] | None = None
 
@@ -114,7 +115,7 @@ class Psa:
     def knows(self, name: str) -> bool:
         """Whether the register or any of the PSA's files names this event."""
         basic = self._store.get(BASIC_EVENTS, THE_ONE)
-        ruled = (event for rule in substitutions(self._store) for event in rule.events)
+        ruled = (event for rule in stored_substitutions(self._store) for event in rule.events)
         return name in (*self._failures.ids(), *ruled, *(basic.events if basic else ()))
 
     def dismissed(self) -> dict[str, str]:
@@ -155,7 +156,7 @@ class Psa:
             basic = self._basic()
             for name in new:
                 self._failures.require_free(name)
-                event = from_fields(name, cited_from_psa(self._store, basic, name))
+                event = cited_from_psa(self._store, basic, name)
                 self._failures.stored.save(change, remembering(None, event))
                 change.delete(DISMISSAL, name)
             change.summary = f"Confirm as human actions: {listing(new)}"
@@ -178,7 +179,7 @@ class Psa:
         heps = {name: line.probability for name, line in basic.events.items()} if basic else {}
         heps |= {event.id: event.hep for event in self._failures.all() if event.of_record}
         swaps = []
-        for rule in substitutions(self._store):
+        for rule in stored_substitutions(self._store):
             alone, dependent = heps.get(rule.deleted), heps.get(rule.added)
             level = None if alone is None or dependent is None else level_between(alone, dependent)
             swaps.append(Swap(rule, (alone, dependent), level))
@@ -205,7 +206,10 @@ class Psa:
         if self._gathered is None or self._gathered[0] != key:
             cut_sets = self._store.require(CUT_SETS, THE_ONE)
             _refuse_other_model_type(cut_sets)
-            self._gathered = key, gather(cut_sets, self._basic(), substitutions(self._store), human)
+            self._gathered = (
+                key,
+                gather(cut_sets, self._basic(), stored_substitutions(self._store), human),
+            )
         gathered = self._gathered[1]
         used = {name for actions in gathered.weights for names in actions for name in names}
         heps = {id_: failures.get(id_).hep for id_ in failures.ids() if id_ in used}
@@ -263,7 +267,7 @@ class Psa:
     def _noting_copies(self, varied: Varied, recorded: Varied) -> Varied:
         """Says where an HEP has moved, and the PSA's dependent copy of that event has not."""
         moved = {id_ for id_, hep in varied.heps.items() if hep != recorded.heps[id_]}
-        rules = substitutions(self._store)
+        rules = stored_substitutions(self._store)
         copies = [rule.added for rule in rules if rule.deleted in moved and rule.added not in moved]
         if not copies:
             return varied

@@ -7,11 +7,15 @@ from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
 from hra.failures import blocks as failures
-from hra.failures.assessment import Assessment
+from hra.failures.events import FailureEvent
+from hra.methods.registry import require_method
 from hra.psa import blocks as dependence
 from hra.report.chapters import or_why_not
 from hra.study import verification_blocks as verification
 from hra.study.study import Study
+
+# Their sources stand on each event's sheet.
+_UNPUBLISHED = ("network", "steps", "value")
 
 
 class FailureChapters:
@@ -20,7 +24,7 @@ class FailureChapters:
 
     def __init__(self, study: Study, frozen: str | None) -> None:
         self.study, self.events = study, study.failures.all()
-        self.reviews = [study.failures.review_of(each.id) for each in self.events]
+        self.reviews = [study.failures.review_of(event.id) for event in self.events]
         self.drifted = study.freezes.moves(frozen) if frozen else []
         earlier = [name for name in study.freezes.all() if name != frozen]
         self.moves = {name: study.freezes.moves(name) for name in earlier[-1:]}
@@ -34,13 +38,18 @@ class FailureChapters:
         }
 
     def methods(self) -> set[str]:
+        """The keys of the references that the register as a whole calls for."""
         register = self.study.failures
         uses = {
             "beta": self.events,
-            "spar_h": [each for each in self.events if each.event.spar_h],
             "dependence": register.dependent() or register.combinations() or register.pairs(),
         }
         return {key for key, is_used in uses.items() if is_used}
+
+    def references(self) -> set[str]:
+        """Those of the events' own methods."""
+        names = {name for assessment in self.events for name in assessment.figures}
+        return {require_method(name).reference for name in names if name not in _UNPUBLISHED}
 
     def summary(self) -> Iterator[Block]:
         if self.events:
@@ -50,11 +59,11 @@ class FailureChapters:
         if self.drifted:
             yield Note(
                 "This print has the HEPs that were signed. Those of "
-                f"{listing(each.event for each in self.drifted)} have been corrected since, and "
+                f"{listing(move.event for move in self.drifted)} have been corrected since, and "
                 "are not to be relied on. Their sheets give both figures."
             )
         for name, moves in self.moves.items():
-            moved = listing(each.event for each in moves) or "none"
+            moved = listing(move.event for move in moves) or "none"
             yield Links(
                 f"HEPs that have moved since {name}: {moved}. See",
                 [("the changes", "Changes since sign-off")],
@@ -64,14 +73,14 @@ class FailureChapters:
         if self.events:
             yield from failures.method_paragraphs(self.events, self.study.failures.settings)
             yield from failures.register_figure(self.events)
-        for each, review in zip(self.events, self.reviews, strict=True):
-            yield Heading(each.id, 2, f"event {each.id}")
-            yield from failures.event_blocks(each, review)
-            if inputs := self._inputs(each):
+        for event, review in zip(self.events, self.reviews, strict=True):
+            yield Heading(event.id, 2, f"event {event.id}")
+            yield from failures.event_blocks(event, review)
+            if inputs := self._inputs(event.event):
                 yield Links("For its inputs, see", inputs)
 
-    def _inputs(self, found: Assessment) -> list[tuple[str, str]]:
-        event, inputs = found.event, []
+    def _inputs(self, event: FailureEvent) -> list[tuple[str, str]]:
+        inputs = []
         if use := event.network:
             inputs += [
                 ("the network", f"model {use.network}"),
@@ -81,20 +90,22 @@ class FailureChapters:
             inputs += [(f"the judgment {name}", f"judgment {name}") for name in names]
         if event.dependence and event.dependence.after in self.study.failures.ids():
             inputs.append((event.dependence.after, f"event {event.dependence.after}"))
-        return inputs + [("the event reports", "Data")] * bool(event.reports)
+        if event.reports:
+            inputs.append(("the event reports", "Data"))
+        return inputs
 
     def _dependence(self) -> Iterator[Block]:
         register, psa = self.study.failures, self.study.psa
         if "dependence" in self.methods() or psa.has_cut_sets:
             floor = register.settings.joint_floor
             yield Paragraph(f"{dependence.METHOD} The floor on a joint HEP is {floor:g}.")
-        for each in register.combinations():
+        for combination in register.combinations():
             yield from or_why_not(
-                lambda c=each: dependence.joint_blocks(
+                lambda c=combination: dependence.joint_blocks(
                     c, register.joint(c), register.settings.joint_floor
                 )
             )
-            yield Links("It rests on", [(id_, f"event {id_}") for id_ in each.events])
+            yield Links("It rests on", [(id_, f"event {id_}") for id_ in combination.events])
         yield from or_why_not(lambda: dependence.pair_blocks(register.pairs()))
         yield from dependence.swap_blocks(psa.swaps())
         if psa.has_cut_sets:

@@ -1,6 +1,6 @@
 """The publications behind the methods."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from hra.blocks.document import Paragraph
 
@@ -20,12 +20,11 @@ REFERENCES = {
     "Engineering 19, 1420–1432.",
     "weighted_sum": "Das, B. (2004). Generating conditional probabilities for Bayesian networks. "
     "arXiv cs/0411034.",
-    "spar_h": "Gertman, D. and others (2005). The SPAR-H Human Reliability Analysis Method. "
-    "NUREG/CR-6883, US NRC. Used at second hand.",
     "dependence": "Swain, A. D. and Guttmann, H. E. (1983). Handbook of Human Reliability "
     "Analysis. NUREG/CR-1278, US NRC.",
 }
 
 
-def reference_paragraphs(used: Container[str]) -> Iterator[Paragraph]:
-    return map(Paragraph, sorted(text for key, text in REFERENCES.items() if key in used))
+def reference_paragraphs(used: Container[str], others: Iterable[str]) -> Iterator[Paragraph]:
+    texts = (text for key, text in REFERENCES.items() if key in used)
+    return map(Paragraph, sorted({*texts, *others}))

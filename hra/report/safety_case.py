@@ -88,7 +88,9 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
             **register.by_heading(),
             "Summary": summary_chapter(study, chapters, register, check),
             "Verification": verification.check_blocks(check),
-            "References": reference_paragraphs(chapters.methods() | register.methods()),
+            "References": reference_paragraphs(
+                chapters.methods() | register.methods(), register.references()
+            ),
         }
         blocks: list[Block] = []
         for title in printed(about):

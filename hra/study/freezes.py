@@ -12,10 +12,10 @@ from hra.evidence.attached import with_attached
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
 from hra.failures.dependence import Joint, key_of
 from hra.failures.kinds import COMBINATION, FAILURE, FAILURE_SETTINGS, FREEZE, Freeze
-from hra.failures.register import Failures
 from hra.network.kinds import NETWORK
 from hra.network.networks import Networks
 from hra.psa.kinds import BASIC_EVENTS
+from hra.psa.register import Failures
 from hra.store.kinds import THE_ONE, Address
 from hra.store.store import Action, Store, now
 from hra.study.analyses import Analyses

@@ -13,12 +13,12 @@ from hra.evidence.attached import with_attached
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
 from hra.failures.kinds import Freeze
-from hra.failures.register import Failures
 from hra.judgments.judgments import Judgments
 from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.psa.psa import Psa
+from hra.psa.register import Failures
 from hra.ratings.kinds import TAXONOMY
 from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings

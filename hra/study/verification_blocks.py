@@ -1,5 +1,6 @@
 """What a reviewer would list, and what has moved since a sign-off."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from hra.blocks.document import Block, Paragraph, Table
@@ -12,36 +13,45 @@ _MOST_CAUSES = 6
 
 
 def recheck_text(check: Check) -> str:
-    if (largest := check.largest_difference) is None:
-        return "No probability was worked out again by pgmpy."
-    count = sum(each.peer is not None for each in check.recomputed)
-    return (
-        f"pgmpy has worked out {counted(count, 'result')} again from the same tables. The largest "
-        f"difference is {largest:.1e}."
-    )
+    counts = Counter(figure.by for figure in check.recomputed if figure.peer is not None)
+    sentences = ["No probability was worked out again by pgmpy."]
+    if count := counts["pgmpy"]:
+        sentences = [f"pgmpy has worked out {counted(count, 'result')} again from the same tables."]
+    if count := counts["its derivation"]:
+        heps = counted(count, "single or joint HEP was", "single and joint HEPs were")
+        sentences.append(f"{heps} worked out again from the leaves of the derivation.")
+    if check.largest_difference is not None:
+        sentences.append(f"The largest difference is {check.largest_difference:.1e}.")
+    return " ".join(sentences)
 
 
 def check_blocks(check: Check) -> Iterator[Block]:
     if check.findings:
-        rows = [(each.kind, each.where, each.text) for each in check.findings]
+        rows = [(finding.kind, finding.where, finding.text) for finding in check.findings]
         yield Table("What a reviewer should look at", ("Kind", "Where", "Finding"), rows, labels=3)
     else:
         yield Paragraph("The checks find nothing that a reviewer should look at.")
     yield Paragraph(recheck_text(check))
     again = [
         (
-            e.what,
-            formatted(e.ours, ".10e"),
-            formatted(e.peer, ".10e"),
-            formatted(e.difference or 0, ".1e"),
+            f.what,
+            formatted(f.ours, ".10e"),
+            formatted(f.peer, ".10e"),
+            formatted(f.difference or 0, ".1e"),
         )
-        for e in check.recomputed
-        if e.peer is not None
+        for f in check.recomputed
+        if f.peer is not None and f.by == "pgmpy"
     ]
     if again:
         yield Table("Worked out again", ("Result", "hra", "pgmpy", "Difference"), again)
-    for each in (each for each in check.recomputed if each.peer is None):
-        yield Paragraph(f"Not worked out again: {each.what}, as {each.why_not}.")
+    for figure in check.recomputed:
+        if figure.peer is None:
+            yield Paragraph(f"Not worked out again: {figure.what}, as {figure.why_not}.")
+    if given := [figure.what for figure in check.recomputed if figure.given]:
+        yield Paragraph(
+            "These hold a figure that no rule gives, such as a mean over a network's uncertain "
+            f"inputs, and that figure was taken as it stands: {'; '.join(given)}."
+        )
 
 
 def freeze_table(freezes: Mapping[str, Freeze]) -> Table:

@@ -1,121 +1,84 @@
 """`hra failures`: the register."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
-
 import hra
+import hra.blocks
+import hra.failures
+import hra.psa
+import hra.study
 from hra.base import Ask
 from tui.cli import dependence
 from tui.cli.commands import Group
-from tui.cli.options import Author, Encoding, Json, LayoutOptions, Reason, Sheet, StudyPath
+from tui.cli.options import Json
 from tui.cli.output import note, say, show
-from tui.paths import expanded
 
 commands = Group("failures", "Failure events, their HEPs, and the exchange with a PSA.")
 commands.include(dependence.commands)
 
-Id = Annotated[str, Argument(metavar="ID", help="Of a failure event.")]
+_FORMATS = ".yaml, .xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv."
+_PARTS = "Only its worksheet for this method, its timeline or its dependence."
+
+Id = Annotated[str, Ask(help="Of a failure event.", metavar="ID")]
 
 
-@commands.command(example="plant.hra PLANT.BEH PLANT.ESC")
-def import_(
-    path: StudyPath,
-    files: Annotated[
-        list[Path],
-        Argument(metavar="FILE...", help="MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."),
-    ],
-    rows: LayoutOptions,
-    replace: Annotated[
-        bool, Option("--replace", help="Let it overwrite what an event has.")
-    ] = False,
-    end_state: Annotated[str | None, Option(help="Whose cut sets, if a file has several.")] = None,
-    encoding: Encoding = None,
-    sheet: Sheet = None,
-    author: Author = None,
-    reason: Reason = "",
-    as_json: Json = False,
-) -> None:
-    """Import worksheets, events, substitutions and cut sets."""
-    from hra.blocks import Note, Paragraph
-
-    with hra.open_study(path, author) as study:
-        found = study.failures.import_files(
-            *expanded(files),
-            replace=replace,
-            end_state=end_state,
-            encoding=encoding,
-            sheet=sheet,
-            reason=reason,
-            layout=rows.layout,
-        )
-    show([Paragraph(str(found)), *map(Note, found.notes)], as_json, lambda: vars(found))
+@commands.command(calls=lambda: hra.psa.Failures.import_files, example="plant.hra events.yaml")
+def import_(result: "hra.psa.FailuresImported", as_json: Json = False) -> None:
+    """Import events, worksheets, substitutions and cut sets."""
+    show(result.blocks(), as_json, lambda: vars(result))
 
 
 @commands.command(example="plant.hra -o hra.xml")
 def export(
-    path: StudyPath,
-    outputs: Annotated[
-        list[Path],
-        Ask(
-            "Write to",
-            ".xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv.",
-            flag="--output -o",
-            output=True,
-        ),
-    ],
+    study: "hra.Study",
+    output: Annotated[list[Path], Ask(help=_FORMATS)],
     project: Annotated[
-        str | None, Option(help="The SAPHIRE project.", show_default="the study's name")
+        str | None, Ask(help="The SAPHIRE project.", empty="the study's name")
     ] = None,
 ) -> None:
-    """Write the register for a PSA, or as a table."""
-    with hra.open_study(path) as study:
-        for output in outputs:
-            note(*study.failures.export(output, project))
-            say(f"Wrote {output}.")
+    """Write the register whole, for a PSA, or as a table."""
+    for file in output:
+        note(*study.failures.export(file, project))
+        say(f"Wrote {file}.")
 
 
 @commands.command(example="plant.hra")
-def list_(path: StudyPath, as_json: Json = False) -> None:
+def list_(study: "hra.Study", as_json: Json = False) -> None:
     """List the events with their HEPs of record."""
-    from hra.blocks import Note
-    from hra.failures import register_table
-
-    with hra.open_study(path) as study, study.snapshot():
+    with study.snapshot():
         events = study.failures.all()
-        reviews = [study.failures.review_of(each.id) for each in events]
-    notes = (Note(f"{e.id}: {text}") for e in events for text in (*e.problems.values(), *e.notes))
+        reviews = [study.failures.review_of(event.id) for event in events]
+    notes = (f"{e.id}: {text}" for e in events for text in (*e.problems.values(), *e.notes))
     show(
-        [register_table(events, reviews), *notes],
+        [hra.failures.register_table(events, reviews), *map(hra.blocks.Note, notes)],
         as_json,
         lambda: [e.to_dict() | {"review": r.status} for e, r in zip(events, reviews, strict=True)],
     )
 
 
 def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
-    from hra.failures import event_blocks
-
-    found, review = study.failures.get(id_), study.failures.review_of(id_)
-    show(event_blocks(found, review), as_json, lambda: found.to_dict() | {"review": review.status})
+    event, review = study.failures.get(id_), study.failures.review_of(id_)
+    blocks = hra.failures.event_blocks(event, review)
+    show(blocks, as_json, lambda: event.to_dict() | {"review": review.status})
 
 
 @commands.command(example="plant.hra HFE-1")
-def show_(path: StudyPath, id_: Id, as_json: Json = False) -> None:
+def show_(study: "hra.Study", id_: Id, as_json: Json = False) -> None:
     """Show one event's sheet."""
-    with hra.open_study(path) as study:
-        _sheet(study, id_, as_json)
+    _sheet(study, id_, as_json)
 
 
 @commands.command(example='plant.hra HFE-1 description="Fails to isolate" type=after')
 def set_(
-    path: StudyPath,
+    study: "hra.Study",
     id_: Id,
     fields: Annotated[
-        list[str] | None, Argument(metavar="FIELD=TEXT...", help="An empty text clears the field.")
+        list[str] | None,
+        Ask(help="An empty text clears the field.", argument=True, metavar="FIELD=TEXT..."),
     ] = None,
-    author: Author = None,
-    reason: Reason = "",
+    reason: str = "",
     as_json: Json = False,
 ) -> None:
     """Add an event, or change it. For example:
@@ -127,109 +90,85 @@ def set_(
 
     For all the fields, see: hra failures fields
     """
-    from hra.failures import as_texts
-    from hra.study import read_named
-
-    given = as_texts({k.replace("-", "_"): text for k, text in read_named(fields or ()).items()})
-    with hra.open_study(path, author) as study:
-        _sheet(study, study.failures.set(id_, reason, **given).id, as_json)
+    typed = {k.replace("-", "_"): text for k, text in hra.study.read_named(fields or ()).items()}
+    _sheet(study, study.failures.set(id_, reason, **hra.failures.as_texts(typed)).id, as_json)
 
 
 @commands.command(example="")
 def fields_(as_json: Json = False) -> None:
-    """List an event's fields, and SPAR-H's levels."""
-    from hra.failures import field_blocks, field_data
-
-    show(field_blocks(), as_json, field_data)
+    """List an event's fields, those of each method, and SPAR-H's levels."""
+    show(hra.failures.field_blocks(), as_json, hra.failures.field_data)
 
 
 @commands.command(example="plant.hra HFE-1")
 def remove(
-    path: StudyPath,
+    study: "hra.Study",
     id_: Id,
-    part: Annotated[
-        str | None, Argument(help="Only its spar_h, network, steps, value, timeline or dependence.")
-    ] = None,
-    author: Author = None,
-    reason: Reason = "",
+    part: Annotated[str | None, Ask(help=_PARTS, argument=True)] = None,
+    reason: str = "",
 ) -> None:
     """Remove an event, or one part of it."""
-    with hra.open_study(path, author) as study:
-        if part is not None:
-            study.failures.clear(id_, part, reason)
-        else:
-            note(
-                *(f"The combination {n} goes with it." for n in study.failures.remove(id_, reason))
-            )
-    say(f"Removed {f'the {part} of ' * bool(part)}{id_}.")
+    if part is None:
+        note(*(f"The combination {n} goes with it." for n in study.failures.remove(id_, reason)))
+        say(f"Removed {id_}.")
+    else:
+        study.failures.clear(id_, part, reason)
+        say(f"Removed the {part} of {id_}.")
 
 
 @commands.command(example="plant.hra HFE-1 SGI-XHE-ISOLATE")
-def rename(path: StudyPath, id_: Id, new: str, author: Author = None, reason: Reason = "") -> None:
+def rename(
+    study: "hra.Study", id_: Id, new: Annotated[str, Ask(help="Its new id.")], reason: str = ""
+) -> None:
     """Give an event another id, such as its name in the PSA."""
-    with hra.open_study(path, author) as study:
-        note(*study.failures.rename(id_, new, reason))
+    note(*study.failures.rename(id_, new, reason))
     say(f"{id_} is now {new}.")
 
 
 @commands.command(example="plant.hra HFE-1 --status approved")
 def review(
-    path: StudyPath,
-    ids: Annotated[list[str], Argument(metavar="ID...")],
+    study: "hra.Study",
+    ids: Annotated[list[str], Ask(help="Of failure events.", metavar="ID...")],
     status: Annotated[
-        Literal["checked", "approved", "draft"], Option(help="draft takes a review back.")
+        Literal["checked", "approved", "draft"], Ask(help="draft takes a review back.")
     ] = "checked",
-    author: Author = None,
-    reason: Reason = "",
+    reason: str = "",
 ) -> None:
     """Mark events as reviewed by the author. That holds until one of their inputs changes."""
-    with hra.open_study(path, author) as study:
-        study.failures.review(ids, status, reason)
+    study.failures.review(ids, status, reason)
     say(f"{', '.join(ids)}: {status}.")
 
 
 @commands.command(example="plant.hra HFE-1")
-def why(path: StudyPath, id_: Id, as_json: Json = False) -> None:
+def why(study: "hra.Study", id_: Id, as_json: Json = False) -> None:
     """Follow an HEP down to its judgments and quotations."""
-    with hra.open_study(path) as study:
-        found = hra.why(study, id_)
+    grounds = hra.why(study, id_)
     if as_json:
-        show([], True, found.to_dict)
+        show([], True, grounds.to_dict)
     else:
-        say("\n".join("  " * depth + text for depth, text in found.lines()))
+        say("\n".join("  " * depth + text for depth, text in grounds.lines()))
 
 
 @commands.command(example="plant.hra --floor 1e-5")
 def settings(
-    path: StudyPath,
-    floor: Annotated[float | None, Option(help="The lowest single HEP.")] = None,
-    joint_floor: Annotated[float | None, Option(help="The lowest joint HEP.")] = None,
-    samples: Annotated[int | None, Option(help="Draws for the mean of a network's HEP.")] = None,
-    seed: Annotated[int | None, Option(help="Of those draws.")] = None,
-    author: Author = None,
-    reason: Reason = "",
+    study: "hra.Study",
+    given: "hra.failures.Settings | None" = None,
+    reason: str = "",
     as_json: Json = False,
 ) -> None:
     """Show or set the floors, and the draws."""
-    from hra.blocks import Paragraph
-
-    with hra.open_study(path, author) as study:
-        given = {"floor": floor, "joint_floor": joint_floor, "samples": samples, "seed": seed}
-        own = vars(study.failures.configure(reason, **given))
-    show([Paragraph("; ".join(f"{key} {v:.15g}" for key, v in own.items()))], as_json, lambda: own)
+    typed = given.model_dump(exclude_unset=True) if given else {}
+    values = vars(study.failures.configure(reason, **typed))
+    text = "; ".join(f"{key} {value:.15g}" for key, value in values.items())
+    show([hra.blocks.Paragraph(text)], as_json, lambda: values)
 
 
 @commands.command(example='plant.hra "Issue 1"')
 def moved(
-    path: StudyPath,
-    name: Annotated[str, Argument(help="Of a frozen revision.")],
+    study: "hra.Study",
+    name: Annotated[str, Ask(help="Of a frozen revision.")],
     as_json: Json = False,
 ) -> None:
     """List each HEP that has moved since a revision was frozen, and why."""
-    from dataclasses import asdict
-
-    from hra.study import signed_move_blocks
-
-    with hra.open_study(path) as study:
-        moves = study.freezes.moves(name)
-    show(signed_move_blocks(name, moves), as_json, lambda: [asdict(each) for each in moves])
+    moves = study.freezes.moves(name)
+    show(hra.study.signed_move_blocks(name, moves), as_json, lambda: list(map(asdict, moves)))

@@ -26,6 +26,7 @@ _BUILT_IN = {
     "evidence": "evidence",
     "inference": "infer decide sample filter analyse",
     "failures": "failures",
+    "methods": "methods",
     "support": "support",
     "experiments": "compare experiment",
     "plans": "run",

@@ -1,56 +1,47 @@
 """The forms for each part of a failure event. Each shows the HEP while it is filled in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 
-from hra.failures import (
-    GROUPS,
-    HELD,
-    METHOD_NAMES,
-    QUESTIONS,
-    headline,
+from hra.failures import HELD, QUESTIONS, fields_of, headline, spellings, to_fields
+from hra.methods import (
+    FACTORS,
+    NOMINAL,
+    PARTS,
+    PartName,
+    installed_methods,
     level_options,
-    timeline_text,
-    to_fields,
+    method_title,
 )
-from hra.methods import FACTORS, LEVELS, NOMINAL, PARTS, TIMES, PartName
-from tui.screens.form import Field, Values
-from tui.screens.step_tab import StepTab
+from tui.screens.form import Field, Values, field_of
+from tui.screens.step_tab import Actions, StepTab
 
 UNSET = "–"
-_ANSWERS = (UNSET, "yes", "no")
-_STEPS = (
-    "A line for each step: what | HEP | source. Under it: recovery | what | HEP | source | "
-    "dependence. Write a median as 0.003 median 3, with its error factor."
-)
-_PARTS = {**METHOD_NAMES, "timeline": "timeline", "dependence": "dependence"}
+_GENERAL = ("description", "type", "cues", "procedures", "assumptions", "reports", "error_factor")
+_LINK = (*QUESTIONS, "dependence", "dependence_reason")
+
+
+def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -> list[Field]:
+    """Of a method's worksheet or another part, filled with the `known` texts."""
+    declared, fields = spellings()[part].fields, []
+    for key in keys or declared:
+        parameter = declared[key].parameter
+        is_given = not parameter.required and parameter.default
+        text = known.get(key) or (declared[key].text(parameter.default) if is_given else "")
+        field = replace(field_of(parameter, text), hint=parameter.help)
+        if parameter.many:
+            field = replace(field, kind="text", options=(), hint=declared[key].hint)
+        elif parameter.choices and (parameter.required or parameter.allows_none):
+            words = ("yes", "no") if parameter.type is bool else parameter.choices
+            field = replace(field, options=(UNSET, *words))
+        fields.append(replace(field, kind="lines") if "\n" in text else field)
+    return fields
 
 
 def dependence_fields(known: Mapping[str, str]) -> list[Field]:
-    stated = "In place of the level that the answers give. It needs a reason."
-    return [
-        *(
-            Field(
-                q,
-                q.replace("_", " ").capitalize(),
-                known.get(q, ""),
-                "As the error before.",
-                "choice",
-                _ANSWERS,
-            )
-            for q in QUESTIONS
-        ),
-        Field(
-            "dependence",
-            "or level",
-            known.get("dependence", ""),
-            stated,
-            "choice",
-            (UNSET, *LEVELS),
-        ),
-        Field("dependence_reason", "Reason", known.get("dependence_reason", "")),
-    ]
+    return part_fields("dependence", known, _LINK)
 
 
 def filled(values: Values) -> dict[str, str]:
@@ -64,37 +55,27 @@ class EventForms:
         self._tab, self._id, self._then, self._register = tab, id_, then, tab.study.failures
         self._event = self._register.event(id_) if id_ else None
         self._known = to_fields(self._event) if self._event else {}
+        self._methods = self._event.methods if self._event else []
 
     def menu(self) -> None:
-        actions: dict[str, Callable[[], object]] = {
-            **{f"SPAR-H: {part}": partial(self.worksheet, part) for part in PARTS[::-1]},
-            "From a network": self.network,
-            "Sum of steps": self.steps,
-            "Cited value": self.value,
-            "Timeline": self.timeline,
+        actions: Actions = {f"SPAR-H: {p}": partial(self.spar_h, p) for p in reversed(PARTS)}
+        actions["From a network"] = self.network
+        for name, method in installed_methods().items():
+            if name not in ("spar_h", "network"):
+                form = self.value if name == "value" else partial(self.worksheet, name)
+                actions[method.title[:1].upper() + method.title[1:]] = form
+        actions |= {
+            "Timeline": lambda: self._ask("timeline", part_fields("timeline", self._known)),
             "Dependence on an earlier error": self.dependence,
             "Id, description, cues, reports, error factor, method of record": self.general,
         }
-        for part, name in _PARTS.items():
-            if self._known.keys() & GROUPS[part]:
-                clear = partial(self._register.clear, self._id, part)
-                actions[f"Take away the {name}"] = partial(self._tab.attempt, clear)
+        others = (p for p in ("timeline", "dependence") if self._event and self._event.part(p))
+        for part in (*self._methods, *others):
+            clear = partial(self._register.clear, self._id, part)
+            actions[f"Take away the {method_title(part)}"] = partial(self._tab.attempt, clear)
         self._tab.menu(f"Change what of {self._id}?", actions)
 
-    def _text(self, key: str, label: str, hint: str = "", options: Sequence[str] = ()) -> Field:
-        value = self._known.get(key, "")
-        return Field(key, label, value, hint, "lines" if "\n" in value else "text", options)
-
-    def _choice(self, key: str, label: str, hint: str, options: Sequence[str]) -> Field:
-        return Field(key, label, self._known.get(key, ""), hint, "choice", options)
-
-    def _time_reason(self) -> Field:
-        hint = (
-            "Needed where the timeline contradicts SPAR-H's level of time: why that level stands."
-        )
-        return self._text("time_reason", "Level's reason", hint)
-
-    def _own(self, given: dict[str, str]) -> dict[str, str]:
+    def _touched(self, given: dict[str, str]) -> dict[str, str]:
         """Without the untouched fields that another program has changed since."""
         known, now = self._known, to_fields(self._register.event(self._id)) if self._id else {}
         return {
@@ -113,54 +94,45 @@ class EventForms:
     ) -> None:
         def preview(values: Values) -> str:
             event = self._register.edited(self._id, read(values))
-            said = [timeline_text(event.timeline)] if event.timeline and "window" in values else []
             if method and method not in event.methods:
                 return ""
-            if method and method != event.method:
-                event = event.model_copy(update={"method": method})
+            shown = method or event.method
             # Only one method is shown, so a slow network need not be asked.
-            alone = event.model_copy(update={"network": None} if event.method != "network" else {})
-            return "\n".join([*said, headline(self._register.assess(alone))])
+            others = {name: None for name in event.methods if name != shown}
+            lines = [headline(self._register.assess(event.with_parts(others)))]
+            return "\n".join([str(event.timeline), *lines] if "window" in values else lines)
 
         self._tab.ask(
             f"{self._id}: {title}",
             fields,
-            lambda values: self._register.set(self._id, **self._own(read(values))).id,
+            lambda values: self._register.set(self._id, **self._touched(read(values))).id,
             self._then,
             slow=True,
-            preview=None if method == "network" else preview,
+            preview=preview,
         )
 
     def general(self) -> None:
-        methods = [METHOD_NAMES[each] for each in self._event.methods] if self._event else []
-        record = METHOD_NAMES[self._event.method] if self._event and self._event.method else ""
-        spread = "The 95th percentile over the median. Empty takes the non-informative beta."
         fields = [
             Field("id", "Id", self._id, "As the PSA names it, such as HPI-XHE-XM-FAB."),
-            self._text("description", "Description"),
-            self._choice(
-                "type", "Type", "Beside the initiating event.", ("after", "before", "causing")
-            ),
-            *(self._text(key, key.capitalize()) for key in ("cues", "procedures", "assumptions")),
-            self._text("reports", "Reports", "The ids of event reports, with ; between."),
-            self._text("error_factor", "Error factor", spread),
-            *([Field("method", "Of record", record, "", "choice", methods)] if methods[1:] else []),
+            *part_fields("general", self._known if self._id else {"type": "after"}, _GENERAL),
         ]
+        if len(self._methods) > 1:
+            record = {"method": method_title(self._known["method"])}
+            (field,) = part_fields("general", record, ["method"])
+            fields.append(
+                replace(field, kind="choice", options=[*map(method_title, self._methods)])
+            )
 
         def submit(values: Values) -> str:
-            id_, given = (
-                values["id"],
-                self._own({k: text for k, text in values.items() if k != "id"}),
-            )
-            with (
-                self._tab.study.action(f"Rename {self._id} to {id_}")
-                if self._id not in ("", id_)
-                else nullcontext()
-            ):
-                if not self._id:
-                    self._register.require_free(id_)
-                elif id_ != self._id:
+            given = filled(values)
+            id_ = given.pop("id")
+            given, is_renamed = self._touched(given), self._id not in ("", id_)
+            summary = f"Rename {self._id} to {id_}"
+            with self._tab.study.action(summary) if is_renamed else nullcontext():
+                if is_renamed:
                     self._register.rename(self._id, id_)
+                elif not self._id:
+                    self._register.require_free(id_)
                 return self._register.set(id_, **given).id
 
         def finished(id_: str) -> None:
@@ -170,165 +142,80 @@ class EventForms:
 
         self._tab.ask(self._id or "Add a failure event", fields, submit, finished, slow=True)
 
-    def worksheet(self, part: PartName) -> None:
-        known, names, fields = self._known, {}, []
+    def worksheet(self, method: str) -> None:
+        self._ask(method_title(method), part_fields(method, self._known), method=method)
+
+    def spar_h(self, part: PartName) -> None:
+        known, levels, fields = self._known, {}, []
         for factor in FACTORS:
             key, options = f"{part}_{factor}", level_options(part, factor)
             level = known.get(key, NOMINAL)
-            names[key] = options if level in options.values() else options | {level: level}
-            shown = next(text for text, name in names[key].items() if name == level)
-            fields += [
-                Field(
-                    key,
-                    factor.replace("_", " ").capitalize(),
-                    shown,
-                    "",
-                    "choice",
-                    list(names[key]),
-                ),
-                self._text(
-                    f"{key}_reason", "  why", "A level other than nominal needs its reason."
-                ),
-            ]
+            levels[key] = options if level in options.values() else options | {level: level}
+            shown = next(text for text, name in levels[key].items() if name == level)
+            label = factor.replace("_", " ").capitalize()
+            fields.append(Field(key, label, shown, "", "choice", list(levels[key])))
+            fields += part_fields("spar_h", known, [f"{key}_reason"])
         if "window" in known:
-            fields.insert(2, self._time_reason())
+            fields[2:2] = part_fields("timeline", known, ["time_reason"])
         uses = {"modelled": known.get(part, "yes"), "not modelled": "no"}
         if known.get("rule") == "no":
             uses["modelled, with the rule for 3 negatives"] = uses["modelled"]
         fields.append(Field(part, "This part is", "", "", "choice", list(uses)))
 
         def read(values: Values) -> dict[str, str]:
-            levels = {key: own[values[key]] for key, own in names.items()}
+            chosen = {key: options[values[key]] for key, options in levels.items()}
             rule = {"rule": "yes"} if "rule" in values[part] else {}
-            return {**values, **levels, **rule, part: uses[values[part]]}
+            return {**values, **chosen, **rule, part: uses[values[part]]}
 
         self._ask(f"SPAR-H, {part}", fields, read, "spar_h")
 
     def value(self) -> None:
-        fields = [
-            self._text("value", "HEP", "A mean, such as 3e-3."),
-            self._text("source", "Source"),
-            self._text(
-                "median_factor", "If a median: EF", "Its error factor, to turn it into a mean."
-            ),
-            self._choice(
-                "final",
-                "Is final",
-                "Whether it holds the time and dependence already.",
-                ("no", "yes"),
-            ),
-        ]
-        if self._known.get("final") == "yes":
-            level = "The level that the figure holds. The event's own takes its place."
-            late = "The probability of running out of time that it holds."
-            fields += [
-                self._choice("final_dependence", "It holds", level, (UNSET, *LEVELS)),
-                self._text("final_time", "  and of time", late),
-            ]
+        is_final = self._known.get("final") == "yes"
+        keys = [key for key in fields_of("value") if is_final or key not in HELD]
 
         def read(values: Values) -> dict[str, str]:
             # Left as they were, these speak of the old figure.
             untouched = [key for key in HELD if values.get(key) == self._known.get(key)]
             return {key: text for key, text in filled(values).items() if key not in untouched}
 
-        self._ask("cited value", fields, read, "value")
-
-    def steps(self) -> None:
-        field = Field("steps", "Steps", self._known.get("steps", ""), _STEPS, "lines")
-        self._ask("sum of steps", [field], method="steps")
+        self._ask("cited value", part_fields("value", self._known, keys), read, "value")
 
     def network(self) -> None:
-        networks = self._tab.study.networks
-
-        def fill(name: str, node: str) -> None:
-            spec = networks.spec(name)
-            is_same = (self._known.get("network"), self._known.get("node")) == (name, node)
-            blank = "; ".join(f"{state}=" for state in spec.nodes[node].states)
-            due = f"When the action is due, from 0 to {(spec.slices or 1) - 1}."
-            minutes = str(spec.slice_minutes or "").removesuffix(".0")
-            fields = [
-                *([self._text("slice", "Slice", due)] if spec.nodes[node].dynamic else []),
-                *(
-                    [
-                        Field(
-                            "minutes",
-                            "Minutes a slice",
-                            minutes,
-                            "It is the network's, for all events.",
-                        )
-                    ]
-                    if spec.slices
-                    else []
-                ),
-                Field(
-                    "fails",
-                    "P(fail)",
-                    self._known["fails"] if is_same else blank,
-                    f"That the action fails, in each state of {node}.",
-                ),
-                self._text("fails_source", "Source", "Of those probabilities."),
-                self._choice(
-                    "scenario", "Scenario", "A saved case of the network.", (UNSET, *spec.cases)
-                ),
-                self._text(
-                    "evidence",
-                    "and evidence",
-                    "As training=poor; stress@0=poor. The findings of tab 6 are not used.",
-                ),
-            ]
-
-            def submit(values: Values) -> str:
-                given = {
-                    **self._own({"slice": "", **filled(values)}),
-                    "network": name,
-                    "node": node,
-                }
-                with self._tab.study.action(f"Take an HEP for {self._id} from {node} in {name}"):
-                    if (typed := given.pop("minutes", minutes)) != minutes:
-                        networks.save(networks.get(name).set_slices(spec.slices or 1, typed))
-                    return self._register.set(self._id, **given).id
-
-            self._tab.ask(f"{self._id}: from {node}", fields, submit, self._then, slow=True)
-
-        names = networks.names()
-        actions: dict[str, Callable[[], object]] = {
-            node + f" in {name}" * (len(names) > 1): partial(fill, name, node)
-            for name in names
-            for node, each in reversed(networks.spec(name).nodes.items())
-            if each.kind == "chance"
-        }
+        networks, actions = self._tab.study.networks, Actions()
+        for name in (names := networks.names()):
+            for node, stated in reversed(networks.spec(name).nodes.items()):
+                if stated.kind == "chance":
+                    label = f"{node} in {name}" if len(names) > 1 else node
+                    actions[label] = partial(self._from_node, name, node)
         self._tab.menu("On which node does the action depend?", actions)
 
-    def timeline(self) -> None:
-        sigma = "Of the time's logarithm. Empty means that it is certain."
-        counts = "By default as a factor in SPAR-H, and otherwise as a probability."
-        fields = [
-            field
-            for key, title in TIMES.items()
-            for field in (
-                self._text(key, title, "In minutes: a median."),
-                self._text(f"{key}_source", "  source"),
-            )
-        ]
-        fields += [
-            self._text("required_sigma", "σ required", sigma),
-            self._text("available_sigma", "σ available", sigma),
-            self._choice("time_counts", "Time counts as", counts, (UNSET, "factor", "probability")),
-            self._time_reason(),
-        ]
-        self._ask("timeline", fields)
+    def _from_node(self, name: str, node: str) -> None:
+        networks, known = self._tab.study.networks, self._known
+        spec = networks.spec(name)
+        if (known.get("network"), known.get("node")) != (name, node):
+            known = known | {"fails": "; ".join(f"{state}=" for state in spec.nodes[node].states)}
+        keys = ("slice", "fails", "fails_source", "scenario", "evidence")
+        slice_, fails, source, scenario, evidence = part_fields("network", known, keys)
+        minutes, fields = str(spec.slice_minutes or "").removesuffix(".0"), []
+        if spec.nodes[node].dynamic:
+            last = (spec.slices or 1) - 1
+            fields.append(replace(slice_, hint=f"When the action is due, from 0 to {last}."))
+        if spec.slices:
+            hint = "It is the network's, for all events."
+            fields.append(Field("minutes", "Minutes a slice", minutes, hint))
+        scenario = replace(scenario, kind="choice", options=(UNSET, *spec.cases))
+
+        def submit(values: Values) -> str:
+            given = self._touched({"slice": "", **filled(values)}) | {"network": name, "node": node}
+            with self._tab.study.action(f"Take an HEP for {self._id} from {node} in {name}"):
+                if (typed := given.pop("minutes", minutes)) != minutes:
+                    networks.save(networks.get(name).set_slices(spec.slices or 1, typed))
+                return self._register.set(self._id, **given).id
+
+        fields += [fails, source, scenario, evidence]
+        self._tab.ask(f"{self._id}: from {node}", fields, submit, self._then, slow=True)
 
     def dependence(self) -> None:
-        others = [each for each in self._register.ids() if each != self._id]
-        position = "Of this error in its sequence: 2, 3 or more. Empty means 2."
-        fields = [
-            self._text(
-                "after",
-                "After",
-                "The error before. This event's HEP then always holds the dependence.",
-                others,
-            ),
-            *dependence_fields(self._known),
-            self._text("position", "Position", position),
-        ]
-        self._ask("dependence", fields)
+        after, *rest = part_fields("dependence", self._known, ("after", *_LINK, "position"))
+        others = [id_ for id_ in self._register.ids() if id_ != self._id]
+        self._ask("dependence", [replace(after, options=others), *rest])

@@ -6,13 +6,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 import hra
-from hra.blocks import Block, Note, Paragraph, scientific
+from hra.blocks import Paragraph, scientific
 from hra.failures import Standing, event_blocks, register_table
-from hra.psa import WRITABLE, FailuresImported
+from hra.psa import WRITABLE
 from tui.keys import key
 from tui.screens.failure_forms import EventForms
-from tui.screens.form import ENCODING, SHEET, Field, Values
-from tui.screens.layout_fields import LAYOUT, layout_of
+from tui.screens.form import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen
@@ -20,8 +19,9 @@ from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press n to add a failure event. Its HEP can come from a SPAR-H worksheet, a network, a sum of "
-    "steps or a cited value.\n\nPress i to import SAPHIRE's MAR-D files or a spreadsheet."
+    "Press n to add a failure event. Its HEP can come from a SPAR-H worksheet, a network, "
+    "a sum of steps or a cited value.\n\n"
+    "Press i to import events as YAML, SAPHIRE's MAR-D files or a spreadsheet."
 )
 _MARKS = {"draft": " ", "checked": "✓", "approved": "★"}
 
@@ -40,7 +40,7 @@ class FailuresTab(StepTab):
         key("new", "add", "Add a failure event", "new"),
         key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
-        key("import", "import_files", "Import MAR-D files or a spreadsheet", "import"),
+        key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet", "import"),
         key("change", "edit", "Change the event"),
         key("find", "find", "Find an event"),
         key("delete", "remove", "Delete the event"),
@@ -57,7 +57,7 @@ class FailuresTab(StepTab):
         def read(_: object) -> Register:
             with self.study.snapshot():
                 register = self.study.failures
-                return {each.id: (each, register.review_of(each.id)) for each in register.all()}
+                return {a.id: (a, register.review_of(a.id)) for a in register.all()}
 
         self._list.border_subtitle = "working…"
         self.compute(read, partial(self._show, select), self.fail)
@@ -68,9 +68,10 @@ class FailuresTab(StepTab):
 
     def _show(self, select: str | None, register: Register) -> None:
         self._register, self._list.border_subtitle, lines = register, "", {}
-        for id_, (found, review) in register.items():
-            mark = "!" if review.changed else _MARKS[review.status] if found.of_record else "?"
-            lines[id_] = f"{mark}{scientific(found.hep if found.of_record else None):<8} {id_}"
+        for id_, (assessment, review) in register.items():
+            hep = assessment.hep if assessment.of_record else None
+            mark = "?" if hep is None else _MARKS[review.status]
+            lines[id_] = f"{'!' if review.changed else mark}{scientific(hep):<8} {id_}"
         self._list.fill(lines, select)
         self.on_option_list_option_highlighted()
 
@@ -140,51 +141,25 @@ class FailuresTab(StepTab):
         return {"Show the whole register": self.action_overview, **PsaDialogs(self).actions()}
 
     def exports(self) -> Actions:
-        return {"The register, as Open-PSA XML, MAR-D or a workbook": self._export}
+        return {"The register, as YAML, Open-PSA XML, MAR-D or a workbook": self._export}
 
     def select(self, name: str) -> None:
         self._list.select(name)
 
-    def _explain(self, found: "hra.Why") -> None:
+    def _explain(self, grounds: "hra.Why") -> None:
         async def closed(judgment: str | None) -> None:
             if judgment:
                 await self.workspace.go_to("Judgments", lambda tab: tab.select(judgment))
 
-        self.app.push_screen(WhyScreen(self.study, found), closed)
+        self.app.push_screen(WhyScreen(self.study, grounds), closed)
 
     def action_import_files(self) -> None:
-        hint = "MAR-D (.BEH .BEI .BED .FAY .ESC) or a spreadsheet. Separate with ; or use *."
-        fields = [
-            Field("files", "Files", "", hint, "path"),
-            Field(
-                "replace",
-                "If it differs",
-                "",
-                "From what an event has.",
-                "choice",
-                ("stop", "replace"),
-            ),
-            Field("end_state", "End state", hint="Needed only if the cut sets have several."),
-            SHEET,
-            ENCODING,
-            *LAYOUT,
-        ]
-
-        def submit(values: Values) -> FailuresImported:
-            return self.study.failures.import_files(
-                *values.paths("files"),
-                replace=values["replace"] == "replace",
-                end_state=values.optional("end_state"),
-                encoding=values.optional("encoding"),
-                sheet=values.optional("sheet"),
-                layout=layout_of(values),
-            )
-
-        def show(found: FailuresImported) -> None:
-            blocks: list[Block] = [Paragraph(str(found)), *map(Note, found.notes)]
-            self.page("Imported", blocks)
-
-        self.ask("Import failure events", fields, submit, show, slow=True)
+        self.call(
+            "Import failure events",
+            self.study.failures.import_files,
+            lambda imported: self.page("Imported", imported.blocks()),
+            slow=True,
+        )
 
     def _export(self) -> None:
         hint = f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA."

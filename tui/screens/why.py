@@ -21,7 +21,7 @@ _OPEN_LEVELS = 2
 
 def rated_report(study: "hra.Study", id_: str) -> Iterable[Block]:
     every = (study.ratings.get(id_, rater) for rater in study.ratings.raters())
-    ratings = [each for each in every if each.marks or each.failure]
+    ratings = [rating for rating in every if rating.marks or rating.failure]
     return report_blocks(study.reports.get(id_), ratings, study.reports.exclusion(id_))
 
 
@@ -34,16 +34,16 @@ class WhyScreen(Guarded, ModalScreen[str | None]):
         Binding("left", "close", "Close the branch", priority=True),
     ]
 
-    def __init__(self, study: "hra.Study", found: "hra.Why") -> None:
+    def __init__(self, study: "hra.Study", why: "hra.Why") -> None:
         super().__init__()
-        self._study, self._tree = study, Tree(one_line(found.text), found)
+        self._study, self._tree = study, Tree(one_line(why.text), why)
         self._tree.guide_depth = 2
-        self._grow(self._tree.root, found, 0)
+        self._grow(self._tree.root, why, 0)
 
-    def _grow(self, node: "TreeNode[hra.Why]", found: "hra.Why", depth: int) -> None:
-        for each in found.because:
-            child = node.add(one_line(each.text), each, allow_expand=bool(each.because))
-            self._grow(child, each, depth + 1)
+    def _grow(self, node: "TreeNode[hra.Why]", why: "hra.Why", depth: int) -> None:
+        for ground in why.because:
+            child = node.add(one_line(ground.text), ground, allow_expand=bool(ground.because))
+            self._grow(child, ground, depth + 1)
         if depth < _OPEN_LEVELS:
             node.expand()
 

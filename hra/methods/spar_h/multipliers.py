@@ -22,7 +22,7 @@ FACTORS = {
 }
 
 
-class Level(NamedTuple):
+class FactorLevel(NamedTuple):
     """A multiplier of None means that the part has no such level."""
 
     name: str
@@ -32,59 +32,86 @@ class Level(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
-_NOMINAL = Level(NOMINAL, 1, 1, "Nominal")
-_UNKNOWN = Level("insufficient information", 1, 1, "Insufficient information")
+_NOMINAL = FactorLevel(NOMINAL, 1, 1, "Nominal")
+_UNKNOWN = FactorLevel("insufficient information", 1, 1, "Insufficient information")
 _LEVELS = {
     "time": (
-        Level("inadequate", CERTAIN, CERTAIN, "Inadequate time"),
-        Level(
+        FactorLevel("inadequate", CERTAIN, CERTAIN, "Inadequate time"),
+        FactorLevel(
             "barely adequate", 10, None, "Barely adequate time", ("just enough time", "just enough")
         ),
-        Level(
+        FactorLevel(
             "just enough", None, 10, "Just enough time", ("barely adequate time", "barely adequate")
         ),
         _NOMINAL._replace(saphire="Nominal time"),
-        Level("extra", 0.1, 0.1, "Extra time", ("5x", "≥5×", "5 times")),
-        Level("expansive", 0.01, 0.01, "Expansive time", ("50x", "≥50×", "50 times")),
+        FactorLevel("extra", 0.1, 0.1, "Extra time", ("5x", "≥5×", "5 times")),
+        FactorLevel("expansive", 0.01, 0.01, "Expansive time", ("50x", "≥50×", "50 times")),
     ),
-    "stress": (Level("extreme", 5, 5, "Extreme"), Level("high", 2, 2, "High"), _NOMINAL),
+    "stress": (
+        FactorLevel("extreme", 5, 5, "Extreme"),
+        FactorLevel("high", 2, 2, "High"),
+        _NOMINAL,
+    ),
     "complexity": (
-        Level("high", 5, 5, "Highly complex"),
-        Level("moderate", 2, 2, "Moderately complex"),
+        FactorLevel("high", 5, 5, "Highly complex"),
+        FactorLevel("moderate", 2, 2, "Moderately complex"),
         _NOMINAL,
-        Level("obvious", 0.1, None, "Obvious diagnosis"),
+        FactorLevel("obvious", 0.1, None, "Obvious diagnosis"),
     ),
-    "experience": (Level("low", 10, 3, "Low"), _NOMINAL, Level("high", 0.5, 0.5, "High")),
-    "procedures": (
-        Level("none", 50, 50, "Not available"),
-        Level("incomplete", 20, 20, "Incomplete"),
-        Level("poor", 5, 5, "Available but poor"),
+    "experience": (
+        FactorLevel("low", 10, 3, "Low"),
         _NOMINAL,
-        Level("symptom-oriented", 0.5, None, "Diagnostic/Symptom oriented"),
+        FactorLevel("high", 0.5, 0.5, "High"),
+    ),
+    "procedures": (
+        FactorLevel("none", 50, 50, "Not available"),
+        FactorLevel("incomplete", 20, 20, "Incomplete"),
+        FactorLevel("poor", 5, 5, "Available but poor"),
+        _NOMINAL,
+        FactorLevel("symptom-oriented", 0.5, None, "Diagnostic/Symptom oriented"),
     ),
     "ergonomics": (
-        Level("missing or misleading", 50, 50, "Missing/Misleading", ("missing", "misleading")),
-        Level("poor", 10, 10, "Poor"),
+        FactorLevel(
+            "missing or misleading", 50, 50, "Missing/Misleading", ("missing", "misleading")
+        ),
+        FactorLevel("poor", 10, 10, "Poor"),
         _NOMINAL,
-        Level("good", 0.5, 0.5, "Good"),
+        FactorLevel("good", 0.5, 0.5, "Good"),
     ),
     "fitness": (
-        Level("unfit", CERTAIN, CERTAIN, "Unfit"),
-        Level("degraded", 5, 5, "Degraded fitness"),
+        FactorLevel("unfit", CERTAIN, CERTAIN, "Unfit"),
+        FactorLevel("degraded", 5, 5, "Degraded fitness"),
         _NOMINAL,
     ),
-    "work_processes": (Level("poor", 2, 5, "Poor"), _NOMINAL, Level("good", 0.8, 0.5, "Good")),
+    "work_processes": (
+        FactorLevel("poor", 2, 5, "Poor"),
+        _NOMINAL,
+        FactorLevel("good", 0.8, 0.5, "Good"),
+    ),
 }
 
 
 def levels(part: PartName, factor: str) -> dict[str, float]:
     """From the worst to the best, with their multipliers."""
-    own = ((each.name, getattr(each, part)) for each in (*_LEVELS[factor], _UNKNOWN))
-    return {name: float(value) for name, value in own if value is not None}
+    multipliers = ((level.name, getattr(level, part)) for level in (*_LEVELS[factor], _UNKNOWN))
+    return {name: float(value) for name, value in multipliers if value is not None}
 
 
-def find_level(part: PartName, factor: str, text: str) -> Level | None:
-    fitting = (each for each in (*_LEVELS[factor], _UNKNOWN) if each.name in levels(part, factor))
-    return next(
-        (e for e in fitting if fold(text) in map(fold, (e.name, e.saphire, *e.aliases))), None
-    )
+def find_level(part: PartName, factor: str, text: str) -> FactorLevel | None:
+    for level in (*_LEVELS[factor], _UNKNOWN):
+        spellings = (level.name, level.saphire, *level.aliases)
+        if getattr(level, part) is not None and fold(text) in map(fold, spellings):
+            return level
+    return None
+
+
+def multiplier_text(multiplier: float) -> str:
+    return "HEP 1" if multiplier == CERTAIN else f"×{multiplier:g}"
+
+
+def level_options(part: PartName, factor: str) -> dict[str, str]:
+    """Each level's name, under that name with its multiplier."""
+    return {
+        f"{name} ({multiplier_text(multiplier)})": name
+        for name, multiplier in levels(part, factor).items()
+    }

@@ -1,7 +1,6 @@
-"""SPAR-H worksheets at full power (NUREG/CR-6883)."""
+"""A SPAR-H worksheet, as a study stores it."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -9,7 +8,13 @@ from pydantic import Field
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Record
-from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, NOMINAL, PartName, find_level, levels
+from hra.methods.spar_h.multipliers import FACTORS, NOMINAL, PartName, find_level, levels
+from hra.methods.spelling import as_text
+
+LOW_POWER = (
+    "The multipliers for low power and shutdown have no source here, "
+    "so such a worksheet can only be imported. Use a cited value."
+)
 
 
 class Chosen(Record):
@@ -23,14 +28,10 @@ class Chosen(Record):
     def value(self, part: PartName, factor: str) -> float:
         return self.multiplier or levels(part, factor)[self.level]
 
-
-def choose(part: PartName, factor: str, text: str) -> Chosen:
-    if (found := find_level(part, factor, text)) is None:
-        raise HraError(
-            f"{factor} has no level {text} for {part}. Choose from: "
-            f"{listing(levels(part, factor))}."
-        )
-    return Chosen(level=found.name)
+    def __str__(self) -> str:
+        share = "" if self.share == 1 else f"{100 * self.share:.10g}% "
+        multiplier = f" ×{as_text(self.multiplier)}" if self.multiplier else ""
+        return share + self.level + multiplier
 
 
 class Rated(Record):
@@ -39,76 +40,59 @@ class Rated(Record):
 
     @property
     def is_nominal(self) -> bool:
-        return all(each.level == NOMINAL and each.multiplier in (None, 1) for each in self.chosen)
+        return all(c.level == NOMINAL and c.multiplier in (None, 1) for c in self.chosen)
 
-    def multiplier(self, part: PartName, factor: str) -> float:
-        return math.fsum(each.share * each.value(part, factor) for each in self.chosen)
+    @property
+    def level_text(self) -> str:
+        """As `high`, or with a file's own figures: `30% high ×2 + 70% nominal ×1`."""
+        return " + ".join(map(str, self.chosen))
 
 
-class Part(Record):
+class WorksheetPart(Record):
     """A factor that is left out is nominal."""
 
     nominal: Annotated[float, Field(gt=0, le=1)]
     factors: dict[str, Rated] = {}
 
     def of(self, factor: str) -> Rated:
-        return self.factors.get(factor, Rated())
+        return self.factors.get(factor) or Rated()
 
 
-@dataclass(frozen=True)
-class PartResult:
-    """`with_two_negatives` is the HEP if all negative factors but the two worst were nominal."""
-
-    multipliers: dict[str, float]
-    composite: float
-    is_adjusted: bool
-    hep: float
-    with_two_negatives: float
-
-
-class Worksheet(Record):
+class SparHSheet(Record):
     """`rule` is whether three multipliers above 1 bring in the adjustment. An import has its
     file's policy, and names that file as its `origin`."""
 
-    parts: dict[PartName, Part]
+    parts: dict[PartName, WorksheetPart]
     rule: bool = True
     power: Literal["full", "low"] = "full"
     origin: str = ""
 
-    def results(self, rule: bool | None = None) -> dict[PartName, PartResult]:
-        found = {}
-        for name, part in self.parts.items():
-            multipliers = {f: part.of(f).multiplier(name, f) for f in FACTORS}
-            composite, nominal = math.prod(multipliers.values()), part.nominal
-            adjusts = (self.rule if rule is None else rule) and composite != CERTAIN
-            negatives = sorted(each for each in multipliers.values() if each > 1)
-            adjusts = adjusts and len(negatives) >= 3
-            hep = nominal * composite / (nominal * (composite - 1) + 1 if adjusts else 1)
-            milder = nominal * composite / math.prod(negatives[:-2]) if adjusts else hep
-            found[name] = PartResult(multipliers, composite, adjusts, min(hep, 1.0), min(milder, 1))
-        return found
-
-    def hep(self, rule: bool | None = None) -> float:
-        return min(math.fsum(each.hep for each in self.results(rule).values()), 1.0)
-
-    def unexplained(self) -> list[tuple[PartName, str]]:
-        """The levels that are not nominal, and have no reason."""
-        return [
-            (name, factor)
-            for name, part in self.parts.items()
-            for factor, rated in part.factors.items()
-            if not rated.is_nominal and not rated.reason
-        ]
-
-    def with_level(self, name: PartName, factor: str, text: str) -> "Worksheet":
-        if self.power == "low":
+    def checked(self) -> "SparHSheet":
+        """With the table's own name for each level, and no factor that says nothing."""
+        if self.power == "low" and not self.origin:
             raise HraError(LOW_POWER)
-        part, rated = self.parts[name], Rated(chosen=(choose(name, factor, text),))
-        changed = part.model_copy(update={"factors": part.factors | {factor: rated}})
-        return self.model_copy(update={"parts": self.parts | {name: changed}})
+        parts = {}
+        for name in sorted(self.parts, reverse=True):
+            part = self.parts[name]
+            rated = {f: self._checked(name, f, part.of(f)) for f in FACTORS if f in part.factors}
+            factors = {factor: rating for factor, rating in rated.items() if rating != Rated()}
+            parts[name] = part.model_copy(update={"factors": factors})
+        return self.model_copy(update={"parts": parts})
 
-
-LOW_POWER = (
-    "The multipliers for low power and shutdown have no source here, so such a worksheet can only "
-    "be imported. Use a cited value."
-)
+    def _checked(self, part: PartName, factor: str, rated: Rated) -> Rated:
+        if not math.isclose(sum(chosen.share for chosen in rated.chosen), 1, abs_tol=1e-6):
+            raise HraError(f"the shares of {part}_{factor} do not come to 100%.")
+        named = []
+        for chosen in rated.chosen:
+            if chosen.multiplier:
+                named.append(chosen)
+            elif (level := find_level(part, factor, chosen.level)) is None:
+                raise HraError(
+                    f"{factor} has no level {chosen.level} for {part}. "
+                    f"Choose from: {listing(levels(part, factor))}."
+                )
+            elif self.power == "low" and level.name != NOMINAL:
+                raise HraError(LOW_POWER)
+            else:
+                named.append(chosen.model_copy(update={"level": level.name}))
+        return rated.model_copy(update={"chosen": tuple(named)})

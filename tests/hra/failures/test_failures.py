@@ -7,7 +7,7 @@ from scipy import stats
 import hra
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import Distribution
-from hra.failures.fields import from_fields, to_fields
+from hra.failures.fields import to_fields, with_texts
 
 TIMES = {"window": 50, "delay": 10, "decide": 15, "act": 5}
 TIMELINE = TIMES | {f"{key}_source": "a run" for key in TIMES}
@@ -230,7 +230,7 @@ def test_an_event_follows_its_networks_names(crew):
 
 def test_fields_hold_a_whole_event(demo):
     for event in demo.failures.events():
-        assert from_fields(event.id, to_fields(event)) == event
+        assert with_texts(hra.FailureEvent(id=event.id), to_fields(event)) == event
 
 
 def test_why_reaches_judgments_and_quotations(demo):
@@ -283,7 +283,7 @@ def test_fields_take_numpy_numbers_and_whole_likelihoods(crew):
     ("text", "kind"), [("-", None), ("?", None), ("Initiator", "causing"), ("Type C", "after")]
 )
 def test_a_dash_is_no_type(text, kind):
-    assert from_fields("A", {"type": text}).type == kind
+    assert with_texts(hra.FailureEvent(id="A"), {"type": text}).type == kind
 
 
 def test_no_event_comes_after_itself_by_way_of_several(study):

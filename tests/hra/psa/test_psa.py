@@ -313,7 +313,7 @@ def test_the_order_of_imports_does_not_matter_and_none_undoes_a_choice(study, co
 def test_a_new_name_for_the_time_node_does_not_count_time_twice(demo):
     demo.networks.save(demo.networks.get().rename_node("available_time", "deadline"))
     stages = demo.failures.get("SGI-XHE-ISOLATE").of_record.stages
-    assert not any("out of time" in each.what for each in stages)
+    assert not any("out of time" in each.label for each in stages)
 
 
 def test_commas_in_mard_texts_stay_as_they_were(study, other, tmp_path):

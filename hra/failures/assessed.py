@@ -1,0 +1,150 @@
+"""The events of a study, and their HEPs. No HEP is stored: each is worked out when asked for."""
+
+import math
+from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import replace
+from typing import Self
+
+from hra.base.names import listing
+from hra.evidence.kinds import ATTACHMENT
+from hra.failures.assessment import Assessment, assess
+from hra.failures.corrections import as_signed
+from hra.failures.dependence import Combination, Joint, OwnDependences, joint_hep
+from hra.failures.events import FailureEvent, Settings
+from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
+from hra.failures.own_dependence import own_dependences
+from hra.failures.pairs import Pair, pairs
+from hra.failures.psa_lines import BasicEvent, Substitution
+from hra.failures.stored_events import StoredEvents
+from hra.methods.inference import Draws, NetworkResult, NetworkUse, answer_of
+from hra.network.networks import Networks
+from hra.ratings.reports import Reports
+from hra.store.reads import Cache
+from hra.store.store import Store
+
+
+class AssessedEvents(ABC):
+    def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
+        self._store, self._reports, self._networks = store, reports, networks
+        self._answers = Cache[NetworkResult](store)
+        self._attached = Cache[list[str]](store)
+        self._dependences = Cache[OwnDependences](store)
+        self._combinations = Cache[dict[str, Combination]](store)
+        self.stored = StoredEvents(store, self.psa_line)
+        self.signed: Freeze | None = None
+
+    @abstractmethod
+    def psa_line(self, id_: str) -> BasicEvent | None:
+        """The line that the study's copy of the PSA has for it."""
+
+    @abstractmethod
+    def substitutions(self) -> tuple[Substitution, ...]:
+        """The PSA's rules that put a dependent copy in an event's place."""
+
+    def as_signed(self, freeze: Freeze) -> Self:
+        """With that revision's own figures, also where the rules have been corrected since."""
+        register = copy(self)
+        register.signed = freeze
+        if freeze.edition == 1:
+            register.stored = StoredEvents(self._store, lambda _: None)
+        return register
+
+    def ids(self) -> list[str]:
+        return self._store.keys(FAILURE)
+
+    def events(self) -> list[FailureEvent]:
+        return self.stored.all()
+
+    def event(self, id_: str) -> FailureEvent:
+        return self.stored.named(id_)
+
+    @property
+    def settings(self) -> Settings:
+        return stored_settings(self._store)
+
+    def _answer(self, use: NetworkUse, draws: Draws | None) -> NetworkResult:
+        return self._answers.get(
+            (repr(use), draws), lambda: answer_of(self._networks.get(use.network), use, draws)
+        )
+
+    def _drawn_answer(self, use: NetworkUse) -> NetworkResult:
+        return self._answer(use, Draws(*self._store.read(DRAWS)))
+
+    def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
+        """Of an event that need not be in the register."""
+        with self._store.snapshot():
+            usual = self._store.read(FLOOR)
+            floor = usual if floor is None else floor
+            for name in event.worksheets:
+                self._store.read(METHOD, name)
+            assessment = assess(event, floor, self._networks.get, self._drawn_answer)
+            if event.network and event.method == "network":
+                notes = (*assessment.notes, *self._attached_notes(event.network.network))
+                assessment = replace(assessment, notes=notes)
+            signed = self.signed
+            is_signed = signed and event.id in signed.heps and floor == usual
+            if signed and is_signed and event == self.stored.get(event.id):
+                return as_signed(assessment, signed.heps[event.id], signed.edition, usual)
+            return assessment
+
+    def assess_quickly(self, event: FailureEvent) -> Assessment:
+        """Without a network's draws or the floor. It finds the same problems."""
+        return assess(event, 0, self._networks.get, lambda use: self._answer(use, None))
+
+    def _attached_notes(self, network: str) -> list[str]:
+        def counted() -> list[str]:
+            attached = self._store.all(ATTACHMENT, network)
+            return [name for name, evidence in attached.items() if not evidence.cross_check]
+
+        with self._store.unrecorded():
+            if names := self._attached.get(network, counted):
+                return [
+                    f"The evidence attached to its network, {listing(names)}, is not in this HEP."
+                ]
+        return []
+
+    def get(self, id_: str) -> Assessment:
+        return self.assess(self.event(id_))
+
+    def all(self) -> list[Assessment]:
+        with self._store.snapshot():
+            return list(map(self.assess, self.events()))
+
+    def without_hep(self) -> dict[str, str]:
+        """Why not, by id."""
+        assessments = map(self.assess_quickly, self.events())
+        return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
+
+    def own_dependences(self) -> OwnDependences:
+        """Of the events that state one, and of the PSA's dependent copies."""
+        return self._dependences.get(
+            None, lambda: own_dependences(self.events(), self.substitutions())
+        )
+
+    def dependent(self) -> frozenset[str]:
+        """The events whose HEPs hold a dependence already."""
+        return frozenset(id_ for id_, own in self.own_dependences().items() if own.level != "zero")
+
+    def combinations(self) -> list[Combination]:
+        """Those that have been assessed."""
+        by_key = self._combinations.get(None, lambda: self._store.all(COMBINATION))
+        return [by_key[key] for key in self._store.keys(COMBINATION)]
+
+    @property
+    def nests(self) -> bool:
+        """Whether a shorter combination holds inside an assessed one. In edition 1 it did not."""
+        return self.signed is None or self.signed.edition > 1
+
+    def joint(self, combination: Combination) -> Joint:
+        heps = {id_: self.get(id_).hep for id_ in combination.events}
+        others = self.combinations() if len(heps) > 2 and self.nests else ()
+        floor = self.settings.joint_floor
+        joint = joint_hep(combination, heps, self.own_dependences(), floor, others)
+        signed = self.signed.heps.get(combination.name) if self.signed else None
+        if signed is None or math.isclose(signed, joint.hep, rel_tol=1e-9):
+            return joint
+        return replace(joint, unfloored=signed, hep=signed)
+
+    def pairs(self) -> list[Pair]:
+        return pairs(self.all(), self._networks)

@@ -1,0 +1,147 @@
+"""Events as YAML: every field of the register, nested."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from hra.base.errors import HraError, naming
+from hra.base.names import choices
+from hra.base.validation import validated
+from hra.base.yaml_text import dump_yaml, load_yaml
+from hra.failures.assessment import Assessment
+from hra.failures.dependence import Combination, Dependence
+from hra.failures.events import FailureEvent
+from hra.failures.fields import (
+    DEPENDENCE,
+    OWN_PARTS,
+    as_texts,
+    parts_by_field,
+    read_dependence,
+    spellings,
+)
+from hra.failures.time_levels import unearned
+
+_SECTIONS = ("events", "combinations")
+
+
+class WrittenEvent(NamedTuple):
+    """`lacks` are the reasons and the sources that the file owns to be missing."""
+
+    event: FailureEvent
+    lacks: Collection[str]
+
+
+def write_events(assessments: Sequence[Assessment], combinations: Sequence[Combination]) -> str:
+    document: dict[str, Any] = {"events": {a.id: _entries(a) for a in assessments}}
+    for combination in combinations:
+        links = [_link(link) for link in combination.links]
+        entry = {"events": list(combination.events), "links": links}
+        document.setdefault("combinations", []).append(entry)
+    return dump_yaml(document)
+
+
+def _entries(assessment: Assessment) -> dict[str, Any]:
+    event = assessment.event
+    entries = OWN_PARTS["general"].document(event)
+    for name in (*event.methods, "timeline"):
+        if name in event.worksheets:
+            entries[name] = event.worksheets[name].entries
+        elif name == "network":
+            # An event's network, scenario and evidence stand at its top level.
+            spelling = spellings()[name]
+            keys = {field.path[0]: key for key, field in spelling.fields.items()}
+            entries |= {keys[k]: value for k, value in spelling.document(event.network).items()}
+        elif part := event.part(name):
+            entries[name] = spellings()[name].document(part)
+    if event.dependence:
+        entries["dependence"] = _link(event.dependence)
+    entries |= OWN_PARTS["import"].document(event)
+    lacks = assessment.missing()
+    if unearned(event):
+        lacks.append("time_reason")
+    if lacks:
+        entries["lacks"] = lacks
+    return entries  # type: ignore[no-any-return]
+
+
+def _link(link: Dependence) -> dict[str, object]:
+    entries = DEPENDENCE.document(link).items()
+    return {"level" if key == "stated" else key: value for key, value in entries}
+
+
+def _read_link(entry: object) -> Dependence:
+    if isinstance(entry, str):
+        return read_dependence(entry)
+    if isinstance(entry, dict) and "stated" not in entry:
+        entry = {"stated" if key == "level" else key: value for key, value in entry.items()}
+    return DEPENDENCE.from_document(entry)
+
+
+def read_events(
+    text: str, origin: str, networks: Sequence[str]
+) -> tuple[list[WrittenEvent], list[Combination]]:
+    """`networks` are the study's. With just one, an event need not name it."""
+    document = load_yaml(text, origin)
+    if not isinstance(document, dict) or not isinstance(document.get("events"), dict):
+        raise HraError(f"{origin} is no list of failure events. Put each under events, by its id.")
+    if unknown := sorted(document.keys() - {*_SECTIONS}):
+        raise HraError(f"{origin} has the key {unknown[0]}. {choices(unknown[0], _SECTIONS)}")
+    events = []
+    for id_, entries in document["events"].items():
+        with naming(f"{origin}, {id_}"):
+            events.append(_event(id_, entries or {}, networks))
+    with naming(f"{origin}, combinations"):
+        return events, list(_combinations(document.get("combinations") or []))
+
+
+def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEvent:
+    """A field's own name, such as `action_stress`, may stand beside the nested parts."""
+    if not isinstance(entries, dict):
+        raise HraError("an event must be a mapping, with keys such as description.")
+    nested, named = {}, dict[str, dict[str, Any]]()
+    owners = parts_by_field() | {"psa": "import"}
+    part_names = spellings().keys() - OWN_PARTS.keys()
+    for name, entry in entries.items():
+        if name in part_names and not (name in owners and isinstance(entry, str)):
+            nested[name] = entry
+        elif name in owners:
+            named.setdefault(owners[name], {})[name] = entry
+        elif name != "lacks":
+            known = choices(name, sorted({*part_names, *owners}))
+            raise HraError(f"an event has no {name}, and no installed plug-in adds it. {known}")
+    parts, own_fields = {}, dict[str, Any]()
+    for name in [*nested, *named]:
+        document = nested.get(name, {})
+        fields = named.get(name, {})
+        if name == "network" and len(networks) == 1 and "network" not in (*document, *fields):
+            fields = fields | {"network": networks[0]}
+        part = _part(name, document, fields)
+        if name in OWN_PARTS:
+            own_fields |= vars(part or OWN_PARTS[name].model())
+        else:
+            parts[name] = part
+    event = validated(FailureEvent, {"id": id_}).with_parts(parts, **own_fields)
+    return WrittenEvent(event, entries.get("lacks", ()))
+
+
+def _part(name: str, document: Any, fields: dict[str, Any]) -> object:
+    spelling = spellings()[name]
+    if fields and not document and all(isinstance(entry, str) for entry in fields.values()):
+        return spelling.edited(None, as_texts(fields))
+    if fields:
+        if not isinstance(document, dict) or document.keys() & fields.keys():
+            raise HraError(f"its {spelling.title} is given twice. Keep one.")
+        document = document | fields
+    return _read_link(document) if name == "dependence" else spelling.from_document(document)
+
+
+def _combinations(entries: object) -> Iterator[Combination]:
+    for entry in entries if isinstance(entries, list) else [entries]:
+        if isinstance(entry, dict) and isinstance(entry.get("links"), list):
+            links = [
+                _read_link(link).model_copy(update={"position": position})
+                for position, link in enumerate(entry["links"], 2)
+            ]
+            if any(link.lacks_reason for link in links):
+                raise HraError("a stated level of dependence needs its reason.")
+            entry = entry | {"links": links}
+        yield validated(Combination, entry)

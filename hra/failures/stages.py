@@ -1,0 +1,64 @@
+"""From a method's figure to the HEP: time, the floor, and then the event's own dependence."""
+
+from dataclasses import replace
+
+from hra.base.errors import HraError
+from hra.failures import final_figures
+from hra.failures.events import FailureEvent
+from hra.methods.cited import CitedValue
+from hra.methods.derivation import CERTAINTY, Derivation
+from hra.methods.timeline import Timeline
+
+
+def staged(
+    figure: Derivation, event: FailureEvent, sheet: object, time_is_factor: bool, floor: float
+) -> Derivation:
+    """Each stage holds the one before it. `figure` is what a method made of that worksheet."""
+    hep = _probability(figure)
+    cited = sheet if isinstance(sheet, CitedValue) else None
+    is_final = False
+    if cited and cited.final:
+        held = final_figures.held(event, cited)
+        is_final = held == final_figures.stated(event) or final_figures.is_stuck(event, cited)
+        if not is_final and (alone := held.taken_from(hep)).value != hep.value:
+            hep = alone
+    if event.timeline:
+        hep = _with_time(hep, event.timeline, is_held=is_final or time_is_factor)
+    if hep.figure < floor:
+        if cited and cited.hep == hep.value == 0 and event.psa and event.psa.probability == 0:
+            label = "Switched off in the PSA, so no floor applies"
+            hep = Derivation(label, rule="sum", parts=[hep], stage="switched off")
+        else:
+            parts = [hep, Derivation("The floor", floor)]
+            hep = Derivation("Raised to the floor", rule="greatest", parts=parts, stage="floor")
+    if (link := event.dependence) and not is_final:
+        if link.level:
+            label, parts = f"With {link.level} dependence", [hep, link.grounds()]
+            hep = Derivation(
+                label, None, "dependence", parts=parts, choice=link.level, stage="dependence"
+            )
+        elif not (cited and cited.final):
+            raise HraError("Give its dependence a level, or answer the four questions.")
+    return hep
+
+
+def _probability(figure: Derivation) -> Derivation:
+    if not 0 <= figure.figure < float("inf"):
+        raise HraError(f"Its method gives {figure.value}, which is no probability.")
+    if figure.figure <= 1:
+        return replace(figure, stage="method")
+    parts = [replace(figure, label="Before the cap"), CERTAINTY]
+    return Derivation(figure.label, rule="least", parts=parts, stage="method")
+
+
+def _with_time(hep: Derivation, timeline: Timeline, is_held: bool) -> Derivation:
+    """Time counts once, but a negative margin makes failure certain whatever else holds it."""
+    late = timeline.derivation()
+    if timeline.margin < 0:
+        at_medians = replace(late, value=None, parts=late.parts[:2])
+        label = f"The time is {-timeline.margin:g} minutes short"
+        return Derivation(label, rule="greatest", parts=[hep, at_medians], stage="time")
+    if is_held:
+        return hep
+    label = f"Or out of time, with probability {late.value:.4g}"
+    return Derivation(label, rule="union", parts=[hep, late], stage="time")

@@ -1,0 +1,52 @@
+"""Methods by name, from the entry points that the built-in ones use too."""
+
+import sys
+from functools import cache
+from typing import Any
+
+from hra.base.errors import HraError
+from hra.base.plugins import Registry
+from hra.methods.protocol import Method
+
+_REGISTRY = Registry[Method[Any]]("hra.methods", "method", Method)
+
+
+@cache
+def _scanned(search_path: tuple[str, ...]) -> tuple[dict[str, Method[Any]], dict[str, str]]:
+    methods, faults = {}, {}
+    for name in _REGISTRY.names():
+        try:
+            methods[name] = _REGISTRY.load(name)
+            # One whose worksheet cannot be spelt must not take the other methods with it.
+            _ = methods[name].spelling.fields, methods[name].title, methods[name].reference
+        except (HraError, AttributeError) as error:
+            methods.pop(name, None)
+            faults[name] = str(error)
+    return methods, faults
+
+
+def installed_methods() -> dict[str, Method[Any]]:
+    """Those that load."""
+    return _scanned(tuple(sys.path))[0]
+
+
+def require_method(name: str) -> Method[Any]:
+    """For the name in a stored event."""
+    methods, faults = _scanned(tuple(sys.path))
+    if name in faults:
+        raise HraError(faults[name])
+    return methods.get(name) or _REGISTRY.require(name, "It")
+
+
+def method_title(name: str) -> str:
+    method = installed_methods().get(name)
+    return method.title if method else name
+
+
+def list_methods() -> list[dict[str, str]]:
+    """A plug-in that does not load has the reason in place of its reference."""
+    methods, faults = _scanned(tuple(sys.path))
+    return [
+        {"name": name, "title": method.title, "reference": method.reference}
+        for name, method in methods.items()
+    ] + [{"name": name, "title": name, "reference": fault} for name, fault in faults.items()]

@@ -1,0 +1,189 @@
+"""SPAR-H at full power: a nominal HEP times eight factors, for diagnosis and for action."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.blocks.document import Block, Paragraph, Table
+from hra.blocks.wording import scientific
+from hra.methods.derivation import CERTAINTY, Basis, Derivation
+from hra.methods.protocol import Context, Contradiction, Method
+from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PartName, levels, multiplier_text
+from hra.methods.spar_h.spelling import LEVEL_KEYS, WorksheetSpelling
+from hra.methods.spar_h.time_levels import time_contradictions
+from hra.methods.spar_h.worksheet import Rated, SparHSheet, WorksheetPart
+from hra.methods.timeline import Timeline
+
+# The rated factors that speak of each of SPAR-H's, in either taxonomy.
+_RATED_AS = {
+    "time": ("available_time",),
+    "experience": ("experience", "training"),
+    "ergonomics": ("ergonomics", "interface"),
+    "work_processes": ("work_processes", "organization", "teamwork"),
+}
+
+
+class SparH(Method[SparHSheet]):
+    """SPAR-H multiplies a nominal HEP N by the product C of eight factors, for diagnosis and for
+    action, and adds the two. By its rule, a part with three or more multipliers above 1 is
+    N·C / (N·(C − 1) + 1). An imported worksheet keeps its file's policy on that."""
+
+    name = "spar_h"
+    title = "SPAR-H"
+    reference = (
+        "Gertman, D. and others (2005). The SPAR-H Human Reliability Analysis Method. "
+        "NUREG/CR-6883, US NRC. Used at second hand."
+    )
+    has_time_factor = True
+    Worksheet = SparHSheet
+    spelling = WorksheetSpelling(SparHSheet, "SPAR-H worksheet")
+
+    def quantify(self, sheet: SparHSheet, context: Context) -> Derivation:
+        rates_time = any(not part.of("time").is_nominal for part in sheet.parts.values())
+        if rates_time and not context.time_is_factor:
+            raise HraError(
+                "Time would count twice. "
+                "Set the method's available time to nominal, or let time count as a factor."
+            )
+        derivation = _worksheet(sheet, sheet.rule)
+        _remark(sheet, derivation, context)
+        if not sheet.origin:
+            return derivation
+        origin = f"Imported from {sheet.origin}, for {sheet.power} power"
+        if context.as_imported.keys() - {"value", "median_factor"}:
+            origin += ", and changed since"
+        return replace(derivation, parts=[*derivation.parts, Derivation(origin)])
+
+    def blocks(self, id_: str, sheet: SparHSheet, derivation: Derivation) -> Iterator[Block]:
+        header = ("Factor", "Level", "Reason", "Multiplier")
+        for part in derivation.operands:
+            rows = {title: (title, "nominal", "", "×1") for title in FACTORS.values()}
+            for _, node in part.walk():
+                if node.label in rows:
+                    rows[node.label] = node.label, node.choice, node.basis.reason or "", node.shown
+            yield Table(f"{id_}: SPAR-H, {part.label.lower()}", header, [*rows.values()], labels=3)
+        sentences = [f"{part}." for part in derivation.parts]
+        if not sheet.rule:
+            sentences.append("The rule for three or more negative factors is not applied.")
+        yield Paragraph(" ".join(sentences))
+
+    def contradictions(self, sheet: SparHSheet, timeline: Timeline) -> Iterable[Contradiction]:
+        return time_contradictions(sheet, timeline)
+
+    def variable(self, sheet: SparHSheet | None = None) -> list[str]:
+        if sheet and sheet.power == "low":
+            return []
+        keys = (key for key, (part, _) in LEVEL_KEYS.items() if not sheet or part in sheet.parts)
+        return [*FACTORS, *keys]
+
+    def varied(
+        self, sheet: SparHSheet, changes: Mapping[str, str], notes: list[str]
+    ) -> SparHSheet | None:
+        """A bare factor, as `stress`, stands for it in every part that the worksheet has."""
+        texts: dict[str, str] = {}
+        for key, level in changes.items():
+            texts |= (
+                {f"{part}_{key}": level for part in sheet.parts} if key in FACTORS else {key: level}
+            )
+        varied = self.spelling.edited(sheet, texts)
+        if varied and varied != sheet and (ruled := _by_the_rule(varied)):
+            notes.append(
+                "keeps its policy of no rule for three negative factors. "
+                f"With the rule its worksheet would give {ruled:.4g}."
+            )
+        return varied
+
+
+def _worksheet(sheet: SparHSheet, has_rule: bool) -> Derivation:
+    parts = [_part(name, part, has_rule) for name, part in sheet.parts.items()]
+    return Derivation("By SPAR-H", rule="sum", parts=parts)
+
+
+def _factor(part: PartName, factor: str, rated: Rated) -> Derivation:
+    terms = []
+    for chosen in rated.chosen:
+        multiplier = chosen.value(part, factor)
+        parts = Derivation("Share", chosen.share), Derivation("Multiplier", multiplier)
+        terms.append(Derivation(chosen.level, rule="product", parts=parts))
+    multiplier = math.fsum(term.figure for term in terms)
+    is_split = len(terms) > 1 and multiplier != CERTAIN
+    reason = rated.reason or (None if rated.is_nominal else "")
+    quoted = () if rated.is_nominal else _RATED_AS.get(factor, (factor,))
+    return Derivation(
+        FACTORS[factor],
+        None if multiplier == CERTAIN else multiplier,
+        "sum" if is_split else None,
+        Basis(reason, field=f"{part}_{factor}_reason", rated=quoted),
+        terms if is_split else (),
+        choice=rated.level_text,
+        shown=multiplier_text(multiplier),
+    )
+
+
+def _part(name: PartName, part: WorksheetPart, has_rule: bool) -> Derivation:
+    label, nominal = name.capitalize(), Derivation("Nominal HEP", part.nominal)
+    factors = [_factor(name, factor, rated) for factor, rated in part.factors.items()]
+    if any(factor.value is None for factor in factors):
+        shown = "1, as a level makes failure certain"
+        return Derivation(
+            label, None, "greatest", parts=[*_unweighed(factors), CERTAINTY], shown=shown
+        )
+    composite = math.prod(factor.figure for factor in factors)
+    formula, parts = f"{part.nominal:g} × {composite:.6g}", [nominal, *factors]
+    if has_rule and sum(factor.figure > 1 for factor in factors) >= 3:
+        formula += f" / ({part.nominal:g} × ({composite:.6g} − 1) + 1)"
+        derivation = Derivation(label, rule="odds", parts=parts)
+    else:
+        derivation = Derivation(label, part.nominal * composite, "product", parts=parts)
+    if derivation.figure >= 1 and derivation.rule == "product":
+        parts = [replace(derivation, label="Before the cap"), CERTAINTY]
+        return Derivation(label, rule="least", parts=parts, shown=f"1, as {formula} is capped")
+    return replace(derivation, shown=f"{formula} = {scientific(derivation.value)}")
+
+
+def _unweighed(factors: Iterable[Derivation]) -> list[Derivation]:
+    return [replace(factor, value=None, rule=None, parts=()) for factor in factors]
+
+
+def _by_the_rule(sheet: SparHSheet) -> float | None:
+    """The HEP with SPAR-H's rule, where the worksheet's policy gives another."""
+    if sheet.rule:
+        return None
+    stated, ruled = (min(_worksheet(sheet, has_rule).figure, 1) for has_rule in (False, True))
+    return None if math.isclose(stated, ruled) else ruled
+
+
+def _remark(sheet: SparHSheet, derivation: Derivation, context: Context) -> None:
+    if ruled := _by_the_rule(sheet):
+        gives = f"Its worksheet gives {min(derivation.figure, 1):.4g}"
+        policy = ", which is its file's policy" if sheet.origin else ""
+        context.notes.append(
+            f"{gives} without SPAR-H's rule for three or more negative factors{policy}. "
+            f"The rule would give {ruled:.4g}."
+        )
+        context.departures.append(f"{gives}, and SPAR-H's rule {ruled:.4g}.")
+    for part in derivation.parts:
+        if part.rule == "odds" and (milder := _with_two_negatives(part)) > part.figure:
+            context.notes.append(
+                f"By SPAR-H's rule for three negative factors its {part.label.lower()} is "
+                f"{part.figure:.4g}, which is lower than the {milder:.4g} "
+                "that its two worst factors would give without the others."
+            )
+    own_multipliers = [
+        f"{name}_{factor}"
+        for name, part in sheet.parts.items()
+        for factor, rated in part.factors.items()
+        for chosen in rated.chosen
+        if chosen.multiplier not in (None, levels(name, factor).get(chosen.level, 1))
+    ]
+    if own_multipliers and sheet.power == "full":
+        context.departures.append(f"The multiplier of {listing(own_multipliers)} is not SPAR-H's.")
+
+
+def _with_two_negatives(part: Derivation) -> float:
+    """The HEP if all negative factors but the two worst were nominal."""
+    figures = [operand.figure for operand in part.operands]
+    negatives = sorted(figure for figure in figures if figure > 1)
+    return min(math.prod(figures) / math.prod(negatives[:-2]), 1)

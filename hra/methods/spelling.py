@@ -1,0 +1,195 @@
+"""A part of an event as named texts, and as nested YAML.
+
+The texts are a form's fields, a command's `field=value` and a spreadsheet's columns. They are read
+here, at the edge, and an edit changes only the values that it names.
+"""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from inspect import isclass
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from hra.base.errors import HraError
+from hra.base.names import choices
+from hra.base.parameters import Ask, Parameter
+from hra.base.validation import problem_in
+from hra.base.yaml_text import load_yaml
+
+Sheet = TypeVar("Sheet")
+
+
+def as_text(value: object, between: str = "; ") -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key}={as_text(entry, ' ')}" for key, entry in value.items())
+    if isinstance(value, Collection) and not isinstance(value, str):
+        return between.join(map(as_text, value))
+    return "" if value is None else str(value)
+
+
+@dataclass(frozen=True)
+class EventField:
+    """`path` leads to its value inside the part. A list or a mapping is typed as YAML, unless the
+    parameter has a reader of its own."""
+
+    parameter: Parameter
+    path: tuple[str, ...] = ()
+
+    @property
+    def hint(self) -> str:
+        """For a list or a mapping that is typed as YAML, it shows the shape."""
+        parameter = self.parameter
+        if parameter.ask.read or not parameter.many:
+            return parameter.help
+        shape = "{name: value, …}" if parameter.is_mapping else "[first, second, …]"
+        return f"{parameter.help} As YAML: {shape}".strip()
+
+    def read(self, text: str) -> object:
+        """The model checks what this gives, and turns a text into a number."""
+        parameter = self.parameter
+        if parameter.ask.read:
+            return parameter.ask.read(text)
+        if parameter.many:
+            return load_yaml(text, parameter.name)
+        alike = [word for word in parameter.choices if word.casefold() == text.casefold()]
+        return parameter.choices.get(alike[0] if len(alike) == 1 else text, text)
+
+    def text(self, value: object) -> str:
+        if value and self.parameter.ask.write:
+            return str(self.parameter.ask.write(value))
+        if value and self.parameter.many:
+            return json.dumps(value, ensure_ascii=False)
+        return as_text(value)
+
+
+def text_field(key: str, ask: Ask) -> EventField:
+    """For a spelling that reads and writes its texts itself."""
+    return EventField(Parameter.of(key, Annotated[str, ask], ""))
+
+
+class Spelling(Generic[Sheet]):
+    """A field's key is its path, as `heart_task`, unless its `Ask` has a flag. The first field of
+    an inner model takes that model's key, as `window` does beside `window_source`.
+
+    With a `prefix`, even defaults are written out, since a plug-in may change them.
+    """
+
+    def __init__(self, model: type[Sheet], title: str, prefix: str = "") -> None:
+        self.model, self.title, self._prefix = model, title, prefix
+        self._adapter = TypeAdapter(model)
+
+    @cached_property
+    def fields(self) -> dict[str, EventField]:
+        if not (model := _model_in(self.model)):
+            raise HraError(f"The {self.title} must be a pydantic model.")
+        return {field.parameter.name: field for field in _fields(model, self._prefix, ())}
+
+    def takes_reason(self, key: str) -> bool:
+        """Whether its text may bring its reason, as in `high: two alarms a second`."""
+        parameter = self.fields[key].parameter
+        is_level = parameter.type is not str or parameter.choices or parameter.ask.suggest
+        has_colon = any(":" in choice for choice in parameter.choices)
+        return (
+            f"{key}_reason" in self.fields and bool(is_level) and not (parameter.many or has_colon)
+        )
+
+    def _dumped(self, sheet: Sheet) -> Any:
+        dump = self._adapter.dump_python
+        return dump(sheet, mode="json", exclude_none=True, exclude_defaults=not self._prefix)
+
+    def texts(self, sheet: Sheet) -> dict[str, str]:
+        """Of the fields that are filled in."""
+        document, texts = self._dumped(sheet), {}
+        for key, field in self.fields.items():
+            value = document
+            for step in field.path:
+                value = value.get(step) if isinstance(value, dict) else None
+            texts[key] = field.text(value)
+        return {key: text for key, text in texts.items() if text}
+
+    def edited(self, sheet: Sheet | None, texts: Mapping[str, str]) -> Sheet | None:
+        """An empty text clears its field. With none left, the part is gone."""
+        document = self.patched(self._dumped(sheet) if sheet else {}, texts)
+        return self.validated(document) if document else None
+
+    def patched(self, document: dict[str, Any], texts: Mapping[str, str]) -> dict[str, Any]:
+        for key, text in texts.items():
+            field = self.fields[key]
+            document = _with(document, field.path, field.read(text) if text else None)
+        return document
+
+    def document(self, sheet: Sheet) -> Any:
+        """As it is written in YAML."""
+        return self._dumped(sheet)
+
+    def from_document(self, document: Any) -> Sheet:
+        """The keys of its named texts may stand among the nested ones."""
+        if not isinstance(document, dict):
+            return self.validated(document)
+        keys = {field.path[0]: key for key, field in reversed(self.fields.items()) if field.path}
+        texts, nested = {}, {}
+        for name, value in dict[str, Any](document).items():
+            if isinstance(value, str) and (name in keys or name in self.fields):
+                if (key := keys.get(name, name)) in texts:
+                    raise HraError(f"its {self.title} gives {key} twice. Keep one.")
+                texts[key] = value
+            elif name in keys:
+                nested[name] = value
+            else:
+                raise HraError(f"its {self.title} has no {name}. {choices(name, keys)}")
+        return self.validated(self.patched(nested, texts))
+
+    def validated(self, document: object) -> Sheet:
+        try:
+            return self._adapter.validate_python(document, extra="forbid")
+        except ValidationError as error:
+            raise HraError(self._problem(error)) from None
+
+    def _problem(self, error: ValidationError) -> str:
+        """It names the field as it is typed."""
+        keys = {field.path: key for key, field in reversed(self.fields.items())}
+        keys |= {path[:-1]: key for path, key in keys.items() if path[:-1] not in keys}
+        faults = error.errors()
+        if all(fault["type"] == "missing" and fault["loc"] in keys for fault in faults):
+            missing = ", ".join(keys[fault["loc"]] for fault in faults)  # type: ignore[index]
+            return f"its {self.title} needs {missing} too."
+        return f"in its {self.title}, {problem_in(error)}."
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    """Also of `Model | None`."""
+    options = (annotation, *get_args(annotation))
+    classes = (option for option in options if isclass(option) and not get_origin(option))
+    return next((option for option in classes if issubclass(option, BaseModel)), None)
+
+
+def _fields(model: type[BaseModel], prefix: str, path: tuple[str, ...]) -> Iterator[EventField]:
+    for position, (name, info) in enumerate(model.model_fields.items()):
+        parameter = Parameter.of_field(name, info)
+        key = prefix if path and not position else f"{prefix}_{name}".removeprefix("_")
+        key = parameter.ask.flag or key
+        inner = _model_in(info.annotation)
+        if inner and not (parameter.many or parameter.ask.read):
+            for index, field in enumerate(_fields(inner, key, (*path, name))):
+                label = f"  {field.parameter.label.lower()}" if index else parameter.label
+                ask = replace(field.parameter.ask, label=label)
+                yield replace(field, parameter=replace(field.parameter, ask=ask))
+        else:
+            yield EventField(replace(parameter, name=key), (*path, name))
+
+
+def _with(document: dict[str, Any], path: tuple[str, ...], value: object) -> dict[str, Any]:
+    """None takes the value away, and with it what is then empty."""
+    step, *rest = path
+    if rest:
+        value = _with(document.get(step) or {}, tuple(rest), value) or None
+    if value is None:
+        return {key: entry for key, entry in document.items() if key != step}
+    return document | {step: value}
