@@ -76,7 +76,7 @@ class Job:
         owner = _owner(study, self._method) if self._called.takes("self") else None
         with progress(self._doing) as shown:
             supplied = {"self": owner, "study": study, "progress": shown}
-            return self._called.call({**values, **further}, **supplied, **further)
+            return self._called.call({**values, **further}, **supplied | further)
 
 
 def _nothing() -> None:
