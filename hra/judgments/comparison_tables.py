@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from elicitation.ahp import WeightRule
+from elicitation.panels import Aggregate
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.ratings.taxonomy_files import shipped
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
@@ -17,6 +19,10 @@ from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.panel import Weights, weigh
 from hra.weights.scale import ratio_text, read_ratio
+
+AGGREGATE = Ask("Combine their", "What to take the experts' geometric mean of.", typed=Aggregate)
+_TABLES = Ask(help="One for each expert: square, or a, b, value.", metavar="TABLE...")
+_TRUST = Ask(help="One for each table.", metavar="2,1,1", commas=True, empty="equal")
 
 _UNANSWERED = ("", "-", "–", "—", "?")
 # Two decimals cannot state a reciprocal such as 1/7.5 more closely than this.
@@ -163,12 +169,12 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
 
 
 def ahp(
-    *tables: PathLike,
-    method: WeightRule = "eigenvector",
+    *tables: Annotated[PathLike, _TABLES],
+    method: Annotated[WeightRule, Ask(help="geometric takes row means.")] = "eigenvector",
     encoding: str | None = None,
     sheet: str | None = None,
-    aggregate: str = "judgments",
-    expert_weights: Sequence[float | str] | None = None,
+    aggregate: Annotated[str, AGGREGATE] = "judgments",
+    expert_weights: Annotated[Sequence[float | str] | None, _TRUST] = None,
     layout: Layout | None = None,
 ) -> Weights:
     """Weights from comparison tables, one for each expert."""

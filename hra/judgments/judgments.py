@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from elicitation.ahp import MAX_ITEMS
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.judgments import questionnaire
-from hra.judgments.comparison_tables import name_key, read_panel, respelt
+from hra.judgments.comparison_tables import AGGREGATE, name_key, read_panel, respelt
 from hra.model.spec import PREVIOUS, TableSpec, table_name
 from hra.network.following import using_judgment
 from hra.network.kinds import NETWORK
@@ -24,11 +25,31 @@ from hra.tables.layout import Layout
 from hra.tables.reading import with_folder
 from hra.tables.workbook_writing import write_workbook
 from hra.weights.comparisons import Comparisons, Expert
-from hra.weights.hierarchy import Setup, check_groups, groups_text
+from hra.weights.hierarchy import Setup, check_groups, groups_text, read_groups
 from hra.weights.judgment import Acceptance, Judgment
 from hra.weights.kinds import ACCEPTANCE, COMPARISONS, EXPERT, SETUP, stored_judgment
 from hra.weights.panel import Weights
 from hra.weights.scale import ratio_text, read_ratio
+
+JudgmentName = Annotated[str, Ask("Judgment", "A node, or NODE:transition.", metavar="JUDGMENT")]
+_VALUE = Ask(
+    help="How many times A matters more than B: 1/9 to 9, or none.",
+    read=lambda text: None if text == "none" else text,
+)
+_FILES = Ask("Files", "A questionnaire or a table for each expert.", metavar="TABLE...")
+_NODE = Ask("Node", "Only for plain tables: whose parents they compare.")
+_CORRECTS = Ask("Corrects", "A file from another folder replaces one of the same name.")
+_WORKBOOK = Ask("File", "A new .xlsx file.", flag="--output -o", output=True)
+_RECIPIENT = Ask("Expert", "Fills in their name and their answers so far.", empty="anybody")
+_ASKED = Ask("Ask about", "Judgments.", argument=True, empty="all that need one")
+_WHY_ACCEPTED = Ask("Reason", "It stands in the report, and lapses when an answer changes.")
+_GROUPS = Ask(
+    "Groups",
+    'As "crew: training, teamwork; task: stress, time", or none.',
+    typed=str,
+    read=read_groups,
+    write=groups_text,
+)
 
 _NOT_USABLE = "No result will use these weights until they are revised, or accepted with a reason."
 _NO_NETWORK = "The study has no network yet. The template will take these weights when it is added."
@@ -88,11 +109,11 @@ class Judgments:
 
     def compare(
         self,
-        name: str,
-        a: str,
-        b: str,
-        value: str | float | None,
-        expert: str | None = None,
+        name: JudgmentName,
+        a: Annotated[str, Ask(help="One item.")],
+        b: Annotated[str, Ask(help="Another.")],
+        value: Annotated[str | float | None, _VALUE],
+        expert: Annotated[str | None, Ask(help="Who judges.", empty="the author")] = None,
         network: str | None = None,
         reason: str = "",
     ) -> Judgment:
@@ -133,14 +154,14 @@ class Judgments:
 
     def import_files(
         self,
-        *paths: PathLike,
-        node: str | None = None,
+        *paths: Annotated[PathLike, _FILES],
+        node: Annotated[str | None, _NODE] = None,
         network: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
         layout: Layout | None = None,
-        corrects: bool = False,
+        corrects: Annotated[bool, _CORRECTS] = False,
     ) -> list[JudgmentsImported]:
         """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
         options: dict[str, Any] = {"network": network, "encoding": encoding, "sheet": sheet}
@@ -151,9 +172,9 @@ class Judgments:
 
     def write_questionnaire(
         self,
-        path: PathLike,
-        expert: str | None = None,
-        names: Sequence[str] | None = None,
+        path: Annotated[PathLike, _WORKBOOK],
+        expert: Annotated[str | None, _RECIPIENT] = None,
+        names: Annotated[Sequence[str] | None, _ASKED] = None,
         network: str | None = None,
         replace: bool = False,
     ) -> int:
@@ -244,9 +265,9 @@ class Judgments:
 
     def arrange(
         self,
-        name: str,
-        groups: Mapping[str, Sequence[str]] | None = None,
-        aggregate: str | None = None,
+        name: JudgmentName,
+        groups: Annotated[Mapping[str, Sequence[str]] | None, _GROUPS] = None,
+        aggregate: Annotated[str | None, AGGREGATE, Ask(empty="as before")] = None,
         network: str | None = None,
         reason: str = "",
     ) -> Judgment:
@@ -270,7 +291,14 @@ class Judgments:
     def weighted_experts(self) -> dict[str, Expert]:
         return self._store.all(EXPERT)
 
-    def weigh_expert(self, expert: str, weight: float | str, reason: str) -> None:
+    def weigh_expert(
+        self,
+        expert: str,
+        weight: Annotated[
+            float | str, Ask("Weight", "Beside a usual expert's 1, in every judgment.")
+        ],
+        reason: Annotated[str, Ask("Reason", "Why. It stands in the report.")] = "",
+    ) -> None:
         """How much their answers count in every judgment, beside a usual expert's 1."""
         expert = _spelling(expert, self.experts())
         if expert not in self.experts():
@@ -371,7 +399,7 @@ class Judgments:
             change.put(NETWORK, spec.name, using_judgment(spec, table, name))
         return []
 
-    def accept(self, name: str, reason: str) -> None:
+    def accept(self, name: JudgmentName, reason: Annotated[str, _WHY_ACCEPTED]) -> None:
         """Allows weights with a consistency ratio above 0.10, until an answer changes."""
         if not reason.strip():
             raise HraError("Inconsistent weights are used only with a reason. Give one.")
@@ -380,7 +408,7 @@ class Judgments:
             answers = stored_judgment(self._store, self._made(name)).fingerprint
             change.put(ACCEPTANCE, name, Acceptance(reason=reason.strip(), answers=answers))
 
-    def remove(self, name: str, expert: str, reason: str = "") -> None:
+    def remove(self, name: JudgmentName, expert: str, reason: str = "") -> None:
         """Removes one expert's answers."""
         summary = f"Remove the answers of {expert} from the judgment {name}"
         with self._store.action(summary, reason) as change:
@@ -404,7 +432,7 @@ def _refuse_namesake(old: Comparisons, new: Comparisons) -> None:
         raise HraError(
             f"{new.source.file} would replace answers that {old.expert} has from another file. "
             "If it is by another expert, give it another name. "
-            "If it corrects them, give --corrects."
+            "If it corrects them, give `corrects`."
         )
 
 

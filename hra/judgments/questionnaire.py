@@ -102,7 +102,7 @@ def read_questionnaires(
         if _find_header(file.grid) is None:
             raise HraError(
                 f"{file.grid.origin} is no questionnaire. "
-                "For a table of comparisons, name its node, with --node."
+                "For a table of comparisons, name its node, with `node`."
             )
         returned.append(_read_answers(file.grid, file.source, spec, faults))
     if len(faults) > _MOST_FAULTS:

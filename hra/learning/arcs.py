@@ -4,15 +4,23 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
 from hra.base.names import listing
-from hra.learning.case_table import CaseTable, read_cases
+from hra.base.parameters import Ask
+from hra.base.typed_lists import split_names
+from hra.learning.case_table import (
+    CasesFile,
+    CaseTable,
+    CountColumn,
+    FirstSlice,
+    Ignored,
+    read_cases,
+)
 from hra.model import editing
 from hra.model.spec import PREVIOUS, NetworkSpec
 from hra.network.network import Network
@@ -24,6 +32,12 @@ Pair = tuple[str, str]
 
 _MOST_VARIABLES, _FEWEST_CASES, _MOST_CASES = 60, 20, 2_000_000
 _STAGES = {"static": 0, "dynamic": 1, "terminal": 2}
+_TIERS = Ask(
+    help='As "training, teamwork; stress; sa". No arc runs backwards.',
+    typed=str,
+    read=lambda text: list(map(split_names, text.split(";"))),
+    write=lambda tiers: "; ".join(map(", ".join, tiers)),
+)
 
 
 @dataclass(frozen=True)
@@ -63,18 +77,18 @@ def _read_arc(spec: NetworkSpec, text: str) -> Pair:
 
 def suggest_arcs(
     network: Network,
-    path: PathLike,
-    forbid: Sequence[str] = (),
-    require: Sequence[str] = (),
-    tiers: Sequence[Sequence[str]] = (),
-    most_parents: int = 4,
-    first_slice: int | None = None,
+    path: CasesFile,
+    forbid: Annotated[Sequence[str], Ask(help="As sa->*, where * stands for any node.")] = (),
+    require: Annotated[Sequence[str], Ask(help="As training->stress.")] = (),
+    tiers: Annotated[Sequence[Sequence[str]], _TIERS] = (),
+    most_parents: Annotated[int, Ask(help="Of any one node.", least=1)] = 4,
+    first_slice: FirstSlice = None,
     encoding: str | None = None,
     sheet: str | None = None,
     *,
     layout: Layout | None = None,
-    count: str | None = None,
-    ignore: Sequence[str] = (),
+    count: CountColumn = None,
+    ignore: Ignored = (),
 ) -> ArcSuggestions:
     """No arc runs from a later tier to an earlier one."""
     spec = network.spec

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING as NO_VALUE
 from hra.base.numbers import is_doubtful_count, to_number
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.learning.spare_columns import count_column, refuse_misnamed
 from hra.model.spec import SIMULATED, NetworkSpec
@@ -21,6 +22,13 @@ from hra.tables.reading import Sheet, read_table, with_folder
 from hra.tables.totals import refuse_totals
 from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
+
+_CASES = "A column for each node. Sequences add the columns run and slice."
+CasesFile = Annotated[PathLike, Ask("Cases", _CASES, metavar="TABLE")]
+FirstSlice = Annotated[int | None, Ask(help="The table's number for slice 0.", empty="0")]
+_COUNT = "The column that says how often a row occurs."
+CountColumn = Annotated[str | None, Ask(help=_COUNT, metavar="COL", empty="count")]
+Ignored = Annotated[Sequence[str], Ask(help="Columns not to read.", commas=True)]
 
 _SLICE = ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")
@@ -110,7 +118,7 @@ class _Reader:
         ignore: Sequence[str],
     ) -> None:
         self.spec, self.table, self.grid = spec, table, table.grid
-        ignored = {table.require(name, "Correct --ignore.") for name in ignore}
+        ignored = {table.require(name, "Correct `ignore`.") for name in ignore}
         headings = {i: heading for i, heading in enumerate(table.header) if i not in ignored}
         self.columns = {i: node for i, h in headings.items() if (node := _instance(spec, h))}
         if len(set(self.columns.values())) < len(self.columns):
@@ -122,7 +130,7 @@ class _Reader:
         self.slice, self.keys = self._run_columns({fold(headings[i]): i for i in others})
         spare = [i for i in others if i not in (self.slice, *self.keys)]
         if count:
-            self.count: int | None = table.require(count, "Correct --count.")
+            self.count: int | None = table.require(count, "Correct `count`.")
         else:
             has_runs = self.slice is not None
             self.count = count_column(table, self.rows, list(self.columns), spare, has_runs)
@@ -192,7 +200,7 @@ class _Reader:
         if (start > 0) if first is None else (start < first):
             raise HraError(
                 f"{self.grid.origin}: its slices start at {start}, and a network's at 0. "
-                "Say which of its numbers is the first slice, with --first-slice."
+                "Say which of its numbers is the first slice, with `first_slice`."
             )
         return first or 0
 

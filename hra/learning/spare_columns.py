@@ -45,8 +45,8 @@ def count_column(
         if is_doubtful:
             raise HraError(
                 f"{table.grid.origin}: {heading} may say how often each row occurs. "
-                f"If it does, give {as_option('--count', [heading])}. "
-                f"If not, give {as_option('--ignore', [heading])}."
+                f"If it does, give {as_option('`count`', [heading])}. "
+                f"If not, give {as_option('`ignore`', [heading])}."
             )
     return None
 
@@ -67,5 +67,5 @@ def refuse_misnamed(
             raise HraError(
                 f"{table.grid.origin}: the column {heading or column + 1} names no node, "
                 f"but holds states of {listing(nodes, 4)}. "
-                f"Head it with its node, or give {as_option('--ignore', [heading])}."
+                f"Head it with its node, or give {as_option('`ignore`', [heading])}."
             )

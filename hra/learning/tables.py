@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 
@@ -11,9 +11,18 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import listing
 from hra.base.numbers import is_doubtful_count, to_number
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.base.validation import validated
-from hra.learning.case_table import CaseTable, read_cases, source_of
+from hra.learning.case_table import (
+    CasesFile,
+    CaseTable,
+    CountColumn,
+    FirstSlice,
+    Ignored,
+    read_cases,
+    source_of,
+)
 from hra.model import editing
 from hra.model.amendments import counts_of, overridden
 from hra.model.query import memory_budget
@@ -31,6 +40,14 @@ from networks.model import Array, Model, TableKey, reachable
 USUAL_SAMPLE_SIZE = 10.0
 
 Earlier = Literal["replace", "keep"]
+SampleSize = Annotated[
+    float | str | None,
+    Ask("Prior worth", "How many cases an elicited row counts for.", empty="as before, or 10"),
+]
+_NODES = Ask("Only", "The nodes whose tables to update.", commas=True, empty="all with values")
+_EARLIER = Ask(
+    help="What becomes of the counts of a file with this name in another folder.", empty="ask"
+)
 
 
 @dataclass(frozen=True)
@@ -73,8 +90,8 @@ def _is_same(counts: Counts, source: Source, earlier: Earlier | None) -> bool:
     if earlier not in get_args(Earlier):
         raise HraError(
             f"There are counts from another file called {source.file}. "
-            "If this one corrects it, give --earlier replace. "
-            "If it has other cases, give --earlier keep."
+            "If this one corrects it, give `earlier` replace. "
+            "If it has other cases, give `earlier` keep."
         )
     return earlier == "replace"
 
@@ -126,15 +143,15 @@ def with_counts(
 
 def learn_counts(
     network: Network,
-    path: PathLike,
+    path: Annotated[PathLike, Ask("Counts", "A column for each parent, and for each state.")],
     node: str,
     transition: bool = False,
-    sample_size: float | str | None = None,
+    sample_size: SampleSize = None,
     encoding: str | None = None,
     sheet: str | None = None,
     *,
     layout: Layout | None = None,
-    earlier: Earlier | None = None,
+    earlier: Annotated[Earlier | None, _EARLIER] = None,
 ) -> Learning:
     """From a table with a column for each parent, and a column of counts for each of its states."""
     table = network.table_spec(node, transition)
@@ -174,18 +191,18 @@ def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
 
 def learn(
     network: Network,
-    path: PathLike,
-    nodes: Sequence[str] | None = None,
-    sample_size: float | str | None = None,
-    first_slice: int | None = None,
+    path: CasesFile,
+    nodes: Annotated[Sequence[str] | None, _NODES] = None,
+    sample_size: SampleSize = None,
+    first_slice: FirstSlice = None,
     encoding: str | None = None,
     sheet: str | None = None,
     progress: Progress | None = None,
     *,
     layout: Layout | None = None,
-    count: str | None = None,
-    ignore: Sequence[str] = (),
-    earlier: Earlier | None = None,
+    count: CountColumn = None,
+    ignore: Ignored = (),
+    earlier: Annotated[Earlier | None, _EARLIER] = None,
 ) -> Learning:
     """From a table of cases: the tables of these nodes, or of every chance node with values.
 

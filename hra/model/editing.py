@@ -11,6 +11,7 @@ from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
 from networks.model import NodeKind, Timing
 
+USUAL_STATES = ("poor", "nominal", "good")
 _USUAL_SLICES = 10
 
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.validation import validated
+from hra.model import edit_parameters as asked
 from hra.model import editing
 from hra.model.amendments import check_override, given_text
 from hra.model.findings import Evidence, Finding, Names
@@ -36,9 +37,7 @@ from networks.model import (
     Instance,
     Model,
     Node,
-    NodeKind,
     TableKey,
-    Timing,
     check_slices,
     check_structure,
     with_axes,
@@ -173,34 +172,41 @@ class StatedNetwork:
         return network
 
     def _reshaped(
-        self, found: editing.Reshaped, edit: str, renaming: Renaming | None = None
+        self, reshaped: editing.Reshaped, edit: str, renaming: Renaming | None = None
     ) -> Self:
         source = self
         if renaming and renaming.old != renaming.new:
-            moved = {name: renaming.of_judgment(each) for name, each in self.judgments.items()}
+            moved = {
+                name: renaming.of_judgment(judgment) for name, judgment in self.judgments.items()
+            }
             source = copy(self)
             source.judgments = moved
-        network = source._edited(found.spec, edit)
-        network.notes += found.notes
+        network = source._edited(reshaped.spec, edit)
+        network.notes += reshaped.notes
         network.renamings += (renaming,) if renaming else ()
         return network
 
     def add_node(
         self,
-        name: str,
-        states: Sequence[str] = (),
-        timing: Timing = "static",
-        label: str = "",
-        kind: NodeKind = "chance",
-        parents: Sequence[str] = (),
+        name: asked.Name,
+        states: asked.States = (),
+        timing: asked.NodeTiming = "static",
+        label: Annotated[str, asked.LABEL] = "",
+        kind: asked.KindOfNode = "chance",
+        parents: asked.Parents = (),
     ) -> Self:
         spec = editing.add_node(self.spec, name, states, timing, label, kind)
         for parent in parents:
             spec = editing.add_arc(spec, parent, name).spec
-        below = f" below {', '.join(parents)}" * bool(parents)
+        below = f" below {', '.join(parents)}" if parents else ""
         return self._edited(spec, f"Add the {'node' if kind == 'chance' else kind} {name}{below}")
 
-    def annotate(self, name: str, label: str | None = None, comment: str | None = None) -> Self:
+    def annotate(
+        self,
+        name: str,
+        label: Annotated[str | None, asked.LABEL] = None,
+        comment: asked.Comment = None,
+    ) -> Self:
         changes = {k: v for k, v in (("label", label), ("comment", comment)) if v is not None}
         node = editing.require_node(self.spec, name).model_copy(update=changes)
         return self._edited(self.spec.with_node(name, node), f"Annotate {name}")
@@ -221,37 +227,32 @@ class StatedNetwork:
     def remove_node(self, name: str) -> Self:
         return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
 
-    def rename_node(self, old: str, new: str) -> Self:
-        if any(new in each.setup.groups for each in self.judgments.values()):
+    def rename_node(self, old: str, new: asked.Name) -> Self:
+        if any(new in judgment.setup.groups for judgment in self.judgments.values()):
             raise HraError(f"{new} is the name of a group in a judgment. Choose another.")
         states = editing.require_node(self.spec, old).states
         renaming = Renaming(old, new, was=states, now=states)
-        return self._reshaped(
-            editing.rename_node(self.spec, renaming), f"Rename {old} to {new}", renaming
-        )
+        reshaped = editing.rename_node(self.spec, renaming)
+        return self._reshaped(reshaped, f"Rename {old} to {new}", renaming)
 
-    def set_states(
-        self, node: str, states: Sequence[str], renamed: Mapping[str, str] | None = None
-    ) -> Self:
+    def set_states(self, node: str, states: asked.States, renamed: asked.Renamed = None) -> Self:
         """States are matched by name, or as `renamed` maps old to new. Without that, a new name in
         an old one's place is the same state."""
         renaming = editing.state_renaming(self.spec, node, states, renamed)
-        found = editing.set_states(self.spec, renaming)
-        return self._reshaped(found, f"Set the states of {node} to {', '.join(states)}", renaming)
+        edit = f"Set the states of {node} to {', '.join(states)}"
+        return self._reshaped(editing.set_states(self.spec, renaming), edit, renaming)
 
-    def set_timing(self, node: str, timing: Timing) -> Self:
+    def set_timing(self, node: str, timing: asked.NodeTiming) -> Self:
         return self._edited(editing.set_timing(self.spec, node, timing), f"Make {node} {timing}")
 
-    def add_arc(self, parent: str, child: str) -> Self:
+    def add_arc(self, parent: asked.Parent, child: str) -> Self:
         """`stress@-1` is stress in the slice before."""
-        return self._reshaped(
-            editing.add_arc(self.spec, parent, child), f"Add the arc {parent} → {child}"
-        )
+        reshaped = editing.add_arc(self.spec, parent, child)
+        return self._reshaped(reshaped, f"Add the arc {parent} → {child}")
 
-    def remove_arc(self, parent: str, child: str) -> Self:
-        return self._reshaped(
-            editing.remove_arc(self.spec, parent, child), f"Remove the arc {parent} → {child}"
-        )
+    def remove_arc(self, parent: asked.Parent, child: str) -> Self:
+        reshaped = editing.remove_arc(self.spec, parent, child)
+        return self._reshaped(reshaped, f"Remove the arc {parent} → {child}")
 
     def set_recipe(
         self, node: str, recipe: Recipe | Mapping[str, Any], transition: bool = False
@@ -276,8 +277,7 @@ class StatedNetwork:
         return self._edited(spec, f"Set the recipe of {table.name} to {checked.method or 'none'}")
 
     def _amended(self, table: TableSpec, edit: str, **changes: object) -> Self:
-        recipe = table.recipe.model_copy(update=changes)
-        return self._edited(self.spec.with_recipe(table.node, table.which, recipe), edit)
+        return self._edited(self.spec.with_table(table.amended(**changes)), edit)
 
     def override(
         self,
@@ -292,7 +292,7 @@ class StatedNetwork:
         None takes that override away.
         """
         table = self.table_spec(node, transition or any(p.endswith(PREVIOUS) for p in given))
-        kept = [each for each in table.recipe.overrides if each.given != dict(given)]
+        kept = [old for old in table.recipe.overrides if old.given != dict(given)]
         where = f"{table.name} given {given_text(given)}"
         if row is None:
             if len(kept) == len(table.recipe.overrides):
@@ -307,42 +307,32 @@ class StatedNetwork:
     def with_learned(self, node: str, learned: Learned | None, transition: bool = False) -> Self:
         """None takes all data out of the table."""
         table = self.table_spec(node, transition)
-        if not (learned or table.recipe.learned):
+        if learned:
+            edit = f"Update {table.name} from {learned.counts[-1].source}"
+            return self._amended(table, edit, learned=learned)
+        if not table.recipe.learned:
             raise HraError(f"{table.name} holds no data.")
-        edit = (
-            f"Update {table.name} from {learned.counts[-1].source}"
-            if learned
-            else f"Forget the data of {table.name}"
-        )
-        return self._amended(table, edit, learned=learned)
+        return self._amended(table, f"Forget the data of {table.name}", learned=None)
 
     def set_uncertainty(
         self, node: str, spreads: Mapping[str, Any], transition: bool = False
     ) -> Self:
         """As in the YAML form, such as {"best": {"error_factor": 10}}. None removes one."""
         table = self.table_spec(node, transition)
-        merged = {
-            k: v
-            for k, v in {**table.recipe.uncertainty, **spreads}.items()
-            if v not in (None, "none")
-        }
-        stated = validated(Recipe, {"uncertainty": merged}, table.name).uncertainty
-        recipe = table.recipe.model_copy(update={"uncertainty": stated})
-        said = "; ".join(f"{key}: {spread}" for key, spread in stated.items()) or "none"
-        spec = self.spec.with_recipe(node, table.which, recipe)
-        return self._edited(spec, f"Set the uncertainty of {table.name} to {said}")
+        merged = {**table.recipe.uncertainty, **spreads}
+        left = {key: spread for key, spread in merged.items() if spread not in (None, "none")}
+        stated = validated(Recipe, {"uncertainty": left}, table.name).uncertainty
+        listed = "; ".join(f"{key}: {spread}" for key, spread in stated.items()) or "none"
+        edit = f"Set the uncertainty of {table.name} to {listed}"
+        return self._amended(table, edit, uncertainty=stated)
 
-    def set_slices(self, slices: int, minutes: float | str | None = None) -> Self:
+    def set_slices(self, slices: asked.Slices, minutes: asked.Minutes = None) -> Self:
         """`minutes` is the length of one."""
         timed = validated(NetworkSpec, {"nodes": {}, "slice_minutes": minutes}).slice_minutes
-        changes = {
-            "slices": check_slices(slices),
-            "slice_minutes": timed or self.spec.slice_minutes,
-        }
         length = f" of {timed:g} minutes" if timed else ""
-        return self._edited(
-            self.spec.model_copy(update=changes), f"Set the slices to {slices}{length}"
-        )
+        timed = timed or self.spec.slice_minutes
+        spec = self.spec.model_copy(update={"slices": check_slices(slices), "slice_minutes": timed})
+        return self._edited(spec, f"Set the slices to {slices}{length}")
 
     @cached_property
     def model(self) -> Model:

@@ -4,10 +4,10 @@ from .choosing_r import r_blocks as r_blocks
 from .choosing_r import r_choices as r_choices
 from .choosing_r import r_question as r_question
 from .differences import difference_blocks as difference_blocks
-from .files import READABLE as READABLE
 from .files import TEMPLATES as TEMPLATES
 from .files import WRITABLE as WRITABLE
 from .networks import NetworkAdded as NetworkAdded
+from .networks import Networks as Networks
 from .standard_analysis import Glance as Glance
 from .standard_analysis import Question as Question
 from .standard_analysis import analyse_network as analyse_network

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file
 from hra.base.names import choices, listing
+from hra.base.parameters import Ask
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
 from hra.model.spec import NetworkSpec, TableSpec
 from hra.network.differences import NetworkDifferences, compare_networks
-from hra.network.files import parse_network, template
+from hra.network.files import READABLE, parse_network, template
 from hra.network.following import follow, using_judgment
 from hra.network.kinds import NETWORK, QUESTION, VERSUS, Versus, judgments_in
 from hra.network.network import Network
@@ -241,9 +243,9 @@ class Networks:
 
     def import_file(
         self,
-        path: PathLike,
-        name: str | None = None,
-        replace: bool = False,
+        path: Annotated[PathLike, Ask("Network file", f"{' '.join(READABLE)}.")],
+        name: Annotated[str | None, Ask("Name", "Its name in the study.", empty="its own")] = None,
+        replace: Annotated[bool, Ask("Replace", "Replace a network of that name.")] = False,
         encoding: str | None = None,
         reason: str = "",
     ) -> NetworkAdded:

@@ -95,7 +95,7 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
     if not panel:
         return
     pairs = [pair for members in judgment.levels.values() for pair in combinations(members, 2)]
-    header = [answers.expert for answers in panel]
+    header = judgment.experts
     cells = [[_ratio(answers.value(a, b)) for a, b in pairs] for answers in panel]
     if len(panel) > 1 and judgment.setup.aggregate == "judgments":
         header.append("Mean")

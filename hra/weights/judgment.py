@@ -54,6 +54,10 @@ class Judgment:
         return levels_of(self.items, self.setup.groups)
 
     @property
+    def experts(self) -> list[str]:
+        return [answers.expert for answers in self.panel]
+
+    @property
     def groups(self) -> dict[str, tuple[str, ...]]:
         """The levels below the top."""
         return {group: members for group, members in self.levels.items() if group != TOP}

@@ -1,29 +1,54 @@
 """The `hra network` commands that change its structure."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
-
-from typer import Argument, Option
+from functools import partial
+from typing import Annotated, Any
 
 import hra
+from hra.base import Ask
 from tui.cli.asking import read_findings
 from tui.cli.commands import Group
-from tui.cli.options import (
-    Author,
-    Findings,
-    Forced,
-    Kind,
-    NetworkName,
-    Reason,
-    StudyPath,
-    Timing,
-)
+from tui.cli.options import Author, Findings, Forced, ModelPath, StudyPath, read_model
 from tui.cli.output import note, say
 
 commands = Group()
 
-Parent = Annotated[str, Argument(help="A node, or NODE@-1 for it in the slice before.")]
+Function = Callable[..., Any]
+
+
+def deferred(function: Callable[[], Function], place: str = "path") -> Callable[[], Any]:
+    """For `calls`, of a function whose first parameter is a network.
+
+    The command's `result` is that function with all else filled in. `place` is the command's own
+    argument that says where the network is.
+    """
+
+    def declare() -> Function:
+        first, *rest = inspect.signature(function()).parameters.values()
+        signature = inspect.Signature([first.replace(name=place, annotation=str), *rest])
+
+        def filled(*args: Any, **kwargs: Any) -> Function:
+            _, *values = signature.bind(*args, **kwargs).arguments.items()
+            return partial(function(), **dict(values))
+
+        vars(filled)["__signature__"] = signature
+        return filled
+
+    return declare
+
+
+@dataclass
+class NetworkSource:
+    """Its fields are the shared options of the commands that only read a network."""
+
+    model: ModelPath
+    network: str | None = None
+    encoding: str | None = None
+
+    def read(self) -> "hra.Network":
+        return read_model(self.model, self.network, self.encoding)
 
 
 @dataclass
@@ -31,9 +56,9 @@ class Editing:
     """Its fields are the shared options. Calling it stores a change."""
 
     path: StudyPath
-    network: NetworkName = None
+    network: str | None = None
     author: Author = None
-    reason: Reason = ""
+    reason: str = ""
 
     def __call__(self, change: Callable[["hra.Network"], "hra.Network"]) -> None:
         with hra.open_study(self.path, self.author) as study:
@@ -46,71 +71,51 @@ class Editing:
                     note(f"{id_} has no HEP. {why}")
 
 
-@commands.command(example="plant.hra fatigue --states poor,nominal,good --parents available_time")
-def add_node(
-    edit: Editing,
-    name: str,
-    states: Annotated[
-        str | None,
-        Option(
-            help="From worst to best, or a decision's options.", show_default="poor,nominal,good"
-        ),
-    ] = None,
-    kind: Annotated[Kind, Option(help="sum is a weighted sum of utilities.")] = "chance",
-    timing: Annotated[Timing, Option(help="terminal follows the last slice.")] = "static",
-    parents: Annotated[
-        str, Option(metavar="A,B", help="NODE@-1 lies in the slice before.", show_default=False)
-    ] = "",
-    label: Annotated[str, Option(help="Its name in questions.", show_default=False)] = "",
-) -> None:
-    """Add a node. It then needs a recipe."""
-    from hra.base import split_names
+@commands.command(
+    calls=deferred(lambda: hra.Network.add_node),
+    example="plant.hra fatigue --states poor,nominal,good --parents available_time",
+)
+def add_node(edit: Editing, result: Function, states: list[str], kind: str) -> None:
+    """Add a node, by default with the states poor, nominal and good. It then needs a recipe."""
+    from hra.model import USUAL_STATES
 
-    listed = split_names(states or "poor,nominal,good" * (kind == "chance"))
-    node = (name, listed, timing, label, kind, split_names(parents))
-    edit(lambda n: n.add_node(*node))
+    edit(partial(result, states=USUAL_STATES) if kind == "chance" and not states else result)
 
 
-@commands.command(example="plant.hra fatigue tiredness")
-def rename(edit: Editing, node: str, name: str) -> None:
+@commands.command(
+    calls=deferred(lambda: hra.Network.rename_node), example="plant.hra fatigue tiredness"
+)
+def rename(edit: Editing, result: Function) -> None:
     """Rename a node. Its weights, judgments, cases and evidence follow."""
-    edit(lambda n: n.rename_node(node, name))
+    edit(result)
 
 
-@commands.command(example="plant.hra fatigue exhausted,tired,rested")
-def states(
-    edit: Editing,
-    node: str,
-    listed: Annotated[str, Argument(metavar="STATES", help="From worst to best, as poor,good.")],
-    renamed: Annotated[
-        str | None,
-        Option(metavar="OLD=NEW", help="Which states are the same.", show_default="by their place"),
-    ] = None,
-) -> None:
+@commands.command(
+    calls=deferred(lambda: hra.Network.set_states),
+    example="plant.hra fatigue exhausted,tired,rested",
+)
+def states(edit: Editing, result: Function) -> None:
     """Rename, reorder, add or remove a node's states."""
-    from hra.base import split_names, split_pairs
-
-    pairs = None if renamed is None else split_pairs(renamed, "low=poor")
-    edit(lambda n: n.set_states(node, split_names(listed), pairs))
+    edit(result)
 
 
-@commands.command(example="plant.hra fatigue dynamic")
-def timing(edit: Editing, node: str, timing: Timing) -> None:
+@commands.command(
+    calls=deferred(lambda: hra.Network.set_timing), example="plant.hra fatigue dynamic"
+)
+def timing(edit: Editing, result: Function) -> None:
     """Make a node static, dynamic or terminal."""
-    edit(lambda n: n.set_timing(node, timing))
+    edit(result)
 
 
-@commands.command(example='plant.hra fatigue --label "Fatigue of the crew"')
-def annotate(
-    edit: Editing,
-    node: str,
-    label: Annotated[str | None, Option(help="Its name in questions and diagrams.")] = None,
-    comment: Annotated[str | None, Option(help="A note on it.")] = None,
-) -> None:
+@commands.command(
+    calls=deferred(lambda: hra.Network.annotate),
+    example='plant.hra fatigue --label "Fatigue of the crew"',
+)
+def annotate(edit: Editing, result: Function, label: str | None, comment: str | None) -> None:
     """Set a node's label or comment."""
     if label is None and comment is None:
         raise hra.HraError("Give --label or --comment.")
-    edit(lambda n: n.annotate(node, label, comment))
+    edit(result)
 
 
 @commands.command(example='plant.hra "untrained crew" -e training=poor')
@@ -119,38 +124,36 @@ def case(
     name: str,
     findings: Findings = None,
     forced: Forced = None,
-    remove: Annotated[bool, Option("--remove", help="Remove the case.")] = False,
+    remove: Annotated[bool, Ask(help="Remove the case.")] = False,
 ) -> None:
     """Save findings as a scenario: a named case of the network."""
     evidence = read_findings(findings, None, forced, None)
     if remove == bool(evidence):
         raise hra.HraError("Give findings with -e, or else --remove.")
-    edit(lambda n: n.with_case(name, evidence or None))
+    edit(lambda network: network.with_case(name, evidence or None))
 
 
-@commands.command(example="plant.hra fatigue")
-def remove_node(edit: Editing, name: str) -> None:
+@commands.command(calls=deferred(lambda: hra.Network.remove_node), example="plant.hra fatigue")
+def remove_node(edit: Editing, result: Function) -> None:
     """Remove a node and its arcs."""
-    edit(lambda n: n.remove_node(name))
+    edit(result)
 
 
-@commands.command(example="plant.hra fatigue sa")
-def add_arc(edit: Editing, parent: Parent, child: str) -> None:
+@commands.command(calls=deferred(lambda: hra.Network.add_arc), example="plant.hra fatigue sa")
+def add_arc(edit: Editing, result: Function) -> None:
     """Add an arc. The child then needs a weight or a new table."""
-    edit(lambda n: n.add_arc(parent, child))
+    edit(result)
 
 
-@commands.command(example="plant.hra fatigue sa")
-def remove_arc(edit: Editing, parent: Parent, child: str) -> None:
+@commands.command(calls=deferred(lambda: hra.Network.remove_arc), example="plant.hra fatigue sa")
+def remove_arc(edit: Editing, result: Function) -> None:
     """Remove an arc. The other parents keep their relative weights."""
-    edit(lambda n: n.remove_arc(parent, child))
+    edit(result)
 
 
-@commands.command(example="plant.hra 12 --minutes 5")
-def slices(
-    edit: Editing,
-    count: int,
-    minutes: Annotated[float | None, Option(help="The length of one.")] = None,
-) -> None:
+@commands.command(
+    calls=deferred(lambda: hra.Network.set_slices), example="plant.hra 12 --minutes 5"
+)
+def slices(edit: Editing, result: Function) -> None:
     """Set the number of slices, and their length."""
-    edit(lambda n: n.set_slices(count, minutes))
+    edit(result)

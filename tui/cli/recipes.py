@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Annotated
 
 import hra.model
+import hra.network
 from hra.base import Ask, split_pairs
 from tui.cli.commands import Group
-from tui.cli.editing import Editing
-from tui.cli.options import Given, Json, ModelPath, Transition, read_model, unused
+from tui.cli.editing import Editing, NetworkSource
+from tui.cli.options import Given, Json, Transition, unused
 from tui.cli.output import show
 
 commands = Group()
@@ -56,18 +57,10 @@ def recipe(
 
 
 @commands.command(example="plant.hra stress")
-def choose_r(
-    model: ModelPath,
-    node: str,
-    network: str | None = None,
-    encoding: str | None = None,
-    as_json: Json = False,
-) -> None:
+def choose_r(source: NetworkSource, node: str, as_json: Json = False) -> None:
     """Show what each choice of R would say of a node."""
-    from hra.network import r_blocks, r_choices
-
-    table = read_model(model, network, encoding).table_spec(node)
-    show(r_blocks(table), as_json, lambda: list(map(vars, r_choices(table))))
+    table = source.read().table_spec(node)
+    show(hra.network.r_blocks(table), as_json, lambda: [*map(vars, hra.network.r_choices(table))])
 
 
 @commands.command(

@@ -47,9 +47,8 @@ class Interview(Guarded, ModalScreen[None]):
             dialog.border_subtitle = (
                 "← → lean · 1-9 how much · enter record · ↑↓ other pair · del clear · esc"
             )
-            yield from (
-                Static(id=each) for each in ("question", "answer", "scale", "weights", "error")
-            )
+            for part in ("question", "answer", "scale", "weights", "error"):
+                yield Static(id=part)
 
     def on_mount(self) -> None:
         self.action_skip(0)
@@ -63,7 +62,8 @@ class Interview(Guarded, ModalScreen[None]):
 
     def _label(self, name: str) -> str:
         members = ", ".join(self._judgment.levels.get(name, ()))
-        return (self._spec.label(name) if self._spec else name) + f" ({members})" * bool(members)
+        label = self._spec.label(name) if self._spec else name
+        return f"{label} ({members})" if members else label
 
     def action_skip(self, by: int) -> None:
         self._index = (self._index + by) % len(self._pairs)
@@ -90,10 +90,8 @@ class Interview(Guarded, ModalScreen[None]):
     def on_click(self, event: Click) -> None:
         scale = self.query_one("#scale")
         if event.widget is scale:
-            self._move_to(
-                (event.screen_x - scale.region.x - (scale.size.width - _CELL * len(SCALE)) // 2)
-                // _CELL
-            )
+            left = scale.region.x + (scale.size.width - _CELL * len(SCALE)) // 2
+            self._move_to((event.screen_x - left) // _CELL)
 
     def _record(self, value: float | None) -> bool:
         error = self.query_one("#error", Static)
@@ -149,19 +147,15 @@ class Interview(Guarded, ModalScreen[None]):
             weights = self._judgment.with_answer(self._expert, *answer).weights()
         except hra.HraError:
             return plain("Weights appear once every item has been compared with another.", "dim")
-        own = weights.experts[self._expert] or weights
-        whose = "Your weights" if own is not weights else "The panel's weights"
-        verdict = "consistent" if own.consistent else "INCONSISTENT"
-        lines = [
-            plain(f"{whose} with this answer · CR {own.consistency_ratio:.3f}, {verdict}", "bold")
-        ]
-        for item, weight in own.weights.items():
+        shown = weights.experts[self._expert] or weights
+        whose = "Your weights" if shown is not weights else "The panel's weights"
+        verdict = "consistent" if shown.consistent else "INCONSISTENT"
+        ratio = f"CR {shown.consistency_ratio:.3f}, {verdict}"
+        lines = [plain(f"{whose} with this answer · {ratio}", "bold")]
+        for item, weight in shown.weights.items():
             label = fitted(self._label(item), 28)
             panel = f"  (panel {weights.weights[item]:.3f})" if len(weights.experts) > 1 else ""
-            lines.append(
-                Text.assemble(
-                    label, f" {weight:.3f}{panel} ", ("█" * round(weight * _BAR), "dark_orange")
-                )
-            )
-        lines += [plain(f"Look again: {misfit}.") for misfit in own.misfits[:1]]
+            bar = "█" * round(weight * _BAR)
+            lines.append(Text.assemble(label, f" {weight:.3f}{panel} ", (bar, "dark_orange")))
+        lines += [plain(f"Look again: {misfit}.") for misfit in shown.misfits[:1]]
         return Text("\n").join(lines)

@@ -1,18 +1,20 @@
 """Weighing each node's parents."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 import hra
+from hra.base import Parameters
 from hra.blocks import Block, Note, Paragraph, counted
 from hra.judgments import JudgmentsImported, imported_blocks
-from hra.weights import judgment_blocks, read_groups
+from hra.weights import judgment_blocks
 from tui.keys import key
-from tui.screens.form import ENCODING, SHEET, Field, Values
+from tui.screens.form import Field, Values, fields_of
 from tui.screens.interview import Interview
-from tui.screens.layout_fields import LAYOUT, layout_of
 from tui.screens.step_tab import Actions, StepTab
 from tui.text import one_line
 from tui.widgets.name_list import NameList
@@ -22,6 +24,11 @@ _EMPTY = (
     "Judgments weigh the parents of a node, so they need a network with arcs.\n\n"
     "Press m to start from a template, or build a network on tab 4."
 )
+_UNJUDGED = (
+    "Not judged yet. Press enter to compare {pairs}.\n\n"
+    "Or press x to write a questionnaire for all tables, and i to import those that come back."
+)
+_UNUSED = "No table uses these weights yet. Give the node a recipe, on tab 4."
 
 
 class JudgmentsTab(StepTab):
@@ -46,8 +53,7 @@ class JudgmentsTab(StepTab):
     ]
 
     def prepare(self) -> None:
-        study = self.study
-        self._expert, self._is_chosen = study.author, False
+        self._expert, self._is_chosen = self.study.author, False
         self._list = NameList("Tables to weigh")
 
     def compose(self) -> ComposeResult:
@@ -55,11 +61,9 @@ class JudgmentsTab(StepTab):
 
     def _judgment(self) -> "hra.Judgment | None":
         name, network = self._list.current, self.workspace.network
-        return (
-            self.study.judgments.get(name, network)
-            if name in self.study.judgments.agenda(network) and name
-            else None
-        )
+        if name and name in self.study.judgments.agenda(network):
+            return self.study.judgments.get(name, network)
+        return None
 
     def reload(self) -> None:
         network, lines = self.workspace.network, {}
@@ -77,20 +81,14 @@ class JudgmentsTab(StepTab):
         if judgment is None:
             reader.show([Paragraph(_EMPTY)])
             return
-        blocks: list[Block] = [
-            Paragraph(
-                f"Not judged yet. Press enter to compare {', '.join(judgment.items)}: "
-                f"{counted(len(judgment.pairs), 'pair')}.\n\nOr press x to write a questionnaire "
-                "for all tables, and i to import those that come back."
-            )
-        ]
-        if judgment.panel:
-            blocks = list(judgment_blocks(judgment))
+        blocks: list[Block] = []
+        if not judgment.panel:
+            pairs = f"{', '.join(judgment.items)}: {counted(len(judgment.pairs), 'pair')}"
+            blocks.append(Paragraph(_UNJUDGED.format(pairs=pairs)))
+        else:
             if not self.study.judgments.uses(judgment.name):
-                blocks.insert(
-                    0,
-                    Note("No table uses these weights yet. Give the node a recipe, on tab 4."),
-                )
+                blocks.append(Note(_UNUSED))
+            blocks += judgment_blocks(judgment)
         reader.show(blocks, f"Judgment {judgment.name}")
 
     def on_option_list_option_selected(self) -> None:
@@ -100,14 +98,11 @@ class JudgmentsTab(StepTab):
         """Nobody joins a panel unawares, and another person's answers change only with a reason."""
         if not ((judgment := self._judgment()) and judgment.pairs):
             return
-        panel, experts = [each.expert for each in judgment.panel], self.study.judgments.experts()
+        experts = self.study.judgments.experts()
+        is_finished = judgment.next_pair(self._expert) is None
         if experts and self._expert not in experts and not self._is_chosen:
             self.action_expert(self.action_interview)
-        elif (
-            self._expert in panel
-            and self._expert != self.study.author
-            and judgment.next_pair(self._expert) is None
-        ):
+        elif is_finished and self._expert != self.study.author:
             field = Field("reason", "Reason", hint="It stands in the history and the audit trail.")
 
             def submit(values: Values) -> str:
@@ -125,7 +120,8 @@ class JudgmentsTab(StepTab):
 
         def closed(_: object) -> None:
             self.workspace.changed()
-            self.tell(*["Press = to see all that has moved."] * (self.study.revision != revision))
+            if self.study.revision != revision:
+                self.tell("Press = to see all that has moved.")
 
         interview = Interview(self.study, name, self._expert, self.workspace.network, reason)
         self.app.push_screen(interview, closed)
@@ -146,11 +142,8 @@ class JudgmentsTab(StepTab):
         self._list.select(name)
 
     def action_find(self) -> None:
-        self.pick(
-            "Go to which?",
-            list(self.study.judgments.agenda(self.workspace.network)),
-            self._list.select,
-        )
+        names = self.study.judgments.agenda(self.workspace.network)
+        self.pick("Go to which?", names, self._list.select)
 
     def action_expert(self, then: Callable[[], object] | None = None) -> None:
         def switch(name: str) -> None:
@@ -158,134 +151,72 @@ class JudgmentsTab(StepTab):
             self.reload()
             then() if then else self.tell(f"{name} answers from now on. Press enter to begin.")
 
-        panel = [each.expert for each in own.panel] if (own := self._judgment()) else []
-        names = dict.fromkeys([*panel, *self.study.judgments.experts(), self.study.author])
-        self.pick(
-            "Who answers? Choose, or type a new name", list(names), switch, typed="New expert"
-        )
+        panel = judgment.experts if (judgment := self._judgment()) else []
+        names = [*dict.fromkeys([*panel, *self.study.judgments.experts(), self.study.author])]
+        self.pick("Who answers? Choose, or type a new name", names, switch, typed="New expert")
 
     def action_import_tables(self) -> None:
-        network = self.workspace.network
-        fields = [
-            Field(
-                "files",
-                "Files",
-                kind="path",
-                hint="A questionnaire or a table for each expert. Separate with ; or use *.",
-            ),
-            Field(
-                "node",
-                "Node",
-                hint="Only for plain tables: whose parents they compare.",
-                options=[(self._list.current or "").removesuffix(":transition")],
-            ),
-            SHEET,
-            ENCODING,
-            *LAYOUT,
-            Field(
-                "corrects",
-                "Corrects",
-                hint="Whether a file from another folder replaces one of the same name.",
-                kind="choice",
-                options=("no", "yes"),
-            ),
-        ]
-
-        def submit(values: Values) -> list[JudgmentsImported]:
-            return self.study.judgments.import_files(
-                *values.paths("files"),
-                node=values.optional("node"),
-                network=network,
-                encoding=values.optional("encoding"),
-                sheet=values.optional("sheet"),
-                layout=layout_of(values),
-                corrects=values["corrects"] == "yes",
-            )
-
         def show(results: list[JudgmentsImported]) -> None:
-            if any(each.notes for each in results):
+            if any(imported.notes for imported in results):
                 self.page("Imported", imported_blocks(results))
 
-        self.ask("Import comparisons", fields, submit, show)
+        import_ = partial(self.study.judgments.import_files, network=self.workspace.network)
+        node = (self._list.current or "").removesuffix(":transition")
+        self.call("Import comparisons", import_, show, options={"node": [node]})
 
     def action_questionnaire(self) -> None:
-        current, judgments = self._list.current, self.study.judgments
-        if not current:
-            return
-        usual = self.study.path.with_name("questionnaire.xlsx")
-        expert = "Fills in their name and their answers so far. Empty gives one for anybody."
-        fields = [
-            Field("file", "File", str(usual), "A new .xlsx file.", "path"),
-            Field("expert", "Expert", "", expert, options=judgments.experts()),
-            Field("which", "Ask about", "", "", "choice", ("all tables", f"only {current}")),
-        ]
+        judgments, network = self.study.judgments, self.workspace.network
+        parameters = Parameters(partial(judgments.write_questionnaire, network=network))
 
-        def submit(values: Values) -> str:
-            names = None if values["which"] == "all tables" else [current]
-            asked = (values.path("file"), values.optional("expert"), names, self.workspace.network)
-            count = judgments.write_questionnaire(*asked)
-            return f"Wrote {values.path('file')}, with {counted(count, 'question')}."
+        def submit(typed: Values) -> str:
+            questions = counted(typed.call(parameters), "question")
+            return f"Wrote {typed.path('path')}, with {questions}."
 
-        self.ask("Write a questionnaire", fields, submit, self.tell)
+        if current := self._list.current:
+            usual = {"path": self.study.path.with_name("questionnaire.xlsx")}
+            options = {
+                "expert": judgments.experts(),
+                "names": [current, *judgments.agenda(network)],
+            }
+            self.ask(
+                "Write a questionnaire", fields_of(parameters, usual, options), submit, self.tell
+            )
 
     def action_arrange(self) -> None:
         if not (judgment := self._judgment()):
             return
-        groups = "; ".join(f"{g}: {', '.join(own)}" for g, own in judgment.levels.items() if g)
-        hint = f"As crew: a, b; task: c, d. The items: {', '.join(judgment.items)}."
-        mean = "Take the geometric mean of the experts' answers, or of their own weights."
-        ways = ("judgments", "weights")
-        fields = [
-            Field("groups", "Groups", groups, hint),
-            Field("aggregate", "Combine their", judgment.setup.aggregate, mean, "choice", ways),
-        ]
-
-        def submit(values: Values) -> object:
-            stated = (read_groups(values["groups"]), values["aggregate"], self.workspace.network)
-            return self.study.judgments.arrange(judgment.name, *stated)
-
-        self.ask(f"Arrange {judgment.name}", fields, submit)
+        arrange = partial(
+            self.study.judgments.arrange, judgment.name, network=self.workspace.network
+        )
+        parameters = Parameters(arrange, without=("reason",))
+        present = {"groups": judgment.groups, "aggregate": judgment.setup.aggregate}
+        groups, aggregate = fields_of(parameters, present)
+        groups = replace(groups, hint=f"{groups.hint} The items: {', '.join(judgment.items)}.")
+        self.ask(
+            f"Arrange {judgment.name}",
+            [groups, aggregate],
+            lambda typed: parameters.call({"groups": {}} | typed.read(parameters)),
+        )
 
     def action_weigh(self) -> None:
         judgments = self.study.judgments
 
         def fill(expert: str) -> None:
-            old = judgments.weighted_experts().get(expert)
-            hint = "Beside a usual expert's 1, in every judgment."
-            fields = [
-                Field("weight", "Weight", f"{old.weight:g}" if old else "1", hint),
-                Field("reason", "Reason", old.reason if old else "", "It stands in the report."),
-            ]
-            self.ask(
-                f"How much does {expert} count?",
-                fields,
-                lambda values: judgments.weigh_expert(expert, values["weight"], values["reason"]),
-            )
+            present = judgments.weighted_experts().get(expert, {"weight": 1})
+            weigh = partial(judgments.weigh_expert, expert)
+            self.call(f"How much does {expert} count?", weigh, values=present)
 
         if experts := judgments.experts():
             self.pick("Which expert?", experts, fill)
 
     def action_accept(self) -> None:
         if judgment := self._judgment():
-            reason = Field(
-                "reason",
-                "Reason",
-                judgment.reason,
-                "It stands in the report, and lapses when an answer changes.",
-            )
             title = f"Use {judgment.name} despite its inconsistency"
-            self.ask(
-                title,
-                [reason],
-                lambda values: self.study.judgments.accept(judgment.name, values["reason"]),
-            )
+            accept = partial(self.study.judgments.accept, judgment.name)
+            self.call(title, accept, values={"reason": judgment.reason})
 
     def action_remove(self) -> None:
         if (judgment := self._judgment()) and judgment.panel:
-            self.pick(
-                f"Remove whose answers from {judgment.name}?",
-                [each.expert for each in judgment.panel],
-                lambda expert: self.attempt(
-                    lambda: self.study.judgments.remove(judgment.name, expert)
-                ),
-            )
+            remove = partial(self.study.judgments.remove, judgment.name)
+            title = f"Remove whose answers from {judgment.name}?"
+            self.pick(title, judgment.experts, lambda expert: self.attempt(partial(remove, expert)))

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from typing import Annotated
 
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.events import Resize
 
 import hra
+from hra.base import Ask, Parameters
 from hra.blocks import Block, Paragraph, given, probability
 from hra.model import arcs_into, possible_parents
 from hra.network import (
-    READABLE,
     WRITABLE,
-    NetworkAdded,
     beliefs_at,
     difference_blocks,
     flag_blocks,
@@ -22,7 +23,7 @@ from hra.network import (
     node_blocks,
 )
 from tui.keys import key
-from tui.screens.form import ENCODING, Field, Values
+from tui.screens.form import Field, Values, fields_of
 from tui.screens.learning import ask_learning
 from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors
@@ -37,6 +38,7 @@ _EMPTY = (
     "awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\nPress i to import a "
     "GeNIe, Hugin, Netica, BIF or YAML file."
 )
+_EXPORTED = Ask("File", f"The extension gives the format: {' '.join(WRITABLE)}.")
 _SIDE_BY_SIDE = 120
 _ZOOMS = ("-both", "-diagram", "-node")
 
@@ -44,10 +46,9 @@ _ZOOMS = ("-both", "-diagram", "-node")
 class ModelTab(StepTab):
     STEP = "Model"
     METHOD = (
-        "Each node has states from worst to best, and a recipe for its table. A decision observes "
-        "its parents. "
-        "After a change of structure, ? marks the nodes that need input; no number is made up for "
-        "them."
+        "Each node has states from worst to best, and a recipe for its table. "
+        "A decision observes its parents. After a change of structure, "
+        "? marks the nodes that need input; no number is made up for them."
     )
     BINDINGS = [
         key(
@@ -111,7 +112,9 @@ class ModelTab(StepTab):
             except hra.HraError as error:
                 self._show_beliefs(f"no beliefs: {error}", {})
                 return
-            where = f" at slice {self._slice} of 0–{network.slices - 1}" * network.is_dynamic
+            where = (
+                f" at slice {self._slice} of 0–{network.slices - 1}" if network.is_dynamic else ""
+            )
             self.compute(
                 partial(beliefs_at, network, question, self._slice),
                 partial(self._show_beliefs, f"beliefs{where}, given {given(question.findings)}"),
@@ -134,11 +137,11 @@ class ModelTab(StepTab):
             return
         node, beliefs = network.nodes[name], self._beliefs.get(name, {})
         states = ", ".join(f"{s} {probability(beliefs[s])}" if beliefs else s for s in node.states)
-        parents = ", ".join(arcs_into(node))
-        outline = kind_text(node).capitalize() + f": {states}" * bool(states)
-        outline += f". Parents: {parents}" * bool(parents) + f"\n{node.comment}" * bool(
-            node.comment
-        )
+        outline = kind_text(node).capitalize() + (f": {states}" if states else "")
+        if parents := arcs_into(node):
+            outline += f". Parents: {', '.join(parents)}"
+        if node.comment:
+            outline += f"\n{node.comment}"
         reader.show([Paragraph(outline), *node_blocks(network, name)], network.spec.label(name))
 
     def on_option_list_option_selected(self) -> None:
@@ -175,11 +178,11 @@ class ModelTab(StepTab):
         label = "The network, for GeNIe, Hugin or others, or as a picture"
         return {label: self._export} if self.workspace.network else {}
 
-    def _reshape(self, edit: Callable[["hra.Network"], "hra.Network"], *said: str) -> None:
+    def _reshape(self, edit: Callable[["hra.Network"], "hra.Network"], *notices: str) -> None:
         def save() -> None:
             if network := self._network:
                 self.study.networks.save(edited := edit(network))
-                self.tell(*said, *edited.consequences(network))
+                self.tell(*notices, *edited.consequences(network))
 
         self.attempt(save)
 
@@ -224,12 +227,9 @@ class ModelTab(StepTab):
 
     def action_copy_network(self) -> None:
         if network := self._network:
-            self.ask(
-                f"Copy {network.name}",
-                [Field("name", "Name", f"{network.name} (variant)")],
-                lambda values: self.study.networks.copy(values["name"], network.name),
-                self.work_on,
-            )
+            copy = partial(self.study.networks.copy, source=network.name)
+            usual = {"name": f"{network.name} (variant)"}
+            self.call(f"Copy {network.name}", copy, self.work_on, values=usual)
 
     def action_compare(self) -> None:
         if not (network := self._network):
@@ -249,78 +249,39 @@ class ModelTab(StepTab):
                 networks.drop_comparison(network.name)
                 return [Paragraph("The comparison is out of the report.")]
             start = (values["other"], values.whole("revision"))
-            found = networks.compare(network.name, *start, record=values["use"] == uses[1])
-            return list(difference_blocks(found))
+            compared = networks.compare(network.name, *start, record=values["use"] == uses[1])
+            return list(difference_blocks(compared))
 
         title = f"Compare with {network.name} as it is now"
         self.ask(title, fields, submit, partial(self.page, "Comparison"), slow=True)
 
     def action_slices(self) -> None:
         if network := self._network:
-            minutes = str(network.spec.slice_minutes or "").removesuffix(".0")
-            fields = [
-                Field(
-                    "slices",
-                    "Slices",
-                    str(network.spec.slices or ""),
-                    "How often the dynamic nodes repeat.",
-                ),
-                Field("minutes", "Minutes each", minutes, "A failure event needs this."),
-            ]
-
-            def submit(values: Values) -> object:
-                edited = network.set_slices(values.whole("slices") or 0, values.optional("minutes"))
-                return self.study.networks.save(edited)
-
-            self.ask("Slices", fields, submit)
+            parameters = Parameters(network.set_slices)
+            present = {"slices": network.spec.slices, "minutes": network.spec.slice_minutes}
+            save = self.study.networks.save
+            self.ask("Slices", fields_of(parameters, present), lambda v: save(v.call(parameters)))
 
     def action_overview(self) -> None:
         if self._network:
             self.page(self._network.name, network_blocks(self._network))
 
     def action_import_file(self) -> None:
-        fields = [
-            Field("file", "Network file", "", f"{' '.join(READABLE)}.", "path"),
-            Field("name", "Name", hint="Its name in the study. Empty takes its own."),
-            Field("replace", "If name exists", kind="choice", options=("stop", "replace")),
-            ENCODING,
-        ]
-
-        def submit(values: Values) -> NetworkAdded:
-            options = (
-                values.optional("name"),
-                values["replace"] == "replace",
-                values.optional("encoding"),
-            )
-            return self.study.networks.import_file(values.path("file"), *options)
-
-        self.ask("Import a network", fields, submit, self.work_on, slow=True)
+        self.call("Import a network", self.study.networks.import_file, self.work_on, slow=True)
 
     def action_priors(self) -> None:
         self.attempt(lambda: ask_priors(self))
 
     def _export(self) -> None:
-        if network := self._network:
+        def write(output: Annotated[Path, _EXPORTED]) -> list[str]:
+            return [f"Wrote {output}.", *hra.write_network(self.network, output)]
 
-            def submit(values: Values) -> list[str]:
-                return [
-                    f"Wrote {values.path('file')}.",
-                    *hra.write_network(network, values.path("file")),
-                ]
-
-            field = Field(
-                "file",
-                "File",
-                str(self.study.path.with_suffix(".yaml")),
-                f"The extension gives the format: {' '.join(WRITABLE)}.",
-                "output",
-            )
-            self.ask(
-                "Export the network", [field], submit, lambda notes: self.tell(*notes), slow=True
-            )
+        usual = {"output": self.study.path.with_suffix(".yaml")}
+        self.call(
+            "Export the network", write, lambda notes: self.tell(*notes), values=usual, slow=True
+        )
 
     def action_remove_network(self) -> None:
-        if (network := self._network) and self.attempt(
-            lambda: self.study.networks.remove(network.name)
-        ):
-            self.tell(f"Deleted {network.name}. Press u to bring it back.")
+        name = self._network and self._network.name
+        if name and self.attempt(lambda: self.study.networks.remove(name)):
+            self.tell(f"Deleted {name}. Press u to bring it back.")

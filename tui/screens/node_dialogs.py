@@ -1,83 +1,63 @@
 """The dialogs that add a node and change one."""
 
 from collections.abc import Callable
-from typing import cast, get_args
+from functools import partial
 
 import hra
-from hra.base import split_names, split_pairs
-from tui.cli.options import Kind, Timing
-from tui.screens.form import Field, Values
+from hra.base import Parameters
+from hra.model import USUAL_STATES
+from tui.screens.form import Values, fields_of
 from tui.screens.step_tab import StepTab
-
-_USUAL_STATES = "poor, nominal, good"
-_TIMING = "A dynamic node repeats in every slice; a terminal one follows the last."
-_LABEL = "What questions call it. Optional."
 
 
 def ask_new_node(tab: StepTab, network: "hra.Network | None", then: Callable[[str], None]) -> None:
-    base = network or hra.Network({"nodes": {}})
-    states = "From worst to best, or a decision's options. A utility has none."
-    parents = "With commas between. fatigue@-1 is fatigue in the slice before."
-    fields = [
-        Field("name", "Name", hint="As findings will name it, such as fatigue."),
-        Field("states", "States", _USUAL_STATES, states),
-        Field("timing", "Timing", "", _TIMING, "choice", get_args(Timing)),
-        Field("kind", "Kind", "", "A sum weighs other utilities.", "choice", get_args(Kind)),
-        Field("parents", "Parents", "", parents, options=list(base.nodes)),
-        Field("label", "Label", hint=_LABEL),
-    ]
+    base, study = network or hra.Network({"nodes": {}}), tab.study
+    parameters = Parameters(base.add_node)
 
-    def submit(values: Values) -> str:
-        timing, kind = cast(Timing, values["timing"]), cast(Kind, values["kind"])
-        untouched = kind in ("utility", "sum") and values["states"] == _USUAL_STATES
-        listed = [] if untouched else split_names(values["states"])
-        edited = base.add_node(
-            values["name"], listed, timing, values["label"], kind, split_names(values["parents"])
-        )
+    def submit(typed: Values) -> str:
+        values = typed.read(parameters)
+        if values["kind"] in ("utility", "sum") and values.get("states") == list(USUAL_STATES):
+            del values["states"]
+        edited = parameters.call(values)
         if network:
-            tab.study.networks.save(edited)
+            study.networks.save(edited)
         else:
-            with tab.study.action(f"Start the network {tab.study.path.stem}: {edited.edits[0]}"):
-                tab.study.networks.add(edited, tab.study.path.stem)
-        return values["name"]
+            with study.action(f"Start the network {study.path.stem}: {edited.edits[0]}"):
+                study.networks.add(edited, study.path.stem)
+        return typed["name"]
 
-    tab.ask("Add a node", fields, submit, then)
+    fields = fields_of(parameters, {"states": USUAL_STATES}, {"parents": base.nodes})
+    # The label is the least needed, and so comes last.
+    tab.ask("Add a node", sorted(fields, key=lambda field: field.key == "label"), submit, then)
 
 
 def ask_node_changes(
     tab: StepTab, network: "hra.Network", name: str, then: Callable[[str], None]
 ) -> None:
-    node, states = network.nodes[name], ", ".join(network.nodes[name].states)
-    renamed = "As low=poor. Needed only if you rename and reorder, add or remove states at once."
-    stated = [
-        Field("states", "States", states, "Rename, reorder, add or remove them."),
-        Field("renamed", "Old=new state", hint=renamed),
-    ]
-    fields = [
-        Field("name", "Name", name, "Its weights, judgments, cases and evidence follow."),
-        *(stated if states else ()),
-        Field("timing", "Timing", node.timing, _TIMING, "choice", get_args(Timing)),
-        Field("label", "Label", node.label, _LABEL),
-        Field("comment", "Comment", node.comment, kind="lines"),
-    ]
+    """One form for four edits, of which those are made whose fields were changed."""
+    node = network.nodes[name]
+    edits: list[Callable[..., hra.Network]]
+    edits = [hra.Network.set_timing, hra.Network.annotate, hra.Network.rename_node]
+    if node.states:
+        edits.insert(0, hra.Network.set_states)
+    present = {**dict(node), "timing": node.timing, "new": name}
+    fields = {edit: fields_of(Parameters(partial(edit, network, name)), present) for edit in edits}
 
-    def submit(values: Values) -> tuple[str, "hra.Network"]:
+    def submit(typed: Values) -> tuple[str, "hra.Network"]:
         edited = network
-        if values.get("states", "") != states or values.get("renamed"):
-            pairs = split_pairs(values["renamed"], "low=poor") or None
-            edited = edited.set_states(name, split_names(values["states"]), pairs)
-        if values["timing"] != node.timing:
-            edited = edited.set_timing(name, cast(Timing, values["timing"]))
-        if (values["label"], values["comment"]) != (node.label, node.comment):
-            edited = edited.annotate(name, values["label"], values["comment"])
-        if values["name"] != name:
-            edited = edited.rename_node(name, values["name"])
+        for edit in edits:
+            if any(typed[field.key] != field.value for field in fields[edit]):
+                parameters = Parameters(partial(edit, edited, name))
+                # A label or a comment that is left empty is taken away.
+                edited = parameters.call({"label": "", "comment": ""} | typed.read(parameters))
         if edited.edits:
             tab.study.networks.save(edited)
-        return values["name"], edited
+        return typed["new"], edited
 
     def finished(result: tuple[str, "hra.Network"]) -> None:
         then(result[0])
         tab.tell(*result[1].consequences(network))
 
-    tab.ask(f"Change {name}", fields, submit, finished)
+    # The name is shown first, and changed last.
+    shown = [field for edit in (edits[-1], *edits[:-1]) for field in fields[edit]]
+    tab.ask(f"Change {name}", shown, submit, finished)

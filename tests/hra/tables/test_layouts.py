@@ -255,7 +255,7 @@ def test_a_generator_learns_from_no_ids_or_codes(tmp_path):
 )
 def test_cases_that_can_be_read_two_ways(write, text, options, cases):
     network, path = hra.Network({"nodes": NODES}), write("a.csv", text)
-    with pytest.raises(hra.INPUT_ERRORS, match=r"--(count|ignore|missing|skip-rows)"):
+    with pytest.raises(hra.INPUT_ERRORS, match=r"`(count|ignore)`|--(missing|skip-rows)"):
         hra.learn(network, path)
     assert hra.learn(network, path, **options).cases == cases
 
@@ -272,7 +272,7 @@ def test_a_second_crews_file_does_not_replace_the_first(tmp_path):
         tmp_path, "runs.csv", "stress\nbad\n", "stress\nfine\nfine\nfine\n"
     )
     network = hra.learn(hra.Network({"nodes": NODES}), north, sample_size=0).network
-    with pytest.raises(hra.HraError, match="--earlier keep"):
+    with pytest.raises(hra.HraError, match="`earlier` keep"):
         hra.learn(network, south)
     assert hra.learn(network, south, earlier="replace").network.table("stress")[0] == 0
     both = hra.learn(network, south, earlier="keep").network
@@ -293,7 +293,7 @@ def test_a_second_raters_file_does_not_replace_the_first(study, tmp_path):
 def test_a_second_experts_file_does_not_replace_the_first(study, tmp_path):
     north, south = in_two_folders(tmp_path, "ahp.csv", "a,b,value\nx,y,3\n", "a,b,value\nx,y,4\n")
     study.judgments.import_tables(north, node="sa")
-    with pytest.raises(hra.HraError, match="--corrects"):
+    with pytest.raises(hra.HraError, match="`corrects`"):
         study.judgments.import_tables(south, node="sa")
     corrected = study.judgments.import_tables(south, node="sa", corrects=True)
     assert corrected.weights.weights["x"] == pytest.approx(0.8)
