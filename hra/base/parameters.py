@@ -165,7 +165,8 @@ class Parameter:
 
     @property
     def separator(self) -> str:
-        return self.ask.separator or (";" if self.type is Path or self.is_mapping else ",")
+        """A comma may be a decimal mark, or part of a file's name."""
+        return self.ask.separator or (";" if self.type in (Path, float) or self.is_mapping else ",")
 
     def read(self, text: str) -> Any:
         """The value of a form's field or a table's cell."""
@@ -248,13 +249,23 @@ class Parameters:
     is left out, as are `study` and `progress`, which a front end supplies.
     """
 
-    def __init__(self, source: Callable[..., Any], without: Collection[str] = ()) -> None:
+    def __init__(
+        self, source: Callable[..., Any], without: Collection[str] = (), preset: object = None
+    ) -> None:
+        """A `preset` is an instance of the model or dataclass, and gives the defaults."""
         self._source = source
+        self._preset = (
+            vars(preset) if isinstance(source, type) and isinstance(preset, source) else {}
+        )
         self._members: dict[str, Parameter | Parameters] = {}
         self._optional: set[str] = set()
         for parameter in _declared(source, without):
-            group = _group_in(parameter)
-            self._members[parameter.name] = Parameters(group, without) if group else parameter
+            parameter = replace(
+                parameter, default=self._preset.get(parameter.name, parameter.default)
+            )
+            self._members[parameter.name] = parameter
+            if group := _group_in(parameter):
+                self._members[parameter.name] = Parameters(group, without, parameter.default)
             if not parameter.required:
                 self._optional.add(parameter.name)
         is_writer = any(parameter.is_output for parameter in self)
@@ -293,7 +304,7 @@ class Parameters:
 
     def call(self, values: Mapping[str, Any], /, **supplied: Any) -> Any:
         """The validated model, or the function's result. What has no value keeps its default."""
-        arguments = {name: value for name, value in supplied.items() if self.takes(name)}
+        arguments = self._preset | {name: supplied[name] for name in supplied if self.takes(name)}
         for name, member in self._members.items():
             if isinstance(member, Parameter):
                 if name in values:
@@ -377,10 +388,9 @@ def _declared(source: Any, without: Collection[str]) -> Iterator[Parameter]:
 
 
 def _default_of(function: Any, declared: inspect.Parameter) -> Any:
-    field = getattr(function, "__dataclass_fields__", {}).get(declared.name)
-    return (
-        field.default_factory() if field and callable(field.default_factory) else declared.default
-    )
+    field: Any = getattr(function, "__dataclass_fields__", {}).get(declared.name)
+    is_made = field and callable(field.default_factory)
+    return field.default_factory() if is_made else declared.default
 
 
 def _group_in(parameter: Parameter) -> type | None:

@@ -21,6 +21,19 @@ def test_importing_and_help_load_nothing_heavy():
     assert loaded(f"from tui.cli.root import root_command\n{run}") == []
 
 
+def test_a_command_loads_no_other_and_help_lists_a_plug_in_unloaded(study, run, install):
+    script = f"""
+import sys
+from tui.cli.root import root_command
+root_command()(["history", {str(study.path)!r}], standalone_mode=False)
+assert "tui.cli.study" in sys.modules
+assert not {{"tui.cli.team", "tui.cli.asking"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    install("hra.analyses", "guess", "guessing:Guess", '"""Guess at it."""\nraise SystemExit')
+    assert "guess Guess at it." in " ".join(run("--help").out.split())
+
+
 def test_the_first_screen_loads_neither_pandas_nor_scipy(demo):
     code = f"""
 import asyncio, hra

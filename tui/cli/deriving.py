@@ -1,6 +1,7 @@
 """Makes Typer's command from the parameters of a job."""
 
 import inspect
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,7 +38,13 @@ def typer_command(name: str, job: Job) -> Any:
     callback.__annotations__ = {parameter.name: parameter.annotation for parameter in declared}
     app = Typer(add_completion=False, rich_markup_mode=None)
     app.command(name)(callback)
-    return get_command(app)
+    command = get_command(app)
+    flags = Counter(flag for p in command.params for flag in (*p.opts, *p.secondary_opts))
+    if twice := [flag for flag, count in flags.items() if count > 1]:
+        raise hra.HraError(
+            f"hra {name} has the option {twice[0]} twice. The plug-in must rename one."
+        )
+    return command
 
 
 @contextmanager

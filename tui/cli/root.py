@@ -65,7 +65,10 @@ def _start(
 
 
 def _names() -> list[str]:
-    return list(dict.fromkeys([*_MODULES, *hra.base.plugin_names(_ANALYSES)]))
+    names = list(_MODULES)
+    place = names.index("analyse")
+    names[place:place] = [name for name in hra.base.plugin_names(_ANALYSES) if name not in _MODULES]
+    return names
 
 
 def _summary(name: str) -> str:

@@ -139,6 +139,28 @@ def test_two_parameters_of_one_name_are_refused():
         Parameters(clash)
 
 
+def test_two_options_of_one_spelling_are_refused():
+    def clash(crew: Crew, wait: Annotated[int, Ask(flag="--delay")] = 1): ...
+
+    with pytest.raises(HraError, match="has the option --delay twice"):
+        Command("try", clash, "").build()
+
+
+def test_a_nested_default_holds_for_what_is_not_typed():
+    class Range(BaseModel):
+        low: float = 0
+        high: float = 1
+
+    class Sweep(BaseModel):
+        span: Range = Range(high=5)
+        values: list[float] = []
+
+    parameters = Parameters(Sweep)
+    assert [parameter.default for parameter in parameters] == [0, 5, []]
+    sweep = parameters.call(parameters.read({"low": "2", "values": "0,5; 1.5"}))
+    assert sweep == Sweep(span=Range(low=2, high=5), values=[0.5, 1.5])
+
+
 async def test_a_form_gives_back_the_model_that_filled_it_and_names_a_bad_field(study):
     received = []
     async with workbench(study) as analyst:
