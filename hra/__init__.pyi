@@ -75,8 +75,8 @@ from .network.differences import NetworkDifferences as NetworkDifferences
 from .network.differences import compare_networks as compare_networks
 from .network.files import template as template
 from .network.files import write_network as write_network
+from .network.importing import from_pgmpy as from_pgmpy
 from .network.network import Network as Network
-from .network.pgmpy_exchange import from_pgmpy as from_pgmpy
 from .network.standard_analysis import NetworkAnalysis as NetworkAnalysis
 from .network.table_review import review_tables as review_tables
 from .network.tracing import Trace as Trace

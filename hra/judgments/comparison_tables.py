@@ -147,8 +147,9 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
     index = _square_header(grid)
     if index is None:
         raise HraError(
-            f"{grid.origin} is not a table of comparisons. Give a square table with the same "
-            "names in its first row and first column, or the columns a, b and value."
+            f"{grid.origin} is not a table of comparisons. "
+            "Give a square table with the same names in its first row and first column, "
+            "or the columns a, b and value."
         )
     header = grid.rows[index].cells
     starts = [name_key(row.cells[0]) for row in grid.rows[index + 1 :]]

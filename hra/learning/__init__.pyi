@@ -1,3 +1,3 @@
 from .arcs import SuggestedArc as SuggestedArc
-from .blocks import arc_blocks as arc_blocks
-from .blocks import learned_blocks as learned_blocks
+from .arcs import arc_blocks as arc_blocks
+from .tables import learned_blocks as learned_blocks

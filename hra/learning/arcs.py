@@ -1,7 +1,7 @@
 """Arcs that data speaks for, by pgmpy's hill climbing on BIC. The network's own arcs stay."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Annotated, Any
@@ -13,6 +13,8 @@ from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
 from hra.base.typed_lists import split_names
+from hra.blocks.document import Block, Note, Paragraph, Table
+from hra.blocks.wording import fixed
 from hra.learning.case_table import (
     CasesFile,
     CaseTable,
@@ -238,3 +240,21 @@ def _is_reversible(
                 seen.add(turned)
                 waiting.append(turned)
     return False
+
+
+def arc_blocks(suggestions: ArcSuggestions) -> Iterator[Block]:
+    if not suggestions.arcs:
+        yield Paragraph(f"{suggestions.source} speaks for no further arc.")
+    for caption, arcs in (
+        (f"Arcs that {suggestions.source} speaks for", suggestions.arcs),
+        ("Arcs of the network that it does not support", suggestions.unsupported),
+    ):
+        if rows := [(arc.parent, arc.child, _remark(arc), fixed(arc.gain, 1, "+")) for arc in arcs]:
+            yield Table(caption, ("From", "To", "Remark", "Gain in BIC"), rows, labels=3)
+    yield from map(Note, suggestions.notes)
+
+
+def _remark(arc: SuggestedArc) -> str:
+    if arc.required:
+        return "required"
+    return "fits as well reversed" if arc.reversible else ""

@@ -1,6 +1,6 @@
 """Updating a network's tables from cases or counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, get_args
 
@@ -14,6 +14,7 @@ from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.base.validation import validated
+from hra.blocks.document import Block, Note, Paragraph
 from hra.learning.case_table import (
     CasesFile,
     CaseTable,
@@ -30,6 +31,7 @@ from hra.model.recipes import elicited_table
 from hra.model.spec import Counts, Learned, TableSpec
 from hra.model.spreadsheets import read_rows, refuse_either_way
 from hra.network.network import Network
+from hra.network.table_blocks import learning_blocks
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, refuse_merged_numbers
 from hra.tables.reading import read_table
@@ -288,3 +290,11 @@ def _require_decisions(model: Model, group: learning.Cases) -> None:
                     f"{case} has {later} but not the decision {decision} before it. "
                     "Say what was decided."
                 )
+
+
+def learned_blocks(learnt: Learning) -> Iterator[Block]:
+    cases, tables = f"{learnt.cases:,.0f}", learnt.table_specs
+    yield Paragraph(f"{cases} case(s) from {learnt.source} update {len(tables)} table(s).")
+    for table in tables:
+        yield from learning_blocks(learnt.network, table)
+    yield from map(Note, learnt.notes)

@@ -12,10 +12,10 @@ from hra.model.spec import NodeSpec, Recipe, TableSpec
 from hra.network.network import Network
 
 _LEARNING = (
-    "Where data updates a table, each elicited row is a Dirichlet prior "
-    "worth the stated number of cases, and the table is the posterior mean. "
-    "Cases with missing values are shared out by EM, as if missing at random. "
-    "Those shares stay as they were when the data was read."
+    "Where data updates a table, "
+    "each elicited row is a Dirichlet prior worth the stated number of cases, "
+    "and the table is the posterior mean. Cases with missing values are shared out by EM, "
+    "as if missing at random. Those shares stay as they were when the data was read."
 )
 
 

@@ -13,8 +13,8 @@ from hra.base.names import choices
 from hra.figures.node_positions import with_positions
 from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spec_yaml import read_spec, write_spec
-from hra.network.documents import from_document
 from hra.network.exporting import to_document
+from hra.network.importing import from_document
 from hra.network.network import Network
 from hra.network.standing_alone import standing_alone
 from networks.formats.bif import read_bif, write_bif

@@ -14,8 +14,9 @@ from networks.engine.execute import Progress
 
 _GLYPHS = {"chance": "○", "decision": "□", "utility": "◇", "sum": "Σ"}
 LEGEND = (
-    "○ chance, □ decision, ◇ utility. An arc runs down from its parent, and turns off to ▶ its "
-    "child. ↻ repeats in every slice, ⊣ follows the last, and ⇠ names arcs from the slice before."
+    "○ chance, □ decision, ◇ utility. "
+    "An arc runs down from its parent, and turns off to ▶ its child. "
+    "↻ repeats in every slice, ⊣ follows the last, and ⇠ names arcs from the slice before."
 )
 _TIMINGS = {"static": "", "dynamic": " ↻", "terminal": " ⊣"}
 # By whether the lane goes on, and whether the arc's line goes to the left and to the right.

@@ -13,11 +13,12 @@ from hra.weights.panel import Priorities, Weights
 from hra.weights.scale import ratio_text
 
 METHOD = (
-    "Pairs are compared on Saaty's scale: 1 equally, 3 moderately, 5 strongly, 7 very strongly and "
-    "9 extremely more important. Weights are the principal eigenvector, and in a hierarchy an "
-    "item's weight is multiplied by its group's. A panel is combined by a weighted geometric "
-    "mean, of its judgments or of its experts' weights. Consensus is the share of the weight that "
-    "an expert puts where the panel does, on average. "
+    "Pairs are compared on Saaty's scale: 1 equally, 3 moderately, 5 strongly, "
+    "7 very strongly and 9 extremely more important. Weights are the principal eigenvector, "
+    "and in a hierarchy an item's weight is multiplied by its group's. "
+    "A panel is combined by a weighted geometric mean, "
+    "of its judgments or of its experts' weights. "
+    "Consensus is the share of the weight that an expert puts where the panel does, on average. "
     "Weights with a consistency ratio (CR) above 0.10 are used only with a recorded reason."
 )
 _EXPERTS_AT_ONCE = 4

@@ -115,7 +115,8 @@ class Judgment:
             expert, priorities = next(iter(doubtful.items()))
             ratio = f"CR {priorities.consistency_ratio:.3f}" + (f" for {expert}" if expert else "")
             raise HraError(
-                f"The judgment {self.name} has {ratio}, above {CONSISTENCY_LIMIT:.2f} "
-                f"({priorities.misfits[0]}). Revise it, or accept it with a reason."
+                f"The judgment {self.name} has {ratio}, "
+                f"above {CONSISTENCY_LIMIT:.2f} ({priorities.misfits[0]}). "
+                "Revise it, or accept it with a reason."
             )
         return weights.weights

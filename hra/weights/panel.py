@@ -101,8 +101,9 @@ class Weights(Priorities):
         ]
         if self.judged_pairs < self.all_pairs:
             notes.append(
-                f"{self.judged_pairs} of {self.all_pairs} pairs are judged. The others take the "
-                "most consistent values, so the consistency ratio is a lower bound."
+                f"{self.judged_pairs} of {self.all_pairs} pairs are judged. "
+                "The others take the most consistent values, "
+                "so the consistency ratio is a lower bound."
             )
         matrices: dict[str, Priorities | None] = {"": self}
         if len(self.experts) > 1:
@@ -219,8 +220,8 @@ def _level(
     if aggregate == "weights":
         if otherwise is None:
             raise HraError(
-                f"No one expert's answers connect {listing(names)}, so there are no weights to "
-                "aggregate. Ask more pairs, or aggregate the judgments."
+                f"No one expert's answers connect {listing(names)}, "
+                "so there are no weights to aggregate. Ask more pairs, or aggregate the judgments."
             )
         together, otherwise = replace(together, weights=otherwise), together.weights
     return Weights(

@@ -34,8 +34,9 @@ _UNUSED = "No table uses these weights yet. Give the node a recipe, on tab 4."
 class JudgmentsTab(StepTab):
     STEP = "Judgments"
     METHOD = (
-        "An expert says of each pair of parents which matters more, and by how much. The weights "
-        "are the principal eigenvector, and several experts are combined by the geometric mean. "
+        "An expert says of each pair of parents which matters more, and by how much. "
+        "The weights are the principal eigenvector, "
+        "and several experts are combined by the geometric mean. "
         "The most useful pair is asked next, so you may stop early. Groups save questions. "
         "A consistency ratio (CR) above 0.10 needs revising, or a recorded reason."
     )

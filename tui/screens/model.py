@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -23,7 +23,7 @@ from hra.network import (
     node_blocks,
 )
 from tui.keys import key
-from tui.screens.form import Field, Values, fields_of
+from tui.screens.form import fields_of
 from tui.screens.learning import ask_learning
 from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors
@@ -34,9 +34,10 @@ from tui.widgets.diagram_list import DiagramList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press n to add a first node of your own.\n\nPress m to start from a template: situation "
-    "awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\nPress i to import a "
-    "GeNIe, Hugin, Netica, BIF or YAML file."
+    "Press n to add a first node of your own.\n\n"
+    "Press m to start from a template: "
+    "situation awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\n"
+    "Press i to import a GeNIe, Hugin, Netica, BIF or YAML file."
 )
 _EXPORTED = Ask("File", f"The extension gives the format: {' '.join(WRITABLE)}.")
 _SIDE_BY_SIDE = 120
@@ -234,26 +235,24 @@ class ModelTab(StepTab):
     def action_compare(self) -> None:
         if not (network := self._network):
             return
-        networks, uses = self.study.networks, ("show", "put in the report", "take out of it")
+        networks = self.study.networks
         names = sorted(networks.names(), key=lambda name: name == network.name)
-        fields = [
-            Field("other", "Start from", "", "", "choice", names),
-            Field(
-                "revision", "At revision", hint="A number from the history (h). Empty means now."
-            ),
-            Field("use", "Comparison", "", "", "choice", uses),
-        ]
 
-        def submit(values: Values) -> list[Block]:
-            if values["use"] == uses[2]:
+        def compare(
+            other: Annotated[str, Ask("Start from", choose=names)],
+            revision: Annotated[
+                int | None, Ask("At revision", "From the history (h).", empty="now")
+            ] = None,
+            comparison: Literal["show", "put in the report", "take out of it"] = "show",
+        ) -> list[Block]:
+            if comparison == "take out of it":
                 networks.drop_comparison(network.name)
                 return [Paragraph("The comparison is out of the report.")]
-            start = (values["other"], values.whole("revision"))
-            compared = networks.compare(network.name, *start, record=values["use"] == uses[1])
+            compared = networks.compare(network.name, other, revision, record=comparison != "show")
             return list(difference_blocks(compared))
 
         title = f"Compare with {network.name} as it is now"
-        self.ask(title, fields, submit, partial(self.page, "Comparison"), slow=True)
+        self.call(title, compare, partial(self.page, "Comparison"), slow=True)
 
     def action_slices(self) -> None:
         if network := self._network:
