@@ -1,5 +1,7 @@
 """A command that stops early says what it has done, and everything knows its author."""
 
+import warnings
+
 import pytest
 
 import hra
@@ -55,3 +57,9 @@ def test_the_author_comes_from_the_variable_on_every_way_in(tmp_path, monkeypatc
     for given, author in ((None, "Made Up"), ("Other", "Other")):
         with hra.open_study(study.path, given) as again:
             assert again.author == author
+
+
+@pytest.mark.filterwarnings("always")
+def test_a_warning_is_one_plain_line(study, run, monkeypatch):
+    monkeypatch.setattr("tui.cli.study.show", lambda *_: warnings.warn("Look.", stacklevel=1))
+    assert run("history", study.path) == (0, "", "Warning: Look.\n")

@@ -3,6 +3,7 @@
 import errno
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 
 from hra.base import described, keeping_inputs, watching
@@ -30,7 +31,8 @@ def _run(words: list[str]) -> None:
         # `hra plant.hra` is short for `hra open plant.hra`.
         if words and "." in words[0] and not words[0].startswith("-"):
             words = ["open", *words]
-        with keeping_inputs():
+        with keeping_inputs(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _tell(f"Warning: {message}")
             root_command()(words, prog_name="hra")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
