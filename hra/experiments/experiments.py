@@ -110,7 +110,7 @@ class Experiments:
         from hra.experiments.stored import without_names
 
         was_removed = name not in self.names() and any(
-            address.key == name for address, _ in self._store.touching([EXPERIMENT])
+            address.key == name for address, _ in self._store.touching(EXPERIMENT.name)
         )
         if not was_removed:
             with self._store.action(f"Take out of the report: {name}", reason) as change:

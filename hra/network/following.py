@@ -60,14 +60,14 @@ def _move(
 ) -> None:
     judgment = stored_judgment(store, old)
     if not keep:
-        for each in judgment.panel:
-            change.delete(COMPARISONS, each.expert, old)
+        for answers in judgment.panel:
+            change.delete(COMPARISONS, answers.expert, old)
         change.delete(SETUP, old)
         change.delete(ACCEPTANCE, old)
     for renaming in moves:
         judgment = renaming.of_judgment(judgment)
-    for each in judgment.panel:
-        change.put(COMPARISONS, each.expert, each, new)
+    for answers in judgment.panel:
+        change.put(COMPARISONS, answers.expert, answers, new)
     change.put(SETUP, new, judgment.setup)
     if judgment.acceptance:
         change.put(ACCEPTANCE, new, judgment.acceptance)

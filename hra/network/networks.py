@@ -10,7 +10,7 @@ from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
-from hra.model.spec import NetworkSpec, TableSpec
+from hra.model.spec import NetworkSpec
 from hra.network.differences import NetworkDifferences, compare_networks
 from hra.network.files import READABLE, parse_network, template
 from hra.network.following import follow, using_judgment
@@ -18,12 +18,9 @@ from hra.network.kinds import NETWORK, QUESTION, VERSUS, Versus, judgments_in
 from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.store.belonging import copy_belongings, remove_with_belongings
-from hra.store.store import Change, Past, Store
+from hra.store.history import Past
+from hra.store.store import Change, Store
 from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
-
-
-def judgment_of(table: TableSpec) -> str | None:
-    return table.recipe.weighted.judgment if table.recipe.weighted else None
 
 
 @dataclass(frozen=True)
@@ -66,13 +63,11 @@ class Networks:
         """With the study's judgments as they stand now."""
         with self._store.snapshot():
             spec = self.spec(name)
-            used = {each: self._store.read(JUDGMENT, each) for each in judgments_in(spec)}
+            used = {key: self._store.read(JUDGMENT, key) for key in judgments_in(spec)}
             # The others move no number, and are there for an edit to take up.
             with self._store.unrecorded():
-                judgments = {
-                    each: used.get(each) or stored_judgment(self._store, each)
-                    for each in self._store.scopes(COMPARISONS)
-                }
+                made = self._store.scopes(COMPARISONS)
+                judgments = {j: used.get(j) or stored_judgment(self._store, j) for j in made}
             return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
 
     def in_force(self, network: Network) -> Question:
@@ -81,13 +76,6 @@ class Networks:
     def judgments_of(self, name: str) -> list[str]:
         spec = self._store.get(NETWORK, name)
         return judgments_in(spec) if spec else []
-
-    def inputs(self, name: str) -> dict[str, str | None]:
-        """The hash of each thing that its tables are made from."""
-        return {"the network": self._store.hash(NETWORK, name)} | {
-            f"the judgment {each}": stored_judgment(self._store, each).fingerprint
-            for each in self.judgments_of(name)
-        }
 
     def add(
         self, network: Network, name: str | None = None, replace: bool = False, reason: str = ""
@@ -105,10 +93,8 @@ class Networks:
                         spec = using_judgment(spec, table, table.name)
                         notes.append(f"{table.name} takes its weights from the study's judgment.")
                     else:
-                        notes.append(
-                            f"The judgment {table.name} is not used: its items are not "
-                            f"{listing(table.given)}."
-                        )
+                        why = f"its items are not {listing(table.given)}"
+                        notes.append(f"The judgment {table.name} is not used: {why}.")
             if (old := self._store.get(NETWORK, name)) and old != spec:
                 if not replace:
                     raise HraError(
@@ -140,16 +126,12 @@ class Networks:
                 self.in_force(network)
         except HraError as error:
             stale = [f"The recorded evidence or target no longer fits. {error}"]
-        used = {judgment_of(t) for spec in self._store.all(NETWORK).values() for t in spec.tables()}
+        used = {key for spec in self._store.all(NETWORK).values() for key in judgments_in(spec)}
         return [
             *network.needs_input.values(),
             *stale,
             *filter(None, map(order_caution, network.spec.tables())),
-            *(
-                f"No table uses the judgment {each}."
-                for each in network.judgments
-                if each not in used
-            ),
+            *(f"No table uses the judgment {key}." for key in network.judgments if key not in used),
         ]
 
     def at(self, revision: int, name: str) -> Network:
@@ -158,13 +140,11 @@ class Networks:
             raise HraError(f"The revisions run from 1 to {self._store.revision}. See: hra history")
         past = Past(self._store, revision)
         if (spec := past.get(NETWORK, name)) is None:
+            had = listing(past.keys(NETWORK)) or "none"
             raise HraError(
-                f"At revision {revision} the study had no network {name}. It had: "
-                f"{listing(past.keys(NETWORK)) or 'none'}."
+                f"At revision {revision} the study had no network {name}. It had: {had}."
             )
-        return Network(
-            spec, {each: stored_judgment(past, each) for each in past.scopes(COMPARISONS)}
-        )
+        return Network(spec, {key: stored_judgment(past, key) for key in past.scopes(COMPARISONS)})
 
     def copy(self, name: str, source: str | None = None, reason: str = "") -> NetworkAdded:
         """With its evidence and settings. The two take their weights from the same judgments."""
@@ -174,10 +154,9 @@ class Networks:
                 raise HraError(f"The copy needs a name that no network has. {name!r} will not do.")
             change.put(NETWORK, name, original.spec.model_copy(update={"name": name}))
             copy_belongings(self._store, change, NETWORK, original.name, name)
-        shared = self.judgments_of(original.name)
-        return NetworkAdded(
-            name, (f"Both take their weights from the judgments {listing(shared)}.",) * bool(shared)
-        )
+        if shared := listing(judgments_in(original.spec)):
+            return NetworkAdded(name, (f"Both take their weights from the judgments {shared}.",))
+        return NetworkAdded(name, ())
 
     def compare(
         self,
@@ -199,32 +178,26 @@ class Networks:
             other = other or second.name
             first = self.get(other) if revision is None else self.at(revision, other)
             question = self.in_force(second)
-        names = other + f" at revision {revision}" * (revision is not None), second.name
-        first, second = (each.assuming(question.policy) for each in (first, second))
-        target_used = target or question.target
-        found = compare_networks(
-            first, second, target_used, question.findings, names, question.mode
+        names = other if revision is None else f"{other} at revision {revision}", second.name
+        first, second = first.assuming(question.policy), second.assuming(question.policy)
+        differences = compare_networks(
+            first, second, target or question.target, question.findings, names, question.mode
         )
+        if record and target:
+            raise HraError("The report compares on the analysis's own target. Leave this one out.")
         if record:
-            if target:
-                raise HraError(
-                    "The report compares on the analysis's own target. Leave this one out."
-                )
             ids = self._store.query("SELECT id FROM actions WHERE number = ?", revision)
-            with self._store.action(
-                f"Record the comparison of {names[0]} with {names[1]}", reason
-            ) as change:
-                change.put(
-                    VERSUS, second.name, Versus(other=other, action=ids[0][0] if ids else None)
-                )
-        return found
+            versus = Versus(other=other, action=ids[0][0] if ids else None)
+            summary = f"Record the comparison of {names[0]} with {names[1]}"
+            with self._store.action(summary, reason) as change:
+                change.put(VERSUS, second.name, versus)
+        return differences
 
     def drop_comparison(self, name: str | None = None, reason: str = "") -> None:
         """Takes the recorded comparison out of the report."""
         name = self.choose(name)
-        with self._store.action(
-            f"Take the comparison of {name} out of the report", reason
-        ) as change:
+        summary = f"Take the comparison of {name} out of the report"
+        with self._store.action(summary, reason) as change:
             if not change.delete(VERSUS, name):
                 raise HraError(f"No comparison is recorded for {name}.")
 
@@ -260,9 +233,8 @@ class Networks:
         self, template_name: str, name: str | None = None, replace: bool = False, reason: str = ""
     ) -> NetworkAdded:
         network = template(template_name)
-        with self._store.action(
-            f"Start the network {name or network.name} from the template {template_name}", reason
-        ):
+        summary = f"Start the network {name or network.name} from the template {template_name}"
+        with self._store.action(summary, reason):
             return self.add(network, name, replace)
 
     def save(self, network: Network, reason: str = "") -> Network:
@@ -270,8 +242,8 @@ class Networks:
         with self._store.action(f"{network.name}: {'; '.join(network.edits)}", reason) as change:
             if self._store.hash(NETWORK, self.choose(network.name)) != network.revision:
                 raise HraError(
-                    f"The network {network.name} has changed since this copy was read, so the edit "
-                    "was not made. Read it again, and repeat the edit."
+                    f"The network {network.name} has changed since this copy was read, "
+                    "so the edit was not made. Read it again, and repeat the edit."
                 )
             spec = follow(self._store, change, self.spec(network.name), network)
             change.put(NETWORK, network.name, spec)

@@ -1,6 +1,6 @@
 """The question that a study records for each network, and its recorded answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -107,10 +107,10 @@ class NetworkAnalyses:
         """Adds a further analysis to the recorded one, and so to the report."""
         with self._store.action(f"Record the {request.title.lower()} for the report", reason):
             extras = [*(e for e in self.question(network).extras if e != request), request]
-            _, found = self.record(network, progress=progress, extras=extras).extras[-1]
-            if isinstance(found, str):
-                raise HraError(found)
-        return found
+            _, answer = self.record(network, progress=progress, extras=extras).extras[-1]
+            if isinstance(answer, str):
+                raise HraError(answer)
+        return answer
 
     def withdraw(self, position: int, network: str | None = None, reason: str = "") -> None:
         """Removes a finding, even where an edit of the network has left others without meaning."""
@@ -143,24 +143,22 @@ class NetworkAnalyses:
 
 
 def _check(network: Network, question: Question) -> None:
-    names = network.names()
-    checks: dict[tuple[str, str], Callable[[], object]] = {
-        ("evidence", "-e or --no-evidence"): lambda: names.findings(question.findings),
-        ("target", "--target"): lambda: names.findings(question.target),
-    }
-    for (what, option), check in checks.items():
+    for what, stated, option in (
+        ("evidence", question.findings, "-e or --no-evidence"),
+        ("target", question.target, "--target"),
+    ):
         try:
-            check()
+            network.names().findings(stated)
         except HraError as error:
             raise HraError(
-                f"The recorded {what} no longer fits {network.name}. {error} Change it on the "
-                f"Analysis tab, or with hra analyse and {option}."
+                f"The recorded {what} no longer fits {network.name}. {error} "
+                f"Change it on the Analysis tab, or with hra analyse and {option}."
             ) from None
 
 
 def _difference(before: Question, after: Question) -> str:
-    parts = [f"with {each}" for each in after.findings if each not in before.findings]
-    parts += [f"without {each}" for each in before.findings if each not in after.findings]
+    parts = [f"with {finding}" for finding in after.findings if finding not in before.findings]
+    parts += [f"without {finding}" for finding in before.findings if finding not in after.findings]
     if len(parts) > 4:
         parts = [f"with {len(after.findings)} findings"]
     if after.target != before.target:

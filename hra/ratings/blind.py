@@ -37,5 +37,5 @@ def blind_rating(rating: Rating) -> Rating:
 
 def blind_taxonomy(taxonomy: Taxonomy) -> Taxonomy:
     shown = {"id", "label", "aliases", "question", "levels", "cues"}
-    factors = tuple(Factor(**each.model_dump(include=shown)) for each in taxonomy.factors)
+    factors = tuple(Factor(**factor.model_dump(include=shown)) for factor in taxonomy.factors)
     return Taxonomy(name=taxonomy.name, factors=factors)

@@ -10,7 +10,7 @@ from event_reports.factor_analysis import FactorMethod
 from event_reports.records import Exclusion, Failure, Rating, Report
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding
-from hra.base.records import Record, Source
+from hra.base.records import Record, Source, optional
 from hra.network.kinds import NETWORK
 from hra.network.renaming import NodeRenaming
 from hra.ratings.blind import blind_rating, blind_report, blind_taxonomy
@@ -29,20 +29,18 @@ class StoredTable(Record):
     delimiter: str
     rows: tuple[tuple[int, tuple[str, ...]], ...]
     layout: Layout = Field(default=Layout(), exclude_if=lambda value: not value)
-    merged: tuple[tuple[tuple[int, int], tuple[int, int]], ...] = Field(
-        default=(), exclude_if=lambda value: not value
-    )
+    merged: tuple[tuple[tuple[int, int], tuple[int, int]], ...] = optional(())
 
     @classmethod
     def of(cls, grid: Grid, source: Source) -> "StoredTable":
         """With the rows that are skipped, so that the study shows what was left out."""
-        own = grid.layout
+        layout = grid.layout
         return cls(
             source=source,
             origin=grid.origin,
             delimiter=grid.delimiter,
             rows=tuple((line, tuple(cells)) for line, cells in sorted([*grid.rows, *grid.skipped])),
-            layout=Layout(sorted(own.skipped), sorted(own.kept), own.missing, own.real),
+            layout=Layout(sorted(layout.skipped), sorted(layout.kept), layout.missing, layout.real),
             merged=tuple(grid.merged.items()),
         )
 

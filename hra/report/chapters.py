@@ -11,7 +11,6 @@ from hra.figures.network_diagram import diagram_of
 from hra.network import blocks as model
 from hra.network import table_blocks as tables
 from hra.network.differences import difference_blocks
-from hra.network.networks import judgment_of
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.network.standard_analysis_blocks import analysis_blocks
 from hra.network.table_review import flag_blocks
@@ -158,7 +157,7 @@ class Chapters:
             judged = [
                 table
                 for table in network.spec.tables()
-                if judgment_of(table) and table.name not in network.needs_input
+                if table.recipe.judgment and table.name not in network.needs_input
             ]
             for table in judged[-1:]:
                 yield Heading(f"One entry of {name}, traced to its comparisons", 2)

@@ -91,7 +91,7 @@ def check_format(path: Path, application_id: int, version: int) -> None:
         )
 
 
-def check_schema(path: Path, found: list[tuple[str, str, str | None]]) -> None:
+def check_schema(path: Path, schema: list[tuple[str, str, str | None]]) -> None:
     """A trigger or a view would run a stranger's SQL, and could change what is read or written."""
     with closing(sqlite3.connect(":memory:")) as sound:
         for statement in SCHEMA:
@@ -101,12 +101,13 @@ def check_schema(path: Path, found: list[tuple[str, str, str | None]]) -> None:
     def shape(_: str, name: str, sql: str | None) -> tuple[str, str, bool]:
         runs = not str(sql).upper().startswith(("CREATE TABLE", "CREATE INDEX", "NONE"))
         # The search index's own tables are SQLite's to lay out.
-        return str(name), "".join(str(sql).split()) * (not str(name).startswith("search_")), runs
+        layout = "" if str(name).startswith("search_") else "".join(str(sql).split())
+        return str(name), layout, runs
 
-    own, usual = ({shape(*row) for row in rows} for rows in (found, expected))
-    extra = {each for each in own - usual if each[2]}
-    if odd := sorted(map(str, (name for name, _, _ in extra | (usual - own)))):
+    actual, usual = ({shape(*row) for row in rows} for rows in (schema, expected))
+    running = {name for name, _, runs in actual - usual if runs}
+    if odd := running | {name for name, _, _ in usual - actual}:
         raise HraError(
-            f"{path} has been changed outside hra, in its {odd[0]}, and is not opened. Restore it "
-            "from a copy."
+            f"{path} has been changed outside hra, in its {min(odd)}, and is not opened. "
+            "Restore it from a copy."
         )

@@ -36,18 +36,20 @@ def changed(store: Store, record: Mapping[str, str | None], subject: Subject) ->
     labels = []
     for key in {**record, **subject}:
         source = _source_of(store, key, subject)
-        if source is None or not _holds(store, source, record.get(key)):
-            is_place = isinstance(source, Place) and key not in subject
-            labels.append(_label_of(store, Place(*json.loads(key))) if is_place else key)
+        if source is not None and _holds(store, source, record.get(key)):
+            continue
+        if isinstance(source, Place) and key not in subject:
+            labels.append(_label_of(store, source))
+        else:
+            labels.append(key)
     return tuple(dict.fromkeys(labels))
 
 
 def _holds(store: Store, source: Input, recorded: str | None) -> bool:
     current = store.fingerprint(source)
-    if current == recorded:
-        return True
-    is_document = isinstance(source, Place) and source.key is not None
-    return is_document and store.mean_the_same(str(source[0]), recorded, current)
+    if current != recorded and isinstance(source, Place) and source.key is not None:
+        return store.mean_the_same(source.kind, recorded, current)
+    return current == recorded
 
 
 def _key_of(source: Input) -> str:

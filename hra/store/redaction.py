@@ -1,18 +1,14 @@
 """The one exception to an append-only log: people's names are erased from removed documents."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 
 from hra.base.errors import HraError
 from hra.base.validation import Document
+from hra.store.history import Past
 from hra.store.kinds import Address, Kind
-from hra.store.store import FROZEN, Store
+from hra.store.store import FROZEN, Store, digest
 
-# The versions that a sign-off covers are those that were the latest when it was made.
-_SIGNED = """
-    SELECT after FROM (SELECT after, max(id) FROM revisions WHERE kind = ? AND action <= ?
-    GROUP BY scope, key) WHERE after IS NOT NULL"""
 _PAST = """
     SELECT DISTINCT scope, key, after FROM revisions WHERE kind = ? AND after IS NOT NULL
     AND after NOT IN (SELECT hash FROM current)"""
@@ -29,8 +25,8 @@ def redact(
     changed, kept = set(), set()
     store.query("PRAGMA secure_delete = ON")
     with store.snapshot():
-        freezes = {number for _, number in store.touching([store.declared.kinds[FROZEN]])}
-        signed = {hash_ for n in freezes for (hash_,) in store.query(_SIGNED, kind.name, n)}
+        freezes = {number for _, number in store.touching(FROZEN)}
+        signed = {h for number in freezes for h in Past(store, number).hashes(kind).values()}
         rewritten = {}
         for scope, key, hash_ in store.query(_PAST, kind.name):
             document = store.version(kind, Address(kind.name, scope, key), hash_)
@@ -42,7 +38,7 @@ def redact(
                 changed.add(key)
                 rewritten[hash_] = cleared.model_dump_json()
         for hash_, body in rewritten.items():
-            new = hashlib.sha256(body.encode()).hexdigest()
+            new = digest(body)
             store.query("INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?)", new, body)
             store.query("UPDATE revisions SET after = ? WHERE after = ?", new, hash_)
             store.query("UPDATE revisions SET before = ? WHERE before = ?", new, hash_)

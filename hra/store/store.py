@@ -2,14 +2,12 @@
 
 import hashlib
 import json
-import re
 import sqlite3
 import threading
 import uuid
-from collections import ChainMap, Counter
+from collections import ChainMap
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -26,7 +24,7 @@ from hra.store.kinds import Address, Declarations, Kind
 from hra.store.reads import WHOLE_STUDY, Place, Recorder
 
 CATALOGUED, FROZEN = "report", "freeze"
-_INDEXED_AT_ONCE, _RANDOM_DIGITS = 2000, 32
+_INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
 _CATALOGUE = f"""
     INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
     json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
@@ -42,13 +40,6 @@ _REORDER = """
         GROUP BY kind, scope, key) AS own
     WHERE (own.kind, own.scope, own.key) = (current.kind, current.scope, current.key)
     AND position != born"""
-# Unlike DISTINCT, this steps from kind to kind without reading each document's row.
-_KINDS_HELD = """
-    WITH RECURSIVE held (kind) AS (
-        SELECT min(kind) FROM current UNION ALL
-        SELECT (SELECT min(kind) FROM current WHERE kind > held.kind) FROM held
-        WHERE kind IS NOT NULL)
-    SELECT kind FROM held WHERE kind IS NOT NULL"""
 _REWIND = """
     DELETE FROM revisions WHERE action > {number};
     DELETE FROM actions WHERE number > {number};
@@ -61,30 +52,17 @@ _REWIND = """
     PRAGMA query_only = ON;"""
 
 
-@dataclass(frozen=True)
-class Action:
-    number: int
-    id: str
-    time: str
-    author: str
-    summary: str
-    reason: str
-    undoes: str | None
-    undone: bool
-    changes: int
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _sealed(id_: str, *fields: object) -> str:
+def sealed(id_: str, *fields: object) -> str:
     """An action's id is random, and then a check on the rest of its row."""
-    return id_[:_RANDOM_DIGITS] + _digest(json.dumps([id_[:_RANDOM_DIGITS], *fields]))[:16]
+    return id_[:RANDOM_DIGITS] + digest(json.dumps([id_[:RANDOM_DIGITS], *fields]))[:16]
 
 
 class Store(Recorder):
@@ -140,7 +118,7 @@ class Store(Recorder):
             rows = self.execute(f"{sql} ORDER BY position", place.kind)
         else:
             rows = self.execute(f"{sql} AND scope = ? ORDER BY position", place.kind, place.scope)
-        return _digest(repr(rows)) if rows else None
+        return digest(repr(rows)) if rows else None
 
     def mean_the_same(self, kind: str, first: str | None, second: str | None) -> bool:
         """Whether two versions, known by their hashes, differ only in defaults left unstated."""
@@ -166,7 +144,7 @@ class Store(Recorder):
                 self._finish("RELEASE reading")
 
     def _checked(self, address: Address, hash_: str, body: str) -> str:
-        if not isinstance(body, str) or _digest(body) != hash_:
+        if not isinstance(body, str) or digest(body) != hash_:
             raise self.damaged(f"{address.kind} {address.key}")
         return body
 
@@ -193,11 +171,11 @@ class Store(Recorder):
         return self.declared.kinds[address.kind]
 
     def require_known_kinds(self) -> None:
-        """Nobody here can tell which results a document of another kind bears on."""
-        for (kind,) in self.execute(_KINDS_HELD):
-            if kind not in self.declared.kinds:
-                sql = "SELECT kind, scope, key FROM current WHERE kind = ? LIMIT 1"
-                self.kind_of(Address(*self.execute(sql, kind)[0]))
+        """Nobody here can tell which results a document of an unknown kind bears on."""
+        sql = "SELECT kind, scope, key FROM current WHERE kind > ? ORDER BY kind LIMIT 1"
+        kind = ""
+        while rows := self.execute(sql, kind):
+            kind = self.kind_of(Address(*rows[0])).name
 
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
         address = Address(kind.name, scope, key)
@@ -224,17 +202,18 @@ class Store(Recorder):
         document = self.get(kind, key, scope)
         if document is None:
             raise HraError(
-                f"{self.path} has no {kind.name} {key}. If none was removed, restore it from a "
-                "copy."
+                f"{self.path} has no {kind.name} {key}. "
+                "If none was removed, restore it from a copy."
             )
         return document
 
     def named(self, kind: Kind[Document], name: str, what: str = "") -> Document:
         """By a name that a person typed."""
-        if (found := self.get(kind, name)) is None:
-            known = choices(name, keys) if (keys := self.keys(kind)) else "The study has none."
+        if (document := self.get(kind, name)) is None:
+            with self.unrecorded():
+                known = choices(name, keys) if (keys := self.keys(kind)) else "The study has none."
             raise HraError(f"There is no {what or kind.name} {name}. {known}")
-        return found
+        return document
 
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
@@ -271,15 +250,20 @@ class Store(Recorder):
     def scope_hash(self, kind: Kind[Any], scope: str) -> str:
         self.note(Place(kind.name, scope))
         sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? ORDER BY key"
-        return _digest("".join(each for (each,) in self.execute(sql, kind.name, scope)))
+        return digest("".join(hash_ for (hash_,) in self.execute(sql, kind.name, scope)))
 
     def content_hash(self) -> str:
         """Of all current documents but the sign-offs, however the study came by them."""
         sql = "SELECT kind, scope, key, hash FROM current WHERE kind != ? ORDER BY 1, 2, 3"
-        return _digest(repr(self.query(sql, FROZEN)))
+        return digest(repr(self.query(sql, FROZEN)))
+
+    def require_action(self, number: int) -> None:
+        if not 1 <= number <= self.revision:
+            raise HraError(f"There is no action {number}. They run from 1 to {self.revision}.")
 
     def as_of(self, number: int) -> "Store":
         """A copy in memory, as it was after that action. It cannot be changed."""
+        self.require_action(number)
         with self._lock, translated_errors(self.path):
             # A backup would wait for ever for this very connection's write.
             if self._change:
@@ -292,11 +276,10 @@ class Store(Recorder):
             )
         return Store(copy, self.path, self.declared, self.author, is_login=not self.stated_author)
 
-    def touching(self, kinds: Sequence[Kind[Any]], after: int = 0) -> list[tuple[Address, int]]:
-        """Each write to a document of these kinds, with the number of its action."""
+    def touching(self, kind: str, after: int = 0) -> list[tuple[Address, int]]:
+        """Each write to a document of that kind, with the number of its action."""
         sql = "SELECT kind, scope, key, action FROM revisions WHERE kind = ? AND action > ?"
-        rows = (row for kind in kinds for row in self.query(sql, kind.name, after))
-        return [(Address(*row[:3]), row[3]) for row in rows]
+        return [(Address(*place), number) for *place, number in self.query(sql, kind, after)]
 
     @property
     def revision(self) -> int:
@@ -313,12 +296,9 @@ class Store(Recorder):
                 raise HraError(f"The {name} of a change must be text, and is {text!r}.")
         with self._lock:
             outer = self._change
+            writing = self._joined(outer) if outer else self._transaction(summary, reason, schema)
             try:
-                with (
-                    self._joined(outer)
-                    if outer
-                    else self._transaction(summary, reason, schema) as change
-                ):
+                with writing as change:
                     self._change = change
                     yield change
                     change.index_words()
@@ -342,7 +322,7 @@ class Store(Recorder):
             change = Change(self, number, summary, ChainMap())
             yield change
             if change.written:
-                id_ = _sealed(id_, time, self.author, change.summary, reason, change.undoes)
+                id_ = sealed(id_, time, self.author, change.summary, reason, change.undoes)
                 sql = "UPDATE actions SET id = ?, summary = ?, undoes = ? WHERE number = ?"
                 self.execute(sql, id_, change.summary, change.undoes, number)
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
@@ -392,110 +372,11 @@ class Store(Recorder):
                 "read here, so this change was not made. Look at it again, then repeat the change."
             )
 
-    def history(self, last: int | None = None) -> list[Action]:
-        """Oldest first."""
-        rows = self.execute(
-            """SELECT *, EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id),
-               (SELECT count(*) FROM revisions WHERE action = number)
-               FROM actions ORDER BY number DESC LIMIT ?""",
-            -1 if last is None else last,
-        )
-        for place, (number, id_, *fields) in enumerate(row[:7] for row in rows):
-            is_text = all(isinstance(each, str) for each in (id_, *fields[:4], fields[4] or ""))
-            is_whole = is_text and (not id_[_RANDOM_DIGITS:] or id_ == _sealed(id_, *fields))
-            if not is_whole or number != rows[0][0] - place:
-                raise self.damaged(f"action {rows[0][0] - place}")
-        return [replace(Action(*row), undone=bool(row[7])) for row in reversed(rows)]
-
-    def verify(self) -> None:
-        """Reads the whole file, and holds the current documents to the log."""
-        with self.snapshot():
-            if self.execute("PRAGMA integrity_check(1)") != [("ok",)]:
-                raise self.damaged("database")
-            logged = self.execute(
-                "SELECT kind, scope, key, after, max(id) FROM revisions GROUP BY 1, 2, 3 "
-                "HAVING after IS NOT NULL"
-            )
-            current = self.execute("SELECT kind, scope, key, hash FROM current")
-            if {row[:4] for row in logged} != {*current} or len(self.history()) != self.revision:
-                raise self.damaged("history")
-
     def damaged(self, part: str) -> HraError:
         return HraError(
             f"{self.path} is damaged: its {part} is not as it was written. "
             "Restore the study from a copy."
         )
-
-    def undo(self, reason: str = "") -> Action:
-        """Appends the inverse of the latest action not yet undone, and returns that action."""
-        with self.action("", reason) as change:
-            if len(change.written.maps) > 1:
-                raise HraError("An undo cannot be part of another action. Call it on its own.")
-            # The first action made the study, and the last is this one.
-            open_ = [each for each in self.history()[1:-1] if not each.undone and not each.undoes]
-            if not open_:
-                raise HraError("There is nothing to undo.")
-            latest = open_[-1]
-            change.summary, change.undoes = f"Undo {latest.number}: {latest.summary}", latest.id
-            sql = "SELECT kind, scope, key, before FROM revisions WHERE action = ? ORDER BY id DESC"
-            for kind, scope, key, before in self.execute(sql, latest.number):
-                change.point(Address(kind, scope, key), before)
-        return latest
-
-    def redo(self, reason: str = "") -> Action:
-        """Does again what was last undone, unless something else was done since. That is an action
-        like any other. It returns the one that it repeats."""
-        with self.action("", reason) as change:
-            history, waiting = self.history()[:-1], list[Action]()
-            by_id = {each.id: each for each in history}
-            for each in history:
-                if each.undoes:
-                    waiting.append(by_id[each.undoes])
-                elif waiting and each.summary == _redoing(waiting[-1]):
-                    waiting.pop()
-                else:
-                    waiting.clear()
-            if not waiting or len(change.written.maps) > 1:
-                raise HraError("There is nothing to redo.")
-            change.summary = _redoing(latest := waiting[-1])
-            sql = "SELECT kind, scope, key, after FROM revisions WHERE action = ? ORDER BY id"
-            for kind, scope, key, after in self.execute(sql, latest.number):
-                change.point(Address(kind, scope, key), after)
-        return latest
-
-
-def _redoing(action: Action) -> str:
-    return f"Redo {action.number}: {re.sub(r'^Redo [0-9]+: ', '', action.summary)}"
-
-
-class Past:
-    """The documents as they were after one action."""
-
-    def __init__(self, store: Store, number: int) -> None:
-        self._store = store
-        self._sql = (
-            "SELECT scope, key, after, max(id) FROM revisions WHERE kind = ? AND action <= "
-            f"{int(number)} GROUP BY scope, key"
-        )
-
-    def _held(self, kind: Kind[Any]) -> list[Any]:
-        return [row for row in sorted(self._store.execute(self._sql, kind.name)) if row[2]]
-
-    def scopes(self, kind: Kind[Any]) -> dict[str, int]:
-        return Counter(scope for scope, *_ in self._held(kind))
-
-    def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
-        return {
-            key: self._store.version(kind, Address(kind.name, scope, key), hash_)
-            for own, key, hash_, _ in self._held(kind)
-            if own == scope
-        }
-
-    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
-        return list(self.all(kind, scope))
-
-    def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
-        return self.all(kind, scope).get(key)
 
 
 class Change:
@@ -507,6 +388,10 @@ class Change:
         self._store, self.number, self.summary, self.written = store, number, summary, written
         self.undoes: str | None = None
         self._words: list[tuple[int, str]] = []
+
+    @property
+    def is_nested(self) -> bool:
+        return len(self.written.maps) > 1
 
     def put(self, kind: Kind[Document], key: str, document: Document, scope: str = "") -> bool:
         """Whether it changed anything. One that means what the stored one means does not."""
@@ -521,7 +406,7 @@ class Change:
             raise HraError(
                 "A text, or a file's name, holds bytes that are not text. Type it again."
             ) from None
-        hash_, held = _digest(body), self._store.hash_at(address)
+        hash_, held = digest(body), self._store.hash_at(address)
         # Reading it also keeps what a newer version wrote from being written over.
         if (
             held
@@ -535,7 +420,7 @@ class Change:
     def keep(self, body: str, words: str = "") -> None:
         """Stores a version for `point`. `words` are what a search finds it by."""
         sql = "INSERT OR IGNORE INTO documents (hash, body) VALUES (?, ?) RETURNING id"
-        new = self._store.execute(sql, _digest(body), body)
+        new = self._store.execute(sql, digest(body), body)
         if new and words:
             self._words.append((new[0][0], words))
         if len(self._words) >= _INDEXED_AT_ONCE:
@@ -569,10 +454,9 @@ class Change:
         if hash_ is None:
             query("DELETE FROM current WHERE kind = ? AND scope = ? AND key = ?", *address)
         else:
-            sql = (
-                "INSERT INTO current VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET hash = "
-                "excluded.hash"
-            )
+            sql = """
+                INSERT INTO current VALUES (?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET hash = excluded.hash"""
             query(sql, *address, hash_, revision)
         if address.kind == CATALOGUED:
             self._catalogue(address.key, before, hash_)

@@ -28,9 +28,9 @@ class Analyses(FactorAnalyses, NetworkAnalyses):
     def refresh(self) -> None:
         """Records every out-of-date result again. One that cannot be computed stays out of date."""
         with self._store.action("Recompute the results that were out of date"):
-            for each in self.recorded():
+            for result in self.recorded():
                 with suppress(*INPUT_ERRORS):
-                    if each.out_of_date and each.kind == "network":
-                        self.record(each.name)
-                    elif each.out_of_date:
-                        self.record_factors(self._store.require(FACTOR_SETTINGS, each.name))
+                    if result.out_of_date and result.kind == "network":
+                        self.record(result.name)
+                    elif result.out_of_date:
+                        self.record_factors(self._store.require(FACTOR_SETTINGS, result.name))

@@ -1,25 +1,26 @@
 """Sign-off: a named revision, and what has moved since."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
 from typing import Annotated
 
-from hra.base.errors import HraError, NeedsInputError
+from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.parameters import Ask
-from hra.evidence.attached import with_attached
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
-from hra.failures.dependence import Joint, key_of
-from hra.failures.kinds import COMBINATION, FAILURE, FAILURE_SETTINGS, FREEZE, Freeze
-from hra.network.kinds import NETWORK
-from hra.network.networks import Networks
-from hra.psa.kinds import BASIC_EVENTS
+from hra.failures.dependence import Joint
+from hra.failures.kinds import COMBINATION, FLOOR, FREEZE, Freeze
 from hra.psa.register import Failures
-from hra.store.kinds import THE_ONE, Address
-from hra.store.store import Action, Store, now
+from hra.store.history import Action, history
+from hra.store.kinds import Address
+from hra.store.store import Store, now
 from hra.study.analyses import Analyses
-from hra.weights.kinds import COMPARISONS, EXPERT, SETUP, stored_judgment
+
+_Writes = list[tuple[Address, int]]
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Freezes:
         return dict(sorted(self._store.all(FREEZE).items(), key=lambda named: named[1].time))
 
     def get(self, name: str) -> Freeze:
-        if (found := self._store.get(FREEZE, name)) is None:
+        if (freeze := self._store.get(FREEZE, name)) is None:
             known = choices(name, self.all()) if self.all() else "The study has not been frozen."
             raise HraError(f"No revision is frozen as {name}. {known}")
-        return found
+        return freeze
 
     def freeze(
         self,
@@ -66,6 +67,7 @@ class Freezes:
         with self._store.action(f"Freeze the study as {name}", reason) as change:
             if not name or name.casefold() in map(str.casefold, self.all()):
                 raise HraError(f"A frozen revision needs a new name, and {name!r} is none.")
+            self._store.require_known_kinds()
             self._analyses.refresh()
             frozen = Freeze(
                 preparer=(preparer or self._store.author).strip(),
@@ -73,7 +75,7 @@ class Freezes:
                 approver=approver.strip(),
                 time=now(),
                 content=self._store.content_hash(),
-                heps={each.id: each.hep for each in self._failures.all()}
+                heps={event.id: event.hep for event in self._failures.all()}
                 | {name: joint.hep for name, joint in self._joints().items()},
                 edition=EDITION,
             )
@@ -82,12 +84,12 @@ class Freezes:
 
     def revision(self, name: str) -> int:
         self.get(name)
-        return max(number for place, number in self._store.touching([FREEZE]) if place.key == name)
+        return max(n for address, n in self._store.touching(FREEZE.name) if address.key == name)
 
     def current(self) -> str | None:
         """The latest one, if the study is still as it was then."""
         latest = list(self.all().items())[-1:]
-        return next((n for n, each in latest if each.content == self._store.content_hash()), None)
+        return next((name for name, f in latest if f.content == self._store.content_hash()), None)
 
     def store_of(self, name: str) -> Store:
         store = self._store.as_of(self.revision(name))
@@ -101,39 +103,46 @@ class Freezes:
         with self._store.snapshot():
             signed, since = self.get(name), self.revision(name)
             before, floor = signed.heps, self._failures.settings.floor
-            register = {each.id: each for each in self._failures.all()}
-            after = {id_: each.hep if each.of_record else None for id_, each in register.items()}
-            joints = self._joints()
-            after |= {name: joint.hep for name, joint in joints.items()}
-            nested = {n for n, joint in joints.items() if any(t.assessed_in for t in joint.terms)}
-            writes = self._store.touching(_INPUTS, since)
-            actions = {
-                each.number: each for each in self._store.history(self._store.revision - since)
-            }
+            register, joints = {event.id: event for event in self._failures.all()}, self._joints()
+            after = {id_: event.hep if event.of_record else None for id_, event in register.items()}
+            after |= {key: joint.hep for key, joint in joints.items()}
+            later = history(self._store, self._store.revision - since)
+            writes = cache(lambda kind: self._store.touching(kind, since))
             moves = []
-            for id_ in before | after:
-                old, new = before.get(id_), after.get(id_)
+            for key in before | after:
+                old, new = before.get(key), after.get(key)
                 if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
                     continue
-                events = id_.split(" > ")
-                own = {place for each in events for place in self._addresses(each)}
-                own.add(Address(COMBINATION.name, "", key_of(events)))
-                numbers = sorted({n for place, n in writes if place in own or place[:2] in own})
-                causes = (
-                    actions[n] for n in numbers if not (actions[n].undone or actions[n].undoes)
-                )
-                touched = tuple(causes) or tuple(map(actions.__getitem__, numbers))
-                corrected = dict.fromkeys(
+                events = key.split(" > ")
+                actions = _causes(later, self._writes_under(events, writes))
+                corrected = [
                     cause
-                    for each in events
-                    if each in register and each in before
-                    for cause in corrections(register[each], signed.edition, floor)
-                )
-                if signed.edition == 1 and id_ in nested:
-                    corrected[NESTED] = None
-                unnamed = () if touched else (UNNAMED,)
-                moves.append(Move(id_, old, new, touched, tuple(corrected) or unnamed))
+                    for id_ in events
+                    if id_ in register and id_ in before
+                    for cause in corrections(register[id_], signed.edition, floor)
+                ]
+                terms = joints[key].terms if key in joints else ()
+                if signed.edition == 1 and any(term.assessed_in for term in terms):
+                    corrected.append(NESTED)
+                if not (corrected or actions):
+                    corrected.append(UNNAMED)
+                moves.append(Move(key, old, new, actions, tuple(dict.fromkeys(corrected))))
         return moves
+
+    def _writes_under(self, events: list[str], writes: Callable[[str], _Writes]) -> set[int]:
+        """The actions that wrote what these events' HEPs read, or a combination among them."""
+        with self._store.recording() as reads:
+            self._store.read(FLOOR)
+            for id_ in events:
+                with suppress(*INPUT_ERRORS):
+                    self._failures.get(id_)
+        combined = {n for at, n in writes(COMBINATION.name) if {*at.key.split(" > ")} <= {*events}}
+        return combined | {
+            number
+            for place in reads.places
+            for address, number in writes(place.kind)
+            if place.scope in (None, address.scope) and place.key in (None, address.key)
+        }
 
     def respread(self, name: str) -> list[str]:
         """Of a study that is as it was frozen: the events that were signed with another
@@ -142,45 +151,22 @@ class Freezes:
         if signed.edition > 1:
             return []
         then, ids = self._failures.as_signed(signed), []
-        for event in (each for each in self._failures.events() if each.psa):
+        for event in filter(attrgetter("psa"), self._failures.events()):
             assessments = self._failures.assess(event), then.get(event.id)
-            now, was = (each.distribution if each.of_record else None for each in assessments)
-            if now and was and now.mean == was.mean and now.percentile(95) != was.percentile(95):
+            new, old = (a.distribution if a.of_record else None for a in assessments)
+            if new and old and new.mean == old.mean and new.percentile(95) != old.percentile(95):
                 ids.append(event.id)
         return ids
 
     def _joints(self) -> dict[str, Joint]:
-        failures, found = self._failures, {}
-        for each in failures.combinations():
+        joints = {}
+        for combination in self._failures.combinations():
             with suppress(NeedsInputError):
-                found[each.name] = failures.joint(each)
-        return found
-
-    def _addresses(self, id_: str) -> set[tuple[str, ...]]:
-        """A kind and a scope alone stand for all that scope's documents."""
-        own: set[tuple[str, ...]] = {
-            Address(FAILURE.name, "", id_),
-            Address(FAILURE_SETTINGS.name, "", THE_ONE),
-        }
-        event = self._store.get(FAILURE, id_)
-        if event and event.value and event.value.hep == 0:
-            own.add(Address(BASIC_EVENTS.name, "", THE_ONE))
-        if event and (use := event.network):
-            own.add(Address(NETWORK.name, "", use.network))
-            for name in Networks(self._store, with_attached).judgments_of(use.network):
-                own |= {(COMPARISONS.name, name), Address(SETUP.name, "", name)}
-                panel = stored_judgment(self._store, name).panel
-                own |= {Address(EXPERT.name, "", each.expert) for each in panel}
-        return own
+                joints[combination.name] = self._failures.joint(combination)
+        return joints
 
 
-_INPUTS = (
-    FAILURE,
-    COMBINATION,
-    FAILURE_SETTINGS,
-    NETWORK,
-    COMPARISONS,
-    SETUP,
-    EXPERT,
-    BASIC_EVENTS,
-)
+def _causes(actions: list[Action], numbers: set[int]) -> tuple[Action, ...]:
+    """Without an action and its undo, unless those are all that there is."""
+    touching = tuple(action for action in actions if action.number in numbers)
+    return tuple(action for action in touching if not (action.undone or action.undoes)) or touching

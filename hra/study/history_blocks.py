@@ -1,47 +1,41 @@
+"""The history and the state of a study, and what has moved in it."""
+
 from collections.abc import Iterator, Sequence
 
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import amount, fixed, formatted, probability, scientific
-from hra.store.store import Action
-from hra.study.changes import MOST_DOCUMENTS, Difference, Figures, Moved
-from hra.study.status import Step
+from hra.store.history import Action
+from hra.study.differences import MOST_DOCUMENTS, Difference
+from hra.study.moved import Figures, Moved
+from hra.study.status import StepStatus
 
 
 def history_table(actions: Sequence[Action], caption: str = "Actions") -> Table:
-    rows = [
-        (
-            str(action.number),
-            action.time[:16].replace("T", "\u00a0"),
-            action.author,
-            action.summary
-            + " (undone)" * action.undone
-            + (f". Reason: {action.reason}" if action.reason else ""),
-        )
-        for action in actions
-    ]
+    rows = []
+    for action in actions:
+        text = f"{action.summary} (undone)" if action.undone else action.summary
+        if action.reason:
+            text += f". Reason: {action.reason}"
+        time = action.time[:16].replace("T", "\u00a0")
+        rows.append((str(action.number), time, action.author, text))
     return Table(caption, ("No.", "Time (UTC)", "Author", "Action"), rows, labels=4)
 
 
-def status_table(steps: Sequence[Step], caption: str = "State of the study") -> Table:
+def status_table(steps: Sequence[StepStatus], caption: str = "State of the study") -> Table:
     rows = [(step.name, step.state, f"{step.summary}. {step.next}".strip()) for step in steps]
     return Table(caption, ("Step", "State", "Detail"), rows, labels=3)
 
 
 def difference_table(differences: Sequence[Difference], documents: int) -> Table:
-    names = [each.document for each in differences]
-    rows = [
-        (
-            each.document * (not row or names[row - 1] != each.document),
-            each.field,
-            each.before or "–",
-            each.after or "–",
-        )
-        for row, each in enumerate(differences)
-    ]
-    cut = f", in the first {MOST_DOCUMENTS} of {documents:,} documents" * (
-        documents > MOST_DOCUMENTS
-    )
-    return Table(f"What it changed{cut}", ("Document", "Field", "Before", "After"), rows, labels=4)
+    rows, above = [], ""
+    for change in differences:
+        document = "" if change.document == above else change.document
+        rows.append((document, change.field, change.before or "–", change.after or "–"))
+        above = change.document
+    caption = "What it changed"
+    if documents > MOST_DOCUMENTS:
+        caption += f", in the first {MOST_DOCUMENTS} of {documents:,} documents"
+    return Table(caption, ("Document", "Field", "Before", "After"), rows, labels=4)
 
 
 def _figure(kind: str, value: float | str | None) -> str:
@@ -49,13 +43,9 @@ def _figure(kind: str, value: float | str | None) -> str:
         return value or "–"
     if "HEP" in kind or kind == "PSA":
         return scientific(value)
-    return (
-        fixed(value, 4)
-        if kind == "Consistency"
-        else probability(value)
-        if 0 <= value <= 1
-        else amount(value)
-    )
+    if kind == "Consistency":
+        return fixed(value, 4)
+    return probability(value) if 0 <= value <= 1 else amount(value)
 
 
 def figure_table(figures: Figures) -> Table:
@@ -63,34 +53,28 @@ def figure_table(figures: Figures) -> Table:
     return Table("Results", ("Kind", "Of", "Value"), rows, labels=2)
 
 
-def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[Block]:
-    def ratio(each: Moved) -> str:
-        old, new = each.before, each.after
-        return (
-            fixed(new / old)
-            if isinstance(old, float) and isinstance(new, float) and old > 1e-300
-            else ""
-        )
-
-    def both(each: Moved) -> list[str]:
-        """With the digits that it takes to tell them apart."""
-        values = (each.before, each.after)
-        texts = [_figure(each.kind, value) for value in values]
+def _move_row(move: Moved) -> tuple[str, ...]:
+    """With the digits that it takes to tell the two values apart."""
+    old, new, ratio = move.before, move.after, ""
+    texts = _figure(move.kind, old), _figure(move.kind, new)
+    if isinstance(old, float) and isinstance(new, float):
         for digits in range(3, 12):
             if texts[0] == texts[1]:
-                texts = [
-                    formatted(v, f".{digits}e") if isinstance(v, float) else "" for v in values
-                ]
-        return texts
+                texts = formatted(old, f".{digits}e"), formatted(new, f".{digits}e")
+        if old > 1e-300:
+            ratio = fixed(new / old)
+    return move.kind, move.name, *texts, ratio
 
-    rows = [(m.kind, m.name, *both(m), ratio(m)) for m in moves]
-    if rows:
+
+def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[Block]:
+    if rows := list(map(_move_row, moves)):
         yield Table("What has moved", ("Kind", "Of", "Before", "After", "Ratio"), rows, labels=2)
     else:
         yield Paragraph("No result, weight, table or review has moved.")
-    for cause in dict.fromkeys(each.cause for each in moves if each.cause):
-        names = "; ".join(each.name for each in moves if each.cause == cause)
+    for cause in dict.fromkeys(move.cause for move in moves if move.cause):
+        names = "; ".join(move.name for move in moves if move.cause == cause)
         yield Paragraph(f"A correction of the rules has moved {names}. {cause}")
-    if any(each.kind == "Table" for each in moves):
+    if any(move.kind == "Table" for move in moves):
         yield Paragraph("A table stands for its entry that moved most.")
-    yield history_table(actions[-50:], "By these actions" + ": the last 50" * (len(actions) > 50))
+    caption = "By these actions: the last 50" if len(actions) > 50 else "By these actions"
+    yield history_table(actions[-50:], caption)

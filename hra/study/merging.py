@@ -4,28 +4,33 @@ Actions have random ids, so those that are new here are known, and so is what th
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from hra.base.errors import HraError
+from hra.base.errors import HraError, NeedsSoftwareError
 from hra.base.records import Source
+from hra.evidence.attached import with_attached
+from hra.network.networks import Networks
+from hra.psa.register import Failures
 from hra.ratings.blind import blind_rating
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, REPORT, TAXONOMY
 from hra.ratings.merging import merge_ratings, merge_reports
+from hra.ratings.reports import Reports
 from hra.store.about import ABOUT
+from hra.store.history import Action, history, writes_of
 from hra.store.kinds import THE_ONE, Address
 from hra.store.merging import Conflicts, DocumentMerge, Edit
 from hra.store.opening import open_store
-from hra.store.store import Action, Change, Store
+from hra.store.store import Change, Store
 from hra.study.kinds import MERGE, Merge, MergedAction
-from hra.study.merge_checks import contradictions, loose_ends
 from networks.engine.execute import Progress
 
 # A rater's work touches nothing that the checks read, and they are slow on a large study.
 _UNCHECKED = {kind.name for kind in (ABOUT, TAXONOMY, EXCLUSION, DECISION, PANEL)}
 
+Check = Callable[[Store], Iterable[str]]
 Held = Mapping[Address, set[str | None]]
 
 
@@ -48,7 +53,7 @@ def _merge(merge: DocumentMerge, source: Source, progress: Progress | None) -> M
     own_ids = {id_ for (id_,) in merge.store.query("SELECT id FROM actions")}
     earlier = merge.store.all(MERGE).values()
     known = own_ids | {action.id for record in earlier for action in record.actions}
-    actions = [action for action in merge.copy.history() if action.id not in known]
+    actions = [action for action in history(merge.copy) if action.id not in known]
     edits = _edits(merge, actions, own_ids)
     added = merge_reports(merge, edits, progress)
     by_rater = RATING.name, REPORT.name
@@ -70,17 +75,15 @@ def _merge(merge: DocumentMerge, source: Source, progress: Progress | None) -> M
 def _edits(merge: DocumentMerge, actions: list[Action], own_ids: set[str]) -> dict[Address, Edit]:
     edits: dict[Address, Edit] = {}
     new_ids, held = {action.id for action in actions}, cache(lambda: _ever_held(merge.store))
-    sql = "SELECT kind, scope, key, before, after FROM revisions WHERE action = ? ORDER BY id"
     for action in actions:
         if action.undone or action.undoes in new_ids:
             continue
-        revisions = merge.copy.query(sql, action.number)
-        is_merge = any(kind == MERGE.name for kind, *_ in revisions)
+        writes = writes_of(merge.copy, action.number)
+        is_merge = any(address.kind == MERGE.name for address, _, _ in writes)
         if action.undoes and (is_merge or action.undoes in own_ids):
             merge.notes.append(f"It took back work that stays here ({action.summary}).")
             continue
-        for *place, before, after in revisions:
-            address = Address(*place)
+        for address, before, after in writes:
             # What a copy was made with, or has merged from here, is no edit of its own.
             if (action.number == 1 or is_merge) and _has_held(merge, held, address, after):
                 edits.pop(address, None)
@@ -117,18 +120,48 @@ def _has_held(
 
 
 def _merge_checked(merge: DocumentMerge, edits: Mapping[Address, Edit]) -> None:
-    """It refuses a contradiction, and notes a loose end, that neither side had."""
+    """Two sets of changes can each be sound, and not together. Of what neither side had, it
+    refuses what no edit lets in, and notes what an edit would tell of."""
     if not edits:
         return
     if all(address.kind in _UNCHECKED for address in edits):
         merge.run(edits)
         return
-    sides = merge.store, merge.copy
-    known = {text for side in sides for text in (*contradictions(side), *loose_ends(side))}
+    declared = (kind.contradictions for kind in merge.store.declared.kinds.values())
+    refusing, unread = [_in_register, *filter(None, declared)], set[str]()
+
+    def find(checks: Sequence[Check], store: Store) -> Iterator[str]:
+        for check in checks:
+            try:
+                yield from check(store)
+            except NeedsSoftwareError as error:
+                unread.add(f"Not all of the merge could be checked. {error}")
+
+    noted = [_loose_ends, _without_hep]
+    every = [*refusing, *noted]
+    known = {*find(every, merge.store), *find(every, merge.copy)}
     merge.run(edits)
-    if new := [text for text in contradictions(merge.store) if text not in known]:
+    if new := [text for text in find(refusing, merge.store) if text not in known]:
         raise HraError(
             f"{merge.copy.path.name} and this study do not fit together, so nothing was merged. "
             f"{' '.join(new[:3])} Put that right in one of the two, and merge again."
         )
-    merge.notes += [text for text in loose_ends(merge.store) if text not in known]
+    merge.notes += [text for text in find(noted, merge.store) if text not in known]
+    merge.notes += sorted(unread)
+
+
+def _register(store: Store) -> Failures:
+    return Failures(store, Reports(store), Networks(store, with_attached))
+
+
+def _in_register(store: Store) -> Iterable[str]:
+    return _register(store).contradictions()
+
+
+def _without_hep(store: Store) -> Iterable[str]:
+    return (f"{id_} has no HEP. {why}" for id_, why in _register(store).without_hep().items())
+
+
+def _loose_ends(store: Store) -> Iterable[str]:
+    networks = Networks(store, with_attached)
+    return (f"{name}: {text}" for name in networks.names() for text in networks.loose_ends(name))

@@ -22,8 +22,8 @@ _RESERVED = (
 
 def headings(about: About) -> list[str]:
     """Every section that there is. The analyst's own follow the scope."""
-    own = [name for name in about.texts if name not in SECTIONS]
-    return [*SECTIONS[:2], *own, *SECTIONS[2:]]
+    added = [name for name in about.texts if name not in SECTIONS]
+    return [*SECTIONS[:2], *added, *SECTIONS[2:]]
 
 
 def printed(about: About) -> list[str]:
@@ -59,20 +59,24 @@ def described(
         sections = [*about.sections, *new] if about.sections else ()
         sections = [name for name in sections if name in headings(about)]
     known |= {fold(name): name for name in headings(about)}
-    for name in (each for each in sections if fold(each) not in known):
-        raise HraError(f"There is no section {name}. {choices(name, headings(about))}")
+    for name in sections:
+        if fold(name) not in known:
+            raise HraError(f"There is no section {name}. {choices(name, headings(about))}")
     chosen = tuple(dict.fromkeys(known[fold(name)] for name in sections))
     return about.model_copy(update={"sections": chosen or None})
 
 
 def read_named(lines: Iterable[str]) -> dict[str, str]:
     """Each as `Plant=Unit 2`."""
-    pairs = [line.partition("=") for line in lines if line.strip()]
-    for name, _, _ in (each for each in pairs if not each[1]):
-        raise HraError(f"{name} cannot be read. Write a name, =, and its text.")
-    return {name.strip(): text for name, _, text in pairs}
+    texts = {}
+    for line in filter(str.strip, lines):
+        name, equals, text = line.partition("=")
+        if not equals:
+            raise HraError(f"{name} cannot be read. Write a name, =, and its text.")
+        texts[name.strip()] = text
+    return texts
 
 
 def read_sections(text: str) -> list[str]:
-    names = [each.strip() for each in text.replace("\n", ";").split(";") if each.strip()]
+    names = [name.strip() for name in text.replace("\n", ";").split(";") if name.strip()]
     return [] if names == ["all"] else names

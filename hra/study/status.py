@@ -2,176 +2,162 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from hra.base.errors import HraError, NeedsInputError
+from hra.base.errors import HraError, NeedsInputError, NeedsSoftwareError
 from hra.base.names import listing
 from hra.store.results import Recorded
-
-if TYPE_CHECKING:
-    from hra.study.study import Study
+from hra.study.features import Features
 
 State = Literal["done", "to do", "optional", "needs input", "out of date"]
 
 
+# A step's state, its summary, and what to do next.
+_Standing = tuple[State, str, str]
+
+
 @dataclass(frozen=True)
-class Step:
+class StepStatus:
     name: str
     state: State
     summary: str
     next: str = ""
 
 
-def steps_of(study: "Study") -> list[Step]:
-    recorded = study.analyses.recorded()
-    factors = [each for each in recorded if each.kind == "factors"]
-    networks = [each for each in recorded if each.kind == "network"]
-    can_factor, can_analyse = study.ratings.raters(), study.networks.names()
-    return [
-        _reports(study),
-        _results(
-            "Factors", factors, "Record the analysis." if can_factor else "Rate reports first."
-        ),
-        _judgments(study),
-        _model(study),
-        _evidence(study),
-        _unanswerable(study, networks)
-        or _results(
-            "Analysis",
-            networks,
-            "Add a finding, or record the analysis." if can_analyse else "Add a network first.",
-        ),
-        _failures(study),
-    ]
+def steps_of(study: Features) -> list[StepStatus]:
+    steps = {
+        "Reports": _reports,
+        "Factors": _factors,
+        "Judgments": _judgments,
+        "Model": _model,
+        "Evidence": _evidence,
+        "Analysis": _analysis,
+        "Failures": _failures,
+    }
+    statuses = []
+    for name, standing_of in steps.items():
+        try:
+            study.require_known_kinds()
+            statuses.append(StepStatus(name, *standing_of(study)))
+        except NeedsSoftwareError as error:
+            statuses.append(StepStatus(name, "needs input", "Needs a newer hra", str(error)))
+    return statuses
 
 
-def next_step(steps: Sequence[Step]) -> Step | None:
+def next_step(steps: Sequence[StepStatus]) -> StepStatus | None:
     """What is wrong comes first. Steps before the latest that is done may not be wanted."""
-    done = max((n for n, each in enumerate(steps) if each.state == "done"), default=0)
-    wrong = [each for each in steps if each.state in ("needs input", "out of date")]
-    names = {each.name: each for each in steps}
-    ahead = [each for each in steps[done:] if each.state == "to do"]
-    if ahead and ahead[0].name == "Judgments" and names["Model"].state == "to do":
-        ahead[0] = names["Model"]
+    done = max((index for index, step in enumerate(steps) if step.state == "done"), default=0)
+    wrong = [step for step in steps if step.state in ("needs input", "out of date")]
+    ahead = [step for step in steps[done:] if step.state == "to do"]
+    model = next(step for step in steps if step.name == "Model")
+    if ahead and ahead[0].name == "Judgments" and model.state == "to do":
+        ahead[0] = model
     return next(iter(wrong + ahead), None)
 
 
-def _evidence(study: "Study") -> Step:
-    own = study.evidence
-    try:
-        attached = [
-            e for name in study.networks.names() if own.stated(name) for e in own.attached(name)
-        ]
-    except HraError as error:
-        return Step("Evidence", "needs input", "Attached evidence does not fit", str(error))
-    if not attached:
-        return Step(
-            "Evidence", "optional", "No data is attached", "Attach some, or train a generator."
-        )
-    checks = sum(bool(each.cross_check) for each in attached)
-    return Step(
-        "Evidence",
-        "done",
-        f"{len(attached) - checks} attached as evidence, {checks} as cross-checks",
-    )
-
-
-def _failures(study: "Study") -> Step:
-    events = study.failures.ids()
-    if not events:
-        return Step("Failures", "to do", "No failure events", "Add one, or import some.")
-    if open_ := study.failures.without_hep():
-        return Step(
-            "Failures", "needs input", f"No HEP for {listing(open_, 3)}", next(iter(open_.values()))
-        )
-    reviews = list(map(study.failures.review_of, events))
-    if lapsed := [id_ for id_, review in zip(events, reviews, strict=True) if review.changed]:
-        summary = f"A change has cleared the review of {listing(lapsed, 3)}"
-        return Step("Failures", "out of date", summary, "Review again.")
-    drafts = sum(each.status == "draft" for each in reviews)
-    summary = f"{len(events):,} failure event(s)"
-    return Step("Failures", "done", summary, f"{drafts:,} not yet reviewed." * bool(drafts))
-
-
-def _reports(study: "Study") -> Step:
+def _reports(study: Features) -> _Standing:
     count, raters = len(study.reports), study.ratings.raters()
     if not count:
-        return Step("Reports", "to do", "No reports", "Import some.")
+        return "to do", "No reports", "Import some."
     if not raters:
-        return Step(
-            "Reports", "to do", f"{count:,} report(s), none rated", "Rate them, or import ratings."
-        )
-    rated = listing((f"{n:,} by {rater}" for rater, n in raters.items()), 5)
+        return "to do", f"{count:,} report(s), none rated", "Rate them, or import ratings."
+    rated = listing((f"{number:,} by {rater}" for rater, number in raters.items()), 5)
     summary = f"{count:,} report(s); rated: {rated}"
     if study.team.is_at_work and (waiting := sum(d.is_open for d in study.team.disagreements())):
-        return Step("Reports", "needs input", summary, f"Settle {waiting:,} disagreement(s).")
-    return Step("Reports", "done", summary)
+        return "needs input", summary, f"Settle {waiting:,} disagreement(s)."
+    return "done", summary, ""
 
 
-def _results(name: str, recorded: Sequence[Recorded], first_step: str) -> Step:
-    if not recorded:
-        return Step(name, "to do", "No result is recorded", first_step)
-    if stale := [each for each in recorded if each.out_of_date]:
-        changed = ", ".join(dict.fromkeys(what for each in stale for what in each.changed))
-        return Step(
-            name,
-            "out of date",
-            f"Since the result was recorded, {changed} changed",
-            "Record it again.",
-        )
-    return Step(name, "done", f"Recorded: {'; '.join(each.name for each in recorded)}")
+def _factors(study: Features) -> _Standing:
+    first_step = "Record the analysis." if study.ratings.raters() else "Rate reports first."
+    return _results(study.analyses.recorded_factors(), first_step)
 
 
-def _unanswerable(study: "Study", recorded: Sequence[Recorded]) -> Step | None:
-    for name in study.networks.names():
-        if problems := study.analyses.question(name).plugin_problems:
-            return Step("Analysis", "needs input", f"{name} lacks a result", " ".join(problems))
-    for name in (each.name for each in recorded if each.out_of_date):
-        try:
-            study.analyses.asked(name)
-        except NeedsInputError:
-            continue
-        except HraError as error:
-            return Step("Analysis", "needs input", f"{name} gives no result", str(error))
-    return None
-
-
-def _judgments(study: "Study") -> Step:
+def _judgments(study: Features) -> _Standing:
     made = study.judgments.names()
+    if not made and study.networks.names():
+        return "to do", "No judgments", "Compare the parents of a node."
     if not made:
-        then = (
-            "Compare the parents of a node." if study.networks.names() else "Add a network first."
-        )
-        return Step("Judgments", "to do", "No judgments", then)
+        return "to do", "No judgments", "Add a network first."
     for name in made:
         for network, table in study.judgments.uses(name):
             try:
                 study.judgments.get(name, network).usable_weights(list(table.given))
             except HraError as error:
-                return Step("Judgments", "needs input", f"{name} gives no weights yet", str(error))
+                return "needs input", f"{name} gives no weights yet", str(error)
     if idle := [name for name in made if not study.judgments.uses(name)]:
         summary = f"No table uses the judgment {listing(idle)}"
-        return Step("Judgments", "needs input", summary, "Give its node a recipe with weights.")
-    return Step("Judgments", "done", f"Judged: {listing(made)}")
+        return "needs input", summary, "Give its node a recipe with weights."
+    return "done", f"Judged: {listing(made)}", ""
 
 
-def _model(study: "Study") -> Step:
+def _model(study: Features) -> _Standing:
     networks = [study.networks.get(name) for name in study.networks.names()]
     if not networks:
-        return Step("Model", "to do", "No network", "Start from the template, or import one.")
+        return "to do", "No network", "Start from the template, or import one."
     for network in networks:
         try:
             network.require_complete()
         except HraError as error:
-            return Step("Model", "needs input", f"{network.name} is unfinished", str(error))
-    if stale := [each.name for each in networks if study.priors.out_of_date(each.name)]:
-        changed = (
-            f"The ratings have changed since the priors of {listing(stale)} were set from them"
-        )
-        return Step("Model", "out of date", changed, "Set them again.")
-    summary = "; ".join(f"{each.name}: {len(each.nodes)} nodes" for each in networks)
-    count = sum(table.recipe.illustrative for each in networks for table in each.spec.tables())
-    then = (
-        f"{count} table(s) hold illustrative numbers: replace them with your own." if count else ""
-    )
-    return Step("Model", "done", summary, then)
+            return "needs input", f"{network.name} is unfinished", str(error)
+    if stale := listing(n.name for n in networks if study.priors.out_of_date(n.name)):
+        summary = f"The ratings have changed since the priors of {stale} were set from them"
+        return "out of date", summary, "Set them again."
+    summary = "; ".join(f"{network.name}: {len(network.nodes)} nodes" for network in networks)
+    if count := sum(t.recipe.illustrative for network in networks for t in network.spec.tables()):
+        advice = f"{count} table(s) hold illustrative numbers: replace them with your own."
+        return "done", summary, advice
+    return "done", summary, ""
+
+
+def _evidence(study: Features) -> _Standing:
+    fed = [name for name in study.networks.names() if study.evidence.stated(name)]
+    try:
+        attached = [evidence for name in fed for evidence in study.evidence.attached(name)]
+    except HraError as error:
+        return "needs input", "Attached evidence does not fit", str(error)
+    if not attached:
+        return "optional", "No data is attached", "Attach some, or train a generator."
+    checks = sum(bool(evidence.cross_check) for evidence in attached)
+    return "done", f"{len(attached) - checks} attached as evidence, {checks} as cross-checks", ""
+
+
+def _analysis(study: Features) -> _Standing:
+    for name in study.networks.names():
+        if problems := study.analyses.question(name).plugin_problems:
+            return "needs input", f"{name} lacks a result", " ".join(problems)
+    recorded = study.analyses.recorded_networks()
+    for name in (result.name for result in recorded if result.out_of_date):
+        try:
+            study.analyses.asked(name)
+        except NeedsInputError:
+            continue
+        except HraError as error:
+            return "needs input", f"{name} gives no result", str(error)
+    if not study.networks.names():
+        return _results(recorded, "Add a network first.")
+    return _results(recorded, "Add a finding, or record the analysis.")
+
+
+def _results(recorded: Sequence[Recorded], first_step: str) -> _Standing:
+    if not recorded:
+        return "to do", "No result is recorded", first_step
+    if changed := dict.fromkeys(label for result in recorded for label in result.changed):
+        summary = f"Since the result was recorded, {', '.join(changed)} changed"
+        return "out of date", summary, "Record it again."
+    return "done", f"Recorded: {'; '.join(result.name for result in recorded)}", ""
+
+
+def _failures(study: Features) -> _Standing:
+    events = study.failures.ids()
+    if not events:
+        return "to do", "No failure events", "Add one, or import some."
+    if lacking := study.failures.without_hep():
+        return "needs input", f"No HEP for {listing(lacking, 3)}", next(iter(lacking.values()))
+    reviews = {id_: study.failures.review_of(id_) for id_ in events}
+    if lapsed := [id_ for id_, review in reviews.items() if review.changed]:
+        summary = f"A change has cleared the review of {listing(lapsed, 3)}"
+        return "out of date", summary, "Review again."
+    drafts = sum(review.status == "draft" for review in reviews.values())
+    advice = f"{drafts:,} not yet reviewed." if drafts else ""
+    return "done", f"{len(events):,} failure event(s)", advice

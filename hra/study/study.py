@@ -1,44 +1,32 @@
 """Creating and opening a study."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Self
 
 from event_reports.taxonomy import Taxonomy
+from hra.base.errors import NeedsSoftwareError
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.parameters import Ask
-from hra.evidence.attached import with_attached
-from hra.evidence.study_evidence import Generators
-from hra.experiments.experiments import Experiments
-from hra.failures.kinds import Freeze
-from hra.judgments.judgments import Judgments
 from hra.network.files import parse_network
 from hra.network.network import Network
-from hra.network.networks import Networks
-from hra.psa.psa import Psa
-from hra.psa.register import Failures
 from hra.ratings.kinds import TAXONOMY
-from hra.ratings.priors import Priors
-from hra.ratings.ratings import Ratings
-from hra.ratings.reports import Reports
-from hra.ratings.structure import Structure
-from hra.ratings.suggestions import Suggestions
-from hra.ratings.taxonomies import Taxonomies
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
+from hra.store import history as log
 from hra.store.about import ABOUT, About
+from hra.store.history import Action
 from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
-from hra.store.store import Action, Store
-from hra.study import changes
-from hra.study.analyses import Analyses
-from hra.study.freezes import Freezes
+from hra.study.differences import Difference, differences
+from hra.study.features import Features
 from hra.study.kinds import DECLARED
+from hra.study.moved import Moved, moved
 from hra.study.outline import described, read_named, read_sections
 from hra.study.selection import Filter, select
-from hra.study.status import Step, steps_of
-from hra.study.team import Team
+from hra.study.status import StepStatus, steps_of
 
 _BLOCK = Ask(
     "Title block",
@@ -64,30 +52,8 @@ _SECTIONS = Ask(
 _TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, or a file.", typed=str)
 
 
-class Study:
+class Study(Features):
     """Every method that changes something is one action: stored whole at once, or not at all."""
-
-    def __init__(self, store: Store, signed: Freeze | None = None) -> None:
-        self._store = store
-        self.path, self.author = store.path, store.author
-        self.stated_author = store.stated_author
-        self.reports = Reports(store)
-        self.ratings = Ratings(store, self.reports)
-        self.taxonomy = Taxonomies(store, self.ratings)
-        self.team = Team(store, self.reports, self.ratings)
-        self.suggestions = Suggestions(store, self.reports, self.ratings)
-        self.networks = Networks(store, with_attached)
-        self.judgments = Judgments(store, self.networks)
-        self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
-        self.evidence = Generators(store, self.networks, self.analyses)
-        self.experiments = Experiments(store, self.networks)
-        self.structure = Structure(store, self.ratings, self.analyses, self.networks)
-        self.priors = Priors(store, self.reports, self.ratings, self.networks)
-        self.failures = Failures(store, self.reports, self.networks)
-        self.freezes = Freezes(store, self.analyses, self.failures)
-        if signed:
-            self.failures = self.failures.as_signed(signed)
-        self.psa = Psa(store, self.failures)
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +63,7 @@ class Study:
 
     def verify(self) -> None:
         """Raises if the file, or its history, is damaged."""
-        self._store.verify()
+        log.verify(self._store)
 
     def close(self) -> None:
         self._store.close()
@@ -153,38 +119,34 @@ class Study:
         """Makes all changes inside the `with` block one action, with one undo."""
         return self._store.action(summary, reason)
 
-    def snapshot(self) -> AbstractContextManager[None]:
-        """Makes all reads inside the `with` block see one revision."""
-        return self._store.snapshot()
-
     def history(self, last: int | None = None) -> list[Action]:
-        return self._store.history(last)
+        return log.history(self._store, last)
 
     def undo(self, reason: str = "") -> Action:
         """Appends the inverse of the latest action not yet undone, and returns that action."""
-        return self._store.undo(reason)
+        return log.undo(self._store, reason)
 
     def redo(self, reason: str = "") -> Action:
         """Does again what was last undone, and returns that action."""
-        return self._store.redo(reason)
+        return log.redo(self._store, reason)
 
-    def differences(self, action: int) -> list[changes.Difference]:
+    def differences(self, action: int) -> list[Difference]:
         """What the action of that number changed, field by field."""
-        return changes.differences(self._store, action)
+        return differences(self._store, action)
 
-    def moved(self, since: int, until: int | None = None) -> list[changes.Moved]:
+    def moved(self, since: int, until: int | None = None) -> list[Moved]:
         """Each result, weight, table and review that differs between the ends of two actions."""
         with ExitStack() as stack:
-            then = stack.enter_context(Study(changes.as_of(self._store, since)))
-            now = stack.enter_context(Study(changes.as_of(self._store, until))) if until else self
+            then = stack.enter_context(Study(self._store.as_of(since)))
+            now = stack.enter_context(Study(self._store.as_of(until))) if until else self
             with now.snapshot():
-                return changes.moved(then, now)
+                return moved(then, now)
 
     def select(self, wanted: Filter) -> list[str]:
         """Ids of the reports that pass the filter."""
         return select(self, wanted)
 
-    def status(self) -> list[Step]:
+    def status(self) -> list[StepStatus]:
         with self.snapshot():
             return steps_of(self)
 
@@ -204,14 +166,20 @@ def create_study(
 
 
 def open_study(path: PathLike, author: str | None = None) -> Study:
-    return Study(open_store(Path(path), DECLARED, author))
+    store = open_store(Path(path), DECLARED, author)
+    try:
+        store.require_known_kinds()
+    except NeedsSoftwareError as error:
+        warnings.warn(f"{error} No result takes it into account.", stacklevel=2)
+    return Study(store)
 
 
 def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:
     """A new study that holds the model, and is named after it."""
     network = read_network(model)
-    names = (Path(folder, f"{Path(model).stem}{f'-{n}' * (n > 1)}.hra") for n in count(1))
-    study = create_study(next(each for each in names if not each.exists()), author, network.name)
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    paths = (Path(folder, f"{Path(model).stem}{ending}.hra") for ending in endings)
+    study = create_study(next(path for path in paths if not path.exists()), author, network.name)
     try:
         study.networks.import_file(model)
     except BaseException:

@@ -1,6 +1,7 @@
 """Several raters: their copies, how well they agree, and their consensus."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
@@ -36,7 +37,7 @@ from networks.engine.execute import Progress
 if TYPE_CHECKING:
     from event_reports.agreement import Agreement
 
-__all__ = ["FAILURE", "FAILURES", "LEVELS", "Conflicts", "Disagreement", "Team"]
+__all__ = ["FAILURE", "FAILURES", "LEVELS", "Disagreement", "Team"]
 
 Raters = Annotated[
     Sequence[str] | None,
@@ -84,11 +85,10 @@ class Team:
         """
         with self._store.snapshot():
             rater, revisions = writer(self._store, rater), self._reports.revisions()
-            passed = {id_ for own in revisions.values() for id_ in own[:-1]}
-            passed = (passed - self._ratings.begun(rater)) | self._reports.out_of_scope()
-            chosen = [
-                i for i in (self._reports.search() if ids is None else ids) if i not in passed
-            ]
+            superseded = {id_ for reports in revisions.values() for id_ in reports[:-1]}
+            left_out = (superseded - self._ratings.begun(rater)) | self._reports.out_of_scope()
+            wanted = self._reports.search() if ids is None else ids
+            chosen = [id_ for id_ in wanted if id_ not in left_out]
             if not chosen:
                 raise HraError("There is no report to rate. Import some, or widen the filter.")
             assignment = Assignment(rater, list(map(self._reports.get, chosen)))
@@ -115,17 +115,19 @@ class Team:
             ]
 
     def _merge_table(self, change: Change, path: PathLike, conflicts: Conflicts) -> Merge:
-        found, file = import_ratings(self._store, path, conflicts=conflicts), read_file(path)
-        replaced = [f"It replaced {found.replaced:,} earlier grade(s)."] * bool(found.replaced)
+        imported, file = import_ratings(self._store, path, conflicts=conflicts), read_file(path)
+        notes = list(imported.notes)
+        if imported.replaced:
+            notes.insert(0, f"It replaced {imported.replaced:,} earlier grade(s).")
         merge = Merge(
             source=Source(file=file.path.name, sha256=file.sha256),
             actions=(),
-            ratings={", ".join(found.raters): found.changed} if found.changed else {},
+            ratings={", ".join(imported.raters): imported.changed} if imported.changed else {},
             reports=0,
-            others=(f"{found.excluded:,} out of scope",) * bool(found.excluded),
-            notes=(*replaced, *found.notes),
+            others=(f"{imported.excluded:,} out of scope",) if imported.excluded else (),
+            notes=tuple(notes),
         )
-        if found.changed or found.excluded:
+        if imported.changed or imported.excluded:
             change.put(MERGE, file.sha256, merge)
         return merge
 
@@ -170,11 +172,13 @@ class Team:
         """Settled ones too. The widest events come first, each with its disagreements together."""
         with self._store.snapshot():
             items = (*self._ratings.taxonomy.ids, FAILURE)
-            events = [
-                list(disagreements(e, own, items, made)) for e, own, made in self._ratings.cases()
-            ]
-        events = sorted(filter(None, events), key=lambda own: max(d.gap for d in own), reverse=True)
-        return [each for own in events for each in own]
+            cases = self._ratings.cases()
+            events = [[*disagreements(e, ratings, items, made)] for e, ratings, made in cases]
+        events = sorted(filter(None, events), key=lambda e: max(d.gap for d in e), reverse=True)
+        return list(chain.from_iterable(events))
+
+    def _item(self, typed: str) -> str:
+        return FAILURE if fold(typed) == FAILURE else self._ratings.taxonomy.require(typed).id
 
     def settle(
         self,
@@ -189,7 +193,7 @@ class Team:
         """Records the decision on a factor, or on `failure`, beside the raters' own values."""
         if not reason.strip():
             raise HraError("A decision needs its reason. Give one with `reason`.")
-        item = FAILURE if fold(item) == FAILURE else self._ratings.taxonomy.require(item).id
+        item = self._item(item)
         with self._store.action("", reason) as change:
             if not self.is_convened:
                 self.convene()
@@ -201,7 +205,7 @@ class Team:
                 decision = Decision.model_validate(fields | {"value": to_failure(str(value))})
             else:
                 grade = to_grade(value)
-                kept = [regraded(each.marks.get(item), grade) for each in ratings]
+                kept = [regraded(rating.marks.get(item), grade) for rating in ratings]
                 fitting: Mark | None = next((mark for mark in kept if mark.quote), None)
                 mark = marked(self._reports.latest(event), grade, quote, fitting)
                 decision = Decision.model_validate(fields | {"value": grade, "quote": mark.quote})
@@ -211,7 +215,7 @@ class Team:
 
     def reopen(self, report: ReportId, item: Item, reason: str = "") -> None:
         event = self._reports.event_of(report)
-        item = FAILURE if fold(item) == FAILURE else self._ratings.taxonomy.require(item).id
+        item = self._item(item)
         with self._store.action(f"Reopen {item} of {event}", reason) as change:
             if not change.delete(DECISION, item, event):
                 raise HraError(f"{item} of {event} has no decision.")

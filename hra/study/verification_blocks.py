@@ -56,40 +56,33 @@ def check_blocks(check: Check) -> Iterator[Block]:
 
 def freeze_table(freezes: Mapping[str, Freeze]) -> Table:
     rows = [
-        (name, e.time[:10], e.preparer, e.checker or "–", e.approver or "–")
-        for name, e in freezes.items()
+        (name, freeze.time[:10], freeze.preparer, freeze.checker or "–", freeze.approver or "–")
+        for name, freeze in freezes.items()
     ]
-    return Table(
-        "Frozen revisions",
-        ("Name", "Date", "Prepared by", "Checked by", "Approved by"),
-        rows,
-        labels=5,
-    )
+    header = ("Name", "Date", "Prepared by", "Checked by", "Approved by")
+    return Table("Frozen revisions", header, rows, labels=5)
+
+
+def _causes(move: Move) -> Iterator[str]:
+    yield from move.corrections
+    if earlier := len(move.actions[:-_MOST_CAUSES]):
+        yield f"{earlier} earlier actions"
+    for action in move.actions[-_MOST_CAUSES:]:
+        cause = f"{action.summary} (action {action.number}, {action.author})"
+        yield f"{cause}: {action.reason}" if action.reason else cause
 
 
 def signed_move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
     if not moves:
         yield Paragraph(f"No HEP has moved since {name}.")
         return
-    rows, last = list[tuple[str, ...]](), ""
+    rows, above = [], None
     for move in moves:
-        causes = [
-            f"{a.summary} (action {a.number}, {a.author})" + f": {a.reason}" * bool(a.reason)
-            for a in move.actions[-_MOST_CAUSES:]
-        ]
-        earlier = [f"{len(move.actions) - _MOST_CAUSES} earlier actions"] * (
-            len(move.actions) > _MOST_CAUSES
-        )
-        why = "\n".join([*move.corrections, *earlier, *causes])
-        change = "–"
+        why, change = "\n".join(_causes(move)), "–"
         if move.before and move.after is not None:
             change = rounded(rise := move.after / move.before - 1, f"{100 * rise:+,.4g}%")
-        same = bool(rows) and why == last
-        figures, last = map(scientific, (move.before, move.after)), why
-        rows.append((move.event, "As above." if same else why, *figures, change))
-    yield Table(
-        f"HEPs that have moved since {name}",
-        ("Event", "Why", "Then", "Now", "Change"),
-        rows,
-        labels=2,
-    )
+        figures = scientific(move.before), scientific(move.after)
+        rows.append((move.event, "As above." if why == above else why, *figures, change))
+        above = why
+    header = ("Event", "Why", "Then", "Now", "Change")
+    yield Table(f"HEPs that have moved since {name}", header, rows, labels=2)

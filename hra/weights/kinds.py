@@ -1,9 +1,10 @@
 """The documents that a study keeps of its judgments."""
 
+from hra.store.history import Past
 from hra.store.kinds import Kind
 from hra.store.merging import Versions
 from hra.store.reads import Part
-from hra.store.store import Past, Store
+from hra.store.store import Store
 from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.judgment import Acceptance, Judgment
@@ -49,10 +50,10 @@ EXPERT = Kind("expert", Expert)
 def stored_judgment(
     store: Store | Past, name: str, items: tuple[str, ...] | None = None
 ) -> Judgment:
-    answers = (store.get(COMPARISONS, expert, name) for expert in store.keys(COMPARISONS, name))
-    panel, setup = tuple(filter(None, answers)), store.get(SETUP, name) or Setup()
-    named = (item for each in panel for item in each.items if item not in setup.groups)
-    experts = {each.expert: store.get(EXPERT, each.expert) for each in panel}
+    stored = (store.get(COMPARISONS, expert, name) for expert in store.keys(COMPARISONS, name))
+    panel, setup = tuple(filter(None, stored)), store.get(SETUP, name) or Setup()
+    named = (item for answers in panel for item in answers.items if item not in setup.groups)
+    experts = {answers.expert: store.get(EXPERT, answers.expert) for answers in panel}
     trust = {who: expert.weight for who, expert in experts.items() if expert}
     return Judgment(
         name, items or tuple(dict.fromkeys(named)), panel, store.get(ACCEPTANCE, name), setup, trust

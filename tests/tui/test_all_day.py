@@ -8,8 +8,8 @@ from rich.console import Console
 
 import hra
 from hra.blocks.document import Lines, Spans
-from hra.study.changes import Moved
 from hra.study.history_blocks import move_blocks
+from hra.study.moved import Moved
 from tests.tui.analyst import workbench
 from tests.tui.command_tree import commands_of
 from tui.drawings import Drawing

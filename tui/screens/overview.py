@@ -3,13 +3,13 @@
 from textual.app import ComposeResult
 
 from hra.blocks import Block, Note, Paragraph, Table
-from hra.study import Step, figure_table, headline_figures, next_step
+from hra.study import StepStatus, figure_table, headline_figures, next_step
 from tui.keys import key
 from tui.screens.step_tab import MARKS, StepTab, summary_of
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
-_REPORT = Step("Report", "optional", "Write it as PDF, Word or HTML with p, on any tab")
+_REPORT = StepStatus("Report", "optional", "Write it as PDF, Word or HTML with p, on any tab")
 
 
 class OverviewTab(StepTab):
@@ -22,7 +22,7 @@ class OverviewTab(StepTab):
     BINDINGS = [key("open", "go", "Go to the step", "go there", priority=True)]
 
     def prepare(self) -> None:
-        self._list, self._steps = NameList("Steps").remove_class("side"), list[Step]()
+        self._list, self._steps = NameList("Steps").remove_class("side"), list[StepStatus]()
 
     def compose(self) -> ComposeResult:
         yield self._list
@@ -31,7 +31,7 @@ class OverviewTab(StepTab):
     def reload(self) -> None:
         self.compute(lambda _: self.study.status(), self._show, self.fail)
 
-    def _show(self, steps: list[Step]) -> None:
+    def _show(self, steps: list[StepStatus]) -> None:
         is_first, self._steps, due = not self._steps, [*steps, _REPORT], next_step(steps)
         lines = {
             step.name: f"{number} {MARKS[step.state] or ' '} {step.name:<9} {summary_of(step)}"

@@ -12,7 +12,7 @@ from textual.widget import Widget
 import hra
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
-from hra.study import Step
+from hra.study import StepStatus
 from tui.guard import Guarded, explained
 from tui.keys import key
 from tui.notices import complain, tell
@@ -32,7 +32,7 @@ URGENT = ("needs input", "out of date")
 _MOST_NOTES = 5
 
 
-def summary_of(step: Step) -> str:
+def summary_of(step: StepStatus) -> str:
     return f"{step.state.upper()}. {step.summary}" if step.state in URGENT else step.summary
 
 

@@ -15,7 +15,7 @@ from textual.widgets import Footer, Static
 import hra
 from hra.base import INPUT_ERRORS
 from hra.blocks import Block, Heading, Paragraph, Table
-from hra.study import Step
+from hra.study import StepStatus
 from tui.guard import Guarded, explained
 from tui.keys import KEYS
 from tui.notices import clear_news, complain
@@ -97,7 +97,7 @@ class Workspace(Guarded, Screen[None]):
         self._network: str | None = None
         self.tabs: list[StepTab] = [tab(study, self) for tab in TABS]
         self._index = [tab.STEP for tab in TABS].index(first)
-        self._steps: dict[str, Step] = {}
+        self._steps: dict[str, StepStatus] = {}
         self._status_timer: Timer | None = None
         self._shown_stamp = self._stamp()
 

@@ -1,0 +1,126 @@
+"""The log of a study's actions: reading it, checking it, and undoing and redoing by it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from hra.base.errors import HraError
+from hra.base.validation import Document
+from hra.store.kinds import Address, Kind
+from hra.store.store import RANDOM_DIGITS, Store, sealed
+
+
+@dataclass(frozen=True)
+class Action:
+    number: int
+    id: str
+    time: str
+    author: str
+    summary: str
+    reason: str
+    undoes: str | None
+    undone: bool
+    changes: int
+
+
+def history(store: Store, last: int | None = None) -> list[Action]:
+    """Oldest first."""
+    sql = """
+        SELECT *, EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id),
+        (SELECT count(*) FROM revisions WHERE action = number)
+        FROM actions ORDER BY number DESC LIMIT ?"""
+    actions: list[Action] = []
+    for number, id_, *fields, undone, changes in store.query(sql, -1 if last is None else last):
+        expected = actions[-1].number - 1 if actions else number
+        time, author, summary, reason, undoes = fields
+        is_text = all(isinstance(text, str) for text in (id_, *fields[:4], undoes or ""))
+        is_whole = is_text and (not id_[RANDOM_DIGITS:] or id_ == sealed(id_, *fields))
+        if not is_whole or number != expected:
+            raise store.damaged(f"action {expected}")
+        action = Action(number, id_, time, author, summary, reason, undoes, bool(undone), changes)
+        actions.append(action)
+    return actions[::-1]
+
+
+def verify(store: Store) -> None:
+    """Reads the whole file, and holds the current documents to the log."""
+    sql = """
+        SELECT kind, scope, key, after, max(id) FROM revisions
+        GROUP BY 1, 2, 3 HAVING after IS NOT NULL"""
+    with store.snapshot():
+        if store.query("PRAGMA integrity_check(1)") != [("ok",)]:
+            raise store.damaged("database")
+        logged = {row[:4] for row in store.query(sql)}
+        current = set(store.query("SELECT kind, scope, key, hash FROM current"))
+        if logged != current or len(history(store)) != store.revision:
+            raise store.damaged("history")
+
+
+def undo(store: Store, reason: str = "") -> Action:
+    with store.action("", reason) as change:
+        if change.is_nested:
+            raise HraError("An undo cannot be part of another action. Call it on its own.")
+        # The first action made the study, and the last is this one.
+        standing = [done for done in history(store)[1:-1] if not (done.undone or done.undoes)]
+        if not standing:
+            raise HraError("There is nothing to undo.")
+        latest = standing[-1]
+        change.summary, change.undoes = f"Undo {latest.number}: {latest.summary}", latest.id
+        for address, before, _ in reversed(writes_of(store, latest.number)):
+            change.point(address, before)
+    return latest
+
+
+def redo(store: Store, reason: str = "") -> Action:
+    """It is an action like any other, and possible until something else is done."""
+    with store.action("", reason) as change:
+        actions, waiting = history(store)[:-1], list[Action]()
+        by_id = {action.id: action for action in actions}
+        for action in actions:
+            if action.undoes:
+                waiting.append(by_id[action.undoes])
+            elif waiting and action.summary == _redoing(waiting[-1]):
+                waiting.pop()
+            else:
+                waiting.clear()
+        if not waiting or change.is_nested:
+            raise HraError("There is nothing to redo.")
+        change.summary = _redoing(latest := waiting[-1])
+        for address, _, after in writes_of(store, latest.number):
+            change.point(address, after)
+    return latest
+
+
+def _redoing(action: Action) -> str:
+    return f"Redo {action.number}: {re.sub(r'^Redo [0-9]+: ', '', action.summary)}"
+
+
+def writes_of(store: Store, number: int) -> list[tuple[Address, str | None, str | None]]:
+    """What an action wrote, in order, with the hashes before and after."""
+    sql = "SELECT kind, scope, key, before, after FROM revisions WHERE action = ? ORDER BY id"
+    return [(Address(*place), before, after) for *place, before, after in store.query(sql, number)]
+
+
+@dataclass(frozen=True)
+class Past:
+    """The documents as they were after the action of that number."""
+
+    store: Store
+    number: int
+
+    def hashes(self, kind: Kind[Any]) -> dict[Address, str]:
+        sql = """
+            SELECT kind, scope, key, after, max(id) FROM revisions WHERE kind = ? AND action <= ?
+            GROUP BY scope, key HAVING after IS NOT NULL ORDER BY scope, key"""
+        return {Address(*row[:3]): row[3] for row in self.store.query(sql, kind.name, self.number)}
+
+    def scopes(self, kind: Kind[Any]) -> dict[str, int]:
+        return Counter(address.scope for address in self.hashes(kind))
+
+    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        return [address.key for address in self.hashes(kind) if address.scope == scope]
+
+    def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
+        hash_ = self.hashes(kind).get(address := Address(kind.name, scope, key))
+        return self.store.version(kind, address, hash_) if hash_ else None

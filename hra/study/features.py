@@ -1,0 +1,54 @@
+"""The features of a study, put together."""
+
+from contextlib import AbstractContextManager
+
+from hra.evidence.attached import with_attached
+from hra.evidence.study_evidence import Generators
+from hra.experiments.experiments import Experiments
+from hra.failures.kinds import Freeze
+from hra.judgments.judgments import Judgments
+from hra.network.networks import Networks
+from hra.psa.psa import Psa
+from hra.psa.register import Failures
+from hra.ratings.priors import Priors
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
+from hra.ratings.structure import Structure
+from hra.ratings.suggestions import Suggestions
+from hra.ratings.taxonomies import Taxonomies
+from hra.store.store import Store
+from hra.study.analyses import Analyses
+from hra.study.freezes import Freezes
+from hra.study.team import Team
+
+
+class Features:
+    def __init__(self, store: Store, signed: Freeze | None = None) -> None:
+        self._store = store
+        self.path, self.author = store.path, store.author
+        self.stated_author = store.stated_author
+        self.reports = Reports(store)
+        self.ratings = Ratings(store, self.reports)
+        self.taxonomy = Taxonomies(store, self.ratings)
+        self.team = Team(store, self.reports, self.ratings)
+        self.suggestions = Suggestions(store, self.reports, self.ratings)
+        self.networks = Networks(store, with_attached)
+        self.judgments = Judgments(store, self.networks)
+        self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
+        self.evidence = Generators(store, self.networks, self.analyses)
+        self.experiments = Experiments(store, self.networks)
+        self.structure = Structure(store, self.ratings, self.analyses, self.networks)
+        self.priors = Priors(store, self.reports, self.ratings, self.networks)
+        self.failures = Failures(store, self.reports, self.networks)
+        self.freezes = Freezes(store, self.analyses, self.failures)
+        if signed:
+            self.failures = self.failures.as_signed(signed)
+        self.psa = Psa(store, self.failures)
+
+    def require_known_kinds(self) -> None:
+        """Raises if a newer version has stored a kind of document that this one does not know."""
+        self._store.require_known_kinds()
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Makes all reads inside the `with` block see one revision."""
+        return self._store.snapshot()
