@@ -11,17 +11,17 @@ from hra.base.yaml_text import dump_yaml, inline
 
 def command_for(request: Request, study: str, network: str) -> str:
     """Numbers such as the seed are spelt out even where they are the default."""
-    values, arguments, options = request.parameters(), list[str](), ["--network", network]
-    for parameter in Parameters(type(values)):
-        value = getattr(values, parameter.name)
-        is_usual_choice = parameter.choices and parameter.text(value) == parameter.text(
-            parameter.default
-        )
-        if parameter.name in request.settings and not is_usual_choice:
-            (options if parameter.flags else arguments).extend(parameter.words(value))
+    parameters = Parameters(request.analysis.Parameters)
+    values, arguments, options = parameters.values(request.settings), list[str](), list[str]()
+    for parameter in parameters:
+        texts = parameter.texts(values.get(parameter.name))
+        if texts and not (parameter.choices and texts == parameter.texts(parameter.default)):
+            words = options if parameter.flags else arguments
+            words += parameter.words(values[parameter.name])
+    start = [request.kind, study, "--network", network]
     if any(word.startswith("-") for word in arguments):
-        return command_line([request.kind, study, *options, "--", *arguments])
-    return command_line([request.kind, study, *options[:2], *arguments, *options[2:]])
+        return command_line([*start, *options, "--", *arguments])
+    return command_line([*start, *arguments, *options])
 
 
 def plan_for(requests: Sequence[Request], study: str, network: str) -> str:

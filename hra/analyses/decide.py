@@ -4,26 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-)
+from hra.analyses.parameter_types import AnalysisParameters
 from hra.analyses.policies import Policy
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    attributes,
-    finding_dicts,
-    states_text,
-)
+from hra.analyses.results import attributes, finding_dicts, states_text
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Table
-from hra.blocks.wording import (
-    amount,
-    counted,
-    given,
-    probability,
-)
+from hra.blocks.wording import amount, counted, given, probability
 from hra.model.findings import Evidence, Finding
 from hra.model.network import StatedNetwork
 from hra.model.query import Assumption, Query, under_policy
@@ -178,6 +167,9 @@ class DecisionParameters(AnalysisParameters):
         ),
     ] = "saved"
 
+    def keywords(self, **renamed: str) -> dict[str, Any]:
+        return super().keywords(**renamed) | {"limited_memory": self.policy == "limited"}
+
 
 class DecideAnalysis(Analysis):
     name = "decide"
@@ -189,8 +181,7 @@ class DecideAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: DecisionParameters, progress: Progress | None
     ) -> Decision:
-        is_limited = parameters.policy == "limited"
-        return decide(network, parameters.evidence, parameters.slices, is_limited, progress)
+        return decide(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Decision, top: int | None = None) -> Iterator[Block]:
         yield Paragraph(decision_headline(result))

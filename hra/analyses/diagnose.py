@@ -4,21 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-)
+from hra.analyses.parameter_types import AnalysisParameters
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MOST_RANKED,
-    Result,
-    assumed,
-)
+from hra.analyses.results import MOST_RANKED, Result, assumed
 from hra.blocks.document import Block, Paragraph, Spans, Table
-from hra.blocks.wording import (
-    fixed,
-    given,
-    probability,
-)
+from hra.blocks.wording import fixed, given, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.diagnosis import Cause, rank_causes
@@ -58,7 +48,7 @@ class DiagnoseAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: AnalysisParameters, progress: Progress | None
     ) -> Diagnosis:
-        return diagnose(network, parameters.evidence, parameters.slices, progress)
+        return diagnose(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Diagnosis, top: int | None = None) -> Iterator[Block]:
         causes = result.causes[: top or MOST_RANKED]

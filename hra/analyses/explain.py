@@ -4,21 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-)
+from hra.analyses.parameter_types import AnalysisParameters
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    Result,
-    assumed,
-    attributes,
-    from_log,
-)
+from hra.analyses.results import Result, assumed, attributes, from_log
 from hra.blocks.document import Block, Paragraph, Table
-from hra.blocks.wording import (
-    given,
-    probability,
-)
+from hra.blocks.wording import given, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -62,7 +52,7 @@ class ExplainAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: AnalysisParameters, progress: Progress | None
     ) -> Explanation:
-        return explain(network, parameters.evidence, parameters.slices, progress)
+        return explain(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Explanation, top: int | None = None) -> Iterator[Block]:
         yield from assumed(result.policy)

@@ -4,24 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    NodeName,
-    Target,
-)
+from hra.analyses.parameter_types import AnalysisParameters, NodeName, Target
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MOST_RANKED,
-    Result,
-    assumed,
-)
+from hra.analyses.results import MOST_RANKED, Result, assumed
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Spans, Table
-from hra.blocks.wording import (
-    formatted,
-    given,
-    probability,
-)
+from hra.blocks.wording import formatted, given, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -70,23 +58,14 @@ class ImproveAnalysis(Analysis):
     class Parameters(AnalysisParameters):
         nodes: Annotated[
             tuple[NodeName, ...],
-            Ask(
-                "Factors", "Only this factor.", flag="--factor", metavar="NODE", empty="every cause"
-            ),
+            Ask("Factors", "Only this one.", flag="--factor", metavar="NODE", empty="every cause"),
         ] = ()
         target: Target = ""
 
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> Improvements:
-        return improvements(
-            network,
-            parameters.target,
-            parameters.evidence,
-            parameters.nodes,
-            parameters.slices,
-            progress,
-        )
+        return improvements(network, **parameters.keywords(nodes="factors"), progress=progress)
 
     def blocks(self, result: Improvements, top: int | None = None) -> Iterator[Block]:
         if not (factors := result.factors[: top or MOST_RANKED]):
@@ -108,12 +87,8 @@ class ImproveAnalysis(Analysis):
                 "with what the findings tell of the rest, "
                 "so each factor has its own unchanged value."
             )
-        yield Spans(
-            title,
-            "Probability removed",
-            [(f.node, 0, max(f.removed, 0)) for f in factors],
-            plain=True,
-        )
+        bars = [(factor.node, 0, max(factor.removed, 0)) for factor in factors]
+        yield Spans(title, "Probability removed", bars, plain=True)
         yield Table(
             f"{title} ({len(factors)} of {len(result.factors):,})",
             ("Factor", "Best", "Unchanged", "One better", "At best", "Removed", "Share"),

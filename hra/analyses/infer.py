@@ -7,25 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    NodeName,
-    Smoothing,
-)
+from hra.analyses.parameter_types import AnalysisParameters, NodeName, Smoothing
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MODES,
-    Result,
-    assumed,
-    from_log,
-)
+from hra.analyses.results import MODES, Result, assumed, from_log
 from hra.base.names import choices
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Table
-from hra.blocks.wording import (
-    given,
-    probability,
-)
+from hra.blocks.wording import given, probability
 from hra.model.findings import Evidence, Targets, combine
 from hra.model.network import StatedNetwork
 from networks.decisions.solving import expected_utilities

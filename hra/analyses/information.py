@@ -5,19 +5,12 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hra.analyses.decide import LOCAL_OPTIMUM, MOST_RULES, DecisionParameters, decision_query
-from hra.analyses.parameter_types import (
-    NodeName,
-)
+from hra.analyses.parameter_types import NodeName
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    Result,
-)
+from hra.analyses.results import Result
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Table
-from hra.blocks.wording import (
-    amount,
-    given,
-)
+from hra.blocks.wording import amount, given
 from hra.model.findings import Evidence, Targets
 from hra.model.network import StatedNetwork
 from networks.decisions.information import Information, values_of_information
@@ -86,16 +79,9 @@ class InformationAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> InformationValues:
-        nodes, is_limited = parameters.nodes or None, parameters.policy == "limited"
-        return value_of_information(
-            network,
-            nodes,
-            parameters.evidence,
-            parameters.before,
-            parameters.slices,
-            is_limited,
-            progress,
-        )
+        keywords = parameters.keywords()
+        keywords["nodes"] = parameters.nodes or None
+        return value_of_information(network, **keywords, progress=progress)
 
     def blocks(self, result: InformationValues, top: int | None = None) -> Iterator[Block]:
         if not result.nodes:
@@ -103,8 +89,8 @@ class InformationAnalysis(Analysis):
             return
         shown = result.nodes[: top or MOST_RULES]
         yield Table(
-            f"Value of perfect information, given {given(result.findings)} "
-            f"({len(shown)} of {len(result.nodes):,})",
+            "Value of perfect information, "
+            f"given {given(result.findings)} ({len(shown)} of {len(result.nodes):,})",
             ("Knowing", "Before", "Adds", "Expected utility"),
             [
                 (known.node, known.before, amount(known.value), amount(known.expected_utility))

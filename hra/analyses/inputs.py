@@ -6,25 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    Target,
-)
+from hra.analyses.parameter_types import AnalysisParameters, Target
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MOST_RANKED,
-    Result,
-    assumed,
-    attributes,
-)
+from hra.analyses.results import MOST_RANKED, Result, assumed, attributes
 from hra.analyses.variation.experiment import Measure
 from hra.analyses.variation.inputs import Input, InputKind, Inputs
 from hra.blocks.document import Block, Paragraph, Spans, Table
-from hra.blocks.wording import (
-    formatted,
-    given,
-    probability,
-)
+from hra.blocks.wording import formatted, given, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -131,9 +119,7 @@ class InputsAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> InputSensitivity:
-        return input_sensitivity(
-            network, parameters.target, parameters.evidence, parameters.slices, progress
-        )
+        return input_sensitivity(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: InputSensitivity, top: int | None = None) -> Iterator[Block]:
         label, swings = f"P({result.target})", result.inputs[: top or MOST_RANKED]

@@ -7,22 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    NodeName,
-)
+from hra.analyses.parameter_types import AnalysisParameters, NodeName
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    Result,
-    assumed,
-)
+from hra.analyses.results import Result, assumed
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Table
-from hra.blocks.wording import (
-    given,
-    probability,
-)
+from hra.blocks.wording import given, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -101,7 +92,7 @@ class JointAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> Joint:
-        return joint(network, parameters.nodes, parameters.evidence, parameters.slices, progress)
+        return joint(network, **parameters.keywords(nodes="targets"), progress=progress)
 
     def blocks(self, result: Joint, top: int | None = None) -> Iterator[Block]:
         yield from assumed(result.policy)

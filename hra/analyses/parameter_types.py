@@ -68,9 +68,9 @@ Vary = Annotated[
         write=_vary_texts,
     ),
 ]
-POLICY_HELP = (
-    "How a diagram's decisions are made. saved falls back on best; limited is the best found with "
-    "limited memory; uniform leaves them to chance."
+_POLICY_HELP = (
+    "How a diagram's decisions are made. saved falls back on best; "
+    "limited is the best found with limited memory; uniform leaves them to chance."
 )
 
 
@@ -81,7 +81,11 @@ class NetworkParameters(Record):
     model_config = ConfigDict(defer_build=True)
 
     slices: Annotated[int | None, Ask("Slices", "How many slices.", empty="the model's")] = None
-    policy: Annotated[Assumption, Ask("Policy", POLICY_HELP)] = "saved"
+    policy: Annotated[Assumption, Ask("Policy", _POLICY_HELP)] = "saved"
+
+    def keywords(self, **renamed: str) -> dict[str, Any]:
+        """For a query of the network, which assumes the policy already."""
+        return {renamed.get(name, name): value for name, value in self if name != "policy"}
 
 
 class AnalysisParameters(NetworkParameters):

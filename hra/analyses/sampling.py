@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hra.analyses.results import (
-    Result,
-)
+from hra.analyses.results import Result
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.model.findings import Evidence

@@ -7,29 +7,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    NetworkParameters,
-    Smoothing,
-    Target,
-    finding_texts,
-)
+from hra.analyses.parameter_types import NetworkParameters, Smoothing, Target, finding_texts
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MODES,
-    MOST_ROWS,
-    assumed,
-    at_any_slice,
-    attributes,
-    finding_dicts,
-)
+from hra.analyses.results import MODES, MOST_ROWS, assumed, at_any_slice, attributes, finding_dicts
 from hra.base.errors import HraError, naming
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Spans, Table
-from hra.blocks.wording import (
-    counted,
-    fixed,
-    probability,
-)
+from hra.blocks.wording import counted, fixed, probability
 from hra.model.findings import Evidence, Finding
 from hra.model.network import StatedNetwork
 from networks.engine.budget import OverBudgetError
@@ -214,9 +198,7 @@ class ScenariosAnalysis(Analysis):
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> ScenarioComparison:
-        return compare(
-            network, parameters.target, parameters.scenarios, parameters.slices, parameters.mode
-        )
+        return compare(network, **parameters.keywords())
 
     def blocks(self, result: ScenarioComparison, top: int | None = None) -> Iterator[Block]:
         label, scenarios = f"P({result.target})", result.scenarios

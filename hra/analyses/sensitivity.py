@@ -5,26 +5,12 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    Target,
-)
+from hra.analyses.parameter_types import AnalysisParameters, Target
 from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import (
-    MOST_RANKED,
-    Result,
-    assumed,
-    attributes,
-    states_text,
-)
+from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, states_text
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
-from hra.blocks.wording import (
-    formatted,
-    given,
-    percent,
-    probability,
-)
+from hra.blocks.wording import formatted, given, percent, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.spec import table_name
@@ -114,21 +100,12 @@ class SensitivityAnalysis(Analysis):
 
     class Parameters(AnalysisParameters):
         target: Target = ""
-        intervene: Annotated[bool, Ask("Intervene", "Force each node, and do not observe it.")] = (
-            False
-        )
+        intervene: Annotated[bool, Ask("Intervene", "Force each node, not observe it.")] = False
 
     def run(
         self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
     ) -> Sensitivity:
-        return sensitivity(
-            network,
-            parameters.target,
-            parameters.evidence,
-            parameters.intervene,
-            parameters.slices,
-            progress,
-        )
+        return sensitivity(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Sensitivity, top: int | None = None) -> Iterator[Block]:
         most = top or MOST_RANKED
@@ -165,23 +142,14 @@ def tornado_blocks(
     if result.baseline in (0, 1):
         yield Note("The target is already certain, so choose another to see what moves it.")
     elif swings := ranked[:most]:
-        yield Spans(
-            title, f"P({result.target})", [(s.node, s.low, s.high) for s in swings], result.baseline
-        )
-        yield Table(
-            f"{title} ({len(swings)} of {len(ranked):,})",
-            ("Node", "Lowest at", "Highest at", "Low", "High", "Range"),
-            [
-                (
-                    s.node,
-                    s.low_state,
-                    s.high_state,
-                    *map(probability, (s.low, s.high, s.high - s.low)),
-                )
-                for s in swings
-            ],
-            labels=3,
-        )
+        bars = [(swing.node, swing.low, swing.high) for swing in swings]
+        yield Spans(title, f"P({result.target})", bars, result.baseline)
+        rows = [
+            (s.node, s.low_state, s.high_state, *map(probability, (s.low, s.high, s.high - s.low)))
+            for s in swings
+        ]
+        header = ("Node", "Lowest at", "Highest at", "Low", "High", "Range")
+        yield Table(f"{title} ({len(swings)} of {len(ranked):,})", header, rows, labels=3)
 
 
 def _entry_table(result: Sensitivity, most: int) -> Table:

@@ -8,31 +8,15 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    Smoothing,
-    Target,
-    Vary,
-)
+from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target, Vary
 from hra.analyses.protocol import Row
-from hra.analyses.results import (
-    MOST_ROWS,
-    Result,
-    assumed,
-    attributes,
-    evenly_spaced,
-    quantity,
-)
+from hra.analyses.results import MOST_ROWS, Result, assumed, attributes, evenly_spaced, quantity
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
 from hra.analyses.variation.inputs import Inputs, Values
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Paragraph, Table
-from hra.blocks.wording import (
-    counted,
-    formatted,
-    given,
-)
+from hra.blocks.wording import counted, formatted, given
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress

@@ -6,11 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import (
-    AnalysisParameters,
-    Smoothing,
-    Target,
-)
+from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target
 from hra.analyses.protocol import Row
 from hra.analyses.results import (
     MODES,
@@ -27,10 +23,7 @@ from hra.analyses.variation.inputs import Inputs
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
-from hra.blocks.wording import (
-    given,
-    rounded,
-)
+from hra.blocks.wording import given, rounded
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -169,9 +162,7 @@ class UncertaintyAnalysis(BatchedAnalysis):
     example = "plant.hra --target sa@9=lost --samples 5000"
 
     class Parameters(AnalysisParameters):
-        samples: Annotated[int, Ask("Samples", "How many draws. More cut the error.")] = (
-            _USUAL_SAMPLES
-        )
+        samples: Annotated[int, Ask("Samples", "How many draws.")] = _USUAL_SAMPLES
         seed: int = 1
         target: Target = ""
         mode: Smoothing = "smooth"
@@ -214,9 +205,8 @@ class UncertaintyAnalysis(BatchedAnalysis):
                 for e in map(result.band.__getitem__, evenly_spaced(len(result.band), MOST_ROWS))
             ]
             yield Table(title, ("Slice", *_STATISTICS.values(), "Largest error"), rows)
-        yield Table(
-            "The inputs that varied", ("Input", "Distribution"), list(result.varied.items()), 2
-        )
+        varied = list(result.varied.items())
+        yield Table("The inputs that varied", ("Input", "Distribution"), varied, labels=2)
         yield Paragraph(f"Held fixed: {', '.join(result.fixed) or 'no input'}.")
         yield from map(Note, result.notes)
 

@@ -104,8 +104,9 @@ class Asking:
 
 def analysis_command(name: str) -> Command:
     analysis = hra.analyses.ANALYSES.load(name)
+    usual_top: Any = analysis.top
 
-    def run(ask: Asking, parameters: Any, top: Top = analysis.top) -> None:  # type: ignore[assignment]
+    def run(ask: Asking, parameters: Any, top: Top = usual_top) -> None:
         result = ask.answer(name, parameters)
         show(analysis.blocks(result, top), ask.as_json, result.to_dict)
 

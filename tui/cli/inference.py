@@ -10,6 +10,7 @@ from typer import Option
 
 import hra
 import hra.analyses
+from hra.base import naming
 from tui.cli.asking import Asking, read_findings
 from tui.cli.commands import command
 from tui.cli.options import (
@@ -118,7 +119,6 @@ def filter_(
 
     A line holds that slice's findings, as: stress=poor; attention=0.6,0.3,0.1
     """
-    from hra.base import naming
     from hra.blocks import probability
 
     live = ask.asked.live(ask.evidence, targets or None)

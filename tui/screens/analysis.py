@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -13,6 +14,7 @@ from textual.widgets import Static
 
 import hra
 from hra.analyses import InferAnalysis, decision_headline
+from hra.base import Ask
 from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted, given
 from hra.network import (
     Glance,
@@ -28,8 +30,9 @@ from hra.network import (
     with_band,
 )
 from tui.keys import key
+from tui.screens.busy import Progress
 from tui.screens.exporting import ask_export
-from tui.screens.form import ENCODING, Field, Values
+from tui.screens.form import Field, Values
 from tui.screens.page import Page
 from tui.screens.queries import QueriesTab
 from tui.screens.step_tab import Actions
@@ -39,34 +42,37 @@ from tui.widgets.name_list import NameList
 
 _LIKELIHOOD, _NO_BREAK = "likelihood", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
+_MODES = "Smoothing uses all findings at every slice, and filtering only those up to it."
+_TORNADOES = "Intervening tells what a change would do, and observing what knowing it would tell."
 _HELP = {
     "evidence": (
         "Evidence",
         "A finding is a state, or a likelihood for each state; a forced one is an intervention. "
-        "On a diagram, a finding on a decision fixes it. Switching one off changes only the "
-        "screen. ○ on a line from tab 5 is a cross-check, which does not count.",
+        "On a diagram, a finding on a decision fixes it. "
+        "Switching one off changes only the screen. "
+        "○ on a line from tab 5 is a cross-check, which does not count.",
     ),
     "curve": (
         "The target",
-        "Smoothing uses all findings at every slice, and filtering only those up to it. The band "
-        "holds the 5th to 95th percentiles as the uncertain inputs vary; state those under m on "
-        "tab 4.",
+        f"{_MODES} The band holds the 5th to 95th percentiles as the uncertain inputs vary; "
+        "state those under m on tab 4.",
     ),
     "diagnosis": (
         "Diagnosis",
-        "Each unobserved cause of the findings, before ○ and after ● they are known, ranked by "
-        "its rise. Without findings it supposes that the target has come about.",
+        "Each unobserved cause of the findings, before ○ and after ● they are known, "
+        "ranked by its rise. "
+        "Without findings it supposes that the target has come about.",
     ),
     "scenarios": (
         "Scenarios",
-        "The target under each saved set of findings, beside the present ones and none. Save and "
-        "use them under m.",
+        "The target under each saved set of findings, beside the present ones and none. "
+        "Save and use them under m.",
     ),
     "tornado": (
         "The tornado",
-        "Each cause is put into each of its states, and its bar spans what the target then "
-        "becomes: ▒ below the present value, █ above. Intervening tells what a change would do, "
-        "and observing what knowing it would tell.",
+        "Each cause is put into each of its states, "
+        "and its bar spans what the target then becomes: "
+        f"▒ below the present value, █ above. {_TORNADOES}",
     ),
 }
 
@@ -74,9 +80,9 @@ _HELP = {
 class AnalysisTab(QueriesTab):
     STEP = "Analysis"
     METHOD = (
-        "The target is the probability that you follow, and all here is about it. The screen is "
-        "always computed "
-        "afresh, exactly; r records it for the report. To send it to someone, press x."
+        "The target is the probability that you follow, and all here is about it. "
+        "The screen is always computed afresh, exactly; r records it for the report. "
+        "To send it to someone, press x."
     )
     BINDINGS = [
         key("new", "add_finding", "Add a finding", "finding"),
@@ -119,7 +125,7 @@ class AnalysisTab(QueriesTab):
         self.query_one("#scenarios").display = shown
         self.query_one("#diagnosis").display = is_wide or not shown
         for name, other in (("#diagnosis", "scenarios"), ("#scenarios", "causes")):
-            self.query_one(name, Chart).hint(f"v {other}" * (has_scenarios and not is_wide))
+            self.query_one(name, Chart).hint(f"v {other}" if has_scenarios and not is_wide else "")
 
     def action_compare(self) -> None:
         self._compares = not self._compares
@@ -140,33 +146,29 @@ class AnalysisTab(QueriesTab):
             self.compute(lambda _: self.study.analyses.asked(name), begin, self._say)
         else:
             self.cancel_computing()
-            self._say(
-                "There is no network yet. On tab 4, import one, start from a template, or build "
-                "one."
-            )
+            ways = "import one, start from a template, or build one"
+            self._say(f"There is no network yet. On tab 4, {ways}.")
 
     def _list_findings(self) -> None:
         name = self.workspace.network
         self._listed = findings = self.study.analyses.question(name).findings if name else ()
-        lines = {
-            str(
-                i
-            ): f"{'○' if i in self._off else '●'} {'do ' * each.forced}{each.node} = {each.value}"
-            for i, each in enumerate(findings)
-        }
+        lines = {}
+        for i, finding in enumerate(findings):
+            node = f"do {finding.node}" if finding.forced else finding.node
+            lines[str(i)] = f"{'○' if i in self._off else '●'} {node} = {finding.value}"
         attached = dict.fromkeys(self.study.evidence.stated(name) if name else (), "?")
         with suppress(*hra.INPUT_ERRORS):
-            for each in self.study.evidence.attached(name) if attached else ():
-                attached[each.name] = "○" if each.cross_check else "●"
-        lines |= {f"tab 5: {each}": f"{mark} tab 5: {each}" for each, mark in attached.items()}
+            for attachment in self.study.evidence.attached(name) if attached else ():
+                attached[attachment.name] = "○" if attachment.cross_check else "●"
+        lines |= {f"tab 5: {key}": f"{mark} tab 5: {key}" for key, mark in attached.items()}
         self._findings.fill(lines)
         self._findings.border_subtitle = "" if findings else "n adds a finding"
 
     def _analyse(self, network: "hra.Network", question: Question) -> None:
-        def then_band(found: "hra.NetworkAnalysis") -> None:
-            self._show(found)
+        def then_band(quick: "hra.NetworkAnalysis") -> None:
+            self._show(quick)
             self.compute(
-                lambda progress: with_band(network, found, progress), self._show, self._say
+                lambda progress: with_band(network, quick, progress), self._show, self._say
             )
 
         self.compute(
@@ -178,7 +180,7 @@ class AnalysisTab(QueriesTab):
         if not self._asked:
             return None
         network, question = self._asked
-        kept = tuple(each for i, each in enumerate(question.findings) if i not in self._off)
+        kept = tuple(finding for i, finding in enumerate(question.findings) if i not in self._off)
         return network, question.model_copy(update={"findings": kept})
 
     def action_what_if(self) -> None:
@@ -194,9 +196,9 @@ class AnalysisTab(QueriesTab):
         self._list_findings()
         self._result = None
 
-        def show(found: Glance) -> None:
+        def show(target: Glance) -> None:
             self._say("")
-            self._show_target(glance_headline(found), glance_figure(found))
+            self._show_target(glance_headline(target), glance_figure(target))
             self.compute(
                 lambda _: time.sleep(_PAUSE_SECONDS), lambda _: self._analyse(*asked), self._say
             )
@@ -212,9 +214,10 @@ class AnalysisTab(QueriesTab):
     def fail(self, message: str) -> None:
         self._say(message)
 
-    def _show_target(self, said: str, figure: Lines | Spans) -> None:
-        off = f"WHAT IF, with {counted(len(self._off), 'finding')} off: " * bool(self._off)
-        self.query_one("#headline", Static).update(plain(off + said))
+    def _show_target(self, sentence: str, figure: Lines | Spans) -> None:
+        if self._off:
+            sentence = f"WHAT IF, with {counted(len(self._off), 'finding')} off: {sentence}"
+        self.query_one("#headline", Static).update(plain(sentence))
         self.query_one("#curve", Chart).show(figure)
 
     def _show(self, result: "hra.NetworkAnalysis") -> None:
@@ -226,31 +229,21 @@ class AnalysisTab(QueriesTab):
         self._show_target(
             " ".join(filter(None, [decision, headline(result), *result.notes])), figure
         )
-        causes, swings = (
-            result.diagnosis.causes[:_MOST_BARS],
-            result.sensitivity.causes[:_MOST_BARS],
-        )
-        title = f"Causes of {given(result.diagnosis.findings)}"
+        label = f"P({result.target})"
         # A label that is cut keeps its last word, so a state is made one.
-        spans = [
-            (f"{c.node} {_NO_BREAK.join(c.state.split())}", c.prior, c.posterior) for c in causes
+        causes = [
+            (f"{cause.node} {_NO_BREAK.join(cause.state.split())}", cause.prior, cause.posterior)
+            for cause in result.diagnosis.causes[:_MOST_BARS]
         ]
-        self.query_one("#diagnosis", Chart).show(
-            Spans(title, "Probability", spans), empty="No unobserved cause."
-        )
+        diagnosis = Spans(f"Causes of {given(result.diagnosis.findings)}", "Probability", causes)
+        self.query_one("#diagnosis", Chart).show(diagnosis, empty="No unobserved cause.")
         scenarios = result.comparison.scenarios if result.comparison else ()
-        spans, label = (
-            [(each.name, 0, each.probability) for each in scenarios],
-            f"P({result.target})",
-        )
-        self.query_one("#scenarios", Chart).show(
-            Spans(f"Scenarios: {label}", label, spans, plain=True)
-        )
+        bars = [(scenario.name, 0, scenario.probability) for scenario in scenarios]
+        comparison = Spans(f"Scenarios: {label}", label, bars, plain=True)
+        self.query_one("#scenarios", Chart).show(comparison)
         how = "intervening" if result.question.intervenes else "observing"
-        title = f"Tornado, {how}"
-        tornado = Spans(
-            title, label, [(s.node, s.low, s.high) for s in swings], result.sensitivity.baseline
-        )
+        swings = [(s.node, s.low, s.high) for s in result.sensitivity.causes[:_MOST_BARS]]
+        tornado = Spans(f"Tornado, {how}", label, swings, result.sensitivity.baseline)
         empty = "The target has no unobserved cause. Press g to choose another."
         self.query_one("#tornado", Chart).show(tornado, empty=empty)
         self._arrange()
@@ -282,8 +275,9 @@ class AnalysisTab(QueriesTab):
                 )
             if soft and node.kind == "chance":
                 hint = (
-                    "Optional, in place of the state: how likely what you saw is under "
-                    f"{', '.join(node.states)}, with spaces between."
+                    "Optional, in place of the state: "
+                    f"how likely what you saw is under {', '.join(node.states)}, "
+                    "with spaces between."
                 )
                 fields.append(Field(_LIKELIHOOD, "or likelihood", hint=hint))
                 hint = "A forced state is an intervention: it says nothing of the node's causes."
@@ -302,15 +296,17 @@ class AnalysisTab(QueriesTab):
                     raise hra.HraError("A likelihood cannot be forced. Empty it, or observe it.")
                 stated = hra.Finding(node=at, state=values["state"], forced=forced)
                 finding = f"{at}={likelihood}" if likelihood else stated
-                return self._add(network.name, [finding], values)
+                return self._add(network.name, [finding], values.progress)
 
             self.ask(f"{title} {name}", fields, submit, slow=True)
 
         self.pick(f"{title} which node?", list(network.model.nodes)[::-1], ask)
 
-    def _add(self, name: str, findings: "list[hra.Finding | str]", values: Values) -> object:
+    def _add(
+        self, name: str, findings: "list[hra.Finding | str]", progress: Progress | None
+    ) -> object:
         evidence = [*self.study.analyses.question(name).findings, *findings]
-        return self.study.analyses.record(name, evidence, progress=values.progress)
+        return self.study.analyses.record(name, evidence, progress=progress)
 
     def action_add_finding(self) -> None:
         self._ask_state("A finding on", soft=True)
@@ -319,34 +315,28 @@ class AnalysisTab(QueriesTab):
         self._ask_state("Follow", soft=False)
 
     def action_import_findings(self) -> None:
-        if network := self._network():
-            fields = [
-                Field(
-                    "file",
-                    "Evidence file",
-                    kind="path",
-                    hint="Columns node, slice, state and likelihood.",
-                ),
-                ENCODING,
-            ]
+        if not (network := self._network()):
+            return
 
-            def submit(values: Values) -> object:
-                return self._add(
-                    network.name,
-                    [*hra.read_evidence(values.path("file"), values.optional("encoding"))],
-                    values,
-                )
+        def add(
+            file: Annotated[
+                Path, Ask("Evidence file", "Columns node, slice, state and likelihood.")
+            ],
+            encoding: str | None = None,
+            progress: Progress | None = None,
+        ) -> object:
+            return self._add(network.name, [*hra.read_evidence(file, encoding)], progress)
 
-            self.ask("Add findings from a file", fields, submit, slow=True)
+        self.call("Add findings from a file", add)
 
     def action_use_case(self) -> None:
         if not (network := self._network()):
             return
 
         def use(name: str) -> None:
-            record = self.study.analyses.record
+            record = partial(self.study.analyses.record, network.name)
             self.perform(
-                "Computing", lambda p: record(network.name, network.case(name), progress=p)
+                "Computing", lambda progress: record(network.case(name), progress=progress)
             )
 
         if network.spec.cases:
@@ -355,15 +345,14 @@ class AnalysisTab(QueriesTab):
             self.tell("The network has no scenarios. Under m, save the evidence as one.")
 
     def action_save_case(self) -> None:
-        if network := self._network():
-            findings = self.study.analyses.question(network.name).findings
-            self.ask(
-                "Save the evidence as a scenario",
-                [Field("name", "Name"), Field("description", "Description", hint="Optional.")],
-                lambda v: self.study.networks.save(
-                    network.with_case(v["name"], findings, v["description"])
-                ),
-            )
+        if not (network := self._network()):
+            return
+        findings = self.study.analyses.question(network.name).findings
+
+        def save(name: str, description: Annotated[str, Ask(help="Optional.")] = "") -> object:
+            return self.study.networks.save(network.with_case(name, findings, description))
+
+        self.call("Save the evidence as a scenario", save)
 
     def action_remove_finding(self) -> None:
         def withdraw(position: int, name: str, _: object) -> None:
@@ -371,37 +360,31 @@ class AnalysisTab(QueriesTab):
                 raise hra.HraError("Another program has changed the findings. Look at them again.")
             self.study.analyses.withdraw(position, name)
 
-        if not (position := self._findings.current or "").isdigit():
-            self.tell(*["Detach it on the Evidence tab."] * bool(position))
-        elif name := self.workspace.network:
+        position = self._findings.current or ""
+        if position and not position.isdigit():
+            self.tell("Detach it on the Evidence tab.")
+        elif position and (name := self.workspace.network):
             self.perform("Computing", partial(withdraw, int(position), name))
 
     def action_settings(self) -> None:
         if not (network := self._network()):
             return
-        question, ways = self.study.analyses.question(network.name), ("observing", "intervening")
-        mode = "Smoothing uses all findings at every slice, and filtering only those up to it."
-        tornado = (
-            "Intervening tells what a change would do, and observing what knowing it would tell."
-        )
-        fields = [
-            Field("mode", "Mode", question.mode, mode, "choice", ("smooth", "filter")),
-            Field("tornado", "Tornado", ways[question.intervenes], tornado, "choice", ways),
-            Field("samples", "Band's samples", str(question.samples), "0 leaves the band out."),
-            Field("seed", "Seed", str(question.seed), "The same seed gives the same draws."),
-        ]
+        question = self.study.analyses.question(network.name)
 
-        def submit(values: Values) -> object:
-            own: dict[str, Any] = {
-                "mode": values["mode"],
-                "samples": values.whole("samples"),
-                "seed": values.whole("seed"),
-            }
-            if values["tornado"] != ways[question.intervenes]:
-                own["intervene"] = not question.intervenes
-            return self.study.analyses.record(network.name, progress=values.progress, **own)
+        def record(
+            mode: Annotated[Literal["smooth", "filter"], Ask("Mode", _MODES)],
+            tornado: Annotated[Literal["observing", "intervening"], Ask("Tornado", _TORNADOES)],
+            samples: Annotated[int | None, Ask("Band's samples", "0 leaves the band out.")],
+            seed: int | None,
+            progress: Progress | None,
+        ) -> object:
+            settings: dict[str, Any] = {"mode": mode, "samples": samples, "seed": seed}
+            if tornado != present["tornado"]:
+                settings["intervene"] = not question.intervenes
+            return self.study.analyses.record(network.name, progress=progress, **settings)
 
-        self.ask("Settings of the analysis", fields, submit, slow=True)
+        present = dict(question, tornado="intervening" if question.intervenes else "observing")
+        self.call("Settings of the analysis", record, values=present)
 
     def action_record(self) -> None:
         self._record()
@@ -425,7 +408,7 @@ class AnalysisTab(QueriesTab):
         self.when_ready(
             partial(
                 self._in_full,
-                lambda title, own: self.app.push_screen(Page(title, own, self.action_copy)),
+                lambda title, blocks: self.app.push_screen(Page(title, blocks, self.action_copy)),
             )
         )
 
@@ -433,14 +416,12 @@ class AnalysisTab(QueriesTab):
         self.when_ready(partial(self._in_full, partial(ask_export, self.app)))
 
     def action_beliefs(self) -> None:
-        if asked := self._what_if():
-            network, question = asked
-            self.read(
-                "Beliefs",
-                lambda p: [
-                    *self._caveats(),
-                    *InferAnalysis().blocks(
-                        network.infer(question.findings, None, None, question.mode, p)
-                    ),
-                ],
-            )
+        if not (asked := self._what_if()):
+            return
+        network, question = asked
+
+        def blocks(progress: Progress) -> list[Block]:
+            beliefs = network.infer(question.findings, mode=question.mode, progress=progress)
+            return [*self._caveats(), *InferAnalysis().blocks(beliefs)]
+
+        self.read("Beliefs", blocks)

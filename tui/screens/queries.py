@@ -144,10 +144,9 @@ class QueriesTab(StepTab):
     def _copy(self, requests: "Sequence[hra.Request]", network: str) -> None:
         study = self.study.path
 
-        def save(values: Values) -> str:
-            file = values.path("file")
-            text = plan_for(requests, path_from(file.parent, study), network)
-            return f"Wrote {write_file(file, text.encode())}. Run it with hra run."
+        def save(output: Annotated[Path, Ask("Plan file")]) -> str:
+            text = plan_for(requests, path_from(output.parent, study), network)
+            return f"Wrote {write_file(output, text.encode())}. Run it with hra run."
 
         def chosen(how: str) -> None:
             if how == _COPIES[0]:
@@ -155,10 +154,8 @@ class QueriesTab(StepTab):
             elif how == _COPIES[1]:
                 self.copy(plan_for(requests, str(study.resolve()), network))
             else:
-                field = Field(
-                    "file", "Plan file", str(study.with_suffix(".plan.yaml")), kind="output"
-                )
-                self.ask("Save as a plan", [field], save, self.tell)
+                usual = {"output": study.with_suffix(".plan.yaml")}
+                self.call("Save as a plan", save, self.tell, values=usual)
 
         self.pick("Repeat this outside the workbench", _COPIES, chosen)
 

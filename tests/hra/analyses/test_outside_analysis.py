@@ -105,3 +105,16 @@ def test_a_request_is_refused_a_parameter_that_its_analysis_lacks(install_exampl
     install_example()
     with pytest.raises(ValueError, match=r"worth has no factor\. It takes: factors, target, "):
         hra.Request(kind="worth", factor="training")
+
+
+def test_a_stored_request_that_its_plug_in_no_longer_takes_is_reported_and_kept(
+    plant, page, tmp_path, install, install_example
+):
+    remove = install_example()
+    plant.analyses.add(hra.Request(kind="worth", factors=["training"]))
+    remove()
+    source = (EXAMPLE / "risk_worth.py").read_text(encoding="utf-8").replace("factors", "causes")
+    install("hra.analyses", "worth", "later_worth:RiskWorth", source)
+    with hra.open_study(plant.path) as study:
+        assert "There is no result. `factors` is not" in page(study, tmp_path / "report.html")
+        assert study.analyses.question().extras[0].settings == {"factors": ["training"]}
