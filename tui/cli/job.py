@@ -12,7 +12,7 @@ from tui.cli.options import Author, Replace, StudyPath
 from tui.cli.output import progress
 
 # They end the list of options, in this order.
-_LAST = ("author", "reason", "as_json", "replace")
+_LAST = ("policy", "slices", "author", "reason", "as_json", "replace")
 
 
 class Job:
