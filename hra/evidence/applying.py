@@ -4,46 +4,31 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
-from hra.base.names import choices, listing
+from hra.base.names import listing
 from hra.base.records import Source
 from hra.evidence.adverse import is_named_adverse
 from hra.evidence.cases import RunCases, cases_of
 from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
-from hra.evidence.fitted import Fitted, read_fitted
 from hra.evidence.fitted_rule import fitted_rule
 from hra.evidence.generated import Generated, Slice
 from hra.evidence.inputs import Input, encode
-from hra.evidence.protocol import Cases, Generator, Regressor, Rule, Settings
+from hra.evidence.protocol import Cases, Rule
 from hra.evidence.ranges import held_in_range, is_far_outside, is_like_a_fault
 from hra.evidence.reading import Reading, read_data
-from hra.evidence.registry import find_generator, generator_names, settled
+from hra.evidence.registry import Maker, resolved
+from hra.evidence.settings import settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
 from networks.model import Array
 
-Maker = str | PathLike | Fitted | Generator
 MISSING, EMPTY = "values are missing", "no cases"
 UNKNOWN, FAULTY = "an unknown category", "an impossible reading"
 FLAT = "no better than a constant"
-
-
-def resolved(maker: Maker) -> tuple[Generator, Fitted | None]:
-    """A generator's name, the file of a fitted one, or either as an object."""
-    if isinstance(maker, Generator):
-        return maker, None
-    if not isinstance(maker, Fitted):
-        if maker in (names := generator_names()):
-            return find_generator(str(maker)), None
-        if not Path(maker).exists():
-            raise HraError(f"{maker} is no generator and no file. {choices(str(maker), names)}")
-        maker = read_fitted(maker)
-    return find_generator(maker.generator), maker
 
 
 def generate(
@@ -70,17 +55,8 @@ class Applier:
         self.generator, self.fitted = resolved(maker)
         # A watch must not stop to ask about 99 alarms. The training range judges such a reading.
         self._refuses_codes = not (is_watching and self.fitted)
-        self.settings: Settings = settled(
-            self.generator, {**(self.fitted.settings if self.fitted else {}), **settings}
-        )
-        if self.fitted:
-            # A model reads its own inputs, and only a score can be cut anew.
-            is_windowed = type(self.generator).windows is not Generator.windows
-            free = ["column"] * is_windowed
-            free += ["cuts", "classes"] * isinstance(self.generator, Regressor)
-            for key, value in settled(self.generator, self.fitted.settings).items():
-                if key not in free and self.settings[key] != value:
-                    raise HraError(f"The setting {key} was fixed when the generator was trained.")
+        self.settings = settled(self.generator, settings, self.fitted)
+        # A plug-in may declare its bound without limits.
         if self.settings.get("bound", 1) < 1:
             raise HraError("The bound is the largest likelihood ratio, and so 1 or more.")
 

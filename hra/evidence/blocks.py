@@ -8,9 +8,10 @@ from hra.base.names import listing
 from hra.base.records import Source
 from hra.blocks.document import Block, Lines, Note, Paragraph, Spans, Table
 from hra.blocks.wording import counted, fixed, formatted, interval, probability
+from hra.evidence.exhibits import Exhibit
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
-from hra.evidence.protocol import Exhibit, Settings
+from hra.evidence.protocol import SettingValues
 from hra.evidence.study_evidence import Effect
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def _sources(sources: Sequence[Source], named: bool) -> str:
     return f"{counted(len(sources), f'{kinds[0]} file' if kinds else 'file')} ({files})"
 
 
-def _settings(settings: Settings) -> str:
+def _settings(settings: SettingValues) -> str:
     stated = (
         f"{name.replace('_', ' ')} {f'{value:.15g}' if isinstance(value, float) else value}"
         for name, value in settings.items()

@@ -6,7 +6,7 @@ import numpy as np
 
 from hra.base.records import Record
 from hra.evidence.data import Indices
-from hra.evidence.protocol import Exhibit, exhibit
+from hra.evidence.exhibits import Exhibit, exhibit
 from networks.model import Array
 
 _LEAST_PROBABILITY = 1e-4

@@ -7,7 +7,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.data import Data, Indices, stacked
-from hra.evidence.protocol import Cases, Generator, Settings
+from hra.evidence.protocol import Cases, Generator, SettingValues
 
 # A window belongs to the slice that holds its last moment.
 JUST_BEFORE = 1e-4
@@ -28,7 +28,7 @@ class RunCases:
 
 
 def cases_of(
-    generator: Generator, runs: Sequence[Data], settings: Settings, origin: str
+    generator: Generator, runs: Sequence[Data], settings: SettingValues, origin: str
 ) -> RunCases:
     by_run = [generator.windows(run, settings) for run in runs]
     windows = [part for part in by_run if part is not None]

@@ -14,8 +14,8 @@ from hra.base.files import PathLike, read_file, write_file
 from hra.base.records import Record, Source, optional
 from hra.base.validation import validated
 from hra.evidence.calibration import Calibration, Spread
+from hra.evidence.exhibits import Exhibit
 from hra.evidence.inputs import Input
-from hra.evidence.protocol import Exhibit
 from hra.evidence.soundness import Witness
 
 Figures = dict[str, float]
@@ -48,7 +48,7 @@ class Fitted(Record):
     format: Literal["hra fitted generator"] = "hra fitted generator"
     version: Literal[1] = 1
     generator: str
-    settings: dict[str, str | int | float]
+    settings: dict[str, JsonValue]
     seed: int
     sources: tuple[Source, ...]
     target: str

@@ -7,15 +7,16 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.evidence.calibration import Spread
 from hra.evidence.cuts import read_cuts
+from hra.evidence.exhibits import Exhibit
 from hra.evidence.fitted import Fitted
 from hra.evidence.folds import predicted
-from hra.evidence.protocol import Cases, Exhibit, Generator, Regressor, Rule, Settings
+from hra.evidence.protocol import Cases, Generator, Regressor, Rule, SettingValues
 from hra.evidence.soundness import as_one_run
 from networks.model import Array
 
 
 def fitted_rule(
-    generator: Generator, fitted: Fitted, settings: Settings
+    generator: Generator, fitted: Fitted, settings: SettingValues
 ) -> tuple[Rule, Sequence[float]]:
     """With the share of each class."""
     calibration = fitted.calibration

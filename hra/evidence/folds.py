@@ -9,7 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.data import Indices
-from hra.evidence.protocol import Cases, Generator, Learner, Parameters, Regressor, Training
+from hra.evidence.protocol import Cases, Generator, Learner, Learnt, Regressor, Training
 from networks.model import Array
 
 FOLDS = 5
@@ -52,7 +52,7 @@ def pooled(training: Training, folds: Sequence[Indices], learn: Learner) -> Arra
     return predictions
 
 
-def fit_as_stored(generator: Generator, training: Training) -> Parameters:
+def fit_as_stored(generator: Generator, training: Training) -> Learnt:
     """Through JSON, so that what is validated is what is kept."""
     from sklearn.exceptions import ConvergenceWarning
 
@@ -70,7 +70,7 @@ def fit_as_stored(generator: Generator, training: Training) -> Parameters:
     return dict(json.loads(text))
 
 
-def predicted(generator: Generator, parameters: Parameters, cases: Cases, width: int) -> Array:
+def predicted(generator: Generator, parameters: Learnt, cases: Cases, width: int) -> Array:
     numbers = isinstance(generator, Regressor)
     output = np.asarray(generator.predict(parameters, cases), dtype=float)
     is_proper = output.shape == (len(cases), width) and np.isfinite(output).all()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hra.evidence.data import Indices
-from hra.evidence.protocol import Parameters
+from hra.evidence.protocol import Learnt
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
@@ -18,7 +18,7 @@ def grow_forest(values: Array, labels: Indices, trees: int, depth: int | None, s
     return RandomForestClassifier(trees, max_depth=depth, random_state=seed).fit(values, labels)
 
 
-def forest_arrays(forest: Any) -> list[Parameters]:
+def forest_arrays(forest: Any) -> list[Learnt]:
     return [
         {
             "left": tree.children_left,
@@ -31,7 +31,7 @@ def forest_arrays(forest: Any) -> list[Parameters]:
     ]
 
 
-def forest_votes(trees: list[Parameters], values: Array) -> Array:
+def forest_votes(trees: list[Learnt], values: Array) -> Array:
     # The thresholds were found among numbers of single precision.
     rounded, rows, votes = values.astype(np.float32), np.arange(len(values)), []
     for tree in trees:

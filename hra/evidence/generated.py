@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
+from pydantic import JsonValue
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.records import Record, Source, optional
 from hra.evidence.data import name_key
-from hra.evidence.protocol import Exhibit
+from hra.evidence.exhibits import Exhibit
 from hra.model.findings import Finding
 from hra.tables.csv_writing import csv_text, write_csv
 
@@ -43,7 +44,7 @@ class Generated(Record):
 
     generator: str
     fitted: str | None
-    settings: dict[str, str | int | float]
+    settings: dict[str, JsonValue]
     standing: Literal["calibrated", "uncalibrated", "flat"]
     sources: tuple[Source, ...]
     where: dict[str, str]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
 
 from hra.evidence.data import Indices
-from hra.evidence.protocol import Settings
+from hra.evidence.protocol import SettingValues
 from networks.model import Array
 
 _BATCH = 32
@@ -59,27 +60,32 @@ class Shape:
         return masks
 
 
-def back_propagate(
-    shape: Shape,
-    nets: Array,
-    values: Array,
-    labels: Indices,
-    passes: int,
-    rate: float,
-    random: np.random.Generator,
-    tick: Callable[[], object],
-) -> Array:
-    """`rate` is for each case. A unit whose weights are all 0 stays out of use."""
-    nets = nets.copy()
-    for _ in range(passes):
-        tick()
-        for batch in np.array_split(random.permutation(len(labels)), -(-len(labels) // _BATCH)):
-            nets -= rate * shape.gradient(nets, values[batch], labels[batch])
-    return nets
+@dataclass(frozen=True)
+class NetTrainer:
+    """For nets of one shape, on one set of cases."""
+
+    shape: Shape
+    values: Array
+    labels: Indices
+    settings: SettingValues
+    random: np.random.Generator
+
+    def search(self) -> tuple[Array, list[float]]:
+        loss = partial(self.shape.loss, values=self.values, labels=self.labels)
+        return harmony_search(loss, self.shape.size, self.settings, self.random)
+
+    def descend(self, nets: Array, passes: int, progress: Callable[[float], object]) -> Array:
+        """Back-propagation, at a rate for each case. A unit whose weights are all 0 stays idle."""
+        nets, count, rate = nets.copy(), len(self.labels), self.settings["rate"]
+        for number in range(passes):
+            progress(number / passes)
+            for batch in np.array_split(self.random.permutation(count), -(-count // _BATCH)):
+                nets -= rate * self.shape.gradient(nets, self.values[batch], self.labels[batch])
+        return nets
 
 
 def harmony_search(
-    loss: Callable[[Array], Array], size: int, settings: Settings, random: np.random.Generator
+    loss: Callable[[Array], Array], size: int, settings: SettingValues, random: np.random.Generator
 ) -> tuple[Array, list[float]]:
     """The best vector within ±1, and the best loss after each improvisation."""
     memory = random.uniform(-1, 1, (settings["memory"], size))

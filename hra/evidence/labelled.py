@@ -15,7 +15,7 @@ from hra.base.numbers import to_number
 from hra.evidence.cases import cases_of
 from hra.evidence.data import PLACES, Data, name_key, runs_of, same_spelling, texts
 from hra.evidence.inputs import Input, encode, inputs_of, is_numeric, why_unusable
-from hra.evidence.protocol import Cases, Generator, Regressor, Settings, Training
+from hra.evidence.protocol import Cases, Generator, Regressor, SettingValues, Training
 from hra.tables.id_columns import like_ids
 from hra.tables.layout import as_option, in_column
 from networks.model import Array
@@ -40,7 +40,7 @@ def labelled(
     target: str,
     person: str,
     ignore: Sequence[str],
-    settings: Settings,
+    settings: SettingValues,
     origin: str,
 ) -> Labelled:
     target = parts[0].require(target, "Name the column of labels with --target.")

@@ -3,19 +3,19 @@
 import numpy as np
 from scipy.special import softmax
 
-from hra.evidence.protocol import Cases, Generator, Parameters, Training
+from hra.evidence.protocol import Cases, Generator, Learnt, Training
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 
-def scaling(values: Array, to_range: bool = False) -> Parameters:
+def scaling(values: Array, to_range: bool = False) -> Learnt:
     """To mean 0 and deviation 1, or else to run from 0 to 1."""
     centre = values.min(0) if to_range else values.mean(0)
     spread = np.ptp(values, 0) if to_range else values.std(0)
     return {"centre": centre, "spread": np.where(np.ptp(values, 0) > 0, spread, 1.0)}
 
 
-def scaled(parameters: Parameters, values: Array) -> Array:
+def scaled(parameters: Learnt, values: Array) -> Array:
     require_shape([parameters["centre"], parameters["spread"]], 2, values.shape[-1])
     return np.asarray((values - parameters["centre"]) / parameters["spread"])
 
@@ -23,7 +23,7 @@ def scaled(parameters: Parameters, values: Array) -> Array:
 class Logistic(Generator):
     is_monotone = True
 
-    def fit(self, training: Training) -> Parameters:
+    def fit(self, training: Training) -> Learnt:
         from sklearn.linear_model import LogisticRegression
 
         scale = scaling(training.values)
@@ -34,7 +34,7 @@ class Logistic(Generator):
             weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
         return scale | {"weights": weights.T, "offsets": offsets}
 
-    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+    def predict(self, parameters: Learnt, cases: Cases) -> Array:
         require_shape(parameters["weights"], cases.values.shape[1], len(parameters["offsets"]))
         logits = scaled(parameters, cases.values) @ parameters["weights"] + parameters["offsets"]
         return np.asarray(softmax(logits, axis=1))

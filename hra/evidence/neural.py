@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from hra.base.errors import HraError
-from hra.evidence.protocol import Parameters
+from hra.evidence.protocol import Learnt
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
@@ -57,14 +57,18 @@ def descend(
     return [float(part.mean()) for part in np.array_split(losses, min(steps, LEARNING_POINTS))]
 
 
-def dense_arrays(net: Any) -> list[Parameters]:
+def dense_arrays(net: Any) -> list[Learnt]:
     return [
         {"weights": e.weight.detach().numpy().T, "bias": e.bias.detach().numpy()} for e in net[::3]
     ]
 
 
+def relu(values: Array) -> Array:
+    return np.maximum(values, 0)
+
+
 def run_dense(
-    layers: Sequence[Parameters], values: Array, activation: Callable[[Array], Array]
+    layers: Sequence[Learnt], values: Array, activation: Callable[[Array], Array]
 ) -> Array:
     for number, layer in enumerate(layers):
         require_shape(layer["weights"], values.shape[-1], len(layer["bias"]))
@@ -72,18 +76,12 @@ def run_dense(
     return values
 
 
-def lstm_arrays(lstm: Any) -> list[Parameters]:
-    return [
-        {
-            "input": a.detach().numpy().T,
-            "memory": b.detach().numpy().T,
-            "bias": (c + d).detach().numpy(),
-        }
-        for a, b, c, d in lstm.all_weights
-    ]
+def lstm_arrays(lstm: Any) -> list[Learnt]:
+    layers = ([part.detach().numpy() for part in layer] for layer in lstm.all_weights)
+    return [{"input": a.T, "memory": b.T, "bias": c + d} for a, b, c, d in layers]
 
 
-def run_lstm(layers: Sequence[Parameters], sequence: Array) -> Array:
+def run_lstm(layers: Sequence[Learnt], sequence: Array) -> Array:
     """The last layer's output at each step. The gates stand in torch's order."""
     for layer in layers:
         memory, outputs = np.array(layer["memory"]), []

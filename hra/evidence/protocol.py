@@ -6,36 +6,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 from hra.base.records import Record
 from hra.evidence.data import Data, Indices
+from hra.evidence.exhibits import Exhibit
 from networks.model import Array
 
-Settings = Mapping[str, Any]
-Parameters = dict[str, Any]
-
-
-class Exhibit(Record):
-    """A table for the card or the report. If it is a `plot`, its first column is the x axis."""
-
-    caption: str
-    header: tuple[str, ...] = ()
-    rows: tuple[tuple[str | int | float | None, ...], ...] = ()
-    plot: bool = False
-    quantity: str = ""
-
-
-def _plain_cells(column: Any) -> list[Any]:
-    cells = (None if cell != cell else cell for cell in np.asarray(column, dtype=object).tolist())
-    return [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
-
-
-def exhibit(
-    caption: str, columns: Mapping[str, Any], plot: bool = False, quantity: str = ""
-) -> Exhibit:
-    """From columns of text or numbers. NaN is an empty cell."""
-    rows = tuple(zip(*map(_plain_cells, columns.values()), strict=True))
-    return Exhibit(caption=caption, header=tuple(columns), rows=rows, plot=plot, quantity=quantity)
+SettingValues = Mapping[str, Any]
+Learnt = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -87,7 +66,7 @@ class Training:
     classes: tuple[str, ...]
     people: Indices
     target: str
-    settings: Settings
+    settings: SettingValues
     seed: int
     progress: Callable[[float], object]
 
@@ -108,43 +87,48 @@ class HeldOut:
     """Each fold's held-out cases with the parameters that were fitted without them, and the pooled
     `predictions`. `again` gives those of another learner, on the same folds."""
 
-    folds: Sequence[tuple[Indices, Parameters]]
+    folds: Sequence[tuple[Indices, Learnt]]
     predictions: Array
     again: Callable[[Learner], Array]
 
 
 class Generator:
-    """Subclass it, give it a name and a description, and write `fit` and `predict`."""
+    """Subclass it, give it a name and a description, and write `fit` and `predict`.
+
+    `Settings` is a pydantic model, with a default for each field. `defaults` is short for one: each
+    of its entries is a field of that value's type. The methods get the values as a mapping.
+    """
 
     name: ClassVar[str]
     description: ClassVar[str]
-    defaults: ClassVar[Settings] = {}
+    Settings: ClassVar[type[BaseModel]] = Record
+    defaults: SettingValues = {}
     # Its prediction for a case already holds all the earlier cases of the run.
     accumulates: ClassVar[bool] = False
     # Its verdict cannot turn back as an input goes on beyond the training range.
     is_monotone: ClassVar[bool] = False
 
-    def fit(self, training: Training) -> Parameters:
+    def fit(self, training: Training) -> Learnt:
         """Numbers, text, arrays, and lists and dicts of them. They are stored as JSON."""
         raise NotImplementedError
 
-    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+    def predict(self, parameters: Learnt, cases: Cases) -> Array:
         """A probability for each case and class, from that case and earlier ones alone."""
         raise NotImplementedError
 
-    def windows(self, run: Data, settings: Settings) -> Windows | None:
+    def windows(self, run: Data, settings: SettingValues) -> Windows | None:
         """None makes each row a case, and each usable column an input."""
         return None
 
-    def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
+    def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         """For the model card."""
         return []
 
-    def remarks(self, parameters: Parameters, cases: Cases, settings: Settings) -> list[Exhibit]:
+    def remarks(self, parameters: Learnt, cases: Cases, settings: SettingValues) -> list[Exhibit]:
         """On the cases that it was applied to."""
         return []
 
-    def rule(self, settings: Settings, data: Data) -> "Rule | None":
+    def rule(self, settings: SettingValues, data: Data) -> "Rule | None":
         """How it judges without training, if it can."""
         return None
 
@@ -152,7 +136,7 @@ class Generator:
 class Regressor(Generator):
     """Predicts numbers. Cut-points on its first scale make the classes."""
 
-    def outputs(self, data: Data, target: str, settings: Settings) -> list[str]:
+    def outputs(self, data: Data, target: str, settings: SettingValues) -> list[str]:
         """The columns that it predicts."""
         return [target]
 

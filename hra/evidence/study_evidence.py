@@ -17,6 +17,7 @@ from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Map
 from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
+from hra.evidence.registry import GENERATORS, Maker, resolved
 from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
 from hra.model.findings import Finding
@@ -26,7 +27,6 @@ from hra.network.recorded import NetworkAnalyses
 from hra.store.store import Store
 
 if TYPE_CHECKING:
-    from hra.evidence.applying import Maker
     from hra.evidence.watching import Watch
     from hra.learning.tables import Learning
 
@@ -73,12 +73,10 @@ class Generators:
 
     def add(self, fitted: Fitted, name: str | None = None, reason: str = "") -> str:
         """Under a new name; or under the one that it has here already."""
-        from hra.evidence.registry import generator_names
-
         with self._store.action("", reason) as change:
             if not name and (same := self.name_of(fitted.sha256)):
                 return same
-            taken = {*self.names(), *generator_names()}
+            taken = {*self.names(), *GENERATORS.names()}
             name = (name or "").strip() or free_name(f"{fitted.generator} model", taken)
             if name in taken:
                 raise HraError(f"{name} is the name of a generator already. Choose another.")
@@ -99,7 +97,7 @@ class Generators:
                 raise HraError(f"{listing(users)} came from {name}. Detach that first.")
             change.delete(FITTED, name)
 
-    def maker(self, maker: "Maker") -> "Maker":
+    def maker(self, maker: Maker) -> Maker:
         """A name in the study stands for that fitted generator."""
         return self.fitted(maker) if isinstance(maker, str) and maker in self.names() else maker
 
@@ -115,7 +113,7 @@ class Generators:
         self,
         model: Network,
         is_dynamic: bool,
-        maker: "Maker",
+        maker: Maker,
         data: PathLike,
         slicing: Slicing | None,
         *rest: Any,
@@ -131,7 +129,7 @@ class Generators:
 
     def attach(
         self,
-        maker: "Maker",
+        maker: Maker,
         data: PathLike,
         node: str,
         slicing: Slicing | None = None,
@@ -150,8 +148,6 @@ class Generators:
 
         With `add_node` the node is made, with a state for each class.
         """
-        from hra.evidence.applying import resolved
-
         model = self._networks.get(network)
         mapping = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
         is_dynamic = model.is_dynamic if add_node else require_node(model.spec, node).dynamic
@@ -234,7 +230,7 @@ class Generators:
 
     def estimate_transition(
         self,
-        maker: "Maker",
+        maker: Maker,
         data: PathLike,
         node: str,
         slicing: Slicing | None = None,
@@ -260,7 +256,7 @@ class Generators:
 
     def watch(
         self,
-        maker: "Maker",
+        maker: Maker,
         data: PathLike,
         node: str,
         *,

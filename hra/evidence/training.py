@@ -14,23 +14,16 @@ from hra.base.files import PathLike
 from hra.evidence import metrics
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
 from hra.evidence.data import Indices
+from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.fitted import Card, Fitted
 from hra.evidence.folds import fit_as_stored, folds_of, pooled, predicted, without
 from hra.evidence.generated import unnamed
 from hra.evidence.labelled import Labelled, labelled
 from hra.evidence.linear import logistic, ridge
-from hra.evidence.protocol import (
-    Cases,
-    Exhibit,
-    Generator,
-    HeldOut,
-    Learner,
-    Parameters,
-    Regressor,
-    exhibit,
-)
+from hra.evidence.protocol import Cases, Generator, HeldOut, Learner, Learnt, Regressor
 from hra.evidence.reading import Reading, read_data
-from hra.evidence.registry import find_generator, settled
+from hra.evidence.registry import GENERATORS
+from hra.evidence.settings import settled
 from hra.evidence.soundness import Witness, as_one_run, made_up_values
 from networks.engine.execute import Progress
 from networks.model import Array
@@ -53,7 +46,7 @@ def train(
     progress: Progress | None = None,
 ) -> Fitted:
     """`person` names the column by which cases are held out together."""
-    learner = find_generator(generator) if isinstance(generator, str) else generator
+    learner = GENERATORS.load(generator) if isinstance(generator, str) else generator
     if not 0 <= seed < _LARGEST_SEED:
         raise HraError(f"The seed runs from 0 to {_LARGEST_SEED - 1:,}.")
     chosen = settled(learner, settings or {})
@@ -94,7 +87,7 @@ class _Trainer:
         self.folds = folds_of(self.training)
         if len(self.folds) < 2:
             raise HraError("There are too few cases of any one class to hold some out.")
-        self.models: list[tuple[Indices, Parameters, Indices]] = []
+        self.models: list[tuple[Indices, Learnt, Indices]] = []
 
     def _stage(self, number: int) -> Callable[[float], None]:
         def report(share: float) -> None:
@@ -105,7 +98,7 @@ class _Trainer:
         report(0)
         return report
 
-    def _predict(self, parameters: Parameters, cases: Cases, present: Indices) -> Array:
+    def _predict(self, parameters: Learnt, cases: Cases, present: Indices) -> Array:
         output = np.zeros((len(cases), len(self.training.classes)))
         output[:, present] = (
             predicted(self.generator, parameters, cases, len(present)) if parameters else 1
@@ -130,7 +123,7 @@ class _Trainer:
     def _again(self, learn: Learner) -> Array:
         return pooled(self.training, self.folds, learn)
 
-    def run(self) -> tuple[Parameters, Calibration | Spread, Card]:
+    def run(self) -> tuple[Learnt, Calibration | Spread, Card]:
         training, count = self.training, len(self.folds)
         predictions = np.zeros((len(training.labels), len(training.classes)))
         for number, held in enumerate(self.folds):
@@ -173,7 +166,7 @@ class _Trainer:
         )
         return parameters, calibration, card
 
-    def witness(self, parameters: Parameters) -> Witness | None:
+    def witness(self, parameters: Learnt) -> Witness | None:
         """None for a plug-in whose output rests on more than the inputs' values."""
         cases, every = self.training.cases, np.arange(len(self.training.classes))
         values = made_up_values(cases, self.training.seed)

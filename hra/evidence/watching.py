@@ -11,11 +11,12 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.files import InputFile, PathLike, read_file
 from hra.base.records import Source
-from hra.evidence.applying import Applier, Maker
+from hra.evidence.applying import Applier
 from hra.evidence.cases import TooShortError
 from hra.evidence.devices import data_of
 from hra.evidence.generated import Generated, Map, Pairs, Slice
 from hra.evidence.reading import Reading, read_data, selected
+from hra.evidence.registry import Maker
 from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Evidence

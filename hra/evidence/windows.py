@@ -8,7 +8,7 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.evidence.data import Data
-from hra.evidence.protocol import Cases, Rule, Settings, Windows
+from hra.evidence.protocol import Cases, Rule, SettingValues, Windows
 from networks.model import Array
 
 MOST_WINDOWS = 1_000_000
@@ -59,7 +59,9 @@ def baseline_of(windows: Windows, seconds: float) -> Array:
     return pd.DataFrame(windows.values).rolling(count, 1).median().to_numpy()
 
 
-def signal_columns(run: Data, settings: Settings, words: Sequence[str], what: str) -> list[str]:
+def signal_columns(
+    run: Data, settings: SettingValues, words: Sequence[str], what: str
+) -> list[str]:
     """Those that the setting names, or whose heading has one of the words, or the only one."""
     if settings["column"]:
         return [run.require(name.strip()) for name in settings["column"].split(",")]

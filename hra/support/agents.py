@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from hra.base.records import Record
-from hra.evidence.neural import run_dense
+from hra.evidence.neural import relu, run_dense
 from hra.support.process import Process
 from networks.model import Array
 
@@ -24,7 +24,7 @@ def agent_of(layers: Sequence[Layer]) -> Agent:
     arrays = [
         {"weights": np.array(layer.weights), "bias": np.array(layer.bias)} for layer in layers
     ]
-    return lambda seen: float(np.tanh(run_dense(arrays, seen, lambda x: np.maximum(x, 0)))[0])
+    return lambda seen: float(np.tanh(run_dense(arrays, seen, relu))[0])
 
 
 def random_agent(seed: int) -> Agent:

@@ -13,7 +13,7 @@ from hra.evidence.calibration import Calibration
 from hra.evidence.fitted import Fitted
 from hra.evidence.generators.operator_failure import by_class, hidden_model, state_likelihoods
 from hra.evidence.linear import scaled
-from hra.evidence.protocol import Parameters
+from hra.evidence.protocol import Learnt
 from hra.support.process import Process
 from networks.inference import Engine
 from networks.live import Filter
@@ -60,7 +60,7 @@ class Monitor:
     def __init__(self, fitted: Fitted) -> None:
         if not isinstance(fitted.calibration, Calibration):
             raise HraError("The support system's monitor is no HMM. Train the system again.")
-        self._hmm: Parameters = dict(fitted.parameters)
+        self._hmm: Learnt = dict(fitted.parameters)
         self._calibration = fitted.calibration
         self._columns = [FEATURES.index(feature.column) for feature in fitted.inputs]
         self._fresh = Filter(Engine(hidden_model(self._hmm, 2)))

@@ -4,12 +4,15 @@ import re
 from dataclasses import replace
 
 import numpy as np
+from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.records import Record
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
-from hra.evidence.protocol import Rule, Settings, Windows
+from hra.evidence.protocol import Rule, SettingValues, Windows
+from hra.evidence.settings import Bound, Seconds
 from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
 
 _WORDS = ("conductance", "skinconductance", "skinresistance", "eda", "gsr", "electrodermal")
@@ -29,9 +32,14 @@ def _words(heading: str) -> str:
 class EdaStress(Logistic):
     name = "eda-stress"
     description = "Stress from skin conductance (E4, Shimmer or a time series), against a baseline"
-    defaults = {"column": "", "window": 10.0, "baseline": 3600.0, "bound": 3.0}
 
-    def windows(self, run: Data, settings: Settings) -> Windows:
+    class Settings(Record):
+        column: str = Field("", description="The signal, if its heading does not show it.")
+        window: Seconds = Field(10.0, description="The seconds that one level is taken over.")
+        baseline: Seconds = Field(3600.0, description="The past seconds that it is compared with.")
+        bound: Bound = 3.0
+
+    def windows(self, run: Data, settings: SettingValues) -> Windows:
         time, interval = run.seconds(), run.interval
         column, *others = signal_columns(run, settings, _WORDS, "skin conductance")
         if others:
@@ -50,10 +58,10 @@ class EdaStress(Logistic):
                 return None
             return values.mean(), values.std(ddof=1)
 
-        found = windows_of(run, length, _STEP_SECONDS, ("level", "deviation"), [column], features)
-        baseline = baseline_of(found, settings["baseline"])
+        windows = windows_of(run, length, _STEP_SECONDS, ("level", "deviation"), [column], features)
+        baseline = baseline_of(windows, settings["baseline"])
         floor = baseline[:, :1] * [0, _QUIET]
-        return replace(found, values=np.log((found.values + floor) / (baseline + floor)))
+        return replace(windows, values=np.log((windows.values + floor) / (baseline + floor)))
 
-    def rule(self, settings: Settings, data: Data) -> Rule:
+    def rule(self, settings: SettingValues, data: Data) -> Rule:
         return graded_rule(lambda cases: (cases.values / _UNITS).mean(1), settings["bound"])

@@ -1,30 +1,22 @@
 """Physical fatigue from wearables: one score, a normal for each class, memberships and zones."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.special import ndtr, softmax
 
-from hra.base.errors import HraError
-from hra.base.names import listing
+from hra.base.records import Record
 from hra.evidence.adverse import adverse_class
 from hra.evidence.data import Data, Indices
+from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.folds import folds_of, pooled
 from hra.evidence.linear import Logistic, scaled, scaling
 from hra.evidence.metrics import auc
-from hra.evidence.protocol import (
-    Cases,
-    Exhibit,
-    Generator,
-    HeldOut,
-    Parameters,
-    Rule,
-    Settings,
-    Training,
-    exhibit,
-)
+from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Rule, SettingValues, Training
+from hra.evidence.settings import Bound, Share
 from hra.evidence.soundness import require_shape
 from hra.ratings.statistics import factorability
 from networks.model import Array
@@ -39,6 +31,7 @@ ADVICE = {
 }
 _SPLITS = 5
 _PROJECTIONS = ("component", "supervised")
+_NO_ZONES = "There are no zones. Name the fatigued class with --set fatigued=CLASS."
 
 
 def memberships(scores: Array, normals: Array) -> Array:
@@ -51,14 +44,12 @@ def memberships(scores: Array, normals: Array) -> Array:
 
 
 def zones(scores: Array, normals: Array, pure: float) -> list[str]:
-    return [
-        ("A1" if fatigued < pure else "A2")
-        if fatigued < rested
-        else "A4"
-        if rested < pure
-        else "A3"
-        for rested, fatigued in memberships(scores, normals)
-    ]
+    def zone(rested: float, fatigued: float) -> str:
+        if fatigued < rested:
+            return "A1" if fatigued < pure else "A2"
+        return "A4" if rested < pure else "A3"
+
+    return [zone(*pair) for pair in memberships(scores, normals)]
 
 
 def _log_densities(scores: Array, normals: Array) -> Array:
@@ -81,9 +72,8 @@ def _components(standard: Array) -> tuple[Array, Array]:
     _, singular, directions = np.linalg.svd(standard, full_matrices=False)
     eigenvalues = singular**2 / len(standard)
     kept = max(1, int((eigenvalues > 1).sum()))
-    return eigenvalues[:kept], directions[:kept] / np.sqrt(
-        np.maximum(eigenvalues[:kept, None], 1e-12)
-    )
+    deviations = np.sqrt(np.maximum(eigenvalues[:kept, None], 1e-12))
+    return eigenvalues[:kept], directions[:kept] / deviations
 
 
 def _separation(scores: Array, labels: Indices) -> float:
@@ -94,61 +84,61 @@ def _separation(scores: Array, labels: Indices) -> float:
 class PhysicalFatigue(Generator):
     name = "physical-fatigue"
     description = "Fatigue from wearable features: a separating component, fuzzy zones, rest advice"
-    defaults = {"fatigued": "", "projection": "best", "pure": 0.01, "column": "", "bound": 3.0}
     is_monotone = True
 
-    def fit(self, training: Training) -> Parameters:
+    class Settings(Record):
+        fatigued: str = Field("", description="Which class it is, if no name shows that.")
+        projection: Literal["best", "component", "supervised"] = Field(
+            "best", description="How the features make one score. The best validates better."
+        )
+        pure: Share = Field(0.01, description="The other membership below which a zone is pure.")
+        column: str = Field("", description="Untrained: a score, for the published normals.")
+        bound: Bound = 3.0
+
+    def fit(self, training: Training) -> Learnt:
         adverse = adverse_class(training, "fatigued", self.name)
         chosen, areas = training.settings["projection"], {}
-        if chosen not in ("best", *_PROJECTIONS):
-            raise HraError(f"The projection is one of best, {listing(_PROJECTIONS)}.")
+
         if chosen == "best":
             # With few people, one split would choose mostly by its luck.
             splits = [folds_of(replace(training, seed=training.seed + n)) for n in range(_SPLITS)]
             for kind in _PROJECTIONS if min(map(len, splits)) > 1 else ():
-                held = (pooled(training, own, partial(self._learnt, kind)) for own in splits)
-                areas[kind] = float(np.mean([auc(training.labels, each) for each in held]))
+                held = (pooled(training, folds, partial(self._learnt, kind)) for folds in splits)
+                areas[kind] = float(np.mean([auc(training.labels, scores) for scores in held]))
             chosen = max(areas, key=areas.__getitem__, default="component")
         return self._fit(training, chosen) | {"areas": areas, "fatigued": adverse}
 
     def _learnt(self, kind: str, training: Training, cases: Cases) -> Array:
         return self.predict(self._fit(training, kind), cases)
 
-    def _fit(self, training: Training, kind: str) -> Parameters:
+    def _fit(self, training: Training, kind: str) -> Learnt:
         scale, labels = scaling(training.values), training.labels
         standard = scaled(scale, training.values)
         if kind == "component":
             directions = _components(standard)[1]
-            number = int(np.argmax([_separation(standard @ each, labels) for each in directions]))
+            number = int(np.argmax([_separation(standard @ row, labels) for row in directions]))
             direction, kind = directions[number], f"component {number + 1}"
         else:
             direction = Logistic().fit(training)["weights"][:, 1]
             direction = direction / ((standard @ direction).std() or 1)
         scores = standard @ direction
-        if adverse_class(training, "fatigued", self.name) == int(
-            scores[labels == 0].mean() > scores[labels == 1].mean()
-        ):
+        lower_class = int(scores[labels == 0].mean() > scores[labels == 1].mean())
+        if adverse_class(training, "fatigued", self.name) == lower_class:
             direction, scores = -direction, -scores
-        normals = [
-            (own.mean(), max(own.std(), 0.01)) for own in (scores[labels == i] for i in (0, 1))
-        ]
-        shares = np.bincount(labels) / len(labels)
-        return scale | {
-            "projection": kind,
-            "direction": direction,
-            "normals": normals,
-            "shares": shares,
-        }
+        by_class = scores[labels == 0], scores[labels == 1]
+        normals = [(part.mean(), max(part.std(), 0.01)) for part in by_class]
+        classes = {"normals": normals, "shares": np.bincount(labels) / len(labels)}
+        return scale | {"projection": kind, "direction": direction} | classes
 
-    def _scores(self, parameters: Parameters, cases: Cases) -> Array:
+    def _scores(self, parameters: Learnt, cases: Cases) -> Array:
         return np.asarray(scaled(parameters, cases.values) @ parameters["direction"])
 
-    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+    def predict(self, parameters: Learnt, cases: Cases) -> Array:
         require_shape(parameters["shares"], 2)
         logs = _log_likelihoods(self._scores(parameters, cases), np.array(parameters["normals"]))
         return np.asarray(softmax(logs + np.log(parameters["shares"]), axis=1))
 
-    def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
+    def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         standard = scaled(parameters, training.values)
         eigenvalues, directions = _components(standard)
         matrix, normals = standard.T @ standard / len(standard), np.array(parameters["normals"])
@@ -156,62 +146,37 @@ class PhysicalFatigue(Generator):
         if tests := factorability(matrix, len(standard)):
             kmo, test = tests
             suitability = f"KMO {kmo:.3f}; Bartlett's χ² {test.chi2:,.1f} on {test.df} df."
-        compared = ", ".join(f"{kind} {area:.3f}" for kind, area in parameters["areas"].items())
+        projection = f"Projection used: {parameters['projection']}."
+        if compared := [f"{kind} {area:.3f}" for kind, area in parameters["areas"].items()]:
+            projection += f" AUC with people held out: {', '.join(compared)}."
         components = {
             "Component": list(range(1, len(directions) + 1)),
             "Eigenvalue": eigenvalues,
             "Share of variance": eigenvalues / len(matrix),
-            "AUC in training": [
-                _separation(standard @ each, training.labels) for each in directions
-            ],
+            "AUC in training": [_separation(standard @ row, training.labels) for row in directions],
         }
+        by_class = {"Class": training.classes, "Mean": normals[:, 0], "Deviation": normals[:, 1]}
         grid = np.linspace(-4, 4, 81)
         densities = np.exp(_log_densities(grid, normals)).T / np.sqrt(2 * np.pi)
-        found = [
+        curves = dict(zip(training.classes, densities, strict=True))
+        exhibits = [
             Exhibit(caption=suitability),
             exhibit("Components with an eigenvalue above 1", components),
-            Exhibit(
-                caption=f"Projection used: {parameters['projection']}."
-                + f" AUC with people held out: {compared}." * bool(compared)
-            ),
-            exhibit(
-                "The normal of each class",
-                {"Class": training.classes, "Mean": normals[:, 0], "Deviation": normals[:, 1]},
-            ),
-            exhibit(
-                "Fitted densities",
-                {"Score": grid, **dict(zip(training.classes, densities, strict=True))},
-                True,
-                "Density",
-            ),
+            Exhibit(caption=projection),
+            exhibit("The normal of each class", by_class),
+            exhibit("Fitted densities", {"Score": grid, **curves}, True, "Density"),
         ]
         if (ordered := _ordered(parameters)) is None:
-            return [
-                *found,
-                Exhibit(
-                    caption="There are no zones. Name the fatigued class with --set fatigued=CLASS."
-                ),
-            ]
-        rested, fatigued = memberships(grid, ordered).T
-        return [
-            *found,
-            exhibit(
-                "Memberships",
-                {"Score": grid, "rested": rested, "fatigued": fatigued},
-                True,
-                "Membership",
-            ),
-        ]
+            return [*exhibits, Exhibit(caption=_NO_ZONES)]
+        curves = dict(zip(("rested", "fatigued"), memberships(grid, ordered).T, strict=True))
+        return [*exhibits, exhibit("Memberships", {"Score": grid, **curves}, True, "Membership")]
 
-    def remarks(self, parameters: Parameters, cases: Cases, settings: Settings) -> list[Exhibit]:
-        ordered = _ordered(parameters)
-        return (
-            []
-            if ordered is None
-            else _advice(cases, self._scores(parameters, cases), ordered, settings)
-        )
+    def remarks(self, parameters: Learnt, cases: Cases, settings: SettingValues) -> list[Exhibit]:
+        if (ordered := _ordered(parameters)) is None:
+            return []
+        return _advice(cases, self._scores(parameters, cases), ordered, settings)
 
-    def rule(self, settings: Settings, data: Data) -> Rule | None:
+    def rule(self, settings: SettingValues, data: Data) -> Rule | None:
         """With the published normals, on a column that holds such a score."""
         if not settings["column"]:
             return None
@@ -224,18 +189,14 @@ class PhysicalFatigue(Generator):
         )
 
 
-def _ordered(parameters: Parameters) -> Array | None:
+def _ordered(parameters: Learnt) -> Array | None:
     index: int | None = parameters["fatigued"]
     return None if index is None else np.array(parameters["normals"])[[1 - index, index]]
 
 
-def _advice(cases: Cases, scores: Array, normals: Array, settings: Settings) -> list[Exhibit]:
-    own: Sequence[str] = zones(scores, normals, settings["pure"])
+def _advice(cases: Cases, scores: Array, normals: Array, settings: SettingValues) -> list[Exhibit]:
+    names = zones(scores, normals, settings["pure"])
     rested, fatigued = memberships(scores, normals).T
-    columns = {"Line": cases.rows.lines, "Zone": own, "Advice": [ADVICE[each] for each in own]}
-    return [
-        exhibit(
-            "Zones and rest advice",
-            columns | {"Score": scores, "Rested": rested, "Fatigued": fatigued},
-        )
-    ]
+    advice = {"Line": cases.rows.lines, "Zone": names, "Advice": [ADVICE[zone] for zone in names]}
+    figures = {"Score": scores, "Rested": rested, "Fatigued": fatigued}
+    return [exhibit("Zones and rest advice", {**advice, **figures})]

@@ -1,118 +1,101 @@
-"""Situation awareness on the SART: a net from the factors to its ten items, and an LSTM over
-time."""
+"""Situation awareness on the SART: a net from factors to its ten items, and an LSTM over time."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
+from hra.base.records import Record
 from hra.evidence import neural
-from hra.evidence.data import Data
+from hra.evidence.data import Data, Indices
+from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.linear import scaled, scaling
-from hra.evidence.protocol import (
-    Cases,
-    Exhibit,
-    HeldOut,
-    Parameters,
-    Regressor,
-    Settings,
-    Training,
-    exhibit,
-)
+from hra.evidence.protocol import Cases, HeldOut, Learnt, Regressor, SettingValues, Training
 from hra.evidence.questionnaire_items import SART_ITEMS, find_columns, sart_scales
+from hra.evidence.settings import Count, Rate, Share
 from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 _SUMS = ("demand", "supply", "understanding")
 _HIDDEN, _MEMORY, _SHORTEST_RUN = (64, 32), 32, 4
+_NO_LSTM = (
+    f"There is no LSTM: it needs a column time or slice, and runs of {_SHORTEST_RUN} rows or more."
+)
 
 
 class Sart(Regressor):
     name = "sart"
     description = "The ten SART items and their index from factors; an LSTM forecasts over time"
-    defaults = {
-        "items": "",
-        "cuts": "",
-        "classes": "",
-        "iterations": 20_000,
-        "batch": 8,
-        "rate": 0.001,
-        "dropout": 0.2,
-        "decay": 0.001,
-        "lstm_iterations": 300,
-        "ahead": 3,
-    }
 
-    def outputs(self, data: Data, target: str, settings: Settings) -> list[str]:
+    class Settings(Record):
+        items: str = Field("", description="The ten columns, if their headings do not show them.")
+        cuts: str = Field("", description="On the index, as 10,20. Without any, at its median.")
+        classes: str = Field("", description="From the lowest up, as lost,kept.")
+        iterations: Count = Field(20_000, description="The steps of training the net.")
+        batch: Count = Field(8, description="The cases in one step.")
+        rate: Rate = 0.001
+        dropout: float = Field(0.2, ge=0, lt=1, description="The share of units idle in a step.")
+        decay: Share = Field(0.001, description="The L2 penalty on the weights.")
+        lstm_iterations: Count = Field(300, title="LSTM iterations", description="Its steps.")
+        ahead: Count = Field(3, description="How many steps are forecast, up to 100.")
+
+    def outputs(self, data: Data, target: str, settings: SettingValues) -> list[str]:
         """The ten items if the table has them, or else the target alone."""
         if settings["items"]:
             named = [data.require(name.strip()) for name in settings["items"].split(",")]
             if len(set(named)) != len(SART_ITEMS):
                 raise HraError(f"Name ten items, in this order: {listing(SART_ITEMS)}.")
             return named
-        if not (found := find_columns(data, "SART").items):
+        if not (items := find_columns(data, "SART").items):
             return [target]
         if not any(word in fold(target) for word in ("sart", "index")) and fold(target) != "sa":
-            raise HraError(
-                f"sart predicts the ten items and their index. The target {target} is not that "
-                f"index."
-            )
-        return found
+            problem = f"The target {target} is not that index."
+            raise HraError(f"sart predicts the ten items and their index. {problem}")
+        return items
 
     def repeats_outputs(self, column: str) -> bool:
         return fold(column) in _SUMS or fold(column).startswith("sart")
 
     def scales(self, outputs: Sequence[str], values: Array) -> dict[str, Array]:
-        each = super().scales(outputs, values)
+        items = super().scales(outputs, values)
         if len(outputs) != len(SART_ITEMS):
-            return each
+            return items
         sums = sart_scales(values)
-        return {"SART index": sums.pop("index"), **sums, **each}
+        return {"SART index": sums.pop("index"), **sums, **items}
 
-    def fit(self, training: Training) -> Parameters:
-        settings, scale, truth = (
-            training.settings,
-            scaling(training.values, to_range=True),
-            training.labels,
-        )
+    def fit(self, training: Training) -> Learnt:
+        settings, truth = training.settings, training.labels
+        scale = scaling(training.values, to_range=True)
         with neural.seeded_torch(training.seed, self.name) as torch:
             values, targets = torch.tensor(scaled(scale, training.values)), torch.tensor(truth)
             # The paper's loss is the percentage error, which needs every answer above 0.
-            sizes = (
-                targets if truth.min() > 0 else torch.tensor(truth.std(0) + 1e-9).expand_as(targets)
-            )
-            net = neural.dense(
-                torch,
-                (values.shape[1], *_HIDDEN, truth.shape[1]),
-                torch.nn.ReLU,
-                settings["dropout"],
-            )
+            spreads = torch.tensor(truth.std(0) + 1e-9).expand_as(targets)
+            sizes = targets if truth.min() > 0 else spreads
+            widths = (values.shape[1], *_HIDDEN, truth.shape[1])
+            net = neural.dense(torch, widths, torch.nn.ReLU, settings["dropout"])
             net[-1].bias.data = torch.tensor(np.median(truth, axis=0))
 
             def loss() -> object:
                 batch = torch.randint(len(values), (settings["batch"],))
                 return ((net(values[batch]) - targets[batch]).abs() / sizes[batch]).mean()
 
-            groups = [
-                {
-                    "params": [layer.weight for layer in net[::3]],
-                    "weight_decay": 2 * settings["decay"],
-                },
-                {"params": [layer.bias for layer in net[::3]]},
-            ]
-            optimiser = torch.optim.Adam(groups, settings["rate"], fused=True)
+            weights, biases = zip(*((layer.weight, layer.bias) for layer in net[::3]), strict=True)
+            decayed = {"params": weights, "weight_decay": 2 * settings["decay"]}
+            optimiser = torch.optim.Adam(
+                [decayed, {"params": biases}], settings["rate"], fused=True
+            )
             losses = neural.descend(optimiser, loss, settings["iterations"], training.progress)
             lstm = self._lstm(torch, training, scaled(scale, training.values))
-        own = {"layers": neural.dense_arrays(net), "losses": losses, "lstm": lstm}
-        return scale | own | {"outputs": training.classes, "limits": [truth.min(0), truth.max(0)]}
+        nets = {"layers": neural.dense_arrays(net), "losses": losses, "lstm": lstm}
+        return scale | nets | {"outputs": training.classes, "limits": [truth.min(0), truth.max(0)]}
 
-    def _lstm(self, torch: Any, training: Training, values: Array) -> Parameters | None:
-        """Two layers, from all factors so far to the next change in those that move within a
-        run."""
-        runs = [values[own] for own in _sequences(training.cases)]
+    def _lstm(self, torch: Any, training: Training, values: Array) -> Learnt | None:
+        """Two layers, from the factors so far to the next change in those that move in a run."""
+        runs = [values[rows] for rows in _sequences(training.cases)]
         moving = np.flatnonzero(sum(np.ptp(run, axis=0) for run in runs))
         if not len(moving):
             return None
@@ -124,97 +107,71 @@ class Sart(Regressor):
 
         def loss() -> object:
             batch = torch.randint(len(padded), (4 * training.settings["batch"],))
-            found = head(lstm(padded[batch, :-1].nan_to_num())[0])
-            return ((found[known[batch]] - changes[batch][known[batch]]) ** 2).mean()
+            expected = head(lstm(padded[batch, :-1].nan_to_num())[0])
+            return ((expected[known[batch]] - changes[batch][known[batch]]) ** 2).mean()
 
-        optimiser = torch.optim.Adam(
-            [*lstm.parameters(), *head.parameters()], 10 * training.settings["rate"]
-        )
-        neural.descend(
-            optimiser, loss, training.settings["lstm_iterations"], lambda _: training.progress(1)
-        )
-        return {
-            "moving": moving,
-            "layers": neural.lstm_arrays(lstm),
-            "head": neural.dense_arrays(head),
-        }
+        rate, steps = 10 * training.settings["rate"], training.settings["lstm_iterations"]
+        optimiser = torch.optim.Adam([*lstm.parameters(), *head.parameters()], rate)
+        neural.descend(optimiser, loss, steps, lambda _: training.progress(1))
+        layers = neural.lstm_arrays(lstm)
+        return {"moving": moving, "layers": layers, "head": neural.dense_arrays(head)}
 
-    def predict(self, parameters: Parameters, cases: Cases) -> Array:
-        found = neural.run_dense(
-            parameters["layers"], scaled(parameters, cases.values), lambda v: np.maximum(v, 0)
-        )
-        require_shape(parameters["limits"], 2, found.shape[1])
-        return found.clip(*parameters["limits"])
+    def predict(self, parameters: Learnt, cases: Cases) -> Array:
+        values = scaled(parameters, cases.values)
+        items = neural.run_dense(parameters["layers"], values, neural.relu)
+        require_shape(parameters["limits"], 2, items.shape[1])
+        return items.clip(*parameters["limits"])
 
-    def following(self, parameters: Parameters, run: Array) -> Array:
+    def following(self, parameters: Learnt, run: Array) -> Array:
         """For each step of a run, the factors that the LSTM expects at the next."""
-        lstm, found = parameters["lstm"], run.copy()
-        changes = neural.run_dense(
-            lstm["head"], neural.run_lstm(lstm["layers"], scaled(parameters, run)), np.asarray
-        )
-        found[:, lstm["moving"]] += changes * np.take(parameters["spread"], lstm["moving"])
-        return found
+        lstm, expected = parameters["lstm"], run.copy()
+        memory = neural.run_lstm(lstm["layers"], scaled(parameters, run))
+        changes = neural.run_dense(lstm["head"], memory, np.asarray)
+        expected[:, lstm["moving"]] += changes * np.take(parameters["spread"], lstm["moving"])
+        return expected
 
-    def explain(self, training: Training, parameters: Parameters, held: HeldOut) -> list[Exhibit]:
+    def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         losses = parameters["losses"]
         steps = np.linspace(0, training.settings["iterations"], len(losses) + 1)[1:]
-        found = [exhibit("Training loss", {"Iteration": steps, "Loss": losses}, True)]
+        curve = exhibit("Training loss", {"Iteration": steps, "Loss": losses}, plot=True)
         errors = [
             np.abs([self.following(fitted, run)[:-1] - run[1:], run[:-1] - run[1:]])
-            for own, fitted in held.folds
+            for fold, fitted in held.folds
             if fitted["lstm"]
-            for run in (training.values[own][rows] for rows in _sequences(training.cases.take(own)))
+            for run in map(training.values[fold].__getitem__, _sequences(training.cases.take(fold)))
         ]
         if not errors or not parameters["lstm"]:
-            return [
-                *found,
-                Exhibit(
-                    caption=(
-                        f"There is no LSTM: it needs a column time or slice, and runs of "
-                        f"{_SHORTEST_RUN} rows or more."
-                    )
-                ),
-            ]
+            return [curve, Exhibit(caption=_NO_LSTM)]
         moving = parameters["lstm"]["moving"]
         ours, unchanged = np.concatenate(errors, axis=1).mean(1)[:, moving]
-        columns = {
-            "Factor": np.array(training.cases.names)[moving],
-            "LSTM": ours,
-            "Expecting no change": unchanged,
-        }
-        return [*found, exhibit("Mean absolute error one step ahead, held out", columns)]
+        factors = np.array(training.cases.names)[moving]
+        columns = {"Factor": factors, "LSTM": ours, "Expecting no change": unchanged}
+        return [curve, exhibit("Mean absolute error one step ahead, held out", columns)]
 
-    def remarks(self, parameters: Parameters, cases: Cases, settings: Settings) -> list[Exhibit]:
-        def scales(own: Cases) -> dict[str, Array]:
-            return self.scales(parameters["outputs"], self.predict(parameters, own))
+    def remarks(self, parameters: Learnt, cases: Cases, settings: SettingValues) -> list[Exhibit]:
+        def scales(chosen: Cases) -> dict[str, Array]:
+            return self.scales(parameters["outputs"], self.predict(parameters, chosen))
 
-        found = [exhibit("Predicted SART", {"Line": cases.rows.lines, **scales(cases)})]
-        if parameters["lstm"] and len(cases.by_run()) == 1:
-            run, ahead = cases.values, min(settings["ahead"], 100)
-            for _ in range(ahead):
-                run = np.vstack([run, self.following(parameters, run)[-1]])
-            future = replace(cases.take(np.full(ahead, -1)), values=run[-ahead:])
-            factors = {cases.names[i]: future.values[:, i] for i in parameters["lstm"]["moving"]}
-            name, first = next(iter(scales(future).items()))
-            found.append(
-                exhibit(
-                    "The LSTM's forecast, which is no evidence",
-                    {"Steps ahead": range(1, ahead + 1), **factors, name: first},
-                )
-            )
-        return found
+        now = exhibit("Predicted SART", {"Line": cases.rows.lines, **scales(cases)})
+        if not parameters["lstm"] or len(cases.by_run()) != 1:
+            return [now]
+        run, ahead = cases.values, min(settings["ahead"], 100)
+        for _ in range(ahead):
+            run = np.vstack([run, self.following(parameters, run)[-1]])
+        future = replace(cases.take(np.full(ahead, -1)), values=run[-ahead:])
+        factors = {cases.names[i]: future.values[:, i] for i in parameters["lstm"]["moving"]}
+        name, first = next(iter(scales(future).items()))
+        forecast = {"Steps ahead": range(1, ahead + 1), **factors, name: first}
+        return [now, exhibit("The LSTM's forecast, which is no evidence", forecast)]
 
 
-def _sequences(cases: Cases) -> list[np.typing.NDArray[np.int64]]:
+def _sequences(cases: Cases) -> list[Indices]:
     """The runs that have an order in time. One starts again where its column slice does."""
     runs = cases.by_run()
     if cases.time is None:
         if not cases.rows.find("slice"):
             return []
         slices = cases.rows.numbers("slice")
-        runs = [
-            part
-            for own in runs
-            for part in np.split(own, np.flatnonzero(np.diff(slices[own]) != 1) + 1)
-        ]
-    return [own for own in runs if len(own) >= _SHORTEST_RUN]
+        starts = (np.flatnonzero(np.diff(slices[run]) != 1) + 1 for run in runs)
+        runs = [part for parts in map(np.split, runs, starts) for part in parts]
+    return [run for run in runs if len(run) >= _SHORTEST_RUN]

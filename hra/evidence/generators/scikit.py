@@ -9,12 +9,14 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.files import InputFile, check_unpacked, read_file
 from hra.base.names import listing
+from hra.base.records import Record
 from hra.evidence.generators.scikit_checks import TREE, is_sound
-from hra.evidence.protocol import Cases, Generator, Parameters, Training
+from hra.evidence.protocol import Cases, Generator, Learnt, Training
 from networks.model import Array
 
 # Beyond what skops trusts of itself. Nothing else is ever loaded.
@@ -30,18 +32,18 @@ ALLOWED = (
 def _reaching_out(schema: bytes) -> set[str]:
     """skops trusts every estimator. But a text vectoriser opens the files that it is given, and a
     cache on disk is one of pickles."""
-    found = set()
+    reaching = set()
 
     def look(node: dict[str, Any]) -> dict[str, Any]:
         if str(node.get("__module__")).startswith("sklearn.feature_extraction"):
-            found.add(str(node.get("__class__")))
+            reaching.add(str(node.get("__class__")))
         for key, value in node.items():
             if key.split("__")[-1] == "memory" and value.get("content") != "null":
-                found.add("a cache on disk")
+                reaching.add("a cache on disk")
         return node
 
     json.loads(schema, object_hook=look)
-    return found
+    return reaching
 
 
 def _load(content: bytes, origin: str) -> Any:
@@ -79,12 +81,15 @@ class Scikit(Generator):
 
     name = "scikit-learn"
     description = "Any scikit-learn classifier, by its name or from a skops file"
-    defaults = {"model": "RandomForestClassifier", "parameters": ""}
+
+    class Settings(Record):
+        model: str = Field("RandomForestClassifier", description="A name, or a .skops file.")
+        parameters: str = Field("", description='The classifier\'s, in JSON: {"max_depth": 4}.')
 
     def __init__(self, classifier: Any = None) -> None:
         self._classifier = classifier
         if classifier is not None:
-            self.defaults = {"model": " ".join(repr(classifier).split()), "parameters": ""}  # type: ignore[misc]
+            self.defaults = {"model": " ".join(repr(classifier).split())}
 
     def _chosen(self, name: str) -> Any:
         from sklearn.utils import all_estimators
@@ -97,16 +102,16 @@ class Scikit(Generator):
             raise HraError(f"scikit-learn has no classifier {name}. Name one, or a .skops file.")
         return known[name]()
 
-    def fit(self, training: Training) -> Parameters:
+    def fit(self, training: Training) -> Learnt:
         from sklearn.base import clone
         from skops import io
 
         name, stated = training.settings["model"], training.settings["parameters"]
         try:
             model = clone(self._chosen(name)).set_params(**json.loads(stated or "{}"))
-            own = model.get_params()
-            unseeded = (k for k, v in own.items() if k.endswith("random_state") and v is None)
-            caches = dict.fromkeys(k for k in own if k.split("__")[-1] == "memory")
+            defaults = model.get_params()
+            unseeded = (k for k, v in defaults.items() if k.endswith("random_state") and v is None)
+            caches = dict.fromkeys(k for k in defaults if k.split("__")[-1] == "memory")
             model.set_params(**dict.fromkeys(unseeded, training.seed), **caches)
             model.fit(training.values, training.labels)
         except HraError:
@@ -121,7 +126,7 @@ class Scikit(Generator):
             )
         return {"skops": base64.b64encode(io.dumps(model, compression=8)).decode()}
 
-    def predict(self, parameters: Parameters, cases: Cases) -> Array:
+    def predict(self, parameters: Learnt, cases: Cases) -> Array:
         model = _stored(parameters["skops"], cases.values.shape[1])
         try:
             return np.asarray(model.predict_proba(cases.values))

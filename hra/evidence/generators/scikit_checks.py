@@ -109,9 +109,9 @@ def _axes_agree(learnt: dict[str, Any], sizes: dict[str, int]) -> bool:
             pairs = zip(labels, array.shape, strict=False)
             if array.ndim != len(labels) or any(sizes.setdefault(a, n) != n for a, n in pairs):
                 return False
-    return "scores" not in sizes or sizes["scores"] == (
-        1 if sizes["classes"] == 2 else sizes["classes"]
-    )
+    if "scores" not in sizes:
+        return True
+    return sizes["scores"] == (1 if sizes["classes"] == 2 else sizes["classes"])
 
 
 def _is_whole_machine(learnt: dict[str, Any], sizes: dict[str, int]) -> bool:
@@ -127,8 +127,8 @@ def _is_whole_machine(learnt: dict[str, Any], sizes: dict[str, int]) -> bool:
 def _layers_join(learnt: dict[str, Any], sizes: dict[str, int]) -> bool:
     if "coefs_" not in learnt:
         return True
-    widths = [sizes["features"], *(np.size(each) for each in learnt["intercepts_"])]
-    shapes = [np.shape(each) for each in learnt["coefs_"]]
+    widths = [sizes["features"], *(np.size(layer) for layer in learnt["intercepts_"])]
+    shapes = [np.shape(layer) for layer in learnt["coefs_"]]
     is_joined = shapes == list(pairwise(widths))
     return is_joined and (len(widths), widths[-1]) == (learnt["n_layers_"], learnt["n_outputs_"])
 

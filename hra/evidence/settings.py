@@ -1,0 +1,77 @@
+"""A generator's settings: what it declares, and the values that it gets."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, create_model
+
+from hra.base.errors import HraError
+from hra.base.names import listing
+from hra.base.parameters import Parameters, mentioned, respelled
+from hra.evidence.fitted import Fitted
+from hra.evidence.protocol import Generator, Regressor, SettingValues
+
+_MOST = 1_000_000
+Count = Annotated[int, Field(ge=1, le=_MOST)]
+Seconds = Annotated[float, Field(gt=0, le=_MOST)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(gt=0, le=1, title="Learning rate", description="Of each step.")]
+Bound = Annotated[
+    float, Field(ge=1, le=_MOST, description="The largest likelihood ratio, while it is untrained.")
+]
+
+
+def settings_model(generator: Generator) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (next((t for t in (bool, int, float) if isinstance(value, t)), str), Field(value))
+        for name, value in generator.defaults.items()
+    }
+    if not fields:
+        return generator.Settings
+    with warnings.catch_warnings():
+        # A setting may be called copy or validate, as a method of every model is.
+        warnings.filterwarnings("ignore", ".* shadows an attribute")
+        return create_model("Settings", __base__=generator.Settings, **fields)
+
+
+def open_settings(generator: Generator, fitted: Fitted | None) -> list[str]:
+    """Those that can be chosen. A model reads its own inputs, and only a score can be cut anew."""
+    free = ["cuts", "classes"] if isinstance(generator, Regressor) else []
+    if type(generator).windows is not Generator.windows:
+        free.append("column")
+    return [name for name in settings_model(generator).model_fields if not fitted or name in free]
+
+
+def settled(
+    generator: Generator, given: Mapping[str, object], fitted: Fitted | None = None
+) -> SettingValues:
+    """Every setting: as given, or else as it was trained, or else its default.
+
+    What was trained is not held to the limits again, so that a fitted generator keeps working.
+    """
+    model, trained = settings_model(generator), fitted.settings if fitted else {}
+    texts = {key.strip().replace("-", "_"): _text(value) for key, value in given.items()}
+    if unknown := [name for name in (*trained, *texts) if name not in model.model_fields]:
+        known = listing(model.model_fields, 20) or "none"
+        raise HraError(f"{generator.name} has no setting {unknown[0]}. It has: {known}.")
+    parameters = Parameters(model)
+    try:
+        values = {p.name: p.read(texts[p.name]) for p in parameters if p.name in texts}
+        chosen: dict[str, Any] = parameters.call(values).model_dump(mode="json")
+    except HraError as error:
+        names = {name: f"The setting {name}" for name in mentioned(str(error))}
+        raise HraError(respelled(str(error), names)) from None
+    if not fitted:
+        return chosen
+    stored = {**model().model_dump(mode="json"), **trained}
+    for name in texts:
+        if chosen[name] != stored[name] and name not in open_settings(generator, fitted):
+            raise HraError(f"The setting {name} was fixed when the generator was trained.")
+    return stored | {name: chosen[name] for name in texts}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
