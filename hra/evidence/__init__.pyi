@@ -1,6 +1,10 @@
+from .arguments import ClassStates as ClassStates
+from .arguments import NodeName as NodeName
 from .blocks import card_blocks as card_blocks
 from .blocks import effect_blocks as effect_blocks
 from .blocks import generated_blocks as generated_blocks
+from .blocks import generator_blocks as generator_blocks
 from .blocks import tick_cells as tick_cells
+from .registry import setting_parameters as setting_parameters
+from .study_evidence import Generators as Generators
 from .watching import Tick as Tick
-from .watching import Watch as Watch

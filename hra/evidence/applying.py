@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
 from hra.base.names import listing
 from hra.base.records import Source
 from hra.evidence.adverse import is_named_adverse
+from hra.evidence.arguments import DataPath, GivenSettings, NamedMaker
 from hra.evidence.cases import RunCases, cases_of
 from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
 from hra.evidence.fitted_rule import fitted_rule
@@ -32,10 +32,10 @@ FLAT = "no better than a constant"
 
 
 def generate(
-    maker: Maker,
-    data: PathLike,
+    maker: NamedMaker,
+    data: DataPath,
     slicing: Slicing | None = None,
-    settings: Mapping[str, object] | None = None,
+    settings: GivenSettings = None,
     reading: Reading | None = None,
     synthetic: bool = False,
 ) -> Generated:
@@ -234,7 +234,7 @@ class Applier:
 def _far_notes(far: NDArray[np.bool_], inputs: Sequence[Input], count: int) -> list[str]:
     if not len(far):
         return []
-    columns = dict.fromkeys(input_.column for input_ in compress(inputs, far.any(0)))
+    columns = dict.fromkeys(input_.column for input_ in compress(inputs, far.sum(0)))
     return [
         f"{len(far):,} of {count:,} cases lie far outside the training range, "
         f"in {listing(columns, 5)}. Each counts for at least as much as the range's edge. "

@@ -1,8 +1,8 @@
 """Model cards, and what a generator made of a recording."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import nan
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hra.base.names import listing
 from hra.base.records import Source
@@ -12,6 +12,7 @@ from hra.evidence.exhibits import Exhibit
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
 from hra.evidence.protocol import SettingValues
+from hra.evidence.registry import setting_parameters
 from hra.evidence.study_evidence import Effect
 
 if TYPE_CHECKING:
@@ -35,6 +36,17 @@ METHOD = (
     "lies above a constant's. An untrained one is uncalibrated, and its likelihood ratios are "
     "bounded. People and their files go by letters and hashes here."
 )
+
+
+def generator_blocks(listed: Sequence[Mapping[str, Any]]) -> Iterator[Block]:
+    """Of `hra.list_generators`."""
+    for generator in listed:
+        caption, rows = f"{generator['name']}: {generator['description']}", []
+        for setting in setting_parameters(generator["name"]) if generator["settings"] else ():
+            choices = f" One of: {', '.join(setting.choices)}." if setting.choices else ""
+            rows.append((setting.name, setting.text(setting.default), setting.help + choices))
+        header = ("Setting", "Default", "Meaning")
+        yield Table(caption, header, rows, 3) if rows else Paragraph(caption)
 
 
 def _sources(sources: Sequence[Source], named: bool) -> str:

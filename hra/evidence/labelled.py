@@ -94,7 +94,7 @@ def labelled(
 
 def _from_features(cases: Cases, ignore: Sequence[str]) -> _Chosen:
     left_out = {_feature(cases.names, name): "is ignored" for name in ignore}
-    is_empty = np.isnan(cases.values).all(0)
+    is_empty = [np.isnan(feature).all() for feature in cases.values.T]
     left_out |= dict.fromkeys(compress(cases.names, is_empty), "has no values")
     inputs = [Input(column=name) for name in cases.names if name not in left_out]
     return inputs, cases.values[:, [name not in left_out for name in cases.names]], left_out

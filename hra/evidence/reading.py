@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, files_under
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.evidence.clock import DAY, read_moment
 from hra.evidence.data import (
     PEOPLE,
@@ -30,19 +32,20 @@ from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import WORKBOOKS, Sheet, read_table
 
 _SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
+_TIME = Ask("Time column", "The times, or none.", metavar="COLUMN", empty="by its heading")
+_WHERE = Ask("Only rows", "Only these rows, as subject=P1.", metavar="COLUMN=VALUE")
 _MOST_KEYS = 3
 _SPAN = ("recording", "start", "end")
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`sheet` may name several, as "sart, nasa_tlx", to join them. `where` keeps the rows in which
-    a column has a value. `time` names the column of times, or is "none"."""
+    """How a table or a recording is read."""
 
-    sheet: str | None = None
+    sheet: Annotated[str | None, Ask("Sheets", "Of a workbook. A,B joins two.")] = None
     encoding: str | None = None
-    time: str | None = None
-    where: Mapping[str, str] = field(default_factory=dict)
+    time: Annotated[str | None, _TIME] = None
+    where: Annotated[Mapping[str, str], _WHERE] = field(default_factory=dict)
     layout: Layout = field(default_factory=Layout)
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices
+from hra.base.parameters import Parameter
 from hra.base.plugins import Registry
 from hra.evidence.fitted import Fitted, read_fitted
 from hra.evidence.protocol import Generator
-from hra.evidence.settings import settled
+from hra.evidence.settings import open_settings, settled
 
 GENERATORS = Registry("hra.generators", "generator", Generator)
 Maker = str | PathLike | Fitted | Generator
@@ -38,3 +39,7 @@ def list_generators() -> list[dict[str, object]]:
             description, defaults = str(error), {}
         listed.append({"name": name, "description": description, "settings": defaults})
     return listed
+
+
+def setting_parameters(maker: Maker) -> list[Parameter]:
+    return open_settings(*resolved(maker))

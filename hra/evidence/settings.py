@@ -2,21 +2,24 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
+from pydantic.fields import FieldInfo
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.base.parameters import Parameters, mentioned, respelled
+from hra.base.parameters import Parameter, Parameters, mentioned, respelled
 from hra.evidence.fitted import Fitted
 from hra.evidence.protocol import Generator, Regressor, SettingValues
 
 _MOST = 1_000_000
+_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 Count = Annotated[int, Field(ge=1, le=_MOST)]
 Seconds = Annotated[float, Field(gt=0, le=_MOST)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Rate = Annotated[float, Field(gt=0, le=1, title="Learning rate", description="Of each step.")]
+Rate = Annotated[float, Field(gt=0, le=1, description="The learning rate.")]
 Bound = Annotated[
     float, Field(ge=1, le=_MOST, description="The largest likelihood ratio, while it is untrained.")
 ]
@@ -35,12 +38,29 @@ def settings_model(generator: Generator) -> type[BaseModel]:
         return create_model("Settings", __base__=generator.Settings, **fields)
 
 
-def open_settings(generator: Generator, fitted: Fitted | None) -> list[str]:
-    """Those that can be chosen. A model reads its own inputs, and only a score can be cut anew."""
-    free = ["cuts", "classes"] if isinstance(generator, Regressor) else []
-    if type(generator).windows is not Generator.windows:
-        free.append("column")
-    return [name for name in settings_model(generator).model_fields if not fitted or name in free]
+def open_settings(generator: Generator, fitted: Fitted | None = None) -> list[Parameter]:
+    """Those that can be chosen, with their limits in their help, and as trained by default."""
+    parameters, trained = [], fitted.settings if fitted else {}
+    for name, field in settings_model(generator).model_fields.items():
+        if not fitted or _stays_open(generator, name):
+            parameter = Parameter.of_field(name, field)
+            ask = replace(parameter.ask, help=f"{parameter.help} {_limits(field)}".strip())
+            default = trained.get(name, parameter.default)
+            parameters.append(replace(parameter, ask=ask, default=default))
+    return parameters
+
+
+def _stays_open(generator: Generator, name: str) -> bool:
+    """A model reads its own inputs, and only a score can be cut anew."""
+    if name == "column":
+        return type(generator).windows is not Generator.windows
+    return name in ("cuts", "classes") and isinstance(generator, Regressor)
+
+
+def _limits(field: FieldInfo) -> str:
+    limits = {key: getattr(m, key) for key in _LIMITS for m in field.metadata if hasattr(m, key)}
+    words = [f"{_LIMITS[key]} {limit:g}" for key, limit in limits.items() if limit != _MOST]
+    return f"{', '.join(words).capitalize()}." if words else ""
 
 
 def settled(
@@ -57,7 +77,7 @@ def settled(
         raise HraError(f"{generator.name} has no setting {unknown[0]}. It has: {known}.")
     parameters = Parameters(model)
     try:
-        values = {p.name: p.read(texts[p.name]) for p in parameters if p.name in texts}
+        values = {p.name: _read(p, texts[p.name]) for p in parameters if p.name in texts}
         chosen: dict[str, Any] = parameters.call(values).model_dump(mode="json")
     except HraError as error:
         names = {name: f"The setting {name}" for name in mentioned(str(error))}
@@ -66,9 +86,14 @@ def settled(
         return chosen
     stored = {**model().model_dump(mode="json"), **trained}
     for name in texts:
-        if chosen[name] != stored[name] and name not in open_settings(generator, fitted):
+        if chosen[name] != stored[name] and not _stays_open(generator, name):
             raise HraError(f"The setting {name} was fixed when the generator was trained.")
     return stored | {name: chosen[name] for name in texts}
+
+
+def _read(parameter: Parameter, text: str) -> object:
+    """A count may be written as 2e4. The model refuses one that is not whole."""
+    return (replace(parameter, type=float) if parameter.type is int else parameter).read(text)
 
 
 def _text(value: object) -> str:

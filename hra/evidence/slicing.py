@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.evidence.cases import JUST_BEFORE, TooShortError
 from hra.evidence.data import Data, Indices
 from hra.evidence.protocol import Cases
@@ -15,21 +17,23 @@ from hra.evidence.windows import TOLERANCE
 from networks.model import Array
 
 MOST_SLICES = 100_000
+_SECONDS = Ask(
+    "Slice seconds", "Its length; in a study, the network's by default.", flag="--slice-seconds"
+)
+_COUNT = Ask("Equal slices", "Cut a finished recording into so many parts.", flag="--slices")
+_ROWS = Ask("Slice rows", "How many rows or windows make a slice.", flag="--slice-rows")
+_START = Ask("Start", "Of slice 0: a marker, seconds, or a time.", empty="the first sample")
 
 
 @dataclass(frozen=True)
 class Slicing:
-    """By `seconds`, into a `count` of equal parts, by `rows`, or from each of the `markers` to the
-    next. With none of them, a column headed slice decides, or else all is one static finding.
+    """In one way at most. With none, a column headed slice decides, or else all is one finding."""
 
-    `start` is where slice 0 begins: a marker, seconds into the recording, or a date and time.
-    """
-
-    seconds: float | None = None
-    count: int | None = None
-    rows: int | None = None
-    markers: bool = False
-    start: str | None = None
+    seconds: Annotated[float | None, _SECONDS] = None
+    count: Annotated[int | None, _COUNT] = None
+    rows: Annotated[int | None, _ROWS] = None
+    markers: Annotated[bool, Ask("By markers", "A slice runs from one marker to the next.")] = False
+    start: Annotated[str | None, _START] = None
 
     def __post_init__(self) -> None:
         ways = (self.seconds, self.count, self.rows, self.markers or None)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -11,6 +12,16 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.files import PathLike
 from hra.base.names import choices, free_name, listing
+from hra.base.parameters import Ask
+from hra.base.typed_lists import split_pairs
+from hra.evidence.arguments import (
+    ClassStates,
+    DataPath,
+    GivenSettings,
+    NamedMaker,
+    NodeName,
+    Synthetic,
+)
 from hra.evidence.attached import Attached, attached_to, findings_of, with_attached
 from hra.evidence.data import NoTimesError
 from hra.evidence.fitted import Fitted
@@ -29,6 +40,15 @@ from hra.store.store import Store
 if TYPE_CHECKING:
     from hra.evidence.watching import Watch
     from hra.learning.tables import Learning
+
+
+_GIVEN = Ask(
+    "Recorded with",
+    'States of the other parents, as "training=poor, stress=good".',
+    typed=str,
+    read=partial(split_pairs, example="training=good"),
+)
+_SAMPLE_SIZE = Ask(help="How many slices an elicited row is worth.", empty="10", typed=float)
 
 
 @dataclass(frozen=True)
@@ -84,10 +104,21 @@ class Generators:
             change.put(FITTED, name, fitted)
         return name
 
+    def watched(
+        self, maker: Maker, network: str | None, target: str | None = None, evidence: Any = None
+    ) -> dict[str, Any]:
+        """A watch's arguments, with the recorded target and evidence on static nodes."""
+        with self._store.snapshot():
+            model = self._networks.get(network)
+            question = with_attached(self._store, model)
+        names = {name for name, spec in model.nodes.items() if not spec.terminal}
+        static = [finding for finding in question.findings if finding.node in names]
+        asked = {"target": target or question.target, "evidence": [*static, *(evidence or ())]}
+        return {"network": model.assuming(question.policy), "maker": self.maker(maker), **asked}
+
     def name_of(self, sha256: str | None) -> str | None:
-        return next(
-            (n for n, fitted in self._store.all(FITTED).items() if fitted.sha256 == sha256), None
-        )
+        every = self._store.all(FITTED)
+        return next((name for name, fitted in every.items() if fitted.sha256 == sha256), None)
 
     def remove(self, name: str, reason: str = "") -> None:
         with self._store.action(f"Remove the fitted generator {name}", reason) as change:
@@ -129,25 +160,22 @@ class Generators:
 
     def attach(
         self,
-        maker: Maker,
-        data: PathLike,
-        node: str,
+        maker: NamedMaker,
+        data: DataPath,
+        node: NodeName,
         slicing: Slicing | None = None,
-        mapping: Map = (),
-        settings: Mapping[str, object] | None = None,
+        mapping: ClassStates = (),
+        settings: GivenSettings = None,
         reading: Reading | None = None,
         *,
         network: str | None = None,
-        name: str | None = None,
-        add_node: bool = False,
-        cross_check: bool = False,
-        synthetic: bool = False,
+        name: Annotated[str | None, Ask("Name", "What the study calls this evidence.")] = None,
+        add_node: Annotated[bool, Ask(help="Make the node, with a state for each class.")] = False,
+        cross_check: Annotated[bool, Ask(help="Only show it beside the network.")] = False,
+        synthetic: Synthetic = False,
         reason: str = "",
     ) -> str:
-        """Keeps the likelihoods and the data's hash, and returns the name that they go by.
-
-        With `add_node` the node is made, with a state for each class.
-        """
+        """Keeps the likelihoods and the data's hash, and returns the name that they go by."""
         model = self._networks.get(network)
         mapping = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
         is_dynamic = model.is_dynamic if add_node else require_node(model.spec, node).dynamic
@@ -230,18 +258,18 @@ class Generators:
 
     def estimate_transition(
         self,
-        maker: Maker,
-        data: PathLike,
-        node: str,
+        maker: NamedMaker,
+        data: DataPath,
+        node: NodeName,
         slicing: Slicing | None = None,
-        mapping: Map = (),
-        settings: Mapping[str, object] | None = None,
+        mapping: ClassStates = (),
+        settings: GivenSettings = None,
         reading: Reading | None = None,
         *,
         network: str | None = None,
-        given: Mapping[str, str] | None = None,
-        sample_size: float | str | None = None,
-        synthetic: bool = False,
+        given: Annotated[Mapping[str, str] | None, _GIVEN] = None,
+        sample_size: Annotated[float | str | None, _SAMPLE_SIZE] = None,
+        synthetic: Synthetic = False,
         reason: str = "",
     ) -> "Learning":
         from hra.evidence.transitions import estimate_transition
@@ -255,26 +283,13 @@ class Generators:
         return learning
 
     def watch(
-        self,
-        maker: Maker,
-        data: PathLike,
-        node: str,
-        *,
-        network: str | None = None,
-        **options: Any,
+        self, maker: Maker, data: PathLike, node: str, *, network: str | None = None, **options: Any
     ) -> "Watch":
-        """With the recorded target, and the recorded evidence on static nodes. It stores
-        nothing."""
+        """It takes the options of `hra.Watch`, and stores nothing."""
         from hra.evidence.watching import Watch
 
-        with self._store.snapshot():
-            model = self._networks.get(network)
-            question = with_attached(self._store, model)
-        names = {name for name, spec in model.nodes.items() if not spec.terminal}
-        static = [finding for finding in question.findings if finding.node in names]
-        options["evidence"] = [*static, *(options.get("evidence") or ())]
-        options["target"] = options.get("target") or question.target
-        return Watch(model.assuming(question.policy), self.maker(maker), data, node, **options)
+        stated = options.pop("target", None), options.pop("evidence", None)
+        return Watch(data=data, node=node, **self.watched(maker, network, *stated), **options)
 
 
 def _state_shares(generated: Generated, pairs: tuple[tuple[str, str], ...]) -> dict[str, float]:

@@ -1,17 +1,18 @@
 """Training a generator: validation on people held out, calibration, and the final fit."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.parameters import Ask
 from hra.evidence import metrics
+from hra.evidence.arguments import DataPath, GivenSettings, Synthetic
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
 from hra.evidence.data import Indices
 from hra.evidence.exhibits import Exhibit, exhibit
@@ -31,18 +32,19 @@ from networks.model import Array
 _STEPS_OF_A_STAGE = 100
 _NUMBERS_AT_ONCE = 4_000_000
 _LARGEST_SEED = 2**31
+_PERSON_HELP = "The column that says whose a row is. Or: file, folder, line."
 
 
 def train(
-    generator: str | Generator,
-    data: PathLike,
-    target: str,
-    person: str,
-    ignore: Sequence[str] = (),
-    settings: Mapping[str, object] | None = None,
+    generator: Annotated[str | Generator, Ask(help="See: hra evidence list")],
+    data: DataPath,
+    target: Annotated[str, Ask("Target", "The column of labels.", flag="--target", metavar="COL")],
+    person: Annotated[str, Ask("Person", _PERSON_HELP, flag="--person", metavar="COL")],
+    ignore: Annotated[Sequence[str], Ask("Leave out", "Columns to leave out.", commas=True)] = (),
+    settings: GivenSettings = None,
     seed: int = 1,
     reading: Reading | None = None,
-    synthetic: bool = False,
+    synthetic: Synthetic = False,
     progress: Progress | None = None,
 ) -> Fitted:
     """`person` names the column by which cases are held out together."""

@@ -2,21 +2,22 @@
 
 import time
 from codecs import BOM_UTF16_LE
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError
-from hra.base.files import InputFile, PathLike, read_file
+from hra.base.files import InputFile, read_file
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.evidence.applying import Applier
+from hra.evidence.arguments import ClassStates, DataPath, GivenSettings, NamedMaker, NodeName
 from hra.evidence.cases import TooShortError
 from hra.evidence.devices import data_of
-from hra.evidence.generated import Generated, Map, Pairs, Slice
+from hra.evidence.generated import Generated, Pairs, Slice
 from hra.evidence.reading import Reading, read_data, selected
-from hra.evidence.registry import Maker
 from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Evidence
@@ -26,6 +27,8 @@ from hra.tables.reading import WORKBOOKS, read_text_grid
 MOST_AHEAD = 1000
 _POLL_SECONDS = 0.2
 _FEWEST_LINES = 4
+_TARGET = Ask("Follow", "What to follow.", metavar="NODE=STATE", empty="the model's target")
+_FINDINGS = Ask(help="On a static node.", flag="--evidence -e", metavar="NODE=STATE", typed=list)
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,21 @@ class Tick:
 
 
 class Watch:
-    """`target` is NODE=STATE, at whichever slice is the present. `evidence` is on static nodes."""
+    """It follows its `target` at whichever slice is the present."""
 
     def __init__(
         self,
         network: Network,
-        maker: Maker,
-        data: PathLike,
-        node: str,
+        maker: NamedMaker,
+        data: DataPath,
+        node: NodeName,
         slicing: Slicing | None = None,
-        mapping: Map = (),
-        target: str | None = None,
-        threshold: float = 0.3,
-        ahead: int = 3,
-        evidence: Evidence | None = None,
-        settings: Mapping[str, object] | None = None,
+        mapping: ClassStates = (),
+        target: Annotated[str | None, _TARGET] = None,
+        threshold: Annotated[float, Ask("Alert at", "The probability that raises an alert.")] = 0.3,
+        ahead: Annotated[int, Ask("Forecast", "How many slices to forecast.")] = 3,
+        evidence: Annotated[Evidence | None, _FINDINGS] = None,
+        settings: GivenSettings = None,
         reading: Reading | None = None,
     ) -> None:
         if not 0 < threshold <= 1 or not 0 <= ahead <= MOST_AHEAD:

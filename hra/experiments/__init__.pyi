@@ -1,5 +1,10 @@
 from .anonymity import anonymous as anonymous
 from .anonymity import code_key as code_key
+from .arguments import NOT_FOR_A_CHECK as NOT_FOR_A_CHECK
+from .arguments import KeepLabels as KeepLabels
+from .arguments import TablePath as TablePath
 from .blocks import experiment_blocks as experiment_blocks
-from .design import same_groups as same_groups
+from .design import GroupedDesign as GroupedDesign
+from .measures import write_joined as write_joined
 from .scores import write_scores as write_scores
+from .validity import validity_of as validity_of

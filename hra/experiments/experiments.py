@@ -1,5 +1,6 @@
 """Trials of decision support and analyses of experiments, kept for the report."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from hra.base.errors import HraError
@@ -69,6 +70,11 @@ class Experiments:
             network = next(matching, None) if used else None
             change.put(EXPERIMENT, name, Experiment(kind=kind, network=network, result=stated))
         return name
+
+    def record_all(self, title: str, results: "Sequence[Result]", keep_labels: bool) -> list[str]:
+        """In one action."""
+        with self._store.action(f"Record for the report: {title}"):
+            return [self.record(result, keep_labels=keep_labels) for result in results]
 
     def _stored(self, name: str) -> Experiment:
         return self._store.named(EXPERIMENT, name, "recorded experiment")

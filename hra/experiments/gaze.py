@@ -1,19 +1,31 @@
 """Where the eyes rested: a heat map from an eye tracker's export."""
 
+from functools import partial
 from itertools import product
+from typing import Annotated
 
 import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.evidence.data import PEOPLE, Data, column_for
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, moment_in, read_data
+from hra.experiments.arguments import two_numbers
 from hra.experiments.results import Gaze
 from networks.model import Array
 
 _COLUMNS, _FURTHEST_SHARE = 64, 2
+_Moment = Annotated[str | None, Ask(help="A marker, or seconds from the first sample.")]
+_SIZE = Ask(
+    help="Of the screen, as 1920x1080.",
+    metavar="WxH",
+    empty="the export's",
+    typed=str,
+    read=partial(two_numbers, example="1920x1080"),
+)
 _POINTS = ("gazepoint{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}")
 _POINT_UNITS = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm")
 _RECORDERS = (("participant name", *PEOPLE), ("recording name", "recording"))
@@ -91,13 +103,13 @@ def _are_shares(points: Array) -> bool:
 
 
 def gaze_map(
-    export: PathLike,
-    start: str | None = None,
-    end: str | None = None,
-    size: tuple[float, float] | None = None,
+    export: Annotated[PathLike, Ask(help="An eye tracker's export, or a folder of them.")],
+    start: _Moment = None,
+    end: _Moment = None,
+    size: Annotated[tuple[float, float] | None, _SIZE] = None,
     reading: Reading | None = None,
 ) -> Gaze:
-    """`start` and `end` are markers or times. Only fixations count, where the export names them."""
+    """Only fixations count, where the export names them."""
     fixations, weights, screens, notes = [], [], set(), []
     for part in read_data(export, reading or Reading()):
         columns = _point_columns(part)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,11 @@ import pandas as pd
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.evidence.data import Data, plainest_spellings
 from hra.evidence.inputs import is_numeric
+from hra.experiments.arguments import TablePath
 from hra.experiments.design import Design
 from hra.experiments.joining import read_experiment
 from hra.experiments.people import names_in, people_in
@@ -62,11 +65,22 @@ def read_measures(path: PathLike, design: Design | None = None) -> Measures:
     design = design or Design()
     data = read_experiment(path, design)
     measures = measures_in(data, design, stated_columns(data, design))
-    return replace(
-        measures,
-        keys=measures.keys.reset_index(drop=True),
-        values=measures.values.reset_index(drop=True),
-    )
+    keys, values = (frame.reset_index(drop=True) for frame in (measures.keys, measures.values))
+    return replace(measures, keys=keys, values=values)
+
+
+def write_joined(
+    table: TablePath,
+    output: Annotated[Path, Ask(help="A .csv or .xlsx file.")],
+    average: Annotated[bool, Ask(help="One row for each participant.")] = False,
+    design: Design | None = None,
+) -> list[str]:
+    """It returns what was done, and then the notes."""
+    measures = read_measures(table, design)
+    measures = measures.by_person() if average else measures
+    rows, columns = measures.values.shape
+    done = f"Wrote {measures.write(output, table)}: {rows:,} rows of {columns:,} measures."
+    return [done, *measures.notes]
 
 
 def stated_columns(data: Data, design: Design) -> KeyColumns:

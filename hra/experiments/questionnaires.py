@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
 from hra.base.names import listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.evidence.data import Data
 from hra.evidence.questionnaire_items import COMPARISONS, ITEMS, Columns, find_columns, sart_scales
+from hra.experiments.arguments import Ids, Person, Sheets, TablePath
 from hra.experiments.design import Design
 from hra.experiments.sagat import score_sagat
 from hra.experiments.scores import Scores, unused_notes
@@ -20,28 +21,28 @@ from hra.experiments.sheets import key_columns, read_sheets
 from hra.tables.layout import Layout
 from networks.model import Array
 
+_REVERSE = Ask(
+    "Reverse TLX", "Turn TLX's performance round: the sum of its scale's ends.", metavar="SUM"
+)
+_ITEMS = Ask(help="One questionnaire's columns, in its order.", commas=True, empty="by headings")
+_TALLIES = Ask(help="TLX's six tallies, in the order of its items.", commas=True)
 _SAME_WITHIN = 0.0051
 _PERFORMANCE = list(ITEMS["TLX"]).index("performance")
 
 
 def score_questionnaires(
-    table: PathLike,
-    reverse_performance: float | None = None,
-    sheets: str | None = None,
+    table: TablePath,
+    reverse_performance: Annotated[float | None, _REVERSE] = None,
+    sheets: Sheets = None,
     encoding: str | None = None,
     *,
-    items: Sequence[str] = (),
-    tallies: Sequence[str] = (),
-    person: str | None = None,
-    ids: Literal["exact", "loose"] | None = None,
+    items: Annotated[Sequence[str], _ITEMS] = (),
+    tallies: Annotated[Sequence[str], _TALLIES] = (),
+    person: Person = None,
+    ids: Ids = None,
     layout: Layout | None = None,
 ) -> list[Scores]:
-    """Each that the table's headings show. `reverse_performance` is the sum of the two ends of
-    TLX's scale, such as 8 for 1 to 7, and turns that item round.
-
-    `items` names the columns of one questionnaire, and `tallies` those of TLX's weights, in the
-    questionnaire's order.
-    """
+    """Each that the table's headings show."""
     if reverse_performance is not None and not 0 < reverse_performance < np.inf:
         raise HraError("To reverse performance, give the sum of the scale's ends: 8 for 1 to 7.")
     stated = {"sheets": sheets, "encoding": encoding, "person": person, "ids": ids}

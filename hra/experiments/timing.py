@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold
+from hra.base.parameters import Ask
 from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
@@ -24,19 +26,18 @@ _NO_ALARM = re.compile(r"(all|alarms?)?(clear(ed)?|inactive|resolved|reset)")
 _WORD = r"[^\W\d_]+|\d+"
 # A count of 9 alarms is a flood, and no code for a missing value.
 _LEAST_CODE = 99
+_EXPECTED = Ask(help="The control that should be used.", empty="the log's, or any")
+_CONTROLS = Ask(help="Only actions that name one of these are control actions.", commas=True)
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
 
 def run_times(
-    log: PathLike,
-    expected: str | None = None,
+    log: Annotated[PathLike, Ask(help="With the columns time, alarms and action. Or a folder.")],
+    expected: Annotated[str | None, _EXPECTED] = None,
     reading: Reading | None = None,
-    controls: Sequence[str] = (),
+    controls: Annotated[Sequence[str], _CONTROLS] = (),
 ) -> list[RunTimes]:
-    """Of each run in a log or a folder of them. `expected` is the control that should be used.
-
-    With `controls`, an action is a control action just if it names one of them.
-    """
+    """Of each run in a log or a folder of them."""
     times = []
     for part in read_data(log, reading or Reading(), ["action"]):
         person = column_for(part, None, PEOPLE)

@@ -4,7 +4,8 @@ show that, and nor does the right average: they must also follow the scores from
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,10 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
+from hra.experiments.arguments import NOT_FOR_A_CHECK, two_numbers
 from hra.experiments.design import Design, TableSource
 from hra.experiments.joining import read_experiment
 from hra.experiments.measures import keys_in, stated_columns
@@ -24,7 +27,17 @@ from hra.experiments.units import refuse_hidden_people
 from hra.network.network import Network
 from networks.model import Array
 
-_NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit")
+_MARGIN, _WHOLE_SCALE = 0.05, (0, 1)
+_MEASURED = Ask(help="The column of measured awareness.", flag="--measured", metavar="COL")
+_PREDICTED = Ask(help="A column of predictions, in place of a network.", metavar="COL", typed=str)
+_TARGET = Ask(help="What the network predicts, as sa=kept.", metavar="NODE=STATE")
+_SCALE = Ask(
+    help="The scores that stand for 0 and 1: -14,46 on the SART.",
+    metavar="LOW,HIGH",
+    typed=str,
+    read=partial(two_numbers, example="0,100"),
+    write=lambda ends: f"{ends[0]:g},{ends[1]:g}",
+)
 
 
 def _finding_columns(network: Network, data: Data, measured: str) -> dict[str, str]:
@@ -84,8 +97,8 @@ def check_predictions(
     measured: str,
     predicted: str | Network,
     target: str | None = None,
-    margin: float = 0.05,
-    scale: Sequence[float] = (0, 1),
+    margin: float = _MARGIN,
+    scale: Sequence[float] = _WHOLE_SCALE,
     sheets: str | None = None,
     encoding: str | None = None,
     person: str | None = None,
@@ -94,12 +107,25 @@ def check_predictions(
     """`predicted` is a column, or a network with the `target` NODE=STATE. `scale` has the measured
     values that stand for 0 and 1. `design` takes the fields of `hra.Design` that say how the table
     is read and joined."""
+    stated = validated(Design, design | {"sheets": sheets, "encoding": encoding, "person": person})
+    return validity_of(table, measured, predicted, target, margin, scale, design=stated)
+
+
+def validity_of(
+    table: Annotated[PathLike, Ask(help="Columns named after nodes are each row's findings.")],
+    measured: Annotated[str, _MEASURED],
+    predicted: Annotated[str | Network, _PREDICTED] = "",
+    target: Annotated[str | None, _TARGET] = None,
+    margin: Annotated[float, Ask(help="A mean difference that would not matter.")] = _MARGIN,
+    scale: Annotated[Sequence[float], _SCALE] = _WHOLE_SCALE,
+    *,
+    design: Design,
+) -> Validity:
     if not 0 < margin < 1 or len(scale) != 2 or scale[0] == scale[1]:
         raise HraError("The margin lies between 0 and 1, and the scale has two different ends.")
-    stated = validated(Design, design | {"sheets": sheets, "encoding": encoding, "person": person})
-    if unused := [name for name in _NOT_FOR_A_CHECK if getattr(stated, name)]:
+    if unused := [name for name in NOT_FOR_A_CHECK if getattr(design, name)]:
         raise HraError(f"{unused[0]} has no effect on a check of predictions. Leave it out.")
-    data = read_experiment(table, stated)
+    data = read_experiment(table, design)
     measured, notes = data.require(measured, "Check --measured."), list(data.notes)
     truth = (data.measures(measured) - scale[0]) / (scale[1] - scale[0])
     if isinstance(predicted, str):
@@ -124,7 +150,7 @@ def check_predictions(
     known = ~np.isnan(forecast + truth)
     if not known.all():
         notes.append(f"{(~known).sum():,} row(s) lack a value, and are left out.")
-    units = pd.factorize(_people(data, stated, [measured, *inputs], notes)[known])[0]
+    units = pd.factorize(_people(data, design, [measured, *inputs], notes)[known])[0]
     ours, theirs = (
         np.bincount(units, series[known]) / np.bincount(units) for series in (forecast, truth)
     )
@@ -138,7 +164,7 @@ def check_predictions(
         source=TableSource(**vars(data.sources[0])),
         simulated=data.is_simulated,
         predicted_by=source,
-        measured_by=measured if tuple(scale) == (0, 1) else measured + scaling,
+        measured_by=measured if tuple(scale) == _WHOLE_SCALE else measured + scaling,
         network=digest,
         cases=tuple(zip(lines, forecast[known].tolist(), truth[known].tolist(), strict=True)),
         units=len(gaps),

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from importlib import import_module
-from typing import Any, Protocol, Self
+from typing import Annotated, Any, Protocol, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from hra.base.errors import HraError
 from hra.base.names import choices
+from hra.base.parameters import Ask
 from hra.base.records import Record
 from networks.model import Array
 
@@ -119,12 +120,16 @@ def load_environment(name: str | None = None) -> Environment:
     try:
         environment: Environment = getattr(import_module(module), attribute)()
     except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise HraError(
-            f"The environment {name} does not load: {error}. Give MODULE:CLASS, of a module that "
-            "is installed or on PYTHONPATH."
-        ) from None
+        remedy = "Give MODULE:CLASS, of a module that is installed or on PYTHONPATH."
+        raise HraError(f"The environment {name} does not load: {error}. {remedy}") from None
     if not isinstance(getattr(environment, "process", None), Process):
-        raise HraError(
-            f"{name} must describe itself: give it the attribute process, a hra.Process."
-        )
+        remedy = "give it the attribute process, a hra.Process"
+        raise HraError(f"{name} must describe itself: {remedy}.")
     return environment
+
+
+OwnEnvironment = Annotated[
+    Environment | None,
+    Ask(help="Your own; its code is run.", metavar="MODULE:CLASS", empty="the built-in plant"),
+    Ask(typed=str, read=load_environment),
+]

@@ -8,17 +8,12 @@ from hra.base.records import Record
 
 
 class Crew(Record):
-    """What the operators are drawn about.
+    """What the operators are drawn about."""
 
-    `delay` is the median time to act, in seconds. `scatter` is the deviation of a setting, as a
-    share of the control's range. `workload` runs from 0 to 1, and `trust` is the probability of
-    taking advice.
-    """
-
-    delay: float = Field(90, gt=0, le=1e6)
-    scatter: float = Field(0.06, ge=0, le=1)
-    workload: float = Field(0.5, ge=0, le=1)
-    trust: float = Field(0.7, ge=0, le=1)
+    delay: float = Field(90, gt=0, le=1e6, description="The median time to act, in seconds.")
+    scatter: float = Field(0.06, ge=0, le=1, description="Of a setting, as a share of its range.")
+    workload: float = Field(0.5, ge=0, le=1, description="It slows them in a flood of alarms.")
+    trust: float = Field(0.7, ge=0, le=1, description="The probability of taking advice.")
 
 
 class FaultFigures(Record):

@@ -1,17 +1,23 @@
 """A process with its support system, ready to run."""
 
 import random
+from dataclasses import dataclass
+from typing import Annotated
 
 from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.network.network import Network
 from hra.support.agents import HISTORY, agent_of
 from hra.support.diagram import Diagram
 from hra.support.monitor import FEATURES, Monitor
 from hra.support.operators import Operator
-from hra.support.process import Environment, load_environment
+from hra.support.process import NO_FAULT, Environment, load_environment
 from hra.support.results import Crew
 from hra.support.run import Run, Support
 from hra.support.system import SupportSystem, read_support
+
+_FAULT = Ask(help="Which fault, or none.", empty="a surprise, by the seed", choose=(NO_FAULT,))
+_SUPPORTED = Ask("Support", "Whether advice is given.", flag="--support/--no-support")
 
 
 class Simulator:
@@ -61,3 +67,16 @@ class Simulator:
         """A whole run, by a simulated operator."""
         run = self.start(fault, seed, supported)
         return Operator(crew or Crew(), seed).work(run)
+
+
+@dataclass(frozen=True)
+class Drill:
+    """One run, as it is asked for."""
+
+    fault: Annotated[str | None, _FAULT] = None
+    seed: int = 1
+    supported: Annotated[bool, _SUPPORTED] = True
+
+    def on(self, simulator: Simulator) -> tuple[str, int, bool]:
+        """The arguments of its `start` and `simulate`."""
+        return self.fault or simulator.fault_for(self.seed), self.seed, self.supported

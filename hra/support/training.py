@@ -4,12 +4,13 @@ import tempfile
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import gymnasium
 import numpy as np
 
 from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.training import train
@@ -18,7 +19,7 @@ from hra.support.diagram import Diagram
 from hra.support.estimation import estimate_diagram
 from hra.support.monitor import FEATURES
 from hra.support.operators import Operator
-from hra.support.process import Environment, load_environment
+from hra.support.process import Environment, OwnEnvironment, load_environment
 from hra.support.results import Crew
 from hra.support.run import Run, Support
 from hra.support.system import TRAINING_SEEDS, SupportSystem
@@ -123,14 +124,13 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
 
 
 def train_support(
-    environment: Environment | None = None,
-    steps: int = 20_000,
-    runs: int = 1500,
-    crews: int = 300,
+    environment: OwnEnvironment = None,
+    steps: Annotated[int, Ask(help="Of each agent.")] = 20_000,
+    runs: Annotated[int, Ask(help="Of each fault, for the diagram.")] = 1500,
+    crews: Annotated[int, Ask(help="For the HMM.")] = 300,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> SupportSystem:
-    """`steps` are of each agent, `runs` of each fault for the diagram, and `crews` for the HMM."""
     extra("stable_baselines3", "Training the agents")
     if min(steps, runs, crews) < 20 or not 0 <= seed < 2**31:
         raise HraError("Training takes 20 or more steps, runs and crews, and a seed from 0.")

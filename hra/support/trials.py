@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from itertools import count
 from statistics import fmean, median
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.support.agents import random_agent
 from hra.support.process import NO_FAULT
 from hra.support.results import Crew, CrewCounts, CrewTrial, Evaluation, FaultFigures
@@ -15,6 +16,7 @@ from hra.support.system import TRAINING_SEEDS
 from networks.engine.execute import Progress
 
 MOST_RUNS = 10_000
+_AGENT = Ask(help="A random one tests the guard.")
 POLICIES = ("none", "procedure", "interval", "agent")
 
 
@@ -99,9 +101,9 @@ def _faulty(name: str, moments: list[Moment]) -> list[Moment]:
 
 def evaluate_support(
     simulator: Simulator | None = None,
-    runs: int = 20,
+    runs: Annotated[int, Ask(help="Of each fault.")] = 20,
     seed: int = 1,
-    agent: Literal["trained", "random"] = "trained",
+    agent: Annotated[Literal["trained", "random"], _AGENT] = "trained",
     progress: Progress | None = None,
 ) -> Evaluation:
     """`runs` are of each fault, each under the four policies."""
@@ -155,7 +157,7 @@ def _counts(name: str, pairs: list[dict[str, list[Moment]]]) -> CrewCounts:
 
 def simulate_crews(
     simulator: Simulator | None = None,
-    runs: int = 50,
+    runs: Annotated[int, Ask("Crews", "How many crews meet each fault.")] = 50,
     seed: int = 1,
     crew: Crew | None = None,
     progress: Progress | None = None,

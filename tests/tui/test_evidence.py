@@ -21,12 +21,19 @@ def lost(study, evidence, mode="smooth"):
     return study.networks.get().infer(evidence, mode=mode)["sa@2"]["lost"]
 
 
+async def go_to(analyst, label):
+    (row,) = (r for r in analyst.app.screen.query(".field") if str(r.children[0].content) == label)
+    row.children[1].focus()
+    await analyst.settle()
+
+
 async def fill(analyst, path):
     await analyst.type("logged-value:")
     await analyst.type(str(path), "tab")
     await analyst.type("stress", "tab")
-    await analyst.press("tab", "tab", "tab", "tab")
-    await analyst.type("cuts=5,10; classes=good,nominal,poor", "tab")
+    await go_to(analyst, "Cuts")
+    await analyst.type("5,10", "tab")
+    await analyst.type("good,nominal,poor", "tab")
 
 
 async def test_data_is_attached_switched_off_and_watched(plant, tmp_path):
@@ -43,6 +50,7 @@ async def test_data_is_attached_switched_off_and_watched(plant, tmp_path):
         assert plant.analyses.run().probability == pytest.approx(lost(plant, {}))
         await analyst.more("Watch")
         await fill(analyst, tmp_path / "a.csv")
+        await go_to(analyst, "Replay at")
         await analyst.type("6000")
         await analyst.sees(f"Slice 2: {lost(plant, BY_HAND):.4f}", "Ended")
 

@@ -1,6 +1,5 @@
 """Fitted generators with their cards, and the evidence that is attached to the network."""
 
-from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -18,11 +17,11 @@ from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
 _EMPTY = (
-    "Press n to attach a recording or a table to a node: skin conductance, an eye tracker's "
-    "export or a logged value "
-    "need no training.\n\nPress l to train a generator on labelled data.\n\nUnder m you can watch "
-    "a recording "
-    "as it grows, try decision support on a simulated process, and analyse an experiment."
+    "Press n to attach a recording or a table to a node: "
+    "skin conductance, an eye tracker's export or a logged value need no training.\n\n"
+    "Press l to train a generator on labelled data.\n\n"
+    "Under m you can watch a recording as it grows, try decision support on a simulated process, "
+    "and analyse an experiment."
 )
 _MODEL, _EVIDENCE, _EXPERIMENT = "model:", "evidence:", "experiment:"
 _MOST_ROWS = 200
@@ -55,21 +54,23 @@ class EvidenceTab(StepTab):
         yield Horizontal(self._list, Reader(classes="pane"))
 
     def reload(self, select: str | None = None) -> None:
-        network, own = self.workspace.network, self.study.evidence
-        lines = {_EVIDENCE + name: f"? {name}" for name in (own.stated(network) if network else ())}
+        network, evidence = self.workspace.network, self.study.evidence
+        stated = evidence.stated(network) if network else {}
+        lines = {_EVIDENCE + name: f"? {name}" for name in stated}
         try:
-            for each in own.attached(network) if lines else ():
-                lines[_EVIDENCE + each.name] = f"{'○' if each.cross_check else '●'} {each.name}"
+            for attached in evidence.attached(network) if stated else ():
+                mark = "○" if attached.cross_check else "●"
+                lines[_EVIDENCE + attached.name] = f"{mark} {attached.name}"
         except INPUT_ERRORS as error:
             self.workspace.complain(str(error))
-        lines |= {_MODEL + name: f"◆ {name}" for name in own.names()}
+        lines |= {_MODEL + name: f"◆ {name}" for name in evidence.names()}
         lines |= {_EXPERIMENT + name: f"▣ {name}" for name in self.study.experiments.names()}
         self._list.fill(lines, select)
         self.on_option_list_option_highlighted()
 
-    def _chosen(self, kind: str) -> str | None:
+    def _chosen(self, prefix: str) -> str | None:
         key = self._list.current or ""
-        return key.removeprefix(kind) if key.startswith(kind) else None
+        return key.removeprefix(prefix) if key.startswith(prefix) else None
 
     def on_option_list_option_highlighted(self) -> None:
         model, name, network = self._chosen(_MODEL), self._chosen(_EVIDENCE), self.workspace.network
@@ -81,21 +82,17 @@ class EvidenceTab(StepTab):
                     return list(experiment_blocks(self.study.experiments.get(experiment)))
                 except INPUT_ERRORS as error:
                     return [Note(f"It gives no result. {error}")]
+            if model:
+                return list(card_blocks(self.study.evidence.fitted(model), most=_MOST_ROWS))
             if not name:
-                return (
-                    list(card_blocks(self.study.evidence.fitted(model), most=_MOST_ROWS))
-                    if model
-                    else [Paragraph(_EMPTY)]
-                )
+                return [Paragraph(_EMPTY)]
             try:
-                effect = list(effect_blocks(self.study.evidence.effect(name, network)))
+                blocks = list(effect_blocks(self.study.evidence.effect(name, network)))
             except INPUT_ERRORS as error:
-                effect = [Note(f"It gives no result. {error}")]
-            stated = self.study.evidence.stated(network).get(name)
-            return [
-                *effect,
-                *(generated_blocks(stated.generated, most=_MOST_ROWS) if stated else ()),
-            ]
+                blocks = [Note(f"It gives no result. {error}")]
+            if stated := self.study.evidence.stated(network).get(name):
+                blocks += generated_blocks(stated.generated, most=_MOST_ROWS)
+            return blocks
 
         self.query_one(Reader).border_subtitle = "working…"
         self.compute(read, partial(self._show, model or name or experiment or ""), self.fail)
@@ -105,7 +102,7 @@ class EvidenceTab(StepTab):
         self.query_one(Reader).show(blocks, title)
 
     def more(self) -> Actions:
-        experiments = ExperimentForms(self, lambda name: self._go_to(_EXPERIMENT + name))
+        experiments = ExperimentForms(self, partial(self._go_to, _EXPERIMENT))
         return {
             "Watch a growing file, or replay a recording": partial(self.action_form, "watch"),
             "Estimate a transition table from a recording": partial(self.action_form, "transition"),
@@ -113,39 +110,37 @@ class EvidenceTab(StepTab):
         }
 
     def exports(self) -> Actions:
-        chosen = self._chosen(_MODEL), self._chosen(_EVIDENCE)
-        label = (
-            "The fitted generator, as JSON" if chosen[0] else "The likelihoods, as an evidence file"
-        )
-        return (
-            {label: partial(EvidenceForms(self, bool, bool).export, *chosen)} if any(chosen) else {}
-        )
+        export = self._forms().export
+        if model := self._chosen(_MODEL):
+            return {"The fitted generator, as JSON": partial(export, model, is_fitted=True)}
+        if name := self._chosen(_EVIDENCE):
+            return {"The likelihoods, as an evidence file": partial(export, name, is_fitted=False)}
+        return {}
 
     def action_find(self) -> None:
         self.pick("Go to which?", self._list.names, self._list.select)
 
+    def _forms(self) -> EvidenceForms:
+        return EvidenceForms(self, partial(self._go_to, _MODEL), partial(self._go_to, _EVIDENCE))
+
     def action_form(self, name: str) -> None:
-        def select(kind: str) -> Callable[[str], None]:
-            return lambda key: self._go_to(kind + key)
+        self.attempt(getattr(self._forms(), name))
 
-        forms = EvidenceForms(self, select(_MODEL), select(_EVIDENCE))
-        self.attempt(getattr(forms, name))
-
-    def _go_to(self, key: str) -> None:
-        self.attempt(partial(self.reload, key))
+    def _go_to(self, prefix: str, name: str) -> None:
+        self.attempt(partial(self.reload, prefix + name))
 
     def action_toggle_use(self) -> None:
-        network, own = self.workspace.network, self.study.evidence
-        if (name := self._chosen(_EVIDENCE)) and (stated := own.stated(network).get(name)):
-            self.perform("Computing", lambda _: own.use(name, stated.cross_check, network))
+        network, evidence = self.workspace.network, self.study.evidence
+        if (name := self._chosen(_EVIDENCE)) and (stated := evidence.stated(network).get(name)):
+            self.perform("Computing", lambda _: evidence.use(name, stated.cross_check, network))
 
     def action_remove(self) -> None:
-        network, own = self.workspace.network, self.study.evidence
+        network, evidence = self.workspace.network, self.study.evidence
         name, model = self._chosen(_EVIDENCE), self._chosen(_MODEL)
         notes: list[str] = []
         if experiment := self._chosen(_EXPERIMENT):
             self.attempt(lambda: notes.extend(self.study.experiments.remove(experiment)))
         if name:
-            self.perform("Detaching", lambda _: own.detach(name, network))
-        if name or experiment or (model and self.attempt(partial(own.remove, model))):
+            self.perform("Detaching", lambda _: evidence.detach(name, network))
+        if name or experiment or (model and self.attempt(partial(evidence.remove, model))):
             self.tell(*notes or ["Press u to undo that."])

@@ -9,8 +9,9 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from hra import Watch
 from hra.blocks import Lines, Note, Table, probability
-from hra.evidence import Tick, Watch, tick_cells
+from hra.evidence import Tick, tick_cells
 from tui.guard import Guarded, explained
 from tui.screens.busy import CancelledError
 from tui.text import one_line, plain
@@ -31,10 +32,8 @@ class WatchScreen(Guarded, ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog -large") as dialog:
-            dialog.border_title, dialog.border_subtitle = (
-                one_line(f"Watch P({self._watch.target})"),
-                "esc stop",
-            )
+            dialog.border_title = one_line(f"Watch P({self._watch.target})")
+            dialog.border_subtitle = "esc stop"
             yield Static(id="watch-status")
             yield Chart("watch-plot")
             yield Reader()
@@ -69,23 +68,19 @@ class WatchScreen(Guarded, ModalScreen[None]):
             status.update(plain(f"{self._state.rstrip('.')}. No slice has ended yet."))
             return
         last = ticks[-1]
-        status.update(
-            plain(
-                f"{last.message}{'. ' * bool(last.message)}Slice {last.slice}: "
-                f"{probability(last.probability)}; "
-                f"the threshold is {watch.threshold:g}. {self._state.rstrip('.')}."
-            )
-        )
+        risk = f"Slice {last.slice}: {probability(last.probability)}"
+        parts = (last.message, f"{risk}; the threshold is {watch.threshold:g}", self._state)
+        status.update(plain(" ".join(f"{part.rstrip('.')}." for part in parts if part)))
         status.set_class(last.alert or self._state.startswith("STOPPED"), "-alert")
         if last.alert and not self._was_alert:
             self.app.bell()
         self._was_alert = last.alert
-        if len(curve := [*(each.probability for each in ticks), *last.forecast]) > 1:
+        if len(curve := [*(tick.probability for tick in ticks), *last.forecast]) > 1:
             series = {
                 f"filtered; forecast after {last.slice}": curve,
                 "threshold": [watch.threshold] * len(curve),
             }
             self.query_one(Chart).show(Lines("", "Slice", "", series, ticks[0].slice))
         header = ("Slice", "Verdict", "Probability", "Forecast", "")
-        table = Table("The latest first", header, [tick_cells(each) for each in reversed(ticks)], 5)
+        table = Table("The latest first", header, [tick_cells(tick) for tick in reversed(ticks)], 5)
         self.query_one(Reader).show([table, *map(Note, watch.notes)])

@@ -57,8 +57,8 @@ class BehaviourRisk(Generator):
 
     class Settings(Record):
         levels: str = Field("", description="The classes from the least risk up, as A,B,C.")
-        trees: Count = Field(100, description="Of the forest that screens the factors.")
-        importance: Share = Field(0.9, description="The share of it that the kept factors hold.")
+        trees: Count = Field(100, description="In the forest that screens the factors.")
+        importance: Share = Field(0.9, description="The share that the kept factors must hold.")
         memory: Count = Field(100, description="How many nets harmony search remembers.")
         memory_rate: Share = Field(0.9, description="How often a weight comes from the memory.")
         pitch_rate: Share = Field(0.3, description="How often such a weight is adjusted.")
@@ -66,7 +66,7 @@ class BehaviourRisk(Generator):
         improvisations: Count = Field(500, description="How many new nets the search tries.")
         rate: Rate = 0.01
         passes: Count = Field(500, description="Of back-propagation over the data.")
-        seeds: Count = Field(5, description="Over how many the card compares the two starts.")
+        seeds: Count = Field(5, description="How often the card repeats its comparison.")
 
     def fit(self, training: Training) -> Learnt:
         settings, labels = training.settings, training.labels

@@ -62,9 +62,9 @@ class OperationFatigue(Generator):
         scenario: str = Field("scenario", description="Its column. Without one, each log's folder.")
         window: Seconds = Field(60.0, description="The seconds that features are taken over.")
         verdict: Seconds = Field(900.0, description="The seconds from one verdict to the next.")
-        trees: Count = Field(200, description="Of the forest that picks the scenario.")
-        depth: Count = Field(12, description="The most that a tree may have.")
-        hidden: Count = Field(8, title="Hidden units", description="Of each scenario's net.")
+        trees: Count = Field(200, description="In the forest that picks the scenario.")
+        depth: Count = Field(12, description="The most levels that a tree may have.")
+        hidden: Count = Field(8, title="Hidden units", description="Units in each scenario's net.")
         epochs: Count = Field(100, description="How often a net sees each case.")
         rate: Rate = 0.01
 

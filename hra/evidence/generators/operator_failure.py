@@ -82,8 +82,8 @@ class OperatorFailure(Generator):
     class Settings(Record):
         failure: str = Field("", description="Which class it is, if no name shows that.")
         components: Count = Field(4, description="How many principal components the HMM sees.")
-        states: Count = Field(3, ge=2, description="Hidden ones. The last is the failure.")
-        gaussians: Count = Field(3, description="In each state.")
+        states: int = Field(3, ge=2, description="How many hidden states. The last is the failure.")
+        gaussians: Count = Field(3, description="How many make up each state.")
         rounds: Count = Field(30, description="The most rounds of training.")
         threshold: Share = Field(0.5, description="The risk from which the card counts a warning.")
 

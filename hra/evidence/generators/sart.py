@@ -40,7 +40,7 @@ class Sart(Regressor):
         rate: Rate = 0.001
         dropout: float = Field(0.2, ge=0, lt=1, description="The share of units idle in a step.")
         decay: Share = Field(0.001, description="The L2 penalty on the weights.")
-        lstm_iterations: Count = Field(300, title="LSTM iterations", description="Its steps.")
+        lstm_iterations: Count = Field(300, title="LSTM steps", description="Of training the LSTM.")
         ahead: Count = Field(3, description="How many steps are forecast, up to 100.")
 
     def outputs(self, data: Data, target: str, settings: SettingValues) -> list[str]:

@@ -1,0 +1,25 @@
+"""The parameters that applying, attaching and watching share, as they are asked for."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from hra.base.files import PathLike
+from hra.base.parameters import Ask
+from hra.evidence.generated import Map
+from hra.evidence.registry import Maker
+
+_MAKER_HELP = "A name, or a fitted generator's file."
+_MAP_HELP = "As high=poor. Like names need none."
+_SETTINGS_HELP = "A setting, as hra evidence list shows them."
+
+NamedMaker = Annotated[Maker, Ask(help=_MAKER_HELP, metavar="GENERATOR|FITTED", typed=str)]
+DataPath = Annotated[PathLike, Ask("Data", "A table, a recording, or a folder of them.")]
+NodeName = Annotated[str, Ask("Node", "The node that it speaks of.", flag="--node")]
+ClassStates = Annotated[
+    Map,
+    Ask("Class=state", _MAP_HELP, flag="--map", metavar="CLASS=STATE", separator=";", typed=list),
+]
+GivenSettings = Annotated[
+    Mapping[str, object] | None, Ask("Settings", _SETTINGS_HELP, flag="--set", metavar="NAME=VALUE")
+]
+Synthetic = Annotated[bool, Ask("Synthetic", "The data is made up, and is marked so.")]
