@@ -128,11 +128,11 @@ class Applier:
                 raise HraError(f"{part.origin} has several people in {person}. {remedy}")
             runs += runs_of(part, person if fitted else None)
         if not fitted and len(runs) > len(parts):
-            remedy = "Sort the rows, or choose one run with --where."
+            remedy = "Sort the rows, or choose one run with `where`."
             raise HraError(f"{runs[1].place(0)}: the time goes back. {remedy}")
         if self.generator.accumulates and len(runs) > 1:
             problem = f"{self.generator.name} follows one run, and here are {len(runs)}."
-            raise HraError(f"{problem} Choose one with --where.")
+            raise HraError(f"{problem} Choose one with `where`.")
         return runs
 
     def _cautions(self, sources: Sequence[Source], run_count: int) -> Iterator[str]:

@@ -15,8 +15,8 @@ from hra.network.standard_analysis import Question
 from hra.store.store import Store
 
 SUPERSEDED = (
-    "It is out of date: an earlier hra left out its readings far outside the training range, so it "
-    "may understate the risk. Detach it, and attach the data again."
+    "It is out of date: an earlier hra left out its readings far outside the training range, "
+    "so it may understate the risk. Detach it, and attach the data again."
 )
 
 

@@ -30,11 +30,12 @@ _FIGURES = {
     "mae": "Mean absolute error",
 }
 METHOD = (
-    "A generator gives a likelihood for each state at each slice, from the cases that end in it. A "
-    "trained one is validated on people whom it has not seen, calibrated on those predictions, and "
-    "divided by the class shares; its evidence is flat unless the 95% interval of its AUC or R² "
-    "lies above a constant's. An untrained one is uncalibrated, and its likelihood ratios are "
-    "bounded. People and their files go by letters and hashes here."
+    "A generator gives a likelihood for each state at each slice, from the cases that end in it. "
+    "A trained one is validated on people whom it has not seen, calibrated on those predictions, "
+    "and divided by the class shares; "
+    "its evidence is flat unless the 95% interval of its AUC or R² lies above a constant's. "
+    "An untrained one is uncalibrated, and its likelihood ratios are bounded. "
+    "People and their files go by letters and hashes here."
 )
 
 
@@ -124,8 +125,8 @@ def card_blocks(fitted: Fitted, named: bool = True, most: int = MOST_ROWS) -> It
     yield Table(caption, ("Input", "Fall"), [(name, fixed(value)) for name, value in ranked])
     software = ", ".join(f"{name} {version}" for name, version in fitted.software.items())
     yield Paragraph(
-        f"Data: {_sources(fitted.sources, named)}. Settings: {_settings(fitted.settings)}. Seed "
-        f"{fitted.seed}. Trained with {software}; the model's hash is {fitted.sha256[:12]}."
+        f"Data: {_sources(fitted.sources, named)}. Settings: {_settings(fitted.settings)}. "
+        f"Seed {fitted.seed}. Trained with {software}; the model's hash is {fitted.sha256[:12]}."
     )
 
 

@@ -58,9 +58,9 @@ def seconds_of(data: Data, column: str, unit: str = "") -> Array:
         if moments[cell] is None or cell in data.doubtful:
             what = "The time is missing" if is_blank(cell) else f"{cell[:40]} is no clear time"
             raise HraError(
-                f"{data.place(row)}, column {column}: {what}. Give seconds, 09:30:00 or "
-                f"2024-01-31 09:30:00. If the row is no sample, give "
-                f"{data.layout.skipping([int(data.lines[row])])}."
+                f"{data.place(row)}, column {column}: {what}. "
+                "Give seconds, 09:30:00 or 2024-01-31 09:30:00. "
+                f"If the row is no sample, give {data.layout.skipping([int(data.lines[row])])}."
             )
     seconds: Array = np.array([moments[cell] for cell in cells], dtype=float)
     if _CLOCK.fullmatch(cells[0]):

@@ -130,7 +130,7 @@ class Data:
             raise HraError(
                 f"{self.place(row)}, column {name}: {cells[row][:40]} is not a plain number. "
                 "Write it as 1234.5, or leave the cell empty. "
-                "If it is a code for a missing value, name it with --missing."
+                "If it is a code for a missing value, name it with `missing`."
             )
         return np.array([known[cell] for cell in cells], dtype=float)
 
@@ -181,8 +181,8 @@ class Data:
     def seconds(self) -> Array:
         if self.time is None:
             raise NoTimesError(
-                f"{self.origin} has no column of times; it has {listing(self.columns)}. Head one "
-                "time, in seconds, or name it with --time."
+                f"{self.origin} has no column of times; it has {listing(self.columns)}. "
+                "Head one time, in seconds, or name it with `time`."
             )
         return self.time
 

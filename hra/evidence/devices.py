@@ -111,8 +111,9 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
     start, rate = read_moment(head.cells[0]) or 0, to_number(second.cells[0])
     if not rate or not 0 < rate <= _FASTEST_RATE or not rows:
         raise HraError(
-            f"{grid.origin} starts with a time, as an E4 file does, but line {second.line} is no "
-            "rate in Hz with samples below it. Give a signal's file, such as EDA.csv."
+            f"{grid.origin} starts with a time, as an E4 file does, "
+            f"but line {second.line} is no rate in Hz with samples below it. "
+            "Give a signal's file, such as EDA.csv."
         )
     if wide := next((row for row in rows if any(row.cells[1:])), None):
         raise HraError(f"{grid.place(wide)} has several cells. An E4 file has one sample a line.")

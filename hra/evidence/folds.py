@@ -64,8 +64,9 @@ def fit_as_stored(generator: Generator, training: Training) -> Learnt:
         text = json.dumps(dict(parameters), default=lambda part: part.tolist(), allow_nan=False)
     except (AttributeError, TypeError, ValueError):
         raise HraError(
-            f"{generator.name} did not come to finite numbers that can be stored. Try a lower "
-            "learning rate; a plug-in's fit must return a dict of numbers, text and arrays."
+            f"{generator.name} did not come to finite numbers that can be stored. "
+            "Try a lower learning rate; "
+            "a plug-in's fit must return a dict of numbers, text and arrays."
         ) from None
     return dict(json.loads(text))
 

@@ -43,8 +43,8 @@ def labelled(
     settings: SettingValues,
     origin: str,
 ) -> Labelled:
-    target = parts[0].require(target, "Name the column of labels with --target.")
-    person = parts[0].require(person, "Name the column of people with --person.")
+    target = parts[0].require(target, "Name the column of labels with `target`.")
+    person = parts[0].require(person, "Name the column of people with `person`.")
     if target == person:
         raise HraError("The target and the person are one column. Name two.")
     runs = [run for part in parts for run in _runs(part, person)]
@@ -109,7 +109,7 @@ def _from_columns(
 ) -> _Chosen:
     rows, target = training.cases.rows, training.target
     outputs = training.classes if isinstance(generator, Regressor) else ()
-    left_out = {rows.require(name, "Check --ignore."): "is ignored" for name in ignore}
+    left_out = {rows.require(name, "Check `ignore`."): "is ignored" for name in ignore}
     clocks = rows.bookkeeping - {*PLACES, target, person, *left_out}
     left_out |= dict.fromkeys(sorted(clocks), "is a clock")
     for part in parts:
@@ -151,8 +151,9 @@ def _refuse_false_clocks(part: Data, person: str, unused: Sequence[str]) -> None
         steps = steps if len(steps) >= len(times) / 2 else np.diff(times)
         if not is_even and min((steps > 0).sum(), (steps < 0).sum()) > len(steps) / 4:
             raise HraError(
-                f"{part.origin}: {column} is headed as a clock, but goes up and down. If it is a "
-                f"measure to learn from, give --time none. If it is a clock, give --time {column}."
+                f"{part.origin}: {column} is headed as a clock, but goes up and down. "
+                "If it is a measure to learn from, give --time none. "
+                f"If it is a clock, give --time {column}."
             )
 
 
@@ -161,9 +162,9 @@ def _refuse_ids(rows: Data, numeric: Mapping[str, Array], ignore: Sequence[str])
     alike = like_ids({name: values[order] for name, values in numeric.items()})
     if ids := [name for name in alike if not rows.layout.is_measure(name)]:
         raise HraError(
-            f"{rows.origin}: {listing(ids)} may hold ids, and not measures. To leave out ids, give "
-            f"{as_option('--ignore', [*ignore, *ids])}. To learn from them, give "
-            f"{rows.layout.declaring_real(in_column(name, 'all') for name in ids)}."
+            f"{rows.origin}: {listing(ids)} may hold ids, and not measures. "
+            f"To leave out ids, give {as_option('--ignore', [*ignore, *ids])}. To learn from them, "
+            f"give {rows.layout.declaring_real(in_column(name, 'all') for name in ids)}."
         )
 
 
@@ -177,8 +178,8 @@ def _classes(labels: NDArray[Any], target: str) -> list[str]:
     names = sorted(set(labels), key=lambda name: (to_number(name) or 0, name.casefold()))
     if not 2 <= len(names) <= MOST_CLASSES:
         raise HraError(
-            f"{target} has {len(names):,} different label(s): {listing(names, 5)}. A classifier "
-            f"needs 2 to {MOST_CLASSES}."
+            f"{target} has {len(names):,} different label(s): {listing(names, 5)}. "
+            f"A classifier needs 2 to {MOST_CLASSES}."
         )
     return names
 
@@ -188,7 +189,7 @@ def _check(training: Training, notes: list[str]) -> None:
     if (count := len(set(training.people))) < FEWEST_PEOPLE:
         raise HraError(
             f"The cases are of {count} people, and holding people out needs {FEWEST_PEOPLE} or "
-            f"more. Check --person. {gaps}".strip()
+            f"more. Check `person`. {gaps}".strip()
         )
     if training.labels.ndim > 1:
         if not training.labels.std(0).all():
@@ -200,8 +201,8 @@ def _check(training: Training, notes: list[str]) -> None:
             raise HraError(f"No whole case of the class {name} is left. {gaps}")
         if len(rows := np.flatnonzero(training.labels == index)) == 1:
             raise HraError(
-                f"{training.cases.rows.place(rows[0])} alone has the label {name}. Correct it, or "
-                "empty the cell."
+                f"{training.cases.rows.place(rows[0])} alone has the label {name}. "
+                "Correct it, or empty the cell."
             )
         if people == 1:
             notes.append(

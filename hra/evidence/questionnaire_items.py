@@ -117,8 +117,8 @@ def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> l
         is_headed = bool(_TALLY_WORDS.search(rest)) and "weighted" not in rest
         if is_headed and not is_whole and len(by_item) > 1:
             raise HraError(
-                f"{data.origin} has TLX's tallies for only some items: {listing(columns)}. Add "
-                "the others, or name all six with --tallies."
+                f"{data.origin} has TLX's tallies for only some items: {listing(columns)}. "
+                "Add the others, or name all six with --tallies."
             )
         if is_whole and (is_headed or _are_tallies(_values(data, columns))):
             candidates.append((columns, is_headed))
@@ -132,9 +132,9 @@ def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> l
         if not is_headed and is_chance:
             return []
         raise HraError(
-            f"{data.origin}: {listing(columns, 2)} look like TLX's tallies, and no others like its "
-            "ratings. Put the ratings beside them, or name the six ratings with --items, even if "
-            "they are these."
+            f"{data.origin}: {listing(columns, 2)} look like TLX's tallies, "
+            "and no others like its ratings. Put the ratings beside them, "
+            "or name the six ratings with --items, even if they are these."
         )
     if len(candidates) > 1:
         raise HraError(
@@ -147,8 +147,8 @@ def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> l
 def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[str]:
     if lacking := [item for item, columns in fitting.items() if not columns]:
         raise HraError(
-            f"{data.origin}: no one column holds the {name} item {listing(lacking)}. Head it as "
-            f"{name} {lacking[0]}, or name all {len(fitting)} with --items."
+            f"{data.origin}: no one column holds the {name} item {listing(lacking)}. "
+            f"Head it as {name} {lacking[0]}, or name all {len(fitting)} with --items."
         )
     are_named = any(name.casefold() in fold(c) for columns in fitting.values() for c in columns)
     chosen = []
@@ -183,9 +183,9 @@ def _refuse_unnamed_tallies(data: Data, items: Sequence[str]) -> None:
         are_headed = all(_TALLY_WORDS.search(fold(name).rstrip("123456")) for name in columns)
         if are_headed or _are_tallies(values[:, start : start + count]):
             raise HraError(
-                f"{data.origin}: {listing(columns)} look like TLX's tallies, but their headings do "
-                f"not say of which items. Name them with --tallies, in this order: "
-                f"{listing(ITEMS['TLX'])}."
+                f"{data.origin}: {listing(columns)} look like TLX's tallies, "
+                "but their headings do not say of which items. "
+                f"Name them with --tallies, in this order: {listing(ITEMS['TLX'])}."
             )
 
 

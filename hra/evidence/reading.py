@@ -207,8 +207,8 @@ def moment_in(data: Data, text: str) -> float:
     if (moment := read_moment(text)) is None:
         known = listing(dict.fromkeys(name for name, _ in data.markers)) or "none"
         raise HraError(
-            f"{text} is no time and no marker of {data.origin}. Give seconds from its start, or "
-            f"2024-01-31 09:30:00. Its markers: {known}."
+            f"{text} is no time and no marker of {data.origin}. "
+            f"Give seconds from its start, or 2024-01-31 09:30:00. Its markers: {known}."
         )
     first = float(data.seconds()[0])
     if ":" in text and moment < DAY:

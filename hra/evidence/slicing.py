@@ -114,7 +114,7 @@ def slice_cases(
 
 def _by_markers(time: Array, runs: Sequence[Data], start: float, length: float) -> Sliced:
     if len(runs) > 1:
-        raise HraError("Markers cut one run, and here are several. Choose one with --where.")
+        raise HraError("Markers cut one run, and here are several. Choose one with `where`.")
     edges = sorted({t - start for _, t in runs[0].markers if -TOLERANCE <= t - start <= length})
     if len(edges) < 2:
         raise TooShortError(

@@ -35,8 +35,8 @@ def check_slice_length(network: Network, generated: Generated) -> None:
         return
     if abs(seconds / (60 * minutes) - 1) > _SAME_LENGTH:
         raise HraError(
-            f"A slice of {network.name} lasts {60 * minutes:g} s, and the recording was cut into "
-            f"slices of {seconds:.4g} s. Make them agree."
+            f"A slice of {network.name} lasts {60 * minutes:g} s, "
+            f"and the recording was cut into slices of {seconds:.4g} s. Make them agree."
         )
 
 

@@ -76,8 +76,8 @@ class Watch:
     ) -> None:
         if not 0 < threshold <= 1 or not 0 <= ahead <= MOST_AHEAD:
             raise HraError(
-                f"The threshold is a probability above 0, and the forecast takes 0 to "
-                f"{MOST_AHEAD:,} slices."
+                "The threshold is a probability above 0, "
+                f"and the forecast takes 0 to {MOST_AHEAD:,} slices."
             )
         names = network.names()
         name, _, state = (target or default_target(network)).partition("=")

@@ -32,8 +32,8 @@ def windows_of(
     count = int((run.end - time[0] + TOLERANCE) // step)
     if count > MOST_WINDOWS:
         raise HraError(
-            f"{run.origin} spans {elapsed[-1]:,.0f} seconds, which is over {MOST_WINDOWS:,} "
-            "windows. Check the unit of its times, or split it."
+            f"{run.origin} spans {elapsed[-1]:,.0f} seconds, "
+            f"which is over {MOST_WINDOWS:,} windows. Check the unit of its times, or split it."
         )
     ends = step * np.arange(1, count + 1)
     first = np.searchsorted(elapsed, ends - length - TOLERANCE)
@@ -71,8 +71,8 @@ def signal_columns(
     if [fold(name) for name in run.columns] in (["value"], ["signal"]):
         return run.columns
     raise HraError(
-        f"{run.origin} has no column of {what}; it has {listing(run.columns)}. Name it with "
-        "--set column=NAME."
+        f"{run.origin} has no column of {what}; it has {listing(run.columns)}. "
+        "Name it with --set column=NAME."
     )
 
 

@@ -39,7 +39,7 @@ def group_codes(comparison: GroupComparison, keep_labels: bool = False) -> dict[
     if keep_labels and heads_people(heading):
         raise HraError(
             f"The groups of {heading} are people, whose names a study or a report never has. "
-            "Leave out --keep-labels."
+            "Leave out `keep_labels`."
         )
     if keep_labels or comparison.labels_kept or not may_be_names(heading, comparison.groups):
         return {}
@@ -58,8 +58,8 @@ def code_key(results: Sequence[Result], keep_labels: bool = False) -> list[str]:
     if heads_people(result.design.group or ""):
         return [f"The groups are people, so they are kept by number: {key}."]
     return [
-        f"The groups may be named after people, so they are kept by number: {key}. If they are "
-        "not, give --keep-labels."
+        f"The groups may be named after people, so they are kept by number: {key}. "
+        "If they are not, give --keep-labels."
     ]
 
 

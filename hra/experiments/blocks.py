@@ -31,25 +31,23 @@ _EXPLAINED = {
     "pairwise t tests": "Pairwise t tests give the least p of any two groups, times the number of "
     "pairs. Each is paired as far as the two share people.",
 }
+_DO_NOT = "They do not predict the measurements"
+_NOT_SHOWN = "The data does not show that they predict the measurements"
 _VERDICTS = {
-    "constant": "They do not predict the measurements: the prediction is the same for everyone.",
-    "too few": "The data does not show that they predict the measurements: there are too few "
-    "people to tell.",
-    "untestable": "The data does not show that they predict the measurements: the people do not "
-    "differ enough to tell.",
-    "reversed": "They do not predict the measurements: the higher the prediction, the lower the "
-    "score.",
-    "unrelated": "They do not predict the measurements: they follow the scores no more than "
-    "chance would, and the measured mean alone comes about as close or closer.",
-    "no better than the mean": "They do not predict the measurements: they rise with the scores, "
+    "constant": f"{_DO_NOT}: the prediction is the same for everyone.",
+    "too few": f"{_NOT_SHOWN}: there are too few people to tell.",
+    "untestable": f"{_NOT_SHOWN}: the people do not differ enough to tell.",
+    "reversed": f"{_DO_NOT}: the higher the prediction, the lower the score.",
+    "unrelated": f"{_DO_NOT}: they follow the scores no more than chance would, "
+    "and the measured mean alone comes about as close or closer.",
+    "no better than the mean": f"{_DO_NOT}: they rise with the scores, "
     "but lie further from them than the measured mean does.",
-    "not shown": "The data does not show that they predict the measurements: their correlation "
-    "may be chance.",
-    "offset": "They follow the measurements, but the data does not show that they agree to within "
-    "±{margin:g}, whatever the ANOVA says.",
-    "on average only": "They follow the measurements, and their mean is right to within "
-    "±{margin:g}, but they do not predict one person's score that closely: a prediction is off by "
-    "{off:.3f} on average.",
+    "not shown": f"{_NOT_SHOWN}: their correlation may be chance.",
+    "offset": "They follow the measurements, "
+    "but the data does not show that they agree to within ±{margin:g}, whatever the ANOVA says.",
+    "on average only": "They follow the measurements, "
+    "and their mean is right to within ±{margin:g}, but they do not predict one person's score "
+    "that closely: a prediction is off by {off:.3f} on average.",
     "agree": "They predict the measurements, and agree on average to within ±{margin:g}.",
 }
 
@@ -89,8 +87,8 @@ def verdict(comparison: GroupComparison) -> str:
     tested = {name: m.p for name, m in comparison.measures.items() if m.p is not None}
     supported = listing(map(with_highest, comparison.supported), 20, 120) or "none"
     text = (
-        f"Of {counted(len(tested), 'measure')} tested, the data supports a difference in "
-        f"{supported} (Holm's p below 0.05)."
+        f"Of {counted(len(tested), 'measure')} tested, "
+        f"the data supports a difference in {supported} (Holm's p below 0.05)."
     )
     if chance := [n for n, p in tested.items() if p < ALPHA and n not in comparison.supported]:
         text += f" Below 0.05 only before that correction, and so not supported: {listing(chance)}."
@@ -208,8 +206,8 @@ def _scores(scores: Scores) -> Iterator[Block]:
     yield from map(Note, scores.notes)
     if scores.agreeing is not None:
         yield Paragraph(
-            f"The table's own index is the same in {counted(scores.agreeing, 'row')}, and differs "
-            f"in {len(scores.differing)}."
+            f"The table's own index is the same in {counted(scores.agreeing, 'row')}, "
+            f"and differs in {len(scores.differing)}."
         )
     if scores.differing:
         differing = [

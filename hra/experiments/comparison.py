@@ -40,14 +40,14 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
     shared = unit_of[unit_of.duplicated()].nunique()
     if shared:
         notes.append(
-            f"{shared:,} of {unit_of.nunique():,} ids stand in several groups, and the tests take "
-            "each for one person or crew. If the ids only start again in each group, give "
-            "--independent."
+            f"{shared:,} of {unit_of.nunique():,} ids stand in several groups, "
+            "and the tests take each for one person or crew. "
+            "If the ids only start again in each group, give --independent."
         )
     elif stated.paired:
         raise HraError(
-            "Nobody is in several groups, so nothing can be paired. Name the column of "
-            "participants with --person, or leave out --paired."
+            "Nobody is in several groups, so nothing can be paired. "
+            "Name the column of participants with `person`, or leave out `paired`."
         )
     measures = _measures(values, names)
     notes += _omissions(measures)
@@ -71,13 +71,13 @@ def _groups(labels: set[str], design: Design) -> list[str]:
     names = list(dict.fromkeys(known[value_key(name)] for name in design.groups or known.values()))
     if not design.groups and (unclear := list(filter(is_blank, names))):
         raise HraError(
-            f"In {design.group}, {unclear[0]} may be a group or stand for none. Name those to "
-            f"compare with --groups, from {listing(names)}."
+            f"In {design.group}, {unclear[0]} may be a group or stand for none. "
+            f"Name those to compare with `groups`, from {listing(names)}."
         )
     if not 2 <= len(names) <= MOST_GROUPS:
         raise HraError(
-            f"{design.group} has {len(names):,} group(s): {listing(names, 6)}. A comparison takes "
-            f"2 to {MOST_GROUPS}."
+            f"{design.group} has {len(names):,} group(s): {listing(names, 6)}. "
+            f"A comparison takes 2 to {MOST_GROUPS}."
         )
     return names
 
@@ -99,8 +99,9 @@ def _by_unit(
     means = people.groupby(level=[0, 1]).mean()
     if crew:
         notes.append(
-            f"Each {crew} counts once, as the mean of its people: {len(people):,} make "
-            f"{len(means):,}. If each person was measured alone, name their column with --unit."
+            f"Each {crew} counts once, as the mean of its people: "
+            f"{len(people):,} make {len(means):,}. "
+            "If each person was measured alone, name their column with --unit."
         )
     return means
 

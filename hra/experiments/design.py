@@ -29,7 +29,11 @@ _SCENARIO = Ask(help="The scenarios.", metavar="COL", empty="by its heading")
 _COLUMNS = Ask("Measures", "The columns of measures.", commas=True, empty="all numbers")
 _GROUPS = Ask("Only groups", "Only these, in this order.", commas=True, empty="all")
 _BASELINE = Ask(help="Divide by this scenario, or by the columns that end in this word.")
-_PAIRED = Ask(help="Whether an id in two groups is one person.", flag="--paired/--independent")
+_PAIRED = Ask(
+    help="Whether an id in two groups is one person. If not, the groups are independent.",
+    flag="--paired/--independent",
+    empty="as the table shows",
+)
 _UNIT = Ask(help="What counts once: the crews, or the participants.", metavar="COL")
 _SKIP_COLUMNS = Ask(help="Numbers that are no measures.", commas=True)
 _SKIP_SHEETS = Ask(help="Leave out this sheet.", flag="--skip-sheet", metavar="NAME")
@@ -53,7 +57,7 @@ class Design(Record):
     normalise: Annotated[bool, Ask(help="Scale from 0 to 1 within each scenario.")] = False
     sheets: Sheets = None
     encoding: str | None = None
-    paired: Annotated[bool | None, _PAIRED, Ask(empty="as the table shows")] = None
+    paired: Annotated[bool | None, _PAIRED] = None
     unit: Annotated[str | None, _UNIT] = None
     ids: Ids = None
     skip_columns: Annotated[tuple[str, ...], _SKIP_COLUMNS] = ()

@@ -132,7 +132,7 @@ class Experiments:
             )
         if name in signed:
             notes.append(
-                f"A sign-off covers {name}, so any names in it stay in the study's file. No report "
-                "prints them."
+                f"A sign-off covers {name}, so any names in it stay in the study's file. "
+                "No report prints them."
             )
         return notes

@@ -20,8 +20,8 @@ _GUESSES = {
 }
 _TEXT_COLUMNS = ("No measures, as they do not hold plain numbers: ",)
 _UNCHECKED = (
-    "It was recorded by hra 0.1.0, which could count a row of totals, or each row of one person or "
-    "crew, as another person. Run it again to have that checked."
+    "It was recorded by hra 0.1.0, which could count a row of totals, "
+    "or each row of one person or crew, as another person. Run it again to have that checked."
 )
 _MEAN_TALLY = 15 / 6
 

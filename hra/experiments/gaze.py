@@ -38,8 +38,8 @@ def _point_columns(data: Data) -> tuple[str, str]:
         if x and y and not np.isnan([data.numbers(x), data.numbers(y)]).all():
             return x, y
     raise HraError(
-        f"{data.origin} has no gaze points. It needs values in two columns, headed gaze x and "
-        f"gaze y. It has {listing(data.columns, 6)}."
+        f"{data.origin} has no gaze points. It needs values in two columns, "
+        f"headed gaze x and gaze y. It has {listing(data.columns, 6)}."
     )
 
 
@@ -147,8 +147,8 @@ def gaze_map(
         raise HraError("No gaze lies on the screen in that time. Check the start, end and size.")
     if 2 * samples < seen:
         raise HraError(
-            f"Most of the gaze lies off a screen of {screen[0]:g} × {screen[1]:g}. Give its size "
-            "with --size, and points that count from its top left corner."
+            f"Most of the gaze lies off a screen of {screen[0]:g} × {screen[1]:g}. "
+            "Give its size with `size`, and points that count from its top left corner."
         )
     if empty := len(fixations) - len(grids):
         notes.append(f"{empty:,} recording(s) have no gaze on the screen then, and are left out.")

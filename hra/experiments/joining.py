@@ -63,8 +63,8 @@ def read_experiment(path: PathLike, design: Design) -> Data:
     keyed = {name: data for name, data in sheets.items() if key_columns(data, design).person}
     if len(sheets) > 1 and not keyed:
         raise HraError(
-            f"No sheet of {Path(path).name} has a column of participants to join by. Name it with "
-            f"--person, or one of {listing(sheets)} with --sheet."
+            f"No sheet of {Path(path).name} has a column of participants to join by. "
+            f"Name it with `person`, or one of {listing(sheets)} with `sheets`."
         )
     notes = []
     if design.skip_sheets:
@@ -76,8 +76,8 @@ def read_experiment(path: PathLike, design: Design) -> Data:
         data = _Join(keyed, design).data()
     elif design.groups_from or design.repeats or design.same_group:
         raise HraError(
-            "--groups-from, --same-group and --repeats are for sheets that are joined, and only "
-            "one table is read. Leave them out."
+            "`groups_from`, `same_group` and `repeats` are for sheets that are joined, "
+            "and only one table is read. Leave them out."
         )
     else:
         (data,) = (keyed or sheets).values()
@@ -102,8 +102,9 @@ def _refuse_lost_sheets(sheets: dict[str, Data], keyed: dict[str, Data], design:
         ids = ({person_key(cell, design) for cell in set(cells)} for cells in data.cells.values())
         if headings & {*map(fold, data.cells)} or any(2 * len(i & people) > len(i) for i in ids):
             raise HraError(
-                f"The sheet {name} has data, but no column headed as the participants' is in the "
-                f"others. Head it alike, or leave it out with {_option('--skip-sheet', [name])}."
+                f"The sheet {name} has data, "
+                "but no column headed as the participants' is in the others. "
+                f"Head it alike, or leave it out with {_option('--skip-sheet', [name])}."
             )
 
 
@@ -165,14 +166,14 @@ class _Join:
                     here, there = (self._spelling[part, min(keys)] for keys in (ours, theirs))
                     raise HraError(
                         f"The sheet {sheet.name} shares no {what} with the others: it has {here}, "
-                        f"and they {there}. Name them alike, or choose sheets with --sheet."
+                        f"and they {there}. Name them alike, or choose sheets with `sheets`."
                     )
 
     def _let_groups_stand(self, source: _Sheet) -> None:
         """The other sheets' rows take the group that this one gives the person."""
         stated, changed = source.groups_by_person(), 0
         if not stated:
-            raise HraError(f"The sheet {source.name} has no groups. Name another in --groups-from.")
+            raise HraError(f"The sheet {source.name} has no groups. Name another in `groups_from`.")
         by_scenario = defaultdict(set)
         for key in source.keys:
             by_scenario[key[:2]].add(key.group)
@@ -217,9 +218,10 @@ class _Join:
         disputed = {person for _, _, people in disputes for person in people}
         fullest = max(groups, key=lambda pair: len(disputed & pair[1].keys()))[0]
         raise HraError(
-            f"The sheets disagree on the groups: {first.name} puts {who} in {here}, and "
-            f"{second.name} in {there}. {_proposal(self._sheets)} Or let one sheet's groups "
-            f"stand for its people, as with {_option('--groups-from', [fullest.name])}."
+            "The sheets disagree on the groups: "
+            f"{first.name} puts {who} in {here}, and {second.name} in {there}. "
+            f"{_proposal(self._sheets)} Or let one sheet's groups stand for its people, "
+            f"as with {_option('--groups-from', [fullest.name])}."
         )
 
     def _stacked(self) -> list[_Sheet]:
@@ -255,8 +257,8 @@ class _Join:
                 key = key._replace(group=min(groups))
             elif not key.group and groups and self._design.paired is False:
                 raise HraError(
-                    f"{self._spelling['person', key.person]} is several people, and a row with "
-                    "that id has no group. Give every sheet a column of groups."
+                    f"{self._spelling['person', key.person]} is several people, "
+                    "and a row with that id has no group. Give every sheet a column of groups."
                 )
             is_whole = key.scenario and (key.group or not groups)
             is_covered = not is_whole and any(
@@ -322,8 +324,8 @@ class _Join:
         if repeated:
             done = "are averaged" if self._design.repeats == "mean" else "are left empty"
             self._notes.append(
-                f"{len(repeated):,} rows of one sheet repeat a key with different values. As "
-                f"asked, those cells {done}."
+                f"{len(repeated):,} rows of one sheet repeat a key with different values. "
+                f"As asked, those cells {done}."
             )
 
     def _value(self, sheet: _Sheet, column: str, rows: list[int], repeated: set[int]) -> str:
@@ -334,10 +336,10 @@ class _Join:
         if not self._design.repeats:
             who = self._spelling["person", sheet.keys[filled[0]].person]
             raise HraError(
-                f"{data.origin}, rows {listing(map(str, data.lines[filled]))}: {who} has several "
-                f"values of {column} for one scenario and group. Give --repeats mean to average "
-                "such rows, --repeats empty to use none of them, or --scenario with the column "
-                "that tells them apart."
+                f"{data.origin}, rows {listing(map(str, data.lines[filled]))}: "
+                f"{who} has several values of {column} for one scenario and group. "
+                "Give --repeats mean to average such rows, --repeats empty to use none of them, "
+                "or --scenario with the column that tells them apart."
             )
         repeated.update(filled)
         if self._design.repeats == "empty":
@@ -375,8 +377,9 @@ class _Join:
             rows = [row for index in differing for row in matches[index]]
             skipping = sheet.data.layout.skipping(sheet.data.lines[rows].tolist())
             raise HraError(
-                f"{sheet.data.place(rows[0])}: another sheet has another {column} for the same "
-                f"person and scenario. Correct the id, or leave the row out with {skipping}."
+                f"{sheet.data.place(rows[0])}: "
+                f"another sheet has another {column} for the same person and scenario. "
+                f"Correct the id, or leave the row out with {skipping}."
             )
 
 

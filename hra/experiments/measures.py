@@ -87,7 +87,7 @@ def stated_columns(data: Data, design: Design) -> KeyColumns:
     """It refuses a column that the design names and the table lacks."""
     for name in ("group", "person", "scenario", "unit"):
         if column := getattr(design, name):
-            data.require(column, f"Check --{name}.")
+            data.require(column, f"Check `{name}`.")
     return key_columns(data, design)
 
 
@@ -157,10 +157,10 @@ def _without_ids(data: Data, numeric: list[str], notes: list[str]) -> list[str]:
             counters.append(name)
         elif is_headed or (_is_dense_or_long(values) and like_ids({name: values})):
             raise HraError(
-                f"{data.origin}: {name} may hold ids, and no measure. Give "
-                f"{as_option('--person', [name])} if it names the participants, "
-                f"{as_option('--skip-columns', [name])} to leave it out, or "
-                f"{data.layout.declaring_real([in_column(name, 'all')])} if it is a measure."
+                f"{data.origin}: {name} may hold ids, and no measure. "
+                f"Give {as_option('--person', [name])} if it names the participants, "
+                f"{as_option('--skip-columns', [name])} to leave it out, "
+                f"or {data.layout.declaring_real([in_column(name, 'all')])} if it is a measure."
             )
     if counters:
         notes.append(

@@ -41,8 +41,8 @@ def person_keys(data: Data, column: str, occasions: Iterable[object], design: De
             other = first.setdefault((keys[cell], occasion), cell)
             if keys[cell] and label_key(other) != label_key(cell):
                 raise HraError(
-                    f"{data.place(row)}: {cell} and {other} may be one person or two. Give "
-                    "--ids loose if they are one, or --ids exact if they are two."
+                    f"{data.place(row)}: {cell} and {other} may be one person or two. "
+                    "Give --ids loose if they are one, or --ids exact if they are two."
                 )
     return [keys[cell] for cell in cells]
 
@@ -75,8 +75,8 @@ def respelling_notes(keys_and_cells: Iterable[tuple[str, str]]) -> list[str]:
     spellings = {(key, label_key(cell)) for key, cell in set(keys_and_cells) if key}
     if respelt := sum(n > 1 for n in Counter(key for key, _ in spellings).values()):
         return [
-            f"{respelt:,} id(s) are written in several ways, as P4 and P004 are, and each is one "
-            "person. If they are not, give --ids exact."
+            f"{respelt:,} id(s) are written in several ways, as P4 and P004 are, "
+            "and each is one person. If they are not, give --ids exact."
         ]
     return []
 
@@ -89,9 +89,9 @@ def refuse_restarted_ids(people: Iterable[str], groups: Iterable[str], column: s
     count_from_one = all(ids == set(range(1, len(ids) + 1)) for ids in numbers.values())
     if count_from_one and len({len(ids) for ids in numbers.values()}) > 1:
         raise HraError(
-            f"{column} counts from 1 in each group, and the groups differ in size. Give "
-            "--independent if the groups hold different people, or --paired if a number is the "
-            "same person in all."
+            f"{column} counts from 1 in each group, and the groups differ in size. "
+            "Give --independent if the groups hold different people, "
+            "or --paired if a number is the same person in all."
         )
 
 

@@ -56,12 +56,13 @@ def score_questionnaires(
     ]
     if not scores:
         raise HraError(
-            f"{Path(table).name} has no questionnaire. Head the columns with the items of SART "
-            "(instability…), TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
-            "Or name the items with --items."
+            f"{Path(table).name} has no questionnaire. "
+            "Head the columns with the items of SART (instability…), "
+            "TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
+            "Or name the items with `items`."
         )
     if (tallies or reverse_performance) and not any(scored.name == "TLX" for scored in scores):
-        raise HraError("There are no ratings of TLX to weigh or reverse. Name them with --items.")
+        raise HraError("There are no ratings of TLX to weigh or reverse. Name them with `items`.")
     return scores
 
 
@@ -70,9 +71,9 @@ def _check_named(
 ) -> None:
     counts = {len(questionnaire) for questionnaire in ITEMS.values()}
     if items and (len(items) not in counts or len({*items}) < len(items)):
-        raise HraError("--items takes 10 different columns for SART, 6 for TLX or 3 for SPAM.")
+        raise HraError("`items` takes 10 different columns for SART, 6 for TLX or 3 for SPAM.")
     if tallies and (len({*tallies} - {*items}) != len(tallies) or len(tallies) != 6):
-        raise HraError("--tallies takes 6 different columns, none of which holds a rating.")
+        raise HraError("`tallies` takes 6 different columns, none of which holds a rating.")
     for names in (items, tallies, [person] if person else []):
         if names and not any(_columns_in(data, names) for data in tables):
             closest = max(tables, key=lambda data: sum(bool(data.find(name)) for name in names))
@@ -120,8 +121,9 @@ def _answers(data: Data, name: str, columns: Sequence[str], reverse: float | Non
     if len(wrong := np.argwhere((items < bottom) | (items > top))):
         row, column = wrong[0]
         raise HraError(
-            f"{data.place(row)}, column {columns[column]}: {items[row, column]:g} is off the scale "
-            f"of {name}. Leave a missing answer empty, or name its code with --missing."
+            f"{data.place(row)}, column {columns[column]}: "
+            f"{items[row, column]:g} is off the scale of {name}. "
+            "Leave a missing answer empty, or name its code with `missing`."
         )
     return items
 
@@ -137,9 +139,9 @@ def _weights(data: Data, columns: Sequence[str]) -> Array:
     if len(wrong := np.flatnonzero(is_wrong & ~np.isnan(tallies).all(1))):
         cells = ", ".join(data.cells[name][wrong[0]] or "–" for name in columns)
         raise HraError(
-            f"{data.place(wrong[0])}: TLX's tallies ({listing(columns, 2)}) are {cells}, but they "
-            f"are whole numbers from 0 to 5 that sum to {COMPARISONS}. Correct them, or empty all "
-            "six."
+            f"{data.place(wrong[0])}: TLX's tallies ({listing(columns, 2)}) are {cells}, "
+            f"but they are whole numbers from 0 to 5 that sum to {COMPARISONS}. "
+            "Correct them, or empty all six."
         )
     # An empty tally beside five that sum to 15 can only be 0.
     is_empty = np.isnan(tallies).all(1, keepdims=True)
@@ -155,10 +157,11 @@ def _refuse_rows_of_tallies(data: Data, items: Array) -> None:
         lines = [data.lines[row] for row in rows]
         if not {*lines} <= {*data.layout.kept}:
             raise HraError(
-                f"{data.place(rows[0])}: this row and {len(rows) - 1} more sum to {COMPARISONS}, "
-                "as TLX's tallies do. For the weighted index, put them in six columns beside the "
-                f"ratings. For the raw one give {data.layout.skipping(lines)}, or if they are "
-                f"ratings {data.layout.keeping(lines)}."
+                f"{data.place(rows[0])}: "
+                f"this row and {len(rows) - 1} more sum to {COMPARISONS}, as TLX's tallies do. "
+                "For the weighted index, put them in six columns beside the ratings. "
+                f"For the raw one give {data.layout.skipping(lines)}, "
+                f"or if they are ratings {data.layout.keeping(lines)}."
             )
 
 
@@ -178,8 +181,8 @@ def _scales(
     if not columns.tallies:
         return {"index": items.mean(1)}
     notes.append(
-        f"TLX's index is the raw mean of {listing(columns.items)}. The weighted one takes its "
-        f"tallies from {listing(columns.tallies)}."
+        f"TLX's index is the raw mean of {listing(columns.items)}. "
+        f"The weighted one takes its tallies from {listing(columns.tallies)}."
     )
     return {"index": items.mean(1), "weighted": (items * _weights(data, columns.tallies)).sum(1)}
 

@@ -34,8 +34,8 @@ class _Columns(NamedTuple):
 def _only(data: Data, columns: list[str], what: str) -> str | None:
     if len(columns) > 1:
         raise HraError(
-            f"{data.origin}: {columns[0]} and {columns[1]} may both hold SAGAT's {what}. Head the "
-            "other one differently."
+            f"{data.origin}: {columns[0]} and {columns[1]} may both hold SAGAT's {what}. "
+            "Head the other one differently."
         )
     return columns[0] if columns else None
 
@@ -62,8 +62,8 @@ def _columns(data: Data) -> _Columns | None:
     tolerance = _only(data, tolerances, "tolerances")
     if tolerance and any(sign in tolerance.casefold() for sign in ("%", "percent", "pct", "rel")):
         raise HraError(
-            f"{data.origin}: {tolerance} is a share of the truth. Give each tolerance in the "
-            "answer's own unit, under the heading tolerance."
+            f"{data.origin}: {tolerance} is a share of the truth. "
+            "Give each tolerance in the answer's own unit, under the heading tolerance."
         )
     return _Columns(answer, truth, tolerance, correct)
 
@@ -119,9 +119,9 @@ def _refuse_pooling(data: Data, known: list[str | None]) -> None:
         counts = Counter(data.cells[name])
         if len(counts) > 1 and min(counts.values()) > 1 and "" not in counts:
             raise HraError(
-                f"{data.origin} has no column headed participant, and {name} may tell people "
-                f"apart. Give --person {shlex.quote(name)} if it does. If all rows are one "
-                "person's, add a column participant that says so."
+                f"{data.origin} has no column headed participant, "
+                f"and {name} may tell people apart. Give --person {shlex.quote(name)} if it does. "
+                "If all rows are one person's, add a column participant that says so."
             )
 
 

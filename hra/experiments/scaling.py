@@ -22,8 +22,8 @@ def by_baseline(
         keys, values = keys[~is_base], values[~is_base]
         if bases.isna().all(axis=None):
             raise HraError(
-                f"Nobody has both a row of {baseline} and another. Name the column of participants "
-                "with --person."
+                f"Nobody has both a row of {baseline} and another. "
+                "Name the column of participants with `person`."
             )
         notes.append(f"Each measure is divided by the same person's in {baseline}.")
     else:
@@ -79,9 +79,9 @@ def normalised(keys: pd.DataFrame, values: pd.DataFrame, notes: list[str]) -> pd
     groups = keys.loc[keys["group"] != "", ["scenario", "group"]].drop_duplicates()
     if groups["group"].nunique() > 1 and (groups.value_counts("scenario") == 1).all():
         raise HraError(
-            "Each scenario has only one group, so normalising within scenarios would remove the "
-            "differences between the groups. Name another column with --scenario, or do not "
-            "normalise."
+            "Each scenario has only one group, "
+            "so normalising within scenarios would remove the differences between the groups. "
+            "Name another column with `scenario`, or do not normalise."
         )
     within = values.groupby(keys["scenario"])
     low = within.transform("min")

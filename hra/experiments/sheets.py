@@ -49,7 +49,7 @@ def read_sheets(path: PathLike, design: Design) -> dict[str, Data]:
     """Those that the design names, as "sart, spam", or else all that it does not skip."""
     if Path(path).suffix.lower() not in WORKBOOKS:
         if design.skip_sheets:
-            raise HraError(f"{Path(path).name} has no sheets. Leave out --skip-sheet.")
+            raise HraError(f"{Path(path).name} has no sheets. Leave out `skip_sheets`.")
         table = read_table(path, bool, design.encoding, layout=design.layout)
         return {"": _cases(table.grid, TableSource(**vars(table.source)), "The table")}
     file = read_file(path)

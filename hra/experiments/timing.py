@@ -77,8 +77,8 @@ def _is_set(run: Data, column: str) -> np.typing.NDArray[np.bool_]:
         counts = _measured(run, column)
     if len(wrong := np.flatnonzero(counts < 0)):
         raise HraError(
-            f"{run.place(wrong[0])}, column {column}: {counts[wrong[0]]:g} is no count. If it "
-            f"stands for a missing value, give --missing {counts[wrong[0]]:g}."
+            f"{run.place(wrong[0])}, column {column}: {counts[wrong[0]]:g} is no count. "
+            f"If it stands for a missing value, give --missing {counts[wrong[0]]:g}."
         )
     latest = np.maximum.accumulate(np.where(np.isnan(counts), 0, np.arange(len(counts))))
     return np.asarray(counts[latest] > 0)
@@ -111,8 +111,8 @@ def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) 
     alarms, action = (column_for(run, None, (word, f"{word}s")) for word in ("alarm", "action"))
     if not alarms or not action:
         raise HraError(
-            f"{run.origin} needs a column alarms, with those that stand, and a column action, with "
-            "what the operator did."
+            f"{run.origin} needs a column alarms, with those that stand, and a column action, "
+            "with what the operator did."
         )
     alarmed, fault = _is_set(run, alarms), run.find("fault")
     begun = _is_set(run, fault) if fault else alarmed
@@ -130,8 +130,9 @@ def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) 
     notes = [note.replace(run.origin, "the log") for note in run.notes]
     if len(acts) < len(entries) and not controls:
         notes.append(
-            f"{len(entries) - len(acts):,} action(s) count as no control action, since they "
-            "acknowledge, silence, or open a mimic or a procedure. --controls names those that do."
+            f"{len(entries) - len(acts):,} action(s) count as no control action, "
+            "since they acknowledge, silence, or open a mimic or a procedure. "
+            "--controls names those that do."
         )
     if not expected:
         notes.append("No control is expected, so the response is the last action on any.")

@@ -17,7 +17,7 @@ from hra.experiments.sheets import CREWS, KeyColumns
 def crew_column(data: Data, design: Design, columns: KeyColumns) -> str | None:
     column = column_for(data, design.unit, CREWS)
     if design.unit and column == columns.group:
-        raise HraError(f"{column} holds the groups, so it cannot be the --unit as well.")
+        raise HraError(f"{column} holds the groups, so it cannot be the `unit` as well.")
     return None if column in columns else column
 
 
@@ -30,9 +30,10 @@ def refuse_hidden_people(
         return
     if column := hidden_people(data, others, keys):
         raise HraError(
-            f"{data.origin}: the values of {column} repeat as ids do, so the rows may not be "
-            f"independent. Give --person {shlex.quote(column)} if it names people or crews, or "
-            "--independent if each row is another person."
+            f"{data.origin}: "
+            f"the values of {column} repeat as ids do, so the rows may not be independent. "
+            f"Give --person {shlex.quote(column)} if it names people or crews, "
+            "or --independent if each row is another person."
         )
 
 
@@ -80,7 +81,7 @@ def _count_as_crews(
 
 def _ask_unit(cause: str, crew: str, columns: KeyColumns) -> NoReturn:
     raise HraError(
-        f"{cause}. People who were measured together are not independent. Give --unit "
-        f"{shlex.quote(crew)} to count each of those once, or --unit "
-        f"{shlex.quote(columns.person or '')} if each person was measured alone."
+        f"{cause}. People who were measured together are not independent. "
+        f"Give --unit {shlex.quote(crew)} to count each of those once, "
+        f"or --unit {shlex.quote(columns.person or '')} if each person was measured alone."
     )

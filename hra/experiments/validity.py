@@ -76,8 +76,8 @@ def _predictions(
             evidence = {name: cell for name, cell in cells.items() if not is_blank(cell)}
             if str(instance) in evidence:
                 raise HraError(
-                    f"{instance} is a finding here, so it would not be predicted. Remove or rename "
-                    "its column."
+                    f"{instance} is a finding here, so it would not be predicted. "
+                    "Remove or rename its column."
                 )
             beliefs = network.infer(evidence, [str(instance)], mode="filter").marginals
         predictions.append(list(beliefs[str(instance)].values())[index])
@@ -126,7 +126,7 @@ def validity_of(
     if unused := [name for name in NOT_FOR_A_CHECK if getattr(design, name)]:
         raise HraError(f"{unused[0]} has no effect on a check of predictions. Leave it out.")
     data = read_experiment(table, design)
-    measured, notes = data.require(measured, "Check --measured."), list(data.notes)
+    measured, notes = data.require(measured, "Check `measured`."), list(data.notes)
     truth = (data.measures(measured) - scale[0]) / (scale[1] - scale[0])
     if isinstance(predicted, str):
         forecast, source, digest = data.measures(predicted), predicted, None
@@ -144,8 +144,9 @@ def validity_of(
     for name, values in ((measured, truth), (source, forecast)):
         if len(wrong := np.flatnonzero((values < -1e-9) | (values > 1 + 1e-9))):
             raise HraError(
-                f"{data.place(wrong[0])}: {name} lies outside 0 to 1. Predictions are "
-                "probabilities; give the ends of the measured scale, as --scale=-14,46 for SART."
+                f"{data.place(wrong[0])}: {name} lies outside 0 to 1. "
+                "Predictions are probabilities; "
+                "give the ends of the measured scale, as --scale=-14,46 for SART."
             )
     known = ~np.isnan(forecast + truth)
     if not known.all():

@@ -43,8 +43,8 @@ def evaluation_blocks(trial: Evaluation) -> Iterator[Block]:
     )
     yield Paragraph(
         "The error is the mean, from the onset on, of the tracked variables' absolute deviations, "
-        "each in its own tolerances. Every policy acts as soon as the diagram names the fault. The "
-        "agent's policy takes the midpoint wherever its value is withheld.",
+        "each in its own tolerances. Every policy acts as soon as the diagram names the fault. "
+        "The agent's policy takes the midpoint wherever its value is withheld.",
         method=True,
     )
     header = ["Fault", *_POLICIES.values()]

@@ -123,8 +123,8 @@ class Diagram:
         looks_back = any(self.network.nodes[node.name].transition for node in utilities)
         if not utilities or not is_plain or has_sums or looks_back:
             raise HraError(
-                f"{decision} needs a utility node, whose other parents are chance nodes of the "
-                "same slice. Utilities simply add up."
+                f"{decision} needs a utility node, "
+                "whose other parents are chance nodes of the same slice. Utilities simply add up."
             )
         axes = [*parents, decision]
         total = np.zeros([len(nodes[name].states) for name in axes])

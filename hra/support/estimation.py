@@ -193,14 +193,10 @@ def estimate_diagram(
         node["dynamic"] = True
         if node.get("kind") != "decision":
             node["source"] = SIMULATED
-    return Network(
-        {
-            "name": "Decision support",
-            "description": f"Watches the simulated process: {process.name}. Its tables come from "
-            f"{len(every) + runs * len(process.faults):,} simulated runs. The readings are "
-            "entered as findings.",
-            "slices": 2,
-            "slice_minutes": process.seconds / 60,
-            "nodes": nodes,
-        }
+    description = (
+        f"Watches the simulated process: {process.name}. "
+        f"Its tables come from {len(every) + runs * len(process.faults):,} simulated runs. "
+        "The readings are entered as findings."
     )
+    about = {"name": "Decision support", "description": description}
+    return Network({**about, "slices": 2, "slice_minutes": process.seconds / 60, "nodes": nodes})

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import hra
+from hra.base import Parameters
 from hra.blocks.document import Spans
 from tests.tui.analyst import workbench
 from tui.plots import bars
 from tui.preferences import Preferences
-from tui.screens.evidence_forms import _slicing
 from tui.screens.form import Values
 
 
@@ -118,9 +118,9 @@ def test_a_cut_label_keeps_its_slice_and_state():
 def test_fields_are_not_guessed_at(tmp_path):
     with pytest.raises(hra.HraError, match="seed is missing"):
         Values(seed="").integer("seed")
-    for by, number in (("markers", "5"), ("equal parts", "")):
+    for typed in ({"markers": "yes", "count": "5"}, {"count": "0"}):
         with pytest.raises(hra.HraError, match="slices"):
-            _slicing(Values(by=by, slices=number, start=""))
+            Values(typed).call(Parameters(hra.Slicing))
     assert len(Values(files=";".join(["a-report.csv"] * 40)).paths("files")) == 40
 
 

@@ -30,11 +30,11 @@ _MOST_ROWS = 200
 class EvidenceTab(StepTab):
     STEP = "Evidence"
     METHOD = (
-        "A generator turns data into a likelihood for each state of a node, at each slice. ● is "
-        "evidence, and counts in the Analysis tab and the report. ○ is a cross-check, shown beside "
-        "the network: by your choice, or since it would count twice. ◆ is a fitted generator, "
-        "whose card has only figures of people held out. ▣ is a trial or an experiment, for the "
-        "report."
+        "A generator turns data into a likelihood for each state of a node, at each slice. "
+        "● is evidence, and counts in the Analysis tab and the report. ○ is a cross-check, "
+        "shown beside the network: by your choice, or since it would count twice. "
+        "◆ is a fitted generator, whose card has only figures of people held out. "
+        "▣ is a trial or an experiment, for the report."
     )
     BINDINGS = [
         key("new", "form('attach')", "Attach data to a node, by a generator", "attach"),

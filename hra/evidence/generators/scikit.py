@@ -61,8 +61,8 @@ def _load(content: bytes, origin: str) -> Any:
         ) from None
     if refused:
         raise HraError(
-            f"{origin} holds {listing(refused, 3, 90)}, which hra does not load. Choose another "
-            "classifier, or bring its predictions as a table."
+            f"{origin} holds {listing(refused, 3, 90)}, which hra does not load. "
+            "Choose another classifier, or bring its predictions as a table."
         )
     return model
 

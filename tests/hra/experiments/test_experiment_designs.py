@@ -164,7 +164,7 @@ def test_a_name_written_only_on_its_first_row_is_asked_about(compare):
 def test_a_group_counts_whatever_it_is_called(compare, label):
     rows = [(label, x) for x in A[:2]] + [("Nominal", x) for x in B]
     if label == "NA":
-        with pytest.raises(hra.HraError, match=r"NA may be a group.*--groups"):
+        with pytest.raises(hra.HraError, match=r"NA may be a group.*`groups`"):
             compare("group,x", rows)
     groups = (label, "Nominal") if label == "NA" else ()
     assert compare("group,x", rows, groups=groups).measures["x"].p == welch(A[:2], B)
