@@ -10,7 +10,7 @@ from hra.analyses.parameter_types import AnalysisParameters, Target
 from hra.analyses.protocol import Analysis, Row
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes
 from hra.analyses.variation.experiment import Measure
-from hra.analyses.variation.inputs import Input, InputKind, Inputs
+from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import formatted, given, probability
 from hra.model.findings import Evidence
@@ -64,7 +64,8 @@ def input_sensitivity(
     with network.query(evidence, slices, progress) as query:
         instance, state, target = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
-        slopes, measure, inputs = moves.slopes(), Measure(query, target, "smooth"), Inputs(network)
+        slopes, measure = moves.slopes(), Measure(query, target, "smooth")
+        inputs = inputs_of(network)
         every, swings = [*inputs.by_name.values(), *inputs.priors()], []
         for start in range(0, len(every), _INPUTS_AT_ONCE):
             if progress:

@@ -15,7 +15,7 @@ from hra.analyses.variation.global_sensitivity import (
     GlobalExperiment,
     Indices,
 )
-from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.inputs import inputs_of
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.wording import fixed, formatted
@@ -96,7 +96,7 @@ class MorrisAnalysis(GlobalAnalysis):
         mode: Smoothing = "smooth"
 
     def experiment(self, network: StatedNetwork, parameters: Parameters) -> Morris:
-        inputs, measure = Inputs(network), self.measure(network, parameters)
+        inputs, measure = inputs_of(network), self.measure(network, parameters)
         return Morris(inputs, measure, parameters.vary, parameters.samples, parameters.seed)
 
     def cell(self, index: float | None) -> str:

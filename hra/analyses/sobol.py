@@ -15,7 +15,7 @@ from hra.analyses.variation.global_sensitivity import (
     GlobalExperiment,
     Indices,
 )
-from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.inputs import inputs_of
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.wording import fixed
@@ -74,7 +74,7 @@ class SobolAnalysis(GlobalAnalysis):
         mode: Smoothing = "smooth"
 
     def experiment(self, network: StatedNetwork, parameters: Parameters) -> Sobol:
-        inputs, measure = Inputs(network), self.measure(network, parameters)
+        inputs, measure = inputs_of(network), self.measure(network, parameters)
         return Sobol(inputs, measure, parameters.vary, parameters.samples, parameters.seed)
 
     def cell(self, index: float | None) -> str:

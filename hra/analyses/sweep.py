@@ -12,7 +12,7 @@ from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target, 
 from hra.analyses.protocol import Row
 from hra.analyses.results import MOST_ROWS, Result, assumed, attributes, evenly_spaced, quantity
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
-from hra.analyses.variation.inputs import Inputs, Values
+from hra.analyses.variation.inputs import Inputs, Values, inputs_of
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Paragraph, Table
@@ -93,7 +93,7 @@ def sweep(
 ) -> Sweep:
     """`vary` gives one input or two their (low, high), their values, or None for the usual."""
     measure = measure_of(network, target, evidence, slices, mode)
-    return Sweeping(Inputs(network), measure, vary, points).run(progress)
+    return Sweeping(inputs_of(network), measure, vary, points).run(progress)
 
 
 class SweepAnalysis(BatchedAnalysis):
@@ -109,7 +109,7 @@ class SweepAnalysis(BatchedAnalysis):
 
     def experiment(self, network: StatedNetwork, parameters: Parameters) -> Sweeping:
         measure = self.measure(network, parameters)
-        return Sweeping(Inputs(network), measure, parameters.vary, parameters.points)
+        return Sweeping(inputs_of(network), measure, parameters.vary, parameters.points)
 
     def blocks(self, result: Sweep, top: int | None = None) -> Iterator[Block]:
         (label, text), ((first, x), *others) = quantity(result.target), result.inputs.items()

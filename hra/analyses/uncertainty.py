@@ -19,7 +19,7 @@ from hra.analyses.results import (
     quantity,
 )
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
-from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.inputs import Inputs, inputs_of
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
@@ -153,7 +153,7 @@ def uncertainty(
 ) -> Uncertainty:
     """The target's mean and percentiles at every slice, as the uncertain inputs vary."""
     measure = measure_of(network, target, evidence, slices, mode, over_time=True)
-    return MonteCarlo(Inputs(network), measure, samples, seed).run(progress)
+    return MonteCarlo(inputs_of(network), measure, samples, seed).run(progress)
 
 
 class UncertaintyAnalysis(BatchedAnalysis):
@@ -169,7 +169,7 @@ class UncertaintyAnalysis(BatchedAnalysis):
 
     def experiment(self, network: StatedNetwork, parameters: Parameters) -> MonteCarlo:
         measure = self.measure(network, parameters, over_time=True)
-        return MonteCarlo(Inputs(network), measure, parameters.samples, parameters.seed)
+        return MonteCarlo(inputs_of(network), measure, parameters.samples, parameters.seed)
 
     def blocks(self, result: Uncertainty, top: int | None = None) -> Iterator[Block]:
         (label, text), summary = quantity(result.target), result.summary

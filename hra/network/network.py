@@ -1,7 +1,6 @@
 """The public network: a stated one, with a method for each question that it answers."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from hra.analyses import (
     decide,
@@ -23,7 +22,7 @@ from hra.analyses.morris import Morris
 from hra.analyses.sobol import Sobol
 from hra.analyses.variation.experiment import measure_of
 from hra.analyses.variation.global_sensitivity import GlobalSensitivity
-from hra.analyses.variation.inputs import Inputs, Values
+from hra.analyses.variation.inputs import Inputs, Values, inputs_of
 from hra.base.errors import HraError
 from hra.model.findings import Evidence, Targets
 from hra.model.network import StatedNetwork
@@ -85,10 +84,10 @@ class Network(StatedNetwork):
         samples = experiment.usual_samples if samples is None else samples
         return experiment(self.inputs, measure, vary or {}, samples, seed).run(progress)
 
-    @cached_property
+    @property
     def inputs(self) -> Inputs:
         """The comparisons, weights, R, anchors and table entries, by name."""
-        return Inputs(self)
+        return inputs_of(self)
 
     @property
     def is_uncertain(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, product
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -297,6 +298,16 @@ class Inputs:
         }
         weights = _with_shares(name, weights, shares)
         return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
+
+
+_INPUTS: WeakKeyDictionary[StatedNetwork, Inputs] = WeakKeyDictionary()
+
+
+def inputs_of(network: StatedNetwork) -> Inputs:
+    """The comparisons, weights, R, anchors and table entries, by name."""
+    if network not in _INPUTS:
+        _INPUTS[network] = Inputs(network)
+    return _INPUTS[network]
 
 
 def _matrix(expert: PanelExpert, names: list[str]) -> Array:
