@@ -22,7 +22,7 @@ class Place(NamedTuple):
 WHOLE_STUDY = Place("")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part(Generic[Value]):
     """An input that is less than a document, or more: one setting, or a whole judgment.
 
@@ -67,7 +67,7 @@ class Recorder(ABC):
 
     def __init__(self) -> None:
         self._active = _Active()
-        self._fingerprints = Cache[str | None](self)
+        self._parts = Cache[tuple[Any, str | None]](self)
 
     @property
     @abstractmethod
@@ -79,7 +79,7 @@ class Recorder(ABC):
         """Of what is there now. Asking is no reading."""
 
     @contextmanager
-    def _recording_in(self, reads: Reads | None) -> Iterator[None]:
+    def recording_in(self, reads: Reads | None) -> Iterator[None]:
         outer, self._active.reads = self._active.reads, reads
         try:
             yield
@@ -91,14 +91,14 @@ class Recorder(ABC):
         """An outer recording gets the reads too, even those of a computation that fails."""
         reads = Reads()
         try:
-            with self._recording_in(reads):
+            with self.recording_in(reads):
                 yield reads
         finally:
             self.replay(reads)
 
     def unrecorded(self) -> AbstractContextManager[None]:
         """For reading what cannot move the result."""
-        return self._recording_in(None)
+        return self.recording_in(None)
 
     @contextmanager
     def covered_by(self, part: Part[Any], name: str = "") -> Iterator[None]:
@@ -106,31 +106,33 @@ class Recorder(ABC):
         if self._active.reads is None:
             yield
             return
-        self.fingerprint(NamedPart(part, name))
+        self.read(part, name)
         inner = Reads()
         try:
-            with self._recording_in(inner):
+            with self.recording_in(inner):
                 yield
         finally:
             self.replay(Reads(places=inner.places))
 
     def read(self, part: Part[Value], name: str = "") -> Value:
-        with self.covered_by(part, name):
-            return part.read(self, name)
+        value: Value = self._read(NamedPart(part, name))[0]
+        return value
+
+    def _read(self, source: NamedPart) -> tuple[Any, str | None]:
+        def compute() -> tuple[Any, str | None]:
+            value = source.part.read(self, source.name)
+            return value, source.part.fingerprint(value)
+
+        (value, fingerprint), reads = self._parts.with_reads(source, compute)
+        self.replay(Reads({source: fingerprint}, reads.places))
+        return value, fingerprint
 
     def fingerprint(self, source: Input) -> str | None:
         """As it is now, which counts as reading it."""
-        if isinstance(source, Place):
-            self.note(source)
-            return self.hash_of(source)
-        part, name = source
-        inner = Reads()
-        with self._recording_in(inner):
-            fingerprint = self._fingerprints.get(
-                source, lambda: part.fingerprint(part.read(self, name))
-            )
-        self.replay(Reads({source: fingerprint}, inner.places))
-        return fingerprint
+        if isinstance(source, NamedPart):
+            return self._read(source)[1]
+        self.note(source)
+        return self.hash_of(source)
 
     def note(self, place: Place) -> None:
         """Call it before the reading, so that a change between the two is never missed."""
@@ -152,17 +154,26 @@ class Cache(Generic[Value]):
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """`key` must hold all that `compute` takes from elsewhere than the store."""
-        store, generation = self._store, self._store.generation
-        if key in self._entries:
-            checked, reads, value = self._entries[key]
-            if checked == generation or self._holds(reads):
-                self._entries[key] = generation, reads, value
-                store.replay(reads)
-                return value
-        with store.recording() as reads:
-            value = compute()
-        self._entries[key] = generation, reads, value
+        value, reads = self.with_reads(key, compute)
+        self._store.replay(reads)
         return value
+
+    def with_reads(self, key: Hashable, compute: Callable[[], Value]) -> tuple[Value, Reads]:
+        """An outer recording gets the reads only if `compute` fails."""
+        store, generation = self._store, self._store.generation
+        entry = self._entries.get(key)
+        if entry and (entry[0] == generation or self._holds(entry[1])):
+            _, reads, value = entry
+        else:
+            reads = Reads()
+            try:
+                with store.recording_in(reads):
+                    value = compute()
+            except Exception:
+                store.replay(reads)
+                raise
+        self._entries[key] = generation, reads, value
+        return value, reads
 
     def _holds(self, reads: Reads) -> bool:
         return all(self._store.hash_of(place) == hash_ for place, hash_ in reads.places.items())

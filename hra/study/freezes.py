@@ -1,10 +1,9 @@
 """Sign-off: a named revision, and what has moved since."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from operator import attrgetter
 from typing import Annotated
 
@@ -16,11 +15,12 @@ from hra.failures.dependence import Joint
 from hra.failures.kinds import COMBINATION, FLOOR, FREEZE, Freeze
 from hra.psa.register import Failures
 from hra.store.history import Action, history
-from hra.store.kinds import Address
+from hra.store.reads import Place
 from hra.store.store import Store, now
 from hra.study.analyses import Analyses
 
-_Writes = list[tuple[Address, int]]
+# The numbers of the actions that wrote at each place.
+_Writes = dict[Place, set[int]]
 
 
 @dataclass(frozen=True)
@@ -106,15 +106,15 @@ class Freezes:
             register, joints = {event.id: event for event in self._failures.all()}, self._joints()
             after = {id_: event.hep if event.of_record else None for id_, event in register.items()}
             after |= {key: joint.hep for key, joint in joints.items()}
-            later = history(self._store, self._store.revision - since)
-            writes = cache(lambda kind: self._store.touching(kind, since))
+            later = {a.number: a for a in history(self._store, self._store.revision - since)}
+            writes = self._writes_since(since)
             moves = []
             for key in before | after:
                 old, new = before.get(key), after.get(key)
                 if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
                     continue
                 events = key.split(" > ")
-                actions = _causes(later, self._writes_under(events, writes))
+                actions = _causes([later[n] for n in sorted(self._behind(events, writes))])
                 corrected = [
                     cause
                     for id_ in events
@@ -129,20 +129,26 @@ class Freezes:
                 moves.append(Move(key, old, new, actions, tuple(dict.fromkeys(corrected))))
         return moves
 
-    def _writes_under(self, events: list[str], writes: Callable[[str], _Writes]) -> set[int]:
+    def _writes_since(self, revision: int) -> _Writes:
+        writes: _Writes = defaultdict(set)
+        for name in self._store.declared.kinds:
+            for (kind, scope, key), number in self._store.touching(name, revision):
+                for place in (Place(kind), Place(kind, scope), Place(kind, scope, key)):
+                    writes[place].add(number)
+        return writes
+
+    def _behind(self, events: list[str], writes: _Writes) -> set[int]:
         """The actions that wrote what these events' HEPs read, or a combination among them."""
         with self._store.recording() as reads:
             self._store.read(FLOOR)
             for id_ in events:
                 with suppress(*INPUT_ERRORS):
                     self._failures.get(id_)
-        combined = {n for at, n in writes(COMBINATION.name) if {*at.key.split(" > ")} <= {*events}}
-        return combined | {
-            number
-            for place in reads.places
-            for address, number in writes(place.kind)
-            if place.scope in (None, address.scope) and place.key in (None, address.key)
-        }
+        places = list(reads.places)
+        if len(events) > 1:
+            combined = (place for place in writes if place.kind == COMBINATION.name and place.key)
+            places += [place for place in combined if {*str(place.key).split(" > ")} <= {*events}]
+        return {number for place in places for number in writes.get(place, ())}
 
     def respread(self, name: str) -> list[str]:
         """Of a study that is as it was frozen: the events that were signed with another
@@ -166,7 +172,6 @@ class Freezes:
         return joints
 
 
-def _causes(actions: list[Action], numbers: set[int]) -> tuple[Action, ...]:
+def _causes(actions: list[Action]) -> tuple[Action, ...]:
     """Without an action and its undo, unless those are all that there is."""
-    touching = tuple(action for action in actions if action.number in numbers)
-    return tuple(action for action in touching if not (action.undone or action.undoes)) or touching
+    return tuple([action for action in actions if not (action.undone or action.undoes)] or actions)

@@ -137,17 +137,20 @@ def _merge_checked(merge: DocumentMerge, edits: Mapping[Address, Edit]) -> None:
             except NeedsSoftwareError as error:
                 unread.add(f"Not all of the merge could be checked. {error}")
 
+    def brought_about(checks: Sequence[Check]) -> list[str]:
+        new = [text for text in find(checks, merge.store) if text not in ours]
+        theirs = set(find(checks, merge.copy)) if new else ()
+        return [text for text in new if text not in theirs]
+
     noted = [_loose_ends, _without_hep]
-    every = [*refusing, *noted]
-    known = {*find(every, merge.store), *find(every, merge.copy)}
+    ours = set(find([*refusing, *noted], merge.store))
     merge.run(edits)
-    if new := [text for text in find(refusing, merge.store) if text not in known]:
+    if new := brought_about(refusing):
         raise HraError(
             f"{merge.copy.path.name} and this study do not fit together, so nothing was merged. "
             f"{' '.join(new[:3])} Put that right in one of the two, and merge again."
         )
-    merge.notes += [text for text in find(noted, merge.store) if text not in known]
-    merge.notes += sorted(unread)
+    merge.notes += [*brought_about(noted), *sorted(unread)]
 
 
 def _register(store: Store) -> Failures:

@@ -100,3 +100,31 @@ def test_a_result_is_recorded_as_the_release_recorded_it(tmp_path):
             recorded(store, lambda: study.analyses.asked(name), study.analyses._subject_of(name))
             == released
         )
+
+
+def test_a_released_review_lapses_by_its_own_inputs_and_no_others(tmp_path):
+    with hra.open_study(unpack("steady/plant.hra", tmp_path)) as study:
+        failures, id_ = study.failures, "IN-SCENARIO"
+        name = failures.event(id_).network.network
+        judgment, *_ = study.networks.judgments_of(name)
+        answers = study.judgments.get(judgment, name).panel[0]
+        pair = answers.pairs[0]
+        study.networks.import_template("situation-awareness", "other")
+        study.judgments.compare("stress:transition", "stress@-1", "training", 2, "bob", "other")
+        failures.set("BY-VALUE", description="Other")
+        failures.configure(joint_floor=1e-7)
+        assert failures.review_of(id_).status == "approved"
+        edits = {
+            "the event": lambda: failures.set(id_, cues="Other"),
+            "the floor": lambda: failures.configure(floor=1e-3),
+            "the draws": lambda: failures.configure(seed=77),
+            "the network": lambda: study.networks.save(study.networks.get(name).set_slices(30)),
+            f"the judgment {judgment}": lambda: study.judgments.compare(
+                judgment, pair.a, pair.b, pair.value * 0.99, answers.expert, name
+            ),
+        }
+        for label, edit in edits.items():
+            edit()
+            assert failures.review_of(id_).changed == (label,)
+            study.undo()
+            assert failures.review_of(id_).status == "approved"
