@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import re
+from dataclasses import replace
 from html import unescape
 from xml.etree import ElementTree
 
@@ -170,10 +171,13 @@ def shown(why):
 
 def from_parts(method, parts):
     """What the lines under a method's figure come to."""
+    if parts[0].text.startswith("Before the cap"):
+        return from_parts(method, parts[0].because)
     if method == "value":
         return shown(parts[0])
     if method == "steps":
-        return min(1, sum(math.prod(map(shown, step.because or [step])) for step in parts))
+        factors = (step.because if "not recovered" in step.text else [step] for step in parts)
+        return min(1, sum(math.prod(map(shown, figures)) for figures in factors))
     if method == "spar_h":
         return min(1, sum(map(worksheet_part, parts)))
     (summed,) = (part for part in parts if part.text.startswith("Summed over"))
@@ -182,7 +186,9 @@ def from_parts(method, parts):
 
 
 def worksheet_part(part):
-    multipliers = [number_after("×", factor.text) for factor in part.because]
+    if part.because[0].text.startswith("Before the cap"):
+        return min(1, worksheet_part(replace(part, because=part.because[0].because)))
+    multipliers = [number_after("×", factor.text) for factor in part.because if "×" in factor.text]
     nominal, composite = 0.01 if "Diagnosis" in part.text else 0.001, math.prod(multipliers)
     if sum(each > 1 for each in multipliers) >= 3:
         return nominal * composite / (nominal * (composite - 1) + 1)
