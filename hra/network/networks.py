@@ -19,6 +19,7 @@ from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.store.belonging import copy_belongings, remove_with_belongings
 from hra.store.history import Past
+from hra.store.inputs import document, record_of
 from hra.store.store import Change, Store
 from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
 
@@ -76,6 +77,12 @@ class Networks:
     def judgments_of(self, name: str) -> list[str]:
         spec = self._store.get(NETWORK, name)
         return judgments_in(spec) if spec else []
+
+    def inputs(self, name: str) -> dict[str, str | None]:
+        """The fingerprint of each thing that its tables are made from."""
+        with self._store.recording() as reads:
+            self.get(name)
+        return record_of(self._store, reads, {"the network": document(NETWORK, name)})
 
     def add(
         self, network: Network, name: str | None = None, replace: bool = False, reason: str = ""

@@ -23,23 +23,23 @@ class NodeRenaming:
 
 def _finding(finding: Finding, renaming: Renaming) -> Finding:
     node, likelihood = finding.node, finding.likelihood
-    return finding.model_copy(
-        update={
-            "node": renaming.name(node),
-            "state": finding.state and renaming.state(node, finding.state),
-            "likelihood": likelihood
-            and {renaming.state(node, s): v for s, v in likelihood.items()},
-        }
-    )
+    if likelihood:
+        likelihood = {renaming.state(node, state): value for state, value in likelihood.items()}
+    state = finding.state and renaming.state(node, finding.state)
+    renamed = {"node": renaming.name(node), "state": state, "likelihood": likelihood}
+    return finding.model_copy(update=renamed)
 
 
 def renamed_evidence(evidence: Stated, renaming: Renaming) -> Stated:
     """What no longer fits stays as text, which is then refused by name."""
-    return {renaming.name(k): renaming.value(k, v) or _misfit(v) for k, v in evidence.items()}
+    return {
+        renaming.name(node): renaming.value(node, value) or _misfit(value)
+        for node, value in evidence.items()
+    }
 
 
 def _misfit(value: Value) -> str:
-    return value if isinstance(value, str) else f"was {' '.join(f'{each:g}' for each in value)}"
+    return value if isinstance(value, str) else f"was {' '.join(f'{odds:g}' for odds in value)}"
 
 
 def _input(name: str, renaming: Renaming, arcs: Arcs) -> str:
@@ -75,10 +75,9 @@ def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
 
 
 def renamed_question(question: Question, renaming: Renaming, arcs: Arcs) -> Question:
-    return question.model_copy(
-        update={
-            "findings": tuple(_finding(each, renaming) for each in question.findings),
-            "target": question.target and renaming.target(question.target),
-            "extras": tuple(_request(each, renaming, arcs) for each in question.extras),
-        }
-    )
+    renamed = {
+        "findings": tuple(_finding(finding, renaming) for finding in question.findings),
+        "target": question.target and renaming.target(question.target),
+        "extras": tuple(_request(request, renaming, arcs) for request in question.extras),
+    }
+    return question.model_copy(update=renamed)

@@ -152,7 +152,7 @@ class Store(Recorder):
         try:
             return kind.type.model_validate_json(self._checked(address, hash_, body))
         except ValidationError as error:
-            # These are the bytes that were written, so another version must have written them.
+            # The bytes are sound. Unless they are no document at all, another version wrote them.
             first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
             if not first["loc"] and first["type"] != "value_error":
                 raise self.damaged(f"{address.kind} {address.key}") from None
@@ -407,13 +407,11 @@ class Change:
                 "A text, or a file's name, holds bytes that are not text. Type it again."
             ) from None
         hash_, held = digest(body), self._store.hash_at(address)
-        # Reading it also keeps what a newer version wrote from being written over.
-        if (
-            held
-            and held != hash_
-            and body == self._store.version(kind, address, held).model_dump_json()
-        ):
-            return self._move(address, held, held)
+        if held and held != hash_:
+            # Reading it also keeps what a newer version wrote from being written over.
+            stored = self._store.version(kind, address, held)
+            if stored.model_dump_json() == body:
+                return self._move(address, held, held)
         self.keep(body, kind.words(document) if kind.words else "")
         return self._move(address, held, hash_)
 
