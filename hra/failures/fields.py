@@ -36,7 +36,11 @@ def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str
     by_name = {method.name: method.spelling for method in methods}
     parts = [
         ("general", OWN_PARTS["general"]),
-        *((name, by_name[name]) for name in dict.fromkeys([*FIRST_METHODS, *by_name])),
+        *(
+            (name, by_name[name])
+            for name in dict.fromkeys([*FIRST_METHODS, *by_name])
+            if name in by_name
+        ),
         ("timeline", Spelling(Timeline, "timeline")),
         ("dependence", DEPENDENCE),
         ("import", OWN_PARTS["import"]),

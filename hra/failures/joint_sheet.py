@@ -47,8 +47,8 @@ def read_combinations(grid: Grid, origin: str) -> list[Combination]:
             link = read_dependence(fields | {"position": max(2, events.index(error) + 1)})
             if level and level != link.level:
                 raise HraError(
-                    f"its Level is {level}, but the cells beside it give {link.level}. Empty the "
-                    "one that is wrong."
+                    f"its Level is {level}, but the cells beside it give {link.level}. "
+                    "Empty the one that is wrong."
                 )
         links[events][error] = link
     for events, by_error in links.items():

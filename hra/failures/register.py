@@ -34,7 +34,7 @@ from hra.failures.own_dependence import (
 )
 from hra.failures.reviews import Standing, standing
 from hra.failures.variations import EVERY
-from hra.store.belonging import follow_event
+from hra.store.belonging import follow_event, remove_with_belongings
 from hra.store.inputs import changed, record_of
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, now
@@ -156,8 +156,7 @@ class Register(AssessedEvents):
         """Returns what the analyst should know of it."""
         with self._store.action(f"Rename the failure event {id_} to {new}", reason) as change:
             event, new = self.event(id_), new.strip()
-            change.delete(FAILURE, id_)
-            change.delete(REVIEW, id_)
+            remove_with_belongings(self._store, change, FAILURE, id_)
             self.require_free(new)
             self.stored.save(change, event.with_parts({}, id=new))
             follow_event(self._store, change, id_, new)
@@ -166,8 +165,7 @@ class Register(AssessedEvents):
     def remove(self, id_: str, reason: str = "") -> list[str]:
         """With its review, and the combinations that it is in, whose names it returns."""
         with self._store.action(f"Remove the failure event {id_}", reason) as change:
-            change.delete(FAILURE, self.event(id_).id)
-            change.delete(REVIEW, id_)
+            remove_with_belongings(self._store, change, FAILURE, self.event(id_).id)
             self._follow_in_psa(change, id_, None)
             gone = [combination for combination in self.combinations() if id_ in combination.events]
             for combination in gone:
