@@ -171,7 +171,9 @@ class Generators:
         network: str | None = None,
         name: Annotated[str | None, Ask("Name", "What the study calls this evidence.")] = None,
         add_node: Annotated[bool, Ask(help="Make the node, with a state for each class.")] = False,
-        cross_check: Annotated[bool, Ask(help="Only show it beside the network.")] = False,
+        cross_check: Annotated[
+            bool, Ask("Cross-check", "Only show it beside the network.")
+        ] = False,
         synthetic: Synthetic = False,
         reason: str = "",
     ) -> str:

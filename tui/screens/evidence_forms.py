@@ -66,6 +66,9 @@ class EvidenceForms:
         # A setting may be named as a parameter is.
         of_settings = [replace(field_of(s), key=f"set {s.name}") for s in settings]
         fields[place : place + 1] = [*of_settings, *more]
+        # How the data is read seldom has to be said, so it comes last.
+        seldom = {parameter.name for parameter in Parameters(hra.Reading)}
+        fields.sort(key=lambda field: field.key in seldom)
 
         def submit(values: Values) -> object:
             chosen = {"settings": {s.name: values[f"set {s.name}"] for s in settings}}
