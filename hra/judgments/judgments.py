@@ -32,6 +32,7 @@ from hra.weights.panel import Weights
 from hra.weights.scale import ratio_text, read_ratio
 
 JudgmentName = Annotated[str, Ask("Judgment", "A node, or NODE:transition.", metavar="JUDGMENT")]
+_ExpertName = Annotated[str, Ask("Expert", "The name of one who has answered.")]
 _VALUE = Ask(
     help="How many times A matters more than B: 1/9 to 9, or none.",
     read=lambda text: None if text == "none" else text,
@@ -293,7 +294,7 @@ class Judgments:
 
     def weigh_expert(
         self,
-        expert: str,
+        expert: _ExpertName,
         weight: Annotated[
             float | str, Ask("Weight", "Beside a usual expert's 1, in every judgment.")
         ],
@@ -408,7 +409,7 @@ class Judgments:
             answers = stored_judgment(self._store, self._made(name)).fingerprint
             change.put(ACCEPTANCE, name, Acceptance(reason=reason.strip(), answers=answers))
 
-    def remove(self, name: JudgmentName, expert: str, reason: str = "") -> None:
+    def remove(self, name: JudgmentName, expert: _ExpertName, reason: str = "") -> None:
         """Removes one expert's answers."""
         summary = f"Remove the answers of {expert} from the judgment {name}"
         with self._store.action(summary, reason) as change:

@@ -1,4 +1,5 @@
 from .amendments import given_text as given_text
+from .edit_parameters import NodeName as NodeName
 from .editing import USUAL_STATES as USUAL_STATES
 from .editing import arcs_into as arcs_into
 from .editing import possible_parents as possible_parents

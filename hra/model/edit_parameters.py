@@ -7,7 +7,8 @@ from hra.base.parameters import Ask
 from hra.base.typed_lists import split_pairs
 from networks.model import NodeKind, Timing
 
-Name = Annotated[str, Ask("Name", "As findings will name it, such as fatigue.")]
+NodeName = Annotated[str, Ask("Node", "The name of a node.", metavar="NODE")]
+NewName = Annotated[str, Ask("Name", "As findings will name it, such as fatigue.")]
 States = Annotated[
     Sequence[str],
     Ask("States", "From worst to best, or a decision's options. A utility has none.", commas=True),
@@ -29,6 +30,7 @@ Parents = Annotated[
     Sequence[str], Ask("Parents", "fatigue@-1 is fatigue in the slice before.", commas=True)
 ]
 Parent = Annotated[str, Ask("Parent", "A node, or NODE@-1 for it in the slice before.")]
+Child = Annotated[str, Ask("Child", "The node that the arc runs into.")]
 LABEL = Ask("Label", "What questions and diagrams call it.")
 Comment = Annotated[str | None, Ask("Comment", "A note on it.", lines=True)]
 Slices = Annotated[int, Ask("Slices", "How often the dynamic nodes repeat.")]

@@ -188,7 +188,7 @@ class StatedNetwork:
 
     def add_node(
         self,
-        name: asked.Name,
+        name: asked.NewName,
         states: asked.States = (),
         timing: asked.NodeTiming = "static",
         label: Annotated[str, asked.LABEL] = "",
@@ -203,7 +203,7 @@ class StatedNetwork:
 
     def annotate(
         self,
-        name: str,
+        name: asked.NodeName,
         label: Annotated[str | None, asked.LABEL] = None,
         comment: asked.Comment = None,
     ) -> Self:
@@ -224,10 +224,10 @@ class StatedNetwork:
         edit = f"{'Remove' if evidence is None else 'Save'} the case {name}"
         return self._edited(self.spec.model_copy(update={"cases": cases}), edit)
 
-    def remove_node(self, name: str) -> Self:
+    def remove_node(self, name: asked.NodeName) -> Self:
         return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
 
-    def rename_node(self, old: str, new: asked.Name) -> Self:
+    def rename_node(self, old: asked.NodeName, new: asked.NewName) -> Self:
         if any(new in judgment.setup.groups for judgment in self.judgments.values()):
             raise HraError(f"{new} is the name of a group in a judgment. Choose another.")
         states = editing.require_node(self.spec, old).states
@@ -235,22 +235,24 @@ class StatedNetwork:
         reshaped = editing.rename_node(self.spec, renaming)
         return self._reshaped(reshaped, f"Rename {old} to {new}", renaming)
 
-    def set_states(self, node: str, states: asked.States, renamed: asked.Renamed = None) -> Self:
+    def set_states(
+        self, node: asked.NodeName, states: asked.States, renamed: asked.Renamed = None
+    ) -> Self:
         """States are matched by name, or as `renamed` maps old to new. Without that, a new name in
         an old one's place is the same state."""
         renaming = editing.state_renaming(self.spec, node, states, renamed)
         edit = f"Set the states of {node} to {', '.join(states)}"
         return self._reshaped(editing.set_states(self.spec, renaming), edit, renaming)
 
-    def set_timing(self, node: str, timing: asked.NodeTiming) -> Self:
+    def set_timing(self, node: asked.NodeName, timing: asked.NodeTiming) -> Self:
         return self._edited(editing.set_timing(self.spec, node, timing), f"Make {node} {timing}")
 
-    def add_arc(self, parent: asked.Parent, child: str) -> Self:
+    def add_arc(self, parent: asked.Parent, child: asked.Child) -> Self:
         """`stress@-1` is stress in the slice before."""
         reshaped = editing.add_arc(self.spec, parent, child)
         return self._reshaped(reshaped, f"Add the arc {parent} → {child}")
 
-    def remove_arc(self, parent: asked.Parent, child: str) -> Self:
+    def remove_arc(self, parent: asked.Parent, child: asked.Child) -> Self:
         reshaped = editing.remove_arc(self.spec, parent, child)
         return self._reshaped(reshaped, f"Remove the arc {parent} → {child}")
 

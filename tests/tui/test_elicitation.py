@@ -159,3 +159,20 @@ def test_the_commands(run, study, tmp_path, workbook, write, pdf_text):
     text = pdf_text(hra.write_report(study, tmp_path / "plant.pdf"))
     for part in ("runs the simulator", "=why", "prior, data and posterior", "at revision 2"):
         assert part in text
+
+
+async def test_an_emptied_field_takes_its_value_away(study):
+    study.networks.import_template("situation-awareness")
+    study.judgments.arrange("sa", {"crew": ["training", "teamwork"]})
+    before = study.networks.spec().nodes["sa"]
+    assert before.label
+    async with workbench(study, tab="Model") as analyst:
+        await go_to(analyst, "sa")
+        await analyst.press("c")
+        await analyst.pilot.press(*["tab"] * 4, "backspace")
+        await analyst.press("ctrl+s")
+        assert study.networks.spec().nodes["sa"] == before.model_copy(update={"label": ""})
+        await analyst.press("3")
+        await go_to(analyst, "sa")
+        await analyst.press("s", "backspace", "enter")
+        assert study.judgments.get("sa").groups == {}

@@ -121,7 +121,7 @@ def annotate(edit: Editing, result: Function, label: str | None, comment: str | 
 @commands.command(example='plant.hra "untrained crew" -e training=poor')
 def case(
     edit: Editing,
-    name: str,
+    name: Annotated[str, Ask(help="The name of the case.")],
     findings: Findings = None,
     forced: Forced = None,
     remove: Annotated[bool, Ask(help="Remove the case.")] = False,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import hra.learning
+import hra.model
 from hra.base import Ask
 from tui.cli.commands import Group, command
 from tui.cli.editing import Editing, Function, deferred
@@ -62,7 +63,7 @@ def learn(
 
 
 @commands.command(example="plant.hra sa")
-def forget(edit: Editing, node: str, transition: Transition = False) -> None:
+def forget(edit: Editing, node: "hra.model.NodeName", transition: Transition = False) -> None:
     """Take all data out of a node's table, which is then as elicited."""
     edit(lambda network: network.with_learned(node, None, transition))
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+import hra.model
 import hra.network
 from hra.base import Ask, split_pairs
 from tui.cli import editing, learning, recipes
@@ -30,6 +31,7 @@ commands.include(recipes.commands)
 commands.include(learning.commands)
 
 
+_Name = Annotated[str, Ask(help="The network's name in the study.")]
 _TEMPLATE = Ask(help="situation-awareness, spar-h, operator-relief or decision-support.")
 _RECORD = Ask(help="Put it in the report, or take it out.", flag="--record/--drop")
 _FORMATS = ".yaml, .xdsl, .net, .bif, .xmlbif, .svg or .png."
@@ -62,7 +64,7 @@ def import_(
 
 
 @commands.command(calls=lambda: hra.network.Networks.create, example='plant.hra "Shift handover"')
-def new(name: str) -> None:
+def new(name: _Name) -> None:
     """Add a network with no nodes."""
     say(f"The study has the network {name}.")
 
@@ -157,7 +159,7 @@ def check(source: NetworkSource, as_json: Json = False) -> None:
 @commands.command(example="plant.hra sa lost --given training=poor")
 def trace(
     source: NetworkSource,
-    node: str,
+    node: "hra.model.NodeName",
     state: Annotated[str | None, Ask(help="By default the first.", argument=True)] = None,
     given: Given = "",
     transition: Transition = False,
@@ -170,13 +172,8 @@ def trace(
 
 
 @commands.command(example="plant.hra variant")
-def copy(
-    study: "hra.Study",
-    name: Annotated[str, Ask(help="Of the copy.")],
-    network: str | None = None,
-    reason: str = "",
-) -> None:
-    """Copy a network with its evidence, to try a variant."""
+def copy(study: "hra.Study", name: _Name, network: str | None = None, reason: str = "") -> None:
+    """Copy a network with its evidence under a new name, to try a variant."""
     _report(study.networks.copy(name, network, reason))
 
 
@@ -223,7 +220,7 @@ def diff(
 
 
 @commands.command(example="plant.hra variant")
-def remove(study: "hra.Study", name: str, reason: str = "") -> None:
+def remove(study: "hra.Study", name: _Name, reason: str = "") -> None:
     """Remove a network with its evidence and results."""
     study.networks.remove(name, reason)
     say(f"Removed the network {name}.")

@@ -23,7 +23,7 @@ Spread = Annotated[str, Ask(help='"error factor 3", "sample size 20", "1 to 4" o
 )
 def recipe(
     edit: Editing,
-    node: str,
+    node: "hra.model.NodeName",
     method: "hra.model.RecipeKey",
     result: object,
     layout: "hra.Layout",
@@ -57,7 +57,7 @@ def recipe(
 
 
 @commands.command(example="plant.hra stress")
-def choose_r(source: NetworkSource, node: str, as_json: Json = False) -> None:
+def choose_r(source: NetworkSource, node: "hra.model.NodeName", as_json: Json = False) -> None:
     """Show what each choice of R would say of a node."""
     table = source.read().table_spec(node)
     show(hra.network.r_blocks(table), as_json, lambda: [*map(vars, hra.network.r_choices(table))])
@@ -68,7 +68,7 @@ def choose_r(source: NetworkSource, node: str, as_json: Json = False) -> None:
 )
 def override(
     edit: Editing,
-    node: str,
+    node: "hra.model.NodeName",
     given: Given = "",
     row: Annotated[str, Ask(help='A probability for each state, as "0.9 0.1".')] = "",
     remove: Annotated[bool, Ask(help="Take that override away.")] = False,
@@ -95,7 +95,9 @@ class Spreads:
 
 
 @commands.command(example='plant.hra sa --best "error factor 10"')
-def uncertainty(edit: Editing, node: str, spreads: Spreads, transition: Transition = False) -> None:
+def uncertainty(
+    edit: Editing, node: "hra.model.NodeName", spreads: Spreads, transition: Transition = False
+) -> None:
     """Say how uncertain the inputs of a node's table are."""
     if not (typed := {key: text for key, text in vars(spreads).items() if text}):
         raise hra.HraError('Give a spread, as --best "error factor 3".')

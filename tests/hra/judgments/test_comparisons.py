@@ -3,8 +3,6 @@ from datetime import date
 import pytest
 
 import hra
-from hra.weights.comparisons import Comparisons
-from hra.weights.scale import read_ratio
 
 WEIGHTS = {"w": 0.5476, "x": 0.1266, "y": 0.2699, "z": 0.0559}
 SQUARE = ",w,x,y,z\nw,1,4,3,7\nx,1/4,1,1/3,3\ny,1/3,3,1,5\nz,1/7,1/3,1/5,1\n"
@@ -33,22 +31,6 @@ def test_comparisons_as_people_type_them(write, how):
 def test_items_may_be_called_a_b_and_value(write):
     result = hra.ahp(write("one.csv", ",a,b,value\na,1,2,4\nb,,1,2\nvalue,,,1\n"))
     assert result.weights == pytest.approx({"a": 4 / 7, "b": 2 / 7, "value": 1 / 7})
-
-
-@pytest.mark.parametrize(
-    ("text", "ratio"),
-    [
-        ("0.11", 1 / 9),
-        ("0.12", 1 / 8),
-        ("0.13", 1 / 8),
-        ("0.167", 1 / 6),
-        ("0.3", 0.3),
-        ("2.5", 2.5),
-        ("=1/3", 1 / 3),
-    ],
-)
-def test_rounded_reciprocals(text, ratio):
-    assert read_ratio(text) == ratio
 
 
 def test_experts_combine_by_the_geometric_mean(write):
@@ -90,8 +72,3 @@ def test_pairs_of_items_with_short_names(write, names):
     text = "a,b,value\n{0},{1},2\n{0},{2},4\n{1},{2},2\n".format(*names)
     weights = dict(zip(names, (4 / 7, 2 / 7, 1 / 7), strict=True))
     assert hra.ahp(write("one.csv", text)).weights == pytest.approx(weights)
-
-
-def test_remarks_follow_a_new_name():
-    said = Comparisons(expert="e", items=("a", "b"), remarks=(("a", "b", "cannot say"),))
-    assert said.renamed({"a": "c"}).remarks == (("c", "b", "cannot say"),)

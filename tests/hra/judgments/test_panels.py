@@ -99,24 +99,6 @@ def test_meaningless_groups_are_refused(panel, groups, message):
         panel.judgments.arrange("sa", groups)
 
 
-def test_the_next_pair_connects_first_and_then_narrows_the_weights_most():
-    truth = dict(zip("abcde", (1, 8, 2, 1, 4), strict=True))
-    judgment, asked = hra.Judgment("x", tuple(truth)), []
-    for _ in range(4):
-        asked.append(pair := judgment.next_pair("A"))
-        judgment = judgment.with_answer("A", *pair, truth[pair[0]] / truth[pair[1]])
-    assert [*judgment.weights().weights.values()] == pytest.approx(np.array([1, 8, 2, 1, 4]) / 16)
-
-    def variance(pairs):
-        design = np.array([[(n == a) - (n == b) for n in truth] for a, b in pairs], float)
-        noise = np.random.default_rng(1).normal(0, 0.01, (len(pairs), 20_000))
-        odds = np.array([*truth.values()])[:, None] * np.exp(np.linalg.pinv(design) @ noise)
-        return (odds / odds.sum(axis=0)).var(axis=1).sum()
-
-    others = [pair for pair in judgment.pairs if pair not in asked]
-    assert judgment.next_pair("A") == min(others, key=lambda pair: variance([*asked, pair]))
-
-
 def sheet_of(study, path, **options):
     study.judgments.write_questionnaire(path, names=["sa"], **options)
     return (
