@@ -12,7 +12,7 @@ from pathlib import Path
 import hra
 from benchmarks.peers import fastest
 from benchmarks.workloads import corpus
-from hra.ratings.sources.reading import Reading, read_files
+from hra.ratings.sources.reading import ReportReading, read_files
 
 COUNT = 100_000
 SEARCHES = ("diesel", "wrong valve", '"loss of offsite power"', "the", "con")
@@ -20,7 +20,7 @@ SEARCHES = ("diesel", "wrong valve", '"loss of offsite power"', "the", "con")
 
 def main() -> None:
     folder = corpus() or sys.exit("Set HRA_CORPUS to the corpus folder.")
-    real = read_files([folder / "reports/asrs", folder / "reports/ler-search"], Reading())[0]
+    real = read_files([folder / "reports/asrs", folder / "reports/ler-search"], ReportReading())[0]
     drawn = random.Random(1).choices(real, k=COUNT)
     rows = [(f"R{n}", report.title, report.date, report.text) for n, report in enumerate(drawn)]
     with (

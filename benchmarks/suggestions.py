@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import hra
 from benchmarks.workloads import corpus
 from hra.ratings.sources.codes import rating_from_codes
-from hra.ratings.sources.reading import Reading, read_files
+from hra.ratings.sources.reading import ReportReading, read_files
 
 SIX = ("teamwork", "training", "interface", "complexity", "available_time", "attention")
 DRAWS, FEW = 10, 100
@@ -23,7 +23,7 @@ Scores = dict[str, list[float]]
 
 def asrs_by_year(folder: Path) -> tuple[list[hra.Report], list[hra.Report], Truth]:
     """The coded reports of 2020–21, those of 2022, and the analysts' ratings of both."""
-    reports = read_files(sorted(folder.glob("reports/asrs/approach*")), Reading())[0]
+    reports = read_files(sorted(folder.glob("reports/asrs/approach*")), ReportReading())[0]
     codes = hra.read_taxonomy("eleven").code_map
     truth = {
         report.id: rating for report in reports if (rating := rating_from_codes(report, codes))

@@ -1,7 +1,7 @@
 """Reports and ratings, as a study stores them."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -11,8 +11,9 @@ ASRS = "NASA ASRS"
 
 Grade = Literal[0, 1, 2, 3, 4, 5, "adverse"]
 # Where awareness failed. `unspecified` is at some level, and `none` that it did not fail.
-Failure = Literal["perception", "comprehension", "projection", "unspecified", "none"]
-LEVELS: tuple[Failure, ...] = ("perception", "comprehension", "projection")
+Level = Literal["perception", "comprehension", "projection"]
+Failure = Literal[Level, "unspecified", "none"]
+LEVELS: tuple[Failure, ...] = get_args(Level)
 FAILURES: tuple[Failure, ...] = (*LEVELS, "unspecified", "none")
 
 

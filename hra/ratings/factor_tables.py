@@ -1,12 +1,17 @@
-"""Factor analysis of a table file."""
+"""The options of a factor analysis, and the analysis of a table file."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
+from event_reports.extraction import Extraction
+from event_reports.factor_analysis import Correlation, FactorMethod, analyse
 from event_reports.factor_analysis import FactorAnalysis as FactorAnalysis
-from event_reports.factor_analysis import FactorMethod, analyse
+from event_reports.rotation import Rotation
 from event_reports.variables import Coding
 from hra.base.files import PathLike
 from hra.base.numbers import to_number
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.ratings.importing.variable_table import read_variables
 from hra.ratings.taxonomy_files import shipped
@@ -14,15 +19,39 @@ from hra.tables.grid import Grid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
 
+_CODING = Ask(
+    "Coding",
+    "Not mentioned is missing (grades), not adverse (adverse) or 0 (zero). "
+    "The rule takes grades only where they are dense.",
+    empty="by rule",
+)
+_CORRELATION = Ask("Correlation", "Polychoric suits a few ordered grades.")
+_EXTRACTION = Ask("Extraction", "Principal components, principal axes, or maximum likelihood.")
+_ROTATION = Ask("Rotation", "Promax and oblimin let the factors correlate.")
+_FACTORS = Ask("Factors", "How many to keep.", empty="eigenvalues above 1")
+_COLUMNS = Ask("Columns", "Which variables.", commas=True, empty="all")
+
+
+@dataclass(frozen=True)
+class FactorOptions:
+    """Its fields are keywords of `factor_table` and of `study.analyses.factor`."""
+
+    coding: Annotated[Coding | None, _CODING] = None
+    correlation: Annotated[Correlation, _CORRELATION] = "pearson"
+    extraction: Annotated[Extraction, _EXTRACTION] = "components"
+    rotation: Annotated[Rotation, _ROTATION] = "varimax"
+    factors: Annotated[int | None, _FACTORS] = None
+    columns: Annotated[Sequence[str] | None, _COLUMNS] = None
+    seed: Annotated[int, Ask("Seed", "For the random data of parallel analysis.")] = 1
+
 
 def holds_numbers(grid: Grid) -> bool:
     return sum(sum(to_number(c) is not None for c in row.cells) > 1 for row in grid.rows[:50]) > 2
 
 
 def method_of(correlation: str, extraction: str, rotation: str) -> FactorMethod:
-    return validated(
-        FactorMethod, {"correlation": correlation, "extraction": extraction, "rotation": rotation}
-    )
+    choices = {"correlation": correlation, "extraction": extraction, "rotation": rotation}
+    return validated(FactorMethod, choices)
 
 
 def factor_table(

@@ -6,16 +6,16 @@ from itertools import compress
 
 from event_reports.consensus import CONSENSUS
 from event_reports.correlation import varies
-from event_reports.factor_analysis import FactorAnalysis, analyse
+from event_reports.factor_analysis import FactorAnalysis, FactorMethod, analyse
 from event_reports.shares import Trends, trends
 from event_reports.variables import Coding, code_ratings
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike
 from hra.base.validation import validated
-from hra.ratings.factor_tables import holds_numbers, method_of
+from hra.ratings.factor_tables import FactorOptions, holds_numbers, method_of
 from hra.ratings.importing.variable_table import read_variables, without_texts
 from hra.ratings.kinds import FACTOR_RESULT, FACTOR_SETTINGS, TABLE, FactorSettings, StoredTable
-from hra.ratings.ratings import Ratings
+from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.store.belonging import remove_with_belongings
 from hra.store.inputs import Subject, changed, document, record_of
@@ -31,6 +31,12 @@ _READING = Part("how the table must be read", lambda _store, _name: "2", str)
 
 def data_name(settings: FactorSettings) -> str:
     return settings.table or f"ratings by {settings.rater}"
+
+
+def with_options(settings: FactorSettings, options: FactorOptions) -> FactorSettings:
+    chosen = vars(options) | {"columns": options.columns or None}
+    method = {name: chosen.pop(name) for name in FactorMethod.model_fields}
+    return validated(FactorSettings, vars(settings) | chosen | {"method": method})
 
 
 class FactorAnalyses:
@@ -57,20 +63,14 @@ class FactorAnalyses:
         layout: Layout | None = None,
     ) -> FactorAnalysis:
         """Of one rater's ratings, or of a table file, which a recorded analysis keeps."""
-        fields: dict[str, object] = {
-            "columns": columns or None,
-            "factors": factors,
-            "coding": coding,
-            "seed": seed,
-            "method": method_of(correlation, extraction, rotation),
-        }
-        stored = None
+        method, stored = method_of(correlation, extraction, rotation), None
         if table is None:
-            fields["rater"] = self._ratings.choose_rater(rater)
+            data = FactorSettings(rater=self._ratings.choose_rater(rater))
         else:
-            found = read_table(table, holds_numbers, encoding, sheet, layout)
-            fields["table"], stored = found.grid.origin, StoredTable.of(found.grid, found.source)
-        settings = validated(FactorSettings, fields)
+            grid, source = read_table(table, holds_numbers, encoding, sheet, layout)
+            data, stored = FactorSettings(table=grid.origin), StoredTable.of(grid, source)
+        options = FactorOptions(coding, factors=factors, columns=columns, seed=seed, **vars(method))
+        settings = with_options(data, options)
         if before := self._store.get(FACTOR_SETTINGS, data_name(settings)):
             settings = settings.model_copy(update={"names": before.names})
         if record:
@@ -80,16 +80,14 @@ class FactorAnalyses:
     def factor_settings(self) -> dict[str, FactorSettings]:
         """Those of the recorded analyses, and the defaults for each other rater."""
         counts = self._ratings.raters()
-        defaults = (
-            FactorSettings(rater=r)
-            for r in sorted(counts, key=lambda r: (r != CONSENSUS, -counts[r]))
-        )
-        return {data_name(each): each for each in defaults} | self._store.all(FACTOR_SETTINGS)
+        raters = sorted(counts, key=lambda rater: (rater != CONSENSUS, -counts[rater]))
+        defaults = (FactorSettings(rater=rater) for rater in raters)
+        return {data_name(usual): usual for usual in defaults} | self._store.all(FACTOR_SETTINGS)
 
     def reported_factors(self) -> dict[str, FactorSettings]:
         """The recorded ones; or else the default of the consensus, or else of each rater."""
         every = self.factor_settings()
-        agreed = {name: each for name, each in every.items() if each.rater == CONSENSUS}
+        agreed = {name: every[name] for name in every if every[name].rater == CONSENSUS}
         return self._store.all(FACTOR_SETTINGS) or agreed or every
 
     def run_factors(
@@ -110,14 +108,8 @@ class FactorAnalyses:
             grades = [{f: mark.grade for f, mark in r.marks.items()} for r in ratings.values()]
             data = code_ratings(grades, list(names), settings.coding)
             data = replace(data, case_ids=tuple(ratings), notes=cautions)
-        return analyse(
-            data,
-            data_name(settings),
-            settings.factors,
-            settings.seed,
-            settings.method,
-            settings.names,
-        )
+        source, markers = data_name(settings), settings.names
+        return analyse(data, source, settings.factors, settings.seed, settings.method, markers)
 
     def record_factors(
         self, settings: FactorSettings, reason: str = "", table: StoredTable | None = None
@@ -125,11 +117,10 @@ class FactorAnalyses:
         name = data_name(settings)
         with self._store.action(f"Record the factor analysis of {name}", reason) as change:
             if table:
+                grid, taxonomy = table.grid, self._ratings.taxonomy
                 # Its labels may show a row to be a total, so it is read whole once.
-                read_variables(
-                    table.grid, self._ratings.taxonomy, settings.columns, settings.coding
-                )
-                kept = without_texts(table.grid, self._ratings.taxonomy)
+                read_variables(grid, taxonomy, settings.columns, settings.coding)
+                kept = without_texts(grid, taxonomy)
                 change.put(TABLE, name, StoredTable.of(kept, table.source))
             with self._store.recording() as reads:
                 result = self.run_factors(settings)
@@ -169,10 +160,10 @@ class FactorAnalyses:
         varying = compress(data.names, varies(data.values))
         return list(varying) == list(result.values["variables"])
 
-    def trends(self, rater: str | None = None) -> Trends:
+    def trends(self, rater: Rater = None) -> Trends:
         """The share of each year's events in which each factor is adverse."""
         with self._store.snapshot():
             rater, factors = self._ratings.choose_rater(rater), self._ratings.taxonomy.ids
             ratings, dates = self._ratings.by_event(rater), self._reports.event_dates()
-            found = trends(ratings, dates, factors, f"ratings by {rater}")
-            return replace(found, notes=(*found.notes, *self._ratings.cautions(rater)))
+            by_year = trends(ratings, dates, factors, f"ratings by {rater}")
+            return replace(by_year, notes=(*by_year.notes, *self._ratings.cautions(rater)))

@@ -2,23 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from event_reports.records import ASRS, Rating
+from event_reports.records import ASRS, Level, Rating
 from event_reports.shares import Share, adverse_share
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.parameters import Ask
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
 from hra.ratings.prior_fitting import fit, is_root, poor_beliefs, poor_state, with_poor, with_tables
-from hra.ratings.ratings import Ratings
+from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.store.store import Store
 
 _FEW_EVENTS = 30
+_USE = Ask(
+    "Set",
+    "fit moves the root priors until the model gives the shares among failures. "
+    "direct takes those shares themselves, which overstates the priors and needs a reason.",
+    flag="--set",
+    empty="only check",
+)
+_TARGET = Ask(
+    "The failure",
+    "The failure in the model.",
+    metavar="NODE=STATE",
+    empty="as recorded, or the last leaf's first state",
+)
+_FAILURE = Ask("Tagged as", "Count the events with this tag.", empty="as recorded, or any")
+_FACTORS = Ask("Only", "Set only this factor.", flag="--factor", empty="all without parents")
 
 
 @dataclass(frozen=True)
@@ -164,6 +180,25 @@ class Priors:
             change.put(PRIORS, model.name, settings := settings.model_copy(update=update))
             change.summary = f"{model.name}: the priors of {listing(tables)}. {source}"
             return self._check(model, settings)
+
+    def check_or_set(
+        self,
+        use: Annotated[Literal["fit", "direct"] | None, _USE] = None,
+        target: Annotated[str | None, _TARGET] = None,
+        failure: Annotated[Literal["any", Level] | None, _FAILURE] = None,
+        rater: Rater = None,
+        factors: Annotated[Sequence[str], _FACTORS] = (),
+        record: Annotated[bool, Ask("Record", "Put the check in the report.")] = False,
+        network: str | None = None,
+        reason: Annotated[str, Ask("Reason")] = "",
+    ) -> PriorCheck:
+        if use:
+            return self.set(use, network, rater, target, failure, factors, reason)
+        if factors:
+            raise HraError("`factors` has no effect without `use`. Leave it out.")
+        if reason and not record:
+            raise HraError("`reason` has no effect without `use` or `record`. Leave it out.")
+        return self.check(network, rater, target, failure, record, reason)
 
     def _failures(self, settings: PriorSettings) -> dict[str, Rating]:
         """The ratings of the events that are tagged with the failure."""

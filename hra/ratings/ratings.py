@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import Annotated
 
 from event_reports.consensus import (
     CONSENSUS,
@@ -18,6 +19,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, listing
+from hra.base.parameters import Ask
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import RatingsImported, import_ratings
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
@@ -30,6 +32,29 @@ from hra.tables.layout import Layout
 
 # An event, its raters' ratings, and the decisions on it.
 Case = tuple[str, list[Rating], dict[str, Decision]]
+
+ReportId = Annotated[str, Ask("Report", "Its id.")]
+Rater = Annotated[
+    str | None,
+    Ask(
+        "Rater",
+        "Whose ratings.",
+        empty="the consensus, or the only one",
+        choose=lambda at: at.study.ratings.raters(),
+    ),
+]
+Writer = Annotated[
+    str | None, Ask("Rater", "Whose rating.", empty="a blind copy's rater, or the author")
+]
+_TAG = Ask(
+    "Failure",
+    "perception, comprehension, projection, unspecified, none, or clear.",
+    read=lambda text: None if text == "clear" else text,
+)
+_TABLE = Ask("Table", "An id column, then a column for each factor.", metavar="TABLE")
+_IMPORTED_AS = Ask("Rater", "Whose ratings.", empty="the table's rater column, or the file's stem")
+_REVERSE = Ask("Reverse", "Columns in which 5 is the worst.", commas=True)
+_ID_COLUMN = Ask("Id column", "The id column, if several could be.", flag="--id", metavar="COL")
 
 
 class Ratings:
@@ -196,7 +221,11 @@ class Ratings:
         return rating
 
     def tag(
-        self, report: str, failure: str | None, rater: str | None = None, reason: str = ""
+        self,
+        report: ReportId,
+        failure: Annotated[str | None, _TAG],
+        rater: Writer = None,
+        reason: str = "",
     ) -> Rating:
         """Where awareness failed: perception, comprehension, projection, unspecified or none."""
         rater, tag = writer(self._store, rater), None if failure is None else to_failure(failure)
@@ -226,13 +255,13 @@ class Ratings:
 
     def import_table(
         self,
-        path: PathLike,
-        rater: str | None = None,
-        reverse: Collection[str] = (),
+        path: Annotated[PathLike, _TABLE],
+        rater: Annotated[str | None, _IMPORTED_AS] = None,
+        reverse: Annotated[Collection[str], _REVERSE] = (),
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
-        id_column: str | None = None,
+        id_column: Annotated[str | None, _ID_COLUMN] = None,
         layout: Layout | None = None,
     ) -> RatingsImported:
         """A blank cell leaves an earlier grade as it is. `reverse` names columns with 5 worst."""

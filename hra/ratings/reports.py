@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import itemgetter
+from typing import Annotated
 
 from event_reports.dates import DateOrder
 from event_reports.records import Exclusion
@@ -10,14 +11,17 @@ from event_reports.records import Report as Report
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import listing
+from hra.base.parameters import Ask
 from hra.ratings import search
 from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
-from hra.ratings.sources.reading import Reading, read_files
+from hra.ratings.sources.reading import ReportReading, read_files
 from hra.store.store import Store
 from hra.tables.layout import Layout
 from networks.engine.execute import Progress
 from networks.inference import without_collection
+
+_WHY = Ask("Reason", "Why no statistic is to count it.")
 
 
 class Reports:
@@ -105,7 +109,7 @@ class Reports:
     def exclusion(self, id_: str) -> Exclusion | None:
         return self._store.get(EXCLUSION, self.event_of(id_))
 
-    def exclude(self, ids: str | Sequence[str], reason: str) -> None:
+    def exclude(self, ids: str | Sequence[str], reason: Annotated[str, _WHY]) -> None:
         """Marks their events as out of scope. Their ratings stay, and no longer count."""
         if not reason.strip():
             raise HraError("Say why it is out of scope. On the command line, give --reason.")
@@ -139,11 +143,31 @@ class Reports:
         layout: Layout | None = None,
     ) -> ReportsImported:
         """Exports, tables with a text column, documents, and folders of those, in one action."""
-        columns = (id_column, title_column, date_column, text_column)
-        how = Reading(*columns, date_order, prefix, encoding, sheet, layout or Layout())
+        how = ReportReading(
+            id=id_column,
+            title=title_column,
+            date=date_column,
+            text=text_column,
+            prefix=prefix,
+            codes=codes,
+            skip_unreadable=skip_unreadable,
+            date_order=date_order,
+            sheet=sheet,
+            encoding=encoding,
+            layout=layout or Layout(),
+        )
+        return self.import_as(paths, how, reason, progress)
+
+    def import_as(
+        self,
+        paths: Sequence[PathLike],
+        how: ReportReading,
+        reason: str = "",
+        progress: Progress | None = None,
+    ) -> ReportsImported:
         with without_collection():
-            reports, notes = read_files(paths, how, skip_unreadable, progress)
-            return replace(self.add(reports, codes, reason, progress), notes=tuple(notes))
+            reports, notes = read_files(paths, how, progress)
+            return replace(self.add(reports, how.codes, reason, progress), notes=tuple(notes))
 
     def add(
         self,

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from event_reports.factor_analysis import FactorAnalysis
 from event_reports.proposals import Arc, propose
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
+from hra.base.parameters import Ask
 from hra.network.network import Network
 from hra.network.networks import NetworkAdded, Networks
 from hra.ratings.factors import FactorAnalyses, data_name
@@ -18,6 +19,10 @@ from hra.store.store import Store
 OUTCOME = "sa"
 Judged = Literal["accept", "reverse", "reject", "reopen"]
 _STATES, _OUTCOME_STATES = ("poor", "nominal", "good"), ("lost", "kept")
+Data = Annotated[
+    str | None, Ask("Data", "Whose ratings, or which recorded table.", flag="--rater --table")
+]
+_NAMES = Ask("Names", "For F1, F2 and so on.", metavar="NAME...")
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ class Structure:
         return [name for name in names if name in self._analyses.factor_settings()]
 
     def name_factors(
-        self, names: Sequence[str], data: str | None = None, reason: str = ""
+        self, names: Annotated[Sequence[str], _NAMES], data: Data = None, reason: str = ""
     ) -> FactorAnalysis:
         """In the factors' order. An empty name leaves one unnamed."""
         if OUTCOME in map(str.strip, names):
@@ -85,7 +90,7 @@ class Structure:
             markers = self._analyses.run_factors(settings).markers(names)
             return self._analyses.record_factors(settings.model_copy(update={"names": markers}))
 
-    def propose(self, data: str | None = None) -> Proposal:
+    def propose(self, data: Data = None) -> Proposal:
         with self._store.snapshot():
             settings = self.settings(data)
             analysis = self._analyses.run_factors(settings)
@@ -136,7 +141,11 @@ class Structure:
             return self.propose(data)
 
     def build(
-        self, name: str, data: str | None = None, replace: bool = False, reason: str = ""
+        self,
+        name: Annotated[str, Ask("Name", "Of the new network.")] = "From the factors",
+        data: Data = None,
+        replace: Annotated[bool, Ask("Replace", "Replace a network of that name.")] = False,
+        reason: str = "",
     ) -> NetworkAdded:
         """A network of the accepted arcs. It has no numbers yet: each table needs input."""
         proposal, taxonomy = self.propose(data), self._ratings.taxonomy

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from event_reports.records import Rating
 from event_reports.taxonomy import Taxonomy as Taxonomy
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.marks import put_rating
@@ -19,6 +20,9 @@ from hra.store.kinds import THE_ONE
 from hra.store.store import Store
 from hra.tables.layout import Layout
 
+_SOURCE = Ask("Taxonomy", "eleven, spar-h, a YAML file or a table.", metavar="TAXONOMY")
+_OUTPUT = Ask("YAML file", "The YAML file to write.", flag="--output -o", output=True)
+
 
 class Taxonomies:
     def __init__(self, store: Store, ratings: Ratings) -> None:
@@ -27,12 +31,12 @@ class Taxonomies:
     def get(self) -> Taxonomy:
         return self._ratings.taxonomy
 
-    def export(self, path: PathLike, replace: bool = False) -> Path:
+    def export(self, path: Annotated[PathLike, _OUTPUT], replace: bool = False) -> Path:
         return write_taxonomy(self.get(), path, replace)
 
     def use(
         self,
-        source: PathLike | Taxonomy,
+        source: Annotated[PathLike | Taxonomy, _SOURCE],
         reason: str = "",
         encoding: str | None = None,
         sheet: str | None = None,

@@ -37,7 +37,7 @@ async def test_a_filtered_report_stays_while_it_is_rated_on_a_new_factor(study):
     async with workbench(study) as analyst:
         await analyst.press("s")
         await analyst.type("another")
-        await analyst.press("right", "enter", "F", "right", "enter", "enter", "1", "2")
+        await analyst.press("down", "enter", "F", "right", "enter", "enter", "1", "2")
         await analyst.sees("Work processes")
     assert list(study.ratings.get("A", "tester").marks) == ["available_time", "stress"]
 
@@ -69,7 +69,7 @@ async def test_factors_are_named_arcs_judged_and_priors_fitted(study, modelled):
     async with workbench(study) as analyst:
         await analyst.press("4")
         await analyst.more("priors")
-        await analyst.press("right", "right", "enter")
+        await analyst.press("right", "enter")
         await analyst.sees("fitted so that the model")
         await analyst.press("escape", "2")
         await analyst.sees("KMO")

@@ -1,48 +1,46 @@
 """Factor analysis of ratings or of a table."""
 
 from functools import partial
-from typing import Any, Literal, cast
+from pathlib import Path
+from typing import Annotated
 
 from textual.app import ComposeResult
 
 import hra
-from hra.base import split_names
+from hra import report
+from hra.base import Ask
 from hra.blocks import Paragraph, Table, counted
 from hra.network import NetworkAdded
 from hra.plans import factor_command
-from hra.ratings import FactorSettings, Proposal, data_name, factor_blocks, method_of, trend_blocks
+from hra.ratings import (
+    FactorOptions,
+    FactorSettings,
+    Proposal,
+    data_name,
+    factor_blocks,
+    trend_blocks,
+    with_options,
+)
 from tui.keys import key
-from tui.screens.form import ENCODING, SHEET, Field, Values
-from tui.screens.layout_fields import LAYOUT, layout_of
+from tui.screens.form import Field
 from tui.screens.proposal import ProposalScreen
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
 
-_BY_RULE = "by rule"
-_METHODS = {
-    "correlation": (
-        "Polychoric suits a few ordered grades.",
-        ("pearson", "spearman", "polychoric"),
-    ),
-    "extraction": (
-        "Principal components, principal axes, or maximum likelihood.",
-        ("components", "axis", "likelihood"),
-    ),
-    "rotation": (
-        "Promax and oblimin let the factors correlate.",
-        ("varimax", "promax", "oblimin", "none"),
-    ),
-}
+_TABLE = Ask("Table", "CSV, TSV, a workbook or an SPSS file. The study keeps a copy.")
+_WORKBOOK = Ask("Workbook", output=True)
+_FIGURES = Ask("Figures", "A folder for three SVG files, if wanted.")
 
 
 class FactorsTab(StepTab):
     STEP = "Factors"
     METHOD = (
-        "Factor analysis shows which factors are rated alike. KMO below 0.6 "
-        "means little common structure, and eigenvalues that do not beat random data may be "
-        "chance: the scree plot's dotted line is what random data of this size reaches one time in "
-        "twenty. The screen is always computed from the present ratings; recording puts its "
-        "settings in the report."
+        "Factor analysis shows which factors are rated alike. "
+        "KMO below 0.6 means little common structure, "
+        "and eigenvalues that do not beat random data may be chance: "
+        "the scree plot's dotted line is what random data of this size reaches one time in twenty. "
+        "The screen is always computed from the present ratings; "
+        "recording puts its settings in the report."
     )
     BINDINGS = [
         key("record", "record", "Record this analysis for the report", "record"),
@@ -77,7 +75,8 @@ class FactorsTab(StepTab):
 
     def _say(self, message: str) -> None:
         self._result = None
-        message += " Here, s has those settings." * (" --" in message)
+        if " --" in message:
+            message += " Here, s has those settings."
         reader = self.query_one(Reader)
         reader.show([Paragraph(message)], "Factor analysis")
         reader.border_subtitle = ""
@@ -85,9 +84,9 @@ class FactorsTab(StepTab):
     def _show(self, result: "hra.FactorAnalysis") -> None:
         """The loadings come first, and the border says how far they can be trusted."""
         self._result, reader, blocks = result, self.query_one(Reader), list(factor_blocks(result))
-        loadings = blocks.pop(next(n for n, each in enumerate(blocks) if isinstance(each, Table)))
+        loadings = blocks.pop(next(n for n, block in enumerate(blocks) if isinstance(block, Table)))
         reader.show([loadings, *blocks], f"Factors of {result.source}")
-        notes = f"{counted(len(result.notes), 'note')}, " * bool(result.notes)
+        notes = f"{counted(len(result.notes), 'note')}, " if result.notes else ""
         reader.border_subtitle = (
             f"{counted(result.cases, 'case')} · KMO {result.kmo:.3f} · ↓ {notes}tests, scree plot"
         )
@@ -103,15 +102,14 @@ class FactorsTab(StepTab):
             self.copy(factor_command(settings, str(self.study.path)))
 
     def action_name(self) -> None:
-        if found := self._result:
-            fields = [
-                Field(str(k), f"F{k}", name * (name != f"F{k}"), ", ".join(scale.variables))
-                for k, (name, scale) in enumerate(zip(found.names, found.scales, strict=True), 1)
-            ]
-            name = self.study.structure.name_factors
-            self.ask(
-                "Name the factors", fields, lambda v: name([*v.values()], found.source), slow=True
-            )
+        if not (result := self._result):
+            return
+        fields = [
+            Field(str(k), f"F{k}", "" if name == f"F{k}" else name, ", ".join(scale.variables))
+            for k, (name, scale) in enumerate(zip(result.names, result.scales, strict=True), 1)
+        ]
+        name = partial(self.study.structure.name_factors, data=result.source)
+        self.ask("Name the factors", fields, lambda values: name([*values.values()]), slow=True)
 
     def action_propose(self) -> None:
         def closed(added: NetworkAdded | None) -> None:
@@ -119,15 +117,15 @@ class FactorsTab(StepTab):
             if added:
                 self.work_on(added)
                 self.tell(
-                    f"{added.name} is on tab 4, where its nodes need recipes. Tab 3 weighs their "
-                    "parents."
+                    f"{added.name} is on tab 4, where its nodes need recipes. "
+                    "Tab 3 weighs their parents."
                 )
 
         def show(proposal: Proposal) -> None:
             self.app.push_screen(ProposalScreen(self.study, proposal), closed)
 
-        if found := self._result:
-            self.wait("Proposing", lambda _: self.study.structure.propose(found.source), show)
+        if result := self._result:
+            self.wait("Proposing", lambda _: self.study.structure.propose(result.source), show)
 
     def action_trends(self) -> None:
         if (settings := self._settings()) and settings.rater:
@@ -141,32 +139,21 @@ class FactorsTab(StepTab):
         return {"Show the trends by year": self.action_trends}
 
     def exports(self) -> Actions:
-        return (
-            {"The whole analysis with each case's scores, as a workbook": self._export}
-            if self._result
-            else {}
-        )
+        if not self._result:
+            return {}
+        export = partial(self._export, self._result)
+        return {"The whole analysis with each case's scores, as a workbook": export}
 
-    def _export(self) -> None:
-        from hra.report import export_factors, export_figures
-
-        def submit(result: "hra.FactorAnalysis", values: Values) -> str:
-            written = [export_factors(result, values.path("file"))]
-            written += export_figures(result, values.path("figures")) if values["figures"] else []
+    def _export(self, result: "hra.FactorAnalysis") -> None:
+        def write(
+            file: Annotated[Path, _WORKBOOK], figures: Annotated[Path | None, _FIGURES] = None
+        ) -> str:
+            written = [report.export_factors(result, file)]
+            written += report.export_figures(result, figures) if figures else []
             return f"Wrote {', '.join(map(str, written))}."
 
-        fields = [
-            Field(
-                "file", "Workbook", str(self.study.path.with_suffix(".factors.xlsx")), kind="output"
-            ),
-            Field(
-                "figures", "Figures", hint="A folder for three SVG files, if wanted.", kind="path"
-            ),
-        ]
-        if self._result:
-            self.ask(
-                "Export the analysis", fields, partial(submit, self._result), self.tell, slow=True
-            )
+        usual = {"file": self.study.path.with_suffix(".factors.xlsx")}
+        self.call("Export the analysis", write, self.tell, values=usual, slow=True)
 
     def action_forget(self) -> None:
         if settings := self._settings():
@@ -181,89 +168,24 @@ class FactorsTab(StepTab):
         self.workspace.changed()
 
     def action_settings(self) -> None:
-        if settings := self._settings():
+        if not (settings := self._settings()):
+            return
 
-            def submit(values: Values) -> object:
-                columns, factors, coding, seed = _choices(values)
-                chosen = {
-                    "columns": tuple(columns) or None,
-                    "factors": factors,
-                    "coding": coding,
-                    "seed": seed,
-                    "method": method_of(**_method(values)),
-                }
-                return self.study.analyses.record_factors(settings.model_copy(update=chosen))
+        def record(options: FactorOptions) -> None:
+            self.study.analyses.record_factors(with_options(settings, options))
 
-            self.ask(f"Factors of {data_name(settings)}", _fields(settings), submit, slow=True)
+        values = vars(settings) | vars(settings.method)
+        self.call(f"Factors of {data_name(settings)}", record, values=values, slow=True)
 
     def action_table(self) -> None:
-        def submit(values: Values) -> "hra.FactorAnalysis":
-            file = (values.path("file"), values.optional("encoding"), values.optional("sheet"))
-            return self.study.analyses.factor(
-                None,
-                *_choices(values),
-                *file,
-                record=True,
-                layout=layout_of(values),
-                **_method(values),
-            )
+        def analyse(
+            table: Annotated[Path, _TABLE],
+            options: FactorOptions,
+            sheet: str | None = None,
+            encoding: str | None = None,
+            layout: "hra.Layout | None" = None,
+        ) -> str:
+            factor = partial(self.study.analyses.factor, record=True, **vars(options))
+            return factor(table=table, sheet=sheet, encoding=encoding, layout=layout).source
 
-        file = Field(
-            "file",
-            "Table",
-            kind="path",
-            hint="CSV, TSV, a workbook or an SPSS file. The study keeps a copy.",
-        )
-        fields = [file, *_fields(FactorSettings()), SHEET, ENCODING, *LAYOUT]
-        self.ask(
-            "Analyse a table", fields, submit, lambda result: self._switch(result.source), slow=True
-        )
-
-
-def _method(values: Values) -> dict[str, Any]:
-    return {key: values[key] for key in _METHODS}
-
-
-def _fields(settings: FactorSettings) -> list[Field]:
-    codings = (_BY_RULE, "grades", "adverse", "zero")
-    coding = (
-        "Not mentioned is missing (grades), not adverse (adverse) or 0 (zero). The rule takes "
-        "grades only where they are dense."
-    )
-    return [
-        Field("coding", "Coding", settings.coding or _BY_RULE, coding, "choice", codings),
-        *(
-            Field(key, key.capitalize(), getattr(settings.method, key), hint, "choice", options)
-            for key, (hint, options) in _METHODS.items()
-        ),
-        Field(
-            "factors",
-            "Factors",
-            str(settings.factors or ""),
-            "Empty keeps the eigenvalues above 1.",
-        ),
-        Field(
-            "columns",
-            "Columns",
-            ", ".join(settings.columns or ()),
-            "Separated by commas. Empty takes all.",
-        ),
-        Field("seed", "Seed", str(settings.seed), "For the random data of parallel analysis."),
-    ]
-
-
-def _choices(
-    values: Values,
-) -> tuple[list[str], int | None, Literal["grades", "adverse", "zero"] | None, int]:
-    coding = (
-        None
-        if values["coding"] == _BY_RULE
-        else cast(Literal["grades", "adverse", "zero"], values["coding"])
-    )
-    seed = values.whole("seed")
-    return (
-        split_names(values["columns"]),
-        values.whole("factors"),
-        coding,
-        1 if seed is None else seed,
-    )
+        self.call("Analyse a table", analyse, self._switch, slow=True)

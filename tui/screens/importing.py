@@ -1,171 +1,78 @@
 """The dialogs that import reports and ratings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import cast, get_args
+from typing import Any
 
 import hra
-from hra.base import split_names
+from hra.base import Parameters
 from hra.ratings import (
-    DateOrder,
     Preview,
     RatingsImported,
-    Reading,
+    ReportPaths,
+    ReportReading,
     ReportsImported,
     imported_rating_blocks,
     imported_report_blocks,
 )
-from tui.screens.form import ENCODING, SHEET, Field, Form, Values
-from tui.screens.layout_fields import LAYOUT, layout_of
+from tui.screens.busy import Progress
+from tui.screens.form import Field, Values, field_of
 from tui.screens.step_tab import StepTab
 
-_NO_COLUMN, _DETECT = "(none)", "detect"
+_NO_COLUMN = "(none)"
 _PARTS = ("text", "id", "title", "date")
 
 
 def import_reports(tab: StepTab) -> None:
     """Known formats go straight in. A plain table first shows its columns, to be mapped."""
-    fields = [
-        Field(
-            "files",
-            "Files or folders",
-            kind="path",
-            hint="Exports, tables, PDF, Word or text. Separate several with ; or use *.",
-        ),
-        Field("prefix", "Id prefix", hint="Keeps apart two tables that use the same ids."),
-        Field("codes", "Source's codes", kind="choice", options=("as a rater", "leave out")),
-        Field("unreadable", "Unreadable files", kind="choice", options=("stop", "skip")),
-        _date_order(None),
-        SHEET,
-        ENCODING,
-        *LAYOUT,
-    ]
 
-    def submit(values: Values) -> ReportsImported | Callable[[], Form]:
-        paths = values.paths("files")
-        how = Reading(
-            prefix=values["prefix"],
-            encoding=values.optional("encoding"),
-            sheet=values.optional("sheet"),
-            date_order=_order_in(values),
-            layout=layout_of(values),
-        )
+    def submit(files: ReportPaths, how: ReportReading, progress: Progress) -> Callable[[], None]:
+        """Gives what is to be shown next."""
+        # The import says what is wrong with a file, or skips it.
+        with suppress(*hra.INPUT_ERRORS):
+            if (preview := hra.preview_reports(files[0], how)).samples:
+                return partial(_map_columns, tab, preview, files, how)
+        return partial(_tell, tab, tab.study.reports.import_as(files, how, progress=progress))
 
-        def run(how: Reading, own: Values) -> ReportsImported:
-            return tab.study.reports.import_files(
-                *paths,
-                id_column=how.id,
-                title_column=how.title,
-                date_column=how.date,
-                text_column=how.text,
-                date_order=how.date_order,
-                prefix=how.prefix,
-                codes=values["codes"] == "as a rater",
-                encoding=how.encoding,
-                sheet=how.sheet,
-                skip_unreadable=values["unreadable"] == "skip",
-                progress=own.progress,
-                layout=how.layout,
-            )
-
-        found = _plain_table(paths[0], how)
-        return partial(_mapping, found, how, run, finish) if found else run(how, values)
-
-    def finish(result: ReportsImported | Callable[[], Form]) -> None:
-        tab.workspace.changed()
-        if callable(result):
-            tab.app.push_screen(result())
-        elif result.notes:
-            tab.page("Reports imported", imported_report_blocks(result))
-        else:
-            tab.tell(result)
-
-    tab.ask("Import reports", fields, submit, finish, slow=True)
+    tab.call("Import reports", submit, lambda show: show(), without=_PARTS)
 
 
-def _date_order(order: DateOrder | None) -> Field:
-    hint = "For dates such as 01/02/2020."
-    return Field(
-        "order", "Date order", order or "", hint, "choice", (_DETECT, *get_args(DateOrder))
-    )
+def _tell(tab: StepTab, result: ReportsImported) -> None:
+    if result.notes:
+        tab.page("Reports imported", imported_report_blocks(result))
+    else:
+        tab.tell(result)
 
 
-def _order_in(values: Values) -> DateOrder | None:
-    return None if values["order"] == _DETECT else cast(DateOrder, values["order"])
+def _map_columns(tab: StepTab, preview: Preview, files: ReportPaths, how: ReportReading) -> None:
+    shown = {name: f"{name}: {value[:60]}" for name, value in preview.samples.items()}
+    longest = max(preview.samples, key=lambda name: len(preview.samples[name]))
+    usual = preview.columns._asdict() | {"text": preview.columns.text or longest}
+    hint = "Each column is shown with its first value. The others are kept as details."
+    fields = []
+    for part in _PARTS:
+        options = [*shown.values()] if part == "text" else [_NO_COLUMN, *shown.values()]
+        chosen = shown.get(usual[part], _NO_COLUMN)
+        fields.append(Field(part, part.capitalize(), chosen, hint, "choice", options))
+    (order,) = (p for p in Parameters(ReportReading) if p.name == "date_order")
+    fields.append(field_of(order, order.text(how.date_order)))
 
+    def submit(values: Values) -> ReportsImported:
+        headings = {text: name for name, text in shown.items()}
+        columns: dict[str, Any] = {part: headings.get(values[part], "") for part in _PARTS}
+        mapped = replace(how, date_order=order.read(values[order.name]), **columns)
+        return tab.study.reports.import_as(files, mapped, progress=values.progress)
 
-def _plain_table(path: Path, how: Reading) -> Preview | None:
-    try:
-        found = hra.preview_reports(path, how)
-    except hra.INPUT_ERRORS:
-        # The import says why, or skips the file.
-        return None
-    return found if found.samples else None
-
-
-def _mapping(
-    found: Preview,
-    how: Reading,
-    run: Callable[[Reading, Values], ReportsImported],
-    finish: Callable[[ReportsImported], None],
-) -> Form:
-    shown = {f"{name}: {value[:60]}": name for name, value in found.samples.items()}
-    longest = max(found.samples, key=lambda name: len(found.samples[name]))
-    usual = found.columns._replace(text=found.columns.text or longest)
-    fields = [
-        Field(
-            part,
-            part.capitalize(),
-            next(
-                (text for text, name in shown.items() if name == getattr(usual, part)), _NO_COLUMN
-            ),
-            "Each column is shown with its first value. The others are kept as details.",
-            "choice",
-            [*[_NO_COLUMN] * (part != "text"), *shown],
-        )
-        for part in _PARTS
-    ]
-    fields.append(_date_order(how.date_order))
-
-    def reading(values: Values) -> Reading:
-        text, id_, title, date = (shown.get(values[part], "") for part in _PARTS)
-        return replace(how, id=id_, title=title, date=date, text=text, date_order=_order_in(values))
-
-    title = f"The columns of {found.file}"
-    return Form(title, fields, lambda values: run(reading(values), values), finish, slow=True)
+    tab.ask(f"The columns of {preview.file}", fields, submit, partial(_tell, tab), slow=True)
 
 
 def import_ratings(tab: StepTab, then: Callable[[str], object]) -> None:
     """`then` gets the rater."""
-    fields = [
-        Field("file", "Table", kind="path", hint="An id column, then a column for each factor."),
-        Field("rater", "Rater", hint="Empty takes the table's rater column, or the file's name."),
-        Field(
-            "reverse",
-            "Reverse",
-            hint="Factors whose column has 5 for the worst, as: complexity, stress",
-        ),
-        Field("id", "Id column", hint="Needed only where several columns could hold the ids."),
-        SHEET,
-        ENCODING,
-        *LAYOUT,
-    ]
-
-    def submit(values: Values) -> RatingsImported:
-        options = (values.optional("encoding"), values.optional("sheet"))
-        return tab.study.ratings.import_table(
-            values.path("file"),
-            values.optional("rater"),
-            split_names(values["reverse"]),
-            *options,
-            id_column=values.optional("id"),
-            layout=layout_of(values),
-        )
 
     def show(result: RatingsImported) -> None:
         then(result.raters[0])
         tab.page("Ratings imported", imported_rating_blocks(result))
 
-    tab.ask("Import ratings", fields, submit, show, slow=True)
+    tab.call("Import ratings", tab.study.ratings.import_table, show, slow=True)

@@ -9,12 +9,13 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 import hra
+from hra.base import Parameters
 from hra.network import NetworkAdded
 from hra.ratings import Judged, Proposal, arc_text, evidence_text, verdict_text
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.busy import Busy
-from tui.screens.form import Field, Form, Values
+from tui.screens.form import Field, Form, Values, fields_of
 from tui.text import plain
 from tui.widgets.report_list import ReportList
 
@@ -47,7 +48,7 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         self._proposal = proposal
         self._list.fill([str(i) for i in range(len(proposal.arcs))])
         self._list.action_step(step)
-        waiting = sum(verdict is None for _, verdict in proposal.arcs)
+        waiting = len(proposal.waiting)
         self._list.border_title = plain(f"Arcs from {proposal.source}: {waiting} open")
 
     def _describe(self, key: str) -> str:
@@ -57,7 +58,7 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
 
     def on_report_list_moved(self) -> None:
         positions = self.query_one("#positions", Static)
-        lines = [plain(f"Note: {each}", "italic") for each in self._proposal.notes]
+        lines = [plain(f"Note: {note}", "italic") for note in self._proposal.notes]
         if self._proposal.arcs:
             arc, verdict = self._proposal.arcs[self._list.cursor]
             positions.border_title = plain(f"{arc_text(arc, verdict)}: {verdict_text(verdict)}")
@@ -86,23 +87,17 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         def submit(values: Values) -> Proposal:
             return self._judge([self._list.cursor + 1], "reject", values["reason"])
 
-        form = Form(
-            "Reject the arc", [Field("reason", "Reason")], submit, partial(self._show, 1), slow=True
-        )
-        self.app.push_screen(form)
+        fields, then = [Field("reason", "Reason")], partial(self._show, 1)
+        self.app.push_screen(Form("Reject the arc", fields, submit, then, slow=True))
 
     def action_build(self) -> None:
-        def submit(values: Values) -> NetworkAdded:
-            replace = values["taken"] == "replace it"
-            return self._structure.build(values["name"], self._proposal.source, replace)
+        build = Parameters(self._structure.build, without=("data", "reason"))
+
+        def submit(values: Values) -> object:
+            return values.call(build, data=self._proposal.source)
 
         def close(added: NetworkAdded) -> None:
             self.dismiss(added)
 
-        fields = [
-            Field("name", "Name", "From the factors"),
-            Field("taken", "If it exists", kind="choice", options=("stop", "replace it")),
-        ]
-        self.app.push_screen(
-            Form("Build a network of the accepted arcs", fields, submit, close, slow=True)
-        )
+        title = "Build a network of the accepted arcs"
+        self.app.push_screen(Form(title, fields_of(build), submit, close, slow=True))

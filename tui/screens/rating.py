@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.binding import Binding
@@ -11,9 +10,9 @@ from textual.widgets import Input, Static
 
 import hra
 from hra.base import INPUT_ERRORS
-from hra.ratings import quality_blocks
+from hra.ratings import Suggestion, quality_blocks
 from tui.keys import key
-from tui.screens.form import Field
+from tui.screens.busy import Progress
 from tui.screens.picker import Picker
 from tui.screens.step_tab import StepTab
 from tui.text import one_line, plain, printable
@@ -21,10 +20,8 @@ from tui.widgets.rating_pane import RatingPane
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
-if TYPE_CHECKING:
-    from hra.ratings import Suggestion
-
 _NO_QUOTATION = "(no quotation)"
+_SCROLL = "While rating: scroll the report"
 _LEARN_EVERY = 10
 _TAGS = {
     "perception: a cue was missed": "perception",
@@ -43,13 +40,7 @@ class RatingTab(StepTab):
             "finish", "finish", "While rating: mark the remaining factors as not mentioned", "rest"
         ),
         key("accept", "accept", "While rating: accept the suggestion"),
-        Binding(
-            "pagedown",
-            "scroll_text(1)",
-            "While rating: scroll the report",
-            show=False,
-            tooltip="While rating: scroll the report",
-        ),
+        Binding("pagedown", "scroll_text(1)", _SCROLL, show=False, tooltip=_SCROLL),
         Binding("pageup", "scroll_text(-1)", show=False),
         key("change", "tag", "Tag the level at which awareness failed"),
         key("delete", "scope", "Mark the report as out of scope, or back in"),
@@ -86,11 +77,10 @@ class RatingTab(StepTab):
             self._use(None)
         if self.suggester and abs(rated - self._learnt_at) >= _LEARN_EVERY:
             self._learnt_at = rated
-            self.compute(
-                lambda p: self.study.suggestions.learn(progress=p),
-                self._use,
-                self.workspace.complain,
-            )
+            self.compute(self._learn, self._use, self.workspace.complain)
+
+    def _learn(self, progress: Progress) -> "hra.Suggester":
+        return self.study.suggestions.learn(progress=progress)
 
     def _describe(self, id_: str) -> str:
         try:
@@ -111,28 +101,17 @@ class RatingTab(StepTab):
         reader, id_ = self.query_one(Reader), self.list.current
         try:
             report = self.study.reports.get(id_) if id_ else None
-            rating = (
-                self.study.ratings.get(id_, self.whose)
-                if id_
-                else hra.Rating(rater=self.whose, report="")
-            )
+            rating = hra.Rating(rater=self.whose, report="")
+            if id_:
+                rating = self.study.ratings.get(id_, self.whose)
             if report and self.suggester and not self._suggested:
                 self._suggested = self.suggester.suggest(report)
-            self.pane.show(rating, {f: each.probability for f, each in self._suggested.items()})
+            self.pane.show(rating, {f: s.probability for f, s in self._suggested.items()})
             self._show_levels(rating)
             if report is None:
                 reader.show_text(plain(self.nothing_listed()))
                 return
-            title = [
-                report.id,
-                report.date,
-                report.details.get("Plant Name") or report.details.get("Site"),
-            ]
-            title += [
-                f"revises {report.revises}" * bool(report.revises),
-                "synthetic" * report.synthetic,
-            ]
-            reader.show_text(self._marked_up(report, rating), " · ".join(filter(None, title)))
+            reader.show_text(self._marked_up(report, rating), _title(report))
         except INPUT_ERRORS as error:
             reader.show_text(plain(str(error)))
 
@@ -142,9 +121,7 @@ class RatingTab(StepTab):
         if exclusion := self.study.reports.exclusion(report.id):
             text = plain(f"Out of scope: {exclusion.reason}\n\n", "italic") + text
         if self.pane.has_focus and (suggestion := self._suggested.get(self.pane.factor)):
-            text.highlight_words(
-                list(map(printable, suggestion.sentences)), "bold italic deep_sky_blue3"
-            )
+            text.highlight_words(map(printable, suggestion.sentences), "bold italic deep_sky_blue3")
         for factor, mark in rating.marks.items():
             if mark.quote:
                 chosen = factor == self.pane.quotable and self.pane.has_focus
@@ -158,18 +135,15 @@ class RatingTab(StepTab):
         mark = rating.marks.get(factor.id)
         lines = [one_line(factor.question, "italic")]
         for grade, level in enumerate(factor.levels, 1):
-            lines.append(
-                one_line(f"{grade} {level}", "reverse" if mark and mark.grade == grade else "")
-            )
+            style = "reverse" if mark and mark.grade == grade else ""
+            lines.append(one_line(f"{grade} {level}", style))
         levels.update(Text("\n").join(lines))
         levels.border_title = one_line(factor.name)
         quotable = rating.marks.get(self.pane.quotable)
         label = self.taxonomy.require(self.pane.quotable).name
-        levels.border_subtitle = one_line(
-            f"q quotes for {label}"
-            if quotable and quotable.grade
-            else ". the rest are not mentioned"
-        )
+        can_quote = quotable and quotable.grade
+        keys = f"q quotes for {label}" if can_quote else ". the rest are not mentioned"
+        levels.border_subtitle = one_line(keys)
         why, suggestion = self.query_one("#why", Static), self._suggested.get(factor.id)
         why.set_class(suggestion is not None, "-shown")
         if suggestion:
@@ -215,56 +189,46 @@ class RatingTab(StepTab):
             self.attempt(lambda: self.study.ratings.finish(id_, self.rater))
 
     def action_quote(self) -> None:
-        id_, factor = self._may_rate(), self.taxonomy.require(self.pane.quotable)
-        mark = self.study.ratings.get(id_, self.rater).marks.get(factor.id) if id_ else None
-        if id_ and not (mark and mark.grade):
-            self.workspace.complain(f"Grade {factor.name} from 1 to 5 first, then quote.")
-        if not (id_ and mark and mark.grade):
+        if not (id_ := self._may_rate()):
             return
+        factor = self.taxonomy.require(self.pane.quotable)
+        mark = self.study.ratings.get(id_, self.rater).marks.get(factor.id)
+        if not (mark and mark.grade):
+            self.workspace.complain(f"Grade {factor.name} from 1 to 5 first, then quote.")
+            return
+        rate = partial(self.study.ratings.rate, id_, factor.id, mark.grade, rater=self.rater)
 
         def quote(words: str) -> None:
-            words = "" if words == _NO_QUOTATION else words
-            self.attempt(
-                lambda: self.study.ratings.rate(id_, factor.id, mark.grade, words, self.rater)
-            )
+            self.attempt(partial(rate, "" if words == _NO_QUOTATION else words))
 
-        sentences = self.study.reports.get(id_).sentences() + [_NO_QUOTATION] * bool(mark.quote)
+        sentences = self.study.reports.get(id_).sentences()
+        if mark.quote:
+            sentences.append(_NO_QUOTATION)
         title = f"Which words support {factor.name} = {mark.grade}?"
         self.app.push_screen(Picker(title, sentences, quote, typed="Only these words", large=True))
 
     def action_tag(self) -> None:
         if id_ := self._may_rate():
             tag = partial(self.study.ratings.tag, id_, rater=self.rater)
-            self.pick(
-                "Where did awareness fail?",
-                list(_TAGS),
-                lambda text: self.attempt(lambda: tag(_TAGS[text])),
-            )
+            title = "Where did awareness fail?"
+            self.pick(title, list(_TAGS), lambda text: self.attempt(partial(tag, _TAGS[text])))
 
     def action_scope(self) -> None:
         reports, id_ = self.study.reports, self.list.current
         if id_ and reports.exclusion(id_):
             self.attempt(lambda: reports.include(id_))
         elif id_:
-            reasons = list(dict.fromkeys(each.reason for each in reports.excluded().values()))
-            field = Field("reason", "Reason", hint="No statistic will count it.", options=reasons)
-            self.ask(
-                f"Put {id_} out of scope",
-                [field],
-                lambda values: reports.exclude(id_, values["reason"]),
-            )
+            reasons = {"reason": dict.fromkeys(why.reason for why in reports.excluded().values())}
+            self.call(f"Put {id_} out of scope", partial(reports.exclude, id_), options=reasons)
 
     def action_rater(self) -> None:
         def switch(name: str) -> None:
             self.rater, self.viewing = name, None
             self.workspace.changed()
 
-        names = dict.fromkeys(
-            [self.study.about.rater or self.study.author, *self.study.ratings.raters()]
-        )
-        self.pick(
-            "Rate as whom? Choose, or type a new name", list(names), switch, typed="New rater"
-        )
+        usual = self.study.about.rater or self.study.author
+        names = list(dict.fromkeys([usual, *self.study.ratings.raters()]))
+        self.pick("Rate as whom? Choose, or type a new name", names, switch, typed="New rater")
 
     def _use(self, suggester: "hra.Suggester | None") -> None:
         self.suggester, self._suggested = suggester, {}
@@ -277,48 +241,41 @@ class RatingTab(StepTab):
             self._use(suggester)
             then(suggester)
 
-        self.wait(
-            "Learning from the ratings", lambda p: self.study.suggestions.learn(progress=p), learnt
-        )
+        self.wait("Learning from the ratings", self._learn, learnt)
 
     def action_suggest(self) -> None:
+        def announce(suggester: "hra.Suggester") -> None:
+            count = len(suggester.learnt_from)
+            self.tell(f"Learnt from {count:,} rated report(s). Under m you can see how well.")
+
         if self.suggester:
             self.cancel_computing()
             self._use(None)
         else:
-            self.learn(
-                lambda s: self.tell(
-                    f"Learnt from {len(s.learnt_from):,} rated report(s). Under m you can see how "
-                    "well."
-                )
-            )
+            self.learn(announce)
 
     def action_quality(self) -> None:
-        self.learn(lambda found: self.page("Suggestions", quality_blocks(found)))
+        self.learn(lambda suggester: self.page("Suggestions", quality_blocks(suggester)))
 
     def action_accept(self) -> None:
-        id_, factor, suggester = (
-            self._may_rate(),
-            self.taxonomy.require(self.pane.factor),
-            self.suggester,
-        )
-        if not (id_ and suggester):
+        id_, factor = self._may_rate(), self.taxonomy.require(self.pane.factor)
+        if not (id_ and self.suggester):
             return
-        grades = {f"{n} {factor.levels[n - 1]}": str(n) for n in (2, 1)} | {
-            "adverse, without a grade": "adverse"
-        }
+        grades = {f"{grade} {factor.levels[grade - 1]}": str(grade) for grade in (2, 1)}
+        grades["adverse, without a grade"] = "adverse"
+        accept = partial(self.study.suggestions.accept, self.suggester, id_, factor.id)
 
-        def accept(text: str) -> None:
-            if self.attempt(
-                partial(
-                    self.study.suggestions.accept,
-                    suggester,
-                    id_,
-                    factor.id,
-                    grades[text],
-                    self.rater,
-                )
-            ):
+        def accept_as(text: str) -> None:
+            if self.attempt(partial(accept, grades[text], self.rater)):
                 self.pane.action_step(1)
 
-        self.pick(f"Accept {factor.name} as adverse. How bad?", list(grades), accept)
+        self.pick(f"Accept {factor.name} as adverse. How bad?", list(grades), accept_as)
+
+
+def _title(report: "hra.Report") -> str:
+    parts = [report.id, report.date, report.details.get("Plant Name") or report.details.get("Site")]
+    if report.revises:
+        parts.append(f"revises {report.revises}")
+    if report.synthetic:
+        parts.append("synthetic")
+    return " · ".join(filter(None, parts))

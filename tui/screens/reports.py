@@ -10,11 +10,12 @@ from textual.events import DescendantFocus, Resize
 from textual.widgets import Input, Static
 
 import hra
+from hra.base import Parameters
 from hra.blocks import Block, Paragraph
 from hra.study import STATUSES
 from tui.keys import key
 from tui.screens import importing, taxonomy, team
-from tui.screens.form import Field, Values
+from tui.screens.form import Values, fields_of
 from tui.screens.rating import RatingTab
 from tui.screens.report import ask_workbook
 from tui.screens.step_tab import Actions
@@ -24,8 +25,8 @@ from tui.widgets.reader import Reader
 
 _THREE_PANES_FROM_WIDTH = 110
 _EMPTY = (
-    "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, or PDF, "
-    "Word and text files.\n\nA table of ratings is imported under m."
+    "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, "
+    "or PDF, Word and text files.\n\nA table of ratings is imported under m."
 )
 _WHILE_RATING = ("quote", "finish", "scroll_text")
 _WHILE_BROWSING = ("rate", "search", "filter", "import_reports")
@@ -35,11 +36,10 @@ _ANY = "any"
 class ReportsTab(RatingTab):
     STEP = "Reports"
     METHOD = (
-        "Rate each event report on the performance-shaping factors, and quote the words behind "
-        "each grade. In the "
-        "list, ✓ is fully rated by the present rater, ◐ partly, and ✗ out of scope. Factor "
-        "analysis needs about "
-        "a hundred rated reports to be stable."
+        "Rate each event report on the performance-shaping factors, "
+        "and quote the words behind each grade. "
+        "In the list, ✓ is fully rated by the present rater, ◐ partly, and ✗ out of scope. "
+        "Factor analysis needs about a hundred rated reports to be stable."
     )
     BINDINGS = [
         key("open", "rate", "Rate the report", "rate"),
@@ -105,13 +105,13 @@ class ReportsTab(RatingTab):
             ids = list(dict.fromkeys([*(id_ for id_ in self._first if id_ in listed), *ids]))
         self.list.fill(ids, stay=wanted == self._listed)
         self._listed, column = wanted, self.query_one("#report-column")
-        column.border_title = f"{f'{len(ids):,} of ' * (len(ids) != total)}{total:,} reports"
+        listed_of = "" if len(ids) == total else f"{len(ids):,} of "
+        column.border_title = f"{listed_of}{total:,} reports"
         column.border_subtitle = one_line(f"{rated:,} rated by {self.whose}")
-        said = ", ".join(
-            filter(None, [str(wanted), "by what would teach most" * bool(self._first)])
-        )
-        self.query_one("#filter", Static).update(one_line(said))
-        self.query_one("#filter").display = bool(said)
+        order = "by what would teach most" if self._first else ""
+        description = ", ".join(filter(None, [str(wanted), order]))
+        self.query_one("#filter", Static).update(one_line(description))
+        self.query_one("#filter").display = bool(description)
 
     def on_input_changed(self) -> None:
         self.workspace.changed()
@@ -142,36 +142,20 @@ class ReportsTab(RatingTab):
             self.list.move_to(index)
 
     def action_filter(self) -> None:
-        old, sources = self._filter, self.study.reports.sources()
-        example = f"By {self.whose}, as: {self.taxonomy.ids[0]}=1-2; failure=perception"
-        fields = [
-            Field("status", "Status", old.status, "", "choice", (_ANY, *STATUSES)),
-            Field("since", "Since", old.since, "As 2020, 2020-03 or 2020-03-31."),
-            Field("until", "Until", old.until),
-            Field(
-                "source",
-                "Source",
-                old.source,
-                f"A format or a file: {', '.join(sources[:6])}",
-                options=sources,
-            ),
-            Field("ratings", "Ratings", "; ".join(old.ratings), example, options=self.taxonomy.ids),
-        ]
+        parameters = Parameters(hra.Filter, without=("words", "rater"))
+        sources, statuses = self.study.reports.sources(), (_ANY, *STATUSES)
+        options = {"source": sources, "ratings": self.taxonomy.ids, "status": statuses}
+        # The status is what is most often wanted.
+        *others, status = fields_of(parameters, self._filter, options)
 
         def submit(values: Values) -> None:
-            wanted = hra.Filter(
-                since=values["since"],
-                until=values["until"],
-                source=values["source"],
-                ratings=tuple(
-                    each.strip() for each in values["ratings"].split(";") if each.strip()
-                ),
-                status="" if values["status"] == _ANY else values["status"],
-            )
+            if values["status"] == _ANY:
+                del values["status"]
+            wanted = values.call(parameters)
             self.study.select(replace(wanted, rater=self.whose))
             self._filter = wanted
 
-        self.ask("Filter the reports", fields, submit, slow=True)
+        self.ask(f"Filter the reports for {self.whose}", [status, *others], submit, slow=True)
 
     def action_order(self) -> None:
         def ordered(ids: list[str]) -> None:

@@ -4,8 +4,7 @@ from functools import partial
 
 from hra.base import split_pairs
 from hra.ratings import SHIPPED, scale_table, split_list
-from tui.screens.form import ENCODING, SHEET, Field, Values
-from tui.screens.layout_fields import LAYOUT, layout_of
+from tui.screens.form import Field, Values
 from tui.screens.step_tab import StepTab
 
 _ENDS = {1: "very poor", 5: "excellent"}
@@ -57,37 +56,25 @@ def _remove(tab: StepTab, id_: str) -> None:
 
 
 def _use(tab: StepTab) -> None:
-    def submit(values: Values) -> list[str]:
-        source = values.path("file") if values["file"] else values["shipped"]
-        return tab.study.taxonomy.use(
-            source, "", values.optional("encoding"), values.optional("sheet"), layout_of(values)
-        )
+    use, title = tab.study.taxonomy.use, "Use another taxonomy"
 
-    fields = [
-        Field("shipped", "Taxonomy", kind="choice", options=SHIPPED),
-        Field(
-            "file",
-            "Or a file",
-            kind="path",
-            hint="YAML, or a table with the columns id and 1 to 5.",
-        ),
-        SHEET,
-        ENCODING,
-        *LAYOUT,
-    ]
-    tab.ask("Use another taxonomy", fields, submit, lambda notes: tab.tell(*notes), slow=True)
+    def tell(notes: list[str]) -> None:
+        tab.workspace.changed()
+        tab.tell(*notes)
+
+    def take(name: str) -> None:
+        if name in SHIPPED:
+            tab.wait(title, lambda _: use(name), tell)
+        else:
+            tab.call(title, use, tell, slow=True)
+
+    tab.pick(title, [*SHIPPED, "One from a file"], take)
 
 
 def _export(tab: StepTab) -> None:
-    field = Field(
-        "file", "YAML file", str(tab.study.path.with_suffix(".taxonomy.yaml")), kind="output"
-    )
-    tab.ask(
-        "Export the taxonomy",
-        [field],
-        lambda values: f"Wrote {tab.study.taxonomy.export(values.path('file'))}.",
-        tab.tell,
-    )
+    export = tab.study.taxonomy.export
+    usual = {"path": tab.study.path.with_suffix(".taxonomy.yaml")}
+    tab.call("Export the taxonomy", export, lambda file: tab.tell(f"Wrote {file}."), values=usual)
 
 
 def map_codes(tab: StepTab) -> None:

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from event_reports.dates import DateOrder as DateOrder
+from event_reports.dates import DateOrder
 from event_reports.records import Report
 from event_reports.sources import document, ler_form
 from event_reports.sources.pages import paragraphs, without_margins
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, files_under, read_file
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.ratings.sources import formats, pdf, plain, word
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
@@ -29,18 +31,34 @@ _FEWEST_WORDS = 4
 _SAMPLES = 3
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How to read the files. The first four name columns, and `prefix` goes before every id."""
+ReportPaths = Annotated[
+    Sequence[PathLike],
+    Ask(
+        "Files or folders",
+        "ASRS or NRC exports, tables, PDF, Word and text files, or folders of them.",
+        metavar="FILE...",
+    ),
+]
 
-    id: str | None = None
-    title: str | None = None
-    date: str | None = None
-    text: str | None = None
-    date_order: DateOrder | None = None
-    prefix: str = ""
-    encoding: str | None = None
+
+@dataclass(frozen=True)
+class ReportReading:
+    """How files of reports are read."""
+
+    id: Annotated[str | None, Ask("Id", "The id column.", metavar="COL")] = None
+    title: Annotated[str | None, Ask("Title", "The title column.", metavar="COL")] = None
+    date: Annotated[str | None, Ask("Date", "The date column.", metavar="COL")] = None
+    text: Annotated[str | None, Ask("Text", "The text column.", metavar="COL")] = None
+    prefix: Annotated[str, Ask("Id prefix", "Put before every id, to keep tables apart.")] = ""
+    codes: Annotated[bool, Ask("Source's codes", "Whether they enter as a rater's ratings.")] = True
+    skip_unreadable: Annotated[
+        bool, Ask("Skip unreadable", "Import the other files, and name those that cannot be read.")
+    ] = False
+    date_order: Annotated[
+        DateOrder | None, Ask("Date order", "For dates such as 01/02/2020.", empty="detect")
+    ] = None
     sheet: str | None = None
+    encoding: str | None = None
     layout: Layout = field(default_factory=Layout)
 
     @property
@@ -69,10 +87,7 @@ class Preview:
 
 
 def read_files(
-    paths: Sequence[PathLike],
-    how: Reading,
-    skip_unreadable: bool = False,
-    progress: Progress | None = None,
+    paths: Sequence[PathLike], how: ReportReading, progress: Progress | None = None
 ) -> tuple[list[Report], list[str]]:
     """The reports, and notes on all that was left out."""
     notes: list[str] = []
@@ -89,7 +104,7 @@ def read_files(
             reports += _read(path, stem, how, notes, layouts.get(path))
         except INPUT_ERRORS as error:
             problems.append(str(error))
-    if problems and not (skip_unreadable and reports):
+    if problems and not (how.skip_unreadable and reports):
         sentences = problems[:3]
         if len(problems) > 3:
             sentences.append(f"{len(problems) - 3} more file(s) cannot be read.")
@@ -99,9 +114,9 @@ def read_files(
     return reports, [*notes, *(f"Skipped: {problem}" for problem in problems)]
 
 
-def preview_reports(path: PathLike, how: Reading | None = None) -> Preview:
+def preview_reports(path: PathLike, how: ReportReading | None = None) -> Preview:
     """How a file, or the first in a folder, would be read."""
-    how = how or Reading()
+    how = how or ReportReading()
     file, stem = next(_files(Path(path), []))
     samples, columns, format_ = {}, how.columns, ""
     if _document(file, how) is None:
@@ -142,13 +157,13 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
         yield path / name, name.with_suffix("").as_posix() if stems[name.stem] > 1 else name.stem
 
 
-def _table(path: Path, how: Reading, layout: TableLayout | None = None) -> Sheet:
+def _table(path: Path, how: ReportReading, layout: TableLayout | None = None) -> Sheet:
     wanted = partial(formats.holds_reports, text_column=how.text)
     return read_table(path, wanted, how.encoding, how.sheet, layout or how.layout)
 
 
 def _read(
-    path: Path, stem: str, how: Reading, notes: list[str], layout: TableLayout | None = None
+    path: Path, stem: str, how: ReportReading, notes: list[str], layout: TableLayout | None = None
 ) -> list[Report]:
     if file := _document(path, how):
         source = Source(file=path.name, sha256=file.sha256)
@@ -164,7 +179,7 @@ def _read(
     return [r.model_copy(update={"id": how.prefix + r.id, "source": source}) for r in reports]
 
 
-def _document(path: Path, how: Reading) -> InputFile | None:
+def _document(path: Path, how: ReportReading) -> InputFile | None:
     """None for a table. A spreadsheet saves tables as .txt too."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_DOCUMENTS:
@@ -194,7 +209,7 @@ def _is_table(grid: Grid, text_column: str | None) -> bool:
 
 
 def _read_document(
-    file: InputFile, stem: str, how: Reading, notes: list[str]
+    file: InputFile, stem: str, how: ReportReading, notes: list[str]
 ) -> tuple[str, list[Report]]:
     name, suffix = file.path.name, file.path.suffix.lower()
     if suffix == ".pdf":

@@ -10,7 +10,7 @@ import pytest
 import typst
 
 import hra
-from hra.ratings.sources.reading import Reading
+from hra.ratings.sources.reading import ReportReading
 
 STORY = "The operator opened the wrong breaker. The chiller tripped."
 
@@ -179,7 +179,7 @@ def test_a_preview_shows_the_columns_and_changes_nothing(study, write, run):
     bare = hra.preview_reports(table)
     assert (bare.samples["What happened"], "no column text" in bare.problem) == (STORY, True)
     (report,) = hra.preview_reports(
-        table, Reading(id="No", date="when", text="What happened")
+        table, ReportReading(id="No", date="when", text="What happened")
     ).reports
     assert (report.id, report.date) == ("7", "2020-01-31")
     assert (
