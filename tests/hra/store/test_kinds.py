@@ -41,10 +41,9 @@ def test_a_kind_that_names_a_node_or_an_event_follows_it():
         "experiment",  # A result, which names its network by its hash.
         "fitted generator",  # Its target is a column of its data.
     }
-    assert kinds_with("events", "heps", "after") - declaring("follows_event") <= {
+    assert kinds_with("events", "heps", "after") - declaring("follows_event") == {
         "freeze",  # It stays as it was signed.
-        # The register renames these, as the PSA's follow only where the new id is free there.
-        "failure event",
+        # The PSA's follow together, and only where the new id is free there.
         "basic events",
         "substitutions",
     }
