@@ -143,12 +143,13 @@ class NetworkAnalyses:
 
 
 def _check(network: Network, question: Question) -> None:
+    names = network.names()
     for what, stated, option in (
         ("evidence", question.findings, "-e or --no-evidence"),
         ("target", question.target, "--target"),
     ):
         try:
-            network.names().findings(stated)
+            names.findings(stated)
         except HraError as error:
             raise HraError(
                 f"The recorded {what} no longer fits {network.name}. {error} "
