@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError, naming
@@ -121,6 +120,9 @@ def validity_of(
     *,
     design: Design,
 ) -> Validity:
+    # The command's help reads this signature, and need not wait for SciPy.
+    from scipy import stats
+
     if not 0 < margin < 1 or len(scale) != 2 or scale[0] == scale[1]:
         raise HraError("The margin lies between 0 and 1, and the scale has two different ends.")
     if unused := [name for name in NOT_FOR_A_CHECK if getattr(design, name)]:
