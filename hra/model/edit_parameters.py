@@ -9,6 +9,7 @@ from networks.model import NodeKind, Timing
 
 NodeName = Annotated[str, Ask("Node", "The name of a node.", metavar="NODE")]
 NewName = Annotated[str, Ask("Name", "As findings will name it, such as fatigue.")]
+OtherName = Annotated[str, Ask("Name", "Its weights, judgments, cases and evidence follow.")]
 States = Annotated[
     Sequence[str],
     Ask("States", "From worst to best, or a decision's options. A utility has none.", commas=True),

@@ -227,7 +227,7 @@ class StatedNetwork:
     def remove_node(self, name: asked.NodeName) -> Self:
         return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
 
-    def rename_node(self, old: asked.NodeName, new: asked.NewName) -> Self:
+    def rename_node(self, old: asked.NodeName, new: asked.OtherName) -> Self:
         if any(new in judgment.setup.groups for judgment in self.judgments.values()):
             raise HraError(f"{new} is the name of a group in a judgment. Choose another.")
         states = editing.require_node(self.spec, old).states

@@ -84,12 +84,12 @@ def weighted_table(table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -
 
 def order_caution(table: TableSpec) -> str | None:
     """Where the names of states contradict the order that the recipe reads them in."""
-    return type_.caution(table) if (type_ := WEIGHTED_TYPES.get(table.recipe.method)) else None
+    return WEIGHTED_TYPES[table.recipe.method].caution(table) if table.recipe.weighted else None
 
 
 def _check_spreads(table: TableSpec) -> None:
-    allowed = table.recipe.spreads_allowed
     for key, spread in table.recipe.uncertainty.items():
+        allowed = table.recipe.spreads_allowed
         if key not in allowed:
             raise HraError(
                 f"{table.name}: its recipe has no {key} to be uncertain. It has: "

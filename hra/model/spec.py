@@ -317,7 +317,10 @@ class Recipe(_Alternatives):
     @property
     def method(self) -> str:
         """The key of the recipe that is set, if any."""
-        return next((key for key in RECIPE_KEYS if getattr(self, key) is not None), "")
+        for key in RECIPE_KEYS:
+            if getattr(self, key) is not None:
+                return key
+        return ""
 
     @property
     def intended(self) -> str:

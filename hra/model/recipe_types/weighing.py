@@ -73,7 +73,7 @@ class WeightedType(RecipeType):
         """The weights and the numbers that are stated may have a batch axis."""
 
     def weighted_table(self, table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -> Array:
-        stated = self.stated(table).model_copy(update=numbers)
+        stated = self.stated(table).model_copy(update=numbers) if numbers else self.stated(table)
         return self.table(table, weights, stated, list(map([*table.given].index, stated.reverse)))
 
     def build(self, table: TableSpec, judgments: Judged) -> Array:
