@@ -66,8 +66,9 @@ def fit(network: Network, shares: Mapping[str, float], target: str) -> PriorRows
             posterior = poor_beliefs(network, [node], target, failed=True)[node]
             if not 0 < posterior < 1:
                 raise HraError(
-                    f"Given {target}, {node} is poor with probability {posterior:g} "
-                    "whatever its prior. Change the zeros that make it so."
+                    f"Given {target}, "
+                    f"{node} is poor with probability {posterior:g} whatever its prior. "
+                    "Change the zeros that make it so."
                 )
             poor, other = prior * share / posterior, (1 - prior) * (1 - share) / (1 - posterior)
             tables[node] = with_poor(network, node, poor / (poor + other))

@@ -148,8 +148,8 @@ class HeadedGrid:
                 matches = [i for i, heading in enumerate(self.header) if same(heading, name)]
                 if len(matches) > 1:
                     raise HraError(
-                        f"{self.grid.place(self.header_row)}: {len(matches)} columns are headed "
-                        f"{name}. Give each its own name."
+                        f"{self.grid.place(self.header_row)}: "
+                        f"{len(matches)} columns are headed {name}. Give each its own name."
                     )
                 if matches:
                     return matches[0]
@@ -175,8 +175,8 @@ class HeadedGrid:
                     remedy = f"Give every column a cell, and quote any text that holds {mark!r}."
                 count = len(row.cells) if len(row.cells) < width else _filled_width(row.cells)
                 raise HraError(
-                    f"{self.grid.place(row)} has {count} cells under {width} headings. {remedy} "
-                    f"If it is no data, give {self.grid.layout.skipping([row.line])}."
+                    f"{self.grid.place(row)} has {count} cells under {width} headings. "
+                    f"{remedy} If it is no data, give {self.grid.layout.skipping([row.line])}."
                 )
             self._refuse_second_header(row)
             cells = self._cells(row)

@@ -174,8 +174,9 @@ def _lines(
             raise HraError(f"{option} takes the numbers of lines, as 2,3 or 5-7, not {entry}.")
         if not name and len(tables) > 1:
             raise HraError(
-                f"Several tables are read, so say whose line {numbers} is meant, as in "
-                f"{as_option(option, [f'{_plain(table)}:{numbers}'])}. They are: {listing(tables)}."
+                f"Several tables are read, so say whose line {numbers} is meant, "
+                f"as in {as_option(option, [f'{_plain(table)}:{numbers}'])}. "
+                f"They are: {listing(tables)}."
             )
         meant = [title for title in tables if title == name]
         meant = meant or [title for title in tables if fold(name) in ("", fold(title))]

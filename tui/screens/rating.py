@@ -167,8 +167,8 @@ class RatingTab(StepTab):
             now = self.study.ratings.get(id_, self.rater).marks
             if now.get(event.factor) != event.replaces:
                 raise hra.HraError(
-                    f"Another program has just changed {event.factor} of {id_}, so your grade "
-                    "for it was not stored. Look at it, and grade it again."
+                    f"Another program has just changed {event.factor} of {id_}, "
+                    "so your grade for it was not stored. Look at it, and grade it again."
                 )
             self.study.ratings.rate(id_, event.factor, event.grade, rater=self.rater)
 
