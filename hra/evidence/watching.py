@@ -22,7 +22,8 @@ from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Evidence
 from hra.network.network import Network
-from hra.tables.reading import WORKBOOKS, read_text_grid
+from hra.tables.csv_reading import read_text_grid
+from hra.tables.reading import WORKBOOKS
 
 MOST_AHEAD = 1000
 _POLL_SECONDS = 0.2

@@ -34,7 +34,7 @@ _TARGET = Ask(
     empty="as recorded, or the last leaf's first state",
 )
 _FAILURE = Ask("Tagged as", "Count the events with this tag.", empty="as recorded, or any")
-_FACTORS = Ask("Only", "Set only this factor.", flag="--factor", empty="all without parents")
+_FACTORS = Ask("Only", "Set only this factor.", flag="--factor", metavar="NAME", empty="all roots")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Text cells, as every reader here receives them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -19,6 +19,14 @@ class Row(NamedTuple):
     def cell(self, column: int | None) -> str:
         """Empty for a column that the table does not have."""
         return "" if column is None else self.cells[column]
+
+
+def trimmed_rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
+    rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in numbered)
+    filled = [row for row in rows if any(row.cells)]
+    # A table need not start in the first column.
+    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
+    return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
 
 
 @dataclass(frozen=True)

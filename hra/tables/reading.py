@@ -1,27 +1,25 @@
 """The one table reader: CSV, TSV, workbooks and SPSS files, as grids of text."""
 
-import csv
 import hashlib
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from hra.base.errors import HraError
-from hra.base.files import MAX_FILE_BYTES, InputFile, PathLike, read_file
+from hra.base.files import InputFile, PathLike, read_file
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.tables.grid import Grid, Row
+from hra.tables.csv_reading import read_text_grid
+from hra.tables.grid import Grid, trimmed_rows
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.workbook_formulas import refuse_uncalculated
 from hra.tables.workbook_limits import check_workbook
 from hra.tables.workbook_merges import Span, fill_down, ods_spans
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-DELIMITERS = (",", ";", "\t", "|")
-_SAMPLE_CHARACTERS = 20_000
 
 
 class Sheet(NamedTuple):
@@ -93,80 +91,6 @@ def laid_out(grids: Mapping[str, Grid], layout: Layout | None) -> dict[str, Grid
     return {name: grid.laid_out(layout.of(name, grids)) for name, grid in grids.items()}
 
 
-def _rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
-    rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in numbered)
-    filled = [row for row in rows if any(row.cells)]
-    # A table need not start in the first column.
-    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
-
-
-def read_text_grid(file: InputFile, encoding: str | None) -> Grid:
-    from clevercsv import Detector
-
-    stream = io.StringIO(file.text(encoding), newline=None)
-    sample = "".join(stream.readlines(_SAMPLE_CHARACTERS))
-    stream.seek(0)
-    hint = sample.partition("\n")[0].strip('" ')
-    first_line = 1
-    if hint[:4].lower() == "sep=" and len(hint) == 5:
-        delimiter, first_line = hint[4], 2
-        stream.readline()
-    else:
-        dialect = Detector().detect(sample, delimiters=list(DELIMITERS)) if sample.strip() else None
-        # A table of one column has none, and a comma in it then needs quotes as in any CSV.
-        delimiter = (dialect and dialect.delimiter) or max(DELIMITERS, key=hint.count)
-    records = _records(stream.readlines(), delimiter, first_line, file.path.name)
-    return Grid(file.path.name, _rows(records), delimiter)
-
-
-def _records(
-    lines: list[str], delimiter: str, first_line: int, name: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Each record with the line that it starts on."""
-    csv.field_size_limit(MAX_FILE_BYTES)
-    start, widths = 0, set()
-    while start < len(lines):
-        offset, rest = start, map(lines.__getitem__, range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                spans_lines = offset + reader.line_num > start + 1
-                if spans_lines and any(_is_dittos(cell, delimiter) for cell in cells):
-                    raise HraError(
-                        f"{name}, line {first_line + start}: "
-                        'a cell that is only " runs on to the next such cell, '
-                        "and takes in the rows between. Write out what it repeats."
-                    )
-                widths.add(len(cells))
-                yield first_line + start, cells
-                start = offset + reader.line_num
-        except csv.Error as error:
-            cells = _with_bare_quotes(lines[start].rstrip("\n"), delimiter)
-            if not cells or len(cells) not in widths:
-                raise HraError(
-                    f"{name}, line {first_line + start}: "
-                    f"a quoted cell is not closed properly ({error}). "
-                    'End it with " right before the separator, and write a " inside it as "".'
-                ) from None
-            yield first_line + start, cells
-            start += 1
-
-
-def _is_dittos(cell: str, delimiter: str) -> bool:
-    """Whether it is what lies between two lone quotation marks on different lines."""
-    ends = cell[:1] + cell.rstrip(" ")[-1:]
-    return "\n" in cell and delimiter in ends and set(ends) <= {delimiter, "\n"}
-
-
-def _with_bare_quotes(line: str, delimiter: str) -> list[str]:
-    """ASRS puts a narrative in quotes without doubling the quotes inside it. It has no commas."""
-    cells = line.split(delimiter)
-    if any(cell.startswith('"') and not cell[1:].endswith('"') for cell in cells):
-        return []
-    return [cell[1:-1] if cell.startswith('"') else cell for cell in cells]
-
-
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -206,7 +130,7 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
 
 def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence[Span]) -> Grid:
     firsts = fill_down(texts, spans, origin)
-    rows = _rows(enumerate(texts, 1))
+    rows = trimmed_rows(enumerate(texts, 1))
     margin = len(texts[0]) - len(rows[0].cells) if rows else 0
     merged = {
         (row + 1, column - margin): (top + 1, left - margin)
@@ -228,4 +152,4 @@ def _read_spss(file: InputFile) -> Grid:
     except errors as error:
         raise HraError(f"{file.path.name} cannot be read as an SPSS file ({error}).") from None
     rows = [list(columns), *zip(*columns.values(), strict=True)]
-    return Grid(file.path.name, _rows(enumerate([map(_cell_text, row) for row in rows])))
+    return Grid(file.path.name, trimmed_rows(enumerate([map(_cell_text, row) for row in rows])))

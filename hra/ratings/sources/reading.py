@@ -18,9 +18,10 @@ from hra.base.names import fold, listing
 from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.ratings.sources import formats, pdf, plain, word
+from hra.tables.csv_reading import DELIMITERS
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
-from hra.tables.reading import DELIMITERS, WORKBOOKS, Sheet, layouts_of, read_table
+from hra.tables.reading import WORKBOOKS, Sheet, layouts_of, read_table
 from networks.engine.execute import Progress
 
 _DOCUMENTS = (".txt", ".md", ".markdown", ".docx", ".pdf")
@@ -50,7 +51,7 @@ class ReportReading:
     date: Annotated[str | None, Ask("Date", "The date column.", metavar="COL")] = None
     text: Annotated[str | None, Ask("Text", "The text column.", metavar="COL")] = None
     prefix: Annotated[str, Ask("Id prefix", "Put before every id, to keep tables apart.")] = ""
-    codes: Annotated[bool, Ask("Source's codes", "Whether they enter as a rater's ratings.")] = True
+    codes: Annotated[bool, Ask("Codes", "Whether an export's own codes enter as a rater.")] = True
     skip_unreadable: Annotated[
         bool, Ask("Skip unreadable", "Import the other files, and name those that cannot be read.")
     ] = False
