@@ -69,9 +69,17 @@ def _is_typers(parameter: Parameter) -> bool:
     return any(isinstance(marker, ParameterInfo) for marker in markers)
 
 
+def _turns_off(parameter: Parameter) -> bool:
+    """Whether it is a switch such as --no-codes."""
+    is_on = parameter.type is bool and parameter.texts(parameter.default) == ["yes"]
+    return is_on and "/" not in parameter.flags[0]
+
+
 def _value(parameter: Parameter, entered: Any) -> Any:
     if _is_typers(parameter):
         return entered
+    if _turns_off(parameter):
+        return parameter.value(False)
     if parameter.ask.commas:
         return parameter.value(parameter.items(entered.split(",")))
     if parameter.choices and parameter.type is not bool:
@@ -107,7 +115,7 @@ def _entered_default(parameter: Parameter) -> Any:
     if not any(texts):
         return None
     if parameter.type is bool:
-        return parameter.choices[texts[0]]
+        return parameter.choices[texts[0]] and not _turns_off(parameter)
     return texts if parameter.many and not parameter.ask.commas else ",".join(texts)
 
 
@@ -122,9 +130,6 @@ def _info(parameter: Parameter) -> Any:
         stated["metavar"] = "A,B" if flags else _argument_name(parameter)
     if not ask.commas and parameter.type in (int, float):
         stated |= {"min": ask.least, "max": ask.most}
-    if parameter.type is bool and parameter.default is True and "/" not in flags[0]:
-        # To Typer, a switch turns something off if it follows a slash.
-        flags = [f" /{flag}" for flag in flags]
     return Option(*flags, **stated) if flags else Argument(**stated)
 
 
