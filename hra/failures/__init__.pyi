@@ -3,6 +3,7 @@ from .blocks import headline as headline
 from .blocks import register_table as register_table
 from .dependence import QUESTIONS as QUESTIONS
 from .dependence import Joint as Joint
+from .events import FIRST_METHODS as FIRST_METHODS
 from .events import Settings as Settings
 from .fields import as_texts as as_texts
 from .fields import fields_of as fields_of

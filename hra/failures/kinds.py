@@ -101,10 +101,10 @@ def _merge_settings(versions: Versions[Settings]) -> None:
         versions.merge_whole()
 
 
-def review_subject(store: Store, id_: str) -> Subject:
+def review_subject(event: FailureEvent) -> Subject:
     """What the record of a review calls the event and its network."""
-    subject = {"the event": document(FAILURE, id_)}
-    if use := store.require(FAILURE, id_).network:
+    subject = {"the event": document(FAILURE, event.id)}
+    if use := event.network:
         subject["the network"] = document(NETWORK, use.network)
     return subject
 
@@ -115,11 +115,11 @@ def _merge_review(versions: Versions[Review]) -> None:
         versions.merge_whole()
         return
     store, id_ = versions.merge.store, versions.address.key
-    if not store.hash(FAILURE, id_):
+    if (event := store.get(FAILURE, id_)) is None:
         return
 
     def rank(review: Review) -> tuple[bool, bool]:
-        holds = not changed(store, review.inputs, review_subject(store, id_))
+        holds = not changed(store, review.inputs, review_subject(event))
         return holds, review.status == "approved"
 
     kept, other = sorted([versions.ours, versions.theirs], key=rank, reverse=True)

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from hra.base.errors import HraError
@@ -32,7 +31,7 @@ from hra.failures.own_dependence import (
     refuse_dependent_first,
     refuse_reversed,
 )
-from hra.failures.reviews import Standing, standing
+from hra.failures.reviews import Standing, reassessed
 from hra.failures.variations import EVERY
 from hra.store.belonging import follow_event, remove_with_belongings
 from hra.store.inputs import changed, record_of
@@ -172,11 +171,14 @@ class Register(AssessedEvents):
                 change.delete(COMBINATION, combination.key)
         return [combination.name for combination in gone]
 
+    def _read_for(self, id_: str) -> tuple[Assessment, dict[str, str | None]]:
+        with self._store.snapshot(), self._store.recording() as reads:
+            assessment = self.get(id_)
+        return assessment, record_of(self._store, reads, review_subject(assessment.event))
+
     def inputs(self, id_: str) -> dict[str, str | None]:
         """All that working out its HEP reads, each with its fingerprint."""
-        with self._store.snapshot(), self._store.recording() as reads:
-            self.get(id_)
-        return record_of(self._store, reads, review_subject(self._store, id_))
+        return self._read_for(id_)[1]
 
     def review_of(self, id_: str) -> Standing:
         if (last := self._store.get(REVIEW, id_)) is None:
@@ -184,11 +186,13 @@ class Register(AssessedEvents):
         if self.signed and self.signed.edition == last.edition:
             last = last.model_copy(update={"edition": EDITION})
         event = self.event(id_)
-        differing = changed(self._store, last.inputs, review_subject(self._store, id_))
+        differing = changed(self._store, last.inputs, review_subject(event))
+        if differing:
+            return Standing("draft", last, differing)
         # A plug-in may change its figures and keep its version.
-        may_have_moved = last.edition != EDITION or event.method in event.worksheets
-        assess = partial(self.assess, event) if may_have_moved else None
-        return standing(last, differing, assess, self.settings.floor)
+        if last.edition != EDITION or event.method in event.worksheets:
+            return reassessed(last, self.assess(event), self.settings.floor)
+        return Standing(last.status, last, ())
 
     def review(self, ids: str | Sequence[str], status: str = "checked", reason: str = "") -> None:
         """By the author. `draft` takes a review back."""
@@ -199,7 +203,8 @@ class Register(AssessedEvents):
                     change.delete(REVIEW, self.event(id_).id)
                     continue
                 signed = {"status": status, "by": self._store.author, "time": now()}
-                seen = {"hep": self.get(id_).hep, "inputs": self.inputs(id_), "edition": EDITION}
+                assessment, inputs = self._read_for(id_)
+                seen = {"hep": assessment.hep, "inputs": inputs, "edition": EDITION}
                 change.put(REVIEW, id_, validated(Review, {**signed, **seen}))
 
     def to_link(self, events: Sequence[str]) -> list[int]:

@@ -1,7 +1,6 @@
 """Whether an event's review still holds."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,21 +33,14 @@ class Standing:
         return " ".join([f"{listing(self.changed)} changed.", *self.corrections])
 
 
-def standing(
-    last: Review, changed: tuple[str, ...], assess: Callable[[], Assessment] | None, floor: float
-) -> Standing:
-    """`changed` are its inputs that differ. `assess` is for a review whose HEP may have moved
-    although none does."""
-    if changed:
-        return Standing("draft", last, changed)
-    if assess:
-        assessment = assess()
-        causes = corrections(assessment, last.edition, floor)
-        if assessment.of_record is None:
-            causes = (UNNAMED,)
-        elif last.hep is not None:
-            is_same = math.isclose(last.hep, assessment.hep, rel_tol=1e-9)
-            causes = () if is_same else causes or (UNNAMED,)
-        if causes:
-            return Standing("draft", last, (CALCULATION,), causes)
+def reassessed(last: Review, assessment: Assessment, floor: float) -> Standing:
+    """Of a review whose HEP may have moved although none of its inputs has."""
+    causes = corrections(assessment, last.edition, floor)
+    if assessment.of_record is None:
+        causes = (UNNAMED,)
+    elif last.hep is not None:
+        is_same = math.isclose(last.hep, assessment.hep, rel_tol=1e-9)
+        causes = () if is_same else causes or (UNNAMED,)
+    if causes:
+        return Standing("draft", last, (CALCULATION,), causes)
     return Standing(last.status, last, ())

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-from hra.failures import HELD, QUESTIONS, fields_of, headline, spellings, to_fields
+from hra.failures import FIRST_METHODS, HELD, QUESTIONS, fields_of, headline, spellings, to_fields
 from hra.methods import (
     FACTORS,
     NOMINAL,
@@ -59,11 +59,14 @@ class EventForms:
 
     def menu(self) -> None:
         actions: Actions = {f"SPAR-H: {p}": partial(self.spar_h, p) for p in reversed(PARTS)}
-        actions["From a network"] = self.network
+        actions |= {
+            "From a network": self.network,
+            "Sum of steps": partial(self.worksheet, "steps"),
+            "Cited value": self.value,
+        }
         for name, method in installed_methods().items():
-            if name not in ("spar_h", "network"):
-                form = self.value if name == "value" else partial(self.worksheet, name)
-                actions[method.title[:1].upper() + method.title[1:]] = form
+            if name not in FIRST_METHODS:
+                actions[method.title[:1].upper() + method.title[1:]] = partial(self.worksheet, name)
         actions |= {
             "Timeline": lambda: self._ask("timeline", part_fields("timeline", self._known)),
             "Dependence on an earlier error": self.dependence,
@@ -100,7 +103,9 @@ class EventForms:
             # Only one method is shown, so a slow network need not be asked.
             others = {name: None for name in event.methods if name != shown}
             lines = [headline(self._register.assess(event.with_parts(others)))]
-            return "\n".join([str(event.timeline), *lines] if "window" in values else lines)
+            if event.timeline and "window" in values:
+                lines.insert(0, str(event.timeline))
+            return "\n".join(lines)
 
         self._tab.ask(
             f"{self._id}: {title}",
