@@ -78,18 +78,20 @@ _USUAL = {
 class Parameter:
     """`type` is that of the value, or of its items: bool, int, float, str or Path.
 
-    `choices` maps each text that is allowed to its value. `annotation` is as it was written.
+    `choices` maps each text that is allowed to its value. One that `is_marked` says more of itself
+    than its name and type.
     """
 
     name: str
     ask: Ask
-    annotation: Any
+    is_marked: bool
     default: Any
     type: type
     choices: Mapping[str, Any]
     many: bool
     is_mapping: bool
     allows_none: bool
+    group: Callable[..., Any] | None
 
     @classmethod
     def of(cls, name: str, annotation: Any, default: Any = REQUIRED) -> "Parameter":
@@ -101,6 +103,7 @@ class Parameter:
         for marker in markers:
             ask = _stated_by(marker).over(ask)
         allows_none = NoneType in members
+        group = None if ask.typed or ask.read else _group_among(members)
         if ask.typed:
             members, _ = _unwrapped(ask.typed)
         origins = [get_origin(member) or member for member in members]
@@ -110,7 +113,9 @@ class Parameter:
             members, _ = _unwrapped(next(iter(get_args(lists[0])), str))
         type_, choices = _item_type([member for member in members if member is not NoneType])
         many = bool(lists) or is_mapping
-        return cls(name, ask, annotation, default, type_, choices, many, is_mapping, allows_none)
+        return cls(
+            name, ask, bool(markers), default, type_, choices, many, is_mapping, allows_none, group
+        )
 
     @classmethod
     def of_field(cls, name: str, field: Any) -> "Parameter":
@@ -133,11 +138,6 @@ class Parameter:
     @property
     def is_output(self) -> bool:
         return self.type is Path and bool(self.ask.output)
-
-    @property
-    def is_marked(self) -> bool:
-        """Whether it says more of itself than its name and type."""
-        return bool(_unwrapped(self.annotation)[1])
 
     @property
     def flags(self) -> list[str]:
@@ -264,8 +264,10 @@ class Parameters:
                 parameter, default=self._preset.get(parameter.name, parameter.default)
             )
             self._members[parameter.name] = parameter
-            if group := _group_in(parameter):
-                self._members[parameter.name] = Parameters(group, without, parameter.default)
+            if parameter.group:
+                self._members[parameter.name] = Parameters(
+                    parameter.group, without, parameter.default
+                )
             if not parameter.required:
                 self._optional.add(parameter.name)
         is_writer = any(parameter.is_output for parameter in self)
@@ -393,13 +395,10 @@ def _default_of(function: Any, declared: inspect.Parameter) -> Any:
     return field.default_factory() if is_made else declared.default
 
 
-def _group_in(parameter: Parameter) -> type | None:
-    if parameter.ask.typed or parameter.ask.read:
-        return None
-    members = [member for member in _unwrapped(parameter.annotation)[0] if member is not NoneType]
-    if len(members) == 1 and (_is_model(members[0]) or is_dataclass(members[0])):
-        return members[0]  # type: ignore[no-any-return]
-    return None
+def _group_among(members: Sequence[Any]) -> type | None:
+    """The model or dataclass that an annotation names, alone or with None."""
+    first, *others = (member for member in members if member is not NoneType)
+    return first if not others and (_is_model(first) or is_dataclass(first)) else None
 
 
 def _unwrapped(annotation: Any) -> tuple[list[Any], list[Any]]:

@@ -9,7 +9,7 @@ from hra.evidence.blocks import card_blocks
 from hra.evidence.fitted import Fitted
 from hra.evidence.registry import GENERATORS, setting_parameters
 from hra.evidence.settings import settings_model, settled
-from tui.screens.form import field_of
+from tui.screens.fields import field_of
 
 every_generator = pytest.mark.parametrize("name", GENERATORS.names())
 PLUG_IN = """

@@ -143,6 +143,16 @@ def test_every_command_has_an_example_that_parses(run):
     assert "  hra judgments set plant.hra" in run("judgments", "set", "--help").out
 
 
+def test_every_argument_and_option_has_help_beyond_its_name():
+    unexplained = [
+        (*path, parameter.name)
+        for path, command in commands_of()
+        for parameter in command.params
+        if parameter.help.lower().rstrip(".") in ("", parameter.name.replace("_", " "))
+    ]
+    assert unexplained == []
+
+
 def test_names_are_suggested_and_piped_output_is_clean(run, demo):
     assert "Did you mean lost?" in run("infer", demo.path, "-e", "sa@2=lots").err
     assert "diagnose" in run("diagnos").err

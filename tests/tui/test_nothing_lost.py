@@ -9,7 +9,7 @@ from hra.blocks.document import Spans
 from tests.tui.analyst import workbench
 from tui.plots import bars
 from tui.preferences import Preferences
-from tui.screens.form import Values
+from tui.screens.fields import Values
 
 
 @pytest.fixture

@@ -5,23 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
-
 import hra
 import hra.analyses
-from hra.base import plugin_summary
+from hra.base import Ask, plugin_summary
 from tui.cli.commands import Command
 from tui.cli.options import (
-    Author,
     Case,
-    Encoding,
     EvidenceFile,
     Findings,
     Forced,
     Json,
     ModelPath,
-    NetworkName,
-    Reason,
     Top,
     read_model,
     unused,
@@ -57,11 +51,11 @@ class Asking:
     evidence_file: EvidenceFile = None
     forced: Forced = None
     case: Case = None
-    network: NetworkName = None
-    encoding: Encoding = None
-    record: Annotated[bool, Option("--record", help="Add this to the study's report.")] = False
-    author: Author = None
-    reason: Reason = ""
+    network: str | None = None
+    encoding: str | None = None
+    record: Annotated[bool, Ask(help="Add this to the study's report.")] = False
+    author: str | None = None
+    reason: str = ""
     as_json: Json = False
 
     def __post_init__(self) -> None:

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option, Typer
 from typer.main import get_command
-from typer.models import ParameterInfo
 
 import hra
 from hra.base import (
@@ -64,11 +63,6 @@ def _spelling(parameters: Collection[Any]) -> Iterator[None]:
         raise hra.HraError(respelled(str(error), words)) from None
 
 
-def _is_typers(parameter: Parameter) -> bool:
-    markers = getattr(parameter.annotation, "__metadata__", ())
-    return any(isinstance(marker, ParameterInfo) for marker in markers)
-
-
 def _turns_off(parameter: Parameter) -> bool:
     """Whether it is a switch such as --no-codes."""
     is_on = parameter.type is bool and parameter.texts(parameter.default) == ["yes"]
@@ -76,8 +70,6 @@ def _turns_off(parameter: Parameter) -> bool:
 
 
 def _value(parameter: Parameter, entered: Any) -> Any:
-    if _is_typers(parameter):
-        return entered
     if _turns_off(parameter):
         return parameter.value(False)
     if parameter.ask.commas:
@@ -90,12 +82,12 @@ def _value(parameter: Parameter, entered: Any) -> Any:
 
 
 def _declaration(parameter: Parameter) -> inspect.Parameter:
-    annotation, default = parameter.annotation, parameter.default
-    if not _is_typers(parameter):
-        annotation = Annotated[_entered_type(parameter), _info(parameter)]
-        default = _entered_default(parameter)
-    kind = inspect.Parameter.KEYWORD_ONLY
-    return inspect.Parameter(parameter.name, kind, default=default, annotation=annotation)
+    return inspect.Parameter(
+        parameter.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=_entered_default(parameter),
+        annotation=Annotated[_entered_type(parameter), _info(parameter)],
+    )
 
 
 def _entered_type(parameter: Parameter) -> Any:
@@ -130,6 +122,8 @@ def _info(parameter: Parameter) -> Any:
         stated["metavar"] = "A,B" if flags else _argument_name(parameter)
     if not ask.commas and parameter.type in (int, float):
         stated |= {"min": ask.least, "max": ask.most}
+    if parameter.name == "author":
+        stated["envvar"] = "HRA_AUTHOR"
     return Option(*flags, **stated) if flags else Argument(**stated)
 
 

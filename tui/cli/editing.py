@@ -10,7 +10,7 @@ import hra
 from hra.base import Ask
 from tui.cli.asking import read_findings
 from tui.cli.commands import Group
-from tui.cli.options import Author, Findings, Forced, ModelPath, StudyPath, read_model
+from tui.cli.options import Findings, Forced, ModelPath, StudyPath, read_model
 from tui.cli.output import note, say
 
 commands = Group()
@@ -57,7 +57,7 @@ class Editing:
 
     path: StudyPath
     network: str | None = None
-    author: Author = None
+    author: str | None = None
     reason: str = ""
 
     def __call__(self, change: Callable[["hra.Network"], "hra.Network"]) -> None:

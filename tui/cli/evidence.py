@@ -12,7 +12,7 @@ import hra.learning
 import hra.report
 from hra.base import Ask, NeedsInputError, check_output
 from tui.cli.commands import Group
-from tui.cli.options import Author, Json, ModelPath, Reason, Top, read_model, unused
+from tui.cli.options import Json, ModelPath, Reason, Top, read_model, unused
 from tui.cli.output import note, say, show
 
 commands = Group("evidence", "Turn signals, logs and questionnaires into evidence.")
@@ -38,7 +38,7 @@ def train(
     output: Annotated[Path, Ask(help="A file, or a study to keep it in.", metavar="FITTED")],
     name: Annotated[str | None, Ask(help="Its name in the study.")] = None,
     top: Top = 30,
-    author: Author = None,
+    author: str | None = None,
     reason: Reason = "",
     as_json: Json = False,
 ) -> None:

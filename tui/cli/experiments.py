@@ -11,7 +11,7 @@ import hra.report
 from hra.base import Ask
 from hra.experiments import NOT_FOR_A_CHECK, KeepLabels, TablePath
 from tui.cli.commands import Group, command
-from tui.cli.options import Author, Json, read_model, unused
+from tui.cli.options import Json, read_model, unused
 from tui.cli.output import note, say, show
 
 commands = Group(
@@ -28,7 +28,7 @@ class Presenting:
 
     output: Annotated[Path | None, Ask(help=_OUTPUT_HELP)] = None
     record: Record = None
-    author: Author = None
+    author: str | None = None
     as_json: Json = False
 
     def __call__(self, result: Any, title: str, *inputs: Any, keep_labels: bool = False) -> None:
@@ -72,7 +72,7 @@ def score(
     table: Path,
     output: Annotated[Path | None, Ask(help="Write each row's scores: .csv or .xlsx.")] = None,
     record: Record = None,
-    author: Author = None,
+    author: str | None = None,
     as_json: Json = False,
 ) -> None:
     """Score SART, NASA-TLX, SPAM and SAGAT from their raw items."""
@@ -145,7 +145,11 @@ def show_(
 
 
 @commands.command(example='plant.hra "Groups compared"')
-def remove(study: "hra.Study", name: str, reason: str = "") -> None:
+def remove(
+    study: "hra.Study",
+    name: Annotated[str, Ask(help="As hra experiment show lists it.")],
+    reason: str = "",
+) -> None:
     """Take a recorded experiment or trial out of the report."""
     notes = study.experiments.remove(name, reason)
     say(f"Removed {name}.")

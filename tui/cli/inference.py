@@ -4,30 +4,19 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Annotated, Any, Literal
 
 import hra
 import hra.analyses
-from hra.base import naming
+from hra.base import Ask, naming
 from tui.cli.asking import Asking, read_findings
 from tui.cli.commands import command
 from tui.cli.options import (
-    MODE_HELP,
-    POLICY_HELP,
-    Author,
     Case,
-    Encoding,
     EvidenceFile,
     Findings,
     Forced,
     Json,
-    Mode,
-    NetworkName,
-    Policy,
-    Reason,
-    Seed,
     StudyPath,
     Top,
     unused,
@@ -36,13 +25,18 @@ from tui.cli.output import note, pipe_encoding, progress, say, show
 from tui.text import printable
 
 _NOT_RECORDED = ("record", "author", "reason")
+_MODE = "smooth uses all findings; filter, for each slice, those up to it."
+_POLICY = (
+    "How a diagram's decisions are made. saved falls back on best; "
+    "limited is the best found with limited memory; uniform leaves them to chance."
+)
 
 
 @command(without=("evidence",), example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
 def infer(
     ask: Asking,
     parameters: "hra.analyses.InferAnalysis.Parameters",
-    cost: Annotated[bool, Option("--cost", help="Only say what memory it needs.")] = False,
+    cost: Annotated[bool, Ask(help="Only say what memory it needs.")] = False,
 ) -> None:
     """Exact beliefs, given the evidence."""
     if not cost:
@@ -63,7 +57,7 @@ def decide(
     ask: Asking,
     parameters: "hra.analyses.InformationAnalysis.Parameters",
     information: Annotated[
-        bool, Option("--information", help="The value of information of every observable node.")
+        bool, Ask(help="The value of information of every observable node.")
     ] = False,
     top: Top = 30,
 ) -> None:
@@ -88,9 +82,9 @@ def decide(
 def sample(
     ask: Asking,
     parameters: "hra.analyses.NetworkParameters",
-    count: Annotated[int, Option("--count", "-n", help="How many samples.")] = 1000,
-    seed: Seed = 1,
-    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file to write.")] = None,
+    count: Annotated[int, Ask(help="How many samples.", flag="--count -n")] = 1000,
+    seed: int = 1,
+    output: Annotated[Path | None, Ask(help="A CSV file to write.")] = None,
 ) -> None:
     """Draw cases from the exact posterior, as CSV."""
     network = ask.asked.assuming(parameters.policy)
@@ -112,7 +106,7 @@ def filter_(
     ask: Asking,
     targets: Annotated[
         list[str] | None,
-        Option("--target", "-t", metavar="NODE", help="Only this node. Repeatable."),
+        Ask(metavar="NODE", help="Only this node.", flag="--target -t"),
     ] = None,
 ) -> None:
     """Filter a run live: each line of input is a slice, and gets a line of output.
@@ -150,27 +144,27 @@ def analyse(
     evidence_file: EvidenceFile = None,
     forced: Forced = None,
     case: Case = None,
-    no_evidence: Annotated[
-        bool, Option("--no-evidence", help="Drop the recorded findings.")
-    ] = False,
+    no_evidence: Annotated[bool, Ask(help="Drop the recorded findings.")] = False,
     target: Annotated[
-        str | None, Option(metavar="NODE=STATE", help="The probability to report.")
+        str | None, Ask(metavar="NODE=STATE", help="The probability to report.")
     ] = None,
-    mode: Annotated[Mode | None, Option(help=MODE_HELP)] = None,
+    mode: Annotated[Literal["smooth", "filter"] | None, Ask(help=_MODE)] = None,
     intervene: Annotated[
-        bool | None, Option("--intervene/--observe", help="For the tornado.")
+        bool | None, Ask(help="For the tornado.", flag="--intervene/--observe")
     ] = None,
-    policy: Annotated[Policy | None, Option(help=POLICY_HELP)] = None,
-    samples: Annotated[int | None, Option(help="For the band. 0 leaves it out.")] = None,
-    seed: Annotated[int | None, Option(help="For the band.")] = None,
+    policy: Annotated[
+        Literal["saved", "best", "limited", "uniform"] | None, Ask(help=_POLICY)
+    ] = None,
+    samples: Annotated[int | None, Ask(help="For the band. 0 leaves it out.")] = None,
+    seed: Annotated[int | None, Ask(help="For the band.")] = None,
     drop: Annotated[
         list[str] | None,
-        Option(metavar="COMMAND", help="Take out what this command recorded. Repeatable."),
+        Ask(metavar="COMMAND", help="Take out what this command recorded."),
     ] = None,
-    network: NetworkName = None,
-    encoding: Encoding = None,
-    author: Author = None,
-    reason: Reason = "",
+    network: str | None = None,
+    encoding: str | None = None,
+    author: str | None = None,
+    reason: str = "",
     as_json: Json = False,
 ) -> None:
     """Record a study's curve, band, diagnosis, tornado and scenarios for its report.

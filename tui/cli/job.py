@@ -8,7 +8,7 @@ from typing import Any
 
 import hra
 from hra.base import Parameter, Parameters, check_output, replacing
-from tui.cli.options import Author, Replace, StudyPath
+from tui.cli.options import Replace, StudyPath
 from tui.cli.output import progress
 
 # They end the list of options, in this order.
@@ -38,8 +38,8 @@ class Job:
         )
         if self._opens_study:
             self.parameters = {"study": Parameter.of("study", StudyPath), **self.parameters}
-        if "author" in self.parameters or (self._opens_study and "reason" in self.parameters):
-            self.parameters["author"] = Parameter.of("author", Author, None)
+        if self._opens_study and "reason" in self.parameters:
+            self.parameters["author"] = Parameter.of("author", str | None, None)
         self._outputs = [parameter for parameter in self.parameters.values() if parameter.is_output]
         if "replace" in self.parameters:
             # Such a command guards its outputs itself.

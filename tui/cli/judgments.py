@@ -8,7 +8,7 @@ import hra.judgments
 import hra.weights
 from hra.base import Ask
 from tui.cli.commands import Group, command
-from tui.cli.options import Author, Json
+from tui.cli.options import Json
 from tui.cli.output import say, show
 
 commands = Group("judgments", "Weigh a node's parents by pairwise comparisons.")
@@ -53,7 +53,7 @@ def next_(
     name: "hra.judgments.JudgmentName",
     expert: Annotated[str | None, Ask(help="Who judges.", empty="the author")] = None,
     network: str | None = None,
-    author: Author = None,
+    author: str | None = None,
     as_json: Json = False,
 ) -> None:
     """Name the unanswered pair that would tell most."""

@@ -9,7 +9,7 @@ import hra.model
 from hra.base import Ask
 from tui.cli.commands import Group, command
 from tui.cli.editing import Editing, Function, deferred
-from tui.cli.options import Author, Json, ModelPath, Transition, read_model, unused
+from tui.cli.options import Json, ModelPath, Transition, read_model, unused
 from tui.cli.output import note, progress, show
 
 commands = Group()
@@ -31,7 +31,7 @@ def learn(
         Path | None, Ask(help="Write the result here, and leave MODEL alone.")
     ] = None,
     network: str | None = None,
-    author: Author = None,
+    author: str | None = None,
     reason: str = "",
     as_json: Json = False,
 ) -> None:

@@ -11,14 +11,11 @@ from tui.cli.asking import note_recorded_evidence
 from tui.cli.commands import Group, command
 from tui.cli.editing import NetworkSource
 from tui.cli.options import (
-    Author,
     Findings,
     Given,
     Json,
     ModelPath,
-    Slices,
     StudyPath,
-    Target,
     Transition,
     read_model,
     unused,
@@ -81,7 +78,7 @@ def export(
 def convert(
     model: ModelPath,
     output: Annotated[Path, Ask(help=_FORMATS, argument=True, metavar="OUT")],
-    slices: Slices = None,
+    slices: Annotated[int | None, Ask(help="How many slices.", empty="the model's")] = None,
     network: str | None = None,
     encoding: str | None = None,
 ) -> None:
@@ -183,12 +180,19 @@ def diff(
     later: Annotated[Path | None, _SECOND_FILE] = None,
     other: Annotated[str | None, Ask(help="Another network to start from.", flag="--from")] = None,
     revision: Annotated[int | None, Ask(help="Start from it as it was. See: hra history")] = None,
-    target: Target = None,
+    target: Annotated[
+        str | None,
+        Ask(
+            help="The probability to study.",
+            metavar="NODE=STATE",
+            empty="the last leaf's first state",
+        ),
+    ] = None,
     findings: Findings = None,
     record: Annotated[bool | None, _RECORD] = None,
     network: str | None = None,
     encoding: str | None = None,
-    author: Author = None,
+    author: str | None = None,
     reason: str = "",
     as_json: Json = False,
 ) -> None:

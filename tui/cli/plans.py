@@ -3,28 +3,25 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 import hra
+from hra.base import Ask
 from tui.cli.commands import command
-from tui.cli.options import Author, Json, Replace
+from tui.cli.options import Json, Replace
 from tui.cli.output import note, progress, say, show
 
 
 @command(example="study.plan.yaml -o results")
 def run(
-    plan: Annotated[Path, Argument(metavar="PLAN.yaml", help="Its paths are relative to itself.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="For the results.")],
-    workers: Annotated[
-        int | None, Option(help="How many processes.", show_default="all cores")
-    ] = None,
+    plan: Annotated[Path, Ask(metavar="PLAN.yaml", help="Its paths are relative to itself.")],
+    output: Annotated[Path, Ask(metavar="FOLDER", help="For the results.")],
+    workers: Annotated[int | None, Ask(help="How many processes.", empty="all cores")] = None,
     cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:8786.")
+        str | None, Ask(metavar="ADDRESS", help="A Dask scheduler, as tcp://HOST:8786.")
     ] = None,
     record: Annotated[
-        bool, Option("--record", help="Add its analyses and variations to its study's report.")
+        bool, Ask(help="Add its analyses and variations to its study's report.")
     ] = False,
-    author: Author = None,
+    author: str | None = None,
     as_json: Json = False,
     replace: Replace = False,
 ) -> None:

@@ -10,7 +10,7 @@ from typer import Exit
 import hra.study
 from hra.base import Ask
 from tui.cli.commands import command
-from tui.cli.options import Author, Json
+from tui.cli.options import Json
 from tui.cli.output import note, say, show
 
 
@@ -119,7 +119,7 @@ def undo(study: "hra.Study", reason: str = "") -> None:
     example="plant.hra -o plant.docx",
 )
 def report(
-    call: Callable[..., Path], study: "hra.Study", frozen: str | None, author: Author = None
+    call: Callable[..., Path], study: "hra.Study", frozen: str | None, author: str | None = None
 ) -> None:
     """Write the report, recomputing what is out of date."""
     say(f"Wrote {call(tell=note)}.")
@@ -129,6 +129,6 @@ def report(
 
 
 @command(calls=lambda: hra.export_study, doing="Exporting", example="plant.hra -o plant.xlsx")
-def export(result: Path, author: Author = None) -> None:
+def export(result: Path, author: str | None = None) -> None:
     """Write the ratings, the quotations and every table of the report to a workbook."""
     say(f"Wrote {result}.")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import hra.ratings
 import hra.study
+from hra.base import Ask
 from tui.cli.commands import Group
-from tui.cli.options import Author, Json, Reason, Search, Since, SourceName, Until
+from tui.cli.options import Json, Reason
 from tui.cli.output import note, say, show
 
 commands = Group("team", "Rate blind, merge, measure agreement, and reach consensus.")
@@ -24,11 +25,11 @@ def copy(
     study: "hra.Study",
     rater: str,
     path: Path,
-    search: Search = "",
-    since: Since = "",
-    until: Until = "",
-    source: SourceName = "",
-    author: Author = None,
+    search: Annotated[str, Ask(help='Only reports with these words or "phrases".')] = "",
+    since: Annotated[str, Ask(help="From this date, as 2020 or 2020-03.")] = "",
+    until: Annotated[str, Ask(help="Up to this date.")] = "",
+    source: Annotated[str, Ask(help="From this format or file, as ASRS.")] = "",
+    author: str | None = None,
 ) -> None:
     """Write a blind copy for one rater: a study or a workbook, with nobody else's ratings."""
     count = call(ids=study.reports.search(search, since, until, source))

@@ -11,7 +11,7 @@ from typer import Exit
 import hra
 from hra.base import Ask, FileTakenError, check_output, replacing
 from tui.cli.commands import command
-from tui.cli.options import Author, Replace
+from tui.cli.options import Replace
 from tui.cli.output import note, progress, say, show
 
 
@@ -54,7 +54,7 @@ def open_workbench(path: Path | None, author: str | None) -> None:
 @command(example=("plant.hra", "model.xdsl"))
 def open_(
     path: Annotated[Path, Ask(help="A model gets a new study here.", metavar="STUDY|MODEL")],
-    author: Author = None,
+    author: str | None = None,
 ) -> None:
     """Open a study, or any model file, in the workbench."""
     open_workbench(path, author)
@@ -63,7 +63,7 @@ def open_(
 @command(example="my-demo")
 def demo(
     folder: Annotated[Path, Ask(help="Where to write it.")],
-    author: Author = None,
+    author: str | None = None,
     replace: Replace = False,
 ) -> None:
     """Build a worked study and its PDF, then open the workbench."""

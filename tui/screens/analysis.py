@@ -32,7 +32,7 @@ from hra.network import (
 from tui.keys import key
 from tui.screens.busy import Progress
 from tui.screens.exporting import ask_export
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.page import Page
 from tui.screens.queries import QueriesTab
 from tui.screens.step_tab import Actions

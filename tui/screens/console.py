@@ -18,7 +18,8 @@ from hra.experiments import experiment_blocks
 from hra.support import SAYINGS, Moment, Run, advice_lines, event_table
 from tui.guard import Guarded
 from tui.notices import complain
-from tui.screens.form import Field, Form, Values
+from tui.screens.fields import Field, Values
+from tui.screens.form import Form
 from tui.screens.page import Page
 from tui.text import one_line, plain
 from tui.widgets.chart import Chart

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import hra.evidence
 import hra.learning
 from hra.base import Ask, Parameters
-from tui.screens.form import Field, Values, field_of, fields_of
+from tui.screens.fields import Field, Values, field_of, fields_of
 from tui.screens.step_tab import StepTab
 
 _NAME = Field("name", "Name", hint="In the study. It may stay empty.")

@@ -9,7 +9,7 @@ import hra.experiments
 import hra.support
 from hra.base import Ask, Parameters
 from hra.experiments import NOT_FOR_A_CHECK, KeepLabels, TablePath
-from tui.screens.form import Field, Values, fields_of
+from tui.screens.fields import Field, Values, fields_of
 from tui.screens.step_tab import Actions, StepTab
 
 _ROWS = Field("output", "Write rows to", "", "A .csv or .xlsx file. It may stay empty.", "output")

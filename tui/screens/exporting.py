@@ -12,7 +12,8 @@ from textual.app import App
 import hra
 from hra.blocks import Block, Figure, Table
 from tui.notices import tell
-from tui.screens.form import Field, Form, Values
+from tui.screens.fields import Field, Values
+from tui.screens.form import Form
 from tui.screens.picker import Picker
 
 _HINT = (

@@ -22,7 +22,7 @@ from hra.ratings import (
     with_options,
 )
 from tui.keys import key
-from tui.screens.form import Field
+from tui.screens.fields import Field
 from tui.screens.proposal import ProposalScreen
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader

@@ -15,7 +15,7 @@ from hra.methods import (
     level_options,
     method_title,
 )
-from tui.screens.form import Field, Values, field_of
+from tui.screens.fields import Field, Values, field_of
 from tui.screens.step_tab import Actions, StepTab
 
 UNSET = "–"

@@ -11,7 +11,7 @@ from hra.failures import Standing, event_blocks, register_table
 from hra.psa import WRITABLE
 from tui.keys import key
 from tui.screens.failure_forms import EventForms
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen

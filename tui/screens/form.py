@@ -4,9 +4,8 @@ import glob
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, cast
+from typing import Any, Self, cast
 
 from rich.cells import cell_len
 from textual import on
@@ -24,136 +23,21 @@ from hra.base import (
     INPUT_ERRORS,
     FileTakenError,
     HraError,
-    Parameter,
     Parameters,
     mentioned,
-    number_in,
     replacing,
     respelled,
-    whole_number_in,
 )
 from tui.guard import Guarded, explained
-from tui.paths import expanded, typed_path
+from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
+from tui.screens.fields import Field, Values, fields_of
 from tui.text import plain, printable
 from tui.widgets.choice import Choice
 from tui.widgets.editors import LongLine, Rows
 
-
-@dataclass(frozen=True)
-class Field:
-    """`options` are all that a choice allows, or what a text suggests.
-
-    An output is the path of a file to write.
-    """
-
-    key: str
-    label: str
-    value: str = ""
-    hint: str = ""
-    kind: Literal["text", "path", "output", "choice", "lines", "rows"] = "text"
-    options: Sequence[str] = ()
-
-
-ENCODING = Field("encoding", "Encoding", hint="Of a text file, such as cp1252. Empty means UTF-8.")
-SHEET = Field("sheet", "Sheet", hint="Of a workbook. Needed only where several sheets fit.")
 _PATHS = ("path", "output")
 _WIDEST_LINE = 56
-
-
-def field_of(
-    parameter: Parameter, text: str | None = None, options: Iterable[str] = (), at: object = None
-) -> Field:
-    """`at` is for the parameter's own options, where they depend on the study or the network."""
-    ask = parameter.ask
-    stated = ask.choose or ask.suggest
-    if callable(stated):
-        stated = list(stated(at)) if at else ()
-    offered = [*options] or [*stated] or parameter.options or [*parameter.choices]
-    text = parameter.text(parameter.default) if text is None else text
-    hints, kind = [ask.help], "lines" if ask.lines else "text"
-    if parameter.options or (ask.choose and offered and not parameter.many):
-        kind = "choice"
-        if parameter.allows_none and not parameter.options:
-            offered.insert(0, parameter.unset)
-        if text and text not in offered:
-            # Or the form would put another value in its place, unseen.
-            offered.append(text)
-    else:
-        if parameter.type is Path:
-            kind = "output" if parameter.is_output else "path"
-        if parameter.many and not ask.lines:
-            between = "commas" if parameter.separator == "," else parameter.separator
-            hints.append(f"Several need {between} between them.")
-        if ask.empty:
-            hints.append(f"Empty means {ask.empty}.")
-    return Field(parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered)
-
-
-def fields_of(
-    parameters: Parameters,
-    values: object = None,
-    options: Mapping[str, Iterable[str]] | None = None,
-    at: object = None,
-) -> list[Field]:
-    """`values` is a mapping or a model that fills them."""
-    filled = parameters.values(values or {})
-    return [
-        field_of(
-            parameter,
-            parameter.text(filled[parameter.name]) if parameter.name in filled else None,
-            (options or {}).get(parameter.name, ()),
-            at,
-        )
-        for parameter in parameters
-    ]
-
-
-class Values(dict[str, str]):
-    progress: Progress | None = None
-
-    def read(self, parameters: Parameters) -> dict[str, Any]:
-        """The values of the fields that stand for these parameters."""
-        paths = [p for p in parameters if p.type is Path and self.get(p.name)]
-        values = parameters.read(self)
-        for path in paths:
-            typed = self.paths(path.name) if path.many else self.path(path.name)
-            values[path.name] = path.value(typed)
-        return values
-
-    def call(self, parameters: Parameters, **supplied: Any) -> Any:
-        return parameters.call(self.read(parameters), progress=self.progress, **supplied)
-
-    def optional(self, key: str) -> str | None:
-        return self[key] or None
-
-    def whole(self, key: str) -> int | None:
-        return whole_number_in(self[key]) if self[key] else None
-
-    def number(self, key: str) -> float | None:
-        return number_in(self[key]) if self[key] else None
-
-    def integer(self, key: str) -> int:
-        return self.whole(self._filled(key)) or 0
-
-    def real(self, key: str) -> float:
-        return self.number(self._filled(key)) or 0.0
-
-    def _filled(self, key: str) -> str:
-        if not self[key]:
-            raise HraError(f"The value for {key} is missing. Type a number.")
-        return key
-
-    def path(self, key: str) -> Path:
-        if not self[key]:
-            raise HraError("No file is named. Type its path, or press ctrl+o to browse.")
-        return typed_path(self[key])
-
-    def paths(self, key: str) -> list[Path]:
-        """Separated by semicolons, with * for any characters."""
-        whole = self.path(key)
-        parts = [typed_path(part) for part in self[key].split(";") if part.strip()]
-        return [whole] if os.path.lexists(whole) or not parts else expanded(parts)
 
 
 class _PathSuggester(Suggester):

@@ -18,7 +18,7 @@ from hra.ratings import (
     imported_report_blocks,
 )
 from tui.screens.busy import Progress
-from tui.screens.form import Field, Values, field_of
+from tui.screens.fields import Field, Values, field_of
 from tui.screens.step_tab import StepTab
 
 _NO_COLUMN = "(none)"

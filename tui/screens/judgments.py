@@ -13,7 +13,7 @@ from hra.blocks import Block, Note, Paragraph, counted
 from hra.judgments import JudgmentsImported, imported_blocks
 from hra.weights import judgment_blocks
 from tui.keys import key
-from tui.screens.form import Field, Values, fields_of
+from tui.screens.fields import Field, Values, fields_of
 from tui.screens.interview import Interview
 from tui.screens.step_tab import Actions, StepTab
 from tui.text import one_line

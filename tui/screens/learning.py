@@ -8,7 +8,7 @@ import hra
 import hra.learning
 from hra.base import Parameters
 from hra.model import TableSpec
-from tui.screens.form import Values, fields_of
+from tui.screens.fields import Values, fields_of
 from tui.screens.page import Page
 from tui.screens.step_tab import Actions, StepTab
 

@@ -11,7 +11,8 @@ import hra
 from hra.ratings import grade_text
 from hra.study import FAILURE, FAILURES, Disagreement
 from tui.guard import Guarded
-from tui.screens.form import Field, Form, Values
+from tui.screens.fields import Field, Values
+from tui.screens.form import Form
 from tui.text import one_line, plain, printable
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList

@@ -23,7 +23,7 @@ from hra.network import (
     node_blocks,
 )
 from tui.keys import key
-from tui.screens.form import fields_of
+from tui.screens.fields import fields_of
 from tui.screens.learning import ask_learning
 from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors

@@ -6,7 +6,7 @@ from functools import partial
 import hra
 from hra.base import Parameters
 from hra.model import USUAL_STATES
-from tui.screens.form import Values, fields_of
+from tui.screens.fields import Values, fields_of
 from tui.screens.step_tab import StepTab
 
 

@@ -15,7 +15,8 @@ from hra.ratings import Judged, Proposal, arc_text, evidence_text, verdict_text
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.busy import Busy
-from tui.screens.form import Field, Form, Values, fields_of
+from tui.screens.fields import Field, Values, fields_of
+from tui.screens.form import Form
 from tui.text import plain
 from tui.widgets.report_list import ReportList
 

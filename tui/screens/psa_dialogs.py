@@ -11,7 +11,7 @@ from hra.blocks import Block, percent, scientific
 from hra.failures import Joint, read_variation
 from hra.psa import importance_blocks, overview_blocks, variation_blocks
 from tui.screens.failure_forms import dependence_fields, filled
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 
 _MOST_OFFERED, _MOST_ORDERED = 200, 4

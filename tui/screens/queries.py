@@ -13,7 +13,7 @@ from hra.blocks import Block
 from tui.keys import key
 from tui.paths import path_from
 from tui.screens.busy import Progress
-from tui.screens.form import Field, Values, field_of
+from tui.screens.fields import Field, Values, field_of
 from tui.screens.page import Page
 from tui.screens.step_tab import Actions, StepTab
 

@@ -2,7 +2,7 @@
 
 import hra
 from hra.model import RECIPE_TYPES, Recipe, RecipeType, TableSpec, elicited_table, read_recipe
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 
 _STANDINGS = _ESTIMATE, _ILLUSTRATION = "an estimate", "an illustration"
 _SPREADS = {"error_factor": "error factor 3", "sample_size": "sample size 20"}

@@ -17,7 +17,7 @@ from hra.study import (
     status_table,
 )
 from tui.keys import key
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
 

@@ -15,7 +15,7 @@ from hra.blocks import Block, Paragraph
 from hra.study import STATUSES
 from tui.keys import key
 from tui.screens import importing, taxonomy, team
-from tui.screens.form import Values, fields_of
+from tui.screens.fields import Values, fields_of
 from tui.screens.rating import RatingTab
 from tui.screens.report import ask_workbook
 from tui.screens.step_tab import Actions

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from textual.binding import Binding
 from textual.containers import Container
 from textual.widget import Widget
 
 import hra
+from hra.base import Ask
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
 from hra.study import StepStatus
@@ -18,7 +19,8 @@ from tui.keys import key
 from tui.notices import complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
-from tui.screens.form import Field, Form, Values
+from tui.screens.fields import Field, Values
+from tui.screens.form import Form
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.widgets.chart import Chart
@@ -277,12 +279,19 @@ class StepTab(Guarded, Container):
         self.tell(*notes)
 
     def action_template(self) -> None:
-        def submit(values: Values) -> NetworkAdded:
-            return self.study.networks.import_template(values["template"], values.optional("name"))
+        def start(
+            template: Annotated[
+                str,
+                Ask(
+                    "Template",
+                    "Its numbers are illustrations, until you replace them.",
+                    choose=TEMPLATES,
+                ),
+            ],
+            name: Annotated[
+                str | None, Ask("Name", "Its name in the study.", empty="the template's")
+            ] = None,
+        ) -> NetworkAdded:
+            return self.study.networks.import_template(template, name)
 
-        hint = "Its numbers are illustrations, until you replace them."
-        fields = [
-            Field("template", "Template", "", hint, "choice", TEMPLATES),
-            Field("name", "Name", hint="Its name in the study. Empty takes the template's."),
-        ]
-        self.ask("Start from a template", fields, submit, self.work_on)
+        self.call("Start from a template", start, self.work_on)

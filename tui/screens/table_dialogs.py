@@ -7,7 +7,7 @@ import hra
 from hra.blocks import frequency
 from hra.model import RecipeType, TableSpec, fitting_types, given_text, lent_recipes, split_row
 from hra.network import preview_sentences, r_choices, r_question, trace_blocks
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.recipe_form import recipe_fields, spread_fields, typed_recipe
 from tui.screens.step_tab import Actions, StepTab
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from hra.base import split_pairs
 from hra.ratings import SHIPPED, scale_table, split_list
-from tui.screens.form import Field, Values
+from tui.screens.fields import Field, Values
 from tui.screens.step_tab import StepTab
 
 _ENDS = {1: "very poor", 5: "excellent"}
