@@ -29,17 +29,21 @@ _OPTIONAL = (
     "Experiments and decision support",
     "References",
 )
+_FILE = Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
+_REVISION = Ask(
+    "Revision",
+    "Print the revision that was frozen under this name.",
+    metavar="NAME",
+    empty="the study as it is",
+    choose=lambda at: at.study.freezes.all(),
+)
 
 
 def write_report(
     study: Study,
-    path: Annotated[
-        PathLike, Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
-    ],
+    path: Annotated[PathLike, _FILE],
     progress: Progress | None = None,
-    frozen: Annotated[
-        str | None, Ask("Revision", "Print the revision that was frozen so.", metavar="NAME")
-    ] = None,
+    frozen: Annotated[str | None, _REVISION] = None,
     tell: Callable[[str], object] = bool,
     replace: bool = False,
 ) -> Path:

@@ -8,7 +8,7 @@ from typing import Annotated
 import hra
 from hra.base import Ask
 from hra.blocks import Block, percent, scientific
-from hra.failures import Joint, read_variation
+from hra.failures import Joint, Settings, read_variation
 from hra.psa import importance_blocks, overview_blocks, variation_blocks
 from tui.screens.failure_forms import dependence_fields, filled
 from tui.screens.fields import Field, Values
@@ -161,20 +161,7 @@ class PsaDialogs:
         self._tab.call("What if?", vary, partial(self._tab.page, "What if?"), slow=True)
 
     def _floors(self) -> None:
-        labels = {
-            "floor": "Single floor",
-            "joint_floor": "Joint floor",
-            "samples": "Network draws",
-            "seed": "Their seed",
-        }
-        fields = [
-            Field(key, label, str(getattr(self._register.settings, key)))
-            for key, label in labels.items()
-        ]
-        self._tab.ask(
-            "Floors",
-            [*fields, Field("reason", "Reason")],
-            lambda values: self._register.configure(
-                values["reason"], **{k: values[k] for k in labels}
-            ),
-        )
+        def configure(settings: Settings, reason: Annotated[str, Ask("Reason")] = "") -> None:
+            self._register.configure(reason, **vars(settings))
+
+        self._tab.call("Floors", configure, values=self._register.settings)

@@ -1,11 +1,12 @@
 """Writing the report, checking it, and signing it off."""
 
 from functools import partial
+from pathlib import Path
 
 from textual.app import ComposeResult
 
 import hra
-from hra.blocks import Block, Heading, Paragraph
+from hra.blocks import Block, Heading, Paragraph, counted
 from hra.study import (
     check_blocks,
     freeze_table,
@@ -20,8 +21,6 @@ from tui.keys import key
 from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
-
-_AS_IT_IS = "as it is now"
 
 
 class ReportTab(StepTab):
@@ -66,21 +65,16 @@ class ReportTab(StepTab):
         self.read("Checks", lambda _: check_blocks(hra.check_study(self.study)))
 
     def action_freeze(self) -> None:
-        fields = [
-            Field(
-                "name", "Name", f"Issue {len(self.study.freezes.all()) + 1}", "Of this revision."
-            ),
-            Field("preparer", "Prepared by", self.study.author),
-            Field("checker", "Checked by"),
-            Field("approver", "Approved by"),
-        ]
+        def review(_: object) -> None:
+            self.wait("Checking", lambda _: len(hra.check_study(self.study).findings), told)
 
-        def submit(values: Values) -> str:
-            self.study.freezes.freeze(**values)
-            count = len(hra.check_study(self.study).findings)
-            return f"Its report lists {count} point(s) for a reviewer. Press u to undo the freeze."
+        def told(count: int) -> None:
+            points = counted(count, "point")
+            self.tell(f"Its report lists {points} for a reviewer. Press u to undo the freeze.")
 
-        self.ask("Freeze the study", fields, submit, self.tell, slow=True)
+        freezes = self.study.freezes
+        values = {"name": f"Issue {len(freezes.all()) + 1}", "preparer": self.study.author}
+        self.call("Freeze the study", freezes.freeze, review, values=values, slow=True)
 
     def exports(self) -> Actions:
         return {
@@ -90,17 +84,13 @@ class ReportTab(StepTab):
     def action_describe(self) -> None:
         about = self.study.about
         block = "\n".join(f"{name}={text}" for name, text in about.block.items())
+        sections = "; ".join(printed(about)) if about.sections else "all"
         every = f"With ; between, in their order. Or all: {'; '.join(headings(about))}."
         fields = [
             Field("title", "Title", about.title),
             Field("summary", "Summary", about.summary, "The opening paragraph.", "lines"),
             Field("block", "Title block", block, "A line for each, as Plant=Unit 2.", "lines"),
-            Field(
-                "sections",
-                "Sections",
-                "; ".join(printed(about)) if about.sections else "all",
-                every,
-            ),
+            Field("sections", "Sections", sections, every),
         ]
 
         def submit(values: Values) -> None:
@@ -111,12 +101,8 @@ class ReportTab(StepTab):
         self.ask("Title and sections", fields, submit)
 
     def action_text(self) -> None:
-        self.pick(
-            "Write under which heading?",
-            headings(self.study.about)[1:],
-            self._write_under,
-            "A new section",
-        )
+        offered = headings(self.study.about)[1:]
+        self.pick("Write under which heading?", offered, self._write_under, "A new section")
 
     def _write_under(self, heading: str) -> None:
         old = self.study.about.texts.get(heading, "")
@@ -127,27 +113,25 @@ class ReportTab(StepTab):
 
 
 def ask_report(tab: StepTab) -> None:
-    def submit(values: Values) -> str:
-        frozen = name if (name := values.get("revision")) in tab.study.freezes.all() else None
-        notes: list[str] = []
-        file = hra.write_report(
-            tab.study, values.path("file"), values.progress, frozen, notes.append
-        )
-        tab.workspace.written = str(file)
-        return "\n".join([f"Wrote {file}.", *notes])
+    notes: list[str] = []
 
-    usual = tab.workspace.written or str(tab.study.path.with_suffix(".pdf"))
-    fields = [Field("file", "File", usual, "It ends in .pdf, .docx for Word, or .html.", "output")]
-    if names := list(tab.study.freezes.all()):
-        fields.append(Field("revision", "The study", "", "", "choice", (_AS_IT_IS, *names)))
-    tab.ask("Write the report", fields, submit, tab.tell, slow=True)
+    def written(file: Path) -> None:
+        tab.workspace.written = str(file)
+        tab.tell("\n".join([f"Wrote {file}.", *dict.fromkeys(notes)]))
+
+    tab.call(
+        "Write the report",
+        partial(hra.write_report, tell=notes.append),
+        written,
+        without=() if tab.study.freezes.all() else ("frozen",),
+        values={"path": tab.workspace.written or tab.study.path.with_suffix(".pdf")},
+    )
 
 
 def ask_workbook(tab: StepTab) -> None:
-    def submit(values: Values) -> str:
-        return f"Wrote {hra.export_study(tab.study, values.path('file'), values.progress)}."
-
-    field = Field(
-        "file", "Workbook", str(tab.study.path.with_suffix(".export.xlsx")), kind="output"
+    tab.call(
+        "Export to a workbook",
+        hra.export_study,
+        lambda file: tab.tell(f"Wrote {file}."),
+        values={"path": tab.study.path.with_suffix(".export.xlsx")},
     )
-    tab.ask("Export to a workbook", [field], submit, tab.tell, slow=True)
