@@ -35,7 +35,6 @@ def write_blocks(
     blocks: Iterable[Block],
     inputs: Iterable[PathLike] = (),
     marking: str = "Draft",
-    replace: bool = False,
 ) -> Path:
     """A picture holds the first figure, CSV the first table, and a workbook every table."""
     file, listed = Path(path), list(blocks)
@@ -43,25 +42,25 @@ def write_blocks(
     if suffix in DOCUMENTS:
         facts = {"Printed": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
         document = Document(title, marking, facts, [Heading(title), *listed])
-        return write_file(file, renderer(file)(document, None), inputs, replace)
+        return write_file(file, renderer(file)(document, None), inputs)
     figures = [block for block in listed if isinstance(block, Figure)]
     tables = [block for block in listed if isinstance(block, Table)]
     tables = tables or [*filter(None, map(numbers_of, figures))]
     if suffix in PICTURES and figures:
         from hra.figures.pictures import picture
 
-        return write_file(file, picture(figures[0], suffix), inputs, replace)
+        return write_file(file, picture(figures[0], suffix), inputs)
     if suffix in TABLES and tables:
         sheets = [
             Worksheet(f"Table {number}", table.header, table.in_full(), table.caption)
             for number, table in enumerate(tables, 1)
         ]
-        return write_sheets(file, sheets, inputs, replace)
+        return write_sheets(file, sheets, inputs)
     known = DOCUMENTS + (PICTURES if figures else ()) + (TABLES if tables else ())
     raise HraError(f"{file.name}: this is written as {', '.join(known)}. End its name so.")
 
 
-def write_card(fitted: Fitted, path: PathLike, replace: bool = False) -> Path:
+def write_card(fitted: Fitted, path: PathLike) -> Path:
     """A model card on its own, with its plots."""
     from hra.evidence import blocks as evidence
 
@@ -71,6 +70,4 @@ def write_card(fitted: Fitted, path: PathLike, replace: bool = False) -> Path:
         Paragraph(f"The model's hash is {fitted.sha256}."),
     ]
     marking = "Draft · synthetic data" if fitted.synthetic else "Draft"
-    return write_blocks(
-        path, f"Model card of {fitted.generator}", blocks, marking=marking, replace=replace
-    )
+    return write_blocks(path, f"Model card of {fitted.generator}", blocks, marking=marking)

@@ -21,7 +21,7 @@ def write_rows(
 
 
 def write_sheets(
-    path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike], replace: bool
+    path: Path, sheets: Sequence[Worksheet], inputs: Iterable[PathLike], replace: bool = False
 ) -> Path:
     """CSV holds only the first."""
     if path.suffix.lower() == ".csv":
