@@ -11,12 +11,7 @@ from typer import Argument, Context, Option, Typer
 from typer.main import get_command
 
 import hra
-from hra.base import (
-    INPUT_ERRORS,
-    Parameter,
-    mentioned,
-    respelled,
-)
+from hra.base import INPUT_ERRORS, Parameter, mentioned, respelled
 from tui.cli.job import Job
 from tui.paths import expanded
 
@@ -54,13 +49,12 @@ def _spelling(parameters: Collection[Any]) -> Iterator[None]:
     except INPUT_ERRORS as error:
         if not mentioned(str(error)):
             raise
-        words = {
-            parameter.name: [*parameter.opts, *parameter.secondary_opts][0]
-            if parameter.param_type_name == "option"
-            else (parameter.metavar or parameter.name).strip("[].").upper()
-            for parameter in parameters
-        }
+        words = {parameter.name: _word_for(parameter) for parameter in parameters}
         raise hra.HraError(respelled(str(error), words)) from None
+
+
+def _word_for(built: Any) -> str:
+    return str(built.opts[0] if built.param_type_name == "option" else built.metavar.strip("[]."))
 
 
 def _turns_off(parameter: Parameter) -> bool:
@@ -116,8 +110,11 @@ def _info(parameter: Parameter) -> Any:
     help_ = ask.help or f"{ask.label}."
     if parameter.many and flags and not ask.commas:
         help_ += " Repeatable."
+    if _turns_off(parameter):
+        help_ = f"Switch this off: {help_}"
     stated: dict[str, Any] = {"help": help_, "metavar": ask.metavar or None}
-    stated["show_default"] = ask.empty or parameter.type is not bool
+    is_lone_switch = parameter.type is bool and "/" not in "".join(flags)
+    stated["show_default"] = ask.empty or not is_lone_switch
     if not ask.metavar and (ask.commas or not flags):
         stated["metavar"] = "A,B" if flags else _argument_name(parameter)
     if not ask.commas and parameter.type in (int, float):

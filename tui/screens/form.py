@@ -94,7 +94,6 @@ class Form(Guarded, ModalScreen[bool]):
         values: object = None,
         options: Mapping[str, Iterable[str]] | None = None,
         slow: bool = False,
-        preview: Callable[[dict[str, Any]], str] | None = None,
         at: Any = None,
     ) -> Self:
         """It asks for the parameters of a function or a model. `at` has the study and network."""
@@ -107,7 +106,6 @@ class Form(Guarded, ModalScreen[bool]):
             lambda typed: typed.call(parameters, study=at.study if at else None),
             then,
             slow or parameters.takes("progress"),
-            (lambda typed: preview(typed.read(parameters))) if preview else None,
         )
 
     def compose(self) -> ComposeResult:

@@ -44,7 +44,9 @@ def _copy(tab: StepTab, ids: Sequence[str]) -> None:
         form: Annotated[
             Literal["a study", "a workbook"], Ask("As", "A workbook is rated without hra.")
         ] = "a study",
-        file: Annotated[Path | None, Ask("File", empty="beside the study")] = None,
+        file: Annotated[
+            Path | None, Ask("File", "Where to write it.", empty="beside the study")
+        ] = None,
         progress: Progress | None = None,
     ) -> str:
         suffix = ".hra" if form == "a study" else ".xlsx"
