@@ -116,8 +116,8 @@ def test_a_cut_label_keeps_its_slice_and_state():
 
 
 def test_fields_are_not_guessed_at(tmp_path):
-    with pytest.raises(hra.HraError, match="seed is missing"):
-        Values(seed="").integer("seed")
+    with pytest.raises(hra.HraError, match="`seed` is missing"):
+        Values(seed="").call(Parameters(hra.evaluate_support, without=["simulator"]))
     for typed in ({"markers": "yes", "count": "5"}, {"count": "0"}):
         with pytest.raises(hra.HraError, match="slices"):
             Values(typed).call(Parameters(hra.Slicing))
