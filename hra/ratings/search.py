@@ -4,7 +4,7 @@ import json
 import re
 
 from event_reports.dates import read_dates
-from hra.base.errors import HraError
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import choices
 from hra.store.store import Store
 
@@ -36,7 +36,7 @@ def find(store: Store, words: str, since: str = "", until: str = "", source: str
         if text:
             try:
                 (bound,) = read_dates([text], str)
-            except HraError:
+            except INPUT_ERRORS:
                 raise HraError(
                     f"{text} is no clear date. Write it as 2020, 2020-02 or 2020-02-01."
                 ) from None

@@ -229,6 +229,9 @@ def test_filters_narrow_by_date_source_rating_and_status(study, write):
     ):
         with pytest.raises(hra.INPUT_ERRORS):
             ids(**wrong)
+    for unclear in ("soon", "01/02/2020"):
+        with pytest.raises(hra.HraError, match=f"^{unclear} is no clear date"):
+            ids(until=unclear)
 
 
 def test_an_event_out_of_scope_leaves_the_statistics_and_outdates_them(demo):
