@@ -25,11 +25,18 @@ Bound = Annotated[
 ]
 
 
+def _field_for(default: object) -> tuple[Any, Any]:
+    """A number is held to the range that its default suggests: one below 1 makes it a share."""
+    type_ = next((t for t in (bool, int, float, str) if isinstance(default, t)), Any)
+    if isinstance(default, bool) or not isinstance(default, int | float) or default < 0:
+        return type_, Field(default)
+    if 0 < default < 1:
+        return type_, Field(default, ge=0, lt=1)
+    return type_, Field(default, gt=0, le=max(default, _MOST)) if default else Field(default, ge=0)
+
+
 def settings_model(generator: Generator) -> type[BaseModel]:
-    fields: dict[str, Any] = {
-        name: (next((t for t in (bool, int, float) if isinstance(value, t)), str), Field(value))
-        for name, value in generator.defaults.items()
-    }
+    fields: dict[str, Any] = {name: _field_for(value) for name, value in generator.defaults.items()}
     if not fields:
         return generator.Settings
     with warnings.catch_warnings():
@@ -71,13 +78,13 @@ def settled(
     What was trained is not held to the limits again, so that a fitted generator keeps working.
     """
     model, trained = settings_model(generator), fitted.settings if fitted else {}
-    texts = {key.strip().replace("-", "_"): _text(value) for key, value in given.items()}
-    if unknown := [name for name in (*trained, *texts) if name not in model.model_fields]:
+    given = {key.strip().replace("-", "_"): value for key, value in given.items()}
+    if unknown := [name for name in (*trained, *given) if name not in model.model_fields]:
         known = listing(model.model_fields, 20) or "none"
         raise HraError(f"{generator.name} has no setting {unknown[0]}. It has: {known}.")
     parameters = Parameters(model)
     try:
-        values = {p.name: _read(p, texts[p.name]) for p in parameters if p.name in texts}
+        values = {p.name: _read(p, given[p.name]) for p in parameters if p.name in given}
         chosen: dict[str, Any] = parameters.call(values).model_dump(mode="json")
     except HraError as error:
         names = {name: f"The setting {name}" for name in mentioned(str(error))}
@@ -85,18 +92,16 @@ def settled(
     if not fitted:
         return chosen
     stored = {**model().model_dump(mode="json"), **trained}
-    for name in texts:
+    for name in given:
         if chosen[name] != stored[name] and not _stays_open(generator, name):
             raise HraError(f"The setting {name} was fixed when the generator was trained.")
-    return stored | {name: chosen[name] for name in texts}
+    return stored | {name: chosen[name] for name in given}
 
 
-def _read(parameter: Parameter, text: str) -> object:
-    """A count may be written as 2e4. The model refuses one that is not whole."""
-    return (replace(parameter, type=float) if parameter.type is int else parameter).read(text)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _read(parameter: Parameter, value: object) -> object:
+    """A count may be written as 2e4, and yes as 1. The model refuses what does not fit."""
+    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if parameter.type is bool:
+        return text.strip()
+    is_count = parameter.type is int and not parameter.many
+    return (replace(parameter, type=float) if is_count else parameter).read(text)

@@ -132,13 +132,25 @@ def test_what_was_trained_is_not_held_to_later_limits():
 
 
 def test_a_plug_ins_defaults_are_settings_of_their_types(install):
-    stated = 'defaults = {"gain": 0.5, "seed": 0, "copy": False, "column": ""}'
+    stated = 'defaults = {"gain": 1.5, "seed": 0, "copy": False, "column": ""}'
     install("hra.generators", "mine", "mine:Mine", PLUG_IN.format(settings=stated))
     given = {"gain": "2", "seed": "7", "copy": True, "column": ["a", "b"]}
     values = settled(GENERATORS.load("mine"), given)
     assert json.dumps(values) == '{"gain": 2.0, "seed": 7, "copy": true, "column": "a, b"}'
     with pytest.raises(hra.HraError, match=r"no setting gian\. It has: gain, seed, copy, column"):
         settled(GENERATORS.load("mine"), {"gian": 2})
+
+
+def test_a_plug_ins_numbers_have_the_limits_of_the_first_release(install):
+    stated = 'defaults = {"sharpness": 1.0, "share": 0.5, "on": False, "prior": None, "net": [4]}'
+    install("hra.generators", "mine", "mine:Mine", PLUG_IN.format(settings=stated))
+    mine = GENERATORS.load("mine")
+    given = {"sharpness": 0.1, "share": 0, "on": 1}
+    assert settled(mine, given) == given | {"prior": None, "net": [4]}
+    for name, wrong in {"sharpness": (0, -1, 2e6, "inf"), "share": (-0.1, 1)}.items():
+        for value in wrong:
+            with pytest.raises(hra.HraError, match=f"^The setting {name}"):
+                settled(mine, {name: value})
 
 
 def test_a_plug_ins_model_is_listed_stored_and_missed(install, run, write):

@@ -21,6 +21,13 @@ Name = Annotated[str, Ask(help="As in: hra evidence show STUDY", argument=True)]
 _ATTACHING = "plant.hra eda-stress EDA.csv --node stress --slice-seconds 300"
 
 
+def check_before_training(*outputs: Path | None) -> None:
+    for output in filter(None, outputs):
+        if not output.parent.is_dir():
+            raise hra.HraError(f"{output} cannot be written: its folder is not there.")
+        check_output(output)
+
+
 @commands.command(calls=lambda: hra.list_generators, example="")
 def list_(result: list[Any], as_json: Json = False) -> None:
     """List the generators, with their settings."""
@@ -46,7 +53,7 @@ def train(
     if hra.is_study(output):
         hra.open_study(output).close()
     else:
-        check_output(output)
+        check_before_training(output)
         unused("unless -o names a study", name=name, reason=reason)
     fitted = call()
     if hra.is_study(output):

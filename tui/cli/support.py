@@ -8,8 +8,9 @@ from typing import Annotated
 import hra.evidence
 import hra.support
 import hra.tables
-from hra.base import Ask, check_output
+from hra.base import Ask
 from tui.cli.commands import Group
+from tui.cli.evidence import check_before_training
 from tui.cli.experiments import Presenting
 from tui.cli.options import Json, read_model, unused
 from tui.cli.output import note, progress, say, show
@@ -124,7 +125,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train the diagram, the HMM and an agent for each fault. It takes some minutes."""
-    check_output(output)
+    check_before_training(output, diagram)
     with progress("Training", logged=True) as step:
         system = call(progress=step)
     system.write(output)

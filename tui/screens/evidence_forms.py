@@ -71,7 +71,9 @@ class EvidenceForms:
         fields.sort(key=lambda field: field.key in seldom)
 
         def submit(values: Values) -> object:
-            chosen = {"settings": {s.name: values[f"set {s.name}"] for s in settings}}
+            # Not every default of a plug-in comes back from its text.
+            changed = (field.key for field in of_settings if values[field.key] != field.value)
+            chosen = {"settings": {key.removeprefix("set "): values[key] for key in changed}}
             result = parameters.call(values.read(parameters) | chosen, progress=values.progress)
             return finish(result, values)
 

@@ -196,6 +196,19 @@ def test_the_mark_of_simulation_survives_other_formats(tmp_path, suffix):
     assert "simulated runs" in hra.read_network(tmp_path / f"a{suffix}").cautions[0]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "support train --steps 1 -o nowhere/system.json",
+        "support train --steps 1 -o system.json --diagram nowhere/diagram.yaml",
+        "evidence train sart absent.csv --target a --person b -o nowhere/fitted.json",
+    ],
+)
+def test_a_missing_folder_is_refused_before_training(run, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    assert "its folder is not there" in run(*words.split()).err
+
+
 def test_a_run_never_steps_the_plant_of_a_later_one(simulator):
     first, _ = (simulator.start(fault) for fault in ("temperature-control", "none"))
     with pytest.raises(hra.HraError, match="later run has reset"):
