@@ -1,7 +1,7 @@
 """Events as YAML: every field of the register, nested."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hra.base.errors import HraError, naming
 from hra.base.names import choices
@@ -9,25 +9,13 @@ from hra.base.validation import validated
 from hra.base.yaml_text import dump_yaml, load_yaml
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Combination, Dependence
-from hra.failures.events import FailureEvent
-from hra.failures.fields import (
-    DEPENDENCE,
-    OWN_PARTS,
-    as_texts,
-    parts_by_field,
-    read_dependence,
-    spellings,
-)
+from hra.failures.events import OWN_PARTS, FailureEvent
+from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, spellings
 from hra.failures.time_levels import unearned
 
 _SECTIONS = ("events", "combinations")
-
-
-class WrittenEvent(NamedTuple):
-    """`lacks` are the reasons and the sources that the file owns to be missing."""
-
-    event: FailureEvent
-    lacks: Collection[str]
+# An event, with the reasons and the sources that the file owns to be missing.
+WrittenEvent = tuple[FailureEvent, Collection[str]]
 
 
 def write_events(assessments: Sequence[Assessment], combinations: Sequence[Combination]) -> str:
@@ -41,7 +29,7 @@ def write_events(assessments: Sequence[Assessment], combinations: Sequence[Combi
 
 def _entries(assessment: Assessment) -> dict[str, Any]:
     event = assessment.event
-    entries = OWN_PARTS["general"].document(event)
+    entries: dict[str, Any] = spellings()["general"].document(event.part("general"))
     for name in (*event.methods, "timeline"):
         if name in event.worksheets:
             entries[name] = event.worksheets[name].entries
@@ -54,13 +42,13 @@ def _entries(assessment: Assessment) -> dict[str, Any]:
             entries[name] = spellings()[name].document(part)
     if event.dependence:
         entries["dependence"] = _link(event.dependence)
-    entries |= OWN_PARTS["import"].document(event)
+    entries |= spellings()["import"].document(event.part("import"))
     lacks = assessment.missing()
     if unearned(event):
         lacks.append("time_reason")
     if lacks:
         entries["lacks"] = lacks
-    return entries  # type: ignore[no-any-return]
+    return entries
 
 
 def _link(link: Dependence) -> dict[str, object]:
@@ -108,19 +96,14 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
         elif name != "lacks":
             known = choices(name, sorted({*part_names, *owners}))
             raise HraError(f"an event has no {name}, and no installed plug-in adds it. {known}")
-    parts, own_fields = {}, dict[str, Any]()
+    parts = {}
     for name in [*nested, *named]:
         document = nested.get(name, {})
         fields = named.get(name, {})
         if name == "network" and len(networks) == 1 and "network" not in (*document, *fields):
             fields = fields | {"network": networks[0]}
-        part = _part(name, document, fields)
-        if name in OWN_PARTS:
-            own_fields |= vars(part or OWN_PARTS[name].model())
-        else:
-            parts[name] = part
-    event = validated(FailureEvent, {"id": id_}).with_parts(parts, **own_fields)
-    return WrittenEvent(event, entries.get("lacks", ()))
+        parts[name] = _part(name, document, fields)
+    return validated(FailureEvent, {"id": id_}).with_parts(parts), entries.get("lacks", ())
 
 
 def _part(name: str, document: Any, fields: dict[str, Any]) -> object:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from hra.base.errors import HraError
 from hra.base.names import fold
@@ -28,9 +30,8 @@ EventType = Literal["after", "before", "causing"]
 
 # Format 1 gives these methods' worksheets a field each. Any other is among `worksheets`.
 FIRST_METHODS = ("value", "spar_h", "steps", "network")
+_TEXTS = ("description", "type", "cues", "procedures", "assumptions")
 _TYPES = {"pre": "before", "a": "before", "b": "causing", "post": "after", "c": "after"}
-_REPORTS = "The ids of event reports, with ; between."
-_SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
 
 
 def _read_type(text: str) -> str | None:
@@ -53,43 +54,6 @@ def _read_ids(text: str) -> list[str]:
     return [id_.strip() for id_ in text.split(";") if id_.strip()]
 
 
-def _read_pairs(text: str) -> dict[str, str]:
-    return split_pairs(text, "probability=0.01; uncertainty=B")
-
-
-class General(Record):
-    """`type` is its place beside the initiating event, and `method` the one of record.
-
-    Without an `error_factor` its distribution is the constrained non-informative one.
-    """
-
-    description: Annotated[str, Ask("Description", "What the crew fails to do.")] = ""
-    type: Annotated[
-        EventType | None, Ask("Type", "Beside the initiating event.", read=_read_type)
-    ] = None
-    cues: Annotated[str, Ask("Cues", "What tells the crew to act.")] = ""
-    procedures: Annotated[str, Ask("Procedures", "Those that the crew follows.")] = ""
-    assumptions: Annotated[str, Ask("Assumptions", "What the analysis takes as given.")] = ""
-    method: Annotated[
-        str | None, Ask("Of record", "The method whose HEP counts.", read=method_named)
-    ] = None
-    error_factor: Annotated[ErrorFactor | None, Ask("Error factor", _SPREAD)] = None
-    reports: Annotated[
-        tuple[str, ...], Ask("Reports", _REPORTS, read=_read_ids, write=as_text)
-    ] = ()
-    synthetic: Annotated[bool, Ask("Synthetic", "Whether it is no real estimate.")] = False
-
-
-class Imported(Record):
-    """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
-    for each imported field that was changed."""
-
-    psa: Annotated[BasicEvent | None, Ask(flag="psa_line", read=_read_pairs, write=as_text)] = (
-        optional()
-    )
-    as_imported: Annotated[dict[str, str], Ask(read=_read_pairs, write=as_text)] = optional({})
-
-
 class StoredWorksheet(Record):
     """It is kept as it was written, so that it outlasts its plug-in."""
 
@@ -97,15 +61,38 @@ class StoredWorksheet(Record):
     entries: dict[str, Any]
 
 
-class FailureEvent(Imported, General):
+_PAIRS = Ask(read=partial(split_pairs, example="probability=0.01; uncertainty=B"), write=as_text)
+_TYPE = Ask("Type", "Beside the initiating event.", read=_read_type)
+_METHOD = Ask("Of record", "The method whose HEP counts.", read=method_named)
+_REPORTS = Ask(
+    "Reports", "The ids of event reports, with ; between.", read=_read_ids, write=as_text
+)
+_SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
+
+
+class FailureEvent(Record):
+    """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
+    for each imported field that was changed. The order of the fields is in the stored hash."""
+
     id: Annotated[str, Field(min_length=1, max_length=200)]
+    description: Annotated[str, Ask("Description", "What the crew fails to do.")] = ""
+    type: Annotated[EventType | None, _TYPE] = None
+    cues: Annotated[str, Ask("Cues", "What tells the crew to act.")] = ""
+    procedures: Annotated[str, Ask("Procedures", "Those that the crew follows.")] = ""
+    assumptions: Annotated[str, Ask("Assumptions", "What the analysis takes as given.")] = ""
+    reports: Annotated[tuple[str, ...], _REPORTS] = ()
     timeline: Timeline | None = None
     network: NetworkUse | None = None
     spar_h: SparHSheet | None = None
     steps: tuple[Step, ...] = ()
     value: CitedValue | None = None
     worksheets: dict[str, StoredWorksheet] = optional({})
+    method: Annotated[str | None, _METHOD] = None
+    error_factor: Annotated[ErrorFactor | None, Ask("Error factor", _SPREAD)] = None
     dependence: Dependence | None = None
+    synthetic: Annotated[bool, Ask("Synthetic", "Whether it is no real estimate.")] = False
+    psa: Annotated[BasicEvent | None, replace(_PAIRS, flag="psa_line")] = optional()
+    as_imported: Annotated[dict[str, str], _PAIRS] = optional({})
 
     @model_validator(mode="after")
     def _has_its_method(self) -> Self:
@@ -123,7 +110,9 @@ class FailureEvent(Imported, General):
         return sorted(methods, key=lambda name: name != self.method)
 
     def part(self, name: str) -> Any:
-        """A method's worksheet, the `timeline` or the `dependence`, or None."""
+        """A method's worksheet, the `timeline`, the `dependence` or an own part, or None."""
+        if model := OWN_PARTS.get(name):
+            return model.model_construct(**{key: getattr(self, key) for key in model.model_fields})
         if name in (*FIRST_METHODS, "timeline", "dependence"):
             return getattr(self, name) or None
         if (stored := self.worksheets.get(name)) is None:
@@ -137,7 +126,9 @@ class FailureEvent(Imported, General):
         """None takes a part away. Where one method is left, it is that of record."""
         values, worksheets = vars(self) | fields, dict(self.worksheets)
         for name, part in parts.items():
-            if name in (*FIRST_METHODS, "timeline", "dependence"):
+            if name in OWN_PARTS:
+                values |= vars(part or OWN_PARTS[name]())
+            elif name in (*FIRST_METHODS, "timeline", "dependence"):
                 values[name] = part or FailureEvent.model_fields[name].default
             elif part is None:
                 worksheets.pop(name, None)
@@ -174,6 +165,19 @@ class FailureEvent(Imported, General):
         """The probability of running out of time, unless the analyst counts time as a factor."""
         timeline = self.timeline
         return timeline.running_out if timeline and timeline.counts != "factor" else 0.0
+
+
+def _own_part(*names: str) -> type[Record]:
+    declared = FailureEvent.model_fields
+    fields: dict[str, Any] = {name: (declared[name].annotation, declared[name]) for name in names}
+    return create_model("OwnPart", __base__=Record, **fields)
+
+
+# The parts whose fields lie in the event itself.
+OWN_PARTS = {
+    "general": _own_part(*_TEXTS, "method", "error_factor", "reports", "synthetic"),
+    "import": _own_part("psa", "as_imported"),
+}
 
 
 class Settings(Record):

@@ -8,18 +8,13 @@ from typing import Any
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.failures.dependence import QUESTIONS, Dependence
-from hra.failures.events import FIRST_METHODS, FailureEvent, General, Imported
+from hra.failures.events import FIRST_METHODS, OWN_PARTS, FailureEvent
 from hra.methods.protocol import Method
 from hra.methods.registry import installed_methods
 from hra.methods.spelling import Spelling
 from hra.methods.timeline import Timeline
 
 DEPENDENCE = Spelling(Dependence, "dependence")
-# Their fields lie in the event itself.
-OWN_PARTS: dict[str, Spelling[Any]] = {
-    "general": Spelling(General, "event"),
-    "import": Spelling(Imported, "import"),
-}
 
 
 def spellings() -> dict[str, Spelling[Any]]:
@@ -34,25 +29,23 @@ def parts_by_field() -> dict[str, str]:
 @cache
 def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str, str]]:
     by_name = {method.name: method.spelling for method in methods}
-    parts = [
-        ("general", OWN_PARTS["general"]),
-        *(
-            (name, by_name[name])
-            for name in dict.fromkeys([*FIRST_METHODS, *by_name])
-            if name in by_name
-        ),
-        ("timeline", Spelling(Timeline, "timeline")),
-        ("dependence", DEPENDENCE),
-        ("import", OWN_PARTS["import"]),
-    ]
+    for name in by_name.keys() & {*OWN_PARTS, "timeline", "dependence"}:
+        raise HraError(f"A method cannot be named {name}, as a part of an event is. Uninstall it.")
+    parts: dict[str, Spelling[Any]] = {
+        "general": Spelling(OWN_PARTS["general"], "event"),
+        **{name: by_name[name] for name in (*FIRST_METHODS, *by_name) if name in by_name},
+        "timeline": Spelling(Timeline, "timeline"),
+        "dependence": DEPENDENCE,
+        "import": Spelling(OWN_PARTS["import"], "import"),
+    }
     owners = {"id": "general"}
-    for name, spelling in parts:
+    for name, spelling in parts.items():
         for key in spelling.fields:
             if key in owners:
                 raise HraError(f"{owners[key]} and {name} both have a field {key}. Uninstall one.")
             owners[key] = name
     del owners["id"]
-    return dict(parts), owners
+    return parts, owners
 
 
 def fields_of(part: str) -> tuple[str, ...]:
@@ -64,7 +57,7 @@ def to_fields(event: FailureEvent) -> dict[str, str]:
     texts: dict[str, str] = {}
     for name, spelling in spellings().items():
         with suppress(HraError):
-            if part := event if name in OWN_PARTS else event.part(name):
+            if part := event.part(name):
                 texts |= spelling.texts(part)
     return texts
 
@@ -90,14 +83,11 @@ def with_texts(
     by_part: dict[str, dict[str, str]] = {}
     for key, text in texts.items():
         by_part.setdefault(parts_by_field()[key], {})[key] = text
-    parts, own_fields = {}, dict[str, Any]()
-    for name, given in by_part.items():
-        spelling = spellings()[name]
-        if name in OWN_PARTS:
-            own_fields |= vars(spelling.edited(event, given) or spelling.model())
-        else:
-            parts[name] = spelling.edited(None if name in afresh else event.part(name), given)
-    return event.with_parts(parts, **own_fields)
+    parts = {
+        name: spellings()[name].edited(None if name in afresh else event.part(name), given)
+        for name, given in by_part.items()
+    }
+    return event.with_parts(parts)
 
 
 def read_dependence(fields: Mapping[str, object] | str) -> Dependence:

@@ -12,7 +12,8 @@ from hra.methods.spar_h.spelling import LEVEL_KEYS
 
 HELD = ("final_dependence", "final_time")
 _HASHED = "(SHA-256 "
-_OF_WORKSHEET = (*PARTS, *LEVEL_KEYS, "rule", "dependence", *QUESTIONS)
+_RATED = [key for part in PARTS for key in (part, *LEVEL_KEYS) if key.startswith(part)]
+_OF_WORKSHEET = (*_RATED, "rule", "dependence", *QUESTIONS)
 _OF_VALUE = ("value", "median_factor")
 _WHEN_EMPTY = dict.fromkeys(LEVEL_KEYS, NOMINAL) | dict.fromkeys(PARTS, "no") | {"rule": "yes"}
 

@@ -13,8 +13,8 @@ from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
 from hra.failures.corrections import EDITION
 from hra.failures.dependence import Combination, Dependence, Joint, key_of
-from hra.failures.events import FailureEvent, Settings
-from hra.failures.fields import OWN_PARTS, as_texts, read_dependence, spellings
+from hra.failures.events import OWN_PARTS, FailureEvent, Settings
+from hra.failures.fields import as_texts, read_dependence, spellings
 from hra.failures.imported import remembering
 from hra.failures.kinds import (
     COMBINATION,
@@ -180,14 +180,14 @@ class Register(AssessedEvents):
         """All that working out its HEP reads, each with its fingerprint."""
         return self._read_for(id_)[1]
 
-    def review_of(self, id_: str) -> Standing:
+    def review_of(self, id_: str, event: FailureEvent | None = None) -> Standing:
+        """Give the `event` if it has just been read."""
         if (last := self._store.get(REVIEW, id_)) is None:
             return Standing("draft", None, ())
         if self.signed and self.signed.edition == last.edition:
             last = last.model_copy(update={"edition": EDITION})
-        event = self.event(id_)
-        differing = changed(self._store, last.inputs, review_subject(event))
-        if differing:
+        event = event or self.event(id_)
+        if differing := changed(self._store, last.inputs, review_subject(event)):
             return Standing("draft", last, differing)
         # A plug-in may change its figures and keep its version.
         if last.edition != EDITION or event.method in event.worksheets:

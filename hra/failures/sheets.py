@@ -20,8 +20,6 @@ _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob",
 _DERIVED = ("5th percentile", "95th percentile", "review")
 _LEVELS = {f"{level[0]}d": level for level in LEVELS}
 _NUMBERS = ("error_factor", "value", "window", "delay", "decide", "act")
-# In a row without a value, these speak of the figure under HEP.
-_OF_A_VALUE = {"median_factor", "final", "final_dependence", "final_time"}
 _SYNONYMS = (
     {fold(part + title): f"{part}_{factor}" for part in PARTS for factor, title in FACTORS.items()}
     | {"ef": "error_factor", "reference": "source", "basis": "source", "desc": "description"}
@@ -113,9 +111,12 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
                 raise HraError(
                     f"{grid.place(row)}: {text} is no HEP. Give one from 0 to 1, as 2E-3."
                 )
-        if stated is not None and "value" not in fields and fields.keys() & _OF_A_VALUE:
-            fields["value"], stated = repr(stated), None
-        yield EventRow(grid.place(row), cells[id_], as_texts(_as_meant(fields)), stated)
+        # In a row without a value, these speak of the figure under HEP.
+        is_value = "value" not in fields and fields.keys() & {"median_factor", "final"}
+        fields = _as_meant(fields | {"value": repr(stated)} if is_value and text else fields)
+        if is_value and text and method_named(fields.setdefault("method", "value")) == "value":
+            stated = None
+        yield EventRow(grid.place(row), cells[id_], as_texts(fields), stated)
 
 
 def _as_meant(fields: dict[str, str]) -> dict[str, str]:

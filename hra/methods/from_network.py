@@ -24,7 +24,7 @@ class NetworkMethod(Method[NetworkUse]):
     title = "network"
     reference = "A Bayesian network of the study."
     Worksheet = NetworkUse
-    spelling = Spelling(NetworkUse, title)
+    spelling = Spelling(NetworkUse, title, first=("network", "scenario", "evidence"))
 
     def quantify(self, sheet: NetworkUse, context: Context) -> Derivation:
         answer = context.answer(sheet)

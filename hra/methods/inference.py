@@ -45,12 +45,12 @@ class NetworkUse(Record):
     """`fails` is P(the action fails) in each state of the node, at the slice when it is due."""
 
     network: Annotated[str, Ask("Network", "Of the study.")]
+    node: Annotated[str, Ask("Node", "On which the action depends.")]
+    slice: Annotated[Annotated[int, Field(ge=0)] | None, Ask("Slice", _SLICE)] = None
     scenario: Annotated[str, Ask("Scenario", "A saved case of the network.")] = ""
     evidence: Annotated[
         dict[str, Value], Ask("and evidence", _EVIDENCE, read=_read_evidence, write=as_text)
     ] = {}
-    node: Annotated[str, Ask("Node", "On which the action depends.")]
-    slice: Annotated[Annotated[int, Field(ge=0)] | None, Ask("Slice", _SLICE)] = None
     fails: Annotated[
         dict[str, Probability], Ask("P(fail)", _FAILS, read=_read_fails, write=as_text)
     ]

@@ -5,7 +5,7 @@ here, at the edge, and an edit changes only the values that it names.
 """
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import isclass
@@ -79,17 +79,21 @@ class Spelling(Generic[Sheet]):
     an inner model takes that model's key, as `window` does beside `window_source`.
 
     With a `prefix`, even defaults are written out, since a plug-in may change them.
+    The fields are listed as the model has them, but for those that come `first`.
     """
 
-    def __init__(self, model: type[Sheet], title: str, prefix: str = "") -> None:
-        self.model, self.title, self._prefix = model, title, prefix
+    def __init__(
+        self, model: type[Sheet], title: str, prefix: str = "", first: Sequence[str] = ()
+    ) -> None:
+        self.model, self.title, self._prefix, self._first = model, title, prefix, first
         self._adapter = TypeAdapter(model)
 
     @cached_property
     def fields(self) -> dict[str, EventField]:
         if not (model := _model_in(self.model)):
             raise HraError(f"The {self.title} must be a pydantic model.")
-        return {field.parameter.name: field for field in _fields(model, self._prefix, ())}
+        fields = {field.parameter.name: field for field in _fields(model, self._prefix, ())}
+        return {key: fields[key] for key in (*self._first, *fields)}
 
     def takes_reason(self, key: str) -> bool:
         """Whether its text may bring its reason, as in `high: two alarms a second`."""
@@ -115,9 +119,10 @@ class Spelling(Generic[Sheet]):
         return {key: text for key, text in texts.items() if text}
 
     def edited(self, sheet: Sheet | None, texts: Mapping[str, str]) -> Sheet | None:
-        """An empty text clears its field. With none left, the part is gone."""
+        """An empty text clears its field. With nothing but defaults left, the part is gone."""
         document = self.patched(self._dumped(sheet) if sheet else {}, texts)
-        return self.validated(document) if document else None
+        sheet = self.validated(document) if document else None
+        return sheet if sheet and self._dumped(sheet) else None
 
     def patched(self, document: dict[str, Any], texts: Mapping[str, str]) -> dict[str, Any]:
         for key, text in texts.items():

@@ -1,11 +1,11 @@
 """What a file says of an event, put together with what the register has for it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
-from hra.failures.events import FailureEvent
-from hra.failures.fields import OWN_PARTS, parts_by_field, to_fields, with_texts
+from hra.failures.events import OWN_PARTS, FailureEvent
+from hra.failures.fields import parts_by_field, to_fields, with_texts
 from hra.failures.imported import is_origin
 from hra.failures.psa_lines import is_same_figure
 from hra.methods.cited import CitedValue
@@ -22,7 +22,7 @@ def with_row(event: FailureEvent, texts: Mapping[str, str], origin: str) -> Fail
     elif event.value is None:
         # Without a value, the source is that of the figure under HEP.
         texts = {key: text for key, text in texts.items() if key != "source"}
-    return _with_reasons(event, with_texts(event, texts, afresh=parts))
+    return _with_reasons(event, with_texts(event, texts, afresh=parts), texts)
 
 
 def with_worksheet(event: FailureEvent, imported: ImportedWorksheet) -> FailureEvent:
@@ -32,7 +32,7 @@ def with_worksheet(event: FailureEvent, imported: ImportedWorksheet) -> FailureE
     parts: dict[str, object] = {"spar_h": sheet, "dependence": imported.link or event.dependence}
     if stands_in(event):
         parts["value"] = None
-    return _with_reasons(event, event.with_parts(parts))
+    return _with_reasons(event, event.with_parts(parts), LEVEL_KEYS)
 
 
 def stands_in(event: FailureEvent) -> bool:
@@ -40,11 +40,12 @@ def stands_in(event: FailureEvent) -> bool:
     return event.cited is not None and is_origin(event.cited.source)
 
 
-def _with_reasons(old: FailureEvent, new: FailureEvent) -> FailureEvent:
+def _with_reasons(old: FailureEvent, new: FailureEvent, given: Collection[str]) -> FailureEvent:
     """A reason given here stays while its level does, and so does what a dependence is on."""
     before, after = to_fields(old), to_fields(new)
     parts = new.spar_h.parts if new.spar_h else {}
-    levels = {key: NOMINAL for key, (part, _) in LEVEL_KEYS.items() if part in parts} | after
+    rated = (key for key, (part, _) in LEVEL_KEYS.items() if part in parts and key in given)
+    levels = dict.fromkeys(rated, NOMINAL) | after
     kept = {}
     for key, text in before.items():
         level = key.removesuffix("_reason")

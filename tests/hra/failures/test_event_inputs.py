@@ -226,3 +226,33 @@ def test_a_new_figure_holds_the_level_that_is_given_with_it(study):
     assert study.failures.set("A", value=0.6, final_dependence="low").hep == expected
     with hra.open_study(study.path) as again:
         assert again.failures.get("A").hep == expected
+
+
+def test_a_lists_hep_beside_final_is_of_record_for_a_known_event(study, write):
+    study.failures.set("H", action="yes")
+    listed = write("list.csv", "id,HEP,final\nH,0.4,yes")
+    with pytest.raises(hra.HraError, match="its HEP"):
+        study.failures.import_files(listed)
+    study.failures.import_files(listed, replace=True)
+    assert study.failures.get("H").hep == 0.4
+
+
+def test_a_list_is_refused_that_says_what_an_hep_holds_and_not_that_it_is_final(study, write):
+    with pytest.raises(hra.HraError):
+        study.failures.import_files(write("list.csv", "id,HEP,final dependence\nH,0.4,low"))
+
+
+def test_a_dependence_that_states_only_its_defaults_is_none(study):
+    study.failures.set("H", action="yes", dependence="low", dependence_reason="one crew")
+    cleared = study.failures.set("H", dependence="", dependence_reason="", position="2")
+    assert (cleared.event.dependence, cleared.hep) == (None, 0.001)
+
+
+def test_an_event_is_stored_with_its_fields_in_the_order_of_format_1():
+    assert " ".join(hra.FailureEvent(id="H").model_dump()) == (
+        "id description type cues procedures assumptions reports timeline network spar_h steps "
+        "value method error_factor dependence synthetic"
+    )
+    use = {"network": "n", "node": "sa", "fails": {}}
+    stored = hra.FailureEvent(id="H", method="network", network=use).network.model_dump()
+    assert " ".join(stored) == "network node slice scenario evidence fails source"
