@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -111,9 +112,9 @@ class AssessedEvents(ABC):
         with self._store.snapshot():
             return list(map(self.assess, self.events()))
 
-    def without_hep(self) -> dict[str, str]:
-        """Why not, by id."""
-        assessments = map(self.assess_quickly, self.events())
+    def without_hep(self, events: Iterable[FailureEvent] = ()) -> dict[str, str]:
+        """Why not, by id, of these events or else of all."""
+        assessments = map(self.assess_quickly, events or self.events())
         return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
 
     def own_dependences(self) -> OwnDependences:

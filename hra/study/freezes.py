@@ -2,25 +2,29 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated
 
-from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
+from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.failures.assessment import Assessment
 from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
 from hra.failures.dependence import Joint
-from hra.failures.kinds import COMBINATION, FLOOR, FREEZE, Freeze
+from hra.failures.kinds import COMBINATION, FAILURE, FREEZE, Freeze
 from hra.psa.register import Failures
 from hra.store.history import Action, history
+from hra.store.inputs import document
 from hra.store.reads import Place
 from hra.store.store import Store, now
 from hra.study.analyses import Analyses
 
 # The numbers of the actions that wrote at each place.
 _Writes = dict[Place, set[int]]
+_Places = Mapping[str, Iterable[Place]]
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class Freezes:
         with self._store.snapshot():
             signed, since = self.get(name), self.revision(name)
             before, floor = signed.heps, self._failures.settings.floor
-            register, joints = {event.id: event for event in self._failures.all()}, self._joints()
+            (register, places), joints = self._assessed(), self._joints()
             after = {id_: event.hep if event.of_record else None for id_, event in register.items()}
             after |= {key: joint.hep for key, joint in joints.items()}
             later = {a.number: a for a in history(self._store, self._store.revision - since)}
@@ -114,7 +118,7 @@ class Freezes:
                 if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
                     continue
                 events = key.split(" > ")
-                actions = _causes([later[n] for n in sorted(self._behind(events, writes))])
+                actions = _causes([later[n] for n in sorted(_behind(events, places, writes))])
                 corrected = [
                     cause
                     for id_ in events
@@ -137,18 +141,16 @@ class Freezes:
                     writes[place].add(number)
         return writes
 
-    def _behind(self, events: list[str], writes: _Writes) -> set[int]:
-        """The actions that wrote what these events' HEPs read, or a combination among them."""
-        with self._store.recording() as reads:
-            self._store.read(FLOOR)
-            for id_ in events:
-                with suppress(*INPUT_ERRORS):
-                    self._failures.get(id_)
-        places = list(reads.places)
-        if len(events) > 1:
-            combined = (place for place in writes if place.kind == COMBINATION.name and place.key)
-            places += [place for place in combined if {*str(place.key).split(" > ")} <= {*events}]
-        return {number for place in places for number in writes.get(place, ())}
+    def _assessed(self) -> tuple[dict[str, Assessment], _Places]:
+        """Each event's HEP, and the places that it read beside the event's own."""
+        register, places = {}, {}
+        for event in self._failures.events():
+            with self._store.recording() as reads:
+                register[event.id] = self._failures.assess(event)
+                if event.psa:
+                    self._failures.psa_line(event.id)
+            places[event.id] = reads.places
+        return register, places
 
     def respread(self, name: str) -> list[str]:
         """Of a study that is as it was frozen: the events that were signed with another
@@ -170,6 +172,16 @@ class Freezes:
             with suppress(NeedsInputError):
                 joints[combination.name] = self._failures.joint(combination)
         return joints
+
+
+def _behind(events: list[str], read: _Places, writes: _Writes) -> set[int]:
+    """The actions that wrote what these events' HEPs read, or a combination among them."""
+    places = [document(FAILURE, id_) for id_ in events]
+    places += (place for id_ in events for place in read.get(id_, ()))
+    if len(events) > 1:
+        combined = (place for place in writes if place.kind == COMBINATION.name and place.key)
+        places += [place for place in combined if {*str(place.key).split(" > ")} <= {*events}]
+    return {number for place in places for number in writes.get(place, ())}
 
 
 def _causes(actions: list[Action]) -> tuple[Action, ...]:

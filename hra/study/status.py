@@ -149,12 +149,12 @@ def _results(recorded: Sequence[Recorded], first_step: str) -> _Standing:
 
 
 def _failures(study: Features) -> _Standing:
-    events = study.failures.ids()
+    events = study.failures.events()
     if not events:
         return "to do", "No failure events", "Add one, or import some."
-    if lacking := study.failures.without_hep():
+    if lacking := study.failures.without_hep(events):
         return "needs input", f"No HEP for {listing(lacking, 3)}", next(iter(lacking.values()))
-    reviews = {id_: study.failures.review_of(id_) for id_ in events}
+    reviews = {event.id: study.failures.review_of(event.id, event) for event in events}
     if lapsed := [id_ for id_, review in reviews.items() if review.changed]:
         summary = f"A change has cleared the review of {listing(lapsed, 3)}"
         return "out of date", summary, "Review again."
