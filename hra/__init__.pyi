@@ -56,7 +56,7 @@ from .experiments.timing import run_times as run_times
 from .experiments.validity import check_predictions as check_predictions
 from .failures.assessment import Assessment as Assessment
 from .failures.events import FailureEvent as FailureEvent
-from .failures.variations import Variation as Variation
+from .failures.kinds import Variation as Variation
 from .judgments.comparison_tables import ahp as ahp
 from .learning.arcs import ArcSuggestions as ArcSuggestions
 from .learning.arcs import suggest_arcs as suggest_arcs

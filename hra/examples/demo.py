@@ -10,7 +10,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.records import Source
 from hra.base.yaml_text import load_yaml
-from hra.psa.documents import BasicEvents, CutSets
+from hra.psa.kinds import BasicEvents, CutSets
 from hra.ratings.ratings import Mark, Rating
 from hra.ratings.reports import Report
 from hra.study.study import Study, create_study, open_study

@@ -8,7 +8,7 @@ from hra.base.names import free_name, listing
 from hra.experiments.kinds import EXPERIMENT, Experiment
 from hra.model.spec import SIMULATED
 from hra.network.networks import Networks
-from hra.store.redaction import redact
+from hra.store.history import redact
 from hra.store.store import Store
 
 if TYPE_CHECKING:

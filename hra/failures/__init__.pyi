@@ -1,6 +1,9 @@
 from .blocks import event_blocks as event_blocks
+from .blocks import field_blocks as field_blocks
+from .blocks import field_data as field_data
 from .blocks import headline as headline
 from .blocks import register_table as register_table
+from .corrections import Standing as Standing
 from .dependence import QUESTIONS as QUESTIONS
 from .dependence import Joint as Joint
 from .events import FIRST_METHODS as FIRST_METHODS
@@ -10,7 +13,4 @@ from .fields import fields_of as fields_of
 from .fields import spellings as spellings
 from .fields import to_fields as to_fields
 from .imported import HELD as HELD
-from .reference import field_blocks as field_blocks
-from .reference import field_data as field_data
-from .reviews import Standing as Standing
 from .variations import read_variation as read_variation

@@ -4,7 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
 from typing import Self
 
 from hra.base.names import listing
@@ -15,14 +16,24 @@ from hra.failures.dependence import Combination, Joint, OwnDependences, joint_he
 from hra.failures.events import FailureEvent, Settings
 from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
 from hra.failures.own_dependence import own_dependences
-from hra.failures.pairs import Pair, pairs
 from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.failures.stored_events import StoredEvents
-from hra.methods.inference import Draws, NetworkResult, NetworkUse, answer_of
+from hra.methods.inference import Draws, NetworkResult, NetworkUse, all_fail, answer_of
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
 from hra.store.reads import Cache
 from hra.store.store import Store
+
+_MOST_PAIRS = 45
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Of two events on one network: each HEP and the joint one, at the stated inputs."""
+
+    events: tuple[str, str]
+    heps: tuple[float, float]
+    joint: float
 
 
 class AssessedEvents(ABC):
@@ -99,11 +110,9 @@ class AssessedEvents(ABC):
             return [name for name, evidence in attached.items() if not evidence.cross_check]
 
         with self._store.unrecorded():
-            if names := self._attached.get(network, counted):
-                return [
-                    f"The evidence attached to its network, {listing(names)}, is not in this HEP."
-                ]
-        return []
+            names = listing(self._attached.get(network, counted))
+        note = f"The evidence attached to its network, {names}, is not in this HEP."
+        return [note] if names else []
 
     def get(self, id_: str) -> Assessment:
         return self.assess(self.event(id_))
@@ -148,4 +157,16 @@ class AssessedEvents(ABC):
         return replace(joint, unfloored=signed, hep=signed)
 
     def pairs(self) -> list[Pair]:
-        return pairs(self.all(), self._networks)
+        """Of the events that share a network and a scenario, the earlier one first."""
+        estimates = ((a.id, a.estimates.get("network")) for a in self.all())
+        answers = [(id_, by.network) for id_, by in estimates if by and by.network]
+        answers.sort(key=lambda named: named[1].use.slice or 0)
+        sharing = (
+            (a, b) for a, b in combinations(answers, 2) if a[1].use.network == b[1].use.network
+        )
+        joined = []
+        for (earlier, first), (later, second) in islice(sharing, _MOST_PAIRS):
+            joint = all_fail(self._networks.get(first.use.network), [first.use, second.use])
+            if joint is not None:
+                joined.append(Pair((earlier, later), (first.point, second.point), joint))
+        return joined

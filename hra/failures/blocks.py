@@ -1,4 +1,4 @@
-"""The register, and a sheet for each failure event."""
+"""The register, a sheet for each failure event, and the list of an event's fields."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,9 +6,11 @@ from hra.blocks.document import Block, Intervals, Note, Paragraph, Table
 from hra.blocks.wording import formatted, scientific
 from hra.failures import final_figures
 from hra.failures.assessment import Assessment
-from hra.failures.events import FailureEvent, Settings
-from hra.failures.reviews import Standing
+from hra.failures.corrections import Standing
+from hra.failures.events import FIRST_METHODS, FailureEvent, Settings
+from hra.failures.fields import spellings
 from hra.methods.registry import installed_methods, method_title, require_method
+from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PARTS, level_options, levels
 from hra.methods.timeline import Timeline
 
 _TYPES = {
@@ -18,6 +20,7 @@ _TYPES = {
     None: "",
 }
 _MOST_DRAWN = 40
+_SPAR_H = "diagnosis, action (yes or no), PART_FACTOR, PART_FACTOR_reason, rule, power"
 
 
 def method_paragraphs(events: Sequence[Assessment], settings: Settings) -> Iterator[Block]:
@@ -139,3 +142,30 @@ def _stages(assessment: Assessment) -> Iterator[Block]:
     if len(rows) > 1 or any(figure.figure > 1 for figure in assessment.figures.values()):
         header = ("Method", "Step", "HEP")
         yield Table(f"{event.id}: from the method to the HEP", header, rows, labels=2)
+
+
+def field_blocks() -> Iterator[Block]:
+    rows = [(n, ", ".join(part.fields)) for n, part in spellings().items() if n != "spar_h"]
+    rows.append(("spar_h", f"{_SPAR_H}, worksheet_origin"))
+    yield Table("The fields of an event", ("Part", "Fields"), rows, labels=2)
+    options = [(f, *(", ".join(level_options(part, f)) for part in PARTS)) for f in FACTORS]
+    yield Table("SPAR-H's levels", ("Factor", *PARTS), options, labels=3)
+    for name, method in installed_methods().items():
+        if name not in FIRST_METHODS:
+            fields = method.spelling.fields.items()
+            described = [(k, field.hint, ", ".join(field.parameter.choices)) for k, field in fields]
+            header = ("Field", "Meaning", "Choices")
+            yield Table(f"The fields of {method.title}", header, described, labels=3)
+
+
+def field_data() -> dict[str, object]:
+    """A level that makes failure certain has no multiplier."""
+    multipliers = {
+        part: {
+            factor: {n: None if m == CERTAIN else m for n, m in levels(part, factor).items()}
+            for factor in FACTORS
+        }
+        for part in PARTS
+    }
+    fields = {name: list(part.fields) for name, part in spellings().items()}
+    return {"fields": fields, "levels": multipliers}

@@ -1,14 +1,16 @@
-"""Why an HEP that was signed under an earlier edition of the rules is another today.
+"""Whether a review or a signed HEP holds under today's edition of the rules, and why not.
 
 A review and a frozen revision record the edition. A change of the code that moves any stored
 study's HEP raises `EDITION`, and states its cause here.
 """
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from hra.base.names import listing
 from hra.failures.assessment import Assessment, Estimate
+from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
 from hra.methods.from_network import nodes_named_for_time
 
@@ -17,6 +19,28 @@ NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
 UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
+CALCULATION = "the calculation"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`changed` are the inputs whose change has cleared the `last` review. If that is the
+    calculation, `corrections` say how."""
+
+    status: Literal["draft", "checked", "approved"]
+    last: Review | None
+    changed: tuple[str, ...]
+    corrections: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.last is None:
+            return self.status
+        signed = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
+        return f"draft (was {signed}, but {self.cause.rstrip('.')})" if self.changed else signed
+
+    @property
+    def cause(self) -> str:
+        return " ".join([f"{listing(self.changed)} changed.", *self.corrections])
 
 
 def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str, ...]:
@@ -76,3 +100,16 @@ def _of_network(assessment: Assessment, estimate: Estimate, floor: float) -> lis
             "that hung on the names of the nodes and the order of their states."
         )
     return causes
+
+
+def reassessed(last: Review, assessment: Assessment, floor: float) -> Standing:
+    """Of a review whose HEP may have moved although none of its inputs has."""
+    causes = corrections(assessment, last.edition, floor)
+    if assessment.of_record is None:
+        causes = (UNNAMED,)
+    elif last.hep is not None:
+        is_same = math.isclose(last.hep, assessment.hep, rel_tol=1e-9)
+        causes = () if is_same else causes or (UNNAMED,)
+    if causes:
+        return Standing("draft", last, (CALCULATION,), causes)
+    return Standing(last.status, last, ())

@@ -18,11 +18,10 @@ from hra.failures.dependence import Dependence
 from hra.failures.psa_lines import BasicEvent
 from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import Level
-from hra.methods.figures import ErrorFactor, Probability
 from hra.methods.inference import NetworkUse
 from hra.methods.registry import installed_methods, require_method
 from hra.methods.spar_h.worksheet import SparHSheet
-from hra.methods.spelling import as_text
+from hra.methods.spelling import ErrorFactor, Probability, as_text
 from hra.methods.steps import Step
 from hra.methods.timeline import Timeline
 

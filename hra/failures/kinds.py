@@ -1,13 +1,17 @@
 """The documents of the register of failure events."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from hra.base.records import Record, optional
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent, Settings
-from hra.failures.variations import Variation
+from hra.methods.dependence_levels import Level
 from hra.methods.registry import installed_methods
+from hra.methods.spelling import Probability
+from hra.model.spec import Number
 from hra.network.kinds import NETWORK, missing_node
 from hra.network.renaming import NodeRenaming, renamed_evidence
 from hra.store.inputs import Subject, changed, document
@@ -15,6 +19,9 @@ from hra.store.kinds import THE_ONE, Kind, Owner
 from hra.store.merging import DocumentMerge, Versions
 from hra.store.reads import Part
 from hra.store.store import FROZEN, Store
+
+EVERY = "all"
+Shift = Level | Literal["higher", "lower"]
 
 
 class Review(Record):
@@ -41,6 +48,44 @@ class Freeze(Record):
     content: str
     heps: dict[str, float]
     edition: int = optional(1)
+
+
+class Variation(Record):
+    """`levels` and `dependence` go by an event's id, a combination's name, or `all`."""
+
+    levels: dict[str, dict[str, str]] = {}
+    dependence: Shift | dict[str, Shift] = {}
+    heps: dict[str, Probability] = {}
+    floor: Probability | None = None
+    joint_floor: Probability | None = None
+    percentile: Annotated[Number, Field(gt=0, lt=100)] | None = None
+
+    def renamed(self, old: str, new: str) -> "Variation":
+        """With an event's new id, also inside the names of combinations."""
+
+        def key(name: str) -> str:
+            events = [id_.strip() for id_ in name.split(">")]
+            return " > ".join(new if e == old else e for e in events) if old in events else name
+
+        by_event = {"levels": self.levels, "heps": self.heps, "dependence": self.dependence}
+        return self.model_copy(
+            update={
+                field: {key(name): value for name, value in stated.items()}
+                for field, stated in by_event.items()
+                if isinstance(stated, dict)
+            }
+        )
+
+    def __str__(self) -> str:
+        def text(value: object) -> str:
+            if isinstance(value, dict):
+                return ", ".join(f"{key} {text(entry)}" for key, entry in value.items())
+            return f"{value:g}" if isinstance(value, float) else str(value)
+
+        stated = self.model_dump(exclude_defaults=True).items()
+        return (
+            "; ".join(f"{key.replace('_', ' ')}: {text(v)}" for key, v in stated) or "as recorded"
+        )
 
 
 # The rest of an event gives its HEP, and is never pieced together from two versions.

@@ -11,13 +11,14 @@ from hra.base.validation import validated
 from hra.failures import editing
 from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
-from hra.failures.corrections import EDITION
+from hra.failures.corrections import EDITION, Standing, reassessed
 from hra.failures.dependence import Combination, Dependence, Joint, key_of
 from hra.failures.events import OWN_PARTS, FailureEvent, Settings
 from hra.failures.fields import as_texts, read_dependence, spellings
 from hra.failures.imported import remembering
 from hra.failures.kinds import (
     COMBINATION,
+    EVERY,
     FAILURE,
     FAILURE_SETTINGS,
     REVIEW,
@@ -31,8 +32,6 @@ from hra.failures.own_dependence import (
     refuse_dependent_first,
     refuse_reversed,
 )
-from hra.failures.reviews import Standing, reassessed
-from hra.failures.variations import EVERY
 from hra.store.belonging import follow_event, remove_with_belongings
 from hra.store.inputs import changed, record_of
 from hra.store.kinds import THE_ONE
@@ -144,9 +143,7 @@ class Register(AssessedEvents):
             raise HraError(f"{chain} would each come after the other. Name the first.") from None
 
     def require_free(self, id_: str) -> None:
-        if twin := next(
-            (taken for taken in self.ids() if taken.casefold() == id_.casefold()), None
-        ):
+        if twin := {taken.casefold(): taken for taken in self.ids()}.get(id_.casefold()):
             raise HraError(f"The register has {twin} already. Spell it so, or choose another id.")
         if not fold(id_) or ">" in id_ or not id_.isprintable():
             raise HraError(f"{id_!r} will not do as an id. Use letters or digits, and no >.")

@@ -2,64 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
-
-from pydantic import Field
+from typing import Any
 
 from hra.base.errors import HraError, naming
 from hra.base.names import choices
-from hra.base.records import Record
 from hra.base.validation import validated
-from hra.failures.assessment import Assessment
+from hra.failures.assessed import AssessedEvents
 from hra.failures.dependence import Combination, Dependence, OwnDependences, joint_hep
-from hra.failures.events import FailureEvent, Settings
+from hra.failures.events import FailureEvent
 from hra.failures.final_figures import is_stuck
-from hra.methods.dependence_levels import LEVELS, Level
-from hra.methods.figures import Probability
+from hra.failures.kinds import EVERY, Shift, Variation
+from hra.methods.dependence_levels import LEVELS
 from hra.methods.registry import installed_methods, require_method
-from hra.model.spec import Number
-
-EVERY = "all"
-
-Shift = Level | Literal["higher", "lower"]
-
-
-class Variation(Record):
-    """`levels` and `dependence` go by an event's id, a combination's name, or `all`."""
-
-    levels: dict[str, dict[str, str]] = {}
-    dependence: Shift | dict[str, Shift] = {}
-    heps: dict[str, Probability] = {}
-    floor: Probability | None = None
-    joint_floor: Probability | None = None
-    percentile: Annotated[Number, Field(gt=0, lt=100)] | None = None
-
-    def renamed(self, old: str, new: str) -> "Variation":
-        """With an event's new id, also inside the names of combinations."""
-
-        def key(name: str) -> str:
-            events = [id_.strip() for id_ in name.split(">")]
-            return " > ".join(new if e == old else e for e in events) if old in events else name
-
-        by_event = {"levels": self.levels, "heps": self.heps, "dependence": self.dependence}
-        return self.model_copy(
-            update={
-                field: {key(name): value for name, value in stated.items()}
-                for field, stated in by_event.items()
-                if isinstance(stated, dict)
-            }
-        )
-
-    def __str__(self) -> str:
-        def text(value: object) -> str:
-            if isinstance(value, dict):
-                return ", ".join(f"{key} {text(entry)}" for key, entry in value.items())
-            return f"{value:g}" if isinstance(value, float) else str(value)
-
-        stated = self.model_dump(exclude_defaults=True).items()
-        return (
-            "; ".join(f"{key.replace('_', ' ')}: {text(v)}" for key, v in stated) or "as recorded"
-        )
 
 
 def read_variation(changes: Iterable[str], ids: Sequence[str]) -> Variation:
@@ -92,20 +46,12 @@ class Varied:
         return vars(self) | {"variation": self.variation.model_dump(exclude_defaults=True)}
 
 
-Totalling = Callable[
-    [Mapping[str, float], Sequence[Combination], OwnDependences, float], float | None
-]
+Total = Callable[[Mapping[str, float], Sequence[Combination], OwnDependences, float], float]
 
 
-def vary(
-    variation: Variation,
-    events: Sequence[FailureEvent],
-    assessed: Sequence[Combination],
-    settings: Settings,
-    assess: Callable[[FailureEvent, float], Assessment],
-    own: OwnDependences,
-    total: Totalling,
-) -> Varied:
+def vary(variation: Variation, register: AssessedEvents, total: Total | None) -> Varied:
+    """`total` gives the PSA's result for the HEPs, combinations, dependences and joint floor."""
+    events, assessed, settings = register.events(), register.combinations(), register.settings
     shifts = variation.dependence
     shifts = {EVERY: shifts} if isinstance(shifts, str) else shifts
     shifts = {" > ".join(n.strip() for n in key.split(">")): v for key, v in shifts.items()}
@@ -120,7 +66,7 @@ def vary(
     _refuse_unknown(variation.heps, ids)
     floor = settings.floor if variation.floor is None else variation.floor
     joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
-    heps, own = {}, dict(own)
+    heps, own = {}, dict(register.own_dependences())
     for event in events:
         with naming(event.id):
             event = _with_levels(event, variation.levels, notes)
@@ -130,18 +76,15 @@ def vary(
             value = event.cited
             if value and value.final and (event.level is None or is_stuck(event, value)):
                 notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
-        assessment, at = assess(event, floor), variation.percentile
+        assessment, at = register.assess(event, floor), variation.percentile
         heps[event.id] = assessment.hep if at is None else assessment.distribution.percentile(at)
     heps |= variation.heps
-    combinations = [
-        _shifted_links(combination, shifts.get(combination.name, shifts.get(EVERY)))
-        for combination in assessed
-    ]
+    combinations = [_shifted_links(combination, shifts) for combination in assessed]
     joints = {
         combination.name: joint_hep(combination, heps, own, joint_floor, combinations).hep
         for combination in combinations
     }
-    result = total(heps, combinations, own, joint_floor)
+    result = total(heps, combinations, own, joint_floor) if total else None
     return Varied(variation, heps, joints, result, tuple(notes))
 
 
@@ -150,8 +93,8 @@ def _refuse_unknown(names: Iterable[str], known: Sequence[str]) -> None:
         raise HraError(f"There is nothing to vary under {name}. {choices(name, known)}")
 
 
-def _shifted_links(combination: Combination, shift: Shift | None) -> Combination:
-    if shift is None:
+def _shifted_links(combination: Combination, shifts: Mapping[str, Shift]) -> Combination:
+    if (shift := shifts.get(combination.name, shifts.get(EVERY))) is None:
         return combination
     links = tuple(_shifted(link, shift) for link in combination.links)
     return combination.model_copy(update={"links": links})

@@ -10,9 +10,8 @@ from hra.blocks.document import Block, Paragraph
 from hra.blocks.wording import probability, scientific
 from hra.methods.dependence_levels import Level
 from hra.methods.derivation import Basis, Derivation, lognormal_mean
-from hra.methods.figures import ErrorFactor, Probability
 from hra.methods.protocol import Context, Method
-from hra.methods.spelling import Spelling
+from hra.methods.spelling import ErrorFactor, Probability, Spelling
 
 _MEDIAN = "Its error factor, to turn it into a mean."
 _FINAL = "Whether it holds the time and dependence already."

@@ -16,8 +16,7 @@ from hra.base.numbers import to_number
 from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.base.typed_lists import split_pairs
-from hra.methods.figures import Probability
-from hra.methods.spelling import as_text
+from hra.methods.spelling import Probability, as_text
 from hra.model.findings import Finding
 from hra.model.spec import Value
 from hra.network.network import Network

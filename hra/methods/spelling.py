@@ -11,15 +11,18 @@ from functools import cached_property
 from inspect import isclass
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.parameters import Ask, Parameter
 from hra.base.validation import problem_in
 from hra.base.yaml_text import load_yaml
+from hra.model.spec import Number
 
 Sheet = TypeVar("Sheet")
+Probability = Annotated[Number, Field(ge=0, le=1)]
+ErrorFactor = Annotated[Number, Field(ge=1, le=1e6)]
 
 
 def as_text(value: object, between: str = "; ") -> str:

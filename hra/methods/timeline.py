@@ -77,12 +77,10 @@ class Timeline(Record):
             Derivation("Available", rule="difference", parts=times[:2], shown=available),
             Derivation("Required", rule="sum", parts=times[2:], shown=required),
         ]
-        for label, sigma in (
-            ("σ required", self.required_sigma),
-            ("σ available", self.available_sigma),
-        ):
-            if sigma:
-                parts.append(Derivation(label, sigma, shown=f"{sigma:g}"))
+        sigmas = {"σ required": self.required_sigma, "σ available": self.available_sigma}
+        parts += (
+            Derivation(name, value, shown=f"{value:g}") for name, value in sigmas.items() if value
+        )
         return Derivation("Time runs out", rule="overrun", parts=parts)
 
     def __str__(self) -> str:

@@ -6,9 +6,9 @@ from hra.base.records import Record
 from hra.model.spec import NetworkSpec
 from hra.network.renaming import renamed_question
 from hra.network.standard_analysis import Question
+from hra.store.inputs import Result
 from hra.store.kinds import Kind, Owner
 from hra.store.merging import Versions
-from hra.store.results import Result
 from hra.store.store import Store
 from hra.weights.kinds import COMPARISONS
 

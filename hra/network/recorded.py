@@ -20,9 +20,8 @@ from hra.network.standard_analysis import (
     installed_since,
     is_superseded,
 )
-from hra.store.inputs import Subject, changed, document, record_of
+from hra.store.inputs import Recorded, Result, Subject, changed, document, record_of
 from hra.store.reads import NamedPart, Part
-from hra.store.results import Recorded, Result
 from hra.store.store import Store
 from networks.engine.execute import Progress
 from networks.query import Mode

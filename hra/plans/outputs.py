@@ -7,7 +7,7 @@ from pathlib import Path
 from hra.analyses.protocol import Answer
 from hra.analyses.requests import Request
 from hra.blocks.document import Block, Figure
-from hra.failures.variations import Variation
+from hra.failures.kinds import Variation
 from hra.study.study import open_study
 from hra.tables.csv_writing import csv_text
 

@@ -12,7 +12,7 @@ from hra.base.files import InputFile
 from hra.base.records import Record
 from hra.base.validation import validated
 from hra.base.yaml_text import load_yaml
-from hra.failures.variations import Variation
+from hra.failures.kinds import Variation
 from hra.model.query import Assumption
 from hra.model.spec import Value
 from networks.query import Mode

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, formatted, percent, rounded, scientific
+from hra.failures.assessed import Pair
 from hra.failures.dependence import Combination, Dependence, Joint, Term
-from hra.failures.pairs import Pair
 from hra.failures.variations import Varied
 from hra.methods.dependence_levels import LEVELS, conditional
 from hra.psa.psa import RECORDED, Candidate, Overview, Swap
@@ -28,14 +28,10 @@ def _term_text(term: Term, link: Dependence) -> str:
 
 
 def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterator[Block]:
+    links = ["first", *map(_term_text, joint.terms[1:], combination.links)]
     rows = [
-        (
-            term.event,
-            _term_text(term, combination.links[i - 1]) if i else "first",
-            scientific(term.hep),
-            scientific(term.conditional),
-        )
-        for i, term in enumerate(joint.terms)
+        (term.event, link, scientific(term.hep), scientific(term.conditional))
+        for term, link in zip(joint.terms, links, strict=True)
     ]
     rows.append(("All fail", "", scientific(joint.independent), scientific(joint.hep)))
     header = ("Event", "Dependence", "Alone", "In turn")
@@ -47,14 +43,10 @@ def joint_blocks(combination: Combination, joint: Joint, floor: float) -> Iterat
 
 
 def pair_blocks(pairs: Sequence[Pair]) -> Iterator[Block]:
-    rows = [
-        (
-            " > ".join(p.events),
-            scientific(p.joint),
-            *(scientific(p.heps[0] * conditional(p.heps[1], e)) for e in LEVELS),
-        )
-        for p in pairs
-    ]
+    rows = []
+    for pair in pairs:
+        by_level = (pair.heps[0] * conditional(pair.heps[1], level) for level in LEVELS)
+        rows.append((" > ".join(pair.events), *map(scientific, (pair.joint, *by_level))))
     if rows:
         yield Table(
             "Events on one network: both failing by the network, and at each of THERP's levels",
@@ -69,15 +61,12 @@ def pair_blocks(pairs: Sequence[Pair]) -> Iterator[Block]:
 
 
 def swap_blocks(swaps: Sequence[Swap]) -> Iterator[Block]:
-    rows = [
-        (
-            f"{s.rule.deleted} after {s.rule.after}",
-            s.rule.added,
-            s.level or ("unknown" if None in s.heps else "none fits"),
-            *map(scientific, s.heps),
+    rows = []
+    for rule, heps, level in swaps:
+        implied = level or ("unknown" if None in heps else "none fits")
+        rows.append(
+            (f"{rule.deleted} after {rule.after}", rule.added, implied, *map(scientific, heps))
         )
-        for s in swaps
-    ]
     if rows:
         header = ("Event", "Becomes", "Level implied", "Alone", "Dependent")
         yield Table("The PSA's substitutions", header, rows, labels=3)
@@ -131,20 +120,17 @@ def importance_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
 
 
 def combination_blocks(risk: Risk, most: int = MOST_RANKED) -> Iterator[Block]:
-    rows = [
-        (
-            (" >\n" if together.state == "assessed" else ",\n").join(together.events),
-            f"{together.state}, at the floor" if together.floor_binds else together.state,
-            f"{together.cut_sets:,}",
+    rows = []
+    for together in risk.combinations[:most]:
+        events = (" >\n" if together.state == "assessed" else ",\n").join(together.events)
+        state = f"{together.state}, at the floor" if together.floor_binds else together.state
+        ceiling = f"{together.ceiling:,.3f}" if together.ceiling >= 1e-3 else "<0.001"
+        figures = (
             scientific(together.joint),
             _share(together.share),
-            rounded(
-                together.ceiling,
-                f"{together.ceiling:,.3f}" if together.ceiling >= 1e-3 else "<0.001",
-            ),
+            rounded(together.ceiling, ceiling),
         )
-        for together in risk.combinations[:most]
-    ]
+        rows.append((events, state, f"{together.cut_sets:,}", *figures))
     if not rows:
         yield Paragraph("No cut set has two human actions that fail.")
         return

@@ -8,15 +8,10 @@ from typing import NamedTuple
 
 from hra.base.errors import NeedsInputError
 from hra.base.names import listing
-from hra.failures.dependence import (
-    Combination,
-    OwnDependences,
-    floored,
-    joint_hep,
-)
+from hra.failures.dependence import Combination, OwnDependences, floored, joint_hep
 from hra.failures.own_dependence import left_open
 from hra.failures.psa_lines import Substitution
-from hra.psa.documents import BasicEvents, CutSets
+from hra.psa.kinds import BasicEvents, CutSets
 
 
 class HumanActions(NamedTuple):

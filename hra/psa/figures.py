@@ -12,8 +12,15 @@ from hra.failures.imported import is_imported, origin_of, origin_of_line, rememb
 from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
 from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import level_between
-from hra.psa.documents import BasicEvents, looks_human
-from hra.psa.kinds import BASIC_EVENTS, DESCRIPTIONS, DISMISSAL, stored_lines, stored_substitutions
+from hra.psa.kinds import (
+    BASIC_EVENTS,
+    DISMISSAL,
+    BasicEvents,
+    looks_human,
+    stored_descriptions,
+    stored_lines,
+    stored_substitutions,
+)
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
 
@@ -22,9 +29,7 @@ class Details:
     """What the study's PSA files say of its basic events, beside their probabilities."""
 
     def __init__(self, store: Store) -> None:
-        described = store.get(DESCRIPTIONS, THE_ONE)
-        self._texts = described.texts if described else {}
-        self._lines = stored_lines(store)
+        self._texts, self._lines = stored_descriptions(store), stored_lines(store)
         self.after = {rule.added: rule.after for rule in reversed(stored_substitutions(store))}
 
     def filling(self, event: FailureEvent, suffixes: Container[str] | None = None) -> FailureEvent:
@@ -43,11 +48,8 @@ class Details:
 def _citing(event: FailureEvent, basic: BasicEvents, is_final: bool = False) -> FailureEvent:
     """With the PSA's figure of record."""
     line = basic.events[event.id]
-    value = vars(event.value) if event.value else {}
-    value = value | {
-        "hep": line.probability,
-        "source": origin_of_line(basic.source, line.conditions),
-    }
+    cited = {"hep": line.probability, "source": origin_of_line(basic.source, line.conditions)}
+    value = (vars(event.value) if event.value else {}) | cited
     if is_final:
         value["final"] = True
     return event.with_parts({"value": validated(CitedValue, value, event.id)}, method="value")

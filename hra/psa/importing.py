@@ -1,7 +1,8 @@
 """Failure events from YAML, MAR-D files and tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from hra.base.errors import HraError, naming
@@ -10,20 +11,31 @@ from hra.base.names import listing
 from hra.base.records import Source
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
-from hra.failures import editing, joint_sheet, sheets, time_levels
+from hra.failures import editing, sheets, time_levels
 from hra.failures.dependence import Combination
 from hra.failures.event_yaml import read_events
-from hra.failures.events import FailureEvent, Settings
-from hra.failures.fields import fields_of, to_fields
-from hra.failures.imported import HELD, is_imported, origin_of, remembering
+from hra.failures.events import OWN_PARTS, FailureEvent, Settings
+from hra.failures.fields import fields_of, parts_by_field, to_fields, with_texts
+from hra.failures.imported import HELD, is_imported, is_origin, origin_of, remembering
 from hra.failures.kinds import COMBINATION
 from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
 from hra.failures.register import Register
+from hra.methods.cited import CitedValue
+from hra.methods.spar_h.multipliers import NOMINAL
+from hra.methods.spar_h.spelling import LEVEL_KEYS
 from hra.network.kinds import NETWORK
 from hra.psa import figures, mard
-from hra.psa.documents import CutSets, Descriptions, Substitutions
-from hra.psa.kinds import CUT_SETS, DESCRIPTIONS, SUBSTITUTIONS, stored_lines
-from hra.psa.merging_events import citing, giving, stands_in, with_row, with_worksheet
+from hra.psa.kinds import (
+    CUT_SETS,
+    DESCRIPTIONS,
+    SUBSTITUTIONS,
+    CutSets,
+    Descriptions,
+    Substitutions,
+    stored_descriptions,
+    stored_lines,
+)
+from hra.psa.mard import ImportedWorksheet
 from hra.psa.names import other_spellings, psa_names, rename_in_psa
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
@@ -156,20 +168,20 @@ class Importer:
         if not seen:
             raise HraError(f"{table.grid.origin} has headings but no events. Add a row for each.")
         if is_export and not table.grid.delimiter:
-            joints = read_table(file, lambda grid: joint_sheet.find_header(grid) is not None)
-            combinations = joint_sheet.read_combinations(joints.grid, origin_of(joints.source))
+            joints = read_table(file, lambda grid: sheets.find_joint_header(grid) is not None)
+            combinations = sheets.read_combinations(joints.grid, origin_of(joints.source))
             self._take_combinations(change, combinations, file.name)
 
     def _take_row(self, change: Change, row: sheets.EventRow, origin: str, is_export: bool) -> None:
         old = self._known(row.id)
         with naming(row.id):
-            event = with_row(old or _blank(row.id), row.texts, origin)
+            event = _with_row(old or _blank(row.id), row.texts, origin)
         if row.hep is not None:
             if is_export and (estimate := self._register.assess(event).of_record):
                 self._pass_over(event, estimate.hep, row.hep)
             elif "value" not in row.texts:
                 event = self._with_hep(event, row.hep, row.texts.get("source") or origin)
-            elif event.cited and not giving(event, row.hep, self._register):
+            elif event.cited and not self._giving(event, row.hep):
                 value = row.texts["value"]
                 raise HraError(f"{row.id} has the value {value} and the HEP {row.hep:g}. Keep one.")
             else:
@@ -217,8 +229,7 @@ class Importer:
         elif suffix == ".bei":
             what, count = "basic event(s)", self._basic_events(change, text, source)
         elif suffix == ".bed":
-            old, texts = self._store.get(DESCRIPTIONS, THE_ONE), mard.read_descriptions(text, name)
-            known = old.texts if old else {}
+            known, texts = stored_descriptions(self._store), mard.read_descriptions(text, name)
             change.put(DESCRIPTIONS, THE_ONE, Descriptions(texts=known | texts))
             what, count = "description(s)", len(texts)
         elif suffix == ".fay":
@@ -243,9 +254,9 @@ class Importer:
         for id_, imported in worksheets.items():
             with naming(source.file):
                 old = self._known(id_)
-                event = with_worksheet(old or _blank(id_), imported)
+                event = _with_worksheet(old or _blank(id_), imported)
                 event = self._with_hep(event, imported.hep, origin_of(source))
-                yielded = (*fields_of("value"), "method") if old and stands_in(old) else ()
+                yielded = (*fields_of("value"), "method") if old and _stands_in(old) else ()
                 event = time_levels.without_stale_reason(old, event)
                 self._save(change, old, event, spared=(*_BOOKKEEPING, *yielded))
         return len(worksheets)
@@ -284,15 +295,29 @@ class Importer:
         return event
 
     def _with_hep(self, event: FailureEvent, hep: float, source: str) -> FailureEvent:
-        """With the file's HEP: by its own method, or else as a cited value."""
-        if fitting := giving(event, hep, self._register):
+        """With the file's HEP: by its own method, or else as a final cited value."""
+        if fitting := self._giving(event, hep):
             return fitting
         if event.method not in (None, "value"):
             self._notes.append(
                 f"{event.id}: the file's {hep:.4g} is of record, as a cited value, "
                 "since its method does not give that here."
             )
-        return citing(event, hep, source)
+        is_final = bool(event.dependence or event.timeline)
+        value = validated(CitedValue, {"hep": hep, "source": source, "final": is_final}, event.id)
+        return event.with_parts({"value": value}, method="value")
+
+    def _giving(self, event: FailureEvent, hep: float) -> FailureEvent | None:
+        """The event, if it has that HEP: by its worksheet's policy on the rule, or by the other."""
+        options = [event]
+        if sheet := event.spar_h:
+            other_policy = sheet.model_copy(update={"rule": not sheet.rule})
+            options.append(event.with_parts({"spar_h": other_policy}))
+        for option, floor in product(options, (None, 0.0)):
+            estimate = self._register.assess(option, floor).of_record
+            if estimate and is_same_figure(estimate.hep, hep):
+                return option
+        return None
 
     def _save(
         self,
@@ -339,3 +364,44 @@ def _turn(file: Path) -> int:
 
 def _blank(id_: str) -> FailureEvent:
     return validated(FailureEvent, {"id": id_}, id_)
+
+
+def _with_row(event: FailureEvent, texts: Mapping[str, str], origin: str) -> FailureEvent:
+    """Each part that the row fills in takes the place of the event's."""
+    parts = {parts_by_field()[key] for key in texts.keys() - {"source"}} - OWN_PARTS.keys()
+    if "value" in texts:
+        texts = {"source": origin, **texts}
+    elif event.value is None:
+        # Without a value, the source is that of the figure under HEP.
+        texts = {key: text for key, text in texts.items() if key != "source"}
+    return _with_reasons(event, with_texts(event, texts, afresh=parts), texts)
+
+
+def _with_worksheet(event: FailureEvent, imported: ImportedWorksheet) -> FailureEvent:
+    sheet = imported.sheet
+    if event.spar_h and event.spar_h.rule:
+        sheet = sheet.model_copy(update={"rule": True})
+    parts: dict[str, object] = {"spar_h": sheet, "dependence": imported.link or event.dependence}
+    if _stands_in(event):
+        parts["value"] = None
+    return _with_reasons(event, event.with_parts(parts), LEVEL_KEYS)
+
+
+def _stands_in(event: FailureEvent) -> bool:
+    """Whether its figure is a file's, and so gives way to a worksheet from the PSA."""
+    return event.cited is not None and is_origin(event.cited.source)
+
+
+def _with_reasons(old: FailureEvent, new: FailureEvent, given: Collection[str]) -> FailureEvent:
+    """A reason given here stays while its level does, and so does what a dependence is on."""
+    before, after = to_fields(old), to_fields(new)
+    parts = new.spar_h.parts if new.spar_h else {}
+    rated = (key for key, (part, _) in LEVEL_KEYS.items() if part in parts and key in given)
+    levels = dict.fromkeys(rated, NOMINAL) | after
+    kept = {}
+    for key, text in before.items():
+        level = key.removesuffix("_reason")
+        is_same_level = level != key and before.get(level) == levels.get(level)
+        if is_same_level or (key in ("after", "position") and "dependence" in after):
+            kept[key] = text
+    return with_texts(new, {key: text for key, text in kept.items() if key not in after})

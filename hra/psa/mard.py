@@ -13,19 +13,9 @@ from hra.failures.dependence import Dependence
 from hra.failures.imported import origin_of_line
 from hra.failures.psa_lines import CORE_DAMAGE, RANDOM, BasicEvent, Conditions, Substitution
 from hra.methods.dependence_levels import LEVELS
-from hra.methods.spar_h.multipliers import (
-    CERTAIN,
-    FACTORS,
-    NOMINAL,
-    PartName,
-    find_level,
-    levels,
-)
-from hra.methods.spar_h.worksheet import (
-    Chosen,
-    SparHSheet,
-)
-from hra.psa.documents import BasicEvents, CutSets
+from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, NOMINAL, PartName, find_level, levels
+from hra.methods.spar_h.worksheet import Chosen, SparHSheet
+from hra.psa.kinds import BasicEvents, CutSets
 
 ONLY_ACTIONS = "* Every event in this file is a human failure event."
 
@@ -74,27 +64,22 @@ def read_basic_events(text: str, source: Source, conditions: Conditions) -> Basi
                 "Export the file from SAPHIRE 8."
             )
         cells += [""] * (17 - len(cells))
-        event = BasicEvent.model_validate(
-            {
-                "probability": _number(line, 12, "calculated probability"),
-                "uncertainty": cells[3].upper(),
-                "parameter": to_number(cells[4]) or 0,
-                "second": to_number(cells[11]) or 0,
-                "correlation": cells[2],
-                "house": cells[1].upper() if cells[1].upper() in ("T", "F", "I") else "",
-                "model_type": cells[14].upper() or RANDOM,
-                "phase": cells[15].upper() or CORE_DAMAGE,
-            }
-        )
+        stated = {
+            "probability": _number(line, 12, "calculated probability"),
+            "uncertainty": cells[3].upper(),
+            "parameter": to_number(cells[4]) or 0,
+            "second": to_number(cells[11]) or 0,
+            "correlation": cells[2],
+            "house": cells[1].upper() if cells[1].upper() in ("T", "F", "I") else "",
+            "model_type": cells[14].upper() or RANDOM,
+            "phase": cells[15].upper() or CORE_DAMAGE,
+        }
+        event = BasicEvent.model_validate(stated)
         if lines.setdefault(cells[0], {}).setdefault(event.conditions, event) != event:
             raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
-    return BasicEvents(
-        source=source,
-        events={name: next(iter(options.values())) for name, options in lines.items()},
-        by_model_type={
-            name: tuple(options.values()) for name, options in lines.items() if len(options) > 1
-        },
-    ).under(conditions)
+    events = {name: next(iter(options.values())) for name, options in lines.items()}
+    several = {name: tuple(options.values()) for name, options in lines.items() if len(options) > 1}
+    return BasicEvents(source=source, events=events, by_model_type=several).under(conditions)
 
 
 class ImportedWorksheet(NamedTuple):
@@ -212,22 +197,23 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
 
 
 def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
-    records, heads, bodies = dict[str, str](), list[list[str]](), list[str]()
-    for record in re.sub(
-        r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", "")
-    ).split("^EOS"):
+    records, entries = dict[str, str](), list[tuple[list[str], str]]()
+    plain = re.sub(r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", ""))
+    for record in plain.split("^EOS"):
         head, equals, body = record.partition("=")
         if equals:
-            heads.append([cell.strip() for cell in head.split(",")[1:3]] or [head.strip()])
-            bodies.append(body.strip())
+            cells = [cell.strip() for cell in head.split(",")[1:3]] or [head.strip()]
+            entries.append((cells, body.strip()))
         elif record.strip(" \n\x1a"):
             raise HraError(
                 f"{source.file} has text that is no cut set: {listing([record.strip()])}"
             )
     conditions = {}
-    for cells, body in zip(heads, bodies, strict=True):
+    for cells, body in entries:
         # An end state may have a record for each model type.
-        name = " ".join(cells) if sum(other[0] == cells[0] for other in heads) > 1 else cells[0]
+        name = (
+            " ".join(cells) if sum(other[0] == cells[0] for other, _ in entries) > 1 else cells[0]
+        )
         model_type, _, phase = map(str.strip, "".join(cells[1:]).upper().partition("/"))
         conditions[name] = Conditions(model_type or RANDOM, phase or CORE_DAMAGE)
         if records.setdefault(name, body) != body:
@@ -253,13 +239,8 @@ def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
             )
         places = {n: numbers.setdefault(n.removeprefix("/"), len(numbers) + 1) for n in names}
         sets.append(tuple(-place if n[0] == "/" else place for n, place in places.items()))
-    return CutSets(
-        source=source,
-        end_state=wanted[0],
-        names=tuple(numbers),
-        sets=tuple(sets),
-        **conditions[wanted[0]]._asdict(),
-    )
+    header = {"source": source, "end_state": wanted[0], **conditions[wanted[0]]._asdict()}
+    return CutSets(names=tuple(numbers), sets=tuple(sets), **header)
 
 
 def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
@@ -278,10 +259,8 @@ def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
         if word.lower() == "if":
             chain, is_whole = chain + 1, [*is_whole, True]
         condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
-        events = [
-            name.strip()
-            for name in condition.strip().removeprefix("(").removesuffix(")").split("*")
-        ]
+        terms = condition.strip().removeprefix("(").removesuffix(")").split("*")
+        events = [name.strip() for name in terms]
         orders = [order.partition("=") for order in "".join(body).split(";") if order.strip()]
         swap = {fold(verb): name.strip() for verb, _, name in orders}
         is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1

@@ -10,11 +10,7 @@ from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import MOST_LOST
 from hra.failures.psa_lines import BasicEvent, Substitution
-from hra.methods.spar_h.multipliers import (
-    FACTORS,
-    PARTS,
-    find_level,
-)
+from hra.methods.spar_h.multipliers import FACTORS, PARTS, find_level
 from hra.methods.spar_h.worksheet import SparHSheet
 from hra.psa.mard import ONLY_ACTIONS
 
@@ -29,10 +25,6 @@ _FORMULAS = {
     "high": "(1+P)/2",
     "complete": "1",
 }
-
-
-def mard_text(lines: Sequence[str]) -> str:
-    return "".join(f"{line}\r\n" for line in lines)
 
 
 def _name(name: str) -> str:
@@ -155,13 +147,9 @@ def _parts(sheet: SparHSheet) -> Iterator[str]:
                 known = find_level(name, factor, chosen.level)
                 value = min(chosen.value(name, factor), 1e6)
                 multiplier = f"{value:.2f}" if value == round(value, 2) else repr(value)
-                level, share = (
-                    known.saphire if known else chosen.level,
-                    f"{100 * chosen.share:.10g}%",
-                )
-                yield ", ".join(
-                    [title, level, share, multiplier, _one_line(part.of(factor).reason)]
-                )
+                level = known.saphire if known else chosen.level
+                share, reason = f"{100 * chosen.share:.10g}%", _one_line(part.of(factor).reason)
+                yield ", ".join([title, level, share, multiplier, reason])
 
 
 def _dependence(link: Dependence | None) -> Iterator[str]:

@@ -1,35 +1,39 @@
 """The register against the plant's cut sets: which events are human, and what they weigh."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from hra.base.errors import HraError, NeedsInputError, naming
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
+from hra.failures.assessed import Pair
 from hra.failures.dependence import Combination, Joint
 from hra.failures.imported import origin_of, remembering
-from hra.failures.kinds import VARIATION
-from hra.failures.pairs import Pair
-from hra.failures.psa_lines import RANDOM, Substitution
+from hra.failures.kinds import VARIATION, Variation
+from hra.failures.psa_lines import RANDOM, Conditions, Substitution, is_same_figure
 from hra.failures.register import Register
-from hra.failures.variations import Variation, Varied, vary
+from hra.failures.variations import Varied, vary
 from hra.methods.dependence_levels import Level, level_between
 from hra.psa.cut_sets import Gathered, Quantifier, gather
-from hra.psa.documents import BasicEvents, CutSets, Dismissal, looks_human
-from hra.psa.doubts import doubts_about
-from hra.psa.figures import cited_from_psa
+from hra.psa.figures import cited_from_psa, is_from_other_psa
 from hra.psa.kinds import (
     BASIC_EVENTS,
     CUT_SETS,
-    DESCRIPTIONS,
     DISMISSAL,
     SUBSTITUTIONS,
+    BasicEvents,
+    CutSets,
+    Dismissal,
+    looks_human,
+    stored_descriptions,
+    stored_lines,
     stored_substitutions,
 )
+from hra.psa.names import other_spellings
 from hra.psa.risk import Risk, risk_of
 from hra.store.kinds import THE_ONE, Kind
 from hra.store.store import Store
@@ -39,6 +43,12 @@ WhyNone = Annotated[str, Ask("Reason", "Why they are none. It stands in the repo
 
 RECORDED = "as recorded"
 _NO_CUT_SETS = "The study has no cut sets. Import the PSA's .ESC and .BEI files."
+_MODEL_TYPE_UNKNOWN = (
+    "The study does not say of which model type the cut sets are, "
+    "and they take the PSA's probabilities for random failures, "
+    "which are too low for a type such as FIRE. "
+    "To settle that, import the .ESC and .BEI files again."
+)
 
 
 @dataclass(frozen=True)
@@ -50,8 +60,7 @@ class Candidate:
     probability: float
 
 
-@dataclass(frozen=True)
-class Swap:
+class Swap(NamedTuple):
     """`level` is the dependence that the two HEPs imply, if any does."""
 
     rule: Substitution
@@ -114,22 +123,19 @@ class Psa:
 
     def knows(self, name: str) -> bool:
         """Whether the register or any of the PSA's files names this event."""
-        basic = self._store.get(BASIC_EVENTS, THE_ONE)
         ruled = (event for rule in stored_substitutions(self._store) for event in rule.events)
-        return name in (*self._failures.ids(), *ruled, *(basic.events if basic else ()))
+        return name in (*self._failures.ids(), *ruled, *stored_lines(self._store))
 
     def dismissed(self) -> dict[str, str]:
         return {name: dismissal.reason for name, dismissal in self._store.all(DISMISSAL).items()}
 
     def candidates(self) -> list[Candidate]:
         """By their names and descriptions. The analyst has not yet said what they are."""
-        basic = self._store.get(BASIC_EVENTS, THE_ONE)
-        described = self._store.get(DESCRIPTIONS, THE_ONE)
-        texts = described.texts if described else {}
+        texts = stored_descriptions(self._store)
         decided = {*self._failures.ids(), *self.dismissed()}
         return [
             Candidate(name, texts.get(name, ""), line.probability)
-            for name, line in (basic.events if basic else {}).items()
+            for name, line in stored_lines(self._store).items()
             if name not in decided
             and looks_human(name, texts.get(name, ""))
             and line.probability <= 1
@@ -175,8 +181,7 @@ class Psa:
         return named
 
     def swaps(self) -> list[Swap]:
-        basic = self._store.get(BASIC_EVENTS, THE_ONE)
-        heps = {name: line.probability for name, line in basic.events.items()} if basic else {}
+        heps = {name: line.probability for name, line in stored_lines(self._store).items()}
         heps |= {event.id: event.hep for event in self._failures.all() if event.of_record}
         swaps = []
         for rule in stored_substitutions(self._store):
@@ -206,10 +211,7 @@ class Psa:
         if self._gathered is None or self._gathered[0] != key:
             cut_sets = self._store.require(CUT_SETS, THE_ONE)
             _refuse_other_model_type(cut_sets)
-            self._gathered = (
-                key,
-                gather(cut_sets, self._basic(), stored_substitutions(self._store), human),
-            )
+            self._gathered = key, gather(cut_sets, self._basic(), failures.substitutions(), human)
         gathered = self._gathered[1]
         used = {name for actions in gathered.weights for names in actions for name in names}
         heps = {id_: failures.get(id_).hep for id_ in failures.ids() if id_ in used}
@@ -229,7 +231,40 @@ class Psa:
         if not self.has_cut_sets:
             return []
         cut_sets = self._store.require(CUT_SETS, THE_ONE)
-        return list(doubts_about(cut_sets, self._store, self._failures))
+        ids, lines = self._failures.ids(), stored_lines(self._store)
+        respelt = other_spellings(set(lines), ids, lines)
+        doubts = [
+            f"The PSA spells {id_} as {name}, and so keeps its own figure. Import its files again."
+            for name, id_ in respelt.items()
+        ]
+        if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
+            doubts.append(_MODEL_TYPE_UNKNOWN)
+        dependent_copies = (rule.added for rule in stored_substitutions(self._store))
+        in_psa = {*lines, *respelt.values(), *cut_sets.names, *dependent_copies}
+        if unknown := [id_ for id_ in ids if id_ not in in_psa]:
+            doubts.append(
+                f"The PSA has no event {listing(unknown)}, so its result lacks that HEP. "
+                "Give the event its name in the PSA, or add it there."
+            )
+        return [*doubts, *self._lower_heps(self._basic())] if lines else doubts
+
+    def _lower_heps(self, basic: BasicEvents) -> Iterator[str]:
+        """An HEP below the PSA's own figure is doubtful where it may be meant for another case."""
+        for event in self._failures.events():
+            if (line := basic.events.get(event.id)) is None:
+                continue
+            if is_from_other_psa(event, origin_of(basic.source)):
+                advice = "Import the .BEI with --replace to take it, or give a source for yours."
+            elif line.conditions != Conditions():
+                advice = "See that it was assessed for those conditions."
+            else:
+                continue
+            ours, theirs = self._failures.assess(event).of_record, line.probability
+            if ours and ours.hep < theirs and not is_same_figure(ours.hep, theirs):
+                yield (
+                    f"The PSA has {theirs:.2e} for {event.id} under {line.conditions}, "
+                    f"and the register's {ours.hep:.2e} takes its place. {advice}"
+                )
 
     def risk(self) -> Risk:
         with self._store.snapshot():
@@ -251,12 +286,10 @@ class Psa:
         with self._store.snapshot():
             if not failures.ids():
                 raise HraError("The study has no failure events to vary. Add some.")
-            total = self._quantifier().total_with if self.has_cut_sets else lambda *_: None
-            register = (failures.events(), failures.combinations(), failures.settings)
-            dependences = failures.own_dependences()
+            total = self._quantifier().total_with if self.has_cut_sets else None
             for name, case in {RECORDED: Variation(), **cases}.items():
                 with naming(name):
-                    varied = vary(case, *register, failures.assess, dependences, total)
+                    varied = vary(case, failures, total)
                 results[name] = self._noting_copies(varied, results.get(RECORDED, varied))
         if record:
             with self._store.action(f"Record for the report: {listing(cases)}", reason) as change:

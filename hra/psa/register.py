@@ -1,18 +1,29 @@
-"""The register of failure events, joined to the study's copy of the PSA."""
+"""The register of failure events, joined to the study's copy of the PSA, and its exports."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Annotated
 
-from hra.base.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import PathLike, write_file
+from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.failures.assessment import Assessment
+from hra.failures.event_yaml import write_events
 from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.failures.register import Register
-from hra.psa import exporting, importing, names
+from hra.failures.sheets import joint_sheet, write_rows
+from hra.psa import importing, mard_writing, names
 from hra.psa.kinds import DISMISSAL, PSA_LINE, stored_lines, stored_substitutions
+from hra.psa.open_psa import open_psa
 from hra.store.store import Change
+from hra.tables.csv_writing import csv_text
 from hra.tables.layout import Layout
+from hra.tables.workbook_writing import Worksheet, write_workbook
 
 _READABLE = "Events as YAML, MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."
+WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 
 class Failures(Register):
@@ -60,5 +71,64 @@ class Failures(Register):
         self, path: PathLike, project: str | None = None, replace: bool = False
     ) -> list[str]:
         """In the format of the extension. Returns what that could not hold as it is."""
+        file = Path(path)
+        suffix = file.suffix.lower().replace(".yml", ".yaml")
+        if suffix not in map(str.lower, WRITABLE):
+            formats = ", ".join(WRITABLE)
+            raise HraError(f"{file.name}: that format cannot be written. Use {formats}.")
         with self._store.snapshot():
-            return exporting.export(self._store, self, path, project, replace)
+            events, combinations, notes = self.all(), self.combinations(), []
+            if not events and suffix != ".fay":
+                raise HraError("The study has no failure events to export. Add some.")
+            if synthetic := [assessment.id for assessment in events if assessment.event.synthetic]:
+                notes.append(f"Synthetic, and no estimate for a real plant: {listing(synthetic)}.")
+            if combinations and suffix not in (".xlsx", ".yaml"):
+                notes.append(
+                    f"{file.name} cannot hold the {len(combinations):,} assessed combination(s), "
+                    "and a PSA that lacks them takes those errors as independent. "
+                    "A workbook (.xlsx) lists them."
+                )
+            if suffix in (".xlsx", ".csv"):
+                return notes + self._write_table(events, file, replace)
+            if suffix == ".yaml":
+                content, remarks = write_events(events, combinations).encode(), list[str]()
+            elif suffix == ".xml":
+                content, remarks = open_psa(events)
+            else:
+                content, remarks = self._mard(events, suffix, project)
+        write_file(file, content, replace=replace)
+        return notes + remarks
+
+    def _write_table(self, events: Sequence[Assessment], file: Path, replace: bool) -> list[str]:
+        header, rows = write_rows(events, [str(self.review_of(a.id, a.event)) for a in events])
+        if file.suffix.lower() == ".csv":
+            write_file(file, csv_text([header, *rows]).encode(), replace=replace)
+        else:
+            pages = [Worksheet("Failure events", header, rows)]
+            if joints := [(c, self.joint(c)) for c in self.combinations()]:
+                pages.append(joint_sheet(joints))
+            write_workbook(file, pages, replace=replace)
+        return [
+            f"{assessment.id}: its {name} worksheet may be missing. {assessment.problems[name]}"
+            for assessment in events
+            for name in assessment.event.worksheets.keys() - assessment.figures.keys()
+        ]
+
+    def _mard(
+        self, events: Sequence[Assessment], suffix: str, project: str | None
+    ) -> tuple[bytes, list[str]]:
+        project = project or re.sub(r"[^A-Za-z0-9-]", "_", self._store.path.stem.upper())[:48]
+        if suffix == ".beh":
+            lines, notes = mard_writing.worksheets(events, project, stored_lines(self._store))
+        elif suffix == ".bei":
+            lines, notes = mard_writing.basic_events(events, project, stored_lines(self._store))
+        elif suffix == ".bed":
+            lines, notes = mard_writing.descriptions(events, project)
+        elif rules := self.substitutions():
+            lines, notes = mard_writing.substitutions(rules, project)
+        else:
+            raise HraError("The study has no substitutions to export.")
+        content = "".join(f"{line}\r\n" for line in lines).encode()
+        if not content.isascii():
+            notes.append("It has letters beyond ASCII, as UTF-8.")
+        return content, notes

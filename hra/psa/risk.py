@@ -10,7 +10,7 @@ from hra.base.names import listing
 from hra.failures.own_dependence import is_chained, left_open
 from hra.failures.psa_lines import Conditions
 from hra.psa.cut_sets import HumanActions, Quantifier
-from hra.psa.documents import BasicEvents, CutSets
+from hra.psa.kinds import BasicEvents, CutSets
 
 APPROXIMATE = (
     "These figures are approximate: they add up the imported cut sets, "

@@ -18,9 +18,8 @@ from hra.ratings.kinds import FACTOR_RESULT, FACTOR_SETTINGS, TABLE, FactorSetti
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.store.belonging import remove_with_belongings
-from hra.store.inputs import Subject, changed, document, record_of
+from hra.store.inputs import Recorded, Result, Subject, changed, document, record_of
 from hra.store.reads import NamedPart, Part
-from hra.store.results import Recorded, Result
 from hra.store.store import Store
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table

@@ -24,8 +24,8 @@ from hra.report.evidence_chapter import evidence_chapter
 from hra.report.limits_chapter import limits_chapter
 from hra.report.settings_chapter import settings_chapter
 from hra.study import history_blocks as record
+from hra.study.history_blocks import merge_blocks
 from hra.study.study import Study
-from hra.study.team_blocks import merge_blocks
 from hra.weights import blocks as judgments
 from networks.engine.execute import Progress
 

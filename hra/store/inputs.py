@@ -6,13 +6,36 @@ A record maps keys to fingerprints. Its `subject` gives the labels of what it is
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
+from hra.base.records import Record
 from hra.store.kinds import Kind
 from hra.store.reads import WHOLE_STUDY, Input, NamedPart, Place, Reads
 from hra.store.store import Store
 
 Subject = Mapping[str, Input]
+
+
+class Result(Record):
+    """What was computed, and the record of what that read."""
+
+    inputs: dict[str, str | None]
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """A recorded result, and the inputs that have changed since."""
+
+    kind: Literal["factors", "network"]
+    name: str
+    changed: tuple[str, ...]
+    values: dict[str, Any]
+
+    @property
+    def out_of_date(self) -> bool:
+        return bool(self.changed)
 
 
 def document(kind: Kind[Any], key: str, scope: str = "") -> Place:

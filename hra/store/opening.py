@@ -66,10 +66,8 @@ def open_store(file: Path, declared: Declarations, author: str | None) -> Store:
         database.check_format(file, application, version)
         database.check_schema(file, store.query(database.SCHEMA_OF_A_FILE))
         with store.snapshot():
-            ((size,),) = store.query(
-                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            )
-            if file.stat().st_size < size:
+            sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if store.query(sql)[0][0] > file.stat().st_size:
                 raise HraError(f"{file} is damaged: its end is cut off. Restore it from a copy.")
         # A large import writes to its indexes at random.
         store.query("PRAGMA cache_size = -65536")

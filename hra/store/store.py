@@ -25,6 +25,7 @@ from hra.store.reads import WHOLE_STUDY, Place, Recorder
 
 CATALOGUED, FROZEN = "report", "freeze"
 _INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
+_CURRENT = "FROM current JOIN documents USING (hash) WHERE kind = ?"
 _CATALOGUE = f"""
     INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
     json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
@@ -181,11 +182,7 @@ class Store(Recorder):
         address = Address(kind.name, scope, key)
         self.note(Place(*address))
         with self._lock:
-            rows = self.execute(
-                "SELECT hash, body FROM current JOIN documents USING (hash)"
-                " WHERE kind = ? AND scope = ? AND key = ?",
-                *address,
-            )
+            rows = self.execute(f"SELECT hash, body {_CURRENT} AND scope = ? AND key = ?", *address)
             if self._change is None:
                 self._seen[address] = rows[0][0] if rows else None
         return self._parsed(kind, address, *rows[0]) if rows else None
@@ -218,12 +215,8 @@ class Store(Recorder):
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
         self.note(Place(kind.name, scope))
-        rows = self.execute(
-            "SELECT key, hash, body FROM current JOIN documents USING (hash)"
-            " WHERE kind = ? AND scope = ? ORDER BY position",
-            kind.name,
-            scope,
-        )
+        sql = f"SELECT key, hash, body {_CURRENT} AND scope = ? ORDER BY position"
+        rows = self.execute(sql, kind.name, scope)
         return {
             key: self._parsed(kind, Address(kind.name, scope, key), *rest) for key, *rest in rows
         }
@@ -315,10 +308,8 @@ class Store(Recorder):
             for statement in schema:
                 self.execute(statement)
             id_, time = uuid.uuid4().hex, now()
-            ((number,),) = self.execute(
-                "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number",
-                *(id_, time, self.author, summary, reason),
-            )
+            sql = "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number"
+            ((number,),) = self.execute(sql, id_, time, self.author, summary, reason)
             change = Change(self, number, summary, ChainMap())
             yield change
             if change.written:
@@ -442,13 +433,8 @@ class Change:
             self._store.check_unchanged(address, before)
         if before == hash_:
             return False
-        ((revision,),) = query(
-            "INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-            self.number,
-            *address,
-            before,
-            hash_,
-        )
+        sql = "INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id"
+        ((revision,),) = query(sql, self.number, *address, before, hash_)
         if hash_ is None:
             query("DELETE FROM current WHERE kind = ? AND scope = ? AND key = ?", *address)
         else:

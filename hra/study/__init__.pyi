@@ -2,6 +2,7 @@ from .freezes import Freezes as Freezes
 from .history_blocks import difference_table as difference_table
 from .history_blocks import figure_table as figure_table
 from .history_blocks import history_table as history_table
+from .history_blocks import merge_blocks as merge_blocks
 from .history_blocks import move_blocks as move_blocks
 from .history_blocks import status_table as status_table
 from .moved import headline_figures as headline_figures
@@ -17,7 +18,6 @@ from .team import FAILURES as FAILURES
 from .team import LEVELS as LEVELS
 from .team import Disagreement as Disagreement
 from .team import Team as Team
-from .team_blocks import merge_blocks as merge_blocks
 from .verification_blocks import check_blocks as check_blocks
 from .verification_blocks import freeze_table as freeze_table
 from .verification_blocks import signed_move_blocks as signed_move_blocks

@@ -10,7 +10,7 @@ from hra.ratings.factors import FactorAnalyses
 from hra.ratings.kinds import FACTOR_SETTINGS
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
-from hra.store.results import Recorded
+from hra.store.inputs import Recorded
 from hra.store.store import Store
 
 

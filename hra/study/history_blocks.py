@@ -1,11 +1,13 @@
-"""The history and the state of a study, and what has moved in it."""
+"""The history and the state of a study, what has moved in it, and the copies merged into it."""
 
 from collections.abc import Iterator, Sequence
 
-from hra.blocks.document import Block, Paragraph, Table
-from hra.blocks.wording import amount, fixed, formatted, probability, scientific
+from hra.base.names import listing
+from hra.blocks.document import Block, Note, Paragraph, Table
+from hra.blocks.wording import amount, counted, fixed, formatted, probability, scientific
 from hra.store.history import Action
 from hra.study.differences import MOST_DOCUMENTS, Difference
+from hra.study.kinds import Merge
 from hra.study.moved import Figures, Moved
 from hra.study.status import StepStatus
 
@@ -78,3 +80,23 @@ def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[B
         yield Paragraph("A table stands for its entry that moved most.")
     caption = "By these actions: the last 50" if len(actions) > 50 else "By these actions"
     yield history_table(actions[-50:], caption)
+
+
+def _brought_in(merge: Merge) -> str:
+    parts = [f"{count:,} rated by {rater}" for rater, count in merge.ratings.items()]
+    if merge.reports:
+        parts.append(counted(merge.reports, "report"))
+    if merge.others:
+        parts.append(listing(merge.others, 6))
+    return "; ".join(parts) or "nothing new"
+
+
+def merge_blocks(merges: Sequence[Merge]) -> Iterator[Block]:
+    rows = []
+    for merge in merges:
+        authors = listing(dict.fromkeys(action.author for action in merge.actions))
+        file, sha256 = merge.source.file, merge.source.sha256
+        rows.append((file, sha256[:16], authors, _brought_in(merge), f"{len(merge.actions):,}"))
+    header = ("Copy", "SHA-256 begins", "Authors", "Brought in", "Actions")
+    yield Table("Copies that were merged", header, rows, labels=4)
+    yield from (Note(f"{merge.source.file}: {note}") for merge in merges for note in merge.notes)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from hra.base.errors import HraError, NeedsInputError, NeedsSoftwareError
 from hra.base.names import listing
-from hra.store.results import Recorded
+from hra.store.inputs import Recorded
 from hra.study.features import Features
 
 State = Literal["done", "to do", "optional", "needs input", "out of date"]

@@ -32,16 +32,11 @@ def check_blocks(check: Check) -> Iterator[Block]:
     else:
         yield Paragraph("The checks find nothing that a reviewer should look at.")
     yield Paragraph(recheck_text(check))
-    again = [
-        (
-            f.what,
-            formatted(f.ours, ".10e"),
-            formatted(f.peer, ".10e"),
-            formatted(f.difference or 0, ".1e"),
-        )
-        for f in check.recomputed
-        if f.peer is not None and f.by == "pgmpy"
-    ]
+    again = []
+    for figure in check.recomputed:
+        if figure.peer is not None and figure.by == "pgmpy":
+            both = formatted(figure.ours, ".10e"), formatted(figure.peer, ".10e")
+            again.append((figure.what, *both, formatted(figure.difference or 0, ".1e")))
     if again:
         yield Table("Worked out again", ("Result", "hra", "pgmpy", "Difference"), again)
     for figure in check.recomputed:

@@ -101,11 +101,7 @@ class FailuresTab(StepTab):
 
     def action_why(self) -> None:
         if id_ := self._current():
-            self.wait(
-                "Following the number",
-                lambda _: hra.why(self.study, id_),
-                self._explain,
-            )
+            self.wait("Following the number", lambda _: hra.why(self.study, id_), self._explain)
 
     def action_review(self) -> None:
         """Only what is on the screen can be signed."""

@@ -1,7 +1,7 @@
 """SPAR-H at full power: a nominal HEP times eight factors, for diagnosis and for action."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from hra.base.errors import HraError
@@ -10,9 +10,15 @@ from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import scientific
 from hra.methods.derivation import CERTAINTY, Basis, Derivation
 from hra.methods.protocol import Context, Contradiction, Method
-from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PartName, levels, multiplier_text
+from hra.methods.spar_h.multipliers import (
+    CERTAIN,
+    FACTORS,
+    NOMINAL,
+    PartName,
+    levels,
+    multiplier_text,
+)
 from hra.methods.spar_h.spelling import LEVEL_KEYS, WorksheetSpelling
-from hra.methods.spar_h.time_levels import time_contradictions
 from hra.methods.spar_h.worksheet import Rated, SparHSheet, WorksheetPart
 from hra.methods.timeline import Timeline
 
@@ -23,6 +29,11 @@ _RATED_AS = {
     "ergonomics": ("ergonomics", "interface"),
     "work_processes": ("work_processes", "organization", "teamwork"),
 }
+# Within a tenth of the time required there is just enough. That is our reading of "about equal".
+_JUST_ENOUGH = 1.1
+_TIGHT = ("just enough", "barely adequate")
+_ACTION_RATIOS = {"extra": 5, "expansive": 50}
+_DIAGNOSIS_RATIOS, _DIAGNOSIS_MINUTES = {"extra": 1, "expansive": 2}, 30
 
 
 class SparH(Method[SparHSheet]):
@@ -69,8 +80,13 @@ class SparH(Method[SparHSheet]):
             sentences.append("The rule for three or more negative factors is not applied.")
         yield Paragraph(" ".join(sentences))
 
-    def contradictions(self, sheet: SparHSheet, timeline: Timeline) -> Iterable[Contradiction]:
-        return time_contradictions(sheet, timeline)
+    def contradictions(self, sheet: SparHSheet, timeline: Timeline) -> Iterator[Contradiction]:
+        times = f"{timeline.available:g} minutes are available and {timeline.required:g} required"
+        for name, part in sheet.parts.items():
+            for level in (chosen.level for chosen in part.of("time").chosen):
+                if needs := _unmet(name, level, timeline):
+                    text = f"The time for the {name} is rated {level}, which {needs}; {times}."
+                    yield Contradiction(text, level in _ACTION_RATIOS)
 
     def variable(self, sheet: SparHSheet | None = None) -> list[str]:
         if sheet and sheet.power == "low":
@@ -84,9 +100,8 @@ class SparH(Method[SparHSheet]):
         """A bare factor, as `stress`, stands for it in every part that the worksheet has."""
         texts: dict[str, str] = {}
         for key, level in changes.items():
-            texts |= (
-                {f"{part}_{key}": level for part in sheet.parts} if key in FACTORS else {key: level}
-            )
+            keys = [f"{part}_{key}" for part in sheet.parts] if key in FACTORS else [key]
+            texts |= dict.fromkeys(keys, level)
         varied = self.spelling.edited(sheet, texts)
         if varied and varied != sheet and (ruled := _by_the_rule(varied)):
             notes.append(
@@ -126,10 +141,9 @@ def _part(name: PartName, part: WorksheetPart, has_rule: bool) -> Derivation:
     label, nominal = name.capitalize(), Derivation("Nominal HEP", part.nominal)
     factors = [_factor(name, factor, rated) for factor, rated in part.factors.items()]
     if any(factor.value is None for factor in factors):
+        named = [replace(factor, value=None, rule=None, parts=()) for factor in factors]
         shown = "1, as a level makes failure certain"
-        return Derivation(
-            label, None, "greatest", parts=[*_unweighed(factors), CERTAINTY], shown=shown
-        )
+        return Derivation(label, rule="greatest", parts=[*named, CERTAINTY], shown=shown)
     composite = math.prod(factor.figure for factor in factors)
     formula, parts = f"{part.nominal:g} × {composite:.6g}", [nominal, *factors]
     if has_rule and sum(factor.figure > 1 for factor in factors) >= 3:
@@ -141,10 +155,6 @@ def _part(name: PartName, part: WorksheetPart, has_rule: bool) -> Derivation:
         parts = [replace(derivation, label="Before the cap"), CERTAINTY]
         return Derivation(label, rule="least", parts=parts, shown=f"1, as {formula} is capped")
     return replace(derivation, shown=f"{formula} = {scientific(derivation.value)}")
-
-
-def _unweighed(factors: Iterable[Derivation]) -> list[Derivation]:
-    return [replace(factor, value=None, rule=None, parts=()) for factor in factors]
 
 
 def _by_the_rule(sheet: SparHSheet) -> float | None:
@@ -187,3 +197,22 @@ def _with_two_negatives(part: Derivation) -> float:
     figures = [operand.figure for operand in part.operands]
     negatives = sorted(figure for figure in figures if figure > 1)
     return min(math.prod(figures) / math.prod(negatives[:-2]), 1)
+
+
+def _unmet(part: PartName, level: str, timeline: Timeline) -> str:
+    """What the level stands for, if the timeline does not give that."""
+    available, required = timeline.available, timeline.required
+    if level in (NOMINAL, "insufficient information", *_ACTION_RATIOS):
+        if part == "action" and available < _ACTION_RATIOS.get(level, 0) * required:
+            return f"needs {_ACTION_RATIOS[level]} times the time required"
+        if part == "diagnosis" and (ratio := _DIAGNOSIS_RATIOS.get(level)):
+            to_decide = available - timeline.act.minutes
+            if to_decide <= (least := max(ratio * timeline.decide.minutes, _DIAGNOSIS_MINUTES)):
+                return f"needs over {least:g} minutes to decide in, and there are {to_decide:g}"
+        if available < _JUST_ENOUGH * required:
+            return "needs some time to spare"
+    elif level == "inadequate" and available >= _JUST_ENOUGH * required:
+        return "means too little"
+    elif level in _TIGHT and available >= _ACTION_RATIOS["extra"] * required:
+        return "means none to spare"
+    return ""

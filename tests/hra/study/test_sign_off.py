@@ -70,7 +70,7 @@ def test_check_lists_what_a_reviewer_would(run, study, demo):
 def test_check_notices_an_engine_that_is_wrong(study, monkeypatch):
     study.networks.import_template("spar-h")
     assert hra.check_study(study).largest_difference < 1e-15
-    monkeypatch.setattr("hra.study.recomputing.recheck", lambda *_: {"fails": 0.0016})
+    monkeypatch.setattr("hra.study.checks.recheck", lambda *_: {"fails": 0.0016})
     assert "disagreement" in {each.kind for each in hra.check_study(study).findings}
 
 
