@@ -36,7 +36,7 @@ from .evidence.generators.scikit import Scikit as Scikit
 from .evidence.protocol import Generator as Generator
 from .evidence.protocol import Regressor as Regressor
 from .evidence.reading import Reading as Reading
-from .evidence.registry import list_generators as list_generators
+from .evidence.settings import list_generators as list_generators
 from .evidence.slicing import Slicing as Slicing
 from .evidence.training import train as train
 from .evidence.transitions import estimate_transition as estimate_transition

@@ -6,29 +6,28 @@ from dataclasses import replace
 from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Source
 from hra.evidence.adverse import is_named_adverse
 from hra.evidence.arguments import DataPath, GivenSettings, NamedMaker
+from hra.evidence.calibration import Spread, read_cuts
 from hra.evidence.cases import RunCases, cases_of
-from hra.evidence.data import PEOPLE, Data, Indices, Texts, column_for, name_key, runs_of
-from hra.evidence.fitted_rule import fitted_rule
+from hra.evidence.data import PEOPLE, Data, Indices, Mask, Texts, column_for, name_key, runs_of
+from hra.evidence.exhibits import Exhibit
+from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Slice
 from hra.evidence.inputs import Input, encode
-from hra.evidence.protocol import Cases, Rule
-from hra.evidence.ranges import held_in_range, is_far_outside, is_like_a_fault
+from hra.evidence.protocol import Cases, Regressor, Rule
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import Maker, resolved
 from hra.evidence.settings import settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
+from hra.evidence.validation import predicted
 from networks.model import Array
 
-MISSING, EMPTY = "values are missing", "no cases"
-UNKNOWN, FAULTY = "an unknown category", "an impossible reading"
-FLAT = "no better than a constant"
+MISSING, FAULTY = "values are missing", "an impossible reading"
 
 
 def generate(
@@ -71,14 +70,18 @@ class Applier:
         faults = self._faults(cases, run_cases.is_windowed)
         is_far, notes = np.zeros(len(cases), bool), []
         if fitted:
-            far = is_far_outside(cases.values, fitted.inputs)
-            looks_faulty = is_like_a_fault(cases.values, fitted.inputs).any(1) & (faults == "")
-            held = held_in_range(cases.values, fitted.inputs, self.generator.is_monotone)
-            cases = replace(cases, values=held)
+            cases, far, looks_faulty = self._held_in_range(cases, fitted.inputs)
+            looks_faulty &= faults == ""
             if looks_faulty.any() and not run_cases.is_windowed:
                 faults[looks_faulty] = self._unless_alarming(rule, cases.take(looks_faulty))
             is_far = far.any(1) & (faults == "")
-            notes += _far_notes(far[is_far & inside], fitted.inputs, inside.sum())
+            if len(far := far[is_far & inside]):
+                names = dict.fromkeys(i.column for i in compress(fitted.inputs, far.any(0)))
+                notes.append(
+                    f"{len(far):,} of {inside.sum():,} cases lie far outside the training range, "
+                    f"in {listing(names, 5)}. Each counts for at least as much as the range's edge."
+                    " Check the unit and the sensor."
+                )
         notes += [
             f"{count:,} of {inside.sum():,} cases give no evidence: {fault}."
             for fault, count in Counter(faults[inside]).items()
@@ -91,7 +94,9 @@ class Applier:
         is_simulated = any(part.is_simulated for part in parts)
         is_flat = fitted is not None and not fitted.card.beats_constant
         if is_flat:
-            slices = [Slice(cases=slice_.cases, verdict=FLAT) for slice_ in slices]
+            slices = [
+                Slice(cases=slice_.cases, verdict="no better than a constant") for slice_ in slices
+            ]
         has_remarks = len(usable) and not is_flat and not growing
         return Generated(
             generator=self.generator.name,
@@ -156,11 +161,44 @@ class Applier:
         """With the share of each class."""
         generator, settings = self.generator, self.settings
         if self.fitted:
-            return fitted_rule(generator, self.fitted, settings)
+            return self._fitted_rule(self.fitted)
         if (rule := generator.rule(settings, data)) is None or "bound" not in settings:
             remedy = "Run hra evidence train, and apply the file that it writes."
             raise HraError(f"{generator.name} has to learn first. {remedy}")
         return rule, [1 / len(rule.classes)] * len(rule.classes)
+
+    def _fitted_rule(self, fitted: Fitted) -> tuple[Rule, Sequence[float]]:
+        """It judges by the model's outputs, as calibrated on the people held out."""
+        generator, calibration, count = self.generator, fitted.calibration, len(fitted.classes)
+
+        def outputs(cases: Cases) -> Array:
+            with fitted.in_use():
+                if witness := fitted.witness:
+                    known = cases.as_one_run(witness.values)
+                    if not witness.agrees(predicted(generator, fitted.parameters, known, count)):
+                        raise ValueError("it does not give what it gave when it was trained")
+                return predicted(generator, fitted.parameters, cases, count)
+
+        def remarks(cases: Cases) -> list[Exhibit]:
+            with fitted.in_use():
+                return generator.remarks(fitted.parameters, cases, self.settings)
+
+        if isinstance(calibration, Spread) and isinstance(generator, Regressor):
+            text = self.settings.get("cuts") or repr(calibration.median)
+            cuts, classes = read_cuts(text, self.settings.get("classes", ""))
+
+            def scores(cases: Cases) -> Array:
+                return generator.first_scale(fitted.classes, outputs(cases))[:, None]
+
+            def judge(score: Array) -> tuple[int, Array]:
+                verdict = int(np.searchsorted(cuts, score[0], "right"))
+                return verdict, calibration.likelihoods(score[0], cuts)
+
+            return Rule(classes, scores, judge, remarks=remarks), calibration.shares(cuts).tolist()
+        if isinstance(calibration, Spread) or isinstance(generator, Regressor):
+            raise HraError(f"This is no model of {generator.name}. Train it again.")
+        rule = Rule(fitted.classes, lambda cases: calibration.log_likelihoods(outputs(cases)))
+        return replace(rule, remarks=remarks), calibration.shares
 
     def _inputs(self, run_cases: RunCases, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
         cases = run_cases.cases
@@ -183,10 +221,22 @@ class Applier:
         faults, missing = np.full(len(cases), "", dtype=object), np.isnan(cases.values)
         if self.fitted:
             is_category = [input_.category is not None for input_ in self.fitted.inputs]
-            faults[np.isinf(cases.values[:, is_category]).any(1)] = UNKNOWN
+            faults[np.isinf(cases.values[:, is_category]).any(1)] = "an unknown category"
         # A rule makes do with the features that a device gives.
         faults[missing.all(1) if is_windowed and not self.fitted else missing.any(1)] = MISSING
         return faults
+
+    def _held_in_range(self, cases: Cases, inputs: Sequence[Input]) -> tuple[Cases, Mask, Mask]:
+        """Also the readings that were far outside it, and the cases that look like a fault."""
+        values, (low, high) = cases.values, np.array([(i.low, i.high) for i in inputs]).T
+        width = high - low
+        far = (values < low - width) | (values > high + width)
+        # Below 0 where training never was, or a 0 far below all of it, as a dead sensor gives.
+        looks_faulty = (low >= 0) & ((values < 0) | ((values == 0) & far))
+        # A model that can turn back outside what it has seen gets the range's edge.
+        reach = width if self.generator.is_monotone else 0
+        held = replace(cases, values=values.clip(low - reach, high + reach))
+        return held, far, np.asarray(looks_faulty.any(1))
 
     def _unless_alarming(self, rule: Rule, cases: Cases) -> list[str]:
         """The faults of readings that look like a dead sensor's.
@@ -198,7 +248,7 @@ class Applier:
         return ["" if name in stated or is_named_adverse(name) else FAULTY for name in verdicts]
 
     def _pooled(
-        self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts, is_far: NDArray[np.bool_]
+        self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts, is_far: Mask
     ) -> list[Slice]:
         usable = _grouped(sliced.numbers[faults == ""], sliced.count)
         every = _grouped(sliced.numbers, sliced.count)
@@ -206,7 +256,7 @@ class Applier:
         for rows, all_rows in zip(usable, every, strict=True):
             if not len(rows):
                 why = Counter(faults[all_rows]).most_common(1)
-                slices.append(Slice(cases=0, verdict=why[0][0] if why else EMPTY))
+                slices.append(Slice(cases=0, verdict=why[0][0] if why else "no cases"))
                 continue
             score = scores[rows[-1]] if self.generator.accumulates else rule.pool(scores[rows])
             verdict, likelihood = rule.judge(score)
@@ -229,17 +279,6 @@ class Applier:
                 )
             )
         return slices
-
-
-def _far_notes(far: NDArray[np.bool_], inputs: Sequence[Input], count: int) -> list[str]:
-    if not len(far):
-        return []
-    columns = dict.fromkeys(input_.column for input_ in compress(inputs, far.sum(0)))
-    return [
-        f"{len(far):,} of {count:,} cases lie far outside the training range, "
-        f"in {listing(columns, 5)}. Each counts for at least as much as the range's edge. "
-        "Check the unit and the sensor."
-    ]
 
 
 def _grouped(numbers: Indices, count: int) -> list[Indices]:

@@ -12,7 +12,7 @@ from hra.evidence.exhibits import Exhibit
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
 from hra.evidence.protocol import SettingValues
-from hra.evidence.registry import setting_parameters
+from hra.evidence.settings import setting_parameters
 from hra.evidence.study_evidence import Effect
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ def generated_blocks(
         yield from exhibit_blocks(exhibit, most)
 
 
-def effect_lines(effect: Effect) -> Lines:
+def _effect_lines(effect: Effect) -> Lines:
     label = f"P({effect.target})"
     if effect.with_it:
         series = {"with it": effect.with_it, "without it": effect.without}
@@ -190,7 +190,7 @@ def effect_blocks(effect: Effect, most: int = MOST_ROWS) -> Iterator[Block]:
         role += f" Classes and states: {', '.join(mapped)}."
     yield Paragraph(role)
     yield from map(Note, attached.notes)
-    if len(next(iter((lines := effect_lines(effect)).series.values()))) > 1:
+    if len(next(iter((lines := _effect_lines(effect)).series.values()))) > 1:
         yield lines
     other, stride = effect.with_it or effect.alone or (), -(-len(effect.without) // most)
     rows = [

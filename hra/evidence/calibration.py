@@ -1,9 +1,13 @@
 """From a model's output to likelihoods, as its held-out predictions warrant."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from hra.base.errors import HraError
+from hra.base.numbers import to_number
 from hra.base.records import Record
 from hra.evidence.data import Indices
 from hra.evidence.exhibits import Exhibit, exhibit
@@ -11,6 +15,7 @@ from networks.model import Array
 
 _LEAST_PROBABILITY = 1e-4
 _BINS = 10
+_CLASS_NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
 
 
 class Calibration(Record):
@@ -58,8 +63,7 @@ def calibrate(labels: Indices, scores: Array, people: int) -> Calibration:
 def calibration_curve(
     labels: Indices, scores: Array, people: Indices, folds: Sequence[Indices]
 ) -> Exhibit:
-    """Each fold is calibrated on the others. With several classes, all their probabilities
-    count."""
+    """Each fold is calibrated on the others. Of several classes, all probabilities count."""
     calibrated = np.empty_like(scores)
     for held in folds:
         rest = np.setdiff1d(np.arange(len(labels)), held)
@@ -108,3 +112,22 @@ def spread_of(truth: Array, predicted: Array) -> Spread:
         deviation=truth.std(),
         median=np.median(truth),
     )
+
+
+def read_cuts(text: str, names: str) -> tuple[list[float], tuple[str, ...]]:
+    """A value at a cut-point belongs to the class above it."""
+    parts = re.split(r";\s*|,?\s+" if re.search(r"[;\s]", text.strip()) else ",", text.strip())
+    cuts = [number for part in parts if (number := to_number(part)) is not None]
+    if re.search(r",\s", text) and any("," in part for part in parts):
+        raise HraError(f"The commas in {text} are unclear. Write cuts=5,10,15 or cuts=2.5,7.5.")
+    if len(cuts) != len(parts) or any(a >= b for a, b in pairwise(cuts)):
+        instead = f", not {text}" if text else ""
+        raise HraError(f"Give the cut-points in rising order, as in --set cuts=5,10{instead}.")
+    count = len(cuts) + 1
+    classes = tuple(name.strip() for name in names.split(",") if name.strip())
+    classes = classes or _CLASS_NAMES.get(count) or tuple(f"level {n + 1}" for n in range(count))
+    if len(classes) != count or len(set(classes)) != count:
+        raise HraError(
+            f"{len(cuts)} cut-point(s) make {count} classes. Name each once, from the lowest up."
+        )
+    return cuts, classes

@@ -1,15 +1,15 @@
-"""Columns of times, as seconds."""
+"""Columns of times as seconds, and moments on their clock."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
 
 from hra.base.errors import HraError
+from hra.base.names import fold, listing
 from hra.base.numbers import to_number
-from hra.evidence.data import Data, is_blank
+from hra.evidence.data import Data, Mask, is_blank
 from networks.model import Array
 
 _UNITS = {
@@ -52,7 +52,7 @@ def read_moment(text: str) -> float | None:
 
 
 def seconds_of(data: Data, column: str, unit: str = "") -> Array:
-    cells: Sequence[str] = list(data.text(column))
+    cells = data.text(column)
     moments = {cell: read_moment(cell) for cell in set(cells)}
     for row, cell in enumerate(cells):
         if moments[cell] is None or cell in data.doubtful:
@@ -73,3 +73,31 @@ def seconds_of(data: Data, column: str, unit: str = "") -> Array:
     while not stated and abs(seconds[0]) * scale > _LARGEST_SECONDS:
         scale /= 1000
     return seconds * scale
+
+
+def within(data: Data, start: str | None, end: str | None) -> Mask:
+    """The rows from one moment up to another. Either may be left open."""
+    inside = np.ones(len(data), dtype=bool)
+    for text, keeps in ((start, np.greater_equal), (end, np.less)):
+        if text:
+            inside &= keeps(data.seconds(), moment_in(data, text))
+    return inside
+
+
+def moment_in(data: Data, text: str) -> float:
+    """On the recording's clock: a marker, seconds from its first sample, or a date and time."""
+    marked = [time for name, time in data.markers if fold(name) == fold(text)]
+    if marked:
+        return marked[0]
+    if (moment := read_moment(text)) is None:
+        known = listing(dict.fromkeys(name for name, _ in data.markers)) or "none"
+        raise HraError(
+            f"{text} is no time and no marker of {data.origin}. "
+            f"Give seconds from its start, or 2024-01-31 09:30:00. Its markers: {known}."
+        )
+    first = float(data.seconds()[0])
+    if ":" in text and moment < DAY:
+        moment += max(first, 0) // DAY * DAY
+        # A recording may run over midnight.
+        return moment + DAY if moment < first - DAY * 0.75 else moment
+    return moment if ":" in text or moment > 1e8 else first + moment

@@ -20,6 +20,7 @@ from networks.model import Array
 
 Texts = NDArray[np.object_]
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 # Every row has these, unless the table has a column of that name. They are never inputs.
 PLACES = ("file", "folder", "line")
@@ -118,6 +119,9 @@ class Data:
     def text(self, name: str) -> Texts:
         return self.cells[self.require(name)]
 
+    def text_or_blanks(self, column: str | None) -> Texts:
+        return self.cells[column] if column else texts([""] * len(self))
+
     def numbers(self, name: str) -> Array:
         """NaN where a cell is empty."""
         cells = self.text(name)
@@ -150,16 +154,14 @@ class Data:
         if may_alarm or self.time is not None:
             codes = {code for code in codes if not 0 < code < 999}
         if codes:
-            self._refuse_codes(name)
+            # The message has the codes of the other columns too, so that one answer settles all.
+            columns = {column: self.loose_numbers(column) for column in (name, *self.columns)}
+            refuse_codes(columns, self.place, self.layout)
         return values
 
-    def _refuse_codes(self, name: str) -> None:
-        """The message has the codes of the other columns too, so that one answer settles all."""
-        columns = {
-            column: np.array(list(map(to_number, self.text(column))), dtype=float)
-            for column in dict.fromkeys([name, *self.columns])
-        }
-        refuse_codes(columns, self.place, self.layout)
+    def loose_numbers(self, name: str) -> Array:
+        """NaN wherever a cell is no number."""
+        return np.array(list(map(to_number, self.text(name))), dtype=float)
 
     def refuse_merged(self, name: str) -> None:
         """For a measure of which each row counts as one observation."""
@@ -200,16 +202,11 @@ class Data:
 
 def stacked(parts: Sequence[Data], origin: str) -> Data:
     """One below the other. A column that a part lacks is empty there."""
-    first, cells = parts[0], dict[str, Texts]()
-    for name in (name for part in parts for name in part.cells):
-        is_known = name in cells or (fold(name) and fold(name) in map(fold, cells))
-        if not is_known or name in first.cells:
-            cells[name] = texts([])
-    for name in cells:
-        headings = [(part, part.find(name)) for part in parts]
-        cells[name] = np.concatenate(
-            [p.cells[n] if n else texts([""] * len(p)) for p, n in headings]
-        )
+    names = list(parts[0].cells)
+    for name in (name for part in parts[1:] for name in part.cells):
+        if name not in names and not (fold(name) and fold(name) in map(fold, names)):
+            names.append(name)
+    cells = {n: np.concatenate([p.text_or_blanks(p.find(n)) for p in parts]) for n in names}
     times = [part.time for part in parts if part.time is not None]
     return Data(
         origin,
@@ -220,7 +217,7 @@ def stacked(parts: Sequence[Data], origin: str) -> Data:
         bookkeeping=frozenset().union(*(part.bookkeeping for part in parts)),
         doubtful=frozenset().union(*(part.doubtful for part in parts)),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        layout=first.layout,
+        layout=parts[0].layout,
     )
 
 

@@ -18,11 +18,9 @@ from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import code_key
 from hra.tables.totals import refuse_totals
 
-E4, SHIMMER, TOBII = "Empatica E4", "Shimmer", "Tobii Pro Lab"
 _E4_SIGNALS = ("EDA", "HR", "TEMP", "BVP")
 _EARLIEST_UNIX_TIME, _FASTEST_RATE = 1e8, 10_000
 _FIRST_LINES = 20
-NO_CLOCK = "none"
 _MARKERS = ("marker", "markers", "event", "tag")
 
 
@@ -44,7 +42,7 @@ def data_of(
         return _tobii(data, next(n for n in stamps if fold(n).startswith("recording")))
     clocks = list(filter(is_time, data.cells))
     if time:
-        clocks = [] if time == NO_CLOCK and not data.find(time) else [data.require(time)]
+        clocks = [] if time == "none" and not data.find(time) else [data.require(time)]
     if not is_growing and not (clocks and _ticks_steadily(data, clocks[0])):
         refuse_totals(table)
     if not clocks:
@@ -132,7 +130,7 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
         grid.origin,
         {name: texts(cells)},
         lines,
-        (source.model_copy(update={"format": E4}),),
+        (source.model_copy(update={"format": "Empatica E4"}),),
         start + samples / rate,
         tuple(Tag(f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
         notes=HeadedGrid(replace(grid, rows=[Row(0, [name]), *rows]), 0).notes,
@@ -144,23 +142,19 @@ def _shimmer(table: HeadedGrid, source: Source, stamp: str) -> Data:
     rows, unit = list(table.rows()), "ms"
     if rows and read_moment(cell := rows[0].cells[table.header.index(stamp)]) is None:
         # The heading of a resistance may not say that it is one.
-        units = zip(table.header, rows[0].cells, strict=True)
-        names = [
-            f"{name} ({stated})"
-            if "ohm" in fold(stated) and "resistance" not in fold(name)
-            else name
-            for name, stated in units
-        ]
+        names = list(table.header)
+        for column, stated in enumerate(rows[0].cells):
+            if "ohm" in fold(stated) and "resistance" not in fold(names[column]):
+                names[column] += f" ({stated})"
         table = HeadedGrid(table.grid, table.grid.rows.index(table.header_row), names)
         rows, unit = rows[1:], cell
-    data = _columns(table, rows, source.model_copy(update={"format": SHIMMER}))
+    data = _columns(table, rows, source.model_copy(update={"format": "Shimmer"}))
     return replace(data, time=seconds_of(data, stamp, unit), bookkeeping=frozenset([stamp]))
 
 
 def _tobii(data: Data, stamp: str) -> Data:
-    """Its numbers have no marks for thousands. Rows of events and of other sensors are no
-    samples."""
-    source = data.sources[0].model_copy(update={"format": TOBII})
+    """Its numbers have no marks for thousands. Events and other sensors give no samples."""
+    source = data.sources[0].model_copy(update={"format": "Tobii Pro Lab"})
     data = replace(data, sources=(source,), doubtful=frozenset(), bookkeeping=frozenset([stamp]))
     if fold(stamp) == "recordingtimestamp":
         raise HraError(

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import JsonValue, model_validator
 
 from hra.base.errors import INPUT_ERRORS, HraError
@@ -16,7 +17,7 @@ from hra.base.validation import validated
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.exhibits import Exhibit
 from hra.evidence.inputs import Input
-from hra.evidence.soundness import Witness
+from networks.model import Array
 
 Figures = dict[str, float]
 
@@ -42,6 +43,18 @@ class Card(Record):
     @property
     def beats_constant(self) -> bool:
         return self.intervals[self.headline][0] > (0.5 if self.headline == "auc" else 0) + 1e-9
+
+
+class Witness(Record):
+    """Made-up cases, and what the model gave for them when it was trained."""
+
+    values: tuple[tuple[float, ...], ...]
+    outputs: tuple[tuple[float, ...], ...]
+
+    def agrees(self, outputs: Array) -> bool:
+        # Another processor or a later library moves the last digits.
+        is_alike = outputs.shape == np.shape(self.outputs)
+        return is_alike and np.allclose(outputs, self.outputs, rtol=1e-3, atol=1e-9)
 
 
 class Fitted(Record):

@@ -129,9 +129,8 @@ class Generated(Record):
             for number in range(len(self.slices))
             for state, value in self.likelihood(number, pairs).items()
         ]
-        write_csv(
-            path, csv_text([("node", "slice", "state", "likelihood"), *rows]), inputs, replace
-        )
+        text = csv_text([("node", "slice", "state", "likelihood"), *rows])
+        write_csv(path, text, inputs, replace)
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

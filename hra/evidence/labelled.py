@@ -47,7 +47,10 @@ def labelled(
     person = parts[0].require(person, "Name the column of people with `person`.")
     if target == person:
         raise HraError("The target and the person are one column. Name two.")
-    runs = [run for part in parts for run in _runs(part, person)]
+    runs = []
+    for part in parts:
+        # A recording of one person stays whole, though only some of it says whose it is.
+        runs += runs_of(part, person if len(set(part.text(person)) - {""}) > 1 else None)
     run_cases = cases_of(generator, runs, settings, origin)
     rows = run_cases.cases.rows
     outputs = generator.outputs(rows, target, settings) if isinstance(generator, Regressor) else []
@@ -93,7 +96,10 @@ def labelled(
 
 
 def _from_features(cases: Cases, ignore: Sequence[str]) -> _Chosen:
-    left_out = {_feature(cases.names, name): "is ignored" for name in ignore}
+    if unknown := [name for name in ignore if name not in cases.names]:
+        known = listing(cases.names, 20)
+        raise HraError(f"There is no feature {unknown[0]} to ignore. There are {known}.")
+    left_out = dict.fromkeys(ignore, "is ignored")
     is_empty = [np.isnan(feature).all() for feature in cases.values.T]
     left_out |= dict.fromkeys(compress(cases.names, is_empty), "has no values")
     inputs = [Input(column=name) for name in cases.names if name not in left_out]
@@ -133,16 +139,11 @@ def _from_columns(
     return inputs, encode(rows, inputs), left_out
 
 
-def _runs(part: Data, person: str) -> list[Data]:
-    """A recording of one person stays whole, though only some of it says whose it is."""
-    return runs_of(part, person if len(set(part.text(person)) - {""}) > 1 else None)
-
-
 def _refuse_false_clocks(part: Data, person: str, unused: Sequence[str]) -> None:
     """A column headed "time" or "seconds" may as well be how long a task took."""
     people = texts(list(map(name_key, part.text(person))))
     for column in {*part.guessed_clocks} - set(map(part.find, unused)):
-        times = np.array(list(map(to_number, part.text(column))), dtype=float)
+        times = part.loose_numbers(column)
         # The rows of a clock may be shuffled, but then its readings recur or are evenly spaced.
         gaps = np.diff(np.unique(times))
         is_even = len(gaps) > 0 and np.isclose(gaps, np.median(gaps)).mean() > 0.8
@@ -168,12 +169,6 @@ def _refuse_ids(rows: Data, numeric: Mapping[str, Array], ignore: Sequence[str])
         )
 
 
-def _feature(names: Sequence[str], name: str) -> str:
-    if name not in names:
-        raise HraError(f"There is no feature {name} to ignore. There are {listing(names, 20)}.")
-    return name
-
-
 def _classes(labels: NDArray[Any], target: str) -> list[str]:
     names = sorted(set(labels), key=lambda name: (to_number(name) or 0, name.casefold()))
     if not 2 <= len(names) <= MOST_CLASSES:
@@ -196,15 +191,14 @@ def _check(training: Training, notes: list[str]) -> None:
             raise HraError(f"A column that is to be predicted does not vary. {gaps}".strip())
         return
     for index, name in enumerate(training.classes):
-        people = len(set(training.people[training.labels == index]))
-        if not people:
+        if not len(rows := np.flatnonzero(training.labels == index)):
             raise HraError(f"No whole case of the class {name} is left. {gaps}")
-        if len(rows := np.flatnonzero(training.labels == index)) == 1:
+        if len(rows) == 1:
             raise HraError(
                 f"{training.cases.rows.place(rows[0])} alone has the label {name}. "
                 "Correct it, or empty the cell."
             )
-        if people == 1:
+        if len(set(training.people[rows])) == 1:
             notes.append(
                 f"Only one person has the class {name}, so it is never recognised when held out."
             )

@@ -1,11 +1,17 @@
-"""The linear models: a baseline for every generator, and all that some need."""
+"""The linear models, which are every generator's baseline, and the scaling of inputs."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from hra.evidence.protocol import Cases, Generator, Learnt, Training
-from hra.evidence.soundness import require_shape
 from networks.model import Array
+
+
+def require_shape(array: ArrayLike, *shape: int) -> None:
+    """numpy stretches one number over any array, so a truncated model can run and be wrong."""
+    if np.shape(array) != shape:
+        raise ValueError(f"an array has the shape {np.shape(array)}, and needs {shape}")
 
 
 def scaling(values: Array, to_range: bool = False) -> Learnt:

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import expit
 
 from hra.base.errors import HraError
+from hra.evidence.linear import require_shape
 from hra.evidence.protocol import Learnt
-from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 LEARNING_POINTS = 40

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel
 
 from hra.base.records import Record
@@ -32,8 +32,7 @@ class Windows:
 @dataclass(frozen=True)
 class Cases:
     """A row of `values` for each case, with none missing. The cases of a run stand together, in
-    order. `rows` is the row of the data at which each ends, and `time` counts from its run's
-    start."""
+    order. `rows` has the data's row at which each ends. `time` counts from its run's start."""
 
     names: tuple[str, ...]
     values: Array
@@ -46,9 +45,14 @@ class Cases:
 
     def take(self, chosen: NDArray[Any]) -> "Cases":
         time = None if self.time is None else self.time[chosen]
-        return Cases(
-            self.names, self.values[chosen], self.runs[chosen], self.rows.take(chosen), time
-        )
+        rows = self.rows.take(chosen)
+        return Cases(self.names, self.values[chosen], self.runs[chosen], rows, time)
+
+    def as_one_run(self, values: ArrayLike, row: int = 0) -> "Cases":
+        """Cases with other values, all on one of these rows."""
+        numbers = np.array(values, dtype=float)
+        copies = self.take(np.full(len(numbers), row))
+        return replace(copies, values=numbers, runs=np.zeros(len(numbers), int))
 
     def by_run(self) -> list[Indices]:
         return np.split(np.arange(len(self)), np.flatnonzero(np.diff(self.runs)) + 1)
@@ -143,6 +147,9 @@ class Regressor(Generator):
     def scales(self, outputs: Sequence[str], values: Array) -> dict[str, Array]:
         return dict(zip(outputs, values.T, strict=True))
 
+    def first_scale(self, outputs: Sequence[str], values: Array) -> Array:
+        return next(iter(self.scales(outputs, values).values()))
+
     def repeats_outputs(self, column: str) -> bool:
         return False
 
@@ -150,12 +157,12 @@ class Regressor(Generator):
 @dataclass(frozen=True)
 class Rule:
     """`scores` has a row for each case. `pool` makes those of a slice one, and `judge` turns that
-    into a class and a likelihood for each class. If it `adds_up`, a missing case could only have
-    raised the class."""
+    into a class and a likelihood for each class; by default it takes them for log-likelihoods. If
+    it `adds_up`, a missing case could only have raised the class."""
 
     classes: tuple[str, ...]
     scores: Callable[[Cases], Array]
-    judge: Callable[[Array], tuple[int, Array]]
+    judge: Callable[[Array], tuple[int, Array]] = lambda logs: (int(logs.argmax()), np.exp(logs))
     pool: Callable[[Array], Array] = lambda scores: scores.mean(axis=0)
     columns: tuple[str, ...] = ()
     remarks: Callable[[Cases], list[Exhibit]] = lambda _: []

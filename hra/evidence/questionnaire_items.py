@@ -9,7 +9,6 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
-from hra.base.numbers import to_number
 from hra.evidence.data import Data
 from hra.evidence.inputs import is_numeric
 from networks.model import Array
@@ -93,7 +92,7 @@ def _sets(name: str, fitting: Mapping[str, list[str]]) -> dict[str, dict[str, li
 
 
 def _values(data: Data, columns: Sequence[str]) -> Array:
-    return np.array([list(map(to_number, data.cells[name])) for name in columns], dtype=float).T
+    return np.array(list(map(data.loose_numbers, columns))).T
 
 
 def _are_tallies(values: Array) -> bool:
@@ -159,7 +158,7 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
         is_lone_rival = 2 * sum(len(rivals) > 1 for rivals in fitting.values()) < len(fitting)
         if is_lone_rival and are_named and named:
             columns = named
-        elif is_lone_rival and any(_is_bare(name, item, column) for column in leading):
+        elif is_lone_rival and "" in _sets(name, {item: leading}):
             columns = leading
         if len(columns) > 1:
             raise HraError(
@@ -168,10 +167,6 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
             )
         chosen += columns
     return chosen
-
-
-def _is_bare(name: str, item: str, column: str) -> bool:
-    return "" in _sets(name, {item: [column]})
 
 
 def _refuse_unnamed_tallies(data: Data, items: Sequence[str]) -> None:

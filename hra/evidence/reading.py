@@ -13,13 +13,12 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike, files_under
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
-from hra.evidence.clock import DAY, read_moment
+from hra.evidence.clock import within
 from hra.evidence.data import (
     PEOPLE,
     PLACES,
     SCENARIOS,
     Data,
-    Texts,
     column_for,
     same_spelling,
     texts,
@@ -110,11 +109,8 @@ def _one(
 
 def _placed(data: Data, path: Path, root: Path) -> Data:
     name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.as_posix()
-    places = (
-        [name] * len(data),
-        [path.resolve().parent.name] * len(data),
-        list(map(str, data.lines)),
-    )
+    folder = path.resolve().parent.name
+    places = [name] * len(data), [folder] * len(data), list(map(str, data.lines))
     added = {n: texts(cells) for n, cells in zip(PLACES, places, strict=True) if not data.find(n)}
     return replace(data, cells={**data.cells, **added}, bookkeeping=data.bookkeeping | added.keys())
 
@@ -176,43 +172,15 @@ def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
         layout = TableLayout(missing=reading.layout.missing, real=reading.layout.keep_values)
         data = _placed(_one(path, replace(reading, sheet=None), (), layout), path, folder)
         rows = np.full(len(data), -1)
+        starts, ends = (spans.text_or_blanks(spans.find(edge)) for edge in ("start", "end"))
         for row in range(len(spans)):
-            inside = _inside(data, spans, row)
+            inside = within(data, starts[row], ends[row])
             if not inside.any() or (rows[inside] >= 0).any():
                 fault = "overlaps an earlier one" if inside.any() else f"lies outside {name}"
                 raise HraError(f"{spans.place(row)}: this span {fault}. Correct its start and end.")
             rows[inside] = row
-        added: dict[str, Texts] = {}
-        for column, cells in spans.cells.items():
-            if fold(column) not in _SPAN:
-                added[column] = np.where(rows >= 0, cells[rows], "")
+        columns = (column for column in spans.cells if fold(column) not in _SPAN)
+        added = {column: np.where(rows >= 0, spans.cells[column][rows], "") for column in columns}
         sources, notes = (*index.sources, *data.sources), (*index.notes, *data.notes)
         parts.append(replace(data, cells={**data.cells, **added}, sources=sources, notes=notes))
     return parts
-
-
-def _inside(data: Data, index: Data, row: int) -> np.typing.NDArray[np.bool_]:
-    inside = np.ones(len(data), dtype=bool)
-    for name, keeps in (("start", np.greater_equal), ("end", np.less)):
-        if index.find(name) and (text := index.text(name)[row]):
-            inside &= keeps(data.seconds(), moment_in(data, text))
-    return inside
-
-
-def moment_in(data: Data, text: str) -> float:
-    """On the recording's clock: a marker, seconds from its first sample, or a date and time."""
-    marked = [time for name, time in data.markers if fold(name) == fold(text)]
-    if marked:
-        return marked[0]
-    if (moment := read_moment(text)) is None:
-        known = listing(dict.fromkeys(name for name, _ in data.markers)) or "none"
-        raise HraError(
-            f"{text} is no time and no marker of {data.origin}. "
-            f"Give seconds from its start, or 2024-01-31 09:30:00. Its markers: {known}."
-        )
-    first = float(data.seconds()[0])
-    if ":" in text and moment < DAY:
-        moment += max(first, 0) // DAY * DAY
-        # A recording may run over midnight.
-        return moment + DAY if moment < first - DAY * 0.75 else moment
-    return moment if ":" in text or moment > 1e8 else first + moment

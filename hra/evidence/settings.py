@@ -13,6 +13,7 @@ from hra.base.names import listing
 from hra.base.parameters import Parameter, Parameters, mentioned, respelled
 from hra.evidence.fitted import Fitted
 from hra.evidence.protocol import Generator, Regressor, SettingValues
+from hra.evidence.registry import GENERATORS, Maker, resolved
 
 _MOST = 1_000_000
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -45,8 +46,9 @@ def settings_model(generator: Generator) -> type[BaseModel]:
         return create_model("Settings", __base__=generator.Settings, **fields)
 
 
-def open_settings(generator: Generator, fitted: Fitted | None = None) -> list[Parameter]:
+def setting_parameters(maker: Maker) -> list[Parameter]:
     """Those that can be chosen, with their limits in their help, and as trained by default."""
+    generator, fitted = resolved(maker)
     parameters, trained = [], fitted.settings if fitted else {}
     for name, field in settings_model(generator).model_fields.items():
         if not fitted or _stays_open(generator, name):
@@ -105,3 +107,16 @@ def _read(parameter: Parameter, value: object) -> object:
         return text.strip()
     is_count = parameter.type is int and not parameter.many
     return (replace(parameter, type=float) if is_count else parameter).read(text)
+
+
+def list_generators() -> list[dict[str, object]]:
+    """A plug-in that does not load is listed with the reason."""
+    listed: list[dict[str, object]] = []
+    for name in GENERATORS.names():
+        try:
+            generator = GENERATORS.load(name)
+            description, defaults = generator.description, settled(generator, {})
+        except HraError as error:
+            description, defaults = str(error), {}
+        listed.append({"name": name, "description": description, "settings": defaults})
+    return listed

@@ -10,9 +10,9 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.evidence.cases import JUST_BEFORE, TooShortError
+from hra.evidence.clock import moment_in
 from hra.evidence.data import Data, Indices
 from hra.evidence.protocol import Cases
-from hra.evidence.reading import moment_in
 from hra.evidence.windows import TOLERANCE
 from networks.model import Array
 

@@ -25,7 +25,7 @@ from hra.evidence.arguments import (
 from hra.evidence.attached import Attached, attached_to, findings_of, with_attached
 from hra.evidence.data import NoTimesError
 from hra.evidence.fitted import Fitted
-from hra.evidence.generated import Generated, Map
+from hra.evidence.generated import Generated, Map, Pairs
 from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
 from hra.evidence.registry import GENERATORS, Maker, resolved
@@ -48,6 +48,7 @@ _GIVEN = Ask(
     typed=str,
     read=partial(split_pairs, example="training=good"),
 )
+_CROSS_CHECK = Ask("Cross-check", "Only show it beside the network.")
 _SAMPLE_SIZE = Ask(help="How many slices an elicited row is worth.", empty="10", typed=float)
 
 
@@ -66,18 +67,15 @@ class Effect:
     alone: tuple[float | None, ...] | None
 
     def to_dict(self) -> dict[str, Any]:
-        attached = self.attached
-        about = {
+        attached, stated = self.attached, self.attached.stated
+        return {
             "name": attached.name,
-            "node": attached.stated.node,
+            "node": stated.node,
             "cross_check": attached.cross_check or None,
+            **{key: value for key, value in vars(self).items() if key != "attached"},
+            "notes": attached.notes,
+            "generated": stated.generated.to_dict(),
         }
-        series = {key: value for key, value in vars(self).items() if key != "attached"}
-        return (
-            about
-            | series
-            | {"notes": attached.notes, "generated": attached.stated.generated.to_dict()}
-        )
 
 
 class Generators:
@@ -140,24 +138,6 @@ class Generators:
             typed = self._analyses.question(network).findings
             return attached_to(self._store, self._networks.get(network), typed)
 
-    def _generate(
-        self,
-        model: Network,
-        is_dynamic: bool,
-        maker: Maker,
-        data: PathLike,
-        slicing: Slicing | None,
-        *rest: Any,
-    ) -> Generated:
-        """A dynamic node's slices are as long as the network's, unless that is said."""
-        from hra.evidence.applying import generate
-
-        slicing, minutes = slicing or Slicing(), model.spec.slice_minutes
-        if is_dynamic and minutes and not slicing.is_set:
-            with suppress(NoTimesError):
-                return generate(maker, data, replace(slicing, seconds=60 * minutes), *rest)
-        return generate(maker, data, slicing, *rest)
-
     def attach(
         self,
         maker: NamedMaker,
@@ -171,9 +151,7 @@ class Generators:
         network: str | None = None,
         name: Annotated[str | None, Ask("Name", "What the study calls this evidence.")] = None,
         add_node: Annotated[bool, Ask(help="Make the node, with a state for each class.")] = False,
-        cross_check: Annotated[
-            bool, Ask("Cross-check", "Only show it beside the network.")
-        ] = False,
+        cross_check: Annotated[bool, _CROSS_CHECK] = False,
         synthetic: Synthetic = False,
         reason: str = "",
     ) -> str:
@@ -182,8 +160,9 @@ class Generators:
         mapping = list(mapping.items() if isinstance(mapping, Mapping) else mapping)
         is_dynamic = model.is_dynamic if add_node else require_node(model.spec, node).dynamic
         generator, fitted = resolved(self.maker(maker))
-        generated = self._generate(
-            model, is_dynamic, fitted or generator, data, slicing, settings, reading, synthetic
+        minutes = model.spec.slice_minutes if is_dynamic else None
+        generated = _generate(
+            minutes, fitted or generator, data, slicing, settings, reading, synthetic
         ).without_names()
         with self._store.action("", reason) as change:
             taken = self.stated(model.name)
@@ -254,9 +233,10 @@ class Generators:
             return tuple(marginal[state] for marginal in marginals.values())
 
         without = curve(*others)
-        with_it = None if chosen.cross_check else curve(*others, *chosen.findings)
-        alone = _alone(chosen.stated, state, len(without)) if chosen.cross_check else None
-        return Effect(chosen, f"{node}={state}", question.mode, without, with_it, alone)
+        effect = partial(Effect, chosen, f"{node}={state}", question.mode, without)
+        if chosen.cross_check:
+            return effect(None, tuple(_alone(chosen.stated, state, n) for n in range(len(without))))
+        return effect(curve(*others, *chosen.findings), None)
 
     def estimate_transition(
         self,
@@ -277,9 +257,8 @@ class Generators:
         from hra.evidence.transitions import estimate_transition
 
         model = self._networks.get(network)
-        generated = self._generate(
-            model, True, self.maker(maker), data, slicing, settings, reading, synthetic
-        )
+        minutes, maker = model.spec.slice_minutes, self.maker(maker)
+        generated = _generate(minutes, maker, data, slicing, settings, reading, synthetic)
         learning = estimate_transition(model, node, generated, mapping, given, sample_size)
         self._networks.save(learning.network, reason)
         return learning
@@ -294,7 +273,20 @@ class Generators:
         return Watch(data=data, node=node, **self.watched(maker, network, *stated), **options)
 
 
-def _state_shares(generated: Generated, pairs: tuple[tuple[str, str], ...]) -> dict[str, float]:
+def _generate(
+    minutes: float | None, maker: Maker, data: PathLike, slicing: Slicing | None, *rest: Any
+) -> Generated:
+    """Slices last the network's `minutes`, unless that is said or the data has no times."""
+    from hra.evidence.applying import generate
+
+    slicing = slicing or Slicing()
+    if minutes and not slicing.is_set:
+        with suppress(NoTimesError):
+            return generate(maker, data, replace(slicing, seconds=60 * minutes), *rest)
+    return generate(maker, data, slicing, *rest)
+
+
+def _state_shares(generated: Generated, pairs: Pairs) -> dict[str, float]:
     """A class that goes to several states is shared equally among them."""
     shares: dict[str, float] = {}
     for name, state in pairs:
@@ -311,16 +303,12 @@ def _with_node(model: Network, node: str, generated: Generated, mapping: Map) ->
     return model.set_recipe(node, {"table": list(shares.values()), "illustrative": True})
 
 
-def _alone(stated: Attachment, state: str, count: int) -> tuple[float | None, ...]:
-    """The state's probability in each slice, by the generator alone."""
+def _alone(stated: Attachment, state: str, number: int) -> float | None:
+    """The state's probability in a slice, by the generator alone."""
     generated = stated.generated
+    if number >= len(generated.slices) or not generated.slices[number].likelihood:
+        return None
     shares = _state_shares(generated, stated.pairs)
-
-    def posterior(number: int) -> float | None:
-        if number >= len(generated.slices) or not generated.slices[number].likelihood:
-            return None
-        likelihood = generated.likelihood(number, stated.pairs)
-        total = np.dot([likelihood[name] for name in shares], list(shares.values()))
-        return likelihood[state] * shares[state] / float(total)
-
-    return tuple(map(posterior, range(count)))
+    likelihood = generated.likelihood(number, stated.pairs)
+    total = np.dot([likelihood[name] for name in shares], list(shares.values()))
+    return likelihood[state] * shares[state] / float(total)

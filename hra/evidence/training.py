@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,25 +12,24 @@ from threadpoolctl import threadpool_limits
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
-from hra.evidence import metrics
+from hra.evidence import validation
 from hra.evidence.arguments import DataPath, GivenSettings, Synthetic
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
 from hra.evidence.data import Indices
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.fitted import Card, Fitted
-from hra.evidence.folds import fit_as_stored, folds_of, pooled, predicted, without
+from hra.evidence.fitted import Card, Figures, Fitted, Witness
 from hra.evidence.generated import unnamed
 from hra.evidence.labelled import Labelled, labelled
 from hra.evidence.linear import logistic, ridge
-from hra.evidence.protocol import Cases, Generator, HeldOut, Learner, Learnt, Regressor
+from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Regressor
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import GENERATORS
 from hra.evidence.settings import settled
-from hra.evidence.soundness import Witness, as_one_run, made_up_values
+from hra.evidence.validation import fit_as_stored, folds_of, pooled, predicted, without
 from networks.engine.execute import Progress
 from networks.model import Array
 
-_STEPS_OF_A_STAGE = 100
+_WITNESSES = 24
 _NUMBERS_AT_ONCE = 4_000_000
 _LARGEST_SEED = 2**31
 _PERSON_HELP = "The column that says whose a row is. Or: file, folder, line."
@@ -79,26 +79,29 @@ def train(
     )
 
 
+def stage(progress: Progress | None, count: int, number: int) -> Callable[[float], None]:
+    """Begins one of so many equal stages. What it returns takes the share of it that is done."""
+
+    def report(share: float) -> None:
+        if progress:
+            progress(int(100 * (number + share)), 100 * count)
+
+    report(0)
+    return report
+
+
 class _Trainer:
     def __init__(
         self, generator: Generator, examples: Labelled, seed: int, progress: Progress | None
     ) -> None:
-        self.generator, self.examples, self._progress = generator, examples, progress
+        self.generator, self.examples = generator, examples
         self.training = replace(examples.training, seed=seed)
         self.is_regressor = isinstance(generator, Regressor)
         self.folds = folds_of(self.training)
         if len(self.folds) < 2:
             raise HraError("There are too few cases of any one class to hold some out.")
+        self._stage = partial(stage, progress, len(self.folds) + 3)
         self.models: list[tuple[Indices, Learnt, Indices]] = []
-
-    def _stage(self, number: int) -> Callable[[float], None]:
-        def report(share: float) -> None:
-            if self._progress:
-                total = (len(self.folds) + 3) * _STEPS_OF_A_STAGE
-                self._progress(int((number + share) * _STEPS_OF_A_STAGE), total)
-
-        report(0)
-        return report
 
     def _predict(self, parameters: Learnt, cases: Cases, present: Indices) -> Array:
         output = np.zeros((len(cases), len(self.training.classes)))
@@ -107,26 +110,22 @@ class _Trainer:
         )
         return output
 
-    def _scales(self, values: Array) -> dict[str, Array]:
+    def _scores(self, predictions: Array) -> tuple[Array, Array]:
+        """A regressor's first scale: as it truly was, and as predicted."""
         assert isinstance(self.generator, Regressor)
-        return self.generator.scales(self.training.classes, values)
+        first = partial(self.generator.first_scale, self.training.classes)
+        return first(self.training.labels), first(predictions)
 
-    def _first_scale(self, values: Array) -> Array:
-        return next(iter(self._scales(values).values()))
-
-    def _measures(self, predictions: Array) -> metrics.Measures:
+    def _measures(self, predictions: Array) -> validation.Measures:
         if self.is_regressor:
-            return metrics.regression(*map(self._first_scale, (self.training.labels, predictions)))
-        return metrics.classification(self.training.labels, predictions)
+            return validation.regression(*self._scores(predictions))
+        return validation.classification(self.training.labels, predictions)
 
-    def _figures(self, predictions: Array) -> dict[str, float]:
+    def _figures(self, predictions: Array) -> Figures:
         return dict(self._measures(predictions)(np.ones(len(predictions))))
 
-    def _again(self, learn: Learner) -> Array:
-        return pooled(self.training, self.folds, learn)
-
     def run(self) -> tuple[Learnt, Calibration | Spread, Card]:
-        training, count = self.training, len(self.folds)
+        training, count, seed = self.training, len(self.folds), self.training.seed
         predictions = np.zeros((len(training.labels), len(training.classes)))
         for number, held in enumerate(self.folds):
             rest, present = without(replace(training, progress=self._stage(number)), held)
@@ -138,32 +137,31 @@ class _Trainer:
         labels, people = training.labels, len(set(training.people))
         calibration: Calibration | Spread
         if self.is_regressor:
-            calibration = spread_of(*map(self._first_scale, (labels, predictions)))
-            constant, linear = labels.mean(0), self._again(ridge)
+            calibration = spread_of(*self._scores(predictions))
+            constant, linear = labels.mean(0), pooled(training, self.folds, ridge)
             exhibits = self._by_scale(predictions, linear)
         else:
             calibration = calibrate(labels, predictions, people)
-            constant, linear = np.array(calibration.shares), self._again(logistic)
+            constant, linear = np.array(calibration.shares), pooled(training, self.folds, logistic)
             exhibits = self._by_class(predictions)
         importance = self._importance(predictions, self._stage(count + 1))
+        last_stage = replace(training, progress=self._stage(count + 2))
         fitted_folds = [(held, model) for held, model, _ in self.models if model]
-        held_out = HeldOut(fitted_folds, predictions, self._again)
-        self.training = replace(training, progress=self._stage(count + 2))
+        held_out = HeldOut(fitted_folds, predictions, partial(pooled, last_stage, self.folds))
+        exhibits += self.generator.explain(last_stage, parameters, held_out)
         card = Card(
             validation=f"{count} stratified folds of whole people, by {self.examples.person}",
             cases=len(labels),
             people=people,
             metrics=self._figures(predictions),
-            intervals=metrics.intervals(
-                self._measures(predictions), training.people, training.seed
-            ),
+            intervals=validation.intervals(self._measures(predictions), training.people, seed),
             baseline={
                 "constant": self._figures(np.tile(constant, (len(labels), 1))),
                 "linear": self._figures(linear),
             },
             left_out=self.examples.left_out,
             importance=importance,
-            exhibits=(*exhibits, *self.generator.explain(self.training, parameters, held_out)),
+            exhibits=tuple(exhibits),
             notes=tuple(self.examples.notes),
         )
         return parameters, calibration, card
@@ -171,19 +169,22 @@ class _Trainer:
     def witness(self, parameters: Learnt) -> Witness | None:
         """None for a plug-in whose output rests on more than the inputs' values."""
         cases, every = self.training.cases, np.arange(len(self.training.classes))
-        values = made_up_values(cases, self.training.seed)
+        # Each input is that of another case, so that no row is a person's.
+        size = _WITNESSES, len(cases.names)
+        rows = np.random.default_rng(self.training.seed).integers(len(cases), size=size)
+        values = np.take_along_axis(cases.values, rows, axis=0)
         first, *others = (
-            self._predict(parameters, as_one_run(values, cases, row), every)
+            self._predict(parameters, cases.as_one_run(values, row), every)
             for row in (0, len(cases) // 2, -1)
         )
         witness = Witness(values=values.tolist(), outputs=first.tolist())
-        return witness if all(map(witness.agrees_with, others)) else None
+        return witness if all(map(witness.agrees, others)) else None
 
     def _by_class(self, predictions: Array) -> list[Exhibit]:
         training = self.training
-        table = metrics.confusion(training.labels, predictions)
+        table = validation.confusion(training.labels, predictions)
         counts = dict(zip((f"→ {c}" for c in training.classes), table.T.astype(int), strict=True))
-        figures = {name.capitalize(): column for name, column in metrics.by_class(table).items()}
+        figures = {name.capitalize(): column for name, column in validation.by_class(table).items()}
         classes: dict[str, Any] = {"Class": training.classes}
         return [
             exhibit("Confusion matrix: true class → predicted", classes | counts),
@@ -192,11 +193,12 @@ class _Trainer:
         ]
 
     def _by_scale(self, predictions: Array, linear: Array) -> list[Exhibit]:
-        truth, model, plain = map(self._scales, (self.training.labels, predictions, linear))
+        assert isinstance(self.generator, Regressor)
+        scales = partial(self.generator.scales, self.training.classes)
+        truth, model, plain = map(scales, (self.training.labels, predictions, linear))
         ones = np.ones(len(predictions))
-        ours, theirs = (
-            [metrics.regression(truth[n], p[n])(ones) for n in truth] for p in (model, plain)
-        )
+        ours = [validation.regression(truth[name], model[name])(ones) for name in truth]
+        theirs = [validation.regression(truth[name], plain[name])(ones) for name in truth]
         first = next(iter(truth))
         fifths = np.array_split(np.argsort(model[first]), min(5, len(ones)))
         stated, came = ([scale[first][rows].mean() for rows in fifths] for scale in (model, truth))
@@ -207,14 +209,10 @@ class _Trainer:
             "R² of ridge": [figures["r2"] for figures in theirs],
         }
         curve = {"Predicted": stated, "True": came, "Ideal": stated}
-        return [
-            exhibit("By scale", columns),
-            exhibit(f"Calibration: mean {first} by fifths", curve, True),
-        ]
+        caption = f"Calibration: mean {first} by fifths"
+        return [exhibit("By scale", columns), exhibit(caption, curve, plot=True)]
 
-    def _importance(
-        self, predictions: Array, progress: Callable[[float], None]
-    ) -> dict[str, float]:
+    def _importance(self, predictions: Array, progress: Callable[[float], None]) -> Figures:
         """How much the headline figure falls when a column is shuffled among the held-out cases."""
         inputs = self.examples.inputs
         columns = list(dict.fromkeys(input_.column for input_ in inputs))

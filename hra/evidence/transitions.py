@@ -11,22 +11,12 @@ from hra.evidence.generated import Generated, Map
 from hra.model.amendments import rows_where
 from hra.model.spec import PREVIOUS, SIMULATED
 from hra.network.network import Network
-from networks.model import Array
 
 if TYPE_CHECKING:
     from hra.learning.tables import Learning
 
 _SAME_LENGTH = 0.02
 _NOISE_COUNTS = "Each slice's class is taken as seen, so noise in the signal counts as change."
-
-
-def transition_counts(generated: Generated) -> Array:
-    """From the class of one slice (rows) to that of the next. A gap breaks the chain."""
-    counts, position = np.zeros((len(generated.classes),) * 2), generated.classes.index
-    for first, second in pairwise(generated.slices):
-        if first.likelihood and second.likelihood:
-            counts[position(first.verdict), position(second.verdict)] += 1
-    return counts
 
 
 def check_slice_length(network: Network, generated: Generated) -> None:
@@ -60,8 +50,12 @@ def estimate_transition(
     pairs = generated.pairs(mapping, table.states)
     if len(pairs) != len(generated.classes):
         raise HraError("For a transition each class must go to one state.")
-    to_states = np.eye(len(table.states))[[table.states.index(state) for _, state in pairs]]
-    changes = to_states.T @ transition_counts(generated) @ to_states
+    state_of = {name: table.states.index(state) for name, state in pairs}
+    changes = np.zeros((len(table.states),) * 2)
+    for first, second in pairwise(generated.slices):
+        # A gap breaks the chain.
+        if first.likelihood and second.likelihood:
+            changes[state_of[first.verdict], state_of[second.verdict]] += 1
     if not changes.any():
         raise HraError(
             "The recording has no two slices in a row with evidence. Make the slices shorter."

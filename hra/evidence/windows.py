@@ -12,7 +12,6 @@ from hra.evidence.protocol import Cases, Rule, SettingValues, Windows
 from networks.model import Array
 
 MOST_WINDOWS = 1_000_000
-STATES = ("poor", "nominal", "good")
 # Clocks in Unix milliseconds are exact to about a microsecond.
 TOLERANCE = 1e-5
 _NOMINAL_WITHIN = 0.5
@@ -40,9 +39,8 @@ def windows_of(
     stop = np.searchsorted(elapsed, ends - TOLERANCE)
     values = np.full((count, len(names)), np.nan)
     for index in np.flatnonzero(stop > first):
-        if (
-            computed := features(slice(first[index], stop[index]), time[0] + ends[index])
-        ) is not None:
+        computed = features(slice(first[index], stop[index]), time[0] + ends[index])
+        if computed is not None:
             values[index] = computed
     last = np.maximum(stop - 1, 0)
     return Windows(
@@ -83,11 +81,10 @@ def _has(heading: str, word: str) -> bool:
 
 
 def graded_rule(score: Callable[[Cases], Array], bound: float) -> Rule:
-    """A score of 0 is the baseline and says nothing. Above 0 it speaks for poor, and below for
-    good."""
+    """A score of 0 is the baseline, and says nothing. Above it speaks for poor, below for good."""
 
     def judge(pooled: Array) -> tuple[int, Array]:
         verdict = 1 - int(np.sign(pooled[0])) if abs(pooled[0]) > _NOMINAL_WITHIN else 1
         return verdict, bound ** (np.tanh(pooled[0]) * np.array([0.5, 0, -0.5]))
 
-    return Rule(STATES, lambda cases: score(cases)[:, None], judge)
+    return Rule(("poor", "nominal", "good"), lambda cases: score(cases)[:, None], judge)

@@ -10,9 +10,10 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.evidence.clock import within
 from hra.evidence.data import PEOPLE, Data, column_for
 from hra.evidence.inputs import is_numeric
-from hra.evidence.reading import Reading, moment_in, read_data
+from hra.evidence.reading import Reading, read_data
 from hra.experiments.arguments import two_numbers
 from hra.experiments.results import Gaze
 from networks.model import Array
@@ -116,9 +117,7 @@ def gaze_map(
         notes += [note.replace(part.origin, "the export") for note in part.notes]
         are_shares = _are_shares(np.column_stack(list(map(part.numbers, columns))))
         for data in _recordings(part):
-            points, kept = _fixations(data, columns), np.ones(len(data), dtype=bool)
-            for text, keeps in ((start, np.greater_equal), (end, np.less)):
-                kept &= keeps(data.seconds(), moment_in(data, text)) if text else True
+            points, kept = _fixations(data, columns), within(data, start, end)
             fixations.append(points[kept])
             weights.append(_durations(data)[kept])
             screens.add((1, 1) if are_shares else size or _screen(data, columns[0]))

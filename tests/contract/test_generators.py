@@ -7,8 +7,8 @@ import pytest
 import hra
 from hra.evidence.blocks import card_blocks
 from hra.evidence.fitted import Fitted
-from hra.evidence.registry import GENERATORS, setting_parameters
-from hra.evidence.settings import settings_model, settled
+from hra.evidence.registry import GENERATORS
+from hra.evidence.settings import setting_parameters, settings_model, settled
 from tui.screens.fields import field_of
 
 every_generator = pytest.mark.parametrize("name", GENERATORS.names())

@@ -9,7 +9,7 @@ from pydantic import Field
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Record
-from hra.evidence.cuts import read_cuts
+from hra.evidence.calibration import read_cuts
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, SettingValues

@@ -11,9 +11,7 @@ from hra.base.records import Record
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices, same_spelling
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.forest import forest_arrays, forest_votes, grow_forest
-from hra.evidence.linear import logistic, scaled, scaling
-from hra.evidence.metrics import classification
+from hra.evidence.linear import logistic, require_shape, scaled, scaling
 from hra.evidence.protocol import (
     Cases,
     Generator,
@@ -24,7 +22,7 @@ from hra.evidence.protocol import (
     Windows,
 )
 from hra.evidence.settings import Count, Rate, Seconds
-from hra.evidence.soundness import require_shape
+from hra.evidence.validation import classification
 from hra.evidence.windows import windows_of
 from networks.model import Array
 
@@ -40,9 +38,6 @@ NAMES = (
     *(f"{role} {name}" for role in list(ROLES)[1:] for name in ("mean", "median", "deviation")),
 )
 _BATCH, _FENCE = 16, 3
-_FOREST_ALONE = (
-    "The target is the scenario, so this is the forest alone, and says nothing of fatigue."
-)
 
 
 def _column(role: str) -> Any:
@@ -88,8 +83,7 @@ class OperationFatigue(Generator):
         return windows_of(run, settings["window"], settings["window"], NAMES, columns, features)
 
     def _scenarios(self, training: Training) -> tuple[list[str], Indices, bool]:
-        """Also whether the scenario is itself the target. Logs in folders take the folders'
-        names."""
+        """Also whether the scenario is itself the target. A log's folder may name it."""
         rows, stated = training.cases.rows, training.settings["scenario"]
         column = rows.find(stated) or rows.require("folder" if stated == "scenario" else stated)
         if column == training.target:
@@ -105,7 +99,9 @@ class OperationFatigue(Generator):
         return list(names) if len(names) > 1 else ["all"], codes, False
 
     def fit(self, training: Training) -> Learnt:
-        settings = training.settings
+        from sklearn.ensemble import RandomForestClassifier
+
+        trees, depth = training.settings["trees"], training.settings["depth"]
         names, scenarios, is_target = self._scenarios(training)
         low, high = np.quantile(training.values, [0.25, 0.75], axis=0)
         # Outliers share the end bins. A feature that is mostly one value has no fences.
@@ -114,8 +110,8 @@ class OperationFatigue(Generator):
             [low - _FENCE * (high - low), high + _FENCE * (high - low)],
             [training.values.min(0), training.values.max(0)],
         )
-        values = training.values.clip(*fences)
-        forest = grow_forest(values, scenarios, settings["trees"], settings["depth"], training.seed)
+        forest = RandomForestClassifier(trees, max_depth=depth, random_state=training.seed)
+        forest.fit(training.values.clip(*fences), scenarios)
         nets = []
         for number in () if is_target else range(len(names)):
             training.progress(number / len(names))
@@ -169,7 +165,8 @@ class OperationFatigue(Generator):
 
     def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         if not parameters["nets"]:
-            return [Exhibit(caption=_FOREST_ALONE)]
+            alone = "this is the forest alone, and says nothing of fatigue"
+            return [Exhibit(caption=f"The target is the scenario, so {alone}.")]
         names, scenarios, _ = self._scenarios(training)
         right, sizes = np.zeros(len(scenarios)), np.bincount(scenarios)
         for rows, fitted in held.folds:
@@ -230,3 +227,33 @@ def _svm(training: Training, cases: Cases) -> Array:
     model = SVC(class_weight="balanced").fit(scaled(scale, training.values), training.labels)
     margins = model.decision_function(scaled(scale, cases.values))
     return np.asarray(softmax(margins if margins.ndim > 1 else np.outer(margins, [-1, 1]), axis=1))
+
+
+def forest_arrays(forest: Any) -> list[Learnt]:
+    return [
+        {
+            "left": tree.children_left,
+            "right": tree.children_right,
+            "feature": tree.feature,
+            "threshold": tree.threshold,
+            "shares": tree.value[:, 0],
+        }
+        for tree in (estimator.tree_ for estimator in forest.estimators_)
+    ]
+
+
+def forest_votes(trees: list[Learnt], values: Array) -> Array:
+    # The thresholds were found among numbers of single precision.
+    rounded, rows, votes = values.astype(np.float32), np.arange(len(values)), []
+    for tree in trees:
+        parts = [np.array(tree[part]) for part in ("left", "right", "feature", "threshold")]
+        left, right, feature, threshold = parts
+        require_shape(parts, 4, len(tree["shares"]))
+        node = np.zeros(len(values), dtype=int)
+        for _ in left:
+            if not (inner := left[node] > 0).any():
+                break
+            below = rounded[rows, np.maximum(feature[node], 0)] <= threshold[node]
+            node = np.where(inner, np.where(below, left[node], right[node]), node)
+        votes.append(np.array(tree["shares"])[node])
+    return np.asarray(np.mean(votes, axis=0))

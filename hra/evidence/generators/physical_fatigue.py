@@ -12,12 +12,10 @@ from hra.base.records import Record
 from hra.evidence.adverse import adverse_class
 from hra.evidence.data import Data, Indices
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.folds import folds_of, pooled
-from hra.evidence.linear import Logistic, scaled, scaling
-from hra.evidence.metrics import auc
+from hra.evidence.linear import Logistic, require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Rule, SettingValues, Training
 from hra.evidence.settings import Bound, Share
-from hra.evidence.soundness import require_shape
+from hra.evidence.validation import auc, folds_of, pooled
 from hra.ratings.statistics import factorability
 from networks.model import Array
 
@@ -43,13 +41,10 @@ def memberships(scores: Array, normals: Array) -> Array:
     )
 
 
-def zones(scores: Array, normals: Array, pure: float) -> list[str]:
-    def zone(rested: float, fatigued: float) -> str:
-        if fatigued < rested:
-            return "A1" if fatigued < pure else "A2"
-        return "A4" if rested < pure else "A3"
-
-    return [zone(*pair) for pair in memberships(scores, normals)]
+def _zone(rested: float, fatigued: float, pure: float) -> str:
+    if fatigued < rested:
+        return "A1" if fatigued < pure else "A2"
+    return "A4" if rested < pure else "A3"
 
 
 def _log_densities(scores: Array, normals: Array) -> Array:
@@ -195,8 +190,8 @@ def _ordered(parameters: Learnt) -> Array | None:
 
 
 def _advice(cases: Cases, scores: Array, normals: Array, settings: SettingValues) -> list[Exhibit]:
-    names = zones(scores, normals, settings["pure"])
     rested, fatigued = memberships(scores, normals).T
+    names = [_zone(*pair, settings["pure"]) for pair in zip(rested, fatigued, strict=True)]
     advice = {"Line": cases.rows.lines, "Zone": names, "Advice": [ADVICE[zone] for zone in names]}
     figures = {"Score": scores, "Rested": rested, "Fatigued": fatigued}
     return [exhibit("Zones and rest advice", {**advice, **figures})]

@@ -10,10 +10,9 @@ from hra.base.numbers import to_number
 from hra.base.records import Record
 from hra.base.typed_lists import split_pairs
 from hra.evidence.data import Data
-from hra.evidence.linear import Logistic
+from hra.evidence.linear import Logistic, require_shape
 from hra.evidence.protocol import Cases, Learnt, Rule, SettingValues, Training
 from hra.evidence.settings import Bound
-from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 _ROUNDING, _LEAST = 0.021, 1e-4
@@ -55,9 +54,7 @@ class Predictions(Logistic):
 
         remedy = "Head a column of probabilities with each class."
         columns = tuple(data.require(name, remedy) for name in stated)
-        return Rule(
-            tuple(stated), scores, lambda logs: (int(logs.argmax()), np.exp(logs)), columns=columns
-        )
+        return Rule(tuple(stated), scores, columns=columns)
 
 
 def _log_odds(cases: Cases, which: object) -> Cases:

@@ -13,11 +13,10 @@ from hra.base.records import Record
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.linear import scaled, scaling
+from hra.evidence.linear import require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, HeldOut, Learnt, Regressor, SettingValues, Training
 from hra.evidence.questionnaire_items import SART_ITEMS, find_columns, sart_scales
 from hra.evidence.settings import Count, Rate, Share
-from hra.evidence.soundness import require_shape
 from networks.model import Array
 
 _SUMS = ("demand", "supply", "understanding")
@@ -85,9 +84,8 @@ class Sart(Regressor):
 
             weights, biases = zip(*((layer.weight, layer.bias) for layer in net[::3]), strict=True)
             decayed = {"params": weights, "weight_decay": 2 * settings["decay"]}
-            optimiser = torch.optim.Adam(
-                [decayed, {"params": biases}], settings["rate"], fused=True
-            )
+            groups = [decayed, {"params": biases}]
+            optimiser = torch.optim.Adam(groups, settings["rate"], fused=True)
             losses = neural.descend(optimiser, loss, settings["iterations"], training.progress)
             lstm = self._lstm(torch, training, scaled(scale, training.values))
         nets = {"layers": neural.dense_arrays(net), "losses": losses, "lstm": lstm}

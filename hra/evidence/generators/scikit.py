@@ -76,8 +76,7 @@ def _stored(text: str, width: int) -> Any:
 
 
 class Scikit(Generator):
-    """`Scikit(classifier)` takes one from Python. It is cloned, so what it had learnt is not
-    used."""
+    """`Scikit(classifier)` takes one from Python. It is cloned, and so learns afresh."""
 
     name = "scikit-learn"
     description = "Any scikit-learn classifier, by its name or from a skops file"

@@ -17,9 +17,14 @@ from sklearn.ensemble import RandomForestClassifier
 import hra
 from benchmarks import recordings
 from benchmarks.recordings import table
-from hra.evidence import forest, harmony, metrics, neural
+from hra.evidence import neural, validation
 from hra.evidence.adverse import adverse_class
-from hra.evidence.generators import operator_failure, physical_fatigue
+from hra.evidence.generators import (
+    behaviour_risk,
+    operation_fatigue,
+    operator_failure,
+    physical_fatigue,
+)
 
 ROOT = Path(__file__).parents[3]
 QUICK = {"passes": 40, "improvisations": 30, "memory": 10, "trees": 20, "seeds": 2}
@@ -59,7 +64,7 @@ def test_the_figures_are_scikit_learns():
     precision, recall, f1, _ = sk.precision_recall_fscore_support(
         labels, scores.argmax(1), average="macro", **own
     )
-    assert metrics.classification(labels, scores)(weights) == pytest.approx(
+    assert validation.classification(labels, scores)(weights) == pytest.approx(
         {
             "auc": sk.roc_auc_score(labels, scores, multi_class="ovr", **own),
             "accuracy": sk.accuracy_score(labels, scores.argmax(1), **own),
@@ -69,7 +74,7 @@ def test_the_figures_are_scikit_learns():
         }
     )
     pair = scores[:, 0], scores[:, 1]
-    assert metrics.regression(*pair)(weights) == pytest.approx(
+    assert validation.regression(*pair)(weights) == pytest.approx(
         {"r2": sk.r2_score(*pair, **own), "mae": sk.mean_absolute_error(*pair, **own)}
     )
 
@@ -209,10 +214,11 @@ def test_the_published_normals_give_memberships_zones_and_likelihoods(tmp_path):
 
 def test_a_stored_forest_and_stored_nets_predict_as_their_libraries_do():
     values = np.random.default_rng(0).normal(size=(200, 3))
-    grown = forest.grow_forest(values[:100], (values[:100, 0] > values[:100, 1]) * 1, 10, 5, 1)
-    assert forest.forest_votes(forest.forest_arrays(grown), values) == pytest.approx(
-        grown.predict_proba(values)
-    )
+    grown = RandomForestClassifier(10, max_depth=5, random_state=1)
+    grown.fit(values[:100], values[:100, 0] > values[:100, 1])
+    assert operation_fatigue.forest_votes(
+        operation_fatigue.forest_arrays(grown), values
+    ) == pytest.approx(grown.predict_proba(values))
     with neural.seeded_torch(1, "") as torch, torch.no_grad():
         net, lstm = neural.dense(torch, (3, 5, 2), torch.nn.Tanh), torch.nn.LSTM(3, 4, 2).double()
         assert neural.run_dense(neural.dense_arrays(net), values, np.tanh) == pytest.approx(
@@ -224,7 +230,7 @@ def test_a_stored_forest_and_stored_nets_predict_as_their_libraries_do():
 
 
 def test_back_propagation_has_the_gradient_and_harmony_search_descends():
-    random, shape = np.random.default_rng(0), harmony.Shape(3, 4, 2)
+    random, shape = np.random.default_rng(0), behaviour_risk.Shape(3, 4, 2)
     net, values, labels = (
         random.normal(size=(1, shape.size)),
         random.normal(size=(9, 3)),
@@ -244,7 +250,9 @@ def test_back_propagation_has_the_gradient_and_harmony_search_descends():
         "step": 0.2,
         "improvisations": 2000,
     }
-    best, _ = harmony.harmony_search(lambda each: ((each - 0.4) ** 2).sum(1), 5, settings, random)
+    best, _ = behaviour_risk.harmony_search(
+        lambda each: ((each - 0.4) ** 2).sum(1), 5, settings, random
+    )
     assert best == pytest.approx([0.4] * 5, abs=0.03)
 
 
