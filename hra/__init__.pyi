@@ -50,8 +50,8 @@ from .experiments.questionnaires import score_questionnaires as score_questionna
 from .experiments.results import Gaze as Gaze
 from .experiments.results import GroupComparison as GroupComparison
 from .experiments.results import RunTimes as RunTimes
+from .experiments.results import Scores as Scores
 from .experiments.results import Validity as Validity
-from .experiments.scores import Scores as Scores
 from .experiments.timing import run_times as run_times
 from .experiments.validity import check_predictions as check_predictions
 from .failures.assessment import Assessment as Assessment
@@ -116,8 +116,8 @@ from .support.results import Crew as Crew
 from .support.results import CrewTrial as CrewTrial
 from .support.results import Evaluation as Evaluation
 from .support.simulator import Simulator as Simulator
-from .support.system import SupportSystem as SupportSystem
-from .support.system import read_support as read_support
+from .support.simulator import SupportSystem as SupportSystem
+from .support.simulator import read_support as read_support
 from .support.training import train_support as train_support
 from .support.trials import evaluate_support as evaluate_support
 from .support.trials import simulate_crews as simulate_crews

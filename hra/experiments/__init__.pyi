@@ -6,5 +6,5 @@ from .arguments import TablePath as TablePath
 from .blocks import experiment_blocks as experiment_blocks
 from .design import GroupedDesign as GroupedDesign
 from .measures import write_joined as write_joined
-from .scores import write_scores as write_scores
+from .questionnaires import write_scores as write_scores
 from .validity import validity_of as validity_of

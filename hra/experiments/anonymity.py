@@ -11,8 +11,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold
 from hra.experiments.design import Design
 from hra.experiments.labels import heads_people, is_plain, may_be_names
-from hra.experiments.results import GroupComparison, Result, RunTimes, Validity
-from hra.experiments.scores import Scores
+from hra.experiments.results import GroupComparison, Result, RunTimes, Scores, Validity
 
 
 def anonymous(result: Result, keep_labels: bool = False) -> Result:
@@ -24,7 +23,9 @@ def anonymous(result: Result, keep_labels: bool = False) -> Result:
             source = result.source.model_copy(update={"file": ""})
             return result.model_copy(update={"source": source})
         case Scores():
-            return _scores(result)
+            rows = [str(number) for number in range(1, len(result.rows) + 1)]
+            differing = tuple((place.partition(":")[0], a, b) for place, a, b in result.differing)
+            return replace(result, origin="", keys={"row": rows}, differing=differing)
         case RunTimes():
             # Only the simulator's account of a failure is known to name nobody.
             status = result.status if result.simulated else result.status.split(":")[0]
@@ -33,8 +34,7 @@ def anonymous(result: Result, keep_labels: bool = False) -> Result:
 
 
 def group_codes(comparison: GroupComparison, keep_labels: bool = False) -> dict[str, str]:
-    """What stands for each label in a report, unless the labels do. The numbers follow the
-    comparison's order of groups."""
+    """What stands for each label in a report, unless the labels do, in the groups' order."""
     heading = comparison.design.group or ""
     if keep_labels and heads_people(heading):
         raise HraError(
@@ -116,12 +116,3 @@ def _without_sheets(measures: Collection[str]) -> dict[str, str]:
         is_sheets = fold(stem) in folded and not is_plain(sheet)
         headings[name] = f"{stem} (column {number})" if is_sheets else name
     return headings
-
-
-def _scores(scores: Scores) -> Scores:
-    return replace(
-        scores,
-        origin="",
-        keys={"row": [str(number) for number in range(1, len(scores.rows) + 1)]},
-        differing=tuple((place.partition(":")[0], *rest) for place, *rest in scores.differing),  # type: ignore[misc]
-    )

@@ -15,9 +15,9 @@ from hra.experiments.results import (
     Measure,
     Result,
     RunTimes,
+    Scores,
     Validity,
 )
-from hra.experiments.scores import Scores
 from hra.support.blocks import SIMULATED, crew_blocks, evaluation_blocks
 from hra.support.results import CrewTrial, Evaluation
 
@@ -101,22 +101,17 @@ def _tests(comparison: GroupComparison, ranked: list[tuple[str, Measure]]) -> It
     is_pair, names = len(comparison.groups) == 2, list(comparison.groups)
     # A record of release 0.1.0 does not name its test.
     usual = "Welch's t test" if is_pair else "Welch's ANOVA"
-    tested = [
-        (name, measure, measure.test or usual) for name, measure in ranked if measure.p is not None
-    ]
-    tests = list(dict.fromkeys(test for _, _, test in tested))
+    tested = {name: measure for name, measure in ranked if measure.p is not None}
+    tests = list(dict.fromkeys(measure.test or usual for measure in tested.values()))
     header, rows = ["Measure", "p", "Holm's p"], []
     if is_pair:
         header[1:1] = ["g", "95% interval"]
-    for name, measure, test in tested:
+    for name, measure in tested.items():
         row = [f"{name} *" if measure.is_supported else name]
         if is_pair:
-            row += [
-                fixed(measure.g, 2),
-                interval(*measure.g_interval) if measure.g_interval else "–",
-            ]
+            row += [fixed(measure.g, 2), interval(*(measure.g_interval or (None, None)))]
         row += [p_value(measure.p), p_value(measure.p_adjusted)]
-        rows.append((*row, test) if len(tests) > 1 else tuple(row))
+        rows.append((*row, measure.test or usual) if len(tests) > 1 else tuple(row))
     caption = tests[0][0].upper() + tests[0][1:] if len(tests) == 1 else "Tests"
     if is_pair:
         caption += f"; Hedges' g is of {names[1]} less {names[0]}"
@@ -127,9 +122,7 @@ def _tests(comparison: GroupComparison, ranked: list[tuple[str, Measure]]) -> It
 
 
 def _notes(result: GroupComparison | Validity) -> Iterator[Block]:
-    if result.simulated:
-        yield Note(SIMULATED)
-    yield from map(Note, result.notes)
+    return map(Note, (SIMULATED, *result.notes) if result.simulated else result.notes)
 
 
 def _radar(comparison: GroupComparison, ranked: list[tuple[str, Measure]]) -> Iterator[Block]:
@@ -198,9 +191,8 @@ def _scores(scores: Scores) -> Iterator[Block]:
     for name, values in scores.scales.items():
         known = [value for value in values if value is not None]
         figures = (fmean(known) if known else None, stdev(known) if known[1:] else None)
-        rows.append(
-            (name, str(len(known)), str(len(values) - len(known)), *(fixed(f, 2) for f in figures))
-        )
+        counts = str(len(known)), str(len(values) - len(known))
+        rows.append((name, *counts, *(fixed(figure, 2) for figure in figures)))
     caption = f"{scores.name} in {scores.origin}" if scores.origin else scores.name
     yield Table(caption, ("Scale", "Scored", "Missing", "Mean", "Deviation"), rows)
     yield from map(Note, scores.notes)

@@ -29,12 +29,13 @@ def compare_groups(table: PathLike, group: str, **design: Any) -> GroupCompariso
     stated = validated(Design, design | {"group": group})
     data = read_experiment(table, stated)
     columns = stated_columns(data, stated)
-    table_measures = measures_in(data, stated, columns, crew_column(data, stated, columns))
+    crew = crew_column(data, stated, columns)
+    table_measures = measures_in(data, stated, columns, crew)
     names, notes = _groups(set(table_measures.keys["group"]), stated), list(table_measures.notes)
     if lost := int((table_measures.keys["group"] == "").sum()):
         notes.append(f"{lost:,} row(s) name no group, and are left out.")
     keys = table_measures.keys[table_measures.keys["group"].isin(names)]
-    crew, units = units_of(data, stated, columns, keys)
+    crew, units = units_of(data, stated, columns, crew, keys)
     values = _by_unit(table_measures.values.loc[keys.index], keys, units, crew, stated, notes)
     unit_of, group_of = (values.index.get_level_values(level) for level in (0, 1))
     shared = unit_of[unit_of.duplicated()].nunique()

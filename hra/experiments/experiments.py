@@ -63,11 +63,7 @@ class Experiments:
             if name in self.names():
                 raise HraError(f"{name} is recorded already. Remove it, or choose another name.")
             change.summary = f"Record for the report: {name}"
-            used = stated.get("diagram") or stated.get("network")
-            matching = (
-                n for n in self._networks.names() if self._networks.get(n).content_hash() == used
-            )
-            network = next(matching, None) if used else None
+            network = next((n for n in self._networks.names() if self._used(n, stated)), None)
             change.put(EXPERIMENT, name, Experiment(kind=kind, network=network, result=stated))
         return name
 
@@ -79,19 +75,10 @@ class Experiments:
     def _stored(self, name: str) -> Experiment:
         return self._store.named(EXPERIMENT, name, "recorded experiment")
 
-    def is_out_of_date(self, name: str) -> bool:
-        """Whether its network has changed, or its figures are withheld as unsound."""
-        if self._has_changed_network(self._stored(name)):
-            return True
-        return bool(getattr(self.get(name), "withheld", ""))
-
-    def _has_changed_network(self, record: Experiment) -> bool:
-        """A network that has been deleted leaves its result as a record of the past."""
-        used = record.result.get("diagram") or record.result.get("network")
-        return (
-            record.network in self._networks.names()
-            and self._networks.get(record.network).content_hash() != used
-        )
+    def _used(self, network: str, result: dict[str, Any]) -> bool:
+        """Whether the result came from the network as it is today."""
+        digest = result.get("diagram") or result.get("network")
+        return bool(digest) and self._networks.get(network).content_hash() == digest
 
     def get(self, name: str) -> Any:
         """A trial is run again if its diagram has changed."""
@@ -100,14 +87,16 @@ class Experiments:
 
         record = self._stored(name)
         result = result_of(record, name)
-        if not self._has_changed_network(record):
+        # A network that has been deleted leaves its result as a record of the past.
+        network = record.network or ""
+        if network not in self._networks.names() or self._used(network, record.result):
             return result
         if isinstance(result, Evaluation | CrewTrial):
             from hra.support.trials import repeated
 
-            return repeated(result, self.simulator(record.network))
+            return repeated(result, self.simulator(network))
         raise HraError(
-            f"{record.network} has changed since it was checked. Remove {name}, and check it again."
+            f"{network} has changed since it was checked. Remove {name}, and check it again."
         )
 
     def remove(self, name: str, reason: str = "") -> list[str]:

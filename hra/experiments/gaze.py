@@ -130,15 +130,13 @@ def gaze_map(
     if not all(0 < side < np.inf for side in screen):
         raise HraError("A screen's width and height are above 0.")
     rows = int(np.clip(round(_COLUMNS * screen[1] / screen[0]), 8, 2 * _COLUMNS))
-    limits = [(0, screen[1]), (0, screen[0])]
+    bins, limits = (rows, _COLUMNS), [(0, screen[1]), (0, screen[0])]
     grids, samples, seen = [], 0, 0
     for points, durations in zip(fixations, weights, strict=True):
         is_on = ((points >= 0) & (points <= screen)).all(1) & (durations > 0)
-        grid = np.histogramdd(
-            points[is_on, ::-1], (rows, _COLUMNS), limits, weights=durations[is_on]
-        )
         if is_on.any():
-            grids.append(grid[0] / grid[0].sum())
+            grid, _ = np.histogramdd(points[is_on, ::-1], bins, limits, weights=durations[is_on])
+            grids.append(grid / grid.sum())
         samples += int(is_on.sum())
         # Lost samples are often written as -1, -1.
         seen += int((abs(points[:, 0] - points[:, 1]) > 0).sum())

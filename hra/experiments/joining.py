@@ -5,8 +5,9 @@ Where the sheets contradict one another, the analyst says which stands.
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -38,7 +39,7 @@ class _Sheet:
     data: Data
     columns: KeyColumns
     keys: list[_Key]
-    measures: dict[str, Array] = field(default_factory=dict)
+    measures: Callable[[str], Array]
 
     @property
     def headings(self) -> set[str]:
@@ -124,7 +125,7 @@ class _Join:
 
     def _keyed(self, name: str, data: Data) -> _Sheet:
         columns = key_columns(data, self._design)
-        people, scenarios, groups = (data.cells[c] if c else [""] * len(data) for c in columns)
+        people, scenarios, groups = map(data.text_or_blanks, columns)
         scenario_keys = list(map(name_key, scenarios))
         ids = person_keys(data, columns.person or "", scenario_keys, self._design)
         for column, keys in ((columns.person, ids), (columns.scenario, scenario_keys)):
@@ -135,16 +136,15 @@ class _Join:
                 self._spelling.setdefault((what, key), cell)
         labels = {cell: self._group(cell) for cell in dict.fromkeys(groups)}
         rows = zip(ids, scenario_keys, map(labels.__getitem__, groups), strict=True)
-        return _Sheet(name, data, columns, [_Key(*row) for row in rows])
+        return _Sheet(name, data, columns, [_Key(*row) for row in rows], cache(data.measures))
 
     def _group(self, cell: str) -> str:
         label = self._same.get(value_key(cell), cell)
         return self._spelling.setdefault(("group", value_key(label)), label)
 
     def _check_same_group(self) -> None:
-        cells = {
-            cell for s in self._sheets if s.columns.group for cell in s.data.cells[s.columns.group]
-        }
+        grouped = (s.data.cells[s.columns.group] for s in self._sheets if s.columns.group)
+        cells = set().union(*grouped)
         known = set(map(value_key, cells))
         if lacking := [old for old in self._design.same_group if value_key(old) not in known]:
             raise HraError(
@@ -205,9 +205,8 @@ class _Join:
         if not disputes:
             return
         first, second, people = disputes[0]
-        here, there = (
-            " and ".join(sorted(s.groups_by_person()[people[0]])) for s in (first, second)
-        )
+        here = " and ".join(sorted(first.groups_by_person()[people[0]]))
+        there = " and ".join(sorted(second.groups_by_person()[people[0]]))
         who = self._spelling["person", people[0]]
         if first.headings == second.headings:
             raise HraError(
@@ -347,12 +346,7 @@ class _Join:
         if not is_numeric(data.cells[column]):
             return "; ".join(sorted(set(data.cells[column][filled])))
         # In this form it cannot be taken for a number with a mark for thousands.
-        return f"{self._measures(sheet, column)[filled].mean():.17e}"
-
-    def _measures(self, sheet: _Sheet, column: str) -> Array:
-        if column not in sheet.measures:
-            sheet.measures[column] = sheet.data.measures(column)
-        return sheet.measures[column]
+        return f"{sheet.measures(column)[filled].mean():.17e}"
 
     def _place(
         self,

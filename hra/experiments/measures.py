@@ -1,5 +1,6 @@
 """An experiment's numbers: which columns are measures, and whose they are."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -12,13 +13,12 @@ from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
 from hra.base.records import Source
-from hra.evidence.data import Data, plainest_spellings
+from hra.evidence.data import Data, name_key, plainest_spellings
 from hra.evidence.inputs import is_numeric
 from hra.experiments.arguments import TablePath
 from hra.experiments.design import Design
 from hra.experiments.joining import read_experiment
 from hra.experiments.people import names_in, people_in
-from hra.experiments.scaling import by_baseline, normalised
 from hra.experiments.sheets import KeyColumns, key_columns
 from hra.tables.id_columns import like_ids, numbers_the_rows
 from hra.tables.layout import as_option, in_column
@@ -31,8 +31,7 @@ _ID_HEADINGS = ("id", "index", "no", "nr", "number", "row", "column1", "unnamed0
 
 @dataclass(frozen=True)
 class Measures:
-    """`keys` has the columns person, scenario and group, which are empty where unknown, and any of
-    text."""
+    """`keys` has the columns person, scenario and group, empty where unknown, and any of text."""
 
     keys: pd.DataFrame
     values: pd.DataFrame
@@ -48,15 +47,13 @@ class Measures:
         means = self.values.groupby(keys, sort=False).mean()
         note = f"Each person's rows are averaged: {len(self.keys):,} rows make {len(means):,}."
         people = means.index.to_frame(index=False).assign(scenario="")
-        return replace(
-            self, keys=people, values=means.reset_index(drop=True), notes=(*self.notes, note)
-        )
+        values = means.reset_index(drop=True)
+        return replace(self, keys=people, values=values, notes=(*self.notes, note))
 
     def write(self, path: PathLike, *inputs: PathLike, replace: bool = False) -> Path:
         keys = self.keys.loc[:, (self.keys != "").any()]
-        whole = pd.concat(
-            [keys.assign(simulated="yes") if self.is_simulated else keys, self.values], axis=1
-        )
+        keys = keys.assign(simulated="yes") if self.is_simulated else keys
+        whole = pd.concat([keys, self.values], axis=1)
         rows = whole.astype(object).where(whole.notna(), None).to_numpy().tolist()
         return write_rows(path, "Measures", list(whole.columns), rows, inputs, replace)
 
@@ -93,20 +90,11 @@ def stated_columns(data: Data, design: Design) -> KeyColumns:
 
 def keys_in(data: Data, design: Design, columns: KeyColumns, notes: list[str]) -> pd.DataFrame:
     scenarios = names_in(data, columns.scenario)
-    return pd.DataFrame(
-        {
-            "person": people_in(data, columns.person, scenarios, design, notes),
-            "scenario": scenarios,
-            "group": _groups_in(data, columns.group),
-        }
-    )
-
-
-def _groups_in(data: Data, column: str | None) -> list[str]:
-    """In their plainest spelling. NA may be a group, so only an empty cell has none."""
-    cells = data.cells[column] if column else [""] * len(data)
-    spelling = plainest_spellings(cells)
-    return [spelling[cell] for cell in cells]
+    people = people_in(data, columns.person, scenarios, design, notes)
+    # NA may be a group, so only an empty cell has none.
+    spelling = plainest_spellings(cells := data.text_or_blanks(columns.group))
+    groups = [spelling[cell] for cell in cells]
+    return pd.DataFrame({"person": people, "scenario": scenarios, "group": groups})
 
 
 def measures_in(
@@ -134,9 +122,9 @@ def measures_in(
         data.refuse_merged(name)
     values = pd.DataFrame({name: data.measures(name) for name in chosen})
     if design.baseline:
-        keys, values = by_baseline(keys, values, design, notes)
+        keys, values = _by_baseline(keys, values, design, notes)
     if design.normalise:
-        values = normalised(keys, values, notes)
+        values = _normalised(keys, values, notes)
     return Measures(keys, values, data.sources[0], data.is_simulated, tuple(notes))
 
 
@@ -167,3 +155,83 @@ def _without_ids(data: Data, numeric: list[str], notes: list[str]) -> list[str]:
             f"No measures, as they count the rows: {listing(counters)}. --columns takes them."
         )
     return [name for name in numeric if name not in counters]
+
+
+def _by_baseline(
+    keys: pd.DataFrame, values: pd.DataFrame, design: Design, notes: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Rows keep their index. Nothing can be divided by a baseline of 0 or less."""
+    baseline = design.baseline or ""
+    is_base = keys["scenario"].map(name_key) == name_key(baseline)
+    if is_base.any():
+        bases = _scenario_bases(keys, values, is_base, design)
+        keys, values = keys[~is_base], values[~is_base]
+        if bases.isna().all(axis=None):
+            raise HraError(
+                f"Nobody has both a row of {baseline} and another. "
+                "Name the column of participants with `person`."
+            )
+        notes.append(f"Each measure is divided by the same person's in {baseline}.")
+    else:
+        columns = _baseline_columns(list(values.columns), baseline)
+        bases = pd.DataFrame({name: values[base] for name, base in columns.items()})
+        values = values.drop(columns=list(set(columns.values())))
+        notes.append(f"Divided by their baseline columns: {listing(columns, 4)}.")
+    ratios = values[bases.columns] / bases.where(bases > 0)
+    lost = (ratios.isna() & values[bases.columns].notna()).sum()
+    if lost.any():
+        counts = (f"{count:,} of {name}" for name, count in lost.items() if count)
+        notes.append(f"Left out, as the baseline is missing or not above 0: {listing(counts)}.")
+    values = values.copy()
+    values[bases.columns] = ratios
+    return keys, values
+
+
+def _scenario_bases(
+    keys: pd.DataFrame, values: pd.DataFrame, is_base: "pd.Series[bool]", design: Design
+) -> pd.DataFrame:
+    """For each other row: the person's baseline in that group, or else one of no group's."""
+    rest = keys[~is_base]
+    in_group = values[is_base].groupby([keys["person"], keys["group"]]).mean()
+    wanted = pd.MultiIndex.from_frame(rest[["person", "group"]])
+    bases = in_group.reindex(wanted).set_axis(rest.index)
+    if design.paired is False:
+        return bases
+    is_common = is_base & ~keys["group"].isin({*rest["group"]} - {""})
+    common = values[is_common].groupby(keys["person"]).mean()
+    return bases.fillna(common.reindex(rest["person"]).set_axis(rest.index))
+
+
+def _baseline_columns(columns: list[str], word: str) -> dict[str, str]:
+    """pupil_baseline is the baseline of pupil and of pupil_alarm."""
+    words = {name: tuple(re.findall(r"[^\W_]+", name.casefold())) for name in columns}
+    bases = {w[:-1]: name for name, w in words.items() if w[1:] and w[-1] == word.casefold()}
+    if not bases:
+        raise HraError(f"No scenario is called {word}, and no column ends in that word.")
+    divided = {
+        name: base
+        for name, heading in words.items()
+        if name not in bases.values() and (base := bases.get(heading) or bases.get(heading[:-1]))
+    }
+    if not divided:
+        raise HraError(
+            f"No measure is headed like {listing(bases.values(), 3)}, so none would be divided. "
+            f"Head them as pupil_alarm and pupil_{word}."
+        )
+    return divided
+
+
+def _normalised(keys: pd.DataFrame, values: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    groups = keys.loc[keys["group"] != "", ["scenario", "group"]].drop_duplicates()
+    if groups["group"].nunique() > 1 and (groups.value_counts("scenario") == 1).all():
+        raise HraError(
+            "Each scenario has only one group, "
+            "so normalising within scenarios would remove the differences between the groups. "
+            "Name another column with `scenario`, or do not normalise."
+        )
+    within = values.groupby(keys["scenario"])
+    low = within.transform("min")
+    notes.append(
+        "Each measure runs from 0 to 1 within each scenario, or is empty if it is constant there."
+    )
+    return (values - low) / (within.transform("max") - low).replace(0, np.nan)

@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.names import listing
+from hra.base.files import PathLike
+from hra.base.names import fold, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
-from hra.evidence.data import Data
+from hra.evidence.data import Data, name_key
 from hra.evidence.questionnaire_items import COMPARISONS, ITEMS, Columns, find_columns, sart_scales
 from hra.experiments.arguments import Ids, Person, Sheets, TablePath
 from hra.experiments.design import Design
+from hra.experiments.results import Scores
 from hra.experiments.sagat import score_sagat
-from hra.experiments.scores import Scores, unused_notes
 from hra.experiments.sheets import key_columns, read_sheets
 from hra.tables.layout import Layout
+from hra.tables.writing import write_rows
 from networks.model import Array
 
 _REVERSE = Ask(
@@ -49,11 +51,9 @@ def score_questionnaires(
     design = validated(Design, stated | {"layout": layout})
     tables = list(read_sheets(table, design).values())
     _check_named(tables, items, tallies, person)
-    scores = [
-        scored
-        for data in tables
-        for scored in _sheet(data, design, items, tallies, reverse_performance)
-    ]
+    scores = []
+    for data in tables:
+        scores += _sheet(data, design, items, tallies, reverse_performance)
     if not scores:
         raise HraError(
             f"{Path(table).name} has no questionnaire. "
@@ -96,13 +96,13 @@ def _sheet(
         used += sagat[1]
     for name, words in ITEMS.items():
         named = _columns_in(data, items) if len(items) == len(words) else []
-        columns = find_columns(
-            data, name, named, _columns_in(data, tallies) if name == "TLX" else []
-        )
-        if columns.items:
+        named_tallies = _columns_in(data, tallies) if name == "TLX" else []
+        if (columns := find_columns(data, name, named, named_tallies)).items:
             scores.append(_scored(data, design, name, columns, reverse))
             used += [*columns.items, *columns.tallies, _own_index(data, name)]
-    return [replace(scored, notes=(*scored.notes, *unused_notes(data, used))) for scored in scores]
+    unused = [name for name in data.columns if name not in used and any(data.cells[name])]
+    notes = [f"No part of any score: {listing(unused)}."] if unused else []
+    return [replace(scored, notes=(*scored.notes, *notes)) for scored in scores]
 
 
 def _listed(values: Array) -> list[float | None]:
@@ -216,3 +216,22 @@ def _scored(
         if not same[row] and pair != (None, None)
     )
     return Scores(name, data.origin, keys, named, int(same.sum()), differing, tuple(notes))
+
+
+def write_scores(
+    path: PathLike, scores: Sequence[Scores], *inputs: PathLike, replace: bool = False
+) -> Path:
+    """One row for each participant and scenario, unless that would hide a second score."""
+    merged: dict[object, dict[str, Any]] = {}
+    for scored in scores:
+        for number, cells in enumerate(scored.rows):
+            key: object = (*map(fold, scored.keys), *map(name_key, cells[: len(scored.keys)]))
+            # Line 2 of another sheet may be another person's.
+            key = (key, scored.origin) if "line" in scored.keys else key
+            if scored.scales.keys() & merged.get(key, {}).keys():
+                key = (key, scored.origin, scored.name, number)
+            merged[key] = dict(zip(scored.header, cells, strict=True)) | merged.get(key, {})
+    keys = [name for scored in scores for name in scored.keys]
+    header = list(dict.fromkeys(keys + [name for scored in scores for name in scored.scales]))
+    rows = [list(map(row.get, header)) for row in merged.values()]
+    return write_rows(path, "Scores", header, rows, inputs, replace)

@@ -7,7 +7,6 @@ import numpy as np
 
 from hra.base.records import Record
 from hra.experiments.design import Design, TableSource
-from hra.experiments.scores import Scores
 from hra.support.results import CrewTrial, Evaluation
 
 ALPHA, FEWEST_PEOPLE = 0.05, 5
@@ -166,11 +165,43 @@ class Validity(Record):
             for n, p, m in self.cases
         ]
         derived = ("verdict", "predicts", "p_correlation", "skill")
-        return (
-            self.model_dump(mode="json")
-            | {"cases": cases, "equivalent": self.is_equivalent}
-            | {name: getattr(self, name) for name in derived}
-        )
+        figures = self.model_dump(mode="json") | {"cases": cases, "equivalent": self.is_equivalent}
+        return figures | {name: getattr(self, name) for name in derived}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One questionnaire. Each row has its `keys`, and its index first among its `scales`.
+
+    Where the table has an index of its own, `agreeing` counts the rows that match it, and
+    `differing` has each other row's place, its index and ours. `withheld` says why recorded scores
+    are not to be used.
+    """
+
+    name: str
+    origin: str
+    keys: dict[str, list[str]]
+    scales: dict[str, list[float | None]]
+    agreeing: int | None = None
+    differing: tuple[tuple[str, float | None, float | None], ...] = ()
+    notes: tuple[str, ...] = ()
+    withheld: str = ""
+
+    @property
+    def header(self) -> list[str]:
+        return [*self.keys, *self.scales]
+
+    @property
+    def rows(self) -> list[tuple[Any, ...]]:
+        return list(zip(*self.keys.values(), *self.scales.values(), strict=True))
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [dict(zip(self.header, row, strict=True)) for row in self.rows]
+        differing = [
+            dict(zip(("place", "stated", "scored"), d, strict=True)) for d in self.differing
+        ]
+        about = {"name": self.name, "origin": self.origin, "agreeing": self.agreeing}
+        return about | {"differing": differing, "notes": self.notes, "rows": rows}
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,11 @@ from hra.base.numbers import to_number
 from hra.evidence.data import Data, column_for, is_blank, label_key, name_key, same_spelling
 from hra.experiments.design import Design
 from hra.experiments.people import person_keys, respelling_notes
-from hra.experiments.scores import Scores
+from hra.experiments.results import Scores
 from hra.experiments.sheets import key_columns
 
-_RIGHT = {"1": 1.0, "yes": 1.0, "true": 1.0, "correct": 1.0, "right": 1.0, "y": 1.0}
-_WRONG = {"0": 0.0, "no": 0.0, "false": 0.0, "incorrect": 0.0, "wrong": 0.0, "n": 0.0}
-_MARKS = _RIGHT | _WRONG | {"": 0.0}
+_MARKS = dict.fromkeys(("1", "yes", "true", "correct", "right", "y"), 1.0)
+_MARKS |= dict.fromkeys(("0", "no", "false", "incorrect", "wrong", "n", ""), 0.0)
 _QUERIES = ("query", "question", "probe", "item")
 _STOPS = ("freeze", "stop", "time")
 
@@ -148,7 +147,7 @@ def score_sagat(data: Data, design: Design) -> tuple[Scores, list[str | None]] |
     rows: dict[tuple[str, ...], list[int]] = {}
     for row in range(len(data)):
         rows.setdefault(tuple(cells[row] for cells in keys.values()), []).append(row)
-    levels = list(map(label_key, same_spelling(data.cells[level]))) if level else [""] * len(data)
+    levels = list(map(label_key, same_spelling(data.text_or_blanks(level))))
     scales = {}
     for name in (None, *sorted(set(levels) - {""})):
         by_person = ([marks[r] for r in run if name in (None, levels[r])] for run in rows.values())

@@ -12,10 +12,6 @@ from scipy import optimize, special, stats
 
 from networks.model import Array
 
-WELCH, WELCH_ANOVA = "Welch's t test", "Welch's ANOVA"
-PAIRED, SIGN, REPEATED = "paired t test", "sign test", "repeated-measures ANOVA"
-OVERLAPPING, PAIRWISE = "partially overlapping t test", "pairwise t tests"
-
 Interval = tuple[float, float]
 _QUANTILES = 4000
 
@@ -57,9 +53,9 @@ def difference_test(values: Array) -> Outcome:
         groups = [_known(column) for column in values.T]
         if not all(map(_varies, groups)):
             return Outcome(untested="it does not vary within a group")
-        return Outcome(WELCH_ANOVA, welch_anova(groups))
+        return Outcome("Welch's ANOVA", welch_anova(groups))
     if is_known.all() and _varies_within_people(values):
-        return Outcome(REPEATED, repeated_anova(values))
+        return Outcome("repeated-measures ANOVA", repeated_anova(values))
     return _pairwise(values)
 
 
@@ -93,11 +89,11 @@ def _paired(values: Array) -> Outcome:
         if not _varies(values[0]):
             return Outcome(untested="it does not vary within a person")
         # With no spread there is no t, but that all changes have one sign is evidence still.
-        return Outcome(SIGN, 2.0 ** (1 - count), change)
+        return Outcome("sign test", 2.0 ** (1 - count), change)
     deviation = float(changes.std(ddof=1))
     g, g_interval = _effect_size(change / deviation, 1 / math.sqrt(count), count - 1)
     p, interval = _t_test(change, deviation / math.sqrt(count), count - 1)
-    return Outcome(PAIRED, p, change, interval, g, g_interval)
+    return Outcome("paired t test", p, change, interval, g, g_interval)
 
 
 def _unpaired_or_mixed(first: Array, second: Array, pairs: Array) -> Outcome:
@@ -115,11 +111,10 @@ def _unpaired_or_mixed(first: Array, second: Array, pairs: Array) -> Outcome:
     p, interval = _t_test(difference, error, freedom)
     pooled = math.sqrt(variances @ (sizes - 1) / (sizes.sum() - 2))
     if shared:
-        g, g_interval = _effect_size(difference / pooled, error / pooled, freedom)
-    else:
-        scale = math.sqrt((1 / sizes).sum())
-        g, g_interval = _effect_size(difference / pooled, scale, sizes.sum() - 2)
-    return Outcome(OVERLAPPING if shared else WELCH, p, difference, interval, g, g_interval)
+        effect = _effect_size(difference / pooled, error / pooled, freedom)
+        return Outcome("partially overlapping t test", p, difference, interval, *effect)
+    effect = _effect_size(difference / pooled, math.sqrt((1 / sizes).sum()), sizes.sum() - 2)
+    return Outcome("Welch's t test", p, difference, interval, *effect)
 
 
 def _pairwise(values: Array) -> Outcome:
@@ -128,7 +123,7 @@ def _pairwise(values: Array) -> Outcome:
     outcomes = [difference_test(tested_rows(values[:, pair])) for pair in pairs]
     if not (p_values := [outcome.p for outcome in outcomes if outcome.p is not None]):
         return outcomes[0]
-    return Outcome(PAIRWISE, min(1.0, min(p_values) * len(p_values)))
+    return Outcome("pairwise t tests", min(1.0, min(p_values) * len(p_values)))
 
 
 def _t_test(difference: float, error: float, freedom: float) -> tuple[float, Interval]:

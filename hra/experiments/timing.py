@@ -11,7 +11,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold
 from hra.base.parameters import Ask
-from hra.evidence.data import PEOPLE, Data, column_for, is_blank, name_key, runs_of
+from hra.evidence.data import PEOPLE, Data, Mask, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
 from hra.experiments.results import RunTimes
@@ -67,7 +67,7 @@ def _measured(run: Data, column: str) -> Array:
     return run.numbers(column) if run.is_simulated else run.measures(column)
 
 
-def _is_set(run: Data, column: str) -> np.typing.NDArray[np.bool_]:
+def _is_set(run: Data, column: str) -> Mask:
     """Among counts, an empty cell is as the last one before it."""
     if not is_numeric(run.cells[column]):
         cells = run.cells[column]

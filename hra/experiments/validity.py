@@ -58,9 +58,8 @@ def _predictions(
     is_sliced = "@" not in node and bool(data.find("slice")) and network.is_dynamic
     observed = _finding_columns(network, data, measured)
     notes.append(f"Findings: {', '.join(observed.values()) or 'none, as no column names a node'}.")
-    if unused := [
-        name for name in data.columns if name not in (*observed, measured, data.find("slice"))
-    ]:
+    used = (*observed, measured, data.find("slice"))
+    if unused := [name for name in data.columns if name not in used]:
         notes.append(f"No findings, as they name no node: {listing(unused)}.")
     slices, predictions = data.numbers("slice") if is_sliced else np.zeros(len(data)), []
     for row, number in enumerate(slices):
@@ -154,9 +153,8 @@ def validity_of(
     if not known.all():
         notes.append(f"{(~known).sum():,} row(s) lack a value, and are left out.")
     units = pd.factorize(_people(data, design, [measured, *inputs], notes)[known])[0]
-    ours, theirs = (
-        np.bincount(units, series[known]) / np.bincount(units) for series in (forecast, truth)
-    )
+    sizes = np.bincount(units)
+    ours, theirs = (np.bincount(units, series[known]) / sizes for series in (forecast, truth))
     if len(ours) < 3 or np.ptp(gaps := ours - theirs) < 1e-12:
         raise HraError("The tests need three people or rows, whose differences are not all alike.")
     mean, error = float(gaps.mean()), gaps.std(ddof=1) / math.sqrt(len(gaps))

@@ -21,9 +21,7 @@ class Layer(Record):
 
 
 def agent_of(layers: Sequence[Layer]) -> Agent:
-    arrays = [
-        {"weights": np.array(layer.weights), "bias": np.array(layer.bias)} for layer in layers
-    ]
+    arrays = [{part: np.array(values) for part, values in layer} for layer in layers]
     return lambda seen: float(np.tanh(run_dense(arrays, seen, relu))[0])
 
 
@@ -44,17 +42,11 @@ class History:
 
     def seen_in(self, fault: str) -> Array:
         process, procedure = self._process, self._process.faults[fault]
-        rows = [
-            [
-                *(
-                    process.variables[name].deviation(readings[name])
-                    for name in procedure.variables
-                ),
-                (settings.get(procedure.control, procedure.value) - procedure.value)
-                / _reach(process, fault),
-            ]
-            for readings, settings in self._rows
-        ]
+        rows, reach = [], _reach(process, fault)
+        for readings, settings in self._rows:
+            seen = [process.variables[n].deviation(readings[n]) for n in procedure.variables]
+            setting = settings.get(procedure.control, procedure.value)
+            rows.append([*seen, (setting - procedure.value) / reach])
         return np.clip(rows, -_FARTHEST, _FARTHEST).ravel()
 
 

@@ -8,7 +8,8 @@ from hra.blocks.wording import counted, fixed, interval, p_value, percent, proba
 from hra.support.results import CrewTrial, Evaluation, Trial
 
 if TYPE_CHECKING:
-    from hra.support.run import Advice, Moment
+    from hra.support.diagram import Advice
+    from hra.support.run import Moment
 
 SIMULATED = "These runs are simulated. They say nothing of a real plant or crew, and enter no HEP."
 _POLICIES = {

@@ -11,7 +11,6 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -36,11 +35,6 @@ def set_node(control: str) -> str:
     return f"{control}_set"
 
 
-def range_names(cuts: Sequence[float]) -> list[str]:
-    inner = (f"{a:g} to {b:g}" for a, b in pairwise(cuts))
-    return [f"below {cuts[0]:g}", *inner, f"from {cuts[-1]:g}"]
-
-
 def read_range(node: str, state: str) -> tuple[float, float]:
     if match := _RANGE.fullmatch(" ".join(state.casefold().split())):
         below, above, first, last = match.groups()
@@ -59,9 +53,9 @@ def _cuts(node: str, states: Sequence[str]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Recommendation:
-    """`belief` is the probability of the fault that is named, and `reason` the readings that
-    speak most for it."""
+class Advice:
+    """`belief` is the probability of the fault that is named, and `reason` the readings that speak
+    most for it. `value` is the agent's, and is there only if it lies inside the interval."""
 
     fault: str
     step: str
@@ -69,6 +63,12 @@ class Recommendation:
     high: float
     belief: float | None
     reason: str
+    control: str
+    value: float | None = None
+
+    @property
+    def setting(self) -> float:
+        return (self.low + self.high) / 2 if self.value is None else self.value
 
 
 class Diagram:
@@ -129,9 +129,8 @@ class Diagram:
         axes = [*parents, decision]
         total = np.zeros([len(nodes[name].states) for name in axes])
         for node in utilities:
-            table = self.network.table(node.name).reshape(
-                [len(nodes[p].states) for p in node.parents]
-            )
+            sizes = [len(nodes[parent].states) for parent in node.parents]
+            table = self.network.table(node.name).reshape(sizes)
             order = sorted(range(len(node.parents)), key=lambda i: axes.index(node.parents[i]))
             shape = [n if a in node.parents else 1 for a, n in zip(axes, total.shape, strict=True)]
             total += table.transpose(order).reshape(shape)
@@ -145,7 +144,7 @@ class Diagram:
 
     def step(
         self, beliefs: Filter, readings: Mapping[str, float], settings: Mapping[str, float]
-    ) -> Recommendation | None:
+    ) -> Advice | None:
         nodes = self.network.nodes
         seen = {name: bisect_right(cuts, readings[name]) for name, cuts in self._cuts.items()}
         for control, name in self._set.items():
@@ -160,12 +159,13 @@ class Diagram:
             return None
         control = self.process.faults[fault].control
         is_known = self._has_fault and fault in nodes["fault"].states
-        return Recommendation(
+        return Advice(
             fault,
             nodes[STEP].states[best[STEP]],
             *self._intervals[control][best[value_node(control)]],
             float(values[-1][nodes["fault"].states.index(fault)]) if is_known else None,
             self._reason(fault, seen) if is_known else "",
+            control,
         )
 
     def _reason(self, fault: str, seen: Mapping[str, int]) -> str:

@@ -1,7 +1,8 @@
 """The diagram's tables, from simulated runs in which the controls are set at random."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,17 @@ from hra.base.errors import HraError
 from hra.evidence.data import Indices
 from hra.model.spec import SIMULATED
 from hra.network.network import Network
-from hra.support.diagram import DIAGNOSIS, STEP, range_names, set_node, value_node
+from hra.support.diagram import DIAGNOSIS, STEP, set_node, value_node
 from hra.support.process import NO_FAULT, Environment, Process
 from networks.model import Array
 
-WATCH = "Keep watching"
 _ONSET = 0.01
 # Naming a fault wrongly costs this much against 1 for naming it rightly, so it takes 0.99.
 _WRONG = -99
 _HELD_FOR, _DISCOUNT, _FEWEST = 4, 0.97, 50
 _EXPLORED = 0.35
 _WIDTH, _INTERVALS = 0.3, 8
+_LOWS = np.linspace(0, 1 - _WIDTH, _INTERVALS)
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,6 @@ class _Explored:
     faults: list[str]
     errors: Array
     choices: list[int]
-
-
-def _lows() -> Array:
-    return np.linspace(0, 1 - _WIDTH, _INTERVALS)
 
 
 def _explore(
@@ -57,9 +54,7 @@ def _explore(
             elif taken == fault:
                 tried = choice
             control = process.controls[procedure.control]
-            settings = {name: value for name, (_, value) in procedure.first.items()}
-            midpoint = _lows()[choice] + _WIDTH / 2
-            settings[procedure.control] = control.low + control.span * midpoint
+            settings = procedure.settings(control.low + control.span * (_LOWS[choice] + _WIDTH / 2))
         readings, reward, ended, cut, info = environment.step(process.action(settings))
         rows.append((readings, info.get("fault", NO_FAULT), -reward, tried))
         wait, is_over = wait - (rows[-1][1] == fault), ended or cut
@@ -118,9 +113,9 @@ def _utilities(process: Process, runs: list[_Explored], fault: str) -> Array:
     return -np.array([np.polyval(fits[index], np.arange(_INTERVALS)) for index in nearest])
 
 
-def _steps(process: Process, states: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _steps(process: Process, states: list[str]) -> dict[str, dict[str, Any]]:
     first = list(dict.fromkeys(c for fault in process.faults.values() for c in fault.first))
-    texts = [WATCH]
+    texts = ["Keep watching"]
     for fault in process.faults.values():
         texts += [*(text for text, _ in fault.first.values()), fault.step]
     texts = list(dict.fromkeys(texts))
@@ -130,11 +125,11 @@ def _steps(process: Process, states: list[str]) -> Iterator[tuple[str, dict[str,
         if procedure := process.faults.get(states[index[0]]):
             due = (t for c, (t, _) in procedure.first.items() if not index[1 + first.index(c)])
             table[index][texts.index(next(due, procedure.step))] = 1
-    for control in first:
-        yield set_node(control), {"states": ["no", "yes"], "table": [0.5, 0.5]}
-    yield STEP, {"kind": "decision", "states": texts}
-    parents = ["fault", *map(set_node, first), STEP]
-    yield "step_worth", _utility(parents, table)
+    return {
+        **{set_node(control): {"states": ["no", "yes"], "table": [0.5, 0.5]} for control in first},
+        STEP: {"kind": "decision", "states": texts},
+        "step_worth": _utility(["fault", *map(set_node, first), STEP], table),
+    }
 
 
 def _utility(parents: list[str], table: Array) -> dict[str, Any]:
@@ -156,10 +151,8 @@ def estimate_diagram(
     for number, fault in enumerate(states):
         progress(number / len(states))
         explored[fault] = [_explore(environment, fault, seed + n) for n in range(runs)]
-    every, onset = (
-        [run for of_fault in explored.values() for run in of_fault],
-        _ONSET / len(process.faults),
-    )
+    every = [run for of_fault in explored.values() for run in of_fault]
+    onset = _ONSET / len(process.faults)
     start = np.array([1 - _ONSET, *[onset] * len(process.faults)])
     steps = np.vstack([start, np.eye(len(states))[1:]])
     nodes: dict[str, dict[str, Any]] = {
@@ -170,17 +163,18 @@ def estimate_diagram(
         }
     }
     for name, variable in process.variables.items():
-        if variable.cuts:
+        if cuts := variable.cuts:
             table = _rounded(_sensor(process, every, name, states))
-            ranges = range_names(variable.cuts)
+            inner = (f"{low:g} to {high:g}" for low, high in pairwise(cuts))
+            ranges = [f"below {cuts[0]:g}", *inner, f"from {cuts[-1]:g}"]
             nodes[name] = {"states": ranges, "parents": ["fault"], "table": table}
     naming = np.where(np.eye(len(states)), 1.0, _WRONG) * (np.arange(len(states)) > 0)
     nodes[DIAGNOSIS] = {"kind": "decision", "states": states}
     nodes["diagnosis_worth"] = _utility(["fault", DIAGNOSIS], naming)
-    nodes |= dict(_steps(process, states))
+    nodes |= _steps(process, states)
     for name, procedure in process.faults.items():
         control, held = process.controls[procedure.control], list(_parents(process, name))
-        lows, decision = control.low + control.span * _lows(), value_node(procedure.control)
+        lows, decision = control.low + control.span * _LOWS, value_node(procedure.control)
         options = [f"{low:g} to {low + control.span * _WIDTH:g}" for low in lows]
         nodes[decision] = {"kind": "decision", "states": options}
         # A second round asks what a choice is worth when good ones follow it.

@@ -8,9 +8,10 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.evidence.data import Data
 from hra.evidence.reading import Reading, read_data
+from hra.support.diagram import Advice
 from hra.support.monitor import SAYINGS
 from hra.support.process import Process
-from hra.support.run import Advice, Moment
+from hra.support.run import Moment
 from hra.tables.csv_writing import csv_text, write_csv
 
 _LISTS = {"standing": "alarms", "unheeded": "unacknowledged", "action": "actions"}
@@ -81,10 +82,8 @@ def _moments(data: Data, process: Process) -> Iterator[Moment]:
     for row, time in enumerate(data.seconds().tolist()):
         advised = {field: cells[row] for field, cells in advice.items()}
         is_known = advised["fault"] in process.faults and advised["control"] in process.controls
-        is_whole = not advised["fault"] or (
-            is_known and None not in (advised["low"], advised["high"])
-        )
-        if not is_whole or data.text("intervention")[row] not in SAYINGS:
+        is_whole = is_known and None not in (advised["low"], advised["high"])
+        if (advised["fault"] and not is_whole) or data.text("intervention")[row] not in SAYINGS:
             raise HraError(f"{data.place(row)} is not as {process.name} logs it.")
         lists: dict[str, Any] = {
             field: tuple(filter(None, data.text(column)[row].split("; ")))

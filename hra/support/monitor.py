@@ -36,9 +36,8 @@ class Features:
     """What the process, alarm and action logs say at each step."""
 
     def __init__(self, process: Process) -> None:
-        self._held = {
-            f.variables[0]: process.variables[f.variables[0]] for f in process.faults.values()
-        }
+        held = (fault.variables[0] for fault in process.faults.values())
+        self._held = {name: process.variables[name] for name in held}
         self._deviations: deque[float] = deque(maxlen=_RECENT)
         self._actions: deque[int] = deque(maxlen=_RECENT)
         self._standing = 0

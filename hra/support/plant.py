@@ -178,9 +178,8 @@ class Plant(gymnasium.Env[Array, Array]):
         rate, renewal = _RATE * math.exp(_ACTIVATION * inverse), self._pump / PUMP / _RESIDENCE
         self.unreacted = (self.unreacted + seconds * renewal) / (1 + seconds * (renewal + rate))
         self.temperature += self._surplus() * seconds / CAPACITY
-        self._absorber += (60 + 0.3 * (self.temperature - TEMPERATURE) - self._absorber) * (
-            seconds / 30
-        )
+        settled = 60 + 0.3 * (self.temperature - TEMPERATURE)
+        self._absorber += (settled - self._absorber) * (seconds / 30)
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         controls = zip(np.asarray(action).tolist(), PROCESS.controls.values(), strict=True)

@@ -47,8 +47,8 @@ class Fault(Record):
     """Its procedure sets each of the controls `first`, and then `control` to `value`.
 
     The first of the `variables` is the one to hold; its interval depends on the first two with
-    cuts, and its agent sees them all. `direction` is 1 if
-    raising the control raises that one, and -1 if it lowers it. `first` has a text and a value.
+    cuts, and its agent sees them all. `direction` is 1 if raising the control raises that one, and
+    -1 if it lowers it. `first` has a text and a value.
     """
 
     variables: tuple[str, ...] = Field(min_length=1)
@@ -57,6 +57,10 @@ class Fault(Record):
     direction: int
     step: str
     first: dict[str, tuple[str, float]] = {}
+
+    def settings(self, value: float) -> dict[str, float]:
+        """Those that the procedure ends in."""
+        return {name: first for name, (_, first) in self.first.items()} | {self.control: value}
 
 
 class Process(Record):

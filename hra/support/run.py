@@ -2,32 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.evidence.fitted import Fitted
 from hra.support.agents import Agent, History, corrected
-from hra.support.diagram import Diagram, Recommendation
+from hra.support.diagram import Advice, Diagram
 from hra.support.monitor import THRESHOLD, Features, Intervention, Monitor, intervention
 from hra.support.process import NO_FAULT, Environment
 
 MOST_STEPS = 100_000
 # By the id of its environment, which a run keeps alive.
 _latest: "WeakValueDictionary[int, Run]" = WeakValueDictionary()
-
-
-@dataclass(frozen=True)
-class Advice(Recommendation):
-    """`value` is the agent's, and is there only if it lies inside the diagram's interval."""
-
-    control: str
-    value: float | None
-
-    @property
-    def setting(self) -> float:
-        return (self.low + self.high) / 2 if self.value is None else self.value
 
 
 @dataclass(frozen=True)
@@ -120,22 +108,10 @@ class Run:
             is_advised = control == advice.control and advice.low <= value <= advice.high
             self._departs = not (is_advised or is_first)
 
-    def procedure(self, fault: str, value: float) -> dict[str, float]:
-        """The settings that it ends in."""
-        procedure = self.process.faults[fault]
-        return {name: first for name, (_, first) in procedure.first.items()} | {
-            procedure.control: value
-        }
-
     def follow(self, fault: str, value: float) -> None:
-        wanted, self.is_automated = self.procedure(fault, value), False
-        self.act_on(
-            {
-                name: setting
-                for name, setting in wanted.items()
-                if self.settings.get(name) != setting
-            }
-        )
+        self.is_automated = False
+        wanted = self.process.faults[fault].settings(value)
+        self.act_on({name: new for name, new in wanted.items() if self.settings.get(name) != new})
 
     def acknowledge(self) -> None:
         self._acknowledged = set(self.moments[-1].alarms if self.moments else ())
@@ -155,7 +131,7 @@ class Run:
         if _latest.get(id(self._environment)) is not self:
             raise HraError("A later run has reset the plant. Give each run its own hra.Simulator.")
         if self.is_automated and (advice := self.advice):
-            self.settings |= self.procedure(advice.fault, advice.setting)
+            self.settings |= process.faults[advice.fault].settings(advice.setting)
         observed, reward, ended, cut, info = self._environment.step(process.action(self.settings))
         values = list(map(float, observed))
         if len(values) != len(process.variables) or not all(map(math.isfinite, [*values, reward])):
@@ -186,10 +162,8 @@ class Run:
     def _advise(self, readings: Mapping[str, float]) -> Advice | None:
         if not self.support or not self._filter:
             return None
-        if not (advised := self.support.diagram.step(self._filter, readings, self.settings)):
-            return None
-        fault, value = advised.fault, None
-        if agent := self.support.agents.get(fault):
-            value = corrected(self.process, fault, agent(self.history.seen_in(fault)))
-            value = value if advised.low <= value <= advised.high else None
-        return Advice(**vars(advised), control=self.process.faults[fault].control, value=value)
+        advice = self.support.diagram.step(self._filter, readings, self.settings)
+        if not advice or not (agent := self.support.agents.get(advice.fault)):
+            return advice
+        value = corrected(self.process, advice.fault, agent(self.history.seen_in(advice.fault)))
+        return replace(advice, value=value) if advice.low <= value <= advice.high else advice

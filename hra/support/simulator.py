@@ -1,23 +1,60 @@
-"""A process with its support system, ready to run."""
+"""A trained support system, as a file of JSON, and a process that is ready to run with it."""
 
+import json
 import random
 from dataclasses import dataclass
-from typing import Annotated
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
 
 from hra.base.errors import HraError
+from hra.base.files import PathLike, write_file
 from hra.base.parameters import Ask
+from hra.base.records import Record
+from hra.base.validation import validated
+from hra.evidence.fitted import Fitted, read_trained
+from hra.model.spec import NetworkSpec
+from hra.network.files import SUPPORT_SYSTEM
 from hra.network.network import Network
-from hra.support.agents import HISTORY, agent_of
+from hra.support.agents import HISTORY, Layer, agent_of
 from hra.support.diagram import Diagram
 from hra.support.monitor import FEATURES, Monitor
 from hra.support.operators import Operator
-from hra.support.process import NO_FAULT, Environment, load_environment
+from hra.support.process import NO_FAULT, Environment, Process, load_environment
 from hra.support.results import Crew
 from hra.support.run import Run, Support
-from hra.support.system import SupportSystem, read_support
 
+# Training takes its runs from here on, and trials only from below.
+TRAINING_SEEDS = 10**9
 _FAULT = Ask(help="Which fault, or none.", empty="a surprise, by the seed", choose=(NO_FAULT,))
 _SUPPORTED = Ask("Support", "Whether advice is given.", flag="--support/--no-support")
+
+
+class SupportSystem(Record):
+    format: Literal["hra support system"] = "hra support system"
+    version: Literal[1] = 1
+    process: Process
+    diagram: NetworkSpec
+    agents: dict[str, tuple[Layer, ...]]
+    monitor: Fitted
+    settings: dict[str, int]
+
+    def write(self, path: PathLike, replace: bool = False) -> Path:
+        stated = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
+        return write_file(path, json.dumps(stated, separators=(",", ":")).encode(), replace=replace)
+
+
+def read_support(path: PathLike | None = None) -> SupportSystem:
+    """Without a path, the one that comes with the built-in plant."""
+    if path is None:
+        return _built_in()
+    stated = read_trained(path, "support system", "hra support train")
+    return validated(SupportSystem, stated, Path(path).name)
+
+
+@cache
+def _built_in() -> SupportSystem:
+    return SupportSystem.model_validate_json(SUPPORT_SYSTEM.read_bytes())
 
 
 class Simulator:

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,7 @@ from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import extra, seeded_torch
-from hra.evidence.training import train
+from hra.evidence.training import stage, train
 from hra.support.agents import HISTORY, Layer, corrected
 from hra.support.diagram import Diagram
 from hra.support.estimation import estimate_diagram
@@ -22,7 +23,7 @@ from hra.support.operators import Operator
 from hra.support.process import Environment, OwnEnvironment, load_environment
 from hra.support.results import Crew
 from hra.support.run import Run, Support
-from hra.support.system import TRAINING_SEEDS, SupportSystem
+from hra.support.simulator import TRAINING_SEEDS, SupportSystem
 from hra.tables.csv_writing import csv_text, write_csv
 from networks.engine.execute import Progress
 from networks.model import Array
@@ -106,9 +107,8 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
     faults = list(environment.process.faults)
     for number in range(crews):
         run_seed = TRAINING_SEEDS + seed * crews + number
-        run = Operator(Crew(), run_seed).work(
-            Run(environment, faults[number % len(faults)], run_seed)
-        )
+        run = Run(environment, faults[number % len(faults)], run_seed)
+        Operator(Crew(), run_seed).work(run)
         until = next((n for n, moment in enumerate(run.moments, 1) if moment.failed), None)
         steps = zip(run.moments[:until], run.features, strict=False)
         for is_alarmed, group in groupby(steps, lambda step: bool(step[0].alarms)):
@@ -136,16 +136,12 @@ def train_support(
         raise HraError("Training takes 20 or more steps, runs and crews, and a seed from 0.")
     environment = environment or load_environment()
     process = environment.process
-
-    def stage(number: int) -> Callable[[float], None]:
-        total = 100 * (len(process.faults) + 2)
-        return lambda share: progress(int(100 * (number + share)), total) if progress else None
-
-    network = estimate_diagram(environment, runs, TRAINING_SEEDS + seed * runs, stage(0))
-    stage(1)(0)
+    begin = partial(stage, progress, len(process.faults) + 2)
+    network = estimate_diagram(environment, runs, TRAINING_SEEDS + seed * runs, begin(0))
+    begin(1)
     monitor, diagram = _train_monitor(environment, crews, seed), Diagram(network, process)
     agents = {
-        fault: _train_agent(Specialised(environment, diagram, fault), steps, seed, stage(number))
+        fault: _train_agent(Specialised(environment, diagram, fault), steps, seed, begin(number))
         for number, fault in enumerate(process.faults, 2)
     }
     settings = {"steps": steps, "runs": runs, "crews": crews, "seed": seed}

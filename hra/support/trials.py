@@ -10,9 +10,8 @@ from hra.base.parameters import Ask
 from hra.support.agents import random_agent
 from hra.support.process import NO_FAULT
 from hra.support.results import Crew, CrewCounts, CrewTrial, Evaluation, FaultFigures
-from hra.support.run import Advice, Moment, Run, Support
-from hra.support.simulator import Simulator
-from hra.support.system import TRAINING_SEEDS
+from hra.support.run import Moment, Run, Support
+from hra.support.simulator import TRAINING_SEEDS, Simulator
 from networks.engine.execute import Progress
 
 MOST_RUNS = 10_000
@@ -83,14 +82,10 @@ def _followed(run: Run, policy: str) -> list[Moment]:
     """Advice is carried out at once and exactly."""
     while not run.is_over:
         if (advice := run.step().advice) and policy != "none":
-            run.follow(advice.fault, _value(run, advice, policy))
+            usual, midpoint = run.process.faults[advice.fault].value, (advice.low + advice.high) / 2
+            values = {"procedure": usual, "interval": midpoint, "agent": advice.setting}
+            run.follow(advice.fault, values[policy])
     return run.moments
-
-
-def _value(run: Run, advice: Advice, policy: str) -> float:
-    if policy == "procedure":
-        return run.process.faults[advice.fault].value
-    return advice.setting if policy == "agent" else (advice.low + advice.high) / 2
 
 
 def _faulty(name: str, moments: list[Moment]) -> list[Moment]:
@@ -135,9 +130,7 @@ def evaluate_support(
 def _counts(name: str, pairs: list[dict[str, list[Moment]]]) -> CrewCounts:
     from scipy.stats import binomtest
 
-    failed = [
-        {group: bool(moments[-1].failed) for group, moments in pair.items()} for pair in pairs
-    ]
+    failed = [{group: bool(run[-1].failed) for group, run in pair.items()} for pair in pairs]
     failures = {group: sum(pair[group] for pair in failed) for group in failed[0]}
     saved = sum(pair["without"] and not pair["with"] for pair in failed)
     harmed = sum(pair["with"] and not pair["without"] for pair in failed)

@@ -97,7 +97,7 @@ def test_names_that_the_release_stored_are_not_printed_and_remove_erases_them(tm
 
 def test_a_stored_test_or_verdict_that_was_wrong_is_not_reprinted(tmp_path):
     with hra.open_study(unpack("faulty/paired.hra", tmp_path)) as study:
-        assert study.experiments.is_out_of_date("Groups compared")
+        assert study.experiments.get("Groups compared").withheld
         assert study.experiments.get("Groups compared").measures["workload"].p is None
         report = hra.write_report(study, tmp_path / "r.html").read_text("utf-8")
         assert ("is withheld" in report, "supports a difference" in report) == (True, False)
