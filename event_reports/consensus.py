@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from event_reports.records import ADVERSE, FAILURES, LEVELS, Failure, Grade, Mark, Rating, Record
 
@@ -106,8 +107,6 @@ def consensus_of(
         if item == FAILURE:
             failure = next((tag for tag in FAILURES if tag == value), None)
         elif value is not None:
-            marks[item] = Mark.model_validate(
-                {"grade": value, "quote": quote, "suggested": suggested}
-            )
+            marks[item] = Mark(grade=cast(Grade, value), quote=quote, suggested=suggested)
     synthetic = any(rating.synthetic for rating in ratings)
     return Rating(rater=CONSENSUS, report=report, marks=marks, failure=failure, synthetic=synthetic)

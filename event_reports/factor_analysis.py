@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
 from typing import Any, Literal
 
@@ -176,10 +176,11 @@ def analyse(
     if seed < 0:
         raise ReportsError(f"The seed {seed} is negative. Give 0 or more.")
     method = method or FactorMethod()
-    names, values, notes = _varying(data, source)
+    data = _varying(data, source)
+    names, values, notes = data.names, data.values, list(data.notes)
     pearson, counts = correlation.correlate(values)
-    _refuse_unusable(names, pearson, counts, data.coding)
-    matrix, p_values, measured, noise = _correlated(names, values, pearson, counts, method, notes)
+    _refuse_unusable(data, pearson, counts)
+    matrix, p_values, measured, noise = _correlated(data, pearson, counts, method, notes)
     smallest = int(counts.min())
     eigenvalues = extraction.principal_components(matrix)[0]
     if factors is not None and not 1 <= factors <= len(names):
@@ -189,7 +190,7 @@ def analyse(
         raise ReportsError(
             "No eigenvalue is above 1: the variables are uncorrelated. Use --factors."
         )
-    unrotated, fit = _extracted(names, matrix, kept, smallest, method, notes)
+    unrotated, fit = _extracted(data, matrix, kept, smallest, method, notes)
     rotated, related = rotate(unrotated, method.rotation)
     coefficients = np.asarray(np.linalg.solve(matrix, rotated @ related), float)
     standard = (measured - np.nanmean(measured, axis=0)) / np.nanstd(measured, axis=0, ddof=1)
@@ -240,17 +241,12 @@ def analyse(
 
 
 def _correlated(
-    names: Sequence[str],
-    values: Array,
-    pearson: Array,
-    counts: Counts,
-    method: FactorMethod,
-    notes: list[str],
+    data: Variables, pearson: Array, counts: Counts, method: FactorMethod, notes: list[str]
 ) -> tuple[Array, Array, Array, Array]:
     """The matrix, its p-values, the values that scores are made of, and each one's noise."""
     from event_reports import ordinal
 
-    matrix, noise = pearson, np.ones(len(names))
+    names, values, matrix, noise = data.names, data.values, pearson, np.ones(len(data.names))
     if method.correlation == "spearman":
         matrix, values = ordinal.spearman(values), np.apply_along_axis(ordinal.ranks, 0, values)
     p_values = correlation.two_sided_p(matrix, counts)
@@ -280,12 +276,7 @@ def _correlated(
 
 
 def _extracted(
-    names: Sequence[str],
-    matrix: Array,
-    count: int,
-    cases: int,
-    method: FactorMethod,
-    notes: list[str],
+    data: Variables, matrix: Array, count: int, cases: int, method: FactorMethod, notes: list[str]
 ) -> tuple[Array, ChiSquare | None]:
     if method.extraction == "components":
         return extraction.principal_components(matrix)[1][:, :count], None
@@ -297,7 +288,7 @@ def _extracted(
     uniqueness = 1 - (loadings**2).sum(axis=1)
     if np.linalg.norm(loadings, axis=0).min() < 1e-4:
         raise ReportsError(f"The data holds fewer than {count} common factors. Ask for fewer.")
-    if whole := list(compress(names, uniqueness < 1.1 * extraction.LEAST_UNIQUENESS)):
+    if whole := list(compress(data.names, uniqueness < 1.1 * extraction.LEAST_UNIQUENESS)):
         notes.append(
             f"The communality of {listing(whole)} reached 1 (a Heywood case). "
             "Do not rely on this solution; try fewer factors."
@@ -317,7 +308,7 @@ def _named(
     return tuple(names.get(k, f"F{k + 1}") for k in range(loadings.shape[1]))
 
 
-def _varying(data: Variables, source: str) -> tuple[tuple[str, ...], Array, list[str]]:
+def _varying(data: Variables, source: str) -> Variables:
     used = correlation.varies(data.values)
     names = tuple(compress(data.names, used))
     if len(names) < 2:
@@ -331,19 +322,17 @@ def _varying(data: Variables, source: str) -> tuple[tuple[str, ...], Array, list
             f"{source} has {len(names)} variables, and the limit is {MAX_VARIABLES}. "
             "Choose some with --columns."
         )
-    notes = list(data.notes)
+    notes = data.notes
     if constant := [name for name in data.names if name not in names]:
-        notes.append(f"Left out, as they are never rated or never vary: {listing(constant, 50)}.")
-    return names, data.values[:, used], notes
+        notes += (f"Left out, as they are never rated or never vary: {listing(constant, 50)}.",)
+    return replace(data, names=names, values=data.values[:, used], notes=notes)
 
 
-def _refuse_unusable(
-    names: tuple[str, ...], matrix: Array, counts: Counts, coding: Coding | None
-) -> None:
-    other = ", or use --coding adverse" if coding == "grades" else ""
-    undefined = np.isnan(matrix) & ~np.eye(len(names), dtype=bool)
-    if undefined.any():
-        a, b = np.argwhere(undefined)[0]
+def _refuse_unusable(data: Variables, matrix: Array, counts: Counts) -> None:
+    names = data.names
+    other = ", or use --coding adverse" if data.coding == "grades" else ""
+    if np.isnan(matrix).any():
+        a, b = np.argwhere(np.isnan(matrix))[0]
         raise ReportsError(
             f"{names[a]} and {names[b]} have no correlation: they share {counts[a, b]} cases, "
             f"in which one never varies. Leave one out with --columns{other}."

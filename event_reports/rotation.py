@@ -19,9 +19,10 @@ def rotate(loadings: Array, how: Rotation) -> tuple[Array, Array]:
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
     rows = np.divide(loadings, lengths, out=np.zeros_like(loadings), where=lengths > 1e-12)
     if how != "none" and loadings.shape[1] > 1:
-        pattern = _varimax(rows) * lengths
+        rows = _varimax(rows)
+        pattern = rows * lengths
         if how != "varimax":
-            axes = _promax(pattern, _varimax(rows)) if how == "promax" else _oblimin(_varimax(rows))
+            axes = _promax(pattern, rows) if how == "promax" else _oblimin(rows)
             pattern, related = pattern @ np.linalg.inv(axes).T, axes.T @ axes
     signs = np.where(pattern.sum(axis=0) < 0, -1, 1)
     sizes = ((pattern @ related) ** 2).sum(axis=0)

@@ -5,9 +5,8 @@ without ratings help too: their topics spread each cue to the words that keep it
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -60,10 +59,6 @@ def words_to_learn(report: Report) -> str:
     return report.text or ("" if report.format == ASRS else report.title)
 
 
-def _texts(reports: Sequence[Report]) -> list[str]:
-    return list(map(words_to_learn, reports))
-
-
 def _plain(text: str) -> str:
     return f" {' '.join(_WORD.findall(text.casefold()))} "
 
@@ -76,7 +71,7 @@ def _terms(plain: str) -> list[str]:
 class _Space:
     """Texts as TF-IDF, as topics, and as the strength of each factor's cues."""
 
-    def __init__(self, texts: Sequence[str], taxonomy: Taxonomy, seed: int) -> None:
+    def __init__(self, texts: Iterable[str], taxonomy: Taxonomy, seed: int) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.utils.extmath import randomized_svd
 
@@ -85,9 +80,8 @@ class _Space:
             for factor in taxonomy.factors
         ]
         plain = list(map(_plain, texts))
-        self._vectors = TfidfVectorizer(
-            analyzer=_terms, sublinear_tf=True, min_df=min(2, len(texts))
-        )
+        fewest = min(2, len(plain))
+        self._vectors = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, min_df=fewest)
         words = self._vectors.fit_transform(plain)
         # The first direction is little but the mean.
         self._axes = randomized_svd(words, _TOPICS + 1, random_state=seed)[2][1:].T
@@ -106,7 +100,7 @@ class _Space:
         ]
         return np.asarray(np.log1p(counts), float).reshape(len(plain), len(self._cues))
 
-    def place(self, texts: Sequence[str]) -> tuple[Any, Array, Array, Array]:
+    def place(self, texts: Iterable[str]) -> tuple[Any, Array, Array, Array]:
         """Their words, their topics, their cues, and their cues with the topics' share."""
         plain = list(map(_plain, texts))
         words, hits = self._vectors.transform(plain), self._hits(plain)
@@ -126,14 +120,14 @@ class Suggester:
         progress: Progress | None = None,
     ) -> None:
         self.factors, self.seed = taxonomy.ids, seed
-        self._space = _Space(_texts(reports), taxonomy, seed)
+        self._space = _Space(map(words_to_learn, reports), taxonomy, seed)
         rated = [r for r in reports if r.id in ratings and ratings[r.id].marks]
         self.learnt_from = tuple(report.id for report in rated)
         marks = [ratings[id_].marks for id_ in self.learnt_from]
         labels = np.array(
             [[m[f].is_adverse if f in m else np.nan for f in self.factors] for m in marks], float
         ).reshape(len(rated), len(self.factors))
-        self._fit(_texts(rated), labels, progress)
+        self._fit(list(map(words_to_learn, rated)), labels, progress)
 
     def _fit(self, texts: Sequence[str], labels: Array, progress: Progress | None) -> None:
         words, topics, hits, cues = self._space.place(texts or [""])
@@ -173,7 +167,8 @@ class Suggester:
         for start in range(0, len(reports), _BLOCK):
             if progress:
                 progress(start, len(reports))
-            words, topics, _, cues = self._space.place(_texts(reports[start : start + _BLOCK]))
+            texts = map(words_to_learn, reports[start : start + _BLOCK])
+            words, topics, _, cues = self._space.place(texts)
             scores = words @ self._by_word + topics @ self._by_topic
             scores += self._lines[:, 0] + self._lines[:, 1] * cues
             chances[start : start + _BLOCK] = _probability(scores, self._odds.T)
@@ -200,16 +195,11 @@ class Suggester:
             )
         return suggestions
 
-    @cached_property
-    def _doubt(self) -> Array:
-        """The covariance of the topics' weights, given the rated reports."""
-        known = self._rated_topics
-        precision = np.eye(known.shape[1]) / 2 + known.T @ known / _RIDGE
-        return np.asarray(np.linalg.inv(precision), float)
-
     def most_instructive(self, reports: Sequence[Report], count: int = 200) -> list[str]:
         """In turn, the report whose rating would most narrow the scores of all the others."""
-        topics, doubt = self._space.place(_texts(reports))[1], self._doubt
+        topics, known = self._space.place(map(words_to_learn, reports))[1], self._rated_topics
+        # The covariance of the topics' weights, given the rated reports.
+        doubt = np.linalg.inv(np.eye(known.shape[1]) / 2 + known.T @ known / _RIDGE)
         waiting, order = np.ones(len(reports), bool), []
         for _ in range(min(count, len(reports))):
             moves = topics @ doubt

@@ -1,8 +1,10 @@
 """Checking a network's priors against the reports, and setting them from those."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
+
+import numpy as np
 
 from event_reports.records import ASRS, Level, Rating
 from event_reports.shares import Share, adverse_share
@@ -14,12 +16,13 @@ from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
-from hra.ratings.prior_fitting import fit, is_root, poor_beliefs, poor_state, with_poor, with_tables
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.store.store import Store
 
-_FEW_EVENTS = 30
+PriorRows = dict[str, tuple[float, ...]]
+
+_FEW_EVENTS, _MOST_ROUNDS, _CLOSE = 30, 500, 1e-10
 _USE = Ask(
     "Set",
     "fit moves the root priors until the model gives the shares among failures. "
@@ -87,9 +90,7 @@ class Priors:
         """The nodes whose priors are still those that were set from the reports."""
         settings, nodes = self.recorded(network), self._networks.spec(network).nodes
         tables = settings.tables if settings else {}
-        return [
-            node for node, row in tables.items() if node in nodes and nodes[node].table == (row,)
-        ]
+        return [node for node in tables if node in nodes and nodes[node].table == (tables[node],)]
 
     def out_of_date(self, network: str | None = None) -> bool:
         settings = self.recorded(network)
@@ -101,8 +102,7 @@ class Priors:
         self, model: Network, rater: str | None, target: str | None, failure: str | None
     ) -> PriorSettings:
         """What is not given is as recorded."""
-        old = self.recorded(model.name)
-        if old:
+        if old := self.recorded(model.name):
             rater, target = rater or old.rater, target or old.target
             failure = failure or old.failure
         chosen = {
@@ -161,20 +161,19 @@ class Priors:
             settings = self._settings(model, rater, target, failure)
             check = self._check(model, settings)
             shares = _usable(model, check, factors)
-            kept = [node for node in self.in_force(model.name) if node not in shares]
-            if kept:
+            if kept := [node for node in self.in_force(model.name) if node not in shares]:
                 raise HraError(
                     f"The priors of {listing(kept)} are from the reports too. Name those as well."
                 )
             if use == "fit":
-                how, tables = "Fitted to", fit(model, shares, settings.target)
+                how, tables = "Fitted to", _fit(model, shares, settings.target)
             else:
                 how = "Taken directly from"
-                tables = {node: with_poor(model, node, share) for node, share in shares.items()}
+                tables = {node: _with_poor(model, node, share) for node, share in shares.items()}
             source = f"{how} the shares among {check.events:,} failures, rated by {settings.rater}"
             before = {node: tuple(model.table(node).tolist()) for node in tables}
             before.update({node: settings.before[node] for node in self.in_force(model.name)})
-            model = self._networks.save(with_tables(model, tables, source))
+            model = self._networks.save(_with_tables(model, tables, source))
             fingerprint = self._ratings.fingerprint(settings.rater)
             update = {"use": use, "tables": tables, "before": before, "ratings": fingerprint}
             change.put(PRIORS, model.name, settings := settings.model_copy(update=update))
@@ -219,8 +218,8 @@ class Priors:
         outcome, state = target.split("=", 1)
         poor = _poor_states(model, self._ratings.taxonomy.ids, outcome.partition("@")[0])
         guessed = [node for node in poor if poor[node].casefold() != "poor"]
-        prior = poor_beliefs(model, poor, target, failed=False)
-        posterior = poor_beliefs(model, poor, target, failed=True)
+        prior = _poor_beliefs(model, poor, target, failed=False)
+        posterior = _poor_beliefs(model, poor, target, failed=True)
         # The worst state cannot be one that the failure makes less likely.
         if backwards := [node for node in guessed if posterior[node] < prior[node] * (1 - 1e-9)]:
             raise HraError(
@@ -228,8 +227,8 @@ class Priors:
                 f"since {target} makes it less likely. Call the worst state poor, or put it first."
             )
         replaced = {node: settings.before[node] for node in self.in_force(model.name)}
-        earlier = with_tables(model, replaced, "")
-        before = poor_beliefs(earlier, replaced, target, failed=False) if replaced else {}
+        earlier = _with_tables(model, replaced, "")
+        before = _poor_beliefs(earlier, replaced, target, failed=False) if replaced else {}
         notes = [*model.cautions, *self._ratings.cautions(settings.rater)]
         if len(failures) < _FEW_EVENTS:
             notes.append(f"{len(failures)} event(s) are too few to set priors by.")
@@ -267,7 +266,7 @@ class Priors:
 
 def _poor_states(model: Network, factors: Sequence[str], outcome: str) -> dict[str, str]:
     """For each node that is named as a factor, the state that means poor."""
-    states = {f: state for f in factors if f != outcome and (state := poor_state(model, f))}
+    states = {f: state for f in factors if f != outcome and (state := _poor_state(model, f))}
     if not states:
         raise HraError(
             f"No node of {model.name} is named as a factor and has a state poor. "
@@ -281,7 +280,7 @@ def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) ->
     roots = {
         node: factor.of_all.share
         for node, factor in check.factors.items()
-        if is_root(model, node) and factor.of_all.share is not None
+        if _is_root(model, node) and factor.of_all.share is not None
     }
     strays = [node for node in factors or () if node not in roots]
     if strays or not roots:
@@ -298,3 +297,69 @@ def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) ->
             "Rate more reports, or name the other factors with --factor."
         )
     return shares
+
+
+def _poor_state(network: Network, node: str) -> str | None:
+    """The state that grades 1 and 2 stand for: `poor`, or else the worst of two or three."""
+    spec = network.nodes.get(node)
+    if spec is None or spec.kind != "chance":
+        return None
+    named = [state for state in spec.states if state.casefold() == "poor"]
+    return next(iter(named), spec.states[0] if len(spec.states) in (2, 3) else None)
+
+
+def _is_root(network: Network, node: str) -> bool:
+    spec = network.nodes[node]
+    return not spec.parents and spec.transition is None and bool(spec.table) and not spec.is_amended
+
+
+def _poor_beliefs(
+    network: Network, nodes: Iterable[str], target: str, failed: bool
+) -> dict[str, float]:
+    """P(poor), before or given the failure. A dynamic node is taken at the failure's slice."""
+    at = network.names().target(target)[0].slice
+    at = network.slices - 1 if at is None else at
+    names = {node: f"{node}@{at}" if network.nodes[node].dynamic else node for node in nodes}
+    beliefs = network.infer([target] if failed else [], names.values()).marginals
+    return {node: beliefs[name][_poor_state(network, node) or ""] for node, name in names.items()}
+
+
+def _with_poor(network: Network, node: str, share: float) -> tuple[float, ...]:
+    """The node's prior with this much on poor, and the other states in their proportions."""
+    # It loads SciPy, which the first screen does without.
+    from elicitation.distributions import with_share
+
+    poor = network.nodes[node].states.index(_poor_state(network, node))
+    return tuple(with_share(network.table(node), poor, np.asarray(share)).tolist())
+
+
+def _with_tables(network: Network, tables: PriorRows, source: str) -> Network:
+    for node, row in tables.items():
+        network = network.set_recipe(node, {"table": row, "source": source})
+    return network
+
+
+def _fit(network: Network, shares: Mapping[str, float], target: str) -> PriorRows:
+    """Priors under which each root is poor in that share of failures.
+
+    Each in turn is scaled by the odds wanted over the odds that it has, until none moves.
+    """
+    tables: PriorRows = {}
+    for _ in range(_MOST_ROUNDS):
+        largest = 0.0
+        for node, share in shares.items():
+            prior = _poor_beliefs(network, [node], target, failed=False)[node]
+            posterior = _poor_beliefs(network, [node], target, failed=True)[node]
+            if not 0 < posterior < 1:
+                raise HraError(
+                    f"Given {target}, "
+                    f"{node} is poor with probability {posterior:g} whatever its prior. "
+                    "Change the zeros that make it so."
+                )
+            poor, other = prior * share / posterior, (1 - prior) * (1 - share) / (1 - posterior)
+            tables[node] = _with_poor(network, node, poor / (poor + other))
+            network = network.set_recipe(node, {"table": tables[node]})
+            largest = max(largest, abs(posterior - share))
+        if largest < _CLOSE:
+            return tables
+    raise HraError(f"No priors of {listing(shares)} give these shares together. Fit fewer factors.")

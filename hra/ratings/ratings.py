@@ -5,14 +5,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Annotated
 
-from event_reports.consensus import (
-    CONSENSUS,
-    FAILURE,
-    Decision,
-    consensus_of,
-    disagreements,
-    values_of,
-)
+from event_reports import consensus
+from event_reports.consensus import CONSENSUS, FAILURE, Decision, Disagreement, consensus_of
 from event_reports.records import Mark as Mark
 from event_reports.records import Rating as Rating
 from event_reports.taxonomy import Taxonomy
@@ -120,7 +114,7 @@ class Ratings:
         """By report: a factor's grade, the `failure`, or for None how many factors are rated."""
         if is_derived(self._store, rater):
             return {
-                id_: values_of([rating], item).get(rater) if item else len(rating.marks)
+                id_: consensus.values_of([rating], item).get(rater) if item else len(rating.marks)
                 for id_, rating in self.pooled().items()
             }
         path = "$.failure" if item == FAILURE else f'$.marks."{item}".grade' if item else "$.marks"
@@ -160,6 +154,12 @@ class Ratings:
             ratings = [events[event] for events in by_rater if event in events]
             yield event, ratings, self._store.all(DECISION, event) if event in decided else {}
 
+    def disputes(self) -> Iterator[list[Disagreement]]:
+        """Those of each event, settled ones too."""
+        items = (*self.taxonomy.ids, FAILURE)
+        for event, ratings, decisions in self.cases():
+            yield list(consensus.disagreements(event, ratings, items, decisions))
+
     def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
         """The consensus of the panel, or of these raters, as it stands."""
         factors, given = self.taxonomy.ids, self._events(CONSENSUS)
@@ -173,9 +173,8 @@ class Ratings:
         hashes = [self._store.scope_hash(RATING, name) for name in self._behind(rater)]
         hashes += [*self._store.keys(EXCLUSION), *self.taxonomy.ids]
         if is_derived(self._store, rater):
-            hashes += [
-                e + self._store.scope_hash(DECISION, e) for e in self._store.scopes(DECISION)
-            ]
+            decided = self._store.scopes(DECISION)
+            hashes += [event + self._store.scope_hash(DECISION, event) for event in decided]
         return hashlib.sha256("\0".join(sorted(hashes)).encode()).hexdigest()
 
     def cautions(self, rater: str) -> tuple[str, ...]:
@@ -183,11 +182,9 @@ class Ratings:
         notes = [CREDITS[rater]] if rater == NRC_RATER else []
         if count := len(self._store.keys(EXCLUSION)):
             notes.append(f"{count:,} event(s) are out of scope, and left out.")
-        if is_derived(self._store, rater):
-            items = (*self.taxonomy.ids, FAILURE)
-            every = (disagreements(id_, rated, items, made) for id_, rated, made in self.cases())
-            if count := sum(dispute.is_open for dispute in chain.from_iterable(every)):
-                notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
+        disputes = self.disputes() if is_derived(self._store, rater) else ()
+        if count := sum(dispute.is_open for dispute in chain.from_iterable(disputes)):
+            notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
         return tuple(notes)
 
     def next_unrated(self, rater: str, ids: Sequence[str], after: int) -> int | None:

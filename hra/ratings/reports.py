@@ -1,18 +1,20 @@
 """The reports of a study: importing, finding and reading them, and their scope."""
 
+import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from operator import itemgetter
 from typing import Annotated
 
-from event_reports.dates import DateOrder
+from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Exclusion
 from event_reports.records import Report as Report
-from hra.base.errors import HraError
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike
-from hra.base.names import listing
+from hra.base.names import choices, listing
 from hra.base.parameters import Ask
-from hra.ratings import search
 from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
 from hra.ratings.sources.reading import ReportReading, read_files
@@ -22,6 +24,12 @@ from networks.engine.execute import Progress
 from networks.inference import without_collection
 
 _WHY = Ask("Reason", "Why no statistic is to count it.")
+# Scripts written without spaces have no words for the index to find.
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_IN_TEXT = (
+    "(SELECT instr(json_extract(body, '$.title') || ' ' || json_extract(body, '$.text'), ?)"
+    " FROM documents WHERE documents.id = document)"
+)
 
 
 class Reports:
@@ -50,7 +58,38 @@ class Reports:
         Three letters or more also find the words that they begin. `source` is a format or a file,
         or part of its name.
         """
-        return search.find(self._store, words, since, until, source)
+        conditions, values, indexed = ["1"], [], []
+        for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', words.replace("\0", " ")):
+            term = phrase or word
+            if _UNSPACED.search(term) or not any(map(str.isalnum, term)):
+                conditions.append(_IN_TEXT)
+                values.append(term)
+            else:
+                indexed.append(f'"{term}"*' if len(word) > 2 else f'"{term}"')
+        # Dates are compared as far as both go, so that a report of 2020-01 is since 2020-01-15.
+        for text, sign in ((since.strip(), ">="), (until.strip(), "<=")):
+            if text:
+                bound = _date(text)
+                comparison = f"substr(date, 1, {len(bound)}) {sign} substr(?, 1, length(date))"
+                conditions.append(f"date != '' AND {comparison}")
+                values.append(bound)
+        if wanted := source.strip().casefold():
+            known = self.sources()
+            exact = [name for name in known if name.casefold() == wanted]
+            if not (named := exact or [name for name in known if wanted in name.casefold()]):
+                raise HraError(f"No report comes from {source}. {choices(source, known)}")
+            listed = "IN (SELECT value FROM json_each(?))"
+            conditions.append(f"(format {listed} OR file {listed})")
+            values += [json.dumps(named)] * 2
+        tables, order = "catalogue", "document"
+        if indexed:
+            tables, order = "search CROSS JOIN catalogue ON document = search.rowid", "search.rowid"
+            conditions.append("search MATCH ?")
+            values.append(" ".join(indexed))
+        # One text is much quicker to fetch than a hundred thousand rows.
+        ids = f"SELECT id FROM {tables} WHERE {' AND '.join(conditions)} ORDER BY {order}"
+        ((text,),) = self._store.query(f"SELECT json_group_array(id) FROM ({ids})", *values)
+        return list(json.loads(text))
 
     def named(self, start: str, most: int = 10) -> list[str]:
         """The ids that begin so."""
@@ -62,7 +101,9 @@ class Reports:
         return list(dict.fromkeys(id_ for (id_,) in rows))
 
     def sources(self) -> list[str]:
-        return search.sources(self._store)
+        """The formats, and then the files."""
+        sql = "SELECT DISTINCT format, file FROM catalogue WHERE file IS NOT NULL"
+        return list(dict.fromkeys(chain.from_iterable(zip(*self._store.query(sql), strict=True))))
 
     def event_of(self, id_: str) -> str:
         return self.get(id_).revises or id_
@@ -101,10 +142,8 @@ class Reports:
 
     def out_of_scope(self) -> set[str]:
         """All reports of those events."""
-        revisions = self.revisions()
-        return {
-            id_ for event in self._store.keys(EXCLUSION) for id_ in revisions.get(event, [event])
-        }
+        revisions, events = self.revisions(), self._store.keys(EXCLUSION)
+        return {id_ for event in events for id_ in revisions.get(event, [event])}
 
     def exclusion(self, id_: str) -> Exclusion | None:
         return self._store.get(EXCLUSION, self.event_of(id_))
@@ -185,3 +224,11 @@ class Reports:
             what = f"{added:,} report(s)" if added else "the sources' codes"
             change.summary = f"Import {what}" + (f" from {listing(files, 4)}" if files else "")
         return ReportsImported(notes=(), **placing.tally)
+
+
+def _date(text: str) -> str:
+    try:
+        return read_dates([text], str)[0]
+    except INPUT_ERRORS:
+        advice = "Write it as 2020, 2020-02 or 2020-02-01."
+        raise HraError(f"{text} is no clear date. {advice}") from None

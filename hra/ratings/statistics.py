@@ -1,17 +1,12 @@
 """The statistics of ratings that serve other data too."""
 
-from event_reports.correlation import (
-    Array,
-    ChiSquare,
-    bartlett,
-    is_positive_definite,
-    kaiser_meyer_olkin,
-)
+from event_reports import correlation
+from event_reports.correlation import Array, ChiSquare
 from event_reports.shares import holm as holm
 
 
-def factorability(correlations: Array, cases: int) -> tuple[float, ChiSquare] | None:
+def factorability(matrix: Array, cases: int) -> tuple[float, ChiSquare] | None:
     """KMO and Bartlett's test, or None where the correlations are singular."""
-    if len(correlations) < 2 or not is_positive_definite(correlations):
+    if len(matrix) < 2 or not correlation.is_positive_definite(matrix):
         return None
-    return kaiser_meyer_olkin(correlations)[0], bartlett(correlations, cases)
+    return correlation.kaiser_meyer_olkin(matrix)[0], correlation.bartlett(matrix, cases)

@@ -44,10 +44,8 @@ class Proposal:
             {"number": number, **vars(arc), "verdict": verdict and verdict.model_dump()}
             for number, (arc, verdict) in enumerate(self.arcs, 1)
         ]
-        return vars(self) | {
-            "arcs": arcs,
-            "lapsed": [verdict.model_dump() for verdict in self.lapsed],
-        }
+        lapsed = [verdict.model_dump() for verdict in self.lapsed]
+        return vars(self) | {"arcs": arcs, "lapsed": lapsed}
 
 
 def _key(arc: Arc) -> str:
@@ -126,17 +124,14 @@ class Structure:
                         raise HraError(f"{parent} → {child} has a direction. Accept or reject it.")
                     parent, child = child, parent
                 judged.append(f"{parent} → {child}")
-                verdict = Verdict(
-                    parent=parent,
-                    child=child,
-                    accepted=how != "reject",
-                    evidence=arc.evidence,
-                    reason=reason,
-                )
                 if how == "reopen":
                     change.delete(VERDICT, _key(arc), proposal.source)
-                else:
-                    change.put(VERDICT, _key(arc), verdict, proposal.source)
+                    continue
+                accepted, evidence = how != "reject", arc.evidence
+                verdict = Verdict(
+                    parent=parent, child=child, accepted=accepted, evidence=evidence, reason=reason
+                )
+                change.put(VERDICT, _key(arc), verdict, proposal.source)
             change.summary = f"{how.capitalize()} the proposed arc(s) {listing(judged, 4)}"
             return self.propose(data)
 
@@ -163,9 +158,8 @@ class Structure:
             }
             if reverse := [v.parent for arc, v in into if arc.is_reverse]:
                 nodes[node]["draft"] = {"reverse": reverse}
-        network = Network(
-            {"description": f"From the factors of {proposal.source}.", "nodes": nodes}
-        )
+        description = f"From the factors of {proposal.source}."
+        network = Network({"description": description, "nodes": nodes})
         summary = f"Build the network {name} from {len(accepted)} accepted arc(s)"
         with self._store.action(summary, reason):
             added = self._networks.add(network, name, replace)

@@ -7,15 +7,16 @@ from typing import Annotated, Any
 from event_reports.records import Rating
 from event_reports.taxonomy import Taxonomy as Taxonomy
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import PathLike, write_file
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
+from hra.base.yaml_text import dump_yaml
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.marks import put_rating
 from hra.ratings.ratings import Ratings
 from hra.ratings.sources.codes import CODERS, rating_from_codes, short_code
-from hra.ratings.taxonomy_files import read_taxonomy, write_taxonomy
+from hra.ratings.taxonomy_files import YAML_SUFFIXES, read_taxonomy
 from hra.store.kinds import THE_ONE
 from hra.store.store import Store
 from hra.tables.layout import Layout
@@ -32,7 +33,10 @@ class Taxonomies:
         return self._ratings.taxonomy
 
     def export(self, path: Annotated[PathLike, _OUTPUT], replace: bool = False) -> Path:
-        return write_taxonomy(self.get(), path, replace)
+        if (file := Path(path)).suffix.lower() not in YAML_SUFFIXES:
+            raise HraError(f"{file.name}: a taxonomy is written as YAML. End the name with .yaml.")
+        text = dump_yaml(self.get().model_dump(exclude_defaults=True))
+        return write_file(path, text.encode(), replace=replace)
 
     def use(
         self,

@@ -1,4 +1,4 @@
-"""Taxonomies as files: those that ship, and analysts' own, as YAML or as a table."""
+"""Reading taxonomies: those that ship, and analysts' own, as YAML or as a table."""
 
 import re
 from functools import cache
@@ -7,17 +7,17 @@ from pathlib import Path
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
-from hra.base.files import PathLike, read_file, write_file
+from hra.base.files import PathLike, read_file
 from hra.base.names import fold
 from hra.base.typed_lists import split_names
 from hra.base.validation import validated
-from hra.base.yaml_text import dump_yaml, load_yaml
+from hra.base.yaml_text import load_yaml
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
 
 DEFAULT, SHIPPED = "eleven", ("eleven", "spar-h")
-_YAML = (".yaml", ".yml")
+YAML_SUFFIXES = (".yaml", ".yml")
 _LISTS = ("aliases", "cues", "codes")
 
 
@@ -42,22 +42,13 @@ def read_taxonomy(
             return shipped(name)
     if not path.exists():
         raise HraError(f"There is no taxonomy {source}. Give {', '.join(SHIPPED)} or a file.")
-    if path.suffix.lower() in _YAML:
+    if path.suffix.lower() in YAML_SUFFIXES:
         stated = load_yaml(read_file(path).text(encoding), path.name)
     else:
         grid, _ = read_table(path, lambda grid: _header(grid) is not None, encoding, sheet, layout)
         stated = {"factors": _rows(grid)}
     taxonomy = validated(Taxonomy, stated, path.name)
     return taxonomy.model_copy(update={"name": taxonomy.name or path.stem})
-
-
-def write_taxonomy(taxonomy: Taxonomy, path: PathLike, replace: bool = False) -> Path:
-    if Path(path).suffix.lower() not in _YAML:
-        raise HraError(
-            f"{Path(path).name}: a taxonomy is written as YAML. End the name with .yaml."
-        )
-    text = dump_yaml(taxonomy.model_dump(exclude_defaults=True))
-    return write_file(path, text.encode(), replace=replace)
 
 
 def split_list(text: str) -> list[str]:

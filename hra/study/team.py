@@ -5,14 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
-from event_reports.consensus import (
-    CONSENSUS,
-    FAILURE,
-    Decision,
-    Disagreement,
-    disagreements,
-    values_of,
-)
+from event_reports.consensus import CONSENSUS, FAILURE, Decision, Disagreement, values_of
 from event_reports.records import FAILURES, LEVELS, Mark
 from hra.base.errors import HraError
 from hra.base.files import PathLike, is_study, read_file
@@ -171,10 +164,8 @@ class Team:
     def disagreements(self) -> list[Disagreement]:
         """Settled ones too. The widest events come first, each with its disagreements together."""
         with self._store.snapshot():
-            items = (*self._ratings.taxonomy.ids, FAILURE)
-            cases = self._ratings.cases()
-            events = [[*disagreements(e, ratings, items, made)] for e, ratings, made in cases]
-        events = sorted(filter(None, events), key=lambda e: max(d.gap for d in e), reverse=True)
+            events = list(filter(None, self._ratings.disputes()))
+        events.sort(key=lambda disputes: max(dispute.gap for dispute in disputes), reverse=True)
         return list(chain.from_iterable(events))
 
     def _item(self, typed: str) -> str:

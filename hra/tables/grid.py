@@ -181,7 +181,8 @@ class HeadedGrid:
                 remedy = "Give every column a heading."
                 if mark := self.grid.delimiter:
                     remedy = f"Give every column a cell, and quote any text that holds {mark!r}."
-                count = len(row.cells) if len(row.cells) < width else _filled_width(row.cells)
+                filled = max(i for i, cell in enumerate(row.cells, 1) if cell)
+                count = len(row.cells) if len(row.cells) < width else filled
                 raise HraError(
                     f"{self.grid.place(row)} has {count} cells under {width} headings. "
                     f"{remedy} If it is no data, give {self.grid.layout.skipping([row.line])}."
@@ -231,7 +232,3 @@ class HeadedGrid:
                 if first and any(self.header_row.cells[column : column + 1]):
                     cells[column] = cells[first[1]]
         return cells
-
-
-def _filled_width(cells: Sequence[str]) -> int:
-    return max(i for i, cell in enumerate(cells) if cell) + 1

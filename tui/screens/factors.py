@@ -7,20 +7,12 @@ from typing import Annotated
 from textual.app import ComposeResult
 
 import hra
-from hra import report
+from hra import ratings, report
 from hra.base import Ask
 from hra.blocks import Paragraph, Table, counted
 from hra.network import NetworkAdded
 from hra.plans import factor_command
-from hra.ratings import (
-    FactorOptions,
-    FactorSettings,
-    Proposal,
-    data_name,
-    factor_blocks,
-    trend_blocks,
-    with_options,
-)
+from hra.ratings import FactorOptions, FactorSettings, Proposal, data_name
 from tui.keys import key
 from tui.screens.fields import Field
 from tui.screens.proposal import ProposalScreen
@@ -83,7 +75,8 @@ class FactorsTab(StepTab):
 
     def _show(self, result: "hra.FactorAnalysis") -> None:
         """The loadings come first, and the border says how far they can be trusted."""
-        self._result, reader, blocks = result, self.query_one(Reader), list(factor_blocks(result))
+        self._result = result
+        reader, blocks = self.query_one(Reader), list(ratings.factor_blocks(result))
         loadings = blocks.pop(next(n for n, block in enumerate(blocks) if isinstance(block, Table)))
         reader.show([loadings, *blocks], f"Factors of {result.source}")
         notes = f"{counted(len(result.notes), 'note')}, " if result.notes else ""
@@ -93,9 +86,8 @@ class FactorsTab(StepTab):
 
     def action_record(self) -> None:
         if settings := self._settings():
-            self.perform(
-                "Recording the analysis", lambda _: self.study.analyses.record_factors(settings)
-            )
+            record = self.study.analyses.record_factors
+            self.perform("Recording the analysis", lambda _: record(settings))
 
     def action_copy(self) -> None:
         if settings := self._settings():
@@ -129,9 +121,8 @@ class FactorsTab(StepTab):
 
     def action_trends(self) -> None:
         if (settings := self._settings()) and settings.rater:
-            self.read(
-                "Trends by year", lambda _: trend_blocks(self.study.analyses.trends(settings.rater))
-            )
+            trends = partial(self.study.analyses.trends, settings.rater)
+            self.read("Trends by year", lambda _: ratings.trend_blocks(trends()))
         else:
             self.workspace.complain("Trends need the ratings of dated reports.")
 
@@ -139,10 +130,8 @@ class FactorsTab(StepTab):
         return {"Show the trends by year": self.action_trends}
 
     def exports(self) -> Actions:
-        if not self._result:
-            return {}
-        export = partial(self._export, self._result)
-        return {"The whole analysis with each case's scores, as a workbook": export}
+        label = "The whole analysis with each case's scores, as a workbook"
+        return {label: partial(self._export, self._result)} if self._result else {}
 
     def _export(self, result: "hra.FactorAnalysis") -> None:
         def write(
@@ -172,7 +161,7 @@ class FactorsTab(StepTab):
             return
 
         def record(options: FactorOptions) -> None:
-            self.study.analyses.record_factors(with_options(settings, options))
+            self.study.analyses.record_factors(ratings.with_options(settings, options))
 
         values = vars(settings) | vars(settings.method)
         self.call(f"Factors of {data_name(settings)}", record, values=values, slow=True)

@@ -1,4 +1,4 @@
-"""The dialogs that import reports and ratings."""
+"""The dialogs that import reports."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,16 +7,9 @@ from functools import partial
 from typing import Any
 
 import hra
+from hra import ratings
 from hra.base import Parameters
-from hra.ratings import (
-    Preview,
-    RatingsImported,
-    ReportPaths,
-    ReportReading,
-    ReportsImported,
-    imported_rating_blocks,
-    imported_report_blocks,
-)
+from hra.ratings import Preview, ReportPaths, ReportReading, ReportsImported
 from tui.screens.busy import Progress
 from tui.screens.fields import Field, Values, field_of
 from tui.screens.step_tab import StepTab
@@ -41,7 +34,7 @@ def import_reports(tab: StepTab) -> None:
 
 def _tell(tab: StepTab, result: ReportsImported) -> None:
     if result.notes:
-        tab.page("Reports imported", imported_report_blocks(result))
+        tab.page("Reports imported", ratings.imported_report_blocks(result))
     else:
         tab.tell(result)
 
@@ -66,13 +59,3 @@ def _map_columns(tab: StepTab, preview: Preview, files: ReportPaths, how: Report
         return tab.study.reports.import_as(files, mapped, progress=values.progress)
 
     tab.ask(f"The columns of {preview.file}", fields, submit, partial(_tell, tab), slow=True)
-
-
-def import_ratings(tab: StepTab, then: Callable[[str], object]) -> None:
-    """`then` gets the rater."""
-
-    def show(result: RatingsImported) -> None:
-        then(result.raters[0])
-        tab.page("Ratings imported", imported_rating_blocks(result))
-
-    tab.call("Import ratings", tab.study.ratings.import_table, show, slow=True)

@@ -9,13 +9,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 import hra
-from hra.base import Parameters
 from hra.network import NetworkAdded
 from hra.ratings import Judged, Proposal, arc_text, evidence_text, verdict_text
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.screens.busy import Busy
-from tui.screens.fields import Field, Values, fields_of
+from tui.screens.fields import Field, Values
 from tui.screens.form import Form
 from tui.text import plain
 from tui.widgets.report_list import ReportList
@@ -27,7 +26,7 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         Binding("r", "reject", "reject"),
         Binding("v", "judge('reverse')", "reverse"),
         Binding("o", "judge('reopen')", "reopen"),
-        Binding("A", "accept_rest", "accept the rest"),
+        Binding("A", "judge('accept', True)", "accept the rest"),
         Binding("b", "build", "build"),
         Binding("escape", "dismiss(None)", "close"),
     ]
@@ -72,17 +71,10 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
             raise hra.HraError("Another program has changed the arcs. Press esc, and then n.")
         return self._structure.judge(numbers, how, self._proposal.source, reason)
 
-    def _run(self, numbers: list[int] | None, how: Judged) -> None:
-        failed = partial(complain, self)
-        self.app.push_screen(
-            Busy("Recording", lambda _: self._judge(numbers, how), partial(self._show, 1), failed)
-        )
-
-    def action_judge(self, how: Judged) -> None:
-        self._run([self._list.cursor + 1], how)
-
-    def action_accept_rest(self) -> None:
-        self._run(None, "accept")
+    def action_judge(self, how: Judged, the_rest: bool = False) -> None:
+        judge = partial(self._judge, None if the_rest else [self._list.cursor + 1], how)
+        then, failed = partial(self._show, 1), partial(complain, self)
+        self.app.push_screen(Busy("Recording", lambda _: judge(), then, failed))
 
     def action_reject(self) -> None:
         def submit(values: Values) -> Proposal:
@@ -92,13 +84,9 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         self.app.push_screen(Form("Reject the arc", fields, submit, then, slow=True))
 
     def action_build(self) -> None:
-        build = Parameters(self._structure.build, without=("data", "reason"))
-
-        def submit(values: Values) -> object:
-            return values.call(build, data=self._proposal.source)
-
         def close(added: NetworkAdded) -> None:
             self.dismiss(added)
 
         title = "Build a network of the accepted arcs"
-        self.app.push_screen(Form(title, fields_of(build), submit, close, slow=True))
+        build = partial(self._structure.build, data=self._proposal.source)
+        self.app.push_screen(Form.calling(title, build, close, slow=True))

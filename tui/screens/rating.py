@@ -20,6 +20,10 @@ from tui.widgets.rating_pane import RatingPane
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
+_EMPTY = (
+    "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, "
+    "or PDF, Word and text files.\n\nA table of ratings is imported under m."
+)
 _NO_QUOTATION = "(no quotation)"
 _SCROLL = "While rating: scroll the report"
 _LEARN_EVERY = 10
@@ -67,7 +71,7 @@ class RatingTab(StepTab):
         return self.viewing or self.rater
 
     def nothing_listed(self) -> str:
-        raise NotImplementedError
+        return "No report matches. Press esc to list all." if len(self.study.reports) else _EMPTY
 
     def follow_study(self, rated: int) -> None:
         """Takes up a change of the factors, and learns from every few new ratings."""
@@ -236,7 +240,7 @@ class RatingTab(StepTab):
         self.refresh_bindings()
         self.pane.post_message(RatingPane.Moved())
 
-    def learn(self, then: "Callable[[hra.Suggester], object]" = bool) -> None:
+    def learn(self, then: "Callable[[hra.Suggester], object]") -> None:
         def learnt(suggester: "hra.Suggester") -> None:
             self._use(suggester)
             then(suggester)

@@ -12,6 +12,7 @@ from textual.widgets import Input, Static
 import hra
 from hra.base import Parameters
 from hra.blocks import Block, Paragraph
+from hra.ratings import RatingsImported, imported_rating_blocks
 from hra.study import STATUSES
 from tui.keys import key
 from tui.screens import importing, taxonomy, team
@@ -24,10 +25,6 @@ from tui.text import one_line
 from tui.widgets.reader import Reader
 
 _THREE_PANES_FROM_WIDTH = 110
-_EMPTY = (
-    "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, "
-    "or PDF, Word and text files.\n\nA table of ratings is imported under m."
-)
 _WHILE_RATING = ("quote", "finish", "scroll_text")
 _WHILE_BROWSING = ("rate", "search", "filter", "import_reports")
 _ANY = "any"
@@ -89,9 +86,6 @@ class ReportsTab(RatingTab):
     def enter(self) -> None:
         self.remove_class("-rating")
         self.list.focus()
-
-    def nothing_listed(self) -> str:
-        return "No report matches. Press esc to list all." if len(self.study.reports) else _EMPTY
 
     def reload(self) -> None:
         wanted = replace(self._filter, words=self.query_one(Input).value, rater=self.whose)
@@ -178,11 +172,12 @@ class ReportsTab(RatingTab):
         importing.import_reports(self)
 
     def action_import_ratings(self) -> None:
-        def view(rater: str) -> None:
-            self.viewing = None if rater == self.rater else rater
+        def show(result: RatingsImported) -> None:
+            self.viewing = None if result.raters[0] == self.rater else result.raters[0]
             self.workspace.changed()
+            self.page("Ratings imported", imported_rating_blocks(result))
 
-        importing.import_ratings(self, view)
+        self.call("Import ratings", self.study.ratings.import_table, show, slow=True)
 
     def action_taxonomy(self) -> None:
         taxonomy.taxonomy_menu(self)
@@ -197,9 +192,8 @@ class ReportsTab(RatingTab):
         }
 
     def exports(self) -> Actions:
-        return {
-            "The ratings, quotations and every table, as a workbook": partial(ask_workbook, self)
-        }
+        label = "The ratings, quotations and every table, as a workbook"
+        return {label: partial(ask_workbook, self)}
 
     def shown(self) -> tuple[str, list[Block]]:
         if not (id_ := self.list.current):

@@ -19,13 +19,12 @@ _CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman", "polychoric": "Po
 
 
 def factor_blocks(result: FactorAnalysis) -> Iterator[Block]:
+    drawn = figures(result)
     yield from _summary(result)
-    yield from _loadings(result)
+    yield from _loadings(result, drawn["loadings"])
     yield from _reliability(result)
-    yield _scree(result)
-    yield _eigenvalues(result)
-    yield _descriptives(result)
-    yield from _correlations(result)
+    yield from (drawn["scree"], _eigenvalues(result), _descriptives(result))
+    yield from _correlations(result, drawn["correlations"])
 
 
 def _summary(result: FactorAnalysis) -> Iterator[Block]:
@@ -59,21 +58,17 @@ def _chi_square(test: ChiSquare) -> str:
     return f"χ² {test.chi2:.3f}, df {test.df}, p {p_value(test.p)}"
 
 
-def _scree(result: FactorAnalysis) -> Lines:
-    series = {
-        "this data": result.eigenvalues.tolist(),
-        "random data, 95th percentile": result.parallel.tolist(),
-    }
-    return Lines("Scree plot", "Component", "Eigenvalue", series, start=1, level=1)
-
-
 def figures(result: FactorAnalysis) -> dict[str, Lines | Heat]:
     names, kind = result.variables, _CORRELATIONS[result.method.correlation]
     sizes = abs(result.loadings)
     order = sorted(range(len(names)), key=lambda i: (sizes[i].argmax(), -sizes[i].max()))
     rows, loadings = [names[i] for i in order], result.loadings[order].tolist()
+    series = {
+        "this data": result.eigenvalues.tolist(),
+        "random data, 95th percentile": result.parallel.tolist(),
+    }
     return {
-        "scree": _scree(result),
+        "scree": Lines("Scree plot", "Component", "Eigenvalue", series, start=1, level=1),
         "loadings": Heat("Loadings", rows, result.names, loadings, "Loading"),
         "correlations": Heat(f"{kind} correlations", names, names, result.correlations.tolist()),
     }
@@ -90,7 +85,7 @@ def _by_factor(
     return Table(caption, ("Variable", *result.names), rows, at_once=_COLUMNS_AT_ONCE)
 
 
-def _loadings(result: FactorAnalysis) -> Iterator[Block]:
+def _loadings(result: FactorAnalysis, figure: Lines | Heat) -> Iterator[Block]:
     is_rotated = result.method.rotation != "none" and len(result.names) > 1
     kind = "Pattern" if result.is_oblique else "Rotated loadings" if is_rotated else "Loadings"
     variables = zip(result.variables, result.loadings, result.communalities, strict=True)
@@ -100,7 +95,7 @@ def _loadings(result: FactorAnalysis) -> Iterator[Block]:
     rows.append((label, *sums, ""))
     caption = f"{kind} (* {SALIENT_LOADING} or more in size) and communality h²"
     yield Table(caption, ("Variable", *result.names, "h²"), rows, at_once=_COLUMNS_AT_ONCE)
-    yield figures(result)["loadings"]
+    yield figure
     if result.is_oblique:
         caption = "Structure: correlations with the factors"
         yield _by_factor(caption, result, result.structure, _starred)
@@ -149,8 +144,8 @@ def _descriptives(result: FactorAnalysis) -> Table:
     return Table("Descriptives", header, rows)
 
 
-def _correlations(result: FactorAnalysis) -> Iterator[Block]:
-    names, counts, figure = result.variables, result.pair_counts, figures(result)["correlations"]
+def _correlations(result: FactorAnalysis, figure: Lines | Heat) -> Iterator[Block]:
+    names, counts = result.variables, result.pair_counts
 
     def triangle(caption: str, cell: Callable[[int, int], str]) -> Table:
         columns = range(len(names) - 1)

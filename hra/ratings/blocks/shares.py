@@ -15,29 +15,20 @@ _USES = {
 }
 
 
-def trend_lines(trends: Trends) -> Lines | None:
-    """Of the factors that are most often adverse, and rated in every year."""
-    whole = {
-        f: t.years for f, t in trends.factors.items() if all(s.total for s in t.years.values())
-    }
-    drawn = sorted(whole, key=lambda f: -sum(s.adverse for s in whole[f].values()))[:_FACTORS_DRAWN]
-    series = {factor: [s.share or 0.0 for s in whole[factor].values()] for factor in drawn}
-    if len(trends.events) < 2 or not series or max(trends.events.values()) < _FEWEST_TO_DRAW:
-        return None
-    caption = "The factors that are most often adverse, by year"
-    years = list(trends.events)
-    return Lines(caption, "Year", "Share adverse", series, x=years, peers=True, linear=True)
-
-
 def trend_blocks(trends: Trends) -> Iterator[Block]:
     yield from map(Note, trends.notes)
-    yield from filter(None, [trend_lines(trends)])
+    shares = {factor: trend.years.values() for factor, trend in trends.factors.items()}
+    every_year = [factor for factor in shares if all(s.total for s in shares[factor])]
+    drawn = sorted(every_year, key=lambda f: -sum(s.adverse for s in shares[f]))[:_FACTORS_DRAWN]
+    years = list(trends.events)
+    if len(years) > 1 and drawn and max(trends.events.values()) >= _FEWEST_TO_DRAW:
+        series = {factor: [s.share or 0.0 for s in shares[factor]] for factor in drawn}
+        caption = "The factors that are most often adverse, by year"
+        yield Lines(caption, "Year", "Share adverse", series, x=years, peers=True, linear=True)
     rows = [("Events", *(f"{count:,}" for count in trends.events.values()))]
-    rows += [
-        (f, *(percent(s.share, 0) for s in t.years.values())) for f, t in trends.factors.items()
-    ]
+    rows += [(factor, *(percent(s.share, 0) for s in shares[factor])) for factor in shares]
     caption = f"Share of events in which each factor is adverse, {trends.source}"
-    yield Table(caption, ("Year", *map(str, trends.events)), rows, at_once=_YEARS_AT_ONCE)
+    yield Table(caption, ("Year", *map(str, years)), rows, at_once=_YEARS_AT_ONCE)
     rows = [
         (f, fixed(t.slope and 100 * t.slope, 2, "+"), p_value(t.p), p_value(t.p_adjusted))
         for f, t in trends.factors.items()

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from event_reports.agreement import RESAMPLES, Estimate
+from event_reports.agreement import RESAMPLES
 from event_reports.agreement import Agreement as Agreement
 from event_reports.consensus import Disagreement
 from hra.base.names import listing
@@ -40,10 +40,12 @@ def agreement_blocks(agreement: Agreement) -> Iterator[Block]:
         for factor, views in agreement.factors.items():
             if not (concord := views[view]).n:
                 continue
-            kappa, alpha = _with_interval(concord.kappa), _with_interval(concord.alpha)
-            rows.append((factor, f"{concord.n:,}", percent(concord.same, 0), *kappa, *alpha))
-            value = concord.alpha.value
-            if view != "mentioned" and value is not None and value < _TENTATIVE:
+            row = [factor, f"{concord.n:,}", percent(concord.same, 0)]
+            for estimate in (concord.kappa, concord.alpha):
+                row += [fixed(estimate.value), interval(estimate.low, estimate.high)]
+            rows.append(tuple(row))
+            alpha = concord.alpha.value
+            if view != "mentioned" and alpha is not None and alpha < _TENTATIVE:
                 low[factor] = None
         yield Table(_VIEWS[view], ("Factor", "N", "Same", "Kappa", "95%", "Alpha", "95%"), rows)
     if low:
@@ -54,10 +56,6 @@ def agreement_blocks(agreement: Agreement) -> Iterator[Block]:
         pairs = [(*pair, *map(fixed, kappas.values())) for pair, kappas in agreement.pairs.items()]
         header = ("Rater", "With", "Grade", "Adverse", "Mentioned")
         yield Table("Kappa of each pair, over all factors", header, pairs, labels=2)
-
-
-def _with_interval(estimate: Estimate) -> tuple[str, str]:
-    return fixed(estimate.value), interval(estimate.low, estimate.high)
 
 
 def values_text(values: Mapping[str, object]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +21,9 @@ from hra.tables.id_columns import like_ids, numbers_the_rows
 from hra.tables.layout import as_option, in_column, refuse_merged_numbers
 from hra.tables.missing_codes import refuse_codes
 from hra.tables.totals import refuse_totals
+
+# The id of the factor that a column rates.
+Factors = dict[int, str]
 
 _STRAY_SHARE = 0.01
 _ID_NAMES = frozenset(map(fold, (*ID_HEADINGS, "", "ACN", "LER Number", "Unnamed: 0")))
@@ -85,7 +88,7 @@ def _is_headed_as_id(heading: str) -> bool:
 
 
 def _without_ids(
-    table: HeadedGrid, rows: list[Row], numeric: list[int], factors: Collection[int]
+    table: HeadedGrid, rows: list[Row], numeric: list[int], factors: Factors
 ) -> list[int]:
     """A column is left out if it only numbers the rows, or if both its heading and its values say
     that it holds ids. Where just one of them does, the user is asked."""
@@ -116,11 +119,7 @@ def _without_ids(
 
 
 def _variables(
-    table: HeadedGrid,
-    rows: list[Row],
-    factors: dict[int, str],
-    chosen: list[int],
-    coding: Coding | None,
+    table: HeadedGrid, rows: list[Row], factors: Factors, chosen: list[int], coding: Coding | None
 ) -> Variables:
     grid = table.grid
     if coding is None and not (chosen and set(chosen) <= factors.keys()):
@@ -147,7 +146,7 @@ def _variables(
     return code_ratings(ratings, names, coding)
 
 
-def _named_column(table: HeadedGrid, taxonomy: Taxonomy, factors: dict[int, str], name: str) -> int:
+def _named_column(table: HeadedGrid, taxonomy: Taxonomy, factors: Factors, name: str) -> int:
     factor = taxonomy.find(name)
     for column, id_ in factors.items():
         if factor and factor.id == id_:

@@ -39,12 +39,12 @@ def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Re
             f"{grid.origin} has no column Contributing Factors / Situations, "
             "so its codes would be incomplete. Export it again with all fields."
         )
-    dates = read_dates(
-        ["".join(values(row, date[:1])) for row in rows], lambda i: grid.place(rows[i], "Date")
-    )
+    cells = ["".join(values(row, date[:1])) for row in rows]
+    dates = read_dates(cells, lambda i: grid.place(rows[i], "Date"))
     reports = []
     for row, when in zip(rows, dates, strict=True):
-        if not row.cells[acn[0]]:
+        id_, title = row.cells[acn[0]], " ".join(values(row, synopsis))
+        if not id_:
             raise HraError(f"{grid.place(row, 'ACN')} is empty. Fill it or delete the row.")
         codes = {
             f"{field}: {code.strip()}"
@@ -52,13 +52,8 @@ def read(grid: Grid, header_index: int, date_order: DateOrder | None) -> list[Re
             for code in ";".join(values(row, indices)).split(";")
             if code.strip()
         }
+        text = "\n\n".join(values(row, narratives))
         reports.append(
-            Report(
-                id=row.cells[acn[0]],
-                title=" ".join(values(row, synopsis)),
-                date=when,
-                text="\n\n".join(values(row, narratives)),
-                codes=tuple(sorted(codes)),
-            )
+            Report(id=id_, title=title, date=when, text=text, codes=tuple(sorted(codes)))
         )
     return reports

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +16,7 @@ from hra.base.files import InputFile, PathLike, files_under, read_file
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
 from hra.base.records import Source
-from hra.ratings.sources import formats, pdf, plain, word
+from hra.ratings.sources import asrs, findings, ler, pdf, plain, word
 from hra.tables.csv_reading import DELIMITERS
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
@@ -30,7 +29,8 @@ _OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".htm", ".html")
 # A scanned page may carry a stamp or a number as text.
 _FEWEST_WORDS = 4
 _SAMPLES = 3
-
+# Each recognises its own header in a grid.
+_EXPORTS = (asrs, ler, findings)
 
 ReportPaths = Annotated[
     Sequence[PathLike],
@@ -122,7 +122,7 @@ def preview_reports(path: PathLike, how: ReportReading | None = None) -> Preview
     samples, columns, format_ = {}, how.columns, ""
     if _document(file, how) is None:
         grid = _table(file, how).grid
-        if (format_ := formats.format_of(grid, columns.text)) == plain.FORMAT:
+        if (format_ := _format_of(grid, columns.text)) == plain.FORMAT:
             table = plain.table_of(grid, columns.text)
             rows = list(table.rows())
             samples = {
@@ -159,8 +159,17 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
 
 
 def _table(path: Path, how: ReportReading, layout: TableLayout | None = None) -> Sheet:
-    wanted = partial(formats.holds_reports, text_column=how.text)
-    return read_table(path, wanted, how.encoding, how.sheet, layout or how.layout)
+    def holds_reports(grid: Grid) -> bool:
+        has_text = plain.find_header(grid, how.text) is not None
+        return len(grid.rows) > 1 and (has_text or _format_of(grid, how.text) != plain.FORMAT)
+
+    return read_table(path, holds_reports, how.encoding, how.sheet, layout or how.layout)
+
+
+def _format_of(grid: Grid, text_column: str | None = None) -> str:
+    """Naming a text column makes any table a plain one."""
+    fitting = (export.FORMAT for export in _EXPORTS if export.find_header(grid) is not None)
+    return next(fitting, plain.FORMAT) if text_column is None else plain.FORMAT
 
 
 def _read(
@@ -173,7 +182,7 @@ def _read(
         grid, source = _table(path, how, layout)
         if source.layout:
             notes.append(f"{grid.origin} was read with {source.layout}.")
-        format_, reports = formats.read_reports(grid, how.columns, how.date_order)
+        format_, reports = _read_rows(grid, how)
         if not reports:
             raise HraError(f"{grid.origin} has headings but no reports. Check the export.")
     source = source.model_copy(update={"format": format_})
@@ -198,7 +207,7 @@ def _document(path: Path, how: ReportReading) -> InputFile | None:
 
 
 def _is_table(grid: Grid, text_column: str | None) -> bool:
-    if formats.format_of(grid) != plain.FORMAT:
+    if _format_of(grid) != plain.FORMAT:
         return True
     index = plain.find_header(grid, text_column)
     if index is None:
@@ -207,6 +216,13 @@ def _is_table(grid: Grid, text_column: str | None) -> bool:
     others = {"id", "eventid", "reportid", "title", "date"} & set(map(fold, grid.rows[index].cells))
     is_header = index == 0 and not re.search(r"[.!?]\s*$", grid.rows[0].cells[-1])
     return bool(is_header or others or text_column)
+
+
+def _read_rows(grid: Grid, how: ReportReading) -> tuple[str, list[Report]]:
+    for export in _EXPORTS if how.text is None else ():
+        if (index := export.find_header(grid)) is not None:
+            return export.FORMAT, export.read(grid, index, how.date_order)
+    return plain.FORMAT, plain.read(grid, how.columns, how.date_order)
 
 
 def _read_document(
