@@ -42,9 +42,12 @@ def _fitted(solved: Solver, starts: Sequence[Array]) -> tuple[float, Array]:
     """The least misfit over the logarithms of the uniquenesses, and its loadings."""
     from scipy.optimize import minimize
 
+    def misfit_and_slope(logs: Array) -> tuple[float, Array]:
+        return solved(logs)[:2]
+
     runs = [
         minimize(
-            lambda logs: solved(logs)[:2],
+            misfit_and_slope,
             np.log(start.clip(LEAST_UNIQUENESS)),
             jac=True,
             method="L-BFGS-B",

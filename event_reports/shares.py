@@ -94,11 +94,11 @@ def trends(
     shares = {f: {year: adverse_share(by_year[year], f) for year in by_year} for f in factors}
     lines = {factor: line for factor, years in shares.items() if (line := _line(years))}
     adjusted = holm({factor: p for factor, (_, p) in lines.items()})
-    by_factor = {
-        factor: Trend(years, *lines.get(factor, (None, None)), adjusted.get(factor))
-        for factor, years in shares.items()
-        if any(share.total for share in years.values())
-    }
+    by_factor = {}
+    for factor, years in shares.items():
+        if any(share.total for share in years.values()):
+            slope, p = lines.get(factor, (None, None))
+            by_factor[factor] = Trend(years, slope, p, adjusted.get(factor))
     undated = sum(not dates.get(event) for event in ratings)
     notes = (f"{undated:,} event(s) have no date, and are left out.",) if undated else ()
     return Trends(source, {year: len(rated) for year, rated in by_year.items()}, by_factor, notes)

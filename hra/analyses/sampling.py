@@ -11,7 +11,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
-from hra.tables.csv_writing import csv_text, write_csv
+from hra.tables.writing import csv_text, write_csv
 from networks import joint
 from networks.engine.execute import Progress
 

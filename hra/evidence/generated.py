@@ -15,7 +15,7 @@ from hra.base.records import Record, Source, optional
 from hra.evidence.data import name_key
 from hra.evidence.exhibits import Exhibit
 from hra.model.findings import Finding
-from hra.tables.csv_writing import csv_text, write_csv
+from hra.tables.writing import csv_text, write_csv
 
 # Pairs of a class and a state. Either may come in several.
 Pairs = tuple[tuple[str, str], ...]

@@ -14,7 +14,7 @@ from hra.experiments.design import Design, TableSource
 from hra.experiments.labels import are_grades
 from hra.tables.grid import Grid
 from hra.tables.reading import WORKBOOKS, laid_out, read_table, read_workbook
-from hra.tables.workbook_formulas import refuse_uncalculated
+from hra.tables.workbook_checks import refuse_uncalculated
 
 CREWS = ("crew", "team")
 _INDIVIDUALS = tuple(name for name in PEOPLE if name not in CREWS)

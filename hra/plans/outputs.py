@@ -9,7 +9,7 @@ from hra.analyses.requests import Request
 from hra.blocks.document import Block, Figure
 from hra.failures.kinds import Variation
 from hra.study.study import open_study
-from hra.tables.csv_writing import csv_text
+from hra.tables.writing import csv_text
 
 
 def json_text(data: object) -> str:

@@ -20,7 +20,7 @@ from hra.model.query import Assumption
 from hra.model.spec import NetworkSpec
 from hra.network.network import Network
 from hra.plans.outputs import answer_files
-from hra.tables.csv_writing import csv_text
+from hra.tables.writing import csv_text
 from hra.weights.judgment import Judgment
 from networks.query import Mode
 

@@ -37,7 +37,7 @@ from hra.plans.parts import (
 from hra.plans.plan import Plan, read_plan
 from hra.plans.workers import run_parts
 from hra.study.study import open_study, read_network
-from hra.tables.csv_writing import csv_text
+from hra.tables.writing import csv_text
 from networks.engine.budget import GB
 from networks.engine.execute import Progress
 

@@ -18,9 +18,9 @@ from hra.psa import importing, mard_writing, names
 from hra.psa.kinds import DISMISSAL, PSA_LINE, stored_lines, stored_substitutions
 from hra.psa.open_psa import open_psa
 from hra.store.store import Change
-from hra.tables.csv_writing import csv_text
 from hra.tables.layout import Layout
 from hra.tables.workbook_writing import Worksheet, write_workbook
+from hra.tables.writing import csv_text
 
 _READABLE = "Events as YAML, MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."
 WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")

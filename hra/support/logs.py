@@ -12,7 +12,7 @@ from hra.support.diagram import Advice
 from hra.support.monitor import SAYINGS
 from hra.support.process import Process
 from hra.support.run import Moment
-from hra.tables.csv_writing import csv_text, write_csv
+from hra.tables.writing import csv_text, write_csv
 
 _LISTS = {"standing": "alarms", "unheeded": "unacknowledged", "action": "actions"}
 _ADVICE = {

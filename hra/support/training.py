@@ -24,7 +24,7 @@ from hra.support.process import Environment, OwnEnvironment, load_environment
 from hra.support.results import Crew
 from hra.support.run import Run, Support
 from hra.support.simulator import TRAINING_SEEDS, SupportSystem
-from hra.tables.csv_writing import csv_text, write_csv
+from hra.tables.writing import csv_text, write_csv
 from networks.engine.execute import Progress
 from networks.model import Array
 

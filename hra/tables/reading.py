@@ -15,8 +15,7 @@ from hra.base.records import Source
 from hra.tables.csv_reading import read_text_grid
 from hra.tables.grid import Grid, trimmed_rows
 from hra.tables.layout import Layout, TableLayout
-from hra.tables.workbook_formulas import refuse_uncalculated
-from hra.tables.workbook_limits import check_workbook
+from hra.tables.workbook_checks import check_workbook, refuse_uncalculated
 from hra.tables.workbook_merges import Span, fill_down, ods_spans
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -1,11 +1,8 @@
-"""Finds formulas that no spreadsheet has calculated, as in a workbook that a script wrote.
-
-The reader sees only stored results. Such a cell has none, or a 0 that holds its place.
-"""
+"""Refuses workbooks that the reader cannot be trusted with."""
 
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
@@ -13,9 +10,12 @@ from zipfile import ZipFile
 from defusedxml.ElementTree import fromstring
 
 from hra.base.errors import HraError
-from hra.base.files import ZIP_ERRORS, InputFile
-from hra.tables.workbook_limits import pieces
+from hra.base.files import ZIP_ERRORS, InputFile, check_unpacked
 
+MAX_CELLS = 50_000_000
+_PIECE, _OVERLAP = 2**22, 2**14
+# Only cells with something in them: an empty one that is formatted closes itself.
+_FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
 _HAS_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _FORMULA_CELL = re.compile(
     rb"<(?:\w+:)?c\b([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
@@ -23,8 +23,52 @@ _FORMULA_CELL = re.compile(
 )
 
 
+def check_workbook(file: InputFile) -> None:
+    """Refuses one that would not fit in memory, before the reader lays its cells out.
+
+    What is no zip archive, or a broken one, is for the reader to judge.
+    """
+    try:
+        with ZipFile(io.BytesIO(file.content)) as archive:
+            check_unpacked(file, archive)
+            sheets = (n for n in archive.namelist() if re.fullmatch(r"xl/.*sheet.*\.xml", n, re.I))
+            cells = sum(_area(archive, name) for name in sheets)
+    except HraError:
+        raise
+    except ZIP_ERRORS:
+        return
+    if cells > MAX_CELLS:
+        raise HraError(
+            f"{file.path.name} spans {cells:,} cells, and the limit is {MAX_CELLS:,}. "
+            "Look for a stray entry far below or beside the table."
+        )
+
+
+def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
+    """A sheet's XML in parts that overlap, so that each cell is whole in one of them."""
+    tail = b""
+    with archive.open(name) as stream:
+        while piece := stream.read(_PIECE):
+            yield tail + piece
+            tail = piece[-_OVERLAP:]
+
+
+def _area(archive: ZipFile, name: str) -> int:
+    rows, columns = 0, {b"A"}
+    for piece in _pieces(archive, name):
+        if cells := _FILLED.findall(piece):
+            letters, numbers = zip(*cells, strict=True)
+            columns.update(letters)
+            rows = max(rows, *map(int, set(numbers)))
+    last = max(columns, key=lambda column: (len(column), column))
+    return rows * sum(26**place * (letter - 64) for place, letter in enumerate(reversed(last)))
+
+
 def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
-    """For a workbook that has been read. Only .xlsx and .xlsm can hold such formulas."""
+    """Formulas that a script wrote into an .xlsx or .xlsm file, which has been read already.
+
+    The reader sees only stored results. Such a cell has none, or a 0 that holds its place.
+    """
     try:
         with ZipFile(io.BytesIO(file.content)) as archive:
             book = fromstring(archive.read("xl/workbook.xml"))
@@ -53,7 +97,7 @@ def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
 def _uncalculated(archive: ZipFile, target: str, awaits_calculation: bool) -> bytes | None:
     """The attributes of the first such cell."""
     first, has_results = None, not awaits_calculation
-    for piece in pieces(archive, str(PurePosixPath("/xl", target)).lstrip("/")):
+    for piece in _pieces(archive, str(PurePosixPath("/xl", target)).lstrip("/")):
         for match in _FORMULA_CELL.finditer(piece) if _HAS_FORMULA.search(piece) else ():
             attributes, result = match.groups()
             # A formula may give the empty text.
