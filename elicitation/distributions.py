@@ -6,6 +6,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import optimize, special
 
 from elicitation.ahp import Array, combine
@@ -125,12 +126,16 @@ def between_experts(matrices: Array, trust: Array, uniforms: Array) -> Array:
     return np.asarray(np.exp(mean + np.tensordot(special.ndtri(uniforms), deviations, 1)))
 
 
+def proportions(rows: Array, among: NDArray[np.bool_]) -> Array:
+    """Of those states in each row, or equal ones where they have no probability."""
+    parts = np.where(among, rows, 0)
+    parts = np.where(parts.any(axis=-1, keepdims=True), parts, among)
+    totals = parts.sum(axis=-1, keepdims=True)
+    return np.asarray(parts / np.where(totals > 0, totals, 1))
+
+
 def with_share(rows: Array, index: int, share: Array) -> Array:
-    """One share of each row set, and the others scaled in proportion, or equally from nothing."""
-    others = rows * (np.arange(rows.shape[-1]) != index)
-    others = np.where(
-        others.any(axis=-1, keepdims=True), others, np.arange(rows.shape[-1]) != index
-    )
-    scaled = others / others.sum(axis=-1, keepdims=True) * (1 - share)[..., None]
+    """One share of each row set, and the others scaled in proportion."""
+    scaled = proportions(rows, np.arange(rows.shape[-1]) != index) * (1 - share)[..., None]
     scaled[..., index] = share
     return np.asarray(scaled)

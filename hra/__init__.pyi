@@ -8,10 +8,10 @@ from .analyses.information import InformationValues as InformationValues
 from .analyses.inputs import InputSensitivity as InputSensitivity
 from .analyses.joint import Joint as Joint
 from .analyses.live import LiveFilter as LiveFilter
-from .analyses.parameter_types import AnalysisParameters as AnalysisParameters
-from .analyses.parameter_types import NodeName as NodeName
-from .analyses.parameter_types import Target as Target
 from .analyses.protocol import Analysis as Analysis
+from .analyses.protocol import AnalysisParameters as AnalysisParameters
+from .analyses.protocol import NodeName as NodeName
+from .analyses.protocol import Target as Target
 from .analyses.requests import Request as Request
 from .analyses.sampling import Samples as Samples
 from .analyses.scenarios import ScenarioComparison as ScenarioComparison

@@ -1,12 +1,12 @@
-from .copying import command_for as command_for
-from .copying import plan_for as plan_for
 from .decide import DecideAnalysis as DecideAnalysis
 from .decide import decision_headline as decision_headline
 from .infer import InferAnalysis as InferAnalysis
 from .information import InformationAnalysis as InformationAnalysis
-from .parameter_types import NetworkParameters as NetworkParameters
 from .protocol import ANALYSES as ANALYSES
 from .protocol import Answer as Answer
+from .protocol import NetworkParameters as NetworkParameters
 from .requests import answer as answer
+from .requests import command_for as command_for
 from .requests import default_target as default_target
+from .requests import plan_for as plan_for
 from .results import assumed as assumed

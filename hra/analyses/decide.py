@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import AnalysisParameters
 from hra.analyses.policies import Policy
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row
 from hra.analyses.results import attributes, finding_dicts, states_text
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
@@ -171,17 +170,13 @@ class DecisionParameters(AnalysisParameters):
         return super().keywords(**renamed) | {"limited_memory": self.policy == "limited"}
 
 
-class DecideAnalysis(Analysis):
+class DecideAnalysis(QueryAnalysis):
     name = "decide"
     title = "Best policy"
+    query = decide
     top = MOST_RULES
     in_menu = False
     Parameters = DecisionParameters
-
-    def run(
-        self, network: StatedNetwork, parameters: DecisionParameters, progress: Progress | None
-    ) -> Decision:
-        return decide(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Decision, top: int | None = None) -> Iterator[Block]:
         yield Paragraph(decision_headline(result))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hra.analyses.parameter_types import AnalysisParameters
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import QueryAnalysis, Row
 from hra.analyses.results import MOST_RANKED, Result, assumed
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import fixed, given, probability
@@ -32,23 +31,17 @@ def diagnose(
 ) -> Diagnosis:
     """Every state of each ancestor of a finding, unless its state is known, by its rise."""
     with network.query(evidence, slices, progress) as query:
-        return Diagnosis(
-            *query.asked, rank_causes(query.engine, query.observed, query.slices, progress)
-        )
+        causes = rank_causes(query.engine, query.observed, query.slices, progress)
+    return Diagnosis(*query.asked, causes)
 
 
-class DiagnoseAnalysis(Analysis):
+class DiagnoseAnalysis(QueryAnalysis):
     name = "diagnose"
     title = "Diagnosis"
+    query = diagnose
     example = "model.xdsl -e sa@2=lost"
     top = 15
     in_menu = False
-    Parameters = AnalysisParameters
-
-    def run(
-        self, network: StatedNetwork, parameters: AnalysisParameters, progress: Progress | None
-    ) -> Diagnosis:
-        return diagnose(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Diagnosis, top: int | None = None) -> Iterator[Block]:
         causes = result.causes[: top or MOST_RANKED]

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hra.analyses.parameter_types import AnalysisParameters
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import QueryAnalysis, Row
 from hra.analyses.results import Result, assumed, attributes, from_log
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import given, probability
@@ -43,16 +42,11 @@ def explain(
     return Explanation(*query.asked, states, logarithm)
 
 
-class ExplainAnalysis(Analysis):
+class ExplainAnalysis(QueryAnalysis):
     name = "explain"
     title = "Most probable explanation"
+    query = explain
     example = "model.xdsl -e sa@2=lost"
-    Parameters = AnalysisParameters
-
-    def run(
-        self, network: StatedNetwork, parameters: AnalysisParameters, progress: Progress | None
-    ) -> Explanation:
-        return explain(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Explanation, top: int | None = None) -> Iterator[Block]:
         yield from assumed(result.policy)

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import AnalysisParameters, NodeName, Target
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import AnalysisParameters, NodeName, QueryAnalysis, Row, Target
 from hra.analyses.results import MOST_RANKED, Result, assumed
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Spans, Table
@@ -49,9 +48,11 @@ def improvements(
     return Improvements(*query.asked, target, ranked)
 
 
-class ImproveAnalysis(Analysis):
+class ImproveAnalysis(QueryAnalysis):
     name = "improve"
     title = "Ranking of what to fix first"
+    query = improvements
+    nodes_as = "factors"
     example = "plant.hra --target sa@9=lost"
     top = 15
 
@@ -61,11 +62,6 @@ class ImproveAnalysis(Analysis):
             Ask("Factors", "Only this one.", flag="--factor", metavar="NODE", empty="every cause"),
         ] = ()
         target: Target = ""
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> Improvements:
-        return improvements(network, **parameters.keywords(nodes="factors"), progress=progress)
 
     def blocks(self, result: Improvements, top: int | None = None) -> Iterator[Block]:
         if not (factors := result.factors[: top or MOST_RANKED]):

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, NodeName, Smoothing
-from hra.analyses.protocol import Analysis, Row
-from hra.analyses.results import MODES, Result, assumed, from_log
+from hra.analyses.protocol import Analysis, AnalysisParameters, NodeName, Row, Smoothing
+from hra.analyses.results import MODES, Result, assumed, attributes, from_log
 from hra.base.names import choices
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Table
@@ -93,12 +92,8 @@ class Beliefs(_Posteriors["pd.Series[float]"]):
         return pd.DataFrame.from_dict(self.by_node()[node], orient="index").rename_axis("slice")
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {
-            "mode": self.mode,
-            "log_evidence": self.log_evidence,
-            "evidence_probability": self.evidence_probability,
-            "marginals": self.marginals,
-        }
+        names = ("mode", "log_evidence", "evidence_probability", "marginals")
+        return super().to_dict() | attributes(self, *names)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

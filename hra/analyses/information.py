@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hra.analyses.decide import LOCAL_OPTIMUM, MOST_RULES, DecisionParameters, decision_query
-from hra.analyses.parameter_types import NodeName
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import Analysis, NodeName, Row
 from hra.analyses.results import Result
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Table

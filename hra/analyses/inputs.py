@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, Target
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row, Target
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes
 from hra.analyses.variation.experiment import Measure
 from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
@@ -108,19 +107,15 @@ def _derivative(inputs: Inputs, input_: Input, slopes: dict[TableKey, Array]) ->
     return change / (high - low) if high > low else 0.0
 
 
-class InputsAnalysis(Analysis):
+class InputsAnalysis(QueryAnalysis):
     name = "inputs"
     title = "Sensitivity to the judgments"
+    query = input_sensitivity
     example = "plant.hra --target sa@9=lost"
     top = 20
 
     class Parameters(AnalysisParameters):
         target: Target = ""
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> InputSensitivity:
-        return input_sensitivity(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: InputSensitivity, top: int | None = None) -> Iterator[Block]:
         label, swings = f"P({result.target})", result.inputs[: top or MOST_RANKED]

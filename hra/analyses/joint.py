@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, NodeName
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import AnalysisParameters, NodeName, QueryAnalysis, Row
 from hra.analyses.results import Result, assumed
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
@@ -77,9 +76,11 @@ def joint(
     return Joint(*query.asked, {str(node): query.names.states(node) for node in instances}, values)
 
 
-class JointAnalysis(Analysis):
+class JointAnalysis(QueryAnalysis):
     name = "joint"
     title = "Joint posterior"
+    query = joint
+    nodes_as = "targets"
     example = "model.xdsl training sa@9"
     top = _MOST_COMBINATIONS
 
@@ -88,11 +89,6 @@ class JointAnalysis(Analysis):
             tuple[NodeName, ...],
             Ask("Nodes", "Such as training and sa@9.", argument=True, metavar="NODE..."),
         ]
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> Joint:
-        return joint(network, **parameters.keywords(nodes="targets"), progress=progress)
 
     def blocks(self, result: Joint, top: int | None = None) -> Iterator[Block]:
         yield from assumed(result.policy)

@@ -8,18 +8,9 @@ from typing import Annotated
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target, Vary
-from hra.analyses.variation.global_sensitivity import (
-    FEWEST_SAMPLES,
-    GlobalAnalysis,
-    GlobalExperiment,
-    Indices,
-)
-from hra.analyses.variation.inputs import inputs_of
-from hra.base.errors import HraError
+from hra.analyses.variation.global_sensitivity import GlobalAnalysis, GlobalExperiment, Indices
 from hra.base.parameters import Ask
 from hra.blocks.wording import fixed, formatted
-from hra.model.network import StatedNetwork
 from networks.model import Array
 
 _LEVELS = 4
@@ -35,10 +26,6 @@ class Morris(GlobalExperiment):
         "mu": "mu",
         "sigma": "sigma",
     }
-
-    def check_samples(self) -> None:
-        if self.samples < FEWEST_SAMPLES or self.seed < 0:
-            raise HraError("Give 4 or more as the samples, and a seed of 0 or more.")
 
     @cached_property
     def _design(self) -> Array:
@@ -81,23 +68,15 @@ class Morris(GlobalExperiment):
 class MorrisAnalysis(GlobalAnalysis):
     name = "morris"
     title = "Morris screening"
-    example = "plant.hra --target sa@9=lost"
+    begin = Morris
     headings = ("μ*", "±", "μ", "σ")
     meaning = (
         "μ* is the mean size of an input's effect from its 12.5th to its 87.5th percentile, "
         "μ the signed mean, and σ a sign of curvature or interaction."
     )
 
-    class Parameters(AnalysisParameters):
-        vary: Annotated[Vary, Ask(empty="the uncertain inputs")] = {}
+    class Parameters(GlobalAnalysis.Parameters):
         samples: Annotated[int, Ask("Samples", "How many trajectories.")] = Morris.usual_samples
-        seed: int = 1
-        target: Target = ""
-        mode: Smoothing = "smooth"
-
-    def experiment(self, network: StatedNetwork, parameters: Parameters) -> Morris:
-        inputs, measure = inputs_of(network), self.measure(network, parameters)
-        return Morris(inputs, measure, parameters.vary, parameters.samples, parameters.seed)
 
     def cell(self, index: float | None) -> str:
         return fixed(None) if index is None else formatted(index, ".3g")

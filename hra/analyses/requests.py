@@ -1,6 +1,6 @@
 """One analysis as data, so that a command, a screen, a study and a plan all ask in the same way."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -14,11 +14,21 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
-from hra.analyses.parameter_types import AnalysisParameters, NetworkParameters, Span, names_nodes
-from hra.analyses.protocol import ANALYSES, Analysis, Answer
+from hra.analyses.protocol import (
+    ANALYSES,
+    Analysis,
+    AnalysisParameters,
+    Answer,
+    NetworkParameters,
+    Span,
+    names_nodes,
+)
+from hra.base.command_line import command_line
 from hra.base.errors import HraError, naming
+from hra.base.parameters import Parameters
 from hra.base.records import Record, optional
 from hra.base.validation import validated, validated_parameters
+from hra.base.yaml_text import dump_yaml, inline
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.query import Assumption
@@ -174,3 +184,29 @@ def answer(
     if findings:
         parameters = parameters.model_copy(update={"evidence": findings})
     return request.analysis.run(network.assuming(parameters.policy), parameters, progress)
+
+
+def command_for(request: Request, study: str, network: str) -> str:
+    """The command that repeats it. Numbers such as the seed are spelt out, even the default."""
+    parameters = Parameters(request.analysis.Parameters)
+    values, arguments, options = parameters.values(request.settings), list[str](), list[str]()
+    for parameter in parameters:
+        texts = parameter.texts(values.get(parameter.name))
+        if texts and not (parameter.choices and texts == parameter.texts(parameter.default)):
+            words = options if parameter.flags else arguments
+            words += parameter.words(values[parameter.name])
+    start = [request.kind, study, "--network", network]
+    if any(word.startswith("-") for word in arguments):
+        return command_line([*start, *options, "--", *arguments])
+    return command_line([*start, *arguments, *options])
+
+
+def plan_for(requests: Sequence[Request], study: str, network: str) -> str:
+    analyses: dict[str, Any] = {}
+    for number, request in enumerate(requests, 1):
+        name = f"{request.kind}-{number}" if request.kind in analyses else request.kind
+        entry = request.entry()
+        if request.vary:
+            entry["vary"] = {input_: list(span or ()) for input_, span in request.vary.items()}
+        analyses[name] = {key: inline(value) for key, value in entry.items()}
+    return dump_yaml({"model": study, "network": network, "analyses": analyses})

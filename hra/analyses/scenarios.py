@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import NetworkParameters, Smoothing, Target, finding_texts
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import Analysis, NetworkParameters, Row, Smoothing, Target, finding_texts
 from hra.analyses.results import MODES, MOST_ROWS, assumed, at_any_slice, attributes, finding_dicts
 from hra.base.errors import HraError, naming
 from hra.base.parameters import Ask

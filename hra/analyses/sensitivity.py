@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from hra.analyses.parameter_types import AnalysisParameters, Target
-from hra.analyses.protocol import Analysis, Row
+from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row, Target
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, states_text
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
@@ -92,20 +91,16 @@ def derivatives(
     return {table_name(*key): values for key, values in moves.derivatives().items()}
 
 
-class SensitivityAnalysis(Analysis):
+class SensitivityAnalysis(QueryAnalysis):
     name = "sensitivity"
     title = "Sensitivity to nodes and table entries"
+    query = sensitivity
     example = "model.xdsl --target sa@9=lost"
     top = 15
 
     class Parameters(AnalysisParameters):
         target: Target = ""
         intervene: Annotated[bool, Ask("Intervene", "Force each node, not observe it.")] = False
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> Sensitivity:
-        return sensitivity(network, **parameters.keywords(), progress=progress)
 
     def blocks(self, result: Sensitivity, top: int | None = None) -> Iterator[Block]:
         most = top or MOST_RANKED

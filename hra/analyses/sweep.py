@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target, Vary
-from hra.analyses.protocol import Row
+from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target, Vary
 from hra.analyses.results import MOST_ROWS, Result, assumed, attributes, evenly_spaced, quantity
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
 from hra.analyses.variation.inputs import Inputs, Values, inputs_of
@@ -99,6 +98,7 @@ def sweep(
 class SweepAnalysis(BatchedAnalysis):
     name = "sweep"
     title = "Sweep"
+    begin = Sweeping
     example = "plant.hra --target sa@9=lost --vary sa.best=0.01:0.05"
 
     class Parameters(AnalysisParameters):
@@ -106,10 +106,6 @@ class SweepAnalysis(BatchedAnalysis):
         points: Annotated[int, Ask("Points", "How many values in a range.")] = _USUAL_POINTS
         target: Target = ""
         mode: Smoothing = "smooth"
-
-    def experiment(self, network: StatedNetwork, parameters: Parameters) -> Sweeping:
-        measure = self.measure(network, parameters)
-        return Sweeping(inputs_of(network), measure, parameters.vary, parameters.points)
 
     def blocks(self, result: Sweep, top: int | None = None) -> Iterator[Block]:
         (label, text), ((first, x), *others) = quantity(result.target), result.inputs.items()

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.parameter_types import AnalysisParameters, Smoothing, Target
-from hra.analyses.protocol import Row
+from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target
 from hra.analyses.results import (
     MODES,
     MOST_ROWS,
@@ -159,6 +158,8 @@ def uncertainty(
 class UncertaintyAnalysis(BatchedAnalysis):
     name = "uncertainty"
     title = "Uncertainty"
+    begin = MonteCarlo
+    over_time = True
     example = "plant.hra --target sa@9=lost --samples 5000"
 
     class Parameters(AnalysisParameters):
@@ -167,19 +168,19 @@ class UncertaintyAnalysis(BatchedAnalysis):
         target: Target = ""
         mode: Smoothing = "smooth"
 
-    def experiment(self, network: StatedNetwork, parameters: Parameters) -> MonteCarlo:
-        measure = self.measure(network, parameters, over_time=True)
-        return MonteCarlo(inputs_of(network), measure, parameters.samples, parameters.seed)
-
     def blocks(self, result: Uncertainty, top: int | None = None) -> Iterator[Block]:
         (label, text), summary = quantity(result.target), result.summary
+
+        def statistics(at_slice: Summary) -> Iterator[str]:
+            return (text(getattr(at_slice, name)) for name in _STATISTICS)
+
         yield from assumed(result.policy)
         drawn = f"{result.samples:,} samples, seed {result.seed}"
         yield Table(
             f"{label}, given {given(result.findings)}: {drawn}",
             ("", "As stated", *_STATISTICS.values()),
             [
-                ("Value", text(summary.point), *(text(getattr(summary, k)) for k in _STATISTICS)),
+                ("Value", text(summary.point), *statistics(summary)),
                 ("Sampling error", "exact", *(_error(summary.errors[k]) for k in _STATISTICS)),
             ],
         )
@@ -191,17 +192,11 @@ class UncertaintyAnalysis(BatchedAnalysis):
         )
         if len(result.band) > 1:
             title = f"{at_any_slice(result.target)} over time, {MODES[result.mode]}"
-            series = {
-                "mean": [e.mean for e in result.band],
-                "as stated": [e.point for e in result.band],
-            }
+            means, points = [e.mean for e in result.band], [e.point for e in result.band]
+            series = {"mean": means, "as stated": points}
             yield Lines(title, "Slice", at_any_slice(result.target), series, band=band_of(result))
             rows = [
-                (
-                    str(e.slice),
-                    *(text(getattr(e, k)) for k in _STATISTICS),
-                    _error(max(e.errors.values())),
-                )
+                (str(e.slice), *statistics(e), _error(max(e.errors.values())))
                 for e in map(result.band.__getitem__, evenly_spaced(len(result.band), MOST_ROWS))
             ]
             yield Table(title, ("Slice", *_STATISTICS.values(), "Largest error"), rows)

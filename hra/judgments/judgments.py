@@ -1,6 +1,6 @@
 """The judgments of a study, and the tables that take their weights from them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -12,6 +12,7 @@ from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
+from hra.blocks.document import Block, Heading, Note
 from hra.judgments import questionnaire
 from hra.judgments.comparison_tables import AGGREGATE, name_key, read_panel, respelt
 from hra.model.spec import PREVIOUS, TableSpec, table_name
@@ -24,6 +25,7 @@ from hra.store.store import Change, Store
 from hra.tables.layout import Layout
 from hra.tables.reading import with_folder
 from hra.tables.workbook_writing import write_workbook
+from hra.weights.blocks import weight_blocks
 from hra.weights.comparisons import Comparisons, Expert
 from hra.weights.hierarchy import Setup, check_groups, groups_text, read_groups
 from hra.weights.judgment import Acceptance, Judgment
@@ -61,6 +63,16 @@ class JudgmentsImported:
     name: str
     weights: Weights | None
     notes: tuple[str, ...]
+
+
+def imported_blocks(results: Sequence[JudgmentsImported]) -> Iterator[Block]:
+    for imported in results:
+        yield Heading(f"Judgment {imported.name}")
+        # Notes are printed apart from their heading.
+        prefix = f"{imported.name}: " if len(results) > 1 else ""
+        for block in weight_blocks(imported.weights) if imported.weights else ():
+            yield Note(prefix + block.text) if isinstance(block, Note) else block
+        yield from (Note(prefix + note) for note in imported.notes)
 
 
 class Judgments:
@@ -166,10 +178,10 @@ class Judgments:
     ) -> list[JudgmentsImported]:
         """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
         options: dict[str, Any] = {"network": network, "encoding": encoding, "sheet": sheet}
-        options |= {"layout": layout, "corrects": corrects}
+        options |= {"reason": reason, "layout": layout, "corrects": corrects}
         if node:
-            return [self.import_tables(*paths, node=node, reason=reason, **options)]
-        return self.import_questionnaires(*paths, reason=reason, **options)
+            return [self.import_tables(*paths, node=node, **options)]
+        return self.import_questionnaires(*paths, **options)
 
     def write_questionnaire(
         self,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -13,11 +15,10 @@ from hra.base.numbers import MISSING as NO_VALUE
 from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.parameters import Ask
 from hra.base.records import Source
-from hra.learning.spare_columns import count_column, refuse_misnamed
 from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spreadsheets import spelt
 from hra.tables.grid import Grid, HeadedGrid, Row
-from hra.tables.layout import Layout, refuse_merged_numbers
+from hra.tables.layout import Layout, as_option, refuse_merged_numbers
 from hra.tables.reading import Sheet, read_table, with_folder
 from hra.tables.totals import refuse_totals
 from networks.learning import MISSING, Cases
@@ -32,6 +33,7 @@ Ignored = Annotated[Sequence[str], Ask(help="Columns not to read.", commas=True)
 
 _SLICE = ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")
+_COUNTS, _MAYBE_COUNTS = ("count", "counts"), ("n", "frequency", "freq")
 _UNKNOWN = NO_VALUE | {"?", "*", "-", "–"}
 
 
@@ -129,16 +131,12 @@ class _Reader:
         self.rows = list(table.rows())
         self.slice, self.keys = self._run_columns({fold(headings[i]): i for i in others})
         spare = [i for i in others if i not in (self.slice, *self.keys)]
-        if count:
-            self.count: int | None = table.require(count, "Correct `count`.")
-        else:
-            has_runs = self.slice is not None
-            self.count = count_column(table, self.rows, list(self.columns), spare, has_runs)
+        self.count = (
+            table.require(count, "Correct `count`.") if count else self._count_column(spare)
+        )
         if self.count is not None:
             self._check_counts(self.count)
-        present = {instance.node for instance in self.columns.values()}
-        absent = {name: node.states for name, node in spec.nodes.items() if name not in present}
-        refuse_misnamed(table, self.rows, [i for i in spare if i != self.count], absent)
+        self._refuse_misnamed([i for i in spare if i != self.count])
         self.first = self._first_slice(first_slice)
         self.columns = {
             i: Instance(node, slice_ if slice_ is None else slice_ - self.first)
@@ -169,6 +167,57 @@ class _Reader:
                 f"Add the columns run and slice, or give a column for each slice, as {bare[0]}@0."
             )
         return slice_, keys
+
+    def _count_column(self, spare: Sequence[int]) -> int | None:
+        """The one headed count. Any other needs both a heading such as n and a table that lists
+        each combination once. Where only one of them speaks for it, the user is asked."""
+        table, rows, has_runs = self.table, self.rows, self.slice is not None
+        if headed := [i for i in spare if fold(table.header[i]) in _COUNTS]:
+            return headed[0]
+        for column in spare:
+            heading, numbers = table.header[column], [to_number(row.cells[column]) for row in rows]
+            is_named = fold(heading) in _MAYBE_COUNTS
+            whole = [n for n in numbers if n is not None and n >= 0 and n.is_integer()]
+            if len(whole) < len(rows) and not is_named:
+                continue
+            numbers_rows = len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole))
+            # Under a heading such as n, another column may split the counts, as a crew does.
+            keys = [*self.columns, *(i for i in spare if i != column and is_named)]
+            is_tabulated = len({tuple(row.cells[i] for i in keys) for row in rows}) == len(rows)
+            if is_named and not numbers_rows and (is_tabulated or has_runs):
+                return column
+            if is_named:
+                is_doubtful = is_tabulated or not numbers_rows
+            else:
+                is_id = numbers_rows or fold(heading) in ("", "id") or len(set(whole)) < 2
+                is_doubtful = is_tabulated and not has_runs and not is_id
+            if is_doubtful:
+                raise HraError(
+                    f"{self.grid.origin}: {heading} may say how often each row occurs. "
+                    f"If it does, give {as_option('`count`', [heading])}. "
+                    f"If not, give {as_option('`ignore`', [heading])}."
+                )
+        return None
+
+    def _refuse_misnamed(self, unread: Sequence[int]) -> None:
+        """A node without a column would be taken as unobserved."""
+        present = {instance.node for instance in self.columns.values()}
+        absent = {
+            name: node.states for name, node in self.spec.nodes.items() if name not in present
+        }
+        for column in unread:
+            heading, cells = self.table.header[column], {row.cells[column] for row in self.rows}
+            values = [cell for cell in cells if cell.casefold() not in NO_VALUE]
+            fitting = [
+                name for name, states in absent.items() if all(spelt(v, states) for v in values)
+            ]
+            alike = get_close_matches(heading.casefold(), fitting, cutoff=0.7)
+            if values and (nodes := alike or (fitting if len(values) > 1 else [])):
+                raise HraError(
+                    f"{self.grid.origin}: the column {heading or column + 1} names no node, "
+                    f"but holds states of {listing(nodes, 4)}. "
+                    f"Head it with its node, or give {as_option('`ignore`', [heading])}."
+                )
 
     def _check_counts(self, column: int) -> None:
         # A row of totals lacks the state of some node.

@@ -54,11 +54,7 @@ def counts_of(table: TableSpec) -> Array:
     total = np.zeros(table.shape)
     for counts in table.recipe.learned.counts if table.recipe.learned else ():
         fits = table.kind == "chance" and {*map(len, counts.rows)} == {len(table.states)}
-        if (
-            not fits
-            or len(counts.rows) * len(table.states) != total.size
-            or np.min(counts.rows) < 0
-        ):
+        if not fits or np.size(counts.rows) != total.size or np.min(counts.rows) < 0:
             raise HraError(
                 f"{table.name}: the counts from {counts.source} "
                 "need the shape of its table, and none below 0."

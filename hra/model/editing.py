@@ -1,25 +1,38 @@
 """Changes of structure. Each keeps what it can of the recipes, and invents no number."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.validation import validated
-from hra.model import refitting
+from hra.model.amendments import given_text
+from hra.model.recipes import RECIPE_TYPES
 from hra.model.renaming import Renaming
-from hra.model.spec import PREVIOUS, NetworkSpec, NodeSpec, Transition
+from hra.model.spec import (
+    PREVIOUS,
+    Draft,
+    Learned,
+    NetworkSpec,
+    NodeSpec,
+    Override,
+    Recipe,
+    Spread,
+    TableSpec,
+    Transition,
+    ranged_state,
+)
+from hra.model.table_change import TableChange
 from networks.model import NodeKind, Timing
 
 USUAL_STATES = ("poor", "nominal", "good")
 _USUAL_SLICES = 10
 
-
-class Reshaped(NamedTuple):
-    """`notes` say what could not be kept."""
-
-    spec: NetworkSpec
-    notes: tuple[str, ...]
+Notes = tuple[str, ...]
+# A network's new document, and notes on what could not be kept.
+Reshaped = tuple[NetworkSpec, Notes]
 
 
 def require_node(spec: NetworkSpec, name: str) -> NodeSpec:
@@ -47,15 +60,14 @@ def add_node(
 
 def remove_node(spec: NetworkSpec, name: str) -> Reshaped:
     require_node(spec, name)
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
     for child, node in spec.nodes.items():
         arcs = [arc for arc in arcs_into(node) if arc.removesuffix(PREVIOUS) != name]
         if child != name and arcs != arcs_into(node):
             spec, lost = _with_arcs(spec, child, arcs)
             notes += lost
     nodes = {key: node for key, node in spec.nodes.items() if key != name}
-    cases, lost = refitting.cases(spec, Renaming(name, name))
-    return Reshaped(spec.model_copy(update={"nodes": nodes, "cases": cases}), notes + lost)
+    return _refit_cases(spec.model_copy(update={"nodes": nodes}), Renaming(name, name), notes)
 
 
 def rename_node(spec: NetworkSpec, renaming: Renaming) -> Reshaped:
@@ -100,10 +112,21 @@ def _refitted(before: NetworkSpec, after: NetworkSpec, renaming: Renaming) -> Re
     notes: list[str] = []
     for old, new in zip(before.tables(), list(after.tables()), strict=True):
         if renaming.old in (old.node, *(parent.removesuffix(PREVIOUS) for parent in old.given)):
-            recipe = refitting.refit(old, new, renaming, notes)
+            recipe = _refit_recipe(old, new, renaming, notes)
             after = after.with_recipe(new.node, new.which, recipe)
-    cases, lost = refitting.cases(before, renaming)
-    return Reshaped(after.model_copy(update={"cases": cases}), (*notes, *lost))
+    return _refit_cases(after, renaming, tuple(notes))
+
+
+def _refit_cases(spec: NetworkSpec, renaming: Renaming, notes: Notes) -> Reshaped:
+    kept = {}
+    for name, case in spec.cases.items():
+        evidence = {renaming.name(k): renaming.value(k, v) for k, v in case.evidence.items()}
+        if None in evidence.values():
+            misfit = f"a finding on {renaming.old} that no longer fits"
+            notes += (f"The case {name} has {misfit}, and is dropped.",)
+        else:
+            kept[name] = case.model_copy(update={"evidence": evidence})
+    return spec.model_copy(update={"cases": kept}), notes
 
 
 def set_timing(spec: NetworkSpec, name: str, timing: Timing) -> NetworkSpec:
@@ -163,9 +186,68 @@ def _with_arcs(spec: NetworkSpec, child: str, arcs: list[str]) -> Reshaped:
     olds, notes = list(spec.tables(child)), list[str]()
     # The first arc across slices starts from the recipe that repeated until now.
     for old, new in zip((olds[0], olds[-1]), list(after.tables(child)), strict=False):
-        recipe = refitting.refit(old, new, Renaming("", ""), notes)
+        recipe = _refit_recipe(old, new, Renaming("", ""), notes)
         after = after.with_recipe(child, new.which, recipe)
     if node.transition and not later:
         amended = ", with its overrides and data" if node.transition.is_amended else ""
         notes.append(f"The transition of {child} is dropped{amended}, and its first table repeats.")
-    return Reshaped(after, tuple(notes))
+    return after, tuple(notes)
+
+
+def _refit_recipe(old: TableSpec, new: TableSpec, renaming: Renaming, notes: list[str]) -> Recipe:
+    """Stated rows that need a second look become a draft. It adds to `notes` what it drops."""
+    change, recipe = TableChange(old, new, renaming, notes), old.recipe
+    fields: dict[str, Any] = RECIPE_TYPES[recipe.intended].refit(change) if recipe.intended else {}
+    if fields:
+        fields |= {"source": recipe.source, "illustrative": recipe.illustrative}
+    elif recipe.draft and (reverse := change.of_kept(dict.fromkeys(recipe.draft.reverse))):
+        fields = {"draft": Draft(reverse=tuple(reverse))}
+    fitted = Recipe(**fields, overrides=tuple(_overrides(change)), learned=_learned(change))
+    fitted = fitted.with_spreads(_spreads(change))
+    if lost := recipe.uncertainty.keys() - fitted.uncertainty.keys():
+        change.note(f"the uncertainty of its {listing(sorted(lost))} is dropped.")
+    return fitted
+
+
+def _spreads(change: TableChange) -> dict[str, Spread]:
+    """A spread that is on one state follows that state."""
+    old, spreads = change.old, dict(change.old.recipe.uncertainty)
+    if (spread := spreads.get("table")) is None:
+        return spreads
+    state = spread.state
+    if spread.range and not state and old.recipe.table and change.new.states != old.states:
+        position = ranged_state(old.recipe.table[0], spread.range)
+        state = "" if position is None else old.states[position]
+    if state:
+        renamed = change.renaming.state(old.node, state)
+        spreads["table"] = spread.model_copy(update={"state": renamed})
+        if renamed not in change.new.states:
+            del spreads["table"]
+    return spreads
+
+
+def _overrides(change: TableChange) -> Iterator[Override]:
+    for override in change.old.recipe.overrides:
+        given, which = change.states(override.given), given_text(override.given)
+        if len(given) < len(override.given) or not change.has_same_states:
+            change.note(f"the override for {which} no longer fits, and is dropped.")
+            continue
+        if change.has_new_parent:
+            change.note(f"the override for {which} now holds whatever the new parent's state.")
+        yield override.model_copy(update={"given": given, "row": change.reordered(override.row)})
+
+
+def _learned(change: TableChange) -> Learned | None:
+    if (learned := change.old.recipe.learned) is None:
+        return None
+    has_same_rows = not change.has_new_parent and all(
+        set(places) == set(range(len(change.old.given[p]))) for p, places in change.places.items()
+    )
+    if not (has_same_rows and change.has_same_states):
+        change.note("its counts no longer fit. Learn from the data again.")
+        return None
+    refitted = []
+    for counts in learned.counts:
+        sums = (np.sum(rows, axis=0).tolist() for rows in change.sources(counts.rows))
+        refitted.append(counts.model_copy(update={"rows": tuple(map(change.reordered, sums))}))
+    return learned.model_copy(update={"counts": tuple(refitted)})

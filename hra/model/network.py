@@ -14,6 +14,7 @@ from hra.base.validation import validated
 from hra.model import edit_parameters as asked
 from hra.model import editing
 from hra.model.amendments import check_override, given_text
+from hra.model.editing import Notes
 from hra.model.findings import Evidence, Finding, Names
 from hra.model.query import Assumption, Query, memory_budget, under_policy, with_policy
 from hra.model.recipe_types.weighing import weights_of
@@ -77,6 +78,7 @@ class StatedNetwork:
             raise HraError(
                 "The network has dynamic nodes but no length. Add slices, as in slices: 10."
             )
+        self._engines: dict[object, tuple[Engine, str | None]] = {}
         self._tables: dict[TableKey, Array] = {}
         self.needs_input: dict[str, str] = {}
         for table in self.spec.tables():
@@ -112,7 +114,7 @@ class StatedNetwork:
 
     def content_hash(self) -> str:
         """SHA-256 of the network as stated, and of the judgments that it uses."""
-        used = {t.recipe.weighted.judgment for t in self.spec.tables() if t.recipe.weighted}
+        used = {table.recipe.judgment for table in self.spec.tables()}
         answers = [
             self.judgments[name].fingerprint for name in sorted(self.judgments) if name in used
         ]
@@ -140,8 +142,7 @@ class StatedNetwork:
 
     def judgment_of(self, table: TableSpec) -> Judgment:
         """The one that the table takes its weights from, on the table's own parents."""
-        name = (table.recipe.weighted and table.recipe.weighted.judgment) or ""
-        return replace(self.judgments[name], items=tuple(table.given))
+        return replace(self.judgments[table.recipe.judgment or ""], items=tuple(table.given))
 
     def require_complete(self) -> None:
         if not any(node.states for node in self.nodes.values()):
@@ -165,25 +166,16 @@ class StatedNetwork:
         )
         return [*(self.notes if self.edits else ()), *waiting]
 
-    def _edited(self, spec: NetworkSpec, edit: str) -> Self:
-        network = type(self)(spec, self.judgments, self.revision)
-        network.edits, network.renamings = (*self.edits, edit), self.renamings
-        network.notes = self.notes if self.edits else ()
-        return network
-
-    def _reshaped(
-        self, reshaped: editing.Reshaped, edit: str, renaming: Renaming | None = None
+    def _edited(
+        self, edit: str, spec: NetworkSpec, lost: Notes = (), renaming: Renaming | None = None
     ) -> Self:
-        source = self
+        judgments = self.judgments
         if renaming and renaming.old != renaming.new:
-            moved = {
-                name: renaming.of_judgment(judgment) for name, judgment in self.judgments.items()
-            }
-            source = copy(self)
-            source.judgments = moved
-        network = source._edited(reshaped.spec, edit)
-        network.notes += reshaped.notes
-        network.renamings += (renaming,) if renaming else ()
+            judgments = {name: renaming.of_judgment(made) for name, made in judgments.items()}
+        network = type(self)(spec, judgments, self.revision)
+        network.edits = (*self.edits, edit)
+        network.notes = (*self.notes, *lost) if self.edits else lost
+        network.renamings = (*self.renamings, renaming) if renaming else self.renamings
         return network
 
     def add_node(
@@ -197,9 +189,9 @@ class StatedNetwork:
     ) -> Self:
         spec = editing.add_node(self.spec, name, states, timing, label, kind)
         for parent in parents:
-            spec = editing.add_arc(spec, parent, name).spec
+            spec = editing.add_arc(spec, parent, name)[0]
         below = f" below {', '.join(parents)}" if parents else ""
-        return self._edited(spec, f"Add the {'node' if kind == 'chance' else kind} {name}{below}")
+        return self._edited(f"Add the {'node' if kind == 'chance' else kind} {name}{below}", spec)
 
     def annotate(
         self,
@@ -209,7 +201,7 @@ class StatedNetwork:
     ) -> Self:
         changes = {k: v for k, v in (("label", label), ("comment", comment)) if v is not None}
         node = editing.require_node(self.spec, name).model_copy(update=changes)
-        return self._edited(self.spec.with_node(name, node), f"Annotate {name}")
+        return self._edited(f"Annotate {name}", self.spec.with_node(name, node))
 
     def with_case(self, name: str, evidence: Evidence | None, description: str = "") -> Self:
         """Saves findings under a name. None removes that case."""
@@ -222,10 +214,10 @@ class StatedNetwork:
             stated = self.names().stated(self.findings(evidence))
             cases[name] = SavedCase(evidence=stated, description=description)
         edit = f"{'Remove' if evidence is None else 'Save'} the case {name}"
-        return self._edited(self.spec.model_copy(update={"cases": cases}), edit)
+        return self._edited(edit, self.spec.model_copy(update={"cases": cases}))
 
     def remove_node(self, name: asked.NodeName) -> Self:
-        return self._reshaped(editing.remove_node(self.spec, name), f"Remove the node {name}")
+        return self._edited(f"Remove the node {name}", *editing.remove_node(self.spec, name))
 
     def rename_node(self, old: asked.NodeName, new: asked.OtherName) -> Self:
         if any(new in judgment.setup.groups for judgment in self.judgments.values()):
@@ -233,7 +225,7 @@ class StatedNetwork:
         states = editing.require_node(self.spec, old).states
         renaming = Renaming(old, new, was=states, now=states)
         reshaped = editing.rename_node(self.spec, renaming)
-        return self._reshaped(reshaped, f"Rename {old} to {new}", renaming)
+        return self._edited(f"Rename {old} to {new}", *reshaped, renaming)
 
     def set_states(
         self, node: asked.NodeName, states: asked.States, renamed: asked.Renamed = None
@@ -242,19 +234,19 @@ class StatedNetwork:
         an old one's place is the same state."""
         renaming = editing.state_renaming(self.spec, node, states, renamed)
         edit = f"Set the states of {node} to {', '.join(states)}"
-        return self._reshaped(editing.set_states(self.spec, renaming), edit, renaming)
+        return self._edited(edit, *editing.set_states(self.spec, renaming), renaming)
 
     def set_timing(self, node: asked.NodeName, timing: asked.NodeTiming) -> Self:
-        return self._edited(editing.set_timing(self.spec, node, timing), f"Make {node} {timing}")
+        return self._edited(f"Make {node} {timing}", editing.set_timing(self.spec, node, timing))
 
     def add_arc(self, parent: asked.Parent, child: asked.Child) -> Self:
         """`stress@-1` is stress in the slice before."""
         reshaped = editing.add_arc(self.spec, parent, child)
-        return self._reshaped(reshaped, f"Add the arc {parent} → {child}")
+        return self._edited(f"Add the arc {parent} → {child}", *reshaped)
 
     def remove_arc(self, parent: asked.Parent, child: asked.Child) -> Self:
         reshaped = editing.remove_arc(self.spec, parent, child)
-        return self._reshaped(reshaped, f"Remove the arc {parent} → {child}")
+        return self._edited(f"Remove the arc {parent} → {child}", *reshaped)
 
     def set_recipe(
         self, node: str, recipe: Recipe | Mapping[str, Any], transition: bool = False
@@ -276,10 +268,10 @@ class StatedNetwork:
             k: getattr(table.recipe, k) for k in ("learned", "overrides") if not getattr(checked, k)
         }
         spec = self.spec.with_recipe(node, table.which, checked.model_copy(update=kept))
-        return self._edited(spec, f"Set the recipe of {table.name} to {checked.method or 'none'}")
+        return self._edited(f"Set the recipe of {table.name} to {checked.method or 'none'}", spec)
 
     def _amended(self, table: TableSpec, edit: str, **changes: object) -> Self:
-        return self._edited(self.spec.with_table(table.amended(**changes)), edit)
+        return self._edited(edit, self.spec.with_table(table.amended(**changes)))
 
     def override(
         self,
@@ -334,7 +326,7 @@ class StatedNetwork:
         length = f" of {timed:g} minutes" if timed else ""
         timed = timed or self.spec.slice_minutes
         spec = self.spec.model_copy(update={"slices": check_slices(slices), "slice_minutes": timed})
-        return self._edited(spec, f"Set the slices to {slices}{length}")
+        return self._edited(f"Set the slices to {slices}{length}", spec)
 
     @cached_property
     def model(self) -> Model:
@@ -370,18 +362,13 @@ class StatedNetwork:
         """With this memory budget, in place of HRA_MEMORY_GB or else 1 GB."""
         memory_budget(gigabytes)
         network = copy(self)
-        network._gigabytes = gigabytes
-        vars(network).pop("_engines", None)
+        network._gigabytes, network._engines = gigabytes, {}
         vars(network).pop("engine", None)
         return network
 
     @cached_property
     def engine(self) -> Engine:
         return Engine(self.model, memory_budget(self._gigabytes))
-
-    @cached_property
-    def _engines(self) -> dict[object, tuple[Engine, str | None]]:
-        return {}
 
     @cached_property
     def states(self) -> dict[str, tuple[str, ...]]:

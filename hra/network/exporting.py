@@ -1,7 +1,7 @@
 """A network as the document that other tools' formats are written from, or as pgmpy's model."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,10 @@ from hra.model.recipes import RECIPE_TYPES
 from hra.model.spec import TableSpec
 from networks.formats.document import Case, Document, Entry, FileTable
 from networks.formats.fitting import flattened
+from networks.model import Array
+
+# For each node its parents, and its table with the axes (parents, node).
+Tables = Mapping[str, tuple[Sequence[str], Array]]
 
 SHARED_FIELDS = ("kind", "states", "parents", "label", "comment", "position", "size", "group")
 
@@ -61,27 +65,28 @@ def _add_case(document: Document, network: StatedNetwork, name: str) -> None:
     document.cases.append(Case(name, hard, saved.description, saved.category))
 
 
-def pgmpy_model(entries: Sequence[Entry]) -> Any:
-    """Of chance nodes whose tables have the axes (parents, node)."""
+def pgmpy_model(tables: Tables, states: Mapping[str, Sequence[object]]) -> Any:
     # It warns, on import, of changes to parts that are not used here.
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         from pgmpy.factors.discrete import TabularCPD
         from pgmpy.models import DiscreteBayesianNetwork
 
-    model, states = DiscreteBayesianNetwork(), {e.name: list(e.states) for e in entries}
-    model.add_nodes_from(states)
-    model.add_edges_from((parent, e.name) for e in entries for parent in e.parents)
-    for e in entries:
-        *sizes, size = e.table.values.shape
-        names = {name: states[name] for name in (e.name, *e.parents)}
-        columns = e.table.values.reshape(-1, size).T
-        model.add_cpds(TabularCPD(e.name, size, columns, list(e.parents), sizes, names))
+    model = DiscreteBayesianNetwork()
+    model.add_nodes_from(tables)
+    for node, (parents, values) in tables.items():
+        model.add_edges_from((parent, node) for parent in parents)
+        *sizes, size = values.shape
+        names = {name: list(states[name]) for name in (node, *parents)}
+        columns = values.reshape(-1, size).T
+        model.add_cpds(TabularCPD(node, size, columns, list(parents), sizes, names))
     return model
 
 
 def to_pgmpy(network: StatedNetwork) -> Any:
     if network.is_diagram:
         raise HraError("pgmpy has no decisions or utilities. Write .xdsl, .net or .xmlbif instead.")
-    model = pgmpy_model(list(flattened(to_document(network)).nodes.values()))
+    entries = flattened(to_document(network)).nodes.values()
+    tables = {entry.name: (entry.parents, entry.table.values) for entry in entries}
+    model = pgmpy_model(tables, {entry.name: entry.states for entry in entries})
     model.name = network.name
     return model

@@ -11,12 +11,12 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, write_file
 from hra.base.names import choices
 from hra.figures.node_positions import with_positions
+from hra.model.recipe_types.weighing import panel_of
 from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spec_yaml import read_spec, write_spec
 from hra.network.exporting import to_document
 from hra.network.importing import from_document
 from hra.network.network import Network
-from hra.network.standing_alone import standing_alone
 from networks.formats.bif import read_bif, write_bif
 from networks.formats.document import Document, fault
 from networks.formats.hugin import read_hugin, write_hugin
@@ -127,6 +127,25 @@ def write_network(
         text, notes = _WRITERS[suffix](document)
     write_file(path, text.encode(), inputs, replace)
     return notes
+
+
+def standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
+    """With its judgments written into its recipes. It gives the same numbers and bands."""
+    spec, notes = network.spec, []
+    for table in network.spec.tables():
+        if not (name := table.recipe.judgment):
+            continue
+        is_uncertain = network.inputs.spreads(table).get("weights") is not None
+        recipe = table.recipe.with_weighted(
+            weights=network.weights(table.node, table.is_transition),
+            judgment=None,
+            panel=panel_of(table, network.judgments) if is_uncertain else None,
+        )
+        source = f"{table.recipe.source}; weights from the judgment {name}".lstrip("; ")
+        spec = spec.with_table(table._replace(recipe=recipe).amended(source=source))
+        answers = ", with the answers behind their spread and no names" if is_uncertain else ""
+        notes.append(f"{table.name}: the judgment is written as its weights{answers}.")
+    return spec, notes
 
 
 def _write_marks(spec: NetworkSpec, document: Document) -> None:

@@ -31,8 +31,6 @@ class NetworkAdded:
 
 
 class Networks:
-    """`in_force` gives a network's recorded question, with any evidence that is attached to it."""
-
     def __init__(self, store: Store, in_force: Callable[[Store, Network], Question]) -> None:
         self._store, self._in_force = store, in_force
 
@@ -72,6 +70,7 @@ class Networks:
             return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
 
     def in_force(self, network: Network) -> Question:
+        """The recorded question, with the findings of the attached generators after its own."""
         return self._in_force(self._store, network)
 
     def judgments_of(self, name: str) -> list[str]:

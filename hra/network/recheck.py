@@ -10,7 +10,6 @@ from hra.base.errors import HraError
 from hra.model.findings import Evidence
 from hra.network.exporting import pgmpy_model
 from hra.network.network import Network
-from networks.formats.document import Entry, FileTable
 from networks.model import Array, Instance
 from networks.query import Mode
 
@@ -66,27 +65,16 @@ def _eliminate(
     number = {node: i for i, node in enumerate(tables)}
     families = [{number[one] for one in (node, *parents)} for node, (parents, _) in tables.items()]
     order = _order(families, [values.shape[-1] for _, values in tables.values()], number[target])
-    cpds = [
-        (f"n{number[node]}", [f"n{number[parent]}" for parent in parents], values)
+    cpds = {
+        f"n{number[node]}": ([f"n{number[parent]}" for parent in parents], values)
         for node, (parents, values) in tables.items()
-    ]
+    }
     # Each finding is an observed child, as pgmpy does not combine two virtual findings.
     for node, likelihood in observed.items():
         seen = likelihood.ravel() / likelihood.max()
-        cpds.append((f"e{number[node]}", [f"n{number[node]}"], np.column_stack([seen, 1 - seen])))
-    peer = pgmpy_model(
-        [
-            Entry(
-                name,
-                "chance",
-                tuple(map(str, range(t.shape[-1]))),
-                (*given,),
-                FileTable("table", t),
-            )
-            for name, given, t in cpds
-        ]
-    )
-    findings = {f"e{number[node]}": "0" for node in observed}
+        cpds[f"e{number[node]}"] = [f"n{number[node]}"], np.column_stack([seen, 1 - seen])
+    peer = pgmpy_model(cpds, {name: range(values.shape[-1]) for name, (_, values) in cpds.items()})
+    findings = {f"e{number[node]}": 0 for node in observed}
     with np.errstate(all="ignore"):
         answer = VariableElimination(peer).query(
             [f"n{number[target]}"], findings, None, [f"n{i}" for i in order], show_progress=False

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
-from hra.analyses.protocol import Answer
+from hra.analyses.protocol import Answer, AssumedPolicy, Smoothing
 from hra.analyses.requests import Request
 from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.model.findings import Evidence
-from hra.model.query import Assumption
 from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION
 from hra.network.network import Network
 from hra.network.networks import Networks
@@ -24,7 +24,9 @@ from hra.store.inputs import Recorded, Result, Subject, changed, document, recor
 from hra.store.reads import NamedPart, Part
 from hra.store.store import Store
 from networks.engine.execute import Progress
-from networks.query import Mode
+
+_TARGET = Ask(help="The probability to report.", metavar="NODE=STATE")
+_INTERVENE = Ask(help="For the tornado.", flag="--intervene/--observe")
 
 
 class NetworkAnalyses:
@@ -42,11 +44,7 @@ class NetworkAnalyses:
         with self._store.snapshot():
             model = self._networks.get(network)
             _check(model, self.question(network))
-            return model, self.in_force(model)
-
-    def in_force(self, network: Network) -> Question:
-        """The recorded question, with the findings of the attached generators after its own."""
-        return self._networks.in_force(network)
+            return model, self._networks.in_force(model)
 
     def run(self, network: str | None = None, progress: Progress | None = None) -> NetworkAnalysis:
         """The recorded question, answered from the current inputs. It records nothing."""
@@ -56,14 +54,14 @@ class NetworkAnalyses:
         self,
         network: str | None = None,
         evidence: Evidence | None = None,
-        target: str | None = None,
-        mode: Mode | None = None,
-        intervene: bool | None = None,
+        target: Annotated[str | None, _TARGET] = None,
+        mode: Smoothing | None = None,
+        intervene: Annotated[bool | None, _INTERVENE] = None,
         reason: str = "",
         progress: Progress | None = None,
-        policy: Assumption | None = None,
-        samples: int | None = None,
-        seed: int | None = None,
+        policy: AssumedPolicy | None = None,
+        samples: Annotated[int | None, Ask(help="For the band. 0 leaves it out.")] = None,
+        seed: Annotated[int | None, Ask(help="For the band.")] = None,
         extras: Sequence[Request] | None = None,
     ) -> NetworkAnalysis:
         """Changes what is given of the network's question, and records it with its answer."""
@@ -90,7 +88,7 @@ class NetworkAnalyses:
             change.summary = f"Record the analysis of {model.name}{_difference(before, question)}"
             change.put(QUESTION, model.name, question)
             with self._store.recording() as answering:
-                result = analyse_network(model, self.in_force(model), progress)
+                result = analyse_network(model, self._networks.in_force(model), progress)
             reads.add(answering)
             inputs = record_of(self._store, reads, self._subject_of(model.name))
             change.put(NETWORK_RESULT, model.name, Result(inputs=inputs, values=result.to_dict()))

@@ -92,16 +92,16 @@ class Glance:
 def glance(network: Network, question: Question, progress: Progress | None = None) -> Glance:
     """`network` assumes the question's policy already."""
     names = network.names()
-    instance, index, _ = names.target(question.target or default_target(network))
+    instance, index, target = names.target(question.target or default_target(network))
     state = names.states(instance)[index]
     beliefs = network.infer(question.findings, instance.node, mode=question.mode, progress=progress)
     probability = beliefs.marginals[str(instance)][state]
-    return Glance(question, f"{instance}={state}", instance.node, state, probability, beliefs)
+    return Glance(question, target, instance.node, state, probability, beliefs)
 
 
 @dataclass(frozen=True)
-class NetworkAnalysis:
-    """`beliefs` and `prior` hold the target's node at every slice, with and without the findings.
+class NetworkAnalysis(Glance):
+    """`prior` is as `beliefs`, without the findings.
 
     `diagnosis` explains the findings, and the target too where none of them is a state.
     `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
@@ -110,11 +110,6 @@ class NetworkAnalysis:
     """
 
     network: str
-    question: Question
-    node: str
-    state: str
-    probability: float
-    beliefs: Beliefs
     prior: Beliefs
     diagnosis: Diagnosis
     sensitivity: Sensitivity
@@ -125,16 +120,6 @@ class NetworkAnalysis:
     comparison: ScenarioComparison | None
     uncertainty: Uncertainty | None = None
     extras: tuple[tuple[Request, Answer | str], ...] = ()
-
-    @property
-    def target(self) -> str:
-        return self.sensitivity.target
-
-    @property
-    def glance(self) -> Glance:
-        return Glance(
-            self.question, self.target, self.node, self.state, self.probability, self.beliefs
-        )
 
     def requests(self, network: Network) -> list[Request]:
         """Those that repeat it, part by part."""
@@ -204,9 +189,8 @@ def is_superseded(values: Mapping[str, Any]) -> bool:
 def analyse_network(
     network: Network, question: Question | None = None, progress: Progress | None = None
 ) -> NetworkAnalysis:
-    analysis = with_band(
-        network, quick_analysis(network, question or Question(), progress), progress
-    )
+    quick = quick_analysis(network, question or Question(), progress)
+    analysis = with_band(network, quick, progress)
     extras: list[tuple[Request, Answer | str]] = []
     for request in analysis.question.extras:
         try:
@@ -245,7 +229,7 @@ def quick_analysis(
     """Without the band and the extras."""
     network, names = network.assuming(question.policy), network.names()
     findings, limited = names.findings(question.findings), question.policy == "limited"
-    aim = glance(network, question, progress)
+    aim = glance(network, question.model_copy(update={"findings": findings}), progress)
     target, (observed, _), variants = aim.target, names.separate(findings), {}
     if tables := _r_index_variants(network):
         values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
@@ -274,12 +258,8 @@ def quick_analysis(
     except INPUT_ERRORS as error:
         notes = (*notes, f"The scenarios are not compared. {error}")
     return NetworkAnalysis(
+        **vars(aim),
         network=network.name,
-        question=question.model_copy(update={"findings": findings}),
-        node=aim.node,
-        state=aim.state,
-        probability=aim.probability,
-        beliefs=aim.beliefs,
         prior=network.infer(targets=aim.node, progress=progress),
         diagnosis=diagnosis,
         sensitivity=network.sensitivity(target, findings, question.intervenes, progress=progress),

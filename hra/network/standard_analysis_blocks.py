@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hra.analyses.decide import DecideAnalysis
 from hra.analyses.diagnose import DiagnoseAnalysis
-from hra.analyses.results import MODES
+from hra.analyses.results import MODES, MOST_ROWS
 from hra.analyses.scenarios import ScenariosAnalysis
 from hra.analyses.sensitivity import tornado_blocks
 from hra.analyses.uncertainty import UncertaintyAnalysis, band_of
@@ -12,15 +12,17 @@ from hra.blocks.document import Block, Heading, Lines, Note, Paragraph, Spans, T
 from hra.blocks.wording import brief, given, probability
 from hra.network.standard_analysis import Glance, NetworkAnalysis
 
-_MOST_SLICES = 50
 
-
-def glance_headline(glance: Glance) -> str:
+def headline(glance: Glance) -> str:
     mode = "filtered" if glance.question.mode == "filter" else "smoothed"
     how = f" ({mode})" if len(glance.beliefs.marginals) > 1 and glance.question.findings else ""
     policy = f", under {glance.beliefs.policy}" if glance.beliefs.policy else ""
     value, known = probability(glance.probability), given(glance.question.findings)
-    return f"P({glance.target}) = {value}, given {known}{how}{policy}."
+    sentence = f"P({glance.target}) = {value}, given {known}{how}{policy}."
+    if isinstance(glance, NetworkAnalysis) and glance.uncertainty:
+        band = glance.uncertainty.summary
+        sentence += f" Mean {brief(band.mean)}, 5–95% {brief(band.p05)} to {brief(band.p95)}."
+    return sentence
 
 
 def glance_figure(glance: Glance) -> Lines | Spans:
@@ -33,13 +35,6 @@ def glance_figure(glance: Glance) -> Lines | Spans:
     name = "with the evidence" if glance.question.findings else "without evidence"
     series = {name: [belief[glance.state] for belief in beliefs]}
     return Lines(f"{label} by slice, {glance.question.mode}ed", "Slice", label, series)
-
-
-def headline(analysis: NetworkAnalysis) -> str:
-    spread = ""
-    if band := analysis.uncertainty and analysis.uncertainty.summary:
-        spread = f" Mean {brief(band.mean)}, 5–95% {brief(band.p05)} to {brief(band.p95)}."
-    return glance_headline(analysis.glance) + spread
 
 
 def curve(analysis: NetworkAnalysis) -> Lines:
@@ -87,7 +82,7 @@ def analysis_blocks(
     if (count := len(analysis.curve())) > 1:
         yield Heading("Over time", level)
         yield (lines := curve(analysis))
-        stride = -(-count // _MOST_SLICES)
+        stride = -(-count // MOST_ROWS)
         yield Table(
             lines.y_label + (f", one slice in {stride}" if stride > 1 else ""),
             ("Slice", *(name.capitalize() for name in lines.series)),

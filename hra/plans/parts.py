@@ -7,25 +7,24 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.metadata import version
 from math import prod
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 import numpy as np
 
 from hra.analyses.requests import Request, answer
-from hra.analyses.scenarios import answer_scenarios
+from hra.analyses.scenarios import ScenariosAnalysis, answer_scenarios
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment
 from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
 from hra.model.query import Assumption
 from hra.model.spec import NetworkSpec
 from hra.network.network import Network
-from hra.plans.outputs import answer_files
+from hra.plans.outputs import answer_files, figure_file, json_text
 from hra.tables.writing import csv_text
 from hra.weights.judgment import Judgment
 from networks.query import Mode
 
-RESULT_COLUMNS = ("scenario", "node", "slice", "state", "probability")
-MOST_SCENARIOS = 100_000_000
+_SCENARIOS_DRAWN = 8
 _SCENARIOS_A_PART, _ROWS_A_PART = 2000, 100_000
 
 
@@ -52,10 +51,6 @@ def network_of(job: Job) -> Network:
             "Install the same versions, so that the results are the same."
         )
     return Network(job.spec, job.judgments).with_memory(job.gigabytes)
-
-
-class Part(Protocol):
-    def __call__(self, job: Job) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -104,6 +99,35 @@ class Scenarios:
             lines += [f"{head}{tail}{p!r}\n" for tail, p in zip(tails, row, strict=True)]
         return "".join(lines).encode()
 
+    def short_results(self, job: Job) -> dict[str, str]:
+        """Scenarios that fit into one part come as JSON too, and a few as a figure."""
+        network = network_of(job).assuming(self.policy)
+        names = network.names(self.slices)
+        scenarios, targets = self.findings(names), names.targets(self.targets)
+        beliefs, log_evidence = answer_scenarios(
+            network, scenarios, targets, self.slices, self.mode
+        )
+        results = {
+            name: {
+                "log_evidence": float(log_evidence[row]),
+                "marginals": {
+                    str(node): dict(
+                        zip(names.states(node), beliefs[node][row].tolist(), strict=True)
+                    )
+                    for node in targets
+                },
+            }
+            for row, name in enumerate(scenarios)
+        }
+        files = {"results.json": json_text({**job.stamp, "mode": self.mode, "scenarios": results})}
+        if len(scenarios) <= _SCENARIOS_DRAWN:
+            shown = [node for node in targets if node.node == targets[0].node][-1]
+            comparison = network.compare(
+                f"{shown}={names.states(shown)[0]}", scenarios, self.slices, self.mode
+            )
+            files |= figure_file("results", ScenariosAnalysis().blocks(comparison))
+        return files
+
     def cut(self, rows_each: int) -> Iterator["Scenarios"]:
         """Each part carries only the named scenarios that it needs."""
         size = max(1, min(_SCENARIOS_A_PART, _ROWS_A_PART // rows_each))
@@ -140,3 +164,6 @@ class AnalysisPart:
             values = experiment_of(job, self.request.model_dump_json()).evaluate(self.batch)
             np.save(stream, np.ascontiguousarray(values), allow_pickle=False)
             return stream.getvalue()
+
+
+Part = Scenarios | AnalysisPart

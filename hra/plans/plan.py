@@ -8,10 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from hra.analyses.requests import Request, Stated
 from hra.base.errors import HraError
-from hra.base.files import InputFile
 from hra.base.records import Record
 from hra.base.validation import validated
-from hra.base.yaml_text import load_yaml
 from hra.failures.kinds import Variation
 from hra.model.query import Assumption
 from hra.model.spec import Value
@@ -91,7 +89,3 @@ class Plan(Record):
                 )
             requests[name] = request.with_defaults(scenarios=self.scenarios or None, **shared)
         return requests
-
-
-def read_plan(file: InputFile) -> Plan:
-    return validated(Plan, load_yaml(file.text(), file.path.name), file.path.name)

@@ -15,33 +15,25 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hra.analyses.requests import Request
-from hra.analyses.scenarios import ScenariosAnalysis, answer_scenarios
 from hra.analyses.variation.experiment import BatchedAnalysis
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, is_study, read_file
+from hra.base.validation import validated
+from hra.base.yaml_text import load_yaml
 from hra.model.query import memory_budget
 from hra.network.network import Network
 from hra.plans.folder import RECORD, Folder, translated_errors
-from hra.plans.outputs import answer_files, failure_files, figure_file, json_text
-from hra.plans.parts import (
-    MOST_SCENARIOS,
-    RESULT_COLUMNS,
-    AnalysisPart,
-    Job,
-    Part,
-    Scenarios,
-    experiment_of,
-    network_of,
-    software,
-)
-from hra.plans.plan import Plan, read_plan
+from hra.plans.outputs import answer_files, failure_files
+from hra.plans.parts import AnalysisPart, Job, Part, Scenarios, experiment_of, network_of, software
+from hra.plans.plan import Plan
 from hra.plans.workers import run_parts
 from hra.study.study import open_study, read_network
 from hra.tables.writing import csv_text
 from networks.engine.budget import GB
 from networks.engine.execute import Progress
 
-_SCENARIOS_DRAWN = 8
+_COLUMNS = ("scenario", "node", "slice", "state", "probability")
+_MOST_SCENARIOS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -72,8 +64,8 @@ def run_plan(
 
     With `record` its sweeps, analyses and variations enter the report of its study.
     """
-    file = read_file(path)
-    plan, origin = read_plan(file), file.path.name
+    file, origin = read_file(path), Path(path).name
+    plan = validated(Plan, load_yaml(file.text(), origin), origin)
     if workers is not None and workers < 1:
         raise HraError("A run needs one worker or more.")
     model = Path(path).parent / plan.model
@@ -158,9 +150,9 @@ def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:
         if both := {*map(names.instance, evidence)} & {*map(names.instance, grid)}:
             raise HraError(f"{min(map(str, both))} is set by the grid and by {name}. Keep one.")
     named = plan.scenarios or {"" if grid else "base": {}}
-    if (count := len(named) * prod(map(len, grid.values()))) > MOST_SCENARIOS:
+    if (count := len(named) * prod(map(len, grid.values()))) > _MOST_SCENARIOS:
         raise HraError(
-            f"The grid has {count:,} scenarios, and the limit is {MOST_SCENARIOS:,}. Narrow it."
+            f"The grid has {count:,} scenarios, and the limit is {_MOST_SCENARIOS:,}. Narrow it."
         )
     every = Scenarios(named, grid, range(count), plan.targets, names.slices, plan.mode, plan.policy)
     return list(every.cut(rows))
@@ -189,11 +181,11 @@ def _work(
     progress: Progress | None,
 ) -> int:
     """Returns how many parts were done already."""
-    waiting = [(number, part) for number, part in enumerate(parts) if output.part(number) is None]
+    waiting = {number: part for number, part in enumerate(parts) if output.part(number) is None}
     resumed = len(parts) - len(waiting)
     if progress:
         progress(resumed, len(parts))
-    with closing(run_parts(job, waiting, len(waiting), workers, cluster)) as finished:
+    with closing(run_parts(job, waiting, workers, cluster)) as finished:
         for done, (number, content) in enumerate(finished, resumed + 1):
             output.keep(number, content)
             if progress:
@@ -211,8 +203,8 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
         numbers, alike = zip(*group, strict=True)
         first, pieces = alike[0], map(content, numbers)
         if isinstance(first, Scenarios):
-            yield "results.csv", chain([csv_text([RESULT_COLUMNS]).encode()], pieces)
-            files = _short_results(job, first) if len(numbers) == 1 else {}
+            yield "results.csv", chain([csv_text([_COLUMNS]).encode()], pieces)
+            files = first.short_results(job) if len(numbers) == 1 else {}
         elif first.batch is None:
             files = json.loads(next(pieces))
         else:
@@ -223,29 +215,3 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
                 result = experiment_of(job, first.request.model_dump_json()).outcome(values)
             files = answer_files(stem, first.request, result, job.stamp)
         yield from ((name, [text.encode()]) for name, text in files.items())
-
-
-def _short_results(job: Job, part: Scenarios) -> dict[str, str]:
-    """Scenarios that fit into one part come as JSON too, and a few as a figure."""
-    network = network_of(job).assuming(part.policy)
-    names = network.names(part.slices)
-    scenarios, targets = part.findings(names), names.targets(part.targets)
-    beliefs, log_evidence = answer_scenarios(network, scenarios, targets, part.slices, part.mode)
-    results = {
-        name: {
-            "log_evidence": float(log_evidence[row]),
-            "marginals": {
-                str(node): dict(zip(names.states(node), beliefs[node][row].tolist(), strict=True))
-                for node in targets
-            },
-        }
-        for row, name in enumerate(scenarios)
-    }
-    files = {"results.json": json_text({**job.stamp, "mode": part.mode, "scenarios": results})}
-    if len(scenarios) <= _SCENARIOS_DRAWN:
-        shown = [node for node in targets if node.node == targets[0].node][-1]
-        comparison = network.compare(
-            f"{shown}={names.states(shown)[0]}", scenarios, part.slices, part.mode
-        )
-        files |= figure_file("results", ScenariosAnalysis().blocks(comparison))
-    return files

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -84,21 +84,17 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
 
 
 def run_parts(
-    job: Job,
-    parts: Iterable[tuple[int, Part]],
-    count: int,
-    workers: int | None,
-    cluster: str | None,
+    job: Job, parts: Mapping[int, Part], workers: int | None, cluster: str | None
 ) -> Generator[tuple[int, bytes], None, None]:
-    """Each of `count` numbered parts as it is done. Only a few are under way at once."""
+    """Each numbered part as it is done. Only a few are under way at once."""
     import loky
 
-    cores = min(count, workers or loky.cpu_count(), _MOST_WORKERS)
+    cores = min(len(parts), workers or loky.cpu_count(), _MOST_WORKERS)
     if not cluster and cores <= 1:
-        yield from ((number, _run(part, job)) for number, part in parts)
+        yield from ((number, _run(part, job)) for number, part in parts.items())
         return
     with _cluster(cluster) if cluster else _cores(cores) as (executor, places):
-        waiting = iter(parts)
+        waiting = iter(parts.items())
         running: dict[Future[bytes], int] = {}
         while True:
             for number, part in islice(waiting, 2 * places - len(running)):

@@ -4,7 +4,7 @@ import platform
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
-from hra.analyses.copying import command_for
+from hra.analyses.requests import command_for
 from hra.blocks.document import Block, Table
 from hra.blocks.wording import counted
 from hra.network.network import Network

@@ -250,7 +250,7 @@ def _recomputed(
 
 
 def _target(study: Study, network: Network) -> Recomputed:
-    question = study.analyses.in_force(network)
+    question = study.networks.in_force(network)
     assumed, names = network.assuming(question.policy), network.names()
     instance, index, target = names.target(question.target or default_target(network))
     node, state = str(instance), names.states(instance)[index]

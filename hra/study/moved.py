@@ -70,7 +70,7 @@ def _figures(study: Features) -> Figures:
             question = study.analyses.question(name)
             network = study.networks.get(name).assuming(question.policy)
             if network.model.utilities:
-                findings = study.analyses.in_force(network).findings
+                findings = study.networks.in_force(network).findings
                 figures["Utility", name] = network.expected_utility(findings)
             if cases := {key: case.evidence for key, case in network.spec.cases.items()}:
                 target = question.target or default_target(network)

@@ -9,6 +9,9 @@ from pydantic import Field
 
 from hra.base.records import Record, Source
 
+# Two items, and how many times the first matters more.
+Triple = tuple[str, str, float]
+
 
 class Comparison(Record):
     """`a` matters `value` times as much as `b`."""
@@ -33,6 +36,10 @@ class Comparisons(Record):
     def origin(self) -> str:
         """What to call them in a message."""
         return self.source.file if self.source else self.expert
+
+    @property
+    def triples(self) -> tuple[Triple, ...]:
+        return tuple((pair.a, pair.b, pair.value) for pair in self.pairs)
 
     def value(self, a: str, b: str) -> float | None:
         for pair in self.pairs:

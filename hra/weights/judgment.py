@@ -73,13 +73,13 @@ class Judgment:
 
     def combined(self, a: str, b: str) -> float | None:
         """The weighted geometric mean of the answers to a pair."""
-        matrices = np.array([comparison_matrix(answers, (a, b)) for answers in self.panel])
+        matrices = np.array([comparison_matrix(answers.triples, (a, b)) for answers in self.panel])
         trust = np.array([self.trust.get(answers.expert, 1.0) for answers in self.panel])
         return None if np.isnan(value := combine(matrices, trust)[0, 1]) else float(value)
 
     def next_pair(self, expert: str) -> tuple[str, str] | None:
         """The unanswered pair that would tell most of this expert's weights."""
-        answers, gains = self.of(expert), {}
+        answers, gains = self.of(expert).triples, {}
         for members in self.levels.values():
             if best := panels.next_pair(comparison_matrix(answers, members)):
                 row, column, gain = best

@@ -1,6 +1,6 @@
 """Weights and consistency, of each expert and of the panel."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import combinations
 from typing import Any
@@ -13,7 +13,7 @@ from elicitation.ahp import CONSISTENCY_LIMIT, Array, WeightRule
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.weights.comparisons import Comparisons
+from hra.weights.comparisons import Comparisons, Triple
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.scale import SCALE, ratio_text
 
@@ -205,7 +205,8 @@ def _level(
         raise HraError(
             f"{len(names)} items are compared, and the limit is {core.MAX_ITEMS}. Group them."
         )
-    matrices = np.array([comparison_matrix(answers, names) for answers in panel or (None,)])
+    stated = [answers.triples for answers in panel] or [()]
+    matrices = np.array([comparison_matrix(triples, names) for triples in stated])
     trust = np.array(list(counted.values()) or [1.0])
     combined = core.combine(matrices, trust)
     together = _priorities(combined, names, method)
@@ -269,12 +270,12 @@ def _dissents(
             yield Dissent(experts[expert], names[i], names[j], *answers)
 
 
-def comparison_matrix(comparisons: Comparisons | None, names: Sequence[str]) -> Array:
+def comparison_matrix(answers: Iterable[Triple], names: Sequence[str]) -> Array:
     matrix = np.where(np.eye(len(names)), 1.0, np.nan)
-    for pair in comparisons.pairs if comparisons else ():
-        if pair.a in names and pair.b in names:
-            i, j = names.index(pair.a), names.index(pair.b)
-            matrix[i, j], matrix[j, i] = pair.value, 1 / pair.value
+    for a, b, value in answers:
+        if a in names and b in names:
+            i, j = names.index(a), names.index(b)
+            matrix[i, j], matrix[j, i] = value, 1 / value
     return matrix
 
 

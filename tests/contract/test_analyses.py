@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import hra
-from hra.analyses.copying import command_for, plan_for
 from hra.analyses.protocol import ANALYSES
-from hra.analyses.requests import answer
+from hra.analyses.requests import answer, command_for, plan_for
 from hra.base.parameters import Parameters
 from hra.base.yaml_text import load_yaml
 from hra.network.standard_analysis import Question

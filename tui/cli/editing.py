@@ -1,21 +1,35 @@
-"""The `hra network` commands that change its structure."""
+"""The `hra network` commands that change its structure, and say how its tables are made."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask
+import hra.model
+import hra.network
+from hra.base import Ask, split_pairs
 from tui.cli.asking import read_findings
 from tui.cli.commands import Group
-from tui.cli.options import Findings, Forced, ModelPath, StudyPath, read_model
-from tui.cli.output import note, say
+from tui.cli.options import (
+    Findings,
+    Forced,
+    Given,
+    Json,
+    ModelPath,
+    StudyPath,
+    Transition,
+    read_model,
+    unused,
+)
+from tui.cli.output import note, say, show
 
 commands = Group()
 
 Function = Callable[..., Any]
+Spread = Annotated[str, Ask(help='"error factor 3", "sample size 20", "1 to 4" or none.')]
 
 
 def deferred(function: Callable[[], Function], place: str = "path") -> Callable[[], Any]:
@@ -71,40 +85,39 @@ class Editing:
                     note(f"{id_} has no HEP. {why}")
 
 
+def _plain_edit(name: str, method: str, help: str, example: str) -> None:
+    """Declares the command that does no more than call this method of the network."""
+
+    def store(edit: Editing, result: Function) -> None:
+        edit(result)
+
+    calls = deferred(lambda: getattr(hra.Network, method))
+    commands.command(name, help, calls=calls, example=f"plant.hra {example}")(store)
+
+
 @commands.command(
     calls=deferred(lambda: hra.Network.add_node),
     example="plant.hra fatigue --states poor,nominal,good --parents available_time",
 )
 def add_node(edit: Editing, result: Function, states: list[str], kind: str) -> None:
     """Add a node, by default with the states poor, nominal and good. It then needs a recipe."""
-    from hra.model import USUAL_STATES
+    is_usual = kind == "chance" and not states
+    edit(partial(result, states=hra.model.USUAL_STATES) if is_usual else result)
 
-    edit(partial(result, states=USUAL_STATES) if kind == "chance" and not states else result)
 
-
-@commands.command(
-    calls=deferred(lambda: hra.Network.rename_node), example="plant.hra fatigue tiredness"
+_plain_edit(
+    "rename",
+    "rename_node",
+    "Rename a node. Its weights, judgments, cases and evidence follow.",
+    "fatigue tiredness",
 )
-def rename(edit: Editing, result: Function) -> None:
-    """Rename a node. Its weights, judgments, cases and evidence follow."""
-    edit(result)
-
-
-@commands.command(
-    calls=deferred(lambda: hra.Network.set_states),
-    example="plant.hra fatigue exhausted,tired,rested",
+_plain_edit(
+    "states",
+    "set_states",
+    "Rename, reorder, add or remove a node's states.",
+    "fatigue exhausted,tired,rested",
 )
-def states(edit: Editing, result: Function) -> None:
-    """Rename, reorder, add or remove a node's states."""
-    edit(result)
-
-
-@commands.command(
-    calls=deferred(lambda: hra.Network.set_timing), example="plant.hra fatigue dynamic"
-)
-def timing(edit: Editing, result: Function) -> None:
-    """Make a node static, dynamic or terminal."""
-    edit(result)
+_plain_edit("timing", "set_timing", "Make a node static, dynamic or terminal.", "fatigue dynamic")
 
 
 @commands.command(
@@ -133,27 +146,101 @@ def case(
     edit(lambda network: network.with_case(name, evidence or None))
 
 
-@commands.command(calls=deferred(lambda: hra.Network.remove_node), example="plant.hra fatigue")
-def remove_node(edit: Editing, result: Function) -> None:
-    """Remove a node and its arcs."""
-    edit(result)
-
-
-@commands.command(calls=deferred(lambda: hra.Network.add_arc), example="plant.hra fatigue sa")
-def add_arc(edit: Editing, result: Function) -> None:
-    """Add an arc. The child then needs a weight or a new table."""
-    edit(result)
-
-
-@commands.command(calls=deferred(lambda: hra.Network.remove_arc), example="plant.hra fatigue sa")
-def remove_arc(edit: Editing, result: Function) -> None:
-    """Remove an arc. The other parents keep their relative weights."""
-    edit(result)
+_plain_edit("remove-node", "remove_node", "Remove a node and its arcs.", "fatigue")
+_plain_edit(
+    "add-arc", "add_arc", "Add an arc. The child then needs a weight or a new table.", "fatigue sa"
+)
+_plain_edit(
+    "remove-arc",
+    "remove_arc",
+    "Remove an arc. The other parents keep their relative weights.",
+    "fatigue sa",
+)
+_plain_edit("slices", "set_slices", "Set the number of slices, and their length.", "12 --minutes 5")
 
 
 @commands.command(
-    calls=deferred(lambda: hra.Network.set_slices), example="plant.hra 12 --minutes 5"
+    calls=lambda: hra.model.fields_of_all_recipes(),
+    example='plant.hra sa anchored --weights "training=3, stress=2" --best 0.001 --worst 0.5',
 )
-def slices(edit: Editing, result: Function) -> None:
-    """Set the number of slices, and their length."""
-    edit(result)
+def recipe(
+    edit: Editing,
+    node: "hra.model.NodeName",
+    method: "hra.model.RecipeKey",
+    result: object,
+    layout: "hra.Layout",
+    file: Annotated[Path | None, Ask(help="table: a spreadsheet, headed by its states.")] = None,
+    source: Annotated[str, Ask(help="Where the numbers come from.")] = "",
+    transition: Transition = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> None:
+    """Choose how a node's table is made. What is not given stays as it is.
+
+    Rows are typed as "0.9 0.1; 0.2 0.8", the last parent changing fastest. weighted_sum and
+    noisy_max have a row for each state of each parent, and noisy_max then the leak.
+    """
+    typed = vars(result)
+    if file and (method != "table" or any(typed.values())):
+        raise hra.HraError("--file holds a whole table. Use it alone, with the method table.")
+    if not file:
+        laid_out = {name: list(entries) for name, entries in vars(layout).items()}
+        unused("without --file", encoding=encoding, sheet=sheet, **laid_out)
+
+    def change(network: "hra.Network") -> "hra.Network":
+        table = network.table_spec(node, transition)
+        if file:
+            stated = hra.model.recipe_from_file(table, file, source, encoding, sheet, layout)
+        else:
+            stated = hra.model.amend_recipe(table, method, typed, source)
+        return network.set_recipe(node, stated, transition)
+
+    edit(change)
+
+
+@commands.command(example="plant.hra stress")
+def choose_r(source: NetworkSource, node: "hra.model.NodeName", as_json: Json = False) -> None:
+    """Show what each choice of R would say of a node."""
+    table = source.read().table_spec(node)
+    show(hra.network.r_blocks(table), as_json, lambda: [*map(vars, hra.network.r_choices(table))])
+
+
+@commands.command(
+    example='plant.hra sa --given training=poor --row "0.9 0.1" --reason "seen in drills"'
+)
+def override(
+    edit: Editing,
+    node: "hra.model.NodeName",
+    given: Given = "",
+    row: Annotated[str, Ask(help='A probability for each state, as "0.9 0.1".')] = "",
+    remove: Annotated[bool, Ask(help="Take that override away.")] = False,
+    transition: Transition = False,
+) -> None:
+    """Fix the rows in which the parents have these states, whatever the recipe gives.
+
+    The --reason stands in the report.
+    """
+    if remove == bool(row):
+        raise hra.HraError("Give the probabilities with --row, or else --remove.")
+    where, numbers = split_pairs(given, "training=poor"), hra.model.split_row(row) if row else None
+    edit(lambda network: network.override(node, where, numbers, edit.reason, transition))
+
+
+@dataclass
+class Spreads:
+    weights: Annotated[str, Ask(help="An error factor, a sample size, experts or fixed.")] = ""
+    r: Spread = ""
+    best: Spread = ""
+    nominal: Spread = ""
+    worst: Spread = ""
+    table: Annotated[str, Ask(help='As the others; also as "error factor 3 on STATE".')] = ""
+
+
+@commands.command(example='plant.hra sa --best "error factor 10"')
+def uncertainty(
+    edit: Editing, node: "hra.model.NodeName", spreads: Spreads, transition: Transition = False
+) -> None:
+    """Say how uncertain the inputs of a node's table are."""
+    if not (typed := {key: text for key, text in vars(spreads).items() if text}):
+        raise hra.HraError('Give a spread, as --best "error factor 3".')
+    edit(lambda network: network.set_uncertainty(node, typed, transition))

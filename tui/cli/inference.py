@@ -3,33 +3,21 @@
 import io
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import hra
 import hra.analyses
+import hra.network
 from hra.base import Ask, naming
 from tui.cli.asking import Asking, read_findings
 from tui.cli.commands import command
-from tui.cli.options import (
-    Case,
-    EvidenceFile,
-    Findings,
-    Forced,
-    Json,
-    StudyPath,
-    Top,
-    unused,
-)
+from tui.cli.options import Case, EvidenceFile, Findings, Forced, Json, Top, unused
 from tui.cli.output import note, pipe_encoding, progress, say, show
 from tui.text import printable
 
 _NOT_RECORDED = ("record", "author", "reason")
-_MODE = "smooth uses all findings; filter, for each slice, those up to it."
-_POLICY = (
-    "How a diagram's decisions are made. saved falls back on best; "
-    "limited is the best found with limited memory; uniform leaves them to chance."
-)
 
 
 @command(without=("evidence",), example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
@@ -105,8 +93,7 @@ def sample(
 def filter_(
     ask: Asking,
     targets: Annotated[
-        list[str] | None,
-        Ask(metavar="NODE", help="Only this node.", flag="--target -t"),
+        list[str] | None, Ask(metavar="NODE", help="Only this node.", flag="--target -t")
     ] = None,
 ) -> None:
     """Filter a run live: each line of input is a slice, and gets a line of output.
@@ -137,58 +124,41 @@ def filter_(
         sys.stdout.flush()
 
 
-@command(example="plant.hra -e sa@2=lost --target sa@9=lost")
+@command(
+    calls=lambda: hra.network.NetworkAnalyses.record,
+    doing="Computing",
+    without=("evidence", "extras"),
+    example="plant.hra -e sa@2=lost --target sa@9=lost",
+)
 def analyse(
-    path: StudyPath,
+    study: "hra.Study",
+    call: Callable[..., "hra.NetworkAnalysis"],
+    network: str | None,
     findings: Findings = None,
     evidence_file: EvidenceFile = None,
     forced: Forced = None,
     case: Case = None,
     no_evidence: Annotated[bool, Ask(help="Drop the recorded findings.")] = False,
-    target: Annotated[
-        str | None, Ask(metavar="NODE=STATE", help="The probability to report.")
-    ] = None,
-    mode: Annotated[Literal["smooth", "filter"] | None, Ask(help=_MODE)] = None,
-    intervene: Annotated[
-        bool | None, Ask(help="For the tornado.", flag="--intervene/--observe")
-    ] = None,
-    policy: Annotated[
-        Literal["saved", "best", "limited", "uniform"] | None, Ask(help=_POLICY)
-    ] = None,
-    samples: Annotated[int | None, Ask(help="For the band. 0 leaves it out.")] = None,
-    seed: Annotated[int | None, Ask(help="For the band.")] = None,
     drop: Annotated[
-        list[str] | None,
-        Ask(metavar="COMMAND", help="Take out what this command recorded."),
+        list[str] | None, Ask(metavar="COMMAND", help="Take out what this command recorded.")
     ] = None,
-    network: str | None = None,
     encoding: str | None = None,
-    author: str | None = None,
-    reason: str = "",
     as_json: Json = False,
 ) -> None:
     """Record a study's curve, band, diagnosis, tornado and scenarios for its report.
 
     What is not given stays as it was recorded. Findings that are given replace all recorded ones.
     """
-    from hra.network import analysis_blocks
-
     if not evidence_file:
         unused("without --evidence-file", encoding=encoding)
     evidence = read_findings(findings, evidence_file, forced, encoding)
     if (evidence or case) and no_evidence:
         raise hra.HraError("Give findings or --no-evidence, not both.")
-    with hra.open_study(path, author) as study, progress("Computing") as shown:
-        evidence += study.networks.get(network).case(case) if case else ()
-        extras = study.analyses.question(network).extras
-        if strays := set(drop or ()) - {request.kind for request in extras}:
-            recorded = ", ".join(request.kind for request in extras) or "none"
-            raise hra.HraError(
-                f"No {min(strays)} is recorded. The further analyses are: {recorded}."
-            )
-        kept = [request for request in extras if request.kind not in drop] if drop else None
-        settings = (target, mode, intervene, reason, shown, policy, samples, seed, kept)
-        result = study.analyses.record(
-            network, evidence if evidence or no_evidence else None, *settings
-        )
-    show(analysis_blocks(result), as_json, result.to_dict)
+    evidence += study.networks.get(network).case(case) if case else ()
+    extras = study.analyses.question(network).extras
+    if strays := set(drop or ()) - {request.kind for request in extras}:
+        recorded = ", ".join(request.kind for request in extras) or "none"
+        raise hra.HraError(f"No {min(strays)} is recorded. The further analyses are: {recorded}.")
+    kept = [request for request in extras if request.kind not in drop] if drop else None
+    result = call(evidence=evidence if evidence or no_evidence else None, extras=kept)
+    show(hra.network.analysis_blocks(result), as_json, result.to_dict)

@@ -6,7 +6,7 @@ from typing import Annotated
 import hra.model
 import hra.network
 from hra.base import Ask, split_pairs
-from tui.cli import editing, learning, recipes
+from tui.cli import editing, learning
 from tui.cli.asking import note_recorded_evidence
 from tui.cli.commands import Group, command
 from tui.cli.editing import NetworkSource
@@ -24,7 +24,6 @@ from tui.cli.output import note, progress, say, show
 
 commands = Group("network", "Import, edit and export a study's networks.")
 commands.include(editing.commands)
-commands.include(recipes.commands)
 commands.include(learning.commands)
 
 
@@ -180,14 +179,7 @@ def diff(
     later: Annotated[Path | None, _SECOND_FILE] = None,
     other: Annotated[str | None, Ask(help="Another network to start from.", flag="--from")] = None,
     revision: Annotated[int | None, Ask(help="Start from it as it was. See: hra history")] = None,
-    target: Annotated[
-        str | None,
-        Ask(
-            help="The probability to study.",
-            metavar="NODE=STATE",
-            empty="the last leaf's first state",
-        ),
-    ] = None,
+    target: "hra.Target | None" = None,
     findings: Findings = None,
     record: Annotated[bool | None, _RECORD] = None,
     network: str | None = None,

@@ -13,7 +13,7 @@ from textual.containers import Horizontal
 from textual.widgets import Static
 
 import hra
-from hra.analyses import InferAnalysis, decision_headline
+from hra.analyses import ANALYSES, DecideAnalysis, InferAnalysis, decision_headline
 from hra.base import Ask
 from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted, given
 from hra.network import (
@@ -24,7 +24,6 @@ from hra.network import (
     curve,
     glance,
     glance_figure,
-    glance_headline,
     headline,
     quick_analysis,
     with_band,
@@ -34,8 +33,8 @@ from tui.screens.busy import Progress
 from tui.screens.exporting import ask_export
 from tui.screens.fields import Field, Values
 from tui.screens.page import Page
-from tui.screens.queries import QueriesTab
-from tui.screens.step_tab import Actions
+from tui.screens.queries import ask_analysis, ask_copy, ask_samples
+from tui.screens.step_tab import Actions, StepTab
 from tui.text import plain
 from tui.widgets.chart import Chart
 from tui.widgets.name_list import NameList
@@ -44,6 +43,12 @@ _LIKELIHOOD, _NO_BREAK = "likelihood", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
 _MODES = "Smoothing uses all findings at every slice, and filtering only those up to it."
 _TORNADOES = "Intervening tells what a change would do, and observing what knowing it would tell."
+_POLICIES = {
+    "The saved policy where there is one, and else the best": "saved",
+    "The best policy, with perfect recall": "best",
+    "Limited memory: for long horizons, and a local optimum": "limited",
+    "Every option equally likely": "uniform",
+}
 _HELP = {
     "evidence": (
         "Evidence",
@@ -77,7 +82,7 @@ _HELP = {
 }
 
 
-class AnalysisTab(QueriesTab):
+class AnalysisTab(StepTab):
     STEP = "Analysis"
     METHOD = (
         "The target is the probability that you follow, and all here is about it. "
@@ -97,10 +102,11 @@ class AnalysisTab(QueriesTab):
         key("set", "settings", "Set smoothing or filtering, the tornado and the band"),
         key("import", "import_findings", "Add the findings of an evidence file"),
         key("switch", "switch_network", "Work on another network"),
+        key("copy", "copy", "Copy what is shown as commands or a plan"),
     ]
 
     def prepare(self) -> None:
-        super().prepare()
+        self._result: hra.NetworkAnalysis | None = None
         self._findings, self._compares = NameList("Evidence"), False
         self._findings.explanation = _HELP["evidence"]
         self._asked: tuple[hra.Network, Question] | None = None
@@ -198,7 +204,7 @@ class AnalysisTab(QueriesTab):
 
         def show(target: Glance) -> None:
             self._say("")
-            self._show_target(glance_headline(target), glance_figure(target))
+            self._show_target(headline(target), glance_figure(target))
             self.compute(
                 lambda _: time.sleep(_PAUSE_SECONDS), lambda _: self._analyse(*asked), self._say
             )
@@ -223,7 +229,7 @@ class AnalysisTab(QueriesTab):
     def _show(self, result: "hra.NetworkAnalysis") -> None:
         self._result = result
         decision = decision_headline(result.decision) if result.decision else ""
-        figure = glance_figure(result.glance)
+        figure = glance_figure(result)
         if isinstance(figure, Lines):
             figure = replace(curve(result), caption=figure.caption)
         self._show_target(
@@ -249,23 +255,77 @@ class AnalysisTab(QueriesTab):
         self._arrange()
 
     def more(self) -> Actions:
-        scenarios = {
-            "Replace the evidence by a saved scenario": self.action_use_case,
-            "Save the evidence as a scenario": self.action_save_case,
-        }
-        return super().more() | scenarios
+        def on_network(action: Callable[["hra.Network"], None]) -> Callable[[], None]:
+            return partial(self._on_network, action)
 
-    def _network(self) -> "hra.Network | None":
-        """All else works on the study's own evidence, so the screen goes back to that."""
+        analyses = Actions()
+        for name in ANALYSES.names():
+            try:
+                if (analysis := ANALYSES.load(name)).in_menu:
+                    analyses[analysis.title] = on_network(partial(ask_analysis, self, analysis))
+            except hra.HraError as error:
+                analyses[f"{name} (does not load)"] = partial(self.workspace.complain, str(error))
+        return {
+            **dict(sorted(analyses.items())),
+            "Show the best policy, and each option's utility": self._show_policy,
+            "Choose which policy the beliefs assume": self._assume_policy,
+            "Write samples to a file": on_network(partial(ask_samples, self)),
+            "Take a further analysis out of the report": self._drop_request,
+            "Replace the evidence by a saved scenario": on_network(self._use_case),
+            "Save the evidence as a scenario": on_network(self._save_case),
+        }
+
+    def _on_network(self, action: Callable[["hra.Network"], object]) -> None:
+        """If the network can answer; otherwise it says why not.
+
+        Every action works on the study's own evidence, so the screen goes back to that.
+        """
         if self._off:
             self.reload()
             self.tell("The findings are all on again. Press d to drop one for good.")
-        return super()._network()
+        try:
+            network = self.network
+            network.require_complete()
+            question = self.study.networks.in_force(network)
+        except hra.INPUT_ERRORS as error:
+            why = str(error) if self.workspace.network else "Add a network on tab 4 first."
+            self.workspace.complain(why)
+        else:
+            action(network.assuming(question.policy))
 
-    def _ask_state(self, title: str, soft: bool) -> None:
-        if not (network := self._network()):
-            return
+    def action_record(self, **changes: Any) -> None:
+        def record(network: "hra.Network") -> None:
+            work = partial(self.study.analyses.record, network.name, **changes)
+            self.perform("Computing", lambda progress: work(progress=progress))
 
+        self._on_network(record)
+
+    def _show_policy(self) -> None:
+        if self._result and (decision := self._result.decision):
+            self.page("Decisions", [*self._caveats(), *DecideAnalysis().blocks(decision)])
+        else:
+            self.tell("Only a diagram with decisions and utilities has a policy.")
+
+    def _assume_policy(self) -> None:
+        actions = {text: partial(self.action_record, policy=p) for text, p in _POLICIES.items()}
+        self.menu("How are the decisions made?", actions)
+
+    def _drop_request(self) -> None:
+        name, actions = self.workspace.network, Actions()
+        extras = self.study.analyses.question(name).extras if name else ()
+        for i, extra in enumerate(extras):
+            others = extras[:i] + extras[i + 1 :]
+            actions[f"{i + 1}. {extra.title}"] = partial(self.action_record, extras=others)
+        if actions:
+            self.menu("Take which out of the report?", actions)
+        else:
+            self.tell("No further analysis is recorded. They are under m.")
+
+    def action_copy(self) -> None:
+        if result := self._result:
+            self._on_network(lambda network: ask_copy(self, result.requests(network), network.name))
+
+    def _ask_state(self, title: str, network: "hra.Network", soft: bool) -> None:
         def ask(name: str) -> None:
             node, last = network.nodes[name], network.slices - 1
             fields = [Field("state", "State", kind="choice", options=node.states)]
@@ -309,44 +369,36 @@ class AnalysisTab(QueriesTab):
         return self.study.analyses.record(name, evidence, progress=progress)
 
     def action_add_finding(self) -> None:
-        self._ask_state("A finding on", soft=True)
+        self._on_network(partial(self._ask_state, "A finding on", soft=True))
 
     def action_target(self) -> None:
-        self._ask_state("Follow", soft=False)
+        self._on_network(partial(self._ask_state, "Follow", soft=False))
 
     def action_import_findings(self) -> None:
-        if not (network := self._network()):
-            return
-
         def add(
+            name: str,
             file: Annotated[
                 Path, Ask("Evidence file", "Columns node, slice, state and likelihood.")
             ],
             encoding: str | None = None,
             progress: Progress | None = None,
         ) -> object:
-            return self._add(network.name, [*hra.read_evidence(file, encoding)], progress)
+            return self._add(name, [*hra.read_evidence(file, encoding)], progress)
 
-        self.call("Add findings from a file", add)
+        title = "Add findings from a file"
+        self._on_network(lambda network: self.call(title, partial(add, network.name)))
 
-    def action_use_case(self) -> None:
-        if not (network := self._network()):
-            return
-
+    def _use_case(self, network: "hra.Network") -> None:
         def use(name: str) -> None:
             record = partial(self.study.analyses.record, network.name)
-            self.perform(
-                "Computing", lambda progress: record(network.case(name), progress=progress)
-            )
+            self.perform("Computing", lambda step: record(network.case(name), progress=step))
 
         if network.spec.cases:
             self.pick("Use which scenario?", list(network.spec.cases), use)
         else:
             self.tell("The network has no scenarios. Under m, save the evidence as one.")
 
-    def action_save_case(self) -> None:
-        if not (network := self._network()):
-            return
+    def _save_case(self, network: "hra.Network") -> None:
         findings = self.study.analyses.question(network.name).findings
 
         def save(name: str, description: Annotated[str, Ask(help="Optional.")] = "") -> object:
@@ -367,8 +419,9 @@ class AnalysisTab(QueriesTab):
             self.perform("Computing", partial(withdraw, int(position), name))
 
     def action_settings(self) -> None:
-        if not (network := self._network()):
-            return
+        self._on_network(self._ask_settings)
+
+    def _ask_settings(self, network: "hra.Network") -> None:
         question = self.study.analyses.question(network.name)
 
         def record(
@@ -386,9 +439,6 @@ class AnalysisTab(QueriesTab):
         present = dict(question, tornado="intervening" if question.intervenes else "observing")
         self.call("Settings of the analysis", record, values=present)
 
-    def action_record(self) -> None:
-        self._record()
-
     def _in_full(self, then: Callable[[str, list[Block]], object]) -> None:
         if not (asked := self._what_if()):
             self.tell("There is no result yet.")
@@ -405,12 +455,10 @@ class AnalysisTab(QueriesTab):
         return [Note(f"What if: this leaves out {off}.")] if self._off else []
 
     def action_figures(self) -> None:
-        self.when_ready(
-            partial(
-                self._in_full,
-                lambda title, blocks: self.app.push_screen(Page(title, blocks, self.action_copy)),
-            )
-        )
+        def read(title: str, blocks: list[Block]) -> None:
+            self.app.push_screen(Page(title, blocks, self.action_copy))
+
+        self.when_ready(partial(self._in_full, read))
 
     def action_export(self) -> None:
         self.when_ready(partial(self._in_full, partial(ask_export, self.app)))

@@ -12,7 +12,7 @@ from textual.events import Resize
 import hra
 from hra.base import Ask, Parameters
 from hra.blocks import Block, Paragraph, given, probability
-from hra.model import arcs_into, possible_parents
+from hra.model import USUAL_STATES, arcs_into, possible_parents
 from hra.network import (
     WRITABLE,
     beliefs_at,
@@ -23,12 +23,11 @@ from hra.network import (
     node_blocks,
 )
 from tui.keys import key
-from tui.screens.fields import fields_of
+from tui.screens.fields import Values, fields_of
 from tui.screens.learning import ask_learning
-from tui.screens.node_dialogs import ask_new_node, ask_node_changes
 from tui.screens.priors import ask_priors
 from tui.screens.step_tab import Actions, StepTab
-from tui.screens.table_dialogs import TableDialogs
+from tui.screens.table_dialogs import TableDialogs, choose_table
 from tui.text import one_line
 from tui.widgets.diagram_list import DiagramList
 from tui.widgets.reader import Reader
@@ -109,7 +108,7 @@ class ModelTab(StepTab):
         self._show_beliefs(length, {})
         if network and network.nodes and not network.needs_input:
             try:
-                question = self.study.analyses.in_force(network)
+                question = self.study.networks.in_force(network)
             except hra.HraError as error:
                 self._show_beliefs(f"no beliefs: {error}", {})
                 return
@@ -188,11 +187,59 @@ class ModelTab(StepTab):
         self.attempt(save)
 
     def action_add_node(self) -> None:
-        ask_new_node(self, self._network, self.reload)
+        network, study = self._network, self.study
+        base = network or hra.Network({"nodes": {}})
+        parameters = Parameters(base.add_node)
+
+        def submit(typed: Values) -> str:
+            values = typed.read(parameters)
+            if values["kind"] in ("utility", "sum") and values.get("states") == list(USUAL_STATES):
+                del values["states"]
+            edited = parameters.call(values)
+            if network:
+                study.networks.save(edited)
+            else:
+                with study.action(f"Start the network {study.path.stem}: {edited.edits[0]}"):
+                    study.networks.add(edited, study.path.stem)
+            return typed["name"]
+
+        fields = fields_of(parameters, {"states": USUAL_STATES}, {"parents": base.nodes})
+        # The label is the least needed, and so comes last.
+        fields.sort(key=lambda field: field.key == "label")
+        self.ask("Add a node", fields, submit, self.reload)
 
     def action_change(self) -> None:
-        if (network := self._network) and (name := self._list.current):
-            ask_node_changes(self, network, name, self.reload)
+        """One form for four edits, of which those are made whose fields were changed."""
+        if not ((network := self._network) and (name := self._list.current)):
+            return
+        node = network.nodes[name]
+        edits: list[Callable[..., hra.Network]]
+        edits = [hra.Network.set_timing, hra.Network.annotate, hra.Network.rename_node]
+        if node.states:
+            edits.insert(0, hra.Network.set_states)
+        present = {**dict(node), "timing": node.timing, "new": name}
+        fields = {
+            edit: fields_of(Parameters(partial(edit, network, name)), present) for edit in edits
+        }
+
+        def submit(typed: Values) -> tuple[str, "hra.Network"]:
+            edited = network
+            for edit in edits:
+                if any(typed[field.key] != field.value for field in fields[edit]):
+                    parameters = Parameters(partial(edit, edited, name))
+                    # A label or a comment that is left empty is taken away.
+                    edited = parameters.call({"label": "", "comment": ""} | typed.read(parameters))
+            if edited.edits:
+                self.study.networks.save(edited)
+            return typed["new"], edited
+
+        def finished(result: tuple[str, "hra.Network"]) -> None:
+            self.reload(result[0])
+            self.tell(*result[1].consequences(network))
+
+        # The name is shown first, and changed last.
+        shown = [field for edit in (edits[-1], *edits[:-1]) for field in fields[edit]]
+        self.ask(f"Change {name}", shown, submit, finished)
 
     def action_remove_node(self) -> None:
         if name := self._list.current:
@@ -216,7 +263,10 @@ class ModelTab(StepTab):
 
     def action_table(self, dialog: str) -> None:
         if (network := self._network) and (name := self._list.current):
-            getattr(TableDialogs(self, network, name), dialog)()
+            if dialog in ("override", "trace") and network.nodes[name].kind != "chance":
+                self.tell("That is for chance nodes only.")
+            else:
+                choose_table(self, network, name, getattr(TableDialogs, dialog))
 
     def action_learn(self) -> None:
         if (network := self._network) and (name := self._list.current):

@@ -1,14 +1,14 @@
 """Many evaluations of one target, in batches that can run anywhere and in any order."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from hra.analyses.protocol import Analysis
-from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.inputs import Inputs, inputs_of
 from hra.base.errors import HraError
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
@@ -30,7 +30,7 @@ class Measure:
     """A probability, written NODE=STATE, or `utility`. With `over_time`, at every slice.
 
     With `worth`, a number for each state of the target's node, it is the mean of those.
-    On a diagram the policy stays the one results for the stated numbers.
+    On a diagram the policy stays the one that results for the stated numbers.
     """
 
     def __init__(
@@ -156,15 +156,20 @@ class Experiment(ABC, Generic[Outcome]):
 
 
 class BatchedAnalysis(Analysis):
-    """One whose work a plan can share out. Its parameters have a `target` and a `mode`."""
+    """One whose work a plan can share out.
 
-    @abstractmethod
+    Its `begin` takes the inputs, the target's measure, and the parameters that are left.
+    """
+
+    begin: ClassVar[Callable[..., Experiment[Any]]]
+    over_time: ClassVar[bool] = False
+
     def experiment(self, network: StatedNetwork, parameters: Any) -> Experiment[Any]:
         """It refuses bad parameters, and has done none of the work yet."""
-
-    def measure(self, network: StatedNetwork, parameters: Any, over_time: bool = False) -> Measure:
-        asked = (parameters.target, parameters.evidence, parameters.slices, parameters.mode)
-        return measure_of(network, *asked, over_time)
+        settings = parameters.keywords()
+        asked = {name: settings.pop(name) for name in ("target", "evidence", "slices", "mode")}
+        measure = measure_of(network, **asked, over_time=self.over_time)
+        return type(self).begin(inputs_of(network), measure, **settings)
 
     def run(self, network: StatedNetwork, parameters: Any, progress: Progress | None) -> Any:
         return self.experiment(network, parameters).run(progress)

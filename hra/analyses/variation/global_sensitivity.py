@@ -4,17 +4,18 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
-from hra.analyses.protocol import Row
+from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target, Vary
 from hra.analyses.results import MOST_RANKED, Result, assumed, quantity
 from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure
 from hra.analyses.variation.inputs import Inputs, Values
 from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
-from hra.blocks.wording import given
+from hra.blocks.wording import fixed, given
 from networks.model import Array
 from networks.query import Mode
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 Indices = dict[str, float | None]
 
-FEWEST_SAMPLES = 4
+_FEWEST_SAMPLES = 4
 _MOST_DIMENSIONS = 5000
 
 
@@ -52,6 +53,7 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
 
     method: ClassVar[str]
     usual_samples: ClassVar[int]
+    samples_needed = f"{_FEWEST_SAMPLES} or more"
     # The evaluations of a sample, beyond one for each input.
     further_evaluations: ClassVar[int]
     # Our names for SALib's. The first ranks the inputs.
@@ -70,7 +72,8 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
         if not self.sources:
             raise HraError(f"{NOTHING_UNCERTAIN} Or give ranges with `vary`.")
         self.samples, self.seed = samples, seed
-        self.check_samples()
+        if not self.can_use(samples) or seed < 0:
+            raise HraError(f"Give {self.samples_needed} as the samples, and a seed of 0 or more.")
         dimensions = sum(source.dimensions for source in self.sources)
         if dimensions > _MOST_DIMENSIONS:
             raise HraError(
@@ -81,9 +84,8 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
         super().__init__(inputs, measure, cases, dimensions)
         self.response = Response(inputs, measure, self.sources)
 
-    @abstractmethod
-    def check_samples(self) -> None:
-        """Refuses a number of samples, or a seed, that the method cannot use."""
+    def can_use(self, samples: int) -> bool:
+        return samples >= _FEWEST_SAMPLES
 
     @abstractmethod
     def indices(self, results: Array, scale: float, seed: int) -> dict[str, Indices]:
@@ -135,13 +137,20 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
 
 class GlobalAnalysis(BatchedAnalysis):
     top = 15
+    example = "plant.hra --target sa@9=lost"
     # The headings of the indices, and a sentence on what they mean.
     headings: ClassVar[tuple[str, ...]]
     meaning: ClassVar[str]
 
-    @abstractmethod
+    class Parameters(AnalysisParameters):
+        vary: Annotated[Vary, Ask(empty="the uncertain inputs")] = {}
+        samples: int
+        seed: int = 1
+        target: Target = ""
+        mode: Smoothing = "smooth"
+
     def cell(self, index: float | None) -> str:
-        """An index as the table shows it."""
+        return fixed(index)
 
     def blocks(self, result: GlobalSensitivity, top: int | None = None) -> Iterator[Block]:
         ranked = list(result.indices.items())[: top or MOST_RANKED]

@@ -12,11 +12,11 @@ from elicitation import ahp, panels
 from elicitation.errors import ElicitationError
 from hra.base.errors import HraError
 from hra.base.names import choices
-from hra.model.amendments import amended, counts_of, overridden
+from hra.model.amendments import amended, counts_of, overridden, rows_where
 from hra.model.network import StatedNetwork
-from hra.model.recipe_types.weighing import weights_of
+from hra.model.recipe_types.weighing import panel_of, weights_of
 from hra.model.recipes import weighted_table
-from hra.model.spec import ANCHORS, PanelExpert, Spread, TableSpec, Weighted
+from hra.model.spec import ANCHORS, Spread, StatedPanel, TableSpec
 from hra.weights.hierarchy import numbered
 from hra.weights.panel import comparison_matrix
 from networks.model import Array, TableKey
@@ -51,9 +51,8 @@ class Input:
 
     def checked(self, values: Values) -> list[float]:
         """An anchor's neighbours may move too, so its order among them is checked in each case."""
-        given = (
-            np.ravel(self.halved_and_doubled if values is None else values).astype(float).tolist()
-        )
+        stated = self.halved_and_doubled if values is None else values
+        given: list[float] = np.ravel(stated).astype(float).tolist()
         low, high = (SMALLEST, 1) if self.kind == "anchor" else self.limits
         if self.kind == "comparison":
             given = [low if 0.11 <= value < low else value for value in given]
@@ -64,7 +63,7 @@ class Input:
                 "above 0, and up to 1" if self.kind == "anchor" else f"from {low:.3g} to {high:g}"
             )
             raise HraError(f"{self.name} can take values {span}. Keep within those.")
-        return list(given)
+        return given
 
 
 @dataclass
@@ -82,19 +81,18 @@ class Changes:
     shares: list[tuple[Input, Array]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
 class Panel:
     """Each expert's matrix over a table's parents, and then their groups."""
 
-    names: list[str]
-    levels: list[panels.Level]
-    matrices: Array
-    trust: Array
-    aggregate: panels.Aggregate
-
-    @property
-    def combined(self) -> Array:
-        return ahp.combine(self.matrices, self.trust)
+    def __init__(self, stated: StatedPanel, parents: list[str]) -> None:
+        self.names, self.levels = numbered(parents, stated.groups)
+        siblings = np.zeros((len(self.names), len(self.names)), bool)
+        for level in self.levels:
+            siblings[np.ix_(level.members, level.members)] = True
+        matrices = [comparison_matrix(expert.comparisons, self.names) for expert in stated.experts]
+        self.matrices, self.aggregate = np.where(siblings, matrices, np.nan), stated.aggregate
+        self.trust = np.array([expert.weight for expert in stated.experts])
+        self.combined = ahp.combine(self.matrices, self.trust)
 
     def weights(self, combined: Array) -> Array:
         """For other combined matrices. Every expert's answer to a pair moves by the same factor."""
@@ -137,27 +135,8 @@ class Inputs:
 
     def panel(self, table: TableSpec) -> Panel:
         if table.name not in self._panels:
-            self._panels[table.name] = self._panel(table)
+            self._panels[table.name] = Panel(panel_of(table, self.judgments), list(table.given))
         return self._panels[table.name]
-
-    def _panel(self, table: TableSpec) -> Panel:
-        recipe = table.recipe.weighted or Weighted()
-        if stated := recipe.panel:
-            names, levels = numbered(list(table.given), stated.groups)
-            matrices = [_matrix(expert, names) for expert in stated.experts]
-            trust, aggregate = [expert.weight for expert in stated.experts], stated.aggregate
-        else:
-            judgment = self.judgments[recipe.judgment or ""]
-            names, levels = numbered(list(table.given), judgment.setup.groups)
-            matrices = [comparison_matrix(answers, names) for answers in judgment.panel]
-            trust = [judgment.trust.get(answers.expert, 1.0) for answers in judgment.panel]
-            aggregate = judgment.setup.aggregate
-        siblings = np.zeros((len(names), len(names)), bool)
-        for level in levels:
-            siblings[np.ix_(level.members, level.members)] = True
-        return Panel(
-            names, levels, np.where(siblings, matrices, np.nan), np.array(trust), aggregate
-        )
 
     def _of(self, table: TableSpec) -> Iterator[Input]:
         recipe, name, parents = table.recipe.weighted, table.name, list(table.given)
@@ -232,10 +211,9 @@ class Inputs:
 
     def _compare(self, changes: Changes, input_: Input, values: Array) -> None:
         for name, table in self.tables.items():
-            judgment = table.recipe.weighted and table.recipe.weighted.judgment
-            if judgment == input_.owner and set(input_.key) <= {
-                *(panel := self.panel(table)).names
-            }:
+            if table.recipe.judgment != input_.owner:
+                continue
+            if set(input_.key) <= set((panel := self.panel(table)).names):
                 if name not in changes.matrices:
                     changes.matrices[name] = np.tile(panel.combined, (changes.cases, 1, 1))
                 i, j = map(panel.names.index, input_.key)
@@ -264,11 +242,7 @@ class Inputs:
             values = overridden(table, values)
             entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
             for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):
-                states = zip(table.given.values(), given, strict=True)
-                row: tuple[slice | int, ...] = (
-                    slice(None),
-                    *(options.index(state) for options, state in states),
-                )
+                row = (slice(None), *rows_where(table, dict(zip(table.given, given, strict=True))))
                 shares = {
                     table.states.index(e.key[-1]): v for e, v in entries if e.key[:-1] == given
                 }
@@ -308,14 +282,6 @@ def inputs_of(network: StatedNetwork) -> Inputs:
     if network not in _INPUTS:
         _INPUTS[network] = Inputs(network)
     return _INPUTS[network]
-
-
-def _matrix(expert: PanelExpert, names: list[str]) -> Array:
-    matrix = np.where(np.eye(len(names)), 1.0, np.nan)
-    for a, b, value in expert.comparisons:
-        i, j = names.index(a), names.index(b)
-        matrix[i, j], matrix[j, i] = value, 1 / value
-    return matrix
 
 
 def _with_shares(name: str, rows: Array, shares: Mapping[int, Array]) -> Array:

@@ -196,7 +196,7 @@ def _table(inputs: Inputs, table: TableSpec, spread: Spread) -> tuple[str, int, 
     scalars = [_scalar(share, spread, True) for share in shares.tolist()]
     # Of two states, the same one rises in every row, whichever is the rarer there.
     falls = chosen[:, 1] & (len(table.states) == 2)
-    within, without = _proportions(rows, chosen), _proportions(rows, ~chosen)
+    within, without = (distributions.proportions(rows, among) for among in (chosen, ~chosen))
 
     def draw(changes: Changes, uniforms: Array) -> None:
         rising, falling = uniforms, 1 - uniforms
@@ -242,14 +242,6 @@ def _which_state(table: TableSpec, spread: Spread) -> NeedsInputError:
         f"{table.name}: the {spread} could be on more than one of its states. Say which, as in: "
         f'hra network uncertainty MODEL {table.node} --table "{spread} on {table.states[0]}"'
     )
-
-
-def _proportions(rows: Array, among: NDArray[np.bool_]) -> Array:
-    """Of those states in each row, or equal ones where they have no probability."""
-    parts = np.where(among, rows, 0)
-    parts = np.where(parts.any(axis=1, keepdims=True), parts, among)
-    totals = parts.sum(axis=1, keepdims=True)
-    return np.asarray(parts / np.where(totals > 0, totals, 1))
 
 
 def _weights(

@@ -10,7 +10,7 @@ from hra.blocks.document import Block
 from hra.model.spec import Recipe, TableSpec
 from hra.model.table_change import TableChange
 from hra.weights.judgment import Judgment
-from networks.formats.document import FileTable
+from networks.formats.document import FileTable, Form
 from networks.model import Array, NodeKind
 
 Judged = Mapping[str, Judgment]
@@ -58,6 +58,8 @@ class RecipeType(ABC):
     name: str
     fields: Mapping[str, Ask]
     kind: NodeKind = "chance"
+    # How other tools' formats hold its numbers.
+    file_form: Form = "table"
     explanation = ""
     needs_two_states = False
     # Its zeros are meant, and no slip.
@@ -91,9 +93,6 @@ class RecipeType(ABC):
     def summary(self, table: TableSpec) -> str:
         return self.name
 
-    def caution(self, table: TableSpec) -> str | None:
-        return None
-
     def working(self, entry: TableEntry, judgments: Judged) -> Working:
         return Working([f"It is stated as {entry.value:.6g}."])
 
@@ -102,4 +101,4 @@ class RecipeType(ABC):
         return ()
 
     def exported(self, table: TableSpec, values: Array) -> FileTable:
-        return FileTable("table", values)
+        return FileTable(self.file_form, values)

@@ -44,10 +44,8 @@ class _Stated(RecipeType):
 
     def refit(self, change: TableChange) -> dict[str, Any]:
         if prod(change.new.sizes) > _LARGEST_DRAFT and change.has_new_parent:
-            too_large = (
-                f"{change.new.name} is too large now for its stated rows, which are dropped."
-            )
-            change.notes.append(too_large)
+            name = change.new.name
+            change.notes.append(f"{name} is too large now for its stated rows, which are dropped.")
             return {}
         stated, draft = getattr(change.old.recipe, self.key), change.old.recipe.draft
         before = draft.rows if draft and stated is None else self._exact(stated)
@@ -163,6 +161,7 @@ class Policy(Deterministic):
 
 class Utilities(_Stated):
     key, name, kind = "utilities", "stated utilities", "utility"
+    file_form = "utilities"
     title = "Utilities: a number for each combination of the parents"
     fields = {"rows": Ask("Utilities", "One number{given}. More is better.")}
 
@@ -188,12 +187,10 @@ class Utilities(_Stated):
     def _restated(self, change: TableChange, texts: tuple[str, ...]) -> object:
         return [tuple(map(float, texts))]
 
-    def exported(self, table: TableSpec, values: Array) -> FileTable:
-        return FileTable("utilities", values)
-
 
 class UtilitySum(RecipeType):
     key, name, kind = "weights", "weighted sum", "sum"
+    file_form = "weights"
     title = "Weighted sum of utilities"
     fields = {"weights": Ask("Weights", "As cost=1, dose=0.5. They are not normalised.")}
 
@@ -211,9 +208,6 @@ class UtilitySum(RecipeType):
 
     def refit(self, change: TableChange) -> dict[str, Any]:
         return change.keeping(change.of_kept(change.old.recipe.weights or {}))
-
-    def exported(self, table: TableSpec, values: Array) -> FileTable:
-        return FileTable("weights", values)
 
 
 def _labels(table: TableSpec) -> list[str]:

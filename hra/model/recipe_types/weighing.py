@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from hra.base.parameters import Ask
 from hra.base.typed_lists import split_names, split_pairs
 from hra.model.recipe_types.protocol import Judged, RecipeType, TableEntry, Term
 from hra.model.recipe_types.rows import refuse_strangers
-from hra.model.spec import Recipe, TableSpec, Weighted
+from hra.model.spec import PanelExpert, Recipe, StatedPanel, TableSpec, Weighted
 from hra.model.table_change import TableChange
 from hra.model.telling_cases import is_best_first
 from networks.model import Array
@@ -58,6 +59,23 @@ def weights_of(table: TableSpec, judgments: Judged) -> dict[str, float]:
     return {parent: recipe.weights[parent] / total for parent in table.given}
 
 
+def panel_of(table: TableSpec, judgments: Judged) -> StatedPanel:
+    """The answers behind a recipe's weights: its own, or those of its judgment."""
+    recipe = table.recipe.weighted or Weighted()
+    if recipe.panel:
+        return recipe.panel
+    judgment = replace(judgments[recipe.judgment or ""], items=tuple(table.given))
+    items, setup = {*table.given, *judgment.groups}, judgment.setup
+    experts = (
+        PanelExpert(
+            weight=judgment.trust.get(answers.expert, 1.0),
+            comparisons=tuple((a, b, value) for a, b, value in answers.triples if {a, b} <= items),
+        )
+        for answers in judgment.panel
+    )
+    return StatedPanel(experts=tuple(experts), groups=judgment.groups, aggregate=setup.aggregate)
+
+
 class WeightedType(RecipeType):
     """`numbers` is what to call its own numbers, beside the weights."""
 
@@ -69,12 +87,11 @@ class WeightedType(RecipeType):
         return getattr(table.recipe, self.key)
 
     @abstractmethod
-    def table(self, table: TableSpec, weights: ArrayLike, stated: Any, reverse: list[int]) -> Array:
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: Any) -> Array:
         """The weights and the numbers that are stated may have a batch axis."""
 
     def weighted_table(self, table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -> Array:
-        stated = self.stated(table).model_copy(update=numbers) if numbers else self.stated(table)
-        return self.table(table, weights, stated, list(map([*table.given].index, stated.reverse)))
+        return self.compute(table, weights, self.stated(table).model_copy(update=numbers))
 
     def build(self, table: TableSpec, judgments: Judged) -> Array:
         self.check(table, self.stated(table))

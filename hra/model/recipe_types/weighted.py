@@ -18,7 +18,7 @@ from hra.model.amendments import given_text, rows_where
 from hra.model.recipe_types import rows
 from hra.model.recipe_types.protocol import Judged, TableEntry, Working
 from hra.model.recipe_types.weighing import SCALE_FIELDS, WEIGHT_FIELDS, WeightedType, terms_of
-from hra.model.spec import Anchored, Ranked, RIndex, TableSpec, WeightedSum
+from hra.model.spec import Anchored, Ranked, RIndex, TableSpec, Weighted, WeightedSum
 from hra.model.table_change import TableChange
 from hra.model.telling_cases import is_best_first, multipliers
 from networks.model import Array
@@ -46,10 +46,8 @@ class RIndexRecipe(WeightedType):
         ),
     }
 
-    def table(
-        self, table: TableSpec, weights: ArrayLike, stated: RIndex, reverse: list[int]
-    ) -> Array:
-        size = len(table.states)
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: RIndex) -> Array:
+        size, reverse = len(table.states), _reversed_axes(table, stated)
         return recipes.r_index(weights, table.sizes, size, stated.r, stated.form, reverse)
 
     def read(self, table: TableSpec, typed: dict[str, str]) -> dict[str, object]:
@@ -103,12 +101,12 @@ class AnchoredRecipe(WeightedType):
     }
     needs_two_states = True
 
-    def table(
-        self, table: TableSpec, weights: ArrayLike, stated: Anchored, reverse: list[int]
-    ) -> Array:
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: Anchored) -> Array:
         parents, anchors = list(table.given), (stated.best, stated.worst, stated.nominal)
         enough = [(parents.index(p), table.given[p].index(s)) for p, s in stated.enough.items()]
-        return recipes.anchored(weights, table.sizes, *anchors, reverse, enough)
+        return recipes.anchored(
+            weights, table.sizes, *anchors, _reversed_axes(table, stated), enough
+        )
 
     def check(self, table: TableSpec, stated: Anchored) -> None:
         super().check(table, stated)
@@ -192,10 +190,8 @@ class RankedRecipe(WeightedType):
         ),
     }
 
-    def table(
-        self, table: TableSpec, weights: ArrayLike, stated: Ranked, reverse: list[int]
-    ) -> Array:
-        size = len(table.states)
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: Ranked) -> Array:
+        size, reverse = len(table.states), _reversed_axes(table, stated)
         return recipes.ranked(weights, table.sizes, size, stated.variance, stated.function, reverse)
 
     def summary(self, table: TableSpec) -> str:
@@ -231,12 +227,9 @@ class WeightedSumRecipe(WeightedType):
     }
     is_ordinal = False
 
-    def table(
-        self, table: TableSpec, weights: ArrayLike, stated: WeightedSum, reverse: list[int]
-    ) -> Array:
-        return recipes.weighted_sum(
-            weights, rows.checked_by_parent(table, stated.compatible, "rows")
-        )
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: WeightedSum) -> Array:
+        compatible = rows.checked_by_parent(table, stated.compatible, "rows")
+        return recipes.weighted_sum(weights, compatible)
 
     def check(self, table: TableSpec, stated: WeightedSum) -> None:
         super().check(table, stated)
@@ -275,3 +268,7 @@ class WeightedSumRecipe(WeightedType):
         caption = f"{table.node} given one parent, and the others as they then are"
         labels = ["Parent", *rows.parent_states(table)]
         yield rows.rows_block(table, caption, labels, self._rows(table))
+
+
+def _reversed_axes(table: TableSpec, stated: Weighted) -> list[int]:
+    return [list(table.given).index(parent) for parent in stated.reverse]

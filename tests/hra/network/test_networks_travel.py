@@ -5,7 +5,7 @@ import pytest
 
 import hra
 from hra.model.spec_yaml import write_spec
-from hra.network.standing_alone import standing_alone
+from hra.network.files import standing_alone
 
 TWO = ["poor", "good"]
 EVIDENCE = {"a": "poor", "b": "good"}

@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 import hra
-from hra.analyses.copying import command_for
-from hra.analyses.requests import Request
+from hra.analyses.requests import Request, command_for
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 LEAST = """model: model.yaml
