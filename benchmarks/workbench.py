@@ -42,7 +42,7 @@ class Terminal:
         return self
 
     def __exit__(self, *_):
-        self._run("kill-server")
+        self._run("kill-session")
 
     def until(self, text, started=None):
         while text not in self._run("capture-pane", "-p"):
