@@ -218,9 +218,7 @@ def _scored(
     return Scores(name, data.origin, keys, named, int(same.sum()), differing, tuple(notes))
 
 
-def write_scores(
-    path: PathLike, scores: Sequence[Scores], *inputs: PathLike, replace: bool = False
-) -> Path:
+def write_scores(path: PathLike, scores: Sequence[Scores], *inputs: PathLike) -> Path:
     """One row for each participant and scenario, unless that would hide a second score."""
     merged: dict[object, dict[str, Any]] = {}
     for scored in scores:
@@ -234,4 +232,4 @@ def write_scores(
     keys = [name for scored in scores for name in scored.keys]
     header = list(dict.fromkeys(keys + [name for scored in scores for name in scored.scales]))
     rows = [list(map(row.get, header)) for row in merged.values()]
-    return write_rows(path, "Scores", header, rows, inputs, replace)
+    return write_rows(path, "Scores", header, rows, inputs)
