@@ -42,9 +42,8 @@ def generate(
     applier, reading = Applier(maker, settings or {}), reading or Reading()
     wanted = [input_.column for input_ in applier.fitted.inputs[-1:]] if applier.fitted else []
     generated = applier.apply(read_data(data, reading, wanted), slicing or Slicing())
-    return generated.model_copy(
-        update={"where": dict(reading.where), "synthetic": synthetic or generated.synthetic}
-    )
+    stated = {"where": dict(reading.where), "synthetic": synthetic or generated.synthetic}
+    return generated.model_copy(update=stated)
 
 
 class Applier:
@@ -79,8 +78,9 @@ class Applier:
                 names = dict.fromkeys(i.column for i in compress(fitted.inputs, far.any(0)))
                 notes.append(
                     f"{len(far):,} of {inside.sum():,} cases lie far outside the training range, "
-                    f"in {listing(names, 5)}. Each counts for at least as much as the range's edge."
-                    " Check the unit and the sensor."
+                    f"in {listing(names, 5)}. "
+                    "Each counts for at least as much as the range's edge. "
+                    "Check the unit and the sensor."
                 )
         notes += [
             f"{count:,} of {inside.sum():,} cases give no evidence: {fault}."

@@ -96,9 +96,7 @@ def _copies(codes: Indices, labels: Indices) -> bool:
     if len(table) > min(2 * table.shape[1] + 1, len(labels) / 3):
         return False
     np.add.at(table, (codes, labels), 1)
-    faults, by_guessing = (
-        len(labels) - right for right in (table.max(1).sum(), table.sum(0).max())
-    )
+    faults, by_guessing = len(labels) - table.max(1).sum(), len(labels) - table.sum(0).max()
     return bool(faults <= min((1 - _COPY_AGREES) * len(labels), by_guessing / 10))
 
 

@@ -67,12 +67,8 @@ def _fitting(data: Data, name: str, taken: Sequence[str]) -> dict[str, list[str]
     fitting: dict[str, list[str]] = {item: [] for item in ITEMS[name]}
     for column in data.columns:
         heading = fold(column)
-        places = {
-            item: heading.find(word)
-            for item, words in ITEMS[name].items()
-            for word in words
-            if word in heading
-        }
+        words = ((item, word) for item in fitting for word in ITEMS[name][item])
+        places = {item: heading.find(word) for item, word in words if word in heading}
         if places and column not in taken:
             fitting[min(places, key=places.__getitem__)].append(column)
     return {

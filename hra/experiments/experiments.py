@@ -27,14 +27,12 @@ class Experiments:
         """The network that is named, or else the study's only support diagram, if it has one."""
         if network:
             return self._networks.choose(network)
-        diagrams = [
-            name
-            for name in self._networks.names()
-            if any(
-                node.source == SIMULATED or (key == "diagnosis" and node.kind == "decision")
-                for key, node in self._networks.spec(name).nodes.items()
-            )
-        ]
+        diagrams = []
+        for name in self._networks.names():
+            nodes = self._networks.spec(name).nodes
+            diagnoses = "diagnosis" in nodes and nodes["diagnosis"].kind == "decision"
+            if diagnoses or any(node.source == SIMULATED for node in nodes.values()):
+                diagrams.append(name)
         if len(diagrams) > 1:
             raise HraError(f"Choose a support diagram with --network: {', '.join(diagrams)}.")
         return diagrams[0] if diagrams else None
@@ -91,10 +89,12 @@ class Experiments:
         network = record.network or ""
         if network not in self._networks.names() or self._used(network, record.result):
             return result
-        if isinstance(result, Evaluation | CrewTrial):
-            from hra.support.trials import repeated
+        from hra.support.trials import evaluate_support, simulate_crews
 
-            return repeated(result, self.simulator(network))
+        if isinstance(result, Evaluation):
+            return evaluate_support(self.simulator(network), result.runs, result.seed, result.agent)
+        if isinstance(result, CrewTrial):
+            return simulate_crews(self.simulator(network), result.runs, result.seed, result.crew)
         raise HraError(
             f"{network} has changed since it was checked. Remove {name}, and check it again."
         )

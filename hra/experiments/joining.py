@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,11 +92,8 @@ def _option(name: str, values: Iterable[str]) -> str:
 def _refuse_lost_sheets(sheets: dict[str, Data], keyed: dict[str, Data], design: Design) -> None:
     """A sheet without participants may be notes, but not if it has their ids or their columns."""
     headings = {fold(name) for data in keyed.values() for name in data.cells}
-    people = {
-        person_key(cell, design)
-        for data in keyed.values()
-        for cell in set(data.text(key_columns(data, design).person or ""))
-    }
+    named = (data.text_or_blanks(key_columns(data, design).person) for data in keyed.values())
+    people = {person_key(cell, design) for cell in set().union(*named)}
     for name, data in sheets.items():
         if name in keyed or not any(map(is_numeric, data.cells.values())):
             continue
@@ -305,15 +302,10 @@ class _Join:
         rows = defaultdict(list)
         for row, key in enumerate(sheet.keys):
             rows[key].append(row)
-        matches = [
-            [
-                row
-                for scenario in dict.fromkeys((key.scenario, ""))
-                for group in dict.fromkeys((key.group, ""))
-                for row in rows.get(_Key(key.person, scenario, group), ())
-            ]
-            for key in keys
-        ]
+        matches = []
+        for key in keys:
+            wider = dict.fromkeys(product((key.scenario, ""), (key.group, "")))
+            matches.append([row for of in wider for row in rows.get(_Key(key.person, *of), ())])
         repeated: set[int] = set()
         for column in (name for name in sheet.data.cells if name not in sheet.columns):
             if is_numeric(sheet.data.cells[column]):

@@ -121,11 +121,8 @@ def _times(run: Data, name: str, expected: str | None, controls: Sequence[str]) 
     first = int(begun.argmax())
     if not expected and run.find("expected control"):
         expected = run.text("expected control")[first]
-    entries = [
-        (t, *entry)
-        for t, cell in zip(time[first:], run.cells[action][first:], strict=True)
-        for entry in _actions(cell, controls)
-    ]
+    steps = zip(time[first:], run.cells[action][first:], strict=True)
+    entries = [(t, *entry) for t, cell in steps for entry in _actions(cell, controls)]
     acts = [(t, act) for t, act, is_control in entries if is_control]
     notes = [note.replace(run.origin, "the log") for note in run.notes]
     if len(acts) < len(entries) and not controls:

@@ -66,10 +66,8 @@ def crew_blocks(trial: CrewTrial) -> Iterator[Block]:
     yield Note(SIMULATED + " The gain follows from what is assumed of the operators.")
     failures, outcomes = [], []
     for fault in trial.scenarios:
-        without, with_it = (
-            (str(fault.failures[group]), interval(*fault.intervals[group]))
-            for group in ("without", "with")
-        )
+        without = str(fault.failures["without"]), interval(*fault.intervals["without"])
+        with_it = str(fault.failures["with"]), interval(*fault.intervals["with"])
         failures.append((fault.name, *without, *with_it, p_value(fault.p)))
         counts = (fault.saved, fault.harmed, *fault.interventions.values())
         outcomes.append((fault.name, *map(str, counts)))

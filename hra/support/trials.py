@@ -177,9 +177,3 @@ def simulate_crews(
         header=("crew", "scenario", "support", "simulated", "failed", "error", "alarms"),
         rows=tuple(rows),
     )
-
-
-def repeated(trial: Evaluation | CrewTrial, simulator: Simulator) -> Evaluation | CrewTrial:
-    if isinstance(trial, Evaluation):
-        return evaluate_support(simulator, trial.runs, trial.seed, trial.agent)
-    return simulate_crews(simulator, trial.runs, trial.seed, trial.crew)

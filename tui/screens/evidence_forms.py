@@ -12,6 +12,7 @@ from hra.base import Ask, Parameters
 from tui.screens.fields import Field, Values, field_of, fields_of
 from tui.screens.step_tab import StepTab
 
+_GoTo = Callable[[str], object]
 _NAME = Field("name", "Name", hint="In the study. It may stay empty.")
 _SPEED = Field("speed", "Replay at", hint="Times real time, as 20. Empty follows a growing file.")
 
@@ -19,9 +20,7 @@ _SPEED = Field("speed", "Replay at", hint="Times real time, as 20. Empty follows
 class EvidenceForms:
     """`trained` and `attached` get the name of what was made."""
 
-    def __init__(
-        self, tab: StepTab, trained: Callable[[str], object], attached: Callable[[str], object]
-    ) -> None:
+    def __init__(self, tab: StepTab, trained: _GoTo, attached: _GoTo) -> None:
         self._tab, self._evidence = tab, tab.study.evidence
         self._trained, self._attached = trained, attached
 
@@ -59,7 +58,8 @@ class EvidenceForms:
         """
         parameters = Parameters(function, ("reason", *without))
         settings = hra.evidence.setting_parameters(self._evidence.maker(maker))
-        nodes = self._chance_nodes() if any(p.name == "node" for p in parameters) else []
+        every = self._tab.network.nodes if any(p.name == "node" for p in parameters) else {}
+        nodes = [name for name, node in every.items() if node.kind == "chance"]
         likely = {"node": next((node for node in nodes if node in maker.split("-")), "")}
         fields = fields_of(parameters, {**likely, **filled}, {"node": nodes})
         place = [field.key for field in fields].index("settings")
@@ -78,9 +78,6 @@ class EvidenceForms:
             return finish(result, values)
 
         self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True)
-
-    def _chance_nodes(self) -> list[str]:
-        return [name for name, node in self._tab.network.nodes.items() if node.kind == "chance"]
 
     def train(self) -> None:
         def keep(fitted: hra.Fitted, values: Values) -> str:

@@ -25,10 +25,6 @@ _QUIET = 0.002
 _UNITS = np.log([1.25, 2])
 
 
-def _words(heading: str) -> str:
-    return re.sub(r"(?<=[A-Za-z])(?=[kKM]?Ohm)", " ", heading)
-
-
 class EdaStress(Logistic):
     name = "eda-stress"
     description = "Stress from skin conductance (E4, Shimmer or a time series), against a baseline"
@@ -47,7 +43,8 @@ class EdaStress(Logistic):
         signal = run.numbers(column)
         # A sensor that has lost the skin reads 0.
         signal[~(signal > 0)] = np.nan
-        signal = 1 / signal if _RESISTANCE.search(_words(column)) else signal
+        words = re.sub(r"(?<=[A-Za-z])(?=[kKM]?Ohm)", " ", column)
+        signal = 1 / signal if _RESISTANCE.search(words) else signal
         length = max(settings["window"], 2 * interval)
         recent = max(_STEP_SECONDS, interval)
 

@@ -10,7 +10,7 @@ import pytest
 from skops import io
 
 import hra
-from hra.evidence.generators.scikit_checks import is_sound
+from hra.evidence.generators.scikit import is_sound
 
 AWARENESS = Path(__file__).parents[3] / "examples" / "awareness.yaml"
 STATES = ("good", "nominal", "poor")
