@@ -131,3 +131,20 @@ def test_an_analysis_shows_the_policy_that_its_probabilities_assume(run, study):
     assert "Decisions made before the findings are known" in said.out
     assert "Expected utility 729.225" in said.out
     assert "Knowing the findings changes the best policy" in said.err
+
+
+async def test_the_menu_uses_a_scenario_writes_samples_and_drops_an_analysis(study):
+    study.networks.add(hra.read_network(PIGS).with_case("sick", {"health@0": "ill"}))
+    study.analyses.record(extras=[hra.Request(kind="explain"), hra.Request(kind="decide")])
+    async with workbench(study, tab="Analysis") as analyst:
+        await analyst.more("Replace the evidence")
+        await analyst.type("sick")
+        await analyst.sees("● health@0 = ill")
+        await analyst.more("Take a further")
+        await analyst.type("explanation")
+        await analyst.more("Write samples")
+        await analyst.press("ctrl+s")
+    assert [extra.kind for extra in study.analyses.question().extras] == ["decide"]
+    header, *rows = study.path.with_suffix(".samples.csv").read_text("utf-8-sig").splitlines()
+    column = header.split(",").index("health@0")
+    assert {row.split(",")[column] for row in rows} == {"ill"}
