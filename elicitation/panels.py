@@ -44,17 +44,11 @@ def is_connected(matrix: Array) -> bool:
     return bool(ahp.linked_to_first(matrix.reshape(-1, *matrix.shape[-2:])[0]).all())
 
 
-def global_weights(
-    matrices: Array,
-    levels: Sequence[Level],
-    trust: Array,
-    how: Aggregate,
-    method: ahp.WeightRule = "eigenvector",
-) -> Array:
+def global_weights(matrices: Array, levels: Sequence[Level], trust: Array, how: Aggregate) -> Array:
     """Each item's and group's share of the whole. A level comes after that of its group."""
     shares = np.ones((*matrices.shape[:-3], matrices.shape[-1]))
     for group, members in levels:
-        local = local_weights(block(matrices, members), trust, how, method)
+        local = local_weights(block(matrices, members), trust, how, "eigenvector")
         shares[..., members] = local * (1 if group is None else shares[..., [group]])
     return shares
 

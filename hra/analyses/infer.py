@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import numpy as np
 
-from hra.analyses.protocol import Analysis, AnalysisParameters, NodeName, Row, Smoothing
+from hra.analyses.protocol import (
+    AnalysisParameters,
+    QueryAnalysis,
+    Row,
+    Smoothing,
+    SomeNodes,
+)
 from hra.analyses.results import MODES, Result, assumed, attributes, from_log
 from hra.base.names import choices
 from hra.base.parameters import Ask
@@ -175,25 +181,18 @@ def expected_utility(
         return float(expected_utilities(query.engine, query.observed, query.slices, {})[0])
 
 
-class InferAnalysis(Analysis):
+class InferAnalysis(QueryAnalysis):
     name = "infer"
     title = "Beliefs"
+    query = infer
+    nodes_as = "targets"
     in_menu = False
 
     class Parameters(AnalysisParameters):
         nodes: Annotated[
-            tuple[NodeName, ...],
-            Ask("Nodes", "Only this node.", flag="--target -t", metavar="NODE"),
-        ] = ()
+            SomeNodes, Ask("Nodes", "Only this node.", flag="--target -t", metavar="NODE")
+        ] = None
         mode: Smoothing = "smooth"
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> Beliefs:
-        nodes = parameters.nodes or None
-        return infer(
-            network, parameters.evidence, nodes, parameters.slices, parameters.mode, progress
-        )
 
     def blocks(self, result: Beliefs, top: int | None = None) -> Iterator[Block]:
         nodes = result.by_node()

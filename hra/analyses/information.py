@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hra.analyses.decide import LOCAL_OPTIMUM, MOST_RULES, DecisionParameters, decision_query
-from hra.analyses.protocol import Analysis, NodeName, Row
+from hra.analyses.protocol import NodeName, QueryAnalysis, Row, SomeNodes
 from hra.analyses.results import Result
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Table
@@ -56,31 +56,25 @@ def value_of_information(
     return InformationValues(*query.asked, limited_memory, values)
 
 
-class InformationAnalysis(Analysis):
+class InformationAnalysis(QueryAnalysis):
     name = "information"
     title = "Value of information"
+    query = value_of_information
     example = "diagram.xdsl --value-of weather"
     top = MOST_RULES
 
     class Parameters(DecisionParameters):
         nodes: Annotated[
-            tuple[NodeName, ...],
+            SomeNodes,
             Ask("Nodes", "Its value of information.", flag="--value-of", metavar="NODE"),
             Ask(empty="every node that can be known in time"),
-        ] = ()
+        ] = None
         before: Annotated[
             NodeName | None,
             Ask(
                 "Known before", "When the information comes.", metavar="DECISION", empty="earliest"
             ),
         ] = None
-
-    def run(
-        self, network: StatedNetwork, parameters: Parameters, progress: Progress | None
-    ) -> InformationValues:
-        keywords = parameters.keywords()
-        keywords["nodes"] = parameters.nodes or None
-        return value_of_information(network, **keywords, progress=progress)
 
     def blocks(self, result: InformationValues, top: int | None = None) -> Iterator[Block]:
         if not result.nodes:

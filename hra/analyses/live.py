@@ -44,20 +44,14 @@ class LiveFilter:
     """Each step costs the same, however many came before, and the run has no set length."""
 
     def __init__(
-        self,
-        engine: Engine,
-        names: Names,
-        evidence: Evidence | None,
-        targets: Targets,
+        self, engine: Engine, names: Names, evidence: Evidence | None, targets: Targets
     ) -> None:
         model = engine.model
         if not model.is_dynamic:
             raise HraError("The network has no dynamic nodes, so it has no slices. Use infer.")
         self._names, self._now = names, _Now(model, 1, names.labels)
         self._waiting, forced = names.separate(self._now.findings(evidence))
-        if dynamic := [
-            instance.node for instance in (*self._waiting, *forced) if instance.slice is not None
-        ]:
+        if dynamic := [node for node, slice_ in (*self._waiting, *forced) if slice_ is not None]:
             raise HraError(f"{dynamic[0]} is dynamic. Give its findings slice by slice.")
         self._model = model.forcing(forced)
         self._filter = Filter(Engine(self._model, engine.budget))

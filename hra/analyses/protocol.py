@@ -56,6 +56,8 @@ Target = Annotated[
     Ask("Target", "The probability to study, as NODE=STATE.", metavar="NODE=STATE"),
     Ask(empty="the last leaf's first state"),
 ]
+# An empty list means all, as None does.
+SomeNodes = Annotated[tuple[NodeName, ...] | None, BeforeValidator(lambda value: value or None)]
 Smoothing = Annotated[
     Mode, Ask("Mode", "smooth uses all findings; filter, for each slice, those up to it.")
 ]

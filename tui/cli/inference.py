@@ -35,7 +35,7 @@ def infer(
         return
     unused("with --cost", record=ask.record)
     network = ask.asked.assuming(parameters.policy)
-    needs = network.cost(ask.evidence, parameters.nodes or None, parameters.slices, parameters.mode)
+    needs = network.cost(ask.evidence, parameters.nodes, parameters.slices, parameters.mode)
     sentence = hra.Paragraph(f"This query {needs}")
     show([sentence], ask.as_json, lambda: {"bytes": needs.bytes} | vars(needs))
 
@@ -53,7 +53,7 @@ def decide(
     deciding, valuing = hra.analyses.DecideAnalysis(), hra.analyses.InformationAnalysis()
     results: dict[hra.Analysis, Any] = {deciding: None}
     if information:
-        unused("with --information, which takes every node", value_of=list(parameters.nodes))
+        unused("with --information, which takes every node", value_of=parameters.nodes)
     if information or parameters.nodes or parameters.before:
         results[valuing] = ask.answer(valuing.name, parameters)
         ask.record = False
