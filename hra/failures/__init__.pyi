@@ -4,7 +4,7 @@ from .blocks import field_data as field_data
 from .blocks import headline as headline
 from .blocks import register_table as register_table
 from .corrections import Standing as Standing
-from .dependence import QUESTIONS as QUESTIONS
+from .dependence import LINK_FIELDS as LINK_FIELDS
 from .dependence import Joint as Joint
 from .events import FIRST_METHODS as FIRST_METHODS
 from .events import Settings as Settings

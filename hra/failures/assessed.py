@@ -2,9 +2,11 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache, partial, reduce
 from itertools import combinations, islice
 from typing import Self
 
@@ -14,15 +16,16 @@ from hra.failures.assessment import Assessment, assess
 from hra.failures.corrections import as_signed
 from hra.failures.dependence import Combination, Joint, OwnDependences, joint_hep
 from hra.failures.events import FailureEvent, Settings
+from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
 from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
 from hra.failures.own_dependence import own_dependences
 from hra.failures.psa_lines import BasicEvent, Substitution
-from hra.failures.stored_events import StoredEvents
 from hra.methods.inference import Draws, NetworkResult, NetworkUse, all_fail, answer_of
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
+from hra.store.kinds import Address
 from hra.store.reads import Cache
-from hra.store.store import Store
+from hra.store.store import Change, Store
 
 _MOST_PAIRS = 45
 
@@ -34,6 +37,64 @@ class Pair:
     events: tuple[str, str]
     heps: tuple[float, float]
     joint: float
+
+
+class StoredEvents:
+    """Events as the study holds them, with what their history and the PSA's lines add.
+
+    Format 1 need not say what a final figure holds, what was changed since an import, or what the
+    PSA states of an event. That is found on reading, so no stored document has to change.
+    """
+
+    def __init__(self, store: Store, psa_line: Callable[[str], BasicEvent | None]) -> None:
+        self._store, self._psa_line = store, psa_line
+        self._replayed: dict[str, tuple[FailureEvent, FailureEvent]] = {}
+
+    def all(self) -> list[FailureEvent]:
+        return self._completed(list(self._store.all(FAILURE).values()))
+
+    def get(self, id_: str) -> FailureEvent | None:
+        stored = self._store.get(FAILURE, id_)
+        return stored and self._completed([stored])[0]
+
+    def named(self, id_: str) -> FailureEvent:
+        return self._completed([self._store.named(FAILURE, id_)])[0]
+
+    def save(self, change: Change, event: FailureEvent) -> None:
+        """An event that means what it meant is not written, which would clear its review."""
+        if self._with_line(event) != self.get(event.id):
+            change.put(FAILURE, event.id, event)
+            self._replayed[event.id] = event, event
+
+    def _completed(self, stored: list[FailureEvent]) -> list[FailureEvent]:
+        history, completed = cache(self._history), []
+        for event in stored:
+            if has_imported_part(event) or (event.value and event.value.final):
+                if self._replayed.get(event.id, (None,))[0] != event:
+                    with self._store.unrecorded():
+                        self._replayed[event.id] = event, self._replay(event, history()[event.id])
+                event = self._replayed[event.id][1]
+            completed.append(self._with_line(event))
+        return completed
+
+    def _with_line(self, event: FailureEvent) -> FailureEvent:
+        if event.psa or not is_imported(event):
+            return event
+        return event.model_copy(update={"psa": self._psa_line(event.id)})
+
+    def _history(self) -> dict[str, list[str]]:
+        """The hashes of each event's versions, since it last came into the register."""
+        versions = defaultdict[str, list[str]](list)
+        sql = "SELECT key, after FROM revisions WHERE kind = ? ORDER BY id"
+        for id_, hash_ in self._store.query(sql, FAILURE.name):
+            versions[id_] = [*versions[id_], hash_] if hash_ else []
+        return versions
+
+    def _replay(self, event: FailureEvent, hashes: list[str]) -> FailureEvent:
+        address = Address(FAILURE.name, "", event.id)
+        earlier = (self._store.version(FAILURE, address, hash_) for hash_ in hashes[:-1])
+        first, *later = *earlier, event
+        return reduce(partial(remembering, stated=HELD), later, remembering(None, first))
 
 
 class AssessedEvents(ABC):
@@ -81,7 +142,7 @@ class AssessedEvents(ABC):
         )
 
     def _drawn_answer(self, use: NetworkUse) -> NetworkResult:
-        return self._answer(use, Draws(*self._store.read(DRAWS)))
+        return self._answer(use, self._store.read(DRAWS))
 
     def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
         """Of an event that need not be in the register."""

@@ -1,21 +1,25 @@
 """An event's HEP by each of its methods, with all that a reader should know of it."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, NeedsInputError
 from hra.failures import final_figures, imported, time_levels
+from hra.failures.dependence import QUESTIONS
 from hra.failures.distribution import Distribution
 from hra.failures.events import FailureEvent
+from hra.failures.fields import spellings, to_fields
 from hra.failures.psa_lines import is_same_figure
 from hra.failures.stages import staged
-from hra.failures.unused import unused
 from hra.methods.derivation import Derivation, Stage
 from hra.methods.inference import NetworkResult, NetworkUse
 from hra.methods.protocol import Context, Unused
 from hra.methods.registry import require_method
+from hra.methods.timeline import TIMES
 from hra.network.network import Network
+
+_SIGMAS = ("required_sigma", "available_sigma")
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,16 @@ class Assessment:
         context = self.contexts.get(self.event.method or "")
         if self.of_record is None or context is None:
             return ()
-        return unused(self.event, self.distribution, context.time_is_factor, context.unused)
+        event, filled = self.event, to_fields(self.event)
+        candidates = (
+            *_unused_methods(event),
+            *context.unused,
+            *_unused_time(event, context.time_is_factor),
+            *_unused_dependence(event),
+            *_unused_spread(event, self.distribution),
+        )
+        narrowed = (replace(c, fields=tuple(filter(filled.get, c.fields))) for c in candidates)
+        return tuple(candidate for candidate in narrowed if candidate.fields)
 
     @property
     def departures(self) -> list[str]:
@@ -149,9 +162,8 @@ def assess(
         try:
             method, sheet = require_method(name), event.part(name)
             is_factor = counts == "factor" if counts else method.has_time_factor
-            is_of_record = name == event.method
             context = Context(
-                network, answer, event.timeline, is_factor, is_of_record, event.as_imported
+                network, answer, event.timeline, is_factor, name == event.method, event.as_imported
             )
             figures[name], contexts[name] = method.quantify(sheet, context), context
             estimates[name] = Estimate(staged(figures[name], event, sheet, is_factor, floor))
@@ -179,3 +191,53 @@ def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[st
             f"Its timeline runs out with probability {late:.3g}, which is above its HEP. "
             "Check its available time, or let time count as a probability."
         )
+
+
+def _unused_methods(event: FailureEvent) -> Iterator[Unused]:
+    for name in event.methods:
+        if name != event.method and (spelling := spellings().get(name)):
+            reason = "it is not of record, and stands for comparison"
+            yield Unused(f"The {spelling.title}", tuple(spelling.fields), reason)
+
+
+def _unused_time(event: FailureEvent, is_factor: bool) -> Iterator[Unused]:
+    if (timeline := event.timeline) is None or timeline.margin < 0:
+        return
+    if is_factor:
+        reason = "time counts as a factor of the method, so the chance of running out is not added"
+        yield Unused("The timeline", (*TIMES, *_SIGMAS), reason)
+    elif not timeline.has_spread:
+        reason = "its times have no sigma, so they cannot run out while the margin is not negative"
+        yield Unused("The timeline", tuple(TIMES), reason)
+
+
+def _unused_dependence(event: FailureEvent) -> Iterator[Unused]:
+    link, value = event.dependence, event.cited
+    if link and link.stated and link.answered and link.stated != link.answered:
+        reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
+        yield Unused("The four answers", QUESTIONS, reason)
+    if value and value.final:
+        inside, now = final_figures.held(event, value), final_figures.stated(event)
+        reason = "what the cited value holds in its place cannot be taken out of it"
+        if final_figures.is_stuck(event, value) and inside.level != now.level:
+            yield Unused("The dependence", ("dependence", *QUESTIONS, "position"), reason)
+        if final_figures.is_stuck(event, value) and inside.late != now.late:
+            yield Unused("The timeline", (*TIMES, *_SIGMAS, "time_counts"), reason)
+        if event.level is None:
+            reason = "the cited value holds a dependence whose level is not known"
+            yield Unused("The position", ("position",), reason)
+
+
+def _unused_spread(event: FailureEvent, spread: Distribution) -> Iterator[Unused]:
+    if event.error_factor not in (None, 1) and spread.kind != "lognormal":
+        reason = "the beta stands in, as over 1% of that lognormal would lie above 1"
+        if spread.kind == "point":
+            reason = f"an HEP of {spread.mean:g} has no spread"
+        yield Unused("The error factor", ("error_factor",), reason)
+    # A lognormal goes on as the error factor, and the others are what we would take anyway.
+    if (psa := event.psa) and psa.uncertainty not in ("", "L", "O") and not spread.is_the_psas:
+        reason = "the HEP or the error factor is no longer the PSA's"
+        if spread.psa:
+            reason = "it cannot be worked out here, though a .BEI file gives it back unchanged"
+        what = f"The PSA's distribution of type {psa.uncertainty}"
+        yield Unused(what, ("psa_line",), reason)

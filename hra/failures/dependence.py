@@ -15,6 +15,8 @@ from hra.methods.dependence_levels import LEVELS, Level, at_least, conditional, 
 from hra.methods.derivation import Basis, Derivation, with_level
 
 QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
+# What says how one error of a combination follows the one before.
+LINK_FIELDS = (*QUESTIONS, "dependence", "dependence_reason")
 _AFTER = "The error before. This event's HEP then always holds the dependence."
 _STATED = "In place of the level that the answers give. It needs a reason."
 _POSITION = "Of this error in its sequence: 2, 3 or more. Empty means 2."

@@ -6,16 +6,13 @@ from hra.base.errors import HraError, naming
 from hra.base.names import listing
 from hra.failures import time_levels
 from hra.failures.assessment import Assessment
-from hra.failures.events import FailureEvent
+from hra.failures.events import FailureEvent, blank_event
 from hra.failures.fields import fields_of, to_fields, with_texts
 from hra.failures.imported import HELD, remembering
 
 
 def edited(
-    old: FailureEvent | None,
-    blank: FailureEvent,
-    texts: Mapping[str, str],
-    only_network: Callable[[], str],
+    id_: str, old: FailureEvent | None, texts: Mapping[str, str], only_network: Callable[[], str]
 ) -> FailureEvent:
     """Only a text that differs from the event's changes it. A new level loses its old reason."""
     before = to_fields(old) if old else {}
@@ -25,13 +22,14 @@ def edited(
     network = {key: typed.get(key, before.get(key)) for key in fields_of("network")}
     if any(network.values()) and not network["network"]:
         typed["network"] = before.get("network") or only_network()
-    with naming(blank.id):
-        event = remembering(old, with_texts(old or blank, typed), stated=texts)
-        refuse_dropped(event, typed)
+    event = old or blank_event(id_.strip())
+    with naming(event.id):
+        event = remembering(old, with_texts(event, typed), stated=texts)
+        _refuse_dropped(event, typed)
     return event if "time_reason" in texts else time_levels.without_stale_reason(old, event)
 
 
-def refuse_dropped(event: FailureEvent, typed: Mapping[str, str]) -> None:
+def _refuse_dropped(event: FailureEvent, typed: Mapping[str, str]) -> None:
     """Of the fields that hra keeps in step itself: none that was typed may fall away."""
     for key in (*HELD, "as_imported"):
         if typed.get(key) and key not in to_fields(event):

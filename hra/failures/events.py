@@ -166,6 +166,10 @@ class FailureEvent(Record):
         return timeline.running_out if timeline and timeline.counts != "factor" else 0.0
 
 
+def blank_event(id_: str) -> FailureEvent:
+    return validated(FailureEvent, {"id": id_}, id_)
+
+
 def _own_part(*names: str) -> type[Record]:
     declared = FailureEvent.model_fields
     fields: dict[str, Any] = {name: (declared[name].annotation, declared[name]) for name in names}

@@ -56,8 +56,7 @@ class Register(AssessedEvents):
 
     def edited(self, id_: str, fields: Mapping[str, object]) -> FailureEvent:
         """The event as it would be with these fields. An empty one is cleared."""
-        blank = validated(FailureEvent, {"id": id_.strip()}, id_)
-        return editing.edited(self.stored.get(id_), blank, as_texts(fields), self._networks.choose)
+        return editing.edited(id_, self.stored.get(id_), as_texts(fields), self._networks.choose)
 
     def set(self, id_: str, /, reason: str = "", **fields: object) -> Assessment:
         """Adds the event, or changes these fields of it."""

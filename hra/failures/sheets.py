@@ -8,7 +8,7 @@ from hra.base.names import fold, listing
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.validation import validated
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import QUESTIONS, Combination, Dependence, Joint
+from hra.failures.dependence import LINK_FIELDS, Combination, Dependence, Joint
 from hra.failures.events import method_named
 from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, to_fields
 from hra.methods.dependence_levels import LEVELS
@@ -29,7 +29,6 @@ _SYNONYMS = (
 )
 _JOINT_HEADER = ("Combination", "Error", "Level", "Alone", "In turn", "All fail, with the floor")
 _INNER = "Level taken from"
-_LINK = (*QUESTIONS, "dependence", "dependence_reason")
 
 
 class EventRow(NamedTuple):
@@ -167,9 +166,9 @@ def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:
     for combination, joint in joints:
         for term, link in zip(joint.terms, (Dependence(), *combination.links), strict=True):
             figures, fields = (term.hep, term.conditional, joint.hep), DEPENDENCE.texts(link)
-            grounds = (term.assessed_in, *(fields.get(key, "") for key in _LINK))
+            grounds = (term.assessed_in, *(fields.get(key, "") for key in LINK_FIELDS))
             rows.append([combination.name, term.event, term.level or "", *figures, *grounds])
-    header = (*_JOINT_HEADER, _INNER, *(key.replace("_", " ") for key in _LINK))
+    header = (*_JOINT_HEADER, _INNER, *(key.replace("_", " ") for key in LINK_FIELDS))
     return Worksheet("Combinations", header, rows)
 
 
@@ -188,7 +187,7 @@ def read_combinations(grid: Grid, origin: str) -> list[Combination]:
         with naming(grid.place(row)):
             if (error := cells["Error"]) not in events or error in links.setdefault(events, {}):
                 raise HraError("give each error of a combination one row.")
-            fields = {key: cells.get(key.replace("_", " "), "") for key in _LINK}
+            fields = {key: cells.get(key.replace("_", " "), "") for key in LINK_FIELDS}
             level = "" if cells.get(_INNER) else cells["Level"].lower()
             if level and not any(fields.values()):
                 fields = {"dependence": level, "dependence_reason": origin}

@@ -6,7 +6,7 @@ from hra.base.errors import HraError
 from hra.failures import final_figures
 from hra.failures.events import FailureEvent
 from hra.methods.cited import CitedValue
-from hra.methods.derivation import CERTAINTY, Derivation
+from hra.methods.derivation import CERTAINTY, Derivation, with_level
 from hra.methods.timeline import Timeline
 
 
@@ -33,10 +33,8 @@ def staged(
             hep = Derivation("Raised to the floor", rule="greatest", parts=parts, stage="floor")
     if (link := event.dependence) and not is_final:
         if link.level:
-            label, parts = f"With {link.level} dependence", [hep, link.grounds()]
-            hep = Derivation(
-                label, None, "dependence", parts=parts, choice=link.level, stage="dependence"
-            )
+            dependent = with_level(f"With {link.level} dependence", hep, link.level)
+            hep = replace(dependent, parts=[hep, link.grounds()], stage="dependence")
         elif not (cited and cited.final):
             raise HraError("Give its dependence a level, or answer the four questions.")
     return hep

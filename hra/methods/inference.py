@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -25,6 +25,8 @@ from networks.errors import ImpossibleEvidenceError
 _EVIDENCE = "As training=poor; stress@1=0.6 0.3 0.1. The findings of the Analysis tab are not used."
 _SLICE = "When the action is due, from 0."
 _FAILS = "That the action fails, in each state of the node."
+# The number of samples, and their seed.
+Draws = tuple[int, int]
 
 
 def _read_evidence(text: str) -> dict[str, object]:
@@ -58,11 +60,6 @@ class NetworkUse(Record):
     @property
     def instance(self) -> str:
         return self.node if self.slice is None else f"{self.node}@{self.slice}"
-
-
-class Draws(NamedTuple):
-    samples: int
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -184,15 +181,15 @@ def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], draws:
         states = query.names.states(query.names.instance(use.instance))
         fails = [use.fails[state] for state in states]
         measure = Measure(query, f"{use.instance}={states[0]}", "smooth", worth=fails)
-    drawn = MonteCarlo(network.inputs, measure, draws.samples, draws.seed).run()
+    drawn = MonteCarlo(network.inputs, measure, *draws).run()
     summary = drawn.summary
     return Band(
         mean=summary.mean,
         error=summary.errors["mean"],
         p05=summary.p05,
         p95=summary.p95,
-        samples=draws.samples,
-        seed=draws.seed,
+        samples=drawn.samples,
+        seed=drawn.seed,
         varied=tuple(drawn.varied),
         fixed=(*drawn.fixed, "P(fail) in each state"),
         notes=drawn.notes,

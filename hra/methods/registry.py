@@ -46,7 +46,5 @@ def method_title(name: str) -> str:
 def list_methods() -> list[dict[str, str]]:
     """A plug-in that does not load has the reason in place of its reference."""
     methods, faults = _scanned(tuple(sys.path))
-    return [
-        {"name": name, "title": method.title, "reference": method.reference}
-        for name, method in methods.items()
-    ] + [{"name": name, "title": name, "reference": fault} for name, fault in faults.items()]
+    references = {name: method.reference for name, method in methods.items()} | faults
+    return [{"name": n, "title": method_title(n), "reference": references[n]} for n in references]

@@ -115,13 +115,12 @@ class Quantifier:
     def total_with(
         self,
         heps: Mapping[str, float],
-        assessed: Sequence[Combination],
-        dependences: OwnDependences,
+        joints: Sequence[Combination],
+        own: OwnDependences,
         floor: float,
     ) -> float:
         """Of a varied register."""
-        varied = replace(self, assessed=assessed, dependences=dependences, floor=floor)
-        return varied.with_heps(heps).total()
+        return replace(self, assessed=joints, dependences=own, floor=floor).with_heps(heps).total()
 
     def with_heps(self, heps: Mapping[str, float]) -> "Quantifier":
         return replace(self, heps={**self.heps, **heps})

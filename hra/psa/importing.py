@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike, read_file
+from hra.base.files import read_file
 from hra.base.names import listing
 from hra.base.records import Source
 from hra.base.validation import validated
@@ -14,7 +14,7 @@ from hra.blocks.document import Block, Note, Paragraph
 from hra.failures import editing, sheets, time_levels
 from hra.failures.dependence import Combination
 from hra.failures.event_yaml import read_events
-from hra.failures.events import OWN_PARTS, FailureEvent, Settings
+from hra.failures.events import OWN_PARTS, FailureEvent, Settings, blank_event
 from hra.failures.fields import fields_of, parts_by_field, to_fields, with_texts
 from hra.failures.imported import HELD, is_imported, is_origin, origin_of, remembering
 from hra.failures.kinds import COMBINATION
@@ -32,11 +32,10 @@ from hra.psa.kinds import (
     CutSets,
     Descriptions,
     Substitutions,
+    respell,
     stored_descriptions,
-    stored_lines,
 )
 from hra.psa.mard import ImportedWorksheet
-from hra.psa.names import other_spellings, psa_names, rename_in_psa
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
 from hra.tables.layout import Layout, TableLayout
@@ -66,10 +65,12 @@ class FailuresImported:
 
 
 class Importer:
+    """Reads files in one action."""
+
     def __init__(
-        self, store: Store, register: Register, replace: bool, encoding: str | None
+        self, store: Store, change: Change, register: Register, replace: bool, encoding: str | None
     ) -> None:
-        self._store, self._register = store, register
+        self._store, self._change, self._register = store, change, register
         self._replace, self._encoding = replace, encoding
         self._read: list[str] = []
         self._notes: list[str] = []
@@ -84,46 +85,39 @@ class Importer:
         return self._cut_sets.conditions if self._cut_sets else Conditions()
 
     def read(
-        self,
-        paths: Sequence[PathLike],
-        end_state: str | None,
-        sheet: str | None,
-        layout: Layout,
-        reason: str,
+        self, files: Sequence[Path], end_state: str | None, sheet: str | None, layout: Layout
     ) -> FailuresImported:
-        files = [Path(path) for path in paths]
         suffixes = [_suffix(file) for file in dict.fromkeys(files)]
         if twice := [suffix.upper() for suffix in (".fay", ".esc") if suffixes.count(suffix) > 1]:
             raise HraError(f"A study holds one {twice[0]} file, and here are more. Name one.")
         tables = [file.name for file in files if _suffix(file) not in (*_MARD, *_YAML)]
         if layout and not tables:
             raise HraError("Rows to skip and missing values are for tables. Leave them out.")
-        with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
-            before = {event.id: event for event in self._register.events()}
-            for file in sorted(files, key=_turn):
-                if _suffix(file) in _MARD:
-                    self._mard(change, file, end_state)
-                elif _suffix(file) in _YAML:
-                    self._yaml(change, file)
-                else:
-                    self._table(change, file, sheet, layout.of(file.name, tables))
-            if self._clashes:
-                clashes = listing(self._clashes, 6, 90)
-                raise HraError(
-                    f"That would overwrite what the register has for {clashes}. "
-                    "To let it, use --replace."
-                )
-            self._settle(change, before, suffixes)
-            touched = [a for a in self._register.all() if a.event != before.get(a.id)]
+        before = {event.id: event for event in self._register.events()}
+        for file in sorted(files, key=_turn):
+            if _suffix(file) in _MARD:
+                self._mard(file, end_state)
+            elif _suffix(file) in _YAML:
+                self._yaml(file)
+            else:
+                self._table(file, sheet, layout.of(file.name, tables))
+        if self._clashes:
+            clashes = listing(self._clashes, 6, 90)
+            raise HraError(
+                f"That would overwrite what the register has for {clashes}. "
+                "To let it, use --replace."
+            )
+        self._settle(before, suffixes)
+        touched = [a for a in self._register.all() if a.event != before.get(a.id)]
         notes = (f"{a.id}: {text}" for a in touched for text in (*a.problems.values(), *a.notes))
         added = tuple(a.id for a in touched if a.id not in before)
         changed = tuple(a.id for a in touched if a.id in before)
         return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes))
 
-    def _settle(self, change: Change, before: Collection[str], suffixes: Sequence[str]) -> None:
+    def _settle(self, before: Collection[str], suffixes: Sequence[str]) -> None:
         """Once all files are read, the events and the PSA's documents are brought into step."""
-        store, register = self._store, self._register
-        self._respell(change)
+        store, change, register = self._store, self._change, self._register
+        respell(store, change, register.ids())
         if any(suffix in _MARD for suffix in suffixes):
             self._notes += figures.follow_conditions(store, register, change, self._conditions)
         if ".esc" in suffixes and ".beh" not in suffixes:
@@ -136,7 +130,7 @@ class Importer:
                 register.stored.save(change, filled)
         register.check_links()
 
-    def _yaml(self, change: Change, file: Path) -> None:
+    def _yaml(self, file: Path) -> None:
         text = read_file(file).text(self._encoding)
         events, combinations = read_events(text, file.name, self._store.keys(NETWORK))
         if not events:
@@ -149,10 +143,10 @@ class Importer:
                 if "time_reason" not in lacks and (unearned := time_levels.unearned(event)):
                     raise HraError(unearned[0])
                 self._whole.add(event.id)
-                self._save(change, self._known(event.id), event, stated=HELD, spared=())
-        self._take_combinations(change, combinations, file.name)
+                self._save(self._known(event.id), event, stated=HELD, spared=())
+        self._take_combinations(combinations, file.name)
 
-    def _table(self, change: Change, file: Path, sheet: str | None, layout: TableLayout) -> None:
+    def _table(self, file: Path, sheet: str | None, layout: TableLayout) -> None:
         if _suffix(file) == ".xml":
             raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
         table = read_table(
@@ -164,18 +158,18 @@ class Importer:
                 if row.id in seen:
                     raise HraError(f"{row.id} has a second row. Keep one.")
                 seen.add(row.id)
-                self._take_row(change, row, origin_of(table.source), is_export)
+                self._take_row(row, origin_of(table.source), is_export)
         if not seen:
             raise HraError(f"{table.grid.origin} has headings but no events. Add a row for each.")
         if is_export and not table.grid.delimiter:
             joints = read_table(file, lambda grid: sheets.find_joint_header(grid) is not None)
             combinations = sheets.read_combinations(joints.grid, origin_of(joints.source))
-            self._take_combinations(change, combinations, file.name)
+            self._take_combinations(combinations, file.name)
 
-    def _take_row(self, change: Change, row: sheets.EventRow, origin: str, is_export: bool) -> None:
+    def _take_row(self, row: sheets.EventRow, origin: str, is_export: bool) -> None:
         old = self._known(row.id)
         with naming(row.id):
-            event = _with_row(old or _blank(row.id), row.texts, origin)
+            event = _with_row(old or blank_event(row.id), row.texts, origin)
         if row.hep is not None:
             if is_export and (estimate := self._register.assess(event).of_record):
                 self._pass_over(event, estimate.hep, row.hep)
@@ -188,7 +182,7 @@ class Importer:
                 event = self._with_hep(event, row.hep, origin)
         if "time_reason" not in row.texts:
             event = time_levels.without_stale_reason(old, event)
-        self._save(change, old, event)
+        self._save(old, event)
 
     def _pass_over(self, event: FailureEvent, worked: float, stated: float) -> None:
         """In a table that we wrote the HEP is output, and goes stale when a field is edited."""
@@ -207,34 +201,33 @@ class Importer:
             f"The {stated:.4g} under HEP is what they gave when exported, and was not read."
         )
 
-    def _take_combinations(
-        self, change: Change, combinations: Sequence[Combination], file: str
-    ) -> None:
+    def _take_combinations(self, combinations: Sequence[Combination], file: str) -> None:
         for combination in combinations:
             for id_ in combination.events:
                 self._register.event(id_)
             known = self._store.get(COMBINATION, combination.key)
             if known and known != combination and not self._replace:
                 self._clashes.append(known.name)
-            change.put(COMBINATION, combination.key, combination)
+            self._change.put(COMBINATION, combination.key, combination)
         if combinations:
             self._read.append(f"{file}: {len(combinations):,} combination(s).")
 
-    def _mard(self, change: Change, file: Path, end_state: str | None) -> None:
+    def _mard(self, file: Path, end_state: str | None) -> None:
         content, name = read_file(file), file.name
         text, suffix = content.text(self._encoding), _suffix(file)
         source = Source(file=name, sha256=content.sha256, format="MAR-D")
         if suffix == ".beh":
-            what, count = "worksheet(s)", self._worksheets(change, text, source)
+            what, count = "worksheet(s)", self._worksheets(text, source)
         elif suffix == ".bei":
-            what, count = "basic event(s)", self._basic_events(change, text, source)
+            what, count = "basic event(s)", self._basic_events(text, source)
         elif suffix == ".bed":
             known, texts = stored_descriptions(self._store), mard.read_descriptions(text, name)
-            change.put(DESCRIPTIONS, THE_ONE, Descriptions(texts=known | texts))
+            self._change.put(DESCRIPTIONS, THE_ONE, Descriptions(texts=known | texts))
             what, count = "description(s)", len(texts)
         elif suffix == ".fay":
             rules, others = mard.read_substitutions(text, name)
-            change.put(SUBSTITUTIONS, THE_ONE, Substitutions(source=source, rules=tuple(rules)))
+            ruled = Substitutions(source=source, rules=tuple(rules))
+            self._change.put(SUBSTITUTIONS, THE_ONE, ruled)
             what, count = "substitution(s)", len(rules)
             if others:
                 self._notes.append(
@@ -243,39 +236,39 @@ class Importer:
                 )
         else:
             cut_sets = self._cut_sets = mard.read_cut_sets(text, source, end_state)
-            change.put(CUT_SETS, THE_ONE, cut_sets)
+            self._change.put(CUT_SETS, THE_ONE, cut_sets)
             what, count = f"cut set(s) of {cut_sets.end_state}", len(cut_sets.sets)
         if not count:
             raise HraError(f"{name} has no {what}. Nothing was imported.")
         self._read.append(f"{name}: {count:,} {what}.")
 
-    def _worksheets(self, change: Change, text: str, source: Source) -> int:
+    def _worksheets(self, text: str, source: Source) -> int:
         worksheets = mard.read_worksheets(text, source, self._conditions)
         for id_, imported in worksheets.items():
             with naming(source.file):
                 old = self._known(id_)
-                event = _with_worksheet(old or _blank(id_), imported)
+                event = _with_worksheet(old or blank_event(id_), imported)
                 event = self._with_hep(event, imported.hep, origin_of(source))
                 yielded = (*fields_of("value"), "method") if old and _stands_in(old) else ()
                 event = time_levels.without_stale_reason(old, event)
-                self._save(change, old, event, spared=(*_BOOKKEEPING, *yielded))
+                self._save(old, event, spared=(*_BOOKKEEPING, *yielded))
         return len(worksheets)
 
-    def _basic_events(self, change: Change, text: str, source: Source) -> int:
+    def _basic_events(self, text: str, source: Source) -> int:
         basic = mard.read_basic_events(text, source, self._conditions)
         if mard.ONLY_ACTIONS in text:
             for name, line in basic.events.items():
-                self._take_line(change, name, line, source)
+                self._take_line(name, line, source)
         elif self._has_basic_events:
             raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
         else:
             self._has_basic_events = True
             self._notes += figures.replace_basic_events(
-                self._store, self._register, change, basic, self._replace
+                self._store, self._register, self._change, basic, self._replace
             )
         return len(basic.events)
 
-    def _take_line(self, change: Change, name: str, line: BasicEvent, source: Source) -> None:
+    def _take_line(self, name: str, line: BasicEvent, source: Source) -> None:
         """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
         old, fields = self._known(name), dict[str, object]()
         is_ours = line.uncertainty in ("L", "O")
@@ -286,8 +279,8 @@ class Importer:
         says_more = not is_ours or line.correlation or line.conditions != Conditions()
         if is_new_figure or (old and is_imported(old) and old.psa is None and says_more):
             fields["psa"] = line
-        event = (old or _blank(name)).with_parts({}, **fields)
-        self._save(change, old, self._with_hep(event, line.probability, origin_of(source)))
+        event = (old or blank_event(name)).with_parts({}, **fields)
+        self._save(old, self._with_hep(event, line.probability, origin_of(source)))
 
     def _known(self, id_: str) -> FailureEvent | None:
         if (event := self._register.stored.get(id_)) is None:
@@ -321,7 +314,6 @@ class Importer:
 
     def _save(
         self,
-        change: Change,
         old: FailureEvent | None,
         event: FailureEvent,
         stated: Collection[str] = (),
@@ -340,18 +332,7 @@ class Importer:
                 lost.insert(0, "its HEP")
             if lost:
                 self._clashes.append(f"{event.id} ({listing(lost, 3)})")
-        self._register.stored.save(change, event)
-
-    def _respell(self, change: Change) -> None:
-        """SAPHIRE takes a name in either case."""
-        store, ids = self._store, self._register.ids()
-        rename_in_psa(store, change, other_spellings(psa_names(store), ids, stored_lines(store)))
-        if ruled := store.get(SUBSTITUTIONS, THE_ONE):
-            known = {name.upper(): name for name in (*ids, *stored_lines(store))}
-            rules = (
-                rule.respelt(lambda name: known.get(name.upper(), name)) for rule in ruled.rules
-            )
-            change.put(SUBSTITUTIONS, THE_ONE, ruled.model_copy(update={"rules": tuple(rules)}))
+        self._register.stored.save(self._change, event)
 
 
 def _suffix(file: Path) -> str:
@@ -360,10 +341,6 @@ def _suffix(file: Path) -> str:
 
 def _turn(file: Path) -> int:
     return _MARD.index(_suffix(file)) if _suffix(file) in _MARD else -1
-
-
-def _blank(id_: str) -> FailureEvent:
-    return validated(FailureEvent, {"id": id_}, id_)
 
 
 def _with_row(event: FailureEvent, texts: Mapping[str, str], origin: str) -> FailureEvent:

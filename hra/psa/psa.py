@@ -29,11 +29,11 @@ from hra.psa.kinds import (
     CutSets,
     Dismissal,
     looks_human,
+    other_spellings,
     stored_descriptions,
     stored_lines,
     stored_substitutions,
 )
-from hra.psa.names import other_spellings
 from hra.psa.risk import Risk, risk_of
 from hra.store.kinds import THE_ONE, Kind
 from hra.store.store import Store

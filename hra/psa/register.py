@@ -14,8 +14,18 @@ from hra.failures.event_yaml import write_events
 from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.failures.register import Register
 from hra.failures.sheets import joint_sheet, write_rows
-from hra.psa import importing, mard_writing, names
-from hra.psa.kinds import DISMISSAL, PSA_LINE, stored_lines, stored_substitutions
+from hra.psa import mard_writing
+from hra.psa.importing import FailuresImported, Importer
+from hra.psa.kinds import (
+    DISMISSAL,
+    PSA_LINE,
+    follow_new_id,
+    other_spellings,
+    rename_in_psa,
+    restore_name,
+    stored_lines,
+    stored_substitutions,
+)
 from hra.psa.open_psa import open_psa
 from hra.store.store import Change
 from hra.tables.layout import Layout
@@ -36,14 +46,14 @@ class Failures(Register):
     def _follow_in_psa(self, change: Change, old: str | None, new: str | None) -> list[str]:
         store, notes = self._store, []
         if old and new:
-            notes = names.follow_new_id(store, change, old, new)
+            notes = follow_new_id(store, change, old, new)
         elif old:
-            names.restore_name(store, change, old, self.ids())
+            restore_name(store, change, old, self.ids())
         if new:
             # SAPHIRE takes a name in either case, so the cut sets take the register's spelling.
             lines = stored_lines(store)
             spelt = {*lines}.union(*(rule.events for rule in self.substitutions()))
-            names.rename_in_psa(store, change, names.other_spellings(spelt, self.ids(), lines))
+            rename_in_psa(store, change, other_spellings(spelt, self.ids(), lines))
         return notes
 
     def contradictions(self) -> Iterator[str]:
@@ -62,10 +72,12 @@ class Failures(Register):
         sheet: str | None = None,
         reason: str = "",
         layout: Layout | None = None,
-    ) -> importing.FailuresImported:
+    ) -> FailuresImported:
         """Events as YAML, MAR-D files and spreadsheets, in any order."""
-        importer = importing.Importer(self._store, self, replace, encoding)
-        return importer.read(paths, end_state, sheet, layout or Layout(), reason)
+        files = [Path(path) for path in paths]
+        with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
+            importer = Importer(self._store, change, self, replace, encoding)
+            return importer.read(files, end_state, sheet, layout or Layout())
 
     def export(
         self, path: PathLike, project: str | None = None, replace: bool = False

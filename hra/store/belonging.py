@@ -1,6 +1,5 @@
 """When a document is removed, copied or renamed, those that belong to it or name it follow."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from hra.store.kinds import Address, Kind
@@ -13,10 +12,9 @@ def _owned(store: Store, kind: Kind[Any], owner: str) -> list[Address]:
     return [Address(kind.name, "", owner)] if store.hash(kind, owner) else []
 
 
-def _every(store: Store, kind: Kind[Any]) -> Iterator[tuple[str, str, Any]]:
-    for scope in store.scopes(kind):
-        for key, document in store.all(kind, scope).items():
-            yield scope, key, document
+def _every(store: Store, kind: Kind[Any]) -> list[tuple[str, str, Any]]:
+    scopes = store.scopes(kind)
+    return [(scope, *named) for scope in scopes for named in store.all(kind, scope).items()]
 
 
 def remove_with_belongings(store: Store, change: Change, owner: Kind[Any], key: str) -> bool:
@@ -47,7 +45,7 @@ def follow_node(store: Store, change: Change, network: str, renaming: object) ->
             owned = _owned(store, kind, network)
             documents = [(scope, key, store.require(kind, key, scope)) for _, scope, key in owned]
         else:
-            documents = list(_every(store, kind))
+            documents = _every(store, kind)
         for scope, key, document in documents:
             change.put(kind, key, kind.follows_node(document, renaming), scope)
 
@@ -56,7 +54,7 @@ def follow_event(store: Store, change: Change, old: str, new: str) -> None:
     for kind in store.declared.kinds.values():
         if not kind.follows_event:
             continue
-        for scope, key, document in list(_every(store, kind)):
+        for scope, key, document in _every(store, kind):
             moved = kind.follows_event(document, old, new)
             if moved != document:
                 if kind.key_of:

@@ -87,12 +87,10 @@ class DocumentMerge:
         return True
 
     def list_as_taken(self, address: Address, is_removed: bool = False) -> None:
-        kind, name = self.store.declared.kinds.get(address.kind), self.name_of(address)
+        declared = self.store.declared
+        kind, name = declared.kinds.get(address.kind), declared.name_of(*address)
         if not (kind and kind.is_derived):
             self.taken.append(f"{name} (removed)" if is_removed else name)
-
-    def name_of(self, address: Address) -> str:
-        return self.store.declared.name_of(*address)
 
 
 @dataclass
@@ -131,7 +129,7 @@ class Versions(Generic[Document]):
 
     @property
     def name(self) -> str:
-        return self.merge.name_of(self.address)
+        return self.merge.store.declared.name_of(*self.address)
 
     def note(self, text: str) -> None:
         self.merge.notes.append(text)

@@ -1,4 +1,5 @@
 from .freezes import Freezes as Freezes
+from .freezes import Move as Move
 from .history_blocks import difference_table as difference_table
 from .history_blocks import figure_table as figure_table
 from .history_blocks import history_table as history_table

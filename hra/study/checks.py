@@ -4,7 +4,7 @@ Each inference is worked out by pgmpy, and each HEP from the leaves of its deriv
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -27,6 +27,9 @@ from hra.study.study import Study
 TOLERANCE = 1e-9
 # What is left of a difference of two probabilities is no more exact than this.
 _ROUNDING = 1e-15
+
+
+_all = ", ".join
 
 
 @dataclass(frozen=True)
@@ -99,10 +102,6 @@ def check_study(study: Study) -> Check:
             text = f"Worked out again by {figure.by}, it is {figure.peer}, not {figure.ours}."
             findings.append(Remark("disagreement", figure.what, text))
     return Check(tuple(findings), figures)
-
-
-def _all(names: Iterable[str]) -> str:
-    return ", ".join(names)
 
 
 def _results(study: Study) -> Iterator[Remark]:

@@ -1,25 +1,52 @@
 """The features of a study, put together."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
+from hra.base.errors import INPUT_ERRORS
 from hra.evidence.attached import with_attached
+from hra.evidence.kinds import ATTACHED
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
 from hra.failures.kinds import Freeze
 from hra.judgments.judgments import Judgments
 from hra.network.networks import Networks
+from hra.network.recorded import NetworkAnalyses
 from hra.psa.psa import Psa
 from hra.psa.register import Failures
+from hra.ratings.factors import FactorAnalyses
+from hra.ratings.kinds import FACTOR_SETTINGS
 from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.structure import Structure
 from hra.ratings.suggestions import Suggestions
 from hra.ratings.taxonomies import Taxonomies
+from hra.store.inputs import Recorded
 from hra.store.store import Store
-from hra.study.analyses import Analyses
 from hra.study.freezes import Freezes
 from hra.study.team import Team
+
+
+class Analyses(FactorAnalyses, NetworkAnalyses):
+    def __init__(
+        self, store: Store, reports: Reports, ratings: Ratings, networks: Networks
+    ) -> None:
+        FactorAnalyses.__init__(self, store, reports, ratings)
+        NetworkAnalyses.__init__(self, store, networks, ATTACHED)
+
+    def recorded(self) -> list[Recorded]:
+        with self._store.snapshot():
+            return [*self.recorded_factors(), *self.recorded_networks()]
+
+    def refresh(self) -> None:
+        """Records every out-of-date result again. One that cannot be computed stays out of date."""
+        with self._store.action("Recompute the results that were out of date"):
+            for result in self.recorded():
+                with suppress(*INPUT_ERRORS):
+                    if result.out_of_date and result.kind == "network":
+                        self.record(result.name)
+                    elif result.out_of_date:
+                        self.record_factors(self._store.require(FACTOR_SETTINGS, result.name))
 
 
 class Features:
@@ -40,7 +67,7 @@ class Features:
         self.structure = Structure(store, self.ratings, self.analyses, self.networks)
         self.priors = Priors(store, self.reports, self.ratings, self.networks)
         self.failures = Failures(store, self.reports, self.networks)
-        self.freezes = Freezes(store, self.analyses, self.failures)
+        self.freezes = Freezes(store, self.failures, self.analyses.refresh)
         if signed:
             self.failures = self.failures.as_signed(signed)
         self.psa = Psa(store, self.failures)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -20,7 +20,6 @@ from hra.store.history import Action, history
 from hra.store.inputs import document
 from hra.store.reads import Place
 from hra.store.store import Store, now
-from hra.study.analyses import Analyses
 
 # The numbers of the actions that wrote at each place.
 _Writes = dict[Place, set[int]]
@@ -42,8 +41,8 @@ class Move:
 
 
 class Freezes:
-    def __init__(self, store: Store, analyses: Analyses, failures: Failures) -> None:
-        self._store, self._analyses, self._failures = store, analyses, failures
+    def __init__(self, store: Store, failures: Failures, refresh: Callable[[], None]) -> None:
+        self._store, self._failures, self._refresh_results = store, failures, refresh
 
     def all(self) -> dict[str, Freeze]:
         """Oldest first. One that a merge brought in may be older than the study's own."""
@@ -72,7 +71,7 @@ class Freezes:
             if not name or name.casefold() in map(str.casefold, self.all()):
                 raise HraError(f"A frozen revision needs a new name, and {name!r} is none.")
             self._store.require_known_kinds()
-            self._analyses.refresh()
+            self._refresh_results()
             frozen = Freeze(
                 preparer=(preparer or self._store.author).strip(),
                 checker=checker.strip(),
@@ -102,7 +101,7 @@ class Freezes:
             raise HraError(f"{name} was frozen in another copy of the study. Print it from that.")
         return store
 
-    def moves(self, name: str) -> list[Move]:
+    def moves(self, name: Annotated[str, Ask(help="Of a frozen revision.")]) -> list[Move]:
         """Every single or joint HEP that is not what it was."""
         with self._store.snapshot():
             signed, since = self.get(name), self.revision(name)

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from hra.base.names import listing
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, counted, fixed, formatted, probability, scientific
-from hra.store.history import Action
-from hra.study.differences import MOST_DOCUMENTS, Difference
+from hra.store.history import MOST_DOCUMENTS, Action, Difference
 from hra.study.kinds import Merge
 from hra.study.moved import Figures, Moved
 from hra.study.status import StepStatus

@@ -17,10 +17,9 @@ from hra.ratings.kinds import TAXONOMY
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
 from hra.store import history as log
 from hra.store.about import ABOUT, About
-from hra.store.history import Action
+from hra.store.history import Action, Difference
 from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
-from hra.study.differences import Difference, differences
 from hra.study.features import Features
 from hra.study.kinds import DECLARED
 from hra.study.moved import Moved, moved
@@ -132,7 +131,7 @@ class Study(Features):
 
     def differences(self, action: int) -> list[Difference]:
         """What the action of that number changed, field by field."""
-        return differences(self._store, action)
+        return log.differences(self._store, action)
 
     def moved(self, since: int, until: int | None = None) -> list[Moved]:
         """Each result, weight, table and review that differs between the ends of two actions."""

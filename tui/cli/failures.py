@@ -169,15 +169,10 @@ def settings(
     show([hra.blocks.Paragraph(text)], as_json, lambda: values)
 
 
-@commands.command(example='plant.hra "Issue 1"')
-def moved(
-    study: "hra.Study",
-    name: Annotated[str, Ask(help="Of a frozen revision.")],
-    as_json: Json = False,
-) -> None:
+@commands.command(calls=lambda: hra.study.Freezes.moves, example='plant.hra "Issue 1"')
+def moved(result: "list[hra.study.Move]", name: str, as_json: Json = False) -> None:
     """List each HEP that has moved since a revision was frozen, and why."""
-    moves = study.freezes.moves(name)
-    show(hra.study.signed_move_blocks(name, moves), as_json, lambda: list(map(asdict, moves)))
+    show(hra.study.signed_move_blocks(name, result), as_json, lambda: list(map(asdict, result)))
 
 
 @commands.command(example="plant.hra")

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-from hra.failures import FIRST_METHODS, HELD, QUESTIONS, fields_of, headline, spellings, to_fields
+from hra.failures import FIRST_METHODS, HELD, LINK_FIELDS, fields_of, headline, spellings, to_fields
 from hra.methods import (
     FACTORS,
     NOMINAL,
@@ -20,7 +20,6 @@ from tui.screens.step_tab import Actions, StepTab
 
 UNSET = "–"
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "reports", "error_factor")
-_LINK = (*QUESTIONS, "dependence", "dependence_reason")
 
 
 def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -> list[Field]:
@@ -38,10 +37,6 @@ def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -
             field = replace(field, options=(UNSET, *words))
         fields.append(replace(field, kind="lines") if "\n" in text else field)
     return fields
-
-
-def dependence_fields(known: Mapping[str, str]) -> list[Field]:
-    return part_fields("dependence", known, _LINK)
 
 
 def filled(values: Values) -> dict[str, str]:
@@ -221,6 +216,6 @@ class EventForms:
         self._tab.ask(f"{self._id}: from {node}", fields, submit, self._then, slow=True)
 
     def dependence(self) -> None:
-        after, *rest = part_fields("dependence", self._known, ("after", *_LINK, "position"))
+        after, *rest = part_fields("dependence", self._known, ("after", *LINK_FIELDS, "position"))
         others = [id_ for id_ in self._register.ids() if id_ != self._id]
         self._ask("dependence", [replace(after, options=others), *rest])

@@ -8,9 +8,9 @@ from typing import Annotated
 import hra
 from hra.base import Ask
 from hra.blocks import Block, percent, scientific
-from hra.failures import Joint, Settings, read_variation
+from hra.failures import LINK_FIELDS, Joint, Settings, read_variation
 from hra.psa import importance_blocks, overview_blocks, variation_blocks
-from tui.screens.failure_forms import dependence_fields, filled
+from tui.screens.failure_forms import filled, part_fields
 from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 
@@ -146,7 +146,9 @@ class PsaDialogs:
             return f"Dependence: {self._register.link(events[at], filled(values), at + 1).level}"
 
         title = f"{events[at]} after {events[at - 1]}"
-        self._tab.ask(title, dependence_fields({}), submit, then, preview=preview)
+        self._tab.ask(
+            title, part_fields("dependence", {}, LINK_FIELDS), submit, then, preview=preview
+        )
 
     def _vary(self) -> None:
         ids = self._register.ids()
