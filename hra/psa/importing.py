@@ -167,19 +167,18 @@ class Importer:
             self._take_combinations(combinations, file.name)
 
     def _take_row(self, row: sheets.EventRow, origin: str, is_export: bool) -> None:
-        old = self._known(row.id)
+        old, value = self._known(row.id), row.texts.get("value")
         with naming(row.id):
             event = _with_row(old or blank_event(row.id), row.texts, origin)
         if row.hep is not None:
             if is_export and (estimate := self._register.assess(event).of_record):
                 self._pass_over(event, estimate.hep, row.hep)
-            elif "value" not in row.texts:
-                event = self._with_hep(event, row.hep, row.texts.get("source") or origin)
-            elif event.cited and not self._giving(event, row.hep):
-                value = row.texts["value"]
+            elif value and event.cited and not self._giving(event, row.hep):
                 raise HraError(f"{row.id} has the value {value} and the HEP {row.hep:g}. Keep one.")
             else:
-                event = self._with_hep(event, row.hep, origin)
+                # Beside another value, the row's source is that value's.
+                source = row.texts.get("source") if value in (None, repr(row.hep)) else None
+                event = self._with_hep(event, row.hep, source or origin)
         if "time_reason" not in row.texts:
             event = time_levels.without_stale_reason(old, event)
         self._save(old, event)

@@ -237,6 +237,13 @@ def test_a_lists_hep_beside_final_is_of_record_for_a_known_event(study, write):
     assert study.failures.get("H").hep == 0.4
 
 
+def test_a_lists_hep_that_its_worksheet_does_not_give_keeps_its_source(study, write):
+    rows = "id,HEP,final,source,action,method\nH,0.4,yes,a book,yes,spar_h"
+    study.failures.import_files(write("list.csv", rows))
+    assessment = study.failures.get("H")
+    assert (assessment.hep, assessment.event.cited.source) == (0.4, "a book")
+
+
 def test_a_list_is_refused_that_says_what_an_hep_holds_and_not_that_it_is_final(study, write):
     with pytest.raises(hra.HraError):
         study.failures.import_files(write("list.csv", "id,HEP,final dependence\nH,0.4,low"))
