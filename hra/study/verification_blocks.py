@@ -45,7 +45,7 @@ def check_blocks(check: Check) -> Iterator[Block]:
     if given := [figure.what for figure in check.recomputed if figure.given]:
         yield Paragraph(
             "These hold a figure that no rule gives, such as a mean over a network's uncertain "
-            f"inputs, and that figure was taken as it stands: {'; '.join(given)}."
+            f"inputs, and that figure was taken as it stands ({'; '.join(given)})."
         )
 
 

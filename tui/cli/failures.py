@@ -162,7 +162,7 @@ def settings(
     reason: str = "",
     as_json: Json = False,
 ) -> None:
-    """Show or set the floors, and the draws."""
+    """Show or set the floors, and the draws. An option that is left out keeps its value."""
     typed = given.model_dump(exclude_unset=True) if given else {}
     values = vars(study.failures.configure(reason, **typed))
     text = "; ".join(f"{key} {value:.15g}" for key, value in values.items())
