@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from hra.base.errors import INPUT_ERRORS
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph
+from hra.evidence import blocks as evidence
 from hra.experiments.blocks import experiment_blocks
 from hra.figures.network_diagram import diagram_of
 from hra.network import blocks as model
 from hra.network import table_blocks as tables
 from hra.network.differences import difference_blocks
 from hra.network.standard_analysis import NetworkAnalysis
-from hra.network.standard_analysis_blocks import analysis_blocks
+from hra.network.standard_analysis_blocks import analysis_blocks, evidence_table
 from hra.network.table_review import flag_blocks
 from hra.network.tracing import trace_blocks, trace_entry
 from hra.ratings.blocks import factors, shares, structure
@@ -20,11 +23,8 @@ from hra.ratings.blocks import ratings as data
 from hra.ratings.blocks.suggestions import quality_blocks
 from hra.ratings.blocks.team import agreement_blocks, consensus_blocks
 from hra.ratings.sources.codes import CODERS, CREDITS, codes_by
-from hra.report.evidence_chapter import evidence_chapter
-from hra.report.limits_chapter import limits_chapter
 from hra.report.settings_chapter import settings_chapter
 from hra.study import history_blocks as record
-from hra.study.history_blocks import merge_blocks
 from hra.study.study import Study
 from hra.weights import blocks as judgments
 from networks.engine.execute import Progress
@@ -62,10 +62,10 @@ class Chapters:
             "Factor analysis": self._factors(),
             "Judgments": self._judgments(),
             "Model": self._model(),
-            "Evidence": evidence_chapter(self.study, self.analyses),
+            "Evidence": self._evidence(),
             "Results": self._results(),
             "Experiments and decision support": self._experiments(),
-            "Limits": limits_chapter(self.study),
+            "Limits": self._limits(),
             "Settings": settings_chapter(self.study, self.networks, self.analyses),
             "Audit trail": self._audit_trail(),
             "Probability tables": self._tables(),
@@ -108,7 +108,7 @@ class Chapters:
         team, panel = self.study.team, self.study.ratings.panel()
         if merges := team.merges():
             yield Heading("Merged copies", 2)
-            yield from merge_blocks(merges)
+            yield from record.merge_blocks(merges)
         if len(panel) > 1:
             yield Heading("Agreement", 2)
             yield from or_why_not(lambda: agreement_blocks(team.agreement()))
@@ -167,6 +167,38 @@ class Chapters:
             yield Heading(f"The priors of {name}, and the reports", 2)
             yield from or_why_not(lambda n=name: shares.prior_blocks(self.study.priors.check(n)))
 
+    def _evidence(self) -> Iterator[Block]:
+        generators, people = self.study.evidence, dict[tuple[str, str], int]()
+        if generators.names() or any(map(generators.stated, self.analyses)):
+            yield Paragraph(evidence.METHOD)
+        for network, analysis in self.analyses.items():
+            typed, attachments = self.study.analyses.question(network), generators.stated(network)
+            if typed.findings or attachments:
+                yield Heading(network, 2, f"evidence {network}")
+            if typed.findings and not isinstance(analysis, str):
+                yield evidence_table(replace(analysis, question=typed), not attachments)
+                yield Paragraph(
+                    "These findings are as the analyst stated them. "
+                    "Each was checked against the network's nodes and states, "
+                    "and together they are possible under it. No data validates a typed likelihood."
+                )
+            for name, stated in attachments.items():
+                yield Heading(name, 3)
+                yield from or_why_not(partial(self._effect, name, network))
+                chosen = stated.generated.without_names().where.items()
+                who = ", ".join(
+                    f"{pair[0]} {_letters(people.setdefault(pair, len(people)))}" for pair in chosen
+                )
+                yield from evidence.generated_blocks(stated.generated, who)
+                if model := generators.name_of(stated.generated.fitted):
+                    yield Links("For its validation, see", [(model, f"card {model}")])
+        for name in generators.names():
+            yield Heading(f"Model card: {name}", 2, f"card {name}")
+            yield from evidence.card_blocks(generators.fitted(name), named=False)
+
+    def _effect(self, name: str, network: str) -> Iterator[Block]:
+        yield from evidence.effect_blocks(self.study.evidence.effect(name, network))
+
     def _inputs(self, name: str) -> list[tuple[str, str]]:
         study = self.study
         inputs = [("the model", f"model {name}"), ("its tables", f"tables {name}")]
@@ -188,7 +220,7 @@ class Chapters:
             if ("network", name) not in self.recorded:
                 yield _DEFAULT_SETTINGS
             yield from analysis_blocks(analysis, with_evidence=False)
-            yield from or_why_not(lambda n=name: self._comparison(n))
+            yield from or_why_not(partial(self._comparison, name))
 
     def _comparison(self, name: str) -> Iterator[Block]:
         if differences := self.study.networks.recorded_comparison(name):
@@ -200,6 +232,30 @@ class Chapters:
         for name in experiments.names():
             yield Heading(name, 2)
             yield from or_why_not(lambda n=name: experiment_blocks(experiments.get(n), named=False))
+
+    def _limits(self) -> Iterator[Block]:
+        if self.networks:
+            yield Paragraph(
+                "Inference is exact for the model as stated. A point value carries no uncertainty. "
+                "A band carries that of the inputs listed with it, "
+                "and none of the inputs held fixed, of the structure, or of the evidence."
+            )
+            yield Paragraph(
+                "The probability of a node's state at one slice is not a human error probability, "
+                "nor the probability of that state at some time in the run."
+            )
+        if len(self.study.reports):
+            yield Paragraph(
+                "Event reports describe things that went wrong, and mostly mention what was bad. "
+                "Their shares are conditional on an event, and are not prior probabilities."
+            )
+        if self.study.failures.ids():
+            yield Paragraph(
+                "An HEP is no better than its levels, times and cited figures, "
+                "which the software cannot judge. "
+                "Its distribution is a convention about its mean, and was not measured. "
+                "Errors whose dependence has not been assessed are taken as independent."
+            )
 
     def _audit_trail(self) -> Iterator[Block]:
         actions, total = self.study.history(_MOST_ACTIONS), self.study.revision
@@ -213,3 +269,7 @@ class Chapters:
             yield Heading(name, 2, f"tables {name}")
             for node in network.nodes:
                 yield from tables.node_blocks(network, node, checked=False)
+
+
+def _letters(number: int) -> str:
+    return (_letters(number // 26 - 1) if number >= 26 else "") + chr(ord("A") + number % 26)

@@ -9,10 +9,8 @@ from hra.base.files import PathLike, check_output, write_file
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Document, Heading, Paragraph
 from hra.report.chapters import Chapters
-from hra.report.exports import marking_of
+from hra.report.exports import marking_of, renderer
 from hra.report.failure_chapters import FailureChapters
-from hra.report.formats import renderer
-from hra.report.references import reference_paragraphs
 from hra.report.summary_chapter import summary_chapter
 from hra.study import verification_blocks as verification
 from hra.study.checks import check_study
@@ -29,6 +27,25 @@ _OPTIONAL = (
     "Experiments and decision support",
     "References",
 )
+_REFERENCES = {
+    "ahp": "Saaty, T. L. (1980). The Analytic Hierarchy Process. McGraw-Hill.",
+    "beta": "Atwood, C. L. (1996). Constrained noninformative priors in risk assessment. "
+    "Reliability Engineering and System Safety 53, 37–46.",
+    "factors": "Kaiser, H. F. (1974). An index of factorial simplicity. Psychometrika 39, 31–36.",
+    "agreement": "Krippendorff, K. (2004). Content Analysis, second edition. Sage.",
+    "network": "Koller, D. and Friedman, N. (2009). Probabilistic Graphical Models. MIT Press.",
+    "r_index": "Røed, W., Mosleh, A., Vinnem, J. E. and Aven, T. (2009). On the use of the hybrid "
+    "causal logic method in offshore risk analysis. Reliability Engineering and System Safety 94, "
+    "445–455. Used at second hand.",
+    "anchored": "Embrey, D. E. and others (1984). SLIM-MAUD. NUREG/CR-3518, US NRC.",
+    "ranked": "Fenton, N., Neil, M. and Caballero, J. G. (2007). Using ranked nodes to model "
+    "qualitative judgments in Bayesian networks. IEEE Transactions on Knowledge and Data "
+    "Engineering 19, 1420–1432.",
+    "weighted_sum": "Das, B. (2004). Generating conditional probabilities for Bayesian networks. "
+    "arXiv cs/0411034.",
+    "dependence": "Swain, A. D. and Guttmann, H. E. (1983). Handbook of Human Reliability "
+    "Analysis. NUREG/CR-1278, US NRC.",
+}
 _FILE = Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
 _REVISION = Ask(
     "Revision",
@@ -87,14 +104,14 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
         name = study.freezes.current() if study.failures.signed else _still_signed(study)
         chapters, register = Chapters(study, progress), FailureChapters(study, name)
         check = check_study(study)
+        used = chapters.methods() | register.methods()
+        cited = {text for key, text in _REFERENCES.items() if key in used}
         by_heading = {
             **chapters.by_heading(),
             **register.by_heading(),
             "Summary": summary_chapter(study, chapters, register, check),
             "Verification": verification.check_blocks(check),
-            "References": reference_paragraphs(
-                chapters.methods() | register.methods(), register.references()
-            ),
+            "References": map(Paragraph, sorted(cited | register.references())),
         }
         blocks: list[Block] = []
         for title in printed(about):

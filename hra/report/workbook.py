@@ -44,16 +44,12 @@ def export_study(
 
 def export_factors(result: FactorAnalysis, path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     facts = {key.capitalize(): str(value) for key, value in vars(result.method).items()}
-    tests = {
-        "KMO": result.kmo,
-        **{f"Bartlett's {k}": v for k, v in result.bartlett._asdict().items()},
-    }
+    tests = {"KMO": result.kmo}
+    tests |= {f"Bartlett's {k}": v for k, v in result.bartlett._asdict().items()}
     tests |= {f"Fit: {k}": v for k, v in result.fit._asdict().items()} if result.fit else {}
     sheets = [Worksheet("Tests", ("Of", "Value"), list(tests.items())), _scores(result, "Scores")]
-    blocks = list(factors.factor_blocks(result))
-    return write_workbook(
-        path, _with_contents(f"Factors of {result.source}", facts, sheets, blocks), inputs
-    )
+    title, blocks = f"Factors of {result.source}", factors.factor_blocks(result)
+    return write_workbook(path, _with_contents(title, facts, sheets, blocks), inputs)
 
 
 def figure_files(folder: PathLike) -> list[Path]:
@@ -81,7 +77,7 @@ def _sheet(name: str, table: Table) -> Worksheet:
 
 
 def _with_contents(
-    title: str, facts: dict[str, str], sheets: list[Worksheet], blocks: Sequence[Block]
+    title: str, facts: dict[str, str], sheets: list[Worksheet], blocks: Iterable[Block]
 ) -> list[Worksheet]:
     contents: list[Sequence[Cell]] = [(name, "", value) for name, value in facts.items()]
     contents += [(sheet.name, "", sheet.title) for sheet in sheets]
