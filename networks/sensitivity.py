@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from networks.engine.execute import Progress
-from networks.engine.kernels import log_sum
 from networks.inference import Engine, Findings, known_states
 from networks.model import Array, Instance, Model, TableKey, TableName
 
@@ -77,7 +76,7 @@ class TargetSensitivity:
             if not intervene:
                 with np.errstate(divide="ignore"):
                     logs = logs + np.log(self._model.table_of(instance))
-            alone, with_target = log_sum(logs.reshape(2, -1, len(node.states)), (1,))
+            alone, with_target = np.logaddexp.reduce(logs.reshape(2, -1, len(node.states)), axis=1)
             values = {
                 state: min(1.0, float(np.exp(with_target[i] - alone[i])))
                 for i, state in enumerate(node.states)

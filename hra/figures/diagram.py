@@ -56,10 +56,10 @@ def draw_network(block: Diagram) -> Figure:
     at, routes = _as_saved(nodes, captions), {}
     if not at:
         widths = {name: caption.width for name, caption in captions.items()}
-        layout = layered({name: node.parents for name, node in nodes.items()}, widths, _GAP)
+        grid, arcs = layered({name: node.parents for name, node in nodes.items()}, widths, _GAP)
         row = tallest + _ROW_GAP
-        at = {name: (x, -y * row) for name, (x, y) in layout.positions.items()}
-        routes = {arc: [(x, -y * row) for x, y in way] for arc, way in layout.arcs.items()}
+        at = {name: (x, -y * row) for name, (x, y) in grid.items()}
+        routes = {arc: [(x, -y * row) for x, y in way] for arc, way in arcs.items()}
     xs = [x for way in routes.values() for x, _ in way]
     xs += [at[name][0] + side * captions[name].width / 2 for name in at for side in (-1, 1)]
     ys, margin = [y for _, y in at.values()], tallest / 2 + 0.25

@@ -41,9 +41,8 @@ def boxed(svg: str) -> str:
 
 def font_notes(texts: Iterable[str]) -> list[str]:
     """Says so if no font of this machine has some of the letters."""
-    if not (
-        missing := _without_font({letter for letter in set("".join(texts)) if letter.isalnum()})
-    ):
+    missing = _without_font({letter for letter in set("".join(texts)) if letter.isalnum()})
+    if not missing:
         return []
     is_east_asian = any(unicodedata.east_asian_width(letter) in "WF" for letter in missing)
     script = "CJK" if is_east_asian else unicodedata.name(min(missing), "?").split()[0].capitalize()

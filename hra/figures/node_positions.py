@@ -1,7 +1,6 @@
 """Places a network's nodes in rows, parents above children, with few arcs crossing."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from itertools import combinations, pairwise
 from statistics import fmean
@@ -14,18 +13,13 @@ _SWEEPS = 12
 _NODE_PIXELS = 100
 
 
-@dataclass(frozen=True)
-class Placement:
-    """x is in the unit of the widths, and y counts rows downward. Arcs bend between nodes."""
-
-    positions: dict[str, Point]
-    arcs: dict[tuple[str, str], list[Point]]
-
-
 def layered(
     parents: Mapping[str, Sequence[str]], widths: Mapping[str, float], gap: float
-) -> Placement:
-    """Sugiyama's method: an arc that spans rows holds a place of its own in each."""
+) -> tuple[dict[str, Point], dict[tuple[str, str], list[Point]]]:
+    """Each node's point and each arc's way. x is in the unit of the widths, and y counts rows down.
+
+    This is Sugiyama's method: an arc that spans rows holds a place of its own in each.
+    """
     depth = _depths(parents)
     rows: list[list[Hashable]] = [[] for _ in range(max(depth.values()) + 1)]
     for name in parents:
@@ -49,10 +43,8 @@ def layered(
     }
     x = _spread(rows, room, {item: above[item] + below[item] for item in above})
     point = {item: (x[item], float(y)) for y, row in enumerate(rows) for item in row}
-    return Placement(
-        {name: point[name] for name in parents},
-        {arc: [point[i] for i in path] for arc, path in paths.items()},
-    )
+    arcs = {arc: [point[item] for item in path] for arc, path in paths.items()}
+    return {name: point[name] for name in parents}, arcs
 
 
 def with_positions(spec: NetworkSpec) -> dict[str, Point]:
@@ -65,7 +57,7 @@ def with_positions(spec: NetworkSpec) -> dict[str, Point]:
     }
     if not parents:
         return placed
-    grid = layered(parents, dict.fromkeys(parents, _NODE_PIXELS), 0.3 * _NODE_PIXELS).positions
+    grid, _ = layered(parents, dict.fromkeys(parents, _NODE_PIXELS), 0.3 * _NODE_PIXELS)
     left = min(x for x, _ in grid.values()) - 2 * _NODE_PIXELS
     top = max((y for _, y in placed.values()), default=0) + _NODE_PIXELS
     return placed | {n: (round(x - left), top + y * _NODE_PIXELS) for n, (x, y) in grid.items()}

@@ -59,9 +59,8 @@ def execute(
         if not plan.maximises:
             with suppress(OutOfRangeError):
                 return _Run(plan, Scaled(), progress).outputs(tables, inputs, cases, chunk)
-        return _Run(plan, Logarithms(plan.maximises), progress).outputs(
-            tables, inputs, cases, chunk
-        )
+        on_logs = Logarithms(plan.maximises)
+        return _Run(plan, on_logs, progress).outputs(tables, inputs, cases, chunk)
 
 
 class _Run:

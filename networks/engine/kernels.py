@@ -55,11 +55,6 @@ class Choice:
         return np.log(policy) if logs else policy
 
 
-def log_sum(logs: Array, axes: tuple[int, ...]) -> Array:
-    total: Array = np.logaddexp.reduce(logs, axis=axes)
-    return total
-
-
 @lru_cache(maxsize=8192)
 def kernel_for(left: Operand, right: Operand, keep: frozenset[int]) -> Kernel:
     roles = Roles(left, right, keep)

@@ -13,6 +13,8 @@ from opt_einsum.paths import DynamicProgramming, linear_to_ssa
 
 Scope = tuple[int, ...]
 Pairs = list[tuple[int, int]]
+# Two operands to multiply, and the variables to keep. The result is numbered next.
+Pairing = tuple[int, int, frozenset[int]]
 
 # Costs are in multiplications; calling NumPy at all is worth about this many.
 STEP_OVERHEAD = 3000
@@ -27,14 +29,6 @@ class Operand(NamedTuple):
     scope: Scope
     shape: tuple[int, ...]
     batched: bool
-
-
-class Pairing(NamedTuple):
-    """Multiply two operands and keep these variables. The result is numbered next."""
-
-    left: int
-    right: int
-    keep: frozenset[int]
 
 
 def step_cost(joint: int, moved: int, left_batched: bool, right_batched: bool) -> int:
@@ -91,7 +85,7 @@ def _costed(
         cost += step_cost(size(joint), moved, batched[left], batched[right])
         scopes.append(kept)
         batched.append(any_batched)
-        path.append(Pairing(left, right, kept))
+        path.append((left, right, kept))
     return cost, tuple(path)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from typing import Any, cast
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, indent, tostring
+from xml.etree.ElementTree import Element, ParseError, SubElement, TreeBuilder, indent, tostring
 from xml.parsers.expat import ErrorString, errors
 
 from defusedxml import DefusedXmlException
@@ -92,9 +92,8 @@ def parse_xml(content: bytes | str) -> Tag:
 
 
 def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
-    element = Element(tag, attributes)
+    element = SubElement(parent, tag, attributes)
     element.text = text
-    parent.append(element)
     return element
 
 

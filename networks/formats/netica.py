@@ -5,14 +5,7 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from networks.formats.document import (
-    Document,
-    Entry,
-    FileTable,
-    fault,
-    numbers,
-    unsupported,
-)
+from networks.formats.document import Document, Entry, FileTable, fault, numbers, unsupported
 from networks.formats.tokens import C_COMMENT, Token, Tokens, texts
 from networks.model import Array, NodeKind, choices
 
