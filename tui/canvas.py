@@ -54,9 +54,8 @@ class Canvas:
         for character in text:
             width = cell_len(character)
             if width and self._holds(x, y) and self._holds(x + width - 1, y):
-                self._cells[int(y)][int(x) : int(x) + width] = [(character, style), ("", style)][
-                    :width
-                ]
+                cells = [(character, style), ("", style)]
+                self._cells[int(y)][int(x) : int(x) + width] = cells[:width]
             x += width
 
     def lines(self) -> Iterator[Text]:

@@ -32,10 +32,10 @@ class Drawing:
             yield from bars(figure, width)
         elif isinstance(figure, Heat):
             yield from _heat(figure, width)
+        elif isinstance(figure, Radar):
+            yield from _radar(figure, width)
         else:
-            yield from (
-                _radar(figure, width) if isinstance(figure, Radar) else _density(figure, width)
-            )
+            yield from _density(figure, width)
 
 
 def _heat(figure: Heat, width: int) -> Iterator[Text]:

@@ -139,7 +139,7 @@ def legend(figure: Lines) -> list[Text]:
 
 
 def packed(keys: Sequence[Text], width: int) -> list[Text]:
-    """On as few lines as keep key key whole."""
+    """On as few lines as keep each key whole."""
     lines: list[Text] = []
     for key in keys:
         if lines and lines[-1].cell_len + 2 + key.cell_len <= width:

@@ -2,7 +2,6 @@ from .effects import described as described
 from .effects import watching as watching
 from .errors import INPUT_ERRORS as INPUT_ERRORS
 from .errors import HraError as HraError
-from .errors import MissingPluginError as MissingPluginError
 from .errors import NeedsInputError as NeedsInputError
 from .errors import naming as naming
 from .files import FileTakenError as FileTakenError
@@ -13,7 +12,6 @@ from .files import replacing as replacing
 from .files import write_file as write_file
 from .files import write_whole as write_whole
 from .numbers import number_in as number_in
-from .numbers import whole_number_in as whole_number_in
 from .own_files import state_folder as state_folder
 from .parameters import Ask as Ask
 from .parameters import Parameter as Parameter
@@ -22,6 +20,5 @@ from .parameters import mentioned as mentioned
 from .parameters import respelled as respelled
 from .plugins import plugin_names as plugin_names
 from .plugins import plugin_summary as plugin_summary
-from .typed_lists import split_names as split_names
 from .typed_lists import split_pairs as split_pairs
 from .validation import validated as validated

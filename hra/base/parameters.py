@@ -254,22 +254,18 @@ class Parameters:
     ) -> None:
         """A `preset` is an instance of the model or dataclass, and gives the defaults."""
         self._source = source
-        self._preset = (
-            vars(preset) if isinstance(source, type) and isinstance(preset, source) else {}
-        )
+        has_preset = isinstance(source, type) and isinstance(preset, source)
+        self._preset = vars(preset) if has_preset else {}
         self._members: dict[str, Parameter | Parameters] = {}
         self._optional: set[str] = set()
         for parameter in _declared(source, without):
-            parameter = replace(
-                parameter, default=self._preset.get(parameter.name, parameter.default)
-            )
-            self._members[parameter.name] = parameter
+            name, default = parameter.name, self._preset.get(parameter.name, parameter.default)
             if parameter.group:
-                self._members[parameter.name] = Parameters(
-                    parameter.group, without, parameter.default
-                )
-            if not parameter.required:
-                self._optional.add(parameter.name)
+                self._members[name] = Parameters(parameter.group, without, default)
+            else:
+                self._members[name] = replace(parameter, default=default)
+            if default is not REQUIRED:
+                self._optional.add(name)
         is_writer = any(parameter.is_output for parameter in self)
         if is_writer and any(p.name == "replace" and not p.is_marked for p in self):
             # Each front end has its own way to ask before it replaces a file.

@@ -1,6 +1,6 @@
 """Commands as they are declared. Typer's version of one is built only when it is used."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,12 +52,12 @@ def command(name: str = "", help: str = "", **how: Any) -> Callable[[Callable[..
 
 
 class Group:
-    """Commands under one word. One without a name is a part of another."""
+    """Commands under one word, and after them those of its `parts`, which have no name."""
 
-    def __init__(self, name: str = "", help: str = "") -> None:
+    def __init__(self, name: str = "", help: str = "", parts: Iterable["Group"] = ()) -> None:
         self.name, self.help = name, help
         self._own: list[Command] = []
-        self._included: list[Command] = []
+        self._included = [declared for part in parts for declared in part._own]
 
     def command(self, *args: str, **how: Any) -> Callable[[Callable[..., None]], Command]:
         def add(function: Callable[..., None]) -> Command:
@@ -66,9 +66,6 @@ class Group:
             return declared
 
         return add
-
-    def include(self, part: "Group") -> None:
-        self._included += part._commands.values()
 
     @property
     def _commands(self) -> dict[str, Command]:

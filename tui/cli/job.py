@@ -51,9 +51,8 @@ class Job:
                 self.parameters[name] = self.parameters.pop(name)
 
     def run(self, typed: Mapping[str, Any]) -> None:
-        values = {name: parameter.default for name, parameter in self.parameters.items()} | {
-            **typed
-        }
+        values = {name: parameter.default for name, parameter in self.parameters.items()}
+        values.update(typed)
         files = [file for output in self._outputs for file in _files(output, values[output.name])]
         with replacing(files if values.get("replace") else ()), ExitStack() as stack:
             # A refusal must not come when another output is written, or the study changed.
@@ -66,9 +65,8 @@ class Job:
             if not self._method:
                 self._own.call(typed, study=study)
                 return
-            call = partial(
-                self._call, study, {name: values[name] for name in (*typed, *self._restated)}
-            )
+            stated = {name: values[name] for name in (*typed, *self._restated)}
+            call = partial(self._call, study, stated)
             result = None if self._own.takes("call") else call()
             self._own.call(values, study=study, call=call, result=result)
 

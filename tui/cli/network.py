@@ -22,9 +22,8 @@ from tui.cli.options import (
 )
 from tui.cli.output import note, progress, say, show
 
-commands = Group("network", "Import, edit and export a study's networks.")
-commands.include(editing.commands)
-commands.include(learning.commands)
+_PARTS = (editing.commands, learning.commands)
+commands = Group("network", "Import, edit and export a study's networks.", _PARTS)
 
 
 _Name = Annotated[str, Ask(help="The network's name in the study.")]

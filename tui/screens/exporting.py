@@ -32,14 +32,12 @@ def ask_export(
     actions = dict(others or {})
     parts = [block for block in blocks if isinstance(block, Table | Figure)]
     if parts:
-        actions["All that is shown, as a Word file, a PDF or a workbook"] = partial(
-            _ask, app, title, blocks, ".docx"
-        )
+        label = "All that is shown, as a Word file, a PDF or a workbook"
+        actions[label] = partial(_ask, app, title, blocks, ".docx")
     for number, part in enumerate(parts, 1):
         kind, suffix = ("Table", ".csv") if isinstance(part, Table) else ("Figure", ".png")
-        actions[f"{number}. {kind}: {part.caption}"] = partial(
-            _ask, app, part.caption or title, [part], suffix
-        )
+        label = f"{number}. {kind}: {part.caption}"
+        actions[label] = partial(_ask, app, part.caption or title, [part], suffix)
     if actions:
         app.push_screen(Picker("Export what?", list(actions), lambda chosen: actions[chosen]()))
     else:

@@ -62,16 +62,9 @@ def fields_of(
     at: object = None,
 ) -> list[Field]:
     """`values` is a mapping or a model that fills them."""
-    filled = parameters.values(values or {})
-    return [
-        field_of(
-            parameter,
-            parameter.text(filled[parameter.name]) if parameter.name in filled else None,
-            (options or {}).get(parameter.name, ()),
-            at,
-        )
-        for parameter in parameters
-    ]
+    filled, options = parameters.values(values or {}), options or {}
+    texts = {p.name: p.text(filled[p.name]) for p in parameters if p.name in filled}
+    return [field_of(p, texts.get(p.name), options.get(p.name, ()), at) for p in parameters]
 
 
 class Values(dict[str, str]):

@@ -19,22 +19,13 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 import hra
-from hra.base import (
-    INPUT_ERRORS,
-    FileTakenError,
-    HraError,
-    Parameters,
-    mentioned,
-    replacing,
-    respelled,
-)
+from hra.base import INPUT_ERRORS, FileTakenError, Parameters, mentioned, replacing, respelled
 from tui.guard import Guarded, explained
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
 from tui.screens.fields import Field, Values, fields_of
 from tui.text import plain, printable
-from tui.widgets.choice import Choice
-from tui.widgets.editors import LongLine, Rows
+from tui.widgets.editors import Choice, LongLine, Rows
 
 _PATHS = ("path", "output")
 _WIDEST_LINE = 56
@@ -112,14 +103,9 @@ class Form(Guarded, ModalScreen[bool]):
         kinds = {field.kind for field in self._fields.values()}
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = plain(self._title)
-            keys = [
-                "ctrl+s OK" if kinds & {"lines", "rows"} else "enter OK",
-                "tab next field",
-                "esc cancel",
-            ]
-            if kinds & {*_PATHS}:
-                keys.append("ctrl+o browse")
-            dialog.border_subtitle = " · ".join(keys)
+            confirm = "ctrl+s" if kinds & {"lines", "rows"} else "enter"
+            browse = " · ctrl+o browse" if kinds & {*_PATHS} else ""
+            dialog.border_subtitle = f"{confirm} OK · tab next field · esc cancel{browse}"
             with VerticalScroll(id="fields", can_focus=False):
                 for editor, field in self._fields.items():
                     yield Horizontal(Label(plain(field.label)), editor, classes="field")
@@ -178,9 +164,7 @@ class Form(Guarded, ModalScreen[bool]):
     def action_browse(self) -> None:
         from textual_fspicker import FileOpen
 
-        paths = [
-            e for e, field in self._fields.items() if field.kind in _PATHS and isinstance(e, Input)
-        ]
+        paths = [cast(Input, e) for e, field in self._fields.items() if field.kind in _PATHS]
         if paths:
             editor = next((path for path in paths if path.has_focus), paths[0])
 
@@ -220,7 +204,7 @@ class Form(Guarded, ModalScreen[bool]):
         if self._study and (count := self._study.revision - self._revision):
             self._revision += count
             others = "; ".join(f"{e.author}: {e.summary}" for e in self._study.history(count)[-3:])
-            raise HraError(
+            raise hra.HraError(
                 f"Another program has changed the study since this form was opened ({others}). "
                 "Press esc to see that, or confirm again to use the values here."
             )
@@ -229,9 +213,9 @@ class Form(Guarded, ModalScreen[bool]):
             if path not in self._replaceable and path.is_file() and not hra.is_study(path):
                 raise self._asking_about(path)
 
-    def _asking_about(self, path: Path) -> HraError:
+    def _asking_about(self, path: Path) -> Exception:
         self._replaceable.add(path)
-        return HraError(f"{path} is there already. Confirm again to replace it.")
+        return hra.HraError(f"{path} is there already. Confirm again to replace it.")
 
     def _succeeded(self, result: object) -> None:
         self.dismiss(True)
@@ -259,11 +243,8 @@ def _editor(field: Field) -> Widget:
     is_long = cell_len(field.value) > _WIDEST_LINE
     if field.kind == "text" and is_long and not field.options:
         return LongLine(printable(field.value), compact=True, highlight_cursor_line=False)
-    suggester = (
-        _PathSuggester(case_sensitive=True)
-        if field.kind in _PATHS
-        else SuggestFromList(map(printable, field.options))
-    )
+    words = SuggestFromList(map(printable, field.options))
+    suggester = _PathSuggester(case_sensitive=True) if field.kind in _PATHS else words
     return Input(printable(field.value), compact=True, suggester=suggester)
 
 

@@ -1,4 +1,4 @@
-"""The consensus meeting: case disagreement beside its report, and the decision on it."""
+"""The consensus meeting: each disagreement beside its report, and the decision on it."""
 
 from rich.text import Text
 from textual.app import ComposeResult

@@ -51,12 +51,14 @@ class StartScreen(Guarded, Screen[None]):
         known = dict.fromkeys([*Preferences.read().recent, *here])
         # Path.is_file would raise if the folder is out of reach.
         recent = [Path(path) for path in filter(os.path.isfile, known)][:_MOST_LISTED]
-        ways = {
+        open_ = partial(self._wait, "Opening", hra.open_study)
+        demo = partial(self._wait, "Building the demo", hra.build_demo, _DEMO)
+        ways: dict[str, Callable[[], object]] = {
             "New study, empty or from a template": self.action_new,
             "Open a study, or a GeNIe, Hugin, Netica, BIF or YAML model": self.action_open,
-            f"The demo: a worked study with synthetic inputs, kept in {_DEMO}": self._demo,
+            f"The demo: a worked study with synthetic inputs, kept in {_DEMO}": demo,
         }
-        self._actions = [*(partial(self._open, path) for path in recent), *ways.values()]
+        self._actions = [*(partial(open_, path) for path in recent), *ways.values()]
         studies = [one_line(f"{path.name}  (in {_place(path)})") for path in recent]
         lines = [*studies, None, *map(one_line, ways)] if studies else [*map(one_line, ways)]
         self.query_one(OptionList).set_options(lines).highlighted = 0
@@ -65,29 +67,19 @@ class StartScreen(Guarded, Screen[None]):
         if self.is_active:
             self._actions[event.option_index]()
 
-    def _wait(self, title: str, work: Callable[[], "hra.Study"]) -> None:
+    def _wait(self, title: str, open_: Callable[..., "hra.Study"], path: Path) -> None:
         failed = partial(complain, self)
-        self.app.push_screen(Busy(title, lambda _: work(), self._enter, failed))
-
-    def _open(self, path: Path) -> None:
-        self._wait("Opening", lambda: hra.open_study(path, self._author))
-
-    def _demo(self) -> None:
-        self._wait("Building the demo", lambda: hra.build_demo(_DEMO, self._author))
+        self.app.push_screen(Busy(title, lambda _: open_(path, self._author), self._enter, failed))
 
     def action_new(self) -> None:
         from hra.network import TEMPLATES
 
+        hint = "A template is a network with illustrative numbers."
+        templates = Ask("Start from", hint, choose=(_EMPTY, *TEMPLATES))
+
         def create(
             file: Annotated[Path, Ask("File", "Its name, such as plant. It gets the ending .hra.")],
-            template: Annotated[
-                str,
-                Ask(
-                    "Start from",
-                    "A template is a network with illustrative numbers.",
-                    choose=(_EMPTY, *TEMPLATES),
-                ),
-            ] = _EMPTY,
+            template: Annotated[str, templates] = _EMPTY,
             factors: Annotated[
                 Literal["eleven", "spar-h"], Ask("Factors", "On which reports are rated.")
             ] = "eleven",

@@ -10,13 +10,13 @@ from textual.containers import Container
 from textual.widget import Widget
 
 import hra
-from hra.base import Ask
+from hra.base import INPUT_ERRORS, Ask
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
 from hra.study import StepStatus
 from tui.guard import Guarded, explained
 from tui.keys import key
-from tui.notices import complain, tell
+from tui.notices import clear_news, complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
 from tui.screens.fields import Field, Values
@@ -32,10 +32,20 @@ Actions = dict[str, Callable[[], object]]
 MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
 URGENT = ("needs input", "out of date")
 _MOST_NOTES = 5
+_Template = Annotated[
+    str, Ask("Template", "Its numbers are illustrations, until you replace them.", choose=TEMPLATES)
+]
+_NetworkName = Annotated[str | None, Ask("Name", "Its name in the study.", empty="the template's")]
 
 
 def summary_of(step: StepStatus) -> str:
     return f"{step.state.upper()}. {step.summary}" if step.state in URGENT else step.summary
+
+
+def action_of(node: Widget, binding: Binding) -> Actions:
+    """What a key does there, under its meaning and the key."""
+    label = f"{binding.tooltip or binding.description} ({node.app.get_key_display(binding)})"
+    return {label: partial(node.call_later, node.run_action, binding.action)}
 
 
 class TabHost(Protocol):
@@ -48,8 +58,6 @@ class TabHost(Protocol):
     def changed(self) -> None: ...
 
     def complain(self, message: str) -> None: ...
-
-    def attempt(self, change: Callable[[], object]) -> bool: ...
 
     async def go_to(self, step: str, then: "Callable[[StepTab], object] | None" = None) -> None: ...
 
@@ -99,12 +107,7 @@ class StepTab(Guarded, Container):
         actions = self.more() | self.exports()
         for node, binding in self.own_keys():
             if binding.action != "more" and not binding.tooltip.startswith("While rating"):
-                meaning, shown = (
-                    binding.tooltip or binding.description,
-                    self.app.get_key_display(binding),
-                )
-                run = partial(self.call_later, node.run_action, binding.action)
-                actions[f"{meaning} ({shown})"] = run
+                actions |= action_of(node, binding)
         return actions
 
     def do(self, label: str) -> None:
@@ -158,7 +161,16 @@ class StepTab(Guarded, Container):
         self.app.push_screen(Page("Copied", [Paragraph(text)]))
 
     def attempt(self, change: Callable[[], object]) -> bool:
-        return self.workspace.attempt(change)
+        """A quick change. Bad input is a notice, and leaves the study as it was."""
+        clear_news(self)
+        try:
+            change()
+        except INPUT_ERRORS as error:
+            complain(self, str(error))
+            return False
+        finally:
+            self.workspace.changed()
+        return True
 
     def take_back(self, undo: Callable[[], object]) -> None:
         self.attempt(undo)
@@ -279,19 +291,7 @@ class StepTab(Guarded, Container):
         self.tell(*notes)
 
     def action_template(self) -> None:
-        def start(
-            template: Annotated[
-                str,
-                Ask(
-                    "Template",
-                    "Its numbers are illustrations, until you replace them.",
-                    choose=TEMPLATES,
-                ),
-            ],
-            name: Annotated[
-                str | None, Ask("Name", "Its name in the study.", empty="the template's")
-            ] = None,
-        ) -> NetworkAdded:
+        def start(template: _Template, name: _NetworkName = None) -> NetworkAdded:
             return self.study.networks.import_template(template, name)
 
         self.call("Start from a template", start, self.work_on)

@@ -22,7 +22,7 @@ def team_actions(tab: StepTab, listed: Callable[[], Sequence[str]]) -> Actions:
         "Team: measure the agreement": lambda: tab.read(
             "Agreement", lambda _: agreement_blocks(team.agreement())
         ),
-        "Team: hold the consensus meeting": lambda: hold_meeting(tab),
+        "Team: hold the consensus meeting": lambda: _hold_meeting(tab),
         "Team: choose whose consensus it is": lambda: tab.call(
             "Form the consensus",
             team.convene,
@@ -31,7 +31,7 @@ def team_actions(tab: StepTab, listed: Callable[[], Sequence[str]]) -> Actions:
     }
 
 
-def hold_meeting(tab: StepTab) -> None:
+def _hold_meeting(tab: StepTab) -> None:
     if len(tab.study.ratings.panel()) < 2:
         tab.workspace.complain("A meeting needs two raters. Merge a copy, or import ratings.")
     else:

@@ -28,7 +28,7 @@ from tui.screens.judgments import JudgmentsTab
 from tui.screens.model import ModelTab
 from tui.screens.overview import OverviewTab
 from tui.screens.page import Page
-from tui.screens.palette import Palette
+from tui.screens.palette import palette
 from tui.screens.report import ReportTab, ask_report
 from tui.screens.reports import ReportsTab
 from tui.screens.step_tab import MARKS, URGENT, StepTab, summary_of
@@ -206,18 +206,6 @@ class Workspace(Guarded, Screen[None]):
     def complain(self, message: str) -> None:
         complain(self, message)
 
-    def attempt(self, change: Callable[[], object]) -> bool:
-        """A quick change. Bad input is a notice, and leaves the study as it was."""
-        clear_news(self)
-        try:
-            change()
-        except INPUT_ERRORS as error:
-            self.complain(str(error))
-            return False
-        finally:
-            self.changed()
-        return True
-
     def action_nothing(self, verb: str) -> None:
         if verb != "open":
             clear_news(self)
@@ -232,7 +220,7 @@ class Workspace(Guarded, Screen[None]):
         self.tab.take_back(undo)
 
     def action_redo(self) -> None:
-        self.attempt(lambda: self.tab.tell(f"Redone: {self.study.redo().summary}"))
+        self.tab.attempt(lambda: self.tab.tell(f"Redone: {self.study.redo().summary}"))
 
     def action_history(self) -> None:
         self.app.push_screen(HistoryScreen(self.study))
@@ -249,7 +237,7 @@ class Workspace(Guarded, Screen[None]):
 
     def action_palette(self) -> None:
         tabs = sorted(self.tabs, key=lambda tab: tab is not self.tab)
-        Palette(self, tabs, self.BINDINGS).open()
+        self.app.push_screen(palette(self, tabs, self.BINDINGS))
 
     def action_help(self) -> None:
         def rows(bindings: list[Binding]) -> list[tuple[str, str]]:
