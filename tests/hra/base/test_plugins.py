@@ -3,7 +3,8 @@ from typing import Protocol, runtime_checkable
 
 import pytest
 
-from hra.base import HraError, MissingPluginError, plugin_summary
+from hra.base import HraError, plugin_summary
+from hra.base.errors import MissingPluginError
 from hra.base.plugins import Registry
 
 SOURCE = '''"""Greets."""
