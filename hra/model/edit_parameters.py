@@ -36,5 +36,6 @@ LABEL = Ask("Label", "What questions and diagrams call it.")
 Comment = Annotated[str | None, Ask("Comment", "A note on it.", lines=True)]
 Slices = Annotated[int, Ask("Slices", "How often the dynamic nodes repeat.")]
 Minutes = Annotated[
-    float | str | None, Ask("Minutes each", "The length of one. A failure event needs it.")
+    float | str | None,
+    Ask("Minutes each", "The length of one. A failure event needs it.", empty="as before"),
 ]

@@ -41,6 +41,7 @@ from tui.widgets.name_list import NameList
 
 _LIKELIHOOD, _NO_BREAK = "likelihood", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
+_KEPT = Ask(empty="as before")
 _MODES = "Smoothing uses all findings at every slice, and filtering only those up to it."
 _TORNADOES = "Intervening tells what a change would do, and observing what knowing it would tell."
 _POLICIES = {
@@ -427,8 +428,8 @@ class AnalysisTab(StepTab):
         def record(
             mode: Annotated[Literal["smooth", "filter"], Ask("Mode", _MODES)],
             tornado: Annotated[Literal["observing", "intervening"], Ask("Tornado", _TORNADOES)],
-            samples: Annotated[int | None, Ask("Band's samples", "0 leaves the band out.")],
-            seed: int | None,
+            samples: Annotated[int | None, Ask("Band's samples", "0 leaves the band out."), _KEPT],
+            seed: Annotated[int | None, _KEPT],
             progress: Progress | None,
         ) -> object:
             settings: dict[str, Any] = {"mode": mode, "samples": samples, "seed": seed}
