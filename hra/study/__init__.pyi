@@ -16,7 +16,6 @@ from .status import StepStatus as StepStatus
 from .status import next_step as next_step
 from .team import FAILURE as FAILURE
 from .team import FAILURES as FAILURES
-from .team import LEVELS as LEVELS
 from .team import Disagreement as Disagreement
 from .team import Team as Team
 from .verification_blocks import check_blocks as check_blocks
