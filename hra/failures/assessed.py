@@ -16,11 +16,11 @@ from hra.failures.assessment import Assessment, assess
 from hra.failures.corrections import as_signed
 from hra.failures.dependence import Combination, Joint, OwnDependences, joint_hep
 from hra.failures.events import FailureEvent, Settings
-from hra.failures.imported import HELD, has_imported_part, is_imported, remembering
+from hra.failures.imported import HELD, is_imported, origins, remembering
 from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
 from hra.failures.own_dependence import own_dependences
 from hra.failures.psa_lines import BasicEvent, Substitution
-from hra.methods.inference import Draws, NetworkResult, NetworkUse, all_fail, answer_of
+from hra.methods.inference import NetworkResult, NetworkUse, all_fail, answer_of
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
 from hra.store.kinds import Address
@@ -69,7 +69,7 @@ class StoredEvents:
     def _completed(self, stored: list[FailureEvent]) -> list[FailureEvent]:
         history, completed = cache(self._history), []
         for event in stored:
-            if has_imported_part(event) or (event.value and event.value.final):
+            if origins(event) or (event.value and event.value.final):
                 if self._replayed.get(event.id, (None,))[0] != event:
                     with self._store.unrecorded():
                         self._replayed[event.id] = event, self._replay(event, history()[event.id])
@@ -136,13 +136,11 @@ class AssessedEvents(ABC):
     def settings(self) -> Settings:
         return stored_settings(self._store)
 
-    def _answer(self, use: NetworkUse, draws: Draws | None) -> NetworkResult:
+    def _answer(self, use: NetworkUse, has_band: bool = True) -> NetworkResult:
+        draws = self._store.read(DRAWS) if has_band else None
         return self._answers.get(
             (repr(use), draws), lambda: answer_of(self._networks.get(use.network), use, draws)
         )
-
-    def _drawn_answer(self, use: NetworkUse) -> NetworkResult:
-        return self._answer(use, self._store.read(DRAWS))
 
     def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
         """Of an event that need not be in the register."""
@@ -151,7 +149,7 @@ class AssessedEvents(ABC):
             floor = usual if floor is None else floor
             for name in event.worksheets:
                 self._store.read(METHOD, name)
-            assessment = assess(event, floor, self._networks.get, self._drawn_answer)
+            assessment = assess(event, floor, self._networks.get, self._answer)
             if event.network and event.method == "network":
                 notes = (*assessment.notes, *self._attached_notes(event.network.network))
                 assessment = replace(assessment, notes=notes)
@@ -163,7 +161,7 @@ class AssessedEvents(ABC):
 
     def assess_quickly(self, event: FailureEvent) -> Assessment:
         """Without a network's draws or the floor. It finds the same problems."""
-        return assess(event, 0, self._networks.get, lambda use: self._answer(use, None))
+        return assess(event, 0, self._networks.get, partial(self._answer, has_band=False))
 
     def _attached_notes(self, network: str) -> list[str]:
         def counted() -> list[str]:
@@ -199,8 +197,7 @@ class AssessedEvents(ABC):
 
     def combinations(self) -> list[Combination]:
         """Those that have been assessed."""
-        by_key = self._combinations.get(None, lambda: self._store.all(COMBINATION))
-        return [by_key[key] for key in self._store.keys(COMBINATION)]
+        return list(self._combinations.get(None, lambda: self._store.all(COMBINATION)).values())
 
     @property
     def nests(self) -> bool:

@@ -19,7 +19,6 @@ NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
 UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
-CALCULATION = "the calculation"
 
 
 @dataclass(frozen=True)
@@ -111,5 +110,5 @@ def reassessed(last: Review, assessment: Assessment, floor: float) -> Standing:
         is_same = math.isclose(last.hep, assessment.hep, rel_tol=1e-9)
         causes = () if is_same else causes or (UNNAMED,)
     if causes:
-        return Standing("draft", last, (CALCULATION,), causes)
+        return Standing("draft", last, ("the calculation",), causes)
     return Standing(last.status, last, ())

@@ -38,10 +38,6 @@ def is_imported(event: FailureEvent) -> bool:
     return event.cited is not None and is_origin(event.cited.source)
 
 
-def has_imported_part(event: FailureEvent) -> bool:
-    return bool(_origins(event))
-
-
 def remembering(
     old: FailureEvent | None, new: FailureEvent, stated: Collection[str] = ()
 ) -> FailureEvent:
@@ -90,11 +86,11 @@ def _with_held(
 
 
 def _with_changes(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
-    if old is None or not (old.as_imported or new.as_imported or _origins(new)):
+    if old is None or not (old.as_imported or new.as_imported or origins(new)):
         return new
     before, after, imported = to_fields(old), to_fields(new), {}
-    for keys, origin in _origins(new).items():
-        is_same_import = origin == _origins(old).get(keys)
+    for keys, origin in origins(new).items():
+        is_same_import = origin == origins(old).get(keys)
         for key in keys:
             was = new.as_imported.get(key)
             if is_same_import:
@@ -106,11 +102,11 @@ def _with_changes(old: FailureEvent | None, new: FailureEvent) -> FailureEvent:
     return new.model_copy(update={"as_imported": imported})
 
 
-def _origins(event: FailureEvent) -> dict[tuple[str, ...], str]:
+def origins(event: FailureEvent) -> dict[tuple[str, ...], str]:
     """The file that each group of fields came from."""
-    origins: dict[tuple[str, ...], str] = {}
+    files: dict[tuple[str, ...], str] = {}
     if event.spar_h and event.spar_h.origin:
-        origins[_OF_WORKSHEET] = event.spar_h.origin
+        files[_OF_WORKSHEET] = event.spar_h.origin
     if event.value and is_origin(event.value.source):
-        origins[_OF_VALUE] = event.value.source
-    return origins
+        files[_OF_VALUE] = event.value.source
+    return files

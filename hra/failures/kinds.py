@@ -90,7 +90,6 @@ class Variation(Record):
 
 # The rest of an event gives its HEP, and is never pieced together from two versions.
 _EVENT_TEXTS = ("description", "cues", "procedures", "assumptions", "reports")
-_ASSESSMENT = "assessment"
 
 
 def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
@@ -126,14 +125,14 @@ def _missing_nodes(store: Store) -> Iterator[str]:
 
 def _event_parts(event: FailureEvent) -> dict[str, Any]:
     fields = dict(vars(event))
-    return {name: fields.pop(name) for name in _EVENT_TEXTS} | {_ASSESSMENT: fields}
+    return {name: fields.pop(name) for name in _EVENT_TEXTS} | {"assessment": fields}
 
 
 def _merge_event(versions: Versions[FailureEvent]) -> None:
     if versions.clashes and versions.base and versions.ours and versions.theirs:
         three = versions.base, versions.ours, versions.theirs
         parts = versions.merged_parts(map(_event_parts, three))
-        versions.put(versions.ours.model_copy(update=parts.pop(_ASSESSMENT) | parts))
+        versions.put(versions.ours.model_copy(update=parts.pop("assessment") | parts))
     else:
         versions.merge_whole()
 

@@ -46,13 +46,8 @@ def _headings() -> dict[str, str]:
 
 
 def find_header(grid: Grid) -> int | None:
-    known = {*_HEPS, *_headings()}
-
-    def fits(cells: Sequence[str]) -> bool:
-        names = set(map(fold, cells))
-        return bool(names & {*_IDS} and names & known)
-
-    return grid.find(fits)
+    needed = {*_IDS}, {*_HEPS, *_headings()}
+    return grid.find(lambda cells: all(names & {*map(fold, cells)} for names in needed))
 
 
 def is_export(grid: Grid) -> bool:

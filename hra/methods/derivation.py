@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from statistics import NormalDist
 from typing import Literal
 
@@ -126,13 +127,6 @@ def overrun(available: float, required: float, *sigmas: float) -> float:
     return math.erfc(math.log(available / required) / sigma / math.sqrt(2)) / 2
 
 
-def _union(*chances: float) -> float:
-    either = 0.0
-    for chance in chances:
-        either = either + chance - either * chance
-    return either
-
-
 def _without(union: float, chance: float) -> float:
     """The reverse of a union. A certain event hides the rest, and the figure then stays."""
     return max(0.0, (union - chance) / (1 - chance)) if chance < 1 else union
@@ -146,7 +140,7 @@ _RULES: dict[str, Callable[..., float]] = {
     "power": math.pow,
     "least": lambda *figures: min(figures),
     "greatest": lambda *figures: max(figures),
-    "union": _union,
+    "union": lambda *chances: reduce(lambda p, q: p + q - p * q, chances, 0.0),
     "without": _without,
     "odds": _odds,
     "lognormal mean": lognormal_mean,

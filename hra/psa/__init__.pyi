@@ -4,6 +4,8 @@ from .blocks import joint_blocks as joint_blocks
 from .blocks import overview_blocks as overview_blocks
 from .blocks import variation_blocks as variation_blocks
 from .importing import FailuresImported as FailuresImported
+from .psa import Candidate as Candidate
+from .psa import Overview as Overview
 from .psa import Psa as Psa
 from .register import WRITABLE as WRITABLE
 from .register import Failures as Failures

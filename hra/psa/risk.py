@@ -1,7 +1,7 @@
 """What the HEPs do to a PSA's result: the totals, the importances, and the combinations."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -101,10 +101,9 @@ def risk_of(
 
 
 def _importances(quantifier: Quantifier, total: float) -> tuple[Importance, ...]:
-    counts = defaultdict[str, int](int)
+    counts = Counter[str]()
     for actions, count in quantifier.gathered.counts.items():
-        for name in actions.failing | actions.succeeding:
-            counts[name] += count
+        counts.update(dict.fromkeys(actions.failing | actions.succeeding, count))
     importances = (
         Importance(
             name,

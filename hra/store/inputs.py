@@ -61,10 +61,13 @@ def changed(store: Store, record: Mapping[str, str | None], subject: Subject) ->
         source = _source_of(store, key, subject)
         if source is not None and _holds(store, source, record.get(key)):
             continue
-        if isinstance(source, Place) and key not in subject:
-            labels.append(_label_of(store, source))
-        else:
+        if not isinstance(source, Place) or key in subject:
             labels.append(key)
+        elif source == WHOLE_STUDY:
+            labels.append("the study")
+        else:
+            name = store.declared.name_of(source.kind, source.scope or "", source.key or "")
+            labels.append(f"the {name}")
     return tuple(dict.fromkeys(labels))
 
 
@@ -95,9 +98,3 @@ def _source_of(store: Store, key: str, subject: Subject) -> Input | None:
     except (ValueError, RecursionError):
         pass
     return None
-
-
-def _label_of(store: Store, place: Place) -> str:
-    if place == WHOLE_STUDY:
-        return "the study"
-    return f"the {store.declared.name_of(place.kind, place.scope or '', place.key or '')}"

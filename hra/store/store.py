@@ -196,8 +196,7 @@ class Store(Recorder):
         return self._checked(address, hash_, rows[0][0] if rows else "")
 
     def require(self, kind: Kind[Document], key: str, scope: str = "") -> Document:
-        document = self.get(kind, key, scope)
-        if document is None:
+        if (document := self.get(kind, key, scope)) is None:
             raise HraError(
                 f"{self.path} has no {kind.name} {key}. "
                 "If none was removed, restore it from a copy."
@@ -216,9 +215,9 @@ class Store(Recorder):
         """In the order in which they were first stored."""
         self.note(Place(kind.name, scope))
         sql = f"SELECT key, hash, body {_CURRENT} AND scope = ? ORDER BY position"
-        rows = self.execute(sql, kind.name, scope)
         return {
-            key: self._parsed(kind, Address(kind.name, scope, key), *rest) for key, *rest in rows
+            key: self._parsed(kind, Address(kind.name, scope, key), hash_, body)
+            for key, hash_, body in self.execute(sql, kind.name, scope)
         }
 
     def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:

@@ -175,11 +175,10 @@ def moved(result: "list[hra.study.Move]", name: str, as_json: Json = False) -> N
     show(hra.study.signed_move_blocks(name, result), as_json, lambda: list(map(asdict, result)))
 
 
-@commands.command(example="plant.hra")
-def candidates(study: "hra.Study", as_json: Json = False) -> None:
+@commands.command(calls=lambda: hra.psa.Psa.candidates, example="plant.hra")
+def candidates(result: "list[hra.psa.Candidate]", as_json: Json = False) -> None:
     """List the PSA's basic events that may be human actions, and are not in the register."""
-    events = study.psa.candidates()
-    show([hra.psa.candidate_table(events)], as_json, lambda: [*map(vars, events)])
+    show([hra.psa.candidate_table(result)], as_json, lambda: [*map(vars, result)])
 
 
 @commands.command(calls=lambda: hra.psa.Psa.confirm, example="plant.hra RHR-XHE-XM-OPERATE")
@@ -197,11 +196,10 @@ def dismiss(result: list[str]) -> None:
     say(f"Dismissed: {', '.join(result)}.")
 
 
-@commands.command(example="plant.hra")
-def combinations(study: "hra.Study", top: Top = 25, as_json: Json = False) -> None:
+@commands.command(calls=lambda: hra.psa.Psa.overview, example="plant.hra")
+def combinations(result: "hra.psa.Overview", top: Top = 25, as_json: Json = False) -> None:
     """Rank the actions that fail together in the cut sets, and show the assessed joint HEPs."""
-    overview = study.psa.overview()
-    show(hra.psa.overview_blocks(overview, top), as_json, overview.to_dict)
+    show(hra.psa.overview_blocks(result, top), as_json, result.to_dict)
 
 
 @commands.command(example="plant.hra HFE-1 HFE-2 -d yes,yes,no,yes")
@@ -226,11 +224,10 @@ def combine(
     show(blocks, as_json, lambda: asdict(joint))
 
 
-@commands.command(example="plant.hra")
-def importance(study: "hra.Study", top: Top = 25, as_json: Json = False) -> None:
+@commands.command(calls=lambda: hra.psa.Psa.risk, example="plant.hra")
+def importance(result: "hra.Risk", top: Top = 25, as_json: Json = False) -> None:
     """Give each action's Fussell-Vesely importance and risk achievement worth, and the totals."""
-    risk = study.psa.risk()
-    show(hra.psa.importance_blocks(risk, top), as_json, risk.to_dict)
+    show(hra.psa.importance_blocks(result, top), as_json, result.to_dict)
 
 
 @commands.command(example="plant.hra HFE-1=0.05")
