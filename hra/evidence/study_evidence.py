@@ -111,7 +111,8 @@ class Generators:
             question = with_attached(self._store, model)
         names = {name for name, spec in model.nodes.items() if not spec.terminal}
         static = [finding for finding in question.findings if finding.node in names]
-        asked = {"target": target or question.target, "evidence": [*static, *(evidence or ())]}
+        findings = [*static, *model.findings(evidence or ())]
+        asked = {"target": target or question.target, "evidence": findings}
         return {"network": model.assuming(question.policy), "maker": self.maker(maker), **asked}
 
     def name_of(self, sha256: str | None) -> str | None:

@@ -377,3 +377,10 @@ def test_a_watch_follows_utf_16(plant, alarms, write):
         write("live.csv", content[:end])
         watch.poll()
     assert [each.verdict for each in watch.ticks] == ["good", "nominal", "poor", "poor"]
+
+
+def test_a_watch_takes_its_findings_as_a_mapping(plant, alarms):
+    options = {"settings": ALARMS | {"column": "alarms"}, "evidence": {"training": "poor"}}
+    tick, *_ = plant.evidence.watch("logged-value", alarms, "stress", **options).replay()
+    filtered = plant.networks.get().infer({**BY_HAND, "training": "poor"}, "sa", mode="filter")
+    assert tick.probability == pytest.approx(filtered.marginals["sa@0"]["lost"])
