@@ -8,6 +8,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.constructor import BaseConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.representer import RoundTripRepresenter
 
@@ -17,8 +18,14 @@ MAX_YAML_CHARACTERS, MAX_DEPTH, MAX_REPEATED = 50_000_000, 100, 1_000_000
 _BRACKETS, _QUOTED = re.compile(r"[][{}]"), re.compile(r"""'[^'\n]*'|"[^"\n]*"|#.*""")
 
 
-def load_yaml(text: str, origin: str) -> Any:
-    """Every scalar stays text, since states are called yes, no, true and 1."""
+class _NullIsEmpty(BaseConstructor):
+    def construct_scalar(self, node: Any) -> Any:
+        is_null = not node.style and node.value in ("null", "Null", "NULL", "~")
+        return "" if is_null else super().construct_scalar(node)
+
+
+def load_yaml(text: str, origin: str, null_is_empty: bool = False) -> Any:
+    """Every scalar stays text, since states are called yes, no, true, 1 and null."""
     if len(text) > MAX_YAML_CHARACTERS:
         raise HraError(
             f"{origin} is over the limit of {MAX_YAML_CHARACTERS // 10**6} MB for YAML. "
@@ -31,7 +38,9 @@ def load_yaml(text: str, origin: str) -> Any:
         )
         if max(depths, default=0) > MAX_DEPTH:
             raise RecursionError
-        document = YAML(typ="base", pure=True).load(text)
+        yaml = YAML(typ="base", pure=True)
+        yaml.Constructor = _NullIsEmpty if null_is_empty else BaseConstructor
+        document = yaml.load(text)
         size = _size(document, {}, 0)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark

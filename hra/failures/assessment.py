@@ -74,6 +74,11 @@ class Assessment:
         return self.estimates.get(self.event.method) if self.event.method else None
 
     @property
+    def plugin_problems(self) -> list[str]:
+        """Of the outside methods that give no figure, as when they are not installed."""
+        return [self.problems[name] for name in self.event.worksheets if name not in self.figures]
+
+    @property
     def derivation(self) -> Derivation:
         """Of the HEP of record."""
         if self.of_record is None:
@@ -169,8 +174,11 @@ def assess(
             estimates[name] = Estimate(staged(figures[name], event, sheet, is_factor, floor))
         except INPUT_ERRORS as error:
             problems[name] = str(error)
-        except ArithmeticError as error:
-            problems[name] = f"Its method cannot work the worksheet out: {error}."
+        except Exception as error:
+            # A plug-in's bug must not take the other events with it.
+            if name not in event.worksheets:
+                raise
+            problems[name] = f"The plug-in {name} cannot work the worksheet out: {error!r}."
     notes = list(_notes(event, estimates[event.method], floor)) if event.method in estimates else []
     notes += [note for context in contexts.values() for note in context.notes]
     notes += [contradiction.text for contradiction in time_levels.unanswered(event)]

@@ -45,6 +45,8 @@ class Standing:
 def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str, ...]:
     """Those since that edition which move this event's HEP."""
     event, estimate = assessment.event, assessment.of_record
+    if estimate is None and assessment.plugin_problems:
+        return tuple(assessment.plugin_problems)
     is_short = event.timeline and event.timeline.margin < 0
     if edition >= 2 or estimate is None or is_short:
         return ()

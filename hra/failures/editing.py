@@ -7,7 +7,7 @@ from hra.base.names import listing
 from hra.failures import time_levels
 from hra.failures.assessment import Assessment
 from hra.failures.events import FailureEvent, blank_event
-from hra.failures.fields import fields_of, to_fields, with_texts
+from hra.failures.fields import fields_of, parts_by_field, spellings, to_fields, with_texts
 from hra.failures.imported import HELD, remembering
 
 
@@ -17,8 +17,8 @@ def edited(
     """Only a text that differs from the event's changes it. A new level loses its old reason."""
     before = to_fields(old) if old else {}
     typed = {key: text for key, text in texts.items() if text != before.get(key, "")}
-    reasons = (f"{key}_reason" for key in typed)
-    typed |= {key: "" for key in reasons if key in before and key not in texts}
+    reasons = [spellings()[parts_by_field()[key]].reason_of(key) for key in typed]
+    typed |= {key: "" for key in before if key in reasons and key not in texts}
     network = {key: typed.get(key, before.get(key)) for key in fields_of("network")}
     if any(network.values()) and not network["network"]:
         typed["network"] = before.get("network") or only_network()

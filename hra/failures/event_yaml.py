@@ -68,7 +68,7 @@ def read_events(
     text: str, origin: str, networks: Sequence[str]
 ) -> tuple[list[WrittenEvent], list[Combination]]:
     """`networks` are the study's. With just one, an event need not name it."""
-    document = load_yaml(text, origin)
+    document = load_yaml(text, origin, null_is_empty=True)
     if not isinstance(document, dict) or not isinstance(document.get("events"), dict):
         raise HraError(f"{origin} is no list of failure events. Put each under events, by its id.")
     if unknown := sorted(document.keys() - {*_SECTIONS}):
@@ -89,6 +89,8 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
     owners = parts_by_field() | {"psa": "import"}
     part_names = spellings().keys() - OWN_PARTS.keys()
     for name, entry in entries.items():
+        if entry == "" and (name in part_names or name in owners):
+            continue
         if name in part_names and not (name in owners and isinstance(entry, str)):
             nested[name] = entry
         elif name in owners:

@@ -71,8 +71,8 @@ def as_texts(fields: Mapping[str, object]) -> dict[str, str]:
         spelling = spellings()[parts[key]]
         field = spelling.fields[key]
         texts[key] = (value if isinstance(value, str) else field.text(value)).strip()
-        if spelling.takes_reason(key) and ":" in texts[key]:
-            split[key], _, split[f"{key}_reason"] = map(str.strip, texts[key].partition(":"))
+        if ":" in texts[key] and spelling.is_level(key) and (reason := spelling.reason_of(key)):
+            split[key], _, split[reason] = map(str.strip, texts[key].partition(":"))
     return texts | split
 
 

@@ -184,7 +184,8 @@ class Register(AssessedEvents):
             last = last.model_copy(update={"edition": EDITION})
         event = event or self.event(id_)
         if differing := changed(self._store, last.inputs, review_subject(event)):
-            return Standing("draft", last, differing)
+            needs = self.assess_quickly(event).plugin_problems if event.worksheets else ()
+            return Standing("draft", last, differing, tuple(needs))
         # A plug-in may change its figures and keep its version.
         if last.edition != EDITION or event.method in event.worksheets:
             return reassessed(last, self.assess(event), self.settings.floor)

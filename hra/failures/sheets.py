@@ -12,6 +12,7 @@ from hra.failures.dependence import LINK_FIELDS, Combination, Dependence, Joint
 from hra.failures.events import method_named
 from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, to_fields
 from hra.methods.dependence_levels import LEVELS
+from hra.methods.registry import installed_methods
 from hra.methods.spar_h.multipliers import FACTORS, PARTS
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.totals import refuse_totals
@@ -81,15 +82,15 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
                 "may be formatted as percentages, and then hold probabilities. "
                 "Head the column HEP, and give probabilities."
             )
-    known = _headings()
+    known, is_ours = _headings(), is_export(grid)
     columns = {i: known[fold(h)] for i, h in enumerate(table.header) if fold(h) in known}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
     others = [h for i, h in enumerate(table.header) if h and i not in (id_, hep, *columns)]
-    if unread := [h for h in others if not (h in _DERIVED and is_export(grid))]:
+    if unread := [h for h in others if not (h in _DERIVED and is_ours)]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
     # A table that hra wrote has no totals, though one HEP may be the sum of others.
-    if not is_export(grid):
+    if not is_ours:
         refuse_totals(table)
     notes += table.notes
     for row in rows:
@@ -112,13 +113,16 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
                 )
         # In a row without a value, these speak of the figure under HEP.
         is_value = "value" not in fields and fields.keys() & {"median_factor", "final"}
-        fields = _as_meant(fields | {"value": repr(stated)} if is_value and text else fields)
+        if is_value and text:
+            fields["value"] = repr(stated)
+        with naming(grid.place(row)):
+            fields = _as_meant(fields, is_ours, has_hep=bool(text))
         if is_value and text and method_named(fields.setdefault("method", "value")) == "value":
             stated = None
         yield EventRow(grid.place(row), cells[id_], as_texts(fields), stated)
 
 
-def _as_meant(fields: dict[str, str]) -> dict[str, str]:
+def _as_meant(fields: dict[str, str], is_ours: bool, has_hep: bool) -> dict[str, str]:
     """Lists kept by hand abbreviate the dependence, and name a method without its worksheet."""
     level = fold(fields.get("dependence", "")).removesuffix("dependence")
     if level in ("none", "no", "na"):
@@ -129,7 +133,13 @@ def _as_meant(fields: dict[str, str]) -> dict[str, str]:
     if "spar_h" not in parts:
         # A list may have these in every row.
         fields = {key: text for key, text in fields.items() if key not in ("rule", "power")}
-    if "method" in fields and method_named(fields["method"]) not in parts:
+    if "method" in fields and (method := method_named(fields["method"])) not in parts:
+        # Another method would take its place of record, unless the row's own figure does.
+        if is_ours or (not has_hep and parts & installed_methods().keys() - {"value"}):
+            raise HraError(
+                f"its method of record is {method}, and no column was read as that worksheet. "
+                "Install that method's plug-in, or name a method that the row has."
+            )
         stated = f"Method, as imported: {fields.pop('method')}."
         fields["assumptions"] = " ".join(filter(None, [fields.get("assumptions"), stated]))
     return fields

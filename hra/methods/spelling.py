@@ -44,6 +44,7 @@ class EventField:
 
     parameter: Parameter
     path: tuple[str, ...] = ()
+    item_keys: tuple[str, ...] = ()
 
     @property
     def hint(self) -> str:
@@ -51,7 +52,8 @@ class EventField:
         parameter = self.parameter
         if parameter.ask.read or not parameter.many:
             return parameter.help
-        shape = "{name: value, …}" if parameter.is_mapping else "[first, second, …]"
+        value = f"{{{': …, '.join(self.item_keys)}: …}}" if self.item_keys else "value"
+        shape = f"{{name: {value}, …}}" if parameter.is_mapping else f"[{value}, …]"
         return f"{parameter.help} As YAML: {shape}".strip()
 
     def read(self, text: str) -> object:
@@ -60,7 +62,7 @@ class EventField:
         if parameter.ask.read:
             return parameter.ask.read(text)
         if parameter.many:
-            return load_yaml(text, parameter.name)
+            return load_yaml(text, parameter.name, null_is_empty=True)
         alike = [word for word in parameter.choices if word.casefold() == text.casefold()]
         return parameter.choices.get(alike[0] if len(alike) == 1 else text, text)
 
@@ -98,14 +100,16 @@ class Spelling(Generic[Sheet]):
         fields = {field.parameter.name: field for field in _fields(model, self._prefix, ())}
         return {key: fields[key] for key in (*self._first, *fields)}
 
-    def takes_reason(self, key: str) -> bool:
-        """Whether its text may bring its reason, as in `high: two alarms a second`."""
+    def reason_of(self, key: str) -> str | None:
+        """The field that gives its reason. A worksheet's own `reason` is for its first field."""
+        stems = (key, self._prefix) if key == next(iter(self.fields)) else (key,)
+        return next((f"{stem}_reason" for stem in stems if f"{stem}_reason" in self.fields), None)
+
+    def is_level(self, key: str) -> bool:
+        """Whether it holds no colon, so that its reason may follow one: `high: two alarms`."""
         parameter = self.fields[key].parameter
-        is_level = parameter.type is not str or parameter.choices or parameter.ask.suggest
-        has_colon = any(":" in choice for choice in parameter.choices)
-        return (
-            f"{key}_reason" in self.fields and bool(is_level) and not (parameter.many or has_colon)
-        )
+        is_free_text = parameter.type is str and not (parameter.choices or parameter.ask.suggest)
+        return not (is_free_text or parameter.many or any(":" in c for c in parameter.choices))
 
     def _dumped(self, sheet: Sheet) -> Any:
         dump = self._adapter.dump_python
@@ -180,7 +184,8 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
 
 def _fields(model: type[BaseModel], prefix: str, path: tuple[str, ...]) -> Iterator[EventField]:
     for position, (name, info) in enumerate(model.model_fields.items()):
-        parameter = Parameter.of_field(name, info)
+        # Capitalised, `reason` does not take the flag and the help of the commands' own.
+        parameter = Parameter.of_field(name.capitalize(), info)
         key = prefix if path and not position else f"{prefix}_{name}".removeprefix("_")
         key = parameter.ask.flag or key
         inner = _model_in(info.annotation)
@@ -190,7 +195,8 @@ def _fields(model: type[BaseModel], prefix: str, path: tuple[str, ...]) -> Itera
                 ask = replace(field.parameter.ask, label=label)
                 yield replace(field, parameter=replace(field.parameter, ask=ask))
         else:
-            yield EventField(replace(parameter, name=key), (*path, name))
+            item_keys = tuple(inner.model_fields) if inner else ()
+            yield EventField(replace(parameter, name=key), (*path, name), item_keys)
 
 
 def _with(document: dict[str, Any], path: tuple[str, ...], value: object) -> dict[str, Any]:

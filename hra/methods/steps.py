@@ -56,6 +56,9 @@ class StepLines(Spelling[Steps]):
             lines += [f"recovery | {_line(task)} | {task.dependence}" for task in step.recoveries]
         return {"steps": "\n".join(lines)}
 
+    def from_document(self, document: Any) -> Steps:
+        return self.validated(_without_empty_options(document))
+
     def edited(self, sheet: Steps | None, texts: Mapping[str, str]) -> Steps | None:
         steps: list[dict[str, Any]] = []
         for line in filter(str.strip, texts["steps"].splitlines()):
@@ -69,6 +72,15 @@ class StepLines(Spelling[Steps]):
             else:
                 raise HraError(f"{line.strip()} cannot be read. {_LINES}")
         return self.validated(steps) or None
+
+
+def _without_empty_options(entry: Any) -> Any:
+    if isinstance(entry, list):
+        return list(map(_without_empty_options, entry))
+    if not isinstance(entry, dict):
+        return entry
+    empty = {key for key in ("median_factor", "recoveries") if entry.get(key) == ""}
+    return {key: _without_empty_options(entry[key]) for key in entry.keys() - empty}
 
 
 def _line(task: Task) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hra.analyses.decide import DecideAnalysis
 from hra.analyses.diagnose import DiagnoseAnalysis
+from hra.analyses.protocol import finding_texts
 from hra.analyses.results import MODES, MOST_ROWS
 from hra.analyses.scenarios import ScenariosAnalysis
 from hra.analyses.sensitivity import tornado_blocks
@@ -120,4 +121,6 @@ def analysis_blocks(
         if isinstance(result, str):
             yield Note(f"There is no result. {result}")
         else:
+            if request.evidence:
+                yield Paragraph(f"Given {given(list(finding_texts(request.evidence)))}.")
             yield from request.analysis.blocks(result)

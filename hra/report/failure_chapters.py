@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hra.base.errors import INPUT_ERRORS
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
 from hra.failures import blocks as failures
@@ -25,6 +25,11 @@ class FailureChapters:
     def __init__(self, study: Study, frozen: str | None) -> None:
         self.study, self.events = study, study.failures.all()
         self.reviews = [study.failures.review_of(event.id) for event in self.events]
+        for event in self.events if frozen else ():
+            for problem in event.plugin_problems:
+                raise HraError(
+                    f"{frozen} cannot be printed as it was signed. {event.id}: {problem}"
+                )
         self.drifted = study.freezes.moves(frozen) if frozen else []
         earlier = [name for name in study.freezes.all() if name != frozen]
         self.moves = {name: study.freezes.moves(name) for name in earlier[-1:]}

@@ -155,7 +155,8 @@ def _network(study: Study, network: Network) -> Iterator[Remark]:
 
 def _event(study: Study, assessment: Assessment) -> Iterator[Remark]:
     event, id_ = assessment.event, assessment.id
-    yield from (Remark("no result", id_, text) for text in assessment.problems.values())
+    for name, text in assessment.problems.items():
+        yield Remark("no result", id_ if name == event.method else f"{id_}, by {name}", text)
     if missing := assessment.missing():
         yield Remark("missing reason", id_, f"It lacks: {_all(missing).replace('_', ' ')}.")
     yield from (Remark("departure", id_, text) for text in assessment.departures)

@@ -181,5 +181,7 @@ def test_it_is_listed(run, name):
         method for method in run("methods", "list", "--json").json if method["name"] == name
     )
     assert listed["title"]
+    if name == "nested":
+        assert "{name: {share: …, reason: …}, …}" in run("failures", "fields").out
     assert listed["reference"]
     assert run("failures", "fields", "--json").json["fields"][name]

@@ -69,6 +69,8 @@ def test_an_edit_leaves_what_it_does_not_name(plant, write):
     [
         (", reason: Two trains", "", "FEED needs action_complexity_reason"),
         ("reason: Two trains", "reason: ' '", "FEED needs action_complexity_reason"),
+        ("reason: Two trains", "reason: null", "FEED needs action_complexity_reason"),
+        ("source: An old study", "source: ~", "FEED needs source"),
         ("reason: One crew, ", "", "FEED needs dependence_reason"),
         ("hep: 0.2, source: A table", "hep: 0.2", "TRIP needs the source of A check"),
         ("act: {minutes: 5, source: A run}", "act: {minutes: 5}", "TRIP needs act_source"),
@@ -139,3 +141,22 @@ def test_a_psas_worksheets_go_out_and_in_and_still_lack_their_reasons(study, cor
 def test_a_median_under_hep_in_a_list_is_made_a_mean(study, write):
     study.failures.import_files(write("list.csv", "id,HEP,median factor\nA,0.001,10\nB,0.002,"))
     assert heps(study) == pytest.approx({"A": 0.002664, "B": 0.002}, rel=1e-3)
+
+
+def test_null_is_nothing_unless_it_is_quoted(study, write):
+    text = """
+    events:
+      A:
+        description: "null"
+        cues: null
+        reports: ~
+        timeline: null
+        dependence:
+        evidence: null
+        error_factor: NULL
+        steps:
+          - {description: Omits, hep: 0.01, source: A table, median_factor: ~, recoveries: null}
+    """
+    study.failures.import_files(write("events.yaml", text))
+    twin = study.failures.set("B", description="null", steps="Omits | 0.01 | A table").event
+    assert study.failures.event("A") == twin.model_copy(update={"id": "A"})

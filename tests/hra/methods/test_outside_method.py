@@ -116,7 +116,7 @@ def test_a_worksheet_of_a_later_version_is_not_worked_out(plug_in, study):
     assert "needs version 2 of the plug-in curve" in study.failures.without_hep()["A"]
 
 
-@pytest.mark.parametrize("figure", ["None", "-0.1", "float('nan')", "1 / 0"])
+@pytest.mark.parametrize("figure", ["None", "-0.1", "float('nan')", "1 / 0", "{}[1]"])
 def test_a_figure_that_is_no_probability_is_refused_and_never_floored(plug_in, study, figure):
     plug_in(SOURCE.replace('rule="product", parts=parts', figure))
     with pytest.raises(hra.HraError, match=r"no figure|no probability|cannot work"):
@@ -144,3 +144,45 @@ def test_a_plug_in_that_does_not_load_leaves_the_others(plug_in, study):
     plug_in("raise ImportError('no such library')")
     assert "no such library" in {m["name"]: m for m in hra.list_methods()}["curve"]["reference"]
     assert study.failures.set("A", action="yes").hep == 0.001
+
+
+@pytest.mark.parametrize("beside", [{"action": "yes"}, {"value": 0.001, "source": "a table"}])
+def test_without_it_no_other_method_of_a_row_becomes_that_of_record(
+    approved, plug_in, tmp_path, beside
+):
+    approved.failures.set("A", **beside)
+    approved.failures.export(file := tmp_path / "events.csv")
+    plug_in(None)
+    with (
+        hra.create_study(tmp_path / "other.hra") as other,
+        pytest.raises(hra.HraError, match="of record is curve"),
+    ):
+        other.failures.import_files(file)
+
+
+def test_a_list_that_names_another_method_than_its_worksheets_needs_its_hep(study, write):
+    with pytest.raises(hra.HraError, match="of record is HEART"):
+        study.failures.import_files(write("a.csv", "id,method,action\nA,HEART,yes"))
+    study.failures.import_files(write("b.csv", "id,method,action,HEP\nA,HEART,yes,0.16"))
+    assert study.failures.get("A").hep == 0.16
+
+
+def test_its_absence_is_not_called_a_correction(approved, plug_in, tmp_path):
+    approved.freezes.freeze("one")
+    plug_in(None)
+    with hra.open_study(approved.path) as study:
+        (move,) = study.freezes.moves("one")
+        assert move.corrections == ("It needs the plug-in curve. Install it.",)
+        assert "needs the plug-in curve" in str(study.failures.review_of("A"))
+        with pytest.raises(hra.HraError, match=r"as it was signed\. A: It needs the plug-in curve"):
+            hra.write_report(study, tmp_path / "report.html", frozen="one")
+
+
+def test_a_worksheets_own_reason_is_that_of_its_first_field(plug_in, study):
+    plug_in(SOURCE.replace("behaviour_reason", "reason"))
+    assert study.failures.set("A", **FIELDS).event.part("curve").reason == "a checklist"
+    with pytest.raises(hra.HraError, match="needs curve_reason"):
+        study.failures.set("A", curve_behaviour="skill")
+    assert study.failures.set(
+        "A", curve_behaviour="skill", curve_reason="drilled"
+    ).hep == pytest.approx(1 / 625)
