@@ -14,6 +14,7 @@ from hra.base.files import PathLike
 from hra.base.names import choices, free_name, listing
 from hra.base.parameters import Ask
 from hra.base.typed_lists import split_pairs
+from hra.evidence.added_node import state_shares, with_added_node
 from hra.evidence.arguments import (
     ClassStates,
     DataPath,
@@ -25,14 +26,13 @@ from hra.evidence.arguments import (
 from hra.evidence.attached import Attached, attached_to, findings_of, with_attached
 from hra.evidence.data import NoTimesError
 from hra.evidence.fitted import Fitted
-from hra.evidence.generated import Generated, Map, Pairs
+from hra.evidence.generated import Generated
 from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
 from hra.evidence.registry import GENERATORS, Maker, resolved
 from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
 from hra.model.findings import Finding
-from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
 from hra.store.store import Store
@@ -173,7 +173,7 @@ class Generators:
                 raise HraError(f"{model.name} has the evidence {name} already. {remedy}")
             change.summary = f"Attach {name} to {model.name}"
             if add_node:
-                model = self._networks.save(_with_node(model, node, generated, mapping))
+                model = self._networks.save(with_added_node(model, node, generated, mapping))
             pairs = generated.pairs(mapping, model.nodes[node].states)
             stated = Attachment(
                 node=node, pairs=pairs, generated=generated, cross_check=cross_check
@@ -287,29 +287,12 @@ def _generate(
     return generate(maker, data, slicing, *rest)
 
 
-def _state_shares(generated: Generated, pairs: Pairs) -> dict[str, float]:
-    """A class that goes to several states is shared equally among them."""
-    shares: dict[str, float] = {}
-    for name, state in pairs:
-        part = generated.shares[generated.classes.index(name)] / sum(n == name for n, _ in pairs)
-        shares[state] = shares.get(state, 0) + part
-    return {state: share / sum(shares.values()) for state, share in shares.items()}
-
-
-def _with_node(model: Network, node: str, generated: Generated, mapping: Map) -> Network:
-    shares = _state_shares(generated, generated.pairs(mapping))
-    model = model.add_node(node, list(shares), "static" if generated.is_static else "dynamic")
-    if not generated.is_static and not model.spec.slice_minutes and generated.slice_seconds:
-        model = model.set_slices(model.slices, generated.slice_seconds / 60)
-    return model.set_recipe(node, {"table": list(shares.values()), "illustrative": True})
-
-
 def _alone(stated: Attachment, state: str, number: int) -> float | None:
     """The state's probability in a slice, by the generator alone."""
     generated = stated.generated
     if number >= len(generated.slices) or not generated.slices[number].likelihood:
         return None
-    shares = _state_shares(generated, stated.pairs)
+    shares = state_shares(generated, stated.pairs)
     likelihood = generated.likelihood(number, stated.pairs)
     total = np.dot([likelihood[name] for name in shares], list(shares.values()))
     return likelihood[state] * shares[state] / float(total)
