@@ -1,4 +1,9 @@
+from .elicitation import Elicitation as Elicitation
 from .judgments import JudgmentName as JudgmentName
 from .judgments import Judgments as Judgments
 from .judgments import JudgmentsImported as JudgmentsImported
 from .judgments import imported_blocks as imported_blocks
+from .open_questions import OpenQuestion as OpenQuestion
+from .open_questions import OpenQuestions as OpenQuestions
+from .open_questions import pairs_wanted as pairs_wanted
+from .open_questions import question_blocks as question_blocks

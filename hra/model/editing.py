@@ -15,6 +15,7 @@ from hra.model.spec import (
     PREVIOUS,
     Draft,
     Learned,
+    Marginal,
     NetworkSpec,
     NodeSpec,
     Override,
@@ -202,7 +203,8 @@ def _refit_recipe(old: TableSpec, new: TableSpec, renaming: Renaming, notes: lis
         fields |= {"source": recipe.source, "illustrative": recipe.illustrative}
     elif recipe.draft and (reverse := change.of_kept(dict.fromkeys(recipe.draft.reverse))):
         fields = {"draft": Draft(reverse=tuple(reverse))}
-    fitted = Recipe(**fields, overrides=tuple(_overrides(change)), learned=_learned(change))
+    fields |= {"learned": _learned(change), "marginal": _marginal(change)}
+    fitted = Recipe(**fields, overrides=tuple(_overrides(change)))
     fitted = fitted.with_spreads(_spreads(change))
     if lost := recipe.uncertainty.keys() - fitted.uncertainty.keys():
         change.note(f"the uncertainty of its {listing(sorted(lost))} is dropped.")
@@ -235,6 +237,17 @@ def _overrides(change: TableChange) -> Iterator[Override]:
         if change.has_new_parent:
             change.note(f"the override for {which} now holds whatever the new parent's state.")
         yield override.model_copy(update={"given": given, "row": change.reordered(override.row)})
+
+
+def _marginal(change: TableChange) -> Marginal | None:
+    if (marginal := change.old.recipe.marginal) is None or change.new.is_transition:
+        return None
+    node, shares = change.old.node, marginal.shares.items()
+    renamed = {change.renaming.state(node, state): share for state, share in shares}
+    if renamed and not change.has_same_states:
+        change.note("its marginal was for other states, and is dropped.")
+        return None
+    return marginal.model_copy(update={"shares": renamed})
 
 
 def _learned(change: TableChange) -> Learned | None:

@@ -16,6 +16,7 @@ from hra.model import editing
 from hra.model.amendments import check_override, given_text
 from hra.model.editing import Notes
 from hra.model.findings import Evidence, Finding, Names
+from hra.model.marginals import Fitting, UnfitError, open_marginals, typed_marginal
 from hra.model.query import Assumption, Query, memory_budget, under_policy, with_policy
 from hra.model.recipe_types.weighing import weights_of
 from hra.model.recipes import build_table, order_caution
@@ -23,12 +24,14 @@ from hra.model.renaming import Renaming
 from hra.model.spec import (
     PREVIOUS,
     Learned,
+    Marginal,
     NetworkSpec,
     NodeSpec,
     Override,
     Recipe,
     SavedCase,
     TableSpec,
+    Transition,
 )
 from hra.weights.judgment import Judgment
 from networks.engine.execute import Progress
@@ -86,6 +89,14 @@ class StatedNetwork:
                 self._tables[table.node, table.which] = build_table(table, self.judgments)
             except NeedsInputError as error:
                 self.needs_input[table.name] = str(error)
+        self.needs_input |= open_marginals(self.spec)
+        self._made = dict(self._tables)
+        self._is_fitted = not self.needs_input and any(n.marginal for n in self.nodes.values())
+        if self._is_fitted:
+            try:
+                self._tables |= self.fitting.stated()
+            except UnfitError as error:
+                self.needs_input[error.node] = str(error)
 
     @property
     def name(self) -> str:
@@ -265,8 +276,12 @@ class StatedNetwork:
         if not checked.uncertainty:
             checked = checked.with_spreads(table.recipe.uncertainty)
         kept = {
-            k: getattr(table.recipe, k) for k in ("learned", "overrides") if not getattr(checked, k)
+            key: getattr(table.recipe, key)
+            for key in ("learned", "overrides", "marginal")
+            if not getattr(checked, key)
         }
+        if transition:
+            validated(Transition, {"marginal": checked.marginal}, table.name)
         spec = self.spec.with_recipe(node, table.which, checked.model_copy(update=kept))
         return self._edited(f"Set the recipe of {table.name} to {checked.method or 'none'}", spec)
 
@@ -308,6 +323,32 @@ class StatedNetwork:
             raise HraError(f"{table.name} holds no data.")
         return self._amended(table, f"Forget the data of {table.name}", learned=None)
 
+    def set_marginal(
+        self,
+        node: str,
+        shares: Mapping[str, float | str] | None,
+        source: str = "",
+        slice: int | None = None,
+    ) -> Self:
+        """Fits the node's tables so that these states have these probabilities with no findings,
+        at that slice if it is dynamic. None takes the marginal away."""
+        table = self.table_spec(node)
+        if shares is None:
+            if table.marginal is None:
+                raise HraError(f"{node} has no marginal.")
+            return self._amended(table, f"Take away the marginal of {node}", marginal=None)
+        return self.with_marginals({node: typed_marginal(self.spec, node, shares, source, slice)})
+
+    def with_marginals(self, marginals: Mapping[str, Marginal]) -> Self:
+        spec = self.spec
+        for node, marginal in marginals.items():
+            spec = spec.with_table(self.table_spec(node).amended(marginal=marginal))
+        fits = "; ".join(f"{node} to {marginal}" for node, marginal in marginals.items())
+        edited = self._edited(f"Fit {fits}", spec)
+        if edited._is_fitted:
+            edited.require_complete()
+        return edited
+
     def set_uncertainty(
         self, node: str, spreads: Mapping[str, Any], transition: bool = False
     ) -> Self:
@@ -331,10 +372,18 @@ class StatedNetwork:
     @cached_property
     def model(self) -> Model:
         self.require_complete()
+        return self._model_of(self._tables)
+
+    @cached_property
+    def fitting(self) -> Fitting:
+        """What keeps the stated marginals, and the persistent transitions, when tables vary."""
+        return Fitting(self.spec, self._model_of(self._made))
+
+    def _model_of(self, tables: Mapping[TableKey, Array]) -> Model:
         nodes = []
         for name, node in self.nodes.items():
             parents, previous = with_axes(self.nodes, node)
-            table, later = self._tables[name, "initial"], self._tables.get((name, "transition"))
+            table, later = tables[name, "initial"], tables.get((name, "transition"))
             nodes.append(
                 Node(name, node.states, table, parents, node.timing, previous, later, node.kind)
             )

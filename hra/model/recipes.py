@@ -8,11 +8,17 @@ from numpy.typing import ArrayLike
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices, listing
 from hra.model.amendments import amended
-from hra.model.recipe_types import noisy, stated, weighted
+from hra.model.recipe_types import noisy, persistent, stated, weighted
 from hra.model.recipe_types.protocol import Judged, RecipeType
 from hra.model.recipe_types.weighing import WeightedType
 from hra.model.spec import ANCHORS, RECIPE_KEYS, UNKNOWN, TableSpec
 from networks.model import MAX_TABLE_ENTRIES, Array
+
+
+def build_table(table: TableSpec, judgments: Judged) -> Array:
+    """With the axes (parents, node). A utility has no axis of its own, and a sum only that."""
+    return amended(table, elicited_table(table, judgments))
+
 
 # In the order in which they are offered.
 _TYPES = (
@@ -23,6 +29,7 @@ _TYPES = (
     weighted.WeightedSumRecipe(),
     noisy.NoisyOrRecipe(),
     noisy.NoisyMaxRecipe(),
+    persistent.PersistentRecipe(build_table),
     stated.Deterministic(),
     stated.Utilities(),
     stated.UtilitySum(),
@@ -36,11 +43,6 @@ def fitting_types(table: TableSpec) -> list[RecipeType]:
     """The table's own comes first, or else the usual one."""
     usual = table.recipe.intended or ("anchored" if len(table.states) == 2 else "r_index")
     return sorted((t for t in _TYPES if t.fits(table)), key=lambda type_: type_.key != usual)
-
-
-def build_table(table: TableSpec, judgments: Judged) -> Array:
-    """With the axes (parents, node). A utility has no axis of its own, and a sum only that."""
-    return amended(table, elicited_table(table, judgments))
 
 
 def elicited_table(table: TableSpec, judgments: Judged) -> Array:

@@ -102,6 +102,11 @@ class Weighted(Record):
         return self
 
     @property
+    def open_numbers(self) -> list[str]:
+        """Those that it cannot do without, and that are stated as null: still to be asked."""
+        return [key for key in ("r", "best", "worst") if getattr(self, key, 0) is None]
+
+    @property
     def numbers(self) -> dict[str, float]:
         """Its R, variance or anchors."""
         stated = {key: getattr(self, key, None) for key in ("r", "variance", *ANCHORS)}
@@ -109,15 +114,15 @@ class Weighted(Record):
 
 
 class RIndex(Weighted):
-    r: Annotated[Number, Field(ge=0)]
+    r: Annotated[Number, Field(ge=0)] | None
     form: Form = "relative"
 
 
 class Anchored(Weighted):
     """`enough` maps a parent to a state of it that makes failure certain."""
 
-    best: Number
-    worst: Number
+    best: Number | None
+    worst: Number | None
     nominal: Number | None = None
     enough: dict[str, str] = {}
 
@@ -142,6 +147,27 @@ class NoisyOr(Record):
 
     causes: dict[str, Number | dict[str, Number]]
     leak: Number = 0
+
+
+class Persistent(Record):
+    """How long a state lasts before it is drawn afresh. None is still to be asked."""
+
+    minutes: Annotated[Number, Field(gt=0)] | None
+
+
+class Marginal(Record):
+    """The probabilities that some states must have with no findings, at a dynamic node's `slice`.
+
+    Without any it is still to be asked.
+    """
+
+    shares: dict[str, Number] = {}
+    slice: Annotated[int, Field(ge=0, lt=MAX_SLICES)] = 0
+    source: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
+
+    def __str__(self) -> str:
+        shares = ", ".join(f"P({state}) = {share:g}" for state, share in self.shares.items())
+        return shares + (f" at slice {self.slice}" if self.slice else "")
 
 
 class Override(Record):
@@ -269,6 +295,7 @@ class _Alternatives(Record):
     weighted_sum: WeightedSum | None = None
     noisy_or: NoisyOr | None = None
     noisy_max: NoisyMax | None = None
+    persistent: Persistent | None = optional()
     deterministic: tuple[str, ...] | None = None
     policy: tuple[str, ...] | None = None
     utilities: Rows | None = None
@@ -287,6 +314,7 @@ class Recipe(_Alternatives):
     learned: Learned | None = None
     overrides: tuple[Override, ...] = ()
     draft: Draft | None = None
+    marginal: Marginal | None = optional()
 
     @model_validator(mode="after")
     def _one_recipe(self) -> Self:
@@ -311,8 +339,8 @@ class Recipe(_Alternatives):
 
     @property
     def is_amended(self) -> bool:
-        """Whether data or overrides stand between the recipe and its table."""
-        return bool(self.learned or self.overrides)
+        """Whether data, overrides or a marginal stand between the recipe and its table."""
+        return bool(self.learned or self.overrides or self.marginal)
 
     @property
     def method(self) -> str:
@@ -359,6 +387,12 @@ class Recipe(_Alternatives):
 class Transition(Recipe):
     previous: Names = ()
 
+    @model_validator(mode="after")
+    def _no_marginal(self) -> Self:
+        if self.marginal:
+            raise ValueError("a marginal is the node's. State it there, with its slice")
+        return self
+
 
 class NodeSpec(Recipe):
     """`position` is the node's centre, with y downward. `group` is its path of submodels."""
@@ -397,7 +431,10 @@ class NodeSpec(Recipe):
 
 
 class TableSpec(NamedTuple):
-    """One table of a node. `given` maps its parents' names, such as stress@-1, to their states."""
+    """One table of a node. `given` maps its parents' names, such as stress@-1, to their states.
+
+    A transition has its node's `first` table, and the length of a slice.
+    """
 
     node: str
     which: TableName
@@ -405,6 +442,13 @@ class TableSpec(NamedTuple):
     given: dict[str, tuple[str, ...]]
     states: tuple[str, ...]
     kind: NodeKind
+    first: "TableSpec | None" = None
+    slice_minutes: float | None = None
+
+    @property
+    def marginal(self) -> Marginal | None:
+        """Its node's."""
+        return (self.first or self).recipe.marginal
 
     @property
     def name(self) -> str:
@@ -464,11 +508,15 @@ class NetworkSpec(Record):
             node = self.nodes[name]
             parents, previous = with_axes(self.nodes, node)
             given = {parent: self.nodes[parent].states for parent in parents}
-            yield TableSpec(name, "initial", node, given, node.states, node.kind)
+            yield (first := TableSpec(name, "initial", node, given, node.states, node.kind))
             if node.transition:
                 before = {parent + PREVIOUS: self.nodes[parent].states for parent in previous}
-                yield TableSpec(
-                    name, "transition", node.transition, given | before, node.states, node.kind
+                yield first._replace(
+                    which="transition",
+                    recipe=node.transition,
+                    given=given | before,
+                    first=first,
+                    slice_minutes=self.slice_minutes,
                 )
 
     def label(self, name: str) -> str:

@@ -17,6 +17,11 @@ _LEARNING = (
     "and the table is the posterior mean. Cases with missing values are shared out by EM, "
     "as if missing at random. Those shares stay as they were when the data was read."
 )
+_FITTING = (
+    "Where a node has a stated marginal, each state's column of its table is multiplied by one "
+    "factor and the rows are normalised, so that every odds ratio stays. Overridden rows do not "
+    "move. It is fitted again wherever an input above it varies."
+)
 
 
 def method_blocks(networks: Iterable[Network]) -> Iterator[Block]:
@@ -26,6 +31,8 @@ def method_blocks(networks: Iterable[Network]) -> Iterator[Block]:
     yield from map(Paragraph, filter(None, dict.fromkeys(texts)))
     if any(recipe.learned for recipe in recipes):
         yield Paragraph(_LEARNING)
+    if any(recipe.marginal for recipe in recipes):
+        yield Paragraph(_FITTING)
 
 
 def recipe_text(table: TableSpec) -> str:
@@ -49,6 +56,8 @@ def basis_text(recipe: Recipe) -> str:
         parts.append(f"each row worth {learned.sample_size:g} cases, and updated from {sources}")
     if recipe.overrides:
         parts.append(counted(len(recipe.overrides), "override"))
+    if (marginal := recipe.marginal) and marginal.shares:
+        parts.append(f"fitted to {marginal}, from {marginal.source or 'no source given'}")
     return "; ".join(parts)
 
 

@@ -30,7 +30,7 @@ def to_document(network: StatedNetwork) -> Document:
     tables = list(spec.tables())
     document.note(
         "Recipes written as the tables that they give",
-        (t.name for t in tables if t.recipe.weighted or t.recipe.is_amended),
+        (t.name for t in tables if t.recipe.weighted or t.recipe.persistent or _is_amended(t)),
     )
     document.note("Uncertainties left out", (t.name for t in tables if t.recipe.uncertainty))
     if spec.slice_minutes:
@@ -43,11 +43,15 @@ def to_document(network: StatedNetwork) -> Document:
     return document
 
 
+def _is_amended(table: TableSpec) -> bool:
+    return table.recipe.is_amended or table.marginal is not None
+
+
 def _table(network: StatedNetwork, table: TableSpec) -> FileTable:
     values = network.table(table.node, table.is_transition)
     if not table.recipe.method:
         return FileTable("none", values)
-    type_ = RECIPE_TYPES["table" if table.recipe.is_amended else table.recipe.method]
+    type_ = RECIPE_TYPES["table" if _is_amended(table) else table.recipe.method]
     return type_.exported(table, values)
 
 

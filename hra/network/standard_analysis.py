@@ -287,9 +287,9 @@ def _r_index_variants(network: Network) -> dict[Any, Any]:
     for table in network.spec.tables():
         if isinstance(stated := table.recipe.weighted, RIndex):
             recipes = (
-                table.recipe.with_weighted(form=form or stated.form, r=stated.r * factor)
+                table.recipe.with_weighted(form=form or stated.form, r=stated.numbers["r"] * factor)
                 for form, factor in _R_INDEX_VARIANTS.values()
             )
             built = [build_table(table._replace(recipe=r), network.judgments) for r in recipes]
             tables[table.node, table.which] = np.stack(built)
-    return tables
+    return network.fitting.tables(tables)

@@ -34,6 +34,8 @@ def node_blocks(network: Network, name: str, checked: bool = True) -> Iterator[B
         yield from (Note(flag.text) for flag in flags if flag.table == table.name)
         try:
             values = network.table(name, table.is_transition)
+            if not table.is_transition:
+                yield from map(Paragraph, fit_sentences(network, table))
             if sentences := _case_sentences(table, values):
                 yield Paragraph("\n".join(sentences))
             if table.recipe.method and table.kind != "sum":
@@ -55,6 +57,22 @@ def _outline(network: Network, table: TableSpec) -> str:
     if table.recipe.method:
         text += f"Basis: {basis_text(table.recipe).rstrip('.')}."
     return text
+
+
+def fit_sentences(network: Network, table: TableSpec) -> Iterator[str]:
+    """What its node's marginal has done to it."""
+    if (marginal := table.marginal) is None:
+        return
+    if network.needs_input:
+        yield f"It is fitted to {marginal} once no table needs input. These numbers are unfitted."
+    elif marginal.slice or not table.is_transition or table.recipe.persistent:
+        factors = network.fitting.factors(table.node).items()
+        yield (
+            f"Last, {table.node} is fitted to {marginal}, from {marginal.source.rstrip('.')}. "
+            "Each row that is not overridden is multiplied by "
+            f"{', '.join(f'{factor:.6g} for {state}' for state, factor in factors)}, "
+            "and normalised."
+        )
 
 
 def _case_sentences(table: TableSpec, values: Array, brief: bool = False) -> list[str]:

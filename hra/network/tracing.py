@@ -14,6 +14,7 @@ from hra.model.recipes import RECIPE_TYPES, elicited_table
 from hra.model.spec import PREVIOUS
 from hra.model.telling_cases import telling_cases
 from hra.network.network import Network
+from hra.network.table_blocks import fit_sentences
 from hra.weights.blocks import judgment_blocks
 from hra.weights.judgment import Judgment
 
@@ -61,7 +62,7 @@ def trace_entry(
     elicited = float(elicited_table(table, network.judgments)[row][column])
     entry, recipe = TableEntry(table, given, column, elicited), table.recipe
     formula, meaning, terms = RECIPE_TYPES[recipe.method].working(entry, network.judgments)
-    steps = [*_amendments(entry), *formula]
+    steps = [*fit_sentences(network, table), *_amendments(entry), *formula]
     if recipe.source:
         steps.append(f"The source of the recipe's numbers: {recipe.source}.")
     if recipe.illustrative:

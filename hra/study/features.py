@@ -8,6 +8,7 @@ from hra.evidence.kinds import ATTACHED
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
 from hra.failures.kinds import Freeze
+from hra.judgments.elicitation import Elicitation
 from hra.judgments.judgments import Judgments
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
@@ -61,6 +62,7 @@ class Features:
         self.suggestions = Suggestions(store, self.reports, self.ratings)
         self.networks = Networks(store, with_attached)
         self.judgments = Judgments(store, self.networks)
+        self.elicitation = Elicitation(store, self.networks, self.judgments)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
         self.evidence = Generators(store, self.networks, self.analyses)
         self.experiments = Experiments(store, self.networks)

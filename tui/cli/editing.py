@@ -226,6 +226,22 @@ def override(
     edit(lambda network: network.override(node, where, numbers, edit.reason, transition))
 
 
+@commands.command(example='plant.hra stress poor=0.24 --slice 2 --source "Table 4 of the paper"')
+def marginal(
+    edit: Editing,
+    node: "hra.model.NodeName",
+    shares: Annotated[str, Ask(help='As "poor=0.14, good=0.3".', argument=True)] = "",
+    source: Annotated[str, Ask(help="Where the probabilities come from.")] = "",
+    slice: Annotated[int | None, Ask(help="Of a dynamic node.", empty="0")] = None,
+    remove: Annotated[bool, Ask(help="Take the marginal away.")] = False,
+) -> None:
+    """Fit a node's table so that its states have these probabilities, with no findings."""
+    if remove == bool(shares):
+        raise hra.HraError("Give the probabilities as poor=0.14, or else --remove.")
+    stated = None if remove else split_pairs(shares, "poor=0.14")
+    edit(lambda network: network.set_marginal(node, stated, source, slice))
+
+
 @dataclass
 class Spreads:
     weights: Annotated[str, Ask(help="An error factor, a sample size, experts or fixed.")] = ""

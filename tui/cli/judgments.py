@@ -85,9 +85,14 @@ def weigh(expert: str, weight: str) -> None:
     calls=lambda: hra.judgments.Judgments.compare,
     example='plant.hra sa training stress 3 --expert "expert A"',
 )
-def set_(result: "hra.Judgment", as_json: Json = False) -> None:
+def set_(
+    study: "hra.Study", result: "hra.Judgment", network: str | None, as_json: Json = False
+) -> None:
     """Record one comparison."""
-    show(hra.weights.judgment_blocks(result), as_json, result.to_dict)
+    blocks = list(hra.weights.judgment_blocks(result))
+    if study.judgments.uses(result.name) and not (left := study.elicitation.open(network)).runs:
+        blocks += hra.judgments.question_blocks(left, 1)
+    show(blocks, as_json, result.to_dict)
 
 
 @commands.command(example="plant.hra")

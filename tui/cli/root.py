@@ -21,6 +21,7 @@ _BUILT_IN = {
     "factors": "factor",
     "structure": "structure priors",
     "judgments": "ahp judgments",
+    "elicitation": "elicit",
     "network": "network convert",
     "learning": "learn",
     "evidence": "evidence",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, product
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -108,6 +109,7 @@ class Inputs:
             table.name: table for table in network.spec.tables() if table.kind == "chance"
         }
         self.judgments, self._model = network.judgments, network.model
+        self.fitting = network.fitting
         self._panels: dict[str, Panel] = {}
         self.by_name = {e.name: e for table in self.tables.values() for e in self._of(table)}
 
@@ -121,7 +123,7 @@ class Inputs:
         """For each part of the table's recipe, its spread, or None if it is held fixed."""
         recipe, spreads = table.recipe, {}
         parts = list(recipe.spreads_allowed)
-        if not parts and recipe.method.startswith("noisy"):
+        if not parts and recipe.method.startswith(("noisy", "persistent")):
             parts = ["table"]
         for part in parts:
             if len(table.states) < 2 or (part == "weights" and len(table.given) < 2):
@@ -221,39 +223,48 @@ class Inputs:
                 changes.matrices[name][:, j, i] = 1 / values
 
     def build(self, changes: Changes) -> dict[TableKey, Array]:
-        """The tables that change, with the cases on their first axis."""
-        # It loads SciPy, which the first screen does without.
-        from elicitation.distributions import dirichlet
-
+        """The tables that change, with the cases on their first axis. Those with a stated marginal
+        are fitted to it again in each case."""
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
-        built = {}
+        made = {}
         for name in dict.fromkeys(
             [*names, *changes.posteriors, *(input_.owner for input_, _ in changes.shares)]
         ):
             table = self.tables[name]
             try:
-                values = self._table(table, changes)
+                made[table.node, table.which] = self._table(table, changes)
             except ElicitationError as error:
                 raise HraError(f"{name}: {error} Narrow the values that its inputs take.") from None
-            if table.recipe.learned and name in changes.posteriors:
-                sizes = table.recipe.learned.sample_size + counts_of(table).sum(-1, keepdims=True)
-                drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
-                values = np.where(sizes > 0, drawn, values)
-            values = overridden(table, values)
-            entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
-            for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):
-                row = (slice(None), *rows_where(table, dict(zip(table.given, given, strict=True))))
-                shares = {
-                    table.states.index(e.key[-1]): v for e, v in entries if e.key[:-1] == given
-                }
-                values[row] = _with_shares(name, values[row], shares)
-            built[table.node, table.which] = values
-        return built
+        return self.fitting.tables(made, partial(self._drawn, changes))
+
+    def _drawn(self, changes: Changes, table: TableSpec, values: Array) -> Array:
+        """With what varies the table's own entries, which comes after its fit."""
+        # It loads SciPy, which the first screen does without.
+        from elicitation.distributions import dirichlet
+
+        name = table.name
+        if table.marginal and name in changes.tables:
+            # They were drawn about the stated fit, and move with this case's.
+            values = changes.tables[name] * values / self.stated(table).clip(SMALLEST)
+            values = values / values.sum(axis=-1, keepdims=True)
+        if table.recipe.learned and name in changes.posteriors:
+            sizes = table.recipe.learned.sample_size + counts_of(table).sum(-1, keepdims=True)
+            drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
+            values = np.where(sizes > 0, drawn, values)
+        values = overridden(table, values)
+        entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
+        for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):
+            row = (slice(None), *rows_where(table, dict(zip(table.given, given, strict=True))))
+            shares = {table.states.index(e.key[-1]): v for e, v in entries if e.key[:-1] == given}
+            values[row] = _with_shares(name, values[row], shares)
+        return values
 
     def _table(self, table: TableSpec, changes: Changes) -> Array:
         name, parents = table.name, list(table.given)
         if table.recipe.weighted is None:
-            values = changes.tables.get(name, self.stated(table))
+            values = self.fitting.unfitted(table)
+            if not table.marginal:
+                values = changes.tables.get(name, values)
             return np.broadcast_to(values, (changes.cases, *self.stated(table).shape)).copy()
         weights = changes.weights.get(name)
         if name in changes.matrices:

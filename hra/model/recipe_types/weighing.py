@@ -95,6 +95,10 @@ class WeightedType(RecipeType):
 
     def build(self, table: TableSpec, judgments: Judged) -> Array:
         self.check(table, self.stated(table))
+        if self.stated(table).open_numbers:
+            raise NeedsInputError(
+                f"{table.name} waits for its {self.numbers}. See what is open: hra elicit open"
+            )
         try:
             try:
                 return self.weighted_table(table, list(weights_of(table, judgments).values()))

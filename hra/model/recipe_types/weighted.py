@@ -46,7 +46,7 @@ class RIndexRecipe(WeightedType):
         ),
     }
 
-    def compute(self, table: TableSpec, weights: ArrayLike, stated: RIndex) -> Array:
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: Any) -> Array:
         size, reverse = len(table.states), _reversed_axes(table, stated)
         return recipes.r_index(weights, table.sizes, size, stated.r, stated.form, reverse)
 
@@ -61,7 +61,8 @@ class RIndexRecipe(WeightedType):
 
     def summary(self, table: TableSpec) -> str:
         stated: RIndex = self.stated(table)
-        return f"{self.name}, {stated.form}, R {stated.r:.4g}"
+        r = "open" if stated.r is None else f"{stated.r:.4g}"
+        return f"{self.name}, {stated.form}, R {r}"
 
     def working(self, entry: TableEntry, judgments: Judged) -> Working:
         stated: RIndex = self.stated(entry.table)
@@ -101,7 +102,7 @@ class AnchoredRecipe(WeightedType):
     }
     needs_two_states = True
 
-    def compute(self, table: TableSpec, weights: ArrayLike, stated: Anchored) -> Array:
+    def compute(self, table: TableSpec, weights: ArrayLike, stated: Any) -> Array:
         parents, anchors = list(table.given), (stated.best, stated.worst, stated.nominal)
         enough = [(parents.index(p), table.given[p].index(s)) for p, s in stated.enough.items()]
         return recipes.anchored(
@@ -134,7 +135,7 @@ class AnchoredRecipe(WeightedType):
         stated: Anchored = self.stated(table)
         anchors = ", ".join(f"{key} {value:g}" for key, value in stated.numbers.items())
         enough = "".join(f"; certain if {p}={state}" for p, state in stated.enough.items())
-        return f"{self.name}, {anchors}{enough}"
+        return f"{self.name}, {anchors or 'anchors open'}{enough}"
 
     def caution(self, table: TableSpec) -> str | None:
         if not is_best_first(table.states):

@@ -23,7 +23,8 @@ TYPED = {
     "utilities": {"rows": "-5; 1; 2; 7"},
     "weights": WEIGHTS,
 }
-every_type = pytest.mark.parametrize("key", RECIPE_TYPES)
+# Only a transition can be persistent, which test_marginals.py covers.
+every_type = pytest.mark.parametrize("key", [key for key in RECIPE_TYPES if key != "persistent"])
 
 
 def network_with(key):
