@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -62,8 +63,15 @@ class Engine:
             for name in ("initial", "transition")
         }
         arrays.update({(instance,): rule.table for instance, rule in model.rules.items()})
-        self._tables = Tables(arrays)
+        self._arrays, self._tables = arrays, Tables(arrays)
         self.plan = lru_cache(maxsize=16)(self._plan)
+
+    def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
+        """With other entries in some tables, and the plans that were made already."""
+        engine, arrays = copy(self), dict(self._arrays)
+        arrays.update({key: table.reshape(arrays[key].shape) for key, table in tables.items()})
+        engine._arrays, engine._tables = arrays, Tables(arrays)
+        return engine
 
     def posteriors(
         self,

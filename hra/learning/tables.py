@@ -28,7 +28,7 @@ from hra.model import editing
 from hra.model.amendments import counts_of, overridden
 from hra.model.query import memory_budget
 from hra.model.recipes import elicited_table
-from hra.model.spec import Counts, Learned, TableSpec
+from hra.model.spec import USUAL_SAMPLE_SIZE, Counts, Learned, TableSpec
 from hra.model.spreadsheets import read_rows, refuse_either_way
 from hra.network.network import Network
 from hra.network.table_blocks import learning_blocks
@@ -38,8 +38,6 @@ from hra.tables.reading import read_table
 from networks import learning
 from networks.engine.execute import Progress
 from networks.model import Array, Model, TableKey, reachable
-
-USUAL_SAMPLE_SIZE = 10.0
 
 Earlier = Literal["replace", "keep"]
 SampleSize = Annotated[

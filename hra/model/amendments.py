@@ -1,4 +1,4 @@
-"""What stands between a recipe and its table: data first, and then the analyst's overrides."""
+"""What stands between a recipe and its table: data, the reports, and then overrides."""
 
 from collections.abc import Mapping
 
@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elicitation.recipes import updated
-from hra.base.errors import HraError
+from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices, listing
+from hra.model.reported import Unlearnt
 from hra.model.spec import Override, TableSpec
 from networks.model import Array, normalised_table
 
@@ -67,7 +68,9 @@ def amended(table: TableSpec, values: Array) -> Array:
     """`values` may have a batch axis."""
     if learned := table.recipe.learned:
         values = updated(values, counts_of(table), learned.sample_size)
-    return overridden(table, values)
+    if isinstance(reported := table.recipe.reported, Unlearnt):
+        raise NeedsInputError(reported.why)
+    return overridden(table, reported.fitted(values) if reported else values)
 
 
 def overridden(table: TableSpec, values: Array) -> Array:

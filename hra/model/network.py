@@ -117,18 +117,21 @@ class StatedNetwork:
     def cautions(self) -> tuple[str, ...]:
         """What a reader of any result should know."""
         tables = list(self.spec.tables())
-        count = sum(table.recipe.illustrative for table in tables)
+        count = sum(table.recipe.is_illustrative for table in tables)
         first = [f"{count} table(s) hold illustrative numbers."] if count else []
         if count := sum(table.recipe.is_simulated for table in tables):
             first.append(f"{count} table(s) come from simulated runs.")
+        if self.spec.from_reports and (self.edits or not any(t.recipe.reported for t in tables)):
+            first.append("Its tables follow the reports only once it is whole, and in its study.")
         return (*first, *filter(None, map(order_caution, tables)))
 
     def content_hash(self) -> str:
-        """SHA-256 of the network as stated, and of the judgments that it uses."""
+        """SHA-256 of the network as stated, and of the judgments and reports that it uses."""
         used = {table.recipe.judgment for table in self.spec.tables()}
         answers = [
             self.judgments[name].fingerprint for name in sorted(self.judgments) if name in used
         ]
+        answers += [t.recipe.learnt.fingerprint for t in self.spec.tables() if t.recipe.learnt]
         stated = self.spec.model_dump_json(exclude_defaults=True)
         return hashlib.sha256("".join([stated, *answers]).encode()).hexdigest()
 

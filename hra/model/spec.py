@@ -6,12 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
+from event_reports.records import Failure
 from hra.base.numbers import to_number
 from hra.base.records import Record, optional
+from hra.model.reported import Reported, Unlearnt
 from networks.model import MAX_SLICES, NodeKind, TableName, Timing, with_axes
 
 PREVIOUS = "@-1"
@@ -20,6 +23,8 @@ SIMULATED = "simulated runs"
 ANCHORS = ("best", "nominal", "worst")
 # Stands in a draft for a number that is not known.
 UNKNOWN = "?"
+# How many cases an elicited row counts for, beside data.
+USUAL_SAMPLE_SIZE = 10.0
 
 
 def _number(value: object) -> object:
@@ -199,6 +204,19 @@ class Learned(Record):
     counts: tuple[Counts, ...]
 
 
+class FromReports(Record):
+    """The factors' tables are learnt from the reports that `rater` has tagged with `failure`, which
+    is `target` in the network. `factors` has each rated node's factor, and `held` nodes are left
+    out. A row of a recipe is worth `sample_size` cases."""
+
+    rater: str
+    target: str
+    failure: Failure | None = None
+    factors: dict[str, str]
+    held: Names = ()
+    sample_size: Annotated[Number, Field(gt=0)]
+
+
 class Draft(Record):
     """What is known of a recipe that waits to be made: the stated rows that a change of structure
     left, as text, or the parents that the data show to act in reverse."""
@@ -315,6 +333,10 @@ class Recipe(_Alternatives):
     overrides: tuple[Override, ...] = ()
     draft: Draft | None = None
     marginal: Marginal | None = optional()
+    # A study derives it whenever the network is read, and it is never written.
+    reported: SkipJsonSchema[InstanceOf[Reported] | InstanceOf[Unlearnt] | None] = Field(
+        default=None, exclude=True, repr=False
+    )
 
     @model_validator(mode="after")
     def _one_recipe(self) -> Self:
@@ -338,9 +360,19 @@ class Recipe(_Alternatives):
         return self.source == SIMULATED or any(f"({SIMULATED})" in source for source in sources)
 
     @property
+    def learnt(self) -> Reported | None:
+        """What the event reports make of its table."""
+        return self.reported if isinstance(self.reported, Reported) else None
+
+    @property
+    def is_illustrative(self) -> bool:
+        """An illustration stays one until the reports leave nothing of the table to it."""
+        return self.illustrative and not (self.learnt and not self.learnt.elicited)
+
+    @property
     def is_amended(self) -> bool:
         """Whether data, overrides or a marginal stand between the recipe and its table."""
-        return bool(self.learned or self.overrides or self.marginal)
+        return bool(self.learned or self.overrides or self.marginal or self.reported)
 
     @property
     def method(self) -> str:
@@ -499,6 +531,7 @@ class NetworkSpec(Record):
     description: str = ""
     slices: Annotated[int, Field(ge=1, le=MAX_SLICES)] | None = None
     slice_minutes: Annotated[Number, Field(gt=0)] | None = None
+    from_reports: FromReports | None = optional()
     nodes: dict[str, NodeSpec]
     cases: dict[str, SavedCase] = {}
 

@@ -43,10 +43,10 @@ def recipe_text(table: TableSpec) -> str:
 
 def basis_text(recipe: Recipe) -> str:
     parts = [f"weights from the judgment {recipe.judgment}"] if recipe.judgment else []
-    if recipe.illustrative:
+    if recipe.is_illustrative:
         which = f"{WEIGHTED_TYPES[recipe.method].numbers} " if recipe.judgment else ""
         parts.append(f"{which}illustrative")
-    if recipe.source or not parts:
+    if recipe.source or not (parts or recipe.learnt):
         parts.append(recipe.source or "no source given")
     if learned := recipe.learned:
         sources = listing(
@@ -54,6 +54,8 @@ def basis_text(recipe: Recipe) -> str:
             for counts in learned.counts
         )
         parts.append(f"each row worth {learned.sample_size:g} cases, and updated from {sources}")
+    if recipe.learnt:
+        parts.append(f"learnt from {recipe.learnt.source}")
     if recipe.overrides:
         parts.append(counted(len(recipe.overrides), "override"))
     if (marginal := recipe.marginal) and marginal.shares:

@@ -36,7 +36,7 @@ def to_document(network: StatedNetwork) -> Document:
     if spec.slice_minutes:
         minutes = f"{spec.slice_minutes:g} minutes"
         document.notes.append(f"The length of a slice, {minutes}, is left out.")
-    if count := sum(table.recipe.illustrative for table in tables):
+    if count := sum(table.recipe.is_illustrative for table in tables):
         document.describe(f"{count} of the {len(tables)} tables hold illustrative numbers.")
     for name in spec.cases:
         _add_case(document, network, name)

@@ -16,6 +16,7 @@ from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spec_yaml import read_spec, write_spec
 from hra.network.exporting import to_document
 from hra.network.importing import from_document
+from hra.network.learnt import with_learnt_typed
 from hra.network.network import Network
 from networks.formats.bif import read_bif, write_bif
 from networks.formats.document import Document, fault
@@ -131,8 +132,8 @@ def write_network(
 
 def standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
     """With its judgments written into its recipes. It gives the same numbers and bands."""
-    spec, notes = network.spec, []
-    for table in network.spec.tables():
+    spec, notes = with_learnt_typed(network)
+    for table in list(spec.tables()):
         if not (name := table.recipe.judgment):
             continue
         is_uncertain = network.inputs.spreads(table).get("weights") is not None
@@ -152,7 +153,7 @@ def _write_marks(spec: NetworkSpec, document: Document) -> None:
     """Other formats have only a node's comment for saying that its numbers are no estimates."""
     for table in spec.tables():
         node = document.nodes[table.node]
-        marks = {_SIMULATED: table.recipe.is_simulated, _ILLUSTRATIVE: table.recipe.illustrative}
+        marks = {_SIMULATED: table.recipe.is_simulated, _ILLUSTRATIVE: table.recipe.is_illustrative}
         for mark, applies in marks.items():
             if applies and mark not in node.comment:
                 node.comment = f"{node.comment} {mark}".strip()

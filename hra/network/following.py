@@ -4,6 +4,7 @@ from hra.model import editing
 from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, TableSpec, table_name
 from hra.network.kinds import NETWORK, judgments_in
+from hra.network.learnt import following_node
 from hra.network.network import Network
 from hra.network.renaming import NodeRenaming
 from hra.store.belonging import follow_node
@@ -16,6 +17,7 @@ def follow(store: Store, change: Change, before: NetworkSpec, network: Network) 
     spec = network.spec
     arcs = {name: editing.arcs_into(node) for name, node in before.nodes.items()}
     for renaming in network.renamings:
+        spec = following_node(spec, renaming)
         follow_node(store, change, spec.name, NodeRenaming(spec.name, renaming, arcs))
         arcs = {renaming.name(node): [*map(renaming.name, into)] for node, into in arcs.items()}
     moves = [renaming for renaming in network.renamings if renaming.old != renaming.new]

@@ -93,9 +93,9 @@ class Network(StatedNetwork):
     def is_uncertain(self) -> bool:
         """Whether any input has a spread: stated, between experts, or from a table's data."""
         recipes = (table.recipe for table in self.spec.tables())
-        if not (self.judgments or any(recipe.uncertainty or recipe.learned for recipe in recipes)):
+        if not (self.judgments or any(r.uncertainty or r.learned or r.learnt for r in recipes)):
             return False
         return any(
-            table.recipe.learned or any(self.inputs.spreads(table).values())
+            table.recipe.learned or table.recipe.learnt or any(self.inputs.spreads(table).values())
             for table in self.inputs.tables.values()
         )

@@ -1,6 +1,7 @@
 """The networks of a study."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from hra.network.differences import NetworkDifferences, compare_networks
 from hra.network.files import READABLE, parse_network, template
 from hra.network.following import follow, using_judgment
 from hra.network.kinds import NETWORK, QUESTION, VERSUS, Versus, judgments_in
+from hra.network.learnt import with_learnt_typed
 from hra.network.network import Network
 from hra.network.standard_analysis import Question
 from hra.store.belonging import copy_belongings, remove_with_belongings
@@ -31,8 +33,13 @@ class NetworkAdded:
 
 
 class Networks:
-    def __init__(self, store: Store, in_force: Callable[[Store, Network], Question]) -> None:
-        self._store, self._in_force = store, in_force
+    def __init__(
+        self,
+        store: Store,
+        in_force: Callable[[Store, Network], Question],
+        with_reports: Callable[[Store, Network], Network],
+    ) -> None:
+        self._store, self._in_force, self._with_reports = store, in_force, with_reports
 
     def names(self) -> list[str]:
         return self._store.keys(NETWORK)
@@ -59,7 +66,12 @@ class Networks:
         return self._store.require(NETWORK, self.choose(name))
 
     def get(self, name: str | None = None) -> Network:
-        """With the study's judgments as they stand now."""
+        """With the study's judgments and reports as they stand now."""
+        with self._store.snapshot():
+            return self._with_reports(self._store, self.elicited(name))
+
+    def elicited(self, name: str | None = None) -> Network:
+        """Before any table is learnt from the reports."""
         with self._store.snapshot():
             spec = self.spec(name)
             used = {key: self._store.read(JUDGMENT, key) for key in judgments_in(spec)}
@@ -91,9 +103,10 @@ class Networks:
         if not name:
             raise HraError("The network has no name. Give one with --name.")
         with self._store.action(f"Add the network {name}", reason) as change:
-            spec, notes = network.spec.model_copy(update={"name": name}), []
+            spec, notes = with_learnt_typed(network)
+            spec = spec.model_copy(update={"name": name})
             made = self._store.scopes(COMPARISONS)
-            for table in network.spec.tables():
+            for table in list(spec.tables()):
                 if table.name in made and table.recipe.illustrative and table.recipe.weighted:
                     if set(stored_judgment(self._store, table.name).items) == table.given.keys():
                         spec = using_judgment(spec, table, table.name)
@@ -150,7 +163,11 @@ class Networks:
             raise HraError(
                 f"At revision {revision} the study had no network {name}. It had: {had}."
             )
-        return Network(spec, {key: stored_judgment(past, key) for key in past.scopes(COMPARISONS)})
+        judgments = {key: stored_judgment(past, key) for key in past.scopes(COMPARISONS)}
+        if spec.from_reports:
+            with closing(self._store.as_of(revision)) as then:
+                return self._with_reports(then, Network(spec, judgments))
+        return Network(spec, judgments)
 
     def copy(self, name: str, source: str | None = None, reason: str = "") -> NetworkAdded:
         """With its evidence and settings. The two take their weights from the same judgments."""

@@ -84,12 +84,15 @@ class Verdict(Record):
 
 
 class PriorSettings(Record):
-    """`tables` are the priors that were set from the reports, and `ratings` their hash then."""
+    """`tables` are the priors that were set from the reports, and `ratings` their hash then.
+
+    Those of `learn` are stored in the network, since its numbers follow from them.
+    """
 
     rater: str
     target: str
     failure: Failure | None = None
-    use: Literal["check", "fit", "direct"] = "check"
+    use: Literal["check", "fit", "direct", "learn"] = "check"
     tables: dict[str, tuple[float, ...]] = {}
     before: dict[str, tuple[float, ...]] = {}
     ratings: str = ""

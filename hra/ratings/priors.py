@@ -1,34 +1,54 @@
-"""Checking a network's priors against the reports, and setting them from those."""
+"""Checking a network against the reports, and setting its tables from those."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal
-
-import numpy as np
+from typing import Annotated, Any, Literal, get_args
 
 from event_reports.records import ASRS, Level, Rating
 from event_reports.shares import Share, adverse_share
 from hra.analyses.requests import default_target
-from hra.base.errors import HraError
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.validation import validated
+from hra.model.spec import USUAL_SAMPLE_SIZE, FromReports
+from hra.network.kinds import NETWORK
 from hra.network.network import Network
 from hra.network.networks import Networks
+from hra.ratings.findings import (
+    FEWEST_REPORTS,
+    TAGGED,
+    factor_nodes,
+    failures_for,
+    never_adverse,
+    node_of,
+    poor_state,
+    rated_nodes,
+)
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
+from hra.ratings.learning import latent_nodes, learnt_network, with_flat_priors, with_flat_tables
+from hra.ratings.learnt_tables import Learnt, learnt_of
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
-from hra.store.store import Store
+from hra.ratings.root_priors import fitted_priors, poor_beliefs, with_poor, with_priors
+from hra.store.store import Change, Store
 
-PriorRows = dict[str, tuple[float, ...]]
+Use = Literal["learn", "fit", "direct", "elicited"]
 
-_FEW_EVENTS, _MOST_ROUNDS, _CLOSE = 30, 500, 1e-10
 _USE = Ask(
     "Set",
+    "learn fits the tables of all rated factors, which then follow the ratings. "
     "fit moves the root priors until the model gives the shares among failures. "
-    "direct takes those shares themselves, which overstates the priors and needs a reason.",
+    "direct takes those shares themselves, which overstates the priors and needs a reason. "
+    "elicited goes back to the tables as they were.",
     flag="--set",
     empty="only check",
+)
+_SAMPLE_SIZE = Ask(
+    "Prior worth",
+    "With learn: how many cases an elicited row counts for.",
+    empty="as before, or 10",
 )
 _TARGET = Ask(
     "The failure",
@@ -37,7 +57,7 @@ _TARGET = Ask(
     empty="as recorded, or the last leaf's first state",
 )
 _FAILURE = Ask("Tagged as", "Count the events with this tag.", empty="as recorded, or any")
-_FACTORS = Ask("Only", "Set only this factor.", flag="--factor", metavar="NAME", empty="all roots")
+_FACTORS = Ask("Only", "Set only this factor.", flag="--factor", metavar="NAME", empty="all")
 
 
 @dataclass(frozen=True)
@@ -70,10 +90,11 @@ class PriorCheck:
     probability: float
     probability_before: float | None
     notes: tuple[str, ...]
+    learnt: Learnt | None = None
 
     def to_dict(self) -> dict[str, Any]:
         factors = {name: asdict(f) | {"misfit": f.misfit} for name, f in self.factors.items()}
-        return vars(self) | {"factors": factors}
+        return vars(self) | {"factors": factors, "learnt": self.learnt and asdict(self.learnt)}
 
 
 class Priors:
@@ -84,10 +105,14 @@ class Priors:
         self._ratings, self._networks = ratings, networks
 
     def recorded(self, network: str | None = None) -> PriorSettings | None:
-        return self._store.get(PRIORS, self._networks.choose(network))
+        spec = self._networks.spec(network)
+        if learning := spec.from_reports:
+            shared = learning.model_dump(include={"rater", "target", "failure"})
+            return PriorSettings(**shared, use="learn")
+        return self._store.get(PRIORS, spec.name)
 
     def in_force(self, network: str | None = None) -> list[str]:
-        """The nodes whose priors are still those that were set from the reports."""
+        """The nodes whose priors are still those that were set by fit or direct."""
         settings, nodes = self.recorded(network), self._networks.spec(network).nodes
         tables = settings.tables if settings else {}
         return [node for node in tables if node in nodes and nodes[node].table == (tables[node],)]
@@ -107,7 +132,7 @@ class Priors:
             failure = failure or old.failure
         chosen = {
             "rater": self._ratings.choose_rater(rater),
-            "target": model.names().target(target or default_target(model))[2],
+            "target": _spelt(model, target),
             "failure": to_failure(failure) if failure and failure != "any" else None,
         }
         if chosen["failure"] == "none":
@@ -126,13 +151,13 @@ class Priors:
         """The model's P(poor | target), beside the shares among events tagged with `failure`."""
         with self._store.snapshot():
             model = self._networks.get(network)
+            model.require_complete()
             settings = self._settings(model, rater, target, failure)
             check = self._check(model, settings)
-        if record:
-            if self.in_force(model.name) and settings != self.recorded(model.name):
-                raise HraError(
-                    "The priors were set from other reports or settings. Set them again."
-                )
+        is_set = model.spec.from_reports or self.in_force(model.name)
+        if record and is_set and settings != self.recorded(model.name):
+            raise HraError("The priors were set from other reports or settings. Set them again.")
+        if record and not is_set:
             summary = f"Record the check of the priors of {model.name}"
             with self._store.action(summary, reason) as change:
                 change.put(PRIORS, model.name, settings)
@@ -140,25 +165,36 @@ class Priors:
 
     def set(
         self,
-        use: Literal["fit", "direct"],
+        use: Use,
         network: str | None = None,
         rater: str | None = None,
         target: str | None = None,
         failure: str | None = None,
         factors: Sequence[str] | None = None,
         reason: str = "",
+        sample_size: float | None = None,
     ) -> PriorCheck:
-        """Sets the root factors' priors: fitted to give the shares, or the shares themselves."""
-        if use not in ("fit", "direct"):
-            raise HraError(f"Priors are set by fit or direct, and not by {use}.")
+        """`learn` makes the rated factors' tables follow the reports. `fit` and `direct` set the
+        root priors once, and `elicited` takes any of the three back."""
+        if use not in get_args(Use):
+            raise HraError(f"Priors are set by learn, fit, direct or elicited, and not by {use}.")
+        if sample_size is not None and use != "learn":
+            raise HraError("`sample_size` has an effect only with learn. Leave it out.")
+        if use == "learn":
+            return self._learn(network, rater, target, failure, factors, reason, sample_size)
+        if use == "elicited":
+            return self._withdraw(network, rater, target, failure, factors, reason)
         if use == "direct" and not reason.strip():
             raise HraError(
                 "Shares among failures overstate how often a factor is poor. "
                 "To use them as priors all the same, give the reason."
             )
         with self._store.action("", reason) as change:
-            model = self._networks.get(network)
+            model = self._networks.elicited(network)
+            model.require_complete()
             settings = self._settings(model, rater, target, failure)
+            if model.spec.from_reports:
+                model = self._restore(change, model)
             check = self._check(model, settings)
             shares = _usable(model, check, factors)
             if kept := [node for node in self.in_force(model.name) if node not in shares]:
@@ -166,23 +202,124 @@ class Priors:
                     f"The priors of {listing(kept)} are from the reports too. Name those as well."
                 )
             if use == "fit":
-                how, tables = "Fitted to", _fit(model, shares, settings.target)
+                how, tables = "Fitted to", fitted_priors(model, shares, settings.target)
             else:
                 how = "Taken directly from"
-                tables = {node: _with_poor(model, node, share) for node, share in shares.items()}
+                tables = {node: with_poor(model, node, share) for node, share in shares.items()}
             source = f"{how} the shares among {check.events:,} failures, rated by {settings.rater}"
             before = {node: tuple(model.table(node).tolist()) for node in tables}
             before.update({node: settings.before[node] for node in self.in_force(model.name)})
-            model = self._networks.save(_with_tables(model, tables, source))
+            model = self._networks.save(with_priors(model, tables, source))
             fingerprint = self._ratings.fingerprint(settings.rater)
             update = {"use": use, "tables": tables, "before": before, "ratings": fingerprint}
             change.put(PRIORS, model.name, settings := settings.model_copy(update=update))
             change.summary = f"{model.name}: the priors of {listing(tables)}. {source}"
             return self._check(model, settings)
 
+    def follow(
+        self,
+        network: str | None = None,
+        rater: str | None = None,
+        target: str | None = None,
+        failure: str | None = None,
+        factors: Sequence[str] | None = None,
+        reason: str = "",
+        sample_size: float | None = None,
+    ) -> list[str]:
+        """From now on the factors' tables are learnt whenever the network is whole.
+
+        It returns the rated factors that it leaves as elicited: those that are not among `factors`,
+        or without any, those that are never or always adverse.
+        """
+        with self._store.action("", reason) as change:
+            model = self._networks.elicited(network)
+            settings, old = self._settings(model, rater, target, failure), model.spec.from_reports
+            tagged = self._store.read(TAGGED, settings.rater).only(settings.failure)
+            outcome = node_of(settings.target)
+            rated = rated_nodes(model.spec, tagged, outcome)
+            if tagged.events and not rated:
+                raise HraError(
+                    f"No node of {model.name} has a state poor and is named as a factor that "
+                    f"{settings.rater} has rated: {listing(sorted(tagged.findings))}."
+                )
+            if strays := [node for node in factors or () if node not in rated]:
+                raise HraError(
+                    f"The table of {strays[0]} cannot be learnt: that takes a rated factor with a "
+                    f"state poor. {model.name} has {listing(rated) or 'none'}."
+                )
+            varying = [node for node in rated if not tagged.unvarying([rated[node]])]
+            chosen = {node: rated[node] for node in rated if node in (factors or varying or rated)}
+            if sample_size is None:
+                sample_size = old.sample_size if old else USUAL_SAMPLE_SIZE
+            stated = settings.model_dump(include={"rater", "target", "failure"}) | {
+                "factors": chosen,
+                "held": [node for node in rated if node not in chosen],
+                "sample_size": sample_size,
+            }
+            learning = validated(FromReports, stated)
+            failures_for(self._store, learning)
+            spec = with_flat_priors(self._restore(change, model).spec, learning)
+            change.put(NETWORK, model.name, spec.model_copy(update={"from_reports": learning}))
+            change.summary = f"{model.name}: learn the tables of {listing(chosen)} from the reports"
+            return list(learning.held)
+
+    def _learn(
+        self,
+        network: str | None,
+        rater: str | None,
+        target: str | None,
+        failure: str | None,
+        factors: Sequence[str] | None,
+        reason: str,
+        sample_size: float | None,
+    ) -> PriorCheck:
+        name = self._networks.choose(network)
+        with self._store.action(f"{name}: learn the factors' tables from the reports", reason):
+            held = self.follow(name, rater, target, failure, factors, sample_size=sample_size)
+            elicited = self._networks.elicited(name)
+            settings = elicited.spec.from_reports
+            assert settings
+            if held and not factors:
+                raise never_adverse(held, settings.factors)
+            elicited.require_complete()
+            model = learnt_network(elicited, settings, failures_for(self._store, settings))
+            return self._check(model, self._settings(model, None, None, None))
+
+    def _withdraw(
+        self,
+        network: str | None,
+        rater: str | None,
+        target: str | None,
+        failure: str | None,
+        factors: Sequence[str] | None,
+        reason: str,
+    ) -> PriorCheck:
+        if factors:
+            raise HraError("elicited takes all the tables back. Leave `factors` out.")
+        with self._store.action("", reason) as change:
+            model, old = self._networks.elicited(network), self.recorded(network)
+            if old is None or not (model.spec.from_reports or self.in_force(model.name)):
+                raise HraError(f"No table of {model.name} is set from the reports.")
+            model = self._restore(change, model)
+            change.summary = f"{model.name}: go back to the elicited tables"
+        # That stands even if the reports no longer allow a check.
+        try:
+            return self.check(model.name, rater or old.rater, target or old.target, failure)
+        except INPUT_ERRORS as error:
+            raise HraError(f"{model.name} has its elicited tables again. {error}") from None
+
+    def _restore(self, change: Change, model: Network) -> Network:
+        """Without what the reports gave, which must not be a prior for the same reports."""
+        if (old := self._store.get(PRIORS, model.name)) is not None:
+            before = {node: old.before[node] for node in self.in_force(model.name)}
+            model = with_priors(model, before, "")
+            change.delete(PRIORS, model.name)
+        change.put(NETWORK, model.name, model.spec.model_copy(update={"from_reports": None}))
+        return self._networks.elicited(model.name)
+
     def check_or_set(
         self,
-        use: Annotated[Literal["fit", "direct"] | None, _USE] = None,
+        use: Annotated[Use | None, _USE] = None,
         target: Annotated[str | None, _TARGET] = None,
         failure: Annotated[Literal["any", Level] | None, _FAILURE] = None,
         rater: Rater = None,
@@ -190,14 +327,33 @@ class Priors:
         record: Annotated[bool, Ask("Record", "Put the check in the report.")] = False,
         network: str | None = None,
         reason: Annotated[str, Ask("Reason")] = "",
+        sample_size: Annotated[float | None, _SAMPLE_SIZE] = None,
     ) -> PriorCheck:
         if use:
-            return self.set(use, network, rater, target, failure, factors, reason)
+            return self.set(use, network, rater, target, failure, factors, reason, sample_size)
+        if sample_size is not None:
+            raise HraError("`sample_size` has no effect without `use`. Leave it out.")
         if factors:
             raise HraError("`factors` has no effect without `use`. Leave it out.")
         if reason and not record:
             raise HraError("`reason` has no effect without `use` or `record`. Leave it out.")
         return self.check(network, rater, target, failure, record, reason)
+
+    def not_learnt(self, model: Network) -> list[str]:
+        """Where a network follows the reports, the ratings that do not reach its tables."""
+        if (settings := model.spec.from_reports) is None or model.needs_input:
+            return []
+        tagged, notes = self._store.read(TAGGED, settings.rater).only(settings.failure), []
+        rated = rated_nodes(model.spec, tagged, node_of(settings.target))
+        if idle := listing(node for node in rated if not model.nodes[node].learnt):
+            notes.append(f"The ratings of {idle} are not learnt into any table.")
+        latent = latent_nodes(model.spec, settings) - {*rated}
+        if held := listing(sorted(node for node in latent if not model.nodes[node].learnt)):
+            notes.append(
+                f"The latent {held} stays as elicited. If it were learnt, "
+                "the reports would swap the meaning of its states, or an override would."
+            )
+        return notes
 
     def _failures(self, settings: PriorSettings) -> dict[str, Rating]:
         """The ratings of the events that are tagged with the failure."""
@@ -216,10 +372,16 @@ class Priors:
     def _check(self, model: Network, settings: PriorSettings) -> PriorCheck:
         failures, target = self._failures(settings), settings.target
         outcome, state = target.split("=", 1)
-        poor = _poor_states(model, self._ratings.taxonomy.ids, outcome.partition("@")[0])
+        factor_of = factor_nodes(model.spec, self._ratings.taxonomy.ids, node_of(target))
+        if not factor_of:
+            raise HraError(
+                f"No node of {model.name} is named as a factor and has a state poor. "
+                f"The factors are: {listing(self._ratings.taxonomy.ids)}."
+            )
+        poor = {node: poor_state(model.nodes[node]) or "" for node in factor_of}
         guessed = [node for node in poor if poor[node].casefold() != "poor"]
-        prior = _poor_beliefs(model, poor, target, failed=False)
-        posterior = _poor_beliefs(model, poor, target, failed=True)
+        prior = poor_beliefs(model, poor, target, failed=False)
+        posterior = poor_beliefs(model, poor, target, failed=True)
         # The worst state cannot be one that the failure makes less likely.
         if backwards := [node for node in guessed if posterior[node] < prior[node] * (1 - 1e-9)]:
             raise HraError(
@@ -227,10 +389,19 @@ class Priors:
                 f"since {target} makes it less likely. Call the worst state poor, or put it first."
             )
         replaced = {node: settings.before[node] for node in self.in_force(model.name)}
-        earlier = _with_tables(model, replaced, "")
-        before = _poor_beliefs(earlier, replaced, target, failed=False) if replaced else {}
+        earlier, learnt = with_priors(model, replaced, ""), None
         notes = [*model.cautions, *self._ratings.cautions(settings.rater)]
-        if len(failures) < _FEW_EVENTS:
+        moved = list(replaced)
+        if learning := model.spec.from_reports:
+            earlier, tagged = (
+                self._networks.elicited(model.name),
+                failures_for(self._store, learning),
+            )
+            learnt = learnt_of(model, earlier, learning, tagged)
+            moved = [node for node in poor if node in learnt.poor]
+            notes += self.not_learnt(model)
+        before = poor_beliefs(earlier, moved, target, failed=False) if moved else {}
+        if len(failures) < FEWEST_REPORTS:
             notes.append(f"{len(failures)} event(s) are too few to set priors by.")
         has_asrs = ASRS in self._reports.sources()
         if has_asrs and failures.keys() & self._reports.search(source=ASRS):
@@ -242,8 +413,8 @@ class Priors:
             notes.append("The ratings have changed since the priors were set. Set them again.")
         factors = {
             node: FactorPrior(
-                adverse_share(failures.values(), node),
-                adverse_share(failures.values(), node, mentioned=True),
+                adverse_share(failures.values(), factor_of[node]),
+                adverse_share(failures.values(), factor_of[node], mentioned=True),
                 prior[node],
                 posterior[node],
                 before.get(node),
@@ -255,24 +426,22 @@ class Priors:
             settings.rater,
             target,
             settings.failure,
-            settings.use if replaced else "check",
+            settings.use if moved else "check",
             len(failures),
             factors,
             model.infer(targets=outcome).marginals[outcome][state],
-            earlier.infer(targets=outcome).marginals[outcome][state] if replaced else None,
+            earlier.infer(targets=outcome).marginals[outcome][state] if moved else None,
             tuple(notes),
+            learnt,
         )
 
 
-def _poor_states(model: Network, factors: Sequence[str], outcome: str) -> dict[str, str]:
-    """For each node that is named as a factor, the state that means poor."""
-    states = {f: state for f in factors if f != outcome and (state := _poor_state(model, f))}
-    if not states:
-        raise HraError(
-            f"No node of {model.name} is named as a factor and has a state poor. "
-            f"The factors are: {listing(factors)}."
-        )
-    return states
+def _spelt(model: Network, target: str | None) -> str:
+    """As the network spells it. Its tables may still need input."""
+    if model.needs_input and not target:
+        raise HraError(f"Say which is the failure in {model.name}, with `target`.")
+    outline = Network(with_flat_tables(model.spec)) if model.needs_input else model
+    return outline.names().target(target or default_target(outline))[2]
 
 
 def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) -> dict[str, float]:
@@ -299,67 +468,6 @@ def _usable(model: Network, check: PriorCheck, factors: Sequence[str] | None) ->
     return shares
 
 
-def _poor_state(network: Network, node: str) -> str | None:
-    """The state that grades 1 and 2 stand for: `poor`, or else the worst of two or three."""
-    spec = network.nodes.get(node)
-    if spec is None or spec.kind != "chance":
-        return None
-    named = [state for state in spec.states if state.casefold() == "poor"]
-    return next(iter(named), spec.states[0] if len(spec.states) in (2, 3) else None)
-
-
 def _is_root(network: Network, node: str) -> bool:
     spec = network.nodes[node]
     return not spec.parents and spec.transition is None and bool(spec.table) and not spec.is_amended
-
-
-def _poor_beliefs(
-    network: Network, nodes: Iterable[str], target: str, failed: bool
-) -> dict[str, float]:
-    """P(poor), before or given the failure. A dynamic node is taken at the failure's slice."""
-    at = network.names().target(target)[0].slice
-    at = network.slices - 1 if at is None else at
-    names = {node: f"{node}@{at}" if network.nodes[node].dynamic else node for node in nodes}
-    beliefs = network.infer([target] if failed else [], names.values()).marginals
-    return {node: beliefs[name][_poor_state(network, node) or ""] for node, name in names.items()}
-
-
-def _with_poor(network: Network, node: str, share: float) -> tuple[float, ...]:
-    """The node's prior with this much on poor, and the other states in their proportions."""
-    # It loads SciPy, which the first screen does without.
-    from elicitation.distributions import with_share
-
-    poor = network.nodes[node].states.index(_poor_state(network, node))
-    return tuple(with_share(network.table(node), poor, np.asarray(share)).tolist())
-
-
-def _with_tables(network: Network, tables: PriorRows, source: str) -> Network:
-    for node, row in tables.items():
-        network = network.set_recipe(node, {"table": row, "source": source})
-    return network
-
-
-def _fit(network: Network, shares: Mapping[str, float], target: str) -> PriorRows:
-    """Priors under which each root is poor in that share of failures.
-
-    Each in turn is scaled by the odds wanted over the odds that it has, until none moves.
-    """
-    tables: PriorRows = {}
-    for _ in range(_MOST_ROUNDS):
-        largest = 0.0
-        for node, share in shares.items():
-            prior = _poor_beliefs(network, [node], target, failed=False)[node]
-            posterior = _poor_beliefs(network, [node], target, failed=True)[node]
-            if not 0 < posterior < 1:
-                raise HraError(
-                    f"Given {target}, "
-                    f"{node} is poor with probability {posterior:g} whatever its prior. "
-                    "Change the zeros that make it so."
-                )
-            poor, other = prior * share / posterior, (1 - prior) * (1 - share) / (1 - posterior)
-            tables[node] = _with_poor(network, node, poor / (poor + other))
-            network = network.set_recipe(node, {"table": tables[node]})
-            largest = max(largest, abs(posterior - share))
-        if largest < _CLOSE:
-            return tables
-    raise HraError(f"No priors of {listing(shares)} give these shares together. Fit fewer factors.")

@@ -18,6 +18,7 @@ from hra.base.parameters import Ask
 from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
 from hra.ratings.sources.reading import ReportReading, read_files
+from hra.store.reads import Place
 from hra.store.store import Store
 from hra.tables.layout import Layout
 from networks.engine.execute import Progress
@@ -110,7 +111,8 @@ class Reports:
 
     def revisions(self) -> dict[str, list[str]]:
         """Each event that has several reports, and those, from the earliest issued."""
-        rows = self._store.query(
+        self._store.note(Place(REPORT.name, ""))
+        rows = self._store.execute(
             "SELECT revises, id, issued, position FROM catalogue CROSS JOIN current"
             " ON (kind, scope, key) = (?, '', id) WHERE revises IS NOT NULL",
             REPORT.name,

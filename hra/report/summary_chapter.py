@@ -52,7 +52,7 @@ def _network_summary(chapters: Chapters, name: str) -> Iterator[Block]:
         if analysis.decision:
             yield Paragraph(decision_headline(analysis.decision))
     tables = list(chapters.networks[name].spec.tables())
-    if count := sum(table.recipe.illustrative for table in tables):
+    if count := sum(table.recipe.is_illustrative for table in tables):
         yield Note(
             f"{count} of its {len(tables)} tables hold illustrative numbers, "
             "which are nobody's estimate. The Model section names them."

@@ -16,6 +16,7 @@ from hra.psa.psa import Psa
 from hra.psa.register import Failures
 from hra.ratings.factors import FactorAnalyses
 from hra.ratings.kinds import FACTOR_SETTINGS
+from hra.ratings.learning import with_reports
 from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
@@ -60,7 +61,7 @@ class Features:
         self.taxonomy = Taxonomies(store, self.ratings)
         self.team = Team(store, self.reports, self.ratings)
         self.suggestions = Suggestions(store, self.reports, self.ratings)
-        self.networks = Networks(store, with_attached)
+        self.networks = Networks(store, with_attached, with_reports)
         self.judgments = Judgments(store, self.networks)
         self.elicitation = Elicitation(store, self.networks, self.judgments)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)

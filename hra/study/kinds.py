@@ -8,6 +8,7 @@ from hra.experiments import kinds as experiments_kinds
 from hra.failures import kinds as failures_kinds
 from hra.network import kinds as network_kinds
 from hra.psa import kinds as psa_kinds
+from hra.ratings import findings
 from hra.ratings import kinds as ratings_kinds
 from hra.store import about
 from hra.store.kinds import Declarations, Kind
@@ -39,6 +40,7 @@ MERGE = Kind("merge", Merge, is_derived=True)
 DECLARED = Declarations(
     about,
     ratings_kinds,
+    findings,
     weights_kinds,
     network_kinds,
     evidence_kinds,

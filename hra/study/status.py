@@ -104,7 +104,9 @@ def _model(study: Features) -> _Standing:
         summary = f"The ratings have changed since the priors of {stale} were set from them"
         return "out of date", summary, "Set them again."
     summary = "; ".join(f"{network.name}: {len(network.nodes)} nodes" for network in networks)
-    if count := sum(t.recipe.illustrative for network in networks for t in network.spec.tables()):
+    if count := sum(
+        t.recipe.is_illustrative for network in networks for t in network.spec.tables()
+    ):
         advice = f"{count} table(s) hold illustrative numbers: replace them with your own."
         return "done", summary, advice
     return "done", summary, ""

@@ -78,6 +78,8 @@ class Changes:
     tables: dict[str, Array] = field(default_factory=dict)
     # Uniform numbers that draw a learnt table from its posterior.
     posteriors: dict[str, Array] = field(default_factory=dict)
+    # Standard normal numbers that draw the tables learnt from the reports, all together.
+    reports: Array | None = None
     # Shares are set last, on what the other changes leave.
     shares: list[tuple[Input, Array]] = field(default_factory=list)
 
@@ -226,6 +228,8 @@ class Inputs:
         """The tables that change, with the cases on their first axis. Those with a stated marginal
         are fitted to it again in each case."""
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
+        if changes.reports is not None:
+            names += [name for name, table in self.tables.items() if table.recipe.learnt]
         made = {}
         for name in dict.fromkeys(
             [*names, *changes.posteriors, *(input_.owner for input_, _ in changes.shares)]
@@ -251,6 +255,10 @@ class Inputs:
             sizes = table.recipe.learned.sample_size + counts_of(table).sum(-1, keepdims=True)
             drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
             values = np.where(sizes > 0, drawn, values)
+        if learnt := table.recipe.learnt:
+            values = learnt.fitted(values)
+            if changes.reports is not None:
+                values = learnt.drawn(values, changes.reports)
         values = overridden(table, values)
         entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
         for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 from elicitation import distributions
 from elicitation.recipes import LARGEST_VARIANCE
@@ -72,13 +73,16 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     sources: dict[object, Source] = {}
     fixed = []
     columns = defaultdict[object, dict[object, int]](dict)
+    if learnt := [table for table in inputs.tables.values() if table.recipe.learnt]:
+        sources["reports", "all"] = _reports(learnt)
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
         for key, spread in inputs.spreads(table).items():
             name = f"{table.name}.{key}"
             if spread is None:
-                if key != "table" or not table.recipe.learned:
+                is_reported = table.recipe.learnt and not table.recipe.learnt.elicited
+                if not is_reported and (key != "table" or not table.recipe.learned):
                     fixed.append(name)
                 continue
             # Tables that share a judgment share its draws.
@@ -117,6 +121,19 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
     sizes = counts_of(table).sum(-1, keepdims=True) + (learned.sample_size if learned else 0)
     tail = distributions.dirichlet_tail(stated * sizes)
     return Source(f"{table.name}.data", text, stated.size, draw, (table.name,), True, tail=tail)
+
+
+def _reports(tables: Sequence[TableSpec]) -> Source:
+    """One sample of reports gave all these tables, so their errors go together."""
+    learnt = tables[0].recipe.learnt
+    assert learnt
+
+    def draw(changes: Changes, uniforms: Array) -> None:
+        changes.reports = special.ndtri(uniforms)
+
+    text = f"the posterior of {len(tables)} table(s) from {learnt.source}, normal in the log odds"
+    names = tuple(table.name for table in tables)
+    return Source("the reports", text, learnt.loadings.shape[1], draw, names)
 
 
 def _tail(stated: ArrayLike, spread: Spread) -> float:

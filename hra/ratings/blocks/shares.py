@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from event_reports.shares import Trends
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, interval, p_value, percent, probability
+from hra.ratings.blocks.learnt import learnt_blocks
 from hra.ratings.priors import PriorCheck
 
 _FACTORS_DRAWN, _YEARS_AT_ONCE, _FEWEST_TO_DRAW = 6, 10, 10
 _USES = {
     "check": "The priors are not set from these shares.",
+    "learn": "The factors' tables are learnt from these events, and follow their ratings.",
     "fit": "The root priors are fitted so that the model gives these shares among failures.",
     "direct": "The shares are used directly as the root priors, which overstates them.",
 }
@@ -48,7 +50,8 @@ def prior_blocks(check: PriorCheck) -> Iterator[Block]:
     before = check.probability_before
     headline = f"P({check.target}) is {probability(check.probability)}"
     if before is not None:
-        headline += f", and was {probability(before)} with the earlier priors"
+        earlier = "elicited tables" if check.learnt else "earlier priors"
+        headline += f", and was {probability(before)} with the {earlier}"
     yield Paragraph(f"{headline}.")
     yield from map(Note, check.notes)
     shares, beliefs = [], []
@@ -66,3 +69,5 @@ def prior_blocks(check: PriorCheck) -> Iterator[Block]:
     priors = ["Prior"] if before is None else ["Earlier prior", "Prior"]
     header = ("Factor", *priors, "Given it", "Share of all", "Misfit")
     yield Table(f"P(poor) in the model: before, and given {check.target}", header, beliefs)
+    if check.learnt:
+        yield from learnt_blocks(check.learnt, check.target)

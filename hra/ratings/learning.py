@@ -1,0 +1,314 @@
+"""A network's factor tables, learnt from the reports as the study has them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.names import listing
+from hra.model.amendments import counts_of, overriding
+from hra.model.reported import Reported, Unlearnt
+from hra.model.spec import PREVIOUS, FromReports, NetworkSpec, NodeSpec, Recipe, TableSpec
+from hra.network.network import Network
+from hra.ratings.findings import (
+    Tagged,
+    allowed_states,
+    failures_for,
+    grades_of,
+    node_of,
+    poor_state,
+)
+from hra.store.store import Store
+from networks import truncated
+from networks.inference import Engine
+from networks.model import Array, Instance, Model, TableKey, reachable
+
+Classes = dict[str, NDArray[np.int64]]
+
+# A table is the reports' own if the prior gives at most this share of its precision.
+_PRIOR_SHARE = 0.2
+# It takes three graded signs to tell a latent factor's nominal from its good.
+_FEWEST_SIGNS = 3
+_RESULTS_KEPT = 16
+_results: dict[tuple[str, str], dict[TableKey, Reported]] = {}
+
+
+def with_reports(store: Store, network: Network) -> Network:
+    """If the ratings no longer do, it needs input and says why."""
+    settings = network.spec.from_reports
+    if settings is None or not network.nodes:
+        return network
+    try:
+        failures = failures_for(store, settings)
+        return network if network.needs_input else learnt_network(network, settings, failures)
+    except INPUT_ERRORS as error:
+        node = next((n for n in settings.factors if n in network.nodes), next(iter(network.nodes)))
+        why = (
+            f"The tables of {network.name} cannot be learnt from the reports. {error} "
+            "Or go back to the elicited tables: hra priors --set elicited"
+        )
+        return with_tables(network, {(node, "initial"): Unlearnt(why)})
+
+
+def learnt_network(network: Network, settings: FromReports, failures: Tagged) -> Network:
+    key = network.content_hash(), failures.fingerprint()
+    if (tables := _results.get(key)) is None:
+        if len(_results) >= _RESULTS_KEPT:
+            _results.clear()
+        tables = _results[key] = Learner(network, settings, failures).tables()
+    return with_tables(network, tables)
+
+
+def _flat(table: TableSpec, source: str = "") -> TableSpec:
+    row = (1 / len(table.states),) * len(table.states)
+    return table._replace(recipe=Recipe(table=(row,) * prod(table.sizes), source=source))
+
+
+def with_flat_tables(spec: NetworkSpec) -> NetworkSpec:
+    """Its nodes with states, for reading a target before the tables are there."""
+    nodes = {
+        name: NodeSpec(states=node.states, dynamic=node.dynamic, label=node.label)
+        for name, node in spec.nodes.items()
+        if node.kind == "chance"
+    }
+    outline = NetworkSpec(nodes=nodes, slices=spec.slices)
+    for table in list(outline.tables()):
+        outline = outline.with_table(_flat(table))
+    return outline
+
+
+def with_flat_priors(spec: NetworkSpec, settings: FromReports) -> NetworkSpec:
+    """For each rated factor without a recipe. Only a recipe can say what an unseen parent does."""
+    for node in settings.factors:
+        table = next(spec.tables(node))
+        if not table.recipe.intended and table.given.keys() <= settings.factors.keys():
+            spec = spec.with_table(_flat(table, "a uniform prior"))
+    return spec
+
+
+def with_tables(network: Network, tables: Mapping[TableKey, Reported | Unlearnt]) -> Network:
+    spec = network.spec
+    for table in network.spec.tables():
+        if reported := tables.get((table.node, table.which)):
+            spec = spec.with_table(table.amended(reported=reported))
+    return Network(spec, network.judgments, network.revision)
+
+
+def above(spec: NetworkSpec, nodes: Collection[str]) -> set[str]:
+    """Those nodes too."""
+    return reachable(nodes, lambda name: (*spec.nodes[name].parents, *spec.nodes[name].previous))
+
+
+def latent_nodes(spec: NetworkSpec, settings: FromReports) -> set[str]:
+    """The unrated nodes above rated ones, which show only through those."""
+    outcome = node_of(settings.target)
+    unrated = above(spec, settings.factors) - {*settings.factors, *settings.held, outcome}
+    return {name for name in unrated if poor_state(spec.nodes[name])}
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """One fit, and the tables that are taken from it."""
+
+    fit: truncated.Fit
+    unknowns: dict[TableKey, truncated.Unknown]
+
+
+class Learner:
+    """`steepness` is a power on the failure's probabilities, for seeing how much rests on them."""
+
+    def __init__(
+        self, network: Network, settings: FromReports, failures: Tagged, steepness: float = 1
+    ) -> None:
+        self._network, self._settings, self._failures = network, settings, failures
+        self._steepness, spec = steepness, network.spec
+        if lost := [node for node in settings.factors if not poor_state(spec.nodes.get(node))]:
+            raise HraError(
+                f"There is no longer a node {listing(lost)} with a state poor. "
+                "Learn them again: hra priors --set learn"
+            )
+        self._failure, self._state, _ = network.names().target(settings.target)
+        self._nodes = above(spec, [*settings.factors, self._failure.node])
+        if decisions := sorted(n for n in self._nodes if spec.nodes[n].kind != "chance"):
+            raise HraError(
+                f"The reports do not say how {listing(decisions)} was decided. "
+                "Learn on a network without decisions above the failure and the factors."
+            )
+        self._latent = latent_nodes(spec, settings)
+
+    def tables(self) -> dict[TableKey, Reported]:
+        """A latent factor whose states would swap their meaning is held as it was elicited."""
+        latent = set(self._latent)
+        while True:
+            classes = self._classes(latent)
+            tables = self._learn(classes)
+            swapped = {node for node in latent if self._has_swapped(node, classes, tables)}
+            if not swapped:
+                return tables
+            latent -= swapped
+
+    def _classes(self, latent: Collection[str]) -> Classes:
+        """For each node that is learnt, which of its states the reports can tell apart."""
+        nodes, factors = self._network.nodes, self._settings.factors
+        graded = {node for node, factor in factors.items() if self._failures.is_graded(factor)}
+        graded |= {
+            node
+            for node in latent
+            if sum(node in nodes[sign].parents for sign in graded) >= _FEWEST_SIGNS
+        }
+        return {
+            n: grades_of(nodes[n]).clip(0, 2 if n in graded else 1) for n in {*factors, *latent}
+        }
+
+    def _unknown(self, table: TableSpec, classes: Classes) -> truncated.Unknown:
+        """A report is of one moment, so rows that differ only in the slice before move together."""
+        axes = [classes.get(p, np.zeros(len(states), int)) for p, states in table.given.items()]
+        kinds = [tuple(row) for row in product(*(axis.tolist() for axis in axes))]
+        is_free = (overriding(table) < 0).ravel().tolist()
+        free = sorted({kind for kind, counts in zip(kinds, is_free, strict=True) if counts})
+        numbers = {kind: number for number, kind in enumerate(free)}
+        groups = np.where(is_free, [numbers.get(kind, 0) for kind in kinds], truncated.FIXED)
+        prior = self._network.table(table.node, table.is_transition).reshape(len(kinds), -1)
+        # Rows that move together are one row's worth, and data from elsewhere counts in full.
+        worth = self._settings.sample_size / np.bincount(groups + 1)[groups + 1]
+        worth += counts_of(table).sum(axis=-1).ravel()
+        return truncated.Unknown(prior, worth, truncated.Ties(groups, classes[table.node]))
+
+    def _learn(self, classes: Classes) -> dict[TableKey, Reported]:
+        """A report does not say how long the situation had lasted. So a dynamic factor's first
+        table makes the reports hold at the first slice, and its transition at a later one."""
+        network, at = self._network, self._failure.slice
+        unknowns = {
+            (table.node, table.which): self._unknown(table, classes)
+            for table in network.spec.tables()
+            if table.node in classes and is_learnable(table)
+        }
+        if not unknowns:
+            raise HraError("Every row of the rated factors is overridden, or fitted to a marginal.")
+        later = at or network.slices - 1
+        transitions = {key for key in unknowns if key[1] == "transition"}
+        firsts = {k for k in unknowns if k[1] == "initial" and network.nodes[k[0]].transition}
+        wanted = {0: unknowns.keys() - transitions}
+        if later and at != 0:
+            wanted = {0: wanted[0] if firsts else set(), later: unknowns.keys() - firsts}
+        elif later:
+            wanted[later] = transitions
+        stages: list[_Stage] = []
+        tables: dict[TableKey, Reported] = {}
+        for slice_, keys in wanted.items():
+            if chosen := {key: unknown for key, unknown in unknowns.items() if key in keys}:
+                start = stages[-1].fit.odds if stages else None
+                engine = self._engine(with_tables(network, tables) if tables else network)
+                stages.append(
+                    _Stage(truncated.fit(engine, self._cases(slice_), chosen, start), chosen)
+                )
+                tables = dict(self._reported(stages, classes))
+        return tables
+
+    def _engine(self, network: Network) -> Engine:
+        nodes = {name: node for name, node in network.model.nodes.items() if name in self._nodes}
+        if self._steepness != 1:
+            node = nodes[self._failure.node]
+            later = None if node.transition is None else self._steeper(node.transition)
+            nodes[node.name] = replace(node, table=self._steeper(node.table), transition=later)
+        return Engine(Model(list(nodes.values()), network.slices), network.engine.budget)
+
+    def _steeper(self, table: Array) -> Array:
+        """Only the ratios between the failure's probabilities bear on what is learnt."""
+        from elicitation.distributions import with_share
+
+        fails = table[..., self._state]
+        largest = fails.max() or 1
+        return with_share(table, self._state, largest * (fails / largest) ** self._steepness)
+
+    def _cases(self, slice_: int) -> truncated.Failures:
+        nodes, failures = self._network.nodes, self._failures
+
+        def instance(node: str) -> Instance:
+            return Instance(node, slice_ if nodes[node].dynamic else None)
+
+        allowed = {
+            instance(node): allowed_states(nodes[node], failures.of(factor))
+            for node, factor in self._settings.factors.items()
+        }
+        failure = instance(self._failure.node)
+        return truncated.Failures(slice_ + 1, failure, self._state, allowed, failures.events)
+
+    def _reported(
+        self, stages: list[_Stage], classes: Classes
+    ) -> Iterator[tuple[TableKey, Reported]]:
+        last = {key: stage for stage in stages for key in stage.unknowns}
+        sizes = {key: stage.fit.odds[key].size for key, stage in last.items()}
+        ends = dict(zip(sizes, np.cumsum(list(sizes.values())).tolist(), strict=True))
+        places = {key: slice(end - sizes[key], end) for key, end in ends.items()}
+        covariance = np.zeros((sum(sizes.values()),) * 2)
+        for one, other in product(last, repeat=2):
+            if last[one] is last[other]:
+                fit = last[one].fit
+                part = fit.covariance[fit.places[one], fit.places[other]]
+                covariance[places[one], places[other]] = part
+        # Of all roots of a matrix, the symmetric one does not depend on the order of the nodes.
+        variances, axes = np.linalg.eigh(covariance)
+        root = (axes * np.sqrt(variances.clip(0))) @ axes.T
+        count, rater = len(self._failures.events), self._settings.rater
+        for key, stage in last.items():
+            fit, unknown = stage.fit, stage.unknowns[key]
+            ties, usage = unknown.ties, fit.usage[key]
+            prior_share = float(ties.summed(usage[:, None])[:, 0] @ fit.prior_shares[key])
+            table = self._network.table_spec(key[0], key[1] == "transition")
+            yield (
+                key,
+                Reported(
+                    source=f"{count:,} reports of failures, rated by {rater}",
+                    prior=unknown.prior,
+                    rows=ties.tilted(unknown.prior, fit.odds[key]),
+                    ties=ties,
+                    usage=usage,
+                    counts=fit.counts[key],
+                    loadings=root[places[key]],
+                    prior_shares=fit.prior_shares[key],
+                    elicited=tuple(_left_to_recipe(table, classes, prior_share)),
+                ),
+            )
+
+    def _has_swapped(
+        self, node: str, classes: Classes, tables: Mapping[TableKey, Reported]
+    ) -> bool:
+        """Whether a worse state, taken over all its signs, now does the opposite of what it did."""
+        agreement = np.zeros(classes[node].max())
+        for table in self._network.spec.tables():
+            if node in table.given and (learnt := tables.get((table.node, table.which))):
+                axis = list(table.given).index(node)
+                steps = []
+                for rows in (learnt.prior, learnt.rows):
+                    badness = (rows @ -classes[table.node]).reshape(table.sizes)
+                    by_state = np.moveaxis(badness, axis, 0).reshape(table.sizes[axis], -1).mean(1)
+                    means = np.bincount(classes[node], by_state) / np.bincount(classes[node])
+                    steps.append(np.diff(means))
+                agreement += steps[0] * steps[1]
+        return bool((agreement < 0).any())
+
+
+def is_learnable(table: TableSpec) -> bool:
+    return bool((overriding(table) < 0).any())
+
+
+def _left_to_recipe(table: TableSpec, classes: Classes, prior_share: float) -> Iterator[str]:
+    def is_blurred(node: str) -> bool:
+        return node not in classes or len({*classes[node].tolist()}) < len(classes[node])
+
+    if is_blurred(table.node):
+        own = classes[table.node]
+        alike = [s for s, c in zip(table.states, own, strict=True) if (own == c).sum() > 1]
+        yield f"the split between {listing(alike)}"
+    parents = [parent for parent in table.given if not parent.endswith(PREVIOUS)]
+    if blurred := list(filter(is_blurred, parents)):
+        yield f"part of the effect of {listing(blurred)}"
+    if len(parents) < len(table.given):
+        yield "how long a state lasts"
+    if prior_share > _PRIOR_SHARE:
+        yield f"{prior_share:.0%} of its precision"
