@@ -126,7 +126,7 @@ def fit(
             odds[posterior.places[key]] = known.ravel()
     point, rounds = _climb(posterior, posterior.at(odds))
     prior = posterior.prior_information(point)
-    covariance = np.linalg.inv(posterior.information(point))
+    covariance = posterior.covariance(point)
     shares = np.einsum("ij,ji->i", covariance, prior)
     return Fit(
         posterior.by_table(point.odds),
@@ -154,10 +154,11 @@ class _Point:
 
 def _climb(posterior: "_Posterior", point: _Point) -> tuple[_Point, int]:
     """BFGS, whose curvature starts afresh from the cases' scores until the top is near."""
-    inverse, is_near = np.empty(0), False
+    inverse: Array = np.empty(0)
+    is_near = False
     for rounds in range(_MOST_ROUNDS):
         if not is_near:
-            inverse = np.linalg.inv(posterior.information(point))
+            inverse = posterior.covariance(point)
         step = inverse @ point.gradient
         gain = float(step @ point.gradient)
         if gain < _CLOSE**2:
@@ -279,7 +280,7 @@ class _Posterior:
                 information[place, place] += block.reshape(width, width)
         return information
 
-    def information(self, point: _Point) -> Array:
+    def covariance(self, point: _Point) -> Array:
         """The cases' own scores give it, so the runs that nobody saw add no certainty."""
         weighted = point.scores * np.sqrt(self._often)[:, None]
-        return np.asarray(weighted.T @ weighted + self.prior_information(point))
+        return np.asarray(np.linalg.inv(weighted.T @ weighted + self.prior_information(point)))

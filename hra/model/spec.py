@@ -11,7 +11,6 @@ from pydantic.json_schema import SkipJsonSchema
 
 from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
-from event_reports.records import Failure
 from hra.base.numbers import to_number
 from hra.base.records import Record, optional
 from hra.model.reported import Reported, Unlearnt
@@ -211,7 +210,7 @@ class FromReports(Record):
 
     rater: str
     target: str
-    failure: Failure | None = None
+    failure: str | None = None
     factors: dict[str, str]
     held: Names = ()
     sample_size: Annotated[Number, Field(gt=0)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.records import Failure, Grade, Rating
+from event_reports.records import Grade, Rating
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.spec import FromReports, NetworkSpec, NodeSpec
@@ -36,7 +36,7 @@ class Tagged(NamedTuple):
     def of(self, factor: str) -> NDArray[np.int8]:
         return self.findings.get(factor, np.full(len(self.events), UNRATED, np.int8))
 
-    def only(self, failure: Failure | None) -> "Tagged":
+    def only(self, failure: str | None) -> "Tagged":
         kept = [i for i, tag in enumerate(self.tags) if failure in (None, tag)]
         return Tagged(
             tuple(self.events[i] for i in kept),

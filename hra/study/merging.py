@@ -16,6 +16,7 @@ from hra.network.networks import Networks
 from hra.psa.register import Failures
 from hra.ratings.blind import blind_rating
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, REPORT, TAXONOMY
+from hra.ratings.learning import with_reports
 from hra.ratings.merging import merge_ratings, merge_reports
 from hra.ratings.reports import Reports
 from hra.store.about import ABOUT
@@ -154,7 +155,7 @@ def _merge_checked(merge: DocumentMerge, edits: Mapping[Address, Edit]) -> None:
 
 
 def _register(store: Store) -> Failures:
-    return Failures(store, Reports(store), Networks(store, with_attached))
+    return Failures(store, Reports(store), Networks(store, with_attached, with_reports))
 
 
 def _in_register(store: Store) -> Iterable[str]:
@@ -166,5 +167,5 @@ def _without_hep(store: Store) -> Iterable[str]:
 
 
 def _loose_ends(store: Store) -> Iterable[str]:
-    networks = Networks(store, with_attached)
+    networks = Networks(store, with_attached, with_reports)
     return (f"{name}: {text}" for name in networks.names() for text in networks.loose_ends(name))
