@@ -1,6 +1,6 @@
 """A network's factor tables, learnt from the reports as the study has them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
@@ -12,7 +12,7 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.model.amendments import counts_of, overriding
 from hra.model.reported import Reported, Unlearnt
-from hra.model.spec import PREVIOUS, FromReports, NetworkSpec, NodeSpec, Recipe, TableSpec
+from hra.model.spec import PREVIOUS, FromReports, NetworkSpec, NodeSpec, TableSpec
 from hra.network.network import Network
 from hra.ratings.findings import (
     Tagged,
@@ -33,6 +33,7 @@ Classes = dict[str, NDArray[np.int64]]
 _PRIOR_SHARE = 0.2
 # It takes three graded signs to tell a latent factor's nominal from its good.
 _FEWEST_SIGNS = 3
+_MOST_PASSES, _SETTLED = 30, 1e-8
 _RESULTS_KEPT = 16
 _results: dict[tuple[str, str], dict[TableKey, Reported]] = {}
 
@@ -65,7 +66,7 @@ def learnt_network(network: Network, settings: FromReports, failures: Tagged) ->
 
 def _flat(table: TableSpec, source: str = "") -> TableSpec:
     row = (1 / len(table.states),) * len(table.states)
-    return table._replace(recipe=Recipe(table=(row,) * prod(table.sizes), source=source))
+    return table.amended(table=(row,) * prod(table.sizes), source=source, draft=None)
 
 
 def with_flat_tables(spec: NetworkSpec) -> NetworkSpec:
@@ -107,7 +108,9 @@ def latent_nodes(spec: NetworkSpec, settings: FromReports) -> set[str]:
     """The unrated nodes above rated ones, which show only through those."""
     outcome = node_of(settings.target)
     unrated = above(spec, settings.factors) - {*settings.factors, *settings.held, outcome}
-    return {name for name in unrated if poor_state(spec.nodes[name])}
+    return {
+        name for name in unrated if poor_state(spec.nodes[name]) and not spec.nodes[name].marginal
+    }
 
 
 @dataclass(frozen=True)
@@ -192,21 +195,28 @@ class Learner:
         later = at or network.slices - 1
         transitions = {key for key in unknowns if key[1] == "transition"}
         firsts = {k for k in unknowns if k[1] == "initial" and network.nodes[k[0]].transition}
-        wanted = {0: unknowns.keys() - transitions}
-        if later and at != 0:
-            wanted = {0: wanted[0] if firsts else set(), later: unknowns.keys() - firsts}
-        elif later:
-            wanted[later] = transitions
-        stages: list[_Stage] = []
+        if at == 0 or not later:
+            wanted = [(0, unknowns.keys() - transitions), (later, transitions if later else set())]
+        else:
+            wanted = [(0, unknowns.keys() - transitions if firsts else set())]
+            wanted.append((later, unknowns.keys() - firsts))
+        stages: dict[int, _Stage] = {}
+        odds: dict[TableKey, Array] = {}
         tables: dict[TableKey, Reported] = {}
-        for slice_, keys in wanted.items():
-            if chosen := {key: unknown for key, unknown in unknowns.items() if key in keys}:
-                start = stages[-1].fit.odds if stages else None
-                engine = self._engine(with_tables(network, tables) if tables else network)
-                stages.append(
-                    _Stage(truncated.fit(engine, self._cases(slice_), chosen, start), chosen)
-                )
-                tables = dict(self._reported(stages, classes))
+        for _ in range(_MOST_PASSES):
+            before = dict(odds)
+            for slice_, keys in wanted:
+                if chosen := {key: unknown for key, unknown in unknowns.items() if key in keys}:
+                    engine = self._engine(with_tables(network, tables) if tables else network)
+                    fit = truncated.fit(engine, self._cases(slice_), chosen, odds)
+                    stages[slice_] = _Stage(fit, chosen)
+                    odds |= fit.odds
+                    tables = dict(self._reported(stages.values(), classes))
+            # A table that is fitted to a marginal moves with the learnt ones above it.
+            if not network.fitting.above & classes.keys() or (
+                before and all(np.allclose(before[k], odds[k], 0, _SETTLED) for k in odds)
+            ):
+                break
         return tables
 
     def _engine(self, network: Network) -> Engine:
@@ -239,7 +249,7 @@ class Learner:
         return truncated.Failures(slice_ + 1, failure, self._state, allowed, failures.events)
 
     def _reported(
-        self, stages: list[_Stage], classes: Classes
+        self, stages: Iterable[_Stage], classes: Classes
     ) -> Iterator[tuple[TableKey, Reported]]:
         last = {key: stage for stage in stages for key in stage.unknowns}
         sizes = {key: stage.fit.odds[key].size for key, stage in last.items()}
@@ -294,7 +304,8 @@ class Learner:
 
 
 def is_learnable(table: TableSpec) -> bool:
-    return bool((overriding(table) < 0).any())
+    """A stated marginal has the last word, and a persistent transition follows the first table."""
+    return not (table.marginal or table.recipe.persistent) and bool((overriding(table) < 0).any())
 
 
 def _left_to_recipe(table: TableSpec, classes: Classes, prior_share: float) -> Iterator[str]:
