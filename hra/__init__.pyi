@@ -71,6 +71,7 @@ from .methods.registry import list_methods as list_methods
 from .model.evidence_file import read_evidence as read_evidence
 from .model.findings import Finding as Finding
 from .model.findings import do as do
+from .model.scenarios import Scenario as Scenario
 from .network.differences import NetworkDifferences as NetworkDifferences
 from .network.differences import compare_networks as compare_networks
 from .network.files import template as template

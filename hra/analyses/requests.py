@@ -32,12 +32,14 @@ from hra.base.yaml_text import dump_yaml, inline
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.query import Assumption
+from hra.model.scenarios import Scenario
 from hra.model.spec import Names, Value
 from networks.engine.execute import Progress
 from networks.query import Mode
 
 # In YAML an empty value is empty text.
 Stated = Annotated[dict[str, Value], BeforeValidator(lambda value: value or {})]
+StatedOrSaved = Annotated[Stated | str, Field(union_mode="left_to_right")]
 
 _AS_STORED = "as stored"
 _EMPTY: tuple[object, ...] = (None, "", (), [], {})
@@ -47,7 +49,8 @@ class Request(Record):
     """`kind` names the analysis, and the other keywords are its parameters.
 
     One that is None is left to the study, the plan or the default. For `decide` and
-    `information`, the policy `limited` means limited memory.
+    `information`, the policy `limited` means limited memory. It is under the saved `scenario`, as
+    that stands when it is answered, with its `evidence` added.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -60,7 +63,7 @@ class Request(Record):
     evidence: Stated | None = None
     nodes: Names | None = None
     vary: dict[str, Span] | None = None
-    scenarios: dict[str, Stated] | None = None
+    scenarios: dict[str, StatedOrSaved] | None = None
     intervene: bool | None = None
     before: str | None = None
     points: int | None = None
@@ -69,6 +72,8 @@ class Request(Record):
     slices: int | None = None
     mode: Mode | None = None
     policy: Assumption | None = None
+    scenario: str | None = optional()
+    crew: str | None = optional()
     # Which of a plug-in's further parameters name nodes, so that they follow even in its absence.
     node_parameters: tuple[str, ...] = optional(())
 
@@ -99,7 +104,10 @@ class Request(Record):
             stated["scenarios"] = {}
             for scenario, evidence in settings["scenarios"].items():
                 with naming(f"Scenario {scenario}"):
-                    stated["scenarios"][scenario] = names.stated(names.findings(evidence))
+                    is_saved = isinstance(evidence, str) and "=" not in evidence
+                    stated["scenarios"][scenario] = (
+                        evidence if is_saved else names.stated(names.findings(evidence))
+                    )
         return validated(cls, {"kind": kind, **stated})
 
     @property
@@ -128,7 +136,7 @@ class Request(Record):
     @property
     def settings(self) -> dict[str, Any]:
         """The parameters that are set."""
-        others = ("kind", "node_parameters")
+        others = ("kind", "node_parameters", "scenario", "crew")
         return {name: value for name, value in self if value is not None and name not in others}
 
     def entry(self) -> dict[str, Any]:
@@ -142,6 +150,28 @@ class Request(Record):
     def parameters(self) -> NetworkParameters:
         return validated_parameters(self.analysis.Parameters, self.settings)
 
+    def under(self, network: StatedNetwork, findings: Evidence | None = None) -> Scenario:
+        """`findings` stand in for its own evidence."""
+        evidence = findings or self.evidence
+        return network.scenario(self.scenario, evidence, slices=self.slices).of_crew(self.crew)
+
+    def parameters_on(
+        self, network: StatedNetwork, findings: Evidence | None = None
+    ) -> NetworkParameters:
+        """With the findings of its scenario. In a comparison, each stated scenario adds to that."""
+        parameters = self.parameters()
+        if "evidence" in self.takes and (findings or self.scenario or self.crew):
+            return parameters.model_copy(
+                update={"evidence": self.under(network, findings).findings}
+            )
+        if self.scenarios and self.scenario:
+            whole = {
+                name: stated if isinstance(stated, str) else self.under(network, stated)
+                for name, stated in self.scenarios.items()
+            }
+            return parameters.model_copy(update={"scenarios": whole})
+        return parameters
+
     def completed(self, network: StatedNetwork) -> Self:
         """With every default spelt out, as a record needs them."""
         request = self.with_defaults(target=default_target(network, self.slices))
@@ -152,7 +182,11 @@ class Request(Record):
     def check(self, network: StatedNetwork) -> None:
         """Refuses an unknown node or state before any work is done."""
         names = network.names(self.slices)
+        self.parameters_on(network)
         names.findings(self.evidence)
+        for saved in (self.scenarios or {}).values():
+            if isinstance(saved, str):
+                network.scenario(saved)
         names.targets(self.nodes or ())
         if self.target:
             names.target(self.target)
@@ -180,9 +214,7 @@ def answer(
     findings: Evidence | None = None,
 ) -> Answer:
     """`findings` stand in for the request's own evidence."""
-    parameters = request.completed(network).parameters()
-    if findings:
-        parameters = parameters.model_copy(update={"evidence": findings})
+    parameters = request.completed(network).parameters_on(network, findings)
     return request.analysis.run(network.assuming(parameters.policy), parameters, progress)
 
 
@@ -195,6 +227,9 @@ def command_for(request: Request, study: str, network: str) -> str:
         if texts and not (parameter.choices and texts == parameter.texts(parameter.default)):
             words = options if parameter.flags else arguments
             words += parameter.words(values[parameter.name])
+    for flag, name in (("--scenario", request.scenario), ("--crew", request.crew)):
+        if name and "evidence" in request.takes:
+            options += [flag, name]
     start = [request.kind, study, "--network", network]
     if any(word.startswith("-") for word in arguments):
         return command_line([*start, *options, "--", *arguments])
@@ -209,4 +244,7 @@ def plan_for(requests: Sequence[Request], study: str, network: str) -> str:
         if request.vary:
             entry["vary"] = {input_: list(span or ()) for input_, span in request.vary.items()}
         analyses[name] = {key: inline(value) for key, value in entry.items()}
-    return dump_yaml({"model": study, "network": network, "analyses": analyses})
+    # Each request states all its evidence.
+    return dump_yaml(
+        {"model": study, "network": network, "recordings": False, "analyses": analyses}
+    )

@@ -15,6 +15,7 @@ from hra.blocks.document import Block, Lines, Spans, Table
 from hra.blocks.wording import counted, fixed, probability
 from hra.model.findings import Evidence, Finding
 from hra.model.network import StatedNetwork
+from hra.model.scenarios import ATTACHED, Scenario
 from networks.engine.budget import OverBudgetError
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
@@ -22,6 +23,7 @@ from networks.model import Array, Instance
 from networks.query import Mode
 
 BASELINE = "no evidence"
+_HOW_STATED = 'As "tired: stress@0=poor; training=poor", or as "night: SAVED" for a saved one.'
 _MOST_LINES = 8
 # With more kinds of scenario than this, one plan for all is cheaper than one for each.
 _MOST_PLANS = 16
@@ -29,7 +31,10 @@ _MOST_PLANS = 16
 
 @dataclass(frozen=True)
 class ScenarioResult:
-    """`points` and `ratio` are against the first scenario. `curve` is over the slices."""
+    """`points` and `ratio` are against the first scenario. `curve` is over the slices.
+
+    The mean over a scenario's `crews` has only the findings that they share.
+    """
 
     name: str
     findings: tuple[Finding, ...]
@@ -37,6 +42,9 @@ class ScenarioResult:
     points: float
     ratio: float | None
     curve: list[float]
+    typed: tuple[Finding, ...] = ()
+    recordings: tuple[str, ...] = ()
+    crews: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,7 @@ class ScenarioComparison:
     def to_dict(self) -> dict[str, Any]:
         scenarios = [
             attributes(scenario, "name", "probability", "points", "ratio", "curve")
+            | attributes(scenario, "recordings", "crews")
             | {"evidence": finding_dicts(scenario.findings)}
             for scenario in self.scenarios
         ]
@@ -127,56 +136,111 @@ def _name_the_impossible(
 def compare(
     network: StatedNetwork,
     target: str,
-    scenarios: Mapping[str, Evidence] | None = None,
+    scenarios: Mapping[str, Evidence | Scenario] | None = None,
     slices: int | None = None,
     mode: Mode = "smooth",
 ) -> ScenarioComparison:
-    """The target in each scenario. Without any: no evidence, and then the saved cases."""
-    if not scenarios and not network.spec.cases:
+    """The target in each scenario, which is evidence or the name of a saved one.
+
+    Without any: no evidence, the saved ones, and the recordings that those do not hold.
+    One with several crews gives a row for each, and then their mean.
+    """
+    if not scenarios and not (network.spec.cases or network.recordings):
         raise HraError("There are no scenarios. Name some, or save cases in the network.")
     if not scenarios:
         scenarios = {BASELINE: {}} | saved_scenarios(network)
-    names, checked = network.names(slices), {}
+        placed = {name for case in network.spec.cases.values() for name in case.recordings}
+        if {*network.recordings} - placed:
+            scenarios = {**scenarios, ATTACHED: ATTACHED}
+    names, whole, runs = network.names(slices), {}, {}
     instance, state, target = names.target(target)
-    for name, evidence in scenarios.items():
+    for name, stated in scenarios.items():
         with naming(f"Scenario {name}"):
-            checked[name] = names.findings(evidence)
-            names.separate(checked[name])
+            whole[name] = scenario_of(network, stated, slices)
+            for label, run in runs_of(name, whole[name]).items():
+                if label in runs:
+                    raise HraError(f"{label} names two scenarios. Rename one.")
+                names.separate(run.findings)
+                runs[label] = run
     instances = names.instances(instance.node)
-    beliefs, _ = answer_scenarios(network, checked, instances, names.slices, mode)
-    curves = np.column_stack([beliefs[at_slice][:, state] for at_slice in instances]).tolist()
-    values = [curve[instances.index(instance)] for curve in curves]
-    first = values[0]
-    results = (
-        ScenarioResult(
-            name, findings, value, 100 * (value - first), value / first if first else None, curve
+    findings = {label: run.findings for label, run in runs.items()}
+    beliefs, _ = answer_scenarios(network, findings, instances, names.slices, mode)
+    table = np.column_stack([beliefs[at_slice][:, state] for at_slice in instances])
+    curves, position = dict(zip(runs, table, strict=True)), instances.index(instance)
+    first = float(table[0, position])
+
+    def result(name: str, scenario: Scenario, curve: Array) -> ScenarioResult:
+        value, is_mean = float(curve[position]), len(scenario.crews) > 1
+        return ScenarioResult(
+            name,
+            scenario.typed if is_mean else scenario.findings,
+            value,
+            100 * (value - first),
+            value / first if first else None,
+            curve.tolist(),
+            scenario.typed,
+            tuple(map(str, scenario.counted)),
+            tuple(scenario.crews) if is_mean else (),
         )
-        for (name, findings), value, curve in zip(checked.items(), values, curves, strict=True)
-    )
+
+    results = []
+    for name, scenario in whole.items():
+        own = runs_of(name, scenario)
+        results += [result(label, run, curves[label]) for label, run in own.items()]
+        if len(own) > 1:
+            mean = np.mean([curves[label] for label in own], axis=0)
+            results.append(result(f"{name}, mean of {len(own)} crews", scenario, mean))
     with network.query(None, slices) as query:
         policy = query.policy and f"{query.policy}, for the decisions that a scenario leaves open"
     return ScenarioComparison(target, mode, names.slices, policy, tuple(results))
 
 
-def saved_scenarios(network: StatedNetwork) -> dict[str, Evidence]:
-    return {name: case.evidence for name, case in network.spec.cases.items()}
+def scenario_of(
+    network: StatedNetwork, stated: Evidence | Scenario, slices: int | None = None
+) -> Scenario:
+    if isinstance(stated, Scenario):
+        return stated
+    if isinstance(stated, str) and (stated in network.spec.cases or "=" not in stated):
+        return network.scenario(stated, slices=slices)
+    return network.scenario(evidence=stated, slices=slices)
 
 
-def _read_scenarios(texts: Iterable[str]) -> dict[str, list[str]]:
-    """Each is `NAME: NODE=STATE; NODE=STATE`."""
-    scenarios = {}
+def runs_of(name: str, scenario: Scenario) -> dict[str, Scenario]:
+    """It alone, or else each of its crews."""
+    crews = scenario.by_crew()
+    return (
+        {f"{name}, {crew}": run for crew, run in crews.items()}
+        if len(crews) > 1
+        else {name: scenario}
+    )
+
+
+def saved_scenarios(network: StatedNetwork) -> dict[str, Evidence | Scenario]:
+    return {name: name for name in network.spec.cases}
+
+
+def _evidence_text(scenario: ScenarioResult) -> str:
+    return "; ".join([*map(str, scenario.typed), *scenario.recordings]) or "none"
+
+
+def _read_scenarios(texts: Iterable[str]) -> dict[str, list[str] | str]:
+    """Each is `NAME: NODE=STATE; NODE=STATE`, or `NAME: SAVED` for a saved one."""
+    scenarios: dict[str, list[str] | str] = {}
     for text in texts:
         name, _, findings = (part.strip() for part in text.partition(":"))
         if not name or "=" in name or name in scenarios:
             example = "tired: stress@0=poor; training=poor"
             raise HraError(f'{text} needs a name of its own, as "{example}".')
         scenarios[name] = [finding.strip() for finding in findings.split(";") if finding.strip()]
+        if findings and "=" not in findings:
+            scenarios[name] = findings
     return scenarios
 
 
 def _scenario_texts(scenarios: Mapping[str, Any]) -> Iterator[str]:
     for name, evidence in scenarios.items():
-        yield f"{name}: {'; '.join(finding_texts(evidence))}"
+        text = evidence if isinstance(evidence, str) else "; ".join(finding_texts(evidence))
+        yield f"{name}: {text}"
 
 
 class ScenariosAnalysis(Analysis):
@@ -188,7 +252,7 @@ class ScenariosAnalysis(Analysis):
         target: Target = ""
         scenarios: Annotated[
             dict[str, Any],
-            Ask("Scenarios", 'As "tired: stress@0=poor; training=poor".', empty="the saved cases"),
+            Ask("Scenarios", _HOW_STATED, empty="the saved ones"),
             Ask(flag="--scenario -s", separator="|"),
             Ask(typed=list[str], read=_read_scenarios, write=_scenario_texts),
         ] = {}
@@ -217,7 +281,7 @@ class ScenariosAnalysis(Analysis):
             [
                 (
                     s.name,
-                    "; ".join(map(str, s.findings)) or "none",
+                    _evidence_text(s),
                     probability(s.probability),
                     fixed(s.points, 2, "+"),
                     fixed(s.ratio, 2),

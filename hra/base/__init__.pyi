@@ -11,6 +11,7 @@ from .files import keeping_inputs as keeping_inputs
 from .files import replacing as replacing
 from .files import write_file as write_file
 from .files import write_whole as write_whole
+from .names import listing as listing
 from .numbers import number_in as number_in
 from .own_files import state_folder as state_folder
 from .parameters import Ask as Ask

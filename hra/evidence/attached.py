@@ -1,17 +1,20 @@
 """The generators' evidence on a network: which of it counts, and which would count twice."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
-from hra.evidence.generated import coded
+from hra.evidence.crews import are_apart, crew_of, rivals_of
+from hra.evidence.generated import Generated
 from hra.evidence.kinds import ATTACHED, ATTACHMENT, Attachment
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Finding
-from hra.network.kinds import QUESTION
+from hra.model.scenarios import EVERY_CREW, Recording
 from hra.network.network import Network
-from hra.network.standard_analysis import Question
 from hra.store.store import Store
 
 SUPERSEDED = (
@@ -21,42 +24,91 @@ SUPERSEDED = (
 
 
 @dataclass(frozen=True)
-class Attached:
-    """With a reason for a `cross_check` it stands beside the network, and is no evidence in it."""
+class Attached(Recording):
+    """`findings` are the generator's own, whether they count or not."""
 
-    name: str
     stated: Attachment
     findings: tuple[Finding, ...]
-    cross_check: str
-    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class StoredAttachments:
+    stated: Mapping[str, Attachment]
+    fingerprint: str
 
     @property
-    def in_force(self) -> tuple[Finding, ...]:
-        return () if self.cross_check else self.findings
+    def names(self) -> list[str]:
+        return list(self.stated)
+
+    def among(
+        self, network: Network, names: Collection[str], typed: Sequence[Finding]
+    ) -> list[Attached]:
+        attached: list[Attached] = []
+        for name, stated in self.stated.items():
+            if name not in names:
+                continue
+            try:
+                findings, notes = findings_of(network, stated)
+            except HraError as error:
+                problem = f"The evidence {name} no longer fits {network.name}. {error}"
+                raise HraError(f"{problem} Detach it, or attach it again.") from None
+            why = next(_doubles(network, stated, findings, typed, attached), "")
+            generated = stated.generated
+            attached.append(
+                Attached(
+                    name=name,
+                    node=stated.node,
+                    crew=crew_of(stated),
+                    in_force=() if why else findings,
+                    cross_check=why,
+                    rivals=rivals_of(name, self.stated),
+                    marks=tuple(_marks(generated)),
+                    provenance=_provenance(generated),
+                    covers=None if generated.is_static else len(generated.slices),
+                    notes=notes,
+                    stated=stated,
+                    findings=findings,
+                )
+            )
+        return attached
 
 
-def attached_to(store: Store, network: Network, typed: Sequence[Finding]) -> list[Attached]:
-    attached: list[Attached] = []
-    with store.covered_by(ATTACHED, network.name):
-        attachments = store.all(ATTACHMENT, network.name)
-    for name, stated in attachments.items():
-        try:
-            findings, notes = findings_of(network, stated)
-        except HraError as error:
-            problem = f"The evidence {name} no longer fits {network.name}. {error}"
-            raise HraError(f"{problem} Detach it, or attach it again.") from None
-        why = next(_doubles(network, stated, typed, attached), "")
-        attached.append(Attached(name, stated, findings, why, notes))
-    return attached
+def attachments_of(store: Store, network: str) -> StoredAttachments | None:
+    with store.covered_by(ATTACHED, network):
+        stated = store.all(ATTACHMENT, network)
+        if not stated:
+            return None
+        named = f"{store.scope_hash(ATTACHMENT, network)} {sorted(stated)}"
+    return StoredAttachments(stated, hashlib.sha256(named.encode()).hexdigest())
 
 
-def with_attached(store: Store, network: Network, question: Question | None = None) -> Question:
-    """The question, by default the recorded one, with the generators' findings after its own."""
-    question = question or store.get(QUESTION, network.name) or Question()
-    generated = (
-        f for attached in attached_to(store, network, question.findings) for f in attached.in_force
+def _marks(generated: Generated) -> Iterator[str]:
+    if generated.standing != "calibrated":
+        yield generated.standing
+    if generated.synthetic:
+        yield "synthetic"
+    if generated.simulated:
+        yield "simulated"
+    if generated.is_superseded:
+        yield "out of date"
+
+
+def _provenance(generated: Generated) -> str:
+    model = f" (model {generated.fitted[:12]})" if generated.fitted else ""
+    files = listing((source.sha256[:12] for source in generated.sources), 3)
+    return f"{generated.generator}{model}, {generated.standing}, on data with SHA-256 {files}"
+
+
+def other_length(network: Network, generated: Generated) -> str:
+    """How a recording's length differs from the network's, if it does."""
+    count, minutes = len(generated.slices), network.spec.slice_minutes
+    if generated.is_static or count == network.slices:
+        return ""
+    lengths = (
+        f"{n:,} slice(s)" + (f" ({n * minutes:g} minutes)" if minutes else "")
+        for n in (count, network.slices)
     )
-    return question.model_copy(update={"findings": (*question.findings, *generated)})
+    return "It covers {}, and the network {}.".format(*lengths)
 
 
 def findings_of(
@@ -77,32 +129,43 @@ def findings_of(
     kept = generated.model_copy(update={"slices": generated.slices[: network.slices]})
     notes = []
     if beyond := len(generated.slices) - len(kept.slices):
-        notes.append(
-            f"Its last {beyond:,} slice(s) lie beyond the network's end, and are not used."
-        )
+        unused = f"Its last {beyond:,} slice(s) lie beyond the network's end, and are not used."
+        notes.append(f"{other_length(network, generated)} {unused}")
+    elif lengths := other_length(network, generated):
+        notes.append(f"{lengths} From slice {len(kept.slices):,} on it gives no evidence.")
     if generated.is_superseded:
         notes.append(SUPERSEDED)
     return tuple(kept.findings(stated.node, pairs)), tuple(notes)
 
 
 def _doubles(
-    network: Network, stated: Attachment, typed: Sequence[Finding], earlier: Sequence[Attached]
+    network: Network,
+    stated: Attachment,
+    findings: Sequence[Finding],
+    typed: Sequence[Finding],
+    earlier: Sequence[Attached],
 ) -> Iterator[str]:
-    generated, counted = stated.generated, [other for other in earlier if other.in_force]
+    generated, counted = stated.generated, [other for other in earlier if not other.cross_check]
     if stated.cross_check:
         yield "the analyst chose so"
-    hashes, where = {source.sha256 for source in generated.sources}, generated.where
+    if _are_typed(findings, typed):
+        yield "its likelihoods are among the typed findings"
+    hashes, crews = {source.sha256 for source in generated.sources}, (crew_of(stated), EVERY_CREW)
+    beside = [other for other in counted if other.crew in crews or stated.crew == EVERY_CREW]
     observed = {f.node if f.node in network.nodes else f.node.rpartition("@")[0] for f in typed}
-    observed |= {other.stated.node for other in counted} - {stated.node}
+    observed |= {other.node for other in beside} - {stated.node}
     if known := [name for name in generated.columns if fold(name) in map(fold, observed)]:
         yield f"its input {listing(known)} is evidence already"
     for other in counted:
         theirs = other.stated.generated
         is_same_file = hashes & {source.sha256 for source in theirs.sources}
-        is_apart = any(coded(theirs.where.get(k, v)) != coded(v) for k, v in where.items())
-        if is_same_file and {*theirs.columns} & {*generated.columns} and not is_apart:
+        is_same_data = is_same_file and {*theirs.columns} & {*generated.columns}
+        if is_same_data and not are_apart(generated, theirs):
             yield f"the same data is evidence already, as {other.name}"
-        elif fold(stated.node) in map(fold, theirs.columns) and other.stated.node != stated.node:
+    for other in beside:
+        if other.node != stated.node and fold(stated.node) in map(
+            fold, other.stated.generated.columns
+        ):
             yield f"{stated.node} is an input of {other.name} already"
     for table in network.spec.tables():
         for counts in table.recipe.learned.counts if table.recipe.learned else ():
@@ -110,3 +173,16 @@ def _doubles(
                 table.node == stated.node or counts.source.startswith(generated.generator)
             ):
                 yield f"the same recording estimated the table {table.name}"
+
+
+def _are_typed(findings: Sequence[Finding], typed: Sequence[Finding]) -> bool:
+    """As they are when its evidence file is given too."""
+    likelihoods = {finding.node: finding.likelihood for finding in typed if finding.likelihood}
+
+    def is_typed(finding: Finding) -> bool:
+        own, other = finding.likelihood or {}, likelihoods.get(finding.node, {})
+        return own.keys() == other.keys() and np.allclose(
+            [*own.values()], [other[state] for state in own], rtol=1e-9, atol=0
+        )
+
+    return bool(findings) and all(map(is_typed, findings))

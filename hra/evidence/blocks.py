@@ -14,6 +14,7 @@ from hra.evidence.generated import Generated
 from hra.evidence.protocol import SettingValues
 from hra.evidence.settings import setting_parameters
 from hra.evidence.study_evidence import Effect
+from hra.model.scenarios import EVERY_CREW
 
 if TYPE_CHECKING:
     from hra.evidence.watching import Tick
@@ -188,7 +189,8 @@ def effect_blocks(effect: Effect, most: int = MOST_ROWS) -> Iterator[Block]:
         role = f"This is a cross-check on {node} and no evidence, as {attached.cross_check}."
     if mapped := [f"{name} → {state}" for name, state in attached.stated.pairs if name != state]:
         role += f" Classes and states: {', '.join(mapped)}."
-    yield Paragraph(role)
+    whose = "holds for every crew" if attached.crew == EVERY_CREW else f"is of {attached.crew}"
+    yield Paragraph(f"{role} It {whose}. Without it, the figures are under {effect.under}.")
     yield from map(Note, attached.notes)
     if len(next(iter((lines := _effect_lines(effect)).series.values()))) > 1:
         yield lines

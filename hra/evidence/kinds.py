@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hra.base.records import Record
+from hra.base.records import Record, optional
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Pairs
-from hra.network.kinds import NETWORK, missing_node
+from hra.network.kinds import NETWORK, RECORDING, missing_node
 from hra.network.renaming import NodeRenaming
 from hra.store.kinds import Kind, Owner
 from hra.store.reads import Part
@@ -13,12 +13,16 @@ from hra.store.store import Store
 
 
 class Attachment(Record):
-    """What a generator made of some data, for a node. `pairs` are of a class and a state."""
+    """What a generator made of some data, for a node. `pairs` are of a class and a state.
+
+    Release 0.1.0 stored no `crew`.
+    """
 
     node: str
     pairs: Pairs
     generated: Generated
     cross_check: bool = False
+    crew: str = optional("")
 
 
 def _follow_node(attachment: Attachment, edit: NodeRenaming) -> Attachment:
@@ -32,11 +36,15 @@ def _missing_nodes(store: Store) -> Iterator[str]:
         for name, attachment in store.all(ATTACHMENT, network).items():
             user = f"The evidence {name} on {network}"
             yield from missing_node(store, user, network, attachment.node)
+    for network, spec in store.all(NETWORK).items():
+        for scenario, case in spec.cases.items():
+            for name in sorted({*case.recordings} - {*store.keys(ATTACHMENT, network)}):
+                yield f"The scenario {scenario} of {network} holds {name}, which is not attached."
 
 
 FITTED = Kind("fitted generator", Fitted, synthetic="training data")
 ATTACHMENT: Kind[Attachment] = Kind(
-    "attached evidence",
+    RECORDING,
     Attachment,
     synthetic="recordings",
     synthetic_field="generated.synthetic",
@@ -50,4 +58,4 @@ def _hash_of_attachments(store: Store, network: str) -> str | None:
     return store.scope_hash(ATTACHMENT, network) if store.keys(ATTACHMENT, network) else None
 
 
-ATTACHED = Part("the attached evidence", _hash_of_attachments, lambda hash_: hash_)
+ATTACHED = Part("the evidence attached to {}", _hash_of_attachments, lambda hash_: hash_)

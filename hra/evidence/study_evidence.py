@@ -1,9 +1,11 @@
 """A study's fitted generators, and the evidence that they give its networks."""
 
+import dataclasses
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -23,7 +25,8 @@ from hra.evidence.arguments import (
     NodeName,
     Synthetic,
 )
-from hra.evidence.attached import Attached, attached_to, findings_of, with_attached
+from hra.evidence.attached import Attached, attachments_of, findings_of, other_length
+from hra.evidence.crews import crew_of, proposed_crew
 from hra.evidence.data import NoTimesError
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
@@ -33,8 +36,11 @@ from hra.evidence.registry import GENERATORS, Maker, resolved
 from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
 from hra.model.findings import Finding
+from hra.model.scenarios import EVERY_CREW, Scenario
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
+from hra.store.belonging import remove_with_mentions
+from hra.store.kinds import Address
 from hra.store.store import Store
 
 if TYPE_CHECKING:
@@ -48,6 +54,14 @@ _GIVEN = Ask(
     typed=str,
     read=partial(split_pairs, example="training=good"),
 )
+_CREW = Ask(
+    "Crew",
+    "Whose it is; all, if it holds for each. Two crews are averaged, and never multiplied.",
+    empty="the crew without one like it, or a new one",
+)
+_SCENARIO = Ask("Scenario", "The saved scenario that is to hold it. A new name makes one.")
+_PARTIAL = Ask("Other length", "Let a scenario hold it although it is longer or shorter.")
+_REPLACE = Ask("Replace", "Take the place of the evidence of that name, wherever it is used.")
 _CROSS_CHECK = Ask("Cross-check", "Only show it beside the network.")
 _SAMPLE_SIZE = Ask(help="How many slices an elicited row is worth.", empty="10", typed=float)
 
@@ -62,6 +76,7 @@ class Effect:
     attached: Attached
     target: str
     mode: str
+    under: str
     without: tuple[float, ...]
     with_it: tuple[float, ...] | None
     alone: tuple[float | None, ...] | None
@@ -71,6 +86,8 @@ class Effect:
         return {
             "name": attached.name,
             "node": stated.node,
+            "crew": attached.crew,
+            "marks": attached.marks,
             "cross_check": attached.cross_check or None,
             **{key: value for key, value in vars(self).items() if key != "attached"},
             "notes": attached.notes,
@@ -103,17 +120,25 @@ class Generators:
         return name
 
     def watched(
-        self, maker: Maker, network: str | None, target: str | None = None, evidence: Any = None
+        self,
+        maker: Maker,
+        network: str | None,
+        target: str | None = None,
+        evidence: Any = None,
+        scenario: str | None = None,
     ) -> dict[str, Any]:
-        """A watch's arguments, with the recorded target and evidence on static nodes."""
+        """A watch's arguments. Without a `scenario` it is under the recorded evidence."""
         with self._store.snapshot():
-            model = self._networks.get(network)
-            question = with_attached(self._store, model)
+            model, question = self._networks.get(network), self._analyses.question(network)
         names = {name for name, spec in model.nodes.items() if not spec.terminal}
-        static = [finding for finding in question.findings if finding.node in names]
-        findings = [*static, *model.findings(evidence or ())]
-        asked = {"target": target or question.target, "evidence": findings}
-        return {"network": model.assuming(question.policy), "maker": self.maker(maker), **asked}
+        static = [f for f in question.findings if f.node in names and not scenario]
+        return {
+            "network": model.assuming(question.policy),
+            "maker": self.maker(maker),
+            "target": target or question.target,
+            "evidence": [*static, *model.findings(evidence or ())],
+            "scenario": scenario or question.scenario,
+        }
 
     def name_of(self, sha256: str | None) -> str | None:
         every = self._store.all(FITTED)
@@ -136,8 +161,12 @@ class Generators:
 
     def attached(self, network: str | None = None) -> list[Attached]:
         with self._store.snapshot():
-            typed = self._analyses.question(network).findings
-            return attached_to(self._store, self._networks.get(network), typed)
+            model, question = self._networks.get(network), self._analyses.question(network)
+            stored = attachments_of(self._store, model.name)
+        typed = question.findings
+        if stored and question.scenario and not model.needs_input:
+            typed = model.scenario(question.scenario, typed, ()).typed
+        return stored.among(model, stored.names, typed) if stored else []
 
     def attach(
         self,
@@ -155,6 +184,10 @@ class Generators:
         cross_check: Annotated[bool, _CROSS_CHECK] = False,
         synthetic: Synthetic = False,
         reason: str = "",
+        crew: Annotated[str | None, _CREW] = None,
+        scenario: Annotated[str | None, _SCENARIO] = None,
+        any_length: Annotated[bool, _PARTIAL] = False,
+        replace: Annotated[bool, _REPLACE] = False,
     ) -> str:
         """Keeps the likelihoods and the data's hash, and returns the name that they go by."""
         model = self._networks.get(network)
@@ -167,11 +200,15 @@ class Generators:
         ).without_names()
         with self._store.action("", reason) as change:
             taken = self.stated(model.name)
-            name = (name or "").strip() or free_name(f"{generated.generator} on {node}", taken)
-            if name in taken:
-                remedy = "Detach it, or choose another name."
+            usual = f"{generated.generator} on {node}"
+            name = (name or "").strip() or (usual if replace else free_name(usual, taken))
+            old = self._require(name, model.name) if replace else None
+            if name in taken and not old:
+                remedy = "Give `replace`, or choose another name."
                 raise HraError(f"{model.name} has the evidence {name} already. {remedy}")
-            change.summary = f"Attach {name} to {model.name}"
+            change.summary = (
+                f"{'Replace' if old else 'Attach'} {name} {'on' if old else 'to'} {model.name}"
+            )
             if add_node:
                 model = self._networks.save(with_added_node(model, node, generated, mapping))
             pairs = generated.pairs(mapping, model.nodes[node].states)
@@ -179,9 +216,19 @@ class Generators:
                 node=node, pairs=pairs, generated=generated, cross_check=cross_check
             )
             findings_of(model, stated)
+            crew = (crew or "").strip() or (crew_of(old) if old else proposed_crew(stated, taken))
+            is_held = scenario or any(name in case.recordings for case in model.spec.cases.values())
+            if is_held and not any_length and (lengths := other_length(model, generated)):
+                raise HraError(
+                    f"{Path(data).name} has another length than the scenario. {lengths} "
+                    "Cut it with `start` or change the network's slices, "
+                    "or give `any_length` to take it as it is."
+                )
             if fitted:
                 self.add(fitted)
-            change.put(ATTACHMENT, name, stated, model.name)
+            change.put(ATTACHMENT, name, stated.model_copy(update={"crew": crew}), model.name)
+            if scenario:
+                self._networks.save(self._networks.get(model.name).with_recording(scenario, name))
             self._refresh(model.name)
         return name
 
@@ -201,7 +248,7 @@ class Generators:
         network = self._networks.choose(network)
         with self._store.action(f"Detach {name} from {network}", reason) as change:
             self._require(name, network)
-            change.delete(ATTACHMENT, name, network)
+            remove_with_mentions(self._store, change, Address(ATTACHMENT.name, network, name))
             with suppress(HraError):
                 self._refresh(network)
 
@@ -217,14 +264,35 @@ class Generators:
             change.put(ATTACHMENT, name, stated, network)
             self._refresh(network)
 
+    def assign(self, name: str, crew: str, network: str | None = None, reason: str = "") -> None:
+        """Says which crew it is of, or that it holds for `all`."""
+        network, crew = self._networks.choose(network), crew.strip()
+        with self._store.action(f"Assign {name} to {crew}", reason) as change:
+            if not crew:
+                raise HraError(f"Name the crew, or give {EVERY_CREW}.")
+            stated = self._require(name, network).model_copy(update={"crew": crew})
+            change.put(ATTACHMENT, name, stated, network)
+            self._refresh(network)
+
     def effect(self, name: str, network: str | None = None) -> Effect:
-        """On the recorded target, with all other evidence held."""
+        """On the recorded target, with the typed findings and its crew's other evidence held."""
         with self._store.snapshot():
             model, question = self._networks.get(network), self._analyses.question(network)
             self._require(name, model.name)
             every = self.attached(model.name)
         (chosen,) = (attached for attached in every if attached.name == name)
-        others = [*question.findings, *(f for e in every if e is not chosen for f in e.in_force)]
+        holder = (key for key, case in model.spec.cases.items() if name in case.recordings)
+        is_recorded = name in model.recordings_for(question.scenario)
+        saved = question.scenario if is_recorded else next(holder)
+        whole = model.scenario(
+            saved, question.findings if is_recorded else (), model.recordings_for(saved)
+        )
+        runs = [*whole.crews.values()]
+        own = (run for run in runs if any(r.name == name for r in run))
+        alike = (run for run in runs if any(r.crew == chosen.crew for r in run))
+        beside = [r for r in next(own, next(alike, ())) if r.name != name]
+        under = Scenario(whole.name, whole.typed, tuple(beside))
+        others = under.findings
         instance, index, _ = model.names().target(question.target or default_target(model))
         node, index = (chosen.stated.node, 0) if chosen.cross_check else (instance.node, index)
         state, model = model.nodes[node].states[index], model.assuming(question.policy)
@@ -234,7 +302,7 @@ class Generators:
             return tuple(marginal[state] for marginal in marginals.values())
 
         without = curve(*others)
-        effect = partial(Effect, chosen, f"{node}={state}", question.mode, without)
+        effect = partial(Effect, chosen, f"{node}={state}", question.mode, str(under), without)
         if chosen.cross_check:
             return effect(None, tuple(_alone(chosen.stated, state, n) for n in range(len(without))))
         return effect(curve(*others, *chosen.findings), None)
@@ -270,7 +338,7 @@ class Generators:
         """It takes the options of `hra.Watch`, and stores nothing."""
         from hra.evidence.watching import Watch
 
-        stated = options.pop("target", None), options.pop("evidence", None)
+        stated = (options.pop(key, None) for key in ("target", "evidence", "scenario"))
         return Watch(data=data, node=node, **self.watched(maker, network, *stated), **options)
 
 
@@ -283,7 +351,7 @@ def _generate(
     slicing = slicing or Slicing()
     if minutes and not slicing.is_set:
         with suppress(NoTimesError):
-            return generate(maker, data, replace(slicing, seconds=60 * minutes), *rest)
+            return generate(maker, data, dataclasses.replace(slicing, seconds=60 * minutes), *rest)
     return generate(maker, data, slicing, *rest)
 
 

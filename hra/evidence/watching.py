@@ -15,6 +15,7 @@ from hra.base.records import Source
 from hra.evidence.applying import Applier
 from hra.evidence.arguments import ClassStates, DataPath, GivenSettings, NamedMaker, NodeName
 from hra.evidence.cases import TooShortError
+from hra.evidence.crews import watched_scenario
 from hra.evidence.devices import data_of
 from hra.evidence.generated import Generated, Pairs, Slice
 from hra.evidence.reading import Reading, read_data, selected
@@ -29,6 +30,8 @@ MOST_AHEAD = 1000
 _POLL_SECONDS = 0.2
 _FEWEST_LINES = 4
 _TARGET = Ask("Follow", "What to follow.", metavar="NODE=STATE", empty="the model's target")
+_SCENARIO = Ask("Scenario", "A saved one, whose findings on static nodes hold.")
+_CREW = Ask("Crew", "Whose recordings on static nodes hold, if of several crews.")
 _FINDINGS = Ask(help="On a static node.", flag="--evidence -e", metavar="NODE=STATE", typed=list)
 
 
@@ -74,6 +77,8 @@ class Watch:
         evidence: Annotated[Evidence | None, _FINDINGS] = None,
         settings: GivenSettings = None,
         reading: Reading | None = None,
+        scenario: Annotated[str | None, _SCENARIO] = None,
+        crew: Annotated[str | None, _CREW] = None,
     ) -> None:
         if not 0 < threshold <= 1 or not 0 <= ahead <= MOST_AHEAD:
             raise HraError(
@@ -97,7 +102,8 @@ class Watch:
         self._mapping, self._ahead = mapping, ahead
         self._applier = Applier(maker, settings or {}, is_watching=True)
         self._reading = reading or Reading()
-        self._filter = network.live(evidence, self._followed)
+        findings, self.under = watched_scenario(network, scenario, evidence, crew)
+        self._filter = network.live(findings, self._followed)
         self._path, self._content = Path(data), b""
         self._taken: tuple[Slice, ...] = ()
         self.ticks: list[Tick] = []

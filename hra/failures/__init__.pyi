@@ -13,4 +13,7 @@ from .fields import fields_of as fields_of
 from .fields import spellings as spellings
 from .fields import to_fields as to_fields
 from .imported import HELD as HELD
+from .recordings import HepMove as HepMove
+from .recordings import move_blocks as move_blocks
+from .recordings import move_sentence as move_sentence
 from .variations import read_variation as read_variation

@@ -10,8 +10,6 @@ from functools import cache, partial, reduce
 from itertools import combinations, islice
 from typing import Self
 
-from hra.base.names import listing
-from hra.evidence.kinds import ATTACHMENT
 from hra.failures.assessment import Assessment, assess
 from hra.failures.corrections import as_signed
 from hra.failures.dependence import Combination, Joint, OwnDependences, joint_hep
@@ -20,7 +18,9 @@ from hra.failures.imported import HELD, is_imported, origins, remembering
 from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
 from hra.failures.own_dependence import own_dependences
 from hra.failures.psa_lines import BasicEvent, Substitution
-from hra.methods.inference import NetworkResult, NetworkUse, all_fail, answer_of
+from hra.failures.recordings import HepMove, hep_moves
+from hra.methods.inference import NetworkResult, all_fail, answer_of
+from hra.methods.network_use import NetworkUse
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
 from hra.store.kinds import Address
@@ -101,7 +101,6 @@ class AssessedEvents(ABC):
     def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
         self._store, self._reports, self._networks = store, reports, networks
         self._answers = Cache[NetworkResult](store)
-        self._attached = Cache[list[str]](store)
         self._dependences = Cache[OwnDependences](store)
         self._combinations = Cache[dict[str, Combination]](store)
         self.stored = StoredEvents(store, self.psa_line)
@@ -150,9 +149,6 @@ class AssessedEvents(ABC):
             for name in event.worksheets:
                 self._store.read(METHOD, name)
             assessment = assess(event, floor, self._networks.get, self._answer)
-            if event.network and event.method == "network":
-                notes = (*assessment.notes, *self._attached_notes(event.network.network))
-                assessment = replace(assessment, notes=notes)
             signed = self.signed
             is_signed = signed and event.id in signed.heps and floor == usual
             if signed and is_signed and event == self.stored.get(event.id):
@@ -163,22 +159,28 @@ class AssessedEvents(ABC):
         """Without a network's draws or the floor. It finds the same problems."""
         return assess(event, 0, self._networks.get, partial(self._answer, has_band=False))
 
-    def _attached_notes(self, network: str) -> list[str]:
-        def counted() -> list[str]:
-            attached = self._store.all(ATTACHMENT, network)
-            return [name for name, evidence in attached.items() if not evidence.cross_check]
-
-        with self._store.unrecorded():
-            names = listing(self._attached.get(network, counted))
-        note = f"The evidence attached to its network, {names}, is not in this HEP."
-        return [note] if names else []
-
     def get(self, id_: str) -> Assessment:
         return self.assess(self.event(id_))
 
     def all(self) -> list[Assessment]:
         with self._store.snapshot():
             return list(map(self.assess, self.events()))
+
+    def undecided(self) -> list[str]:
+        """The events of which it has not been said whether they use a recording."""
+        assessed = (self.assess_quickly(event) for event in self.events() if event.network)
+        return [a.id for a in assessed if a.network and a.network.undecided]
+
+    def moves_from_now(self) -> Callable[[], list[HepMove]]:
+        """Call what it returns after a change of a network or its evidence."""
+
+        def heps() -> dict[str, float | None]:
+            with self._store.snapshot():
+                assessed = (self.assess(e) for e in self.events() if e.network or e.worksheets)
+                return {a.id: a.of_record.hep if a.of_record else None for a in assessed}
+
+        before = heps()
+        return lambda: hep_moves(before, heps())
 
     def without_hep(self, events: Iterable[FailureEvent] = ()) -> dict[str, str]:
         """Why not, by id, of these events or else of all."""
@@ -224,7 +226,7 @@ class AssessedEvents(ABC):
         )
         joined = []
         for (earlier, first), (later, second) in islice(sharing, _MOST_PAIRS):
-            joint = all_fail(self._networks.get(first.use.network), [first.use, second.use])
+            joint = all_fail(self._networks.get(first.use.network), [first, second])
             if joint is not None:
                 joined.append(Pair((earlier, later), (first.point, second.point), joint))
         return joined

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, NeedsInputError
+from hra.base.names import listing
+from hra.blocks.wording import scientific
 from hra.failures import final_figures, imported, time_levels
 from hra.failures.dependence import QUESTIONS
 from hra.failures.distribution import Distribution
@@ -13,7 +15,8 @@ from hra.failures.fields import spellings, to_fields
 from hra.failures.psa_lines import is_same_figure
 from hra.failures.stages import staged
 from hra.methods.derivation import Derivation, Stage
-from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.inference import NetworkResult, ScenarioFigure
+from hra.methods.network_use import NetworkUse
 from hra.methods.protocol import Context, Unused
 from hra.methods.registry import require_method
 from hra.methods.timeline import TIMES
@@ -64,6 +67,7 @@ class Assessment:
     problems: Mapping[str | None, str]
     contexts: Mapping[str, Context]
     notes: tuple[str, ...]
+    floor: float
 
     @property
     def id(self) -> str:
@@ -88,6 +92,31 @@ class Assessment:
     @property
     def hep(self) -> float:
         return self.derivation.figure
+
+    def hep_with(self, figure: float, method: str = "network") -> float:
+        """The HEP from this figure of the method, with time, the floor and dependence."""
+        tree, is_factor = Derivation("The figure", figure), self.contexts[method].time_is_factor
+        return staged(tree, self.event, self.event.part(method), is_factor, self.floor).figure
+
+    @property
+    def network(self) -> NetworkResult | None:
+        """The answer of the network that its HEP of record comes from."""
+        return self.of_record.network if self.of_record and self.event.method == "network" else None
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """Such as uncalibrated or synthetic, of the recordings that its HEP of record rests on."""
+        return self.network.scenario.marks if self.network else ()
+
+    @property
+    def caveat(self) -> str:
+        """It follows the HEP into every export."""
+        return f"It rests on evidence that is {listing(self.marks)}." if self.marks else ""
+
+    @property
+    def by_slice(self) -> tuple[float, ...]:
+        """The HEP if the action were due at each slice, at the network's stated inputs."""
+        return tuple(map(self.hep_with, self.network.of_record.by_slice)) if self.network else ()
 
     @property
     def distribution(self) -> Distribution:
@@ -148,9 +177,20 @@ class Assessment:
                 name: [{"what": s.label, "hep": s.value, "kind": s.stage} for s in by.stages]
                 for name, by in self.estimates.items()
             },
+            "scenario": self.network and self.network.scenario.to_dict(),
+            "marks": self.marks,
+            "by_slice": self.by_slice,
+            "by_recordings": self.network and [*map(self._figure_dict, self.network.every_figure)],
             "notes": [*self.problems.values(), *self.notes],
             "unused": [asdict(fields) for fields in self.unused],
             "event": self.event.model_dump(exclude_defaults=True),
+        }
+
+    def _figure_dict(self, figure: ScenarioFigure) -> dict[str, Any]:
+        return {
+            "recordings": [recording.name for recording in figure.scenario.counted],
+            "hep": self.hep_with(figure.mean),
+            "crews": {name: self.hep_with(crew.point) for name, crew in figure.crews.items()},
         }
 
 
@@ -184,7 +224,20 @@ def assess(
     notes += [contradiction.text for contradiction in time_levels.unanswered(event)]
     if changes := imported.changes(event):
         notes.append(f"Changed since its import: {'; '.join(changes)}.")
-    return Assessment(event, figures, estimates, problems, contexts, tuple(notes))
+    assessment = Assessment(event, figures, estimates, problems, contexts, (), floor)
+    return replace(assessment, notes=(*_of_recordings(assessment), *notes))
+
+
+def _of_recordings(assessment: Assessment) -> Iterator[str]:
+    if (answer := assessment.network) and answer.undecided:
+        with_them, without = (scientific(assessment.hep_with(f.mean)) for f in answer.figures)
+        names = listing(recording.name for recording in answer.undecided)
+        yield (
+            f"With {names} the HEP is {with_them}, and without it {without}. "
+            "The higher is of record until the analyst says which, with a reason."
+        )
+    if assessment.caveat:
+        yield assessment.caveat
 
 
 def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[str]:

@@ -9,6 +9,7 @@ from hra.failures.assessment import Assessment
 from hra.failures.corrections import Standing
 from hra.failures.events import FIRST_METHODS, FailureEvent, Settings
 from hra.failures.fields import spellings
+from hra.failures.recordings import recording_blocks, slice_blocks
 from hra.methods.registry import installed_methods, method_title, require_method
 from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PARTS, level_options, levels
 from hra.methods.timeline import Timeline
@@ -47,6 +48,7 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
         method = method_title(event.method) if event.method else "none"
         if estimate := assessment.of_record:
             cells = [scientific(estimate.hep), *_percentiles(assessment)]
+            method = "; ".join([method, *_under(assessment)])
             if estimate.has("signed"):
                 method += ", as signed and since corrected"
             elif estimate.floor_binds:
@@ -54,6 +56,14 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
         rows.append((event.id, event.description, method, review.status, *cells))
     header = ("Event", "Description", "Method", "Review", "HEP", "5th", "95th")
     return Table("Failure events and their HEPs of record", header, rows, labels=4)
+
+
+def _under(assessment: Assessment) -> Iterator[str]:
+    if answer := assessment.network:
+        if answer.scenario.name:
+            yield answer.scenario.name
+        if count := len(answer.scenario.counted):
+            yield " ".join([*assessment.marks, "recordings" if count > 1 else "recording"])
 
 
 def _percentiles(assessment: Assessment) -> list[str]:
@@ -80,7 +90,8 @@ def headline(assessment: Assessment) -> str:
     if method is None or assessment.of_record is None:
         return f"No HEP yet. {assessment.problems[method]}"
     low, high = _percentiles(assessment)
-    return f"HEP {scientific(assessment.hep)} ({method_title(method)}); 5–95% {low} to {high}."
+    text = f"HEP {scientific(assessment.hep)} ({method_title(method)}); 5–95% {low} to {high}."
+    return f"{text} It is under {assessment.network.scenario}." if assessment.network else text
 
 
 def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
@@ -113,6 +124,8 @@ def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
         if name == "value":
             yield from _final_figure(event)
     yield from _stages(assessment)
+    yield from recording_blocks(assessment)
+    yield from slice_blocks(assessment)
 
 
 def _timeline(id_: str, timeline: Timeline) -> Iterator[Block]:

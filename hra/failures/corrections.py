@@ -14,10 +14,11 @@ from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
 from hra.methods.from_network import nodes_named_for_time
 
-EDITION = 2
+EDITION = 3
 NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
+_RECORDINGS = "The evidence attached to its network had not been in it."
 UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
 
 
@@ -48,9 +49,11 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
     if estimate is None and assessment.plugin_problems:
         return tuple(assessment.plugin_problems)
     is_short = event.timeline and event.timeline.margin < 0
-    if edition >= 2 or estimate is None or is_short:
+    if edition >= EDITION or estimate is None or is_short:
         return ()
-    causes = []
+    causes = [_RECORDINGS] if _recordings_move(assessment) else []
+    if edition >= 2:
+        return tuple(causes)
     if event.level != "complete":
         causes += _of_network(assessment, estimate, floor)
     if estimate.has("switched off"):
@@ -63,6 +66,13 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
             "though it does not hold the stated dependence or time."
         )
     return tuple(causes)
+
+
+def _recordings_move(assessment: Assessment) -> bool:
+    if (answer := assessment.network) is None or not answer.scenario.counted:
+        return False
+    without = answer.every_figure[-1]
+    return not math.isclose(assessment.hep_with(without.mean), assessment.hep, rel_tol=1e-9)
 
 
 def as_signed(assessment: Assessment, hep: float, edition: int, floor: float) -> Assessment:

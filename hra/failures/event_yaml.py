@@ -13,6 +13,8 @@ from hra.failures.events import OWN_PARTS, FailureEvent
 from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, spellings
 from hra.failures.time_levels import unearned
 
+# It tells a reader, and an import finds it out again.
+_MARKS = "rests_on_evidence"
 _SECTIONS = ("events", "combinations")
 # An event, with the reasons and the sources that the file owns to be missing.
 WrittenEvent = tuple[FailureEvent, Collection[str]]
@@ -43,6 +45,8 @@ def _entries(assessment: Assessment) -> dict[str, Any]:
     if event.dependence:
         entries["dependence"] = _link(event.dependence)
     entries |= spellings()["import"].document(event.part("import"))
+    if assessment.marks:
+        entries[_MARKS] = list(assessment.marks)
     lacks = assessment.missing()
     if unearned(event):
         lacks.append("time_reason")
@@ -95,7 +99,7 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
             nested[name] = entry
         elif name in owners:
             named.setdefault(owners[name], {})[name] = entry
-        elif name != "lacks":
+        elif name not in ("lacks", _MARKS):
             known = choices(name, sorted({*part_names, *owners}))
             raise HraError(f"an event has no {name}, and no installed plug-in adds it. {known}")
     parts = {}

@@ -18,7 +18,7 @@ from hra.failures.dependence import Dependence
 from hra.failures.psa_lines import BasicEvent
 from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import Level
-from hra.methods.inference import NetworkUse
+from hra.methods.network_use import NetworkUse
 from hra.methods.registry import installed_methods, require_method
 from hra.methods.spar_h.worksheet import SparHSheet
 from hra.methods.spelling import ErrorFactor, Probability, as_text

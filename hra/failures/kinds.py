@@ -12,10 +12,10 @@ from hra.methods.dependence_levels import Level
 from hra.methods.registry import installed_methods
 from hra.methods.spelling import Probability
 from hra.model.spec import Number
-from hra.network.kinds import NETWORK, missing_node
+from hra.network.kinds import NETWORK, RECORDING, missing_node
 from hra.network.renaming import NodeRenaming, renamed_evidence
 from hra.store.inputs import Subject, changed, document
-from hra.store.kinds import THE_ONE, Kind, Owner
+from hra.store.kinds import THE_ONE, Address, Kind, Owner
 from hra.store.merging import DocumentMerge, Versions
 from hra.store.reads import Part
 from hra.store.store import FROZEN, Store
@@ -102,6 +102,14 @@ def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
         "evidence": renamed_evidence(use.evidence, renaming),
     }
     return event.model_copy(update={"network": use.model_copy(update=renamed)})
+
+
+def _without_recording(event: FailureEvent, gone: Address) -> FailureEvent:
+    use = event.network
+    if use is None or (gone.kind, gone.scope) != (RECORDING, use.network):
+        return event
+    kept = {name: choice for name, choice in use.recordings.items() if name != gone.key}
+    return event.model_copy(update={"network": use.model_copy(update={"recordings": kept})})
 
 
 def _follow_earlier_error(event: FailureEvent, old: str, new: str) -> FailureEvent:
@@ -210,6 +218,7 @@ FAILURE: Kind[FailureEvent] = Kind(
     synthetic="failure events",
     follows_node=_follow_node,
     follows_event=_follow_earlier_error,
+    follows_removal=_without_recording,
     merge=_merge_event,
     contradictions=_missing_nodes,
 )

@@ -32,6 +32,7 @@ from hra.failures.own_dependence import (
     refuse_dependent_first,
     refuse_reversed,
 )
+from hra.methods.network_use import RecordingChoice, undecided
 from hra.store.belonging import follow_event, remove_with_belongings
 from hra.store.inputs import changed, record_of
 from hra.store.kinds import THE_ONE
@@ -62,6 +63,33 @@ class Register(AssessedEvents):
         """Adds the event, or changes these fields of it."""
         with self._store.action("", reason) as change:
             return self._save(change, self.stored.get(id_), self.edited(id_, fields))
+
+    def choose_recordings(
+        self, id_: str, use: bool, reason: str, recordings: Sequence[str] = ()
+    ) -> Assessment:
+        """Says that its HEP uses these recordings, or leaves them out.
+
+        Without names, it is said of those that are still undecided, or else of all that bear on it.
+        """
+        with self._store.action("", reason) as change:
+            old = self.event(id_)
+            if (sheet := old.network) is None:
+                raise HraError(f"{id_} takes no HEP from a network, so no recording bears on it.")
+            if not reason.strip():
+                raise HraError("Give the `reason`. A reviewer will ask for that.")
+            network = self._networks.get(sheet.network)
+            names = network.known_recordings(recordings) or [
+                r.name for r in undecided(network, sheet)
+            ]
+            if not (names := names or network.recordings_for(sheet.scenario)):
+                raise HraError(f"No recording is attached to {network.name}. Attach one first.")
+            chosen = dict.fromkeys(names, RecordingChoice(use=use, reason=reason.strip()))
+            sheet = sheet.model_copy(update={"recordings": sheet.recordings | chosen})
+            assessment = self._save(
+                change, old, remembering(old, old.with_parts({"network": sheet}))
+            )
+            change.summary = f"{'Use' if use else 'Leave out'} {listing(names)} for {id_}"
+            return assessment
 
     def clear(self, id_: str, part: str, reason: str = "") -> Assessment:
         """Takes away a method's worksheet, the `timeline` or the `dependence`."""

@@ -21,6 +21,7 @@ from hra.tables.workbook_writing import Cell, Worksheet
 _IDS = ("id", "hfe", "hfeid", "eventid", "basicevent", "event", "eventname", "name")
 _HEPS = ("hep", "meanhep", "hepmean", "mean", "probability", "prob", "calcprob", "finalhep")
 _DERIVED = ("5th percentile", "95th percentile", "review")
+_MARKS = "rests on evidence"
 _LEVELS = {f"{level[0]}d": level for level in LEVELS}
 _NUMBERS = ("error_factor", "value", "window", "delay", "decide", "act")
 _SYNONYMS = (
@@ -87,7 +88,7 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
     others = [h for i, h in enumerate(table.header) if h and i not in (id_, hep, *columns)]
-    if unread := [h for h in others if not (h in _DERIVED and is_ours)]:
+    if unread := [h for h in others if not (h in (*_DERIVED, _MARKS) and is_ours)]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
     # A table that hra wrote has no totals, though one HEP may be the sum of others.
     if not is_ours:
@@ -156,14 +157,16 @@ def write_rows(
     filled = [to_fields(assessment.event) for assessment in events]
     used = {"description"}.union(*filled)
     keys = [key for key in parts_by_field() if key in used]
+    marked = [_MARKS] if any(assessment.marks for assessment in events) else []
     rows: list[list[Cell]] = []
     for assessment, texts, review in zip(events, filled, reviews, strict=True):
         figures: list[Cell] = [None, None, None]
         if assessment.of_record:
             figures = [assessment.hep, *map(assessment.distribution.percentile, (5, 95))]
         cells = (to_number(texts.get(k, "")) if k in _NUMBERS else texts.get(k, "") for k in keys)
-        rows.append([assessment.id, *figures, review, *cells])
-    return ["id", "HEP", *_DERIVED, *(key.replace("_", " ") for key in keys)], rows
+        marks = [", ".join(assessment.marks)] if marked else []
+        rows.append([assessment.id, *figures, review, *marks, *cells])
+    return ["id", "HEP", *_DERIVED, *marked, *(key.replace("_", " ") for key in keys)], rows
 
 
 def joint_sheet(joints: Sequence[tuple[Combination, Joint]]) -> Worksheet:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from hra.base.names import listing
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import probability, scientific
 from hra.methods.derivation import Basis, Derivation
-from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.inference import CrewFigure, NetworkResult, ScenarioFigure
+from hra.methods.network_use import NetworkUse
 from hra.methods.protocol import Context, Method, Unused
 from hra.methods.spelling import Spelling
 
@@ -29,34 +31,40 @@ class NetworkMethod(Method[NetworkUse]):
     def quantify(self, sheet: NetworkUse, context: Context) -> Derivation:
         answer = context.answer(sheet)
         _remark(answer, context)
-        terms = []
-        for state, belief in answer.beliefs.items():
-            fails = sheet.fails[state]
-            parts = Derivation("Probability", belief), Derivation("P(fail)", fails)
-            shown = f"{probability(belief)} × P(fail) {fails:g}"
-            terms.append(Derivation(state, rule="product", parts=parts, shown=shown))
-        basis = Basis(source=sheet.source, field="fails_source", inference=answer)
-        point = Derivation(f"Summed over the states of {sheet.instance}", None, "sum", basis, terms)
-        if (band := answer.band) is None:
-            return Derivation("By the network", rule="sum", parts=[point])
-        label = f"It is {band.how}; at the stated inputs {probability(answer.point)}"
-        varied = Derivation(label, parts=[Derivation(f"{name} varies") for name in band.varied])
-        return Derivation(f"By the network: {band.how}", band.mean, parts=[varied, point])
+        trees = [_tree(answer, figure) for figure in answer.figures]
+        if len(trees) == 1:
+            return replace(trees[0], parts=[*_choices(sheet), *trees[0].parts])
+        labelled = [
+            replace(
+                tree,
+                label=f"{tree.label}, {'with' if position == 0 else 'without'} "
+                f"{listing(recording.name for recording in answer.undecided)}",
+            )
+            for position, tree in enumerate(trees)
+        ]
+        label = "By the network: the higher, until it is said which recordings are used"
+        return Derivation(label, rule="greatest", parts=[*_choices(sheet), *labelled])
 
     def blocks(self, id_: str, sheet: NetworkUse, derivation: Derivation) -> Iterator[Block]:
-        point = derivation.parts[-1]
-        answer = point.basis.inference
-        assert answer
+        (answer,) = filter(None, (node.basis.inference for _, node in derivation.walk()))
         yield Paragraph(" ".join(_sentences(sheet, answer)))
-        rows = [
-            (state.label, *(probability(p.figure) for p in state.parts), scientific(state.value))
-            for state in point.parts
-        ]
-        yield Table(
-            f"{id_}: by the state of {sheet.instance}",
-            ("State", "Probability", "P(fail)", "Product"),
-            [*rows, ("Sum, at the stated inputs", "", "", scientific(point.value))],
-        )
+        crews = answer.of_record.crews
+        for name, crew in crews.items():
+            rows = [
+                (
+                    state,
+                    probability(p),
+                    probability(sheet.fails[state]),
+                    scientific(p * sheet.fails[state]),
+                )
+                for state, p in crew.beliefs.items()
+            ]
+            yield Table(
+                f"{id_}: by the state of {sheet.instance}"
+                + (f", {name}" if len(crews) > 1 else ""),
+                ("State", "Probability", "P(fail)", "Product"),
+                [*rows, ("Sum, at the stated inputs", "", "", scientific(crew.point))],
+            )
         factors = [(node, text or "left at its prior") for node, text in answer.factors.items()]
         yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
         if band := answer.band:
@@ -72,9 +80,45 @@ class NetworkMethod(Method[NetworkUse]):
             )
 
 
+def _tree(answer: NetworkResult, figure: ScenarioFigure) -> Derivation:
+    use = answer.use
+    sums = {name: _summed(use, crew) for name, crew in figure.crews.items()}
+    point, *others = sums.values()
+    if others:
+        crews = [replace(tree, label=f"{name}: {tree.label}") for name, tree in sums.items()]
+        parts = [Derivation("All crews", rule="sum", parts=crews), Derivation("Crews", len(crews))]
+        point = Derivation(f"The mean of {len(crews)} crews", rule="quotient", parts=parts)
+    inference = answer if figure is answer.of_record else None
+    point = replace(
+        point, basis=Basis(source=use.source, field="fails_source", inference=inference)
+    )
+    if (band := figure.band) is None:
+        return Derivation("By the network", rule="sum", parts=[point])
+    label = f"It is {band.how}; at the stated inputs {probability(figure.point)}"
+    varied = Derivation(label, parts=[Derivation(f"{name} varies") for name in band.varied])
+    return Derivation(f"By the network: {band.how}", band.mean, parts=[varied, point])
+
+
+def _summed(use: NetworkUse, crew: CrewFigure) -> Derivation:
+    terms = []
+    for state, belief in crew.beliefs.items():
+        fails = use.fails[state]
+        parts = Derivation("Probability", belief), Derivation("P(fail)", fails)
+        shown = f"{probability(belief)} × P(fail) {fails:g}"
+        terms.append(Derivation(state, rule="product", parts=parts, shown=shown))
+    return Derivation(f"Summed over the states of {use.instance}", rule="sum", parts=terms)
+
+
+def _choices(use: NetworkUse) -> Iterator[Derivation]:
+    for name, choice in use.recordings.items():
+        basis = Basis(reason=choice.reason, field=f"the reason for the recording {name}")
+        yield Derivation(
+            f"The recording {name}", basis=basis, choice="used" if choice.use else "left out"
+        )
+
+
 def _sentences(use: NetworkUse, answer: NetworkResult) -> Iterator[str]:
-    scenario = f"under the scenario {use.scenario}" if use.scenario else "with no saved scenario"
-    yield f"From the network {use.network}, {scenario}."
+    yield f"From the network {use.network}, under {answer.scenario}."
     if answer.due:
         start, end = answer.due
         yield f"The action is due at slice {use.slice}, from minute {start:g} to {end:g}."
@@ -90,6 +134,15 @@ def _remark(answer: NetworkResult, context: Context) -> None:
     if not context.is_of_record:
         return
     context.notes.extend(f"In its network: {caution}" for caution in answer.cautions)
+    for name, cause in answer.unused.items():
+        context.notes.append(f"The recording {name} is not in this HEP: {cause.rstrip('.')}.")
+    due = answer.use.slice
+    for recording in answer.scenario.counted:
+        if due is not None and recording.covers is not None and recording.covers <= due:
+            context.departures.append(
+                f"The recording {recording.name} ends with slice {recording.covers - 1}, "
+                f"before the action is due at slice {due}."
+            )
     is_open = timeline and timeline.counts is None and timeline.running_out
     if is_open and (nodes := nodes_named_for_time(answer)):
         context.notes.append(

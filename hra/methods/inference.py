@@ -3,63 +3,28 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Annotated
+from statistics import fmean
 
 import numpy as np
-from pydantic import Field
 
-from hra.base.errors import HraError
+from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
-from hra.base.numbers import to_number
-from hra.base.parameters import Ask
-from hra.base.records import Record
-from hra.base.typed_lists import split_pairs
-from hra.methods.spelling import Probability, as_text
+from hra.methods.network_use import (
+    NetworkUse,
+    alternatives,
+    comparisons,
+    undecided,
+    unused_recordings,
+)
 from hra.model.findings import Finding
-from hra.model.spec import Value
+from hra.model.scenarios import Recording, Scenario
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 
-_EVIDENCE = "As training=poor; stress@1=0.6 0.3 0.1. The findings of the Analysis tab are not used."
-_SLICE = "When the action is due, from 0."
-_FAILS = "That the action fails, in each state of the node."
 # The number of samples, and their seed.
 Draws = tuple[int, int]
-
-
-def _read_evidence(text: str) -> dict[str, object]:
-    evidence: dict[str, object] = {}
-    for node, value in split_pairs(text, "training=poor; stress@1=0.6 0.3 0.1").items():
-        numbers = value.split() if " " in value else value.split(",")
-        is_likelihood = len(numbers) > 1 and None not in map(to_number, numbers)
-        evidence[node] = numbers if is_likelihood else value
-    return evidence
-
-
-def _read_fails(text: str) -> dict[str, str]:
-    return split_pairs(text, "lost=0.3; kept=0.001")
-
-
-class NetworkUse(Record):
-    """`fails` is P(the action fails) in each state of the node, at the slice when it is due."""
-
-    network: Annotated[str, Ask("Network", "Of the study.")]
-    node: Annotated[str, Ask("Node", "On which the action depends.")]
-    slice: Annotated[Annotated[int, Field(ge=0)] | None, Ask("Slice", _SLICE)] = None
-    scenario: Annotated[str, Ask("Scenario", "A saved case of the network.")] = ""
-    evidence: Annotated[
-        dict[str, Value], Ask("and evidence", _EVIDENCE, read=_read_evidence, write=as_text)
-    ] = {}
-    fails: Annotated[
-        dict[str, Probability], Ask("P(fail)", _FAILS, read=_read_fails, write=as_text)
-    ]
-    source: Annotated[str, Ask("Source", "Of those probabilities.", flag="fails_source")] = ""
-
-    @property
-    def instance(self) -> str:
-        return self.node if self.slice is None else f"{self.node}@{self.slice}"
 
 
 @dataclass(frozen=True)
@@ -89,100 +54,200 @@ class Band:
 
 
 @dataclass(frozen=True)
-class NetworkResult:
-    """`point` is at the stated inputs. `above` are the event's node and all above it, and
-    `factors` has the findings on those nodes and on any others. `idle` names the event's
-    `scenario` or `evidence` where the point is the same without it."""
+class CrewFigure:
+    """At the stated inputs. `by_slice` is what the figure would be with the action due then."""
 
-    use: NetworkUse
+    findings: tuple[Finding, ...]
     beliefs: dict[str, float]
     point: float
-    band: Band | None
-    findings: tuple[Finding, ...]
+    by_slice: tuple[float, ...]
+    policy: str | None
+
+
+@dataclass(frozen=True)
+class ScenarioFigure:
+    """The mean over the scenario's crews, who count alike."""
+
+    scenario: Scenario
+    crews: dict[str, CrewFigure]
+    band: Band | None = None
+
+    @property
+    def point(self) -> float:
+        return fmean(crew.point for crew in self.crews.values())
+
+    @property
+    def mean(self) -> float:
+        """Over the uncertain inputs too."""
+        return self.band.mean if self.band else self.point
+
+    @property
+    def by_slice(self) -> tuple[float, ...]:
+        return tuple(map(fmean, zip(*(crew.by_slice for crew in self.crews.values()), strict=True)))
+
+
+@dataclass(frozen=True)
+class NetworkResult:
+    """The highest of the `figures` is of record; there are two while recordings are `undecided`.
+
+    The `compared` ones show what the recordings would do, or do. `unused` says why each other
+    recording is not in it. `above` are the event's node and all above it, and `factors` has the
+    findings on those nodes and on any others. `idle` names the event's `scenario` or `evidence`
+    where the point is the same without it.
+    """
+
+    use: NetworkUse
+    figures: tuple[ScenarioFigure, ...]
+    compared: tuple[ScenarioFigure, ...]
+    undecided: tuple[Recording, ...]
+    unused: dict[str, str]
     above: frozenset[str]
     factors: dict[str, str]
-    due: tuple[float, float] | None
-    policy: str | None
+    minutes: float | None
     cautions: tuple[str, ...]
     idle: tuple[str, ...] = ()
 
+    @property
+    def of_record(self) -> ScenarioFigure:
+        return max(self.figures, key=lambda figure: figure.mean)
 
-def findings_of(network: Network, use: NetworkUse) -> tuple[Finding, ...]:
-    saved = network.case(use.scenario) if use.scenario else ()
-    return (*saved, *network.findings(use.evidence))
+    @property
+    def every_figure(self) -> list[ScenarioFigure]:
+        """From the most recordings to the fewest."""
+        return sorted((*self.figures, *self.compared), key=lambda f: -len(f.scenario.counted))
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.of_record.scenario
+
+    @property
+    def point(self) -> float:
+        """At the stated inputs."""
+        return self.of_record.point
+
+    @property
+    def band(self) -> Band | None:
+        return self.of_record.band
+
+    @property
+    def policy(self) -> str | None:
+        return next(iter(self.of_record.crews.values())).policy
+
+    @property
+    def due(self) -> tuple[float, float] | None:
+        """The minutes of its slice."""
+        if self.use.slice is None or not self.minutes:
+            return None
+        return self.use.slice * self.minutes, (self.use.slice + 1) * self.minutes
 
 
 def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> NetworkResult:
-    """Without `draws` it has no band."""
+    """Without `draws` it has no band, and nothing is compared."""
+    _check(network, use)
+
+    def figure(scenario: Scenario) -> ScenarioFigure:
+        crews = {
+            name: _crew(network, use, run.findings) for name, run in scenario.by_crew().items()
+        }
+        band = _band(network, use, scenario, draws) if draws and network.is_uncertain else None
+        return ScenarioFigure(scenario, crews, band)
+
+    figures, compared = [*map(figure, alternatives(network, use))], list[ScenarioFigure]()
+    # A recording that is left out may be one that no longer fits.
+    with suppress(*INPUT_ERRORS):
+        for scenario in comparisons(network, use) if draws and network.recordings else ():
+            known = (other.scenario for other in (*figures, *compared))
+            if _names(scenario) not in map(_names, known):
+                compared.append(figure(scenario))
+    highest = max(figures, key=lambda alternative: alternative.mean)
+    names = network.names()
+    ancestors = names.model.ancestors([names.instance(use.instance)], names.slices)
+    above = frozenset(ancestor.node for ancestor in ancestors)
+    return NetworkResult(
+        use=use,
+        figures=tuple(figures),
+        compared=tuple(compared),
+        undecided=undecided(network, use),
+        unused=dict(unused_recordings(network, use)),
+        above=above,
+        factors=_factors(network, highest.scenario, above),
+        minutes=network.spec.slice_minutes,
+        cautions=(*network.cautions, *(highest.band.notes if highest.band else ())),
+        idle=tuple(_idle(network, use, highest)),
+    )
+
+
+def _names(scenario: Scenario) -> set[str]:
+    return {recording.name for recording in scenario.counted}
+
+
+def _check(network: Network, use: NetworkUse) -> None:
     if simulated := [table.name for table in network.spec.tables() if table.recipe.is_simulated]:
         raise HraError(
             f"In {network.name}, {listing(simulated, 3)} come from simulated runs, "
             "and no HEP rests on those. Use another network, or take that data out of the tables."
         )
-    names, findings = network.names(), findings_of(network, use)
-    instance, minutes = names.instance(use.instance), network.spec.slice_minutes
-    states = names.states(instance)
+    names = network.names()
+    states = names.states(names.instance(use.instance))
     if use.fails.keys() != {*states}:
         raise HraError(f"Give P(fail) for exactly these states of {use.node}: {listing(states)}.")
-    if network.is_dynamic and minutes is None:
+    if network.is_dynamic and network.spec.slice_minutes is None:
         raise HraError(
             f"{network.name} does not say how long a slice is. "
             "Give the minutes of a slice in the event's form or on the Model tab, "
             "or with: hra network slices --minutes"
         )
-    inferred = network.infer(findings, [use.instance])
+
+
+def _crew(network: Network, use: NetworkUse, findings: tuple[Finding, ...]) -> CrewFigure:
+    instance = network.names().instance(use.instance)
+    inferred = network.infer(findings, [instance.node])
     beliefs = inferred.marginals[str(instance)]
-    above = {ancestor.node for ancestor in names.model.ancestors([instance], names.slices)}
-    factors = {}
-    for node in network.nodes:
-        on_node = [finding for finding in findings if names.instance(finding.node).node == node]
-        if on_node or node in above:
-            factors[node] = "; ".join(map(str, on_node))
-    band = _band(network, use, findings, draws) if draws and network.is_uncertain else None
-    due = None
-    if use.slice is not None and minutes:
-        due = use.slice * minutes, (use.slice + 1) * minutes
-    point = _failing(use, beliefs)
-    return NetworkResult(
-        use=use,
-        beliefs=beliefs,
-        point=point,
-        band=band,
-        findings=findings,
-        above=frozenset(above),
-        factors=factors,
-        due=due,
-        policy=inferred.policy,
-        cautions=(*network.cautions, *(band.notes if band else ())),
-        idle=tuple(_idle(network, use, point)),
-    )
+    by_slice = [_failing(use, then) for then in inferred.marginals.values()]
+    curve = () if instance.slice is None else tuple(by_slice)
+    return CrewFigure(findings, beliefs, _failing(use, beliefs), curve, inferred.policy)
 
 
 def _failing(use: NetworkUse, beliefs: Mapping[str, float]) -> float:
     return sum(belief * use.fails[state] for state, belief in beliefs.items())
 
 
-def _idle(network: Network, use: NetworkUse, point: float) -> Iterator[str]:
+def _factors(network: Network, scenario: Scenario, above: frozenset[str]) -> dict[str, str]:
+    names, texts = network.names(), dict[str, dict[str, None]]()
+    for finding in scenario.typed:
+        text = f"{finding} ({finding.reason})" if finding.reason else str(finding)
+        texts.setdefault(names.instance(finding.node).node, {})[text] = None
+    for recording in scenario.counted:
+        for finding in recording.in_force:
+            text = f"by the recording {recording.name}"
+            text = f"{finding}, {text}" if finding.state else text
+            texts.setdefault(names.instance(finding.node).node, {})[text] = None
+    return {n: "; ".join(texts.get(n, ())) for n in network.nodes if n in texts or n in above}
+
+
+def _idle(network: Network, use: NetworkUse, figure: ScenarioFigure) -> Iterator[str]:
+    scenario = figure.scenario
     for part, nothing in (("scenario", ""), ("evidence", {})):
-        if getattr(use, part):
-            others = findings_of(network, use.model_copy(update={part: nothing}))
-            # Without a decision or an intervention of that part, the rest may be impossible.
-            with suppress(ImpossibleEvidenceError):
-                (beliefs,) = network.infer(others, [use.instance]).marginals.values()
-                if math.isclose(_failing(use, beliefs), point, rel_tol=1e-12):
-                    yield part
+        if not getattr(use, part):
+            continue
+        rest = use.model_copy(update={part: nothing})
+        if network.recordings_for(rest.scenario) != network.recordings_for(use.scenario):
+            continue
+        runs = replace(scenario, typed=network.scenario(rest.scenario, rest.evidence, ()).typed)
+        # Without a decision or an intervention of that part, the rest may be impossible.
+        with suppress(ImpossibleEvidenceError):
+            points = (_crew(network, use, run.findings).point for run in runs.by_crew().values())
+            if math.isclose(fmean(points), figure.point, rel_tol=1e-12):
+                yield part
 
 
-def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], draws: Draws) -> Band:
+def _band(network: Network, use: NetworkUse, scenario: Scenario, draws: Draws) -> Band:
     from hra.analyses.uncertainty import MonteCarlo
-    from hra.analyses.variation.experiment import Measure
+    from hra.methods.measures import failure_measure
 
-    with network.query(findings, None) as query:
-        states = query.names.states(query.names.instance(use.instance))
-        fails = [use.fails[state] for state in states]
-        measure = Measure(query, f"{use.instance}={states[0]}", "smooth", worth=fails)
-    drawn = MonteCarlo(network.inputs, measure, *draws).run()
+    drawn = MonteCarlo(network.inputs, failure_measure(network, use, scenario), *draws).run()
     summary = drawn.summary
+    held = ("P(fail) in each state", *(["the recordings"] if scenario.counted else []))
     return Band(
         mean=summary.mean,
         error=summary.errors["mean"],
@@ -191,24 +256,29 @@ def _band(network: Network, use: NetworkUse, findings: Sequence[Finding], draws:
         samples=drawn.samples,
         seed=drawn.seed,
         varied=tuple(drawn.varied),
-        fixed=(*drawn.fixed, "P(fail) in each state"),
+        fixed=(*drawn.fixed, *held),
         notes=drawn.notes,
         mean_samples=drawn.mean_samples,
     )
 
 
-def all_fail(network: Network, uses: Sequence[NetworkUse]) -> float | None:
-    """At the stated inputs, if the actions are independent given their nodes.
+def all_fail(network: Network, answers: Sequence[NetworkResult]) -> float | None:
+    """At the stated inputs, if the actions are independent given their nodes and their crew.
 
     None unless they share one scenario.
     """
-    scenarios = {frozenset(map(str, findings_of(network, use))) for use in uses}
-    if len(scenarios) > 1:
+    scenarios = [answer.scenario for answer in answers]
+    if len({(frozenset(map(str, s.typed)), frozenset(_names(s))) for s in scenarios}) > 1:
         return None
+    uses = [answer.use for answer in answers]
     asked = [(str(network.names().instance(use.instance)), use.fails) for use in uses]
-    joint = network.joint([name for name, _ in asked], findings_of(network, uses[0]))
-    failing = [
-        np.prod([[fails[s] for s in states] for node, fails in asked if node == name], axis=0)
-        for name, states in joint.nodes.items()
-    ]
-    return float((joint.values * reduce(np.multiply.outer, failing)).sum())
+
+    def of_crew(run: Scenario) -> float:
+        joint = network.joint([name for name, _ in asked], run.findings)
+        failing = [
+            np.prod([[fails[s] for s in states] for node, fails in asked if node == name], axis=0)
+            for name, states in joint.nodes.items()
+        ]
+        return float((joint.values * reduce(np.multiply.outer, failing)).sum())
+
+    return fmean(map(of_crew, scenarios[0].by_crew().values()))

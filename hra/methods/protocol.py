@@ -8,7 +8,8 @@ from typing import ClassVar, Generic, NamedTuple
 
 from hra.blocks.document import Block, Table
 from hra.methods.derivation import Derivation
-from hra.methods.inference import NetworkResult, NetworkUse
+from hra.methods.inference import NetworkResult
+from hra.methods.network_use import NetworkUse
 from hra.methods.spelling import Sheet, Spelling
 from hra.methods.timeline import Timeline
 from hra.network.network import Network

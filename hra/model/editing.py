@@ -126,7 +126,8 @@ def _refit_cases(spec: NetworkSpec, renaming: Renaming, notes: Notes) -> Reshape
             misfit = f"a finding on {renaming.old} that no longer fits"
             notes += (f"The case {name} has {misfit}, and is dropped.",)
         else:
-            kept[name] = case.model_copy(update={"evidence": evidence})
+            reasons = {renaming.name(node): reason for node, reason in case.reasons.items()}
+            kept[name] = case.model_copy(update={"evidence": evidence, "reasons": reasons})
     return spec.model_copy(update={"cases": kept}), notes
 
 

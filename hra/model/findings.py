@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from pydantic import model_validator
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.numbers import to_number
-from hra.base.records import Record
+from hra.base.records import Record, optional
 from networks.model import Array, Instance, Model
 
 
@@ -26,6 +27,7 @@ class Finding(Record):
     state: str | None = None
     likelihood: dict[str, float] | None = None
     forced: bool = False
+    reason: str = optional("")
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -34,6 +36,9 @@ class Finding(Record):
         if self.forced and self.state is None:
             raise ValueError("an intervention needs a state")
         return self
+
+    def because(self, reason: str) -> Self:
+        return self.model_copy(update={"reason": reason.strip()}) if reason else self
 
     @property
     def value(self) -> str:
@@ -159,9 +164,19 @@ class Names:
 
     def _respelt(self, finding: Finding) -> Finding:
         value = do(finding.state) if finding.forced else finding.likelihood or finding.state
-        return self._finding(self.instance(finding.node), value)
+        return self._finding(self.instance(finding.node), value).because(finding.reason)
 
     def _parsed(self, text: str) -> Finding:
+        """A reason may follow a colon, as in `training=poor: no drill since May`."""
+        node, _, value = text.partition("=")
+        stated, colon, reason = value.partition(":")
+        if colon:
+            with suppress(HraError):
+                return self._without_reason(text)
+            return self._without_reason(f"{node}={stated}").because(reason)
+        return self._without_reason(text)
+
+    def _without_reason(self, text: str) -> Finding:
         if forced := _DO.fullmatch(text):
             instance, value = self.split(forced[1])
             return self._finding(instance, do(value))

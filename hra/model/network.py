@@ -1,7 +1,7 @@
 """A network as the analyst states it: its structure, its tables and its edits."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -21,6 +21,7 @@ from hra.model.query import Assumption, Query, memory_budget, under_policy, with
 from hra.model.recipe_types.weighing import weights_of
 from hra.model.recipes import build_table, order_caution
 from hra.model.renaming import Renaming
+from hra.model.scenarios import ATTACHED, Attachments, Scenario
 from hra.model.spec import (
     PREVIOUS,
     Learned,
@@ -56,8 +57,10 @@ class StatedNetwork:
     It may be unfinished (see `needs_input`), and then answers no query. `revision` is that of
     the study's document which it came from, and `edits` say what was done to it since.
     `notes` say what was left out of the file that it was read from, or lost in those edits.
+    `attached` are the recordings that its study has for it.
     """
 
+    attached: Attachments | None = None
     _assumption: Assumption = "saved"
     _gigabytes: float | None = None
 
@@ -126,14 +129,15 @@ class StatedNetwork:
         return (*first, *filter(None, map(order_caution, tables)))
 
     def content_hash(self) -> str:
-        """SHA-256 of the network as stated, and of the judgments and reports that it uses."""
+        """SHA-256 of the network as stated, and of its judgments, reports and recordings."""
         used = {table.recipe.judgment for table in self.spec.tables()}
         answers = [
             self.judgments[name].fingerprint for name in sorted(self.judgments) if name in used
         ]
         answers += [t.recipe.learnt.fingerprint for t in self.spec.tables() if t.recipe.learnt]
         stated = self.spec.model_dump_json(exclude_defaults=True)
-        return hashlib.sha256("".join([stated, *answers]).encode()).hexdigest()
+        recorded = self.attached.fingerprint if self.attached else ""
+        return hashlib.sha256("".join([stated, *answers, recorded]).encode()).hexdigest()
 
     def table_spec(self, node: str, transition: bool = False) -> TableSpec:
         editing.require_node(self.spec, node)
@@ -187,7 +191,7 @@ class StatedNetwork:
         if renaming and renaming.old != renaming.new:
             judgments = {name: renaming.of_judgment(made) for name, made in judgments.items()}
         network = type(self)(spec, judgments, self.revision)
-        network.edits = (*self.edits, edit)
+        network.edits, network.attached = (*self.edits, edit), self.attached
         network.notes = (*self.notes, *lost) if self.edits else lost
         network.renamings = (*self.renamings, renaming) if renaming else self.renamings
         return network
@@ -217,18 +221,51 @@ class StatedNetwork:
         node = editing.require_node(self.spec, name).model_copy(update=changes)
         return self._edited(f"Annotate {name}", self.spec.with_node(name, node))
 
-    def with_case(self, name: str, evidence: Evidence | None, description: str = "") -> Self:
-        """Saves findings under a name. None removes that case."""
-        cases = {key: case for key, case in self.spec.cases.items() if key != name}
-        if evidence is None and name not in self.spec.cases:
-            self.case(name)
-        if evidence is not None:
-            if not name.strip():
-                raise HraError("The case has no name. Give one.")
-            stated = self.names().stated(self.findings(evidence))
-            cases[name] = SavedCase(evidence=stated, description=description)
+    def with_case(
+        self,
+        name: str,
+        evidence: Evidence | None,
+        description: str = "",
+        recordings: Sequence[str] | None = None,
+    ) -> Self:
+        """Saves findings and `recordings` as a scenario. None for the findings removes it.
+
+        One that is saved again keeps its description and its recordings, unless they are given,
+        and the reason of each finding that stays as it was.
+        """
+        cases = dict(self.spec.cases)
+        if evidence is None:
+            self._saved(name)
+            del cases[name]
+        elif not name.strip():
+            raise HraError("The case has no name. Give one.")
+        else:
+            old = cases.get(name, SavedCase(evidence={}))
+            findings = self.findings(evidence)
+            stated = self.names().stated(findings)
+            kept = {
+                n: why for n, why in old.reasons.items() if stated.get(n) == old.evidence.get(n)
+            }
+            cases[name] = SavedCase(
+                evidence=stated,
+                description=description or old.description,
+                category=old.category,
+                reasons=kept | _reasons_by_node(findings),
+                recordings=old.recordings
+                if recordings is None
+                else self.known_recordings(recordings),
+            )
         edit = f"{'Remove' if evidence is None else 'Save'} the case {name}"
         return self._edited(edit, self.spec.model_copy(update={"cases": cases}))
+
+    def with_recording(self, scenario: str, name: str) -> Self:
+        """A scenario of a new name is made."""
+        case = self.spec.cases.get(scenario, SavedCase(evidence={}))
+        held = case.model_copy(
+            update={"recordings": self.known_recordings([*case.recordings, name])}
+        )
+        spec = self.spec.model_copy(update={"cases": self.spec.cases | {scenario: held}})
+        return self._edited(f"Add the recording {name} to the case {scenario}", spec)
 
     def remove_node(self, name: asked.NodeName) -> Self:
         return self._edited(f"Remove the node {name}", *editing.remove_node(self.spec, name))
@@ -392,12 +429,60 @@ class StatedNetwork:
             )
         return Model(nodes, self.slices)
 
-    def case(self, name: str) -> tuple[Finding, ...]:
-        """The findings of a saved case, to give as evidence."""
+    @property
+    def recordings(self) -> tuple[str, ...]:
+        """The names of those that are attached."""
+        return tuple(self.attached.names) if self.attached else ()
+
+    def known_recordings(self, recordings: Iterable[str]) -> tuple[str, ...]:
+        for name in (names := tuple(dict.fromkeys(recordings))):
+            if name not in self.recordings:
+                others = choices(name, self.recordings) if self.recordings else "Attach it first."
+                raise HraError(f"No recording {name} is attached to {self.name}. {others}")
+        return names
+
+    def _saved(self, name: str) -> SavedCase:
         if name not in self.spec.cases:
             known = choices(name, self.spec.cases) if self.spec.cases else "It has none."
             raise HraError(f"{self.name} has no saved case {name}. {known}")
-        return self.findings(self.spec.cases[name].evidence)
+        return self.spec.cases[name]
+
+    def scenario(
+        self,
+        name: str | None = None,
+        evidence: Evidence | None = None,
+        recordings: Iterable[str] | None = None,
+        slices: int | None = None,
+    ) -> Scenario:
+        """The saved one, if named, with further `evidence`. `recordings` stand in for its own.
+
+        `attached` names all the recordings.
+        """
+        saved = SavedCase(evidence={})
+        if name == ATTACHED and name not in self.spec.cases:
+            name, saved = "", SavedCase(evidence={}, recordings=self.recordings)
+        elif name:
+            saved = self._saved(name)
+        values = saved.evidence.items()
+        own = (
+            self.findings({n: v}, slices)[0].because(saved.reasons.get(n, "")) for n, v in values
+        )
+        typed = (*own, *self.findings(evidence, slices))
+        names = self.known_recordings(saved.recordings if recordings is None else recordings)
+        held = self.attached.among(self, names, typed) if self.attached and names else ()
+        return Scenario(name or "", typed, tuple(held))
+
+    def recordings_for(self, scenario: str | None) -> tuple[str, ...]:
+        """Those that bear on it: all, unless it has its own, and then also those of no scenario."""
+        cases = self.spec.cases
+        if not (scenario in cases and (own := cases[scenario].recordings)):
+            return self.recordings
+        placed = {name for case in cases.values() for name in case.recordings}
+        return (*own, *(name for name in self.recordings if name not in placed))
+
+    def case(self, name: str, crew: str | None = None) -> tuple[Finding, ...]:
+        """The findings of a saved scenario and of its recordings, to give as evidence."""
+        return self.scenario(name).of_crew(crew).findings
 
     def assuming(self, policy: Assumption) -> Self:
         """How a diagram's decisions are made in every query but `decide`.
@@ -460,3 +545,12 @@ class StatedNetwork:
                 policy += ", chosen before the findings were known"
         with under_policy(policy):
             yield Query(names, findings, observed, engine, policy)
+
+
+def _reasons_by_node(findings: Iterable[Finding]) -> dict[str, str]:
+    """Findings on one node are saved as one, with all their reasons."""
+    reasons: dict[str, dict[str, None]] = {}
+    for finding in findings:
+        if finding.reason:
+            reasons.setdefault(finding.node, {})[finding.reason] = None
+    return {node: "; ".join(texts) for node, texts in reasons.items()}

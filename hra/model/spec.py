@@ -518,11 +518,13 @@ def table_name(node: str, which: TableName) -> str:
 
 
 class SavedCase(Record):
-    """A scenario: a named set of findings that travels with the network."""
+    """A scenario: named findings, with `reasons` by their nodes, and a study's `recordings`."""
 
     evidence: dict[str, Value]
     description: str = ""
     category: str = ""
+    reasons: dict[str, str] = optional({})
+    recordings: Names = optional(())
 
 
 class NetworkSpec(Record):

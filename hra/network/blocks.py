@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from hra.analyses.protocol import finding_texts
 from hra.base.names import fold, listing
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import counted, probability
@@ -106,11 +107,7 @@ def network_blocks(network: Network) -> Iterator[Block]:
         if node.comment or (node.label and fold(node.label) != fold(name))
     ]:
         yield Table("Labels and comments", ("Node", "Label", "Comment"), notes, labels=3)
-    if cases := [
-        (name, case.description, "; ".join(f"{k}={v}" for k, v in case.evidence.items()))
-        for name, case in network.spec.cases.items()
-    ]:
-        yield Table("Saved cases", ("Case", "Description", "Findings"), cases, labels=3)
+    yield from scenario_blocks(network)
     rows = []
     for table in network.spec.tables():
         basis = basis_text(table.recipe) if table.recipe.method else ""
@@ -118,3 +115,16 @@ def network_blocks(network: Network) -> Iterator[Block]:
     yield Table("How each table is made", ("Table", "Recipe", "Weights", "Basis"), rows, labels=4)
     if (overrides := override_table(network.spec.tables())).rows:
         yield overrides
+
+
+def scenario_blocks(network: Network) -> Iterator[Block]:
+    rows = []
+    for name, case in network.spec.cases.items():
+        lines = [
+            ": ".join(filter(None, [text, case.reasons.get(node)]))
+            for node, text in zip(case.evidence, finding_texts(case.evidence), strict=True)
+        ]
+        lines += [f"the recording {recording}" for recording in case.recordings]
+        rows.append((name, case.description, "\n".join(lines)))
+    if rows:
+        yield Table("Saved cases", ("Case", "Description", "Findings"), rows, labels=3)

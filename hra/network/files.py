@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from hra.analyses.scenarios import runs_of
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, write_file
 from hra.base.names import choices
@@ -146,7 +147,28 @@ def standing_alone(network: Network) -> tuple[NetworkSpec, list[str]]:
         spec = spec.with_table(table._replace(recipe=recipe).amended(source=source))
         answers = ", with the answers behind their spread and no names" if is_uncertain else ""
         notes.append(f"{table.name}: the judgment is written as its weights{answers}.")
-    return spec, notes
+    return _with_recordings_written(network, spec, notes)
+
+
+def _with_recordings_written(
+    network: Network, spec: NetworkSpec, notes: list[str]
+) -> tuple[NetworkSpec, list[str]]:
+    """A file has no recordings, so a scenario gets their likelihoods, each with its origin."""
+    cases = {}
+    for name, case in spec.cases.items():
+        if not case.recordings:
+            cases[name] = case
+            continue
+        for label, run in runs_of(name, network.scenario(name)).items():
+            recorded = (
+                finding.because(f"The recording {recording}: {recording.provenance}")
+                for recording in run.counted
+                for finding in recording.in_force
+            )
+            written = network.with_case(name, [*run.typed, *recorded], recordings=())
+            cases[label] = written.spec.cases[name]
+            notes.append(f"{label}: its recordings are written as their likelihoods.")
+    return spec.model_copy(update={"cases": cases}), notes
 
 
 def _write_marks(spec: NetworkSpec, document: Document) -> None:

@@ -7,10 +7,13 @@ from hra.model.spec import NetworkSpec
 from hra.network.renaming import renamed_question
 from hra.network.standard_analysis import Question
 from hra.store.inputs import Result
-from hra.store.kinds import Kind, Owner
+from hra.store.kinds import Address, Kind, Owner
 from hra.store.merging import Versions
 from hra.store.store import Store
 from hra.weights.kinds import COMPARISONS
+
+# The kind of document that scenarios and events name as a recording.
+RECORDING = "attached evidence"
 
 
 class Versus(Record):
@@ -55,8 +58,24 @@ def _merge_network(versions: Versions[NetworkSpec]) -> None:
         versions.merge_whole()
 
 
+def _without_recording(spec: NetworkSpec, gone: Address) -> NetworkSpec:
+    if (gone.kind, gone.scope) != (RECORDING, spec.name):
+        return spec
+    cases = {
+        name: case.model_copy(
+            update={"recordings": tuple(r for r in case.recordings if r != gone.key)}
+        )
+        for name, case in spec.cases.items()
+    }
+    return spec.model_copy(update={"cases": cases})
+
+
 NETWORK: Kind[NetworkSpec] = Kind(
-    "network", NetworkSpec, merge=_merge_network, contradictions=_unmatched_judgments
+    "network",
+    NetworkSpec,
+    merge=_merge_network,
+    follows_removal=_without_recording,
+    contradictions=_unmatched_judgments,
 )
 QUESTION: Kind[Question] = Kind(
     "question",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from copy import copy
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
+from hra.model.scenarios import Attachments
 from hra.model.spec import NetworkSpec
 from hra.network.differences import NetworkDifferences, compare_networks
 from hra.network.files import READABLE, parse_network, template
@@ -36,10 +38,10 @@ class Networks:
     def __init__(
         self,
         store: Store,
-        in_force: Callable[[Store, Network], Question],
+        attached: Callable[[Store, str], Attachments | None],
         with_reports: Callable[[Store, Network], Network],
     ) -> None:
-        self._store, self._in_force, self._with_reports = store, in_force, with_reports
+        self._store, self._attached, self._with_reports = store, attached, with_reports
 
     def names(self) -> list[str]:
         return self._store.keys(NETWORK)
@@ -66,9 +68,11 @@ class Networks:
         return self._store.require(NETWORK, self.choose(name))
 
     def get(self, name: str | None = None) -> Network:
-        """With the study's judgments and reports as they stand now."""
+        """With the study's judgments, reports and recordings as they stand now."""
         with self._store.snapshot():
-            return self._with_reports(self._store, self.elicited(name))
+            network = copy(self._with_reports(self._store, self.elicited(name)))
+            network.attached = self._attached(self._store, network.name)
+            return network
 
     def elicited(self, name: str | None = None) -> Network:
         """Before any table is learnt from the reports."""
@@ -82,8 +86,8 @@ class Networks:
             return Network(spec, judgments, self._store.hash(NETWORK, spec.name))
 
     def in_force(self, network: Network) -> Question:
-        """The recorded question, with the findings of the attached generators after its own."""
-        return self._in_force(self._store, network)
+        """The recorded question, with all the findings of its scenario and its recordings."""
+        return (self._store.get(QUESTION, network.name) or Question()).in_force(network)
 
     def judgments_of(self, name: str) -> list[str]:
         spec = self._store.get(NETWORK, name)

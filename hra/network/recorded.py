@@ -10,6 +10,7 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.model.findings import Evidence
+from hra.model.scenarios import ATTACHED
 from hra.network.kinds import NETWORK, NETWORK_RESULT, QUESTION
 from hra.network.network import Network
 from hra.network.networks import Networks
@@ -26,6 +27,10 @@ from hra.store.store import Store
 from networks.engine.execute import Progress
 
 _TARGET = Ask(help="The probability to report.", metavar="NODE=STATE")
+_SCENARIO = Ask("Scenario", "The saved scenario that it is under.", flag="--scenario --case")
+_CREW = Ask(
+    "Crew", "Whose recordings, if of several crews.", empty="the likeliest to give the target"
+)
 _INTERVENE = Ask(help="For the tornado.", flag="--intervene/--observe")
 
 
@@ -63,8 +68,13 @@ class NetworkAnalyses:
         samples: Annotated[int | None, Ask(help="For the band. 0 leaves it out.")] = None,
         seed: Annotated[int | None, Ask(help="For the band.")] = None,
         extras: Sequence[Request] | None = None,
+        scenario: Annotated[str | None, _SCENARIO] = None,
+        crew: Annotated[str | None, _CREW] = None,
     ) -> NetworkAnalysis:
-        """Changes what is given of the network's question, and records it with its answer."""
+        """Changes what is given of the network's question, and records it with its answer.
+
+        An empty `scenario` or `crew` takes that away.
+        """
         with self._store.action("", reason) as change:
             name, before = self._networks.choose(network), self.question(network)
             with self._store.recording() as reads:
@@ -79,12 +89,17 @@ class NetworkAnalyses:
                 "samples": samples,
                 "seed": seed,
                 "extras": extras,
+                "scenario": scenario,
+                "crew": crew,
             }
             question = validated(
                 Question, vars(before) | {k: v for k, v in given.items() if v is not None}
             )
-            kept = Question(**{k: v for k, v in vars(question).items() if given[k] is None})
+            kept = Question(**{k: v for k, v in vars(question).items() if given.get(k) is None})
             _check(model, kept)
+            if crew:
+                bearing = model.recordings_for(question.scenario)
+                model.scenario(question.scenario, question.findings, bearing).of_crew(crew)
             change.summary = f"Record the analysis of {model.name}{_difference(before, question)}"
             change.put(QUESTION, model.name, question)
             with self._store.recording() as answering:
@@ -109,6 +124,21 @@ class NetworkAnalyses:
                 raise HraError(answer)
         return answer
 
+    def save_scenario(
+        self,
+        name: Annotated[str, Ask("Name", "Of the scenario.")],
+        description: Annotated[str, Ask(help="Optional.")] = "",
+        network: str | None = None,
+        reason: str = "",
+    ) -> None:
+        """Saves all the recorded evidence: findings with their reasons, and every recording."""
+        with self._store.action(f"Save the evidence as the scenario {name}", reason):
+            model, question = self.asked(network)
+            recordings = model.recordings_for(question.scenario)
+            self._networks.save(model.with_case(name, question.typed, description, recordings))
+            if name == question.scenario:
+                self.record(network, evidence=())
+
     def withdraw(self, position: int, network: str | None = None, reason: str = "") -> None:
         """Removes a finding, even where an edit of the network has left others without meaning."""
         with self._store.action("", reason) as change:
@@ -123,7 +153,7 @@ class NetworkAnalyses:
         return {
             "the network": document(NETWORK, name),
             "the evidence or settings": document(QUESTION, name),
-            self._attached.label: NamedPart(self._attached, name),
+            "the attached evidence": NamedPart(self._attached, name),
         }
 
     def recorded_networks(self) -> list[Recorded]:
@@ -141,6 +171,11 @@ class NetworkAnalyses:
 
 def _check(network: Network, question: Question) -> None:
     names = network.names()
+    if question.scenario not in ("", ATTACHED, *network.spec.cases):
+        raise HraError(
+            f"The recorded analysis is under the scenario {question.scenario}, which is gone. "
+            "Change it on the Analysis tab, or with hra analyse and --scenario or --no-evidence."
+        )
     for what, stated, option in (
         ("evidence", question.findings, "-e or --no-evidence"),
         ("target", question.target, "--target"),
@@ -159,6 +194,8 @@ def _difference(before: Question, after: Question) -> str:
     parts += [f"without {finding}" for finding in before.findings if finding not in after.findings]
     if len(parts) > 4:
         parts = [f"with {len(after.findings)} findings"]
+    if (after.scenario, after.crew) != (before.scenario, before.crew):
+        parts.append(", ".join(filter(None, [f"scenario {after.scenario or 'none'}", after.crew])))
     if after.target != before.target:
         parts.append(f"target {after.target or 'by default'}")
     if after.mode != before.mode:

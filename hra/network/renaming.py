@@ -68,7 +68,10 @@ def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
     if request.evidence:
         changes["evidence"] = renamed_evidence(request.evidence, renaming)
     if scenarios := request.scenarios:
-        changes["scenarios"] = {n: renamed_evidence(e, renaming) for n, e in scenarios.items()}
+        changes["scenarios"] = {
+            name: stated if isinstance(stated, str) else renamed_evidence(stated, renaming)
+            for name, stated in scenarios.items()
+        }
     if request.vary:
         changes["vary"] = {_input(n, renaming, arcs): span for n, span in request.vary.items()}
     return request.model_copy(update=changes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from hra.analyses.decide import Decision
 from hra.analyses.diagnose import Diagnosis
@@ -17,10 +17,11 @@ from hra.analyses.scenarios import BASELINE, ScenarioComparison, saved_scenarios
 from hra.analyses.sensitivity import Sensitivity
 from hra.analyses.uncertainty import Uncertainty
 from hra.base.errors import INPUT_ERRORS
-from hra.base.records import Record
+from hra.base.records import Record, optional
 from hra.model.findings import Evidence, Finding
 from hra.model.query import Assumption
 from hra.model.recipes import build_table
+from hra.model.scenarios import Scenario
 from hra.model.spec import RIndex
 from hra.network.network import Network
 from networks.engine.execute import Progress
@@ -44,6 +45,7 @@ class Question(Record):
     """`target` is NODE=STATE. Without one: the last childless node's first state, at the end.
 
     The band takes `samples` draws, and 0 leaves it out. `extras` are further analyses.
+    Its `findings` add to those of the saved `scenario`, and to the recordings that bear on that.
     """
 
     findings: tuple[Finding, ...] = ()
@@ -54,12 +56,48 @@ class Question(Record):
     samples: Annotated[int, Field(ge=0)] = 1000
     seed: Annotated[int, Field(ge=0)] = 1
     extras: tuple[StoredRequest, ...] = ()
+    scenario: str = optional("")
+    crew: str = optional("")
+    # Of a question in force: what its findings came from, with every crew.
+    whole: SkipValidation[Any] = Field(Scenario(), exclude=True)
+
+    def in_force(self, network: Network) -> "Question":
+        """With all its findings, its own first. Of several crews it takes one: the named one, or
+        else that with the target likeliest."""
+        if not (self.scenario or network.recordings):
+            return self
+        whole = network.scenario(
+            self.scenario, self.findings, network.recordings_for(self.scenario)
+        )
+        saved = whole.typed[: len(whole.typed) - len(self.findings)]
+        whole = replace(whole, typed=(*self.findings, *saved))
+
+        def of(crew: str) -> Question:
+            findings = whole.of_crew(crew).findings
+            return self.model_copy(update={"findings": findings, "crew": crew, "whole": whole})
+
+        if len(whole.crews) == 1 or self.crew in whole.crews:
+            return of(self.crew if len(whole.crews) > 1 else "")
+        assumed = network.assuming(self.policy)
+        return max(map(of, whole.crews), key=lambda asked: glance(assumed, asked).probability)
+
+    @property
+    def under(self) -> Scenario:
+        """Of a question in force."""
+        scenario: Scenario = self.whole.of_crew(self.crew) if self.whole.counted else self.whole
+        return scenario
+
+    @property
+    def typed(self) -> tuple[Finding, ...]:
+        """Those of its findings that come from no recording."""
+        recorded = {id(f) for recording in self.under.counted for f in recording.in_force}
+        return tuple(finding for finding in self.findings if id(finding) not in recorded)
 
     def request(self, network: Network, request: Request) -> Request:
         """With this question's evidence and settings, wherever it has none of its own."""
         names = network.names()
         return request.with_defaults(
-            evidence=names.stated(names.findings(self.findings)),
+            evidence={} if request.scenario else names.stated(names.findings(self.findings)),
             target=self.target or default_target(network),
             mode=self.mode,
             policy=self.policy,
@@ -131,7 +169,8 @@ class NetworkAnalysis(Glance):
         if question.samples and network.is_uncertain:
             parts.append(Request(kind="uncertainty", samples=question.samples))
         if self.comparison:
-            stated = {s.name: network.names().stated(s.findings) for s in self.comparison.scenarios}
+            runs = (scenario for scenario in self.comparison.scenarios if not scenario.crews)
+            stated = {run.name: network.names().stated(run.findings) for run in runs}
             parts.append(Request(kind="scenarios", scenarios=stated))
         if self.decision:
             parts.append(Request(kind="decide"))
@@ -148,6 +187,7 @@ class NetworkAnalysis(Glance):
             "edition": _EDITION,
             "target": self.target,
             "probability": self.probability,
+            "scenario": self.question.under.to_dict(),
             **self.beliefs.to_dict(),
             "prior": self.prior.marginals,
             "diagnosis": self.diagnosis.to_dict(),
@@ -229,7 +269,7 @@ def quick_analysis(
     """Without the band and the extras."""
     network, names = network.assuming(question.policy), network.names()
     findings, limited = names.findings(question.findings), question.policy == "limited"
-    aim = glance(network, question.model_copy(update={"findings": findings}), progress)
+    aim = glance(network, question, progress)
     target, (observed, _), variants = aim.target, names.separate(findings), {}
     if tables := _r_index_variants(network):
         values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
@@ -240,6 +280,10 @@ def quick_analysis(
     elif observed:
         diagnosis = network.diagnose(findings, progress=progress)
     notes = (*network.cautions, *question.plugin_problems)
+    if (crews := len(question.whole.crews)) > 1:
+        notes += (
+            f"This is for one of {crews} crews. The scenarios compare them, with their mean.",
+        )
     decision, beforehand, comparison = None, None, None
     try:
         if network.model.utilities:
@@ -249,10 +293,10 @@ def quick_analysis(
     except NetworkError as error:
         notes = (*notes, f"There is no best policy. {error}")
     try:
-        if network.spec.cases:
-            scenarios: dict[str, Evidence] = {BASELINE: {}}
+        if network.spec.cases or len(question.whole.crews) > 1:
+            scenarios: dict[str, Evidence | Scenario] = {BASELINE: {}}
             if findings:
-                scenarios["this evidence"] = findings
+                scenarios["this evidence"] = replace(question.whole, typed=question.typed)
             scenarios |= saved_scenarios(network)
             comparison = network.compare(target, scenarios, mode=question.mode)
     except INPUT_ERRORS as error:

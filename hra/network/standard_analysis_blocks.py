@@ -20,6 +20,7 @@ def headline(glance: Glance) -> str:
     policy = f", under {glance.beliefs.policy}" if glance.beliefs.policy else ""
     value, known = probability(glance.probability), given(glance.question.findings)
     sentence = f"P({glance.target}) = {value}, given {known}{how}{policy}."
+    sentence += f" It is under {glance.question.under}."
     if isinstance(glance, NetworkAnalysis) and glance.uncertainty:
         band = glance.uncertainty.summary
         sentence += f" Mean {brief(band.mean)}, 5–95% {brief(band.p05)} to {brief(band.p95)}."
@@ -49,17 +50,21 @@ def curve(analysis: NetworkAnalysis) -> Lines:
 
 
 def evidence_table(analysis: NetworkAnalysis, is_all: bool = True) -> Table:
+    findings = analysis.question.findings if is_all else analysis.question.typed
     rows = [
-        (
+        [
             f.node,
             (f"forced to {f.state}" if f.forced else f.state)
             or "likelihood: " + ", ".join(f"{s} {v:g}" for s, v in (f.likelihood or {}).items()),
-        )
-        for f in analysis.question.findings
+            f.reason,
+        ]
+        for f in findings
     ]
     caption = f"Evidence (log probability {analysis.beliefs.log_evidence:.6g})"
     caption = caption if is_all else "Typed evidence"
-    return Table(caption, ("Node", "Finding"), rows, labels=2)
+    width = 3 if any(finding.reason for finding in findings) else 2
+    header = ("Node", "Finding", "Reason")[:width]
+    return Table(caption, header, [row[:width] for row in rows], labels=width)
 
 
 def analysis_blocks(
@@ -121,6 +126,8 @@ def analysis_blocks(
         if isinstance(result, str):
             yield Note(f"There is no result. {result}")
         else:
+            if request.scenario:
+                yield Paragraph(f"Under the scenario {request.scenario}, as it stands now.")
             if request.evidence:
                 yield Paragraph(f"Given {given(list(finding_texts(request.evidence)))}.")
             yield from request.analysis.blocks(result)

@@ -17,6 +17,7 @@ from hra.analyses.variation.experiment import BatchedAnalysis, Experiment
 from hra.base.errors import HraError, naming
 from hra.model.findings import Finding, Names
 from hra.model.query import Assumption
+from hra.model.scenarios import Attachments
 from hra.model.spec import NetworkSpec
 from hra.network.network import Network
 from hra.plans.outputs import answer_files, figure_file, json_text
@@ -39,6 +40,7 @@ class Job:
     fingerprint: str
     spec: NetworkSpec = field(compare=False)
     judgments: dict[str, Judgment] = field(compare=False)
+    attached: Attachments | None = field(compare=False)
     gigabytes: float = field(compare=False)
     stamp: dict[str, Any] = field(compare=False)
 
@@ -50,7 +52,9 @@ def network_of(job: Job) -> Network:
             f"A worker has {software()}, and this machine {job.stamp['software']}. "
             "Install the same versions, so that the results are the same."
         )
-    return Network(job.spec, job.judgments).with_memory(job.gigabytes)
+    network = Network(job.spec, job.judgments).with_memory(job.gigabytes)
+    network.attached = job.attached
+    return network
 
 
 @dataclass(frozen=True)
@@ -143,7 +147,8 @@ class Scenarios:
 def experiment_of(job: Job, request_json: str) -> Experiment[Any]:
     """Of a batched analysis. Setting one up takes time, so its batches share it."""
     request = Request.model_validate_json(request_json)
-    parameters, analysis = request.parameters(), cast(BatchedAnalysis, request.analysis)
+    parameters = request.parameters_on(network_of(job))
+    analysis = cast(BatchedAnalysis, request.analysis)
     return analysis.experiment(network_of(job).assuming(parameters.policy), parameters)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from hra.analyses.requests import Request, Stated
+from hra.analyses.requests import Request, StatedOrSaved
 from hra.base.errors import HraError
 from hra.base.records import Record
 from hra.base.validation import validated
@@ -23,6 +23,15 @@ Listed = Annotated[
 Entries = Annotated[dict[str, dict[str, Any]], BeforeValidator(lambda value: value or {})]
 
 
+def _by_name(scenarios: object) -> object:
+    """A list names saved ones."""
+    return (
+        {name: name for name in scenarios}
+        if isinstance(scenarios, list) and all(isinstance(name, str) for name in scenarios)
+        else scenarios or {}
+    )
+
+
 class _Mode(Record):
     mode: Mode
 
@@ -30,7 +39,11 @@ class _Mode(Record):
 class Plan(Record):
     """`grid` multiplies the scenarios by every combination of its values. A sweep or an analysis
     is a request, which may take its evidence from a `scenario`.
-    `failures` vary the register of a study."""
+    `failures` vary the register of a study.
+
+    A scenario is evidence, or the name of a saved one. A study's attached recordings add to the
+    plan's own evidence, unless `recordings` is false.
+    """
 
     model: str
     network: str | None = None
@@ -40,7 +53,9 @@ class Plan(Record):
     mode: Mode = "smooth"
     policy: Assumption = "saved"
     seed: Annotated[int, Field(ge=0)] = 1
-    scenarios: Annotated[dict[str, Stated], BeforeValidator(lambda value: value or {})] = {}
+    scenarios: Annotated[dict[str, StatedOrSaved], BeforeValidator(_by_name)] = {}
+    recordings: bool = True
+    crew: str | None = None
     grid: dict[str, Literal["all"] | Annotated[tuple[Value, ...], Field(min_length=1)]] = {}
     sweeps: Entries = {}
     analyses: Entries = {}
@@ -56,8 +71,11 @@ class Plan(Record):
     def asks_a_network(self) -> bool:
         return bool(self.targets or self.sweeps or self.analyses or self.scenarios)
 
-    def requests(self, origin: str) -> dict[str, Request]:
-        """By the stem of their files, with the plan's settings where they have none."""
+    def requests(self, origin: str, attached: str | None = None) -> dict[str, Request]:
+        """By the stem of their files, with the plan's settings where they have none.
+
+        `attached` names the scenario that the plan's own evidence adds to.
+        """
         entries = [(name, {"kind": "sweep"} | entry) for name, entry in self.sweeps.items()]
         requests: dict[str, Request] = {}
         for name, entry in (*entries, *self.analyses.items()):
@@ -71,18 +89,27 @@ class Plan(Record):
             if platform == "win32" and re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
                 raise HraError(f"{place}: Windows keeps that name for a device. Choose another.")
             fields = {key: value for key, value in entry.items() if key != "scenario"}
+            fields["scenario"] = attached
             if (scenario := entry.get("scenario")) is not None:
-                if str(scenario) not in self.scenarios or "evidence" in fields:
+                stated = self.scenarios.get(str(scenario), str(scenario))
+                if isinstance(stated, str):
+                    fields["scenario"] = stated
+                elif "evidence" in fields:
                     raise HraError(f"{place}: give evidence, or else one of the plan's scenarios.")
-                fields["evidence"] = self.scenarios[scenario]
+                else:
+                    fields["evidence"] = stated
             shared = {key: getattr(self, key) for key in ("slices", "policy", "seed")}
             if isinstance(chosen := fields.get("scenarios"), list):
-                if not all(isinstance(key, str) and key in self.scenarios for key in chosen):
-                    raise HraError(f"{place}: list only scenarios that the plan has.")
-                fields["scenarios"] = {key: self.scenarios[key] for key in chosen}
+                fields["scenarios"] = {str(k): self.scenarios.get(str(k), str(k)) for k in chosen}
             mode = validated(_Mode, {"mode": fields.pop("mode", self.mode)}, place).mode
             request, shared["mode"] = validated(Request, fields, place), mode
-            if mode == "filter" and request.evidence and "mode" not in request.takes:
+            if request.scenario and not request.crew:
+                request = request.model_copy(update={"crew": self.crew})
+            if (
+                mode == "filter"
+                and (request.evidence or request.scenario)
+                and "mode" not in request.takes
+            ):
                 raise HraError(
                     f"{place}: {request.kind} cannot filter, as it uses all findings. "
                     "To have it so, give it mode: smooth."

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -15,12 +15,15 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hra.analyses.requests import Request
+from hra.analyses.scenarios import runs_of
 from hra.analyses.variation.experiment import BatchedAnalysis
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, is_study, read_file
+from hra.base.names import listing
 from hra.base.validation import validated
 from hra.base.yaml_text import load_yaml
 from hra.model.query import memory_budget
+from hra.model.scenarios import ATTACHED
 from hra.network.network import Network
 from hra.plans.folder import RECORD, Folder, translated_errors
 from hra.plans.outputs import answer_files, failure_files
@@ -78,11 +81,11 @@ def run_plan(
         register = failure_files(model, plan.failures) if plan.failures else {}
     if plan.asks_a_network:
         network = read_network(model, plan.network, plan.encoding)
-        unused = _unused_evidence(model, plan.network)
+        unused = list(_about_evidence(plan, model, network))
         with naming(origin):
             network.require_complete()
             scenarios = _scenarios(plan, network)
-    requests = plan.requests(origin)
+    requests = plan.requests(origin, _attached(plan, network))
     for stem, request in requests.items():
         with naming(f"{origin}: {stem}"):
             requests[stem] = request.completed(network)
@@ -93,7 +96,14 @@ def run_plan(
         "analyses": {stem: request.entry() for stem, request in requests.items()},
     }
     fingerprint = hashlib.sha256(json.dumps([stamp, settings]).encode()).hexdigest()[:32]
-    job = Job(fingerprint, network.spec, network.judgments, memory_budget().bytes / GB, stamp)
+    job = Job(
+        fingerprint,
+        network.spec,
+        network.judgments,
+        network.attached,
+        memory_budget().bytes / GB,
+        stamp,
+    )
     with threadpool_limits(1), translated_errors(Path(folder)):
         parts: list[Part] = [*scenarios, *_analyses(job, requests, origin)]
         output = Folder(Path(folder), fingerprint, replace)
@@ -122,20 +132,49 @@ def run_plan(
     return Run(Path(folder), (*names, RECORD), len(parts), resumed, (*notes, *moved))
 
 
-def _unused_evidence(model: Path, network: str | None) -> list[str]:
+def _attached(plan: Plan, network: Network) -> str | None:
+    if not (plan.recordings and network.recordings):
+        return None
+    if ATTACHED in network.spec.cases:
+        raise HraError(
+            f"A saved scenario is named {ATTACHED}. Name it in the plan, with recordings: false."
+        )
+    return ATTACHED
+
+
+def _about_evidence(plan: Plan, model: Path, network: Network) -> Iterator[str]:
+    if recordings := listing(network.recordings):
+        have = "has" if plan.recordings else "leaves out"
+        yield f"The plan's own evidence {have} the study's recordings: {recordings}."
     if is_study(model):
         with open_study(model) as study:
-            if study.analyses.question(network).findings or study.evidence.stated(network):
-                return ["The evidence recorded in the study is not used here, only the plan's own."]
-    return []
+            if study.analyses.question(plan.network).findings:
+                yield "The evidence recorded in the study is not used here, only the plan's own."
+
+
+def _named(plan: Plan, network: Network) -> dict[str, Mapping[str, Any]]:
+    """The plan's scenarios with all their findings, and one for each crew."""
+    names, named = network.names(plan.slices), dict[str, Mapping[str, Any]]()
+    with naming("grid"):
+        gridded = {str(names.instance(node)) for node in plan.grid}
+    for name, stated in (plan.scenarios or {"" if plan.grid else "base": {}}).items():
+        with naming(f"Scenario {name}"):
+            saved, own = (
+                (stated, None) if isinstance(stated, str) else (_attached(plan, network), stated)
+            )
+            scenario = network.scenario(saved, own, slices=plan.slices)
+            if plan.crew and scenario.counted:
+                scenario = scenario.of_crew(plan.crew)
+            for label, run in runs_of(name, scenario).items():
+                named[label.removeprefix(", ")] = names.stated(run.findings)
+        if both := gridded.intersection(finding.node for finding in scenario.typed):
+            raise HraError(f"{min(both)} is set by the grid and by {name}. Keep one.")
+    return named
 
 
 def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:
     """The parts, once every name in them has been checked."""
-    names = network.names(plan.slices)
-    for name, evidence in plan.scenarios.items():
-        with naming(f"Scenario {name}"):
-            names.separate(names.findings(evidence))
+    names, named = network.names(plan.slices), _named(plan, network)
     if not plan.targets:
         return []
     rows = sum(len(names.states(node)) for node in names.targets(plan.targets))
@@ -146,10 +185,6 @@ def _scenarios(plan: Plan, network: Network) -> list[Scenarios]:
         for node, values in grid.items():
             if len({str(names.findings({node: value})[0]) for value in values}) < len(values):
                 raise HraError(f"{node} has a value twice. List each once.")
-    for name, evidence in plan.scenarios.items():
-        if both := {*map(names.instance, evidence)} & {*map(names.instance, grid)}:
-            raise HraError(f"{min(map(str, both))} is set by the grid and by {name}. Keep one.")
-    named = plan.scenarios or {"" if grid else "base": {}}
     if (count := len(named) * prod(map(len, grid.values()))) > _MOST_SCENARIOS:
         raise HraError(
             f"The grid has {count:,} scenarios, and the limit is {_MOST_SCENARIOS:,}. Narrow it."

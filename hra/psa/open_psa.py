@@ -32,7 +32,13 @@ def open_psa(events: Sequence[Assessment]) -> tuple[bytes, list[str]]:
         if label := " ".join(_NOT_XML.sub(" ", event.description).split()):
             SubElement(element, "label").text = label
         attributes = SubElement(element, "attributes")
-        facts = {"id": event.id, "method": event.method, "synthetic": event.synthetic and "true"}
+        facts = {
+            "id": event.id,
+            "method": event.method,
+            "synthetic": (event.synthetic or "synthetic" in assessment.marks) and "true",
+            "scenario": assessment.network and assessment.network.scenario.name,
+            "evidence": ", ".join(assessment.marks),
+        }
         for key, value in facts.items():
             if value:
                 SubElement(attributes, "attribute", name=key, value=_NOT_XML.sub(" ", value))

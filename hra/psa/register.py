@@ -94,6 +94,7 @@ class Failures(Register):
                 raise HraError("The study has no failure events to export. Add some.")
             if synthetic := [assessment.id for assessment in events if assessment.event.synthetic]:
                 notes.append(f"Synthetic, and no estimate for a real plant: {listing(synthetic)}.")
+            notes += [f"{event.id}: {event.caveat}" for event in events if event.caveat]
             if combinations and suffix not in (".xlsx", ".yaml"):
                 notes.append(
                     f"{file.name} cannot hold the {len(combinations):,} assessed combination(s), "
@@ -140,6 +141,8 @@ class Failures(Register):
             lines, notes = mard_writing.substitutions(rules, project)
         else:
             raise HraError("The study has no substitutions to export.")
+        if suffix in (".bei", ".bed"):
+            lines[1:1] = [f"* {event.id}: {event.caveat}" for event in events if event.caveat]
         content = "".join(f"{line}\r\n" for line in lines).encode()
         if not content.isascii():
             notes.append("It has letters beyond ASCII, as UTF-8.")

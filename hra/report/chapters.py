@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -172,11 +171,11 @@ class Chapters:
         if generators.names() or any(map(generators.stated, self.analyses)):
             yield Paragraph(evidence.METHOD)
         for network, analysis in self.analyses.items():
-            typed, attachments = self.study.analyses.question(network), generators.stated(network)
-            if typed.findings or attachments:
+            asked, attachments = self.study.analyses.question(network), generators.stated(network)
+            if asked.findings or asked.scenario or attachments:
                 yield Heading(network, 2, f"evidence {network}")
-            if typed.findings and not isinstance(analysis, str):
-                yield evidence_table(replace(analysis, question=typed), not attachments)
+            if not isinstance(analysis, str) and analysis.question.typed:
+                yield evidence_table(analysis, not attachments)
                 yield Paragraph(
                     "These findings are as the analyst stated them. "
                     "Each was checked against the network's nodes and states, "
@@ -204,7 +203,8 @@ class Chapters:
         inputs = [("the model", f"model {name}"), ("its tables", f"tables {name}")]
         for judgment in study.networks.judgments_of(name):
             inputs.append((f"the judgment {judgment}", f"judgment {judgment}"))
-        if study.analyses.question(name).findings or study.evidence.stated(name):
+        asked = study.analyses.question(name)
+        if asked.findings or asked.scenario or study.evidence.stated(name):
             inputs.append(("the evidence", f"evidence {name}"))
         if study.priors.in_force(name):
             inputs.append(("the event reports", "Data"))

@@ -60,3 +60,11 @@ def follow_event(store: Store, change: Change, old: str, new: str) -> None:
                 if kind.key_of:
                     change.delete(kind, key, scope)
                 change.put(kind, kind.key_of(moved) if kind.key_of else key, moved, scope)
+
+
+def remove_with_mentions(store: Store, change: Change, address: Address) -> None:
+    change.point(address, None)
+    for kind in store.declared.kinds.values():
+        if kind.follows_removal:
+            for scope, key, document in _every(store, kind):
+                change.put(kind, key, kind.follows_removal(document, address), scope)

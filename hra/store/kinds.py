@@ -44,7 +44,8 @@ class Kind(Generic[Document]):
     - `synthetic` is what a report calls these documents when their `synthetic_field` is true.
     - `follows_node` takes a document and a `NodeRenaming`, and `follows_event` a document, an old
       id and a new one. They return the document as it should be then. `key_of` gives its key, if
-      that follows from its content.
+      that follows from its content. `follows_removal` takes a document and the `Address` of one
+      that is gone.
     - `blind` takes the store and an `Assignment`, and yields the scope, key and content of each
       document for a blind copy. Without it there is none.
     - `merge` takes the `Versions` of a document that a copy has changed. Without it they are merged
@@ -63,6 +64,7 @@ class Kind(Generic[Document]):
     owner: Owner | None = None
     follows_node: Callable[[Document, Any], Document] | None = None
     follows_event: Callable[[Document, str, str], Document] | None = None
+    follows_removal: Callable[[Document, Address], Document] | None = None
     key_of: Callable[[Document], str] | None = None
     blind: Callable[[Any, Assignment], Iterable[tuple[str, str, Document]]] | None = None
     merge: Callable[[Any], object] | None = None

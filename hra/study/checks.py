@@ -18,6 +18,7 @@ from hra.failures.dependence import joint_derivation
 from hra.failures.events import Settings
 from hra.failures.own_dependence import left_open
 from hra.methods.derivation import Derivation
+from hra.methods.inference import NetworkResult
 from hra.methods.reworking import reworked
 from hra.network.network import Network
 from hra.network.recheck import recheck
@@ -160,6 +161,8 @@ def _event(study: Study, assessment: Assessment) -> Iterator[Remark]:
     if missing := assessment.missing():
         yield Remark("missing reason", id_, f"It lacks: {_all(missing).replace('_', ' ')}.")
     yield from (Remark("departure", id_, text) for text in assessment.departures)
+    if answer := assessment.network:
+        yield from _evidence(assessment, answer)
     earlier = event.dependence.earlier if event.dependence else ()
     if unknown := [name for name in earlier if not study.psa.knows(name)]:
         yield Remark("needs input", id_, f"It comes after {_all(unknown)}, which the study lacks.")
@@ -167,6 +170,22 @@ def _event(study: Study, assessment: Assessment) -> Iterator[Remark]:
         yield Remark("needs input", id_, f"Its report {report} is not in the study.")
     if (standing := study.failures.review_of(id_)).changed:
         yield Remark("out of date", id_, f"Its review is cleared: {standing.cause}")
+
+
+def _evidence(assessment: Assessment, answer: NetworkResult) -> Iterator[Remark]:
+    if names := listing(recording.name for recording in answer.undecided):
+        text = (
+            f"Use {names} or leave it out, with hra failures recordings. The higher figure counts."
+        )
+        yield Remark("needs input", assessment.id, text)
+    if assessment.caveat:
+        kind = "synthetic" if assessment.marks == ("synthetic",) else "not validated"
+        yield Remark(kind, assessment.id, assessment.caveat)
+    scenario = answer.scenario
+    saved = scenario.typed[: len(scenario.typed) - len(answer.use.evidence)]
+    if findings := listing(str(finding) for finding in saved if not finding.reason):
+        text = f"Its scenario {scenario.name} gives no reason for {findings}."
+        yield Remark("missing reason", assessment.id, text)
 
 
 def _register(study: Study, events: list[Assessment]) -> Iterator[Remark]:
@@ -234,9 +253,14 @@ def _recomputed(
             yield _target(study, network)
     for event in events:
         for answer in filter(None, (estimate.network for estimate in event.estimates.values())):
-            use, what = answer.use, f"{event.id}, at the stated inputs"
-            asked = study.networks.get(use.network), use.instance, answer.findings
-            yield _by_pgmpy(what, answer.point, use.fails, *asked)
+            use, network = answer.use, study.networks.get(answer.use.network)
+            for figure in answer.figures:
+                for name, crew in figure.crews.items():
+                    case = [name] if figure.scenario.counted else []
+                    what = ", ".join([event.id, *case, "at the stated inputs"])
+                    yield _by_pgmpy(
+                        what, crew.point, use.fails, network, use.instance, crew.findings
+                    )
     for event in events:
         for name, estimate in event.estimates.items():
             role = "HEP" if name == event.event.method else f"HEP by {name}"

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, suppress
 
 from hra.base.errors import INPUT_ERRORS
-from hra.evidence.attached import with_attached
+from hra.evidence.attached import attachments_of
 from hra.evidence.kinds import ATTACHED
 from hra.evidence.study_evidence import Generators
 from hra.experiments.experiments import Experiments
@@ -61,7 +61,7 @@ class Features:
         self.taxonomy = Taxonomies(store, self.ratings)
         self.team = Team(store, self.reports, self.ratings)
         self.suggestions = Suggestions(store, self.reports, self.ratings)
-        self.networks = Networks(store, with_attached, with_reports)
+        self.networks = Networks(store, attachments_of, with_reports)
         self.judgments = Judgments(store, self.networks)
         self.elicitation = Elicitation(store, self.networks, self.judgments)
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hra.base.errors import HraError, NeedsSoftwareError
 from hra.base.records import Source
-from hra.evidence.attached import with_attached
+from hra.evidence.attached import attachments_of
 from hra.network.networks import Networks
 from hra.psa.register import Failures
 from hra.ratings.blind import blind_rating
@@ -155,7 +155,7 @@ def _merge_checked(merge: DocumentMerge, edits: Mapping[Address, Edit]) -> None:
 
 
 def _register(store: Store) -> Failures:
-    return Failures(store, Reports(store), Networks(store, with_attached, with_reports))
+    return Failures(store, Reports(store), Networks(store, attachments_of, with_reports))
 
 
 def _in_register(store: Store) -> Iterable[str]:
@@ -167,5 +167,5 @@ def _without_hep(store: Store) -> Iterable[str]:
 
 
 def _loose_ends(store: Store) -> Iterable[str]:
-    networks = Networks(store, with_attached, with_reports)
+    networks = Networks(store, attachments_of, with_reports)
     return (f"{name}: {text}" for name in networks.names() for text in networks.loose_ends(name))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hra.analyses.requests import default_target
+from hra.analyses.scenarios import saved_scenarios
 from hra.base.errors import INPUT_ERRORS
 from hra.failures.corrections import EDITION
 from hra.network.standard_analysis import glance
@@ -72,7 +73,7 @@ def _figures(study: Features) -> Figures:
             if network.model.utilities:
                 findings = study.networks.in_force(network).findings
                 figures["Utility", name] = network.expected_utility(findings)
-            if cases := {key: case.evidence for key, case in network.spec.cases.items()}:
+            if cases := saved_scenarios(network):
                 target = question.target or default_target(network)
                 for case in network.compare(target, cases, mode=question.mode).scenarios:
                     figures["Scenario", f"{case.name} in {name}"] = case.probability

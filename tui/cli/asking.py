@@ -1,16 +1,20 @@
 """The command of any analysis, and what every command that asks a network shares."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import hra
 import hra.analyses
+import hra.blocks
 from hra.base import Ask, plugin_summary
 from tui.cli.commands import Command
 from tui.cli.options import (
     Case,
+    Crew,
     EvidenceFile,
     Findings,
     Forced,
@@ -22,7 +26,7 @@ from tui.cli.options import (
 )
 from tui.cli.output import note, progress, show
 
-_EVIDENCE_OPTIONS = ("findings", "evidence_file", "forced", "case")
+_EVIDENCE_OPTIONS = ("findings", "evidence_file", "forced", "case", "crew")
 
 
 def read_findings(
@@ -40,17 +44,20 @@ def note_recorded_evidence(model: Path, network: str | None) -> None:
         with hra.open_study(model) as study:
             if study.analyses.question(network).findings or study.evidence.stated(network):
                 note("The evidence recorded in the study is not used here. See: hra analyse")
+            if study.evidence.stated(network):
+                note("--scenario attached adds its recordings.")
 
 
 @dataclass
 class Asking:
-    """Its fields are the shared options. Four of them make up an analysis's `evidence`."""
+    """Its fields are the shared options. Five of them make up an analysis's `evidence`."""
 
     model: ModelPath
     findings: Findings = None
     evidence_file: EvidenceFile = None
     forced: Forced = None
     case: Case = None
+    crew: Crew = None
     network: str | None = None
     encoding: str | None = None
     record: Annotated[bool, Ask(help="Add this to the study's report.")] = False
@@ -69,22 +76,42 @@ class Asking:
         return network
 
     @cached_property
-    def evidence(self) -> "list[hra.Finding | str]":
-        cases = self.asked.spec.cases
-        if cases and not self.case:
-            note(f"Saved cases are used only with --case: {'; '.join(cases)}.")
-        note_recorded_evidence(self.model, self.network)
-        saved = self.asked.case(self.case) if self.case else ()
-        typed = read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
-        return [*saved, *typed]
+    def typed(self) -> "list[hra.Finding | str]":
+        if not self.case:
+            unused("without --scenario", crew=self.crew)
+            if cases := self.asked.spec.cases:
+                note(f"Saved cases are used only with --scenario: {'; '.join(cases)}.")
+            note_recorded_evidence(self.model, self.network)
+        return read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
+
+    def scenario(self, slices: int | None = None) -> "hra.Scenario":
+        return self.asked.scenario(self.case, self.typed, slices=slices).of_crew(self.crew)
+
+    def evidence(self, slices: int | None = None) -> "tuple[hra.Finding, ...]":
+        """For a command that prints no blocks, so a note names the scenario."""
+        scenario = self.scenario(slices)
+        if self.case:
+            note(f"This is under {scenario}.")
+        return scenario.findings
+
+    def show(
+        self, blocks: Iterable["hra.blocks.Block"], data: Callable[[], Any], slices: int | None
+    ) -> None:
+        """With the scenario that the result is under."""
+        scenario = self.scenario(slices)
+        under = hra.Paragraph(f"This is under {scenario}.")
+        show(
+            chain(blocks, [under]), self.as_json, lambda: data() | {"scenario": scenario.to_dict()}
+        )
 
     def answer(self, kind: str, parameters: Any) -> "hra.analyses.Answer":
         """It is recorded too, if that was asked for."""
         given = parameters.model_dump(exclude_unset=True)
         takes_evidence = "evidence" in type(parameters).model_fields
-        findings = self.asked.findings(self.evidence, parameters.slices) if takes_evidence else ()
+        findings = self.asked.findings(self.typed, parameters.slices) if takes_evidence else ()
         if self.record and takes_evidence:
             given["evidence"] = findings
+        given |= {"scenario": self.case, "crew": self.crew}
         request = hra.Request.of(kind, given, self.asked)
         if self.record and not hra.is_study(self.model):
             raise hra.HraError("--record needs a study. Import the network into one first.")
@@ -102,7 +129,10 @@ def analysis_command(name: str) -> Command:
 
     def run(ask: Asking, parameters: Any, top: Top = usual_top) -> None:
         result = ask.answer(name, parameters)
-        show(analysis.blocks(result, top), ask.as_json, result.to_dict)
+        if "evidence" in analysis.Parameters.model_fields:
+            ask.show(analysis.blocks(result, top), result.to_dict, parameters.slices)
+        else:
+            show(analysis.blocks(result, top), ask.as_json, result.to_dict)
 
     run.__annotations__["parameters"] = analysis.Parameters
     without = (

@@ -14,6 +14,7 @@ from hra.base import Ask, split_pairs
 from tui.cli.asking import read_findings
 from tui.cli.commands import Group
 from tui.cli.options import (
+    EvidenceFile,
     Findings,
     Forced,
     Given,
@@ -131,19 +132,44 @@ def annotate(edit: Editing, result: Function, label: str | None, comment: str | 
     edit(result)
 
 
-@commands.command(example='plant.hra "untrained crew" -e training=poor')
+_RECORDINGS = Ask(
+    help='Attached evidence that it holds, by name. "" for none.',
+    flag="--recording",
+    metavar="NAME",
+)
+
+
+@commands.command(example='plant.hra "untrained crew" -e "training=poor: no drill since May"')
 def case(
     edit: Editing,
     name: Annotated[str, Ask(help="The name of the case.")],
     findings: Findings = None,
     forced: Forced = None,
+    evidence_file: EvidenceFile = None,
+    recordings: Annotated[list[str] | None, _RECORDINGS] = None,
+    description: Annotated[str, Ask(help="What the scenario is.")] = "",
     remove: Annotated[bool, Ask(help="Remove the case.")] = False,
 ) -> None:
-    """Save findings as a scenario: a named case of the network."""
-    evidence = read_findings(findings, None, forced, None)
-    if remove == bool(evidence):
-        raise hra.HraError("Give findings with -e, or else --remove.")
-    edit(lambda network: network.with_case(name, evidence or None))
+    """Save findings and recordings as a scenario: a named case of the network.
+
+    A finding's reason follows a colon. What is not given stays as it was saved.
+    """
+    evidence = read_findings(findings, evidence_file, forced, None)
+    if remove == bool(evidence or recordings or description):
+        raise hra.HraError("Give findings with -e, or --recording, or else --remove.")
+
+    def save(network: "hra.Network") -> "hra.Network":
+        if remove:
+            return network.with_case(name, None)
+        kept = (
+            network.scenario(name, recordings=()).typed
+            if name in network.spec.cases and not evidence
+            else ()
+        )
+        held = recordings and [recording for recording in recordings if recording]
+        return network.with_case(name, evidence or kept, description, held)
+
+    edit(save)
 
 
 _plain_edit("remove-node", "remove_node", "Remove a node and its arcs.", "fatigue")

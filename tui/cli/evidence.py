@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 import hra.blocks
 import hra.evidence
+import hra.failures
 import hra.learning
 import hra.report
-from hra.base import Ask, NeedsInputError, check_output
+from hra.base import Ask, NeedsInputError, check_output, listing
 from tui.cli.commands import Group
 from tui.cli.options import Json, ModelPath, Reason, Top, read_model, unused
 from tui.cli.output import note, say, show
@@ -111,16 +112,37 @@ def apply(
 
 
 def _show_effect(
-    study: "hra.Study", name: str, network: str | None, top: int = 30, as_json: bool = False
+    study: "hra.Study",
+    name: str,
+    network: str | None,
+    top: int = 30,
+    as_json: bool = False,
+    moves: "list[hra.failures.HepMove] | None" = None,
 ) -> None:
-    effect = study.evidence.effect(name, network)
-    likelihoods = hra.evidence.generated_blocks(effect.attached.stated.generated, most=top)
-    show([*hra.evidence.effect_blocks(effect, top), *likelihoods], as_json, effect.to_dict)
+    try:
+        effect = study.evidence.effect(name, network)
+    except NeedsInputError as error:
+        if moves is None:
+            raise
+        show(
+            [hra.blocks.Note(f"Its effect is not known yet. {error}")],
+            as_json,
+            lambda: {"name": name},
+        )
+        return
+    blocks = [
+        *hra.evidence.effect_blocks(effect, top),
+        *hra.evidence.generated_blocks(effect.attached.stated.generated, most=top),
+    ]
+    if moves is not None and study.failures.ids():
+        blocks += hra.failures.move_blocks(moves)
+    moved = {} if moves is None else {"moved": list(map(vars, moves))}
+    show(blocks, as_json, lambda: effect.to_dict() | moved)
 
 
 @commands.command(calls=lambda: hra.evidence.Generators.attach, example=_ATTACHING)
 def attach(
-    result: str,
+    call: Callable[[], str],
     study: "hra.Study",
     node: str,
     add_node: bool,
@@ -128,15 +150,15 @@ def attach(
     top: Top = 30,
     as_json: Json = False,
 ) -> None:
-    """Make data evidence in a study, and show the result with and without it."""
-    try:
-        _show_effect(study, result, network, top, as_json)
-    except NeedsInputError as error:
-        unknown = hra.blocks.Note(f"Its effect is not known yet. {error}")
-        show([unknown], as_json, lambda: {"name": result})
-    note(f"Attached as {result}.")
+    """Make data evidence in a study, and show its effect and the HEPs that moved."""
+    moves = study.failures.moves_from_now()
+    name = call()
+    _show_effect(study, name, network, top, as_json, moves())
+    note(f"Attached as {name}.")
     if add_node:
         note(f"{node} has no arcs yet, and so moves nothing else.")
+    if ids := listing(study.failures.undecided()):
+        note(f"The higher HEP counts for {ids} until you choose, with: hra failures recordings")
 
 
 @commands.command(example="plant.hra")
@@ -151,12 +173,15 @@ def show_(
     if name:
         _show_effect(study, name, network, top, as_json)
         return
-    evidence, header = study.evidence, ("name", "kind", "of")
-    rows = [(key, "fitted generator", evidence.fitted(key).generator) for key in evidence.names()]
+    evidence, header = study.evidence, ("name", "kind", "of", "crew", "marks")
+    rows = [
+        (key, "fitted generator", evidence.fitted(key).generator, "", "")
+        for key in evidence.names()
+    ]
     for attached in evidence.attached(network) if study.networks.names() else ():
         role = "cross-check" if attached.cross_check else "evidence"
-        rows.append((attached.name, role, attached.stated.node))
-    table = hra.blocks.Table("Generators and evidence", [*map(str.capitalize, header)], rows, 3)
+        rows.append((attached.name, role, attached.node, attached.crew, ", ".join(attached.marks)))
+    table = hra.blocks.Table("Generators and evidence", [*map(str.capitalize, header)], rows, 5)
     show([table], as_json, lambda: [dict(zip(header, row, strict=True)) for row in rows])
 
 
@@ -164,23 +189,33 @@ def show_(
 def use(
     study: "hra.Study",
     name: Name,
-    counts: Annotated[bool, Ask(help="How it counts.", flag="--evidence/--cross-check")] = True,
+    counts: Annotated[
+        bool | None, Ask(help="How it counts.", flag="--evidence/--cross-check")
+    ] = None,
+    crew: Annotated[str | None, Ask(help="Whose it is; all, if it holds for each crew.")] = None,
     network: str | None = None,
     reason: str = "",
 ) -> None:
-    """Let attached data count as evidence, or only as a cross-check."""
-    study.evidence.use(name, counts, network, reason)
-    _show_effect(study, name, network)
+    """Let attached data count as evidence or only as a cross-check, or say whose it is."""
+    moves = study.failures.moves_from_now()
+    if crew is not None:
+        study.evidence.assign(name, crew, network, reason)
+    if crew is None or counts is not None:
+        study.evidence.use(name, counts is not False, network, reason)
+    _show_effect(study, name, network, moves=moves())
 
 
 @commands.command(example='plant.hra "eda-stress on stress"')
 def remove(study: "hra.Study", name: Name, network: str | None = None, reason: str = "") -> None:
     """Detach evidence, or remove a fitted generator."""
+    moves = study.failures.moves_from_now()
     if name in study.evidence.names():
         study.evidence.remove(name, reason)
     else:
         study.evidence.detach(name, network, reason)
     say(f"Removed {name}.")
+    if moved := moves():
+        show(hra.failures.move_blocks(moved), False, dict)
 
 
 @commands.command(calls=lambda: hra.evidence.Generators.estimate_transition, example=_ATTACHING)
@@ -200,6 +235,7 @@ def watch(
     maker: str,
     target: str | None,
     evidence: list[str] | None,
+    scenario: str | None,
     which: Annotated[str | None, Ask(help="If the study has several.", flag="--network")] = None,
     replay: Annotated[bool, Ask(help="Go through a finished recording.")] = False,
     speed: Annotated[float | None, Ask(help="Of a replay, as times real time.")] = None,
@@ -214,11 +250,11 @@ def watch(
         unused("in a replay", idle=idle)
     if hra.is_study(network):
         with hra.open_study(network) as study:
-            watch = call(**study.evidence.watched(maker, which, target, evidence))
+            watch = call(**study.evidence.watched(maker, which, target, evidence, scenario))
     else:
         watch = call(network=read_model(network, which).assuming("saved"))
     stopping = "" if is_replay else " Ctrl+C stops."
-    note(f"P({watch.target}), filtered; an alert at {watch.threshold:g}.{stopping}")
+    note(f"P({watch.target}), filtered; an alert at {watch.threshold:g}.{stopping}", watch.under)
     with suppress(KeyboardInterrupt):
         for tick in watch.replay(speed) if is_replay else watch.follow(idle):
             if not tick.slice and not as_json:

@@ -9,7 +9,7 @@ import hra.blocks
 import hra.failures
 import hra.psa
 import hra.study
-from hra.base import Ask
+from hra.base import Ask, listing
 from tui.cli.commands import Group
 from tui.cli.options import Json, Top, unused
 from tui.cli.output import note, say, show
@@ -25,6 +25,9 @@ _LINKS = (
 _CHANGES = (
     "As HFE-1=0.01, HFE-1.action_stress=extreme, all.stress=high, dependence=higher, floor=0, "
     "joint_floor=1e-6 or percentile=95."
+)
+_RECORDINGS = Ask(
+    help="Only this one.", flag="--recording", metavar="NAME", empty="the undecided ones, or all"
 )
 
 Id = Annotated[str, Ask(help="Of a failure event.", metavar="ID")]
@@ -98,6 +101,34 @@ def set_(
     """
     typed = {k.replace("-", "_"): text for k, text in hra.study.read_named(fields or ()).items()}
     _sheet(study, study.failures.set(id_, reason, **hra.failures.as_texts(typed)).id, as_json)
+
+
+@commands.command(example='plant.hra HFE-1 --use --reason "Measured in the drill of this action"')
+def recordings(
+    study: "hra.Study",
+    ids: Annotated[list[str], Ask(help="Of failure events.", argument=True, metavar="ID...")],
+    use: Annotated[
+        bool | None, Ask(help="Whether the HEP has them.", flag="--use/--leave-out")
+    ] = None,
+    names: Annotated[list[str] | None, _RECORDINGS] = None,
+    reason: str = "",
+    as_json: Json = False,
+) -> None:
+    """Say that an event uses the attached recordings, or leaves them out, and why."""
+    if use is None:
+        raise hra.HraError("Give --use or --leave-out, and a --reason.")
+    moves = study.failures.moves_from_now()
+    with study.action(f"{'Use' if use else 'Leave out'} recordings for {listing(ids)}", reason):
+        for id_ in ids:
+            study.failures.choose_recordings(id_, use, reason, names or ())
+    moved = moves()
+    events = [study.failures.get(id_) for id_ in ids]
+    headlines = (hra.Paragraph(f"{e.id}: {hra.failures.headline(e)}") for e in events)
+    show(
+        [*headlines, *hra.failures.move_blocks(moved)],
+        as_json,
+        lambda: [e.to_dict() for e in events],
+    )
 
 
 @commands.command(example="")

@@ -31,11 +31,13 @@ def infer(
         beliefs: Any = ask.answer("infer", parameters)
         # Long beliefs take seconds to lay out, and have no notes that JSON would need.
         blocks = () if ask.as_json else hra.analyses.InferAnalysis().blocks(beliefs)
-        show(blocks, ask.as_json, beliefs.to_dict)
+        ask.show(blocks, beliefs.to_dict, parameters.slices)
         return
     unused("with --cost", record=ask.record)
     network = ask.asked.assuming(parameters.policy)
-    needs = network.cost(ask.evidence, parameters.nodes, parameters.slices, parameters.mode)
+    needs = network.cost(
+        ask.evidence(parameters.slices), parameters.nodes, parameters.slices, parameters.mode
+    )
     sentence = hra.Paragraph(f"This query {needs}")
     show([sentence], ask.as_json, lambda: {"bytes": needs.bytes} | vars(needs))
 
@@ -59,10 +61,10 @@ def decide(
         ask.record = False
     shared = deciding.Parameters(slices=parameters.slices, policy=parameters.policy)
     results[deciding] = ask.answer(deciding.name, shared)
-    show(
+    ask.show(
         [block for analysis, result in results.items() for block in analysis.blocks(result, top)],
-        ask.as_json,
         lambda: {k: v for result in results.values() for k, v in result.to_dict().items()},
+        parameters.slices,
     )
 
 
@@ -77,7 +79,9 @@ def sample(
     """Draw cases from the exact posterior, as CSV."""
     network = ask.asked.assuming(parameters.policy)
     with progress("Sampling") as shown:
-        samples = network.sample(count, ask.evidence, seed, parameters.slices, shown)
+        samples = network.sample(
+            count, ask.evidence(parameters.slices), seed, parameters.slices, shown
+        )
     note(*(block.text for block in hra.analyses.assumed(samples.policy)))
     if output:
         samples.write(output, *filter(None, (ask.model, ask.evidence_file)))
@@ -102,7 +106,7 @@ def filter_(
     """
     from hra.blocks import probability
 
-    live = ask.asked.live(ask.evidence, targets or None)
+    live = ask.asked.live(ask.evidence(), targets or None)
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
         # PowerShell begins a pipe with a byte-order mark.
         sys.stdin.reconfigure(encoding=pipe_encoding("utf-8-sig"), errors="replace")
@@ -127,7 +131,7 @@ def filter_(
 @command(
     calls=lambda: hra.network.NetworkAnalyses.record,
     doing="Computing",
-    without=("evidence", "extras"),
+    without=("evidence", "extras", "scenario"),
     example="plant.hra -e sa@2=lost --target sa@9=lost",
 )
 def analyse(
@@ -142,23 +146,30 @@ def analyse(
     drop: Annotated[
         list[str] | None, Ask(metavar="COMMAND", help="Take out what this command recorded.")
     ] = None,
+    save_as: Annotated[
+        str | None, Ask(help="Save all its evidence as this scenario.", metavar="NAME")
+    ] = None,
     encoding: str | None = None,
     as_json: Json = False,
 ) -> None:
     """Record a study's curve, band, diagnosis, tornado and scenarios for its report.
 
-    What is not given stays as it was recorded. Findings that are given replace all recorded ones.
+    What is not given stays as it was recorded. Findings and a scenario that are given replace
+    the recorded ones.
     """
     if not evidence_file:
         unused("without --evidence-file", encoding=encoding)
     evidence = read_findings(findings, evidence_file, forced, encoding)
     if (evidence or case) and no_evidence:
         raise hra.HraError("Give findings or --no-evidence, not both.")
-    evidence += study.networks.get(network).case(case) if case else ()
     extras = study.analyses.question(network).extras
     if strays := set(drop or ()) - {request.kind for request in extras}:
         recorded = ", ".join(request.kind for request in extras) or "none"
         raise hra.HraError(f"No {min(strays)} is recorded. The further analyses are: {recorded}.")
     kept = [request for request in extras if request.kind not in drop] if drop else None
-    result = call(evidence=evidence if evidence or no_evidence else None, extras=kept)
+    stated = {"evidence": evidence, "scenario": case or ""}
+    result = call(extras=kept, **(stated if evidence or case or no_evidence else {}))
+    if save_as is not None:
+        study.analyses.save_scenario(save_as, network=network)
+        result = study.analyses.record(network)
     show(hra.network.analysis_blocks(result), as_json, result.to_dict)

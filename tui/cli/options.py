@@ -28,7 +28,15 @@ Forced = Annotated[
     Ask(help="An intervention: force this state.", flag="--do", metavar="NODE=STATE"),
 ]
 EvidenceFile = Annotated[Path | None, Ask(help="A table with node, slice, state and likelihood.")]
-Case = Annotated[str | None, Ask(help="Add the findings of this saved case.")]
+Case = Annotated[
+    str | None,
+    Ask(
+        help="A saved scenario, with its recordings; or attached, for all of a study's recordings.",
+        flag="--scenario --case",
+        metavar="NAME",
+    ),
+]
+Crew = Annotated[str | None, Ask(help="Whose recordings, if the scenario has several crews'.")]
 Transition = Annotated[bool, Ask(help="The table used from slice 1 on.")]
 Given = Annotated[str, Ask(help='States of the parents, as "training=poor, stress=good".')]
 

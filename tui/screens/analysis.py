@@ -39,7 +39,7 @@ from tui.text import plain
 from tui.widgets.chart import Chart
 from tui.widgets.name_list import NameList
 
-_LIKELIHOOD, _NO_BREAK = "likelihood", "\u00a0"
+_LIKELIHOOD, _SCENARIO, _NO_BREAK = "likelihood", "scenario", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
 _KEPT = Ask(empty="as before")
 _MODES = "Smoothing uses all findings at every slice, and filtering only those up to it."
@@ -56,7 +56,8 @@ _HELP = {
         "A finding is a state, or a likelihood for each state; a forced one is an intervention. "
         "On a diagram, a finding on a decision fixes it. "
         "Switching one off changes only the screen. "
-        "○ on a line from tab 5 is a cross-check, which does not count.",
+        "○ on a line from tab 5 is a recording that does not count here: "
+        "a cross-check, or one of another crew or scenario.",
     ),
     "curve": (
         "The target",
@@ -158,15 +159,19 @@ class AnalysisTab(StepTab):
 
     def _list_findings(self) -> None:
         name = self.workspace.network
-        self._listed = findings = self.study.analyses.question(name).findings if name else ()
+        question = self.study.analyses.question(name) if name else Question()
+        self._listed = findings = question.findings
         lines = {}
         for i, finding in enumerate(findings):
             node = f"do {finding.node}" if finding.forced else finding.node
             lines[str(i)] = f"{'○' if i in self._off else '●'} {node} = {finding.value}"
+        if question.scenario:
+            lines[_SCENARIO] = f"● scenario {question.scenario}"
         attached = dict.fromkeys(self.study.evidence.stated(name) if name else (), "?")
         with suppress(*hra.INPUT_ERRORS):
-            for attachment in self.study.evidence.attached(name) if attached else ():
-                attached[attachment.name] = "○" if attachment.cross_check else "●"
+            if attached:
+                in_force = {r.name for r in self.study.analyses.asked(name)[1].under.counted}
+                attached = {key: "●" if key in in_force else "○" for key in attached}
         lines |= {f"tab 5: {key}": f"{mark} tab 5: {key}" for key, mark in attached.items()}
         self._findings.fill(lines)
         self._findings.border_subtitle = "" if findings else "n adds a finding"
@@ -193,9 +198,11 @@ class AnalysisTab(StepTab):
     def action_what_if(self) -> None:
         """The target is redrawn first, and the rest once the keys have paused."""
         if not (position := self._findings.current or "").isdigit():
-            self.tell(
-                "Switch it on tab 5." if position else "There is no finding. Press n to add one."
-            )
+            ways = {
+                "": "There is no finding. Press n to add one.",
+                _SCENARIO: "Press d to leave it.",
+            }
+            self.tell(ways.get(position, "Switch it on tab 5."))
             return
         self._off ^= {int(position)} if self._asked else set()
         if not (asked := self._what_if()):
@@ -274,6 +281,7 @@ class AnalysisTab(StepTab):
             "Take a further analysis out of the report": self._drop_request,
             "Replace the evidence by a saved scenario": on_network(self._use_case),
             "Save the evidence as a scenario": on_network(self._save_case),
+            "Choose the crew whose recordings are analysed": on_network(self._choose_crew),
         }
 
     def _on_network(self, action: Callable[["hra.Network"], object]) -> None:
@@ -345,6 +353,10 @@ class AnalysisTab(StepTab):
                 fields.append(
                     Field("how", "The state is", "", hint, "choice", ("observed", "forced"))
                 )
+            if soft:
+                fields.append(
+                    Field("reason", "Reason", hint="How it is known. A scenario keeps it.")
+                )
 
             def submit(values: Values) -> object:
                 at = f"{name}@{values['slice'].rpartition('@')[2]}" if values.get("slice") else name
@@ -357,7 +369,8 @@ class AnalysisTab(StepTab):
                     raise hra.HraError("A likelihood cannot be forced. Empty it, or observe it.")
                 stated = hra.Finding(node=at, state=values["state"], forced=forced)
                 finding = f"{at}={likelihood}" if likelihood else stated
-                return self._add(network.name, [finding], values.progress)
+                (checked,) = network.findings([finding])
+                return self._add(network.name, [checked.because(values["reason"])], values.progress)
 
             self.ask(f"{title} {name}", fields, submit, slow=True)
 
@@ -392,7 +405,7 @@ class AnalysisTab(StepTab):
     def _use_case(self, network: "hra.Network") -> None:
         def use(name: str) -> None:
             record = partial(self.study.analyses.record, network.name)
-            self.perform("Computing", lambda step: record(network.case(name), progress=step))
+            self.perform("Computing", lambda step: record((), scenario=name, progress=step))
 
         if network.spec.cases:
             self.pick("Use which scenario?", list(network.spec.cases), use)
@@ -400,12 +413,17 @@ class AnalysisTab(StepTab):
             self.tell("The network has no scenarios. Under m, save the evidence as one.")
 
     def _save_case(self, network: "hra.Network") -> None:
-        findings = self.study.analyses.question(network.name).findings
+        save = partial(self.study.analyses.save_scenario, network=network.name)
+        self.call("Save the evidence as a scenario", save, slow=True)
 
-        def save(name: str, description: Annotated[str, Ask(help="Optional.")] = "") -> object:
-            return self.study.networks.save(network.with_case(name, findings, description))
-
-        self.call("Save the evidence as a scenario", save)
+    def _choose_crew(self, network: "hra.Network") -> None:
+        crews = self.study.networks.in_force(network).whole.crews
+        if len(crews) > 1:
+            choices = {"The one with the target likeliest": "", **{crew: crew for crew in crews}}
+            actions = {text: partial(self.action_record, crew=c) for text, c in choices.items()}
+            self.menu("Whose recordings?", actions)
+        else:
+            self.tell("There are no recordings of several crews. Attach them on tab 5.")
 
     def action_remove_finding(self) -> None:
         def withdraw(position: int, name: str, _: object) -> None:
@@ -414,7 +432,10 @@ class AnalysisTab(StepTab):
             self.study.analyses.withdraw(position, name)
 
         position = self._findings.current or ""
-        if position and not position.isdigit():
+        if position == _SCENARIO:
+            record = partial(self.study.analyses.record, self.workspace.network, scenario="")
+            self.perform("Computing", lambda progress: record(progress=progress))
+        elif position and not position.isdigit():
             self.tell("Detach it on the Evidence tab.")
         elif position and (name := self.workspace.network):
             self.perform("Computing", partial(withdraw, int(position), name))

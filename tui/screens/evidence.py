@@ -1,5 +1,6 @@
 """Fitted generators with their cards, and the evidence that is attached to the network."""
 
+from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -10,7 +11,7 @@ from hra.blocks import Block, Note, Paragraph
 from hra.evidence import card_blocks, effect_blocks, generated_blocks
 from hra.experiments import experiment_blocks
 from tui.keys import key
-from tui.screens.evidence_forms import EvidenceForms
+from tui.screens.evidence_forms import EvidenceForms, telling_moves
 from tui.screens.experiment_forms import ExperimentForms
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.name_list import NameList
@@ -31,7 +32,7 @@ class EvidenceTab(StepTab):
     STEP = "Evidence"
     METHOD = (
         "A generator turns data into a likelihood for each state of a node, at each slice. "
-        "● is evidence, and counts in the Analysis tab and the report. ○ is a cross-check, "
+        "● is evidence, and reaches the Analysis tab and the HEPs. ○ is a cross-check, "
         "shown beside the network: by your choice, or since it would count twice. "
         "◆ is a fitted generator, whose card has only figures of people held out. "
         "▣ is a trial or an experiment, for the report."
@@ -41,6 +42,7 @@ class EvidenceTab(StepTab):
         key("learn", "form('train')", "Train and validate a generator", "train"),
         key("toggle", "toggle_use", "Count it as evidence, or only as a cross-check", "on/off"),
         key("open", "full", "Read it on the whole screen", priority=True),
+        key("change", "crew", "Say which crew the recording is of"),
         key("import", "form('import_fitted')", "Import a fitted generator's file"),
         key("delete", "remove", "Detach the evidence, or delete the generator or the experiment"),
         key("find", "find", "Find evidence, a generator or an experiment"),
@@ -132,7 +134,28 @@ class EvidenceTab(StepTab):
     def action_toggle_use(self) -> None:
         network, evidence = self.workspace.network, self.study.evidence
         if (name := self._chosen(_EVIDENCE)) and (stated := evidence.stated(network).get(name)):
-            self.perform("Computing", lambda _: evidence.use(name, stated.cross_check, network))
+            self._change(partial(evidence.use, name, stated.cross_check, network))
+
+    def _change(self, change: Callable[[], None], *afterword: str) -> None:
+        def done(told: tuple[None, list[str]]) -> None:
+            self.workspace.changed()
+            if sentences := [*told[1], *afterword]:
+                self.tell(*sentences)
+
+        self.wait("Computing", lambda _: telling_moves(self.study, change), done)
+
+    def action_crew(self) -> None:
+        if not (name := self._chosen(_EVIDENCE)):
+            return
+        network, evidence = self.workspace.network, self.study.evidence
+        crews = dict.fromkeys(
+            ["all", *(stated.crew for stated in evidence.stated(network).values())]
+        )
+
+        def assign(crew: str) -> None:
+            self._change(partial(evidence.assign, name, crew, network))
+
+        self.pick(f"Whose is {name}?", [*filter(None, crews)], assign, typed="A new crew")
 
     def action_remove(self) -> None:
         network, evidence = self.workspace.network, self.study.evidence
@@ -141,6 +164,6 @@ class EvidenceTab(StepTab):
         if experiment := self._chosen(_EXPERIMENT):
             self.attempt(lambda: notes.extend(self.study.experiments.remove(experiment)))
         if name:
-            self.perform("Detaching", lambda _: evidence.detach(name, network))
-        if name or experiment or (model and self.attempt(partial(evidence.remove, model))):
+            self._change(partial(evidence.detach, name, network), "Press u to undo that.")
+        if experiment or (model and self.attempt(partial(evidence.remove, model))):
             self.tell(*notes or ["Press u to undo that."])

@@ -4,17 +4,30 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import hra.evidence
 import hra.learning
-from hra.base import Ask, Parameters
+from hra.base import Ask, Parameters, listing
+from hra.failures import move_sentence
 from tui.screens.fields import Field, Values, field_of, fields_of
 from tui.screens.step_tab import StepTab
+
+Result = TypeVar("Result")
 
 _GoTo = Callable[[str], object]
 _NAME = Field("name", "Name", hint="In the study. It may stay empty.")
 _SPEED = Field("speed", "Replay at", hint="Times real time, as 20. Empty follows a growing file.")
+
+
+def telling_moves(study: hra.Study, change: Callable[[], Result]) -> tuple[Result, list[str]]:
+    """The result of a change of the evidence, and sentences on what that did to the HEPs."""
+    moves = study.failures.moves_from_now()
+    result = change()
+    sentences = [move_sentence(moves())] if study.failures.ids() else []
+    if ids := listing(study.failures.undecided(), 3):
+        sentences.append(f"The higher HEP counts for {ids} until you choose, with space on tab 7.")
+    return result, sentences
 
 
 class EvidenceForms:
@@ -50,11 +63,11 @@ class EvidenceForms:
         without: Sequence[str] = (),
         filled: Mapping[str, object] = {},
         more: Sequence[Field] = (),
-        finish: Callable[[Any, Values], Any] = lambda result, _: result,
+        run: Callable[[Callable[[], Any], Values], Any] = lambda call, _: call(),
     ) -> None:
         """A field for each parameter of the function, and for each setting of the generator.
 
-        `finish` gets the function's result, and reads the `more` fields.
+        `run` makes the call, and reads the `more` fields.
         """
         parameters = Parameters(function, ("reason", *without))
         settings = hra.evidence.setting_parameters(self._evidence.maker(maker))
@@ -74,44 +87,56 @@ class EvidenceForms:
             # Not every default of a plug-in comes back from its text.
             changed = (field.key for field in of_settings if values[field.key] != field.value)
             chosen = {"settings": {key.removeprefix("set "): values[key] for key in changed}}
-            result = parameters.call(values.read(parameters) | chosen, progress=values.progress)
-            return finish(result, values)
+            given = values.read(parameters) | chosen
+            return run(partial(parameters.call, given, progress=values.progress), values)
 
         self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True)
 
     def train(self) -> None:
-        def keep(fitted: hra.Fitted, values: Values) -> str:
-            return self._evidence.add(fitted, values.optional("name"))
+        def keep(train: Callable[[], hra.Fitted], values: Values) -> str:
+            return self._evidence.add(train(), values.optional("name"))
 
         def ask(generator: str) -> None:
             train = partial(hra.train, generator)
-            self._ask("Train", generator, train, self._trained, more=[_NAME], finish=keep)
+            self._ask("Train", generator, train, self._trained, more=[_NAME], run=keep)
 
         self._choose("Train", ask, to_apply=False)
 
-    def _on_network(self, verb: str, method: Callable[..., Any], then: Callable[..., Any]) -> None:
+    def attach(self) -> None:
         network = self._tab.network.name
 
+        def attach(call: Callable[[], str], _: Values) -> tuple[str, list[str]]:
+            return telling_moves(self._tab.study, call)
+
+        def done(attached: tuple[str, list[str]]) -> None:
+            self._attached(attached[0])
+            self._tab.tell(*attached[1])
+
         def ask(maker: str) -> None:
-            self._ask(verb, maker, partial(method, maker, network=network), then)
+            method = partial(self._evidence.attach, maker, network=network)
+            self._ask("Attach", maker, method, done, run=attach)
 
-        self._choose(verb, ask)
-
-    def attach(self) -> None:
-        self._on_network("Attach", self._evidence.attach, self._attached)
+        self._choose("Attach", ask)
 
     def transition(self) -> None:
         def show(learning: hra.Learning) -> None:
             self._tab.page("The transition", hra.learning.learned_blocks(learning))
 
-        self._on_network("Estimate a transition by", self._evidence.estimate_transition, show)
+        verb, network = "Estimate a transition by", self._tab.network.name
+
+        def ask(maker: str) -> None:
+            estimate = partial(self._evidence.estimate_transition, maker, network=network)
+            self._ask(verb, maker, estimate, show)
+
+        self._choose(verb, ask)
 
     def watch(self) -> None:
         from tui.screens.watch import WatchScreen
 
         network = self._tab.network.name
 
-        def start(watch: hra.Watch, values: Values) -> Callable[[], WatchScreen]:
+        def start(make: Callable[[], hra.Watch], values: Values) -> Callable[[], WatchScreen]:
+            watch = make()
             if (speed := values.number("speed")) is None:
                 watch.poll()
                 return partial(WatchScreen, watch, watch.follow)
@@ -120,7 +145,7 @@ class EvidenceForms:
 
         def ask(maker: str) -> None:
             arguments = self._evidence.watched(maker, network)
-            filled = {"target": arguments.pop("target")}
+            filled = {key: arguments.pop(key) for key in ("target", "scenario")}
             self._ask(
                 "Watch by",
                 maker,
@@ -129,7 +154,7 @@ class EvidenceForms:
                 without=["count"],
                 filled=filled,
                 more=[_SPEED],
-                finish=start,
+                run=start,
             )
 
         self._choose("Watch by", ask)

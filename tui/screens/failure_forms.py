@@ -5,7 +5,16 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
-from hra.failures import FIRST_METHODS, HELD, LINK_FIELDS, fields_of, headline, spellings, to_fields
+from hra.failures import (
+    FIRST_METHODS,
+    HELD,
+    LINK_FIELDS,
+    as_texts,
+    fields_of,
+    headline,
+    spellings,
+    to_fields,
+)
 from hra.methods import (
     FACTORS,
     NOMINAL,
@@ -19,6 +28,7 @@ from tui.screens.fields import Field, Values, field_of
 from tui.screens.step_tab import Actions, StepTab
 
 UNSET = "–"
+_USES = {"not said": None, "used": True, "left out": False}
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "reports", "error_factor")
 
 
@@ -62,6 +72,8 @@ class EventForms:
         for name, method in installed_methods().items():
             if name not in FIRST_METHODS:
                 actions[method.title[:1].upper() + method.title[1:]] = partial(self.worksheet, name)
+        if self._event and self._event.network:
+            actions["Recordings: use them, or leave them out"] = self.recordings
         actions |= {
             "Timeline": lambda: self._ask("timeline", part_fields("timeline", self._known)),
             "Dependence on an earlier error": self.dependence,
@@ -214,6 +226,33 @@ class EventForms:
 
         fields += [fails, source, scenario, evidence]
         self._tab.ask(f"{self._id}: from {node}", fields, submit, self._then, slow=True)
+
+    def recordings(self) -> None:
+        """Each recording that bears on it gets a choice and a reason."""
+        if not (self._event and (sheet := self._event.network)):
+            self._tab.tell(f"{self._id} takes no HEP from a network.")
+            return
+        bearing = self._tab.study.networks.get(sheet.network).recordings_for(sheet.scenario)
+        if not (names := list(dict.fromkeys([*bearing, *sheet.recordings]))):
+            self._tab.tell("No recording is attached to its network. Attach one on tab 5.")
+            return
+        fields = []
+        for number, name in enumerate(names):
+            choice = sheet.recordings.get(name)
+            word = next(word for word, use in _USES.items() if use == (choice and choice.use))
+            hint = "Until you say, the higher figure is of record."
+            fields.append(Field(f"use {number}", name, word, hint, "choice", list(_USES)))
+            fields.append(Field(f"reason {number}", "  reason", choice.reason if choice else ""))
+
+        def read(values: Values) -> dict[str, str]:
+            chosen = {
+                name: {"use": use, "reason": values[f"reason {number}"]}
+                for number, name in enumerate(names)
+                if (use := _USES[values[f"use {number}"]]) is not None
+            }
+            return as_texts({"recordings": chosen})
+
+        self._ask("recordings", fields, read, "network")
 
     def dependence(self) -> None:
         after, *rest = part_fields("dependence", self._known, ("after", *LINK_FIELDS, "position"))

@@ -41,6 +41,7 @@ class FailuresTab(StepTab):
         key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
         key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet", "import"),
+        key("toggle", "recordings", "Use the attached recordings in its HEP, or leave them out"),
         key("change", "edit", "Change the event"),
         key("find", "find", "Find an event"),
         key("delete", "remove", "Delete the event"),
@@ -92,6 +93,10 @@ class FailuresTab(StepTab):
     def action_edit(self) -> None:
         if id_ := self._current():
             EventForms(self, id_, self.reload).menu()
+
+    def action_recordings(self) -> None:
+        if id_ := self._current():
+            self.attempt(EventForms(self, id_, self.reload).recordings)
 
     def action_find(self) -> None:
         named = {f"{id_} {e.event.description}": id_ for id_, (e, _) in self._register.items()}

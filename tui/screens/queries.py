@@ -9,7 +9,7 @@ from typing import Annotated
 import hra
 from hra.analyses import answer, command_for, plan_for
 from hra.base import Ask, Parameters, write_file
-from hra.blocks import Block
+from hra.blocks import Block, Paragraph
 from tui.paths import path_from
 from tui.screens.busy import Progress
 from tui.screens.fields import Field, Values, field_of
@@ -37,7 +37,8 @@ def ask_analysis(tab: StepTab, analysis: "hra.Analysis", network: "hra.Network")
             result = tab.study.analyses.add(request, network.name, progress=values.progress)
         else:
             result = answer(network, whole, values.progress)
-        return whole, list(analysis.blocks(result, _ROWS_SHOWN))
+        under = [Paragraph(f"This is under {question.under}.")] if "evidence" in whole.takes else []
+        return whole, [*analysis.blocks(result, _ROWS_SHOWN), *under]
 
     def show(shown: "tuple[hra.Request, list[Block]]") -> None:
         request, blocks = shown

@@ -34,6 +34,7 @@ class WatchScreen(Guarded, ModalScreen[None]):
         with Vertical(classes="dialog -large") as dialog:
             dialog.border_title = one_line(f"Watch P({self._watch.target})")
             dialog.border_subtitle = "esc stop"
+            yield Static(plain(self._watch.under))
             yield Static(id="watch-status")
             yield Chart("watch-plot")
             yield Reader()
