@@ -74,3 +74,9 @@ def figures_of(plant):
 def exactly(expected):
     """But for the rounding in a mean of draws. `approx` alone takes all below 1e-12 for equal."""
     return approx(expected, rel=1e-6, abs=1e-30)
+
+
+def with_likelihoods(plant, study):
+    """For the oracle, which takes a generator's output as given."""
+    findings = (finding for each in study.evidence.attached() for finding in each.findings)
+    return plant | {"recorded": {finding.node: finding.likelihood for finding in findings}}

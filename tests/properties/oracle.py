@@ -91,7 +91,7 @@ def _unrolled(nodes):
             yield (name if at is None else f"{name}@{at}"), table, parents
 
 
-def beliefs(plant, wanted, findings):
+def beliefs(plant, wanted, findings, recorded):
     """Sums the whole joint distribution."""
     nodes, unrolled = plant["nodes"], list(_unrolled(plant["nodes"]))
     axes, factors = [instance for instance, _, _ in unrolled], []
@@ -108,6 +108,8 @@ def beliefs(plant, wanted, findings):
             rows *= [state == finding for state in grades]
         elif finding:
             rows[:] = [f"do({state})" == finding for state in grades]
+        if instance in recorded:
+            rows *= [recorded[instance][state] for state in grades]
         shape = [*map(len, above), len(grades)]
         factors += [rows.reshape(shape), [axes.index(each) for each in [*parents, instance]]]
     sums = np.einsum(*factors, [axes.index(wanted)])
@@ -150,8 +152,10 @@ def _by_method(plant, event):
         return min(sum(map(_unrecovered, event["steps"])), 1)
     instance = f"{event['node']}@{event['slice']}" if "slice" in event else event["node"]
     findings = plant["cases"].get(event.get("scenario"), {}) | event["evidence"]
-    chances = beliefs(plant, instance, findings)
-    return sum(chances[state] * fails for state, fails in event["fails"].items())
+    # Nobody has said whether it uses the recording, so the higher figure counts.
+    alternatives = (beliefs(plant, instance, findings, seen) for seen in ({}, plant["recorded"]))
+    fails = event["fails"]
+    return max(sum(chances[state] * fails[state] for state in fails) for chances in alternatives)
 
 
 def _with_time(event, chance):

@@ -4,7 +4,6 @@ Each test states the right result, and fails as soon as the product gives it: th
 away, and let `plants` draw that case.
 """
 
-import json
 from xml.etree import ElementTree
 
 import pytest
@@ -36,39 +35,6 @@ def import_psa(study, cut_set, substitutions=(), **figures):
 
 
 B_AFTER_A = [{"first": "A", "second": "B", "copy": "B_HD"}]
-
-
-@pytest.fixture
-def alarmed(study):
-    """A log of alarms makes stress likelier than its prior of 0.1."""
-    nodes = {
-        "stress": {"states": ["poor", "good"], "table": [0.1, 0.9]},
-        "sa": {"states": ["lost", "kept"], "parents": ["stress"], "table": [[0.5, 0.5], [0, 1]]},
-    }
-    study.networks.add(hra.Network({"name": "crew", "nodes": nodes}))
-    study.failures.set("H", node="sa", fails="lost=1; kept=0", fails_source=MADE_UP)
-    log = write_csv(beside(study, "log.csv"), ("time", "alarms"), [(0, 30), (60, 30)])
-    rule = {"column": "alarms", "cuts": "10", "classes": "good,poor"}
-    name = study.evidence.attach("logged-value", log, "stress", settings=rule)
-    study.analyses.record(target="sa=lost", samples=0)
-    (lost,) = study.evidence.effect(name).with_it
-    assert lost > 0.1
-    return lost
-
-
-@known_fault("attached evidence reaches the analysis, and not the HEP")
-def test_attached_evidence_reaches_the_hep(study, alarmed):
-    assert study.failures.get("H").hep == approx(alarmed)
-
-
-@known_fault("a plan on a study leaves its attached evidence out")
-def test_a_plan_gives_the_figure_of_the_studys_analysis(study, alarmed):
-    plan = {"model": study.path.name, "targets": ["sa"], "scenarios": {"base": {}}}
-    beside(study, "plan.yaml").write_text(json.dumps(plan))
-    hra.run_plan(beside(study, "plan.yaml"), beside(study, "results"), workers=1)
-    rows = (beside(study, "results") / "results.csv").read_text().splitlines()
-    (lost,) = (float(row.split(",")[-1]) for row in rows if ",lost," in row)
-    assert lost == approx(alarmed)
 
 
 @known_fault("stress that lasts becomes its own baseline, and then reads as calm")

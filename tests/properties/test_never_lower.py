@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import hra
 from tests.properties import building, oracle, worsenings
 from tests.properties.building import MADE_UP, build, empty_study, evidence_of, fields_of, trial
-from tests.properties.figures import evidence_figures
+from tests.properties.figures import evidence_figures, with_likelihoods
 from tests.properties.plants import SLICES, certain_plants, one_of, worksheets
 from tests.properties.published import LEVELS
 from tests.properties.seeding import seeded
@@ -140,7 +140,10 @@ def test_each_level_of_dependence_gives_therps_figure_whatever_the_events_origin
                 link = {"after": "an earlier error", "position": 2, "dependence": level}
                 dependent = plant | {"events": {name: event | link}}
                 hep = study.failures.set(name, **fields_of(plant, link)).hep
-                assert hep == pytest.approx(oracle.hep(dependent, name)), (name, level)
+                assert hep == pytest.approx(oracle.hep(with_likelihoods(dependent, study), name)), (
+                    name,
+                    level,
+                )
 
 
 @seeded(10)

@@ -100,9 +100,8 @@ class Asking:
         """With the scenario that the result is under."""
         scenario = self.scenario(slices)
         under = hra.Paragraph(f"This is under {scenario}.")
-        show(
-            chain(blocks, [under]), self.as_json, lambda: data() | {"scenario": scenario.to_dict()}
-        )
+        named = {"scenario": scenario.to_dict()} if self.case else {}
+        show(chain(blocks, [under]), self.as_json, lambda: data() | named)
 
     def answer(self, kind: str, parameters: Any) -> "hra.analyses.Answer":
         """It is recorded too, if that was asked for."""

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import hra
+from hra.failures.corrections import EDITION
 from tests.release.stored import FIGURES, unpack
 
 # For each study: the events that move, and a word of the cause.
@@ -84,7 +85,7 @@ def test_a_review_lapses_when_a_later_edition_gives_another_hep(study, monkeypat
     study.failures.set("A", action_stress="high: so")
     study.failures.set("B", value=0.1, source="x")
     study.failures.review(["A", "B"], "approved")
-    monkeypatch.setattr("hra.failures.register.EDITION", 3)
+    monkeypatch.setattr("hra.failures.register.EDITION", EDITION + 1)
     monkeypatch.setattr(
         "hra.methods.spar_h.method._worksheet", lambda *_: hra.Derivation("", 0.003)
     )

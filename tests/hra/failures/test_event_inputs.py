@@ -211,12 +211,6 @@ def test_findings_that_cannot_bear_on_the_event_are_listed(study):
     assert unused(study.failures.set("A", evidence="sa=9 1")) == set()
 
 
-def test_an_event_says_that_attached_evidence_is_not_in_its_hep(demo):
-    assert "attached" not in " ".join(demo.failures.get("HPI-XHE-STOP").notes)
-    demo.evidence.use("alarm rate", as_evidence=True)
-    assert "alarm rate, is not in this HEP" in demo.failures.get("HPI-XHE-STOP").notes[-1]
-
-
 def test_a_new_figure_holds_the_level_that_is_given_with_it(study):
     study.failures.set(
         "A", value=0.069, source="x", final=True, dependence="low", dependence_reason="so"
