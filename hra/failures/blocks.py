@@ -48,22 +48,27 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
         method = method_title(event.method) if event.method else "none"
         if estimate := assessment.of_record:
             cells = [scientific(estimate.hep), *_percentiles(assessment)]
-            method = "; ".join([method, *_under(assessment)])
             if estimate.has("signed"):
                 method += ", as signed and since corrected"
             elif estimate.floor_binds:
                 method += ", at the floor"
-        rows.append((event.id, event.description, method, review.status, *cells))
-    header = ("Event", "Description", "Method", "Review", "HEP", "5th", "95th")
+        rows.append(
+            (event.id, event.description, method, review.status, *cells, _under(assessment))
+        )
+    header = ["Event", "Description", "Method", "Review", "HEP", "5th", "95th"]
+    if any(row[-1] for row in rows):
+        header.append("Under")
+    rows = [row[: len(header)] for row in rows]
     return Table("Failure events and their HEPs of record", header, rows, labels=4)
 
 
-def _under(assessment: Assessment) -> Iterator[str]:
-    if answer := assessment.network:
-        if answer.scenario.name:
-            yield answer.scenario.name
-        if count := len(answer.scenario.counted):
-            yield " ".join([*assessment.marks, "recordings" if count > 1 else "recording"])
+def _under(assessment: Assessment) -> str:
+    if not (answer := assessment.network):
+        return ""
+    parts = [answer.scenario.name]
+    if count := len(answer.scenario.counted):
+        parts.append(" ".join([*assessment.marks, "recordings" if count > 1 else "recording"]))
+    return "; ".join(filter(None, parts))
 
 
 def _percentiles(assessment: Assessment) -> list[str]:

@@ -33,17 +33,14 @@ class NetworkMethod(Method[NetworkUse]):
         _remark(answer, context)
         trees = [_tree(answer, figure) for figure in answer.figures]
         if len(trees) == 1:
-            return replace(trees[0], parts=[*_choices(sheet), *trees[0].parts])
+            return replace(trees[0], parts=[*trees[0].parts, *_choices(sheet)])
+        names = listing(recording.name for recording in answer.undecided)
         labelled = [
-            replace(
-                tree,
-                label=f"{tree.label}, {'with' if position == 0 else 'without'} "
-                f"{listing(recording.name for recording in answer.undecided)}",
-            )
-            for position, tree in enumerate(trees)
+            replace(tree, label=tree.label.replace("By the network", f"{word} {names}", 1))
+            for word, tree in zip(("With", "Without"), trees, strict=True)
         ]
         label = "By the network: the higher, until it is said which recordings are used"
-        return Derivation(label, rule="greatest", parts=[*_choices(sheet), *labelled])
+        return Derivation(label, rule="greatest", parts=[*labelled, *_choices(sheet)])
 
     def blocks(self, id_: str, sheet: NetworkUse, derivation: Derivation) -> Iterator[Block]:
         (answer,) = filter(None, (node.basis.inference for _, node in derivation.walk()))
@@ -136,6 +133,10 @@ def _remark(answer: NetworkResult, context: Context) -> None:
     context.notes.extend(f"In its network: {caution}" for caution in answer.cautions)
     for name, cause in answer.unused.items():
         context.notes.append(f"The recording {name} is not in this HEP: {cause.rstrip('.')}.")
+    if unknown := listing(answer.unknown):
+        context.unused.append(
+            Unused(f"Leaving out {unknown}", ("recordings",), "it is not attached")
+        )
     due = answer.use.slice
     for recording in answer.scenario.counted:
         if due is not None and recording.covers is not None and recording.covers <= due:

@@ -91,7 +91,8 @@ class NetworkResult:
     """The highest of the `figures` is of record; there are two while recordings are `undecided`.
 
     The `compared` ones show what the recordings would do, or do. `unused` says why each other
-    recording is not in it. `above` are the event's node and all above it, and `factors` has the
+    recording is not in it, and `unknown` are those that it leaves out and the network lacks.
+    `above` are the event's node and all above it, and `factors` has the
     findings on those nodes and on any others. `idle` names the event's `scenario` or `evidence`
     where the point is the same without it.
     """
@@ -101,6 +102,7 @@ class NetworkResult:
     compared: tuple[ScenarioFigure, ...]
     undecided: tuple[Recording, ...]
     unused: dict[str, str]
+    unknown: tuple[str, ...]
     above: frozenset[str]
     factors: dict[str, str]
     minutes: float | None
@@ -168,7 +170,8 @@ def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> Network
         figures=tuple(figures),
         compared=tuple(compared),
         undecided=undecided(network, use),
-        unused=dict(unused_recordings(network, use)),
+        unused=dict([*unused_recordings(network, use), *_unconnected(network, use, figures[0])]),
+        unknown=tuple(name for name in use.recordings if name not in network.recordings),
         above=above,
         factors=_factors(network, highest.scenario, above),
         minutes=network.spec.slice_minutes,
@@ -223,6 +226,27 @@ def _factors(network: Network, scenario: Scenario, above: frozenset[str]) -> dic
             text = f"{finding}, {text}" if finding.state else text
             texts.setdefault(names.instance(finding.node).node, {})[text] = None
     return {n: "; ".join(texts.get(n, ())) for n in network.nodes if n in texts or n in above}
+
+
+def _unconnected(
+    network: Network, use: NetworkUse, figure: ScenarioFigure
+) -> Iterator[tuple[str, str]]:
+    """The recordings that change no crew's figure, as one on a node without arcs does not."""
+    runs = figure.scenario.by_crew()
+    for recording in figure.scenario.counted:
+        without = (
+            (
+                figure.crews[name],
+                replace(run, recordings=tuple(r for r in run.counted if r is not recording)),
+            )
+            for name, run in runs.items()
+            if any(r is recording for r in run.counted)
+        )
+        if all(
+            math.isclose(_crew(network, use, rest.findings).point, crew.point, rel_tol=1e-12)
+            for crew, rest in without
+        ):
+            yield recording.name, "the network gives the same without it"
 
 
 def _idle(network: Network, use: NetworkUse, figure: ScenarioFigure) -> Iterator[str]:

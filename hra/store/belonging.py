@@ -67,4 +67,5 @@ def remove_with_mentions(store: Store, change: Change, address: Address) -> None
     for kind in store.declared.kinds.values():
         if kind.follows_removal:
             for scope, key, document in _every(store, kind):
-                change.put(kind, key, kind.follows_removal(document, address), scope)
+                if (left := kind.follows_removal(document, address)) != document:
+                    change.put(kind, key, left, scope)

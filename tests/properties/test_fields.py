@@ -42,6 +42,7 @@ CHANGES = {
     "network": "night",
     "scenario": "tired crew",
     "evidence": {"fatigue": "tired"},
+    "recordings": '{"drill": {"use": false, "reason": "made up"}}',
     "node": "mood",
     "slice": 2,
     "fails": {"lost": 0.3, "kept": 0.001},

@@ -215,6 +215,10 @@ def test_the_parts_that_why_shows_come_to_the_hep(plant):
             assert [number_after("HEP ", why.text), shown(of_record)] == to_three_digits([hep, hep])
             has_stages = of_record.because[0].text.startswith("By ")
             method, *stages = of_record.because if has_stages else [of_record]
+            figure = shown(method)
+            if method.because[0].text.startswith("With logged-value"):
+                method = max(method.because, key=shown)
+                assert shown(method) == figure
             at_stated_inputs = re.search(f"at the stated inputs ({NUMBER})", method.because[0].text)
             figure = float(at_stated_inputs[1]) if at_stated_inputs else shown(method)
             parts = from_parts(plant["events"][name]["method"], method.because)

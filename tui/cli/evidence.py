@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
+import hra.base
 import hra.blocks
 import hra.evidence
 import hra.failures
 import hra.learning
 import hra.report
-from hra.base import Ask, NeedsInputError, check_output, listing
+from hra.base import Ask, NeedsInputError, check_output
 from tui.cli.commands import Group
 from tui.cli.options import Json, ModelPath, Reason, Top, read_model, unused
 from tui.cli.output import note, say, show
@@ -157,7 +158,7 @@ def attach(
     note(f"Attached as {name}.")
     if add_node:
         note(f"{node} has no arcs yet, and so moves nothing else.")
-    if ids := listing(study.failures.undecided()):
+    if ids := hra.base.listing(study.failures.undecided()):
         note(f"The higher HEP counts for {ids} until you choose, with: hra failures recordings")
 
 
@@ -173,7 +174,7 @@ def show_(
     if name:
         _show_effect(study, name, network, top, as_json)
         return
-    evidence, header = study.evidence, ("name", "kind", "of", "crew", "marks")
+    evidence = study.evidence
     rows = [
         (key, "fitted generator", evidence.fitted(key).generator, "", "")
         for key in evidence.names()
@@ -181,8 +182,14 @@ def show_(
     for attached in evidence.attached(network) if study.networks.names() else ():
         role = "cross-check" if attached.cross_check else "evidence"
         rows.append((attached.name, role, attached.node, attached.crew, ", ".join(attached.marks)))
-    table = hra.blocks.Table("Generators and evidence", [*map(str.capitalize, header)], rows, 5)
-    show([table], as_json, lambda: [dict(zip(header, row, strict=True)) for row in rows])
+    table = hra.blocks.Table(
+        "Generators and evidence", ("Name", "Kind", "Of", "Crew", "Marks"), rows, 5
+    )
+    show(
+        [table],
+        as_json,
+        lambda: [dict(zip(("name", "kind", "of"), row, strict=False)) for row in rows],
+    )
 
 
 @commands.command(example='plant.hra "eda-stress on stress" --cross-check')

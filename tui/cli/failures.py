@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import hra
+import hra.base
 import hra.blocks
 import hra.failures
 import hra.psa
 import hra.study
-from hra.base import Ask, listing
+from hra.base import Ask
 from tui.cli.commands import Group
 from tui.cli.options import Json, Top, unused
 from tui.cli.output import note, say, show
@@ -118,7 +119,9 @@ def recordings(
     if use is None:
         raise hra.HraError("Give --use or --leave-out, and a --reason.")
     moves = study.failures.moves_from_now()
-    with study.action(f"{'Use' if use else 'Leave out'} recordings for {listing(ids)}", reason):
+    with study.action(
+        f"{'Use' if use else 'Leave out'} recordings for {hra.base.listing(ids)}", reason
+    ):
         for id_ in ids:
             study.failures.choose_recordings(id_, use, reason, names or ())
     moved = moves()

@@ -263,3 +263,11 @@ def test_the_hep_by_slice_has_the_dependence_and_shows_where_a_recording_ends(st
     poor = [0.1 * ratio / (0.1 * ratio + 0.9) for ratio in [*ratios, 1]]
     assert assessment.by_slice == approx([(1 + 0.5 * p) / 2 for p in poor])
     assert f"{name} ends with slice 1, before the action is due" in assessment.departures[0]
+
+
+def test_an_event_says_that_a_recording_on_an_unconnected_node_is_not_in_it(study, attach):
+    attach("courses", 30, "training", "missed")
+    assert hep(study) == approx(lost())
+    assert "courses is not in this HEP: the network gives" in " ".join(
+        study.failures.get("H").notes
+    )
