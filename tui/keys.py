@@ -18,6 +18,7 @@ KEYS = {
     "trace": "t",
     "learn": "l",
     "accept": "a",
+    "answer questions": "e",
     "toggle": "space",
     "copy": "y",
     "more": "m",

@@ -48,7 +48,7 @@ class Elicitation:
             judgments = [self._judgments.get(name, model.name) for name in names]
             named = ["--network", model.name] if len(self._networks.names()) > 1 else []
         agenda = Questioner(model, judgments, [str(self._store.path), *named]).agenda()
-        return replace(agenda, notes=model.cautions)
+        return replace(agenda, notes=model.cautions) if agenda.runs else agenda
 
     def r(
         self,

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from hra.base.errors import HraError
@@ -18,12 +18,16 @@ _POOLED = "the panel"
 
 @dataclass(frozen=True)
 class OpenQuestion:
-    """`subject` is the judgment or the node. `command` lacks only its words in capitals."""
+    """`subject` is the judgment or the node. `command` lacks only its words in capitals.
+
+    `known` is what the network has of the answer already.
+    """
 
     kind: Asked
     subject: str
     text: str
     command: str
+    known: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,8 @@ class Questioner:
 
     def _compare(self, judgment: Judgment) -> Iterator[OpenQuestion]:
         name, pairs = judgment.name, pairs_wanted(judgment)
-        subject = self._label(name.removesuffix(":transition"))
+        tables = self._network.spec.tables()
+        subject = self._label(next(t.node for t in tables if t.recipe.judgment == name))
         for a, b in pairs:
             text = (
                 f"For {subject}, how many times does {self._label(a)} matter more than "
@@ -165,7 +170,9 @@ class Questioner:
         )
         anchors = ("--best", "BEST", "--nominal", "NOMINAL", "--worst", "WORST")
         command = self._command("elicit anchors", table.node, *anchors, "--source", "SOURCE")
-        return OpenQuestion("anchors", table.node, text, command)
+        # An illustration is no suggestion.
+        stated = None if table.recipe.illustrative else table.recipe.anchored
+        return OpenQuestion("anchors", table.node, text, command, stated.numbers if stated else {})
 
     def _recipe(self, table: TableSpec) -> OpenQuestion:
         which = ["--transition"] if table.is_transition else []

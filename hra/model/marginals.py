@@ -14,7 +14,7 @@ from hra.base.names import choices, listing
 from hra.base.validation import validated
 from hra.model.amendments import amended, overridden
 from hra.model.recipe_types.persistent import persisting
-from hra.model.spec import Marginal, NetworkSpec, TableSpec
+from hra.model.spec import SEE_OPEN, Marginal, NetworkSpec, TableSpec
 from networks.inference import Engine
 from networks.model import ROW_TOLERANCE, Array, Instance, Model, TableKey, reachable
 
@@ -58,10 +58,7 @@ def open_marginals(spec: NetworkSpec) -> dict[str, str]:
         if node.marginal.shares:
             _check(name, node.states, node.marginal.shares)
         else:
-            waiting[name] = (
-                f"{name} waits for how often it is {node.states[0]}. "
-                "See what is open: hra elicit open"
-            )
+            waiting[name] = f"{name} waits for how often it is {node.states[0]}. {SEE_OPEN}"
     return waiting
 
 

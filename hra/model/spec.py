@@ -22,6 +22,7 @@ SIMULATED = "simulated runs"
 ANCHORS = ("best", "nominal", "worst")
 # Stands in a draft for a number that is not known.
 UNKNOWN = "?"
+SEE_OPEN = "Answer the open questions: hra elicit open, or e on the Model tab."
 # How many cases an elicited row counts for, beside data.
 USUAL_SAMPLE_SIZE = 10.0
 

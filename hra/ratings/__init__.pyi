@@ -10,6 +10,7 @@ from .blocks.ratings import scale_table as scale_table
 from .blocks.shares import prior_blocks as prior_blocks
 from .blocks.shares import trend_blocks as trend_blocks
 from .blocks.structure import arc_text as arc_text
+from .blocks.structure import built_blocks as built_blocks
 from .blocks.structure import evidence_text as evidence_text
 from .blocks.structure import proposal_blocks as proposal_blocks
 from .blocks.structure import verdict_text as verdict_text

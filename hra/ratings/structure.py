@@ -4,25 +4,41 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from event_reports.factor_analysis import FactorAnalysis
+from event_reports.factor_analysis import WEAK_KMO, FactorAnalysis
 from event_reports.proposals import Arc, propose
+from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.model.editing import USUAL_STATES
 from hra.network.network import Network
 from hra.network.networks import NetworkAdded, Networks
 from hra.ratings.factors import FactorAnalyses, data_name
+from hra.ratings.findings import FEWEST_REPORTS, TAGGED
 from hra.ratings.kinds import FACTOR_SETTINGS, VERDICT, FactorSettings, Verdict
+from hra.ratings.outline import outline_from_data, published_outline
+from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings
+from hra.ratings.whole_model import OUTCOME, OUTCOME_STATES, WholeModel
 from hra.store.store import Store
+from networks.model import check_slices
 
-OUTCOME = "sa"
 Judged = Literal["accept", "reverse", "reject", "reopen"]
-_STATES, _OUTCOME_STATES = ("poor", "nominal", "good"), ("lost", "kept")
 Data = Annotated[
     str | None, Ask("Data", "Whose ratings, or which recorded table.", flag="--rater --table")
 ]
 _NAMES = Ask("Names", "For F1, F2 and so on.", metavar="NAME...")
+_FORM = Ask(
+    "Form",
+    "whole takes its structure from the data, or from the paper if the data has none. published "
+    "always takes the paper's. static has only the accepted arcs, and no numbers.",
+)
+_OVER_TIME = Ask("Over time", "The factors that change.", commas=True, empty="stress and attention")
+_SLICES = Ask("Slices", "How many.", empty="10, as in the paper")
+_MINUTES = Ask("Minutes each", "The length of a slice.", empty="2.5, as in the paper")
+# The paper's scenario takes 25 minutes, in ten slices.
+_USUAL_SLICES, _USUAL_MINUTES = 10, 2.5
+_CHANGING = ("stress", "attention")
 
 
 @dataclass(frozen=True)
@@ -56,9 +72,14 @@ class Structure:
     """`data` is a rater, or the name of a table whose analysis is recorded."""
 
     def __init__(
-        self, store: Store, ratings: Ratings, analyses: FactorAnalyses, networks: Networks
+        self,
+        store: Store,
+        ratings: Ratings,
+        analyses: FactorAnalyses,
+        networks: Networks,
+        priors: Priors,
     ) -> None:
-        self._store, self._ratings = store, ratings
+        self._store, self._ratings, self._priors = store, ratings, priors
         self._analyses, self._networks = analyses, networks
 
     def settings(self, data: str | None = None) -> FactorSettings:
@@ -141,6 +162,104 @@ class Structure:
         data: Data = None,
         replace: Annotated[bool, Ask("Replace", "Replace a network of that name.")] = False,
         reason: str = "",
+        *,
+        form: Annotated[Literal["whole", "published", "static"], _FORM] = "whole",
+        over_time: Annotated[Sequence[str], _OVER_TIME] = (),
+        slices: Annotated[int | None, _SLICES] = None,
+        minutes: Annotated[float | None, _MINUTES] = None,
+    ) -> NetworkAdded:
+        """A dynamic network: factors, latent factors, awareness. The factors' tables are learnt
+        from the ratings, and `study.elicitation.open` lists what is left to ask."""
+        if form not in ("whole", "published", "static"):
+            raise HraError(f"There is no form {form}. Choose whole, published or static.")
+        if form == "static":
+            if over_time or slices is not None or minutes is not None:
+                raise HraError("A static network has no time. Leave out what speaks of it.")
+            return self._build_static(name, data, replace, reason)
+        settings, name = self.settings(data), name.strip()
+        if lack := self._lack_of_failures(settings):
+            if not any(v.accepted for v in self._store.all(VERDICT, data_name(settings)).values()):
+                raise HraError(lack)
+            added = self._build_static(name, data, replace, reason)
+            static = f"{lack} So this network is static, and has only the arcs that you accepted."
+            return NetworkAdded(added.name, (static, *added.notes))
+        with self._store.action("", reason) as change:
+            analysis = self._analyses.record_factors(settings)
+            model = self._whole_model(name, settings, analysis, form == "published", over_time)
+            stated = {
+                "nodes": (nodes := model.nodes()),
+                "slices": _USUAL_SLICES if slices is None else check_slices(slices),
+                "slice_minutes": _USUAL_MINUTES if minutes is None else minutes,
+                "description": " ".join([model.outline.basis, *model.outline.notes]),
+            }
+            self._networks.add(Network(stated), name, replace)
+            if learnt := [node for node in model.learnt if node in nodes]:
+                # Its slices are alike until there is evidence, so the first stands for all.
+                target = f"{OUTCOME}@0={OUTCOME_STATES[0]}"
+                self._priors.follow(name, settings.rater, target, "any", learnt)
+            change.summary = f"Build the network {name} from the factors of {analysis.source}"
+        return NetworkAdded(name, (model.outline.basis, *model.outline.notes))
+
+    def _whole_model(
+        self,
+        name: str,
+        settings: FactorSettings,
+        analysis: FactorAnalysis,
+        as_published: bool,
+        over_time: Sequence[str],
+    ) -> WholeModel:
+        taxonomy = self._ratings.taxonomy
+        labels = {f.id: f.label for f in taxonomy.factors}
+        changing = _changing(taxonomy, analysis, over_time)
+        variables = [*dict.fromkeys([*analysis.variables, *changing])]
+        verdicts = self._store.all(VERDICT, analysis.source).values()
+        rejected = {v.parent for v in verdicts if v.child == OUTCOME and not v.accepted}
+        causes = [variable for variable in variables if variable not in rejected]
+        if as_published or analysis.kmo < WEAK_KMO:
+            weak = f", whose KMO of {analysis.kmo:.3f} is below {WEAK_KMO}"
+            outline = published_outline(taxonomy, variables, causes, "" if as_published else weak)
+        else:
+            outline = outline_from_data(
+                analysis, self.propose(analysis.source).arcs, variables, causes
+            )
+            outline.notes += [note for note in analysis.notes if not note.startswith("Left out")]
+        learnt = self._learnable(settings, variables)
+        if asked := listing((v for v in variables if v not in learnt), 60):
+            why = "never or always adverse in the reports of failures"
+            why = why if settings.rater else "a table holds no reports of failures to learn from"
+            outline.notes.append(f"{asked}: {why}, so how often it is poor is for you to say.")
+        wanted = taxonomy.ids if settings.rater and not settings.columns else ()
+        if unseen := listing((factor for factor in wanted if factor not in variables), 60):
+            outline.notes.append(f"Left out, as they are never rated or never vary: {unseen}.")
+        others = (other for other in self._networks.names() if other != name)
+        taken = {judgment for other in others for judgment in self._networks.judgments_of(other)}
+        return WholeModel(
+            outline,
+            {variable: labels.get(variable, "") for variable in variables},
+            causes,
+            learnt,
+            changing,
+            lambda node: f"{node} ({name})" if node in taken else node,
+        )
+
+    def _lack_of_failures(self, settings: FactorSettings) -> str:
+        if not settings.rater:
+            return ""
+        if (count := len(self._store.read(TAGGED, settings.rater).events)) >= FEWEST_REPORTS:
+            return ""
+        return (
+            f"{settings.rater} has tagged {count} event(s) as failures, and tables are learnt from "
+            f"{FEWEST_REPORTS} or more. Rate and tag more reports to get a whole model."
+        )
+
+    def _learnable(self, settings: FactorSettings, variables: Sequence[str]) -> list[str]:
+        if not settings.rater:
+            return []
+        unvarying = self._store.read(TAGGED, settings.rater).unvarying(variables)
+        return [variable for variable in variables if variable not in unvarying]
+
+    def _build_static(
+        self, name: str, data: str | None, replace: bool, reason: str
     ) -> NetworkAdded:
         """A network of the accepted arcs. It has no numbers yet: each table needs input."""
         proposal, taxonomy = self.propose(data), self._ratings.taxonomy
@@ -151,7 +270,7 @@ class Structure:
         for node in (end for _, v in accepted for end in (v.parent, v.child)):
             into = [(arc, v) for arc, v in accepted if v.child == node]
             nodes[node] = {
-                "states": _OUTCOME_STATES if node == OUTCOME else _STATES,
+                "states": OUTCOME_STATES if node == OUTCOME else USUAL_STATES,
                 "label": taxonomy.require(node).label if node in taxonomy.ids else "",
                 "parents": [v.parent for _, v in into],
                 "comment": "\n".join(f"From {v.parent}: {arc.evidence}." for arc, v in into),
@@ -167,6 +286,14 @@ class Structure:
         notes = [f"{waiting} arc(s) have no verdict, and are left out."] if waiting else []
         notes.append(f"Its {len(nodes)} tables need input: give each a recipe.")
         return NetworkAdded(added.name, tuple(notes))
+
+
+def _changing(taxonomy: Taxonomy, analysis: FactorAnalysis, named: Sequence[str]) -> list[str]:
+    """Those that are named; or else stress and attention, which are added if there is neither."""
+    if named:
+        return [name if name in analysis.variables else taxonomy.require(name).id for name in named]
+    known = [factor.id for name in _CHANGING if (factor := taxonomy.find(name))]
+    return known or list(_CHANGING)
 
 
 def _unnamed(analysis: FactorAnalysis, arcs: Sequence[Arc]) -> list[str]:

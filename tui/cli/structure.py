@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import hra
-from hra import network, ratings
+from hra import judgments, network, ratings
 from hra.base import Ask
 from tui.cli.commands import Group, command
 from tui.cli.options import Json
@@ -55,10 +55,14 @@ _judging("reopen", "Withdraw the verdict on arcs.", "plant.hra 7")
 @commands.command(
     calls=lambda: ratings.Structure.build, example='plant.hra --name "From the factors"'
 )
-def build(result: "network.NetworkAdded") -> None:
-    """Add a network of the accepted arcs. Its tables then need input."""
+def build(study: "hra.Study", result: "network.NetworkAdded") -> None:
+    """Add a dynamic network, with the factors' tables learnt from the ratings."""
     say(f"Added the network {result.name}.")
     note(*result.notes)
+    if (spec := study.networks.spec(result.name)).slices:
+        built = ratings.built_blocks(spec)
+        questions = judgments.question_blocks(study.elicitation.open(result.name))
+        show([*built, *questions])
 
 
 @command(calls=lambda: ratings.Priors.check_or_set, example="plant.hra --target sa@9=lost")

@@ -9,13 +9,15 @@ from textual.app import ComposeResult
 import hra
 from hra import ratings, report
 from hra.base import Ask
-from hra.blocks import Paragraph, Table, counted
+from hra.blocks import Note, Paragraph, Table, counted
 from hra.network import NetworkAdded
 from hra.plans import factor_command
 from hra.ratings import FactorOptions, FactorSettings, Proposal, data_name
 from tui.keys import key
 from tui.screens.fields import Field
+from tui.screens.page import Page
 from tui.screens.proposal import ProposalScreen
+from tui.screens.questions import ask_open_questions
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
 
@@ -38,7 +40,9 @@ class FactorsTab(StepTab):
         key("record", "record", "Record this analysis for the report", "record"),
         key("set", "settings", "Choose the coding, the method and the columns", "settings"),
         key("change", "name", "Name the factors", "name"),
-        key("new", "propose", "Propose the arcs of a new model, and build it", "new model"),
+        key("learn", "build", "Build a whole model, learnt from the ratings", "build model"),
+        key("new", "propose", "Judge the proposed arcs of a new model, and build it", "arcs"),
+        key("answer questions", "questions", "Answer the network's open questions, in order"),
         key("import", "table", "Analyse a table file"),
         key("switch", "switch", "Switch to another rater or table"),
         key("delete", "forget", "Take this analysis out of the report"),
@@ -103,15 +107,37 @@ class FactorsTab(StepTab):
         name = partial(self.study.structure.name_factors, data=result.source)
         self.ask("Name the factors", fields, lambda values: name([*values.values()]), slow=True)
 
+    def action_build(self) -> None:
+        if settings := self._settings():
+            build = partial(self.study.structure.build, data=data_name(settings))
+            self.call("Build a model from the factors", build, self._built, slow=True)
+
+    def _built(self, added: NetworkAdded) -> None:
+        """What was built is shown, and its questions follow."""
+        if not (spec := self.study.networks.spec(added.name)).slices:
+            self.work_on(added)
+            self.tell(
+                f"{added.name} is on tab 4, where its nodes need recipes. "
+                "Tab 3 weighs their parents."
+            )
+            return
+        self.work_on(NetworkAdded(added.name, ()))
+        progress = self.study.elicitation.open(added.name).progress
+        blocks = [
+            Paragraph(f"{progress} Press enter to begin."),
+            *map(Note, added.notes),
+            *ratings.built_blocks(spec),
+        ]
+        self.app.push_screen(Page(f"Built {added.name}", blocks), lambda _: self.action_questions())
+
+    def action_questions(self) -> None:
+        ask_open_questions(self)
+
     def action_propose(self) -> None:
         def closed(added: NetworkAdded | None) -> None:
             self.workspace.changed()
             if added:
-                self.work_on(added)
-                self.tell(
-                    f"{added.name} is on tab 4, where its nodes need recipes. "
-                    "Tab 3 weighs their parents."
-                )
+                self._built(added)
 
         def show(proposal: Proposal) -> None:
             self.app.push_screen(ProposalScreen(self.study, proposal), closed)

@@ -123,7 +123,8 @@ class EventForms:
             preview=preview,
         )
 
-    def general(self) -> None:
+    def general(self, first: Callable[["EventForms"], object] = menu) -> None:
+        """A new event goes on to its `first` part."""
         fields = [
             Field("id", "Id", self._id, "As the PSA names it, such as HPI-XHE-XM-FAB."),
             *part_fields("general", self._known if self._id else {"type": "after"}, _GENERAL),
@@ -150,7 +151,7 @@ class EventForms:
         def finished(id_: str) -> None:
             self._then(id_)
             if not self._id:
-                EventForms(self._tab, id_, self._then).menu()
+                first(EventForms(self._tab, id_, self._then))
 
         self._tab.ask(self._id or "Add a failure event", fields, submit, finished, slow=True)
 

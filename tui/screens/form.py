@@ -43,8 +43,10 @@ class _PathSuggester(Suggester):
 class Form(Guarded, ModalScreen[bool]):
     """`submit` does the work, in a thread if `slow`. `then` gets its result afterwards.
 
-    `preview` says what the values mean while they are typed.
+    `preview` says what the values mean while they are typed, and a `question` stands above them.
     """
+
+    question = ""
 
     BINDINGS = [
         Binding("escape", "cancel", "Cancel"),
@@ -107,6 +109,8 @@ class Form(Guarded, ModalScreen[bool]):
             browse = " · ctrl+o browse" if kinds & {*_PATHS} else ""
             dialog.border_subtitle = f"{confirm} OK · tab next field · esc cancel{browse}"
             with VerticalScroll(id="fields", can_focus=False):
+                if self.question:
+                    yield Static(plain(f"{self.question}\n"))
                 for editor, field in self._fields.items():
                     yield Horizontal(Label(plain(field.label)), editor, classes="field")
             # They stay in view while a long form scrolls.

@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 import hra
 from hra.base import INPUT_ERRORS
+from hra.judgments import pairs_wanted
 from hra.weights import SCALE, in_words, ratio_text
 from tui.guard import Guarded
 from tui.text import fitted, one_line, plain
@@ -18,7 +19,10 @@ _EQUAL = SCALE.index(1)
 _CELL, _BAR = 3, 30
 
 
-class Interview(Guarded, ModalScreen[None]):
+class Interview(Guarded, ModalScreen[bool]):
+    """It returns whether it came to its end. With `left`, the number of a network's open questions,
+    that is as soon as the judgment has the comparisons that it needs."""
+
     BINDINGS = [
         Binding("left", "lean(-1)"),
         Binding("right", "lean(1)"),
@@ -31,7 +35,13 @@ class Interview(Guarded, ModalScreen[None]):
     ]
 
     def __init__(
-        self, study: "hra.Study", name: str, expert: str, network: str | None, reason: str = ""
+        self,
+        study: "hra.Study",
+        name: str,
+        expert: str,
+        network: str | None,
+        reason: str = "",
+        left: int | None = None,
     ) -> None:
         super().__init__()
         self._study, self._expert, self._network = study, expert, network
@@ -39,6 +49,10 @@ class Interview(Guarded, ModalScreen[None]):
         self._judgment = study.judgments.get(name, network)
         self._spec = study.networks.spec(network) if network else None
         self._pairs = self._judgment.pairs
+        self._later = None if left is None else left - len(pairs_wanted(self._judgment))
+        tables = self._spec.tables() if self._spec else ()
+        nodes = (table.node for table in tables if table.recipe.judgment == name)
+        self._subject = next(nodes, name.removesuffix(":transition"))
         self._position, self._value, self._side = _EQUAL, 1.0, -1
         self._index = self._most_useful() or 0
 
@@ -58,6 +72,8 @@ class Interview(Guarded, ModalScreen[None]):
 
     def _most_useful(self) -> int | None:
         pair = self._judgment.next_pair(self._expert)
+        if self._later is not None:
+            pair = next(iter(pairs_wanted(self._judgment)), None)
         return None if pair is None else self._pairs.index(pair)
 
     def _label(self, name: str) -> str:
@@ -114,7 +130,7 @@ class Interview(Guarded, ModalScreen[None]):
         if (index := self._most_useful()) is not None:
             self.action_skip(index - self._index)
         elif was_open or self._index == len(self._pairs) - 1:
-            self.dismiss()
+            self.dismiss(True)
         else:
             self.action_skip(1)
 
@@ -127,10 +143,13 @@ class Interview(Guarded, ModalScreen[None]):
         given = self._given(self._index)
         state = "not yet answered" if given is None else f"answered {ratio_text(given)}"
         count = sum(self._given(i) is not None for i in range(len(self._pairs)))
+        progress = f"{count} of {len(self._pairs)} pairs done"
+        if self._later is not None:
+            progress = f"{self._later + len(pairs_wanted(self._judgment))} to go"
         self.query_one(".dialog").border_title = one_line(
-            f"{self._expert} · {count} of {len(self._pairs)} pairs done · this one: {state}"
+            f"{self._expert} · {progress} · this one: {state}"
         )
-        subject = self._label(self._judgment.name.removesuffix(":transition"))
+        subject = self._label(self._subject)
         self.query_one("#question", Static).update(
             plain(f"Which matters more for {subject}:\n← {a}   or   {b} →")
         )

@@ -15,6 +15,7 @@ from hra.weights import judgment_blocks
 from tui.keys import key
 from tui.screens.fields import Field, Values, fields_of
 from tui.screens.interview import Interview
+from tui.screens.questions import ask_open_questions
 from tui.screens.step_tab import Actions, StepTab
 from tui.text import one_line
 from tui.widgets.name_list import NameList
@@ -45,6 +46,7 @@ class JudgmentsTab(StepTab):
         key("switch", "expert", "Answer as another expert, old or new", "expert"),
         key("import", "import_tables", "Import questionnaires or tables", "import"),
         key("export", "export", "Export a questionnaire, or these tables", "questionnaire"),
+        key("answer questions", "questions", "Answer the network's open questions, in order"),
         key("new", "expert", "Begin with a new expert"),
         key("find", "find", "Find a judgment"),
         key("set", "arrange", "Group the items; choose how experts combine"),
@@ -141,6 +143,9 @@ class JudgmentsTab(StepTab):
             self.workspace.network = uses[0][0]
         self.reload()
         self._list.select(name)
+
+    def action_questions(self) -> None:
+        ask_open_questions(self)
 
     def action_find(self) -> None:
         names = self.study.judgments.agenda(self.workspace.network)

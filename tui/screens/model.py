@@ -26,6 +26,7 @@ from tui.keys import key
 from tui.screens.fields import Values, fields_of
 from tui.screens.learning import ask_learning
 from tui.screens.priors import ask_priors
+from tui.screens.questions import ask_open_questions
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.table_dialogs import TableDialogs, choose_table
 from tui.text import one_line
@@ -72,6 +73,7 @@ class ModelTab(StepTab):
         key("trace", "table('trace')", "Trace an entry back to its comparisons"),
         key("check", "check", "Check all tables for slips"),
         key("learn", "learn", "Learn tables or arcs from data"),
+        key("answer questions", "questions", "Answer the network's open questions, in order"),
         key("set", "slices", "Set the number and length of the slices"),
         key("switch", "switch_network", "Work on another network"),
     ]
@@ -157,6 +159,9 @@ class ModelTab(StepTab):
         self._list.go_to(name)
         self._show_node()
 
+    def action_questions(self) -> None:
+        ask_open_questions(self)
+
     def action_find(self) -> None:
         self.pick(
             "Go to which node?", list(self._network.nodes if self._network else ()), self.select
@@ -166,6 +171,8 @@ class ModelTab(StepTab):
         return {
             "Start a network from a template": self.action_template,
             "Say how uncertain the node's inputs are": partial(self.action_table, "uncertainty"),
+            "Fit the node to a published marginal": partial(self.action_table, "marginal"),
+            "Fit several nodes to a table of marginals": self.action_marginals,
             "Give this recipe to the like nodes that have none": partial(self.action_table, "lend"),
             "Show all nodes and recipes": self.action_overview,
             "Check the priors against the reports, or set them": self.action_priors,
@@ -263,10 +270,17 @@ class ModelTab(StepTab):
 
     def action_table(self, dialog: str) -> None:
         if (network := self._network) and (name := self._list.current):
-            if dialog in ("override", "trace") and network.nodes[name].kind != "chance":
+            if dialog in ("override", "trace", "marginal") and network.nodes[name].kind != "chance":
                 self.tell("That is for chance nodes only.")
+            elif dialog == "marginal":
+                TableDialogs(self, network, network.table_spec(name)).marginal()
             else:
                 choose_table(self, network, name, getattr(TableDialogs, dialog))
+
+    def action_marginals(self) -> None:
+        if network := self._network:
+            fit = partial(self.study.elicitation.marginals, network=network.name)
+            self.call("Fit marginals", fit, lambda left: self.tell(*left.notes), slow=True)
 
     def action_learn(self) -> None:
         if (network := self._network) and (name := self._list.current):

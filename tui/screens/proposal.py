@@ -87,6 +87,6 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
         def close(added: NetworkAdded) -> None:
             self.dismiss(added)
 
-        title = "Build a network of the accepted arcs"
+        title = "Build a model from the factors"
         build = partial(self._structure.build, data=self._proposal.source)
         self.app.push_screen(Form.calling(title, build, close, slow=True))

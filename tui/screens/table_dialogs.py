@@ -133,6 +133,27 @@ class TableDialogs:
             actions[title] = partial(self._tab.attempt, partial(store, override.given))
         _choose(self._tab, f"Overrides of {table.name}", actions)
 
+    def marginal(self) -> None:
+        def submit(values: Values) -> None:
+            shares = {s: text for s in table.states if (text := values[f"share {s}"])}
+            slice_ = int(values["slice"]) if values.get("slice") else None
+            stated = shares or None, values["source"], slice_
+            self._save(self._network.set_marginal(table.node, *stated))
+
+        table, old = self._table, self._table.marginal
+        hint = "Its probability with no findings. Leave all empty to take the marginal away."
+        fields = [
+            Field(f"share {state}", state, str(old.shares.get(state, "")) if old else "", hint)
+            for state in table.states
+        ]
+        if self._network.nodes[table.node].dynamic:
+            slices = [*map(str, range(self._network.slices))]
+            fields.append(
+                Field("slice", "Slice", str(old.slice if old else 0), "", "choice", slices)
+            )
+        fields.append(Field("source", "Source", old.source if old else "", "Where it stands."))
+        self._tab.ask(f"Marginal of {table.node}", fields, submit, slow=True)
+
     def trace(self) -> None:
         def submit(values: Values) -> list[Block]:
             entry = (values["state"], _given(table, values), table.is_transition)

@@ -9,7 +9,7 @@ import numpy as np
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.parameters import Ask
 from hra.model.recipe_types.protocol import Judged, RecipeType, TableEntry, Working
-from hra.model.spec import PREVIOUS, Persistent, TableSpec
+from hra.model.spec import PREVIOUS, SEE_OPEN, Persistent, TableSpec
 from hra.model.table_change import TableChange
 from networks.model import Array
 
@@ -21,7 +21,7 @@ def _minutes(table: TableSpec) -> float | None:
 def staying(table: TableSpec) -> float:
     """The probability that the state is not drawn afresh within one slice."""
     if (minutes := _minutes(table)) is None:
-        raise NeedsInputError(f"{table.name} waits for how long a state lasts. Give its minutes.")
+        raise NeedsInputError(f"{table.name} waits for how long a state lasts. {SEE_OPEN}")
     if table.slice_minutes is None:
         raise NeedsInputError(f"{table.name} needs the length of a slice. Give the network one.")
     return math.exp(-table.slice_minutes / minutes)

@@ -15,7 +15,7 @@ from hra.base.parameters import Ask
 from hra.base.typed_lists import split_names, split_pairs
 from hra.model.recipe_types.protocol import Judged, RecipeType, TableEntry, Term
 from hra.model.recipe_types.rows import refuse_strangers
-from hra.model.spec import PanelExpert, Recipe, StatedPanel, TableSpec, Weighted
+from hra.model.spec import SEE_OPEN, PanelExpert, Recipe, StatedPanel, TableSpec, Weighted
 from hra.model.table_change import TableChange
 from hra.model.telling_cases import is_best_first
 from networks.model import Array
@@ -96,9 +96,7 @@ class WeightedType(RecipeType):
     def build(self, table: TableSpec, judgments: Judged) -> Array:
         self.check(table, self.stated(table))
         if self.stated(table).open_numbers:
-            raise NeedsInputError(
-                f"{table.name} waits for its {self.numbers}. See what is open: hra elicit open"
-            )
+            raise NeedsInputError(f"{table.name} waits for its {self.numbers}. {SEE_OPEN}")
         try:
             try:
                 return self.weighted_table(table, list(weights_of(table, judgments).values()))

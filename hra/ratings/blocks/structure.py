@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from event_reports.proposals import Arc
 from hra.blocks.document import Block, Note, Paragraph, Table
+from hra.model.spec import NetworkSpec
 from hra.ratings.kinds import Verdict
 from hra.ratings.structure import Proposal
 
@@ -44,3 +45,23 @@ def proposal_blocks(proposal: Proposal) -> Iterator[Block]:
     yield Table(f"Arcs proposed from {proposal.source}", header, rows, labels=4)
     for verdict in proposal.lapsed:
         yield Note(f"{verdict.parent} → {verdict.child} was accepted, and is no longer proposed.")
+
+
+def built_blocks(spec: NetworkSpec) -> Iterator[Block]:
+    """What a build has made, and on what grounds."""
+    if settings := spec.from_reports:
+        yield Paragraph(
+            f"The tables of {', '.join(settings.factors)} are learnt from the ratings by "
+            f"{settings.rater} once no question is open, allowing for their being of failures only."
+        )
+    if changing := [name for name, node in spec.nodes.items() if node.transition]:
+        yield Paragraph(
+            f"Over {spec.slices:,} slices of {spec.slice_minutes:g} minutes these change: "
+            f"{', '.join(changing)}."
+        )
+    rows = [
+        ("" if line else name, text)
+        for name, node in spec.nodes.items()
+        for line, text in enumerate(node.comment.splitlines())
+    ]
+    yield Table(f"The arcs of {spec.name}", ("Into", "On what grounds"), rows, labels=2)
