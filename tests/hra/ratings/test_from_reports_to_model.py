@@ -51,7 +51,7 @@ def test_named_factors_give_arcs_to_judge_and_a_network(study, rated, run, tmp_p
         "no sign of it",
     )
     run("structure", "accept", study.path, "--rest")
-    assert "need input" in run("structure", "build", study.path).err
+    assert "need input" in run("structure", "build", study.path, "--form", "static").err
     nodes = study.networks.get().nodes
     assert (
         nodes["stress"].parents,
@@ -149,7 +149,7 @@ async def test_a_negative_loading_reaches_the_table(study, rated, write, run):
     study.ratings.import_table(write("again.csv", f"id,stress\n{turned}"), "ann")
     study.structure.name_factors(["load", "support"])
     study.structure.judge(None, "accept")
-    study.structure.build("built")
+    study.structure.build("built", form="static")
     study.networks.save(study.networks.get().rename_node("load", "demand"))
     assert "with demand in reverse" in study.networks.get().needs_input["stress"]
     assert run("network", "recipe", study.path, "complexity", "r_index", "--r", "5x").code == 0
