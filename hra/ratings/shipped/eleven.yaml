@@ -2,7 +2,7 @@ name: Eleven factors of situation awareness
 factors:
   - id: teamwork
     label: Teamwork
-    aliases: [Teamwork and Communication, Team Communication and Cooperation]
+    aliases: [Teamwork and Communication, Team Communication and Cooperation, Teamwork Level]
     question: Did the crew share facts and check each other?
     levels:
       - vital facts not passed on, or open conflict

@@ -11,7 +11,7 @@ STATES = ["poor", "nominal", "good"]
 # Table 4 of the situation-awareness paper. Its 0.00 for automation is given as its bound.
 TABLE_4 = (
     "Time Slice,Variable State,Available Time,Procedure Quality,Task Complexity,Training Level,"
-    "Teamwork,HMI,Automation Level,Stress,Attention Level\n"
+    "Teamwork Level,HMI,Automation Level,Stress,Attention Level\n"
     "t2 Slice,Prior Probability,0.14,0.05,0.15,0.04,0.09,0.08,0.005,0.24,0.047\n"
     ",Posterior Probability,0.18,0.06,0.19,0.11,0.11,0.09,0.00,0.41,0.054\n"
 )

@@ -49,12 +49,15 @@ def test_graded_ratings_give_a_model_that_gives_their_shares_back(study, write, 
         *map(frozenset, GROUPS)
     }
     assert {name for name, node in nodes.items() if node.transition} == {"stress", "attention"}
-    fails = "lost=0.1; kept=0.001"
-    study.failures.set("HFE", node="sa", slice="4", fails=fails, fails_source="synthetic")
-    assert "HFE" in study.failures.without_hep()
+    event = {"node": "sa", "slice": "4", "fails": "lost=0.1; kept=0.001", "fails_source": "x"}
+    with pytest.raises(hra.HraError, match="Answer the open questions"):
+        study.failures.set("HFE", **event)
     assert answer_all(study, run) == ["comparison", "r", "duration", "duration", "anchors"]
     network = study.networks.get()
-    assert not (study.failures.without_hep() or network.cautions)
+    assert not network.cautions
+    lost = network.infer().marginals["sa@4"]["lost"]
+    hep = study.failures.set("HFE", **event).hep
+    assert hep == pytest.approx(0.1 * lost + 0.001 * (1 - lost), rel=0.02)
     # The prior is worth 10 cases of 300.
     assert poor_among_failures(network, shares) == pytest.approx(shares, abs=0.015)
     assert all(network.table(factor)[0] < share for factor, share in shares.items())
