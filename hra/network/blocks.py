@@ -18,6 +18,13 @@ _LEARNING = (
     "and the table is the posterior mean. Cases with missing values are shared out by EM, "
     "as if missing at random. Those shares stay as they were when the data was read."
 )
+_FROM_REPORTS = (
+    "Reports are a sample of failures only. So a table that is learnt from them maximises the "
+    "probability of their ratings given the failure, with the failure's own table held fixed and "
+    "the recipe as a Dirichlet prior. States and rows that the ratings cannot tell apart keep the "
+    "recipe's odds. It is learnt again whenever a rating or a table changes. Within a band, a sweep "
+    "or a tornado it is not learnt again for each other value of the inputs."
+)
 _FITTING = (
     "Where a node has a stated marginal, each state's column of its table is multiplied by one "
     "factor and the rows are normalised, so that every odds ratio stays. Overridden rows do not "
@@ -32,6 +39,8 @@ def method_blocks(networks: Iterable[Network]) -> Iterator[Block]:
     yield from map(Paragraph, filter(None, dict.fromkeys(texts)))
     if any(recipe.learned for recipe in recipes):
         yield Paragraph(_LEARNING)
+    if any(recipe.learnt for recipe in recipes):
+        yield Paragraph(_FROM_REPORTS)
     if any(recipe.marginal for recipe in recipes):
         yield Paragraph(_FITTING)
 

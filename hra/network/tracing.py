@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.blocks.document import Block, Paragraph, Table
@@ -82,6 +84,16 @@ def _amendments(entry: TableEntry) -> Iterator[str]:
         numerator = f"{size:g} × {entry.value:.6g} + {counts[entry.column]:.6g}"
         formula = f"({numerator}) / ({size:g} + {counts.sum():.6g})"
         yield f"Data updates it: {formula}, with the counts from {sources}."
+    if (learnt := table.recipe.learnt) and holder < 0:
+        place = int(np.arange(len(learnt.rows)).reshape(table.sizes)[row])
+        counts = learnt.ties.summed(learnt.counts @ learnt.ties.in_class)[learnt.ties.groups[place]]
+        yield (
+            f"It is learnt from {learnt.source}, and moves from "
+            f"{learnt.prior[place, entry.column]:.6g} to {learnt.rows[place, entry.column]:.6g}. "
+            f"Of the {counts.sum():,.0f} reports that bear on its row, {table.node} is poor in "
+            f"{counts[0]:,.0f}, before the correction for seeing failures only. "
+            "What follows is its prior."
+        )
 
 
 def trace_blocks(trace: Trace) -> Iterator[Block]:

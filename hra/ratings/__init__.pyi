@@ -26,6 +26,7 @@ from .factors import with_options as with_options
 from .importing.ratings import RatingsImported as RatingsImported
 from .importing.reports import ReportsImported as ReportsImported
 from .kinds import FactorSettings as FactorSettings
+from .learnt_tables import RowReports as RowReports
 from .priors import PriorCheck as PriorCheck
 from .priors import Priors as Priors
 from .ratings import Rater as Rater

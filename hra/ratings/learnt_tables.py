@@ -9,7 +9,7 @@ from hra.analyses.variation.inputs import Changes
 from hra.model.reported import Reported
 from hra.model.spec import FromReports, TableSpec
 from hra.network.network import Network
-from hra.ratings.findings import Tagged, grades_of
+from hra.ratings.findings import POOR, Tagged, allowed_states, grades_of
 from hra.ratings.learning import Learner, with_tables
 from networks.model import Array, Instance
 
@@ -72,6 +72,35 @@ class Learnt:
     tables: dict[str, LearntTable]
     poor: dict[str, Leaning]
     probability: Leaning
+
+
+@dataclass(frozen=True)
+class RowReports:
+    """The events whose ratings fit a row's parents: those that rate `factor` adverse, and those
+    that rate it otherwise. A latent node has no factor, and no event rates it."""
+
+    row: LearntRow
+    rater: str
+    factor: str | None
+    adverse: tuple[str, ...]
+    others: tuple[str, ...]
+
+
+def reports_behind(
+    network: Network, table: TableSpec, settings: FromReports, tagged: Tagged
+) -> Iterator[RowReports]:
+    factor, events = settings.factors.get(table.node), np.array(tagged.events)
+    own = tagged.of(factor or "")
+    for row in rows_of(table, table.recipe.learnt) if table.recipe.learnt else ():
+        fits = np.ones(len(events), bool)
+        for parent in row.given.keys() & settings.factors.keys():
+            node = network.nodes[parent]
+            allowed = allowed_states(node, tagged.of(settings.factors[parent]))
+            fits &= allowed[:, np.isin(node.states, row.given[parent])].any(axis=1)
+        adverse, others = (
+            tuple(events[fits & is_so].tolist()) for is_so in (own == POOR, own > POOR)
+        )
+        yield RowReports(row, settings.rater, factor, adverse, others)
 
 
 def learnt_of(network: Network, elicited: Network, settings: FromReports, tagged: Tagged) -> Learnt:

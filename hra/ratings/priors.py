@@ -28,7 +28,7 @@ from hra.ratings.findings import (
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
 from hra.ratings.learning import latent_nodes, learnt_network, with_flat_priors, with_flat_tables
-from hra.ratings.learnt_tables import Learnt, learnt_of
+from hra.ratings.learnt_tables import Learnt, RowReports, learnt_of, reports_behind
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.ratings.root_priors import fitted_priors, poor_beliefs, with_poor, with_priors
@@ -338,6 +338,17 @@ class Priors:
         if reason and not record:
             raise HraError("`reason` has no effect without `use` or `record`. Leave it out.")
         return self.check(network, rater, target, failure, record, reason)
+
+    def behind(
+        self, node: str, network: str | None = None, transition: bool = False
+    ) -> list[RowReports]:
+        """The counts and the events behind each row of a table. It is empty unless that is learnt."""
+        with self._store.snapshot():
+            model = self._networks.get(network)
+            table, settings = model.table_spec(node, transition), model.spec.from_reports
+            if settings is None or not table.recipe.learnt:
+                return []
+            return list(reports_behind(model, table, settings, failures_for(self._store, settings)))
 
     def not_learnt(self, model: Network) -> list[str]:
         """Where a network follows the reports, the ratings that do not reach its tables."""

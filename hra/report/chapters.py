@@ -206,7 +206,7 @@ class Chapters:
         asked = study.analyses.question(name)
         if asked.findings or asked.scenario or study.evidence.stated(name):
             inputs.append(("the evidence", f"evidence {name}"))
-        if study.priors.in_force(name):
+        if study.priors.in_force(name) or self.networks[name].spec.from_reports:
             inputs.append(("the event reports", "Data"))
         return [*inputs, ("the settings", "Settings")]
 

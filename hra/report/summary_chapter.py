@@ -68,6 +68,16 @@ def _basis(chapters: Chapters, name: str) -> str:
     basis = f"The network {name} rests on a study of {reports} and on {judgments}."
     if not chapters.reports:
         return basis
+    network = chapters.networks[name]
+    tables = list(network.spec.tables())
+    if learnt := {table.name: table.recipe.learnt for table in tables if table.recipe.learnt}:
+        source = next(iter(learnt.values())).source
+        return (
+            f"{basis} {len(learnt)} of its {len(tables)} tables are learnt from {source}, "
+            f"with the correction for seeing failures only: {listing(learnt)}."
+        )
+    if network.spec.from_reports:
+        return f"{basis} Its factors' tables are to be learnt from the reports, and it needs input."
     if fitted := study.priors.in_force(name):
         return f"{basis} The priors of {listing(fitted)} are set from the reports."
     return (
