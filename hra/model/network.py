@@ -63,6 +63,8 @@ class StatedNetwork:
     attached: Attachments | None = None
     _assumption: Assumption = "saved"
     _gigabytes: float | None = None
+    # Cautions that only its study knows of.
+    from_study: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -126,7 +128,7 @@ class StatedNetwork:
             first.append(f"{count} table(s) come from simulated runs.")
         if self.spec.from_reports and (self.edits or not any(t.recipe.reported for t in tables)):
             first.append("Its tables follow the reports only once it is whole, and in its study.")
-        return (*first, *filter(None, map(order_caution, tables)))
+        return (*first, *self.from_study, *filter(None, map(order_caution, tables)))
 
     def content_hash(self) -> str:
         """SHA-256 of the network as stated, and of its judgments, reports and recordings."""

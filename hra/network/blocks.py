@@ -22,8 +22,8 @@ _FROM_REPORTS = (
     "Reports are a sample of failures only. So a table that is learnt from them maximises the "
     "probability of their ratings given the failure, with the failure's own table held fixed and "
     "the recipe as a Dirichlet prior. States and rows that the ratings cannot tell apart keep the "
-    "recipe's odds. It is learnt again whenever a rating or a table changes. Within a band, a sweep "
-    "or a tornado it is not learnt again for each other value of the inputs."
+    "recipe's odds. It is learnt again whenever a rating or a table changes. Within a band, "
+    "a sweep or a tornado it is not learnt again for each other value of the inputs."
 )
 _FITTING = (
     "Where a node has a stated marginal, each state's column of its table is multiplied by one "

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.records import Grade, Rating
+from event_reports.records import ASRS, Grade, Rating
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.spec import FromReports, NetworkSpec, NodeSpec
@@ -32,21 +32,40 @@ class Tagged(NamedTuple):
     events: tuple[str, ...]
     tags: tuple[str, ...]
     findings: dict[str, NDArray[np.int8]]
+    aviation: frozenset[str] = frozenset()
+    synthetic: frozenset[str] = frozenset()
 
     def of(self, factor: str) -> NDArray[np.int8]:
         return self.findings.get(factor, np.full(len(self.events), UNRATED, np.int8))
 
     def only(self, failure: str | None) -> "Tagged":
-        kept = [i for i, tag in enumerate(self.tags) if failure in (None, tag)]
+        return self.take([i for i, tag in enumerate(self.tags) if failure in (None, tag)])
+
+    def take(self, kept: Sequence[int]) -> "Tagged":
+        events = tuple(self.events[i] for i in kept)
         return Tagged(
-            tuple(self.events[i] for i in kept),
+            events,
             tuple(self.tags[i] for i in kept),
-            {factor: column[kept] for factor, column in self.findings.items()},
+            {factor: column[list(kept)] for factor, column in self.findings.items()},
+            self.aviation.intersection(events),
+            self.synthetic.intersection(events),
         )
+
+    @property
+    def text(self) -> str:
+        """It goes wherever a learnt table does, and says what the reports are."""
+        text = f"{len(self.events):,} reports of failures"
+        for what, events in (("from aviation", self.aviation), ("synthetic", self.synthetic)):
+            if events:
+                some = "" if len(events) == len(self.events) else f"{len(events):,} "
+                text += f" ({some}{what})"
+        return text
 
     def fingerprint(self) -> str:
         findings = sorted((factor, column.tobytes()) for factor, column in self.findings.items())
-        return hashlib.sha256(repr([self.events, self.tags, findings]).encode()).hexdigest()
+        return hashlib.sha256(
+            repr([self.events, self.tags, findings, self.text]).encode()
+        ).hexdigest()
 
     def unvarying(self, factors: Iterable[str]) -> list[str]:
         """Those that are adverse in none of the events that rate them, or in all."""
@@ -61,7 +80,10 @@ class Tagged(NamedTuple):
 
 def _tagged(store: Store, rater: str) -> Tagged:
     with without_collection():
-        rated = Ratings(store, Reports(store)).by_event(rater)
+        rated = Ratings(store, reports := Reports(store)).by_event(rater)
+    # `by_event` has noted all reports as read, which a search could not.
+    with store.unrecorded():
+        aviation = reports.search(source=ASRS) if ASRS in reports.sources() else ()
     failures = {event: rating for event, rating in sorted(rated.items()) if rating.is_failure}
     factors = {factor for rating in failures.values() for factor in rating.marks}
 
@@ -72,6 +94,8 @@ def _tagged(store: Store, rater: str) -> Tagged:
         tuple(failures),
         tuple(str(rating.failure) for rating in failures.values()),
         {f: np.array([finding(r, f) for r in failures.values()], np.int8) for f in factors},
+        frozenset(failures.keys() & aviation),
+        frozenset(event for event, rating in failures.items() if rating.synthetic),
     )
 
 
@@ -92,11 +116,7 @@ def failures_for(store: Store, settings: FromReports) -> Tagged:
     if unvarying := tagged.unvarying(factors):
         nodes = [node for node, factor in settings.factors.items() if factor in unvarying]
         raise never_adverse(nodes, settings.factors)
-    return Tagged(
-        tuple(tagged.events[i] for i in kept),
-        tuple(tagged.tags[i] for i in kept),
-        {factor: tagged.of(factor)[kept] for factor in factors},
-    )
+    return tagged.take(kept.tolist())
 
 
 def never_adverse(nodes: Sequence[str], among: Iterable[str]) -> HraError:

@@ -21,7 +21,9 @@ from hra.ratings.findings import (
     grades_of,
     node_of,
     poor_state,
+    rated_nodes,
 )
+from hra.ratings.root_priors import are_out_of_date
 from hra.store.store import Store
 from networks import truncated
 from networks.inference import Engine
@@ -34,6 +36,7 @@ _PRIOR_SHARE = 0.2
 # It takes three graded signs to tell a latent factor's nominal from its good.
 _FEWEST_SIGNS = 3
 _MOST_PASSES, _SETTLED = 30, 1e-8
+_OUT_OF_DATE = "The ratings have changed since the priors were set. Set them again."
 _RESULTS_KEPT = 16
 _results: dict[tuple[str, str], dict[TableKey, Reported]] = {}
 
@@ -42,10 +45,13 @@ def with_reports(store: Store, network: Network) -> Network:
     """If the ratings no longer do, it needs input and says why."""
     settings = network.spec.from_reports
     if settings is None or not network.nodes:
+        # Priors that were set once stay as they are, so their ratings are no input of a result.
+        with store.no_input():
+            if are_out_of_date(store, network.spec):
+                network.from_study = (_OUT_OF_DATE,)
         return network
     try:
-        failures = failures_for(store, settings)
-        return network if network.needs_input else learnt_network(network, settings, failures)
+        return learnt_network(store, network, settings)
     except INPUT_ERRORS as error:
         node = next((n for n in settings.factors if n in network.nodes), next(iter(network.nodes)))
         why = (
@@ -55,13 +61,31 @@ def with_reports(store: Store, network: Network) -> Network:
         return with_tables(network, {(node, "initial"): Unlearnt(why)})
 
 
-def learnt_network(network: Network, settings: FromReports, failures: Tagged) -> Network:
+def learnt_network(store: Store, network: Network, settings: FromReports) -> Network:
+    failures = failures_for(store, settings)
+    if network.needs_input:
+        return network
     key = network.content_hash(), failures.fingerprint()
     if (tables := _results.get(key)) is None:
         if len(_results) >= _RESULTS_KEPT:
             _results.clear()
         tables = _results[key] = Learner(network, settings, failures).tables()
-    return with_tables(network, tables)
+    learnt = with_tables(network, tables)
+    learnt.from_study = tuple(_cautions(learnt.spec, settings, failures))
+    return learnt
+
+
+def _cautions(spec: NetworkSpec, settings: FromReports, failures: Tagged) -> Iterator[str]:
+    if failures.aviation:
+        yield "Its factors' tables are learnt from aviation reports, and may not hold elsewhere."
+    if failures.synthetic:
+        yield "Its factors' tables are learnt from synthetic ratings."
+    rated = rated_nodes(spec, failures, node_of(settings.target))
+    if idle := listing(node for node in rated if not spec.nodes[node].learnt):
+        yield f"The table of {idle} is not learnt from the ratings."
+    latent = latent_nodes(spec, settings) - rated.keys()
+    if held := listing(sorted(node for node in latent if not spec.nodes[node].learnt)):
+        yield f"The latent {held} stays as elicited: the reports would turn its meaning round."
 
 
 def _flat(table: TableSpec, source: str = "") -> TableSpec:
@@ -109,7 +133,9 @@ def latent_nodes(spec: NetworkSpec, settings: FromReports) -> set[str]:
     outcome = node_of(settings.target)
     unrated = above(spec, settings.factors) - {*settings.factors, *settings.held, outcome}
     return {
-        name for name in unrated if poor_state(spec.nodes[name]) and not spec.nodes[name].marginal
+        name
+        for name in unrated
+        if poor_state(spec.nodes[name]) and is_learnable(next(spec.tables(name)))
     }
 
 
@@ -264,7 +290,7 @@ class Learner:
         # Of all roots of a matrix, the symmetric one does not depend on the order of the nodes.
         variances, axes = np.linalg.eigh(covariance)
         root = (axes * np.sqrt(variances.clip(0))) @ axes.T
-        count, rater = len(self._failures.events), self._settings.rater
+        source = f"{self._failures.text}, rated by {self._settings.rater}"
         for key, stage in last.items():
             fit, unknown = stage.fit, stage.unknowns[key]
             ties, usage = unknown.ties, fit.usage[key]
@@ -273,7 +299,7 @@ class Learner:
             yield (
                 key,
                 Reported(
-                    source=f"{count:,} reports of failures, rated by {rater}",
+                    source=source,
                     prior=unknown.prior,
                     rows=ties.tilted(unknown.prior, fit.odds[key]),
                     ties=ties,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from event_reports.records import ASRS, Level, Rating
+from event_reports.records import Level, Rating
 from event_reports.shares import Share, adverse_share
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
@@ -27,11 +27,17 @@ from hra.ratings.findings import (
 )
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
-from hra.ratings.learning import latent_nodes, learnt_network, with_flat_priors, with_flat_tables
+from hra.ratings.learning import learnt_network, with_flat_priors, with_flat_tables
 from hra.ratings.learnt_tables import Learnt, RowReports, learnt_of, reports_behind
 from hra.ratings.ratings import Rater, Ratings
-from hra.ratings.reports import Reports
-from hra.ratings.root_priors import fitted_priors, poor_beliefs, with_poor, with_priors
+from hra.ratings.root_priors import (
+    are_out_of_date,
+    fitted_priors,
+    poor_beliefs,
+    priors_in_force,
+    with_poor,
+    with_priors,
+)
 from hra.store.store import Change, Store
 
 Use = Literal["learn", "fit", "direct", "elicited"]
@@ -98,11 +104,8 @@ class PriorCheck:
 
 
 class Priors:
-    def __init__(
-        self, store: Store, reports: Reports, ratings: Ratings, networks: Networks
-    ) -> None:
-        self._store, self._reports = store, reports
-        self._ratings, self._networks = ratings, networks
+    def __init__(self, store: Store, ratings: Ratings, networks: Networks) -> None:
+        self._store, self._ratings, self._networks = store, ratings, networks
 
     def recorded(self, network: str | None = None) -> PriorSettings | None:
         spec = self._networks.spec(network)
@@ -113,15 +116,10 @@ class Priors:
 
     def in_force(self, network: str | None = None) -> list[str]:
         """The nodes whose priors are still those that were set by fit or direct."""
-        settings, nodes = self.recorded(network), self._networks.spec(network).nodes
-        tables = settings.tables if settings else {}
-        return [node for node in tables if node in nodes and nodes[node].table == (tables[node],)]
+        return priors_in_force(self._store, self._networks.spec(network))
 
     def out_of_date(self, network: str | None = None) -> bool:
-        settings = self.recorded(network)
-        if settings is None or not self.in_force(network):
-            return False
-        return settings.ratings != self._ratings.fingerprint(settings.rater)
+        return are_out_of_date(self._store, self._networks.spec(network))
 
     def _settings(
         self, model: Network, rater: str | None, target: str | None, failure: str | None
@@ -282,7 +280,7 @@ class Priors:
             if held and not factors:
                 raise never_adverse(held, settings.factors)
             elicited.require_complete()
-            model = learnt_network(elicited, settings, failures_for(self._store, settings))
+            model = learnt_network(self._store, elicited, settings)
             return self._check(model, self._settings(model, None, None, None))
 
     def _withdraw(
@@ -342,29 +340,13 @@ class Priors:
     def behind(
         self, node: str, network: str | None = None, transition: bool = False
     ) -> list[RowReports]:
-        """The counts and the events behind each row of a table. It is empty unless that is learnt."""
+        """The counts and the events behind each row of a table. None, unless it is learnt."""
         with self._store.snapshot():
             model = self._networks.get(network)
             table, settings = model.table_spec(node, transition), model.spec.from_reports
             if settings is None or not table.recipe.learnt:
                 return []
             return list(reports_behind(model, table, settings, failures_for(self._store, settings)))
-
-    def not_learnt(self, model: Network) -> list[str]:
-        """Where a network follows the reports, the ratings that do not reach its tables."""
-        if (settings := model.spec.from_reports) is None or model.needs_input:
-            return []
-        tagged, notes = self._store.read(TAGGED, settings.rater).only(settings.failure), []
-        rated = rated_nodes(model.spec, tagged, node_of(settings.target))
-        if idle := listing(node for node in rated if not model.nodes[node].learnt):
-            notes.append(f"The ratings of {idle} are not learnt into any table.")
-        latent = latent_nodes(model.spec, settings) - {*rated}
-        if held := listing(sorted(node for node in latent if not model.nodes[node].learnt)):
-            notes.append(
-                f"The latent {held} stays as elicited. If it were learnt, "
-                "the reports would swap the meaning of its states, or an override would."
-            )
-        return notes
 
     def _failures(self, settings: PriorSettings) -> dict[str, Rating]:
         """The ratings of the events that are tagged with the failure."""
@@ -410,18 +392,14 @@ class Priors:
             )
             learnt = learnt_of(model, earlier, learning, tagged)
             moved = [node for node in poor if node in learnt.poor]
-            notes += self.not_learnt(model)
         before = poor_beliefs(earlier, moved, target, failed=False) if moved else {}
         if len(failures) < FEWEST_REPORTS:
             notes.append(f"{len(failures)} event(s) are too few to set priors by.")
-        has_asrs = ASRS in self._reports.sources()
-        if has_asrs and failures.keys() & self._reports.search(source=ASRS):
+        if not learning and failures.keys() & self._store.read(TAGGED, settings.rater).aviation:
             notes.append("These reports are from aviation. Their shares may not hold elsewhere.")
         if guessed:
             guesses = listing(f"{node} = {poor[node]}" for node in guessed)
             notes.append(f"The first state is taken to mean poor: {guesses}.")
-        if self.out_of_date(model.name):
-            notes.append("The ratings have changed since the priors were set. Set them again.")
         factors = {
             node: FactorPrior(
                 adverse_share(failures.values(), factor_of[node]),

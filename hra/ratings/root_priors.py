@@ -6,12 +6,30 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.model.spec import NetworkSpec
 from hra.network.network import Network
 from hra.ratings.findings import poor_state
+from hra.ratings.kinds import PRIORS
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
+from hra.store.store import Store
 
 PriorRows = dict[str, tuple[float, ...]]
 
 _MOST_ROUNDS, _CLOSE = 500, 1e-10
+
+
+def priors_in_force(store: Store, spec: NetworkSpec) -> list[str]:
+    settings = store.get(PRIORS, spec.name)
+    tables, nodes = settings.tables if settings else {}, spec.nodes
+    return [node for node in tables if node in nodes and nodes[node].table == (tables[node],)]
+
+
+def are_out_of_date(store: Store, spec: NetworkSpec) -> bool:
+    if not priors_in_force(store, spec):
+        return False
+    settings = store.require(PRIORS, spec.name)
+    return settings.ratings != Ratings(store, Reports(store)).fingerprint(settings.rater)
 
 
 def poor_beliefs(

@@ -107,6 +107,12 @@ class Recorder(ABC):
             yield
             return
         self.read(part, name)
+        with self.no_input():
+            yield
+
+    @contextmanager
+    def no_input(self) -> Iterator[None]:
+        """A change to what is read inside empties caches, but puts no result out of date."""
         inner = Reads()
         try:
             with self.recording_in(inner):

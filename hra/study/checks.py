@@ -146,7 +146,8 @@ def _network(study: Study, network: Network) -> Iterator[Remark]:
             yield Remark("out of date", name, f"The evidence {key}: {SUPERSEDED}")
     if study.priors.out_of_date(name):
         yield Remark("out of date", name, "The ratings have changed since its priors were set.")
-    yield from (Remark("not used", name, text) for text in study.priors.not_learnt(network))
+    if network.spec.from_reports:
+        yield from (Remark("from the reports", name, text) for text in network.from_study)
     if tables := [table for table, recipe in recipes.items() if recipe.is_illustrative]:
         yield Remark("illustrative", name, f"Nobody's estimate: {listing(tables)}.")
     if tables := [t for t, recipe in recipes.items() if not (recipe.source or recipe.illustrative)]:

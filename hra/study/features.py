@@ -67,7 +67,7 @@ class Features:
         self.analyses = Analyses(store, self.reports, self.ratings, self.networks)
         self.evidence = Generators(store, self.networks, self.analyses)
         self.experiments = Experiments(store, self.networks)
-        self.priors = Priors(store, self.reports, self.ratings, self.networks)
+        self.priors = Priors(store, self.ratings, self.networks)
         self.structure = Structure(store, self.ratings, self.analyses, self.networks, self.priors)
         self.failures = Failures(store, self.reports, self.networks)
         self.freezes = Freezes(store, self.failures, self.analyses.refresh)
