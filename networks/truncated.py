@@ -18,8 +18,8 @@ from networks.model import Array, Instance, TableKey
 
 FIXED = -1
 MOST_UNKNOWNS = 3000
-# The step that is left, in standard errors.
-_CLOSE = 1e-9
+# The step that is left at the end, in standard errors.
+CLOSE = 1e-5
 _MOST_ROUNDS, _LONGEST_STEP, _ENTRIES_AT_ONCE = 400, 2.0, 2_000_000
 # It keeps a direction in which no probability changes from being singular.
 _RIDGE = 1e-8
@@ -117,6 +117,7 @@ def fit(
     failures: Failures,
     unknowns: Mapping[TableKey, Unknown],
     start: Mapping[TableKey, Array] | None = None,
+    close: float = CLOSE,
 ) -> Fit:
     """All other tables are held as the engine's model has them."""
     posterior = _Posterior(engine, failures, unknowns)
@@ -124,7 +125,7 @@ def fit(
     for key, known in (start or {}).items():
         if key in unknowns:
             odds[posterior.places[key]] = known.ravel()
-    point, rounds = _climb(posterior, posterior.at(odds))
+    point, rounds = _climb(posterior, posterior.at(odds), close)
     prior = posterior.prior_information(point)
     covariance = posterior.covariance(point)
     shares = np.einsum("ij,ji->i", covariance, prior)
@@ -152,7 +153,7 @@ class _Point:
     usage: dict[TableKey, Array]
 
 
-def _climb(posterior: "_Posterior", point: _Point) -> tuple[_Point, int]:
+def _climb(posterior: "_Posterior", point: _Point, close: float) -> tuple[_Point, int]:
     """BFGS, whose curvature starts afresh from the cases' scores until the top is near."""
     inverse: Array = np.empty(0)
     is_near = False
@@ -161,7 +162,7 @@ def _climb(posterior: "_Posterior", point: _Point) -> tuple[_Point, int]:
             inverse = posterior.covariance(point)
         step = inverse @ point.gradient
         gain = float(step @ point.gradient)
-        if gain < _CLOSE**2:
+        if gain < close**2:
             return point, rounds
         is_near = is_near or gain < len(step) or rounds > 10
         step *= min(1, _LONGEST_STEP / np.abs(step).max())

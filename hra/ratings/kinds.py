@@ -96,6 +96,8 @@ class PriorSettings(Record):
     tables: dict[str, tuple[float, ...]] = {}
     before: dict[str, tuple[float, ...]] = {}
     ratings: str = ""
+    # The source of each earlier prior, and whether it was illustrative.
+    bases: dict[str, tuple[str, bool]] = optional({})
 
 
 def _words(report: Report) -> str:
@@ -162,7 +164,9 @@ def _follow_node(priors: PriorSettings, edit: NodeRenaming) -> PriorSettings:
         return {renaming.name(node): renaming.value(node, row) or row for node, row in rows.items()}
 
     tables = {"tables": renamed(priors.tables), "before": renamed(priors.before)}
-    return priors.model_copy(update=tables | {"target": renaming.target(priors.target)})
+    bases = {renaming.name(node): basis for node, basis in priors.bases.items()}
+    target = renaming.target(priors.target)
+    return priors.model_copy(update=tables | {"target": target, "bases": bases})
 
 
 TAXONOMY: Kind[Taxonomy] = Kind("taxonomy", Taxonomy, blind=_blind_taxonomy, merge=_merge_taxonomy)

@@ -35,7 +35,9 @@ Classes = dict[str, NDArray[np.int64]]
 _PRIOR_SHARE = 0.2
 # It takes three graded signs to tell a latent factor's nominal from its good.
 _FEWEST_SIGNS = 3
-_MOST_PASSES, _SETTLED = 30, 1e-8
+# A latent factor must be poor, and not poor, in this share of the reports.
+_LEAST_SHARE = 0.01
+_MOST_PASSES, _SETTLED, _ROUGHLY = 30, 1e-8, 0.01
 _OUT_OF_DATE = "The ratings have changed since the priors were set. Set them again."
 _RESULTS_KEPT = 16
 _results: dict[tuple[str, str], dict[TableKey, Reported]] = {}
@@ -65,7 +67,9 @@ def learnt_network(store: Store, network: Network, settings: FromReports) -> Net
     failures = failures_for(store, settings)
     if network.needs_input:
         return network
-    key = network.content_hash(), failures.fingerprint()
+    # A saved case is edited often, and moves no table.
+    bare = Network(network.spec.model_copy(update={"cases": {}}), network.judgments)
+    key = bare.content_hash(), failures.fingerprint()
     if (tables := _results.get(key)) is None:
         if len(_results) >= _RESULTS_KEPT:
             _results.clear()
@@ -85,7 +89,7 @@ def _cautions(spec: NetworkSpec, settings: FromReports, failures: Tagged) -> Ite
         yield f"The table of {idle} is not learnt from the ratings."
     latent = latent_nodes(spec, settings) - rated.keys()
     if held := listing(sorted(node for node in latent if not spec.nodes[node].learnt)):
-        yield f"The latent {held} stays as elicited: the reports would turn its meaning round."
+        yield f"The latent {held} stays as elicited, as the ratings below it do not bear it out."
 
 
 def _flat(table: TableSpec, source: str = "") -> TableSpec:
@@ -155,6 +159,7 @@ class Learner:
     ) -> None:
         self._network, self._settings, self._failures = network, settings, failures
         self._steepness, spec = steepness, network.spec
+        self._close = truncated.CLOSE if steepness == 1 else _ROUGHLY
         if lost := [node for node in settings.factors if not poor_state(spec.nodes.get(node))]:
             raise HraError(
                 f"There is no longer a node {listing(lost)} with a state poor. "
@@ -170,15 +175,20 @@ class Learner:
         self._latent = latent_nodes(spec, settings)
 
     def tables(self) -> dict[TableKey, Reported]:
-        """A latent factor whose states would swap their meaning is held as it was elicited."""
+        """A latent factor is held as elicited where it would vanish, or its states would swap."""
         latent = set(self._latent)
         while True:
             classes = self._classes(latent)
             tables = self._learn(classes)
-            swapped = {node for node in latent if self._has_swapped(node, classes, tables)}
-            if not swapped:
+            lost = {
+                node
+                for node in latent
+                if _has_vanished(tables[node, "initial"])
+                or self._has_swapped(node, classes, tables)
+            }
+            if not lost:
                 return tables
-            latent -= swapped
+            latent -= lost
 
     def _classes(self, latent: Collection[str]) -> Classes:
         """For each node that is learnt, which of its states the reports can tell apart."""
@@ -234,7 +244,7 @@ class Learner:
             for slice_, keys in wanted:
                 if chosen := {key: unknown for key, unknown in unknowns.items() if key in keys}:
                     engine = self._engine(with_tables(network, tables) if tables else network)
-                    fit = truncated.fit(engine, self._cases(slice_), chosen, odds)
+                    fit = truncated.fit(engine, self._cases(slice_), chosen, odds, self._close)
                     stages[slice_] = _Stage(fit, chosen)
                     odds |= fit.odds
                     tables = dict(self._reported(stages.values(), classes))
@@ -327,6 +337,13 @@ class Learner:
                     steps.append(np.diff(means))
                 agreement += steps[0] * steps[1]
         return bool((agreement < 0).any())
+
+
+def _has_vanished(learnt: Reported) -> bool:
+    """Signs that do not go together are fitted best by a factor that is never poor, which would
+    take its part out of the failure however often they are adverse."""
+    poor = (learnt.counts @ learnt.ties.in_class[:, 0]).sum() / learnt.counts.sum()
+    return bool(min(poor, 1 - poor) < _LEAST_SHARE)
 
 
 def is_learnable(table: TableSpec) -> bool:

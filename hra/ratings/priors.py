@@ -181,7 +181,9 @@ class Priors:
         if use == "learn":
             return self._learn(network, rater, target, failure, factors, reason, sample_size)
         if use == "elicited":
-            return self._withdraw(network, rater, target, failure, factors, reason)
+            if factors:
+                raise HraError("elicited takes all the tables back. Leave `factors` out.")
+            return self._withdraw(network, rater, target, failure, reason)
         if use == "direct" and not reason.strip():
             raise HraError(
                 "Shares among failures overstate how often a factor is poor. "
@@ -207,9 +209,12 @@ class Priors:
             source = f"{how} the shares among {check.events:,} failures, rated by {settings.rater}"
             before = {node: tuple(model.table(node).tolist()) for node in tables}
             before.update({node: settings.before[node] for node in self.in_force(model.name)})
+            bases = {n: (model.nodes[n].source, model.nodes[n].illustrative) for n in tables}
+            bases |= {n: settings.bases.get(n, ("", False)) for n in self.in_force(model.name)}
             model = self._networks.save(with_priors(model, tables, source))
             fingerprint = self._ratings.fingerprint(settings.rater)
             update = {"use": use, "tables": tables, "before": before, "ratings": fingerprint}
+            update["bases"] = bases
             change.put(PRIORS, model.name, settings := settings.model_copy(update=update))
             change.summary = f"{model.name}: the priors of {listing(tables)}. {source}"
             return self._check(model, settings)
@@ -289,28 +294,29 @@ class Priors:
         rater: str | None,
         target: str | None,
         failure: str | None,
-        factors: Sequence[str] | None,
         reason: str,
     ) -> PriorCheck:
-        if factors:
-            raise HraError("elicited takes all the tables back. Leave `factors` out.")
         with self._store.action("", reason) as change:
             model, old = self._networks.elicited(network), self.recorded(network)
             if old is None or not (model.spec.from_reports or self.in_force(model.name)):
                 raise HraError(f"No table of {model.name} is set from the reports.")
-            model = self._restore(change, model)
+            if rater or target or failure:
+                old = self._settings(model, rater, target, failure)
+            self._restore(change, model)
             change.summary = f"{model.name}: go back to the elicited tables"
-        # That stands even if the reports no longer allow a check.
+        # That is the way out when the ratings are gone, so it stands even if no check can follow.
         try:
-            return self.check(model.name, rater or old.rater, target or old.target, failure)
+            return self.check(model.name, old.rater, old.target, old.failure)
         except INPUT_ERRORS as error:
             raise HraError(f"{model.name} has its elicited tables again. {error}") from None
 
     def _restore(self, change: Change, model: Network) -> Network:
         """Without what the reports gave, which must not be a prior for the same reports."""
         if (old := self._store.get(PRIORS, model.name)) is not None:
-            before = {node: old.before[node] for node in self.in_force(model.name)}
-            model = with_priors(model, before, "")
+            for node in self.in_force(model.name):
+                source, illustrative = old.bases.get(node, ("", False))
+                recipe = {"table": old.before[node], "source": source, "illustrative": illustrative}
+                model = model.set_recipe(node, recipe)
             change.delete(PRIORS, model.name)
         change.put(NETWORK, model.name, model.spec.model_copy(update={"from_reports": None}))
         return self._networks.elicited(model.name)

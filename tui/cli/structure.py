@@ -67,5 +67,5 @@ def build(study: "hra.Study", result: "network.NetworkAdded") -> None:
 
 @command(calls=lambda: ratings.Priors.check_or_set, example="plant.hra --target sa@9=lost")
 def priors(result: "ratings.PriorCheck", as_json: Json = False) -> None:
-    """Check a network against the shares among failures in the reports, or set its priors."""
+    """Check a network against the shares among failures in the reports, or learn its tables."""
     show(ratings.prior_blocks(result), as_json, result.to_dict)

@@ -175,7 +175,7 @@ class ModelTab(StepTab):
             "Fit several nodes to a table of marginals": self.action_marginals,
             "Give this recipe to the like nodes that have none": partial(self.action_table, "lend"),
             "Show all nodes and recipes": self.action_overview,
-            "Check the priors against the reports, or set them": self.action_priors,
+            "Check the priors against the reports, or learn the tables": self.action_priors,
             "Copy the network": self.action_copy_network,
             "Compare with another network or revision": self.action_compare,
             "Delete the whole network": self.action_remove_network,

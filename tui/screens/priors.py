@@ -1,4 +1,4 @@
-"""The dialog that checks a network's priors against the reports, or sets them."""
+"""The dialog that checks a network against the reports, or sets its tables from them."""
 
 from functools import partial
 
@@ -9,13 +9,15 @@ from tui.screens.step_tab import StepTab
 
 def ask_priors(tab: StepTab) -> None:
     study, network = tab.study, tab.network
-    network.require_complete()
     raters = sorted(study.ratings.raters(), key=lambda rater: rater != "consensus")
     rater = study.ratings.choose_rater(next(iter(raters), None))
     if recorded := study.priors.recorded(network.name):
         values = recorded.model_dump(include={"rater", "target", "failure"})
     else:
-        values = {"rater": rater, "target": default_target(network)}
+        values = {
+            "rater": rater,
+            "target": None if network.needs_input else default_target(network),
+        }
     tab.call(
         "Priors and the reports",
         partial(study.priors.check_or_set, network=network.name),
