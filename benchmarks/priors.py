@@ -1,4 +1,4 @@
-"""Learning the template's tables from reports, beside the time that reading their ratings takes."""
+"""Learning the template's tables from reports, beside inference on as many cases."""
 
 import sys
 import tempfile
@@ -10,11 +10,11 @@ import numpy as np
 
 import hra
 from benchmarks.peers import fastest
-from benchmarks.workloads import corpus
+from benchmarks.workloads import awareness, corpus
 from hra.ratings.findings import failures_for
 from hra.ratings.learning import Learner
 
-TARGET, COUNT = "sa@9=lost", 4000
+TARGET, COUNT, GRADED = "sa@9=lost", 4000, "Synthetic, all 11 factors graded"
 
 
 def graded(path: Path, count: int) -> Path:
@@ -34,10 +34,10 @@ def graded(path: Path, count: int) -> Path:
 def main() -> None:
     folder = corpus() or sys.exit("Set HRA_CORPUS to the corpus folder.")
     reports = sorted((folder / "reports/asrs").glob("approach*.csv"))
-    print("| Ratings | Failures | Learning | `--set learn` | Learning, against reading them |")
+    print("| Ratings | Failures | Learning | `--set learn` | Learning, against the baseline |")
     print("| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as name:
-        for label, count in (("4,005 ASRS reports", 0), ("Graded", COUNT // 10), ("Graded", COUNT)):
+        for label, count in (("4,005 ASRS reports", 0), (GRADED, COUNT // 10), (GRADED, COUNT)):
             with hra.create_study(Path(name) / f"{count}.hra", "bench") as study:
                 if count:
                     study.ratings.import_table(graded(Path(name) / "synthetic.csv", count))
@@ -51,8 +51,9 @@ def main() -> None:
                 settings = model.spec.from_reports
                 learner = Learner(model, settings, failures_for(study._store, settings))
                 ours = fastest(learner.tables, 3)
-                reading = fastest(partial(study.ratings.by_event, check.rater), 3)
-                times = f"{ours:.2f} s | {whole:.1f} s | {ours / reading:.0f}×"
+                cases = awareness(check.events)
+                bare = fastest(partial(model.infer_many, cases.evidence, cases.targets))
+                times = f"{ours:.2f} s | {whole:.1f} s | {ours / bare:.0f}×"
                 print(f"| {label} | {check.events:,} | {times} |")
 
 

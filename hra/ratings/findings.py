@@ -120,15 +120,12 @@ def failures_for(store: Store, settings: FromReports) -> Tagged:
 
 
 def never_adverse(nodes: Sequence[str], among: Iterable[str]) -> HraError:
-    others = ", ".join(node for node in among if node not in nodes)
+    way_on = "Rate more reports"
+    if others := " ".join(f"--factor {node}" for node in among if node not in nodes):
+        way_on += f", or learn only the others: hra priors --set learn {others}"
     return HraError(
-        f"{listing(nodes)}: adverse in none or all of the events, so the reports cannot tell how "
-        "common that is. Rate more reports"
-        + (
-            f", or learn only the others, by naming them with `factors`: {others}."
-            if others
-            else "."
-        )
+        f"{listing(nodes)}: adverse in none or all of the events, "
+        f"so the reports cannot tell how common that is. {way_on}."
     )
 
 

@@ -23,7 +23,7 @@ from hra.ratings.findings import (
     poor_state,
     rated_nodes,
 )
-from hra.ratings.root_priors import are_out_of_date
+from hra.ratings.root_priors import are_out_of_date, poor_beliefs
 from hra.store.store import Store
 from networks import truncated
 from networks.inference import Engine
@@ -173,6 +173,18 @@ class Learner:
                 "Learn on a network without decisions above the failure and the factors."
             )
         self._latent = latent_nodes(spec, settings)
+        self._require_failure()
+
+    def _require_failure(self) -> None:
+        """With the wrong state as the failure, the correction would run the wrong way."""
+        network, nodes = self._network, self._settings.factors
+        target = self._settings.target
+        before, given = (poor_beliefs(network, nodes, target, failed) for failed in (False, True))
+        if all(given[node] <= before[node] * (1 + 1e-9) for node in nodes):
+            raise HraError(
+                f"{target} makes none of {listing(nodes)} likelier to be poor, so it cannot be "
+                "the failure that the reports tell of. Name that one as the target."
+            )
 
     def tables(self) -> dict[TableKey, Reported]:
         """A latent factor is held as elicited where it would vanish, or its states would swap."""

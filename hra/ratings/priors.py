@@ -40,7 +40,7 @@ from hra.ratings.root_priors import (
 )
 from hra.store.store import Change, Store
 
-Use = Literal["learn", "fit", "direct", "elicited"]
+Use = Literal["fit", "direct", "learn", "elicited"]
 
 _USE = Ask(
     "Set",

@@ -82,3 +82,12 @@ async def test_factors_are_named_arcs_judged_and_priors_fitted(study, modelled):
         await analyst.press("n", "r", "enter", "A", "b", "enter")
     assert len(study.networks.get("From the factors").nodes["sa"].parents) == 6
     assert study.priors.in_force("net") == ["training", "complexity"]
+
+
+async def test_tables_are_learnt_from_the_model_tab(study, modelled):  # noqa: F811
+    async with workbench(study) as analyst:
+        await analyst.press("4")
+        await analyst.more("priors")
+        await analyst.press("right", "right", "right", "enter")
+        await analyst.sees("learnt from these events")
+    assert study.networks.get().nodes["training"].learnt

@@ -30,7 +30,7 @@ def learnt_blocks(learnt: Learnt, target: str) -> Iterator[Block]:
         f"or twice as large, the tables learnt would put P({target}) at {probability(ends[0])} "
         f"or {probability(ends[1])}."
     )
-    yield rows_table(learnt.tables)
+    yield from _row_tables(learnt.tables)
     left = [
         (name, "; ".join(table.elicited), "yes" if table.illustrative else "no")
         for name, table in learnt.tables.items()
@@ -50,26 +50,28 @@ def _cells(estimate: Estimate) -> tuple[str, str]:
     return probability(estimate.value), f"{probability(estimate.low)}–{probability(estimate.high)}"
 
 
-def rows_table(tables: dict[str, LearntTable]) -> Table:
+def _row_tables(tables: dict[str, LearntTable]) -> Iterator[Table]:
     """Of a large table, the rows with the most reports."""
-    rows, caption = [], "P(poor) in each row, and the reports behind it"
+    header = ("Poor in", "Learnt", "95%", "Prior")
+    single = {name: table.rows[0] for name, table in tables.items() if not table.rows[0].given}
+    if single:
+        caption = "P(poor): the reports, what is learnt, and the prior's share in that"
+        yield Table(caption, ("Table", *header), [(n, *_row(r)) for n, r in single.items()])
     for name, table in tables.items():
+        if name in single:
+            continue
         largest = sorted(table.rows, key=lambda row: -row.reports)[:_MOST_ROWS]
-        shown = [row for row in table.rows if row in largest]
-        if len(shown) < len(table.rows):
-            name += f" ({len(shown)} rows of {len(table.rows):,})"
-        rows += [
-            (
-                "" if i else name,
-                _given(row),
-                f"{formatted(row.adverse, ',.0f')} of {formatted(row.reports, ',.0f')}",
-                *_cells(row.poor),
-                percent(row.prior_share, 0),
-            )
-            for i, row in enumerate(shown)
+        parents, caption = list(table.rows[0].given), f"P(poor) in the rows of {name}"
+        if len(largest) < len(table.rows):
+            caption += f", {len(largest)} of {len(table.rows):,}"
+        rows = [
+            (*(" or ".join(row.given.get(parent, ["any"])) for parent in parents), *_row(row))
+            for row in table.rows
+            if row in largest
         ]
-    return Table(caption, ("Table", "Given", "Poor in", "Learnt", "95%", "Prior"), rows, labels=2)
+        yield Table(caption, (*parents, *header), rows, labels=len(parents))
 
 
-def _given(row: LearntRow) -> str:
-    return ", ".join(f"{parent}={'/'.join(states)}" for parent, states in row.given.items())
+def _row(row: LearntRow) -> tuple[str, ...]:
+    counts = f"{formatted(row.adverse, ',.0f')} of {formatted(row.reports, ',.0f')}"
+    return counts, *_cells(row.poor), percent(row.prior_share, 0)

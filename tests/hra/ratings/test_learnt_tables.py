@@ -279,6 +279,7 @@ def test_what_cannot_be_learnt_is_named_and_changes_nothing(study, write, run):
     rate(study, write, failures(60, 0) * [1, 1, 1, 0])
     content, error = study.content_hash(), run(*learn).err
     assert "teamwork: adverse in none" in error and "--factor" in error
+    assert "cannot be the failure" in run(*learn, "--factor", ORG, "--target", "sa=kept").err
     assert "stress cannot be learnt" in run(*learn, "--factor", "stress").err
     assert run(*learn, "--sample-size", "0").code and study.content_hash() == content
     result = run(*learn, "--factor", "training", "--json").json
