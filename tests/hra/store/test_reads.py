@@ -45,7 +45,7 @@ def test_documents_absences_scopes_and_parts_lapse_only_by_their_own_change(stud
 
 def test_what_cannot_be_followed_counts_as_changed(study):
     store = study._store
-    assert changed(store, recorded(store, study.reports.revisions), {}) == ("the study",)
+    assert changed(store, recorded(store, study.reports.sources), {}) == ("the study",)
     assert changed(store, {"the weather": "1"}, {}) == ("the weather",)
     with pytest.raises(LookupError, match="Declare it"):
         recorded(store, lambda: store.read(Part("the undeclared", lambda *_: 1)))
