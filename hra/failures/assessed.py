@@ -21,6 +21,7 @@ from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.failures.recordings import HepMove, hep_moves
 from hra.methods.inference import NetworkResult, all_fail, answer_of
 from hra.methods.network_use import NetworkUse
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
 from hra.store.kinds import Address
@@ -100,6 +101,7 @@ class StoredEvents:
 class AssessedEvents(ABC):
     def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
         self._store, self._reports, self._networks = store, reports, networks
+        self._models = Cache[Network](store)
         self._answers = Cache[NetworkResult](store)
         self._dependences = Cache[OwnDependences](store)
         self._combinations = Cache[dict[str, Combination]](store)
@@ -137,9 +139,12 @@ class AssessedEvents(ABC):
 
     def _answer(self, use: NetworkUse, has_band: bool = True) -> NetworkResult:
         draws = self._store.read(DRAWS) if has_band else None
-        return self._answers.get(
-            (repr(use), draws), lambda: answer_of(self._networks.get(use.network), use, draws)
-        )
+
+        def answer() -> NetworkResult:
+            network = self._models.get(use.network, partial(self._networks.get, use.network))
+            return answer_of(network, use, draws)
+
+        return self._answers.get((repr(use), draws), answer)
 
     def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
         """Of an event that need not be in the register."""

@@ -15,6 +15,7 @@ from hra.methods.network_use import (
     NetworkUse,
     alternatives,
     comparisons,
+    shared,
     undecided,
     unused_recordings,
 )
@@ -148,9 +149,7 @@ def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> Network
     _check(network, use)
 
     def figure(scenario: Scenario) -> ScenarioFigure:
-        crews = {
-            name: _crew(network, use, run.findings) for name, run in scenario.by_crew().items()
-        }
+        crews = {name: _crew(network, use, run) for name, run in scenario.by_crew().items()}
         band = _band(network, use, scenario, draws) if draws and network.is_uncertain else None
         return ScenarioFigure(scenario, crews, band)
 
@@ -202,9 +201,10 @@ def _check(network: Network, use: NetworkUse) -> None:
         )
 
 
-def _crew(network: Network, use: NetworkUse, findings: tuple[Finding, ...]) -> CrewFigure:
-    instance = network.names().instance(use.instance)
-    inferred = network.infer(findings, [instance.node])
+def _crew(network: Network, use: NetworkUse, run: Scenario) -> CrewFigure:
+    instance, findings = network.names().instance(use.instance), run.findings
+    key = "beliefs", instance.node, tuple((finding.node, finding.exact) for finding in findings)
+    inferred = shared(network, key, lambda: network.infer(findings, [instance.node]))
     beliefs = inferred.marginals[str(instance)]
     by_slice = [_failing(use, then) for then in inferred.marginals.values()]
     curve = () if instance.slice is None else tuple(by_slice)
@@ -243,7 +243,7 @@ def _unconnected(
             if any(r is recording for r in run.counted)
         )
         if all(
-            math.isclose(_crew(network, use, rest.findings).point, crew.point, rel_tol=1e-12)
+            math.isclose(_crew(network, use, rest).point, crew.point, rel_tol=1e-12)
             for crew, rest in without
         ):
             yield recording.name, "the network gives the same without it"
@@ -260,7 +260,7 @@ def _idle(network: Network, use: NetworkUse, figure: ScenarioFigure) -> Iterator
         runs = replace(scenario, typed=network.scenario(rest.scenario, rest.evidence, ()).typed)
         # Without a decision or an intervention of that part, the rest may be impossible.
         with suppress(ImpossibleEvidenceError):
-            points = (_crew(network, use, run.findings).point for run in runs.by_crew().values())
+            points = (_crew(network, use, run).point for run in runs.by_crew().values())
             if math.isclose(fmean(points), figure.point, rel_tol=1e-12):
                 yield part
 

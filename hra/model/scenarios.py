@@ -63,7 +63,7 @@ class Scenario:
     recordings: tuple[Recording, ...] = ()
     crew: str = ""
 
-    @property
+    @cached_property
     def counted(self) -> tuple[Recording, ...]:
         return tuple(recording for recording in self.recordings if recording.in_force)
 

@@ -44,6 +44,7 @@ class NetworkDifferences:
     evidence: tuple[str, ...]
     differences: tuple[Difference, ...]
     notes: tuple[str, ...]
+    under: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"differences": list(map(vars, self.differences))}
@@ -162,6 +163,8 @@ def difference_blocks(compared: NetworkDifferences) -> Iterator[Block]:
     if rows:
         header = ("Result", *compared.names, "Change")
         yield Table(f"The result, given {given(compared.evidence)}", header, rows)
+        if compared.under:
+            yield Paragraph(f"It is under {compared.under}.")
     start, end = compared.names
     if changes := [
         (d.where, d.what, _change(d.largest, ""), _change(d.effect)) for d in compared.differences

@@ -1,5 +1,6 @@
 """The networks of a study."""
 
+import dataclasses
 from collections.abc import Callable
 from contextlib import closing
 from copy import copy
@@ -147,6 +148,8 @@ class Networks:
             if not network.needs_input:
                 network.findings([*question.findings, *filter(None, [question.target])])
                 self.in_force(network)
+                for scenario in network.spec.cases.values():
+                    network.known_recordings(scenario.recordings)
         except HraError as error:
             stale = [f"The recorded evidence or target no longer fits. {error}"]
         used = {key for spec in self._store.all(NETWORK).values() for key in judgments_in(spec)}
@@ -218,7 +221,7 @@ class Networks:
             summary = f"Record the comparison of {names[0]} with {names[1]}"
             with self._store.action(summary, reason) as change:
                 change.put(VERSUS, second.name, versus)
-        return differences
+        return dataclasses.replace(differences, under=str(question.under))
 
     def drop_comparison(self, name: str | None = None, reason: str = "") -> None:
         """Takes the recorded comparison out of the report."""

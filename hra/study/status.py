@@ -162,4 +162,6 @@ def _failures(study: Features) -> _Standing:
         return "out of date", summary, "Review again."
     drafts = sum(review.status == "draft" for review in reviews.values())
     advice = f"{drafts:,} not yet reviewed." if drafts else ""
+    if ids := listing(study.failures.undecided(), 3):
+        advice = f"Say which recordings {ids} uses. {advice}".strip()
     return "done", f"{len(events):,} failure event(s)", advice

@@ -167,12 +167,16 @@ class AnalysisTab(StepTab):
             lines[str(i)] = f"{'○' if i in self._off else '●'} {node} = {finding.value}"
         if question.scenario:
             lines[_SCENARIO] = f"● scenario {question.scenario}"
-        attached = dict.fromkeys(self.study.evidence.stated(name) if name else (), "?")
+        stated = self.study.evidence.stated(name) if name else {}
+        marks = dict.fromkeys(stated, "?")
         with suppress(*hra.INPUT_ERRORS):
-            if attached:
+            if stated:
                 in_force = {r.name for r in self.study.analyses.asked(name)[1].under.counted}
-                attached = {key: "●" if key in in_force else "○" for key in attached}
-        lines |= {f"tab 5: {key}": f"{mark} tab 5: {key}" for key, mark in attached.items()}
+                marks = {key: "●" if key in in_force else "○" for key in stated}
+        has_crews = len({attachment.crew for attachment in stated.values()}) > 1
+        for title, attachment in stated.items():
+            where = attachment.crew if has_crews else "tab 5"
+            lines[f"tab 5: {title}"] = f"{marks[title]} {where}: {title}"
         self._findings.fill(lines)
         self._findings.border_subtitle = "" if findings else "n adds a finding"
 

@@ -41,7 +41,7 @@ class FailuresTab(StepTab):
         key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
         key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet", "import"),
-        key("toggle", "recordings", "Use the attached recordings in its HEP, or leave them out"),
+        key("toggle", "recordings", "Use the recordings in its HEP, or not", "recordings"),
         key("change", "edit", "Change the event"),
         key("find", "find", "Find an event"),
         key("delete", "remove", "Delete the event"),

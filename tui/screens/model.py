@@ -117,6 +117,8 @@ class ModelTab(StepTab):
             where = (
                 f" at slice {self._slice} of 0–{network.slices - 1}" if network.is_dynamic else ""
             )
+            if named := ", ".join(filter(None, [question.scenario, question.crew])):
+                where += f", under {named}"
             self.compute(
                 partial(beliefs_at, network, question, self._slice),
                 partial(self._show_beliefs, f"beliefs{where}, given {given(question.findings)}"),
