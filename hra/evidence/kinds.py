@@ -36,10 +36,6 @@ def _missing_nodes(store: Store) -> Iterator[str]:
         for name, attachment in store.all(ATTACHMENT, network).items():
             user = f"The evidence {name} on {network}"
             yield from missing_node(store, user, network, attachment.node)
-    for network, spec in store.all(NETWORK).items():
-        for scenario, case in spec.cases.items():
-            for name in sorted({*case.recordings} - {*store.keys(ATTACHMENT, network)}):
-                yield f"The scenario {scenario} of {network} holds {name}, which is not attached."
 
 
 FITTED = Kind("fitted generator", Fitted, synthetic="training data")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hra.base.records import Record
-from hra.model.spec import NetworkSpec
+from hra.model.spec import NetworkSpec, SavedCase
 from hra.network.renaming import renamed_question
 from hra.network.standard_analysis import Question
 from hra.store.inputs import Result
@@ -14,6 +14,7 @@ from hra.weights.kinds import COMPARISONS
 
 # The kind of document that scenarios and events name as a recording.
 RECORDING = "attached evidence"
+_NO_RECORDINGS = {"recordings": ()}
 
 
 class Versus(Record):
@@ -47,8 +48,41 @@ def _questions_without_network(store: Store) -> Iterator[str]:
         yield f"An analysis needs the network {name}, which is not there."
 
 
+def _merged_case(*three: SavedCase | None) -> SavedCase | None:
+    """Of the base's, ours and theirs. Raises LookupError unless they differ only in recordings."""
+    base, ours, theirs = three
+    if base == ours or ours == theirs:
+        return theirs
+    if base == theirs:
+        return ours
+    if not (ours and theirs) or vars(ours) | _NO_RECORDINGS != vars(theirs) | _NO_RECORDINGS:
+        raise LookupError
+    dropped = {*(base.recordings if base else ())} - ({*ours.recordings} & {*theirs.recordings})
+    held = dict.fromkeys(r for r in (*ours.recordings, *theirs.recordings) if r not in dropped)
+    return ours.model_copy(update={"recordings": tuple(held)})
+
+
+def _with_both_scenarios(versions: Versions[NetworkSpec]) -> NetworkSpec | None:
+    """Where nothing else differs, as when each analyst has attached a crew's recording."""
+    base, ours, theirs = versions.base, versions.ours, versions.theirs
+    if not (base and ours and theirs):
+        return None
+    if len({spec.model_dump_json(exclude={"cases"}) for spec in (ours, theirs)}) > 1:
+        return None
+    try:
+        cases = {
+            name: _merged_case(*(spec.cases.get(name) for spec in (base, ours, theirs)))
+            for name in ours.cases | theirs.cases
+        }
+    except LookupError:
+        return None
+    return ours.model_copy(update={"cases": {name: case for name, case in cases.items() if case}})
+
+
 def _merge_network(versions: Versions[NetworkSpec]) -> None:
-    if versions.clashes and versions.theirs:
+    if versions.clashes and (merged := _with_both_scenarios(versions)):
+        versions.put(merged)
+    elif versions.clashes and versions.theirs:
         name = versions.put_apart(versions.theirs, "name")
         versions.note(
             f"The {versions.name} was changed in both. The copy's is now {name}. "

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -271,3 +272,22 @@ def test_an_event_says_that_a_recording_on_an_unconnected_node_is_not_in_it(stud
     assert "courses is not in this HEP: the network gives" in " ".join(
         study.failures.get("H").notes
     )
+
+
+def test_two_analysts_each_attach_a_crew_to_one_scenario_and_merge(study, attach, write, tmp_path):
+    study.networks.save(study.networks.get().with_case("night", ["fatigue=poor: a night shift"]))
+    study.failures.set("H", scenario="night")
+    study.close()
+    shutil.copy(study.path, tmp_path / "copy.hra")
+    for path, name, value in ((study.path, "ours", 30), (tmp_path / "copy.hra", "theirs", 2)):
+        with hra.open_study(path) as side:
+            log = write("log.csv", f"time,alarms\n0,{value}\n60,{value}\n")
+            rule = {"cuts": "10", "classes": "good,poor"}
+            side.evidence.attach(
+                "logged-value", log, "stress", None, (), rule, name=name, scenario="night"
+            )
+    with hra.open_study(study.path) as merged:
+        merged.team.merge(tmp_path / "copy.hra")
+        assert merged.networks.names() == ["crew"]
+        assert merged.networks.get().spec.cases["night"].recordings == ("ours", "theirs")
+        assert hep(merged) == approx((lost(ALARMED, 1) + lost(CALM, 1)) / 2)
