@@ -233,7 +233,7 @@ def _of_recordings(assessment: Assessment) -> Iterator[str]:
         with_them, without = (scientific(assessment.hep_with(f.mean)) for f in answer.figures)
         names = listing(recording.name for recording in answer.undecided)
         yield (
-            f"With {names} the HEP is {with_them}, and without it {without}. "
+            f"With {names} the HEP is {with_them}, and without {without}. "
             "The higher is of record until the analyst says which, with a reason."
         )
     if assessment.caveat:

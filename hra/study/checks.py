@@ -177,7 +177,7 @@ def _event(study: Study, assessment: Assessment) -> Iterator[Remark]:
 def _evidence(assessment: Assessment, answer: NetworkResult) -> Iterator[Remark]:
     if names := listing(recording.name for recording in answer.undecided):
         text = (
-            f"Use {names} or leave it out, with hra failures recordings. The higher figure counts."
+            f"Use or leave out {names}, with hra failures recordings. The higher figure counts."
         )
         yield Remark("needs input", assessment.id, text)
     if assessment.caveat:

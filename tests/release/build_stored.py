@@ -303,6 +303,22 @@ def build_faulty_networks():
         study.analyses.record(evidence={"slip@2": "made", **soft}, target="slip@4=made")
 
 
+def build_faulty_evidence():
+    """One network has two crews' alarming logs, and the other a calm one."""
+    cuts, fails = {"cuts": "4,8", "classes": "good,nominal,poor"}, "made=0.5; avoided=0"
+    with signed("attached") as study:
+        for name, levels in (("ALARMED", (30, 9)), ("CALM", (1,))):
+            add_model(study, WATCH.replace("name: Watch", f"name: {name}"))
+            use = {"network": name, "node": "slip", "slice": 3, "fails": fails}
+            study.failures.set(name, **MADE_UP, **use, fails_source="synthetic")
+            for level in levels:
+                log = inputs.table(
+                    "log.csv", "time,alarms", [(t, level) for t in range(0, 301, 10)]
+                )
+                options = {"settings": cuts, "network": name, "synthetic": True}
+                study.evidence.attach("logged-value", log, "load", **options)
+
+
 def build_faulty_registers():
     event, mard, cut_sets = inputs.basic_event, inputs.mard, inputs.cut_sets
     with signed("time-level") as study:
@@ -421,6 +437,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         build_steady()
         build_faulty_networks()
+        build_faulty_evidence()
         build_faulty_registers()
         build_faulty_experiments()
         released = json.dumps(all_figures(), indent=1)

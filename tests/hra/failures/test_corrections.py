@@ -16,6 +16,7 @@ MOVING = {
     "error-factor-state": ({"ACT"}, "draws"),
     "distribution-replaced": ({"OP-XHE-OFF"}, "switched off"),
     "final": ({"OP-XHE-B"}, "taken as final"),
+    "attached": ({"ALARMED"}, "evidence attached"),
 }
 STAYING = ("time-level", "model-type", "edited-import", "zero", "other-parent")
 

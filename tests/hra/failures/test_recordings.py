@@ -52,8 +52,8 @@ def findings(study, kind):
 def test_the_higher_figure_is_of_record_until_the_analyst_says_which(study, attach):
     attach("drill", 30)
     assert hep(study) == approx(lost(ALARMED))
-    assert f"{lost(ALARMED):.2e}, and without it {lost():.2e}" in study.failures.get("H").notes[0]
-    assert any("Use drill or leave it out" in text for text in findings(study, "needs input"))
+    assert f"{lost(ALARMED):.2e}, and without {lost():.2e}" in study.failures.get("H").notes[0]
+    assert any("Use or leave out drill" in text for text in findings(study, "needs input"))
     attach("drill", 2, replace=True)
     assert hep(study) == approx(lost())
 
