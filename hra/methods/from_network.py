@@ -45,23 +45,7 @@ class NetworkMethod(Method[NetworkUse]):
     def blocks(self, id_: str, sheet: NetworkUse, derivation: Derivation) -> Iterator[Block]:
         (answer,) = filter(None, (node.basis.inference for _, node in derivation.walk()))
         yield Paragraph(" ".join(_sentences(sheet, answer)))
-        crews = answer.of_record.crews
-        for name, crew in crews.items():
-            rows = [
-                (
-                    state,
-                    probability(p),
-                    probability(sheet.fails[state]),
-                    scientific(p * sheet.fails[state]),
-                )
-                for state, p in crew.beliefs.items()
-            ]
-            yield Table(
-                f"{id_}: by the state of {sheet.instance}"
-                + (f", {name}" if len(crews) > 1 else ""),
-                ("State", "Probability", "P(fail)", "Product"),
-                [*rows, ("Sum, at the stated inputs", "", "", scientific(crew.point))],
-            )
+        yield _by_state(f"{id_}: by the state of {sheet.instance}", sheet, answer.of_record)
         factors = [(node, text or "left at its prior") for node, text in answer.factors.items()]
         yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
         if band := answer.band:
@@ -75,6 +59,25 @@ class NetworkMethod(Method[NetworkUse]):
                 "That band holds the network's inputs alone, "
                 "and so is not the HEP's distribution of record."
             )
+
+
+def _by_state(caption: str, use: NetworkUse, figure: ScenarioFigure) -> Table:
+    first, *others = figure.crews.values()
+    total = "at the stated inputs"
+    if others:
+        header = [f"{state}, P(fail) {probability(use.fails[state])}" for state in first.beliefs]
+        rows = [
+            (name, *map(probability, crew.beliefs.values()), scientific(crew.point))
+            for name, crew in figure.crews.items()
+        ]
+        mean = (f"Mean, {total}", *("" for _ in header), scientific(figure.point))
+        return Table(caption, ("Crew", *header, "Sum of products"), [*rows, mean])
+    rows = [
+        (state, probability(p), probability(use.fails[state]), scientific(p * use.fails[state]))
+        for state, p in first.beliefs.items()
+    ]
+    header = ["State", "Probability", "P(fail)", "Product"]
+    return Table(caption, header, [*rows, (f"Sum, {total}", "", "", scientific(first.point))])
 
 
 def _tree(answer: NetworkResult, figure: ScenarioFigure) -> Derivation:

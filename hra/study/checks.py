@@ -176,9 +176,7 @@ def _event(study: Study, assessment: Assessment) -> Iterator[Remark]:
 
 def _evidence(assessment: Assessment, answer: NetworkResult) -> Iterator[Remark]:
     if names := listing(recording.name for recording in answer.undecided):
-        text = (
-            f"Use or leave out {names}, with hra failures recordings. The higher figure counts."
-        )
+        text = f"Use or leave out {names}, with hra failures recordings. The higher figure counts."
         yield Remark("needs input", assessment.id, text)
     if assessment.caveat:
         kind = "synthetic" if assessment.marks == ("synthetic",) else "not validated"
