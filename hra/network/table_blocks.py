@@ -65,7 +65,9 @@ def fit_sentences(network: Network, table: TableSpec) -> Iterator[str]:
         return
     if network.needs_input:
         yield f"It is fitted to {marginal} once no table needs input. These numbers are unfitted."
-    elif marginal.slice or not table.is_transition or table.recipe.persistent:
+    elif table.recipe.persistent:
+        yield f"It follows the table {table.node} as fitted to {marginal}. What follows is unfitted."
+    elif marginal.slice or not table.is_transition:
         factors = network.fitting.factors(table.node).items()
         yield (
             f"Last, {table.node} is fitted to {marginal}, from {marginal.source.rstrip('.')}. "

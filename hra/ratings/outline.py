@@ -1,5 +1,6 @@
 """Which factors gather under which latent factor: from the data, or as the paper has it."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _PUBLISHED = {
     "environmental": ("Environment and interface", "interface automation environment"),
     "team": ("Team and organization", "teamwork organization"),
 }
+_MOST_MEMBERS = 6
 _PUBLISHED_LINKS = ("complexity", "stress"), ("available_time", "stress")
 
 
@@ -43,10 +45,17 @@ class Outline:
     notes: list[str] = field(default_factory=list)
 
     def gather(self, name: str, label: str, members: Sequence[Link]) -> None:
-        """A latent factor with one member would be that member."""
-        if len(members) > 1:
-            self.latent[name] = label
-            self.links += [link._replace(child=name) for link in members]
+        """A latent factor with one member would be that member. One with many is cut into parts, in
+        the members' order, since they would mute one another and its table would be huge."""
+        count = len(members)
+        parts = math.ceil(count / _MOST_MEMBERS) if count > 1 else 0
+        for part in range(parts):
+            node = free_name(name, {*self.latent, *(link.parent for link in members)}, "_")
+            own = members[part * count // parts : (part + 1) * count // parts]
+            self.latent[node] = label if parts == 1 else listing(link.parent for link in own)
+            self.links += [link._replace(child=node) for link in own]
+        if parts > 1:
+            self.notes.append(f"{name} has {count} members, and is cut into {parts} parts.")
 
     def into(self, node: str) -> list[Link]:
         return [link for link in self.links if link.child == node]

@@ -214,7 +214,11 @@ class Structure:
         variables = [*dict.fromkeys([*analysis.variables, *changing])]
         verdicts = self._store.all(VERDICT, analysis.source).values()
         rejected = {v.parent for v in verdicts if v.child == OUTCOME and not v.accepted}
-        causes = [variable for variable in variables if variable not in rejected]
+        # In an order that the data gives, for where a latent factor is cut into parts.
+        common = dict(zip(analysis.variables, analysis.communalities.tolist(), strict=True))
+        causes = sorted(
+            (v for v in variables if v not in rejected), key=lambda v: -common.get(v, 0)
+        )
         if as_published or analysis.kmo < WEAK_KMO:
             weak = f", whose KMO of {analysis.kmo:.3f} is below {WEAK_KMO}"
             outline = published_outline(taxonomy, variables, causes, "" if as_published else weak)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hra
+from tests.tui.analyst import workbench
 
 STATES = ["poor", "nominal", "good"]
 # Table 4 of the situation-awareness paper. Its 0.00 for automation is given as its bound.
@@ -172,3 +173,14 @@ def test_the_paper_s_table_is_fitted_from_its_file(study, run, write):
     assert study.revision == revision
     assert run("network", "marginal", study.path, "stress", "--remove").code == 0
     assert study.networks.spec().nodes["stress"].marginal is None
+
+
+async def test_a_marginal_is_typed_on_the_model_tab(study):
+    study.networks.add(chain())
+    async with workbench(study, tab="Model") as analyst:
+        analyst.app.screen.tab.select("b")
+        await analyst.more("Fit the node")
+        await analyst.type("0.4", "tab")
+        await analyst.press("tab", "tab")
+        await analyst.type("a paper")
+    assert study.networks.get().infer().marginals["b"]["poor"] == pytest.approx(0.4)

@@ -95,6 +95,14 @@ def test_another_taxonomy_without_common_structure_takes_the_published_one(study
     assert study.networks.get().infer().marginals["stress@3"]["poor"] == pytest.approx(0.24)
 
 
+def test_one_factor_behind_all_eleven_is_cut_into_parts(study, write):
+    rate(study, write, [factors := study.taxonomy.get().ids])
+    study.structure.build()
+    nodes = study.networks.spec().nodes
+    parts = [nodes[name].parents for name in nodes["sa"].parents]
+    assert (sorted(map(len, parts)), {*parts[0], *parts[1]}) == ([5, 6], {*factors})
+
+
 def test_too_few_failures_leave_the_study_as_it_was(study, write):
     rate(study, write, count=29)
     revision = study.revision
