@@ -34,7 +34,8 @@ def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -
         raise ReportsError(
             f"KMO is {analysis.kmo:.3f}, below {WEAK_KMO}: "
             f"{analysis.source} has little common structure, so no arcs are proposed from it. "
-            "Rate more reports, or build on the published structure: hra structure build"
+            "Rate more reports, or build on the published structure: "
+            "hra structure build, or l on the Factors tab."
         )
     salient = np.abs(analysis.loadings) >= SALIENT_LOADING
     # A factor with one variable is that variable, and no common cause.

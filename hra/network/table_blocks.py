@@ -27,6 +27,8 @@ def node_blocks(network: Network, name: str, checked: bool = True) -> Iterator[B
     """One node's recipes, and the numbers that they give."""
     network.table_spec(name)
     flags = review_tables(network, name) if checked else []
+    if network.needs_input and (learning := network.spec.from_reports) and name in learning.factors:
+        yield Note("This is its prior. It is learnt from the reports once no table needs input.")
     for table in network.spec.tables(name):
         yield Paragraph(_outline(network, table))
         if caution := order_caution(table):
@@ -66,7 +68,7 @@ def fit_sentences(network: Network, table: TableSpec) -> Iterator[str]:
     if network.needs_input:
         yield f"It is fitted to {marginal} once no table needs input. These numbers are unfitted."
     elif table.recipe.persistent:
-        yield f"It follows the table {table.node} as fitted to {marginal}. What follows is unfitted."
+        yield f"It follows the table {table.node}, fitted to {marginal}. The rest is unfitted."
     elif marginal.slice or not table.is_transition:
         factors = network.fitting.factors(table.node).items()
         yield (

@@ -158,7 +158,4 @@ def _add_links(
                 "or a poor one would help awareness."
             )
     if waiting := listing(f"{a.parent} – {a.child}" for a, verdict in links if verdict is None):
-        outline.notes.append(
-            f"Left out until you judge their direction: the links {waiting}. "
-            "See: hra structure show"
-        )
+        outline.notes.append(f"Left out, as their direction is not judged: the links {waiting}.")

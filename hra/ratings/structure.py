@@ -231,7 +231,7 @@ class Structure:
         if asked := listing((v for v in variables if v not in learnt), 60):
             why = "never or always adverse in the reports of failures"
             why = why if settings.rater else "a table holds no reports of failures to learn from"
-            outline.notes.append(f"{asked}: {why}, so how often it is poor is for you to say.")
+            outline.notes.append(f"{asked}: {why}, so the analyst states how often it is poor.")
         wanted = taxonomy.ids if settings.rater and not settings.columns else ()
         if unseen := listing((factor for factor in wanted if factor not in variables), 60):
             outline.notes.append(f"Left out, as they are never rated or never vary: {unseen}.")

@@ -12,7 +12,7 @@ from networks.model import reachable
 
 OUTCOME, OUTCOME_STATES = "sa", ("lost", "kept")
 _PRIOR = (0.1, 0.8, 0.1)
-_PRIOR_SOURCE = "a weak stated prior, that 8 runs in 10 are nominal and 1 is good"
+_PRIOR_SOURCE = f"the weak stated prior {_PRIOR}"
 # More parents mute one another. And a table over ten has 59,049 rows.
 _MOST_CAUSES, _MOST_PARENTS = 4, 10
 
@@ -55,7 +55,7 @@ class WholeModel:
             if name in changing and name in self.labels:
                 nodes[name]["transition"] = {"previous": [name], "persistent": {"minutes": None}}
         if idle := listing((name for name in self.labels if name not in above), 60):
-            outline.notes.append(f"Left out, as you rejected their arcs to {OUTCOME}: {idle}.")
+            outline.notes.append(f"Left out, as their arcs to {OUTCOME} are rejected: {idle}.")
         return nodes
 
     def _reach_outcome(self) -> None:

@@ -74,7 +74,7 @@ def test_names_and_verdicts_hold(study, write):
     arcs = [(arc.parent, arc.child) for arc, _ in study.structure.propose().arcs]
     loading = next(arc for arc in arcs if arc[1] == "training")
     study.structure.judge([arcs.index(loading) + 1, arcs.index(("stress", "sa")) + 1], "reject")
-    assert "rejected their arcs to sa: stress" in study.structure.build().notes[-1]
+    assert "arcs to sa are rejected: stress" in study.structure.build().notes[-1]
     nodes = study.networks.spec().nodes
     assert (nodes["sa"].parents, "stress" in nodes) == ((*names, "training"), False)
     assert {*nodes[loading[0]].parents} == {"procedures", "attention"}
