@@ -5,7 +5,7 @@ happens afresh, in a twin of that part of the network. So an improvement is neve
 explaining the findings away.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -66,13 +66,27 @@ def rank_improvements(
 def _improvement(
     engine: Engine, findings: Findings, target: Instance, state: int, slices: int, factor: str
 ) -> Improvement:
-    states, twin = engine.model.nodes[factor].states, Instance(target.node + _TWIN, target.slice)
-    twinned, same = Engine(_twinned(engine.model, factor), engine.budget), np.eye(len(states))
+    twins = Twins(engine.model, [factor], (), slices)
+    twinned, twin = Engine(twins.model, engine.budget), twins.of(target)
 
-    def after(changes: list[Array]) -> list[float]:
-        tables: dict[TableKey, Array] = {(factor + _TWIN, "initial"): np.stack(changes)}
-        answer = twinned.posteriors(findings, [twin], slices, tables=tables)
-        return list(answer.values[twin][:, state].tolist())
+    def after(changes: Array) -> Array:
+        answer = twinned.posteriors(
+            findings, [twin], slices, tables=twins.changing(factor, changes)
+        )
+        return answer.values[twin][:, [state]]
+
+    return improvement_of(factor, engine.model.nodes[factor].states, after)[0]
+
+
+def improvement_of(
+    factor: str, states: Sequence[str], after: Callable[[Array], Array]
+) -> tuple[Improvement, dict[str, float]]:
+    """Also the target with the factor held in each state.
+
+    `after` takes changes, each a table from the factor's state to its new one. It gives a row for
+    each: the target, and then whatever ranks the states that the target does not tell apart.
+    """
+    same = np.eye(len(states))
 
     def stepping(worst_first: Sequence[int]) -> Array:
         change = np.zeros_like(same)
@@ -81,53 +95,92 @@ def _improvement(
 
     listed = list(range(len(states)))
     holding = [np.tile(row, (len(states), 1)) for row in same]
-    unchanged, upward, downward, *held = after(
-        [same, stepping(listed), stepping(listed[::-1]), *holding]
-    )
+    results = after(np.stack([same, stepping(listed), stepping(listed[::-1]), *holding]))
+    unchanged, upward, downward, *held = results[:, 0].tolist()
     # A state is better by what it does to the target, wherever it is listed.
-    ranked = sorted(listed, key=lambda i: -held[i])
+    ranked = sorted(listed, key=lambda i: (-results[3 + i]).tolist())
     if ranked in (listed, listed[::-1]):
         one_better = upward if ranked == listed else downward
     else:
-        (one_better,) = after([stepping(ranked)])
-    return Improvement(factor, states[ranked[-1]], unchanged, one_better, held[ranked[-1]])
+        one_better = float(after(stepping(ranked)[None])[0, 0])
+    best = Improvement(factor, states[ranked[-1]], unchanged, one_better, held[ranked[-1]])
+    return best, dict(zip(states, held, strict=True))
 
 
-def _twinned(model: Model, factor: str) -> Model:
-    """With a copy of the factor's descendants, under a node that says what it is changed to."""
-    parents = {name: {*node.parents, *node.previous} for name, node in model.nodes.items()}
-    for instance, rule in model.rules.items():
-        parents[instance.node].update(parent.node for parent in rule.parents)
-    copied = reachable([factor], lambda cause: (n for n in parents if cause in parents[n]))
+class Twins:
+    """A `model` with a copy of all that follows from some factors, which it leaves unchanged.
 
-    def twin(name: str) -> str:
-        return name + _TWIN if name in copied else name
+    The `whole` ones can change in every slice, under a node that says what each is changed to,
+    and the `single` ones at that slice alone. `holders` name the copies that have a node's tables.
+    """
 
-    def copy(node: Node, name: str) -> Node:
-        def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(name if parent == node.name else twin(parent) for parent in names)
-
-        return replace(
-            node, name=name, parents=renamed(node.parents), previous=renamed(node.previous)
+    def __init__(
+        self, model: Model, whole: Collection[str], single: Collection[Instance], slices: int
+    ) -> None:
+        parents = {name: {*node.parents, *node.previous} for name, node in model.nodes.items()}
+        for instance, rule in model.rules.items():
+            parents[instance.node].update(parent.node for parent in rule.parents)
+        self.copied = reachable(
+            [*whole, *(instance.node for instance in single)],
+            lambda cause: (name for name in parents if cause in parents[name]),
         )
+        self.holders = {n: self._twin(n) for n in model.nodes if n in self.copied - {*whole}}
+        nodes = []
+        for factor in whole:
+            # With feedback the factor follows from its own effects, and so happens afresh too.
+            if (parents[factor] - {factor}) & self.copied:
+                self.holders[factor] = factor + _UNCHANGED
+            original = model.nodes[factor]
+            same, source = np.eye(len(original.states)), self.holders.get(factor, factor)
+            nodes.append(
+                Node(self._twin(factor), original.states, same, (source,), original.timing)
+            )
+        nodes += (self._copy(model.nodes[name]) for name in self.holders)
+        rules = {
+            Instance(self.holders[instance.node], instance.slice): Rule(
+                tuple(Instance(self._parent(p.node, instance.node), p.slice) for p in rule.parents),
+                rule.table,
+            )
+            for instance, rule in model.rules.items()
+            if instance.node in self.holders
+        }
+        for instance in _before(model, whole, single, slices) if single else ():
+            if instance.node in self.holders:
+                copy = Instance(self.holders[instance.node], instance.slice)
+                rules[copy] = Rule((instance,), np.eye(model.size(instance)))
+        twinned = Model([*model.nodes.values(), *nodes], model.slices)
+        self.model = twinned.with_rules({**model.rules, **rules})
 
-    names = {name: twin(name) for name in model.nodes if name in copied - {factor}}
-    # With feedback the factor follows from its own effects, and so happens afresh too.
-    if parents[factor] & names.keys():
-        names[factor] = factor + _UNCHANGED
-    original = model.nodes[factor]
-    same, source = np.eye(len(original.states)), names.get(factor, factor)
-    change = Node(twin(factor), original.states, same, (source,), original.timing)
-    nodes = [change, *(copy(model.nodes[name], new) for name, new in names.items())]
-    rules = {
-        Instance(names[instance.node], instance.slice): Rule(
-            tuple(
-                Instance(names[p.node] if p.node == instance.node else twin(p.node), p.slice)
-                for p in rule.parents
-            ),
-            rule.table,
+    def of(self, instance: Instance) -> Instance:
+        """As it is after the change."""
+        return Instance(self._twin(instance.node), instance.slice)
+
+    def changing(self, factor: str, changes: Array) -> dict[TableKey, Array]:
+        """The tables for these changes of a whole factor, one for each case."""
+        return {(self._twin(factor), "initial"): changes}
+
+    def _twin(self, name: str) -> str:
+        return name + _TWIN if name in self.copied else name
+
+    def _parent(self, parent: str, child: str) -> str:
+        return self.holders[child] if parent == child else self._twin(parent)
+
+    def _copy(self, node: Node) -> Node:
+        parents, previous = (
+            tuple(self._parent(parent, node.name) for parent in names)
+            for names in (node.parents, node.previous)
         )
-        for instance, rule in model.rules.items()
-        if instance.node in names
-    }
-    return Model([*model.nodes.values(), *nodes], model.slices).with_rules({**model.rules, **rules})
+        return replace(node, name=self.holders[node.name], parents=parents, previous=previous)
+
+
+def _before(
+    model: Model, whole: Collection[str], single: Collection[Instance], slices: int
+) -> list[Instance]:
+    """The instances that follow from no change. They have happened, and stay as they were."""
+    changed, before = {*single, *model.instances(slices, whole)}, []
+    for instance in model.in_time_order(slices, model.order):
+        if changed.isdisjoint(model.parents_of(instance, slices)):
+            before.append(instance)
+        else:
+            changed.add(instance)
+    return before

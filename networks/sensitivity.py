@@ -5,6 +5,7 @@ The derivative of P(findings) with respect to a table is the network without tha
 over the parents it gives P(findings | do(state)); weighted by the table, P(findings, state).
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,24 +40,25 @@ class Parameter:
 
 
 class TargetSensitivity:
+    """The target is one `state`, or an event that has these probabilities in each state."""
+
     def __init__(
         self,
         engine: Engine,
         findings: Findings,
         target: Instance,
-        state: int,
+        state: int | Array,
         slices: int,
         progress: Progress | None = None,
     ) -> None:
         model = self._model = engine.model
         self._target, self._known, self._slices = target, known_states(findings), slices
         likelihood = findings.get(target, np.ones(model.size(target)))
+        chances = state if isinstance(state, np.ndarray) else np.eye(len(likelihood))[state]
         # Apart, since a finding on the target can join chains that the others leave independent.
         first, second = (
             engine.log_derivatives(case, model.instances(slices), slices, _half(progress, i))
-            for i, case in enumerate(
-                (findings, {**findings, target: likelihood * np.eye(len(likelihood))[state]})
-            )
+            for i, case in enumerate((findings, {**findings, target: likelihood * chances}))
         )
         alone, with_target = float(first.log_evidence[0]), float(second.log_evidence[0])
         if alone == -np.inf:
@@ -102,18 +104,26 @@ class TargetSensitivity:
         return slopes
 
     def derivatives(self) -> dict[TableKey, Array]:
-        """For each entry, while the rest of its row co-varies in proportion."""
-        return {
-            key: _covaried(slopes, self._model.nodes[key[0]].values(key[1]))
-            for key, slopes in self.slopes().items()
-            if slopes.shape[-1] > 1
-        }
+        return covaried(self._model, self.slopes())
 
     def parameters(self) -> tuple[Parameter, ...]:
-        """Every table entry, by the size of its derivative."""
-        tables = self.derivatives().items()
-        entries = [entry for key, table in tables for entry in _entries(self._model, key, table)]
-        return tuple(sorted(entries, key=lambda parameter: -abs(parameter.derivative)))
+        return parameters_of(self._model, self.slopes())
+
+
+def covaried(model: Model, slopes: Mapping[TableKey, Array]) -> dict[TableKey, Array]:
+    """The derivative for each entry, while the rest of its row co-varies in proportion."""
+    return {
+        key: _covaried(of_table, model.nodes[key[0]].values(key[1]))
+        for key, of_table in slopes.items()
+        if of_table.shape[-1] > 1
+    }
+
+
+def parameters_of(model: Model, slopes: Mapping[TableKey, Array]) -> tuple[Parameter, ...]:
+    """Every table entry, by the size of its derivative."""
+    tables = covaried(model, slopes).items()
+    entries = [entry for key, table in tables for entry in _entries(model, key, table)]
+    return tuple(sorted(entries, key=lambda parameter: -abs(parameter.derivative)))
 
 
 def _half(progress: Progress | None, which: int) -> Progress | None:

@@ -13,6 +13,7 @@ from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.methods.dependence_levels import LEVELS, Level, at_least, conditional, independent
 from hra.methods.derivation import Basis, Derivation, with_level
+from hra.methods.elementwise import greatest, least
 
 QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
 # What says how one error of a combination follows the one before.
@@ -158,7 +159,7 @@ class Joint:
 
 def floored(joint: float, heps: Sequence[float], floor: float) -> float:
     """A floor never makes all the errors likelier than the least likely of them."""
-    return max(joint, min(floor, *heps))
+    return greatest(joint, least(floor, *heps))
 
 
 def _inner_levels(
@@ -210,7 +211,7 @@ def joint_hep(
         if event in own and level == held and link.level != level:
             terms.append(Term(event, hep, None, hep))
         else:
-            in_turn = max(hep, conditional(independent(hep, held), level))
+            in_turn = greatest(hep, conditional(independent(hep, held), level))
             terms.append(Term(event, hep, level, in_turn, assessed_in))
     alone, product = [term.hep for term in terms], math.prod(term.conditional for term in terms)
     return Joint(tuple(terms), math.prod(alone), product, floored(product, alone, floor))
@@ -232,5 +233,5 @@ def joint_derivation(joint: Joint, own: OwnDependences, floor: float) -> Derivat
             Derivation(f"{term.event} in turn", term.conditional, "greatest", parts=parts)
         )
     product = Derivation("All fail", joint.unfloored, "product", parts=in_turn)
-    least = Derivation("The floor", rule="least", parts=[Derivation("As set", floor), *alone])
-    return Derivation("The joint HEP", joint.hep, "greatest", parts=[product, least])
+    lowest = Derivation("The floor", rule="least", parts=[Derivation("As set", floor), *alone])
+    return Derivation("The joint HEP", joint.hep, "greatest", parts=[product, lowest])

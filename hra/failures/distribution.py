@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from hra.failures.psa_lines import BasicEvent
+from networks.model import Array
 
 # The share of its mean that a distribution may lose in a program that cuts it off at 1.
 MOST_LOST = 0.01
@@ -65,22 +66,24 @@ class Distribution:
         return alpha, alpha * (1 - self.mean) / self.mean
 
     def percentile(self, percent: float) -> float:
+        return float(self.quantiles(np.array([percent / 100]))[0])
+
+    def quantiles(self, at: Array) -> Array:
         from scipy import special
 
         from elicitation.distributions import lognormal
 
-        at = percent / 100
         match self.kind:
             case "lognormal":
-                value = lognormal(self.mean, self.error_factor or 1, np.array([at]))[0]
+                values = lognormal(self.mean, self.error_factor or 1, at)
             case "beta":
-                value = special.betaincinv(*self.shapes, at)
+                values = np.asarray(special.betaincinv(*self.shapes, at))
             case "gamma":
                 shape, scale = self.shapes
-                value = special.gammaincinv(shape, at) * scale
+                values = np.asarray(special.gammaincinv(shape, at) * scale)
             case "point":
-                value = self.mean
-        return min(float(value), 1.0)
+                values = np.full_like(at, self.mean)
+        return np.minimum(values, 1.0)
 
     @property
     def lost_above_one(self) -> float:

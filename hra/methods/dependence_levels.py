@@ -3,6 +3,8 @@
 import math
 from typing import Literal, get_args
 
+from hra.methods.elementwise import greatest
+
 Level = Literal["zero", "low", "moderate", "high", "complete"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 _CERTAINTY = dict(zip(LEVELS, (0, 1 / 20, 1 / 7, 1 / 2, 1), strict=True))
@@ -16,7 +18,7 @@ def conditional(hep: float, level: Level) -> float:
 def independent(hep: float, level: Level) -> float:
     """The reverse of `conditional`. Complete dependence hides it, and the figure then stays."""
     certainty = _CERTAINTY[level]
-    return hep if certainty == 1 else max(0.0, (hep - certainty) / (1 - certainty))
+    return hep if certainty == 1 else greatest(0.0, (hep - certainty) / (1 - certainty))
 
 
 def level_between(hep: float, dependent: float) -> Level | None:

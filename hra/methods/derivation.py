@@ -11,6 +11,7 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.blocks.wording import probability
 from hra.methods.dependence_levels import LEVELS, Level, conditional
+from hra.methods.elementwise import greatest, least
 from hra.methods.inference import NetworkResult
 
 Rule = Literal[
@@ -59,12 +60,14 @@ class Derivation:
         if self.rule and self.rule not in (*_RULES, "dependence"):
             raise HraError(f"There is no rule {self.rule}. {choices(self.rule, _RULES)}")
         if self.rule and self.value is None:
-            operands = [part.figure for part in self.operands]
-            if self.rule == "dependence":
-                value = conditional(operands[0], LEVELS[LEVELS.index(self.choice)])
-            else:
-                value = _RULES[self.rule](*operands)
+            value = self.applied([part.figure for part in self.operands])
             object.__setattr__(self, "value", value)
+
+    def applied(self, operands: Sequence[float]) -> float:
+        """Its rule, on these figures."""
+        if self.rule == "dependence":
+            return conditional(operands[0], LEVELS[LEVELS.index(self.choice)])
+        return _RULES[self.rule or ""](*operands)
 
     @property
     def figure(self) -> float:
@@ -138,8 +141,8 @@ _RULES: dict[str, Callable[..., float]] = {
     "product": lambda *factors: math.prod(factors),
     "quotient": lambda first, second: first / second,
     "power": math.pow,
-    "least": lambda *figures: min(figures),
-    "greatest": lambda *figures: max(figures),
+    "least": least,
+    "greatest": greatest,
     "union": lambda *chances: reduce(lambda p, q: p + q - p * q, chances, 0.0),
     "without": _without,
     "odds": _odds,

@@ -11,6 +11,7 @@ from hra.base.names import listing
 from hra.failures.dependence import Combination, OwnDependences, floored, joint_hep
 from hra.failures.own_dependence import left_open
 from hra.failures.psa_lines import Substitution
+from hra.methods.elementwise import greatest, least
 from hra.psa.kinds import BasicEvents, CutSets
 
 
@@ -66,6 +67,7 @@ class Quantifier:
     """`confirmed` are the actions in the register. The other `heps` are the PSA's own figures.
 
     Unless it `nests`, an assessed combination takes no level from a shorter one inside it.
+    `joint` and `part` also take HEPs that are arrays, with one for each case.
     """
 
     gathered: Gathered
@@ -93,9 +95,9 @@ class Quantifier:
         factors = dict(zip(actions, alone, strict=True))
         for combination in exact or inside:
             for term in joint_hep(combination, self.heps, self.dependences, 0, nested).terms:
-                factors[term.event] = max(factors[term.event], term.conditional)
+                factors[term.event] = greatest(factors[term.event], term.conditional)
         # Orders that form a ring leave no error first, and yet one is.
-        joint = min(math.prod(factors.values()), max(alone, default=1))
+        joint = least(math.prod(factors.values()), greatest(*alone or [1.0]))
         if len(actions) > 1:
             joint = floored(joint, alone, self.floor)
         return joint * math.prod(self.heps[name] for name in sorted(failing.difference(actions)))
