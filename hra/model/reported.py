@@ -19,7 +19,8 @@ class Reported:
       reports, with what a report leaves open shared out.
     - `loadings` turn standard normal numbers, which all learnt tables share, into errors of the
       log odds.
-    - `prior_shares` say how much of each group's precision is the prior's.
+    - `prior_shares` say how much of each group's precision is the prior's, and `prior_worth` how
+      many cases its prior counts for.
     - `elicited` names what the reports leave to the recipe.
     """
 
@@ -31,16 +32,26 @@ class Reported:
     counts: Array
     loadings: Array
     prior_shares: Array
+    prior_worth: Array
     elicited: tuple[str, ...]
 
     @property
     def fingerprint(self) -> str:
         return hashlib.sha256(f"{self.source} {self.rows.round(7).tolist()}".encode()).hexdigest()
 
-    def shares(self, rows: Array) -> Array:
-        """Groups × classes: each group's rows, averaged as often as they hold."""
+    @property
+    def is_blurred(self) -> bool:
+        """Whether it has states that the reports cannot tell apart."""
+        return self.ties.shape[1] + 1 < len(self.ties.classes)
+
+    def means(self, rows: Array) -> Array:
+        """Each group's rows, averaged as often as they hold."""
         weights = np.maximum(self.usage, 1e-100)[:, None]
-        return self.ties.summed(weights * (rows @ self.ties.in_class)) / self.ties.summed(weights)
+        return self.ties.summed(weights * rows) / self.ties.summed(weights)
+
+    def shares(self, rows: Array) -> Array:
+        """Groups × classes."""
+        return self.means(rows @ self.ties.in_class)
 
     def fitted(self, values: Array) -> Array:
         """A table of the recipe, or a batch, with the shares that the reports gave.

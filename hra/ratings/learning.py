@@ -329,6 +329,7 @@ class Learner:
                     counts=fit.counts[key],
                     loadings=root[places[key]],
                     prior_shares=fit.prior_shares[key],
+                    prior_worth=ties.summed(unknown.worth[:, None]),
                     elicited=tuple(_left_to_recipe(table, classes, prior_share)),
                 ),
             )

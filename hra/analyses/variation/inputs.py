@@ -80,6 +80,8 @@ class Changes:
     posteriors: dict[str, Array] = field(default_factory=dict)
     # Standard normal numbers that draw the tables learnt from the reports, all together.
     reports: Array | None = None
+    # Factors on such a table's entries, which move only what the reports cannot see.
+    splits: dict[str, Array] = field(default_factory=dict)
     # Shares are set last, on what the other changes leave.
     shares: list[tuple[Input, Array]] = field(default_factory=list)
 
@@ -228,6 +230,7 @@ class Inputs:
         """The tables that change, with the cases on their first axis. Those with a stated marginal
         are fitted to it again in each case."""
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
+        names += changes.splits
         if changes.reports is not None:
             names += [name for name, table in self.tables.items() if table.recipe.learnt]
         made = {}
@@ -256,6 +259,9 @@ class Inputs:
             drawn = dirichlet(values, np.where(sizes > 0, sizes, 1), changes.posteriors[name])
             values = np.where(sizes > 0, drawn, values)
         if learnt := table.recipe.learnt:
+            if name in changes.splits:
+                values = values * changes.splits[name]
+                values /= values.sum(axis=-1, keepdims=True)
             values = learnt.fitted(values)
             if changes.reports is not None:
                 values = learnt.drawn(values, changes.reports)

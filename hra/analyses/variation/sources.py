@@ -78,10 +78,15 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
+        is_split = table.recipe.learnt and table.recipe.learnt.is_blurred
+        if is_split and not (table.recipe.learned or "table" in table.recipe.uncertainty):
+            sources[table.name, "split"] = _split(table)
         for key, spread in inputs.spreads(table).items():
             name = f"{table.name}.{key}"
             if spread is None:
-                is_reported = table.recipe.learnt and not table.recipe.learnt.elicited
+                is_reported = table.recipe.learnt and not (
+                    table.given and table.recipe.learnt.elicited
+                )
                 if not is_reported and (key != "table" or not table.recipe.learned):
                     fixed.append(name)
                 continue
@@ -134,6 +139,22 @@ def _reports(tables: Sequence[TableSpec]) -> Source:
     text = f"the posterior of {len(tables)} table(s) from {learnt.source}, normal in the log odds"
     names = tuple(table.name for table in tables)
     return Source("the reports", text, learnt.loadings.shape[1], draw, names)
+
+
+def _split(table: TableSpec) -> Source:
+    """States that the reports cannot tell apart are no more certain than their prior."""
+    learnt = table.recipe.learnt
+    assert learnt
+    means, worth = learnt.means(learnt.prior), learnt.prior_worth
+
+    def draw(changes: Changes, uniforms: Array) -> None:
+        drawn = distributions.dirichlet(means, worth, uniforms.reshape(-1, *means.shape))
+        factors = drawn.clip(_EDGE) / np.where(means > 0, means, 1)
+        changes.splits[table.name] = factors[:, learnt.ties.groups].reshape(-1, *table.shape)
+
+    text = "the Dirichlet prior, between states that the reports cannot tell apart"
+    tail, is_exact = distributions.dirichlet_tail(means * worth), len(means) == len(learnt.rows)
+    return Source(f"{table.name}.split", text, means.size, draw, (table.name,), is_exact, tail=tail)
 
 
 def _tail(stated: ArrayLike, spread: Spread) -> float:

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import hra
 from hra.model.spec import FromReports
@@ -138,6 +139,20 @@ def test_intervals_and_bands_are_as_wide_as_the_error_between_samples():
     assert (band.p95 - band.p05) * 1.96 / 1.645 == pytest.approx(width, rel=0.3)
     # The flatter the failure's table, the less is corrected.
     assert stated.twice < stated.learnt.low < stated.learnt.high < stated.half < 0.170
+
+
+def test_a_band_holds_the_split_that_the_reports_cannot_see():
+    fails = [[0.5, 0.5], [0.1, 0.9], [0.01, 0.99]]
+    nodes = {
+        ORG: {"states": THREE, "table": [0.1, 0.6, 0.3]},
+        "sa": {"states": ["lost", "kept"], "parents": [ORG], "table": fails},
+    }
+    model = learner(hra.Network({"nodes": nodes}), coded(failures(20_000, 0), [ORG]))[0]
+    band, poor = model.uncertainty("sa=lost").summary, model.table(ORG)[0]
+    nominal = stats.beta(6, 3).ppf([0.05, 0.95])
+    ends = 0.5 * poor + (1 - poor) * (0.01 + 0.09 * nominal)
+    assert [band.p05, band.p95] == pytest.approx(ends, rel=0.01)
+    assert band.mean == pytest.approx(band.point, rel=0.002)
 
 
 def test_neither_order_nor_the_way_round_of_states_matters():
