@@ -62,9 +62,12 @@ class Ties:
         moved = rows * np.where(self.groups[:, None] == FIXED, 1, factors)
         return np.asarray(moved / moved.sum(axis=-1, keepdims=True))
 
-    def tilted(self, rows: Array, odds: Array) -> Array:
+    def factors(self, odds: Array) -> Array:
         logs = np.concatenate([np.zeros((*odds.shape[:-1], 1)), odds], axis=-1)
-        return self.scaled(rows, np.exp((logs - logs.max(axis=-1, keepdims=True)).clip(-300)))
+        return np.asarray(np.exp((logs - logs.max(axis=-1, keepdims=True)).clip(-300)))
+
+    def tilted(self, rows: Array, odds: Array) -> Array:
+        return self.scaled(rows, self.factors(odds))
 
     def score(self, counts: Array, rows: Array) -> Array:
         """The derivative of Σ counts × log rows for the log odds, with those flat."""

@@ -2,13 +2,20 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from networks.model import Array
 from networks.truncated import Ties
 
-_MOST_ROUNDS, _CLOSE = 200, 1e-10
+_MOST_ROUNDS, _CLOSE, _LEAST = 200, 1e-10, 1e-60
+# Standard deviations of a normal.
+_KNOTS = np.linspace(-8, 8, 129)
+
+
+def _length(loadings: Array) -> Array:
+    return np.asarray(np.linalg.norm(loadings, axis=-1).clip(_LEAST))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,21 +77,60 @@ class Reported:
             rows = self.ties.scaled(rows, factors)
         return rows.reshape(values.shape)
 
-    def drawn(self, values: Array, normals: Array) -> Array:
-        """A batch of tables, each off by the errors that a row of `normals` stands for."""
-        errors = (normals @ self.loadings.T).reshape(-1, *self.ties.shape)
-        drawn = self.ties.tilted(self._as_rows(values), errors)
-        return drawn.reshape(values.shape) if drawn.size == values.size else drawn
+    def scaled(self, values: Array, factors: Array) -> Array:
+        """A batch of tables, each with its own factors on the groups and classes."""
+        return self.ties.scaled(self._as_rows(values), factors).reshape(values.shape)
+
+    def nudged(self, normals: Array) -> Array:
+        """The factors for small errors, as the log odds have them."""
+        return self.ties.factors((normals @ self.loadings.T).reshape(-1, *self.ties.shape))
+
+    def drawn(self, normals: Array) -> Array:
+        """The factors for errors of any size.
+
+        A normal error in the log odds would make a rare state with no reports common half the time.
+        So each of `steps` is a beta of that certainty, and only their dependence is normal.
+        """
+        loadings, _, _ = self.steps
+        scores = normals @ (loadings / _length(loadings)[..., None]).reshape(-1, normals.shape[1]).T
+        place = (scores.clip(_KNOTS[0], _KNOTS[-1] - 1e-9) - _KNOTS[0]) / (_KNOTS[1] - _KNOTS[0])
+        knot, step = place.astype(int), np.arange(scores.shape[1])
+        below, above = self._log_odds[step, knot], self._log_odds[step, knot + 1]
+        odds = np.exp(below + (above - below) * (place - knot)).reshape(-1, *self.ties.shape)
+        drawn = np.ones((*odds.shape[:-1], odds.shape[-1] + 1))
+        drawn[..., 1:] = np.cumprod(1 / (1 + odds), axis=-1)
+        drawn[..., :-1] *= odds / (1 + odds)
+        return np.asarray(drawn / self.shares(self.rows).clip(_LEAST))
+
+    @cached_property
+    def steps(self) -> tuple[Array, Array, Array]:
+        """For each group, each class against those after it: the loadings of that log odds, and the
+        two shapes of its beta."""
+        shares = self.shares(self.rows).clip(_LEAST)
+        errors = self.loadings.reshape(*self.ties.shape, -1)
+        errors = np.concatenate([np.zeros_like(errors[:, :1]), errors], axis=1)
+        later = np.triu(np.ones((self.ties.shape[1], shares.shape[1])), 1) * shares[:, None]
+        own, rest = shares[:, :-1], later.sum(axis=-1)
+        loadings = errors[:, :-1] - (later / rest[..., None]) @ errors
+        precision = _length(loadings) ** -2
+        return loadings, precision * (1 + own / rest), precision * (1 + rest / own)
+
+    @cached_property
+    def _log_odds(self) -> Array:
+        """Steps × knots. A quantile for each draw would take seconds."""
+        # It loads SciPy, which the first screen does without.
+        from scipy import special
+
+        a, b = (shape.reshape(-1, 1).clip(1e-9, 1e9) for shape in self.steps[1:])
+        own = special.betaincinv(a, b, special.ndtr(_KNOTS))
+        rest = special.betaincinv(b, a, special.ndtr(-_KNOTS))
+        return np.asarray(np.log(own.clip(_LEAST)) - np.log(rest.clip(_LEAST)))
 
     @property
     def worth(self) -> Array:
-        """For each group, the size of a plain sample that would be as certain."""
-        shares = self.shares(self.rows)
-        loadings = self.loadings.reshape(*self.ties.shape, -1)
-        # The error of the first class's share, by the delta method.
-        errors = np.einsum("gc,gcn->gn", shares[:, 1:] * shares[:, :1], loadings)
-        variances = np.maximum((errors**2).sum(axis=1), 1e-300)
-        return np.asarray(shares[:, 0] * (1 - shares[:, 0]) / variances)
+        """For each group, the size of a plain sample that is as certain of the first class."""
+        _, own, rest = self.steps
+        return np.asarray(own[:, 0] + rest[:, 0])
 
     def _as_rows(self, values: Array) -> Array:
         rows = values.reshape(-1, *self.rows.shape)

@@ -27,7 +27,7 @@ from .importing.ratings import RatingsImported as RatingsImported
 from .importing.reports import ReportsImported as ReportsImported
 from .kinds import FactorSettings as FactorSettings
 from .learnt_tables import RowReports as RowReports
-from .priors import PriorCheck as PriorCheck
+from .prior_check import PriorCheck as PriorCheck
 from .priors import Priors as Priors
 from .ratings import Rater as Rater
 from .ratings import Ratings as Ratings

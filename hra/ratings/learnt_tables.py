@@ -115,7 +115,8 @@ def learnt_of(network: Network, elicited: Network, settings: FromReports, tagged
     asked[failure] = np.arange(network.model.size(failure)) == state
     size = next(iter(tables.values()))[1].loadings.shape[1]
     # The first case is as learnt, and each other is off along one independent error.
-    changes = Changes(size + 1, reports=np.eye(size + 1, size, -1) * _STEP)
+    normals = np.eye(size + 1, size, -1) * _STEP
+    changes = Changes(size + 1, reports={n: r.nudged(normals) for n, (_, r) in tables.items()})
     varied = _probabilities(network, asked, changes)
     half, twice = (
         _probabilities(
@@ -157,9 +158,12 @@ def _estimate(cases: Array) -> Estimate:
 
 
 def rows_of(table: TableSpec, learnt: Reported) -> Iterator[LearntRow]:
-    ties, size = learnt.ties, learnt.loadings.shape[1]
-    varied = learnt.drawn(learnt.rows, np.eye(size + 1, size, -1) * _STEP)
-    poor, before = learnt.shares(varied)[..., 0], learnt.shares(learnt.prior)[:, 0]
+    # It loads SciPy, which the first screen does without.
+    from scipy import special
+
+    ties, (_, own, rest) = learnt.ties, learnt.steps
+    poor, before = (learnt.shares(rows)[:, 0] for rows in (learnt.rows, learnt.prior))
+    ends = special.betaincinv(own[:, :1], rest[:, :1], [0.025, 0.975])
     counts, combinations = ties.summed(learnt.counts @ ties.in_class), list(table.combinations())
     for group, worth in enumerate(learnt.worth.tolist()):
         members = [combinations[row] for row in np.flatnonzero(ties.groups == group)]
@@ -169,7 +173,7 @@ def rows_of(table: TableSpec, learnt: Reported) -> Iterator[LearntRow]:
             reports=float(counts[group].sum()),
             adverse=float(counts[group, 0]),
             before=float(before[group]),
-            poor=_estimate(poor[:, group]),
+            poor=Estimate(float(poor[group]), *ends[group].tolist()),
             prior_share=float(learnt.prior_shares[group]),
             worth=worth,
         )

@@ -1,11 +1,9 @@
 """Checking a network against the reports, and setting its tables from those."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from event_reports.records import Level, Rating
-from event_reports.shares import Share, adverse_share
+from event_reports.records import Level
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
@@ -16,24 +14,21 @@ from hra.network.kinds import NETWORK
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.findings import (
-    FEWEST_REPORTS,
     TAGGED,
-    factor_nodes,
     failures_for,
     never_adverse,
     node_of,
-    poor_state,
     rated_nodes,
 )
 from hra.ratings.importing.rating_table import to_failure
 from hra.ratings.kinds import PRIORS, PriorSettings
 from hra.ratings.learning import learnt_network, with_flat_priors, with_flat_tables
-from hra.ratings.learnt_tables import Learnt, RowReports, learnt_of, reports_behind
+from hra.ratings.learnt_tables import RowReports, reports_behind
+from hra.ratings.prior_check import PriorCheck, check_priors
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.root_priors import (
     are_out_of_date,
     fitted_priors,
-    poor_beliefs,
     priors_in_force,
     with_poor,
     with_priors,
@@ -64,43 +59,6 @@ _TARGET = Ask(
 )
 _FAILURE = Ask("Tagged as", "Count the events with this tag.", empty="as recorded, or any")
 _FACTORS = Ask("Only", "Set only this factor.", flag="--factor", metavar="NAME", empty="all")
-
-
-@dataclass(frozen=True)
-class FactorPrior:
-    """Shares are among the events tagged with the failure. `before` is the prior that was
-    replaced, if this one was set from them."""
-
-    of_all: Share
-    of_mentions: Share
-    prior: float
-    given_failure: float
-    before: float | None
-
-    @property
-    def misfit(self) -> float | None:
-        return None if self.of_all.share is None else self.given_failure - self.of_all.share
-
-
-@dataclass(frozen=True)
-class PriorCheck:
-    """`probability` is the target's, and `probability_before` that under the replaced priors."""
-
-    network: str
-    rater: str
-    target: str
-    failure: str | None
-    use: str
-    events: int
-    factors: dict[str, FactorPrior]
-    probability: float
-    probability_before: float | None
-    notes: tuple[str, ...]
-    learnt: Learnt | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        factors = {name: asdict(f) | {"misfit": f.misfit} for name, f in self.factors.items()}
-        return vars(self) | {"factors": factors, "learnt": self.learnt and asdict(self.learnt)}
 
 
 class Priors:
@@ -354,81 +312,8 @@ class Priors:
                 return []
             return list(reports_behind(model, table, settings, failures_for(self._store, settings)))
 
-    def _failures(self, settings: PriorSettings) -> dict[str, Rating]:
-        """The ratings of the events that are tagged with the failure."""
-        failures = {
-            event: rating
-            for event, rating in self._ratings.by_event(settings.rater).items()
-            if rating.is_failure and settings.failure in (None, rating.failure)
-        }
-        if not failures:
-            raise HraError(
-                f"{settings.rater} has tagged no event with a failure of "
-                f"{settings.failure or 'awareness'}. Tag those that are, as only they count."
-            )
-        return failures
-
     def _check(self, model: Network, settings: PriorSettings) -> PriorCheck:
-        failures, target = self._failures(settings), settings.target
-        outcome, state = target.split("=", 1)
-        factor_of = factor_nodes(model.spec, self._ratings.taxonomy.ids, node_of(target))
-        if not factor_of:
-            raise HraError(
-                f"No node of {model.name} is named as a factor and has a state poor. "
-                f"The factors are: {listing(self._ratings.taxonomy.ids)}."
-            )
-        poor = {node: poor_state(model.nodes[node]) or "" for node in factor_of}
-        guessed = [node for node in poor if poor[node].casefold() != "poor"]
-        prior = poor_beliefs(model, poor, target, failed=False)
-        posterior = poor_beliefs(model, poor, target, failed=True)
-        # The worst state cannot be one that the failure makes less likely.
-        if backwards := [node for node in guessed if posterior[node] < prior[node] * (1 - 1e-9)]:
-            raise HraError(
-                f"{listing(backwards)}: no state is called poor, and the first is not the worst, "
-                f"since {target} makes it less likely. Call the worst state poor, or put it first."
-            )
-        replaced = {node: settings.before[node] for node in self.in_force(model.name)}
-        earlier, learnt = with_priors(model, replaced, ""), None
-        notes = [*model.cautions, *self._ratings.cautions(settings.rater)]
-        moved = list(replaced)
-        if learning := model.spec.from_reports:
-            earlier, tagged = (
-                self._networks.elicited(model.name),
-                failures_for(self._store, learning),
-            )
-            learnt = learnt_of(model, earlier, learning, tagged)
-            moved = [node for node in poor if node in learnt.poor]
-        before = poor_beliefs(earlier, moved, target, failed=False) if moved else {}
-        if len(failures) < FEWEST_REPORTS:
-            notes.append(f"{len(failures)} event(s) are too few to set priors by.")
-        if not learning and failures.keys() & self._store.read(TAGGED, settings.rater).aviation:
-            notes.append("These reports are from aviation. Their shares may not hold elsewhere.")
-        if guessed:
-            guesses = listing(f"{node} = {poor[node]}" for node in guessed)
-            notes.append(f"The first state is taken to mean poor: {guesses}.")
-        factors = {
-            node: FactorPrior(
-                adverse_share(failures.values(), factor_of[node]),
-                adverse_share(failures.values(), factor_of[node], mentioned=True),
-                prior[node],
-                posterior[node],
-                before.get(node),
-            )
-            for node in poor
-        }
-        return PriorCheck(
-            model.name,
-            settings.rater,
-            target,
-            settings.failure,
-            settings.use if moved else "check",
-            len(failures),
-            factors,
-            model.infer(targets=outcome).marginals[outcome][state],
-            earlier.infer(targets=outcome).marginals[outcome][state] if moved else None,
-            tuple(notes),
-            learnt,
-        )
+        return check_priors(self._store, self._networks, self._ratings, model, settings)
 
 
 def _spelt(model: Network, target: str | None) -> str:

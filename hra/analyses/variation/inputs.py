@@ -78,8 +78,8 @@ class Changes:
     tables: dict[str, Array] = field(default_factory=dict)
     # Uniform numbers that draw a learnt table from its posterior.
     posteriors: dict[str, Array] = field(default_factory=dict)
-    # Standard normal numbers that draw the tables learnt from the reports, all together.
-    reports: Array | None = None
+    # Factors on the groups and classes of a table that is learnt from the reports.
+    reports: dict[str, Array] = field(default_factory=dict)
     # Factors on such a table's entries, which move only what the reports cannot see.
     splits: dict[str, Array] = field(default_factory=dict)
     # Shares are set last, on what the other changes leave.
@@ -230,9 +230,7 @@ class Inputs:
         """The tables that change, with the cases on their first axis. Those with a stated marginal
         are fitted to it again in each case."""
         names = [*changes.matrices, *changes.weights, *changes.numbers, *changes.tables]
-        names += changes.splits
-        if changes.reports is not None:
-            names += [name for name, table in self.tables.items() if table.recipe.learnt]
+        names += [*changes.splits, *changes.reports]
         made = {}
         for name in dict.fromkeys(
             [*names, *changes.posteriors, *(input_.owner for input_, _ in changes.shares)]
@@ -263,8 +261,8 @@ class Inputs:
                 values = values * changes.splits[name]
                 values /= values.sum(axis=-1, keepdims=True)
             values = learnt.fitted(values)
-            if changes.reports is not None:
-                values = learnt.drawn(values, changes.reports)
+            if name in changes.reports:
+                values = learnt.scaled(values, changes.reports[name])
         values = overridden(table, values)
         entries = [(i, v) for i, v in changes.shares if i.owner == name and i.kind == "entry"]
         for given in dict.fromkeys(entry.key[:-1] for entry, _ in entries):

@@ -130,15 +130,15 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
 
 def _reports(tables: Sequence[TableSpec]) -> Source:
     """One sample of reports gave all these tables, so their errors go together."""
-    learnt = tables[0].recipe.learnt
-    assert learnt
+    learnt = {table.name: table.recipe.learnt for table in tables if table.recipe.learnt}
+    first = next(iter(learnt.values()))
 
     def draw(changes: Changes, uniforms: Array) -> None:
-        changes.reports = special.ndtri(uniforms)
+        normals = special.ndtri(uniforms)
+        changes.reports = {name: table.drawn(normals) for name, table in learnt.items()}
 
-    text = f"the posterior of {len(tables)} table(s) from {learnt.source}, normal in the log odds"
-    names = tuple(table.name for table in tables)
-    return Source("the reports", text, learnt.loadings.shape[1], draw, names)
+    text = f"the posterior of {len(tables)} table(s) from {first.source}"
+    return Source("the reports", text, first.loadings.shape[1], draw, tuple(learnt))
 
 
 def _split(table: TableSpec) -> Source:

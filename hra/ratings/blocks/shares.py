@@ -6,7 +6,7 @@ from event_reports.shares import Trends
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
 from hra.blocks.wording import counted, fixed, interval, p_value, percent, probability
 from hra.ratings.blocks.learnt import learnt_blocks
-from hra.ratings.priors import PriorCheck
+from hra.ratings.prior_check import PriorCheck
 
 _FACTORS_DRAWN, _YEARS_AT_ONCE, _FEWEST_TO_DRAW = 6, 10, 10
 _USES = {

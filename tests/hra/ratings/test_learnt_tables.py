@@ -155,6 +155,16 @@ def test_a_band_holds_the_split_that_the_reports_cannot_see():
     assert band.mean == pytest.approx(band.point, rel=0.002)
 
 
+def test_a_rare_state_without_reports_stays_rare_in_a_band():
+    rare = ELICITED.copy()
+    rare[2] = 1e-4
+    cases = failures(300, 0)
+    model = learner(network(rare), coded(cases[cases[:, 0] >= cases[:, 1]]))[0]
+    band = model.uncertainty("sa=lost").summary
+    assert model.table("training")[1, 0] < 1e-4
+    assert band.mean == pytest.approx(band.point, rel=0.02)
+
+
 def test_neither_order_nor_the_way_round_of_states_matters():
     findings, spec = coded(failures(200, 2), SIGNS), network().spec.model_dump()
     spec["nodes"] = dict(reversed(spec["nodes"].items()))
