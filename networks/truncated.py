@@ -130,7 +130,7 @@ def fit(
             odds[posterior.places[key]] = known.ravel()
     point, rounds = _climb(posterior, posterior.at(odds), close)
     prior = posterior.prior_information(point)
-    covariance = posterior.covariance(point)
+    covariance = np.asarray(np.linalg.inv(posterior.information(point)), float)
     shares = np.einsum("ij,ji->i", covariance, prior)
     return Fit(
         posterior.by_table(point.odds),
@@ -158,25 +158,32 @@ class _Point:
 
 def _climb(posterior: "_Posterior", point: _Point, close: float) -> tuple[_Point, int]:
     """BFGS, whose curvature starts afresh from the cases' scores until the top is near."""
-    inverse: Array = np.empty(0)
+    curvature: Array = np.empty(0)
     is_near = False
     for rounds in range(_MOST_ROUNDS):
         if not is_near:
-            inverse = posterior.covariance(point)
-        step = inverse @ point.gradient
+            curvature = posterior.information(point)
+        step = np.linalg.solve(curvature, point.gradient)
         gain = float(step @ point.gradient)
         if gain < close**2:
             return point, rounds
         is_near = is_near or gain < len(step) or rounds > 10
-        step *= min(1, _LONGEST_STEP / np.abs(step).max())
+        # Damping holds back a direction that the cases say little of, and lets the others go on.
+        damping = 1e-4 * np.abs(point.gradient).max()
+        while np.abs(step).max() > _LONGEST_STEP:
+            step = np.linalg.solve(curvature + damping * np.eye(len(step)), point.gradient)
+            damping *= 4
         rounding = 1e-12 * abs(point.value)
         while (trial := posterior.at(point.odds + step)).value < point.value - rounding:
             step /= 3
-        change = point.gradient - trial.gradient
-        if (curvature := step @ change) > 0:
-            pulled = inverse @ change / curvature
-            inverse += np.outer(step, step) * (1 + change @ pulled) / curvature
-            inverse -= np.outer(pulled, step) + np.outer(step, pulled)
+        change, expected = point.gradient - trial.gradient, curvature @ step
+        # Powell's blend keeps the curvature positive where the surface bends the other way.
+        if step @ change < (least := 0.2 * (step @ expected)):
+            share = (step @ expected - least) / (step @ (expected - change))
+            change = share * change + (1 - share) * expected
+        curvature = curvature + np.outer(change, change) / (step @ change)
+        curvature -= np.outer(expected, expected) / (step @ expected)
+        curvature += _RIDGE * np.eye(len(step))
         point = trial
     raise NetworkError(
         "The tables did not settle, as the cases say too little of some. "
@@ -284,7 +291,7 @@ class _Posterior:
                 information[place, place] += block.reshape(width, width)
         return information
 
-    def covariance(self, point: _Point) -> Array:
+    def information(self, point: _Point) -> Array:
         """The cases' own scores give it, so the runs that nobody saw add no certainty."""
         weighted = point.scores * np.sqrt(self._often)[:, None]
-        return np.asarray(np.linalg.inv(weighted.T @ weighted + self.prior_information(point)))
+        return np.asarray(weighted.T @ weighted + self.prior_information(point))
