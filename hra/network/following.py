@@ -4,7 +4,7 @@ from hra.model import editing
 from hra.model.renaming import Renaming
 from hra.model.spec import PREVIOUS, NetworkSpec, TableSpec, table_name
 from hra.network.kinds import NETWORK, judgments_in
-from hra.network.learnt import following_node
+from hra.network.learnt import following_nodes
 from hra.network.network import Network
 from hra.network.renaming import NodeRenaming
 from hra.store.belonging import follow_node
@@ -14,10 +14,9 @@ from hra.weights.kinds import ACCEPTANCE, COMPARISONS, SETUP, stored_judgment
 
 def follow(store: Store, change: Change, before: NetworkSpec, network: Network) -> NetworkSpec:
     """The edited network's document, with its judgments under their new names."""
-    spec = network.spec
+    spec = following_nodes(network.spec, network.renamings)
     arcs = {name: editing.arcs_into(node) for name, node in before.nodes.items()}
     for renaming in network.renamings:
-        spec = following_node(spec, renaming)
         follow_node(store, change, spec.name, NodeRenaming(spec.name, renaming, arcs))
         arcs = {renaming.name(node): [*map(renaming.name, into)] for node, into in arcs.items()}
     moves = [renaming for renaming in network.renamings if renaming.old != renaming.new]

@@ -1,5 +1,7 @@
 """A network with tables from the reports: as it leaves its study, and as it is edited."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from hra.model.renaming import Renaming
@@ -29,13 +31,14 @@ def with_learnt_typed(network: Network) -> tuple[NetworkSpec, list[str]]:
     return spec, notes
 
 
-def following_node(spec: NetworkSpec, renaming: Renaming) -> NetworkSpec:
-    """A node keeps its factor under any name."""
+def following_nodes(spec: NetworkSpec, renamings: Iterable[Renaming]) -> NetworkSpec:
+    """A node keeps its factor under any name, and one that is removed is learnt no longer."""
     if (settings := spec.from_reports) is None:
         return spec
-    update = {
-        "target": renaming.target(settings.target),
-        "factors": {renaming.name(node): factor for node, factor in settings.factors.items()},
-        "held": tuple(map(renaming.name, settings.held)),
-    }
-    return spec.model_copy(update={"from_reports": settings.model_copy(update=update)})
+    target, factors, held = settings.target, settings.factors, settings.held
+    for renaming in renamings:
+        target, held = renaming.target(target), tuple(map(renaming.name, held))
+        factors = {renaming.name(node): factor for node, factor in factors.items()}
+    factors = {node: factor for node, factor in factors.items() if node in spec.nodes}
+    left = settings.model_copy(update={"target": target, "factors": factors, "held": held})
+    return spec.model_copy(update={"from_reports": left if factors else None})

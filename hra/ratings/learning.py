@@ -37,6 +37,8 @@ _PRIOR_SHARE = 0.2
 _FEWEST_SIGNS = 3
 # A latent factor must be poor, and not poor, in this share of the reports.
 _LEAST_SHARE = 0.01
+# A difference in probability that is more than noise.
+_PLAIN = 0.1
 _MOST_PASSES, _SETTLED, _ROUGHLY = 30, 1e-8, 0.01
 _OUT_OF_DATE = "The ratings have changed since the priors were set. Set them again."
 _RESULTS_KEPT = 16
@@ -57,7 +59,8 @@ def with_reports(store: Store, network: Network) -> Network:
     except INPUT_ERRORS as error:
         node = next((n for n in settings.factors if n in network.nodes), next(iter(network.nodes)))
         why = (
-            f"The tables of {network.name} cannot be learnt from the reports. {error} "
+            f"The tables of {network.name} cannot be learnt from the reports. "
+            f"{str(error).rstrip('.')}. "
             "Or go back to the elicited tables: hra priors --set elicited"
         )
         return with_tables(network, {(node, "initial"): Unlearnt(why)})
@@ -337,7 +340,8 @@ class Learner:
     def _has_swapped(
         self, node: str, classes: Classes, tables: Mapping[TableKey, Reported]
     ) -> bool:
-        """Whether a worse state, taken over all its signs, now does the opposite of what it did."""
+        """Whether a worse state now does the opposite of what it did: over all its signs, or
+        plainly to one."""
         agreement = np.zeros(classes[node].max())
         for table in self._network.spec.tables():
             if node in table.given and (learnt := tables.get((table.node, table.which))):
@@ -348,6 +352,8 @@ class Learner:
                     by_state = np.moveaxis(badness, axis, 0).reshape(table.sizes[axis], -1).mean(1)
                     means = np.bincount(classes[node], by_state) / np.bincount(classes[node])
                     steps.append(np.diff(means))
+                if (np.sign(steps[0]) * steps[1] < -_PLAIN).any():
+                    return True
                 agreement += steps[0] * steps[1]
         return bool((agreement < 0).any())
 

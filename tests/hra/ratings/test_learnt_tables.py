@@ -347,6 +347,7 @@ def test_learnt_tables_survive_what_is_done_to_a_network(learnt, tmp_path):
             entries(model)
         )
     assert hra.read_network(tmp_path / "net.yaml").is_uncertain
+    assert learnt.networks.save(learnt.networks.get("net").remove_node("drills")).nodes[ORG].learnt
     learnt.networks.add(model, "typed")
     shutil.copy(learnt.path, tmp_path / "copy.hra")
     with hra.open_study(tmp_path / "copy.hra") as copy:
