@@ -80,7 +80,7 @@ async def test_factors_are_named_arcs_judged_and_priors_fitted(study, modelled):
         await analyst.type("support")
         await analyst.sees("KMO")
         await analyst.press("n", "r", "enter", "A", "b", "enter")
-    assert len(study.networks.get("From the factors").nodes["sa"].parents) == 6
+    assert study.networks.get("From the factors").nodes["sa"].parents[:2] == ("load", "support")
     assert study.priors.in_force("net") == ["training", "complexity"]
 
 

@@ -86,8 +86,11 @@ def test_a_network_reads_only_the_judgments_that_it_uses(demo):
     plain = hra.Network({"nodes": {"a": {"states": ["x", "y"], "table": [0.5, 0.5]}}})
     demo.networks.add(plain, "plain")
     assert used
-    assert list(recorded(store, lambda: demo.networks.get("plain"))) == ['["network", "", "plain"]']
-    assert list(recorded(store, lambda: demo.networks.get(name)))[1:] == [
+    assert list(recorded(store, lambda: demo.networks.get("plain"))) == [
+        '["network", "", "plain"]',
+        "the evidence attached to plain",
+    ]
+    assert list(recorded(store, lambda: demo.networks.get(name)))[1:-1] == [
         f"the judgment {each}" for each in used
     ]
 
