@@ -14,13 +14,17 @@ from hra.evidence.adverse import is_named_adverse
 from hra.evidence.arguments import DataPath, GivenSettings, NamedMaker
 from hra.evidence.calibration import Spread, read_cuts
 from hra.evidence.cases import RunCases, cases_of
-from hra.evidence.data import PEOPLE, Data, Indices, Mask, Texts, column_for, name_key, runs_of
+from hra.evidence.data import Data, Indices, Mask, Texts
 from hra.evidence.exhibits import Exhibit
 from hra.evidence.fitted import Fitted
-from hra.evidence.generated import Generated, Slice
+from hra.evidence.generated import EDITION, Generated, Slice
+from hra.evidence.groups import Runs, drawn_from, group_exhibits, runs_in
 from hra.evidence.inputs import Input, encode
+from hra.evidence.memory import FORGOTTEN
+from hra.evidence.persistence import ASSUMED, least_weights
 from hra.evidence.protocol import Cases, Regressor, Rule
 from hra.evidence.reading import Reading, read_data
+from hra.evidence.readings import readings_of
 from hra.evidence.registry import Maker, resolved
 from hra.evidence.settings import settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
@@ -61,14 +65,30 @@ class Applier:
     def apply(self, parts: Sequence[Data], slicing: Slicing, growing: bool = False) -> Generated:
         fitted = self.fitted
         rule, shares = self._rule(parts[0])
-        runs = self._runs(parts)
+        group = runs_in(parts, fitted, slicing.is_set)
+        runs = group.runs
+        if len(runs) > 1 and self.generator.accumulates:
+            problem = f"{self.generator.name} follows one run, and here are {len(runs)}."
+            raise HraError(f"{problem} {group.remedy}")
         run_cases = cases_of(self.generator, runs, self.settings, parts[0].origin)
         cases, columns = self._inputs(run_cases, rule)
         sliced = slice_cases(cases, runs, slicing, growing)
+        if len(runs) > 1 and not sliced.is_static:
+            raise HraError(
+                f"{parts[0].origin} holds {len(runs):,} runs or people, "
+                f"and slices follow one. {group.remedy}"
+            )
         inside = (sliced.numbers >= 0) & (sliced.numbers < sliced.count)
         faults = self._faults(cases, run_cases.is_windowed)
-        is_far, notes = np.zeros(len(cases), bool), []
+        in_slices = _grouped(sliced.numbers, sliced.count)
+        readings = (
+            () if run_cases.is_windowed else tuple(readings_of(cases, in_slices, rule, fitted))
+        )
+        is_far = is_beyond = np.zeros(len(cases), bool)
+        notes = []
         if fitted:
+            low, high = np.array([(i.low, i.high) for i in fitted.inputs]).T
+            is_beyond = ((cases.values < low) | (cases.values > high)).any(1)
             cases, far, looks_faulty = self._held_in_range(cases, fitted.inputs)
             looks_faulty &= faults == ""
             if looks_faulty.any() and not run_cases.is_windowed:
@@ -89,15 +109,25 @@ class Applier:
         ]
         usable = cases.take(faults == "")
         scores = rule.scores(usable) if len(usable) else np.empty((0, 1))
-        slices = self._pooled(rule, scores, sliced, faults, is_far)
         sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
         is_simulated = any(part.is_simulated for part in parts)
         is_flat = fitted is not None and not fitted.card.beats_constant
+        has_remarks = len(usable) and not is_flat and not growing
+        exhibits = rule.remarks(usable) if has_remarks else []
+        if len(runs) > 1:
+            by_run = replace(sliced, numbers=np.where(inside, cases.runs, -1), count=len(runs))
+            members = self._pooled(rule, scores, by_run, faults, is_far)
+            slices = [drawn_from(members, shares)]
+            if not is_flat:
+                exhibits = list(group_exhibits(group, members, rule.classes, shares, exhibits))
+        else:
+            slices = self._pooled(rule, scores, sliced, faults, is_far)
         if is_flat:
             slices = [
                 Slice(cases=slice_.cases, verdict="no better than a constant") for slice_ in slices
             ]
-        has_remarks = len(usable) and not is_flat and not growing
+        elif not self.generator.accumulates:
+            slices = self._weighed(slices, in_slices, is_beyond)
         return Generated(
             generator=self.generator.name,
             fitted=fitted.sha256 if fitted else None,
@@ -112,49 +142,52 @@ class Applier:
             slice_seconds=sliced.seconds,
             is_static=sliced.is_static,
             slices=tuple(slices),
-            exhibits=tuple(rule.remarks(usable)) if has_remarks else (),
-            notes=(*cases.rows.notes, *notes, *self._cautions(sources, len(runs))),
+            exhibits=tuple(exhibits),
+            notes=(*cases.rows.notes, *notes, *self._cautions(sources, group)),
             synthetic=bool(fitted and fitted.synthetic) or is_simulated,
             simulated=is_simulated,
+            accumulates=self.generator.accumulates,
+            runs=len(runs),
+            readings=readings,
+            edition=EDITION,
         )
 
-    def _runs(self, parts: Sequence[Data]) -> list[Data]:
-        """Only a fitted generator takes several people or runs in one file."""
-        fitted, runs = self.fitted, []
-        for part in parts:
-            person = part.find(fitted.person) if fitted else None
-            # A model that was held out by file or by run must not mix people either.
-            if not person or person in part.bookkeeping:
-                person = column_for(part, None, PEOPLE)
-            if fitted and person in {input_.column for input_ in fitted.inputs}:
-                person = None
-            if not fitted and person and len({*map(name_key, part.cells[person])} - {""}) > 1:
-                remedy = f"Choose one with --where {person}=NAME."
-                raise HraError(f"{part.origin} has several people in {person}. {remedy}")
-            runs += runs_of(part, person if fitted else None)
-        if not fitted and len(runs) > len(parts):
-            remedy = "Sort the rows, or choose one run with `where`."
-            raise HraError(f"{runs[1].place(0)}: the time goes back. {remedy}")
-        if self.generator.accumulates and len(runs) > 1:
-            problem = f"{self.generator.name} follows one run, and here are {len(runs)}."
-            raise HraError(f"{problem} Choose one with `where`.")
-        return runs
+    def _weighed(
+        self, slices: Sequence[Slice], rows: Sequence[Indices], is_beyond: Mask
+    ) -> list[Slice]:
+        errors = (self.fitted and self.fitted.card.autocorrelation) or ASSUMED
+        # Of the first slice, so that later data cannot change it.
+        cases = next((slice_.cases for slice_ in slices if slice_.likelihood), 1)
+        weights = least_weights([slice_.likelihood for slice_ in slices], errors, cases)
+        weighed = list(slices)
+        for number, (slice_, weight) in enumerate(zip(slices, weights, strict=True)):
+            if weight == 1:
+                continue
+            # No error in training was so large, so none is taken to explain it.
+            if not (self._is_adverse(slice_.verdict) and is_beyond[rows[number]].all()):
+                both = {"weight": max(weight, FORGOTTEN), "least_weight": weight}
+                weighed[number] = slice_.model_copy(update=both)
+        return weighed
 
-    def _cautions(self, sources: Sequence[Source], run_count: int) -> Iterator[str]:
+    def _is_adverse(self, name: str) -> bool:
+        stated = [self.settings.get(key) for key in ("failure", "fatigued")]
+        return name in stated or is_named_adverse(name)
+
+    def _cautions(self, sources: Sequence[Source], group: Runs) -> Iterator[str]:
         if not self.fitted:
             yield (
                 "It is uncalibrated: no labelled data stands behind it, "
-                f"so no likelihood ratio exceeds {self.settings['bound']:g}."
+                f"so no likelihood ratio exceeds {self.settings['bound']:g} in a slice."
             )
         else:
             if not self.fitted.card.beats_constant:
                 yield "It did not beat a constant on people held out, so its evidence is flat."
             if {s.sha256 for s in sources} & {s.sha256 for s in self.fitted.sources}:
                 yield "It was trained on this file, and is surer of it than of new people."
-        if run_count > 1:
+        if len(group.runs) > 1:
             yield (
-                f"Each slice pools that part of {run_count:,} runs or people, "
-                "and speaks of them as a group. Choose one with --where."
+                f"The finding is for one of {len(group.runs):,} runs or people, drawn at random. "
+                f"{group.remedy}"
             )
 
     def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:
@@ -243,9 +276,8 @@ class Applier:
 
         No time left is a 0 too, so one that speaks for the bad class is believed.
         """
-        stated = [self.settings.get(key) for key in ("failure", "fatigued")]
         verdicts = (rule.classes[rule.judge(score)[0]] for score in rule.scores(cases))
-        return ["" if name in stated or is_named_adverse(name) else FAULTY for name in verdicts]
+        return ["" if self._is_adverse(name) else FAULTY for name in verdicts]
 
     def _pooled(
         self, rule: Rule, scores: Array, sliced: Sliced, faults: Texts, is_far: Mask
@@ -264,7 +296,7 @@ class Applier:
                 slices.append(Slice(cases=0, verdict=MISSING))
                 continue
             if self.generator.accumulates:
-                # The network remembers the earlier slices itself, so it gets only what is new.
+                # A slice keeps only what is new in it.
                 likelihood, before = np.exp(score - before), score
             likelihood = likelihood / likelihood.max()
             if not self.fitted:

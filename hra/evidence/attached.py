@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,17 +10,13 @@ from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
 from hra.evidence.crews import are_apart, crew_of, rivals_of
 from hra.evidence.generated import Generated
+from hra.evidence.input_findings import NO_NODE, input_findings, input_notes, unaccounted
 from hra.evidence.kinds import ATTACHED, ATTACHMENT, Attachment
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Finding
 from hra.model.scenarios import EVERY_CREW, Recording
 from hra.network.network import Network
 from hra.store.store import Store
-
-SUPERSEDED = (
-    "It is out of date: an earlier hra left out its readings far outside the training range, "
-    "so it may understate the risk. Detach it, and attach the data again."
-)
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,8 @@ class StoredAttachments:
             if name not in names:
                 continue
             try:
-                findings, notes = findings_of(network, stated)
+                findings, notes = findings_of(network, stated, typed)
+                read, input_remarks = _inputs_in_force(network, stated, typed)
             except HraError as error:
                 problem = f"The evidence {name} no longer fits {network.name}. {error}"
                 raise HraError(f"{problem} Detach it, or attach it again.") from None
@@ -59,18 +56,60 @@ class StoredAttachments:
                     name=name,
                     node=stated.node,
                     crew=crew_of(stated),
-                    in_force=() if why else findings,
+                    in_force=read if why else findings,
                     cross_check=why,
                     rivals=rivals_of(name, self.stated),
-                    marks=tuple(_marks(generated)),
+                    marks=tuple(_marks(network, stated)),
                     provenance=_provenance(generated),
                     covers=None if generated.is_static else len(generated.slices),
-                    notes=notes,
+                    notes=(*input_remarks, *notes),
                     stated=stated,
                     findings=findings,
                 )
             )
-        return attached
+        return [_noting_fixed_node(each, attached) for each in attached]
+
+
+def _inputs_in_force(
+    network: Network, stated: Attachment, typed: Sequence[Finding]
+) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
+    """The findings that its inputs give where none is typed, and what there is to say of them."""
+    if stated.cross_check:
+        return (), ()
+    generated, taken = stated.generated, {finding.node for finding in typed}
+    read = input_findings(network, generated, stated.inputs, network.slices)
+    overruled = [finding.node for finding in read if finding.node in taken]
+    notes = input_notes(network, generated, stated.inputs, overruled)
+    return tuple(finding for finding in read if finding.node not in taken), tuple(notes)
+
+
+def beside(own: Attached, every: Sequence[Attached]) -> list[Attached]:
+    """The others whose findings are multiplied with its own."""
+    others = (other for other in every if other.name not in (own.name, *own.rivals))
+    return [o for o in others if o.crew == own.crew or EVERY_CREW in (o.crew, own.crew)]
+
+
+def _noting_fixed_node(own: Attached, every: Sequence[Attached]) -> Attached:
+    """A likelihood moves nothing on a node whose state another attachment gives."""
+    weighed, notes = {finding.node for finding in own.in_force if not finding.state}, []
+    for other in beside(own, every):
+        if fixed := [f.node for f in other.in_force if f.state and f.node in weighed]:
+            notes.append(f"It moves nothing on {listing(fixed, 4)}, which {other.name} has read.")
+    return replace(own, notes=(*own.notes, *notes))
+
+
+def why_out_of_date(network: Network, stated: Attachment) -> str:
+    """Empty if attaching the same data today would give the same."""
+    generated, reasons = stated.generated, []
+    if faults := generated.superseded_by:
+        reasons.append(f"an earlier hra {', and '.join(faults)}")
+    if stated.node in network.nodes and (
+        twice := unaccounted(network, stated.node, generated, stated.inputs)
+    ):
+        reasons.append(f"its inputs {listing(twice, 4)} are nodes, and may count twice")
+    if not reasons:
+        return ""
+    return f"It is out of date: {'; '.join(reasons)}. Attach the data again in its place."
 
 
 def attachments_of(store: Store, network: str) -> StoredAttachments | None:
@@ -82,14 +121,15 @@ def attachments_of(store: Store, network: str) -> StoredAttachments | None:
     return StoredAttachments(stated, hashlib.sha256(named.encode()).hexdigest())
 
 
-def _marks(generated: Generated) -> Iterator[str]:
-    if generated.standing != "calibrated":
+def _marks(network: Network, stated: Attachment) -> Iterator[str]:
+    generated = stated.generated
+    if generated.standing != "calibrated" and not stated.entered:
         yield generated.standing
     if generated.synthetic:
         yield "synthetic"
     if generated.simulated:
         yield "simulated"
-    if generated.is_superseded:
+    if why_out_of_date(network, stated):
         yield "out of date"
 
 
@@ -112,7 +152,7 @@ def other_length(network: Network, generated: Generated) -> str:
 
 
 def findings_of(
-    network: Network, stated: Attachment
+    network: Network, stated: Attachment, typed: Sequence[Finding] = ()
 ) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
     node, generated = network.nodes.get(stated.node), stated.generated
     if node is None or node.kind != "chance":
@@ -133,9 +173,9 @@ def findings_of(
         notes.append(f"{other_length(network, generated)} {unused}")
     elif lengths := other_length(network, generated):
         notes.append(f"{lengths} From slice {len(kept.slices):,} on it gives no evidence.")
-    if generated.is_superseded:
-        notes.append(SUPERSEDED)
-    return tuple(kept.findings(stated.node, pairs)), tuple(notes)
+    if why := why_out_of_date(network, stated):
+        notes.append(why)
+    return tuple(kept.findings(stated.node, pairs, network, typed)), tuple(notes)
 
 
 def _doubles(
@@ -148,13 +188,18 @@ def _doubles(
     generated, counted = stated.generated, [other for other in earlier if not other.cross_check]
     if stated.cross_check:
         yield "the analyst chose so"
-    if _are_typed(findings, typed):
+    if stated.entered:
+        yield "its inputs are nodes, and are findings in its place"
+    has_likelihoods = any(finding.likelihood for finding in typed)
+    # An evidence file that was written without the network has other weights.
+    as_file = generated.findings(stated.node, stated.pairs) if has_likelihoods else []
+    if _are_typed(findings, typed) or _are_typed(as_file[: len(findings)], typed):
         yield "its likelihoods are among the typed findings"
     hashes, crews = {source.sha256 for source in generated.sources}, (crew_of(stated), EVERY_CREW)
-    beside = [other for other in counted if other.crew in crews or stated.crew == EVERY_CREW]
+    together = [other for other in counted if other.crew in crews or stated.crew == EVERY_CREW]
     observed = {f.node if f.node in network.nodes else f.node.rpartition("@")[0] for f in typed}
-    observed |= {other.node for other in beside} - {stated.node}
-    if known := [name for name in generated.columns if fold(name) in map(fold, observed)]:
+    observed |= {other.node for other in together} - {stated.node}
+    if known := [name for name in _possible_nodes(stated) if fold(name) in map(fold, observed)]:
         yield f"its input {listing(known)} is evidence already"
     for other in counted:
         theirs = other.stated.generated
@@ -162,10 +207,9 @@ def _doubles(
         is_same_data = is_same_file and {*theirs.columns} & {*generated.columns}
         if is_same_data and not are_apart(generated, theirs):
             yield f"the same data is evidence already, as {other.name}"
-    for other in beside:
-        if other.node != stated.node and fold(stated.node) in map(
-            fold, other.stated.generated.columns
-        ):
+    for other in together:
+        inputs = map(fold, _possible_nodes(other.stated))
+        if other.node != stated.node and fold(stated.node) in inputs:
             yield f"{stated.node} is an input of {other.name} already"
     for table in network.spec.tables():
         for counts in table.recipe.learned.counts if table.recipe.learned else ():
@@ -173,6 +217,11 @@ def _doubles(
                 table.node == stated.node or counts.source.startswith(generated.generator)
             ):
                 yield f"the same recording estimated the table {table.name}"
+
+
+def _possible_nodes(stated: Attachment) -> list[str]:
+    denied = {input_.column for input_ in stated.inputs if input_.why == NO_NODE}
+    return [column for column in stated.generated.columns if column not in denied]
 
 
 def _are_typed(findings: Sequence[Finding], typed: Sequence[Finding]) -> bool:

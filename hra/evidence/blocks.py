@@ -36,6 +36,8 @@ METHOD = (
     "and divided by the class shares; "
     "its evidence is flat unless the 95% interval of its AUC or R² lies above a constant's. "
     "An untrained one is uncalibrated, and its likelihood ratios are bounded. "
+    "A slice that repeats the last is weighed by the autocorrelation of the held-out errors, "
+    "taken as 0.5 where none was measured; a change counts in full. "
     "People and their files go by letters and hashes here."
 )
 
@@ -113,6 +115,9 @@ def card_blocks(fitted: Fitted, named: bool = True, most: int = MOST_ROWS) -> It
     if card.headline == "auc":
         means = "All but accuracy are means over the classes. The intervals resample whole people."
         yield Paragraph(means, method=True)
+    if errors := card.autocorrelation:
+        lags = "; ".join(f"{value:.2f} at {2**n:,}" for n, value in enumerate(errors))
+        yield Paragraph(f"Autocorrelation of the held-out errors, by cases apart: {lags}.")
     for reason in dict.fromkeys(card.left_out.values()):
         columns = (name for name, why in card.left_out.items() if why == reason)
         yield Note(f"Left out, as it {reason}: {listing(columns, 40)}.")
@@ -134,13 +139,23 @@ def card_blocks(fitted: Fitted, named: bool = True, most: int = MOST_ROWS) -> It
 def _likelihood_table(generated: Generated, most: int) -> Table:
     has_scores = any(slice_.score is not None for slice_ in generated.slices)
     header = ["Slice", "Verdict", "Cases", *(["Score"] if has_scores else []), *generated.classes]
+    has_weights = len(generated.slices) > 1 and not generated.accumulates and generated.witnesses
+    if has_weights:
+        header.append("Weight")
     rows = []
     for number, slice_ in enumerate(generated.slices[:most]):
         values: list[float | None] = [slice_.score] if has_scores else []
         values += slice_.likelihood or [None for _ in generated.classes]
+        if has_weights:
+            values.append(slice_.weight if slice_.likelihood else None)
         label = "all" if generated.is_static else str(number)
         verdict = slice_.verdict if slice_.likelihood else f"none: {slice_.verdict}"
         rows.append((label, verdict, f"{slice_.cases:,}", *map(_cell, values)))
+    if has_weights:
+        cases = sum(slice_.cases for slice_ in generated.slices)
+        whole: list[float | None] = [None] if has_scores else []
+        whole += [*generated.so_far()[-1].tolist(), float(generated.witnesses)]
+        rows.append(("run", "", f"{cases:,}", *map(_cell, whole)))
     caption = "Likelihoods"
     if len(generated.slices) > most:
         caption += f" (the first {most} of {len(generated.slices):,} slices)"
@@ -162,6 +177,18 @@ def generated_blocks(
         yield Note("The data is synthetic, or the model's was.")
     yield from map(Note, generated.notes)
     yield _likelihood_table(generated, most)
+    if any(slice_.weight < 1 for slice_ in generated.slices):
+        count = sum(slice_.likelihood is not None for slice_ in generated.slices)
+        yield Paragraph(
+            f"Errors persist, so these {count:,} slices weigh as {generated.witnesses:.1f} "
+            "independent ones. Each likelihood is raised to its weight, "
+            "and the last row is their product."
+        )
+    elif generated.accumulates and len(generated.slices) > 1:
+        yield Paragraph(
+            "Each slice shows what is new in it. "
+            "As a finding it also brings what the node has forgotten of those before."
+        )
     scores = {float(n): s.score for n, s in enumerate(generated.slices) if s.score is not None}
     if len(scores) > 1:
         series = {generated.generator: tuple(scores.values())}
@@ -190,7 +217,10 @@ def effect_blocks(effect: Effect, most: int = MOST_ROWS) -> Iterator[Block]:
     if mapped := [f"{name} → {state}" for name, state in attached.stated.pairs if name != state]:
         role += f" Classes and states: {', '.join(mapped)}."
     whose = "holds for every crew" if attached.crew == EVERY_CREW else f"is of {attached.crew}"
-    yield Paragraph(f"{role} It {whose}. Without it, the figures are under {effect.under}.")
+    under = f"Without it, the figures are under {effect.under}."
+    if attached.cross_check and attached.in_force:
+        under = f"The network's figures have those findings, and are under {effect.under}."
+    yield Paragraph(f"{role} It {whose}. {under}")
     yield from map(Note, attached.notes)
     if len(next(iter((lines := _effect_lines(effect)).series.values()))) > 1:
         yield lines

@@ -1,11 +1,14 @@
 """Tables and plots, as a fitted generator keeps them for its card."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from hra.base.records import Record
+
+# The heading of a column that names people.
+WHO = "Who"
 
 
 class Exhibit(Record):
@@ -16,6 +19,11 @@ class Exhibit(Record):
     rows: tuple[tuple[str | int | float | None, ...], ...] = ()
     plot: bool = False
     quantity: str = ""
+
+    def without_names(self) -> Self:
+        kept = [n for n, heading in enumerate(self.header) if heading != WHO]
+        header, *rows = (tuple(row[n] for n in kept) for row in (self.header, *self.rows))
+        return self.model_copy(update={"header": header, "rows": tuple(rows)})
 
 
 def _plain_cells(column: Any) -> list[Any]:

@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, read_file, write_file
@@ -35,6 +35,7 @@ class Card(Record):
     importance: Figures
     exhibits: tuple[Exhibit, ...]
     notes: tuple[str, ...]
+    autocorrelation: tuple[Annotated[float, Field(ge=0, le=1)], ...] = optional(())
 
     @property
     def headline(self) -> str:

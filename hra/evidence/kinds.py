@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hra.base.records import Record, optional
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Pairs
+from hra.evidence.input_findings import InputNode
 from hra.network.kinds import NETWORK, RECORDING, missing_node
 from hra.network.renaming import NodeRenaming
 from hra.store.kinds import Kind, Owner
@@ -23,19 +24,28 @@ class Attachment(Record):
     generated: Generated
     cross_check: bool = False
     crew: str = optional("")
+    inputs: tuple[InputNode, ...] = optional(())
+
+    @property
+    def entered(self) -> list[InputNode]:
+        """The inputs that are findings in place of the generator's output."""
+        return [input_ for input_ in self.inputs if input_.states]
 
 
 def _follow_node(attachment: Attachment, edit: NodeRenaming) -> Attachment:
     node, renaming = attachment.node, edit.renaming
     pairs = tuple((class_, renaming.state(node, state)) for class_, state in attachment.pairs)
-    return attachment.model_copy(update={"node": renaming.name(node), "pairs": pairs})
+    inputs = tuple(input_.renamed(renaming) for input_ in attachment.inputs)
+    renamed = {"node": renaming.name(node), "pairs": pairs, "inputs": inputs}
+    return attachment.model_copy(update=renamed)
 
 
 def _missing_nodes(store: Store) -> Iterator[str]:
     for network in store.scopes(ATTACHMENT):
         for name, attachment in store.all(ATTACHMENT, network).items():
             user = f"The evidence {name} on {network}"
-            yield from missing_node(store, user, network, attachment.node)
+            for node in (attachment.node, *(input_.node for input_ in attachment.entered)):
+                yield from missing_node(store, user, network, node)
 
 
 FITTED = Kind("fitted generator", Fitted, synthetic="training data")

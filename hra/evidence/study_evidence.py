@@ -1,7 +1,7 @@
 """A study's fitted generators, and the evidence that they give its networks."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,15 +21,17 @@ from hra.evidence.arguments import (
     ClassStates,
     DataPath,
     GivenSettings,
+    InputNodes,
     NamedMaker,
     NodeName,
     Synthetic,
 )
-from hra.evidence.attached import Attached, attachments_of, findings_of, other_length
+from hra.evidence.attached import Attached, attachments_of, beside, findings_of, other_length
 from hra.evidence.crews import crew_of, proposed_crew
 from hra.evidence.data import NoTimesError
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
+from hra.evidence.input_findings import input_nodes, with_readings_of
 from hra.evidence.kinds import ATTACHMENT, FITTED, Attachment
 from hra.evidence.reading import Reading
 from hra.evidence.registry import GENERATORS, Maker, resolved
@@ -37,6 +39,7 @@ from hra.evidence.slicing import Slicing
 from hra.model.editing import require_node
 from hra.model.findings import Finding
 from hra.model.scenarios import EVERY_CREW, Scenario
+from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
 from hra.store.belonging import remove_with_mentions
@@ -60,7 +63,7 @@ _CREW = Ask(
     empty="the crew without one like it, or a new one",
 )
 _SCENARIO = Ask("Scenario", "The saved scenario that is to hold it. A new name makes one.")
-_PARTIAL = Ask("Other length", "Let a scenario hold it although it is longer or shorter.")
+_PARTIAL = Ask("Other length", "Take it although it is longer or shorter than the network.")
 _REPLACE = Ask("Replace", "Take the place of the evidence of that name, wherever it is used.")
 _CROSS_CHECK = Ask("Cross-check", "Only show it beside the network.")
 _SAMPLE_SIZE = Ask(help="How many slices an elicited row is worth.", empty="10", typed=float)
@@ -91,6 +94,10 @@ class Effect:
             "cross_check": attached.cross_check or None,
             **{key: value for key, value in vars(self).items() if key != "attached"},
             "notes": attached.notes,
+            "inputs": [input_.model_dump(mode="json") for input_ in stated.inputs],
+            "findings": [
+                f.model_dump(mode="json", exclude_defaults=True) for f in attached.in_force
+            ],
             "generated": stated.generated.to_dict(),
         }
 
@@ -161,12 +168,17 @@ class Generators:
 
     def attached(self, network: str | None = None) -> list[Attached]:
         with self._store.snapshot():
-            model, question = self._networks.get(network), self._analyses.question(network)
+            model = self._networks.get(network)
             stored = attachments_of(self._store, model.name)
-        typed = question.findings
-        if stored and question.scenario and not model.needs_input:
-            typed = model.scenario(question.scenario, typed, ()).typed
+            typed = self._typed(model) if stored else ()
         return stored.among(model, stored.names, typed) if stored else []
+
+    def _typed(self, model: Network) -> tuple[Finding, ...]:
+        """Those that are recorded, with those of the recorded scenario."""
+        question = self._analyses.question(model.name)
+        if question.scenario and not model.needs_input:
+            return model.scenario(question.scenario, question.findings, ()).typed
+        return question.findings
 
     def attach(
         self,
@@ -188,6 +200,7 @@ class Generators:
         scenario: Annotated[str | None, _SCENARIO] = None,
         any_length: Annotated[bool, _PARTIAL] = False,
         replace: Annotated[bool, _REPLACE] = False,
+        inputs: InputNodes = None,
     ) -> str:
         """Keeps the likelihoods and the data's hash, and returns the name that they go by."""
         model = self._networks.get(network)
@@ -212,13 +225,18 @@ class Generators:
             if add_node:
                 model = self._networks.save(with_added_node(model, node, generated, mapping))
             pairs = generated.pairs(mapping, model.nodes[node].states)
+            read = input_nodes(model, node, generated, pairs, inputs or {}, not cross_check)
+            generated = with_readings_of(generated, read)
             stated = Attachment(
-                node=node, pairs=pairs, generated=generated, cross_check=cross_check
+                node=node, pairs=pairs, generated=generated, cross_check=cross_check, inputs=read
             )
             findings_of(model, stated)
             crew = (crew or "").strip() or (crew_of(old) if old else proposed_crew(stated, taken))
             is_held = scenario or any(name in case.recordings for case in model.spec.cases.values())
-            if is_held and not any_length and (lengths := other_length(model, generated)):
+            is_timed = minutes and generated.slice_seconds and not cross_check
+            is_far_off = is_timed and not 0.5 <= len(generated.slices) / model.slices <= 2
+            lengths = other_length(model, generated)
+            if lengths and (is_held or is_far_off) and not any_length:
                 raise HraError(
                     f"{Path(data).name} has another length than the scenario. {lengths} "
                     "Cut it with `start` or change the network's slices, "
@@ -229,8 +247,34 @@ class Generators:
             change.put(ATTACHMENT, name, stated.model_copy(update={"crew": crew}), model.name)
             if scenario:
                 self._networks.save(self._networks.get(model.name).with_recording(scenario, name))
+            if stated.entered:
+                self._refuse_clash(name, model.name)
             self._refresh(model.name)
         return name
+
+    def _refuse_clash(self, name: str, network: str) -> None:
+        every = self.attached(network)
+        (own,) = (attached for attached in every if attached.name == name)
+        states = {finding.node: finding.state for finding in own.in_force}
+        for other in beside(own, every):
+            for finding in other.in_force:
+                if finding.state and states.get(finding.node, finding.state) != finding.state:
+                    raise HraError(
+                        f"It reads {finding.node}={states[finding.node]}, and {other.name} has "
+                        f"{finding.state}. Correct one, or name another `crew`."
+                    )
+
+    def weighed(self, name: str, network: str | None = None) -> Generated:
+        """What the generator gave, with the weights that its slices have in the network."""
+        with self._store.snapshot():
+            model = self._networks.get(network)
+            stated = self._require(name, model.name)
+            if stated.cross_check or stated.entered:
+                return stated.generated
+            with suppress(HraError):
+                typed = self._typed(model)
+                return stated.generated.weighed_on(stated.node, stated.pairs, model, typed)
+        return stated.generated
 
     def _refresh(self, network: str) -> None:
         """A recorded result stays up to date. Impossible evidence takes the change back."""
@@ -297,14 +341,17 @@ class Generators:
         node, index = (chosen.stated.node, 0) if chosen.cross_check else (instance.node, index)
         state, model = model.nodes[node].states[index], model.assuming(question.policy)
 
+        # Smoothing would give every slice what a filter knew only at the end.
+        mode = "filter" if chosen.stated.generated.accumulates else question.mode
+
         def curve(*findings: Finding) -> tuple[float, ...]:
-            marginals = model.infer(findings, node, mode=question.mode).marginals
+            marginals = model.infer(findings, node, mode=mode).marginals
             return tuple(marginal[state] for marginal in marginals.values())
 
-        without = curve(*others)
-        effect = partial(Effect, chosen, f"{node}={state}", question.mode, str(under), without)
+        without = curve(*others, *(chosen.in_force if chosen.cross_check else ()))
+        effect = partial(Effect, chosen, f"{node}={state}", mode, str(under), without)
         if chosen.cross_check:
-            return effect(None, tuple(_alone(chosen.stated, state, n) for n in range(len(without))))
+            return effect(None, tuple(_alone(chosen.stated, state, len(without))))
         return effect(curve(*others, *chosen.findings), None)
 
     def estimate_transition(
@@ -355,12 +402,15 @@ def _generate(
     return generate(maker, data, slicing, *rest)
 
 
-def _alone(stated: Attachment, state: str, number: int) -> float | None:
-    """The state's probability in a slice, by the generator alone."""
-    generated = stated.generated
-    if number >= len(generated.slices) or not generated.slices[number].likelihood:
-        return None
+def _alone(stated: Attachment, state: str, count: int) -> Iterator[float | None]:
+    """The state's probability in each slice, by the generator alone."""
+    generated, so_far = stated.generated, stated.generated.so_far()
     shares = state_shares(generated, stated.pairs)
-    likelihood = generated.likelihood(number, stated.pairs)
-    total = np.dot([likelihood[name] for name in shares], list(shares.values()))
-    return likelihood[state] * shares[state] / float(total)
+    for number in range(count):
+        if number >= len(generated.slices) or not (own := generated.slices[number].likelihood):
+            yield None
+            continue
+        by_class = so_far[number].tolist() if generated.accumulates else own
+        likelihood = generated.by_state(by_class, stated.pairs)
+        total = np.dot([likelihood[name] for name in shares], list(shares.values()))
+        yield likelihood[state] * shares[state] / float(total)

@@ -21,6 +21,7 @@ from hra.evidence.fitted import Card, Figures, Fitted, Witness
 from hra.evidence.generated import unnamed
 from hra.evidence.labelled import Labelled, labelled
 from hra.evidence.linear import logistic, ridge
+from hra.evidence.persistence import Autocorrelation, autocorrelation
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Regressor
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import GENERATORS
@@ -163,8 +164,19 @@ class _Trainer:
             importance=importance,
             exhibits=tuple(exhibits),
             notes=tuple(self.examples.notes),
+            autocorrelation=self._autocorrelation(predictions, calibration),
         )
         return parameters, calibration, card
+
+    def _autocorrelation(
+        self, predictions: Array, calibration: Calibration | Spread
+    ) -> Autocorrelation:
+        if isinstance(calibration, Spread):
+            truth, scores = self._scores(predictions)
+            return autocorrelation(scores[:, None], truth, self.training.cases.runs)
+        logs = calibration.log_likelihoods(predictions)
+        truth = np.eye(logs.shape[1])[self.training.labels]
+        return autocorrelation(logs - logs.mean(1)[:, None], truth, self.training.cases.runs)
 
     def witness(self, parameters: Learnt) -> Witness | None:
         """None for a plug-in whose output rests on more than the inputs' values."""

@@ -2,7 +2,7 @@
 
 import time
 from codecs import BOM_UTF16_LE
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,11 +13,21 @@ from hra.base.files import InputFile, read_file
 from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.evidence.applying import Applier
-from hra.evidence.arguments import ClassStates, DataPath, GivenSettings, NamedMaker, NodeName
+from hra.evidence.arguments import (
+    ClassStates,
+    DataPath,
+    GivenSettings,
+    InputNodes,
+    NamedMaker,
+    NodeName,
+)
 from hra.evidence.cases import TooShortError
 from hra.evidence.crews import watched_scenario
+from hra.evidence.data import Data
 from hra.evidence.devices import data_of
 from hra.evidence.generated import Generated, Pairs, Slice
+from hra.evidence.input_findings import InputNode, input_nodes, input_notes, worst_state
+from hra.evidence.memory import Memory
 from hra.evidence.reading import Reading, read_data, selected
 from hra.evidence.slicing import Slicing
 from hra.evidence.transitions import check_slice_length
@@ -79,6 +89,7 @@ class Watch:
         reading: Reading | None = None,
         scenario: Annotated[str | None, _SCENARIO] = None,
         crew: Annotated[str | None, _CREW] = None,
+        inputs: InputNodes = None,
     ) -> None:
         if not 0 < threshold <= 1 or not 0 <= ahead <= MOST_AHEAD:
             raise HraError(
@@ -96,14 +107,17 @@ class Watch:
         self._slicing = slicing or Slicing()
         if self._slicing.count:
             raise HraError("Equal parts need a finished recording. Give the length of a slice.")
-        if not self._slicing.is_set and network.spec.slice_minutes:
-            self._slicing = replace(self._slicing, seconds=60 * network.spec.slice_minutes)
         self._network, self._node = network, observed.node
         self._mapping, self._ahead = mapping, ahead
         self._applier = Applier(maker, settings or {}, is_watching=True)
         self._reading = reading or Reading()
-        findings, self.under = watched_scenario(network, scenario, evidence, crew)
-        self._filter = network.live(findings, self._followed)
+        self._given, self.under = watched_scenario(network, scenario, evidence, crew)
+        self._filter = network.live(self._given, self._followed)
+        self._memory = Memory(network, self._node, self._given)
+        self._stated_inputs = inputs or {}
+        self._inputs: tuple[InputNode, ...] | None = None
+        self._static: dict[str, str] = {}
+        self._steps: list[Mapping[str, Any]] = []
         self._path, self._content = Path(data), b""
         self._taken: tuple[Slice, ...] = ()
         self.ticks: list[Tick] = []
@@ -133,7 +147,7 @@ class Watch:
         data = data_of(grid, source, self._path, self._reading.time, is_growing=True)
         parts = selected([data], self._reading.where)
         try:
-            generated = self._applier.apply(parts, self._slicing, growing=True)
+            generated = self._apply(parts, growing=True)
         except TooShortError:
             return []
         return list(self._advance(generated))
@@ -151,8 +165,8 @@ class Watch:
 
     def load(self) -> Generated:
         """Reads a finished recording, ready for a replay."""
-        self._finished = self._applier.apply(read_data(self._path, self._reading), self._slicing)
-        self._pairs(self._finished)
+        self._finished = self._apply(read_data(self._path, self._reading))
+        self._entered_inputs(self._finished, self._pairs(self._finished))
         return self._finished
 
     def replay(
@@ -166,23 +180,61 @@ class Watch:
             yield tick
             pause((generated.slice_seconds or 1) / speed if speed else 0)
 
+    def _apply(self, parts: list[Data], growing: bool = False) -> Generated:
+        """Slices last as long as the network's, unless that is said or the data has no times."""
+        slicing, minutes = self._slicing, self._network.spec.slice_minutes
+        if minutes and not slicing.is_set and parts[0].time is not None:
+            slicing = replace(slicing, seconds=60 * minutes)
+        return self._applier.apply(parts, slicing, growing)
+
     def _pairs(self, generated: Generated) -> Pairs:
         if generated.is_static:
             raise HraError("Say how long a slice is, in seconds or in rows.")
         check_slice_length(self._network, generated)
         return generated.pairs(self._mapping, self._network.nodes[self._node].states)
 
+    def _entered_inputs(self, generated: Generated, pairs: Pairs) -> list[InputNode]:
+        """Those that are findings in place of the output. The first slices settle which."""
+        network, self.notes = self._network, generated.notes
+        if self._inputs is None:
+            self._inputs = input_nodes(network, self._node, generated, pairs, self._stated_inputs)
+        entered = [input_ for input_ in self._inputs if input_.states]
+        typed = {finding.node for finding in self._given} & {input_.node for input_ in entered}
+        if entered:
+            self.notes += ("Its inputs are nodes, so the verdict is only a cross-check.",)
+        self.notes += tuple(input_notes(network, generated, self._inputs, sorted(typed)))
+        return entered
+
+    def _read(self, generated: Generated, inputs: list[InputNode], number: int) -> dict[str, str]:
+        """A slice's findings on dynamic nodes. A new one on a static node runs the filter anew."""
+        static, now = dict(self._static), {}
+        for input_ in inputs:
+            if self._network.nodes[input_.node].dynamic:
+                if state := worst_state(generated, input_, slice(number, number + 1)):
+                    now[input_.node] = state
+            elif all(finding.node != input_.node for finding in self._given) and (
+                state := worst_state(generated, input_, slice(number + 1))
+            ):
+                static[input_.node] = state
+        if static != self._static:
+            self._static, findings = static, [*self._given, *self._network.findings(static)]
+            self._filter = self._network.live(findings, self._followed)
+            for step in self._steps:
+                self._filter.step(step)
+        return now
+
     def _clears_below(self, latest: Slice) -> float:
         """The probability below which there is no alert after this slice.
 
         In a gap the probability sinks by itself. So an alert outlasts the gap, and then goes only
-        with evidence that lowers the probability further.
+        with evidence that lowers the probability further. So too where a slice counts for less
+        because it repeats the last.
         """
         if not (self.ticks and self.ticks[-1].alert):
             return self.threshold
         if not latest.is_sound:
             return 0.0
-        if self._taken[-1].is_sound and not self.ticks[-1].held:
+        if self._taken[-1].is_sound and not self.ticks[-1].held and latest.least_weight == 1:
             return self.threshold
         (unseen,) = self._filter.forecast(1)
         return unseen[self._followed][self._state]
@@ -191,10 +243,14 @@ class Watch:
         pairs = self._pairs(generated)
         if generated.slices[: len(self._taken)] != self._taken:
             raise HraError("Rows have come for slices that are over. Start the watch again.")
-        self.notes = generated.notes
-        for number in range(len(self._taken), len(generated.slices)):
-            clears_below = self._clears_below(latest := generated.slices[number])
-            now = self._filter.step({self._node: generated.likelihood(number, pairs)})
+        inputs, first = self._entered_inputs(generated, pairs), len(self._taken)
+        entered = generated.entered(pairs, self._memory, first)
+        for number, latest in enumerate(generated.slices[first:], first):
+            if inputs:
+                self._steps.append(self._read(generated, inputs, number))
+            clears_below = self._clears_below(latest)
+            step = self._steps[-1] if inputs else {self._node: next(entered).likelihood}
+            now = self._filter.step(step)
             self._taken = generated.slices[: number + 1]
             forecast = self._filter.forecast(self._ahead)
             ahead = tuple(belief[self._followed][self._state] for belief in forecast)

@@ -15,6 +15,8 @@ MOST_WINDOWS = 1_000_000
 # Clocks in Unix milliseconds are exact to about a microsecond.
 TOLERANCE = 1e-5
 _NOMINAL_WITHIN = 0.5
+# A shorter departure is a response, or the sensor settling, and no change of state.
+_SETTLING_SECONDS = 60
 
 
 def windows_of(
@@ -48,13 +50,21 @@ def windows_of(
     )
 
 
-def baseline_of(windows: Windows, seconds: float) -> Array:
-    """For each window and feature, the median of the last `seconds`, since signals drift."""
+def baseline_of(windows: Windows, seconds: float, departure: float) -> Array:
+    """For each window and feature, the median of the rest so far. It stands once the rest is over.
+
+    The rest is the first `seconds` with a signal. It is over sooner if the first feature moves away
+    by more than the log ratio `departure` and stays there, or that state would become the baseline.
+    """
     import pandas as pd
 
     step = windows.end[1] - windows.end[0] if len(windows.end) > 1 else 1
-    count = max(1, round(seconds / step))
-    return pd.DataFrame(windows.values).rolling(count, 1).median().to_numpy()
+    rest = pd.DataFrame(windows.values).dropna(subset=0).head(max(1, round(seconds / step)))
+    medians = rest.expanding().median()
+    lately = rest[0].rolling(max(1, round(min(seconds / 5, _SETTLING_SECONDS) / step))).median()
+    has_left = np.abs(np.log(lately / medians[0])) > departure
+    is_rest = np.cumsum(has_left) == 0
+    return np.asarray(medians[is_rest].reindex(range(len(windows.end))).ffill())
 
 
 def signal_columns(

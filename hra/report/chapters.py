@@ -188,7 +188,7 @@ class Chapters:
                 who = ", ".join(
                     f"{pair[0]} {_letters(people.setdefault(pair, len(people)))}" for pair in chosen
                 )
-                yield from evidence.generated_blocks(stated.generated, who)
+                yield from evidence.generated_blocks(generators.weighed(name, network), who)
                 if model := generators.name_of(stated.generated.fitted):
                     yield Links("For its validation, see", [(model, f"card {model}")])
         for name in generators.names():

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
-from hra.evidence.attached import SUPERSEDED
+from hra.evidence.attached import why_out_of_date
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import joint_derivation
 from hra.failures.events import Settings
@@ -140,10 +140,10 @@ def _network(study: Study, network: Network) -> Iterator[Remark]:
     yield from (Remark("needs input", name, text) for text in network.needs_input.values())
     for key, stated in study.evidence.stated(name).items():
         standing = stated.generated.standing
-        if standing != "calibrated" and not stated.cross_check:
+        if standing != "calibrated" and not (stated.cross_check or stated.entered):
             yield Remark("not validated", name, f"The evidence {key} is {standing}.")
-        if stated.generated.is_superseded:
-            yield Remark("out of date", name, f"The evidence {key}: {SUPERSEDED}")
+        if why := why_out_of_date(network, stated):
+            yield Remark("out of date", name, f"The evidence {key}: {why}")
     if study.priors.out_of_date(name):
         yield Remark("out of date", name, "The ratings have changed since its priors were set.")
     if network.spec.from_reports:

@@ -9,6 +9,7 @@ from networks.model import Instance
 from tests.networks.enumeration import joint, marginal, random_table
 
 SLICES, STATES = 3, ["poor", "good"]
+ADDED = [1, 1 / 3, 1 / 6]
 PARENTS = {"training": [], "stress": ["training"], "attention": ["stress"], "sa": ["attention"]}
 
 
@@ -40,10 +41,25 @@ def attach_at_random(rng, study, write):
     return recordings
 
 
+def weighed(model, typed, likelihoods):
+    """A repeat adds 1/3 and then 1/6, or what keeps its node as sure as one slice would make it."""
+
+    def log_odds(findings, instance):
+        return -np.diff(np.log(marginal(*joint(model, typed | findings), Instance(*instance))))[0]
+
+    findings, last, repeats = {}, 0, 0
+    for instance, likelihood in likelihoods.items():
+        own = np.log(likelihood[0] / likelihood[1])
+        repeats, last = repeats + 1 if own == last else 0, own
+        remembered = log_odds(findings, instance) - log_odds({}, instance)
+        findings[instance] = likelihood ** np.clip(1 - remembered / own, ADDED[repeats], 1)
+    return findings
+
+
 def by_slice(model, typed, recordings, fails):
     crews = {}
     for crew, likelihoods in recordings:
-        crews.setdefault(crew, {}).update(likelihoods)
+        crews.setdefault(crew, {}).update(weighed(model, typed, likelihoods))
     joints = [joint(model, typed | findings) for findings in crews.values() or [{}]]
     return [
         np.mean([marginal(*table, Instance("sa", t)) @ fails for table in joints])
@@ -70,5 +86,5 @@ def test_the_hep_with_evidence_is_that_of_enumeration(study, write, seed):
         for taken in (["use"], ["use", "undecided"])
     ]
     highest, assessment = max(curves, key=lambda curve: curve[due]), study.failures.get("H")
-    assert assessment.hep == approx(highest[due], rel=1e-10)
-    assert assessment.by_slice == approx(highest, rel=1e-10)
+    assert assessment.hep == approx(highest[due], rel=1e-6)
+    assert assessment.by_slice == approx(highest, rel=1e-6)

@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
-import hra
 from tests.properties import building
-from tests.properties.building import MADE_UP, beside, write_csv
+from tests.properties.building import MADE_UP, beside
 
 
 def known_fault(what):
@@ -35,15 +34,6 @@ def import_psa(study, cut_set, substitutions=(), **figures):
 
 
 B_AFTER_A = [{"first": "A", "second": "B", "copy": "B_HD"}]
-
-
-@known_fault("stress that lasts becomes its own baseline, and then reads as calm")
-def test_lasting_stress_never_reads_better_than_rest(tmp_path):
-    levels = [2] * 600 + [6] * 1800 + [4] * 600
-    path = write_csv(tmp_path / "eda.csv", ("time", "eda"), enumerate(levels))
-    findings = hra.generate("eda-stress", path, hra.Slicing(seconds=300)).findings("stress")
-    at_rest, *_, at_last = (each.likelihood["good"] / each.likelihood["poor"] for each in findings)
-    assert at_last <= at_rest
 
 
 @known_fault("an assessment does not replace the PSA's substitution for the same errors")

@@ -90,7 +90,9 @@ def generator_figures(fitted, data):
     generated = hra.generate(fitted, data, hra.Slicing(count=5))
     return {
         "auc": fitted.card.metrics["auc"],
-        "likelihoods": [dict(finding.likelihood) for finding in generated.findings("fatigue")],
+        "likelihoods": [
+            dict(zip(generated.classes, each.likelihood, strict=True)) for each in generated.slices
+        ],
     }
 
 

@@ -19,6 +19,11 @@ MAY_MOVE = {
     "tutorial: failures *": 0.02,
     # The release's effects were a quarter too small.
     "*: morris *": ANY,
+    # The release's baseline trailed the signal, and its like slices were each a full witness.
+    "evidence: evidence * */settings/baseline": ANY,
+    "evidence: evidence attach /generated/slices/score": ANY,
+    "evidence: evidence attach /with_it": ANY,
+    "evidence: evidence watch /probability": ANY,
     # The release gave no ceiling above the share where a pair held a dependent copy.
     "psa: failures * /combinations/ceiling": ANY,
 }

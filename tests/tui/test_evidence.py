@@ -6,14 +6,14 @@ from benchmarks import recordings
 from tests.tui.analyst import workbench
 
 ALARMS = ("--set", "cuts=5,10", "--set", "classes=good,nominal,poor")
-BY_HAND = {"stress@0": [0.1, 0.1, 1], "stress@1": [1, 0.1, 0.1], "stress@2": [1, 0.1, 0.1]}
+BY_HAND = {"stress@0": [0.1, 0.1, 1], "stress@1": [0.1, 1, 0.1], "stress@2": [1, 0.1, 0.1]}
 
 
 @pytest.fixture
 def plant(study, write):
     study.networks.import_template("situation-awareness")
     study.networks.save(study.networks.get().set_slices(3, 1))
-    write("a.csv", "time,alarms\n0,1\n60,12\n120,12\n")
+    write("a.csv", "time,alarms\n0,1\n60,7\n120,12\n")
     return study
 
 
@@ -82,4 +82,4 @@ def test_the_commands(run, plant, tmp_path):
     ticks = run("evidence", "watch", *data, "--replay", "--json").out.splitlines()
     assert json.loads(ticks[2])["probability"] == pytest.approx(lost(plant, BY_HAND, "filter"))
     assert run("evidence", "transitions", *data, "--sample-size", 0).code == 0
-    assert plant.networks.get().table("stress", True)[0, 0, 0, 2] == pytest.approx([1, 0, 0])
+    assert plant.networks.get().table("stress", True)[0, 0, 0, 2] == pytest.approx([0, 1, 0])

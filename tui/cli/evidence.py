@@ -20,6 +20,7 @@ from tui.cli.output import note, say, show
 commands = Group("evidence", "Turn signals, logs and questionnaires into evidence.")
 
 Name = Annotated[str, Ask(help="As in: hra evidence show STUDY", argument=True)]
+_MODEL_HELP = "The network that it is for, to allow for what the node remembers."
 _ATTACHING = "plant.hra eda-stress EDA.csv --node stress --slice-seconds 300"
 
 
@@ -103,13 +104,23 @@ def apply(
     node: "hra.evidence.NodeName",
     output: Annotated[Path, Ask(help="The evidence file.", metavar="F.csv")],
     mapping: "hra.evidence.ClassStates" = (),
+    model: Annotated[Path | None, Ask(help=_MODEL_HELP, flag="--model", metavar="MODEL")] = None,
+    network: Annotated[str | None, Ask(help="If that is a study with several.")] = None,
     top: Top = 30,
     as_json: Json = False,
 ) -> None:
     """Write an evidence file. Without slices, all the data makes one finding on a static node."""
-    result.write(output, node, mapping, [path for path in (data, Path(maker)) if path.exists()])
+    if not model:
+        unused("without --model", network=network)
+    read = [path for path in (data, Path(maker), model) if path and path.exists()]
+    target = read_model(model, network) if model else None
+    result.write(output, node, mapping, read, network=target)
+    if target:
+        result = result.weighed_on(node, mapping, target)
     show(hra.evidence.generated_blocks(result, most=top), as_json, result.to_dict)
     note(f"Wrote {output}.")
+    if result.accumulates and not (model or result.is_static):
+        note("Each slice holds the whole run so far. For a node that remembers, give --model.")
 
 
 def _show_effect(
@@ -133,7 +144,7 @@ def _show_effect(
         return
     blocks = [
         *hra.evidence.effect_blocks(effect, top),
-        *hra.evidence.generated_blocks(effect.attached.stated.generated, most=top),
+        *hra.evidence.generated_blocks(study.evidence.weighed(name, network), most=top),
     ]
     if moves is not None and study.failures.ids():
         blocks += hra.failures.move_blocks(moves)
@@ -181,6 +192,8 @@ def show_(
     ]
     for attached in evidence.attached(network) if study.networks.names() else ():
         role = "cross-check" if attached.cross_check else "evidence"
+        if attached.cross_check and attached.in_force:
+            role = "findings, and a cross-check"
         rows.append((attached.name, role, attached.node, attached.crew, ", ".join(attached.marks)))
     table = hra.blocks.Table(
         "Generators and evidence", ("Name", "Kind", "Of", "Crew", "Marks"), rows, 5

@@ -61,7 +61,7 @@ class EvidenceTab(StepTab):
         lines = {_EVIDENCE + name: f"? {name}" for name in stated}
         try:
             for attached in evidence.attached(network) if stated else ():
-                mark = "○" if attached.cross_check else "●"
+                mark = "○" if attached.cross_check and not attached.in_force else "●"
                 lines[_EVIDENCE + attached.name] = f"{mark} {attached.name}"
         except INPUT_ERRORS as error:
             self.workspace.complain(str(error))
@@ -92,8 +92,9 @@ class EvidenceTab(StepTab):
                 blocks = list(effect_blocks(self.study.evidence.effect(name, network)))
             except INPUT_ERRORS as error:
                 blocks = [Note(f"It gives no result. {error}")]
-            if stated := self.study.evidence.stated(network).get(name):
-                blocks += generated_blocks(stated.generated, most=_MOST_ROWS)
+            if name in self.study.evidence.stated(network):
+                generated = self.study.evidence.weighed(name, network)
+                blocks += generated_blocks(generated, most=_MOST_ROWS)
             return blocks
 
         self.query_one(Reader).border_subtitle = "working…"

@@ -171,7 +171,7 @@ class EvidenceForms:
                 self._evidence.fitted(name).write(output)
             else:
                 stated = self._evidence.stated(self._tab.workspace.network)[name]
-                stated.generated.write(output, stated.node, stated.pairs)
+                stated.generated.write(output, stated.node, stated.pairs, network=self._tab.network)
             return f"Wrote {output}."
 
         usual = {"output": "fitted.json" if is_fitted else "evidence.csv"}

@@ -32,7 +32,7 @@ class EdaStress(Logistic):
     class Settings(Record):
         column: str = Field("", description="The signal, if its heading does not show it.")
         window: Seconds = Field(10.0, description="The seconds that one level is taken over.")
-        baseline: Seconds = Field(3600.0, description="The past seconds that it is compared with.")
+        baseline: Seconds = Field(300.0, description="The seconds of rest that it begins with.")
         bound: Bound = 3.0
 
     def windows(self, run: Data, settings: SettingValues) -> Windows:
@@ -56,7 +56,7 @@ class EdaStress(Logistic):
             return values.mean(), values.std(ddof=1)
 
         windows = windows_of(run, length, _STEP_SECONDS, ("level", "deviation"), [column], features)
-        baseline = baseline_of(windows, settings["baseline"])
+        baseline = baseline_of(windows, settings["baseline"], _UNITS[0])
         floor = baseline[:, :1] * [0, _QUIET]
         return replace(windows, values=np.log((windows.values + floor) / (baseline + floor)))
 

@@ -30,7 +30,7 @@ class PupilAttention(Logistic):
     class Settings(Record):
         column: str = Field("", description="The pupil sizes, if their headings do not show them.")
         window: Seconds = Field(2.0, description="The seconds that one size is taken over.")
-        baseline: Seconds = Field(3600.0, description="The past seconds that it is compared with.")
+        baseline: Seconds = Field(60.0, description="The seconds of rest that it begins with.")
         blink_margin: float = Field(0.1, ge=0, description="The seconds left out around a blink.")
         bound: Bound = 3.0
 
@@ -84,7 +84,7 @@ def _eye(run: Data, column: str, settings: SettingValues) -> Windows:
         return values.mean(), rate, fixated[rows][clear].mean()
 
     windows = windows_of(run, length, _STEP_SECONDS, NAMES, [column], features)
-    baseline = baseline_of(windows, settings["baseline"])
+    baseline = baseline_of(windows, settings["baseline"], _UNITS[0])
     floor = baseline[:, :1] * [0, _STILL]
     ratios = np.log((windows.values[:, :2] + floor) / (baseline[:, :2] + floor))
     fixations = windows.values[:, 2] - baseline[:, 2]

@@ -126,7 +126,10 @@ class Sart(Regressor):
         memory = neural.run_lstm(lstm["layers"], scaled(parameters, run))
         changes = neural.run_dense(lstm["head"], memory, np.asarray)
         expected[:, lstm["moving"]] += changes * np.take(parameters["spread"], lstm["moving"])
-        return expected
+        # It has seen nothing beyond the training range, which may be the ends of a rating scale.
+        return expected.clip(
+            parameters["centre"], np.add(parameters["centre"], parameters["spread"])
+        )
 
     def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         losses = parameters["losses"]

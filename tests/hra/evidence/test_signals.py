@@ -149,9 +149,9 @@ def test_a_list_labels_the_phases_of_recordings(corpus, tmp_path):
         "eda-stress", recordings.stress_phases(tmp_path / "a.csv", corpus), "phase", "person"
     )
     assert (fitted.card.people, fitted.classes) == (6, ("relaxed", "stressed"))
-    # Others find about 0.6 on these recordings.
+    # Others find about 0.6 on these recordings, which six people cannot tell from chance.
     low, high = fitted.card.intervals["auc"]
-    assert low < 0.6 < high < 0.8
+    assert low < 0.5 < high < 0.8
 
 
 @pytest.fixture
@@ -167,7 +167,7 @@ def alarms(write):
     return write(
         "Ada Example.csv",
         "time,who,alarms\n"
-        + "".join(f"{30 * n},Ada,{[1, 7, 12, 12, 12][n // 2]}\n" for n in range(10)),
+        + "".join(f"{30 * n},Ada,{[1, 12, 7, 12, 12][n // 2]}\n" for n in range(10)),
     )
 
 
@@ -180,8 +180,8 @@ def attach(study, path, node="stress", **options):
 
 BY_HAND = {
     "stress@0": [0.1, 0.1, 1],
-    "stress@1": [0.1, 1, 0.1],
-    "stress@2": [1, 0.1, 0.1],
+    "stress@1": [1, 0.1, 0.1],
+    "stress@2": [0.1, 1, 0.1],
     "stress@3": [1, 0.1, 0.1],
 }
 
@@ -230,7 +230,9 @@ def test_an_input_that_is_evidence_makes_a_cross_check(plant, write):
 
 
 def test_a_recording_estimates_a_transition_and_is_then_no_evidence(plant, corpus):
-    attached = plant.evidence.attach("eda-stress", corpus / E4, "stress")
+    with pytest.raises(hra.HraError, match=r"covers 59 slice.*the network 4"):
+        plant.evidence.attach("eda-stress", corpus / E4, "stress")
+    attached = plant.evidence.attach("eda-stress", corpus / E4, "stress", any_length=True)
     verdicts = [each.verdict for each in plant.evidence.stated()[attached].generated.slices]
     plant.evidence.estimate_transition("eda-stress", corpus / E4, "stress", sample_size=0)
     following = [b for a, b in pairwise(verdicts) if a == "poor"]
@@ -257,7 +259,7 @@ def test_attaching_can_add_the_node_and_refuses_a_state_without_a_class(plant, a
 
 def test_a_watch_follows_a_growing_file(plant, alarms, write):
     text, network = alarms.read_text(), plant.networks.get()
-    options = {"settings": ALARMS | {"column": "alarms"}, "threshold": 0.2, "ahead": 2}
+    options = {"settings": ALARMS | {"column": "alarms"}, "threshold": 0.15, "ahead": 2}
     watch = plant.evidence.watch("logged-value", write("live.csv", ""), "stress", **options)
     for end in range(0, len(text) + 7, 7):
         write("live.csv", text[:end])
@@ -269,7 +271,7 @@ def test_a_watch_follows_a_growing_file(plant, alarms, write):
         *(each.probability for each in watch.ticks),
         *watch.ticks[-1].forecast,
     ] == pytest.approx(expected)
-    assert [each.alert for each in watch.ticks] == [value >= 0.2 for value in expected[:4]]
+    assert [each.alert for each in watch.ticks] == [value >= 0.15 for value in expected[:4]]
     assert {each.alert for each in watch.ticks} == {False, True}
     assert (
         list(plant.evidence.watch("logged-value", alarms, "stress", **options).replay())[:4]
@@ -376,7 +378,7 @@ def test_a_watch_follows_utf_16(plant, alarms, write):
     for end in range(0, len(content) + 7, 7):
         write("live.csv", content[:end])
         watch.poll()
-    assert [each.verdict for each in watch.ticks] == ["good", "nominal", "poor", "poor"]
+    assert [each.verdict for each in watch.ticks] == ["good", "poor", "nominal", "poor"]
 
 
 def test_a_watch_takes_its_findings_as_a_mapping(plant, alarms):
