@@ -37,7 +37,8 @@ METHOD = (
     "its evidence is flat unless the 95% interval of its AUC or R² lies above a constant's. "
     "An untrained one is uncalibrated, and its likelihood ratios are bounded. "
     "A slice that repeats the last is weighed by the autocorrelation of the held-out errors, "
-    "taken as 0.5 where none was measured; a change counts in full. "
+    "taken as 0.5 where none was measured. A change counts in full, "
+    "and a repeat at least for what the node has forgotten of the slices before. "
     "People and their files go by letters and hashes here."
 )
 

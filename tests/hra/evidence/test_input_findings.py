@@ -67,6 +67,15 @@ def test_a_typed_finding_takes_precedence(study, crew, on_factors):
     assert "in place of its readings on training" in " ".join(study.evidence.attached()[0].notes)
 
 
+def test_one_crew_has_one_grade_of_training(study, crew, on_factors, tmp_path):
+    study.evidence.attach(on_factors, crew, "sa")
+    other = table(tmp_path / "b.csv", "slice,training,stress", [(0, 1, 3)])
+    mapping = ["lost=poor", "kept=nominal", "kept=good"]
+    with pytest.raises(hra.HraError, match=r"reads training=poor, and .* has good"):
+        study.evidence.attach(on_factors, other, "attention", mapping=mapping, crew="crew 1")
+    assert in_force(study) == READ
+
+
 def test_the_mapping_follows_a_renaming(study, crew, on_factors):
     study.evidence.attach(on_factors, crew, "sa")
     renamed = study.networks.get().rename_node("training", "skill")

@@ -14,6 +14,7 @@ from hra.evidence.generators.sart import Sart
 from hra.evidence.persistence import added_witnesses
 
 AWARENESS = Path(__file__).parents[3] / "examples" / "awareness.yaml"
+BOTH = ("--map", "good=good", "--map", "good=nominal")
 CUT = {"cuts": "10", "classes": "good,poor"}
 
 
@@ -113,6 +114,15 @@ def test_a_file_and_its_table_have_the_same_weights(run, tmp_path):
     shown = run("evidence", "apply", *rule, "--node", "stress", "-o", out).out
     assert "10 slices weigh as 3.3" in " ".join(shown.split())
     assert odds(node_with(1), hra.read_evidence(out))[-1] == approx(10 ** (4 / 3 + 8 / 4), rel=1e-5)
+
+
+def test_a_file_for_a_model_has_that_models_weights(run, tmp_path):
+    data, out = alarms(tmp_path / "a.csv", [30] * 10), tmp_path / "e.csv"
+    rule = ("logged-value", data, "--set", "cuts=10", "--set", "classes=good,poor")
+    run("evidence", "apply", *rule, "--node", "stress", "-o", out, "--model", AWARENESS, *BOTH)
+    network = hra.read_network(AWARENESS)
+    lasting = network.infer(hra.read_evidence(out), mode="filter")["stress@9"]["poor"]
+    assert lasting == approx(network.infer({"stress@9": [10, 1, 1]})["stress@9"]["poor"], rel=1e-4)
 
 
 def test_weighing_clears_no_alert(with_offsets, tmp_path):
