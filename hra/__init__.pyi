@@ -123,6 +123,7 @@ from .support.training import train_support as train_support
 from .support.trials import evaluate_support as evaluate_support
 from .support.trials import simulate_crews as simulate_crews
 from .tables.layout import Layout as Layout
+from .targets.target import SignedTarget as SignedTarget
 from .weights.comparisons import Comparison as Comparison
 from .weights.comparisons import Comparisons as Comparisons
 from .weights.judgment import Judgment as Judgment

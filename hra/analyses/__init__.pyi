@@ -10,3 +10,4 @@ from .requests import command_for as command_for
 from .requests import default_target as default_target
 from .requests import plan_for as plan_for
 from .results import assumed as assumed
+from .signed import is_signed as is_signed

@@ -4,11 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.protocol import AnalysisParameters, NodeName, QueryAnalysis, Row, Target
-from hra.analyses.results import MOST_RANKED, Result, assumed
+from hra.analyses.protocol import (
+    AnalysisParameters,
+    AnyTarget,
+    NodeName,
+    QueryAnalysis,
+    Row,
+)
+from hra.analyses.results import MOST_RANKED, Result, assumed, on_footing, quantity
+from hra.analyses.signed import AFRESH, differs
+from hra.analyses.variation.signed import SignedNumber
 from hra.base.parameters import Ask
-from hra.blocks.document import Block, Paragraph, Spans, Table
-from hra.blocks.wording import formatted, given, probability
+from hra.blocks.document import Block, Note, Paragraph, Spans, Table
+from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -48,6 +56,15 @@ def improvements(
     return Improvements(*query.asked, target, ranked)
 
 
+def signed_improvements(
+    number: SignedNumber, factors: Iterable[str] | None = None, progress: Progress | None = None
+) -> Improvements:
+    """What to fix first: each node and each factor of a worksheet, by what it removes."""
+    levers = number.levers([factors] if isinstance(factors, str) else list(factors or ()), progress)
+    ranked = sorted((lever.improvement for lever in levers), key=lambda factor: -factor.removed)
+    return Improvements(*number.asked, number.text, tuple(ranked), footing=number.footing)
+
+
 class ImproveAnalysis(QueryAnalysis):
     name = "improve"
     title = "Ranking of what to fix first"
@@ -61,30 +78,44 @@ class ImproveAnalysis(QueryAnalysis):
             tuple[NodeName, ...],
             Ask("Factors", "Only this one.", flag="--factor", metavar="NODE", empty="every cause"),
         ] = ()
-        target: Target = ""
+        target: AnyTarget = ""
+
+    def run_signed(
+        self, number: SignedNumber, parameters: Parameters, progress: Progress | None
+    ) -> Improvements:
+        return signed_improvements(number, parameters.nodes, progress)
 
     def blocks(self, result: Improvements, top: int | None = None) -> Iterator[Block]:
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: Improvements, top: int | None) -> Iterator[Block]:
+        (label, text), footing = quantity(result.target, result.footing), result.footing
         if not (factors := result.factors[: top or MOST_RANKED]):
-            yield Paragraph(f"{result.target} has no cause to improve.")
+            yield Paragraph(f"{label if footing else result.target} has no cause to improve.")
             return
-        title = f"P({result.target}) that each factor removes at its best"
-        yield Paragraph(
-            f"{result.target} counts as the failure, so the best state makes it least likely."
-        )
+        title = f"{label} that each factor removes at its best"
+        if footing:
+            title = f"{label}: what each factor removes at its best"
+        else:
+            yield Paragraph(
+                f"{result.target} counts as the failure, so the best state makes it least likely."
+            )
         yield from assumed(result.policy)
         yield Paragraph(
             "A factor is made one state better, or held at its best; a dynamic one in every slice. "
             "The effects of several improvements do not add up, and their cost is not counted.",
             method=True,
         )
-        if result.findings:
+        if footing and any(differs(f.unchanged, footing.baseline) for f in factors):
+            yield Note(AFRESH)
+        elif result.findings and not footing:
             yield Paragraph(
-                f"Given {given(result.findings)}. What follows from a factor happens afresh, "
+                f"Given {result.given}. What follows from a factor happens afresh, "
                 "with what the findings tell of the rest, "
                 "so each factor has its own unchanged value."
             )
         bars = [(factor.node, 0, max(factor.removed, 0)) for factor in factors]
-        yield Spans(title, "Probability removed", bars, plain=True)
+        yield Spans(title, "Removed" if footing else "Probability removed", bars, plain=True)
         yield Table(
             f"{title} ({len(factors)} of {len(result.factors):,})",
             ("Factor", "Best", "Unchanged", "One better", "At best", "Removed", "Share"),
@@ -92,9 +123,9 @@ class ImproveAnalysis(QueryAnalysis):
                 (
                     f.node,
                     f.best_state,
-                    *map(probability, (f.unchanged, f.one_better, f.at_best)),
+                    *map(text, (f.unchanged, f.one_better, f.at_best)),
                     formatted(f.removed, ".4g") if abs(f.removed) > 1e-12 * f.unchanged else "0",
-                    formatted(f.removed / (f.unchanged or 1), "z.0%"),
+                    formatted(f.removed / (f.unchanged or 1), "z.2%" if footing else "z.0%"),
                 )
                 for f in factors
             ],

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row, Target
-from hra.analyses.results import MOST_RANKED, Result, assumed, attributes
+from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
+from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, on_footing, quantity
 from hra.analyses.variation.experiment import Measure
 from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
+from hra.analyses.variation.measured import Measured
+from hra.analyses.variation.signed import SignedNumber
 from hra.blocks.document import Block, Paragraph, Spans, Table
-from hra.blocks.wording import formatted, given, probability
+from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -63,20 +65,38 @@ def input_sensitivity(
     with network.query(evidence, slices, progress) as query:
         instance, state, target = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
-        slopes, measure = moves.slopes(), Measure(query, target, "smooth")
-        inputs = inputs_of(network)
-        every, swings = [*inputs.by_name.values(), *inputs.priors()], []
-        for start in range(0, len(every), _INPUTS_AT_ONCE):
-            if progress:
-                progress(start, len(every))
-            batch = every[start : start + _INPUTS_AT_ONCE]
-            ends = measure(_one_at_a_time(inputs, batch), 2 * len(batch)).reshape(-1, 2).tolist()
-            for input_, at_ends in zip(batch, ends, strict=True):
-                stated = (input_.name, input_.kind, input_.value)
-                derivative = _derivative(inputs, input_, slopes)
-                swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
-    swings.sort(key=lambda swing: -np.ptp([swing.at_low, moves.baseline, swing.at_high]))
-    return InputSensitivity(*query.asked, target, moves.baseline, tuple(swings))
+        measure = Measure(query, target, "smooth")
+        return _swings(inputs_of(network), measure, moves.slopes(), moves.baseline, progress)
+
+
+def signed_input_sensitivity(
+    number: SignedNumber, progress: Progress | None = None
+) -> InputSensitivity:
+    """For each judgment, prior, P(fail) and other HEP: the derivative, and a tornado."""
+    return _swings(number.inputs, number, number.slopes(), number.footing.baseline, progress)
+
+
+def _swings(
+    inputs: Inputs,
+    measure: Measured,
+    slopes: dict[TableKey, Array],
+    baseline: float,
+    progress: Progress | None,
+) -> InputSensitivity:
+    every, swings = [*inputs.by_name.values(), *inputs.priors()], []
+    for start in range(0, len(every), _INPUTS_AT_ONCE):
+        if progress:
+            progress(start, len(every))
+        batch = every[start : start + _INPUTS_AT_ONCE]
+        ends = measure(_one_at_a_time(inputs, batch), 2 * len(batch)).reshape(-1, 2).tolist()
+        for input_, at_ends in zip(batch, ends, strict=True):
+            stated = (input_.name, input_.kind, input_.value)
+            derivative = _derivative(inputs, input_, slopes)
+            swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
+    swings.sort(key=lambda swing: -np.ptp([swing.at_low, baseline, swing.at_high]))
+    return InputSensitivity(
+        *measure.asked, measure.text, baseline, tuple(swings), footing=measure.footing
+    )
 
 
 def _one_at_a_time(inputs: Inputs, batch: list[Input]) -> dict[TableKey, Array]:
@@ -115,13 +135,21 @@ class InputsAnalysis(QueryAnalysis):
     top = 20
 
     class Parameters(AnalysisParameters):
-        target: Target = ""
+        target: AnyTarget = ""
+
+    def run_signed(
+        self, number: SignedNumber, parameters: Parameters, progress: Progress | None
+    ) -> InputSensitivity:
+        return signed_input_sensitivity(number, progress)
 
     def blocks(self, result: InputSensitivity, top: int | None = None) -> Iterator[Block]:
-        label, swings = f"P({result.target})", result.inputs[: top or MOST_RANKED]
-        yield Paragraph(
-            f"Given {given(result.findings)}, {label} = {probability(result.baseline)}."
-        )
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: InputSensitivity, top: int | None) -> Iterator[Block]:
+        label, text = quantity(result.target, result.footing)
+        swings = result.inputs[: top or MOST_RANKED]
+        if not result.footing:
+            yield Paragraph(f"Given {result.given}, {label} = {text(result.baseline)}.")
         yield from assumed(result.policy)
         yield Paragraph(
             "Each input is halved and doubled in turn, within its limits. "
@@ -141,8 +169,8 @@ class InputsAnalysis(QueryAnalysis):
                     s.input,
                     formatted(s.value, ".3g"),
                     f"{s.low:.2g}–{s.high:.2g}",
-                    probability(s.at_low),
-                    probability(s.at_high),
+                    text(s.at_low),
+                    text(s.at_high),
                     formatted(s.derivative, "+.3g")
                     if abs(s.derivative) > 1e-12 * result.baseline
                     else "0",

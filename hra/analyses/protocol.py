@@ -56,6 +56,9 @@ Target = Annotated[
     Ask("Target", "The probability to study, as NODE=STATE.", metavar="NODE=STATE"),
     Ask(empty="the last leaf's first state"),
 ]
+AnyTarget = Annotated[
+    Target, Ask(help="NODE=STATE, a failure event's id, or total for the PSA's.", metavar="TARGET")
+]
 # An empty list means all, as None does.
 SomeNodes = Annotated[tuple[NodeName, ...] | None, BeforeValidator(lambda value: value or None)]
 Smoothing = Annotated[
@@ -129,6 +132,16 @@ class Analysis(ABC):
     @abstractmethod
     def run(self, network: Any, parameters: Any, progress: Progress | None) -> Answer:
         """`network` is a `hra.Network`, which already assumes the policy of the parameters."""
+
+    def run_signed(self, number: Any, parameters: Any, progress: Progress | None) -> Answer:
+        """`number` is a `hra.SignedTarget`, which has the evidence of the parameters already."""
+        raise HraError(
+            f"{self.name} cannot take an HEP or the total as its target. Give it NODE=STATE."
+        )
+
+    @property
+    def takes_signed(self) -> bool:
+        return type(self).run_signed is not Analysis.run_signed
 
     @abstractmethod
     def blocks(self, result: Any, top: int | None = None) -> Iterable[Block]:

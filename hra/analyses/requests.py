@@ -23,6 +23,7 @@ from hra.analyses.protocol import (
     Span,
     names_nodes,
 )
+from hra.analyses.signed import is_signed
 from hra.base.command_line import command_line
 from hra.base.errors import HraError, naming
 from hra.base.parameters import Parameters
@@ -128,6 +129,11 @@ class Request(Record):
         return f"Analysis {self.kind}" if self.plugin_problem else self.analysis.title
 
     @property
+    def is_signed(self) -> bool:
+        """Whether its target is an HEP or the PSA's total, which only a study can answer."""
+        return is_signed(self.target)
+
+    @property
     def takes(self) -> tuple[str, ...]:
         """Its own parameters first, and then those of every analysis."""
         names = self.analysis.Parameters.model_fields
@@ -174,10 +180,12 @@ class Request(Record):
 
     def completed(self, network: StatedNetwork) -> Self:
         """With every default spelt out, as a record needs them."""
-        request = self.with_defaults(target=default_target(network, self.slices))
-        every = request.parameters().model_dump(mode="json", exclude={"evidence", "scenarios"})
+        return self.with_defaults(target=default_target(network, self.slices)).spelt_out()
+
+    def spelt_out(self) -> Self:
+        every = self.parameters().model_dump(mode="json", exclude={"evidence", "scenarios"})
         filled = {name: value for name, value in every.items() if value not in _EMPTY}
-        return validated(type(self), request.entry() | filled)
+        return validated(type(self), self.entry() | filled)
 
     def check(self, network: StatedNetwork) -> None:
         """Refuses an unknown node or state before any work is done."""
@@ -218,7 +226,7 @@ def answer(
     return request.analysis.run(network.assuming(parameters.policy), parameters, progress)
 
 
-def command_for(request: Request, study: str, network: str) -> str:
+def command_for(request: Request, study: str, network: str = "") -> str:
     """The command that repeats it. Numbers such as the seed are spelt out, even the default."""
     parameters = Parameters(request.analysis.Parameters)
     values, arguments, options = parameters.values(request.settings), list[str](), list[str]()
@@ -230,13 +238,13 @@ def command_for(request: Request, study: str, network: str) -> str:
     for flag, name in (("--scenario", request.scenario), ("--crew", request.crew)):
         if name and "evidence" in request.takes:
             options += [flag, name]
-    start = [request.kind, study, "--network", network]
+    start = [request.kind, study, *([] if request.is_signed else ["--network", network])]
     if any(word.startswith("-") for word in arguments):
         return command_line([*start, *options, "--", *arguments])
     return command_line([*start, *arguments, *options])
 
 
-def plan_for(requests: Sequence[Request], study: str, network: str) -> str:
+def plan_for(requests: Sequence[Request], study: str, network: str = "") -> str:
     analyses: dict[str, Any] = {}
     for number, request in enumerate(requests, 1):
         name = f"{request.kind}-{number}" if request.kind in analyses else request.kind
@@ -245,6 +253,5 @@ def plan_for(requests: Sequence[Request], study: str, network: str) -> str:
             entry["vary"] = {input_: list(span or ()) for input_, span in request.vary.items()}
         analyses[name] = {key: inline(value) for key, value in entry.items()}
     # Each request states all its evidence.
-    return dump_yaml(
-        {"model": study, "network": network, "recordings": False, "analyses": analyses}
-    )
+    of_network = {"network": network, "recordings": False} if network else {}
+    return dump_yaml({"model": study, **of_network, "analyses": analyses})

@@ -1,12 +1,13 @@
 """What the results of all analyses share, and how they are worded."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from hra.blocks.document import Paragraph
-from hra.blocks.wording import amount, probability
+from hra.analyses.signed import Footing, figure_text
+from hra.blocks.document import Block, Paragraph
+from hra.blocks.wording import amount, given, probability
 from hra.model.findings import Finding
 
 # The rows that a report gives to a ranking, and to a series.
@@ -19,15 +20,27 @@ MODES = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """What was asked. `policy` says, of a diagram, how its decisions were taken to be made."""
+    """What was asked. `policy` says, of a diagram, how its decisions were taken to be made.
+
+    It has a `footing` if its target is an HEP or the PSA's total.
+    """
 
     findings: tuple[Finding, ...]
     slices: int
     policy: str | None
+    footing: Footing | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         assumption = {"assumed_policy": self.policy} if self.policy else {}
-        return {"slices": self.slices, "evidence": finding_dicts(self.findings), **assumption}
+        asked = {"slices": self.slices, "evidence": finding_dicts(self.findings), **assumption}
+        return asked | (self.footing.to_dict() if self.footing else {})
+
+    @property
+    def given(self) -> str:
+        """To follow that word."""
+        if self.footing:
+            return "; ".join(["its scenario", *self.footing.changes])
+        return given(self.findings)
 
 
 def finding_dicts(findings: Sequence[Finding]) -> list[dict[str, Any]]:
@@ -47,8 +60,17 @@ def assumed(policy: str | None) -> list[Paragraph]:
     return [Paragraph(f"This assumes {policy}.")] if policy else []
 
 
-def quantity(target: str) -> tuple[str, Callable[[float], str]]:
+def on_footing(footing: Footing | None, blocks: Iterable[Block]) -> Iterator[Block]:
+    """A result's blocks, between what a reader must know of an HEP or the total."""
+    yield from footing.opening() if footing else ()
+    yield from blocks
+    yield from footing.closing() if footing else ()
+
+
+def quantity(target: str, footing: Footing | None) -> tuple[str, Callable[[float], str]]:
     """What a target is called, and how its values are written."""
+    if footing:
+        return footing.label, figure_text
     return (f"P({target})", probability) if "=" in target else ("Expected utility", amount)
 
 

@@ -2,17 +2,35 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.protocol import Analysis, NetworkParameters, Row, Smoothing, Target, finding_texts
-from hra.analyses.results import MODES, MOST_ROWS, assumed, at_any_slice, attributes, finding_dicts
+from hra.analyses.protocol import (
+    Analysis,
+    AnyTarget,
+    NetworkParameters,
+    Row,
+    Smoothing,
+    finding_texts,
+)
+from hra.analyses.results import (
+    MODES,
+    MOST_ROWS,
+    assumed,
+    at_any_slice,
+    attributes,
+    finding_dicts,
+    on_footing,
+)
+from hra.analyses.signed import AFRESH, Footing, differs, effect_text, figure_text
+from hra.analyses.variation.signed import SignedNumber
 from hra.base.errors import HraError, naming
+from hra.base.names import free_name
 from hra.base.parameters import Ask
-from hra.blocks.document import Block, Lines, Spans, Table
-from hra.blocks.wording import counted, fixed, probability
+from hra.blocks.document import Block, Lines, Note, Paragraph, Spans, Table
+from hra.blocks.wording import counted, fixed, formatted, probability, scientific
 from hra.model.findings import Evidence, Finding
 from hra.model.network import StatedNetwork
 from hra.model.scenarios import ATTACHED, Scenario
@@ -22,7 +40,7 @@ from networks.errors import ImpossibleEvidenceError
 from networks.model import Array, Instance
 from networks.query import Mode
 
-BASELINE = "no evidence"
+BASELINE, AS_IT_STANDS = "no evidence", "as it stands"
 _HOW_STATED = 'As "tired: stress@0=poor; training=poor", or as "night: SAVED" for a saved one.'
 _MOST_LINES = 8
 # With more kinds of scenario than this, one plan for all is cheaper than one for each.
@@ -33,7 +51,8 @@ _MOST_PLANS = 16
 class ScenarioResult:
     """`points` and `ratio` are against the first scenario. `curve` is over the slices.
 
-    The mean over a scenario's `crews` has only the findings that they share.
+    The mean over a scenario's `crews` has only the findings that they share. For an HEP or
+    the total, it is set against its own `unchanged` figure, and `moved` has the HEPs that differ.
     """
 
     name: str
@@ -45,6 +64,9 @@ class ScenarioResult:
     typed: tuple[Finding, ...] = ()
     recordings: tuple[str, ...] = ()
     crews: tuple[str, ...] = ()
+    unchanged: float | None = None
+    moved: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    changes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +76,7 @@ class ScenarioComparison:
     slices: int
     policy: str | None
     scenarios: tuple[ScenarioResult, ...]
+    footing: Footing | None = None
 
     def __getitem__(self, name: str) -> ScenarioResult:
         return {scenario.name: scenario for scenario in self.scenarios}[name]
@@ -62,10 +85,12 @@ class ScenarioComparison:
         scenarios = [
             attributes(scenario, "name", "probability", "points", "ratio", "curve")
             | attributes(scenario, "recordings", "crews")
+            | (attributes(scenario, "unchanged", "moved", "changes") if self.footing else {})
             | {"evidence": finding_dicts(scenario.findings)}
             for scenario in self.scenarios
         ]
         asked = attributes(self, "target", "mode", "slices")
+        asked |= self.footing.to_dict() if self.footing else {}
         return asked | {"assumed_policy": self.policy, "scenarios": scenarios}
 
 
@@ -195,6 +220,70 @@ def compare(
     return ScenarioComparison(target, mode, names.slices, policy, tuple(results))
 
 
+def signed_comparison(
+    number: SignedNumber, scenarios: Mapping[str, Any] | None = None
+) -> ScenarioComparison:
+    """As it stands, and with each set of changes. A name alone is a saved scenario, which stands in
+    for each event's own. Without any, those are compared."""
+    scenarios = scenarios or {name: name for name in number.scenarios()}
+    if not scenarios:
+        raise HraError(
+            'There is nothing to compare. Name a change, as "better: training=do(good)".'
+        )
+    if all(scenarios.values()):
+        scenarios = {free_name(AS_IT_STANDS, scenarios): {}, **scenarios}
+    results = []
+    for name, stated in scenarios.items():
+        with naming(f"Scenario {name}"):
+            is_saved = isinstance(stated, str) and "=" not in stated
+            case = number.changed(scenario=stated) if is_saved else number.changed(stated)
+            before, after = case.footing.unchanged, case.footing.baseline
+            result = ScenarioResult(
+                name,
+                case.asked[0],
+                after,
+                100 * (after - before),
+                after / before if before else None,
+                [after],
+                unchanged=before,
+                moved={id_: heps for id_, heps in case.heps().items() if differs(*heps)},
+                changes=case.footing.changes,
+            )
+        results.append(result)
+    slices, policy = number.asked[1:]
+    return ScenarioComparison(number.text, "smooth", slices, policy, (*results,), number.footing)
+
+
+def _change_blocks(result: ScenarioComparison, footing: Footing) -> Iterator[Block]:
+    cases = [(s, s.unchanged or 0.0) for s in result.scenarios]
+    if len(changed := [(s, before) for s, before in cases if s.changes]) == 1:
+        ((only, before),) = changed
+        yield Paragraph(effect_text("; ".join(only.changes), before, only.probability))
+    else:
+        bars = [(s.name, before, s.probability) for s, before in changed[:MOST_ROWS]]
+        yield Spans(f"{footing.label}, unchanged and in each scenario", footing.label, bars)
+    if any(differs(before, footing.stated) for _, before in cases):
+        yield Note(AFRESH)
+    yield Table(
+        f"{footing.label} in each scenario",
+        ("Scenario", "Changes", "Unchanged", "Changed", "Ratio"),
+        [
+            (
+                s.name,
+                "; ".join(s.changes) or "none",
+                *map(figure_text, (before, s.probability)),
+                "–" if s.ratio is None else formatted(s.ratio, ".4g"),
+            )
+            for s, before in cases
+        ],
+        labels=2,
+    )
+    moved = [(s.name, e, *map(scientific, heps)) for s, _ in cases for e, heps in s.moved.items()]
+    if moved and len(footing.moving) + len(footing.held) > 1:
+        caption = f"The HEPs that move ({min(len(moved), MOST_ROWS)} of {len(moved):,})"
+        yield Table(caption, ("Scenario", "Event", "Unchanged", "Changed"), moved[:MOST_ROWS], 2)
+
+
 def scenario_of(
     network: StatedNetwork, stated: Evidence | Scenario, slices: int | None = None
 ) -> Scenario:
@@ -249,7 +338,7 @@ class ScenariosAnalysis(Analysis):
     example = 'plant.hra --target sa@9=lost -s base: -s "untrained: training=poor"'
 
     class Parameters(NetworkParameters):
-        target: Target = ""
+        target: AnyTarget = ""
         scenarios: Annotated[
             dict[str, Any],
             Ask("Scenarios", _HOW_STATED, empty="the saved ones"),
@@ -263,7 +352,18 @@ class ScenariosAnalysis(Analysis):
     ) -> ScenarioComparison:
         return compare(network, **parameters.keywords())
 
+    def run_signed(
+        self, number: SignedNumber, parameters: Parameters, progress: Progress | None
+    ) -> ScenarioComparison:
+        return signed_comparison(number, parameters.scenarios)
+
     def blocks(self, result: ScenarioComparison, top: int | None = None) -> Iterator[Block]:
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: ScenarioComparison, top: int | None) -> Iterator[Block]:
+        if result.footing:
+            yield from _change_blocks(result, result.footing)
+            return
         label, scenarios = f"P({result.target})", result.scenarios
         yield from assumed(result.policy)
         if len(scenarios[0].curve) > 1:
@@ -293,6 +393,5 @@ class ScenariosAnalysis(Analysis):
 
     def rows(self, result: ScenarioComparison) -> Iterator[Row]:
         for scenario in result.scenarios:
-            yield {"scenario": scenario.name} | attributes(
-                scenario, "probability", "points", "ratio"
-            )
+            names = ("probability", "points", "ratio", *(["unchanged"] if result.footing else []))
+            yield {"scenario": scenario.name} | attributes(scenario, *names)

@@ -1,21 +1,38 @@
 """How far the target moves with each node and each table entry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Annotated, Any
 
-from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row, Target
-from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, states_text
+from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
+from hra.analyses.results import (
+    MOST_RANKED,
+    Result,
+    assumed,
+    attributes,
+    on_footing,
+    quantity,
+    states_text,
+)
+from hra.analyses.signed import AFRESH, differs
+from hra.analyses.variation.signed import SignedNumber
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
-from hra.blocks.wording import formatted, given, percent, probability
+from hra.blocks.wording import formatted, percent, probability
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.spec import table_name
 from networks.engine.execute import Progress
 from networks.model import Array
 from networks.sensitivity import Parameter, Swing, TargetSensitivity, mutual_information
+
+
+@dataclass(frozen=True)
+class SignedSwing(Swing):
+    """It is to be set against `unchanged`, in which all that follows from it happens afresh too."""
+
+    unchanged: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +95,19 @@ def sensitivity(
     )
 
 
+def signed_sensitivity(number: SignedNumber, progress: Progress | None = None) -> Sensitivity:
+    """How it moves as each node is forced into each state, and each factor put at each level."""
+    swings = []
+    for lever in number.levers((), progress, each=False):
+        values, factor = lever.states, lever.improvement
+        low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+        ends = values[low], values[high], low, high
+        swings.append(SignedSwing(factor.node, *ends, True, factor.unchanged))
+    ranked, footing = tuple(sorted(swings, key=lambda s: s.low - s.high)), number.footing
+    asked = (*number.asked, number.text, True, footing.baseline)
+    return Sensitivity(*asked, ranked, number.entries, dict, footing=footing)
+
+
 def derivatives(
     network: StatedNetwork, target: str, evidence: Evidence | None = None, slices: int | None = None
 ) -> dict[str, Array]:
@@ -99,14 +129,26 @@ class SensitivityAnalysis(QueryAnalysis):
     top = 15
 
     class Parameters(AnalysisParameters):
-        target: Target = ""
+        target: AnyTarget = ""
         intervene: Annotated[bool, Ask("Intervene", "Force each node, not observe it.")] = False
 
+    def run_signed(
+        self, number: SignedNumber, parameters: Parameters, progress: Progress | None
+    ) -> Sensitivity:
+        return signed_sensitivity(number, progress)
+
     def blocks(self, result: Sensitivity, top: int | None = None) -> Iterator[Block]:
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: Sensitivity, top: int | None) -> Iterator[Block]:
         most = top or MOST_RANKED
-        yield from tornado_blocks(result, most)
-        yield _information_table(result, most)
-        yield _entry_table(result, most)
+        if result.footing:
+            yield from _signed_tornado(result, most)
+        else:
+            yield from tornado_blocks(result, most)
+            yield _information_table(result, most)
+        if result.parameters or not result.footing:
+            yield _entry_table(result, most)
 
     def rows(self, result: Sensitivity) -> Iterator[Row]:
         for swing in result.nodes:
@@ -127,7 +169,7 @@ def tornado_blocks(
     if result.intervene:
         meaning = "Intervening: what changing a node would do."
     baseline = f"P({result.target}) = {probability(result.baseline)}"
-    yield Paragraph(f"Given {given(result.findings)}, {baseline}. {meaning}")
+    yield Paragraph(f"Given {result.given}, {baseline}. {meaning}")
     yield from assumed(result.policy)
     if result.intervene and not all(finding.forced for finding in result.findings):
         yield Note(
@@ -136,14 +178,46 @@ def tornado_blocks(
         )
     if result.baseline in (0, 1):
         yield Note("The target is already certain, so choose another to see what moves it.")
-    elif swings := ranked[:most]:
+    else:
+        yield from _bars(result, title, ranked, most)
+
+
+def _signed_tornado(result: Sensitivity, most: int) -> Iterator[Block]:
+    label, _ = quantity(result.target, result.footing)
+    if not result.nodes:
+        yield Paragraph("It has no node and no level to vary. hra inputs varies the HEP itself.")
+        return
+    yield Paragraph(
+        "Intervening: a node is forced into each state in every slice, whatever the scenario says "
+        "of it, and a worksheet's factor is put at each level."
+    )
+    afresh = {
+        swing.node: swing.unchanged
+        for swing in result.nodes[:most]
+        if isinstance(swing, SignedSwing) and differs(swing.unchanged, result.baseline)
+    }
+    yield from _bars(result, f"{label} as each factor is set", result.nodes, most, afresh)
+    if afresh:
+        yield Note(f"{AFRESH} A bar can therefore miss the baseline.")
+
+
+def _bars(
+    result: Sensitivity,
+    title: str,
+    ranked: Sequence[Swing],
+    most: int,
+    afresh: Mapping[str, float] | None = None,
+) -> Iterator[Block]:
+    label, text = quantity(result.target, result.footing)
+    if swings := ranked[:most]:
         bars = [(swing.node, swing.low, swing.high) for swing in swings]
-        yield Spans(title, f"P({result.target})", bars, result.baseline)
-        rows = [
-            (s.node, s.low_state, s.high_state, *map(probability, (s.low, s.high, s.high - s.low)))
-            for s in swings
-        ]
-        header = ("Node", "Lowest at", "Highest at", "Low", "High", "Range")
+        yield Spans(title, label, bars, result.baseline)
+        header, rows = ["Node", "Lowest at", "Highest at", "Low", "High", "Range"], []
+        for s in swings:
+            last = afresh.get(s.node, result.baseline) if afresh else s.high - s.low
+            rows.append((s.node, s.low_state, s.high_state, *map(text, (s.low, s.high, last))))
+        if afresh:
+            header[-1] = "Unchanged"
         yield Table(f"{title} ({len(swings)} of {len(ranked):,})", header, rows, labels=3)
 
 

@@ -8,14 +8,23 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target, Vary
-from hra.analyses.results import MOST_ROWS, Result, assumed, attributes, evenly_spaced, quantity
-from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
+from hra.analyses.protocol import AnalysisParameters, AnyTarget, Row, Smoothing, Vary
+from hra.analyses.results import (
+    MOST_ROWS,
+    Result,
+    assumed,
+    attributes,
+    evenly_spaced,
+    on_footing,
+    quantity,
+)
+from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, measure_of
 from hra.analyses.variation.inputs import Inputs, Values, inputs_of
+from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Paragraph, Table
-from hra.blocks.wording import counted, formatted, given
+from hra.blocks.wording import counted, formatted
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -50,7 +59,7 @@ class Sweep(Result):
 
 class Sweeping(Experiment[Sweep]):
     def __init__(
-        self, inputs: Inputs, measure: Measure, vary: Mapping[str, Values], points: int
+        self, inputs: Inputs, measure: Measured, vary: Mapping[str, Values], points: int
     ) -> None:
         if len(vary) not in (1, 2) or not 2 <= points <= _MOST_POINTS:
             raise HraError(f"A sweep varies one input or two, over 2 to {_MOST_POINTS:,} points.")
@@ -76,7 +85,14 @@ class Sweeping(Experiment[Sweep]):
         shaped = values.reshape([*map(len, self._grid.values())])
         baseline = float(measure({})[0, 0])
         return Sweep(
-            *measure.query.asked, measure.text, measure.mode, baseline, stated, self._grid, shaped
+            *measure.asked,
+            measure.text,
+            measure.mode,
+            baseline,
+            stated,
+            self._grid,
+            shaped,
+            footing=measure.footing,
         )
 
 
@@ -104,15 +120,20 @@ class SweepAnalysis(BatchedAnalysis):
     class Parameters(AnalysisParameters):
         vary: Vary = {}
         points: Annotated[int, Ask("Points", "How many values in a range.")] = _USUAL_POINTS
-        target: Target = ""
+        target: AnyTarget = ""
         mode: Smoothing = "smooth"
 
     def blocks(self, result: Sweep, top: int | None = None) -> Iterator[Block]:
-        (label, text), ((first, x), *others) = quantity(result.target), result.inputs.items()
-        stated = " and ".join(f"{name} = {value:.4g}" for name, value in result.stated.items())
-        yield Paragraph(
-            f"Given {given(result.findings)}, {label} is {text(result.baseline)} at {stated}."
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: Sweep, top: int | None) -> Iterator[Block]:
+        (label, text), ((first, x), *others) = (
+            quantity(result.target, result.footing),
+            result.inputs.items(),
         )
+        stated = " and ".join(f"{name} = {value:.4g}" for name, value in result.stated.items())
+        subject = "It" if result.footing else f"Given {result.given}, {label}"
+        yield Paragraph(f"{subject} is {text(result.baseline)} at {stated}.")
         yield from assumed(result.policy)
         series, title = {label: result.values.tolist()}, f"{label} as {first} varies"
         for second, values in others:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target
+from hra.analyses.protocol import AnalysisParameters, AnyTarget, Row, Smoothing
 from hra.analyses.results import (
     MODES,
     MOST_ROWS,
@@ -15,14 +15,16 @@ from hra.analyses.results import (
     at_any_slice,
     attributes,
     evenly_spaced,
+    on_footing,
     quantity,
 )
-from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure, measure_of
+from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, measure_of
 from hra.analyses.variation.inputs import Inputs, inputs_of
+from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
-from hra.blocks.wording import given, rounded
+from hra.blocks.wording import rounded
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from networks.engine.execute import Progress
@@ -77,7 +79,7 @@ class Uncertainty(Result):
 
 
 class MonteCarlo(Experiment[Uncertainty]):
-    def __init__(self, inputs: Inputs, measure: Measure, samples: int, seed: int) -> None:
+    def __init__(self, inputs: Inputs, measure: Measured, samples: int, seed: int) -> None:
         # The cores load SciPy, which the first screen does without.
         from hra.analyses.variation.response import Response
         from hra.analyses.variation.sources import NOTHING_UNCERTAIN, stated_sources
@@ -125,7 +127,7 @@ class MonteCarlo(Experiment[Uncertainty]):
             for i, point in enumerate(measure({})[0].tolist())
         )
         return Uncertainty(
-            *measure.query.asked,
+            *measure.asked,
             measure.text,
             measure.mode,
             self.cases,
@@ -137,6 +139,7 @@ class MonteCarlo(Experiment[Uncertainty]):
             notes,
             draws[:, measure.position].copy(),
             mean.samples,
+            footing=measure.footing,
         )
 
 
@@ -165,11 +168,14 @@ class UncertaintyAnalysis(BatchedAnalysis):
     class Parameters(AnalysisParameters):
         samples: Annotated[int, Ask("Samples", "How many draws.")] = _USUAL_SAMPLES
         seed: int = 1
-        target: Target = ""
+        target: AnyTarget = ""
         mode: Smoothing = "smooth"
 
     def blocks(self, result: Uncertainty, top: int | None = None) -> Iterator[Block]:
-        (label, text), summary = quantity(result.target), result.summary
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: Uncertainty, top: int | None) -> Iterator[Block]:
+        (label, text), summary = quantity(result.target, result.footing), result.summary
 
         def statistics(at_slice: Summary) -> Iterator[str]:
             return (text(getattr(at_slice, name)) for name in _STATISTICS)
@@ -177,7 +183,7 @@ class UncertaintyAnalysis(BatchedAnalysis):
         yield from assumed(result.policy)
         drawn = f"{result.samples:,} samples, seed {result.seed}"
         yield Table(
-            f"{label}, given {given(result.findings)}: {drawn}",
+            f"{label}, given {result.given}: {drawn}",
             ("", "As stated", *_STATISTICS.values()),
             [
                 ("Value", text(summary.point), *statistics(summary)),

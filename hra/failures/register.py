@@ -33,9 +33,9 @@ from hra.failures.own_dependence import (
     refuse_reversed,
 )
 from hra.methods.network_use import RecordingChoice, undecided
-from hra.store.belonging import follow_event, remove_with_belongings
+from hra.store.belonging import follow_event, remove_with_belongings, remove_with_mentions
 from hra.store.inputs import changed, record_of
-from hra.store.kinds import THE_ONE
+from hra.store.kinds import THE_ONE, Address
 from hra.store.store import Change, now
 
 
@@ -189,6 +189,7 @@ class Register(AssessedEvents):
         """With its review, and the combinations that it is in, whose names it returns."""
         with self._store.action(f"Remove the failure event {id_}", reason) as change:
             remove_with_belongings(self._store, change, FAILURE, self.event(id_).id)
+            remove_with_mentions(self._store, change, Address(FAILURE.name, "", id_))
             self._follow_in_psa(change, id_, None)
             gone = [combination for combination in self.combinations() if id_ in combination.events]
             for combination in gone:

@@ -1,12 +1,16 @@
 """From a method's figure to the HEP: time, the floor, and then the event's own dependence."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from hra.base.errors import HraError
 from hra.failures import final_figures
 from hra.failures.events import FailureEvent
 from hra.methods.cited import CitedValue
 from hra.methods.derivation import CERTAINTY, Derivation, with_level
+from hra.methods.elementwise import least
 from hra.methods.timeline import Timeline
 
 
@@ -38,6 +42,24 @@ def staged(
         elif not (cited and cited.final):
             raise HraError("Give its dependence a level, or answer the four questions.")
     return hep
+
+
+def stages_of(
+    event: FailureEvent, sheet: object, time_is_factor: bool, floor: float
+) -> Callable[[Any], Any]:
+    """As `staged`, for an array of a network's figures.
+
+    A figure of 0 passes through every stage that any other can, so its stages serve for all.
+    """
+    lowest = staged(Derivation("The figure", 0.0), event, sheet, time_is_factor, floor)
+
+    def through(stage: Derivation, figures: Any) -> Any:
+        if stage.stage == "method":
+            return least(figures, 1.0)
+        before, *others = stage.operands
+        return stage.applied([through(before, figures), *(other.figure for other in others)])
+
+    return partial(through, lowest)
 
 
 def _probability(figure: Derivation) -> Derivation:

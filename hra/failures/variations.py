@@ -69,7 +69,7 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
     heps, own = {}, dict(register.own_dependences())
     for event in events:
         with naming(event.id):
-            event = _with_levels(event, variation.levels, notes)
+            event = with_levels(event, variation.levels, notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
             own[event.id] = replace(own[event.id], level=event.level)
@@ -109,7 +109,7 @@ def _shifted(link: Dependence, shift: Shift) -> Dependence:
     return link.model_copy(update={"stated": shift})
 
 
-def _with_levels(
+def with_levels(
     event: FailureEvent, levels: Mapping[str, Mapping[str, str]], notes: list[str]
 ) -> FailureEvent:
     """Those for `all` go to each worksheet of record that has such a field."""

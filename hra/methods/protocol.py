@@ -34,6 +34,13 @@ class Contradiction(NamedTuple):
     takes_credit: bool
 
 
+class Scale(NamedTuple):
+    """How bad each of a factor's `levels` is, and the `present` rating. Higher is worse."""
+
+    levels: Mapping[str, float]
+    present: float
+
+
 @dataclass(frozen=True)
 class Context:
     """A method's only way to the study. What it reads there is recorded, so that a review lapses
@@ -109,3 +116,7 @@ class Method(ABC, Generic[Sheet]):
     def variable(self, sheet: Sheet | None = None) -> Iterable[str]:
         """What a what-if case can change: of this worksheet, or else of any."""
         return self.spelling.fields
+
+    def scales(self, sheet: Sheet) -> Mapping[str, Scale]:
+        """Of the `variable` fields that a tornado, and what to fix first, put at each level."""
+        return {}

@@ -62,7 +62,7 @@ def _nodes(value: Any, renaming: Renaming) -> Any:
     return renaming.target(value) if isinstance(value, str) else value
 
 
-def _request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
+def renamed_request(request: Request, renaming: Renaming, arcs: Arcs) -> Request:
     naming_nodes = request.settings.keys() & {"target", "nodes", "before", *request.node_parameters}
     changes = {name: _nodes(request.settings[name], renaming) for name in naming_nodes}
     if request.evidence:
@@ -81,6 +81,6 @@ def renamed_question(question: Question, renaming: Renaming, arcs: Arcs) -> Ques
     renamed = {
         "findings": tuple(_finding(finding, renaming) for finding in question.findings),
         "target": question.target and renaming.target(question.target),
-        "extras": tuple(_request(request, renaming, arcs) for request in question.extras),
+        "extras": tuple(renamed_request(request, renaming, arcs) for request in question.extras),
     }
     return question.model_copy(update=renamed)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hra.analyses.protocol import Answer
 from hra.analyses.requests import Request
+from hra.base.errors import naming
 from hra.blocks.document import Block, Figure
 from hra.failures.kinds import Variation
 from hra.study.study import open_study
@@ -36,6 +37,22 @@ def figure_file(stem: str, blocks: Iterable[Block]) -> dict[str, str]:
 
     figure = next((block for block in blocks if isinstance(block, Figure)), None)
     return {f"{stem}.svg": to_svg(figure)} if figure else {}
+
+
+def signed_files(
+    path: Path, requests: Mapping[str, Request], stamp: Mapping[str, object]
+) -> tuple[dict[str, Request], dict[str, str]]:
+    """Of analyses of an HEP or the total: each as it was completed, and their files."""
+    completed, files = {}, dict[str, str]()
+    with open_study(path) as study, study.snapshot():
+        stamp = {**stamp, "study_hash": study.content_hash()}
+        for stem, request in requests.items():
+            with naming(stem):
+                completed[stem] = study.targets.completed(request)
+        for stem, request in completed.items():
+            with naming(stem):
+                files |= answer_files(stem, request, study.targets.run(request), stamp)
+    return completed, files
 
 
 def failure_files(path: Path, variations: Mapping[str, Variation]) -> dict[str, str]:

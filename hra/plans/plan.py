@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from hra.analyses.requests import Request, StatedOrSaved
+from hra.analyses.signed import is_signed
 from hra.base.errors import HraError
 from hra.base.records import Record
 from hra.base.validation import validated
@@ -69,7 +70,10 @@ class Plan(Record):
 
     @property
     def asks_a_network(self) -> bool:
-        return bool(self.targets or self.sweeps or self.analyses or self.scenarios)
+        entries = (*self.sweeps.values(), *self.analyses.values())
+        if entries and all(is_signed(entry.get("target")) for entry in entries):
+            return bool(self.targets)
+        return bool(self.targets or entries or self.scenarios)
 
     def requests(self, origin: str, attached: str | None = None) -> dict[str, Request]:
         """By the stem of their files, with the plan's settings where they have none.
@@ -89,7 +93,9 @@ class Plan(Record):
             if platform == "win32" and re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", name):
                 raise HraError(f"{place}: Windows keeps that name for a device. Choose another.")
             fields = {key: value for key, value in entry.items() if key != "scenario"}
-            fields["scenario"] = attached
+            # An event has its own scenario, slices and policy.
+            is_of_events = is_signed(entry.get("target"))
+            fields["scenario"] = None if is_of_events else attached
             if (scenario := entry.get("scenario")) is not None:
                 stated = self.scenarios.get(str(scenario), str(scenario))
                 if isinstance(stated, str):
@@ -101,6 +107,10 @@ class Plan(Record):
             shared = {key: getattr(self, key) for key in ("slices", "policy", "seed")}
             if isinstance(chosen := fields.get("scenarios"), list):
                 fields["scenarios"] = {str(k): self.scenarios.get(str(k), str(k)) for k in chosen}
+            if is_of_events:
+                defaults = {"scenarios": self.scenarios or None, "seed": self.seed}
+                requests[name] = validated(Request, fields, place).with_defaults(**defaults)
+                continue
             mode = validated(_Mode, {"mode": fields.pop("mode", self.mode)}, place).mode
             request, shared["mode"] = validated(Request, fields, place), mode
             if request.scenario and not request.crew:

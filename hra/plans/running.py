@@ -26,7 +26,7 @@ from hra.model.query import memory_budget
 from hra.model.scenarios import ATTACHED
 from hra.network.network import Network
 from hra.plans.folder import RECORD, Folder, translated_errors
-from hra.plans.outputs import answer_files, failure_files
+from hra.plans.outputs import answer_files, failure_files, signed_files
 from hra.plans.parts import AnalysisPart, Job, Part, Scenarios, experiment_of, network_of, software
 from hra.plans.plan import Plan
 from hra.plans.workers import run_parts
@@ -86,14 +86,26 @@ def run_plan(
             network.require_complete()
             scenarios = _scenarios(plan, network)
     requests = plan.requests(origin, _attached(plan, network))
+    signed = {stem: request for stem, request in requests.items() if request.is_signed}
+    requests = {stem: request for stem, request in requests.items() if stem not in signed}
     for stem, request in requests.items():
         with naming(f"{origin}: {stem}"):
             requests[stem] = request.completed(network)
+    if signed:
+        with naming(origin), threadpool_limits(1):
+            if not is_study(model):
+                stem, request = next(iter(signed.items()))
+                raise HraError(
+                    f"{stem}: {request.target} names no state. Write NODE=STATE. "
+                    "An HEP or the total needs a study as the model."
+                )
+            signed, files = signed_files(model, signed, {"software": software()})
+        register |= files
     stamp = {"model_hash": network.content_hash(), "software": software()}
     settings = plan.model_dump(exclude={"sweeps", "analyses"}) | {
         # Its folders may be someone's home, and the hash says which model it was.
         "model": model.name,
-        "analyses": {stem: request.entry() for stem, request in requests.items()},
+        "analyses": {stem: request.entry() for stem, request in (requests | signed).items()},
     }
     fingerprint = hashlib.sha256(json.dumps([stamp, settings]).encode()).hexdigest()[:32]
     job = Job(
@@ -127,6 +139,8 @@ def run_plan(
         ):
             for request in requests.values():
                 study.analyses.add(request.with_defaults(evidence={}), plan.network)
+            for request in signed.values():
+                study.targets.add(request)
             if plan.failures:
                 study.psa.vary(plan.failures, record=True)
     return Run(Path(folder), (*names, RECORD), len(parts), resumed, (*notes, *moved))

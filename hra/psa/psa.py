@@ -201,7 +201,12 @@ class Psa:
                 raise NeedsInputError(_NO_CUT_SETS)
             return Overview(risk, joints, failures.settings.joint_floor, pairs, swaps)
 
-    def _quantifier(self) -> Quantifier:
+    @property
+    def end_state(self) -> str:
+        return self._store.require(CUT_SETS, THE_ONE).end_state
+
+    def quantifier(self) -> Quantifier:
+        """The cut sets with the register's HEPs and dependences."""
         if not self.has_cut_sets:
             raise NeedsInputError(_NO_CUT_SETS)
         failures = self._failures
@@ -268,7 +273,7 @@ class Psa:
 
     def risk(self) -> Risk:
         with self._store.snapshot():
-            quantifier, basic, doubts = self._quantifier(), self._basic(), self.doubts()
+            quantifier, basic, doubts = self.quantifier(), self._basic(), self.doubts()
             cut_sets, ids = self._store.require(CUT_SETS, THE_ONE), self._failures.ids()
         return risk_of(quantifier, cut_sets, basic, ids, doubts)
 
@@ -286,7 +291,7 @@ class Psa:
         with self._store.snapshot():
             if not failures.ids():
                 raise HraError("The study has no failure events to vary. Add some.")
-            total = self._quantifier().total_with if self.has_cut_sets else None
+            total = self.quantifier().total_with if self.has_cut_sets else None
             for name, case in {RECORDED: Variation(), **cases}.items():
                 with naming(name):
                     varied = vary(case, failures, total)

@@ -39,6 +39,7 @@ class FailureChapters:
         return {
             "Failure events": self._events(),
             "Dependence and the PSA": self._dependence(),
+            "What moves the HEPs": self._analyses(),
             "Changes since sign-off": self._changes(),
         }
 
@@ -122,6 +123,15 @@ class FailureChapters:
         if variations := psa.variations():
             yield Heading("Variations", 2)
             yield from or_why_not(lambda: dependence.variation_blocks(psa.vary(variations)))
+
+    def _analyses(self) -> Iterator[Block]:
+        targets = self.study.targets
+        for request, result in targets.answers():
+            yield Heading(targets.title_of(request), 2)
+            if isinstance(result, str):
+                yield Note(f"There is no result. {result}")
+            else:
+                yield from request.analysis.blocks(result)
 
     def _risk(self) -> Iterator[Block]:
         yield from dependence.importance_blocks(risk := self.study.psa.risk())

@@ -22,6 +22,7 @@ from networks.engine.execute import Progress
 _OPTIONAL = (
     "Raters and consensus",
     "Dependence and the PSA",
+    "What moves the HEPs",
     "Changes since sign-off",
     "Evidence",
     "Experiments and decision support",

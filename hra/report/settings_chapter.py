@@ -27,6 +27,9 @@ def settings_chapter(
         rows.append((f"Factors of {name}", _factor_settings(settings)))
     if study.failures.ids():
         rows.append(("Failure events", _listed(vars(study.failures.settings))))
+    for request in study.targets.requests():
+        command = request.plugin_problem or command_for(request, study.path.name)
+        rows.append((study.targets.title_of(request), command))
     software = ", ".join(f"{name} {version(name)}" for name in _SOFTWARE)
     rows.append(("Software", f"{software}, Python {platform.python_version()}"))
     yield Table("Settings and software", ("Of", "Settings"), rows, labels=2)

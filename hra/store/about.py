@@ -20,6 +20,7 @@ SECTIONS = (
     "Experiments and decision support",
     "Failure events",
     "Dependence and the PSA",
+    "What moves the HEPs",
     "Changes since sign-off",
     "Verification",
     "Limits",

@@ -28,7 +28,7 @@ class Result(Record):
 class Recorded:
     """A recorded result, and the inputs that have changed since."""
 
-    kind: Literal["factors", "network"]
+    kind: Literal["factors", "network", "failures"]
     name: str
     changed: tuple[str, ...]
     values: dict[str, Any]

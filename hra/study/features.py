@@ -2,6 +2,8 @@
 
 from contextlib import AbstractContextManager, suppress
 
+from hra.analyses.protocol import Answer
+from hra.analyses.requests import Request
 from hra.base.errors import INPUT_ERRORS
 from hra.evidence.attached import attachments_of
 from hra.evidence.kinds import ATTACHED
@@ -27,18 +29,35 @@ from hra.store.inputs import Recorded
 from hra.store.store import Store
 from hra.study.freezes import Freezes
 from hra.study.team import Team
+from hra.targets.targets import Targets
+from networks.engine.execute import Progress
 
 
 class Analyses(FactorAnalyses, NetworkAnalyses):
+    # It is made later, from the register.
+    targets: Targets
+
     def __init__(
         self, store: Store, reports: Reports, ratings: Ratings, networks: Networks
     ) -> None:
         FactorAnalyses.__init__(self, store, reports, ratings)
         NetworkAnalyses.__init__(self, store, networks, ATTACHED)
 
+    def add(
+        self,
+        request: Request,
+        network: str | None = None,
+        reason: str = "",
+        progress: Progress | None = None,
+    ) -> Answer:
+        """Adds a further analysis to the report: of a network, or of an HEP or the total."""
+        if request.is_signed:
+            return self.targets.add(request, reason, progress)
+        return super().add(request, network, reason, progress)
+
     def recorded(self) -> list[Recorded]:
         with self._store.snapshot():
-            return [*self.recorded_factors(), *self.recorded_networks()]
+            return [*self.recorded_factors(), *self.recorded_networks(), *self.targets.recorded()]
 
     def refresh(self) -> None:
         """Records every out-of-date result again. One that cannot be computed stays out of date."""
@@ -47,6 +66,8 @@ class Analyses(FactorAnalyses, NetworkAnalyses):
                 with suppress(*INPUT_ERRORS):
                     if result.out_of_date and result.kind == "network":
                         self.record(result.name)
+                    elif result.out_of_date and result.kind == "failures":
+                        self.targets.refresh()
                     elif result.out_of_date:
                         self.record_factors(self._store.require(FACTOR_SETTINGS, result.name))
 
@@ -74,6 +95,8 @@ class Features:
         if signed:
             self.failures = self.failures.as_signed(signed)
         self.psa = Psa(store, self.failures)
+        self.targets = Targets(store, self.networks, self.failures, self.psa)
+        self.analyses.targets = self.targets
 
     def require_known_kinds(self) -> None:
         """Raises if a newer version has stored a kind of document that this one does not know."""

@@ -12,6 +12,7 @@ from hra.ratings import findings
 from hra.ratings import kinds as ratings_kinds
 from hra.store import about
 from hra.store.kinds import Declarations, Kind
+from hra.targets import kinds as targets_kinds
 from hra.weights import kinds as weights_kinds
 
 
@@ -47,5 +48,6 @@ DECLARED = Declarations(
     experiments_kinds,
     failures_kinds,
     psa_kinds,
+    targets_kinds,
     sys.modules[__name__],
 )

@@ -160,6 +160,8 @@ def _failures(study: Features) -> _Standing:
     if lapsed := [id_ for id_, review in reviews.items() if review.changed]:
         summary = f"A change has cleared the review of {listing(lapsed, 3)}"
         return "out of date", summary, "Review again."
+    if (analyses := _results(study.targets.recorded(), ""))[0] == "out of date":
+        return analyses[0], analyses[1], "Write the report, which records it again."
     drafts = sum(review.status == "draft" for review in reviews.values())
     advice = f"{drafts:,} not yet reviewed." if drafts else ""
     if ids := listing(study.failures.undecided(), 3):

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import hra
 import hra.analyses
 import hra.blocks
+import hra.targets
 from hra.base import Ask, plugin_summary
 from tui.cli.commands import Command
 from tui.cli.options import (
@@ -82,7 +83,7 @@ class Asking:
             if cases := self.asked.spec.cases:
                 note(f"Saved cases are used only with --scenario: {'; '.join(cases)}.")
             note_recorded_evidence(self.model, self.network)
-        return read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
+        return self.changes
 
     def scenario(self, slices: int | None = None) -> "hra.Scenario":
         return self.asked.scenario(self.case, self.typed, slices=slices).of_crew(self.crew)
@@ -102,6 +103,25 @@ class Asking:
         under = hra.Paragraph(f"This is under {scenario}.")
         named = {"scenario": scenario.to_dict()} if self.case else {}
         show(chain(blocks, [under]), self.as_json, lambda: data() | named)
+
+    def names_events(self, target: object) -> bool:
+        """Whether it is to be taken for an HEP or the PSA's total."""
+        return hra.analyses.is_signed(target) and hra.is_study(self.model)
+
+    @property
+    def changes(self) -> "list[hra.Finding | str]":
+        return read_findings(self.findings, self.evidence_file, self.forced, self.encoding)
+
+    def show_signed(self, kind: str, given: dict[str, Any], top: int | None = None) -> None:
+        """An analysis of an HEP or the total."""
+        unused("on an HEP or the total, which take each event's own", network=self.network)
+        request = hra.targets.signed_request(kind, given | {"crew": self.crew})
+        with hra.open_study(self.model, self.author) as study, progress("Computing") as shown:
+            if self.record:
+                result = study.targets.add(request, self.reason, shown)
+            else:
+                result = study.targets.run(request, shown)
+            show(request.analysis.blocks(result, top), self.as_json, result.to_dict)
 
     def answer(self, kind: str, parameters: Any) -> "hra.analyses.Answer":
         """It is recorded too, if that was asked for."""
@@ -127,6 +147,10 @@ def analysis_command(name: str) -> Command:
     usual_top: Any = analysis.top
 
     def run(ask: Asking, parameters: Any, top: Top = usual_top) -> None:
+        if ask.names_events(getattr(parameters, "target", None)):
+            given = parameters.model_dump(exclude_unset=True) | {"scenario": ask.case}
+            ask.show_signed(name, given | ({"evidence": ask.changes} if ask.changes else {}), top)
+            return
         result = ask.answer(name, parameters)
         if "evidence" in analysis.Parameters.model_fields:
             ask.show(analysis.blocks(result, top), result.to_dict, parameters.slices)

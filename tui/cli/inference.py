@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,13 +20,37 @@ from tui.text import printable
 _NOT_RECORDED = ("record", "author", "reason")
 
 
+def _signed_among(ask: Asking, targets: Sequence[str]) -> str | None:
+    """A node's name stays a node's."""
+    if not (targets and hra.is_study(ask.model)):
+        return None
+    with hra.open_study(ask.model) as study:
+        signed = [target for target in targets if study.targets.knows(target)]
+        networks = map(study.networks.get, study.networks.names() if signed else ())
+        nodes = {node for network in networks for node in network.nodes}
+    if (signed := [target for target in signed if target not in nodes]) and len(targets) > 1:
+        raise hra.HraError(f"{signed[0]} is an HEP or the total. Give it as the only target.")
+    return next(iter(signed), None)
+
+
 @command(without=("evidence",), example="model.xdsl -e sa@2=lost -e stress@1=0.6,0.3,0.1")
 def infer(
     ask: Asking,
     parameters: "hra.analyses.InferAnalysis.Parameters",
     cost: Annotated[bool, Ask(help="Only say what memory it needs.")] = False,
 ) -> None:
-    """Exact beliefs, given the evidence."""
+    """Exact beliefs, given the evidence.
+
+    With a failure event's id or total as the target, what the evidence and --do would do to that.
+    """
+    if target := _signed_among(ask, parameters.nodes or ()):
+        unused("on an HEP or the total", cost=cost)
+        cases: dict[str, Any] = {ask.case or "changed": ask.case or ask.changes}
+        given = parameters.model_dump(exclude_unset=True, exclude={"nodes"})
+        if ask.case and ask.changes:
+            cases, given["scenario"] = {"changed": ask.changes}, ask.case
+        ask.show_signed("scenarios", given | {"target": target, "scenarios": cases})
+        return
     if not cost:
         beliefs: Any = ask.answer("infer", parameters)
         # Long beliefs take seconds to lay out, and have no notes that JSON would need.

@@ -13,6 +13,7 @@ from tui.keys import key
 from tui.screens.failure_forms import EventForms
 from tui.screens.fields import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
+from tui.screens.queries import ask_signed, signed_actions
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen
 from tui.widgets.name_list import NameList
@@ -39,6 +40,7 @@ class FailuresTab(StepTab):
         key("open", "edit", "Change a part of the event", "edit", priority=True),
         key("new", "add", "Add a failure event", "new"),
         key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
+        key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
         key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet", "import"),
         key("toggle", "recordings", "Use the recordings in its HEP, or not", "recordings"),
@@ -139,7 +141,14 @@ class FailuresTab(StepTab):
             self.page("The register", [register_table(*zip(*self._register.values(), strict=True))])
 
     def more(self) -> Actions:
-        return {"Show the whole register": self.action_overview, **PsaDialogs(self).actions()}
+        return {
+            "Show the whole register": self.action_overview,
+            **PsaDialogs(self).actions(),
+            **signed_actions(self, self._current()),
+        }
+
+    def action_what_if(self) -> None:
+        ask_signed(self, self._current())
 
     def exports(self) -> Actions:
         return {"The register, as YAML, Open-PSA XML, MAR-D or a workbook": self._export}

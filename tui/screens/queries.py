@@ -4,21 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import hra
-from hra.analyses import answer, command_for, plan_for
+from hra.analyses import ANALYSES, answer, command_for, is_signed, plan_for
 from hra.base import Ask, Parameters, write_file
 from hra.blocks import Block, Paragraph
+from hra.targets import signed_request
 from tui.paths import path_from
 from tui.screens.busy import Progress
 from tui.screens.fields import Field, Values, field_of
 from tui.screens.page import Page
-from tui.screens.step_tab import StepTab
+from tui.screens.step_tab import Actions, StepTab
 
 # An analysis takes these from the tab, and the last two unless they are typed.
 _OF_THE_TAB = ("evidence", "slices", "policy", "mode")
 _USUALLY_OF_THE_TAB = ("target", "seed")
+_OF_THE_EVENTS = (*_OF_THE_TAB, "target", "intervene")
+_CHANGES = "As training=good; all.experience=high. Each is forced, in every event."
+_RECORD = Field(
+    "record", "In the report", "", "It is then computed again for it.", "choice", ("no", "yes")
+)
 _ROWS_SHOWN = 60
 _COPIES = ("Copy as a command", "Copy as a plan", "Save as a plan file")
 
@@ -31,6 +37,8 @@ def ask_analysis(tab: StepTab, analysis: "hra.Analysis", network: "hra.Network")
         for name in _USUALLY_OF_THE_TAB:
             if values.get(name) == "":
                 del values[name]
+        if is_signed(values.get("target")):
+            return _signed_answer(tab, analysis, values.read(parameters), values)
         request = hra.Request.of(analysis.name, values.read(parameters), network)
         whole = question.request(network, request).completed(network)
         if values["record"] == "yes":
@@ -40,20 +48,78 @@ def ask_analysis(tab: StepTab, analysis: "hra.Analysis", network: "hra.Network")
         under = [Paragraph(f"This is under {question.under}.")] if "evidence" in whole.takes else []
         return whole, [*analysis.blocks(result, _ROWS_SHOWN), *under]
 
-    def show(shown: "tuple[hra.Request, list[Block]]") -> None:
-        request, blocks = shown
-        copy = partial(ask_copy, tab, [request], network.name)
-        tab.app.push_screen(Page(analysis.title, blocks, copy))
-
     fields = [
         field_of(replace(p, ask=replace(p.ask, empty="that of the tab")), text="")
         if p.name in _USUALLY_OF_THE_TAB
         else field_of(p, at=tab)
         for p in parameters
     ]
-    hint = "It is then computed again with the recorded analysis."
-    fields.append(Field("record", "In the report", "", hint, "choice", ("no", "yes")))
-    tab.ask(analysis.title, fields, submit, show, slow=True)
+    tab.ask(
+        analysis.title, [*fields, _RECORD], submit, partial(_show, tab, network.name), slow=True
+    )
+
+
+def _show(tab: StepTab, network: str, shown: "tuple[hra.Request, list[Block]]") -> None:
+    request, blocks = shown
+    copy = partial(ask_copy, tab, [request], "" if request.is_signed else network)
+    tab.app.push_screen(Page(request.title, blocks, copy))
+
+
+def _signed_answer(
+    tab: StepTab, analysis: "hra.Analysis", settings: dict[str, Any], values: Values
+) -> "tuple[hra.Request, list[Block]]":
+    targets = tab.study.targets
+    request = targets.completed(signed_request(analysis.name, settings))
+    ask = targets.add if values["record"] == "yes" else targets.run
+    return request, [*analysis.blocks(ask(request, progress=values.progress), _ROWS_SHOWN)]
+
+
+def ask_signed(tab: StepTab, event: str | None, analysis: "hra.Analysis | None" = None) -> None:
+    """Of the total, or of an HEP. Without an analysis: what changes do, or what to fix first."""
+    targets = tab.study.targets
+    if not (names := targets.names()):
+        tab.tell("There is no HEP yet. Press n on the Failures tab to add an event.")
+        return
+    usual = names[0] if tab.study.psa.has_cut_sets or not event else targets.name_of(event)
+    parameters = Parameters(analysis.Parameters, without=_OF_THE_EVENTS) if analysis else None
+
+    def submit(values: Values) -> "tuple[hra.Request, list[Block]]":
+        typed = [change.strip() for change in values.get("changes", "").split(";")]
+        changes = [f"do({change})" for change in typed if change]
+        settings: dict[str, Any] = {"target": values["target"]}
+        if parameters is not None:
+            settings |= values.read(parameters) | ({"evidence": changes} if changes else {})
+        elif changes:
+            settings["scenarios"] = {"changed": changes}
+        asked = analysis or ANALYSES.load("scenarios" if changes else "improve")
+        return _signed_answer(tab, asked, settings, values)
+
+    networks = (tab.study.networks.get(name) for name in tab.study.networks.names())
+    nodes = (named for network in networks for named in network.nodes.items())
+    states = list(dict.fromkeys(f"{n}={state}" for n, node in nodes for state in node.states))
+    hint = _CHANGES if analysis else f"{_CHANGES} Empty ranks what to fix first."
+    fields = [Field("target", "Target", usual, "An event, or the PSA's total.", "choice", names)]
+    if not analysis or "evidence" in analysis.Parameters.model_fields:
+        fields.insert(0, Field("changes", "Changes", "", hint, options=states))
+    fields += [field_of(p) for p in parameters or ()]
+    title = analysis.title if analysis else "What would a change do?"
+    tab.ask(title, [*fields, _RECORD], submit, partial(_show, tab, ""), slow=True)
+
+
+def signed_actions(tab: StepTab, event: str | None) -> Actions:
+    actions, targets = Actions(), tab.study.targets
+    for analysis in targets.analyses():
+        actions[f"{analysis.title}, of an HEP or the total"] = partial(
+            ask_signed, tab, event, analysis
+        )
+    for number, request in enumerate(targets.requests(), 1):
+        drop = partial(tab.perform, "Computing", partial(_drop, tab, request))
+        actions[f"Take out of the report: {number}. {targets.title_of(request)}"] = drop
+    return actions
+
+
+def _drop(tab: StepTab, request: "hra.Request", _: object) -> None:
+    tab.study.targets.drop(request)
 
 
 def ask_copy(tab: StepTab, requests: "Sequence[hra.Request]", network: str) -> None:

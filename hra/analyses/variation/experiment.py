@@ -8,7 +8,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from hra.analyses.protocol import Analysis
+from hra.analyses.signed import UTILITY
 from hra.analyses.variation.inputs import Inputs, inputs_of
+from hra.analyses.variation.measured import Measured
+from hra.analyses.variation.signed import SignedNumber
 from hra.base.errors import HraError
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
@@ -21,12 +24,12 @@ from networks.query import Mode
 
 Outcome = TypeVar("Outcome")
 
-UTILITY = "utility"
+_ASKED = ("target", "evidence", "slices", "mode")
 # A batch's cases do not depend on the machine, so neither do its numbers.
 _MOST_CASES, _BATCH_ENTRIES = 512, 4_000_000
 
 
-class Measure:
+class Measure(Measured):
     """A probability, written NODE=STATE, or `utility`. With `over_time`, at every slice.
 
     With `worth`, a number for each state of the target's node, it is the mean of those.
@@ -42,6 +45,7 @@ class Measure:
         worth: Sequence[float] | None = None,
     ) -> None:
         self.query, self.mode, names = query, mode, query.names
+        self.asked, self.budget = query.asked, query.engine.budget
         self.text, self.position, self._instances = target, 0, []
         self.limits = (-np.inf, np.inf)
         if target != UTILITY:
@@ -55,11 +59,9 @@ class Measure:
             raise HraError("The network has no utility node. Give a target as NODE=STATE.")
         query.engine.require_possible(query.observed, names.slices)
         self.slices = [instance.slice for instance in self._instances] or [None]
-        self.width = len(self.slices)
 
     @cached_property
     def reach(self) -> set[str]:
-        """The nodes whose tables can bear on it."""
         model = self.query.engine.model
         if model.decisions or not self._instances:
             return set(model.nodes)
@@ -67,10 +69,7 @@ class Measure:
 
     @cached_property
     def curved(self) -> set[str]:
-        """The nodes in whose tables it may not be linear.
-
-        Those bear on the findings' probability, which divides it, or on more than one slice.
-        """
+        """Those that bear on the findings' probability, or on more than one slice."""
         model = self.query.engine.model
         dynamic = {name for name, node in model.nodes.items() if node.timing == "dynamic"}
         if model.decisions:
@@ -85,7 +84,6 @@ class Measure:
         return reachable(names, lambda name: (*nodes[name].parents, *nodes[name].previous))
 
     def __call__(self, tables: Mapping[TableKey, Array], cases: int = 1) -> Array:
-        """Cases × slices."""
         engine, observed, slices = self.query.engine, self.query.observed, self.query.slices
         try:
             if self._instances:
@@ -98,11 +96,15 @@ class Measure:
         except ImpossibleEvidenceError:
             results = np.full((1, 1), np.nan)
         if np.isnan(results).any():
-            raise HraError(
-                "The evidence is impossible at some of the values tried. "
-                "Keep the inputs that it depends on away from 0 and 1."
-            )
+            raise impossible_values()
         return np.broadcast_to(results, (cases, self.width))
+
+
+def impossible_values() -> HraError:
+    return HraError(
+        "The evidence is impossible at some of the values tried. "
+        "Keep the inputs that it depends on away from 0 and 1."
+    )
 
 
 def measure_of(
@@ -118,16 +120,15 @@ def measure_of(
         return Measure(query, target, mode, over_time)
 
 
-def batch_size(inputs: Inputs, measure: Measure) -> int:
+def batch_size(inputs: Inputs, measure: Measured) -> int:
     size = sum(inputs.stated(table).size for table in inputs.tables.values())
     return max(1, min(_MOST_CASES, _BATCH_ENTRIES // (size + measure.width)))
 
 
 class Experiment(ABC, Generic[Outcome]):
-    def __init__(self, inputs: Inputs, measure: Measure, cases: int, dimensions: int = 0) -> None:
+    def __init__(self, inputs: Inputs, measure: Measured, cases: int, dimensions: int = 0) -> None:
         self.inputs, self.measure, self.cases = inputs, measure, cases
-        budget = measure.query.engine.budget
-        if (entries := cases * (measure.width + dimensions)) * 4 > budget.entries:
+        if (entries := cases * (measure.width + dimensions)) * 4 > measure.budget.entries:
             raise HraError(
                 f"{cases:,} evaluations would hold {entries:,} numbers, "
                 "which passes the memory budget. Ask for fewer samples, inputs or slices."
@@ -167,9 +168,15 @@ class BatchedAnalysis(Analysis):
     def experiment(self, network: StatedNetwork, parameters: Any) -> Experiment[Any]:
         """It refuses bad parameters, and has done none of the work yet."""
         settings = parameters.keywords()
-        asked = {name: settings.pop(name) for name in ("target", "evidence", "slices", "mode")}
+        asked = {name: settings.pop(name) for name in _ASKED}
         measure = measure_of(network, **asked, over_time=self.over_time)
         return type(self).begin(inputs_of(network), measure, **settings)
 
     def run(self, network: StatedNetwork, parameters: Any, progress: Progress | None) -> Any:
         return self.experiment(network, parameters).run(progress)
+
+    def run_signed(self, number: SignedNumber, parameters: Any, progress: Progress | None) -> Any:
+        settings = {
+            name: value for name, value in parameters.keywords().items() if name not in _ASKED
+        }
+        return type(self).begin(number.inputs, number, **settings).run(progress)

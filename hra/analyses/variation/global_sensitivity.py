@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
-from hra.analyses.protocol import AnalysisParameters, Row, Smoothing, Target, Vary
-from hra.analyses.results import MOST_RANKED, Result, assumed, quantity
-from hra.analyses.variation.experiment import BatchedAnalysis, Experiment, Measure
+from hra.analyses.protocol import AnalysisParameters, AnyTarget, Row, Smoothing, Vary
+from hra.analyses.results import MOST_RANKED, Result, assumed, on_footing, quantity
+from hra.analyses.variation.experiment import BatchedAnalysis, Experiment
 from hra.analyses.variation.inputs import Inputs, Values
+from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
-from hra.blocks.wording import fixed, given
+from hra.blocks.wording import fixed
 from networks.model import Array
 from networks.query import Mode
 
@@ -60,7 +61,7 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
     index_names: ClassVar[dict[str, str]]
 
     def __init__(
-        self, inputs: Inputs, measure: Measure, vary: Mapping[str, Values], samples: int, seed: int
+        self, inputs: Inputs, measure: Measured, vary: Mapping[str, Values], samples: int, seed: int
     ) -> None:
         # The cores load SciPy, which the first screen does without.
         from hra.analyses.variation.response import Response
@@ -122,7 +123,7 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
         # The square of a very small result would be 0, and SALib takes a seed of 0 for none.
         indices = self.indices(values[:, 0] / scale, scale, self.seed + 1)
         return GlobalSensitivity(
-            *self.measure.query.asked,
+            *self.measure.asked,
             self.measure.text,
             self.measure.mode,
             self.method,
@@ -132,6 +133,7 @@ class GlobalExperiment(Experiment[GlobalSensitivity]):
             dict(sorted(indices.items(), key=lambda item: -_leading(item[1]))),
             {source.name: source.distribution for source in self.sources},
             self.response.notes(values[:, -1]),
+            footing=self.measure.footing,
         )
 
 
@@ -146,16 +148,19 @@ class GlobalAnalysis(BatchedAnalysis):
         vary: Annotated[Vary, Ask(empty="the uncertain inputs")] = {}
         samples: int
         seed: int = 1
-        target: Target = ""
+        target: AnyTarget = ""
         mode: Smoothing = "smooth"
 
     def cell(self, index: float | None) -> str:
         return fixed(index)
 
     def blocks(self, result: GlobalSensitivity, top: int | None = None) -> Iterator[Block]:
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: GlobalSensitivity, top: int | None) -> Iterator[Block]:
         ranked = list(result.indices.items())[: top or MOST_RANKED]
         yield Paragraph(
-            f"{quantity(result.target)[0]}, given {given(result.findings)}: "
+            f"{quantity(result.target, result.footing)[0]}, given {result.given}: "
             f"{result.samples:,} samples, {result.evaluations:,} evaluations, seed {result.seed}."
         )
         yield from assumed(result.policy)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, product
-from typing import Literal
+from typing import Literal, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,7 +22,7 @@ from hra.weights.hierarchy import numbered
 from hra.weights.panel import comparison_matrix
 from networks.model import Array, TableKey
 
-InputKind = Literal["comparison", "weight", "r", "variance", "anchor", "entry"]
+InputKind = Literal["comparison", "weight", "r", "variance", "anchor", "entry", "figure"]
 # Two numbers are the ends of a range, and more are the values themselves. None is the usual range.
 Values = Sequence[float] | None
 
@@ -107,7 +107,18 @@ class Panel:
         return panels.global_weights(moved, self.levels, self.trust, "weights")
 
 
+class Spreading(Protocol):
+    """A probability's own distribution. Its text describes it."""
+
+    def quantiles(self, at: Array) -> Array: ...
+
+
 class Inputs:
+    # Of the figures that stand beside the networks' tables, each as a table of two entries.
+    distributions: Mapping[str, Spreading] = {}
+    # What a reader of their draws should know.
+    remarks: tuple[str, ...] = ()
+
     def __init__(self, network: StatedNetwork) -> None:
         self.tables = {
             table.name: table for table in network.spec.tables() if table.kind == "chance"
@@ -119,6 +130,16 @@ class Inputs:
 
     def stated(self, table: TableSpec) -> Array:
         return self._model.nodes[table.node].values(table.which)
+
+    @property
+    def above_fits(self) -> set[str]:
+        """The nodes that bear on a stated marginal."""
+        return self.fitting.above
+
+    def learnt(self) -> dict[str, list[TableSpec]]:
+        """The tables that were learnt together from the reports, under a name for that."""
+        tables = [table for table in self.tables.values() if table.recipe.learnt]
+        return {"the reports": tables} if tables else {}
 
     def names(self) -> list[str]:
         return [*self.by_name, *(prior.name for prior in self.priors())]

@@ -69,9 +69,7 @@ def mean_of(response: Response, seed: int, most_samples: int) -> Mean:
 def _is_linear(response: Response, source: Source) -> bool:
     tables = [response.inputs.tables[name] for name in source.tables]
     is_typed_range = source.is_range and all(table.recipe.table for table in tables)
-    is_curved = response.nodes_of(source) & (
-        response.measure.curved | response.inputs.fitting.above
-    )
+    is_curved = response.nodes_of(source) & (response.measure.curved | response.inputs.above_fits)
     return (source.keeps_mean or is_typed_range) and not is_curved
 
 

@@ -8,8 +8,9 @@ from math import isqrt
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hra.analyses.variation.experiment import Measure, batch_size
+from hra.analyses.variation.experiment import batch_size
 from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.measured import Measured
 from hra.analyses.variation.sources import OUTSIDE, STAND_IN, Source, changes_from
 from hra.base.names import listing
 from hra.model.spec import table_name
@@ -62,7 +63,7 @@ class Order:
 class Response:
     """`owners` has the source of each uniform number. One that cannot bear on it is not drawn."""
 
-    def __init__(self, inputs: Inputs, measure: Measure, sources: Sequence[Source]) -> None:
+    def __init__(self, inputs: Inputs, measure: Measured, sources: Sequence[Source]) -> None:
         self.inputs, self.measure, self.batch = inputs, measure, batch_size(inputs, measure)
         self._sources = sources
         self.owners = [source for source in sources for _ in range(source.dimensions)]
@@ -105,7 +106,7 @@ class Response:
 
     def notes(self, crossed: Array) -> tuple[str, ...]:
         """What a reader should know of how the inputs were drawn."""
-        sources = self._sources
+        sources = [s for s in self._sources if s.name not in self.inputs.distributions]
         notes = [f"{s.name} is {s.distribution}." for s in sources if OUTSIDE in s.distribution]
         if wide := [source.name for source in sources if STAND_IN in source.distribution]:
             notes.append(
@@ -118,7 +119,7 @@ class Response:
                 f"In {crossed.mean():.1%} of the draws a table's anchors crossed, "
                 "and the worse was raised to the better, which errs toward a higher risk."
             )
-        return tuple(notes)
+        return (*notes, *self.inputs.remarks)
 
     def probe(self, base: Array, columns: Sequence[int], levels: ArrayLike) -> Array:
         """Columns × levels × slices, as each number alone leaves `base` for each level."""

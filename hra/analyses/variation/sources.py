@@ -10,7 +10,7 @@ from scipy import special
 
 from elicitation import distributions
 from elicitation.recipes import LARGEST_VARIANCE
-from hra.analyses.variation.inputs import SMALLEST, Changes, Inputs
+from hra.analyses.variation.inputs import SMALLEST, Changes, Inputs, Spreading
 from hra.base.errors import NeedsInputError
 from hra.model.amendments import counts_of
 from hra.model.recipe_types.weighing import weights_of
@@ -73,8 +73,10 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     sources: dict[object, Source] = {}
     fixed = []
     columns = defaultdict[object, dict[object, int]](dict)
-    if learnt := [table for table in inputs.tables.values() if table.recipe.learnt]:
-        sources["reports", "all"] = _reports(learnt)
+    for name, learnt in inputs.learnt().items():
+        sources[name, "reports"] = _reports(name, learnt)
+    for name, distribution in inputs.distributions.items():
+        sources[name, "own"] = _own(name, distribution)
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)
@@ -128,17 +130,25 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
     return Source(f"{table.name}.data", text, stated.size, draw, (table.name,), True, tail=tail)
 
 
-def _reports(tables: Sequence[TableSpec]) -> Source:
+def _own(name: str, distribution: Spreading) -> Source:
+    def draw(changes: Changes, uniforms: Array) -> None:
+        drawn = distribution.quantiles(uniforms[:, 0])
+        changes.tables[name] = np.column_stack([drawn, 1 - drawn])
+
+    return Source(name, str(distribution), 1, draw, (name,), keeps_mean=True)
+
+
+def _reports(title: str, tables: Sequence[TableSpec]) -> Source:
     """One sample of reports gave all these tables, so their errors go together."""
     learnt = {table.name: table.recipe.learnt for table in tables if table.recipe.learnt}
     first = next(iter(learnt.values()))
 
     def draw(changes: Changes, uniforms: Array) -> None:
         normals = special.ndtri(uniforms)
-        changes.reports = {name: table.drawn(normals) for name, table in learnt.items()}
+        changes.reports |= {name: table.drawn(normals) for name, table in learnt.items()}
 
     text = f"the posterior of {len(tables)} table(s) from {first.source}"
-    return Source("the reports", text, first.loadings.shape[1], draw, tuple(learnt))
+    return Source(title, text, first.loadings.shape[1], draw, tuple(learnt))
 
 
 def _split(table: TableSpec) -> Source:

@@ -9,7 +9,7 @@ from hra.base.names import listing
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import scientific
 from hra.methods.derivation import CERTAINTY, Basis, Derivation
-from hra.methods.protocol import Context, Contradiction, Method
+from hra.methods.protocol import Context, Contradiction, Method, Scale
 from hra.methods.spar_h.multipliers import (
     CERTAIN,
     FACTORS,
@@ -93,6 +93,15 @@ class SparH(Method[SparHSheet]):
             return []
         keys = (key for key, (part, _) in LEVEL_KEYS.items() if not sheet or part in sheet.parts)
         return [*FACTORS, *keys]
+
+    def scales(self, sheet: SparHSheet) -> dict[str, Scale]:
+        scales = {}
+        for key in LEVEL_KEYS.keys() & self.variable(sheet):
+            part, factor = LEVEL_KEYS[key]
+            rated = {n: v for n, v in levels(part, factor).items() if v != 1 or n == NOMINAL}
+            present = _factor(part, factor, sheet.parts[part].of(factor)).value
+            scales[key] = Scale(rated, CERTAIN if present is None else present)
+        return dict(sorted(scales.items()))
 
     def varied(
         self, sheet: SparHSheet, changes: Mapping[str, str], notes: list[str]

@@ -1,0 +1,44 @@
+"""A target as a function of tables."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from hra.analyses.signed import Footing
+from hra.model.findings import Finding
+from networks.engine.budget import Budget
+from networks.model import Array, TableKey
+from networks.query import Mode
+
+
+class Measured(ABC):
+    """It has a value at each of its `slices`, and the target's own is at `position`.
+
+    `asked` are the fields that every result starts with.
+    """
+
+    text: str
+    mode: Mode
+    asked: tuple[tuple[Finding, ...], int, str | None]
+    budget: Budget
+    limits: tuple[float, float]
+    slices: list[int | None]
+    position = 0
+    footing: Footing | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.slices)
+
+    @property
+    @abstractmethod
+    def reach(self) -> set[str]:
+        """The nodes whose tables can bear on it."""
+
+    @property
+    @abstractmethod
+    def curved(self) -> set[str]:
+        """The nodes in whose tables it may not be linear."""
+
+    @abstractmethod
+    def __call__(self, tables: Mapping[TableKey, Array], cases: int = 1) -> Array:
+        """Cases × slices."""

@@ -1,0 +1,344 @@
+"""An HEP of record, or the PSA's total, as a function of all that it rests on."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from hra.analyses.signed import Footing, differs
+from hra.analyses.variation.experiment import impossible_values
+from hra.analyses.variation.inputs import Inputs
+from hra.analyses.variation.signed import Lever, SignedNumber
+from hra.base.errors import HraError, naming
+from hra.base.names import choices
+from hra.failures.assessment import Assessment
+from hra.failures.distribution import Distribution
+from hra.failures.kinds import EVERY
+from hra.failures.variations import with_levels
+from hra.methods.measures import failure_measure
+from hra.methods.network_use import NetworkUse
+from hra.model.findings import Finding
+from hra.model.query import memory_budget
+from hra.network.network import Network
+from hra.targets.changes import WhatIf, read_what_if, stated_changes
+from hra.targets.events import Beliefs, NetworkEvent
+from hra.targets.inputs import JoinedInputs, hep_input
+from hra.targets.runs import Change, Run, Tables
+from hra.targets.subject import Subject
+from hra.targets.worksheets import Factor, factors_of, worksheet_lever
+from networks.engine.execute import Progress
+from networks.errors import ImpossibleEvidenceError
+from networks.improvement import improvement_of
+from networks.model import Array, Instance, TableKey, reachable
+from networks.sensitivity import Parameter, parameters_of
+
+_STEP = 1e-6
+_HOW_DRAWN = (
+    "An HEP from a network with uncertain inputs varies with those, and not by its error factor. "
+    "Any other in the register is drawn from its distribution of record, independently. "
+    "The PSA's other events are held at their means, so the total's real spread is wider."
+)
+
+
+class Number(SignedNumber):
+    """If it `is_undone`, what follows from the forced nodes happens afresh, but they stay."""
+
+    mode = "smooth"
+
+    def __init__(
+        self, subject: Subject, what_if: WhatIf | None = None, is_undone: bool = False
+    ) -> None:
+        self.subject, self.what_if, self._is_undone = subject, what_if or WhatIf(), is_undone
+        self.text, self.slices, self.budget = subject.text, [None], memory_budget()
+        self.limits = (0, np.inf if subject.quantifier else 1)
+        self._networks, self._notes = subject.networks, list[str]()
+        self._runs: dict[str, dict[object, Run]] = {name: {} for name in subject.networks}
+        self._events: list[NetworkEvent] = []
+        self._others: dict[str, Assessment] = {}
+        for id_, assessment in subject.assessments.items():
+            with naming(id_):
+                self._take(assessment)
+        self._beliefs = self._stated_beliefs()
+        self._figures = {e.id: float(e.figure(self._beliefs, {})[0]) for e in self._events}
+        self._heps = subject.heps | {id_: other.hep for id_, other in self._others.items()}
+        self._heps |= {event.id: event.hep(self._figures[event.id]) for event in self._events}
+        self._total = subject.total(self._heps)
+        policies = dict.fromkeys(filter(None, (run.query.policy for run in self._beliefs)))
+        slices = max((network.slices for network in self._networks.values()), default=1)
+        self.asked = tuple(self.what_if.findings), slices, "; ".join(policies) or None
+
+    def _take(self, assessment: Assessment) -> None:
+        event, levels = assessment.event, self.what_if.levels
+        if assessment.network is None:
+            varied = with_levels(event, levels, self._notes)
+            assess = self.subject.register.assess
+            self._others[event.id] = assessment if varied is event else assess(varied)
+            return
+        if event.id in levels:
+            raise HraError("its HEP is from a network, and has no levels. Set one of its nodes.")
+        use = self._changed_use(assessment.network.use)
+        run_of = partial(self._run, use.network)
+        self._events.append(NetworkEvent(assessment, use, self._networks[use.network], run_of))
+
+    def _changed_use(self, use: NetworkUse) -> NetworkUse:
+        scenario, evidence = use.scenario, use.evidence
+        if case := self._networks[use.network].spec.cases.get(self.what_if.scenario):
+            scenario = self.what_if.scenario
+            evidence = {node: v for node, v in evidence.items() if node not in case.evidence}
+        evidence = evidence | self.what_if.observed.get(use.network, {})
+        return use.model_copy(update={"scenario": scenario, "evidence": evidence})
+
+    def _run(self, network: str, findings: tuple[Finding, ...]) -> Run:
+        """Events under the same findings share it."""
+        key, runs = tuple((f.node, f.exact) for f in findings), self._runs[network]
+        if key not in runs:
+            forced: Mapping[str, str | None] = self.what_if.forced.get(network, {})
+            forced = dict.fromkeys(forced) if self._is_undone else forced
+            runs[key] = Run(self._networks[network], findings, forced)
+        return runs[key]
+
+    def _stated_beliefs(self) -> Beliefs:
+        beliefs: dict[Run, Mapping[Instance, Array]] = {}
+        for event in self._events:
+            with naming(event.id):
+                beliefs |= {run: run.beliefs({}) for run in event.runs}
+        return beliefs
+
+    def changed(self, changes: Any = None, scenario: str | None = None) -> Self:
+        stated, scenario = stated_changes(changes), scenario or self.what_if.scenario
+        if not stated and scenario == self.what_if.scenario:
+            return self
+        ids = [*self.subject.assessments]
+        what_if = read_what_if(self.what_if.stated | stated, scenario, self._networks, ids)
+        try:
+            return type(self)(self.subject, what_if)
+        except HraError as error:
+            if not what_if.observed:
+                raise
+            raise HraError(
+                f"{error} A finding adds to the event's scenario. To change a node whatever that "
+                "says of it, force it: --do NODE=STATE, or NODE=do(STATE)."
+            ) from None
+
+    def scenarios(self) -> list[str]:
+        return list(dict.fromkeys(name for n in self._networks.values() for name in n.spec.cases))
+
+    @cached_property
+    def _as_it_stands(self) -> "Number":
+        return Number(self.subject) if self.what_if.texts else self
+
+    @cached_property
+    def _unchanged(self) -> "Number":
+        if not self.what_if.forced:
+            return self._as_it_stands
+        return Number(self.subject, WhatIf(forced=self.what_if.forced), is_undone=True)
+
+    def heps(self) -> dict[str, tuple[float, float]]:
+        return {id_: (self._unchanged._heps[id_], hep) for id_, hep in self._heps.items()}
+
+    @cached_property
+    def footing(self) -> Footing:  # type: ignore[override]
+        subject, moving = self.subject, tuple(event.id for event in self._events)
+        return Footing(
+            subject.label,
+            subject.under,
+            subject.total(subject.heps).value,
+            self._as_it_stands._total.value,
+            self.what_if.texts,
+            self._unchanged._total.value,
+            self._total.value,
+            moving,
+            self._total.share(moving),
+            subject.held(self._heps, self._total),
+            (*self._notes, *subject.notes),
+        )
+
+    @cached_property
+    def inputs(self) -> Inputs:  # type: ignore[override]
+        of_network = {event.id for event in self._events}
+        figures = {hep_input(id_): hep for id_, hep in self._heps.items() if id_ not in of_network}
+        for event in self._events:
+            figures |= zip(event.inputs, event.fails.tolist(), strict=True)
+        unlisted = {hep_input(event.id): self._heps[event.id] for event in self._events}
+        banded = {event.id for event in self._events if event.network.is_uncertain}
+        spreads = {
+            hep_input(id_): spread
+            for id_ in self.subject.assessments
+            if id_ not in banded and (spread := self._distribution(id_)).kind != "point"
+        }
+        remarks = [_HOW_DRAWN] if self.subject.quantifier else []
+        for id_ in () if remarks else banded:
+            remarks.append(
+                "This spread holds the network's inputs alone, not P(fail) or the recordings. "
+                f"The HEP's distribution of record is {self._distribution(id_)}."
+            )
+        return JoinedInputs(self._networks, figures, spreads, unlisted, tuple(remarks))
+
+    def _distribution(self, id_: str) -> Distribution:
+        of_record, hep = self.subject.assessments[id_].distribution, self._heps[id_]
+        return replace(of_record, mean=hep, psa=None) if differs(hep, of_record.mean) else of_record
+
+    @cached_property
+    def reach(self) -> set[str]:
+        reach = {*map(hep_input, self._heps)}
+        for event in self._events:
+            seen = (instance.node for run in event.runs for instance in run.query.observed)
+            above = _above(event.network, [event.instance.node, *seen])
+            reach |= {self._networks.named(event.use.network, name) for name in above}
+            reach |= {*event.inputs}
+        return reach
+
+    @cached_property
+    def curved(self) -> set[str]:
+        """An HEP is linear in its figure, unless a floor or a choice of recordings can bind."""
+        if self.subject.quantifier or self.what_if.forced:
+            return self.reach
+        curved = set[str]()
+        for event in self._events:
+            low, middle, high = event.hep(np.linspace(event.fails.min(), event.fails.max(), 3))
+            if len(event.scenarios) > 1 or differs(middle, (low + high) / 2):
+                return self.reach
+            curved |= failure_measure(event.network, event.use, event.scenarios[0]).curved
+        return curved
+
+    def __call__(self, tables: Tables, cases: int = 1) -> Array:
+        beliefs, varied = dict(self._beliefs), set[str]()
+        for name, network in self._networks.items():
+            nodes = {self._networks.named(name, node): node for node in network.nodes}
+            if own := {(nodes[n], which): t for (n, which), t in tables.items() if n in nodes}:
+                varied.add(name)
+                try:
+                    beliefs |= {run: run.beliefs(own) for run in self._runs[name].values()}
+                except ImpossibleEvidenceError:
+                    raise impossible_values() from None
+        heps = {
+            event.id: event.hep(event.figure(beliefs, tables))
+            for event in self._events
+            if event.use.network in varied or any((n, "initial") in tables for n in event.inputs)
+        }
+        for id_ in self._heps:
+            if (table := tables.get((hep_input(id_), "initial"))) is not None:
+                heps[id_] = table[:, 0]
+        return np.broadcast_to(self._total(heps), cases)[:, None]
+
+    def _slope(self, id_: str, value: float, hep: Callable[[Array], Array]) -> float:
+        """Of the target, in something that gives this event's HEP."""
+        step = _STEP * (value or _STEP)
+        ends = np.clip([value - step, value + step], 0, 1)
+        low, high = self._total.moving({id_: hep(ends)})
+        return float((high - low) / (ends[1] - ends[0]))
+
+    def slopes(self) -> dict[TableKey, Array]:
+        slopes: dict[TableKey, Array] = {
+            (hep_input(id_), "initial"): np.array([self._slope(id_, hep, np.asarray), 0])
+            for id_, hep in self._heps.items()
+        }
+        for name, of_network in self._network_slopes.items():
+            named = partial(self._networks.named, name)
+            slopes |= {(named(node), which): s for (node, which), s in of_network.items()}
+        for event in self._events:
+            beliefs = [
+                self._beliefs[run][event.instance][0] for run in event.of_record(self._beliefs)
+            ]
+            weight = self._slope(event.id, self._figures[event.id], event.hep)
+            for name, belief in zip(event.inputs, np.mean(beliefs, axis=0), strict=True):
+                slopes[name, "initial"] = np.array([weight * belief, 0])
+        return slopes
+
+    @cached_property
+    def _network_slopes(self) -> dict[str, dict[TableKey, Array]]:
+        slopes: dict[str, dict[TableKey, Array]] = {name: {} for name in self._networks}
+        for event in self._events:
+            crews, own = event.of_record(self._beliefs), slopes[event.use.network]
+            weight = self._slope(event.id, self._figures[event.id], event.hep) / len(crews)
+            for run in crews:
+                for key, slope in run.slopes(event.instance, event.fails):
+                    own[key] = own.get(key, 0.0) + weight * slope
+        return slopes
+
+    def entries(self) -> tuple[Parameter, ...]:
+        entries = (
+            replace(entry, node=self._networks.named(name, entry.node))
+            for name, slopes in self._network_slopes.items()
+            for entry in parameters_of(self._networks[name].model, slopes)
+        )
+        return tuple(sorted(entries, key=lambda entry: -abs(entry.derivative)))
+
+    def levers(
+        self, names: Collection[str] = (), progress: Progress | None = None, each: bool = True
+    ) -> Iterator[Lever]:
+        makers = {**self._node_levers(), **self._worksheet_levers(each)}
+        for name in names:
+            if name not in makers:
+                known = choices(name, makers) if makers else "It has none."
+                raise HraError(
+                    f"{name} is no cause of this target, so it cannot improve it. {known}"
+                )
+        chosen = dict.fromkeys(names or makers)
+        for done, name in enumerate(chosen):
+            if progress:
+                progress(done, len(chosen))
+            if lever := makers[name]():
+                yield lever
+
+    def _node_levers(self) -> dict[str, Callable[[], Lever | None]]:
+        """A node that several networks have with the same states also changes in all at once."""
+        places = defaultdict[str, list[str]](list)
+        for name, network in self._networks.items():
+            events = (event for event in self._events if event.use.network == name)
+            causes = {node for event in events for node in event.above - {event.instance.node}}
+            forced = {
+                network.names().instances(n)[0].node for n in self.what_if.forced.get(name, ())
+            }
+            for node in network.nodes:
+                if node in causes - forced - {*network.model.decisions}:
+                    places[node].append(name)
+        makers: dict[str, Callable[[], Lever | None]] = {}
+        for node, networks in places.items():
+            groups = {self._networks.named(name, node): [name] for name in networks}
+            if (
+                len(networks) > 1
+                and len({frozenset(self._networks[n].states[node]) for n in networks}) == 1
+            ):
+                groups[node] = networks
+            makers |= {n: partial(self._node_lever, n, node, group) for n, group in groups.items()}
+        return makers
+
+    def _node_lever(self, name: str, node: str, networks: list[str]) -> Lever:
+        states = self._networks[networks[0]].states[node]
+        events = [e for e in self._events if e.use.network in networks and node in e.above]
+
+        def after(changes: Array) -> Array:
+            beliefs: dict[Run, Mapping[Instance, Array]] = {}
+            for event in events:
+                order = [states.index(state) for state in event.network.states[node]]
+                change = Change(node, changes[:, order][:, :, order])
+                beliefs |= {r: r.beliefs({}, change) for r in event.runs if r not in beliefs}
+            figures = {event: event.figure(beliefs, {}) for event in events}
+            target = self._total({event.id: event.hep(f) for event, f in figures.items()})
+            # Where a floor hides which state is better, the figures below it tell.
+            return np.column_stack([target, sum(figures.values())])
+
+        return Lever(*improvement_of(name, states, after))
+
+    def _worksheet_levers(self, each: bool) -> dict[str, Callable[[], Lever | None]]:
+        by_key, groups = defaultdict[str, list[Factor]](list), dict[str, list[Factor]]()
+        for assessment in self._others.values():
+            for factor in factors_of(self.subject.register, assessment):
+                by_key[factor.key].append(factor)
+        for key, factors in by_key.items():
+            if len(factors) > 1:
+                groups[f"{EVERY}.{key}"] = factors
+            if each or len(factors) == 1:
+                groups |= {f"{factor.event}.{key}": [factor] for factor in factors}
+        return {name: partial(worksheet_lever, name, g, self._total) for name, g in groups.items()}
+
+
+def _above(network: Network, names: list[str]) -> set[str]:
+    """A policy may rest on any node."""
+    nodes = network.nodes
+    starts = nodes if network.is_diagram else names
+    return reachable(starts, lambda name: (*nodes[name].parents, *nodes[name].previous))

@@ -1,0 +1,63 @@
+"""What the levels of worksheets would do to a target."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from hra.analyses.variation.signed import Lever
+from hra.base.errors import INPUT_ERRORS
+from hra.failures.assessed import AssessedEvents
+from hra.failures.assessment import Assessment
+from hra.failures.variations import with_levels
+from hra.methods.protocol import Scale
+from hra.methods.registry import require_method
+from hra.targets.total import Alone, Total
+from networks.improvement import Improvement
+
+
+class Factor:
+    """One factor of one event's worksheet of record."""
+
+    def __init__(
+        self, register: AssessedEvents, assessment: Assessment, key: str, scale: Scale
+    ) -> None:
+        self._register, self._assessment = register, assessment
+        self.event, self.key, self.scale = assessment.id, key, scale
+
+    @cached_property
+    def heps(self) -> dict[str, float]:
+        """At each level that the event can have, from the worst to the best."""
+        event, heps = self._assessment.event, {}
+        for level in sorted(self.scale.levels, key=self.scale.levels.__getitem__, reverse=True):
+            try:
+                varied = with_levels(event, {event.id: {self.key: level}}, [])
+                heps[level] = self._register.assess(varied).hep
+            except INPUT_ERRORS:
+                # As a level of time is, where time counts beside the worksheet.
+                continue
+        return heps
+
+    def cases(self, levels: Sequence[str]) -> list[float]:
+        """Its HEP at each of these, one level better than it is, and at its best."""
+        now = self._assessment.hep
+        better = [hep for n, hep in self.heps.items() if self.scale.levels[n] < self.scale.present]
+        better = better or [now]
+        return [*(self.heps.get(level, now) for level in levels), better[0], better[-1]]
+
+
+def factors_of(register: AssessedEvents, assessment: Assessment) -> Iterator[Factor]:
+    name = assessment.event.method or ""
+    for key, scale in require_method(name).scales(assessment.event.part(name)).items():
+        yield Factor(register, assessment, key, scale)
+
+
+def worksheet_lever(name: str, factors: Sequence[Factor], total: Total | Alone) -> Lever | None:
+    """For these events at once. A level is better by the method's scale, whatever it gives."""
+    severity: Mapping[str, float] = {n: f.scale.levels[n] for f in factors for n in f.heps}
+    if len(levels := sorted(severity, key=severity.__getitem__, reverse=True)) < 2:
+        return None
+    heps = {factor.event: np.array(factor.cases(levels)) for factor in factors}
+    *values, one_better, at_best = np.broadcast_to(total(heps), len(levels) + 2).tolist()
+    improvement = Improvement(name, levels[-1], total.value, one_better, at_best)
+    return Lever(improvement, dict(zip(levels, values, strict=True)))
