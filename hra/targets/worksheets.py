@@ -23,7 +23,7 @@ class Factor:
         self, register: AssessedEvents, assessment: Assessment, key: str, scale: Scale
     ) -> None:
         self._register, self._assessment = register, assessment
-        self.event, self.key, self.scale = assessment.id, key, scale
+        self.event, self.key, self.scale = assessment.id, key, Scale(*scale)
 
     @cached_property
     def heps(self) -> dict[str, float]:

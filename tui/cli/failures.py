@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import hra
+import hra.analyses
 import hra.base
 import hra.blocks
 import hra.failures
@@ -294,3 +295,28 @@ def vary(
         stated = study.psa.variations()
     cases = study.psa.vary(stated, bool(record), reason)
     show(hra.psa.variation_blocks(cases), as_json, lambda: {n: cases[n].to_dict() for n in cases})
+
+
+@commands.command(example="plant.hra --drop 2")
+def analyses(
+    study: "hra.Study",
+    drop: Annotated[
+        int | None, Ask(help="Take this one out of the report.", metavar="N", least=1)
+    ] = None,
+    reason: str = "",
+    as_json: Json = False,
+) -> None:
+    """List the analyses of an HEP or the total that are recorded for the report."""
+    requests = study.targets.requests()
+    if drop is None:
+        unused("without --drop", reason=reason)
+    elif drop > len(requests):
+        raise hra.HraError(f"There is no number {drop}. Leave --drop out to list them.")
+    else:
+        study.targets.drop(requests.pop(drop - 1), reason=reason)
+    lines = [
+        f"{number}. {each.plugin_problem or hra.analyses.command_for(each, study.path.name)}"
+        for number, each in enumerate(requests, 1)
+    ]
+    blocks = map(hra.Paragraph, lines or ["None is recorded. Add one with --record."])
+    show(blocks, as_json, lambda: [each.entry() for each in requests])
