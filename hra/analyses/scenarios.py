@@ -259,7 +259,7 @@ def _change_blocks(result: ScenarioComparison, footing: Footing) -> Iterator[Blo
     if len(changed := [(s, before) for s, before in cases if s.changes]) == 1:
         ((only, before),) = changed
         yield Paragraph(effect_text("; ".join(only.changes), before, only.probability))
-    else:
+    elif changed:
         bars = [(s.name, before, s.probability) for s, before in changed[:MOST_ROWS]]
         yield Spans(f"{footing.label}, unchanged and in each scenario", footing.label, bars)
     if any(differs(before, footing.stated) for _, before in cases):

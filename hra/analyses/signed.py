@@ -72,9 +72,9 @@ class Footing:
         if differs(self.unchanged, self.stated):
             yield Note(AFRESH)
         if self.held and not self.moving:
-            rests = f"It is by {self.held[0].basis}" if len(self.held) == 1 else "It has no HEP"
-            rests += "" if len(self.held) == 1 else " from a network"
-            yield Note(f"{rests}, so no node or table of a network moves it.")
+            is_by = f"It is by {self.held[0].basis}"
+            rests = is_by if len(self.held) == 1 else "None of its HEPs is from a network"
+            yield Note(f"{rests}, so no node or table moves it.")
         elif self.held:
             yield Note(
                 f"A network gives {counted(len(self.moving), 'event')}, in cut sets with "

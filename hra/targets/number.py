@@ -1,6 +1,5 @@
 """An HEP of record, or the PSA's total, as a function of all that it rests on."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,7 +15,6 @@ from hra.base.errors import HraError, naming
 from hra.base.names import choices
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import Distribution
-from hra.failures.kinds import EVERY
 from hra.failures.variations import with_levels
 from hra.methods.measures import failure_measure
 from hra.methods.network_use import NetworkUse
@@ -26,12 +24,12 @@ from hra.network.network import Network
 from hra.targets.changes import WhatIf, read_what_if, stated_changes
 from hra.targets.events import Beliefs, NetworkEvent
 from hra.targets.inputs import JoinedInputs, hep_input
-from hra.targets.runs import Change, Run, Tables
+from hra.targets.nodes import node_levers
+from hra.targets.runs import Run, Tables
 from hra.targets.subject import Subject
-from hra.targets.worksheets import Factor, factors_of, worksheet_lever
+from hra.targets.worksheets import worksheet_levers
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
-from networks.improvement import improvement_of
 from networks.model import Array, Instance, TableKey, reachable
 from networks.sensitivity import Parameter, parameters_of
 
@@ -140,7 +138,7 @@ class Number(SignedNumber):
         return {id_: (self._unchanged._heps[id_], hep) for id_, hep in self._heps.items()}
 
     @cached_property
-    def footing(self) -> Footing:  # type: ignore[override]
+    def footing(self) -> Footing:
         subject, moving = self.subject, tuple(event.id for event in self._events)
         return Footing(
             subject.label,
@@ -157,7 +155,7 @@ class Number(SignedNumber):
         )
 
     @cached_property
-    def inputs(self) -> Inputs:  # type: ignore[override]
+    def inputs(self) -> Inputs:
         of_network = {event.id for event in self._events}
         figures = {hep_input(id_): hep for id_, hep in self._heps.items() if id_ not in of_network}
         for event in self._events:
@@ -270,7 +268,8 @@ class Number(SignedNumber):
     def levers(
         self, names: Collection[str] = (), progress: Progress | None = None, each: bool = True
     ) -> Iterator[Lever]:
-        makers = {**self._node_levers(), **self._worksheet_levers(each)}
+        makers = node_levers(self._networks, self._events, self.what_if, self._total)
+        makers |= worksheet_levers(self.subject.register, self._others.values(), self._total, each)
         for name in names:
             if name not in makers:
                 known = choices(name, makers) if makers else "It has none."
@@ -283,58 +282,6 @@ class Number(SignedNumber):
                 progress(done, len(chosen))
             if lever := makers[name]():
                 yield lever
-
-    def _node_levers(self) -> dict[str, Callable[[], Lever | None]]:
-        """A node that several networks have with the same states also changes in all at once."""
-        places = defaultdict[str, list[str]](list)
-        for name, network in self._networks.items():
-            events = (event for event in self._events if event.use.network == name)
-            causes = {node for event in events for node in event.above - {event.instance.node}}
-            forced = {
-                network.names().instances(n)[0].node for n in self.what_if.forced.get(name, ())
-            }
-            for node in network.nodes:
-                if node in causes - forced - {*network.model.decisions}:
-                    places[node].append(name)
-        makers: dict[str, Callable[[], Lever | None]] = {}
-        for node, networks in places.items():
-            groups = {self._networks.named(name, node): [name] for name in networks}
-            if (
-                len(networks) > 1
-                and len({frozenset(self._networks[n].states[node]) for n in networks}) == 1
-            ):
-                groups[node] = networks
-            makers |= {n: partial(self._node_lever, n, node, group) for n, group in groups.items()}
-        return makers
-
-    def _node_lever(self, name: str, node: str, networks: list[str]) -> Lever:
-        states = self._networks[networks[0]].states[node]
-        events = [e for e in self._events if e.use.network in networks and node in e.above]
-
-        def after(changes: Array) -> Array:
-            beliefs: dict[Run, Mapping[Instance, Array]] = {}
-            for event in events:
-                order = [states.index(state) for state in event.network.states[node]]
-                change = Change(node, changes[:, order][:, :, order])
-                beliefs |= {r: r.beliefs({}, change) for r in event.runs if r not in beliefs}
-            figures = {event: event.figure(beliefs, {}) for event in events}
-            target = self._total({event.id: event.hep(f) for event, f in figures.items()})
-            # Where a floor hides which state is better, the figures below it tell.
-            return np.column_stack([target, sum(figures.values())])
-
-        return Lever(*improvement_of(name, states, after))
-
-    def _worksheet_levers(self, each: bool) -> dict[str, Callable[[], Lever | None]]:
-        by_key, groups = defaultdict[str, list[Factor]](list), dict[str, list[Factor]]()
-        for assessment in self._others.values():
-            for factor in factors_of(self.subject.register, assessment):
-                by_key[factor.key].append(factor)
-        for key, factors in by_key.items():
-            if len(factors) > 1:
-                groups[f"{EVERY}.{key}"] = factors
-            if each or len(factors) == 1:
-                groups |= {f"{factor.event}.{key}": [factor] for factor in factors}
-        return {name: partial(worksheet_lever, name, g, self._total) for name, g in groups.items()}
 
 
 def _above(network: Network, names: list[str]) -> set[str]:

@@ -45,7 +45,8 @@ class Subject:
         return Alone(*heps.values())
 
     def held(self, heps: Mapping[str, float], total: Total | Alone) -> tuple[Held, ...]:
-        copies = {rule.added: rule.deleted for rule in self.register.substitutions()}
+        rules = self.register.substitutions() if self.quantifier else ()
+        copies = {rule.added: rule.deleted for rule in rules}
         held = []
         for id_, hep in heps.items():
             if (assessment := self.assessments.get(id_)) is None:
@@ -76,12 +77,8 @@ def total_subject(psa: Psa, register: AssessedEvents, networks: StudyNetworks) -
     notes = [*psa.doubts(), *_of_events([*assessments.values()]), *_of_networks(own)]
     if absent := [e.id for e in register.events() if e.id not in used and e.method == "network"]:
         notes.append(f"In no cut set, and so not in the total: {listing(absent)}.")
-    by_network = {id_ for id_, assessment in assessments.items() if assessment.network}
-    rules = register.substitutions()
-    if copies := {r.added for r in rules if r.deleted in by_network} & used - by_network:
-        notes.append(
-            f"The dependent copies {listing(sorted(copies))} have figures of their own, which stay."
-        )
+    if copies := {rule.added for rule in register.substitutions()} & used:
+        notes.append(f"The dependent copies {listing(sorted(copies))} do not follow their parents.")
     return Subject(
         TOTAL,
         f"The total of {psa.end_state}",

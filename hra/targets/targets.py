@@ -80,7 +80,9 @@ class Targets:
     def get(self, target: str) -> SignedTarget:
         """`total`, or an event's id. `psa:total` and `hep:ID` are never taken for the other."""
         with self._store.snapshot():
-            ids = self._failures.ids()
+            # Another event cannot move an HEP.
+            with self._store.unrecorded():
+                ids = self._failures.ids()
             if target == _TOTAL and _TOTAL in ids:
                 raise HraError(f"An event is named {_TOTAL}. Write {HEP}{_TOTAL}, or {TOTAL}.")
             if target in (_TOTAL, TOTAL):

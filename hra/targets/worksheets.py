@@ -1,7 +1,8 @@
 """What the levels of worksheets would do to a target."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from hra.analyses.variation.signed import Lever
 from hra.base.errors import INPUT_ERRORS
 from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
+from hra.failures.kinds import EVERY
 from hra.failures.variations import with_levels
 from hra.methods.protocol import Scale
 from hra.methods.registry import require_method
@@ -20,10 +22,10 @@ class Factor:
     """One factor of one event's worksheet of record."""
 
     def __init__(
-        self, register: AssessedEvents, assessment: Assessment, key: str, scale: Scale
+        self, register: AssessedEvents, assessment: Assessment, scale: Scale, key: str
     ) -> None:
         self._register, self._assessment = register, assessment
-        self.event, self.key, self.scale = assessment.id, key, Scale(*scale)
+        self.event, self.key, self.scale = assessment.id, key, scale
 
     @cached_property
     def heps(self) -> dict[str, float]:
@@ -46,13 +48,24 @@ class Factor:
         return [*(self.heps.get(level, now) for level in levels), better[0], better[-1]]
 
 
-def factors_of(register: AssessedEvents, assessment: Assessment) -> Iterator[Factor]:
-    name = assessment.event.method or ""
-    for key, scale in require_method(name).scales(assessment.event.part(name)).items():
-        yield Factor(register, assessment, key, scale)
+def worksheet_levers(
+    register: AssessedEvents, assessments: Iterable[Assessment], total: Total | Alone, each: bool
+) -> dict[str, Callable[[], Lever | None]]:
+    """A factor that several worksheets have changes in all at once, and with `each` in each."""
+    by_key, groups = defaultdict[str, list[Factor]](list), dict[str, list[Factor]]()
+    for assessment in assessments:
+        method = assessment.event.method or ""
+        for key, scale in require_method(method).scales(assessment.event.part(method)).items():
+            by_key[key].append(Factor(register, assessment, Scale(*scale), key))
+    for key, factors in by_key.items():
+        if len(factors) > 1:
+            groups[f"{EVERY}.{key}"] = factors
+        if each or len(factors) == 1:
+            groups |= {f"{factor.event}.{key}": [factor] for factor in factors}
+    return {name: partial(_lever, name, group, total) for name, group in groups.items()}
 
 
-def worksheet_lever(name: str, factors: Sequence[Factor], total: Total | Alone) -> Lever | None:
+def _lever(name: str, factors: Sequence[Factor], total: Total | Alone) -> Lever | None:
     """For these events at once. A level is better by the method's scale, whatever it gives."""
     severity: Mapping[str, float] = {n: f.scale.levels[n] for f in factors for n in f.heps}
     if len(levels := sorted(severity, key=severity.__getitem__, reverse=True)) < 2:

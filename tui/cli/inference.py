@@ -45,7 +45,8 @@ def infer(
     """
     if target := _signed_among(ask, parameters.nodes or ()):
         unused("on an HEP or the total", cost=cost)
-        cases: dict[str, Any] = {ask.case or "changed": ask.case or ask.changes}
+        name = ask.case or ("changed" if ask.changes else "as it stands")
+        cases: dict[str, Any] = {name: ask.case or ask.changes}
         given = parameters.model_dump(exclude_unset=True, exclude={"nodes"})
         if ask.case and ask.changes:
             cases, given["scenario"] = {"changed": ask.changes}, ask.case

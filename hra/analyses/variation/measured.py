@@ -23,7 +23,10 @@ class Measured(ABC):
     limits: tuple[float, float]
     slices: list[int | None]
     position = 0
-    footing: Footing | None = None
+
+    @property
+    def footing(self) -> Footing | None:
+        return None
 
     @property
     def width(self) -> int:

@@ -25,8 +25,13 @@ class Lever:
 class SignedNumber(Measured):
     """An HEP or the total through all its stages, as a function of the tables of its `inputs`."""
 
-    inputs: Inputs
-    footing: Footing
+    @property
+    @abstractmethod
+    def inputs(self) -> Inputs: ...
+
+    @property
+    @abstractmethod
+    def footing(self) -> Footing: ...
 
     @abstractmethod
     def changed(self, changes: Any = None, scenario: str | None = None) -> Self:
