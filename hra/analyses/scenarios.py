@@ -260,8 +260,8 @@ def _change_blocks(result: ScenarioComparison, footing: Footing) -> Iterator[Blo
         ((only, before),) = changed
         yield Paragraph(effect_text("; ".join(only.changes), before, only.probability))
     elif changed:
-        bars = [(s.name, before, s.probability) for s, before in changed[:MOST_ROWS]]
-        yield Spans(f"{footing.label}, unchanged and in each scenario", footing.label, bars)
+        bars = [(s.name, 0.0, s.probability) for s in result.scenarios[:MOST_ROWS]]
+        yield Spans(f"{footing.label} in each scenario", footing.label, bars, plain=True)
     if any(differs(before, footing.stated) for _, before in cases):
         yield Note(AFRESH)
     yield Table(

@@ -42,7 +42,7 @@ class FailuresTab(StepTab):
         key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
         key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
-        key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet", "import"),
+        key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet"),
         key("toggle", "recordings", "Use the recordings in its HEP, or not", "recordings"),
         key("change", "edit", "Change the event"),
         key("find", "find", "Find an event"),

@@ -132,7 +132,9 @@ def _posterior(inputs: Inputs, table: TableSpec) -> Source:
 
 def _own(name: str, distribution: Spreading) -> Source:
     def draw(changes: Changes, uniforms: Array) -> None:
-        drawn = distribution.quantiles(uniforms[:, 0])
+        # A design repeats its numbers, and a beta's quantile is dear.
+        distinct, places = np.unique(uniforms[:, 0], return_inverse=True)
+        drawn = distribution.quantiles(distinct)[places]
         changes.tables[name] = np.column_stack([drawn, 1 - drawn])
 
     return Source(name, str(distribution), 1, draw, (name,), keeps_mean=True)
