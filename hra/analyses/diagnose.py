@@ -1,38 +1,106 @@
-"""Rank the causes of the evidence by their rise in probability."""
+"""Rank the causes of a failure by how much likelier it makes their adverse states."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from hra.analyses.protocol import QueryAnalysis, Row
-from hra.analyses.results import MOST_RANKED, Result, assumed
+from hra.analyses.protocol import AnalysisParameters, NodeName, QueryAnalysis, Row
+from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, finding_dicts
+from hra.base.errors import HraError
+from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import fixed, given, probability
-from hra.model.findings import Evidence
+from hra.model.findings import Evidence, Finding
 from hra.model.network import StatedNetwork
-from networks.diagnosis import Cause, rank_causes
+from hra.model.query import Query
+from networks.diagnosis import Cause, Factor, informative, outcomes, rank_causes, rank_factors
 from networks.engine.execute import Progress
+from networks.inference import known_states
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis(Result):
+    """`factors` are the causes of the `failure`, each in its adverse state, given the `others`.
+
+    `causes` has every state at every slice, from no evidence to all of it.
+    """
+
     causes: tuple[Cause, ...]
+    failure: tuple[Finding, ...] = ()
+    others: tuple[Finding, ...] = ()
+    factors: tuple[Factor, ...] = ()
+
+    @property
+    def title(self) -> str:
+        others = f", given {given(self.others)}" if self.others else ""
+        return f"Causes of {given(self.failure)}{others}"
 
     def to_dict(self) -> dict[str, Any]:
-        causes = [vars(c) | {"points": c.points, "ratio": c.ratio} for c in self.causes]
-        return super().to_dict() | {"causes": causes}
+        return super().to_dict() | {
+            "causes": _with_rise(self.causes),
+            "failure": finding_dicts(self.failure),
+            "factors": _with_rise(self.factors),
+        }
+
+
+def _with_rise(ranked: Sequence[Cause | Factor]) -> list[dict[str, Any]]:
+    return [vars(row) | {"points": row.points, "ratio": row.ratio} for row in ranked]
 
 
 def diagnose(
     network: StatedNetwork,
-    evidence: Evidence,
+    evidence: Evidence = (),
     slices: int | None = None,
     progress: Progress | None = None,
+    failure: str | Iterable[str] = (),
 ) -> Diagnosis:
-    """Every state of each ancestor of a finding, unless its state is known, by its rise."""
+    """Each factor's adverse state, with and without the failure, given the other findings.
+
+    The `failure` is NODE=STATE, or several together, and need not be among the evidence. By default
+    it is the observed states that are no cause of another.
+    """
     with network.query(evidence, slices, progress) as query:
-        causes = rank_causes(query.engine, query.observed, query.slices, progress)
-    return Diagnosis(*query.asked, causes)
+        names = query.names
+        explained = _named_failure(query, failure) or _likely_failure(query)
+        spelt = set(map(str, explained))
+        others = tuple(finding for finding in query.findings if str(finding) not in spelt)
+        together, _ = names.separate([*others, *explained])
+        causes = rank_causes(query.engine, query.observed or together, query.slices, progress)
+        instances = [names.instance(finding.node) for finding in explained]
+        factors = rank_factors(
+            query.engine, instances, names.separate(others)[0], together, query.slices, progress
+        )
+    return Diagnosis(*query.asked, causes, explained, others, factors)
+
+
+def _named_failure(query: Query, failure: str | Iterable[str]) -> tuple[Finding, ...]:
+    names = query.names
+    stated = [failure] if isinstance(failure, str) else failure
+    findings = names.findings(dict.fromkeys(names.target(text)[2] for text in stated).keys())
+    _, forced = names.separate([*query.findings, *findings])
+    for finding in findings:
+        if names.instance(finding.node) in forced:
+            raise HraError(
+                f"{finding.node} is decided or forced, so it has no cause to find. "
+                "Name another `failure`."
+            )
+    return findings
+
+
+def _likely_failure(query: Query) -> tuple[Finding, ...]:
+    """Likelihoods count only where no state is observed."""
+    known, telling = known_states(query.observed), informative(query.observed)
+    candidates = [instance for instance in telling if instance in known] or telling
+    nodes = set(map(str, outcomes(query.engine.model, candidates)))
+    on_them = [f for f in query.findings if f.node in nodes and not f.forced]
+    observed = {finding.node for finding in on_them if finding.state}
+    return tuple(f for f in on_them if f.state or f.node not in observed)
+
+
+def _slices_text(factor: Factor) -> str:
+    if len(factor.by_slice) < 2:
+        return "" if factor.slice is None else str(factor.slice)
+    return f"{factor.slice}, of {min(factor.by_slice)}–{max(factor.by_slice)}"
 
 
 class DiagnoseAnalysis(QueryAnalysis):
@@ -43,34 +111,54 @@ class DiagnoseAnalysis(QueryAnalysis):
     top = 15
     in_menu = False
 
+    class Parameters(AnalysisParameters):
+        failure: Annotated[
+            tuple[NodeName, ...],
+            Ask("Failure", "What to explain, given the other findings.", metavar="NODE=STATE"),
+            Ask(flag="--failure", empty="the observed states that cause no other"),
+        ] = ()
+
     def blocks(self, result: Diagnosis, top: int | None = None) -> Iterator[Block]:
-        causes = result.causes[: top or MOST_RANKED]
+        factors = result.factors[: top or MOST_RANKED]
         yield from assumed(result.policy)
-        if not causes:
+        if not factors:
             yield Paragraph("The findings have no unobserved cause to rank.")
             return
-        title = f"Causes of {given(result.findings)}"
-        yield Spans(
-            title,
-            "Probability, from prior to posterior",
-            [(f"{c.node} = {c.state}", c.prior, c.posterior) for c in causes],
+        others = "the other findings alone" if result.others else "no evidence"
+        yield Paragraph(
+            "A factor's adverse state is the one that makes the failure likeliest. "
+            f"Without is its probability given {others}, and With adds {given(result.failure)}."
         )
+        yield Spans(
+            result.title,
+            "Probability, without and with the failure",
+            [(f"{f.node} = {f.adverse}", f.without, f.with_failure) for f in factors],
+        )
+        is_dynamic = any(factor.by_slice for factor in factors)
+        labels = ("Factor", "Adverse", "Most at slice") if is_dynamic else ("Factor", "Adverse")
         yield Table(
-            f"{title}, by their rise ({len(causes)} of {len(result.causes):,} states)",
-            ("Node", "State", "Prior", "Posterior", "Points", "Ratio"),
+            f"{result.title}, by their rise ({len(factors)} of {len(result.factors):,})",
+            (*labels, "Without", "With", "Points", "Ratio"),
             [
                 (
-                    c.node,
-                    c.state,
-                    probability(c.prior),
-                    probability(c.posterior),
-                    fixed(c.points, 2, "+"),
-                    fixed(c.ratio, 2),
+                    *(f.node, f.adverse, _slices_text(f))[: len(labels)],
+                    probability(f.without),
+                    probability(f.with_failure),
+                    fixed(f.points, 2, "+"),
+                    fixed(f.ratio, 2),
                 )
-                for c in causes
+                for f in factors
             ],
-            labels=2,
+            labels=len(labels),
         )
 
     def rows(self, result: Diagnosis) -> Iterator[Row]:
-        yield from result.to_dict()["causes"]
+        yield from _with_rise(result.causes)
+
+    def further_rows(self, result: Diagnosis) -> dict[str, Iterator[Row]]:
+        return {"factors": map(_factor_row, result.factors)}
+
+
+def _factor_row(factor: Factor) -> Row:
+    figures = ("slice", "without", "with_failure", "points", "ratio")
+    return {"node": factor.node, "state": factor.adverse} | attributes(factor, *figures)

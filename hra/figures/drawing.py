@@ -145,9 +145,9 @@ def _spans(axes: Axes, block: Spans) -> None:
         elif block.baseline is None:
             axes.plot([start, end], [row, row], color=LIGHT, lw=3, solid_capstyle="butt")
             axes.plot(
-                start, row, "o", mfc="white", mec=INK, ms=5, label="prior" if row == 0 else None
+                start, row, "o", mfc="white", mec=INK, ms=5, label="without" if row == 0 else None
             )
-            axes.plot(end, row, "o", color=INK, ms=5, label="posterior" if row == 0 else None)
+            axes.plot(end, row, "o", color=INK, ms=5, label="with" if row == 0 else None)
         else:
             middle = min(max(block.baseline, start), end)
             axes.barh(row, middle - start, 0.62, start, color=LIGHT)

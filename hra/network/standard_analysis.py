@@ -141,7 +141,7 @@ def glance(network: Network, question: Question, progress: Progress | None = Non
 class NetworkAnalysis(Glance):
     """`prior` is as `beliefs`, without the findings.
 
-    `diagnosis` explains the findings, and the target too where none of them is a state.
+    `diagnosis` explains the target's state wherever it was observed, and else supposes the target.
     `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
     the findings, and `beforehand` is the best policy without them, where that differs. An extra
     that cannot be computed has the reason in place of its answer.
@@ -164,7 +164,10 @@ class NetworkAnalysis(Glance):
         question = self.question
         parts = [Request(kind="infer", nodes=(self.node,))]
         if explained := self.diagnosis.findings:
-            parts.append(Request(kind="diagnose", evidence=network.names().stated(explained)))
+            failure = [str(finding) for finding in self.diagnosis.failure if finding.state]
+            parts.append(
+                Request.of("diagnose", {"evidence": explained, "failure": failure}, network)
+            )
         parts.append(Request(kind="sensitivity", intervene=question.intervenes))
         if question.samples and network.is_uncertain:
             parts.append(Request(kind="uncertainty", samples=question.samples))
@@ -274,11 +277,6 @@ def quick_analysis(
     if tables := _r_index_variants(network):
         values = network.measure(target, findings, None, "smooth")(tables, len(_R_INDEX_VARIANTS))
         variants = dict(zip(_R_INDEX_VARIANTS, values[:, 0].tolist(), strict=True))
-    diagnosis = Diagnosis((), names.slices, None, ())
-    if not known_states(observed) and aim.probability and aim.node not in network.model.decisions:
-        diagnosis = network.diagnose([*findings, target], progress=progress)
-    elif observed:
-        diagnosis = network.diagnose(findings, progress=progress)
     notes = (*network.cautions, *question.plugin_problems)
     if (crews := len(question.whole.crews)) > 1:
         notes += (
@@ -305,7 +303,7 @@ def quick_analysis(
         **vars(aim),
         network=network.name,
         prior=network.infer(targets=aim.node, progress=progress),
-        diagnosis=diagnosis,
+        diagnosis=_diagnosis(network, aim, findings, progress),
         sensitivity=network.sensitivity(target, findings, question.intervenes, progress=progress),
         variants=variants,
         notes=notes,
@@ -313,6 +311,24 @@ def quick_analysis(
         beforehand=beforehand,
         comparison=comparison,
     )
+
+
+def _diagnosis(
+    network: Network, aim: Glance, findings: tuple[Finding, ...], progress: Progress | None
+) -> Diagnosis:
+    names = network.names()
+    observed, forced = names.separate(findings)
+    of_node = [f for f in findings if names.instance(f.node).node == aim.node and f.state]
+    failure = [str(f) for f in of_node if f.state == aim.state and not f.forced]
+    is_chosen = aim.node in network.model.decisions or names.target(aim.target)[0] in forced
+    if is_chosen or not (failure or aim.probability):
+        failure = []
+    elif not failure:
+        failure = [aim.target]
+    if not (failure or observed):
+        return Diagnosis((), names.slices, None, ())
+    evidence = findings if known_states(observed) else (*findings, *failure)
+    return network.diagnose(evidence, progress=progress, failure=failure)
 
 
 def _if_different(

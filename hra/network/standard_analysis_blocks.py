@@ -98,8 +98,8 @@ def analysis_blocks(
             ],
         )
     yield Heading("Diagnosis", level)
-    if len(analysis.diagnosis.findings) > len(findings):
-        yield Paragraph(f"No state is observed, so this supposes {analysis.target}.")
+    if not set(map(str, analysis.diagnosis.failure)) <= set(map(str, findings)):
+        yield Paragraph(f"The failure was not observed, so this supposes {analysis.target}.")
     yield from DiagnoseAnalysis().blocks(analysis.diagnosis)
     yield Heading("Sensitivity", level)
     if analysis.question.mode == "filter":

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from networks.diagnosis import rank_causes
+from networks.diagnosis import rank_causes, rank_factors
 from networks.inference import Engine
 from networks.model import Instance, Model, Node
 from networks.sensitivity import TargetSensitivity
@@ -72,3 +72,30 @@ def test_diagnosis_ranks_the_unobserved_ancestors_by_their_rise():
     assert [(each.node, each.state) for each in causes] == [("cause", "yes"), ("cause", "no")]
     assert (causes[0].prior, causes[0].posterior) == pytest.approx((0.1, 0.08 / 0.17))
     assert (causes[0].points, causes[0].ratio) == pytest.approx((37.0588235, 4.70588235))
+
+
+def test_a_factors_adverse_state_makes_the_failure_likeliest_by_enumeration():
+    checked = 0
+    for rng, model, others, failure in problems(150, zeros=True):
+        happened = np.eye(model.size(failure))[rng.integers(model.size(failure))]
+        together = others | {failure: others.get(failure, 1) * happened}
+        (axes, before), (_, after) = joint(model, others), joint(model, together)
+        if not after.any():
+            continue
+        factors = rank_factors(Engine(model), [failure], others, together, model.slices)
+        assert [f.points for f in factors] == sorted((f.points for f in factors), reverse=True)
+        for factor in factors:
+            states = model.nodes[factor.node].states
+            adverse = [states.index(state) for state in factor.states]
+            series = factor.by_slice or {None: (factor.without, factor.with_failure)}
+            failing = np.zeros(len(states))
+            for slice_, figures in series.items():
+                instance = Instance(factor.node, slice_)
+                without, with_it = (marginal(axes, table, instance) for table in (before, after))
+                assert figures == pytest.approx((without[adverse].sum(), with_it[adverse].sum()))
+                assert 100 * (figures[1] - figures[0]) <= factor.points + 1e-9
+                jointly = with_it * after.sum(), without * before.sum()
+                failing = np.fmax(failing, jointly[0] / np.where(without, jointly[1], np.nan))
+            assert failing[adverse] == pytest.approx(failing.max())
+            checked += 1
+    assert checked > 60

@@ -92,7 +92,7 @@ async def test_the_demo_at_eighty_columns(demo):
     async with workbench(demo, tab="Factors") as analyst:
         await analyst.sees("teamwork", "stress", "Sum of squares", "KMO", "2 notes")
         await analyst.press("6")
-        await analyst.sees("○ prior ● posterior", "95th percentile", "→ Slice", "○ tab 5")
+        await analyst.sees("○ without ● with it", "95th percentile", "→ Slice", "○ tab 5")
         await analyst.press("space")
         await analyst.sees("WHAT IF", "posterior")
         await analyst.press("b")

@@ -15,7 +15,7 @@ from textual.widgets import Static
 import hra
 from hra.analyses import ANALYSES, DecideAnalysis, InferAnalysis, decision_headline
 from hra.base import Ask
-from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted, given
+from hra.blocks import Block, Lines, Note, Paragraph, Spans, counted
 from hra.network import (
     Glance,
     Question,
@@ -66,9 +66,10 @@ _HELP = {
     ),
     "diagnosis": (
         "Diagnosis",
-        "Each unobserved cause of the findings, before ○ and after ● they are known, "
-        "ranked by its rise. "
-        "Without findings it supposes that the target has come about.",
+        "Each factor's adverse state, which is the one that makes the failure likeliest: "
+        "without the failure ○ and with it ●, given the other findings. "
+        "A factor that changes over time is shown at the slice where it rises most. "
+        "The failure is the target's state wherever it was observed, and else the target.",
     ),
     "scenarios": (
         "Scenarios",
@@ -250,10 +251,10 @@ class AnalysisTab(StepTab):
         label = f"P({result.target})"
         # A label that is cut keeps its last word, so a state is made one.
         causes = [
-            (f"{cause.node} {_NO_BREAK.join(cause.state.split())}", cause.prior, cause.posterior)
-            for cause in result.diagnosis.causes[:_MOST_BARS]
+            (f"{f.node} {_NO_BREAK.join(f.adverse.split())}", f.without, f.with_failure)
+            for f in result.diagnosis.factors[:_MOST_BARS]
         ]
-        diagnosis = Spans(f"Causes of {given(result.diagnosis.findings)}", "Probability", causes)
+        diagnosis = Spans(result.diagnosis.title, "Probability", causes)
         self.query_one("#diagnosis", Chart).show(diagnosis, empty="No unobserved cause.")
         scenarios = result.comparison.scenarios if result.comparison else ()
         bars = [(scenario.name, 0, scenario.probability) for scenario in scenarios]

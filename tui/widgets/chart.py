@@ -5,7 +5,7 @@ from hra.blocks import Lines, Spans
 from tui.plots import bars, curves, legend, packed
 from tui.text import one_line
 
-_PRIOR, _BASELINE = "○ prior ● posterior", "▒ below █ above the present value"
+_RISE, _BASELINE = "○ without ● with it", "▒ below █ above the present value"
 
 
 class Chart(Widget):
@@ -37,7 +37,7 @@ class Chart(Widget):
         if isinstance(self.figure, Spans):
             hidden = len(self.figure.spans) - max(1, self.size.height - 1)
             if not self.figure.plain:
-                keys.append(Text(_PRIOR if self.figure.baseline is None else _BASELINE))
+                keys.append(Text(_RISE if self.figure.baseline is None else _BASELINE))
             elif hidden > 0:
                 keys.append(Text(f"f {hidden} more"))
         if self._hint:
