@@ -204,6 +204,9 @@ class Generated(Record):
         pairs = self._pairs_on(node, mapping, network)
         entered, findings = self.entered_on(node, pairs, network, given), list[Finding]()
         for number, (slice_, (likelihood, _)) in enumerate(zip(self.slices, entered, strict=True)):
+            # A finding's numbers are shown, stored and compared in the order of the node's states.
+            if network:
+                likelihood = {state: likelihood[state] for state in network.nodes[node].states}
             if slice_.likelihood or (self.accumulates and findings):
                 name = node if self.is_static else f"{node}@{number}"
                 findings.append(Finding(node=name, likelihood=likelihood))

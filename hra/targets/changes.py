@@ -13,6 +13,9 @@ from hra.model.findings import Finding, Forced
 from hra.model.network import StatedNetwork
 from hra.targets.inputs import Networks
 
+# A likelihood keeps its labels until its node, and so the order of its states, is known.
+Changes = dict[str, object]
+
 
 @dataclass(frozen=True)
 class WhatIf:
@@ -35,13 +38,16 @@ class WhatIf:
         return (*under, *map(str, self.findings))
 
 
-def stated_changes(changes: Any) -> Stated:
+def stated_changes(changes: Any) -> Changes:
     """From any form that evidence takes."""
-    stated: Stated = {}
+    stated: Changes = {}
     for name, value in _pairs(changes):
         if isinstance(value, Forced):
             value = f"do({value.state})"
-        value = value if isinstance(value, str) else tuple(map(float, value))
+        elif hasattr(value, "items"):
+            value = dict(value.items())
+        elif not isinstance(value, str):
+            value = tuple(map(float, value))
         if stated.setdefault(name, value) != value:
             raise HraError(f"{name} is set twice. Keep one.")
     return stated
@@ -53,7 +59,7 @@ def _pairs(changes: Any) -> Iterator[tuple[str, Any]]:
         return
     for change in [changes] if isinstance(changes, str) else changes or ():
         if isinstance(change, Finding):
-            yield change.node, change.exact
+            yield change.node, change.likelihood or change.exact
             continue
         text = _inside_do(change)
         name, _, value = map(str.strip, text.partition("="))
@@ -67,7 +73,7 @@ def _inside_do(text: str) -> str:
     return text[3:-1] if text.startswith("do(") and text.endswith(")") else text
 
 
-def read_what_if(stated: Stated, scenario: str, networks: Networks, ids: Sequence[str]) -> WhatIf:
+def read_what_if(stated: Changes, scenario: str, networks: Networks, ids: Sequence[str]) -> WhatIf:
     """A node's name alone stands for it in every network that has it."""
     what_if = WhatIf(scenario)
     if scenario and not any(scenario in network.spec.cases for network in networks.values()):
@@ -95,7 +101,7 @@ def _has(network: StatedNetwork, name: str) -> bool:
     return name in network.nodes or name.rpartition("@")[0] in network.nodes
 
 
-def _finding(network: StatedNetwork, name: str, value: str | Sequence[float]) -> Finding:
+def _finding(network: StatedNetwork, name: str, value: object) -> Finding:
     names = network.names()
     first = str(names.instances(name)[0])
     (finding,) = names.findings(f"{first}={value}" if isinstance(value, str) else {first: value})

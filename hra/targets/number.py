@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from hra.analyses.requests import Stated
 from hra.analyses.signed import Footing, differs
 from hra.analyses.variation.experiment import impossible_values
 from hra.analyses.variation.inputs import Inputs
@@ -105,12 +106,17 @@ class Number(SignedNumber):
                 beliefs |= {run: run.beliefs({}) for run in event.runs}
         return beliefs
 
+    def spelt(self, changes: Any) -> Stated:
+        """As a request states them."""
+        ids = [*self.subject.assessments]
+        return read_what_if(stated_changes(changes), "", self._networks, ids).stated
+
     def changed(self, changes: Any = None, scenario: str | None = None) -> Self:
         stated, scenario = stated_changes(changes), scenario or self.what_if.scenario
         if not stated and scenario == self.what_if.scenario:
             return self
         ids = [*self.subject.assessments]
-        what_if = read_what_if(self.what_if.stated | stated, scenario, self._networks, ids)
+        what_if = read_what_if({**self.what_if.stated, **stated}, scenario, self._networks, ids)
         try:
             return type(self)(self.subject, what_if)
         except HraError as error:

@@ -16,7 +16,6 @@ from hra.psa.psa import Psa
 from hra.store.inputs import Recorded, Result, changed, document, record_of
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
-from hra.targets.changes import stated_changes
 from hra.targets.kinds import ANSWERS, QUESTIONS, Asked, Questions
 from hra.targets.subject import hep_subject, total_subject
 from hra.targets.target import SignedTarget
@@ -28,19 +27,6 @@ _SUBJECT = {"what is asked": document(QUESTIONS, THE_ONE)}
 _FIXED = {"slices": None, "mode": "smooth", "policy": "saved", "crew": None}
 
 Answered = tuple[Request, Answer | str]
-
-
-def signed_request(kind: str, settings: Mapping[str, Any]) -> Request:
-    """From parameters whose evidence may be in any form."""
-    stated = dict(settings)
-    if "evidence" in stated:
-        stated["evidence"] = stated_changes(stated["evidence"])
-    if "scenarios" in stated:
-        stated["scenarios"] = {
-            name: changes if _is_saved(changes) else stated_changes(changes)
-            for name, changes in stated["scenarios"].items()
-        }
-    return validated(Request, {"kind": kind, **stated})
 
 
 def _is_saved(changes: object) -> bool:
@@ -94,6 +80,17 @@ class Targets:
                     + (choices(id_, ids) if ids else "The study has no events.")
                 )
             return SignedTarget(hep_subject(id_, self._failures, self._networks))
+
+    def request(self, kind: str, settings: Mapping[str, Any]) -> Request:
+        """From parameters whose evidence may be in any form."""
+        stated, target = dict(settings), self.get(settings["target"])
+        if "evidence" in stated:
+            stated["evidence"] = target.spelt(stated["evidence"])
+        for name, changes in stated.pop("scenarios", {}).items():
+            with naming(f"Scenario {name}"):
+                spelt = changes if _is_saved(changes) else target.spelt(changes)
+            stated.setdefault("scenarios", {})[name] = spelt
+        return validated(Request, {"kind": kind, **stated})
 
     def completed(self, request: Request) -> Request:
         """With every default and name spelt out, as a record needs them."""

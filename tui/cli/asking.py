@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import hra
 import hra.analyses
 import hra.blocks
-import hra.targets
 from hra.base import Ask, plugin_summary
 from tui.cli.commands import Command
 from tui.cli.options import (
@@ -115,8 +114,8 @@ class Asking:
     def show_signed(self, kind: str, given: dict[str, Any], top: int | None = None) -> None:
         """An analysis of an HEP or the total."""
         unused("on an HEP or the total, which take each event's own", network=self.network)
-        request = hra.targets.signed_request(kind, given | {"crew": self.crew})
         with hra.open_study(self.model, self.author) as study, progress("Computing") as shown:
+            request = study.targets.request(kind, given | {"crew": self.crew})
             if self.record:
                 result = study.targets.add(request, self.reason, shown)
             else:

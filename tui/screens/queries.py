@@ -10,7 +10,6 @@ import hra
 from hra.analyses import ANALYSES, answer, command_for, is_signed, plan_for
 from hra.base import Ask, Parameters, write_file
 from hra.blocks import Block, Paragraph
-from hra.targets import signed_request
 from tui.paths import path_from
 from tui.screens.busy import Progress
 from tui.screens.fields import Field, Values, field_of
@@ -69,7 +68,7 @@ def _signed_answer(
     tab: StepTab, analysis: "hra.Analysis", settings: dict[str, Any], values: Values
 ) -> "tuple[hra.Request, list[Block]]":
     targets = tab.study.targets
-    request = targets.completed(signed_request(analysis.name, settings))
+    request = targets.completed(targets.request(analysis.name, settings))
     ask = targets.add if values["record"] == "yes" else targets.run
     return request, [*analysis.blocks(ask(request, progress=values.progress), _ROWS_SHOWN)]
 

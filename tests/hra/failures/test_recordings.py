@@ -100,6 +100,15 @@ def test_two_crews_are_averaged_and_never_multiplied(study, attach):
     assert study.analyses.record(crew="crew 2").probability == approx(lost(CALM))
 
 
+def test_two_crews_whose_classes_are_listed_the_other_way_round_stay_apart(study, attach, write):
+    attach("calm", 2, crew="A")
+    log = write("margin.csv", "time,margin\n0,2\n60,2\n")
+    rule = {"column": "margin", "cuts": "10", "classes": "poor,good"}
+    study.evidence.attach("logged-value", log, "stress", settings=rule, name="tense", crew="B")
+    study.failures.choose_recordings("H", True, "Synthetic")
+    assert hep(study) == approx((lost(CALM) + lost(ALARMED)) / 2)
+
+
 def test_a_recording_joins_the_one_crew_that_it_can_be_of(study, attach):
     attach("first", 30)
     attach("first, hours", 12, "fatigue", "hours")

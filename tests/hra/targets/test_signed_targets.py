@@ -68,6 +68,15 @@ def test_better_training_is_one_command_and_names_what_it_cannot_move(plant, run
     assert refused.code == 2 and "Did you mean training?" in refused.err
 
 
+def test_a_labelled_likelihood_goes_by_its_labels_in_any_order(plant, run, write):
+    stressed = 0.6 * 0.9 / (0.6 * 0.9 + 0.4 * 0.1)
+    file = write("seen.csv", "node,slice,state,likelihood\nstress,,good,0.1\nstress,,poor,0.9\n")
+    ran = run("infer", plant.path, "--target", "A", "--evidence-file", file, "--json").json
+    assert ran["scenarios"][-1]["probability"] == approx(failing(stressed))
+    changed = plant.targets.get("A").changed({"stress": {"good": 0.1, "poor": 0.9}})
+    assert changed.footing.baseline == approx(failing(stressed))
+
+
 def test_a_finding_on_an_effect_neither_cancels_a_change_nor_is_credited_to_it(plant):
     plant.failures.set("A", evidence="stress=poor")
     footing = plant.targets.get("A").changed("do(training=good)").footing
