@@ -52,6 +52,10 @@ def percent(value: float | None, digits: int = 1) -> str:
     return "–" if value is None else formatted(value, f".{digits}%")
 
 
+def relative_change(before: float, after: float, digits: int = 4) -> str:
+    return rounded(rise := after / before - 1, f"{100 * rise:+,.{digits}g}%")
+
+
 def interval(low: float | None, high: float | None, digits: int = 2) -> str:
     return "–" if low is None else f"{fixed(low, digits)} to {fixed(high, digits)}"
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from hra.base.names import listing
 from hra.base.records import Record, optional
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated, Pairs
 from hra.evidence.input_findings import InputNode
 from hra.network.kinds import NETWORK, RECORDING, missing_node
 from hra.network.renaming import NodeRenaming
+from hra.store.causes import from_to
 from hra.store.kinds import Kind, Owner
 from hra.store.reads import Part
 from hra.store.store import Store
@@ -40,6 +42,20 @@ def _follow_node(attachment: Attachment, edit: NodeRenaming) -> Attachment:
     return attachment.model_copy(update=renamed)
 
 
+def _other_data(old: Attachment | None, new: Attachment | None) -> Iterator[str]:
+    if not (old and new):
+        yield "attached" if new else "detached"
+    elif old.generated != new.generated:
+        before, after = (
+            listing(source.sha256[:12] for source in attachment.generated.sources)
+            for attachment in (old, new)
+        )
+        if before == after:
+            yield "the same data, read with other settings"
+        else:
+            yield from_to("replaced by other data, its SHA-256", before, after)
+
+
 def _missing_nodes(store: Store) -> Iterator[str]:
     for network in store.scopes(ATTACHMENT):
         for name, attachment in store.all(ATTACHMENT, network).items():
@@ -52,6 +68,8 @@ FITTED = Kind("fitted generator", Fitted, synthetic="training data")
 ATTACHMENT: Kind[Attachment] = Kind(
     RECORDING,
     Attachment,
+    subject=lambda address: f"recording {address.key} (network {address.scope})",
+    changes=_other_data,
     synthetic="recordings",
     synthetic_field="generated.synthetic",
     owner=Owner(NETWORK, by="scope", is_copied=True),

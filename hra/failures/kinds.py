@@ -226,6 +226,8 @@ FAILURE_SETTINGS = Kind("failure settings", Settings, merge=_merge_settings)
 REVIEW: Kind[Review] = Kind(
     "review",
     Review,
+    subject=lambda address: f"review of {address.key}",
+    changes=lambda _, new: [f"{new.status} by {new.by}" if new else "taken back"],
     owner=Owner(FAILURE),
     merge=_merge_review,
     is_merged_last=True,

@@ -15,6 +15,7 @@ from hra.network.kinds import NETWORK
 from hra.network.renaming import NodeRenaming
 from hra.ratings.blind import blind_rating, blind_report, blind_taxonomy
 from hra.ratings.sources import findings
+from hra.store.causes import from_to
 from hra.store.inputs import Result
 from hra.store.kinds import THE_ONE, Address, Assignment, Kind, Owner
 from hra.store.merging import Versions
@@ -106,6 +107,18 @@ def _words(report: Report) -> str:
     return "\n".join([report.id, report.title, report.text, *report.details.values(), *aspects])
 
 
+def _regradings(old: Rating | None, new: Rating | None) -> Iterator[str]:
+    def grades(rating: Rating | None) -> dict[str, str]:
+        marks = rating.marks if rating else {}
+        texts = {factor: str(mark.grade or "not mentioned") for factor, mark in marks.items()}
+        return texts | {"its failure tag": rating.failure} if rating and rating.failure else texts
+
+    before, after = grades(old), grades(new)
+    for item in before | after:
+        if before.get(item) != after.get(item):
+            yield from_to(item, before.get(item, "unrated"), after.get(item, "unrated"))
+
+
 def _blind_reports(_: Store, assignment: Assignment) -> Iterator[tuple[str, str, Report]]:
     for report in assignment.reports:
         yield "", report.id, blind_report(report)
@@ -174,7 +187,14 @@ TAXONOMY: Kind[Taxonomy] = Kind("taxonomy", Taxonomy, blind=_blind_taxonomy, mer
 REPORT: Kind[Report] = Kind(
     CATALOGUED, Report, words=_words, synthetic="reports", blind=_blind_reports
 )
-RATING: Kind[Rating] = Kind("rating", Rating, synthetic="ratings", blind=_blind_ratings)
+RATING: Kind[Rating] = Kind(
+    "rating",
+    Rating,
+    subject=lambda address: f"rating of report {address.key} by {address.scope}",
+    changes=_regradings,
+    synthetic="ratings",
+    blind=_blind_ratings,
+)
 EXCLUSION = Kind("exclusion", Exclusion, merge=Versions.keep_ours_if_both_made)
 PANEL = Kind("panel", Panel)
 DECISION = Kind("decision", Decision, merge=_merge_decision)

@@ -23,6 +23,8 @@ from hra.ratings.findings import (
     poor_state,
     rated_nodes,
 )
+from hra.ratings.ratings import Ratings
+from hra.ratings.reports import Reports
 from hra.ratings.root_priors import are_out_of_date, poor_beliefs
 from hra.store.store import Store
 from networks import truncated
@@ -79,6 +81,12 @@ def learnt_network(store: Store, network: Network, settings: FromReports) -> Net
         tables = _results[key] = Learner(network, settings, failures).tables()
     learnt = with_tables(network, tables)
     learnt.from_study = tuple(_cautions(learnt.spec, settings, failures))
+    with store.no_input():
+        if others := listing(Ratings(store, Reports(store)).apart_from(settings.rater)):
+            learnt.from_study += (
+                f"The ratings by {others} are not in its tables, "
+                f"which follow those by {settings.rater}.",
+            )
     return learnt
 
 

@@ -78,6 +78,12 @@ class Ratings:
     def _behind(self, rater: str) -> list[str]:
         return [rater, *self.panel()] if is_derived(self._store, rater) else [rater]
 
+    def apart_from(self, rater: str) -> list[str]:
+        """The raters whose work is no part of that rater's ratings, as a panel's is of its
+        consensus."""
+        behind = self._behind(rater)
+        return [name for name in self._store.scopes(RATING) if name not in behind]
+
     def begun(self, rater: str) -> set[str]:
         """The reports that have any rating by the rater."""
         return {id_ for name in self._behind(rater) for id_ in self._store.keys(RATING, name)}

@@ -193,7 +193,7 @@ def differences(store: Store, number: int) -> list[Difference]:
     for kind, scope, key, before, after in store.query(sql, number, MOST_DOCUMENTS):
         name = " ".join(filter(None, (kind, "" if key == THE_ONE else key, scope and f"({scope})")))
         try:
-            changes += _between(name, before, after)
+            changes += between(name, before, after)
         except (ValueError, TypeError, RecursionError):
             raise HraError(
                 f"{store.path} is damaged in its {name}. Restore it from a copy."
@@ -201,7 +201,7 @@ def differences(store: Store, number: int) -> list[Difference]:
     return changes
 
 
-def _between(name: str, before: str | None, after: str | None) -> Iterator[Difference]:
+def between(name: str, before: str | None, after: str | None) -> Iterator[Difference]:
     old, new = (dict(_leaves(json.loads(body or "{}"))) for body in (before, after))
     changed = [field for field in old | new if old.get(field) != new.get(field)]
     if len(changed) > _MOST_FIELDS and not (before and after):

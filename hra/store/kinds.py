@@ -40,6 +40,8 @@ class Kind(Generic[Document]):
     """Its name and the fields of its type are the file format.
 
     - `title` is what a user knows it as, where that is not its name.
+    - `subject` names the document at an `Address` in a sentence, and `changes` says how one version
+      differs from another, where the fields would not tell. None is no document.
     - `words` gives what a search finds a document by.
     - `synthetic` is what a report calls these documents when their `synthetic_field` is true.
     - `follows_node` takes a document and a `NodeRenaming`, and `follows_event` a document, an old
@@ -58,6 +60,8 @@ class Kind(Generic[Document]):
     type: type[Document]
     _: KW_ONLY
     title: str = ""
+    subject: Callable[[Address], str] | None = None
+    changes: Callable[[Document | None, Document | None], Iterable[str]] | None = None
     words: Callable[[Document], str] | None = None
     synthetic: str = ""
     synthetic_field: str = "synthetic"

@@ -26,6 +26,7 @@ from hra.ratings.structure import Structure
 from hra.ratings.suggestions import Suggestions
 from hra.ratings.taxonomies import Taxonomies
 from hra.store.inputs import Recorded
+from hra.store.reads import Reads
 from hra.store.store import Store
 from hra.study.freezes import Freezes
 from hra.study.team import Team
@@ -101,6 +102,10 @@ class Features:
     def require_known_kinds(self) -> None:
         """Raises if a newer version has stored a kind of document that this one does not know."""
         self._store.require_known_kinds()
+
+    def recording(self) -> AbstractContextManager[Reads]:
+        """Notes what is read inside the `with` block."""
+        return self._store.recording()
 
     def snapshot(self) -> AbstractContextManager[None]:
         """Makes all reads inside the `with` block see one revision."""

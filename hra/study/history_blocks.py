@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from hra.base.names import listing
 from hra.blocks.document import Block, Note, Paragraph, Table
-from hra.blocks.wording import amount, counted, fixed, formatted, probability, scientific
+from hra.blocks.wording import (
+    amount,
+    counted,
+    fixed,
+    formatted,
+    probability,
+    relative_change,
+    scientific,
+)
 from hra.store.history import MOST_DOCUMENTS, Action, Difference
 from hra.study.kinds import Merge
 from hra.study.moved import Figures, Moved
 from hra.study.status import StepStatus
+
+_SIGNED = ("HEP", "Joint HEP", "PSA", "Review")
 
 
 def history_table(actions: Sequence[Action], caption: str = "Actions") -> Table:
@@ -56,25 +66,44 @@ def figure_table(figures: Figures) -> Table:
 
 def _move_row(move: Moved) -> tuple[str, ...]:
     """With the digits that it takes to tell the two values apart."""
-    old, new, ratio = move.before, move.after, ""
+    old, new, change = move.before, move.after, ""
     texts = _figure(move.kind, old), _figure(move.kind, new)
     if isinstance(old, float) and isinstance(new, float):
         for digits in range(3, 12):
             if texts[0] == texts[1]:
                 texts = formatted(old, f".{digits}e"), formatted(new, f".{digits}e")
         if old > 1e-300:
-            ratio = fixed(new / old)
-    return move.kind, move.name, *texts, ratio
+            change = relative_change(old, new)
+    return move.kind, move.name, *texts, change
+
+
+def _move_table(caption: str, moves: Sequence[Moved]) -> Table:
+    header = ("Kind", "Of", "Before", "After", "Change")
+    return Table(caption, header, list(map(_move_row, moves)), labels=2)
+
+
+def _cause_blocks(moves: Sequence[Moved]) -> Iterator[Block]:
+    """Those that have the same causes stand together."""
+    names: dict[tuple[str, ...], dict[str, None]] = {}
+    for move in moves:
+        if move.causes:
+            names.setdefault(move.causes, {})[move.name] = None
+    for causes, moved in names.items():
+        yield Paragraph(f"Behind {listing(moved, 6, 200)}: {' '.join(causes)}")
 
 
 def move_blocks(moves: Sequence[Moved], actions: Sequence[Action]) -> Iterator[Block]:
-    if rows := list(map(_move_row, moves)):
-        yield Table("What has moved", ("Kind", "Of", "Before", "After", "Ratio"), rows, labels=2)
-    else:
+    signed = [move for move in moves if move.kind in _SIGNED]
+    others = [move for move in moves if move.kind not in _SIGNED]
+    if signed:
+        yield _move_table("What has moved", signed)
+        yield from _cause_blocks(signed)
+    if others:
+        yield _move_table("What else has moved" if signed else "What has moved", others)
+    if not signed:
+        yield from _cause_blocks(others)
+    if not moves:
         yield Paragraph("No result, weight, table or review has moved.")
-    for cause in dict.fromkeys(move.cause for move in moves if move.cause):
-        names = "; ".join(move.name for move in moves if move.cause == cause)
-        yield Paragraph(f"A correction of the rules has moved {names}. {cause}")
     if any(move.kind == "Table" for move in moves):
         yield Paragraph("A table stands for its entry that moved most.")
     caption = "By these actions: the last 50" if len(actions) > 50 else "By these actions"

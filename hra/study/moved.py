@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,31 +12,65 @@ from hra.analyses.scenarios import saved_scenarios
 from hra.base.errors import INPUT_ERRORS
 from hra.failures.corrections import EDITION
 from hra.network.standard_analysis import glance
+from hra.store.causes import Causes
+from hra.store.reads import Reads
 from hra.study.features import Features
 from hra.study.status import steps_of
 
 # Each figure is known by its kind and its name.
 Figures = dict[tuple[str, str], float | str]
+_CORRECTION = "A correction of the rules."
 
 
 @dataclass(frozen=True)
 class Moved:
     """None is no result. A table stands for its entry that moved most.
 
-    It has a `cause` where that is a correction of the rules, and no action.
+    `causes` are the changes to what it was computed from, or else a correction of the rules.
     """
 
     kind: str
     name: str
     before: float | str | None
     after: float | str | None
-    cause: str = ""
+    causes: tuple[str, ...] = ()
+
+    @property
+    def cause(self) -> str:
+        return " ".join(self.causes)
+
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | {"cause": self.cause}
 
 
-def moved(then: Features, now: Features) -> list[Moved]:
-    before, after = _figures(then), _figures(now)
-    figures = (Moved(*key, before.get(key), after.get(key)) for key in after | before)
-    return [*filter(_has_moved, figures), *_tables(then, now), *_corrected(now)]
+class _Gathered:
+    """The figures of a study, and what each has read."""
+
+    def __init__(self, study: Features) -> None:
+        self._study, self.figures = study, Figures()
+        self.reads: dict[tuple[str, str], Reads] = {}
+
+    @contextmanager
+    def together(self) -> Iterator[Figures]:
+        """Those put into it have read the same. Whatever gives no result is left out."""
+        figures = Figures()
+        with self._study.recording() as reads, suppress(*INPUT_ERRORS):
+            yield figures
+        self.figures |= figures
+        self.reads |= dict.fromkeys(figures, reads)
+
+
+def moved(then: Features, now: Features, causes: Causes) -> list[Moved]:
+    before, after, moves = _figures(then), _figures(now), []
+    for key in after.figures | before.figures:
+        move = Moved(*key, before.figures.get(key), after.figures.get(key))
+        if not _has_moved(move):
+            continue
+        if key in before.reads:
+            named = causes.of(before.reads[key], after.reads.get(key, Reads()))
+            move = replace(move, causes=tuple(named))
+        moves.append(move)
+    return [*moves, *_tables(then, now), *_corrected(now)]
 
 
 def _has_moved(figure: Moved) -> bool:
@@ -46,28 +80,34 @@ def _has_moved(figure: Moved) -> bool:
 
 
 def headline_figures(study: Features) -> Figures:
-    """Whatever gives no result is left out."""
-    figures: Figures = {}
+    return _headlines(study).figures
+
+
+def _headlines(study: Features) -> _Gathered:
+    gathered = _Gathered(study)
     for name in study.networks.names():
-        with suppress(*INPUT_ERRORS):
+        with gathered.together() as figures:
             network, question = study.analyses.asked(name)
             answer = glance(network.assuming(question.policy), question)
             figures["Result", f"P({answer.target}) in {name}"] = answer.probability
-    with suppress(*INPUT_ERRORS):
-        figures |= {("HEP", e.id): e.hep for e in study.failures.all() if e.of_record}
-    return figures
+    for id_ in study.failures.ids():
+        with gathered.together() as figures:
+            figures["HEP", id_] = study.failures.get(id_).hep
+    return gathered
 
 
-def _figures(study: Features) -> Figures:
-    figures = headline_figures(study)
+def _figures(study: Features) -> _Gathered:
+    gathered = _headlines(study)
     for combination in study.failures.combinations():
-        with suppress(*INPUT_ERRORS):
+        with gathered.together() as figures:
+            # The list of combinations was read before, and its own dependence is an input too.
+            study.failures.combinations()
             figures["Joint HEP", combination.name] = study.failures.joint(combination).hep
-    with suppress(*INPUT_ERRORS):
+    with gathered.together() as figures:
         if study.psa.has_cut_sets:
-            figures["PSA", "the total (approximate)"] = study.psa.risk().total
+            figures["PSA", "the total (approximate)"] = study.psa.quantifier().total()
     for name in study.networks.names():
-        with suppress(*INPUT_ERRORS):
+        with gathered.together() as figures:
             question = study.analyses.question(name)
             network = study.networks.get(name).assuming(question.policy)
             if network.model.utilities:
@@ -78,14 +118,16 @@ def _figures(study: Features) -> Figures:
                 for case in network.compare(target, cases, mode=question.mode).scenarios:
                     figures["Scenario", f"{case.name} in {name}"] = case.probability
     for name in study.judgments.names():
-        with suppress(*INPUT_ERRORS):
+        with gathered.together() as figures:
             weights = study.judgments.as_used(name).weights()
             for item, weight in weights.weights.items():
                 figures["Weight", f"{item} in {name}"] = weight
             figures["Consistency", name] = weights.consistency_ratio
     for id_ in study.failures.ids():
-        figures["Review", id_] = study.failures.review_of(id_).status
-    return figures | {("Step", step.name): step.state for step in steps_of(study)}
+        with gathered.together() as figures:
+            figures["Review", id_] = study.failures.review_of(id_).status
+    gathered.figures |= {("Step", step.name): step.state for step in steps_of(study)}
+    return gathered
 
 
 def _tables(then: Features, now: Features) -> Iterator[Moved]:
@@ -110,7 +152,8 @@ def _corrected(study: Features) -> Iterator[Moved]:
         for move in study.freezes.moves(name) if signed.edition != EDITION else ():
             if move.corrections:
                 what = f"{move.event}, since {name}"
-                yield Moved("HEP", what, move.before, move.after, " ".join(move.corrections))
+                yield Moved("HEP", what, move.before, move.after, (_CORRECTION, *move.corrections))
     for id_ in study.failures.ids():
         if (review := study.failures.review_of(id_)).corrections and review.last:
-            yield Moved("Review", id_, review.last.status, "draft", " ".join(review.corrections))
+            causes = (_CORRECTION, *review.corrections)
+            yield Moved("Review", id_, review.last.status, "draft", causes)

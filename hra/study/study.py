@@ -17,6 +17,7 @@ from hra.ratings.kinds import TAXONOMY
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
 from hra.store import history as log
 from hra.store.about import ABOUT, About
+from hra.store.causes import Causes
 from hra.store.history import Action, Difference
 from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
@@ -139,7 +140,7 @@ class Study(Features):
             then = stack.enter_context(Study(self._store.as_of(since)))
             now = stack.enter_context(Study(self._store.as_of(until))) if until else self
             with now.snapshot():
-                return moved(then, now)
+                return moved(then, now, Causes(then._store, now._store))
 
     def select(self, wanted: Filter) -> list[str]:
         """Ids of the reports that pass the filter."""

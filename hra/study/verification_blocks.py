@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from hra.blocks.document import Block, Paragraph, Table
-from hra.blocks.wording import counted, formatted, rounded, scientific
+from hra.blocks.wording import counted, formatted, relative_change, scientific
 from hra.failures.kinds import Freeze
 from hra.study.checks import Check
 from hra.study.freezes import Move
@@ -75,7 +75,7 @@ def signed_move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
     for move in moves:
         why, change = "\n".join(_causes(move)), "–"
         if move.before and move.after is not None:
-            change = rounded(rise := move.after / move.before - 1, f"{100 * rise:+,.4g}%")
+            change = relative_change(move.before, move.after)
         figures = scientific(move.before), scientific(move.after)
         rows.append((move.event, "As above." if why == above else why, *figures, change))
         above = why

@@ -1,5 +1,8 @@
 """The documents that a study keeps of its judgments."""
 
+from collections.abc import Iterator
+
+from hra.store.causes import from_to
 from hra.store.history import Past
 from hra.store.kinds import Kind
 from hra.store.merging import Versions
@@ -8,6 +11,7 @@ from hra.store.store import Store
 from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.judgment import Acceptance, Judgment
+from hra.weights.scale import ratio_text
 
 
 def _answers(comparisons: Comparisons | None) -> dict[str, Comparison]:
@@ -41,7 +45,22 @@ def _merge_comparisons(versions: Versions[Comparisons]) -> None:
         versions.note(f"The {versions.name} were changed in both. The copy's are now by {expert}.")
 
 
-COMPARISONS = Kind("comparisons", Comparisons, synthetic="judgments", merge=_merge_comparisons)
+def _other_answers(old: Comparisons | None, new: Comparisons | None) -> Iterator[str]:
+    for pair in (_answers(old) | _answers(new)).values():
+        values = (answers and answers.value(pair.a, pair.b) for answers in (old, new))
+        before, after = (ratio_text(value) if value else None for value in values)
+        if before != after:
+            yield from_to(f"{pair.a} over {pair.b}", before, after)
+
+
+COMPARISONS = Kind(
+    "comparisons",
+    Comparisons,
+    subject=lambda address: f"answers of {address.key} in the judgment {address.scope}",
+    changes=_other_answers,
+    synthetic="judgments",
+    merge=_merge_comparisons,
+)
 ACCEPTANCE = Kind("acceptance", Acceptance)
 SETUP = Kind("judgment setup", Setup)
 EXPERT = Kind("expert", Expert)

@@ -97,7 +97,7 @@ def moved(
     since = max(1, study.revision - 1) if since is None else since
     moves = study.moved(since)
     blocks = hra.study.move_blocks(moves, study.history(study.revision - since))
-    show(blocks, as_json, lambda: list(map(asdict, moves)))
+    show(blocks, as_json, lambda: [move.to_dict() for move in moves])
 
 
 @command(example="plant.hra")
