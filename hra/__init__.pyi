@@ -98,13 +98,13 @@ from .report.safety_case import write_report as write_report
 from .report.workbook import export_study as export_study
 from .study.checks import Check as Check
 from .study.checks import check_study as check_study
+from .study.grounds.statement import Why as Why
 from .study.selection import Filter as Filter
 from .study.study import Study as Study
 from .study.study import create_study as create_study
 from .study.study import open_study as open_study
 from .study.study import read_network as read_network
 from .study.study import study_of_model as study_of_model
-from .study.why import Why as Why
 from .study.why import why as why
 from .support.logs import read_log as read_log
 from .support.logs import write_log as write_log

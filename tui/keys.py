@@ -16,6 +16,7 @@ KEYS = {
     "record": "r",
     "check": "k",
     "trace": "t",
+    "trace the total": "T",
     "learn": "l",
     "accept": "a",
     "answer questions": "e",

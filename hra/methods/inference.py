@@ -179,6 +179,13 @@ def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> Network
     )
 
 
+def point_without(network: Network, answer: NetworkResult, recording: Recording) -> float:
+    """As if the event left that recording out."""
+    rest = [held.name for held in answer.scenario.recordings if held.name != recording.name]
+    runs = network.scenario(answer.use.scenario, answer.use.evidence, rest).by_crew()
+    return fmean(_crew(network, answer.use, run).point for run in runs.values())
+
+
 def _names(scenario: Scenario) -> set[str]:
     return {recording.name for recording in scenario.counted}
 

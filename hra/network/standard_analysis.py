@@ -327,7 +327,7 @@ def _diagnosis(
         failure = [aim.target]
     if not (failure or observed):
         return Diagnosis((), names.slices, None, ())
-    evidence = findings if known_states(observed) else (*findings, *failure)
+    evidence = findings if known_states(observed) else (*findings, *names.findings(failure))
     return network.diagnose(evidence, progress=progress, failure=failure)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
@@ -12,6 +13,7 @@ from hra.methods.registry import require_method
 from hra.psa import blocks as dependence
 from hra.report.chapters import or_why_not
 from hra.study import verification_blocks as verification
+from hra.study.grounds.blocks import leaning_blocks
 from hra.study.study import Study
 
 # Their sources stand on each event's sheet.
@@ -82,6 +84,7 @@ class FailureChapters:
         for event, review in zip(self.events, self.reviews, strict=True):
             yield Heading(event.id, 2, f"event {event.id}")
             yield from failures.event_blocks(event, review)
+            yield from or_why_not(partial(leaning_blocks, self.study, event))
             if inputs := self._inputs(event.event):
                 yield Links("For its inputs, see", inputs)
 

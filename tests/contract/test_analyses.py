@@ -23,6 +23,7 @@ VALUES = {
     "nodes": ("test@1", "test@2"),
     "factors": ["health@1"],
     "before": "treat@2",
+    "failure": ("health@2=ill",),
     "vary": {"health.p.ill": (0.05, 0.3), "test.p.positive.given.ill": None},
     "scenarios": {"it's; $fine": {}, "treated": {"treat@0": "yes", "health@1": "do(ill)"}},
     "intervene": True,

@@ -94,7 +94,7 @@ async def test_the_demo_at_eighty_columns(demo):
         await analyst.press("6")
         await analyst.sees("○ without ● with it", "95th percentile", "→ Slice", "○ tab 5")
         await analyst.press("space")
-        await analyst.sees("WHAT IF", "posterior")
+        await analyst.sees("WHAT IF", "without ● with")
         await analyst.press("b")
         await analyst.sees("What if: this leaves out 1")
         await analyst.press("escape", "y")

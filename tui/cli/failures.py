@@ -180,14 +180,20 @@ def review(
     say(f"{', '.join(ids)}: {status}.")
 
 
-@commands.command(example="plant.hra HFE-1")
-def why(study: "hra.Study", id_: Id, as_json: Json = False) -> None:
-    """Follow an HEP down to its judgments and quotations."""
+@commands.command(example="plant.hra HFE-1 --depth 3")
+def why(
+    study: "hra.Study",
+    id_: Annotated[str, Ask(help="Of a failure event, or total for the PSA's.", metavar="ID")],
+    depth: Annotated[int | None, Ask(help="Levels to print.", least=1, empty="all")] = None,
+    as_json: Json = False,
+) -> None:
+    """Follow an HEP, or the total, down to its answers, reports and recordings."""
     grounds = hra.why(study, id_)
     if as_json:
         show([], True, grounds.to_dict)
     else:
-        say("\n".join("  " * depth + text for depth, text in grounds.lines()))
+        shown = ((level, text) for level, text in grounds.lines() if not depth or level <= depth)
+        say("\n".join("  " * level + text for level, text in shown))
 
 
 @commands.command(example="plant.hra --floor 1e-5")

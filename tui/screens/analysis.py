@@ -85,6 +85,10 @@ _HELP = {
 }
 
 
+def _finding_line(finding: "hra.Finding") -> str:
+    return f"{'do ' if finding.forced else ''}{finding.node} = {finding.value}"
+
+
 class AnalysisTab(StepTab):
     STEP = "Analysis"
     METHOD = (
@@ -164,10 +168,12 @@ class AnalysisTab(StepTab):
         self._listed = findings = question.findings
         lines = {}
         for i, finding in enumerate(findings):
-            node = f"do {finding.node}" if finding.forced else finding.node
-            lines[str(i)] = f"{'○' if i in self._off else '●'} {node} = {finding.value}"
+            lines[str(i)] = f"{'○' if i in self._off else '●'} {_finding_line(finding)}"
         if question.scenario:
             lines[_SCENARIO] = f"● scenario {question.scenario}"
+            with suppress(*hra.INPUT_ERRORS):
+                for held in self.network.scenario(question.scenario, recordings=()).typed:
+                    lines[f"{_SCENARIO}: {held.node}"] = f"  ● {_finding_line(held)}"
         stated = self.study.evidence.stated(name) if name else {}
         marks = dict.fromkeys(stated, "?")
         with suppress(*hra.INPUT_ERRORS):
@@ -205,9 +211,9 @@ class AnalysisTab(StepTab):
         if not (position := self._findings.current or "").isdigit():
             ways = {
                 "": "There is no finding. Press n to add one.",
-                _SCENARIO: "Press d to leave it.",
+                _SCENARIO: "It belongs to the scenario. Press d to leave that.",
             }
-            self.tell(ways.get(position, "Switch it on tab 5."))
+            self.tell(ways.get(position.partition(":")[0], "Switch it on tab 5."))
             return
         self._off ^= {int(position)} if self._asked else set()
         if not (asked := self._what_if()):
@@ -437,7 +443,7 @@ class AnalysisTab(StepTab):
             self.study.analyses.withdraw(position, name)
 
         position = self._findings.current or ""
-        if position == _SCENARIO:
+        if position.partition(":")[0] == _SCENARIO:
             record = partial(self.study.analyses.record, self.workspace.network, scenario="")
             self.perform("Computing", lambda progress: record(progress=progress))
         elif position and not position.isdigit():

@@ -55,6 +55,9 @@ class EvidenceTab(StepTab):
     def compose(self) -> ComposeResult:
         yield Horizontal(self._list, Reader(classes="pane"))
 
+    def select(self, name: str) -> None:
+        self.reload(_EVIDENCE + name)
+
     def reload(self, select: str | None = None) -> None:
         network, evidence = self.workspace.network, self.study.evidence
         stated = evidence.stated(network) if network else {}

@@ -39,7 +39,8 @@ class FailuresTab(StepTab):
     BINDINGS = [
         key("open", "edit", "Change a part of the event", "edit", priority=True),
         key("new", "add", "Add a failure event", "new"),
-        key("trace", "why", "Why this number? Trace it to judgments and quotations", "why?"),
+        key("trace", "why", "Why this number? Trace it to answers, reports and minutes", "why?"),
+        key("trace the total", "why_total", "Why this total? Trace it to each HEP"),
         key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
         key("record", "review", "Record a review: mark the event as checked or approved", "review"),
         key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet"),
@@ -110,6 +111,9 @@ class FailuresTab(StepTab):
         if id_ := self._current():
             self.wait("Following the number", lambda _: hra.why(self.study, id_), self._explain)
 
+    def action_why_total(self) -> None:
+        self.wait("Following the total", lambda _: hra.why(self.study), self._explain)
+
     def action_review(self) -> None:
         """Only what is on the screen can be signed."""
         if not (id_ := self._current()):
@@ -157,9 +161,10 @@ class FailuresTab(StepTab):
         self._list.select(name)
 
     def _explain(self, grounds: "hra.Why") -> None:
-        async def closed(judgment: str | None) -> None:
-            if judgment:
-                await self.workspace.go_to("Judgments", lambda tab: tab.select(judgment))
+        async def closed(chosen: "hra.Why | None") -> None:
+            if chosen and (name := chosen.judgment or chosen.recording):
+                step = "Judgments" if chosen.judgment else "Evidence"
+                await self.workspace.go_to(step, lambda tab: tab.select(name))
 
         self.app.push_screen(WhyScreen(self.study, grounds), closed)
 

@@ -1,4 +1,4 @@
-"""Why this number? A tree from an HEP down to the quotations."""
+"""Why this number? A tree from the total or an HEP down to what it rests on."""
 
 from collections.abc import Iterable
 
@@ -25,8 +25,8 @@ def rated_report(study: "hra.Study", id_: str) -> Iterable[Block]:
     return report_blocks(study.reports.get(id_), ratings, study.reports.exclusion(id_))
 
 
-class WhyScreen(Guarded, ModalScreen[str | None]):
-    """It closes with the name of a judgment to go to, if one was chosen."""
+class WhyScreen(Guarded, ModalScreen["hra.Why | None"]):
+    """It closes with the statement of a judgment or a recording to go to, if one was chosen."""
 
     BINDINGS = [
         Binding("escape,q", "dismiss", "Close"),
@@ -51,7 +51,7 @@ class WhyScreen(Guarded, ModalScreen[str | None]):
         with Vertical(classes="dialog -large") as dialog:
             dialog.border_title = "Why this number?"
             dialog.border_subtitle = (
-                "→ open · ← back · enter opens a quotation or judgment · esc close"
+                "→ open · ← back · enter opens a report, answer or recording · esc close"
             )
             yield self._tree
             yield Static(id="statement")
@@ -62,9 +62,11 @@ class WhyScreen(Guarded, ModalScreen[str | None]):
         )
 
     def on_tree_node_selected(self, event: "Tree.NodeSelected[hra.Why]") -> None:
-        if self.is_active and (name := event.node.data and event.node.data.judgment):
-            self.dismiss(name)
-        elif id_ := event.node.data and event.node.data.report:
+        if (chosen := event.node.data) is None:
+            return
+        if self.is_active and (chosen.judgment or (chosen.recording and not chosen.because)):
+            self.dismiss(chosen)
+        elif id_ := chosen.report:
             self.app.push_screen(Page(id_, rated_report(self._study, id_)))
 
     def action_open(self) -> None:

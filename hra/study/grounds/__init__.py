@@ -1,0 +1,1 @@
+"""Why this number? The statements under the total, an HEP, a table and a recording."""
