@@ -47,6 +47,7 @@ def main(corpus):
             print(f"{moving} events on the network; the total alone takes {once * 1e3:.1f} ms")
             for name, work in {
                 "what if": lambda t=total: t.changed("do(training=good)").footing,
+                "why": lambda s=study: hra.why(s),
                 "sensitivity": total.sensitivity,
                 "improve": total.improvements,
                 "inputs": total.input_sensitivity,
