@@ -238,9 +238,9 @@ class Generators:
             lengths = other_length(model, generated)
             if lengths and (is_held or is_far_off) and not any_length:
                 raise HraError(
-                    f"{Path(data).name} has another length than the scenario. {lengths} "
-                    "Cut it with `start` or change the network's slices, "
-                    "or give `any_length` to take it as it is."
+                    f"{Path(data).name} has another length than the network's scenario. {lengths} "
+                    "Change the network's slices, or give `any_length` to use the slices that "
+                    "both have; `start` says where the first begins."
                 )
             if fitted:
                 self.add(fitted)
@@ -325,9 +325,9 @@ class Generators:
             self._require(name, model.name)
             every = self.attached(model.name)
         (chosen,) = (attached for attached in every if attached.name == name)
-        holder = (key for key, case in model.spec.cases.items() if name in case.recordings)
-        is_recorded = name in model.recordings_for(question.scenario)
-        saved = question.scenario if is_recorded else next(holder)
+        holders = [key for key, case in model.spec.cases.items() if name in case.recordings]
+        is_recorded = not holders or question.scenario in holders
+        saved = question.scenario if is_recorded else holders[0]
         whole = model.scenario(
             saved, question.findings if is_recorded else (), model.recordings_for(saved)
         )

@@ -46,7 +46,10 @@ class NetworkMethod(Method[NetworkUse]):
         (answer,) = filter(None, (node.basis.inference for _, node in derivation.walk()))
         yield Paragraph(" ".join(_sentences(sheet, answer)))
         yield _by_state(f"{id_}: by the state of {sheet.instance}", sheet, answer.of_record)
-        factors = [(node, text or "left at its prior") for node, text in answer.factors.items()]
+        unset = "left at its prior"
+        if any(answer.factors.values()):
+            unset += ", which the findings update"
+        factors = [(node, text or unset) for node, text in answer.factors.items()]
         yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
         if band := answer.band:
             spread = (
@@ -86,7 +89,10 @@ def _tree(answer: NetworkResult, figure: ScenarioFigure) -> Derivation:
     point, *others = sums.values()
     if others:
         crews = [replace(tree, label=f"{name}: {tree.label}") for name, tree in sums.items()]
-        parts = [Derivation("All crews", rule="sum", parts=crews), Derivation("Crews", len(crews))]
+        parts = [
+            Derivation("The sum over the crews", rule="sum", parts=crews),
+            Derivation("Crews", len(crews)),
+        ]
         point = Derivation(f"The mean of {len(crews)} crews", rule="quotient", parts=parts)
     inference = answer if figure is answer.of_record else None
     point = replace(

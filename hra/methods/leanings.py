@@ -84,9 +84,16 @@ def _entries(network: Network, key: TableKey, derivatives: Array, most: int) -> 
 
 
 def stretches_of(network: Network, answer: NetworkResult, recording: Recording) -> list[Stretch]:
-    """While one is left out, all other findings stay as they are."""
-    groups, runs = _grouped(network, recording), answer.scenario.by_crew()
-    figures = np.zeros(len(groups))
+    groups = _grouped(network, recording)
+    figures = figures_without(network, answer, recording, list(groups.values()))
+    return [Stretch(*group, figure) for group, figure in zip(groups.items(), figures, strict=True)]
+
+
+def figures_without(
+    network: Network, answer: NetworkResult, recording: Recording, parts: list[tuple[Finding, ...]]
+) -> list[float]:
+    """Without each of these parts of it in turn. All other findings, and all crews, stay."""
+    runs, figures = answer.scenario.by_crew(), np.zeros(len(parts))
     for name, run in runs.items():
         others = [held for held in run.counted if held.name != recording.name]
         if len(others) == len(run.counted):
@@ -95,11 +102,10 @@ def stretches_of(network: Network, answer: NetworkResult, recording: Recording) 
         rest = [*run.typed, *(finding for held in others for finding in held.in_force)]
         with network.query(rest, None) as query:
             instance, fails = _failing(query, answer)
-            cases = _each_left_out(query, list(groups.values()))
+            cases = _each_left_out(query, parts)
             beliefs = query.engine.posteriors(cases, [instance], query.slices).values[instance]
         figures += beliefs @ fails
-    means = (figures / len(runs)).tolist()
-    return [Stretch(*group, mean) for group, mean in zip(groups.items(), means, strict=True)]
+    return [float(figure) for figure in figures / len(runs)]
 
 
 def _failing(query: Query, answer: NetworkResult) -> tuple[Instance, Array]:

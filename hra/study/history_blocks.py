@@ -72,7 +72,7 @@ def _move_row(move: Moved) -> tuple[str, ...]:
         for digits in range(3, 12):
             if texts[0] == texts[1]:
                 texts = formatted(old, f".{digits}e"), formatted(new, f".{digits}e")
-        if old > 1e-300:
+        if old > 1e-300 and move.kind != "Consistency":
             change = relative_change(old, new)
     return move.kind, move.name, *texts, change
 

@@ -100,11 +100,13 @@ async def test_nobody_rates_in_another_s_name_unasked(demo):
     revision = demo.revision
     async with workbench(demo) as analyst:
         await analyst.sees("synthetic")
-        await analyst.press("enter", "5")
+        await analyst.press("enter", "down", "5")
         await analyst.sees("Rate as whom?")
         assert demo.revision == revision
         await analyst.press("enter", "5")
     assert demo.ratings.raters() == {RATER: 24, "synthetic B": 24, "consensus": 24, "tester": 1}
+    (rating,) = demo.ratings.by("tester").values()
+    assert list(rating.marks) == [demo.taxonomy.get().ids[1]]
 
 
 async def test_a_network_from_nothing_with_its_mistakes(study, tmp_path):

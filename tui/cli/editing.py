@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import hra
+import hra.failures
 import hra.model
 import hra.network
 from hra.base import Ask, split_pairs
@@ -75,12 +76,17 @@ class Editing:
     author: str | None = None
     reason: str = ""
 
-    def __call__(self, change: Callable[["hra.Network"], "hra.Network"]) -> None:
+    def __call__(
+        self, change: Callable[["hra.Network"], "hra.Network"], tells_moves: bool = False
+    ) -> None:
         with hra.open_study(self.path, self.author) as study:
             edited = change(study.networks.get(self.network))
+            moves = study.failures.moves_from_now() if tells_moves else list
             study.networks.save(edited, self.reason)
             say(f"Done: {'; '.join(edited.edits)}.")
             note(*edited.notes, *study.networks.loose_ends(self.network))
+            if moved := moves():
+                note(hra.failures.move_sentence(moved))
             for id_, why in study.failures.without_hep().items():
                 if study.failures.event(id_).network:
                     note(f"{id_} has no HEP. {why}")
@@ -152,7 +158,8 @@ def case(
 ) -> None:
     """Save findings and recordings as a scenario: a named case of the network.
 
-    A finding's reason follows a colon. What is not given stays as it was saved.
+    A finding's reason follows a colon. Findings replace all its findings, and recordings all its
+    recordings. What is not given at all stays as it was saved.
     """
     evidence = read_findings(findings, evidence_file, forced, None)
     if remove == bool(evidence or recordings or description):
@@ -169,7 +176,7 @@ def case(
         held = recordings and [recording for recording in recordings if recording]
         return network.with_case(name, evidence or kept, description, held)
 
-    edit(save)
+    edit(save, tells_moves=True)
 
 
 _plain_edit("remove-node", "remove_node", "Remove a node and its arcs.", "fatigue")

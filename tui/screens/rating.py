@@ -161,7 +161,6 @@ class RatingTab(StepTab):
     def _may_rate(self) -> str | None:
         """The report to rate, once it is settled in whose name."""
         if self.viewing and self.list.current:
-            self.pane.move_to(0)
             self.action_rater()
             return None
         return self.list.current
@@ -176,6 +175,9 @@ class RatingTab(StepTab):
                 )
             self.study.ratings.rate(id_, event.factor, event.grade, rater=self.rater)
 
+        if self.viewing:
+            # The grade is not stored, so the same key must find the same factor.
+            self.pane.move_to(self.taxonomy.ids.index(event.factor))
         if self.screen.is_active and (id_ := self._may_rate()):
             self.attempt(partial(rate, id_))
 

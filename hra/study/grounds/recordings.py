@@ -1,12 +1,13 @@
 """What a recording does to a network's figure, minute by minute."""
 
+import math
 from collections.abc import Iterator
 
 from hra.base.names import listing
 from hra.blocks.wording import probability, relative_change
 from hra.evidence.attached import Attached
 from hra.methods.inference import NetworkResult, point_without
-from hra.methods.leanings import Stretch, stretches_of
+from hra.methods.leanings import Stretch, figures_without, stretches_of
 from hra.model.findings import Finding
 from hra.model.scenarios import Recording
 from hra.network.network import Network
@@ -14,9 +15,12 @@ from hra.study.grounds.statement import Why
 
 
 def recording_grounds(network: Network, answer: NetworkResult, recording: Recording) -> Why:
-    without = point_without(network, answer, recording)
+    (without,) = figures_without(network, answer, recording, [recording.in_force])
     crew = f", of {recording.crew}" if len(answer.scenario.crews) > 1 else ""
     grounds = [Why(f"From {recording.provenance}"), *map(Why, recording.notes)]
+    if not math.isclose(left_out := point_without(network, answer, recording), without):
+        text = f"If the event left it out, so that its crew counts no more: {probability(left_out)}"
+        grounds.append(Why(text, value=left_out))
     for stretch in stretches_of(network, answer, recording):
         text = (
             f"{when(stretch, answer.minutes)}: {_verdicts(recording, stretch)}"

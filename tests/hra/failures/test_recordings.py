@@ -148,6 +148,14 @@ def test_a_scenario_keeps_reasons_and_follows_its_recording(study, attach, run):
     assert study.networks.get().spec.cases["night"].recordings == ()
 
 
+def test_a_scenarios_edit_lists_the_moves_and_its_recording_is_shown_under_it(study, attach, run):
+    attach("drill", 30, scenario="night")
+    study.failures.set("H", scenario="night")
+    ran = run("network", "case", study.path, "night", "-e", "fatigue=poor: late")
+    assert f"H from {lost(ALARMED):.2e} to {lost(ALARMED, 1):.2e}" in ran.err
+    assert study.evidence.effect("drill").without == approx((lost(fatigue=1),))
+
+
 def test_an_event_in_one_scenario_says_that_it_lacks_the_recordings_of_another(study, attach):
     attach("night", 2, scenario="night")
     attach("fire", 30, scenario="fire")
