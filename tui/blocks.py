@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, paged
+from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, Timelines, paged
 from tui.canvas import blend
 from tui.drawings import Drawable, Drawing
 from tui.text import plain
@@ -23,7 +23,7 @@ def renderables(blocks: Iterable[Block], all_figures: bool = False) -> Iterator[
     for block in paged(blocks):
         if isinstance(block, Paragraph) and block.method:
             continue
-        is_drawn = isinstance(block, Drawable if all_figures else Radar | Density)
+        is_drawn = isinstance(block, Drawable if all_figures else Radar | Density | Timelines)
         if not is_drawn and not isinstance(block, Heading | Paragraph | Note | Table):
             continue
         is_text = isinstance(block, Paragraph | Note)

@@ -8,15 +8,15 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.text import Text
 
-from hra.blocks import Density, Heat, Intervals, Lines, Radar, Spans
+from hra.blocks import Density, Heat, Intervals, Lines, Radar, Spans, Timelines
 from tui.canvas import COLOURS, MARKS, Canvas, Point, blend
-from tui.plots import bars, curves, legend, packed
+from tui.plots import bars, curves, legend, packed, timelines
 from tui.text import fitted, one_line, plain
 
 _SHADES = " ·░▒▓█"
 _COLD, _NONE, _HOT = (33, 102, 172), (235, 235, 235), (178, 24, 43)
 _WIDEST, _CURVE_ROWS = 100, 12
-Drawable = Lines | Spans | Intervals | Heat | Radar | Density
+Drawable = Lines | Spans | Intervals | Timelines | Heat | Radar | Density
 
 
 class Drawing:
@@ -30,6 +30,8 @@ class Drawing:
             yield from packed(legend(figure), width)
         elif isinstance(figure, Spans | Intervals):
             yield from bars(figure, width)
+        elif isinstance(figure, Timelines):
+            yield from timelines(figure, width)
         elif isinstance(figure, Heat):
             yield from _heat(figure, width)
         elif isinstance(figure, Radar):

@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 from rich.cells import cell_len
 from rich.text import Text
 
-from hra.blocks import Intervals, Lines, Spans, brief
+from hra.blocks import Intervals, Lines, Spans, Timelines, brief
 from tui.canvas import COLOURS, MARKS, Canvas, Point
 from tui.text import one_line, shortened
 
@@ -197,3 +197,23 @@ def bars(figure: Spans | Intervals, width: int, most: int | None = None) -> Iter
         )
     scale = scale if len(scale) <= room else scale[: min(room, 3)]
     yield Text(scale, "dim") + _ruler(axis, room + 1, cells)[len(scale) :]
+
+
+def timelines(figure: Timelines, width: int) -> Iterator[Text]:
+    """A line for each label, on one axis of minutes."""
+    room = max(1, min(max(cell_len(row[0]) for row in figure.rows), width // 2 - 1))
+    cells = max(2, width - room - 1)
+    axis = axis_for([minute for row in figure.rows for minute in row[1:]], cells // 7, False)
+    for label, *minutes in figure.rows:
+        cue, decided, done, closes = (round(axis.share(float(m)) * (cells - 1)) for m in minutes)
+        marks = [" "] * cells
+        for start, end, mark in ((cue, closes, "─"), (cue, decided, "▒"), (decided, done, "█")):
+            marks[start:end] = mark * (end - start)
+        # The shortest time still shows where it is.
+        marks[cue] = "▒" if cue == done else marks[cue]
+        marks[closes] = "┤"
+        bar = "".join(marks), COLOURS[0]
+        yield Text.assemble(shortened(str(label), room), " ", bar, no_wrap=True)
+    yield _ruler(axis, room + 1, cells)
+    keys = ("▒ deciding", "█ acting", "┤ window closes", "→ minutes")
+    yield from packed([one_line(key, "dim") for key in keys], width)

@@ -10,6 +10,7 @@ from .document import Paragraph as Paragraph
 from .document import Radar as Radar
 from .document import Spans as Spans
 from .document import Table as Table
+from .document import Timelines as Timelines
 from .document import paged as paged
 from .wording import brief as brief
 from .wording import counted as counted

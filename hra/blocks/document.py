@@ -133,6 +133,14 @@ class Intervals:
 
 
 @dataclass(frozen=True)
+class Timelines:
+    """For each label, the minutes at which it is cued, decided and done, and its window closes."""
+
+    caption: str
+    rows: Sequence[tuple[str, float, float, float, float]]
+
+
+@dataclass(frozen=True)
 class Heat:
     """A matrix of values from −1 to 1, as colours."""
 
@@ -190,7 +198,7 @@ class Diagram:
     nodes: Mapping[str, DiagramNode]
 
 
-Figure = Lines | Spans | Intervals | Heat | Radar | Web | Density | Diagram
+Figure = Lines | Spans | Intervals | Timelines | Heat | Radar | Web | Density | Diagram
 Block = Heading | Links | Paragraph | Note | Table | Figure
 
 

@@ -5,7 +5,8 @@ from .blocks import headline as headline
 from .blocks import register_table as register_table
 from .corrections import Standing as Standing
 from .dependence import LINK_FIELDS as LINK_FIELDS
-from .dependence import Joint as Joint
+from .dependence import Combination as Combination
+from .dependence import Dependence as Dependence
 from .events import FIRST_METHODS as FIRST_METHODS
 from .events import Settings as Settings
 from .fields import as_texts as as_texts
@@ -13,6 +14,7 @@ from .fields import fields_of as fields_of
 from .fields import spellings as spellings
 from .fields import to_fields as to_fields
 from .imported import HELD as HELD
+from .joint_figures import Joint as Joint
 from .recordings import HepMove as HepMove
 from .recordings import move_blocks as move_blocks
 from .recordings import move_sentence as move_sentence

@@ -2,32 +2,50 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cache, partial, reduce
-from itertools import combinations, islice
+from functools import partial
+from itertools import combinations, islice, pairwise
 from typing import Self
 
+from hra.base.names import listing
 from hra.failures.assessment import Assessment, assess
+from hra.failures.copies import Copy, Rules
 from hra.failures.corrections import as_signed
-from hra.failures.dependence import Combination, Joint, OwnDependences, joint_hep
+from hra.failures.dependence import Combination, Dependence, OwnDependences, Screening, key_of
 from hra.failures.events import FailureEvent, Settings
-from hra.failures.imported import HELD, is_imported, origins, remembering
-from hra.failures.kinds import COMBINATION, DRAWS, FAILURE, FLOOR, METHOD, Freeze, stored_settings
+from hra.failures.joint_figures import Joint, joints_in
+from hra.failures.joints import Dependences
+from hra.failures.kinds import (
+    COMBINATION,
+    DRAWS,
+    FAILURE,
+    FLOOR,
+    JOINT_FLOOR,
+    METHOD,
+    SCREENING,
+    Freeze,
+    stored_settings,
+)
+from hra.failures.order import Times
 from hra.failures.own_dependence import own_dependences
-from hra.failures.psa_lines import BasicEvent, Substitution
+from hra.failures.psa_lines import BasicEvent
 from hra.failures.recordings import HepMove, hep_moves
+from hra.failures.stored import StoredEvents
+from hra.methods.derivation import Derivation, with_level
 from hra.methods.inference import NetworkResult, all_fail, answer_of
 from hra.methods.network_use import NetworkUse
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
-from hra.store.kinds import Address
+from hra.store.kinds import THE_ONE
 from hra.store.reads import Cache
-from hra.store.store import Change, Store
+from hra.store.store import Store
+from networks.model import reachable
 
+# Up to this many events, looking each group of them up is quicker than reading all combinations.
+_MOST_LOOKED_UP = 7
 _MOST_PAIRS = 45
 
 
@@ -40,70 +58,13 @@ class Pair:
     joint: float
 
 
-class StoredEvents:
-    """Events as the study holds them, with what their history and the PSA's lines add.
-
-    Format 1 need not say what a final figure holds, what was changed since an import, or what the
-    PSA states of an event. That is found on reading, so no stored document has to change.
-    """
-
-    def __init__(self, store: Store, psa_line: Callable[[str], BasicEvent | None]) -> None:
-        self._store, self._psa_line = store, psa_line
-        self._replayed: dict[str, tuple[FailureEvent, FailureEvent]] = {}
-
-    def all(self) -> list[FailureEvent]:
-        return self._completed(list(self._store.all(FAILURE).values()))
-
-    def get(self, id_: str) -> FailureEvent | None:
-        stored = self._store.get(FAILURE, id_)
-        return stored and self._completed([stored])[0]
-
-    def named(self, id_: str) -> FailureEvent:
-        return self._completed([self._store.named(FAILURE, id_)])[0]
-
-    def save(self, change: Change, event: FailureEvent) -> None:
-        """An event that means what it meant is not written, which would clear its review."""
-        if self._with_line(event) != self.get(event.id):
-            change.put(FAILURE, event.id, event)
-            self._replayed[event.id] = event, event
-
-    def _completed(self, stored: list[FailureEvent]) -> list[FailureEvent]:
-        history, completed = cache(self._history), []
-        for event in stored:
-            if origins(event) or (event.value and event.value.final):
-                if self._replayed.get(event.id, (None,))[0] != event:
-                    with self._store.unrecorded():
-                        self._replayed[event.id] = event, self._replay(event, history()[event.id])
-                event = self._replayed[event.id][1]
-            completed.append(self._with_line(event))
-        return completed
-
-    def _with_line(self, event: FailureEvent) -> FailureEvent:
-        if event.psa or not is_imported(event):
-            return event
-        return event.model_copy(update={"psa": self._psa_line(event.id)})
-
-    def _history(self) -> dict[str, list[str]]:
-        """The hashes of each event's versions, since it last came into the register."""
-        versions = defaultdict[str, list[str]](list)
-        sql = "SELECT key, after FROM revisions WHERE kind = ? ORDER BY id"
-        for id_, hash_ in self._store.query(sql, FAILURE.name):
-            versions[id_] = [*versions[id_], hash_] if hash_ else []
-        return versions
-
-    def _replay(self, event: FailureEvent, hashes: list[str]) -> FailureEvent:
-        address = Address(FAILURE.name, "", event.id)
-        earlier = (self._store.version(FAILURE, address, hash_) for hash_ in hashes[:-1])
-        first, *later = *earlier, event
-        return reduce(partial(remembering, stated=HELD), later, remembering(None, first))
-
-
 class AssessedEvents(ABC):
     def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
         self._store, self._reports, self._networks = store, reports, networks
         self._models = Cache[Network](store)
         self._answers = Cache[NetworkResult](store)
         self._dependences = Cache[OwnDependences](store)
+        self._assessments = Cache[Assessment](store)
         self._combinations = Cache[dict[str, Combination]](store)
         self.stored = StoredEvents(store, self.psa_line)
         self.signed: Freeze | None = None
@@ -113,13 +74,25 @@ class AssessedEvents(ABC):
         """The line that the study's copy of the PSA has for it."""
 
     @abstractmethod
-    def substitutions(self) -> tuple[Substitution, ...]:
+    def psa_rules(self) -> Rules:
         """The PSA's rules that put a dependent copy in an event's place."""
+
+    @abstractmethod
+    def copies_named(self, id_: str) -> tuple[Copy, ...]:
+        """What those rules say of this event, if it is such a copy."""
+
+    def rules(self) -> Rules:
+        rules = self.psa_rules()
+        if self.signed and self.signed.edition < 4:
+            # What was signed then took each copy as an event of its own.
+            rules = copy(rules)
+            rules.copies = {}
+        return rules
 
     def as_signed(self, freeze: Freeze) -> Self:
         """With that revision's own figures, also where the rules have been corrected since."""
         register = copy(self)
-        register.signed = freeze
+        register.signed, register._assessments = freeze, Cache[Assessment](self._store)
         if freeze.edition == 1:
             register.stored = StoredEvents(self._store, lambda _: None)
         return register
@@ -153,7 +126,8 @@ class AssessedEvents(ABC):
             floor = usual if floor is None else floor
             for name in event.worksheets:
                 self._store.read(METHOD, name)
-            assessment = assess(event, floor, self._networks.get, self._answer)
+            as_copy = partial(self._as_copy, event.id, event.dependence)
+            assessment = assess(event, floor, self._networks.get, self._answer, as_copy)
             signed = self.signed
             is_signed = signed and event.id in signed.heps and floor == usual
             if signed and is_signed and event == self.stored.get(event.id):
@@ -162,14 +136,44 @@ class AssessedEvents(ABC):
 
     def assess_quickly(self, event: FailureEvent) -> Assessment:
         """Without a network's draws or the floor. It finds the same problems."""
-        return assess(event, 0, self._networks.get, partial(self._answer, has_band=False))
+        answer = partial(self._answer, has_band=False)
+        return assess(event, 0, self._networks.get, answer, lambda: None)
+
+    def _as_copy(self, id_: str, link: Dependence | None) -> Derivation | None:
+        """Its level, applied to its parent's present HEP."""
+        trees = []
+        for stated in self.copies_named(id_):
+            level = link.level if link and len(stated.parents) == 1 else None
+            heps = {parent: self._present_hep(parent) for parent in stated.parents}
+            if None in heps.values():
+                continue
+            names = listing(heps)
+            parents = Derivation(
+                names, rule="product", parts=[Derivation(*p) for p in heps.items()]
+            )
+            if level:
+                trees.append(with_level(f"{names} with {level} dependence", parents, level))
+            else:
+                implied = Derivation("What the PSA's figures imply", stated.certainty)
+                label = f"{names} with the dependence that the PSA's figures imply"
+                trees.append(Derivation(label, rule="union", parts=[parents, implied]))
+        return max(trees, key=lambda tree: tree.figure, default=None)
+
+    def _present_hep(self, name: str) -> float | None:
+        """The register's, or else the PSA's own."""
+        if self._store.hash(FAILURE, name):
+            return self.get(name).hep
+        line, as_copy = self.psa_line(name), self._as_copy(name, None)
+        return max(line.probability, as_copy.figure if as_copy else 0) if line else None
 
     def get(self, id_: str) -> Assessment:
-        return self.assess(self.event(id_))
+        kept = self._assessments.get(id_, lambda: self.assess(self.event(id_)))
+        # A plug-in may have come or gone since.
+        return self.assess(kept.event) if kept.event.worksheets else kept
 
     def all(self) -> list[Assessment]:
         with self._store.snapshot():
-            return list(map(self.assess, self.events()))
+            return [self.get(event.id) for event in self.events()]
 
     def undecided(self) -> list[str]:
         """The events of which it has not been said whether they use a recording."""
@@ -195,7 +199,7 @@ class AssessedEvents(ABC):
     def own_dependences(self) -> OwnDependences:
         """Of the events that state one, and of the PSA's dependent copies."""
         return self._dependences.get(
-            None, lambda: own_dependences(self.events(), self.substitutions())
+            None, lambda: own_dependences(self.events(), self.rules().theirs)
         )
 
     def dependent(self) -> frozenset[str]:
@@ -206,20 +210,90 @@ class AssessedEvents(ABC):
         """Those that have been assessed."""
         return list(self._combinations.get(None, lambda: self._store.all(COMBINATION)).values())
 
+    def combination(self, events: Sequence[str]) -> Combination | None:
+        """The assessment of just these errors, in whichever order."""
+        return self._store.get(COMBINATION, key_of(events))
+
+    def against_timelines(self) -> Iterator[tuple[str, str]]:
+        """Each stated order or closeness that the events contradict, with where it is stated."""
+        times = Times(events := self.events())
+        stated = [(c.name, c.events, c.links) for c in self.combinations()]
+        for event in events:
+            if link := event.dependence:
+                stated += ((event.id, (earlier, event.id), (link,)) for earlier in link.earlier)
+        for where, order, links in stated:
+            yield from ((where, text) for text in times.contradictions(order))
+            for (earlier, later), link in zip(pairwise(order), links, strict=True):
+                if link.close_in_time is False and times.are_close(earlier, later):
+                    text = f"It says that {later} is not close in time to {earlier}, "
+                    yield where, f"{text}and {times.gap_text(earlier, later)}."
+
     @property
-    def nests(self) -> bool:
-        """Whether a shorter combination holds inside an assessed one. In edition 1 it did not."""
-        return self.signed is None or self.signed.edition > 1
+    def screening(self) -> Screening | None:
+        return self._store.get(SCREENING, THE_ONE)
+
+    def dependences(self, among: Collection[str] | None = None) -> Dependences:
+        """Of the whole register, or as far as they bear on these events."""
+        rules = self.rules()
+        if among is None:
+            events, assessed = self.events(), self.combinations()
+        else:
+            errors = rules.errors_in(among)
+            names = {*among, *errors, *(n for n in rules.copies if errors >= rules.errors_in([n]))}
+            events = [self.get(n).event for n in sorted(names) if self._store.hash(FAILURE, n)]
+            assessed = self._assessed_among([event.id for event in events])
+        return Dependences(
+            dict.fromkeys(event.id for event in events),
+            own_dependences(events, rules.theirs),
+            rules,
+            assessed,
+            Times(events),
+            self.screening if among is None else None,
+            self._store.read(JOINT_FLOOR),
+            # In edition 1 a shorter combination did not hold inside an assessed one.
+            nests=self.signed is None or self.signed.edition > 1,
+        )
+
+    def _assessed_among(self, ids: Sequence[str]) -> list[Combination]:
+        if len(ids) > _MOST_LOOKED_UP:
+            return self.combinations()
+        groups = (group for size in range(2, len(ids) + 1) for group in combinations(ids, size))
+        return list(filter(None, map(self.combination, groups)))
+
+    def figures_for(self, dependences: Dependences, names: Iterable[str]) -> dict[str, float]:
+        """The register's HEPs of these events, and the PSA's figures of all in its rules.
+
+        No dependent copy has yet been raised with its parent.
+        """
+        rules = dependences.rules
+        wanted = reachable(names, lambda n: (p for c in rules.copies.get(n, ()) for p in c.parents))
+        return rules.figures | {
+            n: self.get(n).own_hep for n in wanted if n in dependences.registered
+        }
 
     def joint(self, combination: Combination) -> Joint:
-        heps = {id_: self.get(id_).hep for id_ in combination.events}
-        others = self.combinations() if len(heps) > 2 and self.nests else ()
-        floor = self.settings.joint_floor
-        joint = joint_hep(combination, heps, self.own_dependences(), floor, others)
+        """It need not have been stored."""
+        with self._store.snapshot():
+            for id_ in combination.events:
+                self.get(id_)
+            dependences = self.dependences(combination.events)
+            heps = self.figures_for(dependences, dependences.registered)
+        others = (other for other in dependences.assessed if other.key != combination.key)
+        dependences = replace(dependences, assessed=[*others, combination])
+        (joint,) = joints_in(dependences, [combination], heps)
         signed = self.signed.heps.get(combination.name) if self.signed else None
         if signed is None or math.isclose(signed, joint.hep, rel_tol=1e-9):
             return joint
         return replace(joint, unfloored=signed, hep=signed)
+
+    def joints(self, assessed: Sequence[Combination]) -> list[Joint]:
+        """Of many that are stored. That is quicker than each alone."""
+        if self.signed:
+            return list(map(self.joint, assessed))
+        with self._store.snapshot():
+            dependences = self.dependences()
+            heps = self.figures_for(dependences, (id_ for c in assessed for id_ in c.events))
+        return joints_in(dependences, assessed, heps)
 
     def pairs(self) -> list[Pair]:
         """Of the events that share a network and a scenario, the earlier one first."""

@@ -8,7 +8,7 @@ from hra.base.errors import INPUT_ERRORS, NeedsInputError
 from hra.base.names import listing
 from hra.blocks.wording import scientific
 from hra.failures import final_figures, imported, time_levels
-from hra.failures.dependence import QUESTIONS
+from hra.failures.dependence import CIRCUMSTANCES, QUESTIONS
 from hra.failures.distribution import Distribution
 from hra.failures.events import FailureEvent
 from hra.failures.fields import spellings, to_fields
@@ -59,7 +59,10 @@ class Estimate:
 @dataclass(frozen=True)
 class Assessment:
     """`figures` are the methods' own, and `estimates` lead from those to an HEP. `problems` say
-    why a method gives none. `contexts` have what each method said beside its figure."""
+    why a method gives none. `contexts` have what each method said beside its figure.
+
+    `as_copy` is the least that its parent leaves it, if it is one of the PSA's dependent copies.
+    """
 
     event: FailureEvent
     figures: Mapping[str, Derivation]
@@ -68,6 +71,7 @@ class Assessment:
     contexts: Mapping[str, Context]
     notes: tuple[str, ...]
     floor: float
+    as_copy: Derivation | None = None
 
     @property
     def id(self) -> str:
@@ -93,10 +97,17 @@ class Assessment:
     def hep(self) -> float:
         return self.derivation.figure
 
+    @property
+    def own_hep(self) -> float:
+        """Before a dependent copy is raised with its parent."""
+        tree = self.derivation
+        return tree.parts[0].figure if tree.stage == "copy" else tree.figure
+
     def hep_with(self, figure: float, method: str = "network") -> float:
         """The HEP from this figure of the method, with time, the floor and dependence."""
         tree, is_factor = Derivation("The figure", figure), self.contexts[method].time_is_factor
-        return staged(tree, self.event, self.event.part(method), is_factor, self.floor).figure
+        sheet = self.event.part(method)
+        return staged(tree, self.event, sheet, is_factor, self.floor, self.as_copy).figure
 
     @property
     def network(self) -> NetworkResult | None:
@@ -163,7 +174,10 @@ class Assessment:
             trees.append(self.event.timeline.derivation())
         if self.event.dependence:
             trees.append(self.event.dependence.grounds())
-        return list(dict.fromkeys(field for tree in trees for field in tree.missing()))
+        missing = [field for tree in trees for field in tree.missing()]
+        if self.event.variant and not self.event.variant.reason:
+            missing.append("variant_reason")
+        return list(dict.fromkeys(missing))
 
     def to_dict(self) -> dict[str, Any]:
         estimate = self.of_record
@@ -199,8 +213,10 @@ def assess(
     floor: float,
     network: Callable[[str | None], Network],
     answer: Callable[[NetworkUse], NetworkResult],
+    following: Callable[[], Derivation | None],
 ) -> Assessment:
-    figures, estimates, contexts = {}, {}, {}
+    """`following` gives the least that its parent leaves a dependent copy."""
+    figures, estimates, contexts, as_copy = {}, {}, {}, None
     problems: dict[str | None, str] = {} if event.method else {None: "Give it a method."}
     counts = event.timeline.counts if event.timeline else None
     for name in event.methods:
@@ -211,7 +227,10 @@ def assess(
                 network, answer, event.timeline, is_factor, name == event.method, event.as_imported
             )
             figures[name], contexts[name] = method.quantify(sheet, context), context
-            estimates[name] = Estimate(staged(figures[name], event, sheet, is_factor, floor))
+            as_copy = following()
+            estimates[name] = Estimate(
+                staged(figures[name], event, sheet, is_factor, floor, as_copy)
+            )
         except INPUT_ERRORS as error:
             problems[name] = str(error)
         except Exception as error:
@@ -224,7 +243,7 @@ def assess(
     notes += [contradiction.text for contradiction in time_levels.unanswered(event)]
     if changes := imported.changes(event):
         notes.append(f"Changed since its import: {'; '.join(changes)}.")
-    assessment = Assessment(event, figures, estimates, problems, contexts, (), floor)
+    assessment = Assessment(event, figures, estimates, problems, contexts, (), floor, as_copy)
     return replace(assessment, notes=(*_of_recordings(assessment), *notes))
 
 
@@ -243,6 +262,9 @@ def _of_recordings(assessment: Assessment) -> Iterator[str]:
 def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[str]:
     if estimate.floor_binds:
         yield f"The floor of {floor:g} binds."
+    if estimate.has("copy"):
+        *_, own, raised = estimate.stages
+        yield f"Its own figure is {scientific(own.value)}. It is raised to {raised.parts[1].label}."
     if estimate.has("switched off"):
         yield "The PSA has it switched off, so no floor applies."
     if event.cited and event.cited.final:
@@ -277,6 +299,9 @@ def _unused_dependence(event: FailureEvent) -> Iterator[Unused]:
     if link and link.stated and link.answered and link.stated != link.answered:
         reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
         yield Unused("The four answers", QUESTIONS, reason)
+    if link:
+        reason = "they are a record for the reviewer, and set no level"
+        yield Unused("The circumstances", tuple(CIRCUMSTANCES), reason)
     if value and value.final:
         inside, now = final_figures.held(event, value), final_figures.stated(event)
         reason = "what the cited value holds in its place cannot be taken out of it"

@@ -10,6 +10,7 @@ from hra.failures.corrections import Standing
 from hra.failures.events import FIRST_METHODS, FailureEvent, Settings
 from hra.failures.fields import spellings
 from hra.failures.recordings import recording_blocks, slice_blocks
+from hra.failures.variants import differences
 from hra.methods.registry import installed_methods, method_title, require_method
 from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PARTS, level_options, levels
 from hra.methods.timeline import Timeline
@@ -115,6 +116,7 @@ def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
         "Procedures": event.procedures,
         "Assumptions": event.assumptions,
         "Linked reports": ", ".join(event.reports),
+        "Variant of": _variant_text(event),
         "Dependence": str(event.dependence or ""),
         "Distribution": str(assessment.distribution) if assessment.of_record else "",
         "Not used": "\n".join(map(str, assessment.unused)),
@@ -131,6 +133,14 @@ def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
     yield from _stages(assessment)
     yield from recording_blocks(assessment)
     yield from slice_blocks(assessment)
+
+
+def _variant_text(event: FailureEvent) -> str:
+    if (variant := event.variant) is None:
+        return ""
+    own = "; ".join(differences(event))
+    follows = f"which it follows but for {own}" if own else "which it follows in all"
+    return f"{variant.parent}, {follows}. {variant.reason}".strip()
 
 
 def _timeline(id_: str, timeline: Timeline) -> Iterator[Block]:

@@ -14,10 +14,12 @@ from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
 from hra.methods.from_network import nodes_named_for_time
 
-EDITION = 3
+EDITION = 4
 NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
+RULED = "The PSA's rule for some of its errors had been left out."
+_COPY = "It is a dependent copy, and had not risen with its parent."
 _RECORDINGS = "The evidence attached to its network had not been in it."
 UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
 
@@ -51,7 +53,9 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
     is_short = event.timeline and event.timeline.margin < 0
     if edition >= EDITION or estimate is None or is_short:
         return ()
-    causes = [_RECORDINGS] if _recordings_move(assessment) else []
+    causes = [_COPY] if estimate.has("copy") else []
+    if edition < 3 and _recordings_move(assessment):
+        causes.append(_RECORDINGS)
     if edition >= 2:
         return tuple(causes)
     if event.level != "complete":

@@ -1,26 +1,33 @@
-"""THERP's levels of dependence, SPAR-H's questions that lead to them, and joint HEPs."""
+"""THERP's levels of dependence, SPAR-H's questions that lead to them, and combinations."""
 
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from hra.base.parameters import Ask
-from hra.base.records import Record
-from hra.methods.dependence_levels import LEVELS, Level, at_least, conditional, independent
-from hra.methods.derivation import Basis, Derivation, with_level
-from hra.methods.elementwise import greatest, least
+from hra.base.records import Record, optional
+from hra.methods.dependence_levels import Level, at_least
+from hra.methods.derivation import Basis, Derivation
 
 QUESTIONS = ("same_crew", "close_in_time", "same_place", "new_cues")
+# What else is recorded of a link, with the words for yes and for no. It sets no level.
+CIRCUMSTANCES = {
+    "common_cue": ("a common cue", "no common cue"),
+    "common_diagnosis": ("a common diagnosis", "no common diagnosis"),
+    "enough_staff": ("enough staff", "too few staff"),
+    "success_between": ("a success between", "no success between"),
+}
 # What says how one error of a combination follows the one before.
-LINK_FIELDS = (*QUESTIONS, "dependence", "dependence_reason")
+LINK_FIELDS = (*QUESTIONS, *CIRCUMSTANCES, "dependence", "dependence_reason")
 _AFTER = "The error before. This event's HEP then always holds the dependence."
 _STATED = "In place of the level that the answers give. It needs a reason."
 _POSITION = "Of this error in its sequence: 2, 3 or more. Empty means 2."
+_DIAGNOSIS = "Whether both rest on one diagnosis. If so, a level below complete needs a reason."
+_STAFF = "Whether there are people for both. If not, a level below complete needs a reason."
+_SUCCESS = "Whether another action succeeds between them. It lowers no level by itself."
 
 Answer = Annotated[bool | None, Ask(help="As the error before.")]
 
@@ -39,6 +46,10 @@ class Dependence(Record):
     new_cues: Answer = None
     position: Annotated[int, Field(ge=2), Ask("Position", _POSITION)] = 2
     reason: Annotated[str, Ask("Reason", "For that level.", flag="dependence_reason")] = ""
+    common_cue: Annotated[bool | None, Ask(help="Whether one cue calls for both.")] = optional()
+    common_diagnosis: Annotated[bool | None, Ask(help=_DIAGNOSIS)] = optional()
+    enough_staff: Annotated[bool | None, Ask(help=_STAFF)] = optional()
+    success_between: Annotated[bool | None, Ask(help=_SUCCESS)] = optional()
 
     @model_validator(mode="after")
     def _all_answers(self) -> Self:
@@ -70,7 +81,9 @@ class Dependence(Record):
 
     @property
     def lacks_reason(self) -> bool:
-        return self.stated not in (None, self.answered) and not self.reason
+        is_bound = self.common_diagnosis or self.enough_staff is False
+        is_lenient = is_bound and self.level not in (None, "complete")
+        return bool(self.stated not in (None, self.answered) or is_lenient) and not self.reason
 
     def grounds(self) -> Derivation:
         basis = Basis(reason="", field="dependence_reason") if self.lacks_reason else Basis()
@@ -89,6 +102,9 @@ class Dependence(Record):
             if self.answered != self.level:
                 answers.append(f"which give {self.answered}")
             clauses.append(", ".join(answers))
+        told = ((getattr(self, key), words) for key, words in CIRCUMSTANCES.items())
+        if recorded := [words[not answer] for answer, words in told if answer is not None]:
+            clauses.append(f"recorded, without setting the level: {', '.join(recorded)}")
         if self.level != (self.stated or self.answered):
             clauses.append(f"raised, as it is error {self.position} of its sequence")
         return "; ".join(filter(None, [*clauses, self.reason]))
@@ -131,107 +147,8 @@ class OwnDependence:
 OwnDependences = Mapping[str, OwnDependence]
 
 
-@dataclass(frozen=True)
-class Term:
-    """`level` is None for the first error, and for one whose own dependence is all that counts.
+class Screening(Record):
+    """The level of every combination that nobody has assessed."""
 
-    `assessed_in` names the shorter combination that the level comes from, if it does.
-    """
-
-    event: str
-    hep: float
-    level: Level | None
-    conditional: float
-    assessed_in: str = ""
-
-
-@dataclass(frozen=True)
-class Joint:
-    terms: tuple[Term, ...]
-    independent: float
-    unfloored: float
-    hep: float
-
-    @property
-    def floor_binds(self) -> bool:
-        return self.hep > self.unfloored
-
-
-def floored(joint: float, heps: Sequence[float], floor: float) -> float:
-    """A floor never makes all the errors likelier than the least likely of them."""
-    return greatest(joint, least(floor, *heps))
-
-
-def _inner_levels(
-    combination: Combination, assessed: Iterable[Combination]
-) -> dict[str, tuple[Level, str]]:
-    """For its later errors: the strongest level in a shorter combination of them, and its name.
-
-    Where that has two errors in the other order, the level goes to the one that is later here.
-    """
-    events, levels = combination.events, dict[str, tuple[Level, str]]()
-    if len(events) == 2:
-        return levels
-    inside = [other for other in assessed if {*other.events} < {*events}]
-    for inner in sorted(inside, key=lambda other: other.name):
-        for pair, link in zip(pairwise(inner.events), inner.links, strict=True):
-            later = max(pair, key=events.index)
-            if link.level and _is_stronger(link.level, levels.get(later, ("zero",))[0]):
-                levels[later] = link.level, inner.name
-    return levels
-
-
-def _is_stronger(level: Level, other: Level) -> bool:
-    return LEVELS.index(level) > LEVELS.index(other)
-
-
-def _held_level(event: str, own: OwnDependences) -> Level:
-    return (own[event].level if event in own else None) or "zero"
-
-
-def joint_hep(
-    combination: Combination,
-    heps: Mapping[str, float],
-    own: OwnDependences,
-    floor: float,
-    assessed: Iterable[Combination] = (),
-) -> Joint:
-    """A later error takes the strongest level that applies to it, once, on its independent HEP:
-    its own, the one given here, or that of a shorter combination among the `assessed`."""
-    first, *later = combination.events
-    terms = [Term(first, heps[first], None, heps[first])]
-    inner = _inner_levels(combination, assessed)
-    for position, (event, link) in enumerate(zip(later, combination.links, strict=True), 2):
-        hep, level, assessed_in = heps[event], at_least(link.level or "zero", position), ""
-        held = _held_level(event, own)
-        if event in own and (link.level is None or _is_stronger(held, level)):
-            level = held
-        if event in inner and _is_stronger(inner[event][0], level):
-            level, assessed_in = inner[event]
-        if event in own and level == held and link.level != level:
-            terms.append(Term(event, hep, None, hep))
-        else:
-            in_turn = greatest(hep, conditional(independent(hep, held), level))
-            terms.append(Term(event, hep, level, in_turn, assessed_in))
-    alone, product = [term.hep for term in terms], math.prod(term.conditional for term in terms)
-    return Joint(tuple(terms), math.prod(alone), product, floored(product, alone, floor))
-
-
-def joint_derivation(joint: Joint, own: OwnDependences, floor: float) -> Derivation:
-    """With the joint's own figures, for the check. Cut sets have too many for a tree each."""
-    alone, in_turn = [Derivation(term.event, term.hep) for term in joint.terms], []
-    for term, hep in zip(joint.terms, alone, strict=True):
-        if term.level is None:
-            in_turn.append(hep)
-            continue
-        held = with_level(
-            "Its own dependence", Derivation("No error", 0), _held_level(term.event, own)
-        )
-        unheld = Derivation("Independent", rule="without", parts=[hep, held])
-        parts = [hep, with_level("Dependent", unheld, term.level)]
-        in_turn.append(
-            Derivation(f"{term.event} in turn", term.conditional, "greatest", parts=parts)
-        )
-    product = Derivation("All fail", joint.unfloored, "product", parts=in_turn)
-    lowest = Derivation("The floor", rule="least", parts=[Derivation("As set", floor), *alone])
-    return Derivation("The joint HEP", joint.hep, "greatest", parts=[product, lowest])
+    level: Level
+    reason: str

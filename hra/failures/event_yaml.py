@@ -32,7 +32,7 @@ def write_events(assessments: Sequence[Assessment], combinations: Sequence[Combi
 def _entries(assessment: Assessment) -> dict[str, Any]:
     event = assessment.event
     entries: dict[str, Any] = spellings()["general"].document(event.part("general"))
-    for name in (*event.methods, "timeline"):
+    for name in (*event.methods, "timeline", "variant"):
         if name in event.worksheets:
             entries[name] = event.worksheets[name].entries
         elif name == "network":

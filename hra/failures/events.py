@@ -24,11 +24,14 @@ from hra.methods.spar_h.worksheet import SparHSheet
 from hra.methods.spelling import ErrorFactor, Probability, as_text
 from hra.methods.steps import Step
 from hra.methods.timeline import Timeline
+from hra.model.spec import Number
 
 EventType = Literal["after", "before", "causing"]
 
 # Format 1 gives these methods' worksheets a field each. Any other is among `worksheets`.
 FIRST_METHODS = ("value", "spar_h", "steps", "network")
+# The parts that an event may have whatever its method.
+SHARED_PARTS = ("timeline", "dependence", "variant")
 _TEXTS = ("description", "type", "cues", "procedures", "assumptions")
 _TYPES = {"pre": "before", "a": "before", "b": "causing", "post": "after", "c": "after"}
 
@@ -69,6 +72,20 @@ _REPORTS = Ask(
 _SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
 
 
+_PARENT = Ask("Variant of", "The event that it follows.", flag="variant_of")
+_OWN = Ask("Its own fields", "With ; between. All others are its parent's.", flag="variant_fields")
+_MULTIPLIER = Ask("Multiplier", "On the method's figure.", flag="variant_multiplier")
+
+
+class Variant(Record):
+    """It has its parent's present fields, but for its `own`."""
+
+    parent: Annotated[str, Field(min_length=1), _PARENT]
+    own: Annotated[tuple[str, ...], replace(_OWN, read=_read_ids, write=as_text)] = ()
+    multiplier: Annotated[Number, Field(gt=0, le=1e6), _MULTIPLIER] = 1.0
+    reason: Annotated[str, Ask("Reason", "Why it differs so.", flag="variant_reason")] = ""
+
+
 class FailureEvent(Record):
     """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
     for each imported field that was changed. The order of the fields is in the stored hash."""
@@ -92,6 +109,7 @@ class FailureEvent(Record):
     synthetic: Annotated[bool, Ask("Synthetic", "Whether it is no real estimate.")] = False
     psa: Annotated[BasicEvent | None, replace(_PAIRS, flag="psa_line")] = optional()
     as_imported: Annotated[dict[str, str], _PAIRS] = optional({})
+    variant: Variant | None = optional()
 
     @model_validator(mode="after")
     def _has_its_method(self) -> Self:
@@ -109,10 +127,10 @@ class FailureEvent(Record):
         return sorted(methods, key=lambda name: name != self.method)
 
     def part(self, name: str) -> Any:
-        """A method's worksheet, the `timeline`, the `dependence` or an own part, or None."""
+        """A method's worksheet, a shared part or an own part, or None."""
         if model := OWN_PARTS.get(name):
             return model.model_construct(**{key: getattr(self, key) for key in model.model_fields})
-        if name in (*FIRST_METHODS, "timeline", "dependence"):
+        if name in (*FIRST_METHODS, *SHARED_PARTS):
             return getattr(self, name) or None
         if (stored := self.worksheets.get(name)) is None:
             return None
@@ -127,7 +145,7 @@ class FailureEvent(Record):
         for name, part in parts.items():
             if name in OWN_PARTS:
                 values |= vars(part or OWN_PARTS[name]())
-            elif name in (*FIRST_METHODS, "timeline", "dependence"):
+            elif name in (*FIRST_METHODS, *SHARED_PARTS):
                 values[name] = part or FailureEvent.model_fields[name].default
             elif part is None:
                 worksheets.pop(name, None)

@@ -7,8 +7,8 @@ from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.names import choices
-from hra.failures.dependence import QUESTIONS, Dependence
-from hra.failures.events import FIRST_METHODS, OWN_PARTS, FailureEvent
+from hra.failures.dependence import LINK_FIELDS, QUESTIONS, Dependence
+from hra.failures.events import FIRST_METHODS, OWN_PARTS, SHARED_PARTS, FailureEvent, Variant
 from hra.methods.protocol import Method
 from hra.methods.registry import installed_methods
 from hra.methods.spelling import Spelling
@@ -29,13 +29,14 @@ def parts_by_field() -> dict[str, str]:
 @cache
 def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str, str]]:
     by_name = {method.name: method.spelling for method in methods}
-    for name in by_name.keys() & {*OWN_PARTS, "timeline", "dependence"}:
+    for name in by_name.keys() & {*OWN_PARTS, *SHARED_PARTS}:
         raise HraError(f"A method cannot be named {name}, as a part of an event is. Uninstall it.")
     parts: dict[str, Spelling[Any]] = {
         "general": Spelling(OWN_PARTS["general"], "event"),
         **{name: by_name[name] for name in (*FIRST_METHODS, *by_name) if name in by_name},
         "timeline": Spelling(Timeline, "timeline"),
         "dependence": DEPENDENCE,
+        "variant": Spelling(Variant, "variant"),
         "import": Spelling(OWN_PARTS["import"], "import"),
     }
     owners = {"id": "general"}
@@ -91,11 +92,17 @@ def with_texts(
 
 
 def read_dependence(fields: Mapping[str, object] | str) -> Dependence:
-    """As text it is a level, or the four answers with commas between."""
+    """As text it is a level, or the four answers with commas between. Any other field may follow,
+    as in `high,common_cue=yes`."""
     if isinstance(fields, str):
-        answers = dict(zip(QUESTIONS, fields.split(","), strict=False))
-        if len(answers) != fields.count(",") + 1:
+        bare = [item for item in fields.split(",") if "=" not in item]
+        named = dict(item.strip().split("=", 1) for item in fields.split(",") if "=" in item)
+        if len(bare) > len(QUESTIONS):
             raise HraError(f"{fields} has too many answers. Give those to: {', '.join(QUESTIONS)}.")
-        fields = answers if len(answers) > 1 else {"dependence": fields}
+        if unknown := sorted(named.keys() - {*LINK_FIELDS}):
+            raise HraError(f"A link has no {unknown[0]}. {choices(unknown[0], LINK_FIELDS)}")
+        fields = (
+            dict(zip(QUESTIONS if len(bare) > 1 else ["dependence"], bare, strict=False)) | named
+        )
     texts = {key: text for key, text in as_texts(fields).items() if key in DEPENDENCE.fields}
     return DEPENDENCE.edited(None, texts) or Dependence()

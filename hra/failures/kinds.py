@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from hra.base.records import Record, optional
-from hra.failures.dependence import Combination
+from hra.failures.dependence import Combination, Screening
 from hra.failures.events import FailureEvent, Settings
 from hra.methods.dependence_levels import Level
 from hra.methods.registry import installed_methods
@@ -112,7 +112,10 @@ def _without_recording(event: FailureEvent, gone: Address) -> FailureEvent:
     return event.model_copy(update={"network": use.model_copy(update={"recordings": kept})})
 
 
-def _follow_earlier_error(event: FailureEvent, old: str, new: str) -> FailureEvent:
+def _follow_other_event(event: FailureEvent, old: str, new: str) -> FailureEvent:
+    if event.variant and event.variant.parent == old:
+        variant = event.variant.model_copy(update={"parent": new})
+        event = event.model_copy(update={"variant": variant})
     link = event.dependence
     if link is None or old not in (link.after, *link.earlier):
         return event
@@ -182,6 +185,10 @@ def _merge_review(versions: Versions[Review]) -> None:
     )
 
 
+def _review_changes(_: Review | None, new: Review | None) -> list[str]:
+    return [f"{new.status} by {new.by}" if new else "taken back"]
+
+
 def _drop_stray_reviews(merge: DocumentMerge) -> None:
     """As removing or renaming an event does."""
     for id_ in sorted({*merge.store.keys(REVIEW)} - {*merge.store.keys(FAILURE)}):
@@ -217,7 +224,7 @@ FAILURE: Kind[FailureEvent] = Kind(
     FailureEvent,
     synthetic="failure events",
     follows_node=_follow_node,
-    follows_event=_follow_earlier_error,
+    follows_event=_follow_other_event,
     follows_removal=_without_recording,
     merge=_merge_event,
     contradictions=_missing_nodes,
@@ -227,7 +234,7 @@ REVIEW: Kind[Review] = Kind(
     "review",
     Review,
     subject=lambda address: f"review of {address.key}",
-    changes=lambda _, new: [f"{new.status} by {new.by}" if new else "taken back"],
+    changes=_review_changes,
     owner=Owner(FAILURE),
     merge=_merge_review,
     is_merged_last=True,
@@ -236,6 +243,15 @@ REVIEW: Kind[Review] = Kind(
 COMBINATION = Kind(
     "combination", Combination, follows_event=_follow_event, key_of=lambda joint: joint.key
 )
+COMBINATION_REVIEW: Kind[Review] = Kind(
+    "combination review",
+    Review,
+    subject=lambda address: f"review of {address.key}",
+    changes=_review_changes,
+    owner=Owner(COMBINATION),
+    merge=Versions.keep_ours_if_both_made,
+)
+SCREENING = Kind("screening", Screening)
 VARIATION = Kind("variation", Variation, follows_event=Variation.renamed)
 FREEZE = Kind(FROZEN, Freeze, merge=_merge_freeze)
 
@@ -250,6 +266,7 @@ def _draws(store: Store, _: str) -> tuple[int, int]:
 
 
 FLOOR = Part("the floor", lambda store, _: stored_settings(store).floor)
+JOINT_FLOOR = Part("the joint floor", lambda store, _: stored_settings(store).joint_floor)
 DRAWS = Part("the draws", _draws)
 
 

@@ -18,8 +18,9 @@ def own_dependences(
     after = {id_: {link.after, *link.earlier} - {""} for id_, link in links.items()}
     copies: dict[str, set[str]] = {}
     for rule in rules:
-        after.setdefault(rule.added, set()).update({*rule.events} - {rule.deleted})
-        copies.setdefault(rule.deleted, set()).add(rule.added)
+        after.setdefault(rule.added, set()).update({*rule.events} - {*rule.parents})
+        for parent in rule.parents:
+            copies.setdefault(parent, set()).add(rule.added)
     return {
         id_: OwnDependence(
             links[id_].level if id_ in links else None,

@@ -63,18 +63,28 @@ class BasicEvent(Record):
 
 
 class Substitution(Record):
-    """Where all of `events` fail, `added` takes the place of `deleted`. Of the substitutions of
-    one `chain`, only the first that fits is made."""
+    """Where all of `events` fail, `added` takes the place of `deleted`, and of any `also_deleted`.
+    Of the substitutions of one `chain`, only the first that fits is made.
+
+    One that `is_ours` came back from an export of hra's.
+    """
 
     events: tuple[str, ...]
     deleted: str
     added: str
     chain: int = 0
+    also_deleted: tuple[str, ...] = optional(())
+    is_ours: bool = optional(False)
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return self.deleted, *self.also_deleted
 
     @property
     def after(self) -> str:
-        return ", ".join(name for name in self.events if name != self.deleted)
+        return ", ".join(name for name in self.events if name not in self.parents)
 
     def respelt(self, spelt: Callable[[str], str]) -> "Substitution":
         names = {"deleted": spelt(self.deleted), "added": spelt(self.added)}
-        return self.model_copy(update={"events": tuple(map(spelt, self.events)), **names})
+        lists = {key: tuple(map(spelt, getattr(self, key))) for key in ("events", "also_deleted")}
+        return self.model_copy(update=names | lists)

@@ -1,45 +1,33 @@
-"""Changes of the register of failure events, and its reviews."""
+"""Changes of the register of failure events."""
 
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import Annotated
 
 from hra.base.errors import HraError
 from hra.base.names import choices, fold, listing
+from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.failures import editing
-from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
-from hra.failures.corrections import EDITION, Standing, reassessed
-from hra.failures.dependence import Combination, Dependence, Joint, key_of
-from hra.failures.events import OWN_PARTS, FailureEvent, Settings
-from hra.failures.fields import as_texts, read_dependence, spellings
+from hra.failures.events import OWN_PARTS, FailureEvent, Settings, Variant
+from hra.failures.fields import as_texts, spellings
 from hra.failures.imported import remembering
-from hra.failures.kinds import (
-    COMBINATION,
-    EVERY,
-    FAILURE,
-    FAILURE_SETTINGS,
-    REVIEW,
-    VARIATION,
-    Review,
-    review_subject,
-)
-from hra.failures.own_dependence import (
-    needs_link,
-    own_link,
-    refuse_dependent_first,
-    refuse_reversed,
-)
+from hra.failures.kinds import COMBINATION, EVERY, FAILURE, FAILURE_SETTINGS, VARIATION
+from hra.failures.own_dependence import refuse_reversed
+from hra.failures.reviews import Reviews
 from hra.methods.network_use import RecordingChoice, undecided
 from hra.store.belonging import follow_event, remove_with_belongings, remove_with_mentions
-from hra.store.inputs import changed, record_of
 from hra.store.kinds import THE_ONE, Address
-from hra.store.store import Change, now
+from hra.store.store import Change
+
+Id = Annotated[str, Ask("Event", "Of a failure event.", metavar="ID")]
+NewId = Annotated[str, Ask("New id", "Of the new event.", metavar="NEW")]
 
 
-class Register(AssessedEvents):
+class Register(Reviews):
     @abstractmethod
     def _follow_in_psa(self, change: Change, old: str | None, new: str | None) -> list[str]:
         """After an id came into the register, left it, or both. Returns notes."""
@@ -92,7 +80,7 @@ class Register(AssessedEvents):
             return assessment
 
     def clear(self, id_: str, part: str, reason: str = "") -> Assessment:
-        """Takes away a method's worksheet, the `timeline` or the `dependence`."""
+        """Takes away a method's worksheet, the `timeline`, the `dependence` or the `variant`."""
         with self._store.action("", reason) as change:
             old = self.event(id_)
             parts = [name for name in (*spellings(), *old.worksheets) if name not in OWN_PARTS]
@@ -116,10 +104,13 @@ class Register(AssessedEvents):
         self.check_links()
         if old is None:
             self._follow_in_psa(change, None, event.id)
-        return assessment
+        return self.get(event.id) if event.variant else assessment
 
     def _faults(self, assessment: Assessment) -> Iterator[str]:
         yield from self.unknown_reports(assessment.event).values()
+        if (variant := assessment.event.variant) and variant.parent not in self.ids():
+            others = choices(variant.parent, self.ids())
+            yield f"There is no failure event {variant.parent}. {others}"
         yield from editing.faults(assessment)
 
     def unknown_reports(self, event: FailureEvent) -> dict[str, str]:
@@ -147,6 +138,8 @@ class Register(AssessedEvents):
             yield from (fault for fault in editing.faults(assessment) if fault != by_network)
             if event.dependence and event.dependence.after not in ids:
                 users[f"The dependence of {event.id}"] = {*event.dependence.earlier}
+            if event.variant:
+                users[f"The variant {event.id}"] = {event.variant.parent}
         for name, variation in self._store.all(VARIATION).items():
             users[f"The variation {name}"] = {*variation.heps, *variation.levels} - {EVERY}
         for user, named in users.items():
@@ -160,7 +153,7 @@ class Register(AssessedEvents):
     def check_links(self) -> None:
         """No error comes after itself, by way of others or of an assessed combination."""
         own = self.own_dependences()
-        for combination in self.combinations():
+        for combination in self.combinations() if own else ():
             refuse_reversed(combination.events, own)
         earlier = {e.id: e.dependence.earlier for e in self.events() if e.dependence}
         try:
@@ -188,95 +181,42 @@ class Register(AssessedEvents):
     def remove(self, id_: str, reason: str = "") -> list[str]:
         """With its review, and the combinations that it is in, whose names it returns."""
         with self._store.action(f"Remove the failure event {id_}", reason) as change:
+            if variants := [e.id for e in self.events() if e.variant and e.variant.parent == id_]:
+                raise HraError(
+                    f"{listing(variants)} would lose the parent {id_}. Remove those first, "
+                    "or take their part variant away, so that they stand alone."
+                )
             remove_with_belongings(self._store, change, FAILURE, self.event(id_).id)
             remove_with_mentions(self._store, change, Address(FAILURE.name, "", id_))
             self._follow_in_psa(change, id_, None)
             gone = [combination for combination in self.combinations() if id_ in combination.events]
             for combination in gone:
-                change.delete(COMBINATION, combination.key)
+                remove_with_belongings(self._store, change, COMBINATION, combination.key)
         return [combination.name for combination in gone]
 
-    def _read_for(self, id_: str) -> tuple[Assessment, dict[str, str | None]]:
-        with self._store.snapshot(), self._store.recording() as reads:
-            assessment = self.get(id_)
-        return assessment, record_of(self._store, reads, review_subject(assessment.event))
+    def copy(self, id_: Id, new: NewId, reason: str = "") -> Assessment:
+        """The new event starts as this one is, and goes its own way."""
+        with self._store.action("", reason) as change:
+            event, new = self.event(id_), new.strip()
+            self.require_free(new)
+            self.stored.save(change, event.with_parts({}, id=new, psa=None))
+            change.summary = f"Copy the failure event {id_} to {new}"
+            self._follow_in_psa(change, None, new)
+            return self.get(new)
 
-    def inputs(self, id_: str) -> dict[str, str | None]:
-        """All that working out its HEP reads, each with its fingerprint."""
-        return self._read_for(id_)[1]
-
-    def review_of(self, id_: str, event: FailureEvent | None = None) -> Standing:
-        """Give the `event` if it has just been read."""
-        if (last := self._store.get(REVIEW, id_)) is None:
-            return Standing("draft", None, ())
-        if self.signed and self.signed.edition == last.edition:
-            last = last.model_copy(update={"edition": EDITION})
-        event = event or self.event(id_)
-        if differing := changed(self._store, last.inputs, review_subject(event)):
-            needs = self.assess_quickly(event).plugin_problems if event.worksheets else ()
-            return Standing("draft", last, differing, tuple(needs))
-        # A plug-in may change its figures and keep its version.
-        if last.edition != EDITION or event.method in event.worksheets:
-            return reassessed(last, self.assess(event), self.settings.floor)
-        return Standing(last.status, last, ())
-
-    def review(self, ids: str | Sequence[str], status: str = "checked", reason: str = "") -> None:
-        """By the author. `draft` takes a review back."""
-        ids = [ids] if isinstance(ids, str) else ids
-        with self._store.action(f"Mark {listing(ids)} as {status}", reason) as change:
-            for id_ in ids:
-                if status == "draft":
-                    change.delete(REVIEW, self.event(id_).id)
-                    continue
-                signed = {"status": status, "by": self._store.author, "time": now()}
-                assessment, inputs = self._read_for(id_)
-                seen = {"hep": assessment.hep, "inputs": inputs, "edition": EDITION}
-                change.put(REVIEW, id_, validated(Review, {**signed, **seen}))
-
-    def to_link(self, events: Sequence[str]) -> list[int]:
-        """The places of those later errors that need a link in this combination."""
-        own = self.own_dependences()
-        return [index for index in range(1, len(events)) if needs_link(events, index, own)]
-
-    def combine(
-        self, events: Sequence[str], links: Sequence[Mapping[str, object] | str], reason: str = ""
-    ) -> Joint:
-        """Records errors in their order in time, and how each later one depends on the one before.
-
-        A link has the four answers, or else a `dependence` with its `dependence_reason`. An event
-        whose own dependence is on an earlier one of them needs none.
-        """
-        with self._store.action(f"Assess the dependence in {' > '.join(events)}", reason) as change:
-            ids, own = [self.event(id_).id for id_ in events], self.own_dependences()
-            places = range(1, len(ids)) if len(links) == len(ids) - 1 else self.to_link(ids)
-            if len(links) != len(places):
-                open_ = listing(ids[index] for index in places)
-                raise HraError(f"Give one dependence for each of: {open_ or 'none'}.")
-            refuse_reversed(ids, own)
-            refuse_dependent_first(ids, own)
-            typed = dict(zip(places, links, strict=True))
-            read = [
-                self.link(id_, typed[index], index + 1, reason)
-                if index in typed
-                else own_link(own[id_], index + 1)
-                for index, id_ in enumerate(ids[1:], 1)
-            ]
-            combination = validated(Combination, {"events": tuple(events), "links": read})
-            change.put(COMBINATION, key_of(events), combination)
-            return self.joint(combination)
-
-    @staticmethod
-    def link(
-        id_: str, given: Mapping[str, object] | str, position: int, reason: str = ""
-    ) -> Dependence:
-        link = read_dependence(given)
-        link = link.model_copy(update={"position": position, "reason": link.reason or reason})
-        if link.level is None or link.lacks_reason:
-            raise HraError(f"{id_}: answer the four questions, or give a level and its reason.")
-        return link
-
-    def separate(self, events: Sequence[str], reason: str = "") -> None:
-        """Takes an assessed combination away."""
-        with self._store.action(f"Remove the combination {' > '.join(events)}", reason) as change:
-            if not change.delete(COMBINATION, key_of(events)):
-                raise HraError(f"No combination of {listing(events)} has been assessed.")
+    def derive(
+        self, id_: str, new: str, /, reason: str, multiplier: float | str = 1, **fields: object
+    ) -> Assessment:
+        """Adds a variant of the event, which follows it in all but these fields."""
+        with self._store.action("", reason) as change:
+            parent, new = self.event(id_), new.strip()
+            self.require_free(new)
+            stated = {"parent": parent.id, "multiplier": multiplier, "reason": reason.strip()}
+            variant = validated(Variant, stated)
+            start = parent.with_parts({"variant": variant}, id=new, psa=None)
+            event = editing.edited(new, start, as_texts(fields), self._networks.choose)
+            # What its parent lacks is not asked of it.
+            assessment = self._save(change, start.with_parts({"variant": None}), event)
+            change.summary = f"Derive the failure event {new} from {id_}"
+            self._follow_in_psa(change, None, new)
+            return assessment

@@ -8,9 +8,10 @@ from hra.base.names import fold, listing
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.validation import validated
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import LINK_FIELDS, Combination, Dependence, Joint
+from hra.failures.dependence import LINK_FIELDS, Combination, Dependence
 from hra.failures.events import method_named
 from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, to_fields
+from hra.failures.joint_figures import Joint
 from hra.methods.dependence_levels import LEVELS
 from hra.methods.registry import installed_methods
 from hra.methods.spar_h.multipliers import FACTORS, PARTS

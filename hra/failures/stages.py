@@ -1,5 +1,6 @@
-"""From a method's figure to the HEP: time, the floor, and then the event's own dependence."""
+"""From a method's figure to the HEP: time, the floor, its own dependence, and its parent."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,15 +10,21 @@ from hra.base.errors import HraError
 from hra.failures import final_figures
 from hra.failures.events import FailureEvent
 from hra.methods.cited import CitedValue
-from hra.methods.derivation import CERTAINTY, Derivation, with_level
+from hra.methods.derivation import CERTAINTY, Basis, Derivation, with_level
 from hra.methods.elementwise import least
 from hra.methods.timeline import Timeline
 
 
 def staged(
-    figure: Derivation, event: FailureEvent, sheet: object, time_is_factor: bool, floor: float
+    figure: Derivation,
+    event: FailureEvent,
+    sheet: object,
+    time_is_factor: bool,
+    floor: float,
+    as_copy: Derivation | None = None,
 ) -> Derivation:
-    """Each stage holds the one before it. `figure` is what a method made of that worksheet."""
+    """Each stage holds the one before it. `figure` is what a method made of that worksheet, and
+    `as_copy` the least that its parent leaves a dependent copy."""
     hep = _probability(figure)
     cited = sheet if isinstance(sheet, CitedValue) else None
     is_final = False
@@ -26,6 +33,12 @@ def staged(
         is_final = held == final_figures.stated(event) or final_figures.is_stuck(event, cited)
         if not is_final and (alone := held.taken_from(hep)).value != hep.value:
             hep = alone
+    if (variant := event.variant) and variant.multiplier != 1:
+        basis = Basis(reason=variant.reason, field="variant_reason")
+        shown = f"× {variant.multiplier:g}"
+        parts = [hep, Derivation("Multiplier", variant.multiplier, basis=basis, shown=shown)]
+        label = f"As a variant of {variant.parent}, {shown}"
+        hep = Derivation(label, rule="scaled", parts=parts, stage="variant")
     if event.timeline:
         hep = _with_time(hep, event.timeline, is_held=is_final or time_is_factor)
     if hep.figure < floor:
@@ -41,17 +54,24 @@ def staged(
             hep = replace(dependent, parts=[hep, link.grounds()], stage="dependence")
         elif not (cited and cited.final):
             raise HraError("Give its dependence a level, or answer the four questions.")
+    if as_copy and as_copy.figure > hep.figure and not math.isclose(as_copy.figure, hep.figure):
+        label = "Raised with its parent, as a dependent copy"
+        hep = Derivation(label, rule="greatest", parts=[hep, as_copy], stage="copy")
     return hep
 
 
 def stages_of(
-    event: FailureEvent, sheet: object, time_is_factor: bool, floor: float
+    event: FailureEvent,
+    sheet: object,
+    time_is_factor: bool,
+    floor: float,
+    as_copy: Derivation | None,
 ) -> Callable[[Any], Any]:
     """As `staged`, for an array of a network's figures.
 
     A figure of 0 passes through every stage that any other can, so its stages serve for all.
     """
-    lowest = staged(Derivation("The figure", 0.0), event, sheet, time_is_factor, floor)
+    lowest = staged(Derivation("The figure", 0.0), event, sheet, time_is_factor, floor, as_copy)
 
     def through(stage: Derivation, figures: Any) -> Any:
         if stage.stage == "method":

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hra.base.errors import HraError, naming
-from hra.base.names import choices
+from hra.base.names import choices, listing
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
-from hra.failures.dependence import Combination, Dependence, OwnDependences, joint_hep
+from hra.failures.dependence import Combination, Dependence
 from hra.failures.events import FailureEvent
 from hra.failures.final_figures import is_stuck
+from hra.failures.joint_figures import joints_in
+from hra.failures.joints import Dependences
 from hra.failures.kinds import EVERY, Shift, Variation
-from hra.methods.dependence_levels import LEVELS
+from hra.methods.dependence_levels import LEVELS, Level
 from hra.methods.registry import installed_methods, require_method
 
 
@@ -46,7 +48,8 @@ class Varied:
         return vars(self) | {"variation": self.variation.model_dump(exclude_defaults=True)}
 
 
-Total = Callable[[Mapping[str, float], Sequence[Combination], OwnDependences, float], float]
+# Of the dependences, and of the figures before any copy is raised with its parent.
+Total = Callable[[Dependences, Mapping[str, float]], float]
 
 
 def vary(variation: Variation, register: AssessedEvents, total: Total | None) -> Varied:
@@ -66,10 +69,11 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
     _refuse_unknown(variation.heps, ids)
     floor = settings.floor if variation.floor is None else variation.floor
     joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
-    heps, own = {}, dict(register.own_dependences())
+    dependences, by_id = register.dependences(), {event.id: event for event in events}
+    heps, own = {}, dict(dependences.own)
     for event in events:
         with naming(event.id):
-            event = with_levels(event, variation.levels, notes)
+            event = with_levels(event, inherited_levels(event, variation.levels, by_id), notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):
             event = event.model_copy(update={"dependence": _shifted(event.dependence, shift)})
             own[event.id] = replace(own[event.id], level=event.level)
@@ -77,14 +81,25 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
             if value and value.final and (event.level is None or is_stuck(event, value)):
                 notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
         assessment, at = register.assess(event, floor), variation.percentile
-        heps[event.id] = assessment.hep if at is None else assessment.distribution.percentile(at)
+        heps[event.id] = (
+            assessment.own_hep if at is None else assessment.distribution.percentile(at)
+        )
     heps |= variation.heps
     combinations = [_shifted_links(combination, shifts) for combination in assessed]
-    joints = {
-        combination.name: joint_hep(combination, heps, own, joint_floor, combinations).hep
-        for combination in combinations
-    }
-    result = total(heps, combinations, own, joint_floor) if total else None
+    screening = dependences.screening
+    if screening and (shift := shifts.get(EVERY)):
+        screening = screening.model_copy(update={"level": _moved(screening.level, shift)})
+    varied = replace(
+        dependences, own=own, assessed=combinations, screening=screening, floor=joint_floor
+    )
+    figures = varied.rules.figures | heps
+    followed = varied.rules.followed(figures, varied.stated_levels)
+    heps = {id_: followed[id_] for id_ in heps}
+    worked = zip(combinations, joints_in(varied, combinations, figures), strict=True)
+    joints = {combination.name: joint.hep for combination, joint in worked}
+    result = total(varied, figures) if total else None
+    if idle := [e.id for e in events if e.variant and e.variant.parent in variation.heps]:
+        notes.append(f"The variants {listing(idle)} follow their parent's fields, and not its HEP.")
     return Varied(variation, heps, joints, result, tuple(notes))
 
 
@@ -101,12 +116,31 @@ def _shifted_links(combination: Combination, shifts: Mapping[str, Shift]) -> Com
 
 
 def _shifted(link: Dependence, shift: Shift) -> Dependence:
-    if link.level is None:
-        return link
+    return link.model_copy(update={"stated": _moved(link.level, shift)}) if link.level else link
+
+
+def _moved(level: Level, shift: Shift) -> Level:
     if shift == "higher" or shift == "lower":
-        place = LEVELS.index(link.level) + (1 if shift == "higher" else -1)
-        shift = LEVELS[max(0, min(place, len(LEVELS) - 1))]
-    return link.model_copy(update={"stated": shift})
+        place = LEVELS.index(level) + (1 if shift == "higher" else -1)
+        return LEVELS[max(0, min(place, len(LEVELS) - 1))]
+    return shift
+
+
+def inherited_levels(
+    event: FailureEvent, levels: Mapping[str, Mapping[str, str]], by_id: Mapping[str, FailureEvent]
+) -> Mapping[str, Mapping[str, str]]:
+    """A variant takes its parent's changes too, but for those of its own fields."""
+    if not event.variant or (parent := by_id.get(event.variant.parent)) is None:
+        return levels
+    theirs = inherited_levels(parent, levels, by_id).get(parent.id, {})
+    if parent.method != event.method:
+        return levels
+    followed = {
+        key: level
+        for key, level in theirs.items()
+        if not any(own == key or own.endswith(f"_{key}") for own in event.variant.own)
+    }
+    return {**levels, event.id: followed | dict(levels.get(event.id, {}))}
 
 
 def with_levels(

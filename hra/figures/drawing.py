@@ -11,7 +11,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from hra.blocks import document
-from hra.blocks.document import Density, Diagram, Heat, Intervals, Lines, Radar, Spans, Web
+from hra.blocks.document import (
+    Density,
+    Diagram,
+    Heat,
+    Intervals,
+    Lines,
+    Radar,
+    Spans,
+    Timelines,
+    Web,
+)
 from hra.blocks.wording import breadth, fixed, writable
 from hra.figures.diagram import draw_network
 from hra.figures.maps import draw_density, draw_radar, draw_web
@@ -55,6 +65,9 @@ def _draw(block: document.Figure) -> Figure:
         case Intervals():
             figure, axes = _chart(0.8 + 0.21 * len(block.rows), short(block.x_label, 56))
             _intervals(axes, block)
+        case Timelines():
+            figure, axes = _chart(0.9 + 0.25 * len(block.rows), "Minutes from the initiating event")
+            _timelines(axes, block)
     return figure
 
 
@@ -136,6 +149,19 @@ def _intervals(axes: Axes, block: Intervals) -> None:
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x", color="#dddddd", lw=0.5)
     _legend_above(axes)
+
+
+def _timelines(axes: Axes, block: Timelines) -> None:
+    labels, cues, decided, done, closes = zip(*block.rows, strict=True)
+    rows = range(len(labels))
+    axes.hlines(rows, cues, closes, color=GREY, lw=0.8)
+    axes.hlines(rows, cues, decided, color=LIGHT, lw=9, label="deciding, from the cue")
+    axes.hlines(rows, decided, done, color=INK, lw=9, label="acting")
+    axes.plot(closes, rows, "|", color=WARM, ms=13, mew=2, label="the window closes")
+    axes.set_xlim(0, 1.03 * max(*done, *closes) or 1)
+    axes.set_yticks(rows, [short(label) for label in labels])
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    _legend_above(axes, 3)
 
 
 def _spans(axes: Axes, block: Spans) -> None:

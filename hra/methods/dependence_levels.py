@@ -3,22 +3,19 @@
 import math
 from typing import Literal, get_args
 
-from hra.methods.elementwise import greatest
-
 Level = Literal["zero", "low", "moderate", "high", "complete"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 _CERTAINTY = dict(zip(LEVELS, (0, 1 / 20, 1 / 7, 1 / 2, 1), strict=True))
 
 
+def certainty_of(level: Level) -> float:
+    """What an error that could not fail otherwise comes to."""
+    return _CERTAINTY[level]
+
+
 def conditional(hep: float, level: Level) -> float:
     """(1 + 19P)/20, (1 + 6P)/7 and (1 + P)/2, between P and 1."""
     return _CERTAINTY[level] + (1 - _CERTAINTY[level]) * hep
-
-
-def independent(hep: float, level: Level) -> float:
-    """The reverse of `conditional`. Complete dependence hides it, and the figure then stays."""
-    certainty = _CERTAINTY[level]
-    return hep if certainty == 1 else greatest(0.0, (hep - certainty) / (1 - certainty))
 
 
 def level_between(hep: float, dependent: float) -> Level | None:

@@ -16,9 +16,11 @@ from hra.methods.inference import NetworkResult
 
 Rule = Literal[
     "sum", "difference", "product", "quotient", "power", "least", "greatest", "union", "without",
-    "odds", "lognormal mean", "overrun", "dependence",
+    "odds", "lognormal mean", "overrun", "dependence", "scaled",
 ]  # fmt: skip
-Stage = Literal["method", "held", "time", "floor", "switched off", "dependence", "signed"]
+Stage = Literal[
+    "method", "held", "variant", "time", "floor", "switched off", "dependence", "copy", "signed",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,7 @@ _RULES: dict[str, Callable[..., float]] = {
     "odds": _odds,
     "lognormal mean": lognormal_mean,
     "overrun": overrun,
+    "scaled": lambda chance, multiplier: least(chance * multiplier, 1.0),
 }
 
 CERTAINTY = Derivation("No probability is above", 1.0)

@@ -47,6 +47,8 @@ def reworked(node: Derivation) -> Fraction:
             if sigma == 0 or min(available, required) <= 0:
                 return Fraction(required - available > 5e-10)
             return Fraction(NormalDist(log(available), sigma).cdf(log(required)))
+        case "scaled", [chance, multiplier]:
+            return Fraction(1) if chance >= 1 / multiplier else chance * multiplier
         case "dependence", [hep]:
             n = _THERP_N.get(node.choice)
             return hep if n is None else (1 + n * hep) / (n + 1)

@@ -1,5 +1,6 @@
 """The register's events that have their figure from the PSA's basic events."""
 
+import re
 from collections.abc import Container, Sequence
 
 from hra.base.names import listing
@@ -12,17 +13,20 @@ from hra.failures.imported import is_imported, origin_of, origin_of_line, rememb
 from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
 from hra.methods.cited import CitedValue
 from hra.methods.dependence_levels import level_between
+from hra.psa.carried import OUR_ENDING
 from hra.psa.kinds import (
     BASIC_EVENTS,
     DISMISSAL,
+    PSA_RULES,
     BasicEvents,
     looks_human,
     stored_descriptions,
     stored_lines,
-    stored_substitutions,
 )
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
+
+_OF_A_PSA = re.compile(r"\.(bei|xml) \(", re.IGNORECASE)
 
 
 class Details:
@@ -30,7 +34,7 @@ class Details:
 
     def __init__(self, store: Store) -> None:
         self._texts, self._lines = stored_descriptions(store), stored_lines(store)
-        self.after = {rule.added: rule.after for rule in reversed(stored_substitutions(store))}
+        self.after = {rule.added: rule.after for rule in reversed(store.read(PSA_RULES).theirs)}
 
     def filling(self, event: FailureEvent, suffixes: Container[str] | None = None) -> FailureEvent:
         """What the event leaves empty, from the files of these kinds, or else from all."""
@@ -59,8 +63,8 @@ def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> FailureEvent:
     """A dependent event's level is that which its probability and its parent's imply."""
     details = Details(store)
     link = Dependence() if details.after.get(name) else None
-    for rule in stored_substitutions(store):
-        if rule.added == name and rule.deleted in basic.events:
+    for rule in store.read(PSA_RULES).theirs:
+        if rule.added == name and rule.deleted in basic.events and not rule.also_deleted:
             heps = (basic.events[event].probability for event in (rule.deleted, name))
             if level := level_between(*heps):
                 reason = f"its probability beside that of {rule.deleted}"
@@ -70,9 +74,9 @@ def cited_from_psa(store: Store, basic: BasicEvents, name: str) -> FailureEvent:
 
 
 def is_from_other_psa(event: FailureEvent, origin: str) -> bool:
-    """Whether its figure is that of another .BEI file than the one of this origin, unchanged."""
+    """Whether it has, unchanged, the figure of a PSA's file other than that of this origin."""
     value = None if event.as_imported else event.cited
-    return value is not None and origin not in value.source and ".bei (" in value.source.lower()
+    return value is not None and origin not in value.source and bool(_OF_A_PSA.search(value.source))
 
 
 def _with_line(old: FailureEvent, new: FailureEvent, line: BasicEvent) -> FailureEvent:
@@ -91,7 +95,7 @@ def replace_basic_events(
     change.put(BASIC_EVENTS, THE_ONE, basic)
     for assessment in register:
         event, line = assessment.event, basic.events.get(assessment.id)
-        if line is None or assessment.of_record is None:
+        if line is None or assessment.of_record is None or event.variant:
             continue
         if is_imported(event) and is_same_figure(_imported_figure(assessment), line.probability):
             event = _with_line(event, event, line) if event.psa != line else event
@@ -105,6 +109,7 @@ def replace_basic_events(
     if differing:
         notes.append(f"The register keeps its own HEP for {listing(differing)}.")
     decided = {*failures.ids(), *store.keys(DISMISSAL)}
+    decided.update(filter(OUR_ENDING.search, basic.events))
     if count := sum(looks_human(name, "") and name not in decided for name in basic.events):
         notes.append(
             f"{count:,} more basic events are named like human actions. "
@@ -151,7 +156,7 @@ def _imported_figure(assessment: Assessment) -> float:
 
 def _is_of_other_type(assessment: Assessment, basic: BasicEvents) -> bool:
     """Whether its figure is the PSA's own, but for another model type than the cut sets'."""
-    if not (assessment.of_record and is_imported(assessment.event)):
+    if not (assessment.of_record and is_imported(assessment.event)) or assessment.event.variant:
         return False
     lines, figure = (basic.by_model_type or {}).get(assessment.id, ()), _imported_figure(assessment)
     fitting = [line for line in lines if is_same_figure(figure, line.probability)]

@@ -1,4 +1,4 @@
-"""Failure events from YAML, MAR-D files and tables."""
+"""Failure events from YAML, tables and a PSA's files, and the PSA's own files beside them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,32 +18,32 @@ from hra.failures.events import OWN_PARTS, FailureEvent, Settings, blank_event
 from hra.failures.fields import fields_of, parts_by_field, to_fields, with_texts
 from hra.failures.imported import HELD, is_imported, is_origin, origin_of, remembering
 from hra.failures.kinds import COMBINATION
+from hra.failures.order import Times
 from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
 from hra.failures.register import Register
 from hra.methods.cited import CitedValue
 from hra.methods.spar_h.multipliers import NOMINAL
 from hra.methods.spar_h.spelling import LEVEL_KEYS
 from hra.network.kinds import NETWORK
-from hra.psa import figures, mard
-from hra.psa.kinds import (
-    CUT_SETS,
-    DESCRIPTIONS,
-    SUBSTITUTIONS,
-    CutSets,
-    Descriptions,
-    Substitutions,
-    respell,
-    stored_descriptions,
-)
+from hra.psa import cut_set_table, figures, mard, mard_cut_sets, open_psa_reading
 from hra.psa.mard import ImportedWorksheet
-from hra.store.kinds import THE_ONE
+from hra.psa.mard_rules import read_rules
+from hra.psa.mard_writing import MARK
+from hra.psa.model_changes import ModelChanges, changes_between, outline_of
+from hra.psa.model_import import ModelImport
+from hra.psa.psa import Psa
 from hra.store.store import Change, Store
+from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import read_table
+from networks.formats.markup import parse_xml
 
+# From the most that they tell to the least.
+_CUT_SETS = (".sqc", ".esc", ".ftc")
 # The cut sets name the model type of all the rest. Worksheets come before the probabilities, which
 # would otherwise stand in for them.
-_MARD = (".esc", ".beh", ".bed", ".fay", ".bei")
+_MARD = (".sqa", *_CUT_SETS, ".beh", ".bed", ".fay", ".bei")
+_OF_A_PSA = (*_MARD, ".xml")
 _YAML = (".yaml", ".yml")
 # They say where the others came from, and nothing is lost when they change.
 _BOOKKEEPING = ("worksheet_origin", "source", *HELD, "psa_line", "as_imported")
@@ -51,56 +51,72 @@ _BOOKKEEPING = ("worksheet_origin", "source", *HELD, "psa_line", "as_imported")
 
 @dataclass(frozen=True)
 class FailuresImported:
+    """`model` is what differs from the PSA that the study had before."""
+
     added: tuple[str, ...]
     changed: tuple[str, ...]
     read: tuple[str, ...]
     notes: tuple[str, ...]
+    model: ModelChanges | None = None
 
     def __str__(self) -> str:
         counts = f"Added {len(self.added):,} failure event(s), and changed {len(self.changed):,}."
         return " ".join([counts, *self.read])
 
     def blocks(self) -> list[Block]:
-        return [Paragraph(str(self)), *map(Note, self.notes)]
+        changes = self.model.blocks() if self.model else ()
+        return [Paragraph(str(self)), *changes, *map(Note, self.notes)]
+
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | {"model": self.model and self.model.to_dict()}
 
 
 class Importer:
     """Reads files in one action."""
 
     def __init__(
-        self, store: Store, change: Change, register: Register, replace: bool, encoding: str | None
+        self,
+        store: Store,
+        change: Change,
+        register: Register,
+        replace: bool,
+        encoding: str | None,
+        end_state: str | None,
     ) -> None:
         self._store, self._change, self._register = store, change, register
-        self._replace, self._encoding = replace, encoding
+        self._replace, self._encoding, self._end_state = replace, encoding, end_state
         self._read: list[str] = []
         self._notes: list[str] = []
         self._clashes: list[str] = []
         self._whole: set[str] = set()
-        self._has_basic_events = False
-        self._cut_sets: CutSets | None = None
-
-    @property
-    def _conditions(self) -> Conditions:
-        self._cut_sets = self._cut_sets or self._store.get(CUT_SETS, THE_ONE)
-        return self._cut_sets.conditions if self._cut_sets else Conditions()
+        self._model = ModelImport(store, change, register, replace, self._read, self._notes)
+        self._results: dict[tuple[str, str, Conditions], mard_cut_sets.Reported] = {}
 
     def read(
-        self, files: Sequence[Path], end_state: str | None, sheet: str | None, layout: Layout
+        self, files: Sequence[Path], basic_events: Path | None, sheet: str | None, layout: Layout
     ) -> FailuresImported:
-        suffixes = [_suffix(file) for file in dict.fromkeys(files)]
-        if twice := [suffix.upper() for suffix in (".fay", ".esc") if suffixes.count(suffix) > 1]:
-            raise HraError(f"A study holds one {twice[0]} file, and here are more. Name one.")
-        tables = [file.name for file in files if _suffix(file) not in (*_MARD, *_YAML)]
+        files = self._one_view([*dict.fromkeys(files)])
+        suffixes = [_suffix(file) for file in files]
+        tables = [file.name for file in files if _suffix(file) not in (*_OF_A_PSA, *_YAML)]
+        tables += [basic_events.name] if basic_events else []
         if layout and not tables:
             raise HraError("Rows to skip and missing values are for tables. Leave them out.")
-        before = {event.id: event for event in self._register.events()}
+        before, psa = (
+            {event.id: event for event in self._register.events()},
+            Psa(self._store, self._register),
+        )
+        outline = outline_of(psa) if psa.has_cut_sets else None
         for file in sorted(files, key=_turn):
             if _suffix(file) in _MARD:
-                self._mard(file, end_state)
+                self._mard(file)
             elif _suffix(file) in _YAML:
                 self._yaml(file)
+            elif _suffix(file) == ".xml":
+                self._open_psa(file)
             else:
                 self._table(file, sheet, layout.of(file.name, tables))
+        if basic_events:
+            self._basic_table(basic_events, layout.of(basic_events.name, tables))
         if self._clashes:
             clashes = listing(self._clashes, 6, 90)
             raise HraError(
@@ -112,23 +128,47 @@ class Importer:
         notes = (f"{a.id}: {text}" for a in touched for text in (*a.problems.values(), *a.notes))
         added = tuple(a.id for a in touched if a.id not in before)
         changed = tuple(a.id for a in touched if a.id in before)
-        return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes))
+        model = (
+            changes_between(outline, outline_of(psa))
+            if outline and self._model.is_touched
+            else None
+        )
+        return FailuresImported(added, changed, tuple(self._read), (*self._notes, *notes), model)
+
+    def _one_view(self, files: list[Path]) -> list[Path]:
+        """SAPHIRE writes one result by sequence, by end state and by fault tree."""
+        suffixes = set(map(_suffix, files))
+        if ".sqa" in suffixes and ".sqc" not in suffixes:
+            raise HraError("A .SQA file tells of sequences. Import it with their .SQC file.")
+        views = [suffix for suffix in _CUT_SETS if suffix in suffixes]
+        if ".esc" in views and ".sqa" not in suffixes:
+            # Without their results, sequences lack their end states and their frequencies.
+            views.sort(key=lambda suffix: suffix != ".esc")
+        if unused := [file.name for file in files if _suffix(file) in views[1:]]:
+            self._notes.append(
+                f"Not read: {listing(unused)}. A study holds one view of the PSA's result, "
+                f"and the {views[0].upper()} file tells the most."
+            )
+        return [file for file in files if _suffix(file) not in views[1:]]
 
     def _settle(self, before: Collection[str], suffixes: Sequence[str]) -> None:
         """Once all files are read, the events and the PSA's documents are brought into step."""
-        store, change, register = self._store, self._change, self._register
-        respell(store, change, register.ids())
+        store, change, register, model = self._store, self._change, self._register, self._model
+        model.settle()
         if any(suffix in _MARD for suffix in suffixes):
-            self._notes += figures.follow_conditions(store, register, change, self._conditions)
-        if ".esc" in suffixes and ".beh" not in suffixes:
-            self._notes += figures.unmatched_worksheets(register.events(), self._conditions)
+            self._notes += figures.follow_conditions(store, register, change, model.conditions)
+        if {*_CUT_SETS} & {*suffixes} and ".beh" not in suffixes:
+            self._notes += figures.unmatched_worksheets(register.events(), model.conditions)
         details = figures.Details(store)
-        for event in register.events():
+        for id_ in register.ids():
             # An event from YAML is whole as it stands.
-            is_new = event.id not in before and event.id not in self._whole
+            is_new, event = id_ not in before and id_ not in self._whole, register.event(id_)
             if (filled := details.filling(event, None if is_new else suffixes)) != event:
                 register.stored.save(change, filled)
         register.check_links()
+        times = Times(register.events())
+        for combination in register.combinations():
+            self._notes += times.contradictions(combination.events)
 
     def _yaml(self, file: Path) -> None:
         text = read_file(file).text(self._encoding)
@@ -147,11 +187,16 @@ class Importer:
         self._take_combinations(combinations, file.name)
 
     def _table(self, file: Path, sheet: str | None, layout: TableLayout) -> None:
-        if _suffix(file) == ".xml":
-            raise HraError("Open-PSA XML is written, and not read. Import MAR-D files or a table.")
-        table = read_table(
-            file, lambda grid: sheets.find_header(grid) is not None, self._encoding, sheet, layout
-        )
+        def is_readable(grid: Grid) -> bool:
+            return (
+                sheets.find_header(grid) is not None or cut_set_table.find_header(grid) is not None
+            )
+
+        table = read_table(file, is_readable, self._encoding, sheet, layout)
+        if not sheets.is_export(table.grid) and cut_set_table.find_header(table.grid) is not None:
+            self._model.table(cut_set_table.read_cut_set_table(*table, self._end_state))
+            self._notes += table.grid.notes
+            return
         is_export, seen = sheets.is_export(table.grid), set()
         for row in sheets.read_rows(table.grid, self._notes):
             with naming(row.place):
@@ -211,61 +256,116 @@ class Importer:
         if combinations:
             self._read.append(f"{file}: {len(combinations):,} combination(s).")
 
-    def _mard(self, file: Path, end_state: str | None) -> None:
-        content, name = read_file(file), file.name
+    def _basic_table(self, file: Path, layout: TableLayout) -> None:
+        def is_readable(grid: Grid) -> bool:
+            return (
+                cut_set_table.find_basic_header(grid) is not None
+                and cut_set_table.find_header(grid) is None
+            )
+
+        basic, texts = cut_set_table.read_basic_table(
+            *read_table(file, is_readable, self._encoding, None, layout)
+        )
+        self._model.descriptions(texts)
+        self._model.basic_events(basic)
+
+    def _mard(self, file: Path) -> None:
+        content, name, model = read_file(file), file.name, self._model
         text, suffix = content.text(self._encoding), _suffix(file)
         source = Source(file=name, sha256=content.sha256, format="MAR-D")
-        if suffix == ".beh":
-            what, count = "worksheet(s)", self._worksheets(text, source)
-        elif suffix == ".bei":
-            what, count = "basic event(s)", self._basic_events(text, source)
+        if suffix in _CUT_SETS:
+            model.cut_sets(
+                mard_cut_sets.read_cut_sets(text, source, self._end_state, self._results)
+            )
+        elif suffix == ".sqa":
+            self._results = mard_cut_sets.read_sequence_results(text, name)
+        elif suffix == ".beh":
+            self._count(name, self._worksheets(text, source), "worksheet(s)")
         elif suffix == ".bed":
-            known, texts = stored_descriptions(self._store), mard.read_descriptions(text, name)
-            self._change.put(DESCRIPTIONS, THE_ONE, Descriptions(texts=known | texts))
-            what, count = "description(s)", len(texts)
+            model.descriptions(texts := mard.read_descriptions(text, name))
+            self._count(name, len(texts), "description(s)")
         elif suffix == ".fay":
-            rules, others = mard.read_substitutions(text, name)
-            ruled = Substitutions(source=source, rules=tuple(rules))
-            self._change.put(SUBSTITUTIONS, THE_ONE, ruled)
-            what, count = "substitution(s)", len(rules)
-            if others:
-                self._notes.append(
-                    f"{others} other rule(s) of {name} are not read. "
-                    "Export cut sets that have been through them."
-                )
+            if not ((rules := read_rules(text, name)).rules or rules.unread):
+                raise HraError(f"{name} has no substitution(s). Nothing was imported.")
+            model.rules(rules, source, is_export=MARK in text and not rules.unread)
+        elif mard.RAISED in text:
+            raise HraError(
+                f"{name} has HEPs that were set high, and are no estimates. Leave it out."
+            )
+        elif mard.ONLY_ACTIONS in text:
+            self._take_lines(mard.read_basic_events(text, source, model.conditions).events, source)
+            if mard.DEPENDENT_EVENTS in text:
+                self._notes.append(f"The dependent events of {name} come back by its .FAY file.")
         else:
-            cut_sets = self._cut_sets = mard.read_cut_sets(text, source, end_state)
-            self._change.put(CUT_SETS, THE_ONE, cut_sets)
-            what, count = f"cut set(s) of {cut_sets.end_state}", len(cut_sets.sets)
+            model.basic_events(mard.read_basic_events(text, source, model.conditions))
+
+    def _open_psa(self, file: Path) -> None:
+        content = read_file(file)
+        source = Source(file=file.name, sha256=content.sha256, format="Open-PSA")
+        with naming(file.name):
+            root = parse_xml(content.text(self._encoding) if self._encoding else content.content)
+            if root.tag == "report":
+                cut_sets = open_psa_reading.read_report(root, source, self._end_state)
+            elif root.tag != "opsa-mef":
+                raise HraError("it is neither an Open-PSA model nor a report of SCRAM's.")
+            else:
+                read = open_psa_reading.read_model(root, source, self._register.ids())
+        if root.tag == "report":
+            self._model.cut_sets(cut_sets)
+            return
+        self._notes += (f"{file.name}: {note}" for note in read.notes)
+        self._model.descriptions(
+            {n: text for n, text in read.descriptions.items() if n not in read.ours}
+        )
+        if f"<!-- {MARK}".encode() in content.content:
+            self._take_lines(
+                {n: e for n, e in read.basic.events.items() if n not in read.ours}, source
+            )
+            self._model.carry(read.rules.carried, file.name)
+            return
+        self._model.basic_events(read.basic)
+        if read.rules.rules or read.rules.unread or read.rules.carried:
+            self._model.rules(read.rules, source, is_export=False)
+
+    def _count(self, file: str, count: int, what: str) -> None:
         if not count:
-            raise HraError(f"{name} has no {what}. Nothing was imported.")
-        self._read.append(f"{name}: {count:,} {what}.")
+            raise HraError(f"{file} has no {what}. Nothing was imported.")
+        self._read.append(f"{file}: {count:,} {what}.")
 
     def _worksheets(self, text: str, source: Source) -> int:
-        worksheets = mard.read_worksheets(text, source, self._conditions)
-        for id_, imported in worksheets.items():
+        """With a new edition of the model, what the analyst has changed always stays."""
+        worksheets, kept = mard.read_worksheets(text, source, self._model.conditions), []
+        for name, imported in worksheets.items():
+            id_ = name if mard.ONLY_ACTIONS in text else self._model.renamed.get(name, name)
             with naming(source.file):
                 old = self._known(id_)
                 event = _with_worksheet(old or blank_event(id_), imported)
                 event = self._with_hep(event, imported.hep, origin_of(source))
                 yielded = (*fields_of("value"), "method") if old and _stands_in(old) else ()
                 event = time_levels.without_stale_reason(old, event)
-                self._save(old, event, spared=(*_BOOKKEEPING, *yielded))
+                spared = (*_BOOKKEEPING, *yielded)
+                is_ours = old and (old.as_imported or not is_imported(old) or not self._replace)
+                if (
+                    old
+                    and is_ours
+                    and self._model.is_new_edition
+                    and self._lost(old, event, spared)
+                ):
+                    kept.append(id_)
+                    continue
+                self._save(old, event, spared=spared)
+        if kept:
+            self._notes.append(
+                f"{source.file} has other worksheets for {listing(kept, 40)}, "
+                "and the register keeps its own. "
+                "With --replace, those that you have not changed take the file's."
+            )
         return len(worksheets)
 
-    def _basic_events(self, text: str, source: Source) -> int:
-        basic = mard.read_basic_events(text, source, self._conditions)
-        if mard.ONLY_ACTIONS in text:
-            for name, line in basic.events.items():
-                self._take_line(name, line, source)
-        elif self._has_basic_events:
-            raise HraError("A study holds one .BEI file of the PSA's, and here are more. Name one.")
-        else:
-            self._has_basic_events = True
-            self._notes += figures.replace_basic_events(
-                self._store, self._register, self._change, basic, self._replace
-            )
-        return len(basic.events)
+    def _take_lines(self, lines: Mapping[str, BasicEvent], source: Source) -> None:
+        for name, line in lines.items():
+            self._take_line(name, line, source)
+        self._count(source.file, len(lines), "basic event(s)")
 
     def _take_line(self, name: str, line: BasicEvent, source: Source) -> None:
         """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
@@ -320,18 +420,18 @@ class Importer:
     ) -> None:
         """To change what the register had is a clash, but for the `spared` fields."""
         event = remembering(old, event, stated)
-        if old and not self._replace:
-            after = to_fields(event)
-            lost = [
-                k for k, text in to_fields(old).items() if text != after.get(k) and k not in spared
-            ]
-            lost += sorted(old.worksheets.keys() - event.worksheets.keys())
-            was, now = (self._register.assess(version).of_record for version in (old, event))
-            if was and not (now and is_same_figure(was.hep, now.hep)):
-                lost.insert(0, "its HEP")
-            if lost:
-                self._clashes.append(f"{event.id} ({listing(lost, 3)})")
+        if old and not self._replace and (lost := self._lost(old, event, spared)):
+            self._clashes.append(f"{event.id} ({listing(lost, 3)})")
         self._register.stored.save(self._change, event)
+
+    def _lost(self, old: FailureEvent, new: FailureEvent, spared: Collection[str]) -> list[str]:
+        after = to_fields(new)
+        lost = [k for k, text in to_fields(old).items() if text != after.get(k) and k not in spared]
+        lost += sorted(old.worksheets.keys() - new.worksheets.keys())
+        was, now = (self._register.assess(version) for version in (old, new))
+        if was.of_record and not (now.of_record and is_same_figure(was.hep, now.hep)):
+            lost.insert(0, "its HEP")
+        return lost
 
 
 def _suffix(file: Path) -> str:
@@ -339,7 +439,7 @@ def _suffix(file: Path) -> str:
 
 
 def _turn(file: Path) -> int:
-    return _MARD.index(_suffix(file)) if _suffix(file) in _MARD else -1
+    return _OF_A_PSA.index(_suffix(file)) if _suffix(file) in _OF_A_PSA else -1
 
 
 def _with_row(event: FailureEvent, texts: Mapping[str, str], origin: str) -> FailureEvent:

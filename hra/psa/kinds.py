@@ -7,6 +7,7 @@ from typing import TypeVar
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Record, Source, optional
+from hra.failures.copies import Rules
 from hra.failures.psa_lines import CORE_DAMAGE, RANDOM, BasicEvent, Conditions, Substitution
 from hra.store.kinds import THE_ONE, Kind
 from hra.store.merging import Versions
@@ -21,12 +22,29 @@ Value = TypeVar("Value")
 class BasicEvents(Record):
     """`events` are the lines that go with the study's cut sets. `by_model_type` has all lines of
     the events that have several; it is None where those were not kept. `renamed` has the PSA's own
-    name of each event that was renamed here."""
+    name of each event that was renamed here, and `model_names` that in an Open-PSA model of each
+    that goes by its label. The `initiating` ones have a frequency."""
 
     source: Source
     events: dict[str, BasicEvent]
     renamed: dict[str, str] = optional({})
     by_model_type: dict[str, tuple[BasicEvent, ...]] | None = optional()
+    initiating: tuple[str, ...] = optional(())
+    model_names: dict[str, str] = optional({})
+
+    def respelt(self, names: Mapping[str, str]) -> "BasicEvents":
+        def keyed(by_name: Mapping[str, Value]) -> dict[str, Value]:
+            return {names.get(name, name): value for name, value in by_name.items()}
+
+        originals = keyed({name: name for name in names if name in self.events} | self.renamed)
+        update = {
+            "events": keyed(self.events),
+            "by_model_type": self.by_model_type and keyed(self.by_model_type),
+            "renamed": {name: was for name, was in originals.items() if name != was},
+            "initiating": tuple(names.get(name, name) for name in self.initiating),
+            "model_names": keyed(self.model_names),
+        }
+        return self.model_copy(update=update)
 
     def under(self, conditions: Conditions) -> "BasicEvents":
         """With the lines for cut sets of those conditions."""
@@ -51,11 +69,25 @@ class Descriptions(Record):
     texts: dict[str, str]
 
 
+class Branch(Record):
+    """The next `count` cut sets: those of an end state, or of a sequence of an event tree.
+
+    `reported` is the PSA's own result for it.
+    """
+
+    end_state: str
+    tree: str = optional("")
+    sequence: str = optional("")
+    count: int = 0
+    reported: float | None = optional()
+
+
 class CutSets(Record):
     """Each is the numbers of its events in `names`, from 1. A negative one is a success.
 
     `model_type` and `phase` pick the lines of the basic events. The first is None where it was not
-    kept.
+    kept. Where the cut sets lack their initiating event, `trees` has that of each event tree, or
+    an empty text while it is not known. `cut_off` is the one that the PSA states.
     """
 
     source: Source
@@ -64,6 +96,10 @@ class CutSets(Record):
     sets: tuple[tuple[int, ...], ...]
     model_type: str | None = optional()
     phase: str = optional(CORE_DAMAGE)
+    branches: tuple[Branch, ...] = optional(())
+    trees: dict[str, str] = optional({})
+    initiating: tuple[str, ...] = optional(())
+    cut_off: float | None = optional()
 
     @property
     def conditions(self) -> Conditions:
@@ -71,8 +107,13 @@ class CutSets(Record):
 
 
 class Substitutions(Record):
+    """`unread` names each other rule of the file. `swapped` are the words, in capitals, of those
+    among them that change a cut set's events."""
+
     source: Source
     rules: tuple[Substitution, ...]
+    unread: tuple[str, ...] = optional(())
+    swapped: tuple[str, ...] = optional(())
 
 
 class Dismissal(Record):
@@ -123,6 +164,20 @@ PSA_LINE = Part(
 )
 
 
+def _rules(store: Store, _: str) -> Rules:
+    rules = stored_substitutions(store)
+    lines = stored_lines(store) if rules else {}
+    return Rules(rules, {name: line.probability for name, line in lines.items()})
+
+
+PSA_RULES = Part("the PSA's rules", _rules, lambda rules: rules.fingerprint)
+PSA_COPIES = Part(
+    "the PSA's rule for {}",
+    lambda store, id_: store.read(PSA_RULES).copies.get(id_, ()),
+    lambda copies: repr(copies) if copies else None,
+)
+
+
 def psa_names(store: Store) -> set[str]:
     """Of all events in its basic events, cut sets and rules."""
     cut_sets = store.get(CUT_SETS, THE_ONE)
@@ -136,23 +191,21 @@ def rename_in_psa(store: Store, change: Change, names: Mapping[str, str]) -> Non
     def spelt(name: str) -> str:
         return names.get(name, name)
 
-    def keyed(by_name: Mapping[str, Value]) -> dict[str, Value]:
-        return {spelt(name): value for name, value in by_name.items()}
-
     if not names:
         return
     if basic := store.get(BASIC_EVENTS, THE_ONE):
-        several = basic.by_model_type and keyed(basic.by_model_type)
-        originals = keyed({name: name for name in names if name in basic.events} | basic.renamed)
-        renamed = {name: was for name, was in originals.items() if name != was}
-        lines = {"events": keyed(basic.events), "by_model_type": several, "renamed": renamed}
-        change.put(BASIC_EVENTS, THE_ONE, basic.model_copy(update=lines))
+        change.put(BASIC_EVENTS, THE_ONE, basic.respelt(names))
     if described := store.get(DESCRIPTIONS, THE_ONE):
-        texts = keyed(described.texts)
+        # An import may have brought the old name's text again, beside the new one's.
+        texts = described.texts | {
+            spelt(name): described.texts[name] for name in names.keys() & described.texts
+        }
+        texts = {name: text for name, text in texts.items() if name not in names}
         change.put(DESCRIPTIONS, THE_ONE, described.model_copy(update={"texts": texts}))
     if cut_sets := store.get(CUT_SETS, THE_ONE):
-        listed = tuple(map(spelt, cut_sets.names))
-        change.put(CUT_SETS, THE_ONE, cut_sets.model_copy(update={"names": listed}))
+        listed = {key: tuple(map(spelt, getattr(cut_sets, key))) for key in ("names", "initiating")}
+        trees = {tree: spelt(initiator) for tree, initiator in cut_sets.trees.items()}
+        change.put(CUT_SETS, THE_ONE, cut_sets.model_copy(update={**listed, "trees": trees}))
     if ruled := store.get(SUBSTITUTIONS, THE_ONE):
         rules = tuple(rule.respelt(spelt) for rule in ruled.rules)
         change.put(SUBSTITUTIONS, THE_ONE, ruled.model_copy(update={"rules": rules}))

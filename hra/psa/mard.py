@@ -1,4 +1,4 @@
-"""Reads SAPHIRE's MAR-D files."""
+"""Reads SAPHIRE's MAR-D files of basic events, their descriptions and their worksheets."""
 
 import re
 from collections.abc import Iterator
@@ -11,13 +11,18 @@ from hra.base.records import Source
 from hra.base.validation import validated
 from hra.failures.dependence import Dependence
 from hra.failures.imported import origin_of_line
-from hra.failures.psa_lines import CORE_DAMAGE, RANDOM, BasicEvent, Conditions, Substitution
+from hra.failures.psa_lines import CORE_DAMAGE, RANDOM, BasicEvent, Conditions
 from hra.methods.dependence_levels import LEVELS
 from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, NOMINAL, PartName, find_level, levels
 from hra.methods.spar_h.worksheet import Chosen, SparHSheet
-from hra.psa.kinds import BasicEvents, CutSets
+from hra.psa.kinds import BasicEvents
 
 ONLY_ACTIONS = "* Every event in this file is a human failure event."
+# An import works these out again, and reads no further.
+DEPENDENT_EVENTS = (
+    "* The events below follow from those above, and from the rules of the .FAY file."
+)
+RAISED = "* Its HEPs are set high, to find cut sets. It is no estimate."
 
 
 class Line(NamedTuple):
@@ -51,13 +56,15 @@ def _number(line: Line, index: int, what: str) -> float:
 
 
 def read_descriptions(text: str, file: str) -> dict[str, str]:
-    return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in _lines(text, file)}
+    lines = _lines(text.partition(DEPENDENT_EVENTS)[0], file)
+    return {e.cells[0]: e.text(1, -1 if len(e.cells) > 2 else None) for e in lines}
 
 
 def read_basic_events(text: str, source: Source, conditions: Conditions) -> BasicEvents:
     """An event with several lines takes that for these conditions."""
     lines: dict[str, dict[Conditions, BasicEvent]] = {}
-    for line in _lines(text, source.file):
+    initiating: dict[str, None] = {}
+    for line in _lines(text.partition(DEPENDENT_EVENTS)[0], source.file):
         if not 14 <= len(cells := line.cells) <= 17:
             raise HraError(
                 f"{line.place} has {len(cells)} fields, and a basic event has 17. "
@@ -75,11 +82,16 @@ def read_basic_events(text: str, source: Source, conditions: Conditions) -> Basi
             "phase": cells[15].upper() or CORE_DAMAGE,
         }
         event = BasicEvent.model_validate(stated)
+        if cells[9].upper() == "I":
+            initiating[cells[0]] = None
         if lines.setdefault(cells[0], {}).setdefault(event.conditions, event) != event:
             raise HraError(f"{line.place}: {cells[0]} has a second probability. Keep one.")
     events = {name: next(iter(options.values())) for name, options in lines.items()}
     several = {name: tuple(options.values()) for name, options in lines.items() if len(options) > 1}
-    return BasicEvents(source=source, events=events, by_model_type=several).under(conditions)
+    basic = BasicEvents(
+        source=source, events=events, by_model_type=several, initiating=(*initiating,)
+    )
+    return basic.under(conditions)
 
 
 class ImportedWorksheet(NamedTuple):
@@ -194,87 +206,3 @@ def _level(line: Line, part: PartName, factor: str, power: str) -> tuple[Chosen,
         "multiplier": None if is_usual else multiplier,
     }
     return validated(Chosen, stated, line.place), line.text(at + 2)
-
-
-def read_cut_sets(text: str, source: Source, end_state: str | None) -> CutSets:
-    records, entries = dict[str, str](), list[tuple[list[str], str]]()
-    plain = re.sub(r"(?m)\A(\*.*\n)+|(?<=\^EOS)\s*\n(\*.*\n)+", "\n", text.replace("\r", ""))
-    for record in plain.split("^EOS"):
-        head, equals, body = record.partition("=")
-        if equals:
-            cells = [cell.strip() for cell in head.split(",")[1:3]] or [head.strip()]
-            entries.append((cells, body.strip()))
-        elif record.strip(" \n\x1a"):
-            raise HraError(
-                f"{source.file} has text that is no cut set: {listing([record.strip()])}"
-            )
-    conditions = {}
-    for cells, body in entries:
-        # An end state may have a record for each model type.
-        name = (
-            " ".join(cells) if sum(other[0] == cells[0] for other, _ in entries) > 1 else cells[0]
-        )
-        model_type, _, phase = map(str.strip, "".join(cells[1:]).upper().partition("/"))
-        conditions[name] = Conditions(model_type or RANDOM, phase or CORE_DAMAGE)
-        if records.setdefault(name, body) != body:
-            raise HraError(f"{source.file} has two different records of {name}. Keep one.")
-    wanted = [
-        n for n in records if (fold(n) == fold(end_state) if end_state else records[n].strip("."))
-    ]
-    if len(wanted) != 1:
-        raise HraError(
-            f"{source.file} has cut sets of {listing(records) or 'no end state'}. "
-            "Name one, with `end_state`."
-        )
-    if not (body := records[wanted[0]]).endswith("."):
-        raise HraError(f"{source.file}: its cut sets do not end in a full stop. Is it cut short?")
-    numbers: dict[str, int] = {}
-    sets = []
-    for count, cut_set in enumerate(body[:-1].split("+"), 1):
-        names = list(dict.fromkeys(name.strip() for name in cut_set.split("*")))
-        if not all(re.fullmatch(r"/?[^\s/]\S*", name) for name in names):
-            raise HraError(
-                f"{source.file}: cut set {count:,} cannot be read: "
-                f"{listing([' '.join(cut_set.split())])}"
-            )
-        places = {n: numbers.setdefault(n.removeprefix("/"), len(numbers) + 1) for n in names}
-        sets.append(tuple(-place if n[0] == "/" else place for n, place in places.items()))
-    header = {"source": source, "end_state": wanted[0], **conditions[wanted[0]]._asdict()}
-    return CutSets(names=tuple(numbers), sets=tuple(sets), **header)
-
-
-def read_substitutions(text: str, file: str) -> tuple[list[Substitution], int]:
-    """Those rules that swap one event of a plain combination for another, and how many others
-    there are."""
-    plain = re.sub(r"\|.*", "", text)
-    rules, others, chain = [], 0, 0
-    macros = {name.upper() for name in re.findall(r"([\w-]+)\s*=[^;=]*;", plain)}
-    # For each open if: whether all its branches so far were read. A later one needs them all.
-    is_whole: list[bool] = []
-    parts = re.split(r"(?i)(?<![\w-])(if|elsei?f|elsif|else|endif)(?![\w-])", plain)
-    for word, clause in zip(parts[1::2], parts[2::2], strict=True):
-        if word.lower() == "endif":
-            is_whole = is_whole[:-1]
-            continue
-        if word.lower() == "if":
-            chain, is_whole = chain + 1, [*is_whole, True]
-        condition, *body = re.split(r"(?i)(?<![\w-])then(?![\w-])", clause, maxsplit=1)
-        terms = condition.strip().removeprefix("(").removesuffix(")").split("*")
-        events = [name.strip() for name in terms]
-        orders = [order.partition("=") for order in "".join(body).split(";") if order.strip()]
-        swap = {fold(verb): name.strip() for verb, _, name in orders}
-        is_plain = all(re.fullmatch(r"[^\s()+~/]+", name) for name in events) and len(events) > 1
-        if (
-            is_plain
-            and is_whole == [True]
-            and macros.isdisjoint(map(str.upper, events))
-            and len(orders) == 2
-            and swap.get("deleteevent", "").upper() in map(str.upper, events)
-            and "addevent" in swap
-        ):
-            with naming(file):
-                stated = {"deleted": swap["deleteevent"], "added": swap["addevent"], "chain": chain}
-                rules.append(validated(Substitution, {"events": events, **stated}))
-        else:
-            others, is_whole = others + 1, [*is_whole[:-1], False]
-    return rules, others

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.names import listing
@@ -12,12 +13,18 @@ from hra.failures.distribution import MOST_LOST
 from hra.failures.psa_lines import BasicEvent, Substitution
 from hra.methods.spar_h.multipliers import FACTORS, PARTS, find_level
 from hra.methods.spar_h.worksheet import SparHSheet
-from hra.psa.mard import ONLY_ACTIONS
+from hra.psa.carried import Carried
+from hra.psa.mard import DEPENDENT_EVENTS, ONLY_ACTIONS, RAISED
+from hra.psa.mard_rules import CARRYING
 
 Written = tuple[list[str], list[str]]
 
 MARK = "Written by hra"
 _WIDTH = 48
+_COLUMNS = (
+    "Name, FdT, UdC, UdT, UdValue, Prob, Lambda, Tau, Mission, Init, PF, UdValue2, Calc. Prob, "
+    "Freq, Analysis Type, Phase Type, Project"
+)
 _FORMULAS = {
     "zero": "P",
     "low": "(1+19P)/20",
@@ -50,10 +57,21 @@ def _head(project: str, columns: str) -> list[str]:
     return [f"* {MARK}", f"{_name(project):<{_WIDTH}}=", ONLY_ACTIONS, f"* {columns}"]
 
 
-def descriptions(events: Sequence[Assessment], project: str) -> Written:
-    lines = [
-        f"{_name(e.id):<{_WIDTH}}, {_one_line(e.event.description):<120}, {project}" for e in events
-    ]
+class Derived(NamedTuple):
+    """An event that the register does not hold, and whose figure follows from the register's."""
+
+    name: str
+    description: str
+    line: BasicEvent
+
+
+def descriptions(events: Sequence[Assessment], derived: Sequence[Derived], project: str) -> Written:
+    def line(name: str, text: str) -> str:
+        return f"{_name(name):<{_WIDTH}}, {_one_line(text):<120}, {project}"
+
+    lines = [line(assessment.id, assessment.event.description) for assessment in events]
+    if described := [line(event.name, event.description) for event in derived if event.description]:
+        lines += [DEPENDENT_EVENTS, *described]
     return [*_head(project, "Name, Descriptions, Project"), *lines], []
 
 
@@ -73,21 +91,46 @@ def _line_of(assessment: Assessment, in_psa: Mapping[str, BasicEvent]) -> BasicE
     )
 
 
-def basic_events(
-    events: Sequence[Assessment], project: str, in_psa: Mapping[str, BasicEvent]
+def _basic_line(name: str, line: BasicEvent, project: str) -> str:
+    hep, zero = _number(line.probability), _number(0)
+    spread = (line.correlation, line.uncertainty or " ", _number(line.parameter))
+    figures = (hep, zero, zero, zero, " ", " ", _number(line.second), hep, "Y")
+    place = (line.model_type, line.phase, project)
+    return ", ".join([f"{_name(name):<{_WIDTH}}", line.house or "1", *spread, *figures, *place])
+
+
+def raised_events(
+    events: Sequence[Assessment],
+    derived: Sequence[Derived],
+    project: str,
+    in_psa: Mapping[str, BasicEvent],
+    least: float,
 ) -> Written:
-    columns = (
-        "Name, FdT, UdC, UdT, UdValue, Prob, Lambda, Tau, Mission, Init, PF, UdValue2, Calc. Prob, "
-        "Freq, Analysis Type, Phase Type, Project"
+    """Each HEP is at `least` that, and has no distribution. One that is switched off stays so."""
+    lines = [*_head(project, _COLUMNS), RAISED]
+    own = ((assessment.id, _line_of(assessment, in_psa)) for assessment in events)
+    for name, line in (*own, *((event.name, event.line) for event in derived)):
+        if line.probability:
+            place = line.conditions._asdict()
+            line = BasicEvent(probability=max(line.probability, least), **place)
+        lines.append(_basic_line(name, line, project))
+    note = (
+        f"No HEP in it is below {least:g}. Solve the PSA with it, at its usual cut-off, and import "
+        "those cut sets with the usual .BEI file: they hold the combinations that it had cut off."
     )
-    lines, zero = _head(project, columns), _number(0)
-    for assessment in events:
-        line = _line_of(assessment, in_psa)
-        name, hep = f"{_name(assessment.id):<{_WIDTH}}", _number(line.probability)
-        spread = (line.correlation, line.uncertainty or " ", _number(line.parameter))
-        figures = (hep, zero, zero, zero, " ", " ", _number(line.second), hep, "Y")
-        place = (line.model_type, line.phase, project)
-        lines.append(", ".join([name, line.house or "1", *spread, *figures, *place]))
+    return lines, [note]
+
+
+def basic_events(
+    events: Sequence[Assessment],
+    derived: Sequence[Derived],
+    project: str,
+    in_psa: Mapping[str, BasicEvent],
+) -> Written:
+    lines = _head(project, _COLUMNS)
+    lines += (_basic_line(a.id, _line_of(a, in_psa), project) for a in events)
+    if derived:
+        lines += [DEPENDENT_EVENTS, *(_basic_line(e.name, e.line, project) for e in derived)]
     notes = []
     if wide := [a.id for a in events if a.distribution.lost_above_one > MOST_LOST]:
         notes.append(
@@ -168,15 +211,27 @@ def _dependence(link: Dependence | None) -> Iterator[str]:
         yield ", ".join([*answers, _one_line(link.reason)])
 
 
-def substitutions(rules: Sequence[Substitution], project: str) -> Written:
+def substitutions(
+    ours: Sequence[Substitution], theirs: Sequence[Substitution], carried: Carried, project: str
+) -> Written:
+    """Ours open the first chain of theirs, so that a cut set meets only one of them all."""
     lines = [f"{_name(project)}=", f"| {MARK}: dependence between human failure events"]
-    for _, chain in groupby(rules, key=lambda rule: rule.chain):
+    chains = [list(chain) for _, chain in groupby(theirs, key=lambda rule: rule.chain)] or [[]]
+    chains[0][:0] = ours
+    for chain in filter(None, chains):
         for position, rule in enumerate(chain):
             lines += [
                 f"{'elseif' if position else 'if'} {' * '.join(map(_name, rule.events))} then",
-                f"   DeleteEvent = {rule.deleted};",
+                *(f"   DeleteEvent = {name};" for name in rule.parents),
                 f"   AddEvent = {_name(rule.added)};",
             ]
         lines.append("endif")
-    note = "It holds the substitutions alone. Add them to the PSA's rules; do not replace those."
-    return lines, [note]
+    lines.append("| The assessments behind these rules. Keep them, so that hra can read them back.")
+    lines += (CARRYING + line for line in carried.lines())
+    notes = [
+        "It holds substitutions alone. Put them in place of the PSA's own substitutions, "
+        "and keep its other rules."
+    ]
+    if ours:
+        notes.append(f"Its {len(ours):,} dependent event(s) are in the .BEI and .BED exports.")
+    return lines, notes

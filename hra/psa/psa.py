@@ -1,25 +1,29 @@
 """The register against the plant's cut sets: which events are human, and what they weigh."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from hra.base.errors import HraError, NeedsInputError, naming
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.failures.assessed import Pair
-from hra.failures.dependence import Combination, Joint
-from hra.failures.imported import origin_of, remembering
+from hra.failures.corrections import Standing
+from hra.failures.dependence import Combination, Screening
+from hra.failures.imported import remembering
+from hra.failures.joint_figures import Joint
+from hra.failures.joints import Dependences
 from hra.failures.kinds import VARIATION, Variation
-from hra.failures.psa_lines import RANDOM, Conditions, Substitution, is_same_figure
-from hra.failures.register import Register
+from hra.failures.own_dependence import left_open
+from hra.failures.psa_lines import Substitution
 from hra.failures.variations import Varied, vary
 from hra.methods.dependence_levels import Level, level_between
-from hra.psa.cut_sets import Gathered, Quantifier, gather
-from hra.psa.figures import cited_from_psa, is_from_other_psa
+from hra.psa.assessing import Assessing
+from hra.psa.doubts import doubts_of
+from hra.psa.figures import cited_from_psa
 from hra.psa.kinds import (
     BASIC_EVENTS,
     CUT_SETS,
@@ -28,44 +32,29 @@ from hra.psa.kinds import (
     BasicEvents,
     CutSets,
     Dismissal,
-    looks_human,
-    other_spellings,
-    stored_descriptions,
-    stored_lines,
-    stored_substitutions,
 )
+from hra.psa.quantified import NO_CUT_SETS
+from hra.psa.quantifier import Quantifier
+from hra.psa.queue import FailingTogether, Proposed
 from hra.psa.risk import Risk, risk_of
-from hra.store.kinds import THE_ONE, Kind
-from hra.store.store import Store
+from hra.store.kinds import THE_ONE
 
 Pattern = Annotated[str, Ask(help="Basic events. * stands for any letters.", metavar="EVENT...")]
 WhyNone = Annotated[str, Ask("Reason", "Why they are none. It stands in the report.")]
 
 RECORDED = "as recorded"
-_NO_CUT_SETS = "The study has no cut sets. Import the PSA's .ESC and .BEI files."
-_MODEL_TYPE_UNKNOWN = (
-    "The study does not say of which model type the cut sets are, "
-    "and they take the PSA's probabilities for random failures, "
-    "which are too low for a type such as FIRE. "
-    "To settle that, import the .ESC and .BEI files again."
-)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A basic event that may be a human action, and is not in the register."""
-
-    name: str
-    description: str
-    probability: float
 
 
 class Swap(NamedTuple):
-    """`level` is the dependence that the two HEPs imply, if any does."""
+    """`level` is the copy's own, or that which the two HEPs imply, if any does.
+
+    It `is_replaced` where the analyst has assessed the same errors.
+    """
 
     rule: Substitution
     heps: tuple[float | None, ...]
     level: Level | None
+    is_replaced: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,77 +66,53 @@ class Overview:
     joint_floor: float
     pairs: list[Pair]
     swaps: list[Swap]
+    reviews: list[Standing]
+    screening: Screening | None
+    proposals: dict[tuple[str, ...], Proposed]
+    proposed_total: float | None
+    unread: tuple[str, ...]
+
+    def _entry(self, together: FailingTogether) -> dict[str, object]:
+        proposed = None
+        if together.events in self.proposals:
+            combination, joint = self.proposals[together.events]
+            levels = [link.level for link in combination.links]
+            proposed = {"events": combination.events, "levels": levels, "joint": joint.hep}
+        return together.to_dict() | {"proposed": proposed}
 
     def to_dict(self) -> dict[str, object]:
+        queue = self.risk.combinations if self.risk else ()
         return {
-            "combinations": [*map(vars, self.risk.combinations)] if self.risk else [],
-            "assessed": {combination.name: asdict(joint) for combination, joint in self.joints},
+            "combinations": [self._entry(together) for together in queue],
+            "assessed": {
+                combination.name: asdict(joint) | {"review": review.status}
+                for (combination, joint), review in zip(self.joints, self.reviews, strict=True)
+            },
+            "total": self.risk and self.risk.total,
+            "proposed_total": self.proposed_total,
+            "at_most": self.risk and self.risk.at_most,
+            "screening": self.screening and self.screening.model_dump(),
+            "unread_rules": self.unread,
             "network_pairs": [*map(vars, self.pairs)],
         }
 
 
-def _refuse_other_model_type(cut_sets: CutSets) -> None:
-    """Where it was not kept, it may still show in the end state's name, as in CD FIRE/CD."""
-    named = re.fullmatch(r".+ (\S+)/\S+", cut_sets.end_state)
-    if cut_sets.model_type is None and named and named[1].upper() != RANDOM:
-        raise NeedsInputError(
-            f"The cut sets are of the model type {named[1]}, "
-            "and the study has only the PSA's probabilities for random failures. "
-            "Import its .ESC and .BEI files again."
-        )
-
-
-class Psa:
-    def __init__(self, store: Store, failures: Register) -> None:
-        self._store, self._failures = store, failures
-        self._gathered: tuple[object, Gathered] | None = None
-
-    @property
-    def has_cut_sets(self) -> bool:
-        return self._store.hash(CUT_SETS, THE_ONE) is not None
-
-    def _basic(self) -> BasicEvents:
-        if (basic := self._store.get(BASIC_EVENTS, THE_ONE)) is None:
-            raise NeedsInputError("The study lacks the PSA's basic events. Import its .BEI file.")
-        return basic
-
-    def origins(self) -> list[str]:
-        kinds: list[Kind[Any]] = [CUT_SETS, BASIC_EVENTS, SUBSTITUTIONS]
-        held = filter(None, (self._store.get(kind, THE_ONE) for kind in kinds))
-        return list(dict.fromkeys(origin_of(document.source) for document in held))
-
+class Psa(Assessing):
     def add(self, basic: BasicEvents, cut_sets: CutSets, reason: str = "") -> None:
         with self._store.action(f"Add the cut sets of {cut_sets.source.file}", reason) as change:
             change.put(BASIC_EVENTS, THE_ONE, basic)
             change.put(CUT_SETS, THE_ONE, cut_sets)
 
-    def knows(self, name: str) -> bool:
-        """Whether the register or any of the PSA's files names this event."""
-        ruled = (event for rule in stored_substitutions(self._store) for event in rule.events)
-        return name in (*self._failures.ids(), *ruled, *stored_lines(self._store))
-
-    def dismissed(self) -> dict[str, str]:
-        return {name: dismissal.reason for name, dismissal in self._store.all(DISMISSAL).items()}
-
-    def candidates(self) -> list[Candidate]:
-        """By their names and descriptions. The analyst has not yet said what they are."""
-        texts = stored_descriptions(self._store)
-        decided = {*self._failures.ids(), *self.dismissed()}
-        return [
-            Candidate(name, texts.get(name, ""), line.probability)
-            for name, line in stored_lines(self._store).items()
-            if name not in decided
-            and looks_human(name, texts.get(name, ""))
-            and line.probability <= 1
-        ]
-
     def _named(self, patterns: Sequence[str]) -> list[str]:
         """A pattern with * takes the candidates that fit it."""
-        known, names = self._basic().events, []
+        basic, names = self.basic_events(), []
+        known = {name: id_ for id_, name in basic.model_names.items()} | {
+            n: n for n in basic.events
+        }
         candidates = [candidate.name for candidate in self.candidates()]
         for pattern in patterns:
             if pattern in known:
-                names.append(pattern)
+                names.append(known[pattern])
             elif fitting := [name for name in candidates if fnmatchcase(name, pattern)]:
                 names += fitting
             else:
@@ -159,7 +124,7 @@ class Psa:
         """Brings basic events into the register, each with the PSA's figure as a cited value."""
         with self._store.action("", reason) as change:
             new = [name for name in self._named(names) if name not in self._failures.ids()]
-            basic = self._basic()
+            basic = self.basic_events()
             for name in new:
                 self._failures.require_free(name)
                 event = cited_from_psa(self._store, basic, name)
@@ -181,101 +146,64 @@ class Psa:
         return named
 
     def swaps(self) -> list[Swap]:
-        heps = {name: line.probability for name, line in stored_lines(self._store).items()}
-        heps |= {event.id: event.hep for event in self._failures.all() if event.of_record}
-        swaps = []
-        for rule in stored_substitutions(self._store):
-            alone, dependent = heps.get(rule.deleted), heps.get(rule.added)
-            level = None if alone is None or dependent is None else level_between(alone, dependent)
-            swaps.append(Swap(rule, (alone, dependent), level))
+        """The PSA's own rules, with the figures as they now stand."""
+        dependences = self._failures.dependences()
+        rules, named = (
+            dependences.rules,
+            dependences.rules.names.intersection(dependences.registered),
+        )
+        priced = [id_ for id_ in named if self._failures.get(id_).of_record]
+        heps = rules.figures | {id_: self._failures.get(id_).own_hep for id_ in priced}
+        heps, swaps = rules.followed(heps, dependences.stated_levels), []
+        for rule in rules.theirs:
+            parents = [heps[name] for name in rule.parents if name in heps]
+            alone = math.prod(parents) if len(parents) == len(rule.parents) else None
+            dependent, level = heps.get(rule.added), dependences.stated_levels.get(rule.added)
+            if level is None and alone is not None and dependent is not None:
+                level = level_between(alone, dependent)
+            errors = rules.errors_in(rule.events)
+            is_replaced = rule.added in rules.copies and any(
+                {*combination.events} == errors and not left_open(combination, dependences.own)
+                for combination in dependences.formula(errors, heps).inside
+            )
+            swaps.append(Swap(rule, (alone, dependent), level, is_replaced))
         return swaps
+
+    def unread_rules(self) -> tuple[str, ...]:
+        ruled = self._store.get(SUBSTITUTIONS, THE_ONE)
+        return ruled.unread if ruled else ()
 
     def overview(self) -> Overview:
         """With nothing else to show, the lack of cut sets is the error."""
         with self._store.snapshot():
             failures, risk = self._failures, self.risk() if self.has_cut_sets else None
-            pairs = failures.pairs()
-            joints = [(group, failures.joint(group)) for group in failures.combinations()]
-            swaps = self.swaps()
-            if not (risk or joints or pairs or swaps):
-                raise NeedsInputError(_NO_CUT_SETS)
-            return Overview(risk, joints, failures.settings.joint_floor, pairs, swaps)
-
-    @property
-    def end_state(self) -> str:
-        return self._store.require(CUT_SETS, THE_ONE).end_state
-
-    def quantifier(self) -> Quantifier:
-        """The cut sets with the register's HEPs and dependences."""
-        if not self.has_cut_sets:
-            raise NeedsInputError(_NO_CUT_SETS)
-        failures = self._failures
-        unconfirmed = {candidate.name: candidate.probability for candidate in self.candidates()}
-        human = frozenset([*failures.ids(), *unconfirmed])
-        key = human, [self._store.hash(k, THE_ONE) for k in (CUT_SETS, BASIC_EVENTS, SUBSTITUTIONS)]
-        if self._gathered is None or self._gathered[0] != key:
-            cut_sets = self._store.require(CUT_SETS, THE_ONE)
-            _refuse_other_model_type(cut_sets)
-            self._gathered = key, gather(cut_sets, self._basic(), failures.substitutions(), human)
-        gathered = self._gathered[1]
-        used = {name for actions in gathered.weights for names in actions for name in names}
-        heps = {id_: failures.get(id_).hep for id_ in failures.ids() if id_ in used}
-        assessed = [group for group in failures.combinations() if used.issuperset(group.events)]
-        return Quantifier(
-            gathered,
-            unconfirmed | heps,
-            confirmed=set(heps),
-            dependences=failures.own_dependences(),
-            assessed=assessed,
-            floor=failures.settings.joint_floor,
-            nests=failures.nests,
-        )
+            pairs, swaps, assessed = failures.pairs(), self.swaps(), failures.combinations()
+            if not (risk or assessed or pairs or swaps):
+                raise NeedsInputError(NO_CUT_SETS)
+            proposals = self.proposals(risk.combinations) if risk else {}
+            return Overview(
+                risk,
+                list(zip(assessed, failures.joints(assessed), strict=True)),
+                failures.settings.joint_floor,
+                pairs,
+                swaps,
+                list(map(failures.review_of_joint, assessed)),
+                failures.screening,
+                proposals,
+                self.total_with(p.combination for p in proposals.values()) if proposals else None,
+                self.unread_rules(),
+            )
 
     def doubts(self) -> list[str]:
         """Where the register's HEPs may not be those that the cut sets need."""
         if not self.has_cut_sets:
             return []
-        cut_sets = self._store.require(CUT_SETS, THE_ONE)
-        ids, lines = self._failures.ids(), stored_lines(self._store)
-        respelt = other_spellings(set(lines), ids, lines)
-        doubts = [
-            f"The PSA spells {id_} as {name}, and so keeps its own figure. Import its files again."
-            for name, id_ in respelt.items()
-        ]
-        if cut_sets.model_type is None and cut_sets.source.format == "MAR-D":
-            doubts.append(_MODEL_TYPE_UNKNOWN)
-        dependent_copies = (rule.added for rule in stored_substitutions(self._store))
-        in_psa = {*lines, *respelt.values(), *cut_sets.names, *dependent_copies}
-        if unknown := [id_ for id_ in ids if id_ not in in_psa]:
-            doubts.append(
-                f"The PSA has no event {listing(unknown)}, so its result lacks that HEP. "
-                "Give the event its name in the PSA, or add it there."
-            )
-        return [*doubts, *self._lower_heps(self._basic())] if lines else doubts
-
-    def _lower_heps(self, basic: BasicEvents) -> Iterator[str]:
-        """An HEP below the PSA's own figure is doubtful where it may be meant for another case."""
-        for event in self._failures.events():
-            if (line := basic.events.get(event.id)) is None:
-                continue
-            if is_from_other_psa(event, origin_of(basic.source)):
-                advice = "Import the .BEI with --replace to take it, or give a source for yours."
-            elif line.conditions != Conditions():
-                advice = "See that it was assessed for those conditions."
-            else:
-                continue
-            ours, theirs = self._failures.assess(event).of_record, line.probability
-            if ours and ours.hep < theirs and not is_same_figure(ours.hep, theirs):
-                yield (
-                    f"The PSA has {theirs:.2e} for {event.id} under {line.conditions}, "
-                    f"and the register's {ours.hep:.2e} takes its place. {advice}"
-                )
+        return list(doubts_of(self._store, self._failures, self.matrix().header))
 
     def risk(self) -> Risk:
         with self._store.snapshot():
-            quantifier, basic, doubts = self.quantifier(), self._basic(), self.doubts()
-            cut_sets, ids = self._store.require(CUT_SETS, THE_ONE), self._failures.ids()
-        return risk_of(quantifier, cut_sets, basic, ids, doubts)
+            quantifier, human, doubts = self.quantifier(), self.human(), self.doubts()
+        return risk_of(quantifier, human, doubts)
 
     def vary(
         self,
@@ -291,26 +219,18 @@ class Psa:
         with self._store.snapshot():
             if not failures.ids():
                 raise HraError("The study has no failure events to vary. Add some.")
-            total = self.quantifier().total_with if self.has_cut_sets else None
+            total = self._total_with if self.has_cut_sets else None
             for name, case in {RECORDED: Variation(), **cases}.items():
                 with naming(name):
-                    varied = vary(case, failures, total)
-                results[name] = self._noting_copies(varied, results.get(RECORDED, varied))
+                    results[name] = vary(case, failures, total)
         if record:
             with self._store.action(f"Record for the report: {listing(cases)}", reason) as change:
                 for name, case in cases.items():
                     change.put(VARIATION, name, case)
         return results
 
-    def _noting_copies(self, varied: Varied, recorded: Varied) -> Varied:
-        """Says where an HEP has moved, and the PSA's dependent copy of that event has not."""
-        moved = {id_ for id_, hep in varied.heps.items() if hep != recorded.heps[id_]}
-        rules = stored_substitutions(self._store)
-        copies = [rule.added for rule in rules if rule.deleted in moved and rule.added not in moved]
-        if not copies:
-            return varied
-        note = f"The dependent copies {listing(copies)} have figures of their own, which stay."
-        return replace(varied, notes=(*varied.notes, note))
+    def _total_with(self, dependences: Dependences, heps: Mapping[str, float]) -> float:
+        return Quantifier(self.quantifier().gathered, dependences, heps).total()
 
     def variations(self) -> dict[str, Variation]:
         """Those in the report. They are worked out afresh for it."""

@@ -1,6 +1,5 @@
 """The register of failure events, joined to the study's copy of the PSA, and its exports."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,29 +9,42 @@ from hra.base.files import PathLike, write_file
 from hra.base.names import listing
 from hra.base.parameters import Ask
 from hra.failures.assessment import Assessment
+from hra.failures.copies import Copy, Rules
 from hra.failures.event_yaml import write_events
-from hra.failures.psa_lines import BasicEvent, Substitution
+from hra.failures.psa_lines import BasicEvent
 from hra.failures.register import Register
 from hra.failures.sheets import joint_sheet, write_rows
-from hra.psa import mard_writing
+from hra.psa.exporting import Exporter
 from hra.psa.importing import FailuresImported, Importer
 from hra.psa.kinds import (
+    BASIC_EVENTS,
     DISMISSAL,
+    PSA_COPIES,
     PSA_LINE,
+    PSA_RULES,
     follow_new_id,
     other_spellings,
     rename_in_psa,
     restore_name,
     stored_lines,
-    stored_substitutions,
 )
-from hra.psa.open_psa import open_psa
+from hra.store.kinds import THE_ONE
 from hra.store.store import Change
 from hra.tables.layout import Layout
 from hra.tables.workbook_writing import Worksheet, write_workbook
 from hra.tables.writing import csv_text
 
-_READABLE = "Events as YAML, MAR-D (.BEH .BEI .BED .FAY .ESC), or a table."
+_READABLE = (
+    "Events as YAML or a table; MAR-D (.BEH .BEI .BED .FAY .ESC .SQC .SQA .FTC); "
+    "an Open-PSA model or SCRAM's report; or a table of cut sets."
+)
+_END_STATE = Ask(
+    "End states",
+    "Whose cut sets, with commas between; * stands for any letters. Or one fault tree's.",
+    metavar="NAME",
+    empty="all",
+)
+_BASIC_EVENTS = Ask("Basic events", "A table of the PSA's events and their probabilities.")
 WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 
@@ -40,8 +52,11 @@ class Failures(Register):
     def psa_line(self, id_: str) -> BasicEvent | None:
         return self._store.read(PSA_LINE, id_)
 
-    def substitutions(self) -> tuple[Substitution, ...]:
-        return stored_substitutions(self._store)
+    def psa_rules(self) -> Rules:
+        return self._store.read(PSA_RULES)
+
+    def copies_named(self, id_: str) -> tuple[Copy, ...]:
+        return tuple(self._store.read(PSA_COPIES, id_))
 
     def _follow_in_psa(self, change: Change, old: str | None, new: str | None) -> list[str]:
         store, notes = self._store, []
@@ -52,8 +67,13 @@ class Failures(Register):
         if new:
             # SAPHIRE takes a name in either case, so the cut sets take the register's spelling.
             lines = stored_lines(store)
-            spelt = {*lines}.union(*(rule.events for rule in self.substitutions()))
-            rename_in_psa(store, change, other_spellings(spelt, self.ids(), lines))
+            spelt, ids = {*lines, *self.psa_rules().names}, self.ids()
+            names = other_spellings(spelt, ids, lines)
+            if new not in lines and (basic := store.get(BASIC_EVENTS, THE_ONE) if lines else None):
+                # An event of an Open-PSA model may go by its name, as well as by its label.
+                labels = (label for label, name in basic.model_names.items() if name == new)
+                names |= {label: new for label in labels if label not in ids}
+            rename_in_psa(store, change, names)
         return notes
 
     def contradictions(self) -> Iterator[str]:
@@ -65,29 +85,42 @@ class Failures(Register):
         self,
         *paths: Annotated[PathLike, Ask("Files", _READABLE, metavar="FILE...")],
         replace: Annotated[bool, Ask("Overwrite", "Let it overwrite what an event has.")] = False,
-        end_state: Annotated[
-            str | None, Ask("End state", "Whose cut sets, if a file has several.")
-        ] = None,
+        end_state: Annotated[str | None, _END_STATE] = None,
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
         layout: Layout | None = None,
+        basic_events: Annotated[PathLike | None, _BASIC_EVENTS] = None,
     ) -> FailuresImported:
-        """Events as YAML, MAR-D files and spreadsheets, in any order."""
-        files = [Path(path) for path in paths]
+        """Events, and the files of a PSA, in any order."""
+        files, table = [Path(path) for path in paths], Path(basic_events) if basic_events else None
         with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
-            importer = Importer(self._store, change, self, replace, encoding)
-            return importer.read(files, end_state, sheet, layout or Layout())
+            importer = Importer(self._store, change, self, replace, encoding, end_state)
+            return importer.read(files, table, sheet, layout or Layout())
 
     def export(
-        self, path: PathLike, project: str | None = None, replace: bool = False
+        self,
+        path: PathLike,
+        project: str | None = None,
+        replace: bool = False,
+        raised: float | None = None,
+        model: PathLike | None = None,
+        fault_tree: bool = False,
     ) -> list[str]:
-        """In the format of the extension. Returns what that could not hold as it is."""
+        """In the format of the extension. Returns what the user should know of it.
+
+        A .BEI may have every HEP `raised` to at least that figure. An Open-PSA file may be that
+        `model` whole, and may have the cut sets in it as a `fault_tree`.
+        """
         file = Path(path)
         suffix = file.suffix.lower().replace(".yml", ".yaml")
         if suffix not in map(str.lower, WRITABLE):
             formats = ", ".join(WRITABLE)
             raise HraError(f"{file.name}: that format cannot be written. Use {formats}.")
+        if raised is not None and not (suffix == ".bei" and 0 < raised <= 1):
+            raise HraError("`raised` is for a .BEI file, and is a probability such as 0.1 or 1.")
+        if (model or fault_tree) and suffix != ".xml":
+            raise HraError("`model` and `fault_tree` are for an .xml file. Leave them out.")
         with self._store.snapshot():
             events, combinations, notes = self.all(), self.combinations(), []
             if not events and suffix != ".fay":
@@ -95,21 +128,23 @@ class Failures(Register):
             if synthetic := [assessment.id for assessment in events if assessment.event.synthetic]:
                 notes.append(f"Synthetic, and no estimate for a real plant: {listing(synthetic)}.")
             notes += [f"{event.id}: {event.caveat}" for event in events if event.caveat]
-            if combinations and suffix not in (".xlsx", ".yaml"):
+            if combinations and suffix == ".csv":
                 notes.append(
-                    f"{file.name} cannot hold the {len(combinations):,} assessed combination(s), "
-                    "and a PSA that lacks them takes those errors as independent. "
+                    f"{file.name} cannot hold the {len(combinations):,} assessed combination(s). "
                     "A workbook (.xlsx) lists them."
                 )
+            if self.screening and suffix in (".xlsx", ".csv", ".yaml"):
+                notes.append(f"{file.name} does not hold the screening level.")
             if suffix in (".xlsx", ".csv"):
                 return notes + self._write_table(events, file, replace)
+            exporter, remarks = Exporter(self._store, self, events), list[str]()
             if suffix == ".yaml":
-                content, remarks = write_events(events, combinations).encode(), list[str]()
+                content = write_events(events, combinations).encode()
             elif suffix == ".xml":
-                content, remarks = open_psa(events)
+                content, remarks = exporter.open_psa(Path(model) if model else None, fault_tree)
             else:
-                content, remarks = self._mard(events, suffix, project)
-        write_file(file, content, replace=replace)
+                content, remarks = exporter.mard(suffix, project, raised)
+        write_file(file, content, [model] if model else [], replace)
         return notes + remarks
 
     def _write_table(self, events: Sequence[Assessment], file: Path, replace: bool) -> list[str]:
@@ -126,24 +161,3 @@ class Failures(Register):
             for assessment in events
             for name in assessment.event.worksheets.keys() - assessment.figures.keys()
         ]
-
-    def _mard(
-        self, events: Sequence[Assessment], suffix: str, project: str | None
-    ) -> tuple[bytes, list[str]]:
-        project = project or re.sub(r"[^A-Za-z0-9-]", "_", self._store.path.stem.upper())[:48]
-        if suffix == ".beh":
-            lines, notes = mard_writing.worksheets(events, project, stored_lines(self._store))
-        elif suffix == ".bei":
-            lines, notes = mard_writing.basic_events(events, project, stored_lines(self._store))
-        elif suffix == ".bed":
-            lines, notes = mard_writing.descriptions(events, project)
-        elif rules := self.substitutions():
-            lines, notes = mard_writing.substitutions(rules, project)
-        else:
-            raise HraError("The study has no substitutions to export.")
-        if suffix in (".bei", ".bed"):
-            lines[1:1] = [f"* {event.id}: {event.caveat}" for event in events if event.caveat]
-        content = "".join(f"{line}\r\n" for line in lines).encode()
-        if not content.isascii():
-            notes.append("It has letters beyond ASCII, as UTF-8.")
-        return content, notes

@@ -100,6 +100,8 @@ def _numbers_of(figure: Figure) -> Table | None:
             header, rows = [figure.x_label, "from", "to"], figure.spans
         case document.Intervals():
             header, rows = [figure.x_label, "5%", "mean", "95%"], figure.rows
+        case document.Timelines():
+            header, rows = ["Minutes", "cue", "decided", "done", "window closes"], figure.rows
         case document.Heat():
             header = [figure.quantity, *figure.columns]
             rows = [(name, *row) for name, row in zip(figure.rows, figure.values, strict=True)]

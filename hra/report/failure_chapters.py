@@ -8,9 +8,12 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
 from hra.failures import blocks as failures
+from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent
+from hra.failures.order import Times
 from hra.methods.registry import require_method
-from hra.psa import blocks as dependence
+from hra.psa import blocks as totals
+from hra.psa import cut_set_blocks, dependence_blocks
 from hra.report.chapters import or_why_not
 from hra.study import verification_blocks as verification
 from hra.study.grounds.blocks import leaning_blocks
@@ -18,6 +21,7 @@ from hra.study.study import Study
 
 # Their sources stand on each event's sheet.
 _UNPUBLISHED = ("network", "steps", "value")
+_MOST_IN_FULL, _MOST_CUT_SETS = 10, 3
 
 
 class FailureChapters:
@@ -63,7 +67,9 @@ class FailureChapters:
         if self.events:
             yield Links("See", [("each event's sheet", "Failure events")])
         with suppress(*INPUT_ERRORS):
-            yield Paragraph(dependence.total_text(self.study.psa.risk()))
+            yield Paragraph(totals.total_text(risk := self.study.psa.risk()))
+            if any(together.is_open for together in risk.combinations):
+                yield Paragraph(dependence_blocks.stake_text(risk))
         if self.drifted:
             yield Note(
                 "This print has the HEPs that were signed. Those of "
@@ -99,6 +105,8 @@ class FailureChapters:
             inputs += [(f"the judgment {name}", f"judgment {name}") for name in names]
         if event.dependence and event.dependence.after in self.study.failures.ids():
             inputs.append((event.dependence.after, f"event {event.dependence.after}"))
+        if event.variant:
+            inputs.append((event.variant.parent, f"event {event.variant.parent}"))
         if event.reports:
             inputs.append(("the event reports", "Data"))
         return inputs
@@ -107,16 +115,18 @@ class FailureChapters:
         register, psa = self.study.failures, self.study.psa
         if "dependence" in self.methods() or psa.has_cut_sets:
             floor = register.settings.joint_floor
-            yield Paragraph(f"{dependence.METHOD} The floor on a joint HEP is {floor:g}.")
+            yield Paragraph(f"{dependence_blocks.METHOD} The floor on a joint HEP is {floor:g}.")
+        yield from dependence_blocks.screening_blocks(register.screening)
+        spans, shown = Times(register.events()).spans, self._weightiest()
         for combination in register.combinations():
-            yield from or_why_not(
-                lambda c=combination: dependence.joint_blocks(
-                    c, register.joint(c), register.settings.joint_floor
-                )
-            )
+            yield from or_why_not(partial(self._joint, combination))
+            if frozenset(combination.events) in shown:
+                yield from dependence_blocks.timeline_blocks(combination.events, spans)
+                yield from or_why_not(partial(self._cut_sets, combination))
             yield Links("It rests on", [(id_, f"event {id_}") for id_ in combination.events])
-        yield from or_why_not(lambda: dependence.pair_blocks(register.pairs()))
-        yield from dependence.swap_blocks(psa.swaps())
+        yield from (Note(f"{where}: {text}") for where, text in register.against_timelines())
+        yield from or_why_not(lambda: dependence_blocks.pair_blocks(register.pairs()))
+        yield from dependence_blocks.swap_blocks(psa.swaps(), psa.unread_rules())
         if psa.has_cut_sets:
             yield Heading("The cut sets", 2)
             yield Paragraph(f"From {listing(psa.origins(), width=200)}.")
@@ -125,7 +135,25 @@ class FailureChapters:
             yield Table("Basic events that are no human actions", ("Event", "Why"), dismissed, 2)
         if variations := psa.variations():
             yield Heading("Variations", 2)
-            yield from or_why_not(lambda: dependence.variation_blocks(psa.vary(variations)))
+            yield from or_why_not(lambda: totals.variation_blocks(psa.vary(variations)))
+
+    def _weightiest(self) -> set[frozenset[str]]:
+        """The assessed combinations that are printed with their timelines and cut sets."""
+        errors = [combination.events for combination in self.study.failures.combinations()]
+        with suppress(*INPUT_ERRORS):
+            errors = [t.events for t in self.study.psa.queue() if t.state == "assessed"] + errors
+        return set(list(dict.fromkeys(map(frozenset, errors)))[:_MOST_IN_FULL])
+
+    def _joint(self, combination: Combination) -> Iterator[Block]:
+        register = self.study.failures
+        floor = register.settings.joint_floor
+        yield from dependence_blocks.joint_blocks(combination, register.joint(combination), floor)
+        yield Paragraph(f"Review: {register.review_of_joint(combination)}")
+
+    def _cut_sets(self, combination: Combination) -> Iterator[Block]:
+        if self.study.psa.has_cut_sets:
+            found = self.study.psa.cut_sets(*combination.events, most=_MOST_CUT_SETS)
+            yield from cut_set_blocks.occurrence_blocks(found, has_timelines=False)
 
     def _analyses(self) -> Iterator[Block]:
         targets = self.study.targets
@@ -137,8 +165,11 @@ class FailureChapters:
                 yield from request.analysis.blocks(result)
 
     def _risk(self) -> Iterator[Block]:
-        yield from dependence.importance_blocks(risk := self.study.psa.risk())
-        yield from dependence.combination_blocks(risk)
+        yield from totals.importance_blocks(risk := self.study.psa.risk())
+        yield from dependence_blocks.queue_blocks(risk)
+        sequences = self.study.psa.sequences()
+        if any(result.sequence for result in sequences):
+            yield from cut_set_blocks.sequence_blocks(sequences)
 
     def _changes(self) -> Iterator[Block]:
         if self.moves:

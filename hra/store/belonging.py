@@ -58,7 +58,7 @@ def follow_event(store: Store, change: Change, old: str, new: str) -> None:
             moved = kind.follows_event(document, old, new)
             if moved != document:
                 if kind.key_of:
-                    change.delete(kind, key, scope)
+                    remove_with_belongings(store, change, kind, key)
                 change.put(kind, kind.key_of(moved) if kind.key_of else key, moved, scope)
 
 

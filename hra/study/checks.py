@@ -14,8 +14,8 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.evidence.attached import why_out_of_date
 from hra.failures.assessment import Assessment
-from hra.failures.dependence import joint_derivation
 from hra.failures.events import Settings
+from hra.failures.joint_figures import joint_derivation
 from hra.failures.own_dependence import left_open
 from hra.methods.derivation import Derivation
 from hra.methods.inference import NetworkResult
@@ -23,6 +23,7 @@ from hra.methods.reworking import reworked
 from hra.network.network import Network
 from hra.network.recheck import recheck
 from hra.network.table_review import review_tables
+from hra.psa.dependence_blocks import stake_text
 from hra.study.study import Study
 
 TOLERANCE = 1e-9
@@ -221,8 +222,15 @@ def _dependences(study: Study) -> Iterator[Remark]:
         if later := _all(left_open(combination, dependences)):
             text = f"Nobody has assessed how {later} depends on the errors before it here."
             yield Remark("needs input", combination.name, text)
+    yield from (Remark("departure", *fault) for fault in study.failures.against_timelines())
+    reviews = {c.name: study.failures.review_of_joint(c) for c in study.failures.combinations()}
+    for name, standing in reviews.items():
+        if standing.changed:
+            yield Remark("out of date", name, f"Its review is cleared: {standing.cause}")
+    if names := [name for name, standing in reviews.items() if standing.last is None]:
+        yield Remark("not reviewed", "combinations", f"{'; '.join(names)}.")
     for swap in study.psa.swaps():
-        if None not in swap.heps and swap.level is None:
+        if None not in swap.heps and swap.level is None and not swap.is_replaced:
             text = f"No level of dependence turns the HEP of {swap.rule.deleted} into this one's."
             yield Remark("departure", swap.rule.added, text)
     try:
@@ -237,11 +245,10 @@ def _dependences(study: Study) -> Iterator[Remark]:
 def _cut_sets(study: Study) -> Iterator[Remark]:
     risk = study.psa.risk()
     yield from (Remark("departure", "cut sets", text) for text in study.psa.doubts())
-    if names := [action.event for action in risk.importances if not action.confirmed]:
+    if names := [action.event for action in risk.errors if not action.confirmed]:
         yield Remark("needs input", "cut sets", f"Confirm or dismiss {listing(names, 4)}.")
-    if shares := [c.share for c in risk.combinations if c.state.startswith("to ")]:
-        text = f"{len(shares):,} combination(s) to assess, with {sum(shares):.1%} of the result."
-        yield Remark("needs input", "cut sets", text)
+    if any(together.state.startswith("to ") for together in risk.combinations):
+        yield Remark("needs input", "cut sets", stake_text(risk))
 
 
 def _recomputed(
@@ -265,10 +272,11 @@ def _recomputed(
         for name, estimate in event.estimates.items():
             role = "HEP" if name == event.event.method else f"HEP by {name}"
             yield from _from_leaves(f"{event.id}: {role}", estimate.derivation)
-    register = study.failures
-    for combination in register.combinations():
-        with suppress(*INPUT_ERRORS):
-            joint, floor = register.joint(combination), register.settings.joint_floor
+    register, priced = study.failures, {event.id for event in events if event.of_record}
+    assessed = [c for c in register.combinations() if priced.issuperset(c.events)]
+    with suppress(*INPUT_ERRORS):
+        for combination, joint in zip(assessed, register.joints(assessed), strict=True):
+            floor = register.settings.joint_floor
             tree = joint_derivation(joint, register.own_dependences(), floor)
             yield from _from_leaves(f"{combination.name}: joint HEP", tree)
 

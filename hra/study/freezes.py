@@ -12,8 +12,8 @@ from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.parameters import Ask
 from hra.failures.assessment import Assessment
-from hra.failures.corrections import EDITION, NESTED, UNNAMED, corrections
-from hra.failures.dependence import Joint
+from hra.failures.corrections import EDITION, NESTED, RULED, UNNAMED, corrections
+from hra.failures.joint_figures import Joint
 from hra.failures.kinds import COMBINATION, FAILURE, FREEZE, Freeze
 from hra.psa.register import Failures
 from hra.store.history import Action, history
@@ -127,6 +127,8 @@ class Freezes:
                 terms = joints[key].terms if key in joints else ()
                 if signed.edition == 1 and any(term.assessed_in for term in terms):
                     corrected.append(NESTED)
+                if signed.edition < 4 and any(term.copy for term in terms):
+                    corrected.append(RULED)
                 if not (corrected or actions):
                     corrected.append(UNNAMED)
                 moves.append(Move(key, old, new, actions, tuple(dict.fromkeys(corrected))))

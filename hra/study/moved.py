@@ -100,12 +100,12 @@ def _figures(study: Features) -> _Gathered:
     gathered = _headlines(study)
     for combination in study.failures.combinations():
         with gathered.together() as figures:
-            # The list of combinations was read before, and its own dependence is an input too.
-            study.failures.combinations()
+            # It was read before, and is an input too.
+            study.failures.combination(combination.events)
             figures["Joint HEP", combination.name] = study.failures.joint(combination).hep
     with gathered.together() as figures:
         if study.psa.has_cut_sets:
-            figures["PSA", "the total (approximate)"] = study.psa.quantifier().total()
+            figures["PSA", "the total (approximate)"] = study.psa.total()
     for name in study.networks.names():
         with gathered.together() as figures:
             question = study.analyses.question(name)
@@ -126,6 +126,9 @@ def _figures(study: Features) -> _Gathered:
     for id_ in study.failures.ids():
         with gathered.together() as figures:
             figures["Review", id_] = study.failures.review_of(id_).status
+    for combination in study.failures.combinations():
+        with gathered.together() as figures:
+            figures["Review", combination.name] = study.failures.review_of_joint(combination).status
     gathered.figures |= {("Step", step.name): step.state for step in steps_of(study)}
     return gathered
 

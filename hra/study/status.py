@@ -157,6 +157,8 @@ def _failures(study: Features) -> _Standing:
     if lacking := study.failures.without_hep(events):
         return "needs input", f"No HEP for {listing(lacking, 3)}", next(iter(lacking.values()))
     reviews = {event.id: study.failures.review_of(event.id, event) for event in events}
+    joints = {c.name: study.failures.review_of_joint(c) for c in study.failures.combinations()}
+    reviews |= joints
     if lapsed := [id_ for id_, review in reviews.items() if review.changed]:
         summary = f"A change has cleared the review of {listing(lapsed, 3)}"
         return "out of date", summary, "Review again."

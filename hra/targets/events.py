@@ -42,7 +42,7 @@ class NetworkEvent:
             if self.instance not in run.wanted:
                 run.wanted.append(self.instance)
         is_factor = assessment.contexts["network"].time_is_factor
-        self.hep = stages_of(assessment.event, use, is_factor, assessment.floor)
+        self.hep = stages_of(assessment.event, use, is_factor, assessment.floor, assessment.as_copy)
         self.above = {i.node for i in names.model.ancestors([self.instance], names.slices)}
         self.inputs = [fails_input(self.id, state) for state in self.states]
 

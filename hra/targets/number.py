@@ -16,7 +16,7 @@ from hra.base.errors import HraError, naming
 from hra.base.names import choices
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import Distribution
-from hra.failures.variations import with_levels
+from hra.failures.variations import inherited_levels, with_levels
 from hra.methods.measures import failure_measure
 from hra.methods.network_use import NetworkUse
 from hra.model.findings import Finding
@@ -37,7 +37,8 @@ from networks.sensitivity import Parameter, parameters_of
 _STEP = 1e-6
 _HOW_DRAWN = (
     "An HEP from a network with uncertain inputs varies with those, and not by its error factor. "
-    "Any other in the register is drawn from its distribution of record, independently. "
+    "Any other in the register is drawn from its distribution of record. Events that share a "
+    "network or a parent are at the same percentile, and a dependent copy follows its parent. "
     "The PSA's other events are held at their means, so the total's real spread is wider."
 )
 
@@ -55,6 +56,7 @@ class Number(SignedNumber):
         self.limits = (0, np.inf if subject.quantifier else 1)
         self._networks, self._notes = subject.networks, list[str]()
         self._runs: dict[str, dict[object, Run]] = {name: {} for name in subject.networks}
+        self._family = subject.with_parents()
         self._events: list[NetworkEvent] = []
         self._others: dict[str, Assessment] = {}
         for id_, assessment in subject.assessments.items():
@@ -62,7 +64,11 @@ class Number(SignedNumber):
                 self._take(assessment)
         self._beliefs = self._stated_beliefs()
         self._figures = {e.id: float(e.figure(self._beliefs, {})[0]) for e in self._events}
-        self._heps = subject.heps | {id_: other.hep for id_, other in self._others.items()}
+        # The total raises each dependent copy with its parent itself.
+        self._heps = subject.heps | {
+            id_: other.own_hep if subject.quantifier else other.hep
+            for id_, other in self._others.items()
+        }
         self._heps |= {event.id: event.hep(self._figures[event.id]) for event in self._events}
         self._total = subject.total(self._heps)
         policies = dict.fromkeys(filter(None, (run.query.policy for run in self._beliefs)))
@@ -72,7 +78,7 @@ class Number(SignedNumber):
     def _take(self, assessment: Assessment) -> None:
         event, levels = assessment.event, self.what_if.levels
         if assessment.network is None:
-            varied = with_levels(event, levels, self._notes)
+            varied = with_levels(event, inherited_levels(event, levels, self._family), self._notes)
             assess = self.subject.register.assess
             self._others[event.id] = assessment if varied is event else assess(varied)
             return
@@ -168,10 +174,11 @@ class Number(SignedNumber):
             figures |= zip(event.inputs, event.fails.tolist(), strict=True)
         unlisted = {hep_input(event.id): self._heps[event.id] for event in self._events}
         banded = {event.id for event in self._events if event.network.is_uncertain}
+        following = self.subject.following()
         spreads = {
             hep_input(id_): spread
             for id_ in self.subject.assessments
-            if id_ not in banded and (spread := self._distribution(id_)).kind != "point"
+            if id_ not in banded | following and (spread := self._distribution(id_)).kind != "point"
         }
         remarks = [_HOW_DRAWN] if self.subject.quantifier else []
         for id_ in () if remarks else banded:
@@ -179,7 +186,9 @@ class Number(SignedNumber):
                 "This spread holds the network's inputs alone, not P(fail) or the recordings. "
                 f"The HEP's distribution of record is {self._distribution(id_)}."
             )
-        return JoinedInputs(self._networks, figures, spreads, unlisted, tuple(remarks))
+        inputs = JoinedInputs(self._networks, figures, spreads, unlisted, tuple(remarks))
+        inputs.families = {hep_input(id_): name for id_, name in self.subject.families().items()}
+        return inputs
 
     def _distribution(self, id_: str) -> Distribution:
         of_record, hep = self.subject.assessments[id_].distribution, self._heps[id_]

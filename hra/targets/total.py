@@ -1,32 +1,33 @@
-"""The PSA's total for many cases, from only those terms that hold an HEP that moves."""
+"""The PSA's total for many cases, from only those parts that hold an HEP that moves."""
 
 import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from hra.psa.cut_sets import HumanActions, Quantifier
+import numpy as np
+
+from hra.psa.quantifier import Quantifier
 
 
 class Total:
     def __init__(self, quantifier: Quantifier) -> None:
-        self._quantifier = quantifier
-        self._parts = {actions: quantifier.part(actions) for actions in quantifier.gathered.weights}
-        self.value = math.fsum(self._parts.values())
+        self._quantifier, self._parts = quantifier, quantifier.parts
+        self.value = quantifier.total()
 
     def __call__(self, heps: Mapping[str, Any]) -> Any:
         """With these HEPs, each a number or an array of cases."""
-        still = (part for actions, part in self._parts.items() if not _holds(actions, heps))
-        return math.fsum(still) + self.moving(heps)
+        moved = self._quantifier.moved_by(heps)
+        still = math.fsum(np.delete(self._parts, moved).tolist())
+        return still + self._quantifier.sum_of(moved, heps)
 
     def moving(self, heps: Mapping[str, Any]) -> Any:
-        """The part that holds these events."""
-        varied = self._quantifier.with_heps(heps)
-        return sum(varied.part(actions) for actions in self._parts if _holds(actions, heps))
+        """The part that follows these events."""
+        return self._quantifier.sum_of(self._quantifier.moved_by(heps), heps)
 
     def share(self, events: Collection[str]) -> float:
         """Of the cut sets in which any of them fails."""
-        parts = (p for actions, p in self._parts.items() if not actions.failing.isdisjoint(events))
-        return math.fsum(parts) / (self.value or 1)
+        groups = {group for id_ in events for group in self._quantifier.failing_in.get(id_, ())}
+        return math.fsum(self._parts[sorted(groups)].tolist()) / (self.value or 1)
 
 
 class Alone:
@@ -42,7 +43,3 @@ class Alone:
 
     def share(self, events: Collection[str]) -> float:
         return 1.0 if events else 0.0
-
-
-def _holds(actions: HumanActions, events: Collection[str]) -> bool:
-    return not (actions.failing.isdisjoint(events) and actions.succeeding.isdisjoint(events))

@@ -186,12 +186,25 @@ def independent_hep(plant, name):
 def hep(plant, name):
     event = plant["events"][name]
     level = level_at(event["position"], level_of(event)) if "after" in event else "zero"
-    return DEPENDENCE[level](independent_hep(plant, name))
+    own = DEPENDENCE[level](independent_hep(plant, name))
+    copies = [copy_hep(plant, r) for r in plant["psa"]["substitutions"] if r["copy"] == name]
+    return max([own, *copies])
+
+
+def copy_hep(plant, rule):
+    """The PSA's figure, or its level applied to its parent's present HEP."""
+    stated = plant["psa"]["basic"][rule["copy"]][plant["psa"]["model"]]
+    return max(stated, DEPENDENCE[rule["level"]](hep(plant, rule["second"])))
 
 
 def joint_hep(plant, heps, failing):
-    """An error takes the strongest of its own dependence and those assessed among these."""
+    """An error takes the strongest of its own dependence, those assessed among these, and the PSA's
+    rule, unless the two errors of that have been assessed."""
     in_turn = {name: heps[name] for name in failing}
+    for rule in plant["psa"]["substitutions"]:
+        pair = {rule["first"], rule["second"]}
+        if pair <= {*failing} and all({*each["events"]} != pair for each in plant["combinations"]):
+            in_turn[rule["second"]] = max(in_turn[rule["second"]], copy_hep(plant, rule))
     for each in plant["combinations"]:
         if {*each["events"]} <= {*failing}:
             for position, link in enumerate(each["links"], 2):
@@ -212,9 +225,6 @@ def total(plant, heps):
     for cut_set in psa["cut_sets"]:
         failing = {name for name, fails in cut_set.items() if fails}
         succeeding = cut_set.keys() - failing
-        for rule in psa["substitutions"]:
-            if {rule["first"], rule["second"]} <= failing:
-                failing = failing - {rule["second"]} | {rule["copy"]}
         result += (
             joint_hep(plant, heps, failing & heps.keys())
             * math.prod(chances[name] for name in failing - heps.keys())

@@ -280,16 +280,13 @@ def psas(draw, register, assessed):
     figures |= {name: draw(heps) for name in register} | {"event5": register["event5"]["value"]}
     groups = [each["events"] for each in assessed]
     substitutions = []
-    # Not for errors that the analyst has assessed together, nor for one that is dependent already.
-    pairs = [
-        pair
-        for pair in combinations(register, 2)
-        if "after" not in register[pair[1]] and not any({*pair} <= {*group} for group in groups)
-    ]
+    # Not for an error that is dependent already.
+    pairs = [pair for pair in combinations(register, 2) if "after" not in register[pair[1]]]
     if pairs and draw(either):
         first, second = draw(one_of(*pairs))
-        figures["copy0"] = DEPENDENCE[draw(one_of("high", "low"))](figures[second])
-        substitutions.append({"first": first, "second": second, "copy": "copy0"})
+        level = draw(one_of("high", "low"))
+        figures["copy0"] = DEPENDENCE[level](figures[second])
+        substitutions.append({"first": first, "second": second, "copy": "copy0", "level": level})
         groups.append((first, second))
     groups += [draw(some_of(register, 1, 3)) for _ in range(draw(st.integers(2, 3)))]
     cut_sets = []

@@ -59,6 +59,8 @@ CHANGES = {
     "same_place": "no",
     "new_cues": "no",
     "position": 4,
+    **dict.fromkeys(("common_cue", "common_diagnosis", "enough_staff", "success_between"), "yes"),
+    "variant_multiplier": 3,
     "psa_line": "probability=0.3; uncertainty=B; parameter=5000",
 }
 SO_ALREADY = (("steps", "method"), ("ZD", "final"))
@@ -70,6 +72,7 @@ WORDS = {
     **dict.fromkeys(
         ("worksheet_origin", "time_reason", "dependence_reason", "after"), "remarkable"
     ),
+    **dict.fromkeys(("variant_of", "variant_fields", "variant_reason"), "remarkable"),
     "as_imported": "value=0.5",
     "type": "before",
     "reports": "R1",

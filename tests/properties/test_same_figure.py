@@ -118,6 +118,7 @@ def open_psa_means(path):
     return {
         event.find("attributes/attribute[@name='id']").get("value"): open_psa_mean(event[-1])
         for event in ElementTree.parse(path).iter("define-basic-event")
+        if event.find("attributes/attribute[@name='method']") is not None
     }
 
 
@@ -132,13 +133,16 @@ def test_each_export_holds_the_same_figures(plant):
         register, combinations = map(records, sheets(paths["xlsx"]))
         for rows in (register, csv_records(paths["csv"])):
             assert {row["id"]: float(row["HEP"]) for row in rows} == exactly(heps)
-        assert {line[0]: float(line[12]) for line in mard_lines(paths["BEI"])} == exactly(heps)
+        # Both have the dependent events too.
+        lines = {line[0]: float(line[12]) for line in mard_lines(paths["BEI"])}
+        assert {name: lines[name] for name in heps} == exactly(heps)
         worksheets = {
             line[0]: float(line[6]) for line in mard_lines(paths["BEH"]) if line[4] == "Y"
         }
         assert worksheets
         assert worksheets == exactly({name: heps[name] for name in worksheets})
-        assert open_psa_means(paths["xml"]) == exactly(heps)
+        means = open_psa_means(paths["xml"])
+        assert {name: means[name] for name in heps} == exactly(heps)
         joints = {
             " > ".join(each.events): study.failures.joint(each).hep
             for each in study.failures.combinations()

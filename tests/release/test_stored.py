@@ -41,6 +41,12 @@ def test_a_steady_study_keeps_every_figure_and_review(name, tmp_path):
     if stale:
         # The release wrongly left nodes with attached evidence out of the diagnosis: here, all.
         today["analyses"]["Watch"]["causes"] = {}
+    if name == "steady/plant.hra":
+        # The release named a dependent copy where its parent is now named too, or in its place.
+        ranked, together = today["psa"]["importances"], today["psa"]["combinations"]
+        assert ranked.pop("CCW-XHE-XM-ALIGN") == ranked["CCW-XHE-XM-ALIGN-HD"]
+        pair = "CCW-XHE-XM-ALIGN{} * SWS-XHE-XM-START".format
+        together[pair("-HD")] = together.pop(pair(""))
     assert differences(FIGURES[name], today) == []
 
 

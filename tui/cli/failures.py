@@ -1,7 +1,6 @@
-"""`hra failures`: the register, dependence, and the PSA's cut sets."""
+"""`hra failures`: the register of failure events."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Literal
 
 import hra
@@ -12,47 +11,24 @@ import hra.failures
 import hra.psa
 import hra.study
 from hra.base import Ask
+from tui.cli import dependence, psa
 from tui.cli.commands import Group
-from tui.cli.options import Json, Top, unused
+from tui.cli.options import Json, unused
 from tui.cli.output import note, say, show
 
-commands = Group("failures", "Failure events, their HEPs, and the exchange with a PSA.")
+commands = Group(
+    "failures",
+    "Failure events, their HEPs, and the exchange with a PSA.",
+    [dependence.commands, psa.commands],
+)
 
-_FORMATS = ".yaml, .xml (Open-PSA), .BEH, .BEI, .BED, .FAY, .xlsx or .csv."
-_PARTS = "Only its worksheet for this method, its timeline or its dependence."
-_LINKS = (
-    "For each later event: "
-    "a level, or yes or no to same crew, close in time, same place and new cues, as yes,yes,no,yes."
-)
-_CHANGES = (
-    "As HFE-1=0.01, HFE-1.action_stress=extreme, all.stress=high, dependence=higher, floor=0, "
-    "joint_floor=1e-6 or percentile=95."
-)
+_PARTS = "Only its worksheet for this method, its timeline, its dependence, or variant."
+_REVIEWED = 'Of events, or combinations as "HFE-1 > HFE-2". * stands for any letters.'
 _RECORDINGS = Ask(
     help="Only this one.", flag="--recording", metavar="NAME", empty="the undecided ones, or all"
 )
 
 Id = Annotated[str, Ask(help="Of a failure event.", metavar="ID")]
-
-
-@commands.command(calls=lambda: hra.psa.Failures.import_files, example="plant.hra events.yaml")
-def import_(result: "hra.psa.FailuresImported", as_json: Json = False) -> None:
-    """Import events, worksheets, substitutions and cut sets."""
-    show(result.blocks(), as_json, lambda: vars(result))
-
-
-@commands.command(example="plant.hra -o hra.xml")
-def export(
-    study: "hra.Study",
-    output: Annotated[list[Path], Ask(help=_FORMATS)],
-    project: Annotated[
-        str | None, Ask(help="The SAPHIRE project.", empty="the study's name")
-    ] = None,
-) -> None:
-    """Write the register whole, for a PSA, or as a table."""
-    for file in output:
-        note(*study.failures.export(file, project))
-        say(f"Wrote {file}.")
 
 
 @commands.command(example="plant.hra")
@@ -73,6 +49,11 @@ def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
     event, review = study.failures.get(id_), study.failures.review_of(id_)
     blocks = hra.failures.event_blocks(event, review)
     show(blocks, as_json, lambda: event.to_dict() | {"review": review.status})
+
+
+def _texts(fields: list[str] | None) -> dict[str, str]:
+    typed = hra.study.read_named(fields or ())
+    return hra.failures.as_texts({key.replace("-", "_"): text for key, text in typed.items()})
 
 
 @commands.command(example="plant.hra HFE-1")
@@ -101,8 +82,32 @@ def set_(
 
     For all the fields, see: hra failures fields
     """
-    typed = {k.replace("-", "_"): text for k, text in hra.study.read_named(fields or ()).items()}
-    _sheet(study, study.failures.set(id_, reason, **hra.failures.as_texts(typed)).id, as_json)
+    _sheet(study, study.failures.set(id_, reason, **_texts(fields)).id, as_json)
+
+
+@commands.command(calls=lambda: hra.psa.Failures.copy, example="plant.hra HFE-1 HFE-3")
+def copy(result: "hra.Assessment", study: "hra.Study", as_json: Json = False) -> None:
+    """Add an event that starts as another is, and goes its own way."""
+    _sheet(study, result.id, as_json)
+
+
+@commands.command(
+    example='plant.hra HFE-1 HFE-1-FIRE action_stress="extreme: smoke" --reason "during a fire"'
+)
+def derive(
+    study: "hra.Study",
+    id_: Id,
+    new: Annotated[str, Ask(help="The variant's id.")],
+    fields: Annotated[
+        list[str] | None, Ask(help="What differs.", argument=True, metavar="FIELD=TEXT...")
+    ] = None,
+    multiplier: Annotated[float, Ask(help="On the method's figure.")] = 1,
+    reason: Annotated[str, Ask(help="Why it differs so.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Add a variant of an event, as for a fire or an earthquake. It follows it in all else."""
+    variant = study.failures.derive(id_, new, reason, multiplier, **_texts(fields))
+    _sheet(study, variant.id, as_json)
 
 
 @commands.command(example='plant.hra HFE-1 --use --reason "Measured in the drill of this action"')
@@ -169,15 +174,14 @@ def rename(
 @commands.command(example="plant.hra HFE-1 --status approved")
 def review(
     study: "hra.Study",
-    ids: Annotated[list[str], Ask(help="Of failure events.", metavar="ID...")],
+    ids: Annotated[list[str], Ask(help=_REVIEWED, metavar="ID...")],
     status: Annotated[
         Literal["checked", "approved", "draft"], Ask(help="draft takes a review back.")
     ] = "checked",
     reason: str = "",
 ) -> None:
-    """Mark events as reviewed by the author. That holds until one of their inputs changes."""
-    study.failures.review(ids, status, reason)
-    say(f"{', '.join(ids)}: {status}.")
+    """Mark events or combinations as reviewed by the author, until one of their inputs changes."""
+    say(f"{', '.join(study.failures.review(ids, status, reason))}: {status}.")
 
 
 @commands.command(example="plant.hra HFE-1 --depth 3")
@@ -214,93 +218,6 @@ def settings(
 def moved(result: "list[hra.study.Move]", name: str, as_json: Json = False) -> None:
     """List each HEP that has moved since a revision was frozen, and why."""
     show(hra.study.signed_move_blocks(name, result), as_json, lambda: list(map(asdict, result)))
-
-
-@commands.command(calls=lambda: hra.psa.Psa.candidates, example="plant.hra")
-def candidates(result: "list[hra.psa.Candidate]", as_json: Json = False) -> None:
-    """List the PSA's basic events that may be human actions, and are not in the register."""
-    show([hra.psa.candidate_table(result)], as_json, lambda: [*map(vars, result)])
-
-
-@commands.command(calls=lambda: hra.psa.Psa.confirm, example="plant.hra RHR-XHE-XM-OPERATE")
-def confirm(result: list[str]) -> None:
-    """Bring basic events into the register as human actions, with the PSA's figures."""
-    say(f"Added to the register: {', '.join(result) or 'none'}.")
-
-
-@commands.command(
-    calls=lambda: hra.psa.Psa.dismiss,
-    example='plant.hra "*-XL-*" --reason "recovery of power, not an action"',
-)
-def dismiss(result: list[str]) -> None:
-    """Say of basic events that they are no human actions."""
-    say(f"Dismissed: {', '.join(result)}.")
-
-
-@commands.command(calls=lambda: hra.psa.Psa.overview, example="plant.hra")
-def combinations(result: "hra.psa.Overview", top: Top = 25, as_json: Json = False) -> None:
-    """Rank the actions that fail together in the cut sets, and show the assessed joint HEPs."""
-    show(hra.psa.overview_blocks(result, top), as_json, result.to_dict)
-
-
-@commands.command(example="plant.hra HFE-1 HFE-2 -d yes,yes,no,yes")
-def combine(
-    study: "hra.Study",
-    ids: Annotated[list[str], Ask(help="In their order in time.", metavar="ID...")],
-    dependence: Annotated[list[str] | None, Ask(help=_LINKS, flag="--dependence -d")] = None,
-    remove: Annotated[bool, Ask(help="Take the assessment away.")] = False,
-    reason: Annotated[str, Ask(help="Why. A stated level needs it.")] = "",
-    as_json: Json = False,
-) -> None:
-    """Assess the dependence between errors, and give their joint HEP."""
-    register = study.failures
-    if remove:
-        unused("with --remove", dependence=dependence)
-        register.separate(ids, reason)
-        say("The assessment is taken away.")
-        return
-    joint = register.combine(ids, dependence or (), reason)
-    combination = next(c for c in register.combinations() if c.events == tuple(ids))
-    blocks = hra.psa.joint_blocks(combination, joint, register.settings.joint_floor)
-    show(blocks, as_json, lambda: asdict(joint))
-
-
-@commands.command(calls=lambda: hra.psa.Psa.risk, example="plant.hra")
-def importance(result: "hra.Risk", top: Top = 25, as_json: Json = False) -> None:
-    """Give each action's Fussell-Vesely importance and risk achievement worth, and the totals."""
-    show(hra.psa.importance_blocks(result, top), as_json, result.to_dict)
-
-
-@commands.command(example="plant.hra HFE-1=0.05")
-def vary(
-    study: "hra.Study",
-    changes: Annotated[
-        list[str] | None, Ask(help=_CHANGES, argument=True, metavar="CHANGE...")
-    ] = None,
-    name: Annotated[str | None, Ask(help="Of this variation.", empty="varied")] = None,
-    record: Annotated[
-        bool | None, Ask(help="Put it in the report, or take it out.", flag="--record/--drop")
-    ] = None,
-    reason: str = "",
-    as_json: Json = False,
-) -> None:
-    """Give the HEPs and the PSA's approximate total before and after a trial change."""
-    if record is None:
-        unused("without --record or --drop", reason=reason)
-    if not changes and record is not False:
-        unused("without a CHANGE", name=name)
-    name = name or "varied"
-    if record is False:
-        unused("with --drop", CHANGE=changes)
-        study.psa.drop_variation(name, reason)
-        say(f"{name} is out of the report.")
-        return
-    if changes:
-        stated = {name: hra.failures.read_variation(changes, study.failures.ids())}
-    else:
-        stated = study.psa.variations()
-    cases = study.psa.vary(stated, bool(record), reason)
-    show(hra.psa.variation_blocks(cases), as_json, lambda: {n: cases[n].to_dict() for n in cases})
 
 
 @commands.command(example="plant.hra --drop 2")

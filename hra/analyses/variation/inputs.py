@@ -116,6 +116,8 @@ class Spreading(Protocol):
 class Inputs:
     # Of the figures that stand beside the networks' tables, each as a table of two entries.
     distributions: Mapping[str, Spreading] = {}
+    # Those of one family are drawn at the same percentile.
+    families: Mapping[str, str] = {}
     # What a reader of their draws should know.
     remarks: tuple[str, ...] = ()
 

@@ -106,7 +106,7 @@ class Response:
 
     def notes(self, crossed: Array) -> tuple[str, ...]:
         """What a reader should know of how the inputs were drawn."""
-        sources = [s for s in self._sources if s.name not in self.inputs.distributions]
+        sources = [s for s in self._sources if not self.inputs.distributions.keys() & s.tables]
         notes = [f"{s.name} is {s.distribution}." for s in sources if OUTSIDE in s.distribution]
         if wide := [source.name for source in sources if STAND_IN in source.distribution]:
             notes.append(

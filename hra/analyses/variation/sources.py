@@ -76,7 +76,8 @@ def stated_sources(inputs: Inputs) -> tuple[list[Source], list[str]]:
     for name, learnt in inputs.learnt().items():
         sources[name, "reports"] = _reports(name, learnt)
     for name, distribution in inputs.distributions.items():
-        sources[name, "own"] = _own(name, distribution)
+        family, own = (inputs.families.get(name, name), "own"), _own(name, distribution)
+        sources[family] = _together(sources[family], own) if family in sources else own
     for table in inputs.tables.values():
         if table.recipe.learned:
             sources[table.name, "data"] = _posterior(inputs, table)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hra.base.names import listing
 from hra.blocks.wording import counted, percent, scientific
-from hra.psa.cut_sets import HumanActions, Quantifier
+from hra.psa.quantifier import Quantifier
 from hra.psa.risk import APPROXIMATE, Importance
 from hra.study.features import Features
 from hra.study.grounds.event import EventGrounds
@@ -31,8 +31,8 @@ def total_grounds(study: Features) -> Why:
             ground = Why(f"{name}: HEP {hep}. Ask why of the event itself")
         return Why(text, (replace(ground, value=importance.hep),), value=value)
 
-    registered = [ranked.event for ranked in risk.importances if ranked.confirmed]
-    events = [event(i, i.event in registered[:_MOST_FOLLOWED]) for i in risk.importances]
+    registered = [ranked.event for ranked in risk.errors if ranked.confirmed]
+    events = [event(i, i.event in registered[:_MOST_FOLLOWED]) for i in risk.errors]
     if rest := tuple(events[_MOST_EVENTS:]):
         events[_MOST_EVENTS:] = [Why(counted(len(rest), "lesser event"), rest)]
     grounds = (
@@ -46,37 +46,45 @@ def total_grounds(study: Features) -> Why:
 
 
 def _parts(quantifier: Quantifier) -> Iterator[Why]:
-    parts = {actions: quantifier.part(actions) for actions in quantifier.gathered.weights}
-    ranked, total = sorted(parts, key=lambda actions: -parts[actions]), math.fsum(parts.values())
+    parts, total = quantifier.parts.tolist(), quantifier.total()
+    ranked = sorted(range(len(parts)), key=lambda group: -parts[group])
 
     def part(name: str, value: float, factors: tuple[Why, ...] = ()) -> Why:
         share = percent(value / total if total else None, 2)
         return Why(f"{name} ({share}): {scientific(value)}", factors, value=value)
 
-    for actions in ranked[:_MOST_PARTS]:
+    for group in ranked[:_MOST_PARTS]:
+        actions = quantifier.gathered.actions[group]
         name = f"Failing: {listing(sorted(actions.failing), 6, 200) or 'no human action'}"
         if actions.succeeding:
             name += f"; succeeding: {listing(sorted(actions.succeeding), 6, 200)}"
-        yield part(name, parts[actions], tuple(_factors(quantifier, actions)))
+        yield part(name, parts[group], tuple(_factors(quantifier, group)))
     if rest := ranked[_MOST_PARTS:]:
-        yield part(counted(len(rest), "smaller part"), math.fsum(parts[a] for a in rest))
+        yield part(counted(len(rest), "smaller part"), math.fsum(parts[group] for group in rest))
 
 
-def _factors(quantifier: Quantifier, actions: HumanActions) -> Iterator[Why]:
+def _factors(quantifier: Quantifier, group: int) -> Iterator[Why]:
     """Their product is the part."""
-    heps, gathered = quantifier.heps, quantifier.gathered
-    weight, cut_sets = gathered.weights[actions], counted(gathered.counts[actions], "cut set")
+    heps, gathered, worked = quantifier.heps, quantifier.gathered, quantifier.worked
+    weight, count = float(gathered.sums[group]), int(gathered.counts[group])
+    cut_sets = counted(count, "cut set")
     yield Why(f"All else in its {cut_sets}, summed: {scientific(weight)}", value=weight)
-    alone = [Why(f"× {n}: {scientific(heps[n])}", value=heps[n]) for n in sorted(actions.failing)]
-    joint = quantifier.joint(actions.failing)
-    product = math.prod(heps[name] for name in actions.failing)
+
+    def factor(name: str) -> Why:
+        return Why(f"× {name}: {scientific(heps[name])}", value=heps[name])
+
+    formula, joint = quantifier.formulas[group], float(worked.joint[group, 0])
+    names = sorted(error.event for error in formula.errors)
+    product = math.prod(heps[name] for name in names)
     if math.isclose(joint, product, rel_tol=1e-12):
-        yield from alone
+        yield from map(factor, names)
     else:
-        is_floored = joint > replace(quantifier, floor=0).joint(actions.failing)
-        cause = "the joint floor" if is_floored else "their dependence"
+        cause = "screening" if formula.state == "screened" else "their dependence"
+        cause = "the joint floor" if joint > worked.unfloored[group, 0] else cause
         text = f"× Their joint HEP, by {cause}: {scientific(joint)}"
-        independent = Why(f"As independent: {scientific(product)}", tuple(alone), value=product)
+        alone = tuple(map(factor, names))
+        independent = Why(f"As independent: {scientific(product)}", alone, value=product)
         yield Why(text, (independent,), value=joint)
-    for name in sorted(actions.succeeding):
+    yield from map(factor, formula.others)
+    for name in sorted(gathered.actions[group].succeeding):
         yield Why(f"× {name} succeeds: {scientific(1 - heps[name])}", value=1 - heps[name])

@@ -86,7 +86,7 @@ def test_a_review_lapses_when_a_later_edition_gives_another_hep(study, monkeypat
     study.failures.set("A", action_stress="high: so")
     study.failures.set("B", value=0.1, source="x")
     study.failures.review(["A", "B"], "approved")
-    monkeypatch.setattr("hra.failures.register.EDITION", EDITION + 1)
+    monkeypatch.setattr("hra.failures.reviews.EDITION", EDITION + 1)
     monkeypatch.setattr(
         "hra.methods.spar_h.method._worksheet", lambda *_: hra.Derivation("", 0.003)
     )

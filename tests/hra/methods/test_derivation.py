@@ -55,7 +55,8 @@ def test_check_covers_the_stages_and_the_joint_heps(study, monkeypatch):
     assert again == pytest.approx({"A: HEP": 0.01, "B: HEP": 0.069, "A > B: joint HEP": 0.0051})
 
     def disagreements():
-        return [f.where for f in hra.check_study(study).findings if f.kind == "disagreement"]
+        with hra.open_study(study.path) as afresh:
+            return [f.where for f in hra.check_study(afresh).findings if f.kind == "disagreement"]
 
     assert disagreements() == []
     from hra.methods.dependence_levels import _CERTAINTY

@@ -179,7 +179,7 @@ def test_scram_validates_and_quantifies_the_export(plant, tmp_path):
         pytest.skip("Install scram to run this.")
     plant.failures.set("1.odd--name", description="<b>&", value=0.06, source="x", error_factor=5)
     plant.failures.set("SURE", value=1, source="x")
-    assert "HFE_1_odd_-name" in plant.failures.export(tmp_path / "hra.xml")[0]
+    assert "HFE_1_odd_-name" in " ".join(plant.failures.export(tmp_path / "hra.xml"))
     refer = '<basic-event name="{}"/>'.format
     first = "".join(map(refer, ("MFW-XHE-XM-ERROR", "HPI-XHE-XM-FAB-H-HD", "SURE")))
     second = "".join(map(refer, ("HPR-XHE-XM-RC", "HFE_1_odd_-name")))

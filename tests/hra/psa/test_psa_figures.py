@@ -299,7 +299,8 @@ def test_check_lists_an_hep_that_a_new_export_of_the_psa_leaves_behind(study, ac
     study.failures.rename("A", "RENAMED")
     assert "The PSA has" not in findings(study)
     psa([line("IE", 0.1), line("A", 0.01), line("B", 0.5), line("C", 0.001)], "IE * A * B")
-    assert "The PSA has no event RENAMED" in findings(study)
+    assert "The PSA has no event" not in findings(study)
+    assert study.psa.cut_sets("RENAMED").count == 1
     assert "The PSA has 5.00e-01 for B" in findings(study)
     assert "for C" not in findings(study)
 

@@ -67,7 +67,8 @@ def test_a_parser_raises_only_its_own_error(corpus, tmp_path, study, suffix):
             ) if suffix.isupper() else hra.read_network(path)
         except hra.INPUT_ERRORS:
             refused += 1
-    assert refused > MUTATIONS / 30
+    # A rule that cannot be read is named, and not refused.
+    assert refused > MUTATIONS / 30 or (suffix == ".FAY" and study.psa.unread_rules())
 
 
 @pytest.fixture
