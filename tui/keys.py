@@ -24,6 +24,7 @@ KEYS = {
     "copy": "y",
     "more": "m",
     "filter": "F",
+    "sort": "S",
     "quote": "q",
     "finish": "full_stop",
     "link": "plus",

@@ -30,7 +30,9 @@ class Proposals:
     def of(self, errors: Iterable[str]) -> Combination:
         dependences, errors = self._dependences, frozenset(errors)
         inside = dependences.formula(errors, self._heps).inside
-        return self.in_order(dependences.order_of(errors, self._heps, inside, by_cues=True))
+        # A failure that is certain tells nothing of the crew, so no other is proposed to follow it.
+        heps = {error: self._heps[error] if self._heps[error] < 1 else -1 for error in errors}
+        return self.in_order(dependences.order_of(errors, heps, inside, by_cues=True))
 
     def in_order(self, order: Iterable[str]) -> Combination:
         events = tuple(order)

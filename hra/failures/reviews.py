@@ -12,6 +12,7 @@ from hra.failures.combining import Combining
 from hra.failures.corrections import EDITION, Standing, reassessed
 from hra.failures.dependence import Combination, key_of
 from hra.failures.events import FailureEvent
+from hra.failures.joint_figures import Joint
 from hra.failures.kinds import COMBINATION, COMBINATION_REVIEW, REVIEW, Review, review_subject
 from hra.store.inputs import Subject, changed, document, record_of
 from hra.store.store import now
@@ -48,13 +49,14 @@ class Reviews(Combining):
             return reassessed(last, self.assess(event), self.settings.floor)
         return Standing(last.status, last, ())
 
-    def review_of_joint(self, combination: Combination) -> Standing:
+    def review_of_joint(self, combination: Combination, joint: Joint | None = None) -> Standing:
+        """Give its `joint` if that has just been worked out."""
         if (last := self._store.get(COMBINATION_REVIEW, combination.key)) is None:
             return Standing("draft", None, ())
         if differing := changed(self._store, last.inputs, _subject(combination)):
             return Standing("draft", last, differing)
         with suppress(*INPUT_ERRORS):
-            if math.isclose(self.joint(combination).hep, last.hep or 0, rel_tol=1e-9):
+            if math.isclose((joint or self.joint(combination)).hep, last.hep or 0, rel_tol=1e-9):
                 return Standing(last.status, last, ())
         return Standing("draft", last, ("its joint HEP",))
 

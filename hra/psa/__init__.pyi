@@ -9,12 +9,14 @@ from .dependence_blocks import levels_text as levels_text
 from .dependence_blocks import overview_blocks as overview_blocks
 from .dependence_blocks import share_text as share_text
 from .dependence_blocks import stake_text as stake_text
+from .dependence_blocks import state_text as state_text
 from .dependence_blocks import timeline_blocks as timeline_blocks
 from .importing import FailuresImported as FailuresImported
 from .listing import SequenceResult as SequenceResult
 from .psa import Overview as Overview
 from .psa import Psa as Psa
 from .quantified import Candidate as Candidate
+from .quantified import TreeInitiator as TreeInitiator
 from .queue import FailingTogether as FailingTogether
 from .queue import Proposed as Proposed
 from .register import WRITABLE as WRITABLE

@@ -28,6 +28,7 @@ _LINK = Ask(
     flag="--dependence -d",
     empty="as proposed for each",
 )
+Reason = Annotated[str, Ask("Reason", "For the rule. It stands with each link.")]
 
 
 class Assessing(Quantified):
@@ -76,43 +77,52 @@ class Assessing(Quantified):
         *among: Annotated[str, _AMONG],
         holding: Annotated[Sequence[str], _HOLDING] = (),
         dependence: Annotated[str | None, _LINK] = None,
-        reason: Annotated[str, Ask("Reason", "For the rule. It stands with each link.")] = "",
+        reason: Reason = "",
     ) -> list[Combination]:
         """Assesses each open combination that matches, in its proposed order."""
-        if not reason.strip():
-            raise HraError("Give the `reason` for the rule. A reviewer will ask for that.")
 
         def matches(events: Sequence[str]) -> bool:
             is_among = all(any(fnmatchcase(e, pattern) for pattern in among) for e in events)
             return is_among and all(any(fnmatchcase(e, p) for e in events) for p in holding)
 
         with self._store.action("", reason) as change:
-            proposing, dependences = self.proposing(), self.quantifier().dependences
-            ready = (t.events for t in self.queue() if self._is_ready(t, dependences.registered))
-            combinations = []
-            for proposed in map(proposing.of, filter(matches, ready)):
-                links: Sequence[Link] = (
-                    [dependence] * len(proposed.links)
-                    if dependence
-                    else [
-                        link.model_copy(update={"reason": f"{reason.strip()}; {link.reason}"})
-                        for link in proposed.links
-                    ]
-                )
-                with naming(proposed.name):
-                    made = self._failures.combination_of(
-                        proposed.events, links, reason, dependences
-                    )
-                combinations.append(made)
-            if not combinations:
+            registered = self.quantifier().dependences.registered
+            ready = (t.events for t in self.queue() if self._is_ready(t, registered))
+            if not (matching := list(filter(matches, ready))):
                 raise HraError(
                     "No open combination of confirmed actions matches. "
                     "hra failures combinations lists them."
                 )
-            for combination in combinations:
-                change.put(COMBINATION, combination.key, combination)
+            combinations = self.assess_each(matching, dependence, reason)
             change.summary = (
                 f"Assess {len(combinations):,} combination(s) among {listing(among)}: "
                 f"{dependence or 'as proposed'}"
             )
+        return combinations
+
+    def assess_each(
+        self,
+        errors: Sequence[Sequence[str]],
+        dependence: Annotated[str | None, _LINK] = None,
+        reason: Reason = "",
+    ) -> list[Combination]:
+        """Assesses each of these sets of errors by one rule, in its proposed order."""
+        if not (reason := reason.strip()):
+            raise HraError("Give the `reason` for the rule. A reviewer will ask for that.")
+        summary = f"Assess {len(errors):,} combination(s): {dependence or 'as proposed'}"
+        with self._store.action(summary, reason) as change:
+            register, proposing = self._failures, self.proposing()
+            known, combinations = self.quantifier().dependences, []
+            for name in sorted({name for names in errors for name in names}):
+                register.event(name)
+            for proposed in map(proposing.of, errors):
+                links: Sequence[Link] = [
+                    dependence or link.model_copy(update={"reason": f"{reason}; {link.reason}"})
+                    for link in proposed.links
+                ]
+                with naming(proposed.name):
+                    made = register.combination_of(proposed.events, links, reason, known)
+                combinations.append(made)
+            for combination in combinations:
+                change.put(COMBINATION, combination.key, combination)
         return combinations

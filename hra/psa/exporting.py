@@ -193,7 +193,7 @@ class _Tree:
         """A success is an event of its own, so that every tool keeps it in the product."""
         gathered, add = quantifier.gathered, self._document.add_figure
         matrix, figures = gathered.matrix, {**gathered.figures, **quantifier.heps}
-        ours = quantifier.dependences.rules.ours
+        ours, values = quantifier.dependences.rules.ours, quantifier.values()
         bearing = [export.bearing(actions.failing) for actions in gathered.actions]
         actions = [self.of_actions(names, figures) for names in bearing]
         places = zip(gathered.group.tolist(), matrix.branch.tolist(), strict=True)
@@ -203,13 +203,18 @@ class _Tree:
                 for name in matrix.events(row)
                 if name not in bearing[group] and name not in ours
             }
-            if max(rest.values(), default=0) > 1:
+            if math.prod(rest.values()) > 1:
                 # No probability is above 1, so a frequency goes in with the events beside it.
-                if (product := math.prod(rest.values())) > 1:
+                events = matrix.events(row)
+                if values[row] > 1:
                     raise HraError(
-                        f"The cut set {listing(matrix.events(row))} has a frequency above 1, "
+                        f"The cut set {listing(events)} has a frequency above 1, "
                         "which a fault tree cannot hold. Export MAR-D files."
                     )
+                yield [add(f"CUT-SET-{row + 1}", " * ".join(events), float(values[row]))]
+                continue
+            if max(rest.values(), default=0) > 1:
+                product = math.prod(rest.values())
                 names = [add(f"REST-OF-CUT-SET-{row + 1}", " * ".join(rest), product)]
             else:
                 names = [

@@ -181,13 +181,14 @@ class Psa(Assessing):
             if not (risk or assessed or pairs or swaps):
                 raise NeedsInputError(NO_CUT_SETS)
             proposals = self.proposals(risk.combinations) if risk else {}
+            joints = failures.joints(assessed)
             return Overview(
                 risk,
-                list(zip(assessed, failures.joints(assessed), strict=True)),
+                list(zip(assessed, joints, strict=True)),
                 failures.settings.joint_floor,
                 pairs,
                 swaps,
-                list(map(failures.review_of_joint, assessed)),
+                list(map(failures.review_of_joint, assessed, joints)),
                 failures.screening,
                 proposals,
                 self.total_with(p.combination for p in proposals.values()) if proposals else None,

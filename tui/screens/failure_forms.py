@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import Annotated
 
+from hra.base import Ask
 from hra.failures import (
     FIRST_METHODS,
     HELD,
@@ -29,7 +31,11 @@ from tui.screens.step_tab import Actions, StepTab
 
 UNSET = "–"
 _USES = {"not said": None, "used": True, "left out": False}
+_REMOVABLE = ("timeline", "dependence", "variant")
 _GENERAL = ("description", "type", "cues", "procedures", "assumptions", "reports", "error_factor")
+_NewId = Annotated[str, Ask("New id", "As the PSA names it.")]
+_WhyVariant = Annotated[str, Ask("Reason", "Why it differs, as for a fire or an earthquake.")]
+_Multiplier = Annotated[float, Ask("Multiplier", "On the method's figure.")]
 
 
 def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -> list[Field]:
@@ -79,7 +85,10 @@ class EventForms:
             "Dependence on an earlier error": self.dependence,
             "Id, description, cues, reports, error factor, method of record": self.general,
         }
-        others = (p for p in ("timeline", "dependence") if self._event and self._event.part(p))
+        if self._event and self._event.variant:
+            variant = part_fields("variant", self._known)
+            actions["Variant: its parent and multiplier"] = partial(self._ask, "variant", variant)
+        others = (p for p in _REMOVABLE if self._event and self._event.part(p))
         for part in (*self._methods, *others):
             clear = partial(self._register.clear, self._id, part)
             actions[f"Take away the {method_title(part)}"] = partial(self._tab.attempt, clear)
@@ -154,6 +163,24 @@ class EventForms:
                 first(EventForms(self._tab, id_, self._then))
 
         self._tab.ask(self._id or "Add a failure event", fields, submit, finished, slow=True)
+
+    def copy(self) -> None:
+        def copy(new: _NewId) -> str:
+            return self._register.copy(self._id, new).id
+
+        def derive(new: _NewId, reason: _WhyVariant, multiplier: _Multiplier = 1) -> str:
+            return self._register.derive(self._id, new, reason, multiplier).id
+
+        def derived(id_: str) -> None:
+            self._then(id_)
+            self._tab.tell(f"Press enter to state where {id_} differs from {self._id}.")
+
+        call, title = self._tab.call, f"Add an event from {self._id}"
+        actions: Actions = {
+            "A variant, which follows it": partial(call, title, derive, derived, slow=True),
+            "A copy, which goes its own way": partial(call, title, copy, self._then, slow=True),
+        }
+        self._tab.menu(title, actions)
 
     def worksheet(self, method: str) -> None:
         self._ask(method_title(method), part_fields(method, self._known), method=method)

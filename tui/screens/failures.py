@@ -1,148 +1,316 @@
-"""The register of failure events."""
+"""The register of failure events, and the combinations in which they fail together."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Container
+from textual.events import Resize
+from textual.widgets import Static
 
 import hra
-from hra.blocks import Paragraph, scientific
-from hra.failures import Standing, event_blocks, register_table
-from hra.psa import WRITABLE
+from hra.blocks import Block, Note, Paragraph, scientific
+from hra.failures import event_blocks, register_table
+from hra.psa import occurrence_blocks, timeline_blocks
 from tui.keys import key
+from tui.screens.busy import Progress
+from tui.screens.combination_dialogs import CombinationDialogs
 from tui.screens.failure_forms import EventForms
-from tui.screens.fields import Field, Values
+from tui.screens.failure_lines import (
+    COMBINATION_COLUMNS,
+    EVENT_COLUMNS,
+    Board,
+    Entry,
+    key_of,
+    read_board,
+)
+from tui.screens.failure_reviews import ask_review
+from tui.screens.line_dialogs import ask_filter, ask_sort
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.queries import ask_signed, signed_actions
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.why import WhyScreen
-from tui.widgets.name_list import NameList
+from tui.text import plain
+from tui.widgets.line_table import LineTable
 from tui.widgets.reader import Reader
 
-_EMPTY = (
+_NO_EVENTS = (
     "Press n to add a failure event. Its HEP can come from a SPAR-H worksheet, a network, "
     "a sum of steps or a cited value.\n\n"
     "Press i to import events as YAML, SAPHIRE's MAR-D files or a spreadsheet."
 )
-_MARKS = {"draft": " ", "checked": "✓", "approved": "★"}
-
-Register = dict[str, tuple["hra.Assessment", Standing]]
+_NO_COMBINATIONS = (
+    "Press i to import the PSA's cut sets, which show the actions that fail together. "
+    "Press n to assess any events of the register."
+)
+_SIDE_BY_SIDE, _MOST_CUT_SETS = 130, 5
 
 
 class FailuresTab(StepTab):
     STEP = "Failures"
     METHOD = (
         "An event's HEP of record is a mean: its method's figure, with time, the floor and its own "
-        "dependence. It is worked out afresh whenever it is shown. ✓ is checked and ★ approved; ! "
-        "marks a review that a change has cleared, and ? an event with no HEP."
+        "dependence. It is worked out afresh whenever it is shown. FV is its share of the total, "
+        "and RAW the factor on the total if it always failed. A review is lapsed when a change has "
+        "cleared it. The combinations are ranked by what complete dependence could add to the "
+        "total. ZD, LD, MD, HD and CD are the levels from zero to complete, and ? marks a proposal."
     )
     BINDINGS = [
-        key("open", "edit", "Change a part of the event", "edit", priority=True),
-        key("new", "add", "Add a failure event", "new"),
+        key("open", "edit", "Change the event, or assess the combination", "edit", priority=True),
+        key("new", "add", "Add a failure event, or a combination", "new"),
+        key("view", "view", "Change between the events and the combinations", "view"),
         key("trace", "why", "Why this number? Trace it to answers, reports and minutes", "why?"),
         key("trace the total", "why_total", "Why this total? Trace it to each HEP"),
         key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
-        key("record", "review", "Record a review: mark the event as checked or approved", "review"),
-        key("import", "import_files", "Import YAML, MAR-D files or a spreadsheet"),
-        key("toggle", "recordings", "Use the recordings in its HEP, or not", "recordings"),
-        key("change", "edit", "Change the event"),
+        key("record", "review", "Record a review: mark it as checked or approved", "review"),
+        key("accept", "accept", "Accept the combination's proposal, and move on"),
+        key("answer questions", "rule", "Assess many combinations by one rule"),
+        key("set", "set", "Use the recordings in an HEP or not; or screen the combinations"),
+        key("import", "import_files", "Import YAML, a PSA's files or a spreadsheet"),
+        key("toggle", "select", "Select the line, for a review or a rule"),
+        key("filter", "filter", "Filter the table"),
+        key("sort", "sort", "Sort the table"),
+        key("copy", "copy", "Copy the event, or derive a variant of it"),
+        key("change", "edit", "Change the event or the combination"),
         key("find", "find", "Find an event"),
-        key("delete", "remove", "Delete the event"),
+        key("delete", "remove", "Delete the event, or the combination's assessment"),
     ]
 
     def prepare(self) -> None:
-        self._list = NameList("Failure events")
-        self._register: Register = {}
+        self._events = LineTable(EVENT_COLUMNS, "events")
+        self._combinations = LineTable(COMBINATION_COLUMNS, "combinations")
+        self._events.border_subtitle = "space select · F filter · S sort · y copy"
+        self._combinations.border_subtitle = "a accept · e rule · s screen · space · F · S"
+        self._table, self._combinations.display = self._events, False
+        self._board, self._is_reading = Board(), False
+        # The line that the cursor goes to, once the study has been read.
+        self._wanted: str | None = None
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self._list, Reader(classes="pane"))
+        yield Static(id="headline")
+        tables = self._events, self._combinations
+        yield Container(*tables, Reader(classes="pane"), id="panes", classes="-events")
+
+    def on_resize(self, event: Resize) -> None:
+        self.set_class(event.size.width >= _SIDE_BY_SIDE, "-wide")
+
+    def enter(self) -> None:
+        self._table.list.focus()
+
+    @property
+    def _has_events(self) -> bool:
+        return self._table is self._events
 
     def reload(self, select: str | None = None) -> None:
-        def read(_: object) -> Register:
-            with self.study.snapshot():
-                register = self.study.failures
-                return {a.id: (a, register.review_of(a.id)) for a in register.all()}
+        has_entries, psa = not self._has_events, self.study.psa
 
-        self._list.border_subtitle = "working…"
-        self.compute(read, partial(self._show, select), self.fail)
+        def read(check: Progress) -> Board:
+            if self._board.risk and psa.has_cut_sets:
+                self._tell_total(check)
+            return read_board(self.study, has_entries)
+
+        self._is_reading, self._wanted = True, select or self._wanted
+        self.compute(read, self._show, self.fail)
+
+    def _tell_total(self, check: Progress) -> None:
+        """It is ready well before the tables of a large study are."""
+        try:
+            total = self.study.psa.total()
+        except hra.HraError:
+            return
+        check(0, 1)
+        self.call_later(self._show_headline, f"Total {scientific(total)} · working…")
+
+    def _show_headline(self, text: str) -> None:
+        headline = self.query_one("#headline", Static)
+        headline.update(plain(text))
+        headline.display = bool(text)
 
     def fail(self, message: str) -> None:
-        self._show(None, {})
+        self._show(Board(problem=message))
         super().fail(message)
 
-    def _show(self, select: str | None, register: Register) -> None:
-        self._register, self._list.border_subtitle, lines = register, "", {}
-        for id_, (assessment, review) in register.items():
-            hep = assessment.hep if assessment.of_record else None
-            mark = "?" if hep is None else _MARKS[review.status]
-            lines[id_] = f"{'!' if review.changed else mark}{scientific(hep):<8} {id_}"
-        self._list.fill(lines, select)
-        self.on_option_list_option_highlighted()
+    def _show(self, board: Board) -> None:
+        self._board, self._is_reading = board, False
+        events, combinations = f"{len(board.events):,}", f"{board.combinations:,}"
+        self._events.border_title = f"Events {events} · v combinations {combinations}"
+        self._combinations.border_title = f"Combinations {combinations} · v events {events}"
+        lines = board.event_lines() if self._has_events else board.combination_lines()
+        self._table.fill(lines, self._wanted)
+        self._wanted = None
+        self._show_headline(board.headline())
+        self._show_detail()
 
-    def on_option_list_option_highlighted(self) -> None:
-        id_ = self._list.current
-        blocks = event_blocks(*self._register[id_]) if id_ else [Paragraph(_EMPTY)]
-        self.query_one(Reader).show(blocks, id_ or "")
+    def on_report_list_moved(self) -> None:
+        name = self._entry.title if self._entry else self._table.current
+        if not self._is_reading and name != self.query_one(Reader).title:
+            self._show_detail()
 
-    def on_option_list_option_selected(self) -> None:
-        self.action_edit()
+    def _show_detail(self) -> None:
+        """The cut sets follow, once they have been found."""
+        reader, board, entry = self.query_one(Reader), self._board, self._entry
+        if entry:
+            title, events, blocks = entry.title, entry.events, [*entry.blocks(board.joint_floor)]
+        elif id_ := self._event:
+            title, events, blocks = id_, (id_,), [*event_blocks(*board.events[id_])]
+        else:
+            empty = _NO_EVENTS if self._has_events else _NO_COMBINATIONS
+            text = "No line passes the filter. Press F." if self._table.lines else empty
+            reader.show([Paragraph(board.problem or text)])
+            return
+
+        def read(_: object) -> list[Block]:
+            if board.risk:
+                found = self.study.psa.cut_sets(*events, most=_MOST_CUT_SETS)
+                return [*blocks, *occurrence_blocks(found, has_timelines=bool(entry))]
+            spans = self.study.failures.dependences(events).times.spans
+            return [*blocks, *timeline_blocks(events, spans)]
+
+        show = partial(reader.show, title=title)
+        show(blocks)
+        if board.risk or entry:
+            self.compute(read, show, lambda message: show([*blocks, Note(message)]))
+
+    @property
+    def _event(self) -> str | None:
+        current = self._events.current
+        return current if self._has_events and current in self._board.events else None
+
+    @property
+    def _entry(self) -> Entry | None:
+        return None if self._has_events else self._board.entries.get(self._table.current or "")
 
     def _current(self) -> str | None:
-        return self._list.current if self._list.current in self.study.failures.ids() else None
+        return self._event if self._event in self.study.failures.ids() else None
 
-    def action_add(self) -> None:
-        EventForms(self, "", self.reload).general()
+    def _switch_to(self, table: LineTable, select: str | None = None) -> None:
+        self._table.display, table.display, self._table = False, True, table
+        self.query_one("#panes").set_class(self._has_events, "-events")
+        self.enter()
+        self.reload(select)
 
-    def action_edit(self) -> None:
-        if id_ := self._current():
-            EventForms(self, id_, self.reload).menu()
+    def action_view(self) -> None:
+        self._switch_to(self._combinations if self._has_events else self._events)
 
-    def action_recordings(self) -> None:
-        if id_ := self._current():
-            self.attempt(EventForms(self, id_, self.reload).recordings)
+    def select(self, name: str) -> None:
+        self._switch_to(self._events, name)
+
+    def action_select(self) -> None:
+        self._table.toggle()
+
+    def action_filter(self) -> None:
+        ask_filter(self, self._table)
+
+    def action_sort(self) -> None:
+        ask_sort(self, self._table)
 
     def action_find(self) -> None:
-        named = {f"{id_} {e.event.description}": id_ for id_, (e, _) in self._register.items()}
-        self.pick(
-            "Go to which event?", list(named), lambda text: self._show(named[text], self._register)
-        )
+        named = {f"{id_} {e.event.description}": id_ for id_, (e, _) in self._board.events.items()}
+        self.pick("Go to which event?", list(named), lambda text: self.select(named[text]))
+
+    def _dialogs(self) -> CombinationDialogs:
+        def assessed(events: Sequence[str]) -> None:
+            self._wanted = following or key_of(self.study.failures.rules().errors_in(events))
+
+        following = self._next_open() if self._entry and self._entry.is_open else None
+        return CombinationDialogs(self, assessed)
+
+    def _next_open(self) -> str | None:
+        shown, cursor, entries = self._table.shown, self._table.list.cursor, self._board.entries
+        others = (*shown[cursor + 1 :], *shown[:cursor])
+        return next((key for key in others if entries[key].is_open), None)
+
+    def _with_event(self, act: Callable[[EventForms], object]) -> None:
+        if id_ := self._current():
+            act(EventForms(self, id_, self.reload))
+
+    def action_add(self) -> None:
+        if self._has_events:
+            EventForms(self, "", self.reload).general()
+        else:
+            self._dialogs().typed()
+
+    def action_edit(self) -> None:
+        if (entry := self._entry) is None:
+            self._with_event(EventForms.menu)
+        elif stated := entry.assessed or entry.proposed:
+            self._dialogs().edit(stated[0])
+        elif {*entry.events} <= self._board.events.keys():
+            self._dialogs().typed(" > ".join(entry.events))
+        else:
+            self._dialogs().confirm(entry.events)
+
+    def action_accept(self) -> None:
+        if self._has_events:
+            self.action_view()
+        else:
+            self.when_ready(self._accept)
+
+    def _accept(self) -> None:
+        """Just what is on the screen is stored."""
+        entry = self._entry
+        if entry and entry.proposed:
+            proposed, following = entry.proposed.combination, self._next_open()
+            if self.attempt(partial(self.study.failures.combine, proposed.events, proposed.links)):
+                self._wanted = following
+        elif entry and entry.is_open:
+            self._dialogs().confirm(entry.events)
+        elif entry and (following := self._next_open()):
+            self._table.go_to(following)
+        else:
+            self.tell("Nothing that is shown is left to assess.")
+
+    def action_rule(self) -> None:
+        def ready(keys: Sequence[str]) -> list[tuple[str, ...]]:
+            entries = (self._board.entries[key] for key in keys if key in self._board.entries)
+            return [entry.events for entry in entries if entry.proposed]
+
+        table = self._combinations
+        groups = {
+            "Those that are selected": ready(table.selected),
+            "This one": ready([table.current or ""]),
+            "All that are shown": ready(table.shown),
+        }
+        self._dialogs().by_rule(groups)
+
+    def action_set(self) -> None:
+        if self._has_events:
+            self.attempt(partial(self._with_event, EventForms.recordings))
+        else:
+            self._dialogs().screen()
+
+    def action_copy(self) -> None:
+        self._with_event(EventForms.copy)
 
     def action_why(self) -> None:
         if id_ := self._current():
             self.wait("Following the number", lambda _: hra.why(self.study, id_), self._explain)
+        elif not self._has_events:
+            self.action_why_total()
 
     def action_why_total(self) -> None:
         self.wait("Following the total", lambda _: hra.why(self.study), self._explain)
 
     def action_review(self) -> None:
-        """Only what is on the screen can be signed."""
-        if not (id_ := self._current()):
-            return
-        seen, register = self._register[id_][0].to_dict(), self.study.failures
-
-        def review(status: str, _: object) -> None:
-            with self.study.action(f"Mark {id_} as {status}"):
-                if register.get(id_).to_dict() != seen:
-                    raise hra.HraError(f"{id_} has changed since it was shown. Look at it again.")
-                register.review(id_, status)
-
-        actions: Actions = {
-            status: partial(self.perform, "Reviewing", partial(review, status))
-            for status in ("checked", "approved", "draft")
-        }
-        self.menu(f"Mark {id_}, as {self.study.author}", actions)
+        ask_review(self, self._table, self._board)
 
     def action_remove(self) -> None:
         def remove(id_: str) -> None:
             gone = "".join(f" and {name}" for name in self.study.failures.remove(id_))
             self.tell(f"Deleted {id_}{gone}. Press u to undo that.")
 
+        def separate(events: Sequence[str]) -> None:
+            self.study.failures.separate(events)
+            self.tell("The assessment is taken away. Press u to undo that.")
+
         if id_ := self._current():
             self.attempt(partial(remove, id_))
+        elif (entry := self._entry) and entry.assessed:
+            self.attempt(partial(separate, entry.assessed[0].events))
 
     def action_overview(self) -> None:
-        if self._register:
-            self.page("The register", [register_table(*zip(*self._register.values(), strict=True))])
+        if events := self._board.events:
+            self.page("The register", [register_table(*zip(*events.values(), strict=True))])
 
     def more(self) -> Actions:
         return {
@@ -155,10 +323,7 @@ class FailuresTab(StepTab):
         ask_signed(self, self._current())
 
     def exports(self) -> Actions:
-        return {"The register, as YAML, Open-PSA XML, MAR-D or a workbook": self._export}
-
-    def select(self, name: str) -> None:
-        self._list.select(name)
+        return {"The register, as YAML, Open-PSA XML, MAR-D or a workbook": PsaDialogs(self).export}
 
     def _explain(self, grounds: "hra.Why") -> None:
         async def closed(chosen: "hra.Why | None") -> None:
@@ -175,20 +340,3 @@ class FailuresTab(StepTab):
             lambda imported: self.page("Imported", imported.blocks()),
             slow=True,
         )
-
-    def _export(self) -> None:
-        hint = f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA."
-        fields = [
-            Field("file", "File", str(self.study.path.with_suffix(".xml")), hint, "output"),
-            Field(
-                "project",
-                "Project",
-                hint="For MAR-D: its name in SAPHIRE. Empty takes the study's.",
-            ),
-        ]
-
-        def submit(values: Values) -> list[str]:
-            notes = self.study.failures.export(values.path("file"), values.optional("project"))
-            return [f"Wrote {values.path('file')}.", *notes]
-
-        self.ask("Export the register", fields, submit, lambda notes: self.tell(*notes), slow=True)

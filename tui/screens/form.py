@@ -223,7 +223,7 @@ class Form(Guarded, ModalScreen[bool]):
 
     def _succeeded(self, result: object) -> None:
         self.dismiss(True)
-        self.app.call_later(self._then, result)
+        self.app.call_later(lambda: self._then(result))
 
     def _failed(self, message: str) -> None:
         editors = {field.key: editor for editor, field in self._fields.items()}

@@ -1,20 +1,31 @@
-"""The dialogs on combinations of errors, and on the PSA's cut sets."""
+"""The dialogs on the PSA's cut sets, and on the exchange with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import permutations
+from pathlib import Path
 from typing import Annotated
 
-import hra
 from hra.base import Ask
-from hra.blocks import Block, percent, scientific
-from hra.failures import LINK_FIELDS, Joint, Settings, read_variation
-from hra.psa import importance_blocks, overview_blocks, variation_blocks
-from tui.screens.failure_forms import filled, part_fields
+from hra.blocks import Block, percent
+from hra.failures import Settings, read_variation
+from hra.psa import (
+    WRITABLE,
+    TreeInitiator,
+    importance_blocks,
+    overview_blocks,
+    sequence_blocks,
+    variation_blocks,
+)
 from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
 
-_MOST_OFFERED, _MOST_ORDERED = 200, 4
+_FILE = Ask(
+    "File", f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA.", output=True
+)
+_PROJECT = Ask("Project", "For MAR-D: its name in SAPHIRE.", empty="the study's name")
+_RAISED = Ask("HEPs raised to", "For a .BEI with which the PSA lists what it had cut off, as 0.1.")
+_MODEL = Ask("In the model", "For .xml: an Open-PSA model to write whole, with the register in it.")
+_TREE = Ask("Fault tree", "For .xml: also write the cut sets with their dependence.")
 _CHANGES = (
     "As HFE-1=0.01; HFE-1.action_stress=extreme; all.stress=high; dependence=higher; "
     "floor=0; percentile=95."
@@ -28,13 +39,16 @@ class PsaDialogs:
 
     def actions(self) -> Actions:
         actions: Actions = {
-            "Assess the dependence of errors that occur together": self.combinations,
             "Importance, and the total before and after": partial(
                 self._tab.read, "Importance", lambda _: importance_blocks(self._psa.risk())
             ),
             "Combinations, joint HEPs and substitutions": partial(
                 self._tab.read, "Dependence", lambda _: overview_blocks(self._psa.overview())
             ),
+            "The result of each sequence, beside the PSA's own": partial(
+                self._tab.read, "Sequences", lambda _: sequence_blocks(self._psa.sequences())
+            ),
+            "Name the initiating event of each event tree": self._initiators,
             "Say which basic events are human actions": self._candidates,
             "What if? Vary HEPs, levels, dependence or floors": self._vary,
             "Set the floors": self._floors,
@@ -46,7 +60,7 @@ class PsaDialogs:
 
     def _candidates(self) -> None:
         def read(_: object) -> dict[str, str]:
-            ranked = risk.importances if (risk := self._risk()) else ()
+            ranked = self._psa.importances() if self._psa.has_cut_sets else ()
             shares = {action.event: action.fussell_vesely for action in ranked}
             names = {}
             for event in sorted(self._psa.candidates(), key=lambda e: -shares.get(e.name, -1)):
@@ -58,97 +72,54 @@ class PsaDialogs:
             self._tab.pick(
                 "Which basic event? Type any name, or a pattern with *",
                 list(names),
-                lambda text: self._decide([names.get(text, text)], self._candidates),
+                lambda text: self.decide(names.get(text, text), then=self._candidates),
                 "Those named",
             )
 
         self._tab.wait("Ranking the basic events", read, offer)
 
-    def _risk(self, _: object = None) -> "hra.Risk | None":
-        return self._psa.risk() if self._psa.has_cut_sets else None
-
-    def _decide(self, names: Sequence[str], then: Callable[[], object]) -> None:
+    def decide(self, name: str, is_action: bool = True, then: Callable[[], object] = bool) -> None:
         verdicts = ("a human action", "no human action")
+        verdict, hint = verdicts[not is_action], "An action joins the register."
         fields = [
-            Field("verdict", "It is", "", "An action joins the register.", "choice", verdicts),
+            Field("names", "Basic events", name, "With ; between. * stands for any letters."),
+            Field("verdict", "It is", verdict, hint, "choice", verdicts),
             Field("reason", "Reason", hint="Needed if it is none."),
         ]
 
         def submit(values: Values) -> list[str]:
             decide = self._psa.confirm if values["verdict"] == verdicts[0] else self._psa.dismiss
-            return decide(*names, reason=values["reason"])
+            return decide(*map(str.strip, values["names"].split(";")), reason=values["reason"])
 
         def finished(decided: list[str]) -> None:
             if len(decided) > 1:
                 self._tab.tell(f"That was {len(decided)} basic events. Press u to undo it.")
             then()
 
-        self._tab.ask(", ".join(names), fields, submit, finished)
+        self._tab.ask("Human actions, or not?", fields, submit, finished)
 
-    def combinations(self) -> None:
-        def offer(risk: "hra.Risk | None") -> None:
-            actions: Actions = {}
-            for together in risk.combinations[:_MOST_OFFERED] if risk else ():
-                if together.state != "dependent already":
-                    share, events = percent(together.share, 2), ", ".join(together.events)
-                    text = f"{share} {together.state}: {events}"
-                    actions[text] = partial(self._confirmed, together.events)
-            actions["Other events"] = self._typed
-            for assessed in self._register.combinations():
-                separate = partial(self._register.separate, assessed.events)
-                actions[f"Take away {assessed.name}"] = partial(self._tab.attempt, separate)
-            self._tab.menu("Assess which errors together? By their share of the result", actions)
+    def _initiators(self) -> None:
+        def submit(values: Values) -> object:
+            return self._psa.set_initiators({tree: name for tree, name in values.items() if name})
 
-        self._tab.wait("Finding combinations", self._risk, offer)
-
-    def _confirmed(self, events: Sequence[str]) -> None:
-        undecided = [e for e in events if e not in (*self._register.ids(), *self._psa.dismissed())]
-        kept = [event for event in events if event in self._register.ids()]
-        if undecided:
-            self._decide(undecided[:1], partial(self._confirmed, events))
-        elif len(kept) > _MOST_ORDERED:
-            self._typed(" > ".join(kept))
-        elif len(kept) > 1:
-            orders: Actions = {
-                " > ".join(o): partial(self._links, o, []) for o in permutations(kept)
-            }
-            self._tab.menu("In which order do they occur?", orders)
-
-    def _typed(self, order: str = "") -> None:
-        def submit(values: Values) -> list[str]:
-            return [self._register.event(name.strip()).id for name in values["order"].split(">")]
-
-        field = Field("order", "In time", order, "As HFE-1 > HFE-2.", options=self._register.ids())
-        self._tab.ask("Which errors?", [field], submit, lambda events: self._links(events, []))
-
-    def _links(self, events: Sequence[str], given: list[dict[str, str]]) -> None:
-        """Asks about one later error after another, and records them all with the last."""
-        places = self._register.to_link(events)
-        if not places:
-            self._tab.attempt(lambda: self._register.combine(events, []))
-            return
-        at, is_last = places[len(given)], len(given) == len(places) - 1
-
-        def submit(values: Values) -> Joint | dict[str, str]:
-            link = filled(values)
-            self._register.link(events[at], link, at + 1)
-            return self._register.combine(events, [*given, link]) if is_last else link
-
-        def then(answer: Joint | dict[str, str]) -> None:
-            if not isinstance(answer, Joint):
-                self._links(events, [*given, answer])
-            elif answer.floor_binds:
-                self._tab.tell(f"Joint HEP {scientific(answer.hep)}, at the floor")
+        def ask(trees: "list[TreeInitiator]") -> None:
+            known = self._psa.basic_events().initiating
+            fields = [
+                Field(
+                    tree.tree,
+                    tree.tree,
+                    tree.initiator or tree.proposed or "",
+                    "" if tree.initiator else "It is only proposed, by its name.",
+                    options=known,
+                )
+                for tree in sorted(trees, key=lambda tree: tree.initiator is not None)
+            ]
+            if fields:
+                self._tab.ask("The initiating event of each event tree", fields, submit, slow=True)
             else:
-                self._tab.tell(f"Joint HEP {scientific(answer.hep)}")
+                self._tab.tell("The cut sets hold their own initiating events.")
 
-        def preview(values: Values) -> str:
-            return f"Dependence: {self._register.link(events[at], filled(values), at + 1).level}"
-
-        title = f"{events[at]} after {events[at - 1]}"
-        self._tab.ask(
-            title, part_fields("dependence", {}, LINK_FIELDS), submit, then, preview=preview
-        )
+        self._tab.wait("Reading the event trees", lambda _: self._psa.initiators(), ask)
 
     def _vary(self) -> None:
         ids = self._register.ids()
@@ -167,3 +138,22 @@ class PsaDialogs:
             self._register.configure(reason, **vars(settings))
 
         self._tab.call("Floors", configure, values=self._register.settings)
+
+    def export(self) -> None:
+        def write(
+            file: Annotated[Path, _FILE],
+            project: Annotated[str | None, _PROJECT] = None,
+            raised: Annotated[float | None, _RAISED] = None,
+            model: Annotated[Path | None, _MODEL] = None,
+            fault_tree: Annotated[bool, _TREE] = False,
+        ) -> list[str]:
+            notes = self._register.export(file, project, False, raised, model, fault_tree)
+            return [f"Wrote {file}.", *notes]
+
+        self._tab.call(
+            "Export the register",
+            write,
+            lambda notes: self._tab.tell(*notes),
+            values={"file": self._tab.study.path.with_suffix(".xml")},
+            slow=True,
+        )

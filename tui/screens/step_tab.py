@@ -253,7 +253,7 @@ class StepTab(Guarded, Container):
                 self._is_computing, waiting, self._waiting = False, self._waiting, None
                 then(value)
                 if waiting and self.screen.is_active:
-                    waiting()
+                    self.when_ready(waiting)
 
         def run() -> None:
             try:

@@ -1,0 +1,121 @@
+"""The dialogs that assess combinations of errors: one at a time, by a rule, or by screening."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import permutations
+
+from hra.blocks import counted, scientific
+from hra.failures import LINK_FIELDS, Combination, Dependence, Joint, spellings
+from tui.screens.failure_forms import filled, part_fields
+from tui.screens.fields import Field, Values
+from tui.screens.psa_dialogs import PsaDialogs
+from tui.screens.step_tab import Actions, StepTab
+
+_MOST_ORDERED = 4
+
+
+class CombinationDialogs:
+    """`then` gets the events of a combination that has been assessed."""
+
+    def __init__(self, tab: StepTab, then: Callable[[Sequence[str]], object] = bool) -> None:
+        self._tab, self._then = tab, then
+        self._psa, self._register = tab.study.psa, tab.study.failures
+
+    def confirm(self, events: Sequence[str]) -> None:
+        """Asks whether those that the register lacks are human actions."""
+        ids, texts = self._register.ids(), {c.name: c.description for c in self._psa.candidates()}
+        undecided, actions = [event for event in events if event not in ids], Actions()
+        confirm = partial(self._tab.attempt, partial(self._psa.confirm, *undecided))
+        actions[f"Yes, bring into the register: {', '.join(undecided)}"] = confirm
+        for event in undecided:
+            dismiss = partial(PsaDialogs(self._tab).decide, event, is_action=False)
+            actions[f"Not {event} {texts.get(event, '')}"] = dismiss
+        self._tab.menu("Are they human actions?", actions)
+
+    def edit(self, start: Combination) -> None:
+        """Its order is offered first, and then the others that the events allow."""
+        if len(start.events) > _MOST_ORDERED:
+            self.typed(start.name)
+            return
+        times = self._register.dependences(start.events).times
+        orders: Actions = {
+            " > ".join(order): partial(self._links, order, [])
+            for order in permutations(start.events)
+            if not any(times.contradictions(order))
+        }
+        self._tab.menu("In which order do they occur?", orders)
+
+    def typed(self, order: str = "") -> None:
+        def submit(values: Values) -> list[str]:
+            return [self._register.event(name.strip()).id for name in values["order"].split(">")]
+
+        field = Field("order", "In time", order, "As HFE-1 > HFE-2.", options=self._register.ids())
+        self._tab.ask("Which errors?", [field], submit, lambda events: self._links(events, []))
+
+    def _starting_link(self, events: Sequence[str], at: int) -> Dependence:
+        stored = self._register.combination(events)
+        if stored and stored.events == tuple(events) and stored.links[at - 1].level:
+            return stored.links[at - 1]
+        link = self._psa.proposing(events).in_order(events).links[at - 1]
+        # Once an answer is changed, the proposal's grounds would no longer be true.
+        return link if link.stated else link.model_copy(update={"reason": ""})
+
+    def _links(self, events: Sequence[str], given: list[dict[str, str]]) -> None:
+        """Asks about one later error after another, and records them all with the last."""
+        places = self._register.to_link(events)
+        if not places:
+            if self._tab.attempt(lambda: self._register.combine(events, [])):
+                self._then(events)
+            return
+        at, is_last = places[len(given)], len(given) == len(places) - 1
+
+        def submit(values: Values) -> Joint | dict[str, str]:
+            link = filled(values)
+            self._register.link(events[at], link, at + 1)
+            return self._register.combine(events, [*given, link]) if is_last else link
+
+        def then(answer: Joint | dict[str, str]) -> None:
+            if not isinstance(answer, Joint):
+                self._links(events, [*given, answer])
+                return
+            floor = ", at the floor" if answer.floor_binds else ""
+            self._tab.tell(f"Joint HEP {scientific(answer.hep)}{floor}")
+            self._then(events)
+
+        def preview(values: Values) -> str:
+            return f"Dependence: {self._register.link(events[at], filled(values), at + 1).level}"
+
+        known = spellings()["dependence"].texts(self._starting_link(events, at))
+        fields = part_fields("dependence", known, LINK_FIELDS)
+        self._tab.ask(f"{events[at]} after {events[at - 1]}", fields, submit, then, preview=preview)
+
+    def by_rule(self, groups: dict[str, list[tuple[str, ...]]]) -> None:
+        """`groups` are the open combinations that may be meant, under their labels."""
+        actions: Actions = {
+            f"{label} ({len(events):,})": partial(self._each, events)
+            for label, events in groups.items()
+            if events
+        }
+        actions["All that match some patterns"] = partial(
+            self._tab.call, "Assess by a rule", self._psa.assess_all, self._assessed, slow=True
+        )
+        self._tab.menu("Assess which open combinations, by one rule?", actions)
+
+    def _each(self, combinations: list[tuple[str, ...]]) -> None:
+        self._tab.call(
+            f"Assess {counted(len(combinations), 'combination')}",
+            partial(self._psa.assess_each, combinations),
+            self._assessed,
+            slow=True,
+        )
+
+    def _assessed(self, combinations: Sequence[Combination]) -> None:
+        self._tab.tell(f"Assessed {counted(len(combinations), 'combination')}. u undoes that.")
+
+    def screen(self) -> None:
+        screening = self._register.screening
+        self._tab.call(
+            "Screen all that is not assessed",
+            self._register.screen,
+            values=screening or {"level": "high"},
+        )
