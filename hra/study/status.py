@@ -168,4 +168,5 @@ def _failures(study: Features) -> _Standing:
     advice = f"{drafts:,} not yet reviewed." if drafts else ""
     if ids := listing(study.failures.undecided(), 3):
         advice = f"Say which recordings {ids} uses. {advice}".strip()
-    return "done", f"{len(events):,} failure event(s)", advice
+    combinations = f" and {len(joints):,} assessed combination(s)" if joints else ""
+    return "done", f"{len(events):,} failure event(s){combinations}", advice

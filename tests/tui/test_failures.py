@@ -13,11 +13,11 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
         await analyst.press("enter")
         await analyst.sees("needs action_stress_reason")
         await analyst.type("alarms")
-        await analyst.sees("2.00e-03 A")
+        await analyst.sees("▸ A", "2.00e-03", "draft")
         await analyst.press("t", "down", "down", "down", "right")
         await analyst.sees("Why this number?")
         await analyst.press("escape", "r", "enter")
-        await analyst.sees("✓2.00e-03 A")
+        await analyst.sees("▸ A", "checked")
         await analyst.press("8", "r", "enter")
         await analyst.sees("Frozen as Issue 1.")
         await analyst.press("p")
@@ -29,10 +29,7 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
 
 async def test_a_combination_is_assessed_in_its_order(demo):
     async with workbench(demo, (140, 40)) as analyst:
-        await analyst.press("7")
-        await analyst.more("Assess")
-        await analyst.type("assessed COOLDOWN")
-        await analyst.press("enter", *["right", "tab"] * 4)
+        await analyst.press("7", "v", "down", "enter", "enter", *["left", "tab"] * 3, "right")
         await analyst.sees("Dependence: complete")
         await analyst.press("enter")
         await analyst.more("Importance")

@@ -1,0 +1,123 @@
+"""A large synthetic PSA, beside plain Python that reads and sums its cut sets.
+
+Run it with: python -m benchmarks.dependence [TIMES]
+"""
+
+import csv
+import math
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import hra
+from benchmarks.peers import fastest
+
+CUT_SETS, ACTIONS, COMBINATIONS, PARTS = 200_000, 300, 2_000, 10_000
+LEVELS = ("zero", "low", "moderate", "high", "complete")
+HRA = Path(sys.executable).with_name("hra")
+# On Linux a child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def write_plant(folder: Path, times: int) -> list[tuple[str, ...]]:
+    """A third of the cut sets have no action, a third one, and a third a combination."""
+    draw = random.Random(2)
+    actions = [f"SYS-XHE-{number:04}" for number in range(ACTIONS * times)]
+    parts = [f"SYS-MDP-{number:05}" for number in range(PARTS * times)]
+    found: dict[tuple[str, ...], None] = {}
+    while len(found) < COMBINATIONS * times:
+        found[tuple(sorted(draw.sample(actions, draw.choice([2, 2, 3]))))] = None
+    combinations = list(found)
+
+    def cut_set() -> str:
+        errors = draw.choice([(), (draw.choice(actions),), draw.choice(combinations)])
+        return " * ".join(["IE-LOOP", *sorted(draw.sample(parts, 2)), *errors])
+
+    listed = " +\n".join(dict.fromkeys(cut_set() for _ in range(CUT_SETS * times)))
+    (folder / "P.ESC").write_text(f"P, CD,RANDOM/CD\n=\n{listed} .\n^EOS\n")
+    with (folder / "P.BEI").open("w") as lines:
+        lines.write("P=\n")
+        for name in ("IE-LOOP", *parts, *actions):
+            figure = f"{10 ** draw.uniform(-4, -2):.3E}"
+            lines.write(f"{name}, 1, , , 0, {figure}, 0, 0, 0, , , 0, {figure}, Y, RANDOM, CD, P\n")
+    with (folder / "events.csv").open("w", newline="") as table:
+        rows = csv.writer(table)
+        rows.writerow(["id", "description", "type", "action_stress", "diagnosis_complexity"])
+        for name in actions:
+            stress = draw.choice(["high: alarms", "extreme: a release"])
+            rows.writerow([name, "A synthetic action", "after", stress, "moderate: two faults"])
+    return combinations
+
+
+def plain_sum(folder: Path) -> float:
+    rows = (line.split(",") for line in (folder / "P.BEI").read_text().splitlines()[1:])
+    figures = {row[0]: float(row[12]) for row in rows}
+    lines = (folder / "P.ESC").read_text().splitlines()[2:-1]
+    return sum(math.prod(figures[name] for name in line[:-2].split(" * ")) for line in lines)
+
+
+def command(*words: str | Path) -> tuple[float, float]:
+    """Its seconds from start to end, and its peak megabytes."""
+    printed = subprocess.check_output([sys.executable, "-c", _MEASURE, HRA, "failures", *words])
+    seconds, kilobytes = map(float, printed.split())
+    return seconds, kilobytes / 1e3
+
+
+def next_totals(path: Path, combinations: Sequence[tuple[str, ...]]) -> list[float]:
+    """The seconds from each assessment to its total, in a study that is open."""
+    seconds = []
+    with hra.open_study(path, author="benchmark") as study:
+        study.psa.total()
+        for events in combinations:
+            start = time.perf_counter()
+            study.failures.combine(events, ["complete"] * (len(events) - 1), "synthetic")
+            study.psa.total()
+            seconds.append(time.perf_counter() - start)
+    return sorted(seconds)
+
+
+def build(folder: Path, times: int) -> list[tuple[str, ...]]:
+    combinations = write_plant(folder, times)
+    hra.create_study(folder / "plant.hra", author="benchmark").close()
+    command("import", folder / "plant.hra", folder / "events.csv")
+    seconds, megabytes = command("import", folder / "plant.hra", *sorted(folder.glob("P.*")))
+    print(f"The import: {seconds:.2f} s, {megabytes:,.0f} MB")
+    seconds, megabytes = command("importance", folder / "plant.hra")
+    print(f"importance, with nothing assessed: {seconds:.2f} s, {megabytes:,.0f} MB")
+    with hra.open_study(folder / "plant.hra", author="benchmark") as study:
+        for start, level in enumerate(LEVELS):
+            study.psa.assess_each(combinations[start :: len(LEVELS)], level, "synthetic")
+    return combinations
+
+
+def main(times: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        combinations, study = build(folder, times), folder / "plant.hra"
+        plain = fastest(lambda: plain_sum(folder), 3)
+        print(f"Plain Python reads and sums {CUT_SETS * times:,} cut sets in {plain:.2f} s")
+        for words in (
+            ["importance"],
+            ["combinations"],
+            ["export", "--replace", "-o", str(folder / "out.FAY")],
+            ["export", "--replace", "-o", str(folder / "out.xml")],
+        ):
+            runs = range(3 if times == 1 else 1)
+            seconds, megabytes = min(command(words[0], study, *words[1:]) for _ in runs)
+            what = f"{words[0]} {Path(words[-1]).suffix}".strip()
+            print(f"{what}: {seconds:.2f} s, {seconds / plain:.1f}× plain, {megabytes:,.0f} MB")
+        seconds = next_totals(study, combinations[:5])[2]
+        print(f"An assessment and its total: {seconds:.2f} s, {seconds / plain:.1f}× plain")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1)
