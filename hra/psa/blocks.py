@@ -21,7 +21,8 @@ def candidate_table(candidates: Sequence[Candidate]) -> Table:
 def total_text(risk: Risk) -> str:
     change = f" ({risk.total / risk.before:,.3f} times that)" if risk.before else ""
     return (
-        f"The {counted(risk.cut_sets, 'cut set')} of {risk.end_state} sum to approximately "
+        f"The {counted(risk.cut_sets, 'cut set')} of {risk.end_state} "
+        f"{'comes' if risk.cut_sets == 1 else 'sum'} to approximately "
         f"{scientific(risk.before)} with the PSA's own figures, and "
         f"{scientific(risk.total)}{change} "
         "with the register's HEPs, the assessed dependence and the joint floor."

@@ -41,6 +41,8 @@ def _fits(wanted: str, names: Iterable[str]) -> bool:
 
 def chosen(records: Sequence[CutSetRecord], end_state: str | None, file: str) -> list[CutSetRecord]:
     """Those that are named, with commas between; or else all that can be added up."""
+    if not records:
+        raise HraError(f"{file} has no cut sets.")
     titles = _titles(records)
     known = listing(dict.fromkeys(titles)) or "no end state"
     refusal = HraError(f"{file} has cut sets of {known}. Name one, with `end_state`.")

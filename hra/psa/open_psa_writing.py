@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from defusedxml.ElementTree import fromstring
+
 from hra.base.names import free_name
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import MOST_LOST, Distribution
@@ -15,8 +17,7 @@ from hra.psa.mard_writing import MARK
 from hra.psa.open_psa_reading import CARRYING, TOP, named, read_substitution
 from networks.formats.markup import Tag
 
-# Its tag, and its name.
-Input = tuple[str, str]
+_GATES = "the gates"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -36,7 +37,8 @@ class Document:
         self._taken = {*self._names.values(), *ids, TOP}
         self._defined, self._private = set[str](), set[str]()
         self._tree: Element | None = None
-        self._gates: dict[tuple[str, frozenset[Input]], Input] = {}
+        # As elements, the gates of a large tree take several times the memory of their text.
+        self._gates, self._gate_text = dict[str, int](), bytearray()
         self.notes: list[str] = []
 
     def _name(self, id_: str) -> str:
@@ -104,18 +106,23 @@ class Document:
     def start_tree(self) -> None:
         """Events that are defined from now on are its own, and clash with none of a model's."""
         self._tree = SubElement(self._root, "define-fault-tree", name=TOP)
+        self._tree.append(ElementTree.Comment(_GATES))
 
-    def add_top(self, top: str, label: str, products: Sequence[Sequence[str]]) -> None:
+    def add_top(self, top: str, label: str, products: Sequence[list[str]]) -> None:
         """In the tree, of the names of events that are defined.
 
         Events that cut sets share are taken out as factors. SCRAM then needs a second, where one
         gate for each cut set takes it many minutes.
         """
         counts = Counter(name for product in products for name in product)
-        ranked = [sorted(product, key=lambda name: (-counts[name], name)) for product in products]
-        self._gate("or", self._terms(ranked), top if top == TOP else self._free(top), label)
+        for product in products:
+            product.sort(key=lambda name: (-counts[name], name))
+        assert self._tree is not None
+        gate = SubElement(self._tree, "define-gate", name=top if top == TOP else self._free(top))
+        _describe(gate, label, {})
+        gate.append(fromstring(self._gate("or", self._terms(products))))
 
-    def _terms(self, products: Sequence[Sequence[str]]) -> list[Input]:
+    def _terms(self, products: Sequence[Sequence[str]]) -> list[str]:
         rests, terms = defaultdict[str, list[Sequence[str]]](list), []
         for product in products:
             # What is left of a cut set inside a longer one is certain, and must not absorb that.
@@ -123,26 +130,22 @@ class Document:
             rests[first].append(rest)
         for first, own in rests.items():
             events = [first, *own[0]] if len(own) == 1 else [first]
-            inputs = [("basic-event", name) for name in events]
+            inputs = [f'<basic-event name="{name}"/>' for name in events]
             inputs += [self._gate("or", self._terms(own))] if len(own) > 1 else []
             terms.append(self._gate("and", inputs))
         return terms
 
-    def _gate(self, formula: str, inputs: Sequence[Input], top: str = "", label: str = "") -> Input:
-        """One input needs no gate, and like gates are one."""
-        key = formula, frozenset(inputs)
-        if not top and (len(inputs) == 1 or key in self._gates):
-            return self._gates.get(key, inputs[0])
-        assert self._tree is not None
-        name = top or self._free(f"{TOP}-{len(self._gates) + 1}")
-        gate = SubElement(self._tree, "define-gate", name=name)
-        _describe(gate, label, {})
-        parent = SubElement(gate, formula) if len(inputs) > 1 else gate
-        for tag, input_ in inputs:
-            SubElement(parent, tag, name=input_)
-        if not top:
-            self._gates[key] = "gate", name
-        return "gate", name
+    def _gate(self, formula: str, inputs: Sequence[str]) -> str:
+        """The XML that refers to it. One input needs no gate, and like gates are one."""
+        if len(inputs) == 1:
+            return inputs[0]
+        body = f"<{formula}>{''.join(sorted(inputs))}</{formula}>"
+        is_new = body not in self._gates
+        number = self._gates.setdefault(body, len(self._gates) + 1)
+        name = free_name(f"{TOP}-{number}", self._taken, "_")
+        if is_new:
+            self._gate_text += f'<define-gate name="{name}">{body}</define-gate>\n    '.encode()
+        return f'<gate name="{name}"/>'
 
     def describe(self, label: str, carried: Carried | None) -> None:
         lines = "".join(f"{line}\t" for line in carried.lines()) if carried else ""
@@ -152,7 +155,7 @@ class Document:
 
     def content(self) -> bytes:
         self._root.append(self._data)
-        return _xml(self._root)
+        return self._xml(self._root)
 
     def within(self, model: ElementTree.Element, read: Tag) -> bytes:
         """The model whole, with these events in place of its own, and these substitutions in place
@@ -174,12 +177,13 @@ class Document:
             head.insert(0, label)
         rest = [child for child in model if child.tag not in ("label", "attributes")]
         model[:] = [*head, *rest, *(child for child in own if child not in head), self._data]
-        return _xml(model)
+        return self._xml(model)
 
-
-def _xml(root: Element) -> bytes:
-    ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+    def _xml(self, root: Element) -> bytes:
+        ElementTree.indent(root)
+        content = bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
+        before, _, after = content.partition(f"<!--{_GATES}-->".encode())
+        return b"".join([before, self._gate_text, after, b"\n"])
 
 
 def _describe(element: Element, label: str, facts: Mapping[str, object]) -> None:

@@ -125,3 +125,8 @@ def test_each_sequence_of_the_generic_pwr_has_saphires_own_result(study, corpus)
     assert len(reported) == 823
     assert {key: each.bound_before for key, each in results.items()} == approx(reported, rel=6e-4)
     assert all(each.before >= each.bound_before * (1 - 1e-9) for each in results.values())
+
+
+def test_a_table_with_headings_alone_is_refused(study, write, basic):
+    with pytest.raises(HraError, match="has no cut sets"):
+        study.failures.import_files(write("empty.csv", "No,Event 1,Event 2\n"), basic)
