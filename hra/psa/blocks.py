@@ -1,5 +1,6 @@
 """The register against the PSA's cut sets: the totals, importance and variations."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from hra.base.names import listing
@@ -16,6 +17,15 @@ def candidate_table(candidates: Sequence[Candidate]) -> Table:
     rows = [(event.name, event.description, scientific(event.probability)) for event in candidates]
     header = ("Event", "Description", "Probability")
     return Table("Basic events that may be human actions", header, rows, labels=2)
+
+
+def dismissed_table(reasons: Mapping[str, str]) -> Table:
+    """One reason often covers dozens of events."""
+    names = defaultdict[str, list[str]](list)
+    for name, reason in reasons.items():
+        names[reason].append(name)
+    rows = [(", ".join(own), reason) for reason, own in names.items()]
+    return Table("Basic events that are no human actions", ("Events", "Why"), rows, labels=2)
 
 
 def total_text(risk: Risk) -> str:

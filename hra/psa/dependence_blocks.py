@@ -158,7 +158,6 @@ def queue_blocks(
     risk: Risk,
     most: int = MOST_RANKED,
     proposals: Mapping[tuple[str, ...], Proposed] | None = None,
-    proposed_total: float | None = None,
 ) -> Iterator[Block]:
     if not risk.combinations:
         yield Paragraph("No cut set has two human actions that fail.")
@@ -174,10 +173,16 @@ def queue_blocks(
         figures = (scientific(together.joint), share_text(together.share), stake)
         names = (" >\n" if is_ordered else ",\n").join(events)
         rows.append((names, state, f"{together.cut_sets:,}", *figures))
-    yield Paragraph(stake_text(risk, proposed_total))
     caption = "Actions that fail together, by what is at stake"
     header = ("Events", "State", "Cut sets", "Joint", "Share", "Could add")
     yield Table(caption + first_of(len(risk.combinations), most), header, rows, labels=2)
+    if rest := risk.combinations[most:]:
+        share = share_text(sum(together.share for together in rest))
+        stake = share_text(sum(together.stake for together in rest if together.is_open))
+        yield Paragraph(
+            f"The rest have a share of {share}, and could add {stake}. "
+            f"hra failures combinations lists all, with --top {len(risk.combinations)}."
+        )
     yield Paragraph(
         "Until a combination is assessed or screened its errors are taken as independent. "
         "The last column is what its cut sets would add to the result under complete dependence, "
@@ -198,7 +203,9 @@ def assessed_table(
 
 def overview_blocks(overview: Overview, top: int = MOST_RANKED) -> Iterator[Block]:
     if overview.risk:
-        yield from queue_blocks(overview.risk, top, overview.proposals, overview.proposed_total)
+        if overview.risk.combinations:
+            yield Paragraph(stake_text(overview.risk, overview.proposed_total))
+        yield from queue_blocks(overview.risk, top, overview.proposals)
     yield from screening_blocks(overview.screening)
     if overview.joints:
         yield assessed_table(overview.joints, overview.reviews)

@@ -6,7 +6,7 @@ from functools import partial
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
-from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Table
+from hra.blocks.document import Block, Heading, Links, Note, Paragraph
 from hra.failures import blocks as failures
 from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent
@@ -131,8 +131,8 @@ class FailureChapters:
             yield Heading("The cut sets", 2)
             yield Paragraph(f"From {listing(psa.origins(), width=200)}.")
             yield from or_why_not(self._risk)
-        if dismissed := list(psa.dismissed().items()):
-            yield Table("Basic events that are no human actions", ("Event", "Why"), dismissed, 2)
+        if dismissed := psa.dismissed():
+            yield totals.dismissed_table(dismissed)
         if variations := psa.variations():
             yield Heading("Variations", 2)
             yield from or_why_not(lambda: totals.variation_blocks(psa.vary(variations)))

@@ -81,6 +81,13 @@ def test_the_queue_is_ranked_by_what_complete_dependence_would_add(plant):
     assert plant.psa.risk().at_most == approx(total + sum(added.values()))
 
 
+def test_a_queue_that_is_cut_says_what_the_rest_is_worth(plant, run):
+    total, pair = plant.psa.total(), 0.5 * 0.001 * 0.04
+    printed = " ".join(run("failures", "combinations", plant.path, "--top", "2").out.split())
+    share, stake = pair * 0.02 / total, pair * 0.98 / total
+    assert f"The rest have a share of {share:.2%}, and could add {stake:.2%}" in printed
+
+
 def test_no_assessment_takes_the_total_above_the_bound(plant):
     plant.failures.combine([A, C, D], ["zero", "moderate"], "made up")
     bound, totals = plant.psa.risk().at_most, []
