@@ -43,7 +43,8 @@ def main(corpus):
         ):
             moving = with_network(study, corpus, count)
             total, quantifier = study.targets.get("total"), study.psa.quantifier()
-            once = min(timed(quantifier.total)[0] for _ in range(5))
+            # A quantifier keeps its total, so each timing takes a fresh one.
+            once = min(timed(lambda q=quantifier: q.with_heps({}).total())[0] for _ in range(5))
             print(f"{moving} events on the network; the total alone takes {once * 1e3:.1f} ms")
             for name, work in {
                 "what if": lambda t=total: t.changed("do(training=good)").footing,
