@@ -43,7 +43,7 @@ async def test_it_has_a_form_that_shows_the_hep(plug_in, study):
         await analyst.press("right", "tab", *"drilled", "tab", *"10", "tab", *"runs")
         await analyst.sees("HEP 1.00e-02 (time curve)")
         await analyst.press("enter")
-        await analyst.sees("1.00e-02 A")
+        await analyst.sees("▸ A", "HEP 1.00e-02")
 
 
 def test_it_has_commands_variations_a_check_and_a_sheet_in_the_report(approved, run, tmp_path):
