@@ -88,6 +88,14 @@ class Formulas(NamedTuple):
         others = figures[self.others].prod(axis=1)
         return Worked(in_turn, unfloored, np.maximum(unfloored, lowest), others)
 
+    def joint_in(self, figures: Array, cases: Places, floor: float) -> Array:
+        """Of each formula in one case of its own."""
+        width = figures.shape[1]
+        errors = np.where(self.errors == ONE, ONE, self.errors * width + cases[:, None, None])
+        copies = self.copies * width + cases[:, None]
+        flat = self._replace(errors=errors, copies=copies, others=self.others[:, :0])
+        return flat.worked(figures.reshape(-1, 1), floor).joint[:, 0]
+
 
 @dataclass(frozen=True)
 class Term:

@@ -75,15 +75,15 @@ def ordered(
 ) -> tuple[str, ...]:
     """Of those that may come next, the likeliest, which gives the highest joint HEP.
 
-    With `spans` it is the one that is cued first, where they all have a timeline.
+    With `spans`, those that have a timeline keep the order of their cues among themselves.
     """
     waiting, order = sorted(errors, key=lambda error: (-heps[error], error)), []
     while waiting:
         free = [
             e for e in waiting if not any(o != e and precedes(o, e) for o in waiting)
         ] or waiting
-        if spans and all(error in spans for error in free):
-            free = sorted(free, key=lambda error: spans[error].cue)
+        if spans and free[0] in spans:
+            free = sorted(filter(spans.__contains__, free), key=lambda error: spans[error].cue)
         order.append(free[0])
         waiting.remove(free[0])
     return tuple(order)

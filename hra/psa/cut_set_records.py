@@ -76,7 +76,7 @@ def cut_sets_of(records: Sequence[CutSetRecord], source: Source, **more: object)
     if not sets:
         raise HraError(f"{source.file} has no cut set. Nothing was imported.")
     ends = list(dict.fromkeys(branch.end_state for branch in branches))
-    is_plain = len(branches) == 1 and not branches[0].tree
+    is_plain = len(branches) == 1 and not (branches[0].tree or branches[0].sequence)
     header = {
         "source": source,
         "end_state": ends[0] if len(ends) == 1 else f"{len(ends)} end states",

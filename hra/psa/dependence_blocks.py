@@ -166,7 +166,9 @@ def queue_blocks(
     for together in risk.combinations[:most]:
         events, state = together.events, state_text(together)
         is_ordered = together.state in ("assessed", "screened")
-        if proposed := (proposals or {}).get(events):
+        if is_ordered:
+            state += f"\n{', '.join(together.levels)}"
+        elif proposed := (proposals or {}).get(events):
             state += f"\nproposed: {levels_text(proposed.combination)}"
             events, is_ordered = proposed.combination.events, True
         stake = share_text(together.stake) if together.is_open else "–"

@@ -15,7 +15,7 @@ from hra.failures.assessment import Assessment
 from hra.failures.psa_lines import BasicEvent, Conditions
 from hra.failures.register import Register
 from hra.psa import mard_writing
-from hra.psa.carried import Carried
+from hra.psa.carried import Carried, Placing
 from hra.psa.dependent_events import DependentEvent, Export, Names
 from hra.psa.kinds import BASIC_EVENTS, stored_descriptions, stored_lines
 from hra.psa.mard_writing import Derived
@@ -49,14 +49,19 @@ class Exporter:
         spelt = [actions.failing for actions in quantifier.gathered.actions] if quantifier else []
         return Export(dependences, heps, spelt)
 
-    def _carried(self) -> Carried:
+    def _carried(self, with_rules: bool = False) -> Carried:
         settings, dependences = self._register.settings, self._dependences
+        events = {
+            event.id: Placing(type=event.type, timeline=event.timeline, dependence=event.dependence)
+            for event in (assessment.event for assessment in self._events)
+        }
         return Carried(
             floor=settings.floor,
             joint_floor=settings.joint_floor,
             screening=dependences.screening,
-            own={a.id: a.event.dependence for a in self._events if a.event.dependence},
+            events={id_: placing for id_, placing in events.items() if placing != Placing()},
             combinations=tuple(dependences.assessed),
+            rules=dependences.rules.theirs if with_rules else (),
         )
 
     def _copies(self) -> dict[str, float]:
@@ -136,7 +141,7 @@ class Exporter:
             notes.append(self._add_tree(document))
         if substitutions or wants_tree:
             notes.append("Run SCRAM with --zbdd --rare-event. Its default makes no substitutions.")
-        document.describe(warning, self._carried())
+        document.describe(warning, self._carried(with_rules=True))
         return self._content(document, model), notes
 
     def _needs_tree(self) -> bool:

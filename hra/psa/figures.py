@@ -95,7 +95,10 @@ def replace_basic_events(
     change.put(BASIC_EVENTS, THE_ONE, basic)
     for assessment in register:
         event, line = assessment.event, basic.events.get(assessment.id)
-        if line is None or assessment.of_record is None or event.variant:
+        if line is None or assessment.of_record is None:
+            continue
+        if event.variant:
+            differing += [] if is_same_figure(assessment.hep, line.probability) else [event.id]
             continue
         if is_imported(event) and is_same_figure(_imported_figure(assessment), line.probability):
             event = _with_line(event, event, line) if event.psa != line else event

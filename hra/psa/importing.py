@@ -321,7 +321,7 @@ class Importer:
             self._take_lines(
                 {n: e for n, e in read.basic.events.items() if n not in read.ours}, source
             )
-            self._model.carry(read.rules.carried, file.name)
+            self._model.carry(read.rules.carried, source)
             return
         self._model.basic_events(read.basic)
         if read.rules.rules or read.rules.unread or read.rules.carried:

@@ -1,6 +1,5 @@
 """The cut sets of some events, and the result of each sequence."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,9 +9,6 @@ import numpy as np
 from hra.failures.order import Span
 from hra.psa.matrix import Numbers
 from hra.psa.quantifier import Quantifier
-
-# Where the PSA's files mark no initiating event. It only labels a cut set.
-_LIKE_AN_INITIATOR = re.compile(r"%.*|IE([-_].*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -76,8 +72,10 @@ def occurrences(
     quantifier: Quantifier, names: Sequence[str], most: int | None, descriptions: dict[str, str]
 ) -> Occurrences:
     matrix, rows = quantifier.gathered.matrix, rows_holding(quantifier, names)
-    values, places = quantifier.values()[rows], _initiators(quantifier)[rows]
-    sequences = [f"{b.tree}: {b.sequence}" if b.sequence else "" for b in matrix.branches]
+    values, places = quantifier.values()[rows], quantifier.gathered.initiators[rows]
+    sequences = [
+        f"{b.tree}: {b.sequence}" if b.tree and b.sequence else b.sequence for b in matrix.branches
+    ]
     of_trees = [matrix.branches[branch].tree for branch in matrix.branch[rows].tolist()]
     initiators = [
         matrix.names[p] if p >= 0 else tree for p, tree in zip(places, of_trees, strict=True)
@@ -106,15 +104,6 @@ def occurrences(
         by_sequence,
         {name: text for name, text in descriptions.items() if name in shown},
         {name: spans[name] for name in names if name in spans},
-    )
-
-
-def _initiators(quantifier: Quantifier) -> Numbers:
-    gathered = quantifier.gathered
-    if (gathered.initiators >= 0).any():
-        return gathered.initiators
-    return gathered.matrix.initiators(
-        {*filter(_LIKE_AN_INITIATOR.fullmatch, gathered.matrix.names)}
     )
 
 

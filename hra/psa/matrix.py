@@ -1,5 +1,6 @@
 """Cut sets as a sparse matrix: a row for each, and columns for an event's failure and success."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -16,6 +17,9 @@ from networks.model import Array
 Numbers = NDArray[np.intp]
 # SAPHIRE writes these in place of an event.
 CONSTANTS = {"<TRUE>": 1.0, "<PASS>": 1.0, "<FALSE>": 0.0}
+# For files that mark none. A wrong guess does no harm: with any event taken out as a factor, the
+# min-cut upper bound is still a bound.
+_LIKE_AN_INITIATOR = re.compile(r"%.*|IE([-_].*)?", re.IGNORECASE)
 
 
 def sums_by(labels: Numbers, values: Array, count: int = 0) -> Array:
@@ -143,6 +147,9 @@ def gather(
     weights = matrix.products(figures, without=followed)
     sums, counts = sums_by(group, weights), np.bincount(group)
     initiators = matrix.initiators({*initiating, *matrix.header.initiating})
+    if (initiators < 0).any():
+        by_name = matrix.initiators({*filter(_LIKE_AN_INITIATOR.fullmatch, matrix.names)})
+        initiators = np.where(initiators < 0, by_name, initiators)
     return Gathered(matrix, figures, group, actions, weights, sums, counts, initiators)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import listing
 from hra.base.records import Source
+from hra.failures.events import FailureEvent
 from hra.failures.imported import is_origin, remembering
 from hra.failures.kinds import COMBINATION, FAILURE_SETTINGS, SCREENING
 from hra.failures.psa_lines import Conditions
 from hra.failures.register import Register
 from hra.psa import figures
-from hra.psa.carried import Carried
+from hra.psa.carried import Carried, Placing
 from hra.psa.cut_set_table import CutSetTable, misfits
 from hra.psa.initiators import require_initiators, with_known_initiators
 from hra.psa.kinds import (
@@ -31,6 +32,8 @@ from hra.psa.mard_rules import RuleFile
 from hra.psa.matrix import CONSTANTS
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
+
+_HELD = {"timeline": "held_time", "dependence": "held_dependence"}
 
 
 class ModelImport:
@@ -54,7 +57,7 @@ class ModelImport:
         self._had_cut_sets = store.hash(CUT_SETS, THE_ONE) is not None
         self._cut_sets: CutSets | None = None
         self._table: CutSetTable | None = None
-        self._carried: tuple[Carried, str] | None = None
+        self._carried: tuple[Carried, Source] | None = None
         self._taken: set[str] = set()
 
     @property
@@ -128,10 +131,10 @@ class ModelImport:
                 f"{len(file.unread)} other rule(s) of {source.file} are not read, so export cut "
                 f"sets that have been through them: {'; '.join(file.unread)}."
             )
-        self.carry(file.carried, source.file)
+        self.carry(file.carried, source)
 
-    def carry(self, carried: Carried | None, file: str) -> None:
-        self._carried = (carried, file) if carried else self._carried
+    def carry(self, carried: Carried | None, source: Source) -> None:
+        self._carried = (carried, source) if carried else self._carried
 
     def settle(self) -> None:
         """Once all files are read, their names and the register's are brought into step."""
@@ -187,9 +190,9 @@ class ModelImport:
                 "Import the basic events that they were solved with, or take the column away."
             )
 
-    def _restore(self, carried: Carried, file: str) -> None:
+    def _restore(self, carried: Carried, source: Source) -> None:
         """A study that has assessments of its own keeps those, which may be newer."""
-        register, change = self._register, self._change
+        register, change, file = self._register, self._change, source.file
         own = {combination.key: combination for combination in register.combinations()}
         if self.is_new_edition or ((own or register.screening) and not self._replace):
             differing = [c.name for c in carried.combinations if own.get(c.key) != c]
@@ -212,17 +215,38 @@ class ModelImport:
             self._notes.append(
                 f"The floors are now {settings.floor:g} and {settings.joint_floor:g}, as in {file}."
             )
-        for id_, link in carried.own.items():
-            event = register.stored.get(id_)
-            if event and not event.dependence and event.cited and is_origin(event.cited.source):
-                value = event.cited.model_copy(
-                    update={"final": True, "held_dependence": link.level}
-                )
-                restored = event.with_parts({"dependence": link, "value": value})
-                register.stored.save(change, remembering(None, restored))
+        for id_, placing in carried.events.items():
+            if event := register.stored.get(id_):
+                self._place(event, placing, file)
         for combination in carried.combinations:
             change.put(COMBINATION, combination.key, combination)
         if carried.screening:
             change.put(SCREENING, THE_ONE, carried.screening)
         if carried.combinations:
             self._read.append(f"{file}: {len(carried.combinations):,} combination(s).")
+        if carried.rules and not register.rules().theirs:
+            old = self._store.get(SUBSTITUTIONS, THE_ONE) or Substitutions(source=source, rules=())
+            rules = (*carried.rules, *old.rules)
+            change.put(SUBSTITUTIONS, THE_ONE, old.model_copy(update={"rules": rules}))
+            self._read.append(f"{file}: {len(carried.rules):,} substitution(s) of the PSA's.")
+
+    def _place(self, event: FailureEvent, placing: Placing, file: str) -> None:
+        """It takes what it lacks. The exported figure holds the time and the dependence already."""
+        stored, cited = self._register.stored, event.cited
+        placed = event.with_parts({}, type=event.type or placing.type)
+        parts = {"timeline": placing.timeline, "dependence": placing.dependence}
+        lacking = {name: part for name, part in parts.items() if part and not getattr(event, name)}
+        if lacking and cited and is_origin(cited.source):
+            held = {_HELD[name]: None for name in lacking}
+            value = cited.model_copy(update={"final": True, **held})
+            placed = remembering(None, placed.with_parts({**lacking, "value": value}))
+        elif "timeline" in lacking:
+            timed = placed.with_parts({"timeline": placing.timeline})
+            if self._register.assess(timed).hep == self._register.assess(event).hep:
+                placed = timed
+            else:
+                self._notes.append(
+                    f"{event.id} is left without the timeline in {file}, which would change its "
+                    "HEP. That may change the order of a screened combination."
+                )
+        stored.save(self._change, placed)

@@ -12,6 +12,7 @@ import numpy as np
 from hra.failures.joint_figures import PADDING, ZERO, Formulas, Worked
 from hra.failures.joints import Dependences
 from hra.psa.matrix import Gathered, Numbers, sums_by, unpriced
+from hra.psa.screened_orders import ScreenedOrders
 from networks.model import Array, reachable
 
 _ENTRIES_AT_ONCE = 1 << 19
@@ -49,8 +50,12 @@ class Quantifier:
         self._figures = np.array([1.0, 0.0, *self.heps.values()])[:, None]
 
     def with_heps(self, heps: Mapping[str, float]) -> Self:
+        own = {name: heps.get(name, figure) for name, figure in self.own.items()}
+        if self.dependences.screening:
+            # The worst orders may be others now.
+            return type(self)(self.gathered, self.dependences, own)
         varied = copy(self)
-        varied._set({name: heps.get(name, figure) for name, figure in self.own.items()})
+        varied._set(own)
         vars(varied).pop("worked", None)
         return varied
 
@@ -105,6 +110,10 @@ class Quantifier:
         groups = order // read.shape[1]
         return {name: groups[ends[i] : ends[i + 1]] for i, name in enumerate(self.own)}
 
+    @cached_property
+    def _screened(self) -> ScreenedOrders:
+        return ScreenedOrders(self.dependences, self.gathered.actions, self.formulas, self._place)
+
     def used(self) -> set[str]:
         """The events whose figures the total reads, itself or by way of their copies."""
         copies = self.dependences.rules.copies
@@ -136,6 +145,7 @@ class Quantifier:
             for name, hep in changed.items():
                 figures[self._place[name]] = np.broadcast_to(hep, cases)[some]
             worked = arrays.worked(figures, self.dependences.floor)
+            self._screened.correct(worked.joint, groups, figures, self._figures)
             factors = worked.joint * worked.others * (1 - figures[succeeding]).prod(axis=1)
             sums[some] = self.gathered.sums[groups] @ factors
         return sums

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from hra.failures.dependence import Combination
 from hra.failures.joint_figures import Joint
 from hra.failures.joints import Formula, State
+from hra.methods.dependence_levels import Level
 from hra.psa.quantifier import Quantifier
 
 CombinationState = Literal["to confirm", State]
@@ -21,7 +22,10 @@ _STATES: tuple[CombinationState, ...] = (
 @dataclass(frozen=True)
 class FailingTogether:
     """`ceiling` is their part of the result under complete dependence, as a share of the result as
-    it stands. It is in the worst order that their events allow, unless theirs is assessed."""
+    it stands. It is in the worst order that their events allow, unless theirs is assessed.
+
+    `levels` are those that the later errors take, where they are assessed or screened.
+    """
 
     events: tuple[str, ...]
     state: CombinationState
@@ -30,6 +34,7 @@ class FailingTogether:
     floor_binds: bool
     share: float
     ceiling: float
+    levels: tuple[Level, ...] = ()
 
     @property
     def is_open(self) -> bool:
@@ -113,8 +118,11 @@ def _together(
     state = min((state_of(group.formula) for group in groups), key=_STATES.index)
     largest = max(groups, key=lambda group: group.rest * group.joint)
     formula = largest.formula
-    order = formula.order
-    if state not in ("assessed", "screened"):
+    order, levels = formula.order, tuple[Level, ...]()
+    if state in ("assessed", "screened"):
+        taken = {error.event: error.level or error.held for error in formula.errors}
+        levels = tuple(taken[event] for event in order[1:])
+    else:
         priced = {error: heps.get(error, 0.0) for error in errors}
         order = dependences.order_of(errors, priced, formula.inside)
     highest = heps.get(order[0], 0.0)
@@ -126,4 +134,5 @@ def _together(
         largest.floor_binds,
         math.fsum(group.rest * group.joint for group in groups) / total,
         math.fsum(group.rest * max(group.joint, highest) for group in groups) / total,
+        levels,
     )

@@ -254,7 +254,7 @@ class Chapters:
                 "An HEP is no better than its levels, times and cited figures, "
                 "which the software cannot judge. "
                 "Its distribution is a convention about its mean, and was not measured. "
-                "Errors whose dependence has not been assessed are taken as independent."
+                "Errors whose dependence is neither assessed nor screened are taken as independent."
             )
 
     def _audit_trail(self) -> Iterator[Block]:

@@ -27,6 +27,8 @@ from hra.psa.dependence_blocks import stake_text
 from hra.study.study import Study
 
 TOLERANCE = 1e-9
+# The share of the total from which PSAs usually call an event significant.
+_WEIGHTY = 0.005
 # What is left of a difference of two probabilities is no more exact than this.
 _ROUNDING = 1e-15
 
@@ -249,6 +251,10 @@ def _cut_sets(study: Study) -> Iterator[Remark]:
         yield Remark("needs input", "cut sets", f"Confirm or dismiss {listing(names, 4)}.")
     if any(together.state.startswith("to ") for together in risk.combinations):
         yield Remark("needs input", "cut sets", stake_text(risk))
+    screened = (t for t in risk.combinations if t.state == "screened")
+    if names := [f"{' > '.join(t.events)} ({t.share:.1%})" for t in screened if t.share > _WEIGHTY]:
+        text = f"Only screened, with over {_WEIGHTY:.1%} of the total each: {'; '.join(names)}."
+        yield Remark("needs input", "combinations", f"{text} Assess them.")
 
 
 def _recomputed(

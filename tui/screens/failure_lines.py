@@ -84,6 +84,8 @@ class Entry:
             yield Paragraph("No cut set has just these errors. It holds in any that has more.")
             return
         text = f"In the total: {state_text(together)}; joint HEP {scientific(together.joint)}."
+        if together.state == "screened":
+            text += f" That is for {' > '.join(together.events)}: {', '.join(together.levels)}."
         if together.state == "to confirm":
             text += " Press a to say whether its events are human actions."
         yield Paragraph(text)

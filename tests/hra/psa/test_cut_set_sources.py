@@ -130,3 +130,11 @@ def test_each_sequence_of_the_generic_pwr_has_saphires_own_result(study, corpus)
 def test_a_table_with_headings_alone_is_refused(study, write, basic):
     with pytest.raises(HraError, match="has no cut sets"):
         study.failures.import_files(write("empty.csv", "No,Event 1,Event 2\n"), basic)
+
+
+def test_the_bound_leaves_out_an_initiator_among_the_events(study, write):
+    events = write("events.csv", "Event,Probability\nIE-EQ,1e-4\nWALL,0.6\nTANK,0.7\n")
+    sets = write("sets.csv", "Cut set,Sequence\nIE-EQ * WALL,S1\nIE-EQ * TANK,S1\n")
+    study.failures.import_files(sets, basic_events=events)
+    assert study.psa.risk().upper_bound == approx(1e-4 * (1 - 0.4 * 0.3))
+    assert [*study.psa.cut_sets("WALL").sequences] == ["S1"]

@@ -1,11 +1,14 @@
 """One model of dependence, the queue, and the ways through it. Figures are worked by hand."""
 
 import math
+import random
 from itertools import permutations, product
 
+import numpy as np
 import pytest
 from pytest import approx
 
+import hra
 from hra import HraError
 from tests.hra.psa import peers
 from tests.properties.published import DEPENDENCE
@@ -152,6 +155,66 @@ def test_screening_takes_what_is_left_and_what_comes_later(plant, import_psa):
     assert plant.psa.total() == approx(0.5 * 0.02 * high(0.003))
     plant.failures.screen("none")
     assert plant.psa.total() == approx(0.5 * 0.02 * 0.003)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_screened_order_follows_the_heps_as_in_an_edit(study, import_psa, seed):
+    draw = random.Random(seed)
+    sets = {
+        " ".join(["IE", *sorted(draw.sample([A, B, C, D], draw.randint(1, 4)))]) for _ in "1234"
+    }
+    import_psa({**FIGURES, COPY: 0.51}, [*sorted(sets), f"PUMP {A} {COPY} {C}"], [(A, B, COPY)])
+    register = study.failures
+    register.set(draw.choice([A, C, D]), type=draw.choice(["before", "after"]))
+    register.screen(draw.choice(["low", "moderate", "high"]), "made up")
+    risk, quantifier = study.psa.risk(), study.psa.quantifier()
+    worths = {ranked.event: ranked.risk_achievement_worth for ranked in risk.errors}
+    cases = [{name: 10 ** draw.uniform(-4, 0) for name in (A, B, C, D)} for _ in range(4)]
+    heps = {name: np.array([case[name] for case in cases]) for name in cases[0]}
+    at_once = quantifier.sum_of(np.arange(len(quantifier.parts)), heps)
+    for name, worth in worths.items():
+        register.set(name, value=1, source="made up")
+        assert worth == approx(study.psa.total() / risk.total)
+        study.undo()
+    for case, total in zip(cases, at_once, strict=True):
+        for name, hep in case.items():
+            register.set(name, value=hep, source="made up")
+        assert [total, quantifier.with_heps(case).total()] == approx([study.psa.total()] * 2)
+
+
+def test_a_certain_error_goes_first_in_its_screened_combination(study, import_psa, run):
+    import_psa(FIGURES, [f"IE {A} {C}"])
+    study.failures.screen("high", "one crew")
+    worths = {ranked.event: ranked.risk_achievement_worth for ranked in study.psa.risk().errors}
+    assert worths[C] == approx(high(0.04) / (0.04 * high(0.003)))
+    assert study.psa.queue()[0].levels == ("high",)
+    assert f"{A} > {C} (100.0%)" in " ".join(run("check", study.path).out.split())
+
+
+def test_known_cues_keep_their_order_beside_an_event_without_any(plant):
+    plant.failures.set(A, **timeline(120, 200))
+    plant.failures.set(D, **timeline(100, 150))
+    assert plant.psa.proposal([A, C, D]).events == (D, A, C)
+
+
+@pytest.mark.parametrize("suffixes", [["xml"], ["BEI", "FAY"], ["BEH", "BEI", "FAY"]])
+def test_an_export_brings_back_the_order_and_the_psas_rule(study, import_psa, tmp_path, suffixes):
+    sets = [f"IE {A} {B}", f"IE {C} {D}", f"IE {B} {C}", f"PUMP {B} {C} {D}"]
+    import_psa({**FIGURES, COPY: 0.51}, sets, [(A, B, COPY)])
+    register = study.failures
+    register.set(B, type="after", **timeline(120, 200) | {"time_counts": "", "required_sigma": 1.5})
+    register.set(C, method="spar_h", action_stress="high: alarms", **timeline(10, 60))
+    register.set(D, type="before")
+    register.screen("high", "one crew")
+    ours = [tmp_path / f"h.{suffix}" for suffix in suffixes]
+    for path in ours:
+        register.export(path)
+    with hra.create_study(tmp_path / "again.hra") as again:
+        again.failures.import_files(*ours)
+        again.failures.import_files(tmp_path / "P.BEI", tmp_path / "P.ESC")
+        assert [t.events for t in again.psa.queue()] == [t.events for t in study.psa.queue()]
+        assert again.psa.total() == approx(study.psa.total(), rel=1e-6)
+        assert again.psa.risk().before == approx(study.psa.risk().before)
 
 
 @pytest.mark.parametrize(
