@@ -89,7 +89,7 @@ class Formulas(NamedTuple):
         return Worked(in_turn, unfloored, np.maximum(unfloored, lowest), others)
 
     def joint_in(self, figures: Array, cases: Places, floor: float) -> Array:
-        """Of each formula in one case of its own."""
+        """The joint HEP of each formula, in the one case that `cases` names for it."""
         width = figures.shape[1]
         errors = np.where(self.errors == ONE, ONE, self.errors * width + cases[:, None, None])
         copies = self.copies * width + cases[:, None]

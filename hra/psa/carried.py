@@ -18,8 +18,9 @@ OUR_ENDING = re.compile(r"-DEP-[0-9A-F]{6}$", re.IGNORECASE)
 
 
 class Placing(Record):
-    """What an event says that bears on its dependence, and that a bare probability does not."""
+    """What places an event among the others, beside the `hep` that it was exported with."""
 
+    hep: Probability
     type: EventType | None = None
     timeline: Timeline | None = None
     dependence: Dependence | None = None

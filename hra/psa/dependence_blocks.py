@@ -112,7 +112,8 @@ def swap_blocks(swaps: Sequence[Swap], unread: Sequence[str]) -> Iterator[Block]
 def screening_blocks(screening: Screening | None) -> Iterator[Block]:
     if screening:
         yield Paragraph(
-            f"Every combination that nobody has assessed is screened at {screening.level} "
+            "Every combination of confirmed actions that nobody has assessed is screened at "
+            f"{screening.level} "
             f"dependence, in the worst order that its events allow: {screening.reason}"
         )
 

@@ -52,14 +52,17 @@ class Exporter:
     def _carried(self, with_rules: bool = False) -> Carried:
         settings, dependences = self._register.settings, self._dependences
         events = {
-            event.id: Placing(type=event.type, timeline=event.timeline, dependence=event.dependence)
-            for event in (assessment.event for assessment in self._events)
+            event.id: Placing(
+                hep=hep, type=event.type, timeline=event.timeline, dependence=event.dependence
+            )
+            for event, hep in ((assessment.event, assessment.hep) for assessment in self._events)
+            if event.type or event.timeline or event.dependence
         }
         return Carried(
             floor=settings.floor,
             joint_floor=settings.joint_floor,
             screening=dependences.screening,
-            events={id_: placing for id_, placing in events.items() if placing != Placing()},
+            events=events,
             combinations=tuple(dependences.assessed),
             rules=dependences.rules.theirs if with_rules else (),
         )
@@ -142,7 +145,8 @@ class Exporter:
         if substitutions or wants_tree:
             notes.append("Run SCRAM with --zbdd --rare-event. Its default makes no substitutions.")
         document.describe(warning, self._carried(with_rules=True))
-        return self._content(document, model), notes
+        holds_dependence = substitutions is not None or wants_tree
+        return self._content(document, model, holds_dependence), notes
 
     def _needs_tree(self) -> bool:
         """A large one would hold up a tool that is after the HEPs, where nothing is assessed."""
@@ -151,14 +155,14 @@ class Exporter:
         is_small = len(self._quantifier.gathered.matrix) <= _FEW_CUT_SETS
         return is_small or self._dependences.screening is not None
 
-    def _content(self, document: Document, model: Path | None) -> bytes:
+    def _content(self, document: Document, model: Path | None, replaces_rules: bool) -> bytes:
         if model is None:
             return document.content()
         content = read_file(model).content
         with naming(model.name):
             if (read := parse_xml(content)).tag != "opsa-mef":
                 raise HraError("it is no Open-PSA model.")
-        return document.within(fromstring(content), read)
+        return document.within(fromstring(content), read, replaces_rules)
 
     def _add_tree(self, document: Document) -> str:
         """Returns what it holds."""

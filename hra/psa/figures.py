@@ -98,7 +98,8 @@ def replace_basic_events(
         if line is None or assessment.of_record is None:
             continue
         if event.variant:
-            differing += [] if is_same_figure(assessment.hep, line.probability) else [event.id]
+            if not is_same_figure(assessment.hep, line.probability):
+                differing.append(event.id)
             continue
         if is_imported(event) and is_same_figure(_imported_figure(assessment), line.probability):
             event = _with_line(event, event, line) if event.psa != line else event

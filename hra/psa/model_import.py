@@ -6,9 +6,9 @@ from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import listing
 from hra.base.records import Source
 from hra.failures.events import FailureEvent
-from hra.failures.imported import is_origin, remembering
+from hra.failures.imported import remembering
 from hra.failures.kinds import COMBINATION, FAILURE_SETTINGS, SCREENING
-from hra.failures.psa_lines import Conditions
+from hra.failures.psa_lines import Conditions, is_same_figure
 from hra.failures.register import Register
 from hra.psa import figures
 from hra.psa.carried import Carried, Placing
@@ -231,22 +231,26 @@ class ModelImport:
             self._read.append(f"{file}: {len(carried.rules):,} substitution(s) of the PSA's.")
 
     def _place(self, event: FailureEvent, placing: Placing, file: str) -> None:
-        """It takes what it lacks. The exported figure holds the time and the dependence already."""
-        stored, cited = self._register.stored, event.cited
-        placed = event.with_parts({}, type=event.type or placing.type)
+        """It takes the parts that it lacks, if it then has its present HEP or the exported one."""
+        assess = self._register.assess
+        event = event.with_parts({}, type=event.type or placing.type)
         parts = {"timeline": placing.timeline, "dependence": placing.dependence}
         lacking = {name: part for name, part in parts.items() if part and not getattr(event, name)}
-        if lacking and cited and is_origin(cited.source):
-            held = {_HELD[name]: None for name in lacking}
-            value = cited.model_copy(update={"final": True, **held})
-            placed = remembering(None, placed.with_parts({**lacking, "value": value}))
-        elif "timeline" in lacking:
-            timed = placed.with_parts({"timeline": placing.timeline})
-            if self._register.assess(timed).hep == self._register.assess(event).hep:
-                placed = timed
+        if lacking:
+            placed = event.with_parts(lacking)
+            if event.cited and is_same_figure(event.cited.mean, placing.hep):
+                # The exported figure holds those parts already.
+                held = {_HELD[name]: None for name in lacking}
+                value = event.cited.model_copy(update={"final": True, **held})
+                placed = remembering(None, placed.with_parts({"value": value}))
+            now, then = assess(event), assess(placed)
+            heps = (now.hep, placing.hep) if now.of_record and then.of_record else ()
+            if not heps or any(is_same_figure(then.hep, hep) for hep in heps):
+                event = placed
             else:
                 self._notes.append(
-                    f"{event.id} is left without the timeline in {file}, which would change its "
-                    "HEP. That may change the order of a screened combination."
+                    f"{event.id} does not take its {' and '.join(lacking)} from {file}: its HEP "
+                    f"is {now.hep:.4g} here and {placing.hep:.4g} there. To take both, import "
+                    "the exported .BEI or .xml file with --replace."
                 )
-        stored.save(self._change, placed)
+        self._register.stored.save(self._change, event)

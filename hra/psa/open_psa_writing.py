@@ -17,6 +17,7 @@ from hra.psa.mard_writing import MARK
 from hra.psa.open_psa_reading import CARRYING, TOP, named, read_substitution
 from networks.formats.markup import Tag
 
+# A comment with this text keeps the place of the gates, which are written as text.
 _GATES = "the gates"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -157,14 +158,17 @@ class Document:
         self._root.append(self._data)
         return self._xml(self._root)
 
-    def within(self, model: ElementTree.Element, read: Tag) -> bytes:
-        """The model whole, with these events in place of its own, and these substitutions in place
-        of its plain ones. `read` is the same model, as the reader gives it."""
+    def within(self, model: ElementTree.Element, read: Tag, replaces_rules: bool) -> bytes:
+        """The model whole, with these events in place of its own. If this `replaces_rules`,
+        the model's plain substitutions go. `read` is the same model, as the reader gives it."""
         places = dict(zip(read.iter(), model.iter(), strict=True))
         replaced = {
             places[e] for name, e in named(read, "define-basic-event") if name in self._defined
         }
-        replaced |= {places[e] for e in read.all(".//define-substitution") if read_substitution(e)}
+        if replaces_rules:
+            replaced |= {
+                places[e] for e in read.all(".//define-substitution") if read_substitution(e)
+            }
         replaced |= {places[e] for e in read.all("define-fault-tree") if e.get("name") == TOP}
         for parent in model.iter():
             parent[:] = [child for child in parent if child not in replaced]

@@ -44,7 +44,10 @@ class ScreenedOrders:
         return self._made[key]
 
     def correct(self, joints: Array, groups: Numbers, figures: Array, usual: Array) -> None:
-        """`joints` are these groups × the cases of `figures`, ordered by the `usual` figures."""
+        """Changes `joints` where a case ranks a group's errors otherwise than the `usual` figures.
+
+        They are these groups × the cases of `figures`.
+        """
         if not (self._errors and len(rows := np.flatnonzero(self._places[groups, 0] != ZERO))):
             return
         ranked = self._ranked(groups[rows], figures)
@@ -52,6 +55,7 @@ class ScreenedOrders:
         if not len(cases):
             return
         rows, ranked = rows[among], ranked[among, cases]
+        # Entries of one group and one ranking are of a kind, and share a formula.
         kinds = rows
         for column in ranked.T:
             _, firsts, kinds = np.unique(

@@ -39,7 +39,7 @@ _HOW_DRAWN = (
     "An HEP from a network with uncertain inputs varies with those, and not by its error factor. "
     "Any other in the register is drawn from its distribution of record. Events that share a "
     "network or a parent are at the same percentile, and a dependent copy follows its parent. "
-    "The floor is on an HEP's mean, so a draw may fall below it, and a joint HEP with that. "
+    "The floor is on an HEP's mean, so a drawn HEP or joint HEP may lie below its floor. "
     "The PSA's other events are held at their means, so the total's real spread is wider."
 )
 

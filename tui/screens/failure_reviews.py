@@ -21,8 +21,8 @@ def ask_review(tab: StepTab, table: LineTable, board: Board) -> None:
             name, is_same = key, register.get(key).to_dict() == board.events[key][0].to_dict()
         else:
             combination, joint = assessed[key]
-            name, is_stored = combination.name, register.combination(combination.events)
-            is_same = is_stored == combination and register.joint(combination) == joint
+            name, stored = combination.name, register.combination(combination.events)
+            is_same = stored == combination and register.joint(combination) == joint
         if not is_same:
             raise hra.HraError(f"{name} has changed since it was shown. Look at it again.")
         return name

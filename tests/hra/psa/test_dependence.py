@@ -217,6 +217,19 @@ def test_an_export_brings_back_the_order_and_the_psas_rule(study, import_psa, tm
         assert again.psa.risk().before == approx(study.psa.risk().before)
 
 
+def test_the_psas_figure_is_not_taken_to_hold_an_exported_dependence(plant, write, tmp_path):
+    link = {"dependence": "low", "after": A, "dependence_reason": "made up"}
+    plant.failures.set(B, value=0.3, source="made up", **link)
+    plant.failures.combine([C, D], ["low"], "made up")
+    plant.failures.export(tmp_path / "h.FAY")
+    theirs = write("Q.BEI", peers.basic_text(FIGURES | {B: 0.3}))
+    with hra.create_study(tmp_path / "again.hra") as again:
+        again.failures.import_files(theirs, tmp_path / "P.ESC")
+        again.psa.confirm("*XHE*")
+        again.failures.import_files(tmp_path / "h.FAY")
+        assert again.failures.get(B).hep == approx(low(0.3))
+
+
 @pytest.mark.parametrize(
     "change",
     [

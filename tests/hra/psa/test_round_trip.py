@@ -194,3 +194,27 @@ def test_the_generic_pwr_with_twenty_assessments_comes_back(study, corpus, tmp_p
             again.failures.import_files(folder / "G-PWR.BEI", folder / "G-PWR.ESC", *files)
             assert again.psa.total() == approx(total, rel=1e-6)
             assert len(again.failures.combinations()) == 20
+
+
+def test_a_models_substitution_stays_where_nothing_takes_its_place(study, write, tmp_path):
+    def refer(*names):
+        return "".join(f'<basic-event name="{name}"/>' for name in names)
+
+    figures = {"OP-XHE-A": 0.01, "PUMP": 0.1, "TRAIN": 0.1, "BOTH": 0.5}
+    events = "".join(
+        f'<define-basic-event name="{name}"><float value="{figure}"/></define-basic-event>'
+        for name, figure in figures.items()
+    )
+    model = write(
+        "model.xml",
+        '<opsa-mef><define-fault-tree name="f"><define-gate name="top">'
+        f"<and>{refer('OP-XHE-A', 'PUMP', 'TRAIN')}</and></define-gate></define-fault-tree>"
+        '<define-substitution name="s">'
+        f"<hypothesis><and>{refer('PUMP', 'TRAIN')}</and></hypothesis>"
+        f"<source>{refer('TRAIN')}</source><target>{refer('BOTH')}</target>"
+        f"</define-substitution><model-data>{events}</model-data></opsa-mef>",
+    )
+    study.failures.import_files(model)
+    study.failures.set("OP-XHE-A", value=0.02, source="made up")
+    study.failures.export(tmp_path / "hra.xml", model=model)
+    assert scram(tmp_path / "hra.xml")["top"] == approx(0.02 * 0.1 * 0.5)
