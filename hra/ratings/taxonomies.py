@@ -21,7 +21,7 @@ from hra.store.kinds import THE_ONE
 from hra.store.store import Store
 from hra.tables.layout import Layout
 
-_SOURCE = Ask("Taxonomy", "eleven, spar-h, a YAML file or a table.", metavar="TAXONOMY")
+_SOURCE = Ask("Taxonomy", "eleven, spar-h, hfacs, a YAML file or a table.", metavar="TAXONOMY")
 _OUTPUT = Ask("YAML file", "The YAML file to write.", flag="--output -o", output=True)
 
 
@@ -46,7 +46,7 @@ class Taxonomies:
         sheet: str | None = None,
         layout: Layout | None = None,
     ) -> list[str]:
-        """Takes `eleven`, `spar-h` or a file, and returns notes. No person's rating is dropped."""
+        """Takes a shipped one or a file, and returns notes. No person's rating is dropped."""
         after = read_taxonomy(source, encoding, sheet, layout)
         return self._replace(after, f"Use the taxonomy {after.name}", reason)
 

@@ -16,7 +16,7 @@ from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
 
-DEFAULT, SHIPPED = "eleven", ("eleven", "spar-h")
+DEFAULT, SHIPPED = "eleven", ("eleven", "spar-h", "hfacs")
 YAML_SUFFIXES = (".yaml", ".yml")
 _LISTS = ("aliases", "cues", "codes")
 
@@ -33,7 +33,7 @@ def read_taxonomy(
     sheet: str | None = None,
     layout: Layout | None = None,
 ) -> Taxonomy:
-    """`eleven`, `spar-h`, a YAML file, or a table with the columns id and 1 to 5."""
+    """`eleven`, `spar-h`, `hfacs`, a YAML file, or a table with the columns id and 1 to 5."""
     if isinstance(source, Taxonomy):
         return source
     path = Path(source)

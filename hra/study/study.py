@@ -49,7 +49,7 @@ _SECTIONS = Ask(
     read=read_sections,
     write=lambda headings: "; ".join(headings) or "all",
 )
-_TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, or a file.", typed=str)
+_TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, hfacs, or a file.", typed=str)
 
 
 class Study(Features):
@@ -157,7 +157,7 @@ def create_study(
     title: Annotated[str | None, Ask("Title", "For the report.", empty="the file's name")] = None,
     taxonomy: Annotated[PathLike | Taxonomy, _TAXONOMY] = DEFAULT,
 ) -> Study:
-    """`taxonomy` is `eleven`, `spar-h`, or a file."""
+    """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file."""
     factors = read_taxonomy(taxonomy)
     with created_store(Path(path), DECLARED, author, "Create the study") as (store, change):
         change.put(ABOUT, THE_ONE, About(title=title or Path(path).stem))

@@ -81,7 +81,7 @@ class StartScreen(Guarded, Screen[None]):
             file: Annotated[Path, Ask("File", "Its name, such as plant. It gets the ending .hra.")],
             template: Annotated[str, templates] = _EMPTY,
             factors: Annotated[
-                Literal["eleven", "spar-h"], Ask("Factors", "On which reports are rated.")
+                Literal["eleven", "spar-h", "hfacs"], Ask("Factors", "On which reports are rated.")
             ] = "eleven",
             title: Annotated[str | None, Ask("Title", "Of the report.", empty="its name")] = None,
         ) -> "hra.Study":
