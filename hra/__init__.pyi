@@ -65,6 +65,7 @@ from .learning.tables import learn as learn
 from .learning.tables import learn_counts as learn_counts
 from .methods.derivation import Basis as Basis
 from .methods.derivation import Derivation as Derivation
+from .methods.factors import Factor as Factor
 from .methods.protocol import Context as Context
 from .methods.protocol import Method as Method
 from .methods.registry import list_methods as list_methods

@@ -97,7 +97,7 @@ def rank_factors(
     for target in targets:
         by_node.setdefault(target.node, []).append(target)
     factors = (
-        _factor(
+        factor_of(
             instances,
             engine.model.nodes[node].states,
             np.concatenate([before[instance] for instance in instances]),
@@ -108,9 +108,10 @@ def rank_factors(
     return tuple(sorted(filter(None, factors), key=lambda factor: -factor.points))
 
 
-def _factor(
+def factor_of(
     instances: list[Instance], states: tuple[str, ...], before: Array, after: Array
 ) -> Factor | None:
+    """Of one node. `before` and `after` have a row for each of its instances."""
     # By Bayes' rule, a state's ratio is also how many times likelier it makes the failure.
     ratios = np.divide(after, before, out=np.zeros_like(after), where=before > 0).max(axis=0)
     if ratios.max() <= 1 + _SAME_RATIO:

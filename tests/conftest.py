@@ -153,3 +153,16 @@ def page():
         return " ".join(html.unescape(re.sub("<[^>]*>", " ", source)).split())
 
     return words
+
+
+@pytest.fixture
+def enter(study, write):
+    """Imports events that are written as YAML, and gives the first."""
+
+    def enter(**events):
+        study.failures.import_files(
+            write("events.yaml", json.dumps({"events": events})), replace=True
+        )
+        return study.failures.get(next(iter(events)))
+
+    return enter

@@ -36,6 +36,7 @@ KEYS = {
     "go on a slice": "greater_than_sign",
     "aim at": "g",
     "show beliefs of": "b",
+    "open the notebook": "N",
 }
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from hra.analyses.protocol import AnalysisParameters, NodeName, QueryAnalysis, Row
-from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, finding_dicts
+from hra.analyses.protocol import Analysis, AnalysisParameters, NodeName, Row
+from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, finding_dicts, on_footing
+from hra.analyses.signed import HEP
+from hra.analyses.variation.signed import SignedNumber
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Spans, Table
@@ -29,9 +31,16 @@ class Diagnosis(Result):
     failure: tuple[Finding, ...] = ()
     others: tuple[Finding, ...] = ()
     factors: tuple[Factor, ...] = ()
+    event: str = ""
+
+    @property
+    def explained(self) -> str:
+        return f"the failure of {self.event}" if self.event else given(self.failure)
 
     @property
     def title(self) -> str:
+        if self.footing:
+            return f"Causes of {self.explained}"
         others = f", given {given(self.others)}" if self.others else ""
         return f"Causes of {given(self.failure)}{others}"
 
@@ -73,6 +82,13 @@ def diagnose(
     return Diagnosis(*query.asked, causes, explained, others, factors)
 
 
+def signed_diagnosis(number: SignedNumber) -> Diagnosis:
+    """Of a failure event: each node's adverse state, with and without the event's failure."""
+    causes, factors = number.causes()
+    event = number.text.removeprefix(HEP)
+    return Diagnosis(*number.asked, causes, (), (), factors, event, footing=number.footing)
+
+
 def _named_failure(query: Query, failure: str | Iterable[str]) -> tuple[Finding, ...]:
     names = query.names
     stated = [failure] if isinstance(failure, str) else failure
@@ -103,13 +119,13 @@ def _slices_text(factor: Factor) -> str:
     return f"{factor.slice}, of {min(factor.by_slice)}–{max(factor.by_slice)}"
 
 
-class DiagnoseAnalysis(QueryAnalysis):
+class DiagnoseAnalysis(Analysis):
     name = "diagnose"
     title = "Diagnosis"
-    query = diagnose
     example = "model.xdsl -e sa@2=lost"
     top = 15
     in_menu = False
+    target_is_event = True
 
     class Parameters(AnalysisParameters):
         failure: Annotated[
@@ -117,17 +133,42 @@ class DiagnoseAnalysis(QueryAnalysis):
             Ask("Failure", "What to explain, given the other findings.", metavar="NODE=STATE"),
             Ask(flag="--failure", empty="the observed states that cause no other"),
         ] = ()
+        target: Annotated[
+            str,
+            Ask("Event", "A failure event to explain, in place of a state.", metavar="ID"),
+        ] = ""
+
+    def run(self, network: Any, parameters: Parameters, progress: Progress | None) -> Diagnosis:
+        if parameters.target:
+            raise HraError("Here `target` is a study's failure event. Give a state as `failure`.")
+        return diagnose(
+            network, parameters.evidence, parameters.slices, progress, parameters.failure
+        )
+
+    def run_signed(
+        self, number: SignedNumber, parameters: Parameters, progress: Progress | None
+    ) -> Diagnosis:
+        if parameters.failure:
+            raise HraError("The event is what fails. Leave `failure` out.")
+        return signed_diagnosis(number)
 
     def blocks(self, result: Diagnosis, top: int | None = None) -> Iterator[Block]:
+        return on_footing(result.footing, self._blocks(result, top))
+
+    def _blocks(self, result: Diagnosis, top: int | None) -> Iterator[Block]:
         factors = result.factors[: top or MOST_RANKED]
         yield from assumed(result.policy)
         if not factors:
-            yield Paragraph("The findings have no unobserved cause to rank.")
+            none = "Its HEP follows no node that is still uncertain."
+            yield Paragraph(
+                none if result.event else "The findings have no unobserved cause to rank."
+            )
             return
         others = "the other findings alone" if result.others else "no evidence"
         yield Paragraph(
             "A factor's adverse state is the one that makes the failure likeliest. "
-            f"Without is its probability given {others}, and With adds {given(result.failure)}."
+            f"Without is its probability given {result.given if result.event else others}, "
+            f"and With adds {result.explained}."
         )
         yield Spans(
             result.title,

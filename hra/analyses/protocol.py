@@ -128,6 +128,8 @@ class Analysis(ABC):
     top: ClassVar[int | None] = None
     # False for one that the Analysis tab shows already.
     in_menu: ClassVar[bool] = True
+    # True for one whose target can only be a failure event, and so has no default.
+    target_is_event: ClassVar[bool] = False
 
     @abstractmethod
     def run(self, network: Any, parameters: Any, progress: Progress | None) -> Answer:

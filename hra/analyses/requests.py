@@ -151,6 +151,8 @@ class Request(Record):
 
     def with_defaults(self, **defaults: Any) -> Self:
         fitting = {name: value for name, value in defaults.items() if name in self.takes}
+        if self.analysis.target_is_event:
+            fitting.pop("target", None)
         return self.model_copy(update=fitting | self.settings)
 
     def parameters(self) -> NetworkParameters:

@@ -21,5 +21,7 @@ from .parameters import mentioned as mentioned
 from .parameters import respelled as respelled
 from .plugins import plugin_names as plugin_names
 from .plugins import plugin_summary as plugin_summary
+from .reasons import ReasonNeededError as ReasonNeededError
+from .reasons import because as because
 from .typed_lists import split_pairs as split_pairs
 from .validation import validated as validated

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations, islice, pairwise
+from itertools import combinations, filterfalse, islice, pairwise
 from typing import Self
 
 from hra.base.names import listing
@@ -35,13 +35,17 @@ from hra.failures.recordings import HepMove, hep_moves
 from hra.failures.stored import StoredEvents
 from hra.methods.derivation import Derivation, with_level
 from hra.methods.inference import NetworkResult, all_fail, answer_of
+from hra.methods.lookup import lookup_of
 from hra.methods.network_use import NetworkUse
+from hra.methods.outcome import Outcome
+from hra.methods.protocol import Lookup
+from hra.methods.registry import is_own
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.reports import Reports
 from hra.store.kinds import THE_ONE
 from hra.store.reads import Cache
-from hra.store.store import Store
+from hra.store.store import Change, Store
 from networks.model import reachable
 
 # Up to this many events, looking each group of them up is quicker than reading all combinations.
@@ -66,12 +70,16 @@ class AssessedEvents(ABC):
         self._dependences = Cache[OwnDependences](store)
         self._assessments = Cache[Assessment](store)
         self._combinations = Cache[dict[str, Combination]](store)
-        self.stored = StoredEvents(store, self.psa_line)
+        self.stored = StoredEvents(store, self.psa_line, self.require_reason)
         self.signed: Freeze | None = None
 
     @abstractmethod
     def psa_line(self, id_: str) -> BasicEvent | None:
         """The line that the study's copy of the PSA has for it."""
+
+    @abstractmethod
+    def require_reason(self, change: Change, id_: str) -> None:
+        """Before a change of an event that may be approved."""
 
     @abstractmethod
     def psa_rules(self) -> Rules:
@@ -94,7 +102,7 @@ class AssessedEvents(ABC):
         register = copy(self)
         register.signed, register._assessments = freeze, Cache[Assessment](self._store)
         if freeze.edition == 1:
-            register.stored = StoredEvents(self._store, lambda _: None)
+            register.stored = StoredEvents(self._store, lambda _: None, self.require_reason)
         return register
 
     def ids(self) -> list[str]:
@@ -110,24 +118,34 @@ class AssessedEvents(ABC):
     def settings(self) -> Settings:
         return stored_settings(self._store)
 
-    def _answer(self, use: NetworkUse, has_band: bool = True) -> NetworkResult:
+    def _answer(
+        self, use: NetworkUse, outcome: Outcome | None, has_band: bool = True
+    ) -> NetworkResult:
         draws = self._store.read(DRAWS) if has_band else None
 
         def answer() -> NetworkResult:
-            network = self._models.get(use.network, partial(self._networks.get, use.network))
-            return answer_of(network, use, draws)
+            return answer_of(self._network(use.network), use, outcome, draws)
 
-        return self._answers.get((repr(use), draws), answer)
+        return self._answers.get((repr(use), outcome, draws), answer)
 
-    def assess(self, event: FailureEvent, floor: float | None = None) -> Assessment:
-        """Of an event that need not be in the register."""
+    def lookup(self, has_band: bool = True) -> Lookup:
+        """The study, as a method reads it."""
+        return lookup_of(self._store, self._network, partial(self._answer, has_band=has_band))
+
+    def _network(self, name: str | None) -> Network:
+        return self._models.get(name, partial(self._networks.get, name))
+
+    def assess(
+        self, event: FailureEvent, floor: float | None = None, has_band: bool = True
+    ) -> Assessment:
+        """Of an event that need not be in the register. Without a band, a network is not drawn."""
         with self._store.snapshot():
             usual = self._store.read(FLOOR)
             floor = usual if floor is None else floor
-            for name in event.worksheets:
+            for name in filterfalse(is_own, event.worksheets):
                 self._store.read(METHOD, name)
             as_copy = partial(self._as_copy, event.id, event.dependence)
-            assessment = assess(event, floor, self._networks.get, self._answer, as_copy)
+            assessment = assess(event, floor, self.lookup(has_band), as_copy)
             signed = self.signed
             is_signed = signed and event.id in signed.heps and floor == usual
             if signed and is_signed and event == self.stored.get(event.id):
@@ -136,8 +154,7 @@ class AssessedEvents(ABC):
 
     def assess_quickly(self, event: FailureEvent) -> Assessment:
         """Without a network's draws or the floor. It finds the same problems."""
-        answer = partial(self._answer, has_band=False)
-        return assess(event, 0, self._networks.get, answer, lambda: None)
+        return assess(event, 0, self.lookup(has_band=False), lambda: None)
 
     def _as_copy(self, id_: str, link: Dependence | None) -> Derivation | None:
         """Its level, applied to its parent's present HEP."""
@@ -169,7 +186,7 @@ class AssessedEvents(ABC):
     def get(self, id_: str) -> Assessment:
         kept = self._assessments.get(id_, lambda: self.assess(self.event(id_)))
         # A plug-in may have come or gone since.
-        return self.assess(kept.event) if kept.event.worksheets else kept
+        return self.assess(kept.event) if kept.event.has_plugins else kept
 
     def all(self) -> list[Assessment]:
         with self._store.snapshot():
@@ -180,12 +197,13 @@ class AssessedEvents(ABC):
         assessed = (self.assess_quickly(event) for event in self.events() if event.network)
         return [a.id for a in assessed if a.network and a.network.undecided]
 
-    def moves_from_now(self) -> Callable[[], list[HepMove]]:
-        """Call what it returns after a change of a network or its evidence."""
+    def moves_from_now(self, ids: Sequence[str] | None = None) -> Callable[[], list[HepMove]]:
+        """Call what it returns after a change. Without `ids`, of a network or its evidence."""
 
         def heps() -> dict[str, float | None]:
             with self._store.snapshot():
-                assessed = (self.assess(e) for e in self.events() if e.network or e.worksheets)
+                usual = (e.id for e in self.events() if e.network or e.worksheets)
+                assessed = map(self.get, usual if ids is None else ids)
                 return {a.id: a.of_record.hep if a.of_record else None for a in assessed}
 
         before = heps()
@@ -297,9 +315,12 @@ class AssessedEvents(ABC):
 
     def pairs(self) -> list[Pair]:
         """Of the events that share a network and a scenario, the earlier one first."""
-        estimates = ((a.id, a.estimates.get("network")) for a in self.all())
-        answers = [(id_, by.network) for id_, by in estimates if by and by.network]
-        answers.sort(key=lambda named: named[1].use.slice or 0)
+        answers = []
+        for each in self.all():
+            own = each.methods.answers
+            if answer := own.get(each.event.method or "") or own.get("network"):
+                answers.append((each.id, answer))
+        answers.sort(key=lambda named: named[1].slice or 0)
         sharing = (
             (a, b) for a, b in combinations(answers, 2) if a[1].use.network == b[1].use.network
         )

@@ -1,28 +1,24 @@
 """An event's HEP by each of its methods, with all that a reader should know of it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from hra.base.errors import INPUT_ERRORS, NeedsInputError
+from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
 from hra.base.names import listing
 from hra.blocks.wording import scientific
-from hra.failures import final_figures, imported, time_levels
-from hra.failures.dependence import CIRCUMSTANCES, QUESTIONS
+from hra.failures import final_figures, imported, task_analysis, time_levels
 from hra.failures.distribution import Distribution
 from hra.failures.events import FailureEvent
-from hra.failures.fields import spellings, to_fields
 from hra.failures.psa_lines import is_same_figure
+from hra.failures.quantifying import Quantified
 from hra.failures.stages import staged
+from hra.failures.unused import unused_of
 from hra.methods.derivation import Derivation, Stage
 from hra.methods.inference import NetworkResult, ScenarioFigure
-from hra.methods.network_use import NetworkUse
-from hra.methods.protocol import Context, Unused
-from hra.methods.registry import require_method
-from hra.methods.timeline import TIMES
-from hra.network.network import Network
-
-_SIGMAS = ("required_sigma", "available_sigma")
+from hra.methods.protocol import Context, Lookup, Scale, Unused
+from hra.methods.registry import is_plugin, require_method
+from hra.methods.second_hand import UsedValue
 
 
 @dataclass(frozen=True)
@@ -58,20 +54,38 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Assessment:
-    """`figures` are the methods' own, and `estimates` lead from those to an HEP. `problems` say
-    why a method gives none. `contexts` have what each method said beside its figure.
+    """`estimates` lead from the methods' own `figures` to an HEP. `problems` say why a method
+    gives none.
 
     `as_copy` is the least that its parent leaves it, if it is one of the PSA's dependent copies.
+    Unless it `propagates`, the error factors of steps do not give its distribution.
     """
 
     event: FailureEvent
-    figures: Mapping[str, Derivation]
+    methods: Quantified
     estimates: dict[str, Estimate]
     problems: Mapping[str | None, str]
-    contexts: Mapping[str, Context]
     notes: tuple[str, ...]
     floor: float
     as_copy: Derivation | None = None
+    propagates: bool = True
+
+    @property
+    def figures(self) -> Mapping[str, Derivation]:
+        return self.methods.figures
+
+    @property
+    def contexts(self) -> Mapping[str, Context]:
+        """What each method said beside its figure."""
+        return self.methods.contexts
+
+    @property
+    def _in_use(self) -> list[Context]:
+        return [self.contexts[name] for name in self.methods.in_use] if self._has_figure else []
+
+    @property
+    def _has_figure(self) -> bool:
+        return self.event.method in self.figures
 
     @property
     def id(self) -> str:
@@ -84,7 +98,7 @@ class Assessment:
     @property
     def plugin_problems(self) -> list[str]:
         """Of the outside methods that give no figure, as when they are not installed."""
-        return [self.problems[name] for name in self.event.worksheets if name not in self.figures]
+        return [text for name, text in self.methods.problems.items() if is_plugin(name)]
 
     @property
     def derivation(self) -> Derivation:
@@ -103,21 +117,58 @@ class Assessment:
         tree = self.derivation
         return tree.parts[0].figure if tree.stage == "copy" else tree.figure
 
-    def hep_with(self, figure: float, method: str = "network") -> float:
-        """The HEP from this figure of the method, with time, the floor and dependence."""
-        tree, is_factor = Derivation("The figure", figure), self.contexts[method].time_is_factor
-        sheet = self.event.part(method)
-        return staged(tree, self.event, sheet, is_factor, self.floor, self.as_copy).figure
+    def figure_from(self, figures: Mapping[str, Any]) -> Any:
+        """That of the method of record, if its `answers` gave these numbers or arrays."""
+        given = {id(self.figures[name]): figure for name, figure in figures.items()}
+        return self.figures[self.event.method or ""].replayed(given)
+
+    def hep_from(self, figures: Mapping[str, float]) -> float:
+        """Likewise, with time, the floor and dependence."""
+        method, tree = self.event.method or "", Derivation("The figure", self.figure_from(figures))
+        is_factor = self.contexts[method].time_is_factor
+        return staged(
+            tree, self.event, self.event.cited, is_factor, self.floor, self.as_copy
+        ).figure
+
+    def hep_under(self, figure: ScenarioFigure, crew: str | None = None) -> float:
+        """With those recordings in all its parts: a mean, or one crew's at the stated inputs."""
+        alike = {name: answer.like(figure) for name, answer in self.answers.items()}
+        return self.hep_from({n: f.crews[crew].point if crew else f.mean for n, f in alike.items()})
+
+    def hep_by_slice(self, figures: Sequence[float]) -> tuple[float, ...]:
+        """From those of the network's own part of it."""
+        return tuple(self.hep_from({"network": figure}) for figure in figures)
+
+    @property
+    def answers(self) -> dict[str, NetworkResult]:
+        """Of the network, for each method that the HEP of record rests on and that asks it."""
+        in_use, answers = self.methods.in_use if self._has_figure else (), self.methods.answers
+        names = sorted((name for name in in_use if name in answers), key="network".__ne__)
+        return {name: answers[name] for name in names} if self.of_record else {}
 
     @property
     def network(self) -> NetworkResult | None:
-        """The answer of the network that its HEP of record comes from."""
-        return self.of_record.network if self.of_record and self.event.method == "network" else None
+        """The first of its `answers`, which all have one network and one scenario."""
+        return next(iter(self.answers.values()), None)
+
+    @property
+    def values(self) -> list[UsedValue]:
+        """Those from second-hand tables that its HEP of record uses."""
+        return list({k: v for context in self._in_use for k, v in context.values.items()}.values())
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """Of the factors that its HEP of record rests on, and that have one level."""
+        scales: dict[str, Scale] = {}
+        for name, context in zip(self.methods.in_use, self._in_use, strict=False):
+            stated = require_method(name).scales(self.event.part(name))
+            scales |= {key: Scale(*scale) for key, scale in stated.items()} | context.scales
+        return scales
 
     @property
     def marks(self) -> tuple[str, ...]:
         """Such as uncalibrated or synthetic, of the recordings that its HEP of record rests on."""
-        return self.network.scenario.marks if self.network else ()
+        return tuple(sorted({m for answer in self.answers.values() for m in answer.scenario.marks}))
 
     @property
     def caveat(self) -> str:
@@ -127,33 +178,30 @@ class Assessment:
     @property
     def by_slice(self) -> tuple[float, ...]:
         """The HEP if the action were due at each slice, at the network's stated inputs."""
-        return tuple(map(self.hep_with, self.network.of_record.by_slice)) if self.network else ()
+        answer = self.answers.get("network")
+        return self.hep_by_slice(answer.of_record.by_slice) if answer else ()
 
     @property
     def distribution(self) -> Distribution:
         event, hep, psa = self.event, self.hep, self.event.psa
         factor = event.error_factor
-        if factor is None and event.method and event.method in self.figures:
-            factor = require_method(event.method).error_factor(event.part(event.method))
+        if event.method and self._has_figure:
+            spread = self.figures[event.method].spread
+            if spread and spread.alpha:
+                return Distribution(hep, None, alpha=spread.alpha)
+            if factor is None and spread and (self.propagates or event.method != "steps"):
+                factor = spread.error_factor
+            if factor is None and is_plugin(event.method):
+                factor = require_method(event.method).error_factor(event.part(event.method))
         is_unchanged = psa and is_same_figure(hep, psa.probability) and factor == psa.error_factor
         return Distribution(hep, factor, psa if is_unchanged else None)
 
     @property
     def unused(self) -> tuple[Unused, ...]:
         """The fields that do not reach the HEP of record or its distribution, and why."""
-        context = self.contexts.get(self.event.method or "")
-        if self.of_record is None or context is None:
+        if self.of_record is None or not self._has_figure:
             return ()
-        event, filled = self.event, to_fields(self.event)
-        candidates = (
-            *_unused_methods(event),
-            *context.unused,
-            *_unused_time(event, context.time_is_factor),
-            *_unused_dependence(event),
-            *_unused_spread(event, self.distribution),
-        )
-        narrowed = (replace(c, fields=tuple(filter(filled.get, c.fields))) for c in candidates)
-        return tuple(candidate for candidate in narrowed if candidate.fields)
+        return unused_of(self.event, self.methods, bool(self.answers), self.distribution)
 
     @property
     def departures(self) -> list[str]:
@@ -162,6 +210,7 @@ class Assessment:
         timeline = self.event.timeline
         if timeline and self.of_record and timeline.running_out > self.hep:
             departures.append("Running out of time is likelier than its HEP.")
+        departures += task_analysis.clashes(self.event.task_analysis)
         return departures + [
             f"{contradiction.text} Change the level, or say in time_reason why it stands."
             for contradiction in time_levels.unanswered(self.event)
@@ -177,6 +226,9 @@ class Assessment:
         missing = [field for tree in trees for field in tree.missing()]
         if self.event.variant and not self.event.variant.reason:
             missing.append("variant_reason")
+        if self.event.feasible is False and not self.event.feasibility:
+            missing.append("feasibility")
+        missing += task_analysis.unsourced(self.event.task_analysis)
         return list(dict.fromkeys(missing))
 
     def to_dict(self) -> dict[str, Any]:
@@ -196,6 +248,8 @@ class Assessment:
             "by_slice": self.by_slice,
             "by_recordings": self.network and [*map(self._figure_dict, self.network.every_figure)],
             "notes": [*self.problems.values(), *self.notes],
+            "screening_value": self.event.screening_value,
+            "table_values": [used.to_dict() for used in self.values],
             "unused": [asdict(fields) for fields in self.unused],
             "event": self.event.model_dump(exclude_defaults=True),
         }
@@ -203,53 +257,40 @@ class Assessment:
     def _figure_dict(self, figure: ScenarioFigure) -> dict[str, Any]:
         return {
             "recordings": [recording.name for recording in figure.scenario.counted],
-            "hep": self.hep_with(figure.mean),
-            "crews": {name: self.hep_with(crew.point) for name, crew in figure.crews.items()},
+            "hep": self.hep_under(figure),
+            "crews": {name: self.hep_under(figure, name) for name in figure.crews},
         }
 
 
 def assess(
-    event: FailureEvent,
-    floor: float,
-    network: Callable[[str | None], Network],
-    answer: Callable[[NetworkUse], NetworkResult],
-    following: Callable[[], Derivation | None],
+    event: FailureEvent, floor: float, study: Lookup, following: Callable[[], Derivation | None]
 ) -> Assessment:
     """`following` gives the least that its parent leaves a dependent copy."""
-    figures, estimates, contexts, as_copy = {}, {}, {}, None
+    methods, estimates, as_copy = Quantified(event, study), {}, None
     problems: dict[str | None, str] = {} if event.method else {None: "Give it a method."}
-    counts = event.timeline.counts if event.timeline else None
     for name in event.methods:
         try:
-            method, sheet = require_method(name), event.part(name)
-            is_factor = counts == "factor" if counts else method.has_time_factor
-            context = Context(
-                network, answer, event.timeline, is_factor, name == event.method, event.as_imported
-            )
-            figures[name], contexts[name] = method.quantify(sheet, context), context
-            as_copy = following()
-            estimates[name] = Estimate(
-                staged(figures[name], event, sheet, is_factor, floor, as_copy)
-            )
+            if name in methods.problems:
+                raise HraError(methods.problems[name])
+            as_copy, is_factor = following(), methods.contexts[name].time_is_factor
+            sheet = event.value if name == "value" else None
+            hep = staged(methods.figures[name], event, sheet, is_factor, floor, as_copy)
+            estimates[name] = Estimate(hep)
         except INPUT_ERRORS as error:
             problems[name] = str(error)
-        except Exception as error:
-            # A plug-in's bug must not take the other events with it.
-            if name not in event.worksheets:
-                raise
-            problems[name] = f"The plug-in {name} cannot work the worksheet out: {error!r}."
     notes = list(_notes(event, estimates[event.method], floor)) if event.method in estimates else []
-    notes += [note for context in contexts.values() for note in context.notes]
+    notes += dict.fromkeys(note for context in methods.contexts.values() for note in context.notes)
+    notes += _of_time_in_parts(event, methods)
     notes += [contradiction.text for contradiction in time_levels.unanswered(event)]
     if changes := imported.changes(event):
         notes.append(f"Changed since its import: {'; '.join(changes)}.")
-    assessment = Assessment(event, figures, estimates, problems, contexts, (), floor, as_copy)
+    assessment = Assessment(event, methods, estimates, problems, (), floor, as_copy)
     return replace(assessment, notes=(*_of_recordings(assessment), *notes))
 
 
 def _of_recordings(assessment: Assessment) -> Iterator[str]:
     if (answer := assessment.network) and answer.undecided:
-        with_them, without = (scientific(assessment.hep_with(f.mean)) for f in answer.figures)
+        with_them, without = (scientific(assessment.hep_under(f)) for f in answer.figures)
         names = listing(recording.name for recording in answer.undecided)
         yield (
             f"With {names} the HEP is {with_them}, and without {without}. "
@@ -259,7 +300,20 @@ def _of_recordings(assessment: Assessment) -> Iterator[str]:
         yield assessment.caveat
 
 
+def _of_time_in_parts(event: FailureEvent, methods: Quantified) -> Iterator[str]:
+    holds = [c.time_is_factor for name, c in methods.contexts.items() if name in methods.in_use]
+    if event.running_out and any(holds) and not all(holds):
+        yield (
+            "Only some of its parts have a factor for time, so the chance of running out is added. "
+            "If those hold all of it, set time_counts to factor."
+        )
+
+
 def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[str]:
+    if event.screening_value:
+        yield "Its HEP is a screening value, and no detailed estimate."
+    if estimate.has("infeasible"):
+        yield "It is not feasible, so its HEP is 1."
     if estimate.floor_binds:
         yield f"The floor of {floor:g} binds."
     if estimate.has("copy"):
@@ -274,56 +328,3 @@ def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[st
             f"Its timeline runs out with probability {late:.3g}, which is above its HEP. "
             "Check its available time, or let time count as a probability."
         )
-
-
-def _unused_methods(event: FailureEvent) -> Iterator[Unused]:
-    for name in event.methods:
-        if name != event.method and (spelling := spellings().get(name)):
-            reason = "it is not of record, and stands for comparison"
-            yield Unused(f"The {spelling.title}", tuple(spelling.fields), reason)
-
-
-def _unused_time(event: FailureEvent, is_factor: bool) -> Iterator[Unused]:
-    if (timeline := event.timeline) is None or timeline.margin < 0:
-        return
-    if is_factor:
-        reason = "time counts as a factor of the method, so the chance of running out is not added"
-        yield Unused("The timeline", (*TIMES, *_SIGMAS), reason)
-    elif not timeline.has_spread:
-        reason = "its times have no sigma, so they cannot run out while the margin is not negative"
-        yield Unused("The timeline", tuple(TIMES), reason)
-
-
-def _unused_dependence(event: FailureEvent) -> Iterator[Unused]:
-    link, value = event.dependence, event.cited
-    if link and link.stated and link.answered and link.stated != link.answered:
-        reason = f"they give {link.answered}, and the stated level {link.stated} takes their place"
-        yield Unused("The four answers", QUESTIONS, reason)
-    if link:
-        reason = "they are a record for the reviewer, and set no level"
-        yield Unused("The circumstances", tuple(CIRCUMSTANCES), reason)
-    if value and value.final:
-        inside, now = final_figures.held(event, value), final_figures.stated(event)
-        reason = "what the cited value holds in its place cannot be taken out of it"
-        if final_figures.is_stuck(event, value) and inside.level != now.level:
-            yield Unused("The dependence", ("dependence", *QUESTIONS, "position"), reason)
-        if final_figures.is_stuck(event, value) and inside.late != now.late:
-            yield Unused("The timeline", (*TIMES, *_SIGMAS, "time_counts"), reason)
-        if event.level is None:
-            reason = "the cited value holds a dependence whose level is not known"
-            yield Unused("The position", ("position",), reason)
-
-
-def _unused_spread(event: FailureEvent, spread: Distribution) -> Iterator[Unused]:
-    if event.error_factor not in (None, 1) and spread.kind != "lognormal":
-        reason = "the beta stands in, as over 1% of that lognormal would lie above 1"
-        if spread.kind == "point":
-            reason = f"an HEP of {spread.mean:g} has no spread"
-        yield Unused("The error factor", ("error_factor",), reason)
-    # A lognormal goes on as the error factor, and the others are what we would take anyway.
-    if (psa := event.psa) and psa.uncertainty not in ("", "L", "O") and not spread.is_the_psas:
-        reason = "the HEP or the error factor is no longer the PSA's"
-        if spread.psa:
-            reason = "it cannot be worked out here, though a .BEI file gives it back unchanged"
-        what = f"The PSA's distribution of type {psa.uncertainty}"
-        yield Unused(what, ("psa_line",), reason)

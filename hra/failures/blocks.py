@@ -1,6 +1,6 @@
 """The register, a sheet for each failure event, and the list of an event's fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from hra.blocks.document import Block, Intervals, Note, Paragraph, Table
 from hra.blocks.wording import formatted, scientific
@@ -9,11 +9,13 @@ from hra.failures.assessment import Assessment
 from hra.failures.corrections import Standing
 from hra.failures.events import FIRST_METHODS, FailureEvent, Settings
 from hra.failures.fields import spellings
+from hra.failures.qualitative_blocks import qualitative_facts, task_blocks, timeline_blocks
 from hra.failures.recordings import recording_blocks, slice_blocks
 from hra.failures.variants import differences
+from hra.methods.mixture import mixture_blocks
 from hra.methods.registry import installed_methods, method_title, require_method
+from hra.methods.second_hand import UsedValue
 from hra.methods.spar_h.multipliers import CERTAIN, FACTORS, PARTS, level_options, levels
-from hra.methods.timeline import Timeline
 
 _TYPES = {
     "before": "before the initiating event",
@@ -51,6 +53,8 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
             cells = [scientific(estimate.hep), *_percentiles(assessment)]
             if estimate.has("signed"):
                 method += ", as signed and since corrected"
+            elif event.screening_value:
+                method += ", a screening value"
             elif estimate.floor_binds:
                 method += ", at the floor"
         rows.append(
@@ -100,7 +104,10 @@ def headline(assessment: Assessment) -> str:
     return f"{text} It is under {assessment.network.scenario}." if assessment.network else text
 
 
-def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
+def event_blocks(
+    assessment: Assessment, review: Standing, grounds: Iterable[Block] = ()
+) -> Iterator[Block]:
+    """`grounds` are what the rest of the study says of it. They stand before its methods."""
     event = assessment.event
     opening = f"{event.description.rstrip('.')}. " if event.description else ""
     yield Paragraph(opening + headline(assessment))
@@ -112,8 +119,11 @@ def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
             yield Note(f"{method_title(name)}: {problem}")
     facts = {
         "Type": _TYPES[event.type],
+        "Scenario": event.accident_scenario,
+        "Success criteria": event.success_criteria,
         "Cues": event.cues,
         "Procedures": event.procedures,
+        **qualitative_facts(event),
         "Assumptions": event.assumptions,
         "Linked reports": ", ".join(event.reports),
         "Variant of": _variant_text(event),
@@ -124,13 +134,21 @@ def event_blocks(assessment: Assessment, review: Standing) -> Iterator[Block]:
     }
     rows = [(item, entry) for item, entry in facts.items() if entry]
     yield Table(f"{event.id}: the event", ("Item", "Entry"), rows, labels=2)
-    if event.timeline:
-        yield from _timeline(event.id, event.timeline)
-    for name in event.record_first(assessment.figures):
-        yield from require_method(name).blocks(event.id, event.part(name), assessment.figures[name])
+    yield from task_blocks(event)
+    yield from timeline_blocks(event)
+    yield from grounds
+    in_use = assessment.methods.in_use if event.method in assessment.figures else []
+    # What a method rests on comes before it.
+    for name in dict.fromkeys([*reversed(in_use), *assessment.figures]):
+        method = require_method(name)
+        if mixture := assessment.methods.mixtures.get(name):
+            yield from mixture_blocks(event.id, method, mixture)
+        else:
+            yield from method.blocks(event.id, event.part(name), assessment.figures[name])
         if name == "value":
             yield from _final_figure(event)
     yield from _stages(assessment)
+    yield from value_blocks(f"{event.id}: the tables' values in its HEP", assessment.values)
     yield from recording_blocks(assessment)
     yield from slice_blocks(assessment)
 
@@ -143,13 +161,10 @@ def _variant_text(event: FailureEvent) -> str:
     return f"{variant.parent}, {follows}. {variant.reason}".strip()
 
 
-def _timeline(id_: str, timeline: Timeline) -> Iterator[Block]:
-    times = (time for total in timeline.derivation().parts for time in total.parts)
-    rows = [(time.label, time.basis.source or "", formatted(time.figure, "g")) for time in times]
-    yield Table(f"{id_}: timeline", ("Time", "Source", "Minutes"), rows, labels=2)
-    yield Paragraph(str(timeline))
-    if timeline.reason:
-        yield Paragraph(f"Why the level of time stands beside it: {timeline.reason}")
+def value_blocks(caption: str, values: Iterable[UsedValue]) -> Iterator[Block]:
+    rows = [(u.tabled.table, u.standing, formatted(u.value, "g")) for u in values]
+    if rows:
+        yield Table(caption, ("Table and code", "Standing", "Value"), rows, labels=2)
 
 
 def _final_figure(event: FailureEvent) -> Iterator[Block]:
@@ -163,6 +178,9 @@ def _final_figure(event: FailureEvent) -> Iterator[Block]:
 def _stages(assessment: Assessment) -> Iterator[Block]:
     event, rows = assessment.event, []
     for name in event.record_first(assessment.estimates):
+        # A part has no HEP of its own.
+        if name in assessment.methods.in_use[1:] and event.method != "counts":
+            continue
         title = f"{method_title(name)}, of record" if name == event.method else method_title(name)
         for position, stage in enumerate(assessment.estimates[name].stages):
             rows.append(("" if position else title, stage.label, scientific(stage.value)))

@@ -1,7 +1,7 @@
 """Whether a review or a signed HEP holds under today's edition of the rules, and why not.
 
 A review and a frozen revision record the edition. A change of the code that moves any stored
-study's HEP raises `EDITION`, and states its cause here.
+study's HEP or distribution raises `EDITION`, and states its cause here.
 """
 
 import math
@@ -14,7 +14,7 @@ from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
 from hra.methods.from_network import nodes_named_for_time
 
-EDITION = 4
+EDITION = 5
 NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
@@ -38,6 +38,8 @@ class Standing:
         if self.last is None:
             return self.status
         signed = f"{self.last.status} by {self.last.by} on {self.last.time[:10]}"
+        if checked := self.last.checked:
+            signed = f"checked by {checked.by} on {checked.time[:10]}, and {signed}"
         return f"draft (was {signed}, but {self.cause.rstrip('.')})" if self.changed else signed
 
     @property
@@ -53,7 +55,10 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
     is_short = event.timeline and event.timeline.margin < 0
     if edition >= EDITION or estimate is None or is_short:
         return ()
-    causes = [_COPY] if estimate.has("copy") else []
+    causes = [_COPY] if edition < 4 and estimate.has("copy") else []
+    # A review from before corrections could be made has no record of reading them.
+    if any(used.value != used.tabled.value for used in assessment.values):
+        causes.append("A value of its method's table has been corrected in this study.")
     if edition < 3 and _recordings_move(assessment):
         causes.append(_RECORDINGS)
     if edition >= 2:
@@ -76,12 +81,13 @@ def _recordings_move(assessment: Assessment) -> bool:
     if (answer := assessment.network) is None or not answer.scenario.counted:
         return False
     without = answer.every_figure[-1]
-    return not math.isclose(assessment.hep_with(without.mean), assessment.hep, rel_tol=1e-9)
+    return not math.isclose(assessment.hep_under(without), assessment.hep, rel_tol=1e-9)
 
 
 def as_signed(assessment: Assessment, hep: float, edition: int, floor: float) -> Assessment:
     """With the signed HEP of record, and today's beside it where that is another."""
     method, today = assessment.event.method, assessment.of_record
+    assessment = replace(assessment, propagates=edition >= 5)
     if method is None or (today and math.isclose(today.hep, hep, rel_tol=1e-9)):
         return assessment
     causes = " ".join(corrections(assessment, edition, floor) or (UNNAMED,))

@@ -25,12 +25,14 @@ _STATED: dict[str, Literal["lognormal", "beta", "gamma"]] = {
 class Distribution:
     """`error_factor` is the stated one, also where it would pass 1 and the beta stands in.
 
-    `psa` is the PSA's line for the event, while the HEP is that line's figure.
+    `psa` is the PSA's line for the event, while the HEP is that line's figure. `alpha` is that of
+    the beta that counts give.
     """
 
     mean: float
     error_factor: float | None
     psa: BasicEvent | None = None
+    alpha: float | None = None
 
     @property
     def is_the_psas(self) -> bool:
@@ -45,6 +47,8 @@ class Distribution:
 
         if self.mean in (0, 1) or self.error_factor == 1:
             return "point"
+        if self.alpha:
+            return "beta"
         if self.psa and self.is_the_psas:
             return _STATED[self.psa.uncertainty]
         if self.error_factor and not needs_beta(self.mean, self.error_factor):
@@ -62,7 +66,7 @@ class Distribution:
             return shape, self.mean / shape
         if stated:
             return stated * self.mean / (1 - self.mean), stated
-        alpha = non_informative_alpha(self.mean)
+        alpha = self.alpha or non_informative_alpha(self.mean)
         return alpha, alpha * (1 - self.mean) / self.mean
 
     def percentile(self, percent: float) -> float:
@@ -105,16 +109,18 @@ class Distribution:
         if self.kind == "point":
             return "a point"
         if self.kind == "lognormal":
-            return f"lognormal, error factor {self.error_factor:g}"
+            return f"lognormal, error factor {self.error_factor:.4g}"
         first, second = self.shapes
         figures = f"α {first:.4g}, β {second:.4g}"
         if self.kind == "gamma":
             figures = f"shape {first:.4g}, scale {second:.4g}"
+        if self.alpha:
+            return f"beta ({figures}), as the counts give it"
         if self.is_the_psas:
             return f"{self.kind} ({figures}), as the PSA states"
         why = "no error factor is stated"
         if self.error_factor:
-            why = f"the error factor {self.error_factor:g} would put over 1% above 1"
+            why = f"the error factor {self.error_factor:.4g} would put over 1% above 1"
         return f"constrained non-informative {self.kind} ({figures}), as {why}"
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,8 +7,11 @@ from hra.base.names import listing
 from hra.failures import time_levels
 from hra.failures.assessment import Assessment
 from hra.failures.events import FailureEvent, blank_event
-from hra.failures.fields import fields_of, parts_by_field, spellings, to_fields, with_texts
+from hra.failures.fields import fields_of, part_of, spelling_of, to_fields, with_texts
 from hra.failures.imported import HELD, remembering
+from hra.failures.quantifying import methods_under
+from hra.methods.protocol import Lookup
+from hra.methods.registry import is_own, is_plugin
 
 
 def edited(
@@ -17,7 +20,7 @@ def edited(
     """Only a text that differs from the event's changes it. A new level loses its old reason."""
     before = to_fields(old) if old else {}
     typed = {key: text for key, text in texts.items() if text != before.get(key, "")}
-    reasons = [spellings()[parts_by_field()[key]].reason_of(key) for key in typed]
+    reasons = [spelling_of(part_of(key) or key).reason_of(key) for key in typed]
     typed |= {key: "" for key in before if key in reasons and key not in texts}
     network = {key: typed.get(key, before.get(key)) for key in fields_of("network")}
     if any(network.values()) and not network["network"]:
@@ -71,6 +74,30 @@ def refuse_missing(old: Assessment | None, new: Assessment) -> None:
 
 def missing_text(id_: str, missing: list[str]) -> str:
     return f"{id_} needs {listing(missing)}. A reviewer will ask for that."
+
+
+def refuse_slips(assessment: Assessment, study: Lookup) -> None:
+    """In a file. A worksheet may wait for a network, a judgment or a method that is yet to come."""
+    event = assessment.event
+    for name, problem in assessment.problems.items():
+        if name and not is_plugin(name) and not _waits(event, name, study):
+            raise HraError(f"{event.id}: {problem}")
+
+
+def _waits(event: FailureEvent, method: str, study: Lookup) -> bool:
+    under = methods_under(event, method)
+    if "network" in under or any(map(is_plugin, under)):
+        return True
+    try:
+        if any(name in under for name, _, _ in event.followers()):
+            study.network(event.network.network if event.network else None)
+        if "slim" in under:
+            study.judgment(event.part("slim").judgment)
+        for name in filter(is_own, under):
+            study.definition(name)
+    except HraError:
+        return True
+    return False
 
 
 def faults(assessment: Assessment) -> Iterator[str]:

@@ -10,8 +10,16 @@ from hra.base.yaml_text import dump_yaml, load_yaml
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Combination, Dependence
 from hra.failures.events import OWN_PARTS, FailureEvent
-from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, spellings
+from hra.failures.fields import (
+    DEPENDENCE,
+    as_texts,
+    parts_by_field,
+    read_dependence,
+    spelling_of,
+    spellings,
+)
 from hra.failures.time_levels import unearned
+from hra.methods.registry import is_own
 
 # It tells a reader, and an import finds it out again.
 _MARKS = "rests_on_evidence"
@@ -32,7 +40,9 @@ def write_events(assessments: Sequence[Assessment], combinations: Sequence[Combi
 def _entries(assessment: Assessment) -> dict[str, Any]:
     event = assessment.event
     entries: dict[str, Any] = spellings()["general"].document(event.part("general"))
-    for name in (*event.methods, "timeline", "variant"):
+    entries |= spellings()["qualitative"].document(event.part("qualitative"))
+    methods = sorted({*event.methods, *(["network"] if event.network else [])})
+    for name in ("task_analysis", "quotations", *methods, "timeline", "variant"):
         if name in event.worksheets:
             entries[name] = event.worksheets[name].entries
         elif name == "network":
@@ -91,7 +101,7 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
         raise HraError("an event must be a mapping, with keys such as description.")
     nested, named = {}, dict[str, dict[str, Any]]()
     owners = parts_by_field() | {"psa": "import"}
-    part_names = spellings().keys() - OWN_PARTS.keys()
+    part_names = spellings().keys() - OWN_PARTS.keys() | {*filter(is_own, map(str, entries))}
     for name, entry in entries.items():
         if entry == "" and (name in part_names or name in owners):
             continue
@@ -101,6 +111,8 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
             named.setdefault(owners[name], {})[name] = entry
         elif name not in ("lacks", _MARKS):
             known = choices(name, sorted({*part_names, *owners}))
+            if isinstance(entry, dict):
+                known += f" A method of the study's own is written own_{name}."
             raise HraError(f"an event has no {name}, and no installed plug-in adds it. {known}")
     parts = {}
     for name in [*nested, *named]:
@@ -109,11 +121,12 @@ def _event(id_: object, entries: object, networks: Sequence[str]) -> WrittenEven
         if name == "network" and len(networks) == 1 and "network" not in (*document, *fields):
             fields = fields | {"network": networks[0]}
         parts[name] = _part(name, document, fields)
-    return validated(FailureEvent, {"id": id_}).with_parts(parts), entries.get("lacks", ())
+    event = validated(FailureEvent, {"id": id_}).with_parts(parts)
+    return event.on_its_network(networks), entries.get("lacks", ())
 
 
 def _part(name: str, document: Any, fields: dict[str, Any]) -> object:
-    spelling = spellings()[name]
+    spelling = spelling_of(name)
     if fields and not document and all(isinstance(entry, str) for entry in fields.values()):
         return spelling.edited(None, as_texts(fields))
     if fields:

@@ -1,7 +1,8 @@
 """A human failure event, as the register holds it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal, Self
@@ -16,10 +17,14 @@ from hra.base.typed_lists import split_pairs
 from hra.base.validation import validated
 from hra.failures.dependence import Dependence
 from hra.failures.psa_lines import BasicEvent
+from hra.failures.quotations import Quotations
+from hra.failures.task_analysis import TaskSteps, with_step_times
 from hra.methods.cited import CitedValue
+from hra.methods.definition import OWN
 from hra.methods.dependence_levels import Level
+from hra.methods.factors import Factor, Path, factors_in
 from hra.methods.network_use import NetworkUse
-from hra.methods.registry import installed_methods, require_method
+from hra.methods.registry import installed_methods, is_plugin, require_method
 from hra.methods.spar_h.worksheet import SparHSheet
 from hra.methods.spelling import ErrorFactor, Probability, as_text
 from hra.methods.steps import Step
@@ -31,8 +36,11 @@ EventType = Literal["after", "before", "causing"]
 # Format 1 gives these methods' worksheets a field each. Any other is among `worksheets`.
 FIRST_METHODS = ("value", "spar_h", "steps", "network")
 # The parts that an event may have whatever its method.
-SHARED_PARTS = ("timeline", "dependence", "variant")
+SHARED_PARTS = ("timeline", "dependence", "variant", "task_analysis", "quotations")
 _TEXTS = ("description", "type", "cues", "procedures", "assumptions")
+QUALITATIVE = (
+    "accident_scenario", "success_criteria", "staffing", "training", "place", "feasibility",
+)  # fmt: skip
 _TYPES = {"pre": "before", "a": "before", "b": "causing", "post": "after", "c": "after"}
 
 
@@ -72,6 +80,11 @@ _REPORTS = Ask(
 _SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
 
 
+_FEASIBLE = Ask("Is feasible", "An action that is not has an HEP of 1.", empty="not said")
+_FEASIBILITY = Ask("Feasibility", "Whether the time, people, cues, tools and access suffice.")
+_SCREENING = Ask("Screening value", "Its HEP is set high on purpose, and is no detailed estimate.")
+_SCENARIO = Ask("Scenario", "The accident up to the action, and the state of the plant.")
+_SUCCESS = Ask("Success criteria", "What must be done, and by when.")
 _PARENT = Ask("Variant of", "The event that it follows.", flag="variant_of")
 _OWN = Ask("Its own fields", "With ; between. All others are its parent's.", flag="variant_fields")
 _MULTIPLIER = Ask("Multiplier", "On the method's figure.", flag="variant_multiplier")
@@ -110,6 +123,16 @@ class FailureEvent(Record):
     psa: Annotated[BasicEvent | None, replace(_PAIRS, flag="psa_line")] = optional()
     as_imported: Annotated[dict[str, str], _PAIRS] = optional({})
     variant: Variant | None = optional()
+    accident_scenario: Annotated[str, _SCENARIO] = optional("")
+    success_criteria: Annotated[str, _SUCCESS] = optional("")
+    staffing: Annotated[str, Ask("Staffing", "Who is there, and who is needed.")] = optional("")
+    training: Annotated[str, Ask("Training", "How, and how often, it is taught.")] = optional("")
+    place: Annotated[str, Ask("Place", "Where it is done, and the way there.")] = optional("")
+    feasibility: Annotated[str, _FEASIBILITY] = optional("")
+    feasible: Annotated[bool | None, _FEASIBLE] = optional()
+    task_analysis: TaskSteps = optional(())
+    quotations: Quotations = optional(())
+    screening_value: Annotated[bool, _SCREENING] = optional(False)
 
     @model_validator(mode="after")
     def _has_its_method(self) -> Self:
@@ -121,7 +144,24 @@ class FailureEvent(Record):
     @property
     def methods(self) -> list[str]:
         """Those that it has a worksheet for."""
-        return sorted([*(name for name in FIRST_METHODS if getattr(self, name)), *self.worksheets])
+        return sorted([*_first_methods(vars(self)), *self.worksheets])
+
+    @property
+    def has_plugins(self) -> bool:
+        return any(map(is_plugin, self.worksheets))
+
+    def followers(self) -> Iterator[tuple[str, Path, Factor]]:
+        """The factors that follow a node, each with its method and its place there."""
+        for name in (*(["spar_h"] if self.spar_h else []), *self.worksheets):
+            # The assessment says why a worksheet cannot be read.
+            with suppress(HraError):
+                yield from ((name, p, f) for p, f in factors_in(self.part(name)) if f.node)
+
+    def on_its_network(self, networks: Sequence[str]) -> "FailureEvent":
+        """It names the study's only network, so that it stays with that when another comes."""
+        if self.network or len(networks) != 1 or not any(self.followers()):
+            return self
+        return self.with_parts({"network": NetworkUse(network=networks[0])})
 
     def record_first(self, methods: Iterable[str]) -> list[str]:
         return sorted(methods, key=lambda name: name != self.method)
@@ -137,11 +177,12 @@ class FailureEvent(Record):
         method = require_method(name)
         if stored.version > method.version:
             raise HraError(f"It needs version {stored.version} of the plug-in {name}. Upgrade it.")
-        return method.spelling.validated(stored.entries)
+        return method.spelling.from_stored(stored.entries)
 
     def with_parts(self, parts: Mapping[str, object], **fields: object) -> "FailureEvent":
         """None takes a part away. Where one method is left, it is that of record."""
-        values, worksheets = vars(self) | fields, dict(self.worksheets)
+        values: dict[str, Any] = vars(self) | fields
+        worksheets = dict(self.worksheets)
         for name, part in parts.items():
             if name in OWN_PARTS:
                 values |= vars(part or OWN_PARTS[name]())
@@ -153,7 +194,11 @@ class FailureEvent(Record):
                 method = require_method(name)
                 entries = method.spelling.document(part)
                 worksheets[name] = StoredWorksheet(version=method.version, entries=entries)
-        filled = [*(name for name in FIRST_METHODS if values[name]), *worksheets]
+        if values["timeline"] and values["timeline"].from_steps:
+            values["timeline"] = with_step_times(values["timeline"], values["task_analysis"])
+        filled = [*_first_methods(values), *worksheets]
+        if OWN + str(values["method"]) in filled:
+            values["method"] = OWN + values["method"]
         if values["method"] == self.method and self.method not in filled:
             values["method"] = None
         if values["method"] is None and len(filled) == 1:
@@ -184,6 +229,12 @@ class FailureEvent(Record):
         return timeline.running_out if timeline and timeline.counts != "factor" else 0.0
 
 
+def _first_methods(values: Mapping[str, Any]) -> list[str]:
+    """Without a node, its network only says what its worksheets follow."""
+    filled = (name for name in FIRST_METHODS if values[name])
+    return [name for name in filled if name != "network" or values[name].node]
+
+
 def blank_event(id_: str) -> FailureEvent:
     return validated(FailureEvent, {"id": id_}, id_)
 
@@ -196,7 +247,10 @@ def _own_part(*names: str) -> type[Record]:
 
 # The parts whose fields lie in the event itself.
 OWN_PARTS = {
-    "general": _own_part(*_TEXTS, "method", "error_factor", "reports", "synthetic"),
+    "general": _own_part(
+        *_TEXTS, "method", "error_factor", "reports", "synthetic", "screening_value"
+    ),
+    "qualitative": _own_part(*QUALITATIVE, "feasible"),
     "import": _own_part("psa", "as_imported"),
 }
 

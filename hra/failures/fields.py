@@ -9,12 +9,16 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.failures.dependence import LINK_FIELDS, QUESTIONS, Dependence
 from hra.failures.events import FIRST_METHODS, OWN_PARTS, SHARED_PARTS, FailureEvent, Variant
+from hra.failures.quotations import Quotations
+from hra.failures.task_analysis import TaskSteps, TimelineSpelling
 from hra.methods.protocol import Method
-from hra.methods.registry import installed_methods
-from hra.methods.spelling import Spelling
+from hra.methods.registry import installed_methods, is_own, require_method
+from hra.methods.spelling import ListSpelling, Spelling
 from hra.methods.timeline import Timeline
 
 DEPENDENCE = Spelling(Dependence, "dependence")
+_STEPS = "Each step has what, who, where, minutes, source, error, recovery and its own steps."
+_QUOTATIONS = "Each has its source, its words, and what it is about."
 
 
 def spellings() -> dict[str, Spelling[Any]]:
@@ -26,6 +30,16 @@ def parts_by_field() -> dict[str, str]:
     return _arranged(*installed_methods().values())[1]
 
 
+def spelling_of(part: str) -> Spelling[Any]:
+    """Also of a method that a study holds as data."""
+    return require_method(part).spelling if is_own(part) else spellings()[part]
+
+
+def part_of(key: str) -> str | None:
+    """That has this field. One of a study's own methods has one field, of its own name."""
+    return parts_by_field().get(key) or (key if is_own(key) else None)
+
+
 @cache
 def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str, str]]:
     by_name = {method.name: method.spelling for method in methods}
@@ -33,8 +47,11 @@ def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str
         raise HraError(f"A method cannot be named {name}, as a part of an event is. Uninstall it.")
     parts: dict[str, Spelling[Any]] = {
         "general": Spelling(OWN_PARTS["general"], "event"),
+        "qualitative": Spelling(OWN_PARTS["qualitative"], "qualitative analysis"),
+        "task_analysis": ListSpelling(TaskSteps, "task analysis", "task_analysis", _STEPS),
+        "quotations": ListSpelling(Quotations, "quotations", "quotations", _QUOTATIONS),
         **{name: by_name[name] for name in (*FIRST_METHODS, *by_name) if name in by_name},
-        "timeline": Spelling(Timeline, "timeline"),
+        "timeline": TimelineSpelling(Timeline, "timeline"),
         "dependence": DEPENDENCE,
         "variant": Spelling(Variant, "variant"),
         "import": Spelling(OWN_PARTS["import"], "import"),
@@ -50,26 +67,26 @@ def _arranged(*methods: Method[Any]) -> tuple[dict[str, Spelling[Any]], dict[str
 
 
 def fields_of(part: str) -> tuple[str, ...]:
-    return tuple(spellings()[part].fields)
+    return tuple(spelling_of(part).fields)
 
 
 def to_fields(event: FailureEvent) -> dict[str, str]:
     """Those that are filled in. A worksheet that its plug-in cannot read has none."""
     texts: dict[str, str] = {}
-    for name, spelling in spellings().items():
+    for name in (*spellings(), *filter(is_own, event.worksheets)):
         with suppress(HraError):
             if part := event.part(name):
-                texts |= spelling.texts(part)
+                texts |= spelling_of(name).texts(part)
     return texts
 
 
 def as_texts(fields: Mapping[str, object]) -> dict[str, str]:
     """A level may bring its reason, as in `high: two alarms a second`."""
-    parts, texts, split = parts_by_field(), {}, {}
+    texts, split = {}, {}
     for key, value in fields.items():
-        if key not in parts:
-            raise HraError(f"An event has no field {key}. {choices(key, parts)}")
-        spelling = spellings()[parts[key]]
+        if (part := part_of(key)) is None:
+            raise HraError(f"An event has no field {key}. {choices(key, parts_by_field())}")
+        spelling = spelling_of(part)
         field = spelling.fields[key]
         texts[key] = (value if isinstance(value, str) else field.text(value)).strip()
         if ":" in texts[key] and spelling.is_level(key) and (reason := spelling.reason_of(key)):
@@ -83,9 +100,9 @@ def with_texts(
     """An empty text clears its field. The parts in `afresh` keep nothing that they had."""
     by_part: dict[str, dict[str, str]] = {}
     for key, text in texts.items():
-        by_part.setdefault(parts_by_field()[key], {})[key] = text
+        by_part.setdefault(part_of(key) or key, {})[key] = text
     parts = {
-        name: spellings()[name].edited(None if name in afresh else event.part(name), given)
+        name: spelling_of(name).edited(None if name in afresh else event.part(name), given)
         for name, given in by_part.items()
     }
     return event.with_parts(parts)

@@ -7,8 +7,10 @@ from pydantic import Field
 
 from hra.base.records import Record, optional
 from hra.failures.dependence import Combination, Screening
-from hra.failures.events import FailureEvent, Settings
+from hra.failures.events import QUALITATIVE, FailureEvent, Settings
+from hra.failures.quotations import FieldNotes
 from hra.methods.dependence_levels import Level
+from hra.methods.factors import with_factor
 from hra.methods.registry import installed_methods
 from hra.methods.spelling import Probability
 from hra.model.spec import Number
@@ -17,11 +19,16 @@ from hra.network.renaming import NodeRenaming, renamed_evidence
 from hra.store.inputs import Subject, changed, document
 from hra.store.kinds import THE_ONE, Address, Kind, Owner
 from hra.store.merging import DocumentMerge, Versions
-from hra.store.reads import Part
-from hra.store.store import FROZEN, Store
+from hra.store.reads import Input, NamedPart, Part
+from hra.store.store import FROZEN, Store, digest
 
 EVERY = "all"
 Shift = Level | Literal["higher", "lower"]
+
+
+class Signature(Record):
+    by: str
+    time: str
 
 
 class Review(Record):
@@ -36,6 +43,32 @@ class Review(Record):
     inputs: dict[str, str | None]
     edition: int = optional(1)
     hep: float | None = optional()
+    checked: Signature | None = optional()
+
+    @property
+    def checker(self) -> Signature | None:
+        """An approval keeps the check of the same inputs."""
+        return Signature(by=self.by, time=self.time) if self.status == "checked" else self.checked
+
+
+class Remark(Record):
+    """In a thread of review comments. `turn` is its place there."""
+
+    thread: str
+    turn: int
+    is_answer: bool
+    text: str
+    by: str
+    time: str
+
+
+class Assumption(Record):
+    """`events` rest on it, and the recorded `variation` tests it."""
+
+    text: str
+    basis: str = ""
+    events: tuple[str, ...] = ()
+    variation: str = ""
 
 
 class Freeze(Record):
@@ -89,7 +122,15 @@ class Variation(Record):
 
 
 # The rest of an event gives its HEP, and is never pieced together from two versions.
-_EVENT_TEXTS = ("description", "cues", "procedures", "assumptions", "reports")
+_EVENT_TEXTS = (
+    "description",
+    "cues",
+    "procedures",
+    "assumptions",
+    "reports",
+    *QUALITATIVE,
+    "quotations",
+)
 
 
 def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
@@ -101,6 +142,12 @@ def _follow_node(event: FailureEvent, edit: NodeRenaming) -> FailureEvent:
         "fails": {renaming.state(use.node, state): hep for state, hep in use.fails.items()},
         "evidence": renamed_evidence(use.evidence, renaming),
     }
+    sheets: dict[str, Any] = {}
+    for name, path, factor in event.followers():
+        sheets[name] = with_factor(
+            sheets.get(name) or event.part(name), path, factor.renamed(renaming)
+        )
+    event = event.with_parts(sheets) if sheets else event
     return event.model_copy(update={"network": use.model_copy(update=renamed)})
 
 
@@ -128,10 +175,26 @@ def _follow_event(combination: Combination, old: str, new: str) -> Combination:
     return combination.model_copy(update={"events": events})
 
 
+def _follow_assumed(assumption: Assumption, old: str, new: str) -> Assumption:
+    events = tuple(new if id_ == old else id_ for id_ in assumption.events)
+    return assumption.model_copy(update={"events": events})
+
+
+def _without_assumed(assumption: Assumption, gone: Address) -> Assumption:
+    if gone.kind != FAILURE.name:
+        return assumption
+    events = tuple(id_ for id_ in assumption.events if id_ != gone.key)
+    return assumption.model_copy(update={"events": events})
+
+
 def _missing_nodes(store: Store) -> Iterator[str]:
     for event in store.all(FAILURE).values():
         if use := event.network:
-            yield from missing_node(store, f"The failure event {event.id}", use.network, use.node)
+            spec = store.get(NETWORK, use.network)
+            followed = (factor.node for _, _, factor in event.followers())
+            for node in dict.fromkeys(filter(None, [use.node, *followed])):
+                name = node if spec and node in spec.nodes else node.rpartition("@")[0] or node
+                yield from missing_node(store, f"The failure event {event.id}", use.network, name)
 
 
 def _event_parts(event: FailureEvent) -> dict[str, Any]:
@@ -158,7 +221,8 @@ def _merge_settings(versions: Versions[Settings]) -> None:
 
 def review_subject(event: FailureEvent) -> Subject:
     """What the record of a review calls the event and its network."""
-    subject = {"the event": document(FAILURE, event.id)}
+    subject: dict[str, Input] = {"the event": document(FAILURE, event.id)}
+    subject["its assumptions"] = NamedPart(ASSUMED, event.id)
     if use := event.network:
         subject["the network"] = document(NETWORK, use.network)
     return subject
@@ -178,6 +242,8 @@ def _merge_review(versions: Versions[Review]) -> None:
         return holds, review.status == "approved"
 
     kept, other = sorted([versions.ours, versions.theirs], key=rank, reverse=True)
+    if kept.status == "approved" and not kept.checked and rank(kept)[0] and rank(other)[0]:
+        kept = kept.model_copy(update={"checked": other.checker})
     versions.put(kept)
     versions.note(
         f"{id_} was reviewed in both. It stands as {kept.status} by {kept.by}, "
@@ -251,6 +317,16 @@ COMBINATION_REVIEW: Kind[Review] = Kind(
     owner=Owner(COMBINATION),
     merge=Versions.keep_ours_if_both_made,
 )
+REMARK = Kind(
+    "review comment",
+    Remark,
+    subject=lambda address: f"comments on {address.scope}",
+    owner=Owner(FAILURE, "scope", is_copied=True),
+)
+ASSUMPTION = Kind(
+    "assumption", Assumption, follows_event=_follow_assumed, follows_removal=_without_assumed
+)
+FIELD_NOTES = Kind("field notes", FieldNotes, title="source", synthetic="sources")
 SCREENING = Kind("screening", Screening)
 VARIATION = Kind("variation", Variation, follows_event=Variation.renamed)
 FREEZE = Kind(FROZEN, Freeze, merge=_merge_freeze)
@@ -268,6 +344,26 @@ def _draws(store: Store, _: str) -> tuple[int, int]:
 FLOOR = Part("the floor", lambda store, _: stored_settings(store).floor)
 JOINT_FLOOR = Part("the joint floor", lambda store, _: stored_settings(store).joint_floor)
 DRAWS = Part("the draws", _draws)
+
+
+def _assumptions_by_event(store: Store, _: str) -> dict[str, dict[str, Assumption]]:
+    by_event: dict[str, dict[str, Assumption]] = {}
+    for name, assumption in store.all(ASSUMPTION).items():
+        for id_ in assumption.events:
+            by_event.setdefault(id_, {})[name] = assumption
+    return by_event
+
+
+def _assumed_texts(assumed: dict[str, Assumption]) -> str | None:
+    return digest(repr(sorted(each.text for each in assumed.values()))) if assumed else None
+
+
+_EVERY_ASSUMPTION = Part("the register of assumptions", _assumptions_by_event, lambda _: None)
+ASSUMED = Part(
+    "the assumptions of {}",
+    lambda store, id_: store.read(_EVERY_ASSUMPTION).get(id_, {}),
+    _assumed_texts,
+)
 
 
 def _method_version(_: Store, name: str) -> int | None:

@@ -76,10 +76,10 @@ def recording_blocks(assessment: Assessment) -> Iterator[Block]:
     figures = []
     for figure in answer.every_figure:
         role = "of record" if figure is answer.of_record else "for comparison"
-        figures.append((_title(figure), role, scientific(assessment.hep_with(figure.mean))))
-        for name, crew in figure.crews.items() if len(figure.crews) > 1 else ():
+        figures.append((_title(figure), role, scientific(assessment.hep_under(figure))))
+        for name in figure.crews if len(figure.crews) > 1 else ():
             how = "at the stated inputs" if figure.band else ""
-            figures.append((f"– {name}", how, scientific(assessment.hep_with(crew.point))))
+            figures.append((f"– {name}", how, scientific(assessment.hep_under(figure, name))))
     yield Table(f"{assessment.id}: with and without them", ("Recordings", "", "HEP"), figures, 2)
 
 
@@ -90,7 +90,7 @@ def _title(figure: ScenarioFigure) -> str:
 
 def slice_blocks(assessment: Assessment) -> Iterator[Block]:
     """What acting earlier or later would cost."""
-    answer, heps = assessment.network, assessment.by_slice
+    answer, heps = assessment.answers.get("network"), assessment.by_slice
     if answer is None or len(heps) < 2 or answer.use.slice is None or not answer.minutes:
         return
     due, minutes, timeline = answer.use.slice, answer.minutes, assessment.event.timeline
@@ -123,4 +123,4 @@ def _other_curves(assessment: Assessment, answer: NetworkResult) -> dict[str, li
             )
         elif 1 < len(figure.crews) <= _MOST_CREWS_DRAWN:
             curves |= {name: crew.by_slice for name, crew in figure.crews.items()}
-    return {name: [*map(assessment.hep_with, curve)] for name, curve in curves.items()}
+    return {name: [*assessment.hep_by_slice(curve)] for name, curve in curves.items()}

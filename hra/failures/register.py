@@ -6,20 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated
 
-from hra.base.errors import HraError
+from hra.base.errors import HraError, naming
 from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
-from hra.failures import editing
+from hra.failures import editing, time_levels
 from hra.failures.assessment import Assessment
 from hra.failures.events import OWN_PARTS, FailureEvent, Settings, Variant
-from hra.failures.fields import as_texts, spellings
+from hra.failures.fields import as_texts, spelling_of, spellings
 from hra.failures.imported import remembering
-from hra.failures.kinds import COMBINATION, EVERY, FAILURE, FAILURE_SETTINGS, VARIATION
+from hra.failures.kinds import COMBINATION, EVERY, FAILURE, FAILURE_SETTINGS, FIELD_NOTES, VARIATION
 from hra.failures.own_dependence import refuse_reversed
 from hra.failures.reviews import Reviews
 from hra.methods.network_use import RecordingChoice, undecided
-from hra.store.belonging import follow_event, remove_with_belongings, remove_with_mentions
+from hra.store.belonging import (
+    copy_belongings,
+    follow_event,
+    remove_with_belongings,
+    remove_with_mentions,
+)
 from hra.store.kinds import THE_ONE, Address
 from hra.store.store import Change
 
@@ -51,6 +56,22 @@ class Register(Reviews):
         """Adds the event, or changes these fields of it."""
         with self._store.action("", reason) as change:
             return self._save(change, self.stored.get(id_), self.edited(id_, fields))
+
+    def with_part(self, id_: str, part: str, document: object) -> FailureEvent:
+        """The event as it would be with that part as an editor has it. Nothing takes it away."""
+        old = self.event(id_)
+        with naming(id_):
+            sheet = spelling_of(part).validated(document) if document else None
+            return remembering(old, old.with_parts({part: sheet}))
+
+    def set_part(
+        self, id_: str, part: str, document: object, of_record: bool = False, reason: str = ""
+    ) -> Assessment:
+        """Stores what `with_part` gives."""
+        with self._store.action("", reason) as change:
+            old, event = self.event(id_), self.with_part(id_, part, document)
+            event = event.with_parts({}, method=part) if of_record and document else event
+            return self._save(change, old, time_levels.without_stale_reason(old, event))
 
     def choose_recordings(
         self, id_: str, use: bool, reason: str, recordings: Sequence[str] = ()
@@ -86,7 +107,10 @@ class Register(Reviews):
             parts = [name for name in (*spellings(), *old.worksheets) if name not in OWN_PARTS]
             if part not in parts:
                 raise HraError(f"An event has no part {part}. {choices(part, parts)}")
-            assessment = self._save(change, old, remembering(old, old.with_parts({part: None})))
+            # Its worksheets go on following the network, under the same findings.
+            is_followed = part == "network" and any(old.followers())
+            left = old.network.conditions if old.network and is_followed else None
+            assessment = self._save(change, old, remembering(old, old.with_parts({part: left})))
             change.summary = f"Remove the {part} of the failure event {id_}"
             return assessment
 
@@ -108,6 +132,7 @@ class Register(Reviews):
 
     def _faults(self, assessment: Assessment) -> Iterator[str]:
         yield from self.unknown_reports(assessment.event).values()
+        yield from (f"{assessment.id}: {text}" for text in self.misquoted(assessment.event))
         if (variant := assessment.event.variant) and variant.parent not in self.ids():
             others = choices(variant.parent, self.ids())
             yield f"There is no failure event {variant.parent}. {others}"
@@ -123,6 +148,16 @@ class Register(Reviews):
                 unknown[report] = str(error)
         return unknown
 
+    def misquoted(self, event: FailureEvent) -> Iterator[str]:
+        """Its quotations that the study's sources do not hold."""
+        for quotation in event.quotations:
+            if (notes := self._store.get(FIELD_NOTES, quotation.source)) is None:
+                known = self._store.keys(FIELD_NOTES)
+                others = choices(quotation.source, known) if known else "Add it first."
+                yield f"There is no source {quotation.source} to quote. {others}"
+            elif not notes.holds(quotation.words):
+                yield f"{quotation.source} does not say “{quotation.words}”. Quote its own words."
+
     def contradictions(self) -> Iterator[str]:
         """What no edit lets in. A merge is refused if it would bring in one of these."""
         ids = self.ids()
@@ -133,9 +168,11 @@ class Register(Reviews):
         for event in self.events():
             assessment = self.assess_quickly(event)
             yield from (editing.missing_text(event.id, [field]) for field in assessment.missing())
-            # An edit of its network may leave an event without an HEP, and says so.
-            by_network = f"{event.id}: {assessment.problems.get('network')}"
-            yield from (fault for fault in editing.faults(assessment) if fault != by_network)
+            # An edit of its network or its judgment may leave an event without an HEP, and says so.
+            followers = {name for name, _, _ in event.followers()}
+            reading = {"network", *followers, *event.worksheets}
+            spared = [f"{event.id}: {assessment.problems.get(name)}" for name in reading]
+            yield from (fault for fault in editing.faults(assessment) if fault not in spared)
             if event.dependence and event.dependence.after not in ids:
                 users[f"The dependence of {event.id}"] = {*event.dependence.earlier}
             if event.variant:
@@ -172,6 +209,10 @@ class Register(Reviews):
         """Returns what the analyst should know of it."""
         with self._store.action(f"Rename the failure event {id_} to {new}", reason) as change:
             event, new = self.event(id_), new.strip()
+            if new == id_:
+                return []
+            self.require_reason(change, id_)
+            copy_belongings(self._store, change, FAILURE, id_, new)
             remove_with_belongings(self._store, change, FAILURE, id_)
             self.require_free(new)
             self.stored.save(change, event.with_parts({}, id=new))
@@ -186,6 +227,7 @@ class Register(Reviews):
                     f"{listing(variants)} would lose the parent {id_}. Remove those first, "
                     "or take their part variant away, so that they stand alone."
                 )
+            self.require_reason(change, id_)
             remove_with_belongings(self._store, change, FAILURE, self.event(id_).id)
             remove_with_mentions(self._store, change, Address(FAILURE.name, "", id_))
             self._follow_in_psa(change, id_, None)

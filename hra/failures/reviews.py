@@ -7,20 +7,36 @@ from fnmatch import fnmatchcase
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import choices, listing
+from hra.base.reasons import ReasonNeededError
 from hra.base.validation import validated
-from hra.failures.combining import Combining
+from hra.failures.comments import Comments
 from hra.failures.corrections import EDITION, Standing, reassessed
 from hra.failures.dependence import Combination, key_of
 from hra.failures.events import FailureEvent
 from hra.failures.joint_figures import Joint
-from hra.failures.kinds import COMBINATION, COMBINATION_REVIEW, REVIEW, Review, review_subject
+from hra.failures.kinds import (
+    COMBINATION,
+    COMBINATION_REVIEW,
+    REVIEW,
+    Review,
+    Signature,
+    review_subject,
+)
 from hra.store.inputs import Subject, changed, document, record_of
-from hra.store.store import now
+from hra.store.store import Change, now
 
 Inputs = dict[str, str | None]
 
 
-class Reviews(Combining):
+class Reviews(Comments):
+    def require_reason(self, change: Change, id_: str) -> None:
+        last = None if change.reason.strip() else self._store.get(REVIEW, id_)
+        if last and last.status == "approved" and self.review_of(id_).status == "approved":
+            raise ReasonNeededError(
+                f"{id_} is approved by {last.by}, and this change would clear that. "
+                "Give the `reason` for it."
+            )
+
     def _read_for_joint(self, combination: Combination) -> tuple[float, Inputs]:
         """Whatever else moves its joint HEP shows in that figure."""
         with self._store.snapshot(), self._store.recording() as reads:
@@ -42,10 +58,10 @@ class Reviews(Combining):
             last = last.model_copy(update={"edition": EDITION})
         event = event or self.event(id_)
         if differing := changed(self._store, last.inputs, review_subject(event)):
-            needs = self.assess_quickly(event).plugin_problems if event.worksheets else ()
+            needs = self.assess_quickly(event).plugin_problems if event.has_plugins else ()
             return Standing("draft", last, differing, tuple(needs))
         # A plug-in may change its figures and keep its version.
-        if last.edition != EDITION or event.method in event.worksheets:
+        if last.edition != EDITION or event.has_plugins:
             return reassessed(last, self.assess(event), self.settings.floor)
         return Standing(last.status, last, ())
 
@@ -92,13 +108,36 @@ class Reviews(Combining):
                     change.delete(kind, key)
                     continue
                 if kind is REVIEW:
-                    hep, inputs = self.get(name).hep, self.inputs(name)
+                    hep, inputs, before = (
+                        self.get(name).hep,
+                        self.inputs(name),
+                        self.review_of(name),
+                    )
+                    if status == "approved":
+                        self._refuse_open_comments(name)
                 else:
-                    hep, inputs = self._read_for_joint(self._store.require(COMBINATION, key))
-                signed = {"status": status, "by": self._store.author, "time": now()}
+                    combination = self._store.require(COMBINATION, key)
+                    hep, inputs = self._read_for_joint(combination)
+                    before = self.review_of_joint(combination)
+                signed = _signatures(before, status, Signature(by=self._store.author, time=now()))
                 seen = {"hep": hep, "inputs": inputs, "edition": EDITION}
                 change.put(kind, key, validated(Review, {**signed, **seen}))
         return names
+
+    def _refuse_open_comments(self, id_: str) -> None:
+        for thread in self.threads(id_):
+            if thread.is_open:
+                raise HraError(f"{id_} cannot be approved until this is answered. {thread}")
+
+
+def _signatures(before: Standing, status: str, ours: Signature) -> dict[str, object]:
+    """A check and an approval of the same inputs are both kept, in whichever order they come."""
+    last = before.last if before.status != "draft" else None
+    if last and status == "approved":
+        return {"status": status, **vars(ours), "checked": last.checker}
+    if last and last.status == "approved" and status == "checked":
+        return {"status": last.status, "by": last.by, "time": last.time, "checked": ours}
+    return {"status": status, **vars(ours)}
 
 
 def _key(name: str) -> str:

@@ -10,10 +10,17 @@ from hra.base.validation import validated
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import LINK_FIELDS, Combination, Dependence
 from hra.failures.events import method_named
-from hra.failures.fields import DEPENDENCE, as_texts, parts_by_field, read_dependence, to_fields
+from hra.failures.fields import (
+    DEPENDENCE,
+    as_texts,
+    part_of,
+    parts_by_field,
+    read_dependence,
+    to_fields,
+)
 from hra.failures.joint_figures import Joint
 from hra.methods.dependence_levels import LEVELS
-from hra.methods.registry import installed_methods
+from hra.methods.registry import installed_methods, is_own
 from hra.methods.spar_h.multipliers import FACTORS, PARTS
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.totals import refuse_totals
@@ -84,7 +91,8 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
                 "may be formatted as percentages, and then hold probabilities. "
                 "Head the column HEP, and give probabilities."
             )
-    known, is_ours = _headings(), is_export(grid)
+    own = {fold(h): key for h in table.header if is_own(key := h.replace(" ", "_"))}
+    known, is_ours = _headings() | own, is_export(grid)
     columns = {i: known[fold(h)] for i, h in enumerate(table.header) if fold(h) in known}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
@@ -131,7 +139,7 @@ def _as_meant(fields: dict[str, str], is_ours: bool, has_hep: bool) -> dict[str,
         del fields["dependence"]
     elif level:
         fields["dependence"] = _LEVELS.get(level, level)
-    parts = {parts_by_field()[key] for key in fields.keys() - {"source", "rule", "power"}}
+    parts = {part_of(key) for key in fields.keys() - {"source", "rule", "power"}}
     if "spar_h" not in parts:
         # A list may have these in every row.
         fields = {key: text for key, text in fields.items() if key not in ("rule", "power")}
@@ -157,7 +165,7 @@ def write_rows(
 ) -> tuple[list[str], list[list[Cell]]]:
     filled = [to_fields(assessment.event) for assessment in events]
     used = {"description"}.union(*filled)
-    keys = [key for key in parts_by_field() if key in used]
+    keys = [key for key in (*parts_by_field(), *sorted(filter(is_own, used))) if key in used]
     marked = [_MARKS] if any(assessment.marks for assessment in events) else []
     rows: list[list[Cell]] = []
     for assessment, texts, review in zip(events, filled, reviews, strict=True):

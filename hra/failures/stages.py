@@ -9,8 +9,9 @@ from typing import Any
 from hra.base.errors import HraError
 from hra.failures import final_figures
 from hra.failures.events import FailureEvent
+from hra.failures.task_analysis import time_fault
 from hra.methods.cited import CitedValue
-from hra.methods.derivation import CERTAINTY, Basis, Derivation, with_level
+from hra.methods.derivation import Basis, Derivation, capped, with_level
 from hra.methods.elementwise import least
 from hra.methods.timeline import Timeline
 
@@ -25,7 +26,7 @@ def staged(
 ) -> Derivation:
     """Each stage holds the one before it. `figure` is what a method made of that worksheet, and
     `as_copy` the least that its parent leaves a dependent copy."""
-    hep = _probability(figure)
+    hep = replace(capped(figure), stage="method")
     cited = sheet if isinstance(sheet, CitedValue) else None
     is_final = False
     if cited and cited.final:
@@ -39,8 +40,15 @@ def staged(
         parts = [hep, Derivation("Multiplier", variant.multiplier, basis=basis, shown=shown)]
         label = f"As a variant of {variant.parent}, {shown}"
         hep = Derivation(label, rule="scaled", parts=parts, stage="variant")
+    if fault := time_fault(event.timeline, event.task_analysis):
+        raise HraError(fault)
     if event.timeline:
         hep = _with_time(hep, event.timeline, is_held=is_final or time_is_factor)
+    if event.feasible is False:
+        cannot = Derivation("It cannot be done", 1.0, basis=Basis(event.feasibility))
+        hep = Derivation(
+            "It is not feasible", None, "greatest", parts=[hep, cannot], stage="infeasible"
+        )
     if hep.figure < floor:
         if cited and cited.hep == hep.value == 0 and event.psa and event.psa.probability == 0:
             label = "Switched off in the PSA, so no floor applies"
@@ -80,15 +88,6 @@ def stages_of(
         return stage.applied([through(before, figures), *(other.figure for other in others)])
 
     return partial(through, lowest)
-
-
-def _probability(figure: Derivation) -> Derivation:
-    if not 0 <= figure.figure < float("inf"):
-        raise HraError(f"Its method gives {figure.value}, which is no probability.")
-    if figure.figure <= 1:
-        return replace(figure, stage="method")
-    parts = [replace(figure, label="Before the cap"), CERTAINTY]
-    return Derivation(figure.label, rule="least", parts=parts, stage="method")
 
 
 def _with_time(hep: Derivation, timeline: Timeline, is_held: bool) -> Derivation:

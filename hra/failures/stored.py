@@ -10,7 +10,9 @@ from hra.failures.events import FailureEvent
 from hra.failures.imported import HELD, is_imported, origins, remembering
 from hra.failures.kinds import FAILURE
 from hra.failures.psa_lines import BasicEvent
+from hra.failures.task_analysis import time_fault
 from hra.failures.variants import following, with_own_fields
+from hra.network.kinds import NETWORK
 from hra.store.kinds import Address
 from hra.store.reads import Cache
 from hra.store.store import Change, Store
@@ -23,8 +25,13 @@ class StoredEvents:
     PSA states of an event. That is found on reading, so no stored document has to change.
     """
 
-    def __init__(self, store: Store, psa_line: Callable[[str], BasicEvent | None]) -> None:
-        self._store, self._psa_line = store, psa_line
+    def __init__(
+        self,
+        store: Store,
+        psa_line: Callable[[str], BasicEvent | None],
+        require_reason: Callable[[Change, str], None],
+    ) -> None:
+        self._store, self._psa_line, self._require_reason = store, psa_line, require_reason
         self._replayed: dict[str, tuple[FailureEvent, FailureEvent]] = {}
         self._all = Cache[list[FailureEvent]](store)
 
@@ -46,7 +53,12 @@ class StoredEvents:
         old = self.get(event.id)
         if event.variant and (parent := self.get(event.variant.parent, (event.id,))):
             event = following(with_own_fields(old, event, parent), parent)
+        event = event.on_its_network(self._store.keys(NETWORK))
         if self._with_line(event) != old:
+            if fault := time_fault(event.timeline, event.task_analysis):
+                raise HraError(f"{event.id}: {fault}")
+            if old:
+                self._require_reason(change, event.id)
             change.put(FAILURE, event.id, event)
             self._replayed[event.id] = event, event
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hra.base.errors import HraError
 from hra.failures.events import FailureEvent
-from hra.failures.fields import fields_of, parts_by_field, spellings, to_fields
+from hra.failures.fields import fields_of, part_of, spelling_of, to_fields
 
 
 def _inherited(event: FailureEvent) -> dict[str, str]:
@@ -19,14 +19,14 @@ def following(stored: FailureEvent, parent: FailureEvent) -> FailureEvent:
     event, texts = parent.model_copy(update=apart), to_fields(stored)
     by_part: dict[str, dict[str, str]] = {}
     for key in stored.variant.own:
-        if key in parts_by_field():
-            by_part.setdefault(parts_by_field()[key], {})[key] = texts.get(key, "")
+        if part := part_of(key):
+            by_part.setdefault(part, {})[key] = texts.get(key, "")
     parts: dict[str, object] = {}
     if "method" in stored.variant.own and stored.method and stored.method not in event.methods:
         parts[stored.method] = stored.part(stored.method)
     for name, own in by_part.items():
         try:
-            parts[name] = spellings()[name].edited(parts.get(name) or event.part(name), own)
+            parts[name] = spelling_of(name).edited(parts.get(name) or event.part(name), own)
         except HraError:
             # The parent has given that part up, and the variant's fields need the rest of it.
             parts[name] = stored.part(name)
@@ -56,6 +56,8 @@ def differences(event: FailureEvent) -> Iterable[str]:
     texts, variant = to_fields(event), event.variant
     for key in variant.own if variant else ():
         if not key.endswith("_reason"):
-            yield f"{key.replace('_', ' ')}: {texts.get(key, 'none')}"
+            text = texts.get(key, "none")
+            # A list or a tree has its own table on the sheet.
+            yield key.replace("_", " ") + ("" if text.startswith(("[{", '{"')) else f": {text}")
     if variant and variant.multiplier != 1:
         yield f"its figure × {variant.multiplier:g}"

@@ -1,6 +1,7 @@
 """What-if cases on the whole register. They change nothing in it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from hra.failures.final_figures import is_stuck
 from hra.failures.joint_figures import joints_in
 from hra.failures.joints import Dependences
 from hra.failures.kinds import EVERY, Shift, Variation
+from hra.failures.quantifying import methods_under
 from hra.methods.dependence_levels import LEVELS, Level
 from hra.methods.registry import installed_methods, require_method
 
@@ -62,7 +64,7 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
     if EVERY in ids and EVERY in (*variation.levels, *variation.dependence):
         raise HraError(f"{EVERY} stands for every event, and is an id too. Rename that event.")
     linked = [*(e.id for e in events if e.dependence), *(c.name for c in assessed)]
-    variable = [key for method in installed_methods().values() for key in method.variable()]
+    variable = variable_in(events)
     _refuse_unknown(variation.levels.keys() - {EVERY}, ids)
     _refuse_unknown(variation.levels.get(EVERY, ()), variable)
     _refuse_unknown(shifts.keys() - {EVERY}, linked)
@@ -101,6 +103,16 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
     if idle := [e.id for e in events if e.variant and e.variant.parent in variation.heps]:
         notes.append(f"The variants {listing(idle)} follow their parent's fields, and not its HEP.")
     return Varied(variation, heps, joints, result, tuple(notes))
+
+
+def variable_in(events: Iterable[FailureEvent]) -> list[str]:
+    """The fields of every method, and the factors that these events' worksheets have."""
+    keys = [key for method in installed_methods().values() for key in method.variable()]
+    for event in events:
+        for name in event.worksheets:
+            with suppress(HraError):
+                keys += require_method(name).variable(event.part(name))
+    return list(dict.fromkeys(keys))
 
 
 def _refuse_unknown(names: Iterable[str], known: Sequence[str]) -> None:
@@ -148,20 +160,23 @@ def with_levels(
 ) -> FailureEvent:
     """Those for `all` go to each worksheet of record that has such a field."""
     stated, for_all = levels.get(event.id, {}), levels.get(EVERY, {})
-    for name in event.methods if stated or for_all else ():
-        method, sheet = require_method(name), event.part(name)
-        variable = list(method.variable(sheet)) if name == event.method else []
-        changes = {key: level for key, level in for_all.items() if key in variable}
-        if name == event.method:
-            if unknown := [key for key in stated if key not in variable]:
-                known = choices(unknown[0], variable) if variable else "Vary its HEP."
-                raise HraError(f"its worksheet of record has no {unknown[0]} to vary. {known}")
-            changes = {key: changes[key] for key in changes if key not in stated} | dict(stated)
+    if not (stated or for_all):
+        return event
+    in_use = methods_under(event, event.method)
+    variables = {name: list(require_method(name).variable(event.part(name))) for name in in_use}
+    every = [key for keys in variables.values() for key in keys]
+    if unknown := [key for key in stated if key not in every]:
+        known = choices(unknown[0], every) if every else "Vary its HEP."
+        raise HraError(f"its worksheet of record has no {unknown[0]} to vary. {known}")
+    wanted = {key: level for key, level in for_all.items() if key not in stated} | dict(stated)
+    for name in event.methods:
+        method, sheet, variable = require_method(name), event.part(name), variables.get(name, [])
+        changes = {key: level for key, level in wanted.items() if key in variable}
         if changes:
             remarks: list[str] = []
             event = event.with_parts({name: method.varied(sheet, changes, remarks)})
             notes += (f"{event.id} {remark}" for remark in remarks)
-        elif not variable and for_all.keys() & method.variable():
-            why = "cannot be varied" if name == event.method else "is not of record"
+        elif not variable and for_all.keys() & {*method.variable(), *method.variable(sheet)}:
+            why = "cannot be varied" if name in in_use else "is not of record"
             notes.append(f"{event.id} keeps its levels: its worksheet {why}.")
     return event

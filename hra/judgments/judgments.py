@@ -29,7 +29,7 @@ from hra.weights.blocks import weight_blocks
 from hra.weights.comparisons import Comparisons, Expert
 from hra.weights.hierarchy import Setup, check_groups, groups_text, read_groups
 from hra.weights.judgment import Acceptance, Judgment
-from hra.weights.kinds import ACCEPTANCE, COMPARISONS, EXPERT, SETUP, stored_judgment
+from hra.weights.kinds import ACCEPTANCE, COMPARISONS, EXPERT, SETUP, TOPIC, Topic, stored_judgment
 from hra.weights.panel import Weights
 from hra.weights.scale import ratio_text, read_ratio
 
@@ -41,6 +41,7 @@ _VALUE = Ask(
 )
 _FILES = Ask("Files", "A questionnaire or a table for each expert.", metavar="TABLE...")
 _NODE = Ask("Node", "Only for plain tables: whose parents they compare.")
+_ITEMS = Ask("Items", "What it weighs.", flag="--items", commas=True)
 _CORRECTS = Ask("Corrects", "A file from another folder replaces one of the same name.")
 _WORKBOOK = Ask("File", "A new .xlsx file.", flag="--output -o", output=True)
 _RECIPIENT = Ask("Expert", "Fills in their name and their answers so far.", empty="anybody")
@@ -99,7 +100,28 @@ class Judgments:
 
     def agenda(self, network: str | None = None) -> list[str]:
         """Those that the network has use for, and any others that have been made."""
-        return list(dict.fromkeys([*self._tables(network), *self.names()]))
+        return list(dict.fromkeys([*self._tables(network), *self.topics(), *self.names()]))
+
+    def topics(self) -> dict[str, tuple[str, ...]]:
+        """Those that belong to no table, each with its items."""
+        return {name: topic.items for name, topic in self._store.all(TOPIC).items()}
+
+    def start(
+        self,
+        name: Annotated[str, Ask("Name", "By which a SLIM worksheet names it.")],
+        items: Annotated[Sequence[str], _ITEMS],
+        reason: str = "",
+    ) -> Judgment:
+        """A judgment of any items, such as the factors of a SLIM worksheet."""
+        name, items = name.strip(), [item.strip() for item in items]
+        with self._store.action(f"Start the judgment {name}", reason) as change:
+            nodes = (node for spec in self._store.all(NETWORK).values() for node in spec.nodes)
+            if not fold(name) or name.partition(":")[0] in (*nodes, *self.names()):
+                raise HraError(f"{name!r} is taken by a node or a judgment. Choose another `name`.")
+            if not 2 <= len({name_key(item) for item in items}) == len(items) <= MAX_ITEMS:
+                raise HraError(f"Give from 2 to {MAX_ITEMS} `items`, each once.")
+            change.put(TOPIC, name, Topic(items=tuple(items)))
+            return self.get(name)
 
     def uses(self, name: str) -> list[tuple[str, TableSpec]]:
         """The networks and tables that take their weights from it."""
@@ -113,7 +135,9 @@ class Judgments:
         if name not in self.agenda(network):
             raise HraError(f"There is no judgment {name}. {choices(name, self.agenda(network))}")
         table = self._tables(network).get(name)
-        return stored_judgment(self._store, name, tuple(table.given) if table else None)
+        return stored_judgment(
+            self._store, name, tuple(table.given) if table else self.topics().get(name)
+        )
 
     def as_used(self, name: str) -> Judgment:
         """On the parents of the first table that takes its weights from it, if any does."""
@@ -373,6 +397,8 @@ class Judgments:
         self, panel: Sequence[Comparisons], node: str, network: str | None
     ) -> tuple[str, tuple[str, ...], str]:
         """The judgment that a panel is for, its items, and the words that introduce those."""
+        if items := self.topics().get(node):
+            return node, items, f"the judgment {node} compares"
         transition = any(PREVIOUS in item for answers in panel for item in answers.items)
         if not self._networks.names():
             name = table_name(node, "transition" if transition else "initial")
@@ -402,7 +428,7 @@ class Judgments:
     def _attach(self, change: Change, name: str, network: str | None) -> list[str]:
         table = self._tables(network).get(name)
         if table is None:
-            return [_NO_NETWORK]
+            return [] if name in self.topics() else [_NO_NETWORK]
         if table.recipe.weighted is None:
             return [
                 f"{table.name} does not use these weights until its recipe is one with weights."

@@ -1,3 +1,6 @@
+from .definition import Definition as Definition
+from .factors import read_varying as read_varying
+from .factors import varying_text as varying_text
 from .registry import installed_methods as installed_methods
 from .registry import method_title as method_title
 from .spar_h.multipliers import FACTORS as FACTORS
@@ -5,3 +8,4 @@ from .spar_h.multipliers import NOMINAL as NOMINAL
 from .spar_h.multipliers import PARTS as PARTS
 from .spar_h.multipliers import PartName as PartName
 from .spar_h.multipliers import level_options as level_options
+from .spelling import EventField as EventField

@@ -9,7 +9,7 @@ from hra.base.records import Record, optional
 from hra.blocks.document import Block, Paragraph
 from hra.blocks.wording import probability, scientific
 from hra.methods.dependence_levels import Level
-from hra.methods.derivation import Basis, Derivation, lognormal_mean
+from hra.methods.derivation import Basis, Derivation, Spread, lognormal_mean
 from hra.methods.protocol import Context, Method
 from hra.methods.spelling import ErrorFactor, Probability, Spelling
 
@@ -32,14 +32,21 @@ class Cited(Record):
 
     def derivation(self, label: str, field: str) -> Derivation:
         basis = Basis(source=self.source, field=field)
-        if not self.median_factor:
-            return Derivation(label, self.hep, basis=basis)
-        parts = (
-            Derivation("Median", self.hep, shown=f"{self.hep:g}"),
-            Derivation("Error factor", self.median_factor, shown=f"{self.median_factor:g}"),
-        )
-        shown = f"{probability(self.mean)}, the mean of the median {self.hep:g}"
-        return Derivation(label, rule="lognormal mean", basis=basis, parts=parts, shown=shown)
+        return cited_figure(label, self.hep, self.median_factor, bool(self.median_factor), basis)
+
+
+def cited_figure(
+    label: str, hep: float, error_factor: float | None, is_median: bool, basis: Basis
+) -> Derivation:
+    spread = Spread(error_factor) if error_factor else None
+    if not (is_median and error_factor):
+        return Derivation(label, hep, basis=basis, spread=spread)
+    parts = (
+        Derivation("Median", hep, shown=f"{hep:g}"),
+        Derivation("Error factor", error_factor, shown=f"{error_factor:g}"),
+    )
+    shown = f"{probability(lognormal_mean(hep, error_factor))}, the mean of the median {hep:g}"
+    return Derivation(label, None, "lognormal mean", basis, parts, shown=shown, spread=spread)
 
 
 class CitedValue(Cited):
@@ -60,7 +67,8 @@ class CitedValue(Cited):
 def source_text(cited: Derivation) -> str:
     source = cited.basis.source or "none given"
     if cited.rule != "lognormal mean":
-        return source
+        factor = cited.spread and cited.spread.error_factor
+        return f"{source} (error factor {factor:g})" if factor else source
     median, error_factor = cited.parts
     return f"{source} (median {median.shown}, error factor {error_factor.shown})"
 
@@ -77,12 +85,9 @@ class CitedMethod(Method[CitedValue]):
         if imported := context.as_imported.get("value"):
             source = f"{sheet.source}, which has {imported}; the figure was changed here"
             cited = replace(cited, basis=replace(cited.basis, source=source))
-        return Derivation("By the cited value", rule="sum", parts=[cited])
+        return Derivation("By the cited value", rule="sum", parts=[cited], spread=cited.spread)
 
     def blocks(self, id_: str, sheet: CitedValue, derivation: Derivation) -> Iterator[Block]:
         (cited,) = derivation.parts
         source = source_text(cited).rstrip(".")
         yield Paragraph(f"Cited value {scientific(cited.value)}. Source: {source}.")
-
-    def error_factor(self, sheet: CitedValue) -> float | None:
-        return sheet.median_factor

@@ -1,26 +1,30 @@
 """A number as a tree. The HEP, "why", the event's sheet and the checks all read that tree."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
 from statistics import NormalDist
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.blocks.wording import probability
 from hra.methods.dependence_levels import LEVELS, Level, conditional
-from hra.methods.elementwise import greatest, least
+from hra.methods.elementwise import greatest, least, total
 from hra.methods.inference import NetworkResult
+from hra.methods.updating import updated_mean, usual_alpha
 
 Rule = Literal[
     "sum", "difference", "product", "quotient", "power", "least", "greatest", "union", "without",
-    "odds", "lognormal mean", "overrun", "dependence", "scaled",
+    "odds", "lognormal mean", "overrun", "dependence", "scaled", "share of effect", "added weights",
+    "usual alpha", "updated",
 ]  # fmt: skip
 Stage = Literal[
-    "method", "held", "variant", "time", "floor", "switched off", "dependence", "copy", "signed",
+    "method", "held", "variant", "time", "infeasible", "floor", "switched off", "dependence",
+    "copy", "signed",
 ]  # fmt: skip
+_UNCAPPED = "Before the cap"
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,13 @@ class Basis:
     rated: tuple[str, ...] = ()
     judgment: str | None = None
     inference: NetworkResult | None = None
+
+
+class Spread(NamedTuple):
+    """Of a figure about its mean: a lognormal's error factor, or a beta's α."""
+
+    error_factor: float | None = None
+    alpha: float | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class Derivation:
     choice: str = ""
     shown: str = ""
     stage: Stage | None = None
+    spread: Spread | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parts", tuple(self.parts))
@@ -80,6 +92,21 @@ class Derivation:
     @property
     def operands(self) -> list["Derivation"]:
         return [part for part in self.parts if part.value is not None]
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether its first part is its figure before that was brought down to 1."""
+        return self.rule == "least" and self.parts[0].label == _UNCAPPED
+
+    def replayed(self, given: Mapping[int, Any]) -> Any:
+        """Its figure if some below it, known by their `id`, were these numbers or arrays."""
+        if id(self) in given:
+            return given[id(self)]
+        if not self.rule:
+            return self.figure
+        figures = [part.replayed(given) for part in self.operands]
+        is_same = all(new is part.value for new, part in zip(figures, self.operands, strict=True))
+        return self.figure if is_same else self.applied(figures)
 
     @property
     def value_text(self) -> str:
@@ -113,14 +140,30 @@ def with_level(label: str, hep: Derivation, level: Level) -> Derivation:
     return Derivation(label, rule="dependence", parts=[hep], choice=level)
 
 
+def capped(figure: Derivation) -> Derivation:
+    if not 0 <= figure.figure < math.inf:
+        raise HraError(f"Its method gives {figure.value}, which is no probability.")
+    if figure.figure <= 1:
+        return figure
+    parts = [replace(figure, label=_UNCAPPED), CERTAINTY]
+    return Derivation(figure.label, rule="least", parts=parts)
+
+
 def _odds(nominal: float, *multipliers: float) -> float:
     composite = math.prod(multipliers)
     return nominal * composite / (nominal * (composite - 1) + 1)
 
 
 def lognormal_mean(median: float, error_factor: float) -> float:
-    sigma = math.log(error_factor) / NormalDist().inv_cdf(0.95)
-    return min(median * math.exp(sigma**2 / 2), 1.0)
+    return min(median * _mean_over_median(error_factor), 1.0)
+
+
+def lognormal_median(mean: float, error_factor: float) -> float:
+    return mean / _mean_over_median(error_factor)
+
+
+def _mean_over_median(error_factor: float) -> float:
+    return math.exp((math.log(error_factor) / NormalDist().inv_cdf(0.95)) ** 2 / 2)
 
 
 def overrun(available: float, required: float, *sigmas: float) -> float:
@@ -138,7 +181,7 @@ def _without(union: float, chance: float) -> float:
 
 
 _RULES: dict[str, Callable[..., float]] = {
-    "sum": lambda *terms: math.fsum(terms),
+    "sum": total,
     "difference": lambda first, second: first - second,
     "product": lambda *factors: math.prod(factors),
     "quotient": lambda first, second: first / second,
@@ -151,6 +194,10 @@ _RULES: dict[str, Callable[..., float]] = {
     "lognormal mean": lognormal_mean,
     "overrun": overrun,
     "scaled": lambda chance, multiplier: least(chance * multiplier, 1.0),
+    "share of effect": lambda effect, share: 1 + (effect - 1) * share,
+    "added weights": lambda *weights: 1 + math.fsum(weight - 1 for weight in weights),
+    "usual alpha": usual_alpha,
+    "updated": updated_mean,
 }
 
 CERTAINTY = Derivation("No probability is above", 1.0)

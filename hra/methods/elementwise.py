@@ -1,5 +1,6 @@
-"""max and min for formulas that take one figure, or an array with one for each case."""
+"""max, min and sum for formulas that take one figure, or an array with one for each case."""
 
+import math
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -14,6 +15,10 @@ def greatest(*figures: Figure) -> Figure:
 
 def least(*figures: Figure) -> Figure:
     return _picked(min, np.minimum, figures)
+
+
+def total(*figures: Figure) -> Figure:
+    return _picked(math.fsum, np.add, figures)
 
 
 def _picked(of_numbers: Any, of_arrays: Any, figures: tuple[Figure, ...]) -> Figure:

@@ -1,7 +1,7 @@
 """An HEP from a network: the states of a node when the action is due, and P(fail) in each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hra.base.names import listing
@@ -29,23 +29,22 @@ class NetworkMethod(Method[NetworkUse]):
     spelling = Spelling(NetworkUse, title, first=("network", "scenario", "evidence"))
 
     def quantify(self, sheet: NetworkUse, context: Context) -> Derivation:
-        answer = context.answer(sheet)
-        _remark(answer, context)
+        answer = context.study.answer(sheet, None)
         trees = [_tree(answer, figure) for figure in answer.figures]
         if len(trees) == 1:
-            return replace(trees[0], parts=[*trees[0].parts, *_choices(sheet)])
+            return replace(trees[0], parts=[*trees[0].parts, *recording_choices(sheet)])
         names = listing(recording.name for recording in answer.undecided)
         labelled = [
             replace(tree, label=tree.label.replace("By the network", f"{word} {names}", 1))
             for word, tree in zip(("With", "Without"), trees, strict=True)
         ]
         label = "By the network: the higher, until it is said which recordings are used"
-        return Derivation(label, rule="greatest", parts=[*labelled, *_choices(sheet)])
+        return Derivation(label, rule="greatest", parts=[*labelled, *recording_choices(sheet)])
 
     def blocks(self, id_: str, sheet: NetworkUse, derivation: Derivation) -> Iterator[Block]:
         (answer,) = filter(None, (node.basis.inference for _, node in derivation.walk()))
         yield Paragraph(" ".join(_sentences(sheet, answer)))
-        yield _by_state(f"{id_}: by the state of {sheet.instance}", sheet, answer.of_record)
+        yield _by_state(f"{id_}: by the state of {sheet.instance}", answer)
         unset = "left at its prior"
         if any(answer.factors.values()):
             unset += ", which the findings update"
@@ -64,20 +63,21 @@ class NetworkMethod(Method[NetworkUse]):
             )
 
 
-def _by_state(caption: str, use: NetworkUse, figure: ScenarioFigure) -> Table:
+def _by_state(caption: str, answer: NetworkResult) -> Table:
+    figure, use, (states,) = answer.of_record, answer.use, answer.nodes.values()
     first, *others = figure.crews.values()
     total = "at the stated inputs"
     if others:
-        header = [f"{state}, P(fail) {probability(use.fails[state])}" for state in first.beliefs]
+        header = [f"{state}, P(fail) {probability(use.fails[state])}" for state in states]
         rows = [
-            (name, *map(probability, crew.beliefs.values()), scientific(crew.point))
+            (name, *map(probability, crew.joint), scientific(crew.point))
             for name, crew in figure.crews.items()
         ]
         mean = (f"Mean, {total}", *("" for _ in header), scientific(figure.point))
         return Table(caption, ("Crew", *header, "Sum of products"), [*rows, mean])
     rows = [
         (state, probability(p), probability(use.fails[state]), scientific(p * use.fails[state]))
-        for state, p in first.beliefs.items()
+        for state, p in zip(states, first.joint, strict=True)
     ]
     header = ["State", "Probability", "P(fail)", "Product"]
     return Table(caption, header, [*rows, (f"Sum, {total}", "", "", scientific(first.point))])
@@ -85,7 +85,7 @@ def _by_state(caption: str, use: NetworkUse, figure: ScenarioFigure) -> Table:
 
 def _tree(answer: NetworkResult, figure: ScenarioFigure) -> Derivation:
     use = answer.use
-    sums = {name: _summed(use, crew) for name, crew in figure.crews.items()}
+    sums = {name: _summed(answer, crew) for name, crew in figure.crews.items()}
     point, *others = sums.values()
     if others:
         crews = [replace(tree, label=f"{name}: {tree.label}") for name, tree in sums.items()]
@@ -98,16 +98,21 @@ def _tree(answer: NetworkResult, figure: ScenarioFigure) -> Derivation:
     point = replace(
         point, basis=Basis(source=use.source, field="fails_source", inference=inference)
     )
-    if (band := figure.band) is None:
-        return Derivation("By the network", rule="sum", parts=[point])
-    label = f"It is {band.how}; at the stated inputs {probability(figure.point)}"
-    varied = Derivation(label, parts=[Derivation(f"{name} varies") for name in band.varied])
-    return Derivation(f"By the network: {band.how}", band.mean, parts=[varied, point])
+    return over_inputs("By the network", point, figure)
 
 
-def _summed(use: NetworkUse, crew: CrewFigure) -> Derivation:
-    terms = []
-    for state, belief in crew.beliefs.items():
+def over_inputs(label: str, point: Derivation, figure: ScenarioFigure | None) -> Derivation:
+    """The mean over the network's uncertain inputs, if it has any."""
+    if figure is None or (band := figure.band) is None:
+        return Derivation(label, rule="sum", parts=[point])
+    how = f"It is {band.how}; at the stated inputs {probability(figure.point)}"
+    varied = Derivation(how, parts=[Derivation(f"{name} varies") for name in band.varied])
+    return Derivation(f"{label}: {band.how}", band.mean, parts=[varied, point])
+
+
+def _summed(answer: NetworkResult, crew: CrewFigure) -> Derivation:
+    use, (states,), terms = answer.use, answer.nodes.values(), []
+    for state, belief in zip(states, crew.joint, strict=True):
         fails = use.fails[state]
         parts = Derivation("Probability", belief), Derivation("P(fail)", fails)
         shown = f"{probability(belief)} × P(fail) {fails:g}"
@@ -115,7 +120,7 @@ def _summed(use: NetworkUse, crew: CrewFigure) -> Derivation:
     return Derivation(f"Summed over the states of {use.instance}", rule="sum", parts=terms)
 
 
-def _choices(use: NetworkUse) -> Iterator[Derivation]:
+def recording_choices(use: NetworkUse) -> Iterator[Derivation]:
     for name, choice in use.recordings.items():
         basis = Basis(reason=choice.reason, field=f"the reason for the recording {name}")
         yield Derivation(
@@ -133,20 +138,23 @@ def _sentences(use: NetworkUse, answer: NetworkResult) -> Iterator[str]:
     yield f"Source of P(fail): {use.source.rstrip('.')}."
 
 
-def _remark(answer: NetworkResult, context: Context) -> None:
-    timeline = context.timeline
-    if timeline and answer.due and answer.due[0] > timeline.window.minutes:
+def remark_on(answers: Sequence[NetworkResult], context: Context) -> None:
+    """Of the answers that one figure rests on. They share a network and a scenario."""
+    answer, timeline = answers[0], context.timeline
+    if timeline and any(a.due and a.due[0] > timeline.window.minutes for a in answers):
         context.departures.append("Its slice begins after its system window has closed.")
     if not context.is_of_record:
         return
-    context.notes.extend(f"In its network: {caution}" for caution in answer.cautions)
+    cautions = dict.fromkeys(caution for each in answers for caution in each.cautions)
+    context.notes.extend(f"In its network: {caution}" for caution in cautions)
     for name, cause in answer.unused.items():
-        context.notes.append(f"The recording {name} is not in this HEP: {cause.rstrip('.')}.")
+        if all(name in each.unused for each in answers):
+            context.notes.append(f"The recording {name} is not in this HEP: {cause.rstrip('.')}.")
     if unknown := listing(answer.unknown):
         context.unused.append(
             Unused(f"Leaving out {unknown}", ("recordings",), "it is not attached")
         )
-    due = answer.use.slice
+    due = max((each.slice for each in answers if each.slice is not None), default=None)
     for recording in answer.scenario.counted:
         if due is not None and recording.covers is not None and recording.covers <= due:
             context.departures.append(
@@ -154,10 +162,13 @@ def _remark(answer: NetworkResult, context: Context) -> None:
                 f"before the action is due at slice {due}."
             )
     is_open = timeline and timeline.counts is None and timeline.running_out
-    if is_open and (nodes := nodes_named_for_time(answer)):
+    nodes = sorted({node for each in answers for node in nodes_named_for_time(each)})
+    if is_open and nodes and not context.time_is_factor:
         context.notes.append(
             "The chance of running out of time is added. "
             f"If {listing(nodes)} holds it already, set time_counts to factor."
         )
     for key in answer.idle:
-        context.unused.append(Unused(f"The {key}", (key,), "the network gives the same without it"))
+        if all(key in each.idle for each in answers):
+            reason = "the network gives the same without it"
+            context.unused.append(Unused(f"The {key}", (key,), reason))

@@ -1,11 +1,11 @@
-"""Asks a network how likely an action is to fail, from P(fail) in each state of one node."""
+"""Asks a network how likely an action is to fail, from P(fail) in each state of some nodes."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +19,12 @@ from hra.methods.network_use import (
     undecided,
     unused_recordings,
 )
+from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.scenarios import Recording, Scenario
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
+from networks.model import Instance
 
 # The number of samples, and their seed.
 Draws = tuple[int, int]
@@ -56,10 +58,13 @@ class Band:
 
 @dataclass(frozen=True)
 class CrewFigure:
-    """At the stated inputs. `by_slice` is what the figure would be with the action due then."""
+    """At the stated inputs. `joint` has the probability of each combination of the nodes' states.
+
+    `by_slice` is what the figure would be with the action due then.
+    """
 
     findings: tuple[Finding, ...]
-    beliefs: dict[str, float]
+    joint: tuple[float, ...]
     point: float
     by_slice: tuple[float, ...]
     policy: str | None
@@ -78,6 +83,10 @@ class ScenarioFigure:
         return fmean(crew.point for crew in self.crews.values())
 
     @property
+    def joint(self) -> list[float]:
+        return list(np.mean([crew.joint for crew in self.crews.values()], axis=0))
+
+    @property
     def mean(self) -> float:
         """Over the uncertain inputs too."""
         return self.band.mean if self.band else self.point
@@ -93,12 +102,14 @@ class NetworkResult:
 
     The `compared` ones show what the recordings would do, or do. `unused` says why each other
     recording is not in it, and `unknown` are those that it leaves out and the network lacks.
-    `above` are the event's node and all above it, and `factors` has the
+    `nodes` are those of the `outcome`, `above` are they and all above them, and `factors` has the
     findings on those nodes and on any others. `idle` names the event's `scenario` or `evidence`
     where the point is the same without it.
     """
 
     use: NetworkUse
+    outcome: Outcome
+    nodes: dict[Instance, tuple[str, ...]]
     figures: tuple[ScenarioFigure, ...]
     compared: tuple[ScenarioFigure, ...]
     undecided: tuple[Recording, ...]
@@ -137,20 +148,46 @@ class NetworkResult:
         return next(iter(self.of_record.crews.values())).policy
 
     @property
+    def slice(self) -> int | None:
+        """The latest of its nodes'."""
+        return max((node.slice for node in self.nodes if node.slice is not None), default=None)
+
+    @property
     def due(self) -> tuple[float, float] | None:
         """The minutes of its slice."""
-        if self.use.slice is None or not self.minutes:
+        if self.slice is None or not self.minutes:
             return None
-        return self.use.slice * self.minutes, (self.use.slice + 1) * self.minutes
+        return self.slice * self.minutes, (self.slice + 1) * self.minutes
+
+    def like(self, figure: ScenarioFigure) -> ScenarioFigure:
+        """Its own with the same recordings, for a figure of another part of the event."""
+        alike = (
+            own for own in self.every_figure if _names(own.scenario) == _names(figure.scenario)
+        )
+        return next(alike, self.of_record)
 
 
-def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> NetworkResult:
+def outcome_of(network: Network, use: NetworkUse) -> Outcome:
+    """Of an event that takes its HEP from the network itself."""
+    names = network.names()
+    states = names.states(instance := names.instance(use.instance))
+    if use.fails.keys() != {*states}:
+        raise HraError(f"Give P(fail) for exactly these states of {use.node}: {listing(states)}.")
+    return Outcome((str(instance),), tuple(use.fails[state] for state in states))
+
+
+def answer_of(
+    network: Network, use: NetworkUse, outcome: Outcome | None, draws: Draws | None
+) -> NetworkResult:
     """Without `draws` it has no band, and nothing is compared."""
-    _check(network, use)
+    _refuse_simulated(network)
+    asked = outcome or outcome_of(network, use)
+    if use.node:
+        _require_minutes(network)
 
     def figure(scenario: Scenario) -> ScenarioFigure:
-        crews = {name: _crew(network, use, run) for name, run in scenario.by_crew().items()}
-        band = _band(network, use, scenario, draws) if draws and network.is_uncertain else None
+        crews = {name: _crew(network, asked, run) for name, run in scenario.by_crew().items()}
+        band = _band(network, asked, scenario, draws) if draws and network.is_uncertain else None
         return ScenarioFigure(scenario, crews, band)
 
     figures, compared = [*map(figure, alternatives(network, use))], list[ScenarioFigure]()
@@ -162,20 +199,22 @@ def answer_of(network: Network, use: NetworkUse, draws: Draws | None) -> Network
                 compared.append(figure(scenario))
     highest = max(figures, key=lambda alternative: alternative.mean)
     names = network.names()
-    ancestors = names.model.ancestors([names.instance(use.instance)], names.slices)
+    ancestors = names.model.ancestors(asked.nodes(names), names.slices)
     above = frozenset(ancestor.node for ancestor in ancestors)
     return NetworkResult(
         use=use,
+        outcome=asked,
+        nodes={node: names.states(node) for node in asked.nodes(names)},
         figures=tuple(figures),
         compared=tuple(compared),
         undecided=undecided(network, use),
-        unused=dict([*unused_recordings(network, use), *_unconnected(network, use, figures[0])]),
+        unused=dict([*unused_recordings(network, use), *_unconnected(network, asked, figures[0])]),
         unknown=tuple(name for name in use.recordings if name not in network.recordings),
         above=above,
         factors=_factors(network, highest.scenario, above),
         minutes=network.spec.slice_minutes,
         cautions=(*network.cautions, *(highest.band.notes if highest.band else ())),
-        idle=tuple(_idle(network, use, highest)),
+        idle=tuple(_idle(network, use, asked, highest)),
     )
 
 
@@ -183,23 +222,22 @@ def point_without(network: Network, answer: NetworkResult, recording: Recording)
     """As if the event left that recording out."""
     rest = [held.name for held in answer.scenario.recordings if held.name != recording.name]
     runs = network.scenario(answer.use.scenario, answer.use.evidence, rest).by_crew()
-    return fmean(_crew(network, answer.use, run).point for run in runs.values())
+    return fmean(_crew(network, answer.outcome, run).point for run in runs.values())
 
 
 def _names(scenario: Scenario) -> set[str]:
     return {recording.name for recording in scenario.counted}
 
 
-def _check(network: Network, use: NetworkUse) -> None:
+def _refuse_simulated(network: Network) -> None:
     if simulated := [table.name for table in network.spec.tables() if table.recipe.is_simulated]:
         raise HraError(
             f"In {network.name}, {listing(simulated, 3)} come from simulated runs, "
             "and no HEP rests on those. Use another network, or take that data out of the tables."
         )
-    names = network.names()
-    states = names.states(names.instance(use.instance))
-    if use.fails.keys() != {*states}:
-        raise HraError(f"Give P(fail) for exactly these states of {use.node}: {listing(states)}.")
+
+
+def _require_minutes(network: Network) -> None:
     if network.is_dynamic and network.spec.slice_minutes is None:
         raise HraError(
             f"{network.name} does not say how long a slice is. "
@@ -208,18 +246,25 @@ def _check(network: Network, use: NetworkUse) -> None:
         )
 
 
-def _crew(network: Network, use: NetworkUse, run: Scenario) -> CrewFigure:
-    instance, findings = network.names().instance(use.instance), run.findings
-    key = "beliefs", instance.node, tuple((finding.node, finding.exact) for finding in findings)
-    inferred = shared(network, key, lambda: network.infer(findings, [instance.node]))
-    beliefs = inferred.marginals[str(instance)]
-    by_slice = [_failing(use, then) for then in inferred.marginals.values()]
+def _crew(network: Network, outcome: Outcome, run: Scenario) -> CrewFigure:
+    (instance, *others), findings = outcome.nodes(network.names()), run.findings
+    seen = tuple((finding.node, finding.exact) for finding in findings)
+    if others:
+        key = "joint", outcome.instances, seen
+        joint = shared(network, key, lambda: network.joint(outcome.instances, findings))
+        chances = tuple(joint.values.ravel().tolist())
+        return CrewFigure(findings, chances, _failing(outcome, chances), (), joint.policy)
+    inferred = shared(
+        network, ("beliefs", instance.node, seen), lambda: network.infer(findings, [instance.node])
+    )
+    chances = tuple(inferred.marginals[str(instance)].values())
+    by_slice = [_failing(outcome, then.values()) for then in inferred.marginals.values()]
     curve = () if instance.slice is None else tuple(by_slice)
-    return CrewFigure(findings, beliefs, _failing(use, beliefs), curve, inferred.policy)
+    return CrewFigure(findings, chances, _failing(outcome, chances), curve, inferred.policy)
 
 
-def _failing(use: NetworkUse, beliefs: Mapping[str, float]) -> float:
-    return sum(belief * use.fails[state] for state, belief in beliefs.items())
+def _failing(outcome: Outcome, chances: Iterable[float]) -> float:
+    return sum(chance * fails for chance, fails in zip(chances, outcome.fails, strict=True))
 
 
 def _factors(network: Network, scenario: Scenario, above: frozenset[str]) -> dict[str, str]:
@@ -236,7 +281,7 @@ def _factors(network: Network, scenario: Scenario, above: frozenset[str]) -> dic
 
 
 def _unconnected(
-    network: Network, use: NetworkUse, figure: ScenarioFigure
+    network: Network, outcome: Outcome, figure: ScenarioFigure
 ) -> Iterator[tuple[str, str]]:
     """The recordings that change no crew's figure, as one on a node without arcs does not."""
     runs = figure.scenario.by_crew()
@@ -250,13 +295,15 @@ def _unconnected(
             if any(r is recording for r in run.counted)
         )
         if all(
-            math.isclose(_crew(network, use, rest).point, crew.point, rel_tol=1e-12)
+            math.isclose(_crew(network, outcome, rest).point, crew.point, rel_tol=1e-12)
             for crew, rest in without
         ):
             yield recording.name, "the network gives the same without it"
 
 
-def _idle(network: Network, use: NetworkUse, figure: ScenarioFigure) -> Iterator[str]:
+def _idle(
+    network: Network, use: NetworkUse, outcome: Outcome, figure: ScenarioFigure
+) -> Iterator[str]:
     scenario = figure.scenario
     for part, nothing in (("scenario", ""), ("evidence", {})):
         if not getattr(use, part):
@@ -267,16 +314,16 @@ def _idle(network: Network, use: NetworkUse, figure: ScenarioFigure) -> Iterator
         runs = replace(scenario, typed=network.scenario(rest.scenario, rest.evidence, ()).typed)
         # Without a decision or an intervention of that part, the rest may be impossible.
         with suppress(ImpossibleEvidenceError):
-            points = (_crew(network, use, run).point for run in runs.by_crew().values())
+            points = (_crew(network, outcome, run).point for run in runs.by_crew().values())
             if math.isclose(fmean(points), figure.point, rel_tol=1e-12):
                 yield part
 
 
-def _band(network: Network, use: NetworkUse, scenario: Scenario, draws: Draws) -> Band:
+def _band(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws) -> Band:
     from hra.analyses.uncertainty import MonteCarlo
     from hra.methods.measures import failure_measure
 
-    drawn = MonteCarlo(network.inputs, failure_measure(network, use, scenario), *draws).run()
+    drawn = MonteCarlo(network.inputs, failure_measure(network, outcome, scenario), *draws).run()
     summary = drawn.summary
     held = ("P(fail) in each state", *(["the recordings"] if scenario.counted else []))
     return Band(
@@ -301,15 +348,15 @@ def all_fail(network: Network, answers: Sequence[NetworkResult]) -> float | None
     scenarios = [answer.scenario for answer in answers]
     if len({(frozenset(map(str, s.typed)), frozenset(_names(s))) for s in scenarios}) > 1:
         return None
-    uses = [answer.use for answer in answers]
-    asked = [(str(network.names().instance(use.instance)), use.fails) for use in uses]
+    nodes = {node: states for answer in answers for node, states in answer.nodes.items()}
+    failing = np.ones([len(states) for states in nodes.values()])
+    axes = list(range(len(nodes)))
+    for answer in answers:
+        fails = np.reshape(answer.outcome.fails, [len(states) for states in answer.nodes.values()])
+        operands: list[Any] = [failing, axes, fails, [*map(list(nodes).index, answer.nodes)], axes]
+        failing = np.einsum(*operands)
 
     def of_crew(run: Scenario) -> float:
-        joint = network.joint([name for name, _ in asked], run.findings)
-        failing = [
-            np.prod([[fails[s] for s in states] for node, fails in asked if node == name], axis=0)
-            for name, states in joint.nodes.items()
-        ]
-        return float((joint.values * reduce(np.multiply.outer, failing)).sum())
+        return float((network.joint([*map(str, nodes)], run.findings).values * failing).sum())
 
     return fmean(map(of_crew, scenarios[0].by_crew().values()))

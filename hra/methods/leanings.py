@@ -55,8 +55,8 @@ def leading_entries(
         return {}
     crews, slopes = answer.of_record.crews, dict[TableKey, Array]()
     for crew in crews.values():
-        with network.query(crew.findings, None) as query:
-            instance, fails = _failing(query, answer)
+        with network.query(crew.findings, None) as plain:
+            query, instance, fails = answer.outcome.posed(plain)
             own = TargetSensitivity(query.engine, query.observed, instance, fails, query.slices)
             for key, slope in own.slopes().items():
                 slopes[key] = slopes.get(key, 0.0) + slope / len(crews) / answer.point
@@ -100,17 +100,12 @@ def figures_without(
             figures += answer.of_record.crews[name].point
             continue
         rest = [*run.typed, *(finding for held in others for finding in held.in_force)]
-        with network.query(rest, None) as query:
-            instance, fails = _failing(query, answer)
+        with network.query(rest, None) as plain:
+            query, instance, fails = answer.outcome.posed(plain)
             cases = _each_left_out(query, parts)
             beliefs = query.engine.posteriors(cases, [instance], query.slices).values[instance]
         figures += beliefs @ fails
     return [float(figure) for figure in figures / len(runs)]
-
-
-def _failing(query: Query, answer: NetworkResult) -> tuple[Instance, Array]:
-    instance = query.names.instance(answer.use.instance)
-    return instance, np.array([answer.use.fails[state] for state in query.names.states(instance)])
 
 
 def _grouped(network: Network, recording: Recording) -> dict[range | None, tuple[Finding, ...]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hra.analyses.variation.experiment import Measure
-from hra.methods.network_use import NetworkUse
+from hra.methods.outcome import Outcome
 from hra.model.scenarios import Scenario
 from hra.network.network import Network
 from networks.model import Array, TableKey
@@ -24,11 +24,14 @@ class MeanOfCrews(Measure):
         return np.asarray(np.mean([crew(tables, cases) for crew in self._crews], axis=0))
 
 
-def failure_measure(network: Network, use: NetworkUse, scenario: Scenario) -> Measure:
+def failure_measure(network: Network, outcome: Outcome, scenario: Scenario) -> Measure:
     crews = []
     for run in scenario.by_crew().values():
-        with network.query(run.findings, None) as query:
-            states = query.names.states(query.names.instance(use.instance))
-            fails = [use.fails[state] for state in states]
-            crews.append(Measure(query, f"{use.instance}={states[0]}", "smooth", worth=fails))
+        with network.query(run.findings, None) as plain:
+            query, instance, fails = outcome.posed(plain)
+            target = f"{instance}={query.names.states(instance)[0]}"
+            crews.append(measure := Measure(query, target, "smooth", worth=fails.tolist()))
+            if len({node.slice for node in outcome.nodes(plain.names)} - {None}) > 1:
+                # One table then stands in it at several slices.
+                measure.curved |= {n for n, node in network.nodes.items() if node.dynamic}
     return crews[0] if len(crews) == 1 else MeanOfCrews(crews)

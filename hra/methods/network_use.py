@@ -1,10 +1,10 @@
 """How an event uses a network: its node, its scenario, and which recordings count."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, Self, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from hra.base.errors import HraError
 from hra.base.numbers import to_number
@@ -46,10 +46,13 @@ class RecordingChoice(Record):
 
 
 class NetworkUse(Record):
-    """`fails` is P(the action fails) in each state of the node, at the slice when it is due."""
+    """`fails` is P(the action fails) in each state of the node, at the slice when it is due.
+
+    Without a node it only says which network and findings the event's worksheets follow.
+    """
 
     network: Annotated[str, Ask("Network", "Of the study.")]
-    node: Annotated[str, Ask("Node", "On which the action depends.")]
+    node: Annotated[str, Ask("Node", "On which the action depends.")] = ""
     slice: Annotated[Annotated[int, Field(ge=0)] | None, Ask("Slice", _SLICE)] = None
     scenario: Annotated[str, Ask("Scenario", "A saved case of the network.")] = ""
     evidence: Annotated[
@@ -57,9 +60,21 @@ class NetworkUse(Record):
     ] = {}
     fails: Annotated[
         dict[str, Probability], Ask("P(fail)", _FAILS, read=_read_fails, write=as_text)
-    ]
+    ] = {}
     source: Annotated[str, Ask("Source", "Of those probabilities.", flag="fails_source")] = ""
     recordings: Annotated[dict[str, RecordingChoice], Ask("Recordings", _RECORDINGS)] = optional({})
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        is_begun = self.node or self.fails or self.source or self.slice is not None
+        if is_begun and (missing := [key for key in ("node", "fails") if not getattr(self, key)]):
+            raise ValueError(f"it needs {', '.join(missing)} too")
+        return self
+
+    @property
+    def conditions(self) -> "NetworkUse":
+        """Without its node."""
+        return self.model_copy(update={"node": "", "slice": None, "fails": {}, "source": ""})
 
     @property
     def instance(self) -> str:

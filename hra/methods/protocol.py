@@ -4,15 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple
 
 from hra.blocks.document import Block, Table
-from hra.methods.derivation import Derivation
+from hra.methods.definition import Definition
+from hra.methods.derivation import Basis, Derivation
+from hra.methods.factors import Path, factors_in, with_factor
 from hra.methods.inference import NetworkResult
 from hra.methods.network_use import NetworkUse
+from hra.methods.outcome import Outcome
+from hra.methods.second_hand import TableValue, UsedValue, ValueCheck
 from hra.methods.spelling import Sheet, Spelling
 from hra.methods.timeline import Timeline
 from hra.network.network import Network
+from hra.weights.judgment import Judgment
 
 
 @dataclass(frozen=True)
@@ -35,31 +40,62 @@ class Contradiction(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """How bad each of a factor's `levels` is, and the `present` rating. Higher is worse."""
+    """How bad each of a factor's `levels` is, and the `present` rating. Higher is worse, and 1 is
+    neither good nor bad."""
 
     levels: Mapping[str, float]
     present: float
 
 
 @dataclass(frozen=True)
-class Context:
-    """A method's only way to the study. What it reads there is recorded, so that a review lapses
-    when that changes. `network` gives one by its name, and `answer` a probability from one.
-    `as_imported` has the file's text for each imported field that has been changed.
-
-    The method adds to the lists: `notes` for the event's sheet, `departures` for `hra check`, and
-    what it leaves `unused`.
-    """
+class Lookup:
+    """What a method may read of the study. It is recorded, so that a review lapses when that
+    changes. `answer` gives a probability from a network."""
 
     network: Callable[[str | None], Network]
-    answer: Callable[[NetworkUse], NetworkResult]
+    answer: Callable[[NetworkUse, Outcome | None], NetworkResult]
+    judgment: Callable[[str], Judgment]
+    judgments: Callable[[], list[str]]
+    definition: Callable[[str], Definition]
+    definitions: Callable[[], list[Definition]]
+    value_check: Callable[[str], ValueCheck | None]
+
+
+@dataclass(frozen=True)
+class Context:
+    """A method's only way to the study. `other` gives the figure of a method that it `rests_on`.
+    `as_imported` has the file's text for each imported field that has been changed.
+
+    The method adds to the rest: `notes` for the event's sheet, `departures` for `hra check`, what
+    it leaves `unused`, and the `scales` of its factors, by their `variable` names.
+    """
+
+    study: Lookup
+    other: Callable[[str], Derivation]
     timeline: Timeline | None
     time_is_factor: bool
     is_of_record: bool
     as_imported: Mapping[str, str]
+    error_factor: float | None
     notes: list[str] = field(default_factory=list)
     departures: list[str] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
+    scales: dict[str, Scale] = field(default_factory=dict)
+    values: dict[str, UsedValue] = field(default_factory=dict)
+
+    def network(self, name: str | None = None) -> Network:
+        return self.study.network(name)
+
+    def value(self, tabled: TableValue) -> UsedValue:
+        """With any correction of this study's. `hra check` lists it until it has been checked."""
+        if tabled.key not in self.values:
+            self.values[tabled.key] = UsedValue(tabled, self.study.value_check(tabled.key))
+        return self.values[tabled.key]
+
+    def cited(self, label: str, tabled: TableValue) -> Derivation:
+        used = self.value(tabled)
+        basis = Basis(source=used.source)
+        return Derivation(label, used.value, basis=basis, shown=f"{used.value:g}")
 
 
 class Method(ABC, Generic[Sheet]):
@@ -69,16 +105,19 @@ class Method(ABC, Generic[Sheet]):
     With `has_time_factor`, the chance of running out of time is by default not added to its figure.
     """
 
-    name: ClassVar[str]
-    title: ClassVar[str]
-    reference: ClassVar[str]
+    name: str
+    title: str
+    reference: str
     version: ClassVar[int] = 1
     has_time_factor: ClassVar[bool] = False
     Worksheet: type[Sheet]
 
     @abstractmethod
     def quantify(self, sheet: Sheet, context: Context) -> Derivation:
-        """The method's own figure, a mean. Time, the floor and dependence are applied to it."""
+        """The method's own figure, a mean. Time, the floor and dependence are applied to it.
+
+        Each `Factor` has one level here. One that varies is put at each of its levels in turn.
+        """
 
     @property
     def description(self) -> str:
@@ -88,6 +127,18 @@ class Method(ABC, Generic[Sheet]):
     @cached_property
     def spelling(self) -> Spelling[Sheet]:
         return Spelling(self.Worksheet, f"{self.title} worksheet", prefix=self.name)
+
+    @property
+    def table_values(self) -> Mapping[str, TableValue]:
+        """Those that it ships at second hand, by their keys."""
+        return {}
+
+    def rests_on(self, sheet: Sheet) -> Iterable[str]:
+        """The event's other methods whose figures it takes."""
+        return ()
+
+    def holds_time(self, sheet: Sheet, study: Lookup) -> bool:
+        return self.has_time_factor
 
     def blocks(self, id_: str, sheet: Sheet, derivation: Derivation) -> Iterable[Block]:
         """Its part of the event's sheet."""
@@ -109,13 +160,31 @@ class Method(ABC, Generic[Sheet]):
     def contradictions(self, sheet: Sheet, timeline: Timeline) -> Iterable[Contradiction]:
         return ()
 
+    def offers(self, path: Path, document: Any, study: Lookup) -> Mapping[str, str]:
+        """For an editor: the values of the field, or the keys of the mapping, at that place of a
+        worksheet that may be unfinished. Each has its meaning."""
+        return {}
+
+    def factor_name(self, sheet: Sheet, path: Path) -> str:
+        """As a reader knows the factor at that place."""
+        return str(path[-1])
+
+    def factor_key(self, path: Path) -> str:
+        """Among the `variable` fields."""
+        return f"{self.name}_{path[-1]}"
+
     def varied(self, sheet: Sheet, changes: Mapping[str, str], notes: list[str]) -> Sheet | None:
         """For a what-if case. `changes` go by the `variable` fields, and a note follows an id."""
-        return self.spelling.edited(sheet, changes)
+        texts = dict(changes)
+        for path, factor in list(factors_in(sheet)):
+            if (key := self.factor_key(path)) in changes and key not in self.spelling.fields:
+                sheet = with_factor(sheet, path, factor.at(changes[key]))
+                texts.pop(key, None)
+        return self.spelling.edited(sheet, texts)
 
     def variable(self, sheet: Sheet | None = None) -> Iterable[str]:
         """What a what-if case can change: of this worksheet, or else of any."""
-        return self.spelling.fields
+        return [*self.spelling.fields, *(self.factor_key(path) for path, _ in factors_in(sheet))]
 
     def scales(self, sheet: Sheet) -> Mapping[str, Scale]:
         """Of the `variable` fields that a tornado, and what to fix first, put at each level."""

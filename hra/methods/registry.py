@@ -1,14 +1,18 @@
 """Methods by name, from the entry points that the built-in ones use too."""
 
+import re
 import sys
 from functools import cache
 from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.plugins import Registry
+from hra.methods.definition import OWN
+from hra.methods.own.method import own_method
 from hra.methods.protocol import Method
 
 _REGISTRY = Registry[Method[Any]]("hra.methods", "method", Method)
+_OWN_NAME = re.compile(rf"{OWN}[a-z0-9_]+")
 
 
 @cache
@@ -32,14 +36,27 @@ def installed_methods() -> dict[str, Method[Any]]:
 
 def require_method(name: str) -> Method[Any]:
     """For the name in a stored event."""
+    if is_own(name):
+        return own_method(name)
     methods, faults = _scanned(tuple(sys.path))
     if name in faults:
         raise HraError(faults[name])
     return methods.get(name) or _REGISTRY.require(name, "It")
 
 
-def method_title(name: str) -> str:
+def is_own(name: str) -> bool:
+    """Whether it names a method that a study holds as data."""
+    return _OWN_NAME.fullmatch(name) is not None and name not in installed_methods()
+
+
+def is_plugin(name: str) -> bool:
+    """Such a method may come, go or change while a study stays as it is."""
     method = installed_methods().get(name)
+    return not (is_own(name) or type(method).__module__.startswith("hra.methods."))
+
+
+def method_title(name: str) -> str:
+    method = own_method(name) if is_own(name) else installed_methods().get(name)
     return method.title if method else name
 
 

@@ -14,8 +14,13 @@ _Z_95 = 1.6448536269514722
 _THERP_N = {"low": 19, "moderate": 6, "high": 1, "complete": 0}
 
 
+def is_given(node: Derivation) -> bool:
+    """Whether it is taken as it stands: it has no rule, or one with no closed form."""
+    return node.rule in (None, "usual alpha", "updated")
+
+
 def reworked(node: Derivation) -> Fraction:
-    if node.rule is None:
+    if is_given(node):
         return Fraction(node.figure)
     figures = [reworked(part) for part in node.operands]
     match node.rule, figures:
@@ -49,6 +54,10 @@ def reworked(node: Derivation) -> Fraction:
             return Fraction(NormalDist(log(available), sigma).cdf(log(required)))
         case "scaled", [chance, multiplier]:
             return Fraction(1) if chance >= 1 / multiplier else chance * multiplier
+        case "share of effect", [effect, share]:
+            return effect * share + (1 - share)
+        case "added weights", _:
+            return sum(figures, Fraction(1 - len(figures)))
         case "dependence", [hep]:
             n = _THERP_N.get(node.choice)
             return hep if n is None else (1 + n * hep) / (n + 1)

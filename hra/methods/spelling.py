@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import isclass
-from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from hra.base.errors import HraError
 from hra.base.names import choices
@@ -23,6 +24,9 @@ from hra.model.spec import Number
 Sheet = TypeVar("Sheet")
 Probability = Annotated[Number, Field(ge=0, le=1)]
 ErrorFactor = Annotated[Number, Field(ge=1, le=1e6)]
+# YAML gives an empty text for a key with nothing under it.
+Unstated = BeforeValidator(lambda stated: {} if stated == "" else stated)
+NoItems = BeforeValidator(lambda stated: () if stated == "" else stated)
 
 
 def as_text(value: object, between: str = "; ") -> str:
@@ -69,7 +73,8 @@ class EventField:
     def text(self, value: object) -> str:
         if value and self.parameter.ask.write:
             return str(self.parameter.ask.write(value))
-        if value and self.parameter.many:
+        is_records = isinstance(value, list | tuple) and any(isinstance(v, Mapping) for v in value)
+        if value and (self.parameter.many or is_records):
             return json.dumps(value, ensure_ascii=False)
         return as_text(value)
 
@@ -95,7 +100,7 @@ class Spelling(Generic[Sheet]):
 
     @cached_property
     def fields(self) -> dict[str, EventField]:
-        if not (model := _model_in(self.model)):
+        if not (model := model_in(self.model)):
             raise HraError(f"The {self.title} must be a pydantic model.")
         fields = {field.parameter.name: field for field in _fields(model, self._prefix, ())}
         return {key: fields[key] for key in (*self._first, *fields)}
@@ -158,6 +163,10 @@ class Spelling(Generic[Sheet]):
                 raise HraError(f"its {self.title} has no {name}. {choices(name, keys)}")
         return self.validated(self.patched(nested, texts))
 
+    def from_stored(self, document: Any) -> Sheet:
+        """The reverse of `document`."""
+        return self.validated(document)
+
     def validated(self, document: object) -> Sheet:
         try:
             return self._adapter.validate_python(document, extra="forbid")
@@ -175,11 +184,48 @@ class Spelling(Generic[Sheet]):
         return f"in its {self.title}, {problem_in(error)}."
 
 
-def _model_in(annotation: Any) -> type[BaseModel] | None:
+class ListSpelling(Spelling[Sheet]):
+    """A part that is a list. It is one field, which is typed as YAML."""
+
+    def __init__(self, model: Any, title: str, key: str, help_: str) -> None:
+        super().__init__(model, title)
+        self._key, self._ask = key, Ask(title.capitalize(), f"{help_} As a list in YAML.")
+
+    @cached_property
+    def fields(self) -> dict[str, EventField]:
+        return {self._key: text_field(self._key, self._ask)}
+
+    def texts(self, sheet: Sheet) -> dict[str, str]:
+        return {self._key: json.dumps(self._dumped(sheet), ensure_ascii=False)}
+
+    def edited(self, sheet: Sheet | None, texts: Mapping[str, str]) -> Sheet | None:
+        text = texts[self._key]
+        return self.from_document(load_yaml(text, self._key, null_is_empty=True)) if text else None
+
+    def from_document(self, document: Any) -> Sheet:
+        return self.validated(_without_empty(document))
+
+
+def _without_empty(entry: Any) -> Any:
+    if isinstance(entry, dict):
+        return {key: _without_empty(value) for key, value in entry.items() if value != ""}
+    return list(map(_without_empty, entry)) if isinstance(entry, list) else entry
+
+
+def model_in(annotation: Any) -> type[BaseModel] | None:
     """Also of `Model | None`."""
     options = (annotation, *get_args(annotation))
     classes = (option for option in options if isclass(option) and not get_origin(option))
     return next((option for option in classes if issubclass(option, BaseModel)), None)
+
+
+def model_of_items(annotation: Any) -> type[BaseModel] | None:
+    """Of a list or a mapping of records."""
+    while get_origin(annotation) is Annotated:
+        annotation = get_args(annotation)[0]
+    if get_origin(annotation) in (Union, UnionType):
+        return next(filter(None, map(model_of_items, get_args(annotation))), None)
+    return next(filter(None, map(model_in, get_args(annotation))), None)
 
 
 def _fields(model: type[BaseModel], prefix: str, path: tuple[str, ...]) -> Iterator[EventField]:
@@ -188,7 +234,7 @@ def _fields(model: type[BaseModel], prefix: str, path: tuple[str, ...]) -> Itera
         parameter = Parameter.of_field(name.capitalize(), info)
         key = prefix if path and not position else f"{prefix}_{name}".removeprefix("_")
         key = parameter.ask.flag or key
-        inner = _model_in(info.annotation)
+        inner = model_in(info.annotation)
         if inner and not (parameter.many or parameter.ask.read):
             for index, field in enumerate(_fields(inner, key, (*path, name))):
                 label = f"  {field.parameter.label.lower()}" if index else parameter.label

@@ -16,9 +16,13 @@ TIMES = {
     "decide": "Time to decide",
     "act": "Time to act",
 }
+# The source of a time that is left to the steps, and that the event keeps in step with them.
+FROM_STEPS = "The steps of its task analysis"
 _SIGMA = "Of the time's logarithm. Empty means that it is certain."
 _COUNTS = "By default as a factor in SPAR-H, and otherwise as a probability."
 _REASON = "Needed where the timeline contradicts SPAR-H's level of time: why that level stands."
+
+_REQUIRED: tuple[Literal["decide", "act"], ...] = ("decide", "act")
 
 Amount = Annotated[Number, Field(ge=0)]
 
@@ -34,14 +38,21 @@ class Timeline(Record):
 
     window: Annotated[Time, Ask(TIMES["window"])]
     delay: Annotated[Time, Ask(TIMES["delay"])]
-    decide: Annotated[Time, Ask(TIMES["decide"])]
-    act: Annotated[Time, Ask(TIMES["act"])]
+    decide: Annotated[Time, Ask(TIMES["decide"])] = Time(minutes=0, source=FROM_STEPS)
+    act: Annotated[Time, Ask(TIMES["act"])] = Time(minutes=0, source=FROM_STEPS)
     required_sigma: Annotated[Amount, Ask("σ required", _SIGMA)] = 0
     available_sigma: Annotated[Amount, Ask("σ available", _SIGMA)] = 0
     counts: Annotated[
         Literal["factor", "probability"] | None, Ask("Time counts as", _COUNTS, flag="time_counts")
     ] = None
     reason: Annotated[str, Ask("Level's reason", _REASON, flag="time_reason")] = optional("")
+
+    @property
+    def from_steps(self) -> tuple[Literal["decide", "act"], ...]:
+        times = self.decide, self.act
+        return tuple(
+            k for k, time in zip(_REQUIRED, times, strict=True) if time.source == FROM_STEPS
+        )
 
     @property
     def available(self) -> float:

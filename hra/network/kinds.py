@@ -10,7 +10,7 @@ from hra.store.inputs import Result
 from hra.store.kinds import Address, Kind, Owner
 from hra.store.merging import Versions
 from hra.store.store import Store
-from hra.weights.kinds import COMPARISONS
+from hra.weights.kinds import COMPARISONS, TOPIC
 
 # The kind of document that scenarios and events name as a recording.
 RECORDING = "attached evidence"
@@ -37,7 +37,7 @@ def missing_node(store: Store, user: str, network: str, node: str) -> Iterator[s
 def _unmatched_judgments(store: Store) -> Iterator[str]:
     used = {judgment for spec in store.all(NETWORK).values() for judgment in judgments_in(spec)}
     answered = store.scopes(COMPARISONS).keys()
-    for judgment in sorted(answered - used):
+    for judgment in sorted(answered - used - {*store.keys(TOPIC)}):
         yield f"No table uses the judgment {judgment}."
     for judgment in sorted(used - answered):
         yield f"A table uses the judgment {judgment}, which has no answers."

@@ -8,6 +8,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.model.findings import Evidence
+from hra.model.query import Query
 from hra.network.exporting import pgmpy_model
 from hra.network.network import Network
 from networks.model import Array, Instance
@@ -21,20 +22,24 @@ def recheck(
 ) -> dict[str, float]:
     """The node's posterior. The tables, interventions and policies are taken as they are."""
     with network.query(evidence, None) as query:
-        model, slices, target = query.engine.model, query.slices, query.names.instance(node)
-        last = slices if mode == "smooth" or target.slice is None else target.slice
-        observed = {
-            node: values
-            for node, values in query.observed.items()
-            if last == slices
-            or (model.nodes[node.node].timing != "terminal" and (node.slice or 0) <= last)
-        }
-        needed = sorted(model.ancestors([target, *observed], slices), key=str)
-        if len(needed) > _MOST_NODES:
-            raise HraError(f"unrolled, it has {len(needed):,} nodes: too many for pgmpy")
-        tables = {e: (model.parents_of(e, slices), model.table_of(e)) for e in needed}
-        posterior = _eliminate(tables, observed, target)
-        return dict(zip(query.names.states(target), posterior.tolist(), strict=True))
+        return recheck_query(query, query.names.instance(node), mode)
+
+
+def recheck_query(query: Query, target: Instance, mode: Mode = "smooth") -> dict[str, float]:
+    model, slices = query.engine.model, query.slices
+    last = slices if mode == "smooth" or target.slice is None else target.slice
+    observed = {
+        node: values
+        for node, values in query.observed.items()
+        if last == slices
+        or (model.nodes[node.node].timing != "terminal" and (node.slice or 0) <= last)
+    }
+    needed = sorted(model.ancestors([target, *observed], slices), key=str)
+    if len(needed) > _MOST_NODES:
+        raise HraError(f"unrolled, it has {len(needed):,} nodes: too many for pgmpy")
+    tables = {e: (model.parents_of(e, slices), model.table_of(e)) for e in needed}
+    posterior = _eliminate(tables, observed, target)
+    return dict(zip(query.names.states(target), posterior.tolist(), strict=True))
 
 
 def _order(families: list[set[int]], sizes: list[int], kept: int) -> list[int]:

@@ -15,7 +15,7 @@ from hra.failures import editing, sheets, time_levels
 from hra.failures.dependence import Combination
 from hra.failures.event_yaml import read_events
 from hra.failures.events import OWN_PARTS, FailureEvent, Settings, blank_event
-from hra.failures.fields import fields_of, parts_by_field, to_fields, with_texts
+from hra.failures.fields import fields_of, part_of, to_fields, with_texts
 from hra.failures.imported import HELD, is_imported, is_origin, origin_of, remembering
 from hra.failures.kinds import COMBINATION
 from hra.failures.order import Times
@@ -177,8 +177,10 @@ class Importer:
             raise HraError(f"{file.name} has no events. Nothing was imported.")
         for event, lacks in events:
             with naming(file.name):
-                missing = [f for f in self._register.assess(event).missing() if f not in lacks]
-                if missing:
+                assessment = self._register.assess(event)
+                if event != self._register.stored.get(event.id):
+                    editing.refuse_slips(assessment, self._register.lookup())
+                if missing := [f for f in assessment.missing() if f not in lacks]:
                     raise HraError(editing.missing_text(event.id, missing))
                 if "time_reason" not in lacks and (unearned := time_levels.unearned(event)):
                     raise HraError(unearned[0])
@@ -234,7 +236,7 @@ class Importer:
             return
         is_unedited = event == self._register.stored.get(event.id)
         is_at_floor = max(worked, stated) <= max(self._register.settings.floor, Settings().floor)
-        if is_unedited and event.method != "network" and not is_at_floor:
+        if is_unedited and not event.network and not is_at_floor:
             raise HraError(
                 f"{event.id} has {stated:.4g} under HEP, "
                 f"but its fields are as they were, and give {worked:.4g}. "
@@ -444,7 +446,7 @@ def _turn(file: Path) -> int:
 
 def _with_row(event: FailureEvent, texts: Mapping[str, str], origin: str) -> FailureEvent:
     """Each part that the row fills in takes the place of the event's."""
-    parts = {parts_by_field()[key] for key in texts.keys() - {"source"}} - OWN_PARTS.keys()
+    parts = {part_of(key) or key for key in texts.keys() - {"source"}} - OWN_PARTS.keys()
     if "value" in texts:
         texts = {"source": origin, **texts}
     elif event.value is None:

@@ -11,6 +11,7 @@ from hra.failures.assessment import Assessment
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import MOST_LOST
 from hra.failures.psa_lines import BasicEvent, Substitution
+from hra.methods.factors import factors_in
 from hra.methods.spar_h.multipliers import FACTORS, PARTS, find_level
 from hra.methods.spar_h.worksheet import SparHSheet
 from hra.psa.carried import Carried
@@ -81,10 +82,11 @@ def _line_of(assessment: Assessment, in_psa: Mapping[str, BasicEvent]) -> BasicE
     letter = "L" if spread.kind == "lognormal" or spread.error_factor == 1 else "O"
     if spread.kind == "point" and not spread.error_factor:
         letter = ""
+    parameter = spread.error_factor or 0
+    if spread.alpha and spread.kind == "beta":
+        letter, parameter = "B", spread.shapes[1]
     # Events of one correlation class must share their distribution, so a new figure leaves it.
-    line = spread.psa or BasicEvent(
-        probability=0, uncertainty=letter, parameter=spread.error_factor or 0
-    )
+    line = spread.psa or BasicEvent(probability=0, uncertainty=letter, parameter=parameter)
     place = in_psa.get(assessment.id) or assessment.event.psa or line
     return line.model_copy(
         update={"probability": spread.mean, "model_type": place.model_type, "phase": place.phase}
@@ -151,7 +153,8 @@ def worksheets(
     for assessment in events:
         event, line = assessment.event, _line_of(assessment, in_psa)
         start = f"{_name(event.id):<{_WIDTH}}, {line.model_type}, {line.phase}, {project}, "
-        if sheet := event.spar_h:
+        # SAPHIRE would read a factor that varies as a level of its own.
+        if (sheet := event.spar_h) and not any(f.levels for _, f in factors_in(sheet)):
             head = f"Y, {sheet.power.capitalize()}, {_number(assessment.hep)}"
             rows = [head, *_parts(sheet), *_dependence(event.dependence)]
             if not _is_saphires_figure(assessment):
@@ -160,7 +163,11 @@ def worksheets(
             rows = ["N, "]
             others.append(event.id)
         lines += [*(start + row for row in rows), "^EOS"]
-    notes = [f"{listing(others)}: no worksheet. Their HEPs go in a .BEI file."] if others else []
+    notes = (
+        [f"{listing(others)}: no worksheet that SAPHIRE can hold. Their HEPs go in a .BEI file."]
+        if others
+        else []
+    )
     if differing:
         notes.append(
             "SAPHIRE works a worksheet out again, "
@@ -176,7 +183,9 @@ def _is_saphires_figure(assessment: Assessment) -> bool:
     if estimate is None or estimate.floor_binds or assessment.event.timeline:
         return False
     is_adjusted = any(node.rule == "odds" for _, node in estimate.derivation.walk())
-    return estimate.hep == assessment.hep and not is_adjusted
+    is_corrected = any(used.value != used.tabled.value for used in assessment.values)
+    is_staged = estimate.has("infeasible") or estimate.has("variant")
+    return estimate.hep == assessment.hep and not (is_adjusted or is_corrected or is_staged)
 
 
 def _parts(sheet: SparHSheet) -> Iterator[str]:

@@ -76,6 +76,7 @@ class Document:
             "id": event.id,
             "method": event.method,
             "synthetic": (event.synthetic or "synthetic" in assessment.marks) and "true",
+            "screening": event.screening_value and "true",
             "scenario": assessment.network and assessment.network.scenario.name,
             "evidence": ", ".join(assessment.marks),
         }
@@ -217,4 +218,5 @@ def _may_pass_one(spread: Distribution) -> bool:
     """As SCRAM judges it, which then refuses the file: by 3σ, or by a beta's weight near 1."""
     if spread.kind == "lognormal":
         return spread.percentile(99.9) >= 1
-    return spread.kind == "gamma" or spread.is_the_psas or spread.shapes[1] < 12
+    is_stated = spread.is_the_psas or bool(spread.alpha)
+    return spread.kind == "gamma" or is_stated or spread.shapes[1] < 12

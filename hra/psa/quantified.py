@@ -135,7 +135,7 @@ class Quantified:
         """The cut sets with the register's HEPs and dependences."""
         with self._store.snapshot():
             # A plug-in may have come or gone since.
-            if any(event.worksheets for event in self._failures.events()):
+            if any(event.has_plugins for event in self._failures.events()):
                 return self._quantify()
             return self._quantifier.get(None, self._quantify)
 

@@ -14,6 +14,7 @@ from hra.failures.event_yaml import write_events
 from hra.failures.psa_lines import BasicEvent
 from hra.failures.register import Register
 from hra.failures.sheets import joint_sheet, write_rows
+from hra.methods.registry import is_own
 from hra.psa.exporting import Exporter
 from hra.psa.importing import FailuresImported, Importer
 from hra.psa.kinds import (
@@ -127,11 +128,19 @@ class Failures(Register):
                 raise HraError("The study has no failure events to export. Add some.")
             if synthetic := [assessment.id for assessment in events if assessment.event.synthetic]:
                 notes.append(f"Synthetic, and no estimate for a real plant: {listing(synthetic)}.")
+            if rough := [
+                assessment.id for assessment in events if assessment.event.screening_value
+            ]:
+                notes.append(f"Screening values, and no detailed estimates: {listing(rough)}.")
             notes += [f"{event.id}: {event.caveat}" for event in events if event.caveat]
             if combinations and suffix == ".csv":
                 notes.append(
                     f"{file.name} cannot hold the {len(combinations):,} assessed combination(s). "
                     "A workbook (.xlsx) lists them."
+                )
+            if suffix in (".xlsx", ".csv", ".yaml") and (apart := _left_in_the_study(events)):
+                notes.append(
+                    f"{file.name} does not hold the study's {apart}, which its events use."
                 )
             if self.screening and suffix in (".xlsx", ".csv", ".yaml"):
                 notes.append(f"{file.name} does not hold the screening level.")
@@ -161,3 +170,13 @@ class Failures(Register):
             for assessment in events
             for name in assessment.event.worksheets.keys() - assessment.figures.keys()
         ]
+
+
+def _left_in_the_study(events: Sequence[Assessment]) -> str:
+    uses = {
+        "own methods": any(is_own(name) for a in events for name in a.event.worksheets),
+        "judgments": any("slim" in a.event.worksheets for a in events),
+        "sources": any(a.event.quotations for a in events),
+        "corrections of tables": any(u.value != u.tabled.value for a in events for u in a.values),
+    }
+    return listing(name for name, is_used in uses.items() if is_used)

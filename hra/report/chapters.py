@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain
 
 from hra.base.errors import INPUT_ERRORS
+from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph
 from hra.evidence import blocks as evidence
 from hra.experiments.blocks import experiment_blocks
@@ -140,7 +141,9 @@ class Chapters:
             yield from judgments.expert_blocks(self.study.judgments.weighted_experts())
         for name, judgment in self.judgments.items():
             yield Heading(f"Judgment {name}", 2, f"judgment {name}")
-            if not self.study.judgments.uses(name):
+            if events := self.study.methods.judged_by(name):
+                yield Paragraph(f"SLIM takes its weights from it for {listing(events)}.")
+            elif not self.study.judgments.uses(name):
                 yield Note("No table takes its weights from this judgment.")
             yield from judgments.judgment_blocks(judgment)
 

@@ -12,6 +12,11 @@ from hra.failures.dependence import Combination
 from hra.failures.events import FailureEvent
 from hra.failures.order import Times
 from hra.methods.registry import require_method
+from hra.notebook.activities import activity_blocks
+from hra.notebook.assumptions import assumption_blocks
+from hra.notebook.consistency import consistency_blocks
+from hra.notebook.methods import definition_blocks
+from hra.notebook.sources import sources_blocks
 from hra.psa import blocks as totals
 from hra.psa import cut_set_blocks, dependence_blocks
 from hra.report.chapters import or_why_not
@@ -20,7 +25,7 @@ from hra.study.grounds.blocks import leaning_blocks
 from hra.study.study import Study
 
 # Their sources stand on each event's sheet.
-_UNPUBLISHED = ("network", "steps", "value")
+_UNPUBLISHED = ("network", "steps", "value", "parts", "latent", "counts")
 _MOST_IN_FULL, _MOST_CUT_SETS = 10, 3
 
 
@@ -43,6 +48,7 @@ class FailureChapters:
 
     def by_heading(self) -> dict[str, Iterator[Block]]:
         return {
+            "Scope and assumptions": self._assumptions(),
             "Failure events": self._events(),
             "Dependence and the PSA": self._dependence(),
             "What moves the HEPs": self._analyses(),
@@ -61,7 +67,15 @@ class FailureChapters:
     def references(self) -> set[str]:
         """Those of the events' own methods."""
         names = {name for assessment in self.events for name in assessment.figures}
-        return {require_method(name).reference for name in names if name not in _UNPUBLISHED}
+        references = {require_method(name).reference for name in names if name not in _UNPUBLISHED}
+        if any(
+            key.startswith("sacada")
+            for a in self.events
+            for c in a.contexts.values()
+            for key in c.values
+        ):
+            references.add(require_method("counts").reference)
+        return {*filter(None, references), *(own.reference for own in self.study.methods.own())}
 
     def summary(self) -> Iterator[Block]:
         if self.events:
@@ -89,10 +103,30 @@ class FailureChapters:
             yield from failures.register_figure(self.events)
         for event, review in zip(self.events, self.reviews, strict=True):
             yield Heading(event.id, 2, f"event {event.id}")
-            yield from failures.event_blocks(event, review)
+            yield from self.study.notebook.sheet(event, review)
             yield from or_why_not(partial(leaning_blocks, self.study, event))
             if inputs := self._inputs(event.event):
                 yield Links("For its inputs, see", inputs)
+        yield from self._around_events()
+
+    def _around_events(self) -> Iterator[Block]:
+        study = self.study
+        if len(self.events) > 1:
+            yield Heading("Consistency of the HEPs", 2)
+            yield from consistency_blocks(study.notebook.consistency())
+        if screened := study.activities.screened():
+            yield Heading("Errors before an initiator", 2, "activities")
+            yield from activity_blocks(screened, study.activities.rules())
+        if sources := study.sources.all():
+            yield Heading("Interviews, walk-downs and observations", 2)
+            yield from sources_blocks(sources, study.sources.quoted_by())
+        for definition in study.methods.own():
+            yield Heading(f"The method {definition.name}", 2, f"method {definition.key}")
+            yield from definition_blocks(definition)
+
+    def _assumptions(self) -> Iterator[Block]:
+        if tested := self.study.assumptions.tested():
+            yield from assumption_blocks(tested)
 
     def _inputs(self, event: FailureEvent) -> list[tuple[str, str]]:
         inputs = []
@@ -103,6 +137,11 @@ class FailureChapters:
             ]
             names = self.study.networks.judgments_of(use.network)
             inputs += [(f"the judgment {name}", f"judgment {name}") for name in names]
+        if (
+            "slim" in event.worksheets
+            and (name := event.part("slim").judgment) in self.study.judgments.names()
+        ):
+            inputs.append((f"the judgment {name}", f"judgment {name}"))
         if event.dependence and event.dependence.after in self.study.failures.ids():
             inputs.append((event.dependence.after, f"event {event.dependence.after}"))
         if event.variant:

@@ -18,6 +18,7 @@ from pydantic_core import PydanticSerializationError
 from hra.base import effects
 from hra.base.errors import HraError, NeedsSoftwareError
 from hra.base.names import choices
+from hra.base.reasons import standing_reason
 from hra.base.validation import Document, problem_in
 from hra.store.database import translated_errors
 from hra.store.kinds import Address, Declarations, Kind
@@ -288,7 +289,10 @@ class Store(Recorder):
                 raise HraError(f"The {name} of a change must be text, and is {text!r}.")
         with self._lock:
             outer = self._change
-            writing = self._joined(outer) if outer else self._transaction(summary, reason, schema)
+            reason = reason or standing_reason()
+            writing = (
+                self._joined(outer, reason) if outer else self._transaction(summary, reason, schema)
+            )
             try:
                 with writing as change:
                     self._change = change
@@ -309,12 +313,15 @@ class Store(Recorder):
             id_, time = uuid.uuid4().hex, now()
             sql = "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number"
             ((number,),) = self.execute(sql, id_, time, self.author, summary, reason)
-            change = Change(self, number, summary, ChainMap())
+            change = Change(self, number, summary, reason, ChainMap())
             yield change
             if change.written:
-                id_ = sealed(id_, time, self.author, change.summary, reason, change.undoes)
-                sql = "UPDATE actions SET id = ?, summary = ?, undoes = ? WHERE number = ?"
-                self.execute(sql, id_, change.summary, change.undoes, number)
+                id_ = sealed(id_, time, self.author, change.summary, change.reason, change.undoes)
+                sql = (
+                    "UPDATE actions SET id = ?, summary = ?, reason = ?, undoes = ? "
+                    "WHERE number = ?"
+                )
+                self.execute(sql, id_, change.summary, change.reason, change.undoes, number)
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
                 if change.undoes and self.execute(sql, number):
                     self.execute(_REORDER)
@@ -335,12 +342,14 @@ class Store(Recorder):
             raise
 
     @contextmanager
-    def _joined(self, outer: "Change") -> Iterator["Change"]:
+    def _joined(self, outer: "Change", reason: str) -> Iterator["Change"]:
         self.execute("SAVEPOINT inner")
-        change = Change(self, outer.number, "", outer.written.new_child())
+        change = Change(self, outer.number, "", reason or outer.reason, outer.written.new_child())
         try:
             yield change
             outer.written.update(change.written.maps[0])
+            if change.written.maps[0]:
+                outer.reason = outer.reason or change.reason
         except BaseException:
             self._finish("ROLLBACK TO inner")
             raise
@@ -373,9 +382,15 @@ class Change:
     """The writes of one action."""
 
     def __init__(
-        self, store: Store, number: int, summary: str, written: ChainMap[Address, str | None]
+        self,
+        store: Store,
+        number: int,
+        summary: str,
+        reason: str,
+        written: ChainMap[Address, str | None],
     ) -> None:
-        self._store, self.number, self.summary, self.written = store, number, summary, written
+        self._store, self.number, self.written = store, number, written
+        self.summary, self.reason = summary, reason
         self.undoes: str | None = None
         self._words: list[tuple[int, str]] = []
 

@@ -4,9 +4,10 @@ Each inference is worked out by pgmpy, and each HEP from the leaves of its deriv
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from hra.analyses.requests import default_target
@@ -18,12 +19,13 @@ from hra.failures.events import Settings
 from hra.failures.joint_figures import joint_derivation
 from hra.failures.own_dependence import left_open
 from hra.methods.derivation import Derivation
-from hra.methods.inference import NetworkResult
-from hra.methods.reworking import reworked
+from hra.methods.inference import CrewFigure, NetworkResult
+from hra.methods.reworking import is_given, reworked
 from hra.network.network import Network
-from hra.network.recheck import recheck
+from hra.network.recheck import recheck, recheck_query
 from hra.network.table_review import review_tables
 from hra.psa.dependence_blocks import stake_text
+from hra.study.notebook_checks import notebook_findings
 from hra.study.study import Study
 
 TOLERANCE = 1e-9
@@ -98,6 +100,7 @@ def check_study(study: Study) -> Check:
             *(remark for network in networks for remark in _network(study, network)),
             *(remark for event in events for remark in _event(study, event)),
             *_register(study, events),
+            *(Remark(*finding) for finding in notebook_findings(study, events)),
             *_sign_off(study),
             *_dependences(study),
         ]
@@ -124,8 +127,11 @@ def _results(study: Study) -> Iterator[Remark]:
 
 def _judgments(study: Study) -> Iterator[Remark]:
     for name in study.judgments.names():
-        if not study.judgments.uses(name):
-            yield Remark("needs input", f"judgment {name}", "No table uses it.")
+        if not (study.judgments.uses(name) or study.methods.judged_by(name)):
+            text = (
+                "No worksheet uses it." if name in study.judgments.topics() else "No table uses it."
+            )
+            yield Remark("needs input", f"judgment {name}", text)
         with suppress(HraError):
             judgment = study.judgments.as_used(name)
             panel = judgment.weights()
@@ -214,7 +220,7 @@ def _sign_off(study: Study) -> Iterator[Remark]:
                 text = f"It was signed in {name} as {move.before:.2e}. {' '.join(move.corrections)}"
                 yield Remark("out of date", move.event, text)
         if ids := study.freezes.respread(name):
-            text = f"{name} was signed with another distribution than the PSA's, which it now has."
+            text = f"{name} was signed with another distribution than its PSA or steps now give."
             yield Remark("out of date", _all(ids), text)
 
 
@@ -265,15 +271,14 @@ def _recomputed(
         with suppress(*INPUT_ERRORS):
             yield _target(study, network)
     for event in events:
-        for answer in filter(None, (estimate.network for estimate in event.estimates.values())):
-            use, network = answer.use, study.networks.get(answer.use.network)
+        for method, answer in event.methods.answers.items():
+            network = study.networks.get(answer.use.network)
             for figure in answer.figures:
                 for name, crew in figure.crews.items():
+                    by = [] if method == "network" else [f"by {method}"]
                     case = [name] if figure.scenario.counted else []
-                    what = ", ".join([event.id, *case, "at the stated inputs"])
-                    yield _by_pgmpy(
-                        what, crew.point, use.fails, network, use.instance, crew.findings
-                    )
+                    what = ", ".join([event.id, *by, *case, "at the stated inputs"])
+                    yield _by_pgmpy(what, crew.point, partial(_failing, network, answer, crew))
     for event in events:
         for name, estimate in event.estimates.items():
             role = "HEP" if name == event.event.method else f"HEP by {name}"
@@ -293,16 +298,21 @@ def _target(study: Study, network: Network) -> Recomputed:
     instance, index, target = names.target(question.target or default_target(network))
     node, state = str(instance), names.states(instance)[index]
     ours = assumed.infer(question.findings, node, mode=question.mode).marginals[node][state]
-    asked = (assumed, node, question.findings, question.mode)
-    return _by_pgmpy(f"{network.name}: P({target})", ours, {state: 1.0}, *asked)
+    peer = partial(recheck, assumed, node, question.findings, question.mode)
+    return _by_pgmpy(f"{network.name}: P({target})", ours, lambda: peer()[state])
 
 
-def _by_pgmpy(what: str, ours: float, weights: Mapping[str, float], *asked: Any) -> Recomputed:
+def _failing(network: Network, answer: NetworkResult, crew: CrewFigure) -> float:
+    with network.query(crew.findings, None) as plain:
+        query, instance, fails = answer.outcome.posed(plain)
+        return float(fails @ [*recheck_query(query, instance).values()])
+
+
+def _by_pgmpy(what: str, ours: float, peer: Callable[[], float]) -> Recomputed:
     try:
-        beliefs = recheck(*asked)
+        return Recomputed(what, ours, peer())
     except HraError as error:
         return Recomputed(what, ours, None, str(error))
-    return Recomputed(what, ours, sum(p * weights.get(state, 0) for state, p in beliefs.items()))
 
 
 def _from_leaves(what: str, tree: Derivation) -> Iterator[Recomputed]:
@@ -312,7 +322,7 @@ def _from_leaves(what: str, tree: Derivation) -> Iterator[Recomputed]:
         return Recomputed(name, node.figure, float(reworked(node)), "", "its derivation", (*given,))
 
     inner = [node for _, node in tree.walk() if node.value is not None]
-    root = again(what, tree, [node.label for node in inner if node.operands and not node.rule])
+    root = again(what, tree, [node.label for node in inner if node.operands and is_given(node)])
     yield root
     if root.agrees:
         figures = (again(f"{what}, {node.label}", node) for node in inner[1:] if node.rule)

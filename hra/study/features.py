@@ -14,6 +14,11 @@ from hra.judgments.elicitation import Elicitation
 from hra.judgments.judgments import Judgments
 from hra.network.networks import Networks
 from hra.network.recorded import NetworkAnalyses
+from hra.notebook.activities import Activities
+from hra.notebook.assumptions import Assumptions
+from hra.notebook.methods import StudyMethods
+from hra.notebook.notebook import Notebook
+from hra.notebook.sources import Sources
 from hra.psa.psa import Psa
 from hra.psa.register import Failures
 from hra.ratings.factors import FactorAnalyses
@@ -96,6 +101,11 @@ class Features:
         if signed:
             self.failures = self.failures.as_signed(signed)
         self.psa = Psa(store, self.failures)
+        self.methods = StudyMethods(store, self.failures)
+        self.sources = Sources(store, self.failures)
+        self.assumptions = Assumptions(store, self.failures, self.psa)
+        self.activities = Activities(store, self.failures)
+        self.notebook = Notebook(store, self.failures)
         self.targets = Targets(store, self.networks, self.failures, self.psa)
         self.analyses.targets = self.targets
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Annotated
 
 from hra.base.errors import HraError, NeedsInputError
@@ -155,12 +154,12 @@ class Freezes:
 
     def respread(self, name: str) -> list[str]:
         """Of a study that is as it was frozen: the events that were signed with another
-        distribution in place of the PSA's."""
+        distribution than the PSA's, or than that of their steps."""
         signed = self.get(name)
-        if signed.edition > 1:
+        if signed.edition == EDITION:
             return []
         then, ids = self._failures.as_signed(signed), []
-        for event in filter(attrgetter("psa"), self._failures.events()):
+        for event in (e for e in self._failures.events() if e.psa or e.method == "steps"):
             assessments = self._failures.assess(event), then.get(event.id)
             new, old = (a.distribution if a.of_record else None for a in assessments)
             if new and old and new.mean == old.mean and new.percentile(95) != old.percentile(95):

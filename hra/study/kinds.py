@@ -6,7 +6,9 @@ from hra.base.records import Record, Source
 from hra.evidence import kinds as evidence_kinds
 from hra.experiments import kinds as experiments_kinds
 from hra.failures import kinds as failures_kinds
+from hra.methods import kinds as methods_kinds
 from hra.network import kinds as network_kinds
+from hra.notebook import kinds as notebook_kinds
 from hra.psa import kinds as psa_kinds
 from hra.ratings import findings
 from hra.ratings import kinds as ratings_kinds
@@ -46,7 +48,9 @@ DECLARED = Declarations(
     network_kinds,
     evidence_kinds,
     experiments_kinds,
+    methods_kinds,
     failures_kinds,
+    notebook_kinds,
     psa_kinds,
     targets_kinds,
     sys.modules[__name__],

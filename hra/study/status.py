@@ -85,7 +85,8 @@ def _judgments(study: Features) -> _Standing:
                 study.judgments.get(name, network).usable_weights(list(table.given))
             except HraError as error:
                 return "needs input", f"{name} gives no weights yet", str(error)
-    if idle := [name for name in made if not study.judgments.uses(name)]:
+    topics = study.judgments.topics()
+    if idle := [name for name in made if not (study.judgments.uses(name) or name in topics)]:
         summary = f"No table uses the judgment {listing(idle)}"
         return "needs input", summary, "Give its node a recipe with weights."
     return "done", f"Judged: {listing(made)}", ""
@@ -166,6 +167,8 @@ def _failures(study: Features) -> _Standing:
         return analyses[0], analyses[1], "Write the report, which records it again."
     drafts = sum(review.status == "draft" for review in reviews.values())
     advice = f"{drafts:,} not yet reviewed." if drafts else ""
+    if ids := listing(dict.fromkeys(t.event for t in study.failures.threads() if t.is_open), 3):
+        advice = f"Answer the comments on {ids}. {advice}".strip()
     if ids := listing(study.failures.undecided(), 3):
         advice = f"Say which recordings {ids} uses. {advice}".strip()
     combinations = f" and {len(joints):,} assessed combination(s)" if joints else ""

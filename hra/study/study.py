@@ -21,6 +21,7 @@ from hra.store.causes import Causes
 from hra.store.history import Action, Difference
 from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
+from hra.study.authorship import authors_of_events
 from hra.study.features import Features
 from hra.study.kinds import DECLARED
 from hra.study.moved import Moved, moved
@@ -121,6 +122,10 @@ class Study(Features):
 
     def history(self, last: int | None = None) -> list[Action]:
         return log.history(self._store, last)
+
+    def authors(self) -> dict[str, set[str]]:
+        """Who has added or changed each failure event."""
+        return authors_of_events(self._store)
 
     def undo(self, reason: str = "") -> Action:
         """Appends the inverse of the latest action not yet undone, and returns that action."""

@@ -7,8 +7,9 @@ from typing import Any
 from hra.analyses.requests import Stated
 from hra.base.errors import HraError
 from hra.base.names import choices
+from hra.failures.events import FailureEvent
 from hra.failures.kinds import EVERY
-from hra.methods.registry import installed_methods
+from hra.failures.variations import variable_in
 from hra.model.findings import Finding, Forced
 from hra.model.network import StatedNetwork
 from hra.targets.inputs import Networks
@@ -73,7 +74,9 @@ def _inside_do(text: str) -> str:
     return text[3:-1] if text.startswith("do(") and text.endswith(")") else text
 
 
-def read_what_if(stated: Changes, scenario: str, networks: Networks, ids: Sequence[str]) -> WhatIf:
+def read_what_if(
+    stated: Changes, scenario: str, networks: Networks, events: Sequence[FailureEvent]
+) -> WhatIf:
     """A node's name alone stands for it in every network that has it."""
     what_if = WhatIf(scenario)
     if scenario and not any(scenario in network.spec.cases for network in networks.values()):
@@ -91,7 +94,7 @@ def read_what_if(stated: Changes, scenario: str, networks: Networks, ids: Sequen
             named = {"node": networks.named(network, finding.node)}
             what_if.findings.append(finding.model_copy(update=named))
         if not places:
-            event, factor = _worksheet_factor(name, networks, ids)
+            event, factor = _worksheet_factor(name, networks, events)
             level = what_if.levels.setdefault(event, {})[factor] = _inside_do(str(value))
             what_if.findings.append(Finding(node=name, state=level, forced=True))
     return what_if
@@ -111,7 +114,10 @@ def _finding(network: StatedNetwork, name: str, value: object) -> Finding:
     return finding
 
 
-def _worksheet_factor(name: str, networks: Networks, ids: Sequence[str]) -> tuple[str, str]:
+def _worksheet_factor(
+    name: str, networks: Networks, events: Sequence[FailureEvent]
+) -> tuple[str, str]:
+    ids = [event.id for event in events]
     event, _, factor = name.rpartition(".")
     if event == EVERY and EVERY in ids:
         raise HraError(f"{EVERY} stands for every event, and is an id too. Rename that event.")
@@ -122,7 +128,7 @@ def _worksheet_factor(name: str, networks: Networks, ids: Sequence[str]) -> tupl
             f"There is no node {name}. {hint} "
             "A worksheet's factor is EVENT.FACTOR, as in all.experience=high."
         )
-    known = [key for method in installed_methods().values() for key in method.variable()]
+    known = variable_in(events)
     if factor not in known:
         raise HraError(f"No worksheet has a factor {factor}. {choices(factor, known)}")
     return event, factor

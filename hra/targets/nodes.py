@@ -23,7 +23,7 @@ def node_levers(
     places = defaultdict[str, list[str]](list)
     for name, network in networks.items():
         own = (event for event in events if event.use.network == name)
-        causes = {node for event in own for node in event.above - {event.instance.node}}
+        causes = {node for event in own for node in event.causes}
         forced = (network.names().instances(n)[0].node for n in what_if.forced.get(name, ()))
         causes -= {*forced, *network.model.decisions}
         for node in (node for node in network.nodes if node in causes):
@@ -48,9 +48,9 @@ def _lever(label: str, node: str, events: Sequence[NetworkEvent], total: Total |
             order = [states.index(state) for state in event.network.states[node]]
             change = Change(node, changes[:, order][:, :, order])
             beliefs |= {run: run.beliefs({}, change) for run in event.runs if run not in beliefs}
-        figures = {event: event.figure(beliefs, {}) for event in events}
-        target = total({event.id: event.hep(figure) for event, figure in figures.items()})
+        figures = {event: event.figures(beliefs, {}) for event in events}
+        target = total({event.id: event.hep(own) for event, own in figures.items()})
         # Where a floor hides which state is better, the figures below it tell.
-        return np.column_stack([target, sum(figures.values())])
+        return np.column_stack([target, sum(sum(own.values()) for own in figures.values())])
 
     return Lever(*improvement_of(label, states, after))

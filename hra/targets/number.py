@@ -1,5 +1,6 @@
 """An HEP of record, or the PSA's total, as a function of all that it rests on."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,23 +17,29 @@ from hra.base.errors import HraError, naming
 from hra.base.names import choices
 from hra.failures.assessment import Assessment
 from hra.failures.distribution import Distribution
+from hra.failures.events import FailureEvent
 from hra.failures.variations import inherited_levels, with_levels
 from hra.methods.measures import failure_measure
 from hra.methods.network_use import NetworkUse
+from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.query import memory_budget
 from hra.network.network import Network
+from hra.targets.causes import causes_of
 from hra.targets.changes import WhatIf, read_what_if, stated_changes
-from hra.targets.events import Beliefs, NetworkEvent
+from hra.targets.events import Beliefs, NetworkEvent, NetworkPart
 from hra.targets.inputs import JoinedInputs, hep_input
 from hra.targets.nodes import node_levers
 from hra.targets.runs import Run, Tables
 from hra.targets.subject import Subject
 from hra.targets.worksheets import worksheet_levers
+from networks.diagnosis import Cause, Factor
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Array, Instance, TableKey, reachable
 from networks.sensitivity import Parameter, parameters_of
+
+Runs = dict[str, dict[object, Run]]
 
 _STEP = 1e-6
 _HOW_DRAWN = (
@@ -56,7 +63,7 @@ class Number(SignedNumber):
         self.text, self.slices, self.budget = subject.text, [None], memory_budget()
         self.limits = (0, np.inf if subject.quantifier else 1)
         self._networks, self._notes = subject.networks, list[str]()
-        self._runs: dict[str, dict[object, Run]] = {name: {} for name in subject.networks}
+        self._runs: Runs = {name: {} for name in subject.networks}
         self._family = subject.with_parents()
         self._events: list[NetworkEvent] = []
         self._others: dict[str, Assessment] = {}
@@ -64,7 +71,7 @@ class Number(SignedNumber):
             with naming(id_):
                 self._take(assessment)
         self._beliefs = self._stated_beliefs()
-        self._figures = {e.id: float(e.figure(self._beliefs, {})[0]) for e in self._events}
+        self._figures = {event.id: _stated_figures(event, self._beliefs) for event in self._events}
         # The total raises each dependent copy with its parent itself.
         self._heps = subject.heps | {
             id_: other.own_hep if subject.quantifier else other.hep
@@ -78,16 +85,38 @@ class Number(SignedNumber):
 
     def _take(self, assessment: Assessment) -> None:
         event, levels = assessment.event, self.what_if.levels
-        if assessment.network is None:
-            varied = with_levels(event, inherited_levels(event, levels, self._family), self._notes)
-            assess = self.subject.register.assess
-            self._others[event.id] = assessment if varied is event else assess(varied)
-            return
-        if event.id in levels:
+        if event.id in levels and event.method == "network":
             raise HraError("its HEP is from a network, and has no levels. Set one of its nodes.")
-        use = self._changed_use(assessment.network.use)
-        run_of = partial(self._run, use.network)
-        self._events.append(NetworkEvent(assessment, use, self._networks[use.network], run_of))
+        varied = with_levels(event, inherited_levels(event, levels, self._family), self._notes)
+        if varied is not event:
+            assessment = self.subject.register.assess(varied)
+        if assessment.network:
+            self._events.append(self._on_network(assessment, assessment.network.use, self._runs))
+        else:
+            self._others[event.id] = assessment
+
+    def _on_network(self, assessment: Assessment, use: NetworkUse, runs: Runs) -> NetworkEvent:
+        network = self._networks[use.network]
+
+        def run_of(outcome: Outcome, findings: tuple[Finding, ...]) -> Run:
+            """Events under the same findings share it."""
+            joint = outcome if len(outcome.instances) > 1 else None
+            key, known = (joint, *((f.node, f.exact) for f in findings)), runs[use.network]
+            if key not in known:
+                forced: Mapping[str, str | None] = self.what_if.forced.get(use.network, {})
+                forced = dict.fromkeys(forced) if self._is_undone else forced
+                known[key] = Run(network, findings, forced, joint)
+            return known[key]
+
+        return NetworkEvent(assessment, self._changed_use(use), network, run_of)
+
+    def _hep_of(self, event: FailureEvent) -> float:
+        """Of one of its events with other levels, under the same changes."""
+        assessment = self.subject.register.assess(event, has_band=False)
+        if assessment.network is None:
+            return assessment.hep
+        own = self._on_network(assessment, assessment.network.use, defaultdict(dict))
+        return float(own.hep(_stated_figures(own, {run: run.beliefs({}) for run in own.runs})))
 
     def _changed_use(self, use: NetworkUse) -> NetworkUse:
         scenario, evidence = use.scenario, use.evidence
@@ -96,15 +125,6 @@ class Number(SignedNumber):
             evidence = {node: v for node, v in evidence.items() if node not in case.evidence}
         evidence = evidence | self.what_if.observed.get(use.network, {})
         return use.model_copy(update={"scenario": scenario, "evidence": evidence})
-
-    def _run(self, network: str, findings: tuple[Finding, ...]) -> Run:
-        """Events under the same findings share it."""
-        key, runs = tuple((f.node, f.exact) for f in findings), self._runs[network]
-        if key not in runs:
-            forced: Mapping[str, str | None] = self.what_if.forced.get(network, {})
-            forced = dict.fromkeys(forced) if self._is_undone else forced
-            runs[key] = Run(self._networks[network], findings, forced)
-        return runs[key]
 
     def _stated_beliefs(self) -> Beliefs:
         beliefs: dict[Run, Mapping[Instance, Array]] = {}
@@ -115,15 +135,18 @@ class Number(SignedNumber):
 
     def spelt(self, changes: Any) -> Stated:
         """As a request states them."""
-        ids = [*self.subject.assessments]
-        return read_what_if(stated_changes(changes), "", self._networks, ids).stated
+        return read_what_if(stated_changes(changes), "", self._networks, self._own_events).stated
+
+    @property
+    def _own_events(self) -> list[FailureEvent]:
+        return [assessment.event for assessment in self.subject.assessments.values()]
 
     def changed(self, changes: Any = None, scenario: str | None = None) -> Self:
         stated, scenario = stated_changes(changes), scenario or self.what_if.scenario
         if not stated and scenario == self.what_if.scenario:
             return self
-        ids = [*self.subject.assessments]
-        what_if = read_what_if({**self.what_if.stated, **stated}, scenario, self._networks, ids)
+        every = {**self.what_if.stated, **stated}
+        what_if = read_what_if(every, scenario, self._networks, self._own_events)
         try:
             return type(self)(self.subject, what_if)
         except HraError as error:
@@ -171,8 +194,8 @@ class Number(SignedNumber):
     def inputs(self) -> Inputs:
         of_network = {event.id for event in self._events}
         figures = {hep_input(id_): hep for id_, hep in self._heps.items() if id_ not in of_network}
-        for event in self._events:
-            figures |= zip(event.inputs, event.fails.tolist(), strict=True)
+        for part in (part for event in self._events for part in event.parts.values()):
+            figures |= zip(part.inputs, part.fails.tolist(), strict=False)
         unlisted = {hep_input(event.id): self._heps[event.id] for event in self._events}
         banded = {event.id for event in self._events if event.network.is_uncertain}
         following = self.subject.following()
@@ -200,7 +223,7 @@ class Number(SignedNumber):
         reach = {*map(hep_input, self._heps)}
         for event in self._events:
             seen = (instance.node for run in event.runs for instance in run.query.observed)
-            above = _above(event.network, [event.instance.node, *seen])
+            above = _above(event.network, [*event.above, *seen])
             reach |= {self._networks.named(event.use.network, name) for name in above}
             reach |= {*event.inputs}
         return reach
@@ -212,10 +235,12 @@ class Number(SignedNumber):
             return self.reach
         curved = set[str]()
         for event in self._events:
-            low, middle, high = event.hep(np.linspace(event.fails.min(), event.fails.max(), 3))
-            if len(event.scenarios) > 1 or differs(middle, (low + high) / 2):
+            (method, part), *others = event.parts.items()
+            ends = min(part.outcome.fails), max(part.outcome.fails)
+            low, middle, high = event.hep({method: np.linspace(*ends, 3)})
+            if others or len(part.scenarios) > 1 or differs(middle, (low + high) / 2):
                 return self.reach
-            curved |= failure_measure(event.network, event.use, event.scenarios[0]).curved
+            curved |= failure_measure(event.network, part.outcome, part.scenarios[0]).curved
         return curved
 
     def __call__(self, tables: Tables, cases: int = 1) -> Array:
@@ -229,7 +254,7 @@ class Number(SignedNumber):
                 except ImpossibleEvidenceError:
                     raise impossible_values() from None
         heps = {
-            event.id: event.hep(event.figure(beliefs, tables))
+            event.id: event.hep(event.figures(beliefs, tables))
             for event in self._events
             if event.use.network in varied or any((n, "initial") in tables for n in event.inputs)
         }
@@ -253,24 +278,36 @@ class Number(SignedNumber):
         for name, of_network in self._network_slopes.items():
             named = partial(self._networks.named, name)
             slopes |= {(named(node), which): s for (node, which), s in of_network.items()}
-        for event in self._events:
+        for _, part, weight in self._weighed_parts:
             beliefs = [
-                self._beliefs[run][event.instance][0] for run in event.of_record(self._beliefs)
+                self._beliefs[run][part.instance][0] for run in part.of_record(self._beliefs)
             ]
-            weight = self._slope(event.id, self._figures[event.id], event.hep)
-            for name, belief in zip(event.inputs, np.mean(beliefs, axis=0), strict=True):
+            for name, belief in zip(part.inputs, np.mean(beliefs, axis=0), strict=False):
                 slopes[name, "initial"] = np.array([weight * belief, 0])
         return slopes
 
     @cached_property
+    def _weighed_parts(self) -> list[tuple[NetworkEvent, NetworkPart, float]]:
+        """Each with the slope of the target in its figure."""
+
+        def slope(event: NetworkEvent, method: str) -> float:
+            stated = self._figures[event.id]
+            return self._slope(
+                event.id, stated[method], lambda at: event.hep(stated | {method: at})
+            )
+
+        return [
+            (e, part, slope(e, method)) for e in self._events for method, part in e.parts.items()
+        ]
+
+    @cached_property
     def _network_slopes(self) -> dict[str, dict[TableKey, Array]]:
         slopes: dict[str, dict[TableKey, Array]] = {name: {} for name in self._networks}
-        for event in self._events:
-            crews, own = event.of_record(self._beliefs), slopes[event.use.network]
-            weight = self._slope(event.id, self._figures[event.id], event.hep) / len(crews)
+        for event, part, weight in self._weighed_parts:
+            crews, own = part.of_record(self._beliefs), slopes[event.use.network]
             for run in crews:
-                for key, slope in run.slopes(event.instance, event.fails):
-                    own[key] = own.get(key, 0.0) + weight * slope
+                for key, slope in run.slopes(part.instance, part.fails):
+                    own[key] = own.get(key, 0.0) + weight / len(crews) * slope
         return slopes
 
     def entries(self) -> tuple[Parameter, ...]:
@@ -281,11 +318,17 @@ class Number(SignedNumber):
         )
         return tuple(sorted(entries, key=lambda entry: -abs(entry.derivative)))
 
+    def causes(self) -> tuple[tuple[Cause, ...], tuple[Factor, ...]]:
+        if self.subject.quantifier:
+            raise HraError("A diagnosis explains one failure. Give an event, and not the total.")
+        return causes_of(self._events[0], self._beliefs) if self._events else ((), ())
+
     def levers(
         self, names: Collection[str] = (), progress: Progress | None = None, each: bool = True
     ) -> Iterator[Lever]:
         makers = node_levers(self._networks, self._events, self.what_if, self._total)
-        makers |= worksheet_levers(self.subject.register, self._others.values(), self._total, each)
+        assessments = [*self._others.values(), *(event.assessment for event in self._events)]
+        makers |= worksheet_levers(self._hep_of, assessments, self._total, each)
         for name in names:
             if name not in makers:
                 known = choices(name, makers) if makers else "It has none."
@@ -298,6 +341,10 @@ class Number(SignedNumber):
                 progress(done, len(chosen))
             if lever := makers[name]():
                 yield lever
+
+
+def _stated_figures(event: NetworkEvent, beliefs: Beliefs) -> dict[str, Any]:
+    return {method: float(figure[0]) for method, figure in event.figures(beliefs, {}).items()}
 
 
 def _above(network: Network, names: list[str]) -> set[str]:

@@ -1,8 +1,9 @@
 """One crew's run of a network, with the interventions of a what-if."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.network import StatedNetwork
 from networks.improvement import Twins
@@ -31,12 +32,26 @@ class Run:
         network: StatedNetwork,
         findings: tuple[Finding, ...],
         forced: Mapping[str, str | None],
+        joint: Outcome | None = None,
     ) -> None:
+        """A `joint` outcome, of several nodes, becomes a node of this run's own."""
         with network.query(findings, None) as self.query:
             self._forced, self._nodes = forced, network.nodes
+            self._joint = joint.posed(self.query) if joint else None
+        self.query = self._joint.query if self._joint else self.query
         self.wanted: list[Instance] = []
         self._engines: dict[str | None, tuple[Engine, Twins | None]] = {}
         self._stated: dict[Instance, Array] = {}
+
+    def asked(self, outcome: Outcome) -> tuple[Instance, Array]:
+        """The one node that gives it, and P(fail) in that node's states."""
+        _, instance, fails = self._joint or outcome.posed(self.query)
+        return instance, fails
+
+    def want(self, instance: Instance) -> None:
+        if instance not in self.wanted:
+            self.wanted.append(instance)
+            self._stated = {}
 
     def beliefs(self, tables: Tables, change: Change | None = None) -> dict[Instance, Array]:
         """Cases × states, of each that is wanted."""
@@ -64,6 +79,22 @@ class Run:
         names = {name: name for name in self._nodes}
         names |= {copy: name for name, copy in twins.holders.items()} if twins else {}
         return [((names[n], which), slope) for (n, which), slope in slopes.items() if n in names]
+
+    def with_failure(
+        self, instance: Instance, fails: Array, nodes: Sequence[Instance]
+    ) -> dict[Instance, tuple[Array, Array]]:
+        """For each node P(state), and P(state and the failure)."""
+        (engine, twins), query = self._engine(None), self.query
+        target, *wanted = map(twins.of, [instance, *nodes]) if twins else (instance, *nodes)
+        alone = engine.posteriors(
+            query.observed, [*dict.fromkeys([target, *wanted])], query.slices
+        ).values
+        chance, failed = float(alone[target][0] @ fails), alone
+        if chance:
+            findings = {**query.observed, target: fails * query.observed.get(target, 1.0)}
+            failed = engine.posteriors(findings, wanted, query.slices).values
+        pairs = zip(nodes, wanted, strict=True)
+        return {node: (alone[own][0], failed[own][0] * chance) for node, own in pairs}
 
     def _engine(self, factor: str | None) -> tuple[Engine, Twins | None]:
         engine, names = self.query.engine, self.query.names

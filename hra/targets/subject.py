@@ -9,7 +9,7 @@ from hra.base.names import listing
 from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
 from hra.failures.events import FailureEvent
-from hra.methods.registry import require_method
+from hra.methods.registry import method_title
 from hra.network.network import Network
 from hra.network.networks import Networks as StudyNetworks
 from hra.psa.psa import Psa
@@ -70,7 +70,8 @@ class Subject:
         links = defaultdict[str, set[str]](set)
         for event in (events := self.with_parents()).values():
             shared = [event.variant.parent] if event.variant else []
-            if event.network and event.method == "network":
+            own = self.assessments.get(event.id)
+            if event.network and (own.network if own else event.method == "network"):
                 # No id has a >.
                 shared.append(f">{event.network.network}")
             for other in shared:
@@ -89,7 +90,7 @@ class Subject:
                 continue
             basis = "the PSA's own figure"
             if assessment:
-                basis = require_method(assessment.event.method or "").title
+                basis = method_title(assessment.event.method or "")
             held.append(Held(id_, hep, basis, total.share([id_])))
         return tuple(sorted(held, key=lambda event: (-event.share, event.event)))
 
@@ -111,7 +112,7 @@ def total_subject(psa: Psa, register: AssessedEvents, networks: StudyNetworks) -
     assessments = {id_: register.get(id_) for id_ in register.ids() if id_ in used}
     own = _networks([*assessments.values()], networks)
     notes = [*psa.doubts(), *_of_events([*assessments.values()]), *_of_networks(own)]
-    if absent := [e.id for e in register.events() if e.id not in used and e.method == "network"]:
+    if absent := [e.id for e in register.events() if e.id not in used and e.network]:
         notes.append(f"In no cut set, and so not in the total: {listing(absent)}.")
     return Subject(
         TOTAL,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hra.analyses.diagnose import signed_diagnosis
 from hra.analyses.improve import signed_improvements
 from hra.analyses.inputs import signed_input_sensitivity
 from hra.analyses.protocol import ANALYSES
@@ -23,6 +24,7 @@ class SignedTarget(Number):
     The `settings` of an analysis are those of its command, such as `samples` and `seed`.
     """
 
+    diagnose = signed_diagnosis
     sensitivity = signed_sensitivity
     input_sensitivity = signed_input_sensitivity
     improvements = signed_improvements

@@ -8,23 +8,22 @@ import numpy as np
 
 from hra.analyses.variation.signed import Lever
 from hra.base.errors import INPUT_ERRORS
-from hra.failures.assessed import AssessedEvents
 from hra.failures.assessment import Assessment
+from hra.failures.events import FailureEvent
 from hra.failures.kinds import EVERY
 from hra.failures.variations import with_levels
 from hra.methods.protocol import Scale
-from hra.methods.registry import require_method
 from hra.targets.total import Alone, Total
 from networks.improvement import Improvement
+
+HepOf = Callable[[FailureEvent], float]
 
 
 class Factor:
     """One factor of one event's worksheet of record."""
 
-    def __init__(
-        self, register: AssessedEvents, assessment: Assessment, scale: Scale, key: str
-    ) -> None:
-        self._register, self._assessment = register, assessment
+    def __init__(self, hep_of: HepOf, assessment: Assessment, scale: Scale, key: str) -> None:
+        self._hep_of, self._assessment = hep_of, assessment
         self.event, self.key, self.scale = assessment.id, key, scale
 
     @cached_property
@@ -34,7 +33,7 @@ class Factor:
         for level in sorted(self.scale.levels, key=self.scale.levels.__getitem__, reverse=True):
             try:
                 varied = with_levels(event, {event.id: {self.key: level}}, [])
-                heps[level] = self._register.assess(varied).hep
+                heps[level] = self._hep_of(varied)
             except INPUT_ERRORS:
                 # As a level of time is, where time counts beside the worksheet.
                 continue
@@ -42,21 +41,21 @@ class Factor:
 
     def cases(self, levels: Sequence[str]) -> list[float]:
         """Its HEP at each of these, one level better than it is, and at its best."""
-        now = self._assessment.hep
+        assessment = self._assessment
+        now = self._hep_of(assessment.event) if assessment.network else assessment.hep
         better = [hep for n, hep in self.heps.items() if self.scale.levels[n] < self.scale.present]
         better = better or [now]
         return [*(self.heps.get(level, now) for level in levels), better[0], better[-1]]
 
 
 def worksheet_levers(
-    register: AssessedEvents, assessments: Iterable[Assessment], total: Total | Alone, each: bool
+    hep_of: HepOf, assessments: Iterable[Assessment], total: Total | Alone, each: bool
 ) -> dict[str, Callable[[], Lever | None]]:
     """A factor that several worksheets have changes in all at once, and with `each` in each."""
     by_key, groups = defaultdict[str, list[Factor]](list), dict[str, list[Factor]]()
     for assessment in assessments:
-        method = assessment.event.method or ""
-        for key, scale in require_method(method).scales(assessment.event.part(method)).items():
-            by_key[key].append(Factor(register, assessment, Scale(*scale), key))
+        for key, scale in assessment.scales.items():
+            by_key[key].append(Factor(hep_of, assessment, scale, key))
     for key, factors in by_key.items():
         if len(factors) > 1:
             groups[f"{EVERY}.{key}"] = factors

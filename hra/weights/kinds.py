@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hra.base.records import Record
 from hra.store.causes import from_to
 from hra.store.history import Past
 from hra.store.kinds import Kind
@@ -53,6 +54,13 @@ def _other_answers(old: Comparisons | None, new: Comparisons | None) -> Iterator
             yield from_to(f"{pair.a} over {pair.b}", before, after)
 
 
+class Topic(Record):
+    """What a judgment compares, where that is not the parents of a node."""
+
+    items: tuple[str, ...]
+
+
+TOPIC = Kind("judgment topic", Topic)
 COMPARISONS = Kind(
     "comparisons",
     Comparisons,

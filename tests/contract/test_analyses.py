@@ -40,7 +40,10 @@ VALUES = {
 def asked(request, install):
     source = (EXAMPLES / "analysis/risk_worth.py").read_text(encoding="utf-8")
     install("hra.analyses", "worth", "risk_worth:RiskWorth", source)
-    names = ANALYSES.load(request.param).Parameters.model_fields
+    analysis = ANALYSES.load(request.param)
+    names = analysis.Parameters.model_fields.keys() - (
+        {"target"} if analysis.target_is_event else set()
+    )
     return hra.Request(kind=request.param, **{name: VALUES[name] for name in names})
 
 
@@ -69,7 +72,7 @@ def test_its_command_records_the_parameters_that_it_was_copied_from(
 def test_its_parameters_come_back_from_a_form_a_plan_and_a_study(asked, pigs):
     parameters = Parameters(asked.analysis.Parameters, without=["evidence"])
     assert all(parameter.label and parameter.help for parameter in parameters)
-    texts = {p.name: p.text(asked.settings[p.name]) for p in parameters}
+    texts = {p.name: p.text(asked.settings.get(p.name)) for p in parameters}
     typed = hra.Request.of(asked.kind, parameters.read(texts), pigs)
     assert typed.with_defaults(evidence=asked.evidence).completed(pigs) == asked
 

@@ -56,6 +56,50 @@ SAMPLES = {
         {"node": "sa", "fails": "lost=0.5; kept=0.01", "fails_source": "a", "evidence": "sa=3 1"},
         (0.3 * 0.5 + 0.9 * 0.01) / 1.2,
     ),
+    "heart": (
+        {
+            "heart_task": "F: a: b",
+            "heart_conditions": {2: {"share": 0.4, "reason": "c"}},
+        },
+        0.003 * 5,
+    ),
+    "idheas_eca": (
+        {
+            "idheas_eca_tasks": [
+                {"name": "T", "modes": {"understanding": {"attributes": {"SF3": "1: a"}}}}
+            ]
+        },
+        0.01,
+    ),
+    "slim": (
+        {
+            "slim_judgment": "panel",
+            "slim_ratings": {"time": "9: a", "stress": "1: b"},
+            "slim_anchors": [
+                {"name": "Best", "hep": 1e-4, "index": 9, "source": "c"},
+                {"name": "Worst", "hep": 1, "index": 1, "source": "d"},
+            ],
+        },
+        0.001,
+    ),
+    "counts": (
+        {
+            "counts_prior": "sacada action",
+            "counts_failures": 1,
+            "counts_opportunities": 20,
+            "counts_source": "a",
+        },
+        1.32508 / (0.32508 + 21.563 + 20),
+    ),
+    "latent": (
+        {
+            "latent_error": 0.03,
+            "latent_error_description": "Left shut",
+            "latent_error_source": "a",
+            "latent_checks": [{"description": "A check", "hep": 0.1, "source": "b"}],
+        },
+        0.003,
+    ),
     "curve": (
         {
             "curve_behaviour": "skill: drilled",
@@ -74,7 +118,9 @@ SAMPLES = {
         0.0054,
     ),
 }
-every_method = pytest.mark.parametrize("name", [*installed_methods(), "curve", "nested"])
+# A sum of parts has no figure alone, and is tried in tests/hra/methods/test_parts.py.
+ALONE = [name for name in installed_methods() if name != "parts"]
+every_method = pytest.mark.parametrize("name", [*ALONE, "curve", "nested"])
 
 
 @pytest.fixture(autouse=True)
@@ -87,6 +133,8 @@ def with_network(study):
     study.networks.add(
         hra.Network({"nodes": {"sa": {"states": ["lost", "kept"], "table": [0.1, 0.9]}}}), "n"
     )
+    study.judgments.start("panel", ["time", "stress"])
+    study.judgments.compare("panel", "time", "stress", 3)
     return study
 
 
@@ -144,7 +192,11 @@ def test_a_file_holds_it_whole(study, other, assessed, tmp_path, suffix):
 def test_it_is_refused_without_any_one_of_its_grounds(study, assessed, name):
     texts = to_fields(assessed.event)
     grounds = [key for key in texts if key.endswith(("reason", "source")) and "time" not in key]
-    blanked = [{key: ""} for key in grounds] or [{name: texts[name].replace("| c", "|")}]
+    emptied = {"| c": "|", '"reason": "a"': '"reason": ""', '"source": "d"': '"source": ""'}
+    blanked = [{key: ""} for key in grounds]
+    for key, text in texts.items():
+        blanked += ({key: text.replace(old, new)} for old, new in emptied.items() if old in text)
+    assert blanked
     for fields in blanked:
         with pytest.raises(hra.HraError, match=r"A needs .*(reason|source)"):
             study.failures.set("A", **fields)
@@ -161,7 +213,7 @@ def test_its_sheet_and_why_show_its_figure_and_all_its_grounds(study, assessed, 
     told = json.dumps(hra.why(study, "A").to_dict(), allow_nan=False)
     for _, node in assessed.figures[name].walk():
         for ground in filter(None, [node.basis.reason, node.basis.source]):
-            assert ground in repr(own)
+            assert ground in repr(own) or any(ground == used.source for used in assessed.values)
             assert ground in told
 
 

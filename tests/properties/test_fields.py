@@ -61,6 +61,7 @@ CHANGES = {
     "position": 4,
     **dict.fromkeys(("common_cue", "common_diagnosis", "enough_staff", "success_between"), "yes"),
     "variant_multiplier": 3,
+    "feasible": "no",
     "psa_line": "probability=0.3; uncertainty=B; parameter=5000",
 }
 SO_ALREADY = (("steps", "method"), ("ZD", "final"))
@@ -77,7 +78,14 @@ WORDS = {
     "type": "before",
     "reports": "R1",
     "synthetic": "yes",
+    "screening_value": "yes",
+    **dict.fromkeys(("accident_scenario", "success_criteria", "staffing"), "remarkable"),
+    **dict.fromkeys(("training", "place", "feasibility"), "remarkable"),
+    "task_analysis": '[{"what": "remarkable"}]',
+    "quotations": '[{"source": "INT-1", "words": "remarkable"}]',
 }
+# Each figure of these worksheets is tried in test_worksheet_figures.py.
+NESTED = ("heart", "idheas_eca", "slim", "counts", "parts", "latent")
 
 
 def network(name, tired):
@@ -158,8 +166,8 @@ def has_nothing_to_switch(field, fields):
 
 
 def test_every_field_is_tried(run):
-    parts = run("failures", "fields", "--json").json["fields"].values()
-    assert {*CHANGES, *WORDS} == {field for part in parts for field in part}
+    parts = run("failures", "fields", "--json").json["fields"]
+    assert {*CHANGES, *WORDS} == {f for name in parts.keys() - NESTED for f in parts[name]}
 
 
 # Beside the methods: rows of a spreadsheet, by what its column for the dependence says.

@@ -8,6 +8,7 @@ import hra.analyses
 import hra.base
 import hra.blocks
 import hra.failures
+import hra.notebook
 import hra.psa
 import hra.study
 from hra.base import Ask
@@ -22,7 +23,9 @@ commands = Group(
     [dependence.commands, psa.commands],
 )
 
-_PARTS = "Only its worksheet for this method, its timeline, its dependence, or variant."
+_PARTS = (
+    "Only its worksheet for this method, or its timeline, task_analysis, dependence or variant."
+)
 _REVIEWED = 'Of events, or combinations as "HFE-1 > HFE-2". * stands for any letters.'
 _RECORDINGS = Ask(
     help="Only this one.", flag="--recording", metavar="NAME", empty="the undecided ones, or all"
@@ -47,7 +50,7 @@ def list_(study: "hra.Study", as_json: Json = False) -> None:
 
 def _sheet(study: "hra.Study", id_: str, as_json: bool) -> None:
     event, review = study.failures.get(id_), study.failures.review_of(id_)
-    blocks = hra.failures.event_blocks(event, review)
+    blocks = study.notebook.sheet(event, review)
     show(blocks, as_json, lambda: event.to_dict() | {"review": review.status})
 
 
@@ -182,6 +185,38 @@ def review(
 ) -> None:
     """Mark events or combinations as reviewed by the author, until one of their inputs changes."""
     say(f"{', '.join(study.failures.review(ids, status, reason))}: {status}.")
+
+
+@commands.command(
+    calls=lambda: hra.psa.Failures.comment, example='plant.hra HFE-1 "Why is the stress high?"'
+)
+def comment(result: "hra.failures.Thread") -> None:
+    """Put a review comment on an event. It cannot be approved until that is answered."""
+    say(f"Comment {result.number} on {result.event} is open.")
+
+
+@commands.command(
+    calls=lambda: hra.psa.Failures.answer, example='plant.hra HFE-1 1 "Two alarms a second"'
+)
+def answer(result: "hra.failures.Thread") -> None:
+    """Answer a review comment."""
+    say(f"Comment {result.number} on {result.event} is answered.")
+
+
+@commands.command(example="plant.hra")
+def comments(study: "hra.Study", as_json: Json = False) -> None:
+    """List the review comments on all events, with their answers."""
+    threads = study.failures.threads()
+    blocks = [*hra.failures.thread_blocks("Review comments", threads, with_events=True)]
+    none = [hra.Paragraph("No event has a comment.")]
+    show(blocks or none, as_json, lambda: [thread.to_dict() for thread in threads])
+
+
+@commands.command(example="plant.hra")
+def consistency(study: "hra.Study", as_json: Json = False) -> None:
+    """Set all HEPs in order, and flag a harder task with a lower HEP."""
+    rows = study.notebook.consistency()
+    show(hra.notebook.consistency_blocks(rows), as_json, lambda: [row.to_dict() for row in rows])
 
 
 @commands.command(example="plant.hra HFE-1 --depth 3")

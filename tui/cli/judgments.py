@@ -40,6 +40,15 @@ def import_(
 
 
 @commands.command(
+    calls=lambda: hra.judgments.Judgments.start,
+    example="plant.hra cooling --items time,stress,training",
+)
+def new(result: "hra.Judgment") -> None:
+    """Start a judgment that belongs to no node, such as the weights of a SLIM worksheet."""
+    say(f"{result.name} has {len(result.pairs)} pair(s) to compare. Import or set the answers.")
+
+
+@commands.command(
     calls=lambda: hra.judgments.Judgments.write_questionnaire, example="plant.hra -o questions.xlsx"
 )
 def questionnaire(result: int, path: Path) -> None:

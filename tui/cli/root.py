@@ -28,6 +28,7 @@ _BUILT_IN = {
     "inference": "infer decide sample filter analyse",
     "failures": "failures",
     "methods": "methods",
+    "notebook": "sources assumptions activities",
     "support": "support",
     "experiments": "compare experiment",
     "plans": "run",

@@ -6,10 +6,11 @@ from itertools import permutations
 
 from hra.blocks import counted, scientific
 from hra.failures import LINK_FIELDS, Combination, Dependence, Joint, spellings
-from tui.screens.failure_forms import filled, part_fields
+from tui.screens.failure_forms import part_fields
 from tui.screens.fields import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.step_tab import Actions, StepTab
+from tui.screens.worksheet_fields import filled
 
 _MOST_ORDERED = 4
 

@@ -4,16 +4,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
+import hra
 from hra.base import Ask
 from hra.failures import (
     FIRST_METHODS,
     HELD,
     LINK_FIELDS,
     as_texts,
+    by_method,
     fields_of,
     headline,
+    is_nested,
+    spelling_of,
     spellings,
     to_fields,
 )
@@ -25,14 +29,28 @@ from hra.methods import (
     installed_methods,
     level_options,
     method_title,
+    read_varying,
+    varying_text,
 )
-from tui.screens.fields import Field, Values, field_of
+from tui.screens.fields import Field, Values
+from tui.screens.outline import OutlineScreen
 from tui.screens.step_tab import Actions, StepTab
+from tui.screens.varying import Varying, ask_varying
+from tui.screens.worksheet_fields import UNSET, filled, form_field
 
-UNSET = "–"
 _USES = {"not said": None, "used": True, "left out": False}
-_REMOVABLE = ("timeline", "dependence", "variant")
-_GENERAL = ("description", "type", "cues", "procedures", "assumptions", "reports", "error_factor")
+_REMOVABLE = ("timeline", "task_analysis", "dependence", "variant")
+_GENERAL = (
+    "description",
+    "type",
+    "cues",
+    "procedures",
+    "assumptions",
+    "reports",
+    "error_factor",
+    "screening_value",
+)
+_FROM_STEPS = "Empty takes it from the task analysis."
 _NewId = Annotated[str, Ask("New id", "As the PSA names it.")]
 _WhyVariant = Annotated[str, Ask("Reason", "Why it differs, as for a fire or an earthquake.")]
 _Multiplier = Annotated[float, Ask("Multiplier", "On the method's figure.")]
@@ -40,23 +58,8 @@ _Multiplier = Annotated[float, Ask("Multiplier", "On the method's figure.")]
 
 def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -> list[Field]:
     """Of a method's worksheet or another part, filled with the `known` texts."""
-    declared, fields = spellings()[part].fields, []
-    for key in keys or declared:
-        parameter = declared[key].parameter
-        is_given = not parameter.required and parameter.default
-        text = known.get(key) or (declared[key].text(parameter.default) if is_given else "")
-        field = replace(field_of(parameter, text), hint=parameter.help)
-        if parameter.many:
-            field = replace(field, kind="text", options=(), hint=declared[key].hint)
-        elif parameter.choices and (parameter.required or parameter.allows_none):
-            words = ("yes", "no") if parameter.type is bool else parameter.choices
-            field = replace(field, options=(UNSET, *words))
-        fields.append(replace(field, kind="lines") if "\n" in text else field)
-    return fields
-
-
-def filled(values: Values) -> dict[str, str]:
-    return {key: "" if text == UNSET else text for key, text in values.items()}
+    declared = spellings()[part].fields
+    return [form_field(key, declared[key], known.get(key)) for key in keys or declared]
 
 
 class EventForms:
@@ -78,10 +81,19 @@ class EventForms:
         for name, method in installed_methods().items():
             if name not in FIRST_METHODS:
                 actions[method.title[:1].upper() + method.title[1:]] = partial(self.worksheet, name)
+        for own in self._tab.study.methods.own():
+            actions[f"{own.title or own.name} (own)"] = partial(self.worksheet, own.key)
+        if "spar_h" in self._methods:
+            actions["Let a SPAR-H factor follow a node, or vary"] = self.spar_h_varying
+        if self._tab.study.networks.names() and "network" not in self._methods:
+            actions["The network and findings that its factors follow"] = self.conditions
         if self._event and self._event.network:
             actions["Recordings: use them, or leave them out"] = self.recordings
         actions |= {
-            "Timeline": lambda: self._ask("timeline", part_fields("timeline", self._known)),
+            "Scenario, success criteria, staffing, training, place, feasibility": self.qualitative,
+            "Task analysis": partial(self.worksheet, "task_analysis"),
+            "Timeline": self.timeline,
+            "Quotations of interviews, walk-downs and observations": self.quotations,
             "Dependence on an earlier error": self.dependence,
             "Id, description, cues, reports, error factor, method of record": self.general,
         }
@@ -91,7 +103,9 @@ class EventForms:
         others = (p for p in _REMOVABLE if self._event and self._event.part(p))
         for part in (*self._methods, *others):
             clear = partial(self._register.clear, self._id, part)
-            actions[f"Take away the {method_title(part)}"] = partial(self._tab.attempt, clear)
+            actions[f"Take away the {method_title(part).replace('_a', ' a')}"] = partial(
+                self._tab.attempt, clear
+            )
         self._tab.menu(f"Change what of {self._id}?", actions)
 
     def _touched(self, given: dict[str, str]) -> dict[str, str]:
@@ -115,10 +129,7 @@ class EventForms:
             event = self._register.edited(self._id, read(values))
             if method and method not in event.methods:
                 return ""
-            shown = method or event.method
-            # Only one method is shown, so a slow network need not be asked.
-            others = {name: None for name in event.methods if name != shown}
-            lines = [headline(self._register.assess(event.with_parts(others)))]
+            lines = [headline(by_method(self._register, event, method or event.method))]
             if event.timeline and "window" in values:
                 lines.insert(0, str(event.timeline))
             return "\n".join(lines)
@@ -182,8 +193,87 @@ class EventForms:
         }
         self._tab.menu(title, actions)
 
-    def worksheet(self, method: str) -> None:
-        self._ask(method_title(method), part_fields(method, self._known), method=method)
+    def qualitative(self) -> None:
+        self._ask("qualitative analysis", part_fields("qualitative", self._known))
+
+    def timeline(self) -> None:
+        fields = [
+            replace(field, hint=_FROM_STEPS) if field.key in ("decide", "act") else field
+            for field in part_fields("timeline", self._known)
+        ]
+        self._ask("timeline", fields)
+
+    def quotations(self) -> None:
+        if self._tab.study.sources.all():
+            self.worksheet("quotations")
+        else:
+            self._tab.tell("There is nothing to quote yet. Press N to add a source.")
+
+    def worksheet(self, part: str) -> None:
+        if is_nested(spelling_of(part).model):
+            self._tab.app.push_screen(OutlineScreen(self._tab, self._id, part, self._then))
+            return
+        others = [name for name in self._methods if name != part]
+        fields = part_fields(part, self._known)
+        if part == "counts":
+            priors = [*others, *fields[0].options, fields[0].value or UNSET]
+            fields[0] = replace(fields[0], kind="choice", options=[*dict.fromkeys(priors)])
+        if part == "parts":
+            fields[0] = replace(fields[0], hint=f"{fields[0].hint} It has: {', '.join(others)}.")
+        if others and part not in self._methods:
+            # What rests on the other methods is meant to take their place.
+            first = part if part in ("counts", "parts") else self._known["method"]
+            titles = [method_title(name) for name in dict.fromkeys([first, *others, part])]
+            fields.append(Field("method", "Of record", "", "Whose HEP counts.", "choice", titles))
+        self._ask(method_title(part), fields, method=part)
+
+    def conditions(self) -> None:
+        networks = self._tab.study.networks
+
+        def ask(name: str) -> None:
+            scenario, evidence = part_fields("network", self._known, ("scenario", "evidence"))
+            cases = replace(scenario, kind="choice", options=(UNSET, *networks.spec(name).cases))
+            self._ask(f"on {name}", [cases, evidence], lambda v: filled(v) | {"network": name})
+
+        if len(names := networks.names()) == 1:
+            ask(names[0])
+        else:
+            self._tab.pick("Which network?", names, ask)
+
+    def spar_h_varying(self) -> None:
+        actions: Actions = {
+            f"{part}: {factor}": partial(self._vary, part, factor)
+            for part in reversed(PARTS)
+            for factor in FACTORS
+            if self._known.get(part) != "no"
+        }
+        self._tab.menu("Which factor?", actions)
+
+    def _vary(self, part: PartName, factor: str) -> None:
+        key = f"{part}_{factor}"
+        present: dict[str, Any] = {"node": "", "levels": {}} | read_varying(
+            self._known.get(key, "")
+        )
+
+        def texts(stated: Varying) -> dict[str, str]:
+            if not stated.levels:
+                raise hra.HraError(f"Choose its level in the form SPAR-H: {part}.")
+            return {key: varying_text(stated.node, stated.levels), f"{key}_reason": stated.reason}
+
+        def preview(stated: Varying) -> str:
+            event = self._register.edited(self._id, texts(stated))
+            return headline(by_method(self._register, event, "spar_h"))
+
+        ask_varying(
+            self._tab,
+            self._id,
+            f"The {part}'s {factor}",
+            {level: text for text, level in level_options(part, factor).items()},
+            Varying(**present, reason=self._known.get(f"{key}_reason", "")),
+            lambda stated: self._register.set(self._id, **texts(stated)).id,
+            self._then,
+            preview,
+        )
 
     def spar_h(self, part: PartName) -> None:
         known, levels, fields = self._known, {}, []

@@ -1,13 +1,14 @@
 """What the Failures tab reads from the study, and its two tables."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 import hra
 from hra.base import INPUT_ERRORS
-from hra.blocks import Block, Paragraph, scientific
+from hra.blocks import Block, Note, Paragraph, scientific
 from hra.failures import Combination, Joint, Standing
 from hra.methods import method_title
+from hra.notebook import screening_flag
 from hra.psa import FailingTogether, Proposed, joint_blocks, share_text, state_text
 from tui.lines import Cell, Column, Line
 
@@ -101,6 +102,7 @@ class Board:
     risk: "hra.Risk | None" = None
     problem: str = ""
     joint_floor: float = 0.0
+    commented: Collection[str] = ()
 
     def event_lines(self) -> Iterator[Line]:
         ranked = {action.event: action for action in (self.risk.importances if self.risk else ())}
@@ -109,14 +111,24 @@ class Board:
             if action := ranked.get(id_):
                 worth = action.risk_achievement_worth
                 figures = [_share(action.fussell_vesely), Cell(f"{worth:.3g}", worth)]
+            method = method_title(event.method) if event.method else "none"
             cells = [
                 Cell(id_),
                 _number(assessment.hep if assessment.of_record else None),
                 *figures,
-                Cell(method_title(event.method) if event.method else "none"),
-                Cell(_review_text(review)),
+                Cell("screening" if event.screening_value else method),
+                Cell("comment" if id_ in self.commented else _review_text(review)),
             ]
             yield Line(id_, cells, f"{event.description} {review.status}")
+
+    def sheet(self, study: "hra.Study", id_: str) -> list[Block]:
+        assessment, review = self.events[id_]
+        first, *rest = study.notebook.sheet(assessment, review)
+        importances = (
+            self.risk.importances if self.risk and assessment.event.screening_value else ()
+        )
+        flag = screening_flag(assessment, next((i for i in importances if i.event == id_), None))
+        return [first, Note(flag), *rest] if flag else [first, *rest]
 
     def combination_lines(self) -> Iterator[Line]:
         return (entry.line(key) for key, entry in self.entries.items())
@@ -151,6 +163,7 @@ def read_board(study: "hra.Study", has_entries: bool) -> Board:
     with study.snapshot():
         register, psa = study.failures, study.psa
         board = Board({a.id: (a, register.review_of(a.id, a.event)) for a in register.all()})
+        board.commented = {thread.event for thread in register.threads() if thread.is_open}
         try:
             board.risk = psa.risk() if psa.has_cut_sets else None
         except INPUT_ERRORS as error:

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 import hra
 from hra.blocks import Block, Note, Paragraph, scientific
-from hra.failures import event_blocks, register_table
+from hra.failures import register_table
 from hra.psa import occurrence_blocks, timeline_blocks
 from tui.keys import key
 from tui.screens.busy import Progress
@@ -24,8 +24,10 @@ from tui.screens.failure_lines import (
     key_of,
     read_board,
 )
-from tui.screens.failure_reviews import ask_review
+from tui.screens.failure_reviews import ask_review, show_comments, show_consistency
 from tui.screens.line_dialogs import ask_filter, ask_sort
+from tui.screens.method_lists import show_methods, show_values
+from tui.screens.notebook import show_activities, show_assumptions, show_sources
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.queries import ask_signed, signed_actions
 from tui.screens.step_tab import Actions, StepTab
@@ -35,8 +37,9 @@ from tui.widgets.line_table import LineTable
 from tui.widgets.reader import Reader
 
 _NO_EVENTS = (
-    "Press n to add a failure event. Its HEP can come from a SPAR-H worksheet, a network, "
-    "a sum of steps or a cited value.\n\n"
+    "Press n to add a failure event. Its HEP can come from SPAR-H, IDHEAS-ECA, HEART, SLIM, a "
+    "network, a tree of steps, counts of drills or a cited value.\n\n"
+    "Press N for interviews, assumptions, activities before an initiator, and your own methods.\n\n"
     "Press i to import events as YAML, SAPHIRE's MAR-D files or a spreadsheet."
 )
 _NO_COMBINATIONS = (
@@ -63,6 +66,8 @@ class FailuresTab(StepTab):
         key("trace the total", "why_total", "Why this total? Trace it to each HEP"),
         key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
         key("record", "review", "Record a review: mark it as checked or approved", "review"),
+        key("open the notebook", "notebook", "Sources, assumptions, activities, methods, values"),
+        key("check", "consistency", "Set all HEPs in order, and flag those out of line"),
         key("accept", "accept", "Accept the combination's proposal, and move on"),
         key("answer questions", "rule", "Assess many combinations by one rule"),
         key("set", "set", "Use the recordings in an HEP or not; or screen the combinations"),
@@ -79,7 +84,9 @@ class FailuresTab(StepTab):
     def prepare(self) -> None:
         self._events = LineTable(EVENT_COLUMNS, "events")
         self._combinations = LineTable(COMBINATION_COLUMNS, "combinations")
-        self._events.border_subtitle = "space select · F filter · S sort · y copy"
+        self._events.border_subtitle = (
+            "N notebook · k consistency · space · F filter · S sort · y copy"
+        )
         self._combinations.border_subtitle = "a accept · e rule · s screen · space · F · S"
         self._table, self._combinations.display = self._events, False
         self._board, self._is_reading = Board(), False
@@ -152,7 +159,7 @@ class FailuresTab(StepTab):
         if entry:
             title, events, blocks = entry.title, entry.events, [*entry.blocks(board.joint_floor)]
         elif id_ := self._event:
-            title, events, blocks = id_, (id_,), [*event_blocks(*board.events[id_])]
+            title, events, blocks = id_, (id_,), [*board.sheet(self.study, id_)]
         else:
             empty = _NO_EVENTS if self._has_events else _NO_COMBINATIONS
             text = "No line passes the filter. Press F." if self._table.lines else empty
@@ -294,6 +301,23 @@ class FailuresTab(StepTab):
     def action_review(self) -> None:
         ask_review(self, self._table, self._board)
 
+    def _notebook(self) -> Actions:
+        event = self._current()
+        return {
+            "Interviews, walk-downs and observations": partial(show_sources, self, event),
+            "Assumptions": partial(show_assumptions, self, event),
+            "Activities before an initiator, and their screening": partial(show_activities, self),
+            "The study's own methods": partial(show_methods, self),
+            "Values from second-hand tables": partial(show_values, self),
+            "Review comments": partial(show_comments, self),
+        }
+
+    def action_notebook(self) -> None:
+        self.menu("The notebook", self._notebook())
+
+    def action_consistency(self) -> None:
+        show_consistency(self)
+
     def action_remove(self) -> None:
         def remove(id_: str) -> None:
             gone = "".join(f" and {name}" for name in self.study.failures.remove(id_))
@@ -315,6 +339,7 @@ class FailuresTab(StepTab):
     def more(self) -> Actions:
         return {
             "Show the whole register": self.action_overview,
+            **self._notebook(),
             **PsaDialogs(self).actions(),
             **signed_actions(self, self._current()),
         }

@@ -19,7 +19,16 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Static, TextArea
 
 import hra
-from hra.base import INPUT_ERRORS, FileTakenError, Parameters, mentioned, replacing, respelled
+from hra.base import (
+    INPUT_ERRORS,
+    FileTakenError,
+    Parameters,
+    ReasonNeededError,
+    because,
+    mentioned,
+    replacing,
+    respelled,
+)
 from tui.guard import Guarded, explained
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
@@ -29,6 +38,7 @@ from tui.widgets.editors import Choice, LongLine, Rows
 
 _PATHS = ("path", "output")
 _WIDEST_LINE = 56
+REASON = Field("because", "Why the change", "", "It is kept in the study's history.")
 
 
 class _PathSuggester(Suggester):
@@ -75,6 +85,7 @@ class Form(Guarded, ModalScreen[bool]):
         self._study: hra.Study | None = getattr(self.app, "study", None)
         self._revision = self._study.revision if self._study else 0
         self._replaceable: set[Path] = set()
+        self._needs_reason = False
 
     @classmethod
     def calling(
@@ -137,7 +148,8 @@ class Form(Guarded, ModalScreen[bool]):
     @on(Choice.Changed)
     def _show_preview(self) -> None:
         try:
-            text = self._preview(self._values()) if self._preview else ""
+            (values := self._values()).pop(REASON.key, "")
+            text = self._preview(values) if self._preview else ""
         except INPUT_ERRORS:
             text = ""
         for preview in self.query("#preview").results(Static):
@@ -181,13 +193,17 @@ class Form(Guarded, ModalScreen[bool]):
         if not self.is_active:
             return
         values = self._values()
+        reason = values.pop(REASON.key, "")
 
         def work(progress: Progress | None) -> object:
             values.progress = progress
             self._warn_of_losses(values)
             try:
-                with replacing(self._replaceable):
+                with replacing(self._replaceable), because(reason):
                     return self._submit(values)
+            except ReasonNeededError:
+                self._needs_reason = True
+                raise
             except FileTakenError as error:
                 raise self._asking_about(error.path) from None
             finally:
@@ -226,6 +242,13 @@ class Form(Guarded, ModalScreen[bool]):
         self.app.call_later(lambda: self._then(result))
 
     def _failed(self, message: str) -> None:
+        if self._needs_reason and REASON not in self._fields.values():
+            self._fields[editor := _editor(REASON)] = REASON
+            row = Horizontal(Label(REASON.label), editor, classes="field")
+            self.query_one("#fields").mount(row)
+            self.call_after_refresh(editor.focus)
+        if self._needs_reason:
+            message = message.replace("`reason`", "reason")
         editors = {field.key: editor for editor, field in self._fields.items()}
         labels = {field.key: f"“{field.label.strip()}”" for field in self._fields.values()}
         error = self.query_one("#error", Static)

@@ -42,6 +42,7 @@ class JudgmentsTab(StepTab):
         "A consistency ratio (CR) above 0.10 needs revising, or a recorded reason."
     )
     BINDINGS = [
+        key("new", "start", "Start a judgment that belongs to no node, as for SLIM"),
         key("open", "interview", "Answer or change the comparisons", "compare", priority=True),
         key("switch", "expert", "Answer as another expert, old or new", "expert"),
         key("import", "import_tables", "Import questionnaires or tables", "import"),
@@ -89,7 +90,8 @@ class JudgmentsTab(StepTab):
             pairs = f"{', '.join(judgment.items)}: {counted(len(judgment.pairs), 'pair')}"
             blocks.append(Paragraph(_UNJUDGED.format(pairs=pairs)))
         else:
-            if not self.study.judgments.uses(judgment.name):
+            judgments = self.study.judgments
+            if not (judgments.uses(judgment.name) or judgment.name in judgments.topics()):
                 blocks.append(Note(_UNUSED))
             blocks += judgment_blocks(judgment)
         reader.show(blocks, f"Judgment {judgment.name}")
@@ -143,6 +145,10 @@ class JudgmentsTab(StepTab):
             self.workspace.network = uses[0][0]
         self.reload()
         self._list.select(name)
+
+    def action_start(self) -> None:
+        start = self.study.judgments.start
+        self.call("A judgment of its own, as for SLIM", start, lambda made: self.select(made.name))
 
     def action_questions(self) -> None:
         ask_open_questions(self)

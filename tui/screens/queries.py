@@ -79,7 +79,8 @@ def ask_signed(tab: StepTab, event: str | None, analysis: "hra.Analysis | None" 
     if not (names := targets.names()):
         tab.tell("There is no HEP yet. Press n on the Failures tab to add an event.")
         return
-    usual = names[0] if tab.study.psa.has_cut_sets or not event else targets.name_of(event)
+    is_of_total = tab.study.psa.has_cut_sets and not (analysis and analysis.target_is_event)
+    usual = names[0] if is_of_total or not event else targets.name_of(event)
     parameters = Parameters(analysis.Parameters, without=_OF_THE_EVENTS) if analysis else None
 
     def submit(values: Values) -> "tuple[hra.Request, list[Block]]":
@@ -108,9 +109,8 @@ def ask_signed(tab: StepTab, event: str | None, analysis: "hra.Analysis | None" 
 def signed_actions(tab: StepTab, event: str | None) -> Actions:
     actions, targets = Actions(), tab.study.targets
     for analysis in targets.analyses():
-        actions[f"{analysis.title}, of an HEP or the total"] = partial(
-            ask_signed, tab, event, analysis
-        )
+        of = "a failure event" if analysis.target_is_event else "an HEP or the total"
+        actions[f"{analysis.title}, of {of}"] = partial(ask_signed, tab, event, analysis)
     for number, request in enumerate(targets.requests(), 1):
         drop = partial(tab.perform, "Computing", partial(_drop, tab, request))
         actions[f"Take out of the report: {number}. {targets.title_of(request)}"] = drop

@@ -10,7 +10,7 @@ from textual.containers import Container
 from textual.widget import Widget
 
 import hra
-from hra.base import INPUT_ERRORS, Ask
+from hra.base import INPUT_ERRORS, Ask, ReasonNeededError
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
 from hra.study import StepStatus
@@ -20,7 +20,7 @@ from tui.notices import clear_news, complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
 from tui.screens.fields import Field, Values
-from tui.screens.form import Form
+from tui.screens.form import REASON, Form
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.widgets.chart import Chart
@@ -165,12 +165,23 @@ class StepTab(Guarded, Container):
         clear_news(self)
         try:
             change()
+        except ReasonNeededError as refusal:
+            self._ask_reason(refusal, lambda _: change(), bool)
+            return False
         except INPUT_ERRORS as error:
             complain(self, str(error))
             return False
         finally:
             self.workspace.changed()
         return True
+
+    def _ask_reason(
+        self, refusal: Exception, change: Callable[[Any], object], then: Callable[[], object]
+    ) -> None:
+        finished = self._after(lambda _: then())
+        form = Form("Why?", [REASON], lambda values: change(values.progress), finished, slow=True)
+        form.question = str(refusal).replace("`", "")
+        self.app.push_screen(form)
 
     def take_back(self, undo: Callable[[], object]) -> None:
         self.attempt(undo)
@@ -228,8 +239,24 @@ class StepTab(Guarded, Container):
         """Work that may take long."""
         self.app.push_screen(Busy(title, work, then, self.workspace.complain))
 
-    def perform(self, title: str, change: Callable[[Progress], object]) -> None:
-        self.wait(title, change, lambda _: self.workspace.changed())
+    def perform(
+        self, title: str, change: Callable[[Progress], object], then: Callable[[], object] = bool
+    ) -> None:
+        def work(progress: Progress) -> ReasonNeededError | None:
+            try:
+                change(progress)
+            except ReasonNeededError as refusal:
+                return refusal
+            return None
+
+        def finished(refusal: ReasonNeededError | None) -> None:
+            if refusal:
+                self._ask_reason(refusal, change, then)
+            else:
+                self.workspace.changed()
+                then()
+
+        self.wait(title, work, finished)
 
     def read(self, title: str, work: Callable[[Progress], Iterable[Block]]) -> None:
         self.wait(title, lambda progress: list(work(progress)), partial(self.page, title))

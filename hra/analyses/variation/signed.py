@@ -8,6 +8,7 @@ from typing import Any, Self
 from hra.analyses.signed import Footing
 from hra.analyses.variation.inputs import Inputs
 from hra.analyses.variation.measured import Measured
+from networks.diagnosis import Cause, Factor
 from networks.engine.execute import Progress
 from networks.improvement import Improvement
 from networks.model import Array, TableKey
@@ -55,6 +56,10 @@ class SignedNumber(Measured):
     @abstractmethod
     def entries(self) -> tuple[Parameter, ...]:
         """The entries of its networks' tables, by the size of their derivatives."""
+
+    @abstractmethod
+    def causes(self) -> tuple[tuple[Cause, ...], tuple[Factor, ...]]:
+        """Of an event's failure: the states of its nodes, and their adverse ones, by their rise."""
 
     @abstractmethod
     def levers(

@@ -3,23 +3,28 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import scientific
 from hra.methods.derivation import CERTAINTY, Basis, Derivation
+from hra.methods.factors import Path, factors_in, with_factor
 from hra.methods.protocol import Context, Contradiction, Method, Scale
+from hra.methods.second_hand import TableValue
 from hra.methods.spar_h.multipliers import (
     CERTAIN,
     FACTORS,
     NOMINAL,
+    NOMINAL_HEP,
+    PARTS,
     PartName,
     levels,
     multiplier_text,
 )
 from hra.methods.spar_h.spelling import LEVEL_KEYS, WorksheetSpelling
-from hra.methods.spar_h.worksheet import Rated, SparHSheet, WorksheetPart
+from hra.methods.spar_h.worksheet import Chosen, Rated, SparHSheet, WorksheetPart
 from hra.methods.timeline import Timeline
 
 # The rated factors that speak of each of SPAR-H's, in either taxonomy.
@@ -51,6 +56,50 @@ class SparH(Method[SparHSheet]):
     Worksheet = SparHSheet
     spelling = WorksheetSpelling(SparHSheet, "SPAR-H worksheet")
 
+    @cached_property
+    def table_values(self) -> dict[str, TableValue]:
+        values = []
+        for part in PARTS:
+            table = f"NUREG/CR-6883, {part} worksheet"
+            values.append(TableValue(f"spar_h/{part}/nominal", NOMINAL_HEP[part], table, 1e-12))
+            for factor, title in FACTORS.items():
+                for level, value in levels(part, factor).items():
+                    key, place = _key(part, factor, level), f"{table}, {title}: {level}"
+                    if value not in (1, CERTAIN):
+                        values.append(TableValue(key, value, place, 1e-6, 1e6))
+        return {value.key: value for value in values}
+
+    def _corrected(self, sheet: SparHSheet, context: Context) -> SparHSheet:
+        """With this study's corrections of the table. An import has its file's own figures."""
+        for name, part in sheet.parts.items():
+            if part.nominal == NOMINAL_HEP[name] and not sheet.origin:
+                nominal = context.value(self.table_values[f"spar_h/{name}/nominal"]).value
+                if nominal != part.nominal:
+                    parts = sheet.parts | {name: part.model_copy(update={"nominal": nominal})}
+                    sheet = sheet.model_copy(update={"parts": parts})
+            for factor, rated in part.factors.items():
+                chosen = tuple(self._as_corrected(name, factor, c, context) for c in rated.chosen)
+                if chosen != rated.chosen:
+                    place = ("parts", name, "factors", factor)
+                    sheet = with_factor(sheet, place, rated.model_copy(update={"chosen": chosen}))
+        return sheet
+
+    def _as_corrected(
+        self, part: PartName, factor: str, chosen: Chosen, context: Context
+    ) -> Chosen:
+        tabled = (
+            None if chosen.multiplier else self.table_values.get(_key(part, factor, chosen.level))
+        )
+        if tabled is None or (value := context.value(tabled).value) == tabled.value:
+            return chosen
+        return chosen.model_copy(update={"multiplier": value})
+
+    def factor_name(self, sheet: SparHSheet, path: Path) -> str:
+        return f"{path[1]} {path[-1]}".replace("_", " ")
+
+    def factor_key(self, path: Path) -> str:
+        return f"{path[1]}_{path[-1]}"
+
     def quantify(self, sheet: SparHSheet, context: Context) -> Derivation:
         rates_time = any(not part.of("time").is_nominal for part in sheet.parts.values())
         if rates_time and not context.time_is_factor:
@@ -58,8 +107,10 @@ class SparH(Method[SparHSheet]):
                 "Time would count twice. "
                 "Set the method's available time to nominal, or let time count as a factor."
             )
-        derivation = _worksheet(sheet, sheet.rule)
-        _remark(sheet, derivation, context)
+        corrected = self._corrected(sheet, context)
+        derivation = _worksheet(corrected, sheet.rule)
+        _remark(corrected, derivation, context)
+        _remark_on_multipliers(sheet, context)
         if not sheet.origin:
             return derivation
         origin = f"Imported from {sheet.origin}, for {sheet.power} power"
@@ -83,7 +134,7 @@ class SparH(Method[SparHSheet]):
     def contradictions(self, sheet: SparHSheet, timeline: Timeline) -> Iterator[Contradiction]:
         times = f"{timeline.available:g} minutes are available and {timeline.required:g} required"
         for name, part in sheet.parts.items():
-            for level in (chosen.level for chosen in part.of("time").chosen):
+            for level in (chosen.level for chosen in part.of("time").possible):
                 if needs := _unmet(name, level, timeline):
                     text = f"The time for the {name} is rated {level}, which {needs}; {times}."
                     yield Contradiction(text, level in _ACTION_RATIOS)
@@ -98,6 +149,8 @@ class SparH(Method[SparHSheet]):
         scales = {}
         for key in LEVEL_KEYS.keys() & self.variable(sheet):
             part, factor = LEVEL_KEYS[key]
+            if sheet.parts[part].of(factor).levels:
+                continue
             rated = {n: v for n, v in levels(part, factor).items() if v != 1 or n == NOMINAL}
             present = _factor(part, factor, sheet.parts[part].of(factor)).value
             scales[key] = Scale(rated, CERTAIN if present is None else present)
@@ -112,12 +165,17 @@ class SparH(Method[SparHSheet]):
             keys = [f"{part}_{key}" for part in sheet.parts] if key in FACTORS else [key]
             texts |= dict.fromkeys(keys, level)
         varied = self.spelling.edited(sheet, texts)
-        if varied and varied != sheet and (ruled := _by_the_rule(varied)):
+        is_fixed = varied and not any(factor.levels for _, factor in factors_in(varied))
+        if varied and is_fixed and varied != sheet and (ruled := _by_the_rule(varied)):
             notes.append(
                 "keeps its policy of no rule for three negative factors. "
                 f"With the rule its worksheet would give {ruled:.4g}."
             )
         return varied
+
+
+def _key(part: PartName, factor: str, level: str) -> str:
+    return f"spar_h/{part}/{factor}/{level.replace(' ', '_')}"
 
 
 def _worksheet(sheet: SparHSheet, has_rule: bool) -> Derivation:
@@ -190,6 +248,9 @@ def _remark(sheet: SparHSheet, derivation: Derivation, context: Context) -> None
                 f"{part.figure:.4g}, which is lower than the {milder:.4g} "
                 "that its two worst factors would give without the others."
             )
+
+
+def _remark_on_multipliers(sheet: SparHSheet, context: Context) -> None:
     own_multipliers = [
         f"{name}_{factor}"
         for name, part in sheet.parts.items()

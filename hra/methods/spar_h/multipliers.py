@@ -1,6 +1,7 @@
 """SPAR-H's factors, and the multipliers of their levels at full power."""
 
 import math
+from functools import cache
 from typing import Literal, NamedTuple
 
 from hra.base.names import fold
@@ -91,6 +92,7 @@ _LEVELS = {
 }
 
 
+@cache
 def levels(part: PartName, factor: str) -> dict[str, float]:
     """From the worst to the best, with their multipliers."""
     multipliers = ((level.name, getattr(level, part)) for level in (*_LEVELS[factor], _UNKNOWN))

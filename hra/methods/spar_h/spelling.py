@@ -9,6 +9,7 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.methods.factors import read_varying
 from hra.methods.spar_h.multipliers import FACTORS, NOMINAL, NOMINAL_HEP, PARTS, PartName, levels
 from hra.methods.spar_h.worksheet import LOW_POWER, Rated, SparHSheet
 from hra.methods.spelling import EventField, Spelling, as_text, text_field
@@ -93,7 +94,7 @@ def _edited_part(
     for factor in FACTORS:
         key, rated = f"{name}_{factor}", factors.get(factor, {})
         if key in texts:
-            rated["chosen"] = _chosen(texts[key])
+            rated = _levels(texts[key]) | {"reason": rated.get("reason", "")}
         if f"{key}_reason" in texts:
             rated["reason"] = texts[f"{key}_reason"]
         if texts.get(key) == "" and not rated.get("reason"):
@@ -124,8 +125,12 @@ def _refuse_dropped(parts: Mapping[str, object], texts: Mapping[str, str]) -> No
         raise HraError(f"{key} would not be used, as {lacks}, or leave {key} out.")
 
 
-def _chosen(text: str) -> list[dict[str, object]]:
+def _levels(text: str) -> dict[str, Any]:
     """The reverse of `Rated.level_text`."""
+    return read_varying(text) or {"chosen": _chosen(text)}
+
+
+def _chosen(text: str) -> list[dict[str, object]]:
     chosen: list[dict[str, object]] = []
     for term in (text or NOMINAL).split(" + "):
         match = _CHOSEN.fullmatch(term.strip())
@@ -138,14 +143,18 @@ def _chosen(text: str) -> list[dict[str, object]]:
 def _rating_entry(rated: Rated) -> Any:
     chosen = [level.model_dump(exclude_defaults=True) for level in rated.chosen]
     entry = chosen[0] if len(chosen) == 1 else {"split": chosen}
+    if rated.levels:
+        entry = rated.model_dump(include={"node", "levels"})
     return entry | {"reason": rated.reason} if rated.reason else entry
 
 
 def _rating(entry: object, factor: str) -> dict[str, object]:
-    """A level with its reason, or a `split` between several levels."""
+    """A level with its reason, a `split` between several levels, or `levels` that vary."""
     if isinstance(entry, str):
         level, _, reason = map(str.strip, entry.partition(":"))
-        return {"chosen": _chosen(level), "reason": reason}
+        return _levels(level) | {"reason": reason}
+    if isinstance(entry, dict) and entry.keys() & {"node", "levels"}:
+        return _mapping(entry, factor, ("node", "levels", "reason"))
     if isinstance(entry, dict) and "split" in entry:
         rating = _mapping(entry, factor, ("split", "reason"))
         return {"chosen": rating.pop("split"), **rating}

@@ -1,13 +1,14 @@
 """A SPAR-H worksheet, as a study stores it."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.records import Record
+from hra.methods.factors import Factor
 from hra.methods.spar_h.multipliers import FACTORS, NOMINAL, PartName, find_level, levels
 from hra.methods.spelling import as_text
 
@@ -34,18 +35,27 @@ class Chosen(Record):
         return share + self.level + multiplier
 
 
-class Rated(Record):
+class Rated(Factor):
+    LEVEL: ClassVar[str] = "chosen"
+
     chosen: tuple[Chosen, ...] = (Chosen(level=NOMINAL),)
     reason: str = ""
 
     @property
     def is_nominal(self) -> bool:
-        return all(c.level == NOMINAL and c.multiplier in (None, 1) for c in self.chosen)
+        return all(c.level == NOMINAL and c.multiplier in (None, 1) for c in self.possible)
+
+    @property
+    def possible(self) -> tuple[Chosen, ...]:
+        return tuple(Chosen(level=level) for level in self.options) or self.chosen
+
+    def at(self, level: str) -> "Rated":
+        return Rated(chosen=(Chosen(level=level),), reason=self.reason)
 
     @property
     def level_text(self) -> str:
         """As `high`, or with a file's own figures: `30% high ×2 + 70% nominal ×1`."""
-        return " + ".join(map(str, self.chosen))
+        return self.varying_text if self.levels else " + ".join(map(str, self.chosen))
 
 
 class WorksheetPart(Record):
@@ -82,17 +92,26 @@ class SparHSheet(Record):
     def _checked(self, part: PartName, factor: str, rated: Rated) -> Rated:
         if not math.isclose(sum(chosen.share for chosen in rated.chosen), 1, abs_tol=1e-6):
             raise HraError(f"the shares of {part}_{factor} do not come to 100%.")
-        named = []
-        for chosen in rated.chosen:
-            if chosen.multiplier:
-                named.append(chosen)
-            elif (level := find_level(part, factor, chosen.level)) is None:
+
+        def named(text: str) -> str:
+            if (level := find_level(part, factor, text)) is None:
                 raise HraError(
-                    f"{factor} has no level {chosen.level} for {part}. "
+                    f"{factor} has no level {text} for {part}. "
                     f"Choose from: {listing(levels(part, factor))}."
                 )
-            elif self.power == "low" and level.name != NOMINAL:
+            if self.power == "low" and level.name != NOMINAL:
                 raise HraError(LOW_POWER)
-            else:
-                named.append(chosen.model_copy(update={"level": level.name}))
-        return rated.model_copy(update={"chosen": tuple(named)})
+            return level.name
+
+        if rated.node:
+            return rated.model_copy(
+                update={"levels": {s: named(n) for s, n in rated.levels.items()}}
+            )
+        chances = {named(level): chance for level, chance in rated.levels.items()}
+        if len(chances) < len(rated.levels):
+            raise HraError(f"{part}_{factor} has one level in two spellings. Keep one.")
+        chosen = (
+            c if c.multiplier else c.model_copy(update={"level": named(c.level)})
+            for c in rated.chosen
+        )
+        return rated.model_copy(update={"chosen": tuple(chosen), "levels": chances})

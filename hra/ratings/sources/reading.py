@@ -225,6 +225,20 @@ def _read_rows(grid: Grid, how: ReportReading) -> tuple[str, list[Report]]:
     return plain.FORMAT, plain.read(grid, how.columns, how.date_order)
 
 
+def document_text(file: InputFile, encoding: str | None) -> str:
+    """Of a document that is no report."""
+    name, suffix = file.path.name, file.path.suffix.lower()
+    if suffix not in (*_DOCUMENTS, ".md"):
+        raise HraError(f"{name} is of a kind that is not read. Save it as .docx, .pdf or .txt.")
+    if suffix == ".pdf":
+        text = paragraphs(without_margins(pdf.read_pages(file)))
+    else:
+        text = word.read_text(file) if suffix == ".docx" else file.text(encoding)
+    if not text.strip():
+        raise HraError(f"{name} holds no text. A scan needs OCR.")
+    return "\n".join(text.splitlines())
+
+
 def _read_document(
     file: InputFile, stem: str, how: ReportReading, notes: list[str]
 ) -> tuple[str, list[Report]]:

@@ -24,6 +24,16 @@ class EventGrounds:
         assessment, estimates = self._assessment, self._assessment.estimates
         hep = assessment.hep
         grounds = [self._estimate(n, estimates[n]) for n in self._event.record_first(estimates)]
+        if quoted := tuple(Why(str(quotation)) for quotation in self._event.quotations):
+            grounds.append(Why("What its interviews, walk-downs and observations say", quoted))
+        if assumed := self._study.assumptions.of(assessment.id):
+            texts = (f"{name}: {assumption.text}" for name, assumption in assumed.items())
+            grounds.append(Why("What it assumes", tuple(map(Why, texts))))
+        if values := assessment.values:
+            cited = (
+                Why(f"{used.value:g} is from {used.source}", value=used.value) for used in values
+            )
+            grounds.append(Why("Its values from the methods' tables", tuple(cited)))
         grounds += map(Why, assessment.notes)
         if unused := assessment.unused:
             grounds.append(Why("Not used", tuple(Why(str(fields)) for fields in unused)))
@@ -34,6 +44,8 @@ class EventGrounds:
         first, *later = estimate.stages
         stages = [self._node(first, first.parts), *(self._node(s, s.parts[1:]) for s in later)]
         role = "of record" if name == self._event.method else "for comparison"
+        if name in self._assessment.methods.in_use[1:]:
+            role = "alone"
         title = f"{method_title(name)}, {role}: {probability(estimate.hep)}"
         grounds = tuple(stages) if later or first.basis != Basis() else stages[0].because
         return Why(title[0].upper() + title[1:], grounds, value=estimate.hep)

@@ -31,13 +31,13 @@ class NetworkGrounds:
         self._reports, self._linked = reports, linked
         self._entries = leading_entries(network, answer, _ENTRIES_OF_A_TABLE)
         self._shown: set[str] = set()
-        names, due = network.names(), answer.use.slice
+        names, due = network.names(), answer.slice
         at = network.slices - 1 if due is None else due
         self._instances = {
             name: f"{name}@{at}" if network.nodes[name].dynamic else name
             for name in answer.factors
             if name in names.model.nodes
-        }
+        } | {instance.node: str(instance) for instance in answer.nodes}
         wanted = list(self._instances.values())
         crews = answer.of_record.crews.values()
         self._beliefs = [network.infer(crew.findings, wanted).marginals for crew in crews]
@@ -45,8 +45,8 @@ class NetworkGrounds:
     def grounds(self) -> Iterator[Why]:
         answer = self._answer
         yield from (recording_grounds(self._network, answer, r) for r in answer.scenario.counted)
-        yield self._node(answer.use.node)
-        yield from (self._node(name) for name in answer.factors if name not in self._shown)
+        names = (*(instance.node for instance in answer.nodes), *answer.factors)
+        yield from (self._node(name) for name in names if name not in self._shown)
 
     def _node(self, name: str) -> Why:
         node, shown = self._network.nodes[name], self._shown

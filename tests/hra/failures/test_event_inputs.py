@@ -254,6 +254,6 @@ def test_an_event_is_stored_with_its_fields_in_the_order_of_format_1():
         "id description type cues procedures assumptions reports timeline network spar_h steps "
         "value method error_factor dependence synthetic"
     )
-    use = {"network": "n", "node": "sa", "fails": {}}
+    use = {"network": "n", "node": "sa", "fails": {"lost": 1}}
     stored = hra.FailureEvent(id="H", method="network", network=use).network.model_dump()
     assert " ".join(stored) == "network node slice scenario evidence fails source"

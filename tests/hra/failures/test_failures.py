@@ -92,7 +92,7 @@ def test_the_dependence_questions(crew, close, place, without_cues, with_cues):
         ({"value": 0.1, "source": "x", "action": "yes"}, "which method is of record"),
         ({"action": "yes", "dependence": "low"}, "needs dependence_reason"),
         ({"action": "yes", "same_crew": "yes"}, "answer close_in_time"),
-        ({"action": "yes", "window": 10}, "needs delay, decide, act"),
+        ({"action": "yes", "window": 10}, "needs delay"),
         ({"action_time": "extra: so", "time_counts": "probability", **TIMELINE}, "count twice"),
         ({"reports": "EV-1"}, "EV-1"),
         ({"stres": "high"}, "no field stres"),

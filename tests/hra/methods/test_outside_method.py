@@ -48,9 +48,9 @@ async def test_it_has_a_form_that_shows_the_hep(plug_in, study):
 
 def test_it_has_commands_variations_a_check_and_a_sheet_in_the_report(approved, run, tmp_path):
     path = approved.path
-    assert run("failures", "set", path, "A", "curve_checker=yes", "--json").json[
-        "hep"
-    ] == pytest.approx(0.004)
+    assert run(
+        "failures", "set", path, "A", "curve_checker=yes", "--reason", "A checker", "--json"
+    ).json["hep"] == pytest.approx(0.004)
     assert "Reason: a checklist" in run("failures", "why", path, "A").out
     varied = run("failures", "vary", path, "A.curve_behaviour=knowledge", "--json").json
     assert varied["varied"]["heps"]["A"] == pytest.approx(0.02)
@@ -150,7 +150,7 @@ def test_a_plug_in_that_does_not_load_leaves_the_others(plug_in, study):
 def test_without_it_no_other_method_of_a_row_becomes_that_of_record(
     approved, plug_in, tmp_path, beside
 ):
-    approved.failures.set("A", **beside)
+    approved.failures.set("A", "To compare", **beside)
     approved.failures.export(file := tmp_path / "events.csv")
     plug_in(None)
     with (
@@ -161,9 +161,9 @@ def test_without_it_no_other_method_of_a_row_becomes_that_of_record(
 
 
 def test_a_list_that_names_another_method_than_its_worksheets_needs_its_hep(study, write):
-    with pytest.raises(hra.HraError, match="of record is HEART"):
-        study.failures.import_files(write("a.csv", "id,method,action\nA,HEART,yes"))
-    study.failures.import_files(write("b.csv", "id,method,action,HEP\nA,HEART,yes,0.16"))
+    with pytest.raises(hra.HraError, match="of record is CREAM"):
+        study.failures.import_files(write("a.csv", "id,method,action\nA,CREAM,yes"))
+    study.failures.import_files(write("b.csv", "id,method,action,HEP\nA,CREAM,yes,0.16"))
     assert study.failures.get("A").hep == 0.16
 
 

@@ -114,7 +114,7 @@ def test_a_released_review_lapses_by_its_own_inputs_and_no_others(tmp_path):
         pair = answers.pairs[0]
         study.networks.import_template("situation-awareness", "other")
         study.judgments.compare("stress:transition", "stress@-1", "training", 2, "bob", "other")
-        failures.set("BY-VALUE", description="Other")
+        failures.set("BY-VALUE", "Reworded", description="Other")
         failures.configure(joint_floor=1e-7)
         assert failures.review_of(id_).status == "approved"
         edits = {

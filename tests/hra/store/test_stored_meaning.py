@@ -62,7 +62,7 @@ def test_a_new_field_with_a_default_changes_nothing(tmp_path, grow):
         assert (standing(study), study.content_hash()) == (before, content)
         # Written anew, the event has other bytes, and the same meaning.
         cues = study.failures.event(id_).cues
-        study.failures.set(id_, cues="Other")
+        study.failures.set(id_, "Reworded", cues="Other")
         assert study.failures.review_of(id_).changed == ("the event",)
         study.failures.set(id_, cues=cues)
         assert (standing(study), study.content_hash() == content) == (before, False)
@@ -72,14 +72,14 @@ def test_an_approval_from_before_a_new_field_survives_a_merge(tmp_path, grow):
     path = unpack("steady/plant.hra", tmp_path)
     with hra.open_study(shutil.copy(path, tmp_path / "copy.hra")) as copy:
         id_ = approved_on_a_network(copy)
-        copy.failures.set(id_, cues="Other")
+        copy.failures.set(id_, "Reworded", cues="Other")
         network = copy.networks.get(copy.failures.event(id_).network.network)
         copy.networks.save(network.annotate(next(iter(network.nodes)), comment="Other"))
         copy.failures.review(id_, "approved")
         there = standing(copy)
     grow()
     with hra.open_study(path) as study:
-        study.failures.set(id_, cues="Other")
+        study.failures.set(id_, "Reworded", cues="Other")
         study.team.merge(tmp_path / "copy.hra")
         assert standing(study) == there
         assert study.failures.review_of(id_).status == "approved"

@@ -53,7 +53,7 @@ def test_what_the_hep_did_not_read_is_no_cause_and_the_hep_says_so(study, write,
     def change():
         study.ratings.rate("E1", "training", 1, rater="bob")
         study.failures.set("other", action="yes")
-        study.failures.set("H", fails="lost=0.3; kept=0.001")
+        study.failures.set("H", "Revised", fails="lost=0.3; kept=0.001")
 
     assert moved_by(study, change) == ("The failure event H: network fails lost from 0.2 to 0.3.",)
     notes = " ".join(study.failures.get("H").notes)

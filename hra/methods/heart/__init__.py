@@ -1,0 +1,1 @@
+"""HEART (Williams)."""

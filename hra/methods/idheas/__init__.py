@@ -1,0 +1,1 @@
+"""IDHEAS-ECA (NUREG-2256)."""

@@ -1,0 +1,5 @@
+"""What stands around the events: sources, assumptions, activities, and the study's own methods."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,17 @@
+from .activities import Activities as Activities
+from .activities import Screened as Screened
+from .activities import activity_blocks as activity_blocks
+from .assumptions import Assumptions as Assumptions
+from .assumptions import assumption_blocks as assumption_blocks
+from .consistency import Compared as Compared
+from .consistency import compared_table as compared_table
+from .consistency import consistency_blocks as consistency_blocks
+from .methods import MethodAdded as MethodAdded
+from .methods import StudyMethods as StudyMethods
+from .methods import ValueUse as ValueUse
+from .methods import definition_blocks as definition_blocks
+from .methods import use_blocks as use_blocks
+from .notebook import screening_flag as screening_flag
+from .sources import Sources as Sources
+from .sources import source_blocks as source_blocks
+from .sources import sources_blocks as sources_blocks
