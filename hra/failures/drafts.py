@@ -57,6 +57,8 @@ def outcome_of(register: Register, id_: str, part: str, document: object) -> str
         minutes = minutes_of(event.task_analysis)
         lines.insert(0, f"{minutes['decide']:g} minutes to decide and {minutes['act']:g} to act.")
         lines[1:1] = [str(event.timeline)] if event.timeline else []
-    if missing := assessment.missing():
+    # What an import left without its reason may stay so.
+    known = register.get(id_).missing() if assessment.missing() else ()
+    if missing := [field for field in assessment.missing() if field not in known]:
         lines.append(editing.missing_text("It", missing[:3]))
     return " ".join(lines)

@@ -134,9 +134,15 @@ class Outline:
         """Where a record can be added from that line, the nearest first, and under which line."""
         path = entry.path if entry else None
         around = [e for e in self.entries() if path is not None and path[: len(e.path)] == e.path]
-        places = [(h, e) for e in reversed(around) if e.path for h in self.holders_of(e)]
+        places: list[tuple[Holder, Entry | None]] = [
+            (h, e) for e in reversed(around) if e.path for h in self.holders_of(e)
+        ]
         tops = self.holders_of(self._root) if self._root else filter(None, [self._top])
-        for holder, owner in (*places, *((holder, None) for holder in tops)):
+        places += ((holder, None) for holder in tops)
+        if entry and entry.holder and self._nests(entry.holder):
+            # The next step is wanted more often than one inside it.
+            places.sort(key=lambda place: place[0] != entry.holder)
+        for holder, owner in places:
             if holder.kind != "one" or self.at(holder.path) is None:
                 yield holder, owner
 
@@ -265,5 +271,10 @@ class Outline:
             else:
                 is_short = not is_words or key == getattr(entry.model, "LEVEL", None)
                 (figures if is_short else texts).append(f"{key.rpartition('.')[2]} {text}")
-        parts = [" ".join([entry.name, *names]), *figures, self.meaning(entry), *texts]
+        parts = [
+            (" " if entry.name[0].isdigit() else ": ").join([entry.name, *names]),
+            *figures,
+            self.meaning(entry),
+            *texts,
+        ]
         return " · ".join(filter(None, parts))

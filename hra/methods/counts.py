@@ -41,6 +41,7 @@ _OBJECTIVES = (
     "SACADA grades single training objectives, not whole failure events. "
     "An event that holds several objectives is likelier to fail than its prior says."
 )
+_PRIOR_MEAN = "The prior's mean"
 _PRIOR = Ask("Prior", "Another method of this event, or one of SACADA's.", suggest=list(SACADA))
 Count = Annotated[int, Field(ge=0, le=10**9)]
 
@@ -102,7 +103,7 @@ class CountsMethod(Method[Counts]):
         from elicitation.distributions import needs_beta
 
         other = context.other(sheet.prior)
-        prior = Derivation("The prior's mean", rule="scaled", parts=[other, Derivation("Times", 1)])
+        prior = Derivation(_PRIOR_MEAN, rule="scaled", parts=[other, Derivation("Times", 1)])
         if not (mean := capped(other).figure):
             raise HraError(f"Its prior, by {sheet.prior}, is 0, and no counts can move that.")
         factor = context.error_factor or (other.spread and other.spread.error_factor)
@@ -137,9 +138,11 @@ class CountsMethod(Method[Counts]):
         else:
             alpha, weight = (total.parts[0].figure for total in derivation.parts)
             mean, shape = alpha / weight, f"beta, α {alpha:.4g} and β {weight - alpha:.4g}"
+        means = (node for _, node in derivation.walk() if node.label == _PRIOR_MEAN)
+        title = next((node.parts[0].label for node in means), _title(sheet.prior))
         seen = scientific(sheet.failures / sheet.opportunities) if sheet.opportunities else ""
         rows = [
-            ("Prior", f"{_title(sheet.prior)}: {shape}", scientific(mean)),
+            ("Prior", f"{title}: {shape}", scientific(mean)),
             ("Counts", f"{sheet.failures:,} of {sheet.opportunities:,}. {sheet.source}", seen),
             ("Updated", "", scientific(derivation.value)),
         ]
@@ -151,7 +154,7 @@ class CountsMethod(Method[Counts]):
 
 
 def _title(prior: str) -> str:
-    return prior.replace("sacada", "SACADA,") if prior in SACADA else f"By {prior}"
+    return prior.replace("sacada", "SACADA,")
 
 
 def _of_beta(

@@ -21,7 +21,7 @@ from hra.model.spec import Number
 Days = Annotated[Number, Field(gt=0, le=1e6)]
 _EVERY = Ask("Done every", "The days between two performances of the activity.")
 _TESTED = Ask("Tested every", "The days between two tests that would show the error.")
-_TEST = Ask("The test misses it", "The probability that the periodic test misses the error.")
+_TEST = Ask("Test misses it", "The probability that the periodic test misses the error.")
 _TRAINS = Ask("Trains", "How many the error is common to.")
 _BETWEEN = Ask("Dependence", "Of each further train on the one before.")
 
@@ -100,13 +100,17 @@ class LatentMethod(Method[Latent]):
         return library_offers(path, study)
 
 
+def all_of(count: int) -> str:
+    return "both" if count == 2 else f"all {count}"
+
+
 def _in_further_trains(sheet: Latent, error: Derivation) -> Derivation:
     again = with_level(
         f"In a further train ({sheet.dependence} dependence)", error, sheet.dependence
     )
     reason = sheet.dependence_reason or (None if sheet.dependence == "complete" else "")
     return Derivation(
-        f"It is made in all {sheet.trains} trains",
+        f"It is made in {all_of(sheet.trains)} trains",
         rule="power",
         basis=Basis(reason, field="latent_dependence_reason"),
         parts=[again, Derivation("Further trains", sheet.trains - 1, shown=f"{sheet.trains - 1}")],

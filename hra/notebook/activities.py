@@ -13,7 +13,7 @@ from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import counted
 from hra.methods.dependence_levels import Level
-from hra.methods.latent import Latent
+from hra.methods.latent import Latent, all_of
 from hra.methods.spelling import as_text
 from hra.notebook import activity_table
 from hra.notebook.kinds import ACTIVITY, SCREENING_RULE, Activity, ScreeningRule
@@ -34,12 +34,8 @@ _WHY = Ask("Reason", "Why no error in such an activity can matter.", flag="--rea
 _SEVERAL = Ask("Several trains", "Let it screen out an activity that touches several trains too.")
 _VALUE = Ask("HEP", "That the error is made, before any check.", flag="--value", least=0, most=1)
 _SOURCE = Ask("Source", "Of these figures.", flag="--source")
-_CHECK = Ask(
-    "A check misses it", "Where the list names a check.", empty="no credit", least=0, most=1
-)
-_TEST = Ask(
-    "A test misses it", "Where it gives both intervals.", empty="no credit", least=0, most=1
-)
+_CHECK = Ask("Check misses it", "Where the list names a check.", empty="no credit", least=0, most=1)
+_TEST = Ask("Test misses it", "Where it gives both intervals.", empty="no credit", least=0, most=1)
 _BETWEEN = Ask("Between trains", "The dependence of each further train on the one before.")
 _ROUGH = Ask("Screening value", "Whether the figures are set high on purpose.")
 _ANSWERS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
@@ -303,7 +299,7 @@ def _errors_of(each: Screened) -> Iterator[tuple[str, str, int]]:
         yield each.id, "", 1
         return
     yield from ((f"{each.id}-{train}", f" in train {train}", 1) for train in trains)
-    yield f"{each.id}-ALL", f" in all {len(trains)} trains", len(trains)
+    yield f"{each.id}-ALL", f" in {all_of(len(trains))} trains", len(trains)
 
 
 def _worksheet(

@@ -20,7 +20,7 @@ _Name = Annotated[str, Ask("Name", "Such as A1.")]
 _EVENTS = Ask("Events", "That rest on it. * stands for any letters.", flag="--event", separator=";")
 _VARIATION = Ask("Variation", "A recorded one that tests it.")
 _CHANGES = Ask(
-    "or if it is wrong",
+    "or its changes",
     "Changes that test it, as HFE-1=0.1 or HFE-1.action_stress=extreme. They are recorded.",
     flag="--vary",
     separator=";",

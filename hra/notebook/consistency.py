@@ -94,7 +94,9 @@ def _row(assessment: Assessment, estimate: Estimate) -> Compared:
         if hep and figure > _FAR_APART * hep
     ]
     factors = [
-        _level_text(key, scale) for key, scale in assessment.scales.items() if scale.present > 1
+        _level_text(_in_words(key, assessment), scale)
+        for key, scale in assessment.scales.items()
+        if scale.present > 1
     ]
     for name in in_use:
         mixture = assessment.methods.mixtures.get(name)
@@ -103,9 +105,15 @@ def _row(assessment: Assessment, estimate: Estimate) -> Compared:
     return Compared(event.id, event.method or "", hep, margin, (*factors,), others, flags=(*flags,))
 
 
-def _level_text(key: str, scale: Scale) -> str:
+def _level_text(name: str, scale: Scale) -> str:
     level = next((n for n, severity in scale.levels.items() if severity == scale.present), "")
-    return f"{key}={level}" if level else key
+    return name if level in ("", "yes") else f"{name} {level}"
+
+
+def _in_words(key: str, assessment: Assessment) -> str:
+    methods = (name for name in assessment.methods.in_use if key.startswith(f"{name}_"))
+    name = key.removeprefix(f"{next(methods, '')}_").replace("_", " ")
+    return f"condition {name} at" if name.isdigit() else name
 
 
 def _hardness(assessment: Assessment, row: Compared) -> dict[tuple[str, str], float]:
@@ -117,7 +125,8 @@ def _hardness(assessment: Assessment, row: Compared) -> dict[tuple[str, str], fl
     if scales and not is_varying:
         measures["", _COUNT] = sum(scale.present > 1 for scale in scales.values())
         measures |= {
-            (row.method, f"a worse {key}"): min(s.present, 1e9) for key, s in scales.items()
+            (row.method, f"a worse {key.replace('_', ' ')}"): min(s.present, 1e9)
+            for key, s in scales.items()
         }
     for name, figure in row.others.items():
         measures["", f"a higher figure by {method_title(name)}"] = math.log(figure or 1e-300)

@@ -58,3 +58,17 @@ def test_each_known_answer_names_a_test_that_exists():
     assert len(named) > 30
     for file, name in named:
         assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8"), name
+
+
+@pytest.mark.parametrize("name", ["worksheets.md", "own-tables.md", "notebook.md"])
+def test_the_examples_of_events_give_their_figures(name, study, write):
+    study.networks.import_template("situation-awareness")
+    study.judgments.start("panel", ["time", "training"])
+    study.judgments.compare("panel", "time", "training", 3)
+    for kind, text in re.findall(r"```(yaml|csv)\n(.*?)```", text_of(name), re.S):
+        add = study.failures.import_files if text.startswith("events:") else study.methods.add
+        add(write(f"example.{kind}", text))
+    stated = dict(re.findall(r"^# ([A-Z-]+): (.+)", text_of(name), re.M))
+    heps = {event.id: f"{event.hep:.4g}" for event in study.failures.all()}
+    assert stated
+    assert stated.items() <= heps.items()

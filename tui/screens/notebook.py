@@ -6,7 +6,7 @@ from functools import partial
 
 import hra
 from hra.base import Parameters, listing
-from hra.blocks import Block, Paragraph, Table
+from hra.blocks import Block, Paragraph
 from hra.notebook import activity_blocks, assumption_blocks, source_blocks, sources_blocks
 from tui.lines import Column
 from tui.screens.fields import Field, Values, fields_of
@@ -129,8 +129,8 @@ def show_activities(tab: StepTab) -> None:
         def details(id_: str) -> list[Block]:
             each = screened[id_]
             why = f" {rules[each.rule].reason}" if each.rule and not each.events else ""
-            facts = Table("", ("Column", "Entry"), list(each.cells.items()), labels=2)
-            return [Paragraph(f"{each.verdict}.{why}"), facts]
+            facts = "\n".join(f"{column}: {cell}" for column, cell in each.cells.items())
+            return [Paragraph(f"{each.verdict}.{why}\n{facts}")]
 
         lines = [
             line_of(i, e.activity.description, e.activity.kind, e.state)

@@ -88,6 +88,9 @@ class OutlineScreen(Guarded, ModalScreen[None]):
         keys = "+ lets this factor follow a node, or vary." if entry and entry.is_factor else ""
         if entry and entry.holder and entry.holder.kind == "list":
             keys = "shift+↑↓ moves it." + " shift+→← nests it." * entry.name[0].isdigit()
+        inner = self._outline.holders_of(entry) if entry else ()
+        if labels := [holder.label.lower() for holder in inner if holder.kind != "one"]:
+            keys = f"n adds under it: {', '.join(labels)}. {keys}"
         self.query_one("#keys", Static).update(plain(keys))
 
     def _change(self, change: Callable[[Outline, Entry], object]) -> None:
@@ -139,6 +142,8 @@ class OutlineScreen(Guarded, ModalScreen[None]):
         actions, current = Actions(), self._entry
         for holder, owner in self._outline.additions(current):
             where = f", under {self._outline.summary(owner).split(' · ')[0]}" if owner else ""
+            if current and holder == current.holder and holder.kind == "list":
+                where = ", after this one"
             actions[holder.label + where] = partial(self._add_to, holder)
         if len(actions) == 1:
             next(iter(actions.values()))()

@@ -24,6 +24,7 @@ class Entry:
     """An attribute at one level, for one failure mode. A base one is a probability."""
 
     label: str
+    table: str
     is_base: bool
     tabled: TableValue
 
@@ -40,7 +41,7 @@ def entries() -> dict[str, dict[Mode, dict[str, Entry]]]:
             least, most = (0, 1) if is_base else (1, 1e3)
             tabled = TableValue(key, value, f"{place}, {mode}", least, most, _doubt(code, value))
             by_level = table.setdefault(code, {}).setdefault(mode, {})
-            by_level[level or PRESENT] = Entry(row["label"], is_base, tabled)
+            by_level[level or PRESENT] = Entry(row["label"], row["table"], is_base, tabled)
     return table
 
 

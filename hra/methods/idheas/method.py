@@ -114,6 +114,7 @@ class Idheas(Method[IdheasSheet]):
             cited = context.cited("From the table", entry.tabled)
             shown = cited.shown if entry.is_base else f"×{cited.shown}"
             name = f"{code} level {attribute.level}" if attribute.level.isdigit() else code
+            name += f" (table {entry.table})"
             node = Derivation(name, None, "sum", basis, [cited], entry.label, shown)
             (bases if entry.is_base else weights).append(node)
         if not any(base.figure for base in bases):
