@@ -73,6 +73,17 @@ class Register(Reviews):
             event = event.with_parts({}, method=part) if of_record and document else event
             return self._save(change, old, time_levels.without_stale_reason(old, event))
 
+    def add_all(self, change: Change, events: Sequence[FailureEvent]) -> None:
+        """New events. The register is checked once, and not after each."""
+        for event in events:
+            self.require_free(event.id)
+            editing.refuse_missing(None, assessment := self.assess(event))
+            for fault in self._faults(assessment):
+                raise HraError(fault)
+            self.stored.save(change, event)
+            self._follow_in_psa(change, None, event.id)
+        self.check_links()
+
     def choose_recordings(
         self, id_: str, use: bool, reason: str, recordings: Sequence[str] = ()
     ) -> Assessment:

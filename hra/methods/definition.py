@@ -105,8 +105,8 @@ class Definition(Record):
         for name, branches in self.trees.items():
             _check_tree(name, branches)
         for name, levels in self.options.items():
-            if not levels or "" in levels:
-                raise ValueError(f"{name} needs its levels, each with a name")
+            if len(levels) < (1 if self.values else 2) or "" in levels:
+                raise ValueError(f"{name} needs two levels or more, each with a name")
             _refuse_twins(f"{name} has", levels)
         _refuse_twins("it has", list(self.options))
         for place, entry in self.entries():

@@ -12,6 +12,8 @@ from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import counted
+from hra.failures.events import blank_event
+from hra.failures.fields import spelling_of
 from hra.methods.dependence_levels import Level
 from hra.methods.latent import Latent, all_of
 from hra.methods.spelling import as_text
@@ -254,21 +256,21 @@ class Activities:
                 common = {"dependence": dependence, "dependence_reason": dependence_reason}
                 work = each.activity.description or each.id
                 for id_, where, trains in _errors_of(each):
-                    self._failures.require_free(id_)
-                    self._failures.set(
-                        id_,
-                        description=f"{sheet['error']['description']}{where}: {work}",
-                        type="before",
-                        screening_value=screening_value,
-                        synthetic=each.activity.synthetic,
-                    )
+                    facts = {
+                        "description": f"{sheet['error']['description']}{where}: {work}",
+                        "type": "before",
+                        "screening_value": screening_value,
+                        "synthetic": each.activity.synthetic,
+                    }
                     with naming(each.id):
                         own = sheet | common | {"trains": trains} if trains > 1 else sheet
-                        made.append(self._failures.set_part(id_, "latent", own).id)
+                        latent = spelling_of("latent").validated(own)
+                        made.append(blank_event(id_).with_parts({"latent": latent}, **facts))
+            self._failures.add_all(change, made)
             change.summary = (
                 f"Make {len(made):,} failure event(s) of {listing(e.id for e in wanted)}"
             )
-        return made
+        return [event.id for event in made]
 
     def out_of_step(self) -> Iterator[tuple[str, str]]:
         """The events whose activity now says something else than their worksheet."""

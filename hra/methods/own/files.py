@@ -34,6 +34,7 @@ _FACTS = (
     "synthetic",
 )
 _NUMBERS = ("multiplier", "hep", "median", "error_factor")
+_REMARKS = ("notes", "remarks", "comments")
 _REMEDY = (
     "Head its columns factor, level and multiplier; or tree, one for each question, and HEP; "
     "or code, description, HEP or median, and error factor."
@@ -89,6 +90,7 @@ def _rows(table: HeadedGrid, names: list[str]) -> Iterator[tuple[Row, dict[str, 
         raise HraError(f"{grid.place(table.header_row)} has one heading twice. Keep one.")
     for row in table.rows(allow_short=not grid.delimiter):
         cells = {name: cell for name, cell in zip(names, row.cells, strict=True) if cell}
+        cells = {name: cell for name, cell in cells.items() if fold(name) not in _REMARKS}
         if "" in cells:
             raise HraError(f"{grid.place(row)} has {cells['']} under no heading. Give it one.")
         if doubtful := doubtful_numbers(grid.delimiter, [cells.get(key, "") for key in _NUMBERS]):
@@ -102,8 +104,15 @@ def _entries(table: HeadedGrid) -> dict[str, Any]:
     names = [known.get(fold(heading), heading) for heading in table.header]
     kind = "factors" if "multiplier" in names else "trees" if "tree" in names else "values"
     entries: dict[str, Any] = {}
+    layout = table.grid.layout
     for row, cells in _rows(table, names):
         with naming(table.grid.place(row)):
+            is_bare = kind == "trees" and cells.keys() <= {"tree", "hep", "table", "code"}
+            if is_bare and row.line not in layout.kept:
+                raise HraError(
+                    f"it answers no question, and would always be added. If it is a total, give "
+                    f"{layout.skipping([row.line])}. If it is meant, give {layout.keeping([row.line])}."
+                )
             _ADDERS[kind](entries, cells)
     if not entries:
         raise HraError(f"{table.grid.origin} has headings, but no values. Add a row for each.")

@@ -137,3 +137,15 @@ def test_a_method_file_runs_nothing(study, write, tmp_path, figure):
     with pytest.raises(hra.HraError):
         study.methods.add(write("m.yaml", WORKSHEET.replace("0.01", figure.format(made))))
     assert not made.exists()
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("tree,alarmed,HEP\nT,yes,0.1\nT,no,0.2\nTotal,,0.3", "line 6: .*--skip-rows 6"),
+        ("nominal,0.1\nfactor,level,multiplier\nheat.,hot,2\nheat,mild,1", "two levels"),
+    ],
+)
+def test_a_row_that_would_quietly_count_is_refused(study, write, rows, message):
+    with pytest.raises(hra.HraError, match=message):
+        study.methods.add(write("t.csv", f"reference,Ours\ntable,T1\n{rows}"))
