@@ -158,7 +158,7 @@ class Assessment:
 
     @property
     def scales(self) -> dict[str, Scale]:
-        """Of the factors that its HEP of record rests on, and that have one level."""
+        """Of the factors that its HEP of record rests on."""
         scales: dict[str, Scale] = {}
         for name, context in zip(self.methods.in_use, self._in_use, strict=False):
             stated = require_method(name).scales(self.event.part(name))

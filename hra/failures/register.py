@@ -18,6 +18,7 @@ from hra.failures.imported import remembering
 from hra.failures.kinds import COMBINATION, EVERY, FAILURE, FAILURE_SETTINGS, FIELD_NOTES, VARIATION
 from hra.failures.own_dependence import refuse_reversed
 from hra.failures.reviews import Reviews
+from hra.failures.task_analysis import time_fault
 from hra.methods.network_use import RecordingChoice, undecided
 from hra.store.belonging import (
     copy_belongings,
@@ -137,6 +138,10 @@ class Register(Reviews):
         change.summary = editing.summary(old, event)
         self.stored.save(change, event)
         self.check_links()
+        if old and old.task_analysis != event.task_analysis:
+            for variant in (e for e in self.events() if e.variant and e.variant.parent == event.id):
+                if fault := time_fault(variant.timeline, variant.task_analysis):
+                    raise HraError(f"In its variant {variant.id}, {fault}")
         if old is None:
             self._follow_in_psa(change, None, event.id)
         return self.get(event.id) if event.variant else assessment

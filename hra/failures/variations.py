@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hra.base.errors import HraError, naming
-from hra.base.names import choices, listing
+from hra.base.names import choices, fold, listing
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
 from hra.failures.dependence import Combination, Dependence
@@ -172,6 +172,10 @@ def with_levels(
     for name in event.methods:
         method, sheet, variable = require_method(name), event.part(name), variables.get(name, [])
         changes = {key: level for key, level in wanted.items() if key in variable}
+        # A level of another method's factor of that name may mean something else.
+        alike = {fold(f"{name}_{key}") for key in for_all if key not in variable}
+        if kept := [key for key in variable if fold(key) in alike and key not in changes]:
+            notes.append(f"{event.id} keeps its {listing(kept)}. To vary that, name it so.")
         if changes:
             remarks: list[str] = []
             event = event.with_parts({name: method.varied(sheet, changes, remarks)})

@@ -104,8 +104,10 @@ class CountsMethod(Method[Counts]):
 
         other = context.other(sheet.prior)
         prior = Derivation(_PRIOR_MEAN, rule="scaled", parts=[other, Derivation("Times", 1)])
-        if not (mean := capped(other).figure):
-            raise HraError(f"Its prior, by {sheet.prior}, is 0, and no counts can move that.")
+        if (mean := capped(other).figure) in (0, 1):
+            raise HraError(
+                f"Its prior, by {sheet.prior}, is {mean:g}, and no counts can move that."
+            )
         factor = context.error_factor or (other.spread and other.spread.error_factor)
         if factor == 1:
             raise HraError("An error factor of 1 makes its prior certain, so no counts move it.")

@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from hra.base.names import fold, listing
 from hra.base.records import Record, Source, optional
@@ -39,6 +47,16 @@ class Cites(Record):
 
 class Multiplier(Cites):
     multiplier: Literal["fails"] | Annotated[Number, Field(gt=0, le=1e6)]
+
+    @field_validator("multiplier", mode="wrap")
+    @classmethod
+    def _is_a_figure(cls, stated: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(stated)
+        except ValidationError:
+            raise ValueError(
+                f"{stated} is no multiplier. Give a number above 0, or {CERTAIN} for an HEP of 1"
+            ) from None
 
 
 class Branch(Cites):

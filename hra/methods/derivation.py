@@ -76,6 +76,9 @@ class Derivation:
         if self.rule and self.value is None:
             value = self.applied([part.figure for part in self.operands])
             object.__setattr__(self, "value", value)
+        if isinstance(self.value, float):
+            # NumPy's own would be written to a file as np.float64(0.1).
+            object.__setattr__(self, "value", float(self.value))
 
     def applied(self, operands: Sequence[float]) -> float:
         """Its rule, on these figures."""

@@ -51,7 +51,9 @@ class Factor(Record):
         if self.levels and not self.node:
             chances = [to_number(text) for text in self.levels.values()]
             if not all(chance is not None and 0 <= chance <= 1 for chance in chances):
-                raise ValueError("name its node, or give each of its levels a probability")
+                raise ValueError(
+                    "name its node, or give each level a probability from 0 to 1, as 0.7"
+                )
             if not math.isclose(total := math.fsum(self.chances.values()), 1, abs_tol=1e-6):
                 raise ValueError(f"the probabilities of its levels come to {total:g}, and not to 1")
         for level in self.options:
@@ -75,6 +77,22 @@ class Factor(Record):
     def at(self, level: str) -> Self:
         kept = {name: value for name, value in self if name not in ("node", "levels")}
         return validated(type(self), kept | {self.LEVEL: level})
+
+    def as_(self, text: str) -> Self:
+        """At that level, or varying as the text says."""
+        if not (varying := read_varying(text)):
+            return self.at(text)
+        kept = {name: value for name, value in self if name != self.LEVEL}
+        return validated(type(self), kept | varying)
+
+    def shifted(self, levels: Mapping[str, str]) -> str:
+        """As `varying_text`, with each of its options replaced."""
+        if self.node:
+            return varying_text(self.node, {s: levels[level] for s, level in self.levels.items()})
+        chances = dict.fromkeys(levels.values(), 0.0)
+        for level, chance in self.chances.items():
+            chances[levels[level]] += chance
+        return varying_text("", {level: as_text(min(p, 1.0)) for level, p in chances.items()})
 
     def renamed(self, renaming: Renaming) -> Self:
         if not (self.node and renaming.concerns(self.node)):

@@ -21,7 +21,7 @@ from hra.methods.from_network import over_inputs, recording_choices
 from hra.methods.inference import NetworkResult
 from hra.methods.network_use import NetworkUse
 from hra.methods.outcome import Outcome
-from hra.methods.protocol import Context, Method
+from hra.methods.protocol import Context, Method, Scale
 from hra.model.findings import Names
 from networks.model import Array
 
@@ -88,7 +88,7 @@ def mixed(
     for index in np.ndindex(shape):
         figures[index] = worked(index, own := remarks.fresh())[1].figure
         remarks.take(own)
-    remarks.pass_on([method.factor_key(each.path) for each in varying])
+    remarks.pass_on()
     weights, answer = _weights(varying, figures, context, conditions)
     order = np.argsort(-(weights * figures), axis=None, kind="stable")
     order = order[weights.ravel()[order] > 0]
@@ -98,8 +98,31 @@ def mixed(
         levels = tuple(each.factor.options[i] for each, i in zip(varying, index, strict=True))
         terms.append(Term(levels, float(weights[index]), *worked(index, remarks.fresh())))
     rest = (weights * figures).ravel()[order[_MOST_IN_FULL:]]
+    context.scales.update(_scales(method, terms[0].sheet, varying, remarks.fresh))
     tree = _tree(method.title, varying, terms, rest, answer)
     return Mixture(tuple(varying), tuple(terms), tree, answer)
+
+
+def _scales(
+    method: Method[Any], sheet: Any, varying: Sequence[Varying], fresh: Callable[[], Context]
+) -> dict[str, Scale]:
+    """`sheet` has one level of each factor."""
+
+    def scales_at(fixed: Any) -> dict[str, Scale]:
+        method.quantify(fixed, context := fresh())
+        return {key: Scale(*own) for key, own in method.scales(fixed).items()} | context.scales
+
+    scales = scales_at(sheet)
+    for each in varying:
+        if (key := method.factor_key(each.path)) not in scales:
+            continue
+        levels, better, severities = scales[key].levels, {}, []
+        for option, fixed in zip(each.factor.options, each.fixed, strict=True):
+            severities.append(scales_at(with_factor(sheet, each.path, fixed))[key].present)
+            milder = (level for level in levels if levels[level] < severities[-1])
+            better[option] = max(milder, key=levels.__getitem__, default=option)
+        scales[key] = Scale(levels, max(severities), each.factor.shifted(better))
+    return scales
 
 
 def _refuse_many(count: int, what: str) -> None:
@@ -163,12 +186,12 @@ class _Remarks:
         self._context, self._terms = context, list[Context]()
 
     def fresh(self) -> Context:
-        return replace(self._context, notes=[], departures=[], unused=[])
+        return replace(self._context, notes=[], departures=[], unused=[], scales={})
 
     def take(self, term: Context) -> None:
         self._terms.append(term)
 
-    def pass_on(self, varying: Sequence[str]) -> None:
+    def pass_on(self) -> None:
         context, terms = self._context, self._terms
         for kind in ("notes", "departures"):
             texts = dict.fromkeys(text for term in terms for text in getattr(term, kind))
@@ -176,8 +199,6 @@ class _Remarks:
                 is_always = all(text in getattr(term, kind) for term in terms)
                 getattr(context, kind).append(text if is_always else f"At some levels: {text}")
         context.unused.extend(u for u in terms[0].unused if all(u in t.unused for t in terms))
-        for key in varying:
-            context.scales.pop(key, None)
 
 
 def _tree(

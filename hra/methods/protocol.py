@@ -41,10 +41,12 @@ class Contradiction(NamedTuple):
 
 class Scale(NamedTuple):
     """How bad each of a factor's `levels` is, and the `present` rating. Higher is worse, and 1 is
-    neither good nor bad."""
+    neither good nor bad. A factor that varies is as bad as its worst level, and `one_better` is
+    that factor with each of its levels one better."""
 
     levels: Mapping[str, float]
     present: float
+    one_better: str = ""
 
 
 @dataclass(frozen=True)
@@ -178,7 +180,7 @@ class Method(ABC, Generic[Sheet]):
         texts = dict(changes)
         for path, factor in list(factors_in(sheet)):
             if (key := self.factor_key(path)) in changes and key not in self.spelling.fields:
-                sheet = with_factor(sheet, path, factor.at(changes[key]))
+                sheet = with_factor(sheet, path, factor.as_(changes[key]))
                 texts.pop(key, None)
         return self.spelling.edited(sheet, texts)
 

@@ -54,6 +54,12 @@ class Timeline(Record):
             k for k, time in zip(_REQUIRED, times, strict=True) if time.source == FROM_STEPS
         )
 
+    def as_stated(self) -> "Timeline":
+        """For where its steps do not go with it."""
+        source = {"source": "A task analysis in another study"}
+        times = {str(k): getattr(self, k).model_copy(update=source) for k in self.from_steps}
+        return self.model_copy(update=times)
+
     @property
     def available(self) -> float:
         return self.window.minutes - self.delay.minutes

@@ -38,8 +38,15 @@ _VALUE = Ask("HEP", "That the error is made, before any check.", flag="--value",
 _SOURCE = Ask("Source", "Of these figures.", flag="--source")
 _CHECK = Ask("Check misses it", "Where the list names a check.", empty="no credit", least=0, most=1)
 _TEST = Ask("Test misses it", "Where it gives both intervals.", empty="no credit", least=0, most=1)
+_CREDITED = Ask(
+    "Real checks",
+    "The list's entries under check that take that credit.",
+    separator=";",
+    empty="yes",
+)
 _BETWEEN = Ask("Between trains", "The dependence of each further train on the one before.")
 _ROUGH = Ask("Screening value", "Whether the figures are set high on purpose.")
+_YES = ("yes", "y", "true")
 _ANSWERS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 State = Literal["screened out", "kept", "modelled"]
 
@@ -236,6 +243,7 @@ class Activities:
         ] = (),
         check: Annotated[float | None, _CHECK] = None,
         test: Annotated[float | None, _TEST] = None,
+        checks: Annotated[Sequence[str], _CREDITED] = (),
         dependence: Annotated[Level, _BETWEEN] = "complete",
         dependence_reason: Annotated[str, Ask("  why", "Needed unless it is complete.")] = "",
         screening_value: Annotated[bool, _ROUGH] = True,
@@ -245,14 +253,20 @@ class Activities:
         with self._store.action("", reason) as change:
             wanted = self._named(ids) if ids else [e for e in self.screened() if e.state == "kept"]
             if not (wanted := [each for each in wanted if not each.events]):
-                raise HraError("No activity is left without its events.")
+                raise HraError(
+                    "No activity is left without its events. "
+                    "To make an activity's afresh, remove them from the register first."
+                )
+            credited = _credited(wanted, checks) if check is not None else set()
             made = []
             for each in wanted:
                 if not each.activity.trains:
                     raise HraError(
                         f"{each.id} has no trains. Give them in the list, and import it."
                     )
-                sheet = _worksheet(each, value, source, check, test)
+                sheet = _worksheet(
+                    each, value, source, check if each.id in credited else None, test
+                )
                 common = {"dependence": dependence, "dependence_reason": dependence_reason}
                 work = each.activity.description or each.id
                 for id_, where, trains in _errors_of(each):
@@ -286,13 +300,28 @@ class Activities:
             if (sheet.every, sheet.tested_every) != (activity.every, activity.tested_every):
                 yield (
                     id_,
-                    f"The list gives {sheet.activity} other intervals than its worksheet has.",
+                    f"The list gives {sheet.activity} other intervals. Put those in its worksheet.",
                 )
             if sheet.checks and not activity.check:
                 yield id_, f"It credits a check, and the list gives {sheet.activity} none."
         for name, (trains, id_) in most_trains.items():
             if trains < (touched := len(activities[name].trains)):
                 yield id_, f"{name} touches {touched} trains, and no event is common to them all."
+
+
+def _credited(activities: Sequence[Screened], named: Sequence[str]) -> set[str]:
+    """Only the analyst can tell "a second operator" from "not required"."""
+    entries = {fold(e.activity.check): e.activity.check for e in activities if e.activity.check}
+    others = [entry for key, entry in entries.items() if key not in _YES]
+    if others and not named:
+        raise HraError(
+            f"Under check, the list has: {listing(others, 20)}. "
+            "Name each of those that is a real check with `checks`, or give it yes alone."
+        )
+    real = {*_YES, *map(fold, named)}
+    if unknown := [name for name in named if fold(name) not in (*entries, *_YES)]:
+        raise HraError(f"No activity has the check {unknown[0]}. {choices(unknown[0], others)}")
+    return {each.id for each in activities if fold(each.activity.check) in real}
 
 
 def _errors_of(each: Screened) -> Iterator[tuple[str, str, int]]:
@@ -317,7 +346,7 @@ def _worksheet(
     sheet: dict[str, Any] = {"error": figure(error, value), "activity": each.id}
     sheet |= {"every": activity.every, "tested_every": activity.tested_every}
     if activity.check and check is not None:
-        name = "The check" if fold(activity.check) in ("yes", "y", "true") else activity.check
+        name = "The check" if fold(activity.check) in _YES else activity.check
         sheet["checks"] = [figure(name, check)]
     if activity.every and activity.tested_every and test is not None:
         sheet["test"] = figure("The periodic test misses it", test)

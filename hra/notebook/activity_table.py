@@ -37,7 +37,7 @@ _PERIODS = {
 }  # fmt: skip
 _KINDS = {"surveillance": "test", "testing": "test", "surveillancetest": "test"}
 _UNIT_IN_HEADING = re.compile(r"(?:in)?(hour|day|week|month|year)s?$")
-_NO_CHECK = ("", "no", "none", "n", "na", "false")
+_NO_CHECK = ("", "no", "none", "n", "na", "false", "0")
 _MOST_TRAINS = 100
 
 
@@ -116,8 +116,9 @@ def _kind(text: str) -> str:
 
 def _trains(text: str) -> tuple[str, ...]:
     """Their names, or their number. Whatever may hide several under one name is refused."""
+    is_named = text.casefold().startswith("train")
     text = re.sub(r"(?i)\btrains?\b", "", text).strip()
-    if text.isdecimal() and 0 < int(text) <= _MOST_TRAINS:
+    if not is_named and text.isdecimal() and 0 < int(text) <= _MOST_TRAINS:
         return tuple(str(number + 1) for number in range(int(text)))
     names = [name.strip() for name in re.split(r"(?i)[;,/&+\n]|\band\b", text) if name.strip()]
     for name in names:

@@ -96,7 +96,7 @@ def _row(assessment: Assessment, estimate: Estimate) -> Compared:
     factors = [
         _level_text(_in_words(key, assessment), scale)
         for key, scale in assessment.scales.items()
-        if scale.present > 1
+        if scale.present > 1 and not scale.one_better
     ]
     for name in in_use:
         mixture = assessment.methods.mixtures.get(name)

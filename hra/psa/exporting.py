@@ -53,7 +53,10 @@ class Exporter:
         settings, dependences = self._register.settings, self._dependences
         events = {
             event.id: Placing(
-                hep=hep, type=event.type, timeline=event.timeline, dependence=event.dependence
+                hep=hep,
+                type=event.type,
+                timeline=event.timeline and event.timeline.as_stated(),
+                dependence=event.dependence,
             )
             for event, hep in ((assessment.event, assessment.hep) for assessment in self._events)
             if event.type or event.timeline or event.dependence

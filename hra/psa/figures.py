@@ -42,7 +42,9 @@ class Details:
         suffixes = (".bed", ".bei", ".fay") if suffixes is None else suffixes
         if ".bed" in suffixes and not event.description:
             fields["description"] = self._texts.get(event.id, "")
-        if ".bei" in suffixes and not event.error_factor and event.id in self._lines:
+        # The PSA's error factor is of the PSA's figure, and not of an analyst's own.
+        is_theirs = is_imported(event) or not event.method
+        if ".bei" in suffixes and is_theirs and not event.error_factor and event.id in self._lines:
             fields["error_factor"] = self._lines[event.id].error_factor
         if ".fay" in suffixes and (link := event.dependence) and not link.after:
             fields["dependence"] = link.model_copy(update={"after": self.after.get(event.id, "")})

@@ -12,6 +12,7 @@ from hra.base.records import Source
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.failures import editing, sheets, time_levels
+from hra.failures.assessment import Assessment
 from hra.failures.dependence import Combination
 from hra.failures.event_yaml import read_events
 from hra.failures.events import OWN_PARTS, FailureEvent, Settings, blank_event
@@ -89,6 +90,8 @@ class Importer:
         self._notes: list[str] = []
         self._clashes: list[str] = []
         self._whole: set[str] = set()
+        # As the events stood before the rows of an export came back.
+        self._earlier: dict[str, Assessment] = {}
         self._model = ModelImport(store, change, register, replace, self._read, self._notes)
         self._results: dict[tuple[str, str, Conditions], mard_cut_sets.Reported] = {}
 
@@ -200,6 +203,8 @@ class Importer:
             self._notes += table.grid.notes
             return
         is_export, seen = sheets.is_export(table.grid), set()
+        assessed = self._register.all() if is_export else ()
+        self._earlier = {each.id: each for each in assessed}
         for row in sheets.read_rows(table.grid, self._notes):
             with naming(row.place):
                 if row.id in seen:
@@ -214,7 +219,14 @@ class Importer:
             self._take_combinations(combinations, file.name)
 
     def _take_row(self, row: sheets.EventRow, origin: str, is_export: bool) -> None:
-        old, value = self._known(row.id), row.texts.get("value")
+        old = self._known(row.id)
+        if old and old.variant and (earlier := self._earlier.get(row.id)):
+            # A cell that comes back as it went out goes on following the parent.
+            sent, now = to_fields(earlier.event), to_fields(old)
+            texts = {k: now.get(k, "") if t == sent.get(k) else t for k, t in row.texts.items()}
+            texts |= {key: text for key, text in now.items() if key not in (*sent, *texts)}
+            row = row._replace(texts={key: text for key, text in texts.items() if text})
+        value = row.texts.get("value")
         with naming(row.id):
             event = _with_row(old or blank_event(row.id), row.texts, origin)
         if row.hep is not None:
@@ -236,7 +248,10 @@ class Importer:
             return
         is_unedited = event == self._register.stored.get(event.id)
         is_at_floor = max(worked, stated) <= max(self._register.settings.floor, Settings().floor)
-        if is_unedited and not event.network and not is_at_floor:
+        # An edit of another row may have moved it, as that of a variant's parent does.
+        earlier = self._earlier.get(event.id)
+        was_so = earlier and earlier.of_record and is_same_figure(earlier.hep, stated)
+        if is_unedited and not (event.network or is_at_floor or was_so):
             raise HraError(
                 f"{event.id} has {stated:.4g} under HEP, "
                 f"but its fields are as they were, and give {worked:.4g}. "
@@ -373,10 +388,13 @@ class Importer:
         """Of a file that we wrote. Beside the beta that stands in, it has the stated factor."""
         old, fields = self._known(name), dict[str, object]()
         is_ours = line.uncertainty in ("L", "O")
-        if is_ours and line.parameter >= 1:
-            fields["error_factor"] = line.parameter
-        estimate = old and self._register.assess(old).of_record
+        assessment = old and self._register.assess(old)
+        estimate = assessment and assessment.of_record
         is_new_figure = not (estimate and is_same_figure(estimate.hep, line.probability))
+        # One that its steps give must go on following them.
+        own = assessment.distribution.error_factor if assessment and not is_new_figure else None
+        if is_ours and line.parameter >= 1 and not (own and is_same_figure(own, line.parameter)):
+            fields["error_factor"] = line.parameter
         says_more = not is_ours or line.correlation or line.conditions != Conditions()
         if is_new_figure or (old and is_imported(old) and old.psa is None and says_more):
             fields["psa"] = line

@@ -87,7 +87,7 @@ class Document:
         """A plain number, unless the event is there already. Returns its name."""
         if (name := self._name(id_)) not in self._defined and name not in self._private:
             facts["id"] = name != id_ and id_
-            self._define(name, label, Element("float", value=repr(probability)), **facts)
+            self._define(name, label, Element("float", value=repr(float(probability))), **facts)
         return name
 
     def add_dependent(self, event: DependentEvent) -> str:
@@ -202,11 +202,11 @@ def _describe(element: Element, label: str, facts: Mapping[str, object]) -> None
 
 def _expression(spread: Distribution) -> Element:
     if spread.kind == "point":
-        return Element("float", value=repr(spread.mean))
+        return Element("float", value=repr(float(spread.mean)))
     deviate = Element(f"{spread.kind}-deviate")
     is_lognormal = spread.kind == "lognormal"
     for value in (spread.mean, spread.error_factor, 0.95) if is_lognormal else spread.shapes:
-        SubElement(deviate, "float", value=repr(value))
+        SubElement(deviate, "float", value=repr(float(value or 0)))
     if not _may_pass_one(spread):
         return deviate
     capped = Element("min")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 import numpy as np
@@ -29,15 +30,16 @@ class Factor:
     @cached_property
     def heps(self) -> dict[str, float]:
         """At each level that the event can have, from the worst to the best."""
-        event, heps = self._assessment.event, {}
+        heps = {}
         for level in sorted(self.scale.levels, key=self.scale.levels.__getitem__, reverse=True):
-            try:
-                varied = with_levels(event, {event.id: {self.key: level}}, [])
-                heps[level] = self._hep_of(varied)
-            except INPUT_ERRORS:
-                # As a level of time is, where time counts beside the worksheet.
-                continue
+            # A level of time is refused where time counts beside the worksheet.
+            with suppress(*INPUT_ERRORS):
+                heps[level] = self._hep_at(level)
         return heps
+
+    def _hep_at(self, level: str) -> float:
+        event = self._assessment.event
+        return self._hep_of(with_levels(event, {event.id: {self.key: level}}, []))
 
     def cases(self, levels: Sequence[str]) -> list[float]:
         """Its HEP at each of these, one level better than it is, and at its best."""
@@ -45,6 +47,8 @@ class Factor:
         now = self._hep_of(assessment.event) if assessment.network else assessment.hep
         better = [hep for n, hep in self.heps.items() if self.scale.levels[n] < self.scale.present]
         better = better or [now]
+        if self.scale.one_better and self.heps:
+            better = [self._hep_at(self.scale.one_better), better[-1]]
         return [*(self.heps.get(level, now) for level in levels), better[0], better[-1]]
 
 

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from hra.base.parameters import Ask
 from hra.base.records import Record
@@ -58,6 +64,13 @@ class HeartSheet(Record):
         Unstated,
         Ask("Condition", "The error-producing conditions, by their numbers."),
     ] = {}
+
+    @field_validator("conditions", mode="wrap")
+    @classmethod
+    def _each_once(cls, stated: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        if len(conditions := validate(stated)) < len(stated):
+            raise ValueError("it has one condition in two spellings. Keep one")
+        return conditions
 
 
 class Heart(Method[HeartSheet]):

@@ -111,7 +111,8 @@ def _entries(table: HeadedGrid) -> dict[str, Any]:
             if is_bare and row.line not in layout.kept:
                 raise HraError(
                     f"it answers no question, and would always be added. If it is a total, give "
-                    f"{layout.skipping([row.line])}. If it is meant, give {layout.keeping([row.line])}."
+                    f"{layout.skipping([row.line])}. "
+                    f"If it is meant, give {layout.keeping([row.line])}."
                 )
             _ADDERS[kind](entries, cells)
     if not entries:

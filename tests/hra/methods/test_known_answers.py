@@ -214,6 +214,8 @@ def test_the_shipped_tables_hold_the_figures_of_their_source(corpus):
         (by_idheas(idheas("understanding", SF3="")), "SF3 needs its level"),
         (by_idheas(idheas("action", 0.5)), "action > recovery"),
         (by_heart("F", {2: 1.2}), "H: .*conditions > 2 > share"),
+        (by_heart("F", {"2": 0.4, "02": 0.9}), "two spellings"),
+        (by_heart("A", {1: 1}) | counted("heart", 0, 20), "is 1, and no counts"),
         (by_heart("F", {39: 1}), "conditions"),
         (counted("sacada action", 21, 20), "H: .*21 failures in 20 opportunities"),
         (counted("heart", 1, 20), "no worksheet for heart"),

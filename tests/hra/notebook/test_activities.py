@@ -33,6 +33,8 @@ def test_a_rule_spares_several_trains_and_an_empty_cell(screened):
 
 def test_the_rest_become_events_with_their_checks_tests_and_common_errors(screened, run):
     figures = ("--value", "0.03", "--check", "0.1", "--test", "0.01", "--source", "made up")
+    assert "A second operator" in run("activities", "make-events", screened.path, *figures).err
+    figures += ("--checks", "A second operator")
     between = ("--dependence", "high", "--dependence-reason", "One technician")
     assert run("activities", "make-events", screened.path, *figures, *between).code == 0
     heps, untested = {a.id: a.hep for a in screened.failures.all()}, 92 / (1.5 * 365.25)
@@ -47,7 +49,7 @@ def test_the_rest_become_events_with_their_checks_tests_and_common_errors(screen
 
 
 def test_a_changed_list_shows_the_events_that_it_has_left_behind(screened, write):
-    screened.activities.make_events(0.03, "made up", check=0.1, test=0.01)
+    screened.activities.make_events(0.03, "made up", test=0.01)
     screened.activities.import_file(write("new.csv", LIST.replace(",92,", ",184,")), replace=True)
     assert [p.where for p in hra.check_study(screened).findings if p.kind == "out of date"] == [
         "M-1"
@@ -79,3 +81,11 @@ def test_a_doubtful_list_is_refused_by_its_line(study, write, old, new, message)
     with pytest.raises(hra.HraError, match=message):
         study.activities.import_file(write("list.csv", LIST.replace(old, new)))
     assert states(study) == {}
+
+
+def test_an_entry_takes_credit_only_if_it_is_named_as_a_check(study, write):
+    rows = "A,test,Train 2,not required\nB,test,A,Supervisor\nC,test,A,yes"
+    study.activities.import_file(write("list.csv", f"id,kind,trains,check\n{rows}"))
+    study.activities.make_events(0.03, "made up", check=0.1, checks=["supervisor"])
+    heps = {event.id: event.hep for event in study.failures.all()}
+    assert heps == pytest.approx({"A": 0.03, "B": 0.003, "C": 0.003})
