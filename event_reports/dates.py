@@ -22,9 +22,15 @@ class AmbiguousDateError(ReportsError):
 
 
 def read_dates(
-    cells: Sequence[str], place: Callable[[int], str], order: DateOrder | None = None
+    cells: Sequence[str],
+    place: Callable[[int], str],
+    order: DateOrder | None = None,
+    century_from: int | None = None,
 ) -> list[str]:
-    """One column. Day and month are told apart by the column as a whole, or else by `order`."""
+    """One column. Day and month are told apart by the column as a whole, or else by `order`.
+
+    Years of two digits lie in the hundred that begin with `century_from`.
+    """
     texts = [_TIME.sub("", cell).casefold() for cell in cells]
     # Those who write points and those who write slashes seldom share an order.
     pointed = order or _order_of([text if "." in text else "" for text in texts], place)
@@ -32,7 +38,13 @@ def read_dates(
     dates = []
     for index, text in enumerate(texts):
         try:
-            dates.append(_iso(*_parts(text, pointed if "." in text else others)) if text else "")
+            parts = _parts(text, pointed if "." in text else others, century_from) if text else ()
+            dates.append(_iso(*parts) if text else "")
+        except _CenturyError:
+            raise ReportsError(
+                f"{place(index)}: {cells[index]!r} does not say its century. If no such year lies "
+                f"before {date.today().year - 99}, give --century-from {date.today().year - 99}."
+            ) from None
         except ValueError:
             raise ReportsError(
                 f"{place(index)}: {cells[index]!r} is not a date that can be read. "
@@ -68,24 +80,30 @@ def _may_be_year_first(match: re.Match[str]) -> bool:
     return day.year <= date.today().year
 
 
-def full_year(digits: str) -> int:
+class _CenturyError(ValueError):
+    pass
+
+
+def full_year(digits: str, century_from: int | None = None) -> int:
+    if century_from and len(digits) == 2:
+        return century_from + (int(digits) - century_from) % 100
     year = int(digits) if len(digits) == 4 else datetime.strptime(digits, "%y").year
     # 65 is hardly 2065, and 20-01-31 may have its year first.
     if len(digits) < 4 and year > date.today().year:
-        raise ValueError(digits)
+        raise _CenturyError(digits)
     return year
 
 
-def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
+def _parts(text: str, order: DateOrder, century_from: int | None) -> tuple[int, ...]:
     if match := _YEAR_FIRST.fullmatch(text):
         return tuple(int(part) for part in match.groups() if part)
     if match := _MONTH_YEAR.fullmatch(text):
         return int(match[2]), int(match[1])
     if match := _YEAR_LAST.fullmatch(text):
         if order == "ymd":
-            return full_year(match[1]), int(match[3]), int(match[4])
+            return full_year(match[1], century_from), int(match[3]), int(match[4])
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
-        return full_year(match[4]), int(month), int(day)
+        return full_year(match[4], century_from), int(month), int(day)
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", text))
     (word,) = re.findall(r"[^\W\d]+", text)
     (number,) = (i for i, name in enumerate(_MONTHS.split(), 1) if name.startswith(word))
@@ -95,7 +113,7 @@ def _parts(text: str, order: DateOrder) -> tuple[int, ...]:
         case [year, day] if len(year) == 4:
             return int(year), number, int(day)
         case [day, year]:
-            return full_year(year), number, int(day)
+            return full_year(year, century_from), number, int(day)
     raise ValueError(text)
 
 

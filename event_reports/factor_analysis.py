@@ -106,7 +106,8 @@ class FactorAnalysis:
     def score_rows(self) -> Iterator[Sequence[str | float | None]]:
         """A header, and then each case."""
         yield "id", *self.names
-        for case, row in zip(self.case_ids, self.scores.tolist(), strict=True):
+        cases = zip(self.case_ids, self.scores.tolist(), strict=True) if self.descriptives else ()
+        for case, row in cases:
             yield case, *(None if np.isnan(score) else score for score in row)
 
     def markers(self, names: Sequence[str]) -> dict[str, str]:
@@ -178,6 +179,13 @@ def analyse(
     method = method or FactorMethod()
     data = _varying(data, source)
     names, values, notes = data.names, data.values, list(data.notes)
+    if data.stand_ins:
+        if method.correlation != "pearson":
+            raise ReportsError("A matrix has its correlations already. Leave `correlation` out.")
+        notes.append(
+            f"It is of a correlation matrix of {len(values):,} cases. So there are no descriptives "
+            "and no scores, and alpha is the standardised one."
+        )
     pearson, counts = correlation.correlate(values)
     _refuse_unusable(data, pearson, counts)
     matrix, p_values, measured, noise = _correlated(data, pearson, counts, method, notes)
@@ -213,7 +221,9 @@ def analyse(
         method=method,
         case_ids=data.case_ids or tuple(map(str, range(1, len(values) + 1))),
         variables=names,
-        descriptives=dict(zip(names, map(_describe, values.T), strict=True)),
+        descriptives={}
+        if data.stand_ins
+        else dict(zip(names, map(_describe, values.T), strict=True)),
         correlations=matrix,
         pearson=pearson,
         p_values=p_values,
@@ -232,7 +242,7 @@ def analyse(
         factor_correlations=related,
         names=_named(names, rotated, markers or {}, notes),
         score_coefficients=coefficients,
-        scores=standard @ coefficients,
+        scores=standard @ coefficients * (np.nan if data.stand_ins else 1),
         scales=tuple(_scale(names, values, rotated, factor) for factor in range(kept)),
         overall=scale_of(names, values),
         seed=seed,

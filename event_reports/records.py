@@ -39,6 +39,11 @@ class Source(Record):
     layout: str = Field(default="", exclude_if=lambda value: not value)
     folder: str = Field(default="", exclude_if=lambda value: not value)
 
+    @property
+    def read_with(self) -> str:
+        """To follow its name."""
+        return f", read with {self.layout}" if self.layout else ""
+
 
 class Report(Record):
     """`codes` are its source's own; `revises` is the id of the event's first report.

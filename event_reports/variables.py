@@ -1,5 +1,6 @@
 """Ratings or any table, turned into the numbers that a factor analysis reads."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -7,8 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from event_reports.correlation import Array, correlate, is_positive_definite, varies
+from event_reports.correlation import (
+    Array,
+    correlate,
+    is_positive_definite,
+    variables_to_drop,
+    varies,
+)
 from event_reports.errors import ReportsError
+from event_reports.names import listing
 from event_reports.records import ADVERSE, Grade
 
 Coding = Literal["grades", "adverse", "zero"]
@@ -25,10 +33,15 @@ _VALUES: dict[Coding, dict[Grade, float]] = {
     "zero": {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 5: 5},
 }
 
+_MOST_STAND_INS = 20_000_000
+
 
 @dataclass(frozen=True)
 class Variables:
-    """Cases × variables, NaN where missing. `coding` is None for plain numbers."""
+    """Cases × variables, NaN where missing. `coding` is None for plain numbers.
+
+    Where only a correlation matrix is known, the cases are `stand_ins` that have it exactly.
+    """
 
     names: tuple[str, ...]
     values: Array
@@ -36,6 +49,30 @@ class Variables:
     reason: str = ""
     notes: tuple[str, ...] = ()
     case_ids: tuple[str, ...] = ()
+    stand_ins: bool = False
+
+
+def with_correlations(names: tuple[str, ...], matrix: Array, cases: int) -> Variables:
+    """All that an analysis takes from cases follows from these and their number, but for the
+    descriptives and the scores."""
+    if not len(names) < cases <= _MOST_STAND_INS // len(names):
+        raise ReportsError(
+            f"A matrix of {len(names)} variables is of {len(names) + 1} to "
+            f"{_MOST_STAND_INS // len(names):,} cases. Correct `cases`."
+        )
+    if dropped := variables_to_drop(matrix):
+        kept = ",".join(name for i, name in enumerate(names) if i not in dropped)
+        remedy = (
+            "" if re.search(r'["$`\\!]', kept) else f' To leave that out, give --columns "{kept}".'
+        )
+        raise ReportsError(
+            "The correlation matrix is not positive definite, so no cases could have it. "
+            f"That lies in {listing(names[i] for i in dropped)}.{remedy}"
+        )
+    # Cosines of whole periods have a mean of 0, equal variances and no correlation.
+    waves = np.cos(np.pi * np.outer(np.arange(cases) + 0.5, np.arange(1, len(names) + 1)) / cases)
+    values = waves / waves.std(axis=0, ddof=1) @ np.linalg.cholesky(matrix).T
+    return Variables(names, values, stand_ins=True)
 
 
 def code_ratings(

@@ -24,7 +24,7 @@ from hra.analyses.protocol import (
     names_nodes,
 )
 from hra.analyses.signed import is_signed
-from hra.base.command_line import command_line
+from hra.base.command_lines import command_line
 from hra.base.errors import HraError, naming
 from hra.base.parameters import Parameters
 from hra.base.records import Record, optional

@@ -1,3 +1,4 @@
+from .command_lines import command_line as command_line
 from .effects import described as described
 from .effects import watching as watching
 from .errors import INPUT_ERRORS as INPUT_ERRORS
@@ -23,5 +24,8 @@ from .plugins import plugin_names as plugin_names
 from .plugins import plugin_summary as plugin_summary
 from .reasons import ReasonNeededError as ReasonNeededError
 from .reasons import because as because
+from .remedies import Remedy as Remedy
+from .remedies import remedied as remedied
+from .remedies import remedies_in as remedies_in
 from .typed_lists import split_pairs as split_pairs
 from .validation import validated as validated

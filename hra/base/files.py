@@ -1,7 +1,9 @@
 """Reading users' files, and writing results without harming any."""
 
+import codecs
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import zlib
@@ -49,6 +51,12 @@ class InputFile:
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
+    @property
+    def is_binary(self) -> bool:
+        """Text has no such control characters, but for UTF-16, which begins with its mark."""
+        is_wide = self.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return not is_wide and re.search(rb"[\x01-\x08\x0e-\x19]", self.content[:1000]) is not None
+
     def text(self, encoding: str | None = None) -> str:
         try:
             text = self.content.decode(encoding or "utf-8").removeprefix("\ufeff")
@@ -56,6 +64,13 @@ class InputFile:
             raise HraError(f"The encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
         except UnicodeError:
             text = "\0"
+        if "\0" in text and self.is_binary:
+            remedy = "Export its data as CSV. If it is a workbook, end its name with .xlsx."
+            if self.content.startswith(b"Obj\x01"):
+                remedy = (
+                    "It is Avro, as EmbracePlus writes. Export its signal as CSV, with its times."
+                )
+            raise HraError(f"{self.path.name} is a binary file, and no text. {remedy}")
         if "\0" in text:
             raise HraError(
                 f"{self.path.name} is not {encoding or 'UTF-8'} text. Name its encoding, "

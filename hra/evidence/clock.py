@@ -68,7 +68,11 @@ def seconds_of(data: Data, column: str, unit: str = "") -> Array:
         return np.asarray(seconds + DAY * midnights.cumsum())
     if to_number(cells[0]) is None:
         return seconds
-    stated = [_UNITS[word] for word in _words(f"{unit} {column}") if word in _UNITS]
+    stated = [
+        _UNITS[word]
+        for word in _words(f"{unit} {column} {data.former.get(column, '')}")
+        if word in _UNITS
+    ]
     scale = stated[0] if stated else 1.0
     while not stated and abs(seconds[0]) * scale > _LARGEST_SECONDS:
         scale /= 1000

@@ -16,6 +16,7 @@ from hra.base.numbers import MISSING, to_number
 from hra.base.records import Source
 from hra.tables.layout import TableLayout, refuse_merged_numbers
 from hra.tables.missing_codes import refuse_codes, stray_codes
+from hra.tables.ranges import lettered, lettered_columns
 from networks.model import Array
 
 Texts = NDArray[np.object_]
@@ -77,6 +78,10 @@ class Data:
     layout: TableLayout = field(default_factory=TableLayout)
     merged: Mapping[str, frozenset[int]] = field(default_factory=dict)
     guessed_clocks: tuple[str, ...] = ()
+    # As the grid has them.
+    questions: Mapping[str, str] = field(default_factory=dict)
+    former: Mapping[str, str] = field(default_factory=dict)
+    margin: int = 0
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -116,6 +121,21 @@ class Data:
             raise HraError(f"{self.origin} has no column {name}; it has {has}. {remedy}".strip())
         return column
 
+    def named(self, texts: Sequence[str]) -> list[str]:
+        """The columns that these headings or letters name. A text that names none stays."""
+        names, columns = list(self.cells), list[str]()
+        for text in texts:
+            places = [column - self.margin for column in lettered_columns(text)]
+            is_lettered = (
+                places and not self.find(text) and 0 <= places[0] <= places[-1] < len(names)
+            )
+            columns += [names[place] for place in places] if is_lettered else [text]
+        return columns
+
+    def letters(self, columns: Sequence[str]) -> list[str]:
+        """The reverse of `named`."""
+        return lettered([list(self.cells).index(name) + self.margin for name in columns])
+
     def text(self, name: str) -> Texts:
         return self.cells[self.require(name)]
 
@@ -131,10 +151,12 @@ class Data:
         }
         if wrong:
             row = next(i for i, cell in enumerate(cells) if cell in wrong)
+            missing = self.layout.declaring_missing([cells[row][:100]])
             raise HraError(
                 f"{self.place(row)}, column {name}: {cells[row][:40]} is not a plain number. "
                 "Write it as 1234.5, or leave the cell empty. "
-                "If it is a code for a missing value, name it with `missing`."
+                "If it is a code for a missing value, "
+                + ("name it with `missing`." if "," in cells[row] else f"give {missing}.")
             )
         return np.array([known[cell] for cell in cells], dtype=float)
 

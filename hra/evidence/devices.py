@@ -14,6 +14,7 @@ from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.records import Source
 from hra.evidence.clock import is_time, read_moment, seconds_of
 from hra.evidence.data import PEOPLE, Data, Tag, is_blank, texts
+from hra.evidence.pupil_labs import pupil_labs
 from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import code_key
 from hra.tables.totals import refuse_totals
@@ -40,7 +41,10 @@ def data_of(
     data = _columns(table, list(table.rows(allow_short=is_tobii)), source)
     if is_tobii:
         return _tobii(data, next(n for n in stamps if fold(n).startswith("recording")))
-    clocks = list(filter(is_time, data.cells))
+    if not (time or grid.former) and (tracked := pupil_labs(data)):
+        return tracked
+    # A column that the layout names comes before one that only has such a heading.
+    clocks = sorted(filter(is_time, data.cells), key=lambda name: name not in grid.former)
     if time:
         clocks = [] if time == "none" and not data.find(time) else [data.require(time)]
     if not is_growing and not (clocks and _ticks_steadily(data, clocks[0])):
@@ -58,12 +62,31 @@ def _ticks_steadily(data: Data, clock: str) -> bool:
     return len(steps) > 1 and bool(steps.min() >= 0 and steps.max() <= 3 * np.median(steps))
 
 
-def table_data(grid: Grid, source: Source) -> Data:
-    """Its columns as they stand, with none taken for a clock. Rows of totals are refused."""
+def table_data(grid: Grid, source: Source, may_repeat: bool = False) -> Data:
+    """Its columns as they stand, with none taken for a clock. Rows of totals are refused.
+
+    Headings that `may_repeat` are told apart by the titles above them, or else by numbers.
+    """
     table = _headed(grid)
+    if may_repeat and len({*filter(None, table.header)}) < sum(map(bool, table.header)):
+        table = _told_apart(table)
     data = _columns(table, list(table.rows()), source)
     refuse_totals(table)
     return data
+
+
+def _told_apart(table: HeadedGrid) -> HeadedGrid:
+    grid, counts = table.grid, Counter(table.header)
+    index, titles, title = grid.rows.index(table.header_row), [], ""
+    above = grid.rows[index - 1].cells if index else ()
+    for column, name in enumerate(table.header):
+        title = (above[column] if column < len(above) else "") or title
+        titles.append(f"{title} {name}".strip() if name and counts[name] > 1 else name)
+    counts, seen = Counter(titles), Counter[str]()
+    for column, name in enumerate(titles):
+        seen[name] += 1
+        titles[column] = f"{name} #{seen[name]}" if name and counts[name] > 1 else name
+    return _with_literal_keys(HeadedGrid(grid, index, titles))
 
 
 def _headed(grid: Grid) -> HeadedGrid:
@@ -74,7 +97,11 @@ def _headed(grid: Grid) -> HeadedGrid:
         spare = (f"column {n + 1}" for n in range(len(table.header), width))
         table = HeadedGrid(grid, top, [*table.header, *spare])
     if all(to_number(cell) is not None for cell in table.header):
-        raise HraError(f"{grid.origin} has no row of headings. Add one that names each column.")
+        raise HraError(f"{grid.origin} has no row of headings. Name each column with `headings`.")
+    return _with_literal_keys(table)
+
+
+def _with_literal_keys(table: HeadedGrid) -> HeadedGrid:
     keys = {fold(name + end) for name in (*PEOPLE, "") for end in ("", "id", "no", "number")}
     table.take_literally(
         *(i for i, name in enumerate(table.header) if is_time(name) or fold(name) in keys - {""})
@@ -88,7 +115,11 @@ def _columns(table: HeadedGrid, rows: Sequence[Row], source: Source) -> Data:
         raise HraError(f"{grid.origin} has headings but no rows.")
     names = [name or f"column {i + 1}" for i, name in enumerate(table.header)]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise HraError(f"{grid.origin}: two columns are headed {twice[0]}. Give each its own name.")
+        later = [i for i, name in enumerate(names) if name in twice and name in names[:i]]
+        raise HraError(
+            f"{grid.origin}: two columns are headed {twice[0]}. Name each with `column_map`, "
+            f"or to keep the first give {table.dropping(later)}."
+        )
     columns = list(zip(*(row.cells for row in rows), strict=True))
     # A workbook's own numbers have a point, whatever mark a column of text beside them has.
     alike = [set().union(*columns)] if grid.delimiter else columns
@@ -101,6 +132,9 @@ def _columns(table: HeadedGrid, rows: Sequence[Row], source: Source) -> Data:
         notes=table.notes,
         layout=grid.layout,
         merged={name: table.merged_lines(column) for column, name in enumerate(names)},
+        questions=grid.questions,
+        former=grid.former,
+        margin=grid.margin,
     )
 
 

@@ -43,6 +43,8 @@ def labelled(
     settings: SettingValues,
     origin: str,
 ) -> Labelled:
+    if isinstance(generator, Regressor):
+        parts = [generator.with_target(part, target) for part in parts]
     target = parts[0].require(target, "Name the column of labels with `target`.")
     person = parts[0].require(person, "Name the column of people with `person`.")
     if target == person:

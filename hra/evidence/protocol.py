@@ -140,6 +140,10 @@ class Generator:
 class Regressor(Generator):
     """Predicts numbers. Cut-points on its first scale make the classes."""
 
+    def with_target(self, data: Data, target: str) -> Data:
+        """With that column, where the data lacks it and the generator can work it out."""
+        return data
+
     def outputs(self, data: Data, target: str, settings: SettingValues) -> list[str]:
         """The columns that it predicts."""
         return [target]

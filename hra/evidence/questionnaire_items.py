@@ -28,14 +28,20 @@ SART_ITEMS = {
 }
 ITEMS: dict[str, Mapping[str, Sequence[str]]] = {
     "SART": SART_ITEMS,
+    # The later words are from its questions, for a heading that has only the question.
     "TLX": {
-        n: (n,) for n in ("mental", "physical", "temporal", "performance", "effort", "frustration")
+        "mental": ("mental",),
+        "physical": ("physical",),
+        "temporal": ("temporal", "hurried", "rushed", "timepressure"),
+        "performance": ("performance", "howsuccessful"),
+        "effort": ("effort", "howhard"),
+        "frustration": ("frustrat", "insecure"),
     },
     "SPAM": {name: (name,) for name in ("monitoring", "planning", "intervention")},
 }
 # Each of TLX's six items is compared with the five others.
 COMPARISONS, _MOST_WINS = 15, 5
-_TALLY_WORDS = re.compile(r"weight|tall(y|ies)|wins|pair|^(w|wt)$")
+TALLY_WORDS = re.compile(r"weight|tall(y|ies)|wins|pair|^(w|wt)$")
 _FILLERS = re.compile(r"nasa|tlx|sart|spam|demands?|level|mental|capacity|of|attention")
 
 
@@ -50,48 +56,56 @@ def find_columns(
     data: Data, name: str, items: Sequence[str] = (), tallies: Sequence[str] = ()
 ) -> Columns:
     """Empty if most items are not there. `items` and `tallies` are what the analyst has named."""
-    fitting = _fitting(data, name, [*items, *tallies])
+    fitting = columns_by_item(data, name, [*items, *tallies])
     if not items and 2 * sum(map(bool, fitting.values())) <= len(fitting):
         return Columns([], [])
     if name == "TLX" and not tallies:
         tallies = _tallies(data, fitting, has_items=bool(items))
-        fitting = _fitting(data, name, [*items, *tallies])
+        fitting = columns_by_item(data, name, [*items, *tallies])
     items = items or _only_set(data, name, fitting)
     if name == "TLX" and not tallies:
         _refuse_unnamed_tallies(data, items)
     return Columns(list(items), list(tallies))
 
 
-def _fitting(data: Data, name: str, taken: Sequence[str]) -> dict[str, list[str]]:
+def items_named(text: str, name: str) -> list[str]:
+    """Of that questionnaire, in the order in which the text names them."""
+    folded = fold(text)
+    places = {
+        item: min(folded.find(word) for word in words if word in folded)
+        for item, words in ITEMS[name].items()
+        if any(word in folded for word in words)
+    }
+    return sorted(places, key=places.__getitem__)
+
+
+def columns_by_item(data: Data, name: str, taken: Sequence[str]) -> dict[str, list[str]]:
     """The columns that name each item. A heading that names two is the first one's."""
     fitting: dict[str, list[str]] = {item: [] for item in ITEMS[name]}
     for column in data.columns:
-        heading = fold(column)
-        words = ((item, word) for item in fitting for word in ITEMS[name][item])
-        places = {item: heading.find(word) for item, word in words if word in heading}
-        if places and column not in taken:
-            fitting[min(places, key=places.__getitem__)].append(column)
+        if (named := items_named(column, name)) and column not in taken:
+            fitting[named[0]].append(column)
     return {
         item: [column for column in columns if is_numeric(data.cells[column])] or columns
         for item, columns in fitting.items()
     }
 
 
-def _sets(name: str, fitting: Mapping[str, list[str]]) -> dict[str, dict[str, list[str]]]:
+def sets_of(name: str, fitting: Mapping[str, list[str]]) -> dict[str, dict[str, list[str]]]:
     """The columns by what their headings have besides the item, such as score or weight."""
     sets: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for item, columns in fitting.items():
         for column in columns:
-            rest = re.sub("|".join(ITEMS[name][item]), "", fold(column), count=1)
+            rest = re.sub("|".join([fold(item), *ITEMS[name][item]]), "", fold(column), count=1)
             sets[_FILLERS.sub("", rest)][item].append(column)
     return sets
 
 
-def _values(data: Data, columns: Sequence[str]) -> Array:
+def values_of(data: Data, columns: Sequence[str]) -> Array:
     return np.array(list(map(data.loose_numbers, columns))).T
 
 
-def _are_tallies(values: Array) -> bool:
+def are_tallies(values: Array) -> bool:
     """Whether most rows share out 15 wins, or are those shares of 1."""
     rows = values[~np.isnan(values).any(1)]
     are_wins = (rows.sum(1) == COMPARISONS) & (rows <= _MOST_WINS).all(1)
@@ -102,26 +116,27 @@ def _are_tallies(values: Array) -> bool:
 def _tallies(data: Data, fitting: Mapping[str, list[str]], has_items: bool) -> list[str]:
     """The set whose numbers are tallies, or whose headings say so."""
     is_alone = not has_items and max(map(len, fitting.values())) == 1
-    sets = _sets("TLX", fitting)
+    sets = sets_of("TLX", fitting)
     if max(map(len, fitting.values())) == min(map(len, fitting.values())) == 1:
         sets = {next(iter(sets)) if len(sets) == 1 else "": dict(fitting)}
     candidates = []
     for rest, by_item in sets.items():
         columns = [column for item_columns in by_item.values() for column in item_columns]
         is_whole = len(by_item) == len(columns) == len(fitting)
-        is_headed = bool(_TALLY_WORDS.search(rest)) and "weighted" not in rest
+        is_headed = bool(TALLY_WORDS.search(rest)) and "weighted" not in rest
         if is_headed and not is_whole and len(by_item) > 1:
             raise HraError(
                 f"{data.origin} has TLX's tallies for only some items: {listing(columns)}. "
                 "Add the others, or name all six with --tallies."
             )
-        if is_whole and (is_headed or _are_tallies(_values(data, columns))):
+        if is_whole and (is_headed or are_tallies(values_of(data, columns))):
             candidates.append((columns, is_headed))
     if not candidates:
         return []
     columns, is_headed = candidates[0]
-    if is_alone:
-        values = _values(data, columns)
+    # Ratings in words are passed over while the tallies stand among them.
+    if is_alone and not all(columns_by_item(data, "TLX", columns).values()):
+        values = values_of(data, columns)
         # One or two rows of ratings from 1 to 5 may sum to 15 by chance.
         is_chance = len(values) < 3 and (values >= 1).all()
         if not is_headed and is_chance:
@@ -143,7 +158,8 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
     if lacking := [item for item, columns in fitting.items() if not columns]:
         raise HraError(
             f"{data.origin}: no one column holds the {name} item {listing(lacking)}. "
-            f"Head it as {name} {lacking[0]}, or name all {len(fitting)} with --items."
+            f"Name it with `column_map`, as {lacking[0].split()[0]}=COLUMN, "
+            f"or name all {len(fitting)} with --items."
         )
     are_named = any(name.casefold() in fold(c) for columns in fitting.values() for c in columns)
     chosen = []
@@ -154,7 +170,7 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
         is_lone_rival = 2 * sum(len(rivals) > 1 for rivals in fitting.values()) < len(fitting)
         if is_lone_rival and are_named and named:
             columns = named
-        elif is_lone_rival and "" in _sets(name, {item: leading}):
+        elif is_lone_rival and "" in sets_of(name, {item: leading}):
             columns = leading
         if len(columns) > 1:
             raise HraError(
@@ -168,11 +184,11 @@ def _only_set(data: Data, name: str, fitting: Mapping[str, list[str]]) -> list[s
 def _refuse_unnamed_tallies(data: Data, items: Sequence[str]) -> None:
     """Six neighbouring columns that sum as tallies do, whatever their headings."""
     others = [name for name in data.columns if name not in items and is_numeric(data.cells[name])]
-    values, count = _values(data, others), len(items)
+    values, count = values_of(data, others), len(items)
     for start in range(len(others) - count + 1):
         columns = others[start : start + count]
-        are_headed = all(_TALLY_WORDS.search(fold(name).rstrip("123456")) for name in columns)
-        if are_headed or _are_tallies(values[:, start : start + count]):
+        are_headed = all(TALLY_WORDS.search(fold(name).rstrip("123456")) for name in columns)
+        if are_headed or are_tallies(values[:, start : start + count]):
             raise HraError(
                 f"{data.origin}: {listing(columns)} look like TLX's tallies, "
                 "but their headings do not say of which items. "

@@ -89,13 +89,16 @@ def _one(
     def fits(grid: Grid) -> bool:
         return grid.find(lambda cells: {*map(fold, wanted)} <= {*map(fold, cells)}) is not None
 
-    sheets = [name.strip() for name in (reading.sheet or "").split(",")]
+    sheets = [name.strip() for name in (reading.sheet or reading.layout.sheet or "").split(",")]
     sheets = sheets if path.suffix.lower() in WORKBOOKS else sheets[:1]
 
     def read(name: str) -> Sheet:
         of_sheet = reading.layout.of(name, sheets) if len(sheets) > 1 and not layout else None
         chosen = layout or of_sheet or reading.layout
-        return read_table(path, fits, reading.encoding, name or None, chosen)
+        grid, source = read_table(path, fits, reading.encoding, name or None, chosen)
+        # A sheet may be named after a person.
+        unnamed = replace(grid.layout, common=grid.layout.common.with_(sheet=None))
+        return Sheet(grid, source.model_copy(update={"layout": str(unnamed)}))
 
     first = read(sheets[0])
     data = data_of(first.grid, first.source, path, reading.time)
@@ -169,7 +172,8 @@ def _listed(index: Data, folder: Path, reading: Reading) -> list[Data]:
     for name in dict.fromkeys(files):
         path, spans = folder / name, index.take(files == name)
         # Lines to skip or keep are those of the list.
-        layout = TableLayout(missing=reading.layout.missing, real=reading.layout.keep_values)
+        codes = Layout(missing=reading.layout.missing, keep_values=reading.layout.keep_values)
+        layout = codes.of(name)
         data = _placed(_one(path, replace(reading, sheet=None), (), layout), path, folder)
         rows = np.full(len(data), -1)
         starts, ends = (spans.text_or_blanks(spans.find(edge)) for edge in ("start", "end"))

@@ -34,7 +34,8 @@ from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Evidence
 from hra.network.network import Network
 from hra.tables.csv_reading import read_text_grid
-from hra.tables.reading import WORKBOOKS
+from hra.tables.reading import WORKBOOKS, with_file_options
+from hra.tables.shaping import laid_out
 
 MOST_AHEAD = 1000
 _POLL_SECONDS = 0.2
@@ -141,8 +142,9 @@ class Watch:
         is_new, self._content = content != self._content, content
         if not is_new or len(content.split(b"\n", _FEWEST_LINES)) <= _FEWEST_LINES:
             return []
-        grid = read_text_grid(InputFile(self._path, content), self._reading.encoding)
-        grid = grid.laid_out(self._reading.layout.of(self._path.name))
+        layout = with_file_options(self._reading.layout, None, self._reading.encoding)
+        grid = read_text_grid(InputFile(self._path, content), layout)
+        grid = laid_out(grid, layout.of(self._path.name))
         source = Source(file=self._path.name, sha256="")
         data = data_of(grid, source, self._path, self._reading.time, is_growing=True)
         parts = selected([data], self._reading.where)

@@ -1,9 +1,10 @@
 """The analyses of an experiment. Unless they are `named`, people and files do not appear."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from statistics import fmean, stdev
 
-from hra.base.names import listing
+from hra.base.names import fold, listing
 from hra.base.records import Source
 from hra.blocks.document import Block, Density, Lines, Note, Paragraph, Radar, Table, Web
 from hra.blocks.wording import counted, fixed, interval, p_value, rounded
@@ -21,7 +22,7 @@ from hra.experiments.results import (
 from hra.support.blocks import SIMULATED, crew_blocks, evaluation_blocks
 from hra.support.results import CrewTrial, Evaluation
 
-_MOST_SPOKES, _MOST_LINKS, _MOST_ROWS = 48, 80, 30
+_MOST_SPOKES, _MOST_LINKS, _MOST_ROWS, _MOST_CONDITIONS = 48, 80, 30, 12
 _EXPLAINED = {
     "paired t test": "In a paired t test, g is in deviations of the people's own differences.",
     "sign test": "Where all change by the same amount there is no t, so the signs are tested.",
@@ -186,13 +187,20 @@ def _validity(check: Validity) -> Iterator[Block]:
     yield Table(f"Differences{cut}", header, cases[:_MOST_ROWS])
 
 
+def _summary(name: str, values: list[float | None]) -> tuple[str, ...]:
+    known = [value for value in values if value is not None]
+    figures = (fmean(known) if known else None, stdev(known) if known[1:] else None)
+    counts = str(len(known)), str(len(values) - len(known))
+    return (name, *counts, *(fixed(figure, 2) for figure in figures))
+
+
 def _scores(scores: Scores) -> Iterator[Block]:
-    rows = []
-    for name, values in scores.scales.items():
-        known = [value for value in values if value is not None]
-        figures = (fmean(known) if known else None, stdev(known) if known[1:] else None)
-        counts = str(len(known)), str(len(values) - len(known))
-        rows.append((name, *counts, *(fixed(figure, 2) for figure in figures)))
+    rows = [_summary(name, values) for name, values in scores.scales.items()]
+    conditions = next((cells for key, cells in scores.keys.items() if fold(key) == "condition"), [])
+    if 1 < len({*conditions}) <= _MOST_CONDITIONS:
+        for (name, values), label in product(scores.scales.items(), dict.fromkeys(conditions)):
+            own = [v for v, condition in zip(values, conditions, strict=True) if condition == label]
+            rows.append(_summary(f"{name}, {label}", own))
     caption = f"{scores.name} in {scores.origin}" if scores.origin else scores.name
     yield Table(caption, ("Scale", "Scored", "Missing", "Mean", "Deviation"), rows)
     yield from map(Note, scores.notes)

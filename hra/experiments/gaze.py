@@ -1,5 +1,6 @@
 """Where the eyes rested: a heat map from an eye tracker's export."""
 
+import re
 from functools import partial
 from itertools import product
 from typing import Annotated
@@ -10,6 +11,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.remedies import option_text
 from hra.evidence.clock import within
 from hra.evidence.data import PEOPLE, Data, column_for
 from hra.evidence.inputs import is_numeric
@@ -27,20 +29,43 @@ _SIZE = Ask(
     typed=str,
     read=partial(two_numbers, example="1920x1080"),
 )
-_POINTS = ("gazepoint{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}")
-_POINT_UNITS = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm")
+_POINTS = (
+    "gazepoint{}", "gazepositiononsurface{}", "gaze{}", "fixationpoint{}", "fixation{}", "{}",
+)  # fmt: skip
+_POINT_UNITS = ("", "dacspx", "px", "mcspx", "mcsnorm", "norm", "normalized")
 _RECORDERS = (("participant name", *PEOPLE), ("recording name", "recording"))
+_ON_SURFACE = ("gaze detected on surface", "fixation detected on surface", "on_surf")
 _MOVEMENTS = ("eye movement type", "gaze event type")
 
 
 def _point_columns(data: Data) -> tuple[str, str]:
+    if {"x", "y"} <= data.former.keys():
+        return "x", "y"
     for pattern, unit in product(_POINTS, _POINT_UNITS):
         x, y = (data.find(pattern.format(axis) + unit) for axis in "xy")
         if x and y and not np.isnan([data.numbers(x), data.numbers(y)]).all():
             return x, y
+    if any(fold(name).startswith("pupildiameter") for name in data.columns):
+        raise HraError(
+            f"{data.origin} holds the pupils' sizes, and no gaze points. It is for a generator of "
+            "evidence, such as pupil-attention. If it has them, name x and y with `column_map`."
+        )
+    # As FPOGX and FPOGY, or x_px and y_px.
+    twins = (
+        (name, other)
+        for name in data.columns
+        for other in data.columns
+        if other != name
+        and other == re.sub("x|X", lambda m: "y" if m[0] == "x" else "Y", name, count=1)
+    )
+    offers = [
+        f"{option_text('--column-map', f'x={x}')} {option_text('--column-map', f'y={y}')}"
+        for x, y in twins
+    ]
+    example = f", as in {' or '.join(offers[:3])}" if offers else ""
     raise HraError(
-        f"{data.origin} has no gaze points. It needs values in two columns, "
-        f"headed gaze x and gaze y. It has {listing(data.columns, 6)}."
+        f"{data.origin} has no gaze points, under gaze x and gaze y. "
+        f"It has {listing(data.columns, 6)}. Name the two columns with `column_map`{example}."
     )
 
 
@@ -56,6 +81,12 @@ def _fixations(data: Data, columns: tuple[str, str]) -> Array:
     points = np.column_stack(list(map(data.numbers, columns)))
     if movement := column_for(data, None, _MOVEMENTS):
         points[[fold(cell) != "fixation" for cell in data.cells[movement]]] = np.nan
+    if detected := column_for(data, None, _ON_SURFACE):
+        points[[fold(cell) == "false" for cell in data.cells[detected]]] = np.nan
+    # Gazepoint marks a sample of BPOGX as valid under BPOGV.
+    heading = data.former.get(columns[0], "")
+    if valid := heading.endswith("X") and data.find(f"{heading[:-1]}V"):
+        points[data.numbers(valid) == 0] = np.nan
     # A tracker that has lost the eyes may write 0, 0.
     points[~points.any(1)] = np.nan
     return points

@@ -1,35 +1,67 @@
 """Scores from the raw items of SART, NASA-TLX, SPAM and SAGAT."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
-from hra.base.names import fold, listing
+from hra.base.names import fold, free_name, listing
+from hra.base.numbers import to_number
 from hra.base.parameters import Ask
 from hra.base.validation import validated
-from hra.evidence.data import Data, name_key
-from hra.evidence.questionnaire_items import COMPARISONS, ITEMS, Columns, find_columns, sart_scales
+from hra.evidence.data import Data, is_blank, name_key
+from hra.evidence.inputs import is_numeric
+from hra.evidence.questionnaire_items import (
+    COMPARISONS,
+    ITEMS,
+    Columns,
+    find_columns,
+    sart_scales,
+)
 from hra.experiments.arguments import Ids, Person, Sheets, TablePath
+from hra.experiments.conditions import by_condition, with_plain_headings
 from hra.experiments.design import Design
+from hra.experiments.item_offers import item_offers, turning_offer
+from hra.experiments.pair_choices import with_tallies, with_tallies_of_all
 from hra.experiments.results import Scores
 from hra.experiments.sagat import score_sagat
 from hra.experiments.sheets import key_columns, read_sheets
 from hra.tables.layout import Layout
+from hra.tables.worded_columns import scale_remedy
 from hra.tables.writing import write_rows
 from networks.model import Array
 
 _REVERSE = Ask(
     "Reverse TLX", "Turn TLX's performance round: the sum of its scale's ends.", metavar="SUM"
 )
-_ITEMS = Ask(help="One questionnaire's columns, in its order.", commas=True, empty="by headings")
-_TALLIES = Ask(help="TLX's six tallies, in the order of its items.", commas=True)
+_ITEMS = Ask(
+    help="One questionnaire's columns in its order, by their headings or as C:H.",
+    metavar="COL,COL",
+    commas=True,
+    empty="by headings",
+)
+_TALLIES = Ask(help="TLX's six tallies, in the order of its items.", metavar="COL,COL", commas=True)
+_CHOICES = Ask(help="The codes for the first and the second item of a pair of TLX's.", commas=True)
+_HIGHEST = Ask(help="The top of the answers' scale.", empty="as the answers show")
 _SAME_WITHIN = 0.0051
+# A table's own index may be on another scale: its answers' times the first, plus the second.
+_RESCALINGS = (
+    (1, 0), (5, 0), (10, 0), (100, 0), (6, 0), (5, -5), (100 / 7, 0), (100 / 6, -100 / 6),
+    (100 / 21, 0), (20, 0), (25, -25), (100 / 9, -100 / 9), (0.01, 0), (COMPARISONS, 0),
+)  # fmt: skip
+_MOST_WORDS = 25
 _PERFORMANCE = list(ITEMS["TLX"]).index("performance")
+
+
+class _Scale(NamedTuple):
+    """What the analyst has said of the answers."""
+
+    reverse: float | None
+    highest: float | None
 
 
 def score_questionnaires(
@@ -43,23 +75,31 @@ def score_questionnaires(
     person: Person = None,
     ids: Ids = None,
     layout: Layout | None = None,
+    choices: Annotated[Sequence[str], _CHOICES] = (),
+    highest: Annotated[float | None, _HIGHEST] = None,
 ) -> list[Scores]:
     """Each that the table's headings show."""
     if reverse_performance is not None and not 0 < reverse_performance < np.inf:
         raise HraError("To reverse performance, give the sum of the scale's ends: 8 for 1 to 7.")
     stated = {"sheets": sheets, "encoding": encoding, "person": person, "ids": ids}
     design = validated(Design, stated | {"layout": layout})
-    tables = list(read_sheets(table, design).values())
+    if choices and len({*choices}) != 2:
+        raise HraError("`choices` takes two codes: that of a pair's first item, and of its second.")
+    tables = list(read_sheets(table, design, may_repeat=True).values())
+    items, tallies = tables[0].named(items), tables[0].named(tallies)
     _check_named(tables, items, tallies, person)
-    scores = []
+    scale, scores = _Scale(reverse_performance, highest), []
     for data in tables:
-        scores += _sheet(data, design, items, tallies, reverse_performance)
+        data = data if tallies else with_tallies_of_all(with_tallies(data, choices))
+        data = data if items or tallies else with_plain_headings(data)
+        scores += _sheet(data, design, items, tallies, scale)
     if not scores:
         raise HraError(
             f"{Path(table).name} has no questionnaire. "
             "Head the columns with the items of SART (instability…), "
             "TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
-            "Or name the items with `items`."
+            "Or name the items with `items`, or one by one with `column_map`."
+            + (turning_offer(tables) or "".join(map(item_offers, tables[:1])))
         )
     if (tallies or reverse_performance) and not any(scored.name == "TLX" for scored in scores):
         raise HraError("There are no ratings of TLX to weigh or reverse. Name them with `items`.")
@@ -88,7 +128,7 @@ def _columns_in(data: Data, names: Sequence[str]) -> list[str]:
 
 
 def _sheet(
-    data: Data, design: Design, items: Sequence[str], tallies: Sequence[str], reverse: float | None
+    data: Data, design: Design, items: Sequence[str], tallies: Sequence[str], scale: _Scale
 ) -> list[Scores]:
     scores, used = [], list[str | None](key_columns(data, design))
     if sagat := score_sagat(data, design):
@@ -97,33 +137,70 @@ def _sheet(
     for name, words in ITEMS.items():
         named = _columns_in(data, items) if len(items) == len(words) else []
         named_tallies = _columns_in(data, tallies) if name == "TLX" else []
-        if (columns := find_columns(data, name, named, named_tallies)).items:
-            scores.append(_scored(data, design, name, columns, reverse))
-            used += [*columns.items, *columns.tallies, _own_index(data, name)]
+        sets = {} if named or named_tallies else by_condition(data, name)
+        if len(sets) > 1:
+            scores.append(_side_by_side(data, design, name, sets, scale))
+        elif (
+            only := next(iter(sets.values()), None)
+            or _found(data, name, named, named_tallies)
+        ).items:
+            sets, own = {"": only}, _own_index(data, name)
+            scores.append(_scored(data, design, name, only, scale, own))
+            used.append(own)
+        used += (
+            column for columns in sets.values() for column in (*columns.items, *columns.tallies)
+        )
     unused = [name for name in data.columns if name not in used and any(data.cells[name])]
     notes = [f"No part of any score: {listing(unused)}."] if unused else []
     return [replace(scored, notes=(*scored.notes, *notes)) for scored in scores]
+
+
+def _found(data: Data, name: str, items: Sequence[str], tallies: Sequence[str]) -> Columns:
+    try:
+        return find_columns(data, name, items, tallies)
+    except HraError as error:
+        raise HraError(f"{error}{'' if items else item_offers(data)}") from None
+
+
+def _side_by_side(
+    data: Data, design: Design, name: str, sets: Mapping[str, Columns], scale: _Scale
+) -> Scores:
+    """A row for each person and condition."""
+    each = [_scored(data, design, name, columns, scale, None) for columns in sets.values()]
+    keys = {key: cells * len(each) for key, cells in each[0].keys.items()}
+    keys[free_name("condition", keys)] = [label for label in sets for _ in range(len(data))]
+    scales = {key: [v for scored in each for v in scored.scales[key]] for key in each[0].scales}
+    notes = [note for scored in each for note in scored.notes]
+    notes += (f"{label} is scored from {listing(c.items, 6, 30)}." for label, c in sets.items())
+    return Scores(name, data.origin, keys, scales, notes=tuple(dict.fromkeys(notes)))
 
 
 def _listed(values: Array) -> list[float | None]:
     return [None if np.isnan(value) else value for value in values.tolist()]
 
 
-def _answers(data: Data, name: str, columns: Sequence[str], reverse: float | None) -> Array:
-    items = np.column_stack(list(map(data.measures, columns)))
+def _answers(data: Data, name: str, columns: Sequence[str], scale: _Scale) -> Array:
+    cells = dict.fromkeys(cell for column in columns for cell in data.cells[column])
+    words = [cell for cell in cells if not is_blank(cell) and to_number(cell) is None]
+    if words and len(words) <= _MOST_WORDS and not all(is_numeric(data.cells[c]) for c in columns):
+        remedy = scale_remedy(words, data.layout)
+        raise HraError(f"{data.origin} has {name}'s answers in words. {remedy}")
+    reverse, items = scale.reverse, np.column_stack(list(map(data.measures, columns)))
     top = {"SART": 7, "TLX": 100}.get(name, np.inf)
     # SART is also given on a scale to 100, and then most answers lie above 7.
     top = 100 if name == "SART" and (items > 7).sum() > (items <= 7).sum() else top
     top = 21 if name != "SART" and (items <= 7).sum() > 4 * (items > 7).sum() else top
     top = min(top, reverse) if name == "TLX" and reverse else top
+    top = scale.highest or top
     # Seven points run from 1 to 7 or from 0 to 6, so a 0 beside a 7 stands for no answer.
     bottom = int(top == 7 and (items == 7).any())
     if len(wrong := np.argwhere((items < bottom) | (items > top))):
-        row, column = wrong[0]
+        (row, column), most = wrong[0], np.nanmax(items)
         raise HraError(
             f"{data.place(row)}, column {columns[column]}: "
             f"{items[row, column]:g} is off the scale of {name}. "
             "Leave a missing answer empty, or name its code with `missing`."
+            + (f" If the scale reaches it, give --highest {most:g}." if most > top else "")
         )
     return items
 
@@ -166,9 +243,9 @@ def _refuse_rows_of_tallies(data: Data, items: Array) -> None:
 
 
 def _scales(
-    data: Data, name: str, columns: Columns, reverse: float | None, notes: list[str]
+    data: Data, name: str, columns: Columns, scale: _Scale, notes: list[str]
 ) -> dict[str, Array]:
-    items = _answers(data, name, columns.items, reverse)
+    items, reverse = _answers(data, name, columns.items, scale), scale.reverse
     if name == "SART":
         return sart_scales(items)
     if name == "SPAM":
@@ -192,23 +269,37 @@ def _own_index(data: Data, name: str) -> str | None:
 
 
 def _scored(
-    data: Data, design: Design, name: str, columns: Columns, reverse: float | None
+    data: Data, design: Design, name: str, columns: Columns, scale: _Scale, stated: str | None
 ) -> Scores:
+    """`stated` is the column of the table's own index."""
     notes = list(data.notes)
-    scales = _scales(data, name, columns, reverse, notes)
+    scales = _scales(data, name, columns, scale, notes)
     person, scenario, group = key_columns(data, design)
     keys = {key: list(data.cells[key]) for key in (person, group, scenario) if key}
     if not person:
         keys["line"] = list(map(str, data.lines))
-    named = {f"{name} {scale}": _listed(values) for scale, values in scales.items()}
-    if (stated := _own_index(data, name)) is None:
+    named = {f"{name} {part}": _listed(values) for part, values in scales.items()}
+    if stated is None:
         return Scores(name, data.origin, keys, named, notes=tuple(notes))
     theirs = data.numbers(stated)
-    indexes = [scale for scale in ("index", "weighted") if scale in scales]
-    closest = max(indexes, key=lambda scale: (abs(scales[scale] - theirs) <= _SAME_WITHIN).sum())
+    indexes: list[str] = [part for part in ("index", "weighted") if part in scales]
+
+    def agreeing(part: str, times: float = 1, plus: float = 0) -> int:
+        return int((abs(scales[part] * times + plus - theirs) <= _SAME_WITHIN).sum())
+
+    closest, times, plus = max(indexes, key=agreeing), 1.0, 0.0
+    options = [(part, float(by), float(more)) for by, more in _RESCALINGS for part in indexes]
+    best = max(options if name == "TLX" else options[:1], key=lambda option: agreeing(*option))
+    if agreeing(*best) > max(1, (~np.isnan(theirs)).sum() / 2, agreeing(closest)):
+        closest, times, plus = best
     if len(indexes) > 1:
         notes.append(f"The table's own {stated} is compared with TLX {closest}.")
-    ours = scales[closest]
+    if (times, plus) != (1, 0):
+        offset = f" − {-plus:.4g}" if plus else ""
+        notes.append(
+            f"The table's own {stated} is the index × {times:.4g}{offset}, and is compared so."
+        )
+    ours = scales[closest] * times + plus
     same = np.abs(ours - theirs) <= _SAME_WITHIN
     differing = tuple(
         (f"line {data.lines[row]}: {' '.join(cells[row] for cells in keys.values())}", *pair)

@@ -13,7 +13,7 @@ from hra.evidence.devices import table_data
 from hra.experiments.design import Design, TableSource
 from hra.experiments.labels import are_grades
 from hra.tables.grid import Grid
-from hra.tables.reading import WORKBOOKS, laid_out, read_table, read_workbook
+from hra.tables.reading import WORKBOOKS, laid_out_together, read_table, read_workbook
 from hra.tables.workbook_checks import refuse_uncalculated
 
 CREWS = ("crew", "team")
@@ -45,18 +45,18 @@ def key_columns(data: Data, design: Design) -> KeyColumns:
     )
 
 
-def read_sheets(path: PathLike, design: Design) -> dict[str, Data]:
+def read_sheets(path: PathLike, design: Design, may_repeat: bool = False) -> dict[str, Data]:
     """Those that the design names, as "sart, spam", or else all that it does not skip."""
     if Path(path).suffix.lower() not in WORKBOOKS:
         if design.skip_sheets:
             raise HraError(f"{Path(path).name} has no sheets. Leave out `skip_sheets`.")
         table = read_table(path, bool, design.encoding, layout=design.layout)
-        return {"": _cases(table.grid, TableSource(**vars(table.source)), "The table")}
+        return {"": _cases(table.grid, TableSource(**vars(table.source)), "The table", may_repeat)}
     file = read_file(path)
     grids = {name: grid for name, grid in read_workbook(file).items() if len(grid.rows) > 1}
     if not grids:
         raise HraError(f"{file.path.name} has no sheet with rows under its headings.")
-    sheets = design.sheets
+    sheets = design.sheets or design.layout.sheet or ",".join(design.layout.sheets_ranged())
     wanted = [sheets] if sheets in grids else sheets.split(",") if sheets else list(grids)
     skipped = sheets_named(design.skip_sheets, grids, file.path.name)
     names = [name for name in sheets_named(wanted, grids, file.path.name) if name not in skipped]
@@ -65,8 +65,10 @@ def read_sheets(path: PathLike, design: Design) -> dict[str, Data]:
     refuse_uncalculated(file, names)
     source = TableSource(file=file.path.name, sha256=file.sha256)
     return {
-        name: _cases(grid, source, f"Sheet {list(grids).index(name) + 1}")
-        for name, grid in laid_out({name: grids[name] for name in names}, design.layout).items()
+        name: _cases(grid, source, f"Sheet {list(grids).index(name) + 1}", may_repeat)
+        for name, grid in laid_out_together(
+            {name: grids[name] for name in names}, design.layout
+        ).items()
     }
 
 
@@ -77,7 +79,7 @@ def sheets_named(typed: Iterable[str], sheets: Collection[str], origin: str) -> 
     return [name if name in sheets else known[fold(name)] for name in typed]
 
 
-def _cases(grid: Grid, source: TableSource, place: str) -> Data:
+def _cases(grid: Grid, source: TableSource, place: str, may_repeat: bool) -> Data:
     """Notes reach the report, so they have the `place` for the names of the file and the sheet."""
-    data = table_data(grid, source)
+    data = table_data(grid, source, may_repeat)
     return replace(data, notes=tuple(note.replace(data.origin, place) for note in data.notes))

@@ -31,7 +31,9 @@ _MEASURED = Ask(help="The column of measured awareness.", flag="--measured", met
 _PREDICTED = Ask(help="A column of predictions, in place of a network.", metavar="COL", typed=str)
 _TARGET = Ask(help="What the network predicts, as sa=kept.", metavar="NODE=STATE")
 _SCALE = Ask(
-    help="The scores that stand for 0 and 1: -14,46 on the SART.",
+    "Scale",
+    "The scores that stand for 0 and 1: -14,46 on the SART.",
+    flag="--scale",
     metavar="LOW,HIGH",
     typed=str,
     read=partial(two_numbers, example="0,100"),
@@ -115,20 +117,20 @@ def validity_of(
     predicted: Annotated[str | Network, _PREDICTED] = "",
     target: Annotated[str | None, _TARGET] = None,
     margin: Annotated[float, Ask(help="A mean difference that would not matter.")] = _MARGIN,
-    scale: Annotated[Sequence[float], _SCALE] = _WHOLE_SCALE,
+    ends: Annotated[Sequence[float], _SCALE] = _WHOLE_SCALE,
     *,
     design: Design,
 ) -> Validity:
     # The command's help reads this signature, and need not wait for SciPy.
     from scipy import stats
 
-    if not 0 < margin < 1 or len(scale) != 2 or scale[0] == scale[1]:
+    if not 0 < margin < 1 or len(ends) != 2 or ends[0] == ends[1]:
         raise HraError("The margin lies between 0 and 1, and the scale has two different ends.")
     if unused := [name for name in NOT_FOR_A_CHECK if getattr(design, name)]:
         raise HraError(f"{unused[0]} has no effect on a check of predictions. Leave it out.")
     data = read_experiment(table, design)
     measured, notes = data.require(measured, "Check `measured`."), list(data.notes)
-    truth = (data.measures(measured) - scale[0]) / (scale[1] - scale[0])
+    truth = (data.measures(measured) - ends[0]) / (ends[1] - ends[0])
     if isinstance(predicted, str):
         forecast, source, digest = data.measures(predicted), predicted, None
         inputs = [data.require(predicted)]
@@ -160,12 +162,12 @@ def validity_of(
     mean, error = float(gaps.mean()), gaps.std(ddof=1) / math.sqrt(len(gaps))
     f = len(gaps) * mean**2 / (ours.var(ddof=1) + theirs.var(ddof=1))
     freedom = 2 * len(gaps) - 2
-    lines, scaling = data.lines[known].tolist(), f", scaled from {scale[0]:g} to {scale[1]:g}"
+    lines, scaling = data.lines[known].tolist(), f", scaled from {ends[0]:g} to {ends[1]:g}"
     return Validity(
         source=TableSource(**vars(data.sources[0])),
         simulated=data.is_simulated,
         predicted_by=source,
-        measured_by=measured if tuple(scale) == _WHOLE_SCALE else measured + scaling,
+        measured_by=measured if tuple(ends) == _WHOLE_SCALE else measured + scaling,
         network=digest,
         cases=tuple(zip(lines, forecast[known].tolist(), truth[known].tolist(), strict=True)),
         units=len(gaps),

@@ -19,7 +19,7 @@ _WHEN_EMPTY = dict.fromkeys(LEVEL_KEYS, NOMINAL) | dict.fromkeys(PARTS, "no") | 
 
 
 def origin_of(source: Source) -> str:
-    return f"{source.file} {_HASHED}{source.sha256[:16]}…)"
+    return f"{source.file} {_HASHED}{source.sha256[:16]}…{source.read_with})"
 
 
 def origin_of_line(source: Source, conditions: Conditions) -> str:

@@ -1,20 +1,29 @@
 """Comparison tables: square, or as columns a, b and value."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from elicitation.ahp import WeightRule
 from elicitation.panels import Aggregate
-from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.errors import HraError
+from hra.base.files import InputFile, PathLike, read_file
 from hra.base.names import fold, listing
+from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.records import Source
+from hra.base.remedies import option_text
 from hra.base.validation import validated
-from hra.ratings.taxonomy_files import shipped
+from hra.judgments.choosing import all_found, chosen
+from hra.judgments.matrices import Matrix, is_unanswered, name_key
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
-from hra.tables.layout import Layout, TableLayout
-from hra.tables.reading import layouts_of, read_table
+from hra.tables.layout import Layout, TableLayout, as_option
+from hra.tables.reading import layouts_of, read_grids, read_table, with_file_options
+from hra.tables.shaping import laid_out
+from hra.tables.workbook_checks import refuse_uncalculated
 from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.panel import Weights, weigh
@@ -24,7 +33,14 @@ AGGREGATE = Ask("Combine their", "What to take the experts' geometric mean of.",
 _TABLES = Ask(help="One for each expert: square, or a, b, value.", metavar="TABLE...")
 _TRUST = Ask(help="One for each table.", metavar="2,1,1", commas=True, empty="equal")
 
-_UNANSWERED = ("", "-", "–", "—", "?")
+_ONE_TRIANGLE = "To read one half alone, give --triangle upper or --triangle lower."
+Triangle = Literal["upper", "lower"]
+IsPanel = Annotated[
+    bool, Ask("A panel", "Each matrix with the items of the one in the range is one expert's.")
+]
+OneTriangle = Annotated[
+    Triangle | None, Ask("Triangle", "Read only this half of a matrix.", empty="both")
+]
 # Two decimals cannot state a reciprocal such as 1/7.5 more closely than this.
 _RECIPROCAL_TOLERANCE = 0.01
 
@@ -39,26 +55,26 @@ class _Cell(NamedTuple):
         return f"{self.a} over {self.b} is {self.text}"
 
 
-def name_key(name: str) -> str:
-    """Equal for two spellings of one item."""
-    stem, marker, _ = name.partition("@-1")
-    factor = shipped().find(stem)
-    # Folded alone, T<5 and T>5 would be one item.
-    signs = "".join(sign for sign in stem if sign in "<>≤≥+")
-    return (fold(factor.id if factor else stem) + signs + marker) or name
-
-
 def read_panel(
     paths: Sequence[PathLike],
     encoding: str | None = None,
     sheet: str | None = None,
     layout: Layout | None = None,
+    is_panel: bool = False,
+    triangle: Triangle | None = None,
 ) -> list[Comparisons]:
-    """One table for each expert, who is named by the file. All are spelt as the first is."""
+    """One table for each expert, who is named by the file. All are spelt as the first is.
+
+    With `is_panel`, each matrix of a file is one expert's.
+    """
     if not paths:
         raise HraError("No table was given. Give one for each expert.")
-    layouts = zip(paths, layouts_of(paths, layout), strict=True)
-    panel = [_read(path, encoding, sheet, table_layout) for path, table_layout in layouts]
+    common, panel = with_file_options(layout, sheet, encoding), []
+    # The ranges of one workbook go by its sheets.
+    of_files = layouts_of(paths, common if paths[1:] else common.with_(range=()))
+    for path, own in zip(paths, of_files, strict=True):
+        own = replace(own, common=common.with_(range=()) if paths[1:] else common)
+        panel += _read(path, own, is_panel, triangle)
     experts = [answers.expert for answers in panel]
     if twice := listing({name for name in experts if experts.count(name) > 1}):
         raise HraError(
@@ -82,39 +98,140 @@ def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Compa
 
 
 def _read(
-    path: PathLike, encoding: str | None, sheet: str | None, layout: TableLayout
+    path: PathLike, layout: TableLayout, is_panel: bool, triangle: Triangle | None
+) -> list[Comparisons]:
+    file, stem = read_file(path), Path(path).stem
+    grids = read_grids(file, layout.common)
+    if not is_panel and (whole := _whole_table(grids, layout)):
+        title, grid = whole
+        found = Source(file=file.path.name, sha256=file.sha256, layout=str(grid.layout))
+        header = _long_header(grid)
+        cells = _square_cells(grid) if header is None else _long_cells(HeadedGrid(grid, header))
+        _refuse_uncalculated(file, [title])
+        return [_comparisons(stem, cells, grid.origin, found, triangle)]
+    if not (matrices := chosen(file.path.name, grids, layout, is_panel)):
+        longest = read_table(
+            path,
+            bool,
+            None,
+            max(grids, key=lambda t: len(grids[t].rows)) if not layout.common.sheet else None,
+            layout,
+        )
+        # It says what a square table lacks.
+        list(_square_cells(longest.grid))
+        raise HraError(f"{longest.grid.origin} holds no comparison. Fill in at least one triangle.")
+    _refuse_uncalculated(file, list(dict.fromkeys(each.sheet for each in matrices)))
+    panel, sheets = [], [each.sheet for each in matrices]
+    for each in matrices:
+        matrix = each.matrix
+        if matrix.doubt:
+            raise HraError(
+                f"{matrix.grid.origin} has a matrix in {matrix.area}, but {matrix.doubt}. "
+                f"If it is whole as it is, give {option_text('--range', each.range)}."
+            )
+        name = each.sheet if each.sheet and sheets.count(each.sheet) == 1 else each.range
+        stated = replace(layout, area=matrix.area, common=layout.common.with_(sheet=each.sheet))
+        source = Source(file=file.path.name, sha256=file.sha256, layout=str(stated))
+        expert = name if is_panel else stem
+        panel.append(
+            _comparisons(expert, _matrix_cells(matrix), matrix.grid.origin, source, triangle)
+        )
+    return panel
+
+
+def _refuse_uncalculated(file: InputFile, sheets: list[str]) -> None:
+    if "" not in sheets:
+        refuse_uncalculated(file, sheets)
+
+
+def _whole_table(grids: Mapping[str, Grid], layout: TableLayout) -> tuple[str, Grid] | None:
+    """The only sheet with comparisons, if it has a, b and value or nothing but one square."""
+    common, whole = layout.common, []
+    named = [title for title in grids if fold(title) == fold(common.sheet or "")]
+    for title in named or grids:
+        areas = [layout.area] if layout.area else common.ranges_of(title, grids)
+        if len(areas) > 1 or (common.range and not areas):
+            continue
+        try:
+            grid = laid_out(grids[title], replace(layout, area=next(iter(areas), None)))
+            if _long_header(grid) is None:
+                _square_table(grid)
+            whole.append((title, grid))
+        except HraError:
+            continue
+    if len(whole) > 1 and any(_long_header(grid) is not None for _, grid in whole):
+        offers = " or ".join(option_text("--sheet", title) for title, _ in whole[:6])
+        raise HraError(f"{len(whole)} sheets hold comparisons. Name one with {offers}.")
+    if len(whole) != 1 or (common.sheet and not (named or "" in grids)):
+        return None
+    others = (each for each in all_found(grids, layout) if each.sheet != whole[0][0])
+    return whole[0] if len(grids) == 1 or not any(others) else None
+
+
+def _matrix_cells(matrix: Matrix) -> Iterator[_Cell]:
+    yield from (_Cell(name, name, "", "") for name in matrix.items)
+    for (i, a), (j, b) in product(enumerate(matrix.items), repeat=2):
+        yield _Cell(a, b, matrix.cells[i][j], matrix.place(i, j))
+
+
+def _comparisons(
+    expert: str, cells: Iterable[_Cell], origin: str, source: Source, triangle: Triangle | None
 ) -> Comparisons:
-    file = read_table(path, _holds_comparisons, encoding, sheet, layout)
-    grid, header = file.grid, _long_header(file.grid)
     spelling: dict[str, str] = {}
     values: dict[tuple[str, str], tuple[float, _Cell]] = {}
-    for cell in _square_cells(grid) if header is None else _long_cells(HeadedGrid(grid, header)):
+    for cell in (cells := list(cells)):
         a, b = (spelling.setdefault(name_key(name), name) for name in (cell.a, cell.b))
-        if cell.text in _UNANSWERED:
+        order = list(spelling.values()) if triangle else []
+        is_upper = bool(order) and order.index(a) < order.index(b)
+        if is_unanswered(cell.text) or (triangle and (a == b or is_upper != (triangle == "upper"))):
             continue
-        with naming(cell.place):
+        try:
             value = read_ratio(cell.text)
+        except HraError as error:
+            raise HraError(f"{cell.place}: {error}{_way_round(cell, cells, triangle)}") from None
         if a == b and value != 1:
             raise HraError(f"{cell.place}: {a} against itself is {cell.text}. Make it 1.")
         # Of a pair given both ways, the value above 1 is the one that was not rounded.
         key, ratio = ((a, b), value) if (b, a) not in values else ((b, a), 1 / value)
         first, other = values.setdefault(key, (ratio, cell))
-        if abs(min(first, 1 / first) - (ratio if first < 1 else 1 / ratio)) > _RECIPROCAL_TOLERANCE:
+        smaller = other.text if min(value, read_ratio(other.text)) != value else cell.text
+        # 0.3 is a third to one decimal, and 0.1 a ninth or an eighth.
+        slack = 0.05 if re.fullmatch(r"0?[.,]\d", smaller) else _RECIPROCAL_TOLERANCE
+        if abs(min(first, 1 / first) - (ratio if first < 1 else 1 / ratio)) > slack:
             fitting = ratio_text(first if key == (a, b) else 1 / first)
             raise HraError(
-                f"{cell.place}: {cell}, but {other}. Make it {fitting}, or leave it empty."
+                f"{cell.place}: {cell}, but {other}. Make it {fitting}, or leave it empty. "
+                + _ONE_TRIANGLE
             )
-        if value > 1 > first:
+        if value > 1 > min(first, read_ratio(other.text)):
             values[key] = (ratio, cell)
     pairs = tuple(Comparison(a=a, b=b, value=v) for (a, b), (v, _) in values.items() if a != b)
     if not pairs:
-        raise HraError(f"{grid.origin} holds no comparison. Fill in at least one triangle.")
+        raise HraError(f"{origin} holds no comparison. Fill in at least one triangle.")
     items = tuple(spelling.values())
-    return Comparisons(expert=Path(path).stem, items=items, pairs=pairs, source=file.source)
+    if triangle:
+        stated = f"{source.layout} --triangle {triangle}".strip()
+        source = source.model_copy(update={"layout": stated})
+    return Comparisons(expert=expert, items=items, pairs=pairs, source=source)
 
 
-def _holds_comparisons(grid: Grid) -> bool:
-    return _long_header(grid) is not None or _square_header(grid) is not None
+def _way_round(wrong: _Cell, cells: Sequence[_Cell], triangle: Triangle | None) -> str:
+    """For a cell that is no comparison."""
+    unread = [cell for cell in cells if not (is_unanswered(cell.text) or _is_ratio(cell.text))]
+    mirrors = [cell for cell in cells if (cell.b, cell.a) == (wrong.a, wrong.b) and cell.text]
+    if not triangle and mirrors and mirrors[0] not in unread:
+        return f" {_ONE_TRIANGLE}"
+    if any(to_number(cell.text) is None or "," in cell.text for cell in unread):
+        return ""
+    codes = as_option("--missing", (cell.text for cell in unread))
+    return f" To leave every such pair unanswered, give {codes}."
+
+
+def _is_ratio(text: str) -> bool:
+    try:
+        return bool(read_ratio(text))
+    except HraError:
+        return False
 
 
 def _long_header(grid: Grid) -> int | None:
@@ -143,7 +260,7 @@ def _square_header(grid: Grid) -> int | None:
     return None
 
 
-def _square_cells(grid: Grid) -> Iterator[_Cell]:
+def _square_table(grid: Grid) -> HeadedGrid:
     index = _square_header(grid)
     if index is None:
         raise HraError(
@@ -163,6 +280,12 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
             f"{grid.origin} has the columns {listing(table.header[1:], 20)} but the rows {rows}. "
             "Name each item once in both, and leave out other rows with --skip-rows."
         )
+    list(table.rows(allow_short=True))
+    return table
+
+
+def _square_cells(grid: Grid) -> Iterator[_Cell]:
+    table = _square_table(grid)
     yield from (_Cell(name, name, "", "") for name in table.header[1:])
     for row in table.rows(allow_short=True):
         for name, text in zip(table.header[1:], row.cells[1:], strict=True):
@@ -177,13 +300,15 @@ def ahp(
     aggregate: Annotated[str, AGGREGATE] = "judgments",
     expert_weights: Annotated[Sequence[float | str] | None, _TRUST] = None,
     layout: Layout | None = None,
+    panel: IsPanel = False,
+    triangle: OneTriangle = None,
 ) -> Weights:
     """Weights from comparison tables, one for each expert."""
-    panel = read_panel(tables, encoding, sheet, layout)
-    if expert_weights and len(expert_weights) != len(panel):
-        raise HraError(f"There are {len(panel)} tables. Give each one weight, in their order.")
+    experts = read_panel(tables, encoding, sheet, layout, panel, triangle)
+    if expert_weights and len(expert_weights) != len(experts):
+        raise HraError(f"There are {len(experts)} tables. Give each one weight, in their order.")
     trust = {
         answers.expert: validated(Expert, {"weight": weight, "reason": ""}, answers.expert).weight
-        for answers, weight in zip(panel, expert_weights or (), strict=False)
+        for answers, weight in zip(experts, expert_weights or (), strict=False)
     }
-    return weigh(panel, None, method, validated(Setup, {"aggregate": aggregate}), trust)
+    return weigh(experts, None, method, validated(Setup, {"aggregate": aggregate}), trust)

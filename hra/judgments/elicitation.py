@@ -132,7 +132,7 @@ class Elicitation:
 
         model, taxonomy = self._networks.get(network), self._store.require(TAXONOMY, THE_ONE)
         grid, file = read_table(path, lambda grid: bool(grid.rows), encoding, sheet, layout)
-        origin = f"{file.file} (SHA-256 {file.sha256[:16]}…)"
+        origin = f"{file.file} (SHA-256 {file.sha256[:16]}…{file.read_with})"
         edited = model.with_marginals(
             read_marginals(model.spec, grid, origin, source, slice, alias)
         )

@@ -14,7 +14,15 @@ from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.blocks.document import Block, Heading, Note
 from hra.judgments import questionnaire
-from hra.judgments.comparison_tables import AGGREGATE, name_key, read_panel, respelt
+from hra.judgments.comparison_tables import (
+    AGGREGATE,
+    IsPanel,
+    OneTriangle,
+    Triangle,
+    read_panel,
+    respelt,
+)
+from hra.judgments.matrices import name_key
 from hra.model.spec import PREVIOUS, TableSpec, table_name
 from hra.network.following import using_judgment
 from hra.network.kinds import NETWORK
@@ -176,14 +184,19 @@ class Judgments:
         reason: str = "",
         layout: Layout | None = None,
         corrects: bool = False,
+        panel: bool = False,
+        triangle: Triangle | None = None,
     ) -> JudgmentsImported:
         """One table for each expert. Names such as stress@-1 make it the node's transition.
 
         `corrects` says that a file from another folder is by the expert of the same name.
         """
-        panel = read_panel(paths, encoding, sheet, layout)
-        panel = [self._located(answers, path) for answers, path in zip(panel, paths, strict=True)]
-        return self.add(panel, node, network, reason, corrects)
+        by_name = {Path(path).name: path for path in paths}
+        experts = [
+            self._located(answers, by_name[answers.source.file if answers.source else ""])
+            for answers in read_panel(paths, encoding, sheet, layout, panel, triangle)
+        ]
+        return self.add(experts, node, network, reason, corrects)
 
     def _located(self, answers: Comparisons, path: PathLike) -> Comparisons:
         source = answers.source and with_folder(answers.source, path, self._store.path)
@@ -199,12 +212,18 @@ class Judgments:
         reason: str = "",
         layout: Layout | None = None,
         corrects: Annotated[bool, _CORRECTS] = False,
+        panel: IsPanel = False,
+        triangle: OneTriangle = None,
     ) -> list[JudgmentsImported]:
         """Tables of comparisons if a `node` is named, and otherwise questionnaires."""
         options: dict[str, Any] = {"network": network, "encoding": encoding, "sheet": sheet}
         options |= {"reason": reason, "layout": layout, "corrects": corrects}
         if node:
-            return [self.import_tables(*paths, node=node, **options)]
+            return [
+                self.import_tables(*paths, node=node, panel=panel, triangle=triangle, **options)
+            ]
+        if panel or triangle:
+            raise HraError("`panel` and `triangle` are for matrices. Name their `node`.")
         return self.import_questionnaires(*paths, **options)
 
     def write_questionnaire(

@@ -10,10 +10,12 @@ from hra.model.spec import NetworkSpec, SavedCase
 from hra.network.exporting import SHARED_FIELDS
 from hra.network.network import Network
 from networks.formats.document import Document, Entry, FileTable
+from networks.formats.mending import mend_rounding
 from networks.model import Instance
 
 
 def from_document(document: Document, source: str) -> Network:
+    mend_rounding(document)
     document.model()
     nodes = {}
     for name, entry in document.nodes.items():
@@ -48,7 +50,8 @@ def _recipe(document: Document, entry: Entry, table: FileTable, source: str) -> 
         stated = {"links": dict(zip(given, links, strict=True)), "leak": leak[0].tolist()}
     else:
         stated = values.reshape(-1, len(entry.states) or (sizes or [1])[-1])
-    return {table.form: stated, "source": source}
+    source = f"{source}: {table.assumed}" if table.assumed else source
+    return {table.form: stated, "source": source, "illustrative": table.is_filled_in}
 
 
 def _cases(document: Document, network: Network) -> dict[str, SavedCase]:

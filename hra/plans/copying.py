@@ -1,6 +1,6 @@
 """A factor analysis as the command that repeats it."""
 
-from hra.base.command_line import command_line
+from hra.base.command_lines import command_line
 from hra.ratings.kinds import FactorSettings
 
 

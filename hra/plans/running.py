@@ -31,7 +31,7 @@ from hra.plans.parts import AnalysisPart, Job, Part, Scenarios, experiment_of, n
 from hra.plans.plan import Plan
 from hra.plans.workers import run_parts
 from hra.study.study import open_study, read_network
-from hra.tables.writing import csv_text
+from hra.tables.writing import csv_bytes, csv_text
 from networks.engine.budget import GB
 from networks.engine.execute import Progress
 
@@ -125,7 +125,7 @@ def run_plan(
         )
         resumed = _work(job, parts, output, workers, cluster, progress) if parts else 0
         names = []
-        whole = ((name, [text.encode()]) for name, text in register.items())
+        whole = ((name, [_encoded(name, text)]) for name, text in register.items())
         for name, pieces in chain(_outputs(job, parts, output), whole):
             output.stage(name, pieces)
             names.append(name)
@@ -252,7 +252,13 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
         numbers, alike = zip(*group, strict=True)
         first, pieces = alike[0], map(content, numbers)
         if isinstance(first, Scenarios):
-            yield "results.csv", chain([csv_text([_COLUMNS]).encode()], pieces)
+            # The names in it are the network's and the scenarios'.
+            names = json.dumps(
+                [list(first.named), network_of(job).spec.model_dump(mode="json")],
+                ensure_ascii=False,
+            )
+            heading = csv_text([_COLUMNS]).encode("utf-8" if names.isascii() else "utf-8-sig")
+            yield "results.csv", chain([heading], pieces)
             files = first.short_results(job) if len(numbers) == 1 else {}
         elif first.batch is None:
             files = json.loads(next(pieces))
@@ -263,4 +269,8 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
             with naming(f"Analysis {stem}"):
                 result = experiment_of(job, first.request.model_dump_json()).outcome(values)
             files = answer_files(stem, first.request, result, job.stamp)
-        yield from ((name, [text.encode()]) for name, text in files.items())
+        yield from ((name, [_encoded(name, text)]) for name, text in files.items())
+
+
+def _encoded(name: str, text: str) -> bytes:
+    return csv_bytes(text) if name.endswith(".csv") else text.encode()

@@ -33,7 +33,7 @@ from hra.store.kinds import THE_ONE
 from hra.store.store import Change
 from hra.tables.layout import Layout
 from hra.tables.workbook_writing import Worksheet, write_workbook
-from hra.tables.writing import csv_text
+from hra.tables.writing import csv_bytes, csv_text
 
 _READABLE = (
     "Events as YAML or a table; MAR-D (.BEH .BEI .BED .FAY .ESC .SQC .SQA .FTC); "
@@ -159,7 +159,7 @@ class Failures(Register):
     def _write_table(self, events: Sequence[Assessment], file: Path, replace: bool) -> list[str]:
         header, rows = write_rows(events, [str(self.review_of(a.id, a.event)) for a in events])
         if file.suffix.lower() == ".csv":
-            write_file(file, csv_text([header, *rows]).encode(), replace=replace)
+            write_file(file, csv_bytes(csv_text([header, *rows])), replace=replace)
         else:
             pages = [Worksheet("Failure events", header, rows)]
             if joints := [(c, self.joint(c)) for c in self.combinations()]:

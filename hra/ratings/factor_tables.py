@@ -1,22 +1,25 @@
 """The options of a factor analysis, and the analysis of a table file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from event_reports.extraction import Extraction
 from event_reports.factor_analysis import Correlation, FactorMethod, analyse
 from event_reports.factor_analysis import FactorAnalysis as FactorAnalysis
 from event_reports.rotation import Rotation
-from event_reports.variables import Coding
+from event_reports.taxonomy import Taxonomy
+from event_reports.variables import Coding, Variables, with_correlations
+from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
 from hra.base.validation import validated
+from hra.ratings.importing.correlation_table import read_correlations
 from hra.ratings.importing.variable_table import read_variables
 from hra.ratings.taxonomy_files import shipped
 from hra.tables.grid import Grid
-from hra.tables.layout import Layout
+from hra.tables.layout import Layout, word_key
 from hra.tables.reading import read_table
 
 _CODING = Ask(
@@ -29,7 +32,9 @@ _CORRELATION = Ask("Correlation", "Polychoric suits a few ordered grades.")
 _EXTRACTION = Ask("Extraction", "Principal components, principal axes, or maximum likelihood.")
 _ROTATION = Ask("Rotation", "Promax and oblimin let the factors correlate.")
 _FACTORS = Ask("Factors", "How many to keep.", empty="eigenvalues above 1")
-_COLUMNS = Ask("Columns", "Which variables.", commas=True, empty="all")
+_COLUMNS = Ask(
+    "Columns", "Which variables: by their headings, as Q1_*, or as D:K.", commas=True, empty="all"
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,17 @@ class FactorOptions:
     factors: Annotated[int | None, _FACTORS] = None
     columns: Annotated[Sequence[str] | None, _COLUMNS] = None
     seed: Annotated[int, Ask("Seed", "For the random data of parallel analysis.")] = 1
+    matrix: Annotated[bool, Ask("Matrix", "The table is a correlation matrix.")] = False
+    cases: Annotated[int | None, Ask("Cases", "How many that matrix is of.", least=3)] = None
 
 
 def holds_numbers(grid: Grid) -> bool:
-    return sum(sum(to_number(c) is not None for c in row.cells) > 1 for row in grid.rows[:50]) > 2
+    words = grid.layout.words
+    figures = (
+        [c for c in row.cells if to_number(c) is not None or word_key(c) in words]
+        for row in grid.rows[:50]
+    )
+    return sum(len(row) > 1 for row in figures) > 2
 
 
 def method_of(correlation: str, extraction: str, rotation: str) -> FactorMethod:
@@ -67,8 +79,32 @@ def factor_table(
     extraction: str = "components",
     rotation: str = "varimax",
     layout: Layout | None = None,
+    matrix: bool = False,
+    cases: int | None = None,
 ) -> FactorAnalysis:
     """Descriptives, correlations, KMO, Bartlett, rotated factors and alpha of a table."""
     grid = read_table(path, holds_numbers, encoding, sheet, layout).grid
-    data = read_variables(grid, shipped(), columns, coding)
+    data = variables_of(grid, shipped(), columns, coding, cases_of_matrix(matrix, cases))
     return analyse(data, grid.origin, factors, seed, method_of(correlation, extraction, rotation))
+
+
+def cases_of_matrix(matrix: bool, cases: int | None) -> int | None:
+    if matrix != (cases is not None):
+        raise HraError("A correlation matrix needs both `matrix` and the number of its `cases`.")
+    return cases
+
+
+def variables_of(
+    grid: Grid,
+    taxonomy: Taxonomy,
+    columns: Sequence[str] | None,
+    coding: Coding | None,
+    cases: int | None,
+) -> Variables:
+    """With `cases` it is a correlation matrix of so many."""
+    if cases is None:
+        return read_variables(grid, taxonomy, columns, coding)
+    if coding:
+        raise HraError("A correlation matrix has no grades to code. Leave `coding` out.")
+    names, correlations, _ = read_correlations(grid, columns)
+    return replace(with_correlations(names, correlations, cases), notes=grid.notes)

@@ -12,8 +12,14 @@ from event_reports.variables import Coding, code_ratings
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike
 from hra.base.validation import validated
-from hra.ratings.factor_tables import FactorOptions, holds_numbers, method_of
-from hra.ratings.importing.variable_table import read_variables, without_texts
+from hra.ratings.factor_tables import (
+    FactorOptions,
+    cases_of_matrix,
+    holds_numbers,
+    method_of,
+    variables_of,
+)
+from hra.ratings.importing.variable_table import without_texts
 from hra.ratings.kinds import FACTOR_RESULT, FACTOR_SETTINGS, TABLE, FactorSettings, StoredTable
 from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
@@ -34,6 +40,9 @@ def data_name(settings: FactorSettings) -> str:
 
 def with_options(settings: FactorSettings, options: FactorOptions) -> FactorSettings:
     chosen = vars(options) | {"columns": options.columns or None}
+    del chosen["matrix"]
+    if cases_of_matrix(options.matrix, options.cases) and not settings.table:
+        raise HraError("`matrix` is for a table file, and not for a study's ratings.")
     method = {name: chosen.pop(name) for name in FactorMethod.model_fields}
     return validated(FactorSettings, vars(settings) | chosen | {"method": method})
 
@@ -60,6 +69,8 @@ class FactorAnalyses:
         extraction: str = "components",
         rotation: str = "varimax",
         layout: Layout | None = None,
+        matrix: bool = False,
+        cases: int | None = None,
     ) -> FactorAnalysis:
         """Of one rater's ratings, or of a table file, which a recorded analysis keeps."""
         method, stored = method_of(correlation, extraction, rotation), None
@@ -68,7 +79,15 @@ class FactorAnalyses:
         else:
             grid, source = read_table(table, holds_numbers, encoding, sheet, layout)
             data, stored = FactorSettings(table=grid.origin), StoredTable.of(grid, source)
-        options = FactorOptions(coding, factors=factors, columns=columns, seed=seed, **vars(method))
+        options = FactorOptions(
+            coding,
+            factors=factors,
+            columns=columns,
+            seed=seed,
+            matrix=matrix,
+            cases=cases,
+            **vars(method),
+        )
         settings = with_options(data, options)
         if before := self._store.get(FACTOR_SETTINGS, data_name(settings)):
             settings = settings.model_copy(update={"names": before.names})
@@ -97,7 +116,7 @@ class FactorAnalyses:
             taxonomy = self._ratings.taxonomy
         if settings.table:
             grid = (table or self._store.require(TABLE, settings.table)).grid
-            data = read_variables(grid, taxonomy, settings.columns, settings.coding)
+            data = variables_of(grid, taxonomy, settings.columns, settings.coding, settings.cases)
         else:
             with self._store.snapshot(), self._store.covered_by(self._rated, settings.rater or ""):
                 rater = self._ratings.choose_rater(settings.rater)
@@ -118,8 +137,8 @@ class FactorAnalyses:
             if table:
                 grid, taxonomy = table.grid, self._ratings.taxonomy
                 # Its labels may show a row to be a total, so it is read whole once.
-                read_variables(grid, taxonomy, settings.columns, settings.coding)
-                kept = without_texts(grid, taxonomy)
+                variables_of(grid, taxonomy, settings.columns, settings.coding, settings.cases)
+                kept = grid if settings.cases else without_texts(grid, taxonomy)
                 change.put(TABLE, name, StoredTable.of(kept, table.source))
             with self._store.recording() as reads:
                 result = self.run_factors(settings)
@@ -153,7 +172,9 @@ class FactorAnalyses:
     def _reads_the_same(self, settings: FactorSettings, result: Result) -> bool:
         try:
             grid = self._store.require(TABLE, settings.table or "").grid
-            data = read_variables(grid, self._ratings.taxonomy, settings.columns, settings.coding)
+            data = variables_of(
+                grid, self._ratings.taxonomy, settings.columns, settings.coding, settings.cases
+            )
         except INPUT_ERRORS:
             return False
         varying = compress(data.names, varies(data.values))

@@ -22,6 +22,7 @@ from hra.store.merging import Versions
 from hra.store.store import CATALOGUED, Store
 from hra.tables.grid import Grid, Row
 from hra.tables.layout import Layout
+from hra.tables.shaping import laid_out
 
 
 class StoredTable(Record):
@@ -32,24 +33,29 @@ class StoredTable(Record):
     layout: Layout = Field(default=Layout(), exclude_if=lambda value: not value)
     merged: tuple[tuple[tuple[int, int], tuple[int, int]], ...] = optional(())
 
+    margin: int = optional(0)
+
     @classmethod
     def of(cls, grid: Grid, source: Source) -> "StoredTable":
-        """With the rows that are skipped, so that the study shows what was left out."""
-        layout = grid.layout
+        """As it was cut and headed. The rows that are skipped stay, to show what was left out."""
+        layout, left_out = grid.layout, [*grid.skipped, *grid.preamble]
+        skipped = sorted({*layout.skipped, *(row.line for row in left_out)})
+        stated = skipped, sorted(layout.kept), layout.missing, layout.real
         return cls(
             source=source,
             origin=grid.origin,
             delimiter=grid.delimiter,
-            rows=tuple((line, tuple(cells)) for line, cells in sorted([*grid.rows, *grid.skipped])),
-            layout=Layout(sorted(layout.skipped), sorted(layout.kept), layout.missing, layout.real),
+            rows=tuple((line, tuple(cells)) for line, cells in sorted([*grid.rows, *left_out])),
+            layout=Layout(*stated, scale=layout.common.scale),
             merged=tuple(grid.merged.items()),
+            margin=grid.margin,
         )
 
     @property
     def grid(self) -> Grid:
         rows = [Row(*row) for row in self.rows]
-        grid = Grid(self.origin, rows, self.delimiter, merged=dict(self.merged))
-        return grid.laid_out(self.layout.of(self.origin))
+        grid = Grid(self.origin, rows, self.delimiter, merged=dict(self.merged), margin=self.margin)
+        return laid_out(grid, self.layout.of(self.origin))
 
 
 class FactorSettings(Record):
@@ -66,6 +72,12 @@ class FactorSettings(Record):
     seed: int = 1
     method: FactorMethod = FactorMethod()
     names: dict[str, str] = {}
+    # Where the table is a correlation matrix.
+    cases: int | None = optional()
+
+    @property
+    def matrix(self) -> bool:
+        return self.cases is not None
 
 
 class Panel(Record):

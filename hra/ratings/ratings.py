@@ -48,6 +48,12 @@ _TAG = Ask(
 _TABLE = Ask("Table", "An id column, then a column for each factor.", metavar="TABLE")
 _IMPORTED_AS = Ask("Rater", "Whose ratings.", empty="the table's rater column, or the file's stem")
 _REVERSE = Ask("Reverse", "Columns in which 5 is the worst.", commas=True)
+_RATED = Ask(
+    "One factor",
+    "Where each column is one rater's: what they rate.",
+    suggest=lambda at: at.study.taxonomy.get().ids,
+)
+_RATERS = Ask("Raters", "Those columns.", metavar="COL,COL", commas=True, empty="all with grades")
 _ID_COLUMN = Ask("Id column", "The id column, if several could be.", flag="--id", metavar="COL")
 
 
@@ -266,10 +272,23 @@ class Ratings:
         reason: str = "",
         id_column: Annotated[str | None, _ID_COLUMN] = None,
         layout: Layout | None = None,
+        factor: Annotated[str | None, _RATED] = None,
+        raters: Annotated[Sequence[str], _RATERS] = (),
     ) -> RatingsImported:
         """A blank cell leaves an earlier grade as it is. `reverse` names columns with 5 worst."""
         return import_ratings(
-            self._store, path, rater, reverse, encoding, sheet, reason, id_column, layout=layout
+            self._store,
+            path,
+            rater,
+            reverse,
+            encoding,
+            sheet,
+            reason,
+            id_column,
+            None,
+            layout,
+            factor,
+            raters,
         )
 
 

@@ -182,6 +182,7 @@ class Reports:
         reason: str = "",
         progress: Progress | None = None,
         layout: Layout | None = None,
+        century_from: int | None = None,
     ) -> ReportsImported:
         """Exports, tables with a text column, documents, and folders of those, in one action."""
         how = ReportReading(
@@ -196,6 +197,7 @@ class Reports:
             sheet=sheet,
             encoding=encoding,
             layout=layout or Layout(),
+            century_from=century_from,
         )
         return self.import_as(paths, how, reason, progress)
 

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
-from hra.tables.layout import TableLayout, code_key
+from hra.base.numbers import to_number
+from hra.tables.layout import TableLayout, code_key, word_key
+from hra.tables.ranges import Range, lettered, lettered_columns, letters
 
 HEADER_SEARCH_ROWS = 30
 
@@ -21,14 +24,6 @@ class Row(NamedTuple):
         return "" if column is None else self.cells[column]
 
 
-def trimmed_rows(numbered: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
-    rows = (Row(line, [cell.strip() for cell in cells]) for line, cells in numbered)
-    filled = [row for row in rows if any(row.cells)]
-    # A table need not start in the first column.
-    margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
-
-
 @dataclass(frozen=True)
 class Grid:
     """One sheet: its rows that are not empty, with their line numbers and stripped cells.
@@ -36,6 +31,10 @@ class Grid:
     `delimiter` is empty for a workbook, whose numbers always come with a decimal point.
     `skipped` are the rows that the layout leaves out. `merged` has, by line and column, the line
     and column of the merged cell that covers a cell. Those below it hold its text already.
+
+    `margin` columns lie to its left. `row_numbers` are a spreadsheet's, where those differ from the
+    lines. `preamble` are a survey's rows under its headings, which give its `questions`.
+    `former` has the file's own heading of each column that the layout has named.
     """
 
     origin: str
@@ -44,37 +43,60 @@ class Grid:
     layout: TableLayout = field(default_factory=TableLayout)
     skipped: Sequence[Row] = ()
     merged: Mapping[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+    margin: int = 0
+    row_numbers: Mapping[int, int] = field(default_factory=dict)
+    preamble: Sequence[Row] = ()
+    questions: Mapping[str, str] = field(default_factory=dict)
+    former: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, origin: str, numbered: Iterable[tuple[int, Iterable[str]]], delimiter: str = ""
+    ) -> "Grid":
+        """From all its rows, each with its line."""
+        rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in numbered]
+        first = rows[0].line if rows else 1
+        numbers = {row.line: n for n, row in enumerate(rows, first) if n != row.line}
+        filled = [row for row in rows if any(row.cells)]
+        # A table need not start in the first column.
+        margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
+        filled = [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
+        return cls(origin, filled, delimiter, margin=margin, row_numbers=numbers)
 
     @property
     def unit(self) -> str:
-        return "line" if self.delimiter else "row"
+        return "column" if self.layout.transposed else "line" if self.delimiter else "row"
 
-    def laid_out(self, layout: TableLayout) -> "Grid":
-        if not layout.skipped and not layout.kept:
-            return replace(self, layout=layout)
-        if (last := max(layout.skipped | layout.kept)) > self.rows[-1].line:
-            raise HraError(
-                f"{self.origin} ends at {self.unit} {self.rows[-1].line}, "
-                f"so it has no {self.unit} {last} to skip or keep."
-            )
-        rows = [row for row in self.rows if row.line not in layout.skipped]
-        if not rows:
-            raise HraError(f"--skip-rows leaves nothing of {self.origin}.")
-        skipped = [row for row in self.rows if row.line in layout.skipped]
-        return replace(self, rows=rows, layout=layout, skipped=skipped)
+    def row_number(self, row: Row) -> int:
+        return self.row_numbers.get(row.line, row.line)
+
+    def range_of(self, first: Row, last: Row, left: int, right: int) -> Range:
+        top, bottom = self.row_number(first), self.row_number(last)
+        return Range(top, left + self.margin, bottom, right + self.margin)
+
+    @property
+    def extent(self) -> Range:
+        right = max(i for row in self.rows for i, cell in enumerate(row.cells) if cell)
+        return self.range_of(self.rows[0], self.rows[-1], 0, right)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What the layout says of its rows, for a result to repeat."""
+        """What the layout says of its rows and columns, for a result to repeat."""
+        layout = self.layout
         listed = {
-            "Skipped": [str(row.line) for row in self.skipped],
-            "Kept as cases": list(map(str, sorted(self.layout.kept))),
+            "Skipped, as asked": [str(row.line) for row in self.skipped],
+            "Kept as cases, as asked": list(map(str, sorted(layout.kept))),
+            "Taken as Qualtrics's questions, and no cases": [str(r.line) for r in self.preamble],
         }
-        return tuple(
-            f"{what}, as asked: {self.origin}, {self.unit}(s) {listing(lines, 40)}."
+        notes = [
+            f"{what}: {self.origin}, {self.unit}(s) {listing(lines, 40)}."
             for what, lines in listed.items()
             if lines
-        )
+        ]
+        shape = layout.common.with_(missing=(), keep_values=(), scale=(), sheet=None, encoding=None)
+        if options := str(TableLayout(area=layout.area, common=shape)):
+            notes.append(f"Read as asked: {self.origin}, with {options}.")
+        return tuple(notes)
 
     def place(self, row: Row, column: str = "") -> str:
         where = f"{self.origin}, {self.unit} {row.line}"
@@ -92,6 +114,8 @@ class Grid:
 
     def find_widest(self) -> int | None:
         """The header of a table whose names are not known: the first row that is about full."""
+        if self.layout.headings or self.preamble:
+            return 0
         top = self.rows[:HEADER_SEARCH_ROWS]
         widths = [sum(map(bool, row.cells)) for row in top]
         # One overfull row is a fault to report, and must not hide the header.
@@ -105,6 +129,30 @@ class Grid:
                 above = (i for i in range(index) if words[i] > max(full / 2, words[index]))
                 return max(above, default=index)
         return None
+
+
+def columns_named(grid: Grid, header: Sequence[str], text: str, parameter: str) -> list[int]:
+    """By a heading, or else by letters such as C or C:H, or by a heading with * in it."""
+    for same in (str.__eq__, lambda a, b: bool(fold(a)) and fold(a) == fold(b)):
+        if "*" in text and same is not str.__eq__:
+            break
+        if len(columns := [i for i, heading in enumerate(header) if same(heading, text)]) > 1:
+            own = listing(letters(column + grid.margin) for column in columns)
+            raise HraError(f"{grid.origin} has several columns {text}. Name one of: {own}.")
+        if columns:
+            return columns
+    width = max(len(row.cells) for row in grid.rows[:HEADER_SEARCH_ROWS])
+    columns = [column - grid.margin for column in lettered_columns(text)]
+    if columns and min(columns) >= 0 and max(columns) < width:
+        return columns
+    pattern = text.casefold().replace("[", "[[]").replace("?", "[?]")
+    if columns := [
+        i for i, name in enumerate(header) if name and fnmatchcase(name.casefold(), pattern)
+    ]:
+        return columns
+    raise HraError(
+        f"{grid.origin} has no column {text}; it has {listing(header)}. Correct `{parameter}`."
+    )
 
 
 class HeadedGrid:
@@ -123,11 +171,33 @@ class HeadedGrid:
             for column, name in enumerate(self.header)
             if (codes := grid.layout.missing_in(name))
         }
+        self._words = self._words_by_column(words) if (words := grid.layout.words) else {}
+
+    def _words_by_column(self, words: Mapping[str | float, str]) -> dict[int, dict[str, str]]:
+        """A column is on the scale if it has two of its words, or mostly one."""
+        by_column = {}
+        for column in range(len(self.header)):
+            counts = Counter(row.cells[column] for row in self._body if len(row.cells) > column)
+            counts.pop("", 0)
+            meanings = {cell: words[key] for cell in counts if (key := word_key(cell)) in words}
+            others = (
+                n for cell, n in counts.items() if cell not in meanings and to_number(cell) is None
+            )
+            is_mostly = sum(map(counts.__getitem__, meanings)) > sum(others)
+            if len({*map(word_key, meanings)}) > 1 or is_mostly:
+                by_column[column] = meanings
+        return by_column
+
+    @property
+    def on_the_scale(self) -> list[int]:
+        """The columns whose words are read as their values."""
+        return list(self._words)
 
     def take_literally(self, *columns: int) -> None:
         """In a column of ids or of times, 99 is no code for a missing value."""
         for column in columns:
             self._codes.pop(column, None)
+            self._words.pop(column, None)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -145,6 +215,9 @@ class HeadedGrid:
                 f"Read as missing, as asked: {listing(layout.missing)}, "
                 f"in {where or 'no cell'} of {self.grid.origin}."
             )
+        if scale := layout.common.scale:
+            where = listing((self.header[column] for column in self._words), width=30)
+            notes.append(f"Read on the scale {listing(scale, 20)}: {where or 'no column'}.")
         if layout.real:
             notes.append(f"Read as real values, as asked: {listing(layout.real)}.")
         return tuple(notes)
@@ -157,11 +230,18 @@ class HeadedGrid:
                 if len(matches) > 1:
                     raise HraError(
                         f"{self.grid.place(self.header_row)}: "
-                        f"{len(matches)} columns are headed {name}. Give each its own name."
+                        f"{len(matches)} columns are headed {name}. Give each its own name, or to "
+                        f"keep the first give {self.dropping(matches[1:])}."
                     )
                 if matches:
                     return matches[0]
         return None
+
+    def dropping(self, columns: Iterable[int]) -> str:
+        """The option that leaves these out too."""
+        return self.grid.layout.dropping(
+            lettered([column + self.grid.margin for column in columns])
+        )
 
     def require(self, name: str, remedy: str) -> int:
         index = self.column(name)
@@ -178,21 +258,46 @@ class HeadedGrid:
             if row.cells == self.header_row.cells:
                 continue
             if any(row.cells[width:]) or (len(row.cells) < width and not allow_short):
-                remedy = "Give every column a heading."
-                if mark := self.grid.delimiter:
-                    remedy = f"Give every column a cell, and quote any text that holds {mark!r}."
-                filled = max(i for i, cell in enumerate(row.cells, 1) if cell)
-                count = len(row.cells) if len(row.cells) < width else filled
-                raise HraError(
-                    f"{self.grid.place(row)} has {count} cells under {width} headings. "
-                    f"{remedy} If it is no data, give {self.grid.layout.skipping([row.line])}."
-                )
+                raise self._misfit(row)
             self._refuse_second_header(row)
             cells = self._cells(row)
             for column, codes in self._codes.items():
                 if code_key(cells[column]) in codes:
                     cells[column] = ""
+            for column, meanings in self._words.items():
+                cells[column] = meanings.get(cells[column], cells[column])
             yield Row(row.line, cells)
+
+    def _misfit(self, row: Row) -> HraError:
+        grid, width = self.grid, len(self.header)
+        filled = max(i for i, cell in enumerate(row.cells, 1) if cell)
+        count = len(row.cells) if len(row.cells) < width else filled
+        fault = f"{grid.place(row)} has {count} cells under {width} headings."
+        if grid.layout.transposed:
+            widest = max(i for r in self._body for i, cell in enumerate(r.cells, 1) if cell)
+            dropping = self.dropping(range(width, widest))
+            return HraError(f"{fault} If the rest is no part of the table, give {dropping}.")
+        remedy = "Give every column a heading."
+        if mark := grid.delimiter:
+            remedy = f"Give every column a cell, and quote any text that holds {mark!r}."
+        return HraError(
+            f"{fault} {remedy} If it is no data, give {grid.layout.skipping([row.line])}."
+            + self._range_remedy(row)
+        )
+
+    def _range_remedy(self, row: Row) -> str:
+        """Where something may stand beside the table, or from this row on below it."""
+        grid, right = self.grid, len(self.header) - 1
+        if grid.layout.prefix or not self.header_row.line:
+            return ""
+        if len(row.cells) > len(self.header) and not grid.delimiter:
+            area = grid.range_of(self.header_row, self._body[-1], 0, right)
+            return f" If that is beside the table, give --range {area}."
+        position = self._body.index(row)
+        if not position or any(len(r.cells) == len(self.header) for r in self._body[position:]):
+            return ""
+        area = grid.range_of(self.header_row, self._body[position - 1], 0, right)
+        return f" If the table ends above it, give --range {area}."
 
     def _refuse_second_header(self, row: Row) -> None:
         for column in range(len(self.header)) if self.grid.merged else ():

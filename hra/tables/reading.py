@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from hra.base.errors import HraError
 from hra.base.files import InputFile, PathLike, read_file
 from hra.base.names import fold, listing
 from hra.base.records import Source
+from hra.base.remedies import option_text
 from hra.tables.csv_reading import read_text_grid
-from hra.tables.grid import Grid, trimmed_rows
+from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
+from hra.tables.shaping import laid_out
 from hra.tables.workbook_checks import check_workbook, refuse_uncalculated
 from hra.tables.workbook_merges import Span, fill_down, ods_spans
 
@@ -37,35 +40,64 @@ def read_table(
 
     Where several files are read together, each gets `layout.of(its name, all names)`.
     """
+    stated = layout.common if isinstance(layout, TableLayout) else layout or Layout()
+    stated = with_file_options(stated, sheet, encoding)
     file = read_file(path)
+    name, grids = file.path.name, read_grids(file, stated)
+
+    def layout_of(title: str) -> TableLayout:
+        if isinstance(layout, TableLayout):
+            return replace(layout, common=stated)
+        return stated.of(title or name)
+
+    def fits(title: str) -> bool:
+        try:
+            grid = laid_out(
+                grids[title], replace(layout_of(title), skipped=frozenset(), kept=frozenset())
+            )
+        except HraError:
+            return False
+        return wanted(grid)
+
+    named = stated.sheet or (
+        "" if isinstance(layout, TableLayout) else next(iter(stated.sheets_ranged()), "")
+    )
+    if named and "" not in grids:
+        fitting = [named] if named in grids else [t for t in grids if fold(t) == fold(named)]
+    else:
+        # If none fits, the reader names the column that it misses.
+        longest = max(grids, key=lambda title: len(grids[title].rows))
+        fitting = [title for title in grids if len(grids) > 1 and fits(title)] or [longest]
+    if len(fitting) != 1:
+        offers = " or ".join(option_text("--sheet", title) for title in list(fitting or grids)[:6])
+        raise HraError(
+            f"{name} has {len(fitting) or 'no'} sheets that fit: {listing(fitting or grids)}. "
+            f"Name one with {offers}."
+        )
+    if "" not in grids:
+        refuse_uncalculated(file, fitting)
+    chosen = layout_of(fitting[0])
+    source = Source(file=name, sha256=file.sha256, layout=str(chosen))
+    return Sheet(laid_out(grids[fitting[0]], chosen), source)
+
+
+def with_file_options(layout: Layout | None, sheet: str | None, encoding: str | None) -> Layout:
+    layout = layout or Layout()
+    return layout.with_(sheet=sheet or layout.sheet, encoding=encoding or layout.encoding)
+
+
+def read_grids(file: InputFile, layout: Layout) -> dict[str, Grid]:
+    """Each sheet that is not empty, as it stands. That of a text or SPSS file has no name."""
     name, suffix = file.path.name, file.path.suffix.lower()
     if suffix in (".pdf", ".doc", ".docx"):
         raise HraError(f"{name} is a document, not a table. Give a CSV file or a workbook.")
     if suffix in WORKBOOKS:
         grids = read_workbook(file)
     else:
-        grids = {"": _read_spss(file) if suffix == ".sav" else read_text_grid(file, encoding)}
-    grids = {title: grid for title, grid in grids.items() if grid.rows}
-    if not grids:
+        grids = {"": _read_spss(file) if suffix == ".sav" else read_text_grid(file, layout)}
+    if not (grids := {title: grid for title, grid in grids.items() if grid.rows}):
         raise HraError(f"{name} is empty. Give a table with a row of headings.")
-    if sheet and suffix in WORKBOOKS:
-        fitting = [sheet] if sheet in grids else [t for t in grids if fold(t) == fold(sheet)]
-    else:
-        fitting = [title for title, grid in grids.items() if len(grids) == 1 or wanted(grid)]
-    if not fitting and not sheet:
-        # The reader then names the column that it misses.
-        fitting = [max(grids, key=lambda title: len(grids[title].rows))]
-    if len(fitting) != 1:
-        raise HraError(
-            f"{name} has {len(fitting) or 'no'} sheets that fit. "
-            f"Name one with --sheet: {listing(fitting or grids)}."
-        )
-    if suffix in WORKBOOKS:
-        refuse_uncalculated(file, fitting)
-    if not isinstance(layout, TableLayout):
-        layout = (layout or Layout()).of(fitting[0] or name)
-    source = Source(file=name, sha256=file.sha256, layout=str(layout))
-    return Sheet(grids[fitting[0]].laid_out(layout), source)
+    return grids
 
 
 def layouts_of(paths: Sequence[PathLike], layout: Layout | None) -> list[TableLayout]:
@@ -84,10 +116,9 @@ def with_folder(source: Source, path: PathLike, study: Path | None = None) -> So
     return source.model_copy(update={"folder": digest[:12]})
 
 
-def laid_out(grids: Mapping[str, Grid], layout: Layout | None) -> dict[str, Grid]:
+def laid_out_together(grids: Mapping[str, Grid], layout: Layout) -> dict[str, Grid]:
     """The sheets of a workbook that are read together, by their names."""
-    layout = layout or Layout()
-    return {name: grid.laid_out(layout.of(name, grids)) for name, grid in grids.items()}
+    return {name: laid_out(grid, layout.of(name, grids)) for name, grid in grids.items()}
 
 
 def _cell_text(value: object) -> str:
@@ -129,13 +160,13 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
 
 def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence[Span]) -> Grid:
     firsts = fill_down(texts, spans, origin)
-    rows = trimmed_rows(enumerate(texts, 1))
-    margin = len(texts[0]) - len(rows[0].cells) if rows else 0
+    grid = Grid.of(origin, enumerate(texts, 1))
+    margin = grid.margin
     merged = {
         (row + 1, column - margin): (top + 1, left - margin)
         for (row, column), (top, left) in firsts.items()
     }
-    return Grid(origin, rows, merged=merged)
+    return replace(grid, merged=merged)
 
 
 def _read_spss(file: InputFile) -> Grid:
@@ -151,4 +182,4 @@ def _read_spss(file: InputFile) -> Grid:
     except errors as error:
         raise HraError(f"{file.path.name} cannot be read as an SPSS file ({error}).") from None
     rows = [list(columns), *zip(*columns.values(), strict=True)]
-    return Grid(file.path.name, trimmed_rows(enumerate([map(_cell_text, row) for row in rows])))
+    return Grid.of(file.path.name, enumerate([map(_cell_text, row) for row in rows], 1))

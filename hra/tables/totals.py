@@ -18,6 +18,7 @@ from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import MISSING, printed_number
 from hra.tables.grid import HeadedGrid, Row
+from hra.tables.surveys import responses_in
 
 Array = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -42,7 +43,7 @@ def refuse_totals(
     `cases` are the lines that are known to be none, and `odd` those that the reader doubts.
     """
     layout = table.grid.layout
-    kept = {*cases, *layout.kept}
+    kept = {*cases, *layout.kept, *responses_in(table)}
     lines = find_totals(list(table.rows(allow_short=True)), kept, odd)
     if layout.skipped or layout.missing:
         # A spreadsheet's totals take in what the user has left out.

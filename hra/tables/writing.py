@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,10 +12,14 @@ from hra.base.files import PathLike, write_file
 from hra.base.numbers import to_number
 from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workbook
 
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
 
 @lru_cache(maxsize=4096)
 def _inert(cell: str) -> str:
-    """An apostrophe goes before what a spreadsheet would take for a formula."""
+    """An apostrophe goes before what a spreadsheet would take for a formula. A control
+    character, which would act on a terminal or end a cell, gives way to a mark."""
+    cell = _CONTROLS.sub("\ufffd", cell.replace("\r\n", "\n").replace("\r", "\n"))
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and to_number(cell) is None
     return f"'{cell}" if is_formula else cell
 
@@ -26,6 +31,11 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return stream.getvalue()
 
 
+def csv_bytes(text: str) -> bytes:
+    """Excel takes a file for UTF-8 only by its mark. Plain ASCII needs none."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
 def write_csv(
     path: PathLike,
     text: str,
@@ -35,7 +45,7 @@ def write_csv(
 ) -> None:
     if Path(path).suffix.lower() != ".csv":
         raise HraError(f"{Path(path).name}: this is written as CSV. End the name with .csv.")
-    write_file(path, text.encode(), inputs, replace, repeatable)
+    write_file(path, csv_bytes(text), inputs, replace, repeatable)
 
 
 def write_rows(

@@ -111,7 +111,9 @@ def judgment_blocks(judgment: Judgment, brief: bool = False) -> Iterator[Block]:
     comments += [(answers.expert, *remark) for answers in panel for remark in answers.remarks]
     if comments and not brief:
         yield Table("The experts' comments", ("Expert", "A", "B", "Comment"), comments, labels=4)
-    if files := [f"{s.file} (SHA-256 {s.sha256[:16]}…)" for c in panel if (s := c.source)]:
+    if files := [
+        f"{s.file} (SHA-256 {s.sha256[:16]}…{s.read_with})" for c in panel if (s := c.source)
+    ]:
         yield Paragraph(f"Imported from {', '.join(files)}.", method=True)
 
 

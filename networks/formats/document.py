@@ -66,12 +66,15 @@ class FileTable:
     """Numbers in C-order over (parents, node).
 
     `deterministic` and `policy` have a state's position for each row. `noisy_max` has a row for
-    each state of each parent, and then the leak.
+    each state of each parent, and then the leak. `assumed` says what the reader made of numbers
+    that the file does not state so. One that `is_filled_in` has none of the file's.
     """
 
     form: Form = "none"
     values: Array = field(default_factory=lambda: np.empty(0))
     line: int = 0
+    assumed: str = ""
+    is_filled_in: bool = False
 
 
 @dataclass

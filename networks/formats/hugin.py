@@ -1,5 +1,6 @@
 """Hugin's .net language."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,7 @@ from networks.formats.document import (
     written,
 )
 from networks.formats.fitting import flattened, identifier, renamed
+from networks.formats.mending import mend_rounding, scale_weights
 from networks.formats.tokens import Token, Tokens, quoted, texts
 from networks.model import Array, NodeKind
 
@@ -37,13 +39,14 @@ _RESERVED = {
     "position",
 }
 
+_BRACKETED = r'\w++(?:\([^()"|\n]{0,200}+\)\w*+)++'
 _STANDARD = ("label", "position", "states", "subtype", "color", "ID")
 
 Attributes = dict[str, list[Token]]
 
 
 def read_hugin(text: str) -> Document:
-    tokens, document = Tokens(text, r"%[^\n]*", "{}()=;|"), Document()
+    tokens, document = Tokens(_with_quoted_names(text), r"%[^\n]*", "{}()=;|"), Document()
     potentials: list[tuple[list[str], Attributes, int]] = []
     while tokens:
         keyword = tokens.word(
@@ -64,8 +67,17 @@ def read_hugin(text: str) -> Document:
             name = tokens.word("a name").text
             document.add(_entry(name, keyword, _attributes(tokens)))
     _read_potentials(document, potentials)
+    mend_rounding(document)
+    scale_weights(document)
     _turn_over(document)
     return document
+
+
+def _with_quoted_names(text: str) -> str:
+    """Programs that ground a relational model write names such as Tired(ann)."""
+    names = set(re.findall(rf"\b(?:{'|'.join(_KINDS)})\s+({_BRACKETED})\s*\{{", text))
+    pieces = re.compile(rf'"(?:[^"\\]++|\\.)*+"|%[^\n]*|\b(?!potential\b){_BRACKETED}')
+    return pieces.sub(lambda m: quoted(m[0]) if m[0] in names else m[0], text) if names else text
 
 
 def _attributes(tokens: Tokens) -> Attributes:

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
+from math import prod
 
 import numpy as np
 
 from networks.formats.document import Document, Entry, FileTable, fault, numbers, unsupported
 from networks.formats.tokens import C_COMMENT, Token, Tokens, texts
-from networks.model import Array, NodeKind, choices
+from networks.model import MAX_TABLE_ENTRIES, Array, NodeKind, choices
 
 _KINDS: dict[str, NodeKind] = {"NATURE": "chance", "DECISION": "decision", "UTILITY": "utility"}
 _UNDEFINED = ("@imposs", "@undef", "*")
+_NO_TABLE, _IMPOSSIBLE = "no table, so uniform", "its impossible rows are uniform"
 _DEEPEST = 20
 _MOST_STATES = 100_000
 
@@ -87,12 +89,33 @@ def read_netica(text: str) -> Document:
         entry.table = _table(document, node, entry)
         if entry.states:
             _read_findings(document, node, entry)
+    _fill_in(document)
     document.note("Experience counts are not kept", (n.name for n in nodes if n.words("numcases")))
     document.note(
         "Netica marks these tables as older than their equations; the tables are used",
         (n.name for n in nodes if n.text("equation") and n.text("EqnDirty") == "TRUE"),
     )
     return document
+
+
+def _fill_in(document: Document) -> None:
+    """Netica's own beliefs take a node without a table as uniform."""
+    chance = [entry for entry in document.nodes.values() if entry.kind == "chance" and entry.states]
+    for entry in (entry for entry in chance if entry.table.form == "none"):
+        parents = (document.entry(parent, entry.line) for parent in entry.parents)
+        size = prod(len(node.states) for node in (entry, *parents))
+        if 0 < size <= MAX_TABLE_ENTRIES:
+            values = np.full(size, 1 / len(entry.states))
+            entry.table = FileTable("table", values, entry.line, _NO_TABLE, is_filled_in=True)
+    document.note(
+        "These have no table, and their states are taken as equally likely, as in Netica",
+        (entry.name for entry in chance if entry.table.is_filled_in),
+    )
+    document.note(
+        "Rows that are marked as impossible are taken as equally likely. "
+        "They count only if their parents' states can occur, or are forced",
+        (entry.name for entry in chance if entry.table.assumed == _IMPOSSIBLE),
+    )
 
 
 def _read_findings(document: Document, node: _Block, entry: Entry) -> None:
@@ -171,8 +194,15 @@ def _table(document: Document, node: _Block, entry: Entry) -> FileTable:
             remedy = "Use Equation to Table in Netica, and save again."
             raise unsupported(node.line, node.name, "an equation without a table", remedy)
         return FileTable()
+    has_impossible = "@imposs" in words and entry.kind == "chance"
     if key == "probs":
         words = ["0" if word == "@imposs" else word for word in words]
+    elif has_impossible and not {"@undef", "*"} & {*words}:
+        possible = [word for word in words if word != "@imposs"]
+        rows = np.full((len(words), len(entry.states)), 1 / len(entry.states))
+        certain = np.eye(len(entry.states))[_states(node, entry, possible, line).astype(int)]
+        rows[[word != "@imposs" for word in words]] = certain
+        return FileTable("table", rows.ravel(), line, _IMPOSSIBLE)
     if undefined := next((word for word in words if word in _UNDEFINED), None):
         raise unsupported(line, node.name, f"undefined entries ({undefined})", "Fill in its table.")
     if entry.kind == "utility":
@@ -180,9 +210,15 @@ def _table(document: Document, node: _Block, entry: Entry) -> FileTable:
     if key == "probs":
         # #2 stands for a whole row, with the third state certain.
         count = range(len(entry.states))
-        rows = {f"#{k}": [str(int(i == k)) for i in count] for k in count if f"#{k}" in words}
-        spelt = (number for word in words for number in rows.get(word, [word]))
-        return FileTable("table", numbers(spelt, line, node.name), line)
+        whole = {f"#{k}": [str(int(i == k)) for i in count] for k in count if f"#{k}" in words}
+        spelt = (number for word in words for number in whole.get(word, [word]))
+        values = numbers(spelt, line, node.name)
+        if has_impossible and count and not values.size % len(count):
+            by_row = values.reshape(-1, len(count))
+            if (are_empty := ~by_row.any(1)).any():
+                by_row[are_empty] = 1 / len(count)
+                return FileTable("table", values, line, _IMPOSSIBLE)
+        return FileTable("table", values, line)
     states = _states(node, entry, words, line)
     return FileTable("policy" if entry.kind == "decision" else "deterministic", states, line)
 

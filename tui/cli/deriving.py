@@ -11,9 +11,17 @@ from typer import Argument, Context, Option, Typer
 from typer.main import get_command
 
 import hra
-from hra.base import INPUT_ERRORS, Parameter, mentioned, respelled
+from hra.base import INPUT_ERRORS, Parameter, Remedy, mentioned, remedies_in, respelled
 from tui.cli.job import Job
 from tui.paths import expanded
+
+
+class RefusalError(hra.HraError):
+    """With the options that its message proposes."""
+
+    def __init__(self, message: str, remedies: list[Remedy]) -> None:
+        super().__init__(message)
+        self.remedies = remedies
 
 
 def typer_command(name: str, job: Job) -> Any:
@@ -47,10 +55,14 @@ def _spelling(parameters: Collection[Any]) -> Iterator[None]:
     try:
         yield
     except INPUT_ERRORS as error:
-        if not mentioned(str(error)):
+        if not (mentioned(str(error)) or "--" in str(error)):
             raise
         words = {parameter.name: _word_for(parameter) for parameter in parameters}
-        raise hra.HraError(respelled(str(error), words)) from None
+        options = {flag: p.is_flag for p in parameters for flag in p.opts if flag.startswith("--")}
+        switches = [flag for flag, is_switch in options.items() if is_switch]
+        # Only a refusal of a table proposes what it has found.
+        remedies = remedies_in(str(error), options, switches) if "--skip-rows" in options else []
+        raise RefusalError(respelled(str(error), words), remedies) from None
 
 
 def _word_for(built: Any) -> str:

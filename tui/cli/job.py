@@ -4,15 +4,18 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import hra
-from hra.base import Parameter, Parameters, check_output, replacing
+from hra.base import Ask, Parameter, Parameters, check_output, replacing
 from tui.cli.options import Replace, StudyPath
-from tui.cli.output import progress
+from tui.cli.output import note, progress
 
 # They end the list of options, in this order.
 _LAST = ("policy", "slices", "author", "reason", "as_json", "replace")
+_SaveLayout = Annotated[
+    Path | None, Ask(help="Write how the table was read to this file, for --layout.", output=True)
+]
 
 
 class Job:
@@ -40,13 +43,16 @@ class Job:
             self.parameters = {"study": Parameter.of("study", StudyPath), **self.parameters}
         if self._opens_study and "reason" in self.parameters:
             self.parameters["author"] = Parameter.of("author", str | None, None)
+        if "skip_rows" in self.parameters:
+            self.parameters["save_layout"] = Parameter.of("save_layout", _SaveLayout, None)
         self._outputs = [parameter for parameter in self.parameters.values() if parameter.is_output]
+        self._replaces_files = "replace" not in self.parameters
         if "replace" in self.parameters:
             # Such a command guards its outputs itself.
-            self._outputs = []
-        elif self._outputs:
+            self._outputs = [p for p in self._outputs if p.name == "save_layout"]
+        elif any(p.name != "save_layout" for p in self._outputs):
             self.parameters["replace"] = Parameter.of("replace", Replace, False)
-        for name in (*self._called.shared, *self._own.shared, *_LAST):
+        for name in (*self._called.shared, *self._own.shared, "save_layout", *_LAST):
             if name in self.parameters and not self.parameters[name].required:
                 self.parameters[name] = self.parameters.pop(name)
 
@@ -54,27 +60,38 @@ class Job:
         values = {name: parameter.default for name, parameter in self.parameters.items()}
         values.update(typed)
         files = [file for output in self._outputs for file in _files(output, values[output.name])]
-        with replacing(files if values.get("replace") else ()), ExitStack() as stack:
+        # Where it imports, --replace speaks of the study.
+        is_replacing = values.get("replace") and self._replaces_files
+        with replacing(files if is_replacing else ()), ExitStack() as stack:
             # A refusal must not come when another output is written, or the study changed.
-            if len(files) > 1 or values.get("record"):
+            if len(files) > 1 or values.get("record") or values.get("save_layout"):
                 for file in files:
                     check_output(file)
             study = None
             if self._opens_study:
                 study = stack.enter_context(hra.open_study(values["study"], values.get("author")))
-            if not self._method:
+            if self._method:
+                stated = {name: values[name] for name in (*typed, *self._restated)}
+                call = partial(self._call, study, stated)
+                result = None if self._own.takes("call") else call()
+                self._own.call(values, study=study, call=call, result=result)
+            else:
                 self._own.call(typed, study=study)
-                return
-            stated = {name: values[name] for name in (*typed, *self._restated)}
-            call = partial(self._call, study, stated)
-            result = None if self._own.takes("call") else call()
-            self._own.call(values, study=study, call=call, result=result)
+            if values.get("save_layout"):
+                _save_layout(typed)
 
     def _call(self, study: "hra.Study | None", values: Mapping[str, Any], **further: Any) -> Any:
         owner = _owner(study, self._method) if self._called.takes("self") else None
         with progress(self._doing) as shown:
             supplied = {"self": owner, "study": study, "progress": shown}
             return self._called.call({**values, **further}, **supplied | further)
+
+
+def _save_layout(typed: Mapping[str, Any]) -> None:
+    layout = Parameters(hra.Layout).call(typed)
+    sheet = typed.get("sheet") or typed.get("sheets") or layout.sheet
+    whole = layout.with_(sheet=sheet, encoding=typed.get("encoding") or layout.encoding)
+    note(f"Wrote {whole.save(typed['save_layout'])}. Use it with --layout.")
 
 
 def _nothing() -> None:

@@ -6,7 +6,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from hra.base import described, keeping_inputs, watching
+from hra.base import command_line, described, keeping_inputs, remedied, watching
+from tui.cli.deriving import RefusalError
 from tui.cli.output import is_closed_pipe, prepare_streams
 from tui.cli.root import root_command
 from tui.text import complaint, printable
@@ -44,6 +45,8 @@ def _run(words: list[str]) -> None:
         if (message := _complaint(error)) is None:
             raise
         _tell(f"Error: {message}")
+        for remedy in error.remedies if isinstance(error, RefusalError) else ():
+            _tell(f"Try: {command_line(remedied(words, remedy))}")
         sys.exit(2)
 
 

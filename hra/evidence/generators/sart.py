@@ -11,7 +11,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.records import Record
 from hra.evidence import neural
-from hra.evidence.data import Data, Indices
+from hra.evidence.data import Data, Indices, texts
 from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.linear import require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, HeldOut, Learnt, Regressor, SettingValues, Training
@@ -42,6 +42,16 @@ class Sart(Regressor):
         lstm_iterations: Count = Field(300, title="LSTM steps", description="Of training the LSTM.")
         ahead: Count = Field(3, description="How many steps are forecast, up to 100.")
 
+    def with_target(self, data: Data, target: str) -> Data:
+        if data.find(target) or not _names_index(target):
+            return data
+        if not (items := find_columns(data, "SART").items):
+            return data
+        index = sart_scales(np.column_stack(list(map(data.measures, items))))["index"]
+        cells = texts(["" if np.isnan(value) else repr(value) for value in index.tolist()])
+        note = f"{target} is worked out from the ten items."
+        return replace(data, cells={**data.cells, target: cells}, notes=(*data.notes, note))
+
     def outputs(self, data: Data, target: str, settings: SettingValues) -> list[str]:
         """The ten items if the table has them, or else the target alone."""
         if settings["items"]:
@@ -51,7 +61,7 @@ class Sart(Regressor):
             return named
         if not (items := find_columns(data, "SART").items):
             return [target]
-        if not any(word in fold(target) for word in ("sart", "index")) and fold(target) != "sa":
+        if not _names_index(target):
             problem = f"The target {target} is not that index."
             raise HraError(f"sart predicts the ten items and their index. {problem}")
         return items
@@ -164,6 +174,10 @@ class Sart(Regressor):
         name, first = next(iter(scales(future).items()))
         forecast = {"Steps ahead": range(1, ahead + 1), **factors, name: first}
         return [now, exhibit("The LSTM's forecast, which is no evidence", forecast)]
+
+
+def _names_index(target: str) -> bool:
+    return any(word in fold(target) for word in ("sart", "index")) or fold(target) == "sa"
 
 
 def _sequences(cases: Cases) -> list[Indices]:

@@ -135,6 +135,9 @@ def _eigenvalues(result: FactorAnalysis) -> Table:
 
 
 def _descriptives(result: FactorAnalysis) -> Table:
+    if not result.descriptives:
+        adequacies = zip(result.variables, map(fixed, result.kmo_by_variable), strict=True)
+        return Table("Sampling adequacy", ("Variable", "KMO"), list(adequacies))
     rows = []
     for (name, d), kmo in zip(result.descriptives.items(), result.kmo_by_variable, strict=True):
         counts = (f"{d.n:,}", f"{d.missing:,}")

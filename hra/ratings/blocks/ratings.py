@@ -31,7 +31,10 @@ def source_blocks(reports: Sequence[Report]) -> Iterator[Block]:
         + "".join(f" {count:,} {text}." for text, count in parts.items() if count)
     )
     if sources := Counter(report.source for report in reports if report.source):
-        rows = [(s.file, s.format, s.sha256[:16], f"{count:,}") for s, count in sources.items()]
+        rows = [
+            (s.file, s.format + s.read_with, s.sha256[:16], f"{count:,}")
+            for s, count in sources.items()
+        ]
         header = ("File", "Format", "SHA-256 begins", "Reports")
         yield shortened(Table("Where the reports came from", header, rows, labels=3))
 
@@ -83,8 +86,10 @@ def rater_blocks(
     text = f"{events} rated. Grades run from 1 (very poor) to 5 (excellent)."
     if any(rating.synthetic for rating in ratings):
         text += " These ratings are synthetic and model-labelled."
-    if files := dict.fromkeys(f"{s.file} ({s.sha256[:16]})" for r in ratings if (s := r.source)):
-        text += f" Imported from {listing(files, width=120)}."
+    if files := dict.fromkeys(
+        f"{s.file} ({s.sha256[:16]}{s.read_with})" for r in ratings if (s := r.source)
+    ):
+        text += f" Imported from {listing(files, width=2000)}."
     yield Paragraph(text)
     yield _grade_table(rater, ratings, taxonomy)
     tags = Counter(rating.failure for rating in ratings)

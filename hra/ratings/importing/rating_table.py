@@ -14,8 +14,10 @@ from hra.base.numbers import MISSING, to_number
 from hra.ratings.sources.plain import ID_HEADINGS
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid, Row
 from hra.tables.totals import refuse_totals
+from hra.tables.worded_columns import scale_remedy, words_in
 
 SCALE = "Ratings run from 1 (very poor) to 5; 0 is not mentioned, and blank not yet rated."
+_MOST_WORDS = 12
 _ROW_NUMBERS = ("", "#", "no", "row", "index")
 
 QUOTATION, RATER, OUT_OF_SCOPE = "quotation", "rater", "out of scope"
@@ -88,6 +90,12 @@ def grade_at(grid: Grid, row: Row, column: int, heading: str) -> Grade:
     try:
         return to_grade(row.cells[column])
     except HraError as error:
+        below = [other for other in grid.rows if other.line >= row.line and other.cells[column:]]
+        words = words_in(below, [column])
+        worded = [other for other in below if other.cells[column] in words]
+        if len(words) <= _MOST_WORDS and len(worded) > max(2, len(below) / 2):
+            remedy = scale_remedy(words, grid.layout)
+            raise HraError(f"{grid.place(row, heading)}: it is rated in words. {remedy}") from None
         raise HraError(
             f"{grid.place(row, heading)}: {error} Name a code for a missing value with --missing, "
             f"or leave out a row that is no rating with {grid.layout.skipping([row.line])}."
@@ -160,7 +168,9 @@ def read_ratings(
     spellings = {}
     if any(row.cells[id_column] not in known_ids for row in rows):
         spellings = {_id_key(id_): id_ for id_ in known_ids}
-        refuse_totals(table, [row.line for row in rows if row.cells[id_column] in known_ids])
+        # Where several rows come from one line, its totals have been looked for.
+        if len({row.line for row in rows}) == len(rows):
+            refuse_totals(table, [row.line for row in rows if row.cells[id_column] in known_ids])
     for row in rows:
         report = row.cells[id_column]
         if not report:

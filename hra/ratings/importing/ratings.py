@@ -1,7 +1,7 @@
 """Reading a table of ratings into a study."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
+from hra.ratings.importing.rater_columns import by_rater, named_raters, proposal, raters_in
 from hra.ratings.importing.rating_table import RatedRow, RatingTable, find_header, read_ratings
 from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
@@ -26,7 +27,7 @@ from hra.ratings.marks import (
 from hra.store.kinds import THE_ONE
 from hra.store.merging import Conflicts
 from hra.store.store import Store
-from hra.tables.grid import Grid
+from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table, with_folder
 
@@ -65,13 +66,17 @@ def import_ratings(
     id_column: str | None = None,
     conflicts: Conflicts | None = None,
     layout: Layout | None = None,
+    factor: str | None = None,
+    rater_columns: Sequence[str] = (),
 ) -> RatingsImported:
     """With `conflicts` it is a merge, which replaces no grade unasked."""
     taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
     wanted = partial(_holds_ratings, taxonomy=taxonomy)
     grid, source = read_table(path, wanted, encoding, sheet, layout)
     source = source if conflicts else with_folder(source, path, store.path)
-    table = read_ratings(grid, taxonomy, reverse, id_column, known)
+    table = read_any_ratings(
+        grid, taxonomy, reverse, id_column, known, factor, rater_columns, Path(path)
+    )
     raters = _raters(store, table, rater, Path(path))
     rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
     if not (conflicts or rater or any(named for named, _ in rows)):
@@ -115,6 +120,33 @@ def import_ratings(
         {f: taxonomy.require(f).levels[4 if f in backwards else 0] for f in table.factors},
         (*table.notes, *notes),
     )
+
+
+def read_any_ratings(
+    grid: Grid,
+    taxonomy: Taxonomy,
+    reverse: Collection[str],
+    id_column: str | None,
+    known: Collection[str],
+    factor: str | None,
+    rater_columns: Sequence[str],
+    path: Path,
+) -> RatingTable:
+    """With a column for each factor, or for each rater."""
+    if rater_columns and not factor:
+        raise HraError(f"Name the `factor` that they rate: {listing(taxonomy.ids, 20)}.")
+    if not factor and find_header(grid, taxonomy) is not None:
+        return read_ratings(grid, taxonomy, reverse, id_column, known)
+    wide, notes = HeadedGrid(grid, grid.find_widest() or 0), list[str]()
+    if factor:
+        raters = named_raters(wide, taxonomy.require(factor).id, rater_columns)
+    elif not (raters := raters_in(wide, taxonomy)):
+        raise HraError(
+            f"{grid.origin} has no column for any factor. After an id column, head the columns "
+            f"with these, or name them with `column_map`: {listing(taxonomy.ids)}.{proposal(wide)}"
+        )
+    long = by_rater(wide, raters, id_column, path, notes)
+    return replace(read_ratings(long, taxonomy, reverse, None, known), notes=tuple(notes))
 
 
 def _holds_ratings(grid: Grid, taxonomy: Taxonomy) -> bool:

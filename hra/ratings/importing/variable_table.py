@@ -14,18 +14,22 @@ from event_reports.variables import Coding, Variables, code_ratings
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, doubtful_numbers, to_number
+from hra.ratings.importing.correlation_table import find_correlations
+from hra.ratings.importing.item_offers import block_offers, only_columns
 from hra.ratings.importing.rating_table import factor_columns, filled_rows, grade_at
 from hra.ratings.sources.plain import ID_HEADINGS
-from hra.tables.grid import Grid, HeadedGrid, Row
+from hra.tables.grid import Grid, HeadedGrid, Row, columns_named
 from hra.tables.id_columns import like_ids, numbers_the_rows
-from hra.tables.layout import as_option, in_column, refuse_merged_numbers
+from hra.tables.layout import in_column, refuse_merged_numbers
 from hra.tables.missing_codes import refuse_codes
+from hra.tables.surveys import bookkeeping_in
 from hra.tables.totals import refuse_totals
+from hra.tables.worded_columns import asking_for_scale, worded_groups, words_in
 
 # The id of the factor that a column rates.
 Factors = dict[int, str]
 
-_STRAY_SHARE = 0.01
+_STRAY_SHARE, _MOST_WORDS = 0.01, 20
 _ID_NAMES = frozenset(map(fold, (*ID_HEADINGS, "", "ACN", "LER Number", "Unnamed: 0")))
 _FIGURES = re.compile(r"[\W_]*\d[\W\d_]*")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b|\d{4}-\d\d$")
@@ -35,6 +39,11 @@ def read_variables(
     grid: Grid, taxonomy: Taxonomy, columns: Sequence[str] | None, coding: Coding | None
 ) -> Variables:
     """The named columns; else the factors' columns of a ratings table; else all numeric ones."""
+    if matrix := find_correlations(grid):
+        raise HraError(
+            f"{grid.origin} is a correlation matrix, and holds no cases. "
+            f"To analyse it, give --matrix --cases {matrix.cases or 'NUMBER'}."
+        )
     table = HeadedGrid(grid, grid.find_widest() or 0)
     if all(to_number(cell) is not None for cell in table.header if cell):
         raise HraError(
@@ -49,20 +58,57 @@ def read_variables(
     refuse_totals(table)
     factors = {column: factor for factor, column in factor_columns(table, taxonomy).items()}
     notes, ids = table.notes, [i for i in headed if fold(table.header[i]) in _ID_NAMES]
+    offers = ""
     if columns:
-        chosen = [_named_column(table, taxonomy, factors, name) for name in columns]
-        if len(set(chosen)) < len(chosen):
-            raise HraError("--columns names a column twice. Name each once.")
+        chosen = _named(table, rows, taxonomy, factors, columns)
     else:
-        chosen = [i for i in range(len(table.header)) if i in factors or _is_numeric(rows, i)]
-        chosen = _without_ids(table, rows, chosen, factors)
-        if left := [name for i, name in enumerate(table.header) if name and i not in chosen]:
+        bookkeeping = bookkeeping_in(grid, table.header)
+        answers = [i for i in range(len(table.header)) if i not in bookkeeping]
+        chosen = _measures(table, rows, factors, answers)
+        if bookkeeping:
+            own = listing(table.header[i] for i in bookkeeping)
+            notes += (f"Left out as the survey's own records: {own}.",)
+            offers = block_offers(table, rows, chosen)
+        if left := [table.header[i] for i in answers if table.header[i] and i not in chosen]:
             notes += (f"Left out as ids or text: {listing(left)}.",)
     for column in chosen:
         lines = table.merged_lines(column)
         refuse_merged_numbers(grid.origin, table.header[column], lines, grid.layout)
     case_ids = tuple(row.cells[ids[0]] if ids else f"row {row.line}" for row in rows)
-    return replace(_variables(table, rows, factors, chosen, coding), case_ids=case_ids, notes=notes)
+    try:
+        variables = _variables(table, rows, factors, chosen, coding)
+    except HraError as error:
+        raise HraError(f"{error}{offers}") from None
+    if offers:
+        notes += (f"Every column of numbers is analysed.{' '.join(offers.splitlines())}",)
+    return replace(variables, case_ids=case_ids, notes=notes)
+
+
+def _named(
+    table: HeadedGrid, rows: list[Row], taxonomy: Taxonomy, factors: Factors, names: Sequence[str]
+) -> list[int]:
+    chosen = [c for name in names for c in _named_columns(table, taxonomy, factors, name)]
+    worded = [i for i in chosen if not (i in factors or _is_numeric(rows, i))]
+    if worded and len(words_in(rows, worded)) <= _MOST_WORDS:
+        raise asking_for_scale(table, rows, worded)
+    if len(set(chosen)) < len(chosen):
+        raise HraError("--columns names a column twice. Name each once.")
+    return chosen
+
+
+def _measures(
+    table: HeadedGrid, rows: list[Row], factors: Factors, answers: list[int]
+) -> list[int]:
+    measured = {*factors, *table.on_the_scale}
+    chosen = [i for i in answers if i in measured or _is_numeric(rows, i)]
+    groups = worded_groups(table, rows, [i for i in answers if i not in chosen])
+    # Where a scale is given, the analyst has said which words are answers.
+    if groups and not table.grid.layout.words and len(groups[0]) >= len(chosen) / 4:
+        asking = str(asking_for_scale(table, rows, groups[0]))
+        if len(chosen) > 1:
+            asking += f" To analyse the numbers alone, give {only_columns(table, chosen)}."
+        raise HraError(asking + block_offers(table, rows, chosen, groups))
+    return _without_ids(table, rows, chosen, factors)
 
 
 def without_texts(grid: Grid, taxonomy: Taxonomy) -> Grid:
@@ -72,7 +118,9 @@ def without_texts(grid: Grid, taxonomy: Taxonomy) -> Grid:
     texts = {
         i
         for i, name in enumerate(table.header)
-        if not (i in factors or fold(name) in _ID_NAMES or _is_numeric(rows, i))
+        if not (
+            i in (*factors, *table.on_the_scale) or fold(name) in _ID_NAMES or _is_numeric(rows, i)
+        )
     }
 
     def emptied(row: Row) -> Row:
@@ -109,11 +157,12 @@ def _without_ids(
             (doubtful if is_headed or str(i) in alike else measures).append(i)
     if doubtful:
         names = listing(header[i] or f"column {i + 1}" for i in doubtful)
-        without = as_option("--columns", (header[i] for i in measures))
+        without = only_columns(table, measures)
         keeping = layout.declaring_real(in_column(header[i], "all") for i in doubtful)
         raise HraError(
             f"{table.grid.origin}: {names} may hold ids, and not measures. "
             f"To leave out ids, give {without}. To analyse them, give {keeping}."
+            + (block_offers(table, rows, measures) if bookkeeping_in(table.grid, header) else "")
         )
     return measures
 
@@ -146,12 +195,10 @@ def _variables(
     return code_ratings(ratings, names, coding)
 
 
-def _named_column(table: HeadedGrid, taxonomy: Taxonomy, factors: Factors, name: str) -> int:
+def _named_columns(table: HeadedGrid, taxonomy: Taxonomy, factors: Factors, name: str) -> list[int]:
     factor = taxonomy.find(name)
-    for column, id_ in factors.items():
-        if factor and factor.id == id_:
-            return column
-    return table.require(name, "Correct --columns.")
+    rating = [column for column, id_ in factors.items() if factor and factor.id == id_]
+    return rating or columns_named(table.grid, table.header, name, "columns")
 
 
 def _is_numeric(rows: list[Row], column: int) -> bool:
@@ -195,11 +242,13 @@ def _numbers(table: HeadedGrid, rows: list[Row], chosen: list[int]) -> Array:
         cell = row.cells[column]
         value = np.nan if cell.casefold() in MISSING else to_number(cell)
         if value is None or cell in doubtful:
+            missing = table.grid.layout.declaring_missing([cell])
             problem = "is not a number" if value is None else "may hold a thousands separator"
             raise HraError(
                 f"{table.grid.place(row, table.header[column])}: {cell} {problem}. "
                 "Write plain numbers with one decimal mark, leave the column out with --columns, "
                 "or name a code for a missing value with --missing."
+                + (f" If it is one, give {missing}." if value is None and "," not in cell else "")
             )
         return value
 

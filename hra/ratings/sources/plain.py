@@ -6,6 +6,7 @@ from typing import NamedTuple
 from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
+from hra.base.remedies import option_text
 from hra.tables.grid import Grid, HeadedGrid
 
 FORMAT = "table"
@@ -43,13 +44,22 @@ def usual_columns(table: HeadedGrid) -> Columns:
     return Columns(*(None if i is None else table.header[i] for i in columns))
 
 
-def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Report]:
+def read(
+    grid: Grid, columns: Columns, date_order: DateOrder | None, century_from: int | None = None
+) -> list[Report]:
     table = table_of(grid, columns.text)
 
     def column(option: str, usual: tuple[str, ...] = ()) -> int | None:
         given = getattr(columns, option)
         if not given and usual:
             return table.column(*usual) if given is None else None
+        if not given and table.column(option) is None:
+            lengths = [
+                sum(len(c) for r in grid.rows[:200] for c in r.cells[i : i + 1])
+                for i in range(len(table.header))
+            ]
+            longest = option_text("--text", table.header[lengths.index(max(lengths))])
+            return table.require(option, f"Name the text column, as in {longest}.")
         return table.require(given or option, f"Name the {option} column with --{option}.")
 
     chosen = (column("text"), *map(column, Columns._fields[:3], _USUAL))
@@ -58,7 +68,7 @@ def read(grid: Grid, columns: Columns, date_order: DateOrder | None) -> list[Rep
         table.take_literally(id_at)
     rows = list(table.rows())
     cells, heading = [row.cell(date_at) for row in rows], table.header[date_at or 0]
-    dates = read_dates(cells, lambda i: grid.place(rows[i], heading), date_order)
+    dates = read_dates(cells, lambda i: grid.place(rows[i], heading), date_order, century_from)
     others = [(i, name) for i, name in enumerate(table.header) if name and i not in chosen]
     reports = []
     for row, date in zip(rows, dates, strict=True):

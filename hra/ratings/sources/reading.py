@@ -29,6 +29,12 @@ _OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".htm", ".html")
 # A scanned page may carry a stamp or a number as text.
 _FEWEST_WORDS = 4
 _SAMPLES = 3
+_CENTURY = Ask(
+    "Century from",
+    "In a table, the earliest year that two digits stand for.",
+    least=1900,
+    most=2100,
+)
 # Each recognises its own header in a grid.
 _EXPORTS = (asrs, ler, findings)
 
@@ -61,6 +67,7 @@ class ReportReading:
     sheet: str | None = None
     encoding: str | None = None
     layout: Layout = field(default_factory=Layout)
+    century_from: Annotated[int | None, _CENTURY] = None
 
     @property
     def columns(self) -> plain.Columns:
@@ -197,8 +204,14 @@ def _document(path: Path, how: ReportReading) -> InputFile | None:
     if suffix not in _DOCUMENTS:
         return None
     file = read_file(path)
+    if suffix == ".txt" and (how.layout.separator or how.layout.column_map or how.layout.headings):
+        return None
     if suffix == ".txt":
-        lines = [line for line in file.text(how.encoding)[:100_000].splitlines() if line.strip()]
+        lines = [
+            line
+            for line in file.text(how.encoding or how.layout.encoding)[:100_000].splitlines()
+            if line.strip()
+        ]
         for delimiter in DELIMITERS:
             rows = [Row(0, line.split(delimiter)) for line in lines[:HEADER_SEARCH_ROWS]]
             if _is_table(Grid("", rows), how.columns.text):
@@ -222,7 +235,7 @@ def _read_rows(grid: Grid, how: ReportReading) -> tuple[str, list[Report]]:
     for export in _EXPORTS if how.text is None else ():
         if (index := export.find_header(grid)) is not None:
             return export.FORMAT, export.read(grid, index, how.date_order)
-    return plain.FORMAT, plain.read(grid, how.columns, how.date_order)
+    return plain.FORMAT, plain.read(grid, how.columns, how.date_order, how.century_from)
 
 
 def document_text(file: InputFile, encoding: str | None) -> str:

@@ -247,7 +247,7 @@ def test_a_cluster_that_goes_away_is_named(plan, tmp_path):
 def test_on_windows_commands_have_double_quotes_and_no_file_is_a_device(
     plan, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("hra.base.command_line.platform", "win32")
+    monkeypatch.setattr("hra.base.command_lines.platform", "win32")
     monkeypatch.setattr("hra.plans.plan.platform", "win32")
     request = Request(kind="infer", evidence={"a": "do(x)", "b@1": "y"})
     assert command_for(request, r"C:\My plant\p.hra", "n") == (
