@@ -63,6 +63,8 @@ from .learning.arcs import suggest_arcs as suggest_arcs
 from .learning.tables import Learning as Learning
 from .learning.tables import learn as learn
 from .learning.tables import learn_counts as learn_counts
+from .looking.looks import Look as Look
+from .looking.looks import look as look
 from .methods.derivation import Basis as Basis
 from .methods.derivation import Derivation as Derivation
 from .methods.factors import Factor as Factor

@@ -25,6 +25,7 @@ from .plugins import plugin_summary as plugin_summary
 from .reasons import ReasonNeededError as ReasonNeededError
 from .reasons import because as because
 from .remedies import Remedy as Remedy
+from .remedies import is_placeholder as is_placeholder
 from .remedies import remedied as remedied
 from .remedies import remedies_in as remedies_in
 from .typed_lists import split_pairs as split_pairs

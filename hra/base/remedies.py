@@ -37,6 +37,11 @@ def remedies_in(message: str, flags: Collection[str], switches: Collection[str])
     return remedies[:_MOST]
 
 
+def is_placeholder(value: str | None) -> bool:
+    """It stands for what only the user knows."""
+    return value in ("FACTOR", "NUMBER", "WORDS")
+
+
 def remedied(words: Sequence[str], remedy: Remedy) -> list[str]:
     """A command's words, with these options in place of any of their names."""
     flags, kept, is_value = dict(remedy), [], False

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from hra.base.errors import HraError
 from hra.base.names import listing
-from hra.base.parameters import Parameter, Parameters, mentioned, respelled
+from hra.base.parameters import Ask, Parameter, Parameters, mentioned, respelled
 from hra.evidence.fitted import Fitted
 from hra.evidence.protocol import Generator, Regressor, SettingValues
 from hra.evidence.registry import GENERATORS, Maker, resolved
@@ -19,6 +19,7 @@ _MOST = 1_000_000
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 Count = Annotated[int, Field(ge=1, le=_MOST)]
 Seconds = Annotated[float, Field(gt=0, le=_MOST)]
+ColumnName = Annotated[str, Ask(metavar="COL")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, le=1, description="The learning rate.")]
 Bound = Annotated[

@@ -41,7 +41,9 @@ def train(
     data: DataPath,
     target: Annotated[str, Ask("Target", "The column of labels.", flag="--target", metavar="COL")],
     person: Annotated[str, Ask("Person", _PERSON_HELP, flag="--person", metavar="COL")],
-    ignore: Annotated[Sequence[str], Ask("Leave out", "Columns to leave out.", commas=True)] = (),
+    ignore: Annotated[
+        Sequence[str], Ask("Leave out", "Columns to leave out.", metavar="COL,COL", commas=True)
+    ] = (),
     settings: GivenSettings = None,
     seed: int = 1,
     reading: Reading | None = None,

@@ -8,7 +8,7 @@ from hra.base.numbers import number_in
 from hra.base.parameters import Ask
 
 # The fields of a design that a check of predictions has no use for.
-NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit", "scale")
+NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit")
 
 TablePath = Annotated[PathLike, Ask("Table", "A table, or a workbook whose sheets are joined.")]
 Sheets = Annotated[

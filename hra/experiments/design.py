@@ -26,7 +26,9 @@ def _same_groups(entries: Iterable[str]) -> dict[str, str]:
 
 _GROUP = Ask("Group", "The column of groups.", metavar="COL")
 _SCENARIO = Ask(help="The scenarios.", metavar="COL", empty="by its heading")
-_COLUMNS = Ask("Measures", "The columns of measures.", commas=True, empty="all numbers")
+_COLUMNS = Ask(
+    "Measures", "The columns of measures.", metavar="COL,COL", commas=True, empty="all numbers"
+)
 _GROUPS = Ask("Only groups", "Only these, in this order.", commas=True, empty="all")
 _BASELINE = Ask(help="Divide by this scenario, or by the columns that end in this word.")
 _PAIRED = Ask(
@@ -35,7 +37,7 @@ _PAIRED = Ask(
     empty="as the table shows",
 )
 _UNIT = Ask(help="What counts once: the crews, or the participants.", metavar="COL")
-_SKIP_COLUMNS = Ask(help="Numbers that are no measures.", commas=True)
+_SKIP_COLUMNS = Ask(help="Numbers that are no measures.", metavar="COL,COL", commas=True)
 _SKIP_SHEETS = Ask(help="Leave out this sheet.", flag="--skip-sheet", metavar="NAME")
 _SAME_GROUP = Ask(
     help="One sheet's name for another's group.", metavar="OLD=NEW", typed=list, read=_same_groups

@@ -38,7 +38,7 @@ _ON_SURFACE = ("gaze detected on surface", "fixation detected on surface", "on_s
 _MOVEMENTS = ("eye movement type", "gaze event type")
 
 
-def _point_columns(data: Data) -> tuple[str, str]:
+def point_columns(data: Data) -> tuple[str, str]:
     if {"x", "y"} <= data.former.keys():
         return "x", "y"
     for pattern, unit in product(_POINTS, _POINT_UNITS):
@@ -144,7 +144,7 @@ def gaze_map(
     """Only fixations count, where the export names them."""
     fixations, weights, screens, notes = [], [], set(), []
     for part in read_data(export, reading or Reading()):
-        columns = _point_columns(part)
+        columns = point_columns(part)
         notes += [note.replace(part.origin, "the export") for note in part.notes]
         are_shares = _are_shares(np.column_stack(list(map(part.numbers, columns))))
         for data in _recordings(part):

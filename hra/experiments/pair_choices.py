@@ -1,4 +1,4 @@
-"""NASA-TLX's 15 choices between two of its items, and one row of tallies for all, as six columns."""
+"""NASA-TLX's 15 choices between two items, and one row of tallies for all, as six columns."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -47,6 +47,9 @@ _ITEMS = Ask(
 _TALLIES = Ask(help="TLX's six tallies, in the order of its items.", metavar="COL,COL", commas=True)
 _CHOICES = Ask(help="The codes for the first and the second item of a pair of TLX's.", commas=True)
 _HIGHEST = Ask(help="The top of the answers' scale.", empty="as the answers show")
+Items = Annotated[Sequence[str], _ITEMS]
+Tallies = Annotated[Sequence[str], _TALLIES]
+ChoiceCodes = Annotated[Sequence[str], _CHOICES]
 _SAME_WITHIN = 0.0051
 # A table's own index may be on another scale: its answers' times the first, plus the second.
 _RESCALINGS = (
@@ -70,12 +73,12 @@ def score_questionnaires(
     sheets: Sheets = None,
     encoding: str | None = None,
     *,
-    items: Annotated[Sequence[str], _ITEMS] = (),
-    tallies: Annotated[Sequence[str], _TALLIES] = (),
+    items: Items = (),
+    tallies: Tallies = (),
     person: Person = None,
     ids: Ids = None,
     layout: Layout | None = None,
-    choices: Annotated[Sequence[str], _CHOICES] = (),
+    choices: ChoiceCodes = (),
     highest: Annotated[float | None, _HIGHEST] = None,
 ) -> list[Scores]:
     """Each that the table's headings show."""
@@ -141,8 +144,7 @@ def _sheet(
         if len(sets) > 1:
             scores.append(_side_by_side(data, design, name, sets, scale))
         elif (
-            only := next(iter(sets.values()), None)
-            or _found(data, name, named, named_tallies)
+            only := next(iter(sets.values()), None) or _found(data, name, named, named_tallies)
         ).items:
             sets, own = {"": only}, _own_index(data, name)
             scores.append(_scored(data, design, name, only, scale, own))
@@ -152,7 +154,7 @@ def _sheet(
         )
     unused = [name for name in data.columns if name not in used and any(data.cells[name])]
     notes = [f"No part of any score: {listing(unused)}."] if unused else []
-    return [replace(scored, notes=(*scored.notes, *notes)) for scored in scores]
+    return [replace(scored, notes=(*scored.notes, *notes), unused=(*unused,)) for scored in scores]
 
 
 def _found(data: Data, name: str, items: Sequence[str], tallies: Sequence[str]) -> Columns:

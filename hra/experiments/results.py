@@ -1,6 +1,6 @@
 """The results of the analyses of an experiment. Reading one loads neither pandas nor SciPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -186,6 +186,8 @@ class Scores:
     differing: tuple[tuple[str, float | None, float | None], ...] = ()
     notes: tuple[str, ...] = ()
     withheld: str = ""
+    # The table's columns that are no part of any score. They are not recorded.
+    unused: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def header(self) -> list[str]:

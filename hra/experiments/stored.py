@@ -35,7 +35,8 @@ _MEAN_TALLY = 15 / 6
 
 
 def stored_form(result: Result) -> dict[str, Any]:
-    fields: dict[str, Any] = TypeAdapter(type(result)).dump_python(result, mode="json")
+    adapter = TypeAdapter(type(result))
+    fields: dict[str, Any] = adapter.dump_python(result, mode="json", exclude={"unused"})
     return fields if isinstance(result, Trial) else fields | _FORMAT
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from hra.base.errors import HraError
 from hra.base.names import fold
@@ -16,9 +16,11 @@ from hra.tables.ranges import Range, letters
 from hra.weights.scale import SCALE
 
 _MOST_CELLS, _MOST_ITEMS, _FURTHEST_NAME = 500_000, 40, 3
+_MOST_WORKINGS = 4
 _DASHES = re.compile(r"[-–—]+")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """Equal for two spellings of one item."""
     stem, marker, _ = name.partition("@-1")
@@ -65,11 +67,11 @@ class Matrix:
         number = self.grid.row_number(self.grid.rows[self.top + row])
         return f"{self.grid.origin}, cell {letters(self.grid.margin + self.left + column)}{number}"
 
-    @property
+    @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(map(name_key, self.items))
 
-    @property
+    @cached_property
     def logarithms(self) -> dict[tuple[str, str], float]:
         """Of each pair's ratio, in one order whatever that of its rows."""
         keys, logs = [*map(name_key, self.items)], {}
@@ -164,6 +166,8 @@ class _Search:
         is_named = all(self._is_named(top, left, k) for k in span)
         if not _are_comparisons(cells, is_named, has_beside or has_above):
             return None
+        if not (is_named or has_beside) and self._lies_among_cases(top, left, size):
+            return None
         names = beside if has_beside else above if has_above else []
         first = grid.rows[top - has_above]
         start = label if has_beside and label is not None else left
@@ -173,6 +177,20 @@ class _Search:
         if has_beside and has_above and not is_named and _are_shuffled(beside, above):
             doubt = "its rows and its columns name the items in different orders"
         return Matrix(grid, area, top, left, items, cells, doubt)
+
+    def _lies_among_cases(self, top: int, left: int, size: int) -> bool:
+        """Its columns go on in figures, further than any workings would."""
+        rows, figures = self._grid.rows, 0
+        for start, step in ((top - 1, -1), (top + size, 1)):
+            for row in range(start, start + step * _MOST_ITEMS, step):
+                cells = [cell for k in range(size) if (cell := self._cell(row, left + k))]
+                is_apart = (
+                    not 0 <= row < len(rows) or abs(rows[row].line - rows[row - step].line) > 1
+                )
+                if is_apart or any(map(_is_name, cells)):
+                    break
+                figures += bool(cells)
+        return figures > size + _MOST_WORKINGS
 
     def _doubt(self, top: int, left: int, size: int) -> str:
         for k in (size, -1):
@@ -189,6 +207,7 @@ def _is_one(cell: str) -> bool:
     return bool(cell) and (_ratio(cell) == 1 or _DASHES.fullmatch(cell) is not None)
 
 
+@lru_cache(maxsize=4096)
 def _is_name(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and to_number(cell) is None
 

@@ -83,7 +83,7 @@ def questionnaire(
     ]
 
 
-def _find_header(grid: Grid) -> int | None:
+def find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {fold(_WHICH), fold(_HOW_MUCH)} <= set(map(fold, cells)))
 
 
@@ -98,8 +98,8 @@ def read_questionnaires(
     faults: list[str] = []
     returned = []
     for path, file_layout in zip(paths, layouts_of(paths, layout), strict=True):
-        file = read_table(path, lambda g: _find_header(g) is not None, encoding, sheet, file_layout)
-        if _find_header(file.grid) is None:
+        file = read_table(path, lambda g: find_header(g) is not None, encoding, sheet, file_layout)
+        if find_header(file.grid) is None:
             raise HraError(
                 f"{file.grid.origin} is no questionnaire. "
                 "For a table of comparisons, name its node, with `node`."
@@ -119,7 +119,7 @@ def _read_answers(
 
     Every doubtful row is added to `faults`, so that all can be put right at once.
     """
-    index, expert = _find_header(grid) or 0, None
+    index, expert = find_header(grid) or 0, None
     table = HeadedGrid(grid, index)
     for row in grid.rows[:index]:
         label, _, inline = row.cells[0].partition(":")

@@ -29,7 +29,7 @@ CasesFile = Annotated[PathLike, Ask("Cases", _CASES, metavar="TABLE")]
 FirstSlice = Annotated[int | None, Ask(help="The table's number for slice 0.", empty="0")]
 _COUNT = "The column that says how often a row occurs."
 CountColumn = Annotated[str | None, Ask(help=_COUNT, metavar="COL", empty="count")]
-Ignored = Annotated[Sequence[str], Ask(help="Columns not to read.", commas=True)]
+Ignored = Annotated[Sequence[str], Ask(help="Columns not to read.", metavar="COL,COL", commas=True)]
 
 _SLICE = ("slice", "time", "t", "step")
 _SEQUENCE = ("sequence", "run", "id", "case", "crew")

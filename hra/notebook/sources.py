@@ -45,7 +45,7 @@ class Sources:
     def add(
         self,
         id_: _Id,
-        kind: Annotated[SourceKind, Ask("Kind", flag="--kind")],
+        kind: Annotated[SourceKind, Ask("Kind", "How the notes came about.", flag="--kind")],
         file: Annotated[PathLike | None, _FILE] = None,
         text: Annotated[str, _TEXT] = "",
         title: Annotated[str, Ask("Title", "What it was about.")] = "",

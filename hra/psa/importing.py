@@ -43,8 +43,8 @@ from networks.formats.markup import parse_xml
 _CUT_SETS = (".sqc", ".esc", ".ftc")
 # The cut sets name the model type of all the rest. Worksheets come before the probabilities, which
 # would otherwise stand in for them.
-_MARD = (".sqa", *_CUT_SETS, ".beh", ".bed", ".fay", ".bei")
-_OF_A_PSA = (*_MARD, ".xml")
+MARD = (".sqa", *_CUT_SETS, ".beh", ".bed", ".fay", ".bei")
+_OF_A_PSA = (*MARD, ".xml")
 _YAML = (".yaml", ".yml")
 # They say where the others came from, and nothing is lost when they change.
 _BOOKKEEPING = ("worksheet_origin", "source", *HELD, "psa_line", "as_imported")
@@ -110,7 +110,7 @@ class Importer:
         )
         outline = outline_of(psa) if psa.has_cut_sets else None
         for file in sorted(files, key=_turn):
-            if _suffix(file) in _MARD:
+            if _suffix(file) in MARD:
                 self._mard(file)
             elif _suffix(file) in _YAML:
                 self._yaml(file)
@@ -158,7 +158,7 @@ class Importer:
         """Once all files are read, the events and the PSA's documents are brought into step."""
         store, change, register, model = self._store, self._change, self._register, self._model
         model.settle()
-        if any(suffix in _MARD for suffix in suffixes):
+        if any(suffix in MARD for suffix in suffixes):
             self._notes += figures.follow_conditions(store, register, change, model.conditions)
         if {*_CUT_SETS} & {*suffixes} and ".beh" not in suffixes:
             self._notes += figures.unmatched_worksheets(register.events(), model.conditions)

@@ -33,7 +33,11 @@ _EXTRACTION = Ask("Extraction", "Principal components, principal axes, or maximu
 _ROTATION = Ask("Rotation", "Promax and oblimin let the factors correlate.")
 _FACTORS = Ask("Factors", "How many to keep.", empty="eigenvalues above 1")
 _COLUMNS = Ask(
-    "Columns", "Which variables: by their headings, as Q1_*, or as D:K.", commas=True, empty="all"
+    "Columns",
+    "Which variables: by their headings, as Q1_*, or as D:K.",
+    metavar="COL,COL",
+    commas=True,
+    empty="all",
 )
 
 

@@ -47,7 +47,7 @@ _TAG = Ask(
 )
 _TABLE = Ask("Table", "An id column, then a column for each factor.", metavar="TABLE")
 _IMPORTED_AS = Ask("Rater", "Whose ratings.", empty="the table's rater column, or the file's stem")
-_REVERSE = Ask("Reverse", "Columns in which 5 is the worst.", commas=True)
+_REVERSE = Ask("Reverse", "Columns in which 5 is the worst.", metavar="COL,COL", commas=True)
 _RATED = Ask(
     "One factor",
     "Where each column is one rater's: what they rate.",
@@ -55,6 +55,9 @@ _RATED = Ask(
 )
 _RATERS = Ask("Raters", "Those columns.", metavar="COL,COL", commas=True, empty="all with grades")
 _ID_COLUMN = Ask("Id column", "The id column, if several could be.", flag="--id", metavar="COL")
+IdColumn = Annotated[str | None, _ID_COLUMN]
+RatedFactor = Annotated[str | None, _RATED]
+RaterColumns = Annotated[Sequence[str], _RATERS]
 
 
 class Ratings:
@@ -270,10 +273,10 @@ class Ratings:
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
-        id_column: Annotated[str | None, _ID_COLUMN] = None,
+        id_column: IdColumn = None,
         layout: Layout | None = None,
-        factor: Annotated[str | None, _RATED] = None,
-        raters: Annotated[Sequence[str], _RATERS] = (),
+        factor: RatedFactor = None,
+        raters: RaterColumns = (),
     ) -> RatingsImported:
         """A blank cell leaves an earlier grade as it is. `reverse` names columns with 5 worst."""
         return import_ratings(

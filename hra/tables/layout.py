@@ -39,7 +39,7 @@ _HEADINGS = _ask("Headings", "For a table without any: a name for each column.",
 _COLUMN_MAP = _ask(
     "Column map", "Which column is what, by its heading or its letter.", "NAME=COLUMN"
 )
-_DROP_COLUMNS = _ask("Drop columns", "To leave out, by their headings, or as C or C:H.", "A,B")
+_DROP_COLUMNS = _ask("Drop columns", "To leave out, by their headings, or as C or C:H.", "COL,COL")
 _SCALE = _ask("Scale", "Its words from 1 upwards, or each as WORD=VALUE.", "WORD,WORD")
 _FILE = Ask("Saved layout", "From --save-layout. Other options come before it.", flag="--layout")
 
@@ -300,9 +300,9 @@ def phrases_option(name: str, entries: Collection[str]) -> str:
 
 
 def _runs(lines: list[int]) -> Iterable[str]:
-    """Over three in a row are written as 5-9."""
+    """Over ten in a row are written as 5-19."""
     for run in runs_in(lines):
-        yield from [f"{run[0]}-{run[-1]}"] if len(run) > 3 else map(str, run)
+        yield from [f"{run[0]}-{run[-1]}"] if len(run) > 10 else map(str, run)
 
 
 def _items(given: Pairs) -> list[str]:

@@ -27,16 +27,23 @@ _STEPS = (
     "very|a lot|almost always",
     "always|extremely|completely|a great deal|yes$",
 )
-_DAYS = {"year|annual": 365, "month": 30, "fortnight": 14, "week": 7, "day|daily": 1, "hour": 1 / 24}
+_DAYS = {
+    "year|annual": 365,
+    "month": 30,
+    "fortnight": 14,
+    "week": 7,
+    "day|daily": 1,
+    "hour": 1 / 24,
+}
 _MIDDLE = re.compile(r"neutral|neither|undecided|indifferent|average|medium|moderate$|fair$")
-_AGAINST = re.compile(r"\b(dis|un|in|im)(?!portant)\w{4,}|\b(not|less)\b|poor|bad|low|difficult|oppose")
+_AGAINST = re.compile(
+    r"\b(dis|un|in|im)(?!portant)\w{4,}|\b(not|less)\b|poor|bad|low|difficult|oppose"
+)
 _NO_ANSWER = re.compile(r"know|applicable|not sure|prefer not|no opinion|unsure")
 _NUMBERED = re.compile(r"(?:^|\()(-?\d+)\b|\b(\d+)\)?$")
 
 
-def worded_groups(
-    table: HeadedGrid, rows: Sequence[Row], among: Collection[int]
-) -> list[list[int]]:
+def worded_groups(rows: Sequence[Row], among: Collection[int]) -> list[list[int]]:
     """The columns that share a few words, as a scale's items do. The largest group is first."""
     groups: list[tuple[set[str], list[int]]] = []
     words = {column: set(map(str.casefold, words_in(rows, [column]))) for column in among}

@@ -46,7 +46,7 @@ def test_the_column_settles_the_order():
         (["20/01/15"], "year first or last"),
         (["13/02/2020", "02/13/2020"], "row 1"),
         (["2020-02-30"], "not a date"),
-        (["1/31/65"], "not a date"),
+        (["1/31/65"], "--century-from 19"),
         (["20-01-15"], "year first or last"),
         (["19.07.2022", "03/04/2021"], "day first or month first"),
         (["soon"], "not a date"),

@@ -217,8 +217,7 @@ def recipe(
     if file and (method != "table" or any(typed.values())):
         raise hra.HraError("--file holds a whole table. Use it alone, with the method table.")
     if not file:
-        laid_out = {name: list(entries) for name, entries in vars(layout).items()}
-        unused("without --file", encoding=encoding, sheet=sheet, **laid_out)
+        unused("without --file", **vars(layout) | {"encoding": encoding, "sheet": sheet})
 
     def change(network: "hra.Network") -> "hra.Network":
         table = network.table_spec(node, transition)

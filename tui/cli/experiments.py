@@ -108,7 +108,7 @@ def gaze(result: "hra.Gaze", export: Path, present: Presenting) -> None:
 
 @commands.command(
     calls=lambda: hra.experiments.validity_of,
-    without=["group", *NOT_FOR_A_CHECK],
+    without=["group", "scale", *NOT_FOR_A_CHECK],
     example="scores.csv --measured sagat --model plant.hra --target sa=kept",
 )
 def validate(

@@ -46,8 +46,8 @@ def factor(
         if table:
             unused("with --table", rater=rater)
         else:
-            stated = {name: part or None for name, part in vars(layout).items()}
-            unused("on a study's ratings", **stated | {"encoding": encoding, "sheet": sheet})
+            stated = vars(layout) | {"encoding": encoding, "sheet": sheet}
+            unused("on a study's ratings", **stated)
         with hra.open_study(path, author) as study:
             result = study.analyses.factor(rater, table=table, record=record, reason=reason, **how)
     elif rater or record or table:

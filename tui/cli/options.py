@@ -44,7 +44,7 @@ Given = Annotated[str, Ask(help='States of the parents, as "training=poor, stres
 def unused(when: str, **options: object) -> None:
     """Refuses the first of these options that was given, since it would be ignored."""
     for name, value in options.items():
-        if value is not None and value is not False and value not in ("", []):
+        if value is not None and value is not False and value not in ("", [], ()):
             option = name if name.isupper() else f"--{name.replace('_', '-')}"
             raise hra.HraError(f"{option} has no effect {when}. Leave it out.")
 

@@ -14,6 +14,7 @@ from tui.cli.output import say
 _BUILT_IN = {
     "workbench": "open demo",
     "study": "init describe status history moved undo redo check freeze report export",
+    "looking": "look",
     "reports": "reports",
     "ratings": "ratings",
     "taxonomy": "taxonomy",

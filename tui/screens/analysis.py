@@ -406,12 +406,20 @@ class AnalysisTab(StepTab):
                 Path, Ask("Evidence file", "Columns node, slice, state and likelihood.")
             ],
             encoding: str | None = None,
+            sheet: str | None = None,
+            layout: "hra.Layout | None" = None,
             progress: Progress | None = None,
         ) -> object:
-            return self._add(name, [*hra.read_evidence(file, encoding)], progress)
+            return self._add(name, [*hra.read_evidence(file, encoding, sheet, layout)], progress)
 
-        title = "Add findings from a file"
-        self._on_network(lambda network: self.call(title, partial(add, network.name)))
+        def ask(network: "hra.Network") -> None:
+            title = "Add findings from a file"
+            self.call(title, partial(add, network.name), reader="findings", routes=True)
+
+        if self.workspace.network or self.workspace.handed:
+            self._on_network(ask)
+        else:
+            self.call_later(self.run_action, "screen.nothing('import')")
 
     def _use_case(self, network: "hra.Network") -> None:
         def use(name: str) -> None:

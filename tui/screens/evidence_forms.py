@@ -90,7 +90,8 @@ class EvidenceForms:
             given = values.read(parameters) | chosen
             return run(partial(parameters.call, given, progress=values.progress), values)
 
-        self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True)
+        reader = "recording" if verb == "Attach" else "table"
+        self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True, reader=reader)
 
     def train(self) -> None:
         def keep(train: Callable[[], hra.Fitted], values: Values) -> str:
@@ -163,7 +164,7 @@ class EvidenceForms:
         def add(file: Annotated[Path, Ask(help="From hra evidence train.")], name: str = "") -> str:
             return self._evidence.add(hra.read_fitted(file), name)
 
-        self._tab.call("Import a fitted generator", add, self._trained, slow=True)
+        self._tab.call("Import a fitted generator", add, self._trained, "fitted", True, slow=True)
 
     def export(self, name: str, is_fitted: bool) -> None:
         def write(output: Path) -> str:

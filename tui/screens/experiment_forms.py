@@ -15,6 +15,12 @@ from tui.screens.step_tab import Actions, StepTab
 _ROWS = Field("output", "Write rows to", "", "A .csv or .xlsx file. It may stay empty.", "output")
 _LOG = Ask(help="Such as simulated-run-1.csv, beside the study.")
 _ONE_RECORDING = ("sheet", "where")
+# By their readers.
+EXPERIMENT_LABELS = {
+    "groups": "Experiment: compare groups",
+    "scores": "Experiment: score SART, NASA-TLX, SPAM or SAGAT",
+    "gaze": "Experiment: draw a gaze heat map",
+}
 
 
 class ExperimentForms:
@@ -33,11 +39,11 @@ class ExperimentForms:
         return {
             **{label: partial(self._with_simulator, then) for label, then in simulating.items()},
             "Simulator: add its diagram to the study, to edit it": self._add,
-            "Experiment: compare groups": self._compare,
-            "Experiment: score SART, NASA-TLX, SPAM or SAGAT": self._score,
+            EXPERIMENT_LABELS["groups"]: self._compare,
+            EXPERIMENT_LABELS["scores"]: self._score,
             "Experiment: join and normalise a workbook's sheets": self._join,
             "Experiment: take the times of a run from its log": self._times,
-            "Experiment: draw a gaze heat map": self._gaze,
+            EXPERIMENT_LABELS["gaze"]: self._gaze,
             "Experiment: check the network against measured awareness": self._validate,
         }
 
@@ -50,6 +56,7 @@ class ExperimentForms:
         filled: object = None,
         more: Sequence[Field] = (),
         work: Callable[[Values, Parameters], Any] = Values.call,
+        reader: str = "table",
     ) -> None:
         """The function gives a result, or a list of them."""
         parameters = Parameters(function, without)
@@ -66,7 +73,7 @@ class ExperimentForms:
                 self._tab.tell(*recorded[1])
 
         first, *rest = fields_of(parameters, filled)
-        self._tab.ask(title, [first, *more, *rest], submit, show, slow=True)
+        self._tab.ask(title, [first, *more, *rest], submit, show, slow=True, reader=reader)
 
     def _with_simulator(self, then: Callable[["hra.Simulator"], object]) -> None:
         name = self._tab.workspace.network
@@ -109,7 +116,7 @@ class ExperimentForms:
         ) -> object:
             return hra.compare_groups(table, **vars(design))
 
-        self._ask("Compare groups", compare, filled={"group": "Group"})
+        self._ask("Compare groups", compare, filled={"group": "Group"}, reader="groups")
 
     def _score(self) -> None:
         def work(values: Values, parameters: Parameters) -> object:
@@ -118,7 +125,8 @@ class ExperimentForms:
                 hra.experiments.write_scores(values.path("output"), scores, values.path("table"))
             return scores
 
-        self._ask("Score questionnaires", hra.score_questionnaires, more=[_ROWS], work=work)
+        score = hra.score_questionnaires
+        self._ask("Score questionnaires", score, more=[_ROWS], work=work, reader="scores")
 
     def _join(self) -> None:
         self._tab.call(
@@ -134,7 +142,7 @@ class ExperimentForms:
         self._ask("Times of a run", hra.run_times, _ONE_RECORDING)
 
     def _gaze(self) -> None:
-        self._ask("Gaze heat map", hra.gaze_map, _ONE_RECORDING)
+        self._ask("Gaze heat map", hra.gaze_map, reader="gaze")
 
     def _validate(self) -> None:
         def work(values: Values, parameters: Parameters) -> object:
@@ -143,5 +151,5 @@ class ExperimentForms:
             source = values["predicted"] or self._tab.network.assuming("saved")
             return parameters.call(values.read(parameters) | {"predicted": source})
 
-        without = ["group", *NOT_FOR_A_CHECK]
+        without = ["group", "scale", *NOT_FOR_A_CHECK]
         self._ask("Check against measurements", hra.experiments.validity_of, without, work=work)

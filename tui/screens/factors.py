@@ -203,4 +203,4 @@ class FactorsTab(StepTab):
             factor = partial(self.study.analyses.factor, record=True, **vars(options))
             return factor(table=table, sheet=sheet, encoding=encoding, layout=layout).source
 
-        self.call("Analyse a table", analyse, self._switch, slow=True)
+        self.call("Analyse a table", analyse, self._switch, "variables", routes=True, slow=True)

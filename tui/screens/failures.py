@@ -363,5 +363,7 @@ class FailuresTab(StepTab):
             "Import failure events",
             self.study.failures.import_files,
             lambda imported: self.page("Imported", imported.blocks()),
+            "events",
+            routes=True,
             slow=True,
         )

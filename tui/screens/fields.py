@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -15,7 +15,8 @@ from tui.screens.busy import Progress
 class Field:
     """`options` are all that a choice allows, or what a text suggests.
 
-    An output is the path of a file to write.
+    An output is the path of a file to write. A field that names `columns` has the form in which
+    one is written, and what stands `between` several.
     """
 
     key: str
@@ -24,6 +25,12 @@ class Field:
     hint: str = ""
     kind: Literal["text", "path", "output", "choice", "lines", "rows"] = "text"
     options: Sequence[str] = ()
+    columns: str = ""
+    between: str = ""
+
+
+def names_columns(parameter: Parameter) -> bool:
+    return parameter.ask.metavar.startswith("COL")
 
 
 def field_of(
@@ -52,7 +59,17 @@ def field_of(
             hints.append(f"Several need {between} between them.")
         if ask.empty:
             hints.append(f"Empty means {ask.empty}.")
-    return Field(parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered)
+    field = Field(
+        parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered
+    )
+    if not names_columns(parameter) or kind != "text":
+        return field
+    return replace(
+        field,
+        hint=f"{field.hint} ctrl+o lists the columns.",
+        columns="{}=" if parameter.is_mapping else "{}",
+        between=parameter.separator if parameter.many else "," * ("," in ask.metavar),
+    )
 
 
 def fields_of(

@@ -118,12 +118,15 @@ class Form(Guarded, ModalScreen[bool]):
             dialog.border_title = plain(self._title)
             confirm = "ctrl+s" if kinds & {"lines", "rows"} else "enter"
             browse = " · ctrl+o browse" if kinds & {*_PATHS} else ""
-            dialog.border_subtitle = f"{confirm} OK · tab next field · esc cancel{browse}"
+            keys = f"{confirm} OK · tab next field · esc cancel{browse}"
+            dialog.border_subtitle = keys + self.more_keys()
             with VerticalScroll(id="fields", can_focus=False):
                 if self.question:
                     yield Static(plain(f"{self.question}\n"))
                 for editor, field in self._fields.items():
-                    yield Horizontal(Label(plain(field.label)), editor, classes="field")
+                    row = Horizontal(Label(plain(field.label)), editor, classes="field")
+                    row.display = self.is_shown(field, _value(editor, field))
+                    yield row
             # They stay in view while a long form scrolls.
             with VerticalScroll(id="foot", can_focus=False):
                 yield Static(id="hint")
@@ -132,6 +135,24 @@ class Form(Guarded, ModalScreen[bool]):
                 with Horizontal(id="buttons"):
                     yield Button("OK", "primary", compact=True, action="screen.submit")
                     yield Button("Cancel", compact=True, action="screen.dismiss(False)")
+
+    def is_shown(self, field: Field, text: str) -> bool:
+        return True
+
+    def more_keys(self) -> str:
+        return ""
+
+    def fill(self, texts: Mapping[str, str]) -> None:
+        """Once it is shown."""
+        for editor, field in self._fields.items():
+            if (text := texts.get(field.key)) is None:
+                continue
+            if isinstance(editor, TextArea):
+                editor.text = printable(text)
+            else:
+                cast(Input, editor).value = text if isinstance(editor, Choice) else printable(text)
+            cast(Widget, editor.parent).display = self.is_shown(field, text)
+            editor.refresh()
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if field := self._fields.get(event.widget):
@@ -210,12 +231,12 @@ class Form(Guarded, ModalScreen[bool]):
                 self._revision = self._study.revision if self._study else 0
 
         if self._slow:
-            self.app.push_screen(Busy(self._title, work, self._succeeded, self._failed))
+            self.app.push_screen(Busy(self._title, work, self._succeeded, self.refuse))
             return
         try:
             result = work(None)
         except Exception as error:
-            self._failed(explained(error))
+            self.refuse(explained(error))
         else:
             self._succeeded(result)
 
@@ -241,7 +262,7 @@ class Form(Guarded, ModalScreen[bool]):
         self.dismiss(True)
         self.app.call_later(lambda: self._then(result))
 
-    def _failed(self, message: str) -> None:
+    def refuse(self, message: str) -> None:
         if self._needs_reason and REASON not in self._fields.values():
             self._fields[editor := _editor(REASON)] = REASON
             row = Horizontal(Label(REASON.label), editor, classes="field")
@@ -256,6 +277,7 @@ class Form(Guarded, ModalScreen[bool]):
         error.display = True
         named = [*mentioned(message), *(w for w in re.findall(r"\w+", message) if "_" in w)]
         if key := next((key for key in named if key in editors), None):
+            cast(Widget, editors[key].parent or editors[key]).display = True
             editors[key].focus()
         self.call_after_refresh(error.scroll_visible, animate=False)
 

@@ -1,61 +1,87 @@
-"""The dialogs that import reports."""
+"""Takes any file to its reader: by way of the import screen, to the form that imports it."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Annotated
 
 import hra
-from hra import ratings
-from hra.base import Parameters
-from hra.ratings import Preview, ReportPaths, ReportReading, ReportsImported
-from tui.screens.busy import Progress
-from tui.screens.fields import Field, Values, field_of
-from tui.screens.step_tab import StepTab
-
-_NO_COLUMN = "(none)"
-_PARTS = ("text", "id", "title", "date")
-
-
-def import_reports(tab: StepTab) -> None:
-    """Known formats go straight in. A plain table first shows its columns, to be mapped."""
-
-    def submit(files: ReportPaths, how: ReportReading, progress: Progress) -> Callable[[], None]:
-        """Gives what is to be shown next."""
-        # The import says what is wrong with a file, or skips it.
-        with suppress(*hra.INPUT_ERRORS):
-            if (preview := hra.preview_reports(files[0], how)).samples:
-                return partial(_map_columns, tab, preview, files, how)
-        return partial(_tell, tab, tab.study.reports.import_as(files, how, progress=progress))
-
-    tab.call("Import reports", submit, lambda show: show(), without=_PARTS)
+from hra.base import Ask
+from hra.looking import READERS, Recognised, recognise
+from tui.screens import method_lists, notebook, taxonomy
+from tui.screens.busy import Busy
+from tui.screens.experiment_forms import EXPERIMENT_LABELS
+from tui.screens.import_draft import Draft
+from tui.screens.step_tab import Handed, StepTab
+from tui.screens.table_form import TableForm
+from tui.screens.table_screen import TableScreen
 
 
-def _tell(tab: StepTab, result: ReportsImported) -> None:
-    if result.notes:
-        tab.page("Reports imported", ratings.imported_report_blocks(result))
-    else:
-        tab.tell(result)
+def _action(name: str) -> Callable[[StepTab], object]:
+    return lambda tab: tab.call_later(tab.run_action, name)
 
 
-def _map_columns(tab: StepTab, preview: Preview, files: ReportPaths, how: ReportReading) -> None:
-    shown = {name: f"{name}: {value[:60]}" for name, value in preview.samples.items()}
-    longest = max(preview.samples, key=lambda name: len(preview.samples[name]))
-    usual = preview.columns._asdict() | {"text": preview.columns.text or longest}
-    hint = "Each column is shown with its first value. The others are kept as details."
-    fields = []
-    for part in _PARTS:
-        options = [*shown.values()] if part == "text" else [_NO_COLUMN, *shown.values()]
-        chosen = shown.get(usual[part], _NO_COLUMN)
-        fields.append(Field(part, part.capitalize(), chosen, hint, "choice", options))
-    (order,) = (p for p in Parameters(ReportReading) if p.name == "date_order")
-    fields.append(field_of(order, order.text(how.date_order)))
+def _experiment(reader: str) -> Callable[[StepTab], object]:
+    return lambda tab: tab.do(EXPERIMENT_LABELS[reader])
 
-    def submit(values: Values) -> ReportsImported:
-        headings = {text: name for name, text in shown.items()}
-        columns: dict[str, Any] = {part: headings.get(values[part], "") for part in _PARTS}
-        mapped = replace(how, date_order=order.read(values[order.name]), **columns)
-        return tab.study.reports.import_as(files, mapped, progress=values.progress)
 
-    tab.ask(f"The columns of {preview.file}", fields, submit, partial(_tell, tab), slow=True)
+# Each reader's tab, and what opens its form there.
+FORMS: dict[str, tuple[str, Callable[[StepTab], object]]] = {
+    "reports": ("Reports", _action("import_reports")),
+    "ratings": ("Reports", _action("import_ratings")),
+    "taxonomy": ("Reports", taxonomy.use_file),
+    "variables": ("Factors", _action("table")),
+    "comparisons": ("Judgments", _action("import_tables")),
+    "answers": ("Judgments", _action("import_tables")),
+    "network": ("Model", _action("import_file")),
+    "recording": ("Evidence", _action("form('attach')")),
+    "fitted": ("Evidence", _action("form('import_fitted')")),
+    **{reader: ("Evidence", _experiment(reader)) for reader in EXPERIMENT_LABELS},
+    "findings": ("Analysis", _action("import_findings")),
+    "events": ("Failures", _action("import_files")),
+    "activities": ("Failures", notebook.import_activities),
+    "method": ("Failures", method_lists.add_method),
+}
+# One form takes both.
+_SHARING = {"answers": "comparisons"}
+_ANY_FILE = Ask("File", "A table, a network, reports or a PSA's files.")
+
+
+def ask_for_file(tab: StepTab) -> None:
+    """On a tab that imports nothing of its own."""
+
+    def unknown(path: Annotated[Path, _ANY_FILE]) -> None:
+        raise hra.HraError(
+            f"{path.name} does not show its kind. Press i on the tab that it is for."
+        )
+
+    tab.call("Import a file", unknown, routes=True)
+
+
+def route(tab: StepTab, form: TableForm, paths: list[Path]) -> None:
+    def find(_: object) -> Recognised:
+        return recognise(paths[0], tab.study, form.draft().layout)
+
+    def offer(found: Recognised) -> None:
+        own = (name for name in found.readers if _SHARING.get(name, name) == form.reader)
+        reader = next(own, None) or next(iter(found.readers), form.reader)
+        if found.is_plain and len(paths) == 1:
+            draft = form.draft(reader if READERS[reader].reads_tables else "table")
+            tab.app.push_screen(TableScreen(tab.study, draft, partial(_hand_over, tab, form)))
+        else:
+            _hand_over(tab, form, form.draft(reader))
+
+    tab.app.push_screen(Busy("Reading", find, offer, form.refuse))
+
+
+def _hand_over(tab: StepTab, form: TableForm, draft: Draft) -> None:
+    reader = _SHARING.get(draft.reader, draft.reader)
+    texts = draft.completed()
+    if reader == form.reader:
+        form.take(texts)
+        form.action_submit()
+        return
+    step, open_form = FORMS[draft.reader]
+    tab.workspace.handed = Handed(reader, form.typed_file, texts)
+    form.dismiss(False)
+    tab.call_later(tab.workspace.go_to, step, open_form)

@@ -174,7 +174,8 @@ class JudgmentsTab(StepTab):
 
         import_ = partial(self.study.judgments.import_files, network=self.workspace.network)
         node = (self._list.current or "").removesuffix(":transition")
-        self.call("Import comparisons", import_, show, options={"node": [node]})
+        options = {"node": [node]}
+        self.call("Import comparisons", import_, show, "comparisons", True, options=options)
 
     def action_questionnaire(self) -> None:
         judgments, network = self.study.judgments, self.workspace.network

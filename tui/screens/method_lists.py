@@ -35,20 +35,11 @@ def show_methods(tab: StepTab) -> None:
         whole = [block for each in own.values() for block in definition_blocks(each)]
         return Listed(lines, lambda name: definition_blocks(own[name]), lambda: whole)
 
-    def added(result: MethodAdded) -> None:
-        where = f"{result.definition.name} is now in the menu of each event."
-        _tell_moves(tab, result.moves, where, *result.notes)
-
     def export(names: Sequence[str]) -> None:
         tab.call(f"Export {names[0]}", partial(methods.export, name=names[0]))
 
     deeds = [
-        Deed(
-            "import",
-            "import",
-            lambda _: tab.call("Add a method", methods.add, added, slow=True),
-            False,
-        ),
+        Deed("import", "import", lambda _: add_method(tab), False),
         Deed("export", "export", export),
         Deed("delete", "delete", lambda names: tab.attempt(partial(methods.remove, names[0]))),
     ]
@@ -94,3 +85,11 @@ def show_values(tab: StepTab) -> None:
     columns = Column("Value"), Column("Is", 10), Column("Standing", 12)
     title = "Values from second-hand tables"
     tab.app.push_screen(ListingScreen(tab, title, columns, read, deeds, _NO_VALUES))
+
+
+def add_method(tab: StepTab) -> None:
+    def added(result: MethodAdded) -> None:
+        where = f"{result.definition.name} is now in the menu of each event."
+        _tell_moves(tab, result.moves, where, *result.notes)
+
+    tab.call("Add a method", tab.study.methods.add, added, "method", slow=True)

@@ -332,7 +332,8 @@ class ModelTab(StepTab):
             self.page(self._network.name, network_blocks(self._network))
 
     def action_import_file(self) -> None:
-        self.call("Import a network", self.study.networks.import_file, self.work_on, slow=True)
+        import_ = self.study.networks.import_file
+        self.call("Import a network", import_, self.work_on, "network", routes=True, slow=True)
 
     def action_priors(self) -> None:
         self.attempt(lambda: ask_priors(self))

@@ -142,9 +142,6 @@ def show_activities(tab: StepTab) -> None:
             lines, details, partial(activity_blocks, [*screened.values()], rules), summary
         )
 
-    def import_file(_: object) -> None:
-        tab.call("Import activities", activities.import_file, lambda n: tab.tell(*n), slow=True)
-
     def make_events(_: object) -> None:
         def made(ids: list[str]) -> None:
             tab.tell(f"Added to the register: {listing(ids, 8)}.")
@@ -154,7 +151,7 @@ def show_activities(tab: StepTab) -> None:
         )
 
     deeds = [
-        Deed("import", "import", import_file, needs_line=False),
+        Deed("import", "import", lambda _: import_activities(tab), needs_line=False),
         Deed("set", "screen", lambda _: _choose_rule(tab)),
         Deed("new", "make events", make_events),
         Deed("delete", "delete", lambda ids: tab.attempt(partial(activities.remove, *ids))),
@@ -217,3 +214,8 @@ def _ask_rule(tab: StepTab, name: str) -> None:
         return activities.set_rule(own, conditions(values), values["reason"], is_wide)
 
     tab.ask("Screen out an activity if", fields, submit, slow=True, preview=preview)
+
+
+def import_activities(tab: StepTab) -> None:
+    import_ = tab.study.activities.import_file
+    tab.call("Import activities", import_, lambda notes: tab.tell(*notes), "activities", slow=True)

@@ -12,10 +12,18 @@ from textual.widgets import Input, Static
 import hra
 from hra.base import Parameters
 from hra.blocks import Block, Paragraph
-from hra.ratings import RatingsImported, imported_rating_blocks
+from hra.ratings import (
+    RatingsImported,
+    ReportPaths,
+    ReportReading,
+    ReportsImported,
+    imported_rating_blocks,
+    imported_report_blocks,
+)
 from hra.study import STATUSES
 from tui.keys import key
-from tui.screens import importing, taxonomy, team
+from tui.screens import taxonomy, team
+from tui.screens.busy import Progress
 from tui.screens.fields import Values, fields_of
 from tui.screens.rating import RatingTab
 from tui.screens.report import ask_workbook
@@ -169,7 +177,16 @@ class ReportsTab(RatingTab):
             self.learn(order)
 
     def action_import_reports(self) -> None:
-        importing.import_reports(self)
+        def submit(files: ReportPaths, how: ReportReading, progress: Progress) -> ReportsImported:
+            return self.study.reports.import_as(files, how, progress=progress)
+
+        def show(result: ReportsImported) -> None:
+            if result.notes:
+                self.page("Reports imported", imported_report_blocks(result))
+            else:
+                self.tell(result)
+
+        self.call("Import reports", submit, show, "reports", routes=True)
 
     def action_import_ratings(self) -> None:
         def show(result: RatingsImported) -> None:
@@ -177,7 +194,7 @@ class ReportsTab(RatingTab):
             self.workspace.changed()
             self.page("Ratings imported", imported_rating_blocks(result))
 
-        self.call("Import ratings", self.study.ratings.import_table, show, slow=True)
+        self.call("Import ratings", self.study.ratings.import_table, show, "ratings", slow=True)
 
     def action_taxonomy(self) -> None:
         taxonomy.taxonomy_menu(self)

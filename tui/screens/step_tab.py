@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Annotated, Any, ClassVar, Protocol, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from textual.binding import Binding
 from textual.containers import Container
@@ -23,6 +24,7 @@ from tui.screens.fields import Field, Values
 from tui.screens.form import REASON, Form
 from tui.screens.page import Page
 from tui.screens.picker import Picker
+from tui.screens.table_form import TableForm
 from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
 
@@ -32,6 +34,7 @@ Actions = dict[str, Callable[[], object]]
 MARKS = {"done": "✓", "to do": "", "optional": "", "needs input": "?", "out of date": "!"}
 URGENT = ("needs input", "out of date")
 _MOST_NOTES = 5
+_ANY_FILE = "Any other kind of file is offered to its own reader."
 _Template = Annotated[
     str, Ask("Template", "Its numbers are illustrations, until you replace them.", choose=TEMPLATES)
 ]
@@ -48,12 +51,23 @@ def action_of(node: Widget, binding: Binding) -> Actions:
     return {label: partial(node.call_later, node.run_action, binding.action)}
 
 
+class Handed(NamedTuple):
+    """A file on its way to that reader's form, with the texts of its other fields."""
+
+    reader: str
+    file: str
+    texts: Mapping[str, str]
+
+
 class TabHost(Protocol):
     """What a tab needs of the workspace around it."""
 
     network: str | None
     # Where the report was last written.
     written: str
+    handed: Handed | None
+
+    def route(self, form: TableForm, paths: list[Path]) -> None: ...
 
     def changed(self) -> None: ...
 
@@ -194,18 +208,34 @@ class StepTab(Guarded, Container):
         then: Callable[[Result], object] = bool,
         slow: bool = False,
         preview: Callable[[Values], str] | None = None,
+        reader: str = "table",
     ) -> None:
-        self.app.push_screen(Form(title, fields, submit, self._after(then), slow, preview))
+        self._open(TableForm(title, fields, submit, self._after(then), slow, preview), reader)
 
     def call(
         self,
         title: str,
         function: Callable[..., Result],
         then: Callable[[Result], object] = bool,
+        reader: str = "table",
+        routes: bool = False,
         **how: Any,
     ) -> None:
-        """Asks for the parameters of a function or a model, as `Form.calling` does."""
-        self.app.push_screen(Form.calling(title, function, self._after(then), at=self, **how))
+        """Asks for the parameters of a function or a model, as `Form.calling` does.
+
+        Its file is for that `reader`. If it `routes`, another kind of file goes to its own.
+        """
+        form = TableForm.calling(title, function, self._after(then), at=self, **how)
+        if routes:
+            form.route, form.question = self.workspace.route, _ANY_FILE * (reader != "table")
+        self._open(form, reader)
+
+    def _open(self, form: TableForm, reader: str) -> None:
+        form.reader, handed = reader, self.workspace.handed
+        self.app.push_screen(form)
+        if handed and handed.reader == reader:
+            self.workspace.handed, form.question = None, ""
+            form.call_after_refresh(form.take, handed.texts, handed.file)
 
     def _after(self, then: Callable[[Result], object]) -> Callable[[Result], None]:
         def finished(result: Result) -> None:

@@ -66,9 +66,14 @@ def _use(tab: StepTab) -> None:
         if name in SHIPPED:
             tab.wait(title, lambda _: use(name), tell)
         else:
-            tab.call(title, use, tell, slow=True)
+            use_file(tab)
 
     tab.pick(title, [*SHIPPED, "One from a file"], take)
+
+
+def use_file(tab: StepTab) -> None:
+    use = tab.study.taxonomy.use
+    tab.call("Use another taxonomy", use, lambda notes: tab.tell(*notes), "taxonomy", slow=True)
 
 
 def _export(tab: StepTab) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -19,6 +20,7 @@ from hra.study import StepStatus
 from tui.guard import Guarded, explained
 from tui.keys import KEYS
 from tui.notices import clear_news, complain
+from tui.screens import importing
 from tui.screens.analysis import AnalysisTab
 from tui.screens.evidence import EvidenceTab
 from tui.screens.factors import FactorsTab
@@ -31,7 +33,8 @@ from tui.screens.page import Page
 from tui.screens.palette import palette
 from tui.screens.report import ReportTab, ask_report
 from tui.screens.reports import ReportsTab
-from tui.screens.step_tab import MARKS, URGENT, StepTab, summary_of
+from tui.screens.step_tab import MARKS, URGENT, Handed, StepTab, summary_of
+from tui.screens.table_form import TableForm
 from tui.text import one_line, plain
 
 TABS = (
@@ -94,6 +97,7 @@ class Workspace(Guarded, Screen[None]):
         super().__init__()
         self.study, self.opened_at = study, study.revision
         self.written = ""
+        self.handed: Handed | None = None
         self._network: str | None = None
         self.tabs: list[StepTab] = [tab(study, self) for tab in TABS]
         self._index = [tab.STEP for tab in TABS].index(first)
@@ -206,8 +210,13 @@ class Workspace(Guarded, Screen[None]):
     def complain(self, message: str) -> None:
         complain(self, message)
 
+    def route(self, form: TableForm, paths: list[Path]) -> None:
+        importing.route(self.tab, form, paths)
+
     def action_nothing(self, verb: str) -> None:
-        if verb != "open":
+        if verb == "import":
+            importing.ask_for_file(self.tab)
+        elif verb != "open":
             clear_news(self)
             self.notify(f"There is nothing to {verb} here. Press m for all that this tab does.")
 

@@ -12,7 +12,7 @@ from hra.base.records import Record
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, SettingValues, Windows
-from hra.evidence.settings import Bound, Seconds
+from hra.evidence.settings import Bound, ColumnName, Seconds
 from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
 
 _WORDS = ("conductance", "skinconductance", "skinresistance", "eda", "gsr", "electrodermal")
@@ -30,7 +30,7 @@ class EdaStress(Logistic):
     description = "Stress from skin conductance (E4, Shimmer or a time series), against a baseline"
 
     class Settings(Record):
-        column: str = Field("", description="The signal, if its heading does not show it.")
+        column: ColumnName = Field("", description="The signal, if its heading does not show it.")
         window: Seconds = Field(10.0, description="The seconds that one level is taken over.")
         baseline: Seconds = Field(300.0, description="The seconds of rest that it begins with.")
         bound: Bound = 3.0

@@ -13,7 +13,7 @@ from hra.evidence.calibration import read_cuts
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, SettingValues
-from hra.evidence.settings import Bound
+from hra.evidence.settings import Bound, ColumnName
 from networks.model import Array
 
 _STATISTICS: dict[str, Callable[[Array], Array]] = {
@@ -30,7 +30,9 @@ class LoggedValue(Logistic):
     description = "Cut-points on a logged column: an alarm rate, procedure steps, time left"
 
     class Settings(Record):
-        column: str = Field("", description="The logged value, if there are several columns.")
+        column: ColumnName = Field(
+            "", description="The logged value, if there are several columns."
+        )
         cuts: str = Field("", description="Cut-points in rising order, as 5,10.")
         classes: str = Field("", description="From the lowest up, as good,nominal,poor.")
         statistic: Literal["mean", "max", "min", "sum", "last"] = Field(

@@ -21,7 +21,7 @@ from hra.evidence.protocol import (
     Training,
     Windows,
 )
-from hra.evidence.settings import Count, Rate, Seconds
+from hra.evidence.settings import ColumnName, Count, Rate, Seconds
 from hra.evidence.validation import classification
 from hra.evidence.windows import windows_of
 from networks.model import Array
@@ -49,12 +49,14 @@ class OperationFatigue(Generator):
     description = "Fatigue from plant logs: window features, a scenario forest, a net for each"
 
     class Settings(Record):
-        rod: str = _column("rod")
-        level: str = _column("level")
-        pump: str = _column("pump")
-        injection: str = _column("injection")
-        power: str = _column("power")
-        scenario: str = Field("scenario", description="Its column. Without one, each log's folder.")
+        rod: ColumnName = _column("rod")
+        level: ColumnName = _column("level")
+        pump: ColumnName = _column("pump")
+        injection: ColumnName = _column("injection")
+        power: ColumnName = _column("power")
+        scenario: ColumnName = Field(
+            "scenario", description="Its column. Without one, each log's folder."
+        )
         window: Seconds = Field(60.0, description="The seconds that features are taken over.")
         verdict: Seconds = Field(900.0, description="The seconds from one verdict to the next.")
         trees: Count = Field(200, description="In the forest that picks the scenario.")

@@ -14,7 +14,7 @@ from hra.evidence.data import Data, Indices
 from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.linear import Logistic, require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Rule, SettingValues, Training
-from hra.evidence.settings import Bound, Share
+from hra.evidence.settings import Bound, ColumnName, Share
 from hra.evidence.validation import auc, folds_of, pooled
 from hra.ratings.statistics import factorability
 from networks.model import Array
@@ -87,7 +87,7 @@ class PhysicalFatigue(Generator):
             "best", description="How the features make one score. The best validates better."
         )
         pure: Share = Field(0.01, description="The other membership below which a zone is pure.")
-        column: str = Field("", description="Untrained: a score, for the published normals.")
+        column: ColumnName = Field("", description="Untrained: a score, for the published normals.")
         bound: Bound = 3.0
 
     def fit(self, training: Training) -> Learnt:

@@ -10,7 +10,7 @@ from hra.base.records import Record
 from hra.evidence.data import Data
 from hra.evidence.linear import Logistic
 from hra.evidence.protocol import Rule, SettingValues, Windows
-from hra.evidence.settings import Bound, Seconds
+from hra.evidence.settings import Bound, ColumnName, Seconds
 from hra.evidence.windows import baseline_of, graded_rule, signal_columns, windows_of
 from networks.model import Array
 
@@ -28,7 +28,9 @@ class PupilAttention(Logistic):
     description = "Attention from pupil size and fixations (Tobii or a time series), without blinks"
 
     class Settings(Record):
-        column: str = Field("", description="The pupil sizes, if their headings do not show them.")
+        column: ColumnName = Field(
+            "", description="The pupil sizes, if their headings do not show them."
+        )
         window: Seconds = Field(2.0, description="The seconds that one size is taken over.")
         baseline: Seconds = Field(60.0, description="The seconds of rest that it begins with.")
         blink_margin: float = Field(0.1, ge=0, description="The seconds left out around a blink.")

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
+from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices, texts
@@ -31,7 +32,9 @@ class Sart(Regressor):
     description = "The ten SART items and their index from factors; an LSTM forecasts over time"
 
     class Settings(Record):
-        items: str = Field("", description="The ten columns, if their headings do not show them.")
+        items: Annotated[str, Ask(metavar="COL,COL")] = Field(
+            "", description="The ten columns, if their headings do not show them."
+        )
         cuts: str = Field("", description="On the index, as 10,20. Without any, at its median.")
         classes: str = Field("", description="From the lowest up, as lost,kept.")
         iterations: Count = Field(20_000, description="The steps of training the net.")

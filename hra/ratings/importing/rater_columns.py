@@ -34,11 +34,11 @@ def raters_in(table: HeadedGrid, taxonomy: Taxonomy) -> Raters:
             if factor and not taxonomy.find(heading) and not fold(rater).startswith("quot"):
                 raters.setdefault(column, (rater, factor.id))
     rows = filled_rows(table) if raters else []
-    raters = {column: pair for column, pair in raters.items() if _holds_grades(rows, column)}
+    raters = {column: pair for column, pair in raters.items() if holds_grades(rows, column)}
     return raters if len({fold(rater) for rater, _ in raters.values()}) > 1 else {}
 
 
-def _holds_grades(rows: Sequence[Row], column: int) -> bool:
+def holds_grades(rows: Sequence[Row], column: int) -> bool:
     cells = [row.cells[column] for row in rows if row.cells[column].casefold() not in MISSING]
     grades = [cell for cell in cells if to_number(cell) in range(6) or cell.casefold() == ADVERSE]
     # Five ids from 1 to 5 would pass for grades.
@@ -50,7 +50,7 @@ def proposal(table: HeadedGrid) -> str:
     """What to give, if its columns may be raters."""
     rows, header = filled_rows(table), table.header
     columns = [i for i, name in enumerate(header) if name and not _SUMMARIES.search(fold(name))]
-    graded = [column for column in columns if _holds_grades(rows, column)]
+    graded = [column for column in columns if holds_grades(rows, column)]
     words = {i: {*map(fold, words_in(rows, [i]))} for i in columns}
     few = [i for i in columns if 1 < len(words[i]) <= _MOST_GRADES]
     worded = [i for i in few if any(j != i and len(words[i] & words[j]) > 1 for j in few)]
@@ -69,7 +69,8 @@ def proposal(table: HeadedGrid) -> str:
 
 def by_rater(
     table: HeadedGrid, raters: Raters, id_heading: str | None, path: Path, notes: list[str]
-) -> Grid:
+) -> tuple[Grid, dict[str, str]]:
+    """The table, and what each of its headings was taken for."""
     grid = table.grid
     id_column = (
         table.require(id_heading, "Correct --id.") if id_heading else table.column(*ID_HEADINGS)
@@ -101,7 +102,9 @@ def by_rater(
     notes += table.notes
     # Its codes and its words have been read, and its totals refused.
     layout = TableLayout(grid.layout.skipped, grid.layout.kept)
-    return Grid(grid.origin, long, grid.delimiter, layout)
+    roles = {table.header[column]: factor for column, (_, factor) in raters.items()}
+    roles |= {} if id_column is None else {table.header[id_column]: "id"}
+    return Grid(grid.origin, long, grid.delimiter, layout), roles
 
 
 def named_raters(table: HeadedGrid, factor: str, names: Sequence[str]) -> Raters:
@@ -110,7 +113,7 @@ def named_raters(table: HeadedGrid, factor: str, names: Sequence[str]) -> Raters
     columns = [c for name in names for c in columns_named(table.grid, header, name, "raters")]
     if not names:
         ids = table.column(*ID_HEADINGS)
-        columns = [i for i in range(len(header)) if i != ids and _holds_grades(rows, i)]
+        columns = [i for i in range(len(header)) if i != ids and holds_grades(rows, i)]
         if not columns or any(_SUMMARIES.search(fold(header[column])) for column in columns):
             raise HraError(
                 f"Name the raters' columns of {table.grid.origin} with `raters`.{proposal(table)}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from event_reports.consensus import FAILURE
@@ -65,6 +65,8 @@ class RatingTable:
     ignored: tuple[str, ...]
     rows: dict[tuple[str, str], RatedRow]
     notes: tuple[str, ...] = ()
+    # What each heading was taken for.
+    roles: dict[str, str] = field(default_factory=dict)
 
 
 def to_failure(text: str) -> Failure:
@@ -206,7 +208,10 @@ def read_ratings(
     if not read:
         raise HraError(f"{grid.origin} has headings but no rows. Add a row for each report.")
     ignored = tuple(table.header[i] for i in others if table.header[i])
-    return RatingTable(tuple(columns), ignored, read, table.notes)
+    named = {**extras, **columns, "id": id_column}
+    roles = {table.header[i]: role for role, i in named.items() if i is not None}
+    roles |= {table.header[i]: QUOTATION for i in quoted.values()}
+    return RatingTable(tuple(columns), ignored, read, table.notes, roles)
 
 
 def _id_key(id_: str) -> str:

@@ -1,5 +1,6 @@
 """Reading a table of ratings into a study."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,13 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
-from hra.ratings.importing.rater_columns import by_rater, named_raters, proposal, raters_in
+from hra.ratings.importing.rater_columns import (
+    by_rater,
+    holds_grades,
+    named_raters,
+    proposal,
+    raters_in,
+)
 from hra.ratings.importing.rating_table import RatedRow, RatingTable, find_header, read_ratings
 from hra.ratings.kinds import EXCLUSION, RATING, REPORT, TAXONOMY
 from hra.ratings.marks import (
@@ -31,6 +38,7 @@ from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table, with_folder
 
+_RATERS = re.compile("rater|coder|annotator|judge|observer")
 Rows = dict[tuple[str, str], RatedRow]
 
 
@@ -71,7 +79,7 @@ def import_ratings(
 ) -> RatingsImported:
     """With `conflicts` it is a merge, which replaces no grade unasked."""
     taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
-    wanted = partial(_holds_ratings, taxonomy=taxonomy)
+    wanted = partial(holds_ratings, taxonomy=taxonomy)
     grid, source = read_table(path, wanted, encoding, sheet, layout)
     source = source if conflicts else with_folder(source, path, store.path)
     table = read_any_ratings(
@@ -145,11 +153,23 @@ def read_any_ratings(
             f"{grid.origin} has no column for any factor. After an id column, head the columns "
             f"with these, or name them with `column_map`: {listing(taxonomy.ids)}.{proposal(wide)}"
         )
-    long = by_rater(wide, raters, id_column, path, notes)
-    return replace(read_ratings(long, taxonomy, reverse, None, known), notes=tuple(notes))
+    long, roles = by_rater(wide, raters, id_column, path, notes)
+    table = read_ratings(long, taxonomy, reverse, None, known)
+    return replace(table, notes=tuple(notes), roles=roles)
 
 
-def _holds_ratings(grid: Grid, taxonomy: Taxonomy) -> bool:
+def seems_rated(grid: Grid, taxonomy: Taxonomy) -> bool:
+    """It has grades under a factor, or under headings that speak of raters."""
+    index = find_header(grid, taxonomy)
+    table = HeadedGrid(grid, (grid.find_widest() or 0) if index is None else index)
+    rows = list(table.rows(allow_short=True))
+    factors = [i for i, name in enumerate(table.header) if taxonomy.find(name)]
+    raters = [name for name in table.header if _RATERS.search(fold(name))]
+    is_graded = any(holds_grades(rows, column) for column in factors)
+    return is_graded or len(raters) > 1 or bool(raters_in(table, taxonomy))
+
+
+def holds_ratings(grid: Grid, taxonomy: Taxonomy) -> bool:
     """A sheet that explains the scale names the factors too, but one to a row."""
     index = find_header(grid, taxonomy)
     if index is None:

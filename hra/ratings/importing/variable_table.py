@@ -101,7 +101,7 @@ def _measures(
 ) -> list[int]:
     measured = {*factors, *table.on_the_scale}
     chosen = [i for i in answers if i in measured or _is_numeric(rows, i)]
-    groups = worded_groups(table, rows, [i for i in answers if i not in chosen])
+    groups = worded_groups(rows, [i for i in answers if i not in chosen])
     # Where a scale is given, the analyst has said which words are answers.
     if groups and not table.grid.layout.words and len(groups[0]) >= len(chosen) / 4:
         asking = str(asking_for_scale(table, rows, groups[0]))

@@ -23,7 +23,7 @@ from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import WORKBOOKS, Sheet, layouts_of, read_table
 from networks.engine.execute import Progress
 
-_DOCUMENTS = (".txt", ".md", ".markdown", ".docx", ".pdf")
+DOCUMENTS = (".txt", ".md", ".markdown", ".docx", ".pdf")
 _TABLES = (".csv", ".tsv", *WORKBOOKS)
 _OTHER_DOCUMENTS = (".doc", ".rtf", ".odt", ".pages", ".htm", ".html")
 # A scanned page may carry a stamp or a number as text.
@@ -103,7 +103,7 @@ def read_files(
     reports: list[Report] = []
     problems = []
     # A document has no rows to skip.
-    tables = [path for path, _ in files if path.suffix.lower() not in _DOCUMENTS[1:]]
+    tables = [path for path, _ in files if path.suffix.lower() not in DOCUMENTS[1:]]
     layouts = dict(zip(tables, layouts_of(tables, how.layout), strict=True)) if how.layout else {}
     for done, (path, stem) in enumerate(files):
         if progress:
@@ -155,7 +155,7 @@ def _files(path: Path, notes: list[str]) -> Iterator[tuple[Path, str]]:
         yield path, path.stem
         return
     shown = [file.relative_to(path) for file in files_under(path)]
-    kinds = (*_DOCUMENTS, *_TABLES)
+    kinds = (*DOCUMENTS, *_TABLES)
     if not (read := [name for name in shown if name.suffix.lower() in kinds]):
         raise HraError(f"The folder {path} holds no file of these kinds: {', '.join(kinds)}.")
     if others := [name.as_posix() for name in shown if name.suffix.lower() not in kinds]:
@@ -201,7 +201,7 @@ def _document(path: Path, how: ReportReading) -> InputFile | None:
     suffix = path.suffix.lower()
     if suffix in _OTHER_DOCUMENTS:
         raise HraError(f"{path.name} is of a kind that is not read. Save it as .docx or .txt.")
-    if suffix not in _DOCUMENTS:
+    if suffix not in DOCUMENTS:
         return None
     file = read_file(path)
     if suffix == ".txt" and (how.layout.separator or how.layout.column_map or how.layout.headings):
@@ -217,6 +217,20 @@ def _document(path: Path, how: ReportReading) -> InputFile | None:
             if _is_table(Grid("", rows), how.columns.text):
                 return None
     return file
+
+
+def is_export(grid: Grid) -> bool:
+    return _format_of(grid) != plain.FORMAT
+
+
+def is_plain_table(file: InputFile) -> bool:
+    """Whether the lines of a text file fall into the same few cells, as a table's do."""
+    lines = [
+        line for line in file.content[:100_000].splitlines()[:HEADER_SEARCH_ROWS] if line.strip()
+    ]
+    counts = ({line.count(mark.encode()) for line in lines[:-1] or lines} for mark in DELIMITERS)
+    is_regular = len(lines) > 2 and any(len(own) == 1 and min(own) for own in counts)
+    return file.path.suffix.lower() == ".txt" and is_regular
 
 
 def _is_table(grid: Grid, text_column: str | None) -> bool:
@@ -241,7 +255,7 @@ def _read_rows(grid: Grid, how: ReportReading) -> tuple[str, list[Report]]:
 def document_text(file: InputFile, encoding: str | None) -> str:
     """Of a document that is no report."""
     name, suffix = file.path.name, file.path.suffix.lower()
-    if suffix not in (*_DOCUMENTS, ".md"):
+    if suffix not in (*DOCUMENTS, ".md"):
         raise HraError(f"{name} is of a kind that is not read. Save it as .docx, .pdf or .txt.")
     if suffix == ".pdf":
         text = paragraphs(without_margins(pdf.read_pages(file)))

@@ -127,8 +127,9 @@ def test_a_column_that_is_not_scored_is_listed(score):
 def test_a_second_set_of_items_is_not_passed_over(score, items):
     later = [f"{item} later" for item in items]
     row = [2] * len(items) + [3] * len(items)
-    with pytest.raises(hra.HraError, match=r"both fit .*--items"):
-        score(items + later, row)
+    both = score(items + later, row)
+    assert both.keys["condition"] == ["unlabelled", "later"]
+    assert next(iter(both.scales.values())) == ([8, 12] if len(items) == 10 else [2, 3])
     assert score(items + later, row, items=later).rows[0][1] == (12 if len(items) == 10 else 3)
 
 

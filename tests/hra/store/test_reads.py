@@ -118,7 +118,7 @@ def test_a_released_review_lapses_by_its_own_inputs_and_no_others(tmp_path):
         failures.configure(joint_floor=1e-7)
         assert failures.review_of(id_).status == "approved"
         edits = {
-            "the event": lambda: failures.set(id_, cues="Other"),
+            "the event": lambda: failures.set(id_, "Reworded", cues="Other"),
             "the floor": lambda: failures.configure(floor=1e-3),
             "the draws": lambda: failures.configure(seed=77),
             "the network": lambda: study.networks.save(study.networks.get(name).set_slices(30)),

@@ -46,7 +46,7 @@ def test_the_data_is_found_on_a_second_sheet(workbook):
     result = hra.factor_table(workbook("t.xlsx", Notes=[["Read me"]], Data=data))
     assert result.correlations == pytest.approx(np.corrcoef(NUMBERS.T))
     twice = workbook("u.xlsx", A=data, B=data[:-1])
-    with pytest.raises(hra.HraError, match="--sheet: A, B"):
+    with pytest.raises(hra.HraError, match="--sheet A or --sheet B"):
         hra.factor_table(twice)
     assert hra.factor_table(twice, sheet="b").cases == 11
 

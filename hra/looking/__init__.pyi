@@ -1,0 +1,9 @@
+from .blocks import look_blocks as look_blocks
+from .looks import HEADINGS as HEADINGS
+from .looks import Column as Column
+from .looks import Look as Look
+from .looks import look as look
+from .readers import READERS as READERS
+from .recognising import Recognised as Recognised
+from .recognising import recognise as recognise
+from .trials import LEFT_OUT as LEFT_OUT
