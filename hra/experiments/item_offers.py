@@ -8,6 +8,7 @@ from hra.evidence.inputs import is_numeric
 from hra.evidence.questionnaire_items import ITEMS, are_tallies, items_named, values_of
 from hra.tables.item_blocks import numeric_blocks
 from hra.tables.layout import as_option
+from hra.tables.ranges import runs_in
 
 _MOST_ROWS = 40
 
@@ -17,7 +18,8 @@ def item_offers(data: Data) -> str:
     against their order."""
     header = list(data.cells)
     numeric = {i: cells for i, cells in enumerate(data.cells.values()) if is_numeric(cells)}
-    blocks = [[header[column] for column in block] for block in numeric_blocks(header, numeric)]
+    stretches = [*numeric_blocks(header, numeric), *runs_in(list(numeric))]
+    blocks = [[header[column] for column in block] for block in stretches]
     offers = []
     for name in ("TLX", "SART"):
         items = list(ITEMS[name])

@@ -2,6 +2,7 @@ from .blocks import look_blocks as look_blocks
 from .looks import HEADINGS as HEADINGS
 from .looks import Column as Column
 from .looks import Look as Look
+from .looks import ReaderName as ReaderName
 from .looks import look as look
 from .readers import READERS as READERS
 from .recognising import Recognised as Recognised

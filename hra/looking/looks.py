@@ -24,7 +24,8 @@ from hra.tables.worded_columns import worded_groups, words_in
 
 HEADINGS = "headings"
 _WORDED_ROWS, _TABLES = 5_000, (".csv", ".tsv", *WORKBOOKS)
-_AS = Ask("Reader", "What to read it as.", flag="--as", choose=list(READERS), empty="the likeliest")
+_AS = Ask(help=f"What to read it as: {', '.join(READERS)}.", flag="--as", empty="the likeliest")
+ReaderName = Annotated[str | None, _AS]
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,8 @@ class Look:
 
 
 def look(
-    path: Annotated[PathLike, Ask("File", "Any file that is to be imported.", metavar="FILE")],
-    reader: Annotated[str | None, _AS] = None,
+    path: PathLike,
+    reader: ReaderName = None,
     sheet: str | None = None,
     encoding: str | None = None,
     layout: Layout | None = None,
@@ -187,7 +188,8 @@ def _with_cells(seen: Look, sheet: Grid, layout: Layout, taken: Taken) -> Look:
         role = role if heading or sample else LEFT_OUT
         own_heading = written[column] if column < len(written) else heading
         columns.append(Column(letters(column + shown.margin), own_heading, heading, role, sample))
-    if taken.areas:
+    # Among matrices, no row is the headings.
+    if taken.areas or (seen.reader == "comparisons" and seen.problem):
         row_roles = dict.fromkeys((row.line for row in shown.rows), "")
         columns = [replace(column, role="") for column in columns]
     cells_shown = {"rows": shown.rows, "margin": shown.margin, "row_numbers": shown.row_numbers}

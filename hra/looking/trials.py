@@ -131,7 +131,8 @@ def comparisons(
     found = chosen(path.name, grids, stated, panel)
     areas = [each.matrix.area for each in found if each.sheet == found[0].sheet]
     items = listing(experts[0].items, _MOST_NAMES)
-    summary = f"{counted(len(experts), 'expert')}, comparing {items}."
+    where = f", in {listing(map(str, areas), 3)}" if areas else ""
+    summary = f"{counted(len(experts), 'expert')}, comparing {items}{where}."
     return Taken(summary, found[0].matrix.grid.origin if found else "", others=DATA, areas=areas)
 
 

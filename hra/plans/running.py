@@ -254,7 +254,7 @@ def _outputs(job: Job, parts: list[Part], output: Folder) -> Iterator[tuple[str,
         if isinstance(first, Scenarios):
             # The names in it are the network's and the scenarios'.
             names = json.dumps(
-                [list(first.named), network_of(job).spec.model_dump(mode="json")],
+                [list(first.named), repr(first.grid), network_of(job).spec.model_dump(mode="json")],
                 ensure_ascii=False,
             )
             heading = csv_text([_COLUMNS]).encode("utf-8" if names.isascii() else "utf-8-sig")

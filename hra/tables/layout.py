@@ -20,6 +20,7 @@ Quotes = Literal["double", "single", "none"]
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _LINES = re.compile(r"(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?")
+_WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.IGNORECASE)
 _MOST_LINES = 2_000_000
 
 
@@ -143,6 +144,10 @@ class Layout:
     def of(self, table: str, tables: Collection[str] = ()) -> "TableLayout":
         """As it applies to one of the sheets or files that are read together."""
         tables = tables or [table]
+        sheets = [name for name in self.sheets_ranged() if fold(name) not in map(fold, tables)]
+        if len(sheets) == len(self.range) == 1 and all(map(_WORKBOOK.search, tables)):
+            # The tables are workbooks, so the range names a sheet of each.
+            return self.with_(sheet=sheets[0], range=_split_range(*self.range)[1]).of(table, tables)
         skipped = _lines(self.skip_rows, "--skip-rows", table, tables)
         kept = _lines(self.keep_rows, "--keep-rows", table, tables)
         if both := skipped & kept:

@@ -1,21 +1,37 @@
 """`hra look`."""
 
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import hra
 import hra.looking
-from hra.base import command_line
+from hra.base import Ask, command_line
 from tui.cli.commands import command
 from tui.cli.options import Json
 from tui.cli.output import note, show
 
+_FILE = Ask(help="Any file that is to be imported.", metavar="FILE")
+_STUDY = Ask(help="The study that it is for, with its own factors.", flag="--study")
 
-@command(calls=lambda: hra.look, example=("survey.csv", "tlx.xlsx --as scores --range B3:H40"))
-def look(result: Any, path: Path, as_json: Json = False) -> None:
+
+@command(example=("survey.csv", "tlx.xlsx --as scores --range B3:H40"))
+def look(
+    path: Annotated[Path, _FILE],
+    layout: "hra.Layout",
+    reader: "hra.looking.ReaderName" = None,
+    for_study: Annotated[Path | None, _STUDY] = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    as_json: Json = False,
+) -> None:
     """Show what a file is taken for, and what its reader would make of each row and column."""
-    show(hra.looking.look_blocks(result), as_json, result.to_dict)
-    if result.problem:
-        note(f"As it is, it would be refused. {result.problem.replace('`', '')}")
-    if words := hra.looking.READERS[result.reader].command.split():
+    with ExitStack() as stack:
+        study = stack.enter_context(hra.open_study(for_study)) if for_study else None
+        seen = hra.look(path, reader, sheet, encoding, layout, study=study)
+    show(hra.looking.look_blocks(seen), as_json, seen.to_dict)
+    if seen.problem:
+        note(f"As it is, it would be refused. {seen.problem.replace('`', '')}")
+    if words := hra.looking.READERS[seen.reader].command.split():
+        words = [str(for_study or word) if word == "STUDY" else word for word in words]
         note(f"Its command is: {command_line([*words, str(path)])}")

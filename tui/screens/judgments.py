@@ -174,7 +174,7 @@ class JudgmentsTab(StepTab):
 
         import_ = partial(self.study.judgments.import_files, network=self.workspace.network)
         node = (self._list.current or "").removesuffix(":transition")
-        options = {"node": [node]}
+        options = {"node": [node, *self.study.judgments.agenda(self.workspace.network)]}
         self.call("Import comparisons", import_, show, "comparisons", True, options=options)
 
     def action_questionnaire(self) -> None:

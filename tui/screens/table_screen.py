@@ -90,9 +90,7 @@ class TableScreen(Guarded, ModalScreen[None]):
         self._cells.show(look)
         notes = f" {len(look.notes)} note(s): f shows them." if look.notes else ""
         self._say(self._problem or f"{look.summary}{notes}", bool(look.problem))
-        self.query_one("#said", Static).update(
-            one_line(str(self.draft) or "It is read as it stands.")
-        )
+        self.query_one("#said", Static).update(one_line(str(self.draft) or "No layout is set."))
 
     @property
     def _problem(self) -> str:
@@ -279,10 +277,14 @@ class TableScreen(Guarded, ModalScreen[None]):
         """It asks for what the refusal could not know."""
         known = [(flag, value) for flag, value in remedy if not is_placeholder(value)]
         draft = self.draft.remedied(known)
-        if unknown := [draft.parameter_of(f).name for f, value in remedy if is_placeholder(value)]:
-            self._type(unknown, draft)
-        else:
+        # The next refusal asks for the words of a scale, among the cells.
+        unknown = (draft.parameter_of(flag) for flag, value in remedy if is_placeholder(value))
+        if (asked := next((p for p in unknown if p.name != "scale"), None)) is None:
             self._try(draft)
+        elif options := field_of(asked, at=self).options:
+            self._pick(asked.help, options, lambda c: self._try(draft.with_texts({asked.name: c})))
+        else:
+            self._type([asked.name], draft)
 
     def action_switch(self) -> None:
         fitting = self.look.fitting

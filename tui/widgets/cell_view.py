@@ -1,5 +1,7 @@
 """A table's cells, under the letters and the roles of their columns."""
 
+from itertools import product
+
 from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
@@ -46,6 +48,10 @@ class CellView(Widget, can_focus=True):
         return cells[self.column] if self.column < len(cells) else ""
 
     def show(self, look: Look) -> None:
+        if look.areas and (not self.look or look.areas != self.look.areas):
+            cells = product(range(len(look.rows)), range(len(look.columns)))
+            read = [(row, column) for row, column in cells if look.is_read(look.rows[row], column)]
+            (self._top, self._left) = (self.row, self.column) = next(iter(read), (0, 0))
         self.look = look
         self._widths = [max(_NARROWEST, len(column.role)) for column in look.columns]
         for row in look.rows[:_MEASURED_ROWS]:
