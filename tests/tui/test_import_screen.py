@@ -107,5 +107,5 @@ async def test_one_of_several_matrices_reaches_its_node(study, workbook):
         await analyst.press("enter")
         await analyst.sees("name its node")
         await analyst.type("interface")
-    weights = study.judgments.get("interface").weights.weights
+    weights = study.judgments.get("interface").weights().weights
     assert weights == pytest.approx({"organization": 0.8, "automation": 0.2})
