@@ -44,7 +44,11 @@ def is_placeholder(value: str | None) -> bool:
 
 def remedied(words: Sequence[str], remedy: Remedy) -> list[str]:
     """A command's words, with these options in place of any of their names."""
-    flags, kept, is_value = dict(remedy), [], False
+    # Lines are counted anew in a table that is turned.
+    stale = (
+        dict.fromkeys(("--skip-rows", "--keep-rows"), "") if ("--transpose", None) in remedy else {}
+    )
+    flags, kept, is_value = stale | dict(remedy), [], False
     for word in words:
         flag, is_joined, _ = word.partition("=")
         if not is_value and flag not in flags:

@@ -21,6 +21,7 @@ from hra.evidence.questionnaire_items import (
     sets_of,
     values_of,
 )
+from networks.model import Array
 
 _PRODUCTS = re.compile(r"weighted|adjusted|product")
 _ABBREVIATIONS = {
@@ -64,6 +65,8 @@ def by_condition(data: Data, name: str) -> dict[str, Columns]:
         for label, columns in sets.items()
         if label not in tallies and not _are_products(data, label, columns, sets, tallies)
     }
+    if any(_are_near_tallies(values_of(data, columns)) for columns in ratings.values()):
+        return {}
     if len(tallies) <= 1:
         return {label: Columns(c, next(iter(tallies.values()), [])) for label, c in ratings.items()}
     by_label = {TALLY_WORDS.sub("", fold(label)): columns for label, columns in tallies.items()}
@@ -118,6 +121,13 @@ def _shared_start(headings: Sequence[Sequence[str]]) -> list[str]:
 def _hold_tallies(data: Data, label: str, columns: Sequence[str]) -> bool:
     is_headed = TALLY_WORDS.search(fold(label)) and not _PRODUCTS.search(fold(label))
     return bool(is_headed) or are_tallies(values_of(data, columns))
+
+
+def _are_near_tallies(values: Array) -> bool:
+    """Tallies with a slip must not pass for the ratings of another condition."""
+    rows = values[~np.isnan(values).any(1)]
+    is_near = (rows <= 5).all(1) & (abs(rows.sum(1) - COMPARISONS) <= 1)
+    return bool(len(rows) and is_near.mean() > 0.8)
 
 
 def _are_products(

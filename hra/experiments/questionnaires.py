@@ -1,5 +1,6 @@
 """Scores from the raw items of SART, NASA-TLX, SPAM and SAGAT."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +57,11 @@ _RESCALINGS = (
     (1, 0), (5, 0), (10, 0), (100, 0), (6, 0), (5, -5), (100 / 7, 0), (100 / 6, -100 / 6),
     (100 / 21, 0), (20, 0), (25, -25), (100 / 9, -100 / 9), (0.01, 0), (COMPARISONS, 0),
 )  # fmt: skip
-_MOST_WORDS = 25
+_MOST_WORDS, _FEWEST_TO_CORRELATE = 25, 10
+# SD or SE alone may be somebody's initials.
+_SPREAD = re.compile(
+    r"\w[\W_]+(SD|SE|SEM)\b|\b(SD|SE|SEM)[\W_]+[^\W\d]|(?i:\bst(an)?d(ard)?\W*(dev|err))"
+)
 _PERFORMANCE = list(ITEMS["TLX"]).index("performance")
 
 
@@ -244,9 +249,36 @@ def _refuse_rows_of_tallies(data: Data, items: Array) -> None:
             )
 
 
+def _refuse_rows_of_spread(data: Data) -> None:
+    """A table of means may have their deviations or standard errors among them."""
+    labels = next(iter(data.cells.values()))
+    rows = (line for line, label in zip(data.lines, labels, strict=True) if _SPREAD.search(label))
+    if lines := [int(line) for line in rows if line not in data.layout.kept]:
+        raise HraError(
+            f"{data.place(list(data.lines).index(lines[0]))} is labelled as a deviation or an "
+            f"error, and not as answers. To leave such rows out, give {data.layout.skipping(lines)}"
+            f". If they are answers, give {data.layout.keeping(lines)}."
+        )
+
+
+def _direction_of_performance(items: Array) -> list[str]:
+    """TLX has high for poor, and many forms have it the other way round."""
+    whole = items[~np.isnan(items).any(1)]
+    own, others = whole[:, _PERFORMANCE], np.delete(whole, _PERFORMANCE, axis=1).sum(1)
+    if len(whole) < _FEWEST_TO_CORRELATE or not (np.ptp(own) and np.ptp(others)):
+        return []
+    if (correlation := np.corrcoef(own, others)[0, 1]) > -0.3:
+        return []
+    return [
+        f"Performance runs against the other five items (r = {correlation:.2f}), and is scored as "
+        "entered. If a high answer means success, reverse it."
+    ]
+
+
 def _scales(
     data: Data, name: str, columns: Columns, scale: _Scale, notes: list[str]
 ) -> dict[str, Array]:
+    _refuse_rows_of_spread(data)
     items, reverse = _answers(data, name, columns.items, scale), scale.reverse
     if name == "SART":
         return sart_scales(items)
@@ -257,6 +289,8 @@ def _scales(
     if reverse is not None:
         items[:, _PERFORMANCE] = reverse - items[:, _PERFORMANCE]
         notes.append(f"TLX's performance is reversed, as {reverse:g} less the answer.")
+    else:
+        notes += _direction_of_performance(items)
     if not columns.tallies:
         return {"index": items.mean(1)}
     notes.append(

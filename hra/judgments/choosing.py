@@ -89,6 +89,9 @@ def _list_of(file: str, found: Sequence[Found]) -> str:
         groups.setdefault(each.matrix.keys, []).append(each)
     lines = []
     for group in list(groups.values())[:_MOST_LISTED]:
+        if doubt := group[0].matrix.doubt:
+            lines.append(f"There is one in {group[0].range}, but {doubt}. Check it.")
+            continue
         first = option_text("--range", group[0].range)
         line = f"Of {listing(group[0].matrix.items, 5, 24)}: give {first}"
         if group[1:]:

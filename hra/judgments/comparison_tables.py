@@ -17,8 +17,8 @@ from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.base.remedies import option_text
 from hra.base.validation import validated
-from hra.judgments.choosing import all_found, chosen
-from hra.judgments.matrices import Matrix, is_unanswered, name_key
+from hra.judgments.choosing import Found, all_found, chosen
+from hra.judgments.matrices import Matrix, is_unanswered, matrices_in, name_key
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
 from hra.tables.layout import Layout, TableLayout, as_option
 from hra.tables.reading import layouts_of, read_grids, read_table, with_file_options
@@ -107,7 +107,8 @@ def _read(
         found = Source(file=file.path.name, sha256=file.sha256, layout=str(grid.layout))
         header = _long_header(grid)
         cells = _square_cells(grid) if header is None else _long_cells(HeadedGrid(grid, header))
-        _refuse_uncalculated(file, [title])
+        squares = [Found(title, matrix) for matrix in matrices_in(grid)] if header is None else []
+        _refuse_uncalculated(file, [title], squares, triangle)
         return [_comparisons(stem, cells, grid.origin, found, triangle)]
     if not (matrices := chosen(file.path.name, grids, layout, is_panel)):
         longest = read_table(
@@ -120,7 +121,9 @@ def _read(
         # It says what a square table lacks.
         list(_square_cells(longest.grid))
         raise HraError(f"{longest.grid.origin} holds no comparison. Fill in at least one triangle.")
-    _refuse_uncalculated(file, list(dict.fromkeys(each.sheet for each in matrices)))
+    _refuse_uncalculated(
+        file, list(dict.fromkeys(each.sheet for each in matrices)), matrices, triangle
+    )
     panel, sheets = [], [each.sheet for each in matrices]
     for each in matrices:
         matrix = each.matrix
@@ -139,9 +142,21 @@ def _read(
     return panel
 
 
-def _refuse_uncalculated(file: InputFile, sheets: list[str]) -> None:
+def _refuse_uncalculated(
+    file: InputFile, sheets: list[str], matrices: Sequence[Found], triangle: Triangle | None
+) -> None:
+    """Of `matrices`, only the cells that are read count."""
+
+    def is_read(sheet: str, row: int, column: int) -> bool:
+        for area in (each.matrix.area for each in matrices if each.sheet == sheet):
+            is_upper = area.right - column < area.bottom - row
+            if area.holds(row, column) and (not triangle or is_upper == (triangle == "upper")):
+                return True
+        return False
+
     if "" not in sheets:
-        refuse_uncalculated(file, sheets)
+        remedy = f" {_ONE_TRIANGLE}" if matrices and not triangle else ""
+        refuse_uncalculated(file, sheets, is_read if matrices else None, remedy)
 
 
 def _whole_table(grids: Mapping[str, Grid], layout: TableLayout) -> tuple[str, Grid] | None:

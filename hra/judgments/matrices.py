@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from hra.base.errors import HraError
-from hra.base.names import fold
+from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.ratings.taxonomy_files import shipped
 from hra.tables.grid import Grid
@@ -176,6 +177,8 @@ class _Search:
         doubt = self._doubt(top, left, size)
         if has_beside and has_above and not is_named and _are_shuffled(beside, above):
             doubt = "its rows and its columns name the items in different orders"
+        elif has_beside and has_above and not grid.layout.area and _differ_in_part(beside, above):
+            doubt = f"it has the columns {listing(above, 20)} and the rows {listing(beside, 20)}"
         return Matrix(grid, area, top, left, items, cells, doubt)
 
     def _lies_among_cases(self, top: int, left: int, size: int) -> bool:
@@ -219,6 +222,13 @@ def _are_names(cells: Sequence[str]) -> bool:
 def _are_shuffled(beside: Sequence[str], above: Sequence[str]) -> bool:
     places = {name_key(name): place for place, name in enumerate(above)}
     return any(places.get(name_key(name), place) != place for place, name in enumerate(beside))
+
+
+def _differ_in_part(beside: Sequence[str], above: Sequence[str]) -> bool:
+    """Columns may all be headed by codes or by shortened names, but hardly just one of them."""
+    pairs = zip(map(name_key, beside), map(name_key, above), strict=True)
+    likeness = [SequenceMatcher(None, a[: len(b)], b[: len(a)]).ratio() for a, b in pairs]
+    return min(likeness) < 0.5 and 2 * likeness.count(1) > len(likeness)
 
 
 def _reciprocals(first: Sequence[str], second: Sequence[str]) -> int:

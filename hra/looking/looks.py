@@ -78,10 +78,7 @@ class Look:
 
     def is_read(self, row: Row, column: int) -> bool:
         if self.areas:
-            number, place = self._number(row), column + self.margin
-            return any(
-                a.top <= number <= a.bottom and a.left <= place <= a.right for a in self.areas
-            )
+            return any(area.holds(self._number(row), column + self.margin) for area in self.areas)
         return LEFT_OUT not in (self.role_of(row), self.columns[column].role)
 
     def words_like(self, column: int) -> list[str]:

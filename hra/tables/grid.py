@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
+from hra.base.remedies import option_text
 from hra.tables.layout import TableLayout, code_key, word_key
 from hra.tables.ranges import Range, lettered, lettered_columns, letters
 
@@ -34,7 +35,8 @@ class Grid:
 
     `margin` columns lie to its left. `row_numbers` are a spreadsheet's, where those differ from the
     lines. `preamble` are a survey's rows under its headings, which give its `questions`.
-    `former` has the file's own heading of each column that the layout has named.
+    `former` has the file's own heading of each column that the layout has named. Where no sheet
+    of a workbook seemed to fit, there are `other_sheets` to try.
     """
 
     origin: str
@@ -48,6 +50,7 @@ class Grid:
     preamble: Sequence[Row] = ()
     questions: Mapping[str, str] = field(default_factory=dict)
     former: Mapping[str, str] = field(default_factory=dict)
+    other_sheets: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -66,6 +69,11 @@ class Grid:
     @property
     def unit(self) -> str:
         return "column" if self.layout.transposed else "line" if self.delimiter else "row"
+
+    @property
+    def sheet_offers(self) -> str:
+        offers = " or ".join(option_text("--sheet", title) for title in self.other_sheets[:5])
+        return f" For another sheet, give {offers}." if offers else ""
 
     def row_number(self, row: Row) -> int:
         return self.row_numbers.get(row.line, row.line)
@@ -248,6 +256,7 @@ class HeadedGrid:
         if index is None:
             raise HraError(
                 f"{self.grid.origin} has no column {name}; it has {listing(self.header)}. {remedy}"
+                + self.grid.sheet_offers
             )
         return index
 

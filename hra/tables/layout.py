@@ -277,12 +277,12 @@ def refuse_merged_numbers(
 
 def code_key(cell: str) -> str | float:
     """-99 and -99.0 are one code."""
-    return cell.casefold() if (number := to_number(cell)) is None else number
+    return " ".join(cell.casefold().split()) if (number := to_number(cell)) is None else number
 
 
 def word_key(cell: str) -> str | float:
     """Whatever its case and spacing."""
-    return code_key(" ".join(cell.replace("’", "'").split()))
+    return code_key(cell.replace("’", "'"))
 
 
 def in_column(column: str, code: str) -> str:

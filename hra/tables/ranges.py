@@ -22,6 +22,9 @@ class Range(NamedTuple):
     bottom: int
     right: int
 
+    def holds(self, row: int, column: int) -> bool:
+        return self.top <= row <= self.bottom and self.left <= column <= self.right
+
     def __str__(self) -> str:
         right = "" if self.right == _OPEN else letters(self.right)
         bottom = "" if self.bottom == _OPEN else self.bottom

@@ -74,11 +74,18 @@ def read_table(
             f"{name} has {len(fitting) or 'no'} sheets that fit: {listing(fitting or grids)}. "
             f"Name one with {offers}."
         )
+    chosen, grid = layout_of(fitting[0]), grids[fitting[0]]
     if "" not in grids:
-        refuse_uncalculated(file, fitting)
-    chosen = layout_of(fitting[0])
+        area = chosen.area
+        refuse_uncalculated(
+            file, fitting, area and (lambda _, row, column: area.holds(row, column))
+        )
+        if not named and not fits(fitting[0]):
+            grid = replace(
+                grid, other_sheets=tuple(title for title in grids if title != fitting[0])
+            )
     source = Source(file=name, sha256=file.sha256, layout=str(chosen))
-    return Sheet(laid_out(grids[fitting[0]], chosen), source)
+    return Sheet(laid_out(grid, chosen), source)
 
 
 def with_file_options(layout: Layout | None, sheet: str | None, encoding: str | None) -> Layout:

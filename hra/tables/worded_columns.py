@@ -70,7 +70,7 @@ def worded_groups(rows: Sequence[Row], among: Collection[int]) -> list[list[int]
 def words_in(rows: Sequence[Row], columns: Collection[int]) -> list[str]:
     cells = dict.fromkeys(row.cells[column] for column in columns for row in rows)
     words = (cell for cell in cells if cell.casefold() not in MISSING and to_number(cell) is None)
-    return list({word_key(word): word for word in words}.values())
+    return list({word_key(word): " ".join(word.split()) for word in words}.values())
 
 
 def proposed_order(words: Collection[str]) -> list[str] | None:
@@ -115,6 +115,11 @@ def asking_for_scale(table: HeadedGrid, rows: Sequence[Row], columns: Sequence[i
     names = listing((table.header[column] for column in columns), 3, 30)
     remedy = scale_remedy(words_in(rows, columns), table.grid.layout)
     return HraError(f"{table.grid.origin} has answers in words, in {names}. {remedy}")
+
+
+def states_its_number(word: str) -> bool:
+    """As `7 (strongly agree)` does."""
+    return any(map(str.isalpha, word)) and _NUMBERED.search(word) is not None
 
 
 def scale_remedy(words: Sequence[str], layout: TableLayout) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ from defusedxml.ElementTree import fromstring
 
 from hra.base.errors import HraError
 from hra.base.files import ZIP_ERRORS, InputFile, check_unpacked
+from hra.tables.ranges import column_number
 
 MAX_CELLS = 50_000_000
 _PIECE, _OVERLAP = 2**22, 2**14
@@ -21,6 +23,9 @@ _FORMULA_CELL = re.compile(
     rb"<(?:\w+:)?c\b([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
     rb"(?:<(?:\w+:)?v\b[^<>]*(?:/>|>([^<]*)</(?:\w+:)?v>)\s*)?</"
 )
+
+# Whether a cell of that sheet, row and column is read.
+IsRead = Callable[[str, int, int], bool]
 
 
 def check_workbook(file: InputFile) -> None:
@@ -64,7 +69,9 @@ def _area(archive: ZipFile, name: str) -> int:
     return rows * sum(26**place * (letter - 64) for place, letter in enumerate(reversed(last)))
 
 
-def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
+def refuse_uncalculated(
+    file: InputFile, sheets: Collection[str], is_read: IsRead | None = None, remedy: str = ""
+) -> None:
     """Formulas that a script wrote into an .xlsx or .xlsm file, which has been read already.
 
     The reader sees only stored results. Such a cell has none, or a 0 that holds its place.
@@ -77,7 +84,9 @@ def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
             on_load = {settings.get("fullCalcOnLoad") for settings in book.findall("{*}calcPr")}
             awaits = bool(on_load & {"1", "true"})
             uncalculated = {
-                name: _uncalculated(archive, parts[link], awaits)
+                name: _uncalculated(
+                    archive, parts[link], awaits, is_read and partial(is_read, name)
+                )
                 for sheet in book.findall("{*}sheets/{*}sheet")
                 for key, link in sheet.items()
                 if key.endswith("}id") and (name := sheet.get("name", "")) in sheets
@@ -90,16 +99,25 @@ def refuse_uncalculated(file: InputFile, sheets: Collection[str]) -> None:
             place = f"sheet {name}, cell {cell[1].decode()}" if cell else f"sheet {name}"
             raise HraError(
                 f"{file.path.name}, {place} has a formula that was never calculated. "
-                "Open the workbook in a spreadsheet, recalculate it, and save it."
+                f"Open the workbook in a spreadsheet, recalculate it, and save it.{remedy}"
             )
 
 
-def _uncalculated(archive: ZipFile, target: str, awaits_calculation: bool) -> bytes | None:
+def _uncalculated(
+    archive: ZipFile,
+    target: str,
+    awaits_calculation: bool,
+    is_read: Callable[[int, int], bool] | None,
+) -> bytes | None:
     """The attributes of the first such cell."""
     first, has_results = None, not awaits_calculation
     for piece in _pieces(archive, str(PurePosixPath("/xl", target)).lstrip("/")):
         for match in _FORMULA_CELL.finditer(piece) if _HAS_FORMULA.search(piece) else ():
             attributes, result = match.groups()
+            cell = re.search(rb'\br="([A-Z]+)(\d+)"', attributes) if is_read else None
+            if is_read and cell and not is_read(int(cell[2]), column_number(cell[1].decode())):
+                has_results |= result not in (None, b"", b"0")
+                continue
             # A formula may give the empty text.
             if not result and b't="str"' not in attributes:
                 return attributes

@@ -12,8 +12,8 @@ async def test_columns_are_mapped_and_a_suggestion_is_accepted(study, write):
     async with workbench(study) as analyst:
         await analyst.press("i")
         await analyst.type(str(table))
-        await analyst.sees("The columns of log.csv", "Story: The unit")
-        await analyst.press("down", "right", "enter")
+        await analyst.sees("Event reports: log.csv", "The unit was at")
+        await analyst.press("a", "enter", "s", "enter", "enter")
         await analyst.sees("2 reports")
         await analyst.press("l", "enter", *["down"] * 9)
         await analyst.sees("Suggestion: adverse with probability", "[bold]call")

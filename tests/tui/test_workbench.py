@@ -154,6 +154,7 @@ async def test_factors_of_a_table_and_imported_ratings(study, write, tmp_path, m
     async with workbench(study, size=(140, 40)) as analyst:
         await analyst.press("2", "i")
         await analyst.type("t.csv")
+        await analyst.press("enter")
         await analyst.sees("Factors of t.csv", "90.0% of the variance")
         await analyst.press("1")
         await analyst.more("table of ratings")

@@ -116,7 +116,9 @@ class Draft:
         for flag, value in remedy:
             name = self.parameter_of(flag).name
             texts[name] = f"{texts[name]}; {value}" if name in texts else value or "yes"
-        return self.with_layout().with_texts(texts)
+        # Lines are counted anew in a table that is turned.
+        stale = {"skip_rows": (), "keep_rows": ()} if "transpose" in texts else {}
+        return self.with_layout(**stale).with_texts(texts)
 
 
 def name_of(heading: str, letter: str, headings: Sequence[str]) -> str:

@@ -1,15 +1,17 @@
-"""The options that would analyse one block of a survey's items."""
+"""The options that would analyse a survey's items, or one block of them."""
 
 from collections.abc import Collection, Sequence
 
 from hra.base.names import listing
+from hra.base.numbers import to_number
 from hra.tables.grid import HeadedGrid, Row
 from hra.tables.item_blocks import long_blocks, numeric_blocks
 from hra.tables.layout import as_option
 from hra.tables.ranges import lettered, runs_in
-from hra.tables.worded_columns import scale_options, words_in
+from hra.tables.worded_columns import scale_options, states_its_number, words_in
 
 _LONGEST_OPTION, _MOST_OFFERS = 80, 5
+_MOST_CODES = 3
 
 
 def only_columns(table: HeadedGrid, columns: Sequence[int]) -> str:
@@ -38,3 +40,18 @@ def block_offers(
             names = listing((table.header[column] for column in block), 2, 30)
             lines.append(f"\nFor {names}, give {only_columns(table, block)} {scale}".rstrip() + ".")
     return "".join(lines[:_MOST_OFFERS])
+
+
+def offer_for_texts(
+    table: HeadedGrid, rows: Sequence[Row], chosen: Sequence[int], column: int
+) -> str:
+    """For what is no number in that one of the `chosen` columns."""
+    layout, own = table.grid.layout, words_in(rows, [column])
+    if all(map(states_its_number, own)):
+        worded = list(filter(states_its_number, words_in(rows, chosen)))
+        return f" If the numbers in the answers hold, give {scale_options(worded, layout)}."
+    if len(own) > _MOST_CODES or all(to_number(row.cells[column]) is None for row in rows):
+        return f" To leave it out, give {table.dropping([column])}."
+    if any("," in word for word in own):
+        return ""
+    return f" If that means no answer, give {layout.declaring_missing(own)}."

@@ -1,7 +1,9 @@
 """A table with a column for each rater, as one with a row for each report and rater."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from event_reports.records import ADVERSE
@@ -9,15 +11,18 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
-from hra.ratings.importing.rating_table import RATER, filled_rows
+from hra.ratings.importing.rating_table import RATER, filled_rows, grade_at
 from hra.ratings.sources.plain import ID_HEADINGS
 from hra.tables.grid import Grid, HeadedGrid, Row, columns_named
 from hra.tables.layout import TableLayout, phrases_option
 from hra.tables.totals import refuse_totals
 from hra.tables.worded_columns import scale_options, words_in
 
-_MOST_GRADES = 7
-_SUMMARIES = re.compile(r"mean|average|median|total|sum$|diff|agree|consensus|majority|final|gold")
+_MOST_GRADES, _MOST_UNNAMED = 7, 20
+_SUMMARIES = re.compile(
+    r"mean|average|median|total|^sum|sum$|diff|agree|consensus|majority|final|gold|truth"
+)
+RATER_WORDS = re.compile("rater|coder|annotator|judge|observer|assessor|reviewer|expert")
 
 # The rater and the factor of each column.
 Raters = dict[int, tuple[str, str]]
@@ -55,11 +60,18 @@ def proposal(table: HeadedGrid) -> str:
     few = [i for i in columns if 1 < len(words[i]) <= _MOST_GRADES]
     worded = [i for i in few if any(j != i and len(words[i] & words[j]) > 1 for j in few)]
     raters = worded if len(worded) > len(graded) or len(graded) < 2 else graded
-    if len(raters) < 2:
+    is_worded = raters is worded
+    # Where some are headed as raters, or are numbered alike, the others are something else.
+    stems = {column: re.sub(r"\d+", "", header[column]) for column in raters}
+    repeated = [stem for stem, count in Counter(stems.values()).items() if count > 1]
+    alike = [i for i in raters if RATER_WORDS.search(fold(header[i])) or [stems[i]] == repeated]
+    raters = alike if len(alike) > 1 else raters
+    has_names = any(RATER_WORDS.search(fold(header[i])) for i in few if i not in worded)
+    if len(raters) < 2 or has_names or (raters is not alike and len(raters) > _MOST_UNNAMED):
         return ""
     named = phrases_option("--raters", [header[column] for column in raters])
     offer = f" If each column is one rater's, give {named} --factor FACTOR"
-    if raters is not worded:
+    if not is_worded:
         return f"{offer}."
     grades = words_in(rows, raters)
     if scale := scale_options(grades, table.grid.layout):
@@ -89,6 +101,9 @@ def by_rater(
         notes.append(f"It has no ids, so each row is a report such as {path.stem}-{rows[0].line}.")
     if unread := listing(table.header[i] for i in others):
         notes.append(f"Columns of no rater, which were not read: {unread}.")
+    for row, column in product(rows, raters):
+        if row.cells[column]:
+            grade_at(grid, row, column, table.header[column])
     factors = list(dict.fromkeys(factor for _, factor in raters.values()))
     columns = {pair: column for column, pair in raters.items()}
     if len(columns) < len(raters):
@@ -118,4 +133,20 @@ def named_raters(table: HeadedGrid, factor: str, names: Sequence[str]) -> Raters
             raise HraError(
                 f"Name the raters' columns of {table.grid.origin} with `raters`.{proposal(table)}"
             )
+    _refuse_zeros(table, rows, columns)
     return {column: (header[column] or f"column {column + 1}", factor) for column in columns}
+
+
+def _refuse_zeros(table: HeadedGrid, rows: Sequence[Row], columns: Sequence[int]) -> None:
+    """A table that names no factor was not made for our scale, on which 0 is no grade."""
+    layout = table.grid.layout
+    values = {to_number(row.cells[column]) for row in rows for column in columns} - {None}
+    if 0 in values and not layout.words and 0 not in layout.real_in(table.header[columns[0]]):
+        steps = ",".join(map(str, range(int(max(filter(None, values), default=1)) + 1)))
+        as_grade = (
+            f" If it is the lowest grade, give --scale {steps}." if values <= {*range(5)} else ""
+        )
+        raise HraError(
+            f"{table.grid.origin} holds zeros, and here 0 means not mentioned. "
+            f"If it does there too, give {layout.declaring_real(['0'])}.{as_grade}"
+        )

@@ -1,6 +1,5 @@
 """Reading a table of ratings into a study."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +13,7 @@ from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
 from hra.ratings.importing.rater_columns import (
+    RATER_WORDS,
     by_rater,
     holds_grades,
     named_raters,
@@ -38,7 +38,6 @@ from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table, with_folder
 
-_RATERS = re.compile("rater|coder|annotator|judge|observer")
 Rows = dict[tuple[str, str], RatedRow]
 
 
@@ -152,6 +151,7 @@ def read_any_ratings(
         raise HraError(
             f"{grid.origin} has no column for any factor. After an id column, head the columns "
             f"with these, or name them with `column_map`: {listing(taxonomy.ids)}.{proposal(wide)}"
+            + grid.sheet_offers
         )
     long, roles = by_rater(wide, raters, id_column, path, notes)
     table = read_ratings(long, taxonomy, reverse, None, known)
@@ -164,7 +164,7 @@ def seems_rated(grid: Grid, taxonomy: Taxonomy) -> bool:
     table = HeadedGrid(grid, (grid.find_widest() or 0) if index is None else index)
     rows = list(table.rows(allow_short=True))
     factors = [i for i, name in enumerate(table.header) if taxonomy.find(name)]
-    raters = [name for name in table.header if _RATERS.search(fold(name))]
+    raters = [name for name in table.header if RATER_WORDS.search(fold(name))]
     is_graded = any(holds_grades(rows, column) for column in factors)
     return is_graded or len(raters) > 1 or bool(raters_in(table, taxonomy))
 

@@ -15,7 +15,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, doubtful_numbers, to_number
 from hra.ratings.importing.correlation_table import find_correlations
-from hra.ratings.importing.item_offers import block_offers, only_columns
+from hra.ratings.importing.item_offers import block_offers, offer_for_texts, only_columns
 from hra.ratings.importing.rating_table import factor_columns, filled_rows, grade_at
 from hra.ratings.sources.plain import ID_HEADINGS
 from hra.tables.grid import Grid, HeadedGrid, Row, columns_named
@@ -105,9 +105,10 @@ def _measures(
     # Where a scale is given, the analyst has said which words are answers.
     if groups and not table.grid.layout.words and len(groups[0]) >= len(chosen) / 4:
         asking = str(asking_for_scale(table, rows, groups[0]))
-        if len(chosen) > 1:
-            asking += f" To analyse the numbers alone, give {only_columns(table, chosen)}."
-        raise HraError(asking + block_offers(table, rows, chosen, groups))
+        numeric = [i for i in chosen if any(to_number(row.cells[i]) is not None for row in rows)]
+        if len(numeric) > 1:
+            asking += f" To analyse the numbers alone, give {only_columns(table, numeric)}."
+        raise HraError(asking + block_offers(table, rows, numeric, groups))
     return _without_ids(table, rows, chosen, factors)
 
 
@@ -242,13 +243,12 @@ def _numbers(table: HeadedGrid, rows: list[Row], chosen: list[int]) -> Array:
         cell = row.cells[column]
         value = np.nan if cell.casefold() in MISSING else to_number(cell)
         if value is None or cell in doubtful:
-            missing = table.grid.layout.declaring_missing([cell])
             problem = "is not a number" if value is None else "may hold a thousands separator"
             raise HraError(
-                f"{table.grid.place(row, table.header[column])}: {cell} {problem}. "
-                "Write plain numbers with one decimal mark, leave the column out with --columns, "
+                f"{table.grid.place(row, table.header[column])}: {' '.join(cell.split())} {problem}"
+                ". Write plain numbers with one decimal mark, leave the column out with --columns, "
                 "or name a code for a missing value with --missing."
-                + (f" If it is one, give {missing}." if value is None and "," not in cell else "")
+                + (offer_for_texts(table, rows, chosen, column) if value is None else "")
             )
         return value
 

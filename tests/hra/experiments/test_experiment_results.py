@@ -98,7 +98,6 @@ def test_weights_as_shares_a_row_without_any_and_the_tables_own_weighted_index(s
         (headed("{} weight"), (4, 1, 5, 1, 3, 2), "line 2: TLX's tallies .* sum to 15"),
         (headed("{} weight")[:5], TALLIES[:5], "tallies for only some items"),
         (headed("{} Gewicht"), (4, 1, 5, 1, 3, 2), "both fit the TLX item mental"),
-        (headed("night {}"), RATINGS, "both fit the TLX item mental"),
         (["Effort 2"], (20,), "Effort and Effort 2 both fit"),
         (list("abcdef"), TALLIES, "a, b, c, d, e, f look like TLX's tallies"),
     ],

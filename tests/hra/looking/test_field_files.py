@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import xlsxwriter
 
 import hra
 
@@ -249,3 +250,56 @@ def test_hugins_counts_are_scaled_and_it_says_so(write, run, row, first):
 def test_a_slip_in_hugins_probabilities_is_no_weight(write):
     with pytest.raises(hra.INPUT_ERRORS, match=r"sums to 0\.9"):
         hra.read_network(hugin(write, "0.5 0.4"))
+
+
+def test_a_part_of_a_faulty_matrix_is_not_proposed(workbook, run):
+    faulty = [[0.5, 1 / 3, 0.25, 0.25], [2, 1, 1 / 3, 0.25], [3, 3, 1, 0.5], [4, 4, 2, 1]]
+    refused = run("ahp", workbook("a.xlsx", Good=square(MATRIX), Faulty=faulty)).err
+    assert "holds comparisons too" in refused and "--range 'Faulty" not in refused
+
+
+def test_formulas_without_results_do_not_matter_in_the_half_that_is_not_read(tmp_path, follow):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        cells = book.add_worksheet()
+        for number, row in enumerate(square(np.triu(MATRIX))):
+            cells.write_row(number, 0, row)
+        for cell, mirror in {"B3": "C2", "B4": "D2", "C4": "D3"}.items():
+            cells.write_formula(cell, f"=1/{mirror}")
+    ran = follow("ahp", tmp_path / "a.xlsx", "--json", picks=["upper"])
+    assert weights_in(ran) == pytest.approx(principal(MATRIX))
+
+
+def test_end_points_that_state_their_numbers_are_not_proposed_as_missing(sheet, answers, follow):
+    ends = {1: "1\n(Disagree)", 5: "5\n(Agree)"}
+    path = sheet("a.csv", [list("uvwxyz"), *([ends.get(v, v) for v in row] for row in answers)])
+    assert "--missing '" not in follow("factor", path).err
+    ran = follow("factor", path, "--json", picks=["--scale"])
+    assert ran.json["eigenvalues"] == eigenvalues_of(answers)
+
+
+def test_a_column_of_addresses_is_left_out_in_one_step(sheet, answers, follow):
+    rows = [[f"174.167.{n}.7", *row] for n, row in enumerate(answers.tolist())]
+    ran = follow("factor", sheet("a.csv", [["IP", *"uvwxyz"], *rows]), "--json", picks=["--drop"])
+    assert ran.json["eigenvalues"] == eigenvalues_of(answers)
+
+
+def test_raters_on_a_scale_from_zero_beside_columns_of_no_rater(sheet, study, follow):
+    rows = [["E1", 1, 0, 1], ["E2", 0, 2, 2], ["E3", 1, 1, 0]]
+    path = sheet("r.csv", [["id", "label", "coder1", "coder2"], *rows])
+    picks = ["--raters coder1,coder2", "--scale"]
+    follow("ratings", "import", study.path, path, picks=picks, FACTOR="stress")
+    grades = [study.ratings.get(id_, "coder1").marks["stress"].grade for id_ in ("E1", "E2", "E3")]
+    assert grades == [1, 3, 2]
+
+
+def test_standard_errors_are_no_answers(sheet, follow):
+    rows = [[item, *RATINGS[:2, i], 1.5 + i / 10, 2.5 - i / 7] for i, item in enumerate(ITEMS)]
+    path = sheet("tlx.csv", [["", "Old", "New", "Old SE", "New SE"], *rows])
+    ran = follow("experiment", "score", path, "--json", picks=["--transpose", "--skip-rows"])
+    assert indexes(ran) == pytest.approx(RATINGS[:2].mean(1))
+
+
+def test_a_performance_that_runs_against_the_rest_is_pointed_out(sheet):
+    rows = [[n, n + 1, n + 2, 20 - n, n + n % 3, n] for n in range(1, 15)]
+    (scores,) = hra.score_questionnaires(sheet("tlx.csv", [ITEMS, *rows]))
+    assert any("runs against" in note for note in scores.notes)
