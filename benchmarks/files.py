@@ -46,8 +46,8 @@ def panel(folder: Path, experts: int) -> Path:
     draw, names = np.random.default_rng(2), list("abcde")
     with xlsxwriter.Workbook(folder / "panel.xlsx") as book:
         for _ in range(experts):
-            upper = np.triu(draw.integers(1, 9, (5, 5)), 1)
-            matrix = np.where(upper, upper, 1) / np.where(upper.T, upper.T, 1)
+            weights = draw.integers(1, 9, 5)
+            matrix = weights[:, None] / weights
             rows = [["", *names], *([n, *row] for n, row in zip(names, matrix, strict=True))]
             sheet = book.add_worksheet()
             for number, row in enumerate([*rows, ["Sum", *matrix.sum(0)]], 2):

@@ -48,9 +48,13 @@ def is_doubtful_count(cell: str) -> bool:
 
 def doubtful_numbers(delimiter: str, cells: Iterable[str]) -> set[str]:
     """Cells such as 1,234, where the table does not settle whether the mark is decimal."""
-    numbers = {cell for cell in set(cells) if to_number(cell) is not None}
-    unclear = set(filter(_LIKE_THOUSANDS.fullmatch, numbers))
-    decimal = {mark for mark in ".," if any(mark in cell for cell in numbers - unclear)}
+    distinct = set(cells)
+    unclear = {c for c in distinct if c[-4:-3] in (".", ",") and _LIKE_THOUSANDS.fullmatch(c)}
+    decimal = {
+        mark
+        for mark in (".," if unclear else ())
+        if any(mark in c and c not in unclear and to_number(c) is not None for c in distinct)
+    }
     if not decimal and delimiter != ";":
         decimal = {"."}
     return {cell for cell in unclear if {cell[-4]} != decimal}

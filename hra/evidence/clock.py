@@ -9,7 +9,7 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
-from hra.evidence.data import Data, Mask, is_blank
+from hra.evidence.data import Data, Mask, is_blank, plain_numbers
 from networks.model import Array
 
 _UNITS = {
@@ -51,8 +51,11 @@ def read_moment(text: str) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def seconds_of(data: Data, column: str, unit: str = "") -> Array:
+def _moments(data: Data, column: str) -> Array:
     cells = data.text(column)
+    plain = None if data.doubtful else plain_numbers(cells)
+    if plain is not None and not np.isnan(plain).any():
+        return plain
     moments = {cell: read_moment(cell) for cell in set(cells)}
     for row, cell in enumerate(cells):
         if moments[cell] is None or cell in data.doubtful:
@@ -62,7 +65,11 @@ def seconds_of(data: Data, column: str, unit: str = "") -> Array:
                 "Give seconds, 09:30:00 or 2024-01-31 09:30:00. "
                 f"If the row is no sample, give {data.layout.skipping([int(data.lines[row])])}."
             )
-    seconds: Array = np.array([moments[cell] for cell in cells], dtype=float)
+    return np.array([moments[cell] for cell in cells], dtype=float)
+
+
+def seconds_of(data: Data, column: str, unit: str = "") -> Array:
+    cells, seconds = data.text(column), _moments(data, column)
     if _CLOCK.fullmatch(cells[0]):
         midnights = np.diff(seconds, prepend=seconds[0]) < -DAY * 0.75
         return np.asarray(seconds + DAY * midnights.cumsum())

@@ -31,6 +31,7 @@ PEOPLE = (
 )  # fmt: skip
 SCENARIOS = ("scenario", "condition", "trial", "session")
 _FIRST_SAMPLES = 50
+_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 # Loggers write the largest number that they can for a lost value.
 _LARGEST = 1e30
 
@@ -45,6 +46,17 @@ def texts(cells: Sequence[str]) -> Texts:
 
 def is_blank(cell: str) -> bool:
     return cell.casefold() in MISSING
+
+
+def plain_numbers(cells: Texts) -> Array | None:
+    """All at once, if each is empty or written as programs write numbers."""
+    if _NOT_PLAIN.search("".join(cells)):
+        return None
+    try:
+        values: Array = np.where(cells == "", "nan", cells).astype(float)
+    except ValueError:
+        return None
+    return None if np.isinf(values).any() else values
 
 
 class Tag(NamedTuple):
@@ -145,6 +157,8 @@ class Data:
     def numbers(self, name: str) -> Array:
         """NaN where a cell is empty."""
         cells = self.text(name)
+        if not self.doubtful and (plain := plain_numbers(cells)) is not None:
+            return plain
         known = {cell: to_number(cell) for cell in set(cells)}
         wrong = {
             c for c, n in known.items() if c in self.doubtful or (n is None and not is_blank(c))
@@ -183,7 +197,8 @@ class Data:
 
     def loose_numbers(self, name: str) -> Array:
         """NaN wherever a cell is no number."""
-        return np.array(list(map(to_number, self.text(name))), dtype=float)
+        plain = plain_numbers(cells := self.text(name))
+        return np.array(list(map(to_number, cells)), dtype=float) if plain is None else plain
 
     def refuse_merged(self, name: str) -> None:
         """For a measure of which each row counts as one observation."""

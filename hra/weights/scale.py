@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from hra.base.errors import HraError
 from hra.base.numbers import to_number
@@ -43,6 +44,7 @@ def read_ratio(value: str | float) -> float:
     return ratio
 
 
+@lru_cache(maxsize=1024)
 def _unrounded(number: float) -> float:
     """1/k, if the number is that rounded or cut to two decimals or more."""
     for k in range(3, 10):
