@@ -1,7 +1,8 @@
 """Reports and ratings, as a study stores them."""
 
 import re
-from typing import Literal, get_args
+from collections.abc import Iterable
+from typing import Literal, Self, get_args
 from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -38,6 +39,10 @@ class Source(Record):
     format: str = "table"
     layout: str = Field(default="", exclude_if=lambda value: not value)
     folder: str = Field(default="", exclude_if=lambda value: not value)
+
+    def with_options(self, options: Iterable[str]) -> Self:
+        """Those of its reader, beside the layout's."""
+        return self.model_copy(update={"layout": " ".join([self.layout, *options]).strip()})
 
     @property
     def read_with(self) -> str:

@@ -126,6 +126,7 @@ from .support.training import train_support as train_support
 from .support.trials import evaluate_support as evaluate_support
 from .support.trials import simulate_crews as simulate_crews
 from .tables.layout import Layout as Layout
+from .tables.layout import read_layout as read_layout
 from .targets.target import SignedTarget as SignedTarget
 from .weights.comparisons import Comparison as Comparison
 from .weights.comparisons import Comparisons as Comparisons

@@ -102,6 +102,8 @@ def _one(
 
     first = read(sheets[0])
     data = data_of(first.grid, first.source, path, reading.time)
+    if reading.time and data.time is not None:
+        data = replace(data, notes=(*data.notes, f"The times are those under {reading.time}."))
     for name in sheets[1:]:
         other = read(name)
         data = _joined(data, data_of(other.grid, other.source, path), name)

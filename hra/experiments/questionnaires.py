@@ -159,6 +159,7 @@ def _sheet(
         )
     unused = [name for name in data.columns if name not in used and any(data.cells[name])]
     notes = [f"No part of any score: {listing(unused)}."] if unused else []
+    notes += [f"The items are, as asked: {listing(items, 10)}."] if _columns_in(data, items) else []
     return [replace(scored, notes=(*scored.notes, *notes), unused=(*unused,)) for scored in scores]
 
 

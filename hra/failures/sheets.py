@@ -65,7 +65,10 @@ def is_export(grid: Grid) -> bool:
     return grid.find(lambda cells: {*_DERIVED} <= {*cells}) is not None
 
 
-def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
+def read_rows(
+    grid: Grid, notes: list[str], roles: dict[str, str] | None = None
+) -> Iterator[EventRow]:
+    """`roles` gets what each heading is taken for."""
     if (index := find_header(grid)) is None:
         raise HraError(
             f"{grid.origin} is no list of failure events. Head its columns id, description, HEP, "
@@ -96,6 +99,9 @@ def read_rows(grid: Grid, notes: list[str]) -> Iterator[EventRow]:
     columns = {i: known[fold(h)] for i, h in enumerate(table.header) if fold(h) in known}
     if len({*columns.values()}) < len(columns):
         raise HraError(f"{grid.origin} has two columns for one field. Keep one.")
+    if roles is not None:
+        taken = columns | {id_: "id"} | ({} if hep is None else {hep: "HEP"})
+        roles |= {table.header[i]: key.replace("_", " ") for i, key in taken.items()}
     others = [h for i, h in enumerate(table.header) if h and i not in (id_, hep, *columns)]
     if unread := [h for h in others if not (h in (*_DERIVED, _MARKS) and is_ours)]:
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")

@@ -111,6 +111,12 @@ def _panel(file: str, first: Found, found: Sequence[Found]) -> list[Found]:
     keys = first.matrix.keys
     panel = [each for each in found if each.matrix.keys == keys]
     sheets = {each.sheet for each in panel}
+    _refuse_several_questions(file, first, panel)
+    # The analyst has said that the first is whole, and so are those that stand as it does.
+    panel = [
+        _trusted(each) if each.matrix.area == first.matrix.area and not first.matrix.doubt else each
+        for each in panel
+    ]
     for each in found:
         if each.sheet not in sheets and 2 * len(each.matrix.keys & keys) >= len(keys):
             raise HraError(
@@ -126,6 +132,31 @@ def _panel(file: str, first: Found, found: Sequence[Found]) -> list[Found]:
                 f"To leave it out, give {_exactly(others)}."
             )
     return panel
+
+
+def _trusted(found: Found) -> Found:
+    return found._replace(matrix=replace(found.matrix, doubt=""))
+
+
+def _refuse_several_questions(file: str, first: Found, panel: Sequence[Found]) -> None:
+    """Experts stand in one line: across, down, or from sheet to sheet. Where the same items are
+    compared in more ways than that, it is under several criteria."""
+    area = first.matrix.area
+    on_its_sheet = [each for each in panel if each.sheet == first.sheet]
+    lines = (
+        [each for each in on_its_sheet if each.matrix.area.top == area.top],
+        [each for each in on_its_sheet if each.matrix.area.left == area.left],
+        [each for each in panel if each.matrix.area == area],
+    )
+    is_one_to_a_sheet = len({each.sheet for each in panel}) == len(panel)
+    if not is_one_to_a_sheet and all(len(line) < len(panel) for line in lines):
+        offers = " or ".join(
+            _exactly(line) for line in (*filter(lambda line: line[1:], lines),) or [panel]
+        )
+        raise HraError(
+            f"{file} has {len(panel)} matrices of {listing(first.matrix.items, 4)}, which may "
+            f"answer several questions. For the experts of one, give {offers}."
+        )
 
 
 def _exactly(panel: Sequence[Found]) -> str:

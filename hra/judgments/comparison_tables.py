@@ -69,12 +69,15 @@ def read_panel(
     """
     if not paths:
         raise HraError("No table was given. Give one for each expert.")
-    common, panel = with_file_options(layout, sheet, encoding), []
+    common, panel = with_file_options(layout, sheet, encoding), list[Comparisons]()
     # The ranges of one workbook go by its sheets.
     of_files = layouts_of(paths, common if paths[1:] else common.with_(range=()))
     for path, own in zip(paths, of_files, strict=True):
         own = replace(own, common=common.with_(range=()) if paths[1:] else common)
-        panel += _read(path, own, is_panel, triangle)
+        # Any other names are for its items, which stand beside the rows too.
+        names = {} if own.names.keys() <= {"a", "b", "value"} else own.names
+        own = replace(own, common=own.common.with_(column_map=())) if names else own
+        panel += (_with_names(answers, names) for answers in _read(path, own, is_panel, triangle))
     experts = [answers.expert for answers in panel]
     if twice := listing({name for name in experts if experts.count(name) > 1}):
         raise HraError(
@@ -82,6 +85,25 @@ def read_panel(
         )
     whose = f"{Path(paths[0]).name} compares"
     return [respelt(answers, panel[0].items, whose) for answers in panel]
+
+
+def _with_names(answers: Comparisons, names: Mapping[str, str]) -> Comparisons:
+    if not names:
+        return answers
+    known = {name_key(item): item for item in answers.items}
+    if unknown := listing(own for own in names.values() if name_key(own) not in known):
+        raise HraError(
+            f"{answers.origin} has no item {unknown}; it has {listing(answers.items, 20)}. "
+            "Correct `column_map`."
+        )
+    new = {item: item for item in answers.items} | {
+        known[name_key(own)]: name for name, own in names.items()
+    }
+    if len({*map(name_key, new.values())}) < len(new):
+        raise HraError("`column_map` gives two items one name. Give each its own.")
+    options = (option_text("--column-map", f"{name}={own}") for name, own in names.items())
+    source = answers.source and answers.source.with_options(options)
+    return answers.renamed(new).model_copy(update={"items": (*new.values(),), "source": source})
 
 
 def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Comparisons:
@@ -93,7 +115,10 @@ def respelt(comparisons: Comparisons, items: Sequence[str], whose: str) -> Compa
     }
     if sorted(names.values()) != sorted(items):
         compared = f"{comparisons.origin} compares {listing(comparisons.items, 20)}"
-        raise HraError(f"{compared}, but {whose} {listing(items, 20)}. Use exactly those names.")
+        raise HraError(
+            f"{compared}, but {whose} {listing(items, 20)}. Use exactly those names, "
+            "or say which is which with `column_map`, as NAME=ITEM."
+        )
     return comparisons.renamed(names).model_copy(update={"items": tuple(items)})
 
 

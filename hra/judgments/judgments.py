@@ -223,7 +223,7 @@ class Judgments:
                 self.import_tables(*paths, node=node, panel=panel, triangle=triangle, **options)
             ]
         if panel or triangle:
-            raise HraError("`panel` and `triangle` are for matrices. Name their `node`.")
+            raise HraError("Name the `node` of the matrices that `panel` or `triangle` is for.")
         return self.import_questionnaires(*paths, **options)
 
     def write_questionnaire(

@@ -2,9 +2,11 @@ from .blocks import look_blocks as look_blocks
 from .looks import HEADINGS as HEADINGS
 from .looks import Column as Column
 from .looks import Look as Look
-from .looks import ReaderName as ReaderName
 from .looks import look as look
 from .readers import READERS as READERS
 from .recognising import Recognised as Recognised
 from .recognising import recognise as recognise
+from .saving import is_saved as is_saved
+from .saving import save_layout as save_layout
 from .trials import LEFT_OUT as LEFT_OUT
+from .trials import File as File

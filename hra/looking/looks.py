@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, files_under, read_file
 from hra.base.names import choices, fold
-from hra.base.parameters import Ask, Parameters
+from hra.base.parameters import Parameters
 from hra.looking.readers import READERS
 from hra.looking.recognising import recognise, signs
 from hra.looking.trials import DATA, LEFT_OUT, Taken
@@ -24,8 +24,6 @@ from hra.tables.worded_columns import worded_groups, words_in
 
 HEADINGS = "headings"
 _WORDED_ROWS, _TABLES = 5_000, (".csv", ".tsv", *WORKBOOKS)
-_AS = Ask(help=f"What to read it as: {', '.join(READERS)}.", flag="--as", empty="the likeliest")
-ReaderName = Annotated[str | None, _AS]
 
 
 @dataclass(frozen=True)
@@ -71,14 +69,15 @@ class Look:
 
     def address(self, row: Row, column: int) -> str:
         """As a range names that cell."""
-        return f"{self.columns[column].letter}{self._number(row)}"
+        return f"{self.columns[column].letter}{self.number_of(row)}"
 
-    def _number(self, row: Row) -> int:
+    def number_of(self, row: Row) -> int:
+        """As a spreadsheet counts its rows."""
         return (self.row_numbers or {}).get(row.line, row.line)
 
     def is_read(self, row: Row, column: int) -> bool:
         if self.areas:
-            return any(area.holds(self._number(row), column + self.margin) for area in self.areas)
+            return any(area.holds(self.number_of(row), column + self.margin) for area in self.areas)
         return LEFT_OUT not in (self.role_of(row), self.columns[column].role)
 
     def words_like(self, column: int) -> list[str]:
@@ -104,7 +103,7 @@ class Look:
 
 def look(
     path: PathLike,
-    reader: ReaderName = None,
+    reader: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     layout: Layout | None = None,
@@ -128,7 +127,12 @@ def look(
         taken = _tried(path, reader, whole, study, options)
     except INPUT_ERRORS as error:
         taken, seen = Taken("", others=""), replace(seen, problem=str(error))
-    seen = replace(seen, summary=taken.summary, notes=tuple(taken.notes), areas=tuple(taken.areas))
+    seen = replace(
+        seen,
+        summary=taken.summary,
+        notes=tuple(dict.fromkeys(taken.notes)),
+        areas=tuple(taken.areas),
+    )
     try:
         grids = read_grids(read_file(path), whole)
     except INPUT_ERRORS as error:
@@ -153,9 +157,12 @@ def _sheet_shown(
     named = layout.sheet or next(iter(layout.sheets_ranged()), "")
     read = (t for t, grid in grids.items() if grid.origin == taken.origin or fold(t) == fold(named))
     fits = signs(study).get(reader, bool)
+    longest_first = sorted(grids, key=lambda title: -len(grids[title].rows))
     with suppress(*INPUT_ERRORS):
-        return next(read, None) or next((t for t in grids if fits(grids[t])), next(iter(grids)))
-    return next(iter(grids))
+        return next(read, None) or next(
+            (t for t in longest_first if fits(grids[t])), longest_first[0]
+        )
+    return longest_first[0]
 
 
 def _with_cells(seen: Look, sheet: Grid, layout: Layout, taken: Taken) -> Look:
@@ -182,15 +189,28 @@ def _with_cells(seen: Look, sheet: Grid, layout: Layout, taken: Taken) -> Look:
         # A questionnaire's reader numbers the headings that are repeated.
         name = f"{heading} #{repeats[heading]}" if counts[heading] > 1 else heading
         role = taken.roles.get(name) or taken.roles.get(heading, taken.others)
+        role = heading if role == DATA and heading in shaped.former else role
         role = role if heading or sample else LEFT_OUT
         own_heading = written[column] if column < len(written) else heading
         columns.append(Column(letters(column + shown.margin), own_heading, heading, role, sample))
     # Among matrices, no row is the headings.
     if taken.areas or (seen.reader == "comparisons" and seen.problem):
-        row_roles = dict.fromkeys((row.line for row in shown.rows), "")
-        columns = [replace(column, role="") for column in columns]
+        row_roles = {
+            row.line: _role_among(shown.row_number(row), [(a.top, a.bottom) for a in taken.areas])
+            for row in shown.rows
+        }
+        spans = [(area.left, area.right) for area in taken.areas]
+        columns = [
+            replace(c, role=_role_among(i + shown.margin, spans)) for i, c in enumerate(columns)
+        ]
     cells_shown = {"rows": shown.rows, "margin": shown.margin, "row_numbers": shown.row_numbers}
     return replace(seen, row_roles=row_roles, columns=tuple(columns), **cells_shown)  # type: ignore[arg-type]
+
+
+def _role_among(place: int, spans: Sequence[tuple[int, int]]) -> str:
+    if not spans:
+        return ""
+    return DATA if any(first <= place <= last for first, last in spans) else LEFT_OUT
 
 
 def _heading_index(grid: Grid, taken: Taken) -> int:

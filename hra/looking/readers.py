@@ -31,19 +31,19 @@ READERS = {
         (*_ITEMS, "participant", "scenario", "answer", "truth"),
     ),
     "groups": Reader("Measures of groups, to compare", "compare --group COL"),
-    "gaze": Reader("Gaze points", "experiment gaze", trials.gaze, ("x", "y", "time")),
+    "gaze": Reader("Gaze points", "experiment gaze", trials.gaze, ("x", "y")),
     "recording": Reader(
         "A recording, as evidence",
         "evidence attach STUDY GENERATOR",
         trials.recording,
-        ("time", "eda", "marker"),
+        ("eda", "pupil diameter", "heart rate", "marker"),
     ),
     "findings": Reader("Findings", "infer STUDY --evidence-file"),
     "events": Reader(
         "Failure events, or a PSA's files",
         "failures import STUDY",
         trials.events,
-        ("id", "description", "hep", "cut set", "frequency"),
+        ("id", "description", "HEP", "error factor", "source", "type", "cut set", "frequency"),
     ),
     "activities": Reader(
         "Test and maintenance activities",

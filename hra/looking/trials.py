@@ -64,7 +64,7 @@ class File:
 
 
 def any_table(path: Path, file: File) -> Taken:
-    grid = read_table(path, bool, **file.options).grid
+    grid = read_table(path, lambda _: False, **file.options).grid
     table = HeadedGrid(grid, grid.find_widest() or 0)
     rows = counted(sum(1 for _ in table.rows(allow_short=True)), "row")
     summary = f"{rows} under {counted(sum(map(bool, table.header)), 'heading')}."
@@ -125,6 +125,7 @@ def comparisons(
 ) -> Taken:
     experts = read_panel([path], **file.options, is_panel=panel, triangle=triangle)
     layout = with_file_options(**file.options)
+    layout = layout.with_(column_map=())
     own = layout.with_(range=()).of(path.name)
     stated = TableLayout(own.skipped, own.kept, own.missing, common=layout)
     grids = read_grids(read_file(path), layout)
@@ -165,7 +166,9 @@ def gaze(path: Path, reading: Reading) -> Taken:
 def recording(path: Path, reading: Reading) -> Taken:
     data = read_data(path, reading)[0]
     summary = counted(len(data), "row")
-    if data.time is not None:
+    if data.time is None:
+        summary += ", and no column of times"
+    else:
         summary += f" over {data.time.max() - data.time.min():,.0f} seconds"
     return Taken(f"{summary}.", data.origin, _clocks(data), DATA, data.notes)
 
@@ -184,8 +187,9 @@ def events(path: Path, file: File) -> Taken:
     if not sheets.is_export(grid) and cut_set_table.find_header(grid) is not None:
         cut_set_table.read_cut_set_table(grid, source, None)
         return Taken("A table of cut sets.", grid.origin, others="", notes=notes)
-    count = len(list(sheets.read_rows(grid, notes)))
-    return Taken(f"{counted(count, 'failure event')}.", grid.origin, others="", notes=notes)
+    roles: dict[str, str] = {}
+    count = len(list(sheets.read_rows(grid, notes, roles)))
+    return Taken(f"{counted(count, 'failure event')}.", grid.origin, roles, notes=notes)
 
 
 def holds_activities(grid: Grid) -> bool:
@@ -196,4 +200,4 @@ def activities(path: Path, file: File) -> Taken:
     grid, source = read_table(path, holds_activities, **file.options)
     notes = list(grid.notes)
     count = len(activity_table.read_activities(grid, source, notes))
-    return Taken(f"Activities: {count:,}.", grid.origin, others="", notes=notes)
+    return Taken(f"Activities: {count:,}.", grid.origin, others=DATA, notes=notes)

@@ -115,8 +115,13 @@ class FactorAnalyses:
         with self._store.unrecorded():
             taxonomy = self._ratings.taxonomy
         if settings.table:
-            grid = (table or self._store.require(TABLE, settings.table)).grid
+            table = table or self._store.require(TABLE, settings.table)
+            grid = table.grid
             data = variables_of(grid, taxonomy, settings.columns, settings.coding, settings.cases)
+            if table.source.layout not in ("", str(grid.layout)):
+                data = replace(
+                    data, notes=(*data.notes, f"It was read with {table.source.layout}.")
+                )
         else:
             with self._store.snapshot(), self._store.covered_by(self._rated, settings.rater or ""):
                 rater = self._ratings.choose_rater(settings.rater)

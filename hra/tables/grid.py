@@ -201,6 +201,18 @@ class HeadedGrid:
         """The columns whose words are read as their values."""
         return list(self._words)
 
+    @property
+    def worded_lines(self) -> list[int]:
+        """Those that answer in a word of the scale, as no total does."""
+        words = [
+            (column, cell)
+            for column, own in self._words.items()
+            for cell in own
+            if to_number(cell) is None
+        ]
+        rows = self._body if words else ()
+        return [r.line for r in rows if any(r.cells[i : i + 1] == [word] for i, word in words)]
+
     def take_literally(self, *columns: int) -> None:
         """In a column of ids or of times, 99 is no code for a missing value."""
         for column in columns:
@@ -252,7 +264,15 @@ class HeadedGrid:
         )
 
     def require(self, name: str, remedy: str) -> int:
-        index = self.column(name)
+        """By its heading, or else by its letter."""
+        index, lettered_ = self.column(name), [c - self.grid.margin for c in lettered_columns(name)]
+        if (
+            index is None
+            and len(name) < 3
+            and len(lettered_) == 1
+            and lettered_[0] in range(len(self.header))
+        ):
+            return lettered_[0]
         if index is None:
             raise HraError(
                 f"{self.grid.origin} has no column {name}; it has {listing(self.header)}. {remedy}"

@@ -4,15 +4,16 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike, read_file, write_file
+from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
 from hra.base.remedies import option_text
 from hra.tables.ranges import Range, read_range, runs_in
+from hra.tables.saved_layouts import read_saved, write_saved
 
 Entries = Iterable[str | float] | str | float
 Pairs = Mapping[str, str | float] | Entries
@@ -34,7 +35,7 @@ _MISSING = _ask("Missing", "Codes for a missing value. NAME:9 is of one column."
 _KEEP_VALUES = _ask("Keep values", "Real values that look like codes; NAME:all, like ids.", "99")
 _RANGE = _ask("Range", "The table's cells, with its headings. NAME!B3:F7 is of one sheet.", "B3:F7")
 _SEPARATOR = Ask("Separator", "Between cells: a character, or tab or space.", empty="as it shows")
-_QUOTES = Ask("Quotes", "The mark around a cell that holds the separator.", empty="double")
+_QUOTES = Ask("Quotes", "The mark around a cell that holds the separator.", empty="as usual")
 _TRANSPOSE = Ask("Transpose", "The cases are in columns. A column's number is then its line.")
 _HEADINGS = _ask("Headings", "For a table without any: a name for each column.", "A,B")
 _COLUMN_MAP = _ask(
@@ -106,7 +107,9 @@ class Layout:
             "drop_columns": _phrases(drop_columns),
             "scale": _phrases(scale),
         }
-        usual = vars(_read(saved)) if saved else {f.name: f.default for f in fields(self)}
+        usual = (
+            vars(_saved(saved)) if saved is not None else {f.name: f.default for f in fields(self)}
+        )
         vars(self).update(usual | {name: value for name, value in stated.items() if value})
 
     def __bool__(self) -> bool:
@@ -119,15 +122,9 @@ class Layout:
         vars(other := Layout(**stated)).update(of_file)
         return other
 
-    def save(self, path: PathLike, replace: bool = False) -> Path:
-        """As YAML, for the next file of this kind."""
-        from hra.base.yaml_text import dump_yaml
-
-        parts = vars(self).items()
-        stated = {
-            name: [*part] if isinstance(part, tuple) else part for name, part in parts if part
-        }
-        return write_file(path, dump_yaml({"layout": stated}).encode(), replace=replace)
+    def save(self, path: PathLike, replace: bool = False, **options: Any) -> Path:
+        """As YAML, for the next file of this kind. `options` are keywords of its reader."""
+        return write_saved(path, vars(self), options, replace)
 
     def sheets_ranged(self) -> list[str]:
         """Those that its ranges name."""
@@ -353,26 +350,26 @@ def _separator(text: str | None) -> str | None:
     return text and names.get(text.casefold(), text.casefold() if len(text) > 1 else text)
 
 
-def _read(path: PathLike) -> Layout:
-    from hra.base.yaml_text import load_yaml
-
-    file = read_file(path)
-    document = load_yaml(file.text(), file.path.name, null_is_empty=True)
-    parts = (
-        (document.get("layout") or {})
-        if isinstance(document, dict) and "layout" in document
-        else None
-    )
-    if not isinstance(parts, dict):
-        raise HraError(f"{file.path.name} is no saved layout. Write one with --save-layout.")
+def read_layout(path: PathLike) -> dict[str, Any]:
+    """The keywords that a saved layout gives its reader, among them `layout`."""
+    parts, options = read_saved(path)
     for name, part in parts.items():
         if name not in (known := vars(Layout())):
-            raise HraError(f"{file.path.name}: a layout has no {name}. {choices(name, known)}")
-        if not isinstance(known[name], tuple) and not isinstance(part, str):
-            raise HraError(f"{file.path.name}: {name} takes one value.")
-    lists = {name: tuple(part) for name, part in parts.items() if isinstance(part, list)}
-    is_turned = parts.get("transpose", "").casefold() in ("true", "yes")
-    return Layout().with_(**parts | lists | {"transpose": is_turned})
+            raise HraError(f"{Path(path).name}: a layout has no {name}. {choices(name, known)}")
+        if isinstance(part, tuple) and not isinstance(known[name], tuple):
+            raise HraError(f"{Path(path).name}: {name} takes one value.")
+    return {"layout": Layout().with_(**parts), **options}
+
+
+def _saved(saved: "PathLike | Layout") -> Layout:
+    if isinstance(saved, Layout):
+        return saved
+    layout, *_ = (keywords := read_layout(saved)).values()
+    if others := listing(keywords.keys() - {"layout"}):
+        raise HraError(
+            f"{Path(saved).name} also gives its reader {others}. Pass **hra.read_layout(path)."
+        )
+    return cast(Layout, layout)
 
 
 def _values(entries: Iterable[str], column: str) -> set[str | float]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from hra.base.errors import HraError
 
-_RANGE = re.compile(r"([A-Z]{0,3})(\d{0,9}):([A-Z]{0,3})(\d{0,9})")
+_RANGE = re.compile(r"([A-Z]{0,3})(\d{0,9}):([A-Z]{0,3})(\d{0,9}|\*)")
 _COLUMNS = re.compile(r"([A-Z]{1,3})(?::([A-Z]{1,3}))?")
 _OPEN = sys.maxsize
+_ENDS = {"": _OPEN, "*": _OPEN - 1}
 
 
 class Range(NamedTuple):
@@ -22,12 +23,22 @@ class Range(NamedTuple):
     bottom: int
     right: int
 
+    @property
+    def ends_at_a_gap(self) -> bool:
+        return self.bottom == _ENDS["*"]
+
+    def open_below(self) -> "Range":
+        return self._replace(bottom=_OPEN)
+
+    def to_the_gap(self) -> "Range":
+        return self if self.bottom == _OPEN else self._replace(bottom=_ENDS["*"])
+
     def holds(self, row: int, column: int) -> bool:
         return self.top <= row <= self.bottom and self.left <= column <= self.right
 
     def __str__(self) -> str:
         right = "" if self.right == _OPEN else letters(self.right)
-        bottom = "" if self.bottom == _OPEN else self.bottom
+        bottom = next((mark for mark, end in _ENDS.items() if end == self.bottom), self.bottom)
         return f"{letters(self.left)}{self.top}:{right}{bottom}"
 
 
@@ -41,13 +52,13 @@ def column_number(text: str) -> int:
 
 
 def read_range(text: str) -> Range:
-    """An end that is left out is open, as in B3:F, B3: or 3:20."""
+    """An end that is left out is open, as in B3:F, B3: or 3:20. B3:F* ends at an empty row."""
     if match := _RANGE.fullmatch(re.sub(r"[\s$]", "", text).upper()):
         left, top, right, bottom = match.groups()
         area = Range(
             int(top or 1),
             column_number(left or "A"),
-            int(bottom or _OPEN),
+            _ENDS.get(bottom) or int(bottom),
             column_number(right) if right else _OPEN,
         )
         if 0 < area.top <= area.bottom and area.left <= area.right:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
@@ -33,6 +34,10 @@ def _cut(grid: Grid, area: Range) -> Grid:
     cut = Grid.of(grid.origin, ((row.line, row.cells[start:end]) for row in inside))
     if not cut.rows:
         raise HraError(f"{grid.origin} has nothing in {area}. Its cells lie in {grid.extent}.")
+    if area.ends_at_a_gap:
+        steps = pairwise(map(grid.row_number, cut.rows))
+        count = next((n for n, (a, b) in enumerate(steps, 1) if b - a > 1), len(cut.rows))
+        cut = replace(cut, rows=cut.rows[:count])
     shift, lines = start + cut.margin, {row.line for row in cut.rows}
     merged = {
         (line, column - shift): (first[0], first[1] - shift)

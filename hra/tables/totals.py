@@ -43,7 +43,7 @@ def refuse_totals(
     `cases` are the lines that are known to be none, and `odd` those that the reader doubts.
     """
     layout = table.grid.layout
-    kept = {*cases, *layout.kept, *responses_in(table)}
+    kept = {*cases, *layout.kept, *responses_in(table), *table.worded_lines}
     lines = find_totals(list(table.rows(allow_short=True)), kept, odd)
     if layout.skipped or layout.missing:
         # A spreadsheet's totals take in what the user has left out.

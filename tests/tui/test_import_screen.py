@@ -40,7 +40,8 @@ async def test_a_table_is_put_right_by_picking_and_its_layout_is_saved(study, wr
         await analyst.type("Save")
         await analyst.press("enter", "enter", "enter")
     assert [report.id for report in study.reports.all()] == ["E1", "E2"]
-    assert hra.Layout(saved=study.path.with_name("log-layout.yaml")).skip_rows == ("6",)
+    saved = hra.read_layout(study.path.with_name("log-layout.yaml"))
+    assert saved == {"layout": hra.Layout(), "id": "Ref", "text": "What happened"}
 
 
 async def test_words_are_put_on_a_scale_one_by_one(study, write):
@@ -52,14 +53,14 @@ async def test_words_are_put_on_a_scale_one_by_one(study, write):
         await analyst.type("stress")
         await analyst.press("c")
         await analyst.type("scale")
-        for word in ("hoch", "mittel", "gering"):
+        for word in ("hoch", "No word", "mittel", "gering"):
             await analyst.type(word)
         await analyst.sees("3 reports rated on stress")
         await analyst.press("enter")
-        await analyst.sees("stress=Druck", "hoch; mittel; gering")
+        await analyst.sees("stress=Druck", "hoch=1; mittel=3; gering=4")
         await analyst.press("enter")
     grades = [study.ratings.get(id_, "ann").marks["stress"].grade for id_ in ("E1", "E2", "E3")]
-    assert grades == [2, 1, 3]
+    assert grades == [3, 1, 4]
 
 
 async def test_a_column_is_picked_and_not_typed_blind(study, write):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask, Parameter, Parameters, check_output, replacing
+from hra.base import Ask, Parameter, Parameters, check_output, listing, replacing
 from tui.cli.options import Replace, StudyPath
 from tui.cli.output import note, progress
 
@@ -57,6 +57,7 @@ class Job:
                 self.parameters[name] = self.parameters.pop(name)
 
     def run(self, typed: Mapping[str, Any]) -> None:
+        typed = self._with_saved_layout(typed)
         values = {name: parameter.default for name, parameter in self.parameters.items()}
         values.update(typed)
         files = [file for output in self._outputs for file in _files(output, values[output.name])]
@@ -78,20 +79,42 @@ class Job:
             else:
                 self._own.call(typed, study=study)
             if values.get("save_layout"):
-                _save_layout(typed)
+                self._save_layout(typed)
+
+    def _with_saved_layout(self, typed: Mapping[str, Any]) -> dict[str, Any]:
+        """What is typed comes before it."""
+        if not typed.get("saved"):
+            return dict(typed)
+        options = hra.read_layout(typed["saved"])
+        layout = options.pop("layout")
+        if foreign := listing(options.keys() - self.parameters.keys()):
+            raise hra.HraError(f"{typed['saved']} is of another reader, which takes {foreign}.")
+        lists = {name: list(value) for name, value in options.items() if isinstance(value, tuple)}
+        return {**options, **lists, **typed, "saved": layout}
+
+    def _save_layout(self, typed: Mapping[str, Any]) -> None:
+        from hra.looking import is_saved, save_layout
+
+        layout = Parameters(hra.Layout).call(typed)
+        sheet = typed.get("sheet") or typed.get("sheets") or layout.sheet
+        whole = layout.with_(sheet=sheet, encoding=typed.get("encoding") or layout.encoding)
+        options = {
+            n: typed.get(n) for n, parameter in self.parameters.items() if is_saved(parameter)
+        }
+        given = (
+            typed[n]
+            for n, p in self.parameters.items()
+            if p.type is Path and n in typed and not p.is_output
+        )
+        paths = [p for each in given for p in (each if isinstance(each, list) else [each])]
+        table = next(path for path in paths if isinstance(path, Path) and not hra.is_study(path))
+        note(*save_layout(typed["save_layout"], table, whole, options))
 
     def _call(self, study: "hra.Study | None", values: Mapping[str, Any], **further: Any) -> Any:
         owner = _owner(study, self._method) if self._called.takes("self") else None
         with progress(self._doing) as shown:
             supplied = {"self": owner, "study": study, "progress": shown}
             return self._called.call({**values, **further}, **supplied | further)
-
-
-def _save_layout(typed: Mapping[str, Any]) -> None:
-    layout = Parameters(hra.Layout).call(typed)
-    sheet = typed.get("sheet") or typed.get("sheets") or layout.sheet
-    whole = layout.with_(sheet=sheet, encoding=typed.get("encoding") or layout.encoding)
-    note(f"Wrote {whole.save(typed['save_layout'])}. Use it with --layout.")
 
 
 def _nothing() -> None:

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import hra
 import hra.looking
-from hra.base import Ask, command_line
+from hra.base import Ask, Parameters, command_line, respelled
 from tui.cli.commands import command
 from tui.cli.options import Json
 from tui.cli.output import note, show
 
 _FILE = Ask(help="Any file that is to be imported.", metavar="FILE")
+_AS = Ask(help="Another reader, such as ratings, scores or events.", flag="--as")
 _STUDY = Ask(help="The study that it is for, with its own factors.", flag="--study")
 
 
@@ -19,7 +20,7 @@ _STUDY = Ask(help="The study that it is for, with its own factors.", flag="--stu
 def look(
     path: Annotated[Path, _FILE],
     layout: "hra.Layout",
-    reader: "hra.looking.ReaderName" = None,
+    reader: Annotated[str | None, _AS] = None,
     for_study: Annotated[Path | None, _STUDY] = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -31,7 +32,11 @@ def look(
         seen = hra.look(path, reader, sheet, encoding, layout, study=study)
     show(hra.looking.look_blocks(seen), as_json, seen.to_dict)
     if seen.problem:
-        note(f"As it is, it would be refused. {seen.problem.replace('`', '')}")
+        own = Parameters(hra.looking.READERS[seen.reader].trial)
+        flags = {parameter.name: parameter.flags[0] for parameter in own if parameter.flags}
+        note(f"As it is, it would be refused. {respelled(seen.problem, flags)}")
     if words := hra.looking.READERS[seen.reader].command.split():
         words = [str(for_study or word) if word == "STUDY" else word for word in words]
-        note(f"Its command is: {command_line([*words, str(path)])}")
+        stated = layout.with_(sheet=sheet or layout.sheet, encoding=encoding or layout.encoding)
+        options = Parameters(hra.looking.File).words(vars(stated))
+        note(f"Its command is: {command_line([*words, str(path), *options])}")

@@ -46,7 +46,8 @@ def _run(words: list[str]) -> None:
             raise
         _tell(f"Error: {message}")
         for remedy in error.remedies if isinstance(error, RefusalError) else ():
-            _tell(f"Try: {command_line(remedied(words, remedy))}")
+            if sorted(other := remedied(words, remedy)) != sorted(words):
+                _tell(f"Try: {command_line(other)}")
         sys.exit(2)
 
 

@@ -33,6 +33,7 @@ from tui.guard import Guarded, explained
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
 from tui.screens.fields import Field, Values, fields_of
+from tui.screens.picker import Picker
 from tui.text import plain, printable
 from tui.widgets.editors import Choice, LongLine, Rows
 
@@ -159,8 +160,10 @@ class Form(Guarded, ModalScreen[bool]):
             hint = field.hint
             if field.kind == "choice":
                 hint += " ← → choose."
-            elif field.kind in _PATHS or (field.kind == "text" and field.options):
+            elif field.kind in _PATHS:
                 hint += " → completes."
+            elif field.kind == "text" and any(field.options):
+                hint += " → completes, and ctrl+o lists."
             self.query_one("#hint", Static).update(plain(hint.strip()))
 
     @on(Mount)
@@ -202,7 +205,11 @@ class Form(Guarded, ModalScreen[bool]):
         from textual_fspicker import FileOpen
 
         paths = [cast(Input, e) for e, field in self._fields.items() if field.kind in _PATHS]
-        if paths:
+        field = self._fields.get(self.focused) if isinstance(self.focused, Input) else None
+        if field and field.kind == "text" and any(field.options):
+            options = list(dict.fromkeys(filter(None, field.options)))
+            self.app.push_screen(Picker(field.label, options, lambda c: self.fill({field.key: c})))
+        elif paths:
             editor = next((path for path in paths if path.has_focus), paths[0])
 
             def chosen(path: Path | None) -> None:

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import hra
 from hra.base import Parameter, Parameters, Remedy, remedies_in
-from hra.looking import READERS, Look
+from hra.looking import READERS, Look, is_saved, save_layout
 from tui.screens.fields import Values, names_columns
 
-LAYOUT = Parameters(hra.Layout)
+LAYOUT = Parameters(hra.Layout, ("saved",))
 _OF_THE_FILE = ("sheet", "encoding")
 # The fields that every reader has.
 SHARED = (*(parameter.name for parameter in LAYOUT), *_OF_THE_FILE)
@@ -25,7 +25,11 @@ class Draft:
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        return {p.name: p for p in Parameters(READERS[self.reader].trial, ("path",))}
+        return self._of(self.reader)
+
+    @staticmethod
+    def _of(reader: str) -> dict[str, Parameter]:
+        return {p.name: p for p in Parameters(READERS[reader].trial, ("path", "saved"))}
 
     @property
     def layout(self) -> "hra.Layout":
@@ -58,10 +62,26 @@ class Draft:
         return replace(self, texts={**self.texts, **texts})
 
     def with_layout(self, **parts: Any) -> Self:
-        """A saved layout gives way to its parts, so that each can be changed."""
         stated = vars(self.layout.with_(**parts))
         texts = {p.name: p.text(stated.get(p.name)) for p in LAYOUT}
         return self.with_texts(texts | {key: stated[key] or "" for key in _OF_THE_FILE})
+
+    def with_saved(self, path: Path) -> Self:
+        """In place of all that has been said."""
+        options = hra.read_layout(path)
+        layout = options.pop("layout")
+        fitting = (
+            name for name in (self.reader, *READERS) if options.keys() <= self._of(name).keys()
+        )
+        if (reader := next(fitting, None)) is None:
+            raise hra.HraError(f"{path.name} is for the command line. Give it to --layout there.")
+        texts = {name: self._of(reader)[name].text(value) for name, value in options.items()}
+        return replace(self, reader=reader, texts=texts).with_layout(**vars(layout))
+
+    def save(self, output: Path) -> list[str]:
+        stated = self.options
+        options = {name: stated.get(name) for name, p in self.parameters.items() if is_saved(p)}
+        return save_layout(output, self.path, self.layout, options)
 
     def for_reader(self, reader: str) -> Self:
         kept = {key: text for key, text in self.texts.items() if key in SHARED}
@@ -73,12 +93,13 @@ class Draft:
         others = tuple(each for each in entries if each != entry)
         return self.with_layout(**{part: others if entry in entries else (*others, entry)})
 
-    def with_lines_toggled(self, lines: Sequence[int]) -> Self:
-        layout = self.layout.with_(range=()).of(self.path.name)
-        skipped = (
-            layout.skipped - {*lines} if lines[0] in layout.skipped else layout.skipped | {*lines}
-        )
-        return self.with_layout(skip_rows=sorted(skipped), keep_rows=sorted(layout.kept - skipped))
+    @property
+    def skipped(self) -> frozenset[int]:
+        return self.layout.with_(range=()).of(self.path.name).skipped
+
+    def with_line_toggled(self, line: int) -> Self:
+        kept = [entry for entry in self.layout.keep_rows if entry != str(line)]
+        return self.with_layout(skip_rows=sorted(self.skipped ^ {line}), keep_rows=kept)
 
     def with_name(self, column: str, name: str) -> Self:
         """In the column map. Without a name, the column has its own heading again."""

@@ -44,6 +44,7 @@ FORMS: dict[str, tuple[str, Callable[[StepTab], object]]] = {
 }
 # One form takes both.
 _SHARING = {"answers": "comparisons"}
+_USUAL_TABLES = {"events": "events", "comparisons": "comparisons", "fitted": "recording"}
 _ANY_FILE = Ask("File", "A table, a network, reports or a PSA's files.")
 
 
@@ -65,6 +66,9 @@ def route(tab: StepTab, form: TableForm, paths: list[Path]) -> None:
     def offer(found: Recognised) -> None:
         own = (name for name in found.readers if _SHARING.get(name, name) == form.reader)
         reader = next(own, None) or next(iter(found.readers), form.reader)
+        # Almost any table of numbers could be factored, so the tab says more than that does.
+        if found.readers in ((), ("variables",)) and found.is_plain:
+            reader = _USUAL_TABLES.get(form.reader, reader)
         if found.is_plain and len(paths) == 1:
             draft = form.draft(reader if READERS[reader].reads_tables else "table")
             tab.app.push_screen(TableScreen(tab.study, draft, partial(_hand_over, tab, form)))

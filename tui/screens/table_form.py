@@ -17,7 +17,7 @@ from tui.screens.import_draft import LAYOUT, Draft, name_of
 from tui.screens.picker import Picker
 from tui.screens.table_screen import TableScreen
 
-_SELDOM = {parameter.name for parameter in LAYOUT}
+_SELDOM = {"saved", *(parameter.name for parameter in LAYOUT)}
 # The experiments read several sheets at once.
 _OTHER_KEYS = {"sheet": "sheets"}
 _SAMPLE_WIDTH = 40
@@ -104,7 +104,7 @@ class TableForm(Form):
             super().action_browse()
 
     def _list_columns(self, editor: Input, field: Field) -> None:
-        draft = self.draft("table")
+        draft = self.draft()
 
         def offer(look: Look) -> None:
             headings = [column.heading for column in look.columns]
@@ -126,6 +126,6 @@ class TableForm(Form):
             editor.cursor_position = len(editor.value)
 
         def read(_: object) -> Look:
-            return hra.look(draft.path, "table", layout=draft.layout)
+            return hra.look(draft.path, draft.reader, layout=draft.layout, study=self._study)
 
         self.app.push_screen(Busy("Reading", read, offer, self.refuse))

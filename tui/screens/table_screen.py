@@ -31,7 +31,7 @@ Actions = dict[str, Callable[[], object]]
 _KEYS = "space row out · d column out · s column is… · c change… · w reader · u undo"
 _SEPARATORS = ("comma", "semicolon", "tab", "bar", "space")
 _ENCODINGS = ("utf-8", "cp1252", "utf-16", "cp1250", "cp1251", "gb18030", "shift_jis", "cp949")
-_DONE, _MOST_WORDS = "That is all", 30
+_DONE, _UNUSED, _MOST_WORDS = "That is all", "No word of this file", 30
 _SavedTo = Annotated[Path, Ask("Write to", "For the next file of this kind.", output=True)]
 
 
@@ -74,6 +74,12 @@ class TableScreen(Guarded, ModalScreen[None]):
 
     def _try(self, draft: Draft, is_new: bool = True) -> None:
         def show(look: Look) -> None:
+            # A file that could not be read at first shows only now what it is for.
+            has_opened = self.look.problem and not self.look.rows and not self._is_settled
+            if has_opened and look.problem and look.fitting and draft.reader not in look.fitting:
+                self.look = look
+                self._try(draft.for_reader(look.fitting[0]))
+                return
             if is_new and draft != self.draft:
                 self._earlier.append(self.draft)
             self.draft, self.look = draft, look
@@ -142,12 +148,21 @@ class TableScreen(Guarded, ModalScreen[None]):
             self._try(self._earlier.pop(), is_new=False)
 
     def action_toggle_row(self) -> None:
-        self._try(self.draft.with_lines_toggled([self.look.rows[self._cells.row].line]))
+        row = self.look.rows[self._cells.row]
+        if self.look.role_of(row) == LEFT_OUT and row.line not in self.draft.skipped:
+            self._say(
+                "This row lies outside the table. Under c, say where it begins or ends.", False
+            )
+        else:
+            self._try(self.draft.with_line_toggled(row.line))
 
     def action_toggle_column(self) -> None:
         dropped = self.draft.layout.drop_columns
         known = (name for name in (self._column.own, self._column.letter) if name in dropped)
-        self._try(self.draft.toggled("drop_columns", next(known, self._own_name)))
+        if (name := next(known, None)) or self._column.role != LEFT_OUT:
+            self._try(self.draft.toggled("drop_columns", name or self._own_name))
+        else:
+            self._say("The reader has no use for this column. With s, say what it is.", False)
 
     @property
     def _own_name(self) -> str:
@@ -156,6 +171,9 @@ class TableScreen(Guarded, ModalScreen[None]):
 
     def action_say_column(self) -> None:
         draft, column = self.draft, self._column
+        if self.look.areas:
+            self._rename_item()
+            return
         seen = name_of(column.heading, column.letter, [c.heading for c in self.look.columns])
         drafts = {
             f"{'One of the ' + p.label.lower() if p.many else p.label}": partial(
@@ -174,6 +192,16 @@ class TableScreen(Guarded, ModalScreen[None]):
 
         title = f"What is column {column.letter}, {column.own}?"
         self._pick(title, list(drafts), take, "Give it the heading")
+
+    def _rename_item(self) -> None:
+        """Of a matrix, as one of the study's nodes."""
+        networks, item = self.study.networks, self._cells.cell
+        nodes = [node for name in networks.names() for node in networks.spec(name).nodes]
+
+        def take(name: str) -> None:
+            self._try(self.draft.with_name(item, name))
+
+        self._pick(f"What is {item}?", list(dict.fromkeys(nodes)), take, "Call it")
 
     def action_change(self) -> None:
         layout, actions = self.draft.layout, Actions()
@@ -195,7 +223,7 @@ class TableScreen(Guarded, ModalScreen[None]):
             self._type, list(self.draft.parameters)
         )
         actions["Save this layout for the next file"] = self._save
-        actions["Use a saved layout"] = partial(self._type, ["saved"])
+        actions["Use a saved layout"] = self._load
         actions["Begin again"] = partial(self._try, Draft(self.draft.path, self.draft.reader, {}))
         self._menu("Change how it is read", actions)
 
@@ -234,13 +262,15 @@ class TableScreen(Guarded, ModalScreen[None]):
             raise hra.HraError("A scale has a few words, and this column does not.")
 
         def take(word: str) -> None:
-            if word == _DONE or left == [word]:
-                self._lay_out(scale=tuple(w for w in (*ordered, word) if w != _DONE))
-            else:
+            if word != _DONE and left != [word]:
                 self._scale((*ordered, word))
+                return
+            steps = [each for each in (*ordered, word) if each != _DONE]
+            numbered = [f"{each}={n}" for n, each in enumerate(steps, 1) if each != _UNUSED]
+            self._lay_out(scale=tuple(numbered if _UNUSED in steps else steps))
 
-        title = f"Which word stands for {len(ordered) + 1}?"
-        self._pick(title, [*left, _DONE] if ordered else left, take, "A word that nobody chose")
+        options = [*left, _UNUSED, *([_DONE] if ordered else [])]
+        self._pick(f"Which word stands for {len(ordered) + 1}?", options, take, "Another word")
 
     def _type(self, names: Sequence[str], draft: Draft | None = None) -> None:
         draft = draft or self.draft
@@ -253,12 +283,21 @@ class TableScreen(Guarded, ModalScreen[None]):
 
         self.app.push_screen(Form("How it is read", fields, submit, self._try))
 
-    def _save(self) -> None:
-        def save(output: _SavedTo) -> Path:
-            return self.draft.layout.save(output)
+    def _load(self) -> None:
+        def load(layout: Annotated[Path, Ask("Saved layout", "A .yaml file.")]) -> Draft:
+            draft = self.draft.with_saved(layout)
+            if self._is_settled and draft.reader != self.draft.reader:
+                raise hra.HraError(f"{layout.name} is for: {READERS[draft.reader].title}.")
+            return draft
 
-        def tell(path: Path) -> None:
-            self._say(f"Wrote {path}.", is_refusal=False)
+        self.app.push_screen(Form.calling("Use a saved layout", load, self._try))
+
+    def _save(self) -> None:
+        def save(output: _SavedTo) -> list[str]:
+            return self.draft.save(output)
+
+        def tell(lines: list[str]) -> None:
+            self._say(" ".join(lines), is_refusal=False)
 
         usual = {"output": self.study.path.with_name(f"{self.draft.path.stem}-layout.yaml")}
         self.app.push_screen(Form.calling("Save the layout", save, tell, values=usual))
@@ -308,7 +347,7 @@ class TableScreen(Guarded, ModalScreen[None]):
         if self.draft.reader == "table" and not self._is_settled:
             self.action_switch()
         elif self.look.problem and self.draft.remedies(self.look.problem) and not self._is_settled:
-            self.action_accept()
+            self.notify("It would be refused as it is. Press a for what the refusal proposes.")
         elif self.is_active:
             self.dismiss()
             self.app.call_later(self._then, self.draft)

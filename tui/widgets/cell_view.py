@@ -1,5 +1,6 @@
 """A table's cells, under the letters and the roles of their columns."""
 
+import re
 from itertools import product
 
 from rich.cells import cell_len
@@ -13,6 +14,7 @@ from hra.looking import HEADINGS, LEFT_OUT, Look
 from tui.text import fitted
 
 _HEAD_LINES, _NARROWEST, _WIDEST, _MEASURED_ROWS = 2, 4, 18, 60
+_LONG_DECIMALS = re.compile(r"^(-?\d+[.,]\d{3})\d{3,}$")
 # Colour is never the only sign.
 _MARKS = {HEADINGS: "head", LEFT_OUT: "out"}
 
@@ -56,7 +58,7 @@ class CellView(Widget, can_focus=True):
         self._widths = [max(_NARROWEST, len(column.role)) for column in look.columns]
         for row in look.rows[:_MEASURED_ROWS]:
             for column, cell in enumerate(row.cells):
-                self._widths[column] = max(self._widths[column], cell_len(cell[:_WIDEST]))
+                self._widths[column] = max(self._widths[column], cell_len(_short(cell)[:_WIDEST]))
         self.action_move(0, 0)
 
     def action_move(self, down: int, right: int) -> None:
@@ -102,7 +104,9 @@ class CellView(Widget, can_focus=True):
         letters, roles = Text(" " * gutter), Text(" " * gutter)
         for column in columns:
             own, width = look.columns[column], self._widths[column]
-            letters.append(f"{fitted(own.letter, width).plain} ", "dim")
+            # The headings stay in view.
+            title = f"{own.letter} {own.own}" if self._top and not look.areas else own.letter
+            letters.append(f"{fitted(title, width).plain} ", "dim")
             roles.append(
                 f"{fitted(own.role, width).plain} ", "dim" if own.role == LEFT_OUT else "bold"
             )
@@ -113,7 +117,7 @@ class CellView(Widget, can_focus=True):
             line = Text(f"{_MARKS.get(role, ''):<4} {row.line:>{gutter - 6}} ", "")
             line.stylize("dim")
             for column in columns:
-                cell = row.cells[column][: 2 * _WIDEST] if column < len(row.cells) else ""
+                cell = _short(row.cells[column]) if column < len(row.cells) else ""
                 style = "bold underline" if role == HEADINGS else "bold" if look.areas else ""
                 style = style if look.is_read(row, column) else "dim italic"
                 is_current = (index, column) == (self.row, self.column)
@@ -125,3 +129,8 @@ class CellView(Widget, can_focus=True):
         for line in lines:
             line.truncate(self.size.width)
         return Text("\n", no_wrap=True).join(lines)
+
+
+def _short(cell: str) -> str:
+    """The line below the cells has the whole of the one under the cursor."""
+    return _LONG_DECIMALS.sub(r"\1…", cell[: 2 * _WIDEST])

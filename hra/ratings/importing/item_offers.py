@@ -6,7 +6,7 @@ from hra.base.names import listing
 from hra.base.numbers import to_number
 from hra.tables.grid import HeadedGrid, Row
 from hra.tables.item_blocks import long_blocks, numeric_blocks
-from hra.tables.layout import as_option
+from hra.tables.layout import as_option, code_key
 from hra.tables.ranges import lettered, runs_in
 from hra.tables.worded_columns import scale_options, states_its_number, words_in
 
@@ -50,7 +50,12 @@ def offer_for_texts(
     if all(map(states_its_number, own)):
         worded = list(filter(states_its_number, words_in(rows, chosen)))
         return f" If the numbers in the answers hold, give {scale_options(worded, layout)}."
-    if len(own) > _MOST_CODES or all(to_number(row.cells[column]) is None for row in rows):
+    is_literal = any(code_key(word) in layout.missing_in(table.header[column]) for word in own)
+    if (
+        is_literal
+        or len(own) > _MOST_CODES
+        or all(to_number(row.cells[column]) is None for row in rows)
+    ):
         return f" To leave it out, give {table.dropping([column])}."
     if any("," in word for word in own):
         return ""

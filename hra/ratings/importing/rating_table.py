@@ -98,8 +98,10 @@ def grade_at(grid: Grid, row: Row, column: int, heading: str) -> Grade:
         if len(words) <= _MOST_WORDS and len(worded) > max(2, len(below) / 2):
             remedy = scale_remedy(words, grid.layout)
             raise HraError(f"{grid.place(row, heading)}: it is rated in words. {remedy}") from None
+        cell = " ".join(row.cells[column].split())
+        missing = "--missing" if "," in cell else grid.layout.declaring_missing([cell[:100]])
         raise HraError(
-            f"{grid.place(row, heading)}: {error} Name a code for a missing value with --missing, "
+            f"{grid.place(row, heading)}: {error} Name a code for a missing value with {missing}, "
             f"or leave out a row that is no rating with {grid.layout.skipping([row.line])}."
         ) from None
 

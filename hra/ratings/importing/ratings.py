@@ -12,6 +12,7 @@ from hra.base.errors import HraError, naming
 from hra.base.files import PathLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
+from hra.base.remedies import option_text
 from hra.ratings.importing.rater_columns import (
     RATER_WORDS,
     by_rater,
@@ -84,6 +85,8 @@ def import_ratings(
     table = read_any_ratings(
         grid, taxonomy, reverse, id_column, known, factor, rater_columns, Path(path)
     )
+    said = {"--id": id_column, "--factor": factor, "--raters": ",".join(rater_columns)}
+    source = source.with_options(option_text(flag, text) for flag, text in said.items() if text)
     raters = _raters(store, table, rater, Path(path))
     rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
     if not (conflicts or rater or any(named for named, _ in rows)):

@@ -88,8 +88,14 @@ def _named(
     table: HeadedGrid, rows: list[Row], taxonomy: Taxonomy, factors: Factors, names: Sequence[str]
 ) -> list[int]:
     chosen = [c for name in names for c in _named_columns(table, taxonomy, factors, name)]
+    # A stretch of letters may take in columns that are empty, or dropped.
+    chosen = [
+        i
+        for i in chosen
+        if i < len(table.header) and (table.header[i] or any(r.cells[i] for r in rows))
+    ]
     worded = [i for i in chosen if not (i in factors or _is_numeric(rows, i))]
-    if worded and len(words_in(rows, worded)) <= _MOST_WORDS:
+    if 0 < len(words_in(rows, worded)) <= _MOST_WORDS:
         raise asking_for_scale(table, rows, worded)
     if len(set(chosen)) < len(chosen):
         raise HraError("--columns names a column twice. Name each once.")

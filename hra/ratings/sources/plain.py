@@ -1,13 +1,14 @@
 """Any table with a column of text."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Report
 from hra.base.errors import HraError
 from hra.base.remedies import option_text
-from hra.tables.grid import Grid, HeadedGrid
+from hra.tables.grid import Grid, HeadedGrid, Row
 
 FORMAT = "table"
 ID_HEADINGS = ("id", "event id", "report id")
@@ -67,6 +68,7 @@ def read(
     if id_at is not None:
         table.take_literally(id_at)
     rows = list(table.rows())
+    _refuse_footer(table, rows, text_at)
     cells, heading = [row.cell(date_at) for row in rows], table.header[date_at or 0]
     dates = read_dates(cells, lambda i: grid.place(rows[i], heading), date_order, century_from)
     others = [(i, name) for i, name in enumerate(table.header) if name and i not in chosen]
@@ -82,3 +84,16 @@ def read(
         id_ = id_ or f"R-{content_id(title, date, text, *sorted(details.values()))}"
         reports.append(Report(id=id_, title=title, date=date, text=text, details=details))
     return reports
+
+
+def _refuse_footer(table: HeadedGrid, rows: Sequence[Row], text_at: int | None) -> None:
+    """A few words alone in the last row, and no text, as a count of the reports is written."""
+    layout = table.grid.layout
+    if len(rows) < 2 or rows[-1].line in layout.kept or rows[-1].cell(text_at):
+        return
+    if len(filled := [cell for cell in rows[-1].cells if cell]) == 1 and " " in filled[0]:
+        line = [rows[-1].line]
+        raise HraError(
+            f"{table.grid.place(rows[-1])} holds only {filled[0][:60]}. If it is no report, "
+            f"give {layout.skipping(line)}. If it is one, give {layout.keeping(line)}."
+        )

@@ -16,6 +16,7 @@ from hra.base.files import InputFile, PathLike, files_under, read_file
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
 from hra.base.records import Source
+from hra.base.remedies import option_text
 from hra.ratings.sources import asrs, findings, ler, pdf, plain, word
 from hra.tables.csv_reading import DELIMITERS
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
@@ -190,6 +191,8 @@ def _read(
         if source.layout:
             notes.append(f"{grid.origin} was read with {source.layout}.")
         format_, reports = _read_rows(grid, how)
+        named = ((part, heading) for part, heading in how.columns._asdict().items() if heading)
+        source = source.with_options(option_text(f"--{part}", heading) for part, heading in named)
         if not reports:
             raise HraError(f"{grid.origin} has headings but no reports. Check the export.")
     source = source.model_copy(update={"format": format_})

@@ -303,3 +303,24 @@ def test_a_performance_that_runs_against_the_rest_is_pointed_out(sheet):
     rows = [[n, n + 1, n + 2, 20 - n, n + n % 3, n] for n in range(1, 15)]
     (scores,) = hra.score_questionnaires(sheet("tlx.csv", [ITEMS, *rows]))
     assert any("runs against" in note for note in scores.notes)
+
+
+def test_matrices_under_several_criteria_are_not_pooled(workbook, follow):
+    def pair(ratio):
+        return square(np.array([[1, ratio], [1 / ratio, 1]]), ["hot", "cold"])
+
+    def band(first, second):
+        return [[*a, "", *b] for a, b in zip(pair(first), pair(second), strict=True)]
+
+    book = workbook("a.xlsx", S=[*band(2, 8), [], *band(1 / 3, 1 / 5)])
+    ran = follow("ahp", book, "--json", picks=["--panel", "A1:C3,S!E1:G3"])
+    assert weights_in(ran) == pytest.approx([0.8, 0.2])
+
+
+def test_a_matrix_in_another_language_reaches_its_node(study, sheet):
+    study.networks.import_template("situation-awareness")
+    path = sheet("ann.csv", square(np.array([[1, 4], [0.25, 1]]), ["Betrieb", "Technik"]))
+    layout = hra.Layout(column_map={"automation": "Technik", "organization": "Betrieb"})
+    study.judgments.import_files(path, node="interface", layout=layout)
+    weights = study.judgments.get("interface").weights().weights
+    assert weights == pytest.approx({"organization": 0.8, "automation": 0.2})

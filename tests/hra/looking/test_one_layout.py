@@ -157,3 +157,47 @@ def test_csv_has_the_mark_that_excel_needs_and_no_control_characters(sheet, run,
     written = (tmp_path / "out.csv").read_bytes()
     assert written.startswith(b"\xef\xbb\xbf") and "Zoë" in written.decode("utf-8-sig")
     assert not {*written} & {0x1B, 0x07}
+
+
+def test_next_months_file_loses_no_row_and_keeps_its_columns(workbook, study, run, tmp_path):
+    def month(name, ids):
+        rows = [["", id_, f"Text {id_}", "", "aside"] for id_ in ids]
+        footer = [["", f"Sum: {len(ids)} reports"], [], ["", "Old", "An old one"]]
+        return workbook(name, Log=[["Log"], ["", "Ref", "Story"], *rows, *footer])
+
+    saved, how = tmp_path / "log.yaml", ["--id", "Ref", "--text", "C", "--range", "B2:C5"]
+    may = month("may.xlsx", ["A1", "A2"])
+    assert (
+        run(
+            "reports", "import", study.path, may, *how, "--skip-rows", "5", "--save-layout", saved
+        ).code
+        == 0
+    )
+    june = [
+        "reports",
+        "import",
+        study.path,
+        month("june.xlsx", ["B1", "B2", "B3"]),
+        "--layout",
+        saved,
+    ]
+    assert "--skip-rows 6" in run(*june).err
+    assert run(*june, "--skip-rows", "6").code == 0
+    texts = {report.id: report.text for report in study.reports.all()}
+    assert texts == {id_: f"Text {id_}" for id_ in ("A1", "A2", "B1", "B2", "B3")}
+    with pytest.raises(hra.HraError, match="read_layout"):
+        hra.Layout(saved=saved)
+
+
+def test_a_factor_analysis_keeps_its_saved_columns_in_python(sheet, run, tmp_path):
+    rows = [
+        ["a", "b", "c", "age"],
+        *([n % 5, n * n % 7, n % 3, 20 + n * 7 % 11] for n in range(30)),
+    ]
+    path, saved = sheet("a.csv", rows), tmp_path / "a.yaml"
+    assert run("factor", path, "--columns", "A:C", "--save-layout", saved).code == 0
+    assert hra.factor_table(path, **hra.read_layout(saved)).to_dict()["variables"] == [
+        "a",
+        "b",
+        "c",
+    ]
