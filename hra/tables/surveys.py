@@ -22,7 +22,8 @@ _IMPORT_ID = ('{"ImportId"', "{'ImportId'")
 
 def with_questions(grid: Grid) -> Grid:
     """Qualtrics has a row of the questions' texts under its headings, and one of JSON."""
-    header, *below = grid.rows[:3]
+    start = _headings_at(grid)
+    header, *below = grid.rows[start : start + 3]
     marks = [row for row in below if any(cell.startswith(_IMPORT_ID) for cell in row.cells)]
     texts = [row for row in below[:1] if row not in marks]
     # No answer is Start Date or Response ID.
@@ -30,8 +31,13 @@ def with_questions(grid: Grid) -> Grid:
         return grid
     questions = dict(zip(header.cells, texts[0].cells, strict=False)) if texts else {}
     preamble = [*texts, *marks]
-    rows = [header, *grid.rows[1 + len(preamble) :]]
+    rows = [header, *grid.rows[start + 1 + len(preamble) :]]
     return replace(grid, rows=rows, preamble=preamble, questions=questions)
+
+
+def _headings_at(grid: Grid) -> int:
+    """Below any titles that someone has put above them."""
+    return grid.find(lambda cells: len({*map(fold, cells)} & _QUALTRICS) > 1) or 0
 
 
 def bookkeeping_in(grid: Grid, header: Sequence[str]) -> list[int]:

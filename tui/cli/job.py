@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask, Parameter, Parameters, check_output, listing, replacing
+from hra.base import Ask, Parameter, Parameters, check_output, replacing
 from tui.cli.options import Replace, StudyPath
 from tui.cli.output import note, progress
 
@@ -87,7 +87,7 @@ class Job:
             return dict(typed)
         options = hra.read_layout(typed["saved"])
         layout = options.pop("layout")
-        if foreign := listing(options.keys() - self.parameters.keys()):
+        if foreign := ", ".join(options.keys() - self.parameters.keys()):
             raise hra.HraError(f"{typed['saved']} is of another reader, which takes {foreign}.")
         lists = {name: list(value) for name, value in options.items() if isinstance(value, tuple)}
         return {**options, **lists, **typed, "saved": layout}

@@ -12,6 +12,7 @@ from hra.base.numbers import MISSING, to_number
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row, columns_named
 
 _UNFILLED = MISSING | {"-", "–", "—", "--"}
+_NO_VARIABLES = ("mean", "sd", "std", "standard", "sig", "alpha")
 _LEAST, _MOST_LABELS, _ROUNDING = 3, 3, 0.0051
 
 
@@ -48,6 +49,9 @@ def find_correlations(grid: Grid) -> Correlations | None:
             rows = list(below[:size])
             if len(rows) == size >= _LEAST and left >= shift and _is_square(rows, left):
                 above = header.cells[left - shift : width]
+                # Else a fault in the first row would make that the headings of a smaller square.
+                if 2 * sum(0 < abs(_figure(cell) or 0) < 1 for cell in above) > size:
+                    continue
                 beside = [next((c for c in row.cells[:left] if c), "") for row in rows]
                 is_numbered = any(to_number(cell.rstrip(".")) is not None for cell in above)
                 names = beside if (is_numbered or not all(above)) and all(beside) else above
@@ -83,6 +87,7 @@ def read_correlations(
         raise HraError(
             f"{grid.origin} needs a name of its own for each variable: {listing(names)}."
         )
+    _refuse_further_row(grid, found)
     beside = [fold(next((c for c in row.cells[: found.left] if c), "")) for row in found.rows]
     if sorted(beside) == sorted(map(fold, names)) and beside != list(map(fold, names)):
         raise HraError(
@@ -107,3 +112,18 @@ def read_correlations(
     if min(kept) < 0:
         raise HraError("`columns` names the column of names. Leave that out.")
     return tuple(names[i] for i in kept), ((matrix + matrix.T) / 2)[np.ix_(kept, kept)], found
+
+
+def _refuse_further_row(grid: Grid, found: Correlations) -> None:
+    """Its variable would be left out, for want of its column."""
+    last, size = found.rows[-1], len(found.names)
+    below = next((row for row in grid.rows if row.line == last.line + 1), None)
+    if below is None or fold(" ".join(below.cells[: found.left])).startswith(_NO_VARIABLES):
+        return
+    figures = [_figure(cell) for cell in below.cells[found.left : found.left + size]]
+    if len(figures) == size and all(f is not None and abs(f) <= 1 for f in figures):
+        area = grid.range_of(found.header, last, 0, found.left + size - 1)
+        raise HraError(
+            f"{grid.place(below)} holds correlations too, and has no column of its own. Add that, "
+            f"or to leave it out, give --range {area}."
+        )

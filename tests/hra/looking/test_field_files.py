@@ -324,3 +324,20 @@ def test_a_matrix_in_another_language_reaches_its_node(study, sheet):
     study.judgments.import_files(path, node="interface", layout=layout)
     weights = study.judgments.get("interface").weights().weights
     assert weights == pytest.approx({"organization": 0.8, "automation": 0.2})
+
+
+@pytest.mark.parametrize("fault", ["first cell", "last column"])
+def test_a_damaged_correlation_matrix_loses_no_variable(sheet, answers, fault):
+    rows = square(np.corrcoef(answers.T), list("uvwxyz"))
+    if fault == "first cell":
+        rows[1][1] = "#DIV/0!"
+    else:
+        rows = [row[:-1] for row in rows]
+    with pytest.raises(hra.HraError, match=r"no correlation matrix|no column of its own"):
+        hra.factor_table(sheet("r.csv", rows), matrix=True, cases=80)
+
+
+def test_a_title_above_a_qualtrics_export(sheet, answers):
+    path = qualtrics(sheet, [f"Q1_{n}" for n in range(1, 7)], answers.tolist())
+    path.write_text(f"Wave 1\n\n{path.read_text()}")
+    assert hra.factor_table(path).eigenvalues == eigenvalues_of(answers)
