@@ -198,6 +198,9 @@ class _Search:
     def _doubt(self, top: int, left: int, size: int) -> str:
         for k in (size, -1):
             column, row = self._border(top, left, size, k)
+            # Scores from which the ratios were worked out stand alike on both sides.
+            if column == row and {*column} != {"1"}:
+                continue
             for what, cells in (("column", column), ("row", row)):
                 is_count = cells == [str(number + 1) for number in range(size)] and k < 0
                 is_sums = what == "row" and (self._are_sums(top, left, cells) or {*cells} == {"1"})
