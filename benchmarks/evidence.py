@@ -16,7 +16,6 @@ def trials(corpus, folder):
     wearable = corpus / "operators/wearable-fatigue/MMH_15p.csv"
     accidents = next((corpus / "operators/industrial-accidents").glob("*.csv"))
     workbook = corpus / "operators/control-room/concatenated_data_zenodo.xlsx"
-    yield "eda-stress", recordings.stress_phases(folder / "e4.csv", corpus), "phase", "person", {}
     yield "pupil-attention", recordings.pupil_runs(folder / "eyes.csv"), "attention", "person", {}
     yield "physical-fatigue", wearable, "fatiguestate", "subject", {}
     yield (

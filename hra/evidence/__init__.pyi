@@ -5,6 +5,7 @@ from .blocks import effect_blocks as effect_blocks
 from .blocks import generated_blocks as generated_blocks
 from .blocks import generator_blocks as generator_blocks
 from .blocks import tick_cells as tick_cells
+from .registry import shipped_or_read as shipped_or_read
 from .settings import setting_parameters as setting_parameters
 from .study_evidence import Generators as Generators
 from .watching import Tick as Tick

@@ -20,12 +20,13 @@ from hra.evidence.fitted import Fitted
 from hra.evidence.generated import EDITION, Generated, Slice
 from hra.evidence.groups import Runs, drawn_from, group_exhibits, runs_in
 from hra.evidence.inputs import Input, encode
+from hra.evidence.linear import LINEAR_WINNER
 from hra.evidence.memory import FORGOTTEN
 from hra.evidence.persistence import ASSUMED, least_weights
 from hra.evidence.protocol import Cases, Regressor, Rule
 from hra.evidence.reading import Reading, read_data
 from hra.evidence.readings import readings_of
-from hra.evidence.registry import Maker, resolved
+from hra.evidence.registry import Maker, resolved, shipped_with
 from hra.evidence.settings import settled
 from hra.evidence.slicing import Sliced, Slicing, slice_cases
 from hra.evidence.validation import predicted
@@ -44,7 +45,8 @@ def generate(
 ) -> Generated:
     """Likelihoods from a file. Only slices of equal parts depend on what comes after them."""
     applier, reading = Applier(maker, settings or {}), reading or Reading()
-    wanted = [input_.column for input_ in applier.fitted.inputs[-1:]] if applier.fitted else []
+    own = applier.fitted if applier.fitted and not applier.is_shipped else None
+    wanted = [input_.column for input_ in own.inputs[-1:]] if own else []
     generated = applier.apply(read_data(data, reading, wanted), slicing or Slicing())
     stated = {"where": dict(reading.where), "synthetic": synthetic or generated.synthetic}
     return generated.model_copy(update=stated)
@@ -58,6 +60,11 @@ class Applier:
         # A watch must not stop to ask about 99 alarms. The training range judges such a reading.
         self._refuses_codes = not (is_watching and self.fitted)
         self.settings = settled(self.generator, settings, self.fitted)
+        self.is_shipped = bool(
+            self.generator.shipped and not self.fitted and self.settings.get("untrained") != "yes"
+        )
+        if self.is_shipped:
+            self.fitted = shipped_with(self.generator)
         # A plug-in may declare its bound without limits.
         if self.settings.get("bound", 1) < 1:
             raise HraError("The bound is the largest likelihood ratio, and so 1 or more.")
@@ -180,6 +187,8 @@ class Applier:
                 f"so no likelihood ratio exceeds {self.settings['bound']:g} in a slice."
             )
         else:
+            if self.is_shipped:
+                yield f"This is the model that comes with hra. {self.fitted.card.notes[0]}"
             if not self.fitted.card.beats_constant:
                 yield "It did not beat a constant on people held out, so its evidence is flat."
             if {s.sha256 for s in sources} & {s.sha256 for s in self.fitted.sources}:
@@ -193,6 +202,8 @@ class Applier:
     def _rule(self, data: Data) -> tuple[Rule, Sequence[float]]:
         """With the share of each class."""
         generator, settings = self.generator, self.settings
+        if self.fitted and self.is_shipped:
+            return _in_grades(*self._fitted_rule(self.fitted))
         if self.fitted:
             return self._fitted_rule(self.fitted)
         if (rule := generator.rule(settings, data)) is None or "bound" not in settings:
@@ -267,7 +278,8 @@ class Applier:
         # Below 0 where training never was, or a 0 far below all of it, as a dead sensor gives.
         looks_faulty = (low >= 0) & ((values < 0) | ((values == 0) & far))
         # A model that can turn back outside what it has seen gets the range's edge.
-        reach = width if self.generator.is_monotone else 0
+        is_linear = self.fitted is not None and LINEAR_WINNER in self.fitted.parameters
+        reach = width if self.generator.is_monotone or is_linear else 0
         held = replace(cases, values=values.clip(low - reach, high + reach))
         return held, far, np.asarray(looks_faulty.any(1))
 
@@ -299,7 +311,7 @@ class Applier:
                 # A slice keeps only what is new in it.
                 likelihood, before = np.exp(score - before), score
             likelihood = likelihood / likelihood.max()
-            if not self.fitted:
+            if not self.fitted or self.is_shipped:
                 likelihood = np.maximum(likelihood, 1 / self.settings["bound"])
             slices.append(
                 Slice(
@@ -311,6 +323,14 @@ class Applier:
                 )
             )
         return slices
+
+
+def _in_grades(rule: Rule, shares: Sequence[float]) -> tuple[Rule, Sequence[float]]:
+    """The adverse one of two classes is poor. Nothing tells nominal from good."""
+    adverse = list(map(is_named_adverse, rule.classes)).index(True)
+    places = [adverse, 1 - adverse, 1 - adverse]
+    graded = Rule(("poor", "nominal", "good"), lambda cases: rule.scores(cases)[:, places])
+    return graded, [shares[adverse], *[shares[1 - adverse] / 2] * 2]
 
 
 def _grouped(numbers: Indices, count: int) -> list[Indices]:

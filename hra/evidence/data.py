@@ -29,6 +29,7 @@ PEOPLE = (
     "participant", "subject", "person", "operator", "crew", "subj", "pid", "vp", "volunteer",
     "worker",
 )  # fmt: skip
+HEART_RATE = ("heart rate", "hr", "pulse rate", "pulse", "bpm")
 SCENARIOS = ("scenario", "condition", "trial", "session")
 _FIRST_SAMPLES = 50
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")

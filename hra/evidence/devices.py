@@ -1,5 +1,6 @@
 """One sheet as data: an Empatica E4, Shimmer or Tobii export, or a plain table."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,10 +14,11 @@ from hra.base.names import fold
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.records import Source
 from hra.evidence.clock import is_time, read_moment, seconds_of
-from hra.evidence.data import PEOPLE, Data, Tag, is_blank, texts
+from hra.evidence.data import HEART_RATE, PEOPLE, Data, Tag, is_blank, texts
 from hra.evidence.pupil_labs import pupil_labs
 from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import code_key
+from hra.tables.reading import read_table
 from hra.tables.totals import refuse_totals
 
 _E4_SIGNALS = ("EDA", "HR", "TEMP", "BVP")
@@ -32,7 +34,7 @@ def data_of(
     first = grid.rows[0].cells
     is_one_cell = len(grid.rows) > 1 and not any(first[1:])
     if is_one_cell and (read_moment(first[0]) or 0) > _EARLIEST_UNIX_TIME:
-        return _empatica(grid, source, path)
+        return _with_heart_rate(_empatica(grid, source, path), path)
     table = _headed(grid)
     stamps = [name for name in table.header if "timestamp" in fold(name)]
     if stamps and stamps[0].endswith("_CAL"):
@@ -169,6 +171,26 @@ def _empatica(grid: Grid, source: Source, path: Path) -> Data:
         tuple(Tag(f"tag {i}", moment) for i, moment in enumerate(filter(None, moments), 1)),
         notes=HeadedGrid(replace(grid, rows=[Row(0, [name]), *rows]), 0).notes,
         layout=grid.layout,
+    )
+
+
+def _with_heart_rate(data: Data, path: Path) -> Data:
+    """An E4 writes it beside the skin conductance. Each sample gets the latest reading."""
+    beside = path.with_name(re.sub("EDA", "HR", path.name, flags=re.IGNORECASE))
+    if "EDA" not in data.cells or beside == path or not beside.is_file():
+        return data
+    grid, source = read_table(beside, bool)
+    heart = _empatica(grid, source, beside)
+    latest = np.searchsorted(heart.seconds(), data.seconds(), "right") - 1
+    is_fresh = (latest >= 0) & (data.seconds() - heart.seconds()[latest] < 2 * heart.interval)
+    if not is_fresh.any():
+        return data
+    (readings,) = heart.cells.values()
+    cells = {**data.cells, HEART_RATE[0]: np.where(is_fresh, readings[latest], "")}
+    note = f"The heart rate is from the E4's file beside it (SHA-256 {source.sha256[:12]})."
+    # It is no column of this file's own, for a generator to choose among.
+    return replace(
+        data, cells=cells, bookkeeping=frozenset(HEART_RATE[:1]), notes=(*data.notes, note)
     )
 
 

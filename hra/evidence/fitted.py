@@ -23,7 +23,8 @@ Figures = dict[str, float]
 
 
 class Card(Record):
-    """All figures are of people whom the model had not seen."""
+    """All figures are of people whom the model had not seen. Where models competed, `models` has
+    the figures of each, and `winner` names the one that gives the evidence."""
 
     validation: str
     cases: int
@@ -36,6 +37,8 @@ class Card(Record):
     exhibits: tuple[Exhibit, ...]
     notes: tuple[str, ...]
     autocorrelation: tuple[Annotated[float, Field(ge=0, le=1)], ...] = optional(())
+    models: dict[str, Figures] = optional({})
+    winner: str = optional("")
 
     @property
     def headline(self) -> str:

@@ -1,5 +1,6 @@
 """From a labelled table or recordings to the cases that a generator learns from."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -65,7 +66,8 @@ def labelled(
         labels, at_first = np.split(both, 2)
         known = (labels != "") & (labels == at_first)
     known &= who != ""
-    notes = list(rows.notes)
+    # What is said of each file, with its hash, is said once.
+    notes = list(dict.fromkeys(re.sub(r" \(SHA-256 \w+\)", "", note) for note in rows.notes))
     if unknown := (~known).sum():
         notes.append(f"{unknown:,} case(s) have no person or no one label, and are left out.")
     if not known.any():

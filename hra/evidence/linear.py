@@ -7,6 +7,9 @@ from scipy.special import softmax
 from hra.evidence.protocol import Cases, Generator, Learnt, Training
 from networks.model import Array
 
+# Among a generator's parameters, those of the linear model that gives its evidence.
+LINEAR_WINNER = "linear winner"
+
 
 def require_shape(array: ArrayLike, *shape: int) -> None:
     """numpy stretches one number over any array, so a truncated model can run and be wrong."""
@@ -50,10 +53,29 @@ def logistic(training: Training, cases: Cases) -> Array:
     return Logistic().predict(Logistic().fit(training), cases)
 
 
-def ridge(training: Training, cases: Cases) -> Array:
+def fit_linear(training: Training) -> Learnt:
+    """Ridge regression for numbers, and logistic regression for classes."""
     from sklearn.linear_model import RidgeCV
 
-    scale = scaling(training.values)
-    model = RidgeCV(alphas=np.logspace(-2, 3, 11))
-    model.fit(scaled(scale, training.values), training.labels)
-    return np.asarray(model.predict(scaled(scale, cases.values))).reshape(len(cases), -1)
+    if training.labels.ndim == 1:
+        return Logistic().fit(training)
+    scale, truth = scaling(training.values), training.labels
+    model = RidgeCV(alphas=np.logspace(-2, 3, 11)).fit(scaled(scale, training.values), truth)
+    slopes = np.reshape(model.coef_, (truth.shape[1], -1)).T
+    limits = [truth.min(0), truth.max(0)]
+    return scale | {"slopes": slopes, "offsets": np.ravel(model.intercept_), "limits": limits}
+
+
+def predict_linear(parameters: Learnt, cases: Cases) -> Array:
+    if "slopes" not in parameters:
+        return Logistic().predict(parameters, cases)
+    require_shape(parameters["slopes"], cases.values.shape[1], len(parameters["offsets"]))
+    numbers = scaled(parameters, cases.values) @ parameters["slopes"] + parameters["offsets"]
+    return np.asarray(numbers.clip(*parameters["limits"]))
+
+
+def outputs_of(generator: Generator, parameters: Learnt, cases: Cases) -> Array:
+    """Those of the model that gives the evidence."""
+    if LINEAR_WINNER in parameters:
+        return predict_linear(parameters[LINEAR_WINNER], cases)
+    return generator.predict(parameters, cases)

@@ -62,7 +62,8 @@ class Cases:
 class Training:
     """`labels` are positions in `classes`; for a regressor, a column of numbers for each.
 
-    `progress` takes the share of this fit that is done.
+    `progress` takes the share of this fit that is done. Of one that `is_brief`, only the
+    predictions will be used.
     """
 
     cases: Cases
@@ -73,6 +74,7 @@ class Training:
     settings: SettingValues
     seed: int
     progress: Callable[[float], object]
+    is_brief: bool = False
 
     @property
     def values(self) -> Array:
@@ -111,6 +113,10 @@ class Generator:
     accumulates: ClassVar[bool] = False
     # Its verdict cannot turn back as an input goes on beyond the training range.
     is_monotone: ClassVar[bool] = False
+    # It gives way to the linear model where that does better, unless its setting `choose` is paper.
+    competes: ClassVar[bool] = False
+    # The file beside its module in which it comes fitted, for two classes of which one is adverse.
+    shipped: ClassVar[str] = ""
 
     def fit(self, training: Training) -> Learnt:
         """Numbers, text, arrays, and lists and dicts of them. They are stored as JSON."""

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 from pydantic.fields import FieldInfo
@@ -22,6 +22,10 @@ Seconds = Annotated[float, Field(gt=0, le=_MOST)]
 ColumnName = Annotated[str, Ask(metavar="COL")]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(gt=0, le=1, description="The learning rate.")]
+Choose = Annotated[
+    Literal["best", "paper"],
+    Field(description="The model that validates best, or the paper's whatever its figures."),
+]
 Bound = Annotated[
     float, Field(ge=1, le=_MOST, description="The largest likelihood ratio, while it is untrained.")
 ]

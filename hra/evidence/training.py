@@ -15,12 +15,12 @@ from hra.base.parameters import Ask
 from hra.evidence import validation
 from hra.evidence.arguments import DataPath, GivenSettings, Synthetic
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
+from hra.evidence.contest import LINEAR, PAPER, Contest, by_linear, with_linear_winner
 from hra.evidence.data import Indices
 from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.fitted import Card, Figures, Fitted, Witness
 from hra.evidence.generated import unnamed
 from hra.evidence.labelled import Labelled, labelled
-from hra.evidence.linear import logistic, ridge
 from hra.evidence.persistence import Autocorrelation, autocorrelation
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, Regressor
 from hra.evidence.reading import Reading, read_data
@@ -93,6 +93,17 @@ def stage(progress: Progress | None, count: int, number: int) -> Callable[[float
     return report
 
 
+def _models_exhibit(models: dict[str, Figures], choices: list[str], winner: str) -> Exhibit:
+    key, label = ("auc", "AUC") if "auc" in models[winner] else ("r2", "R²")
+    columns = {"Model": list(models), label: [figures[key] for figures in models.values()]}
+    if not choices:
+        return exhibit(
+            f"Each model on the same folds; {winner} gives the evidence, as asked", columns
+        )
+    won = {"Folds in which it was chosen": list(map(choices.count, models))}
+    return exhibit(f"Each model on the same folds; {winner} gives the evidence", columns | won)
+
+
 class _Trainer:
     def __init__(
         self, generator: Generator, examples: Labelled, seed: int, progress: Progress | None
@@ -103,7 +114,7 @@ class _Trainer:
         self.folds = folds_of(self.training)
         if len(self.folds) < 2:
             raise HraError("There are too few cases of any one class to hold some out.")
-        self._stage = partial(stage, progress, len(self.folds) + 3)
+        self._stage = partial(stage, progress, len(self.folds) + 4)
         self.models: list[tuple[Indices, Learnt, Indices]] = []
 
     def _predict(self, parameters: Learnt, cases: Cases, present: Indices) -> Array:
@@ -138,19 +149,27 @@ class _Trainer:
             predictions[held] = self._predict(model, training.cases.take(held), present)
         parameters = fit_as_stored(self.generator, replace(training, progress=self._stage(count)))
         labels, people = training.labels, len(set(training.people))
+        paper, linear = predictions, pooled(training, self.folds, by_linear)
+        fitted_folds = [(held, model) for held, model, _ in self.models if model]
+        own, winner, models, exhibits = paper, "", {}, list[Exhibit]()
+        if self.generator.competes:
+            models = {PAPER: self._figures(paper), LINEAR: self._figures(linear)}
+            winner, predictions, choices = self._compete(paper, linear, self._stage(count + 1))
+            exhibits.append(_models_exhibit(models, choices, winner))
+        if winner == LINEAR:
+            own, parameters = linear, with_linear_winner(parameters, training)
+        # The outputs of two models are not on one scale, so the winner's own are calibrated.
         calibration: Calibration | Spread
         if self.is_regressor:
-            calibration = spread_of(*self._scores(predictions))
-            constant, linear = labels.mean(0), pooled(training, self.folds, ridge)
-            exhibits = self._by_scale(predictions, linear)
+            calibration, constant = spread_of(*self._scores(own)), labels.mean(0)
+            exhibits += self._by_scale(predictions, linear)
         else:
-            calibration = calibrate(labels, predictions, people)
-            constant, linear = np.array(calibration.shares), pooled(training, self.folds, logistic)
-            exhibits = self._by_class(predictions)
-        importance = self._importance(predictions, self._stage(count + 1))
-        last_stage = replace(training, progress=self._stage(count + 2))
-        fitted_folds = [(held, model) for held, model, _ in self.models if model]
-        held_out = HeldOut(fitted_folds, predictions, partial(pooled, last_stage, self.folds))
+            calibration = calibrate(labels, own, people)
+            constant = np.array(calibration.shares)
+            exhibits += self._by_class(predictions)
+        importance = self._importance(predictions, self._stage(count + 2))
+        last_stage = replace(training, progress=self._stage(count + 3))
+        held_out = HeldOut(fitted_folds, paper, partial(pooled, last_stage, self.folds))
         exhibits += self.generator.explain(last_stage, parameters, held_out)
         card = Card(
             validation=f"{count} stratified folds of whole people, by {self.examples.person}",
@@ -166,9 +185,34 @@ class _Trainer:
             importance=importance,
             exhibits=tuple(exhibits),
             notes=tuple(self.examples.notes),
-            autocorrelation=self._autocorrelation(predictions, calibration),
+            autocorrelation=self._autocorrelation(own, calibration),
+            models=models,
+            winner=winner,
         )
         return parameters, calibration, card
+
+    def _compete(
+        self, paper: Array, linear: Array, progress: Callable[[float], None]
+    ) -> tuple[str, Array, list[str]]:
+        """The winner on all people; and the predictions of each fold's own winner, with those."""
+        if self.training.settings["choose"] == "paper":
+            return PAPER, paper, []
+        key = "r2" if self.is_regressor else "auc"
+
+        def figure(predictions: Array, weights: Array) -> float:
+            return self._measures(predictions)(weights)[key]
+
+        training = replace(self.training, progress=progress)
+        contest = Contest(self.generator, training, self.folds, paper, linear, figure)
+        predictions, choices = paper.copy(), []
+        for number, is_linear in enumerate(contest.linear_wins_without()):
+            held, model, present = self.models[number]
+            choices.append(LINEAR if is_linear else PAPER)
+            if is_linear and model:
+                predictions[held] = linear[held]
+                model = with_linear_winner(model, without(training, held)[0])
+                self.models[number] = held, model, present
+        return LINEAR if contest.linear_wins else PAPER, predictions, choices
 
     def _autocorrelation(
         self, predictions: Array, calibration: Calibration | Spread

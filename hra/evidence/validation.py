@@ -9,6 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.evidence.data import Indices
+from hra.evidence.linear import outputs_of
 from hra.evidence.protocol import Cases, Generator, Learner, Learnt, Regressor, Training
 from networks.model import Array
 
@@ -62,12 +63,15 @@ def fit_as_stored(generator: Generator, training: Training) -> Learnt:
     with warnings.catch_warnings():
         # Whether a fit is good enough is for the held-out figures to say.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        parameters = generator.fit(training)
+        return as_stored(generator.fit(training), generator.name)
+
+
+def as_stored(parameters: Learnt, name: str) -> Learnt:
     try:
         text = json.dumps(dict(parameters), default=lambda part: part.tolist(), allow_nan=False)
     except (AttributeError, TypeError, ValueError):
         raise HraError(
-            f"{generator.name} did not come to finite numbers that can be stored. "
+            f"{name} did not come to finite numbers that can be stored. "
             "Try a lower learning rate; "
             "a plug-in's fit must return a dict of numbers, text and arrays."
         ) from None
@@ -76,7 +80,7 @@ def fit_as_stored(generator: Generator, training: Training) -> Learnt:
 
 def predicted(generator: Generator, parameters: Learnt, cases: Cases, width: int) -> Array:
     numbers = isinstance(generator, Regressor)
-    output = np.asarray(generator.predict(parameters, cases), dtype=float)
+    output = np.asarray(outputs_of(generator, parameters, cases), dtype=float)
     is_proper = output.shape == (len(cases), width) and np.isfinite(output).all()
     if not is_proper or not (numbers or ((output >= 0).all() and np.allclose(output.sum(1), 1))):
         kind = "finite numbers" if numbers else "probabilities that sum to 1"

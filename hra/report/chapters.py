@@ -9,6 +9,8 @@ from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph
 from hra.evidence import blocks as evidence
+from hra.evidence.fitted import Fitted
+from hra.evidence.registry import find_shipped
 from hra.experiments.blocks import experiment_blocks
 from hra.figures.network_diagram import diagram_of
 from hra.network import blocks as model
@@ -171,6 +173,7 @@ class Chapters:
 
     def _evidence(self) -> Iterator[Block]:
         generators, people = self.study.evidence, dict[tuple[str, str], int]()
+        shipped: dict[str, Fitted] = {}
         if generators.names() or any(map(generators.stated, self.analyses)):
             yield Paragraph(evidence.METHOD)
         for network, analysis in self.analyses.items():
@@ -194,9 +197,14 @@ class Chapters:
                 yield from evidence.generated_blocks(generators.weighed(name, network), who)
                 if model := generators.name_of(stated.generated.fitted):
                     yield Links("For its validation, see", [(model, f"card {model}")])
-        for name in generators.names():
+                elif known := find_shipped(stated.generated.generator, stated.generated.fitted):
+                    shipped[title := f"{known.generator}, as it comes with hra"] = known
+                    yield Links("For its validation, see", [(title, f"card {title}")])
+        for name, fitted in (
+            {n: generators.fitted(n) for n in generators.names()} | shipped
+        ).items():
             yield Heading(f"Model card: {name}", 2, f"card {name}")
-            yield from evidence.card_blocks(generators.fitted(name), named=False)
+            yield from evidence.card_blocks(fitted, named=False)
 
     def _effect(self, name: str, network: str) -> Iterator[Block]:
         yield from evidence.effect_blocks(self.study.evidence.effect(name, network))

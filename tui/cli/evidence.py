@@ -70,7 +70,9 @@ def train(
 
 @commands.command(example="fatigue.json -o card.pdf")
 def card(
-    path: Annotated[Path, Ask(help="A fitted generator, or a study.", metavar="FITTED|STUDY")],
+    path: Annotated[
+        Path, Ask(help="A fitted generator, a study, or eda-stress.", metavar="FITTED|STUDY")
+    ],
     name: Annotated[str, Ask(help="Of a fitted generator in the study.", argument=True)] = "",
     output: Annotated[Path | None, Ask(help="With its plots: .pdf, .docx or .html.")] = None,
     top: Top = 30,
@@ -86,7 +88,7 @@ def card(
             fitted = study.evidence.fitted(name or names[0])
     else:
         unused("on a file", NAME=name)
-        fitted = hra.read_fitted(path)
+        fitted = hra.evidence.shipped_or_read(path)
     show(hra.evidence.card_blocks(fitted, most=top), as_json, fitted.to_dict)
     if output:
         note(f"Wrote {hra.report.write_card(fitted, output)}.")

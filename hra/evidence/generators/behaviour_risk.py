@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from pydantic import Field
@@ -15,9 +16,9 @@ from hra.base.records import Record
 from hra.base.typed_lists import split_names
 from hra.evidence.data import Indices
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.linear import require_shape, scaled, scaling
+from hra.evidence.linear import outputs_of, require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, SettingValues, Training
-from hra.evidence.settings import Count, Rate, Share
+from hra.evidence.settings import Choose, Count, Rate, Share
 from hra.evidence.validation import auc, folds_of
 from networks.model import Array
 
@@ -29,7 +30,8 @@ _SCALES = (
     "no, false, safe, yes, true, unsafe",
 )
 _UNRANKED = "Cases cannot be ranked until the levels' order is given: --set levels=A,B,C."
-_SIZES_TRIED = 10
+_SIZES_TRIED, _LOOKS = 10, 16
+_PATIENCE, _FEWEST_PASSES = 3, 50
 
 
 @dataclass(frozen=True)
@@ -141,8 +143,10 @@ def _part(training: Training, number: int, count: int) -> Callable[[float], obje
 class BehaviourRisk(Generator):
     name = "behaviour-risk"
     description = "Risk levels from survey factors: forest screening, harmony search and a net"
+    competes = True
 
     class Settings(Record):
+        choose: Choose = "best"
         levels: str = Field("", description="The classes from the least risk up, as A,B,C.")
         trees: Count = Field(100, description="In the forest that screens the factors.")
         importance: Share = Field(0.9, description="The share that the kept factors must hold.")
@@ -152,7 +156,7 @@ class BehaviourRisk(Generator):
         step: float = Field(0.2, ge=0, le=2, description="The largest adjustment. Weights are ±1.")
         improvisations: Count = Field(500, description="How many new nets the search tries.")
         rate: Rate = 0.01
-        passes: Count = Field(500, description="Of back-propagation over the data.")
+        passes: Count = Field(500, description="The most of back-propagation over the data.")
         seeds: Count = Field(5, description="How often the card repeats its comparison.")
 
     def fit(self, training: Training) -> Learnt:
@@ -167,17 +171,18 @@ class BehaviourRisk(Generator):
         scale = scaling(training.values[:, kept], to_range=True)
         values = scaled(scale, training.values[:, kept])
         random = np.random.default_rng(training.seed)
-        sizes, losses = self._sizes(training, values, random)
+        sizes, losses, passes = self._sizes(training, values, random)
         shape = Shape(len(kept), int(sizes[losses.argmin()]), len(training.classes))
         trainer = NetTrainer(shape, values, labels, settings, random)
         start, search = trainer.search()
-        (net,) = trainer.descend(start[None], settings["passes"], _part(training, 1, 2))
+        (net,) = trainer.descend(start[None], passes, _part(training, 1, 2))
         return scale | {
             "kept": kept,
             "gini": weights[kept],
             "sizes": sizes,
             "losses": losses,
             "hidden": shape.hidden,
+            "passes": passes,
             "search": search,
             "net": net,
             "classes": training.classes,
@@ -186,18 +191,28 @@ class BehaviourRisk(Generator):
 
     def _sizes(
         self, training: Training, values: Array, random: np.random.Generator
-    ) -> tuple[Indices, Array]:
-        """√(inputs + outputs) + 1 to 10, each with its loss on some of the people, held out."""
-        labels, classes = training.labels, len(training.classes)
+    ) -> tuple[Indices, Array, int]:
+        """√(inputs + outputs) + 1 to 10, each with its loss on some of the people, held out. That
+        is after the number of passes at which they do best, since more only learn the noise."""
+        labels, classes, most = training.labels, len(training.classes), training.settings["passes"]
         sizes = int(np.sqrt(values.shape[1] + classes)) + np.arange(1, _SIZES_TRIED + 1)
         folds = folds_of(training)
         if len(folds) < 2:
-            return sizes[:1], np.zeros(1)
+            return sizes[:1], np.zeros(1), most
         rest, widest = np.concatenate(folds[1:]), Shape(values.shape[1], int(sizes[-1]), classes)
         nets = random.uniform(-1, 1, (len(sizes), widest.size)) * widest.narrowed(sizes)
         trainer = NetTrainer(widest, values[rest], labels[rest], training.settings, random)
-        nets = trainer.descend(nets, training.settings["passes"], _part(training, 0, 2))
-        return sizes, widest.loss(nets, values[folds[0]], labels[folds[0]])
+        losses: dict[int, Array] = {}
+        for before, passes in pairwise(
+            np.unique([0, *np.geomspace(1, most, _LOOKS).round()]).astype(int)
+        ):
+            training.progress(before / most / 2)
+            nets = trainer.descend(nets, passes - before, bool)
+            losses[int(passes)] = widest.loss(nets, values[folds[0]], labels[folds[0]])
+            best = min(losses, key=lambda count: losses[count].mean())
+            if passes > _PATIENCE * best + _FEWEST_PASSES:
+                break
+        return sizes, losses[best], best
 
     def _posed(self, parameters: Learnt, cases: Cases) -> tuple[Shape, Array]:
         shape = Shape(len(parameters["kept"]), parameters["hidden"], len(parameters["classes"]))
@@ -225,7 +240,7 @@ class BehaviourRisk(Generator):
     def _compared(self, training: Training, held: HeldOut) -> Exhibit:
         """Each loss that the search works out buys plain back-propagation one more pass."""
         settings, seeds = training.settings, training.settings["seeds"]
-        usual = settings["passes"]
+        usual = int(np.median([parameters["passes"] for _, parameters in held.folds]))
         budget = settings["memory"] + settings["improvisations"] + usual
         predictions = np.zeros((2, seeds, *held.predictions.shape))
         for number, (rows, parameters) in enumerate(held.folds):
@@ -256,7 +271,7 @@ class BehaviourRisk(Generator):
     def remarks(self, parameters: Learnt, cases: Cases, settings: SettingValues) -> list[Exhibit]:
         if parameters["order"] is None:
             return []
-        outputs = self.predict(parameters, cases)
+        outputs = outputs_of(self, parameters, cases)
         risk = outputs @ parameters["order"] + 1
         ranked = np.argsort(-risk, kind="stable")
         columns = {

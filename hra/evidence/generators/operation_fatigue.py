@@ -11,7 +11,7 @@ from hra.base.records import Record
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices, same_spelling
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.linear import logistic, require_shape, scaled, scaling
+from hra.evidence.linear import logistic, outputs_of, require_shape, scaled, scaling
 from hra.evidence.protocol import (
     Cases,
     Generator,
@@ -21,7 +21,7 @@ from hra.evidence.protocol import (
     Training,
     Windows,
 )
-from hra.evidence.settings import ColumnName, Count, Rate, Seconds
+from hra.evidence.settings import Choose, ColumnName, Count, Rate, Seconds
 from hra.evidence.validation import classification
 from hra.evidence.windows import windows_of
 from networks.model import Array
@@ -47,8 +47,10 @@ def _column(role: str) -> Any:
 class OperationFatigue(Generator):
     name = "operation-fatigue"
     description = "Fatigue from plant logs: window features, a scenario forest, a net for each"
+    competes = True
 
     class Settings(Record):
+        choose: Choose = "best"
         rod: ColumnName = _column("rod")
         level: ColumnName = _column("level")
         pump: ColumnName = _column("pump")
@@ -209,7 +211,7 @@ class OperationFatigue(Generator):
         periods, period_of = np.unique(keys, axis=0, return_inverse=True)
         votes, outputs = (
             np.array([by_case[period_of == i].mean(0) for i in range(len(periods))])
-            for by_case in (self._votes(parameters, cases), self.predict(parameters, cases))
+            for by_case in (self._votes(parameters, cases), outputs_of(self, parameters, cases))
         )
         columns = {
             "Run": periods[:, 0].astype(int) + 1,

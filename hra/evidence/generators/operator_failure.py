@@ -15,7 +15,7 @@ from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.linear import require_shape, scaled, scaling
 from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.protocol import Cases, Generator, HeldOut, Learnt, SettingValues, Training
-from hra.evidence.settings import Count, Share
+from hra.evidence.settings import Choose, Count, Share
 from networks.inference import Engine
 from networks.model import Array, Instance, Model, Node
 
@@ -23,6 +23,8 @@ _LEAST_LOG, _RUNS_AT_ONCE = -700, 256
 # Of component scores with variance 1. It keeps a Gaussian from closing in on a few cases.
 _LEAST_VARIANCE = 0.01
 _DOUBT = 1e-12
+# Smaller risks differ only by how far the readings lie from a state that nobody is in.
+_LEAST_RISK = 0.05
 
 
 def state_likelihoods(parameters: Learnt, scores: Array) -> Array:
@@ -58,7 +60,7 @@ def filtered(parameters: Learnt, runs: list[Array]) -> list[Array]:
 
 
 def by_class(parameters: Learnt, beliefs: Array) -> Array:
-    risk = beliefs[:, parameters["failure_state"]].clip(0, 1)
+    risk = beliefs[:, parameters["failure_state"]].clip(parameters.get("least", 0), 1)
     return np.column_stack([1 - risk, risk] if parameters["failure"] else [risk, 1 - risk])
 
 
@@ -77,8 +79,10 @@ class OperatorFailure(Generator):
     name = "operator-failure"
     description = "A coming failure from process and alarm logs, by a filtered Gaussian-mixture HMM"
     accumulates = True
+    competes = True
 
     class Settings(Record):
+        choose: Choose = "best"
         failure: str = Field("", description="Which class it is, if no name shows that.")
         components: Count = Field(4, description="How many principal components the HMM sees.")
         states: int = Field(3, ge=2, description="How many hidden states. The last is the failure.")
@@ -104,7 +108,8 @@ class OperatorFailure(Generator):
         beliefs = np.concatenate(filtered(hmm, runs))
         # One case's worth of doubt keeps a state that is never visited from being picked.
         rates = beliefs[training.labels == failure].sum(0) / (beliefs.sum(0) + 1)
-        return hmm | {"failure": failure, "failure_state": int(rates.argmax()), "rates": rates}
+        states = {"failure": failure, "failure_state": int(rates.argmax()), "rates": rates}
+        return hmm | states | {"least": _LEAST_RISK}
 
     def _runs(self, parameters: Learnt, cases: Cases) -> list[Array]:
         scores = scaled(parameters, cases.values) @ parameters["projection"]

@@ -1,8 +1,8 @@
 """Situation awareness on the SART: a net from factors to its ten items, and an LSTM over time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,30 +14,82 @@ from hra.base.records import Record
 from hra.evidence import neural
 from hra.evidence.data import Data, Indices, texts
 from hra.evidence.exhibits import Exhibit, exhibit
-from hra.evidence.linear import require_shape, scaled, scaling
+from hra.evidence.linear import outputs_of, require_shape, scaled, scaling
 from hra.evidence.protocol import Cases, HeldOut, Learnt, Regressor, SettingValues, Training
 from hra.evidence.questionnaire_items import SART_ITEMS, find_columns, sart_scales
-from hra.evidence.settings import Count, Rate, Share
+from hra.evidence.settings import Choose, Count, Rate, Share
+from hra.evidence.validation import folds_of
 from networks.model import Array
 
 _SUMS = ("demand", "supply", "understanding")
 _HIDDEN, _MEMORY, _SHORTEST_RUN = (64, 32), 32, 4
+_LOOK_EVERY, _PATIENCE, _GAIN = 50, 300, 0.995
 _NO_LSTM = (
     f"There is no LSTM: it needs a column time or slice, and runs of {_SHORTEST_RUN} rows or more."
 )
 
 
+class _Net:
+    """The paper's 64-32 net on these cases."""
+
+    def __init__(self, torch: Any, values: Array, truth: Array, training: Training) -> None:
+        self._torch, self._settings = torch, (settings := training.settings)
+        self._values, self._targets = torch.tensor(values), torch.tensor(truth)
+        self._spreads = torch.tensor(truth.std(0) + 1e-9)
+        # A percentage error needs every answer above 0.
+        self._is_relative = settings["loss"] == "percentage" and truth.min() > 0
+        widths = (values.shape[1], *_HIDDEN, truth.shape[1])
+        self.layers = neural.dense(torch, widths, torch.nn.ReLU, settings["dropout"])
+        self.layers[-1].bias.data = torch.tensor(truth.mean(0))
+        self.layers[-1].weight.data *= 0.1
+        weights, biases = zip(*((each.weight, each.bias) for each in self.layers[::3]), strict=True)
+        groups = [{"params": weights, "weight_decay": 2 * settings["decay"]}, {"params": biases}]
+        self._optimiser = torch.optim.Adam(groups, settings["rate"], fused=True)
+
+    def _error(self, values: Any, targets: Any) -> Any:
+        gaps = self.layers(values) - targets
+        return (gaps.abs() / targets if self._is_relative else (gaps / self._spreads) ** 2).mean()
+
+    def descend(self, steps: int, progress: Callable[[float], object]) -> list[float]:
+        def loss() -> object:
+            batch = self._torch.randint(len(self._values), (self._settings["batch"],))
+            return self._error(self._values[batch], self._targets[batch])
+
+        return neural.descend(self._optimiser, loss, steps, progress)
+
+    def best_length(self, values: Array, truth: Array) -> int:
+        """It goes on until half as many steps again have brought nothing for these cases."""
+        held, most = (
+            (self._torch.tensor(values), self._torch.tensor(truth)),
+            self._settings["iterations"],
+        )
+        done, best, least = 0, 0, np.inf
+        while done < min(most, best + max(best // 2, _PATIENCE)):
+            self.layers.train()
+            self.descend(steps := min(_LOOK_EVERY, most - done), bool)
+            done += steps
+            self.layers.eval()
+            if (error := self._error(*held).item()) < _GAIN * least:
+                best, least = done, error
+        return best or done
+
+
 class Sart(Regressor):
     name = "sart"
     description = "The ten SART items and their index from factors; an LSTM forecasts over time"
+    competes = True
 
     class Settings(Record):
+        choose: Choose = "best"
         items: Annotated[str, Ask(metavar="COL,COL")] = Field(
             "", description="The ten columns, if their headings do not show them."
         )
         cuts: str = Field("", description="On the index, as 10,20. Without any, at its median.")
         classes: str = Field("", description="From the lowest up, as lost,kept.")
-        iterations: Count = Field(20_000, description="The steps of training the net.")
+        iterations: Count = Field(20_000, description="The most steps of training the net.")
+        loss: Literal["squared", "percentage"] = Field(
+            "squared", description="The paper's is the percentage error, which favours low answers."
+        )
         batch: Count = Field(8, description="The cases in one step.")
         rate: Rate = 0.001
         dropout: float = Field(0.2, ge=0, lt=1, description="The share of units idle in a step.")
@@ -80,29 +132,26 @@ class Sart(Regressor):
         return {"SART index": sums.pop("index"), **sums, **items}
 
     def fit(self, training: Training) -> Learnt:
-        settings, truth = training.settings, training.labels
+        """How long to train is found on some of the people, held out."""
+        truth, steps = training.labels, training.settings["iterations"]
         scale = scaling(training.values, to_range=True)
+        values = scaled(scale, training.values)
         with neural.seeded_torch(training.seed, self.name) as torch:
-            values, targets = torch.tensor(scaled(scale, training.values)), torch.tensor(truth)
-            # The paper's loss is the percentage error, which needs every answer above 0.
-            spreads = torch.tensor(truth.std(0) + 1e-9).expand_as(targets)
-            sizes = targets if truth.min() > 0 else spreads
-            widths = (values.shape[1], *_HIDDEN, truth.shape[1])
-            net = neural.dense(torch, widths, torch.nn.ReLU, settings["dropout"])
-            net[-1].bias.data = torch.tensor(np.median(truth, axis=0))
-
-            def loss() -> object:
-                batch = torch.randint(len(values), (settings["batch"],))
-                return ((net(values[batch]) - targets[batch]).abs() / sizes[batch]).mean()
-
-            weights, biases = zip(*((layer.weight, layer.bias) for layer in net[::3]), strict=True)
-            decayed = {"params": weights, "weight_decay": 2 * settings["decay"]}
-            groups = [decayed, {"params": biases}]
-            optimiser = torch.optim.Adam(groups, settings["rate"], fused=True)
-            losses = neural.descend(optimiser, loss, settings["iterations"], training.progress)
-            lstm = self._lstm(torch, training, scaled(scale, training.values))
-        nets = {"layers": neural.dense_arrays(net), "losses": losses, "lstm": lstm}
-        return scale | nets | {"outputs": training.classes, "limits": [truth.min(0), truth.max(0)]}
+            if len(folds := folds_of(training)) > 1:
+                rest = np.concatenate(folds[1:])
+                steps = _Net(torch, values[rest], truth[rest], training).best_length(
+                    values[folds[0]], truth[folds[0]]
+                )
+            net = _Net(torch, values, truth, training)
+            losses = net.descend(steps, training.progress)
+            lstm = None if training.is_brief else self._lstm(torch, training, values)
+        nets = {"layers": neural.dense_arrays(net.layers), "losses": losses, "lstm": lstm}
+        about = {
+            "outputs": training.classes,
+            "limits": [truth.min(0), truth.max(0)],
+            "steps": steps,
+        }
+        return scale | nets | about
 
     def _lstm(self, torch: Any, training: Training, values: Array) -> Learnt | None:
         """Two layers, from the factors so far to the next change in those that move in a run."""
@@ -146,7 +195,7 @@ class Sart(Regressor):
 
     def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         losses = parameters["losses"]
-        steps = np.linspace(0, training.settings["iterations"], len(losses) + 1)[1:]
+        steps = np.linspace(0, parameters["steps"], len(losses) + 1)[1:]
         curve = exhibit("Training loss", {"Iteration": steps, "Loss": losses}, plot=True)
         errors = [
             np.abs([self.following(fitted, run)[:-1] - run[1:], run[:-1] - run[1:]])
@@ -164,7 +213,7 @@ class Sart(Regressor):
 
     def remarks(self, parameters: Learnt, cases: Cases, settings: SettingValues) -> list[Exhibit]:
         def scales(chosen: Cases) -> dict[str, Array]:
-            return self.scales(parameters["outputs"], self.predict(parameters, chosen))
+            return self.scales(parameters["outputs"], outputs_of(self, parameters, chosen))
 
         now = exhibit("Predicted SART", {"Line": cases.rows.lines, **scales(cases)})
         if not parameters["lstm"] or len(cases.by_run()) != 1:

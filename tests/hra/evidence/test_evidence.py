@@ -261,7 +261,7 @@ def test_behaviour_risk_finds_the_factors_and_ranks_the_cases(tmp_path):
     fitted = hra.train("behaviour-risk", path, "risk", "worker", settings=QUICK | {"passes": 200})
     assert set(list(fitted.card.importance)[:3]) == {"a", "b", "c"}
     assert fitted.card.metrics["auc"] > fitted.card.baseline["linear"]["auc"]
-    assert [row[0] for row in shown(fitted.card.exhibits, "Held out, over 2 seeds, with 240")] == [
+    assert [row[0] for row in shown(fitted.card.exhibits, "Held out, over 2 seeds")] == [
         "harmony search",
         "plain back-propagation",
     ]

@@ -149,9 +149,7 @@ def test_a_list_labels_the_phases_of_recordings(corpus, tmp_path):
         "eda-stress", recordings.stress_phases(tmp_path / "a.csv", corpus), "phase", "person"
     )
     assert (fitted.card.people, fitted.classes) == (6, ("relaxed", "stressed"))
-    # Others find about 0.6 on these recordings, which six people cannot tell from chance.
-    low, high = fitted.card.intervals["auc"]
-    assert low < 0.5 < high < 0.8
+    assert fitted.card.beats_constant
 
 
 @pytest.fixture
