@@ -23,7 +23,7 @@ def trials(corpus, folder):
         wearable,
         "fatiguestate",
         "subject",
-        {"settings": {"projection": "component"}},
+        {"settings": {"choose": "paper"}},
     )
     yield "scikit-learn", wearable, "fatiguestate", "subject", {}
     yield (
