@@ -48,6 +48,15 @@ def is_positive_definite(matrix: Array) -> bool:
     return bool(np.isfinite(matrix).all() and np.linalg.eigvalsh(matrix).min(initial=1) > _SINGULAR)
 
 
+def is_possible(matrix: Array) -> bool:
+    """Some cases could have it, though it may be singular. Pairwise correlations may fail this."""
+    return bool(np.isfinite(matrix).all() and np.linalg.eigvalsh(matrix).min() > -_SINGULAR)
+
+
+def rank(matrix: Array) -> int:
+    return int((np.linalg.eigvalsh(matrix) > _SINGULAR).sum())
+
+
 def variables_to_drop(matrix: Array) -> list[int]:
     """Variables without which the matrix is positive definite, the most to blame first."""
     kept, dropped = list(range(len(matrix))), []

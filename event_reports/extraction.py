@@ -109,9 +109,13 @@ def parallel_eigenvalues(cases: int, noise: Array, seed: int) -> Array:
     widening = np.where(np.eye(count), 1, np.outer(noise, noise))
     samples = []
     for _ in range(PARALLEL_SAMPLES):
-        # Bartlett's decomposition draws the scatter matrix at a cost that ignores the cases.
-        root = np.tril(rng.standard_normal((count, count)), -1)
-        root += np.diag(np.sqrt(rng.chisquare(cases - 1 - np.arange(count))))
+        if cases > count:
+            # Bartlett's decomposition draws the scatter matrix at a cost that ignores the cases.
+            root = np.tril(rng.standard_normal((count, count)), -1)
+            root += np.diag(np.sqrt(rng.chisquare(cases - 1 - np.arange(count))))
+        else:
+            # Taking out the means leaves one dimension fewer than there are cases.
+            root = rng.standard_normal((count, cases - 1))
         root /= np.linalg.norm(root, axis=1, keepdims=True)
         samples.append(np.linalg.eigvalsh(root @ root.T * widening)[::-1])
     return np.asarray(np.quantile(samples, 0.95, axis=0))

@@ -7,11 +7,14 @@ from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from event_reports import correlation, extraction
 from event_reports.correlation import Array, ChiSquare, Counts
 from event_reports.errors import ReportsError
 from event_reports.extraction import Extraction
+from event_reports.factorable import require_factorable
+from event_reports.gaps import Gaps, Treated, filled_with_means, without_incomplete_cases
 from event_reports.names import listing
 from event_reports.records import Record
 from event_reports.reliability import Scale, scale_of
@@ -40,12 +43,16 @@ class FactorMethod(Record):
     correlation: Correlation = "pearson"
     extraction: Extraction = "components"
     rotation: Rotation = "varimax"
+    # Stored only where they are set, so that an analysis without them keeps its hash.
+    gaps: Gaps = Field(default="pairwise", exclude_if=lambda value: value == "pairwise")
+    singular: bool = Field(default=False, exclude_if=lambda value: not value)
 
 
 @dataclass(frozen=True, eq=False)
 class FactorAnalysis:
     """Matrices follow `variables`. `loadings` are the rotated pattern, and `names`, `scales` and
-    `scores` follow its columns. A case that lacks a variable has NaN for its scores."""
+    `scores` follow its columns. A case that lacks a variable has NaN for its scores, unless its
+    gaps were filled. A singular matrix has no KMO and no Bartlett's test."""
 
     source: str
     coding: Coding | None
@@ -58,9 +65,9 @@ class FactorAnalysis:
     pearson: Array = field(repr=False)
     p_values: Array
     pair_counts: Counts
-    kmo: float
-    kmo_by_variable: Array
-    bartlett: ChiSquare
+    kmo: float | None
+    kmo_by_variable: Array | None
+    bartlett: ChiSquare | None
     eigenvalues: Array
     parallel: Array
     factors_asked: int | None
@@ -75,10 +82,19 @@ class FactorAnalysis:
     overall: Scale
     seed: int
     notes: tuple[str, ...]
+    cells_filled: int = 0
+    cases_dropped: int = 0
 
     @property
     def cases(self) -> int:
         return len(self.case_ids)
+
+    @property
+    def weakness(self) -> str:
+        """Why no arcs may rest on it, if that is so."""
+        if self.kmo is None:
+            return "matrix is singular and has no KMO"
+        return f"KMO of {self.kmo:.3f} is below {WEAK_KMO}" if self.kmo < WEAK_KMO else ""
 
     @property
     def is_oblique(self) -> bool:
@@ -133,8 +149,10 @@ class FactorAnalysis:
     def to_dict(self) -> dict[str, Any]:
         """All but the scores."""
 
-        def by_variable(array: Array | Counts) -> dict[str, Any]:
-            return dict(zip(self.variables, array.tolist(), strict=True))
+        def by_variable(array: Array | Counts | None) -> dict[str, Any] | None:
+            return None if array is None else dict(zip(self.variables, array.tolist(), strict=True))
+
+        treated = {"cells_filled": self.cells_filled, "cases_dropped": self.cases_dropped}
 
         matrices = ["correlations", "p_values", "pair_counts", "kmo_by_variable", "unrotated"]
         matrices += ["loadings", "structure", "communalities", "score_coefficients"]
@@ -143,11 +161,12 @@ class FactorAnalysis:
             "coding": self.coding,
             "coding_reason": self.coding_reason,
             **self.method.model_dump(),
+            **({} if self.method.gaps == "pairwise" else treated),
             "cases": self.cases,
             "variables": list(self.variables),
             "descriptives": {name: asdict(d) for name, d in self.descriptives.items()},
             "kmo": self.kmo,
-            "bartlett": self.bartlett._asdict(),
+            "bartlett": self.bartlett and self.bartlett._asdict(),
             "eigenvalues": self.eigenvalues.tolist(),
             "parallel": {
                 "eigenvalues": self.parallel.tolist(),
@@ -177,8 +196,8 @@ def analyse(
     if seed < 0:
         raise ReportsError(f"The seed {seed} is negative. Give 0 or more.")
     method = method or FactorMethod()
-    data = _varying(data, source)
-    names, values, notes = data.names, data.values, list(data.notes)
+    data, values, cells_filled, cases_dropped = _treated(data, source, method)
+    names, notes = data.names, list(data.notes)
     if data.stand_ins:
         if method.correlation != "pearson":
             raise ReportsError("A matrix has its correlations already. Leave `correlation` out.")
@@ -187,12 +206,13 @@ def analyse(
             "and no scores, and alpha is the standardised one."
         )
     pearson, counts = correlation.correlate(values)
-    _refuse_unusable(data, pearson, counts)
-    matrix, p_values, measured, noise = _correlated(data, pearson, counts, method, notes)
-    smallest = int(counts.min())
-    eigenvalues = extraction.principal_components(matrix)[0]
-    if factors is not None and not 1 <= factors <= len(names):
-        raise ReportsError(f"{factors} factors were asked for. Ask for 1 to {len(names)}.")
+    analysed = replace(data, values=values)
+    require_factorable(analysed, pearson, counts, method.singular, method.extraction)
+    matrix, p_values, measured, noise = _correlated(analysed, pearson, counts, method, notes)
+    smallest, rank = int(counts.min()), min(map(correlation.rank, (matrix, pearson)))
+    eigenvalues = extraction.principal_components(matrix)[0].clip(0)
+    if factors is not None and not 1 <= factors <= rank:
+        raise ReportsError(f"{factors} factors were asked for. Ask for 1 to {rank}.")
     kept = factors or int((eigenvalues > 1 + 1e-12).sum())
     if not kept:
         raise ReportsError(
@@ -200,16 +220,28 @@ def analyse(
         )
     unrotated, fit = _extracted(data, matrix, kept, smallest, method, notes)
     rotated, related = rotate(unrotated, method.rotation)
-    coefficients = np.asarray(np.linalg.solve(matrix, rotated @ related), float)
     standard = (measured - np.nanmean(measured, axis=0)) / np.nanstd(measured, axis=0, ddof=1)
-    kmo, by_variable = correlation.kaiser_meyer_olkin(matrix)
+    kmo, by_variable, bartlett = None, None, None
+    if rank == len(names):
+        coefficients = np.asarray(np.linalg.solve(matrix, rotated @ related), float)
+        kmo, by_variable = correlation.kaiser_meyer_olkin(matrix)
+        tested = pearson if method.correlation == "polychoric" else matrix
+        bartlett = correlation.bartlett(tested, smallest)
+    else:
+        # Components are exact sums of the variables, so their scores need no inverse.
+        coefficients = np.linalg.pinv(rotated).T
+        notes.append(
+            f"The matrix is singular: its {len(names)} variables span {rank} dimensions. "
+            "So it has no KMO and no Bartlett's test, and its components only describe "
+            "these cases. Do not base arcs of a model on them."
+        )
     if smallest < (needed := max(CASES_NEEDED, CASES_PER_VARIABLE * len(names))):
         notes.append(
             f"{smallest} cases are too few to rely on: "
             f"{len(names)} variables need at least {needed}. "
             "Another sample would give other factors."
         )
-    if kmo < WEAK_KMO:
+    if kmo is not None and kmo < WEAK_KMO:
         notes.append(
             f"KMO is below {WEAK_KMO}: the data has little common structure. "
             "Do not base arcs of a model on these factors."
@@ -219,20 +251,18 @@ def analyse(
         coding=data.coding,
         coding_reason=data.reason,
         method=method,
-        case_ids=data.case_ids or tuple(map(str, range(1, len(values) + 1))),
+        case_ids=data.case_ids,
         variables=names,
         descriptives={}
         if data.stand_ins
-        else dict(zip(names, map(_describe, values.T), strict=True)),
+        else dict(zip(names, map(_describe, data.values.T), strict=True)),
         correlations=matrix,
         pearson=pearson,
         p_values=p_values,
         pair_counts=counts,
         kmo=kmo,
         kmo_by_variable=by_variable,
-        bartlett=correlation.bartlett(
-            pearson if method.correlation == "polychoric" else matrix, smallest
-        ),
+        bartlett=bartlett,
         eigenvalues=eigenvalues,
         parallel=extraction.parallel_eigenvalues(smallest, noise, seed),
         factors_asked=factors,
@@ -243,11 +273,32 @@ def analyse(
         names=_named(names, rotated, markers or {}, notes),
         score_coefficients=coefficients,
         scores=standard @ coefficients * (np.nan if data.stand_ins else 1),
-        scales=tuple(_scale(names, values, rotated, factor) for factor in range(kept)),
-        overall=scale_of(names, values),
+        scales=tuple(_scale(names, data.values, rotated, factor) for factor in range(kept)),
+        overall=scale_of(names, data.values),
         seed=seed,
         notes=tuple(notes),
+        cells_filled=cells_filled,
+        cases_dropped=cases_dropped,
     )
+
+
+def _treated(data: Variables, source: str, method: FactorMethod) -> Treated:
+    if data.stand_ins and (method.gaps != "pairwise" or method.singular):
+        raise ReportsError("A matrix has no cases to treat. Leave `gaps` and `singular` out.")
+    if method.correlation == "polychoric" and (method.gaps == "mean" or method.singular):
+        raise ReportsError(
+            "Polychoric correlations take neither a mean, which is no category, "
+            "nor a singular matrix. Give --correlation spearman."
+        )
+    cases = len(data.values)
+    # A variable that is left out anyway costs no case.
+    data = _varying(data, source)
+    data = replace(data, case_ids=data.case_ids or tuple(map(str, range(1, cases + 1))))
+    if method.gaps == "mean":
+        return filled_with_means(data)
+    if method.gaps == "listwise":
+        data = _varying(without_incomplete_cases(data), source)
+    return Treated(data, data.values, cases_dropped=cases - len(data.values))
 
 
 def _correlated(
@@ -276,7 +327,10 @@ def _correlated(
         )
         if corrected:
             notes[-1] += f" {corrected} table(s) of four cells had an empty one, counted as 0.5."
-    if dropped := correlation.variables_to_drop(matrix):
+    is_taken = (
+        method.singular and method.extraction == "components" and correlation.is_possible(matrix)
+    )
+    if not is_taken and (dropped := correlation.variables_to_drop(matrix)):
         raise ReportsError(
             f"The {method.correlation} correlations are not positive definite. "
             f"Leave out {listing(names[i] for i in dropped)} with --columns, "
@@ -336,28 +390,6 @@ def _varying(data: Variables, source: str) -> Variables:
     if constant := [name for name in data.names if name not in names]:
         notes += (f"Left out, as they are never rated or never vary: {listing(constant, 50)}.",)
     return replace(data, names=names, values=data.values[:, used], notes=notes)
-
-
-def _refuse_unusable(data: Variables, matrix: Array, counts: Counts) -> None:
-    names = data.names
-    other = ", or use --coding adverse" if data.coding == "grades" else ""
-    if np.isnan(matrix).any():
-        a, b = np.argwhere(np.isnan(matrix))[0]
-        raise ReportsError(
-            f"{names[a]} and {names[b]} have no correlation: they share {counts[a, b]} cases, "
-            f"in which one never varies. Leave one out with --columns{other}."
-        )
-    if counts.min() <= len(names):
-        raise ReportsError(
-            f"{len(names)} variables need more than {len(names)} cases for every pair, "
-            f"and some have {counts.min()}. "
-            f"Add cases, or choose fewer variables with --columns{other}."
-        )
-    if dropped := correlation.variables_to_drop(matrix):
-        raise ReportsError(
-            "The correlation matrix is not positive definite. "
-            f"Leave out {listing(names[i] for i in dropped)} with --columns{other}."
-        )
 
 
 def _describe(column: Array) -> Descriptive:

@@ -30,6 +30,11 @@ class Arc:
 
 def propose(analysis: FactorAnalysis, ratings: Sequence[Rating], outcome: str) -> list[Arc]:
     """A factor is the common cause of its variables, which are the causes of the outcome."""
+    if analysis.kmo is None:
+        raise ReportsError(
+            f"The matrix of {analysis.source} is singular, so no arcs are proposed from it. "
+            "Add cases, or analyse fewer variables."
+        )
     if analysis.kmo < WEAK_KMO:
         raise ReportsError(
             f"KMO is {analysis.kmo:.3f}, below {WEAK_KMO}: "

@@ -23,7 +23,7 @@ Coding = Literal["grades", "adverse", "zero"]
 
 JOINT_GRADES_NEEDED = 30
 CODINGS: dict[Coding, str] = {
-    "grades": "grades 1 to 5, with not mentioned as missing and pairwise correlations",
+    "grades": "grades 1 to 5, with not mentioned as missing",
     "adverse": "adverse (grade 1 or 2, or a source's code) against not",
     "zero": "grades 1 to 5 with not mentioned as 0, which ranks it below very poor",
 }

@@ -37,6 +37,9 @@ KEYS = {
     "aim at": "g",
     "show beliefs of": "b",
     "open the notebook": "N",
+    "evaluate": "E",
+    "compare": "C",
+    "score": "Q",
 }
 
 

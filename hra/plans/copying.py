@@ -7,14 +7,16 @@ from hra.ratings.kinds import FactorSettings
 def factor_command(settings: FactorSettings, study: str) -> str:
     """A table is named by its file, which the command then needs."""
     file, _, sheet = (settings.table or study).partition(", sheet ")
+    method = settings.method.model_dump(exclude={"singular"})
     options = {
         "--sheet": sheet,
         "--rater": settings.rater,
         "--columns": ",".join(settings.columns or ()),
         "--factors": settings.factors,
         "--coding": settings.coding,
-        **{f"--{key}": value for key, value in vars(settings.method).items()},
+        **{f"--{key}": value for key, value in method.items()},
         "--seed": str(settings.seed),
     }
     given = (str(word) for pair in options.items() if pair[1] for word in pair)
-    return command_line(["factor", file, *given])
+    switches = ["--singular"] if settings.method.singular else []
+    return command_line(["factor", file, *given, *switches])

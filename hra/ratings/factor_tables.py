@@ -7,6 +7,7 @@ from typing import Annotated
 from event_reports.extraction import Extraction
 from event_reports.factor_analysis import Correlation, FactorMethod, analyse
 from event_reports.factor_analysis import FactorAnalysis as FactorAnalysis
+from event_reports.gaps import Gaps
 from event_reports.rotation import Rotation
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding, Variables, with_correlations
@@ -31,6 +32,16 @@ _CODING = Ask(
 _CORRELATION = Ask("Correlation", "Polychoric suits a few ordered grades.")
 _EXTRACTION = Ask("Extraction", "Principal components, principal axes, or maximum likelihood.")
 _ROTATION = Ask("Rotation", "Promax and oblimin let the factors correlate.")
+_GAPS = Ask(
+    "Missing values",
+    "Correlate each pair on the cases that have both (pairwise), drop every case that lacks a "
+    "value (listwise), or fill each gap with its variable's mean (mean).",
+)
+_SINGULAR = Ask(
+    "Singular",
+    "Take principal components even of a singular matrix, as with no more cases than variables. "
+    "It has no KMO and no Bartlett's test.",
+)
 _FACTORS = Ask("Factors", "How many to keep.", empty="eigenvalues above 1")
 _COLUMNS = Ask(
     "Columns",
@@ -54,6 +65,8 @@ class FactorOptions:
     seed: Annotated[int, Ask("Seed", "For the random data of parallel analysis.")] = 1
     matrix: Annotated[bool, Ask("Matrix", "The table is a correlation matrix.")] = False
     cases: Annotated[int | None, Ask("Cases", "How many that matrix is of.", least=3)] = None
+    gaps: Annotated[Gaps, _GAPS] = "pairwise"
+    singular: Annotated[bool, _SINGULAR] = False
 
 
 def holds_numbers(grid: Grid) -> bool:
@@ -65,9 +78,11 @@ def holds_numbers(grid: Grid) -> bool:
     return sum(len(row) > 1 for row in figures) > 2
 
 
-def method_of(correlation: str, extraction: str, rotation: str) -> FactorMethod:
+def method_of(
+    correlation: str, extraction: str, rotation: str, gaps: str, singular: bool
+) -> FactorMethod:
     choices = {"correlation": correlation, "extraction": extraction, "rotation": rotation}
-    return validated(FactorMethod, choices)
+    return validated(FactorMethod, choices | {"gaps": gaps, "singular": singular})
 
 
 def factor_table(
@@ -85,11 +100,14 @@ def factor_table(
     layout: Layout | None = None,
     matrix: bool = False,
     cases: int | None = None,
+    gaps: str = "pairwise",
+    singular: bool = False,
 ) -> FactorAnalysis:
     """Descriptives, correlations, KMO, Bartlett, rotated factors and alpha of a table."""
     grid = read_table(path, holds_numbers, encoding, sheet, layout).grid
     data = variables_of(grid, shipped(), columns, coding, cases_of_matrix(matrix, cases))
-    return analyse(data, grid.origin, factors, seed, method_of(correlation, extraction, rotation))
+    method = method_of(correlation, extraction, rotation, gaps, singular)
+    return analyse(data, grid.origin, factors, seed, method)
 
 
 def cases_of_matrix(matrix: bool, cases: int | None) -> int | None:

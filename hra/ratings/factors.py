@@ -71,9 +71,11 @@ class FactorAnalyses:
         layout: Layout | None = None,
         matrix: bool = False,
         cases: int | None = None,
+        gaps: str = "pairwise",
+        singular: bool = False,
     ) -> FactorAnalysis:
         """Of one rater's ratings, or of a table file, which a recorded analysis keeps."""
-        method, stored = method_of(correlation, extraction, rotation), None
+        method, stored = method_of(correlation, extraction, rotation, gaps, singular), None
         if table is None:
             data = FactorSettings(rater=self._ratings.choose_rater(rater))
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from event_reports.factor_analysis import WEAK_KMO, FactorAnalysis
+from event_reports.factor_analysis import FactorAnalysis
 from event_reports.proposals import Arc, propose
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
@@ -219,8 +219,8 @@ class Structure:
         causes = sorted(
             (v for v in variables if v not in rejected), key=lambda v: -common.get(v, 0)
         )
-        if as_published or analysis.kmo < WEAK_KMO:
-            weak = f", whose KMO of {analysis.kmo:.3f} is below {WEAK_KMO}"
+        if as_published or analysis.weakness:
+            weak = f", whose {analysis.weakness}"
             outline = published_outline(taxonomy, variables, causes, "" if as_published else weak)
         else:
             outline = outline_from_data(

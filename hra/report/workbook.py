@@ -43,9 +43,10 @@ def export_study(
 
 
 def export_factors(result: FactorAnalysis, path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
-    facts = {key.capitalize(): str(value) for key, value in vars(result.method).items()}
+    facts = {key.capitalize(): str(value) for key, value in result.method.model_dump().items()}
     tests = {"KMO": result.kmo}
-    tests |= {f"Bartlett's {k}": v for k, v in result.bartlett._asdict().items()}
+    if result.bartlett:
+        tests |= {f"Bartlett's {k}": v for k, v in result.bartlett._asdict().items()}
     tests |= {f"Fit: {k}": v for k, v in result.fit._asdict().items()} if result.fit else {}
     sheets = [Worksheet("Tests", ("Of", "Value"), list(tests.items())), _scores(result, "Scores")]
     title, blocks = f"Factors of {result.source}", factors.factor_blocks(result)

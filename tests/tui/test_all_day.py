@@ -99,7 +99,7 @@ async def test_a_fault_is_a_notice_and_typing_outlives_it(study, monkeypatch):
 
 async def test_every_footer_fits_eighty_columns(demo):
     async with workbench(demo) as analyst:
-        for keys in (*"02345678", "1", "enter"):
+        for keys in (*"023456789", "1", "enter"):
             await analyst.press(keys)
             await analyst.sees("? help")
 

@@ -65,7 +65,7 @@ async def test_words_are_put_on_a_scale_one_by_one(study, write):
 
 async def test_a_column_is_picked_and_not_typed_blind(study, write):
     path = write("runs.csv", "Schicht,x\nA,1\nA,2\nA,4\nB,11\nB,12\nB,15\n")
-    async with workbench(study, tab="Evidence") as analyst:
+    async with workbench(study, tab="Lab") as analyst:
         await analyst.more("compare groups")
         await analyst.type(str(path), then="tab")
         await analyst.press("ctrl+o")

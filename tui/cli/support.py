@@ -100,7 +100,7 @@ def console(
     setup: Setup,
     replay: Annotated[Path | None, Ask(help="Watch a logged run.", metavar="LOG.csv")] = None,
 ) -> None:
-    """Operate the simulated process yourself, or replay a run. The Evidence tab has it too."""
+    """Operate the simulated process yourself, or replay a run. The Lab tab has it too."""
     from tui.cli.workbench import require_terminal
     from tui.guard import print_faults
     from tui.screens.console import Console, ConsoleApp

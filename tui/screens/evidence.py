@@ -9,10 +9,8 @@ from textual.containers import Horizontal
 from hra.base import INPUT_ERRORS
 from hra.blocks import Block, Note, Paragraph
 from hra.evidence import card_blocks, effect_blocks, generated_blocks
-from hra.experiments import experiment_blocks
 from tui.keys import key
 from tui.screens.evidence_forms import EvidenceForms, telling_moves
-from tui.screens.experiment_forms import ExperimentForms
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
@@ -21,10 +19,10 @@ _EMPTY = (
     "Press n to attach a recording or a table to a node: "
     "skin conductance, an eye tracker's export or a logged value need no training.\n\n"
     "Press l to train a generator on labelled data.\n\n"
-    "Under m you can watch a recording as it grows, try decision support on a simulated process, "
-    "and analyse an experiment."
+    "Under m you can watch a recording as it grows. "
+    "Decision support and experiments are on tab 9."
 )
-_MODEL, _EVIDENCE, _EXPERIMENT = "model:", "evidence:", "experiment:"
+_MODEL, _EVIDENCE = "model:", "evidence:"
 _MOST_ROWS = 200
 
 
@@ -34,8 +32,7 @@ class EvidenceTab(StepTab):
         "A generator turns data into a likelihood for each state of a node, at each slice. "
         "● is evidence, and reaches the Analysis tab and the HEPs. ○ is a cross-check, "
         "shown beside the network: by your choice, or since it would count twice. "
-        "◆ is a fitted generator, whose card has only figures of people held out. "
-        "▣ is a trial or an experiment, for the report."
+        "◆ is a fitted generator, whose card has only figures of people held out."
     )
     BINDINGS = [
         key("new", "form('attach')", "Attach data to a node, by a generator", "attach"),
@@ -44,8 +41,8 @@ class EvidenceTab(StepTab):
         key("open", "full", "Read it on the whole screen", priority=True),
         key("change", "crew", "Say which crew the recording is of"),
         key("import", "form('import_fitted')", "Import a fitted generator's file"),
-        key("delete", "remove", "Detach the evidence, or delete the generator or the experiment"),
-        key("find", "find", "Find evidence, a generator or an experiment"),
+        key("delete", "remove", "Detach the evidence, or delete the generator"),
+        key("find", "find", "Find evidence or a generator"),
         key("switch", "switch_network", "Work on another network"),
     ]
 
@@ -69,7 +66,6 @@ class EvidenceTab(StepTab):
         except INPUT_ERRORS as error:
             self.workspace.complain(str(error))
         lines |= {_MODEL + name: f"◆ {name}" for name in evidence.names()}
-        lines |= {_EXPERIMENT + name: f"▣ {name}" for name in self.study.experiments.names()}
         self._list.fill(lines, select)
         self.on_option_list_option_highlighted()
 
@@ -79,14 +75,8 @@ class EvidenceTab(StepTab):
 
     def on_option_list_option_highlighted(self) -> None:
         model, name, network = self._chosen(_MODEL), self._chosen(_EVIDENCE), self.workspace.network
-        experiment = self._chosen(_EXPERIMENT)
 
         def read(_: object) -> list[Block]:
-            if experiment:
-                try:
-                    return list(experiment_blocks(self.study.experiments.get(experiment)))
-                except INPUT_ERRORS as error:
-                    return [Note(f"It gives no result. {error}")]
             if model:
                 return list(card_blocks(self.study.evidence.fitted(model), most=_MOST_ROWS))
             if not name:
@@ -101,18 +91,16 @@ class EvidenceTab(StepTab):
             return blocks
 
         self.query_one(Reader).border_subtitle = "working…"
-        self.compute(read, partial(self._show, model or name or experiment or ""), self.fail)
+        self.compute(read, partial(self._show, model or name or ""), self.fail)
 
     def _show(self, title: str, blocks: list[Block]) -> None:
         self.query_one(Reader).border_subtitle = ""
         self.query_one(Reader).show(blocks, title)
 
     def more(self) -> Actions:
-        experiments = ExperimentForms(self, partial(self._go_to, _EXPERIMENT))
         return {
             "Watch a growing file, or replay a recording": partial(self.action_form, "watch"),
             "Estimate a transition table from a recording": partial(self.action_form, "transition"),
-            **experiments.actions(),
         }
 
     def exports(self) -> Actions:
@@ -164,10 +152,7 @@ class EvidenceTab(StepTab):
     def action_remove(self) -> None:
         network, evidence = self.workspace.network, self.study.evidence
         name, model = self._chosen(_EVIDENCE), self._chosen(_MODEL)
-        notes: list[str] = []
-        if experiment := self._chosen(_EXPERIMENT):
-            self.attempt(lambda: notes.extend(self.study.experiments.remove(experiment)))
         if name:
             self._change(partial(evidence.detach, name, network), "Press u to undo that.")
-        if experiment or (model and self.attempt(partial(evidence.remove, model))):
-            self.tell(*notes or ["Press u to undo that."])
+        elif model and self.attempt(partial(evidence.remove, model)):
+            self.tell("Press u to undo that.")

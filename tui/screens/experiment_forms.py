@@ -1,4 +1,4 @@
-"""The Evidence tab's menus for the simulator, and for the analysis of experiments."""
+"""The Lab tab's forms for the simulator, and for the analysis of experiments."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -10,17 +10,11 @@ import hra.support
 from hra.base import Ask, Parameters
 from hra.experiments import NOT_FOR_A_CHECK, KeepLabels, TablePath
 from tui.screens.fields import Field, Values, fields_of
-from tui.screens.step_tab import Actions, StepTab
+from tui.screens.step_tab import StepTab
 
 _ROWS = Field("output", "Write rows to", "", "A .csv or .xlsx file. It may stay empty.", "output")
 _LOG = Ask(help="Such as simulated-run-1.csv, beside the study.")
 _ONE_RECORDING = ("sheet", "where")
-# By their readers.
-EXPERIMENT_LABELS = {
-    "groups": "Experiment: compare groups",
-    "scores": "Experiment: score SART, NASA-TLX, SPAM or SAGAT",
-    "gaze": "Experiment: draw a gaze heat map",
-}
 
 
 class ExperimentForms:
@@ -28,24 +22,6 @@ class ExperimentForms:
 
     def __init__(self, tab: StepTab, recorded: Callable[[str], object]) -> None:
         self._tab, self._experiments, self._recorded = tab, tab.study.experiments, recorded
-
-    def actions(self) -> Actions:
-        simulating = {
-            "Simulator: operate the console": self._console,
-            "Simulator: replay a logged run": self._replay,
-            "Simulator: evaluate the decision support": self._evaluate,
-            "Simulator: run crews, with and without support": self._crews,
-        }
-        return {
-            **{label: partial(self._with_simulator, then) for label, then in simulating.items()},
-            "Simulator: add its diagram to the study, to edit it": self._add,
-            EXPERIMENT_LABELS["groups"]: self._compare,
-            EXPERIMENT_LABELS["scores"]: self._score,
-            "Experiment: join and normalise a workbook's sheets": self._join,
-            "Experiment: take the times of a run from its log": self._times,
-            EXPERIMENT_LABELS["gaze"]: self._gaze,
-            "Experiment: check the network against measured awareness": self._validate,
-        }
 
     def _ask(
         self,
@@ -75,13 +51,25 @@ class ExperimentForms:
         first, *rest = fields_of(parameters, filled)
         self._tab.ask(title, [first, *more, *rest], submit, show, slow=True, reader=reader)
 
+    def console(self) -> None:
+        self._with_simulator(self._console)
+
+    def replay(self) -> None:
+        self._with_simulator(self._replay)
+
+    def evaluate(self) -> None:
+        self._with_simulator(partial(self._trial, "Evaluate the support", hra.evaluate_support))
+
+    def crews(self) -> None:
+        self._with_simulator(partial(self._trial, "Simulate crews", hra.simulate_crews))
+
     def _with_simulator(self, then: Callable[["hra.Simulator"], object]) -> None:
         name = self._tab.workspace.network
         chosen = name if name and "diagnosis" in self._tab.study.networks.spec(name).nodes else None
         start = partial(self._experiments.simulator, chosen)
         self._tab.wait("Starting the simulator", lambda _: start(), then)
 
-    def _add(self) -> None:
+    def diagram(self) -> None:
         tab = self._tab
         if tab.attempt(lambda: tab.work_on(tab.study.networks.import_template("decision-support"))):
             tab.tell("Edit it on the Model tab. The simulator uses it from now on.")
@@ -104,13 +92,10 @@ class ExperimentForms:
 
         self._tab.call("Replay a run", read, partial(self._open, simulator))
 
-    def _evaluate(self, simulator: "hra.Simulator") -> None:
-        self._ask("Evaluate the support", partial(hra.evaluate_support, simulator))
+    def _trial(self, title: str, trial: Callable[..., Any], simulator: "hra.Simulator") -> None:
+        self._ask(title, partial(trial, simulator))
 
-    def _crews(self, simulator: "hra.Simulator") -> None:
-        self._ask("Simulate crews", partial(hra.simulate_crews, simulator))
-
-    def _compare(self) -> None:
+    def compare(self) -> None:
         def compare(
             table: TablePath, design: hra.experiments.GroupedDesign, keep_labels: KeepLabels = False
         ) -> object:
@@ -118,7 +103,7 @@ class ExperimentForms:
 
         self._ask("Compare groups", compare, filled={"group": "Group"}, reader="groups")
 
-    def _score(self) -> None:
+    def score(self) -> None:
         def work(values: Values, parameters: Parameters) -> object:
             scores = values.call(parameters)
             if values["output"]:
@@ -128,7 +113,7 @@ class ExperimentForms:
         score = hra.score_questionnaires
         self._ask("Score questionnaires", score, more=[_ROWS], work=work, reader="scores")
 
-    def _join(self) -> None:
+    def join(self) -> None:
         self._tab.call(
             "Join sheets",
             hra.experiments.write_joined,
@@ -138,13 +123,13 @@ class ExperimentForms:
             slow=True,
         )
 
-    def _times(self) -> None:
+    def times(self) -> None:
         self._ask("Times of a run", hra.run_times, _ONE_RECORDING)
 
-    def _gaze(self) -> None:
+    def gaze(self) -> None:
         self._ask("Gaze heat map", hra.gaze_map, reader="gaze")
 
-    def _validate(self) -> None:
+    def validate(self) -> None:
         def work(values: Values, parameters: Parameters) -> object:
             if values["predicted"] and values["target"]:
                 raise hra.HraError("Give a target or a column of predictions, not both.")

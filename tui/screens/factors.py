@@ -84,9 +84,13 @@ class FactorsTab(StepTab):
         loadings = blocks.pop(next(n for n, block in enumerate(blocks) if isinstance(block, Table)))
         reader.show([loadings, *blocks], f"Factors of {result.source}")
         notes = f"{counted(len(result.notes), 'note')}, " if result.notes else ""
-        reader.border_subtitle = (
-            f"{counted(result.cases, 'case')} · KMO {result.kmo:.3f} · ↓ {notes}tests, scree plot"
-        )
+        facts = [counted(result.cases, "case")]
+        if result.cells_filled:
+            facts.append(f"{counted(result.cells_filled, 'cell')} filled")
+        if result.cases_dropped:
+            facts.append(f"{result.cases_dropped:,} dropped")
+        facts.append("singular" if result.kmo is None else f"KMO {result.kmo:.3f}")
+        reader.border_subtitle = " · ".join([*facts, f"↓ {notes}tests, scree plot"])
 
     def action_record(self) -> None:
         if settings := self._settings():

@@ -10,7 +10,6 @@ from hra.base import Ask
 from hra.looking import READERS, Recognised, recognise
 from tui.screens import method_lists, notebook, taxonomy
 from tui.screens.busy import Busy
-from tui.screens.experiment_forms import EXPERIMENT_LABELS
 from tui.screens.import_draft import Draft
 from tui.screens.step_tab import Handed, StepTab
 from tui.screens.table_form import TableForm
@@ -19,10 +18,6 @@ from tui.screens.table_screen import TableScreen
 
 def _action(name: str) -> Callable[[StepTab], object]:
     return lambda tab: tab.call_later(tab.run_action, name)
-
-
-def _experiment(reader: str) -> Callable[[StepTab], object]:
-    return lambda tab: tab.do(EXPERIMENT_LABELS[reader])
 
 
 # Each reader's tab, and what opens its form there.
@@ -36,7 +31,9 @@ FORMS: dict[str, tuple[str, Callable[[StepTab], object]]] = {
     "network": ("Model", _action("import_file")),
     "recording": ("Evidence", _action("form('attach')")),
     "fitted": ("Evidence", _action("form('import_fitted')")),
-    **{reader: ("Evidence", _experiment(reader)) for reader in EXPERIMENT_LABELS},
+    "groups": ("Lab", _action("start('compare')")),
+    "scores": ("Lab", _action("start('score')")),
+    "gaze": ("Lab", _action("start('gaze')")),
     "findings": ("Analysis", _action("import_findings")),
     "events": ("Failures", _action("import_files")),
     "activities": ("Failures", notebook.import_activities),
@@ -45,7 +42,7 @@ FORMS: dict[str, tuple[str, Callable[[StepTab], object]]] = {
 # One form takes both.
 _SHARING = {"answers": "comparisons"}
 _USUAL_TABLES = {"events": "events", "comparisons": "comparisons", "fitted": "recording"}
-_ANY_FILE = Ask("File", "A table, a network, reports or a PSA's files.")
+_ANY_FILE = Ask("File", "A table, a network, reports, a PSA's files, or an experiment's data.")
 
 
 def ask_for_file(tab: StepTab) -> None:
@@ -68,7 +65,7 @@ def route(tab: StepTab, form: TableForm, paths: list[Path]) -> None:
         reader = next(own, None) or next(iter(found.readers), form.reader)
         # Almost any table of numbers could be factored, so the tab says more than that does.
         if found.readers in ((), ("variables",)) and found.is_plain:
-            reader = _USUAL_TABLES.get(form.reader, reader)
+            reader = "groups" if tab.STEP == "Lab" else _USUAL_TABLES.get(form.reader, reader)
         if found.is_plain and len(paths) == 1:
             draft = form.draft(reader if READERS[reader].reads_tables else "table")
             tab.app.push_screen(TableScreen(tab.study, draft, partial(_hand_over, tab, form)))

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from hra.blocks import Block, Note, Paragraph, Table
+from hra.blocks import Block, Note, Paragraph, Table, counted
 from hra.study import StepStatus, figure_table, headline_figures, next_step
 from tui.keys import key
 from tui.screens.step_tab import MARKS, StepTab, summary_of
@@ -31,8 +31,15 @@ class OverviewTab(StepTab):
     def reload(self) -> None:
         self.compute(lambda _: self.study.status(), self._show, self.fail)
 
+    def _lab(self) -> StepStatus:
+        """It is no step towards an HEP, so the study's status does not list it."""
+        count = len(self.study.experiments.names())
+        recorded = f"{counted(count, 'result')} recorded" if count else "nothing recorded"
+        return StepStatus("Lab", "optional", f"Decision support and experiments: {recorded}")
+
     def _show(self, steps: list[StepStatus]) -> None:
-        is_first, self._steps, due = not self._steps, [*steps, _REPORT], next_step(steps)
+        is_first, due = not self._steps, next_step(steps)
+        self._steps = [*steps, _REPORT, self._lab()]
         lines = {
             step.name: f"{number} {MARKS[step.state] or ' '} {step.name:<9} {summary_of(step)}"
             for number, step in enumerate(self._steps, 1)

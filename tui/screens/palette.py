@@ -1,4 +1,4 @@
-"""The palette: every action of every tab, and any report, node, judgment or event."""
+"""The palette: every action of every tab, and any report, node, judgment, event or result."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -56,5 +56,7 @@ def palette(screen: Screen[Any], tabs: Sequence[StepTab], bindings: Sequence[Bin
         entries[f"Judgment {name}"] = partial(show, "Judgments", name)
     for event in study.failures.events():
         entries[f"Event {event.id} {event.description}"] = partial(show, "Failures", event.id)
+    for name in study.experiments.names():
+        entries[f"Result {name}"] = partial(show, "Lab", name)
     title = "Do anything, or find a report, node or event"
     return Picker(title, list(entries), lambda line: entries[line](), search=search)

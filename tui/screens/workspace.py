@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Horizontal
@@ -27,6 +28,7 @@ from tui.screens.factors import FactorsTab
 from tui.screens.failures import FailuresTab
 from tui.screens.history import HistoryScreen, show_moves
 from tui.screens.judgments import JudgmentsTab
+from tui.screens.lab import LabTab
 from tui.screens.model import ModelTab
 from tui.screens.overview import OverviewTab
 from tui.screens.page import Page
@@ -47,10 +49,11 @@ TABS = (
     AnalysisTab,
     FailuresTab,
     ReportTab,
+    LabTab,
 )
-# Below the first the tabs fit only with no space after their numbers, and below the second
-# only without the overview's.
-_SPACED_FROM, _ALL_FROM = 92, 110
+# Below the first the tabs fit only if a mark stands in for the space between two, below the second
+# only with no space after their numbers, and below the third only without the overview's.
+_PARTED_FROM, _SPACED_FROM, _ALL_FROM = 86, 98, 116
 _STATUS_DELAY_SECONDS, _LOOK_EVERY_SECONDS = 0.3, 1.0
 
 
@@ -195,14 +198,17 @@ class Workspace(Guarded, Screen[None]):
         for name in self.query(_TabName):
             title = TABS[name.index].STEP
             mark = MARKS[self._steps[title].state] if title in self._steps else ""
-            name.update(f"{name.index}{gap}{title}{mark}")
+            name.update(Text.assemble((str(name.index), "bold"), f"{gap}{title}{mark}"))
+            name.set_class(bool(mark) and width < _PARTED_FROM, "-tight")
             name.set_class(name.index == self._index, "-active")
             name.display = bool(name.index) or width >= _ALL_FROM
         step = self._steps.get(self.tab.STEP)
         urgent = step is not None and step.state in URGENT
         text = f"{summary_of(step)}. {step.next}" if step else ""
         if not self._index:
-            text = f"Overview of {self.study.path.name}. 1 to 8 go to the steps, and 0 comes back."
+            text = f"Overview of {self.study.path.name}. 1 to 9 go to the tabs, and 0 comes back."
+        elif isinstance(self.tab, LabTab):
+            text = "Decision support and experiments. Enter starts a job, or opens a result."
         for status in self.query("#status").results(Static):
             status.update(plain(text or " "))
             status.set_class(urgent, "-attention")
@@ -261,7 +267,7 @@ class Workspace(Guarded, Screen[None]):
         title, text = next(filter(None, explanations), ("", ""))
         marks = ", ".join(f"{mark} {state}" for state, mark in MARKS.items() if mark)
         everywhere = [
-            ("0–8", "Go to a tab; 0 is the overview"),
+            ("0–9", "Go to a tab; 0 is the overview"),
             ("tab", "Move between panes"),
             *rows(self.BINDINGS[len(TABS) :]),
         ]

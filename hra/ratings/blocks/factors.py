@@ -16,6 +16,11 @@ _EXTRACTIONS = {
     "likelihood": "Maximum likelihood",
 }
 _CORRELATIONS = {"pearson": "Pearson", "spearman": "Spearman", "polychoric": "Polychoric"}
+_GAPS = {
+    "pairwise": "Correlations are pairwise.",
+    "listwise": "Correlations are of the cases that have every variable.",
+    "mean": "Correlations and scores take a variable's mean for each of its missing values.",
+}
 
 
 def factor_blocks(result: FactorAnalysis) -> Iterator[Block]:
@@ -37,19 +42,23 @@ def _summary(result: FactorAnalysis) -> Iterator[Block]:
     yield from map(Note, result.notes)
     rule = "as asked" if result.factors_asked else "with an eigenvalue above 1"
     fit = f" Fit: {_chi_square(result.fit)}." if result.fit else ""
+    tests = ""
+    if test:
+        smallest = result.pair_counts.min()
+        tests = f"KMO {result.kmo:.3f}. Bartlett's {_chi_square(test)} (N {smallest:,}). "
+    scored = "every case" if method.gaps == "mean" else "the cases that have every variable"
     yield Paragraph(
-        f"KMO {result.kmo:.3f}. Bartlett's {_chi_square(test)} (N {result.pair_counts.min():,}). "
-        f"{counted(kept, 'factor')} {rule}, "
+        f"{tests}{counted(kept, 'factor')} {rule}, "
         f"explaining {result.communalities.mean():.1%} of the variance; "
         f"parallel analysis suggests {result.parallel_factors}. {_EXTRACTIONS[method.extraction]}; "
         f"{_CORRELATIONS[method.correlation]} correlations; rotation: {method.rotation}.{fit}"
     )
     yield Paragraph(
-        "Correlations are pairwise. Rotation is with Kaiser normalisation; "
+        f"{_GAPS[method.gaps]} Rotation is with Kaiser normalisation; "
         "factors are sorted by variance and signed to sum positive. "
         f"Parallel analysis takes the 95th percentile of {PARALLEL_SAMPLES} samples "
         f"of uncorrelated data (seed {result.seed}). "
-        "Scores are by regression, for the cases that have every variable.",
+        f"Scores are by regression, for {scored}.",
         method=True,
     )
 
@@ -135,14 +144,16 @@ def _eigenvalues(result: FactorAnalysis) -> Table:
 
 
 def _descriptives(result: FactorAnalysis) -> Table:
+    each = result.kmo_by_variable
+    kmos = [fixed(None)] * len(result.variables) if each is None else [*map(fixed, each)]
     if not result.descriptives:
-        adequacies = zip(result.variables, map(fixed, result.kmo_by_variable), strict=True)
+        adequacies = zip(result.variables, kmos, strict=True)
         return Table("Sampling adequacy", ("Variable", "KMO"), list(adequacies))
     rows = []
-    for (name, d), kmo in zip(result.descriptives.items(), result.kmo_by_variable, strict=True):
+    for (name, d), kmo in zip(result.descriptives.items(), kmos, strict=True):
         counts = (f"{d.n:,}", f"{d.missing:,}")
         extremes = (formatted(d.minimum, "g"), formatted(d.maximum, "g"))
-        rows.append((name, *counts, fixed(d.mean), fixed(d.sd), *extremes, fixed(kmo)))
+        rows.append((name, *counts, fixed(d.mean), fixed(d.sd), *extremes, kmo))
     header = ("Variable", "N", "Missing", "Mean", "SD", "Min", "Max", "KMO")
     return Table("Descriptives", header, rows)
 
