@@ -33,9 +33,9 @@ _CORRELATION = Ask("Correlation", "Polychoric suits a few ordered grades.")
 _EXTRACTION = Ask("Extraction", "Principal components, principal axes, or maximum likelihood.")
 _ROTATION = Ask("Rotation", "Promax and oblimin let the factors correlate.")
 _GAPS = Ask(
-    "Missing values",
-    "Correlate each pair on the cases that have both (pairwise), drop every case that lacks a "
-    "value (listwise), or fill each gap with its variable's mean (mean).",
+    "Gaps",
+    "For missing values: correlate each pair on the cases that have both (pairwise), drop every "
+    "case that lacks a value (listwise), or fill each gap with its variable's mean (mean).",
 )
 _SINGULAR = Ask(
     "Singular",
@@ -57,6 +57,8 @@ class FactorOptions:
     """Its fields are keywords of `factor_table` and of `study.analyses.factor`."""
 
     coding: Annotated[Coding | None, _CODING] = None
+    gaps: Annotated[Gaps, _GAPS] = "pairwise"
+    singular: Annotated[bool, _SINGULAR] = False
     correlation: Annotated[Correlation, _CORRELATION] = "pearson"
     extraction: Annotated[Extraction, _EXTRACTION] = "components"
     rotation: Annotated[Rotation, _ROTATION] = "varimax"
@@ -65,8 +67,6 @@ class FactorOptions:
     seed: Annotated[int, Ask("Seed", "For the random data of parallel analysis.")] = 1
     matrix: Annotated[bool, Ask("Matrix", "The table is a correlation matrix.")] = False
     cases: Annotated[int | None, Ask("Cases", "How many that matrix is of.", least=3)] = None
-    gaps: Annotated[Gaps, _GAPS] = "pairwise"
-    singular: Annotated[bool, _SINGULAR] = False
 
 
 def holds_numbers(grid: Grid) -> bool:

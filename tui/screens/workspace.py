@@ -202,6 +202,7 @@ class Workspace(Guarded, Screen[None]):
             name.set_class(bool(mark) and width < _PARTED_FROM, "-tight")
             name.set_class(name.index == self._index, "-active")
             name.display = bool(name.index) or width >= _ALL_FROM
+        self.query("#study-name").set(display=width >= _PARTED_FROM)
         step = self._steps.get(self.tab.STEP)
         urgent = step is not None and step.state in URGENT
         text = f"{summary_of(step)}. {step.next}" if step else ""
