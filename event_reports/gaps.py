@@ -33,7 +33,7 @@ def with_means(values: Array) -> Array:
 
 
 def without_incomplete_cases(data: Variables) -> Variables:
-    is_complete = ~np.isnan(data.values).any(axis=1)
+    is_complete = np.asarray(~np.isnan(data.values).any(axis=1))
     kept, cases = int(is_complete.sum()), len(is_complete)
     if kept < FEWEST_CASES:
         raise ReportsError(

@@ -50,7 +50,7 @@ class OverviewTab(StepTab):
             advice = f"{due.name} (tab {steps.index(due) + 1}). {due.next}"
         blocks: list[Block] = [Paragraph(f"Next: {advice}")]
         if synthetic := self.study.synthetic_inputs():
-            blocks.append(Note(f"It holds synthetic {', '.join(synthetic)}."))
+            blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
         reader, title = self.query_one(Reader), self.study.about.title
         reader.show(blocks, title)
 
