@@ -38,6 +38,11 @@ def _summary(result: FactorAnalysis) -> Iterator[Block]:
     data = f"{variables} and {cases} from {result.source}."
     if result.coding:
         data += f" Coding: {CODINGS[result.coding]}, because {result.coding_reason}."
+    # A command prints its notes apart, and the result must not be read without this.
+    if result.cells_filled:
+        data += f" Filled with their variable's mean: {counted(result.cells_filled, 'cell')}."
+    if result.cases_dropped:
+        data += f" Dropped for a missing value: {counted(result.cases_dropped, 'other case')}."
     yield Paragraph(data)
     yield from map(Note, result.notes)
     rule = "as asked" if result.factors_asked else "with an eigenvalue above 1"
