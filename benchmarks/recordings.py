@@ -1,10 +1,12 @@
 """Synthetic data with a known truth, and labels for the corpus's recordings."""
 
-import csv
 from datetime import datetime, timedelta
 
 import numpy as np
 from python_calamine import CalamineWorkbook
+
+from hra.examples import synthetic
+from hra.examples.synthetic import table
 
 PLANT_COLUMNS = {
     "rod": "RHRD",
@@ -19,64 +21,18 @@ SART_ITEMS = (
 )
 
 
-def table(path, header, rows):
-    with path.open("w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows([header.split(","), *rows])
-    return path
-
-
 def survey(path, people=200, seed=0):
-    """Four risk levels from three of eight factors, two of which act only together."""
-    random = np.random.default_rng(seed)
-    factors = random.integers(1, 6, (people, 8))
-    risk = (
-        factors[:, 0]
-        + (factors[:, 1] - 3) * (factors[:, 2] - 3) / 2
-        + random.normal(0, 0.3, people)
-    )
-    levels = np.array(["I", "II", "III", "IV"])[np.searchsorted([2, 3, 4], risk)]
-    rows = (
-        [f"w{n}", *answers, level]
-        for n, (answers, level) in enumerate(zip(factors, levels, strict=True))
-    )
-    return table(path, "worker,a,b,c,d,e,f,g,h,risk", rows)
+    return table(path, "worker,a,b,c,d,e,f,g,h,risk", synthetic.survey_rows(people, seed))
 
 
 def operating_logs(path, people=10, minutes=8, seed=0):
-    """The tired move the rods more at start-up, and less in an accident."""
-    random, rows = np.random.default_rng(seed), []
-    for person in range(people):
-        for scenario, power, moving in (("start-up", 20, (0.2, 0.6)), ("accident", 80, (0.6, 0.2))):
-            for step in range(12 * minutes):
-                tired = step >= 6 * minutes
-                rod = (
-                    50
-                    if not step
-                    else rows[-1][4] + (random.random() < moving[tired]) * random.normal()
-                )
-                others = random.normal([60, 100, 5, power], 2)
-                rows.append(
-                    [f"p{person}", scenario, ("normal", "fatigued")[tired], 5 * step, rod, *others]
-                )
-    return table(path, "operator,scenario,state,time,rod,level,pump,injection,power", rows)
+    header = f"operator,scenario,state,time,{synthetic.OPERATING_SIGNALS}"
+    return table(path, header, synthetic.operating_rows(people, minutes, seed))
 
 
 def process_logs(path, people=20, length=60, seed=0):
-    """All meet an upset. Every other operator loses hold of it at step 35, and fails at the end."""
-    random, rows = np.random.default_rng(seed), []
-    means = np.array([[0, 0, 0, 0, 0], [3, 2, 0, 1, 0], [3, 5, 4, 1, 0]])
-    for person in range(people):
-        for step in range(length):
-            state = (step >= 15) + (step >= 35 and person % 2)
-            rows.append(
-                [
-                    f"p{person}",
-                    ("success", "failure")[person % 2],
-                    10 * step,
-                    *random.normal(means[state]),
-                ]
-            )
-    return table(path, "operator,outcome,time,pressure,alarms,switches,screens,noise", rows)
+    header = f"operator,outcome,time,{synthetic.PROCESS_SIGNALS}"
+    return table(path, header, synthetic.process_rows(people, length, seed))
 
 
 def sart_runs(path, people=20, length=10, seed=0):

@@ -41,6 +41,8 @@ from .evidence.slicing import Slicing as Slicing
 from .evidence.training import train as train
 from .evidence.transitions import estimate_transition as estimate_transition
 from .evidence.watching import Watch as Watch
+from .examples.catalogue import build_example as build_example
+from .examples.catalogue import list_examples as list_examples
 from .examples.demo import build_demo as build_demo
 from .experiments.comparison import compare_groups as compare_groups
 from .experiments.design import Design as Design

@@ -13,6 +13,7 @@ from tui.cli.output import say
 # The commands and groups of each module in this package, in the order of the help.
 _BUILT_IN = {
     "workbench": "open demo",
+    "examples": "example",
     "study": "init describe status history moved undo redo check freeze report export",
     "looking": "look",
     "reports": "reports",

@@ -1,4 +1,4 @@
-"""The first screen: recent studies, a new one, the demo, or any model file."""
+"""The first screen: recent studies, a new one, the demo, an example, or any model file."""
 
 import os
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from hra.base import Ask
 from tui.guard import Guarded
 from tui.notices import complain
 from tui.preferences import Preferences
-from tui.screens.busy import Busy
+from tui.screens.busy import Busy, Progress
 from tui.screens.form import Form
 from tui.text import one_line
 
@@ -58,6 +58,10 @@ class StartScreen(Guarded, Screen[None]):
             "Open a study, or a GeNIe, Hugin, Netica, BIF or YAML model": self.action_open,
             f"The demo: a worked study with synthetic inputs, kept in {_DEMO}": demo,
         }
+        for example in hra.list_examples():
+            ways[f"Example {example.name}: {example.description}"] = partial(
+                self._build_example, example.name
+            )
         self._actions = [*(partial(open_, path) for path in recent), *ways.values()]
         studies = [one_line(f"{path.name}  (in {_place(path)})") for path in recent]
         lines = [*studies, None, *map(one_line, ways)] if studies else [*map(one_line, ways)]
@@ -70,6 +74,14 @@ class StartScreen(Guarded, Screen[None]):
     def _wait(self, title: str, open_: Callable[..., "hra.Study"], path: Path) -> None:
         failed = partial(complain, self)
         self.app.push_screen(Busy(title, lambda _: open_(path, self._author), self._enter, failed))
+
+    def _build_example(self, name: str) -> None:
+        folder, failed = Path(f"hra-{name}"), partial(complain, self)
+
+        def build(progress: Progress) -> "hra.Study":
+            return hra.build_example(name, folder, self._author, progress=progress)
+
+        self.app.push_screen(Busy(f"Building {folder}", build, self._enter, failed))
 
     def action_new(self) -> None:
         from hra.network import TEMPLATES
