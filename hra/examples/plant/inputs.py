@@ -18,7 +18,7 @@ from hra.tables.workbook_writing import Worksheet, write_workbook
 DESCRIPTION = "A small PSA, several methods and dependence"
 SEED, RUNS, DRILLS, SCORED, QUERIES = 1, 200, 200, 36, 20
 DRILLED = ("FEED-AND-BLEED", "HFE-2")
-TRUE_AWARENESS = {"weights": {"stress": 0.7, "attention": 0.3}, "best": 0.01, "worst": 0.6}
+TRUE_AWARENESS = {"weights": {"training": 0.3, "stress": 0.7}, "best": 0.01, "worst": 0.6}
 TRUE_HEPS = {"FEED-AND-BLEED": 0.03, "HFE-2": 0.008}
 # THERP's moderate and low dependence: how often the later error follows for certain.
 TRUE_LINKS = {
@@ -49,15 +49,16 @@ def _write_runs(folder: Path, truth: Network, random: np.random.Generator) -> No
         for t in slices
     ]
     write_marked(folder / "runs.csv", f"run,slice,{','.join(truth.nodes)}", rows)
-    seen, pairs = Counter(tuple(row[-3:]) for row in rows), list(product(GRADES, GRADES))
+    # The first node is training, and the last two are stress and awareness.
+    seen, pairs = Counter((row[2], *row[-2:]) for row in rows), list(product(GRADES, GRADES))
     counts = ([*pair, seen[*pair, "lost"], seen[*pair, "kept"]] for pair in pairs)
-    table(folder / "counts.csv", "stress,attention,lost,kept", counts)
+    table(folder / "counts.csv", "training,stress,lost,kept", counts)
     kept = truth.table("sa")[..., 1].ravel()
     scores = (
         [f"P{n + 1}", 3, *pairs[n % 9], random.binomial(QUERIES, kept[n % 9]) / QUERIES]
         for n in range(SCORED)
     )
-    write_marked(folder / "scores.csv", "participant,slice,stress,attention,sagat", scores)
+    write_marked(folder / "scores.csv", "participant,slice,training,stress,sagat", scores)
 
 
 def write_inputs(folder: Path) -> None:

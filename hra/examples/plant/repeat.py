@@ -17,6 +17,7 @@ def main(folder: Path, file: str = "plant.hra") -> None:
     with hra.create_study(folder / file, "example", "Loss of feedwater (synthetic)") as study:
         psa = (folder / f"PLANT.{ending}" for ending in ("BEH", "BEI", "BED", "FAY", "ESC"))
         study.failures.import_files(*psa)
+        study.failures.set("RHR-XHE-XM-OPERATE", type="after", synthetic=True)
         study.psa.dismiss("*-XL-*", reason="It is a recovery of power, and no action.")
         assess_the_actions(study, folder)
         screen_the_activities(study, folder)
@@ -100,7 +101,8 @@ def recovery(folder: Path, study: hra.Study, elicited: float) -> str:
             f"The truth: {truth['statement']}",
             f"As first built, the HEPs with the truth in brackets are {', '.join(heps)}. Before "
             f"its network learnt from the runs, HFE-1 was {elicited:.2e}.",
-            f"For {BLEED} the methods give {', '.join(methods)}. Only the counts have seen data.",
+            f"For {BLEED} the methods give {', '.join(methods)}. Only the counts have seen data, "
+            "and a few failures in the drills leave them a wide band: see the event's sheet.",
             f"Core damage came to {risk.total:.2e} a year, where the truth is "
             f"{truth['total']:.2e}. The PSA's own figures give "
             f"{risk.before:.2e}.",
