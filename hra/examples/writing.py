@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ def write_truth(folder: Path, **truth: Any) -> None:
     (folder / "truth.json").write_text(f"{text}\n", encoding="utf-8")
 
 
-def true_heps(folder: Path, states: list[Mapping[str, float]]) -> dict[str, float]:
+def true_heps(folder: Path, states: Sequence[Mapping[str, float]]) -> dict[str, float]:
     """Of the events that stand on a node, whose true `states` are given for each slice."""
     events = load_yaml((folder / "events.yaml").read_text(encoding="utf-8"), "events.yaml")
     return {

@@ -35,10 +35,14 @@ def main(folder: Path, file: str = "decision-support.hra") -> None:
 
 def try_the_support(study: hra.Study, folder: Path) -> str:
     study.networks.import_template("decision-support")
+    lowest = study.networks.get().nodes["nitrogen_supply"].states[0]
+    study.analyses.record(evidence={"nitrogen_supply@1": lowest}, target="fault@1=nitrogen-supply")
     simulator = study.experiments.simulator()
     trial, crews = hra.evaluate_support(simulator, runs=2), hra.simulate_crews(simulator, runs=8)
-    for result in (trial, crews, *hra.run_times(folder / "console.csv")):
-        study.experiments.record(result)
+    study.experiments.record(trial)
+    study.experiments.record(crews)
+    for times in hra.run_times(folder / "console.csv"):
+        study.experiments.record(times)
     named = sum(fault.detected * trial.runs for fault in trial.scenarios)
     failed = {g: sum(fault.failures[g] for fault in crews.scenarios) for g in ("without", "with")}
     return (

@@ -73,7 +73,8 @@ def write_inputs(folder: Path) -> None:
     drills = ([name, random.binomial(DRILLS, TRUE_HEPS[name]), DRILLS] for name in DRILLED)
     write_marked(folder / "drills.csv", "event,failures,opportunities", drills)
     awareness = truth.infer()
-    heps = true_heps(folder, [awareness[f"sa@{t}"] for t in range(truth.slices)]) | TRUE_HEPS
+    states = [awareness.marginals[f"sa@{t}"] for t in range(truth.slices)]
+    heps = true_heps(folder, states) | TRUE_HEPS
     write_truth(
         folder,
         statement="Awareness is lost more often than the elicited model says, and each action has "
