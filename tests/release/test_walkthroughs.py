@@ -24,6 +24,10 @@ MAY_MOVE = {
     "evidence: evidence attach /generated/slices/score": ANY,
     "evidence: evidence attach /with_it": ANY,
     "evidence: evidence watch /probability": ANY,
+    # The release's eda-stress was an uncalibrated rule.
+    "evidence: evidence attach /generated/shares": ANY,
+    "evidence: evidence attach /generated/slices/likelihood": ANY,
+    "evidence: evidence watch /forecast": ANY,
     # The release gave no ceiling above the share where a pair held a dependent copy.
     "psa: failures * /combinations/ceiling": ANY,
 }
