@@ -1,8 +1,9 @@
 """A worked study of a steam generator tube rupture, built from synthetic inputs."""
 
 import hashlib
-from importlib.resources import as_file, files
+from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hra.analyses.requests import Request
@@ -10,16 +11,18 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.records import Source
 from hra.base.yaml_text import load_yaml
+from hra.examples.awareness import repeat
+from hra.examples.awareness.inputs import write_chain
 from hra.psa.kinds import BasicEvents, CutSets
 from hra.ratings.ratings import Mark, Rating
 from hra.ratings.reports import Report
 from hra.study.study import Study, create_study, open_study
-from hra.weights.comparisons import Comparison, Comparisons
-from hra.weights.scale import read_ratio
 
-RATER, SECOND_RATER = "synthetic A", "synthetic B"
+RATER, SECOND_RATER = repeat.RATERS.values()
 AUTHOR = "demo"
 _INPUTS = files(__package__) / "demo_inputs"
+# They follow the 24 written reports, which are too few for a factor analysis or for learning.
+_DRAWN = [f"SYN-{number:03}" for number in range(25, 145)]
 
 
 def build_demo(folder: PathLike, author: str | None = None) -> Study:
@@ -34,8 +37,11 @@ def build_demo(folder: PathLike, author: str | None = None) -> Study:
     if not path.exists():
         study = create_study(path, AUTHOR)
         try:
-            with study:
+            with study, TemporaryDirectory() as scratch:
+                write_chain(drawn := Path(scratch), _DRAWN)
                 _add_reports(study, _inputs("reports.yaml"), _inputs("team.yaml"))
+                repeat.add_ratings(study, drawn)
+                repeat.add_network(study, drawn)
                 _add_analyses(study, _inputs("study.yaml"))
                 _add_failures(study, _inputs("failures.yaml"))
         except BaseException:
@@ -80,44 +86,19 @@ def _add_reports(study: Study, entries: list[dict[str, Any]], team: dict[str, An
 def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
     study.describe(inputs["title"], inputs["summary"], block=inputs["block"], texts=inputs["texts"])
     study.analyses.factor(record=True)
-    study.networks.import_template("situation-awareness")
-    for node, rows in inputs["judgments"].items():
-        items = study.judgments.get(node).items
-        panel = [
-            Comparisons(
-                expert=judge,
-                items=items,
-                pairs=tuple(
-                    Comparison(a=a, b=b, value=read_ratio(values[i])) for a, b, *values in rows
-                ),
-                synthetic=True,
-            )
-            for i, judge in enumerate(inputs["judges"])
-        ]
-        study.judgments.add(panel, node)
     network = study.networks.get()
-    network = network.set_slices(network.slices, inputs["slice_minutes"])
-    for node, spreads in inputs["uncertainty"].items():
-        network = network.set_uncertainty(node, spreads)
     for name, findings in inputs["scenarios"].items():
         network = network.with_case(name, findings)
     study.networks.save(network)
-    study.priors.check(target=inputs["target"], record=True)
-    _attach_alarms(study, inputs["alarms"])
     extras = [Request(kind=kind) for kind in inputs["extras"]]
     study.analyses.record(evidence=inputs["evidence"], target=inputs["target"], extras=extras)
-
-
-def _attach_alarms(study: Study, alarms: dict[str, str]) -> None:
-    with as_file(_INPUTS / "alarms.csv") as path:
-        # The recorded findings already speak of stress.
-        options: dict[str, Any] = {"name": "alarm rate", "cross_check": True, "synthetic": True}
-        study.evidence.attach("logged-value", path, "stress", settings=alarms, **options)
 
 
 def _add_failures(study: Study, inputs: dict[str, Any]) -> None:
     for id_, fields in inputs["events"].items():
         study.failures.set(id_, synthetic=True, **fields)
+        if "node" in fields:
+            study.failures.choose_recordings(id_, True, "Recorded in a synthetic drill of the case")
     for combination in inputs["combinations"]:
         study.failures.combine(
             **combination, reason="The refill is due hours later, on the next shift."

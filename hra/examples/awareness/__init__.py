@@ -1,0 +1,1 @@
+"""The situation-awareness network: from event reports and recordings to an HEP."""
