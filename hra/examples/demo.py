@@ -91,14 +91,13 @@ def _add_analyses(study: Study, inputs: dict[str, Any]) -> None:
         network = network.with_case(name, findings)
     study.networks.save(network)
     extras = [Request(kind=kind) for kind in inputs["extras"]]
-    study.analyses.record(evidence=inputs["evidence"], target=inputs["target"], extras=extras)
+    # A band over all ten slices would add seconds to every report. The HEPs have their own.
+    study.analyses.record(**inputs["question"], samples=0, extras=extras)
 
 
 def _add_failures(study: Study, inputs: dict[str, Any]) -> None:
     for id_, fields in inputs["events"].items():
         study.failures.set(id_, synthetic=True, **fields)
-        if "node" in fields:
-            study.failures.choose_recordings(id_, True, "Recorded in a synthetic drill of the case")
     for combination in inputs["combinations"]:
         study.failures.combine(
             **combination, reason="The refill is due hours later, on the next shift."

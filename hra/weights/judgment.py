@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,15 @@ class Judgment:
         return max(gains, key=gains.__getitem__, default=None)
 
     def weights(self, items: Sequence[str] | None = None) -> Weights:
-        return weigh(self.panel, items or self.items, setup=self.setup, trust=self.trust)
+        chosen = tuple(items or self.items)
+        if chosen not in self._weighed:
+            self._weighed[chosen] = weigh(self.panel, chosen, setup=self.setup, trust=self.trust)
+        return self._weighed[chosen]
+
+    @cached_property
+    def _weighed(self) -> dict[tuple[str, ...], Weights]:
+        """A network with learnt tables is built several times over from the same judgments."""
+        return {}
 
     def with_answer(self, expert: str, a: str, b: str, value: float | None) -> "Judgment":
         others = [answers for answers in self.panel if answers.expert != expert]

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import textwrap
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,9 @@ import hra
 from hra.base import Ask, FileTakenError, check_output, replacing
 from tui.cli.commands import command
 from tui.cli.options import Replace
-from tui.cli.output import note, progress, say, show
+from tui.cli.output import note, progress, say
+
+_COLUMNS = 80
 
 
 def _has_terminal() -> bool:
@@ -67,9 +70,6 @@ def demo(
     replace: Replace = False,
 ) -> None:
     """Build a worked study and its PDF, then open the workbench."""
-    from hra.blocks import Heading, Note
-    from hra.network import analysis_blocks
-
     pdf, built = folder / "report.pdf", folder / "demo.hra"
     if built.exists():
         note(f"{built} is already there, and is kept as it is. Delete it to start afresh.")
@@ -85,9 +85,25 @@ def demo(
             note(f"{pdf} may hold someone's work, and is kept too. To print it anew: --replace")
             written = "nothing"
         if not _has_terminal():
-            title = Heading(f"{study.about.title} (synthetic, model-labelled inputs)")
-            results = analysis_blocks(study.analyses.run())
-            show([title, *results, *map(Note, study.analyses.factor().notes)])
+            _print_outline(study)
         say(f"Wrote {written}.")
     if _has_terminal():
         open_workbench(study.path, author)
+
+
+def _print_outline(study: "hra.Study") -> None:
+    """Each step and each HEP, on one screen. The report has the rest."""
+    from hra.blocks import scientific
+
+    def line(name: str, text: str) -> None:
+        say(textwrap.fill(f"{name:<18}{text}", _COLUMNS, subsequent_indent=" " * 18))
+
+    say(f"{study.about.title}\nAll its inputs are synthetic.\n")
+    for step in study.status():
+        line(step.name, step.summary)
+    say("\nHEPs of record")
+    for assessment in study.failures.all():
+        hep = scientific(assessment.hep) if assessment.of_record else "none yet"
+        marks = f"  ({', '.join(assessment.marks)} recordings)" if assessment.marks else ""
+        line(assessment.id, hep + marks)
+    say("\nTo follow an HEP back to its inputs: hra failures why STUDY EVENT")

@@ -23,7 +23,6 @@ nodes:
     parents: [available_time, complexity, training]
     r_index: {judgment: stress, r: 2}
     source: &panel The synthetic panel
-    uncertainty: {r: 1.5 to 2.5}
     transition: {previous: [stress], persistent: {minutes: 15}, source: *panel}
   attention:
     label: Attention

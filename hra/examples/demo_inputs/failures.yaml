@@ -12,6 +12,9 @@ events:
     slice: 3
     fails: lost=0.1; kept=0.001
     fails_source: Synthetic estimate
+    recordings: &both >-
+      {"skin conductance": {"use": true, "reason": "From a synthetic drill of this scenario"},
+      "pupil size": {"use": true, "reason": "From a synthetic drill of this scenario"}}
     diagnosis_stress: "high: A reactor trip with safety injection, and a release in progress"
     diagnosis_complexity: "moderate: Feed flow can mask the rise in level"
     diagnosis_procedures: "symptom-oriented: The diagnosis follows a flowchart of symptoms"
@@ -50,6 +53,7 @@ events:
     slice: 9
     fails: lost=0.05; kept=0.001
     fails_source: Synthetic estimate
+    recordings: *both
     error_factor: 5
   AFW-XHE-RESTORE:
     description: An auxiliary feedwater train is left misaligned after a test

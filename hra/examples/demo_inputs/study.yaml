@@ -17,10 +17,9 @@ texts:
   Data: >-
     The first 24 reports are written and model-labelled. The others, the experts' comparisons and
     the two recordings are drawn by seeded code from the stated truth of the example "awareness".
-evidence:
-  - procedures=nominal
-  - sa@4=lost
-target: sa@9=lost
+question:
+  evidence: [procedures=nominal, sa@4=lost]
+  target: sa@9=lost
 scenarios:
   untrained crew: [training=poor]
   short of time: ["available_time=poor: The generator overfills in 35 minutes"]
