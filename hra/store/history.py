@@ -68,8 +68,7 @@ def verify(store: Store) -> None:
         SELECT kind, scope, key, after, max(id) FROM revisions
         GROUP BY 1, 2, 3 HAVING after IS NOT NULL"""
     with store.snapshot():
-        if store.query("PRAGMA integrity_check(1)") != [("ok",)]:
-            raise store.damaged("database")
+        store.check_integrity()
         logged = {row[:4] for row in store.query(sql)}
         current = set(store.query("SELECT kind, scope, key, hash FROM current"))
         if logged != current or len(history(store)) != store.revision:

@@ -11,6 +11,9 @@ from hra.store import database
 from hra.store.kinds import Declarations
 from hra.store.store import Change, Store
 
+# The check of a larger file would delay every command, and is left to `verify`.
+_CHECKED_BYTES = 16_000_000
+
 
 def _store(path: Path, declared: Declarations, author: str | None) -> Store:
     stated = (author or "").strip() or os.environ.get("HRA_AUTHOR", "").strip()
@@ -67,8 +70,11 @@ def open_store(file: Path, declared: Declarations, author: str | None) -> Store:
         database.check_schema(file, store.query(database.SCHEMA_OF_A_FILE))
         with store.snapshot():
             sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            if store.query(sql)[0][0] > file.stat().st_size:
+            if (size := store.query(sql)[0][0]) > file.stat().st_size:
                 raise HraError(f"{file} is damaged: its end is cut off. Restore it from a copy.")
+            # A damaged page of an index hides documents from a query, and raises nothing.
+            if size <= _CHECKED_BYTES:
+                store.check_integrity()
         # A large import writes to its indexes at random.
         store.query("PRAGMA cache_size = -65536")
     except HraError:

@@ -371,6 +371,10 @@ class Store(Recorder):
                 "read here, so this change was not made. Look at it again, then repeat the change."
             )
 
+    def check_integrity(self) -> None:
+        if self.query("PRAGMA integrity_check(1)") != [("ok",)]:
+            raise self.damaged("database")
+
     def damaged(self, part: str) -> HraError:
         return HraError(
             f"{self.path} is damaged: its {part} is not as it was written. "
