@@ -22,7 +22,7 @@ RATER, SECOND_RATER = repeat.RATERS.values()
 AUTHOR = "demo"
 _INPUTS = files(__package__) / "demo_inputs"
 # They follow the 24 written reports, which are too few for a factor analysis or for learning.
-_DRAWN = [f"SYN-{number:03}" for number in range(25, 145)]
+_DRAWN = [f"SYN-{number:03}" for number in range(25, 151)]
 
 
 def build_demo(folder: PathLike, author: str | None = None) -> Study:
@@ -30,24 +30,26 @@ def build_demo(folder: PathLike, author: str | None = None) -> Study:
     path = Path(folder) / "demo.hra"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            # It is built aside, so that a build that is stopped leaves no half of a study.
+            with TemporaryDirectory(dir=path.parent) as scratch:
+                _build(Path(scratch)).rename(path)
     except OSError as error:
         raise HraError(
             f"{folder} cannot be made: {error.strerror}. Choose another folder."
         ) from None
-    if not path.exists():
-        study = create_study(path, AUTHOR)
-        try:
-            with study, TemporaryDirectory() as scratch:
-                write_chain(drawn := Path(scratch), _DRAWN)
-                _add_reports(study, _inputs("reports.yaml"), _inputs("team.yaml"))
-                repeat.add_ratings(study, drawn)
-                repeat.add_network(study, drawn)
-                _add_analyses(study, _inputs("study.yaml"))
-                _add_failures(study, _inputs("failures.yaml"))
-        except BaseException:
-            path.unlink()
-            raise
     return open_study(path, author)
+
+
+def _build(folder: Path) -> Path:
+    write_chain(folder, _DRAWN)
+    with create_study(path := folder / "demo.hra", AUTHOR) as study:
+        _add_reports(study, _inputs("reports.yaml"), _inputs("team.yaml"))
+        repeat.add_ratings(study, folder)
+        repeat.add_network(study, folder)
+        _add_analyses(study, _inputs("study.yaml"))
+        _add_failures(study, _inputs("failures.yaml"))
+    return path
 
 
 def _inputs(name: str) -> Any:

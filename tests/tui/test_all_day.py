@@ -50,7 +50,7 @@ async def test_from_an_hep_to_a_judgment_and_all_that_moved(demo):
         await analyst.type("second thoughts")
         await analyst.press("9", "enter", "escape", "equals_sign")
         after = demo.failures.get("SGI-XHE-ISOLATE").hep
-        await analyst.sees("SGI-XHE-ISOLATE", f"{before:.3e}", f"{after:.3e}")
+        await analyst.sees("SGI-XHE-ISOLATE", f"{before:.2e}", f"{after:.2e}")
         await analyst.press("escape", "h")
         await analyst.sees("Reason: second", "training over teamwork  3")
         await analyst.press("escape", "u")

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import hra
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "awareness.yaml"
 HEAVY = "{'numpy', 'pandas', 'pydantic', 'textual', 'scipy', 'matplotlib'}"
 
@@ -49,21 +51,21 @@ asyncio.run(first_screen())
 
 
 def test_every_public_name_resolves():
-    import hra
-
     assert {"read_network", "write_network", "open_study"} <= set(hra.__all__)
     assert all(getattr(hra, name) for name in hra.__all__)
 
 
-def test_the_demo_without_a_terminal_prints_its_results(run, tmp_path):
+def test_the_demo_without_a_terminal_prints_its_results_on_one_screen(run, tmp_path):
     ran = run("demo", tmp_path / "d")
     assert ran.code == 0
     assert "synthetic" in ran.out
-    assert "too few to rely on" in ran.err
+    assert not ran.err
+    *lines, wrote = ran.out.splitlines()
+    assert wrote.startswith("Wrote") and len(lines) < 23 and max(map(len, lines)) <= 80
     assert (tmp_path / "d" / "report.pdf").read_bytes().startswith(b"%PDF")
     path = tmp_path / "d" / "demo.hra"
-    assert f"= {run('analyse', path, '--json').json['probability']:.4f}" in ran.out
-    assert len(run("reports", "list", path, "--json").json) == 24
+    with hra.open_study(path) as study:
+        assert all(f"{event.hep:.2e}" in ran.out for event in study.failures.all())
 
 
 def test_the_whole_job_by_commands(run, write, tmp_path, pdf_text):

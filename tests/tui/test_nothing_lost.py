@@ -89,8 +89,16 @@ async def test_an_export_replaces_a_file_only_when_told_twice(study):
 
 
 async def test_the_demo_at_eighty_columns(demo):
+    # The longest form is that of a transition with weights, and the longest legend a band's.
+    weights = {"available_time": 0.18, "complexity": 0.14, "training": 0.08, "stress@-1": 0.6}
+    recipe = {"r_index": {"weights": weights, "r": 2}}
+    demo.evidence.use("pupil size", False)
+    # With fewer arcs the band is quick.
+    network = demo.networks.get().set_recipe("stress", recipe, transition=True)
+    demo.networks.save(network.remove_arc("automation", "attention").remove_arc("teamwork", "sa"))
+    demo.analyses.record(samples=100, extras=[])
     async with workbench(demo, tab="Factors") as analyst:
-        await analyst.sees("teamwork", "stress", "Sum of squares", "KMO", "2 notes")
+        await analyst.sees("teamwork", "stress", "Sum of squares", "150 cases · KMO")
         await analyst.press("6")
         await analyst.sees("○ without ● with it", "95th percentile", "→ Slice", "○ tab 5")
         await analyst.press("space")

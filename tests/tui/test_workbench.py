@@ -1,7 +1,6 @@
 import pytest
 
 import hra
-from hra.examples.demo import RATER
 from tests.tui.analyst import workbench
 
 REPORTS = """id,title,text
@@ -97,14 +96,14 @@ async def test_search_rating_slips_and_markup(study, write):
 
 
 async def test_nobody_rates_in_another_s_name_unasked(demo):
-    revision = demo.revision
+    revision, raters = demo.revision, demo.ratings.raters()
     async with workbench(demo) as analyst:
         await analyst.sees("synthetic")
         await analyst.press("enter", "down", "5")
         await analyst.sees("Rate as whom?")
         assert demo.revision == revision
         await analyst.press("enter", "5")
-    assert demo.ratings.raters() == {RATER: 24, "synthetic B": 24, "consensus": 24, "tester": 1}
+    assert demo.ratings.raters() == raters | {"tester": 1}
     (rating,) = demo.ratings.by("tester").values()
     assert list(rating.marks) == [demo.taxonomy.get().ids[1]]
 
@@ -142,7 +141,7 @@ async def test_filtering_and_likelihoods(demo):
     question = demo.analyses.question()
     assert (question.mode, question.intervene) == ("filter", True)
     assert [str(question.findings[i]) for i in (0, -1)] == [
-        "stress@1=0.5, 0.4, 0.1",
+        "sa@4=lost",
         "teamwork=3, 2, 1",
     ]
 

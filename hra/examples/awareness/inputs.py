@@ -20,11 +20,12 @@ DESCRIPTION = "Situation awareness: reports, judgments, skin conductance and pup
 _SEED = 1
 _REPORTS, _RESPONDENTS = 400, 250
 _GRADES = {"poor": (1, 2), "nominal": (3,), "good": (4, 5)}
+_SCALE = ("never", "rarely", "sometimes", "often", "always")
 _FAILURES = ("perception", "comprehension", "projection")
 # The share of the reports that both raters rate, and of those grades in which one of them slips.
 _RATED_TWICE, _SLIPS = 0.1, 0.06
 # The deviation of the logarithm of an expert's ratio.
-_EXPERT_ERROR = 0.25
+_EXPERT_ERROR = 0.15
 _MINUTES, _SAMPLES_A_SECOND = 50, 4
 _UNIX_START = 1_700_000_000
 
@@ -124,6 +125,11 @@ def _write_survey(folder: Path, latent_factors: Sequence[Mapping[str, float]]) -
             answers[item] = 1 + np.digitize(opinion, [-1.3, -0.45, 0.45, 1.3])
     ids = [f"synthetic-{number}" for number in range(1, _RESPONDENTS + 1)]
     _write(folder / "survey.csv", [["id", *answers], *zip(ids, *answers.values(), strict=True)])
+    # The same survey as a form exports it, and as a paper prints it.
+    worded = [[_SCALE[answer - 1] for answer in column] for column in answers.values()]
+    _write(folder / "forms.csv", [["id", *answers], *zip(ids, *worded, strict=True)])
+    matrix = np.corrcoef(list(answers.values())).round(3)
+    _write(folder / "correlations.csv", [["", *answers], *zip(answers, *matrix, strict=True)])
 
 
 def _episode(start: float, end: float) -> tuple[Array, Array]:

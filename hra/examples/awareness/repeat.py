@@ -12,6 +12,7 @@ import yaml
 
 import hra
 
+TITLE = "Loss of situation awareness (synthetic)"
 RATERS = {"rater-a.csv": "synthetic A", "rater-b.csv": "synthetic B"}
 EXPERTS = {f"expert-{letter}.csv": f"synthetic {letter.upper()}" for letter in "abc"}
 FOLDERS = {"sa": "", "stress": "stress", "attention": "attention"}
@@ -23,7 +24,7 @@ EVENT = "LEAK-XHE-ISOLATE"
 
 
 def main(folder: Path, study: str = "awareness.hra") -> None:
-    with hra.create_study(folder / study, title="Loss of situation awareness (synthetic)") as new:
+    with hra.create_study(folder / study, "example", TITLE) as new:
         add_ratings(new, folder)
         new.analyses.factor(record=True)
         add_network(new, folder)

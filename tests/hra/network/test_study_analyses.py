@@ -16,12 +16,16 @@ def stale(study):
     return {each.kind: each.changed for each in study.analyses.recorded() if each.out_of_date}
 
 
-def test_a_rating_outdates_the_factors_alone(demo):
+def test_a_rating_outdates_what_follows_its_rater(demo):
     demo.ratings.rate("SYN-001", "stress", 5, rater="someone else")
     assert stale(demo) == {}
     demo.ratings.rate("SYN-001", "stress", 5, rater=RATER)
-    assert stale(demo) == {"factors": ("the ratings by consensus",)}
-    assert [step.name for step in demo.status() if step.state == "out of date"] == ["Factors"]
+    assert stale(demo) == {
+        "factors": ("the ratings by consensus",),
+        "network": ("the ratings of consensus",),
+    }
+    outdated = [step.name for step in demo.status() if step.state == "out of date"]
+    assert outdated == ["Factors", "Analysis"]
     demo.undo()
     assert stale(demo) == {}
 
@@ -97,9 +101,10 @@ def test_impossible_evidence_is_not_recorded(demo):
 
 
 def test_findings_on_a_removed_node_can_be_withdrawn(demo):
+    demo.evidence.detach("skin conductance")
+    demo.analyses.record(evidence=["stress@1=poor", "sa@4=lost", "stress@6=good"], extras=[])
     demo.networks.save(demo.networks.get().remove_node("stress"))
-    demo.evidence.detach("alarm rate")
-    for position in (5, 2, 1):
+    for position in (2, 0):
         with pytest.raises(hra.HraError, match="no node stress"):
             demo.analyses.run()
         demo.analyses.withdraw(position)
@@ -121,14 +126,15 @@ def test_the_report_recomputes_what_is_out_of_date(demo, tmp_path, pdf_text):
         hra.write_report(demo, tmp_path / "absent" / "r.pdf")
     assert stale(demo)
     text = pdf_text(hra.write_report(demo, tmp_path / "r.pdf"))
-    new = demo.networks.get().infer(demo.analyses.question().findings)["sa@9"]["lost"]
+    network, question = demo.analyses.asked()
+    new = network.infer(question.findings)["sa@9"]["lost"]
     assert probability(new) != probability(old)
     assert f"P(sa@9=lost) = {probability(new)}" in text
     assert f"P(sa@9=lost) = {probability(old)}" not in text
     assert stale(demo) == {}
     for expected in (
         "synthetic, model-labelled",
-        "24 cases are too few to rely on",
+        "learnt from synthetic ratings",
         "Every R doubled",
         "Recompute",
     ):

@@ -238,7 +238,8 @@ def test_an_event_out_of_scope_leaves_the_statistics_and_outdates_them(demo):
     cases = demo.analyses.factor().cases
     demo.reports.exclude("SYN-003", "not a control-room event")
     assert demo.analyses.factor().cases == cases - 1
-    assert [each.kind for each in demo.analyses.recorded() if each.out_of_date] == ["factors"]
+    outdated = [each.kind for each in demo.analyses.recorded() if each.out_of_date]
+    assert outdated == ["factors", "network"]
     demo.reports.include("SYN-003")
     assert not any(each.out_of_date for each in demo.analyses.recorded())
 

@@ -91,7 +91,8 @@ def test_a_network_reads_only_the_judgments_that_it_uses(demo):
         "the evidence attached to plain",
     ]
     assert list(recorded(store, lambda: demo.networks.get(name)))[1:-1] == [
-        f"the judgment {each}" for each in used
+        *(f"the judgment {each}" for each in used),
+        "the ratings of consensus",
     ]
 
 

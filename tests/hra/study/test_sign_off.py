@@ -62,6 +62,7 @@ def test_check_lists_what_a_reviewer_would(run, study, demo):
     assert run("check", study.path).code == 0
     demo.judgments.compare("stress", "available_time", "training", "1/9", "synthetic A", reason="x")
     demo.judgments.accept("stress", "it stands")
+    demo.networks.import_template("situation-awareness", "the template")
     kinds = {each.kind for each in hra.check_study(demo).findings}
     assert kinds >= {"out of date", "inconsistent", "synthetic", "illustrative", "not reviewed"}
     assert run("check", demo.path).code == 1
