@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from hra.network.network import Network
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 import hra
 
 TITLE = "Loss of situation awareness (synthetic)"
-RATERS = {"rater-a.csv": "synthetic A", "rater-b.csv": "synthetic B"}
+RATERS: dict[str, str] = {"rater-a.csv": "synthetic A", "rater-b.csv": "synthetic B"}
 EXPERTS = {f"expert-{letter}.csv": f"synthetic {letter.upper()}" for letter in "abc"}
 FOLDERS = {"sa": "", "stress": "stress", "attention": "attention"}
 RECORDINGS = {
@@ -45,6 +45,7 @@ def main(folder: Path, study: str = "awareness.hra") -> None:
             "truth. Nine factors' tables are learnt from the rated reports, three experts weigh "
             "the parents of the other nodes, and two recordings tell of stress and attention.",
             texts={
+                "Scope": "One action in a made-up drill of 50 minutes. It shows the method.",
                 "Recovery of the truth": "\n\n".join(recovery(new, folder)),
                 "Factor analysis": "The ratings are synthetic, and so is survey.csv. The survey "
                 "shows the analysis of a table, and no HEP rests on it.",
