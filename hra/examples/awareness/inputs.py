@@ -1,21 +1,34 @@
-"""Synthetic input files, drawn with fixed seeds from `true-network.yaml` and `truth.yaml`."""
+"""Synthetic input files, drawn with fixed seeds from `true-network.yaml` and the truth below."""
 
-import csv
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import yaml  # type: ignore[import-untyped]
 
+from hra.examples.synthetic import table
+from hra.examples.writing import copy_given, write_truth
 from hra.network.network import Network
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
 from hra.study.study import read_network
 from networks.model import Array
 
 DESCRIPTION = "Situation awareness: reports, judgments, skin conductance and pupils, to an HEP"
+
+# The factors that go together in the true network.
+_GROUPS = (
+    ("organization", "training", "teamwork", "procedures", "environment"),
+    ("complexity", "available_time", "stress"),
+    ("automation", "interface", "attention"),
+)
+# Of each item of the survey, on its own latent factor. On the others it is 0.
+_LOADINGS = (
+    {"briefings": 0.8, "read_back": 0.75, "speaking_up": 0.7, "handover": 0.6},
+    {"pace": 0.8, "interruptions": 0.7, "staffing": 0.65, "breaks": 0.55},
+    {"displays": 0.8, "alarms": 0.75, "labels": 0.65, "lighting": 0.55},
+)
+# From and until which minute of the recordings each is poor.
+_POOR_MINUTES = {"stress": (10, 30), "attention": (15, 25)}
 
 _SEED = 1
 _REPORTS, _RESPONDENTS = 400, 250
@@ -32,24 +45,19 @@ _UNIX_START = 1_700_000_000
 
 def write_inputs(folder: Path) -> None:
     write_chain(folder, [f"EV-{number:03}" for number in range(1, _REPORTS + 1)])
-    _write_survey(folder, _stated()["loadings"])
+    _write_survey(folder)
+    write_truth(folder, groups=_GROUPS, loadings=_LOADINGS, poor_minutes=_POOR_MINUTES)
 
 
 def write_chain(folder: Path, reports: Sequence[str]) -> None:
     """All that the HEP rests on, with reports of these ids."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("structure.yaml", "true-network.yaml", "truth.yaml"):
-        (folder / name).write_bytes((files(__package__) / name).read_bytes())
-    truth, minutes = read_network(folder / "true-network.yaml"), _stated()["poor_minutes"]
+    copy_given(__file__, folder)
+    truth = read_network(folder / "true-network.yaml")
     _write_reports(folder, truth, reports)
     _write_comparisons(folder, truth)
-    _write_skin_conductance(folder, *minutes["stress"])
-    _write_pupil(folder, *minutes["attention"])
-
-
-def _stated() -> Any:
-    text = (files(__package__) / "truth.yaml").read_text(encoding="utf-8")
-    return yaml.safe_load(text)
+    _write_skin_conductance(folder, *_POOR_MINUTES["stress"])
+    _write_pupil(folder, *_POOR_MINUTES["attention"])
 
 
 def _random(part: str) -> np.random.Generator:
@@ -59,8 +67,8 @@ def _random(part: str) -> np.random.Generator:
 
 def _write(path: Path, rows: Iterable[Iterable[object]]) -> None:
     path.parent.mkdir(exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows(rows)
+    heading, *others = rows
+    table(path, ",".join(map(str, heading)), others)
 
 
 def _write_reports(folder: Path, truth: Network, ids: Sequence[str]) -> None:
@@ -116,9 +124,9 @@ def _write_comparisons(folder: Path, truth: Network) -> None:
             _write(folder / place / f"expert-{expert}.csv", [["", *items], *rows])
 
 
-def _write_survey(folder: Path, latent_factors: Sequence[Mapping[str, float]]) -> None:
+def _write_survey(folder: Path) -> None:
     random, answers = _random("survey"), {}
-    for loadings in latent_factors:
+    for loadings in _LOADINGS:
         latent = random.normal(size=_RESPONDENTS)
         for item, loading in loadings.items():
             opinion = loading * latent + random.normal(0, np.sqrt(1 - loading**2), _RESPONDENTS)

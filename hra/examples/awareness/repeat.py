@@ -1,14 +1,14 @@
 """From event reports, judgments and recordings to an HEP. Every input is synthetic.
 
-To repeat the study, delete awareness.hra and run: python repeat.py
+Run `python repeat.py` to make a new study from the files in this folder.
 """
 
 import csv
+import json
+import time
 from pathlib import Path
+from statistics import fmean
 from typing import Any
-
-import numpy as np
-import yaml  # type: ignore[import-untyped]
 
 import hra
 
@@ -46,7 +46,7 @@ def main(folder: Path, study: str = "awareness.hra") -> None:
             "the parents of the other nodes, and two recordings tell of stress and attention.",
             texts={
                 "Scope": "One action in a made-up drill of 50 minutes. It shows the method.",
-                "Recovery of the truth": "\n\n".join(recovery(new, folder)),
+                "How well the truth was recovered": "\n\n".join(recovery(new, folder)),
                 "Factor analysis": "The ratings are synthetic, and so is survey.csv. The survey "
                 "shows the analysis of a table, and no HEP rests on it.",
             },
@@ -58,7 +58,7 @@ def rows(path: Path) -> list[dict[str, str]]:
 
 
 def document(path: Path) -> Any:
-    return yaml.safe_load(path.read_text(encoding="utf-8"))
+    return json.loads(path.read_bytes())
 
 
 def add_ratings(study: hra.Study, folder: Path) -> None:
@@ -77,7 +77,7 @@ def add_ratings(study: hra.Study, folder: Path) -> None:
 
 
 def add_network(study: hra.Study, folder: Path) -> None:
-    study.networks.add(hra.Network(document(folder / "structure.yaml")))
+    study.networks.add(hra.Network(document(folder / "structure.json")))
     for node, place in FOLDERS.items():
         panel = hra.ahp(*(folder / place / file for file in EXPERTS)).panel
         marked = [
@@ -94,12 +94,12 @@ def add_network(study: hra.Study, folder: Path) -> None:
 
 def recovery(study: hra.Study, folder: Path) -> list[str]:
     """What the study found, beside the truth that its inputs were drawn from."""
-    truth = document(folder / "truth.yaml")
+    truth = document(folder / "truth.json")
     true, found = hra.read_network(folder / "true-network.yaml"), study.networks.get()
 
     rated = study.analyses.factor()
-    leading = np.abs(rated.loadings).argmax(axis=1)
-    groups = {frozenset(np.compress(leading == k, rated.variables)) for k in leading}
+    leading = dict(zip(rated.variables, abs(rated.loadings).argmax(axis=1), strict=True))
+    groups = {frozenset(v for v in leading if leading[v] == k) for k in leading.values()}
     right = sum(frozenset(group) in groups for group in truth["groups"])
     lines = [
         f"Groups. The ratings give {len(groups)} latent factors. Of the {len(truth['groups'])} "
@@ -109,15 +109,15 @@ def recovery(study: hra.Study, folder: Path) -> list[str]:
     survey = study.analyses.factor(
         table=folder / "survey.csv", correlation="polychoric", extraction="axis", record=True
     )
-    largest = dict(zip(survey.variables, np.abs(survey.loadings).max(axis=1), strict=True))
+    largest = dict(zip(survey.variables, abs(survey.loadings).max(axis=1), strict=True))
     stated = {item: value for factor in truth["loadings"] for item, value in factor.items()}
     lines.append(beside("Loadings of the survey", largest, stated))
 
     learnt = [name for name, node in found.nodes.items() if node.learnt]
-    errors = np.concatenate([np.abs(found.table(n) - true.table(n)).ravel() for n in learnt])
+    errors = [error for n in learnt for error in abs(found.table(n) - true.table(n)).flat]
     lines.append(
-        f"Tables. The {errors.size} learnt probabilities are off by {errors.mean():.3f} on "
-        f"average, and by {errors.max():.3f} at most."
+        f"Tables. The {len(errors)} learnt probabilities are off by {fmean(errors):.3f} on "
+        f"average, and by {max(errors):.3f} at most."
     )
     beliefs = [network.infer({}, learnt) for network in (found, true)]
     poor = [{name: belief[name]["poor"] for name in learnt} for belief in beliefs]
@@ -142,4 +142,5 @@ def beside(what: str, found: dict[str, float], true: dict[str, float]) -> str:
 
 
 if __name__ == "__main__":
-    main(Path(__file__).parent)
+    main(Path(__file__).parent, name := time.strftime("awareness-%Y%m%d-%H%M%S.hra"))
+    print(f"Wrote {name}.")

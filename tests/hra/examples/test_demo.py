@@ -47,12 +47,12 @@ def test_each_link_of_the_chain_moves_the_hep_and_is_under_its_why(demo):
 
 def test_the_example_recovers_its_truth(tmp_path):
     inputs.write_inputs(tmp_path)
-    truth = repeat.document(tmp_path / "truth.yaml")
+    truth = repeat.document(tmp_path / "truth.json")
     true = hra.read_network(tmp_path / "true-network.yaml")
     repeat.main(tmp_path)
     with hra.open_study(tmp_path / "awareness.hra") as study:
         assert {"reports", "ratings", "judgments", "recordings"} <= {*study.synthetic_inputs()}
-        assert "3 are found with exactly" in study.about.texts["Recovery of the truth"]
+        assert "3 are found with exactly" in study.about.texts["How well the truth was recovered"]
         found = study.networks.get()
         for node in found.nodes.keys() - repeat.FOLDERS.keys():
             assert found.table(node) == pytest.approx(true.table(node), abs=0.15)
