@@ -28,6 +28,8 @@ async def test_from_a_worksheet_to_a_frozen_word_file(study, tmp_path):
 
 
 async def test_a_combination_is_assessed_in_its_order(demo):
+    # The list is by worth, so the row of the cooldown must not hang on the network's figure.
+    demo.failures.set("SGI-XHE-ISOLATE", fails="lost=0.3; kept=0.001")
     async with workbench(demo, (140, 40)) as analyst:
         await analyst.press("7", "v", "down", "enter", "enter", *["left", "tab"] * 3, "right")
         await analyst.sees("Dependence: complete")
