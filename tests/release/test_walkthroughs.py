@@ -17,6 +17,8 @@ MAY_MOVE = {
     "*: sobol *": ANY,
     "*: analyse /uncertainty/*": ANY,
     "tutorial: failures *": 0.02,
+    # The release's demo had 24 reports, which were too few for its factor analysis.
+    "tutorial: factor *": ANY,
     # The release's effects were a quarter too small.
     "*: morris *": ANY,
     # The release's baseline trailed the signal, and its like slices were each a full witness.
