@@ -241,8 +241,12 @@ class Applier:
             return Rule(classes, scores, judge, remarks=remarks), calibration.shares(cuts).tolist()
         if isinstance(calibration, Spread) or isinstance(generator, Regressor):
             raise HraError(f"This is no model of {generator.name}. Train it again.")
-        rule = Rule(fitted.classes, lambda cases: calibration.log_likelihoods(outputs(cases)))
-        return replace(rule, remarks=remarks), calibration.shares
+
+        def logs(cases: Cases) -> Array:
+            calibrated = calibration.log_likelihoods(outputs(cases))
+            return generator.guarded(fitted.parameters, cases, calibrated)
+
+        return Rule(fitted.classes, logs, remarks=remarks), calibration.shares
 
     def _inputs(self, run_cases: RunCases, rule: Rule) -> tuple[Cases, tuple[str, ...]]:
         cases = run_cases.cases

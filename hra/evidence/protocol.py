@@ -130,6 +130,10 @@ class Generator:
         """None makes each row a case, and each usable column an input."""
         return None
 
+    def guarded(self, parameters: Learnt, cases: Cases, logs: Array) -> Array:
+        """The calibrated log-likelihoods, after any rule for what training cannot teach."""
+        return logs
+
     def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         """For the model card."""
         return []

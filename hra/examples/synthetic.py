@@ -1,6 +1,7 @@
 """Seeded data with a known truth, which the examples, the benchmarks and the tests share."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+
+from hra.base.files import write_file
 
 Row = list[Any]
 
@@ -22,9 +25,8 @@ UPSET_STEP, LOSING_STEP = 15, 35
 
 
 def table(path: Path, header: str, rows: Iterable[Iterable[object]]) -> Path:
-    with path.open("w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows([header.split(","), *rows])
-    return path
+    csv.writer(stream := io.StringIO()).writerows([header.split(","), *rows])
+    return write_file(path, stream.getvalue().encode(), replace=True)
 
 
 def risk_levels(random: Generator, factors: NDArray[np.int64]) -> list[str]:

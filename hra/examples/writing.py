@@ -1,11 +1,11 @@
 """Writing an example's input files."""
 
 import json
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hra.base.files import write_file
 from hra.base.yaml_text import load_yaml
 from hra.examples.synthetic import table
 
@@ -15,7 +15,7 @@ GIVEN, FITTED = "given", "fitted.json"
 def copy_given(module: str, folder: Path) -> None:
     """The files that are not drawn at random lie in a folder beside the `module`'s file."""
     for file in Path(module).with_name(GIVEN).iterdir():
-        shutil.copyfile(file, folder / file.name)
+        write_file(folder / file.name, file.read_bytes(), replace=True)
 
 
 def write_marked(path: Path, header: str, rows: Iterable[Iterable[object]]) -> None:
@@ -26,7 +26,7 @@ def write_marked(path: Path, header: str, rows: Iterable[Iterable[object]]) -> N
 
 def write_truth(folder: Path, **truth: Any) -> None:
     text = json.dumps({"synthetic": True, **truth}, indent=2)
-    (folder / "truth.json").write_text(f"{text}\n", encoding="utf-8")
+    write_file(folder / "truth.json", f"{text}\n".encode(), replace=True)
 
 
 def true_heps(folder: Path, states: Sequence[Mapping[str, float]]) -> dict[str, float]:

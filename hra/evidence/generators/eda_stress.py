@@ -33,8 +33,8 @@ _UNITS = np.log([1.25, 2])
 _HELD, _LONG = "held", 2400
 # By this share in 30 seconds, a level begins to count as sinking.
 _SINKING = 0.005
-# The least log-likelihood ratio for stress while a high level holds: at once, and in the end.
-_LEAST_AT_ONCE, _LEAST_IN_THE_END = 0.2, np.log(2.5)
+# The least log-likelihood ratio for stress while a high level holds: at first, and at most.
+_LEAST_AT_ONCE, _LEAST_IN_THE_END = 0.05, np.log(2)
 
 
 def _each_second(run: Data, values: Array, count: int) -> "pd.Series[float]":
@@ -50,11 +50,15 @@ def _last(seconds: int, series: "pd.Series[float]") -> "pd.api.typing.Rolling[pd
     return series.rolling(seconds, min_periods=1)
 
 
+def _stirring(logs: "pd.Series[float]", seconds: int) -> "pd.Series[float]":
+    """The logarithm of the mean of its small rises."""
+    rises = _last(5, logs).median().diff(2).clip(0, 0.1)
+    return (_last(seconds, rises).mean() + 0.0005).transform("log")
+
+
 def _changes(logs: "pd.Series[float]") -> dict[str, "pd.Series[float]"]:
     """Each is of ratios, so that the sensor's gain and the skin's own level do not matter."""
-    level = _last(10, logs).median()
-    rises = _last(5, logs).median().diff(2).clip(0, 0.1)
-    stirring = (_last(20, rises).mean() + 0.0005).transform("log")
+    level, stirring = _last(10, logs).median(), _stirring(logs, 20)
     return {
         "rise": ((level - _last(180, level).min()) / 0.15).transform("tanh"),
         "slope": (level.diff(30) / 0.03).transform("tanh"),
@@ -62,17 +66,28 @@ def _changes(logs: "pd.Series[float]") -> dict[str, "pd.Series[float]"]:
     }
 
 
-def _held(logs: "pd.Series[float]", above_baseline: Array) -> "pd.Series[float]":
-    """From 0 to 1 as a level that is not sinking lies from a tenth to a quarter above the baseline,
-    and on to 2 as it has done so for 40 minutes."""
+def _held(logs: "pd.Series[float]", above_baseline: Array, rest: int) -> "pd.Series[float]":
+    """From 0 to 1 as a level that is not sinking lies from a tenth to a quarter above the baseline.
+    It goes on to 2 as the signal stirs far more than in the `rest`, or has held for 40 minutes."""
     import pandas as pd
 
     is_high = ((_last(60, pd.Series(above_baseline)).median() - 0.1) / (_UNITS[0] - 0.1)).clip(0, 1)
-    # A recovery goes on for minutes. A step, as when the sensor is moved, is none.
-    drift = _last(120, _last(10, logs).median().diff(30)).median().fillna(0)
-    now = is_high * (2 + drift / _SINKING).clip(0, 1)
-    held: pd.Series[float] = now * (1 + (_last(_LONG, now).sum() / _LONG) ** 4)
+    # A recovery falls most of the time, as a step does not, and ends lower, as responses do not.
+    usually = _last(120, _last(10, logs).median().diff(30)).median()
+    in_all = _last(60, logs).median().diff(120) / 5
+    now = is_high * (2 + np.fmax(usually.fillna(0), in_all.fillna(0)) / _SINKING).clip(0, 1)
+    stirring = _stirring(logs, 120)
+    at_rest = stirring.head(rest).expanding().median().reindex(stirring.index).ffill()
+    lively = ((stirring - at_rest - 0.4) / 0.6).clip(0, 1)
+    held: pd.Series[float] = now * (1 + np.fmax(lively, (_last(_LONG, now).sum() / _LONG) ** 4))
     return held
+
+
+def _least_for_stress(parameters: Learnt, cases: Cases) -> Array:
+    held = cases.values[:, parameters["held"]]
+    return np.asarray(
+        np.interp(held, [0, 0.01, 1, 2], [-30, -2, _LEAST_AT_ONCE, _LEAST_IN_THE_END])
+    )
 
 
 class EdaStress(Logistic):
@@ -92,7 +107,8 @@ class EdaStress(Logistic):
         windows = self._against_baseline(run, signal, column, settings)
         count = len(windows.end)
         logs = _each_second(run, signal, count)
-        features = _changes(logs) | {_HELD: _held(logs, windows.values[:, 0])}
+        held = _held(logs, windows.values[:, 0], max(1, round(settings["baseline"])))
+        features = _changes(logs) | {_HELD: held}
         features["heart rate"] = 0 * logs
         if heart := column_for(run, None, HEART_RATE):
             beats = run.numbers(heart)
@@ -149,12 +165,18 @@ class EdaStress(Logistic):
             return super().predict(parameters, cases)
         others = replace(cases, values=np.delete(cases.values, parameters["held"], axis=1))
         stress = super().predict(parameters, others)[:, parameters["stress"]]
-        held = cases.values[:, parameters["held"]]
-        least = np.interp(held, [0, 0.01, 1, 2], [-30, -2, _LEAST_AT_ONCE, _LEAST_IN_THE_END])
+        least = _least_for_stress(parameters, cases)
         stress = np.maximum(stress, expit(parameters["usual"] + least))
         return np.column_stack(
             [1 - stress, stress] if parameters["stress"] else [stress, 1 - stress]
         )
+
+    def guarded(self, parameters: Learnt, cases: Cases, logs: Array) -> Array:
+        """Calibration must not undo the rule for a level that holds."""
+        if "held" in parameters:
+            stress, rest = logs[:, parameters["stress"]], logs[:, 1 - parameters["stress"]]
+            np.maximum(stress, rest + _least_for_stress(parameters, cases), out=stress)
+        return logs
 
     def rule(self, settings: SettingValues, data: Data) -> Rule:
         return graded_rule(lambda cases: (cases.values[:, :2] / _UNITS).mean(1), settings["bound"])

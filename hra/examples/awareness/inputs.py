@@ -147,14 +147,13 @@ def _episode(start: float, end: float) -> tuple[Array, Array]:
 
 
 def _write_skin_conductance(folder: Path, start: float, end: float) -> None:
-    """As an Empatica E4 writes it. Stress brings more responses, and a level that mounts."""
+    """As an Empatica E4 writes it. Stress raises the level by 60%, and brings more responses."""
     random, (seconds, stress) = _random("skin"), _episode(start, end)
     responses_a_minute = 2 + 8 * stress
     onsets = random.random(len(seconds)) < responses_a_minute / 60 / _SAMPLES_A_SECOND
     since = seconds[seconds < 30]
     response = 0.15 * (np.exp(-since / 4) - np.exp(-since / 0.75))
-    mounting = np.interp(seconds / 60, [start, end], [0.3, 1.5])
-    level = 2 * (1 + mounting * stress) + np.convolve(onsets, response)[: len(seconds)]
+    level = 2 * (1 + 0.6 * stress) + np.convolve(onsets, response)[: len(seconds)]
     microsiemens = (level + random.normal(0, 0.005, len(seconds))).round(4).tolist()
     _write(folder / "EDA.csv", zip([_UNIX_START, _SAMPLES_A_SECOND, *microsiemens]))
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hra.base.files import write_file
 from hra.examples import synthetic
 from hra.examples.writing import copy_given, true_heps, write_marked, write_truth
 from hra.support.logs import log_text
@@ -47,7 +48,9 @@ def write_inputs(folder: Path) -> None:
     _write_experiment(folder / "experiment.xlsx", random)
     simulator = Simulator()
     run = simulator.simulate("temperature-control", SEED)
-    (folder / "console.csv").write_bytes(log_text(simulator.process, run.moments).encode())
+    write_file(
+        folder / "console.csv", log_text(simulator.process, run.moments).encode(), replace=True
+    )
     write_truth(
         folder,
         statement="In the upset the operator loses hold of the process after "

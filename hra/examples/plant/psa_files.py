@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hra.base.files import write_file
 from hra.study.study import create_study
 
 # With the PSA's own probabilities, and a frequency a year for the initiating event.
@@ -55,7 +56,7 @@ def write_psa(folder: Path) -> None:
         "PLANT.xml": _open_psa(),
     }
     for name, lines in files.items():
-        (folder / name).write_bytes("\n".join([*lines, ""]).encode())
+        write_file(folder / name, "\n".join([*lines, ""]).encode(), replace=True)
     with TemporaryDirectory() as scratch, create_study(Path(scratch, "psa.hra")) as study:
         study.failures.set("RHR-XHE-XM-OPERATE", action_stress="high: A synthetic reason")
         study.failures.export(folder / "PLANT.BEH", "PLANT")

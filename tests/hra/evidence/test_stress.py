@@ -60,3 +60,12 @@ def test_a_heart_rate_beside_an_e4s_file_is_used(write):
     write("HR.csv", "\n".join(["1700000010", "1", *["70"] * 590, *["90"] * 120]))
     both = ratios(path)
     assert both[:10] == pytest.approx(alone[:10]) and both[11] > 1.5 * alone[11]
+
+
+def test_a_plateau_with_many_responses_speaks_for_stress_throughout(tmp_path):
+    random, seconds = np.random.default_rng(1), np.arange(1800)
+    onsets = random.random(1800) < np.where(seconds < 600, 1, 5) / 60
+    response = 0.15 * (np.exp(-np.arange(60) / 8) - np.exp(-np.arange(60) / 1.5))
+    levels = np.where(seconds < 600, 2, 3.2) + np.convolve(onsets, 2 * response)[:1800]
+    found = ratios(recording(tmp_path / "a.csv", levels))
+    assert found[12:].reshape(-1, 3).prod(1).min() > 1 and np.median(found[11:]) > 1.5

@@ -30,7 +30,7 @@ def repeated(name, folder):
 
 def test_the_list_has_each_description(run):
     listed = {each["name"]: each["description"] for each in run("example", "list", "--json").json}
-    assert set(NAMES) - {"awareness"} <= set(listed)
+    assert set(NAMES) <= set(listed)
     assert listed == {name: module_of(name, "inputs").DESCRIPTION for name in listed}
 
 

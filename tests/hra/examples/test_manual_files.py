@@ -10,15 +10,6 @@ import hra
 from hra.examples.catalogue import module_of
 
 ROOT = Path(__file__).parents[3]
-# Files that no example writes yet, by page.
-NOT_YET = {
-    "evidence.md": {"EDA.csv", "live.csv"},
-    "factors.md": {"survey.sav", "forms.csv", "correlations.csv"},
-    "judgments.md": {"returned/*.xlsx", "expert-a.csv", "expert-b.csv", "a.csv", "b.csv"},
-    "ratings.md": {"rater-a.csv"},
-    "scenarios.md": {"EDA.csv"},
-    "team.md": {"bob.xlsx"},
-}
 FILE = re.compile(
     r"[\w*/-][\w*/.-]*\.(hra|csv|xlsx|sav|yaml|json|xml|xdsl|txt|pdf|docx|BE[HID]|FAY|ESC)"
 )
@@ -57,7 +48,7 @@ def test_each_file_that_a_command_reads_comes_from_an_example(tmp_path):
         given.add(f"{example.name}.hra")
     lacking = {}
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        read = set(files_read(page.read_text(encoding="utf-8"))) - NOT_YET.get(page.name, set())
+        read = set(files_read(page.read_text(encoding="utf-8")))
         if names := {name for name in read if not matching(given, name)}:
             lacking[page.name] = names
     assert lacking == {}
