@@ -16,7 +16,7 @@ from hra.evidence import validation
 from hra.evidence.arguments import DataPath, GivenSettings, Synthetic
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
 from hra.evidence.contest import LINEAR, PAPER, Contest, by_linear, with_linear_winner
-from hra.evidence.data import Indices
+from hra.evidence.data import Indices, Mask
 from hra.evidence.exhibits import Exhibit, exhibit
 from hra.evidence.fitted import Card, Figures, Fitted, Witness
 from hra.evidence.generated import unnamed
@@ -200,6 +200,9 @@ class _Trainer:
         key = "r2" if self.is_regressor else "auc"
 
         def figure(predictions: Array, weights: Array) -> float:
+            # Most steps of a run come before any trouble, and how they are ranked says little.
+            if self.generator.accumulates:
+                return self._log_score(predictions, weights > 0)
             return self._measures(predictions)(weights)[key]
 
         training = replace(self.training, progress=progress)
@@ -213,6 +216,12 @@ class _Trainer:
                 model = with_linear_winner(model, without(training, held)[0])
                 self.models[number] = held, model, present
         return LINEAR if contest.linear_wins else PAPER, predictions, choices
+
+    def _log_score(self, predictions: Array, counted: Mask) -> float:
+        """The mean logarithm of the calibrated probability of the true class."""
+        labels, people = self.training.labels[counted], len(set(self.training.people[counted]))
+        logs = calibrate(labels, predictions[counted], people).log_posteriors(predictions[counted])
+        return float(logs[np.arange(len(labels)), labels].mean())
 
     def _autocorrelation(
         self, predictions: Array, calibration: Calibration | Spread

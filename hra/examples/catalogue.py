@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from hra.base import effects
 from hra.base.errors import HraError
-from hra.base.files import PathLike, check_output, write_whole
+from hra.base.files import PathLike, check_output, write_file
 from hra.base.names import choices
 
 if TYPE_CHECKING:
@@ -117,5 +116,4 @@ def _write_files(name: str, folder: Path, replace: bool) -> None:
             raise HraError(
                 f"{file.parent} cannot be made: {error.strerror}. Choose another folder."
             ) from None
-        write_whole(file, content)
-        effects.report(effects.Effect(file))
+        write_file(file, content, replace=replace)
