@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# More than two cores need, since the workbench's tests mostly wait.
+WORKERS ?= 3
 INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: demo test lint bench
@@ -7,7 +9,7 @@ demo: .venv/installed
 	.venv/bin/hra demo demo
 
 test: .venv-dev/installed
-	.venv-dev/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	.venv-dev/bin/pytest -q -n $(WORKERS) --dist worksteal
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check .

@@ -73,7 +73,7 @@ async def test_factors_are_named_arcs_judged_and_priors_fitted(study, modelled):
         await analyst.sees("fitted so that the model")
         await analyst.press("escape", "2")
         await analyst.sees("KMO")
-        await analyst.press("s", "down", "down", "right", "down", "right", "enter")
+        await analyst.press("s", "down", "down", "down", "right", "down", "right", "enter")
         await analyst.sees("Principal axes")
         await analyst.press("c")
         await analyst.type("load", then="down")

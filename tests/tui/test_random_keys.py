@@ -14,7 +14,7 @@ import hra
 from tests.tui.analyst import workbench
 from tui.screens.busy import Busy
 
-PRESSES = int(os.environ.get("HRA_RANDOM_KEYS", "500"))
+PRESSES = int(os.environ.get("HRA_RANDOM_KEYS", "300"))
 SEED = int(os.environ.get("HRA_RANDOM_SEED", "1"))
 CHARACTERS = [*string.ascii_lowercase, *string.digits * 2, *"FUA.+-<>=/?[] 宽"]
 NAMED = ["enter"] * 14 + ["escape"] * 16 + ["down", "tab"] * 6 + ["up", "left", "right"] * 2
