@@ -81,7 +81,12 @@ def test_attached_evidence_brings_no_name_into_the_study(study, write):
 
 @pytest.mark.parametrize(
     ("heading", "verdict"),
-    [("EDA Bohm", "poor"), ("GSR (kOhms)", "good"), ("gsr_ohm", "good"), ("GSRkOhm", "good")],
+    [
+        ("EDA Bohm", "poor"),
+        ("GSR (kOhms)", "nominal"),
+        ("gsr_ohm", "nominal"),
+        ("GSRkOhm", "nominal"),
+    ],
 )
 def test_only_a_unit_makes_a_signal_a_resistance(write, heading, verdict):
     rows = "".join(f"{t},{2 if t < 200 else 8}\n" for t in range(260))
