@@ -20,8 +20,8 @@ FOLDS = 5
 NOTES = (
     "It was trained on laboratory tasks, and on no operator at work: a Stroop test, an interview "
     "and hyperventilation, against the two rests between them. Each person wore an Empatica E4.",
-    "The recordings and their marks are the Stress-Predict data of Iqbal and others (2022), "
-    "Sensors 22, 8135, under the MIT licence.",
+    "The recordings and their marks are the Stress-Predict Dataset of Talha Iqbal and others "
+    "(copyright 2022, MIT licence), at github.com/italha-d/Stress-Predict-Dataset.",
     "These figures are of single seconds. Its features were chosen on the same people, so they "
     "are a little too high.",
 )
