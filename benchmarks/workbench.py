@@ -109,7 +109,7 @@ def measure(folder):
     yield "Rating one of them", median(grades), 0.1, key, "a key in it"
     with Terminal(folder, [*HRA, "open", "demo.hra"]) as terminal:
         terminal.until("Next:")
-        terminal.press("6", "5–95%")
+        terminal.press("6", "Tornado, observing")
         toggles = []
         for count in range(1, 6):
             toggles.append(terminal.press("Space", f"with {count} finding", 1.5))
