@@ -19,11 +19,13 @@ SHIPPED = Path(hra.evidence.generators.__file__).with_name("eda_stress.json")
 FOLDS = 5
 NOTES = (
     "It was trained on laboratory tasks, and on no operator at work: a Stroop test, an interview "
-    "and hyperventilation, against the two rests between them. Each person wore an Empatica E4.",
+    "and hyperventilation, against the two rests between them. Each person wore an Empatica E4. "
+    "A recording must begin at rest: one that begins under steady stress reads as calm.",
     "The recordings and their marks are the Stress-Predict Dataset of Talha Iqbal and others "
     "(copyright 2022, MIT licence), at github.com/italha-d/Stress-Predict-Dataset.",
     "These figures are of single seconds. Its features were chosen on the same people, so they "
-    "are a little too high.",
+    "are a little too high. They leave out the opening rest, which often reads as slight stress. "
+    "It lies below the linear model because it never reads a level that stays high as calm.",
 )
 
 

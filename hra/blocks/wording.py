@@ -53,7 +53,8 @@ def percent(value: float | None, digits: int = 1) -> str:
 
 
 def relative_change(before: float, after: float, digits: int = 4) -> str:
-    return rounded(rise := after / before - 1, f"{100 * rise:+,.{digits}g}%")
+    rise = 0.0 if math.isclose(before, after, rel_tol=1e-13) else after / before - 1
+    return rounded(rise, f"{100 * rise:+,.{digits}g}%")
 
 
 def interval(low: float | None, high: float | None, digits: int = 2) -> str:

@@ -179,15 +179,24 @@ def _with_heart_rate(data: Data, path: Path) -> Data:
     beside = path.with_name(re.sub("EDA", "HR", path.name, flags=re.IGNORECASE))
     if "EDA" not in data.cells or beside == path or not beside.is_file():
         return data
-    grid, source = read_table(beside, bool)
-    heart = _empatica(grid, source, beside)
+    try:
+        grid, source = read_table(beside, bool)
+        heart = _empatica(grid, source, beside)
+        ((name, readings),) = heart.cells.items()
+        beats = heart.numbers(name)
+    except HraError as error:
+        problem = str(error).partition(". ")[0].rstrip(".")
+        raise HraError(f"{problem}. Mend that file of the heart rate, or move it away.") from None
     latest = np.searchsorted(heart.seconds(), data.seconds(), "right") - 1
     is_fresh = (latest >= 0) & (data.seconds() - heart.seconds()[latest] < 2 * heart.interval)
+    is_fresh &= beats[latest] > 0
     if not is_fresh.any():
-        return data
-    (readings,) = heart.cells.values()
+        note = "The E4's file of the heart rate has no reading of this time, and is not used."
+        return replace(data, notes=(*data.notes, note))
     cells = {**data.cells, HEART_RATE[0]: np.where(is_fresh, readings[latest], "")}
     note = f"The heart rate is from the E4's file beside it (SHA-256 {source.sha256[:12]})."
+    if is_fresh.mean() < 0.9:
+        note += f" It covers {is_fresh.mean():.0%} of the recording."
     # It is no column of this file's own, for a generator to choose among.
     return replace(
         data, cells=cells, bookkeeping=frozenset(HEART_RATE[:1]), notes=(*data.notes, note)

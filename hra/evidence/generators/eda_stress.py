@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 _WORDS = ("conductance", "skinconductance", "skinresistance", "eda", "gsr", "electrodermal")
 # As a unit, and not as the letters of a name such as Bohm.
 _RESISTANCE = re.compile(r"resistance|ω|(?<![^\W\d_])(?:k|m|kilo|mega?)?ohm", re.IGNORECASE)
+_MICROSIEMENS = re.compile(r"(?<![^\W\d_])(?:[µμu]S|(?i:microsiemens))(?![^\W\d_])")
+# Less is a sensor off the skin: in microsiemens (Kleckner and others, 2018), and of the baseline.
+_LEAST_CONTACT, _LEAST_SHARE = 0.05, 0.1
 _STEP_SECONDS = 1.0
 # So that the deviation of a very quiet baseline does not make every ripple large.
 _QUIET = 0.002
@@ -66,6 +69,10 @@ def _changes(logs: "pd.Series[float]") -> dict[str, "pd.Series[float]"]:
     }
 
 
+def _at_rest(series: "pd.Series[float]", rest: int) -> "pd.Series[float]":
+    return series.head(rest).expanding().median().reindex(series.index).ffill()
+
+
 def _held(logs: "pd.Series[float]", above_baseline: Array, rest: int) -> "pd.Series[float]":
     """From 0 to 1 as a level that is not sinking lies from a tenth to a quarter above the baseline.
     It goes on to 2 as the signal stirs far more than in the `rest`, or has held for 40 minutes."""
@@ -77,10 +84,16 @@ def _held(logs: "pd.Series[float]", above_baseline: Array, rest: int) -> "pd.Ser
     in_all = _last(60, logs).median().diff(120) / 5
     now = is_high * (2 + np.fmax(usually.fillna(0), in_all.fillna(0)) / _SINKING).clip(0, 1)
     stirring = _stirring(logs, 120)
-    at_rest = stirring.head(rest).expanding().median().reindex(stirring.index).ffill()
-    lively = ((stirring - at_rest - 0.4) / 0.6).clip(0, 1)
+    lively = ((stirring - _at_rest(stirring, rest) - 0.4) / 0.6).clip(0, 1)
     held: pd.Series[float] = now * (1 + np.fmax(lively, (_last(_LONG, now).sum() / _LONG) ** 4))
     return held
+
+
+def _racing(rate: "pd.Series[float]", rest: int) -> "pd.Series[float]":
+    """From 0 to 2 as the heart has beaten from 20% to 50% faster than at rest for three minutes."""
+    above = _last(180, rate).min() - _at_rest(rate, rest)
+    faster: pd.Series[float] = (above.transform("expm1") - 0.2) / 0.15
+    return faster.clip(0, 2).fillna(0)
 
 
 def _least_for_stress(parameters: Learnt, cases: Cases) -> Array:
@@ -107,13 +120,17 @@ class EdaStress(Logistic):
         windows = self._against_baseline(run, signal, column, settings)
         count = len(windows.end)
         logs = _each_second(run, signal, count)
-        held = _held(logs, windows.values[:, 0], max(1, round(settings["baseline"])))
-        features = _changes(logs) | {_HELD: held}
+        rest = max(1, round(settings["baseline"]))
+        features = _changes(logs) | {_HELD: _held(logs, windows.values[:, 0], rest)}
+        if np.isnan(windows.values[:rest, 0]).all():
+            # The rest was not recorded, so any steady level may be one of stress.
+            features[_HELD] = features[_HELD].fillna(0).clip(lower=1)
         features["heart rate"] = 0 * logs
         if heart := column_for(run, None, HEART_RATE):
             beats = run.numbers(heart)
             rate = _each_second(run, np.where(beats > 0, beats, np.nan), count)
             features["heart rate"] = (rate - _last(600, rate).median()).clip(-0.3, 0.3)
+            features[_HELD] = features[_HELD].clip(lower=_racing(rate, rest))
         # A change that cannot be seen, as at the start or without that sensor, is none.
         changes = np.nan_to_num(np.column_stack(list(features.values())))
         changes[np.isnan(windows.values[:, 0])] = np.nan
@@ -127,6 +144,8 @@ class EdaStress(Logistic):
         signal = run.numbers(column)
         # A sensor that has lost the skin reads 0.
         signal[~(signal > 0)] = np.nan
+        if run.sources[0].format == "Empatica E4" or _MICROSIEMENS.search(column):
+            signal[signal < _LEAST_CONTACT] = np.nan
         words = re.sub(r"(?<=[A-Za-z])(?=[kKM]?Ohm)", " ", column)
         return 1 / signal if _RESISTANCE.search(words) else signal, column
 
@@ -147,7 +166,9 @@ class EdaStress(Logistic):
         windows = windows_of(run, length, _STEP_SECONDS, ("level", "deviation"), [column], features)
         baseline = baseline_of(windows, settings["baseline"], _UNITS[0])
         floor = baseline[:, :1] * [0, _QUIET]
-        return replace(windows, values=np.log((windows.values + floor) / (baseline + floor)))
+        ratios = (windows.values + floor) / (baseline + floor)
+        ratios[ratios[:, 0] < _LEAST_SHARE] = np.nan
+        return replace(windows, values=np.log(ratios))
 
     def fit(self, training: Training) -> Learnt:
         """Short laboratory tasks cannot teach what a level means that stays high."""

@@ -30,9 +30,11 @@ ADVICE = {
     "A4": "stop work",
 }
 _SPLITS, START_ROWS, _PENALTIES = 3, 3, (0.1, 1.0, 10.0)
+# The log-likelihood ratio of those rows together, from which they are no reference.
+_LOOKS_TIRED = np.log(2)
 _FROM_THE_START = (
     f"The first {START_ROWS} rows of each run are taken as that person at rest. "
-    "Somebody who begins tired is judged as less tired than they are."
+    "Where they look tired, the run is judged without that reference."
 )
 _NO_ZONES = "There are no zones. Name the fatigued class with --set fatigued=CLASS."
 
@@ -123,6 +125,24 @@ def changes_from_start(cases: Cases) -> tuple[Cases, Mask]:
     return replace(cases, values=np.hstack([cases.values, changes])), is_later
 
 
+def _for_fatigue(parameters: Learnt, cases: Cases) -> Array:
+    """The log-likelihood ratio of each case by its features alone. It is 0 without a bad class."""
+    if (fatigued := parameters["fatigued"]) is None:
+        return np.zeros(len(cases))
+    scores = scaled(parameters, cases.values) @ parameters["direction"]
+    logs = _log_likelihoods(scores, np.array(parameters["normals"]))
+    return np.asarray(logs[:, fatigued] - logs[:, 1 - fatigued])
+
+
+def _began_tired(parameters: Learnt, cases: Cases) -> Mask:
+    """For each case, by its run's start so far. Against such a start, fatigue reads as rest."""
+    ratios, is_tired = _for_fatigue(parameters, cases), np.zeros(len(cases), dtype=bool)
+    for run in cases.by_run():
+        is_start = np.arange(len(run)) < START_ROWS
+        is_tired[run] = np.cumsum(ratios[run] * is_start) > _LOOKS_TIRED
+    return is_tired
+
+
 class PhysicalFatigue(Generator):
     name = "physical-fatigue"
     description = "Fatigue from wearable features: a separating component, fuzzy zones, rest advice"
@@ -165,7 +185,8 @@ class PhysicalFatigue(Generator):
         later = replace(training, cases=changes).take(is_later)
         if len({*later.labels}) < 2:
             return own
-        return own | {"later": self._projected(later, idea)}
+        adverse = adverse_class(training, "fatigued", self.name)
+        return own | {"later": self._projected(later, idea), "fatigued": adverse}
 
     def _projected(self, training: Training, idea: _Idea) -> Learnt:
         scale, labels, kind = scaling(training.values), training.labels, str(idea)
@@ -198,6 +219,7 @@ class PhysicalFatigue(Generator):
         is_later = np.zeros(len(cases), dtype=bool)
         if later := parameters.get("later"):
             changes, is_later = changes_from_start(cases)
+            is_later &= ~_began_tired(parameters, cases)
             yield later, scaled(later, changes.values) @ later["direction"], is_later
         yield parameters, scaled(parameters, cases.values) @ parameters["direction"], ~is_later
 
@@ -208,6 +230,14 @@ class PhysicalFatigue(Generator):
             logs = _log_likelihoods(scores[judged], np.array(part["normals"]))
             outputs[judged] = softmax(logs + np.log(parameters["shares"]), axis=1)
         return outputs
+
+    def guarded(self, parameters: Learnt, cases: Cases, logs: Array) -> Array:
+        """Calibration has learnt that people begin rested, which must not hide one who did not."""
+        if "later" in parameters and (is_tired := _began_tired(parameters, cases)).any():
+            fatigued = parameters["fatigued"]
+            own = np.minimum(_for_fatigue(parameters, cases), _LOOKS_TIRED) + logs[:, 1 - fatigued]
+            logs[is_tired, fatigued] = np.maximum(logs[:, fatigued], own)[is_tired]
+        return logs
 
     def explain(self, training: Training, parameters: Learnt, held: HeldOut) -> list[Exhibit]:
         standard = scaled(parameters, training.values)

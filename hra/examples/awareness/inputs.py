@@ -28,7 +28,7 @@ _LOADINGS = (
     {"displays": 0.8, "alarms": 0.75, "labels": 0.65, "lighting": 0.55},
 )
 # From and until which minute of the recordings each is poor.
-_POOR_MINUTES = {"stress": (10, 30), "attention": (15, 25)}
+_POOR_MINUTES = {"stress": (10, 50), "attention": (15, 25)}
 
 _SEED = 1
 _REPORTS, _RESPONDENTS = 400, 250
@@ -147,10 +147,11 @@ def _episode(start: float, end: float) -> tuple[Array, Array]:
 
 
 def _write_skin_conductance(folder: Path, start: float, end: float) -> None:
-    """As an Empatica E4 writes it. Stress raises the level by 60%, and brings more responses."""
+    """As an E4 writes it. Stress raises the level by 60%, with more and larger responses."""
     random, (seconds, stress) = _random("skin"), _episode(start, end)
     responses_a_minute = 2 + 8 * stress
-    onsets = random.random(len(seconds)) < responses_a_minute / 60 / _SAMPLES_A_SECOND
+    is_onset = random.random(len(seconds)) < responses_a_minute / 60 / _SAMPLES_A_SECOND
+    onsets = is_onset * (1 + 2 * stress)
     since = seconds[seconds < 30]
     response = 0.15 * (np.exp(-since / 4) - np.exp(-since / 0.75))
     level = 2 * (1 + 0.6 * stress) + np.convolve(onsets, response)[: len(seconds)]

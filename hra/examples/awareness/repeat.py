@@ -20,7 +20,7 @@ RECORDINGS = {
     "stress": ("skin conductance", "eda-stress", "EDA.csv"),
     "attention": ("pupil size", "pupil-attention", "pupil.csv"),
 }
-EVENT = "LEAK-XHE-ISOLATE"
+EVENT, FAILS = "LEAK-XHE-ISOLATE", {"lost": 0.1, "kept": 0.001}
 
 
 def main(folder: Path, study: str = "awareness.hra") -> None:
@@ -35,7 +35,8 @@ def main(folder: Path, study: str = "awareness.hra") -> None:
             type="after",
             node="sa",
             slice=4,
-            fails="lost=0.1; kept=0.001",
+            fails=FAILS,
+            error_factor=3,
             fails_source="Synthetic estimate",
             synthetic=True,
         )
@@ -125,14 +126,28 @@ def recovery(study: hra.Study, folder: Path) -> list[str]:
     lines += [beside(f"Weights of {n}", found.weights(n), true.weights(n)) for n in FOLDERS]
 
     for node, (name, _, _) in RECORDINGS.items():
-        slices = study.evidence.weighed(name).slices
-        poor_in = [f"{5 * i}–{5 * i + 5}" for i, s in enumerate(slices) if s.verdict == "poor"]
         start, end = truth["poor_minutes"][node]
+        by_slice = found.infer(study.networks.in_force(found).findings, node).marginals.values()
+        poor_in = ", ".join(f"{belief['poor']:.2f}" for belief in by_slice)
         lines.append(
-            f"Minutes of poor {node}. They were {start}–{end}, and the {name} says "
-            f"{', '.join(poor_in) or 'none'}."
+            f"The {node} was poor from minute {start} to {end}. With the {name}, the probability "
+            f"of that in each 5 minutes is {poor_in}."
         )
-    return lines
+    return [*lines, hep_beside_the_truth(study, true)]
+
+
+def hep_beside_the_truth(study: hra.Study, true: hra.Network) -> str:
+    def hep(network: hra.Network, evidence: list[str], node: str) -> float:
+        belief = network.infer(evidence, node)[node]
+        return sum(belief[state] * fails for state, fails in FAILS.items())
+
+    return (
+        f"As first built, {EVENT} came to {study.failures.get(EVENT).hep:.2e}. For a crew that is "
+        f"stressed and inattentive then, as this one was, the truth is "
+        f"{hep(true, ['stress=poor', 'attention=poor'], 'sa'):.2e}. Without the recordings it is "
+        f"{hep(study.networks.get(), [], 'sa@4'):.2e}. They are weak evidence, and move it only "
+        "part of the way."
+    )
 
 
 def beside(what: str, found: dict[str, float], true: dict[str, float]) -> str:
@@ -143,4 +158,4 @@ def beside(what: str, found: dict[str, float], true: dict[str, float]) -> str:
 
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("awareness-%Y%m%d-%H%M%S.hra"))
-    print(f"Wrote {name}.")
+    print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

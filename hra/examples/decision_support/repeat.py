@@ -3,6 +3,7 @@
 Run `python repeat.py` to make a new study from the files in this folder.
 """
 
+import hashlib
 import json
 import time
 from pathlib import Path
@@ -63,9 +64,7 @@ def compare_the_groups(study: hra.Study, folder: Path, true: dict[str, float]) -
 
 
 def watch_the_operator(study: hra.Study, folder: Path, onset: float, true_hep: float) -> str:
-    # Training needs the extra `ml`. With it, this gives the same generator:
-    # hra.train("operator-failure", folder / "drills.csv", "outcome", "operator", synthetic=True)
-    fitted = hra.read_fitted(folder / "fitted.json")
+    fitted = generator(folder)
     study.networks.import_file(folder / "model.yaml")
     study.failures.import_files(folder / "events.yaml")
     without, log = study.failures.get(EVENT).hep, folder / "upset.csv"
@@ -81,6 +80,14 @@ def watch_the_operator(study: hra.Study, folder: Path, onset: float, true_hep: f
     )
 
 
+def generator(folder: Path) -> hra.Fitted:
+    """Training needs the extra `ml`, so `fitted.json` stands in while the drills are the same."""
+    fitted, drills = hra.read_fitted(folder / "fitted.json"), folder / "drills.csv"
+    if fitted.sources[0].sha256 == hashlib.sha256(drills.read_bytes()).hexdigest():
+        return fitted
+    return hra.train("operator-failure", drills, "outcome", "operator", synthetic=True)
+
+
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("decision-support-%Y%m%d-%H%M%S.hra"))
-    print(f"Wrote {name}.")
+    print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

@@ -4,8 +4,8 @@ summary: >-
   A tube ruptures at full power. The crew must identify and isolate the affected steam generator,
   cool down, and stop safety injection before the generator overfills. The ten slices run from the
   quiet minutes before the first radiation alarm to the end of safety injection. In the case
-  assessed, the procedures are nominal, skin conductance shows stress from the trip through the
-  cooldown, the pupils show a lapse of attention at isolation, and the crew is found to have lost
+  assessed, the procedures are nominal, skin conductance shows stress from the trip to the
+  end, the pupils show a lapse of attention at isolation, and the crew is found to have lost
   the picture at slice 4. The study asks how likely it is to be lost again at the end, why it was
   lost, and what would help most.
 block: {Document: DEMO-HRA-1, Plant: A synthetic four-loop pressurised water reactor}

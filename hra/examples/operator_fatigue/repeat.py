@@ -3,6 +3,7 @@
 Run `python repeat.py` to make a new study from the files in this folder.
 """
 
+import hashlib
 import json
 import time
 from pathlib import Path
@@ -11,9 +12,7 @@ import hra
 
 
 def main(folder: Path, file: str = "operator-fatigue.hra") -> None:
-    # Training needs the extra `ml`. With it, this gives the same generator:
-    # hra.train("operation-fatigue", folder / "drills.csv", "state", "operator", synthetic=True)
-    fitted = hra.read_fitted(folder / "fitted.json")
+    fitted = generator(folder)
     with hra.create_study(folder / file, "example", "Operator fatigue (synthetic)") as study:
         study.networks.import_file(folder / "model.yaml")
         study.failures.import_files(folder / "events.yaml")
@@ -55,6 +54,14 @@ def recovery(folder: Path, study: hra.Study, fitted: hra.Fitted, without: dict[s
     return "\n\n".join(paragraphs)
 
 
+def generator(folder: Path) -> hra.Fitted:
+    """Training needs the extra `ml`, so `fitted.json` stands in while the drills are the same."""
+    fitted, drills = hra.read_fitted(folder / "fitted.json"), folder / "drills.csv"
+    if fitted.sources[0].sha256 == hashlib.sha256(drills.read_bytes()).hexdigest():
+        return fitted
+    return hra.train("operation-fatigue", drills, "state", "operator", synthetic=True)
+
+
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("operator-fatigue-%Y%m%d-%H%M%S.hra"))
-    print(f"Wrote {name}.")
+    print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

@@ -96,13 +96,15 @@ def recovery(folder: Path, study: hra.Study, elicited: float) -> str:
     truth, risk = json.loads((folder / "truth.json").read_bytes()), study.psa.risk()
     heps = (f"{e} {study.failures.get(e).hep:.2e} ({hep:.2e})" for e, hep in truth["heps"].items())
     methods = (f"{m} {e.hep:.2e}" for m, e in study.failures.get(BLEED).estimates.items())
+    highest = study.failures.get(BLEED).distribution.percentile(95)
     return "\n\n".join(
         [
             f"The truth: {truth['statement']}",
             f"As first built, the HEPs with the truth in brackets are {', '.join(heps)}. Before "
             f"its network learnt from the runs, HFE-1 was {elicited:.2e}.",
-            f"For {BLEED} the methods give {', '.join(methods)}. Only the counts have seen data, "
-            "and a few failures in the drills leave them a wide band: see the event's sheet.",
+            f"For {BLEED} the methods give {', '.join(methods)}. Only the counts have seen data. "
+            "By chance the drills had fewer failures than the truth would give, so they moved the "
+            f"HEP away from it. Its 95th percentile is {highest:.2e}, still below the truth.",
             f"Core damage came to {risk.total:.2e} a year, where the truth is "
             f"{truth['total']:.2e}. The PSA's own figures give "
             f"{risk.before:.2e}.",
@@ -112,4 +114,4 @@ def recovery(folder: Path, study: hra.Study, elicited: float) -> str:
 
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("plant-%Y%m%d-%H%M%S.hra"))
-    print(f"Wrote {name}.")
+    print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

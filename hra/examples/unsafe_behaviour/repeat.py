@@ -62,4 +62,4 @@ def recovery(folder: Path, study: hra.Study, fitted: hra.Fitted, without: float)
 
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("unsafe-behaviour-%Y%m%d-%H%M%S.hra"))
-    print(f"Wrote {name}.")
+    print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

@@ -1,5 +1,6 @@
 """What the event reports say of a factor: their counts, and their words."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -78,11 +79,15 @@ class ReportGrounds:
             return Why(f"{text} of {row.reports:,.1f} {reports}", (corrected,), value=share)
         total, ratings = len(adverse) + len(counted.others), self._by_event(counted.rater)
         share = len(adverse) / total if total else None
+        shared = []
+        if not math.isclose(total, row.reports, abs_tol=0.05):
+            text = "A report that leaves a parent's state open is listed in each row it fits."
+            shared = [Why(f"{text} Shared out, this row has {row.reports:,.1f} reports.")]
         examples = self._examples([ratings[event] for event in adverse], counted.factor, linked)
         return Why(
             f"{counted.rater}: {counted.factor} is adverse in {len(adverse):,} of {total:,} "
             f"{reports} ({percent(share)})",
-            (corrected, *examples),
+            (corrected, *shared, *examples),
             value=share,
         )
 

@@ -92,3 +92,19 @@ def test_fatigue_is_set_against_a_start_only_where_people_begin_rested(tmp_path)
     assert [each.verdict for each in slices[3:5] + slices[7:]] == ["rested"] * 2 + ["fatigued"] * 3
     early = hra.train("physical-fatigue", fatigue(tmp_path / "c.csv", 20, 0, 1), "state", "person")
     assert "later" not in early.parameters
+
+
+def test_somebody_tired_from_the_start_is_not_set_against_that_start(tmp_path):
+    def rows(person, tired_from, own):
+        for step in range(10):
+            is_tired = step >= tired_from
+            state = "fatigued" if is_tired else "rested"
+            yield [person, state, *(own + random.normal(0, 0.2, 2) + [2 * is_tired, 0])]
+
+    random = np.random.default_rng(0)
+    taught = [row for n in range(20) for row in rows(f"p{n}", 5, random.normal(0, 0.8, 2))]
+    path = table(tmp_path / "a.csv", "person,state,a,b", taught)
+    fitted = hra.train("physical-fatigue", path, "state", "person", settings={"reference": "start"})
+    tired = table(tmp_path / "b.csv", "person,state,a,b", rows("q", 0, 0))
+    slices = hra.generate(fitted, tired, hra.Slicing(rows=1)).slices
+    assert {each.verdict for each in slices} == {"fatigued"}

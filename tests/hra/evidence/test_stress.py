@@ -69,3 +69,36 @@ def test_a_plateau_with_many_responses_speaks_for_stress_throughout(tmp_path):
     levels = np.where(seconds < 600, 2, 3.2) + np.convolve(onsets, 2 * response)[:1800]
     found = ratios(recording(tmp_path / "a.csv", levels))
     assert found[12:].reshape(-1, 3).prod(1).min() > 1 and np.median(found[11:]) > 1.5
+
+
+def e4(write, levels):
+    return write("EDA.csv", "\n".join(["1700000000", "4", *map(str, np.repeat(levels, 4))]))
+
+
+@pytest.mark.parametrize("is_e4", [True, False])
+def test_a_sensor_off_the_skin_gives_no_evidence(tmp_path, write, is_e4):
+    levels = [*[2] * 600, *[4] * 300, *[0.01] * 300, *[4] * 60]
+    path = e4(write, levels) if is_e4 else recording(tmp_path / "a.csv", levels)
+    slices = hra.generate("eda-stress", path, hra.Slicing(seconds=60)).slices
+    assert not any(each.likelihood for each in slices[16:20])
+
+
+def test_a_band_put_on_late_is_no_baseline_and_a_rest_never_recorded_is_no_calm(write):
+    def later(levels):
+        slices = hra.generate("eda-stress", e4(write, levels), hra.Slicing(seconds=60)).slices
+        return [each.likelihood[0] / each.likelihood[1] for each in slices[8:]]
+
+    assert max(later([*[0.02] * 60, *[2] * 900])) < 1 < min(later([*[0] * 400, *[4] * 560]))
+
+
+def test_a_heart_that_goes_on_racing_is_not_calm(write):
+    path = e4(write, [2] * 2400)
+    write("HR.csv", "\n".join(["1700000010", "1", *["70"] * 590, *["110"] * 1800]))
+    assert ratios(path)[10:].min() > 1
+
+
+def test_a_fault_in_the_heart_rate_names_its_own_file(write):
+    path = e4(write, [2] * 120)
+    write("HR.csv", "\n".join(["1700000010", "1", "70", "x", "70"]))
+    with pytest.raises(hra.HraError, match=r"HR.csv, line 4.*move it away"):
+        ratios(path)

@@ -41,7 +41,7 @@ def test_each_link_of_the_chain_moves_the_hep_and_is_under_its_why(demo):
     demo.evidence.detach("pupil size")
     assert (without_one := hep()) < judged
     demo.evidence.detach("skin conductance")
-    assert hep() != pytest.approx(without_one, rel=0.01)
+    assert hep() < without_one
 
 
 def test_the_example_recovers_its_truth(tmp_path):

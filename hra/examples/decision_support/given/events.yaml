@@ -8,4 +8,5 @@ events:
     node: course
     slice: 9
     fails: {failure: 0.2, success: 0.005}
+    error_factor: 3
     fails_source: Synthetic estimate

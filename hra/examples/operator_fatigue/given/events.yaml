@@ -7,6 +7,7 @@ events:
     node: fatigue
     slice: 1
     fails: {fatigued: 0.01, normal: 0.001}
+    error_factor: 3
     fails_source: Synthetic estimate
   HPI-XHE-THROTTLE:
     description: The operator fails to throttle safety injection in the accident
@@ -15,4 +16,5 @@ events:
     node: fatigue
     slice: 7
     fails: {fatigued: 0.03, normal: 0.003}
+    error_factor: 3
     fails_source: Synthetic estimate

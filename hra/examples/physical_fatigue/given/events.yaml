@@ -7,4 +7,5 @@ events:
     node: fatigue
     slice: 4
     fails: {tired: 0.02, rested: 0.002}
+    error_factor: 3
     fails_source: Synthetic estimate

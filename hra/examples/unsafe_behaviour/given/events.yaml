@@ -6,4 +6,5 @@ events:
     synthetic: yes
     node: risk
     fails: {IV: 0.05, III: 0.015, II: 0.005, I: 0.001}
+    error_factor: 3
     fails_source: Synthetic estimate
