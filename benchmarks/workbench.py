@@ -111,9 +111,9 @@ def measure(folder):
         terminal.until("Next:")
         terminal.press("6", "Tornado, observing")
         toggles = []
-        for count in range(1, 6):
-            toggles.append(terminal.press("Space", f"with {count} finding", 1.5))
-            terminal.press("Down", "WHAT IF", 0)
+        for _ in range(5):
+            toggles.append(terminal.press("Space", "with 1 finding", 1.5))
+            terminal.press("Space", "● procedures", 1.5)
     yield "Switching a finding of the demo off", median(toggles), 0.1, key, "a key in it"
 
 
