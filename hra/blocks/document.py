@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import ceil, sqrt
+from typing import Literal
 
 from hra.blocks.wording import Rounded
+
+Paper = Literal["a4", "letter"]
 
 _COUNT = re.compile(r"0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+")
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Links find it by its `anchor`, or else by its text."""
+    """Links find it by its `anchor`, or else by its text. An appendix goes by a letter."""
 
     text: str
     level: int = 1
     anchor: str = ""
+    is_appendix: bool = False
+    starts_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,35 @@ class Links:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`method` marks an explanation that a report needs, and a terminal leaves to its help."""
+    """`method` marks an explanation that a report needs, and a terminal leaves to its help.
+
+    A report sets the `lead` in bold before the text.
+    """
 
     text: str
     method: bool = False
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Item:
+    """One entry of a list, behind its bullet or its number. Only a report has it."""
+
+    text: str
+    marker: str = "•"
+    depth: int = 0
+
+
+class Places(str):
+    """A table's cell that names headings by their `anchors`. A report prints their numbers."""
+
+    anchors: Sequence[str]
+
+
+def places(*anchors: str) -> str:
+    cell = Places("; ".join(anchors))
+    cell.anchors = anchors
+    return cell
 
 
 @dataclass(frozen=True)
@@ -198,8 +228,26 @@ class Diagram:
     nodes: Mapping[str, DiagramNode]
 
 
-Figure = Lines | Spans | Intervals | Timelines | Heat | Radar | Web | Density | Diagram
-Block = Heading | Links | Paragraph | Note | Table | Figure
+@dataclass(frozen=True)
+class Tree:
+    """Each row has its depth, its label, how the rows under it are joined, and its figure."""
+
+    caption: str
+    rows: Sequence[tuple[int, str, str, str]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The analyst's own, with its `size` in pixels."""
+
+    caption: str
+    png: bytes = field(repr=False)
+    size: tuple[int, int]
+
+
+Chart = Lines | Spans | Intervals | Timelines | Heat | Radar | Web | Density | Diagram
+Figure = Chart | Tree | Picture
+Block = Heading | Links | Paragraph | Item | Note | Table | Figure
 
 
 def paged(blocks: Iterable[Block], widest: int | None = None) -> Iterator[Block]:
@@ -210,9 +258,11 @@ def paged(blocks: Iterable[Block], widest: int | None = None) -> Iterator[Block]
 
 @dataclass(frozen=True)
 class Document:
-    """`marking` stands on every page."""
+    """`marking` stands on every page. `template` is a Word file whose styles and page it takes."""
 
     title: str
     marking: str
     facts: Mapping[str, str]
     blocks: Sequence[Block]
+    paper: Paper | None = None
+    template: bytes | None = None

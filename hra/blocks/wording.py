@@ -41,6 +41,22 @@ def scientific(value: float | None) -> str:
     return probability(value) if value == 0 or 0.999 < value <= 1 else formatted(value, ".2e")
 
 
+def rough(value: float) -> str:
+    """Two digits, which is all that an HEP's spread supports. Nearly 1 never shows as 1."""
+    return probability(value) if value == 0 or 0.95 <= value <= 1 else formatted(value, ".1e")
+
+
+def rough_share(value: float) -> str:
+    if 0 < value < 0.005 or 0.995 <= value < 1 - 1e-12:
+        return rounded(value, "<1%" if value < 0.5 else ">99%")
+    return percent(value, 0)
+
+
+def in_a_row(texts: Sequence[str]) -> str:
+    """As "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
 def fixed(value: float | None, digits: int = 3, sign: str = "") -> str:
     if value is None:
         return "–"

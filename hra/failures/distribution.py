@@ -42,6 +42,11 @@ class Distribution:
         return self.psa.parameter >= 1 if self.psa.uncertainty == "L" else self.psa.parameter > 0
 
     @property
+    def is_default(self) -> bool:
+        """Whether nobody has stated a spread, and neither do counts or the PSA give one."""
+        return self.kind != "point" and not (self.error_factor or self.alpha or self.is_the_psas)
+
+    @property
     def kind(self) -> Literal["point", "lognormal", "beta", "gamma"]:
         from elicitation.distributions import needs_beta
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from hra.base.records import Record, optional
 from hra.failures.dependence import Combination, Screening
 from hra.failures.events import QUALITATIVE, FailureEvent, Settings
+from hra.failures.fields import to_fields
 from hra.failures.quotations import FieldNotes
 from hra.methods.dependence_levels import Level
 from hra.methods.factors import with_factor
@@ -16,6 +17,7 @@ from hra.methods.spelling import Probability
 from hra.model.spec import Number
 from hra.network.kinds import NETWORK, RECORDING, missing_node
 from hra.network.renaming import NodeRenaming, renamed_evidence
+from hra.store.causes import from_to
 from hra.store.inputs import Subject, changed, document
 from hra.store.kinds import THE_ONE, Address, Kind, Owner
 from hra.store.merging import DocumentMerge, Versions
@@ -285,9 +287,18 @@ def _merge_freeze(versions: Versions[Freeze]) -> None:
     )
 
 
+def _other_fields(old: FailureEvent | None, new: FailureEvent | None) -> Iterator[str]:
+    """By the names that they have in the forms."""
+    before, after = (to_fields(old), to_fields(new)) if old and new else ({}, {})
+    for key in before | after:
+        if before.get(key) != after.get(key):
+            yield from_to(key.replace("_", " "), before.get(key), after.get(key))
+
+
 FAILURE: Kind[FailureEvent] = Kind(
     "failure event",
     FailureEvent,
+    changes=_other_fields,
     synthetic="failure events",
     follows_node=_follow_node,
     follows_event=_follow_other_event,

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -49,8 +49,22 @@ class _Caption:
         return _PADDING + _LINE * (len(self.name) + 0.8 * len(self.label))
 
 
-def draw_network(block: Diagram) -> Figure:
-    nodes = block.nodes
+class _Sheet(NamedTuple):
+    """Where a diagram's nodes and arcs lie, and its edges."""
+
+    captions: dict[str, _Caption]
+    at: dict[str, Point]
+    routes: dict[tuple[str, str], list[Point]]
+    edges: tuple[float, float, float, float]
+
+
+def size_of(nodes: Mapping[str, DiagramNode]) -> tuple[float, float]:
+    """Its width and its height, in inches."""
+    left, right, bottom, top = _laid_out(nodes).edges
+    return right - left, top - bottom
+
+
+def _laid_out(nodes: Mapping[str, DiagramNode]) -> _Sheet:
     captions = {name: _Caption.of(name, node) for name, node in nodes.items()}
     tallest = max(caption.height for caption in captions.values())
     at, routes = _as_saved(nodes, captions), {}
@@ -63,7 +77,14 @@ def draw_network(block: Diagram) -> Figure:
     xs = [x for way in routes.values() for x, _ in way]
     xs += [at[name][0] + side * captions[name].width / 2 for name in at for side in (-1, 1)]
     ys, margin = [y for _, y in at.values()], tallest / 2 + 0.25
-    left, right, bottom, top = min(xs) - 0.3, max(xs) + 0.4, min(ys) - margin, max(ys) + margin
+    edges = min(xs) - 0.3, max(xs) + 0.4, min(ys) - margin, max(ys) + margin
+    return _Sheet(captions, at, routes, edges)
+
+
+def draw_network(block: Diagram) -> Figure:
+    nodes = block.nodes
+    captions, at, routes, (left, right, bottom, top) = _laid_out(nodes)
+    tallest = max(caption.height for caption in captions.values())
     figure = Figure(figsize=(right - left, top - bottom))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()

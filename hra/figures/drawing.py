@@ -25,11 +25,16 @@ from hra.blocks.document import (
 from hra.blocks.wording import breadth, fixed, writable
 from hra.figures.diagram import draw_network
 from hra.figures.maps import draw_density, draw_radar, draw_web
+from hra.figures.sheets import picture_svg, tree_svg
 from hra.figures.style import COLOURS, GREY, INK, LIGHT, MARKERS, WARM, WIDTH, short
 
 
 def to_svg(block: document.Figure) -> str:
     """Text stays text, so that the renderer can find a font for any script."""
+    if isinstance(block, document.Tree):
+        return tree_svg(block)
+    if isinstance(block, document.Picture):
+        return picture_svg(block)
     style = {
         "svg.fonttype": "none",
         "svg.hashsalt": "hra",
@@ -44,7 +49,7 @@ def to_svg(block: document.Figure) -> str:
     return writable(stream.getvalue())
 
 
-def _draw(block: document.Figure) -> Figure:
+def _draw(block: document.Chart) -> Figure:
     match block:
         case Diagram():
             return draw_network(block)
@@ -180,7 +185,7 @@ def _spans(axes: Axes, block: Spans) -> None:
             axes.barh(row, end - middle, 0.62, middle, color=WARM)
     if block.baseline is not None:
         axes.axvline(block.baseline, color="black", lw=0.8, label=f"baseline {block.baseline:.3g}")
-    axes.set_yticks(range(len(block.spans)), [short(label) for label, _, _ in block.spans])
+    axes.set_yticks(range(len(block.spans)), [short(label, 52) for label, _, _ in block.spans])
     axes.set_ylim(len(block.spans) - 0.4, -0.6)
     top = max(max(start, end) for _, start, end in block.spans)
     axes.set_xlim(0, (1.05 * top if block.plain else min(1.02, 1.05 * top)) or 1)

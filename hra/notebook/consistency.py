@@ -94,7 +94,7 @@ def _row(assessment: Assessment, estimate: Estimate) -> Compared:
         if hep and figure > _FAR_APART * hep
     ]
     factors = [
-        _level_text(_in_words(key, assessment), scale)
+        factor_text(key, scale, assessment)
         for key, scale in assessment.scales.items()
         if scale.present > 1 and not scale.one_better
     ]
@@ -105,7 +105,8 @@ def _row(assessment: Assessment, estimate: Estimate) -> Compared:
     return Compared(event.id, event.method or "", hep, margin, (*factors,), others, flags=(*flags,))
 
 
-def _level_text(name: str, scale: Scale) -> str:
+def factor_text(key: str, scale: Scale, assessment: Assessment) -> str:
+    name = _in_words(key, assessment)
     level = next((n for n, severity in scale.levels.items() if severity == scale.present), "")
     return name if level in ("", "yes") else f"{name} {level}"
 

@@ -97,7 +97,7 @@ def _cautions(spec: NetworkSpec, settings: FromReports, failures: Tagged) -> Ite
         yield "Its factors' tables are learnt from synthetic ratings."
     rated = rated_nodes(spec, failures, node_of(settings.target))
     if idle := listing(node for node in rated if not spec.nodes[node].learnt):
-        yield f"The table of {idle} is not learnt from the ratings."
+        yield f"These factors are rated, but their tables are not learnt from the ratings: {idle}."
     latent = latent_nodes(spec, settings) - rated.keys()
     if held := listing(sorted(node for node in latent if not spec.nodes[node].learnt)):
         yield f"The latent {held} stays as elicited, as the ratings below it do not bear it out."

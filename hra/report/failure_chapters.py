@@ -1,17 +1,19 @@
-"""The report's chapters on the failure events, their dependence, and their sign-off."""
+"""The report's chapters on the failure events, their dependence, and the PSA's total."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
-from hra.blocks.document import Block, Heading, Links, Note, Paragraph
+from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Spans, Table, places
+from hra.blocks.wording import counted, in_a_row, rough, rough_share
 from hra.failures import blocks as failures
+from hra.failures.assessment import Assessment
 from hra.failures.dependence import Combination
-from hra.failures.events import FailureEvent
 from hra.failures.order import Times
-from hra.methods.registry import require_method
+from hra.methods.registry import method_title, require_method
 from hra.notebook.activities import activity_blocks
 from hra.notebook.assumptions import assumption_blocks
 from hra.notebook.consistency import consistency_blocks
@@ -19,50 +21,46 @@ from hra.notebook.methods import definition_blocks
 from hra.notebook.sources import sources_blocks
 from hra.psa import blocks as totals
 from hra.psa import cut_set_blocks, dependence_blocks
-from hra.report.chapters import or_why_not
-from hra.study import verification_blocks as verification
-from hra.study.grounds.blocks import leaning_blocks
-from hra.study.study import Study
+from hra.psa.risk import Risk
+from hra.report.chapter import Chapter, first_figure, joined, notes_in, or_why_not, pointing_on
+from hra.report.event_sheet import sheet_blocks
+from hra.report.key_findings import KeyFindings
+from hra.report.network_chapters import NetworkChapters
+from hra.report.plain_words import PlainWords
 
 # Their sources stand on each event's sheet.
 _UNPUBLISHED = ("network", "steps", "value", "parts", "latent", "counts")
-_MOST_IN_FULL, _MOST_CUT_SETS = 10, 3
+_MOST_IN_FULL, _MOST_CUT_SETS, _MOST_IN_THE_BODY = 10, 3, 20
+_PSA_COMMANDS = "the output of hra failures importance, combinations, sequences and cut-sets"
+
+
+def band_text(assessment: Assessment) -> str:
+    """A star marks the spread that stands in where none is stated."""
+    spread = assessment.distribution
+    low, high = (rough(spread.percentile(percent)) for percent in (5, 95))
+    return f"{low} to {high}{'*' if spread.is_default else ''}"
 
 
 class FailureChapters:
-    """`frozen` is the name of the revision that is printed. `drifted` are its signed HEPs that
-    today's rules give otherwise."""
+    """`frozen` is the name of the revision that is printed."""
 
-    def __init__(self, study: Study, frozen: str | None) -> None:
-        self.study, self.events = study, study.failures.all()
+    def __init__(self, networks: NetworkChapters, frozen: str | None) -> None:
+        self.study = study = networks.study
+        self.events, self._words_of = study.failures.all(), networks.words
         self.reviews = [study.failures.review_of(event.id) for event in self.events]
         for event in self.events if frozen else ():
             for problem in event.plugin_problems:
                 raise HraError(
                     f"{frozen} cannot be printed as it was signed. {event.id}: {problem}"
                 )
-        self.drifted = study.freezes.moves(frozen) if frozen else []
-        earlier = [name for name in study.freezes.all() if name != frozen]
-        self.moves = {name: study.freezes.moves(name) for name in earlier[-1:]}
-        self.moves |= {frozen: self.drifted} if frozen and self.drifted else {}
-
-    def by_heading(self) -> dict[str, Iterator[Block]]:
-        return {
-            "Scope and assumptions": self._assumptions(),
-            "Failure events": self._events(),
-            "Dependence and the PSA": self._dependence(),
-            "What moves the HEPs": self._analyses(),
-            "Changes since sign-off": self._changes(),
-        }
-
-    def methods(self) -> set[str]:
-        """The keys of the references that the register as a whole calls for."""
-        register = self.study.failures
-        uses = {
-            "beta": self.events,
-            "dependence": register.dependent() or register.combinations() or register.pairs(),
-        }
-        return {key for key, is_used in uses.items() if is_used}
+        factors = {event.id: {*event.scales} for event in self.events}
+        factors.setdefault("all", set[str]().union(*factors.values()))
+        self.words = PlainWords([network.spec for network in networks.networks.values()], factors)
+        self.key = KeyFindings(study, self.events, self.words)
+        register = study.failures
+        self.has_dependence = bool(
+            register.dependent() or register.combinations() or register.pairs()
+        )
 
     def references(self) -> set[str]:
         """Those of the events' own methods."""
@@ -77,37 +75,97 @@ class FailureChapters:
             references.add(require_method("counts").reference)
         return {*filter(None, references), *(own.reference for own in self.study.methods.own())}
 
-    def summary(self) -> Iterator[Block]:
-        if self.events:
-            yield Links("See", [("each event's sheet", "Failure events")])
-        with suppress(*INPUT_ERRORS):
-            yield Paragraph(totals.total_text(risk := self.study.psa.risk()))
-            if any(together.is_open for together in risk.combinations):
-                yield Paragraph(dependence_blocks.stake_text(risk))
-        if self.drifted:
-            yield Note(
-                "This print has the HEPs that were signed. Those of "
-                f"{listing(move.event for move in self.drifted)} have been corrected since, and "
-                "are not to be relied on. Their sheets give both figures."
+    def scope(self) -> Chapter:
+        if not (tested := self.study.assumptions.tested()):
+            return Chapter()
+        text = f"The analysis states {counted(len(tested), 'assumption')}."
+        if moved := [(each.total[1] / each.total[0], each.name) for each in tested if each.total]:
+            ratio, name = max(moved)
+            text += (
+                f" If {name} is wrong, the total is {ratio:,.2g} times as high, the most of any."
             )
-        for name, moves in self.moves.items():
-            moved = listing(move.event for move in moves) or "none"
-            yield Links(
-                f"HEPs that have moved since {name}: {moved}. See",
-                [("the changes", "Changes since sign-off")],
-            )
+        return Chapter([Paragraph(text), *assumption_blocks(tested)])
 
-    def _events(self) -> Iterator[Block]:
+    def register(self) -> Chapter:
+        details = [*self._method_blocks(), *self._around_events()]
+        if not self.events:
+            text = "The register has no failure events yet."
+            return Chapter([Paragraph(text)] if details else [], details)
+        shown = self._weightiest_events()
+        body = [Paragraph(self._register_finding()), *failures.register_figure(shown)]
+        body.append(self._register_table(shown))
+        if any(event.of_record and event.distribution.is_default for event in shown):
+            body.append(Paragraph("* No spread is stated, so a wide default stands in for it."))
+        return Chapter(
+            [*pointing_on(body, "the full register of the appendix")],
+            [*pointing_on(details, "the workbook that hra export writes"), *self._sheets()],
+        )
+
+    def _method_blocks(self) -> Iterator[Block]:
         if self.events:
             yield from failures.method_paragraphs(self.events, self.study.failures.settings)
-            yield from failures.register_figure(self.events)
+            yield failures.register_table(self.events, self.reviews)
+
+    def _weightiest_events(self) -> list[Assessment]:
+        """One without an HEP comes first, since it may matter most."""
+
+        def weight(event: Assessment) -> tuple[float, float]:
+            ranked = self.key.importances.get(event.id)
+            share = ranked.fussell_vesely if ranked else 0
+            return (share, event.hep) if event.of_record else (2, 0)
+
+        return sorted(self.events, key=weight, reverse=True)[:_MOST_IN_THE_BODY]
+
+    def _register_finding(self) -> str:
+        priced = sorted(self.key.priced.values(), key=lambda event: event.hep)
+        text = f"The register has {counted(len(self.events), 'human failure event')}."
+        if len(priced) > 1:
+            low, high = priced[0], priced[-1]
+            text += (
+                f" Their human error probabilities (HEPs) run from {rough(low.hep)} for {low.id} "
+                f"to {rough(high.hep)} for {high.id}."
+            )
+            flagged = sum(bool(row.flags) for row in self.study.notebook.consistency())
+            text += f" Set beside the others, {flagged or 'none'} may be out of line."
+        if lacking := len(self.events) - len(priced):
+            text += f" {counted(lacking, 'has', 'have')} no HEP yet."
+        statuses = (review.status.replace("draft", "not reviewed") for review in self.reviews)
+        standings = Counter(statuses).items()
+        return f"{text} {in_a_row([counted(n, f'is {s}', f'are {s}') for s, n in standings])}."
+
+    def _register_table(self, shown: list[Assessment]) -> Table:
+        status = {e.id: review.status for e, review in zip(self.events, self.reviews, strict=True)}
+        rows = []
+        for assessment in shown:
+            event, estimate = assessment.event, assessment.of_record
+            method = method_title(event.method) if event.method else "none"
+            if estimate and estimate.has("signed"):
+                method += ", as signed and since corrected"
+            elif event.screening_value:
+                method += ", a screening value"
+            if assessment.marks:
+                method += f", on {' '.join(assessment.marks)} recordings"
+            figures = (rough(assessment.hep), band_text(assessment)) if estimate else ("–", "–")
+            where = places(f"event {event.id}")
+            name = f"{event.id}\n{event.description}".strip()
+            rows.append((name, method, status[event.id], where, *figures))
+        caption = "The failure events, the weightiest first"
+        caption += f" ({len(rows)} of {len(self.events):,})" if len(rows) < len(self.events) else ""
+        header = ("Event", "Method", "Review", "Sheet", "HEP", "5–95%")
+        return Table(caption, header, rows, labels=4)
+
+    def _sheets(self) -> Iterator[Block]:
+        register, joints = self.study.failures, defaultdict[str, list[tuple[str, float]]](list)
+        assessed = [c for c in register.combinations() if self.key.priced.keys() >= {*c.events}]
+        with suppress(*INPUT_ERRORS):
+            for combination, joint in zip(assessed, register.joints(assessed), strict=True):
+                for id_ in combination.events:
+                    joints[id_].append((combination.name, joint.hep))
         for event, review in zip(self.events, self.reviews, strict=True):
-            yield Heading(event.id, 2, f"event {event.id}")
-            yield from self.study.notebook.sheet(event, review)
-            yield from or_why_not(partial(leaning_blocks, self.study, event))
-            if inputs := self._inputs(event.event):
-                yield Links("For its inputs, see", inputs)
-        yield from self._around_events()
+            use = event.event.network
+            words = self._words_of.get(use.network if use else "", self.words)
+            importance = self.key.importances.get(event.id)
+            yield from sheet_blocks(self.study, event, review, importance, joints[event.id], words)
 
     def _around_events(self) -> Iterator[Block]:
         study = self.study
@@ -124,35 +182,73 @@ class FailureChapters:
             yield Heading(f"The method {definition.name}", 2, f"method {definition.key}")
             yield from definition_blocks(definition)
 
-    def _assumptions(self) -> Iterator[Block]:
-        if tested := self.study.assumptions.tested():
-            yield from assumption_blocks(tested)
+    def total(self) -> Chapter:
+        details, risk = list(self._dependence()), self.key.risk
+        body: list[Block] = []
+        if risk:
+            body = [Paragraph(self._total_finding(risk)), *self._shares(risk)]
+            body += self._together(risk)
+            body += or_why_not(self._variations)
+            body += map(Note, risk.notes)
+        elif self.key.problem:
+            body = [Note(f"The PSA gives no total. {self.key.problem}")]
+        elif details:
+            count = counted(len(self.study.failures.combinations()), "combination")
+            text = f"The dependence of {count} of errors is assessed."
+            body = [Paragraph(f"{text} The study has no cut sets, and so no total.")]
+        return Chapter(body, details).with_the_rest_in(_PSA_COMMANDS)
 
-    def _inputs(self, event: FailureEvent) -> list[tuple[str, str]]:
-        inputs = []
-        if use := event.network:
-            inputs += [
-                ("the network", f"model {use.network}"),
-                ("its tables", f"tables {use.network}"),
+    def _total_finding(self, risk: Risk) -> str:
+        text = (
+            f"The total of the PSA's {counted(risk.cut_sets, 'cut set')} is {rough(risk.total)} "
+            f"with these HEPs and their dependence, and {rough(risk.before)} with its own figures."
+        )
+        if (independent := self.key.varied.get("independent", risk.total)) < 0.99 * risk.total:
+            text += (
+                f" Dependence between errors makes {rough_share(1 - independent / risk.total)} "
+                f"of it: with every stated level at zero it would be {rough(independent)}."
+            )
+        if any(together.is_open for together in risk.combinations):
+            text += f" {dependence_blocks.stake_text(risk)}"
+        return text
+
+    def _shares(self, risk: Risk) -> Iterator[Block]:
+        if errors := risk.errors[:_MOST_IN_THE_BODY]:
+            caption = "The share of the total from cut sets in which each action fails"
+            caption += dependence_blocks.first_of(len(risk.errors), len(errors))
+            bars = [(each.event, 0.0, each.fussell_vesely) for each in errors]
+            yield Spans(caption, "Fussell-Vesely importance", bars, plain=True)
+
+    def _together(self, risk: Risk) -> Iterator[Block]:
+        rows = [
+            (
+                (" then " if each.levels else ", ").join(each.events),
+                ", ".join([dependence_blocks.state_text(each), *each.levels]),
+                rough(each.joint),
+                rough_share(each.share),
+            )
+            for each in risk.combinations[:_MOST_IN_FULL]
+        ]
+        if rows:
+            caption = "Errors that occur together"
+            caption += dependence_blocks.first_of(len(risk.combinations), len(rows))
+            yield Table(caption, ("Errors", "Dependence", "Joint HEP", "Share"), rows, labels=2)
+
+    def _variations(self) -> Iterator[Block]:
+        if variations := self.study.psa.variations():
+            (_, base), *cases = self.study.psa.vary(variations).items()
+            rows = [
+                (name, rough(case.total), formatted(case.total / base.total, ",.2f"))
+                for name, case in cases
+                if base.total and case.total is not None
             ]
-            names = self.study.networks.judgments_of(use.network)
-            inputs += [(f"the judgment {name}", f"judgment {name}") for name in names]
-        if (
-            "slim" in event.worksheets
-            and (name := event.part("slim").judgment) in self.study.judgments.names()
-        ):
-            inputs.append((f"the judgment {name}", f"judgment {name}"))
-        if event.dependence and event.dependence.after in self.study.failures.ids():
-            inputs.append((event.dependence.after, f"event {event.dependence.after}"))
-        if event.variant:
-            inputs.append((event.variant.parent, f"event {event.variant.parent}"))
-        if event.reports:
-            inputs.append(("the event reports", "Data"))
-        return inputs
+            yield Table(
+                "The total under the analyst's variations", ("Case", "Total", "Ratio"), rows
+            )
 
     def _dependence(self) -> Iterator[Block]:
         register, psa = self.study.failures, self.study.psa
-        if "dependence" in self.methods() or psa.has_cut_sets:
+        if self.has_dependence or psa.has_cut_sets:
             floor = register.settings.joint_floor
             yield Paragraph(f"{dependence_blocks.METHOD} The floor on a joint HEP is {floor:g}.")
         yield from dependence_blocks.screening_blocks(register.screening)
@@ -194,15 +290,6 @@ class FailureChapters:
             found = self.study.psa.cut_sets(*combination.events, most=_MOST_CUT_SETS)
             yield from cut_set_blocks.occurrence_blocks(found, has_timelines=False)
 
-    def _analyses(self) -> Iterator[Block]:
-        targets = self.study.targets
-        for request, result in targets.answers():
-            yield Heading(targets.title_of(request), 2)
-            if isinstance(result, str):
-                yield Note(f"There is no result. {result}")
-            else:
-                yield from request.analysis.blocks(result)
-
     def _risk(self) -> Iterator[Block]:
         yield from totals.importance_blocks(risk := self.study.psa.risk())
         yield from dependence_blocks.queue_blocks(risk)
@@ -210,8 +297,19 @@ class FailureChapters:
         if any(result.sequence for result in sequences):
             yield from cut_set_blocks.sequence_blocks(sequences)
 
-    def _changes(self) -> Iterator[Block]:
-        if self.moves:
-            yield verification.freeze_table(self.study.freezes.all())
-        for name, moves in self.moves.items():
-            yield from verification.signed_move_blocks(name, moves)
+    def analyses(self) -> Chapter:
+        targets, parts = self.study.targets, []
+        for request, result in targets.answers():
+            title = targets.title_of(request)
+            if isinstance(result, str):
+                parts.append(Chapter([Note(f"{title}: there is no result. {result}")]))
+                continue
+            blocks = [*self.words.blocks(request.analysis.blocks(result))]
+            said = [b.text for b in blocks if isinstance(b, Paragraph) and not b.method]
+            figure = first_figure(blocks)
+            if figure and isinstance(bars := figure[0], Spans) and len(bars.spans) > 1:
+                label, *_ = max(bars.spans, key=lambda span: abs(span[2] - span[1]))
+                said.append(f"In the figure, {label} has the longest bar.")
+            body = [Paragraph(" ".join(said), lead=f"{title}."), *notes_in(blocks), *figure]
+            parts.append(Chapter(body, [Heading(title, 2), *blocks]))
+        return joined(parts).with_the_rest_in("the output of that analysis's command, with --json")

@@ -4,8 +4,8 @@
 #set document(title: doc.title)
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, ligatures: false, overhang: false)
 #set page(
-  paper: "a4",
-  margin: (x: 2.2cm, y: 2.4cm),
+  paper: doc.paper,
+  margin: (x: 2.2cm, top: 2.2cm, bottom: 2cm),
   header: text(8.5pt, fill: luma(80), grid(
     columns: (1fr, 1fr), column-gutter: 1em, align: bottom,
     if doc.title.clusters().len() > 90 { doc.title.clusters().slice(0, 90).join() + "…" } else { doc.title },
@@ -13,10 +13,9 @@
   )),
   footer: context align(center, text(8.5pt, counter(page).display("1 of 1", both: true))),
 )
-#set heading(numbering: "1.1")
 #show heading: set text(fill: ink)
 #show heading: set block(above: 1.5em, below: 0.8em)
-#show figure: set block(above: 1.3em, below: 1.3em)
+#show figure: set block(above: 1.1em, below: 1.1em)
 #show figure.caption: set text(9.5pt)
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure.where(kind: table): it => {
@@ -54,26 +53,37 @@
   image(bytes(b.svg), format: "svg", alt: b.caption, width: size.width * fit)
 }))
 
-#v(4cm)
-#text(12pt, fill: luma(80))[Human reliability analysis]
-#block(text(21pt, fill: ink, weight: "bold", doc.title))
-#v(0.5em)
-#grid(
-  columns: (auto, 1fr), column-gutter: 1.2em, row-gutter: 0.7em,
+#block(text(17pt, fill: ink, weight: "bold", doc.title))
+#text(8.5pt, grid(
+  columns: (auto, 1fr), column-gutter: 1.2em, row-gutter: 0.5em,
   strong[Status], doc.marking,
   ..doc.facts.pairs().map(((name, value)) => (strong(name), value)).flatten(),
-)
-#pagebreak()
-#outline(depth: 2)
-#pagebreak()
+))
 
-#for (b, next) in doc.blocks.zip(doc.blocks.slice(1) + ((kind: none),)) {
-  if b.kind == "heading" [#heading(level: b.level, b.text)#label(b.place)]
+#for (index, (b, next)) in doc.blocks.zip(doc.blocks.slice(1) + ((kind: none),)).enumerate() {
+  if index == doc.contents {
+    pagebreak()
+    text(9.5pt, outline(depth: 2, indent: 1.2em))
+    pagebreak()
+  }
+  if b.kind == "heading" {
+    if b.starts_page { pagebreak(weak: true) }
+    let number = if b.is_appendix { "Appendix " + b.number } else { b.number }
+    [#heading(level: b.level, number + "\u{2002}" + b.text)#label(b.place)]
+  }
+  else if b.kind == "item" {
+    pad(left: 1.4em * b.depth, block(above: 0.7em, below: 0.7em, grid(
+      columns: (auto, 1fr), column-gutter: 0.5em, box(inset: (left: 0.5em), b.marker), b.text,
+    )))
+  }
   else if b.kind == "links" {
     let targets = b.targets.map(((name, place)) => if place == "" { name } else { link(label(place), text(fill: ink, name)) })
     block(text(9.5pt, style: "italic", b.text + " " + targets.join("; ") + "."))
   }
-  else if b.kind == "paragraph" { block(sticky: next.kind in ("table", "figure"), par(b.text)) }
+  else if b.kind == "paragraph" { block(sticky: next.kind in ("table", "figure"), par({
+    if b.lead != "" { text(fill: ink, strong(b.lead + " ")) }
+    b.text
+  })) }
   else if b.kind == "note" {
     block(width: 100%, inset: 7pt, fill: rgb("#fbf3e4"), stroke: (left: 2pt + rgb("#b5792a")), b.text)
   }

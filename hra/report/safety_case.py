@@ -1,52 +1,33 @@
 """A study's report. Every number in it is computed afresh from the study's inputs."""
 
+import dataclasses
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
-from hra.base.files import PathLike, check_output, write_file
+from hra.base.errors import HraError
+from hra.base.files import PathLike, check_output, read_file, write_file
 from hra.base.parameters import Ask
-from hra.blocks.document import Block, Document, Heading, Paragraph
-from hra.report.chapters import Chapters
+from hra.blocks.document import Block, Document, Heading, Links, Paper, Paragraph
+from hra.report import closing_chapters as closing
+from hra.report.changes_chapter import Changes
+from hra.report.chapter import Chapter
+from hra.report.data_chapters import DataChapters
+from hra.report.elements import elements_table
 from hra.report.exports import marking_of, renderer
 from hra.report.failure_chapters import FailureChapters
-from hra.report.summary_chapter import summary_chapter
-from hra.study import verification_blocks as verification
+from hra.report.network_chapters import NetworkChapters
+from hra.report.settings_chapter import settings_chapter
+from hra.report.summary_chapter import summary_blocks
+from hra.report.verification_chapter import verification_chapter
 from hra.study.checks import check_study
 from hra.study.outline import printed
 from hra.study.study import Study
 from networks.engine.execute import Progress
 
-# These are left out where they have nothing to say. The others then say so.
-_OPTIONAL = (
-    "Raters and consensus",
-    "Dependence and the PSA",
-    "What moves the HEPs",
-    "Changes since sign-off",
-    "Evidence",
-    "Experiments and decision support",
-    "References",
-)
-_REFERENCES = {
-    "ahp": "Saaty, T. L. (1980). The Analytic Hierarchy Process. McGraw-Hill.",
-    "beta": "Atwood, C. L. (1996). Constrained noninformative priors in risk assessment. "
-    "Reliability Engineering and System Safety 53, 37–46.",
-    "factors": "Kaiser, H. F. (1974). An index of factorial simplicity. Psychometrika 39, 31–36.",
-    "agreement": "Krippendorff, K. (2004). Content Analysis, second edition. Sage.",
-    "network": "Koller, D. and Friedman, N. (2009). Probabilistic Graphical Models. MIT Press.",
-    "r_index": "Røed, W., Mosleh, A., Vinnem, J. E. and Aven, T. (2009). On the use of the hybrid "
-    "causal logic method in offshore risk analysis. Reliability Engineering and System Safety 94, "
-    "445–455. Used at second hand.",
-    "anchored": "Embrey, D. E. and others (1984). SLIM-MAUD. NUREG/CR-3518, US NRC.",
-    "ranked": "Fenton, N., Neil, M. and Caballero, J. G. (2007). Using ranked nodes to model "
-    "qualitative judgments in Bayesian networks. IEEE Transactions on Knowledge and Data "
-    "Engineering 19, 1420–1432.",
-    "weighted_sum": "Das, B. (2004). Generating conditional probabilities for Bayesian networks. "
-    "arXiv cs/0411034.",
-    "dependence": "Swain, A. D. and Guttmann, H. E. (1983). Handbook of Human Reliability "
-    "Analysis. NUREG/CR-1278, US NRC.",
-}
+_PAPER = Ask("Paper", "The size of the page.", empty="A4, or the template's")
+_TEMPLATE = Ask("Template", "A .docx or .dotx whose styles, page and cover a Word report takes.")
 _FILE = Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
 _REVISION = Ask(
     "Revision",
@@ -64,6 +45,8 @@ def write_report(
     frozen: Annotated[str | None, _REVISION] = None,
     tell: Callable[[str], object] = bool,
     replace: bool = False,
+    paper: Annotated[Paper | None, _PAPER] = None,
+    template: Annotated[PathLike | None, _TEMPLATE] = None,
 ) -> Path:
     """As PDF, Word or HTML, by the extension: of the `frozen` revision, or of the study as it is.
 
@@ -73,10 +56,13 @@ def write_report(
     from hra.report.numbering import missing_fonts
 
     render = renderer(Path(path))
-    check_output(path, replace=replace)
+    if paper not in (None, *get_args(Paper)):
+        raise HraError(f"There is no `paper` {paper}. Choose a4 or letter.")
+    styles = _template(template, Path(path)) if template else None
+    check_output(path, [template] if template else [], replace=replace)
 
     def write(source: Study) -> Path:
-        document = build_report(source, progress)
+        document = dataclasses.replace(build_report(source, progress), paper=paper, template=styles)
         for note in missing_fonts(document):
             tell(note)
         return write_file(path, render(document, progress), replace=replace)
@@ -92,6 +78,18 @@ def write_report(
         return write(study)
 
 
+def _template(template: PathLike, path: Path) -> bytes:
+    """It is tried before the report is worked out."""
+    from hra.report.word_file import opened_template
+
+    if path.suffix.lower() != ".docx":
+        raise HraError(
+            f"`template` is for a Word report, and {path.name} is none. End it in .docx."
+        )
+    opened_template(content := read_file(template).content)
+    return content
+
+
 def _still_signed(study: Study) -> str | None:
     """The frozen revision that the study is, unless a correction has moved one of its figures."""
     name = study.freezes.current()
@@ -101,35 +99,80 @@ def _still_signed(study: Study) -> str | None:
 
 def build_report(study: Study, progress: Progress | None = None) -> Document:
     with study.snapshot():
-        about = study.about
         name = study.freezes.current() if study.failures.signed else _still_signed(study)
-        chapters, register = Chapters(study, progress), FailureChapters(study, name)
-        check = check_study(study)
-        used = chapters.methods() | register.methods()
-        cited = {text for key, text in _REFERENCES.items() if key in used}
-        by_heading = {
-            **chapters.by_heading(),
-            **register.by_heading(),
-            "Summary": summary_chapter(study, chapters, register, check),
-            "Verification": verification.check_blocks(check),
-            "References": map(Paragraph, sorted(cited | register.references())),
+        networks = NetworkChapters(study, progress)
+        register, check = FailureChapters(networks, name), check_study(study)
+        data = DataChapters(study, register.words)
+        changes = Changes(study, name, register.key.risk.total if register.key.risk else None)
+        elements = elements_table(register, check)
+        chapters: dict[str, Callable[[], Chapter]] = {
+            "Summary": lambda: Chapter(
+                [*summary_blocks(networks, register, changes, check, elements)]
+            ),
+            "Scope and assumptions": register.scope,
+            "Failure events": register.register,
+            "Dependence and the PSA": register.total,
+            "What moves the HEPs": register.analyses,
+            "Changes since sign-off": changes.chapter,
+            "Results": networks.results,
+            "Model": networks.models,
+            "Evidence": networks.evidence,
+            "Judgments": data.judgments,
+            "Data": data.data,
+            "Raters and consensus": data.raters,
+            "Factor analysis": data.factors,
+            "Trends by year": data.trends,
+            "Experiments and decision support": lambda: closing.experiments_chapter(study),
+            "Verification": lambda: verification_chapter(register, check, elements),
+            "Limits": lambda: closing.limits_chapter(study),
+            "References": lambda: closing.references_chapter(networks, register),
+            "Probability tables": networks.tables,
+            "Settings": lambda: settings_chapter(networks),
+            "Audit trail": lambda: closing.audit_trail(study),
         }
-        blocks: list[Block] = []
-        for title in printed(about):
-            typed = about.texts.get(title, "").split("\n" if title == "References" else "\n\n")
-            content = [*map(Paragraph, filter(str.strip, typed)), *by_heading.get(title, ())]
-            if content:
-                blocks += [Heading(title), *content]
-            elif title.startswith("Scope"):
-                blocks += [Heading(title), Paragraph("None is stated.")]
-            # A study may be a register alone, and then owes none of the steps before it.
-            elif title not in _OPTIONAL and not register.events:
-                blocks += [Heading(title), Paragraph("This step has not been done.")]
-        marking = marking_of(study, _state(study, name, register))
-        return Document(about.title, marking, _facts(study, name), blocks)
+        blocks = _in_order(study, {t: chapters.get(t, Chapter)() for t in printed(study.about)})
+        marking = marking_of(study, _state(study, name, bool(changes.drifted)))
+        return Document(study.about.title, marking, _facts(study, name), blocks)
 
 
-def _state(study: Study, name: str | None, register: FailureChapters) -> str:
+def _in_order(study: Study, chapters: dict[str, Chapter]) -> list[Block]:
+    """The body, and then the appendices. A chapter with nothing to say is left out."""
+    body, appendices = list[Block](), list[Block]()
+    for title, chapter in chapters.items():
+        own, details = _own_text(study, title), chapter.appendix
+        if details and not chapter.body:
+            # It has no finding, and so is an appendix alone.
+            details, own = [*own, *details], []
+        content = [*chapter.body, *own] if title == "Summary" else _after_finding(chapter, own)
+        if content or title.startswith("Scope"):
+            body += [Heading(title), *(content or [Paragraph("None is stated.")])]
+        anchor = f"details {title}" if content else title
+        if details:
+            appendices += [Heading(title, 1, anchor, True, starts_page=not appendices), *details]
+        if details and content:
+            body.append(Links("For the details, see", [("its appendix", anchor)]))
+    return [*body, *appendices]
+
+
+def _after_finding(chapter: Chapter, own: list[Block]) -> list[Block]:
+    has_finding = bool(chapter.details and chapter.body) and isinstance(chapter.body[0], Paragraph)
+    return [chapter.body[0], *own, *chapter.body[1:]] if has_finding else [*own, *chapter.body]
+
+
+def _own_text(study: Study, title: str) -> list[Block]:
+    about = study.about
+    text = about.texts.get(title, "")
+    if title == "References":
+        return [Paragraph(line) for line in text.split("\n") if line.strip()]
+    if title != "Summary":
+        return study.text_blocks(text, title)
+    blocks = study.text_blocks(f"{about.summary}\n\n{text}", title)
+    if blocks and isinstance(blocks[0], Paragraph):
+        blocks[0] = dataclasses.replace(blocks[0], lead="What was studied.")
+    return blocks
+
+
+def _state(study: Study, name: str | None, has_drifted: bool) -> str:
     if not name:
         return "Draft"
     signed, state = study.freezes.get(name), f"Frozen as {name}"
@@ -137,7 +180,7 @@ def _state(study: Study, name: str | None, register: FailureChapters) -> str:
         state += ", not checked"
     if not signed.approver:
         state += ", not approved"
-    if register.drifted:
+    if has_drifted:
         state += ", with signed HEPs that have since been corrected"
     return state
 

@@ -5,25 +5,27 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
 from hra.analyses.requests import command_for
-from hra.blocks.document import Block, Table
+from hra.blocks.document import Paragraph, Table
 from hra.blocks.wording import counted
 from hra.network.network import Network
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.ratings.kinds import FactorSettings
+from hra.report.chapter import Chapter
+from hra.report.data_chapters import factor_analyses
+from hra.report.network_chapters import NetworkChapters
 from hra.study.study import Study
 
 _NUMERICS = ("numpy", "scipy", "opt_einsum", "SALib", "scikit-learn", "pgmpy")
 _SOFTWARE = ("hra", *_NUMERICS, "matplotlib", "typst")
 
 
-def settings_chapter(
-    study: Study, networks: Mapping[str, Network], analyses: Mapping[str, NetworkAnalysis | str]
-) -> Iterator[Block]:
+def settings_chapter(chapters: NetworkChapters) -> Chapter:
+    study, networks = chapters.study, chapters.networks
     rows: list[tuple[str, str]] = []
-    for name, analysis in analyses.items():
+    for name, analysis in chapters.analyses.items():
         if not isinstance(analysis, str):
             rows += _network_rows(study, networks[name], analysis)
-    for name, settings in study.analyses.reported_factors().items():
+    for name, settings in factor_analyses(study).items():
         rows.append((f"Factors of {name}", _factor_settings(settings)))
     if study.failures.ids():
         rows.append(("Failure events", _listed(vars(study.failures.settings))))
@@ -32,7 +34,8 @@ def settings_chapter(
         rows.append((study.targets.title_of(request), command))
     software = ", ".join(f"{name} {version(name)}" for name in _SOFTWARE)
     rows.append(("Software", f"{software}, Python {platform.python_version()}"))
-    yield Table("Settings and software", ("Of", "Settings"), rows, labels=2)
+    opening = Paragraph("These are written as they are typed, so that a reviewer can repeat them.")
+    return Chapter((), [opening, Table("Settings and software", ("Of", "Settings"), rows, 2)])
 
 
 def _network_rows(

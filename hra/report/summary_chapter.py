@@ -1,86 +1,186 @@
-"""The report's first chapter: its results, what they rest on, and what is not done."""
+"""The first page: the claim, the events that matter, what to fix, how sure, and what is open."""
 
 from collections.abc import Iterator
 
-from hra.analyses.decide import decision_headline
 from hra.base.names import listing
-from hra.blocks.document import Block, Links, Note, Paragraph
-from hra.blocks.wording import counted
-from hra.failures import blocks as failures
-from hra.network.standard_analysis_blocks import headline
-from hra.report.chapters import Chapters
-from hra.report.failure_chapters import FailureChapters
-from hra.study import history_blocks as record
-from hra.study import verification_blocks as verification
+from hra.blocks.document import Block, Links, Note, Paragraph, Table
+from hra.blocks.wording import counted, in_a_row, rough, rough_share
+from hra.network.standard_analysis import NetworkAnalysis
+from hra.psa.risk import Risk
+from hra.report.changes_chapter import Changes
+from hra.report.failure_chapters import FailureChapters, band_text
+from hra.report.key_findings import KeyFindings, gain
+from hra.report.network_chapters import NetworkChapters
+from hra.report.verification_chapter import by_kind, unmet
 from hra.study.checks import Check
-from hra.study.outline import ALWAYS, headings, printed
-from hra.study.study import Study
+from hra.study.outline import ALWAYS, ON_REQUEST, headings, printed
+
+_MOST_KINDS, _MOST_NETWORKS = 4, 3
 
 
-def summary_chapter(
-    study: Study, chapters: Chapters, register: FailureChapters, check: Check
+def summary_blocks(
+    networks: NetworkChapters,
+    register: FailureChapters,
+    changes: Changes,
+    check: Check,
+    elements: Table,
 ) -> Iterator[Block]:
-    about = study.about
-    yield from map(Paragraph, filter(str.strip, about.summary.split("\n\n")))
+    study, key = register.study, register.key
     if synthetic := study.synthetic_inputs():
         yield Note(
-            f"The study holds synthetic, model-labelled {listing(synthetic)}. "
+            f"The study holds synthetic, model-labelled {in_a_row(synthetic)}. "
             "Its results show the method, and are evidence about no real plant."
         )
-    if register.events:
-        yield failures.register_table(register.events, register.reviews)
-    yield from register.summary()
-    for name in chapters.networks:
-        yield from _network_summary(chapters, name)
-    yield Paragraph(
-        f"The checks list {counted(len(check.findings), 'point')} for a reviewer. "
-        + verification.recheck_text(check)
-    )
-    yield Links("See", [("the verification", "Verification")])
-    if steps := [step for step in study.status() if step.state not in ("done", "optional")]:
-        yield record.status_table(steps, "Steps not done")
-    if omitted := [title for title in headings(about) if title not in (*printed(about), *ALWAYS)]:
-        yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")
-
-
-def _network_summary(chapters: Chapters, name: str) -> Iterator[Block]:
-    yield Paragraph(_basis(chapters, name))
-    if isinstance(analysis := chapters.analyses[name], str):
-        yield Note(analysis)
-    else:
-        yield Paragraph(headline(analysis))
-        if analysis.decision:
-            yield Paragraph(decision_headline(analysis.decision))
-    tables = list(chapters.networks[name].spec.tables())
-    if count := sum(table.recipe.is_illustrative for table in tables):
+    if changes.drifted:
         yield Note(
-            f"{count} of its {len(tables)} tables hold illustrative numbers, "
-            "which are nobody's estimate. The Model section names them."
+            "This print has the HEPs that were signed. Those of "
+            f"{listing(move.event for move in changes.drifted)} have been corrected since, and "
+            "are not to be relied on. Their sheets give both figures."
         )
-    yield Links("See", [("its results", f"results {name}"), ("the model", f"model {name}")])
+    if register.events or key.risk:
+        yield Paragraph(" ".join(_claim(register)), lead="Result.")
+        yield from _leading_table(key, len(register.events))
+        if key.leading:
+            yield Paragraph(_fixes(register), lead="What to fix first.")
+        yield Paragraph(" ".join(_certainty(key, check)), lead="How sure.")
+    else:
+        yield from _of_networks(networks)
+    for finding in changes.findings.values():
+        yield Paragraph(finding, lead="Changes.")
+    yield Paragraph(" ".join(_open_points(register, check, elements)), lead="Still open.")
+    about = study.about
+    shown = (*printed(about), *ALWAYS, ON_REQUEST)
+    if omitted := [title for title in headings(about) if title not in shown]:
+        yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")
+    places = [("every event", "Failure events")] if register.events else []
+    places += [("the total", "Dependence and the PSA")] if key.risk else []
+    places += [("the changes", "Changes since sign-off")] if changes.moves else []
+    yield Links("See", [*places, ("every open point", "Verification")])
 
 
-def _basis(chapters: Chapters, name: str) -> str:
-    study = chapters.study
-    rated = len({rating.report for ratings in chapters.ratings.values() for rating in ratings})
-    reports = f"{counted(len(chapters.reports), 'report')} ({rated:,} rated)"
-    judgments = counted(len(study.networks.judgments_of(name)), "judgment")
-    basis = f"The network {name} rests on a study of {reports} and on {judgments}."
-    if not chapters.reports:
-        return basis
-    network = chapters.networks[name]
-    tables = list(network.spec.tables())
-    if learnt := {table.name: table.recipe.learnt for table in tables if table.recipe.learnt}:
-        source = next(iter(learnt.values())).source
-        return (
-            f"{basis} {len(learnt)} of its {len(tables)} tables are learnt from {source}, "
-            f"with the correction for seeing failures only: {listing(learnt)}."
+def _claim(register: FailureChapters) -> Iterator[str]:
+    key, count = register.key, counted(len(register.events), "human failure event")
+    if risk := key.risk:
+        yield (
+            f"With the human error probabilities (HEPs) of its {count}, the PSA's total for "
+            f"{risk.end_state} is about {rough(risk.total)}.{_against_its_own(risk)}"
         )
-    if network.spec.from_reports:
-        return f"{basis} Its factors' tables are to be learnt from the reports, and it needs input."
-    if fitted := study.priors.in_force(name):
-        return f"{basis} The priors of {listing(fitted)} are set from the reports."
-    return (
-        f"{basis} The reports are background to its choice of factors: "
-        "none of its tables is computed from them."
+        if key.leading and (first := key.leading[0].importance):
+            yield f"{first.event} matters most, with {rough_share(first.fussell_vesely)} of it."
+        if (independent := key.varied.get("independent", risk.total)) < 0.9 * risk.total:
+            share = rough_share(1 - independent / risk.total)
+            yield f"Without the dependence between errors, the total would be {share} lower."
+    elif key.leading:
+        yield (
+            f"Of {count}, {key.leading[0].id} has the highest human error probability (HEP): "
+            f"about {rough(key.leading[0].hep)}."
+        )
+        yield (
+            f"The PSA gives no total. {key.problem}"
+            if key.problem
+            else "The study has no cut sets of a PSA, so it cannot say which adds most to the risk."
+        )
+    if lacking := [event.id for event in register.events if not event.of_record]:
+        yield f"There is no HEP yet for {listing(lacking, 4)}."
+
+
+def _against_its_own(risk: Risk) -> str:
+    if not risk.before:
+        return ""
+    if rough(risk.total) == rough(risk.before):
+        return " That is as with the PSA's own figures."
+    ratio = risk.total / risk.before
+    times = (
+        f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.3g}" if 0.9 < ratio < 1.1 else f"{ratio:.2g}"
     )
+    return f" That is {times} times the {rough(risk.before)} of the PSA's own figures."
+
+
+def _leading_table(key: KeyFindings, registered: int) -> Iterator[Block]:
+    rows = []
+    for event in key.leading:
+        what = event.assessment.event.description if event.assessment else ""
+        share = [rough_share(event.importance.fussell_vesely)] if event.importance else []
+        name = f"{event.id}\n{listing([what], width=110)}".strip()
+        rows.append((name, "; ".join(key.drivers(event)), rough(event.hep), *share))
+    if not rows:
+        return
+    header, caption = ["Event", "What drives it", "HEP"], "The highest HEPs"
+    if key.leading[0].importance:
+        header.append("Share")
+        caption = "The events that matter. Shares overlap where a cut set holds several"
+    elif len(rows) == registered:
+        caption = "The HEPs"
+    yield Table(caption, header, rows, labels=2)
+
+
+def _fixes(register: FailureChapters) -> str:
+    key = register.key
+    figure = "the total" if key.risk else f"the HEP of {key.leading[0].id}"
+    if not key.fixes:
+        return (
+            f"No factor of these events would lower {figure} by 1% if it were one level better. "
+            f"Look first at what {key.leading[0].id} rests on, on its sheet."
+        )
+    best, *others = (
+        (register.words.name(fix.node.rpartition("/")[2]), rough_share(gain(fix)))
+        for fix in key.fixes
+    )
+    text = f"Improve {best[0]}: one level better would lower {figure} by {best[1]}."
+    if others:
+        text += f" Next come {in_a_row([f'{name} ({share})' for name, share in others])}."
+    return f"{text} These gains do not add up, and their cost is not counted."
+
+
+def _certainty(key: KeyFindings, check: Check) -> Iterator[str]:
+    if risk := key.risk:
+        if {"low", "high"} <= key.varied.keys():
+            yield (
+                f"With every HEP at its 5th or its 95th percentile, the total is "
+                f"{rough(key.varied['low'])} or {rough(key.varied['high'])}. That leaves out the "
+                "uncertainty of the equipment, and the cut sets that the PSA had cut off."
+            )
+        if risk.at_most > 1.01 * risk.total:
+            yield f"Dependence that is not yet assessed could raise it to {rough(risk.at_most)}."
+    elif key.leading and (first := key.leading[0].assessment):
+        band = band_text(first)
+        default = ", by a default, since no spread is stated" if band.endswith("*") else ""
+        yield f"The 5–95% range of {first.id} is {band.rstrip('*')}{default}."
+    again = [figure for figure in check.recomputed if figure.peer is not None]
+    if wrong := sum(not figure.agrees for figure in again):
+        yield f"A second calculation disagrees with {counted(wrong, 'figure')}."
+    elif again:
+        yield "A second calculation confirms the arithmetic, but not the inputs."
+
+
+def _of_networks(networks: NetworkChapters) -> Iterator[Block]:
+    if not networks.analyses:
+        yield Paragraph("The study has no network's result and no HEP yet.", lead="Result.")
+    for name, analysis in list(networks.analyses.items())[:_MOST_NETWORKS]:
+        if not isinstance(analysis, NetworkAnalysis):
+            yield Note(analysis)
+            continue
+        text = f"{networks.finding(name, analysis)} This is a state of {name}, and no HEP."
+        yield Paragraph(text, lead="Result.")
+        if causes := networks.causes(name, analysis):
+            yield Paragraph(causes, lead="What drives it.")
+        yield Paragraph(networks.basis(name), lead="What it rests on.")
+    if networks.analyses:
+        yield Links("See", [("the results of every network", "Results")])
+
+
+def _open_points(register: FailureChapters, check: Check, elements: Table) -> Iterator[str]:
+    kinds = [words for words in by_kind(check) if "synthetic" not in words]
+    if kinds:
+        more = (
+            f"; and {counted(len(kinds) - _MOST_KINDS, 'lesser kind')}"
+            if kinds[_MOST_KINDS:]
+            else ""
+        )
+        points = counted(len(check.findings), "point")
+        gravest = "; ".join(kinds[:_MOST_KINDS])
+        yield f"The checks list {points}, the gravest first: {gravest}{more}."
+    else:
+        yield "The checks find nothing else." if check.findings else "The checks find nothing."
+    if register.events and (lacking := unmet(elements)):
+        yield f"Of the elements of an HRA, the study has no record of {in_a_row(lacking)}."

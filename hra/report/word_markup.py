@@ -15,6 +15,11 @@ CELL_STYLE = "Table Text"
 _W = nsdecls("w")
 _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 _RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
+# Word's schema fixes the order of its settings.
+_AFTER_UPDATE_FIELDS = (
+    "w:hdrShapeDefaults", "w:footnotePr", "w:endnotePr", "w:compat", "w:docVars", "w:rsids",
+    "m:mathPr", "w:themeFontLang", "w:clrSchemeMapping", "w:shapeDefaults", "w:decimalSymbol",
+)  # fmt: skip
 _PADDING, _LONGEST_WORD, _KEPT_TOGETHER = 10, 15, 14
 
 
@@ -59,7 +64,20 @@ def shading(colour: str) -> Any:
 
 def update_fields_on_opening(settings: Any) -> None:
     """Only a word processor knows the contents' page numbers."""
-    settings.find(qn("w:compat")).addprevious(parse_xml(f'<w:updateFields {_W} w:val="true"/>'))
+    if settings.find(qn("w:updateFields")) is None:
+        update = parse_xml(f'<w:updateFields {_W} w:val="true"/>')
+        settings.insert_element_before(update, *_AFTER_UPDATE_FIELDS)
+
+
+def without_number(heading: Any) -> None:
+    """A company's style may number its headings, and ours have their numbers in their text."""
+    heading._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = 0
+
+
+def set_outline_level(style: Any, level: int) -> None:
+    properties = style.element.get_or_add_pPr()
+    if properties.find(qn("w:outlineLvl")) is None:
+        properties.append(parse_xml(f'<w:outlineLvl {_W} w:val="{level}"/>'))
 
 
 def _ems(letter: str) -> float:

@@ -10,24 +10,25 @@ from hra.store.merging import Versions
 SECTIONS = (
     "Summary",
     "Scope and assumptions",
-    "Data",
-    "Raters and consensus",
-    "Factor analysis",
-    "Judgments",
-    "Model",
-    "Evidence",
-    "Results",
-    "Experiments and decision support",
     "Failure events",
     "Dependence and the PSA",
     "What moves the HEPs",
     "Changes since sign-off",
+    "Results",
+    "Model",
+    "Evidence",
+    "Judgments",
+    "Data",
+    "Raters and consensus",
+    "Factor analysis",
+    "Trends by year",
+    "Experiments and decision support",
     "Verification",
     "Limits",
     "References",
+    "Probability tables",
     "Settings",
     "Audit trail",
-    "Probability tables",
 )
 
 
@@ -91,3 +92,15 @@ def _merge(versions: Versions[About]) -> None:
 
 
 ABOUT = Kind("about", About, title="report's text", blind=_blind, merge=_merge)
+
+
+class StoredPicture(Record):
+    """One that the report's text shows, under the name of its file there. `png` is in base 64."""
+
+    png: str
+    size: tuple[int, int]
+
+
+PICTURE = Kind(
+    "picture", StoredPicture, changes=lambda old, new: ["replaced"] if old and new else []
+)

@@ -17,11 +17,12 @@ class Causes:
         self._stores = then, now
         old, new = self._hashes = _hashes(then), _hashes(now)
         self._changed_in = defaultdict[Place, list[Address]](list)
-        for address in (a for a in new | old if old.get(a) != new.get(a)):
+        self.changed = [address for address in new | old if old.get(address) != new.get(address)]
+        for address in self.changed:
             kind, scope, key = address
             for place in (WHOLE_STUDY, Place(kind), Place(kind, scope), Place(kind, scope, key)):
                 self._changed_in[place].append(address)
-        self._behind, self._told = cache(self._changed_behind), cache(self._tell)
+        self._behind, self._told = cache(self._changed_behind), cache(self.tell)
 
     def of(self, before: Reads, after: Reads) -> list[str]:
         """A sentence for each change to what it read, then or now."""
@@ -50,7 +51,7 @@ class Causes:
             return []
         return [address for place in places for address in self._changed_in.get(place, ())]
 
-    def _tell(self, address: Address) -> str:
+    def tell(self, address: Address, most: int = _MOST_OF_A_DOCUMENT) -> str:
         store = self._stores[1]
         name, kind = store.declared.name_of(*address), store.kind_of(address)
         versions = list(zip(self._stores, (at.get(address) for at in self._hashes), strict=True))
@@ -58,10 +59,10 @@ class Causes:
         details = list(kind.changes(old, new)) if kind.changes else []
         if not details and old and new:
             details = list(_by_field(old.model_dump_json(), new.model_dump_json()))
-        if more := len(details[_MOST_OF_A_DOCUMENT:]):
-            details[_MOST_OF_A_DOCUMENT:] = [f"and {more:,} more"]
+        if more := len(details[most:]):
+            details[most:] = [f"and {more:,} more"]
         subject = kind.subject(address) if kind.subject else name
-        if details:
+        if details and most:
             return f"The {subject}: {'; '.join(details)}."
         return f"The {subject}: {'changed' if old and new else 'added' if new else 'removed'}."
 

@@ -8,6 +8,8 @@ from hra.store.about import SECTIONS, About
 
 # No choice of sections hides what has moved, or what a reviewer should know.
 ALWAYS = ("Summary", "Changes since sign-off", "Verification")
+# It is printed only if it is named, or has a text.
+ON_REQUEST = "Trends by year"
 _RESERVED = (
     "Status",
     "Study",
@@ -27,7 +29,8 @@ def headings(about: About) -> list[str]:
 
 
 def printed(about: About) -> list[str]:
-    chosen = [name for name in about.sections or headings(about) if name in headings(about)]
+    usual = [name for name in headings(about) if name != ON_REQUEST or name in about.texts]
+    chosen = [name for name in about.sections or usual if name in headings(about)]
     return list(dict.fromkeys([ALWAYS[0], *chosen, *ALWAYS]))
 
 
@@ -55,7 +58,8 @@ def described(
         }
     )
     if sections is None:
-        new = [name for name in named if name in about.texts and name not in known.values()]
+        old = {*known.values()} - {ON_REQUEST}
+        new = [name for name in named if name in about.texts and name not in old]
         sections = [*about.sections, *new] if about.sections else ()
         sections = [name for name in sections if name in headings(about)]
     known |= {fold(name): name for name in headings(about)}

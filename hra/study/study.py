@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Annotated, Self
@@ -11,6 +12,8 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import NeedsSoftwareError
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.parameters import Ask
+from hra.blocks.document import Block
+from hra.blocks.own_text import text_blocks
 from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.ratings.kinds import TAXONOMY
@@ -22,10 +25,12 @@ from hra.store.history import Action, Difference
 from hra.store.kinds import THE_ONE
 from hra.store.opening import created_store, open_store
 from hra.study.authorship import authors_of_events
+from hra.study.edits import Edit, edits_since
 from hra.study.features import Features
 from hra.study.kinds import DECLARED
 from hra.study.moved import Moved, moved
 from hra.study.outline import described, read_named, read_sections
+from hra.study.pictures import keep_pictures, picture_of
 from hra.study.selection import Filter, select
 from hra.study.status import StepStatus, steps_of
 
@@ -86,11 +91,22 @@ class Study(Features):
         """Sets what is given of the analyst's part of the report.
 
         `block` has lines of the title block, and `texts` the text under each heading; an empty
-        one is removed. `sections` are the headings to print, in order, and none means all.
+        one is removed. A text may hold Markdown lists, tables and pictures, whose files are read
+        now. `sections` are the headings to print, in order, and none means all.
         """
         with self._store.action("Set the title, texts or sections of the report", reason) as change:
             about = described(self.about, title, summary, block or {}, texts or {}, sections)
             change.put(ABOUT, THE_ONE, about)
+            keep_pictures(self._store, change, about, [summary or "", *(texts or {}).values()])
+
+    def text_blocks(self, text: str, heading: str) -> list[Block]:
+        """One of the analyst's texts, as the report prints it under that heading."""
+        return text_blocks(text, heading, partial(picture_of, self._store))
+
+    def edits_since(self, frozen: str) -> list[Edit]:
+        """Each input that differs from the revision that was frozen under that name."""
+        with self.frozen(frozen) as then:
+            return edits_since(then._store, self._store)
 
     def synthetic_inputs(self) -> list[str]:
         sql = """

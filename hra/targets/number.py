@@ -323,12 +323,16 @@ class Number(SignedNumber):
             raise HraError("A diagnosis explains one failure. Give an event, and not the total.")
         return causes_of(self._events[0], self._beliefs) if self._events else ((), ())
 
+    def lever_makers(self, each: bool = True) -> dict[str, Callable[[], Lever | None]]:
+        """By the name of the node or the factor. Nothing is worked out until one is called."""
+        makers = node_levers(self._networks, self._events, self.what_if, self._total)
+        assessments = [*self._others.values(), *(event.assessment for event in self._events)]
+        return makers | worksheet_levers(self._hep_of, assessments, self._total, each)
+
     def levers(
         self, names: Collection[str] = (), progress: Progress | None = None, each: bool = True
     ) -> Iterator[Lever]:
-        makers = node_levers(self._networks, self._events, self.what_if, self._total)
-        assessments = [*self._others.values(), *(event.assessment for event in self._events)]
-        makers |= worksheet_levers(self._hep_of, assessments, self._total, each)
+        makers = self.lever_makers(each)
         for name in names:
             if name not in makers:
                 known = choices(name, makers) if makers else "It has none."
