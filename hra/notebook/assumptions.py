@@ -152,7 +152,7 @@ def assumption_blocks(tested: Sequence[Tested]) -> Iterator[Block]:
     rows = [
         (
             each.name,
-            " ".join(filter(None, [each.assumption.text, _basis(each.assumption)])),
+            "\n".join(filter(None, [each.assumption.text, _basis(each.assumption)])),
             ", ".join(each.assumption.events),
             each.effect,
         )

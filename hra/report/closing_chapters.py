@@ -8,6 +8,7 @@ from hra.report.chapter import Chapter, first_figure, joined, notes_in, or_why_n
 from hra.report.data_chapters import factor_analyses
 from hra.report.failure_chapters import FailureChapters
 from hra.report.network_chapters import NetworkChapters
+from hra.report.plain_words import PlainWords
 from hra.study import history_blocks as record
 from hra.study.study import Study
 
@@ -22,7 +23,7 @@ _REFERENCES = {
     "r_index": "Røed, W., Mosleh, A., Vinnem, J. E. and Aven, T. (2009). On the use of the hybrid "
     "causal logic method in offshore risk analysis. Reliability Engineering and System Safety 94, "
     "445–455. Used at second hand.",
-    "anchored": "Embrey, D. E. and others (1984). SLIM-MAUD. NUREG/CR-3518, US NRC.",
+    "anchored": "Embrey, D. E. and others (1984). SLIM-MAUD. NUREG/CR-3518. Used at second hand.",
     "ranked": "Fenton, N., Neil, M. and Caballero, J. G. (2007). Using ranked nodes to model "
     "qualitative judgments in Bayesian networks. IEEE Transactions on Knowledge and Data "
     "Engineering 19, 1420–1432.",
@@ -33,14 +34,15 @@ _REFERENCES = {
 }
 
 
-def experiments_chapter(study: Study) -> Chapter:
+def experiments_chapter(study: Study, words: PlainWords) -> Chapter:
     parts = []
     for name in study.experiments.names():
         blocks = or_why_not(lambda n=name: experiment_blocks(study.experiments.get(n), named=False))
         said = [block.text for block in blocks if isinstance(block, Paragraph) and not block.method]
         finding = Paragraph(" ".join(said[:_OPENING]), lead=f"{name}.")
         body = [finding, *notes_in(blocks), *first_figure(blocks)]
-        parts.append(Chapter(body, [Heading(name, 2), *blocks]))
+        chapter = Chapter(body, [Heading(name, 2), *blocks])
+        parts.append(chapter.changed(lambda blocks: words.blocks(blocks, names=False)))
     return joined(parts).with_the_rest_in("the output of hra experiment show --json")
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.blocks.document import Block, Heading, Links, Note, Paragraph, Spans, Table, places
-from hra.blocks.wording import counted, in_a_row, rough, rough_share
+from hra.blocks.wording import counted, formatted, in_a_row, rough, rough_share
 from hra.failures import blocks as failures
 from hra.failures.assessment import Assessment
 from hra.failures.dependence import Combination

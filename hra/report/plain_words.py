@@ -117,6 +117,7 @@ class PlainWords:
         if found[0] == found["node"] or (state and state not in node.states):
             return found[0]
         subject = f"{node.label} in later slices" if found["later"] else node.label
+        verb = "are" if re.search(r"[^sui]s$", node.label) else "is"
         if found["part"]:
             return _PARTS[found["part"]].format(subject)
         if found["parent"]:
@@ -125,9 +126,9 @@ class PlainWords:
             given = (
                 f" if its parents are {found['given'].replace('.', ', ')}" if found["given"] else ""
             )
-            return f"P({subject} is {state}{given})"
+            return f"P({subject} {verb} {state}{given})"
         if state:
-            subject += f" is {'made ' if found['do'] or found['forced'] else ''}{state}"
+            subject += f" {verb} {'made ' if found['do'] or found['forced'] else ''}{state}"
         return subject + _when(found["slice"], node.minutes)
 
     def blocks(

@@ -122,7 +122,9 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
             "Raters and consensus": data.raters,
             "Factor analysis": data.factors,
             "Trends by year": data.trends,
-            "Experiments and decision support": lambda: closing.experiments_chapter(study),
+            "Experiments and decision support": lambda: closing.experiments_chapter(
+                study, register.words
+            ),
             "Verification": lambda: verification_chapter(register, check, elements),
             "Limits": lambda: closing.limits_chapter(study),
             "References": lambda: closing.references_chapter(networks, register),

@@ -11,7 +11,7 @@ from hra.report.changes_chapter import Changes
 from hra.report.failure_chapters import FailureChapters, band_text
 from hra.report.key_findings import KeyFindings, gain
 from hra.report.network_chapters import NetworkChapters
-from hra.report.verification_chapter import by_kind, unmet
+from hra.report.verification_chapter import by_kind, places_of, unmet
 from hra.study.checks import Check
 from hra.study.outline import ALWAYS, ON_REQUEST, headings, printed
 
@@ -126,7 +126,7 @@ def _fixes(register: FailureChapters) -> str:
         (register.words.name(fix.node.rpartition("/")[2]), rough_share(gain(fix)))
         for fix in key.fixes
     )
-    text = f"Improve {best[0]}: one level better would lower {figure} by {best[1]}."
+    text = f"Begin with {best[0]}: one level better would lower {figure} by {best[1]}."
     if others:
         text += f" Next come {in_a_row([f'{name} ({share})' for name, share in others])}."
     return f"{text} These gains do not add up, and their cost is not counted."
@@ -170,7 +170,11 @@ def _of_networks(networks: NetworkChapters) -> Iterator[Block]:
 
 
 def _open_points(register: FailureChapters, check: Check, elements: Table) -> Iterator[str]:
-    kinds = [words for words in by_kind(check) if "synthetic" not in words]
+    kinds = [
+        words if findings[0].kind == "second-hand" else f"{words} ({places_of(findings, 2, 40)})"
+        for words, findings in by_kind(check).items()
+        if findings[0].kind != "synthetic"
+    ]
     if kinds:
         more = (
             f"; and {counted(len(kinds) - _MOST_KINDS, 'lesser kind')}"

@@ -59,11 +59,7 @@ def verification_chapter(register: FailureChapters, check: Check, elements: Tabl
         text += f" Of the elements of an HRA, the study has no record of {in_a_row(lacking)}."
     body: list[Block] = [Paragraph(f"{text} {verification.recheck_text(check)}"), elements]
     rows = [
-        (
-            words.capitalize(),
-            listing(dict.fromkeys(_place(finding) for finding in findings), _MOST_OF_A_KIND, 120),
-            f"{len(findings):,}",
-        )
+        (words.capitalize(), places_of(findings, _MOST_OF_A_KIND, 120), f"{len(findings):,}")
         for words, findings in by_kind(check).items()
     ]
     if rows:
@@ -80,6 +76,7 @@ def verification_chapter(register: FailureChapters, check: Check, elements: Tabl
     return chapter.with_the_rest_in("this chapter's appendix, and the output of hra check --json")
 
 
-def _place(finding: Remark) -> str:
-    """A value's key means nothing to a reader."""
-    return "the methods' tables" if finding.kind == "second-hand" else finding.where
+def places_of(findings: list[Remark], most: int, width: int) -> str:
+    # The key of a table's value means nothing to a reader.
+    places = ("the methods' tables" if f.kind == "second-hand" else f.where for f in findings)
+    return listing(dict.fromkeys(places), most, width)
