@@ -112,15 +112,22 @@ class Variation(Record):
         )
 
     def __str__(self) -> str:
-        def text(value: object) -> str:
-            if isinstance(value, dict):
-                return ", ".join(f"{key} {text(entry)}" for key, entry in value.items())
-            return f"{value:g}" if isinstance(value, float) else str(value)
+        def whose(name: str) -> str:
+            return "every event" if name == EVERY else name
 
-        stated = self.model_dump(exclude_defaults=True).items()
-        return (
-            "; ".join(f"{key.replace('_', ' ')}: {text(v)}" for key, v in stated) or "as recorded"
-        )
+        shifts = {EVERY: self.dependence} if isinstance(self.dependence, str) else self.dependence
+        parts = [
+            f"{factor.replace('_', ' ')} of {whose(event)} {level}"
+            for event, levels in self.levels.items()
+            for factor, level in levels.items()
+        ]
+        parts += (f"dependence of {whose(name)} {shift}" for name, shift in shifts.items())
+        parts += (f"HEP of {event} {hep:g}" for event, hep in self.heps.items())
+        floors = {"floor": self.floor, "joint floor": self.joint_floor}
+        parts += (f"{name} {floor:g}" for name, floor in floors.items() if floor is not None)
+        if self.percentile is not None:
+            parts.append(f"every HEP at its percentile {self.percentile:g}")
+        return "; ".join(parts) or "as recorded"
 
 
 # The rest of an event gives its HEP, and is never pieced together from two versions.

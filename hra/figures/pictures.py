@@ -9,6 +9,7 @@ from hra.figures.fonts import boxed, fonts
 from hra.figures.network_diagram import diagram_of
 from hra.model.spec import NetworkSpec
 
+PIXELS_TO_AN_INCH = 200
 # Typst draws the PNG, as it finds a font for any script. A large figure is scaled to fit.
 _PAGE = b"""
 #set page(width: auto, height: auto, margin: 0pt)
@@ -25,7 +26,9 @@ def picture(figure: Figure, suffix: str) -> bytes:
     if suffix == ".svg":
         return svg.encode()
     inputs = {"svg": boxed(svg)}
-    png = typst.compile(_PAGE, format="png", ppi=200, sys_inputs=inputs, font_paths=fonts())
+    png = typst.compile(
+        _PAGE, format="png", ppi=PIXELS_TO_AN_INCH, sys_inputs=inputs, font_paths=fonts()
+    )
     return png if isinstance(png, bytes) else png[0]
 
 

@@ -41,6 +41,16 @@ def band_text(assessment: Assessment) -> str:
     return f"{low} to {high}{'*' if spread.is_default else ''}"
 
 
+def _narrowed(register: Table) -> Table:
+    """On a page, the description stands under the id, and the scenario under the method."""
+    rows = [
+        (f"{id_}\n{what}".strip(), "\n".join([method, *under]).strip(), review, hep, low, high)
+        for id_, what, method, review, hep, low, high, *under in register.rows
+    ]
+    header = ("Event", "Method", "Review", "HEP", "5th", "95th")
+    return Table(register.caption, header, rows, labels=3)
+
+
 class FailureChapters:
     """`frozen` is the name of the revision that is printed."""
 
@@ -104,7 +114,7 @@ class FailureChapters:
     def _method_blocks(self) -> Iterator[Block]:
         if self.events:
             yield from failures.method_paragraphs(self.events, self.study.failures.settings)
-            yield failures.register_table(self.events, self.reviews)
+            yield _narrowed(failures.register_table(self.events, self.reviews))
 
     def _weightiest_events(self) -> list[Assessment]:
         """One without an HEP comes first, since it may matter most."""

@@ -150,11 +150,14 @@ class KeyFindings:
             levers = (makers[name]() for name in names if name in makers)
             gains = [lever.improvement for lever in levers if lever]
             useful = (fix for fix in gains if gain(fix) >= _SMALL)
-            return sorted(useful, key=gain, reverse=True)[:_MOST_FIXES]
+            return sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
         return []
 
     def _levers(self, event: Assessment) -> Iterator[str]:
-        yield from (f"{event.id}.{key}" for key in event.scales)
+        """Of factors that gain alike, the most adverse is to come first."""
+        scales = event.scales
+        for key in sorted(scales, key=lambda key: -scales[key].present):
+            yield f"{event.id}.{key}"
         for cause in self._causes_of(event)[:_MOST_NODES]:
             yield cause.node
             if answer := event.network:

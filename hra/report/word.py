@@ -9,7 +9,7 @@ from docx.shared import Cm, Pt
 
 from hra.blocks.document import Document, Figure, Heading, Item, Links, Note, Paragraph, Table
 from hra.blocks.wording import writable
-from hra.figures.pictures import picture
+from hra.figures.pictures import PIXELS_TO_AN_INCH, picture
 from hra.report import word_markup as markup
 from hra.report.numbering import Numbered, before_contents, in_turn, numbered
 from hra.report.word_file import new_file, text_width
@@ -121,6 +121,9 @@ class _Writer:
         holder = self._paragraph("")
         holder.alignment, holder.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
         shape = holder.add_run().add_picture(io.BytesIO(picture(figure, ".png")))
-        scale = min(1, 0.95 * self._width / shape.width, _HEIGHT / shape.height)
+        # Word takes a picture for one of 72 pixels to the inch.
+        scale = min(
+            72 / PIXELS_TO_AN_INCH, 0.95 * self._width / shape.width, _HEIGHT / shape.height
+        )
         shape.width, shape.height = round(shape.width * scale), round(shape.height * scale)
         shape._inline.docPr.set("descr", writable(figure.caption))

@@ -106,6 +106,10 @@ def _widths(block: Table, size: float, room: float) -> list[float]:
 
     least, wanted = longest("[ \n]", _LONGEST_WORD), longest("\n", 45)
     if sum(least) >= room:
+        # Words give way first, since a number must not break.
+        words, numbers = least[: block.labels], least[block.labels :]
+        if words and (share := (room - sum(numbers)) / sum(words)) > 0.5:
+            return [*(width * share for width in words), *numbers]
         return [width * room / sum(least) for width in least]
     share = min(1, (room - sum(least)) / (sum(wanted) - sum(least) or 1))
     return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]

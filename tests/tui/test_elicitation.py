@@ -78,7 +78,7 @@ async def test_a_dynamic_diagram_from_nothing_and_three_questionnaires(
     assert study.networks.get().decide().expected_utility == pytest.approx(total)
     text = pdf_text(hra.write_report(study, tmp_path / "plant.pdf"))
     traced = text.rpartition("traced to its comparisons")[2]
-    assert f"P(err | tired=hi, rest=yes) = {errs[0, 1]:.6g}" in traced
+    assert f"P(err | tired is hi, rest is yes) = {errs[0, 1]:.6g}" in traced
     assert "A B e1 e2 e3 Mean tired rest 1 2 4 2.0000" in traced
 
 

@@ -38,7 +38,11 @@ def test_the_report_shows_the_tornado_the_band_and_the_comparison(run, study, tm
     text, network = pdf_text(tmp_path / "r.pdf"), study.networks.get()
     band = network.uncertainty("sa@9=lost", samples=300, seed=5).summary
     retrained = network.infer({"training": hra.do("good")})["sa@9"]["lost"]
-    for part in ("is forced into each state", f"{band.p95:.4f}", "Held fixed: organization.table"):
+    for part in (
+        "is forced into each state",
+        f"{band.p95:.4f}",
+        "Held fixed: the table of organization",
+    ):
         assert part in text
     assert f"do(training=good) {retrained:.4f}" in text
     assert "as sa.best varies" in text

@@ -106,7 +106,8 @@ class ReportTab(StepTab):
 
     def _write_under(self, heading: str) -> None:
         old = self.study.about.texts.get(heading, "")
-        field = Field("text", "Text", old, "An empty line begins a paragraph.", "lines")
+        hint = "An empty line begins a paragraph. Markdown's lists, tables and pictures work."
+        field = Field("text", "Text", old, hint, "lines")
         self.ask(
             heading, [field], lambda values: self.study.describe(texts={heading: values["text"]})
         )

@@ -129,8 +129,8 @@ def test_the_report_recomputes_what_is_out_of_date(demo, tmp_path, pdf_text):
     network, question = demo.analyses.asked()
     new = network.infer(question.findings)["sa@9"]["lost"]
     assert probability(new) != probability(old)
-    assert f"P(sa@9=lost) = {probability(new)}" in text
-    assert f"P(sa@9=lost) = {probability(old)}" not in text
+    assert f"minutes 45 and 50) = {probability(new)}" in text
+    assert f"minutes 45 and 50) = {probability(old)}" not in text
     assert stale(demo) == {}
     for expected in (
         "synthetic, model-labelled",

@@ -50,7 +50,7 @@ def test_the_asrs_approach_files(study, corpus, tmp_path, pdf_text):
 
     study.networks.import_template("situation-awareness")
     text = pdf_text(hra.write_report(study, tmp_path / "report.pdf"))
-    assert "Loss of situation awareness rests on a study of 4,005 reports" in text
+    assert "The study holds 4,005 event reports" in text
     assert f"KMO {result.kmo:.3f}" in text
 
     cabin = study.reports.import_files(corpus / "reports" / "asrs" / "cabin_passenger.csv")

@@ -22,7 +22,7 @@ def test_a_wide_table_comes_in_parts_that_fit_a_page(tmp_path):
     # Word opens no file with a table of over 63 columns.
     states = [f"s{n}" for n in range(70)]
     table = Table("t", ("Slice", *states), [("0", *["0.0143"] * 70)])
-    parts = docx.Document(write_blocks(tmp_path / "t.docx", "t", [table])).tables[1:]
+    parts = docx.Document(write_blocks(tmp_path / "t.docx", "t", [table])).tables
     assert max(len(each.columns) for each in parts) <= 13
     assert [cell.text for each in parts for cell in each.rows[0].cells[1:]] == states
 

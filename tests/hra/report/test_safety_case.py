@@ -3,6 +3,7 @@ import re
 import zipfile
 
 import docx
+import pypdfium2
 import pytest
 
 import hra
@@ -21,7 +22,7 @@ def test_the_analyst_sets_the_title_block_and_sections(study, tmp_path, page):
     assert (
         "2 Walk-down Done in May. 3 Scope and assumptions Full power only. 4 Verification" in text
     )
-    assert "left these sections out: Data" in text
+    assert "left these sections out: Failure events" in text
     with pytest.raises(hra.HraError, match="cannot be set"):
         study.describe(block={"Approved by": "me"})
 
@@ -34,7 +35,7 @@ def test_text_comes_out_as_typed_in_every_format(study, tmp_path, pdf_text, page
     assert page(study, tmp_path / "r.html").count(TITLE) >= 5
     word = docx.Document(hra.write_report(study, tmp_path / "r.docx"))
     assert [p.text for p in word.paragraphs if p.style.name == "Title"] == [TITLE]
-    assert TITLE in [cell.text for cell in word.tables[1].rows[1].cells]
+    assert word.tables[1].rows[1].cells[0].text == f"#$人\n{TITLE}"
     text = pdf_text(hra.write_report(study, tmp_path / "r.pdf"))
     assert TITLE.partition("人")[0] in text
     assert ("Noto Sans CJK" if font_notes([TITLE]) else "人因可靠性") in text
@@ -56,6 +57,21 @@ def test_the_formats_share_their_numbers_and_links_lead_somewhere(demo, tmp_path
     text = pdf_text(hra.write_report(demo, tmp_path / "r.pdf"))
     assert captions[-1] in text
     assert "The largest difference is" in text
+    check_the_demos_pages(tmp_path / "r.pdf")
+
+
+def check_the_demos_pages(path):
+    """Its case is on the first page, and its body is short and in plain words."""
+    with pypdfium2.PdfDocument(path) as pdf:
+        pages = [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
+    body = next(n for n, page in enumerate(pages[2:], 2) if "Appendix A Failure events" in page)
+    assert body <= 15
+    assert all(page.endswith(f"{n} of {len(pages)}") for n, page in enumerate(pages, 1))
+    for lead in ("Result.", "What drives it", "What to fix first.", "How sure.", "Still open."):
+        assert lead in pages[0]
+    before_settings = " ".join(pages).partition("These are written as they are typed")[0]
+    assert not re.findall(r"\w@-?\d|:transition|\w\.weights?\b", before_settings)
+    assert "SYN-150" in before_settings
 
 
 def test_the_report_has_a_long_seed_whole(study, tmp_path, page):

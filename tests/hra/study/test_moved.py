@@ -55,7 +55,9 @@ def test_what_the_hep_did_not_read_is_no_cause_and_the_hep_says_so(study, write,
         study.failures.set("other", action="yes")
         study.failures.set("H", "Revised", fails="lost=0.3; kept=0.001")
 
-    assert moved_by(study, change) == ("The failure event H: network fails lost from 0.2 to 0.3.",)
+    assert moved_by(study, change) == (
+        "The failure event H: fails from lost=0.2; kept=0.001 to lost=0.3; kept=0.001.",
+    )
     notes = " ".join(study.failures.get("H").notes)
     assert "The ratings by bob are not in its tables, which follow those by ann." in notes
 

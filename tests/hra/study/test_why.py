@@ -82,7 +82,7 @@ def test_an_entry_has_its_value_and_what_one_per_cent_more_does(study, drilled, 
 def test_the_report_names_the_leading_entries_and_minutes(study, drilled, tmp_path):
     hra.write_report(study, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
-    assert "P(sa=lost | stress=poor)" in page
+    assert "P(sa is lost | stress is poor)" in page
     assert f"{(figure(drilled['A'][:1]) + figure(drilled['B'])) / 2:.2e}" in page
 
 
