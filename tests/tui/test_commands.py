@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import hra
+from tui.cli.contents import contents
+from tui.cli.root import root_command
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "awareness.yaml"
 HEAVY = "{'numpy', 'pandas', 'pydantic', 'textual', 'scipy', 'matplotlib'}"
@@ -33,7 +35,16 @@ assert not {{"tui.cli.team", "tui.cli.asking"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     install("hra.analyses", "guess", "guessing:Guess", '"""Guess at it."""\nraise SystemExit')
-    assert "guess Guess at it." in " ".join(run("--help").out.split())
+    (drivers,) = (part for part in run("--help").out.split("\n\n") if "\n  sobol " in part)
+    assert "guess Guess at it." in " ".join(drivers.split())
+
+
+def test_every_command_is_under_one_heading_and_the_first_five_are_on_top(run):
+    listed = [name for names in contents().values() for name in names]
+    assert sorted(listed) == sorted(root_command().commands)
+    heading, *lines = run("--help").out.split("\n\n")[3].splitlines()
+    assert heading == "Start here:"
+    assert [line.split()[0] for line in lines] == ["demo", "init", "open", "status", "report"]
 
 
 def test_the_first_screen_loads_neither_pandas_nor_scipy(demo):

@@ -10,6 +10,7 @@ from tui.cli.deriving import typer_command
 from tui.cli.job import Job
 
 _EXAMPLES_OF_A_GROUP = 3
+_WHOLE = 1000
 
 
 @dataclass(frozen=True)
@@ -96,14 +97,21 @@ class LazyGroup(TyperGroup):
         names: Callable[[], Collection[str]],
         summary: Callable[[str], str],
         build: Callable[[str], Any],
+        contents: Callable[[], Mapping[str, Collection[str]]] | None = None,
     ) -> None:
-        """`build` raises `KeyError` for an unknown name."""
+        """`build` raises `KeyError` for an unknown name. `contents` are the help's headings."""
         self._summary = summary
+        self._contents = contents or (lambda: {"Commands": names()})
         self.commands = _Built(names, build)  # type: ignore[assignment]
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        listed = [TyperCommand(name, help=self._summary(name)) for name in self.commands]
-        TyperGroup(commands=listed).format_commands(ctx, formatter)
+        widest = max(map(len, self.commands))
+        for heading, names in self._contents().items():
+            # A summary is its first sentence, whole, and all begin in one column.
+            summaries = (TyperCommand(name, help=self._summary(name)) for name in names)
+            rows = [(f"{c.name:<{widest}}", c.get_short_help_str(_WHOLE)) for c in summaries]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 class _Built(Mapping[str, Any]):

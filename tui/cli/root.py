@@ -8,9 +8,10 @@ from typer.main import get_command
 
 import hra.base
 from tui.cli.commands import Command, Group, LazyGroup, epilog
+from tui.cli.contents import ANALYSES, contents
 from tui.cli.output import say
 
-# The commands and groups of each module in this package, in the order of the help.
+# The commands and groups of each module in this package. `contents` orders the help.
 _BUILT_IN = {
     "workbench": "open demo",
     "examples": "example",
@@ -36,7 +37,6 @@ _BUILT_IN = {
     "plans": "run",
 }
 _MODULES = {name: module for module, names in _BUILT_IN.items() for name in names.split()}
-_ANALYSES = "hra.analyses"
 _EXAMPLES = ("demo my-demo", "open model.xdsl", "infer model.xdsl -e sa@2=lost")
 
 
@@ -48,7 +48,7 @@ def root_command() -> Any:
         epilog=epilog("hra", _EXAMPLES),
     )(_start)
     root: Any = get_command(app)
-    root.offer(_names, _summary, lambda name: _declared(name).build())
+    root.offer(_names, _summary, lambda name: _declared(name).build(), contents)
     return root
 
 
@@ -69,14 +69,11 @@ def _start(
 
 
 def _names() -> list[str]:
-    names = list(_MODULES)
-    place = names.index("analyse")
-    names[place:place] = [name for name in hra.base.plugin_names(_ANALYSES) if name not in _MODULES]
-    return names
+    return list(dict.fromkeys([*_MODULES, *hra.base.plugin_names(ANALYSES)]))
 
 
 def _summary(name: str) -> str:
-    return _declared(name).help if name in _MODULES else hra.base.plugin_summary(_ANALYSES, name)
+    return _declared(name).help if name in _MODULES else hra.base.plugin_summary(ANALYSES, name)
 
 
 def _declared(name: str) -> Command | Group:
