@@ -43,7 +43,7 @@ def install_example(install):
 async def test_it_gets_a_command_a_form_a_plan_and_a_section_of_the_report(
     plant, run, page, write, tmp_path, monkeypatch
 ):
-    manual = (ROOT / "docs/own-analysis.md").read_text("utf-8")
+    manual = (ROOT / "docs/extending.md").read_text("utf-8")
     assert all(
         (EXAMPLE / name).read_text() in manual for name in ("risk_worth.py", "pyproject.toml")
     )

@@ -422,7 +422,7 @@ def test_a_users_classifier_is_stored_without_a_pickle(tmp_path):
 
 def test_the_manuals_plug_in_installs_and_runs(run, tmp_path, monkeypatch):
     source = shutil.copytree(ROOT / "examples/plugin", tmp_path / "plugin")
-    manual = (ROOT / "docs/generators.md").read_text("utf-8")
+    manual = (ROOT / "docs/extending.md").read_text("utf-8")
     assert all(
         (source / name).read_text() in manual for name in ("nearest_mean.py", "pyproject.toml")
     )
