@@ -31,14 +31,15 @@ _SETS = {
 }
 _COMMANDS_OPENING = """# Commands
 
-`hra COMMAND --help` adds each argument's meaning and an example. `STUDY` is a study file, and `MODEL` is a study or a
-[network file](formats.md). [Files](files.md#output-and-exit-status) has the exit statuses and the environment variables.
-Options that several commands share are [explained once](#shared-options). Brackets after an option hold its choices, with
-the default in bold."""
+`hra COMMAND --help` also explains each argument, and gives an example. `STUDY` is a study file,
+and `MODEL` is a study or a [network file](formats.md). Options that several commands share are
+[explained once](#shared-options). Brackets after an option hold its choices, with the default in
+bold. [Files](files.md#output-and-exit-status) has the exit statuses and environment variables."""
 _FIELDS_OPENING = """# Fields of a failure event
 
-These names serve in `hra failures set`, in Python and as a spreadsheet's columns. An empty text clears a field.
-[Failure events](failures.md) shows their use, and [HEP methods](worksheets.md) the arithmetic."""
+These names serve in `hra failures set`, in Python and as a spreadsheet's columns. An empty text
+clears a field. [Failure events](failures.md) shows their use, and [HEP methods](worksheets.md)
+gives the arithmetic."""
 
 
 class Option(NamedTuple):
@@ -161,7 +162,7 @@ def _spar_h_levels() -> Iterator[str]:
         "A factor's fields are `diagnosis_FACTOR` and `action_FACTOR`, each with a `_reason`. "
         "`nominal` and `insufficient information` have the multiplier 1."
     )
-    rows = [("Factor", "Diagnosis", "Action"), ("---",) * 3]
+    rows: list[tuple[str, ...]] = [("Factor", "Diagnosis", "Action"), ("---",) * 3]
     for factor in levels["action"]:
         cells = (
             ", ".join(
