@@ -69,7 +69,7 @@ def _claim(register: FailureChapters) -> Iterator[str]:
             yield f"{first.event} matters most, with {rough_share(first.fussell_vesely)} of it."
         if (independent := key.varied.get("independent", risk.total)) < 0.9 * risk.total:
             share = rough_share(1 - independent / risk.total)
-            yield f"Without the dependence between errors, the total would be {share} lower."
+            yield f"If the assessed dependence between errors were zero, it would be {share} lower."
     elif key.leading:
         yield (
             f"Of {count}, {key.leading[0].id} has the highest human error probability (HEP): "
