@@ -236,13 +236,15 @@ class FailureChapters:
                 ", ".join([dependence_blocks.state_text(each), *each.levels]),
                 rough(each.joint),
                 rough_share(each.share),
+                dependence_blocks.share_text(each.stake) if each.is_open else "–",
             )
             for each in risk.combinations[:_MOST_IN_FULL]
         ]
         if rows:
             caption = "Errors that occur together"
             caption += dependence_blocks.first_of(len(risk.combinations), len(rows))
-            yield Table(caption, ("Errors", "Dependence", "Joint HEP", "Share"), rows, labels=2)
+            header = ("Errors", "Dependence", "Joint HEP", "Share", "Could add")
+            yield Table(caption, header, rows, labels=2)
 
     def _variations(self) -> Iterator[Block]:
         if variations := self.study.psa.variations():

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from hra.base.errors import INPUT_ERRORS
 from hra.failures.assessment import Assessment
+from hra.methods.derivation import Derivation
 from hra.methods.registry import method_title
 from hra.notebook.consistency import factor_text
 from hra.psa.risk import Importance, Risk
@@ -88,8 +89,12 @@ class KeyFindings:
             drivers.append(f"the scenario {answer.scenario.name}")
         causes = (f for f in self._causes_of(assessment) if f.points > 0.5)
         drivers += (self._words(f"{cause.node}={cause.states[0]}") for cause in causes)
-        title = method_title(assessment.event.method or "")
-        return drivers[:_MOST_DRIVERS] or [f"no adverse factor is stated ({title})"]
+        method = assessment.event.method or ""
+        if not (assessment.scales or assessment.network):
+            drivers += _largest_parts(assessment.figures[method])
+        title = method_title(method)
+        lacking = f"no adverse factor ({title})" if assessment.scales else f"its {title} alone"
+        return drivers[:_MOST_DRIVERS] or [lacking]
 
     def _stages(self, assessment: Assessment) -> Iterator[str]:
         """Those that at least double the method's figure."""
@@ -153,6 +158,12 @@ class KeyFindings:
             return sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
         return []
 
+    @property
+    def without_factors(self) -> list[str]:
+        """The leading events that `fixes` cannot speak of."""
+        events = self.leading if self.risk else self.leading[:1]
+        return [e.id for e in events if not (e.assessment and any(self._levers(e.assessment)))]
+
     def _levers(self, event: Assessment) -> Iterator[str]:
         """Of factors that gain alike, the most adverse is to come first."""
         scales = event.scales
@@ -162,6 +173,16 @@ class KeyFindings:
             yield cause.node
             if answer := event.network:
                 yield f"{answer.use.network}/{cause.node}"
+
+
+def _largest_parts(figure: Derivation) -> list[str]:
+    """Of a method that names no factors: its multipliers above 1, or else its largest term."""
+    multipliers = [n for _, n in figure.walk() if n.shown.startswith("×") and (n.value or 0) > 1]
+    if multipliers:
+        multipliers.sort(key=lambda node: -node.figure)
+        return list(dict.fromkeys(f"{node.label} {node.shown}" for node in multipliers))
+    is_summed = figure.rule in ("sum", "union") and len(figure.operands) > 1
+    return [max(figure.operands, key=lambda term: term.figure).label] if is_summed else []
 
 
 def gain(fix: Improvement) -> float:

@@ -41,7 +41,7 @@ def summary_blocks(
         yield Paragraph(" ".join(_claim(register)), lead="Result.")
         yield from _leading_table(key, len(register.events))
         if key.leading:
-            yield Paragraph(_fixes(register), lead="What to fix first.")
+            yield Paragraph(" ".join(_fixes(register)), lead="What to fix first.")
         yield Paragraph(" ".join(_certainty(key, check)), lead="How sure.")
     else:
         yield from _of_networks(networks)
@@ -69,7 +69,12 @@ def _claim(register: FailureChapters) -> Iterator[str]:
             yield f"{first.event} matters most, with {rough_share(first.fussell_vesely)} of it."
         if (independent := key.varied.get("independent", risk.total)) < 0.9 * risk.total:
             share = rough_share(1 - independent / risk.total)
-            yield f"If the assessed dependence between errors were zero, it would be {share} lower."
+            yield f"If the stated dependence between errors were zero, it would be {share} lower."
+        if _is_provisional(risk):
+            yield (
+                "The total is provisional: dependence that is not yet assessed could raise it to "
+                f"{rough(risk.at_most)}."
+            )
     elif key.leading:
         yield (
             f"Of {count}, {key.leading[0].id} has the highest human error probability (HEP): "
@@ -82,6 +87,10 @@ def _claim(register: FailureChapters) -> Iterator[str]:
         )
     if lacking := [event.id for event in register.events if not event.of_record]:
         yield f"There is no HEP yet for {listing(lacking, 4)}."
+
+
+def _is_provisional(risk: Risk) -> bool:
+    return risk.at_most > 2 * risk.total
 
 
 def _against_its_own(risk: Risk) -> str:
@@ -114,22 +123,28 @@ def _leading_table(key: KeyFindings, registered: int) -> Iterator[Block]:
     yield Table(caption, header, rows, labels=2)
 
 
-def _fixes(register: FailureChapters) -> str:
+def _fixes(register: FailureChapters) -> Iterator[str]:
     key = register.key
     figure = "the total" if key.risk else f"the HEP of {key.leading[0].id}"
-    if not key.fixes:
-        return (
-            f"No factor of these events would lower {figure} by 1% if it were one level better. "
-            f"Look first at what {key.leading[0].id} rests on, on its sheet."
-        )
-    best, *others = (
+    if key.risk and _is_provisional(key.risk):
+        waiting = sum(together.is_open for together in key.risk.combinations)
+        yield f"Before all else, settle the {counted(waiting, 'open combination')} of errors."
+    fixes = [
         (register.words.name(fix.node.rpartition("/")[2]), rough_share(gain(fix)))
         for fix in key.fixes
-    )
-    text = f"Begin with {best[0]}: one level better would lower {figure} by {best[1]}."
-    if others:
-        text += f" Next come {in_a_row([f'{name} ({share})' for name, share in others])}."
-    return f"{text} These gains do not add up, and their cost is not counted."
+    ]
+    if fixes:
+        (best, most), *others = fixes
+        yield f"Among the factors, begin with {best}: one level better lowers {figure} by {most}."
+        if others:
+            next_ = in_a_row([f"{name} ({share})" for name, share in others])
+            yield f"The next best {'are' if others[1:] else 'is'} {next_}."
+        yield "These gains do not add up, and their cost is not counted."
+    elif not key.without_factors:
+        yield f"No factor would lower {figure} by 1% if it were one level better."
+    if fixed := key.without_factors:
+        has = "have" if fixed[1:] else "has"
+        yield f"{in_a_row(fixed)} {has} no factors that can be varied, and so no such estimate."
 
 
 def _certainty(key: KeyFindings, check: Check) -> Iterator[str]:
@@ -140,7 +155,7 @@ def _certainty(key: KeyFindings, check: Check) -> Iterator[str]:
                 f"{rough(key.varied['low'])} or {rough(key.varied['high'])}. That leaves out the "
                 "uncertainty of the equipment, and the cut sets that the PSA had cut off."
             )
-        if risk.at_most > 1.01 * risk.total:
+        if risk.at_most > 1.01 * risk.total and not _is_provisional(risk):
             yield f"Dependence that is not yet assessed could raise it to {rough(risk.at_most)}."
     elif key.leading and (first := key.leading[0].assessment):
         band = band_text(first)

@@ -35,6 +35,7 @@ _NOUNS = {
     "Screen": "screening",
     "Define": "definition",
     "Quantify": "quantification",
+    "Dependence": "assessing dependence",
 }
 _MOST_OF_A_KIND = 3
 

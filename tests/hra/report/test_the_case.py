@@ -21,13 +21,17 @@ def plant(study):
         "A", description="Opens late", action_time="just_enough: so", action_stress="high: so"
     )
     study.failures.set("B", value=0.004, source="x", error_factor=3)
+    add_cut_sets(study, (1, 2), (1, 3))
+    return study
+
+
+def add_cut_sets(study, *sets):
     source, names = Source(file="synthetic", sha256="0" * 64), ("IE", "A", "B")
     events = {name: {"probability": 0.01} for name in names}
     study.psa.add(
         BasicEvents.model_validate({"source": source, "events": events}),
-        CutSets(source=source, end_state="CD", names=names, sets=((1, 2), (1, 3))),
+        CutSets(source=source, end_state="CD", names=names, sets=sets),
     )
-    return study
 
 
 def chapter(document, title):
@@ -50,10 +54,11 @@ def test_the_first_page_makes_the_case(plant):
     assert "is about 2.4e-04. That is 1.2 times the 2.0e-04" in text
     assert table(summary, "The events that matter").rows == [
         ("A\nOpens late", "action time just enough; action stress high", "2.0e-02", "83%"),
-        ("B", "no adverse factor is stated (cited value)", "4.0e-03", "17%"),
+        ("B", "its cited value alone", "4.0e-03", "17%"),
     ]
     # Nominal time takes A to 0.002, and nominal stress to 0.01.
-    assert "action time of A: one level better would lower the total by 75%" in text
+    assert "action time of A: one level better lowers the total by 75%" in text
+    assert "B has no factors that can be varied" in text
     assert "action stress of A (42%)" in text
     low, high = (
         0.01 * sum(plant.failures.get(id_).distribution.percentile(p) for id_ in "AB")
@@ -61,6 +66,22 @@ def test_the_first_page_makes_the_case(plant):
     )
     assert f"the total is {low:.1e} or {high:.1e}" in text
     assert "independent review is lacking" in text
+
+
+def test_a_total_that_open_dependence_could_multiply_is_called_provisional(plant):
+    add_cut_sets(plant, (1, 2, 3))
+    text = text_of(chapter(build_report(plant), "Summary"))
+    # Independent, it is 0.01 × 0.02 × 0.004. At the worst, B follows A for certain.
+    assert "is about 8.0e-07" in text
+    assert "provisional: dependence that is not yet assessed could raise it to 2.0e-04" in text
+    assert "settle the 1 open combination" in text
+
+
+def test_a_worksheet_for_low_power_is_driven_by_its_multipliers(study, corpus):
+    study.failures.import_files(*(corpus / "psa").iterdir())
+    rows = table(chapter(build_report(study), "Summary"), "The events that matter").rows
+    (drivers,) = (row[1] for row in rows if row[0].startswith("EPS-XHE-XM-SBODG"))
+    assert drivers == "Available Time ×10; Stress/Stressors ×2; Complexity ×2"
 
 
 def test_an_event_without_an_hep_is_on_the_first_page(study):
