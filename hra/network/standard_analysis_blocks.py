@@ -128,6 +128,9 @@ def analysis_blocks(
         else:
             if request.scenario:
                 yield Paragraph(f"Under the scenario {request.scenario}, as it stands now.")
-            if request.evidence:
-                yield Paragraph(f"Given {given(list(finding_texts(request.evidence)))}.")
-            yield from request.analysis.blocks(result)
+            blocks = list(request.analysis.blocks(result))
+            known = f"Given {given(list(finding_texts(request.evidence or {})))}"
+            said = (block.text for block in blocks if isinstance(block, Paragraph))
+            if request.evidence and not any(text.startswith(known) for text in said):
+                yield Paragraph(f"{known}.")
+            yield from blocks

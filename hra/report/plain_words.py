@@ -29,6 +29,8 @@ _PARTS = {
     "nominal": "the nominal case of {}",
     "worst": "the worst case of {}",
 }
+# After these a finding stands as a noun, and so goes in quotation marks.
+_BEFORE_A_NOUN = (" of ", " adds ", " supposes ", " with ")
 _BEGINS, _ENDS = r"(?<![\w.@:-])", r"(?![\w@=]|\.\w)"
 
 
@@ -129,7 +131,10 @@ class PlainWords:
             return f"P({subject} {verb} {state}{given})"
         if state:
             subject += f" {verb} {'made ' if found['do'] or found['forced'] else ''}{state}"
-        return subject + _when(found["slice"], node.minutes)
+        words = subject + _when(found["slice"], node.minutes)
+        before, after = found.string[: found.start()], found.string[found.end() :]
+        is_noun = before.endswith(_BEFORE_A_NOUN) or after.startswith(" counts as")
+        return f"“{words}”" if state and is_noun else words
 
     def blocks(
         self, blocks: Iterable[Block], keep: Collection[str] = (), names: bool = True

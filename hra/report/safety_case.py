@@ -139,7 +139,7 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
 
 def _in_order(study: Study, chapters: dict[str, Chapter]) -> list[Block]:
     """The body, and then the appendices. A chapter with nothing to say is left out."""
-    body, appendices = list[Block](), list[Block]()
+    body, appendices, is_page_ended = list[Block](), list[Block](), True
     for title, chapter in chapters.items():
         own, details = _own_text(study, title), chapter.appendix
         if details and not chapter.body:
@@ -150,7 +150,9 @@ def _in_order(study: Study, chapters: dict[str, Chapter]) -> list[Block]:
             body += [Heading(title), *(content or [Paragraph("None is stated.")])]
         anchor = f"details {title}" if content else title
         if details:
-            appendices += [Heading(title, 1, anchor, True, starts_page=not appendices), *details]
+            appendices += [Heading(title, 1, anchor, True, starts_page=is_page_ended), *details]
+            # The last of the sheets keeps its page to itself.
+            is_page_ended = any(isinstance(b, Heading) and b.starts_page for b in details)
         if details and content:
             body.append(Links("For the details, see", [("its appendix", anchor)]))
     return [*body, *appendices]
