@@ -298,8 +298,12 @@ def _other_fields(old: FailureEvent | None, new: FailureEvent | None) -> Iterato
     """By the names that they have in the forms."""
     before, after = (to_fields(old), to_fields(new)) if old and new else ({}, {})
     for key in before | after:
-        if before.get(key) != after.get(key):
-            yield from_to(key.replace("_", " "), before.get(key), after.get(key))
+        was, now = before.get(key), after.get(key)
+        if was == now or key == "as_imported":
+            continue
+        if key.endswith(("reason", "source")) or key in _EVENT_TEXTS:
+            was, now = (text and f"“{text}”" for text in (was, now))
+        yield from_to(key.replace("_", " "), was, now)
 
 
 FAILURE: Kind[FailureEvent] = Kind(

@@ -1,6 +1,7 @@
 """The study's own title and texts, which belong to no one feature."""
 
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 from hra.base.records import Record
@@ -91,7 +92,18 @@ def _merge(versions: Versions[About]) -> None:
     versions.put(ours.model_copy(update=merged))
 
 
-ABOUT = Kind("about", About, title="report's text", blind=_blind, merge=_merge)
+def _other_parts(old: About | None, new: About | None) -> Iterator[str]:
+    """Without the words, which the report has, and which may name a picture's folder."""
+    before, after = (_parts(old), _parts(new)) if old and new else ({}, {})
+    for part in before | after:
+        if before.get(part) != after.get(part):
+            how = "added" if part not in before else "changed" if part in after else "removed"
+            yield f"{part.replace('text: ', 'the text under ').replace('block: ', '')} {how}"
+
+
+ABOUT = Kind(
+    "about", About, title="report's text", changes=_other_parts, blind=_blind, merge=_merge
+)
 
 
 class StoredPicture(Record):
@@ -102,5 +114,8 @@ class StoredPicture(Record):
 
 
 PICTURE = Kind(
-    "picture", StoredPicture, changes=lambda old, new: ["replaced"] if old and new else []
+    "picture",
+    StoredPicture,
+    subject=lambda address: f"picture {PureWindowsPath(address.key).name}",
+    changes=lambda old, new: ["replaced"] if old and new else [],
 )

@@ -50,6 +50,7 @@ def test_no_word_is_lost(study, text):
 
 
 def test_a_picture_is_kept_in_the_study_and_printed_in_every_format(study, tmp_path, pdf_text):
+    study.freezes.freeze("Issue 1")
     Image.new("RGB", (300, 100), (200, 0, 0)).save(file := tmp_path / "panel.jpg", comment="secret")
     study.describe(texts={"Scope": f"{TEXT}\n![The panel]({file})"})
     file.unlink()
