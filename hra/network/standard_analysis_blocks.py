@@ -128,9 +128,9 @@ def analysis_blocks(
         else:
             if request.scenario:
                 yield Paragraph(f"Under the scenario {request.scenario}, as it stands now.")
-            blocks = list(request.analysis.blocks(result))
+            own = list(request.analysis.blocks(result))
             known = f"Given {given(list(finding_texts(request.evidence or {})))}"
-            said = (block.text for block in blocks if isinstance(block, Paragraph))
+            said = (block.text for block in own if isinstance(block, Paragraph))
             if request.evidence and not any(text.startswith(known) for text in said):
                 yield Paragraph(f"{known}.")
-            yield from blocks
+            yield from own
