@@ -8,6 +8,7 @@ from rich.text import Text
 import hra
 from hra.blocks import brief
 from hra.network import NodeLine, Sign
+from tui.labels import Labels
 from tui.text import fitted, one_line
 
 _INTO, _OUT_OF, _TEMPORAL = "bold dark_orange", "bold deep_sky_blue3", "italic medium_orchid3"
@@ -34,12 +35,12 @@ def diagram_lines(
             return _OUT_OF
         return _INTO if current and is_into else "dim"
 
-    texts = []
+    texts, captions = [], Labels(line.caption for line in lines)
     for line in lines:
         text = Text("?" if line.node in waiting else " ", no_wrap=True, overflow="ellipsis")
         for sign in line.signs:
             text.append(sign.text, style(sign) if sign.parents else "")
-        text.append_text(fitted(line.caption, names))
+        text.append_text(captions.fitted(line.caption, names))
         if line.node in firsts:
             state, value = firsts[line.node]
             text.append(" ").append(_bar(value), "dark_orange on #3a3a3a")

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from hra.blocks import Density, Heat, Intervals, Lines, Radar, Spans, Timelines
 from tui.canvas import COLOURS, MARKS, Canvas, Point, blend
+from tui.labels import Labels
 from tui.plots import bars, curves, legend, packed, timelines
 from tui.text import fitted, one_line, plain
 
@@ -27,7 +28,7 @@ class Drawing:
         figure, width = self._figure, max(10, min(options.max_width, _WIDEST))
         if isinstance(figure, Lines):
             yield from curves(figure, width, _CURVE_ROWS)
-            yield from packed(legend(figure), width)
+            yield from packed(legend(figure, width), width)
         elif isinstance(figure, Spans | Intervals):
             yield from bars(figure, width)
         elif isinstance(figure, Timelines):
@@ -50,8 +51,10 @@ def _heat(figure: Heat, width: int) -> Iterator[Text]:
     is_named = all(cell_len(name) < cell for name in figure.columns)
     heads = figure.columns if is_named else [str(n + 1)[-cell:] for n in range(len(figure.columns))]
     yield Text(" " * room) + Text().join(fitted(name, cell, "center") for name in heads)
+    labels = Labels(figure.rows)
     for number, (name, row) in enumerate(zip(figure.rows, figure.values, strict=True), 1):
-        line = fitted(f"{number} {name}" if figure.rows == figure.columns else name, room)
+        lead = f"{number} " if figure.rows == figure.columns else ""
+        line = fitted(lead + labels.cut(name, room - len(lead)), room)
         for value in row:
             colour = blend(_NONE, _HOT if value < 0 else _COLD, min(1, abs(value)))
             ink = "#ffffff" if abs(value) > 0.6 else "#000000"
@@ -98,9 +101,9 @@ def _radar(figure: Radar, width: int) -> Iterator[Text]:
     for (_, values), colour, mark in styled:
         for point in map(at, ends, values):
             canvas.write(*point, mark, colour)
+    labels = Labels(figure.spokes)
     for name, row, end in zip(figure.spokes, rows, ends, strict=True):
-        label = one_line(name)
-        label.truncate(room, overflow="ellipsis")
+        label = one_line(labels.cut(name, room))
         x = at(end, 1)[0]
         canvas.write(x + 1.5 if end[0] > 0 else x - 1 - label.cell_len, row, label.plain)
     yield from canvas.lines()

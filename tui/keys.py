@@ -2,6 +2,8 @@
 
 from textual.binding import Binding
 
+# It confirms every form and dialog, also one in which enter has another use.
+CONFIRM = "ctrl+s"
 KEYS = {
     "open": "enter",
     "new": "n",
@@ -40,6 +42,14 @@ KEYS = {
     "evaluate": "E",
     "compare": "C",
     "score": "Q",
+    "analyse": "A",
+    "vary": "V",
+    "begin from a template": "B",
+    "do with other raters": "R",
+    "learn from the reports": "P",
+    "watch": "W",
+    "keep as a scenario": "K",
+    "ask of the PSA": "I",
 }
 
 

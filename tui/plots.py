@@ -10,7 +10,8 @@ from rich.text import Text
 
 from hra.blocks import Intervals, Lines, Spans, Timelines, brief
 from tui.canvas import COLOURS, MARKS, Canvas, Point
-from tui.text import one_line, shortened
+from tui.labels import Labels
+from tui.text import one_line
 
 _MOST_DECADES, _SMALL = 12, 0.01
 
@@ -76,9 +77,10 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
     """The first series is a line and references are dotted, so that colour is not needed."""
     rows, edges = max(2, height - 1), figure.band[1:] if figure.band else ()
     all_values = [v for values in (*figure.series.values(), *edges) for v in values]
-    up = axis_for(
-        all_values, min(5, rows - 1), figure.level is None and not figure.linear, from_zero
-    )
+    # A sweep is about its stated value, and may move little or by orders of magnitude.
+    is_sweep = figure.level is not None and figure.x is not None
+    may_be_log = (is_sweep or figure.level is None) and not figure.linear
+    up = axis_for(all_values, min(5, rows - 1), may_be_log, from_zero and not is_sweep)
     # Rows that would put the ticks unevenly apart stay empty, if they are few.
     spare = (rows - 1) % max(1, len(up.ticks) - 1)
     if up.is_log or spare > rows // 4:
@@ -126,11 +128,13 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
     yield _ruler(across, margin, cells)
 
 
-def legend(figure: Lines) -> list[Text]:
-    keys: list[Text] = []
+def legend(figure: Lines, width: int) -> list[Text]:
+    keys, labels = list[Text](), Labels(figure.series)
     for name, colour, mark in zip(figure.series, cycle(COLOURS), cycle(MARKS)):
         stroke = "⠂⠐" if keys else "⠒⠒"
-        keys.append(one_line(f"{mark if figure.peers else stroke} {name}", colour))
+        keys.append(
+            one_line(f"{mark if figure.peers else stroke} {labels.cut(name, width - 3)}", colour)
+        )
     if figure.band:
         keys.append(one_line(f"░ {figure.band[0]}"))
     if figure.x_label:
@@ -185,10 +189,11 @@ def bars(figure: Spans | Intervals, width: int, most: int | None = None) -> Iter
     def cell(value: float) -> int:
         return round(axis.share(value) * (cells - 1))
 
+    labels = Labels((str(row[0]) for row in rows), keep_ends=True)
     for row, marks, text in zip(rows, values, texts, strict=True):
         bar = _bar(figure, list(map(cell, marks)), None if baseline is None else cell(baseline))
         yield Text.assemble(
-            shortened(str(row[0]), room),
+            labels.fitted(str(row[0]), room),
             " ",
             (bar.ljust(cells), COLOURS[0]),
             " ",
@@ -204,6 +209,7 @@ def timelines(figure: Timelines, width: int) -> Iterator[Text]:
     room = max(1, min(max(cell_len(row[0]) for row in figure.rows), width // 2 - 1))
     cells = max(2, width - room - 1)
     axis = axis_for([minute for row in figure.rows for minute in row[1:]], cells // 7, False)
+    labels = Labels((str(row[0]) for row in figure.rows), keep_ends=True)
     for label, *minutes in figure.rows:
         cue, decided, done, closes = (round(axis.share(float(m)) * (cells - 1)) for m in minutes)
         marks = [" "] * cells
@@ -213,7 +219,7 @@ def timelines(figure: Timelines, width: int) -> Iterator[Text]:
         marks[cue] = "▒" if cue == done else marks[cue]
         marks[closes] = "┤"
         bar = "".join(marks), COLOURS[0]
-        yield Text.assemble(shortened(str(label), room), " ", bar, no_wrap=True)
+        yield Text.assemble(labels.fitted(str(label), room), " ", bar, no_wrap=True)
     yield _ruler(axis, room + 1, cells)
     keys = ("▒ deciding", "█ acting", "┤ window closes", "→ minutes")
     yield from packed([one_line(key, "dim") for key in keys], width)

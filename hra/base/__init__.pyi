@@ -14,6 +14,7 @@ from .files import write_file as write_file
 from .files import write_whole as write_whole
 from .names import listing as listing
 from .numbers import number_in as number_in
+from .numbers import to_number as to_number
 from .own_files import state_folder as state_folder
 from .parameters import Ask as Ask
 from .parameters import Parameter as Parameter

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+
+from hra.base.errors import HraError
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,22 @@ class Effect:
 
 _MOST_LISTED = 5
 _watchers: list[list[Effect]] = []
+_is_trial = ContextVar("is_trial", default=False)
+
+
+@contextmanager
+def on_trial() -> Iterator[None]:
+    """What is done inside will be taken back, which the writing of a file cannot be."""
+    token = _is_trial.set(True)
+    try:
+        yield
+    finally:
+        _is_trial.reset(token)
+
+
+def refuse_on_trial(file: Path) -> None:
+    if _is_trial.get():
+        raise HraError(f"{file} is not written while a change is only tried. Confirm it first.")
 
 
 @contextmanager

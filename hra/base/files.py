@@ -210,6 +210,7 @@ def write_file(
 
 def write_whole(file: Path, content: bytes) -> None:
     """The file appears whole or not at all. Only for hra's own bookkeeping: it checks nothing."""
+    effects.refuse_on_trial(file)
     target = Path(os.path.realpath(file))
     draft = target.parent / f".{secrets.token_hex(6)}.part"
     with _writing(file):

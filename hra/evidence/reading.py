@@ -41,7 +41,9 @@ _SPAN = ("recording", "start", "end")
 class Reading:
     """How a table or a recording is read."""
 
-    sheet: Annotated[str | None, Ask("Sheets", "Of a workbook. A,B joins two.")] = None
+    sheet: Annotated[str | None, Ask("Sheets", "Of a workbook. A,B joins two.", separator=",")] = (
+        None
+    )
     encoding: str | None = None
     time: Annotated[str | None, _TIME] = None
     where: Annotated[Mapping[str, str], _WHERE] = field(default_factory=dict)

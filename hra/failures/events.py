@@ -75,7 +75,11 @@ _PAIRS = Ask(read=partial(split_pairs, example="probability=0.01; uncertainty=B"
 _TYPE = Ask("Type", "Beside the initiating event.", read=_read_type)
 _METHOD = Ask("Of record", "The method whose HEP counts.", read=method_named)
 _REPORTS = Ask(
-    "Reports", "The ids of event reports, with ; between.", read=_read_ids, write=as_text
+    "Reports",
+    "The ids of event reports, with ; between.",
+    separator=";",
+    read=_read_ids,
+    write=as_text,
 )
 _SPREAD = "The 95th percentile over the median. Empty takes the non-informative beta."
 

@@ -26,6 +26,7 @@ _LINK = Ask(
     "Of every later error: a level, or yes or no to same crew, close in time, same place and "
     "new cues, as yes,no,no,yes.",
     flag="--dependence -d",
+    separator=",",
     empty="as proposed for each",
 )
 Reason = Annotated[str, Ask("Reason", "For the rule. It stands with each link.")]

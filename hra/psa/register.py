@@ -42,6 +42,7 @@ _READABLE = (
 _END_STATE = Ask(
     "End states",
     "Whose cut sets, with commas between; * stands for any letters. Or one fault tree's.",
+    separator=",",
     metavar="NAME",
     empty="all",
 )

@@ -21,6 +21,8 @@ _PUBLISHED = {
     "environmental": ("Environment and interface", "interface automation environment"),
     "team": ("Team and organization", "teamwork organization"),
 }
+ARCS_FROM = "From the factors of"
+_LATENT_FROM = "The latent factors are those of the factor analysis of"
 _MOST_MEMBERS = 6
 _PUBLISHED_LINKS = ("complexity", "stress"), ("available_time", "stress")
 
@@ -61,6 +63,11 @@ class Outline:
         return [link for link in self.links if link.child == node]
 
 
+def is_from_factors(description: str) -> bool:
+    """Whether a network that is described so took its arcs from a factor analysis."""
+    return _LATENT_FROM in description or ARCS_FROM in description
+
+
 def published_outline(
     taxonomy: Taxonomy, variables: Collection[str], causes: Collection[str], why: str
 ) -> Outline:
@@ -98,8 +105,7 @@ def outline_from_data(
     """A loading counts unless it is rejected. A link counts only if it is accepted, as its
     direction is a judgment."""
     outline = Outline(
-        f"The latent factors are those of the factor analysis of {analysis.source} "
-        f"(KMO {analysis.kmo:.3f}, {analysis.cases:,} cases)."
+        f"{_LATENT_FROM} {analysis.source} (KMO {analysis.kmo:.3f}, {analysis.cases:,} cases)."
     )
     nodes = {}
     for k, factor in enumerate(analysis.names):

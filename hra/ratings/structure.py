@@ -16,7 +16,7 @@ from hra.network.networks import NetworkAdded, Networks
 from hra.ratings.factors import FactorAnalyses, data_name
 from hra.ratings.findings import FEWEST_REPORTS, TAGGED
 from hra.ratings.kinds import FACTOR_SETTINGS, VERDICT, FactorSettings, Verdict
-from hra.ratings.outline import outline_from_data, published_outline
+from hra.ratings.outline import ARCS_FROM, outline_from_data, published_outline
 from hra.ratings.priors import Priors
 from hra.ratings.ratings import Ratings
 from hra.ratings.whole_model import OUTCOME, OUTCOME_STATES, WholeModel
@@ -281,7 +281,7 @@ class Structure:
             }
             if reverse := [v.parent for arc, v in into if arc.is_reverse]:
                 nodes[node]["draft"] = {"reverse": reverse}
-        description = f"From the factors of {proposal.source}."
+        description = f"{ARCS_FROM} {proposal.source}."
         network = Network({"description": description, "nodes": nodes})
         summary = f"Build the network {name} from {len(accepted)} accepted arc(s)"
         with self._store.action(summary, reason):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from hra.base.effects import refuse_on_trial
 from hra.base.errors import HraError
 from hra.store import database
 from hra.store.kinds import Declarations
@@ -30,6 +31,7 @@ def created_store(
     file: Path, declared: Declarations, author: str | None, summary: str
 ) -> Iterator[tuple[Store, Change]]:
     """The block is the new study's first action. If it fails, no file is left."""
+    refuse_on_trial(file)
     taken = HraError(f"{file} already exists. Open it, or choose another name.")
     try:
         # A creation that was killed leaves an empty file, which holds nobody's work.

@@ -302,6 +302,20 @@ class Store(Recorder):
                 self._change = outer
 
     @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Nothing that is changed inside it is kept, and no other thread or program sees it."""
+        with self._lock, effects.on_trial(), self.action("") as change:
+            if change.is_nested:
+                raise HraError("A change cannot be tried inside an action. End it first.")
+            seen = dict(self._seen)
+            try:
+                yield
+            finally:
+                self._seen = seen
+                # An action that has written nothing is rolled back.
+                change.written.clear()
+
+    @contextmanager
     def _transaction(self, summary: str, reason: str, schema: Sequence[str]) -> Iterator["Change"]:
         with translated_errors(self.path):
             if self._connection.in_transaction:

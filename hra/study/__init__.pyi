@@ -1,3 +1,6 @@
+from .chain import Link as Link
+from .chain import chain_of as chain_of
+from .chain import chain_table as chain_table
 from .freezes import Freezes as Freezes
 from .freezes import Move as Move
 from .history_blocks import difference_table as difference_table
@@ -18,6 +21,8 @@ from .team import FAILURE as FAILURE
 from .team import FAILURES as FAILURES
 from .team import Disagreement as Disagreement
 from .team import Team as Team
+from .trials import Trials as Trials
+from .trials import trial_lines as trial_lines
 from .verification_blocks import check_blocks as check_blocks
 from .verification_blocks import freeze_table as freeze_table
 from .verification_blocks import signed_move_blocks as signed_move_blocks

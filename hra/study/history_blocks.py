@@ -64,8 +64,8 @@ def figure_table(figures: Figures) -> Table:
     return Table("Results", ("Kind", "Of", "Value"), rows, labels=2)
 
 
-def _move_row(move: Moved) -> tuple[str, ...]:
-    """With the digits that it takes to tell the two values apart."""
+def move_texts(move: Moved) -> tuple[str, str, str]:
+    """Before, after and the change, with the digits that it takes to tell the two apart."""
     old, new, change = move.before, move.after, ""
     texts = _figure(move.kind, old), _figure(move.kind, new)
     if isinstance(old, float) and isinstance(new, float):
@@ -74,12 +74,13 @@ def _move_row(move: Moved) -> tuple[str, ...]:
                 texts = formatted(old, f".{digits}e"), formatted(new, f".{digits}e")
         if old > 1e-300 and move.kind != "Consistency":
             change = relative_change(old, new)
-    return move.kind, move.name, *texts, change
+    return *texts, change
 
 
 def _move_table(caption: str, moves: Sequence[Moved]) -> Table:
     header = ("Kind", "Of", "Before", "After", "Change")
-    return Table(caption, header, list(map(_move_row, moves)), labels=2)
+    rows = [(move.kind, move.name, *move_texts(move)) for move in moves]
+    return Table(caption, header, rows, labels=2)
 
 
 def _cause_blocks(moves: Sequence[Moved]) -> Iterator[Block]:

@@ -64,7 +64,7 @@ def moved(then: Features, now: Features, causes: Causes) -> list[Moved]:
     before, after, moves = _figures(then), _figures(now), []
     for key in after.figures | before.figures:
         move = Moved(*key, before.figures.get(key), after.figures.get(key))
-        if not _has_moved(move):
+        if not has_moved(move):
             continue
         if key in before.reads:
             named = causes.of(before.reads[key], after.reads.get(key, Reads()))
@@ -73,14 +73,23 @@ def moved(then: Features, now: Features, causes: Causes) -> list[Moved]:
     return [*moves, *_tables(then, now), *_corrected(now)]
 
 
-def _has_moved(figure: Moved) -> bool:
+def has_moved(figure: Moved) -> bool:
     if isinstance(figure.before, float) and isinstance(figure.after, float):
         return not math.isclose(figure.before, figure.after, rel_tol=1e-9, abs_tol=1e-300)
     return figure.before != figure.after
 
 
 def headline_figures(study: Features) -> Figures:
-    return _headlines(study).figures
+    """The total comes first."""
+    gathered = _Gathered(study)
+    _add_total(study, gathered)
+    return gathered.figures | _headlines(study).figures
+
+
+def _add_total(study: Features, gathered: _Gathered) -> None:
+    with gathered.together() as figures:
+        if study.psa.has_cut_sets:
+            figures["PSA", "the total (approximate)"] = study.psa.total()
 
 
 def _headlines(study: Features) -> _Gathered:
@@ -103,9 +112,7 @@ def _figures(study: Features) -> _Gathered:
             # It was read before, and is an input too.
             study.failures.combination(combination.events)
             figures["Joint HEP", combination.name] = study.failures.joint(combination).hep
-    with gathered.together() as figures:
-        if study.psa.has_cut_sets:
-            figures["PSA", "the total (approximate)"] = study.psa.total()
+    _add_total(study, gathered)
     for name in study.networks.names():
         with gathered.together() as figures:
             question = study.analyses.question(name)

@@ -58,9 +58,19 @@ def freeze(call: Callable[[], Any], study: "hra.Study", name: str, reason: str) 
         note(f"Its report lists {len(findings)} point(s) for a reviewer. See: hra check")
 
 
-@command(example="plant.hra")
-def status(study: "hra.Study", as_json: Json = False) -> None:
+@command(example=("plant.hra", "plant.hra --chain"))
+def status(
+    study: "hra.Study",
+    chain: Annotated[
+        bool, Ask(help="Show which links from the reports to the total are in use.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Show what is done, what is out of date, and what to do next."""
+    if chain:
+        links = hra.study.chain_of(study)
+        show([hra.study.chain_table(links)], as_json, lambda: list(map(asdict, links)))
+        return
     steps = study.status()
     show([hra.study.status_table(steps)], as_json, lambda: list(map(asdict, steps)))
 

@@ -1,7 +1,7 @@
 """Evidence, and what follows from it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -41,6 +41,7 @@ from tui.widgets.name_list import NameList
 
 _LIKELIHOOD, _SCENARIO, _NO_BREAK = "likelihood", "scenario", "\u00a0"
 _WIDE, _MOST_BARS, _PAUSE_SECONDS = 120, 40, 0.25
+_HEADLINE_LINES, _LOW = 3, 24
 _KEPT = Ask(empty="as before")
 _MODES = "Smoothing uses all findings at every slice, and filtering only those up to it."
 _TORNADOES = "Intervening tells what a change would do, and observing what knowing it would tell."
@@ -62,7 +63,7 @@ _HELP = {
     "curve": (
         "The target",
         f"{_MODES} The band holds the 5th to 95th percentiles as the uncertain inputs vary; "
-        "state those under m on tab 4.",
+        "state those with V on tab 4.",
     ),
     "diagnosis": (
         "Diagnosis",
@@ -74,7 +75,7 @@ _HELP = {
     "scenarios": (
         "Scenarios",
         "The target under each saved set of findings, beside the present ones and none. "
-        "Save and use them under m.",
+        "Press K to save or use one.",
     ),
     "tornado": (
         "The tornado",
@@ -101,10 +102,18 @@ class AnalysisTab(StepTab):
         key("toggle", "what_if", "Switch the finding off or on, to see what it does", "on/off"),
         key("aim at", "target", "Choose the target: the probability to follow", "target"),
         key("record", "record", "Record this analysis for the report", "record"),
-        key("read in full", "figures", "Read the results in full"),
+        key("analyse", "analyses", "Run a further analysis", "analyses"),
+        key("vary", "sweep", "Draw the target as one input varies, or two", "sweep"),
+        key(
+            "keep as a scenario",
+            "scenarios",
+            "Save or use a scenario, or choose a crew",
+            "scenario",
+        ),
+        key("read in full", "figures", "Read the results in full", "in full"),
         key("export", "export", "Export the results, or any table or figure", "export"),
-        key("delete", "remove_finding", "Drop the finding"),
-        key("show beliefs of", "beliefs", "Show the beliefs of every node"),
+        key("delete", "remove_finding", "Drop the finding", "drop"),
+        key("show beliefs of", "beliefs", "Show the beliefs of every node", "beliefs"),
         key("view", "compare", "Switch the view between the causes and the scenarios"),
         key("set", "settings", "Set smoothing or filtering, the tornado and the band"),
         key("import", "import_findings", "Add the findings of an evidence file"),
@@ -117,6 +126,7 @@ class AnalysisTab(StepTab):
         self._findings, self._compares = NameList("Evidence"), False
         self._findings.explanation = _HELP["evidence"]
         self._asked: tuple[hra.Network, Question] | None = None
+        self._headline = [""]
         self._off: set[int] = set()
         self._listed: tuple[hra.Finding, ...] = ()
 
@@ -128,6 +138,7 @@ class AnalysisTab(StepTab):
             yield from (Chart(name, _HELP[name]) for name in ("diagnosis", "scenarios", "tornado"))
 
     def on_resize(self) -> None:
+        self._show_headline()
         self._arrange()
 
     def _arrange(self) -> None:
@@ -144,7 +155,7 @@ class AnalysisTab(StepTab):
         self._compares = not self._compares
         self._arrange()
         if self._result and not self._result.comparison:
-            self.tell("There are no scenarios yet. Under m, save the evidence as one.")
+            self.tell("There are no scenarios yet. Press K to save the evidence as one.")
 
     def reload(self) -> None:
         name, self._asked, self._off = self.workspace.network, None, set()
@@ -231,18 +242,35 @@ class AnalysisTab(StepTab):
         self.compute(lambda _: glance(*asked), show, self._say)
 
     def _say(self, message: str) -> None:
-        self._result = None
-        self.query_one("#headline", Static).update(plain(message))
+        self._result, self._headline = None, [message]
+        self._show_headline()
         for chart in self.query(Chart):
             chart.show(None)
 
     def fail(self, message: str) -> None:
         self._say(message)
 
-    def _show_target(self, sentence: str, figure: Lines | Spans) -> None:
+    def _show_headline(self) -> None:
+        """The result is never cut. Notes that would crowd out the charts are counted."""
+        (result, *notes), size = self._headline, self.app.size
+        lines = _HEADLINE_LINES + max(0, size.height - _LOW) // 4
+        for shown in range(len(notes), -1, -1):
+            about = ", also on synthetic data" if "synthetic" in " ".join(notes[shown:]) else ""
+            more = (
+                f"Press f for {counted(len(notes) - shown, 'note')}{about}."
+                if notes[shown:]
+                else ""
+            )
+            text = " ".join(filter(None, [result, *notes[:shown], more]))
+            if len(plain(text).wrap(self.app.console, size.width - 2)) <= lines:
+                break
+        self.query_one("#headline", Static).update(plain(text))
+
+    def _show_target(self, sentence: str, figure: Lines | Spans, notes: Sequence[str] = ()) -> None:
         if self._off:
             sentence = f"WHAT IF, with {counted(len(self._off), 'finding')} off: {sentence}"
-        self.query_one("#headline", Static).update(plain(sentence))
+        self._headline = [sentence, *notes]
+        self._show_headline()
         self.query_one("#curve", Chart).show(figure)
 
     def _show(self, result: "hra.NetworkAnalysis") -> None:
@@ -251,9 +279,8 @@ class AnalysisTab(StepTab):
         figure = glance_figure(result)
         if isinstance(figure, Lines):
             figure = replace(curve(result), caption=figure.caption)
-        self._show_target(
-            " ".join(filter(None, [decision, headline(result), *result.notes])), figure
-        )
+        sentence = " ".join(filter(None, [decision, headline(result)]))
+        self._show_target(sentence, figure, result.notes)
         label = f"P({result.target})"
         # A label that is cut keeps its last word, so a state is made one.
         causes = [
@@ -273,27 +300,43 @@ class AnalysisTab(StepTab):
         self.query_one("#tornado", Chart).show(tornado, empty=empty)
         self._arrange()
 
-    def more(self) -> Actions:
-        def on_network(action: Callable[["hra.Network"], None]) -> Callable[[], None]:
-            return partial(self._on_network, action)
-
+    def _analyses(self) -> Actions:
         analyses = Actions()
         for name in ANALYSES.names():
             try:
                 if (analysis := ANALYSES.load(name)).in_menu:
-                    analyses[analysis.title] = on_network(partial(ask_analysis, self, analysis))
+                    analyses[analysis.title] = partial(
+                        self._on_network, partial(ask_analysis, self, analysis)
+                    )
             except hra.HraError as error:
                 analyses[f"{name} (does not load)"] = partial(self.workspace.complain, str(error))
         return {
             **dict(sorted(analyses.items())),
             "Show the best policy, and each option's utility": self._show_policy,
             "Choose which policy the beliefs assume": self._assume_policy,
-            "Write samples to a file": on_network(partial(ask_samples, self)),
+            "Write samples to a file": partial(self._on_network, partial(ask_samples, self)),
             "Take a further analysis out of the report": self._drop_request,
-            "Replace the evidence by a saved scenario": on_network(self._use_case),
-            "Save the evidence as a scenario": on_network(self._save_case),
-            "Choose the crew whose recordings are analysed": on_network(self._choose_crew),
         }
+
+    def _scenarios(self) -> Actions:
+        jobs = {
+            "Replace the evidence by a saved scenario": self._use_case,
+            "Save the evidence as a scenario": self._save_case,
+            "Choose the crew whose recordings are analysed": self._choose_crew,
+        }
+        return {label: partial(self._on_network, job) for label, job in jobs.items()}
+
+    def more(self) -> Actions:
+        return self._analyses() | self._scenarios()
+
+    def action_analyses(self) -> None:
+        self.menu("Which analysis?", self._analyses())
+
+    def action_scenarios(self) -> None:
+        self.menu("Scenarios and crews", self._scenarios())
+
+    def action_sweep(self) -> None:
+        self._on_network(partial(ask_analysis, self, ANALYSES.load("sweep")))
 
     def _on_network(self, action: Callable[["hra.Network"], object]) -> None:
         """If the network can answer; otherwise it says why not.
@@ -339,7 +382,7 @@ class AnalysisTab(StepTab):
         if actions:
             self.menu("Take which out of the report?", actions)
         else:
-            self.tell("No further analysis is recorded. They are under m.")
+            self.tell("No further analysis is recorded. Press A to run one.")
 
     def action_copy(self) -> None:
         if result := self._result:
@@ -357,7 +400,7 @@ class AnalysisTab(StepTab):
                 hint = (
                     "Optional, in place of the state: "
                     f"how likely what you saw is under {', '.join(node.states)}, "
-                    "with spaces between."
+                    "with spaces, commas or semicolons between."
                 )
                 fields.append(Field(_LIKELIHOOD, "or likelihood", hint=hint))
                 hint = "A forced state is an intervention: it says nothing of the node's causes."
@@ -429,7 +472,7 @@ class AnalysisTab(StepTab):
         if network.spec.cases:
             self.pick("Use which scenario?", list(network.spec.cases), use)
         else:
-            self.tell("The network has no scenarios. Under m, save the evidence as one.")
+            self.tell("The network has no scenarios. Press K to save the evidence as one.")
 
     def _save_case(self, network: "hra.Network") -> None:
         save = partial(self.study.analyses.save_scenario, network=network.name)

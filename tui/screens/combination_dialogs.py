@@ -6,6 +6,7 @@ from itertools import permutations
 
 from hra.blocks import counted, scientific
 from hra.failures import LINK_FIELDS, Combination, Dependence, Joint, spellings
+from tui.lists import relisted
 from tui.screens.failure_forms import part_fields
 from tui.screens.fields import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
@@ -13,6 +14,7 @@ from tui.screens.step_tab import Actions, StepTab
 from tui.screens.worksheet_fields import filled
 
 _MOST_ORDERED = 4
+_LATER_LINKS = ". Below, the later links are as assessed or proposed."
 
 
 class CombinationDialogs:
@@ -48,10 +50,15 @@ class CombinationDialogs:
 
     def typed(self, order: str = "") -> None:
         def submit(values: Values) -> list[str]:
-            return [self._register.event(name.strip()).id for name in values["order"].split(">")]
+            order = values["order"]
+            names = order.split(">") if ">" in order else relisted(order, ";", ids).split(";")
+            return [self._register.event(name.strip()).id for name in names]
 
-        field = Field("order", "In time", order, "As HFE-1 > HFE-2.", options=self._register.ids())
-        self._tab.ask("Which errors?", [field], submit, lambda events: self._links(events, []))
+        ids = self._register.ids()
+        field = Field("order", "In time", order, "As HFE-1 > HFE-2, or as a list.", options=ids)
+        self._tab.ask(
+            "Which errors?", [field], submit, lambda events: self._links(events, []), live=False
+        )
 
     def _starting_link(self, events: Sequence[str], at: int) -> Dependence:
         stored = self._register.combination(events)
@@ -83,12 +90,23 @@ class CombinationDialogs:
             self._tab.tell(f"Joint HEP {scientific(answer.hep)}{floor}")
             self._then(events)
 
+        def trial(values: Values) -> object:
+            """The links that are still to come stand as their forms will begin."""
+            starts = (self._starting_link(events, later) for later in places[len(given) + 1 :])
+            rest = [
+                {"dependence": link.level or "zero", "dependence_reason": "To come."}
+                for link in starts
+            ]
+            return self._register.combine(events, [*given, filled(values), *rest])
+
         def preview(values: Values) -> str:
-            return f"Dependence: {self._register.link(events[at], filled(values), at + 1).level}"
+            level = self._register.link(events[at], filled(values), at + 1).level
+            return f"Dependence: {level}" + ("" if is_last else _LATER_LINKS)
 
         known = spellings()["dependence"].texts(self._starting_link(events, at))
         fields = part_fields("dependence", known, LINK_FIELDS)
-        self._tab.ask(f"{events[at]} after {events[at - 1]}", fields, submit, then, preview=preview)
+        title = f"{events[at]} after {events[at - 1]}"
+        self._tab.ask(title, fields, submit, then, preview=preview, live=trial)
 
     def by_rule(self, groups: dict[str, list[tuple[str, ...]]]) -> None:
         """`groups` are the open combinations that may be meant, under their labels."""

@@ -9,7 +9,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 import hra
 from hra.base import INPUT_ERRORS
@@ -23,6 +23,7 @@ from tui.screens.form import Form
 from tui.screens.page import Page
 from tui.text import one_line, plain
 from tui.widgets.chart import Chart
+from tui.widgets.key_line import KeyLine
 
 _SPEEDS = (1, 2, 5, 10, 20, 50)
 _SHOWN = 90
@@ -78,7 +79,7 @@ class Console(Guarded, ModalScreen[Path | None]):
                     pane = Static(id=name.lower(), classes="pane")
                     pane.border_title = name
                     yield pane
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self.action_advance()
@@ -228,7 +229,9 @@ class Console(Guarded, ModalScreen[Path | None]):
         def submit(values: Values) -> None:
             run.act_on({name: values.number(name) for name in shown if values[name] != shown[name]})
 
-        self.app.push_screen(Form("Set the controls", fields, submit, lambda _: self._draw()))
+        self.app.push_screen(
+            Form("Set the controls", fields, submit, lambda _: self._draw(), live=False)
+        )
 
     def action_help(self) -> None:
         self.app.push_screen(Page("Help: the console", [Paragraph(self._HELP)]))

@@ -19,7 +19,7 @@ _EMPTY = (
     "Press n to attach a recording or a table to a node: "
     "skin conductance, an eye tracker's export or a logged value need no training.\n\n"
     "Press l to train a generator on labelled data.\n\n"
-    "Under m you can watch a recording as it grows. "
+    "Press W to watch a recording as it grows. "
     "Decision support and experiments are on tab 9."
 )
 _MODEL, _EVIDENCE = "model:", "evidence:"
@@ -38,10 +38,11 @@ class EvidenceTab(StepTab):
         key("new", "form('attach')", "Attach data to a node, by a generator", "attach"),
         key("learn", "form('train')", "Train and validate a generator", "train"),
         key("toggle", "toggle_use", "Count it as evidence, or only as a cross-check", "on/off"),
+        key("watch", "form('watch')", "Watch a growing file, or replay a recording", "watch"),
         key("open", "full", "Read it on the whole screen", priority=True),
-        key("change", "crew", "Say which crew the recording is of"),
+        key("change", "crew", "Say which crew the recording is of", "crew"),
         key("import", "form('import_fitted')", "Import a fitted generator's file"),
-        key("delete", "remove", "Detach the evidence, or delete the generator"),
+        key("delete", "remove", "Detach the evidence, or delete the generator", "detach"),
         key("find", "find", "Find evidence or a generator"),
         key("switch", "switch_network", "Work on another network"),
     ]
@@ -99,7 +100,6 @@ class EvidenceTab(StepTab):
 
     def more(self) -> Actions:
         return {
-            "Watch a growing file, or replay a recording": partial(self.action_form, "watch"),
             "Estimate a transition table from a recording": partial(self.action_form, "transition"),
         }
 

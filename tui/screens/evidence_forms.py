@@ -64,6 +64,7 @@ class EvidenceForms:
         filled: Mapping[str, object] = {},
         more: Sequence[Field] = (),
         run: Callable[[Callable[[], Any], Values], Any] = lambda call, _: call(),
+        live: bool = True,
     ) -> None:
         """A field for each parameter of the function, and for each setting of the generator.
 
@@ -91,7 +92,7 @@ class EvidenceForms:
             return run(partial(parameters.call, given, progress=values.progress), values)
 
         reader = "recording" if verb == "Attach" else "table"
-        self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True, reader=reader)
+        self._tab.ask(f"{verb} {maker}", fields, submit, then, slow=True, reader=reader, live=live)
 
     def train(self) -> None:
         def keep(train: Callable[[], hra.Fitted], values: Values) -> str:
@@ -99,7 +100,7 @@ class EvidenceForms:
 
         def ask(generator: str) -> None:
             train = partial(hra.train, generator)
-            self._ask("Train", generator, train, self._trained, more=[_NAME], run=keep)
+            self._ask("Train", generator, train, self._trained, more=[_NAME], run=keep, live=False)
 
         self._choose("Train", ask, to_apply=False)
 
@@ -156,6 +157,7 @@ class EvidenceForms:
                 filled=filled,
                 more=[_SPEED],
                 run=start,
+                live=False,
             )
 
         self._choose("Watch by", ask)

@@ -29,7 +29,6 @@ class ExperimentForms:
         function: Callable[..., Any],
         without: Collection[str] = (),
         *,
-        filled: object = None,
         more: Sequence[Field] = (),
         work: Callable[[Values, Parameters], Any] = Values.call,
         reader: str = "table",
@@ -48,8 +47,10 @@ class ExperimentForms:
             if recorded[1]:
                 self._tab.tell(*recorded[1])
 
-        first, *rest = fields_of(parameters, filled)
-        self._tab.ask(title, [first, *more, *rest], submit, show, slow=True, reader=reader)
+        first, *rest = fields_of(parameters)
+        self._tab.ask(
+            title, [first, *more, *rest], submit, show, slow=True, reader=reader, live=False
+        )
 
     def console(self) -> None:
         self._with_simulator(self._console)
@@ -84,13 +85,15 @@ class ExperimentForms:
             return simulator.start(*drill.on(simulator))
 
         faults = {"fault": [*simulator.process.faults, "none"]}
-        self._tab.call("Operate the console", start, partial(self._open, simulator), options=faults)
+        self._tab.call(
+            "Operate the console", start, partial(self._open, simulator), options=faults, live=False
+        )
 
     def _replay(self, simulator: "hra.Simulator") -> None:
         def read(log: Annotated[Path, _LOG]) -> object:
             return hra.read_log(log, simulator.process)
 
-        self._tab.call("Replay a run", read, partial(self._open, simulator))
+        self._tab.call("Replay a run", read, partial(self._open, simulator), live=False)
 
     def _trial(self, title: str, trial: Callable[..., Any], simulator: "hra.Simulator") -> None:
         self._ask(title, partial(trial, simulator))
@@ -101,7 +104,7 @@ class ExperimentForms:
         ) -> object:
             return hra.compare_groups(table, **vars(design))
 
-        self._ask("Compare groups", compare, filled={"group": "Group"}, reader="groups")
+        self._ask("Compare groups", compare, reader="groups")
 
     def score(self) -> None:
         def work(values: Values, parameters: Parameters) -> object:

@@ -42,9 +42,14 @@ class FactorsTab(StepTab):
         key("change", "name", "Name the factors", "name"),
         key("learn", "build", "Build a whole model, learnt from the ratings", "build model"),
         key("new", "propose", "Judge the proposed arcs of a new model, and build it", "arcs"),
-        key("answer questions", "questions", "Answer the network's open questions, in order"),
-        key("import", "table", "Analyse a table file"),
-        key("switch", "switch", "Switch to another rater or table"),
+        key(
+            "answer questions",
+            "questions",
+            "Answer the network's open questions, in order",
+            "questions",
+        ),
+        key("import", "table", "Analyse a table file", "table"),
+        key("switch", "switch", "Switch to another rater or table", "data"),
         key("delete", "forget", "Take this analysis out of the report"),
         key("copy", "copy", "Copy this analysis as a command"),
     ]
@@ -109,7 +114,13 @@ class FactorsTab(StepTab):
             for k, (name, scale) in enumerate(zip(result.names, result.scales, strict=True), 1)
         ]
         name = partial(self.study.structure.name_factors, data=result.source)
-        self.ask("Name the factors", fields, lambda values: name([*values.values()]), slow=True)
+        self.ask(
+            "Name the factors",
+            fields,
+            lambda values: name([*values.values()]),
+            slow=True,
+            live=False,
+        )
 
     def action_build(self) -> None:
         if settings := self._settings():
@@ -194,7 +205,7 @@ class FactorsTab(StepTab):
             self.study.analyses.record_factors(ratings.with_options(settings, options))
 
         values = vars(settings) | vars(settings.method)
-        self.call(f"Factors of {data_name(settings)}", record, values=values, slow=True)
+        self.call(f"Factors of {data_name(settings)}", record, values=values, slow=True, live=False)
 
     def action_table(self) -> None:
         def analyse(
@@ -207,4 +218,12 @@ class FactorsTab(StepTab):
             factor = partial(self.study.analyses.factor, record=True, **vars(options))
             return factor(table=table, sheet=sheet, encoding=encoding, layout=layout).source
 
-        self.call("Analyse a table", analyse, self._switch, "variables", routes=True, slow=True)
+        self.call(
+            "Analyse a table",
+            analyse,
+            self._switch,
+            "variables",
+            routes=True,
+            slow=True,
+            live=False,
+        )

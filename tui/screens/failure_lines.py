@@ -17,7 +17,7 @@ EVENT_COLUMNS = (
     Column("HEP", 8, "hep"),
     Column("FV", 7, "fv"),
     Column("RAW", 8, "raw", shown_from=72),
-    Column("Method", 11),
+    Column("Method", 12),
     Column("Review", 8),
 )
 COMBINATION_COLUMNS = (

@@ -9,6 +9,7 @@ from textual.events import Resize
 from textual.widgets import Static
 
 import hra
+from hra.analyses import ANALYSES
 from hra.blocks import Block, Note, Paragraph, scientific
 from hra.failures import register_table
 from hra.psa import occurrence_blocks, timeline_blocks
@@ -63,15 +64,19 @@ class FailuresTab(StepTab):
         key("new", "add", "Add a failure event, or a combination", "new"),
         key("view", "view", "Change between the events and the combinations", "view"),
         key("trace", "why", "Why this number? Trace it to answers, reports and minutes", "why?"),
-        key("trace the total", "why_total", "Why this total? Trace it to each HEP"),
+        key("trace the total", "why_total", "Why this total? Trace it to each HEP", "why total?"),
         key("aim at", "what_if", "What would a change do to the total, or an HEP?", "what if?"),
         key("record", "review", "Record a review: mark it as checked or approved", "review"),
+        key("analyse", "analyses", "Analyse an HEP or the total", "analyses"),
+        key("vary", "sweep", "Draw an HEP or the total as one input varies, or two", "sweep"),
+        key("ask of the PSA", "psa", "Rank the events, vary them, or set the floors", "PSA"),
+        key("export", "export", "Export the register, or what is shown", "export"),
         key("open the notebook", "notebook", "Sources, assumptions, activities, methods, values"),
         key("check", "consistency", "Set all HEPs in order, and flag those out of line"),
         key("accept", "accept", "Accept the combination's proposal, and move on"),
         key("answer questions", "rule", "Assess many combinations by one rule"),
         key("set", "set", "Use the recordings in an HEP or not; or screen the combinations"),
-        key("import", "import_files", "Import YAML, a PSA's files or a spreadsheet"),
+        key("import", "import_files", "Import YAML, a PSA's files or a spreadsheet", "import"),
         key("toggle", "select", "Select the line, for a review or a rule"),
         key("filter", "filter", "Filter the table"),
         key("sort", "sort", "Sort the table"),
@@ -343,6 +348,15 @@ class FailuresTab(StepTab):
             **PsaDialogs(self).actions(),
             **signed_actions(self, self._current()),
         }
+
+    def action_analyses(self) -> None:
+        self.menu("Which analysis?", signed_actions(self, self._current()))
+
+    def action_sweep(self) -> None:
+        ask_signed(self, self._current(), ANALYSES.load("sweep"))
+
+    def action_psa(self) -> None:
+        self.menu("The PSA's cut sets", PsaDialogs(self).actions())
 
     def action_what_if(self) -> None:
         ask_signed(self, self._current())

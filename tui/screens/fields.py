@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from hra.base import HraError, Parameter, Parameters, number_in
+import hra
+from hra.base import HraError, Parameter, Parameters, naming, number_in
+from tui.lists import relisted
 from tui.paths import expanded, typed_path
 from tui.screens.busy import Progress
 
@@ -16,7 +19,7 @@ class Field:
     """`options` are all that a choice allows, or what a text suggests.
 
     An output is the path of a file to write. A field that names `columns` has the form in which
-    one is written, and what stands `between` several.
+    one is written. A list is typed with commas or semicolons, and read with its `separator`.
     """
 
     key: str
@@ -26,11 +29,41 @@ class Field:
     kind: Literal["text", "path", "output", "choice", "lines", "rows"] = "text"
     options: Sequence[str] = ()
     columns: str = ""
-    between: str = ""
+    separator: str = ""
+    # Its reader takes either mark, by rules of its own.
+    reads_both: bool = False
+
+    def as_read(self, text: str) -> str:
+        """What it was filled with is as its reader wrote it."""
+        if not self.separator or self.reads_both or self.kind != "text" or text == self.value:
+            return text
+        known = {*self.options, *map(str.strip, self.value.split(self.separator))}
+        with naming(f"`{self.key}`"):
+            return relisted(text, self.separator, known)
+
+    def with_item(self, text: str, item: str) -> str:
+        """The text once that has been chosen from a list."""
+        if not self.separator:
+            return item
+        if not text:
+            return f"{item};" if "," in item and self.separator == ";" else item
+        mark = ";" if ";" in text else self.separator
+        return f"{text.rstrip(',; ')}{mark} {item}"
 
 
 def names_columns(parameter: Parameter) -> bool:
     return parameter.ask.metavar.startswith("COL")
+
+
+def _separator(parameter: Parameter) -> str:
+    if parameter.many:
+        return parameter.separator
+    return parameter.ask.separator or ("," if "," in parameter.ask.metavar else "")
+
+
+@cache
+def _layout_parameters() -> Parameters:
+    return Parameters(hra.Layout)
 
 
 def field_of(
@@ -55,12 +88,19 @@ def field_of(
         if parameter.type is Path:
             kind = "output" if parameter.is_output else "path"
         if parameter.many and not ask.lines:
-            between = "commas" if parameter.separator == "," else parameter.separator
+            between = "|" if parameter.separator == "|" else "commas or semicolons"
             hints.append(f"Several need {between} between them.")
         if ask.empty:
             hints.append(f"Empty means {ask.empty}.")
     field = Field(
-        parameter.name, ask.label, text, " ".join(hints).strip(), cast(Any, kind), offered
+        parameter.name,
+        ask.label,
+        text,
+        " ".join(hints).strip(),
+        cast(Any, kind),
+        offered,
+        separator=_separator(parameter),
+        reads_both=parameter.many and any(ask == own.ask for own in _layout_parameters()),
     )
     if not names_columns(parameter) or kind != "text":
         return field
@@ -68,7 +108,6 @@ def field_of(
         field,
         hint=f"{field.hint} ctrl+o lists the columns.",
         columns="{}=" if parameter.is_mapping else "{}",
-        between=parameter.separator if parameter.many else "," * ("," in ask.metavar),
     )
 
 
@@ -110,7 +149,20 @@ class Values(dict[str, str]):
         return typed_path(self[key])
 
     def paths(self, key: str) -> list[Path]:
-        """Separated by semicolons, with * for any characters."""
+        """With semicolons or commas between, and * for any characters."""
         whole = self.path(key)
-        parts = [typed_path(part) for part in self[key].split(";") if part.strip()]
-        return [whole] if os.path.lexists(whole) or not parts else expanded(parts)
+        if ";" in self[key] and os.path.lexists(whole):
+            return [whole]
+        parts = [path for part in self[key].split(";") if part.strip() for path in _files(part)]
+        return expanded(parts) if parts else [whole]
+
+
+def _files(text: str) -> list[Path]:
+    """A comma parts two names, unless a file's name holds it."""
+    whole, pieces = typed_path(text), [typed_path(p) for p in text.split(",") if p.strip()]
+    if len(pieces) < 2:
+        return [whole]
+    are_there = [os.path.lexists(piece) or "*" in piece.name for piece in pieces]
+    if all(are_there) and os.path.lexists(whole):
+        raise HraError(f"{text} is one file, and also a list of others. Rename that one.")
+    return pieces if are_there[0] and not os.path.lexists(whole) else [whole]

@@ -4,6 +4,9 @@ import glob
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -30,15 +33,19 @@ from hra.base import (
     respelled,
 )
 from tui.guard import Guarded, explained
+from tui.keys import CONFIRM
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
 from tui.screens.fields import Field, Values, fields_of
 from tui.screens.picker import Picker
 from tui.text import plain, printable
 from tui.widgets.editors import Choice, LongLine, Rows
+from tui.widgets.live_numbers import LiveNumbers
 
 _PATHS = ("path", "output")
-_WIDEST_LINE = 56
+_WIDEST_LINE, _MOST_BYTES_TRIED = 56, 2_000_000
+_GROUNDS, _TO_COME = ("reason", "source"), "It is still to be typed."
+Live = bool | Callable[[Values], object]
 REASON = Field("because", "Why the change", "", "It is kept in the study's history.")
 
 
@@ -55,13 +62,15 @@ class Form(Guarded, ModalScreen[bool]):
     """`submit` does the work, in a thread if `slow`. `then` gets its result afterwards.
 
     `preview` says what the values mean while they are typed, and a `question` stands above them.
+    A `live` form tries `submit` out as they are typed, and shows the numbers that would move. One
+    that stores nothing itself gives the change to try, and one that can move no number says False.
     """
 
     question = ""
 
     BINDINGS = [
         Binding("escape", "cancel", "Cancel"),
-        Binding("ctrl+s", "submit", "OK"),
+        Binding(CONFIRM, "submit", "OK"),
         Binding("ctrl+o", "browse", "Browse"),
         # Otherwise what is typed straight after a tab lands in the field before.
         Binding("tab", "app.focus_next", priority=True),
@@ -78,6 +87,7 @@ class Form(Guarded, ModalScreen[bool]):
         then: Callable[[Any], object] = bool,
         slow: bool = False,
         preview: Callable[[Values], str] | None = None,
+        live: Live = True,
     ) -> None:
         super().__init__()
         self._preview, self._warned_of = preview, Values()
@@ -87,6 +97,15 @@ class Form(Guarded, ModalScreen[bool]):
         self._revision = self._study.revision if self._study else 0
         self._replaceable: set[Path] = set()
         self._needs_reason = False
+        self._trial, self._previews = live if callable(live) else submit, 0
+        writes = any(field.kind == "output" for field in fields)
+        self._live = (
+            LiveNumbers(self._study, title) if self._study and live and not writes else None
+        )
+
+    @property
+    def is_live(self) -> bool:
+        return self._live is not None
 
     @classmethod
     def calling(
@@ -100,6 +119,7 @@ class Form(Guarded, ModalScreen[bool]):
         options: Mapping[str, Iterable[str]] | None = None,
         slow: bool = False,
         at: Any = None,
+        live: bool = True,
     ) -> Self:
         """It asks for the parameters of a function or a model. `at` has the study and network."""
         parameters = Parameters(function, without)
@@ -111,15 +131,17 @@ class Form(Guarded, ModalScreen[bool]):
             lambda typed: typed.call(parameters, study=at.study if at else None),
             then,
             slow or parameters.takes("progress"),
+            live=live,
         )
 
     def compose(self) -> ComposeResult:
         kinds = {field.kind for field in self._fields.values()}
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = plain(self._title)
-            confirm = "ctrl+s" if kinds & {"lines", "rows"} else "enter"
+            # In a text of several lines, enter begins the next.
+            confirm = CONFIRM if kinds & {"lines", "rows"} else f"{CONFIRM} or enter"
             browse = " · ctrl+o browse" if kinds & {*_PATHS} else ""
-            keys = f"{confirm} OK · tab next field · esc cancel{browse}"
+            keys = f"{confirm} OK · tab next · esc cancel{browse}"
             dialog.border_subtitle = keys + self.more_keys()
             with VerticalScroll(id="fields", can_focus=False):
                 if self.question:
@@ -132,6 +154,8 @@ class Form(Guarded, ModalScreen[bool]):
             with VerticalScroll(id="foot", can_focus=False):
                 yield Static(id="hint")
                 yield Static(id="preview")
+                if self._live:
+                    yield self._live
                 yield Static(id="error")
                 with Horizontal(id="buttons"):
                     yield Button("OK", "primary", compact=True, action="screen.submit")
@@ -166,19 +190,78 @@ class Form(Guarded, ModalScreen[bool]):
                 hint += " → completes, and ctrl+o lists."
             self.query_one("#hint", Static).update(plain(hint.strip()))
 
+    def on_live_numbers_shown(self) -> None:
+        """They may have covered the field that is being filled in."""
+        if self.focused and self.focused in self._fields:
+            self.call_after_refresh(self.focused.scroll_visible, animate=False)
+
     @on(Mount)
     @on(Input.Changed)
     @on(TextArea.Changed)
     @on(Choice.Changed)
-    def _show_preview(self) -> None:
+    def _follow_typing(self) -> None:
+        (typed := self._values()).pop(REASON.key, "")
+        self._previews = turn = self._previews + 1
+        if self._live and self.is_active:
+            self._try_out(self._live, typed)
+        if self._live and self._preview:
+            # A trial may hold the study, and the keys must not wait for that.
+            self.run_worker(partial(self._preview_later, typed, turn), thread=True)
+        else:
+            self._show_preview(self._preview_of(typed), turn)
+
+    def _preview_of(self, typed: Values) -> str:
         try:
-            (values := self._values()).pop(REASON.key, "")
-            text = self._preview(values) if self._preview else ""
+            return self._preview(self._as_read(typed)) if self._preview else ""
         except INPUT_ERRORS:
-            text = ""
-        for preview in self.query("#preview").results(Static):
+            return ""
+        except Exception as error:
+            return explained(error)
+
+    def _preview_later(self, typed: Values, turn: int) -> None:
+        with suppress(*INPUT_ERRORS), cast("hra.Study", self._study).snapshot():
+            if turn == self._previews:
+                self.call_later(self._show_preview, self._preview_of(typed), turn)
+
+    def _show_preview(self, text: str, turn: int) -> None:
+        for preview in self.query("#preview").results(Static) if turn == self._previews else ():
             preview.update(plain(text))
             preview.display = bool(text)
+
+    def _try_out(self, live: LiveNumbers, typed: Values) -> None:
+        named = [f.key for f in self._fields.values() if f.kind == "path" and typed[f.key]]
+        try:
+            files = [file for key in named for file in typed.paths(key)]
+            size = sum(file.stat().st_size for file in files)
+        except (OSError, *INPUT_ERRORS):
+            live.say("")
+            return
+        if not all(file.is_file() for file in files):
+            live.say("")
+        elif size > _MOST_BYTES_TRIED:
+            live.say("This is too much to try out. Afterwards, = shows what has moved.")
+        else:
+            live.follow(partial(self._rehearse, typed))
+
+    def _rehearse(self, typed: Values, progress: Progress) -> None:
+        """A reason or a source that is still to be typed does not hold up the numbers."""
+        values = self._as_read(typed)
+        values.progress = progress
+        while True:
+            try:
+                with because(_TO_COME):
+                    self._trial(copy(values))
+                return
+            except INPUT_ERRORS as error:
+                named = [*_named_in(str(error)), "reason", "source"]
+                lacking = (key for key in named if key.endswith(_GROUNDS) and values.get(key) == "")
+                if (key := next(lacking, None)) is None:
+                    raise
+                values[key] = _TO_COME
+
+    def _as_read(self, typed: Values) -> Values:
+        fields = (field for field in self._fields.values() if field.key in typed)
+        return Values({field.key: field.as_read(typed[field.key]) for field in fields})
 
     def _values(self) -> Values:
         return Values({field.key: _value(editor, field) for editor, field in self._fields.items()})
@@ -208,7 +291,7 @@ class Form(Guarded, ModalScreen[bool]):
         field = self._fields.get(self.focused) if isinstance(self.focused, Input) else None
         if field and field.kind == "text" and any(field.options):
             options = list(dict.fromkeys(filter(None, field.options)))
-            self.app.push_screen(Picker(field.label, options, lambda c: self.fill({field.key: c})))
+            self.app.push_screen(Picker(field.label, options, partial(self._put, field)))
         elif paths:
             editor = next((path for path in paths if path.has_focus), paths[0])
 
@@ -217,13 +300,21 @@ class Form(Guarded, ModalScreen[bool]):
 
             self.app.push_screen(FileOpen(must_exist=False), chosen)
 
+    def _put(self, field: Field, item: str) -> None:
+        self.fill({field.key: field.with_item(self._values()[field.key], item)})
+        if isinstance(self.focused, Input):
+            self.focused.action_end()
+
     def action_submit(self) -> None:
         if not self.is_active:
             return
-        values = self._values()
-        reason = values.pop(REASON.key, "")
+        typed = self._values()
+        reason = typed.pop(REASON.key, "")
+        if self._live:
+            self._live.say("")
 
         def work(progress: Progress | None) -> object:
+            values = self._as_read(typed)
             values.progress = progress
             self._warn_of_losses(values)
             try:
@@ -282,11 +373,14 @@ class Form(Guarded, ModalScreen[bool]):
         error = self.query_one("#error", Static)
         error.update(plain(f"Error: {respelled(message, labels)}"))
         error.display = True
-        named = [*mentioned(message), *(w for w in re.findall(r"\w+", message) if "_" in w)]
-        if key := next((key for key in named if key in editors), None):
+        if key := next((key for key in _named_in(message) if key in editors), None):
             cast(Widget, editors[key].parent or editors[key]).display = True
             editors[key].focus()
         self.call_after_refresh(error.scroll_visible, animate=False)
+
+
+def _named_in(message: str) -> list[str]:
+    return [*mentioned(message), *(word for word in re.findall(r"\w+", message) if "_" in word)]
 
 
 def _editor(field: Field) -> Widget:

@@ -53,7 +53,7 @@ def ask_for_file(tab: StepTab) -> None:
             f"{path.name} does not show its kind. Press i on the tab that it is for."
         )
 
-    tab.call("Import a file", unknown, routes=True)
+    tab.call("Import a file", unknown, routes=True, live=False)
 
 
 def route(tab: StepTab, form: TableForm, paths: list[Path]) -> None:

@@ -1,5 +1,8 @@
 """Asks one expert the pairwise comparisons, the most useful one next."""
 
+from collections.abc import Callable
+from functools import partial
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,7 +16,10 @@ from hra.base import INPUT_ERRORS
 from hra.judgments import pairs_wanted
 from hra.weights import SCALE, in_words, ratio_text
 from tui.guard import Guarded
-from tui.text import fitted, one_line, plain
+from tui.keys import CONFIRM
+from tui.labels import Labels
+from tui.text import one_line, plain
+from tui.widgets.live_numbers import LiveNumbers
 
 _EQUAL = SCALE.index(1)
 _CELL, _BAR = 3, 30
@@ -27,7 +33,7 @@ class Interview(Guarded, ModalScreen[bool]):
         Binding("left", "lean(-1)"),
         Binding("right", "lean(1)"),
         *(Binding(str(k), f"strength({k})") for k in range(1, 10)),
-        Binding("enter", "answer"),
+        Binding(f"enter,{CONFIRM}", "answer"),
         Binding("down,tab", "skip(1)"),
         Binding("up,shift+tab", "skip(-1)"),
         Binding("backspace,delete", "withdraw"),
@@ -54,6 +60,7 @@ class Interview(Guarded, ModalScreen[bool]):
         nodes = (table.node for table in tables if table.recipe.judgment == name)
         self._subject = next(nodes, name.removesuffix(":transition"))
         self._position, self._value, self._side = _EQUAL, 1.0, -1
+        self._live = LiveNumbers(study, "")
         self._index = self._most_useful() or 0
 
     def compose(self) -> ComposeResult:
@@ -63,6 +70,7 @@ class Interview(Guarded, ModalScreen[bool]):
             )
             for part in ("question", "answer", "scale", "weights", "error"):
                 yield Static(id=part)
+            yield self._live
 
     def on_mount(self) -> None:
         self.action_skip(0)
@@ -109,13 +117,16 @@ class Interview(Guarded, ModalScreen[bool]):
             left = scale.region.x + (scale.size.width - _CELL * len(SCALE)) // 2
             self._move_to((event.screen_x - left) // _CELL)
 
+    def _comparing(self, value: float | None) -> "Callable[[], hra.Judgment]":
+        name, (a, b) = self._judgment.name, self._pairs[self._index]
+        compare = self._study.judgments.compare
+        return partial(compare, name, a, b, value, self._expert, self._network, self._reason)
+
     def _record(self, value: float | None) -> bool:
         error = self.query_one("#error", Static)
-        name, pair = self._judgment.name, self._pairs[self._index]
+        self._live.say("")
         try:
-            self._judgment = self._study.judgments.compare(
-                name, *pair, value, self._expert, self._network, self._reason
-            )
+            self._judgment = self._comparing(value)()
         except INPUT_ERRORS as problem:
             error.update(plain(f"Error: {problem}"))
             error.display = True
@@ -159,6 +170,8 @@ class Interview(Guarded, ModalScreen[bool]):
             Text.assemble(*((f"[{k}]", "reverse") if on else f"\u00a0{k}\u00a0" for k, on in cells))
         )
         self.query_one("#weights", Static).update(self._weights())
+        compare = self._comparing(self._value)
+        self._live.follow(lambda _: compare())
 
     def _weights(self) -> Text:
         try:
@@ -171,8 +184,9 @@ class Interview(Guarded, ModalScreen[bool]):
         verdict = "consistent" if shown.consistent else "INCONSISTENT"
         ratio = f"CR {shown.consistency_ratio:.3f}, {verdict}"
         lines = [plain(f"{whose} with this answer · {ratio}", "bold")]
+        labels = Labels(map(self._label, shown.weights))
         for item, weight in shown.weights.items():
-            label = fitted(self._label(item), 28)
+            label = labels.fitted(self._label(item), 28)
             panel = f"  (panel {weights.weights[item]:.3f})" if len(weights.experts) > 1 else ""
             bar = "█" * round(weight * _BAR)
             lines.append(Text.assemble(label, f" {weight:.3f}{panel} ", (bar, "dark_orange")))

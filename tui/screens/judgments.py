@@ -23,7 +23,7 @@ from tui.widgets.reader import Reader
 
 _EMPTY = (
     "Judgments weigh the parents of a node, so they need a network with arcs.\n\n"
-    "Press m to start from a template, or build a network on tab 4."
+    "Press B to start from a template, or build a network on tab 4."
 )
 _UNJUDGED = (
     "Not judged yet. Press enter to compare {pairs}.\n\n"
@@ -42,17 +42,22 @@ class JudgmentsTab(StepTab):
         "A consistency ratio (CR) above 0.10 needs revising, or a recorded reason."
     )
     BINDINGS = [
-        key("new", "start", "Start a judgment that belongs to no node, as for SLIM"),
         key("open", "interview", "Answer or change the comparisons", "compare", priority=True),
         key("switch", "expert", "Answer as another expert, old or new", "expert"),
         key("import", "import_tables", "Import questionnaires or tables", "import"),
         key("export", "export", "Export a questionnaire, or these tables", "questionnaire"),
-        key("answer questions", "questions", "Answer the network's open questions, in order"),
-        key("new", "expert", "Begin with a new expert"),
+        key(
+            "answer questions",
+            "questions",
+            "Answer the network's open questions, in order",
+            "questions",
+        ),
+        key("new", "start", "Start a judgment that belongs to no node, as for SLIM", "new"),
+        key("begin from a template", "template", "Start a network from a template"),
         key("find", "find", "Find a judgment"),
-        key("set", "arrange", "Group the items; choose how experts combine"),
-        key("change", "weigh", "Say how much an expert counts"),
-        key("accept", "accept", "Accept an inconsistency, with a reason"),
+        key("set", "arrange", "Group the items; choose how experts combine", "groups"),
+        key("change", "weigh", "Say how much an expert counts", "weight"),
+        key("accept", "accept", "Accept an inconsistency, with a reason", "accept"),
         key("delete", "remove", "Remove an expert's answers"),
     ]
 
@@ -133,7 +138,6 @@ class JudgmentsTab(StepTab):
 
     def more(self) -> Actions:
         return {
-            "Start a network from a template": self.action_template,
             "Work on another network": self.action_switch_network,
         }
 

@@ -60,4 +60,4 @@ def _ask_arcs(tab: StepTab, network: "hra.Network") -> None:
         page = Page(title, hra.learning.arc_blocks(suggestions))
         tab.app.push_screen(page, lambda _: offer(suggestions.source, list(suggestions.arcs)))
 
-    tab.call("Suggest arcs", partial(hra.suggest_arcs, network), show, slow=True)
+    tab.call("Suggest arcs", partial(hra.suggest_arcs, network), show, slow=True, live=False)

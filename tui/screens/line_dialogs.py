@@ -21,7 +21,13 @@ def ask_filter(tab: StepTab, table: LineTable) -> None:
     )
     fields = [Field("filter", "Show only", table.filter, hint)]
     tab.app.push_screen(
-        Form("Filter", fields, lambda values: table.narrow(values["filter"]), preview=preview)
+        Form(
+            "Filter",
+            fields,
+            lambda values: table.narrow(values["filter"]),
+            preview=preview,
+            live=False,
+        )
     )
 
 

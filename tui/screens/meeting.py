@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 import hra
 from hra.ratings import grade_text
@@ -14,6 +14,7 @@ from tui.guard import Guarded
 from tui.screens.fields import Field, Values
 from tui.screens.form import Form
 from tui.text import one_line, plain, printable
+from tui.widgets.key_line import KeyLine
 from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
@@ -40,7 +41,7 @@ class Meeting(Guarded, ModalScreen[None]):
             yield self._list.add_class("pane", "side")
             yield Reader(classes="pane")
         yield Static(id="positions", classes="pane")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._reload()

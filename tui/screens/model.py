@@ -35,7 +35,7 @@ from tui.widgets.reader import Reader
 
 _EMPTY = (
     "Press n to add a first node of your own.\n\n"
-    "Press m to start from a template: "
+    "Press B to start from a template: "
     "situation awareness, SPAR-H's factors, or when to relieve a tiring operator.\n\n"
     "Press i to import a GeNIe, Hugin, Netica, BIF or YAML file."
 )
@@ -65,15 +65,28 @@ class ModelTab(StepTab):
         key("change", "change", "Change the node's name, states, timing or label", "change"),
         key("delete", "remove_node", "Delete the node"),
         key("import", "import_file", "Import a network file", "import"),
+        key("begin from a template", "template", "Start a network from a template", "template"),
+        key("vary", "table('uncertainty')", "Say how uncertain the node's inputs are", "spread"),
+        key(
+            "learn from the reports",
+            "priors",
+            "Check the priors against the reports, or learn the tables",
+            "priors",
+        ),
         key("zoom", "zoom", "Fill the tab with the diagram, the node, or both", "zoom"),
         key("find", "find", "Find a node"),
         key("go back a slice", "turn(-1)", "Show the beliefs a slice earlier"),
         key("go on a slice", "turn(1)", "Show the beliefs a slice later"),
         key("override", "table('override')", "Override a row, with a reason"),
-        key("trace", "table('trace')", "Trace an entry back to its comparisons"),
-        key("check", "check", "Check all tables for slips"),
-        key("learn", "learn", "Learn tables or arcs from data"),
-        key("answer questions", "questions", "Answer the network's open questions, in order"),
+        key("trace", "table('trace')", "Trace an entry back to its comparisons", "trace"),
+        key("check", "check", "Check all tables for slips", "check"),
+        key("learn", "learn", "Learn tables or arcs from data", "learn"),
+        key(
+            "answer questions",
+            "questions",
+            "Answer the network's open questions, in order",
+            "questions",
+        ),
         key("set", "slices", "Set the number and length of the slices"),
         key("switch", "switch_network", "Work on another network"),
     ]
@@ -171,13 +184,10 @@ class ModelTab(StepTab):
 
     def more(self) -> Actions:
         return {
-            "Start a network from a template": self.action_template,
-            "Say how uncertain the node's inputs are": partial(self.action_table, "uncertainty"),
             "Fit the node to a published marginal": partial(self.action_table, "marginal"),
             "Fit several nodes to a table of marginals": self.action_marginals,
             "Give this recipe to the like nodes that have none": partial(self.action_table, "lend"),
             "Show all nodes and recipes": self.action_overview,
-            "Check the priors against the reports, or learn the tables": self.action_priors,
             "Copy the network": self.action_copy_network,
             "Compare with another network or revision": self.action_compare,
             "Delete the whole network": self.action_remove_network,
@@ -318,7 +328,7 @@ class ModelTab(StepTab):
             return list(difference_blocks(compared))
 
         title = f"Compare with {network.name} as it is now"
-        self.call(title, compare, partial(self.page, "Comparison"), slow=True)
+        self.call(title, compare, partial(self.page, "Comparison"), slow=True, live=False)
 
     def action_slices(self) -> None:
         if network := self._network:

@@ -13,19 +13,20 @@ import hra
 from hra.failures import Entry, Holder, Outline, outcome_of, outline_of, spelling_of
 from hra.methods import method_title
 from tui.guard import Guarded
-from tui.keys import key
+from tui.keys import CONFIRM, key
 from tui.screens.fields import Values
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.varying import Varying, ask_varying
 from tui.screens.worksheet_fields import OfferedFields
 from tui.text import plain
+from tui.widgets.live_numbers import LiveNumbers
 from tui.widgets.report_list import ReportList
 
 
 class OutlineScreen(Guarded, ModalScreen[None]):
     BINDINGS = [
         Binding("escape", "cancel", "Cancel"),
-        Binding("ctrl+s", "save", "Save"),
+        Binding(CONFIRM, "save", "Save"),
         Binding("u", "undo", "Undo"),
         key("open", "edit", "Change the line"),
         key("new", "add", "Add a line"),
@@ -46,16 +47,19 @@ class OutlineScreen(Guarded, ModalScreen[None]):
         self._outline = outline_of(self._failures, id_, part, sources)
         self._opened = self._warned_of = self._outline.document
         self._entries: dict[str, Entry] = {}
-        self._list = ReportList(self._describe)
+        self._list, self._live = ReportList(self._describe), LiveNumbers(tab.study, id_)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog -large") as dialog:
             dialog.border_title = plain(f"{self._event}: {self._title}")
-            dialog.border_subtitle = "enter change · n new · d delete · u undo · ctrl+s save · esc"
+            dialog.border_subtitle = (
+                f"{CONFIRM} OK · enter change · n new · d delete · u undo · esc"
+            )
             yield self._list
             yield Static(id="statement")
             yield Static(id="keys")
             yield Static(id="preview")
+            yield self._live
 
     def on_mount(self) -> None:
         self._show()
@@ -73,6 +77,10 @@ class OutlineScreen(Guarded, ModalScreen[None]):
     def _outcome(self, outline: Outline) -> str:
         return outcome_of(self._failures, self._event, self._part, outline.document)
 
+    def _store(self, outline: Outline) -> object:
+        """For a trial."""
+        return self._failures.set_part(self._event, self._part, outline.document, False)
+
     def _show(self, at: Entry | None = None) -> None:
         self._entries = {repr(entry.path): entry for entry in self._outline.entries()}
         self._list.fill(list(self._entries))
@@ -80,6 +88,8 @@ class OutlineScreen(Guarded, ModalScreen[None]):
             self._list.move_to(list(self._entries).index(repr(at.path)))
         outcome = self._outcome(self._outline) if self._outline.document else ""
         self.query_one("#preview", Static).update(plain(outcome))
+        shown = self._outline.copy()
+        self._live.follow(lambda _: shown.document and self._store(shown))
 
     def on_report_list_moved(self) -> None:
         entry = self._entry
@@ -136,7 +146,14 @@ class OutlineScreen(Guarded, ModalScreen[None]):
         title = entry.name if label in ("", entry.name) else f"{label} {entry.name}"
         title = ": ".join(filter(None, [title, outline.meaning(entry)]))
         then = partial(self._take, at=entry)
-        self._tab.ask(title, offered.fields, filled, then, preview=preview)
+        self._tab.ask(
+            title,
+            offered.fields,
+            filled,
+            then,
+            preview=preview,
+            live=lambda v: self._store(filled(v)),
+        )
 
     def action_add(self) -> None:
         actions, current = Actions(), self._entry
@@ -191,6 +208,7 @@ class OutlineScreen(Guarded, ModalScreen[None]):
             varied,
             finished,
             lambda stated: self._outcome(varied(stated)),
+            self._store,
         )
 
     def action_cancel(self) -> None:

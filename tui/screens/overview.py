@@ -1,14 +1,19 @@
 """The study at a glance: how each step stands, the results, and what to do next."""
 
+from functools import partial
+
 from textual.app import ComposeResult
 
+import hra.study
 from hra.blocks import Block, Note, Paragraph, Table, counted
 from hra.study import StepStatus, figure_table, headline_figures, next_step
 from tui.keys import key
 from tui.screens.step_tab import MARKS, StepTab, summary_of
+from tui.widgets.chain import ChainView
 from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
+_LEADS = {"PSA": "In the PSA, ", "Result": "", "HEP": "The HEP of "}
 _REPORT = StepStatus("Report", "optional", "Write it as PDF, Word or HTML with p, on any tab")
 
 
@@ -17,7 +22,8 @@ class OverviewTab(StepTab):
     METHOD = (
         "The steps of a study, in order; take only those that you need. "
         "A result is out of date once one of its inputs has changed. "
-        "The results here are always worked out afresh."
+        "The results here are always worked out afresh. "
+        "A link of the chain is in use if an HEP of record, a joint HEP or the total reads it."
     )
     BINDINGS = [key("open", "go", "Go to the step", "go there", priority=True)]
 
@@ -26,9 +32,11 @@ class OverviewTab(StepTab):
 
     def compose(self) -> ComposeResult:
         yield self._list
+        yield ChainView()
         yield Reader(classes="pane")
 
     def reload(self) -> None:
+        self.query_one(ChainView).wait()
         self.compute(lambda _: self.study.status(), self._show, self.fail)
 
     def _lab(self) -> StepStatus:
@@ -53,9 +61,20 @@ class OverviewTab(StepTab):
             blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
         reader, title = self.query_one(Reader), self.study.about.title
         reader.show(blocks, title)
+        reader.border_subtitle = "f shows the results and the links"
 
         def add(table: Table) -> None:
-            reader.show([*blocks, table] if table.rows else blocks, title)
+            if table.rows:
+                # A low screen has room for this line only.
+                kind, name, value = table.rows[0]
+                blocks.extend([Paragraph(f"{_LEADS[kind]}{name} is {value}."), table])
+            reader.show(blocks, title)
+            # It needs every HEP, and so comes last.
+            self.compute(partial(hra.study.chain_of, self.study), add_chain, self.fail)
+
+        def add_chain(links: "list[hra.study.Link]") -> None:
+            self.query_one(ChainView).show(links)
+            reader.show([*blocks, hra.study.chain_table(links)], title)
 
         self.compute(lambda _: figure_table(headline_figures(self.study)), add, self.fail)
 

@@ -9,9 +9,13 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
 from tui.guard import Guarded
+from tui.keys import CONFIRM
+from tui.labels import Labels
 from tui.text import plain
 
 _MOST_SHOWN = 500
+# The dialog's, and its border, padding and scroll bar.
+_WIDTH, _MARGINS = 78, 5
 
 
 class Picker(Guarded, ModalScreen[None]):
@@ -22,6 +26,7 @@ class Picker(Guarded, ModalScreen[None]):
 
     BINDINGS = [
         Binding("escape", "dismiss", "Cancel"),
+        Binding(CONFIRM, "choose", "OK"),
         Binding("down", "move('cursor_down')", "Down"),
         Binding("up", "move('cursor_up')", "Up"),
         Binding("pagedown", "move('page_down')", "Page down"),
@@ -64,7 +69,10 @@ class Picker(Guarded, ModalScreen[None]):
         matching = (line for line in self._options if all(w in line.casefold() for w in words))
         self._shown = sorted(matching, key=rank)[:_MOST_SHOWN]
         self._shown += self._search(text)
-        prompts = [plain(f"• {line}" if self._large else line) for line in self._shown]
+        # The large one wraps its lines.
+        labels, width = Labels(self._options), min(self.app.size.width, _WIDTH) - _MARGINS
+        lines = (f"• {line}" if self._large else labels.cut(line, width) for line in self._shown)
+        prompts = list(map(plain, lines))
         if self._typed and text and text not in self._shown:
             self._shown.append(text)
             prompts.append(plain(f"{self._typed}: {text}", "italic"))
@@ -75,6 +83,9 @@ class Picker(Guarded, ModalScreen[None]):
         await self.query_one(OptionList).run_action(action)
 
     def on_input_submitted(self) -> None:
+        self.action_choose()
+
+    def action_choose(self) -> None:
         self._choose(self.query_one(OptionList).highlighted)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

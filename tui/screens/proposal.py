@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 import hra
 from hra.network import NetworkAdded
@@ -17,6 +17,7 @@ from tui.screens.busy import Busy
 from tui.screens.fields import Field, Values
 from tui.screens.form import Form
 from tui.text import plain
+from tui.widgets.key_line import KeyLine
 from tui.widgets.report_list import ReportList
 
 
@@ -39,7 +40,7 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
     def compose(self) -> ComposeResult:
         yield self._list.add_class("pane")
         yield Static(id="positions", classes="pane")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     def on_mount(self) -> None:
         self._show(0, self._proposal)
@@ -81,7 +82,7 @@ class ProposalScreen(Guarded, ModalScreen[NetworkAdded | None]):
             return self._judge([self._list.cursor + 1], "reject", values["reason"])
 
         fields, then = [Field("reason", "Reason")], partial(self._show, 1)
-        self.app.push_screen(Form("Reject the arc", fields, submit, then, slow=True))
+        self.app.push_screen(Form("Reject the arc", fields, submit, then, slow=True, live=False))
 
     def action_build(self) -> None:
         def close(added: NetworkAdded) -> None:

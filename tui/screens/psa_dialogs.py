@@ -30,6 +30,7 @@ _CHANGES = (
     "As HFE-1=0.01; HFE-1.action_stress=extreme; all.stress=high; dependence=higher; "
     "floor=0; percentile=95."
 )
+_NAMES = "With commas or semicolons between. * stands for any letters."
 _NAME = "A name puts it in the report. Empty only shows it."
 
 
@@ -82,14 +83,16 @@ class PsaDialogs:
         verdicts = ("a human action", "no human action")
         verdict, hint = verdicts[not is_action], "An action joins the register."
         fields = [
-            Field("names", "Basic events", name, "With ; between. * stands for any letters."),
+            Field("names", "Basic events", name, _NAMES, separator=";"),
             Field("verdict", "It is", verdict, hint, "choice", verdicts),
             Field("reason", "Reason", hint="Needed if it is none."),
         ]
 
         def submit(values: Values) -> list[str]:
             decide = self._psa.confirm if values["verdict"] == verdicts[0] else self._psa.dismiss
-            return decide(*map(str.strip, values["names"].split(";")), reason=values["reason"])
+            return decide(
+                *filter(None, map(str.strip, values["names"].split(";"))), reason=values["reason"]
+            )
 
         def finished(decided: list[str]) -> None:
             if len(decided) > 1:
@@ -131,7 +134,7 @@ class PsaDialogs:
             cases = self._psa.vary({name or "varied": read_variation(changes, ids)}, bool(name))
             return list(variation_blocks(cases))
 
-        self._tab.call("What if?", vary, partial(self._tab.page, "What if?"), slow=True)
+        self._tab.call("What if?", vary, partial(self._tab.page, "What if?"), slow=True, live=False)
 
     def _floors(self) -> None:
         def configure(settings: Settings, reason: Annotated[str, Ask("Reason")] = "") -> None:

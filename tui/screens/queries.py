@@ -1,6 +1,7 @@
 """The Analysis tab's further analyses, and copying any of them as a command or a plan."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Annotated, Any
 
 import hra
 from hra.analyses import ANALYSES, answer, command_for, is_signed, plan_for
-from hra.base import Ask, Parameters, write_file
-from hra.blocks import Block, Paragraph
+from hra.base import INPUT_ERRORS, Ask, Parameters, write_file
+from hra.blocks import Block, Lines, Paragraph
 from tui.paths import path_from
 from tui.screens.busy import Progress
 from tui.screens.fields import Field, Values, field_of
@@ -45,7 +46,7 @@ def ask_analysis(tab: StepTab, analysis: "hra.Analysis", network: "hra.Network")
         else:
             result = answer(network, whole, values.progress)
         under = [Paragraph(f"This is under {question.under}.")] if "evidence" in whole.takes else []
-        return whole, [*analysis.blocks(result, _ROWS_SHOWN), *under]
+        return whole, [*_blocks(analysis, result), *under]
 
     fields = [
         field_of(replace(p, ask=replace(p.ask, empty="that of the tab")), text="")
@@ -54,8 +55,19 @@ def ask_analysis(tab: StepTab, analysis: "hra.Analysis", network: "hra.Network")
         for p in parameters
     ]
     tab.ask(
-        analysis.title, [*fields, _RECORD], submit, partial(_show, tab, network.name), slow=True
+        analysis.title,
+        [*fields, _RECORD],
+        submit,
+        partial(_show, tab, network.name),
+        slow=True,
+        live=False,
     )
+
+
+def _blocks(analysis: "hra.Analysis", result: Any) -> list[Block]:
+    """A sweep's curves come first, so that a small screen shows them whole."""
+    blocks = list(analysis.blocks(result, _ROWS_SHOWN))
+    return sorted(blocks, key=lambda b: not (analysis.name == "sweep" and isinstance(b, Lines)))
 
 
 def _show(tab: StepTab, network: str, shown: "tuple[hra.Request, list[Block]]") -> None:
@@ -70,7 +82,7 @@ def _signed_answer(
     targets = tab.study.targets
     request = targets.completed(targets.request(analysis.name, settings))
     ask = targets.add if values["record"] == "yes" else targets.run
-    return request, [*analysis.blocks(ask(request, progress=values.progress), _ROWS_SHOWN)]
+    return request, _blocks(analysis, ask(request, progress=values.progress))
 
 
 def ask_signed(tab: StepTab, event: str | None, analysis: "hra.Analysis | None" = None) -> None:
@@ -100,10 +112,25 @@ def ask_signed(tab: StepTab, event: str | None, analysis: "hra.Analysis | None" 
     hint = _CHANGES if analysis else f"{_CHANGES} Empty ranks what to fix first."
     fields = [Field("target", "Target", usual, "An event, or the PSA's total.", "choice", names)]
     if not analysis or "evidence" in analysis.Parameters.model_fields:
-        fields.insert(0, Field("changes", "Changes", "", hint, options=states))
-    fields += [field_of(p) for p in parameters or ()]
+        fields.insert(0, Field("changes", "Changes", "", hint, options=states, separator=";"))
     title = analysis.title if analysis else "What would a change do?"
-    tab.ask(title, [*fields, _RECORD], submit, partial(_show, tab, ""), slow=True)
+
+    def ask(inputs: Sequence[str]) -> None:
+        own = [field_of(p, options=inputs if p.name == "vary" else ()) for p in parameters or ()]
+        # What must be filled in comes first.
+        every = sorted([*fields, *own, _RECORD], key=lambda f: (title, f.key) != ("Sweep", "vary"))
+        tab.ask(title, every, submit, partial(_show, tab, ""), slow=True, live=False)
+
+    def list_inputs(_: object) -> list[str]:
+        # The form opens all the same, since another target may be chosen in it.
+        with suppress(*INPUT_ERRORS):
+            return targets.get(usual).inputs.names()
+        return []
+
+    if analysis and "vary" in analysis.Parameters.model_fields:
+        tab.wait("Listing the inputs", list_inputs, ask)
+    else:
+        ask(())
 
 
 def signed_actions(tab: StepTab, event: str | None) -> Actions:

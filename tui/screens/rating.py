@@ -22,7 +22,7 @@ from tui.widgets.report_list import ReportList
 
 _EMPTY = (
     "Press i to import reports: NASA ASRS and NRC exports, any table with a text column, "
-    "or PDF, Word and text files.\n\nA table of ratings is imported under m."
+    "or PDF, Word and text files.\n\nThe same key takes a table of ratings."
 )
 _NO_QUOTATION = "(no quotation)"
 _SCROLL = "While rating: scroll the report"
@@ -48,8 +48,8 @@ class RatingTab(StepTab):
         Binding("pageup", "scroll_text(-1)", show=False),
         key("change", "tag", "Tag the level at which awareness failed"),
         key("delete", "scope", "Mark the report as out of scope, or back in"),
-        key("learn", "suggest", "Learn to suggest ratings, or hide the suggestions"),
-        key("switch", "rater", "Change the rater"),
+        key("learn", "suggest", "Learn to suggest ratings, or hide the suggestions", "suggest"),
+        key("switch", "rater", "Change the rater", "rater"),
     ]
 
     def prepare(self) -> None:
@@ -59,7 +59,7 @@ class RatingTab(StepTab):
         # Someone else's ratings are shown at once, but never added to without asking.
         is_guest = raters and self.rater not in raters and not study.about.rater
         self.viewing = raters[0] if is_guest else None
-        self.list, self.pane = ReportList(self._describe), RatingPane()
+        self.list, self.pane = ReportList(self._describe, by_id=True), RatingPane()
         self.pane.set_factors({factor.id: factor.name for factor in self.taxonomy.factors})
         self.suggester: hra.Suggester | None = None
         self._suggested: dict[str, Suggestion] = {}

@@ -74,7 +74,7 @@ class ReportTab(StepTab):
 
         freezes = self.study.freezes
         values = {"name": f"Issue {len(freezes.all()) + 1}", "preparer": self.study.author}
-        self.call("Freeze the study", freezes.freeze, review, values=values, slow=True)
+        self.call("Freeze the study", freezes.freeze, review, values=values, slow=True, live=False)
 
     def exports(self) -> Actions:
         return {
@@ -90,7 +90,7 @@ class ReportTab(StepTab):
             Field("title", "Title", about.title),
             Field("summary", "Summary", about.summary, "The opening paragraph.", "lines"),
             Field("block", "Title block", block, "A line for each, as Plant=Unit 2.", "lines"),
-            Field("sections", "Sections", sections, every),
+            Field("sections", "Sections", sections, every, options=headings(about), separator=";"),
         ]
 
         def submit(values: Values) -> None:

@@ -34,7 +34,7 @@ from tui.widgets.reader import Reader
 
 _THREE_PANES_FROM_WIDTH = 110
 _WHILE_RATING = ("quote", "finish", "scroll_text")
-_WHILE_BROWSING = ("rate", "search", "filter", "import_reports")
+_WHILE_BROWSING = ("rate", "search", "filter", "import_reports", "team")
 _ANY = "any"
 
 
@@ -55,7 +55,8 @@ class ReportsTab(RatingTab):
             "escape", "leave", "list", tooltip="Back to the list, or clear the search and filter"
         ),
         key("import", "import_reports", "Import reports", "import"),
-        key("set", "taxonomy", "Show or change the factors"),
+        key("set", "taxonomy", "Show or change the factors", "factors"),
+        key("do with other raters", "team", "Work with other raters", "team"),
     ]
 
     def prepare(self) -> None:
@@ -157,7 +158,9 @@ class ReportsTab(RatingTab):
             self.study.select(replace(wanted, rater=self.whose))
             self._filter = wanted
 
-        self.ask(f"Filter the reports for {self.whose}", [status, *others], submit, slow=True)
+        self.ask(
+            f"Filter the reports for {self.whose}", [status, *others], submit, slow=True, live=False
+        )
 
     def action_order(self) -> None:
         def ordered(ids: list[str]) -> None:
@@ -198,6 +201,9 @@ class ReportsTab(RatingTab):
 
     def action_taxonomy(self) -> None:
         taxonomy.taxonomy_menu(self)
+
+    def action_team(self) -> None:
+        self.menu("Work with other raters", team.team_actions(self, lambda: self.list.ids))
 
     def more(self) -> Actions:
         return {

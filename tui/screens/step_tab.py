@@ -21,7 +21,7 @@ from tui.notices import clear_news, complain, tell
 from tui.screens.busy import Busy, CancelledError, Progress
 from tui.screens.exporting import ask_export
 from tui.screens.fields import Field, Values
-from tui.screens.form import REASON, Form
+from tui.screens.form import REASON, Form, Live
 from tui.screens.page import Page
 from tui.screens.picker import Picker
 from tui.screens.table_form import TableForm
@@ -209,8 +209,10 @@ class StepTab(Guarded, Container):
         slow: bool = False,
         preview: Callable[[Values], str] | None = None,
         reader: str = "table",
+        live: Live = True,
     ) -> None:
-        self._open(TableForm(title, fields, submit, self._after(then), slow, preview), reader)
+        form = TableForm(title, fields, submit, self._after(then), slow, preview, live)
+        self._open(form, reader)
 
     def call(
         self,

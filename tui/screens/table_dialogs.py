@@ -1,6 +1,7 @@
 """The dialogs about one table: its recipe, uncertainty, overrides, and the trace of an entry."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import hra
@@ -122,7 +123,9 @@ class TableDialogs:
         fields = [
             *_parent_fields(table, _ANY),
             Field(
-                "row", "Probabilities", hint=f"Of {', '.join(table.states)}, with spaces between."
+                "row",
+                "Probabilities",
+                hint=f"Of {', '.join(table.states)}, as a list.",
             ),
             Field("reason", "Reason", hint="It stands in the report."),
         ]
@@ -164,7 +167,7 @@ class TableDialogs:
             Field("state", table.node, "", "", "choice", table.states),
             *_parent_fields(table),
         ]
-        self._tab.ask(f"Trace which entry of {table.name}?", fields, submit, show)
+        self._tab.ask(f"Trace which entry of {table.name}?", fields, submit, show, live=False)
 
 
 def _recipe_fields(
@@ -184,9 +187,8 @@ def _recipe_fields(
             fields.append(Field(key, ask.label, text, hint, "choice", ask.choose))
         else:
             known = [table.name, *network.judgments] if key == "judgment" else ()
-            fields.append(
-                Field(key, ask.label, text, hint, "rows" if "\n" in text else "text", known)
-            )
+            field = Field(key, ask.label, text, hint, "rows" if "\n" in text else "text", known)
+            fields.append(replace(field, separator="," if key == "reverse" else ""))
     standing = _ILLUSTRATION if table.recipe.illustrative else _ESTIMATE
     source = "Where the numbers come from, for the report."
     warning = "The report warns of illustrations."

@@ -110,7 +110,7 @@ class TableForm(Form):
             headings = [column.heading for column in look.columns]
             names = {
                 f"{c.letter} {c.heading}: {' '.join(c.sample.split())[:_SAMPLE_WIDTH]}": (
-                    name_of(c.heading, c.letter, headings) if field.between else c.heading
+                    name_of(c.heading, c.letter, headings) if field.separator else c.heading
                 )
                 for c in look.columns
                 if c.heading
@@ -121,8 +121,7 @@ class TableForm(Form):
                 self.refuse(look.problem or f"{look.file} is no table, and has no columns.")
 
         def put(name: str) -> None:
-            earlier = f"{editor.value}{field.between} " if field.between and editor.value else ""
-            editor.value = earlier + field.columns.format(name)
+            editor.value = field.with_item(editor.value, field.columns.format(name))
             editor.cursor_position = len(editor.value)
 
         def read(_: object) -> Look:

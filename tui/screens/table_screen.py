@@ -16,7 +16,7 @@ from hra.base import INPUT_ERRORS, Ask, Remedy, is_placeholder, respelled
 from hra.blocks import Block, Note, Paragraph
 from hra.looking import LEFT_OUT, READERS, Column, Look
 from tui.guard import Guarded
-from tui.keys import key
+from tui.keys import CONFIRM, key
 from tui.screens.busy import Busy
 from tui.screens.fields import Values, field_of
 from tui.screens.form import Form
@@ -40,7 +40,7 @@ class TableScreen(Guarded, ModalScreen[None]):
 
     BINDINGS = [
         Binding("escape", "dismiss", "Back"),
-        Binding("enter", "finish", "Go on"),
+        Binding(f"enter,{CONFIRM}", "finish", "Go on"),
         Binding("u", "undo", "Take back the latest change"),
         key("toggle", "toggle_row", "Leave out this row, or keep it"),
         key("delete", "toggle_column", "Leave out this column, or keep it"),
@@ -281,7 +281,7 @@ class TableScreen(Guarded, ModalScreen[None]):
             typed.options  # noqa: B018 - It refuses a text that is no value.
             return typed.with_layout()
 
-        self.app.push_screen(Form("How it is read", fields, submit, self._try))
+        self.app.push_screen(Form("How it is read", fields, submit, self._try, live=False))
 
     def _load(self) -> None:
         def load(layout: Annotated[Path, Ask("Saved layout", "A .yaml file.")]) -> Draft:
@@ -290,7 +290,7 @@ class TableScreen(Guarded, ModalScreen[None]):
                 raise hra.HraError(f"{layout.name} is for: {READERS[draft.reader].title}.")
             return draft
 
-        self.app.push_screen(Form.calling("Use a saved layout", load, self._try))
+        self.app.push_screen(Form.calling("Use a saved layout", load, self._try, live=False))
 
     def _save(self) -> None:
         def save(output: _SavedTo) -> list[str]:

@@ -31,7 +31,7 @@ def taxonomy_menu(tab: StepTab) -> None:
 def _edit(tab: StepTab, id_: str) -> None:
     old = tab.study.taxonomy.get().find(id_)
     levels = old.levels if old else [""] * 5
-    cues = "Words that suggest it was adverse, with commas between. A * stands for any ending."
+    cues = "Words that suggest it was adverse, with , or ; between. A * stands for any ending."
     fields = [
         Field("label", "Label", old.label if old else ""),
         Field("question", "Question", old.question if old else "", "What a rater asks."),

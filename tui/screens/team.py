@@ -56,4 +56,6 @@ def _copy(tab: StepTab, ids: Sequence[str]) -> None:
         return f"Wrote {file} with {count:,} report(s)."
 
     options = {"rater": tab.study.ratings.raters()}
-    tab.call("A blind copy, with nobody else's ratings", copy, tab.tell, options=options)
+    tab.call(
+        "A blind copy, with nobody else's ratings", copy, tab.tell, options=options, live=False
+    )

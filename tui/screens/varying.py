@@ -32,8 +32,12 @@ def ask_varying(
     submit: Callable[[Varying], Result],
     then: Callable[[Result], object],
     preview: Callable[[Varying], str],
+    store: Callable[[Result], object] = bool,
 ) -> None:
-    """`offers` are its levels, with their meanings. Without any, a level is a number."""
+    """`offers` are its levels, with their meanings. Without any, a level is a number.
+
+    Where `submit` only drafts the change, it is tried out with `store`.
+    """
 
     def ask(
         title: str, fields: list[Field], read: Callable[[Values], tuple[str, dict[str, str]]]
@@ -49,6 +53,7 @@ def ask_varying(
             then,
             slow=True,
             preview=lambda values: preview(stated(values)),
+            live=lambda values: store(submit(stated(values))),
         )
 
     def follow(network: "hra.Network", name: str) -> None:

@@ -20,6 +20,8 @@ def form_field(key: str, declared: EventField, text: str | None) -> Field:
     field = replace(field_of(parameter, text), key=key, hint=parameter.help)
     if parameter.many:
         field = replace(field, kind="text", options=(), hint=declared.hint)
+        # Without a reader of its own, it is typed as YAML.
+        field = replace(field, separator=";" if parameter.ask.read else "")
     elif parameter.choices and (parameter.required or parameter.allows_none):
         words = ("yes", "no") if parameter.type is bool else parameter.choices
         field = replace(field, options=(UNSET, *words))

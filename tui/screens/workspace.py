@@ -12,7 +12,7 @@ from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 import hra
 from hra.base import INPUT_ERRORS
@@ -38,6 +38,7 @@ from tui.screens.reports import ReportsTab
 from tui.screens.step_tab import MARKS, URGENT, Handed, StepTab, summary_of
 from tui.screens.table_form import TableForm
 from tui.text import one_line, plain
+from tui.widgets.key_line import KeyLine
 
 TABS = (
     OverviewTab,
@@ -128,7 +129,7 @@ class Workspace(Guarded, Screen[None]):
             yield Static(one_line(self.study.path.name), id="study-name")
         yield Static(" ", id="status")
         yield Container(id="tabs")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyLine()
 
     async def on_mount(self) -> None:
         await self.action_open(self._index)

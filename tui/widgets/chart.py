@@ -33,7 +33,7 @@ class Chart(Widget):
 
     def on_resize(self) -> None:
         """The legend lies in the border, and what does not fit there just above it."""
-        keys = legend(self.figure) if isinstance(self.figure, Lines) else []
+        keys = legend(self.figure, self.size.width - 4) if isinstance(self.figure, Lines) else []
         if isinstance(self.figure, Spans):
             hidden = len(self.figure.spans) - max(1, self.size.height - 1)
             if not self.figure.plain:

@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import TextArea
 
+from tui.labels import Labels
 from tui.text import one_line
 
 
@@ -33,7 +34,10 @@ class Choice(Widget, can_focus=True):
     def render(self) -> Text:
         row = "  ".join(f"{'●' if o == self.value else '○'} {o}" for o in self._options)
         position = f"{self._options.index(self.value) + 1} of {len(self._options)}"
-        return one_line(row if len(row) <= self.size.width else f"‹ {self.value} ›  {position}")
+        if len(row) <= self.size.width:
+            return one_line(row)
+        value = Labels(self._options).cut(self.value, self.size.width - len(f"‹  ›  {position}"))
+        return one_line(f"‹ {value} ›  {position}")
 
     def action_turn(self, step: int) -> None:
         self.value = self._options[(self._options.index(self.value) + step) % len(self._options)]

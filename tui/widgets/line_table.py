@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from tui.labels import Labels
 from tui.lines import Column, Line, filtered, in_order
 from tui.text import fitted, one_line
 from tui.widgets.report_list import ReportList
@@ -21,6 +22,7 @@ class LineTable(Vertical):
         super().__init__(classes="pane", id=name)
         self.columns, self.filter = columns, ""
         self.lines: dict[str, Line] = {}
+        self._labels = Labels(())
         self._selected: set[str] = set()
         self._sorted_by: tuple[Column, bool] | None = None
         self._head, self.list = Static(classes="head"), ReportList(self._describe)
@@ -44,6 +46,7 @@ class LineTable(Vertical):
 
     def fill(self, lines: Iterable[Line], select: str | None = None) -> None:
         self.lines = {line.key: line for line in lines}
+        self._labels = Labels(line.cells[0].text for line in self.lines.values())
         self._selected &= self.lines.keys()
         self._arrange()
         if select:
@@ -95,14 +98,17 @@ class LineTable(Vertical):
 
     def _describe(self, key: str) -> str:
         mark = "●" if key in self._selected else " "
-        return mark + self._row([cell.text for cell in self.lines[key].cells])
+        return mark + self._row([cell.text for cell in self.lines[key].cells], self._labels)
 
-    def _row(self, texts: Sequence[str]) -> str:
+    def _row(self, texts: Sequence[str], labels: Labels | None = None) -> str:
+        """The `labels` are those of the first column, which names the line."""
         width = self.content_size.width
         pairs = [
             pair for pair in zip(self.columns, texts, strict=True) if pair[0].shown_from <= width
         ]
         rest = max(8, width - _MARGINS - sum(column.width + 1 for column, _ in pairs) + 1)
+        if labels:
+            pairs[0] = pairs[0][0], labels.cut(texts[0], self.columns[0].width or rest)
         return " ".join(
             text.rjust(column.width) if column.word else fitted(text, column.width or rest).plain
             for column, text in pairs

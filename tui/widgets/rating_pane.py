@@ -1,4 +1,3 @@
-from rich.cells import set_cell_size
 from rich.text import Text
 from textual.binding import Binding
 from textual.events import Click
@@ -6,6 +5,7 @@ from textual.message import Message
 from textual.widget import Widget
 
 import hra
+from tui.labels import Labels
 from tui.notices import complain
 from tui.text import one_line
 
@@ -112,7 +112,7 @@ class RatingPane(Widget, can_focus=True):
         self.move_to(self._top + event.y - self.gutter.top)
 
     def render(self) -> Text:
-        lines = []
+        lines, labels = [], Labels(self._labels.values())
         for factor, label in list(self._labels.items())[self._top :]:
             mark, chosen = self.marks.get(factor), factor == self.factor and self.has_focus
             grade = _GRADES[mark.grade] if mark else "·"
@@ -120,6 +120,6 @@ class RatingPane(Widget, can_focus=True):
                 grade = "· ?" + f"{min(self._suggested[factor], 0.99):.2f}"[1:]
             quoted = "❝" if mark and mark.quote else " "
             quoted += "~" if mark and mark.suggested is not None else " "
-            line = f"{'▸' if chosen else ' '}{set_cell_size(label, 14)} {quoted}{grade:7}"
+            line = f"{'▸' if chosen else ' '}{labels.fitted(label, 14).plain} {quoted}{grade:7}"
             lines.append(one_line(line, "reverse" if chosen else ""))
         return Text("\n").join(lines)

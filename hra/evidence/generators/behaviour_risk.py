@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,7 @@ from scipy.special import softmax
 from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
+from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.base.typed_lists import split_names
 from hra.evidence.data import Indices
@@ -147,7 +149,9 @@ class BehaviourRisk(Generator):
 
     class Settings(Record):
         choose: Choose = "best"
-        levels: str = Field("", description="The classes from the least risk up, as A,B,C.")
+        levels: Annotated[str, Ask(separator=",")] = Field(
+            "", description="The classes from the least risk up, as A,B,C."
+        )
         trees: Count = Field(100, description="In the forest that screens the factors.")
         importance: Share = Field(0.9, description="The share that the kept factors must hold.")
         memory: Count = Field(100, description="How many nets harmony search remembers.")

@@ -1,13 +1,14 @@
 """Cut-points on a logged column, such as an alarm rate."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.parameters import Ask
 from hra.base.records import Record
 from hra.evidence.calibration import read_cuts
 from hra.evidence.data import Data
@@ -34,7 +35,9 @@ class LoggedValue(Logistic):
             "", description="The logged value, if there are several columns."
         )
         cuts: str = Field("", description="Cut-points in rising order, as 5,10.")
-        classes: str = Field("", description="From the lowest up, as good,nominal,poor.")
+        classes: Annotated[str, Ask(separator=",")] = Field(
+            "", description="From the lowest up, as good,nominal,poor."
+        )
         statistic: Literal["mean", "max", "min", "sum", "last"] = Field(
             "mean", description="What a slice's values are reduced to."
         )

@@ -85,7 +85,9 @@ class Sart(Regressor):
             "", description="The ten columns, if their headings do not show them."
         )
         cuts: str = Field("", description="On the index, as 10,20. Without any, at its median.")
-        classes: str = Field("", description="From the lowest up, as lost,kept.")
+        classes: Annotated[str, Ask(separator=",")] = Field(
+            "", description="From the lowest up, as lost,kept."
+        )
         iterations: Count = Field(20_000, description="The most steps of training the net.")
         loss: Literal["squared", "percentage"] = Field(
             "squared", description="The paper's is the percentage error, which favours low answers."

@@ -15,6 +15,7 @@ from networks.model import Array, normalised_table
 
 
 def split_row(line: str) -> list[str]:
+    line = line.replace(";", " ")
     cells = line.split() if len(line.split()) > 1 else line.split(",")
     return [cell.strip(",") for cell in cells if cell.strip(",")]
 
@@ -36,7 +37,9 @@ def read_lines(table: TableSpec, labels: Sequence[str], text: str) -> list[str]:
     """Rows after their labels, or without labels on lines or between semicolons."""
     text = text.strip()
     if not any(labels) or ":" not in text or text in table.states:
-        return [line.strip() for line in re.split(r"[;\n]", text) if line.strip()]
+        # Where one row is wanted, semicolons stand between its numbers.
+        between = r"[;\n]" if len(labels) != 1 else r"\n"
+        return [line.strip() for line in re.split(between, text) if line.strip()]
     rows: list[str] = []
     for line, label in zip(
         filter(str.strip, text.split("\n")), chain(labels, repeat("")), strict=False

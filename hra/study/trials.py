@@ -1,0 +1,152 @@
+"""What a change would do to a study's numbers, before it is made."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from hra.base.errors import INPUT_ERRORS
+from hra.methods.registry import method_title
+from hra.network.standard_analysis import glance
+from hra.study.features import Features
+from hra.study.history_blocks import move_texts
+from hra.study.moved import Moved, has_moved
+from networks.engine.execute import Progress
+from networks.model import Array
+
+_Numbers = dict[tuple[str, str], float | Array]
+_Reading = Iterator[tuple[str, float | Array]]
+# Each kind of number as a line names it, from what is typed to what follows from that.
+_WORDS = {
+    "Weight": "Weight of {}",
+    "Table": "Table of {}, most moved entry",
+    "Result": "{}",
+    "HEP": "HEP of {}",
+    "Joint HEP": "Joint HEP of {}",
+    "PSA": "Total",
+}
+
+
+_BESIDE = ", not of record, by "
+
+
+class Trials:
+    """Each change is made, measured and taken back, so the study stays as it is."""
+
+    def __init__(self, study: Features) -> None:
+        self._study, self._store = study, study._store
+        self._present: tuple[int, _Numbers] | None = None
+
+    def moves(self, change: Callable[[], object], progress: Progress) -> list[Moved] | None:
+        """None if it would store nothing. `progress` may stop the trial by raising."""
+        with self._store.trial():
+            revision = self._store.revision
+            if self._present is None or self._present[0] != revision:
+                self._present = revision, _numbers(self._study, progress)
+            progress(0, 1)
+            with self._store.action("") as made:
+                change()
+            if not made.written:
+                return None
+            before, after = self._present[1], _numbers(self._study, progress)
+        moves = (_move(key, before.get(key), after.get(key)) for key in after | before)
+        return list(filter(has_moved, moves))
+
+
+def _numbers(study: Features, progress: Progress) -> _Numbers:
+    """Whatever gives no result is left out."""
+    networks = study.networks.names()
+    readers: list[tuple[str, Callable[[], _Reading]]] = [
+        *(("Weight", partial(_weights, study, name)) for name in study.judgments.names()),
+        *(("Table", partial(_tables, study, name, len(networks) > 1)) for name in networks),
+        *(("Result", partial(_result, study, name, len(networks) > 1)) for name in networks),
+        *(("HEP", partial(_heps, study, id_)) for id_ in study.failures.ids()),
+        *(("Joint HEP", partial(_joint, study, c.events)) for c in study.failures.combinations()),
+        ("PSA", partial(_total, study)),
+    ]
+    numbers = _Numbers()
+    for done, (kind, read) in enumerate(readers):
+        progress(done, len(readers))
+        with suppress(*INPUT_ERRORS):
+            for name, number in read():
+                numbers[kind, name] = number
+    return numbers
+
+
+def _weights(study: Features, name: str) -> _Reading:
+    for item, weight in study.judgments.as_used(name).weights().weights.items():
+        yield f"{item} in {name}", weight
+
+
+def _tables(study: Features, name: str, is_named: bool) -> _Reading:
+    network = study.networks.get(name)
+    for table in network.spec.tables():
+        with suppress(*INPUT_ERRORS):
+            label = f"{table.name} in {name}" if is_named else table.name
+            yield label, network.table(table.node, table.is_transition)
+
+
+def _result(study: Features, name: str, is_named: bool) -> _Reading:
+    network, question = study.analyses.asked(name)
+    answer = glance(network.assuming(question.policy), question)
+    label = f"P({answer.target})"
+    yield f"{label} in {name}" if is_named else label, answer.probability
+
+
+def _heps(study: Features, id_: str) -> _Reading:
+    assessment = study.failures.get(id_)
+    for method, estimate in assessment.estimates.items():
+        is_of_record = method == assessment.event.method
+        yield id_ if is_of_record else f"{id_}{_BESIDE}{method_title(method)}", estimate.hep
+
+
+def _joint(study: Features, events: Sequence[str]) -> _Reading:
+    if combination := study.failures.combination(events):
+        yield combination.name, study.failures.joint(combination).hep
+
+
+def _total(study: Features) -> _Reading:
+    if study.psa.has_cut_sets:
+        yield "the total", study.psa.total()
+
+
+def _move(key: tuple[str, str], old: float | Array | None, new: float | Array | None) -> Moved:
+    """A table stands for its entry that moves most."""
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and old.shape == new.shape:
+        moved = np.where(np.isclose(old, new, rtol=1e-9, atol=0), 0, np.abs(new - old))
+        most = moved.argmax()
+        return Moved(*key, float(old.flat[most]), float(new.flat[most]))
+    return Moved(*key, _stated(old), _stated(new))
+
+
+def _stated(number: float | Array | None) -> float | str | None:
+    if isinstance(number, np.ndarray):
+        return f"{number.size:,} entries"
+    return None if number is None else float(number)
+
+
+def trial_lines(moves: Sequence[Moved], subject: str = "") -> list[str]:
+    """A line for each kind of number, with the one that `subject` names or else moves most."""
+    words = set(subject.replace(":", " ").split())
+
+    def rank(move: Moved) -> tuple[bool, bool, float]:
+        old, new = move.before, move.after
+        size = math.inf
+        if isinstance(old, float) and isinstance(new, float) and old > 0 and new > 0:
+            size = abs(math.log(new / old))
+        return move.name.split()[0] in words, _BESIDE not in move.name, size
+
+    lines = []
+    for kind, wording in _WORDS.items():
+        if alike := [move for move in moves if move.kind == kind]:
+            first = max(alike, key=rank)
+            old, new, change = move_texts(first)
+            if not isinstance(first.before, float) or not isinstance(first.after, float):
+                wording = wording.partition(",")[0]
+            remarks = [change, f"{len(alike) - 1:,} more" if alike[1:] else ""]
+            remark = f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
+            old, new = ("none" if text == "–" else text for text in (old, new))
+            lines.append(f"{wording.format(first.name)} {old} → {new}{remark}")
+    return lines or ["No HEP, total, weight or probability changes."]
