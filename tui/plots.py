@@ -13,7 +13,7 @@ from tui.canvas import COLOURS, MARKS, Canvas, Point
 from tui.labels import Labels
 from tui.text import one_line
 
-_MOST_DECADES, _SMALL = 12, 0.01
+_MOST_DECADES, _SMALL, _WIDE = 12, 0.01, 100
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def curves(figure: Lines, width: int, height: int, from_zero: bool = True) -> It
     all_values = [v for values in (*figure.series.values(), *edges) for v in values]
     # A sweep is about its stated value, and may move little or by orders of magnitude.
     is_sweep = figure.level is not None and figure.x is not None
-    may_be_log = (is_sweep or figure.level is None) and not figure.linear
+    is_wide = is_sweep and min(all_values) * _WIDE < max(all_values)
+    may_be_log = (is_wide or figure.level is None) and not figure.linear
     up = axis_for(all_values, min(5, rows - 1), may_be_log, from_zero and not is_sweep)
     # Rows that would put the ticks unevenly apart stay empty, if they are few.
     spare = (rows - 1) % max(1, len(up.ticks) - 1)

@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 
 from textual.events import Key
-from textual.keys import _character_to_key
+from textual.keys import _character_to_key, key_to_character
 
 from tui.app import Workbench
 from tui.guard import FAULTS
@@ -14,19 +14,29 @@ class Analyst:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
 
+    @property
+    def _is_busy(self):
+        app, screen = self.app, self.app.screen
+        return (
+            app.has_keys_waiting
+            or isinstance(screen, Busy)
+            or any(not worker.is_finished for worker in app.workers)
+            or screen._layout_required
+            or screen._callbacks
+            or any(node.message_queue_size for node in [app, *screen.walk_children(with_self=True)])
+        )
+
     async def settle(self):
-        await self.pilot.pause()
-        while (
-            self.app.has_keys_waiting
-            or isinstance(self.app.screen, Busy)
-            or any(w.is_running for w in self.app.workers)
-        ):
-            await self.pilot.pause(0.02)
-        await self.pilot.pause()
+        """Until nothing is under way, twice running. Textual's own wait sleeps at every key."""
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause(0.002)
+            quiet = 0 if self._is_busy else quiet + 1
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(Key(name, key_to_character(name)))
             await self.settle()
 
     async def type(self, text, then="enter"):

@@ -4,6 +4,7 @@ Nothing but the tabs is drawn, and what an action changes is taken back, so it i
 """
 
 import inspect
+import re
 from contextlib import suppress
 from functools import partial
 
@@ -24,6 +25,7 @@ _BEFORE_A_FORM = (
 )
 # Of a list of nodes or events, so many stand for all.
 _OF_LIKE_CHOICES = 2
+_ALIKE = re.compile(r"Which factor\?|On which node|The \w+'s [a-z_]+$")
 
 
 class Walk:
@@ -65,8 +67,8 @@ class Walk:
         elif isinstance(screen, Picker):
             self.pickers[way] = screen
             is_menu = "StepTab.menu" in getattr(screen._then, "__qualname__", "")
-            is_menu |= "generator" in screen._title
-            for option in screen._options[: None if is_menu else _OF_LIKE_CHOICES]:
+            is_whole = "generator" in screen._title or (is_menu and not _ALIKE.match(screen._title))
+            for option in screen._options[: None if is_whole else _OF_LIKE_CHOICES]:
                 await self._take((*way, option), partial(screen._then, option))
         elif isinstance(screen, Busy) and screen._title.startswith(_BEFORE_A_FORM):
             await self._take(way, lambda: screen._done(screen._work(lambda *_: None)))

@@ -34,7 +34,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
         await analyst.press("n", "2", "1", "n", "4", "0", "n", "0", "1", "escape", "2", "r")
         await analyst.sees("2Factors✓", "2 variables and 4 cases")
 
-        await analyst.press("4", "m", "enter", "enter", "3", "end", "enter")
+        await analyst.press("4", "B", "enter", "3", "end", "enter")
         await analyst.sees(
             "Which matters more for Situation awareness", "Training and Teamwork matter equally"
         )
