@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import hra
+from tui.labels import Labels
 
 REPORTS, REPEATS = 100_000, 9
 HRA = [sys.executable, "-c", "from tui.cli.main import main; main()"]
@@ -103,7 +104,8 @@ def measure(folder):
         terminal.press("1", "─ R0 ")
         moves = [terminal.press("Down", f"─ R{n + 1} ") for n in range(REPEATS)]
         terminal.press("Enter", "Teamwork ─")
-        labels = [factor.name[:14].ljust(17) for factor in hra.read_taxonomy("eleven").factors]
+        names = [factor.name for factor in hra.read_taxonomy("eleven").factors]
+        labels = [Labels(names).cut(name, 14).ljust(17) for name in names]
         grades = [terminal.press("2", f"{label}2 ■■") for label in labels[:REPEATS]]
     yield "Moving among 100,000 reports", median(moves), 0.1, key, "a key in it"
     yield "Rating one of them", median(grades), 0.1, key, "a key in it"

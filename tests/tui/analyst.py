@@ -1,7 +1,9 @@
 """Drives the workbench as a person would: by keys, reading the screen."""
 
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from unittest.mock import patch
 
+from textual._compositor import Compositor
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
 
@@ -38,6 +40,7 @@ class Analyst:
             name = _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(Key(name, key_to_character(name)))
             await self.settle()
+        self.app.screen._compositor.render_strips()
 
     async def type(self, text, then="enter"):
         for character in text:
@@ -62,15 +65,21 @@ class Analyst:
         raise AssertionError(f"Not all of {texts} are on the screen:\n{self.screen}")
 
 
+def _unpainted(compositor, *_, **__):
+    """Nobody sees the frames between two looks, and they took half of the time."""
+    compositor._dirty_regions.clear()
+
+
 @asynccontextmanager
-async def workbench(study=None, size=(80, 24), tab="Reports"):
+async def workbench(study=None, size=(80, 24), tab="Reports", paints=False):
     app = Workbench(study, "tester", tab)
     FAULTS.clear()
     try:
-        async with app.run_test(size=size) as pilot:
-            analyst = Analyst(pilot)
-            await analyst.settle()
-            yield analyst
+        with nullcontext() if paints else patch.object(Compositor, "render_update", _unpainted):
+            async with app.run_test(size=size) as pilot:
+                analyst = Analyst(pilot)
+                await analyst.settle()
+                yield analyst
         assert not FAULTS, FAULTS[0]
     finally:
         if app.study and not study:

@@ -34,13 +34,15 @@ async def test_a_model_file_is_opened_and_its_drivers_sent_as_word(corpus, tmp_p
     async with workbench() as analyst:
         await analyst.sees("AppleTree.hra")
         await analyst.press("enter")
-        await analyst.sees("Next: Analysis", "Results")
+        await analyst.sees("Next: Analysis", "in AppleTree is 0.")
 
 
 async def test_from_an_hep_to_a_judgment_and_all_that_moved(demo):
     before = demo.failures.get("SGI-XHE-ISOLATE").hep
     async with workbench(demo, tab="Overview") as analyst:
+        await analyst.press("f")
         await analyst.sees("HEP", f"{before:.2e}")
+        await analyst.press("escape")
         await analyst.press("ctrl+p")
         await analyst.type("judgment sa")
         await analyst.press("enter")

@@ -25,7 +25,7 @@ NAMED += ["end", "pagedown", "backspace", "ctrl+p", "ctrl+s"]
 async def test_random_keys_break_nothing(request, which, tmp_path, monkeypatch):
     own, draw = request.getfixturevalue(which), random.Random(SEED)
     monkeypatch.chdir(tmp_path)
-    async with workbench(own, tab="Overview") as analyst:
+    async with workbench(own, tab="Overview", paints=True) as analyst:
         app = analyst.app
         # The test's study must stay open, and its files in its folder.
         monkeypatch.setattr(app, "action_leave_study", lambda: None)

@@ -37,6 +37,8 @@ async def test_groups_are_compared_for_the_report(study, groups):
     async with workbench(study, (140, 40)) as analyst:
         await analyst.press("9", "C")
         await analyst.type(str(groups))
+        await analyst.sees("A Group: A", "B speed")
+        await analyst.press("enter", "enter")
         await analyst.sees("▣ Groups compared", "difference in speed", "[b]odd", "● A  ○ B")
     assert study.experiments.get("Groups compared").supported == ["speed"]
 
@@ -57,7 +59,7 @@ async def test_a_table_is_imported_and_its_result_is_found_and_removed(study, gr
         await analyst.press("i")
         await analyst.type(str(groups))
         await analyst.sees("Measures of groups, to compare")
-        await analyst.press("enter", "enter")
+        await analyst.press("enter", "enter", "enter", "enter")
         await analyst.sees("▣ Groups compared", "difference in speed")
         await analyst.press("5")
         assert "Groups compared" not in analyst.screen

@@ -140,8 +140,8 @@ class Form(Guarded, ModalScreen[bool]):
             dialog.border_title = plain(self._title)
             # In a text of several lines, enter begins the next.
             confirm = CONFIRM if kinds & {"lines", "rows"} else f"{CONFIRM} or enter"
-            browse = " · ctrl+o browse" if kinds & {*_PATHS} else ""
-            keys = f"{confirm} OK · tab next · esc cancel{browse}"
+            moving = "ctrl+o browse" if kinds & {*_PATHS} else "tab next field"
+            keys = f"{confirm} OK · esc cancel · {moving}"
             dialog.border_subtitle = keys + self.more_keys()
             with VerticalScroll(id="fields", can_focus=False):
                 if self.question:

@@ -1,6 +1,7 @@
 """A form that reads a file. It shows the file's cells, and lists its columns."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -8,7 +9,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 import hra
-from hra.base import INPUT_ERRORS
+from hra.base import INPUT_ERRORS, mentioned
 from hra.looking import Look
 from tui.screens.busy import Busy
 from tui.screens.fields import Field
@@ -95,6 +96,11 @@ class TableForm(Form):
     def refuse(self, message: str) -> None:
         has_options = self._has_layout and "--" in message
         super().refuse(f"{message} ctrl+t shows the cells, to choose." if has_options else message)
+        # Nobody can know a table's headings by heart, so a column that is missing is offered.
+        lacking = mentioned(message) if self._file_key and "is missing" in message else ()
+        for editor, field in self._fields.items():
+            if field.columns and field.key in lacking and self.typed_file:
+                self._attempt(partial(self._list_columns, cast(Input, editor), field))
 
     def action_browse(self) -> None:
         field = self._fields.get(self.focused) if self.focused else None

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import hra
+import hra.study
 from tests.hra.ratings.test_whole_model import answer_all, rate
 from tests.tui.analyst import workbench
 
@@ -114,6 +115,8 @@ def test_a_learnt_entry_has_the_counts_and_the_quotations_of_its_reports(study, 
     assert all(study.ratings.get(id_, "ann").marks["training"].grade < 3 for id_ in reports)
     (answer,) = {g.text for g in starting(why, "P(sa=lost |").walk() if g.judgment == "sa"}
     assert answer.endswith(" is 1")
+    links = {(link.source, link.target) for link in hra.study.chain_of(study) if link.in_use}
+    assert {("ratings", "factors"), ("factors", "tables"), ("ratings", "tables")} <= links
 
 
 def test_the_total_is_the_sum_of_its_parts_and_leads_to_each_hep(study, corpus, run):
