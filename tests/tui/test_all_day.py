@@ -99,13 +99,6 @@ async def test_a_fault_is_a_notice_and_typing_outlives_it(study, monkeypatch):
         FAULTS.clear()
 
 
-async def test_every_footer_fits_eighty_columns(demo):
-    async with workbench(demo) as analyst:
-        for keys in (*"023456789", "1", "enter"):
-            await analyst.press(keys)
-            await analyst.sees("? help")
-
-
 def test_each_key_has_one_meaning():
     verbs = defaultdict(set)
     for verb, key in KEYS.items():

@@ -70,6 +70,7 @@ async def test_each_tab_shows_its_main_jobs_and_each_form_keeps_the_rules(plant,
             await analyst.press(str(number))
             tab, screen = analyst.app.screen.tab, analyst.screen
             assert analyst.app.screen.query_one(KeyLine).size.height <= 2
+            assert "? help" in screen
             keys = [binding for node, binding in tab.own_keys() if _is_offered(node, binding)]
             for binding in (binding for binding in keys if binding.show):
                 assert f"{analyst.app.get_key_display(binding)} {binding.description}" in screen
@@ -81,7 +82,9 @@ async def test_each_tab_shows_its_main_jobs_and_each_form_keeps_the_rules(plant,
             hidden = [job for job in jobs if job not in offered and not job.startswith(SELDOM)]
             assert tab.STEP == "Lab" or not hidden, hidden
             assert tab.STEP != "Lab" or all(job.split(": ")[-1] in screen for job in jobs)
-        await analyst.press("7", "v")
+        await analyst.press("1", "enter")
+        await analyst.sees("1-5 rate", "? help")
+        await analyst.press("escape", "7", "v")
         await walk.tab(analyst.app.screen.tab, monkeypatch)
 
     assert len({way[-1] for way in walk.forms}) > 100
@@ -113,11 +116,11 @@ async def test_a_form_shows_its_numbers_before_its_reason_is_typed(plant):
         await analyst.sees(A, B)
         await analyst.press("v", "enter")
         await analyst.sees(f"{A} > {B}", f"{B} > {A}")
+        await analyst.press("enter", *["down"] * 8, "left")
+        await analyst.sees(f"Total {0.5 * 0.04 * 0.02:.2e} → {0.5 * 0.04:.2e}", "none → 4.00e-02")
         await analyst.press("escape", "s")
         # The form begins at high dependence, (1 + p) / 2, which is worst with A first.
         await analyst.sees(f"Total {0.5 * 0.04 * 0.02:.2e} → {0.5 * 0.04 * 0.51:.2e}")
-        await analyst.press("right")
-        await analyst.sees(f"→ {0.5 * 0.04:.2e}")
         await analyst.press("escape", "4", "home", "o", "ctrl+u")
         await analyst.type("0,5; 0,25; 0,25", then="tab")
         await analyst.sees(

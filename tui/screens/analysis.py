@@ -112,7 +112,7 @@ class AnalysisTab(StepTab):
         ),
         key("read in full", "figures", "Read the results in full", "in full"),
         key("export", "export", "Export the results, or any table or figure", "export"),
-        key("delete", "remove_finding", "Drop the finding", "drop"),
+        key("delete", "remove_finding", "Drop the finding"),
         key("show beliefs of", "beliefs", "Show the beliefs of every node", "beliefs"),
         key("view", "compare", "Switch the view between the causes and the scenarios"),
         key("set", "settings", "Set smoothing or filtering, the tornado and the band"),

@@ -40,7 +40,7 @@ class EvidenceTab(StepTab):
         key("toggle", "toggle_use", "Count it as evidence, or only as a cross-check", "on/off"),
         key("watch", "form('watch')", "Watch a growing file, or replay a recording", "watch"),
         key("open", "full", "Read it on the whole screen", priority=True),
-        key("change", "crew", "Say which crew the recording is of", "crew"),
+        key("change", "crew", "Say which crew the recording is of"),
         key("import", "form('import_fitted')", "Import a fitted generator's file"),
         key("delete", "remove", "Detach the evidence, or delete the generator", "detach"),
         key("find", "find", "Find evidence or a generator"),

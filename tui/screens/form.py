@@ -37,10 +37,10 @@ from tui.keys import CONFIRM
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
 from tui.screens.fields import Field, Values, fields_of
+from tui.screens.live_numbers import LiveNumbers
 from tui.screens.picker import Picker
 from tui.text import plain, printable
 from tui.widgets.editors import Choice, LongLine, Rows
-from tui.widgets.live_numbers import LiveNumbers
 
 _PATHS = ("path", "output")
 _WIDEST_LINE, _MOST_BYTES_TRIED = 56, 2_000_000

@@ -18,8 +18,8 @@ from hra.weights import SCALE, in_words, ratio_text
 from tui.guard import Guarded
 from tui.keys import CONFIRM
 from tui.labels import Labels
+from tui.screens.live_numbers import LiveNumbers
 from tui.text import one_line, plain
-from tui.widgets.live_numbers import LiveNumbers
 
 _EQUAL = SCALE.index(1)
 _CELL, _BAR = 3, 30

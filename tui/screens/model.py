@@ -78,7 +78,7 @@ class ModelTab(StepTab):
         key("go back a slice", "turn(-1)", "Show the beliefs a slice earlier"),
         key("go on a slice", "turn(1)", "Show the beliefs a slice later"),
         key("override", "table('override')", "Override a row, with a reason"),
-        key("trace", "table('trace')", "Trace an entry back to its comparisons", "trace"),
+        key("trace", "table('trace')", "Trace an entry back to its comparisons"),
         key("check", "check", "Check all tables for slips", "check"),
         key("learn", "learn", "Learn tables or arcs from data", "learn"),
         key(

@@ -15,11 +15,11 @@ from hra.methods import method_title
 from tui.guard import Guarded
 from tui.keys import CONFIRM, key
 from tui.screens.fields import Values
+from tui.screens.live_numbers import LiveNumbers
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.varying import Varying, ask_varying
 from tui.screens.worksheet_fields import OfferedFields
 from tui.text import plain
-from tui.widgets.live_numbers import LiveNumbers
 from tui.widgets.report_list import ReportList
 
 

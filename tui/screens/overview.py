@@ -39,6 +39,10 @@ class OverviewTab(StepTab):
         self.query_one(ChainView).wait()
         self.compute(lambda _: self.study.status(), self._show, self.fail)
 
+    def fail(self, message: str) -> None:
+        self.query_one(ChainView).wait("not known")
+        super().fail(message)
+
     def _lab(self) -> StepStatus:
         """It is no step towards an HEP, so the study's status does not list it."""
         count = len(self.study.experiments.names())

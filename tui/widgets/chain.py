@@ -34,8 +34,8 @@ _PART = re.compile(r"([A-M])\1+|\w+|\W")
 
 
 class ChainView(Static):
-    def wait(self) -> None:
-        self.border_title = f"{_TITLE}: working…"
+    def wait(self, state: str = "working…") -> None:
+        self.border_title = f"{_TITLE}: {state}"
         self.update("")
 
     def show(self, links: "Sequence[hra.study.Link]") -> None:
