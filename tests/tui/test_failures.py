@@ -76,8 +76,11 @@ async def test_every_part_of_a_bare_event_can_be_opened(study):
     study.failures.set("A")
     async with workbench(study) as analyst:
         await analyst.press("7")
-        for part in ("Sum of steps", "Cited value", "Timeline", "Dependence on", "diagnosis"):
+        for part in ("Cited value", "Timeline", "Dependence on", "diagnosis"):
             await analyst.press("enter")
             await analyst.type(part)
             await analyst.sees("A: ", "OK")
             await analyst.press("escape")
+        await analyst.press("enter")
+        await analyst.type("Sum of steps")
+        await analyst.sees("Step 1", "OK")

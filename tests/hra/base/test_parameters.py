@@ -167,7 +167,7 @@ async def test_a_form_gives_back_the_model_that_filled_it_and_names_a_bad_field(
         await analyst.sees("No reports")
         tab = analyst.app.screen.query_one("#reports")
         tab.call("Try", Settings, received.append, values=CHANGED)
-        await analyst.sees("Which. Several need commas between them.")
+        await analyst.sees("Which. Several need commas or semicolons between them.")
         await analyst.press("tab", "ctrl+u", "1", "shift+tab", "enter")
         await analyst.sees("“Points”: 1 is too small")
         await analyst.press("ctrl+u", "3", "enter")
