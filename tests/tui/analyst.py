@@ -1,9 +1,11 @@
 """Drives the workbench as a person would: by keys, reading the screen."""
 
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from unittest.mock import patch
 
+from textual._compositor import Compositor
 from textual.events import Key
-from textual.keys import _character_to_key
+from textual.keys import _character_to_key, key_to_character
 
 from tui.app import Workbench
 from tui.guard import FAULTS
@@ -14,20 +16,31 @@ class Analyst:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
 
+    @property
+    def _is_busy(self):
+        app, screen = self.app, self.app.screen
+        return (
+            app.has_keys_waiting
+            or isinstance(screen, Busy)
+            or any(not worker.is_finished for worker in app.workers)
+            or screen._layout_required
+            or screen._callbacks
+            or any(node.message_queue_size for node in [app, *screen.walk_children(with_self=True)])
+        )
+
     async def settle(self):
-        await self.pilot.pause()
-        while (
-            self.app.has_keys_waiting
-            or isinstance(self.app.screen, Busy)
-            or any(w.is_running for w in self.app.workers)
-        ):
-            await self.pilot.pause(0.02)
-        await self.pilot.pause()
+        """Until nothing is under way, twice running. Textual's own wait sleeps at every key."""
+        quiet = 0
+        while quiet < 2:
+            await self.pilot.pause(0.002)
+            quiet = 0 if self._is_busy else quiet + 1
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(Key(name, key_to_character(name)))
             await self.settle()
+        self.app.screen._compositor.render_strips()
 
     async def type(self, text, then="enter"):
         for character in text:
@@ -52,15 +65,21 @@ class Analyst:
         raise AssertionError(f"Not all of {texts} are on the screen:\n{self.screen}")
 
 
+def _unpainted(compositor, *_, **__):
+    """Nobody sees the frames between two looks, and they took half of the time."""
+    compositor._dirty_regions.clear()
+
+
 @asynccontextmanager
-async def workbench(study=None, size=(80, 24), tab="Reports"):
+async def workbench(study=None, size=(80, 24), tab="Reports", paints=False):
     app = Workbench(study, "tester", tab)
     FAULTS.clear()
     try:
-        async with app.run_test(size=size) as pilot:
-            analyst = Analyst(pilot)
-            await analyst.settle()
-            yield analyst
+        with nullcontext() if paints else patch.object(Compositor, "render_update", _unpainted):
+            async with app.run_test(size=size) as pilot:
+                analyst = Analyst(pilot)
+                await analyst.settle()
+                yield analyst
         assert not FAULTS, FAULTS[0]
     finally:
         if app.study and not study:

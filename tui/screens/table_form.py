@@ -1,6 +1,7 @@
 """A form that reads a file. It shows the file's cells, and lists its columns."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -8,7 +9,7 @@ from textual.binding import Binding
 from textual.widgets import Input
 
 import hra
-from hra.base import INPUT_ERRORS
+from hra.base import INPUT_ERRORS, mentioned
 from hra.looking import Look
 from tui.screens.busy import Busy
 from tui.screens.fields import Field
@@ -95,6 +96,11 @@ class TableForm(Form):
     def refuse(self, message: str) -> None:
         has_options = self._has_layout and "--" in message
         super().refuse(f"{message} ctrl+t shows the cells, to choose." if has_options else message)
+        # Nobody can know a table's headings by heart, so a column that is missing is offered.
+        lacking = mentioned(message) if self._file_key and "is missing" in message else ()
+        for editor, field in self._fields.items():
+            if field.columns and field.key in lacking and self.typed_file:
+                self._attempt(partial(self._list_columns, cast(Input, editor), field))
 
     def action_browse(self) -> None:
         field = self._fields.get(self.focused) if self.focused else None
@@ -110,7 +116,7 @@ class TableForm(Form):
             headings = [column.heading for column in look.columns]
             names = {
                 f"{c.letter} {c.heading}: {' '.join(c.sample.split())[:_SAMPLE_WIDTH]}": (
-                    name_of(c.heading, c.letter, headings) if field.between else c.heading
+                    name_of(c.heading, c.letter, headings) if field.separator else c.heading
                 )
                 for c in look.columns
                 if c.heading
@@ -121,8 +127,7 @@ class TableForm(Form):
                 self.refuse(look.problem or f"{look.file} is no table, and has no columns.")
 
         def put(name: str) -> None:
-            earlier = f"{editor.value}{field.between} " if field.between and editor.value else ""
-            editor.value = earlier + field.columns.format(name)
+            editor.value = field.with_item(editor.value, field.columns.format(name))
             editor.cursor_position = len(editor.value)
 
         def read(_: object) -> Look:
