@@ -14,6 +14,7 @@ import numpy as np
 from event_reports.correlation import Array, Counts
 from event_reports.errors import ReportsError
 from event_reports.records import ADVERSE, Grade, Rating
+from event_reports.shown import Shown
 
 Weighting = Literal["quadratic", "linear"]
 Metric = Literal["nominal", "ordinal", "interval"]
@@ -48,7 +49,7 @@ class Concord:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class Agreement(Shown):
     """`factors[factor][view]`, where a view is `grade`, `adverse` or `mentioned`.
 
     `pairs` has each two raters' agreement on what is adverse, and on grades, over all factors.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from event_reports.records import ADVERSE, FAILURES, LEVELS, Failure, Grade, Mark, Rating, Record
+from event_reports.shown import Shown
 
 CONSENSUS = "consensus"
 # Stands beside the factors for the tag that says where awareness failed.
@@ -16,7 +17,7 @@ _SEVERITY: dict[Value, float] = {1: 1, ADVERSE: 1.5, 2: 2, 3: 3, 0: 3, 4: 4, 5: 
 _VAGUE: dict[Value, tuple[Value, ...]] = {ADVERSE: (1, 2), "unspecified": LEVELS}
 
 
-class Decision(Record):
+class Decision(Shown, Record):
     """It holds for as long as the raters' values are `originals`."""
 
     value: Value
@@ -27,7 +28,7 @@ class Decision(Record):
 
 
 @dataclass(frozen=True)
-class Disagreement:
+class Disagreement(Shown):
     """`item` is a factor, or `failure`. A decision is outdated if a rater has changed since."""
 
     report: str

@@ -19,6 +19,7 @@ from event_reports.names import listing
 from event_reports.records import Record
 from event_reports.reliability import Scale, scale_of
 from event_reports.rotation import Rotation, rotate
+from event_reports.shown import Plotted
 from event_reports.variables import Coding, Variables
 
 Correlation = Literal["pearson", "spearman", "polychoric"]
@@ -49,7 +50,7 @@ class FactorMethod(Record):
 
 
 @dataclass(frozen=True, eq=False)
-class FactorAnalysis:
+class FactorAnalysis(Plotted):
     """Matrices follow `variables`. `loadings` are the rotated pattern, and `names`, `scales` and
     `scores` follow its columns. A case that lacks a variable has NaN for its scores, unless its
     gaps were filled. A singular matrix has no KMO and no Bartlett's test."""
@@ -84,6 +85,8 @@ class FactorAnalysis:
     notes: tuple[str, ...]
     cells_filled: int = 0
     cases_dropped: int = 0
+
+    _headline = ("source", "cases", "variables", "names", "kmo")
 
     @property
     def cases(self) -> int:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal, Self, get_args
+from typing import TYPE_CHECKING, Literal, Self, get_args
 from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from event_reports.shown import Shown
 
 ADVERSE: Literal["adverse"] = "adverse"
 ASRS = "NASA ASRS"
@@ -23,8 +25,29 @@ def tidy_name(name: str) -> str:
     return " ".join(normalize("NFC", name).split())
 
 
-class Record(BaseModel):
+def _without_pydantic(names: Iterable[str], kind: type) -> list[str]:
+    """For completion. What is left out still works."""
+    ours = {name for base in kind.__mro__ if base not in (BaseModel, object) for name in vars(base)}
+    theirs = {*dir(BaseModel)} - ours | {"model_config", "model_post_init"}
+    return [name for name in names if name.startswith("_") or name not in theirs]
+
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass as _ModelType
+else:
+    _ModelType = type(BaseModel)
+
+
+class _RecordType(_ModelType):
+    def __dir__(cls) -> list[str]:
+        return _without_pydantic(super().__dir__(), cls)
+
+
+class Record(BaseModel, metaclass=_RecordType):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def __dir__(self) -> list[str]:
+        return _without_pydantic(super().__dir__(), type(self))
 
 
 class Source(Record):
@@ -50,7 +73,7 @@ class Source(Record):
         return f", read with {self.layout}" if self.layout else ""
 
 
-class Report(Record):
+class Report(Shown, Record):
     """`codes` are its source's own; `revises` is the id of the event's first report.
 
     `date` is the event's, and `issued` the report's own, which puts revisions in order.
@@ -99,7 +122,7 @@ def sentences_of(text: str) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
 
 
-class Exclusion(Record):
+class Exclusion(Shown, Record):
     """An event that is out of scope, and so in no statistic."""
 
     reason: str
@@ -121,7 +144,7 @@ class Mark(Record):
         return self.grade in (1, 2, ADVERSE)
 
 
-class Rating(Record):
+class Rating(Shown, Record):
     """One rater's view of one report. A factor without a mark is not yet rated."""
 
     rater: str

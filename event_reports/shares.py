@@ -7,6 +7,7 @@ from typing import Any
 
 from event_reports.errors import ReportsError
 from event_reports.records import Rating
+from event_reports.shown import Plotted
 
 _Z = 1.959963984540054
 _FEWEST_EXPECTED = 5
@@ -59,7 +60,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Trends:
+class Trends(Plotted):
     source: str
     events: dict[int, int]
     factors: dict[str, Trend]

@@ -14,6 +14,7 @@ import numpy as np
 
 from event_reports.correlation import Array
 from event_reports.records import ASRS, Rating, Report, sentences_of
+from event_reports.shown import Shown
 from event_reports.taxonomy import Taxonomy
 
 Progress = Callable[[int, int], None]
@@ -108,8 +109,10 @@ class _Space:
         return words, topics, hits, hits + topics @ self._spread
 
 
-class Suggester:
+class Suggester(Shown):
     """It learns from `ratings`, which are by report id, and from the texts of all `reports`."""
+
+    _headline = ("quality",)
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from event_reports.errors import ReportsError
 from event_reports.names import fold, listing
 from event_reports.records import Record
+from event_reports.shown import Shown
 
 MAX_FACTORS = 60
 # The other columns of a table of ratings.
@@ -55,7 +56,7 @@ def _folded(heading: str) -> str:
     return fold(heading.replace("&", "and"))
 
 
-class Taxonomy(Record):
+class Taxonomy(Shown, Record):
     name: str = ""
     factors: Annotated[tuple[Factor, ...], Field(min_length=1, max_length=MAX_FACTORS)]
 

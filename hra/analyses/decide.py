@@ -10,6 +10,7 @@ from hra.analyses.results import attributes, finding_dicts, states_text
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.results import Cautioned
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, counted, given, probability
 from hra.model.findings import Evidence, Finding
@@ -36,7 +37,7 @@ class _Policies(dict[str, Policy]):
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Decision(Cautioned):
     """`policy` has each decision in order. `saved_utility` is that of the network's own policy."""
 
     findings: tuple[Finding, ...]

@@ -10,6 +10,7 @@ from hra.analyses.signed import HEP
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import fixed, given, probability
 from hra.model.findings import Evidence, Finding
@@ -21,7 +22,7 @@ from networks.inference import known_states
 
 
 @dataclass(frozen=True, eq=False)
-class Diagnosis(Result):
+class Diagnosis(Result, Plotted):
     """`factors` are the causes of the `failure`, each in its adverse state, given the `others`.
 
     `causes` has every state at every slice, from no evidence to all of it.

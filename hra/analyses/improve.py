@@ -15,6 +15,7 @@ from hra.analyses.results import MOST_RANKED, Result, assumed, on_footing, quant
 from hra.analyses.signed import AFRESH, differs
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
@@ -24,7 +25,7 @@ from networks.improvement import Improvement, rank_improvements
 
 
 @dataclass(frozen=True, eq=False)
-class Improvements(Result):
+class Improvements(Result, Plotted):
     """`factors` go by the probability that each removes at its best."""
 
     target: str

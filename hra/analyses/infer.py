@@ -17,12 +17,14 @@ from hra.analyses.protocol import (
 from hra.analyses.results import MODES, Result, assumed, attributes, from_log
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.results import Plotted, Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import given, probability
 from hra.model.findings import Evidence, Targets, combine
 from hra.model.network import StatedNetwork
 from networks.decisions.solving import expected_utilities
-from networks.engine.budget import Cost, OverBudgetError
+from networks.engine import budget
+from networks.engine.budget import OverBudgetError
 from networks.engine.execute import Progress
 from networks.model import Array, Instance
 from networks.query import Mode
@@ -60,7 +62,7 @@ class _Posteriors(Result, Mapping[str, Labelled]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Beliefs(_Posteriors["pd.Series[float]"]):
+class Beliefs(_Posteriors["pd.Series[float]"], Plotted):
     """`beliefs["sa@2"]` is a Series in state order."""
 
     log_evidence: float
@@ -155,6 +157,10 @@ def infer_many(
     return ManyBeliefs(*query.asked, mode, network.states, answer.values, log_evidence)
 
 
+class Cost(budget.Cost, Shown):
+    _headline = ("bytes", "largest", "nodes")
+
+
 def cost(
     network: StatedNetwork,
     evidence: Evidence | None = None,
@@ -165,11 +171,11 @@ def cost(
     """The memory that `infer` would need, without running it."""
     try:
         with network.query(evidence, slices) as query:
-            return query.engine.cost(
-                query.observed, query.names.targets(targets), query.slices, mode
-            )
+            wanted = query.names.targets(targets)
+            needed = query.engine.cost(query.observed, wanted, query.slices, mode)
     except OverBudgetError as error:
-        return error.cost
+        needed = error.cost
+    return Cost(**vars(needed))
 
 
 def expected_utility(

@@ -12,6 +12,7 @@ from hra.analyses.variation.experiment import Measure
 from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
 from hra.analyses.variation.measured import Measured
 from hra.analyses.variation.signed import SignedNumber
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
@@ -39,12 +40,14 @@ class InputSwing:
 
 
 @dataclass(frozen=True, eq=False)
-class InputSensitivity(Result):
+class InputSensitivity(Result, Plotted):
     """`inputs` go by how far the target moves as each is halved and doubled."""
 
     target: str
     baseline: float
     inputs: tuple[InputSwing, ...]
+
+    _headline = ("target", "baseline", "inputs")
 
     def __getitem__(self, name: str) -> InputSwing:
         return {swing.input: swing for swing in self.inputs}[name]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hra.base.errors import HraError
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.model.findings import Evidence, Names, Targets
 from networks.inference import Engine
 from networks.live import Filter
@@ -13,7 +15,7 @@ from networks.model import Instance
 
 
 @dataclass(frozen=True)
-class LiveBeliefs:
+class LiveBeliefs(Shown):
     """At one slice, given all findings so far. `beliefs["sa"]["lost"]` is a probability."""
 
     slice: int
@@ -40,6 +42,7 @@ class _Now(Names):
         return instance
 
 
+@public
 class LiveFilter:
     """Each step costs the same, however many came before, and the run has no set length."""
 

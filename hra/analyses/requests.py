@@ -27,6 +27,7 @@ from hra.analyses.signed import is_signed
 from hra.base.command_lines import command_line
 from hra.base.errors import HraError, naming
 from hra.base.parameters import Parameters
+from hra.base.public import public
 from hra.base.records import Record, optional
 from hra.base.validation import validated, validated_parameters
 from hra.base.yaml_text import dump_yaml, inline
@@ -46,6 +47,7 @@ _AS_STORED = "as stored"
 _EMPTY: tuple[object, ...] = (None, "", (), [], {})
 
 
+@public
 class Request(Record):
     """`kind` names the analysis, and the other keywords are its parameters.
 

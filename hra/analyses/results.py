@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hra.analyses.signed import Footing, figure_text
+from hra.base.results import Cautioned
 from hra.blocks.document import Block, Paragraph
 from hra.blocks.wording import amount, given, probability
 from hra.model.findings import Finding
@@ -19,7 +20,7 @@ MODES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Cautioned):
     """What was asked. `policy` says, of a diagram, how its decisions were taken to be made.
 
     It has a `footing` if its target is an HEP or the PSA's total.

@@ -25,7 +25,7 @@ class Samples(Result):
     count: int
     _columns: Mapping[str, tuple[tuple[str, ...], joint.States]] = field(repr=False)
 
-    def frame(self) -> "pd.DataFrame":
+    def _drawn(self) -> "pd.DataFrame":
         """Samples × nodes."""
         import pandas as pd
 

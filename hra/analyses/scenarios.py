@@ -29,6 +29,7 @@ from hra.analyses.variation.signed import SignedNumber
 from hra.base.errors import HraError, naming
 from hra.base.names import free_name
 from hra.base.parameters import Ask
+from hra.base.results import Cautioned, Plotted
 from hra.blocks.document import Block, Lines, Note, Paragraph, Spans, Table
 from hra.blocks.wording import counted, fixed, formatted, probability, scientific
 from hra.model.findings import Evidence, Finding
@@ -70,7 +71,7 @@ class ScenarioResult:
 
 
 @dataclass(frozen=True)
-class ScenarioComparison:
+class ScenarioComparison(Cautioned, Plotted):
     target: str
     mode: Mode
     slices: int

@@ -18,6 +18,7 @@ from hra.analyses.results import (
 from hra.analyses.signed import AFRESH, differs
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import formatted, percent, probability
 from hra.model.findings import Evidence
@@ -36,7 +37,7 @@ class SignedSwing(Swing):
 
 
 @dataclass(frozen=True, eq=False)
-class Sensitivity(Result):
+class Sensitivity(Result, Plotted):
     """`nodes` is the tornado. `parameters` and `information` are worked out when first read."""
 
     target: str
@@ -45,6 +46,8 @@ class Sensitivity(Result):
     nodes: tuple[Swing, ...]
     _parameters: Callable[[], tuple[Parameter, ...]] = field(repr=False, compare=False)
     _information: Callable[[], dict[str, float]] = field(repr=False, compare=False)
+
+    _headline = ("target", "baseline", "nodes")
 
     @cached_property
     def information(self) -> dict[str, float]:

@@ -23,6 +23,7 @@ from hra.analyses.variation.inputs import Inputs, Values, inputs_of
 from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Lines, Paragraph, Table
 from hra.blocks.wording import counted, formatted
 from hra.model.findings import Evidence
@@ -38,7 +39,7 @@ _WIDE = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Result):
+class Sweep(Result, Plotted):
     """`values` has an axis for each of `inputs`. `stated` are the inputs' own values."""
 
     target: str
@@ -47,6 +48,8 @@ class Sweep(Result):
     stated: dict[str, float]
     inputs: dict[str, list[float]]
     values: Array = field(repr=False)
+
+    _headline = ("target", "baseline", "inputs")
 
     def rows(self) -> Iterator[dict[str, float]]:
         for point, value in zip(product(*self.inputs.values()), self.values.flat, strict=True):

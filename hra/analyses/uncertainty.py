@@ -23,6 +23,7 @@ from hra.analyses.variation.inputs import Inputs, inputs_of
 from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
 from hra.blocks.wording import rounded
 from hra.model.findings import Evidence
@@ -53,7 +54,7 @@ class Summary:
 
 
 @dataclass(frozen=True, eq=False)
-class Uncertainty(Result):
+class Uncertainty(Result, Plotted):
     """`band` has the target at every slice, and `summary` at its own.
 
     The percentiles are those of `draws`. The mean took `mean_samples` of its own, or none if it is
@@ -71,6 +72,8 @@ class Uncertainty(Result):
     notes: tuple[str, ...]
     draws: Array = field(repr=False)
     mean_samples: int = 0
+
+    _headline = ("target", "samples", "band")
 
     def to_dict(self) -> dict[str, Any]:
         names = ("target", "mode", "samples", "mean_samples", "seed", "varied", "fixed", "notes")

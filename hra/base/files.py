@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,12 +14,27 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
 from hra.base import effects, own_files
 from hra.base.errors import HraError
+from hra.base.public import public
+
+if TYPE_CHECKING:
+    from pandas import DataFrame as DataFrame
+    from typing_extensions import TypeIs
+
+    _SystemPath = Path
+else:
+    _SystemPath = type(Path())
+
+    class DataFrame:
+        """It stands for pandas's in signatures, which a command reads without loading pandas."""
+
 
 PathLike = str | os.PathLike[str]
+TableLike = PathLike | DataFrame
 
 MAX_FILE_BYTES = MAX_UNPACKED_BYTES = 500 * 2**20
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -31,15 +47,26 @@ _replaceable: ContextVar[frozenset[str]] = ContextVar("replaceable", default=fro
 class FileTakenError(HraError):
     """An output would take the place of a file that may be someone's work."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, message: str = "") -> None:
+        usual = (
+            f"{path} is there already, and may hold someone's work. "
+            "Choose another name, or give --replace (in Python, replace=True)."
+        )
+        super().__init__(path, message or usual)
         self.path = path
 
     def __str__(self) -> str:
-        return (
-            f"{self.path} is there already, and may hold someone's work. "
-            "Choose another name, or give --replace (in Python, replace=True)."
-        )
+        return str(self.args[1])
+
+
+class HeldFile(_SystemPath):
+    """The name of a table that lies in memory, with its content."""
+
+    content: bytes
+
+
+def is_frame(value: object) -> "TypeIs[DataFrame]":
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
 @dataclass(frozen=True)
@@ -90,6 +117,8 @@ def keeping_inputs() -> Iterator[None]:
 
 
 def read_file(path: PathLike, is_input: bool = True) -> InputFile:
+    if isinstance(path, HeldFile):
+        return InputFile(path, path.content)
     file = Path(path)
     try:
         # A pipe has no size to ask for.
@@ -130,6 +159,7 @@ def check_unpacked(file: InputFile, archive: ZipFile) -> None:
         raise HraError(f"{file.path.name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
 
 
+@public
 def is_study(path: PathLike) -> bool:
     """By its name or its content, so that a damaged or renamed study is still treated as one."""
     file = Path(path)

@@ -258,7 +258,7 @@ class Parameters:
         self._preset = vars(preset) if has_preset else {}
         self._members: dict[str, Parameter | Parameters] = {}
         self._optional: set[str] = set()
-        for parameter in _declared(source, without):
+        for parameter in declared_parameters(source, without):
             name, default = parameter.name, self._preset.get(parameter.name, parameter.default)
             if parameter.group:
                 self._members[name] = Parameters(parameter.group, without, default)
@@ -361,7 +361,7 @@ def _is_model(source: object) -> bool:
     return isinstance(source, type) and hasattr(source, "model_fields")
 
 
-def _declared(source: Any, without: Collection[str]) -> Iterator[Parameter]:
+def declared_parameters(source: Any, without: Collection[str] = ()) -> Iterator[Parameter]:
     if _is_model(source):
         for name, field in source.model_fields.items():
             if name not in without:

@@ -10,8 +10,8 @@ Remedy = list[tuple[str, str | None]]
 _VALUE = r"""(?:"[^"]*"|(?:'[^']*'|"'")+|[^\s"']*[^\s"'.,;:])"""
 # After an option, these words go on with the sentence.
 _PROSE = r"(?:--|(?:or|and|if|to|in|for|as|on|with|when|once|A,B|NAME|COL|N)(?:[\s.,]|$))"
-_OPTION = re.compile(rf"(--[a-z][a-z-]*)(?: (?!{_PROSE})({_VALUE}))?")
-_OFFER = re.compile(rf"\b(?:[Gg]ive|with|or|as in) ({_OPTION.pattern}(?: {_OPTION.pattern})*)")
+OPTION = re.compile(rf"(--[a-z][a-z-]*)(?: (?!{_PROSE})({_VALUE}))?")
+_OFFER = re.compile(rf"\b(?:[Gg]ive|with|or|as in) ({OPTION.pattern}(?: {OPTION.pattern})*)")
 _MOST = 8
 
 
@@ -26,7 +26,7 @@ def remedies_in(message: str, flags: Collection[str], switches: Collection[str])
     """Those whose options are all among the `flags`, which take a value, or the `switches`."""
     remedies = []
     for offer in _OFFER.finditer(message):
-        options = _OPTION.findall(offer[1])
+        options = OPTION.findall(offer[1])
         remedy: Remedy = [
             (flag, None if flag in switches or not value else "".join(shlex.split(value)))
             for flag, value in options

@@ -9,6 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.public import public
 from hra.base.records import Source
 from hra.evidence.adverse import is_named_adverse
 from hra.evidence.arguments import DataPath, GivenSettings, NamedMaker
@@ -35,6 +36,7 @@ from networks.model import Array
 MISSING, FAULTY = "values are missing", "an impossible reading"
 
 
+@public
 def generate(
     maker: NamedMaker,
     data: DataPath,

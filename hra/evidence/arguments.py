@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from hra.base.files import PathLike
+from hra.base.files import PathLike, TableLike
 from hra.base.parameters import Ask
 from hra.evidence.generated import Map
 from hra.evidence.registry import Maker
@@ -14,7 +14,9 @@ _INPUTS_HELP = "The node that an input is, NODE reversed, or none. Like names ne
 _SETTINGS_HELP = "A setting, as hra evidence list shows them."
 
 NamedMaker = Annotated[Maker, Ask(help=_MAKER_HELP, metavar="GENERATOR|FITTED", typed=str)]
-DataPath = Annotated[PathLike, Ask("Data", "A table, a recording, or a folder of them.")]
+_DATA = Ask("Data", "A table, a recording, or a folder of them.")
+DataPath = Annotated[TableLike, _DATA]
+GrowingPath = Annotated[PathLike, _DATA]
 NodeName = Annotated[str, Ask("Node", "The node that it speaks of.", flag="--node")]
 ClassStates = Annotated[
     Map,

@@ -8,6 +8,7 @@ import numpy as np
 
 from hra.base.errors import HraError, naming
 from hra.base.names import fold, listing
+from hra.base.results import Shown
 from hra.evidence.crews import are_apart, crew_of, rivals_of
 from hra.evidence.generated import Generated
 from hra.evidence.input_findings import NO_NODE, input_findings, input_notes, unaccounted
@@ -20,7 +21,7 @@ from hra.store.store import Store
 
 
 @dataclass(frozen=True)
-class Attached(Recording):
+class Attached(Recording, Shown):
     """`findings` are the generator's own, whether they count or not."""
 
     stated: Attachment

@@ -5,14 +5,16 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, read_file, write_file
+from hra.base.public import public
 from hra.base.records import Record, Source, optional
+from hra.base.results import Plotted
 from hra.base.validation import validated
 from hra.evidence.calibration import Calibration, Spread
 from hra.evidence.exhibits import Exhibit
@@ -61,7 +63,8 @@ class Witness(Record):
         return is_alike and np.allclose(outputs, self.outputs, rtol=1e-3, atol=1e-9)
 
 
-class Fitted(Record):
+@public
+class Fitted(Plotted, Record):
     format: Literal["hra fitted generator"] = "hra fitted generator"
     version: Literal[1] = 1
     generator: str
@@ -78,6 +81,8 @@ class Fitted(Record):
     synthetic: bool = False
     parameters: dict[str, JsonValue]
     witness: Witness | None = optional()
+
+    _headline: ClassVar[tuple[str, ...]] = ("generator", "target", "classes")
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -139,6 +144,7 @@ def read_trained(path: PathLike, kind: str, command: str) -> dict[str, Any]:
     return stated
 
 
+@public
 def read_fitted(path: PathLike) -> Fitted:
     stated, name = read_trained(path, "fitted generator", "hra evidence train"), Path(path).name
     if stated.pop("sha256", None) != _digest(stated):

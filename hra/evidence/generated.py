@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import JsonValue
@@ -11,7 +11,9 @@ from pydantic import JsonValue
 from hra.base.errors import HraError
 from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
+from hra.base.public import public
 from hra.base.records import Record, Source, optional
+from hra.base.results import Plotted
 from hra.evidence.data import name_key
 from hra.evidence.exhibits import Exhibit
 from hra.evidence.memory import Memory, raised
@@ -57,7 +59,8 @@ class Entered(NamedTuple):
     weight: float
 
 
-class Generated(Record):
+@public
+class Generated(Plotted, Record):
     """`columns` are those that it read, and `shares` weigh classes that go to one state.
 
     If it `accumulates`, a slice holds only what is new in it. `runs` counts the people or runs,
@@ -85,6 +88,8 @@ class Generated(Record):
     runs: int = optional(1)
     readings: tuple[Readings, ...] = optional(())
     edition: int = optional(0)
+
+    _headline: ClassVar[tuple[str, ...]] = ("generator", "standing", "classes", "slices")
 
     @property
     def witnesses(self) -> float:

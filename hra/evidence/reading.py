@@ -10,9 +10,10 @@ from typing import Annotated
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike, files_under
+from hra.base.files import HeldFile, TableLike, files_under
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence.clock import within
 from hra.evidence.data import (
     PEOPLE,
@@ -26,6 +27,7 @@ from hra.evidence.data import (
 )
 from hra.evidence.devices import data_of
 from hra.evidence.inputs import is_numeric
+from hra.tables.frames import as_path
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import WORKBOOKS, Sheet, read_table
@@ -37,6 +39,7 @@ _MOST_KEYS = 3
 _SPAN = ("recording", "start", "end")
 
 
+@public
 @dataclass(frozen=True)
 class Reading:
     """How a table or a recording is read."""
@@ -48,9 +51,9 @@ class Reading:
     layout: Layout = field(default_factory=Layout)
 
 
-def read_data(path: PathLike, reading: Reading, wanted: Sequence[str] = ()) -> list[Data]:
+def read_data(path: TableLike, reading: Reading, wanted: Sequence[str] = ()) -> list[Data]:
     """One part for each file. Of a workbook it takes the sheet with the `wanted` columns."""
-    root = Path(path)
+    root = as_path(path)
     if root.is_dir():
         files = [file for file in files_under(root) if file.name.lower().endswith(_SUFFIXES)]
         if not files:
@@ -114,7 +117,7 @@ def _one(
 
 def _placed(data: Data, path: Path, root: Path) -> Data:
     name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.as_posix()
-    folder = path.resolve().parent.name
+    folder = "" if isinstance(path, HeldFile) else path.resolve().parent.name
     places = [name] * len(data), [folder] * len(data), list(map(str, data.lines))
     added = {n: texts(cells) for n, cells in zip(PLACES, places, strict=True) if not data.find(n)}
     return replace(data, cells={**data.cells, **added}, bookkeeping=data.bookkeeping | added.keys())

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask, Parameter, Parameters, mentioned, respelled
+from hra.base.public import public
 from hra.evidence.fitted import Fitted
 from hra.evidence.protocol import Generator, Regressor, SettingValues
 from hra.evidence.registry import GENERATORS, Maker, resolved
@@ -114,6 +115,7 @@ def _read(parameter: Parameter, value: object) -> object:
     return (replace(parameter, type=float) if is_count else parameter).read(text)
 
 
+@public
 def list_generators() -> list[dict[str, object]]:
     """A plug-in that does not load is listed with the reason."""
     listed: list[dict[str, object]] = []

@@ -9,6 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence.cases import JUST_BEFORE, TooShortError
 from hra.evidence.clock import moment_in
 from hra.evidence.data import Data, Indices
@@ -25,6 +26,7 @@ _ROWS = Ask("Slice rows", "How many rows or windows make a slice.", flag="--slic
 _START = Ask("Start", "Of slice 0: a marker, seconds, or a time.", empty="the first sample")
 
 
+@public
 @dataclass(frozen=True)
 class Slicing:
     """In one way at most. With none, a column headed slice decides, or else all is one finding."""

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError, NeedsInputError
-from hra.base.files import PathLike
+from hra.base.files import PathLike, TableLike
 from hra.base.names import choices, free_name, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Plotted
 from hra.base.typed_lists import split_pairs
 from hra.evidence.added_node import state_shares, with_added_node
 from hra.evidence.arguments import (
@@ -45,6 +46,7 @@ from hra.network.recorded import NetworkAnalyses
 from hra.store.belonging import remove_with_mentions
 from hra.store.kinds import Address
 from hra.store.store import Store
+from hra.tables.frames import as_path
 
 if TYPE_CHECKING:
     from hra.evidence.watching import Watch
@@ -70,7 +72,7 @@ _SAMPLE_SIZE = Ask(help="How many slices an elicited row is worth.", empty="10",
 
 
 @dataclass(frozen=True)
-class Effect:
+class Effect(Plotted):
     """`target` is NODE=STATE, and each series has its probability at every slice.
 
     For a cross-check the target is the attached node, and `alone` is the generator's view.
@@ -102,6 +104,7 @@ class Effect:
         }
 
 
+@public
 class Generators:
     def __init__(self, store: Store, networks: Networks, analyses: NetworkAnalyses) -> None:
         self._store, self._networks, self._analyses = store, networks, analyses
@@ -238,9 +241,9 @@ class Generators:
             lengths = other_length(model, generated)
             if lengths and (is_held or is_far_off) and not any_length:
                 raise HraError(
-                    f"{Path(data).name} has another length than the network's scenario. {lengths} "
-                    "Change the network's slices, or give `any_length` to use the slices that "
-                    "both have; `start` says where the first begins."
+                    f"{as_path(data).name} has another length than the network's scenario. "
+                    f"{lengths} Change the network's slices, or give `any_length` to use the "
+                    "slices that both have; `start` says where the first begins."
                 )
             if fitted:
                 self.add(fitted)
@@ -390,7 +393,7 @@ class Generators:
 
 
 def _generate(
-    minutes: float | None, maker: Maker, data: PathLike, slicing: Slicing | None, *rest: Any
+    minutes: float | None, maker: Maker, data: TableLike, slicing: Slicing | None, *rest: Any
 ) -> Generated:
     """Slices last the network's `minutes`, unless that is said or the data has no times."""
     from hra.evidence.applying import generate

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence import validation
 from hra.evidence.arguments import DataPath, GivenSettings, Synthetic
 from hra.evidence.calibration import Calibration, Spread, calibrate, calibration_curve, spread_of
@@ -27,6 +27,7 @@ from hra.evidence.reading import Reading, read_data
 from hra.evidence.registry import GENERATORS
 from hra.evidence.settings import settled
 from hra.evidence.validation import fit_as_stored, folds_of, pooled, predicted, without
+from hra.tables.frames import as_path
 from networks.engine.execute import Progress
 from networks.model import Array
 
@@ -36,6 +37,7 @@ _LARGEST_SEED = 2**31
 _PERSON_HELP = "The column that says whose a row is. Or: file, folder, line."
 
 
+@public
 def train(
     generator: Annotated[str | Generator, Ask(help="See: hra evidence list")],
     data: DataPath,
@@ -56,7 +58,7 @@ def train(
         raise HraError(f"The seed runs from 0 to {_LARGEST_SEED - 1:,}.")
     chosen = settled(learner, settings or {})
     parts = read_data(data, reading or Reading(), [target])
-    examples = labelled(learner, parts, target, person, ignore, chosen, Path(data).name)
+    examples = labelled(learner, parts, target, person, ignore, chosen, as_path(data).name)
     # Sums in several threads differ from run to run in their last digits.
     with threadpool_limits(1):
         trainer = _Trainer(learner, examples, seed, progress)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hra.base.errors import HraError
+from hra.base.public import public
 from hra.evidence.generated import Generated, Map
 from hra.model.amendments import rows_where
 from hra.model.spec import PREVIOUS, SIMULATED
@@ -30,6 +31,7 @@ def check_slice_length(network: Network, generated: Generated) -> None:
         )
 
 
+@public
 def estimate_transition(
     network: Network,
     node: str,

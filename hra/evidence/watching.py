@@ -11,12 +11,14 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.files import InputFile, read_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.evidence.applying import Applier
 from hra.evidence.arguments import (
     ClassStates,
-    DataPath,
     GivenSettings,
+    GrowingPath,
     InputNodes,
     NamedMaker,
     NodeName,
@@ -47,7 +49,7 @@ _FINDINGS = Ask(help="On a static node.", flag="--evidence -e", metavar="NODE=ST
 
 
 @dataclass(frozen=True)
-class Tick:
+class Tick(Shown):
     """One slice: the target's probability given all so far, and in the slices to come.
 
     An alert is `held` where the probability has fallen only for want of evidence.
@@ -71,6 +73,7 @@ class Tick:
         return dict(vars(self))
 
 
+@public
 class Watch:
     """It follows its `target` at whichever slice is the present."""
 
@@ -78,7 +81,7 @@ class Watch:
         self,
         network: Network,
         maker: NamedMaker,
-        data: DataPath,
+        data: GrowingPath,
         node: NodeName,
         slicing: Slicing | None = None,
         mapping: ClassStates = (),

@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING
 from hra.base.errors import HraError
 from hra.base.files import PathLike, check_output, write_file
 from hra.base.names import choices
+from hra.base.public import public
+from hra.base.results import Shown
 
 if TYPE_CHECKING:
     from hra.study.study import Study
@@ -32,7 +34,7 @@ SCRIPT, REPORT = "repeat.py", "report.pdf"
 
 
 @dataclass(frozen=True)
-class Example:
+class Example(Shown):
     name: str
     description: str
 
@@ -56,12 +58,14 @@ def _description(source: Path) -> str:
     raise ValueError(f"{source} states no DESCRIPTION as plain text.")
 
 
+@public
 def list_examples() -> list[Example]:
     """One for each paper's system, and one for a PSA."""
     sources = {name: package_of(name) / "inputs.py" for name in NAMES}
     return [Example(name, _description(file)) for name, file in sources.items() if file.exists()]
 
 
+@public
 def build_example(
     name: str,
     folder: PathLike,

@@ -9,6 +9,7 @@ from typing import Any
 from hra.analyses.requests import Request
 from hra.base.errors import HraError
 from hra.base.files import PathLike
+from hra.base.public import public
 from hra.base.records import Source
 from hra.base.yaml_text import load_yaml
 from hra.examples.awareness import repeat
@@ -25,6 +26,7 @@ _INPUTS = files(__package__) / "demo_inputs"
 _DRAWN = [f"SYN-{number:03}" for number in range(25, 151)]
 
 
+@public
 def build_demo(folder: PathLike, author: str | None = None) -> Study:
     """Opens `demo.hra` in the folder, building it first if it is not there. Work in it is kept."""
     path = Path(folder) / "demo.hra"

@@ -3,14 +3,14 @@
 from typing import Annotated, Literal
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.numbers import number_in
 from hra.base.parameters import Ask
 
 # The fields of a design that a check of predictions has no use for.
 NOT_FOR_A_CHECK = ("columns", "skip_columns", "groups", "baseline", "normalise", "unit")
 
-TablePath = Annotated[PathLike, Ask("Table", "A table, or a workbook whose sheets are joined.")]
+TablePath = Annotated[TableLike, Ask("Table", "A table, or a workbook whose sheets are joined.")]
 Sheets = Annotated[
     str | None, Ask("Sheets", "Only these sheets.", flag="--sheet", metavar="A,B", empty="all")
 ]

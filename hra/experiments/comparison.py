@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.evidence.data import is_blank, value_key
 from hra.experiments.design import Design, TableSource
@@ -24,7 +25,8 @@ MOST_GROUPS = 12
 LINKED_FROM, _FEWEST_PAIRS = 0.4, 8
 
 
-def compare_groups(table: PathLike, group: str, **design: Any) -> GroupComparison:
+@public
+def compare_groups(table: TableLike, group: str, **design: Any) -> GroupComparison:
     """`design` takes the fields of `hra.Design`."""
     stated = validated(Design, design | {"group": group})
     data = read_experiment(table, stated)

@@ -7,6 +7,7 @@ from pydantic import field_validator
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Record, Source
 from hra.experiments.arguments import Ids, Person, Sheets
 from hra.tables.layout import Layout
@@ -46,6 +47,7 @@ _GROUPS_FROM = Ask(help="The sheet whose groups stand where the sheets disagree.
 _REPEATS = Ask(help="For a sheet's rows with one key and different values.", empty="ask")
 
 
+@public
 class Design(Record):
     """How a table is read. If `paired` is False and no column names the people, each row is
     another person."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from hra.base.errors import HraError
 from hra.base.names import free_name, listing
+from hra.base.public import public
 from hra.experiments.kinds import EXPERIMENT, Experiment
 from hra.model.spec import SIMULATED
 from hra.network.networks import Networks
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from hra.support.simulator import Simulator
 
 
+@public
 class Experiments:
     def __init__(self, store: Store, networks: Networks) -> None:
         self._store, self._networks = store, networks

@@ -8,9 +8,10 @@ from typing import Annotated
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.remedies import option_text
 from hra.evidence.clock import within
 from hra.evidence.data import PEOPLE, Data, column_for
@@ -134,8 +135,9 @@ def _are_shares(points: Array) -> bool:
     return bool((known % 1 > 0).any() and (abs(known) > _FURTHEST_SHARE).any(1).mean() < 0.1)
 
 
+@public
 def gaze_map(
-    export: Annotated[PathLike, Ask(help="An eye tracker's export, or a folder of them.")],
+    export: Annotated[TableLike, Ask(help="An eye tracker's export, or a folder of them.")],
     start: _Moment = None,
     end: _Moment = None,
     size: Annotated[tuple[float, float] | None, _SIZE] = None,

@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, product
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold, listing
 from hra.evidence.data import Data, is_blank, name_key, texts, value_key
 from hra.evidence.inputs import is_numeric
 from hra.experiments.design import Design
 from hra.experiments.people import person_key, person_keys, respelling_notes
 from hra.experiments.sheets import KeyColumns, key_columns, read_sheets, sheets_named
+from hra.tables.frames import as_path
 from networks.model import Array
 
 
@@ -58,13 +58,13 @@ class _Sheet:
         return 2 * sum(len(labels) > 1 for labels in groups) > len(groups)
 
 
-def read_experiment(path: PathLike, design: Design) -> Data:
+def read_experiment(path: TableLike, design: Design) -> Data:
     """One table as it stands, or several joined."""
     sheets = read_sheets(path, design)
     keyed = {name: data for name, data in sheets.items() if key_columns(data, design).person}
     if len(sheets) > 1 and not keyed:
         raise HraError(
-            f"No sheet of {Path(path).name} has a column of participants to join by. "
+            f"No sheet of {as_path(path).name} has a column of participants to join by. "
             f"Name it with `person`, or one of {listing(sheets)} with `sheets`."
         )
     notes = []

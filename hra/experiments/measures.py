@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import PathLike, TableLike
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.evidence.data import Data, name_key, plainest_spellings
 from hra.evidence.inputs import is_numeric
 from hra.experiments.arguments import TablePath
@@ -20,6 +22,7 @@ from hra.experiments.design import Design
 from hra.experiments.joining import read_experiment
 from hra.experiments.people import names_in, people_in
 from hra.experiments.sheets import KeyColumns, key_columns
+from hra.tables.frames import as_path
 from hra.tables.id_columns import like_ids, numbers_the_rows
 from hra.tables.layout import as_option, in_column
 from hra.tables.writing import write_rows
@@ -30,7 +33,7 @@ _ID_HEADINGS = ("id", "index", "no", "nr", "number", "row", "column1", "unnamed0
 
 
 @dataclass(frozen=True)
-class Measures:
+class Measures(Shown):
     """`keys` has the columns person, scenario and group, empty where unknown, and any of text."""
 
     keys: pd.DataFrame
@@ -58,7 +61,8 @@ class Measures:
         return write_rows(path, "Measures", list(whole.columns), rows, inputs, replace)
 
 
-def read_measures(path: PathLike, design: Design | None = None) -> Measures:
+@public
+def read_measures(path: TableLike, design: Design | None = None) -> Measures:
     design = design or Design()
     data = read_experiment(path, design)
     measures = measures_in(data, design, stated_columns(data, design))
@@ -76,7 +80,7 @@ def write_joined(
     measures = read_measures(table, design)
     measures = measures.by_person() if average else measures
     rows, columns = measures.values.shape
-    done = f"Wrote {measures.write(output, table)}: {rows:,} rows of {columns:,} measures."
+    done = f"Wrote {measures.write(output, as_path(table))}: {rows:,} rows of {columns:,} measures."
     return [done, *measures.notes]
 
 

@@ -13,6 +13,7 @@ from hra.base.files import PathLike
 from hra.base.names import fold, free_name, listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
 from hra.evidence.inputs import is_numeric
@@ -31,6 +32,7 @@ from hra.experiments.pair_choices import with_tallies, with_tallies_of_all
 from hra.experiments.results import Scores
 from hra.experiments.sagat import score_sagat
 from hra.experiments.sheets import key_columns, read_sheets
+from hra.tables.frames import as_path
 from hra.tables.layout import Layout
 from hra.tables.worded_columns import scale_remedy
 from hra.tables.writing import write_rows
@@ -72,6 +74,7 @@ class _Scale(NamedTuple):
     highest: float | None
 
 
+@public
 def score_questionnaires(
     table: TablePath,
     reverse_performance: Annotated[float | None, _REVERSE] = None,
@@ -103,7 +106,7 @@ def score_questionnaires(
         scores += _sheet(data, design, items, tallies, scale)
     if not scores:
         raise HraError(
-            f"{Path(table).name} has no questionnaire. "
+            f"{as_path(table).name} has no questionnaire. "
             "Head the columns with the items of SART (instability…), "
             "TLX (mental…) or SPAM (monitoring…), or for SAGAT answer and truth. "
             "Or name the items with `items`, or one by one with `column_map`."

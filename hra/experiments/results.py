@@ -1,11 +1,12 @@
 """The results of the analyses of an experiment. Reading one loads neither pandas nor SciPy."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from hra.base.records import Record
+from hra.base.results import Plotted, Shown
 from hra.experiments.design import Design, TableSource
 from hra.support.results import CrewTrial, Evaluation
 
@@ -51,7 +52,7 @@ class Link(Record):
     count: int
 
 
-class GroupComparison(Record):
+class GroupComparison(Plotted, Record):
     """`groups` has the number of people in each, or of crews if they are the `unit`, which is a
     column. It is `paired` if some are in several groups.
 
@@ -71,6 +72,8 @@ class GroupComparison(Record):
     labels_kept: bool = False
     withheld: str = ""
 
+    _headline: ClassVar[tuple[str, ...]] = ("groups", "measures", "supported")
+
     @property
     def supported(self) -> list[str]:
         return [name for name, measure in self.measures.items() if measure.is_supported]
@@ -87,7 +90,7 @@ class Anova(Record):
     p: float
 
 
-class Validity(Record):
+class Validity(Shown, Record):
     """Differences are predicted less measured. The tests take each person's mean once.
 
     `p_equivalence` is the larger of two one-sided t tests against ± `margin`. `network` is the
@@ -110,6 +113,8 @@ class Validity(Record):
     p_equivalence: float
     notes: tuple[str, ...]
     withheld: str = ""
+
+    _headline: ClassVar[tuple[str, ...]] = ("verdict", "units", "difference", "r")
 
     @property
     def p_correlation(self) -> float | None:
@@ -170,7 +175,7 @@ class Validity(Record):
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Shown):
     """One questionnaire. Each row has its `keys`, and its index first among its `scales`.
 
     Where the table has an index of its own, `agreeing` counts the rows that match it, and
@@ -188,6 +193,8 @@ class Scores:
     withheld: str = ""
     # The table's columns that are no part of any score. They are not recorded.
     unused: tuple[str, ...] = field(default=(), compare=False)
+
+    _headline: ClassVar[tuple[str, ...]] = ("name", "origin", "rows")
 
     @property
     def header(self) -> list[str]:
@@ -207,7 +214,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class RunTimes:
+class RunTimes(Plotted):
     """In seconds after `start`, which is the fault's onset or else the first alarm.
 
     `deviation` is the mean distance of the operator's setting from the advice. `curves` has the
@@ -231,7 +238,7 @@ class RunTimes:
 
 
 @dataclass(frozen=True)
-class Gaze:
+class Gaze(Plotted):
     """`shares` are of the gaze time, in rows from the top, over a screen of `size`.
 
     Each recording weighs the same. `samples` lay on the screen, and `left_out` did not, or were

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike, read_file
+from hra.base.files import TableLike, read_file
 from hra.base.names import fold, listing
 from hra.evidence.data import PEOPLE, SCENARIOS, Data, column_for
 from hra.evidence.devices import table_data
 from hra.experiments.design import Design, TableSource
 from hra.experiments.labels import are_grades
+from hra.tables.frames import as_path
 from hra.tables.grid import Grid
 from hra.tables.reading import WORKBOOKS, laid_out_together, read_table, read_workbook
 from hra.tables.workbook_checks import refuse_uncalculated
@@ -45,11 +45,12 @@ def key_columns(data: Data, design: Design) -> KeyColumns:
     )
 
 
-def read_sheets(path: PathLike, design: Design, may_repeat: bool = False) -> dict[str, Data]:
+def read_sheets(path: TableLike, design: Design, may_repeat: bool = False) -> dict[str, Data]:
     """Those that the design names, as "sart, spam", or else all that it does not skip."""
-    if Path(path).suffix.lower() not in WORKBOOKS:
+    path = as_path(path)
+    if path.suffix.lower() not in WORKBOOKS:
         if design.skip_sheets:
-            raise HraError(f"{Path(path).name} has no sheets. Leave out `skip_sheets`.")
+            raise HraError(f"{path.name} has no sheets. Leave out `skip_sheets`.")
         table = read_table(path, bool, design.encoding, layout=design.layout)
         return {"": _cases(table.grid, TableSource(**vars(table.source)), "The table", may_repeat)}
     file = read_file(path)

@@ -8,9 +8,10 @@ from typing import Annotated
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence.data import PEOPLE, Data, Mask, column_for, is_blank, name_key, runs_of
 from hra.evidence.inputs import is_numeric
 from hra.evidence.reading import Reading, read_data
@@ -31,8 +32,9 @@ _CONTROLS = Ask(help="Only actions that name one of these are control actions.",
 _CURVES = ("setting", "advised value", "advised low", "advised high")
 
 
+@public
 def run_times(
-    log: Annotated[PathLike, Ask(help="With the columns time, alarms and action. Or a folder.")],
+    log: Annotated[TableLike, Ask(help="With the columns time, alarms and action. Or a folder.")],
     expected: Annotated[str | None, _EXPECTED] = None,
     reading: Reading | None = None,
     controls: Annotated[Sequence[str], _CONTROLS] = (),

@@ -12,9 +12,10 @@ import pandas as pd
 
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
 from hra.experiments.arguments import NOT_FOR_A_CHECK, two_numbers
@@ -92,8 +93,9 @@ def _people(data: Data, design: Design, used: list[str], notes: list[str]) -> "p
     return keys["group"] + "\n" + keys["person"] if design.paired is False else keys["person"]
 
 
+@public
 def check_predictions(
-    table: PathLike,
+    table: TableLike,
     measured: str,
     predicted: str | Network,
     target: str | None = None,
@@ -112,7 +114,7 @@ def check_predictions(
 
 
 def validity_of(
-    table: Annotated[PathLike, Ask(help="Columns named after nodes are each row's findings.")],
+    table: Annotated[TableLike, Ask(help="Columns named after nodes are each row's findings.")],
     measured: Annotated[str, _MEASURED],
     predicted: Annotated[str | Network, _PREDICTED] = "",
     target: Annotated[str | None, _TARGET] = None,

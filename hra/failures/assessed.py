@@ -10,6 +10,7 @@ from itertools import combinations, filterfalse, islice, pairwise
 from typing import Self
 
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.failures.assessment import Assessment, assess
 from hra.failures.copies import Copy, Rules
 from hra.failures.corrections import as_signed
@@ -54,7 +55,7 @@ _MOST_PAIRS = 45
 
 
 @dataclass(frozen=True)
-class Pair:
+class Pair(Shown):
     """Of two events on one network: each HEP and the joint one, at the stated inputs."""
 
     events: tuple[str, str]

@@ -6,6 +6,7 @@ from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
 from hra.base.names import listing
+from hra.base.results import Plotted
 from hra.blocks.wording import scientific
 from hra.failures import final_figures, imported, task_analysis, time_levels
 from hra.failures.distribution import Distribution
@@ -53,7 +54,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Assessment(Plotted):
     """`estimates` lead from the methods' own `figures` to an HEP. `problems` say why a method
     gives none.
 
@@ -169,6 +170,10 @@ class Assessment:
     def marks(self) -> tuple[str, ...]:
         """Such as uncalibrated or synthetic, of the recordings that its HEP of record rests on."""
         return tuple(sorted({m for answer in self.answers.values() for m in answer.scenario.marks}))
+
+    @property
+    def _headline(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("id", "hep") if self.of_record else ("id",)
 
     @property
     def caveat(self) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Shown
 from hra.blocks.document import Block, Table
 from hra.failures.combining import Combining
 from hra.failures.kinds import REMARK, Remark
@@ -18,7 +19,7 @@ _REOPENS = Ask("In the thread", "The number of one to take up again.", empty="a 
 
 
 @dataclass(frozen=True)
-class Thread:
+class Thread(Shown):
     event: str
     number: int
     key: str

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.failures.assessment import Assessment, Estimate
 from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
@@ -25,7 +26,7 @@ UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See t
 
 
 @dataclass(frozen=True)
-class Standing:
+class Standing(Shown):
     """`changed` are the inputs whose change has cleared the `last` review. If that is the
     calculation, `corrections` say how."""
 

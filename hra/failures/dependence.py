@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from hra.base.parameters import Ask
 from hra.base.records import Record, optional
+from hra.base.results import Shown
 from hra.methods.dependence_levels import Level, at_least
 from hra.methods.derivation import Basis, Derivation
 
@@ -110,7 +111,7 @@ class Dependence(Record):
         return "; ".join(filter(None, [*clauses, self.reason]))
 
 
-class Combination(Record):
+class Combination(Shown, Record):
     """Errors in their order in time. `links` are those of the second and later ones."""
 
     events: Annotated[tuple[str, ...], Field(min_length=2)]

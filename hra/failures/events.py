@@ -12,7 +12,9 @@ from pydantic import Field, create_model, model_validator
 from hra.base.errors import HraError
 from hra.base.names import fold
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Record, optional
+from hra.base.results import Shown
 from hra.base.typed_lists import split_pairs
 from hra.base.validation import validated
 from hra.failures.dependence import Dependence
@@ -99,7 +101,8 @@ class Variant(Record):
     reason: Annotated[str, Ask("Reason", "Why it differs so.", flag="variant_reason")] = ""
 
 
-class FailureEvent(Record):
+@public
+class FailureEvent(Shown, Record):
     """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
     for each imported field that was changed. The order of the fields is in the stored hash."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hra.base.results import Shown
 from hra.failures.dependence import Combination, OwnDependences
 from hra.failures.joints import Dependences, Formula, Unit
 from hra.methods.dependence_levels import Level, certainty_of
@@ -114,7 +115,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Joint:
+class Joint(Shown):
     terms: tuple[Term, ...]
     independent: float
     unfloored: float

@@ -5,7 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from hra.base.public import public
 from hra.base.records import Record, optional
+from hra.base.results import Shown
 from hra.failures.dependence import Combination, Screening
 from hra.failures.events import QUALITATIVE, FailureEvent, Settings
 from hra.failures.quotations import FieldNotes
@@ -62,7 +64,7 @@ class Remark(Record):
     time: str
 
 
-class Assumption(Record):
+class Assumption(Shown, Record):
     """`events` rest on it, and the recorded `variation` tests it."""
 
     text: str
@@ -71,7 +73,7 @@ class Assumption(Record):
     variation: str = ""
 
 
-class Freeze(Record):
+class Freeze(Shown, Record):
     """`content` is the study's hash then, and `heps`, single and joint, are as they were signed."""
 
     preparer: str
@@ -83,6 +85,7 @@ class Freeze(Record):
     edition: int = optional(1)
 
 
+@public
 class Variation(Record):
     """`levels` and `dependence` go by an event's id, a combination's name, or `all`."""
 

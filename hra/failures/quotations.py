@@ -7,13 +7,14 @@ from pydantic import Field
 
 from hra.base.parameters import Ask
 from hra.base.records import Record, Source
+from hra.base.results import Shown
 
 SourceKind = Literal["interview", "walk-down", "simulator"]
 _ABOUT = Ask("About", "What it bears on, such as staffing, a step or a factor.")
 _MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 
 
-class FieldNotes(Record):
+class FieldNotes(Shown, Record):
     """It is no event report, and is never counted or rated among those."""
 
     kind: SourceKind
@@ -39,7 +40,7 @@ def _plain(text: str) -> str:
     return " ".join(text.translate(_MARKS).casefold().split())
 
 
-class Quotation(Record):
+class Quotation(Shown, Record):
     source: Annotated[str, Field(min_length=1), Ask("Source", "Its id in the study.")]
     words: Annotated[str, Field(min_length=1), Ask("Words", "As they stand there. … is a gap.")]
     about: Annotated[str, _ABOUT] = ""

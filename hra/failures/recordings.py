@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hra.analyses.results import MOST_ROWS, evenly_spaced
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.blocks.document import Block, Lines, Paragraph, Table
 from hra.blocks.wording import fixed, scientific
 from hra.failures.assessment import Assessment
@@ -15,7 +16,7 @@ _MOST_CREWS_DRAWN = 6
 
 
 @dataclass(frozen=True)
-class HepMove:
+class HepMove(Shown):
     """None is no HEP."""
 
     event: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from hra.base.errors import HraError, naming
 from hra.base.names import choices, fold, listing
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
 from hra.failures.dependence import Combination, Dependence
@@ -37,7 +38,7 @@ def read_variation(changes: Iterable[str], ids: Sequence[str]) -> Variation:
 
 
 @dataclass(frozen=True)
-class Varied:
+class Varied(Shown):
     """`total` is the PSA's result, if the study has its cut sets. It is approximate."""
 
     variation: Variation

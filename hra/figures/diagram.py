@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch, Polygon
 from matplotlib.path import Path
 
@@ -16,7 +15,7 @@ from hra.base.names import fold
 from hra.blocks.document import Diagram, DiagramNode
 from hra.blocks.wording import breadth
 from hra.figures.node_positions import Point, layered
-from hra.figures.style import INK
+from hra.figures.style import INK, Canvas
 from networks.model import Array
 
 _SHADE = "#d9e4f1"
@@ -49,7 +48,7 @@ class _Caption:
         return _PADDING + _LINE * (len(self.name) + 0.8 * len(self.label))
 
 
-def draw_network(block: Diagram) -> Figure:
+def draw_network(block: Diagram, canvas: Canvas) -> Axes:
     nodes = block.nodes
     captions = {name: _Caption.of(name, node) for name, node in nodes.items()}
     tallest = max(caption.height for caption in captions.values())
@@ -64,8 +63,8 @@ def draw_network(block: Diagram) -> Figure:
     xs += [at[name][0] + side * captions[name].width / 2 for name in at for side in (-1, 1)]
     ys, margin = [y for _, y in at.values()], tallest / 2 + 0.25
     left, right, bottom, top = min(xs) - 0.3, max(xs) + 0.4, min(ys) - margin, max(ys) + margin
-    figure = Figure(figsize=(right - left, top - bottom))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+    axes = canvas((right - left, top - bottom), True)
+    axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
     shapes = {name: _node(axes, nodes[name], captions[name], at[name]) for name in at}
 
@@ -97,7 +96,7 @@ def draw_network(block: Diagram) -> Figure:
             x, y = at[child][0] + caption.width / 2 - 0.03, at[child][1]
             loop = [(x, y + 0.08), (x + 0.3, y + 0.3), (x + 0.3, y - 0.3), (x, y - 0.08)]
             _arrow(axes, path=Path(loop, [Path.MOVETO, *[Path.CURVE4] * 3]), linestyle=_DASHED)
-    return figure
+    return axes
 
 
 def _as_saved(nodes: Mapping[str, DiagramNode], captions: dict[str, _Caption]) -> dict[str, Point]:

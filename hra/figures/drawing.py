@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -25,70 +25,77 @@ from hra.blocks.document import (
 from hra.blocks.wording import breadth, fixed, writable
 from hra.figures.diagram import draw_network
 from hra.figures.maps import draw_density, draw_radar, draw_web
-from hra.figures.style import COLOURS, GREY, INK, LIGHT, MARKERS, WARM, WIDTH, short
+from hra.figures.style import (
+    COLOURS,
+    GREY,
+    INK,
+    LIGHT,
+    MARKERS,
+    STYLE,
+    WARM,
+    WIDTH,
+    Canvas,
+    own_canvas,
+    short,
+)
 
 
 def to_svg(block: document.Figure) -> str:
     """Text stays text, so that the renderer can find a font for any script."""
-    style = {
-        "svg.fonttype": "none",
-        "svg.hashsalt": "hra",
-        "text.parse_math": False,
-        "font.size": 8.5,
-    }
+    style = STYLE | {"svg.fonttype": "none", "svg.hashsalt": "hra"}
     stream = io.StringIO()
     # The user's own settings could send the labels through TeX.
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        _draw(block).savefig(stream, format="svg", metadata={"Date": None})
+        figure = cast(Figure, draw(block, own_canvas).figure)
+        figure.savefig(stream, format="svg", metadata={"Date": None})
     return writable(stream.getvalue())
 
 
-def _draw(block: document.Figure) -> Figure:
+def draw(block: document.Figure, canvas: Canvas) -> Axes:
     match block:
         case Diagram():
-            return draw_network(block)
+            return draw_network(block, canvas)
         case Heat():
-            return _heat(block)
+            return _heat(block, canvas)
         case Radar():
-            return draw_radar(block)
+            return draw_radar(block, canvas)
         case Web():
-            return draw_web(block)
+            return draw_web(block, canvas)
         case Density():
-            return draw_density(block)
+            return draw_density(block, canvas)
         case Lines():
-            figure, axes = _chart(2.7, short(block.x_label, 80))
+            axes = _chart(canvas, 2.7, short(block.x_label, 80))
             _lines(axes, block)
         case Spans():
-            figure, axes = _chart(0.8 + 0.21 * len(block.spans), short(block.x_label, 56))
+            axes = _chart(canvas, 0.8 + 0.21 * len(block.spans), short(block.x_label, 56))
             _spans(axes, block)
         case Intervals():
-            figure, axes = _chart(0.8 + 0.21 * len(block.rows), short(block.x_label, 56))
+            axes = _chart(canvas, 0.8 + 0.21 * len(block.rows), short(block.x_label, 56))
             _intervals(axes, block)
         case Timelines():
-            figure, axes = _chart(0.9 + 0.25 * len(block.rows), "Minutes from the initiating event")
+            axes = _chart(canvas, 0.9 + 0.25 * len(block.rows), "Minutes from the initiating event")
             _timelines(axes, block)
-    return figure
+    return axes
 
 
-def _chart(height: float, x_label: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
-    axes = figure.add_subplot(xlabel=x_label)
+def _chart(canvas: Canvas, height: float, x_label: str) -> Axes:
+    axes = canvas((WIDTH, height), False)
+    axes.set_xlabel(x_label)
     axes.spines[["top", "right"]].set_visible(False)
-    return figure, axes
+    return axes
 
 
 def _legend_above(axes: Axes, columns: int = 2) -> None:
     axes.legend(frameon=False, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
-def _heat(block: Heat) -> Figure:
+def _heat(block: Heat, canvas: Canvas) -> Axes:
     rows, columns = len(block.rows), len(block.columns)
     size = (min(WIDTH, 2.6 + 0.6 * columns), min(8.0, 1.3 + 0.24 * rows))
-    figure = Figure(figsize=size, layout="constrained")
-    axes = figure.add_subplot()
+    axes = canvas(size, False)
     mesh = axes.pcolormesh(block.values, cmap="RdBu", vmin=-1, vmax=1)
-    figure.colorbar(mesh, aspect=30, label=block.quantity)
+    axes.figure.colorbar(mesh, aspect=30, label=block.quantity)
     axes.invert_yaxis()
     if max(rows, columns) <= 40:
         axes.set_yticks([i + 0.5 for i in range(rows)], [short(row, 26) for row in block.rows])
@@ -100,7 +107,7 @@ def _heat(block: Heat) -> Figure:
             axes.text(
                 j + 0.5, i + 0.5, fixed(value, 2), ha="center", va="center", c=colour, size=6.5
             )
-    return figure
+    return axes
 
 
 def _lines(axes: Axes, block: Lines) -> None:

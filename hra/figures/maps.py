@@ -5,20 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 
 from hra.blocks.document import Density, Radar, Web
-from hra.figures.style import COLOURS, GREY, INK, MARKERS, WARM, WIDTH, short
+from hra.figures.style import COLOURS, GREY, INK, MARKERS, WARM, WIDTH, Canvas, short
 from networks.model import Array
 
 
-def _ring(names: Sequence[str]) -> tuple[Figure, Axes, Array]:
+def _ring(names: Sequence[str], canvas: Canvas) -> tuple[Axes, Array]:
     """The names clockwise from the top, and a point on the unit circle for each."""
-    figure = Figure(figsize=(WIDTH, WIDTH))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(-2.1, 2.1), ylim=(-2.1, 2.1))
+    axes = canvas((WIDTH, WIDTH), True)
+    axes.set(xlim=(-2.1, 2.1), ylim=(-2.1, 2.1))
     axes.set_axis_off()
     angles = math.pi / 2 - 2 * math.pi * np.arange(len(names)) / len(names)
     points = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -32,11 +31,11 @@ def _ring(names: Sequence[str]) -> tuple[Figure, Axes, Array]:
             va="center",
             size=7,
         )
-    return figure, axes, points
+    return axes, points
 
 
-def draw_radar(block: Radar) -> Figure:
-    figure, axes, points = _ring(block.spokes)
+def draw_radar(block: Radar, canvas: Canvas) -> Axes:
+    axes, points = _ring(block.spokes, canvas)
     for x, y in points:
         axes.plot([0, x], [0, y], color="#dddddd", lw=0.5)
     for radius in (0.25, 0.5, 0.75, 1):
@@ -50,10 +49,10 @@ def draw_radar(block: Radar) -> Figure:
         )
         axes.fill(x, y, color=colour, alpha=0.08)
     axes.legend(frameon=False, loc="upper left")
-    return figure
+    return axes
 
 
-def draw_web(block: Web) -> Figure:
+def draw_web(block: Web, canvas: Canvas) -> Axes:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
@@ -63,7 +62,7 @@ def draw_web(block: Web) -> Figure:
         linked[names.index(first), names.index(second)] = 1
     # This order keeps linked names near each other.
     names = [names[i] for i in reverse_cuthill_mckee(csr_array(linked + linked.T))]
-    figure, axes, points = _ring(names)
+    axes, points = _ring(names, canvas)
     for first, second, r in block.links:
         a, b = points[names.index(first)], points[names.index(second)]
         curve = Path([a, (a + b) / 4, b], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
@@ -74,13 +73,13 @@ def draw_web(block: Web) -> Figure:
     axes.plot(*points.T, "o", color=INK, ms=3)
     keys = [Line2D([], [], color=INK), Line2D([], [], color=WARM, ls="--")]
     axes.legend(keys, ["rise together", "move apart"], frameon=False, loc="upper left")
-    return figure
+    return axes
 
 
-def draw_density(block: Density) -> Figure:
+def draw_density(block: Density, canvas: Canvas) -> Axes:
     rows, columns = len(block.shares), len(block.shares[0])
-    figure = Figure(figsize=(WIDTH, min(7.0, 0.6 + 4.7 * rows / columns)), layout="constrained")
-    axes = figure.add_subplot(xlabel=f"x, {block.unit}", ylabel=f"y, {block.unit}")
+    axes = canvas((WIDTH, min(7.0, 0.6 + 4.7 * rows / columns)), False)
+    axes.set(xlabel=f"x, {block.unit}", ylabel=f"y, {block.unit}")
     extent = (0, block.size[0], block.size[1], 0)
     image = axes.imshow(
         100 * np.array(block.shares),
@@ -90,5 +89,5 @@ def draw_density(block: Density) -> Figure:
         vmin=0,
         interpolation="bicubic",
     )
-    figure.colorbar(image, aspect=30, label="% of the gaze time in a cell")
-    return figure
+    axes.figure.colorbar(image, aspect=30, label="% of the gaze time in a cell")
+    return axes

@@ -10,15 +10,17 @@ from typing import Annotated, Literal, NamedTuple
 from elicitation.ahp import WeightRule
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
-from hra.base.files import InputFile, PathLike, read_file
+from hra.base.files import InputFile, PathLike, TableLike, read_file
 from hra.base.names import fold, listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
 from hra.base.remedies import option_text
 from hra.base.validation import validated
 from hra.judgments.choosing import Found, all_found, chosen
 from hra.judgments.matrices import Matrix, is_unanswered, matrices_in, name_key
+from hra.tables.frames import as_paths
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
 from hra.tables.layout import Layout, TableLayout, as_option
 from hra.tables.reading import layouts_of, read_grids, read_table, with_file_options
@@ -332,8 +334,9 @@ def _square_cells(grid: Grid) -> Iterator[_Cell]:
             yield _Cell(row.cells[0], name, text, grid.place(row, name))
 
 
+@public
 def ahp(
-    *tables: Annotated[PathLike, _TABLES],
+    *tables: Annotated[TableLike, _TABLES],
     method: Annotated[WeightRule, Ask(help="geometric takes row means.")] = "eigenvector",
     encoding: str | None = None,
     sheet: str | None = None,
@@ -344,7 +347,7 @@ def ahp(
     triangle: OneTriangle = None,
 ) -> Weights:
     """Weights from comparison tables, one for each expert."""
-    experts = read_panel(tables, encoding, sheet, layout, panel, triangle)
+    experts = read_panel(as_paths(tables), encoding, sheet, layout, panel, triangle)
     if expert_weights and len(expert_weights) != len(experts):
         raise HraError(f"There are {len(experts)} tables. Give each one weight, in their order.")
     trust = {

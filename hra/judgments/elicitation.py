@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Annotated
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.judgments.judgments import Judgments
 from hra.judgments.open_questions import OpenQuestions, Questioner, lacks_r
 from hra.model.edit_parameters import NodeName
@@ -34,6 +35,7 @@ _SLICE = Ask("Slice", "For dynamic nodes.", empty="the table's column, or 0")
 _R = "R: "
 
 
+@public
 class Elicitation:
     """Each answer returns the questions that are left."""
 
@@ -116,7 +118,7 @@ class Elicitation:
 
     def marginals(
         self,
-        path: Annotated[PathLike, _TABLE],
+        path: Annotated[TableLike, _TABLE],
         source: Annotated[str, _CITED] = "",
         slice: Annotated[int | None, _SLICE] = None,
         network: str | None = None,

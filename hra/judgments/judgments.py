@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 from elicitation.ahp import MAX_ITEMS
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.files import PathLike, TableLike
 from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.blocks.document import Block, Heading, Note
 from hra.judgments import questionnaire
@@ -30,6 +32,7 @@ from hra.network.networks import Networks
 from hra.ratings.kinds import TAXONOMY
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
+from hra.tables.frames import as_paths, require_named
 from hra.tables.layout import Layout
 from hra.tables.reading import with_folder
 from hra.tables.workbook_writing import write_workbook
@@ -68,7 +71,7 @@ _NO_NETWORK = "The study has no network yet. The template will take these weight
 
 
 @dataclass(frozen=True)
-class JudgmentsImported:
+class JudgmentsImported(Shown):
     name: str
     weights: Weights | None
     notes: tuple[str, ...]
@@ -84,6 +87,7 @@ def imported_blocks(results: Sequence[JudgmentsImported]) -> Iterator[Block]:
         yield from (Note(prefix + note) for note in imported.notes)
 
 
+@public
 class Judgments:
     """A judgment is named after its table: `stress`, or `stress:transition`."""
 
@@ -176,7 +180,7 @@ class Judgments:
 
     def import_tables(
         self,
-        *paths: PathLike,
+        *paths: TableLike,
         node: str,
         network: str | None = None,
         encoding: str | None = None,
@@ -191,10 +195,13 @@ class Judgments:
 
         `corrects` says that a file from another folder is by the expert of the same name.
         """
-        by_name = {Path(path).name: path for path in paths}
+        files = as_paths(paths)
+        for file in () if panel else files:
+            require_named(file, "expert")
+        by_name = {file.name: file for file in files}
         experts = [
             self._located(answers, by_name[answers.source.file if answers.source else ""])
-            for answers in read_panel(paths, encoding, sheet, layout, panel, triangle)
+            for answers in read_panel(files, encoding, sheet, layout, panel, triangle)
         ]
         return self.add(experts, node, network, reason, corrects)
 
@@ -204,7 +211,7 @@ class Judgments:
 
     def import_files(
         self,
-        *paths: Annotated[PathLike, _FILES],
+        *paths: Annotated[TableLike, _FILES],
         node: Annotated[str | None, _NODE] = None,
         network: str | None = None,
         encoding: str | None = None,
@@ -247,7 +254,7 @@ class Judgments:
 
     def import_questionnaires(
         self,
-        *paths: PathLike,
+        *paths: TableLike,
         network: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
@@ -257,19 +264,22 @@ class Judgments:
     ) -> list[JudgmentsImported]:
         """Each answer replaces that expert's earlier one to the same pair."""
         spec, known = self._networks.spec(network), self.experts()
-        returned = questionnaire.read_questionnaires(paths, spec, encoding, sheet, layout)
+        files = as_paths(paths)
+        returned = questionnaire.read_questionnaires(files, spec, encoding, sheet, layout)
         panels: dict[str, dict[str, Comparisons]] = {}
-        for path, by_judgment in zip(paths, returned, strict=True):
+        for path, by_judgment in zip(files, returned, strict=True):
             for name, answers in by_judgment.items():
+                if answers.expert == path.stem:
+                    require_named(path, "expert")
                 known.append(expert := _spelling(answers.expert, known))
                 answers = self._located(answers, path).model_copy(update={"expert": expert})
                 if not corrects:
                     _refuse_namesake(stored_judgment(self._store, name).of(expert), answers)
                 if twin := panels.setdefault(name, {}).get(expert):
-                    files = f"{twin.origin} and {answers.origin}"
-                    raise HraError(f"{files} are both by {expert}. Give each its own name.")
+                    both = f"{twin.origin} and {answers.origin}"
+                    raise HraError(f"{both} are both by {expert}. Give each its own name.")
                 panels[name][expert] = answers
-        blank = listing(Path(p).name for p, read in zip(paths, returned, strict=True) if not read)
+        blank = listing(p.name for p, read in zip(files, returned, strict=True) if not read)
         if not panels:
             raise HraError(f"{blank} holds no answer. Fill in which matters more, and how much.")
         experts = listing(dict.fromkeys(chain(*panels.values())))

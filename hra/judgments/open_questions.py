@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.blocks.document import Block, Note, Paragraph
 from hra.model.spec import TableSpec
 from hra.network.network import Network
@@ -31,7 +32,7 @@ class OpenQuestion:
 
 
 @dataclass(frozen=True)
-class OpenQuestions:
+class OpenQuestions(Shown):
     """A network that `runs` gives results, though a question may still make them better."""
 
     network: str

@@ -12,6 +12,8 @@ import pandas as pd
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.typed_lists import split_names
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import fixed
@@ -54,7 +56,7 @@ class SuggestedArc:
 
 
 @dataclass(frozen=True)
-class ArcSuggestions:
+class ArcSuggestions(Shown):
     """`unsupported` are the network's own arcs without which the data would score better."""
 
     source: str
@@ -77,6 +79,7 @@ def _read_arc(spec: NetworkSpec, text: str) -> Pair:
     return parent, child
 
 
+@public
 def suggest_arcs(
     network: Network,
     path: CasesFile,

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING as NO_VALUE
 from hra.base.numbers import is_doubtful_count, to_number
@@ -17,6 +17,7 @@ from hra.base.parameters import Ask
 from hra.base.records import Source
 from hra.model.spec import SIMULATED, NetworkSpec
 from hra.model.spreadsheets import spelt
+from hra.tables.frames import FRAME, as_path, is_unnamed
 from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import Layout, as_option, refuse_merged_numbers
 from hra.tables.reading import Sheet, read_table, with_folder
@@ -25,7 +26,7 @@ from networks.learning import MISSING, Cases
 from networks.model import MAX_SLICES, Instance
 
 _CASES = "A column for each node. Sequences add the columns run and slice."
-CasesFile = Annotated[PathLike, Ask("Cases", _CASES, metavar="TABLE")]
+CasesFile = Annotated[TableLike, Ask("Cases", _CASES, metavar="TABLE")]
 FirstSlice = Annotated[int | None, Ask(help="The table's number for slice 0.", empty="0")]
 _COUNT = "The column that says how often a row occurs."
 CountColumn = Annotated[str | None, Ask(help=_COUNT, metavar="COL", empty="count")]
@@ -53,10 +54,12 @@ class CaseTable:
     notes: tuple[str, ...]
 
 
-def source_of(file: Sheet, path: PathLike) -> Source:
+def source_of(file: Sheet, table: TableLike) -> Source:
     """Named with its sheet, since each sheet of a workbook may hold other cases."""
     is_simulated = file.grid.find(lambda cells: "simulated" in map(fold, cells)) is not None
-    name = f"{file.grid.origin} ({SIMULATED})" if is_simulated else file.grid.origin
+    # Under its hash, a corrected frame would pass for further cases.
+    origin = FRAME if is_unnamed(path := as_path(table)) else file.grid.origin
+    name = f"{origin} ({SIMULATED})" if is_simulated else origin
     return with_folder(file.source, path).model_copy(update={"file": name})
 
 
@@ -71,7 +74,7 @@ def _instance(spec: NetworkSpec, heading: str) -> Instance | None:
 
 def read_cases(
     spec: NetworkSpec,
-    path: PathLike,
+    path: TableLike,
     first_slice: int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,

@@ -8,11 +8,13 @@ import numpy as np
 
 from elicitation.recipes import updated
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
 from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.learning.case_table import (
@@ -51,7 +53,7 @@ _EARLIER = Ask(
 
 
 @dataclass(frozen=True)
-class Learning:
+class Learning(Shown):
     """`network` is the updated one, and `tables` are those of it that the data touched."""
 
     network: Network
@@ -60,6 +62,8 @@ class Learning:
     tables: tuple[TableKey, ...]
     rounds: int
     notes: tuple[str, ...]
+
+    _headline = ("source", "cases", "tables")
 
     @property
     def table_specs(self) -> list[TableSpec]:
@@ -141,9 +145,10 @@ def with_counts(
     return network.with_learned(table.node, learned, table.is_transition)
 
 
+@public
 def learn_counts(
     network: Network,
-    path: Annotated[PathLike, Ask("Counts", "A column for each parent, and for each state.")],
+    path: Annotated[TableLike, Ask("Counts", "A column for each parent, and for each state.")],
     node: str,
     transition: bool = False,
     sample_size: SampleSize = None,
@@ -189,6 +194,7 @@ def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
                 refuse_merged_numbers(grid.origin, str(column + 1), [row.line], grid.layout)
 
 
+@public
 def learn(
     network: Network,
     path: CasesFile,

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError
-from hra.base.files import PathLike, files_under, read_file
+from hra.base.files import HeldFile, TableLike, files_under, read_file
 from hra.base.names import choices, fold
 from hra.base.parameters import Parameters
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.looking.readers import READERS
 from hra.looking.recognising import recognise, signs
 from hra.looking.trials import DATA, LEFT_OUT, Taken
 from hra.study.study import Study
+from hra.tables.frames import as_path
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.ranges import Range, letters
@@ -39,7 +42,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Look:
+class Look(Shown):
     """`rows` are those of `sheet` that are not empty, and `row_roles` go by their lines.
 
     `fitting` are the readers that the file seems to be for. `problem` is the reader's refusal, and
@@ -101,8 +104,9 @@ class Look:
         }
 
 
+@public
 def look(
-    path: PathLike,
+    path: TableLike,
     reader: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -114,13 +118,13 @@ def look(
     """What a reader would make of a file. Nothing is stored. `options` are that reader's own."""
     if reader and reader not in READERS:
         raise HraError(f"There is no reader {reader}. {choices(reader, READERS)}")
-    path, whole = Path(path), with_file_options(layout, sheet, encoding)
+    path, whole = as_path(path), with_file_options(layout, sheet, encoding)
     if path.is_dir() and reader in ("table", "gaze", "recording"):
         path = next((file for file in files_under(path) if file.suffix.lower() in _TABLES), path)
     found = recognise(path, study, whole)
     reader = reader or next(iter(found.readers), "table")
     seen = Look(path.name, reader, found.readers)
-    is_table = found.is_plain or path.suffix.lower() in _TABLES
+    is_table = found.is_plain or isinstance(path, HeldFile) or path.suffix.lower() in _TABLES
     if not (is_table and READERS[reader].reads_tables):
         return seen
     try:

@@ -16,6 +16,7 @@ from pydantic import (
 
 from hra.base.names import fold, listing
 from hra.base.records import Record, Source, optional
+from hra.base.results import Shown
 from hra.methods.factors import Word
 from hra.methods.spelling import ErrorFactor, Probability, Unstated
 from hra.model.spec import Number
@@ -87,7 +88,7 @@ _Level = Annotated[
 ]
 
 
-class Definition(Record):
+class Definition(Shown, Record):
     """It has either `factors`, or `trees`, or `values`.
 
     With `three_negatives`, SPAR-H's rule applies where three multipliers are above 1. With

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.names import choices
+from hra.base.results import Shown
 from hra.blocks.wording import probability
 from hra.methods.dependence_levels import LEVELS, Level, conditional
 from hra.methods.elementwise import greatest, least, total
@@ -51,7 +52,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Derivation:
+class Derivation(Shown):
     """The `rule` gives the value from those `parts` that have one, and works it out if it is left
     out. Without a rule the value is taken as given, and its parts only explain it.
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.plugins import Registry
+from hra.base.public import public
 from hra.methods.definition import OWN
 from hra.methods.own.method import own_method
 from hra.methods.protocol import Method
@@ -60,6 +61,7 @@ def method_title(name: str) -> str:
     return method.title if method else name
 
 
+@public
 def list_methods() -> list[dict[str, str]]:
     """A plug-in that does not load has the reason in place of its reference."""
     methods, faults = _scanned(tuple(sys.path))

@@ -1,9 +1,10 @@
 """Evidence tables, with the columns node, slice, state and likelihood."""
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold
 from hra.base.numbers import doubtful_numbers, to_number
+from hra.base.public import public
 from hra.model.findings import Finding
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
@@ -16,8 +17,9 @@ def _find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {"node", "state"} <= set(map(fold, cells)))
 
 
+@public
 def read_evidence(
-    path: PathLike,
+    path: TableLike,
     encoding: str | None = None,
     sheet: str | None = None,
     layout: Layout | None = None,

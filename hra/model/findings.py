@@ -13,10 +13,12 @@ from pydantic import model_validator
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.numbers import to_number
+from hra.base.public import public
 from hra.base.records import Record, optional
 from networks.model import Array, Instance, Model
 
 
+@public
 class Finding(Record):
     """A node, such as stress@3, and either its state or a likelihood for each state.
 
@@ -60,6 +62,7 @@ class Forced:
     state: object
 
 
+@public
 def do(state: object) -> Forced:
     """As evidence, forces a node into a state: `network.infer({"training": hra.do("good")})`."""
     return Forced(state)

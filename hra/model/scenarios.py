@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
+from hra.base.results import Shown
 from hra.model.findings import Finding
 
 # The crew of a recording that holds for all of them, as a scenario's alarm log does.
@@ -55,7 +56,7 @@ class Attachments(Protocol):
 
 
 @dataclass(frozen=True)
-class Scenario:
+class Scenario(Shown):
     """All that a probability is conditional on. It has no `name` unless it is saved."""
 
     name: str = ""

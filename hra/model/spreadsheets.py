@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import dropwhile, pairwise, zip_longest
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold, listing
 from hra.base.numbers import doubtful_numbers, to_number
 from hra.base.validation import validated
@@ -109,7 +109,7 @@ def _is_whole(rows: Iterable[list[float]]) -> bool:
 
 def recipe_from_file(
     table: TableSpec,
-    path: PathLike,
+    path: TableLike,
     source: str = "",
     encoding: str | None = None,
     sheet: str | None = None,

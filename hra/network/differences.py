@@ -10,6 +10,8 @@ import numpy as np
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, formatted, given, probability
 from hra.model.editing import arcs_into
@@ -34,7 +36,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class NetworkDifferences:
+class NetworkDifferences(Shown):
     """Each pair is the first network's and the second's. None is no result, and a note says why."""
 
     names: tuple[str, str]
@@ -50,6 +52,7 @@ class NetworkDifferences:
         return vars(self) | {"differences": list(map(vars, self.differences))}
 
 
+@public
 def compare_networks(
     first: Network,
     second: Network,

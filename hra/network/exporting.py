@@ -1,4 +1,4 @@
-"""A network as the document that other tools' formats are written from, or as pgmpy's model."""
+"""A network as the document that other formats are written from, or for pgmpy and networkx."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -94,3 +94,20 @@ def to_pgmpy(network: StatedNetwork) -> Any:
     model = pgmpy_model(tables, {entry.name: entry.states for entry in entries})
     model.name = network.name
     return model
+
+
+def to_networkx(network: StatedNetwork) -> Any:
+    """A DiGraph, unrolled and named as for pgmpy.
+
+    Each node has its `kind`, `label`, `states`, `parents`, and its `table` with the axes
+    (parents, node).
+    """
+    import networkx
+
+    graph = networkx.DiGraph(name=network.name)
+    entries = flattened(to_document(network)).nodes.values()
+    for entry in entries:
+        about = {key: getattr(entry, key) for key in ("kind", "label", "states", "parents")}
+        graph.add_node(entry.name, **about, table=entry.table.values)
+    graph.add_edges_from((parent, entry.name) for entry in entries for parent in entry.parents)
+    return graph

@@ -11,6 +11,7 @@ from hra.analyses.scenarios import runs_of
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, write_file
 from hra.base.names import choices
+from hra.base.public import public
 from hra.figures.node_positions import with_positions
 from hra.model.recipe_types.weighing import panel_of
 from hra.model.spec import SIMULATED, NetworkSpec
@@ -51,6 +52,7 @@ READABLE = (*_YAML, ".xdsl", *_TEXT_READERS, *_XMLBIF)
 WRITABLE = (*_YAML, *_WRITERS, ".svg", ".png")
 
 
+@public
 def template(name: str) -> Network:
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
@@ -104,6 +106,7 @@ def _check_sizes(nodes: Mapping[str, Any]) -> None:
             raise HraError(f"{name} has over {MAX_STATES:,} states, which is the limit.")
 
 
+@public
 def write_network(
     network: Network, path: PathLike, inputs: Iterable[PathLike] = (), replace: bool = False
 ) -> list[str]:

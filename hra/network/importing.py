@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.model.spec import NetworkSpec, SavedCase
 from hra.network.exporting import SHARED_FIELDS
@@ -74,6 +75,7 @@ def _cases(document: Document, network: Network) -> dict[str, SavedCase]:
     return cases
 
 
+@public
 def from_pgmpy(model: Any, slices: int | None = None) -> Network:
     """From a DiscreteBayesianNetwork, or from a DynamicBayesianNetwork and its length."""
     kinds = {kind.__name__ for kind in type(model).__mro__}

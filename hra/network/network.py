@@ -1,6 +1,7 @@
 """The public network: a stated one, with a method for each question that it answers."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self
 
 from hra.analyses import (
     decide,
@@ -24,14 +25,23 @@ from hra.analyses.variation.experiment import measure_of
 from hra.analyses.variation.global_sensitivity import GlobalSensitivity
 from hra.analyses.variation.inputs import Inputs, Values, inputs_of
 from hra.base.errors import HraError
+from hra.base.files import TableLike
+from hra.base.public import public
+from hra.base.results import Plotted
 from hra.model.findings import Evidence, Targets
 from hra.model.network import StatedNetwork
-from hra.network.exporting import to_pgmpy
+from hra.model.spreadsheets import recipe_from_file
+from hra.network.exporting import to_networkx, to_pgmpy
+from hra.tables.layout import Layout
 from networks.engine.execute import Progress
 from networks.query import Mode
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class Network(StatedNetwork):
+
+@public
+class Network(StatedNetwork, Plotted):
     """Never changes: an edit returns a new network.
 
     Evidence maps a node to a state, a likelihood for each state, or `hra.do(state)`. A state of a
@@ -59,6 +69,36 @@ class Network(StatedNetwork):
     decide = decide.decide
     value_of_information = information.value_of_information
     to_pgmpy = to_pgmpy
+    to_networkx = to_networkx
+
+    def cpt(self, node: str, transition: bool = False) -> "pd.DataFrame":
+        """`table` with its labels: a row for each combination of parents, a column for each state.
+
+        A utility has one column, of that name.
+        """
+        import pandas as pd
+
+        table, values = self.table_spec(node, transition), self.table(node, transition)
+        columns, rows = list(table.states) or ["utility"], None
+        if table.given:
+            rows = pd.MultiIndex.from_product([*table.given.values()], names=list(table.given))
+        labels = rows.get_level_values(0) if rows is not None and rows.nlevels == 1 else rows
+        return pd.DataFrame(values.reshape(-1, len(columns)), labels, columns)
+
+    def set_cpt(
+        self,
+        node: str,
+        table: TableLike,
+        transition: bool = False,
+        source: str = "",
+        encoding: str | None = None,
+        sheet: str | None = None,
+        layout: Layout | None = None,
+    ) -> Self:
+        """Gives the node a whole table, from a DataFrame or a file that is laid out as `cpt` is."""
+        stated = self.table_spec(node, transition)
+        recipe = recipe_from_file(stated, table, source, encoding, sheet, layout)
+        return self.set_recipe(node, recipe, transition)
 
     def live(self, evidence: Evidence | None = None, targets: Targets = None) -> LiveFilter:
         """A filter that takes one slice at a time. `evidence` is on static nodes."""

@@ -11,6 +11,8 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.model.recipes import order_caution
 from hra.model.renaming import Renaming
 from hra.model.scenarios import Attachments
@@ -30,11 +32,12 @@ from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
 
 
 @dataclass(frozen=True)
-class NetworkAdded:
+class NetworkAdded(Shown):
     name: str
     notes: tuple[str, ...]
 
 
+@public
 class Networks:
     def __init__(
         self,

@@ -18,6 +18,7 @@ from hra.analyses.sensitivity import Sensitivity
 from hra.analyses.uncertainty import Uncertainty
 from hra.base.errors import INPUT_ERRORS
 from hra.base.records import Record, optional
+from hra.base.results import Plotted
 from hra.model.findings import Evidence, Finding
 from hra.model.query import Assumption
 from hra.model.recipes import build_table
@@ -138,7 +139,7 @@ def glance(network: Network, question: Question, progress: Progress | None = Non
 
 
 @dataclass(frozen=True)
-class NetworkAnalysis(Glance):
+class NetworkAnalysis(Glance, Plotted):
     """`prior` is as `beliefs`, without the findings.
 
     `diagnosis` explains the target's state wherever it was observed, and else supposes the target.
@@ -158,6 +159,8 @@ class NetworkAnalysis(Glance):
     comparison: ScenarioComparison | None
     uncertainty: Uncertainty | None = None
     extras: tuple[tuple[Request, Answer | str], ...] = ()
+
+    _headline = ("target", "probability")
 
     def requests(self, network: Network) -> list[Request]:
         """Those that repeat it, part by part."""

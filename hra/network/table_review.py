@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.model.amendments import given_text
 from hra.model.recipes import RECIPE_TYPES
@@ -20,12 +22,13 @@ _MOST_FLAGS = 100
 
 
 @dataclass(frozen=True)
-class Flag:
+class Flag(Shown):
     table: str
     kind: Literal["worse when better", "no effect", "zero"]
     text: str
 
 
+@public
 def review_tables(network: Network, *nodes: str) -> list[Flag]:
     """Of the finished tables of these nodes, or of all."""
     tables = (t for t in network.spec.tables(*nodes) if t.name not in network.needs_input)

@@ -8,6 +8,8 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
+from hra.base.public import public
+from hra.base.results import Cautioned
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import fixed
 from hra.model.amendments import counts_of, given_text, overriding, rows_where
@@ -22,7 +24,7 @@ from hra.weights.judgment import Judgment
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trace(Cautioned):
     """`steps` lead from the entry back to the `terms`, whose values are `meaning`."""
 
     table: str
@@ -39,6 +41,7 @@ class Trace:
         return vars(self) | {"terms": list(map(vars, self.terms)), "judgment": judgment}
 
 
+@public
 def trace_entry(
     network: Network,
     node: str,

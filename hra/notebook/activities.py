@@ -7,9 +7,11 @@ from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import counted
 from hra.failures.events import blank_event
@@ -52,7 +54,7 @@ State = Literal["screened out", "kept", "modelled"]
 
 
 @dataclass(frozen=True)
-class Screened:
+class Screened(Shown):
     """`rule` is the first that screens it out. `spared` is one that would, but for its trains."""
 
     id: str
@@ -109,13 +111,14 @@ def _fits(rule: ScreeningRule, cells: Mapping[str, str]) -> bool:
     )
 
 
+@public
 class Activities:
     def __init__(self, store: Store, failures: Failures) -> None:
         self._store, self._failures = store, failures
 
     def import_file(
         self,
-        path: Annotated[PathLike, _FILE],
+        path: Annotated[TableLike, _FILE],
         replace: Annotated[bool, Ask("Overwrite", "Let it change listed activities.")] = False,
         synthetic: Annotated[bool, Ask("Synthetic", "Whether it is of no real plant.")] = False,
         encoding: str | None = None,

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import choices, fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import scientific
 from hra.failures.kinds import ASSUMED, ASSUMPTION, Assumption
@@ -28,7 +30,7 @@ _CHANGES = Ask(
 
 
 @dataclass(frozen=True)
-class Tested:
+class Tested(Shown):
     """`moves` are the HEPs and the total that its variation changes, from and to.
 
     `gaps` are what a reviewer would ask for.
@@ -55,6 +57,7 @@ class Tested:
         return {"name": self.name, **self.assumption.model_dump(), **figures}
 
 
+@public
 class Assumptions:
     def __init__(self, store: Store, failures: Failures, psa: Psa) -> None:
         self._store, self._failures, self._psa = store, failures, psa

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import counted, formatted, scientific
 from hra.failures.assessment import Assessment, Estimate
@@ -26,7 +27,7 @@ _TIME, _COUNT = "less time to spare", "more adverse factors"
 
 
 @dataclass(frozen=True)
-class Compared:
+class Compared(Shown):
     """`hep` is of record, without dependence. It is lower than that of the `easier` event."""
 
     event: str

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike, write_file
+from hra.base.files import PathLike, TableLike, write_file
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.yaml_text import dump_yaml
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import formatted
@@ -33,7 +35,7 @@ _YAML = Ask("YAML file", "The file to write.", flag="--output -o", output=True)
 
 
 @dataclass(frozen=True)
-class ValueUse:
+class ValueUse(Shown):
     """A value of a table, and the events whose HEP of record uses it."""
 
     used: UsedValue
@@ -44,12 +46,13 @@ class ValueUse:
 
 
 @dataclass(frozen=True)
-class MethodAdded:
+class MethodAdded(Shown):
     definition: Definition
     moves: tuple[HepMove, ...]
     notes: tuple[str, ...]
 
 
+@public
 class StudyMethods:
     def __init__(self, store: Store, failures: Failures) -> None:
         self._store, self._failures = store, failures
@@ -70,7 +73,7 @@ class StudyMethods:
 
     def add(
         self,
-        path: Annotated[PathLike, _FILE],
+        path: Annotated[TableLike, _FILE],
         replace: Annotated[bool, Ask("Overwrite", "Let it change one of that name.")] = False,
         encoding: str | None = None,
         sheet: str | None = None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hra.base.public import public
 from hra.blocks.document import Block, Table
 from hra.failures.assessment import Assessment
 from hra.failures.blocks import event_blocks
@@ -31,6 +32,7 @@ def screening_flag(assessment: Assessment, importance: Importance | None) -> str
     )
 
 
+@public
 class Notebook:
     def __init__(self, store: Store, failures: Failures) -> None:
         self._store, self._failures = store, failures

@@ -8,6 +8,7 @@ from hra.base.errors import HraError
 from hra.base.files import PathLike, read_file
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
 from hra.base.validation import validated_parameters
 from hra.blocks.document import Block, Paragraph, Table
@@ -24,6 +25,7 @@ _PEOPLE = Ask("People", "Who took part. The report prints this, so give roles an
 _MOST_CHARACTERS = 5_000_000
 
 
+@public
 class Sources:
     def __init__(self, store: Store, failures: Failures) -> None:
         self._store, self._failures = store, failures

@@ -20,6 +20,8 @@ from hra.analyses.variation.experiment import BatchedAnalysis
 from hra.base.errors import HraError, naming
 from hra.base.files import PathLike, is_study, read_file
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.base.yaml_text import load_yaml
 from hra.model.query import memory_budget
@@ -40,7 +42,7 @@ _MOST_SCENARIOS = 100_000_000
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Shown):
     """`resumed` of its `parts` had been done by an interrupted run."""
 
     folder: Path
@@ -53,6 +55,7 @@ class Run:
         return vars(self) | {"folder": str(self.folder)}
 
 
+@public
 def run_plan(
     path: PathLike,
     folder: PathLike,

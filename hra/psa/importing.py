@@ -9,6 +9,7 @@ from hra.base.errors import HraError, naming
 from hra.base.files import read_file
 from hra.base.names import listing
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.failures import editing, sheets, time_levels
@@ -51,7 +52,7 @@ _BOOKKEEPING = ("worksheet_origin", "source", *HELD, "psa_line", "as_imported")
 
 
 @dataclass(frozen=True)
-class FailuresImported:
+class FailuresImported(Shown):
     """`model` is what differs from the PSA that the study had before."""
 
     added: tuple[str, ...]

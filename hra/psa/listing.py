@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hra.base.results import Shown
 from hra.failures.order import Span
 from hra.psa.matrix import Numbers
 from hra.psa.quantifier import Quantifier
@@ -23,7 +24,7 @@ class CutSet:
 
 
 @dataclass(frozen=True)
-class Occurrences:
+class Occurrences(Shown):
     """Of the `count` cut sets that hold some events: the `largest`, and their sums by initiator
     and by sequence. `total` is that of all the study's cut sets."""
 
@@ -39,7 +40,7 @@ class Occurrences:
 
 
 @dataclass(frozen=True)
-class SequenceResult:
+class SequenceResult(Shown):
     """`reported` is the PSA's own result. `before` and `bound_before` are our sum and min-cut upper
     bound with the PSA's figures, and `total` and `upper_bound` those with the register's."""
 

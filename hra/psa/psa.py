@@ -9,6 +9,8 @@ from typing import Annotated, NamedTuple
 from hra.base.errors import HraError, NeedsInputError, naming
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.failures.assessed import Pair
 from hra.failures.corrections import Standing
@@ -58,7 +60,7 @@ class Swap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Overview:
+class Overview(Shown):
     """All that the study knows of errors that occur together. `risk` needs cut sets."""
 
     risk: Risk | None
@@ -97,6 +99,7 @@ class Overview:
         }
 
 
+@public
 class Psa(Assessing):
     def add(self, basic: BasicEvents, cut_sets: CutSets, reason: str = "") -> None:
         with self._store.action(f"Add the cut sets of {cut_sets.source.file}", reason) as change:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.results import Shown
 from hra.failures.imported import origin_of
 from hra.failures.psa_lines import RANDOM
 from hra.failures.register import Register
@@ -41,7 +42,7 @@ _last_read: dict[str | None, Matrix] = {}
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Candidate(Shown):
     """A basic event that may be a human action, and is not in the register."""
 
     name: str
@@ -50,7 +51,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class TreeInitiator:
+class TreeInitiator(Shown):
     """While a tree has no `initiator`, the one with the nearest name is `proposed`."""
 
     tree: str

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from hra.base.results import Shown
 from hra.failures.dependence import Combination
 from hra.failures.joint_figures import Joint
 from hra.failures.joints import Formula, State
@@ -20,7 +21,7 @@ _STATES: tuple[CombinationState, ...] = (
 
 
 @dataclass(frozen=True)
-class FailingTogether:
+class FailingTogether(Shown):
     """`ceiling` is their part of the result under complete dependence, as a share of the result as
     it stands. It is in the worst order that their events allow, unless theirs is assessed.
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike, write_file
+from hra.base.files import PathLike, TableLike, write_file
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.failures.assessment import Assessment
 from hra.failures.copies import Copy, Rules
 from hra.failures.event_yaml import write_events
@@ -31,6 +32,7 @@ from hra.psa.kinds import (
 )
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change
+from hra.tables.frames import as_path, as_paths
 from hra.tables.layout import Layout
 from hra.tables.workbook_writing import Worksheet, write_workbook
 from hra.tables.writing import csv_bytes, csv_text
@@ -49,6 +51,7 @@ _BASIC_EVENTS = Ask("Basic events", "A table of the PSA's events and their proba
 WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 
+@public
 class Failures(Register):
     def psa_line(self, id_: str) -> BasicEvent | None:
         return self._store.read(PSA_LINE, id_)
@@ -84,17 +87,17 @@ class Failures(Register):
 
     def import_files(
         self,
-        *paths: Annotated[PathLike, Ask("Files", _READABLE, metavar="FILE...")],
+        *paths: Annotated[TableLike, Ask("Files", _READABLE, metavar="FILE...")],
         replace: Annotated[bool, Ask("Overwrite", "Let it overwrite what an event has.")] = False,
         end_state: Annotated[str | None, _END_STATE] = None,
         encoding: str | None = None,
         sheet: str | None = None,
         reason: str = "",
         layout: Layout | None = None,
-        basic_events: Annotated[PathLike | None, _BASIC_EVENTS] = None,
+        basic_events: Annotated[TableLike | None, _BASIC_EVENTS] = None,
     ) -> FailuresImported:
         """Events, and the files of a PSA, in any order."""
-        files, table = [Path(path) for path in paths], Path(basic_events) if basic_events else None
+        files, table = as_paths(paths), None if basic_events is None else as_path(basic_events)
         with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
             importer = Importer(self._store, change, self, replace, encoding, end_state)
             return importer.read(files, table, sheet, layout or Layout())

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hra.base.names import listing
+from hra.base.results import Plotted, Shown
 from hra.failures.psa_lines import Conditions
 from hra.psa.quantifier import Quantifier
 from hra.psa.queue import FailingTogether, most_added, queue_of
@@ -22,7 +23,7 @@ _FEWEST_NEAR, _NEAR = 10, 1.25
 
 
 @dataclass(frozen=True)
-class Importance:
+class Importance(Shown):
     """The cut sets of its dependent `copies` count as its own.
 
     A copy has the importance of the event that it is a `copy_of`, and comes right after it.
@@ -39,7 +40,7 @@ class Importance:
 
 
 @dataclass(frozen=True)
-class Risk:
+class Risk(Plotted):
     """`before` has the PSA's own probabilities. `total` has the register's HEPs, the assessed
     dependence and the joint floor, and so has the min-cut `upper_bound`.
 
@@ -57,6 +58,8 @@ class Risk:
     end_states: dict[str, float]
     cut_off: float | None
     approximate: bool = field(default=True, init=False)
+
+    _headline = ("end_state", "total", "importances")
 
     @property
     def errors(self) -> list[Importance]:

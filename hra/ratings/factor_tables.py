@@ -12,9 +12,10 @@ from event_reports.rotation import Rotation
 from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding, Variables, with_correlations
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.ratings.importing.correlation_table import read_correlations
 from hra.ratings.importing.variable_table import read_variables
@@ -85,8 +86,9 @@ def method_of(
     return validated(FactorMethod, choices | {"gaps": gaps, "singular": singular})
 
 
+@public
 def factor_table(
-    path: PathLike,
+    path: TableLike,
     columns: Sequence[str] | None = None,
     factors: int | None = None,
     coding: Coding | None = None,

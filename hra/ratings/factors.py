@@ -10,7 +10,7 @@ from event_reports.factor_analysis import FactorAnalysis, FactorMethod, analyse
 from event_reports.shares import Trends, trends
 from event_reports.variables import Coding, code_ratings
 from hra.base.errors import INPUT_ERRORS, HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.validation import validated
 from hra.ratings.factor_tables import (
     FactorOptions,
@@ -59,7 +59,7 @@ class FactorAnalyses:
         factors: int | None = None,
         coding: Coding | None = None,
         seed: int = 1,
-        table: PathLike | None = None,
+        table: TableLike | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
         record: bool = False,

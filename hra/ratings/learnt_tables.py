@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hra.analyses.variation.inputs import Changes
+from hra.base.results import Shown
 from hra.model.reported import Reported
 from hra.model.spec import FromReports, TableSpec
 from hra.network.network import Network
@@ -75,7 +76,7 @@ class Learnt:
 
 
 @dataclass(frozen=True)
-class RowReports:
+class RowReports(Shown):
     """The events whose ratings fit a row's parents: those that rate `factor` adverse, and those
     that rate it otherwise. A latent node has no factor, and no event rates it."""
 

@@ -7,6 +7,7 @@ from event_reports.records import Rating
 from event_reports.shares import Share, adverse_share
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.network.network import Network
 from hra.network.networks import Networks
 from hra.ratings.findings import (
@@ -45,7 +46,7 @@ class FactorPrior:
 
 
 @dataclass(frozen=True)
-class PriorCheck:
+class PriorCheck(Shown):
     """`probability` is the target's, and `probability_before` that under the replaced priors."""
 
     network: str

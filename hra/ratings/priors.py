@@ -8,6 +8,7 @@ from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.model.spec import USUAL_SAMPLE_SIZE, FromReports
 from hra.network.kinds import NETWORK
@@ -61,6 +62,7 @@ _FAILURE = Ask("Tagged as", "Count the events with this tag.", empty="as recorde
 _FACTORS = Ask("Only", "Set only this factor.", flag="--factor", metavar="NAME", empty="all")
 
 
+@public
 class Priors:
     def __init__(self, store: Store, ratings: Ratings, networks: Networks) -> None:
         self._store, self._ratings, self._networks = store, ratings, networks

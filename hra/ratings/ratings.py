@@ -11,9 +11,10 @@ from event_reports.records import Mark as Mark
 from event_reports.records import Rating as Rating
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import RatingsImported, import_ratings
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
@@ -60,6 +61,7 @@ RatedFactor = Annotated[str | None, _RATED]
 RaterColumns = Annotated[Sequence[str], _RATERS]
 
 
+@public
 class Ratings:
     def __init__(self, store: Store, reports: Reports) -> None:
         self._store, self._reports = store, reports
@@ -267,7 +269,7 @@ class Ratings:
 
     def import_table(
         self,
-        path: Annotated[PathLike, _TABLE],
+        path: Annotated[TableLike, _TABLE],
         rater: Annotated[str | None, _IMPORTED_AS] = None,
         reverse: Annotated[Collection[str], _REVERSE] = (),
         encoding: str | None = None,

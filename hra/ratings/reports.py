@@ -12,9 +12,10 @@ from event_reports.dates import DateOrder, read_dates
 from event_reports.records import Exclusion
 from event_reports.records import Report as Report
 from hra.base.errors import INPUT_ERRORS, HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
 from hra.ratings.sources.reading import ReportReading, read_files
@@ -33,6 +34,7 @@ _IN_TEXT = (
 )
 
 
+@public
 class Reports:
     """An event is known by the id of its first report."""
 
@@ -168,7 +170,7 @@ class Reports:
 
     def import_files(
         self,
-        *paths: PathLike,
+        *paths: TableLike,
         id_column: str | None = None,
         text_column: str | None = None,
         title_column: str | None = None,
@@ -203,7 +205,7 @@ class Reports:
 
     def import_as(
         self,
-        paths: Sequence[PathLike],
+        paths: Sequence[TableLike],
         how: ReportReading,
         reason: str = "",
         progress: Progress | None = None,

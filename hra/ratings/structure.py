@@ -10,6 +10,8 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.model.editing import USUAL_STATES
 from hra.network.network import Network
 from hra.network.networks import NetworkAdded, Networks
@@ -42,7 +44,7 @@ _CHANGING = ("stress", "attention")
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Proposal(Shown):
     """Each arc with its verdict, if any. `lapsed` were accepted, and are not proposed now."""
 
     source: str
@@ -68,6 +70,7 @@ def _key(arc: Arc) -> str:
     return " ~ ".join(sorted([arc.parent, arc.child]))
 
 
+@public
 class Structure:
     """`data` is a rater, or the name of a table whose analysis is recorded."""
 

@@ -10,6 +10,7 @@ from event_reports.suggestions import MOST_RATED, MOST_TEXTS, words_to_learn
 from event_reports.suggestions import Suggester as Suggester
 from event_reports.suggestions import Suggestion as Suggestion
 from hra.base.errors import HraError
+from hra.base.public import public
 from hra.ratings.importing.rating_table import to_grade
 from hra.ratings.marks import writer
 from hra.ratings.ratings import Ratings
@@ -18,6 +19,7 @@ from hra.store.store import Store
 from networks.engine.execute import Progress
 
 
+@public
 class Suggestions:
     def __init__(self, store: Store, reports: Reports, ratings: Ratings) -> None:
         self._store, self._reports, self._ratings = store, reports, ratings

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from event_reports.records import Rating
 from event_reports.taxonomy import Taxonomy as Taxonomy
 from hra.base.errors import HraError
-from hra.base.files import PathLike, write_file
+from hra.base.files import PathLike, TableLike, write_file
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.base.yaml_text import dump_yaml
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
@@ -25,6 +26,7 @@ _SOURCE = Ask("Taxonomy", "eleven, spar-h, hfacs, a YAML file or a table.", meta
 _OUTPUT = Ask("YAML file", "The YAML file to write.", flag="--output -o", output=True)
 
 
+@public
 class Taxonomies:
     def __init__(self, store: Store, ratings: Ratings) -> None:
         self._store, self._ratings = store, ratings
@@ -40,7 +42,7 @@ class Taxonomies:
 
     def use(
         self,
-        source: Annotated[PathLike | Taxonomy, _SOURCE],
+        source: Annotated[TableLike | Taxonomy, _SOURCE],
         reason: str = "",
         encoding: str | None = None,
         sheet: str | None = None,

@@ -3,15 +3,16 @@
 import re
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
-from hra.base.files import PathLike, read_file
+from hra.base.files import HeldFile, TableLike, read_file
 from hra.base.names import fold
+from hra.base.public import public
 from hra.base.typed_lists import split_names
 from hra.base.validation import validated
 from hra.base.yaml_text import load_yaml
+from hra.tables.frames import as_path
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
@@ -27,8 +28,9 @@ def shipped(name: str = DEFAULT) -> Taxonomy:
     return validated(Taxonomy, load_yaml(text, name), name)
 
 
+@public
 def read_taxonomy(
-    source: PathLike | Taxonomy,
+    source: TableLike | Taxonomy,
     encoding: str | None = None,
     sheet: str | None = None,
     layout: Layout | None = None,
@@ -36,11 +38,11 @@ def read_taxonomy(
     """`eleven`, `spar-h`, `hfacs`, a YAML file, or a table with the columns id and 1 to 5."""
     if isinstance(source, Taxonomy):
         return source
-    path = Path(source)
+    path = as_path(source)
     for name in SHIPPED:
-        if fold(name) == fold(str(source)):
+        if fold(name) == fold(str(path)):
             return shipped(name)
-    if not path.exists():
+    if not (isinstance(path, HeldFile) or path.exists()):
         raise HraError(f"There is no taxonomy {source}. Give {', '.join(SHIPPED)} or a file.")
     if path.suffix.lower() in YAML_SUFFIXES:
         stated = load_yaml(read_file(path).text(encoding), path.name)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from hra.base.files import PathLike, check_output, write_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.blocks.document import Block, Document, Heading, Paragraph
 from hra.report.chapters import Chapters
 from hra.report.exports import marking_of, renderer
@@ -57,6 +58,7 @@ _REVISION = Ask(
 )
 
 
+@public
 def write_report(
     study: Study,
     path: Annotated[PathLike, _FILE],

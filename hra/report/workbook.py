@@ -9,6 +9,7 @@ from event_reports.factor_analysis import FactorAnalysis
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, check_output, write_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.blocks.document import Block, Heading, Note, Table
 from hra.ratings.blocks import factors, team
 from hra.ratings.importing.rating_table import RATER
@@ -20,6 +21,7 @@ from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workboo
 from networks.engine.execute import Progress
 
 
+@public
 def export_study(
     study: Study,
     path: Annotated[

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from hra.base.errors import HraError
+from hra.base.results import Shown
 from hra.base.validation import Document
 from hra.store.kinds import THE_ONE, Address, Kind
 from hra.store.store import FROZEN, RANDOM_DIGITS, Store, digest, sealed
@@ -21,7 +22,7 @@ _SUPERSEDED = """
 
 
 @dataclass(frozen=True)
-class Action:
+class Action(Shown):
     number: int
     id: str
     time: str
@@ -34,7 +35,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Shown):
     """An empty `before` or `after` was or is not there."""
 
     document: str

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from hra.base.records import Record
+from hra.base.results import Shown
 from hra.store.kinds import Kind
 from hra.store.reads import WHOLE_STUDY, Input, NamedPart, Place, Reads
 from hra.store.store import Store
@@ -25,7 +26,7 @@ class Result(Record):
 
 
 @dataclass(frozen=True)
-class Recorded:
+class Recorded(Shown):
     """A recorded result, and the inputs that have changed since."""
 
     kind: Literal["factors", "network", "failures"]

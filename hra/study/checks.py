@@ -13,6 +13,8 @@ from typing import Any, Literal
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.evidence.attached import why_out_of_date
 from hra.failures.assessment import Assessment
 from hra.failures.events import Settings
@@ -70,7 +72,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Shown):
     findings: tuple[Remark, ...]
     recomputed: tuple[Recomputed, ...]
 
@@ -86,6 +88,7 @@ class Check:
         }
 
 
+@public
 def check_study(study: Study) -> Check:
     with study.snapshot():
         study.verify()

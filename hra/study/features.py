@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from hra.analyses.protocol import Answer
 from hra.analyses.requests import Request
 from hra.base.errors import INPUT_ERRORS
+from hra.base.public import public
 from hra.evidence.attached import attachments_of
 from hra.evidence.kinds import ATTACHED
 from hra.evidence.study_evidence import Generators
@@ -39,6 +40,7 @@ from hra.targets.targets import Targets
 from networks.engine.execute import Progress
 
 
+@public
 class Analyses(FactorAnalyses, NetworkAnalyses):
     # It is made later, from the register.
     targets: Targets

@@ -10,6 +10,8 @@ from typing import Annotated
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.failures.assessment import Assessment
 from hra.failures.corrections import EDITION, NESTED, RULED, UNNAMED, corrections
 from hra.failures.joint_figures import Joint
@@ -26,7 +28,7 @@ _Places = Mapping[str, Iterable[Place]]
 
 
 @dataclass(frozen=True)
-class Move:
+class Move(Shown):
     """None is no HEP. `actions` are those since the freeze that touched the event's inputs.
 
     `corrections` are the changes of the rules since then that move it.
@@ -39,6 +41,7 @@ class Move:
     corrections: tuple[str, ...] = ()
 
 
+@public
 class Freezes:
     def __init__(self, store: Store, failures: Failures, refresh: Callable[[], None]) -> None:
         self._store, self._failures, self._refresh_results = store, failures, refresh

@@ -3,6 +3,7 @@
 import sys
 
 from hra.base.records import Record, Source
+from hra.base.results import Shown
 from hra.evidence import kinds as evidence_kinds
 from hra.experiments import kinds as experiments_kinds
 from hra.failures import kinds as failures_kinds
@@ -26,7 +27,7 @@ class MergedAction(Record):
     reason: str
 
 
-class Merge(Record):
+class Merge(Shown, Record):
     """What a copy brought in, with the copy's own record of it."""
 
     source: Source

@@ -10,6 +10,7 @@ import numpy as np
 from hra.analyses.requests import default_target
 from hra.analyses.scenarios import saved_scenarios
 from hra.base.errors import INPUT_ERRORS
+from hra.base.results import Shown
 from hra.failures.corrections import EDITION
 from hra.network.standard_analysis import glance
 from hra.store.causes import Causes
@@ -23,7 +24,7 @@ _CORRECTION = "A correction of the rules."
 
 
 @dataclass(frozen=True)
-class Moved:
+class Moved(Shown):
     """None is no result. A table stands for its entry that moved most.
 
     `causes` are the changes to what it was computed from, or else a correction of the rules.

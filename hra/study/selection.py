@@ -11,6 +11,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import fold
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.marks import spelling
 from hra.study.features import Features
@@ -28,6 +29,7 @@ _RATINGS = Ask(
 )
 
 
+@public
 @dataclass(frozen=True)
 class Filter:
     """Every part that is set must hold. A rating is as `training=1-2`, or `failure=perception`.

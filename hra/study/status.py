@@ -6,6 +6,7 @@ from typing import Literal
 
 from hra.base.errors import HraError, NeedsInputError, NeedsSoftwareError
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.store.inputs import Recorded
 from hra.study.features import Features
 
@@ -17,7 +18,7 @@ _Standing = tuple[State, str, str]
 
 
 @dataclass(frozen=True)
-class StepStatus:
+class StepStatus(Shown):
     name: str
     state: State
     summary: str

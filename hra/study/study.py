@@ -9,8 +9,10 @@ from typing import Annotated, Self
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import NeedsSoftwareError
-from hra.base.files import PathLike, is_study, read_file
+from hra.base.files import PathLike, TableLike, is_study, read_file
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.ratings.kinds import TAXONOMY
@@ -53,8 +55,11 @@ _SECTIONS = Ask(
 _TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, hfacs, or a file.", typed=str)
 
 
-class Study(Features):
+@public
+class Study(Features, Shown):
     """Every method that changes something is one action: stored whole at once, or not at all."""
+
+    _headline = ("path", "revision")
 
     def __enter__(self) -> Self:
         return self
@@ -156,11 +161,12 @@ class Study(Features):
             return steps_of(self)
 
 
+@public
 def create_study(
     path: Annotated[PathLike, Ask("File", "A study file, NAME.hra.", metavar="STUDY")],
     author: str | None = None,
     title: Annotated[str | None, Ask("Title", "For the report.", empty="the file's name")] = None,
-    taxonomy: Annotated[PathLike | Taxonomy, _TAXONOMY] = DEFAULT,
+    taxonomy: Annotated[TableLike | Taxonomy, _TAXONOMY] = DEFAULT,
 ) -> Study:
     """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file."""
     factors = read_taxonomy(taxonomy)
@@ -170,15 +176,17 @@ def create_study(
     return Study(store)
 
 
+@public
 def open_study(path: PathLike, author: str | None = None) -> Study:
     store = open_store(Path(path), DECLARED, author)
     try:
         store.require_known_kinds()
     except NeedsSoftwareError as error:
-        warnings.warn(f"{error} No result takes it into account.", stacklevel=2)
+        warnings.warn(f"{error} No result takes it into account.", stacklevel=3)
     return Study(store)
 
 
+@public
 def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:
     """A new study that holds the model, and is named after it."""
     network = read_network(model)
@@ -194,6 +202,7 @@ def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None =
     return study
 
 
+@public
 def read_network(
     path: PathLike, network: str | None = None, encoding: str | None = None
 ) -> Network:

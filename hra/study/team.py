@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 from event_reports.consensus import CONSENSUS, FAILURE, Decision, Disagreement, values_of
 from event_reports.records import FAILURES, LEVELS, Mark
 from hra.base.errors import HraError
-from hra.base.files import PathLike, is_study, read_file
+from hra.base.files import PathLike, TableLike, is_study, read_file
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import import_ratings
@@ -25,6 +26,7 @@ from hra.store.store import Change, Store
 from hra.study.copies import write_copy
 from hra.study.kinds import MERGE, Merge
 from hra.study.merging import merge_copy
+from hra.tables.frames import as_paths
 from networks.engine.execute import Progress
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ Item = Annotated[str, Ask("Factor", "A factor, or failure.", metavar="FACTOR")]
 _CONFLICTS = "Where both have changed one thing: which stands, or apart for two raters of one name."
 
 
+@public
 class Team:
     def __init__(self, store: Store, reports: Reports, ratings: Ratings) -> None:
         self._store, self._reports, self._ratings = store, reports, ratings
@@ -90,7 +93,7 @@ class Team:
 
     def merge(
         self,
-        *paths: Annotated[PathLike, Ask("Copies", "Studies or workbooks.", metavar="COPY...")],
+        *paths: Annotated[TableLike, Ask("Copies", "Studies or workbooks.", metavar="COPY...")],
         conflicts: Annotated[Conflicts, Ask("Conflicts", _CONFLICTS)] = "stop",
         reason: str = "",
         progress: Progress | None = None,
@@ -98,13 +101,14 @@ class Team:
         """Takes in what was done in copies or on workbooks, in one action. It only reads them."""
         if conflicts not in get_args(Conflicts):
             raise HraError(f"For conflicts, choose from: {listing(get_args(Conflicts))}.")
-        names = listing((Path(path).name for path in paths), 4)
+        files = as_paths(paths)
+        names = listing((path.name for path in files), 4)
         with self._store.action(f"Merge {names}", reason) as change:
             return [
-                merge_copy(self._store, change, Path(path), conflicts, progress)
+                merge_copy(self._store, change, path, conflicts, progress)
                 if is_study(path)
                 else self._merge_table(change, path, conflicts)
-                for path in paths
+                for path in files
             ]
 
     def _merge_table(self, change: Change, path: PathLike, conflicts: Conflicts) -> Merge:

@@ -6,6 +6,7 @@ from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike
+from hra.base.public import public
 from hra.evidence.data import Data
 from hra.evidence.reading import Reading, read_data
 from hra.support.diagram import Advice
@@ -52,6 +53,7 @@ def log_text(process: Process, moments: Sequence[Moment]) -> str:
     return csv_text([rows[0], *(row.values() for row in rows)])
 
 
+@public
 def write_log(
     path: PathLike, process: Process, moments: Sequence[Moment], replace: bool = False
 ) -> Path:
@@ -60,6 +62,7 @@ def write_log(
     return Path(path)
 
 
+@public
 def read_log(path: PathLike, process: Process) -> list[Moment]:
     data, *others = read_data(path, Reading())
     if others or not data.find("intervention"):

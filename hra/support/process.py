@@ -10,12 +10,14 @@ from pydantic import Field, model_validator
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Record
 from networks.model import Array
 
 NO_FAULT = "none"
 
 
+@public
 class Variable(Record):
     """`tolerance` is a deviation that matters. With `cuts` the diagram watches it."""
 
@@ -30,6 +32,7 @@ class Variable(Record):
         return (value - self.normal) / self.tolerance
 
 
+@public
 class Control(Record):
     unit: str = "%"
     low: float = 0
@@ -43,6 +46,7 @@ class Control(Record):
         return min(max(value, self.low), self.high)
 
 
+@public
 class Fault(Record):
     """Its procedure sets each of the controls `first`, and then `control` to `value`.
 
@@ -63,6 +67,7 @@ class Fault(Record):
         return {name: first for name, (_, first) in self.first.items()} | {self.control: value}
 
 
+@public
 class Process(Record):
     """An observation has the `variables` in order, and an action the `controls`."""
 

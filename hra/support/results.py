@@ -4,9 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from hra.base.public import public
 from hra.base.records import Record
+from hra.base.results import Shown
 
 
+@public
 class Crew(Record):
     """What the operators are drawn about."""
 
@@ -32,7 +35,7 @@ class FaultFigures(Record):
     outside_interval: int
 
 
-class Trial(Record):
+class Trial(Shown, Record):
     """`diagram` is the hash of the one that was tried, and `unread` the readings for which it has
     no node."""
 

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from hra.base.errors import HraError
 from hra.base.names import choices
+from hra.base.results import Shown
 from hra.evidence.fitted import Fitted
 from hra.support.agents import Agent, History, corrected
 from hra.support.diagram import Advice, Diagram
@@ -19,7 +20,7 @@ _latest: "WeakValueDictionary[int, Run]" = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
-class Moment:
+class Moment(Shown):
     """`settings` are the controls in manual, and `actions` what was done since the last moment.
 
     `fault`, `failed` and `error` are the simulator's truth, which the support system never sees.

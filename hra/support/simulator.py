@@ -5,12 +5,14 @@ import random
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, write_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Record
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.evidence.fitted import Fitted, read_trained
 from hra.model.spec import NetworkSpec
@@ -30,7 +32,7 @@ _FAULT = Ask(help="Which fault, or none.", empty="a surprise, by the seed", choo
 _SUPPORTED = Ask("Support", "Whether advice is given.", flag="--support/--no-support")
 
 
-class SupportSystem(Record):
+class SupportSystem(Shown, Record):
     format: Literal["hra support system"] = "hra support system"
     version: Literal[1] = 1
     process: Process
@@ -39,11 +41,14 @@ class SupportSystem(Record):
     monitor: Fitted
     settings: dict[str, int]
 
+    _headline: ClassVar[tuple[str, ...]] = ("agents",)
+
     def write(self, path: PathLike, replace: bool = False) -> Path:
         stated = {"format": self.format} | self.model_dump(mode="json", exclude_defaults=True)
         return write_file(path, json.dumps(stated, separators=(",", ":")).encode(), replace=replace)
 
 
+@public
 def read_support(path: PathLike | None = None) -> SupportSystem:
     """Without a path, the one that comes with the built-in plant."""
     if path is None:
@@ -57,6 +62,7 @@ def _built_in() -> SupportSystem:
     return SupportSystem.model_validate_json(SUPPORT_SYSTEM.read_bytes())
 
 
+@public
 class Simulator:
     """By default the built-in plant, with the system that was trained on it. `diagram` stands in
     for the system's own, as when it has been edited in a study."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.training import stage, train
@@ -123,6 +124,7 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
         return train("operator-failure", path, "outcome", "crew", seed=seed, synthetic=True)
 
 
+@public
 def train_support(
     environment: OwnEnvironment = None,
     steps: Annotated[int, Ask(help="Of each agent.")] = 20_000,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.support.agents import random_agent
 from hra.support.process import NO_FAULT
 from hra.support.results import Crew, CrewCounts, CrewTrial, Evaluation, FaultFigures
@@ -94,6 +95,7 @@ def _faulty(name: str, moments: list[Moment]) -> list[Moment]:
     return since_onset
 
 
+@public
 def evaluate_support(
     simulator: Simulator | None = None,
     runs: Annotated[int, Ask(help="Of each fault.")] = 20,
@@ -148,6 +150,7 @@ def _counts(name: str, pairs: list[dict[str, list[Moment]]]) -> CrewCounts:
     )
 
 
+@public
 def simulate_crews(
     simulator: Simulator | None = None,
     runs: Annotated[int, Ask("Crews", "How many crews meet each fault.")] = 50,

@@ -51,10 +51,15 @@ class Grid:
     questions: Mapping[str, str] = field(default_factory=dict)
     former: Mapping[str, str] = field(default_factory=dict)
     other_sheets: Sequence[str] = ()
+    is_frame: bool = False
 
     @classmethod
     def of(
-        cls, origin: str, numbered: Iterable[tuple[int, Iterable[str]]], delimiter: str = ""
+        cls,
+        origin: str,
+        numbered: Iterable[tuple[int, Iterable[str]]],
+        delimiter: str = "",
+        is_frame: bool = False,
     ) -> "Grid":
         """From all its rows, each with its line."""
         rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in numbered]
@@ -64,11 +69,12 @@ class Grid:
         # A table need not start in the first column.
         margin = min((next(i for i, c in enumerate(row.cells) if c) for row in filled), default=0)
         filled = [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
-        return cls(origin, filled, delimiter, margin=margin, row_numbers=numbers)
+        return cls(origin, filled, delimiter, margin=margin, row_numbers=numbers, is_frame=is_frame)
 
     @property
     def unit(self) -> str:
-        return "column" if self.layout.transposed else "line" if self.delimiter else "row"
+        is_text = self.delimiter and not self.is_frame
+        return "column" if self.layout.transposed else "line" if is_text else "row"
 
     @property
     def sheet_offers(self) -> str:
@@ -108,6 +114,8 @@ class Grid:
 
     def place(self, row: Row, column: str = "") -> str:
         where = f"{self.origin}, {self.unit} {row.line}"
+        if self.is_frame and not self.layout.transposed:
+            where += " (counting from 1, with the headings)"
         return f"{where}, column {column}" if column else where
 
     def find(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:

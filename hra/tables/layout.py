@@ -11,6 +11,7 @@ from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.remedies import option_text
 from hra.tables.ranges import Range, read_range, runs_in
 from hra.tables.saved_layouts import read_saved, write_saved
@@ -46,6 +47,7 @@ _SCALE = _ask("Scale", "Its words from 1 upwards, or each as WORD=VALUE.", "WORD
 _FILE = Ask("Saved layout", "From --save-layout. Other options come before it.", flag="--layout")
 
 
+@public
 @dataclass(frozen=True, init=False)
 class Layout:
     """Each part is a list, or one text with commas, as on the command line.
@@ -350,6 +352,7 @@ def _separator(text: str | None) -> str | None:
     return text and names.get(text.casefold(), text.casefold() if len(text) > 1 else text)
 
 
+@public
 def read_layout(path: PathLike) -> dict[str, Any]:
     """The keywords that a saved layout gives its reader, among them `layout`."""
     parts, options = read_saved(path)

@@ -1,4 +1,4 @@
-"""The one table reader: CSV, TSV, workbooks and SPSS files, as grids of text."""
+"""The one table reader: CSV, TSV, workbooks, SPSS files and DataFrames, as grids of text."""
 
 import hashlib
 import io
@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hra.base.errors import HraError
-from hra.base.files import InputFile, PathLike, read_file
+from hra.base.files import HeldFile, InputFile, PathLike, TableLike, read_file
 from hra.base.names import fold, listing
 from hra.base.records import Source
 from hra.base.remedies import option_text
 from hra.tables.csv_reading import read_text_grid
+from hra.tables.frames import as_path, frame_grid
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.shaping import laid_out
@@ -30,7 +31,7 @@ class Sheet(NamedTuple):
 
 
 def read_table(
-    path: PathLike,
+    path: TableLike,
     wanted: Callable[[Grid], bool],
     encoding: str | None = None,
     sheet: str | None = None,
@@ -42,7 +43,7 @@ def read_table(
     """
     stated = layout.common if isinstance(layout, TableLayout) else layout or Layout()
     stated = with_file_options(stated, sheet, encoding)
-    file = read_file(path)
+    file = read_file(as_path(path))
     name, grids = file.path.name, read_grids(file, stated)
 
     def layout_of(title: str) -> TableLayout:
@@ -98,7 +99,9 @@ def read_grids(file: InputFile, layout: Layout) -> dict[str, Grid]:
     name, suffix = file.path.name, file.path.suffix.lower()
     if suffix in (".pdf", ".doc", ".docx"):
         raise HraError(f"{name} is a document, not a table. Give a CSV file or a workbook.")
-    if suffix in WORKBOOKS:
+    if isinstance(file.path, HeldFile):
+        grids = {"": frame_grid(file)}
+    elif suffix in WORKBOOKS:
         grids = read_workbook(file)
     else:
         grids = {"": _read_spss(file) if suffix == ".sav" else read_text_grid(file, layout)}
@@ -116,6 +119,9 @@ def layouts_of(paths: Sequence[PathLike], layout: Layout | None) -> list[TableLa
 def with_folder(source: Source, path: PathLike, study: Path | None = None) -> Source:
     """A folder's name may be a person's, so only its hash is kept. It is seen from the study, if
     there is one, so that the two can move together."""
+    if isinstance(path, HeldFile):
+        # Nothing shows whether a frame corrects another of its name, so its reader has to ask.
+        return source.model_copy(update={"folder": source.sha256[:12]})
     folder = Path(path).resolve().parent
     if study and folder.anchor == study.resolve().anchor:
         folder = Path(os.path.relpath(folder, study.resolve().parent))

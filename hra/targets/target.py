@@ -14,10 +14,12 @@ from hra.analyses.uncertainty import Uncertainty
 from hra.analyses.variation.global_sensitivity import GlobalSensitivity
 from hra.analyses.variation.inputs import Values
 from hra.base.errors import HraError
+from hra.base.public import public
 from hra.base.validation import validated_parameters
 from hra.targets.number import Number
 
 
+@public
 class SignedTarget(Number):
     """Never changes: `changed` returns another. `footing` has its figures, and what is held.
 

@@ -9,6 +9,7 @@ from hra.analyses.requests import Request
 from hra.analyses.signed import HEP, TOTAL, UTILITY
 from hra.base.errors import INPUT_ERRORS, HraError, naming
 from hra.base.names import choices, listing
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
 from hra.network.networks import Networks
@@ -33,6 +34,7 @@ def _is_saved(changes: object) -> bool:
     return isinstance(changes, str) and "=" not in changes
 
 
+@public
 class Targets:
     def __init__(
         self, store: Store, networks: Networks, failures: AssessedEvents, psa: Psa

@@ -7,12 +7,14 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
+from hra.base.public import public
 from hra.base.records import Record, Source
 
 # Two items, and how many times the first matters more.
 Triple = tuple[str, str, float]
 
 
+@public
 class Comparison(Record):
     """`a` matters `value` times as much as `b`."""
 
@@ -22,6 +24,7 @@ class Comparison(Record):
     comment: str = ""
 
 
+@public
 class Comparisons(Record):
     """`remarks` are on pairs that were left unanswered: the two items, and the text."""
 

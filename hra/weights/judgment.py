@@ -12,6 +12,7 @@ from elicitation import panels
 from elicitation.ahp import CONSISTENCY_LIMIT, combine
 from hra.base.errors import HraError
 from hra.base.records import Record
+from hra.base.results import Shown
 from hra.weights.comparisons import Comparisons, question_order
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.panel import Weights, comparison_matrix, weigh
@@ -25,7 +26,7 @@ class Acceptance(Record):
 
 
 @dataclass(frozen=True)
-class Judgment:
+class Judgment(Shown):
     """`trust` has the weight of each expert whose weight is not 1."""
 
     name: str

@@ -13,6 +13,7 @@ from elicitation.ahp import CONSISTENCY_LIMIT, Array, WeightRule
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.results import Plotted
 from hra.weights.comparisons import Comparisons, Triple
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.scale import SCALE, ratio_text
@@ -66,7 +67,7 @@ class Dissent:
 
 
 @dataclass(frozen=True)
-class Weights(Priorities):
+class Weights(Priorities, Plotted):
     """λ and CR are those of the combined matrix; in a hierarchy, of its least consistent level.
 
     An expert whose answers do not connect the items has None. `otherwise` are the weights under
@@ -85,6 +86,8 @@ class Weights(Priorities):
     consensus: float | None
     kendall_w: float | None
     differences: tuple[Dissent, ...]
+
+    _headline = ("weights", "consistency_ratio")
 
     @property
     def doubtful(self) -> dict[str, Priorities]:

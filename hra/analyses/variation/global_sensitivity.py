@@ -15,6 +15,7 @@ from hra.analyses.variation.inputs import Inputs, Values
 from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import fixed
 from networks.model import Array
@@ -30,7 +31,7 @@ _MOST_DIMENSIONS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class GlobalSensitivity(Result):
+class GlobalSensitivity(Result, Plotted):
     """`indices[input]` has `total` and `first` for Sobol, and `mu_star`, `mu` and `sigma` for
     Morris. An `_error` is half of a 95% interval. The inputs that matter most come first."""
 
@@ -43,6 +44,8 @@ class GlobalSensitivity(Result):
     indices: dict[str, Indices]
     varied: dict[str, str]
     notes: tuple[str, ...]
+
+    _headline = ("target", "method", "indices")
 
     def to_dict(self) -> dict[str, Any]:
         further = {k: v for k, v in vars(self).items() if k not in Result.__dataclass_fields__}

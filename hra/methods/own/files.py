@@ -1,17 +1,17 @@
 """Reads a method from YAML or from a table. Nothing in either is ever run."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike, read_file
+from hra.base.files import TableLike, read_file
 from hra.base.names import choices, fold
 from hra.base.numbers import doubtful_numbers
 from hra.base.records import Source
 from hra.base.validation import validated
 from hra.base.yaml_text import load_yaml
 from hra.methods.definition import Branch, Definition, LibraryValue, Multiplier
+from hra.tables.frames import as_path, require_named
 from hra.tables.grid import Grid, HeadedGrid, Row
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
@@ -42,10 +42,10 @@ _REMEDY = (
 
 
 def read_definition(
-    path: PathLike, encoding: str | None, sheet: str | None, layout: Layout | None
+    path: TableLike, encoding: str | None, sheet: str | None, layout: Layout | None
 ) -> tuple[Definition, tuple[str, ...]]:
     """With notes on what the layout left out."""
-    file, notes = Path(path), tuple[str, ...]()
+    file, notes = as_path(path), tuple[str, ...]()
     if file.suffix.lower() in (".yaml", ".yml"):
         content = read_file(file)
         stated = load_yaml(content.text(encoding), file.name, null_is_empty=True)
@@ -59,6 +59,8 @@ def read_definition(
         table = HeadedGrid(grid, index)
         stated, notes = _facts(grid, index) | _entries(table), table.notes
     stated = {key: value for key, value in stated.items() if value != ""}
+    if "name" not in stated:
+        require_named(file, "method")
     return validated(
         Definition, {"name": file.stem} | stated | {"source": source}, file.name
     ), notes

@@ -9,10 +9,11 @@ from event_reports.consensus import FAILURE
 from event_reports.records import Exclusion, Rating, Report
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold, listing
 from hra.base.records import Source
 from hra.base.remedies import option_text
+from hra.base.results import Shown
 from hra.ratings.importing.rater_columns import (
     RATER_WORDS,
     by_rater,
@@ -35,6 +36,7 @@ from hra.ratings.marks import (
 from hra.store.kinds import THE_ONE
 from hra.store.merging import Conflicts
 from hra.store.store import Store
+from hra.tables.frames import as_path, is_unnamed
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table, with_folder
@@ -43,7 +45,7 @@ Rows = dict[tuple[str, str], RatedRow]
 
 
 @dataclass(frozen=True)
-class RatingsImported:
+class RatingsImported(Shown):
     """`directions` says for each factor what a 1 in its column was taken to mean."""
 
     raters: tuple[str, ...]
@@ -65,7 +67,7 @@ class RatingsImported:
 
 def import_ratings(
     store: Store,
-    path: PathLike,
+    path: TableLike,
     rater: str | None = None,
     reverse: Collection[str] = (),
     encoding: str | None = None,
@@ -78,21 +80,20 @@ def import_ratings(
     rater_columns: Sequence[str] = (),
 ) -> RatingsImported:
     """With `conflicts` it is a merge, which replaces no grade unasked."""
+    path = as_path(path)
     taxonomy, known = store.require(TAXONOMY, THE_ONE), set(store.keys(REPORT))
     wanted = partial(holds_ratings, taxonomy=taxonomy)
     grid, source = read_table(path, wanted, encoding, sheet, layout)
     source = source if conflicts else with_folder(source, path, store.path)
-    table = read_any_ratings(
-        grid, taxonomy, reverse, id_column, known, factor, rater_columns, Path(path)
-    )
+    table = read_any_ratings(grid, taxonomy, reverse, id_column, known, factor, rater_columns, path)
     said = {"--id": id_column, "--factor": factor, "--raters": ",".join(rater_columns)}
     source = source.with_options(option_text(flag, text) for flag, text in said.items() if text)
-    raters = _raters(store, table, rater, Path(path))
+    raters = _raters(store, table, rater, path)
     rows = {key: _changes(row, bool(conflicts)) for key, row in table.rows.items()}
     if not (conflicts or rater or any(named for named, _ in rows)):
         _refuse_namesake(store, source, raters[""], rows)
     if conflicts:
-        _settle_conflicts(store, Path(path), raters, rows, conflicts)
+        _settle_conflicts(store, path, raters, rows, conflicts)
     summary = f"Import ratings by {listing(raters.values())} from {source.file}"
     if backwards := [taxonomy.require(name).id for name in reverse]:
         summary += f", reversing {', '.join(backwards)}"
@@ -191,6 +192,8 @@ def _raters(store: Store, table: RatingTable, rater: str | None, path: Path) -> 
             f"{path.name} holds the ratings of {listing(named)}. "
             "Name one in every row, and leave out --rater."
         )
+    if not (rater or named) and is_unnamed(path):
+        raise HraError("The DataFrame names no rater. Give `rater`, or add a column rater.")
     usual = rater or next(iter(named), path.stem)
     return {name: writer(store, rater or name or usual) for name, _ in table.rows}
 

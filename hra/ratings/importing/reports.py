@@ -11,6 +11,7 @@ from event_reports.records import Report
 from event_reports.sources import document, ler_form
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.results import Shown
 from hra.ratings.kinds import RATING, REPORT, TAXONOMY
 from hra.ratings.sources import asrs, findings, ler
 from hra.ratings.sources.codes import rating_from_codes
@@ -24,7 +25,7 @@ _DATABASES = ({asrs.FORMAT}, {ler.FORMAT, ler_form.FORMAT}, {findings.FORMAT})
 
 
 @dataclass(frozen=True)
-class ReportsImported:
+class ReportsImported(Shown):
     """`added` includes `revisions`, and the `completed` reports that had only ratings before.
 
     `coded` counts the ratings that came from a source's own codes.

@@ -12,13 +12,16 @@ from event_reports.records import Report
 from event_reports.sources import document, ler_form
 from event_reports.sources.pages import paragraphs, without_margins
 from hra.base.errors import INPUT_ERRORS, HraError
-from hra.base.files import InputFile, PathLike, files_under, read_file
+from hra.base.files import InputFile, PathLike, TableLike, files_under, read_file
 from hra.base.names import fold, listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
 from hra.base.remedies import option_text
+from hra.base.results import Shown
 from hra.ratings.sources import asrs, findings, ler, pdf, plain, word
 from hra.tables.csv_reading import DELIMITERS
+from hra.tables.frames import as_path, as_paths
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.reading import WORKBOOKS, Sheet, layouts_of, read_table
@@ -76,7 +79,7 @@ class ReportReading:
 
 
 @dataclass(frozen=True)
-class Preview:
+class Preview(Shown):
     """`samples` has each column of a plain table, and `columns` what each part is read from.
 
     `problem` says why the file gives no reports as it is.
@@ -96,11 +99,11 @@ class Preview:
 
 
 def read_files(
-    paths: Sequence[PathLike], how: ReportReading, progress: Progress | None = None
+    paths: Sequence[TableLike], how: ReportReading, progress: Progress | None = None
 ) -> tuple[list[Report], list[str]]:
     """The reports, and notes on all that was left out."""
     notes: list[str] = []
-    files = [file for path in paths for file in _files(Path(path), notes)]
+    files = [file for path in as_paths(paths) for file in _files(path, notes)]
     reports: list[Report] = []
     problems = []
     # A document has no rows to skip.
@@ -123,10 +126,11 @@ def read_files(
     return reports, [*notes, *(f"Skipped: {problem}" for problem in problems)]
 
 
-def preview_reports(path: PathLike, how: ReportReading | None = None) -> Preview:
+@public
+def preview_reports(path: TableLike, how: ReportReading | None = None) -> Preview:
     """How a file, or the first in a folder, would be read."""
     how = how or ReportReading()
-    file, stem = next(_files(Path(path), []))
+    file, stem = next(_files(as_path(path), []))
     samples, columns, format_ = {}, how.columns, ""
     if _document(file, how) is None:
         grid = _table(file, how).grid

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from hra.base.results import Shown
+
 
 @dataclass(frozen=True)
-class Why:
+class Why(Shown):
     """`value` is the number that it states, if any.
 
     It may come from a `report`, a `judgment` or a `recording`, which it then names.
