@@ -53,6 +53,10 @@ class Agreement(Shown):
     """`factors[factor][view]`, where a view is `grade`, `adverse` or `mentioned`.
 
     `pairs` has each two raters' agreement on what is adverse, and on grades, over all factors.
+
+    >>> agreement = study.team.agreement()
+    >>> agreement.frame().columns[:5].tolist()
+    ['factor', 'view', 'n', 'same', 'kappa']
     """
 
     raters: tuple[str, ...]

@@ -53,7 +53,13 @@ class FactorMethod(Record):
 class FactorAnalysis(Plotted):
     """Matrices follow `variables`. `loadings` are the rotated pattern, and `names`, `scales` and
     `scores` follow its columns. A case that lacks a variable has NaN for its scores, unless its
-    gaps were filled. A singular matrix has no KMO and no Bartlett's test."""
+    gaps were filled. A singular matrix has no KMO and no Bartlett's test.
+
+    >>> result = hra.factor_table(pd.read_csv("awareness/survey.csv"), factors=3)
+    >>> result.frame().shape  # The loadings of 12 variables
+    (12, 3)
+    >>> scores = result.frame("scores")
+    """
 
     source: str
     coding: Coding | None

@@ -77,6 +77,10 @@ class Report(Shown, Record):
     """`codes` are its source's own; `revises` is the id of the event's first report.
 
     `date` is the event's, and `issued` the report's own, which puts revisions in order.
+
+    >>> report = hra.Report(id="EV-1", text="The valve was left shut. Nobody checked.")
+    >>> report.sentences()
+    ['The valve was left shut.', 'Nobody checked.']
     """
 
     id: str
@@ -133,6 +137,9 @@ class Mark(Record):
     """A grade from 1 (very poor) to 5, 0 for not mentioned, or adverse without a grade.
 
     `suggested` is the probability of the suggestion that the rater accepted, if there was one.
+
+    >>> hra.Mark(grade=2, quote="The procedure was out of date.").is_adverse
+    True
     """
 
     grade: Grade
@@ -145,7 +152,12 @@ class Mark(Record):
 
 
 class Rating(Shown, Record):
-    """One rater's view of one report. A factor without a mark is not yet rated."""
+    """One rater's view of one report. A factor without a mark is not yet rated.
+
+    >>> rating = study.ratings.get("SYN-001", "consensus")
+    >>> rating.frame().columns[:4].tolist()
+    ['report', 'rater', 'factor', 'grade']
+    """
 
     rater: str
     report: str

@@ -110,7 +110,11 @@ class _Space:
 
 
 class Suggester(Shown):
-    """It learns from `ratings`, which are by report id, and from the texts of all `reports`."""
+    """It learns from `ratings`, which are by report id, and from the texts of all `reports`.
+
+    >>> suggester = study.suggestions.learn()
+    >>> quality = suggester.frame()[["factor", "auc"]]
+    """
 
     _headline = ("quality",)
 

@@ -57,6 +57,13 @@ def _folded(heading: str) -> str:
 
 
 class Taxonomy(Shown, Record):
+    """The factors that reports are rated on.
+
+    >>> taxonomy = hra.read_taxonomy("spar-h")
+    >>> len(taxonomy.frame())
+    8
+    """
+
     name: str = ""
     factors: Annotated[tuple[Factor, ...], Field(min_length=1, max_length=MAX_FACTORS)]
 

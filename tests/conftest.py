@@ -1,3 +1,4 @@
+import doctest
 import gc
 import html
 import json
@@ -108,6 +109,21 @@ def install(tmp_path_factory, monkeypatch):
     yield install
     for module in modules:
         sys.modules.pop(module, None)
+
+
+@pytest.fixture
+def run_example():
+    """Runs the example in a docstring, among these names, and gives the names that it leaves."""
+
+    def run_example(docstring, **names):
+        example = doctest.DocTestParser().get_doctest(docstring, {"hra": hra, **names}, "", "", 0)
+        assert example.examples, f"There is no example in: {docstring}"
+        report = []
+        doctest.DocTestRunner(verbose=False).run(example, out=report.append, clear_globs=False)
+        assert not report, "".join(report)
+        return example.globs
+
+    return run_example
 
 
 class Ran(NamedTuple):

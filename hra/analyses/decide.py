@@ -38,7 +38,12 @@ class _Policies(dict[str, Policy]):
 
 @dataclass(frozen=True, eq=False)
 class Decision(Cautioned):
-    """`policy` has each decision in order. `saved_utility` is that of the network's own policy."""
+    """`policy` has each decision in order. `saved_utility` is that of the network's own policy.
+
+    >>> decision = relief.decide()
+    >>> sorted(decision.frame()["option"].dropna().unique())
+    ['no', 'yes']
+    """
 
     findings: tuple[Finding, ...]
     slices: int

@@ -26,6 +26,9 @@ class Diagnosis(Result, Plotted):
     """`factors` are the causes of the `failure`, each in its adverse state, given the `others`.
 
     `causes` has every state at every slice, from no evidence to all of it.
+
+    >>> diagnosis = network.diagnose({"sa@2": "lost"})
+    >>> factors = diagnosis.frame("factors")
     """
 
     causes: tuple[Cause, ...]

@@ -16,7 +16,12 @@ from networks.joint import most_probable
 
 @dataclass(frozen=True, eq=False)
 class Explanation(Result):
-    """The likeliest state of every node together, and their probability given the evidence."""
+    """The likeliest state of every node together, and their probability given the evidence.
+
+    >>> explanation = spar_h.explain({"action": "fails"})
+    >>> explanation.frame().columns.tolist()
+    ['node', 'state']
+    """
 
     states: dict[str, str]
     log_probability: float

@@ -26,7 +26,11 @@ from networks.improvement import Improvement, rank_improvements
 
 @dataclass(frozen=True, eq=False)
 class Improvements(Result, Plotted):
-    """`factors` go by the probability that each removes at its best."""
+    """`factors` go by the probability that each removes at its best.
+
+    >>> improvements = network.improvements("sa@0=lost", slices=1)
+    >>> first = improvements.frame().iloc[0][["node", "removed"]]
+    """
 
     target: str
     factors: tuple[Improvement, ...]

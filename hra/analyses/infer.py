@@ -63,7 +63,14 @@ class _Posteriors(Result, Mapping[str, Labelled]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Beliefs(_Posteriors["pd.Series[float]"], Plotted):
-    """`beliefs["sa@2"]` is a Series in state order."""
+    """`beliefs["sa@2"]` is a Series in state order.
+
+    >>> beliefs = network.infer({"training": "poor"}, targets=["sa"])
+    >>> beliefs["sa@2"].index.tolist()
+    ['lost', 'kept']
+    >>> beliefs.frame().columns.tolist()
+    ['node', 'slice', 'state', 'probability']
+    """
 
     log_evidence: float
 
@@ -106,7 +113,12 @@ class Beliefs(_Posteriors["pd.Series[float]"], Plotted):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ManyBeliefs(_Posteriors["pd.DataFrame"]):
-    """`many["sa@9"]` is a DataFrame, cases × states."""
+    """`many["sa@9"]` is a DataFrame, cases × states.
+
+    >>> many = network.infer_many({"training": ["poor", "good"]}, targets=["sa@9"])
+    >>> many["sa@9"].shape
+    (2, 2)
+    """
 
     log_evidence: "pd.Series[float]"
 

@@ -18,7 +18,11 @@ from networks.engine.execute import Progress
 
 @dataclass(frozen=True, eq=False)
 class InformationValues(Result):
-    """`values["test"]` is that node's value. Iterating gives all, the largest first."""
+    """`values["test"]` is that node's value. Iterating gives all, the largest first.
+
+    >>> values = relief.value_of_information(slices=2)
+    >>> worth = values.frame()
+    """
 
     limited_memory: bool
     nodes: tuple[Information, ...]

@@ -41,7 +41,11 @@ class InputSwing:
 
 @dataclass(frozen=True, eq=False)
 class InputSensitivity(Result, Plotted):
-    """`inputs` go by how far the target moves as each is halved and doubled."""
+    """`inputs` go by how far the target moves as each is halved and doubled.
+
+    >>> swings = spar_h.input_sensitivity("action=fails")
+    >>> largest = swings.frame().head(5)
+    """
 
     target: str
     baseline: float

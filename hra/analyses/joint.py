@@ -27,7 +27,12 @@ _MOST_COMBINATIONS = 100
 
 @dataclass(frozen=True, eq=False)
 class Joint(Result):
-    """`joint["poor", "lost"]` is one probability; `values` has an axis for each of `nodes`."""
+    """`joint["poor", "lost"]` is one probability; `values` has an axis for each of `nodes`.
+
+    >>> joint = spar_h.joint(["stress", "action"])
+    >>> round(float(joint.frame()["joint probability"].sum()), 9)
+    1.0
+    """
 
     nodes: dict[str, tuple[str, ...]]
     values: Array = field(repr=False)

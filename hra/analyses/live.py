@@ -44,7 +44,13 @@ class _Now(Names):
 
 @public
 class LiveFilter:
-    """Each step costs the same, however many came before, and the run has no set length."""
+    """Each step costs the same, however many came before, and the run has no set length.
+
+    >>> live = network.live(targets=["sa"])
+    >>> now = live.step({"stress": "poor"})
+    >>> now.slice, list(now["sa"])
+    (0, ['lost', 'kept'])
+    """
 
     def __init__(
         self, engine: Engine, names: Names, evidence: Evidence | None, targets: Targets

@@ -49,13 +49,22 @@ def _vary_texts(vary: Mapping[str, Sequence[float] | None]) -> Iterator[str]:
         yield f"{name}={':'.join(map(repr, values))}" if values else name
 
 
-# A parameter of these two types follows when its node or state is renamed.
 NodeName = Annotated[str, _NAMES_A_NODE]
+"""The type of a plug-in's parameter that names a node. It follows when the node is renamed.
+
+>>> class Parameters(hra.AnalysisParameters):
+...     factors: list[hra.NodeName] = []
+"""
 Target = Annotated[
     NodeName,
     Ask("Target", "The probability to study, as NODE=STATE.", metavar="NODE=STATE"),
     Ask(empty="the last leaf's first state"),
 ]
+"""The type of a plug-in's parameter that names a probability, as NODE=STATE. It follows a rename.
+
+>>> class Parameters(hra.AnalysisParameters):
+...     target: hra.Target = ""
+"""
 AnyTarget = Annotated[
     Target, Ask(help="NODE=STATE, a failure event's id, or total for the PSA's.", metavar="TARGET")
 ]
@@ -101,7 +110,13 @@ class NetworkParameters(Record):
 
 
 class AnalysisParameters(NetworkParameters):
-    """The base of an analysis's parameters. `evidence` is in any form that `infer` takes."""
+    """The base of an analysis's parameters. `evidence` is in any form that `infer` takes.
+
+    >>> class Parameters(hra.AnalysisParameters):
+    ...     factor: float = 2.0
+    >>> Parameters(evidence={"training": "poor"}).factor
+    2.0
+    """
 
     evidence: Annotated[
         Any, Ask("Evidence", "The findings.", flag="-e", typed=list[str], write=finding_texts)
@@ -117,6 +132,16 @@ class Analysis(ABC):
     """A question to a network, registered under its `name` in the entry-point group hra.analyses.
 
     The docstring of its module is the help of its command.
+
+    >>> class Size(hra.Analysis):
+    ...     name, title = "size", "The size of a network"
+    ...     def run(self, network, parameters, progress):
+    ...         return network.cost(parameters.evidence)
+    ...     def blocks(self, result, top=None):
+    ...         yield hra.Paragraph(f"It {result}")
+    ...     def rows(self, result):
+    ...         yield {"bytes": result.bytes}
+    >>> cost = Size().run(network, Size.Parameters(), None)
     """
 
     name: ClassVar[str]

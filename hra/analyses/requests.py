@@ -54,6 +54,10 @@ class Request(Record):
     One that is None is left to the study, the plan or the default. For `decide` and
     `information`, the policy `limited` means limited memory. It is under the saved `scenario`, as
     that stands when it is answered, with its `evidence` added.
+
+    >>> request = hra.Request(kind="sweep", target="sa@9=lost", vary={"sa.best": (0.001, 0.05)})
+    >>> request.analysis.name
+    'sweep'
     """
 
     model_config = ConfigDict(extra="allow")

@@ -21,6 +21,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Samples(Result):
+    """Independent draws. Its frame has a row for each, and a column for each node.
+
+    >>> samples = spar_h.sample(100, seed=1)
+    >>> samples.frame().shape
+    (100, 9)
+    """
+
     seed: int
     count: int
     _columns: Mapping[str, tuple[tuple[str, ...], joint.States]] = field(repr=False)

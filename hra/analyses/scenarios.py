@@ -72,6 +72,14 @@ class ScenarioResult:
 
 @dataclass(frozen=True)
 class ScenarioComparison(Cautioned, Plotted):
+    """The target under each scenario, beside the first.
+
+    >>> scenarios = {"base": {}, "tired": {"fitness": "poor"}}
+    >>> comparison = spar_h.compare("action=fails", scenarios)
+    >>> comparison.frame()["scenario"].tolist()
+    ['base', 'tired']
+    """
+
     target: str
     mode: Mode
     slices: int

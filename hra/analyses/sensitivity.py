@@ -38,7 +38,11 @@ class SignedSwing(Swing):
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity(Result, Plotted):
-    """`nodes` is the tornado. `parameters` and `information` are worked out when first read."""
+    """`nodes` is the tornado. `parameters` and `information` are worked out when first read.
+
+    >>> sensitivity = spar_h.sensitivity("action=fails")
+    >>> swings = sensitivity.frame()[["node", "low", "high"]]
+    """
 
     target: str
     intervene: bool

@@ -40,7 +40,12 @@ _WIDE = 100
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Result, Plotted):
-    """`values` has an axis for each of `inputs`. `stated` are the inputs' own values."""
+    """`values` has an axis for each of `inputs`. `stated` are the inputs' own values.
+
+    >>> sweep = spar_h.sweep("action=fails", {"action.worst": (0.2, 0.8)}, points=4)
+    >>> sweep.frame()["action.worst"].round(9).tolist()
+    [0.2, 0.4, 0.6, 0.8]
+    """
 
     target: str
     mode: Mode

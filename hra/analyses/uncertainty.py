@@ -59,6 +59,10 @@ class Uncertainty(Result, Plotted):
 
     The percentiles are those of `draws`. The mean took `mean_samples` of its own, or none if it is
     exact.
+
+    >>> uncertain = spar_h.set_uncertainty("action", {"worst": {"range": [0.2, 0.8]}})
+    >>> band = uncertain.uncertainty("action=fails", samples=200, seed=1)
+    >>> figures = band.frame()[["p05", "mean", "p95"]]
     """
 
     target: str

@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from hra.base.errors import HraError
-from hra.base.files import DataFrame, is_frame
+from hra.base.frames import DataFrame, is_frame
 
 _MOST_CHECKED = 50
 _WORDS = {
@@ -60,8 +60,11 @@ def _is_of(value: Any, member: Any) -> bool:
     kind = get_origin(member) or member
     if kind is Literal:
         return any(_is_of(value, type(choice)) for choice in get_args(member))
-    if kind is Any or not isinstance(kind, type) or getattr(kind, "_is_protocol", False):
+    if kind is Any or not isinstance(kind, type):
         return True
+    if getattr(kind, "_is_protocol", False):
+        names = (*vars(kind), *kind.__annotations__)
+        return all(hasattr(value, name) for name in names if not name.startswith("_"))
     if kind is DataFrame or is_frame(value):
         return is_frame(value) and (
             kind is DataFrame or (isinstance(value, kind) and _is_own(kind))

@@ -7,7 +7,14 @@ from networks.errors import NetworkError
 
 
 class HraError(ValueError):
-    """A study, a file or a request that cannot be used as given."""
+    """A study, a file or a request that cannot be used as given.
+
+    >>> try:
+    ...     hra.read_network(42)
+    ... except hra.HraError as error:
+    ...     print(error)
+    `path` takes a path, not 42.
+    """
 
 
 class NeedsInputError(HraError):
@@ -30,6 +37,14 @@ class NeedsSoftwareError(HraError):
 
 
 INPUT_ERRORS = (HraError, NetworkError, ElicitationError, ReportsError)
+"""What bad input raises. Each is a ValueError.
+
+>>> try:
+...     network.infer({"training": "excellent"})
+... except hra.INPUT_ERRORS:
+...     print("refused")
+refused
+"""
 
 
 @contextmanager

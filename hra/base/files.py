@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 import shutil
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,19 +18,14 @@ from zipfile import BadZipFile, ZipFile
 
 from hra.base import effects, own_files
 from hra.base.errors import HraError
+from hra.base.frames import DataFrame
 from hra.base.public import public
 
 if TYPE_CHECKING:
-    from pandas import DataFrame as DataFrame
-    from typing_extensions import TypeIs
-
     _SystemPath = Path
 else:
+    # Before Python 3.12, Path itself can have no subclass.
     _SystemPath = type(Path())
-
-    class DataFrame:
-        """It stands for pandas's in signatures, which a command reads without loading pandas."""
-
 
 PathLike = str | os.PathLike[str]
 TableLike = PathLike | DataFrame
@@ -63,10 +57,6 @@ class HeldFile(_SystemPath):
     """The name of a table that lies in memory, with its content."""
 
     content: bytes
-
-
-def is_frame(value: object) -> "TypeIs[DataFrame]":
-    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
 @dataclass(frozen=True)
@@ -161,7 +151,11 @@ def check_unpacked(file: InputFile, archive: ZipFile) -> None:
 
 @public
 def is_study(path: PathLike) -> bool:
-    """By its name or its content, so that a damaged or renamed study is still treated as one."""
+    """By its name or its content, so that a damaged or renamed study is still treated as one.
+
+    >>> hra.is_study("demo/demo.hra"), hra.is_study("plant/model.yaml")
+    (True, False)
+    """
     file = Path(path)
     if file.suffix.lower() == ".hra":
         return True

@@ -28,7 +28,12 @@ _MENTION = re.compile(r"`([\w.]+)`")
 
 @dataclass(frozen=True)
 class Ask:
-    """How a parameter is asked for, as in `Annotated[int, Ask("Points", "How many.")]`."""
+    """How a parameter is asked for, as in `Annotated[int, Ask("Points", "How many.")]`.
+
+    >>> from typing import Annotated
+    >>> class Parameters(hra.AnalysisParameters):
+    ...     points: Annotated[int, hra.Ask("Points", "How many values.", least=2)] = 11
+    """
 
     label: str = ""
     help: str = ""

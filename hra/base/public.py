@@ -17,7 +17,7 @@ from hra.base.arguments import check_argument
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.parameters import Parameter, declared_parameters
 from hra.base.python_spelling import in_python
-from hra.base.results import SEVERAL, Cautioned, Shown
+from hra.base.results import SEVERAL, Cautioned
 
 Public = TypeVar("Public", bound=Callable[..., Any])
 
@@ -30,7 +30,7 @@ def public(declared: Public) -> Public:
         return cast(Public, _guarded(declared))
     for name in ("__init__", *(name for name in dir(declared) if not name.startswith("_"))):
         method = inspect.getattr_static(declared, name, None)
-        if inspect.isfunction(method) and not hasattr(Shown, name) and name != "plot":
+        if inspect.isfunction(method) and name not in ("frame", "plot"):
             setattr(declared, name, _guarded(method))
     return cast(Public, declared)
 

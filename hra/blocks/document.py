@@ -29,7 +29,10 @@ class Links:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`method` marks an explanation that a report needs, and a terminal leaves to its help."""
+    """`method` marks an explanation that a report needs, and a terminal leaves to its help.
+
+    >>> paragraph = hra.Paragraph("Training matters most.")
+    """
 
     text: str
     method: bool = False
@@ -37,7 +40,10 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that the reader must not miss."""
+    """Something that the reader must not miss.
+
+    >>> note = hra.Note("These numbers are synthetic.")
+    """
 
     text: str
 
@@ -48,6 +54,8 @@ class Table:
 
     A page or a screen shows `at_once` of those numbers side by side, if that is set. In a
     `shaded` table they are probabilities, and each is as dark as it is large.
+
+    >>> table = hra.Table("Worths", ("Factor", "Worth"), [("training", "2.4"), ("stress", "1.7")])
     """
 
     caption: str
@@ -98,6 +106,8 @@ class Lines:
     The first is the result and the others are references, unless they are all `peers`. `band`
     is a label with a lower and an upper series. Unless it is `linear`, an axis over a wide range is
     logarithmic.
+
+    >>> figure = hra.Lines("The HEP over time", "Slice", "HEP", {"base": [0.01, 0.02, 0.04]})
     """
 
     caption: str
@@ -114,7 +124,10 @@ class Lines:
 
 @dataclass(frozen=True)
 class Spans:
-    """For each label a bar from one value to another: as arrows, about a baseline, or plain."""
+    """For each label a bar from one value to another: as arrows, about a baseline, or plain.
+
+    >>> bars = hra.Spans("Shares", "Share", [("training", 0, 0.4), ("stress", 0, 0.6)], plain=True)
+    """
 
     caption: str
     x_label: str

@@ -45,7 +45,14 @@ def generate(
     reading: Reading | None = None,
     synthetic: bool = False,
 ) -> Generated:
-    """Likelihoods from a file. Only slices of equal parts depend on what comes after them."""
+    """Likelihoods from a file. Only slices of equal parts depend on what comes after them.
+
+    >>> log = pd.DataFrame({"time": range(0, 240, 30), "alarms": [0, 1, 2, 1, 7, 9, 8, 9]})
+    >>> settings = {"cuts": "5", "classes": "good,poor"}
+    >>> generated = hra.generate("logged-value", log, hra.Slicing(seconds=120), settings)
+    >>> [slice_.verdict for slice_ in generated.slices]
+    ['good', 'poor']
+    """
     applier, reading = Applier(maker, settings or {}), reading or Reading()
     own = applier.fitted if applier.fitted and not applier.is_shipped else None
     wanted = [input_.column for input_ in own.inputs[-1:]] if own else []

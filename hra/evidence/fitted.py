@@ -65,6 +65,13 @@ class Witness(Record):
 
 @public
 class Fitted(Plotted, Record):
+    """A trained generator, with the card that says how well it did on people whom it had not seen.
+
+    >>> fitted = hra.read_fitted("decision-support/fitted.json")
+    >>> fitted.frame().columns[:2].tolist()
+    ['metric', 'value']
+    """
+
     format: Literal["hra fitted generator"] = "hra fitted generator"
     version: Literal[1] = 1
     generator: str
@@ -146,6 +153,11 @@ def read_trained(path: PathLike, kind: str, command: str) -> dict[str, Any]:
 
 @public
 def read_fitted(path: PathLike) -> Fitted:
+    """A trained generator, from the file that `Fitted.write` wrote.
+
+    >>> hra.read_fitted("decision-support/fitted.json").generator
+    'operator-failure'
+    """
     stated, name = read_trained(path, "fitted generator", "hra evidence train"), Path(path).name
     if stated.pop("sha256", None) != _digest(stated):
         raise HraError(

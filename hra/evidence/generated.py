@@ -65,6 +65,11 @@ class Generated(Plotted, Record):
 
     If it `accumulates`, a slice holds only what is new in it. `runs` counts the people or runs,
     and `edition` is that of the rules that made it.
+
+    >>> files = "decision-support/fitted.json", "decision-support/upset.csv"
+    >>> generated = hra.generate(*files, hra.Slicing(count=5))
+    >>> generated.frame().columns[:3].tolist()
+    ['slice', 'class', 'likelihood']
     """
 
     generator: str

@@ -103,6 +103,17 @@ class Generator:
 
     `Settings` is a pydantic model, with a default for each field. `defaults` is short for one: each
     of its entries is a field of that value's type. The methods get the values as a mapping.
+
+    >>> class Shares(hra.Generator):
+    ...     name, description = "shares", "How common each class is"
+    ...     def fit(self, training):
+    ...         shares = pd.Series(training.labels).value_counts(normalize=True)
+    ...         return {"shares": shares.sort_index().tolist()}
+    ...     def predict(self, parameters, cases):
+    ...         return [parameters["shares"]] * len(cases.values)
+    >>> survey = pd.read_csv("unsafe-behaviour/survey.csv")
+    >>> hra.train(Shares(), survey, "risk", "worker").card.beats_constant
+    False
     """
 
     name: ClassVar[str]
@@ -148,7 +159,15 @@ class Generator:
 
 
 class Regressor(Generator):
-    """Predicts numbers. Cut-points on its first scale make the classes."""
+    """Predicts numbers. Cut-points on its first scale make the classes.
+
+    >>> class Mean(hra.Regressor):
+    ...     name, description = "mean", "The mean score"
+    ...     def fit(self, training):
+    ...         return {"mean": training.labels.mean(0)}
+    ...     def predict(self, parameters, cases):
+    ...         return [parameters["mean"]] * len(cases.values)
+    """
 
     def with_target(self, data: Data, target: str) -> Data:
         """With that column, where the data lacks it and the generator can work it out."""

@@ -42,7 +42,12 @@ _SPAN = ("recording", "start", "end")
 @public
 @dataclass(frozen=True)
 class Reading:
-    """How a table or a recording is read."""
+    """How a table or a recording is read.
+
+    >>> reading = hra.Reading(where={"operator": "p0"})
+    >>> files = "decision-support/fitted.json", "decision-support/drills.csv"
+    >>> generated = hra.generate(*files, reading=reading)
+    """
 
     sheet: Annotated[str | None, Ask("Sheets", "Of a workbook. A,B joins two.")] = None
     encoding: str | None = None

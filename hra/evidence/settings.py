@@ -117,7 +117,11 @@ def _read(parameter: Parameter, value: object) -> object:
 
 @public
 def list_generators() -> list[dict[str, object]]:
-    """A plug-in that does not load is listed with the reason."""
+    """A plug-in that does not load is listed with the reason.
+
+    >>> "eda-stress" in [generator["name"] for generator in hra.list_generators()]
+    True
+    """
     listed: list[dict[str, object]] = []
     for name in GENERATORS.names():
         try:

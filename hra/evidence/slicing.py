@@ -29,7 +29,11 @@ _START = Ask("Start", "Of slice 0: a marker, seconds, or a time.", empty="the fi
 @public
 @dataclass(frozen=True)
 class Slicing:
-    """In one way at most. With none, a column headed slice decides, or else all is one finding."""
+    """In one way at most. With none, a column headed slice decides, or else all is one finding.
+
+    >>> hra.Slicing(seconds=300).is_set
+    True
+    """
 
     seconds: Annotated[float | None, _SECONDS] = None
     count: Annotated[int | None, _COUNT] = None

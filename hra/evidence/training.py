@@ -52,7 +52,13 @@ def train(
     synthetic: Synthetic = False,
     progress: Progress | None = None,
 ) -> Fitted:
-    """`person` names the column by which cases are held out together."""
+    """`person` names the column by which cases are held out together.
+
+    >>> survey = pd.read_csv("unsafe-behaviour/survey.csv")[["worker", "risk taking", "risk"]]
+    >>> fitted = hra.train("logged-value", survey, target="risk", person="worker", synthetic=True)
+    >>> fitted.classes
+    ('I', 'II', 'III', 'IV')
+    """
     learner = GENERATORS.load(generator) if isinstance(generator, str) else generator
     if not 0 <= seed < _LARGEST_SEED:
         raise HraError(f"The seed runs from 0 to {_LARGEST_SEED - 1:,}.")

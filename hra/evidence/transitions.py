@@ -40,7 +40,13 @@ def estimate_transition(
     given: Mapping[str, str] | None = None,
     sample_size: float | str | None = None,
 ) -> "Learning":
-    """Adds the counts to the rows in which the other parents are as `given`, in equal parts."""
+    """Adds the counts to the rows in which the other parents are as `given`, in equal parts.
+
+    >>> model = hra.read_network("decision-support/model.yaml")
+    >>> files = "decision-support/fitted.json", "decision-support/upset.csv"
+    >>> generated = hra.generate(*files, hra.Slicing(count=10))
+    >>> learning = hra.estimate_transition(model, "course", generated)
+    """
     from hra.learning.tables import Learning, with_counts
 
     table, before = network.table_spec(node, transition=True), node + PREVIOUS

@@ -75,7 +75,13 @@ class Tick(Shown):
 
 @public
 class Watch:
-    """It follows its `target` at whichever slice is the present."""
+    """It follows its `target` at whichever slice is the present.
+
+    >>> model = hra.read_network("decision-support/model.yaml")
+    >>> files = "decision-support/fitted.json", "decision-support/upset.csv"
+    >>> watch = hra.Watch(model, *files, "course", hra.Slicing(seconds=60))
+    >>> ticks = watch.poll()
+    """
 
     def __init__(
         self,

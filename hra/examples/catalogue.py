@@ -60,7 +60,11 @@ def _description(source: Path) -> str:
 
 @public
 def list_examples() -> list[Example]:
-    """One for each paper's system, and one for a PSA."""
+    """One for each paper's system, and one for a PSA.
+
+    >>> "plant" in hra.list_examples().frame()["name"].tolist()
+    True
+    """
     sources = {name: package_of(name) / "inputs.py" for name in NAMES}
     return [Example(name, _description(file)) for name, file in sources.items() if file.exists()]
 
@@ -77,6 +81,10 @@ def build_example(
 
     A study that is there already is opened as it is. No other file that may hold someone's work is
     written over, unless `replace` is given.
+
+    >>> with hra.build_example("physical-fatigue", "hra-physical-fatigue") as example:
+    ...     example.path.name
+    'physical-fatigue.hra'
     """
     from hra.report.safety_case import write_report
     from hra.study.study import open_study

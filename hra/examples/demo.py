@@ -28,7 +28,12 @@ _DRAWN = [f"SYN-{number:03}" for number in range(25, 151)]
 
 @public
 def build_demo(folder: PathLike, author: str | None = None) -> Study:
-    """Opens `demo.hra` in the folder, building it first if it is not there. Work in it is kept."""
+    """Opens `demo.hra` in the folder, building it first if it is not there. Work in it is kept.
+
+    >>> with hra.build_demo("demo") as demo:
+    ...     demo.path.name
+    'demo.hra'
+    """
     path = Path(folder) / "demo.hra"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -27,7 +27,13 @@ LINKED_FROM, _FEWEST_PAIRS = 0.4, 8
 
 @public
 def compare_groups(table: TableLike, group: str, **design: Any) -> GroupComparison:
-    """`design` takes the fields of `hra.Design`."""
+    """`design` takes the fields of `hra.Design`.
+
+    >>> shifts = ["day"] * 3 + ["night"] * 3
+    >>> table = pd.DataFrame({"shift": shifts, "seconds": [9, 11, 13, 12, 15, 18]})
+    >>> hra.compare_groups(table, "shift").measures["seconds"].difference
+    4.0
+    """
     stated = validated(Design, design | {"group": group})
     data = read_experiment(table, stated)
     columns = stated_columns(data, stated)

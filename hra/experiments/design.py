@@ -50,7 +50,11 @@ _REPEATS = Ask(help="For a sheet's rows with one key and different values.", emp
 @public
 class Design(Record):
     """How a table is read. If `paired` is False and no column names the people, each row is
-    another person."""
+    another person.
+
+    >>> design = hra.Design(group="support", person="participant")
+    >>> measures = hra.read_measures("decision-support/experiment.xlsx", design)
+    """
 
     group: Annotated[str | None, _GROUP, Ask(empty="group")] = None
     person: Person = None

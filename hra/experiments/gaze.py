@@ -143,7 +143,12 @@ def gaze_map(
     size: Annotated[tuple[float, float] | None, _SIZE] = None,
     reading: Reading | None = None,
 ) -> Gaze:
-    """Only fixations count, where the export names them."""
+    """Only fixations count, where the export names them.
+
+    >>> points = pd.DataFrame({"time": range(40), "x": [200, 900] * 20, "y": [300, 500] * 20})
+    >>> hra.gaze_map(points, size=(1920, 1080)).samples
+    40
+    """
     fixations, weights, screens, notes = [], [], set(), []
     for part in read_data(export, reading or Reading()):
         columns = point_columns(part)

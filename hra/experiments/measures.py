@@ -63,6 +63,12 @@ class Measures(Shown):
 
 @public
 def read_measures(path: TableLike, design: Design | None = None) -> Measures:
+    """An experiment's table, or its sheets joined, with a column for each measure.
+
+    >>> table = pd.DataFrame({"participant": ["a", "b", "c"], "seconds": [41.5, 38.0, 52.5]})
+    >>> hra.read_measures(table).frame()["seconds"].tolist()
+    [41.5, 38.0, 52.5]
+    """
     design = design or Design()
     data = read_experiment(path, design)
     measures = measures_in(data, design, stated_columns(data, design))

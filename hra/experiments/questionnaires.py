@@ -89,7 +89,14 @@ def score_questionnaires(
     choices: ChoiceCodes = (),
     highest: Annotated[float | None, _HIGHEST] = None,
 ) -> list[Scores]:
-    """Each that the table's headings show."""
+    """Each that the table's headings show.
+
+    >>> items = ["mental", "physical", "temporal", "performance", "effort", "frustration"]
+    >>> answers = pd.DataFrame([[30, 40, 50, 60, 70, 50]], columns=items)
+    >>> (tlx,) = hra.score_questionnaires(answers)
+    >>> next(iter(tlx.scales.values()))
+    [50.0]
+    """
     if reverse_performance is not None and not 0 < reverse_performance < np.inf:
         raise HraError("To reverse performance, give the sum of the scale's ends: 8 for 1 to 7.")
     stated = {"sheets": sheets, "encoding": encoding, "person": person, "ids": ids}

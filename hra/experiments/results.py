@@ -58,6 +58,9 @@ class GroupComparison(Plotted, Record):
 
     `labels_kept` says that the groups' labels are cleared for a report. `withheld` says why a
     recorded comparison has no figures.
+
+    >>> comparison = hra.compare_groups("decision-support/experiment.xlsx", "support")
+    >>> tests = comparison.frame()[["measure", "test", "p_adjusted"]]
     """
 
     source: TableSource
@@ -95,6 +98,11 @@ class Validity(Shown, Record):
 
     `p_equivalence` is the larger of two one-sided t tests against ± `margin`. `network` is the
     hash of the one that predicted. `withheld` says why a recorded check has no verdict.
+
+    >>> model = hra.read_network("plant/model.yaml")
+    >>> validity = hra.check_predictions("plant/scores.csv", "sagat", model, "sa=kept")
+    >>> validity.frame().columns.tolist()
+    ['line', 'predicted', 'measured', 'difference']
     """
 
     source: TableSource
@@ -181,6 +189,11 @@ class Scores(Shown):
     Where the table has an index of its own, `agreeing` counts the rows that match it, and
     `differing` has each other row's place, its index and ours. `withheld` says why recorded scores
     are not to be used.
+
+    >>> items = ["mental", "physical", "temporal", "performance", "effort", "frustration"]
+    >>> answers = pd.DataFrame([[30, 40, 50, 60, 70, 50]], columns=items)
+    >>> (scores,) = hra.score_questionnaires(answers)
+    >>> table = scores.frame()
     """
 
     name: str
@@ -219,6 +232,9 @@ class RunTimes(Plotted):
 
     `deviation` is the mean distance of the operator's setting from the advice. `curves` has the
     time, the setting and the advice wherever there was advice and a setting.
+
+    >>> (times,) = hra.run_times("decision-support/console.csv")
+    >>> seconds = times.frame()[["reaction", "response", "recovery"]]
     """
 
     run: str
@@ -243,6 +259,11 @@ class Gaze(Plotted):
 
     Each recording weighs the same. `samples` lay on the screen, and `left_out` did not, or were
     lost or no fixation.
+
+    >>> points = pd.DataFrame({"time": range(40), "x": [200, 900] * 20, "y": [300, 500] * 20})
+    >>> gaze = hra.gaze_map(points, size=(1920, 1080))
+    >>> round(float(gaze.frame()["share"].sum()), 9)
+    1.0
     """
 
     recordings: int

@@ -39,7 +39,11 @@ def run_times(
     reading: Reading | None = None,
     controls: Annotated[Sequence[str], _CONTROLS] = (),
 ) -> list[RunTimes]:
-    """Of each run in a log or a folder of them."""
+    """Of each run in a log or a folder of them.
+
+    >>> hra.run_times(pd.read_csv("decision-support/console.csv")).frame()["simulated"].tolist()
+    [True]
+    """
     times = []
     for part in read_data(log, reading or Reading(), ["action"]):
         person = column_for(part, None, PEOPLE)

@@ -108,7 +108,12 @@ def check_predictions(
 ) -> Validity:
     """`predicted` is a column, or a network with the `target` NODE=STATE. `scale` has the measured
     values that stand for 0 and 1. `design` takes the fields of `hra.Design` that say how the table
-    is read and joined."""
+    is read and joined.
+
+    >>> table = pd.DataFrame({"model": [0.2, 0.4, 0.6, 0.8], "sagat": [0.3, 0.4, 0.8, 0.9]})
+    >>> round(hra.check_predictions(table, "sagat", "model").difference, 9)
+    -0.1
+    """
     stated = validated(Design, design | {"sheets": sheets, "encoding": encoding, "person": person})
     return validity_of(table, measured, predicted, target, margin, scale, design=stated)
 

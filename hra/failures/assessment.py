@@ -60,6 +60,11 @@ class Assessment(Plotted):
 
     `as_copy` is the least that its parent leaves it, if it is one of the PSA's dependent copies.
     Unless it `propagates`, the error factors of steps do not give its distribution.
+
+    >>> assessed = study.failures.get("SGI-XHE-ISOLATE")
+    >>> assessed.frame()["hep"].item() == assessed.hep
+    True
+    >>> steps = assessed.frame("derivation")
     """
 
     event: FailureEvent

@@ -104,7 +104,12 @@ class Variant(Record):
 @public
 class FailureEvent(Shown, Record):
     """`psa` is the PSA's line for a figure that came from there. `as_imported` has the file's text
-    for each imported field that was changed. The order of the fields is in the stored hash."""
+    for each imported field that was changed. The order of the fields is in the stored hash.
+
+    >>> event = study.failures.event("SGI-XHE-ISOLATE")
+    >>> event.synthetic
+    True
+    """
 
     id: Annotated[str, Field(min_length=1, max_length=200)]
     description: Annotated[str, Ask("Description", "What the crew fails to do.")] = ""

@@ -87,7 +87,12 @@ class Freeze(Shown, Record):
 
 @public
 class Variation(Record):
-    """`levels` and `dependence` go by an event's id, a combination's name, or `all`."""
+    """`levels` and `dependence` go by an event's id, a combination's name, or `all`.
+
+    >>> varied = study.psa.vary({"more dependence": hra.Variation(dependence="higher")})
+    >>> varied["more dependence"].total >= study.psa.total()
+    True
+    """
 
     levels: dict[str, dict[str, str]] = {}
     dependence: Shift | dict[str, Shift] = {}

@@ -346,7 +346,14 @@ def ahp(
     panel: IsPanel = False,
     triangle: OneTriangle = None,
 ) -> Weights:
-    """Weights from comparison tables, one for each expert."""
+    """Weights from comparison tables, one for each expert.
+
+    >>> items = ["time", "training"]
+    >>> hra.ahp(pd.DataFrame([[1, 3], [1 / 3, 1]], items, items)).frame()
+           item  weight
+    0      time    0.75
+    1  training    0.25
+    """
     experts = read_panel(as_paths(tables), encoding, sheet, layout, panel, triangle)
     if expert_weights and len(expert_weights) != len(experts):
         raise HraError(f"There are {len(experts)} tables. Give each one weight, in their order.")

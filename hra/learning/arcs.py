@@ -57,7 +57,12 @@ class SuggestedArc:
 
 @dataclass(frozen=True)
 class ArcSuggestions(Shown):
-    """`unsupported` are the network's own arcs without which the data would score better."""
+    """`unsupported` are the network's own arcs without which the data would score better.
+
+    >>> blank = hra.Network({"nodes": {name: {"states": ["yes", "no"]} for name in "ab"}})
+    >>> cases = pd.DataFrame({"a": ["yes", "no"] * 50, "b": ["yes", "no"] * 50})
+    >>> gains = hra.suggest_arcs(blank, cases).frame()["gain"]
+    """
 
     source: str
     arcs: tuple[SuggestedArc, ...]
@@ -95,7 +100,14 @@ def suggest_arcs(
     count: CountColumn = None,
     ignore: Ignored = (),
 ) -> ArcSuggestions:
-    """No arc runs from a later tier to an earlier one."""
+    """No arc runs from a later tier to an earlier one.
+
+    >>> blank = hra.Network({"nodes": {name: {"states": ["yes", "no"]} for name in "ab"}})
+    >>> cases = pd.DataFrame({"a": ["yes", "no"] * 50, "b": ["yes", "no"] * 50})
+    >>> arcs = hra.suggest_arcs(blank, cases, tiers=[["a"], ["b"]])
+    >>> arcs.frame()[["parent", "child"]].values.tolist()
+    [['a', 'b']]
+    """
     spec = network.spec
     data = read_cases(spec, path, first_slice, encoding, sheet, layout, count, ignore)
     banned, required = ([_read_arc(spec, arc) for arc in arcs] for arcs in (forbid, require))

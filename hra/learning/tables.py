@@ -54,7 +54,12 @@ _EARLIER = Ask(
 
 @dataclass(frozen=True)
 class Learning(Shown):
-    """`network` is the updated one, and `tables` are those of it that the data touched."""
+    """`network` is the updated one, and `tables` are those of it that the data touched.
+
+    >>> learning = hra.learn(spar_h, spar_h.sample(100, seed=1).frame(), ["stress"])
+    >>> learning.network.cpt("stress").shape
+    (9, 3)
+    """
 
     network: Network
     source: str
@@ -158,7 +163,13 @@ def learn_counts(
     layout: Layout | None = None,
     earlier: Annotated[Earlier | None, _EARLIER] = None,
 ) -> Learning:
-    """From a table with a column for each parent, and a column of counts for each of its states."""
+    """From a table with a column for each parent, and a column of counts for each of its states.
+
+    >>> coin = hra.Network({"nodes": {"action": {"states": ["fails", "succeeds"]}}})
+    >>> counts = pd.DataFrame({"fails": [5], "succeeds": [15]})
+    >>> hra.learn_counts(coin, counts, "action", sample_size=0).network.table("action").tolist()
+    [0.25, 0.75]
+    """
     table = network.table_spec(node, transition)
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and learns nothing.")
@@ -213,6 +224,11 @@ def learn(
     """From a table of cases: the tables of these nodes, or of every chance node with values.
 
     `earlier` says what becomes of the counts of a file with this name in another folder.
+
+    >>> coin = hra.Network({"nodes": {"action": {"states": ["fails", "succeeds"]}}})
+    >>> runs = pd.DataFrame({"action": ["fails", "succeeds", "succeeds", "succeeds"]})
+    >>> hra.learn(coin, runs, sample_size=0).network.table("action").tolist()
+    [0.25, 0.75]
     """
     data = read_cases(network.spec, path, first_slice, encoding, sheet, layout, count, ignore)
     nodes = [nodes] if isinstance(nodes, str) else nodes

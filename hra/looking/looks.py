@@ -47,6 +47,10 @@ class Look(Shown):
 
     `fitting` are the readers that the file seems to be for. `problem` is the reader's refusal, and
     `summary` says what it has read if there is none. Of a sheet with `areas`, only they are read.
+
+    >>> seen = hra.look("awareness/survey.csv")
+    >>> seen.frame()["heading"].tolist()[:2]
+    ['id', 'briefings']
     """
 
     file: str
@@ -115,7 +119,11 @@ def look(
     study: Study | None = None,
     **options: Any,
 ) -> Look:
-    """What a reader would make of a file. Nothing is stored. `options` are that reader's own."""
+    """What a reader would make of a file. Nothing is stored. `options` are that reader's own.
+
+    >>> hra.look(pd.read_csv("plant/activities.csv")).reader
+    'activities'
+    """
     if reader and reader not in READERS:
         raise HraError(f"There is no reader {reader}. {choices(reader, READERS)}")
     path, whole = as_path(path), with_file_options(layout, sheet, encoding)

@@ -34,6 +34,10 @@ class Basis:
     where it is missing; `field` then says where it belongs.
 
     `rated` are the factors whose quotations speak of it, and `inference` is a network's answer.
+
+    >>> basis = hra.Basis(reason="A second operator checks it.", source="Procedure 12")
+    >>> hra.Derivation("The checker misses it", 0.1, basis=basis).basis.source
+    'Procedure 12'
     """
 
     reason: str | None = None
@@ -58,6 +62,11 @@ class Derivation(Shown):
 
     `choice` is the level or the option that gave the value, and `shown` the value as a reader sees
     it. A `stage` leads from a method's figure to the HEP, and its first part is the stage before.
+
+    >>> parts = [hra.Derivation("Nominal", 0.01), hra.Derivation("High stress", 2)]
+    >>> derivation = hra.Derivation("HEP", rule="product", parts=parts)
+    >>> derivation.value
+    0.02
     """
 
     label: str

@@ -25,7 +25,13 @@ _VARYING = re.compile(r"(?:follows (.+?)|one of) \((.*)\)", re.DOTALL)
 
 class Factor(Record):
     """With a `node`, `levels` has its level in each of that node's states. Without one, they are
-    the probability of each level. A subclass names the field that holds a single level."""
+    the probability of each level. A subclass names the field that holds a single level.
+
+    >>> class Stress(hra.Factor):
+    ...     level: str = ""
+    >>> Stress(node="stress@3", levels={"poor": "extreme", "good": "nominal"}).levels["poor"]
+    'extreme'
+    """
 
     LEVEL: ClassVar[str] = "level"
 

@@ -70,6 +70,10 @@ class Context:
 
     The method adds to the rest: `notes` for the event's sheet, `departures` for `hra check`, what
     it leaves `unused`, and the `scales` of its factors, by their `variable` names.
+
+    >>> def quantify(self, sheet, context: hra.Context):
+    ...     context.notes.append("The table is for trained crews.")
+    ...     return hra.Derivation("From the table", 0.01)
     """
 
     study: Lookup
@@ -105,6 +109,18 @@ class Method(ABC, Generic[Sheet]):
     reviews of the events that use the method. The class's docstring describes it in the report.
 
     With `has_time_factor`, the chance of running out of time is by default not added to its figure.
+
+    >>> from pydantic import BaseModel
+    >>> class Sheet(BaseModel):
+    ...     steps: int
+    >>> class PerStep(hra.Method[Sheet]):
+    ...     name, title, reference = "per_step", "By steps", "A synthetic rule"
+    ...     Worksheet = Sheet
+    ...     def quantify(self, sheet, context):
+    ...         parts = [hra.Derivation("Steps", sheet.steps), hra.Derivation("Each", 0.001)]
+    ...         return hra.Derivation("HEP", rule="product", parts=parts)
+    >>> PerStep().quantify(Sheet(steps=4), None).value
+    0.004
     """
 
     name: str

@@ -63,7 +63,11 @@ def method_title(name: str) -> str:
 
 @public
 def list_methods() -> list[dict[str, str]]:
-    """A plug-in that does not load has the reason in place of its reference."""
+    """A plug-in that does not load has the reason in place of its reference.
+
+    >>> "spar_h" in [method["name"] for method in hra.list_methods()]
+    True
+    """
     methods, faults = _scanned(tuple(sys.path))
     references = {name: method.reference for name, method in methods.items()} | faults
     return [{"name": n, "title": method_title(n), "reference": references[n]} for n in references]

@@ -24,7 +24,13 @@ def read_evidence(
     sheet: str | None = None,
     layout: Layout | None = None,
 ) -> list[Finding]:
-    """A row without a likelihood is a hard finding; otherwise a node's rows list every state."""
+    """A row without a likelihood is a hard finding; otherwise a node's rows list every state.
+
+    >>> rows = [("training", None, "poor"), ("sa", 2, "lost")]
+    >>> table = pd.DataFrame(rows, columns=["node", "slice", "state"])
+    >>> [finding.node for finding in hra.read_evidence(table)]
+    ['training', 'sa@2']
+    """
     grid = read_table(path, lambda g: _find_header(g) is not None, encoding, sheet, layout).grid
     table = HeadedGrid(grid, _find_header(grid) or 0)
     columns = [table.column(name) for name in _COLUMNS]

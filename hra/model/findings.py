@@ -23,6 +23,10 @@ class Finding(Record):
     """A node, such as stress@3, and either its state or a likelihood for each state.
 
     A `forced` state is an intervention: it is imposed, and says nothing of the node's causes.
+
+    >>> finding = hra.Finding(node="training", state="poor", reason="No drill for two years")
+    >>> float(network.infer([finding])["training"]["poor"])
+    1.0
     """
 
     node: str
@@ -64,7 +68,12 @@ class Forced:
 
 @public
 def do(state: object) -> Forced:
-    """As evidence, forces a node into a state: `network.infer({"training": hra.do("good")})`."""
+    """As evidence, forces a node into a state: `network.infer({"training": hra.do("good")})`.
+
+    >>> cause = spar_h.infer({"stress": hra.do("poor")})["complexity"]
+    >>> cause.round(9).equals(spar_h.infer()["complexity"].round(9))  # Its causes do not move
+    True
+    """
     return Forced(state)
 
 

@@ -57,7 +57,12 @@ class Attachments(Protocol):
 
 @dataclass(frozen=True)
 class Scenario(Shown):
-    """All that a probability is conditional on. It has no `name` unless it is saved."""
+    """All that a probability is conditional on. It has no `name` unless it is saved.
+
+    >>> scenario = study.networks.get().scenario("untrained crew")
+    >>> "training" in scenario.frame()["node"].tolist()
+    True
+    """
 
     name: str = ""
     typed: tuple[Finding, ...] = ()

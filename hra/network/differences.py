@@ -37,7 +37,14 @@ class Difference:
 
 @dataclass(frozen=True)
 class NetworkDifferences(Shown):
-    """Each pair is the first network's and the second's. None is no result, and a note says why."""
+    """Each pair is the first network's and the second's. None is no result, and a note says why.
+
+    >>> table = pd.DataFrame({"poor": [0.5], "nominal": [0.5], "good": [0.0]})
+    >>> changed = spar_h.set_cpt("fitness", table)
+    >>> differences = hra.compare_networks(spar_h, changed, "action=fails")
+    >>> differences.frame()["where"].tolist()
+    ['fitness']
+    """
 
     names: tuple[str, str]
     target: str
@@ -61,6 +68,11 @@ def compare_networks(
     names: tuple[str, str] | None = None,
     mode: Mode = "smooth",
 ) -> NetworkDifferences:
+    """What differs between two networks, and how far each difference moves the `target`.
+
+    >>> hra.compare_networks(spar_h, spar_h).differences
+    ()
+    """
     names, notes = names or (first.name, second.name), []
     probabilities: list[float | None] = [None, None]
     utilities: list[float | None] = [None, None]

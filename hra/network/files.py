@@ -54,6 +54,11 @@ WRITABLE = (*_YAML, *_WRITERS, ".svg", ".png")
 
 @public
 def template(name: str) -> Network:
+    """A network to start from, with illustrative numbers.
+
+    >>> hra.template("spar-h").nodes["action"].states
+    ('fails', 'succeeds')
+    """
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
     if name == "decision-support":
@@ -110,7 +115,12 @@ def _check_sizes(nodes: Mapping[str, Any]) -> None:
 def write_network(
     network: Network, path: PathLike, inputs: Iterable[PathLike] = (), replace: bool = False
 ) -> list[str]:
-    """Writes the format that the extension names, and lists what had to change for it."""
+    """Writes the format that the extension names, and lists what had to change for it.
+
+    >>> changes = hra.write_network(spar_h, "spar-h.xdsl")
+    >>> list(hra.read_network("spar-h.xdsl").nodes) == list(spar_h.nodes)
+    True
+    """
     suffix = _format(Path(path), WRITABLE)
     if suffix in (".svg", ".png"):
         from hra.figures.fonts import font_notes

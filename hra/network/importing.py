@@ -77,7 +77,11 @@ def _cases(document: Document, network: Network) -> dict[str, SavedCase]:
 
 @public
 def from_pgmpy(model: Any, slices: int | None = None) -> Network:
-    """From a DiscreteBayesianNetwork, or from a DynamicBayesianNetwork and its length."""
+    """From a DiscreteBayesianNetwork, or from a DynamicBayesianNetwork and its length.
+
+    >>> list(hra.from_pgmpy(spar_h.to_pgmpy()).nodes) == list(spar_h.nodes)
+    True
+    """
     kinds = {kind.__name__ for kind in type(model).__mro__}
     is_dynamic = "DynamicBayesianNetwork" in kinds
     if not is_dynamic and "DiscreteBayesianNetwork" not in kinds:

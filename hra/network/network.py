@@ -47,6 +47,14 @@ class Network(StatedNetwork, Plotted):
     Evidence maps a node to a state, a likelihood for each state, or `hra.do(state)`. A state of a
     decision fixes it. `slices` overrides the network's own length. A `target` is NODE=STATE, and
     sweeps, bands, Sobol and Morris also take `utility`.
+
+    >>> action = {"states": ["fails", "succeeds"], "table": [0.1, 0.9]}
+    >>> coin = hra.Network({"nodes": {"action": action}})
+    >>> coin.cpt("action")
+       fails  succeeds
+    0    0.1       0.9
+    >>> list(coin.to_networkx())
+    ['action']
     """
 
     # Each is its analysis's own function, so no call stands between.

@@ -139,13 +139,18 @@ def glance(network: Network, question: Question, progress: Progress | None = Non
 
 
 @dataclass(frozen=True)
-class NetworkAnalysis(Glance, Plotted):
+class NetworkAnalysis(Plotted, Glance):
     """`prior` is as `beliefs`, without the findings.
 
     `diagnosis` explains the target's state wherever it was observed, and else supposes the target.
     `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
     the findings, and `beforehand` is the best policy without them, where that differs. An extra
     that cannot be computed has the reason in place of its answer.
+
+    >>> with hra.create_study("analysed.hra") as new:
+    ...     added = new.networks.import_template("spar-h")
+    ...     analysis = new.analyses.record(target="action=fails")
+    >>> causes = analysis.frame("diagnosis")
     """
 
     network: str

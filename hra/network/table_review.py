@@ -30,7 +30,10 @@ class Flag(Shown):
 
 @public
 def review_tables(network: Network, *nodes: str) -> list[Flag]:
-    """Of the finished tables of these nodes, or of all."""
+    """Of the finished tables of these nodes, or of all.
+
+    >>> flags = hra.review_tables(network, "sa", "stress").frame()
+    """
     tables = (t for t in network.spec.tables(*nodes) if t.name not in network.needs_input)
     return [
         flag

@@ -25,7 +25,11 @@ from hra.weights.judgment import Judgment
 
 @dataclass(frozen=True)
 class Trace(Cautioned):
-    """`steps` lead from the entry back to the `terms`, whose values are `meaning`."""
+    """`steps` lead from the entry back to the `terms`, whose values are `meaning`.
+
+    >>> trace = hra.trace_entry(spar_h, "action")
+    >>> terms = trace.frame("terms")
+    """
 
     table: str
     state: str
@@ -49,7 +53,11 @@ def trace_entry(
     given: Mapping[str, str] | None = None,
     transition: bool = False,
 ) -> Trace:
-    """By default of the first state, with the first parent at its worst and the rest nominal."""
+    """By default of the first state, with the first parent at its worst and the rest nominal.
+
+    >>> hra.trace_entry(network, "stress", transition=True).state
+    'poor'
+    """
     table = network.table_spec(node, transition or any(p.endswith(PREVIOUS) for p in given or ()))
     values = network.table(node, table.is_transition)
     if table.kind != "chance":

@@ -69,6 +69,13 @@ def run_plan(
     """On all cores, or that many `workers`, or the Dask `cluster` at an address.
 
     With `record` its sweeps, analyses and variations enter the report of its study.
+
+    >>> from pathlib import Path
+    >>> plan = "{model: plant/model.yaml, analyses: {beliefs: {kind: infer}}}"
+    >>> _ = Path("plan.yaml").write_text(plan)
+    >>> run = hra.run_plan("plan.yaml", "results", workers=1)
+    >>> "beliefs.csv" in run.files
+    True
     """
     file, origin = read_file(path), Path(path).name
     plan = validated(Plan, load_yaml(file.text(), origin), origin)

@@ -45,6 +45,9 @@ class Risk(Plotted):
     dependence and the joint floor, and so has the min-cut `upper_bound`.
 
     `cut_off` is the one that the PSA states, or else seems to have used.
+
+    >>> risk = study.psa.risk()
+    >>> ranked = risk.frame().sort_values("fussell_vesely", ascending=False)
     """
 
     end_state: str

@@ -105,7 +105,12 @@ def factor_table(
     gaps: str = "pairwise",
     singular: bool = False,
 ) -> FactorAnalysis:
-    """Descriptives, correlations, KMO, Bartlett, rotated factors and alpha of a table."""
+    """Descriptives, correlations, KMO, Bartlett, rotated factors and alpha of a table.
+
+    >>> matrix = pd.read_csv("awareness/correlations.csv", index_col=0)
+    >>> hra.factor_table(matrix, matrix=True, cases=250, factors=3).frame().index[0]
+    'briefings'
+    """
     grid = read_table(path, holds_numbers, encoding, sheet, layout).grid
     data = variables_of(grid, shipped(), columns, coding, cases_of_matrix(matrix, cases))
     method = method_of(correlation, extraction, rotation, gaps, singular)

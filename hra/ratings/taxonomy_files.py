@@ -35,7 +35,11 @@ def read_taxonomy(
     sheet: str | None = None,
     layout: Layout | None = None,
 ) -> Taxonomy:
-    """`eleven`, `spar-h`, `hfacs`, a YAML file, or a table with the columns id and 1 to 5."""
+    """`eleven`, `spar-h`, `hfacs`, a YAML file, or a table with the columns id and 1 to 5.
+
+    >>> len(hra.read_taxonomy("eleven").factors)
+    11
+    """
     if isinstance(source, Taxonomy):
         return source
     path = as_path(source)

@@ -71,6 +71,10 @@ def write_report(
 
     Results that were out of date are recorded again, if it succeeds. `tell` hears of a missing
     font.
+
+    >>> with hra.create_study("reported.hra") as empty:
+    ...     hra.write_report(empty, "report.html").name
+    'report.html'
     """
     from hra.report.numbering import missing_fonts
 

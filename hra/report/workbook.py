@@ -30,7 +30,12 @@ def export_study(
     progress: Progress | None = None,
     replace: bool = False,
 ) -> Path:
-    """Numbers are numbers, and statistics and probabilities have their full precision."""
+    """Numbers are numbers, and statistics and probabilities have their full precision.
+
+    >>> with hra.create_study("exported.hra") as empty:
+    ...     hra.export_study(empty, "exported.xlsx").name
+    'exported.xlsx'
+    """
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(f"{Path(path).name}: the export is a workbook. End the name with .xlsx.")
     check_output(path, replace=replace)

@@ -73,6 +73,13 @@ class Remark:
 
 @dataclass(frozen=True)
 class Check(Shown):
+    """What `check_study` found, and the figures that it worked out a second way.
+
+    >>> with hra.create_study("checked.hra") as empty:
+    ...     check = hra.check_study(empty)
+    >>> findings = check.frame()
+    """
+
     findings: tuple[Remark, ...]
     recomputed: tuple[Recomputed, ...]
 
@@ -90,6 +97,12 @@ class Check(Shown):
 
 @public
 def check_study(study: Study) -> Check:
+    """Verifies the file, works its figures out a second way, and lists what is still open.
+
+    >>> with hra.create_study("to-check.hra") as empty:
+    ...     hra.check_study(empty).recomputed
+    ()
+    """
     with study.snapshot():
         study.verify()
         networks = [study.networks.get(name) for name in study.networks.names()]

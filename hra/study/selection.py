@@ -35,6 +35,9 @@ class Filter:
     """Every part that is set must hold. A rating is as `training=1-2`, or `failure=perception`.
 
     Ratings and the status are those of `rater`, or else of anyone.
+
+    >>> study.select(hra.Filter(words="tube rupture"))[0]
+    'SYN-001'
     """
 
     words: Annotated[str, _WORDS] = ""

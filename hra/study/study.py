@@ -57,7 +57,14 @@ _TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, hfacs, or a file.", typ
 
 @public
 class Study(Features, Shown):
-    """Every method that changes something is one action: stored whole at once, or not at all."""
+    """Every method that changes something is one action: stored whole at once, or not at all.
+
+    >>> with hra.create_study("unit-1.hra") as new:
+    ...     added = new.networks.import_template("spar-h")
+    ...     undone = new.undo()
+    ...     new.networks.names()
+    []
+    """
 
     _headline = ("path", "revision")
 
@@ -168,7 +175,12 @@ def create_study(
     title: Annotated[str | None, Ask("Title", "For the report.", empty="the file's name")] = None,
     taxonomy: Annotated[TableLike | Taxonomy, _TAXONOMY] = DEFAULT,
 ) -> Study:
-    """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file."""
+    """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file.
+
+    >>> with hra.create_study("unit-2.hra", author="Ana", title="Unit 2") as new:
+    ...     new.about.title
+    'Unit 2'
+    """
     factors = read_taxonomy(taxonomy)
     with created_store(Path(path), DECLARED, author, "Create the study") as (store, change):
         change.put(ABOUT, THE_ONE, About(title=title or Path(path).stem))
@@ -178,6 +190,11 @@ def create_study(
 
 @public
 def open_study(path: PathLike, author: str | None = None) -> Study:
+    """Use it in a `with`, which closes it. `author` is recorded with each change.
+
+    >>> with hra.open_study("demo/demo.hra", author="Ana") as opened:
+    ...     heps = opened.failures.all().frame()
+    """
     store = open_store(Path(path), DECLARED, author)
     try:
         store.require_known_kinds()
@@ -188,7 +205,12 @@ def open_study(path: PathLike, author: str | None = None) -> Study:
 
 @public
 def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:
-    """A new study that holds the model, and is named after it."""
+    """A new study that holds the model, and is named after it.
+
+    >>> with hra.study_of_model("plant/model.yaml") as new:
+    ...     new.path.name
+    'model.hra'
+    """
     network = read_network(model)
     endings = chain([""], (f"-{number}" for number in count(2)))
     paths = (Path(folder, f"{Path(model).stem}{ending}.hra") for ending in endings)
@@ -206,7 +228,11 @@ def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None =
 def read_network(
     path: PathLike, network: str | None = None, encoding: str | None = None
 ) -> Network:
-    """From a network file, or from a study (`network` names one of several)."""
+    """From a network file, or from a study (`network` names one of several).
+
+    >>> hra.read_network("plant/model.yaml").nodes["sa"].states
+    ('lost', 'kept')
+    """
     if not is_study(path):
         return parse_network(read_file(path), encoding)
     with open_study(path) as study:

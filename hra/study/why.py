@@ -11,7 +11,11 @@ from hra.study.study import Study
 
 @public
 def why(study: Study, id_: str = TOTAL) -> Why:
-    """Of an event, or else of the PSA's total, which `total` names too."""
+    """Of an event, or else of the PSA's total, which `total` names too.
+
+    >>> hra.why(study, "RWS-XHE-REFILL").value == study.failures.get("RWS-XHE-REFILL").hep
+    True
+    """
     with study.snapshot():
         if id_ in (TOTAL, "total") and id_ not in study.failures.ids():
             return total_grounds(study)

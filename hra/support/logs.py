@@ -57,13 +57,25 @@ def log_text(process: Process, moments: Sequence[Moment]) -> str:
 def write_log(
     path: PathLike, process: Process, moments: Sequence[Moment], replace: bool = False
 ) -> Path:
-    """A run by a person cannot be had again, so a log replaces, and is replaced, only if asked."""
+    """A run by a person cannot be had again, so a log replaces, and is replaced, only if asked.
+
+    >>> process = hra.Plant().process
+    >>> moments = hra.read_log("decision-support/console.csv", process)
+    >>> hra.write_log("start.csv", process, moments[:10]).name
+    'start.csv'
+    """
     write_csv(path, log_text(process, moments), replace=replace, repeatable=False)
     return Path(path)
 
 
 @public
 def read_log(path: PathLike, process: Process) -> list[Moment]:
+    """The moments of a run, from a log that `write_log` wrote.
+
+    >>> moments = hra.read_log("decision-support/console.csv", hra.Plant().process)
+    >>> moments.frame()["time"].tolist()[:2]
+    [10.0, 20.0]
+    """
     data, *others = read_data(path, Reading())
     if others or not data.find("intervention"):
         raise HraError(f"{Path(path).name} is no run's log. Make one with: hra support run")

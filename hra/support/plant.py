@@ -110,7 +110,13 @@ class _Loop:
 
 
 class Plant(gymnasium.Env[Array, Array]):
-    """Leak, fouling, the backup's capacity and the fault's onset and speed vary with the seed."""
+    """Leak, fouling, the backup's capacity and the fault's onset and speed vary with the seed.
+
+    >>> plant = hra.Plant()
+    >>> readings, info = plant.reset(seed=1)
+    >>> len(readings) == len(plant.process.variables)
+    True
+    """
 
     process = PROCESS
 

@@ -19,7 +19,12 @@ NO_FAULT = "none"
 
 @public
 class Variable(Record):
-    """`tolerance` is a deviation that matters. With `cuts` the diagram watches it."""
+    """`tolerance` is a deviation that matters. With `cuts` the diagram watches it.
+
+    >>> pressure = hra.Plant().process.variables["pressure"]
+    >>> pressure.deviation(pressure.normal)
+    0.0
+    """
 
     unit: str = ""
     normal: float
@@ -34,6 +39,12 @@ class Variable(Record):
 
 @public
 class Control(Record):
+    """What an operator can set, from `low` to `high`.
+
+    >>> hra.Control(unit="%", low=0, high=100).clip(120)
+    100.0
+    """
+
     unit: str = "%"
     low: float = 0
     high: float = 100
@@ -53,6 +64,10 @@ class Fault(Record):
     The first of the `variables` is the one to hold; its interval depends on the first two with
     cuts, and its agent sees them all. `direction` is 1 if raising the control raises that one, and
     -1 if it lowers it. `first` has a text and a value.
+
+    >>> faults = hra.Plant().process.faults
+    >>> isinstance(faults["nitrogen-supply"], hra.Fault)
+    True
     """
 
     variables: tuple[str, ...] = Field(min_length=1)
@@ -69,7 +84,12 @@ class Fault(Record):
 
 @public
 class Process(Record):
-    """An observation has the `variables` in order, and an action the `controls`."""
+    """An observation has the `variables` in order, and an action the `controls`.
+
+    >>> process = hra.Plant().process
+    >>> "nitrogen-supply" in process.faults
+    True
+    """
 
     name: str
     seconds: float = Field(gt=0)

@@ -11,7 +11,11 @@ from hra.base.results import Shown
 
 @public
 class Crew(Record):
-    """What the operators are drawn about."""
+    """What the operators are drawn about.
+
+    >>> hra.Crew(delay=120, trust=0.5).delay
+    120.0
+    """
 
     delay: float = Field(90, gt=0, le=1e6, description="The median time to act, in seconds.")
     scatter: float = Field(0.06, ge=0, le=1, description="Of a setting, as a share of its range.")
@@ -51,7 +55,11 @@ class Trial(Shown, Record):
 
 
 class Evaluation(Trial):
-    """`false_alarms` are among as many runs without a fault."""
+    """`false_alarms` are among as many runs without a fault.
+
+    >>> evaluation = hra.evaluate_support(runs=1)
+    >>> by_fault = evaluation.frame().set_index("name")
+    """
 
     agent: Literal["trained", "random"]
     scenarios: tuple[FaultFigures, ...]
@@ -72,7 +80,11 @@ class CrewCounts(Record):
 
 
 class CrewTrial(Trial):
-    """`rows` has a line for each run, under `header`."""
+    """`rows` has a line for each run, under `header`.
+
+    >>> trial = hra.simulate_crews(runs=1)
+    >>> runs = trial.frame("runs")
+    """
 
     crew: Crew
     scenarios: tuple[CrewCounts, ...]

@@ -33,6 +33,13 @@ _SUPPORTED = Ask("Support", "Whether advice is given.", flag="--support/--no-sup
 
 
 class SupportSystem(Shown, Record):
+    """A trained system: its process, its diagram, its agents and its monitor of the operator.
+
+    >>> system = hra.read_support()
+    >>> system.process == hra.Plant().process
+    True
+    """
+
     format: Literal["hra support system"] = "hra support system"
     version: Literal[1] = 1
     process: Process
@@ -50,7 +57,10 @@ class SupportSystem(Shown, Record):
 
 @public
 def read_support(path: PathLike | None = None) -> SupportSystem:
-    """Without a path, the one that comes with the built-in plant."""
+    """Without a path, the one that comes with the built-in plant.
+
+    >>> simulator = hra.Simulator(system=hra.read_support())
+    """
     if path is None:
         return _built_in()
     stated = read_trained(path, "support system", "hra support train")
@@ -65,7 +75,12 @@ def _built_in() -> SupportSystem:
 @public
 class Simulator:
     """By default the built-in plant, with the system that was trained on it. `diagram` stands in
-    for the system's own, as when it has been edited in a study."""
+    for the system's own, as when it has been edited in a study.
+
+    >>> run = hra.Simulator().simulate("nitrogen-supply", seed=1)
+    >>> len(run.moments) > 0
+    True
+    """
 
     def __init__(
         self,

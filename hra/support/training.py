@@ -133,6 +133,13 @@ def train_support(
     seed: int = 1,
     progress: Progress | None = None,
 ) -> SupportSystem:
+    """Trains a support system on a plant, by default the built-in one. It needs the extra `ml`.
+
+    >>> from heater import Bath  # In the folder examples
+    >>> system = hra.train_support(Bath(), steps=300, runs=150, crews=24)
+    >>> system.settings["steps"]
+    300
+    """
     extra("stable_baselines3", "Training the agents")
     if min(steps, runs, crews) < 20 or not 0 <= seed < 2**31:
         raise HraError("Training takes 20 or more steps, runs and crews, and a seed from 0.")

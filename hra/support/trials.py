@@ -103,7 +103,11 @@ def evaluate_support(
     agent: Annotated[Literal["trained", "random"], _AGENT] = "trained",
     progress: Progress | None = None,
 ) -> Evaluation:
-    """`runs` are of each fault, each under the four policies."""
+    """`runs` are of each fault, each under the four policies.
+
+    >>> hra.evaluate_support(runs=1, agent="random").simulated
+    True
+    """
     simulator = simulator or Simulator()
     faults, agents = simulator.process.faults, simulator.support.agents
     if agent != "trained":
@@ -158,7 +162,11 @@ def simulate_crews(
     crew: Crew | None = None,
     progress: Progress | None = None,
 ) -> CrewTrial:
-    """`runs` crews meet each fault, once without support and once with it."""
+    """`runs` crews meet each fault, once without support and once with it.
+
+    >>> hra.simulate_crews(runs=1, crew=hra.Crew(trust=0.9)).simulated
+    True
+    """
     simulator, crew = simulator or Simulator(), crew or Crew()
     tick, scenarios, rows = _counter(progress, runs * len(simulator.process.faults)), [], []
     for block, name in enumerate(simulator.process.faults, 1):

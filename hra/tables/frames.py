@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from hra.base.errors import HraError
-from hra.base.files import DataFrame, HeldFile, InputFile, PathLike, TableLike, is_frame
+from hra.base.files import HeldFile, InputFile, PathLike, TableLike
+from hra.base.frames import DataFrame, is_frame
 from hra.tables.grid import Grid
 
 FRAME = "DataFrame"

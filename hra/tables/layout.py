@@ -60,6 +60,10 @@ class Layout:
     `range` is as "B3:F7". `column_map` gives a column the heading that a reader knows, as in
     {"mental": "Geistige Anforderung"}. `scale` lists words from 1 upwards, or maps each to its
     value. `saved` is a file from `save`, whose `sheet` and `encoding` yield to a call's.
+
+    >>> layout = hra.Layout(missing=[-99], drop_columns=["lighting"])
+    >>> len(hra.factor_table("awareness/survey.csv", layout=layout).variables)
+    11
     """
 
     skip_rows: tuple[str, ...] = ()
@@ -354,7 +358,11 @@ def _separator(text: str | None) -> str | None:
 
 @public
 def read_layout(path: PathLike) -> dict[str, Any]:
-    """The keywords that a saved layout gives its reader, among them `layout`."""
+    """The keywords that a saved layout gives its reader, among them `layout`.
+
+    >>> saved = hra.Layout(drop_columns=["lighting"]).save("survey.layout.yaml")
+    >>> result = hra.factor_table("awareness/survey.csv", **hra.read_layout(saved))
+    """
     parts, options = read_saved(path)
     for name, part in parts.items():
         if name not in (known := vars(Layout())):

@@ -24,6 +24,9 @@ class SignedTarget(Number):
     """Never changes: `changed` returns another. `footing` has its figures, and what is held.
 
     The `settings` of an analysis are those of its command, such as `samples` and `seed`.
+
+    >>> target = study.targets.get("RCS-XHE-COOLDOWN")
+    >>> swings = target.sensitivity()
     """
 
     diagnose = signed_diagnosis

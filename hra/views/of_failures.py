@@ -29,7 +29,7 @@ _INDENT = "\N{EM SPACE}"
 
 def _assessed(assessment: Assessment) -> list[Row]:
     event, spread = assessment.event, assessment.of_record and assessment.distribution
-    low, high = (spread and spread.percentile(level) for level in (0.05, 0.95))
+    low, high = (spread and spread.percentile(level) for level in (5, 95))
     about = {"event": event.id, "description": event.description, "method": event.method}
     figures = {"hep": spread and assessment.hep, "p05": low, "p95": high}
     return [about | figures | {"synthetic": event.synthetic, "caveat": assessment.caveat}]

@@ -22,11 +22,11 @@ from hra.analyses import (
 from hra.analyses.live import LiveBeliefs
 from hra.analyses.morris import MorrisAnalysis
 from hra.analyses.protocol import Analysis
-from hra.analyses.results import states_text
+from hra.analyses.results import quantity, states_text
 from hra.analyses.sampling import Samples
 from hra.analyses.sobol import SobolAnalysis
 from hra.analyses.variation.global_sensitivity import GlobalSensitivity
-from hra.blocks.document import Block, Lines, Spans
+from hra.blocks.document import Block, Intervals, Lines, Spans
 from hra.figures.network_diagram import diagram_of
 from hra.learning.arcs import ArcSuggestions, arc_blocks
 from hra.learning.tables import Learning, learned_blocks
@@ -62,6 +62,13 @@ def _belief_figures(beliefs: infer.Beliefs) -> Iterator[Block]:
             yield Lines(caption, "Slice", "Probability", series, x=x, peers=True, linear=True)
         else:
             yield Spans(caption, "Probability", [(s, 0, p) for s, p in first.items()], plain=True)
+
+
+def _interval(result: uncertainty.Uncertainty) -> Iterator[Block]:
+    """Its own figure is a band over the slices, where it has several."""
+    own, label = result.summary, quantity(result.target, result.footing)[0]
+    if len(result.band) < 2 and own.p05 > 0 and own.p95 <= 1:
+        yield Intervals(f"The uncertainty of {label}", label, [("", own.p05, own.mean, own.p95)])
 
 
 def _many_beliefs(many: infer.ManyBeliefs) -> pd.DataFrame:
@@ -115,7 +122,9 @@ VIEWS: dict[type, View] = {
     sensitivity.Sensitivity: _of(sensitivity.SensitivityAnalysis(), "parameters"),
     sweep.Sweep: _of(sweep.SweepAnalysis()),
     uncertainty.Uncertainty: _of(
-        uncertainty.UncertaintyAnalysis(), draws=lambda r: pd.DataFrame({r.target: r.draws})
+        uncertainty.UncertaintyAnalysis(),
+        figures=_interval,
+        draws=lambda r: pd.DataFrame({r.target: r.draws}),
     ),
     GlobalSensitivity: View(
         lambda result: _of_method(result).blocks(result),

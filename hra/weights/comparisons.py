@@ -16,7 +16,11 @@ Triple = tuple[str, str, float]
 
 @public
 class Comparison(Record):
-    """`a` matters `value` times as much as `b`."""
+    """`a` matters `value` times as much as `b`.
+
+    >>> hra.Comparison(a="training", b="stress", value=3).value
+    3.0
+    """
 
     a: str
     b: str
@@ -26,7 +30,13 @@ class Comparison(Record):
 
 @public
 class Comparisons(Record):
-    """`remarks` are on pairs that were left unanswered: the two items, and the text."""
+    """`remarks` are on pairs that were left unanswered: the two items, and the text.
+
+    >>> pair = hra.Comparison(a="time", b="training", value=3)
+    >>> answers = hra.Comparisons(expert="Ana", items=("time", "training"), pairs=(pair,))
+    >>> answers.value("time", "training")
+    3.0
+    """
 
     expert: str
     items: tuple[str, ...]

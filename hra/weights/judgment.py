@@ -27,7 +27,12 @@ class Acceptance(Record):
 
 @dataclass(frozen=True)
 class Judgment(Shown):
-    """`trust` has the weight of each expert whose weight is not 1."""
+    """`trust` has the weight of each expert whose weight is not 1.
+
+    >>> judgment = study.judgments.get("sa")
+    >>> judgment.frame().columns[:4].tolist()
+    ['expert', 'a', 'b', 'value']
+    """
 
     name: str
     items: tuple[str, ...]

@@ -67,12 +67,15 @@ class Dissent:
 
 
 @dataclass(frozen=True)
-class Weights(Priorities, Plotted):
+class Weights(Plotted, Priorities):
     """λ and CR are those of the combined matrix; in a hierarchy, of its least consistent level.
 
     An expert whose answers do not connect the items has None. `otherwise` are the weights under
     the other way to aggregate. `consensus` is the share of weight that an expert puts where the
     panel does, on average.
+
+    >>> weights = hra.ahp("awareness/expert-a.csv", "awareness/expert-b.csv")
+    >>> by_expert = weights.frame("experts")
     """
 
     method: WeightRule

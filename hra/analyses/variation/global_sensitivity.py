@@ -33,7 +33,13 @@ _MOST_DIMENSIONS = 5000
 @dataclass(frozen=True, eq=False)
 class GlobalSensitivity(Result, Plotted):
     """`indices[input]` has `total` and `first` for Sobol, and `mu_star`, `mu` and `sigma` for
-    Morris. An `_error` is half of a 95% interval. The inputs that matter most come first."""
+    Morris. An `_error` is half of a 95% interval. The inputs that matter most come first.
+
+    >>> ranges = {"action.worst": (0.2, 0.8), "stress.r": (1, 3)}
+    >>> indices = spar_h.global_sensitivity("action=fails", vary=ranges, samples=64)
+    >>> sorted(indices.frame()["input"])
+    ['action.worst', 'stress.r']
+    """
 
     target: str
     mode: Mode

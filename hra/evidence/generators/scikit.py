@@ -101,7 +101,13 @@ def _stored(text: str, width: int) -> Any:
 
 
 class Scikit(Generator):
-    """`Scikit(classifier)` takes one from Python. It is cloned, and so learns afresh."""
+    """`Scikit(classifier)` takes one from Python. It is cloned, and so learns afresh.
+
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> generator = hra.Scikit(GaussianNB())
+    >>> survey = pd.read_csv("unsafe-behaviour/survey.csv")[["worker", "risk taking", "risk"]]
+    >>> fitted = hra.train(generator, survey, "risk", "worker")
+    """
 
     name = "scikit-learn"
     description = "Any scikit-learn classifier, by its name or from a skops file"

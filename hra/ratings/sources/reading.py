@@ -128,7 +128,12 @@ def read_files(
 
 @public
 def preview_reports(path: TableLike, how: ReportReading | None = None) -> Preview:
-    """How a file, or the first in a folder, would be read."""
+    """How a file, or the first in a folder, would be read.
+
+    >>> preview = hra.preview_reports(pd.DataFrame({"id": ["EV-1"], "text": ["A valve was shut."]}))
+    >>> preview.count
+    1
+    """
     how = how or ReportReading()
     file, stem = next(_files(as_path(path), []))
     samples, columns, format_ = {}, how.columns, ""

@@ -12,6 +12,10 @@ class Why(Shown):
     """`value` is the number that it states, if any.
 
     It may come from a `report`, a `judgment` or a `recording`, which it then names.
+
+    >>> grounds = hra.why(study, "AFW-XHE-RESTORE")
+    >>> grounds.frame()["depth"].tolist()[:2]
+    [0, 1]
     """
 
     text: str

@@ -73,7 +73,7 @@ def test_a_script_imports_nothing_of_ours_but_hra():
 
 
 async def test_an_example_is_built_repeated_and_opened_and_work_in_it_is_kept(
-    run, tmp_path, monkeypatch, pdf_text
+    run, tmp_path, monkeypatch, pdf_text, run_example
 ):
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / f"hra-{SMALL}"
@@ -82,6 +82,7 @@ async def test_an_example_is_built_repeated_and_opened_and_work_in_it_is_kept(
     assert heps == approx(truth_in(folder)["heps"], rel=0.33)
     (hep,) = heps.values()
     assert f"came to {hep:.2e}, where the truth is 2.00e-02" in pdf_text(report)
+    assert run_example(hra.build_example.__doc__)["example"].path.samefile(path)
 
     with hra.open_study(path) as study:
         study.describe("My own title")

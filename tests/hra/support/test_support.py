@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 import hra
 from hra.evidence.generators.operator_failure import OperatorFailure
 from hra.evidence.protocol import Cases
-from hra.support import plant
+from hra.support import plant, training
 from hra.support.agents import random_agent
 from hra.support.monitor import FEATURES
 from hra.support.run import Run, Support
@@ -176,11 +176,26 @@ def test_a_log_replays_is_evidence_and_enters_no_hep(simulator, study, tmp_path)
     assert "no HEP rests" in study.failures.without_hep()["A"]
 
 
-def test_an_environment_of_ones_own_trains_and_is_evaluated(run, tmp_path, monkeypatch):
+def test_an_environment_of_ones_own_trains_and_is_evaluated(
+    run, tmp_path, monkeypatch, run_example
+):
+    def once(slow):
+        """The docstring's example asks for the same training as the command."""
+        results = []
+
+        def first_result(*arguments):
+            results[:] = results or [slow(*arguments)]
+            return results[0]
+
+        return first_result
+
+    for name in ("estimate_diagram", "_train_monitor", "_train_agent"):
+        monkeypatch.setattr(training, name, once(getattr(training, name)))
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "examples")
     own, system = ("--environment", "heater:Bath"), tmp_path / "bath.json"
     ran = run("support", "train", *own, "-o", system, "--steps", 300, "--runs", 150, "--crews", 24)
     assert ran.code == 0, ran.err
+    assert run_example(hra.train_support.__doc__)["system"] == hra.read_support(system)
     (found,) = run("support", "evaluate", *own, "--system", system, "--runs", 3, "--json").json[
         "scenarios"
     ]
