@@ -6,6 +6,7 @@ result is worded and drawn, and names its module for that in `Shown.presenter`.
 
 from collections.abc import Iterator, Sized
 from importlib import import_module
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Shown:
         warnings = marks_of(self)
         if count := len(caveats_of(self)):
             warnings.append(f"{count} note(s)")
-        return f"<{type(self).__name__}: {'; '.join([', '.join(facts), *warnings])}>"
+        return f"<{type(self).__name__}: {'; '.join([', '.join(facts) or 'empty', *warnings])}>"
 
 
 class Plotted(Shown):
@@ -66,7 +67,7 @@ def caveats_of(result: object) -> list[str]:
     """What it says of itself that a reader of its numbers must not miss."""
     texts: list[str] = []
     for holder in (result, getattr(result, "footing", None), getattr(result, "card", None)):
-        for name in ("cautions", "caveat", "problem", "problems", "notes"):
+        for name in ("cautions", "caveat", "problem", "problems", "gaps", "notes"):
             said: Any = getattr(holder, name, None) or ()
             said = said.values() if hasattr(said, "values") else said
             texts += [said] if isinstance(said, str) else said
@@ -78,7 +79,7 @@ def _facts(result: object, headline: tuple[str, ...]) -> Iterator[str]:
     for name in headline or fields:
         if name.startswith("_") or name in (*_WARNINGS, "notes"):
             continue
-        value = getattr(result, name, None)
+        value, name = attrgetter(name)(result), name.rpartition(".")[2]
         if isinstance(value, float):
             # 0.99999 must not pass for a certainty.
             yield f"{name}={value:.4g}" if not 0.9999 < value < 1 else f"{name}={value}"
@@ -87,5 +88,11 @@ def _facts(result: object, headline: tuple[str, ...]) -> Iterator[str]:
         elif isinstance(value, str):
             if cut := value if len(value) <= _WIDEST_VALUE else f"{value[:_WIDEST_VALUE]}…":
                 yield f"{name}={cut!r}"
+        elif headline and isinstance(value, dict) and _are_few_numbers(value):
+            yield ", ".join(f"{key[:20]}={number:.4g}" for key, number in value.items())
         elif isinstance(value, Sized) and len(value):
             yield f"{name}[{len(value):,}]"
+
+
+def _are_few_numbers(values: dict[str, Any]) -> bool:
+    return 0 < len(values) <= 5 and all(isinstance(value, float) for value in values.values())

@@ -169,7 +169,7 @@ def infer_many(
     return ManyBeliefs(*query.asked, mode, network.states, answer.values, log_evidence)
 
 
-class Cost(budget.Cost, Shown):
+class Cost(Shown, budget.Cost):
     _headline = ("bytes", "largest", "nodes")
 
 

@@ -32,7 +32,7 @@ class Samples(Result):
     count: int
     _columns: Mapping[str, tuple[tuple[str, ...], joint.States]] = field(repr=False)
 
-    def _drawn(self) -> "pd.DataFrame":
+    def drawn(self) -> "pd.DataFrame":
         """Samples × nodes."""
         import pandas as pd
 

@@ -77,7 +77,7 @@ class Uncertainty(Result, Plotted):
     draws: Array = field(repr=False)
     mean_samples: int = 0
 
-    _headline = ("target", "samples", "band")
+    _headline = ("target", "summary.mean", "summary.p05", "summary.p95")
 
     def to_dict(self) -> dict[str, Any]:
         names = ("target", "mode", "samples", "mean_samples", "seed", "varied", "fixed", "notes")

@@ -52,8 +52,10 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
             raise
         if isinstance(result, Cautioned):
             vars(result)["cautions"] = getattr(arguments[0], "cautions", ())
-        several = SEVERAL.get(type(result))
-        return several(result) if several and signature.gives_results else result
+        if type(result) in SEVERAL and signature.several:
+            result = SEVERAL[type(result)](result)
+            result.annotation = signature.several
+        return result
 
     return call
 
@@ -112,12 +114,14 @@ class _Signature:
                 check_argument(name, value, self._hints[name])
 
     @cached_property
-    def gives_results(self) -> bool:
+    def several(self) -> Any:
+        """What it returns, if that is a collection of records."""
         returned = self._hints.get("return")
         items = [item for item in get_args(returned) if item is not ...]
         if get_origin(returned) is tuple and len(items) > 1:
-            return False
-        return any(is_dataclass(item) or hasattr(item, "model_fields") for item in items[-1:])
+            return None
+        is_record = items and (is_dataclass(items[-1]) or hasattr(items[-1], "model_fields"))
+        return returned if is_record else None
 
     def parameters(self) -> Iterator[Parameter]:
         """Further keywords, as in `**design`, are the fields of the model of that name."""

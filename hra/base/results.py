@@ -20,6 +20,9 @@ class Cautioned(Shown):
 
 
 class _Several(Shown):
+    # As the call that returned it states it.
+    annotation: Any = None
+
     def __repr__(self: Any) -> str:
         is_keyed = isinstance(self, dict)
         items = [*self.items()] if is_keyed else self

@@ -12,6 +12,7 @@ from hra.base.files import HeldFile, TableLike, files_under, read_file
 from hra.base.names import choices, fold
 from hra.base.parameters import Parameters
 from hra.base.public import public
+from hra.base.python_spelling import in_python
 from hra.base.results import Shown
 from hra.looking.readers import READERS
 from hra.looking.recognising import recognise, signs
@@ -69,7 +70,7 @@ class Look(Shown):
     row_numbers: Mapping[int, int] | None = None
 
     def __repr__(self) -> str:
-        return f"<Look at {self.file} as {self.reader}: {self.problem or self.summary}>"
+        return f"<Look at {self.file} as {self.reader}: {in_python(self.problem) or self.summary}>"
 
     def role_of(self, row: Row) -> str:
         return (self.row_roles or {}).get(row.line, LEFT_OUT)

@@ -66,7 +66,7 @@ class Study(Features, Shown):
     []
     """
 
-    _headline = ("path", "revision")
+    _headline = ("path.name", "revision")
 
     def __enter__(self) -> Self:
         return self

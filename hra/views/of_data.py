@@ -1,7 +1,6 @@
 """The views of what comes from recordings, experiments and other tables."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
@@ -58,10 +57,6 @@ def _experiment(tables: dict[str, Rows] | None = None, **further: Rows) -> View:
     return View(experiment_blocks, (tables or {}) | further)
 
 
-def _own_row(result: Any) -> list[Row]:
-    return [row_of(result)]
-
-
 VIEWS: dict[type, View] = {
     Fitted: View(
         card_blocks,
@@ -74,10 +69,12 @@ VIEWS: dict[type, View] = {
     ),
     Generated: View(generated_blocks, {"likelihoods": _likelihoods}),
     Effect: View(effect_blocks, {"effect": _effect}),
-    GroupComparison: _experiment(listed("measures", "measure")),
+    GroupComparison: _experiment(listed("measures", "measure") | listed("correlations")),
     Validity: _experiment(cases=lambda validity: validity.to_dict()["cases"]),
     Scores: _experiment(scores=_scores),
-    RunTimes: _experiment(summary=_own_row, curves=lambda times: pd.DataFrame(times.curves)),
+    RunTimes: _experiment(
+        summary=lambda times: [row_of(times)], curves=lambda times: pd.DataFrame(times.curves)
+    ),
     Gaze: _experiment(shares=_gaze),
     Evaluation: _experiment(listed("scenarios")),
     CrewTrial: _experiment(

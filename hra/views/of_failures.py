@@ -108,12 +108,12 @@ VIEWS: dict[type, View] = {
     ),
     Derivation: View(_derivation_blocks, {"steps": _steps}),
     Why: View(_why_blocks, {"grounds": _grounds}),
-    Risk: View(importance_blocks, listed("importances"), _importance_bars),
+    Risk: View(importance_blocks, listed("importances") | listed("combinations"), _importance_bars),
     Occurrences: View(occurrence_blocks, listed("largest")),
     Overview: View(
         overview_blocks, {"combinations": lambda o: rows_of(o.to_dict()["combinations"])}
     ),
     FailuresImported: View(FailuresImported.blocks),
     Tested: View(tables={"moves": _moves}),
-    Check: View(check_blocks, listed("findings")),
+    Check: View(check_blocks, listed("findings") | listed("recomputed")),
 }

@@ -109,7 +109,7 @@ VIEWS: dict[type, View] = {
     ),
     infer.Beliefs: _of(infer.InferAnalysis(), figures=_belief_figures),
     infer.ManyBeliefs: View(tables={"beliefs": _many_beliefs}),
-    Samples: View(tables={"samples": Samples._drawn}),
+    Samples: View(tables={"samples": Samples.drawn}),
     LiveBeliefs: View(tables={"beliefs": _live_beliefs}),
     decide.Decision: _of(decide.DecideAnalysis()),
     diagnose.Diagnosis: _of(diagnose.DiagnoseAnalysis(), "factors"),
@@ -147,5 +147,5 @@ VIEWS: dict[type, View] = {
         learned_blocks,
         {"entries": lambda result: _entries(result.network, [t.name for t in result.table_specs])},
     ),
-    ArcSuggestions: View(arc_blocks, listed("arcs")),
+    ArcSuggestions: View(arc_blocks, listed("arcs") | listed("unsupported")),
 }

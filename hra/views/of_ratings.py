@@ -99,6 +99,7 @@ VIEWS: dict[type, View] = {
             "variables": _variables,
             "eigenvalues": _eigenvalues,
             "scores": _scores,
+            "scales": lambda r: rows_of((*r.scales, r.overall)),
         },
         lambda result: [factors.figures(result)["loadings"]],
     ),

@@ -14,7 +14,7 @@ from hra.blocks.document import Block, Figure, Note, Paragraph
 from hra.views import of_data, of_failures, of_networks, of_ratings
 from hra.views.html import html_of
 from hra.views.rows import holds_records, parts_of, row_of
-from hra.views.view import Rows, View, framed, listed, table_of
+from hra.views.view import Rows, View, empty, framed, listed, table_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,13 +78,14 @@ def _blocks(result: Any) -> Iterator[Block]:
 
 
 def _tables(result: Any) -> dict[str, Rows]:
-    """Beside those of its view, its own fields are one, and so is each that holds records."""
-    tables = dict(_view(result).tables)
+    """Its own fields are one. Unless its view names others, so is each field of records."""
+    stated = _view(result).tables
+    tables = dict(stated)
     if parts := parts_of(result):
         tables.setdefault("summary", lambda own: [row_of(own)])
     for name, part in parts.items():
-        if holds_records(part):
-            tables.setdefault(name, listed(name)[name])
+        if not stated and holds_records(part):
+            tables |= listed(name)
     return tables
 
 
@@ -100,7 +101,7 @@ def _frame_of_several(results: Any, table: str | None) -> pd.DataFrame:
         else:
             own = frame(result, table).to_dict("records")
         rows += (row if key is None else {"key": key} | row for row in own)
-    return framed(rows)
+    return framed(rows or empty(results.annotation))
 
 
 def _notes(result: Any) -> list[str]:

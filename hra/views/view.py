@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
@@ -31,7 +31,20 @@ class View:
 
 def listed(name: str, key: str = "name") -> dict[str, Rows]:
     """A table of the records that a result has under this name."""
-    return {name: lambda result: rows_of(getattr(result, name), key)}
+
+    def rows(result: Any) -> Iterable[Row] | pd.DataFrame:
+        stated = (vars(base).get("__annotations__", {}) for base in type(result).__mro__)
+        annotation = next((each[name] for each in stated if name in each), None)
+        return rows_of(getattr(result, name), key) or empty(annotation)
+
+    return {name: rows}
+
+
+def empty(annotation: Any) -> pd.DataFrame:
+    """With the columns that such a list or dict of records has, so that a script can go on."""
+    kind = next((each for each in reversed(get_args(annotation)) if each is not ...), None)
+    names = getattr(kind, "__dataclass_fields__", None) or getattr(kind, "model_fields", ())
+    return pd.DataFrame(columns=list(names))
 
 
 def alone(blocks: Callable[[list[Any]], Iterable[Block]]) -> Blocks:

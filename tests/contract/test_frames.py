@@ -17,7 +17,8 @@ from hra.tables.reading import read_table
 WRITTEN = {
     "evidence.csv": "node,slice,state,likelihood\ntraining,,poor,\nsa,2,lost,0.8\nsa,2,kept,0.1\n",
     "taxonomy.csv": "id,label,1,2,3,4,5\nnoise,Noise,a,b,c,d,e\nlight,Light,a,b,c,d,e\n",
-    "values.csv": "reference,Synthetic,,\ncode,description,HEP,error factor\nV1,A synthetic slip,0.003,3\n",
+    "values.csv": "reference,Synthetic,,\ntable,1,,\ncode,description,HEP,error factor\n"
+    "V1,A synthetic slip,0.003,3\n",
     "events.csv": "id,description,hep,source\nA,Synthetic,0.00123456789012345,A note\n",
     "cuts.csv": "cut set,event,probability\n1,IE,0.1\n1,A,0.01\n2,IE,0.1\n2,B,0.002\n",
     "basic.csv": "basic event,probability\nIE,0.1\nA,0.01\nB,0.002\n",
