@@ -47,7 +47,7 @@ def improvements(
     network: StatedNetwork,
     target: str,
     evidence: Evidence | None = None,
-    factors: Iterable[str] | None = None,
+    factors: str | Iterable[str] | None = None,
     slices: int | None = None,
     progress: Progress | None = None,
 ) -> Improvements:
@@ -62,7 +62,9 @@ def improvements(
 
 
 def signed_improvements(
-    number: SignedNumber, factors: Iterable[str] | None = None, progress: Progress | None = None
+    number: SignedNumber,
+    factors: str | Iterable[str] | None = None,
+    progress: Progress | None = None,
 ) -> Improvements:
     """What to fix first: each node and each factor of a worksheet, by what it removes."""
     levers = number.levers([factors] if isinstance(factors, str) else list(factors or ()), progress)

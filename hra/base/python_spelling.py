@@ -35,7 +35,8 @@ _COMMANDS = {
     r"hra methods (values|verify)": r"study.methods.\1()",
     r"hra network import STUDY --template ([\w-]+)": r'study.networks.import_template("\1")',
     r"hra network slices --minutes": "network.set_slices()",
-    r'hra network uncertainty(?: MODEL \S+ --table "[^"]*")?': "network.set_uncertainty()",
+    r'hra network uncertainty MODEL (\S+) --table (".*")': r'set_uncertainty("\1", {"table": \2})',
+    r"hra network uncertainty": "network.set_uncertainty()",
     r"hra priors --set (\w+)": r'study.priors.set("\1")',
     r"hra reports list": "study.reports.all()",
     r"hra scenarios": "network.compare()",
@@ -49,57 +50,63 @@ _COMMANDS = {
     r"(?:-e or )?--no-evidence": "evidence=[]",
 }
 # For an option of another call than the one that refused.
-_KEYWORDS = {"--set": "settings", "--value-of": "nodes", "--independent": "paired"}
+_KEYWORDS = {"--set": "settings", "--value-of": "nodes"}
+_BETWEEN = re.compile(rf"({OPTION.pattern}) (?=--[a-z])")
 _CLAUSE_END = re.compile(r"$|[.,;:)]|\s(?:--|(?:or|and|if|to|for)\b)")
 
 
 class _Keyword(NamedTuple):
-    """`holder` is the class that takes it, if the call itself does not."""
+    """`holders` are the classes that it is passed in, from the outermost."""
 
     parameter: Parameter
-    holder: str
+    holders: tuple[str, ...]
 
 
 def in_python(message: str, parameters: Iterable[Parameter] = ()) -> str:
     """`parameters` are those of the call that the message answers."""
     for command, call in _COMMANDS.items():
         message = re.sub(command, call, message)
-    if "--" not in message:
+    # SCRAM has options of its own.
+    if "--" not in message or "Run SCRAM with" in message:
         return message
     keywords: dict[str, _Keyword] = {}
     # The call's own come before those of its layout.
-    for keyword in sorted(_keywords(parameters), key=lambda keyword: bool(keyword.holder)):
+    for keyword in sorted(_keywords(parameters), key=lambda keyword: len(keyword.holders)):
         for flag in "/".join(keyword.parameter.flags).split("/"):
             keywords.setdefault(flag, keyword)
 
     def respelt(option: re.Match[str]) -> str:
         flag, value = option.groups()
-        before = message[: option.start()]
-        if before[-1:].strip(" (\n") or "SCRAM" in before.rpartition(". ")[2]:
+        if option.string[: option.start()][-1:].strip(" (\n"):
             return option[0]
-        keyword = keywords.get(flag)
+        # A command may call `text_column` --text, and `skip_sheets` --skip-sheet.
+        keyword = keywords.get(flag) or keywords.get(f"{flag}-column") or keywords.get(f"{flag}s")
         is_switch = bool(keyword and keyword.parameter.type is bool)
         is_prose = value and value.isalpha() and value.islower()
-        if is_switch or (is_prose and not _CLAUSE_END.match(message, option.end())):
+        if is_switch or (is_prose and not _CLAUSE_END.match(option.string, option.end())):
             return _spelt(flag, None, keyword) + option[0].removeprefix(flag)
         return _spelt(flag, value and "".join(shlex.split(value)), keyword)
 
-    return OPTION.sub(respelt, message)
+    spelt = OPTION.sub(respelt, _BETWEEN.sub(r"\1, ", message))
+    # Options that follow each other go into one layout.
+    while (joined := re.sub(r"(Layout\([^()]*)\), layout=hra\.Layout\(", r"\1, ", spelt)) != spelt:
+        spelt = joined
+    return spelt
 
 
-def _keywords(parameters: Iterable[Parameter], holder: str = "") -> Iterator[_Keyword]:
+def _keywords(parameters: Iterable[Parameter], holders: tuple[str, ...] = ()) -> Iterator[_Keyword]:
     for parameter in parameters:
         if parameter.group is None:
-            yield _Keyword(parameter, holder)
-        elif parameter.group.__name__ in ("Layout", "Reading", "Slicing", "ReportReading"):
-            yield from _keywords(declared_parameters(parameter.group), parameter.group.__name__)
+            yield _Keyword(parameter, holders)
+        elif (name := parameter.group.__name__) in ("Layout", "Reading", "Slicing", "Design"):
+            yield from _keywords(declared_parameters(parameter.group), (*holders, name))
 
 
 def _spelt(flag: str, value: str | None, keyword: _Keyword | None) -> str:
     if keyword is None:
         name = _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
         return f"`{name}` {value}" if value else f"`{name}`"
-    parameter, holder = keyword
+    parameter, holder = keyword.parameter, "".join(keyword.holders[-1:])
     if parameter.type is bool:
         is_on = not flag.startswith("--no-") and f"/{flag}" not in parameter.flags[0]
         stated = f"{parameter.name}={is_on}"
@@ -107,7 +114,9 @@ def _spelt(flag: str, value: str | None, keyword: _Keyword | None) -> str:
         return f"`{parameter.name}`" + (f" of hra.{holder}" if holder else "")
     else:
         stated = f"{parameter.name}={_value(parameter, value, holder)!r}"
-    return f"{holder.lower()}=hra.{holder}({stated})" if holder else stated
+    for name in reversed(keyword.holders):
+        stated = f"{name.lower()}=hra.{name}({stated})"
+    return stated
 
 
 def _value(parameter: Parameter, text: str, holder: str) -> object:

@@ -209,7 +209,7 @@ def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
 def learn(
     network: Network,
     path: CasesFile,
-    nodes: Annotated[Sequence[str] | None, _NODES] = None,
+    nodes: Annotated[str | Sequence[str] | None, _NODES] = None,
     sample_size: SampleSize = None,
     first_slice: FirstSlice = None,
     encoding: str | None = None,

@@ -79,7 +79,7 @@ def do(state: object) -> Forced:
 
 _DO = re.compile(r"\s*do\((.*)\)\s*", re.DOTALL)
 
-Evidence = Mapping[str, Any] | Iterable[Finding | str]
+Evidence = Mapping[str, Any] | Iterable[Finding | str] | str
 Targets = str | Iterable[str] | None
 
 

@@ -67,6 +67,7 @@ def test_a_taken_file_and_a_missing_study(write, tmp_path):
     [
         ("--skip-rows leaves nothing of a.csv.", "`skip_rows` leaves nothing of a.csv."),
         ("Give --ids loose if they are one.", "Give `ids` loose if they are one."),
+        ("Give --gaps mean --singular.", "Give `gaps` mean, `singular`."),
         ("The file a--b.csv is empty.", None),
         ("Run SCRAM with --zbdd --rare-event. It is exact.", None),
     ],

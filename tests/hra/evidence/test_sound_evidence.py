@@ -216,7 +216,7 @@ def test_each_worker_has_a_verdict_and_the_group_has_shares(survey, tmp_path, he
 
 def test_slices_follow_one_person(survey, tmp_path):
     path = table(tmp_path / "a.csv", "worker,slice,x", [(w, n, 0) for w in "AB" for n in (0, 1)])
-    with pytest.raises(hra.HraError, match=r"2 runs or people.*--where worker=NAME"):
+    with pytest.raises(hra.HraError, match=r"2 runs or people.*where={'worker': 'NAME'}"):
         hra.generate(survey, path)
 
 

@@ -94,7 +94,9 @@ def test_the_same_change_in_everyone_is_a_sign_test_and_none_is_no_test(compare)
 
 def test_ids_that_start_again_in_each_group(compare, run, tmp_path):
     rows = rows_of(SCORES[:, :2], str)[:-1]
-    with pytest.raises(hra.HraError, match=r"counts from 1 in each group.*--independent.*--paired"):
+    with pytest.raises(
+        hra.HraError, match=r"counts from 1 in each group.*paired=False.*paired=True"
+    ):
         compare("subject,group,x", rows)
     for option, p in (("--independent", welch(A, B[:9])), ("--paired", paired(A[:9], B[:9]))):
         ran = run("compare", tmp_path / "t.csv", "--group", "group", option, "--json")
@@ -109,7 +111,7 @@ def test_people_under_an_unknown_heading_are_asked_about(compare, name, design):
         expected = welch(*SCORES.mean(1).reshape(2, 5))
     else:
         rows, expected = rows_of(SCORES[:, :2], name) * (1 + ("trials" in design)), paired(A, B)
-    with pytest.raises(hra.HraError, match="--person Proband if it names"):
+    with pytest.raises(hra.HraError, match="person='Proband' if it names"):
         compare("Proband,group,x", rows)
     assert compare("Proband,group,x", rows, person="Proband").measures["x"].p == expected
 
@@ -130,7 +132,7 @@ def test_crews_that_are_put_into_groups_count_once(compare):
     assert (result.unit, result.groups, result.measures["x"].p) == (
         *("crew", {"A": 5, "B": 5}, by_crew),
     )
-    with pytest.raises(hra.HraError, match=r"--unit Schicht .*--unit participant"):
+    with pytest.raises(hra.HraError, match=r"unit='Schicht' .*unit='participant'"):
         compare("participant,Schicht,group,x", rows)
     assert compare("participant,Schicht,group,x", rows, unit="Schicht").measures["x"].p == by_crew
     alone = compare("participant,crew,group,x", rows, unit="participant")
@@ -139,7 +141,7 @@ def test_crews_that_are_put_into_groups_count_once(compare):
 
 def test_crews_under_both_conditions_are_asked_about(compare):
     rows = [(*row, f"K{(int(row[0][1:]) - 1) // 2}") for row in rows_of(SCORES[:, :2])]
-    with pytest.raises(hra.HraError, match="--unit crew"):
+    with pytest.raises(hra.HraError, match="unit='crew'"):
         compare("participant,group,x,crew", rows)
     own = compare("participant,group,x,crew", rows, unit="crew").measures["x"]
     assert own.p == paired(A.reshape(5, 2).mean(1), B.reshape(5, 2).mean(1))
@@ -175,7 +177,7 @@ def test_people_named_like_totals_count_and_totals_in_any_language_are_refused(c
     rows = list(zip(names, "AAAAABBB", [10, 12, 11, 30, 31, 20, 25, 18], strict=True))
     assert compare("participant,group,x", rows).groups == {"A": 5, "B": 3}
     rows = [*rows[:3], ("Yhteensä", "A", 33), *rows[5:], ("Yhteensä", "B", 63)]
-    with pytest.raises(hra.INPUT_ERRORS, match="--skip-rows 5,9"):
+    with pytest.raises(hra.INPUT_ERRORS, match="skip_rows='5,9'"):
         compare("participant,group,x", rows)
     result = compare("participant,group,x", rows, layout=hra.Layout(skip_rows="5,9"))
     assert result.measures["x"].p == welch([10, 12, 11], [20, 25, 18])
@@ -184,7 +186,7 @@ def test_people_named_like_totals_count_and_totals_in_any_language_are_refused(c
 def test_a_counter_is_no_measure_and_a_heading_alone_drops_none(compare):
     rows = [(n, "AB"[n // 10], n * n % 7, x) for n, x in enumerate([*A, *B])]
     assert list(compare("lfd,group,errors,x", rows).measures) == ["errors", "x"]
-    with pytest.raises(hra.HraError, match="--skip-columns index"):
+    with pytest.raises(hra.HraError, match=r"skip_columns=\['index'"):
         compare("lfd,group,index,x", rows)
     kept = compare("lfd,group,index,x", rows, layout=hra.Layout(keep_values="index:all"))
     assert list(kept.measures) == ["index", "x"]
@@ -231,7 +233,7 @@ def test_a_sheet_for_each_group_with_the_same_ids(workbook):
     path = workbook(
         "a.xlsx", **{g: sheet("subject,group,x", rows[n::2]) for n, g in enumerate("ab")}
     )
-    with pytest.raises(hra.HraError, match=r"--paired .*--independent"):
+    with pytest.raises(hra.HraError, match=r"paired=True .*paired=False"):
         hra.compare_groups(path, "group")
     assert hra.compare_groups(path, "group", paired=True).measures["x"].p == paired(A, B)
     assert hra.compare_groups(path, "group", paired=False).measures["x"].p == welch(A, B)
@@ -245,7 +247,7 @@ def test_two_sheets_do_not_outvote_a_third(workbook):
         for name, k, own in (("x", wrong, A), ("y", wrong, B), ("z", right, C))
     }
     path = workbook("a.xlsx", **sheets)
-    with pytest.raises(hra.HraError, match=r"x puts P0 in B, and z in A.*--groups-from"):
+    with pytest.raises(hra.HraError, match=r"x puts P0 in B, and z in A.*groups_from="):
         hra.compare_groups(path, "group")
     assert hra.compare_groups(path, "group", groups_from="z").measures["x"].p == welch(A[:5], A[5:])
 
@@ -257,9 +259,9 @@ def test_a_repeated_key_and_a_sheet_with_other_headings_are_asked_about(workbook
         "c": sheet("Proband,z", [("P1", 8), ("P2", 3)]),
     }
     path = workbook("a.xlsx", **sheets)
-    with pytest.raises(hra.HraError, match="--skip-sheet c"):
+    with pytest.raises(hra.HraError, match=r"skip_sheets=\['c'"):
         hra.read_measures(path)
-    with pytest.raises(hra.HraError, match=r"rows 2, 3: P1 has several values of x.*--repeats"):
+    with pytest.raises(hra.HraError, match=r"rows 2, 3: P1 has several values of x.*repeats"):
         hra.read_measures(path, hra.Design(skip_sheets=["c"]))
     values = hra.read_measures(path, hra.Design(skip_sheets=["c"], repeats="mean")).values
     assert values.to_dict("list") == {"x": [1.5, 7], "y": [5, 6]}

@@ -44,7 +44,7 @@ def test_the_right_average_is_not_a_prediction(verdict, run, tmp_path):
 def test_a_check_asks_about_people_under_an_unknown_heading(tmp_path):
     rows = zip([f"V{n // 10}" for n in range(60)], MEASURED, MEASURED * 0.9, strict=True)
     path = table(tmp_path / "a.csv", "Proband,sagat,model", rows)
-    with pytest.raises(hra.HraError, match="--person Proband"):
+    with pytest.raises(hra.HraError, match="person='Proband'"):
         hra.check_predictions(path, "sagat", "model")
     assert hra.check_predictions(path, "sagat", "model", person="Proband").units == 6
 
@@ -109,7 +109,7 @@ def test_columns_that_could_change_the_score_are_asked_about(score, headings, ce
 
 def test_tallies_alone_are_no_ratings_and_named_columns_settle_it(score):
     headings, row = [*"abcdef", *TLX], RATINGS + TALLIES
-    with pytest.raises(hra.HraError, match=r"look like TLX's tallies.*--items"):
+    with pytest.raises(hra.HraError, match=r"look like TLX's tallies.*`items`"):
         score(headings, row)
     assert score(headings, row, items=list("abcdef")).rows == [("2", RAW, pytest.approx(WEIGHTED))]
     named = score([*TLX, *"abcdef"], row, tallies=list("abcdef"))
@@ -135,7 +135,7 @@ def test_a_second_set_of_items_is_not_passed_over(score, items):
 def test_sagat_neither_pools_people_nor_passes_over_a_column(score):
     rows = [("Aa", 52, 50, 5), ("Aa", 1, 1, 0), ("Bb", 60, 50, 5), ("Bb", 1, 1, 0)]
     headings = ["Proband", "answer", "truth", "Tolerance (±)"]
-    with pytest.raises(hra.HraError, match="--person Proband"):
+    with pytest.raises(hra.HraError, match="person='Proband'"):
         score(headings, *rows)
     assert score(headings, *rows, person="Proband").rows == [("Aa", 1), ("Bb", 0.5)]
     with pytest.raises(hra.HraError, match="correct contradicts answer and truth"):
@@ -160,7 +160,7 @@ def test_named_controls_and_scenarios_on_one_clock(write):
 
 def test_a_code_among_the_counts_does_not_clear_the_alarms(write, run):
     log = write("l.csv", "time,alarms,action\n0,1,\n5,-1,\n9,0,\n")
-    with pytest.raises(hra.INPUT_ERRORS, match="--missing -1"):
+    with pytest.raises(hra.INPUT_ERRORS, match="missing='-1'"):
         hra.run_times(log)
     assert run("experiment", "times", log, "--missing", "-1", "--json").json[0]["recovery"] == 9
 

@@ -154,19 +154,19 @@ def test_a_lognormal_keeps_its_mean_until_it_would_pass_one():
 def test_later_errors_are_raised_and_dependent_ones_left(study):
     cite(study, A=0.01, B=0.02, C=0.03, D=0.04)
     register, low = study.failures, "no,no,no,no"
-    joint = register.combine("ABCD", [low] * 3)
+    joint = register.combine([*"ABCD"], [low] * 3)
     assert joint.hep == pytest.approx(0.01 * (1.38 / 20) * (1.18 / 7) * (1.04 / 2))
-    register.separate("ABCD")
+    register.separate([*"ABCD"])
     register.set("B", dependence="high", dependence_reason="one cue")
-    assert register.combine("AB", []).hep == pytest.approx(0.01 * 0.51)
+    assert register.combine([*"AB"], []).hep == pytest.approx(0.01 * 0.51)
     assert register.joint(register.combinations()[0]).terms[1].conditional == pytest.approx(0.51)
     with pytest.raises(hra.HraError, match="cannot come first"):
-        register.combine("BA", [low])
+        register.combine([*"BA"], [low])
 
 
 def test_the_joint_floor_shows_when_it_binds(study):
     cite(study, A=0.001, B=0.002)
-    joint = study.failures.combine("AB", ["zero"], reason="days apart")
+    joint = study.failures.combine([*"AB"], ["zero"], reason="days apart")
     assert (joint.unfloored, joint.hep, joint.floor_binds) == (pytest.approx(2e-6), 1e-5, True)
 
 

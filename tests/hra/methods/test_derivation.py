@@ -50,7 +50,7 @@ def test_check_covers_the_stages_and_the_joint_heps(study, monkeypatch):
     register = study.failures
     register.set("A", value=0.01, source="a table")
     register.set("B", value=0.02, source="a table", dependence="low: one crew", after="A")
-    register.combine("AB", ["high"], reason="one cue")
+    register.combine([*"AB"], ["high"], reason="one cue")
     again = {figure.what: figure.peer for figure in hra.check_study(study).recomputed}
     assert again == pytest.approx({"A: HEP": 0.01, "B: HEP": 0.069, "A > B: joint HEP": 0.0051})
 

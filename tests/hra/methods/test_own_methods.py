@@ -142,7 +142,7 @@ def test_a_method_file_runs_nothing(study, write, tmp_path, figure):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("tree,alarmed,HEP\nT,yes,0.1\nT,no,0.2\nTotal,,0.3", "line 6: .*--skip-rows 6"),
+        ("tree,alarmed,HEP\nT,yes,0.1\nT,no,0.2\nTotal,,0.3", "line 6: .*skip_rows='6'"),
         ("nominal,0.1\nfactor,level,multiplier\nheat.,hot,2\nheat,mild,1", "two levels"),
     ],
 )

@@ -86,7 +86,7 @@ def test_a_spreadsheet_as_people_keep_one(study, write):
     assert heps(study) == {"A": 0.0025, "B": 0.55}
     assert (study.failures.event("A").error_factor, study.failures.dependent()) == (5, {"B"})
     assert "Owner" in found.notes[0]
-    with pytest.raises(hra.HraError, match=r"A \(its HEP, value\).*--replace"):
+    with pytest.raises(hra.HraError, match=r"A \(its HEP, value\).*replace=True"):
         study.failures.import_files(write("new.csv", "id,hep\nA,0.5"))
     study.failures.import_files(write("new.csv", "id,hep\nA,0.5"), replace=True)
     assert (heps(study)["A"], study.failures.event("A").description) == (0.5, "first")
@@ -201,7 +201,7 @@ def test_scram_validates_and_quantifies_the_export(plant, tmp_path):
 def test_a_plan_varies_the_register_and_enters_the_report(study, write, tmp_path):
     study.failures.set("A", action_stress="high: alarms", error_factor=3)
     study.failures.set("B", value=1e-6, source="x")
-    study.failures.combine("AB", ["no,no,no,no"])
+    study.failures.combine([*"AB"], ["no,no,no,no"])
     plan = """
     model: plant.hra
     failures:
@@ -290,7 +290,7 @@ def test_edits_to_an_exported_table_count(study, write, tmp_path):
 def test_columns_as_people_head_them(study, write):
     text = "ID,Basic event,HEP (%),Method,Dependency\n1,X,0.5,THERP,None\n2,Y,51,SPAR-H,HD"
     text += "\n,Total,51.5,,"
-    with pytest.raises(ValueError, match="--skip-rows 4"):
+    with pytest.raises(ValueError, match="skip_rows='4'"):
         study.failures.import_files(write("a.csv", text))
     study.failures.import_files(write("a.csv", text), layout=hra.Layout(skip_rows="4"))
     assert heps(study) == {"X": 0.005, "Y": 0.51}

@@ -230,8 +230,8 @@ def test_a_bare_zero_can_rise_a_hundredfold(study, actions):
         study.failures.set(id_, dependence="zero", dependence_reason="so")
     assert study.psa.risk().combinations[0].ceiling == pytest.approx(100)
     with pytest.raises(hra.HraError, match="one dependence for each of: B"):
-        study.failures.combine("AB", [])
-    study.failures.combine("AB", ["yes,yes,yes,no"])
+        study.failures.combine([*"AB"], [])
+    study.failures.combine([*"AB"], ["yes,yes,yes,no"])
     assert (state(study), study.psa.risk().total) == ("assessed", pytest.approx(1e-3))
 
 
@@ -242,14 +242,14 @@ def test_a_bare_zero_can_rise_a_hundredfold(study, actions):
 def test_a_later_error_takes_its_strongest_level_once(study, actions, order, level, joint):
     actions("C * B")
     study.failures.set("B", after="A", dependence="low", dependence_reason="so")
-    assert study.failures.combine(order, [level], "so").hep == pytest.approx(joint)
+    assert study.failures.combine([*order], [level], "so").hep == pytest.approx(joint)
     assert (state(study), study.psa.risk().total) == ("assessed", pytest.approx(0.1 * joint))
 
 
 def test_a_third_error_with_its_own_low_dependence_is_raised(study, actions):
     actions("A * B * C")
     study.failures.set("C", after="B", dependence="low", dependence_reason="so")
-    assert study.failures.combine("ABC", ["low"], "so").hep == pytest.approx(9.01e-5, abs=1e-7)
+    assert study.failures.combine([*"ABC"], ["low"], "so").hep == pytest.approx(9.01e-5, abs=1e-7)
 
 
 def test_the_total_and_the_variations_follow_a_new_id(study, actions):
@@ -273,23 +273,23 @@ def test_an_id_in_another_case_reaches_the_cut_sets(study, psa, is_first):
 def test_a_workbook_gives_its_combinations_back(study, actions, tmp_path):
     actions("A * B * C")
     study.failures.set("C", after="B", dependence="high", dependence_reason="so")
-    study.failures.combine("BA", ["yes,yes,no,no"])
-    study.failures.combine("ABC", ["low"], "an hour apart")
-    study.failures.combine("BC", [])
+    study.failures.combine([*"BA"], ["yes,yes,no,no"])
+    study.failures.combine([*"ABC"], ["low"], "an hour apart")
+    study.failures.combine([*"BC"], [])
     study.failures.export(path := tmp_path / "register.xlsx")
     with hra.create_study(tmp_path / "other.hra") as other:
         other.failures.import_files(path)
         assert other.failures.combinations() == study.failures.combinations()
-        other.failures.combine("AB", ["complete"], "one step")
-        with pytest.raises(hra.HraError, match=r"A > B.*--replace"):
+        other.failures.combine([*"AB"], ["complete"], "one step")
+        with pytest.raises(hra.HraError, match=r"A > B.*replace=True"):
             other.failures.import_files(path)
 
 
 @pytest.mark.parametrize("pair", ["AB", "BA"])
 def test_a_longer_combination_keeps_a_stronger_level_inside_it(study, actions, pair):
     actions("A * B * C")
-    study.failures.combine(pair, ["complete"], "one step")
-    joint = study.failures.combine("ABC", ["zero", "moderate"], "so")
+    study.failures.combine([*pair], ["complete"], "one step")
+    joint = study.failures.combine([*"ABC"], ["zero", "moderate"], "so")
     assert (joint.hep, study.psa.risk().total) == pytest.approx((0.0106 / 7, 0.00106 / 7))
     assert joint.terms[1].assessed_in == " > ".join(pair)
 

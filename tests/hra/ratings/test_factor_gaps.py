@@ -89,9 +89,9 @@ def test_parallel_analysis_of_few_cases_agrees_with_drawn_tables():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"singular": True}, "give --gaps mean --singular"),
-        ({"gaps": "mean"}, "give --singular"),
-        ({"gaps": "mean", "singular": True, "extraction": "axis"}, "--extraction components"),
+        ({"singular": True}, "give gaps='mean', singular=True"),
+        ({"gaps": "mean"}, "give singular=True"),
+        ({"gaps": "mean", "singular": True, "extraction": "axis"}, "extraction='components'"),
         ({"gaps": "mean", "singular": True, "factors": 12}, "Ask for 1 to 11"),
         ({"gaps": "mean", "correlation": "polychoric"}, "no category"),
     ],

@@ -124,7 +124,7 @@ def test_any_table_with_a_text_column(study, write, workbook):
         "t.xlsx", S=[["Ref", "Date", "Story", "Unit"], ["007", date(2020, 1, 31), "None", 2]]
     )
     with pytest.raises(
-        hra.INPUT_ERRORS, match=r"no column text; it has Ref, Date, Story, Unit.*--text"
+        hra.INPUT_ERRORS, match=r"no column text; it has Ref, Date, Story, Unit.*text_column="
     ):
         study.reports.import_files(path)
     study.reports.import_files(path, id_column="ref", text_column="story")
@@ -137,7 +137,7 @@ def test_any_table_with_a_text_column(study, write, workbook):
 def test_two_tables_that_both_count_from_one_are_not_taken_for_revisions(study, write):
     study.reports.import_files(write("a.csv", "id,text\n1,The valve stuck open.\n"))
     other = write("b.csv", "id,text\n2,New.\n1,A diesel failed to start.\n")
-    with pytest.raises(hra.HraError, match=r"id 1 already names a different report.*--prefix"):
+    with pytest.raises(hra.HraError, match=r"id 1 already names a different report.*`prefix`"):
         study.reports.import_files(other)
     assert len(study.reports) == 1
     study.reports.import_files(other, prefix="b-")
@@ -223,7 +223,7 @@ def test_the_default_rater(study, write):
     study.ratings.import_table(table, "one")
     assert study.ratings.choose_rater() == "one"
     study.ratings.import_table(table, "two")
-    with pytest.raises(hra.HraError, match="--rater: one, two"):
+    with pytest.raises(hra.HraError, match="`rater`: one, two"):
         study.ratings.choose_rater()
     study.ratings.import_table(table, "Consensus")
     assert study.ratings.choose_rater() == "consensus"
@@ -244,7 +244,7 @@ def test_the_id_column_of_ratings_is_the_one_that_names_reports(study, write):
     with pytest.raises(hra.INPUT_ERRORS, match="ids may be in Date, Ref"):
         study.ratings.import_table(table)
     study.reports.import_files(write("a.csv", "id,text\n007,a valve\n008,a pump\n"))
-    with pytest.raises(hra.INPUT_ERRORS, match=r"no report 8, but it has 008.*--keep-rows 3"):
+    with pytest.raises(hra.INPUT_ERRORS, match=r"no report 8, but it has 008.*keep_rows='3'"):
         study.ratings.import_table(table)
     study.ratings.import_table(table, layout=hra.Layout(keep_rows=3))
     assert study.ratings.get("007", "r").marks["training"].grade == 2

@@ -22,7 +22,7 @@ def test_a_code_just_beyond_the_scale_is_asked_about_for_all_items(tmp_path, top
     values = answers(top, 1) + shift
     expected = hra.factor_table(survey(tmp_path, values[8:])).to_dict()["kmo"]
     values[:8] = code
-    with pytest.raises(hra.INPUT_ERRORS, match=f"--missing {code}\\. "):
+    with pytest.raises(hra.INPUT_ERRORS, match=f"missing='{code}'"):
         hra.factor_table(survey(tmp_path, values))
     declared = hra.factor_table(survey(tmp_path, values), layout=hra.Layout(missing=[code]))
     assert declared.to_dict()["kmo"] == pytest.approx(expected)
@@ -56,7 +56,7 @@ def test_rows_of_tallies_are_not_scored_as_ratings(write):
         "person,Mental,Physical,Temporal,Performance,Effort,Frustration\n"
         "P1,60,20,50,30,70,10\nP1,5,0,3,2,4,1\nP2,30,30,30,30,30,30\nP2,4,0,3,2,5,1\n",
     )
-    with pytest.raises(hra.HraError, match="--skip-rows 3,5"):
+    with pytest.raises(hra.HraError, match="skip_rows='3,5'"):
         hra.score_questionnaires(path)
     (scores,) = hra.score_questionnaires(path, layout=hra.Layout(skip_rows="3,5"))
     assert scores.scales["TLX index"] == [40, 30]

@@ -105,7 +105,7 @@ def test_the_file_is_marked_and_stands_alone(study):
 def test_what_is_not_a_sound_study_is_refused_by_name(study, write, tmp_path):
     with pytest.raises(hra.HraError, match="already exists"):
         hra.create_study(study.path)
-    with pytest.raises(hra.HraError, match="hra init"):
+    with pytest.raises(hra.HraError, match="create_study"):
         hra.open_study(tmp_path / "absent.hra")
     sql(tmp_path / "other.hra", "CREATE TABLE t (x)")
     for path in (tmp_path / "other.hra", write("text.hra", "words " * 100)):
@@ -191,9 +191,9 @@ def test_a_pipe_is_read_whole_and_a_replaced_file_keeps_its_link_and_mode(tmp_pa
 @pytest.mark.parametrize("value", [2020, float("nan"), ["a"]])
 def test_a_value_that_could_not_be_read_back_is_not_stored(demo, value):
     revision = demo.revision
-    with pytest.raises(hra.HraError, match="summary must be text"):
+    with pytest.raises(hra.HraError, match="`summary` takes text"):
         demo.describe(summary=value)
-    with pytest.raises(hra.HraError, match="label must be text"):
+    with pytest.raises(hra.HraError, match="`label` takes text"):
         demo.networks.save(demo.networks.get().annotate("sa", label=value))
     with pytest.raises(hra.HraError, match="reason of a change must be text"):
         demo.describe(summary="New", reason=value)

@@ -123,7 +123,7 @@ def test_an_hep_changed_in_both_stops_the_merge_until_one_is_chosen(
     copy.failures.set("A", value=0.5, cues="an alarm")
     register.failures.set("A", value=0.02, description="ours")
     before = register.content_hash()
-    with pytest.raises(hra.HraError, match=r"failure event A .*--conflicts"):
+    with pytest.raises(hra.HraError, match=r"failure event A .*conflicts="):
         register.team.merge(copy.path)
     assert register.content_hash() == before
     (merge,) = register.team.merge(copy.path, conflicts=side)

@@ -36,7 +36,7 @@ def with_code(code):
 @pytest.mark.parametrize("code", [-99, 999, 99, 9, -1, -9999])
 def test_a_code_is_asked_about(tmp_path, code):
     path = survey(tmp_path, with_code(code))
-    with pytest.raises(hra.INPUT_ERRORS, match=f"line 9, column a: .* --missing {code}\\."):
+    with pytest.raises(hra.INPUT_ERRORS, match=f"line 9, column a: .*missing='{code}'"):
         hra.factor_table(path)
     missing = hra.factor_table(path, layout=hra.Layout(missing=code))
     assert missing.correlations[0] == pytest.approx(np.corrcoef(np.delete(ITEMS, 7, 0).T)[0])
@@ -56,7 +56,7 @@ def test_a_code_of_one_column_is_a_value_of_another(tmp_path):
     years = np.arange(40) * 7 % 13 + 0.0
     years[0] = 2.5
     path = survey(tmp_path, np.column_stack([with_code(9), years]), "a,b,c,d,years")
-    with pytest.raises(hra.INPUT_ERRORS, match="--missing a:9"):
+    with pytest.raises(hra.INPUT_ERRORS, match="missing='a:9'"):
         hra.factor_table(path)
     result = hra.factor_table(path, layout=hra.Layout(missing="a:9"))
     assert result.correlations[1, 4] == pytest.approx(np.corrcoef(ITEMS[:, 1], years)[0, 1])
@@ -75,7 +75,7 @@ def test_a_code_of_one_column_is_a_value_of_another(tmp_path):
 def test_ids_are_no_item(tmp_path, ids, place):
     values, names = np.insert(ITEMS, place, ids, axis=1), [*"abcd"]
     path = survey(tmp_path, values, ",".join([*names[:place], "vastaaja", *names[place:]]))
-    with pytest.raises(hra.INPUT_ERRORS, match=r"--columns a,b,c,d. .* vastaaja:all"):
+    with pytest.raises(hra.INPUT_ERRORS, match=r"columns=.'a', 'b', 'c', 'd'.*vastaaja:all"):
         hra.factor_table(path)
     kept = hra.factor_table(path, layout=hra.Layout(keep_values="vastaaja:all"))
     assert kept.correlations == pytest.approx(np.corrcoef(values.T))
@@ -225,16 +225,16 @@ def trained(tmp_path, heading, column, **reading):
 
 def test_a_duration_is_not_dropped_as_a_clock(tmp_path):
     durations = np.random.default_rng(4).uniform(20, 90, 40).round(1)
-    with pytest.raises(hra.HraError, match="--time none"):
+    with pytest.raises(hra.HraError, match="time='none'"):
         trained(tmp_path, "seconds", durations)
     assert trained(tmp_path, "seconds", durations, time="none") == ["x", "seconds"]
     assert trained(tmp_path, "seconds", np.arange(40) % 4 * 30) == ["x"]
 
 
 def test_a_generator_learns_from_no_ids_or_codes(tmp_path):
-    with pytest.raises(hra.HraError, match="--ignore badge"):
+    with pytest.raises(hra.HraError, match=r"ignore=\['badge'"):
         trained(tmp_path, "badge", 700 + np.arange(40) // 4 * 3)
-    with pytest.raises(hra.HraError, match="--missing 9"):
+    with pytest.raises(hra.HraError, match="missing='9'"):
         trained(tmp_path, "y", with_code(9)[:, 0])
 
 
@@ -255,7 +255,7 @@ def test_a_generator_learns_from_no_ids_or_codes(tmp_path):
 )
 def test_cases_that_can_be_read_two_ways(write, text, options, cases):
     network, path = hra.Network({"nodes": NODES}), write("a.csv", text)
-    with pytest.raises(hra.INPUT_ERRORS, match=r"`(count|ignore)`|--(missing|skip-rows)"):
+    with pytest.raises(hra.INPUT_ERRORS, match=r"`(count|ignore|missing)`|(missing|skip_rows)="):
         hra.learn(network, path)
     assert hra.learn(network, path, **options).cases == cases
 
@@ -284,7 +284,7 @@ def test_a_second_crews_file_does_not_replace_the_first(tmp_path):
 def test_a_second_raters_file_does_not_replace_the_first(study, tmp_path):
     north, south = in_two_folders(tmp_path, "sheet.csv", "id,stress\nR1,1\n", "id,stress\nR1,4\n")
     study.ratings.import_table(north)
-    with pytest.raises(hra.HraError, match="--rater"):
+    with pytest.raises(hra.HraError, match="`rater`"):
         study.ratings.import_table(south)
     north.write_text("id,stress\nR1,2\n")
     assert study.ratings.import_table(north).replaced == 1

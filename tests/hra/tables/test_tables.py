@@ -46,14 +46,14 @@ def test_the_data_is_found_on_a_second_sheet(workbook):
     result = hra.factor_table(workbook("t.xlsx", Notes=[["Read me"]], Data=data))
     assert result.correlations == pytest.approx(np.corrcoef(NUMBERS.T))
     twice = workbook("u.xlsx", A=data, B=data[:-1])
-    with pytest.raises(hra.HraError, match="--sheet A or --sheet B"):
+    with pytest.raises(hra.HraError, match="sheet='A' or sheet='B'"):
         hra.factor_table(twice)
     assert hra.factor_table(twice, sheet="b").cases == 11
 
 
 def test_another_encoding_is_asked_for(write):
     path = write("t.csv", CLEAN.replace("x", "é").encode("cp1252"))
-    with pytest.raises(hra.HraError, match="--encoding"):
+    with pytest.raises(hra.HraError, match="encoding='cp1252'"):
         hra.factor_table(path)
     assert hra.factor_table(path, encoding="cp1252").variables[0] == "é"
 
@@ -68,14 +68,14 @@ def test_another_encoding_is_asked_for(write):
         (CLEAN + '1,2,"1,234"\n', "thousands"),
         (CLEAN + '1,2,"3\n', "line 14: a quoted cell"),
         (CLEAN + "1,2,3,late\n4,5,6,ill\n", "line 14 has 4 cells under 3"),
-        (SAVED_AS["row numbers"] + "Total,1,2,3\n", "--skip-rows 14,"),
-        (CLEAN + line_of(NUMBERS.sum(0), 2), "--skip-rows 14,"),
-        (SAVED_AS["row numbers"] + "Summe," + line_of(NUMBERS.sum(0), 2), "--skip-rows 14,"),
-        (CLEAN + line_of(NUMBERS.mean(0), 2) + line_of(NUMBERS.std(0), 2), "-rows 14,15"),
-        (CLEAN + line_of(NUMBERS.mean(0), 17), "--skip-rows 14,"),
+        (SAVED_AS["row numbers"] + "Total,1,2,3\n", "skip_rows='14'"),
+        (CLEAN + line_of(NUMBERS.sum(0), 2), "skip_rows='14'"),
+        (SAVED_AS["row numbers"] + "Summe," + line_of(NUMBERS.sum(0), 2), "skip_rows='14'"),
+        (CLEAN + line_of(NUMBERS.mean(0), 2) + line_of(NUMBERS.std(0), 2), "_rows='14,15'"),
+        (CLEAN + line_of(NUMBERS.mean(0), 17), "skip_rows='14'"),
         (CLEAN.partition("\n")[2], "numbers where the headings"),
         (CLEAN.replace("y", "x"), "2 columns are headed x"),
-        ("id,training,stress\n" + "a,0,2\nb,1,3\nc,4,0\n", "--coding"),
+        ("id,training,stress\n" + "a,0,2\nb,1,3\nc,4,0\n", "`coding`"),
     ],
 )
 def test_a_faulty_table_is_refused_with_its_place(write, text, message):

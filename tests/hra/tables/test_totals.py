@@ -32,9 +32,9 @@ def p_value(path, **layout):
 
 
 def refused_lines(path, **layout):
-    with pytest.raises(hra.INPUT_ERRORS, match="--keep-rows") as refusal:
+    with pytest.raises(hra.INPUT_ERRORS, match="keep_rows=") as refusal:
         p_value(path, **layout)
-    return re.search(r"--skip-rows ([\d,]*\d)", str(refusal.value))[1]
+    return re.search(r"skip_rows='([\d,]*\d)", str(refusal.value))[1]
 
 
 def totals(text):
@@ -123,7 +123,7 @@ def test_honest_tables_are_rarely_refused():
 def test_a_generator_does_not_learn_from_a_total(tmp_path):
     rows = [(who, group, rt) for who, group, rt, _ in PEOPLE] + [("Yht", "B", B[:, 0].sum())]
     path = table(tmp_path / "a.csv", "person,label,x", rows)
-    with pytest.raises(hra.INPUT_ERRORS, match="--skip-rows 14"):
+    with pytest.raises(hra.INPUT_ERRORS, match="skip_rows='14'"):
         hra.train("logged-value", path, "label", "person")
     reading = hra.Reading(layout=hra.Layout(skip_rows=14))
     (only,) = hra.train("logged-value", path, "label", "person", reading=reading).inputs
@@ -132,7 +132,7 @@ def test_a_generator_does_not_learn_from_a_total(tmp_path):
 
 def test_a_rounded_mean_is_no_report(study, write):
     path = write("b.csv", "id,stress,training\nR1,2,5\nR2,1,2\nR3,5,4\nKa,3,4\n")
-    with pytest.raises(hra.INPUT_ERRORS, match="--skip-rows 5"):
+    with pytest.raises(hra.INPUT_ERRORS, match="skip_rows='5'"):
         study.ratings.import_table(path)
     assert study.ratings.import_table(path, layout=hra.Layout(skip_rows=5)).reports == 3
 
