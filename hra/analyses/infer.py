@@ -15,6 +15,8 @@ from hra.analyses.protocol import (
     SomeNodes,
 )
 from hra.analyses.results import MODES, Result, assumed, attributes, from_log
+from hra.base.errors import HraError
+from hra.base.frames import DataFrame, is_frame
 from hra.base.names import choices
 from hra.base.parameters import Ask
 from hra.base.results import Plotted, Shown
@@ -147,17 +149,24 @@ def infer(
 
 def infer_many(
     network: StatedNetwork,
-    evidence: Mapping[str, Any],
+    evidence: Mapping[str, Any] | DataFrame,
     targets: Targets = None,
     slices: int | None = None,
     mode: Mode = "smooth",
     progress: Progress | None = None,
 ) -> ManyBeliefs:
-    """Each node's evidence is cases × states, or one state (or None) for each case."""
+    """Each node's evidence is cases × states, or one state (or None) for each case.
+
+    A DataFrame has a column of states for each node.
+    """
     import pandas as pd
 
     from hra.analyses.many_cases import read_cases
 
+    if is_frame(evidence):
+        if evidence.columns.has_duplicates:
+            raise HraError("`evidence` has two columns for one node. Keep one.")
+        evidence = {str(node): states for node, states in evidence.items()}
     arrays, shared, index = read_cases(network.names(slices), evidence)
     with network.query(shared, slices, progress) as query:
         for instance, likelihood in query.observed.items():

@@ -100,8 +100,7 @@ def _strays(value: Any, member: Any) -> Iterator[object]:
     else:
         return
     # The name of a state or of a column may be a number.
-    kinds = [get_origin(each) or each for each in _members(wanted)]
-    takes_names = str in kinds and os.PathLike not in kinds
+    takes_names = [each for each in _members(wanted) if each is not NoneType] == [str]
     for item in islice(items, _MOST_CHECKED):
         if not (_fits(item, wanted) or (takes_names and isinstance(item, Real))):
             yield item

@@ -13,8 +13,9 @@ from functools import cached_property, wraps
 from types import FrameType, SimpleNamespace
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from hra.base.arguments import check_argument
+from hra.base.arguments import WrongTypeError, check_argument
 from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.frames import is_frame
 from hra.base.parameters import Parameter, declared_parameters
 from hra.base.python_spelling import in_python
 from hra.base.results import SEVERAL, Cautioned
@@ -112,6 +113,9 @@ class _Signature:
         for name, value in given:
             if name in self._hints:
                 check_argument(name, value, self._hints[name])
+            elif is_frame(value):
+                # Further keywords are fields, and none of those is a table.
+                raise WrongTypeError(f"`{name}` takes no DataFrame.")
 
     @cached_property
     def several(self) -> Any:

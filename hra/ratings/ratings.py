@@ -60,6 +60,10 @@ IdColumn = Annotated[str | None, _ID_COLUMN]
 RatedFactor = Annotated[str | None, _RATED]
 RaterColumns = Annotated[Sequence[str], _RATERS]
 
+# They are public here, and declared in a package that knows nothing of that.
+public(Mark)
+public(Rating)
+
 
 @public
 class Ratings:

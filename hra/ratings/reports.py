@@ -33,6 +33,9 @@ _IN_TEXT = (
     " FROM documents WHERE documents.id = document)"
 )
 
+# It is public here, and declared in a package that knows nothing of that.
+public(Report)
+
 
 @public
 class Reports:

@@ -25,6 +25,9 @@ from hra.tables.layout import Layout
 _SOURCE = Ask("Taxonomy", "eleven, spar-h, hfacs, a YAML file or a table.", metavar="TAXONOMY")
 _OUTPUT = Ask("YAML file", "The YAML file to write.", flag="--output -o", output=True)
 
+# It is public here, and declared in a package that knows nothing of that.
+public(Taxonomy)
+
 
 @public
 class Taxonomies:

@@ -163,6 +163,8 @@ def test_each_parameter_refuses_what_is_of_no_kind_that_it_takes(study):
         (lambda n: n.infer().plot(ax=Figure()), "`ax` takes an Axes, not a Figure."),
         (lambda n: n.infer().frame("marginals"), "`table` cannot be marginals. Choose from: infer"),
         (lambda n: n.infer().plot(figure="sa"), "`figure` cannot be sa. The figures are 0: action"),
+        (lambda n: n.infer([3]), "not a list that holds 3."),
+        (lambda n: hra.Report(id=3), "`id` must be text."),
         (lambda n: hra.Crew(trust="much"), "`trust`: Input should be a valid number"),
     ],
 )
@@ -231,6 +233,24 @@ def test_a_network_is_the_same_graph_in_networkx_as_in_pgmpy():
     assert graph.nodes["training"]["states"] == ("poor", "nominal", "good")
     kinds = dict(hra.template("operator-relief").to_networkx().nodes(data="kind"))
     assert {*kinds.values()} >= {"chance", "decision", "utility"}
+
+
+def test_many_cases_come_as_a_frame():
+    network = hra.template("spar-h")
+    many = network.infer_many(pd.DataFrame({"stress": ["poor", None]}, ["a", "b"]), "action")
+    figures = many.frame().set_index(["case", "state"])["probability"]
+    for case, evidence in (("a", {"stress": "poor"}), ("b", {})):
+        assert figures[case, "fails"] == pytest.approx(network.infer(evidence)["action"]["fails"])
+
+
+def test_the_manuals_page_runs(tmp_path, monkeypatch, pyplot):
+    monkeypatch.chdir(tmp_path)
+    page, names = (ROOT / "docs/python.md").read_text(encoding="utf-8"), {}
+    # The last gives the examples their names, as is done above.
+    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL)[:-1]:
+        exec(code, names)
+    assert names["weights"].frame()["weight"].tolist() == pytest.approx([4 / 7, 2 / 7, 1 / 7])
+    assert names["heps"]["hep"].tolist() == [0.003]
 
 
 def test_the_notebook_runs(tmp_path, monkeypatch, pyplot):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
+from inspect import unwrap
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -124,7 +125,9 @@ def _nothing() -> None:
 def _owner(study: object, method: Any) -> object:
     """The study, or the part of it, that has this method."""
     parts = (study, *vars(study).values())
-    return next(part for part in parts if getattr(type(part), method.__name__, None) is method)
+    # A part has its own wrapper around each method that it inherits.
+    named = ((part, getattr(type(part), method.__name__, None)) for part in parts)
+    return next(part for part, own in named if own and unwrap(own) is unwrap(method))
 
 
 def _files(output: Parameter, value: Any) -> list[Path]:

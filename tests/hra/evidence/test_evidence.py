@@ -295,7 +295,7 @@ def test_operation_fatigue_needs_a_net_for_each_scenario(tmp_path):
 
 def test_the_scenario_forest_on_the_plant_logs(corpus):
     logs, settings = corpus / "signals/plant-logs", recordings.PLANT_COLUMNS | {"trees": 20}
-    with pytest.raises(hra.HraError, match="settings={'rod': 'COLUMN'}"):
+    with pytest.raises(hra.HraError, match=r"settings={'rod': 'COLUMN'}"):
         hra.train("operation-fatigue", logs, "folder", "file")
     fitted = hra.train("operation-fatigue", logs, "folder", "file", settings=settings)
     assert len(fitted.inputs) == 16

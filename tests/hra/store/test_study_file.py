@@ -195,7 +195,7 @@ def test_a_value_that_could_not_be_read_back_is_not_stored(demo, value):
         demo.describe(summary=value)
     with pytest.raises(hra.HraError, match="`label` takes text"):
         demo.networks.save(demo.networks.get().annotate("sa", label=value))
-    with pytest.raises(hra.HraError, match="reason of a change must be text"):
+    with pytest.raises(hra.HraError, match="`reason` takes text"):
         demo.describe(summary="New", reason=value)
     assert demo.revision == revision
     demo.verify()
