@@ -121,14 +121,22 @@ class StatedNetwork:
     @property
     def cautions(self) -> tuple[str, ...]:
         """What a reader of any result should know."""
+        first, last = self._cautions_of_tables
+        if self.spec.from_reports and (
+            self.edits or not any(table.recipe.reported for table in self.spec.tables())
+        ):
+            first += ("Its tables follow the reports only once it is whole, and in its study.",)
+        return (*first, *self.from_study, *last)
+
+    @cached_property
+    def _cautions_of_tables(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Each query from Python asks for them: on their sources, and on their order."""
         tables = list(self.spec.tables())
         count = sum(table.recipe.is_illustrative for table in tables)
         first = [f"{count} table(s) hold illustrative numbers."] if count else []
         if count := sum(table.recipe.is_simulated for table in tables):
             first.append(f"{count} table(s) come from simulated runs.")
-        if self.spec.from_reports and (self.edits or not any(t.recipe.reported for t in tables)):
-            first.append("Its tables follow the reports only once it is whole, and in its study.")
-        return (*first, *self.from_study, *filter(None, map(order_caution, tables)))
+        return tuple(first), tuple(filter(None, map(order_caution, tables)))
 
     def content_hash(self) -> str:
         """SHA-256 of the network as stated, and of its judgments, reports and recordings."""

@@ -1,9 +1,11 @@
 """The views of what comes from recordings, experiments and other tables."""
 
 from collections.abc import Iterator
+from math import nan
 
 import pandas as pd
 
+from hra.blocks.document import Block, Lines
 from hra.evidence.blocks import card_blocks, effect_blocks, generated_blocks
 from hra.evidence.fitted import Fitted
 from hra.evidence.generated import Generated
@@ -31,6 +33,15 @@ def _likelihoods(generated: Generated) -> Iterator[Row]:
         values = slice_.likelihood or [None] * len(generated.classes)
         for name, value in zip(generated.classes, values, strict=True):
             yield {"slice": number, "class": name, "likelihood": value} | row_of(slice_)
+
+
+def _likelihood_lines(generated: Generated) -> Iterator[Block]:
+    """A slice that says nothing leaves a gap."""
+    rows = [each.likelihood or [nan] * len(generated.classes) for each in generated.slices]
+    series = dict(zip(generated.classes, zip(*rows, strict=True), strict=False))
+    if series:
+        caption = f"Likelihoods by {generated.generator} ({generated.standing})"
+        yield Lines(caption, "Slice", "Likelihood", series, peers=True, linear=True)
 
 
 def _effect(effect: Effect) -> pd.DataFrame:
@@ -67,7 +78,7 @@ VIEWS: dict[type, View] = {
             ),
         },
     ),
-    Generated: View(generated_blocks, {"likelihoods": _likelihoods}),
+    Generated: View(generated_blocks, {"likelihoods": _likelihoods}, _likelihood_lines),
     Effect: View(effect_blocks, {"effect": _effect}),
     GroupComparison: _experiment(listed("measures", "measure") | listed("correlations")),
     Validity: _experiment(cases=lambda validity: validity.to_dict()["cases"]),
