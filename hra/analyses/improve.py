@@ -15,6 +15,7 @@ from hra.analyses.results import MOST_RANKED, Result, assumed, on_footing, quant
 from hra.analyses.signed import AFRESH, differs
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
@@ -24,8 +25,12 @@ from networks.improvement import Improvement, rank_improvements
 
 
 @dataclass(frozen=True, eq=False)
-class Improvements(Result):
-    """`factors` go by the probability that each removes at its best."""
+class Improvements(Result, Plotted):
+    """`factors` go by the probability that each removes at its best.
+
+    >>> improvements = network.improvements("sa@0=lost", slices=1)
+    >>> first = improvements.frame().iloc[0][["node", "removed"]]
+    """
 
     target: str
     factors: tuple[Improvement, ...]
@@ -42,7 +47,7 @@ def improvements(
     network: StatedNetwork,
     target: str,
     evidence: Evidence | None = None,
-    factors: Iterable[str] | None = None,
+    factors: str | Iterable[str] | None = None,
     slices: int | None = None,
     progress: Progress | None = None,
 ) -> Improvements:
@@ -57,7 +62,9 @@ def improvements(
 
 
 def signed_improvements(
-    number: SignedNumber, factors: Iterable[str] | None = None, progress: Progress | None = None
+    number: SignedNumber,
+    factors: str | Iterable[str] | None = None,
+    progress: Progress | None = None,
 ) -> Improvements:
     """What to fix first: each node and each factor of a worksheet, by what it removes."""
     levers = number.levers([factors] if isinstance(factors, str) else list(factors or ()), progress)

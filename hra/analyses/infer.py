@@ -15,14 +15,18 @@ from hra.analyses.protocol import (
     SomeNodes,
 )
 from hra.analyses.results import MODES, Result, assumed, attributes, from_log
+from hra.base.errors import HraError
+from hra.base.frames import DataFrame, is_frame
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.results import Plotted, Shown
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import given, probability
 from hra.model.findings import Evidence, Targets, combine
 from hra.model.network import StatedNetwork
 from networks.decisions.solving import expected_utilities
-from networks.engine.budget import Cost, OverBudgetError
+from networks.engine import budget
+from networks.engine.budget import OverBudgetError
 from networks.engine.execute import Progress
 from networks.model import Array, Instance
 from networks.query import Mode
@@ -60,8 +64,15 @@ class _Posteriors(Result, Mapping[str, Labelled]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Beliefs(_Posteriors["pd.Series[float]"]):
-    """`beliefs["sa@2"]` is a Series in state order."""
+class Beliefs(_Posteriors["pd.Series[float]"], Plotted):
+    """`beliefs["sa@2"]` is a Series in state order.
+
+    >>> beliefs = network.infer({"training": "poor"}, targets=["sa"])
+    >>> beliefs["sa@2"].index.tolist()
+    ['lost', 'kept']
+    >>> beliefs.frame().columns.tolist()
+    ['node', 'slice', 'state', 'probability']
+    """
 
     log_evidence: float
 
@@ -104,7 +115,12 @@ class Beliefs(_Posteriors["pd.Series[float]"]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ManyBeliefs(_Posteriors["pd.DataFrame"]):
-    """`many["sa@9"]` is a DataFrame, cases × states."""
+    """`many["sa@9"]` is a DataFrame, cases × states.
+
+    >>> many = network.infer_many({"training": ["poor", "good"]}, targets=["sa@9"])
+    >>> many["sa@9"].shape
+    (2, 2)
+    """
 
     log_evidence: "pd.Series[float]"
 
@@ -133,17 +149,24 @@ def infer(
 
 def infer_many(
     network: StatedNetwork,
-    evidence: Mapping[str, Any],
+    evidence: Mapping[str, Any] | DataFrame,
     targets: Targets = None,
     slices: int | None = None,
     mode: Mode = "smooth",
     progress: Progress | None = None,
 ) -> ManyBeliefs:
-    """Each node's evidence is cases × states, or one state (or None) for each case."""
+    """Each node's evidence is cases × states, or one state (or None) for each case.
+
+    A DataFrame has a column of states for each node.
+    """
     import pandas as pd
 
     from hra.analyses.many_cases import read_cases
 
+    if is_frame(evidence):
+        if evidence.columns.has_duplicates:
+            raise HraError("`evidence` has two columns for one node. Keep one.")
+        evidence = {str(node): states for node, states in evidence.items()}
     arrays, shared, index = read_cases(network.names(slices), evidence)
     with network.query(shared, slices, progress) as query:
         for instance, likelihood in query.observed.items():
@@ -153,6 +176,10 @@ def infer_many(
         )
     log_evidence = pd.Series(np.asarray(answer.log_evidence), index=index, name="log_evidence")
     return ManyBeliefs(*query.asked, mode, network.states, answer.values, log_evidence)
+
+
+class Cost(Shown, budget.Cost):
+    _headline = ("bytes", "largest", "nodes")
 
 
 def cost(
@@ -165,11 +192,11 @@ def cost(
     """The memory that `infer` would need, without running it."""
     try:
         with network.query(evidence, slices) as query:
-            return query.engine.cost(
-                query.observed, query.names.targets(targets), query.slices, mode
-            )
+            wanted = query.names.targets(targets)
+            needed = query.engine.cost(query.observed, wanted, query.slices, mode)
     except OverBudgetError as error:
-        return error.cost
+        needed = error.cost
+    return Cost(**vars(needed))
 
 
 def expected_utility(

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hra.base.errors import HraError
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.model.findings import Evidence, Names, Targets
 from networks.inference import Engine
 from networks.live import Filter
@@ -13,7 +15,7 @@ from networks.model import Instance
 
 
 @dataclass(frozen=True)
-class LiveBeliefs:
+class LiveBeliefs(Shown):
     """At one slice, given all findings so far. `beliefs["sa"]["lost"]` is a probability."""
 
     slice: int
@@ -40,8 +42,15 @@ class _Now(Names):
         return instance
 
 
+@public
 class LiveFilter:
-    """Each step costs the same, however many came before, and the run has no set length."""
+    """Each step costs the same, however many came before, and the run has no set length.
+
+    >>> live = network.live(targets=["sa"])
+    >>> now = live.step({"stress": "poor"})
+    >>> now.slice, list(now["sa"])
+    (0, ['lost', 'kept'])
+    """
 
     def __init__(
         self, engine: Engine, names: Names, evidence: Evidence | None, targets: Targets

@@ -23,6 +23,7 @@ from hra.analyses.variation.inputs import Inputs, Values, inputs_of
 from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Lines, Paragraph, Table
 from hra.blocks.wording import counted, formatted
 from hra.model.findings import Evidence
@@ -38,8 +39,13 @@ _WIDE = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep(Result):
-    """`values` has an axis for each of `inputs`. `stated` are the inputs' own values."""
+class Sweep(Result, Plotted):
+    """`values` has an axis for each of `inputs`. `stated` are the inputs' own values.
+
+    >>> sweep = spar_h.sweep("action=fails", {"action.worst": (0.2, 0.8)}, points=4)
+    >>> sweep.frame()["action.worst"].round(9).tolist()
+    [0.2, 0.4, 0.6, 0.8]
+    """
 
     target: str
     mode: Mode
@@ -47,6 +53,8 @@ class Sweep(Result):
     stated: dict[str, float]
     inputs: dict[str, list[float]]
     values: Array = field(repr=False)
+
+    _headline = ("target", "baseline", "inputs")
 
     def rows(self) -> Iterator[dict[str, float]]:
         for point, value in zip(product(*self.inputs.values()), self.values.flat, strict=True):

@@ -23,6 +23,7 @@ from hra.analyses.variation.inputs import Inputs, inputs_of
 from hra.analyses.variation.measured import Measured
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.results import Plotted
 from hra.blocks.document import Block, Lines, Note, Paragraph, Table
 from hra.blocks.wording import rounded
 from hra.model.findings import Evidence
@@ -53,11 +54,15 @@ class Summary:
 
 
 @dataclass(frozen=True, eq=False)
-class Uncertainty(Result):
+class Uncertainty(Result, Plotted):
     """`band` has the target at every slice, and `summary` at its own.
 
     The percentiles are those of `draws`. The mean took `mean_samples` of its own, or none if it is
     exact.
+
+    >>> uncertain = spar_h.set_uncertainty("action", {"worst": {"range": [0.2, 0.8]}})
+    >>> band = uncertain.uncertainty("action=fails", samples=200, seed=1)
+    >>> figures = band.frame()[["p05", "mean", "p95"]]
     """
 
     target: str
@@ -71,6 +76,8 @@ class Uncertainty(Result):
     notes: tuple[str, ...]
     draws: Array = field(repr=False)
     mean_samples: int = 0
+
+    _headline = ("target", "summary.mean", "summary.p05", "summary.p95")
 
     def to_dict(self) -> dict[str, Any]:
         names = ("target", "mode", "samples", "mean_samples", "seed", "varied", "fixed", "notes")

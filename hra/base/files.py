@@ -13,12 +13,22 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
 
 from hra.base import effects, own_files
 from hra.base.errors import HraError
+from hra.base.frames import DataFrame
+from hra.base.public import public
+
+if TYPE_CHECKING:
+    _SystemPath = Path
+else:
+    # Before Python 3.12, Path itself can have no subclass.
+    _SystemPath = type(Path())
 
 PathLike = str | os.PathLike[str]
+TableLike = PathLike | DataFrame
 
 MAX_FILE_BYTES = MAX_UNPACKED_BYTES = 500 * 2**20
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -31,15 +41,22 @@ _replaceable: ContextVar[frozenset[str]] = ContextVar("replaceable", default=fro
 class FileTakenError(HraError):
     """An output would take the place of a file that may be someone's work."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def __init__(self, path: Path, message: str = "") -> None:
+        usual = (
+            f"{path} is there already, and may hold someone's work. "
+            "Choose another name, or give --replace (in Python, replace=True)."
+        )
+        super().__init__(path, message or usual)
         self.path = path
 
     def __str__(self) -> str:
-        return (
-            f"{self.path} is there already, and may hold someone's work. "
-            "Choose another name, or give --replace (in Python, replace=True)."
-        )
+        return str(self.args[1])
+
+
+class HeldFile(_SystemPath):
+    """The name of a table that lies in memory, with its content."""
+
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -90,6 +107,8 @@ def keeping_inputs() -> Iterator[None]:
 
 
 def read_file(path: PathLike, is_input: bool = True) -> InputFile:
+    if isinstance(path, HeldFile):
+        return InputFile(path, path.content)
     file = Path(path)
     try:
         # A pipe has no size to ask for.
@@ -130,8 +149,13 @@ def check_unpacked(file: InputFile, archive: ZipFile) -> None:
         raise HraError(f"{file.path.name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
 
 
+@public
 def is_study(path: PathLike) -> bool:
-    """By its name or its content, so that a damaged or renamed study is still treated as one."""
+    """By its name or its content, so that a damaged or renamed study is still treated as one.
+
+    >>> hra.is_study("demo/demo.hra"), hra.is_study("plant/model.yaml")
+    (True, False)
+    """
     file = Path(path)
     if file.suffix.lower() == ".hra":
         return True

@@ -9,6 +9,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.public import public
 from hra.base.records import Source
 from hra.evidence.adverse import is_named_adverse
 from hra.evidence.arguments import DataPath, GivenSettings, NamedMaker
@@ -35,6 +36,7 @@ from networks.model import Array
 MISSING, FAULTY = "values are missing", "an impossible reading"
 
 
+@public
 def generate(
     maker: NamedMaker,
     data: DataPath,
@@ -43,7 +45,14 @@ def generate(
     reading: Reading | None = None,
     synthetic: bool = False,
 ) -> Generated:
-    """Likelihoods from a file. Only slices of equal parts depend on what comes after them."""
+    """Likelihoods from a file. Only slices of equal parts depend on what comes after them.
+
+    >>> log = pd.DataFrame({"time": range(0, 240, 30), "alarms": [0, 1, 2, 1, 7, 9, 8, 9]})
+    >>> settings = {"cuts": "5", "classes": "good,poor"}
+    >>> generated = hra.generate("logged-value", log, hra.Slicing(seconds=120), settings)
+    >>> [slice_.verdict for slice_ in generated.slices]
+    ['good', 'poor']
+    """
     applier, reading = Applier(maker, settings or {}), reading or Reading()
     own = applier.fitted if applier.fitted and not applier.is_shipped else None
     wanted = [input_.column for input_ in own.inputs[-1:]] if own else []

@@ -11,12 +11,14 @@ from hra.analyses.requests import default_target
 from hra.base.errors import HraError
 from hra.base.files import InputFile, read_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.evidence.applying import Applier
 from hra.evidence.arguments import (
     ClassStates,
-    DataPath,
     GivenSettings,
+    GrowingPath,
     InputNodes,
     NamedMaker,
     NodeName,
@@ -47,7 +49,7 @@ _FINDINGS = Ask(help="On a static node.", flag="--evidence -e", metavar="NODE=ST
 
 
 @dataclass(frozen=True)
-class Tick:
+class Tick(Shown):
     """One slice: the target's probability given all so far, and in the slices to come.
 
     An alert is `held` where the probability has fallen only for want of evidence.
@@ -71,14 +73,21 @@ class Tick:
         return dict(vars(self))
 
 
+@public
 class Watch:
-    """It follows its `target` at whichever slice is the present."""
+    """It follows its `target` at whichever slice is the present.
+
+    >>> model = hra.read_network("decision-support/model.yaml")
+    >>> files = "decision-support/fitted.json", "decision-support/upset.csv"
+    >>> watch = hra.Watch(model, *files, "course", hra.Slicing(seconds=60))
+    >>> ticks = watch.poll()
+    """
 
     def __init__(
         self,
         network: Network,
         maker: NamedMaker,
-        data: DataPath,
+        data: GrowingPath,
         node: NodeName,
         slicing: Slicing | None = None,
         mapping: ClassStates = (),

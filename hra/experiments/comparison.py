@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.evidence.data import is_blank, value_key
 from hra.experiments.design import Design, TableSource
@@ -24,8 +25,15 @@ MOST_GROUPS = 12
 LINKED_FROM, _FEWEST_PAIRS = 0.4, 8
 
 
-def compare_groups(table: PathLike, group: str, **design: Any) -> GroupComparison:
-    """`design` takes the fields of `hra.Design`."""
+@public
+def compare_groups(table: TableLike, group: str, **design: Any) -> GroupComparison:
+    """`design` takes the fields of `hra.Design`.
+
+    >>> shifts = ["day"] * 3 + ["night"] * 3
+    >>> table = pd.DataFrame({"shift": shifts, "seconds": [9, 11, 13, 12, 15, 18]})
+    >>> hra.compare_groups(table, "shift").measures["seconds"].difference
+    4.0
+    """
     stated = validated(Design, design | {"group": group})
     data = read_experiment(table, stated)
     columns = stated_columns(data, stated)

@@ -1,11 +1,12 @@
 """The results of the analyses of an experiment. Reading one loads neither pandas nor SciPy."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from hra.base.records import Record
+from hra.base.results import Plotted, Shown
 from hra.experiments.design import Design, TableSource
 from hra.support.results import CrewTrial, Evaluation
 
@@ -51,12 +52,15 @@ class Link(Record):
     count: int
 
 
-class GroupComparison(Record):
+class GroupComparison(Plotted, Record):
     """`groups` has the number of people in each, or of crews if they are the `unit`, which is a
     column. It is `paired` if some are in several groups.
 
     `labels_kept` says that the groups' labels are cleared for a report. `withheld` says why a
     recorded comparison has no figures.
+
+    >>> comparison = hra.compare_groups("decision-support/experiment.xlsx", "support")
+    >>> tests = comparison.frame()[["measure", "test", "p_adjusted"]]
     """
 
     source: TableSource
@@ -70,6 +74,8 @@ class GroupComparison(Record):
     unit: str | None = None
     labels_kept: bool = False
     withheld: str = ""
+
+    _headline: ClassVar[tuple[str, ...]] = ("groups", "measures", "supported")
 
     @property
     def supported(self) -> list[str]:
@@ -87,11 +93,16 @@ class Anova(Record):
     p: float
 
 
-class Validity(Record):
+class Validity(Shown, Record):
     """Differences are predicted less measured. The tests take each person's mean once.
 
     `p_equivalence` is the larger of two one-sided t tests against ± `margin`. `network` is the
     hash of the one that predicted. `withheld` says why a recorded check has no verdict.
+
+    >>> model = hra.read_network("plant/model.yaml")
+    >>> validity = hra.check_predictions("plant/scores.csv", "sagat", model, "sa=kept")
+    >>> validity.frame().columns.tolist()
+    ['line', 'predicted', 'measured', 'difference']
     """
 
     source: TableSource
@@ -110,6 +121,8 @@ class Validity(Record):
     p_equivalence: float
     notes: tuple[str, ...]
     withheld: str = ""
+
+    _headline: ClassVar[tuple[str, ...]] = ("verdict", "units", "difference", "r")
 
     @property
     def p_correlation(self) -> float | None:
@@ -170,12 +183,17 @@ class Validity(Record):
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Shown):
     """One questionnaire. Each row has its `keys`, and its index first among its `scales`.
 
     Where the table has an index of its own, `agreeing` counts the rows that match it, and
     `differing` has each other row's place, its index and ours. `withheld` says why recorded scores
     are not to be used.
+
+    >>> items = ["mental", "physical", "temporal", "performance", "effort", "frustration"]
+    >>> answers = pd.DataFrame([[30, 40, 50, 60, 70, 50]], columns=items)
+    >>> (scores,) = hra.score_questionnaires(answers)
+    >>> table = scores.frame()
     """
 
     name: str
@@ -188,6 +206,8 @@ class Scores:
     withheld: str = ""
     # The table's columns that are no part of any score. They are not recorded.
     unused: tuple[str, ...] = field(default=(), compare=False)
+
+    _headline: ClassVar[tuple[str, ...]] = ("name", "origin", "rows")
 
     @property
     def header(self) -> list[str]:
@@ -207,11 +227,14 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class RunTimes:
+class RunTimes(Plotted):
     """In seconds after `start`, which is the fault's onset or else the first alarm.
 
     `deviation` is the mean distance of the operator's setting from the advice. `curves` has the
     time, the setting and the advice wherever there was advice and a setting.
+
+    >>> (times,) = hra.run_times("decision-support/console.csv")
+    >>> seconds = times.frame()[["reaction", "response", "recovery"]]
     """
 
     run: str
@@ -231,11 +254,16 @@ class RunTimes:
 
 
 @dataclass(frozen=True)
-class Gaze:
+class Gaze(Plotted):
     """`shares` are of the gaze time, in rows from the top, over a screen of `size`.
 
     Each recording weighs the same. `samples` lay on the screen, and `left_out` did not, or were
     lost or no fixation.
+
+    >>> points = pd.DataFrame({"time": range(40), "x": [200, 900] * 20, "y": [300, 500] * 20})
+    >>> gaze = hra.gaze_map(points, size=(1920, 1080))
+    >>> round(float(gaze.frame()["share"].sum()), 9)
+    1.0
     """
 
     recordings: int

@@ -12,9 +12,10 @@ import pandas as pd
 
 from hra.analyses.requests import default_target
 from hra.base.errors import HraError, naming
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.evidence.data import Data, is_blank, name_key
 from hra.experiments.arguments import NOT_FOR_A_CHECK, two_numbers
@@ -92,8 +93,9 @@ def _people(data: Data, design: Design, used: list[str], notes: list[str]) -> "p
     return keys["group"] + "\n" + keys["person"] if design.paired is False else keys["person"]
 
 
+@public
 def check_predictions(
-    table: PathLike,
+    table: TableLike,
     measured: str,
     predicted: str | Network,
     target: str | None = None,
@@ -106,13 +108,18 @@ def check_predictions(
 ) -> Validity:
     """`predicted` is a column, or a network with the `target` NODE=STATE. `scale` has the measured
     values that stand for 0 and 1. `design` takes the fields of `hra.Design` that say how the table
-    is read and joined."""
+    is read and joined.
+
+    >>> table = pd.DataFrame({"model": [0.2, 0.4, 0.6, 0.8], "sagat": [0.3, 0.4, 0.8, 0.9]})
+    >>> round(hra.check_predictions(table, "sagat", "model").difference, 9)
+    -0.1
+    """
     stated = validated(Design, design | {"sheets": sheets, "encoding": encoding, "person": person})
     return validity_of(table, measured, predicted, target, margin, scale, design=stated)
 
 
 def validity_of(
-    table: Annotated[PathLike, Ask(help="Columns named after nodes are each row's findings.")],
+    table: Annotated[TableLike, Ask(help="Columns named after nodes are each row's findings.")],
     measured: Annotated[str, _MEASURED],
     predicted: Annotated[str | Network, _PREDICTED] = "",
     target: Annotated[str | None, _TARGET] = None,

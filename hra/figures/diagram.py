@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch, Polygon
 from matplotlib.path import Path
 
@@ -16,7 +15,7 @@ from hra.base.names import fold
 from hra.blocks.document import Diagram, DiagramNode
 from hra.blocks.wording import breadth
 from hra.figures.node_positions import Point, layered
-from hra.figures.style import INK
+from hra.figures.style import INK, Canvas
 from networks.model import Array
 
 _SHADE = "#d9e4f1"
@@ -81,12 +80,12 @@ def _laid_out(nodes: Mapping[str, DiagramNode]) -> _Sheet:
     return _Sheet(captions, at, routes, edges)
 
 
-def draw_network(block: Diagram) -> Figure:
+def draw_network(block: Diagram, canvas: Canvas) -> Axes:
     nodes = block.nodes
     captions, at, routes, (left, right, bottom, top) = _laid_out(nodes)
     tallest = max(caption.height for caption in captions.values())
-    figure = Figure(figsize=(right - left, top - bottom))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
+    axes = canvas((right - left, top - bottom), True)
+    axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
     shapes = {name: _node(axes, nodes[name], captions[name], at[name]) for name in at}
 
@@ -118,7 +117,7 @@ def draw_network(block: Diagram) -> Figure:
             x, y = at[child][0] + caption.width / 2 - 0.03, at[child][1]
             loop = [(x, y + 0.08), (x + 0.3, y + 0.3), (x + 0.3, y - 0.3), (x, y - 0.08)]
             _arrow(axes, path=Path(loop, [Path.MOVETO, *[Path.CURVE4] * 3]), linestyle=_DASHED)
-    return figure
+    return axes
 
 
 def _as_saved(nodes: Mapping[str, DiagramNode], captions: dict[str, _Caption]) -> dict[str, Point]:

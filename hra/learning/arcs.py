@@ -12,6 +12,8 @@ import pandas as pd
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.base.typed_lists import split_names
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import fixed
@@ -54,8 +56,13 @@ class SuggestedArc:
 
 
 @dataclass(frozen=True)
-class ArcSuggestions:
-    """`unsupported` are the network's own arcs without which the data would score better."""
+class ArcSuggestions(Shown):
+    """`unsupported` are the network's own arcs without which the data would score better.
+
+    >>> blank = hra.Network({"nodes": {name: {"states": ["yes", "no"]} for name in "ab"}})
+    >>> cases = pd.DataFrame({"a": ["yes", "no"] * 50, "b": ["yes", "no"] * 50})
+    >>> gains = hra.suggest_arcs(blank, cases).frame()["gain"]
+    """
 
     source: str
     arcs: tuple[SuggestedArc, ...]
@@ -77,6 +84,7 @@ def _read_arc(spec: NetworkSpec, text: str) -> Pair:
     return parent, child
 
 
+@public
 def suggest_arcs(
     network: Network,
     path: CasesFile,
@@ -92,7 +100,14 @@ def suggest_arcs(
     count: CountColumn = None,
     ignore: Ignored = (),
 ) -> ArcSuggestions:
-    """No arc runs from a later tier to an earlier one."""
+    """No arc runs from a later tier to an earlier one.
+
+    >>> blank = hra.Network({"nodes": {name: {"states": ["yes", "no"]} for name in "ab"}})
+    >>> cases = pd.DataFrame({"a": ["yes", "no"] * 50, "b": ["yes", "no"] * 50})
+    >>> arcs = hra.suggest_arcs(blank, cases, tiers=[["a"], ["b"]])
+    >>> arcs.frame()[["parent", "child"]].values.tolist()
+    [['a', 'b']]
+    """
     spec = network.spec
     data = read_cases(spec, path, first_slice, encoding, sheet, layout, count, ignore)
     banned, required = ([_read_arc(spec, arc) for arc in arcs] for arcs in (forbid, require))

@@ -8,11 +8,13 @@ import numpy as np
 
 from elicitation.recipes import updated
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import listing
 from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Source
+from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.learning.case_table import (
@@ -51,8 +53,13 @@ _EARLIER = Ask(
 
 
 @dataclass(frozen=True)
-class Learning:
-    """`network` is the updated one, and `tables` are those of it that the data touched."""
+class Learning(Shown):
+    """`network` is the updated one, and `tables` are those of it that the data touched.
+
+    >>> learning = hra.learn(spar_h, spar_h.sample(100, seed=1).frame(), ["stress"])
+    >>> learning.network.cpt("stress").shape
+    (9, 3)
+    """
 
     network: Network
     source: str
@@ -60,6 +67,8 @@ class Learning:
     tables: tuple[TableKey, ...]
     rounds: int
     notes: tuple[str, ...]
+
+    _headline = ("source", "cases", "tables")
 
     @property
     def table_specs(self) -> list[TableSpec]:
@@ -141,9 +150,10 @@ def with_counts(
     return network.with_learned(table.node, learned, table.is_transition)
 
 
+@public
 def learn_counts(
     network: Network,
-    path: Annotated[PathLike, Ask("Counts", "A column for each parent, and for each state.")],
+    path: Annotated[TableLike, Ask("Counts", "A column for each parent, and for each state.")],
     node: str,
     transition: bool = False,
     sample_size: SampleSize = None,
@@ -153,7 +163,13 @@ def learn_counts(
     layout: Layout | None = None,
     earlier: Annotated[Earlier | None, _EARLIER] = None,
 ) -> Learning:
-    """From a table with a column for each parent, and a column of counts for each of its states."""
+    """From a table with a column for each parent, and a column of counts for each of its states.
+
+    >>> coin = hra.Network({"nodes": {"action": {"states": ["fails", "succeeds"]}}})
+    >>> counts = pd.DataFrame({"fails": [5], "succeeds": [15]})
+    >>> hra.learn_counts(coin, counts, "action", sample_size=0).network.table("action").tolist()
+    [0.25, 0.75]
+    """
     table = network.table_spec(node, transition)
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and learns nothing.")
@@ -189,10 +205,11 @@ def _refuse_merged_counts(grid: Grid, table: TableSpec) -> None:
                 refuse_merged_numbers(grid.origin, str(column + 1), [row.line], grid.layout)
 
 
+@public
 def learn(
     network: Network,
     path: CasesFile,
-    nodes: Annotated[Sequence[str] | None, _NODES] = None,
+    nodes: Annotated[str | Sequence[str] | None, _NODES] = None,
     sample_size: SampleSize = None,
     first_slice: FirstSlice = None,
     encoding: str | None = None,
@@ -207,6 +224,11 @@ def learn(
     """From a table of cases: the tables of these nodes, or of every chance node with values.
 
     `earlier` says what becomes of the counts of a file with this name in another folder.
+
+    >>> coin = hra.Network({"nodes": {"action": {"states": ["fails", "succeeds"]}}})
+    >>> runs = pd.DataFrame({"action": ["fails", "succeeds", "succeeds", "succeeds"]})
+    >>> hra.learn(coin, runs, sample_size=0).network.table("action").tolist()
+    [0.25, 0.75]
     """
     data = read_cases(network.spec, path, first_slice, encoding, sheet, layout, count, ignore)
     nodes = [nodes] if isinstance(nodes, str) else nodes

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError
-from hra.base.files import PathLike, files_under, read_file
+from hra.base.files import HeldFile, TableLike, files_under, read_file
 from hra.base.names import choices, fold
 from hra.base.parameters import Parameters
+from hra.base.public import public
+from hra.base.python_spelling import in_python
+from hra.base.results import Shown
 from hra.looking.readers import READERS
 from hra.looking.recognising import recognise, signs
 from hra.looking.trials import DATA, LEFT_OUT, Taken
 from hra.study.study import Study
+from hra.tables.frames import as_path
 from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, Row
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.ranges import Range, letters
@@ -39,11 +43,15 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Look:
+class Look(Shown):
     """`rows` are those of `sheet` that are not empty, and `row_roles` go by their lines.
 
     `fitting` are the readers that the file seems to be for. `problem` is the reader's refusal, and
     `summary` says what it has read if there is none. Of a sheet with `areas`, only they are read.
+
+    >>> seen = hra.look("awareness/survey.csv")
+    >>> seen.frame()["heading"].tolist()[:2]
+    ['id', 'briefings']
     """
 
     file: str
@@ -62,7 +70,7 @@ class Look:
     row_numbers: Mapping[int, int] | None = None
 
     def __repr__(self) -> str:
-        return f"<Look at {self.file} as {self.reader}: {self.problem or self.summary}>"
+        return f"<Look at {self.file} as {self.reader}: {in_python(self.problem) or self.summary}>"
 
     def role_of(self, row: Row) -> str:
         return (self.row_roles or {}).get(row.line, LEFT_OUT)
@@ -101,8 +109,9 @@ class Look:
         }
 
 
+@public
 def look(
-    path: PathLike,
+    path: TableLike,
     reader: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -111,16 +120,20 @@ def look(
     study: Study | None = None,
     **options: Any,
 ) -> Look:
-    """What a reader would make of a file. Nothing is stored. `options` are that reader's own."""
+    """What a reader would make of a file. Nothing is stored. `options` are that reader's own.
+
+    >>> hra.look(pd.read_csv("plant/activities.csv")).reader
+    'activities'
+    """
     if reader and reader not in READERS:
         raise HraError(f"There is no reader {reader}. {choices(reader, READERS)}")
-    path, whole = Path(path), with_file_options(layout, sheet, encoding)
+    path, whole = as_path(path), with_file_options(layout, sheet, encoding)
     if path.is_dir() and reader in ("table", "gaze", "recording"):
         path = next((file for file in files_under(path) if file.suffix.lower() in _TABLES), path)
     found = recognise(path, study, whole)
     reader = reader or next(iter(found.readers), "table")
     seen = Look(path.name, reader, found.readers)
-    is_table = found.is_plain or path.suffix.lower() in _TABLES
+    is_table = found.is_plain or isinstance(path, HeldFile) or path.suffix.lower() in _TABLES
     if not (is_table and READERS[reader].reads_tables):
         return seen
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.plugins import Registry
+from hra.base.public import public
 from hra.methods.definition import OWN
 from hra.methods.own.method import own_method
 from hra.methods.protocol import Method
@@ -60,8 +61,13 @@ def method_title(name: str) -> str:
     return method.title if method else name
 
 
+@public
 def list_methods() -> list[dict[str, str]]:
-    """A plug-in that does not load has the reason in place of its reference."""
+    """A plug-in that does not load has the reason in place of its reference.
+
+    >>> "spar_h" in [method["name"] for method in hra.list_methods()]
+    True
+    """
     methods, faults = _scanned(tuple(sys.path))
     references = {name: method.reference for name, method in methods.items()} | faults
     return [{"name": n, "title": method_title(n), "reference": references[n]} for n in references]

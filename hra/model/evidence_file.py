@@ -1,9 +1,10 @@
 """Evidence tables, with the columns node, slice, state and likelihood."""
 
 from hra.base.errors import HraError
-from hra.base.files import PathLike
+from hra.base.files import TableLike
 from hra.base.names import fold
 from hra.base.numbers import doubtful_numbers, to_number
+from hra.base.public import public
 from hra.model.findings import Finding
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
@@ -16,13 +17,20 @@ def _find_header(grid: Grid) -> int | None:
     return grid.find(lambda cells: {"node", "state"} <= set(map(fold, cells)))
 
 
+@public
 def read_evidence(
-    path: PathLike,
+    path: TableLike,
     encoding: str | None = None,
     sheet: str | None = None,
     layout: Layout | None = None,
 ) -> list[Finding]:
-    """A row without a likelihood is a hard finding; otherwise a node's rows list every state."""
+    """A row without a likelihood is a hard finding; otherwise a node's rows list every state.
+
+    >>> rows = [("training", None, "poor"), ("sa", 2, "lost")]
+    >>> table = pd.DataFrame(rows, columns=["node", "slice", "state"])
+    >>> [finding.node for finding in hra.read_evidence(table)]
+    ['training', 'sa@2']
+    """
     grid = read_table(path, lambda g: _find_header(g) is not None, encoding, sheet, layout).grid
     table = HeadedGrid(grid, _find_header(grid) or 0)
     columns = [table.column(name) for name in _COLUMNS]

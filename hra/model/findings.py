@@ -13,14 +13,20 @@ from pydantic import model_validator
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.numbers import to_number
+from hra.base.public import public
 from hra.base.records import Record, optional
 from networks.model import Array, Instance, Model
 
 
+@public
 class Finding(Record):
     """A node, such as stress@3, and either its state or a likelihood for each state.
 
     A `forced` state is an intervention: it is imposed, and says nothing of the node's causes.
+
+    >>> finding = hra.Finding(node="training", state="poor", reason="No drill for two years")
+    >>> float(network.infer([finding])["training"]["poor"])
+    1.0
     """
 
     node: str
@@ -60,14 +66,20 @@ class Forced:
     state: object
 
 
+@public
 def do(state: object) -> Forced:
-    """As evidence, forces a node into a state: `network.infer({"training": hra.do("good")})`."""
+    """As evidence, forces a node into a state: `network.infer({"training": hra.do("good")})`.
+
+    >>> cause = spar_h.infer({"stress": hra.do("poor")})["complexity"]
+    >>> cause.round(9).equals(spar_h.infer()["complexity"].round(9))  # Its causes do not move
+    True
+    """
     return Forced(state)
 
 
 _DO = re.compile(r"\s*do\((.*)\)\s*", re.DOTALL)
 
-Evidence = Mapping[str, Any] | Iterable[Finding | str]
+Evidence = Mapping[str, Any] | Iterable[Finding | str] | str
 Targets = str | Iterable[str] | None
 
 

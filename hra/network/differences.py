@@ -10,6 +10,8 @@ import numpy as np
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, formatted, given, probability
 from hra.model.editing import arcs_into
@@ -34,8 +36,15 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class NetworkDifferences:
-    """Each pair is the first network's and the second's. None is no result, and a note says why."""
+class NetworkDifferences(Shown):
+    """Each pair is the first network's and the second's. None is no result, and a note says why.
+
+    >>> table = pd.DataFrame({"poor": [0.5], "nominal": [0.5], "good": [0.0]})
+    >>> changed = spar_h.set_cpt("fitness", table)
+    >>> differences = hra.compare_networks(spar_h, changed, "action=fails")
+    >>> differences.frame()["where"].tolist()
+    ['fitness']
+    """
 
     names: tuple[str, str]
     target: str
@@ -50,6 +59,7 @@ class NetworkDifferences:
         return vars(self) | {"differences": list(map(vars, self.differences))}
 
 
+@public
 def compare_networks(
     first: Network,
     second: Network,
@@ -58,6 +68,11 @@ def compare_networks(
     names: tuple[str, str] | None = None,
     mode: Mode = "smooth",
 ) -> NetworkDifferences:
+    """What differs between two networks, and how far each difference moves the `target`.
+
+    >>> hra.compare_networks(spar_h, spar_h).differences
+    ()
+    """
     names, notes = names or (first.name, second.name), []
     probabilities: list[float | None] = [None, None]
     utilities: list[float | None] = [None, None]

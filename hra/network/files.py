@@ -11,6 +11,7 @@ from hra.analyses.scenarios import runs_of
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import InputFile, PathLike, write_file
 from hra.base.names import choices
+from hra.base.public import public
 from hra.figures.node_positions import with_positions
 from hra.model.recipe_types.weighing import panel_of
 from hra.model.spec import SIMULATED, NetworkSpec
@@ -51,7 +52,13 @@ READABLE = (*_YAML, ".xdsl", *_TEXT_READERS, *_XMLBIF)
 WRITABLE = (*_YAML, *_WRITERS, ".svg", ".png")
 
 
+@public
 def template(name: str) -> Network:
+    """A network to start from, with illustrative numbers.
+
+    >>> hra.template("spar-h").nodes["action"].states
+    ('fails', 'succeeds')
+    """
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
     if name == "decision-support":
@@ -104,10 +111,16 @@ def _check_sizes(nodes: Mapping[str, Any]) -> None:
             raise HraError(f"{name} has over {MAX_STATES:,} states, which is the limit.")
 
 
+@public
 def write_network(
     network: Network, path: PathLike, inputs: Iterable[PathLike] = (), replace: bool = False
 ) -> list[str]:
-    """Writes the format that the extension names, and lists what had to change for it."""
+    """Writes the format that the extension names, and lists what had to change for it.
+
+    >>> changes = hra.write_network(spar_h, "spar-h.xdsl")
+    >>> list(hra.read_network("spar-h.xdsl").nodes) == list(spar_h.nodes)
+    True
+    """
     suffix = _format(Path(path), WRITABLE)
     if suffix in (".svg", ".png"):
         from hra.figures.fonts import font_notes

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hra.base.errors import INPUT_ERRORS, HraError
+from hra.base.public import public
 from hra.base.validation import validated
 from hra.model.spec import NetworkSpec, SavedCase
 from hra.network.exporting import SHARED_FIELDS
@@ -74,8 +75,13 @@ def _cases(document: Document, network: Network) -> dict[str, SavedCase]:
     return cases
 
 
+@public
 def from_pgmpy(model: Any, slices: int | None = None) -> Network:
-    """From a DiscreteBayesianNetwork, or from a DynamicBayesianNetwork and its length."""
+    """From a DiscreteBayesianNetwork, or from a DynamicBayesianNetwork and its length.
+
+    >>> list(hra.from_pgmpy(spar_h.to_pgmpy()).nodes) == list(spar_h.nodes)
+    True
+    """
     kinds = {kind.__name__ for kind in type(model).__mro__}
     is_dynamic = "DynamicBayesianNetwork" in kinds
     if not is_dynamic and "DiscreteBayesianNetwork" not in kinds:

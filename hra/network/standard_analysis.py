@@ -18,6 +18,7 @@ from hra.analyses.sensitivity import Sensitivity
 from hra.analyses.uncertainty import Uncertainty
 from hra.base.errors import INPUT_ERRORS
 from hra.base.records import Record, optional
+from hra.base.results import Plotted
 from hra.model.findings import Evidence, Finding
 from hra.model.query import Assumption
 from hra.model.recipes import build_table
@@ -138,13 +139,18 @@ def glance(network: Network, question: Question, progress: Progress | None = Non
 
 
 @dataclass(frozen=True)
-class NetworkAnalysis(Glance):
+class NetworkAnalysis(Plotted, Glance):
     """`prior` is as `beliefs`, without the findings.
 
     `diagnosis` explains the target's state wherever it was observed, and else supposes the target.
     `diagnosis`, `sensitivity` and `variants` use every finding, whatever the mode. `decision` knows
     the findings, and `beforehand` is the best policy without them, where that differs. An extra
     that cannot be computed has the reason in place of its answer.
+
+    >>> with hra.create_study("analysed.hra") as new:
+    ...     added = new.networks.import_template("spar-h")
+    ...     analysis = new.analyses.record(target="action=fails")
+    >>> causes = analysis.frame("diagnosis")
     """
 
     network: str
@@ -158,6 +164,8 @@ class NetworkAnalysis(Glance):
     comparison: ScenarioComparison | None
     uncertainty: Uncertainty | None = None
     extras: tuple[tuple[Request, Answer | str], ...] = ()
+
+    _headline = ("target", "probability")
 
     def requests(self, network: Network) -> list[Request]:
         """Those that repeat it, part by part."""

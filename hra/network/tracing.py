@@ -8,6 +8,8 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
+from hra.base.public import public
+from hra.base.results import Cautioned
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import fixed
 from hra.model.amendments import counts_of, given_text, overriding, rows_where
@@ -22,8 +24,12 @@ from hra.weights.judgment import Judgment
 
 
 @dataclass(frozen=True)
-class Trace:
-    """`steps` lead from the entry back to the `terms`, whose values are `meaning`."""
+class Trace(Cautioned):
+    """`steps` lead from the entry back to the `terms`, whose values are `meaning`.
+
+    >>> trace = hra.trace_entry(spar_h, "action")
+    >>> terms = trace.frame("terms")
+    """
 
     table: str
     state: str
@@ -39,6 +45,7 @@ class Trace:
         return vars(self) | {"terms": list(map(vars, self.terms)), "judgment": judgment}
 
 
+@public
 def trace_entry(
     network: Network,
     node: str,
@@ -46,7 +53,11 @@ def trace_entry(
     given: Mapping[str, str] | None = None,
     transition: bool = False,
 ) -> Trace:
-    """By default of the first state, with the first parent at its worst and the rest nominal."""
+    """By default of the first state, with the first parent at its worst and the rest nominal.
+
+    >>> hra.trace_entry(network, "stress", transition=True).state
+    'poor'
+    """
     table = network.table_spec(node, transition or any(p.endswith(PREVIOUS) for p in given or ()))
     values = network.table(node, table.is_transition)
     if table.kind != "chance":

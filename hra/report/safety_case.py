@@ -9,6 +9,7 @@ from typing import Annotated, get_args
 from hra.base.errors import HraError
 from hra.base.files import PathLike, check_output, read_file, write_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.blocks.document import Block, Document, Heading, Links, Paper, Paragraph
 from hra.report import closing_chapters as closing
 from hra.report.changes_chapter import Changes
@@ -38,6 +39,7 @@ _REVISION = Ask(
 )
 
 
+@public
 def write_report(
     study: Study,
     path: Annotated[PathLike, _FILE],
@@ -52,6 +54,10 @@ def write_report(
 
     Results that were out of date are recorded again, if it succeeds. `tell` hears of a missing
     font.
+
+    >>> with hra.create_study("reported.hra") as empty:
+    ...     hra.write_report(empty, "report.html").name
+    'report.html'
     """
     from hra.report.numbering import missing_fonts
 

@@ -9,6 +9,7 @@ from event_reports.factor_analysis import FactorAnalysis
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import PathLike, check_output, write_file
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.blocks.document import Block, Heading, Note, Table
 from hra.ratings.blocks import factors, team
 from hra.ratings.importing.rating_table import RATER
@@ -20,6 +21,7 @@ from hra.tables.workbook_writing import CONTENTS, Cell, Worksheet, write_workboo
 from networks.engine.execute import Progress
 
 
+@public
 def export_study(
     study: Study,
     path: Annotated[
@@ -28,7 +30,12 @@ def export_study(
     progress: Progress | None = None,
     replace: bool = False,
 ) -> Path:
-    """Numbers are numbers, and statistics and probabilities have their full precision."""
+    """Numbers are numbers, and statistics and probabilities have their full precision.
+
+    >>> with hra.create_study("exported.hra") as empty:
+    ...     hra.export_study(empty, "exported.xlsx").name
+    'exported.xlsx'
+    """
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(f"{Path(path).name}: the export is a workbook. End the name with .xlsx.")
     check_output(path, replace=replace)

@@ -13,6 +13,8 @@ from typing import Any, Literal
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.evidence.attached import why_out_of_date
 from hra.failures.assessment import Assessment
 from hra.failures.events import Settings
@@ -70,7 +72,14 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Shown):
+    """What `check_study` found, and the figures that it worked out a second way.
+
+    >>> with hra.create_study("checked.hra") as empty:
+    ...     check = hra.check_study(empty)
+    >>> findings = check.frame()
+    """
+
     findings: tuple[Remark, ...]
     recomputed: tuple[Recomputed, ...]
 
@@ -86,7 +95,14 @@ class Check:
         }
 
 
+@public
 def check_study(study: Study) -> Check:
+    """Verifies the file, works its figures out a second way, and lists what is still open.
+
+    >>> with hra.create_study("to-check.hra") as empty:
+    ...     hra.check_study(empty).recomputed
+    ()
+    """
     with study.snapshot():
         study.verify()
         networks = [study.networks.get(name) for name in study.networks.names()]

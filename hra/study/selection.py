@@ -11,6 +11,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError
 from hra.base.names import fold
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.marks import spelling
 from hra.study.features import Features
@@ -28,11 +29,15 @@ _RATINGS = Ask(
 )
 
 
+@public
 @dataclass(frozen=True)
 class Filter:
     """Every part that is set must hold. A rating is as `training=1-2`, or `failure=perception`.
 
     Ratings and the status are those of `rater`, or else of anyone.
+
+    >>> study.select(hra.Filter(words="tube rupture"))[0]
+    'SYN-001'
     """
 
     words: Annotated[str, _WORDS] = ""

@@ -10,8 +10,10 @@ from typing import Annotated, Self
 
 from event_reports.taxonomy import Taxonomy
 from hra.base.errors import NeedsSoftwareError
-from hra.base.files import PathLike, is_study, read_file
+from hra.base.files import PathLike, TableLike, is_study, read_file
 from hra.base.parameters import Ask
+from hra.base.public import public
+from hra.base.results import Shown
 from hra.blocks.document import Block
 from hra.blocks.own_text import text_blocks
 from hra.network.files import parse_network
@@ -58,8 +60,18 @@ _SECTIONS = Ask(
 _TAXONOMY = Ask("Factors", "The factors: eleven, spar-h, hfacs, or a file.", typed=str)
 
 
-class Study(Features):
-    """Every method that changes something is one action: stored whole at once, or not at all."""
+@public
+class Study(Features, Shown):
+    """Every method that changes something is one action: stored whole at once, or not at all.
+
+    >>> with hra.create_study("unit-1.hra") as new:
+    ...     added = new.networks.import_template("spar-h")
+    ...     undone = new.undo()
+    ...     new.networks.names()
+    []
+    """
+
+    _headline = ("path.name", "revision")
 
     def __enter__(self) -> Self:
         return self
@@ -172,13 +184,19 @@ class Study(Features):
             return steps_of(self)
 
 
+@public
 def create_study(
     path: Annotated[PathLike, Ask("File", "A study file, NAME.hra.", metavar="STUDY")],
     author: str | None = None,
     title: Annotated[str | None, Ask("Title", "For the report.", empty="the file's name")] = None,
-    taxonomy: Annotated[PathLike | Taxonomy, _TAXONOMY] = DEFAULT,
+    taxonomy: Annotated[TableLike | Taxonomy, _TAXONOMY] = DEFAULT,
 ) -> Study:
-    """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file."""
+    """`taxonomy` is `eleven`, `spar-h`, `hfacs`, or a file.
+
+    >>> with hra.create_study("unit-2.hra", author="Ana", title="Unit 2") as new:
+    ...     new.about.title
+    'Unit 2'
+    """
     factors = read_taxonomy(taxonomy)
     with created_store(Path(path), DECLARED, author, "Create the study") as (store, change):
         change.put(ABOUT, THE_ONE, About(title=title or Path(path).stem))
@@ -186,17 +204,29 @@ def create_study(
     return Study(store)
 
 
+@public
 def open_study(path: PathLike, author: str | None = None) -> Study:
+    """Use it in a `with`, which closes it. `author` is recorded with each change.
+
+    >>> with hra.open_study("demo/demo.hra", author="Ana") as opened:
+    ...     heps = opened.failures.all().frame()
+    """
     store = open_store(Path(path), DECLARED, author)
     try:
         store.require_known_kinds()
     except NeedsSoftwareError as error:
-        warnings.warn(f"{error} No result takes it into account.", stacklevel=2)
+        warnings.warn(f"{error} No result takes it into account.", stacklevel=3)
     return Study(store)
 
 
+@public
 def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None = None) -> Study:
-    """A new study that holds the model, and is named after it."""
+    """A new study that holds the model, and is named after it.
+
+    >>> with hra.study_of_model("plant/model.yaml") as new:
+    ...     new.path.name
+    'model.hra'
+    """
     network = read_network(model)
     endings = chain([""], (f"-{number}" for number in count(2)))
     paths = (Path(folder, f"{Path(model).stem}{ending}.hra") for ending in endings)
@@ -210,10 +240,15 @@ def study_of_model(model: PathLike, folder: PathLike = ".", author: str | None =
     return study
 
 
+@public
 def read_network(
     path: PathLike, network: str | None = None, encoding: str | None = None
 ) -> Network:
-    """From a network file, or from a study (`network` names one of several)."""
+    """From a network file, or from a study (`network` names one of several).
+
+    >>> hra.read_network("plant/model.yaml").nodes["sa"].states
+    ('lost', 'kept')
+    """
     if not is_study(path):
         return parse_network(read_file(path), encoding)
     with open_study(path) as study:

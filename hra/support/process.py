@@ -10,14 +10,21 @@ from pydantic import Field, model_validator
 from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.records import Record
 from networks.model import Array
 
 NO_FAULT = "none"
 
 
+@public
 class Variable(Record):
-    """`tolerance` is a deviation that matters. With `cuts` the diagram watches it."""
+    """`tolerance` is a deviation that matters. With `cuts` the diagram watches it.
+
+    >>> pressure = hra.Plant().process.variables["pressure"]
+    >>> pressure.deviation(pressure.normal)
+    0.0
+    """
 
     unit: str = ""
     normal: float
@@ -30,7 +37,14 @@ class Variable(Record):
         return (value - self.normal) / self.tolerance
 
 
+@public
 class Control(Record):
+    """What an operator can set, from `low` to `high`.
+
+    >>> hra.Control(unit="%", low=0, high=100).clip(120)
+    100.0
+    """
+
     unit: str = "%"
     low: float = 0
     high: float = 100
@@ -43,12 +57,17 @@ class Control(Record):
         return min(max(value, self.low), self.high)
 
 
+@public
 class Fault(Record):
     """Its procedure sets each of the controls `first`, and then `control` to `value`.
 
     The first of the `variables` is the one to hold; its interval depends on the first two with
     cuts, and its agent sees them all. `direction` is 1 if raising the control raises that one, and
     -1 if it lowers it. `first` has a text and a value.
+
+    >>> faults = hra.Plant().process.faults
+    >>> isinstance(faults["nitrogen-supply"], hra.Fault)
+    True
     """
 
     variables: tuple[str, ...] = Field(min_length=1)
@@ -63,8 +82,14 @@ class Fault(Record):
         return {name: first for name, (_, first) in self.first.items()} | {self.control: value}
 
 
+@public
 class Process(Record):
-    """An observation has the `variables` in order, and an action the `controls`."""
+    """An observation has the `variables` in order, and an action the `controls`.
+
+    >>> process = hra.Plant().process
+    >>> "nitrogen-supply" in process.faults
+    True
+    """
 
     name: str
     seconds: float = Field(gt=0)

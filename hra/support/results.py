@@ -4,11 +4,18 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from hra.base.public import public
 from hra.base.records import Record
+from hra.base.results import Shown
 
 
+@public
 class Crew(Record):
-    """What the operators are drawn about."""
+    """What the operators are drawn about.
+
+    >>> hra.Crew(delay=120, trust=0.5).delay
+    120.0
+    """
 
     delay: float = Field(90, gt=0, le=1e6, description="The median time to act, in seconds.")
     scatter: float = Field(0.06, ge=0, le=1, description="Of a setting, as a share of its range.")
@@ -32,7 +39,7 @@ class FaultFigures(Record):
     outside_interval: int
 
 
-class Trial(Record):
+class Trial(Shown, Record):
     """`diagram` is the hash of the one that was tried, and `unread` the readings for which it has
     no node."""
 
@@ -48,7 +55,11 @@ class Trial(Record):
 
 
 class Evaluation(Trial):
-    """`false_alarms` are among as many runs without a fault."""
+    """`false_alarms` are among as many runs without a fault.
+
+    >>> evaluation = hra.evaluate_support(runs=1)
+    >>> by_fault = evaluation.frame().set_index("name")
+    """
 
     agent: Literal["trained", "random"]
     scenarios: tuple[FaultFigures, ...]
@@ -69,7 +80,11 @@ class CrewCounts(Record):
 
 
 class CrewTrial(Trial):
-    """`rows` has a line for each run, under `header`."""
+    """`rows` has a line for each run, under `header`.
+
+    >>> trial = hra.simulate_crews(runs=1)
+    >>> runs = trial.frame("runs")
+    """
 
     crew: Crew
     scenarios: tuple[CrewCounts, ...]

@@ -12,6 +12,7 @@ import numpy as np
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.evidence.fitted import Fitted
 from hra.evidence.neural import extra, seeded_torch
 from hra.evidence.training import stage, train
@@ -123,6 +124,7 @@ def _train_monitor(environment: Environment, crews: int, seed: int) -> Fitted:
         return train("operator-failure", path, "outcome", "crew", seed=seed, synthetic=True)
 
 
+@public
 def train_support(
     environment: OwnEnvironment = None,
     steps: Annotated[int, Ask(help="Of each agent.")] = 20_000,
@@ -131,6 +133,13 @@ def train_support(
     seed: int = 1,
     progress: Progress | None = None,
 ) -> SupportSystem:
+    """Trains a support system on a plant, by default the built-in one. It needs the extra `ml`.
+
+    >>> from heater import Bath  # In the folder examples
+    >>> system = hra.train_support(Bath(), steps=300, runs=150, crews=24)
+    >>> system.settings["steps"]
+    300
+    """
     extra("stable_baselines3", "Training the agents")
     if min(steps, runs, crews) < 20 or not 0 <= seed < 2**31:
         raise HraError("Training takes 20 or more steps, runs and crews, and a seed from 0.")

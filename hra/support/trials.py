@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from hra.base.errors import HraError
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.support.agents import random_agent
 from hra.support.process import NO_FAULT
 from hra.support.results import Crew, CrewCounts, CrewTrial, Evaluation, FaultFigures
@@ -94,6 +95,7 @@ def _faulty(name: str, moments: list[Moment]) -> list[Moment]:
     return since_onset
 
 
+@public
 def evaluate_support(
     simulator: Simulator | None = None,
     runs: Annotated[int, Ask(help="Of each fault.")] = 20,
@@ -101,7 +103,11 @@ def evaluate_support(
     agent: Annotated[Literal["trained", "random"], _AGENT] = "trained",
     progress: Progress | None = None,
 ) -> Evaluation:
-    """`runs` are of each fault, each under the four policies."""
+    """`runs` are of each fault, each under the four policies.
+
+    >>> hra.evaluate_support(runs=1, agent="random").simulated
+    True
+    """
     simulator = simulator or Simulator()
     faults, agents = simulator.process.faults, simulator.support.agents
     if agent != "trained":
@@ -148,6 +154,7 @@ def _counts(name: str, pairs: list[dict[str, list[Moment]]]) -> CrewCounts:
     )
 
 
+@public
 def simulate_crews(
     simulator: Simulator | None = None,
     runs: Annotated[int, Ask("Crews", "How many crews meet each fault.")] = 50,
@@ -155,7 +162,11 @@ def simulate_crews(
     crew: Crew | None = None,
     progress: Progress | None = None,
 ) -> CrewTrial:
-    """`runs` crews meet each fault, once without support and once with it."""
+    """`runs` crews meet each fault, once without support and once with it.
+
+    >>> hra.simulate_crews(runs=1, crew=hra.Crew(trust=0.9)).simulated
+    True
+    """
     simulator, crew = simulator or Simulator(), crew or Crew()
     tick, scenarios, rows = _counter(progress, runs * len(simulator.process.faults)), [], []
     for block, name in enumerate(simulator.process.faults, 1):

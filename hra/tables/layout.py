@@ -11,6 +11,7 @@ from hra.base.files import PathLike
 from hra.base.names import choices, fold, listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
+from hra.base.public import public
 from hra.base.remedies import option_text
 from hra.tables.ranges import Range, read_range, runs_in
 from hra.tables.saved_layouts import read_saved, write_saved
@@ -46,6 +47,7 @@ _SCALE = _ask("Scale", "Its words from 1 upwards, or each as WORD=VALUE.", "WORD
 _FILE = Ask("Saved layout", "From --save-layout. Other options come before it.", flag="--layout")
 
 
+@public
 @dataclass(frozen=True, init=False)
 class Layout:
     """Each part is a list, or one text with commas, as on the command line.
@@ -58,6 +60,10 @@ class Layout:
     `range` is as "B3:F7". `column_map` gives a column the heading that a reader knows, as in
     {"mental": "Geistige Anforderung"}. `scale` lists words from 1 upwards, or maps each to its
     value. `saved` is a file from `save`, whose `sheet` and `encoding` yield to a call's.
+
+    >>> layout = hra.Layout(missing=[-99], drop_columns=["lighting"])
+    >>> len(hra.factor_table("awareness/survey.csv", layout=layout).variables)
+    11
     """
 
     skip_rows: tuple[str, ...] = ()
@@ -350,8 +356,13 @@ def _separator(text: str | None) -> str | None:
     return text and names.get(text.casefold(), text.casefold() if len(text) > 1 else text)
 
 
+@public
 def read_layout(path: PathLike) -> dict[str, Any]:
-    """The keywords that a saved layout gives its reader, among them `layout`."""
+    """The keywords that a saved layout gives its reader, among them `layout`.
+
+    >>> saved = hra.Layout(drop_columns=["lighting"]).save("survey.layout.yaml")
+    >>> result = hra.factor_table("awareness/survey.csv", **hra.read_layout(saved))
+    """
     parts, options = read_saved(path)
     for name, part in parts.items():
         if name not in (known := vars(Layout())):

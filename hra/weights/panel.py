@@ -13,6 +13,7 @@ from elicitation.ahp import CONSISTENCY_LIMIT, Array, WeightRule
 from elicitation.panels import Aggregate
 from hra.base.errors import HraError
 from hra.base.names import listing
+from hra.base.results import Plotted
 from hra.weights.comparisons import Comparisons, Triple
 from hra.weights.hierarchy import TOP, Setup, levels_of
 from hra.weights.scale import SCALE, ratio_text
@@ -66,12 +67,15 @@ class Dissent:
 
 
 @dataclass(frozen=True)
-class Weights(Priorities):
+class Weights(Plotted, Priorities):
     """λ and CR are those of the combined matrix; in a hierarchy, of its least consistent level.
 
     An expert whose answers do not connect the items has None. `otherwise` are the weights under
     the other way to aggregate. `consensus` is the share of weight that an expert puts where the
     panel does, on average.
+
+    >>> weights = hra.ahp("awareness/expert-a.csv", "awareness/expert-b.csv")
+    >>> by_expert = weights.frame("experts")
     """
 
     method: WeightRule
@@ -85,6 +89,8 @@ class Weights(Priorities):
     consensus: float | None
     kendall_w: float | None
     differences: tuple[Dissent, ...]
+
+    _headline = ("weights", "consistency_ratio")
 
     @property
     def doubtful(self) -> dict[str, Priorities]:

@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from hra.base.results import Shown
+
 
 @dataclass(frozen=True)
-class Why:
+class Why(Shown):
     """`value` is the number that it states, if any.
 
     It may come from a `report`, a `judgment` or a `recording`, which it then names.
+
+    >>> grounds = hra.why(study, "AFW-XHE-RESTORE")
+    >>> grounds.frame()["depth"].tolist()[:2]
+    [0, 1]
     """
 
     text: str
