@@ -1,18 +1,14 @@
-"""The chapters on the networks: their results, their models and tables, and their evidence."""
+"""The chapters on the networks: their results, their models and their tables."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from hra.analyses.decide import decision_headline
 from hra.base.errors import INPUT_ERRORS
 from hra.base.names import listing
 from hra.blocks.document import Block, Diagram, Heading, Lines, Links, Note, Paragraph, Spans, Table
-from hra.blocks.wording import brief, counted, in_a_row, rough, rough_share
-from hra.evidence import blocks as evidence
-from hra.evidence.fitted import Fitted
-from hra.evidence.registry import find_shipped
+from hra.blocks.wording import brief, counted, in_a_row, rough_share
 from hra.figures.diagram_parts import readable_parts
 from hra.figures.network_diagram import diagram_of
 from hra.model.findings import Finding
@@ -22,13 +18,12 @@ from hra.network import table_blocks as tables
 from hra.network.differences import difference_blocks
 from hra.network.network import Network
 from hra.network.standard_analysis import NetworkAnalysis
-from hra.network.standard_analysis_blocks import analysis_blocks, evidence_table
+from hra.network.standard_analysis_blocks import analysis_blocks
 from hra.network.table_review import flag_blocks
 from hra.network.tracing import trace_blocks, trace_entry
 from hra.ratings.blocks import shares
-from hra.report.chapter import Chapter, first, first_figure, joined, notes_in, or_why_not
+from hra.report.chapter import Chapter, first, joined, notes_in, or_why_not
 from hra.report.data_chapters import DEFAULT_SETTINGS
-from hra.report.numbering import letters
 from hra.report.plain_words import PlainWords
 from hra.study.study import Study
 from networks.engine.execute import Progress
@@ -52,7 +47,7 @@ class NetworkChapters:
             except INPUT_ERRORS as error:
                 self.analyses[name] = f"{name} gives no result. {error}"
 
-    def _titled(self, name: str, chapter: Chapter, anchor: str) -> Chapter:
+    def titled(self, name: str, chapter: Chapter, anchor: str) -> Chapter:
         """One network needs no heading of its own in the body."""
         above = [Heading(name, 2)] if len(self.networks) > 1 else []
         details = [Heading(name, 2, f"{anchor} {name}"), *chapter.details]
@@ -61,7 +56,7 @@ class NetworkChapters:
     def results(self) -> Chapter:
         compared = (name for name in self.networks if self.study.networks.recorded_comparison(name))
         parts = (
-            self._titled(name, self._results_of(name).changed(self.words[name].blocks), "results")
+            self.titled(name, self._results_of(name).changed(self.words[name].blocks), "results")
             for name in dict.fromkeys([*self.analyses, *compared])
         )
         return joined(parts).with_the_rest_in("the output of that analysis's command, with --json")
@@ -87,7 +82,7 @@ class NetworkChapters:
         if count := len(question.under.counted):
             text += f", with {counted(count, 'recording')}"
         if question.typed:
-            text += f", given {_found(question.typed)}"
+            text += f", given {found_text(question.typed)}"
         if policy := analysis.beliefs.policy:
             text += f", under {policy}"
         text += "."
@@ -105,7 +100,7 @@ class NetworkChapters:
             for f in analysis.diagnosis.factors[:3]
             if f.points > 0.5
         ]
-        failure = words(_found(analysis.diagnosis.failure))
+        failure = words(found_text(analysis.diagnosis.failure))
         return f"Given {failure}, it becomes likelier that {in_a_row(rising)}." if rising else ""
 
     def _inputs(self, name: str) -> list[tuple[str, str]]:
@@ -126,7 +121,7 @@ class NetworkChapters:
             yield from difference_blocks(differences)
 
     def models(self) -> Chapter:
-        parts = [self._titled(name, self._model_of(name), "model") for name in self.networks]
+        parts = [self.titled(name, self._model_of(name), "model") for name in self.networks]
         parts.append(Chapter((), [*model.method_blocks(self.networks.values())]))
         parts += (Chapter((), [*self._traced(name)]) for name in self.networks)
         return joined(parts).with_the_rest_in(
@@ -186,99 +181,6 @@ class NetworkChapters:
             checked = or_why_not(lambda: shares.prior_blocks(self.study.priors.check(name)))
             yield from words.blocks(checked)
 
-    def evidence(self) -> Chapter:
-        generators, people = self.study.evidence, dict[tuple[str, str], int]()
-        shipped: dict[str, Fitted] = {}
-        parts = [self._evidence_of(name, people, shipped) for name in self.networks]
-        cards: list[Block] = []
-        for name, fitted in (
-            {n: generators.fitted(n) for n in generators.names()} | shipped
-        ).items():
-            cards.append(Heading(f"Model card: {name}", 2, f"card {name}"))
-            cards += evidence.card_blocks(fitted, named=False)
-        whole = joined([*parts, Chapter((), cards)])
-        if cards and not whole.body:
-            text = "The study holds fitted generators, and none gives evidence to a network."
-            whole = replace(whole, body=[Paragraph(text)])
-        if cards or any(map(generators.stated, self.networks)):
-            whole = replace(whole, details=[Paragraph(evidence.METHOD), *whole.details])
-        return whole.with_the_rest_in("the output of hra evidence, with --json")
-
-    def _evidence_of(
-        self, network: str, people: dict[tuple[str, str], int], shipped: dict[str, Fitted]
-    ) -> Chapter:
-        generators, analysis = self.study.evidence, self.analyses.get(network)
-        attachments, details = generators.stated(network), list[Block]()
-        sentences = []
-        if isinstance(analysis, NetworkAnalysis) and (typed := analysis.question.typed):
-            sentences.append(f"The recorded analysis is given {_found(typed)}.")
-            details += [
-                evidence_table(analysis, not attachments),
-                Paragraph(
-                    "These findings are as the analyst stated them. "
-                    "Each was checked against the network's nodes and states, "
-                    "and together they are possible under it. No data validates a typed likelihood."
-                ),
-            ]
-        rows = []
-        for name, stated in attachments.items():
-            made = stated.generated
-            details.append(Heading(name, 3))
-            details += or_why_not(
-                lambda n=name: evidence.effect_blocks(generators.effect(n, network))
-            )
-            who = ", ".join(
-                f"{pair[0]} {letters(people.setdefault(pair, len(people)))}"
-                for pair in made.without_names().where.items()
-            )
-            details += evidence.generated_blocks(generators.weighed(name, network), who)
-            if fitted := generators.name_of(made.fitted):
-                details.append(Links("For its validation, see", [(fitted, f"card {fitted}")]))
-            elif known := find_shipped(made.generator, made.fitted):
-                shipped[title := f"{known.generator}, as it comes with hra"] = known
-                details.append(Links("For its validation, see", [(title, f"card {title}")]))
-            standing = made.standing + (", synthetic" if made.synthetic else "")
-            rows.append((name, stated.node, made.generator, standing, self._users(name, network)))
-        if not details:
-            return Chapter()
-        body: list[Block] = []
-        if rows:
-            sentence, figure = self._on_the_heps(network, len(rows))
-            sentences.insert(0, sentence)
-            header = ("Recording", "Tells of", "Read by", "Standing", "In the HEP of")
-            body = [*(figure or first_figure(details)), Table("The recordings", header, rows, 5)]
-        chapter = Chapter([Paragraph(" ".join(sentences)), *body], details)
-        return self._titled(network, chapter.changed(self.words[network].blocks), "evidence")
-
-    def _users(self, recording: str, network: str) -> str:
-        ids = [
-            assessment.id
-            for assessment in self.study.failures.all()
-            if (answer := assessment.network) and answer.use.network == network
-            if any(used.name == recording for used in answer.scenario.counted)
-        ]
-        return ", ".join(ids) or "no event"
-
-    def _on_the_heps(self, network: str, recordings: int) -> tuple[str, list[Block]]:
-        moves: list[tuple[str, float, float]] = []
-        for assessment in self.study.failures.all():
-            answer = assessment.network
-            if answer and answer.use.network == network and answer.scenario.counted:
-                bare = (f for f in answer.every_figure if not f.scenario.counted)
-                moves += ((assessment.id, assessment.hep_under(f), assessment.hep) for f in bare)
-        text = f"{counted(recordings, 'recording is', 'recordings are')} attached to the network"
-        if not moves:
-            return f"{text}. No HEP of record rests on any.", []
-        moves.sort(key=lambda move: -abs(move[2] - move[1]) / (max(move[1:]) or 1))
-        event, without, hep = moves[0]
-        text += (
-            f". That moves {counted(len(moves), 'HEP')}, and most of all that of {event}: "
-            f"from {rough(without)} to {rough(hep)}."
-        )
-        caption = "The HEPs without and with the recordings"
-        caption += f": {_MOST_BASES} of {len(moves):,}" if len(moves) > _MOST_BASES else ""
-        return text, [Spans(caption, "HEP", moves[:_MOST_BASES])]
-
     def tables(self) -> Chapter:
         details: list[Block] = []
         for name, network in self.networks.items():
@@ -289,7 +191,7 @@ class NetworkChapters:
         return Chapter((), details).with_the_rest_in("the file that hra network export writes")
 
 
-def _found(findings: Sequence[Finding]) -> str:
+def found_text(findings: Sequence[Finding]) -> str:
     if len(findings) > _MOST_FINDINGS or not all(finding.state for finding in findings):
         return counted(len(findings), "finding")
     return f"that {in_a_row([*map(str, findings)])}"

@@ -16,11 +16,13 @@ from hra.report.changes_chapter import Changes
 from hra.report.chapter import Chapter
 from hra.report.data_chapters import DataChapters
 from hra.report.elements import elements_table
+from hra.report.evidence_chapter import EvidenceChapter
 from hra.report.exports import marking_of, renderer
 from hra.report.failure_chapters import FailureChapters
 from hra.report.network_chapters import NetworkChapters
 from hra.report.settings_chapter import settings_chapter
 from hra.report.summary_chapter import summary_blocks
+from hra.report.total_chapter import TotalChapter
 from hra.report.verification_chapter import verification_chapter
 from hra.study.checks import check_study
 from hra.study.outline import printed
@@ -117,12 +119,12 @@ def build_report(study: Study, progress: Progress | None = None) -> Document:
             ),
             "Scope and assumptions": register.scope,
             "Failure events": register.register,
-            "Dependence and the PSA": register.total,
+            "Dependence and the PSA": TotalChapter(register).chapter,
             "What moves the HEPs": register.analyses,
             "Changes since sign-off": changes.chapter,
             "Results": networks.results,
             "Model": networks.models,
-            "Evidence": networks.evidence,
+            "Evidence": EvidenceChapter(networks).chapter,
             "Judgments": data.judgments,
             "Data": data.data,
             "Raters and consensus": data.raters,
