@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from hra.base.errors import INPUT_ERRORS
+from hra.base.names import listing
 from hra.blocks.document import Block, Paragraph, Spans, Table
 from hra.blocks.wording import counted, relative_change, scientific
 from hra.report.chapter import Chapter, or_why_not
@@ -28,7 +29,10 @@ class Changes:
     def _finding(self, name: str) -> str:
         moves = self.moves[name]
         count = counted(len(moves), "single or joint HEP has", "single or joint HEPs have")
-        text = f"Since {name}, {count if moves else 'no HEP has'} moved."
+        which = listing((move.event for move in moves), 3)
+        text = (
+            f"Since {name}, {count} moved: {which}." if moves else f"No HEP has moved since {name}."
+        )
         if name == self._frozen or self._total is None:
             return text
         with suppress(*INPUT_ERRORS), self._study.frozen(name) as then:

@@ -98,7 +98,7 @@ def _dependent(register: FailureChapters) -> Verdict:
         return MET, f"{assessed} assessed, and none in the cut sets is open.", (_PSA,)
     screened = sum(together.state == "screened" for together in risk.combinations)
     text = f"{assessed} assessed, {screened:,} only screened, and {waiting - screened:,} open."
-    is_begun = screened or register.study.failures.combinations()
+    is_begun = screened or register.has_dependence
     return PARTLY if is_begun else NOT_MET, text, (_PSA,)
 
 

@@ -72,11 +72,10 @@ def _sentences(value: Any) -> Iterator[str]:
 def _in_the_psa(importance: Importance | None, joints: Sequence[tuple[str, float]]) -> list[Block]:
     sentences = []
     if importance:
-        sentences.append(
-            f"Cut sets in which it fails make {rough_share(importance.fussell_vesely)} of the "
-            "total. If it always failed, the total would be "
-            f"{importance.risk_achievement_worth:,.3g} times as high."
-        )
+        share, worth = rough_share(importance.fussell_vesely), importance.risk_achievement_worth
+        effect = f"be {worth:,.3g} times as high" if worth >= 1.01 else "rise by less than 1%"
+        sentences.append(f"Cut sets in which it fails make {share} of the total.")
+        sentences.append(f"If it always failed, the total would {effect}.")
     if joints:
         shown = "; ".join(f"{name} ({scientific(hep)})" for name, hep in joints)
         sentences.append(f"Its assessed combinations, with their joint HEPs, are {shown}.")

@@ -128,7 +128,8 @@ class FailureChapters:
                 f"to {rough(high.hep)} for {high.id}."
             )
             flagged = sum(bool(row.flags) for row in self.study.notebook.consistency())
-            text += f" Set beside the others, {flagged or 'none'} may be out of line."
+            verdict = f"{flagged:,} may be" if flagged else "none seems"
+            text += f" Set beside the others, {verdict} out of line."
         if lacking := len(self.events) - len(priced):
             text += f" {counted(lacking, 'has', 'have')} no HEP yet."
         statuses = (review.status.replace("draft", "not reviewed") for review in self.reviews)

@@ -7,10 +7,13 @@ from functools import cached_property
 from itertools import pairwise
 
 from hra.base.errors import INPUT_ERRORS
+from hra.blocks.wording import rough, rough_share
 from hra.failures.assessment import Assessment
+from hra.methods.dependence_levels import conditional
 from hra.methods.derivation import Derivation
 from hra.methods.registry import method_title
 from hra.notebook.consistency import factor_text
+from hra.psa.psa import Swap
 from hra.psa.risk import Importance, Risk
 from hra.report.plain_words import PlainWords
 from hra.study.study import Study
@@ -18,7 +21,7 @@ from hra.targets.target import SignedTarget
 from networks.diagnosis import Factor
 from networks.improvement import Improvement
 
-_MOST_EVENTS, _MOST_DRIVERS, _MOST_NODES, _MOST_FIXES = 5, 3, 4, 3
+_MOST_EVENTS, _MOST_DRIVERS, _MOST_NODES, _MOST_FIXES = 5, 3, 12, 3
 # An event with less of the total is not among the few that matter, and a gain of less is none.
 _SMALL = 0.01
 
@@ -28,6 +31,7 @@ class Leading:
     """`importance` is None without cut sets. The `assessment` is None outside the register."""
 
     id: str
+    description: str
     hep: float
     assessment: Assessment | None
     importance: Importance | None
@@ -57,12 +61,14 @@ class KeyFindings:
         """By their share of the total, or without one by their HEPs."""
         if self.risk and (errors := self.risk.errors):
             weighty = [each for each in errors if each.fussell_vesely >= _SMALL] or errors[:1]
+            texts = {event.name: event.description for event in self._study.psa.candidates()}
+            texts |= {id_: event.event.description for id_, event in self.priced.items()}
             return [
-                Leading(each.event, each.hep, self.priced.get(each.event), each)
-                for each in weighty[:_MOST_EVENTS]
+                Leading(e.event, texts.get(e.event, ""), e.hep, self.priced.get(e.event), e)
+                for e in weighty[:_MOST_EVENTS]
             ]
         ranked = sorted(self.priced.values(), key=lambda event: (-event.hep, event.id))
-        return [Leading(event.id, event.hep, event, None) for event in ranked[:_MOST_EVENTS]]
+        return [Leading(e.id, e.event.description, e.hep, e, None) for e in ranked[:_MOST_EVENTS]]
 
     @cached_property
     def varied(self) -> dict[str, float]:
@@ -80,7 +86,7 @@ class KeyFindings:
     def drivers(self, event: Leading) -> list[str]:
         if (assessment := event.assessment) is None:
             return ["not analysed: the PSA's own figure"]
-        drivers = [*self._stages(assessment), *self._dependences(event.id)]
+        drivers = [*self._stages(assessment), *self._dependences(event)]
         worst = sorted(assessment.scales.items(), key=lambda pair: -pair[1].present)
         drivers += (
             factor_text(key, scale, assessment) for key, scale in worst if scale.present > 1
@@ -88,7 +94,11 @@ class KeyFindings:
         if (answer := assessment.network) and answer.scenario.name:
             drivers.append(f"the scenario {answer.scenario.name}")
         causes = (f for f in self._causes_of(assessment) if f.points > 0.5)
-        drivers += (self._words(f"{cause.node}={cause.states[0]}") for cause in causes)
+        drivers += (
+            f"{self._words(f'{cause.node}={cause.states[0]}')} in "
+            f"{rough_share(cause.with_failure)} of its failures"
+            for cause in causes
+        )
         method = assessment.event.method or ""
         if not (assessment.scales or assessment.network):
             drivers += _largest_parts(assessment.figures[method])
@@ -113,17 +123,28 @@ class KeyFindings:
         if assessment.event.screening_value:
             yield "a screening value"
 
-    def _dependences(self, id_: str) -> Iterator[str]:
-        """Where its own dependence on an earlier error raises most of its share."""
-        combinations = self.risk.combinations if self.risk else ()
-        raised = [
-            (together.share, level)
-            for together in combinations
-            for later, level in zip(together.events[1:], together.levels, strict=False)
-            if later == id_ and level != "zero"
-        ]
-        if raised and 2 * sum(share for share, _ in raised) > self.importances[id_].fussell_vesely:
-            yield f"{max(raised)[1]} dependence on an earlier error"
+    def _dependences(self, event: Leading) -> Iterator[str]:
+        """Where most of its share comes from following an earlier error."""
+        if not (self.risk and event.importance):
+            return
+        rules = [swap for swap in self._swaps if swap.rule.added in event.importance.copies]
+        raised: list[tuple[float, float, str]] = []
+        for together in (t for t in self.risk.combinations if event.id in t.events):
+            levels = dict(zip(together.events[1:], together.levels, strict=False))
+            if (level := levels.get(event.id, "zero")) != "zero":
+                raised.append((together.share, conditional(event.hep, level), f"{level} "))
+                continue
+            for swap in (swap for swap in rules if {*swap.rule.events} <= {*together.events}):
+                if not swap.is_replaced and (hep := swap.heps[1]) is not None:
+                    raised.append((together.share, hep, f"{swap.level} " if swap.level else ""))
+                    break
+        if 2 * sum(share for share, *_ in raised) > event.importance.fussell_vesely:
+            _, hep, level_text = max(raised)
+            yield f"{level_text}dependence: after an earlier error its HEP is {rough(hep)}"
+
+    @cached_property
+    def _swaps(self) -> list[Swap]:
+        return self._study.psa.swaps()
 
     def _causes_of(self, assessment: Assessment) -> list[Factor]:
         """The node that the event stands on is the failure itself, and no cause of it."""
@@ -141,28 +162,44 @@ class KeyFindings:
 
     @cached_property
     def fixes(self) -> list[Improvement]:
-        """Among the factors of the leading events, those that gain most by one level."""
-        events = [event.assessment for event in self.leading if event.assessment]
-        if not events:
-            return []
+        """The factors that gain most by one level, of whichever event."""
+        fixes: dict[str, Improvement] = {}
+        best: list[Improvement] = []
         with suppress(*INPUT_ERRORS):
-            events = events if self.risk else events[:1]
-            target = (
-                self._study.targets.get("psa:total") if self.risk else self._target(events[0].id)
-            )
+            if not (shares := self._shares):
+                return []
+            first = next(iter(shares))
+            target = self._study.targets.get("psa:total") if self.risk else self._target(first)
             makers = target.lever_makers()
-            names = dict.fromkeys(name for event in events for name in self._levers(event))
-            levers = (makers[name]() for name in names if name in makers)
-            gains = [lever.improvement for lever in levers if lever]
-            useful = (fix for fix in gains if gain(fix) >= _SMALL)
-            return sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
-        return []
+            for id_, share in shares.items():
+                # A worksheet cannot gain more than its event's share, but a node moves several.
+                least = gain(best[-1]) if len(best) == _MOST_FIXES else _SMALL
+                event = self.priced.get(id_)
+                if not event or share < (_SMALL if event.network else least):
+                    continue
+                for name in self._levers(event):
+                    if name in makers and name not in fixes and (lever := makers[name]()):
+                        fixes[name] = lever.improvement
+                useful = (fix for fix in fixes.values() if gain(fix) >= _SMALL)
+                best = sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
+        return best
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        """Of the figure that is to be lowered, the largest first."""
+        if self.risk:
+            return {each.event: each.fussell_vesely for each in self.risk.errors}
+        return {event.id: 1.0 for event in self.leading[:1]}
 
     @property
-    def without_factors(self) -> list[str]:
-        """The leading events that `fixes` cannot speak of."""
-        events = self.leading if self.risk else self.leading[:1]
-        return [e.id for e in events if not (e.assessment and any(self._levers(e.assessment)))]
+    def without_factors(self) -> dict[str, float]:
+        """The events that `fixes` cannot speak of and that could gain as much, by their shares."""
+        least = gain(self.fixes[-1]) if self.fixes else _SMALL
+        return {
+            id_: share
+            for id_, share in self._shares.items()
+            if share >= least and not (id_ in self.priced and any(self._levers(self.priced[id_])))
+        }
 
     def _levers(self, event: Assessment) -> Iterator[str]:
         """Of factors that gain alike, the most adverse is to come first."""

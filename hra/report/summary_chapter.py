@@ -1,5 +1,7 @@
 """The first page: the claim, the events that matter, what to fix, how sure, and what is open."""
 
+import math
+import textwrap
 from collections.abc import Iterator
 
 from hra.base.names import listing
@@ -12,7 +14,7 @@ from hra.report.failure_chapters import FailureChapters, band_text
 from hra.report.key_findings import KeyFindings, gain
 from hra.report.network_chapters import NetworkChapters
 from hra.report.verification_chapter import by_kind, places_of, unmet
-from hra.study.checks import Check
+from hra.study.checks import Check, Remark
 from hra.study.outline import ALWAYS, ON_REQUEST, headings, printed
 
 _MOST_KINDS, _MOST_NETWORKS = 4, 3
@@ -52,10 +54,10 @@ def summary_blocks(
     shown = (*printed(about), *ALWAYS, ON_REQUEST)
     if omitted := [title for title in headings(about) if title not in shown]:
         yield Note(f"The analyst has left these sections out: {'; '.join(omitted)}.")
-    places = [("every event", "Failure events")] if register.events else []
+    places = [("the events", "Failure events")] if register.events else []
     places += [("the total", "Dependence and the PSA")] if key.risk else []
     places += [("the changes", "Changes since sign-off")] if changes.moves else []
-    yield Links("See", [*places, ("every open point", "Verification")])
+    yield Links("For the rest, see the chapters on", [*places, ("the checks", "Verification")])
 
 
 def _claim(register: FailureChapters) -> Iterator[str]:
@@ -63,23 +65,21 @@ def _claim(register: FailureChapters) -> Iterator[str]:
     if risk := key.risk:
         yield (
             f"With the human error probabilities (HEPs) of its {count}, the PSA's total for "
-            f"{risk.end_state} is about {rough(risk.total)}.{_against_its_own(risk)}"
+            f"{risk.end_state} is about {rough(risk.total)}, in the PSA's unit."
+            f"{_against_its_own(risk)}"
         )
         if key.leading and (first := key.leading[0].importance):
             yield f"{first.event} matters most, with {rough_share(first.fussell_vesely)} of it."
-        if (independent := key.varied.get("independent", risk.total)) < 0.9 * risk.total:
-            share = rough_share(1 - independent / risk.total)
-            yield f"If the stated dependence between errors were zero, it would be {share} lower."
         if _is_provisional(risk):
             yield (
                 "The total is provisional: dependence that is not yet assessed could raise it to "
                 f"{rough(risk.at_most)}."
             )
     elif key.leading:
-        yield (
-            f"Of {count}, {key.leading[0].id} has the highest human error probability (HEP): "
-            f"about {rough(key.leading[0].hep)}."
-        )
+        highest = key.leading[0]
+        yield f"The human error probability (HEP) of {highest.id} is about {rough(highest.hep)}."
+        if len(key.leading) > 1:
+            yield f"That is the highest among {count}."
         yield (
             f"The PSA gives no total. {key.problem}"
             if key.problem
@@ -97,7 +97,7 @@ def _against_its_own(risk: Risk) -> str:
     if not risk.before:
         return ""
     if rough(risk.total) == rough(risk.before):
-        return " That is as with the PSA's own figures."
+        return " The PSA's own figures give the same."
     ratio = risk.total / risk.before
     times = (
         f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.3g}" if 0.9 < ratio < 1.1 else f"{ratio:.2g}"
@@ -108,9 +108,8 @@ def _against_its_own(risk: Risk) -> str:
 def _leading_table(key: KeyFindings, registered: int) -> Iterator[Block]:
     rows = []
     for event in key.leading:
-        what = event.assessment.event.description if event.assessment else ""
         share = [rough_share(event.importance.fussell_vesely)] if event.importance else []
-        name = f"{event.id}\n{listing([what], width=110)}".strip()
+        name = f"{event.id}\n{listing([event.description], width=110)}".strip()
         rows.append((name, "; ".join(key.drivers(event)), rough(event.hep), *share))
     if not rows:
         return
@@ -129,10 +128,13 @@ def _fixes(register: FailureChapters) -> Iterator[str]:
     if key.risk and _is_provisional(key.risk):
         waiting = sum(together.is_open for together in key.risk.combinations)
         yield f"Before all else, settle the {counted(waiting, 'open combination')} of errors."
-    fixes = [
-        (register.words.name(fix.node.rpartition("/")[2]), rough_share(gain(fix)))
-        for fix in key.fixes
-    ]
+    if key.risk and (independent := key.varied.get("independent", math.inf)) < 0.9 * key.risk.total:
+        removed = 1 - independent / key.risk.total
+        text = f"if every stated level were zero, the total would be {rough_share(removed)} lower."
+        is_largest = all(removed > gain(fix) for fix in key.fixes)
+        lead = "The dependence between errors is worth more than any factor"
+        yield f"{lead if is_largest else 'The dependence between errors matters'}: {text}"
+    fixes = [(_factor_name(register, fix.node), rough_share(gain(fix))) for fix in key.fixes]
     if fixes:
         (best, most), *others = fixes
         yield f"Among the factors, begin with {best}: one level better lowers {figure} by {most}."
@@ -143,17 +145,27 @@ def _fixes(register: FailureChapters) -> Iterator[str]:
     elif not key.without_factors:
         yield f"No factor would lower {figure} by 1% if it were one level better."
     if fixed := key.without_factors:
-        has = "have" if fixed[1:] else "has"
-        yield f"{in_a_row(fixed)} {has} no factors that can be varied, and so no such estimate."
+        names = listing((f"{id_} ({rough_share(share)})" for id_, share in fixed.items()), 3, 220)
+        if key.risk:
+            yield f"Where hra can vary no factor, the gain is at most the event's share: {names}."
+        else:
+            yield f"{next(iter(fixed))} has no factors that hra can vary."
+
+
+def _factor_name(register: FailureChapters, lever: str) -> str:
+    network, _, node = lever.rpartition("/")
+    if network in register.study.networks.names():
+        return f"{register.words.name(node)} in {network}"
+    return register.words.name(lever)
 
 
 def _certainty(key: KeyFindings, check: Check) -> Iterator[str]:
     if risk := key.risk:
         if {"low", "high"} <= key.varied.keys():
             yield (
-                f"With every HEP at its 5th or its 95th percentile, the total is "
+                f"With every HEP of the register at its 5th or its 95th percentile, the total is "
                 f"{rough(key.varied['low'])} or {rough(key.varied['high'])}. That leaves out the "
-                "uncertainty of the equipment, and the cut sets that the PSA had cut off."
+                "uncertainty of the PSA's other events, and the cut sets that it had cut off."
             )
         if risk.at_most > 1.01 * risk.total and not _is_provisional(risk):
             yield f"Dependence that is not yet assessed could raise it to {rough(risk.at_most)}."
@@ -186,7 +198,7 @@ def _of_networks(networks: NetworkChapters) -> Iterator[Block]:
 
 def _open_points(register: FailureChapters, check: Check, elements: Table) -> Iterator[str]:
     kinds = [
-        words if findings[0].kind == "second-hand" else f"{words} ({places_of(findings, 2, 40)})"
+        words + _examples(findings)
         for words, findings in by_kind(check).items()
         if findings[0].kind != "synthetic"
     ]
@@ -203,3 +215,11 @@ def _open_points(register: FailureChapters, check: Check, elements: Table) -> It
         yield "The checks find nothing else." if check.findings else "The checks find nothing."
     if register.events and (lacking := unmet(elements)):
         yield f"Of the elements of an HRA, the study has no record of {in_a_row(lacking)}."
+
+
+def _examples(findings: list[Remark]) -> str:
+    first = findings[0]
+    if first.kind in ("needs input", "no result"):
+        text = textwrap.shorten(first.text, 90, placeholder="…").rstrip(".")
+        return f" ({first.where}: {text})"
+    return "" if first.kind == "second-hand" else f" ({places_of(findings, 2, 40)})"

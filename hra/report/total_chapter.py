@@ -63,15 +63,19 @@ class TotalChapter:
             yield Spans(caption, "Fussell-Vesely importance", bars, plain=True)
 
     def _together(self, risk: Risk) -> Iterator[Block]:
+        """Those with most at stake, and the settled ones with the largest shares."""
+        settled = [each for each in risk.combinations if not each.is_open]
+        waiting = [each for each in risk.combinations if each.is_open]
+        shown = waiting[: max(_MOST_IN_FULL // 2, _MOST_IN_FULL - len(settled))] + settled
         rows = [
             (
                 (" then " if each.levels else ", ").join(each.events),
                 ", ".join([dependence_blocks.state_text(each), *each.levels]),
                 rough(each.joint),
                 rough_share(each.share),
-                dependence_blocks.share_text(each.stake) if each.is_open else "–",
+                rough(each.stake * risk.total) if each.is_open else "–",
             )
-            for each in risk.combinations[:_MOST_IN_FULL]
+            for each in shown[:_MOST_IN_FULL]
         ]
         if rows:
             caption = "Errors that occur together"

@@ -27,7 +27,7 @@ _KINDS = {
     "missing reason": "a reason or a source is missing",
     "not validated": "evidence is not validated",
     "second-hand": "table values are not yet checked against their publication",
-    "from the reports": "the learning from the reports has remarks",
+    "from the reports": "tables that are learnt from the reports carry cautions",
     "synthetic": "inputs are synthetic",
 }
 _NOUNS = {

@@ -14,9 +14,11 @@ _MOST_CAUSES = 6
 
 def recheck_text(check: Check) -> str:
     counts = Counter(figure.by for figure in check.recomputed if figure.peer is not None)
-    sentences = ["No probability was worked out again by pgmpy."]
+    sentences = []
     if count := counts["pgmpy"]:
         sentences = [f"pgmpy has worked out {counted(count, 'result')} again from the same tables."]
+    elif not counts or any(figure.by == "pgmpy" for figure in check.recomputed):
+        sentences = ["No probability was worked out again by pgmpy."]
     if count := counts["its derivation"]:
         heps = counted(count, "single or joint HEP was", "single and joint HEPs were")
         sentences.append(f"{heps} worked out again from the leaves of the derivation.")

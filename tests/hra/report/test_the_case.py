@@ -51,14 +51,13 @@ def table(blocks, caption):
 def test_the_first_page_makes_the_case(plant):
     summary = chapter(build_report(plant), "Summary")
     text = text_of(summary)
-    assert "is about 2.4e-04. That is 1.2 times the 2.0e-04" in text
+    assert "is about 2.4e-04, in the PSA's unit. That is 1.2 times the 2.0e-04" in text
     assert table(summary, "The events that matter").rows == [
         ("A\nOpens late", "action time just enough; action stress high", "2.0e-02", "83%"),
         ("B", "its cited value alone", "4.0e-03", "17%"),
     ]
     # Nominal time takes A to 0.002, and nominal stress to 0.01.
     assert "action time of A: one level better lowers the total by 75%" in text
-    assert "B has no factors that can be varied" in text
     assert "action stress of A (42%)" in text
     low, high = (
         0.01 * sum(plant.failures.get(id_).distribution.percentile(p) for id_ in "AB")
@@ -77,11 +76,19 @@ def test_a_total_that_open_dependence_could_multiply_is_called_provisional(plant
     assert "settle the 1 open combination" in text
 
 
-def test_a_worksheet_for_low_power_is_driven_by_its_multipliers(study, corpus):
+def test_a_real_psas_drivers_and_fixes_reach_beyond_the_worksheets_at_the_top(study, corpus):
     study.failures.import_files(*(corpus / "psa").iterdir())
-    rows = table(chapter(build_report(study), "Summary"), "The events that matter").rows
-    (drivers,) = (row[1] for row in rows if row[0].startswith("EPS-XHE-XM-SBODG"))
-    assert drivers == "Available Time ×10; Stress/Stressors ×2; Complexity ×2"
+    summary = chapter(build_report(study), "Summary")
+    drivers = {row[0].split()[0]: row[1] for row in table(summary, "The events that matter").rows}
+    assert drivers["EPS-XHE-XM-SBODG"] == "Available Time ×10; Stress/Stressors ×2; Complexity ×2"
+    assert drivers["HPI-XHE-XM-FAB"].startswith("high dependence: after an earlier error")
+    every = study.targets.get("total").improvements().factors
+    own = (fix for fix in every if not fix.node.startswith("all."))
+    for fix in sorted(own, key=lambda fix: fix.one_better)[:3]:
+        event, factor = fix.node.split(".")
+        assert f"{factor.replace('_', ' ')} of {event}" in text_of(summary)
+    assert "HPR-XHE-XM-RC" not in drivers and "of HPR-XHE-XM-RC" in text_of(summary)
+    assert "EPS-XHE-XM-SBODG (13%)" in text_of(summary)
 
 
 def test_an_event_without_an_hep_is_on_the_first_page(study):
