@@ -37,7 +37,8 @@ def test_the_tutorial_runs_and_prints_its_figures(run, tmp_path, monkeypatch, pd
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links_in_the_project = r"\]\((?!https://)([^)#]*)#?([^)]*)\)"
-    for file, anchor in re.findall(links_in_the_project, page.read_text(encoding="utf-8")):
+    text = re.sub(r"`!\[.*?`", "", page.read_text(encoding="utf-8"))  # Quoted markup is no link.
+    for file, anchor in re.findall(links_in_the_project, text):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:
