@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil, sqrt
 from typing import Literal
 
@@ -93,6 +93,19 @@ class Table:
     labels: int = 1
     at_once: int | None = None
     shaded: bool = False
+    beneath: Sequence[tuple[str, str]] = ()
+
+    def stacked(self) -> "Table":
+        """For a page. Each pair in `beneath` names a column, and that which it stands under."""
+        header, rows, labels = [*self.header], [[*row] for row in self.rows], self.labels
+        for lower, upper in (pair for pair in self.beneath if pair[0] in self.header):
+            at, under = header.index(lower), header.index(upper)
+            for row in rows:
+                row[under] = f"{row[under]}\n{row[at]}".strip()
+                del row[at]
+            del header[at]
+            labels -= at < labels
+        return replace(self, header=header, rows=rows, labels=labels, beneath=())
 
     def shades(self) -> list[list[float]]:
         """For each cell from 0 to 1, on a square-root scale so that small values show."""

@@ -176,6 +176,11 @@ def _timelines(axes: Axes, block: Timelines) -> None:
     _legend_above(axes, 3)
 
 
+def _bar_label(label: str) -> str:
+    """A finding in words is long. Wide letters leave the axis's own label less room."""
+    return short(label, 52 if breadth(label) == len(label) else 40)
+
+
 def _spans(axes: Axes, block: Spans) -> None:
     for row, (_, start, end) in enumerate(block.spans):
         if block.plain:
@@ -192,7 +197,7 @@ def _spans(axes: Axes, block: Spans) -> None:
             axes.barh(row, end - middle, 0.62, middle, color=WARM)
     if block.baseline is not None:
         axes.axvline(block.baseline, color="black", lw=0.8, label=f"baseline {block.baseline:.3g}")
-    axes.set_yticks(range(len(block.spans)), [short(label, 52) for label, _, _ in block.spans])
+    axes.set_yticks(range(len(block.spans)), [_bar_label(label) for label, _, _ in block.spans])
     axes.set_ylim(len(block.spans) - 0.4, -0.6)
     top = max(max(start, end) for _, start, end in block.spans)
     axes.set_xlim(0, (1.05 * top if block.plain else min(1.02, 1.05 * top)) or 1)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.blocks.document import Block, Heading, Note, Paragraph, Spans, Table, places
@@ -24,6 +25,7 @@ from hra.report.plain_words import PlainWords
 # Their sources stand on each event's sheet.
 _UNPUBLISHED = ("network", "steps", "value", "parts", "latent", "counts")
 _MOST_IN_THE_BODY = 20
+DESCRIBED = ("Description", "Event")
 
 
 def band_text(assessment: Assessment) -> str:
@@ -31,16 +33,6 @@ def band_text(assessment: Assessment) -> str:
     spread = assessment.distribution
     low, high = (rough(spread.percentile(percent)) for percent in (5, 95))
     return f"{low} to {high}{'*' if spread.is_default else ''}"
-
-
-def _narrowed(register: Table) -> Table:
-    """On a page, the description stands under the id, and the scenario under the method."""
-    rows = [
-        (f"{id_}\n{what}".strip(), "\n".join([method, *under]).strip(), review, hep, low, high)
-        for id_, what, method, review, hep, low, high, *under in register.rows
-    ]
-    header = ("Event", "Method", "Review", "HEP", "5th", "95th")
-    return Table(register.caption, header, rows, labels=3)
 
 
 class FailureChapters:
@@ -106,7 +98,8 @@ class FailureChapters:
     def _method_blocks(self) -> Iterator[Block]:
         if self.events:
             yield from failures.method_paragraphs(self.events, self.study.failures.settings)
-            yield _narrowed(failures.register_table(self.events, self.reviews))
+            register = failures.register_table(self.events, self.reviews)
+            yield replace(register, beneath=[DESCRIBED, ("Under", "Method")])
 
     def _weightiest_events(self) -> list[Assessment]:
         """One without an HEP comes first, since it may matter most."""
@@ -150,12 +143,11 @@ class FailureChapters:
                 method += f", on {' '.join(assessment.marks)} recordings"
             figures = (rough(assessment.hep), band_text(assessment)) if estimate else ("–", "–")
             where = places(f"event {event.id}")
-            name = f"{event.id}\n{event.description}".strip()
-            rows.append((name, method, status[event.id], where, *figures))
+            rows.append((event.id, event.description, method, status[event.id], where, *figures))
         caption = "The failure events, the weightiest first"
         caption += f" ({len(rows)} of {len(self.events):,})" if len(rows) < len(self.events) else ""
-        header = ("Event", "Method", "Review", "Sheet", "HEP", "5–95%")
-        return Table(caption, header, rows, labels=4)
+        header = ("Event", "Description", "Method", "Review", "Sheet", "HEP", "5–95%")
+        return Table(caption, header, rows, labels=5, beneath=[DESCRIBED])
 
     def _sheets(self) -> Iterator[Block]:
         register, joints = self.study.failures, defaultdict[str, list[tuple[str, float]]](list)

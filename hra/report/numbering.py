@@ -38,7 +38,8 @@ def missing_fonts(document: Document) -> list[str]:
 
 def numbered(document: Document) -> list[Numbered]:
     """Each link then has a heading's number in its label, and its place in that of its anchor."""
-    blocks = list(paged(document.blocks, _WIDEST))
+    stacked = (b.stacked() if isinstance(b, Table) and b.beneath else b for b in document.blocks)
+    blocks = list(paged(stacked, _WIDEST))
     blocks[1:1] = map(Note, missing_fonts(document))
     blocks = list(_notes_together(blocks))
     chapter, levels = "", list[int]()

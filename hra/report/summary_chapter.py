@@ -10,7 +10,7 @@ from hra.blocks.wording import counted, in_a_row, rough, rough_share
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.psa.risk import Risk
 from hra.report.changes_chapter import Changes
-from hra.report.failure_chapters import FailureChapters, band_text
+from hra.report.failure_chapters import DESCRIBED, FailureChapters, band_text
 from hra.report.key_findings import KeyFindings, gain
 from hra.report.network_chapters import NetworkChapters
 from hra.report.verification_chapter import by_kind, places_of, unmet
@@ -109,17 +109,17 @@ def _leading_table(key: KeyFindings, registered: int) -> Iterator[Block]:
     rows = []
     for event in key.leading:
         share = [rough_share(event.importance.fussell_vesely)] if event.importance else []
-        name = f"{event.id}\n{listing([event.description], width=110)}".strip()
-        rows.append((name, "; ".join(key.drivers(event)), rough(event.hep), *share))
+        what = listing([event.description], width=110)
+        rows.append((event.id, what, "; ".join(key.drivers(event)), rough(event.hep), *share))
     if not rows:
         return
-    header, caption = ["Event", "What drives it", "HEP"], "The highest HEPs"
+    header, caption = ["Event", "Description", "What drives it", "HEP"], "The highest HEPs"
     if key.leading[0].importance:
         header.append("Share")
         caption = "The events that matter. Shares overlap where a cut set holds several"
     elif len(rows) == registered:
         caption = "The HEPs"
-    yield Table(caption, header, rows, labels=2)
+    yield Table(caption, header, rows, labels=3, beneath=[DESCRIBED])
 
 
 def _fixes(register: FailureChapters) -> Iterator[str]:

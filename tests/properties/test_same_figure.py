@@ -91,8 +91,8 @@ def test_the_report_and_its_workbook_print_the_same_figures(plant):
         for at, header in enumerate(table)
         if header[:1] == ["Event"] and "HEP" in header
     ]
-    assert with_heps[0] == exactly(heps)
-    for table in with_heps[1:]:
+    assert exactly(heps) in with_heps
+    for table in with_heps:
         in_register = {name: hep for name, hep in table.items() if name in heps}
         assert in_register == exactly({name: heps[name] for name in in_register})
 

@@ -133,7 +133,7 @@ def test_the_whole_job_by_commands(run, write, tmp_path, pdf_text):
         assert (ran.code, bool(ran.out)) == (0, True), (command, ran.err)
     # Equal weights, with one parent at its best and one at its worst.
     expected = (0.001 * 0.5) ** 0.5
-    assert f"is lost between minutes 10 and 15) = {expected:.4f}" in pdf_text(tmp_path / "r.pdf")
+    assert f"is lost at slice 2) = {expected:.4f}" in pdf_text(tmp_path / "r.pdf")
     beliefs = run(
         "infer", tmp_path / "out.yaml", "-e", "training=good", "-e", "fatigue=tired", "--json"
     ).json

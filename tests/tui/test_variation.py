@@ -44,7 +44,7 @@ def test_the_report_shows_the_tornado_the_band_and_the_comparison(run, study, tm
         "Held fixed: the table of organization",
     ):
         assert part in text
-    assert f"do(training=good) {retrained:.4f}" in text
+    assert f"training is made good {retrained:.4f}" in text
     assert "as sa.best varies" in text
     assert "halved and doubled" not in text
 

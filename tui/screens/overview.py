@@ -70,7 +70,8 @@ class OverviewTab(StepTab):
         def add(table: Table) -> None:
             if table.rows:
                 # A low screen has room for this line only.
-                kind, name, value = table.rows[0]
+                ranks = {"PSA": 0, "HEP": 1}
+                kind, name, value = min(table.rows, key=lambda row: ranks.get(row[0], 2))
                 blocks.extend([Paragraph(f"{_LEADS[kind]}{name} is {value}."), table])
             reader.show(blocks, title)
             # It needs every HEP, and so comes last.

@@ -41,7 +41,8 @@ def test_each_command_that_a_message_names_has_its_call():
     naming = [text for text in sentences() if re.search(rf"\bhra ({commands})\b", text)]
     assert len(naming) > 30
     left = {text for text in naming if re.search(rf"\bhra ({commands})\b", in_python(text))}
-    # These are marks in files.
+    # A report names commands to its reader, and the others are marks in files.
+    left = {text for text in left if not re.match("the (output|workbook|study|file)\\b", text)}
     assert left <= {"hra run", "hra support system", "hra report"}
 
 

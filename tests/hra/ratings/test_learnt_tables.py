@@ -309,7 +309,7 @@ def test_what_cannot_be_learnt_is_named_and_changes_nothing(study, write, run):
     assert run(*learn, "--sample-size", "0").code and study.content_hash() == content
     result = run(*learn, "--factor", "training", "--json").json
     assert list(result["learnt"]["tables"]) == ["training"]
-    assert any("not learnt from the ratings: teamwork" in note for note in result["notes"])
+    assert any("teamwork" in note.partition("not learnt from")[2] for note in result["notes"])
     assert study.priors.follow() == ["teamwork"]
 
 

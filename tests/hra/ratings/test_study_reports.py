@@ -48,10 +48,9 @@ def test_the_asrs_approach_files(study, corpus, tmp_path, pdf_text):
     assert result.correlations[a, b] == pytest.approx(expected[0, 1])
     assert "stress" in result.notes[0]
 
-    study.networks.import_template("situation-awareness")
     text = pdf_text(hra.write_report(study, tmp_path / "report.pdf"))
     assert "The study holds 4,005 event reports" in text
-    assert f"KMO {result.kmo:.3f}" in text
+    assert f"not printed, as its KMO of {result.kmo:.3f}" in text
 
     cabin = study.reports.import_files(corpus / "reports" / "asrs" / "cabin_passenger.csv")
     assert (cabin.added, cabin.duplicates) == (1646 - 9, 9)

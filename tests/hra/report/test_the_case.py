@@ -53,8 +53,8 @@ def test_the_first_page_makes_the_case(plant):
     text = text_of(summary)
     assert "is about 2.4e-04, in the PSA's unit. That is 1.2 times the 2.0e-04" in text
     assert table(summary, "The events that matter").rows == [
-        ("A\nOpens late", "action time just enough; action stress high", "2.0e-02", "83%"),
-        ("B", "its cited value alone", "4.0e-03", "17%"),
+        ("A", "Opens late", "action time just enough; action stress high", "2.0e-02", "83%"),
+        ("B", "", "its cited value alone", "4.0e-03", "17%"),
     ]
     # Nominal time takes A to 0.002, and nominal stress to 0.01.
     assert "action time of A: one level better lowers the total by 75%" in text
@@ -79,7 +79,7 @@ def test_a_total_that_open_dependence_could_multiply_is_called_provisional(plant
 def test_a_real_psas_drivers_and_fixes_reach_beyond_the_worksheets_at_the_top(study, corpus):
     study.failures.import_files(*(corpus / "psa").iterdir())
     summary = chapter(build_report(study), "Summary")
-    drivers = {row[0].split()[0]: row[1] for row in table(summary, "The events that matter").rows}
+    drivers = {row[0]: row[2] for row in table(summary, "The events that matter").rows}
     assert drivers["EPS-XHE-XM-SBODG"] == "Available Time ×10; Stress/Stressors ×2; Complexity ×2"
     assert drivers["HPI-XHE-XM-FAB"].startswith("high dependence: after an earlier error")
     every = study.targets.get("total").improvements().factors
