@@ -81,7 +81,7 @@ def test_the_report_and_its_workbook_print_the_same_figures(plant):
         tables = sheets(hra.export_study(study, beside(study, "study.xlsx")))
     text = " ".join(unescape(re.sub(r"<[^>]+>", " ", page)).split())
     for name, hep in heps.items():
-        in_the_summary = number_after(rf"their HEPs of record .*? {name} \D*", text)
+        in_the_summary = number_after(rf"their HEPs of record .*? {name} .*?draft ", text)
         on_its_sheet = number_after(rf"\d {name} (?:made up\. )?HEP ", text)
         assert [in_the_summary, on_its_sheet] == to_three_digits([hep, hep])
     assert number_after("the PSA's own figures, and ", text) == to_three_digits(total)

@@ -45,7 +45,7 @@ def test_the_report_shows_the_tornado_the_band_and_the_comparison(run, study, tm
     ):
         assert part in text
     assert f"training is made good {retrained:.4f}" in text
-    assert "as sa.best varies" in text
+    assert "as the best case of situation awareness varies" in text
     assert "halved and doubled" not in text
 
 
