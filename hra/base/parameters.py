@@ -61,6 +61,10 @@ class Ask:
     read: Callable[[Any], Any] | None = None
     write: Callable[[Any], Any] | None = None
 
+    def __repr__(self) -> str:
+        """Short, since it shows wherever its annotation does."""
+        return f"Ask({self.label!r})"
+
     def over(self, other: "Ask") -> "Ask":
         """What this leaves unsaid is taken from the other."""
         unsaid = vars(Ask())

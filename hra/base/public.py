@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import is_dataclass
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from types import FrameType, SimpleNamespace
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -19,6 +19,7 @@ from hra.base.frames import is_frame
 from hra.base.parameters import Parameter, declared_parameters
 from hra.base.python_spelling import in_python
 from hra.base.results import SEVERAL, Cautioned
+from hra.base.signatures import PlainSignature
 
 Public = TypeVar("Public", bound=Callable[..., Any])
 
@@ -33,6 +34,10 @@ def public(declared: Public) -> Public:
         method = inspect.getattr_static(declared, name, None)
         if inspect.isfunction(method) and name not in ("frame", "plot"):
             setattr(declared, name, _guarded(method))
+    # A pydantic model states its own, by a descriptor.
+    if hasattr(stated := vars(declared).get("__signature__"), "__get__"):
+        model: Any = declared
+        model.__signature__ = PlainSignature(partial(cast(Any, stated).__get__, None, declared))
     return cast(Public, declared)
 
 
@@ -58,6 +63,7 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
             result.annotation = signature.several
         return result
 
+    vars(call)["__signature__"] = PlainSignature(partial(inspect.signature, function))
     return call
 
 
