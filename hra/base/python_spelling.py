@@ -6,7 +6,8 @@ act on them (`remedies.py`). This is the way back from them to the parameters.
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from hra.base.errors import HraError
@@ -51,8 +52,12 @@ _COMMANDS = {
 }
 # For an option of another call than the one that refused.
 _KEYWORDS = {"--set": "settings", "--value-of": "nodes"}
-_BETWEEN = re.compile(rf"({OPTION.pattern}) (?=--[a-z])")
+_IN_A_ROW = re.compile(rf"(?<![^ (\n]){OPTION.pattern}(?: {OPTION.pattern})*")
+# As a value that starts with a minus is typed.
+_JOINED = re.compile(r"(?<= )(--[a-z][a-z-]*)=(?=-\d)")
 _CLAUSE_END = re.compile(r"$|[.,;:)]|\s(?:--|(?:or|and|if|to|for)\b)")
+# The classes that an argument is passed in, and its text.
+_Spelt = tuple[tuple[str, ...], str]
 
 
 class _Keyword(NamedTuple):
@@ -75,23 +80,25 @@ def in_python(message: str, parameters: Iterable[Parameter] = ()) -> str:
         for flag in "/".join(keyword.parameter.flags).split("/"):
             keywords.setdefault(flag, keyword)
 
-    def respelt(option: re.Match[str]) -> str:
+    return _IN_A_ROW.sub(lambda run: _respelt(run, keywords), _JOINED.sub(r"\1 ", message))
+
+
+def _respelt(run: re.Match[str], keywords: Mapping[str, _Keyword]) -> str:
+    """Options that follow each other are one proposal, in which each keyword may stand once."""
+    values: dict[str, list[str]] = {}
+    known: dict[str, _Keyword | None] = {}
+    prose = ""
+    for option in OPTION.finditer(run.string, *run.span()):
         flag, value = option.groups()
-        if option.string[: option.start()][-1:].strip(" (\n"):
-            return option[0]
         # A command may call `text_column` --text, and `skip_sheets` --skip-sheet.
         keyword = keywords.get(flag) or keywords.get(f"{flag}-column") or keywords.get(f"{flag}s")
         is_switch = bool(keyword and keyword.parameter.type is bool)
         is_prose = value and value.isalpha() and value.islower()
         if is_switch or (is_prose and not _CLAUSE_END.match(option.string, option.end())):
-            return _spelt(flag, None, keyword) + option[0].removeprefix(flag)
-        return _spelt(flag, value and "".join(shlex.split(value)), keyword)
-
-    spelt = OPTION.sub(respelt, _BETWEEN.sub(r"\1, ", message))
-    # Options that follow each other go into one layout.
-    while (joined := re.sub(r"(Layout\([^()]*)\), layout=hra\.Layout\(", r"\1, ", spelt)) != spelt:
-        spelt = joined
-    return spelt
+            value, prose = None, option[0].removeprefix(flag)
+        known[flag] = keyword
+        values.setdefault(flag, []).extend(["".join(shlex.split(value))] if value else [])
+    return _arguments([_spelt(flag, values[flag], known[flag]) for flag in known]) + prose
 
 
 def _keywords(parameters: Iterable[Parameter], holders: tuple[str, ...] = ()) -> Iterator[_Keyword]:
@@ -102,32 +109,47 @@ def _keywords(parameters: Iterable[Parameter], holders: tuple[str, ...] = ()) ->
             yield from _keywords(declared_parameters(parameter.group), (*holders, name))
 
 
-def _spelt(flag: str, value: str | None, keyword: _Keyword | None) -> str:
+def _arguments(spelt: Sequence[_Spelt]) -> str:
+    """Those of one class, such as a layout, are passed in one instance of it."""
+    parts = {}
+    for holders, text in spelt:
+        if holders:
+            inner = _arguments([(h[1:], t) for h, t in spelt if h[:1] == holders[:1]])
+            text = f"{holders[0].lower()}=hra.{holders[0]}({inner})"
+        parts[text] = None
+    return ", ".join(parts)
+
+
+def _spelt(flag: str, texts: Sequence[str], keyword: _Keyword | None) -> _Spelt:
     if keyword is None:
         name = _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
-        return f"`{name}` {value}" if value else f"`{name}`"
+        return (), f"`{name}` {', '.join(texts)}".strip()
     parameter, holder = keyword.parameter, "".join(keyword.holders[-1:])
     if parameter.type is bool:
         is_on = not flag.startswith("--no-") and f"/{flag}" not in parameter.flags[0]
-        stated = f"{parameter.name}={is_on}"
-    elif value is None:
-        return f"`{parameter.name}`" + (f" of hra.{holder}" if holder else "")
-    else:
-        stated = f"{parameter.name}={_value(parameter, value, holder)!r}"
-    for name in reversed(keyword.holders):
-        stated = f"{name.lower()}=hra.{name}({stated})"
-    return stated
+        return keyword.holders, f"{parameter.name}={is_on}"
+    if not texts:
+        return (), f"`{parameter.name}`" + (f" of hra.{holder}" if holder else "")
+    return keyword.holders, f"{parameter.name}={_literal(parameter, texts, holder)}"
 
 
-def _value(parameter: Parameter, text: str, holder: str) -> object:
+def _literal(parameter: Parameter, texts: Sequence[str], holder: str) -> str:
     """A layout takes its parts as they are typed."""
     if holder == "Layout":
-        return text
+        return repr(texts[0] if len(texts) == 1 else texts)
     if parameter.is_mapping or parameter.name == "settings":
-        name, _, value = text.partition("=")
-        return {name: value}
+        return repr(dict(text.partition("=")[::2] for text in texts))
+    if not parameter.many:
+        items = texts[-1:]
+    elif parameter.is_marked and not parameter.ask.commas:
+        # Its option is repeated, so a comma is part of an item.
+        items = texts
+    else:
+        items = [item.strip() for text in texts for item in text.split(",")]
     try:
-        return parameter.read(text)
+        read = [str(i) if isinstance(i, Path) else i for i in parameter.items(items)]
+        return repr(parameter.value(read if parameter.many else read[0]))
     except HraError:
-        # It stands for what only the user knows.
-        return [text] if parameter.many else text
+        # It stands for what only the user knows. In quotes, a number would be refused as text.
+        stated = ", ".join(items if parameter.type in (int, float) else map(repr, items))
+        return f"[{stated}]" if parameter.many else stated
