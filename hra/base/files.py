@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -54,9 +54,10 @@ class FileTakenError(HraError):
 
 
 class HeldFile(_SystemPath):
-    """The name of a table that lies in memory, with its content."""
+    """The name of a table that lies in memory, with its content and its rows' index labels."""
 
     content: bytes
+    index: Sequence[object] = ()
 
 
 @dataclass(frozen=True)

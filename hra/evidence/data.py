@@ -14,6 +14,7 @@ from hra.base.errors import HraError
 from hra.base.names import fold, listing
 from hra.base.numbers import MISSING, to_number
 from hra.base.records import Source
+from hra.tables.grid import at_index
 from hra.tables.layout import TableLayout, refuse_merged_numbers
 from hra.tables.missing_codes import refuse_codes, stray_codes
 from hra.tables.ranges import lettered, lettered_columns
@@ -95,6 +96,7 @@ class Data:
     questions: Mapping[str, str] = field(default_factory=dict)
     former: Mapping[str, str] = field(default_factory=dict)
     margin: int = 0
+    index_labels: Mapping[int, object] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -208,7 +210,8 @@ class Data:
 
     def place(self, row: int) -> str:
         several = len(self.sources) > 1 and "file" in self.bookkeeping
-        return f"{self.cells['file'][row] if several else self.origin}, line {self.lines[row]}"
+        origin, line = self.cells["file"][row] if several else self.origin, self.lines[row]
+        return f"{origin}, line {line}{at_index(self.index_labels, line)}"
 
     def take(self, rows: NDArray[Any]) -> "Data":
         return replace(
@@ -256,6 +259,7 @@ def stacked(parts: Sequence[Data], origin: str) -> Data:
         doubtful=frozenset().union(*(part.doubtful for part in parts)),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         layout=parts[0].layout,
+        index_labels=parts[0].index_labels if len(parts) == 1 else {},
     )
 
 

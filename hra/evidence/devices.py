@@ -137,6 +137,7 @@ def _columns(table: HeadedGrid, rows: Sequence[Row], source: Source) -> Data:
         questions=grid.questions,
         former=grid.former,
         margin=grid.margin,
+        index_labels=grid.index_labels,
     )
 
 

@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from datetime import date, time, timedelta
 from numbers import Number
 from pathlib import Path
@@ -31,7 +32,7 @@ def as_path(table: TableLike) -> Path:
         path = HeldFile(f"{name}.{FRAME}")
     else:
         path = HeldFile(f"{FRAME} {hashlib.sha256(content).hexdigest()[:8]}")
-    path.content = content
+    path.content, path.index = content, table.index
     return path
 
 
@@ -56,8 +57,12 @@ def require_named(path: PathLike, whose: str) -> None:
 
 def frame_grid(file: InputFile) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), len(file.content)))
-    rows = csv.reader(io.StringIO(file.content.decode(), newline=""))
-    return Grid.of(file.path.name, enumerate(rows, 1), ",", is_frame=True)
+    rows = list(csv.reader(io.StringIO(file.content.decode(), newline="")))
+    index = file.path.index if isinstance(file.path, HeldFile) else ()
+    # From the end, since there may be no row of headings.
+    labels = dict(enumerate(index, len(rows) - len(index) + 1))
+    grid = Grid.of(file.path.name, enumerate(rows, 1), ",", is_frame=True)
+    return replace(grid, index_labels=labels)
 
 
 def _rows(frame: DataFrame) -> Iterable[Iterable[str]]:

@@ -52,6 +52,8 @@ class Grid:
     former: Mapping[str, str] = field(default_factory=dict)
     other_sheets: Sequence[str] = ()
     is_frame: bool = False
+    # A DataFrame's, by line.
+    index_labels: Mapping[int, object] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -113,9 +115,7 @@ class Grid:
         return tuple(notes)
 
     def place(self, row: Row, column: str = "") -> str:
-        where = f"{self.origin}, {self.unit} {row.line}"
-        if self.is_frame and not self.layout.transposed:
-            where += " (counting from 1, with the headings)"
+        where = f"{self.origin}, {self.unit} {row.line}{at_index(self.index_labels, row.line)}"
         return f"{where}, column {column}" if column else where
 
     def find(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:
@@ -145,6 +145,13 @@ class Grid:
                 above = (i for i in range(index) if words[i] > max(full / 2, words[index]))
                 return max(above, default=index)
         return None
+
+
+def at_index(labels: Mapping[int, object], *lines: int) -> str:
+    """To follow the numbers of rows, which count a DataFrame's headings as its user does not."""
+    own = (labels[line] for line in lines if line in labels)
+    texts = [repr(label) if isinstance(label, str) else str(label) for label in own]
+    return f" (at index {listing(texts)})" if texts else ""
 
 
 def columns_named(grid: Grid, header: Sequence[str], text: str, parameter: str) -> list[int]:

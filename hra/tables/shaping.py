@@ -62,7 +62,7 @@ def _turned(grid: Grid) -> Grid:
                 positions[top],
             )
     turned = Grid.of(grid.origin, enumerate(zip(*cells, strict=True), grid.margin + 1))
-    return replace(grid, rows=turned.rows, margin=0, merged=merged, row_numbers={})
+    return replace(grid, rows=turned.rows, margin=0, merged=merged, row_numbers={}, index_labels={})
 
 
 def _without_rows(grid: Grid, layout: TableLayout) -> Grid:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.numbers import MISSING, printed_number
-from hra.tables.grid import HeadedGrid, Row
+from hra.tables.grid import HeadedGrid, Row, at_index
 from hra.tables.surveys import responses_in
 
 Array = NDArray[np.float64]
@@ -50,8 +50,9 @@ def refuse_totals(
         lines |= find_totals(table.rows_as_written(), kept, odd) - layout.skipped
     if lines:
         unit = table.grid.unit if len(lines) == 1 else f"{table.grid.unit}s"
+        labels = at_index(table.grid.index_labels, *sorted(lines))
         raise HraError(
-            f"{table.grid.origin}, {unit} {listing(map(str, sorted(lines)))}: "
+            f"{table.grid.origin}, {unit} {listing(map(str, sorted(lines)))}{labels}: "
             "the numbers look like the sums, means or other statistics of other rows. "
             f"Leave out totals with {layout.skipping(lines)}, "
             f"or count cases with {layout.keeping(lines)}."

@@ -211,7 +211,7 @@ def test_every_function_with_a_layout_takes_a_frame(study):
     functions = filter(inspect.isfunction, (getattr(hra, name) for name in hra.__all__))
     stated = {call: str(inspect.signature(call)) for call in (*methods, *functions)}
     readers = {
-        call: text for call, text in stated.items() if re.search(r"\.(Layout|Reading)\b", text)
+        call: text for call, text in stated.items() if re.search(r": (Layout|Reading)\b", text)
     }
     assert len(readers) > 20
     assert [call for call, text in readers.items() if DataFrame.__name__ not in text] == []
@@ -285,6 +285,19 @@ NUMBERS = np.random.default_rng(1).normal(size=(40, 4))
 def test_a_frame_that_cannot_be_read_for_certain_is_refused(frame, message):
     with pytest.raises(hra.HraError, match=message):
         hra.factor_table(frame)
+
+
+@pytest.mark.parametrize(
+    ("index", "label"),
+    [(range(40), "3"), (range(139, 99, -1), "136"), (map(hex, range(40)), "'0x3'")],
+)
+def test_a_refusal_names_a_row_by_its_index(index, label):
+    frame = pd.DataFrame(NUMBERS, [*index], [*"abcd"]).replace(NUMBERS[3, 1], np.inf)
+    with pytest.raises(hra.HraError, match=rf"row 5 \(at index {label}\)"):
+        hra.factor_table(frame)
+    frame["shift"] = ["day", "night"] * 20
+    with pytest.raises(hra.HraError, match=rf" 5 \(at index {label}\)"):
+        hra.compare_groups(frame, "shift", columns=["b"])
 
 
 def test_a_frame_is_nobodys_until_it_is_named(study, files):
