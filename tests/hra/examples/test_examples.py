@@ -73,7 +73,7 @@ def test_a_script_imports_nothing_of_ours_but_hra():
 
 
 async def test_an_example_is_built_repeated_and_opened_and_work_in_it_is_kept(
-    run, tmp_path, monkeypatch, pdf_text, run_example
+    run, tmp_path, monkeypatch, pdf_text, run_example, capsys
 ):
     monkeypatch.chdir(tmp_path)
     folder = tmp_path / f"hra-{SMALL}"
@@ -93,6 +93,8 @@ async def test_an_example_is_built_repeated_and_opened_and_work_in_it_is_kept(
     assert report.read_text() == "My own report"
 
     runpy.run_path(str(folder / "repeat.py"), run_name="__main__")
+    printed = capsys.readouterr().out.split()
+    assert float(printed[printed.index("FLANGE-XHE-TORQUE") + 1]) == approx(hep, rel=1e-3)
     (other,) = set(folder.glob("*.hra")) - {path}
     with hra.open_study(other) as study:
         assert {event.id: event.hep for event in study.failures.all()} == approx(heps)
