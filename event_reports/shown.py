@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WIDEST, _WIDEST_VALUE = 110, 44
+CAVEATS = ("cautions", "caveat", "problem", "problems", "gaps", "notes")
 _WARNINGS = ("synthetic", "simulated", "is_simulated", "withheld")
 
 
@@ -67,7 +68,7 @@ def caveats_of(result: object) -> list[str]:
     """What it says of itself that a reader of its numbers must not miss."""
     texts: list[str] = []
     for holder in (result, getattr(result, "footing", None), getattr(result, "card", None)):
-        for name in ("cautions", "caveat", "problem", "problems", "gaps", "notes"):
+        for name in CAVEATS:
             said: Any = getattr(holder, name, None) or ()
             said = said.values() if hasattr(said, "values") else said
             texts += [said] if isinstance(said, str) else said

@@ -14,7 +14,7 @@ from hra.base.numbers import is_doubtful_count, to_number
 from hra.base.parameters import Ask
 from hra.base.public import public
 from hra.base.records import Source
-from hra.base.results import Shown
+from hra.base.results import Plotted
 from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.learning.case_table import (
@@ -53,7 +53,7 @@ _EARLIER = Ask(
 
 
 @dataclass(frozen=True)
-class Learning(Shown):
+class Learning(Plotted):
     """`network` is the updated one, and `tables` are those of it that the data touched.
 
     >>> learning = hra.learn(spar_h, spar_h.sample(100, seed=1).frame(), ["stress"])

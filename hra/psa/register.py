@@ -54,6 +54,12 @@ WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 @public
 class Failures(Register):
+    """The failure events of a study, with their HEPs.
+
+    `all().frame()` is a table of the HEPs, and `all().plot()` draws them with their ranges.
+    `get(id)` gives one event's assessment, and `set(id, ...)` adds or changes an event.
+    """
+
     def psa_line(self, id_: str) -> BasicEvent | None:
         return self._store.read(PSA_LINE, id_)
 

@@ -1,8 +1,9 @@
 """The views of a study, its HEPs and its PSA."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from hra.blocks.document import Block, Spans, Table
+from hra.blocks.document import Block, Intervals, Spans, Table
 from hra.failures.assessment import Assessment
 from hra.failures.blocks import register_figure
 from hra.failures.recordings import slice_blocks
@@ -64,9 +65,21 @@ def _assessment_blocks(assessment: Assessment) -> Iterator[Block]:
         yield from _derivation_blocks(assessment.of_record.derivation)
 
 
+def _ranges(events: Sequence[Assessment]) -> Iterator[Block]:
+    """A range that nobody stated must not pass for a finding."""
+    marks = {a.id: "*" for a in events if a.of_record and a.distribution.is_default}
+    for figure in register_figure(events):
+        if isinstance(figure, Intervals) and any(row[0] in marks for row in figure.rows):
+            rows = [(marks.get(row[0], "") + row[0], *row[1:]) for row in figure.rows]
+            label = f"{figure.x_label} (* no spread is stated, so a wide default stands in)"
+            yield replace(figure, x_label=label, rows=rows)
+        else:
+            yield figure
+
+
 def _assessment_figures(assessment: Assessment) -> Iterator[Block]:
     if assessment.of_record:
-        yield from register_figure([assessment])
+        yield from _ranges([assessment])
         yield from slice_blocks(assessment)
 
 
@@ -105,6 +118,7 @@ VIEWS: dict[type, View] = {
             "derivation": lambda a: _steps(a.of_record.derivation) if a.of_record else (),
         },
         _assessment_figures,
+        _ranges,
     ),
     Derivation: View(_derivation_blocks, {"steps": _steps}),
     Why: View(_why_blocks, {"grounds": _grounds}),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from hra.analyses import (
@@ -40,6 +41,8 @@ from hra.network.tracing import Trace, trace_blocks
 from hra.views.rows import Row, row_of, rows_of
 from hra.views.view import Blocks, Rows, View, listed
 
+_MOST_BARS = 30
+
 
 def _of(analysis: Analysis, *further: str, figures: Blocks = lambda _: (), **tables: Rows) -> View:
     """Its main table is the one that a plan writes."""
@@ -52,9 +55,14 @@ def _of(analysis: Analysis, *further: str, figures: Blocks = lambda _: (), **tab
 
 
 def _belief_figures(beliefs: infer.Beliefs) -> Iterator[Block]:
-    """One for each node, from the last, which is usually the outcome."""
-    for node, slices in reversed(beliefs.by_node().items()):
-        first, *later = slices.values()
+    """One for each node, from the last, which is usually the outcome. Those observed come last."""
+    nodes, found = beliefs.by_node(), {finding.node for finding in beliefs.findings}
+    # One that is seen in only some slices still has a curve to show.
+    observed = {n for n in nodes if n in found or {f"{n}@{s}" for s in nodes[n]} <= found}
+    if observed & {*list(nodes)[-1:]}:
+        yield from _unobserved_bars(beliefs, observed)
+    for node in sorted(nodes, key=lambda node: node not in observed)[::-1]:
+        first, *later = (slices := nodes[node]).values()
         caption = f"{node}, given {beliefs.given}"
         if later:
             series = {state: [belief[state] for belief in slices.values()] for state in first}
@@ -62,6 +70,34 @@ def _belief_figures(beliefs: infer.Beliefs) -> Iterator[Block]:
             yield Lines(caption, "Slice", "Probability", series, x=x, peers=True, linear=True)
         else:
             yield Spans(caption, "Probability", [(s, 0, p) for s, p in first.items()], plain=True)
+
+
+def _unobserved_bars(beliefs: infer.Beliefs, observed: set[str]) -> Iterator[Block]:
+    """Once the outcome is known, no one of its causes is the answer."""
+    others = {node: slices for node, slices in beliefs.by_node().items() if node not in observed}
+    if len(others) > 1 and all(None in slices for slices in others.values()):
+        bars = [(f"{n}={s}", 0.0, p) for n in others for s, p in others[n][None].items()]
+        if len(bars) <= _MOST_BARS:
+            caption = f"The nodes not observed, given {beliefs.given}"
+            yield Spans(caption, "Probability", bars, plain=True)
+
+
+def _learning_figures(learning: Learning) -> Iterator[Block]:
+    """For each table, its entries from their prior to what was learnt."""
+    for name, table in learning.to_dict()["tables"].items():
+        spec = next(spec for spec in learning.table_specs if spec.name == name)
+        labels = (
+            f"{state} | {', '.join(given)}" if given else state
+            for given, state in product(spec.combinations(), spec.states)
+        )
+        entries = zip(labels, np.ravel(table["prior"]), np.ravel(table["posterior"]), strict=True)
+        spans = [(label, float(prior), float(learnt)) for label, prior, learnt in entries]
+        caption = f"{name}, without the data (the prior) and with it"
+        if len(spans) > _MOST_BARS:
+            caption += f": the {_MOST_BARS} of {len(spans):,} entries that moved most"
+            spans = sorted(spans, key=lambda span: -abs(span[2] - span[1]))[:_MOST_BARS]
+        given = f" of the state | {', '.join(spec.given)}" if spec.given else ""
+        yield Spans(caption, f"Probability{given}", spans)
 
 
 def _interval(result: uncertainty.Uncertainty) -> Iterator[Block]:
@@ -146,6 +182,7 @@ VIEWS: dict[type, View] = {
     Learning: View(
         learned_blocks,
         {"entries": lambda result: _entries(result.network, [t.name for t in result.table_specs])},
+        _learning_figures,
     ),
     ArcSuggestions: View(arc_blocks, listed("arcs") | listed("unsupported")),
 }

@@ -9,12 +9,12 @@ from hra.base.arguments import check_argument
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.python_spelling import in_python
-from hra.base.results import SEVERAL, caveats_of, marks_of
+from hra.base.results import CAVEATS, SEVERAL, caveats_of, marks_of
 from hra.blocks.document import Block, Chart, Note, Paragraph
 from hra.views import of_data, of_failures, of_networks, of_ratings
 from hra.views.html import html_of
 from hra.views.rows import holds_records, parts_of, row_of
-from hra.views.view import Rows, View, empty, framed, listed, table_of
+from hra.views.view import Blocks, Rows, View, empty, framed, listed, table_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +42,7 @@ def html(result: Any) -> str:
     if view.blocks:
         blocks = [*view.figures(result), *view.blocks(result)]
     else:
-        blocks = [table_of("", result.frame())]
+        blocks = [*view.figures(result), table_of("", _respelt(result.frame()))]
     said = "\n".join(in_python(b.text) for b in blocks if isinstance(b, Note | Paragraph))
     unsaid = [Note(note) for note in _notes(result) if note not in said]
     title = f"{len(result):,} result(s)" if _is_several(result) else type(result).__name__
@@ -62,11 +62,26 @@ def plot(result: Any, ax: "Axes | None", figure: int | str) -> "Axes":
     return plotted(figures[_chosen(list(figures), figure)], ax, _warning(result))
 
 
+def together(results: Any) -> Blocks | None:
+    """What gives the figures of a list of results, if they are of a kind that has some."""
+    makers = {_view(result).together for _, result in _named(results)}
+    return makers.pop() if len(makers) == 1 else None
+
+
+def _respelt(made: pd.DataFrame) -> pd.DataFrame:
+    """With the advice in its cells as it is in the notes above them."""
+    for name in {*made.columns} & {*CAVEATS}:
+        made[name] = made[name].map(lambda cell: in_python(cell) if isinstance(cell, str) else cell)
+    return made
+
+
 def _is_several(result: object) -> bool:
     return type(result) in SEVERAL.values()
 
 
 def _view(result: object) -> View:
+    if _is_several(result) and (figures := together(result)):
+        return View(figures=lambda results: figures([each for _, each in _named(results)]))
     return next((VIEWS[kind] for kind in type(result).__mro__ if kind in VIEWS), View())
 
 

@@ -21,12 +21,13 @@ class View:
     """`blocks` are those of its command and its report. Without them, its main table is shown.
 
     The first of `tables` is the main one. Without any, that is one row of its own fields.
-    `figures` come before those among its blocks.
+    `figures` come before those among its blocks. `together` are the figures of a list of them.
     """
 
     blocks: Blocks | None = None
     tables: Mapping[str, Rows] = field(default_factory=dict)
     figures: Blocks = lambda _: ()
+    together: Blocks | None = None
 
 
 def listed(name: str, key: str = "name") -> dict[str, Rows]:

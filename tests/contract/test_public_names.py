@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from pydantic import BaseModel
 
 import hra
-from hra.base.results import Plotted, Shown
+from hra.base.results import Shown
 from hra.blocks import document
 from hra.views.presenter import VIEWS
 
@@ -98,8 +98,9 @@ def check_result(result):
     page = ElementTree.fromstring(result._repr_html_())
     words = "".join(page.itertext())
     assert [note for note in main.attrs["notes"] if note not in words] == [], name
-    assert isinstance(result, Plotted) or "plot()" not in words, f"{name} has a figure."
-    if isinstance(result, Plotted):
+    assert hasattr(result, "plot") or "plot()" not in words, f"{name} has a figure."
+    assert not re.search(r"(?<![^ (])--[a-z]", " ".join([repr(result), *main.attrs["notes"]])), name
+    if hasattr(result, "plot"):
         axes = Figure().add_subplot()
         assert result.plot(ax=axes) is axes
         assert axes.get_title(), name
