@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class HeldFile(_SystemPath):
     """The name of a table that lies in memory, with its content and its rows' index labels."""
 
     content: bytes
-    index: Sequence[object] = ()
+    index: Collection[object] = ()
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def _keywords(parameters: Iterable[Parameter], holders: tuple[str, ...] = ()) ->
 
 def _arguments(spelt: Sequence[_Spelt]) -> str:
     """Those of one class, such as a layout, are passed in one instance of it."""
-    parts = {}
+    parts: dict[str, None] = {}
     for holders, text in spelt:
         if holders:
             inner = _arguments([(h[1:], t) for h, t in spelt if h[:1] == holders[:1]])

@@ -65,5 +65,5 @@ def generator(folder: Path) -> hra.Fitted:
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("operator-fatigue-%Y%m%d-%H%M%S.hra"))
     with hra.open_study(Path(__file__).parent / name) as made:
-        print(made.failures.all().frame()[["event", "hep", "p05", "p95", "synthetic"]].to_string())
+        print(*made.failures.all(), sep="\n")
     print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

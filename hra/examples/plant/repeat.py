@@ -115,5 +115,5 @@ def recovery(folder: Path, study: hra.Study, elicited: float) -> str:
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("plant-%Y%m%d-%H%M%S.hra"))
     with hra.open_study(Path(__file__).parent / name) as made:
-        print(made.failures.all().frame()[["event", "hep", "p05", "p95", "synthetic"]].to_string())
+        print(*made.failures.all(), sep="\n")
     print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

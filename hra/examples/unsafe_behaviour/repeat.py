@@ -63,5 +63,5 @@ def recovery(folder: Path, study: hra.Study, fitted: hra.Fitted, without: float)
 if __name__ == "__main__":
     main(Path(__file__).parent, name := time.strftime("unsafe-behaviour-%Y%m%d-%H%M%S.hra"))
     with hra.open_study(Path(__file__).parent / name) as made:
-        print(made.failures.all().frame()[["event", "hep", "p05", "p95", "synthetic"]].to_string())
+        print(*made.failures.all(), sep="\n")
     print(f"Wrote {name}. For its own report, run: hra report {name} -o new.pdf")

@@ -93,8 +93,8 @@ async def test_an_example_is_built_repeated_and_opened_and_work_in_it_is_kept(
     assert report.read_text() == "My own report"
 
     runpy.run_path(str(folder / "repeat.py"), run_name="__main__")
-    printed = capsys.readouterr().out.split()
-    assert float(printed[printed.index("FLANGE-XHE-TORQUE") + 1]) == approx(hep, rel=1e-3)
+    printed = capsys.readouterr().out
+    assert f"'FLANGE-XHE-TORQUE', hep={hep:.4g}" in printed
     (other,) = set(folder.glob("*.hra")) - {path}
     with hra.open_study(other) as study:
         assert {event.id: event.hep for event in study.failures.all()} == approx(heps)
