@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from types import UnionType
 
 from hra.base.errors import INPUT_ERRORS
-from hra.blocks.document import Block, Figure, Note, Paragraph, Table
+from hra.blocks.document import Block, Diagram, Figure, Note, Paragraph, Picture, Table
 
 _SHOWN_OF = re.compile(r"(\d[\d,]*) of (?:the study's )?(\d[\d,]*)")
 _ALL_SHOWN = re.compile(r" \((\d+) of \1\)")
@@ -73,7 +73,9 @@ def pointing_on(blocks: Iterable[Block], where: str) -> Iterator[Block]:
 def _is_cut(block: Block) -> bool:
     if isinstance(block, Paragraph | Note):
         return bool(_MORE.search(block.text))
-    if not isinstance(block, Table | Figure) or "all of which" in block.caption:
+    if isinstance(block, Diagram | Picture) or not isinstance(block, Table | Figure):
+        return False
+    if "all of which" in block.caption:
         return False
     cells = (cell for row in block.rows for cell in row) if isinstance(block, Table) else ()
     return any(map(_MORE.search, (block.caption, *cells))) or any(

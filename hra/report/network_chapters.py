@@ -38,10 +38,10 @@ class NetworkChapters:
         self.study = study
         self.networks = {name: study.networks.get(name) for name in study.networks.names()}
         self.words = {name: PlainWords([network.spec]) for name, network in self.networks.items()}
-        self._recorded = {r.name for r in study.analyses.recorded() if r.kind == "network"}
-        has_results = bool(self._recorded or study.failures.ids())
+        self.recorded = {r.name for r in study.analyses.recorded() if r.kind == "network"}
+        has_results = bool(self.recorded or study.failures.ids())
         self.analyses: dict[str, NetworkAnalysis | str] = {}
-        for name in (n for n in self.networks if n in self._recorded or not has_results):
+        for name in (n for n in self.networks if n in self.recorded or not has_results):
             try:
                 self.analyses[name] = study.analyses.run(name, progress)
             except INPUT_ERRORS as error:
@@ -69,7 +69,7 @@ class NetworkChapters:
             return Chapter([Note(analysis)], comparison)
         details = [*analysis_blocks(analysis, with_evidence=False), *comparison]
         body: list[Block] = [Paragraph(self.finding(name, analysis)), *map(Note, analysis.notes)]
-        body += [] if name in self._recorded else [DEFAULT_SETTINGS]
+        body += [] if name in self.recorded else [DEFAULT_SETTINGS]
         if len(analysis.curve()) > 1:
             body += first(details, Lines)
         if causes := self.causes(name, analysis):
@@ -204,7 +204,7 @@ def _diagrams(diagram: Diagram) -> tuple[list[Block], list[Diagram]]:
     if len(parts := readable_parts(diagram)) == 1:
         return [*parts], []
     text = f"It is too large to read on one page, so the appendix draws it in {len(parts)} parts."
-    return [Paragraph(text), diagram], parts
+    return [Paragraph(f"{text} A node may have arcs in several of them."), diagram], parts
 
 
 def _bases(network: Network) -> Table:

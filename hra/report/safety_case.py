@@ -29,7 +29,7 @@ from hra.study.outline import printed
 from hra.study.study import Study
 from networks.engine.execute import Progress
 
-_PAPER = Ask("Paper", "The size of the page.", empty="A4, or the template's")
+_PAPER = Ask("Paper", "The page's size.", empty="the template's, or else a4")
 _TEMPLATE = Ask("Template", "A .docx or .dotx whose styles, page and cover a Word report takes.")
 _FILE = Ask("File", "The .pdf, .docx or .html to write.", flag="--output -o", output=True)
 _REVISION = Ask(

@@ -10,6 +10,7 @@ from hra.blocks.wording import counted, in_a_row, rough, rough_share
 from hra.network.standard_analysis import NetworkAnalysis
 from hra.psa.risk import Risk
 from hra.report.changes_chapter import Changes
+from hra.report.data_chapters import DEFAULT_SETTINGS
 from hra.report.failure_chapters import DESCRIBED, FailureChapters, band_text
 from hra.report.key_findings import KeyFindings, gain
 from hra.report.network_chapters import NetworkChapters
@@ -187,7 +188,9 @@ def _of_networks(networks: NetworkChapters) -> Iterator[Block]:
         if not isinstance(analysis, NetworkAnalysis):
             yield Note(analysis)
             continue
-        text = f"{networks.finding(name, analysis)} This is a state of {name}, and no HEP."
+        text = f"{networks.finding(name, analysis)} It is a state in {name}, and no HEP."
+        if name not in networks.recorded:
+            text += f" {DEFAULT_SETTINGS.text}"
         yield Paragraph(text, lead="Result.")
         if causes := networks.causes(name, analysis):
             yield Paragraph(causes, lead="What drives it.")

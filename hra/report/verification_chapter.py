@@ -74,7 +74,7 @@ def verification_chapter(register: FailureChapters, check: Check, elements: Tabl
     chapter = Chapter(body, details).changed(
         lambda blocks: register.words.blocks(blocks, names=False)
     )
-    return chapter.with_the_rest_in("this chapter's appendix, and the output of hra check --json")
+    return chapter.with_the_rest_in("the output of hra check --json")
 
 
 def places_of(findings: list[Remark], most: int, width: int) -> str:
