@@ -1,7 +1,7 @@
 """For each step of the work: what is done, what is out of date, and what to do next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hra.base.errors import HraError, NeedsInputError, NeedsSoftwareError
@@ -42,7 +42,15 @@ def steps_of(study: Features) -> list[StepStatus]:
             statuses.append(StepStatus(name, *standing_of(study)))
         except NeedsSoftwareError as error:
             statuses.append(StepStatus(name, "needs input", "Needs a newer hra", str(error)))
-    return statuses
+    if statuses[-1].state == "to do":
+        return statuses
+    # Events need none of the steps before them. Of those to do, only Reports can have been begun.
+    return [
+        replace(step, state="optional")
+        if step.state == "to do" and not (step.name == "Reports" and len(study.reports))
+        else step
+        for step in statuses
+    ]
 
 
 def next_step(steps: Sequence[StepStatus]) -> StepStatus | None:
