@@ -10,6 +10,7 @@ from .dependence import LINK_FIELDS as LINK_FIELDS
 from .dependence import Combination as Combination
 from .dependence import Dependence as Dependence
 from .drafts import by_method as by_method
+from .drafts import cautions as cautions
 from .drafts import outcome_of as outcome_of
 from .drafts import outline_of as outline_of
 from .events import FIRST_METHODS as FIRST_METHODS

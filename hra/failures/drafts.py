@@ -44,6 +44,14 @@ def by_method(register: Register, event: FailureEvent, method: str | None) -> As
     return register.assess(event.with_parts(others, method=method))
 
 
+def cautions(assessment: Assessment) -> list[str]:
+    """Its notes and departures, but for the list of changes, which an editor has in view."""
+    notes = [note for note in assessment.notes if not note.startswith("Changed since its import")]
+    # Some departures say a note again in fewer words, and begin as it does.
+    openings = [note.split()[:3] for note in notes]
+    return [*notes, *(d for d in assessment.departures if d.split()[:3] not in openings)]
+
+
 def outcome_of(register: Register, id_: str, part: str, document: object) -> str:
     """What the event would come to with that part, or what the part still needs."""
     try:
@@ -52,7 +60,8 @@ def outcome_of(register: Register, id_: str, part: str, document: object) -> str
         assessment = by_method(register, event, method)
     except INPUT_ERRORS as error:
         return f"Not yet whole: {str(error).removeprefix(f'{id_}: ')}"
-    lines = [headline(assessment)] if method and part != "quotations" else []
+    has_hep = method and part != "quotations"
+    lines = [headline(assessment)] if has_hep else []
     if part == "task_analysis":
         minutes = minutes_of(event.task_analysis)
         lines.insert(0, f"{minutes['decide']:g} minutes to decide and {minutes['act']:g} to act.")
@@ -61,4 +70,4 @@ def outcome_of(register: Register, id_: str, part: str, document: object) -> str
     known = register.get(id_).missing() if assessment.missing() else ()
     if missing := [field for field in assessment.missing() if field not in known]:
         lines.append(editing.missing_text("It", missing[:3]))
-    return " ".join(lines)
+    return " ".join([*lines, *(cautions(assessment) if has_hep else ())])

@@ -3,6 +3,7 @@ from .looks import HEADINGS as HEADINGS
 from .looks import Column as Column
 from .looks import Look as Look
 from .looks import look as look
+from .psa_files import psa_sets as psa_sets
 from .readers import READERS as READERS
 from .recognising import Recognised as Recognised
 from .recognising import recognise as recognise

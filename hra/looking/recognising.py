@@ -14,6 +14,7 @@ from hra.evidence.clock import is_time
 from hra.evidence.questionnaire_items import ITEMS, items_named
 from hra.judgments import questionnaire
 from hra.judgments.matrices import matrices_in
+from hra.looking.psa_files import is_open_psa
 from hra.looking.trials import holds_activities, holds_events
 from hra.network.files import READABLE
 from hra.psa.importing import MARD
@@ -74,7 +75,7 @@ def _by_its_format(file: InputFile) -> str | None:
     if suffix in (".yaml", ".yml"):
         keys = {key.decode() for key in re.findall(rb"(?m)^(?:\xef\xbb\xbf)?(\w+):", file.content)}
         return next((reader for key, reader in _YAML_KEYS.items() if key in keys), "")
-    if suffix in MARD or (suffix == ".xml" and b"<opsa-mef" in file.content[:100_000]):
+    if suffix in MARD or (suffix == ".xml" and is_open_psa(file.content)):
         return "events"
     if suffix in READABLE:
         return "network"

@@ -1,3 +1,4 @@
+from .authorship import is_own_work as is_own_work
 from .chain import Link as Link
 from .chain import chain_of as chain_of
 from .chain import chain_table as chain_table
@@ -22,6 +23,7 @@ from .team import FAILURES as FAILURES
 from .team import Disagreement as Disagreement
 from .team import Team as Team
 from .trials import Trials as Trials
+from .trials import before_and_after as before_and_after
 from .trials import trial_lines as trial_lines
 from .verification_blocks import check_blocks as check_blocks
 from .verification_blocks import freeze_table as freeze_table

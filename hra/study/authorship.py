@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import groupby
 
+from hra.base.names import fold
 from hra.failures.kinds import FAILURE
 from hra.store.kinds import Address
 from hra.store.store import Store
@@ -15,6 +17,10 @@ _WRITES = """
     WHERE kind IN (?, ?) AND undoes IS NULL
     AND actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
     ORDER BY revisions.id"""
+
+
+def is_own_work(name: str, authors: Iterable[str]) -> bool:
+    return fold(name) in map(fold, authors)
 
 
 def authors_of_events(store: Store) -> dict[str, set[str]]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hra.base.errors import INPUT_ERRORS
-from hra.base.names import fold, listing
+from hra.base.names import listing
 from hra.failures.assessment import Assessment
 from hra.notebook.notebook import screening_flag
+from hra.study.authorship import is_own_work
 from hra.study.study import Study
 
 # Its kind, where it is, and its text.
@@ -58,7 +59,7 @@ def _reviews(study: Study, events: Sequence[Assessment]) -> Iterator[Finding]:
     for id_, review in reviews.items():
         signed = {"checked": review.checker.by} if review.checker else {}
         for role, name in (signed | {review.status: review.by}).items():
-            if fold(name) in map(fold, authors.get(id_, ())):
+            if is_own_work(name, authors.get(id_, ())):
                 own_work.setdefault((name, role), []).append(id_)
     for (name, role), ids in own_work.items():
         yield "not reviewed", ", ".join(ids), f"{name} {role} their own work."

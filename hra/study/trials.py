@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from hra.base.errors import INPUT_ERRORS
+from hra.blocks.wording import scientific
 from hra.methods.registry import method_title
 from hra.network.standard_analysis import glance
 from hra.study.features import Features
@@ -16,6 +18,7 @@ from hra.study.moved import Moved, has_moved
 from networks.engine.execute import Progress
 from networks.model import Array
 
+Result = TypeVar("Result")
 _Numbers = dict[tuple[str, str], float | Array]
 _Reading = Iterator[tuple[str, float | Array]]
 # Each kind of number as a line names it, from what is typed to what follows from that.
@@ -38,6 +41,12 @@ class Trials:
     def __init__(self, study: Features) -> None:
         self._study, self._store = study, study._store
         self._present: tuple[int, _Numbers] | None = None
+
+    def after(self, change: Callable[[], object], read: Callable[[], Result]) -> Result:
+        """What `read` would give once the change was made."""
+        with self._store.trial():
+            change()
+            return read()
 
     def moves(self, change: Callable[[], object], progress: Progress) -> list[Moved] | None:
         """None if it would store nothing. `progress` may stop the trial by raising."""
@@ -125,6 +134,15 @@ def _stated(number: float | Array | None) -> float | str | None:
     if isinstance(number, np.ndarray):
         return f"{number.size:,} entries"
     return None if number is None else float(number)
+
+
+def before_and_after(what: str, before: float | None, after: float) -> str:
+    """Of a probability or a frequency, as in `Total 5.61e-06 → 3.81e-06 (−32%)`."""
+    move = Moved("HEP", what, before, after)
+    if not has_moved(move):
+        return f"{what} stays {scientific(after)}"
+    old, new, change = move_texts(move)
+    return f"{what} {'none' if before is None else old} → {new}" + f" ({change})" * bool(change)
 
 
 def trial_lines(moves: Sequence[Moved], subject: str = "") -> list[str]:

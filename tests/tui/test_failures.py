@@ -34,6 +34,8 @@ async def test_a_combination_is_assessed_in_its_order(demo):
         await analyst.press("7", "v", "down", "enter", "enter", *["left", "tab"] * 3, "right")
         await analyst.sees("Dependence: complete")
         await analyst.press("enter")
+        await analyst.sees("but the reason")
+        await analyst.press("enter")
         await analyst.more("Importance")
         await analyst.sees("Fussell-Vesely")
     (own,) = (each for each in demo.failures.combinations() if "RCS-XHE-COOLDOWN" in each.events)

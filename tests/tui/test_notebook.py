@@ -58,7 +58,8 @@ async def test_heart_shows_its_hep_and_a_condition_follows_a_node(study, event):
         await analyst.press("plus")
         await analyst.type("rush")
         await fill(analyst, "1", "0")
-        await analyst.press("ctrl+s")
+        await analyst.sees("but the reason")
+        await analyst.press("enter", "ctrl+s")
         await analyst.type("HEART is of")
     assert study.failures.get("H").hep == pytest.approx(0.003 * (0.25 * 11 + 0.75))
 

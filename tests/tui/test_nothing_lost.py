@@ -29,6 +29,8 @@ async def test_a_form_warns_of_anothers_edit_and_keeps_it_in_an_untouched_field(
         await analyst.sees("Another program", "colleague")
         assert study.failures.get("A").hep == 0.1
         await analyst.press("enter")
+        await analyst.sees("but the source")
+        await analyst.press("enter")
     assert study.failures.get("A").hep == 0.2
     value = study.failures.event("A").value
     assert (value.hep, value.source) == (0.2, "second")

@@ -1,16 +1,20 @@
 """The dialogs that assess combinations of errors: one at a time, by a rule, or by screening."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import permutations
 
-from hra.blocks import counted, scientific
-from hra.failures import LINK_FIELDS, Combination, Dependence, Joint, spellings
+from hra.base import INPUT_ERRORS, listing
+from hra.blocks import counted
+from hra.failures import LINK_FIELDS, Combination, Dependence, spellings
+from hra.study import before_and_after
 from tui.lists import relisted
-from tui.screens.failure_forms import part_fields
+from tui.screens.failure_forms import part_fields, with_grounds
 from tui.screens.fields import Field, Values
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.step_tab import Actions, StepTab
+from tui.screens.total_news import TotalNews
 from tui.screens.worksheet_fields import filled
 
 _MOST_ORDERED = 4
@@ -18,22 +22,59 @@ _LATER_LINKS = ". Below, the later links are as assessed or proposed."
 
 
 class CombinationDialogs:
-    """`then` gets the events of a combination that has been assessed."""
+    """`then` gets the events of a combination that has been assessed, and may move on."""
 
-    def __init__(self, tab: StepTab, then: Callable[[Sequence[str]], object] = bool) -> None:
-        self._tab, self._then = tab, then
+    def __init__(
+        self, tab: StepTab, then: Callable[[Sequence[str]], object] = bool, moves_on: bool = False
+    ) -> None:
+        self._tab, self._then, self._moves_on = tab, then, moves_on
         self._psa, self._register = tab.study.psa, tab.study.failures
 
     def confirm(self, events: Sequence[str]) -> None:
         """Asks whether those that the register lacks are human actions."""
         ids, texts = self._register.ids(), {c.name: c.description for c in self._psa.candidates()}
         undecided, actions = [event for event in events if event not in ids], Actions()
-        confirm = partial(self._tab.attempt, partial(self._psa.confirm, *undecided))
-        actions[f"Yes, bring into the register: {', '.join(undecided)}"] = confirm
+
+        def confirm() -> None:
+            news = TotalNews(self._tab.study)
+            added = listing(self._psa.confirm(*undecided))
+            self._tab.tell(f"Brought into the register: {added}", *news.lines())
+
+        label = f"Yes, bring into the register: {', '.join(undecided)}"
+        actions[label] = partial(self._tab.attempt, confirm)
         for event in undecided:
             dismiss = partial(PsaDialogs(self._tab).decide, event, is_action=False)
             actions[f"Not {event} {texts.get(event, '')}"] = dismiss
         self._tab.menu("Are they human actions?", actions)
+
+    def accept(self, proposed: Combination) -> None:
+        self._store(proposed.events, proposed.links)
+
+    def _store(self, events: Sequence[str], links: Sequence[Dependence]) -> None:
+        stored: list[list[str]] = []
+        if self._tab.attempt(lambda: stored.append(self._combine(events, links))):
+            self._stored(events, stored[0])
+
+    def _combine(
+        self, events: Sequence[str], links: Sequence[Dependence | dict[str, str]]
+    ) -> list[str]:
+        """Stores the assessment, and says what that did."""
+        news, before = TotalNews(self._tab.study), None
+        with suppress(*INPUT_ERRORS):
+            old = self._register.combination(events)
+            before = self._register.joint(old).hep if old else None
+        joint = self._register.combine(events, links)
+        new = self._register.combination(events)
+        levels = ", ".join(link.level for link in new.links if link.level) if new else ""
+        return [
+            f"Stored {' > '.join(events)}" + f": {levels} dependence" * bool(levels),
+            before_and_after("Joint HEP", before, joint.hep) + ", at the floor" * joint.floor_binds,
+            *news.lines(),
+        ]
+
+    def _stored(self, events: Sequence[str], lines: list[str]) -> None:
+        self._tab.tell(*lines, *["The cursor is on the next open one."] * self._moves_on)
+        self._then(events)
 
     def edit(self, start: Combination) -> None:
         """Its order is offered first, and then the others that the events allow."""
@@ -72,23 +113,20 @@ class CombinationDialogs:
         """Asks about one later error after another, and records them all with the last."""
         places = self._register.to_link(events)
         if not places:
-            if self._tab.attempt(lambda: self._register.combine(events, [])):
-                self._then(events)
+            self._store(events, [])
             return
         at, is_last = places[len(given)], len(given) == len(places) - 1
 
-        def submit(values: Values) -> Joint | dict[str, str]:
+        def submit(values: Values) -> list[str] | dict[str, str]:
             link = filled(values)
             self._register.link(events[at], link, at + 1)
-            return self._register.combine(events, [*given, link]) if is_last else link
+            return self._combine(events, [*given, link]) if is_last else link
 
-        def then(answer: Joint | dict[str, str]) -> None:
-            if not isinstance(answer, Joint):
+        def then(answer: list[str] | dict[str, str]) -> None:
+            if isinstance(answer, dict):
                 self._links(events, [*given, answer])
-                return
-            floor = ", at the floor" if answer.floor_binds else ""
-            self._tab.tell(f"Joint HEP {scientific(answer.hep)}{floor}")
-            self._then(events)
+            else:
+                self._stored(events, answer)
 
         def trial(values: Values) -> object:
             """The links that are still to come stand as their forms will begin."""
@@ -104,7 +142,7 @@ class CombinationDialogs:
             return f"Dependence: {level}" + ("" if is_last else _LATER_LINKS)
 
         known = spellings()["dependence"].texts(self._starting_link(events, at))
-        fields = part_fields("dependence", known, LINK_FIELDS)
+        fields = with_grounds(part_fields("dependence", known, LINK_FIELDS))
         title = f"{events[at]} after {events[at - 1]}"
         self._tab.ask(title, fields, submit, then, preview=preview, live=trial)
 
@@ -115,8 +153,8 @@ class CombinationDialogs:
             for label, events in groups.items()
             if events
         }
-        actions["All that match some patterns"] = partial(
-            self._tab.call, "Assess by a rule", self._psa.assess_all, self._assessed, slow=True
+        actions["All that match some patterns"] = lambda: self._tab.call(
+            "Assess by a rule", self._psa.assess_all, self._telling(), slow=True
         )
         self._tab.menu("Assess which open combinations, by one rule?", actions)
 
@@ -124,17 +162,21 @@ class CombinationDialogs:
         self._tab.call(
             f"Assess {counted(len(combinations), 'combination')}",
             partial(self._psa.assess_each, combinations),
-            self._assessed,
+            self._telling(),
             slow=True,
         )
 
-    def _assessed(self, combinations: Sequence[Combination]) -> None:
-        self._tab.tell(f"Assessed {counted(len(combinations), 'combination')}. u undoes that.")
+    def _telling(self) -> Callable[[Sequence[Combination]], None]:
+        news = TotalNews(self._tab.study)
+        return lambda done: self._tab.tell(
+            f"Assessed {counted(len(done), 'combination')}. u undoes that.", *news.lines()
+        )
 
     def screen(self) -> None:
-        screening = self._register.screening
+        screening, news = self._register.screening, TotalNews(self._tab.study)
         self._tab.call(
             "Screen all that is not assessed",
             self._register.screen,
+            lambda _: self._tab.tell("The screening is stored.", *news.lines()),
             values=screening or {"level": "high"},
         )

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask
+from hra.base import INPUT_ERRORS, Ask
 from hra.failures import (
     FIRST_METHODS,
     HELD,
     LINK_FIELDS,
     as_texts,
     by_method,
+    cautions,
     fields_of,
     headline,
     is_nested,
@@ -33,6 +34,7 @@ from hra.methods import (
     varying_text,
 )
 from tui.screens.fields import Field, Values
+from tui.screens.grounds import grounded
 from tui.screens.outline import OutlineScreen
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.varying import Varying, ask_varying
@@ -51,6 +53,14 @@ _GENERAL = (
     "screening_value",
 )
 _FROM_STEPS = "Empty takes it from the task analysis."
+_LOW_POWER = (
+    "This worksheet is for low power, and hra lacks those multipliers. So a level can only stay "
+    "as imported, or become nominal. For another HEP, press esc and enter, choose Cited value, "
+    "and make that of record."
+)
+_RULES = {"skipped": "no", "applied": "yes"}
+_RULE_LABEL = "Rule for three"
+_TIMES = ("window", "delay", "decide", "act", "action_time", "diagnosis_time")
 _NewId = Annotated[str, Ask("New id", "As the PSA names it.")]
 _WhyVariant = Annotated[str, Ask("Reason", "Why it differs, as for a fire or an earthquake.")]
 _Multiplier = Annotated[float, Ask("Multiplier", "On the method's figure.")]
@@ -60,6 +70,22 @@ def part_fields(part: str, known: Mapping[str, str], keys: Iterable[str] = ()) -
     """Of a method's worksheet or another part, filled with the `known` texts."""
     declared = spellings()[part].fields
     return [form_field(key, declared[key], known.get(key)) for key in keys or declared]
+
+
+def with_grounds(fields: Sequence[Field]) -> list[Field]:
+    """Of any part of an event."""
+    return grounded(fields, time_reason=_TIMES, dependence_reason=("after", *LINK_FIELDS))
+
+
+def _levels(part: PartName, factor: str, level: str, is_low_power: bool) -> dict[str, str]:
+    """Each under its text. One with a file's own multiplier stands beside that of its name."""
+    options = {}
+    for text, name in level_options(part, factor).items():
+        if name == NOMINAL or not is_low_power:
+            options[text] = name
+        if level.startswith(f"{name} ×") and " + " not in level:
+            options[f"{level} (as imported)"] = level
+    return options if level in options.values() else options | {level: level}
 
 
 class EventForms:
@@ -83,7 +109,7 @@ class EventForms:
                 actions[method.title[:1].upper() + method.title[1:]] = partial(self.worksheet, name)
         for own in self._tab.study.methods.own():
             actions[f"{own.title or own.name} (own)"] = partial(self.worksheet, own.key)
-        if "spar_h" in self._methods:
+        if "spar_h" in self._methods and self._known.get("power") != "low":
             actions["Let a SPAR-H factor follow a node, or vary"] = self.spar_h_varying
         if self._tab.study.networks.names() and "network" not in self._methods:
             actions["The network and findings that its factors follow"] = self.conditions
@@ -124,23 +150,31 @@ class EventForms:
         fields: Sequence[Field],
         read: Callable[[Values], dict[str, str]] = filled,
         method: str | None = None,
+        question: str = "",
     ) -> None:
         def preview(values: Values) -> str:
-            event = self._register.edited(self._id, read(values))
+            try:
+                event = self._register.edited(self._id, read(values))
+            except INPUT_ERRORS as error:
+                return f"No HEP yet: {str(error).removeprefix(f'{self._id}: ')}".replace("`", "")
             if method and method not in event.methods:
                 return ""
-            lines = [headline(by_method(self._register, event, method or event.method))]
+            assessment = by_method(self._register, event, method or event.method)
+            lines = [headline(assessment), *cautions(assessment)]
+            if values.get("rule") == "skipped" and any("SPAR-H's rule" in s for s in lines):
+                lines.append(f"To apply it, change the last field, “{_RULE_LABEL}”.")
             if event.timeline and "window" in values:
                 lines.insert(0, str(event.timeline))
             return "\n".join(lines)
 
         self._tab.ask(
             f"{self._id}: {title}",
-            fields,
+            with_grounds(fields),
             lambda values: self._register.set(self._id, **self._touched(read(values))).id,
             self._then,
             slow=True,
             preview=preview,
+            question=question,
         )
 
     def general(self, first: Callable[["EventForms"], object] = menu) -> None:
@@ -220,12 +254,16 @@ class EventForms:
             fields[0] = replace(fields[0], kind="choice", options=[*dict.fromkeys(priors)])
         if part == "parts":
             fields[0] = replace(fields[0], hint=f"{fields[0].hint} It has: {', '.join(others)}.")
-        if others and part not in self._methods:
-            # What rests on the other methods is meant to take their place.
-            first = part if part in ("counts", "parts") else self._known["method"]
-            titles = [method_title(name) for name in dict.fromkeys([first, *others, part])]
-            fields.append(Field("method", "Of record", "", "Whose HEP counts.", "choice", titles))
-        self._ask(method_title(part), fields, method=part)
+        self._ask(method_title(part), [*fields, *self._of_record(part)], method=part)
+
+    def _of_record(self, part: str) -> list[Field]:
+        """It is asked when a method joins others."""
+        if not self._methods or part in self._methods:
+            return []
+        # What rests on the other methods is meant to take their place.
+        first = part if part in ("counts", "parts") else self._known["method"]
+        titles = [method_title(name) for name in dict.fromkeys([first, *self._methods, part])]
+        return [Field("method", "Of record", "", "Whose HEP counts.", "choice", titles)]
 
     def conditions(self) -> None:
         networks = self._tab.study.networks
@@ -262,7 +300,8 @@ class EventForms:
 
         def preview(stated: Varying) -> str:
             event = self._register.edited(self._id, texts(stated))
-            return headline(by_method(self._register, event, "spar_h"))
+            assessment = by_method(self._register, event, "spar_h")
+            return "\n".join([headline(assessment), *cautions(assessment)])
 
         ask_varying(
             self._tab,
@@ -277,10 +316,11 @@ class EventForms:
 
     def spar_h(self, part: PartName) -> None:
         known, levels, fields = self._known, {}, []
+        is_low_power = known.get("power") == "low"
         for factor in FACTORS:
-            key, options = f"{part}_{factor}", level_options(part, factor)
+            key = f"{part}_{factor}"
             level = known.get(key, NOMINAL)
-            levels[key] = options if level in options.values() else options | {level: level}
+            levels[key] = _levels(part, factor, level, is_low_power)
             shown = next(text for text, name in levels[key].items() if name == level)
             label = factor.replace("_", " ").capitalize()
             fields.append(Field(key, label, shown, "", "choice", list(levels[key])))
@@ -288,16 +328,17 @@ class EventForms:
         if "window" in known:
             fields[2:2] = part_fields("timeline", known, ["time_reason"])
         uses = {"modelled": known.get(part, "yes"), "not modelled": "no"}
-        if known.get("rule") == "no":
-            uses["modelled, with the rule for 3 negatives"] = uses["modelled"]
         fields.append(Field(part, "This part is", "", "", "choice", list(uses)))
+        if known.get("rule") == "no":
+            hint = "SPAR-H's rule for three or more negative factors, in both parts."
+            fields.append(Field("rule", _RULE_LABEL, "", hint, "choice", list(_RULES)))
 
         def read(values: Values) -> dict[str, str]:
             chosen = {key: options[values[key]] for key, options in levels.items()}
-            rule = {"rule": "yes"} if "rule" in values[part] else {}
+            rule = {"rule": _RULES[values["rule"]]} if "rule" in values else {}
             return {**values, **chosen, **rule, part: uses[values[part]]}
 
-        self._ask(f"SPAR-H, {part}", fields, read, "spar_h")
+        self._ask(f"SPAR-H, {part}", fields, read, "spar_h", _LOW_POWER * is_low_power)
 
     def value(self) -> None:
         is_final = self._known.get("final") == "yes"
@@ -308,7 +349,8 @@ class EventForms:
             untouched = [key for key in HELD if values.get(key) == self._known.get(key)]
             return {key: text for key, text in filled(values).items() if key not in untouched}
 
-        self._ask("cited value", part_fields("value", self._known, keys), read, "value")
+        fields = [*part_fields("value", self._known, keys), *self._of_record("value")]
+        self._ask("cited value", fields, read, "value")
 
     def network(self) -> None:
         networks, actions = self._tab.study.networks, Actions()
@@ -342,7 +384,7 @@ class EventForms:
                     networks.save(networks.get(name).set_slices(spec.slices or 1, typed))
                 return self._register.set(self._id, **given).id
 
-        fields += [fails, source, scenario, evidence]
+        fields = with_grounds([*fields, fails, source, scenario, evidence])
         self._tab.ask(f"{self._id}: from {node}", fields, submit, self._then, slow=True)
 
     def recordings(self) -> None:
@@ -359,14 +401,14 @@ class EventForms:
             choice = sheet.recordings.get(name)
             word = next(word for word, use in _USES.items() if use == (choice and choice.use))
             hint = "Until you say, the higher figure is of record."
-            fields.append(Field(f"use {number}", name, word, hint, "choice", list(_USES)))
-            fields.append(Field(f"reason {number}", "  reason", choice.reason if choice else ""))
+            fields.append(Field(f"use{number}", name, word, hint, "choice", list(_USES)))
+            fields.append(Field(f"use{number}_reason", "  reason", choice.reason if choice else ""))
 
         def read(values: Values) -> dict[str, str]:
             chosen = {
-                name: {"use": use, "reason": values[f"reason {number}"]}
+                name: {"use": use, "reason": values[f"use{number}_reason"]}
                 for number, name in enumerate(names)
-                if (use := _USES[values[f"use {number}"]]) is not None
+                if (use := _USES[values[f"use{number}"]]) is not None
             }
             return as_texts({"recordings": chosen})
 

@@ -9,6 +9,7 @@ from hra.blocks import Block, Note, scientific
 from hra.failures import Thread, thread_blocks
 from hra.methods import method_title
 from hra.notebook import compared_table, consistency_blocks
+from hra.study import is_own_work
 from tui.lines import Cell, Column, Line
 from tui.screens.failure_lines import Board
 from tui.screens.form import Form
@@ -20,7 +21,7 @@ _STATUSES = ("checked", "approved", "draft")
 
 
 def ask_review(tab: StepTab, table: LineTable, board: Board) -> None:
-    register = tab.study.failures
+    register, authors = tab.study.failures, tab.study.authors()
     assessed = {key: e.assessed for key, e in board.entries.items() if e.assessed and not e.is_open}
 
     def name_if_unchanged(key: str) -> str:
@@ -40,8 +41,13 @@ def ask_review(tab: StepTab, table: LineTable, board: Board) -> None:
         table.clear_selection()
 
     def offer(keys: Sequence[str], label: str) -> Actions:
+        own = sum(is_own_work(tab.study.author, authors.get(key, ())) for key in keys)
+        whose = "your own work" if own == len(keys) else f"{own:,} of your own"
+        warning = f" ({whose}: the report flags that)" * bool(own)
         return {
-            f"{status}{label}": partial(tab.perform, "Reviewing", partial(review, keys, status))
+            f"{status}{label}{warning * (status != 'draft')}": partial(
+                tab.perform, "Reviewing", partial(review, keys, status)
+            )
             for status in (_STATUSES if keys else ())
         }
 

@@ -32,6 +32,7 @@ from tui.screens.notebook import show_activities, show_assumptions, show_sources
 from tui.screens.psa_dialogs import PsaDialogs
 from tui.screens.queries import ask_signed, signed_actions
 from tui.screens.step_tab import Actions, StepTab
+from tui.screens.total_news import TotalNews
 from tui.screens.why import WhyScreen
 from tui.text import plain
 from tui.widgets.line_table import LineTable
@@ -225,7 +226,7 @@ class FailuresTab(StepTab):
             self._wanted = following or key_of(self.study.failures.rules().errors_in(events))
 
         following = self._next_open() if self._entry and self._entry.is_open else None
-        return CombinationDialogs(self, assessed)
+        return CombinationDialogs(self, assessed, moves_on=bool(following))
 
     def _next_open(self) -> str | None:
         shown, cursor, entries = self._table.shown, self._table.list.cursor, self._board.entries
@@ -262,9 +263,7 @@ class FailuresTab(StepTab):
         """Just what is on the screen is stored."""
         entry = self._entry
         if entry and entry.proposed:
-            proposed, following = entry.proposed.combination, self._next_open()
-            if self.attempt(partial(self.study.failures.combine, proposed.events, proposed.links)):
-                self._wanted = following
+            self._dialogs().accept(entry.proposed.combination)
         elif entry and entry.is_open:
             self._dialogs().confirm(entry.events)
         elif entry and (following := self._next_open()):
@@ -329,8 +328,9 @@ class FailuresTab(StepTab):
             self.tell(f"Deleted {id_}{gone}. Press u to undo that.")
 
         def separate(events: Sequence[str]) -> None:
+            news = TotalNews(self.study)
             self.study.failures.separate(events)
-            self.tell("The assessment is taken away. Press u to undo that.")
+            self.tell("The assessment is taken away. Press u to undo that.", *news.lines())
 
         if id_ := self._current():
             self.attempt(partial(remove, id_))

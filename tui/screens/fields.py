@@ -32,6 +32,14 @@ class Field:
     separator: str = ""
     # Its reader takes either mark, by rules of its own.
     reads_both: bool = False
+    # Of a reason or a source: the keys of the fields that it was given for.
+    speaks_for: Sequence[str] = ()
+
+    @property
+    def first(self) -> str:
+        """What it shows when the form opens."""
+        is_unset = self.kind == "choice" and self.value not in self.options
+        return self.options[0] if is_unset else self.value
 
     def as_read(self, text: str) -> str:
         """What it was filled with is as its reader wrote it."""

@@ -37,6 +37,7 @@ from tui.keys import CONFIRM
 from tui.paths import typed_path
 from tui.screens.busy import Busy, Progress
 from tui.screens.fields import Field, Values, fields_of
+from tui.screens.grounds import left_behind
 from tui.screens.live_numbers import LiveNumbers
 from tui.screens.picker import Picker
 from tui.text import plain, printable
@@ -56,6 +57,12 @@ class _PathSuggester(Suggester):
             stem += os.sep
         match = min(glob.iglob(glob.escape(stem) + "*"), default=None)  # noqa: PTH207
         return printable(value + match[len(stem) :]) if match else None
+
+
+class _Fields(VerticalScroll, inherit_bindings=False):
+    """The arrows move between fields. If they scrolled, keys would change a field out of view."""
+
+    BINDINGS = [Binding("pageup", "page_up"), Binding("pagedown", "page_down")]
 
 
 class Form(Guarded, ModalScreen[bool]):
@@ -96,6 +103,7 @@ class Form(Guarded, ModalScreen[bool]):
         self._study: hra.Study | None = getattr(self.app, "study", None)
         self._revision = self._study.revision if self._study else 0
         self._replaceable: set[Path] = set()
+        self._questioned: set[tuple[str, str]] = set()
         self._needs_reason = False
         self._trial, self._previews = live if callable(live) else submit, 0
         writes = any(field.kind == "output" for field in fields)
@@ -120,6 +128,7 @@ class Form(Guarded, ModalScreen[bool]):
         slow: bool = False,
         at: Any = None,
         live: bool = True,
+        preview: Callable[[Values], str] | None = None,
     ) -> Self:
         """It asks for the parameters of a function or a model. `at` has the study and network."""
         parameters = Parameters(function, without)
@@ -131,7 +140,8 @@ class Form(Guarded, ModalScreen[bool]):
             lambda typed: typed.call(parameters, study=at.study if at else None),
             then,
             slow or parameters.takes("progress"),
-            live=live,
+            preview,
+            live,
         )
 
     def compose(self) -> ComposeResult:
@@ -143,7 +153,7 @@ class Form(Guarded, ModalScreen[bool]):
             moving = "ctrl+o browse" if kinds & {*_PATHS} else "tab next field"
             keys = f"{confirm} OK · esc cancel · {moving}"
             dialog.border_subtitle = keys + self.more_keys()
-            with VerticalScroll(id="fields", can_focus=False):
+            with _Fields(id="fields", can_focus=False):
                 if self.question:
                     yield Static(plain(f"{self.question}\n"))
                 for editor, field in self._fields.items():
@@ -317,6 +327,7 @@ class Form(Guarded, ModalScreen[bool]):
             values = self._as_read(typed)
             values.progress = progress
             self._warn_of_losses(values)
+            self._warn_of_old_reasons(typed)
             try:
                 with replacing(self._replaceable), because(reason):
                     return self._submit(values)
@@ -351,6 +362,15 @@ class Form(Guarded, ModalScreen[bool]):
         for path in map(values.path, outputs):
             if path not in self._replaceable and path.is_file() and not hra.is_study(path):
                 raise self._asking_about(path)
+
+    def _warn_of_old_reasons(self, typed: Values) -> None:
+        """The report would print them beside values that they were not given for."""
+        stale = left_behind([*self._fields.values()], typed)
+        if new := [each for each in stale if each not in self._questioned]:
+            # One at a time, so that each is read, with the cursor on it.
+            self._questioned.add(new[0])
+            key, sentence = new[0]
+            raise hra.HraError(f"{sentence} Change `{key}`, or confirm again to keep it.")
 
     def _asking_about(self, path: Path) -> Exception:
         self._replaceable.add(path)

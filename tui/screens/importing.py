@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Annotated
 
 import hra
-from hra.base import Ask
-from hra.looking import READERS, Recognised, recognise
+from hra.base import Ask, listing
+from hra.looking import READERS, Recognised, psa_sets, recognise
 from tui.screens import method_lists, notebook, taxonomy
 from tui.screens.busy import Busy
 from tui.screens.import_draft import Draft
-from tui.screens.step_tab import Handed, StepTab
+from tui.screens.step_tab import Actions, Handed, StepTab
 from tui.screens.table_form import TableForm
 from tui.screens.table_screen import TableScreen
 
@@ -42,13 +42,20 @@ FORMS: dict[str, tuple[str, Callable[[StepTab], object]]] = {
 # One form takes both.
 _SHARING = {"answers": "comparisons"}
 _USUAL_TABLES = {"events": "events", "comparisons": "comparisons", "fitted": "recording"}
-_ANY_FILE = Ask("File", "A table, a network, reports, a PSA's files, or an experiment's data.")
+_ANY_FILE = Ask(
+    "File", "A table, a network, reports, an experiment's data, or a PSA's files or their folder."
+)
 
 
 def ask_for_file(tab: StepTab) -> None:
     """On a tab that imports nothing of its own."""
 
     def unknown(path: Annotated[Path, _ANY_FILE]) -> None:
+        if path.is_dir():
+            raise hra.HraError(
+                f"{path.name} holds no MAR-D or Open-PSA file. "
+                "For a folder of reports, press i on tab 1."
+            )
         raise hra.HraError(
             f"{path.name} does not show its kind. Press i on the tab that it is for."
         )
@@ -57,6 +64,28 @@ def ask_for_file(tab: StepTab) -> None:
 
 
 def route(tab: StepTab, form: TableForm, paths: list[Path]) -> None:
+    def take(files: list[Path]) -> None:
+        form.take({}, "; ".join(map(str, files)))
+        _hand_over(tab, form, form.draft("events"))
+
+    sets = psa_sets(paths[0]) if len(paths) == 1 else []
+    actions: Actions = {_named(files): partial(take, files) for files in sets}
+    if sets and paths[0].is_dir() and form.reader == "reports":
+        actions["The folder's reports"] = partial(_by_its_kind, tab, form, paths)
+    if len(actions) > 1:
+        tab.menu("Import which of the PSA's files?", actions)
+    elif sets:
+        take(sets[0])
+    else:
+        _by_its_kind(tab, form, paths)
+
+
+def _named(files: list[Path]) -> str:
+    names = listing(file.name for file in files)
+    return f"These {len(files):,}: {names}" if files[1:] else f"Only {names}"
+
+
+def _by_its_kind(tab: StepTab, form: TableForm, paths: list[Path]) -> None:
     def find(_: object) -> Recognised:
         return recognise(paths[0], tab.study, form.draft().layout)
 

@@ -15,6 +15,7 @@ from hra.methods import method_title
 from tui.guard import Guarded
 from tui.keys import CONFIRM, key
 from tui.screens.fields import Values
+from tui.screens.grounds import grounded
 from tui.screens.live_numbers import LiveNumbers
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.varying import Varying, ask_varying
@@ -148,7 +149,7 @@ class OutlineScreen(Guarded, ModalScreen[None]):
         then = partial(self._take, at=entry)
         self._tab.ask(
             title,
-            offered.fields,
+            grounded(offered.fields),
             filled,
             then,
             preview=preview,

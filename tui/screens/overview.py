@@ -8,6 +8,7 @@ import hra.study
 from hra.blocks import Block, Note, Paragraph, Table, counted
 from hra.study import StepStatus, figure_table, headline_figures, next_step
 from tui.keys import key
+from tui.screens.importing import ask_for_file
 from tui.screens.step_tab import MARKS, StepTab, summary_of
 from tui.widgets.chain import ChainView
 from tui.widgets.name_list import NameList
@@ -25,7 +26,10 @@ class OverviewTab(StepTab):
         "The results here are always worked out afresh. "
         "A link of the chain is in use if an HEP of record, a joint HEP or the total reads it."
     )
-    BINDINGS = [key("open", "go", "Go to the step", "go there", priority=True)]
+    BINDINGS = [
+        key("open", "go", "Go to the step", "go there", priority=True),
+        key("import", "import_file", "Import any file, or a PSA's folder", "import"),
+    ]
 
     def prepare(self) -> None:
         self._list, self._steps = NameList("Steps").remove_class("side"), list[StepStatus]()
@@ -60,6 +64,8 @@ class OverviewTab(StepTab):
         advice = "write the report, with p."
         if due:
             advice = f"{due.name} (tab {steps.index(due) + 1}). {due.next}"
+        if due is steps[0] and due.state == "to do" and not len(self.study.reports):
+            advice += " Or press i for a PSA's files or a network."
         blocks: list[Block] = [Paragraph(f"Next: {advice}")]
         if synthetic := self.study.synthetic_inputs():
             blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
@@ -81,6 +87,9 @@ class OverviewTab(StepTab):
             reader.show([*blocks, hra.study.chain_table(links)], title)
 
         self.compute(lambda _: figure_table(headline_figures(self.study)), add, self.fail)
+
+    def action_import_file(self) -> None:
+        ask_for_file(self)
 
     def on_option_list_option_selected(self) -> None:
         self.call_later(self.action_go)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from hra.base import Ask
+from hra.base import Ask, listing
 from hra.blocks import Block, percent
 from hra.failures import Settings, read_variation
 from hra.psa import (
@@ -18,6 +18,7 @@ from hra.psa import (
 )
 from tui.screens.fields import Field, Values
 from tui.screens.step_tab import Actions, StepTab
+from tui.screens.total_news import TotalNews
 
 _FILE = Ask(
     "File", f"The extension gives the format: {' '.join(WRITABLE)}. .xml is Open-PSA.", output=True
@@ -95,10 +96,13 @@ class PsaDialogs:
             )
 
         def finished(decided: list[str]) -> None:
-            if len(decided) > 1:
-                self._tab.tell(f"That was {len(decided)} basic events. Press u to undo it.")
+            count = f"That was {len(decided)} basic events. " * (len(decided) > 1)
+            if decided:
+                stored = f"Stored: {listing(decided, 3)}. {count}Press u to undo it."
+                self._tab.tell(stored, *news.lines())
             then()
 
+        news = TotalNews(self._tab.study)
         self._tab.ask("Human actions, or not?", fields, submit, finished)
 
     def _initiators(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from textual.app import ComposeResult
 
 import hra
-from hra.blocks import Block, Heading, Paragraph, counted
+from hra.blocks import Block, Heading, Paragraph
 from hra.study import (
     check_blocks,
     freeze_table,
@@ -19,6 +19,7 @@ from hra.study import (
 )
 from tui.keys import key
 from tui.screens.fields import Field, Values
+from tui.screens.freezing import ask_freeze
 from tui.screens.step_tab import Actions, StepTab
 from tui.widgets.reader import Reader
 
@@ -65,16 +66,7 @@ class ReportTab(StepTab):
         self.read("Checks", lambda _: check_blocks(hra.check_study(self.study)))
 
     def action_freeze(self) -> None:
-        def review(_: object) -> None:
-            self.wait("Checking", lambda _: len(hra.check_study(self.study).findings), told)
-
-        def told(count: int) -> None:
-            points = counted(count, "point")
-            self.tell(f"Its report lists {points} for a reviewer. Press u to undo the freeze.")
-
-        freezes = self.study.freezes
-        values = {"name": f"Issue {len(freezes.all()) + 1}", "preparer": self.study.author}
-        self.call("Freeze the study", freezes.freeze, review, values=values, slow=True, live=False)
+        ask_freeze(self)
 
     def exports(self) -> Actions:
         return {

@@ -210,8 +210,10 @@ class StepTab(Guarded, Container):
         preview: Callable[[Values], str] | None = None,
         reader: str = "table",
         live: Live = True,
+        question: str = "",
     ) -> None:
         form = TableForm(title, fields, submit, self._after(then), slow, preview, live)
+        form.question = question
         self._open(form, reader)
 
     def call(
@@ -221,6 +223,7 @@ class StepTab(Guarded, Container):
         then: Callable[[Result], object] = bool,
         reader: str = "table",
         routes: bool = False,
+        question: str = "",
         **how: Any,
     ) -> None:
         """Asks for the parameters of a function or a model, as `Form.calling` does.
@@ -228,6 +231,7 @@ class StepTab(Guarded, Container):
         Its file is for that `reader`. If it `routes`, another kind of file goes to its own.
         """
         form = TableForm.calling(title, function, self._after(then), at=self, **how)
+        form.question = question
         if routes:
             form.route, form.question = self.workspace.route, _ANY_FILE * (reader != "table")
         self._open(form, reader)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import hra
 from hra.base import split_pairs
 from tui.screens.fields import Field, Values
+from tui.screens.grounds import grounded
 from tui.screens.step_tab import Actions, StepTab
 from tui.screens.worksheet_fields import UNSET
 
@@ -48,7 +49,7 @@ def ask_varying(
         reason = Field("reason", "Reason", present.reason, "What shows that it is so.")
         tab.ask(
             f"{factor} {title}",
-            [*fields, reason],
+            grounded([*fields, reason]),
             lambda values: submit(stated(values)),
             then,
             slow=True,
