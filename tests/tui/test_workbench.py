@@ -59,7 +59,7 @@ async def test_from_nothing_to_a_pdf_by_keys_alone(write, tmp_path, monkeypatch,
     }
     by_script = hra.template("situation-awareness").set_recipe("sa", {"anchored": recipe})
     text = pdf_text("plant.pdf")
-    assert f"minutes 45 and 50) = {by_script.infer({'sa@2': 'lost'})['sa@9']['lost']:.4f}" in text
+    assert f"is lost at slice 9) = {by_script.infer({'sa@2': 'lost'})['sa@9']['lost']:.4f}" in text
     assert "Step 4 was unclear." in text
     assert "Step State Detail Failures to do" in text
 

@@ -8,6 +8,8 @@ import pytest
 
 import hra
 from hra.figures.fonts import font_notes
+from hra.report.exports import renderer
+from hra.report.safety_case import build_report
 
 TITLE = "#1 <b>x</b> =1+1 {{ 2 }} & 人因可靠性"
 
@@ -42,19 +44,25 @@ def test_text_comes_out_as_typed_in_every_format(study, tmp_path, pdf_text, page
 
 
 def test_the_formats_share_their_numbers_and_links_lead_somewhere(demo, tmp_path, pdf_text):
-    source = hra.write_report(demo, tmp_path / "r.html").read_text(encoding="utf-8")
+    document = build_report(demo)
+
+    def written(name):
+        (path := tmp_path / name).write_bytes(renderer(path)(document, None))
+        return path
+
+    source = written("r.html").read_text(encoding="utf-8")
     assert set(re.findall('href="#(.*?)"', source)) <= set(re.findall(' id="(.*?)"', source))
     assert not re.search(r'(src|href)="(?!#|data:)|<script', source)
     captions = [
         html.unescape(each) for each in re.findall("<figcaption>(.*?)</figcaption>", source)
     ]
-    word = hra.write_report(demo, tmp_path / "r.docx")
+    word = written("r.docx")
     assert [p.text for p in docx.Document(word).paragraphs if p.style.name == "Caption"] == captions
     with zipfile.ZipFile(word) as archive:
         assert [name for name in archive.namelist() if "styles" in name] == ["word/styles.xml"]
         xml = archive.read("word/document.xml").decode()
     assert set(re.findall('w:anchor="(.*?)"', xml)) <= set(re.findall('w:name="(.*?)"', xml))
-    text = pdf_text(hra.write_report(demo, tmp_path / "r.pdf"))
+    text = pdf_text(written("r.pdf"))
     assert captions[-1] in text
     assert "The largest difference is" in text
     check_the_demos_pages(tmp_path / "r.pdf")
