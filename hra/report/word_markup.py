@@ -82,11 +82,11 @@ def set_outline_level(style: Any, level: int) -> None:
 
 def _ems(letter: str) -> float:
     """About its width, with room for a wider font than the one asked for."""
-    if east_asian_width(letter) in "WF" or letter in "mwMW%@":
+    if east_asian_width(letter) in "WF" or letter in "mwMW%@+<>=×±−":
         return 1
     if letter in " .,:;-()ijltfr":
         return 0.36
-    return 0.72 if letter.isupper() else 0.62
+    return 0.72 if letter.isupper() else 0.64
 
 
 def _widths(block: Table, size: float, room: float) -> list[float]:
