@@ -12,7 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from hra.blocks.document import Block, Heading, Item, Paragraph, Picture, Table
 
-_PICTURE = re.compile(r"^ *!\[(?P<caption>[^\]\n]*)\]\(<?(?P<file>[^\n]+?)>?\) *$", re.MULTILINE)
+_PICTURE = re.compile(r"^ *!\[(?P<caption>[^\]\n]*)\]\(<?(?P<file>[^\n]+?)>?\) *\r?$", re.MULTILINE)
 _CAPTION, _DEEPEST = "Table: ", 6
 _BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 

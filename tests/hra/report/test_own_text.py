@@ -100,3 +100,12 @@ def test_a_companys_template_gives_its_styles_and_every_page_stays_marked(study,
     for path, given in (("r2.pdf", template), ("r2.docx", study.path), ("own.docx", "own.docx")):
         with pytest.raises(hra.HraError):
             hra.write_report(study, tmp_path / path, template=tmp_path / given, replace=True)
+
+
+def test_a_text_with_windows_line_ends_gives_the_same_blocks(study, tmp_path):
+    Image.new("RGB", (3, 1)).save(tmp_path / "panel.png")
+    text = f"![The panel]({tmp_path / 'panel.png'})\n\n{TEXT}"
+    study.describe(texts={"Scope": text.replace("\n", "\r\n")})
+    blocks = study.text_blocks(study.about.texts["Scope and assumptions"], "Scope")
+    assert blocks[0].caption == "The panel"
+    assert blocks == study.text_blocks(text, "Scope")
