@@ -1,5 +1,6 @@
 """The chapter on findings and recordings, what they do to the HEPs, and the models behind them."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from hra.blocks.document import Block, Heading, Links, Paragraph, Spans, Table
@@ -19,6 +20,11 @@ _MOST_DRAWN = 8
 class EvidenceChapter:
     def __init__(self, chapters: NetworkChapters) -> None:
         self._chapters, self.study, self.networks = chapters, chapters.study, chapters.networks
+        self._users = defaultdict[tuple[str, str], list[str]](list)
+        for assessment in self.study.failures.all():
+            if answer := assessment.network:
+                for recording in answer.scenario.counted:
+                    self._users[answer.use.network, recording.name].append(assessment.id)
 
     def chapter(self) -> Chapter:
         generators, people = self.study.evidence, dict[tuple[str, str], int]()
@@ -72,7 +78,8 @@ class EvidenceChapter:
                 shipped[title := f"{known.generator}, as it comes with hra"] = known
                 details.append(Links("For its validation, see", [(title, f"card {title}")]))
             standing = made.standing + (", synthetic" if made.synthetic else "")
-            rows.append((name, stated.node, made.generator, standing, self._users(name, network)))
+            users = ", ".join(self._users[network, name]) or "no event"
+            rows.append((name, stated.node, made.generator, standing, users))
         if not details:
             return Chapter()
         body: list[Block] = []
@@ -85,15 +92,6 @@ class EvidenceChapter:
         return self._chapters.titled(
             network, chapter.changed(self._chapters.words[network].blocks), "evidence"
         )
-
-    def _users(self, recording: str, network: str) -> str:
-        ids = [
-            assessment.id
-            for assessment in self.study.failures.all()
-            if (answer := assessment.network) and answer.use.network == network
-            if any(used.name == recording for used in answer.scenario.counted)
-        ]
-        return ", ".join(ids) or "no event"
 
     def _on_the_heps(self, network: str, recordings: int) -> tuple[str, list[Block]]:
         moves: list[tuple[str, float, float]] = []
