@@ -13,7 +13,7 @@ from hra.methods.dependence_levels import conditional
 from hra.methods.derivation import Derivation
 from hra.methods.registry import method_title
 from hra.notebook.consistency import factor_text
-from hra.psa.psa import Swap
+from hra.psa.psa import RECORDED, Swap
 from hra.psa.risk import Importance, Risk
 from hra.report.plain_words import PlainWords
 from hra.study.study import Study
@@ -38,13 +38,15 @@ class Leading:
 
 
 class KeyFindings:
-    """`problem` says why a study with cut sets has no total."""
+    """`problem` says why a study with cut sets has no total. Once `varied` and `fixes` have been
+    read, `varying_problem` and `ranking_problem` say why they are empty, if they could not be had.
+    """
 
     def __init__(self, study: Study, events: Sequence[Assessment], words: PlainWords) -> None:
         self._study, self._words = study, words
         self.priced = {event.id: event for event in events if event.of_record}
         self.risk: Risk | None = None
-        self.problem = ""
+        self.problem = self.varying_problem = self.ranking_problem = ""
         self._causes: dict[str, list[Factor]] = {}
         if study.psa.has_cut_sets:
             try:
@@ -78,10 +80,12 @@ class KeyFindings:
             "high": {"percentile": 95},
             "independent": {"dependence": "zero"},
         }
-        with suppress(*INPUT_ERRORS):
+        try:
             results = self._study.psa.vary(cases) if self.risk else {}
-            return {name: case.total for name, case in results.items() if case.total is not None}
-        return {}
+        except INPUT_ERRORS as error:
+            self.varying_problem = str(error).removeprefix(f"{RECORDED}: ")
+            return {}
+        return {name: case.total for name, case in results.items() if case.total is not None}
 
     def drivers(self, event: Leading) -> list[str]:
         if (assessment := event.assessment) is None:
@@ -163,25 +167,29 @@ class KeyFindings:
     @cached_property
     def fixes(self) -> list[Improvement]:
         """The factors that gain most by one level, of whichever event."""
+        try:
+            return self._best_fixes() if self._shares else []
+        except INPUT_ERRORS as error:
+            self.ranking_problem = str(error)
+            return []
+
+    def _best_fixes(self) -> list[Improvement]:
         fixes: dict[str, Improvement] = {}
         best: list[Improvement] = []
-        with suppress(*INPUT_ERRORS):
-            if not (shares := self._shares):
-                return []
-            first = next(iter(shares))
-            target = self._study.targets.get("psa:total") if self.risk else self._target(first)
-            makers = target.lever_makers()
-            for id_, share in shares.items():
-                # A worksheet cannot gain more than its event's share, but a node moves several.
-                least = gain(best[-1]) if len(best) == _MOST_FIXES else _SMALL
-                event = self.priced.get(id_)
-                if not event or share < (_SMALL if event.network else least):
-                    continue
-                for name in self._levers(event):
-                    if name in makers and name not in fixes and (lever := makers[name]()):
-                        fixes[name] = lever.improvement
-                useful = (fix for fix in fixes.values() if gain(fix) >= _SMALL)
-                best = sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
+        first = next(iter(self._shares))
+        target = self._study.targets.get("psa:total") if self.risk else self._target(first)
+        makers = target.lever_makers()
+        for id_, share in self._shares.items():
+            # A worksheet cannot gain more than its event's share, but a node moves several.
+            least = gain(best[-1]) if len(best) == _MOST_FIXES else _SMALL
+            event = self.priced.get(id_)
+            if not event or share < (_SMALL if event.network else least):
+                continue
+            for name in self._levers(event):
+                if name in makers and name not in fixes and (lever := makers[name]()):
+                    fixes[name] = lever.improvement
+            useful = (fix for fix in fixes.values() if gain(fix) >= _SMALL)
+            best = sorted(useful, key=lambda fix: -round(gain(fix), 9))[:_MOST_FIXES]
         return best
 
     @cached_property

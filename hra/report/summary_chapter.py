@@ -132,7 +132,7 @@ def _fixes(register: FailureChapters) -> Iterator[str]:
     if key.risk and (independent := key.varied.get("independent", math.inf)) < 0.9 * key.risk.total:
         removed = 1 - independent / key.risk.total
         text = f"if every stated level were zero, the total would be {rough_share(removed)} lower."
-        is_largest = all(removed > gain(fix) for fix in key.fixes)
+        is_largest = all(removed > gain(fix) for fix in key.fixes) and not key.ranking_problem
         lead = "The dependence between errors is worth more than any factor"
         yield f"{lead if is_largest else 'The dependence between errors matters'}: {text}"
     fixes = [(_factor_name(register, fix.node), rough_share(gain(fix))) for fix in key.fixes]
@@ -143,12 +143,15 @@ def _fixes(register: FailureChapters) -> Iterator[str]:
             next_ = in_a_row([f"{name} ({share})" for name, share in others])
             yield f"The next best {'are' if others[1:] else 'is'} {next_}."
         yield "These gains do not add up, and their cost is not counted."
+    elif key.ranking_problem:
+        yield f"The factors could not be ranked. {key.ranking_problem}"
     elif not key.without_factors:
         yield f"No factor would lower {figure} by 1% if it were one level better."
     if fixed := key.without_factors:
         names = listing((f"{id_} ({rough_share(share)})" for id_, share in fixed.items()), 3, 220)
         if key.risk:
-            yield f"Where hra can vary no factor, the gain is at most the event's share: {names}."
+            yield f"These events have no factor that can be varied: {names}."
+            yield "Improving one would gain at most its share."
         else:
             yield f"{next(iter(fixed))} has no factors that hra can vary."
 
@@ -168,6 +171,8 @@ def _certainty(key: KeyFindings, check: Check) -> Iterator[str]:
                 f"{rough(key.varied['low'])} or {rough(key.varied['high'])}. That leaves out the "
                 "uncertainty of the PSA's other events, and the cut sets that it had cut off."
             )
+        else:
+            yield f"The total's range could not be worked out. {key.varying_problem}"
         if risk.at_most > 1.01 * risk.total and not _is_provisional(risk):
             yield f"Dependence that is not yet assessed could raise it to {rough(risk.at_most)}."
     elif key.leading and (first := key.leading[0].assessment):

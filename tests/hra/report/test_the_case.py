@@ -91,6 +91,18 @@ def test_a_real_psas_drivers_and_fixes_reach_beyond_the_worksheets_at_the_top(st
     assert "EPS-XHE-XM-SBODG (13%)" in text_of(summary)
 
 
+def test_a_range_or_a_ranking_that_cannot_be_had_is_said_to_be_missing(plant, monkeypatch):
+    def refuse(*_):
+        raise hra.HraError("It needs more memory.")
+
+    plant.failures.set("OPEN", description="In no cut set, and not yet quantified")
+    monkeypatch.setattr(hra.SignedTarget, "lever_makers", refuse)
+    text = text_of(chapter(build_report(plant), "Summary"))
+    assert "The total's range could not be worked out. OPEN" in text
+    assert "The factors could not be ranked. It needs more memory." in text
+    assert "No factor would lower" not in text
+
+
 def test_an_event_without_an_hep_is_on_the_first_page(study):
     study.failures.set("A", value=0.1, source="x")
     study.failures.set("OPEN", description="Not yet quantified")
