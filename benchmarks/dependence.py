@@ -3,9 +3,7 @@
 Run it with: python -m benchmarks.dependence [TIMES]
 """
 
-import csv
 import math
-import random
 import subprocess
 import sys
 import tempfile
@@ -15,6 +13,7 @@ from pathlib import Path
 
 import hra
 from benchmarks.peers import fastest
+from benchmarks.plant import write_psa
 
 CUT_SETS, ACTIONS, COMBINATIONS, PARTS = 200_000, 300, 2_000, 10_000
 LEVELS = ("zero", "low", "moderate", "high", "complete")
@@ -26,36 +25,6 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-
-
-def write_plant(folder: Path, times: int) -> list[tuple[str, ...]]:
-    """A third of the cut sets have no action, a third one, and a third a combination."""
-    draw = random.Random(2)
-    actions = [f"SYS-XHE-{number:04}" for number in range(ACTIONS * times)]
-    parts = [f"SYS-MDP-{number:05}" for number in range(PARTS * times)]
-    found: dict[tuple[str, ...], None] = {}
-    while len(found) < COMBINATIONS * times:
-        found[tuple(sorted(draw.sample(actions, draw.choice([2, 2, 3]))))] = None
-    combinations = list(found)
-
-    def cut_set() -> str:
-        errors = draw.choice([(), (draw.choice(actions),), draw.choice(combinations)])
-        return " * ".join(["IE-LOOP", *sorted(draw.sample(parts, 2)), *errors])
-
-    listed = " +\n".join(dict.fromkeys(cut_set() for _ in range(CUT_SETS * times)))
-    (folder / "P.ESC").write_text(f"P, CD,RANDOM/CD\n=\n{listed} .\n^EOS\n")
-    with (folder / "P.BEI").open("w") as lines:
-        lines.write("P=\n")
-        for name in ("IE-LOOP", *parts, *actions):
-            figure = f"{10 ** draw.uniform(-4, -2):.3E}"
-            lines.write(f"{name}, 1, , , 0, {figure}, 0, 0, 0, , , 0, {figure}, Y, RANDOM, CD, P\n")
-    with (folder / "events.csv").open("w", newline="") as table:
-        rows = csv.writer(table)
-        rows.writerow(["id", "description", "type", "action_stress", "diagnosis_complexity"])
-        for name in actions:
-            stress = draw.choice(["high: alarms", "extreme: a release"])
-            rows.writerow([name, "A synthetic action", "after", stress, "moderate: two faults"])
-    return combinations
 
 
 def plain_sum(folder: Path) -> float:
@@ -86,7 +55,8 @@ def next_totals(path: Path, combinations: Sequence[tuple[str, ...]]) -> list[flo
 
 
 def build(folder: Path, times: int) -> list[tuple[str, ...]]:
-    combinations = write_plant(folder, times)
+    actions = [f"SYS-XHE-{number:04}" for number in range(ACTIONS * times)]
+    combinations = write_psa(folder, actions, PARTS * times, COMBINATIONS * times, CUT_SETS * times)
     hra.create_study(folder / "plant.hra", author="benchmark").close()
     command("import", folder / "plant.hra", folder / "events.csv")
     seconds, megabytes = command("import", folder / "plant.hra", *sorted(folder.glob("P.*")))
