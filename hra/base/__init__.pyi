@@ -29,5 +29,8 @@ from .remedies import Remedy as Remedy
 from .remedies import is_placeholder as is_placeholder
 from .remedies import remedied as remedied
 from .remedies import remedies_in as remedies_in
+from .stopping import Stopped as Stopped
+from .stopping import stop_if_asked as stop_if_asked
+from .stopping import stopped_by as stopped_by
 from .typed_lists import split_pairs as split_pairs
 from .validation import validated as validated

@@ -20,6 +20,7 @@ from hra.base import effects, own_files
 from hra.base.errors import HraError
 from hra.base.frames import DataFrame
 from hra.base.public import public
+from hra.base.stopping import stop_if_asked
 
 if TYPE_CHECKING:
     _SystemPath = Path
@@ -236,6 +237,7 @@ def write_file(
 def write_whole(file: Path, content: bytes) -> None:
     """The file appears whole or not at all. Only for hra's own bookkeeping: it checks nothing."""
     effects.refuse_on_trial(file)
+    stop_if_asked()
     target = Path(os.path.realpath(file))
     draft = target.parent / f".{secrets.token_hex(6)}.part"
     with _writing(file):

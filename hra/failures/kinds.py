@@ -324,6 +324,7 @@ FAILURE: Kind[FailureEvent] = Kind(
     follows_removal=_without_recording,
     merge=_merge_event,
     contradictions=_missing_nodes,
+    is_kept=True,
 )
 FAILURE_SETTINGS = Kind("failure settings", Settings, merge=_merge_settings)
 REVIEW: Kind[Review] = Kind(
@@ -337,7 +338,11 @@ REVIEW: Kind[Review] = Kind(
     after_merge=_drop_stray_reviews,
 )
 COMBINATION = Kind(
-    "combination", Combination, follows_event=_follow_event, key_of=lambda joint: joint.key
+    "combination",
+    Combination,
+    follows_event=_follow_event,
+    key_of=lambda joint: joint.key,
+    is_kept=True,
 )
 COMBINATION_REVIEW: Kind[Review] = Kind(
     "combination review",

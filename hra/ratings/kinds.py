@@ -16,10 +16,11 @@ from hra.network.renaming import NodeRenaming
 from hra.ratings.blind import blind_rating, blind_report, blind_taxonomy
 from hra.ratings.sources import findings
 from hra.store.causes import from_to
+from hra.store.earlier import CATALOGUED
 from hra.store.inputs import Result
 from hra.store.kinds import THE_ONE, Address, Assignment, Kind, Owner
 from hra.store.merging import Versions
-from hra.store.store import CATALOGUED, Store
+from hra.store.store import Store
 from hra.tables.grid import Grid, Row
 from hra.tables.layout import Layout
 from hra.tables.shaping import laid_out

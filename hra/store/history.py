@@ -156,7 +156,7 @@ def redact(
     """
     changed, kept = set(), set()
     store.query("PRAGMA secure_delete = ON")
-    with store.snapshot():
+    with store.session.held():
         freezes = {number for _, number in store.touching(FROZEN)}
         signed = {h for number in freezes for h in Past(store, number).hashes(kind).values()}
         rewritten = {}

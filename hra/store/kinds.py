@@ -53,6 +53,7 @@ class Kind(Generic[Document]):
     - `merge` takes the `Versions` of a document that a copy has changed. Without it they are merged
       whole. `after_merge` takes the `DocumentMerge`. A kind that `is_derived` follows from the
       others, and one that `is_merged_last` depends on how they were merged.
+    - One that `is_kept` is read so often that each version is parsed only once.
     - `contradictions` takes the store, and says what no merge may bring about.
     """
 
@@ -73,6 +74,7 @@ class Kind(Generic[Document]):
     blind: Callable[[Any, Assignment], Iterable[tuple[str, str, Document]]] | None = None
     merge: Callable[[Any], object] | None = None
     after_merge: Callable[[Any], None] | None = None
+    is_kept: bool = False
     is_derived: bool = False
     is_merged_last: bool = False
     contradictions: Callable[[Any], Iterable[str]] | None = None

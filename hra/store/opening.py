@@ -10,6 +10,7 @@ from hra.base.effects import refuse_on_trial
 from hra.base.errors import HraError
 from hra.store import database
 from hra.store.kinds import Declarations
+from hra.store.session import Session
 from hra.store.store import Change, Store
 
 # The check of a larger file would delay every command, and is left to `verify`.
@@ -23,7 +24,7 @@ def _store(path: Path, declared: Declarations, author: str | None) -> Store:
     except (KeyError, OSError, ImportError):
         raise HraError("There is no login name to record as the author. Give --author.") from None
     with database.translated_errors(path):
-        return Store(database.connect(path), path, declared, author, is_login=not stated)
+        return Store(Session(database.connect(path), path), declared, author, not stated)
 
 
 @contextmanager
@@ -70,7 +71,7 @@ def open_store(file: Path, declared: Declarations, author: str | None) -> Store:
         )
         database.check_format(file, application, version)
         database.check_schema(file, store.query(database.SCHEMA_OF_A_FILE))
-        with store.snapshot():
+        with store.session.held():
             sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
             if (size := store.query(sql)[0][0]) > file.stat().st_size:
                 raise HraError(f"{file} is damaged: its end is cut off. Restore it from a copy.")

@@ -2,15 +2,12 @@
 
 import hashlib
 import json
-import sqlite3
-import threading
 import uuid
 from collections import ChainMap
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
@@ -20,38 +17,17 @@ from hra.base.errors import HraError, NeedsSoftwareError
 from hra.base.names import choices
 from hra.base.reasons import standing_reason
 from hra.base.validation import Document, problem_in
-from hra.store.database import translated_errors
+from hra.store.earlier import CATALOGUE, CATALOGUED, REORDER
 from hra.store.kinds import Address, Declarations, Kind
-from hra.store.reads import WHOLE_STUDY, Place, Recorder
+from hra.store.known import Known
+from hra.store.reads import WHOLE_STUDY, Place, Recorder, Value
+from hra.store.session import Session
 
-CATALOGUED, FROZEN = "report", "freeze"
+FROZEN = "freeze"
 _INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
+# After so many documents of a kind have been looked up singly, a whole scope is.
+_MOST_SINGLY = 64
 _CURRENT = "FROM current JOIN documents USING (hash) WHERE kind = ?"
-_CATALOGUE = f"""
-    INSERT INTO catalogue SELECT id, key, json_extract(body, '$.date'),
-    json_extract(body, '$.issued'), json_extract(body, '$.source.format'),
-    json_extract(body, '$.source.file'), json_extract(body, '$.revises')
-    FROM current JOIN documents USING (hash) WHERE kind = '{CATALOGUED}'"""
-# A document's position is the revision that last brought it into being, undone work aside.
-_REORDER = """
-    UPDATE current SET position = born FROM (
-        SELECT kind, scope, key, max(revisions.id) AS born
-        FROM revisions JOIN actions ON number = action
-        WHERE before IS NULL AND undoes IS NULL
-        AND actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)
-        GROUP BY kind, scope, key) AS own
-    WHERE (own.kind, own.scope, own.key) = (current.kind, current.scope, current.key)
-    AND position != born"""
-_REWIND = """
-    DELETE FROM revisions WHERE action > {number};
-    DELETE FROM actions WHERE number > {number};
-    DELETE FROM current;
-    DELETE FROM catalogue;
-    INSERT INTO current SELECT kind, scope, key, after, max(id)
-        FROM revisions GROUP BY kind, scope, key HAVING after IS NOT NULL;
-    {reorder};
-    {catalogue};
-    PRAGMA query_only = ON;"""
 
 
 def now() -> str:
@@ -72,55 +48,77 @@ class Store(Recorder):
     over a document that another program has changed since."""
 
     def __init__(
-        self,
-        connection: sqlite3.Connection,
-        path: Path,
-        declared: Declarations,
-        author: str,
-        is_login: bool = False,
+        self, session: Session, declared: Declarations, author: str, is_login: bool = False
     ) -> None:
         super().__init__()
-        self._connection, self.path = connection, path
+        self.session, self.path = session, session.path
         self.declared, self.author = declared, author
         # An action needs an author, but nothing else shows a name that nobody gave.
         self.stated_author = None if is_login else author
-        self._lock = threading.RLock()
         self._seen: dict[Address, str | None] = {}
+        self._kept: dict[Address, tuple[str, Any]] = {}
         self._change: Change | None = None
-        self._rollbacks = 0
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self.session.close()
 
     def execute(self, sql: str, *values: object) -> list[Any]:
         """For the store's own use: no recording learns of it."""
-        with self._lock, translated_errors(self.path):
-            return self._connection.execute(sql, values).fetchall()
+        return self.session.execute(sql, *values)
 
     def query(self, sql: str, *values: object) -> list[Any]:
         self.note(WHOLE_STUDY)
         return self.execute(sql, *values)
 
+    def query_scope(self, kind: Kind[Any], scope: str, columns: str, *values: object) -> list[Any]:
+        """Those columns, made of the `key` and `body` of each document there."""
+        self.note(Place(kind.name, scope))
+        sql = f"SELECT {columns} {_CURRENT} AND scope = ?"
+        return self.execute(sql, *values, kind.name, scope)
+
     @property
     def generation(self) -> Hashable:
-        with self._lock:
-            ((by_others,),) = self.execute("PRAGMA data_version")
-            return by_others, self._connection.total_changes, self._rollbacks
+        return self.session.known().generation
+
+    def _listed(self, known: Known, kind: str, scope: str) -> dict[str, str]:
+        scopes = known.of(kind).scopes
+        if scope not in scopes:
+            sql = "SELECT key, hash FROM current WHERE kind = ? AND scope = ? ORDER BY position"
+            scopes[scope] = dict(self.session.fetch(known, sql, kind, scope))
+        return scopes[scope]
+
+    def _remembered(self, kind: str, question: Hashable, answer: Callable[[Known], Value]) -> Value:
+        """The answer may rest on the documents of that kind, and on nothing else."""
+        answers = (known := self.session.known()).of(kind).answers
+        if question not in answers:
+            answers[question] = answer(known)
+        value: Value = answers[question]
+        return value
 
     def hash_of(self, place: Place) -> str | None:
-        if place == WHOLE_STUDY:
-            # It is never the same again.
-            return uuid.uuid4().hex
-        if place.key is not None:
+        kind, scope, key = place
+        if scope is None or key is None:
+            # The whole study is never the same again.
+            return self._hash_of_many(kind, scope) if kind else uuid.uuid4().hex
+        own = (known := self.session.known()).of(kind)
+        if scope in own.scopes or len(own.singles) > _MOST_SINGLY:
+            return self._listed(known, kind, scope).get(key)
+        if (scope, key) not in own.singles:
             sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? AND key = ?"
-            return next((str(hash_) for (hash_,) in self.execute(sql, *place)), None)
-        sql = "SELECT scope, key, hash FROM current WHERE kind = ?"
-        if place.scope is None:
-            rows = self.execute(f"{sql} ORDER BY position", place.kind)
-        else:
-            rows = self.execute(f"{sql} AND scope = ? ORDER BY position", place.kind, place.scope)
-        return digest(repr(rows)) if rows else None
+            rows = self.session.fetch(known, sql, *place)
+            own.singles[scope, key] = str(rows[0][0]) if rows else None
+        return own.singles[scope, key]
+
+    def _hash_of_many(self, kind: str, scope: str | None) -> str | None:
+        def hash_(known: Known) -> str | None:
+            if scope is None:
+                sql = "SELECT scope, key, hash FROM current WHERE kind = ? ORDER BY position"
+                rows = self.session.fetch(known, sql, kind)
+            else:
+                rows = [(scope, *row) for row in self._listed(known, kind, scope).items()]
+            return digest(repr(rows)) if rows else None
+
+        return self._remembered(kind, ("hash", scope), hash_)
 
     def mean_the_same(self, kind: str, first: str | None, second: str | None) -> bool:
         """Whether two versions, known by their hashes, differ only in defaults left unstated."""
@@ -135,15 +133,9 @@ class Store(Recorder):
         except ValidationError:
             return False
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Reads inside it all see one revision."""
-        with self._lock:
-            self.execute("SAVEPOINT reading")
-            try:
-                yield
-            finally:
-                self._finish("RELEASE reading")
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads inside it all see one revision. It keeps nobody from writing."""
+        return self.session.snapshot()
 
     def _checked(self, address: Address, hash_: str, body: str) -> str:
         if not isinstance(body, str) or digest(body) != hash_:
@@ -152,7 +144,7 @@ class Store(Recorder):
 
     def _parsed(self, kind: Kind[Document], address: Address, hash_: str, body: str) -> Document:
         try:
-            return kind.type.model_validate_json(self._checked(address, hash_, body))
+            document = kind.type.model_validate_json(self._checked(address, hash_, body))
         except ValidationError as error:
             # The bytes are sound. Unless they are no document at all, another version wrote them.
             first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
@@ -160,6 +152,9 @@ class Store(Recorder):
                 raise self.damaged(f"{address.kind} {address.key}") from None
             field = " > ".join(map(str, first["loc"])) or "content"
             raise self.needs_software(address, f"for its {field}") from None
+        if kind.is_kept:
+            self._kept[address] = hash_, document
+        return document
 
     def needs_software(self, address: Address, why: str) -> NeedsSoftwareError:
         return NeedsSoftwareError(
@@ -180,21 +175,21 @@ class Store(Recorder):
             kind = self.kind_of(Address(*rows[0])).name
 
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
-        address = Address(kind.name, scope, key)
-        self.note(Place(*address))
-        with self._lock:
-            rows = self.execute(f"SELECT hash, body {_CURRENT} AND scope = ? AND key = ?", *address)
-            if self._change is None:
-                self._seen[address] = rows[0][0] if rows else None
-        return self._parsed(kind, address, *rows[0]) if rows else None
+        self.note(place := Place(kind.name, scope, key))
+        address, hash_ = Address(kind.name, scope, key), self.hash_of(place)
+        if self.session.is_reading_the_latest:
+            self._seen[address] = hash_
+        return self.version(kind, address, hash_) if hash_ else None
 
     def version(self, kind: Kind[Document], address: Address, hash_: str) -> Document:
         """A document that the address has held, now or earlier."""
-        return self._parsed(kind, address, hash_, self.body_of(address, hash_))
+        kept = self._kept.get(address)
+        if kept and kept[0] == hash_:
+            return cast(Document, kept[1])
+        return self._parsed(kind, address, hash_, self.session.body_of(hash_))
 
     def body_of(self, address: Address, hash_: str) -> str:
-        rows = self.execute("SELECT body FROM documents WHERE hash = ?", hash_)
-        return self._checked(address, hash_, rows[0][0] if rows else "")
+        return self._checked(address, hash_, self.session.body_of(hash_))
 
     def require(self, kind: Kind[Document], key: str, scope: str = "") -> Document:
         if (document := self.get(kind, key, scope)) is None:
@@ -215,16 +210,24 @@ class Store(Recorder):
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
         self.note(Place(kind.name, scope))
-        sql = f"SELECT key, hash, body {_CURRENT} AND scope = ? ORDER BY position"
+        listed = self._listed(self.session.known(), kind.name, scope)
+        addresses = {Address(kind.name, scope, key): hash_ for key, hash_ in listed.items()}
+        unread = [h for a, h in addresses.items() if self._kept.get(a, ("",))[0] != h]
+        bodies = self.session.bodies_of(unread)
         return {
-            key: self._parsed(kind, Address(kind.name, scope, key), hash_, body)
-            for key, hash_, body in self.execute(sql, kind.name, scope)
+            address.key: self._parsed(kind, address, hash_, bodies[hash_])
+            if hash_ in bodies
+            else self.version(kind, address, hash_)
+            for address, hash_ in addresses.items()
         }
 
-    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+    def hashes(self, kind: Kind[Any], scope: str = "") -> Mapping[str, str]:
+        """By key, in the order in which they were first stored."""
         self.note(Place(kind.name, scope))
-        sql = "SELECT key FROM current WHERE kind = ? AND scope = ? ORDER BY position"
-        return [key for (key,) in self.execute(sql, kind.name, scope)]
+        return self._listed(self.session.known(), kind.name, scope)
+
+    def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
+        return list(self.hashes(kind, scope))
 
     def scopes(self, kind: Kind[Any]) -> dict[str, int]:
         """Each scope, and how many documents it holds."""
@@ -232,7 +235,9 @@ class Store(Recorder):
         sql = """
             SELECT scope, count(*) FROM current WHERE kind = ?
             GROUP BY scope ORDER BY min(position)"""
-        return dict(self.execute(sql, kind.name))
+        return dict(
+            self._remembered(kind.name, sql, lambda at: self.session.fetch(at, sql, kind.name))
+        )
 
     def hash(self, kind: Kind[Any], key: str, scope: str = "") -> str | None:
         return self.fingerprint(Place(kind.name, scope, key))
@@ -243,7 +248,11 @@ class Store(Recorder):
     def scope_hash(self, kind: Kind[Any], scope: str) -> str:
         self.note(Place(kind.name, scope))
         sql = "SELECT hash FROM current WHERE kind = ? AND scope = ? ORDER BY key"
-        return digest("".join(hash_ for (hash_,) in self.execute(sql, kind.name, scope)))
+
+        def hash_(known: Known) -> str:
+            return digest("".join(h for (h,) in self.session.fetch(known, sql, kind.name, scope)))
+
+        return self._remembered(kind.name, (sql, scope), hash_)
 
     def content_hash(self) -> str:
         """Of all current documents but the sign-offs, however the study came by them."""
@@ -255,19 +264,12 @@ class Store(Recorder):
             raise HraError(f"There is no action {number}. They run from 1 to {self.revision}.")
 
     def as_of(self, number: int) -> "Store":
-        """A copy in memory, as it was after that action. It cannot be changed."""
+        """As it was after that action. It cannot be changed."""
         self.require_action(number)
-        with self._lock, translated_errors(self.path):
-            # A backup would wait for ever for this very connection's write.
-            if self._change:
-                raise HraError("An earlier revision cannot be read inside an action. End it first.")
-            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-            copy.execute("PRAGMA trusted_schema = OFF")
-            self._connection.backup(copy)
-            copy.executescript(
-                _REWIND.format(number=int(number), reorder=_REORDER, catalogue=_CATALOGUE)
-            )
-        return Store(copy, self.path, self.declared, self.author, is_login=not self.stated_author)
+        # The action's own writes would be missing.
+        if self.session.is_writing:
+            raise HraError("An earlier revision cannot be read inside an action. End it first.")
+        return Store(self.session.as_of(number), self.declared, self.author, not self.stated_author)
 
     def touching(self, kind: str, after: int = 0) -> list[tuple[Address, int]]:
         """Each write to a document of that kind, with the number of its action."""
@@ -287,7 +289,7 @@ class Store(Recorder):
             # SQLite would turn a number into text, and the action's check would then fail.
             if not isinstance(text, str):
                 raise HraError(f"The {name} of a change must be text, and is {text!r}.")
-        with self._lock:
+        with self.session.lock:
             outer = self._change
             reason = reason or standing_reason()
             writing = (
@@ -304,7 +306,7 @@ class Store(Recorder):
     @contextmanager
     def trial(self) -> Iterator[None]:
         """Nothing that is changed inside it is kept, and no other thread or program sees it."""
-        with self._lock, effects.on_trial(), self.action("") as change:
+        with self.session.lock, effects.on_trial(), self.action("") as change:
             if change.is_nested:
                 raise HraError("A change cannot be tried inside an action. End it first.")
             seen = dict(self._seen)
@@ -317,13 +319,7 @@ class Store(Recorder):
 
     @contextmanager
     def _transaction(self, summary: str, reason: str, schema: Sequence[str]) -> Iterator["Change"]:
-        with translated_errors(self.path):
-            if self._connection.in_transaction:
-                raise HraError("A study cannot be changed inside a snapshot. Use an action.")
-        self.execute("BEGIN IMMEDIATE")
-        try:
-            for statement in schema:
-                self.execute(statement)
+        with self.session.transaction(schema):
             id_, time = uuid.uuid4().hex, now()
             sql = "INSERT INTO actions VALUES (NULL, ?, ?, ?, ?, ?, NULL) RETURNING number"
             ((number,),) = self.execute(sql, id_, time, self.author, summary, reason)
@@ -338,44 +334,19 @@ class Store(Recorder):
                 self.execute(sql, id_, change.summary, change.reason, change.undoes, number)
                 sql = "SELECT 1 FROM revisions WHERE action = ? AND before IS NULL LIMIT 1"
                 if change.undoes and self.execute(sql, number):
-                    self.execute(_REORDER)
-                self._commit(change.summary)
+                    self.execute(REORDER)
+                    self.session.forget()
+                self.session.commit(effects.Effect(self.path, change.summary))
                 self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
-        finally:
-            self._finish("ROLLBACK")
-
-    def _commit(self, summary: str) -> None:
-        stored = effects.Effect(self.path, summary)
-        try:
-            self.execute("COMMIT")
-            effects.report(stored)
-        except KeyboardInterrupt:
-            # Ctrl+C during a commit takes effect only when that is over.
-            if not self._connection.in_transaction:
-                effects.report(stored)
-            raise
 
     @contextmanager
     def _joined(self, outer: "Change", reason: str) -> Iterator["Change"]:
-        self.execute("SAVEPOINT inner")
         change = Change(self, outer.number, "", reason or outer.reason, outer.written.new_child())
-        try:
+        with self.session.held():
             yield change
             outer.written.update(change.written.maps[0])
             if change.written.maps[0]:
                 outer.reason = outer.reason or change.reason
-        except BaseException:
-            self._finish("ROLLBACK TO inner")
-            raise
-        finally:
-            self._finish("RELEASE inner")
-
-    def _finish(self, statement: str) -> None:
-        """After some errors, such as a full disk, SQLite has already rolled back."""
-        if statement.startswith("ROLLBACK"):
-            self._rollbacks += 1
-        if self._connection.in_transaction:
-            self.execute(statement)
 
     def check_unchanged(self, address: Address, current: str | None) -> None:
         if self._seen.get(address, current) != current:
@@ -474,6 +445,7 @@ class Change:
                 INSERT INTO current VALUES (?, ?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET hash = excluded.hash"""
             query(sql, *address, hash_, revision)
+        self._store.session.forget(address.kind)
         if address.kind == CATALOGUED:
             self._catalogue(address.key, before, hash_)
         self.written[address] = hash_
@@ -486,4 +458,4 @@ class Change:
             sql = "DELETE FROM catalogue WHERE document = (SELECT id FROM documents WHERE hash = ?)"
             query(sql, before)
         if after:
-            query(f"{_CATALOGUE} AND scope = '' AND key = ?", key)
+            query(f"{CATALOGUE} AND scope = '' AND key = ?", key)

@@ -1,0 +1,189 @@
+"""One program's connection to a study: who may write, and which state each thread reads.
+
+A reader holds SQLite's lock for one statement at a time. Its snapshot is only the number of an
+action, and if the study moves on meanwhile, it reads on from the log.
+"""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from hra.base import effects
+from hra.base.errors import HraError
+from hra.base.stopping import stop_if_asked
+from hra.store.database import translated_errors
+from hra.store.earlier import connect_as_of
+from hra.store.known import Known
+
+# Between two such statements another thread, or another program, has its turn.
+_BODIES_AT_ONCE = 2000
+_NOTHING_KNOWN = Known(0, -1)
+
+
+class _Thread(threading.local):
+    snapshot: Known | None = None
+    is_writing = False
+
+
+class Session:
+    def __init__(
+        self, connection: sqlite3.Connection, path: Path, file: Path | None = None
+    ) -> None:
+        """`path` is the study as the user named it, and `file` where that led then."""
+        self._connection, self.path, self._file = connection, path, file or path.resolve()
+        self.lock, self._thread = threading.RLock(), _Thread()
+        # The second is what the first goes back to, when a transaction ends.
+        self._latest = self._before = _NOTHING_KNOWN
+        self._is_earlier = False
+
+    def close(self) -> None:
+        with self.lock:
+            self._connection.close()
+            self._latest = _NOTHING_KNOWN
+
+    def as_of(self, number: int) -> "Session":
+        with self.lock, translated_errors(self.path):
+            earlier = Session(connect_as_of(self._file, number), self.path, self._file)
+        # Nothing that is stored later can change what it reads.
+        earlier._latest, earlier._is_earlier = Known(number, 0), True
+        return earlier
+
+    @property
+    def is_writing(self) -> bool:
+        return self._thread.is_writing
+
+    @property
+    def is_reading_the_latest(self) -> bool:
+        """Outside an action, and in no snapshot that this program has left behind."""
+        thread = self._thread
+        return not thread.is_writing and thread.snapshot in (None, self._latest)
+
+    def known(self) -> Known:
+        """The state that this thread reads."""
+        stop_if_asked()
+        if snapshot := self._thread.snapshot:
+            return snapshot
+        if self._thread.is_writing:
+            return self._latest
+        with self.lock:
+            return self._caught_up()
+
+    def _caught_up(self) -> Known:
+        # Each is asked again until no other program has come between the two.
+        while (version := self._data_version()) != self._latest.data_version:
+            ((number,),) = self._run("SELECT max(number) FROM actions")
+            self._latest = Known(number or 0, version)
+        return self._latest
+
+    def _data_version(self) -> int:
+        if self._is_earlier and self._latest is not _NOTHING_KNOWN:
+            return self._latest.data_version
+        return int(self._run("PRAGMA data_version")[0][0])
+
+    def _run(self, sql: str, *values: object) -> list[Any]:
+        with self.lock, translated_errors(self.path):
+            return self._connection.execute(sql, values).fetchall()
+
+    def execute(self, sql: str, *values: object) -> list[Any]:
+        if snapshot := self._thread.snapshot:
+            return self.fetch(snapshot, sql, *values)
+        return self._run(sql, *values)
+
+    def fetch(self, known: Known, sql: str, *values: object) -> list[Any]:
+        """As the study is in that state."""
+        with self.lock:
+            if self._latest is _NOTHING_KNOWN:
+                self._caught_up()
+            if known is self._latest:
+                rows = self._run(sql, *values)
+                if self._thread.is_writing or self._data_version() == known.data_version:
+                    return rows
+                self._caught_up()
+            with translated_errors(self.path):
+                return known.go_back(self._file).execute(sql, values).fetchall()
+
+    def body_of(self, hash_: str) -> str:
+        """It is the same in every state. A missing one is empty."""
+        rows = self._run("SELECT body FROM documents WHERE hash = ?", hash_)
+        return rows[0][0] if rows else ""
+
+    def bodies_of(self, hashes: Sequence[str], columns: str = "body") -> dict[str, Any]:
+        sql = f"SELECT hash, {columns} FROM json_each(?) CROSS JOIN documents ON hash = value"
+        bodies: dict[str, Any] = {}
+        for start in range(0, len(hashes), _BODIES_AT_ONCE):
+            stop_if_asked()
+            bodies.update(self._run(sql, json.dumps(hashes[start : start + _BODIES_AT_ONCE])))
+        return bodies
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        thread = self._thread
+        return nullcontext() if thread.snapshot or thread.is_writing else self._pinned()
+
+    @contextmanager
+    def _pinned(self) -> Iterator[None]:
+        self._thread.snapshot = self.known()
+        try:
+            yield
+        finally:
+            self._thread.snapshot = None
+
+    def forget(self, kind: str | None = None) -> None:
+        """After a write to a document of that kind, or to any."""
+        self._latest = self._latest.after_writing(kind) if kind else self._latest.afresh()
+
+    @contextmanager
+    def transaction(self, schema: Sequence[str] = ()) -> Iterator[None]:
+        """What has not been committed inside it is rolled back."""
+        if self._thread.snapshot or self._thread.is_writing:
+            raise HraError("A study cannot be changed inside a snapshot. Use an action.")
+        with self.lock:
+            self._run("BEGIN IMMEDIATE")
+            self._before = self._latest
+            try:
+                for statement in schema:
+                    self._run(statement)
+                self._before, self._thread.is_writing = self._caught_up(), True
+                yield
+            finally:
+                self._latest, self._thread.is_writing = self._before, False
+                self._finish("ROLLBACK")
+
+    def commit(self, stored: effects.Effect) -> None:
+        stop_if_asked()
+        ((number,),) = self._run("SELECT max(number) FROM actions")
+        committed = Known(number, self._latest.data_version, self._latest.kinds)
+        # Whatever comes of it, the state before is no longer to be relied on.
+        self._before = _NOTHING_KNOWN
+        try:
+            self._run("COMMIT")
+            effects.report(stored)
+        except KeyboardInterrupt:
+            # Ctrl+C during a commit takes effect only when that is over.
+            if not self._connection.in_transaction:
+                effects.report(stored)
+            raise
+        self._before = committed
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Nobody else writes meanwhile, and what is written inside is kept whole or not at all."""
+        with self.lock:
+            before = self._latest
+            self._run("SAVEPOINT inner")
+            try:
+                yield
+            except BaseException:
+                self._latest = before
+                self._finish("ROLLBACK TO inner")
+                raise
+            finally:
+                self._finish("RELEASE inner")
+
+    def _finish(self, statement: str) -> None:
+        """After some errors, such as a full disk, SQLite has already rolled back."""
+        if self._connection.in_transaction:
+            self._run(statement)
