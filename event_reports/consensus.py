@@ -60,6 +60,8 @@ def values_of(ratings: Iterable[Rating], item: str) -> dict[str, Value]:
 
 def agreed(values: Iterable[Value]) -> Value | None:
     distinct = set(values)
+    if len(distinct) < 2:
+        return next(iter(distinct), None)
     for vague, exact in _VAGUE.items():
         if distinct & set(exact):
             distinct.discard(vague)
@@ -90,24 +92,35 @@ def consensus_of(
 
     `given` is a consensus that was reached elsewhere, and stands where nothing is decided here.
     """
-    items = (*factors, FAILURE)
-    disputed = {d.item: d for d in disagreements(report, ratings, items, decisions)}
     marks: dict[str, Mark] = {}
     failure = None
-    for item in items:
-        value, quote, suggested = None, "", None
+    disputed = {d.item: d for d in disagreements(report, ratings, list(decisions), decisions)}
+    for item in (*factors, FAILURE):
+        speakers = [given] if given and values_of([given], item) else ratings
         if (dispute := disputed.get(item)) and dispute.decision:
-            if not dispute.is_open:
-                value, quote = dispute.decision.value, dispute.decision.quote
-        else:
-            speakers = [given] if given and values_of([given], item) else ratings
+            if dispute.is_open:
+                continue
+            value: Value | None = dispute.decision.value
+            if item != FAILURE:
+                marks[item] = Mark(grade=cast(Grade, value), quote=dispute.decision.quote)
+        elif item == FAILURE:
             value = agreed(values_of(speakers, item).values())
-            agreeing = [rating.marks[item] for rating in speakers if item in rating.marks]
-            quote = next((mark.quote for mark in agreeing if mark.quote), "")
-            suggested = next((m.suggested for m in agreeing if m.suggested is not None), None)
+        elif mark := _common([rating.marks[item] for rating in speakers if item in rating.marks]):
+            marks[item] = mark
         if item == FAILURE:
             failure = next((tag for tag in FAILURES if tag == value), None)
-        elif value is not None:
-            marks[item] = Mark(grade=cast(Grade, value), quote=quote, suggested=suggested)
     synthetic = any(rating.synthetic for rating in ratings)
     return Rating(rater=CONSENSUS, report=report, marks=marks, failure=failure, synthetic=synthetic)
+
+
+def _common(marks: Sequence[Mark]) -> Mark | None:
+    """With the first quotation and the first suggestion that any of them has."""
+    if (grade := agreed([mark.grade for mark in marks])) is None:
+        return None
+    quote, suggested = "", None
+    for mark in reversed(marks):
+        quote = mark.quote or quote
+        suggested = suggested if mark.suggested is None else mark.suggested
+    if (marks[0].grade, marks[0].quote, marks[0].suggested) == (grade, quote, suggested):
+        return marks[0]
+    return Mark(grade=cast(Grade, grade), quote=quote, suggested=suggested)

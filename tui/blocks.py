@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
-from rich.table import Table as RichTable
+from rich.segment import Segment
 from rich.text import Text
 
 from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, Timelines, paged
-from tui.canvas import blend
 from tui.drawings import Drawable, Drawing
+from tui.table_lines import table_segments
 from tui.text import plain
 
 _WIDEST_LABEL = 18
-_COLD, _HOT = (30, 30, 34), (180, 85, 0)
 
 
 def renderables(blocks: Iterable[Block], all_figures: bool = False) -> Iterator[RenderableType]:
@@ -49,7 +47,7 @@ class _Fitted:
     def __init__(self, table: Table) -> None:
         self._table = table
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RichTable]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         table = self._table
         widths = [
             max(map(cell_len, [*name.split(), *cells]), default=0) + 2
@@ -59,20 +57,4 @@ class _Fitted:
         room = options.max_width + 2 - sum(min(width, _WIDEST_LABEL) for width in labels)
         is_wide = len(numbers) > 2 and sum(numbers) > room >= 2 * max(numbers)
         for part in replace(table, at_once=room // max(numbers)).parts() if is_wide else [table]:
-            yield _table(part)
-
-
-def _table(block: Table) -> RichTable:
-    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, name in enumerate(block.header):
-        # Folding never hides a digit, as an ellipsis would.
-        table.add_column(
-            plain(name), justify="left" if index < block.labels else "right", overflow="fold"
-        )
-    for row, shades in zip(block.rows, block.shades(), strict=True):
-        table.add_row(*map(_cell, row, shades))
-    return table
-
-
-def _cell(text: str, shade: float) -> Text:
-    return plain(text, f"#ffffff on {blend(_COLD, _HOT, shade)}" if shade else "")
+            yield from table_segments(part, console, options.max_width)

@@ -1,12 +1,13 @@
 """The ratings of a study."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Annotated
 
 from event_reports import consensus
-from event_reports.consensus import CONSENSUS, FAILURE, Decision, Disagreement, consensus_of
+from event_reports.consensus import CONSENSUS, FAILURE, Disagreement, consensus_of
 from event_reports.records import Mark as Mark
 from event_reports.records import Rating as Rating
 from event_reports.taxonomy import Taxonomy
@@ -15,6 +16,7 @@ from hra.base.files import TableLike
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.public import public
+from hra.ratings.disputes import Case, OpenDisputes, path_of
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import RatingsImported, import_ratings
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
@@ -24,9 +26,6 @@ from hra.ratings.sources.codes import CODERS, CREDITS, NRC_RATER
 from hra.store.kinds import THE_ONE
 from hra.store.store import Store
 from hra.tables.layout import Layout
-
-# An event, its raters' ratings, and the decisions on it.
-Case = tuple[str, list[Rating], dict[str, Decision]]
 
 ReportId = Annotated[str, Ask("Report", "Its id.")]
 Rater = Annotated[
@@ -69,6 +68,7 @@ public(Rating)
 class Ratings:
     def __init__(self, store: Store, reports: Reports) -> None:
         self._store, self._reports = store, reports
+        self._open = OpenDisputes(store, reports, self.case)
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -138,11 +138,9 @@ class Ratings:
                 id_: consensus.values_of([rating], item).get(rater) if item else len(rating.marks)
                 for id_, rating in self.pooled().items()
             }
-        path = "$.failure" if item == FAILURE else f'$.marks."{item}".grade' if item else "$.marks"
+        path = path_of(item) if item else "$.marks"
         value = "json_extract(body, ?)" if item else "(SELECT count(*) FROM json_each(body, ?))"
-        sql = f"SELECT key, {value} FROM current JOIN documents USING (hash)"
-        sql += " WHERE kind = ? AND scope = ?"
-        return dict(self._store.query(sql, path, RATING.name, rater))
+        return dict(self._store.query_scope(RATING, rater, f"key, {value}", path))
 
     def by_event(self, rater: str) -> dict[str, Rating]:
         """What statistics count: each event in scope once, with each factor's latest mark."""
@@ -181,6 +179,10 @@ class Ratings:
         for event, ratings, decisions in self.cases():
             yield list(consensus.disagreements(event, ratings, items, decisions))
 
+    def open_disputes(self) -> Counter[str]:
+        """How many disagreements are open, for each event that has any."""
+        return self._open.count(self.panel(), (*self.taxonomy.ids, FAILURE))
+
     def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
         """The consensus of the panel, or of these raters, as it stands."""
         factors, given = self.taxonomy.ids, self._events(CONSENSUS)
@@ -203,8 +205,7 @@ class Ratings:
         notes = [CREDITS[rater]] if rater == NRC_RATER else []
         if count := len(self._store.keys(EXCLUSION)):
             notes.append(f"{count:,} event(s) are out of scope, and left out.")
-        disputes = self.disputes() if is_derived(self._store, rater) else ()
-        if count := sum(dispute.is_open for dispute in chain.from_iterable(disputes)):
+        if is_derived(self._store, rater) and (count := self.open_disputes().total()):
             notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
         return tuple(notes)
 

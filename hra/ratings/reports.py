@@ -19,7 +19,7 @@ from hra.base.public import public
 from hra.ratings.importing.reports import Placing, ReportsImported
 from hra.ratings.kinds import EXCLUSION, REPORT
 from hra.ratings.sources.reading import ReportReading, read_files
-from hra.store.reads import Place
+from hra.store.reads import Cache, Place
 from hra.store.store import Store
 from hra.tables.layout import Layout
 from networks.engine.execute import Progress
@@ -43,6 +43,7 @@ class Reports:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._revisions = Cache[dict[str, list[str]]](store)
 
     def __len__(self) -> int:
         return int(self._store.query("SELECT count(*) FROM catalogue")[0][0])
@@ -116,6 +117,9 @@ class Reports:
 
     def revisions(self) -> dict[str, list[str]]:
         """Each event that has several reports, and those, from the earliest issued."""
+        return dict(self._revisions.get(None, self._read_revisions))
+
+    def _read_revisions(self) -> dict[str, list[str]]:
         self._store.note(Place(REPORT.name, ""))
         rows = self._store.execute(
             "SELECT revises, id, issued, position FROM catalogue CROSS JOIN current"

@@ -111,12 +111,16 @@ class Session:
         rows = self._run("SELECT body FROM documents WHERE hash = ?", hash_)
         return rows[0][0] if rows else ""
 
-    def bodies_of(self, hashes: Sequence[str], columns: str = "body") -> dict[str, Any]:
-        sql = f"SELECT hash, {columns} FROM json_each(?) CROSS JOIN documents ON hash = value"
+    def bodies_of(
+        self, hashes: Sequence[str], column: str = "body", *values: object
+    ) -> dict[str, Any]:
+        """By hash. The `values` are for the parameters in the `column`."""
+        sql = f"SELECT hash, {column} FROM json_each(?) CROSS JOIN documents ON hash = value"
         bodies: dict[str, Any] = {}
         for start in range(0, len(hashes), _BODIES_AT_ONCE):
             stop_if_asked()
-            bodies.update(self._run(sql, json.dumps(hashes[start : start + _BODIES_AT_ONCE])))
+            wanted = json.dumps(hashes[start : start + _BODIES_AT_ONCE])
+            bodies.update(self._run(sql, *values, wanted))
         return bodies
 
     def snapshot(self) -> AbstractContextManager[None]:

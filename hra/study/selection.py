@@ -102,7 +102,7 @@ def _with_status(study: Features, status: str, raters: list[str]) -> tuple[set[s
         case "rated":
             return _having(study, raters, None, [size]), True
         case "disputed":
-            return whole({d.report for d in study.team.disagreements() if d.is_open}), True
+            return whole(set(study.ratings.open_disputes())), True
         case "out of scope":
             return study.reports.out_of_scope(), True
         case "revised":

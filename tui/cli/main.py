@@ -1,6 +1,8 @@
 """The `hra` command."""
 
+import atexit
 import errno
+import gc
 import io
 import sys
 import warnings
@@ -13,6 +15,7 @@ from tui.cli.root import root_command
 from tui.text import complaint, printable
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def _complaint(error: Exception) -> str | None:
@@ -57,6 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     A command that stops early says what it had stored or written by then.
     """
     prepare_streams()
+    if arguments is None:
+        # Imports and large studies make millions of objects that are no garbage.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     with watching() as effects:
         try:
             _run(list(sys.argv[1:] if arguments is None else arguments))

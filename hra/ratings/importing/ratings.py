@@ -195,7 +195,8 @@ def _raters(store: Store, table: RatingTable, rater: str | None, path: Path) -> 
     if not (rater or named) and is_unnamed(path):
         raise HraError("The DataFrame names no rater. Give `rater`, or add a column rater.")
     usual = rater or next(iter(named), path.stem)
-    return {name: writer(store, rater or name or usual) for name, _ in table.rows}
+    names = dict.fromkeys(name for name, _ in table.rows)
+    return {name: writer(store, rater or name or usual) for name in names}
 
 
 def _refuse_namesake(store: Store, source: Source, rater: str, rows: Rows) -> None:
