@@ -4,7 +4,6 @@ Run it with: python -m benchmarks.workbench
 """
 
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -34,7 +33,8 @@ class Terminal:
     def __init__(self, folder, command):
         self._tmux = ["tmux", "-u", "-S", str(folder / f"tmux-{time.monotonic_ns()}")]
         self.started = time.perf_counter()
-        self._run("new", "-d", "-x", "140", "-y", "40", "-c", str(folder), shlex.join(command))
+        self._run("new", "-d", "-x", "140", "-y", "40", "-c", str(folder), *command)
+        self._process = self._run("display", "-p", "#{pane_pid}").strip()
 
     def _run(self, *words):
         return subprocess.run([*self._tmux, *words], capture_output=True, text=True).stdout
@@ -44,6 +44,17 @@ class Terminal:
 
     def __exit__(self, *_):
         self._run("kill-session")
+
+    def lines(self):
+        return self._run("capture-pane", "-p").splitlines()
+
+    def send(self, key):
+        self._run("send-keys", key)
+
+    def work_done(self):
+        """The program's CPU time so far, in ticks of the clock."""
+        fields = Path(f"/proc/{self._process}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
 
     def until(self, text, started=None):
         while text not in self._run("capture-pane", "-p"):

@@ -1,5 +1,8 @@
 from .command_lines import command_line as command_line
+from .effects import Stopped as Stopped
 from .effects import described as described
+from .effects import stop_if_asked as stop_if_asked
+from .effects import stopped_by as stopped_by
 from .effects import watching as watching
 from .errors import INPUT_ERRORS as INPUT_ERRORS
 from .errors import HraError as HraError
@@ -29,8 +32,5 @@ from .remedies import Remedy as Remedy
 from .remedies import is_placeholder as is_placeholder
 from .remedies import remedied as remedied
 from .remedies import remedies_in as remedies_in
-from .stopping import Stopped as Stopped
-from .stopping import stop_if_asked as stop_if_asked
-from .stopping import stopped_by as stopped_by
 from .typed_lists import split_pairs as split_pairs
 from .validation import validated as validated

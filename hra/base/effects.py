@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hra.base.errors import HraError
+from networks.stopping import Stopped as Stopped
+from networks.stopping import stop_if_asked as stop_if_asked
+from networks.stopping import stopped_by as stopped_by
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Effect:
 
 
 _MOST_LISTED = 5
-_watchers: list[list[Effect]] = []
+_watchers = ContextVar[tuple[list[Effect], ...]]("watchers", default=())
 _is_trial = ContextVar("is_trial", default=False)
 
 
@@ -40,15 +43,15 @@ def refuse_on_trial(file: Path) -> None:
 @contextmanager
 def watching() -> Iterator[list[Effect]]:
     effects: list[Effect] = []
-    _watchers.append(effects)
+    token = _watchers.set((*_watchers.get(), effects))
     try:
         yield effects
     finally:
-        _watchers.pop()
+        _watchers.reset(token)
 
 
 def report(effect: Effect) -> None:
-    for effects in _watchers:
+    for effects in _watchers.get():
         effects.append(effect)
 
 

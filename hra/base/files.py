@@ -20,7 +20,7 @@ from hra.base import effects, own_files
 from hra.base.errors import HraError
 from hra.base.frames import DataFrame
 from hra.base.public import public
-from hra.base.stopping import stop_if_asked
+from networks.stopping import stop_if_asked
 
 if TYPE_CHECKING:
     _SystemPath = Path

@@ -70,6 +70,7 @@ class AssessedEvents(ABC):
         self._answers = Cache[NetworkResult](store)
         self._dependences = Cache[OwnDependences](store)
         self._assessments = Cache[Assessment](store)
+        self._quick = Cache[Assessment](store)
         self._combinations = Cache[dict[str, Combination]](store)
         self.stored = StoredEvents(store, self.psa_line, self.require_reason)
         self.signed: Freeze | None = None
@@ -102,6 +103,7 @@ class AssessedEvents(ABC):
         """With that revision's own figures, also where the rules have been corrected since."""
         register = copy(self)
         register.signed, register._assessments = freeze, Cache[Assessment](self._store)
+        register._quick = Cache[Assessment](self._store)
         if freeze.edition == 1:
             register.stored = StoredEvents(self._store, lambda _: None, self.require_reason)
         return register
@@ -157,6 +159,14 @@ class AssessedEvents(ABC):
         """Without a network's draws or the floor. It finds the same problems."""
         return assess(event, 0, self.lookup(has_band=False), lambda: None)
 
+    def _any_assessment(self, event: FailureEvent) -> Assessment:
+        """Of one in the register, for its problems: whichever is the less work."""
+        if event.has_plugins:
+            return self.assess_quickly(event)
+        if not event.network:
+            return self.get(event.id)
+        return self._quick.get(event.id, lambda: self.assess_quickly(self.event(event.id)))
+
     def _as_copy(self, id_: str, link: Dependence | None) -> Derivation | None:
         """Its level, applied to its parent's present HEP."""
         trees = []
@@ -195,7 +205,7 @@ class AssessedEvents(ABC):
 
     def undecided(self) -> list[str]:
         """The events of which it has not been said whether they use a recording."""
-        assessed = (self.assess_quickly(event) for event in self.events() if event.network)
+        assessed = (self._any_assessment(event) for event in self.events() if event.network)
         return [a.id for a in assessed if a.network and a.network.undecided]
 
     def moves_from_now(self, ids: Sequence[str] | None = None) -> Callable[[], list[HepMove]]:
@@ -212,7 +222,7 @@ class AssessedEvents(ABC):
 
     def without_hep(self, events: Iterable[FailureEvent] = ()) -> dict[str, str]:
         """Why not, by id, of these events or else of all."""
-        assessments = map(self.assess_quickly, events or self.events())
+        assessments = map(self._any_assessment, events or self.events())
         return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
 
     def own_dependences(self) -> OwnDependences:

@@ -68,10 +68,11 @@ class StoredEvents:
         history, completed = cache(self._history), []
         for event in stored:
             if origins(event) or (event.value and event.value.final):
-                if self._replayed.get(event.id, (None,))[0] != event:
+                if (kept := self._replayed.get(event.id)) is None or kept[0] != event:
                     with self._store.unrecorded():
-                        self._replayed[event.id] = event, self._replay(event, history()[event.id])
-                event = self._replayed[event.id][1]
+                        kept = event, self._replay(event, history()[event.id])
+                    self._replayed[event.id] = kept
+                event = kept[1]
             if event.id in variants:
                 raise HraError(f"{listing(variants)} would each be a variant of the other.")
             if event.variant and (parent := self.get(event.variant.parent, (*variants, event.id))):

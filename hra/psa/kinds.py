@@ -126,23 +126,16 @@ def looks_human(name: str, description: str) -> bool:
     return bool(_LIKE_AN_ACTION.search(name) or _LIKE_A_PERSON.search(description))
 
 
-BASIC_EVENTS = Kind("basic events", BasicEvents)
-DESCRIPTIONS = Kind("descriptions", Descriptions)
+BASIC_EVENTS = Kind("basic events", BasicEvents, is_kept=True)
+DESCRIPTIONS = Kind("descriptions", Descriptions, is_kept=True)
 CUT_SETS = Kind("cut sets", CutSets)
-SUBSTITUTIONS = Kind("substitutions", Substitutions)
+SUBSTITUTIONS = Kind("substitutions", Substitutions, is_kept=True)
 DISMISSAL = Kind("dismissal", Dismissal, merge=Versions.keep_ours_if_both_made)
-# Every imported event asks for its line, so the last file is kept, under its content's hash.
-_last_read: dict[str | None, dict[str, BasicEvent]] = {}
 
 
 def stored_lines(store: Store) -> dict[str, BasicEvent]:
-    with store.snapshot():
-        content = store.hash(BASIC_EVENTS, THE_ONE)
-        if (lines := _last_read.get(content)) is None:
-            basic = store.get(BASIC_EVENTS, THE_ONE)
-            _last_read.clear()
-            lines = _last_read[content] = basic.events if basic else {}
-    return lines
+    basic = store.get(BASIC_EVENTS, THE_ONE)
+    return basic.events if basic else {}
 
 
 def stored_descriptions(store: Store) -> dict[str, str]:

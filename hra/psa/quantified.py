@@ -144,16 +144,15 @@ class Quantified:
         matrix, dependences = self.matrix(), self._failures.dependences()
         followed = frozenset([*self.human(), *dependences.rules.names])
         key = followed, matrix, self._store.hash(BASIC_EVENTS, THE_ONE)
-        if self._gathered is None or self._gathered[0] != key:
+        # Another thread may be reading another revision.
+        if (kept := self._gathered) is None or kept[0] != key:
             basic = self.basic_events()
             _refuse_other_model_type(matrix.header)
             require_initiators(matrix.header)
             gathered = gather(matrix, self.figures(), followed, basic.initiating, basic.source.file)
-            self._gathered = key, gathered
+            self._gathered = kept = key, gathered
         named = [*matrix.names, *dependences.rules.names]
-        return Quantifier(
-            self._gathered[1], dependences, self._failures.figures_for(dependences, named)
-        )
+        return Quantifier(kept[1], dependences, self._failures.figures_for(dependences, named))
 
     def total(self) -> float:
         return self.quantifier().total()

@@ -14,10 +14,10 @@ from typing import Any
 
 from hra.base import effects
 from hra.base.errors import HraError
-from hra.base.stopping import stop_if_asked
 from hra.store.database import translated_errors
 from hra.store.earlier import connect_as_of
 from hra.store.known import Known
+from networks.stopping import stop_if_asked
 
 # Between two such statements another thread, or another program, has its turn.
 _BODIES_AT_ONCE = 2000

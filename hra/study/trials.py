@@ -50,18 +50,24 @@ class Trials:
 
     def moves(self, change: Callable[[], object], progress: Progress) -> list[Moved] | None:
         """None if it would store nothing. `progress` may stop the trial by raising."""
+        # The first reading takes longest, and need keep nobody from writing.
+        with self._store.snapshot():
+            self._present_numbers(progress, self._store.revision)
         with self._store.trial():
-            revision = self._store.revision
-            if self._present is None or self._present[0] != revision:
-                self._present = revision, _numbers(self._study, progress)
+            before = self._present_numbers(progress, self._store.revision - 1)
             progress(0, 1)
             with self._store.action("") as made:
                 change()
             if not made.written:
                 return None
-            before, after = self._present[1], _numbers(self._study, progress)
+            after = _numbers(self._study, progress)
         moves = (_move(key, before.get(key), after.get(key)) for key in after | before)
         return list(filter(has_moved, moves))
+
+    def _present_numbers(self, progress: Progress, revision: int) -> _Numbers:
+        if (present := self._present) is None or present[0] != revision:
+            self._present = present = revision, _numbers(self._study, progress)
+        return present[1]
 
 
 def _numbers(study: Features, progress: Progress) -> _Numbers:

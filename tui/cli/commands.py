@@ -69,12 +69,12 @@ class Group:
         return add
 
     @property
-    def _commands(self) -> dict[str, Command]:
+    def commands(self) -> dict[str, Command]:
         return {declared.name: declared for declared in (*self._own, *self._included)}
 
     @property
     def examples(self) -> list[str]:
-        return [f"{self.name} {line}" for c in self._commands.values() for line in c.examples]
+        return [f"{self.name} {line}" for c in self.commands.values() for line in c.examples]
 
     def build(self) -> Any:
         group = LazyGroup(
@@ -82,9 +82,9 @@ class Group:
         )
         group.epilog = epilog("hra", self.examples[:_EXAMPLES_OF_A_GROUP])
         group.offer(
-            lambda: self._commands,
-            lambda name: self._commands[name].help,
-            lambda name: self._commands[name].build(f"hra {self.name}"),
+            lambda: self.commands,
+            lambda name: self.commands[name].help,
+            lambda name: self.commands[name].build(f"hra {self.name}"),
         )
         return group
 

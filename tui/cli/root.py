@@ -68,6 +68,17 @@ def _start(
         open_workbench(None, None)
 
 
+def declared_commands() -> dict[str, Command]:
+    """Each under the words that run it."""
+    commands = {}
+    for name in _names():
+        if isinstance(declared := _declared(name), Group):
+            commands |= {f"{name} {word}": own for word, own in declared.commands.items()}
+        else:
+            commands[name] = declared
+    return commands
+
+
 def _names() -> list[str]:
     return list(dict.fromkeys([*_MODULES, *hra.base.plugin_names(ANALYSES)]))
 

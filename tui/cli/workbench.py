@@ -15,7 +15,7 @@ from tui.cli.commands import command
 from tui.cli.options import Replace
 from tui.cli.output import note, progress, say
 
-_COLUMNS = 80
+_COLUMNS, _TURN_SECONDS = 80, 0.0005
 
 
 def _has_terminal() -> bool:
@@ -44,6 +44,8 @@ def open_workbench(path: Path | None, author: str | None) -> None:
         import_module("tui.screens.workspace")
     gc.freeze()
     gc.enable()
+    # A key waits this long for work in the background, each time that it reads the study.
+    sys.setswitchinterval(_TURN_SECONDS)
     workbench = Workbench(study, author, tab)
     try:
         workbench.run()

@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import ProgressBar
 
-from hra.base import described, watching
+from hra.base import Stopped, described, watching
+from tui.background import Background
+from tui.background import Progress as Progress
 from tui.guard import Guarded, explained
 from tui.text import plain
 
-Progress = Callable[[int, int], None]
-_SHOW_AFTER_SECONDS = 0.25
-
-
-class CancelledError(Exception):
-    pass
+SHOW_AFTER_SECONDS, _LEAVE_AFTER_SECONDS = 0.25, 0.5
 
 
 class Busy(Guarded, ModalScreen[None]):
@@ -35,8 +32,7 @@ class Busy(Guarded, ModalScreen[None]):
     ) -> None:
         super().__init__()
         self._title, self._work, self._done, self._failed = title, work, done, failed
-        self._cancelled = False
-        self._progress: tuple[int, int | None] = (0, None)
+        self._has_left = False
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
@@ -44,39 +40,42 @@ class Busy(Guarded, ModalScreen[None]):
             yield ProgressBar(show_eta=False)
 
     def on_mount(self) -> None:
-        self.set_interval(_SHOW_AFTER_SECONDS, self._show_progress)
-        self.run_worker(self._run, thread=True)
-
-    def on_unmount(self) -> None:
-        self._cancelled = True
+        self._workbench: App[Any] = self.app
+        self._background = Background(self, self._run)
+        self.set_interval(SHOW_AFTER_SECONDS, self._show_progress)
 
     def _show_progress(self) -> None:
         self.query(".dialog").set(display=True)
+        done, total = self._background.progress
         for bar in self.query(ProgressBar):
-            bar.update(progress=self._progress[0], total=self._progress[1])
+            bar.update(progress=done, total=total)
 
-    def _report(self, done: int, total: int) -> None:
-        # The work may hold the study's lock, so it must never wait for the screen.
-        if self._cancelled:
-            raise CancelledError
-        self._progress = (done, total)
-
-    def _run(self) -> None:
+    def _run(self, progress: Progress) -> None:
+        then: Callable[[Any], object]
         with watching() as effects:
             try:
-                then, value = self._done, self._work(self._report)
-            except CancelledError:
+                then, value = self._done, self._work(progress)
+            except Stopped:
                 then = self._failed
                 value = f"Cancelled. {described(effects) or 'Nothing was changed.'}"
             except Exception as error:
                 then, value = self._failed, f"{explained(error)} {described(effects)}".rstrip()
-        self.call_later(self._finish, then, value)
+        if self._has_left:
+            # What began it may be gone. It is told of only if it got further than was said.
+            if done := described(effects):
+                self._workbench.notify(f"Before it was cancelled: {done}", markup=False)
+        else:
+            self.call_later(self._finish, then, value)
 
     def _finish(self, then: Callable[[Any], object], value: object) -> None:
-        self.dismiss()
-        # A screen that this one opened could not report back, once this one is gone.
-        self.app.call_later(then, value)
+        if not self._has_left:
+            self._has_left = True
+            self.dismiss()
+            # A screen that this one opened could not report back, once this one is gone.
+            self.app.call_later(then, value)
 
     def action_cancel(self) -> None:
-        self._cancelled = True
-        self.query_one(".dialog").border_subtitle = "stopping at the next safe point"
+        """Work that is inside a library's long call is left to end by itself."""
+        self._background.stop()
+        self.query_one(".dialog").border_subtitle = "stopping"
+        self.set_timer(_LEAVE_AFTER_SECONDS, lambda: self._finish(self._failed, "Cancelled."))

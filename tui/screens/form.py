@@ -32,6 +32,7 @@ from hra.base import (
     replacing,
     respelled,
 )
+from tui.background import Background
 from tui.guard import Guarded, explained
 from tui.keys import CONFIRM
 from tui.paths import typed_path
@@ -216,7 +217,7 @@ class Form(Guarded, ModalScreen[bool]):
             self._try_out(self._live, typed)
         if self._live and self._preview:
             # A trial may hold the study, and the keys must not wait for that.
-            self.run_worker(partial(self._preview_later, typed, turn), thread=True)
+            Background(self, lambda _: self._preview_later(typed, turn))
         else:
             self._show_preview(self._preview_of(typed), turn)
 

@@ -10,8 +10,8 @@ from textual.widgets import Static
 import hra
 import hra.study
 from hra.base import INPUT_ERRORS
+from tui.background import Background, Progress
 from tui.guard import explained
-from tui.screens.busy import CancelledError, Progress
 from tui.text import plain
 
 _PAUSE_SECONDS = 0.3
@@ -29,16 +29,20 @@ class LiveNumbers(Static):
         self._study, self._subject = study, subject
         self._trials: hra.study.Trials | None = None
         self._timer: Timer | None = None
+        self._trial: Background | None = None
         self._turn, self._text, self.display = 0, "", False
 
     def follow(self, change: Callable[[Progress], object]) -> None:
         """It is tried once the keys have paused. The numbers of earlier values go at once."""
         self.stop()
-        start = partial(self.run_worker, partial(self._try, change, self._turn), thread=True)
-        self._timer = self.set_timer(_PAUSE_SECONDS, start)
+        self._timer = self.set_timer(_PAUSE_SECONDS, partial(self._start, change, self._turn))
         if self._text:
             # As many lines as before, so that the form does not jump.
             self._show(_WORKING + "\n" * self._text.count("\n"), self._turn)
+
+    def _start(self, change: Callable[[Progress], object], turn: int) -> None:
+        if turn == self._turn:
+            self._trial = Background(self, partial(self._try, change, turn))
 
     def say(self, text: str) -> None:
         self.stop()
@@ -48,21 +52,18 @@ class LiveNumbers(Static):
         self._turn += 1
         if self._timer:
             self._timer.stop()
+        if self._trial:
+            self._trial.stop()
 
     def on_unmount(self) -> None:
         self.stop()
 
-    def _try(self, change: Callable[[Progress], object], turn: int) -> None:
-        def check(done: int, total: int) -> None:
-            if turn != self._turn:
-                raise CancelledError
-
+    def _try(self, change: Callable[[Progress], object], turn: int, check: Progress) -> None:
         self._trials = self._trials or hra.study.Trials(self._study)
         try:
-            check(0, 1)
             moves = self._trials.moves(partial(change, check), check)
             text = "" if moves is None else "\n".join(hra.study.trial_lines(moves, self._subject))
-        except (CancelledError, *INPUT_ERRORS):
+        except INPUT_ERRORS:
             # Confirming the form says what is wrong with it.
             text = ""
         except Exception as error:

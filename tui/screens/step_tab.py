@@ -15,10 +15,11 @@ from hra.base import INPUT_ERRORS, Ask, ReasonNeededError
 from hra.blocks import Block, Note, Paragraph
 from hra.network import TEMPLATES, NetworkAdded
 from hra.study import StepStatus
+from tui.background import Background
 from tui.guard import Guarded, explained
 from tui.keys import key
 from tui.notices import clear_news, complain, tell
-from tui.screens.busy import Busy, CancelledError, Progress
+from tui.screens.busy import SHOW_AFTER_SECONDS, Busy, Progress
 from tui.screens.exporting import ask_export
 from tui.screens.fields import Field, Values
 from tui.screens.form import REASON, Form, Live
@@ -73,6 +74,8 @@ class TabHost(Protocol):
 
     def complain(self, message: str) -> None: ...
 
+    def show_work(self, text: str) -> None: ...
+
     async def go_to(self, step: str, then: "Callable[[StepTab], object] | None" = None) -> None: ...
 
 
@@ -88,7 +91,7 @@ class StepTab(Guarded, Container):
     def __init__(self, study: "hra.Study", workspace: TabHost) -> None:
         super().__init__(id=self.STEP.lower())
         self.study, self.workspace = study, workspace
-        self._computation, self._is_computing = 0, False
+        self._computation: Background | None = None
         self._waiting: Callable[[], object] | None = None
         self.prepare()
 
@@ -144,7 +147,7 @@ class StepTab(Guarded, Container):
 
     def when_ready(self, then: Callable[[], object]) -> None:
         """Now, or once what is being computed has been shown."""
-        if self._is_computing:
+        if self._computation:
             self._waiting = then
         else:
             then()
@@ -304,33 +307,40 @@ class StepTab(Guarded, Container):
         failed: Callable[[str], object],
     ) -> None:
         """Reads in the background. Starting another cancels it, so a late result is never shown."""
-        self._computation = number = self._computation + 1
-        self._is_computing = True
-
-        def check(done: int, total: int) -> None:
-            if number != self._computation:
-                raise CancelledError
+        if self._computation:
+            self._computation.stop()
 
         def deliver(then: Callable[[Any], object], value: object) -> None:
-            if number == self._computation:
-                self._is_computing, waiting, self._waiting = False, self._waiting, None
+            if computation is self._computation:
+                self._computation, waiting, self._waiting = None, self._waiting, None
+                self.workspace.show_work("")
                 then(value)
                 if waiting and self.screen.is_active:
                     self.when_ready(waiting)
 
-        def run() -> None:
+        def run(progress: Progress) -> None:
             try:
-                self.call_later(deliver, show, work(check))
-            except CancelledError:
-                pass
+                self.call_later(deliver, show, work(progress))
             except Exception as error:
                 self.call_later(deliver, failed, explained(error))
 
-        self.run_worker(run, thread=True)
+        def show_progress() -> None:
+            if computation is self._computation:
+                done, total = computation.progress
+                self.workspace.show_work(f"Working… {done / total:.0%}" if total else "Working…")
+                self.set_timer(SHOW_AFTER_SECONDS, show_progress)
+
+        self._computation = computation = Background(self, run)
+        self.set_timer(2 * SHOW_AFTER_SECONDS, show_progress)
+
+    @property
+    def is_computing(self) -> bool:
+        return self._computation is not None
 
     def cancel_computing(self) -> None:
-        self._computation += 1
-        self._is_computing, self._waiting = False, None
+        if self._computation:
+            self._computation.stop()
+        self._computation = self._waiting = None
 
     def on_unmount(self) -> None:
         self.cancel_computing()

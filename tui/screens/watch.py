@@ -10,10 +10,11 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from hra import Watch
+from hra.base import Stopped
 from hra.blocks import Lines, Note, Table, probability
 from hra.evidence import Tick, tick_cells
+from tui.background import Background
 from tui.guard import Guarded, explained
-from tui.screens.busy import CancelledError
 from tui.text import one_line, plain
 from tui.widgets.chart import Chart
 from tui.widgets.reader import Reader
@@ -41,22 +42,20 @@ class WatchScreen(Guarded, ModalScreen[None]):
 
     def on_mount(self) -> None:
         self.set_interval(_REDRAW_SECONDS, self._draw)
-        self.run_worker(self._follow, thread=True)
+        Background(self, lambda _: self._follow())
 
     def on_unmount(self) -> None:
         self._left.set()
 
     def _pause(self, seconds: float) -> None:
         if self._left.wait(seconds):
-            raise CancelledError
+            raise Stopped
 
     def _follow(self) -> None:
         try:
             for _ in self._run(pause=self._pause):
                 self._pause(0)
             self._state = "Ended"
-        except CancelledError:
-            pass
         except Exception as error:
             self._state = f"STOPPED. {explained(error)}"
 

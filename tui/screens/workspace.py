@@ -18,6 +18,7 @@ import hra
 from hra.base import INPUT_ERRORS
 from hra.blocks import Block, Heading, Paragraph, Table
 from hra.study import StepStatus
+from tui.background import Background
 from tui.guard import Guarded, explained
 from tui.keys import KEYS
 from tui.notices import clear_news, complain
@@ -107,6 +108,8 @@ class Workspace(Guarded, Screen[None]):
         self._index = [tab.STEP for tab in TABS].index(first)
         self._steps: dict[str, StepStatus] = {}
         self._status_timer: Timer | None = None
+        self._status_reading: Background | None = None
+        self._work = ""
         self._shown_stamp = self._stamp()
 
     @property
@@ -136,7 +139,7 @@ class Workspace(Guarded, Screen[None]):
         self.set_interval(_LOOK_EVERY_SECONDS, self._follow_others)
 
     def _stamp(self) -> tuple[int, int] | None:
-        # Asking the study itself would wait for any work that holds it.
+        # Asking the study itself would wait for any change that is under way.
         with suppress(OSError):
             file = self.study.path.stat()
             return file.st_mtime_ns, file.st_size
@@ -178,20 +181,34 @@ class Workspace(Guarded, Screen[None]):
         except INPUT_ERRORS as error:
             self.tab.cancel_computing()
             self.tab.fail(str(error))
+        if not self.tab.is_computing:
+            self.show_work("")
         if self._status_timer:
             self._status_timer.stop()
-        self._status_timer = self.set_timer(
-            _STATUS_DELAY_SECONDS, lambda: self.run_worker(self._read_status, thread=True)
-        )
+        if self._status_reading:
+            self._status_reading.stop()
+        self._status_timer = self.set_timer(_STATUS_DELAY_SECONDS, self._read_status)
 
     def _read_status(self) -> None:
-        # The tab has said already why a study cannot be read. The snapshot keeps readings in order.
-        try:
-            with suppress(*INPUT_ERRORS), self.study.snapshot():
-                self._steps = {step.name: step for step in self.study.status()}
-                self.call_later(self._show_status)
-        except Exception as error:
-            self.call_later(self.complain, explained(error))
+        def show(steps: list[StepStatus]) -> None:
+            if not reading.is_stopped:
+                self._steps = {step.name: step for step in steps}
+                self._show_status()
+
+        def read(_: object) -> None:
+            # The tab has said already why a study cannot be read.
+            try:
+                with suppress(*INPUT_ERRORS):
+                    self.call_later(show, self.study.status())
+            except Exception as error:
+                self.call_later(self.complain, explained(error))
+
+        self._status_reading = reading = Background(self, read)
+
+    def show_work(self, text: str) -> None:
+        if text != self._work:
+            self._work = text
+            self._show_status()
 
     def _show_status(self) -> None:
         width = self.app.size.width
@@ -212,7 +229,7 @@ class Workspace(Guarded, Screen[None]):
         elif isinstance(self.tab, LabTab):
             text = "Decision support and experiments. Enter starts a job, or opens a result."
         for status in self.query("#status").results(Static):
-            status.update(plain(text or " "))
+            status.update(plain(f"{self._work} {text}".strip() or " "))
             status.set_class(urgent, "-attention")
 
     def complain(self, message: str) -> None:

@@ -1,4 +1,4 @@
-"""Stopping work in another thread. It looks for the request whenever it reads or writes a study."""
+"""Stopping work in another thread. It looks for the request between its steps."""
 
 import threading
 from collections.abc import Iterator
