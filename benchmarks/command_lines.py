@@ -1,4 +1,4 @@
-"""What is run to time each command. It is the first example in its `--help`, unless `OWN` says more."""
+"""What is run to time each command: the first example in its `--help`, unless `OWN` says more."""
 
 import shlex
 from collections.abc import Iterator
@@ -10,92 +10,104 @@ from tui.cli.root import declared_commands
 
 # They are screens, and are timed in a terminal.
 SCREENS = ("open", "support console")
+_FACTORED = "factor plant.hra --rater rater-a --record"
+_NAMED = f"{_FACTORED} && structure name plant.hra"
+_COMPARED = "compare experiment.xlsx --group support"
+_RESTS_ON_NETWORK = "network=NETWORK node=sa slice=3 fails='lost=0.1; kept=0.001' method=network"
+# The examples of these need others to have been run first.
+_AFTER = {
+    "undo": ["redo"],
+    "reports exclude": ["reports include"],
+    "team settle": ["team reopen"],
+    "team convene": ["factor"],
+    _FACTORED: ["structure show"],
+    _NAMED: ["structure accept", "structure reverse", "structure reject"],
+    f"{_NAMED} && structure reject": ["structure reopen"],
+    f"{_NAMED} && structure accept": ["structure build"],
+    "judgments import": ["judgments arrange", "judgments accept"],
+    "network copy": ["network remove"],
+    "network add-node": [
+        f"network {verb}"
+        for verb in ("rename", "states", "timing", "annotate", "remove-node", "add-arc")
+    ],
+    "network add-node && network add-arc": ["network remove-arc"],
+    "evidence train": ["evidence card"],
+    "evidence attach": ["evidence use", "evidence remove"],
+    f"evidence attach && failures set plant.hra HFE-1 {_RESTS_ON_NETWORK}": ["failures recordings"],
+    "failures comment": ["failures answer"],
+    "freeze && failures set": ["failures moved"],
+    "methods add": ["methods show", "methods export", "methods remove"],
+    "methods correct": ["methods withdraw"],
+    "sources add": ["sources show", "sources remove"],
+    "assumptions set": ["assumptions remove"],
+    "activities import": ["activities screen", "activities make-events", "activities remove"],
+    "activities import && activities screen": ["activities drop-rule"],
+    "support run": ["experiment times"],
+    f"{_COMPARED} --record plant.hra": ["experiment remove"],
+    "network uncertainty": ["morris", "sobol", "uncertainty"],
+}
 # The last line of each is timed, and those before it prepare for that. … is its example.
-_NODE = "network add-node && "
-_JUDGED = "judgments import && "
-_EXPERT = "expert-a"
-_ATTACHED = "evidence attach && "
-_CONVENED = "team convene && "
-_FACTORED = _CONVENED + "factor && "
-_BUILT = "factor plant.hra --rater rater-a --record && "
-_NOTES = "sources add plant.hra INT-9 --kind interview --file notes.txt"
-_ASSUMED = "assumptions set && "
-_ACTIVITIES = "activities import && "
-_OWN_METHOD = "methods add && "
-_CORRECTED = "methods correct && "
-_SCORED = "compare experiment.xlsx --group Group --record plant.hra"
-OWN = {
+# After a comma comes what tells a second timing from the first.
+OWN = {name: f"{before} && …" for before, names in _AFTER.items() for name in names} | {
+    "init": "init new.hra",
+    "status, again": "… && …",
     "moved": "failures set && moved plant.hra --since 1",
-    "redo": "undo && …",
     "report": "report plant.hra -o plant.pdf",
+    "report, in Word": "…",
     "reports import": "reports import plant.hra new-reports.csv",
-    "reports include": "reports exclude && …",
-    "reports suggest": "… && …",
+    "reports suggest, again": "… && …",
     "ratings import": "ratings import plant.hra third-rater.csv",
     "ratings set": "ratings set plant.hra EV-014 procedures 2",
     "ratings trends": "… --rater rater-a",
     "taxonomy use": "taxonomy export && taxonomy use plant.hra own.yaml",
+    "taxonomy codes": "taxonomy codes plant.hra",
     "team merge": "team copy && ratings set rater-b.hra EV-014 training 1 && …",
-    "team reopen": "team settle && …",
-    "factor": _CONVENED + "…",
-    "structure name": _BUILT + "…",
-    "structure show": _BUILT + "…",
-    "structure accept": _BUILT + "…",
-    "structure reverse": _BUILT + "…",
-    "structure reject": _BUILT + "…",
-    "structure reopen": _BUILT + "structure reject && …",
-    "structure build": _BUILT + "structure accept && …",
-    "priors": "… --rater rater-a",
-    "judgments arrange": _JUDGED + "…",
-    "judgments next": _JUDGED + f"judgments next plant.hra sa --expert {_EXPERT}",
-    "judgments weigh": _JUDGED + f"judgments weigh plant.hra {_EXPERT} 2 --reason drills",
-    "judgments accept": _JUDGED + "…",
-    "judgments remove": _JUDGED + f"judgments remove plant.hra sa {_EXPERT}",
+    "structure name": _NAMED,
+    "priors": "ratings import plant.hra tags.csv --rater rater-a && … --rater rater-a",
+    "judgments next": "judgments import && judgments next plant.hra sa --expert expert-a",
+    "judgments weigh": "judgments import && judgments weigh plant.hra expert-a 2 --reason drills",
+    "judgments remove": "judgments import && judgments remove plant.hra sa expert-a",
+    "elicit r": "network add-node && network add-arc plant.hra stress fatigue && "
+    "network recipe plant.hra fatigue r_index && …",
     "network import": "… --name imported",
     "network export": "network export plant.hra -o exported.xdsl",
+    "network trace": "… --given teamwork=poor --given stress=poor --given attention=poor",
     "network diff": "network diff model.yaml model.xdsl",
-    "network remove": "network copy && …",
-    **dict.fromkeys(
-        [f"network {verb}" for verb in ("rename", "states", "timing", "annotate", "remove-node")],
-        _NODE + "…",
-    ),
-    "network add-arc": _NODE + "…",
-    "network remove-arc": _NODE + "network add-arc && …",
-    "evidence card": "evidence train && …",
-    "evidence use": _ATTACHED + "…",
-    "evidence remove": _ATTACHED + "…",
     "evidence watch": "evidence watch plant.hra eda-stress EDA.csv --node stress "
     "--slice-seconds 300 --replay",
-    "failures answer": "failures comment && …",
-    "failures moved": "freeze && failures set && …",
+    "failures analyses": "failures analyses plant.hra",
+    "failures assess": "failures import plant.hra new-events.csv && "
+    "failures import plant.hra other.BEI other.ESC --replace && "
+    "failures assess plant.hra * -d low --reason synthetic",
     "failures import": "failures import plant.hra new-events.csv",
-    "methods show": _OWN_METHOD + "…",
-    "methods export": _OWN_METHOD + "…",
-    "methods remove": _OWN_METHOD + "…",
-    "methods withdraw": _CORRECTED + "…",
-    "sources show": "sources add && …",
-    "sources quote": "sources add && …",
-    "sources remove": "sources add && …",
-    "assumptions remove": _ASSUMED + "…",
-    "activities screen": _ACTIVITIES + "…",
-    "activities drop-rule": _ACTIVITIES + "activities screen && …",
-    "activities make-events": _ACTIVITIES + "…",
-    "activities remove": _ACTIVITIES + "…",
+    "failures import, of cut sets": "failures import plant.hra other.BEI other.ESC --replace",
+    "failures confirm": "failures import plant.hra other.BEI other.ESC --replace && "
+    "failures confirm plant.hra NEW-XHE-*",
+    "failures dismiss": "failures import plant.hra other.BEI other.ESC --replace && "
+    "failures dismiss plant.hra NEW-XHE-* --reason synthetic",
+    "failures initiators": "failures initiators plant.hra",
+    "sources quote": "sources add && sources quote plant.hra INT-1 HFE-1 'we drill it every year'",
     "support evaluate": "support evaluate --runs 2",
     "support crews": "support crews --runs 5",
-    "support train": "… --steps 200 --runs 20 --crews 20",
-    "experiment remove": _SCORED + " && …",
+    "support train": "… --steps 500 --runs 100 --crews 20",
+    "compare": f"{_COMPARED} -o radar.png",
+    "experiment score": "experiment score tlx.csv",
+    "experiment join": "experiment join experiment.xlsx -o joined.csv",
+    "experiment gaze": "experiment gaze gaze.csv -o gaze.png",
+    "decide": "decide relief.yaml --information",
+    "information": "information relief.yaml",
 }
 
 
 @cache
 def timed_commands() -> dict[str, tuple[Command, str]]:
     """Each with its example."""
-    return {
+    commands = {
         name: (command, name + command.examples[0].removeprefix(command.name))
         for name, command in declared_commands().items()
         if name not in SCREENS
     }
+    return commands | {name: commands[name.partition(",")[0]] for name in OWN}
 
 
 def lines_of(name: str, scene: Scene) -> Iterator[list[str]]:
@@ -103,17 +115,14 @@ def lines_of(name: str, scene: Scene) -> Iterator[list[str]]:
     for line in OWN.get(name, "…").replace("…", commands[name][1]).split(" && "):
         # The bare name of a command stands for its example.
         words = shlex.split(commands[line][1] if line in commands else line)
-        words = [_renamed(word, scene) for word in words]
+        words = ["=".join(scene.names.get(part, part) for part in w.split("=")) for w in words]
+        if line == _NAMED.split(" && ")[-1]:
+            words += (f"trait {number}" for number in range(scene.factors))
         command = (commands.get(" ".join(words[:2])) or commands[words[0]])[0]
         options = {flag for parameter in command.build().params for flag in parameter.opts}
         if scene.has_several_networks and "--network" in options and STUDY in words:
             words += ["--network", scene.names["NETWORK"]]
         yield words
-
-
-def _renamed(word: str, scene: Scene) -> str:
-    name, equals, value = word.partition("=")
-    return scene.names.get(name, name) + equals + value
 
 
 def uses_the_study(name: str, scene: Scene) -> bool:

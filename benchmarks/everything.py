@@ -1,4 +1,4 @@
-"""Every command, its Python call and each tab, on the demo and on a plant at two sizes, worst first.
+"""Every command, its Python call and each tab, on the demo and a plant at two sizes, worst first.
 
 Run it with: python -m benchmarks.everything [PATTERN ...]
 """
@@ -35,8 +35,8 @@ _LIBRARIES = "pandas scipy.stats scipy.optimize sklearn.feature_extraction.text 
 _MOST_SECONDS = 150
 # The most seconds from start to end, by size.
 TARGETS = {
-    **dict.fromkeys(["status", "failures list", "reports suggest"], {"K = 10": 1.5}),
-    **dict.fromkeys(["check", "moved", "freeze"], {"K = 10": 10}),
+    **{key: {"K = 10": 1.5} for key in ["status*", "failures list", "reports suggest*"]},
+    **{key: {"K = 10": 10} for key in ["check", "moved", "freeze"]},
     "report": {"demo": 3, "K = 1": 8, "K = 10": 80},
     "the first screen": {"K = 10": 1.5},
     "tab *": {"K = 10": 0.5},
@@ -64,7 +64,7 @@ def _call(folder: Path, words: list[str]) -> tuple[float, object]:
     signal.signal(signal.SIGALRM, lambda *_: sys.exit(f"It took over {_MOST_SECONDS} s."))
     signal.alarm(_MOST_SECONDS)
     tui.blocks.renderables = lambda *_: ()
-    with open(os.devnull, "r+") as nowhere, open("said.txt", "w") as said:
+    with Path(os.devnull).open("r+") as nowhere, Path("said.txt").open("w") as said:
         sys.stdin, sys.stdout, sys.stderr = nowhere, nowhere, said
         started, code = time.perf_counter(), 0
         try:
@@ -90,9 +90,12 @@ def copy_of(source: Path, folder: Path) -> Path:
 def command_times(name: str, scene: Scene, scratch: Path, calls_only: bool) -> tuple[float, float]:
     """Of the command and of its call. Each has its own copy of the scene."""
     *preparing, words = lines_of(name, scene)
-    ready = copy_of(scene.folder, scratch / "ready") if preparing else scene.folder
-    for line in preparing:
-        in_python(ready, line)
+    ready = scene.folder
+    if preparing:
+        folder = copy_of(ready, scratch / "run")
+        for line in preparing:
+            in_python(folder, line)
+        ready = copy_of(folder, scratch / "ready")
     call = in_python(copy_of(ready, scratch / "run"), words)
     if calls_only:
         return call, call

@@ -1,4 +1,4 @@
-"""The workbench in tmux: its first screen, each tab, and keys. It reads /proc, and so needs Linux."""
+"""The workbench in tmux: its first screen, each tab, and keys. It needs Linux, for /proc."""
 
 import time
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ _KEYS = {
     "move among reports": ("Reports", [], ["Down"] * 5),
     "grade a report": ("Reports", ["w", "Enter", "Enter"], ["2", "3", "2", "3", "2"]),
     "move among events": ("Failures", [], ["Down"] * 4),
+    "undo a grade": ("Reports", [], ["u"] * 3),
     "move among nodes": ("Model", [], ["Down"] * 5),
 }
 

@@ -4,10 +4,9 @@ The score is a ridge regression on TF-IDF that starts from a lexicon, and not fr
 without ratings help too: their topics spread each cue to the words that keep it company.
 """
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -16,22 +15,19 @@ from event_reports.correlation import Array
 from event_reports.records import ASRS, Rating, Report, sentences_of
 from event_reports.shown import Shown
 from event_reports.taxonomy import Taxonomy
+from event_reports.text_space import Placed, TextSpace
 
 Progress = Callable[[int, int], None]
 
 MOST_RATED, MOST_TEXTS = 4000, 6000
 FOLDS, FEWEST_OF_A_KIND = 5, 5
 # These were chosen by training on ASRS reports of 2020 and testing on 2021, and the reverse.
-_STEM, _TOPICS, _RIDGE, _SPREAD, _SPREAD_RIDGE = 6, 40, 4.0, 1.5, 2.0
-_START, _CUE_WEIGHT, _CUE_VARIANCE = 0.2, 0.1, 0.02
+_RIDGE, _START, _CUE_WEIGHT, _CUE_VARIANCE = 4.0, 0.2, 0.1, 0.02
 # What is believed of the step from a score to log odds before any rating, and how firmly.
 _USUAL_SHARE, _USUAL_SLOPE, _DOUBT = 0.25, 8.0, np.array([1.5, 2.5])
 _SENTENCES, _TELLING = 3, 0.02
 _BLOCK = 2000
-
-# Scripts without spaces are read a sign at a time.
-_SIGNS = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_SIGNS}]|[^\W{_SIGNS}]+")
+_LEARNT = ("_lines", "_odds", "_by_word", "_by_topic", "_rated_topics")
 
 
 @dataclass(frozen=True)
@@ -60,55 +56,6 @@ def words_to_learn(report: Report) -> str:
     return report.text or ("" if report.format == ASRS else report.title)
 
 
-def _plain(text: str) -> str:
-    return f" {' '.join(_WORD.findall(text.casefold()))} "
-
-
-def _terms(plain: str) -> list[str]:
-    stems = [word[:_STEM] for word in plain.split()]
-    return [*stems, *map(" ".join, pairwise(stems)), ""]
-
-
-class _Space:
-    """Texts as TF-IDF, as topics, and as the strength of each factor's cues."""
-
-    def __init__(self, texts: Iterable[str], taxonomy: Taxonomy, seed: int) -> None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.utils.extmath import randomized_svd
-
-        self._cues = [
-            [_plain(cue)[: -1 if cue.rstrip().endswith("*") else None] for cue in factor.cues]
-            for factor in taxonomy.factors
-        ]
-        plain = list(map(_plain, texts))
-        fewest = min(2, len(plain))
-        self._vectors = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, min_df=fewest)
-        words = self._vectors.fit_transform(plain)
-        # The first direction is little but the mean.
-        self._axes = randomized_svd(words, _TOPICS + 1, random_state=seed)[2][1:].T
-        topics = words @ self._axes
-        self._middle = topics.mean(axis=0)
-        topics -= self._middle
-        self.scatter: Array = topics.T @ topics
-        self._spread = _SPREAD * np.linalg.solve(
-            self.scatter + _SPREAD_RIDGE * np.eye(len(self.scatter)), topics.T @ self._hits(plain)
-        )
-
-    def _hits(self, plain: Sequence[str]) -> Array:
-        counts = [
-            [sum(np.log1p(n) for cue in cues if (n := text.count(cue))) for cues in self._cues]
-            for text in plain
-        ]
-        return np.asarray(np.log1p(counts), float).reshape(len(plain), len(self._cues))
-
-    def place(self, texts: Iterable[str]) -> tuple[Any, Array, Array, Array]:
-        """Their words, their topics, their cues, and their cues with the topics' share."""
-        plain = list(map(_plain, texts))
-        words, hits = self._vectors.transform(plain), self._hits(plain)
-        topics = words @ self._axes - self._middle
-        return words, topics, hits, hits + topics @ self._spread
-
-
 class Suggester(Shown):
     """It learns from `ratings`, which are by report id, and from the texts of all `reports`.
 
@@ -127,28 +74,29 @@ class Suggester(Shown):
         progress: Progress | None = None,
     ) -> None:
         self.factors, self.seed = taxonomy.ids, seed
-        self._space = _Space(map(words_to_learn, reports), taxonomy, seed)
-        rated = [r for r in reports if r.id in ratings and ratings[r.id].marks]
-        self.learnt_from = tuple(report.id for report in rated)
+        self._space, placed = TextSpace.learnt(map(words_to_learn, reports), taxonomy, seed)
+        rated = [row for row, r in enumerate(reports) if r.id in ratings and ratings[r.id].marks]
+        self.learnt_from = tuple(reports[row].id for row in rated)
         marks = [ratings[id_].marks for id_ in self.learnt_from]
         labels = np.array(
             [[m[f].is_adverse if f in m else np.nan for f in self.factors] for m in marks], float
         ).reshape(len(rated), len(self.factors))
-        self._fit(list(map(words_to_learn, rated)), labels, progress)
+        self._fit(Placed(*(part[rated or [0]] for part in placed)), labels, progress)
 
-    def _fit(self, texts: Sequence[str], labels: Array, progress: Progress | None) -> None:
-        words, topics, hits, cues = self._space.place(texts or [""])
+    def _fit(self, placed: Placed, labels: Array, progress: Progress | None) -> None:
+        words, topics, hits, cues = placed
         duals, held_out = np.zeros((len(cues), len(self.factors))), labels * np.nan
         self._lines = np.tile([_START, _CUE_WEIGHT], (len(self.factors), 1))
         self._odds = np.zeros((len(self.factors), 2))
         self.quality: dict[str, Quality] = {}
         kernel = (words @ words.T).toarray() + topics @ topics.T + _RIDGE * np.eye(len(cues))
-        rows, inverse = np.empty(0, int), np.empty((0, 0))
+        whole = _inverse(kernel)
+        rows, inverse = np.arange(len(whole)), whole
         for j, factor in enumerate(self.factors):
             if progress:
                 progress(j, len(self.factors))
             if not np.array_equal(known := np.flatnonzero(np.isfinite(labels[:, j])), rows):
-                rows, inverse = known, np.linalg.inv(kernel[np.ix_(known, known)])
+                rows, inverse = known, _inverse_among(kernel, whole, known)
             adverse, line = labels[rows, j], np.column_stack([np.ones(len(rows)), cues[rows, j]])
             variances = np.array([1.0, _CUE_VARIANCE])
             duals[rows, j], errors = _regress(
@@ -161,7 +109,7 @@ class Suggester(Shown):
             self.quality[factor] = _quality(scores, held_out[rows, j], hits[rows, j], adverse)
         self._by_word, self._by_topic = words.T @ duals, topics.T @ duals
         self._held_out = dict(zip(self.learnt_from, held_out, strict=True))
-        self._rated_topics = topics[: len(texts)]
+        self._rated_topics = topics[: len(labels)]
 
     def _folds(self, adverse: Array) -> list[Any]:
         """Each with the same share of adverse reports."""
@@ -211,12 +159,63 @@ class Suggester(Shown):
         for _ in range(min(count, len(reports))):
             moves = topics @ doubt
             spreads = (moves * topics).sum(axis=1) + _RIDGE
-            gains = ((moves @ self._space.scatter) * moves).sum(axis=1) / spreads
+            gains = ((moves @ self._space.arrays["scatter"]) * moves).sum(axis=1) / spreads
             best = int(np.where(waiting, gains, -1).argmax())
             doubt = doubt - np.outer(moves[best], moves[best]) / spreads[best]
             waiting[best] = False
             order.append(reports[best].id)
         return order
+
+
+def to_arrays(suggester: Suggester, secret: bytes, ids: Sequence[str]) -> dict[str, Any]:
+    """They hold no word, and a report only as its place among the `ids`."""
+    places = {id_: place for place, id_ in enumerate(ids)}
+    qualities = [astuple(quality) for quality in suggester.quality.values()]
+    return {
+        **suggester._space.to_arrays(secret),
+        **{name: getattr(suggester, name) for name in _LEARNT},
+        "learnt from": np.array([places[id_] for id_ in suggester.learnt_from], int),
+        "held out": np.array([*suggester._held_out.values()]),
+        "quality": np.array(qualities, float),
+    }
+
+
+def from_arrays(
+    arrays: Mapping[str, Any], secret: bytes, ids: Sequence[str], taxonomy: Taxonomy, seed: int
+) -> Suggester:
+    suggester = Suggester.__new__(Suggester)
+    vars(suggester).update({name: arrays[name] for name in _LEARNT})
+    suggester.factors, suggester.seed = taxonomy.ids, seed
+    suggester._space = TextSpace.from_arrays(arrays, secret, taxonomy)
+    suggester.learnt_from = tuple(ids[place] for place in arrays["learnt from"])
+    suggester._held_out = dict(zip(suggester.learnt_from, arrays["held out"], strict=True))
+    suggester.quality = {
+        factor: Quality(int(rated), int(adverse), *(None if isnan(s) else s for s in scores))
+        for factor, (rated, adverse, *scores) in zip(
+            taxonomy.ids, arrays["quality"].tolist(), strict=True
+        )
+    }
+    return suggester
+
+
+def _inverse(kernel: Array) -> Array:
+    """By Cholesky's method, which takes a third of the usual time."""
+    from scipy.linalg.lapack import dpotri
+
+    if not len(kernel):
+        return kernel
+    lower = dpotri(np.linalg.cholesky(kernel), lower=True)[0]
+    return np.asarray(lower + np.tril(lower, -1).T)
+
+
+def _inverse_among(kernel: Array, whole: Array, rows: Any) -> Array:
+    """Where few reports are left out, it follows more cheaply from that of the `whole` kernel."""
+    if 3 * len(rows) < 2 * len(kernel):
+        return _inverse(kernel[np.ix_(rows, rows)])
+    others = np.setdiff1d(np.arange(len(kernel)), rows)
+    root = np.linalg.cholesky(whole[np.ix_(others, others)])
+    taken = np.linalg.solve(root, whole[np.ix_(others, rows)])
+    return np.asarray(whole[rows][:, rows] - taken.T @ taken)
 
 
 def _regress(

@@ -70,7 +70,7 @@ class AssessedEvents(ABC):
         self._answers = Cache[NetworkResult](store)
         self._dependences = Cache[OwnDependences](store)
         self._assessments = Cache[Assessment](store)
-        self._quick = Cache[Assessment](store)
+        self._quick, self._joints = Cache[Assessment](store), Cache[Joint](store)
         self._combinations = Cache[dict[str, Combination]](store)
         self.stored = StoredEvents(store, self.psa_line, self.require_reason)
         self.signed: Freeze | None = None
@@ -104,6 +104,7 @@ class AssessedEvents(ABC):
         register = copy(self)
         register.signed, register._assessments = freeze, Cache[Assessment](self._store)
         register._quick = Cache[Assessment](self._store)
+        register._joints = Cache[Joint](self._store)
         if freeze.edition == 1:
             register.stored = StoredEvents(self._store, lambda _: None, self.require_reason)
         return register
@@ -303,10 +304,16 @@ class AssessedEvents(ABC):
     def joint(self, combination: Combination) -> Joint:
         """It need not have been stored."""
         with self._store.snapshot():
-            for id_ in combination.events:
-                self.get(id_)
-            dependences = self.dependences(combination.events)
-            heps = self.figures_for(dependences, dependences.registered)
+            events = [self.get(id_).event for id_ in combination.events]
+            # A plug-in may have come or gone since, also that of a dependent copy's parent.
+            if self.rules().copies or any(event.has_plugins for event in events):
+                return self._joint(combination)
+            key = combination.model_dump_json()
+            return self._joints.get(key, partial(self._joint, combination))
+
+    def _joint(self, combination: Combination) -> Joint:
+        dependences = self.dependences(combination.events)
+        heps = self.figures_for(dependences, dependences.registered)
         others = (other for other in dependences.assessed if other.key != combination.key)
         dependences = replace(dependences, assessed=[*others, combination])
         (joint,) = joints_in(dependences, [combination], heps)

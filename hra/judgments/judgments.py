@@ -133,7 +133,7 @@ class Judgments:
             if not 2 <= len({name_key(item) for item in items}) == len(items) <= MAX_ITEMS:
                 raise HraError(f"Give from 2 to {MAX_ITEMS} `items`, each once.")
             change.put(TOPIC, name, Topic(items=tuple(items)))
-            return self.get(name)
+            return stored_judgment(self._store, name, tuple(items))
 
     def uses(self, name: str) -> list[tuple[str, TableSpec]]:
         """The networks and tables that take their weights from it."""

@@ -101,6 +101,8 @@ class Overview(Shown):
 
 @public
 class Psa(Assessing):
+    _risk: tuple[object, Risk] | None = None
+
     def add(self, basic: BasicEvents, cut_sets: CutSets, reason: str = "") -> None:
         with self._store.action(f"Add the cut sets of {cut_sets.source.file}", reason) as change:
             change.put(BASIC_EVENTS, THE_ONE, basic)
@@ -207,7 +209,10 @@ class Psa(Assessing):
     def risk(self) -> Risk:
         with self._store.snapshot():
             quantifier, human, doubts = self.quantifier(), self.human(), self.doubts()
-        return risk_of(quantifier, human, doubts)
+        grounds = quantifier, human, doubts
+        if (kept := self._risk) is None or kept[0] != grounds:
+            self._risk = kept = grounds, risk_of(*grounds)
+        return kept[1]
 
     def vary(
         self,

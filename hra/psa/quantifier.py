@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
@@ -128,6 +128,33 @@ class Quantifier:
 
     def sum_of(self, groups: Numbers, heps: Mapping[str, Any]) -> Array:
         """Of these groups' parts, for each case. Each HEP is a number, or an array of cases."""
+        sums = self.gathered.sums[groups]
+        return np.concatenate([[], *(sums @ factors for factors in self._factors(groups, heps))])
+
+    def totals_if_certain(self, names: Iterable[str]) -> dict[str, float]:
+        """For each event, the total if it always failed.
+
+        Events that share no group are worked out together.
+        """
+        moved = {name: self.moved_by([name]) for name in names}
+        rounds: list[tuple[set[int], list[str]]] = []
+        for name, groups in moved.items():
+            own = groups.tolist()
+            if (free := next((r for r in rounds if r[0].isdisjoint(own)), None)) is None:
+                rounds.append(free := (set(), []))
+            free[0].update(own)
+            free[1].append(name)
+        parts, total, totals = self.parts, self.total(), {}
+        for taken, together in rounds:
+            groups, certain = np.array(sorted(taken), np.intp), parts.copy()
+            (factors,) = self._factors(groups, dict.fromkeys(together, 1.0))
+            certain[groups] = self.gathered.sums[groups] * factors[:, 0]
+            for name in together:
+                totals[name] = total - parts[moved[name]].sum() + certain[moved[name]].sum()
+        return totals
+
+    def _factors(self, groups: Numbers, heps: Mapping[str, Any]) -> Iterator[Array]:
+        """Groups by cases, for some of the cases at a time."""
         rules = self.dependences.rules
         changed = {name: hep for name, hep in heps.items() if name in self.own}
         if copies := rules.following(changed) & rules.copies.keys() & self.own.keys():
@@ -138,7 +165,6 @@ class Quantifier:
         step = max(
             1, _ENTRIES_AT_ONCE // max(arrays.errors.size, arrays.others.size, len(self.own), 1)
         )
-        sums = np.empty(cases)
         for start in range(0, cases, step):
             some = slice(start, min(start + step, cases))
             figures = np.repeat(self._figures, some.stop - start, axis=1)
@@ -146,9 +172,7 @@ class Quantifier:
                 figures[self._place[name]] = np.broadcast_to(hep, cases)[some]
             worked = arrays.worked(figures, self.dependences.floor)
             self._screened.correct(worked.joint, groups, figures, self._figures)
-            factors = worked.joint * worked.others * (1 - figures[succeeding]).prod(axis=1)
-            sums[some] = self.gathered.sums[groups] @ factors
-        return sums
+            yield worked.joint * worked.others * (1 - figures[succeeding]).prod(axis=1)
 
     def psa_values(self) -> Array:
         """Of each cut set with the PSA's own figures and rules. Where it has none, ours serves."""

@@ -152,18 +152,16 @@ def importances_of(quantifier: Quantifier, human: Collection[str]) -> tuple[Impo
     gathered, rules = quantifier.gathered, quantifier.dependences.rules
     registered, parts = quantifier.dependences.registered, quantifier.parts
     total, counts = quantifier.total(), Counter[str]()
-    for errors, actions, count in zip(
+    for errors, group, count in zip(
         quantifier.errors, gathered.actions, gathered.counts.tolist(), strict=True
     ):
-        for name in errors | actions.succeeding:
+        for name in errors | group.succeeding:
             counts[name] += count
-    importances = []
-    for name, count in counts.items():
-        copies = tuple(sorted(rules.following([name]) - {name}))
-        if not any(event in human for event in (name, *copies)):
-            continue
-        moved = quantifier.moved_by([name])
-        certain = total - parts[moved].sum() + quantifier.sum_of(moved, {name: 1.0})[0]
+    following = {name: rules.following([name]) | {name} for name in counts}
+    actions = [name for name in counts if any(event in human for event in following[name])]
+    importances, totals = [], quantifier.totals_if_certain(actions)
+    for name in actions:
+        copies, count, certain = tuple(sorted(following[name] - {name})), counts[name], totals[name]
         failing = parts[quantifier.failing_in.get(name, [])].sum()
         share, worth = (float(figure / (total or math.inf)) for figure in (failing, certain))
         # The PSA may know an error only by its copy.

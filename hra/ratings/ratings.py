@@ -24,6 +24,8 @@ from hra.ratings.marks import is_derived, marked, put_rating, rater_name, writer
 from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS, CREDITS, NRC_RATER
 from hra.store.kinds import THE_ONE
+from hra.store.reads import Cache
+from hra.store.saved import saved
 from hra.store.store import Store
 from hra.tables.layout import Layout
 
@@ -69,6 +71,7 @@ class Ratings:
     def __init__(self, store: Store, reports: Reports) -> None:
         self._store, self._reports = store, reports
         self._open = OpenDisputes(store, reports, self.case)
+        self._open_count = Cache[int](store)
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -183,6 +186,19 @@ class Ratings:
         """How many disagreements are open, for each event that has any."""
         return self._open.count(self.panel(), (*self.taxonomy.ids, FAILURE))
 
+    def open_count(self) -> int:
+        """Of all events together."""
+        return self._open_count.get(
+            None,
+            lambda: saved(
+                self._store,
+                "open disagreements",
+                lambda: self.open_disputes().total(),
+                lambda count, _: {"count": count},
+                lambda arrays, _: int(arrays["count"]),
+            ),
+        )
+
     def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
         """The consensus of the panel, or of these raters, as it stands."""
         factors, given = self.taxonomy.ids, self._events(CONSENSUS)
@@ -205,7 +221,7 @@ class Ratings:
         notes = [CREDITS[rater]] if rater == NRC_RATER else []
         if count := len(self._store.keys(EXCLUSION)):
             notes.append(f"{count:,} event(s) are out of scope, and left out.")
-        if is_derived(self._store, rater) and (count := self.open_disputes().total()):
+        if is_derived(self._store, rater) and (count := self.open_count()):
             notes.append(f"{count:,} disagreement(s) are open, and count as not yet rated.")
         return tuple(notes)
 

@@ -2,21 +2,25 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from event_reports.consensus import CONSENSUS
 from event_reports.records import ADVERSE, Mark, Rating, Report
-from event_reports.suggestions import MOST_RATED, MOST_TEXTS, words_to_learn
+from event_reports.suggestions import MOST_RATED, MOST_TEXTS, from_arrays, to_arrays, words_to_learn
 from event_reports.suggestions import Suggester as Suggester
 from event_reports.suggestions import Suggestion as Suggestion
 from hra.base.errors import HraError
 from hra.base.public import public
 from hra.ratings.importing.rating_table import to_grade
+from hra.ratings.kinds import REPORT
 from hra.ratings.marks import writer
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
+from hra.store.saved import saved
 from hra.store.store import Store
 from networks.engine.execute import Progress
+from networks.inference import without_collection
 
 
 @public
@@ -31,12 +35,23 @@ class Suggestions:
         if not 0 <= seed < 2**32:
             raise HraError(f"Give a seed from 0 to {2**32 - 1:,}.")
         with self._store.snapshot():
+            ids, taxonomy = self._store.keys(REPORT), self._ratings.taxonomy
+            return saved(
+                self._store,
+                f"suggestions {rater!r} {seed}",
+                partial(self._learn, rater, seed, progress),
+                partial(to_arrays, ids=ids),
+                partial(from_arrays, ids=ids, taxonomy=taxonomy, seed=seed),
+            )
+
+    def _learn(self, rater: str | None, seed: int, progress: Progress | None) -> Suggester:
+        with without_collection():
             raters = list(self._ratings.raters())
             if rater or CONSENSUS in raters or len(raters) == 1:
                 events = self._ratings.by_event(self._ratings.choose_rater(rater))
             else:
                 events = self._ratings.pooled(raters) if raters else {}
-            revisions, ids = self._reports.revisions(), self._reports.search()
+            revisions, ids = self._reports.revisions(), self._store.keys(REPORT)
             ratings = {revisions.get(e, [e])[-1]: r for e, r in events.items() if r.marks}
             rated = self._sample([id_ for id_ in ids if id_ in ratings], MOST_RATED, seed)
             others = [id_ for id_ in ids if id_ not in ratings]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +17,14 @@ from hra.store.kinds import THE_ONE, Address, Kind
 from hra.store.store import FROZEN, RANDOM_DIGITS, Store, digest, sealed
 
 MOST_DOCUMENTS, _MOST_FIELDS, _LONGEST = 20, 12, 80
+_STANDING = """
+    SELECT number FROM actions WHERE number > 1 AND number < ? AND undoes IS NULL
+    AND NOT EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id)
+    ORDER BY number DESC LIMIT 1"""
+# The latest action that is no undo and no redo. Nothing before it waits to be redone.
+_LAST_OWN = """
+    SELECT number FROM actions WHERE number < ? AND undoes IS NULL AND summary NOT GLOB 'Redo *'
+    ORDER BY number DESC LIMIT 1"""
 _SUPERSEDED = """
     SELECT DISTINCT scope, key, after FROM revisions WHERE kind = ? AND after IS NOT NULL
     AND after NOT IN (SELECT hash FROM current)"""
@@ -44,14 +53,19 @@ class Difference(Shown):
     after: str
 
 
-def history(store: Store, last: int | None = None) -> list[Action]:
+def _action(store: Store, number: int) -> Action:
+    return history(store, 1, number)[0]
+
+
+def history(store: Store, last: int | None = None, until: int = sys.maxsize) -> list[Action]:
     """Oldest first."""
     sql = """
         SELECT *, EXISTS (SELECT 1 FROM actions AS later WHERE later.undoes = actions.id),
         (SELECT count(*) FROM revisions WHERE action = number)
-        FROM actions ORDER BY number DESC LIMIT ?"""
+        FROM actions WHERE number <= ? ORDER BY number DESC LIMIT ?"""
     actions: list[Action] = []
-    for number, id_, *fields, undone, changes in store.query(sql, -1 if last is None else last):
+    rows = store.query(sql, until, -1 if last is None else last)
+    for number, id_, *fields, undone, changes in rows:
         expected = actions[-1].number - 1 if actions else number
         time, author, summary, reason, undoes = fields
         is_text = all(isinstance(text, str) for text in (id_, *fields[:4], undoes or ""))
@@ -81,10 +95,9 @@ def undo(store: Store, reason: str = "") -> Action:
         if change.is_nested:
             raise HraError("An undo cannot be part of another action. Call it on its own.")
         # The first action made the study, and the last is this one.
-        standing = [done for done in history(store)[1:-1] if not (done.undone or done.undoes)]
-        if not standing:
+        if not (standing := store.query(_STANDING, change.number)):
             raise HraError("There is nothing to undo.")
-        latest = standing[-1]
+        latest = _action(store, standing[0][0])
         change.summary, change.undoes = f"Undo {latest.number}: {latest.summary}", latest.id
         for address, before, _ in reversed(writes_of(store, latest.number)):
             change.point(address, before)
@@ -94,11 +107,12 @@ def undo(store: Store, reason: str = "") -> Action:
 def redo(store: Store, reason: str = "") -> Action:
     """It is an action like any other, and possible until something else is done."""
     with store.action("", reason) as change:
-        actions, waiting = history(store)[:-1], list[Action]()
-        by_id = {action.id: action for action in actions}
-        for action in actions:
+        ((last_own,),) = store.query(_LAST_OWN, change.number)
+        waiting = list[Action]()
+        for action in history(store, change.number - last_own)[:-1]:
             if action.undoes:
-                waiting.append(by_id[action.undoes])
+                sql = "SELECT number FROM actions WHERE id = ?"
+                waiting.append(_action(store, store.query(sql, action.undoes)[0][0]))
             elif waiting and action.summary == _redoing(waiting[-1]):
                 waiting.pop()
             else:

@@ -72,7 +72,7 @@ def _reports(study: Features) -> _Standing:
         return "to do", f"{count:,} report(s), none rated", "Rate them, or import ratings."
     rated = listing((f"{number:,} by {rater}" for rater, number in raters.items()), 5)
     summary = f"{count:,} report(s); rated: {rated}"
-    if study.team.is_at_work and (waiting := study.ratings.open_disputes().total()):
+    if study.team.is_at_work and (waiting := study.ratings.open_count()):
         return "needs input", summary, f"Settle {waiting:,} disagreement(s)."
     return "done", summary, ""
 

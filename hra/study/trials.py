@@ -12,6 +12,7 @@ from hra.base.errors import INPUT_ERRORS
 from hra.blocks.wording import scientific
 from hra.methods.registry import method_title
 from hra.network.standard_analysis import glance
+from hra.store.reads import Cache
 from hra.study.features import Features
 from hra.study.history_blocks import move_texts
 from hra.study.moved import Moved, has_moved
@@ -20,6 +21,7 @@ from networks.model import Array
 
 Result = TypeVar("Result")
 _Numbers = dict[tuple[str, str], float | Array]
+_Kept = Cache[dict[str, float | Array]]
 _Reading = Iterator[tuple[str, float | Array]]
 # Each kind of number as a line names it, from what is typed to what follows from that.
 _WORDS = {
@@ -41,6 +43,7 @@ class Trials:
     def __init__(self, study: Features) -> None:
         self._study, self._store = study, study._store
         self._present: tuple[int, _Numbers] | None = None
+        self._kept = _Kept(self._store)
 
     def after(self, change: Callable[[], object], read: Callable[[], Result]) -> Result:
         """What `read` would give once the change was made."""
@@ -60,20 +63,20 @@ class Trials:
                 change()
             if not made.written:
                 return None
-            after = _numbers(self._study, progress)
+            after = _numbers(self._study, self._kept, progress)
         moves = (_move(key, before.get(key), after.get(key)) for key in after | before)
         return list(filter(has_moved, moves))
 
     def _present_numbers(self, progress: Progress, revision: int) -> _Numbers:
         if (present := self._present) is None or present[0] != revision:
-            self._present = present = revision, _numbers(self._study, progress)
+            self._present = present = revision, _numbers(self._study, self._kept, progress)
         return present[1]
 
 
-def _numbers(study: Features, progress: Progress) -> _Numbers:
+def _numbers(study: Features, kept: _Kept, progress: Progress) -> _Numbers:
     """Whatever gives no result is left out."""
     networks = study.networks.names()
-    readers: list[tuple[str, Callable[[], _Reading]]] = [
+    readers: list[tuple[str, partial[_Reading]]] = [
         *(("Weight", partial(_weights, study, name)) for name in study.judgments.names()),
         *(("Table", partial(_tables, study, name, len(networks) > 1)) for name in networks),
         *(("Result", partial(_result, study, name, len(networks) > 1)) for name in networks),
@@ -84,9 +87,16 @@ def _numbers(study: Features, progress: Progress) -> _Numbers:
     numbers = _Numbers()
     for done, (kind, read) in enumerate(readers):
         progress(done, len(readers))
-        with suppress(*INPUT_ERRORS):
-            for name, number in read():
-                numbers[kind, name] = number
+        own = kept.get((kind, read.args[1:]), partial(_all_of, read))
+        numbers.update(((kind, name), number) for name, number in own.items())
+    return numbers
+
+
+def _all_of(read: Callable[[], _Reading]) -> dict[str, float | Array]:
+    numbers = {}
+    with suppress(*INPUT_ERRORS):
+        for name, number in read():
+            numbers[name] = number
     return numbers
 
 

@@ -67,7 +67,7 @@ def settle(result: Any, study: "hra.Study", reason: Reason = "") -> None:
     if len(set(result.originals.values())) == 1:
         note("Nobody disagreed on this. If it was a slip, take it back with: hra undo")
     originals = hra.ratings.values_text(result.originals)
-    still_open = study.ratings.open_disputes().total()
+    still_open = study.ratings.open_count()
     say(f"Settled as {result.value}, from {originals}. {still_open:,} remain open.")
 
 

@@ -54,6 +54,7 @@ class OverviewTab(StepTab):
         return StepStatus("Lab", "optional", f"Decision support and experiments: {recorded}")
 
     def _show(self, steps: list[StepStatus]) -> None:
+        self.workspace.show_steps(steps)
         is_first, due = not self._steps, next_step(steps)
         self._steps = [*steps, _REPORT, self._lab()]
         lines = {
@@ -67,13 +68,17 @@ class OverviewTab(StepTab):
         if due is steps[0] and due.state == "to do" and not len(self.study.reports):
             advice += " Or press i for a PSA's files or a network."
         blocks: list[Block] = [Paragraph(f"Next: {advice}")]
-        if synthetic := self.study.synthetic_inputs():
-            blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
         reader, title = self.query_one(Reader), self.study.about.title
         reader.show(blocks, title)
         reader.border_subtitle = "f shows the results and the links"
 
-        def add(table: Table) -> None:
+        def read_figures(_: object) -> tuple[list[str], Table]:
+            return self.study.synthetic_inputs(), figure_table(headline_figures(self.study))
+
+        def add(figures: tuple[list[str], Table]) -> None:
+            synthetic, table = figures
+            if synthetic:
+                blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
             if table.rows:
                 # A low screen has room for this line only.
                 ranks = {"PSA": 0, "HEP": 1}
@@ -87,7 +92,7 @@ class OverviewTab(StepTab):
             self.query_one(ChainView).show(links)
             reader.show([*blocks, hra.study.chain_table(links)], title)
 
-        self.compute(lambda _: figure_table(headline_figures(self.study)), add, self.fail)
+        self.compute(read_figures, add, self.fail)
 
     def action_import_file(self) -> None:
         ask_for_file(self)

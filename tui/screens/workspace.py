@@ -190,10 +190,14 @@ class Workspace(Guarded, Screen[None]):
         self._status_timer = self.set_timer(_STATUS_DELAY_SECONDS, self._read_status)
 
     def _read_status(self) -> None:
+        """The tab's own work goes first, since the two would only slow each other down."""
+        if self.tab.is_computing:
+            self._status_timer = self.set_timer(_STATUS_DELAY_SECONDS / 3, self._read_status)
+            return
+
         def show(steps: list[StepStatus]) -> None:
             if not reading.is_stopped:
-                self._steps = {step.name: step for step in steps}
-                self._show_status()
+                self.show_steps(steps)
 
         def read(_: object) -> None:
             # The tab has said already why a study cannot be read.
@@ -204,6 +208,10 @@ class Workspace(Guarded, Screen[None]):
                 self.call_later(self.complain, explained(error))
 
         self._status_reading = reading = Background(self, read)
+
+    def show_steps(self, steps: list[StepStatus]) -> None:
+        self._steps = {step.name: step for step in steps}
+        self._show_status()
 
     def show_work(self, text: str) -> None:
         if text != self._work:
