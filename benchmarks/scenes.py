@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 
 import hra
-from benchmarks.files import jobs
 from benchmarks.plant import (
     ACTIONS,
     COMBINATIONS,
@@ -83,6 +82,9 @@ def _write_files(folder: Path, scale: float) -> None:
 
 
 def _write_fixed_files(folder: Path) -> None:
+    # It loads the peers, which nothing else here needs.
+    from benchmarks.files import jobs
+
     for name in _EXAMPLES:
         import_module(f"hra.examples.{name}.inputs").write_inputs(folder)
     list(jobs(folder, 1))

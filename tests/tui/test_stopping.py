@@ -5,7 +5,7 @@ import warnings
 import pytest
 
 import hra
-from hra.store.store import Store
+from hra.store.session import Session
 
 
 def raising(error):
@@ -36,7 +36,7 @@ def test_a_stop_after_the_commit_says_what_was_stored(study, run, monkeypatch, e
 
 
 def test_an_interrupt_during_the_commit_is_not_taken_for_none(study, run, monkeypatch):
-    execute = Store.execute
+    execute = Session._run
 
     def interrupted(self, sql, *values):
         rows = execute(self, sql, *values)
@@ -44,7 +44,7 @@ def test_an_interrupt_during_the_commit_is_not_taken_for_none(study, run, monkey
             raise KeyboardInterrupt
         return rows
 
-    monkeypatch.setattr(Store, "execute", interrupted)
+    monkeypatch.setattr(Session, "_run", interrupted)
     ran = run("describe", study.path, "--title", "New")
     assert (ran.code, "has stored" in ran.err, study.about.title) == (130, True, "New")
 
