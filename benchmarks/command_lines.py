@@ -10,8 +10,11 @@ from tui.cli.root import declared_commands
 
 # They are screens, and are timed in a terminal.
 SCREENS = ("open", "support console")
+# These studies have no arc that may be turned, which it finds out when its work is done.
+REFUSED = ("structure", "reverse")
 _FACTORED = "factor plant.hra --rater rater-a --record"
 _NAMED = f"{_FACTORED} && structure name plant.hra"
+_TIMED = "network slices plant.hra 10 --minutes 5"
 _COMPARED = "compare experiment.xlsx --group support"
 _RESTS_ON_NETWORK = "network=NETWORK node=sa slice=3 fails='lost=0.1; kept=0.001' method=network"
 # The examples of these need others to have been run first.
@@ -33,7 +36,9 @@ _AFTER = {
     "network add-node && network add-arc": ["network remove-arc"],
     "evidence train": ["evidence card"],
     "evidence attach": ["evidence use", "evidence remove"],
-    f"evidence attach && failures set plant.hra HFE-1 {_RESTS_ON_NETWORK}": ["failures recordings"],
+    f"{_TIMED} && evidence attach && failures set plant.hra HFE-1 {_RESTS_ON_NETWORK}": [
+        "failures recordings"
+    ],
     "failures comment": ["failures answer"],
     "freeze && failures set": ["failures moved"],
     "methods add": ["methods show", "methods export", "methods remove"],
@@ -67,11 +72,12 @@ OWN = {name: f"{before} && …" for before, names in _AFTER.items() for name in 
     "judgments next": "judgments import && judgments next plant.hra sa --expert expert-a",
     "judgments weigh": "judgments import && judgments weigh plant.hra expert-a 2 --reason drills",
     "judgments remove": "judgments import && judgments remove plant.hra sa expert-a",
-    "elicit r": "network add-node && network add-arc plant.hra stress fatigue && "
+    "elicit r": "network add-node && network add-arc plant.hra training fatigue && "
     "network recipe plant.hra fatigue r_index && …",
     "network import": "… --name imported",
     "network export": "network export plant.hra -o exported.xdsl",
-    "network trace": "… --given teamwork=poor --given stress=poor --given attention=poor",
+    "network trace": "network add-node && network recipe plant.hra fatigue r_index --r 2 && "
+    "network trace plant.hra fatigue poor --given available_time=poor",
     "network diff": "network diff model.yaml model.xdsl",
     "evidence watch": "evidence watch plant.hra eda-stress EDA.csv --node stress "
     "--slice-seconds 300 --replay",

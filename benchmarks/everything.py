@@ -23,7 +23,7 @@ from pathlib import Path
 
 import hra
 import tui.blocks
-from benchmarks.command_lines import lines_of, timed_commands, uses_the_study
+from benchmarks.command_lines import REFUSED, lines_of, timed_commands, uses_the_study
 from benchmarks.scenes import SIZES, STUDY, Scene, set_scene
 from benchmarks.tabs import tab_times
 from tui.cli.main import main as run_command
@@ -53,7 +53,7 @@ def in_python(folder: Path, words: list[str]) -> float:
     """In a process whose libraries are loaded already, with nothing laid out for the screen."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         seconds, code = pool.submit(_call, folder, words).result()
-    if code not in (0, 1):
+    if code not in (0, 1) and tuple(words[:2]) != REFUSED:
         said = " ".join((folder / "said.txt").read_text().split())[-300:]
         raise RefusedError(f"hra {' '.join(words)}: {code} {said}")
     return seconds
