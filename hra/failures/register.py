@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Annotated
 
 from hra.base.errors import HraError, naming
-from hra.base.names import choices, fold, listing
+from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.validation import validated
 from hra.failures import editing, time_levels
@@ -18,6 +18,7 @@ from hra.failures.imported import remembering
 from hra.failures.kinds import COMBINATION, EVERY, FAILURE, FAILURE_SETTINGS, FIELD_NOTES, VARIATION
 from hra.failures.own_dependence import refuse_reversed
 from hra.failures.reviews import Reviews
+from hra.failures.taken_ids import TakenIds
 from hra.failures.task_analysis import time_fault
 from hra.methods.network_use import RecordingChoice, undecided
 from hra.store.belonging import (
@@ -137,7 +138,9 @@ class Register(Reviews):
                 raise HraError(fault)
         change.summary = editing.summary(old, event)
         self.stored.save(change, event)
-        self.check_links()
+        # It reads the whole register, and no other edit can make an error follow itself.
+        if event.dependence or event.variant or self.copies_named(event.id):
+            self.check_links()
         if old and old.task_analysis != event.task_analysis:
             for variant in (e for e in self.events() if e.variant and e.variant.parent == event.id):
                 if fault := time_fault(variant.timeline, variant.task_analysis):
@@ -216,10 +219,7 @@ class Register(Reviews):
             raise HraError(f"{chain} would each come after the other. Name the first.") from None
 
     def require_free(self, id_: str) -> None:
-        if twin := {taken.casefold(): taken for taken in self.ids()}.get(id_.casefold()):
-            raise HraError(f"The register has {twin} already. Spell it so, or choose another id.")
-        if not fold(id_) or ">" in id_ or not id_.isprintable():
-            raise HraError(f"{id_!r} will not do as an id. Use letters or digits, and no >.")
+        TakenIds(self.ids()).take(id_)
 
     def rename(self, id_: str, new: str, reason: str = "") -> list[str]:
         """Returns what the analyst should know of it."""

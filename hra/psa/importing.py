@@ -23,6 +23,7 @@ from hra.failures.kinds import COMBINATION
 from hra.failures.order import Times
 from hra.failures.psa_lines import BasicEvent, Conditions, is_same_figure
 from hra.failures.register import Register
+from hra.failures.taken_ids import TakenIds
 from hra.methods.cited import CitedValue
 from hra.methods.spar_h.multipliers import NOMINAL
 from hra.methods.spar_h.spelling import LEVEL_KEYS
@@ -91,6 +92,7 @@ class Importer:
         self._notes: list[str] = []
         self._clashes: list[str] = []
         self._whole: set[str] = set()
+        self._taken = TakenIds(register.ids())
         # As the events stood before the rows of an export came back.
         self._earlier: dict[str, Assessment] = {}
         self._model = ModelImport(store, change, register, replace, self._read, self._notes)
@@ -111,6 +113,7 @@ class Importer:
         )
         outline = outline_of(psa) if psa.has_cut_sets else None
         for file in sorted(files, key=_turn):
+            self._taken = TakenIds(self._register.ids())
             if _suffix(file) in MARD:
                 self._mard(file)
             elif _suffix(file) in _YAML:
@@ -403,8 +406,9 @@ class Importer:
         self._save(old, self._with_hep(event, line.probability, origin_of(source)))
 
     def _known(self, id_: str) -> FailureEvent | None:
-        if (event := self._register.stored.get(id_)) is None:
-            self._register.require_free(id_)
+        event = self._register.stored.get(id_)
+        if event is None and self._taken.spellings.get(id_.casefold()) != id_:
+            self._taken.take(id_)
         return event
 
     def _with_hep(self, event: FailureEvent, hep: float, source: str) -> FailureEvent:

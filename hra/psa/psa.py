@@ -21,6 +21,7 @@ from hra.failures.joints import Dependences
 from hra.failures.kinds import VARIATION, Variation
 from hra.failures.own_dependence import left_open
 from hra.failures.psa_lines import Substitution
+from hra.failures.taken_ids import TakenIds
 from hra.failures.variations import Varied, vary
 from hra.methods.dependence_levels import Level, level_between
 from hra.psa.assessing import Assessing
@@ -128,10 +129,11 @@ class Psa(Assessing):
     def confirm(self, *names: Pattern, reason: str = "") -> list[str]:
         """Brings basic events into the register, each with the PSA's figure as a cited value."""
         with self._store.action("", reason) as change:
-            new = [name for name in self._named(names) if name not in self._failures.ids()]
-            basic = self.basic_events()
+            ids, basic = set(self._failures.ids()), self.basic_events()
+            new = [name for name in self._named(names) if name not in ids]
+            taken = TakenIds(ids)
             for name in new:
-                self._failures.require_free(name)
+                taken.take(name)
                 event = cited_from_psa(self._store, basic, name)
                 self._failures.stored.save(change, remembering(None, event))
                 change.delete(DISMISSAL, name)
@@ -143,8 +145,9 @@ class Psa(Assessing):
         if not reason.strip():
             raise HraError("Say why they are no human actions: give a reason.")
         with self._store.action("", reason) as change:
+            ids = set(self._failures.ids())
             for name in (named := self._named(names)):
-                if name in self._failures.ids():
+                if name in ids:
                     raise HraError(f"{name} is in the register. Remove it from there first.")
                 change.put(DISMISSAL, name, Dismissal(reason=reason.strip()))
             change.summary = f"Dismiss as no human actions: {listing(named)}"

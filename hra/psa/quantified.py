@@ -10,6 +10,7 @@ from hra.base.names import choices
 from hra.base.parameters import Ask
 from hra.base.results import Shown
 from hra.failures.imported import origin_of
+from hra.failures.kinds import FAILURE
 from hra.failures.psa_lines import RANDOM
 from hra.failures.register import Register
 from hra.psa.carried import OUR_ENDING
@@ -105,7 +106,8 @@ class Quantified:
 
     def knows(self, name: str) -> bool:
         """Whether the register or any of the PSA's files names this event."""
-        known = self._failures.ids(), self._failures.rules().names, stored_lines(self._store)
+        ids = self._store.hashes(FAILURE)
+        known = ids, self._failures.rules().names, stored_lines(self._store)
         return any(name in names for names in known)
 
     def dismissed(self) -> dict[str, str]:

@@ -50,7 +50,7 @@ def conflict_text(rater: str, report: str, item: str, here: object, there: objec
 def writer(store: Store, rater: str | None) -> str:
     """The name to rate under."""
     usual = store.require(ABOUT, THE_ONE).rater or store.author
-    name = spelling(rater_name(usual if rater is None else rater), store.scopes(RATING))
+    name = spelling(rater_name(usual if rater is None else rater), store.scope_names(RATING))
     if is_derived(store, name):
         raise HraError(
             "The consensus follows from the raters. "

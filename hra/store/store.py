@@ -6,6 +6,7 @@ import uuid
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, cast
 
@@ -28,6 +29,7 @@ _INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
 # After so many documents of a kind have been looked up singly, a whole scope is.
 _MOST_SINGLY = 64
 _CURRENT = "FROM current JOIN documents USING (hash) WHERE kind = ?"
+_is_seen = ContextVar("is_seen", default=True)
 
 
 def now() -> str:
@@ -185,7 +187,7 @@ class Store(Recorder):
     def get(self, kind: Kind[Document], key: str, scope: str = "") -> Document | None:
         self.note(place := Place(kind.name, scope, key))
         address, hash_ = Address(kind.name, scope, key), self.hash_of(place)
-        if self.session.is_reading_the_latest:
+        if self.session.is_reading_the_latest and _is_seen.get():
             self._seen[address] = hash_
         return self.version(kind, address, hash_) if hash_ else None
 
@@ -246,6 +248,15 @@ class Store(Recorder):
         return dict(
             self._remembered(kind.name, sql, lambda at: self.session.fetch(at, sql, kind.name))
         )
+
+    def scope_names(self, kind: Kind[Any]) -> list[str]:
+        """In alphabetical order. It is quicker than counting their documents."""
+        self.note(Place(kind.name))
+        sql = "SELECT min(scope) FROM current WHERE kind = ? AND scope > ?"
+        names = [""]
+        while (name := self.execute(sql, kind.name, names[-1])[0][0]) is not None:
+            names.append(name)
+        return names[1:]
 
     def hash(self, kind: Kind[Any], key: str, scope: str = "") -> str | None:
         return self.fingerprint(Place(kind.name, scope, key))
@@ -310,6 +321,15 @@ class Store(Recorder):
                     change.index_words()
             finally:
                 self._change = outer
+
+    @contextmanager
+    def unseen(self) -> Iterator[None]:
+        """Nobody is shown what is read inside, so another program's change to it is still news."""
+        token = _is_seen.set(False)
+        try:
+            yield
+        finally:
+            _is_seen.reset(token)
 
     @contextmanager
     def trial(self) -> Iterator[None]:

@@ -54,7 +54,7 @@ class Trials:
     def moves(self, change: Callable[[], object], progress: Progress) -> list[Moved] | None:
         """None if it would store nothing. `progress` may stop the trial by raising."""
         # The first reading takes longest, and need keep nobody from writing.
-        with self._store.snapshot():
+        with self._store.snapshot(), self._store.unseen():
             self._present_numbers(progress, self._store.revision)
         with self._store.trial():
             before = self._present_numbers(progress, self._store.revision - 1)
