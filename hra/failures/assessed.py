@@ -221,9 +221,9 @@ class AssessedEvents(ABC):
         before = heps()
         return lambda: hep_moves(before, heps())
 
-    def without_hep(self, events: Iterable[FailureEvent] = ()) -> dict[str, str]:
+    def without_hep(self, events: Iterable[FailureEvent] | None = None) -> dict[str, str]:
         """Why not, by id, of these events or else of all."""
-        assessments = map(self._any_assessment, events or self.events())
+        assessments = map(self._any_assessment, self.events() if events is None else events)
         return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
 
     def own_dependences(self) -> OwnDependences:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 from event_reports.consensus import CONSENSUS
 from event_reports.correlation import varies
 from event_reports.factor_analysis import FactorAnalysis, FactorMethod, analyse
 from event_reports.shares import Trends, trends
+from event_reports.taxonomy import Taxonomy
 from event_reports.variables import Coding, code_ratings
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import TableLike
@@ -25,7 +27,7 @@ from hra.ratings.ratings import Rater, Ratings
 from hra.ratings.reports import Reports
 from hra.store.belonging import remove_with_belongings
 from hra.store.inputs import Recorded, Result, Subject, changed, document, record_of
-from hra.store.reads import NamedPart, Part
+from hra.store.reads import Cache, NamedPart, Part
 from hra.store.store import Store
 from hra.tables.layout import Layout
 from hra.tables.reading import read_table
@@ -50,6 +52,7 @@ def with_options(settings: FactorSettings, options: FactorOptions) -> FactorSett
 class FactorAnalyses:
     def __init__(self, store: Store, reports: Reports, ratings: Ratings) -> None:
         self._store, self._reports, self._ratings = store, reports, ratings
+        self._results = Cache[FactorAnalysis](store)
         self._rated = Part("the ratings by {}", lambda _, rater: ratings.fingerprint(rater), str)
 
     def factor(
@@ -116,6 +119,14 @@ class FactorAnalyses:
         # It names a table's columns, and the ratings' fingerprint holds the ids of its factors.
         with self._store.unrecorded():
             taxonomy = self._ratings.taxonomy
+        if table:
+            return self._analysed(settings, taxonomy, table)
+        key = settings.model_dump_json(), taxonomy.model_dump_json()
+        return self._results.get(key, partial(self._analysed, settings, taxonomy, None))
+
+    def _analysed(
+        self, settings: FactorSettings, taxonomy: Taxonomy, table: StoredTable | None
+    ) -> FactorAnalysis:
         if settings.table:
             table = table or self._store.require(TABLE, settings.table)
             grid = table.grid

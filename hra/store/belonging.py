@@ -47,7 +47,8 @@ def follow_node(store: Store, change: Change, network: str, renaming: object) ->
         else:
             documents = _every(store, kind)
         for scope, key, document in documents:
-            change.put(kind, key, kind.follows_node(document, renaming), scope)
+            if (followed := kind.follows_node(document, renaming)) is not document:
+                change.put(kind, key, followed, scope)
 
 
 def follow_event(store: Store, change: Change, old: str, new: str) -> None:

@@ -23,6 +23,8 @@ from hra.store.kinds import Address, Declarations, Kind
 from hra.store.known import Known
 from hra.store.reads import WHOLE_STUDY, Place, Recorder, Value
 from hra.store.session import Session
+from networks.inference import without_collection
+from networks.stopping import stop_if_asked
 
 FROZEN = "freeze"
 _INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
@@ -224,12 +226,15 @@ class Store(Recorder):
         addresses = {Address(kind.name, scope, key): hash_ for key, hash_ in listed.items()}
         unread = [h for a, h in addresses.items() if self._kept.get(a, ("",))[0] != h]
         bodies = self.session.bodies_of(unread)
-        return {
-            address.key: self._parsed(kind, address, hash_, bodies[hash_])
-            if hash_ in bodies
-            else self.version(kind, address, hash_)
-            for address, hash_ in addresses.items()
-        }
+        documents = {}
+        with without_collection():
+            for address, hash_ in addresses.items():
+                stop_if_asked()
+                if hash_ in bodies:
+                    documents[address.key] = self._parsed(kind, address, hash_, bodies[hash_])
+                else:
+                    documents[address.key] = self.version(kind, address, hash_)
+        return documents
 
     def hashes(self, kind: Kind[Any], scope: str = "") -> Mapping[str, str]:
         """By key, in the order in which they were first stored."""

@@ -87,9 +87,9 @@ class Editing:
             note(*edited.notes, *study.networks.loose_ends(self.network))
             if moved := moves():
                 note(hra.failures.move_sentence(moved))
-            for id_, why in study.failures.without_hep().items():
-                if study.failures.event(id_).network:
-                    note(f"{id_} has no HEP. {why}")
+            on_networks = [event for event in study.failures.events() if event.network]
+            for id_, why in study.failures.without_hep(on_networks).items():
+                note(f"{id_} has no HEP. {why}")
 
 
 def _plain_edit(name: str, method: str, help: str, example: str) -> None:

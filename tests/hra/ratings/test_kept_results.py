@@ -13,18 +13,7 @@ from event_reports.text_space import TextSpace, _plain, _terms
 from hra.base import state_folder
 from hra.ratings.suggestions import Suggestions
 
-WORDS = [
-    "valve",
-    "pump",
-    "procedure",
-    "unclear",
-    "training",
-    "drill",
-    "alarm",
-    "tired",
-    "rushed",
-    "zirconium",
-]
+WORDS = ["valve", "pump", "unclear", "training", "drill", "alarm", "tired", "rushed", "zirconium"]
 
 
 @pytest.fixture(autouse=True)
