@@ -1,3 +1,4 @@
+// It sets one of three things: a batch of blocks, the contents, or the number of each page.
 #let doc = json(bytes(sys.inputs.document))
 #let ink = rgb("#1f3a5f")
 
@@ -6,13 +7,15 @@
 #set page(
   paper: doc.paper,
   margin: (x: 2.2cm, top: 2.2cm, bottom: 2cm),
-  header: text(8.5pt, fill: luma(80), grid(
+  header: if "pages" not in doc { text(8.5pt, fill: luma(80), grid(
     columns: (1fr, 1fr), column-gutter: 1em, align: bottom,
     if doc.title.clusters().len() > 90 { doc.title.clusters().slice(0, 90).join() + "…" } else { doc.title },
     align(right, doc.marking),
-  )),
-  footer: context align(center, text(8.5pt, counter(page).display("1 of 1", both: true))),
+  )) },
 )
+// Anything that Typst counts would make it lay the pages out a second time.
+#set figure(numbering: none)
+#set heading(bookmarked: false)
 #show heading: set text(fill: ink)
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show figure: set block(above: 1.1em, below: 1.1em)
@@ -47,29 +50,45 @@
 }
 
 #let picture(b) = figure(kind: image, caption: b.caption, layout(space => {
-  let drawn = image(bytes(b.svg), format: "svg", alt: b.caption)
+  let drawn = image(bytes(b.svg), format: "svg", alt: b.alt)
   let size = measure(drawn)
   let fit = calc.min(1, space.width / size.width, 20cm / size.height)
-  image(bytes(b.svg), format: "svg", alt: b.caption, width: size.width * fit)
+  image(bytes(b.svg), format: "svg", alt: b.alt, width: size.width * fit)
 }))
 
-#block(text(17pt, fill: ink, weight: "bold", doc.title))
-#text(8.5pt, grid(
-  columns: (auto, 1fr), column-gutter: 1.2em, row-gutter: 0.5em,
-  strong[Status], doc.marking,
-  ..doc.facts.pairs().map(((name, value)) => (strong(name), value)).flatten(),
-))
+#let to(place, body) = link("#" + place, body)
 
-#for (index, (b, next)) in doc.blocks.zip(doc.blocks.slice(1) + ((kind: none),)).enumerate() {
-  if index == doc.contents {
-    pagebreak()
-    text(9.5pt, outline(depth: 2, indent: 1.2em))
-    pagebreak()
+#for number in range(doc.at("pages", default: 0)) {
+  page(footer: align(center, text(8.5pt, str(number + 1) + " of " + str(doc.pages))))[]
+}
+
+#if "contents" in doc {
+  set text(9.5pt)
+  heading[Contents]
+  let leader = box(width: 1fr, line(length: 100%, stroke: (
+    thickness: 0.9pt, cap: "round", dash: (0pt, 3.5pt),
+  )))
+  for (title, level, place, page) in doc.contents {
+    block(above: 0.65em, below: 0.65em, inset: (left: 1.2em * (level - 1)), to(
+      place, [#title #leader #sym.wj#page],
+    ))
   }
+}
+
+#if "facts" in doc {
+  block(text(17pt, fill: ink, weight: "bold", doc.title))
+  text(8.5pt, grid(
+    columns: (auto, 1fr), column-gutter: 1.2em, row-gutter: 0.5em,
+    strong[Status], doc.marking,
+    ..doc.facts.pairs().map(((name, value)) => (strong(name), value)).flatten(),
+  ))
+}
+
+#let blocks = doc.at("blocks", default: ())
+#for (b, next) in blocks.zip((..blocks, (kind: none)).slice(1)) {
   if b.kind == "heading" {
     if b.starts_page { pagebreak(weak: true) }
-    let number = if b.is_appendix { "Appendix " + b.number } else { b.number }
-    [#heading(level: b.level, number + "\u{2002}" + b.text)#label(b.place)]
+    [#heading(level: b.level, b.text)#label(b.place)]
   }
   else if b.kind == "item" {
     pad(left: 1.4em * b.depth, block(above: 0.7em, below: 0.7em, grid(
@@ -77,7 +96,7 @@
     )))
   }
   else if b.kind == "links" {
-    let targets = b.targets.map(((name, place)) => if place == "" { name } else { link(label(place), text(fill: ink, name)) })
+    let targets = b.targets.map(((name, place)) => if place == "" { name } else { to(place, text(fill: ink, name)) })
     block(text(9.5pt, style: "italic", b.text + " " + targets.join("; ") + "."))
   }
   else if b.kind == "paragraph" { block(sticky: next.kind in ("table", "figure"), par({
