@@ -1,21 +1,19 @@
 """Draws a network: where its file placed the nodes, if they fit there, and else in rows."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch, Polygon
-from matplotlib.path import Path
 
 from hra.base.names import fold
 from hra.blocks.document import Diagram, DiagramNode
 from hra.blocks.wording import breadth
+from hra.figures.marks import Arrow, Axis, Dashes, Mark, Outline, Plot, Shape, Text
 from hra.figures.node_positions import Point, layered
-from hra.figures.style import INK, Canvas
+from hra.figures.style import TEXT_SIZE
 from networks.model import Array
 
 _SHADE = "#d9e4f1"
@@ -24,7 +22,8 @@ _CHARACTER, _LINE, _PADDING, _GAP, _ROW_GAP = 0.075, 0.14, 0.16, 0.22, 0.46
 _PIXEL, _LARGEST_PIXEL = 1 / 110, 1 / 45
 _LARGEST_SHEET = 40
 _BENDS = (0, 0.2, -0.2, 0.35, -0.35, 0.55, -0.55)
-_DASHED = (0, (2.5, 1.5))
+_DASHED = (2.5, 1.5)
+_ROUNDING, _POINT_OF_A_HEXAGON = 0.15, 0.13
 _HEXAGONS = ("utility", "sum")
 
 
@@ -80,25 +79,19 @@ def _laid_out(nodes: Mapping[str, DiagramNode]) -> _Sheet:
     return _Sheet(captions, at, routes, edges)
 
 
-def draw_network(block: Diagram, canvas: Canvas) -> Axes:
+def network_plot(block: Diagram) -> Plot:
     nodes = block.nodes
     captions, at, routes, (left, right, bottom, top) = _laid_out(nodes)
     tallest = max(caption.height for caption in captions.values())
-    axes = canvas((right - left, top - bottom), True)
-    axes.set(xlim=(left, right), ylim=(bottom, top))
-    axes.set_axis_off()
-    shapes = {name: _node(axes, nodes[name], captions[name], at[name]) for name in at}
-
     centres = np.array(list(at.values()))
     halves = np.array([(captions[name].width, captions[name].height) for name in at]) / 2 + 0.03
+    marks: list[Mark] = []
 
-    def direct(parent: str, child: str, bends: Sequence[float], **style: Any) -> None:
-        bend = min(
-            bends, key=lambda curve: _nodes_hit(at[parent], at[child], curve, centres, halves)
-        )
-        ends = {"patchA": shapes[parent], "patchB": shapes[child], "shrinkA": 0, "shrinkB": 0}
-        curve = f"arc3,rad={bend}"
-        _arrow(axes, posA=at[parent], posB=at[child], connectionstyle=curve, **ends, **style)
+    def direct(parent: str, child: str, bends: Sequence[float], dashes: Dashes = ()) -> Arrow:
+        arcs = (_arc(at[parent], at[child], bend) for bend in bends)
+        arc = min(arcs, key=lambda arc: _nodes_hit(arc, centres, halves))
+        start, end = (_corners(nodes[name], captions[name], at[name]) for name in (parent, child))
+        return Arrow(_between(arc, start, end), dashes)
 
     for child, node in nodes.items():
         caption = captions[child]
@@ -106,18 +99,19 @@ def draw_network(block: Diagram, canvas: Canvas) -> Axes:
             entering = sorted(node.parents, key=lambda parent: routes[parent, child][-2][0])
             for index, parent in enumerate(entering):
                 offset = ((index + 0.5) / len(entering) - 0.5) * (caption.width - 0.3)
-                _arrow(axes, path=_route(routes[parent, child], offset, tallest, caption.height))
+                marks.append(Arrow(_route(routes[parent, child], offset, tallest, caption.height)))
         else:
-            for parent in node.parents:
-                direct(parent, child, _BENDS)
+            marks += (direct(parent, child, _BENDS) for parent in node.parents)
         for parent in node.previous:
             if parent != child:
-                direct(parent, child, _BENDS[3:], linestyle=_DASHED)
+                marks.append(direct(parent, child, _BENDS[3:], _DASHED))
                 continue
             x, y = at[child][0] + caption.width / 2 - 0.03, at[child][1]
-            loop = [(x, y + 0.08), (x + 0.3, y + 0.3), (x + 0.3, y - 0.3), (x, y - 0.08)]
-            _arrow(axes, path=Path(loop, [Path.MOVETO, *[Path.CURVE4] * 3]), linestyle=_DASHED)
-    return axes
+            loop = [(x + 0.3, y + 0.3), (x + 0.3, y - 0.3), (x, y - 0.08)]
+            marks.append(Arrow([[(x, y + 0.08)], loop], _DASHED))
+    marks += (mark for name in at for mark in _node(nodes[name], captions[name], at[name]))
+    x_axis, y_axis = Axis(limits=(left, right)), Axis(limits=(bottom, top))
+    return Plot((right - left, top - bottom), x_axis, y_axis, marks, is_bare=True)
 
 
 def _as_saved(nodes: Mapping[str, DiagramNode], captions: dict[str, _Caption]) -> dict[str, Point]:
@@ -135,52 +129,83 @@ def _as_saved(nodes: Mapping[str, DiagramNode], captions: dict[str, _Caption]) -
     return {name: (x * scale, -y * scale) for name, (x, y) in saved.items()} if fits else {}
 
 
-def _nodes_hit(start: Point, end: Point, bend: float, centres: Array, halves: Array) -> int:
+def _arc(start: Point, end: Point, bend: float) -> Array:
+    """The start, the control point and the end of a quadratic curve."""
+    a, b = np.array(start), np.array(end)
+    return np.array([a, (a + b) / 2 + bend * np.array([b[1] - a[1], a[0] - b[0]]), b])
+
+
+def _along(arc: Array, s: Array | float, t: Array | float) -> Array:
+    """The point at `s`, if `t` is the same. Or else the control point of the piece between them."""
+    return np.asarray((1 - s) * (1 - t) * arc[0] + (s + t - 2 * s * t) * arc[1] + s * t * arc[2])
+
+
+def _nodes_hit(arc: Array, centres: Array, halves: Array) -> int:
     """An arc that ran under a node would read as two arcs, into it and out of it."""
-    a, b, t = np.array(start), np.array(end), np.linspace(0, 1, 40)[:, None, None]
-    control = (a + b) / 2 + bend * np.array([b[1] - a[1], a[0] - b[0]])
-    curve = (1 - t) ** 2 * a + 2 * t * (1 - t) * control + t**2 * b
-    return int((np.abs(curve - centres) < halves).all(axis=2).any(axis=0).sum())
+    t = np.linspace(0, 1, 40)[:, None, None]
+    return int((np.abs(_along(arc, t, t) - centres) < halves).all(axis=2).any(axis=0).sum())
 
 
-def _node(axes: Axes, node: DiagramNode, caption: _Caption, centre: Point) -> Patch:
-    (x, y), across, up = centre, caption.width / 2, caption.height / 2
-    style: dict[str, Any] = {"fc": _SHADE if node.repeats else "white", "ec": INK, "zorder": 2}
-    shape: Patch
-    if node.kind not in _HEXAGONS:
-        rounding = "square,pad=0" if node.kind == "decision" else "round,pad=0,rounding_size=0.15"
-        shape = FancyBboxPatch((x - across, y - up), 2 * across, 2 * up, rounding, **style)
+def _between(arc: Array, first: Sequence[Point], second: Sequence[Point]) -> Outline:
+    """The piece of it that lies outside the two nodes that have these corners."""
+    t = np.linspace(0, 1, 2000)[:, None]
+    points = _along(arc, t, t)
+    free = t[~(_within(points, first) | _within(points, second)), 0]
+    low, high = (free[0], free[-1]) if len(free) > 1 else (0, 1)
+    start, control, end = _along(arc, low, low), _along(arc, low, high), _along(arc, high, high)
+    cubic = (start + 2 * control) / 3, (end + 2 * control) / 3, end
+    return [[(start[0], start[1])], [(x, y) for x, y in cubic]]
+
+
+def _within(points: Array, corners: Sequence[Point]) -> Array:
+    """The corners run clockwise."""
+    sides, away = np.roll(corners, -1, axis=0) - corners, points[:, None] - np.array(corners)
+    return np.asarray((sides[:, 0] * away[..., 1] <= sides[:, 1] * away[..., 0]).all(axis=1))
+
+
+def _corners(node: DiagramNode, caption: _Caption, centre: Point) -> list[Point]:
+    """Clockwise. A rounded corner has three: its start, its middle and its end."""
+    across, up = caption.width / 2, caption.height / 2
+    if node.kind in _HEXAGONS:
+        quarter = [(across - _POINT_OF_A_HEXAGON, up), (across, 0.0)]
+    elif node.kind == "decision":
+        quarter = [(across, up)]
     else:
-        half = [(across - 0.13, up), (across, 0), (across - 0.13, -up)]
-        shape = Polygon([(x + s * dx, y + s * dy) for s in (1, -1) for dx, dy in half], **style)
-    centred: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
-    line = y + up - _PADDING / 2
+        cut = _ROUNDING / 4
+        quarter = [(across - _ROUNDING, up), (across - cut, up - cut), (across, up - _ROUNDING)]
+    half = [*quarter, *((dx, -dy) for dx, dy in reversed(quarter))]
+    return [(centre[0] + s * dx, centre[1] + s * dy) for s in (1, -1) for dx, dy in half]
+
+
+def _outline(node: DiagramNode, corners: Sequence[Point]) -> Outline:
+    if node.kind in (*_HEXAGONS, "decision"):
+        return [[corner] for corner in (*corners, corners[0])]
+    steps: list[list[Point]] = []
+    for start, middle, end in np.reshape(corners, (4, 3, 2)):
+        controls = ((4 * middle - other) / 3 for other in (end, start))
+        steps += [(start[0], start[1])], [(x, y) for x, y in (*controls, end)]
+    return [*steps, [corners[0]]]
+
+
+def _node(node: DiagramNode, caption: _Caption, centre: Point) -> Iterator[Mark]:
+    outline = _outline(node, _corners(node, caption, centre))
+    yield Shape(outline, _SHADE if node.repeats else "white")
+    line = centre[1] + caption.height / 2 - _PADDING / 2
     for lines, scale, colour in ((caption.name, 1, "black"), (caption.label, 0.8, "#555555")):
         for text in lines:
-            middle = line - scale * _LINE / 2
-            axes.text(x, middle, text, size=8.5 * scale, color=colour, zorder=3, **centred)
+            yield Text((centre[0], line - scale * _LINE / 2), text, TEXT_SIZE * scale, colour)
             line -= scale * _LINE
-    return axes.add_patch(shape)
 
 
 def _wrapped(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, width, max_lines=2, placeholder="…")
 
 
-def _arrow(axes: Axes, **options: Any) -> None:
-    axes.add_patch(
-        FancyArrowPatch(arrowstyle="-|>", mutation_scale=8, color=INK, lw=0.7, zorder=1, **options)
-    )
-
-
-def _route(points: list[Point], offset: float, row_height: float, last_height: float) -> Path:
+def _route(points: list[Point], offset: float, row_height: float, last_height: float) -> Outline:
     """Straight through each row, and curving between rows. It ends `offset` from the centre."""
     points = [*points[:-1], (points[-1][0] + offset, points[-1][1])]
-    vertices, codes, bend = [points[0]], [Path.MOVETO], _ROW_GAP * 0.45
+    steps, bend = [[points[0]]], _ROW_GAP * 0.45
     for (x0, y0), (x1, y1) in pairwise(points):
         top, foot = y0 - row_height / 2, y1 + row_height / 2 + 0.07
-        vertices += [(x0, top), (x0, top - bend), (x1, foot + bend), (x1, foot)]
-        codes += [Path.LINETO, *[Path.CURVE4] * 3]
-    return Path(
-        [*vertices, (points[-1][0], points[-1][1] + last_height / 2)], [*codes, Path.LINETO]
-    )
+        steps += [(x0, top)], [(x0, top - bend), (x1, foot + bend), (x1, foot)]
+    return [*steps, [(points[-1][0], points[-1][1] + last_height / 2)]]

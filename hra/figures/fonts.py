@@ -3,25 +3,44 @@
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-import matplotlib
 import typst
-from matplotlib import font_manager
+from fontTools.ttLib import TTFont
 
-_BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+
+def _bundled() -> Path:
+    """Matplotlib's fonts, found without loading it."""
+    spec = find_spec("matplotlib")
+    return Path(spec and spec.origin or "").parent / "mpl-data" / "fonts" / "ttf"
 
 
 def fonts() -> typst.Fonts:
-    return typst.Fonts(font_paths=[str(_BUNDLED)])
+    return typst.Fonts(font_paths=[str(_bundled())])
+
+
+@cache
+def _advances() -> dict[str, float]:
+    """Of each letter of the figures' font, in ems."""
+    with TTFont(_bundled() / "DejaVuSans.ttf", lazy=True) as font:
+        widths, em = font["hmtx"].metrics, font["head"].unitsPerEm
+        return {chr(code): widths[name][0] / em for code, name in font.getBestCmap().items()}
+
+
+def ems(text: str) -> float:
+    """Its width in a figure. A letter from another font is taken as square."""
+    advances = _advances()
+    return sum(advances.get(letter, 1.0) for letter in text)
 
 
 def _without_font(letters: set[str]) -> set[str]:
-    def paths() -> Iterable[str]:
-        yield str(_BUNDLED / "DejaVuSans.ttf")
-        yield from font_manager.findSystemFonts()
+    if not (letters := letters - _advances().keys()):
+        return letters
+    from matplotlib import font_manager
 
-    for path in paths():
+    for path in font_manager.findSystemFonts():
         with suppress(RuntimeError, OSError):
             font = font_manager.get_font(path)
             letters = {letter for letter in letters if not font.get_char_index(ord(letter))}

@@ -1,7 +1,7 @@
 """Figures that fill a plane: the radar plot, the correlation graph and the gaze map."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,8 +10,11 @@ from matplotlib.patches import Circle, PathPatch
 from matplotlib.path import Path
 
 from hra.blocks.document import Density, Radar, Web
-from hra.figures.style import COLOURS, GREY, INK, MARKERS, WARM, WIDTH, Canvas, short
+from hra.figures.style import COLOURS, GREY, INK, MARKERS, WARM, WIDTH, short
 from networks.model import Array
+
+# It gives the axes for a figure of this size in inches, which may be bare of ticks and margins.
+Canvas = Callable[[tuple[float, float], bool], Axes]
 
 
 def _ring(names: Sequence[str], canvas: Canvas) -> tuple[Axes, Array]:

@@ -6,8 +6,8 @@ import matplotlib
 from matplotlib.axes import Axes
 
 from hra.blocks.document import Chart
-from hra.figures.drawing import draw
-from hra.figures.style import GREY, STYLE
+from hra.figures.matplotlib_axes import STYLE, draw
+from hra.figures.style import GREY
 
 _TITLE_WIDTH, _WARNING_WIDTH = 64, 96
 # In inches, for the title and the warning.

@@ -2,33 +2,23 @@
 
 import textwrap
 from base64 import b64encode
-from xml.sax.saxutils import escape
 
 from hra.blocks.document import Picture, Tree
-from hra.blocks.wording import breadth, writable
+from hra.blocks.wording import breadth
+from hra.figures import svg
 from hra.figures.style import GREY, INK, LIGHT, WIDTH
 
 # In points.
 _WIDTH, _LINE, _GAP, _INDENT, _CHARACTER, _FIGURE = 72 * WIDTH, 10.5, 4.5, 13, 5.0, 132
-_PIXELS_TO_A_POINT = 96 / 72
-
-
-def _svg(width: float, height: float, content: str) -> str:
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.1f}pt" height="{height:.1f}pt" '
-        f'viewBox="0 0 {width:.1f} {height:.1f}" font-family="DejaVu Sans, sans-serif" '
-        f'font-size="8.2">{content}</svg>'
-    )
+_SIZE, _PIXELS_TO_A_POINT = 8.2, 96 / 72
 
 
 def picture_svg(block: Picture) -> str:
     width, height = (pixels / _PIXELS_TO_A_POINT for pixels in block.size)
     source = f"data:image/png;base64,{b64encode(block.png).decode()}"
-    return _svg(width, height, f'<image width="{width}" height="{height}" href="{source}"/>')
-
-
-def _text(x: float, y: float, text: str, style: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(writable(text))}</text>'
+    return svg.sheet(
+        width, height, _SIZE, f'<image width="{width}" height="{height}" href="{source}"/>'
+    )
 
 
 def tree_svg(block: Tree) -> str:
@@ -47,11 +37,13 @@ def tree_svg(block: Tree) -> str:
         if depth:
             path = f"M{left - _INDENT + 2} {feet[depth - 1]}V{y + 6}H{left - 3}"
             shapes.append(f'<path d="{path}" fill="none" stroke="{LIGHT}" stroke-width="1.2"/>')
-        shapes += (_text(left, baseline + n * _LINE, line) for n, line in enumerate(lines))
-        shapes.append(_text(_WIDTH - _FIGURE + 4, baseline, rule, f'fill="{GREY}" font-size="7.2"'))
+        shapes += (svg.text(left, baseline + n * _LINE, line) for n, line in enumerate(lines))
+        shapes.append(
+            svg.text(_WIDTH - _FIGURE + 4, baseline, rule, f'fill="{GREY}" font-size="7.2"')
+        )
         weight = "bold" if depth == 0 else "normal"
         style = f'text-anchor="end" fill="{INK}" font-weight="{weight}"'
-        shapes.append(_text(_WIDTH - 5, baseline, figure, style))
+        shapes.append(svg.text(_WIDTH - 5, baseline, figure, style))
         feet[depth] = y + height
         y += height + _GAP / 2
-    return _svg(_WIDTH, y + _GAP, "".join(shapes))
+    return svg.sheet(_WIDTH, y + _GAP, _SIZE, "".join(shapes))

@@ -1,27 +1,17 @@
 """What all figures share."""
 
-from collections.abc import Callable
-from typing import Any
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from hra.blocks.wording import breadth
 
 WIDTH = 6.2
 INK, GREY, LIGHT, WARM = "#1f3a5f", "#666666", "#8fb0d6", "#b5482a"
 COLOURS = (INK, WARM, "#2a7f62", "#b8860b", "#7b4f9d", "#3f8fc4", GREY, "#c2578a")
 MARKERS = "os^Dv<>p"
-STYLE: dict[Any, Any] = {"text.parse_math": False, "font.size": 8.5}
-
-# It gives the axes for a figure of this size in inches, which may be bare of ticks and margins.
-Canvas = Callable[[tuple[float, float], bool], Axes]
-
-
-def own_canvas(size: tuple[float, float], is_bare: bool) -> Axes:
-    if is_bare:
-        return Figure(figsize=size).add_axes((0, 0, 1, 1))
-    return Figure(figsize=size, layout="constrained").add_subplot()
+TEXT_SIZE = 8.5
+# ColorBrewer's RdBu, from −1 to 1.
+RED_TO_BLUE = (
+    "#67001f", "#b2182b", "#d6604d", "#f4a582", "#fddbc7", "#f7f7f7",
+    "#d1e5f0", "#92c5de", "#4393c3", "#2166ac", "#053061",
+)  # fmt: skip
 
 
 def short(text: str, most: int = 40) -> str:

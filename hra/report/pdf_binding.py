@@ -83,7 +83,10 @@ class Binder:
         return {old: new for new, old in enumerate(source.bodies, first)}
 
     def _take_description(self, source: PdfObjects, numbers: Mapping[int, int]) -> None:
-        info, metadata = pointed_to(b"Info", source.trailer), pointed_to(b"Metadata", source.catalog)
+        info, metadata = (
+            pointed_to(b"Info", source.trailer),
+            pointed_to(b"Metadata", source.catalog),
+        )
         del source.bodies[pointed_to(b"Root", source.trailer)]
         if self._info:
             del source.bodies[info], source.bodies[metadata]
