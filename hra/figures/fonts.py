@@ -14,7 +14,7 @@ from fontTools.ttLib import TTFont
 def _bundled() -> Path:
     """Matplotlib's fonts, found without loading it."""
     spec = find_spec("matplotlib")
-    return Path(spec and spec.origin or "").parent / "mpl-data" / "fonts" / "ttf"
+    return Path((spec and spec.origin) or "").parent / "mpl-data" / "fonts" / "ttf"
 
 
 def fonts() -> typst.Fonts:

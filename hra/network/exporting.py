@@ -1,7 +1,5 @@
 """A network as the document that other formats are written from, or for pgmpy and networkx."""
 
-import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +7,9 @@ from hra.base.errors import INPUT_ERRORS, HraError
 from hra.model.network import StatedNetwork
 from hra.model.recipes import RECIPE_TYPES
 from hra.model.spec import TableSpec
+from hra.network.pgmpy_worker import pgmpy_model
 from networks.formats.document import Case, Document, Entry, FileTable
 from networks.formats.fitting import flattened
-from networks.model import Array
-
-# For each node its parents, and its table with the axes (parents, node).
-Tables = Mapping[str, tuple[Sequence[str], Array]]
 
 SHARED_FIELDS = ("kind", "states", "parents", "label", "comment", "position", "size", "group")
 
@@ -67,23 +62,6 @@ def _add_case(document: Document, network: StatedNetwork, name: str) -> None:
         return
     hard = [(*names.instance(finding.node), finding.value) for finding in findings]
     document.cases.append(Case(name, hard, saved.description, saved.category))
-
-
-def pgmpy_model(tables: Tables, states: Mapping[str, Sequence[object]]) -> Any:
-    # It warns, on import, of changes to parts that are not used here.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from pgmpy.factors.discrete import TabularCPD
-        from pgmpy.models import DiscreteBayesianNetwork
-
-    model = DiscreteBayesianNetwork()
-    model.add_nodes_from(tables)
-    for node, (parents, values) in tables.items():
-        model.add_edges_from((parent, node) for parent in parents)
-        *sizes, size = values.shape
-        names = {name: list(states[name]) for name in (node, *parents)}
-        columns = values.reshape(-1, size).T
-        model.add_cpds(TabularCPD(node, size, columns, list(parents), sizes, names))
-    return model
 
 
 def to_pgmpy(network: StatedNetwork) -> Any:

@@ -1,6 +1,5 @@
 """A probability worked out again by pgmpy, on the unrolled network, as a check on the engine."""
 
-import warnings
 from collections.abc import Mapping
 from math import prod
 
@@ -9,8 +8,9 @@ import numpy as np
 from hra.base.errors import HraError
 from hra.model.findings import Evidence
 from hra.model.query import Query
-from hra.network.exporting import pgmpy_model
 from hra.network.network import Network
+from hra.network.pgmpy_process import ask_pgmpy
+from hra.network.pgmpy_worker import question
 from networks.model import Array, Instance
 from networks.query import Mode
 
@@ -64,9 +64,6 @@ def _eliminate(
     observed: Mapping[Instance, Array],
     target: Instance,
 ) -> Array:
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from pgmpy.inference import VariableElimination
-
     number = {node: i for i, node in enumerate(tables)}
     families = [{number[one] for one in (node, *parents)} for node, (parents, _) in tables.items()]
     order = _order(families, [values.shape[-1] for _, values in tables.values()], number[target])
@@ -78,12 +75,8 @@ def _eliminate(
     for node, likelihood in observed.items():
         seen = likelihood.ravel() / likelihood.max()
         cpds[f"e{number[node]}"] = [f"n{number[node]}"], np.column_stack([seen, 1 - seen])
-    peer = pgmpy_model(cpds, {name: range(values.shape[-1]) for name, (_, values) in cpds.items()})
     findings = {f"e{number[node]}": 0 for node in observed}
-    with np.errstate(all="ignore"):
-        answer = VariableElimination(peer).query(
-            [f"n{number[target]}"], findings, None, [f"n{i}" for i in order], show_progress=False
-        )
-    if not np.isfinite(answer.values).all():
+    posterior = ask_pgmpy(question(cpds, f"n{number[target]}", findings, [f"n{i}" for i in order]))
+    if not np.isfinite(posterior).all():
         raise HraError("the evidence is too unlikely for pgmpy's arithmetic")
-    return np.asarray(answer.values)
+    return np.array(posterior)

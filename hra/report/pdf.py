@@ -19,7 +19,7 @@ from hra.report.numbering import Numbered, before_contents, numbered
 from hra.report.pdf_batches import batches
 from hra.report.pdf_binding import Binder, Bookmark, Part
 from hra.report.pdf_objects import PdfObjects
-from hra.report.threads import in_threads
+from hra.base.threads import in_threads
 from networks.engine.execute import Progress
 
 # A first guess, of entries on a page of the contents.

@@ -11,6 +11,7 @@ from hra.base.files import PathLike, check_output, read_file, write_file
 from hra.base.parameters import Ask
 from hra.base.public import public
 from hra.blocks.document import Block, Document, Heading, Links, Paper, Paragraph
+from hra.network.pgmpy_process import start_pgmpy
 from hra.report import closing_chapters as closing
 from hra.report.changes_chapter import Changes
 from hra.report.chapter import Chapter
@@ -107,6 +108,8 @@ def _still_signed(study: Study) -> str | None:
 
 def build_report(study: Study, progress: Progress | None = None) -> Document:
     with study.snapshot():
+        if study.networks.names():
+            start_pgmpy()
         name = study.freezes.current() if study.failures.signed else _still_signed(study)
         networks = NetworkChapters(study, progress)
         register, check = FailureChapters(networks, name), check_study(study)

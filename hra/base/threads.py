@@ -1,10 +1,12 @@
-"""Runs Typst, which frees the interpreter's lock, beside the Python that feeds it."""
+"""Runs work that frees the interpreter's lock, as Typst does, beside the Python that feeds it."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
+
+from hra.base.stopping import stop_if_asked
 
 Result = TypeVar("Result")
 
@@ -30,6 +32,7 @@ def in_threads(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
 
 def _result(future: Future[Result]) -> Result:
     # One long wait could not be interrupted.
-    while not future.done():
-        wait([future], _SECONDS_TO_A_STOP)
-    return future.result()
+    while True:
+        stop_if_asked()
+        if wait([future], _SECONDS_TO_A_STOP).done:
+            return future.result()
