@@ -12,6 +12,7 @@ from typing import Any
 
 import typst
 
+from hra.base.threads import in_threads
 from hra.blocks.document import Document, Figure, Heading, Table
 from hra.figures.drawing import to_svg
 from hra.figures.fonts import boxed, fonts
@@ -19,7 +20,6 @@ from hra.report.numbering import Numbered, before_contents, numbered
 from hra.report.pdf_batches import batches
 from hra.report.pdf_binding import Binder, Bookmark, Part
 from hra.report.pdf_objects import PdfObjects
-from hra.base.threads import in_threads
 from networks.engine.execute import Progress
 
 # A first guess, of entries on a page of the contents.
