@@ -1,5 +1,6 @@
 """The fonts that figures and reports are set in."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
@@ -54,8 +55,8 @@ def boxed(svg: str) -> str:
 
     Typst would set its whole label in Matplotlib's wider boxes, and so run out of the figure.
     """
-    missing = _without_font({letter for letter in set(svg) if not letter.isascii()})
-    return svg.translate(dict.fromkeys(map(ord, missing), "□"))
+    missing = _without_font(set(re.findall(r"[^\0-\x7f]", svg)))
+    return svg.translate(dict.fromkeys(map(ord, missing), "□")) if missing else svg
 
 
 def font_notes(texts: Iterable[str]) -> list[str]:

@@ -23,11 +23,13 @@ _PAGE = b"""
 
 def picture(figure: Figure, suffix: str) -> bytes:
     svg = to_svg(figure)
-    if suffix == ".svg":
-        return svg.encode()
+    return svg.encode() if suffix == ".svg" else png_of(svg, fonts())
+
+
+def png_of(svg: str, found: typst.Fonts) -> bytes:
     inputs = {"svg": boxed(svg)}
     png = typst.compile(
-        _PAGE, format="png", ppi=PIXELS_TO_AN_INCH, sys_inputs=inputs, font_paths=fonts()
+        _PAGE, format="png", ppi=PIXELS_TO_AN_INCH, sys_inputs=inputs, font_paths=found
     )
     return png if isinstance(png, bytes) else png[0]
 

@@ -29,11 +29,11 @@ def tree_svg(block: Tree) -> str:
         room = (_WIDTH - _FIGURE - left) / _CHARACTER * len(label) / (breadth(label) or 1)
         lines = textwrap.wrap(label, max(8, int(room)), max_lines=3, placeholder="…") or [""]
         height, baseline = _LINE * len(lines) + 2, y + _LINE - 1.5
-        fill = "#d9e4f1" if depth == 0 else "#f4f4f4" if rule else "none"
-        shapes.append(
-            f'<rect x="{left - 3}" y="{y}" width="{_WIDTH - left + 2}" height="{height}" rx="3" '
-            f'fill="{fill}"/>'
-        )
+        if rule or not depth:
+            shapes.append(
+                f'<rect x="{left - 3}" y="{y}" width="{_WIDTH - left + 2}" height="{height}" '
+                f'rx="3" fill="{"#f4f4f4" if depth else "#d9e4f1"}"/>'
+            )
         if depth:
             path = f"M{left - _INDENT + 2} {feet[depth - 1]}V{y + 6}H{left - 3}"
             shapes.append(f'<path d="{path}" fill="none" stroke="{LIGHT}" stroke-width="1.2"/>')

@@ -17,6 +17,8 @@ def sheet(width: float, height: float, size: float, content: str) -> str:
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
+    if not words:
+        return ""
     return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{escape(writable(words), quote=False)}</text>'
 
 

@@ -12,7 +12,7 @@ from hra.report.numbering import Numbered
 
 # In cells. A batch of the first size ends where a page starts anyway, one of the second before an
 # appendix, and one of the third before any heading or within a table.
-_ENOUGH, _LARGE, _LARGEST = 1500, 4000, 9000
+_ENOUGH, _LARGE, _LARGEST = 2000, 4000, 9000
 _FIGURE, _TEXT = 40, 5
 
 

@@ -36,13 +36,18 @@
     set text(if b.header.len() > 9 { 7.5pt } else { 9pt })
     table(
       columns: b.header.len(),
-      align: (x, _) => if x < b.labels { left } else { right },
+      // A list is much quicker than a function of each cell, and a weight than `strong`.
+      align: range(b.header.len()).map(x => if x < b.labels { left } else { right }),
       stroke: none,
       inset: (x: 5pt, y: 3pt),
       fill: (x, y) => if y > 0 and b.shaded and x >= b.labels {
         rgb("#e8963c").lighten(100% - 75% * b.shades.at(y - 1).at(x))
       } else if y > 0 and calc.even(y) { luma(244) },
-      table.header(table.hline(stroke: 0.7pt), ..b.header.map(strong), table.hline(stroke: 0.4pt)),
+      table.header(
+        table.hline(stroke: 0.7pt),
+        ..b.header.map(text.with(weight: "bold")),
+        table.hline(stroke: 0.4pt),
+      ),
       ..b.rows.flatten(),
       table.hline(stroke: 0.7pt),
     )

@@ -14,13 +14,14 @@ from hra.base.errors import HraError
 from hra.blocks.document import Document
 from hra.blocks.wording import writable
 from hra.report import word_markup as markup
+from hra.report.word_package import TYPES
 
 _INK, _FONT = RGBColor(0x1F, 0x3A, 0x5F), "Arial"
 _PAPERS = {"a4": (Cm(21), Cm(29.7)), "letter": (Inches(8.5), Inches(11))}
 _HEADINGS = {"Title": 15, "Heading 1": 13.5, "Heading 2": 11.5, "Heading 3": 10}
 _TEXTS = {"Normal": 9.5, "Caption": 9, "Header": 8.5, "Footer": 8.5, markup.CELL_STYLE: 9}
 _STYLES = (*_TEXTS, *_HEADINGS, "Note", "toc 1", "toc 2")
-_TYPES, _LARGEST = "[Content_Types].xml", 200 << 20
+_LARGEST = 200 << 20
 
 
 def new_file(document: Document) -> Any:
@@ -57,7 +58,7 @@ def opened_template(content: bytes) -> Any:
                 raise ValueError
             for name in old.namelist():
                 part = old.read(name)
-                if name == _TYPES:
+                if name == TYPES:
                     part = part.replace(b"ml.template.main+xml", b"ml.document.main+xml")
                 new.writestr(name, part)
         return docx.Document(stream)

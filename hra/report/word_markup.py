@@ -1,17 +1,21 @@
-"""The WordprocessingML that python-docx has no call for. All text passes through `run`."""
+"""WordprocessingML, as text. All text passes through `run`."""
 
 import re
 from typing import Any
 from unicodedata import east_asian_width
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls, nsmap, qn
+from docx.shared import Length
 
 from hra.blocks.document import Table
 from hra.blocks.wording import writable
 
 CELL_STYLE = "Table Text"
+CENTRED = '<w:jc w:val="center"/>'
+# A company's style may number its headings, and ours have their numbers in their text.
+WITHOUT_NUMBER = '<w:numPr><w:numId w:val="0"/></w:numPr>'
 _W = nsdecls("w")
 _BREAKS = {"\n": "<w:br/>", "\t": "<w:tab/>"}
 _RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="4"/></w:tcBorders>'
@@ -34,6 +38,39 @@ def run(text: str, bold: bool = False, size: float = 0, linked: bool = False) ->
         _BREAKS.get(piece) or f'<w:t xml:space="preserve">{escape(piece)}</w:t>' for piece in pieces
     )
     return f"<w:r><w:rPr>{style}</w:rPr>{''.join(content)}</w:r>"
+
+
+def paragraph(
+    xml: str, style: str = "", layout: str = "", is_lead: bool = False, starts_page: bool = False
+) -> str:
+    """A lead stays on the page of what follows it."""
+    properties = f"<w:pStyle w:val={quoteattr(style)}/>" if style else ""
+    properties += "<w:keepNext/>" if is_lead else ""
+    properties += "<w:pageBreakBefore/>" if starts_page else ""
+    return f"<w:p {_W}><w:pPr>{properties}{layout}</w:pPr>{xml}</w:p>"
+
+
+def spacing(**sides: Length) -> str:
+    lengths = " ".join(f'w:{side}="{length.twips}"' for side, length in sides.items())
+    return f"<w:spacing {lengths}/>"
+
+
+def hanging(left: Length, by: Length) -> str:
+    return f'<w:ind w:left="{left.twips}" w:hanging="{by.twips}"/>'
+
+
+def picture(number: int, link: str, size: tuple[int, int], description: str) -> str:
+    extent, said = f'cx="{size[0]}" cy="{size[1]}"', quoteattr(writable(description))
+    return (
+        f"<w:r><w:drawing><wp:inline {nsdecls('wp', 'a', 'pic', 'r')}><wp:extent {extent}/>"
+        f'<wp:docPr id="{number}" name="Picture {number}" descr={said}/>'
+        '<wp:cNvGraphicFramePr><a:graphicFrameLocks noChangeAspect="1"/></wp:cNvGraphicFramePr>'
+        f'<a:graphic><a:graphicData uri="{nsmap["pic"]}"><pic:pic><pic:nvPicPr>'
+        '<pic:cNvPr id="0" name="image.png"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
+        f'<a:blip r:embed="{link}"/><a:stretch><a:fillRect/></a:stretch></pic:blipFill><pic:spPr>'
+        f'<a:xfrm><a:off x="0" y="0"/><a:ext {extent}/></a:xfrm><a:prstGeom prst="rect"/>'
+        "</pic:spPr></pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
+    )
 
 
 def field(code: str, shown: str = "") -> str:
@@ -67,11 +104,6 @@ def update_fields_on_opening(settings: Any) -> None:
     if settings.find(qn("w:updateFields")) is None:
         update = parse_xml(f'<w:updateFields {_W} w:val="true"/>')
         settings.insert_element_before(update, *_AFTER_UPDATE_FIELDS)
-
-
-def without_number(heading: Any) -> None:
-    """A company's style may number its headings, and ours have their numbers in their text."""
-    heading._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = 0
 
 
 def set_outline_level(style: Any, level: int) -> None:
@@ -115,7 +147,11 @@ def _widths(block: Table, size: float, room: float) -> list[float]:
     return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
 
 
-def table(block: Table, room: float, style: str) -> Any:
+def _shaded(shade: float) -> str:
+    return "".join(f"{round(255 - 0.75 * shade * (255 - c)):02X}" for c in (232, 150, 60))
+
+
+def table(block: Table, room: float, style: str) -> str:
     size = 7.5 if len(block.header) > 9 else 9
     widths = [round(20 * width) for width in _widths(block, size, room)]
     shades, rows = [[0.0] * len(widths), *block.shades()], []
@@ -125,8 +161,7 @@ def table(block: Table, room: float, style: str) -> Any:
         repeated, rule = ("<w:tblHeader/>", _RULE) if y == 0 else ("", "")
         row = ""
         for x, (cell, width, shade) in enumerate(zip(cells, widths, shades[y], strict=True)):
-            fill = "".join(f"{round(255 - 0.75 * shade * (255 - c)):02X}" for c in (232, 150, 60))
-            fill = "F4F4F4" if y and y % 2 == 0 and not shade else fill
+            fill = _shaded(shade) if shade else "F4F4F4" if y and y % 2 == 0 else "FFFFFF"
             row += (
                 f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rule}'
                 f'<w:shd w:val="clear" w:color="auto" w:fill="{fill}"/></w:tcPr><w:p><w:pPr>'
@@ -137,7 +172,7 @@ def table(block: Table, room: float, style: str) -> Any:
         whole = "<w:cantSplit/>" if sum(map(len, cells)) < 600 else ""
         rows.append(f"<w:tr><w:trPr>{whole}{repeated}</w:trPr>{row}</w:tr>")
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
-    return parse_xml(
+    return (
         f'<w:tbl {_W}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:jc w:val="center"/>'
         '<w:tblBorders><w:top w:val="single" w:sz="8"/><w:bottom w:val="single" w:sz="8"/>'
         '</w:tblBorders><w:tblLayout w:type="fixed"/><w:tblCellMar><w:left w:w="80" w:type="dxa"/>'
