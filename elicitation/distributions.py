@@ -6,8 +6,9 @@
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from elicitation.ahp import Array, combine
 
@@ -67,7 +68,7 @@ def _median(mean: float, error_factor: float) -> float:
         return float(np.logaddexp(below, special.log_ndtr(mu / sigma)) - np.log(mean))
 
     uncut = np.log(mean) - sigma**2 / 2
-    return float(np.exp(optimize.brentq(excess, uncut - 1, 10 * sigma, xtol=1e-14)))
+    return float(np.exp(scipy.optimize.brentq(excess, uncut - 1, 10 * sigma, xtol=1e-14)))
 
 
 @lru_cache(maxsize=4096)
@@ -82,7 +83,7 @@ def non_informative_alpha(mean: float) -> float:
         factor = special.poch(0.5, order) / special.poch(1, order)
         return float(factor * special.hyp1f1(0.5 + order, 1 + order, b) / special.hyp1f1(0.5, 1, b))
 
-    b = optimize.brentq(lambda b: moment(1, b) - small, -2 / small, 1, xtol=1e-13)
+    b = scipy.optimize.brentq(lambda b: moment(1, b) - small, -2 / small, 1, xtol=1e-13)
     return mean * (small * (1 - small) / (moment(2, b) - small**2) - 1)
 
 

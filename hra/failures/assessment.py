@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError, NeedsInputError
@@ -162,7 +163,7 @@ class Assessment(Plotted):
         """Those from second-hand tables that its HEP of record uses."""
         return list({k: v for context in self._in_use for k, v in context.values.items()}.values())
 
-    @property
+    @cached_property
     def scales(self) -> dict[str, Scale]:
         """Of the factors that its HEP of record rests on."""
         scales: dict[str, Scale] = {}

@@ -1,6 +1,6 @@
 """A failure event's sheet in the report. It can be taken out, and read alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -56,8 +56,6 @@ def sheet_blocks(
     yield Heading(event.id, 2, f"event {event.id}", starts_page=True)
     typed = sorted(set(_sentences(event.model_dump())), key=len, reverse=True)
     yield from pointing_on(words.blocks([*blocks, *own[facts:], *leanings], typed), why)
-    if inputs := _inputs(study, event):
-        yield Links("For its inputs, see", inputs)
 
 
 def _sentences(value: Any) -> Iterator[str]:
@@ -113,7 +111,8 @@ def _rows(node: Derivation, depth: int, seen: set[Any]) -> Iterator[tuple[int, s
         yield from _rows(operand, depth + 1, seen)
 
 
-def _inputs(study: Study, event: FailureEvent) -> list[tuple[str, str]]:
+def input_links(study: Study, event: FailureEvent, ids: Collection[str]) -> list[Links]:
+    """They end its sheet. `ids` are those of the register."""
     inputs = []
     if use := event.network:
         inputs += [
@@ -127,10 +126,10 @@ def _inputs(study: Study, event: FailureEvent) -> list[tuple[str, str]]:
         and (name := event.part("slim").judgment) in study.judgments.names()
     ):
         inputs.append((f"the judgment {name}", f"judgment {name}"))
-    if event.dependence and event.dependence.after in study.failures.ids():
+    if event.dependence and event.dependence.after in ids:
         inputs.append((event.dependence.after, f"event {event.dependence.after}"))
     if event.variant:
         inputs.append((event.variant.parent, f"event {event.variant.parent}"))
     if event.reports:
         inputs.append(("the event reports", "Data"))
-    return inputs
+    return [Links("For its inputs, see", inputs)] if inputs else []

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.blocks.document import Block, Heading, Note, Paragraph, Spans, Table, places
@@ -13,11 +14,11 @@ from hra.failures.assessment import Assessment
 from hra.methods.registry import method_title, require_method
 from hra.notebook.activities import activity_blocks
 from hra.notebook.assumptions import assumption_blocks
-from hra.notebook.consistency import consistency_blocks
+from hra.notebook.consistency import Compared, consistency_blocks
 from hra.notebook.methods import definition_blocks
 from hra.notebook.sources import sources_blocks
 from hra.report.chapter import Chapter, first_figure, joined, notes_in, pointing_on
-from hra.report.event_sheet import sheet_blocks
+from hra.report.event_sheet import input_links, sheet_blocks
 from hra.report.key_findings import KeyFindings
 from hra.report.network_chapters import NetworkChapters
 from hra.report.plain_words import PlainWords
@@ -55,6 +56,10 @@ class FailureChapters:
         self.has_dependence = bool(
             register.dependent() or register.combinations() or register.pairs()
         )
+
+    @cached_property
+    def _compared(self) -> list[Compared]:
+        return self.study.notebook.consistency()
 
     def references(self) -> set[str]:
         """Those of the events' own methods."""
@@ -120,7 +125,7 @@ class FailureChapters:
                 f" Their human error probabilities (HEPs) run from {rough(low.hep)} for {low.id} "
                 f"to {rough(high.hep)} for {high.id}."
             )
-            flagged = sum(bool(row.flags) for row in self.study.notebook.consistency())
+            flagged = sum(bool(row.flags) for row in self._compared)
             verdict = f"{flagged:,} may be" if flagged else "none seems"
             text += f" Set beside the others, {verdict} out of line."
         if lacking := len(self.events) - len(priced):
@@ -156,17 +161,19 @@ class FailureChapters:
             for combination, joint in zip(assessed, register.joints(assessed), strict=True):
                 for id_ in combination.events:
                     joints[id_].append((combination.name, joint.hep))
+        ids = {event.id for event in self.events}
         for event, review in zip(self.events, self.reviews, strict=True):
             use = event.event.network
             words = self._words_of.get(use.network if use else "", self.words)
             importance = self.key.importances.get(event.id)
             yield from sheet_blocks(self.study, event, review, importance, joints[event.id], words)
+            yield from input_links(self.study, event.event, ids)
 
     def _around_events(self) -> Iterator[Block]:
         study = self.study
         if len(self.events) > 1:
             yield Heading("Consistency of the HEPs", 2)
-            yield from consistency_blocks(study.notebook.consistency())
+            yield from consistency_blocks(self._compared)
         if screened := study.activities.screened():
             yield Heading("Errors before an initiator", 2, "activities")
             yield from activity_blocks(screened, study.activities.rules())

@@ -24,6 +24,7 @@ from networks.engine.execute import Progress
 
 # A first guess, of entries on a page of the contents.
 _ENTRIES = {"a4": 56, "us-letter": 52}
+_BYTES_TO_A_RUN = 300_000
 
 
 class _Typesetter:
@@ -33,8 +34,14 @@ class _Typesetter:
         self._source, self._fonts = (files("hra.report") / "report.typ").read_bytes(), fonts()
 
     def job(self, **content: object) -> Callable[[], bytes]:
-        inputs = {"document": json.dumps(self._page | content)}
-        return partial(typst.compile, self._source, sys_inputs=inputs, font_paths=self._fonts)
+        return partial(self._set, json.dumps(self._page | content))
+
+    def _set(self, data: str) -> bytes:
+        file = typst.compile(self._source, sys_inputs={"document": data}, font_paths=self._fonts)
+        # Typst keeps a run's work for its next ten. Empty runs make it let go of a large one's.
+        for _ in range(min(len(file) // _BYTES_TO_A_RUN, 10)):
+            typst.compile(b"", font_paths=self._fonts)
+        return file
 
 
 def render_pdf(document: Document, progress: Progress | None = None) -> bytes:

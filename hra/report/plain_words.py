@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from hra.base.names import fold
@@ -83,9 +84,14 @@ class PlainWords:
             rf"|\.p\.(?P<entry>{state})(?:\.given\.(?P<given>[\w.]*\w))?)?(?(do)\)){_ENDS}"
         )
         self._compared = re.compile(rf"{_BEGINS}(\w+)\.compare\.(\w+)\.(\w+){_ENDS}")
-        self._of_event = re.compile(
-            rf"{_BEGINS}({_any_of(self._factors)})\.(\w+)(?:\.(\w+))?{_ENDS}"
-        )
+        keys = _any_of({"hep", "fails"}.union(*self._factors.values()))
+        # Most texts hold no notation, which this tells sooner than trying every name at every word.
+        self._may_hold_notation = re.compile(rf"[@=]|:transition|do\(|\.(?:[^\W\d]|{keys})").search
+        self._may_name_a_factor = re.compile(rf"\.(?:{keys})").search
+
+    @cached_property
+    def _of_event(self) -> re.Pattern[str]:
+        return re.compile(rf"{_BEGINS}({_any_of(self._factors)})\.(\w+)(?:\.(\w+))?{_ENDS}")
 
     def name(self, text: str) -> str:
         """Also of a node by its name alone, or of several with commas between."""
@@ -95,8 +101,12 @@ class PlainWords:
         return self(text)
 
     def __call__(self, text: str) -> str:
+        if not self._may_hold_notation(text):
+            return text
         words = self._compared.sub(self._comparison, text)
-        words = self._notation.sub(self._in_words, self._of_event.sub(self._event_words, words))
+        if self._may_name_a_factor(words):
+            words = self._of_event.sub(self._event_words, words)
+        words = self._notation.sub(self._in_words, words)
         # A cell that stays may be a number, which carries its full value.
         return text if words == text else words
 

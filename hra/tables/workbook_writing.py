@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, write_file
@@ -53,11 +54,12 @@ def write_workbook(
         strong = book.add_format({"bold": True})
         wrapped = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
         top = book.add_format({"valign": "top"})
+        pages: dict[str, Any] = {}
         for sheet in sheets:
             if len(sheet.rows) > _MOST_ROWS - 3:
                 raise HraError(f"{sheet.name} has more rows than a sheet can hold. Use --json.")
             name = re.sub(r"[\[\]:*?/\\'\x00-\x1f\ufffe\uffff]", " ", sheet.name)[:31].strip()
-            page, first = book.add_worksheet(name), 2 if sheet.title else 0
+            page, first = _new_page(book, name, pages), 2 if sheet.title else 0
             if sheet.title:
                 page.write_string(0, 0, sheet.title[:_LONGEST_CELL], strong)
             if sheet.asked:
@@ -81,6 +83,17 @@ def write_workbook(
                 rule["input_message"] = sheet.prompts.get(column, "")[:255]
                 page.data_validation(first + 1, column, first + len(sheet.rows), column, rule)
     return write_file(path, stream.getvalue(), inputs, replace)
+
+
+def _new_page(book: Any, name: str, pages: dict[str, Any]) -> Any:
+    """XlsxWriter looks for a namesake among all its sheets, of which a plant has thousands."""
+    key = name.lower()
+    book.worksheets = lambda: [pages[key]] if key in pages else []
+    try:
+        page = book.add_worksheet(name)
+    finally:
+        del book.worksheets
+    return pages.setdefault(page.name.lower(), page)
 
 
 def _fitted(text: str) -> str:
