@@ -34,11 +34,15 @@ def plain_sum(folder: Path) -> float:
     return sum(math.prod(figures[name] for name in line[:-2].split(" * ")) for line in lines)
 
 
-def command(*words: str | Path) -> tuple[float, float]:
+def measured(*words: str | Path) -> tuple[float, float]:
     """Its seconds from start to end, and its peak megabytes."""
-    printed = subprocess.check_output([sys.executable, "-c", _MEASURE, HRA, "failures", *words])
+    printed = subprocess.check_output([sys.executable, "-c", _MEASURE, HRA, *words])
     seconds, kilobytes = map(float, printed.split())
     return seconds, kilobytes / 1e3
+
+
+def command(*words: str | Path) -> tuple[float, float]:
+    return measured("failures", *words)
 
 
 def next_totals(path: Path, combinations: Sequence[tuple[str, ...]]) -> list[float]:

@@ -1,37 +1,57 @@
-"""Writing the report, beside checking the same study, which works out the same numbers.
+"""Writing the report and the workbook from start to end, beside Typst alone on one long table.
 
-Run it with: python -m benchmarks.safety_case
+Run it with: python -m benchmarks.safety_case [all]
+Ten times a plant's study is written as PDF only, unless `all` follows.
 """
 
-import random
+import sys
 import tempfile
-from functools import partial
+import time
 from pathlib import Path
 
+import typst
+
 import hra
-from benchmarks.notebook import build, run, worked_event
-from benchmarks.peers import fastest
+from benchmarks.dependence import measured
+from benchmarks.plant import build_plant
 
-FORMATS = ("pdf", "docx", "html")
+FORMATS = {"pdf": "report", "docx": "report", "html": "report", "xlsx": "export"}
+TARGETS = {0: "3 s", 1: "8 s", 10: "80 s, 2 GB"}
+_PLAIN = b"#table(columns: 5, ..range(10000).map(str))"
 
 
-def main() -> None:
-    print("| Study | `hra check` | PDF | Word | HTML |\n| --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as name:
-        folder, draw = Path(name), random.Random(5)
+def plain_typst() -> float:
+    start = time.perf_counter()
+    typst.compile(_PLAIN)
+    return time.perf_counter() - start
+
+
+def study_of(scale: int, folder: Path) -> Path:
+    """At scale 0, the demo."""
+    if not scale:
         with hra.build_demo(folder) as demo:
-            studies = {"The demo": demo.path}
-        for count in (10, 100):
-            path = studies[f"{count} events"] = folder / f"{count}.hra"
-            build(path, {f"HFE-{number}": worked_event(draw) for number in range(count)})
-        for title, study in studies.items():
-            checking, cells = fastest(partial(run, "check", study), 1), []
-            for suffix in FORMATS:
-                file = study.with_suffix(f".{suffix}")
-                seconds = fastest(partial(run, "report", study, "-o", file), 1)
-                cells.append(f"{seconds:.1f} s, {seconds / checking:.1f}×")
-            print(f"| {title} | {checking:.1f} s | {' | '.join(cells)} |")
+            return demo.path
+    build_plant(folder / "plant.hra", scale)
+    return folder / "plant.hra"
+
+
+def main(is_all: bool) -> None:
+    baseline = plain_typst()
+    print(f"Typst alone sets a table of 10,000 numbers in {baseline:.2f} s.\n")
+    print("| Study | PDF | Target | Word | HTML | Workbook |\n" + "| --- " * 6 + "|")
+    for scale, target in TARGETS.items():
+        cells = []
+        with tempfile.TemporaryDirectory() as folder:
+            study = study_of(scale, Path(folder))
+            for suffix, command in FORMATS.items():
+                if scale == 10 and suffix != "pdf" and not is_all:
+                    cells.append("")
+                    continue
+                seconds, megabytes = measured(command, study, "-o", study.with_suffix(f".{suffix}"))
+                cells.append(f"{seconds:.1f} s, {seconds / baseline:.1f}×, {megabytes:,.0f} MB")
+        title = f"K = {scale}" if scale else "The demo"
+        print(f"| {' | '.join([title, cells[0], target, *cells[1:]])} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] == ["all"])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from hra.base.stopping import stop_if_asked
+from networks.stopping import stop_if_asked
 
 Result = TypeVar("Result")
 

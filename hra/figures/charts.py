@@ -101,7 +101,7 @@ def _upward(block: Lines) -> Axis:
 
 def _intervals(block: Intervals) -> Plot:
     labels, lows, means, highs = zip(*block.rows, strict=True)
-    marks = [
+    marks: list[Mark] = [
         Stretches(lows, highs, LIGHT, 3, "5th to 95th percentile"),
         Line(means, range(len(labels)), INK, marker=Marker("o", 4.5), label="mean"),
     ]
@@ -114,7 +114,7 @@ def _intervals(block: Intervals) -> Plot:
 def _timelines(block: Timelines) -> Plot:
     labels, cues, decided, done, closes = zip(*block.rows, strict=True)
     stroke = Marker("|", 13, edge=2)
-    marks = [
+    marks: list[Mark] = [
         Stretches(cues, closes, GREY, 0.8),
         Stretches(cues, decided, LIGHT, 9, "deciding, from the cue"),
         Stretches(decided, done, INK, 9, "acting"),

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hra.base.names import fold
 from hra.blocks.document import Diagram, DiagramNode
@@ -157,7 +158,7 @@ def _between(arc: Array, first: Sequence[Point], second: Sequence[Point]) -> Out
     return [[(start[0], start[1])], [(x, y) for x, y in cubic]]
 
 
-def _within(points: Array, corners: Sequence[Point]) -> Array:
+def _within(points: Array, corners: Sequence[Point]) -> NDArray[np.bool_]:
     """The corners run clockwise."""
     sides, away = np.roll(corners, -1, axis=0) - corners, points[:, None] - np.array(corners)
     return np.asarray((sides[:, 0] * away[..., 1] <= sides[:, 1] * away[..., 0]).all(axis=1))

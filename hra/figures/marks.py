@@ -140,7 +140,9 @@ class Plot:
 
     @property
     def legend(self) -> list[Labelled]:
-        return [mark for mark in self.marks if isinstance(mark, Labelled) and mark.label]
+        """A band lies under its lines, and is named after them."""
+        named = (mark for mark in self.marks if isinstance(mark, Labelled) and mark.label)
+        return sorted(named, key=lambda mark: isinstance(mark, Band))
 
     @property
     def cells(self) -> Cells | None:

@@ -7,6 +7,7 @@ from typing import Any, cast
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection as Filled
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, PathPatch
@@ -62,8 +63,10 @@ def _draw_plot(plot: marks.Plot, canvas: Canvas) -> Axes:
     elif not plot.cells:
         axes.spines[["top", "right"]].set_visible(False)
     if plot.legend:
-        columns = plot.legend_columns
-        axes.legend(frameon=False, ncols=columns, loc="lower center", bbox_to_anchor=(0.5, 1))
+        # The axes may be the user's, with labels of their own.
+        keys = sorted(axes.get_legend_handles_labels()[0], key=lambda key: isinstance(key, Filled))
+        above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
+        axes.legend(handles=keys, frameon=False, ncols=plot.legend_columns, **above)
     return axes
 
 
@@ -99,7 +102,8 @@ def _dashed(dashes: marks.Dashes) -> Any:
 def _draw_mark(axes: Axes, mark: marks.Mark) -> None:
     match mark:
         case marks.Line():
-            style = _labelled(mark) | {"ls": _dashed(mark.dashes) if mark.width else ""}
+            style = _labelled(mark)
+            style["ls"] = _dashed(mark.dashes) if mark.width else ""
             if marker := mark.marker:
                 fill = "white" if marker.is_hollow else mark.colour
                 style |= {

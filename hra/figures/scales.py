@@ -23,7 +23,8 @@ class Scale:
             self.ticks = [(float(place), name) for place, name in enumerate(axis.names)]
             return
         find = self._decades if axis.is_log else self._round_numbers
-        self.ticks = [(tick, self._label(tick)) for tick in find(*sorted((first, last)), most)]
+        ticks = find(min(first, last), max(first, last), most)
+        self.ticks = [(tick, self._label(tick)) for tick in ticks]
 
     def _straight(self, value: float) -> float:
         if not self.axis.is_log or math.isnan(value):

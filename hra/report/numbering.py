@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hra.blocks.document import Block, Document, Figure, Heading, Links, Note, Places, Table, paged
 from hra.figures.fonts import font_notes
 from networks.engine.execute import Progress
+from networks.stopping import stop_if_asked
 
 _WIDEST = 12
 
@@ -94,6 +95,7 @@ def _linked(links: Links, anchors: dict[str, Numbered]) -> Numbered:
 
 def in_turn(parts: list[Numbered], progress: Progress | None) -> Iterator[Numbered]:
     for done, part in enumerate(parts):
+        stop_if_asked()
         if progress:
             progress(done, len(parts))
         yield part

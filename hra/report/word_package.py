@@ -35,8 +35,9 @@ class Package:
         file.save(empty := io.BytesIO())
         with zipfile.ZipFile(empty) as archive:
             self._parts = {name: archive.read(name) for name in archive.namelist()}
-        self._types = parse_xml(self._parts.pop(TYPES))
-        self._links = parse_xml(self._parts.pop(self._main.rels_uri.membername))
+        self._types = parse_xml(self._parts.pop(TYPES))  # type: ignore[arg-type]
+        links = self._parts.pop(self._main.rels_uri.membername)
+        self._links = parse_xml(links)  # type: ignore[arg-type]
         self._taken, self._count = {*file.part.rels, *self._parts}, 0
 
     def add_image(self, png: bytes) -> Image:
