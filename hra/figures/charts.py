@@ -135,7 +135,7 @@ def _spans(block: Spans) -> Plot:
     if block.plain:
         marks += (Bar(row, starts[row], ends[row], LIGHT) for row in rows)
     elif block.baseline is None:
-        marks.append(Stretches(starts, ends, LIGHT, 3))
+        marks += (Line((starts[row], ends[row]), (row, row), LIGHT, 3) for row in rows)
         marks.append(Line(starts, rows, INK, marker=Marker("o", 5, True), label="without"))
         marks.append(Line(ends, rows, INK, marker=Marker("o", 5), label="with"))
     else:

@@ -112,7 +112,7 @@ def _draw_mark(axes: Axes, mark: marks.Mark) -> None:
                     "mew": marker.edge,
                     "mfc": fill,
                 }
-            axes.plot(mark.x, mark.y, lw=mark.width, clip_on=False, **style)
+            axes.plot(mark.x, mark.y, lw=mark.width, clip_on=False, solid_capstyle="butt", **style)
         case marks.Stretches():
             rows = range(len(mark.starts))
             axes.hlines(rows, mark.starts, mark.ends, lw=mark.width, **_labelled(mark))
