@@ -9,7 +9,7 @@ from itertools import combinations
 from math import prod
 from typing import NamedTuple
 
-from opt_einsum.paths import DynamicProgramming, linear_to_ssa
+from networks.engine.best_pairs import best_pairs
 
 Scope = tuple[int, ...]
 Pairs = list[tuple[int, int]]
@@ -179,5 +179,4 @@ def _exhaustive_pairs(
     ]
     output = indices(keep & sizes.keys(), any(operand.batched for operand in operands))
     lengths = {str(v): n for v, n in sizes.items()} | {"case": TYPICAL_CHUNK, "all": 1}
-    search = DynamicProgramming(minimize="combo", cost_cap=False, search_outer=True)
-    return [(a, b) for a, b in linear_to_ssa(search(inputs, output, lengths))]
+    return best_pairs(inputs, output, lengths)
