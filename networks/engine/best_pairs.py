@@ -12,7 +12,7 @@ _WRITING = 64
 
 @cache
 def _splits(count: int) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """For each size from 2 on, the subsets as bits, and for each a row of the left parts of its splits."""
+    """For each size from 2 on, the subsets as bits, and for each the left parts of its splits."""
     subsets, levels = np.arange(1 << count), []
     for size in range(2, count + 1):
         wholes = subsets[np.bitwise_count(subsets) == size]
