@@ -123,11 +123,18 @@ def _estimate(values: Array) -> Estimate:
     return Estimate(float(values[0]), *np.quantile(drawn, [0.025, 0.975]).tolist())
 
 
+def _patterns(data: Counts) -> tuple[Counts, Counts]:
+    """Its distinct rows in order, and how often each comes. `np.unique` is far slower on rows."""
+    ordered = data[np.lexsort(data.T[::-1])]
+    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
+    return ordered[starts], np.diff(starts, append=len(data))
+
+
 def concord(data: Counts, size: int, weighting: Weighting, seed: int) -> Concord:
     data = data[(data >= 0).sum(axis=1) > 1]
     if not len(data):
         return Concord(0, None, Estimate(None, None, None), Estimate(None, None, None))
-    patterns, often = np.unique(data, axis=0, return_counts=True)
+    patterns, often = _patterns(data)
     drawn = np.random.default_rng(seed).multinomial(len(data), often / len(data), RESAMPLES)
     counts = np.vstack([often, drawn]).astype(float)
     tallies = _indicators(data, size).sum(axis=1)
@@ -170,7 +177,7 @@ def measure(
         for factor, categories in zip(factors, data, strict=True):
             by_factor[factor][view] = concord(categories, size, weighting, seed)
         for a, b in combinations(range(len(raters)), 2):
-            both, often = np.unique(data[..., [a, b]].reshape(-1, 2), axis=0, return_counts=True)
+            both, often = _patterns(data[..., [a, b]].reshape(-1, 2))
             kappa = weighted_kappa(both, often[None].astype(float), distances(size, weighting))
             pairs.setdefault((raters[a], raters[b]), {})[view] = _estimate(kappa).value
     notes = []

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain
 from typing import Annotated
 
@@ -144,6 +145,10 @@ class Ratings:
         path = path_of(item) if item else "$.marks"
         value = "json_extract(body, ?)" if item else "(SELECT count(*) FROM json_each(body, ?))"
         return dict(self._store.query_scope(RATING, rater, f"key, {value}", path))
+
+    def parsed_once(self) -> AbstractContextManager[None]:
+        """For work that reads every rating several times."""
+        return self._store.keeping(RATING)
 
     def by_event(self, rater: str) -> dict[str, Rating]:
         """What statistics count: each event in scope once, with each factor's latest mark."""

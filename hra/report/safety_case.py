@@ -107,7 +107,7 @@ def _still_signed(study: Study) -> str | None:
 
 
 def build_report(study: Study, progress: Progress | None = None) -> Document:
-    with study.snapshot():
+    with study.snapshot(), study.ratings.parsed_once():
         if study.networks.names():
             start_pgmpy()
         name = study.freezes.current() if study.failures.signed else _still_signed(study)

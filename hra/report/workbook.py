@@ -39,7 +39,7 @@ def export_study(
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(f"{Path(path).name}: the export is a workbook. End the name with .xlsx.")
     check_output(path, replace=replace)
-    with study.snapshot():
+    with study.snapshot(), study.ratings.parsed_once():
         document, sheets = build_report(study, progress), list(_input_sheets(study))
         for number, settings in enumerate(study.analyses.reported_factors().values(), 1):
             with suppress(*INPUT_ERRORS):

@@ -57,6 +57,7 @@ class Store(Recorder):
         self.stated_author = None if is_login else author
         self._seen: dict[Address, str | None] = {}
         self._kept: dict[Address, tuple[str, Any]] = {}
+        self._kept_for_now: list[str] = []
         self._change: Change | None = None
 
     def close(self) -> None:
@@ -160,9 +161,20 @@ class Store(Recorder):
                 raise self.damaged(f"{address.kind} {address.key}") from None
             field = " > ".join(map(str, first["loc"])) or "content"
             raise self.needs_software(address, f"for its {field}") from None
-        if kind.is_kept:
+        if kind.is_kept or kind.name in self._kept_for_now:
             self._kept[address] = hash_, document
         return document
+
+    @contextmanager
+    def keeping(self, kind: Kind[Any]) -> Iterator[None]:
+        """Inside, each version is parsed once, of a kind that is too large to be always kept."""
+        self._kept_for_now.append(kind.name)
+        try:
+            yield
+        finally:
+            self._kept_for_now.remove(kind.name)
+            if kind.name not in self._kept_for_now:
+                self._kept = {a: v for a, v in self._kept.copy().items() if a.kind != kind.name}
 
     def needs_software(self, address: Address, why: str) -> NeedsSoftwareError:
         return NeedsSoftwareError(

@@ -86,3 +86,14 @@ def test_the_report_has_a_long_seed_whole(study, tmp_path, page):
     study.failures.set("A", value=0.1, source="x")
     study.failures.configure(seed=20240131)
     assert "seed 20240131" in page(study, tmp_path / "r.html")
+
+
+def test_ratings_that_are_parsed_once_still_follow_an_edit(study):
+    study.reports.add([hra.Report(id="EV-1", text="Synthetic.", synthetic=True)])
+    with study.ratings.parsed_once():
+        for grade in (1, 4):
+            study.ratings.rate("EV-1", "training", grade, rater="a")
+            first, again = (study.ratings.by_event("a")["EV-1"] for _ in range(2))
+            assert first is again
+            assert first.marks["training"].grade == grade
+    assert study.ratings.by_event("a")["EV-1"] is not first
