@@ -130,6 +130,13 @@ def _estimate(values: Array) -> Estimate:
     return Estimate(float(values[0]), *np.quantile(drawn, [0.025, 0.975]).tolist())
 
 
+def _patterns(data: Counts) -> tuple[Counts, Counts]:
+    """Its distinct rows in order, and how often each comes. `np.unique` is far slower on rows."""
+    ordered = data[np.lexsort(data.T[::-1])]
+    starts = np.flatnonzero(np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1)))
+    return ordered[starts], np.diff(starts, append=len(data))
+
+
 def concord(data: Counts, size: int, weighting: Weighting, seed: int) -> Concord:
     data = data[(data >= 0).sum(axis=1) > 1]
     if not len(data):
