@@ -16,7 +16,7 @@ _FACTORED = "factor plant.hra --rater rater-a --record"
 _NAMED = f"{_FACTORED} && structure name plant.hra"
 _TIMED = "network slices plant.hra 10 --minutes 5"
 _COMPARED = "compare experiment.xlsx --group support"
-_RESTS_ON_NETWORK = "network=NETWORK node=sa slice=3 fails='lost=0.1; kept=0.001' method=network"
+_RESTS_ON_NETWORK = "network=NETWORK node=sa slice=3 fails='lost=0.1; kept=0.001' fails_source=runs"
 # The examples of these need others to have been run first.
 _AFTER = {
     "undo": ["redo"],

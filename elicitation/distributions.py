@@ -3,16 +3,18 @@
 `uniforms` has the draws on its first axis, and lies strictly between 0 and 1.
 """
 
+import math
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from scipy import special
 
 from elicitation.ahp import Array, combine
 
-_Z95 = float(special.ndtri(0.95))
+# The normal distribution's 95th percentile. It is written out, so that SciPy loads only if needed.
+_Z95 = 1.6448536269514722
 # A lognormal may have this much of its mass above 1 and still stand for a probability.
 _MOST_ABOVE_ONE = 0.01
 # Three standard deviations of a normal, and about six and a half.
@@ -26,16 +28,21 @@ def _sigma(error_factor: float) -> float:
 
 def multipliers(error_factor: float, uniforms: Array) -> Array:
     """Lognormal with a median of 1, so that a ratio and its reciprocal are treated alike."""
-    return np.asarray(np.exp(_sigma(error_factor) * special.ndtri(uniforms)))
+    return np.asarray(np.exp(_sigma(error_factor) * scipy.special.ndtri(uniforms)))
 
 
 def lognormal(mean: float, error_factor: float, uniforms: Array) -> Array:
-    return mean * multipliers(error_factor, uniforms) / float(np.exp(_sigma(error_factor) ** 2 / 2))
+    return lognormal_at(mean, error_factor, scipy.special.ndtri(uniforms))
+
+
+def lognormal_at(mean: float, error_factor: float, normal_scores: Array | float) -> Array:
+    sigma = _sigma(error_factor)
+    return np.asarray(mean * np.exp(sigma * normal_scores) / float(np.exp(sigma**2 / 2)))
 
 
 def lognormal_tail(error_factor: float) -> float:
     """The probability of a tail that holds half of the mean, if that is thinner than usual."""
-    return float(np.clip(special.ndtr(-_sigma(error_factor)), _THINNEST_TAIL, USUAL_TAIL))
+    return float(np.clip(scipy.special.ndtr(-_sigma(error_factor)), _THINNEST_TAIL, USUAL_TAIL))
 
 
 def dirichlet_tail(shapes: Array) -> float:
@@ -46,7 +53,8 @@ def dirichlet_tail(shapes: Array) -> float:
 
 def needs_beta(mean: float, error_factor: float) -> bool:
     sigma = _sigma(error_factor)
-    return bool(0 < mean < 1 and special.ndtr(np.log(mean) / sigma - sigma / 2) > _MOST_ABOVE_ONE)
+    is_spread = 0 < mean < 1 and sigma > 0
+    return is_spread and NormalDist().cdf(math.log(mean) / sigma - sigma / 2) > _MOST_ABOVE_ONE
 
 
 def probability(mean: float, error_factor: float, uniforms: Array) -> Array:
@@ -64,8 +72,8 @@ def _median(mean: float, error_factor: float) -> float:
     sigma = _sigma(error_factor)
 
     def excess(mu: float) -> float:
-        below = mu + sigma**2 / 2 + special.log_ndtr(-mu / sigma - sigma)
-        return float(np.logaddexp(below, special.log_ndtr(mu / sigma)) - np.log(mean))
+        below = mu + sigma**2 / 2 + scipy.special.log_ndtr(-mu / sigma - sigma)
+        return float(np.logaddexp(below, scipy.special.log_ndtr(mu / sigma)) - np.log(mean))
 
     uncut = np.log(mean) - sigma**2 / 2
     return float(np.exp(scipy.optimize.brentq(excess, uncut - 1, 10 * sigma, xtol=1e-14)))
@@ -80,8 +88,12 @@ def non_informative_alpha(mean: float) -> float:
 
     def moment(order: int, b: float) -> float:
         # These are the moments of an arcsine variable under an exponential tilt.
-        factor = special.poch(0.5, order) / special.poch(1, order)
-        return float(factor * special.hyp1f1(0.5 + order, 1 + order, b) / special.hyp1f1(0.5, 1, b))
+        factor = scipy.special.poch(0.5, order) / scipy.special.poch(1, order)
+        return float(
+            factor
+            * scipy.special.hyp1f1(0.5 + order, 1 + order, b)
+            / scipy.special.hyp1f1(0.5, 1, b)
+        )
 
     b = scipy.optimize.brentq(lambda b: moment(1, b) - small, -2 / small, 1, xtol=1e-13)
     return mean * (small * (1 - small) / (moment(2, b) - small**2) - 1)
@@ -90,7 +102,9 @@ def non_informative_alpha(mean: float) -> float:
 def beta(mean: float, sample_size: float, uniforms: Array) -> Array:
     if mean in (0, 1):
         return np.full_like(uniforms, mean)
-    return np.asarray(special.betaincinv(mean * sample_size, (1 - mean) * sample_size, uniforms))
+    return np.asarray(
+        scipy.special.betaincinv(mean * sample_size, (1 - mean) * sample_size, uniforms)
+    )
 
 
 def dirichlet(shares: Array, sample_size: float | Array, uniforms: Array) -> Array:
@@ -98,7 +112,7 @@ def dirichlet(shares: Array, sample_size: float | Array, uniforms: Array) -> Arr
     shapes = np.where(shares > 0, shares * sample_size, 1.0)
     gammas = _gamma_quantiles(*np.broadcast_arrays(shapes, uniforms))
     # Where that underflows, the lower tail's series gives the logarithm.
-    tail = (np.log(uniforms) + special.gammaln(shapes + 1)) / shapes
+    tail = (np.log(uniforms) + scipy.special.gammaln(shapes + 1)) / shapes
     logs = np.where(gammas > 1e-250, np.log(np.maximum(gammas, 1e-250)), tail)
     logs = np.where(shares > 0, logs, -np.inf)
     odds = np.exp(logs - logs.max(axis=-1, keepdims=True))
@@ -108,9 +122,9 @@ def dirichlet(shares: Array, sample_size: float | Array, uniforms: Array) -> Arr
 def _gamma_quantiles(shapes: Array, uniforms: Array) -> Array:
     """They are slow, and in a design that moves one number at a time most repeat the first draw."""
     gammas = np.empty(shapes.shape)
-    gammas[:] = special.gammaincinv(shapes[0], uniforms[0])
+    gammas[:] = scipy.special.gammaincinv(shapes[0], uniforms[0])
     differs = (shapes != shapes[0]) | (uniforms != uniforms[0])
-    gammas[differs] = special.gammaincinv(shapes[differs], uniforms[differs])
+    gammas[differs] = scipy.special.gammaincinv(shapes[differs], uniforms[differs])
     return gammas
 
 
@@ -124,7 +138,7 @@ def between_experts(matrices: Array, trust: Array, uniforms: Array) -> Array:
     # With equal weights this is the usual n − 1.
     freedom = np.maximum(1 - (shares**2).sum(axis=0), 1e-12)
     deviations = np.nan_to_num(np.log(matrices) - mean) * np.sqrt(shares / freedom)
-    return np.asarray(np.exp(mean + np.tensordot(special.ndtri(uniforms), deviations, 1)))
+    return np.asarray(np.exp(mean + np.tensordot(scipy.special.ndtri(uniforms), deviations, 1)))
 
 
 def proportions(rows: Array, among: NDArray[np.bool_]) -> Array:

@@ -76,13 +76,6 @@ def _indicators(data: Counts, size: int) -> Array:
     return np.asarray(data[..., None] == np.arange(size), dtype=float)
 
 
-def _patterns(data: Counts) -> tuple[Counts, Counts]:
-    """The distinct rows in order, and how often each stands. `np.unique` is ten times slower."""
-    ordered = data[np.lexsort(data.astype(np.int8).T[::-1])]
-    starts = np.flatnonzero([True, *(ordered[1:] != ordered[:-1]).any(axis=1).tolist()])
-    return ordered[starts], np.diff([*starts, len(data)])
-
-
 def _ratio(observed: Array, expected: Array) -> Array:
     return 1 - np.divide(observed, expected, out=np.full_like(observed, np.nan), where=expected > 0)
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
+from typing import Any
 
 from textual.dom import DOMNode
 
@@ -19,7 +20,8 @@ class Background:
     def __init__(self, node: DOMNode, work: Callable[[Progress], object]) -> None:
         self._work, self._request = work, threading.Event()
         self.progress: tuple[int, int | None] = (0, None)
-        node.run_worker(self._wait)
+        waiting: Any = self._wait
+        node.run_worker(waiting)
 
     @property
     def is_stopped(self) -> bool:

@@ -1,7 +1,7 @@
 """A table as lines of a terminal. Rich's own table takes a second for each 1,500 rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -28,7 +28,7 @@ def table_segments(table: Table, console: Console, width: int) -> Iterator[Segme
     def folded(row: Sequence[str]) -> list[list[str]]:
         return [
             _cell_lines(text, room, index < table.labels, console)
-            for index, (text, room) in enumerate(zip_longest(row, widths, fillvalue=""))
+            for index, (text, room) in enumerate(zip(chain(row, repeat("")), widths, strict=False))
         ]
 
     blanks = [" " * room for room in widths]

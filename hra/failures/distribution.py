@@ -75,6 +75,12 @@ class Distribution:
         return alpha, alpha * (1 - self.mean) / self.mean
 
     def percentile(self, percent: float) -> float:
+        from elicitation.distributions import lognormal_at
+
+        # Loading SciPy would take longer than listing a thousand events.
+        if self.kind == "lognormal" and 0 < percent < 100:
+            score = NormalDist().inv_cdf(percent / 100)
+            return min(float(lognormal_at(self.mean, self.error_factor or 1, score)), 1.0)
         return float(self.quantiles(np.array([percent / 100]))[0])
 
     def quantiles(self, at: Array) -> Array:

@@ -83,7 +83,9 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
             value = event.cited
             if value and value.final and (event.level is None or is_stuck(event, value)):
                 notes.append(f"{event.id} keeps its dependence, which its cited value holds.")
-        assessment, at = register.assess(event, floor), variation.percentile
+        is_as_stored = floor == settings.floor and event == by_id[event.id]
+        assessment = register.get(event.id) if is_as_stored else register.assess(event, floor)
+        at = variation.percentile
         heps[event.id] = (
             assessment.own_hep if at is None else assessment.distribution.percentile(at)
         )

@@ -54,6 +54,10 @@ def compared(assessments: Sequence[Assessment]) -> list[Compared]:
     types = np.array([assessment.event.type or "after" for assessment, _ in priced])
     # Such a figure is high on purpose, or holds a dependence, and says nothing of its task.
     is_fair = np.array([not (a.event.screening_value or _holds_dependence(a)) for a, _ in priced])
+    # Of events that are alike in every measure, only the one with the highest HEP is ever named.
+    highest: dict[tuple[str, bytes], int] = {}
+    for fair in np.flatnonzero(is_fair).tolist():
+        is_fair[fair] = highest.setdefault((types[fair], hardness[fair].tobytes()), fair) == fair
     for index, (_, row) in enumerate(priced):
         candidates = np.flatnonzero(
             is_fair & (types == types[index]) & (heps > row.hep * (1 + _SAME))

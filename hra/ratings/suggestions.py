@@ -36,13 +36,14 @@ class Suggestions:
             raise HraError(f"Give a seed from 0 to {2**32 - 1:,}.")
         with self._store.snapshot():
             ids, taxonomy = self._store.keys(REPORT), self._ratings.taxonomy
-            return saved(
+            suggester: Suggester = saved(
                 self._store,
                 f"suggestions {rater!r} {seed}",
                 partial(self._learn, rater, seed, progress),
                 partial(to_arrays, ids=ids),
                 partial(from_arrays, ids=ids, taxonomy=taxonomy, seed=seed),
             )
+        return suggester
 
     def _learn(self, rater: str | None, seed: int, progress: Progress | None) -> Suggester:
         with without_collection():

@@ -70,7 +70,7 @@ def _start(
 
 def declared_commands() -> dict[str, Command]:
     """Each under the words that run it."""
-    commands = {}
+    commands: dict[str, Command] = {}
     for name in _names():
         if isinstance(declared := _declared(name), Group):
             commands |= {f"{name} {word}": own for word, own in declared.commands.items()}
