@@ -21,6 +21,8 @@ Path = tuple[str | int, ...]
 Word = Annotated[str, BeforeValidator(lambda value: as_text(value).strip())]
 
 _VARYING = re.compile(r"(?:follows (.+?)|one of) \((.*)\)", re.DOTALL)
+_HOLDERS = (BaseModel, Mapping, tuple, list)
+_PLAIN = {str, float, int, bool, type(None)}
 
 
 class Factor(Record):
@@ -126,9 +128,10 @@ def factors_in(holder: object, path: Path = ()) -> Iterator[tuple[Path, Factor]]
     """Of a worksheet, each with its place."""
     if isinstance(holder, Factor):
         yield path, holder
-    elif isinstance(holder, BaseModel | Mapping | tuple | list):
+    elif isinstance(holder, _HOLDERS):
         for step, entry in _entries(holder).items():
-            yield from factors_in(entry, (*path, step))
+            if type(entry) not in _PLAIN:
+                yield from factors_in(entry, (*path, step))
 
 
 def with_factor(holder: Holder, path: Path, factor: Factor) -> Holder:

@@ -152,8 +152,7 @@ class SparH(Method[SparHSheet]):
             if sheet.parts[part].of(factor).levels:
                 continue
             rated = {n: v for n, v in levels(part, factor).items() if v != 1 or n == NOMINAL}
-            present = _factor(part, factor, sheet.parts[part].of(factor)).value
-            scales[key] = Scale(rated, CERTAIN if present is None else present)
+            scales[key] = Scale(rated, _multiplier(part, factor, sheet.parts[part].of(factor)))
         return dict(sorted(scales.items()))
 
     def varied(
@@ -183,14 +182,17 @@ def _worksheet(sheet: SparHSheet, has_rule: bool) -> Derivation:
     return Derivation("By SPAR-H", rule="sum", parts=parts)
 
 
+def _multiplier(part: PartName, factor: str, rated: Rated) -> float:
+    return math.fsum(chosen.share * chosen.value(part, factor) for chosen in rated.chosen)
+
+
 def _factor(part: PartName, factor: str, rated: Rated) -> Derivation:
-    terms = []
-    for chosen in rated.chosen:
-        multiplier = chosen.value(part, factor)
-        parts = Derivation("Share", chosen.share), Derivation("Multiplier", multiplier)
+    multiplier, terms = _multiplier(part, factor, rated), []
+    is_split = len(rated.chosen) > 1 and multiplier != CERTAIN
+    for chosen in rated.chosen if is_split else ():
+        own = Derivation("Multiplier", chosen.value(part, factor))
+        parts = Derivation("Share", chosen.share), own
         terms.append(Derivation(chosen.level, rule="product", parts=parts))
-    multiplier = math.fsum(term.figure for term in terms)
-    is_split = len(terms) > 1 and multiplier != CERTAIN
     reason = rated.reason or (None if rated.is_nominal else "")
     quoted = () if rated.is_nominal else _RATED_AS.get(factor, (factor,))
     return Derivation(

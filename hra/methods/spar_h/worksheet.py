@@ -47,7 +47,7 @@ class Rated(Factor):
 
     @property
     def possible(self) -> tuple[Chosen, ...]:
-        return tuple(Chosen(level=level) for level in self.options) or self.chosen
+        return tuple(Chosen(level=level) for level in self.options) if self.levels else self.chosen
 
     def at(self, level: str) -> "Rated":
         return Rated(chosen=(Chosen(level=level),), reason=self.reason)
@@ -58,6 +58,9 @@ class Rated(Factor):
         return self.varying_text if self.levels else " + ".join(map(str, self.chosen))
 
 
+_LEFT_OUT = Rated()
+
+
 class WorksheetPart(Record):
     """A factor that is left out is nominal."""
 
@@ -65,7 +68,7 @@ class WorksheetPart(Record):
     factors: dict[str, Rated] = {}
 
     def of(self, factor: str) -> Rated:
-        return self.factors.get(factor) or Rated()
+        return self.factors.get(factor) or _LEFT_OUT
 
 
 class SparHSheet(Record):
