@@ -64,6 +64,7 @@ class Engine:
         }
         arrays.update({(instance,): rule.table for instance, rule in model.rules.items()})
         self._arrays, self._tables = arrays, Tables(arrays)
+        self._own_tables = True
         self.plan = lru_cache(maxsize=16)(self._plan)
 
     def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
@@ -71,6 +72,7 @@ class Engine:
         engine, arrays = copy(self), dict(self._arrays)
         arrays.update({key: table.reshape(arrays[key].shape) for key, table in tables.items()})
         engine._arrays, engine._tables = arrays, Tables(arrays)
+        engine._own_tables = False
         return engine
 
     def posteriors(
@@ -104,7 +106,8 @@ class Engine:
         self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode
     ) -> Cost:
         """Of `posteriors` for one case, whether it fits the budget or not."""
-        return Cost.of(*self.plan(Query(slices, frozenset(findings), tuple(targets), mode)))
+        query = Query(slices, frozenset(findings), tuple(targets), mode)
+        return Cost.of(*self.plan(replace(query, own_tables=self._own_tables)))
 
     def require_possible(self, findings: Findings, slices: int) -> float:
         """The log probability of the findings."""
@@ -128,6 +131,7 @@ class Engine:
 
     def _plan(self, query: Query) -> tuple[Plan, Callable[[int], str]]:
         model, slices = self.model, query.slices
+        query = replace(query, most_entries=self.budget.entries)
         # A policy that remembers looks further back than the slice before.
         remembers = any(
             not set(rule.parents) <= set(model.drawn_parents(instance, slices))
@@ -135,7 +139,7 @@ class Engine:
         )
         if remembers or not model.is_dynamic:
             return plan_unrolled(model, query)
-        plans = [plan_sliced(model, replace(query, most_entries=self.budget.entries))]
+        plans = [plan_sliced(model, query)]
         too_large = Cost.of(*plans[0]).bytes > self.budget.bytes
         if too_large or plans[0][0].cost > _UNROLL_ABOVE_COST * slices:
             contractions = slices if query.mode == "filter" else 1
@@ -159,7 +163,9 @@ class Engine:
             counts = ", ".join(f"{key} has {len(array)}" for key, array in batched.items())
             raise NetworkError(f"The inputs differ in their number of cases: {counts}.")
         with without_collection():
-            plan, name = self.plan(replace(query, batched=frozenset(batched)))
+            plan, name = self.plan(
+                replace(query, batched=frozenset(batched), own_tables=self._own_tables)
+            )
         cases = lengths.pop() if lengths else 1
         remedy = f"That is for {cases:,} cases: give fewer at once. {FEWER}" if cases > 2 else FEWER
         self.budget.require(Cost.of(plan, name, cases), remedy)

@@ -1,14 +1,15 @@
 """The shape of a question: all that a plan depends on, and none of its numbers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from networks.engine.ordering import Operand, Scope
-from networks.engine.plan import Output, PlanBuilder, Tensor
+from networks.engine.ordering import Operand
+from networks.engine.plan import Output, Part, PlanBuilder, Tensor
 from networks.engine.tree import Tree
 from networks.model import Instance, Model, TableKey
+from networks.possible import Possible
 
 Mode = Literal["smooth", "filter"]
 
@@ -26,16 +27,21 @@ class Query:
     batched: frozenset[Instance | TableKey] = frozenset()
     # Planning may stop at a table with more entries, since such a plan is never run.
     most_entries: float = math.inf
+    # Whether the plan will run on the model's own entries, and so may rely on their zeros.
+    own_tables: bool = False
 
 
 Numbering = Callable[[Instance], int]
 
 
 class Factors:
-    """A model's tables and a query's findings, as the tensors of one plan."""
+    """A model's tables and a query's findings, as the tensors of one plan.
 
-    def __init__(self, model: Model, query: Query) -> None:
-        self.model, self.query = model, query
+    An instance in `possible` has only those states.
+    """
+
+    def __init__(self, model: Model, query: Query, possible: Possible | None = None) -> None:
+        self.model, self.query, self._possible = model, query, possible or {}
         self.builder = PlanBuilder()
         self._answers: dict[Instance, Output] = {}
         self._tables: dict[object, Tensor] = {}
@@ -47,9 +53,23 @@ class Factors:
         if place not in self._tables:
             family = (*self.model.parents_of(instance, self.query.slices), instance)
             shape = self.model.table_of(instance).shape
-            operand = Operand(tuple(map(number, family)), shape, key in self.query.batched)
-            self._tables[place] = self.builder.input(key, operand)
+            self._tables[place] = self._input(key, family, shape, number)
         return self._tables[place]
+
+    def _input(
+        self, key: Hashable, family: Sequence[Instance], shape: tuple[int, ...], number: Numbering
+    ) -> Tensor:
+        batched = key in self.query.batched
+        if self._possible and any(member in self._possible for member in family):
+            states = tuple(
+                self._possible.get(member) or tuple(range(size))
+                for member, size in zip(family, shape, strict=True)
+            )
+            # A parent with one state left needs no axis, and then ties nothing together.
+            axes = [i for i, left in enumerate(states) if len(left) > 1 or i == len(states) - 1]
+            family, shape = [family[i] for i in axes], tuple(len(states[i]) for i in axes)
+            key = Part(key, states)
+        return self.builder.input(key, Operand(tuple(map(number, family)), shape, batched))
 
     def tensors(self, instances: Sequence[Instance], number: Numbering) -> list[Tensor]:
         """The instances' tables, in order, and then their findings."""
@@ -57,8 +77,7 @@ class Factors:
         for instance in instances:
             if instance in self.query.observed:
                 shape = (len(self.model.nodes[instance.node].states),)
-                operand = Operand((number(instance),), shape, instance in self.query.batched)
-                tensors.append(self.builder.input(instance, operand))
+                tensors.append(self._input(instance, (instance,), shape, number))
         return tensors
 
     def answer(
@@ -91,9 +110,18 @@ class Factors:
 
         total, *answers = self.builder.alike(wanted, tensors, build)
         for target, asked, tensor in zip(targets, wanted, answers, strict=True):
-            scope: Scope = (asked,) if posteriors else tensors[asked].scope
-            self._answers[target] = Output(tensor, scope, normalise=posteriors)
+            if posteriors:
+                self.posterior(target, tensor)
+            else:
+                self._answers[target] = Output(tensor, tensors[asked].scope, normalise=False)
         return total
+
+    def posterior(self, target: Instance, tensor: Tensor) -> None:
+        """Record the target's output, from a tensor over its variable alone."""
+        present: tuple[bool, ...] = ()
+        if states := self._possible.get(target):
+            present = tuple(state in states for state in range(self.model.size(target)))
+        self._answers[target] = Output(tensor, tensor.scope, True, present)
 
     def outputs(self, total: Tensor) -> list[Output]:
         """The log probability of the findings, and then one output for each target."""

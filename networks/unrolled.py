@@ -2,10 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from graphlib import TopologicalSorter
 
+from networks.barren import Barren
 from networks.engine.plan import Plan, Tensor
 from networks.model import Instance, Model
+from networks.possible import possible_states
 from networks.query import Factors, Query
+
+# Planning a step takes about as long as running one of this cost.
+_WORTH_ANOTHER_PLAN = 60_000
 
 
 class Variables:
@@ -37,20 +43,81 @@ class Variables:
 
 
 def plan_unrolled(model: Model, query: Query) -> tuple[Plan, Callable[[int], str]]:
-    """The plan, and the name of each of its variables."""
-    factors, number = Factors(model, query), Variables(model, query.slices)
+    """The plan, and the name of each of its variables.
 
-    def answer(targets: Sequence[Instance], findings: Iterable[Instance]) -> Tensor:
-        relevant = number.ancestry([*targets, *findings])
+    Barren nodes are best kept apart in a batch, and one tree has the fewest steps for one case.
+    Where that choice gives a dear plan, the other is tried.
+    """
+    planner = _Planner(model, query)
+    plans = [planner.plan(apart=bool(query.batched))]
+
+    def rank(plan: Plan) -> tuple[bool, int]:
+        needs = plan.shared_memory + plan.case_memory + plan.answer_size
+        return needs > query.most_entries, plan.cost
+
+    too_large, cost = rank(plans[0])
+    is_dear = cost > _WORTH_ANOTHER_PLAN * (len(plans[0].shared) + len(plans[0].per_case))
+    if (too_large or is_dear) and planner.has_barren_targets:
+        plans.append(planner.plan(apart=not query.batched))
+    return min(plans, key=rank), planner.number.name
+
+
+class _Planner:
+    def __init__(self, model: Model, query: Query) -> None:
+        self.model, self.query = model, query
+        self.number = Variables(model, query.slices)
+        self.relevant = self._ancestry([*query.targets, *query.observed])
+        self.posteriors = query.wanted == "posteriors"
+        # The derivative for an entry of zero is not zero, so derivatives need every state.
+        self.possible = (
+            possible_states(model, self.relevant, query.slices, query.batched)
+            if self.posteriors and query.own_tables
+            else {}
+        )
+
+    @property
+    def has_barren_targets(self) -> bool:
+        query = self.query
+        informed = self.model.ancestors(query.observed, query.slices)
+        return self.posteriors and bool(informed) and not informed.issuperset(query.targets)
+
+    def _ancestry(self, instances: Iterable[Instance]) -> list[Instance]:
+        """Parents first."""
+        ancestry = self.number.ancestry(instances)
+        if not any(rule.parents for rule in self.model.rules.values()):
+            return ancestry
+        # A policy may look at a node that comes later in the model's order.
+        arcs = {node: self.model.parents_of(node, self.query.slices) for node in ancestry}
+        return [*TopologicalSorter(arcs).static_order()]
+
+    def plan(self, apart: bool) -> Plan:
+        model, query = self.model, self.query
+        factors = Factors(model, query, self.possible)
+        by_horizon: dict[int | None, list[Instance]] = defaultdict(list)
+        for target in query.targets:
+            by_horizon[target.slice if query.mode == "filter" else None].append(target)
+        last = by_horizon.pop(None, [])
+        relevant = self._ancestry([*last, *query.observed]) if by_horizon else self.relevant
+        total = self._answer(factors, last, relevant, apart)
+        for horizon, targets in by_horizon.items():
+            known = (seen for seen in query.observed if _known_by(model, seen, horizon or 0))
+            self._answer(factors, targets, self._ancestry([*targets, *known]), apart)
+        return factors.builder.finish(factors.outputs(total))
+
+    def _answer(
+        self, factors: Factors, targets: Sequence[Instance], relevant: list[Instance], apart: bool
+    ) -> Tensor:
+        number = self.number
+        if apart and self.posteriors and len(targets) > 1:
+            tensors = factors.tensors(relevant, number)
+            tables = {table.scope[-1]: table for table in tensors[: len(relevant)]}
+            findings, wanted = tensors[len(relevant) :], [*map(number, targets)]
+            if findings and (barren := Barren(tables, findings, wanted)).groups:
+                total, answers = barren.posteriors(factors.builder, number.stride)
+                for target, variable in zip(targets, wanted, strict=True):
+                    factors.posterior(target, answers[variable])
+                return total
         return factors.answer(targets, relevant, [], number, number.stride)
-
-    by_horizon: dict[int | None, list[Instance]] = defaultdict(list)
-    for target in query.targets:
-        by_horizon[target.slice if query.mode == "filter" else None].append(target)
-    total = answer(by_horizon.pop(None, []), query.observed)
-    for horizon, targets in by_horizon.items():
-        answer(targets, (seen for seen in query.observed if _known_by(model, seen, horizon or 0)))
-    return factors.builder.finish(factors.outputs(total)), number.name
 
 
 def _known_by(model: Model, finding: Instance, horizon: int) -> bool:

@@ -7,14 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from networks.engine.arithmetic import Logarithms, OutOfRangeError, Scaled, Value, Values
-from networks.engine.plan import ONES, Operation, Plan
+from networks.engine.plan import ONES, Operation, Part, Plan
+from networks.engine.repeats import Repeats, find_repeats
 from networks.model import Array
 
 Progress = Callable[[int, int], None]
 
 # A chunk's largest table should stay in the processor's cache, and still repay each call.
 _CACHED_ENTRIES, _FEWEST_CASES, _MOST_CASES = 150_000, 32, 2048
+# No one call should take long, so that the work can be stopped.
+_MOST_ENTRIES = 8_000_000
 _STEPS_BETWEEN_REPORTS = 5000
+# Repeated cases are looked for where the work is worth the search, and used if they save enough.
+_WORTH_A_SEARCH, _MOST_DISTINCT = 100_000, 0.85
 
 # Once glibc has freed a block this large, it reuses smaller ones and stops mapping each afresh.
 np.empty(4_000_000)
@@ -36,9 +41,19 @@ class Tables:
 
     def load(self, key: Hashable, shape: tuple[int, ...], how: Scaled | Logarithms) -> Value:
         if (value := self._loaded.get((type(how), key))) is None:
-            array = np.ones(shape) if key == (ONES, shape) else self._arrays[key]
+            if isinstance(key, Part):
+                array = _part(self._arrays[key.whole][..., None], key, shape)[..., 0]
+            else:
+                array = np.ones(shape) if key == (ONES, shape) else self._arrays[key]
             value = self._loaded[type(how), key] = how.load(array[..., None])
         return value
+
+
+def _part(array: Array, key: Hashable, shape: tuple[int, ...]) -> Array:
+    """What the key takes of an array that has the cases last."""
+    if isinstance(key, Part):
+        array = array[np.ix_(*key.states)].reshape(*shape, -1)
+    return np.ascontiguousarray(array)
 
 
 def execute(
@@ -53,14 +68,56 @@ def execute(
 
     A case whose total is zero has NaN for its normalised outputs: the caller checks the total.
     """
-    chunk = min(max(_CACHED_ENTRIES // plan.largest_per_case, _FEWEST_CASES), _MOST_CASES)
-    chunk = max(1, min(chunk, spare_entries // max(plan.case_memory, 1)))
+    given = {
+        key: inputs[whole]
+        for key in plan.inputs
+        if (whole := key.whole if isinstance(key, Part) else key) in inputs
+    }
+    repeats = None
+    if cases > 1 and plan.case_inputs:
+        batched = {key: array for key, array in given.items() if plan.inputs[key].operand.batched}
+        width = plan.answer_size + sum(array[0].size for array in batched.values())
+        # The distinct cases' inputs and answers are held beside those of all cases.
+        room = (spare_entries - plan.case_memory - plan.case_inputs) // 2 - 2 * cases
+        if cases * plan.case_work > _WORTH_A_SEARCH and room > width:
+            most = min(int(cases * _MOST_DISTINCT), room // width)
+            repeats = find_repeats([*batched.values()], most, room)
+        if repeats:
+            given |= {key: array.take(repeats.distinct, axis=0) for key, array in batched.items()}
+            spare_entries -= cases + len(repeats.distinct) * (width + 1)
+            cases = len(repeats.distinct)
+    chunk = _chunk(plan, cases, spare_entries)
+    blocks = None
     with np.errstate(divide="ignore", invalid="ignore", under="ignore"):
         if not plan.maximises:
             with suppress(OutOfRangeError):
-                return _Run(plan, Scaled(), progress).outputs(tables, inputs, cases, chunk)
-        on_logs = Logarithms(plan.maximises)
-        return _Run(plan, on_logs, progress).outputs(tables, inputs, cases, chunk)
+                blocks = _Run(plan, Scaled(), progress).blocks(tables, given, cases, chunk)
+        if blocks is None:
+            on_logs = Logarithms(plan.maximises)
+            blocks = _Run(plan, on_logs, progress).blocks(tables, given, cases, chunk)
+    return _outputs(plan, blocks, repeats)
+
+
+def _chunk(plan: Plan, cases: int, spare_entries: int) -> int:
+    largest = plan.largest_per_case
+    most = min(
+        max(_CACHED_ENTRIES // largest, _FEWEST_CASES),
+        _MOST_CASES,
+        _MOST_ENTRIES // largest,
+        # An input is copied, and a product may be, before the last chunk's answers are let go.
+        spare_entries // (plan.case_memory + 2 * plan.case_inputs + plan.answer_size + 2 * largest),
+    )
+    chunks = -(-cases // max(most, 1))
+    return max(1, -(-cases // max(chunks, 1)))
+
+
+def _outputs(plan: Plan, blocks: Sequence[Array], repeats: Repeats | None) -> list[Array]:
+    results: dict[int, Array] = {}
+    for block, group in zip(blocks, plan.readings.values(), strict=True):
+        whole = block.take(repeats.places, axis=-1) if repeats else block
+        cases_first = whole.transpose(0, -1, *range(1, whole.ndim - 1))
+        results.update(zip((reading.number for reading in group), cases_first, strict=True))
+    return [results[index] for index in range(len(results))]
 
 
 class _Run:
@@ -69,7 +126,7 @@ class _Run:
         self.values: Values = {}
         self.done = self.total = 0
 
-    def outputs(
+    def blocks(
         self, tables: Tables, inputs: Mapping[Hashable, Array], cases: int, chunk: int
     ) -> list[Array]:
         plan, how, values = self.plan, self.how, self.values
@@ -81,9 +138,11 @@ class _Run:
             if array is None:
                 values[slot] = tables.load(key, shape, how)
             elif is_batched:
-                batched[slot] = array.transpose(*range(1, array.ndim), 0)
+                batched[slot] = array.transpose(*range(1, array.ndim), 0), key, shape
             elif isinstance(key, Logs):
                 values[slot] = how.load_logs(array[..., None])
+            elif isinstance(key, Part):
+                values[slot] = how.load(_part(array[..., None], key, shape))
             else:
                 values[slot] = how.load(array[..., None])
         self._run(plan.shared)
@@ -92,26 +151,24 @@ class _Run:
             np.empty((len(group), *shape, cases)) for (shape, _), group in plan.readings.items()
         ]
         for start in starts:
-            for slot, array in batched.items():
-                values[slot] = self.how.load(
-                    np.ascontiguousarray(array[..., start : start + chunk])
-                )
+            for slot, (array, key, shape) in batched.items():
+                values[slot] = self.how.load(_part(array[..., start : start + chunk], key, shape))
             self._run(plan.per_case)
             for block, ((shape, normalise), group) in zip(
                 blocks, plan.readings.items(), strict=True
             ):
                 part = block[..., start : start + chunk]
                 read = self.how.proportional if normalise else self.how.logarithms
-                for row, (_, slot, order) in enumerate(group):
+                for row, (_, slot, order, present) in enumerate(group):
                     array = read(values[slot])
-                    part[row] = array if order is None else array.transpose(order)
+                    if present:
+                        part[row] = 0.0
+                        part[row, list(present)] = array
+                    else:
+                        part[row] = array if order is None else array.transpose(order)
                 if normalise:
                     part /= part.sum(axis=tuple(range(1, len(shape) + 1)), keepdims=True)
-        results: dict[int, Array] = {}
-        for block, group in zip(blocks, plan.readings.values(), strict=True):
-            cases_first = block.transpose(0, -1, *range(1, block.ndim - 1))
-            results.update(zip((index for index, _, _ in group), cases_first, strict=True))
-        return [results[index] for index in range(len(results))]
+        return blocks
 
     def _run(self, steps: Sequence[Operation]) -> None:
         for start in range(0, len(steps), _STEPS_BETWEEN_REPORTS):

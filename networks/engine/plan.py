@@ -33,6 +33,14 @@ class Tensor(NamedTuple):
         return Tensor(self.slot, Operand(scope, self.operand.shape, self.operand.batched))
 
 
+@dataclass(frozen=True)
+class Part:
+    """The key of an input that is another one with only these states along each axis."""
+
+    whole: Hashable
+    states: tuple[tuple[int, ...], ...]
+
+
 class Operation(NamedTuple):
     """One step of a plan, by its slots. After it the values in `release` are not needed."""
 
@@ -44,11 +52,15 @@ class Operation(NamedTuple):
 
 
 class Output(NamedTuple):
-    """A tensor with its axes in the order of `scope`, normalised or else as logarithms."""
+    """A tensor with its axes in the order of `scope`, normalised or else as logarithms.
+
+    A posterior that holds only some states has a flag for each state, in `present`.
+    """
 
     tensor: Tensor
     scope: Scope
     normalise: bool
+    present: tuple[bool, ...] = ()
 
 
 class Reading(NamedTuple):
@@ -57,13 +69,15 @@ class Reading(NamedTuple):
     number: int
     slot: int
     order: tuple[int, ...] | None
+    present: tuple[bool, ...]
 
 
 @dataclass(frozen=True)
 class Plan:
     """`shared` steps run once, and `per_case` steps for each chunk of cases.
 
-    Memory is in entries held at the peak: in all, and for each case of a chunk. `readings` are
+    Memory is in entries held at the peak: in all, and for each case of a chunk. A case reads
+    `case_inputs` entries and writes `case_work`. `readings` are
     the outputs, by their shape and by whether they are normalised.
     """
 
@@ -74,6 +88,8 @@ class Plan:
     cost: int
     shared_memory: int
     case_memory: int
+    case_inputs: int
+    case_work: int
     largest: Operand
     largest_per_case: int
     answer_size: int
@@ -220,31 +236,35 @@ class PlanBuilder:
         self.forget()
         per_case, shared = needed_steps(True), needed_steps(False)
         kernels = Counter(step.kernel for step in shared + per_case)
+        inputs = {key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed}
         return Plan(
-            inputs={key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed},
+            inputs=inputs,
             shared=shared,
             per_case=per_case,
             readings=_readings(outputs),
             cost=sum(kernel.cost * count for kernel, count in kernels.items()),
             shared_memory=_peak(shared),
             case_memory=_peak(per_case),
+            case_inputs=sum(tensor.size for tensor in inputs.values() if tensor.operand.batched),
+            case_work=sum(k.size * count for k, count in kernels.items() if k.result.batched),
             largest=max(
                 (kernel.result for kernel in kernels),
                 key=lambda operand: prod(operand.shape),
                 default=self.one.operand,
             ),
             largest_per_case=max((k.size for k in kernels if k.result.batched), default=1),
-            answer_size=sum(output.tensor.size for output in outputs),
+            answer_size=sum(len(output.present) or output.tensor.size for output in outputs),
             maximises=maximise,
         )
 
 
 def _readings(outputs: Sequence[Output]) -> dict[tuple[tuple[int, ...], bool], list[Reading]]:
     readings: dict[tuple[tuple[int, ...], bool], list[Reading]] = {}
-    for number, ((slot, (held, shape, _)), scope, normalise) in enumerate(outputs):
+    for number, ((slot, (held, shape, _)), scope, normalise, present) in enumerate(outputs):
         order = None if held == scope else (*map(held.index, scope), len(held))
         shape = shape if order is None else tuple(shape[axis] for axis in order[:-1])
-        readings.setdefault((shape, normalise), []).append(Reading(number, slot, order))
+        shape = (len(present),) if present else shape
+        readings.setdefault((shape, normalise), []).append(Reading(number, slot, order, present))
     return readings
 
 

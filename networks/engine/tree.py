@@ -1,5 +1,6 @@
 """A contraction that can run backward, and that follows a change to one of its tensors."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 
 from networks.engine.ordering import best_path
@@ -21,7 +22,7 @@ class Tree:
         keep: frozenset[int] = frozenset(),
         stride: int = 0,
     ) -> None:
-        self._builder = builder
+        self._builder, self._keep = builder, keep
         leaves = [*tensors, *[builder.one] * (2 - len(tensors))]
         self._tensors = dict(enumerate(leaves))
         self._scopes = [keep.union(leaf.scope) for leaf in leaves]
@@ -34,6 +35,7 @@ class Tree:
             self._scopes.append(kept | keep)
         self._environments = {len(self._scopes) - 1: builder.one}
         self._smallest: dict[int, int] = {}
+        self._highest: dict[int, int] = {}
 
     @property
     def root(self) -> Tensor:
@@ -84,8 +86,32 @@ class Tree:
                     self._smallest.setdefault(v, index)
         index = self._smallest[variable]
         return self._builder.multiply(
-            self._tensor(index), self.environment(index), frozenset([variable])
+            self._tensor(index), self.environment(index), self._keep | {variable}
         )
+
+    def joint(self, variables: frozenset[int]) -> Tensor:
+        """The products that sum one of the variables out are done again with it kept, up to the
+        first that holds them all."""
+        if len(variables) == 1:
+            return self.marginal(*variables)
+        if not self._highest:
+            self._highest = {v: index for index, scope in enumerate(self._scopes) for v in scope}
+        waiting = sorted({self._highest[v] for v in variables})
+        held: dict[int, Tensor] = {}
+        while True:
+            index = heapq.heappop(waiting)
+            if index in held:
+                continue
+            below = self._below.get(index, ())
+            if any(child in held for child in below):
+                left, right = (held.get(child) or self._tensor(child) for child in below)
+                held[index] = self._builder.multiply(left, right, self._scopes[index] | variables)
+            else:
+                held[index] = self._tensor(index)
+            if variables.issubset(held[index].scope):
+                keep = self._keep | variables
+                return self._builder.multiply(held[index], self.environment(index), keep)
+            heapq.heappush(waiting, self._above[index][0])
 
     def pairs(self) -> Iterator[tuple[Tensor, Tensor]]:
         """The operands of each product, from the root down."""
