@@ -15,6 +15,7 @@ import hra
 from benchmarks.workloads import Workload
 
 PYAGRUM_CASES, PGMPY_CASES = 100, 3
+_COMPARED_CASES, _SECONDS_A_RUN = 3, 0.25
 
 
 def fastest(work: Callable[[], object], repeats: int = 5) -> float:
@@ -47,12 +48,18 @@ def time_pyagrum(work: Workload, ours: hra.ManyBeliefs) -> tuple[float, float]:
             engine.makeInference()
             return [engine.posterior(target) for target in targets]
 
-        error = max(
-            np.abs(theirs.toarray() - ours[node].iloc[row].to_numpy()).max()
-            for row in range(5)
-            for node, theirs in zip(work.targets, answer(cases[row]), strict=True)
-        )
-        return fastest(lambda: [len(answer(case)) for case in cases], 3) / len(cases), error
+        error, seconds = 0.0, []
+        for row in range(_COMPARED_CASES):
+            start = time.perf_counter()
+            answers = answer(cases[row])
+            seconds.append(time.perf_counter() - start)
+            for node, theirs in zip(work.targets, answers, strict=True):
+                error = max(error, np.abs(theirs.toarray() - ours[node].iloc[row].to_numpy()).max())
+        # Where 100 cases would take minutes, the best of those compared stands for all.
+        if (count := int(_SECONDS_A_RUN / min(seconds))) < _COMPARED_CASES:
+            return min(seconds), error
+        timed = cases[:count]
+        return fastest(lambda: [len(answer(case)) for case in timed], 3) / len(timed), error
 
     return min(
         measure(kind(model)) for kind in (pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference)

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from networks.engine.ordering import best_path
 from networks.engine.plan import PlanBuilder, Tensor
+from networks.model import reachable
+
+_LARGE = 1000
 
 
 class Tree:
@@ -91,27 +94,32 @@ class Tree:
 
     def joint(self, variables: frozenset[int]) -> Tensor:
         """The products that sum one of the variables out are done again with it kept, up to the
-        first that holds them all."""
+        first that holds them all. Where that makes them large, they get an order of their own."""
         if len(variables) == 1:
             return self.marginal(*variables)
         if not self._highest:
             self._highest = {v: index for index, scope in enumerate(self._scopes) for v in scope}
         waiting = sorted({self._highest[v] for v in variables})
         held: dict[int, Tensor] = {}
+        redone: set[int] = set()
         while True:
-            index = heapq.heappop(waiting)
-            if index in held:
+            if (index := heapq.heappop(waiting)) in held:
                 continue
             below = self._below.get(index, ())
             if any(child in held for child in below):
+                redone.add(index)
                 left, right = (held.get(child) or self._tensor(child) for child in below)
                 held[index] = self._builder.multiply(left, right, self._scopes[index] | variables)
             else:
                 held[index] = self._tensor(index)
             if variables.issubset(held[index].scope):
-                keep = self._keep | variables
-                return self._builder.multiply(held[index], self.environment(index), keep)
+                break
             heapq.heappush(waiting, self._above[index][0])
+        keep, environment = self._keep | variables, self.environment(index)
+        if max(tensor.size for tensor in held.values()) <= _LARGE:
+            return self._builder.multiply(held[index], environment, keep)
+        branches = reachable([index], lambda i: self._below[i] if i in redone else ()) - redone
+        return self._builder.contract([*map(self._tensor, sorted(branches)), environment], keep)
 
     def pairs(self) -> Iterator[tuple[Tensor, Tensor]]:
         """The operands of each product, from the root down."""
