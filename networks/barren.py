@@ -12,6 +12,7 @@ from math import prod
 from networks.engine.plan import PlanBuilder, Tensor
 from networks.engine.tree import Tree
 from networks.model import reachable
+from networks.query import Factors
 
 Boundary = frozenset[int]
 
@@ -73,10 +74,13 @@ class Barren:
                 self.groups = {}
                 return
 
-    def posteriors(self, builder: PlanBuilder, stride: int) -> tuple[Tensor, dict[int, Tensor]]:
+    def posteriors(self, factors: Factors, stride: int) -> tuple[Tensor, dict[int, Tensor]]:
         """The total, and for each wanted variable a tensor in proportion to its posterior."""
+        builder = factors.builder
         tables = [table for v, table in self._tables.items() if v in self._core]
-        tree = Tree(builder, [*tables, *self._findings], stride=stride)
+        tree = Tree(
+            builder, factors.cut([*tables, *self._findings]), stride=stride, in_proportion=True
+        )
         answers = {v: tree.marginal(v) for v in self._wanted if v in self._core}
         for boundary, (members, nodes) in self.groups.items():
             joint = tree.joint(boundary) if boundary else builder.one
@@ -100,4 +104,4 @@ class Barren:
         tables = [self._tables[v] for v in sorted(nodes)]
         if len(members) == 1:
             return [builder.contract(tables, boundary.union(members), stride)]
-        return [*map(Tree(builder, tables, boundary, stride).marginal, members)]
+        return [*map(Tree(builder, tables, boundary, stride, in_proportion=True).marginal, members)]

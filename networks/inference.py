@@ -39,6 +39,14 @@ def known_states(findings: Findings) -> set[Instance]:
     return {node for node, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
 
 
+def _is_certain(likelihood: Array) -> bool:
+    ones = likelihood == 1
+    cases = likelihood.size // likelihood.shape[-1]
+    if not np.count_nonzero(ones) == np.count_nonzero(likelihood != 0) == cases:
+        return False
+    return cases == 1 or bool((likelihood @ np.ones(likelihood.shape[-1])).all())
+
+
 @contextmanager
 def without_collection() -> Iterator[None]:
     """For making millions of objects without a cycle, which the collector would scan in vain."""
@@ -65,6 +73,9 @@ class Engine:
         arrays.update({(instance,): rule.table for instance, rule in model.rules.items()})
         self._arrays, self._tables = arrays, Tables(arrays)
         self._own_tables = True
+        # Only these findings cut a table. The plan for slices has no use for that.
+        nodes = () if model.is_dynamic else model.nodes.values()
+        self._static_parents = {parent for node in nodes for parent in node.parents}
         self.plan = lru_cache(maxsize=16)(self._plan)
 
     def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
@@ -87,7 +98,7 @@ class Engine:
         """`tables` replaces some of the model's tables by one for each case."""
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
-        query = Query(check_slices(slices), frozenset(findings), tuple(targets), mode)
+        query = self._query(findings, targets, check_slices(slices), mode)
         replaced = {key: self._checked(key, table) for key, table in (tables or {}).items()}
         return self._possible(self._run(query, findings, replaced, progress), findings, slices)
 
@@ -106,8 +117,7 @@ class Engine:
         self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode
     ) -> Cost:
         """Of `posteriors` for one case, whether it fits the budget or not."""
-        query = Query(slices, frozenset(findings), tuple(targets), mode)
-        return Cost.of(*self.plan(replace(query, own_tables=self._own_tables)))
+        return Cost.of(*self.plan(self._query(findings, targets, slices, mode)))
 
     def require_possible(self, findings: Findings, slices: int) -> float:
         """The log probability of the findings."""
@@ -123,6 +133,23 @@ class Engine:
         """Runs a plan on the model's tables and these further inputs."""
         spare = self.budget.entries - plan.shared_memory - cases * plan.answer_size
         return execute(plan, self._tables, inputs, cases, spare, progress)
+
+    def _query(
+        self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode = "smooth"
+    ) -> Query:
+        certain = frozenset(
+            instance
+            for instance, likelihood in findings.items()
+            if instance.node in self._static_parents and _is_certain(likelihood)
+        )
+        return Query(
+            slices,
+            frozenset(findings),
+            tuple(targets),
+            mode,
+            own_tables=self._own_tables,
+            certain=certain,
+        )
 
     def _checked(self, key: TableKey, table: Array) -> Array:
         node = self.model.nodes[key[0]]
@@ -163,9 +190,7 @@ class Engine:
             counts = ", ".join(f"{key} has {len(array)}" for key, array in batched.items())
             raise NetworkError(f"The inputs differ in their number of cases: {counts}.")
         with without_collection():
-            plan, name = self.plan(
-                replace(query, batched=frozenset(batched), own_tables=self._own_tables)
-            )
+            plan, name = self.plan(replace(query, batched=frozenset(batched)))
         cases = lengths.pop() if lengths else 1
         remedy = f"That is for {cases:,} cases: give fewer at once. {FEWER}" if cases > 2 else FEWER
         self.budget.require(Cost.of(plan, name, cases), remedy)
@@ -195,7 +220,7 @@ class Engine:
         while impossible - possible > 1:
             middle = (possible + impossible) // 2
             some = dict(items[:middle])
-            total = self._run(Query(slices, frozenset(some), ()), some, {}, None).log_evidence
+            total = self._run(self._query(some, (), slices), some, {}, None).log_evidence
             possible, impossible = (
                 (possible, middle) if np.isneginf(total[0]) else (middle, impossible)
             )

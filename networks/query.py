@@ -29,6 +29,8 @@ class Query:
     most_entries: float = math.inf
     # Whether the plan will run on the model's own entries, and so may rely on their zeros.
     own_tables: bool = False
+    # Findings that are 1 for one state and 0 for the others, in every case.
+    certain: frozenset[Instance] = frozenset()
 
 
 Numbering = Callable[[Instance], int]
@@ -45,6 +47,7 @@ class Factors:
         self.builder = PlanBuilder()
         self._answers: dict[Instance, Output] = {}
         self._tables: dict[object, Tensor] = {}
+        self._certain: dict[int, Tensor] = {}
 
     def table(self, instance: Instance, number: Numbering) -> Tensor:
         key = self.model.table_key(instance)
@@ -78,7 +81,22 @@ class Factors:
             if instance in self.query.observed:
                 shape = (len(self.model.nodes[instance.node].states),)
                 tensors.append(self._input(instance, (instance,), shape, number))
+                if instance in self.query.certain:
+                    self._certain[number(instance)] = tensors[-1]
         return tensors
+
+    def cut(self, tensors: list[Tensor]) -> list[Tensor]:
+        """With each table taken at the states of its certain parents, which then join nothing."""
+        if not self._certain:
+            return tensors
+        cut = []
+        for tensor in tensors:
+            for parent in tensor.scope[:-1]:
+                if finding := self._certain.get(parent):
+                    others = frozenset(tensor.scope) - {parent}
+                    tensor = self.builder.multiply(tensor, finding, others)
+            cut.append(tensor)
+        return cut
 
     def answer(
         self,
@@ -89,7 +107,7 @@ class Factors:
         stride: int = 0,
     ) -> Tensor:
         """Record the targets' outputs from these factors; return the factors' total."""
-        tensors = [*self.tensors(instances, number), *messages]
+        tensors = [*self.cut(self.tensors(instances, number)), *messages]
         position = {instance: index for index, instance in enumerate(instances)}
         posteriors = self.query.wanted == "posteriors"
         # A posterior is asked for by its variable, and a derivative by its table's position.
@@ -100,7 +118,7 @@ class Factors:
                 # One target needs no backward pass.
                 joint = builder.contract(given, wanted, stride)
                 return [builder.contract([joint]), joint]
-            tree = Tree(builder, given, stride=stride)
+            tree = Tree(builder, given, stride=stride, in_proportion=posteriors)
             if posteriors:
                 return [tree.root, *map(tree.marginal, wanted)]
             return [

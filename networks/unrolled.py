@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from networks.barren import Barren
@@ -45,21 +46,24 @@ class Variables:
 def plan_unrolled(model: Model, query: Query) -> tuple[Plan, Callable[[int], str]]:
     """The plan, and the name of each of its variables.
 
-    Barren nodes are best kept apart in a batch, and one tree has the fewest steps for one case.
-    Where that choice gives a dear plan, the other is tried.
+    A batch is usually best with its barren nodes apart and its tables cut at certain findings, and
+    one case with neither, which takes the fewest steps. While the plan is dear, others are tried.
     """
     planner = _Planner(model, query)
-    plans = [planner.plan(apart=bool(query.batched))]
 
     def rank(plan: Plan) -> tuple[bool, int]:
         needs = plan.shared_memory + plan.case_memory + plan.answer_size
         return needs > query.most_entries, plan.cost
 
-    too_large, cost = rank(plans[0])
-    is_dear = cost > _WORTH_ANOTHER_PLAN * (len(plans[0].shared) + len(plans[0].per_case))
-    if (too_large or is_dear) and planner.has_barren_targets:
-        plans.append(planner.plan(apart=not query.batched))
-    return min(plans, key=rank), planner.number.name
+    usual = bool(query.batched)
+    best = planner.plan(apart=usual, cut=usual)
+    for apart, cut in ((usual, not usual), (not usual, usual), (not usual, not usual)):
+        too_large, cost = rank(best)
+        if not too_large and cost < _WORTH_ANOTHER_PLAN * (len(best.shared) + len(best.per_case)):
+            break
+        if (cut == usual or query.certain) and (apart == usual or planner.has_barren_targets):
+            best = min(best, planner.plan(apart, cut), key=rank)
+    return best, planner.number.name
 
 
 class _Planner:
@@ -90,8 +94,8 @@ class _Planner:
         arcs = {node: self.model.parents_of(node, self.query.slices) for node in ancestry}
         return [*TopologicalSorter(arcs).static_order()]
 
-    def plan(self, apart: bool) -> Plan:
-        model, query = self.model, self.query
+    def plan(self, apart: bool, cut: bool) -> Plan:
+        model, query = self.model, self.query if cut else replace(self.query, certain=frozenset())
         factors = Factors(model, query, self.possible)
         by_horizon: dict[int | None, list[Instance]] = defaultdict(list)
         for target in query.targets:
@@ -113,7 +117,7 @@ class _Planner:
             tables = {table.scope[-1]: table for table in tensors[: len(relevant)]}
             findings, wanted = tensors[len(relevant) :], [*map(number, targets)]
             if findings and (barren := Barren(tables, findings, wanted)).groups:
-                total, answers = barren.posteriors(factors.builder, number.stride)
+                total, answers = barren.posteriors(factors, number.stride)
                 for target, variable in zip(targets, wanted, strict=True):
                     factors.posterior(target, answers[variable])
                 return total

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from math import prod
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _EXHAUSTIVE_UP_TO = 10
 _WORTH_A_SEARCH, _HOPELESS = 1.5, 10**12
 # A dear contraction is worth more tries at an order, each costing about this much an operand.
 _RETRY_COST, _MOST_RETRIES, _RETRY_OPERANDS = 300_000, 24, 20_000
+_CASE, _CASE_WEIGHTS = -1 << 62, (4, 0, 32, 0)
 
 
 class Operand(NamedTuple):
@@ -40,51 +41,72 @@ def step_cost(joint: int, moved: int, left_batched: bool, right_batched: bool) -
 
 @lru_cache(maxsize=1024)
 def best_path(
-    operands: tuple[Operand, ...], keep: frozenset[int], stride: int = 0
+    operands: tuple[Operand, ...], keep: frozenset[int], stride: int = 0, backward: bool = False
 ) -> tuple[Pairing, ...]:
-    """With a `stride`, variables are numbered that many to a slice."""
+    """With a `stride`, variables are numbered that many to a slice. If the contraction will also
+    run `backward`, that counts in its cost."""
     sizes = {v: n for scope, shape, _ in operands for v, n in zip(scope, shape, strict=True)}
+    if len(operands) == 2:
+        return ((0, 1, keep.intersection(sizes)),)
 
-    def greedy(by_fill: bool, stride: int = 0, seed: int = 0) -> tuple[int, tuple[Pairing, ...]]:
-        order = _elimination_order(operands, keep, sizes, by_fill, stride, seed)
-        return _costed(operands, _pairs_from_order(operands, order, sizes), keep, sizes)
+    def greedy(
+        by_fill: bool, stride: int = 0, seed: int = 0, cases: int = 0
+    ) -> tuple[int, tuple[Pairing, ...]]:
+        order = _elimination_order(operands, keep, sizes, by_fill, stride, seed, cases)
+        return _costed(operands, _pairs_from_order(operands, order, sizes), keep, sizes, backward)
 
-    proposals = [greedy(True), greedy(False), *([greedy(True, stride)] if stride else [])]
-    has_work = min(proposals)[0] > _WORTH_A_SEARCH * STEP_OVERHEAD * len(operands)
-    are_few = 2 < len(operands) <= _EXHAUSTIVE_UP_TO
-    if has_work and are_few and all(operand.scope for operand in operands):
-        proposals.append(_costed(operands, _exhaustive_pairs(operands, keep, sizes), keep, sizes))
+    proposals = [greedy(True), *([greedy(True, stride)] if stride else [])]
+    passes = 3 if backward else 1
+    if min(proposals)[0] < _WORTH_A_SEARCH * STEP_OVERHEAD * passes * len(operands):
+        return min(proposals)[1]
+    proposals.append(greedy(False))
+    is_mixed = len({operand.batched for operand in operands}) == 2
+    if len(operands) <= _EXHAUSTIVE_UP_TO and all(operand.scope for operand in operands):
+        pairs = _exhaustive_pairs(operands, keep, sizes)
+        proposals.append(_costed(operands, pairs, keep, sizes, backward))
     best = min(proposals)
-    for seed in range(1, 1 + min(_MOST_RETRIES, _RETRY_OPERANDS // len(operands))):
-        if not seed * len(operands) * _RETRY_COST < best[0] < _HOPELESS:
+    for seed in range(min(_MOST_RETRIES, _RETRY_OPERANDS // len(operands))):
+        if not (seed + 1) * len(operands) * _RETRY_COST < best[0] < _HOPELESS:
             break
-        best = min(best, greedy(True, seed=seed))
+        cases = _CASE_WEIGHTS[seed % len(_CASE_WEIGHTS)] if is_mixed else 0
+        best = min(best, greedy(True, seed=seed + (not cases), cases=cases))
     return best[1]
 
 
 def _costed(
-    operands: Sequence[Operand], pairs: Pairs, keep: frozenset[int], sizes: dict[int, int]
+    operands: Sequence[Operand],
+    pairs: Pairs,
+    keep: frozenset[int],
+    sizes: dict[int, int],
+    backward: bool,
 ) -> tuple[int, tuple[Pairing, ...]]:
-    def size(scope: Iterable[int]) -> int:
-        return prod(sizes[v] for v in scope)
+    def step(joint: int, result: int, *sides: tuple[int, bool]) -> int:
+        (left, left_batched), (right, right_batched) = sides
+        moved = result + left * (left_batched >= right_batched)
+        moved += right * (right_batched >= left_batched)
+        return step_cost(joint, moved, left_batched, right_batched)
 
+    size_of = sizes.__getitem__
     scopes = [frozenset(operand.scope) for operand in operands]
-    batched = [operand.batched for operand in operands]
-    uses = Counter(v for scope in scopes for v in scope)
+    entries = [prod(operand.shape) for operand in operands]
+    # How many batched operands each product holds.
+    batched = [int(operand.batched) for operand in operands]
+    uses, all_batched = Counter(chain(*scopes, keep)), sum(batched)
     cost, path = 0, []
     for left, right in pairs:
-        uses.subtract(scopes[left])
-        uses.subtract(scopes[right])
+        for v in scopes[left] & scopes[right]:
+            uses[v] -= 1
         joint = scopes[left] | scopes[right]
-        kept = frozenset(v for v in joint if uses[v] or v in keep)
-        uses.update(kept)
-        any_batched = batched[left] or batched[right]
-        moved = size(kept) + sum(
-            size(scopes[i]) for i in (left, right) if batched[i] == any_batched
-        )
-        cost += step_cost(size(joint), moved, batched[left], batched[right])
+        kept = frozenset([v for v in joint if uses[v] > 1])
+        work, size = prod(map(size_of, joint)), prod(map(size_of, kept))
+        first, second = (entries[left], batched[left] > 0), (entries[right], batched[right] > 0)
+        cost += step(work, size, first, second)
         scopes.append(kept)
-        batched.append(any_batched)
+        entries.append(size)
+        batched.append(batched[left] + batched[right])
+        if backward:
+            above = size, batched[-1] < all_batched
+            cost += step(work, first[0], above, second) + step(work, second[0], above, first)
         path.append((left, right, kept))
     return cost, tuple(path)
 
@@ -96,16 +118,24 @@ def _elimination_order(
     by_fill: bool,
     stride: int,
     seed: int,
+    cases: int,
 ) -> list[int]:
     """Greedy: the fewest new edges first, or else the smallest table first.
 
-    A `stride` finishes each slice before the next, and a `seed` shakes the scores.
+    A `stride` finishes each slice before the next, and a `seed` shakes the scores. With `cases`,
+    the batch counts as a variable of that many states, so that constants tend to meet first.
     """
-    shake = random.Random(seed)
+    shake = random.Random(seed).random if seed else float
+    if cases:
+        sizes, keep = {**sizes, _CASE: cases}, keep | {_CASE}
+    size_of = sizes.__getitem__
     neighbours: dict[int, set[int]] = {v: set() for v in sizes}
     for operand in operands:
-        for v in operand.scope:
-            neighbours[v].update(u for u in operand.scope if u != v)
+        scope = (*operand.scope, _CASE) if cases and operand.batched else operand.scope
+        for v in scope:
+            neighbours[v].update(scope)
+    for v, around in neighbours.items():
+        around.discard(v)
 
     def score(v: int) -> tuple[int, float, int]:
         around, stage = neighbours[v], v // stride if stride else 0
@@ -113,8 +143,8 @@ def _elimination_order(
         if len(around) > 40:
             return stage, 1 << 62, len(around)
         pairs = combinations(around, 2) if by_fill else ()
-        fill = sum(sizes[a] * sizes[b] for a, b in pairs if b not in neighbours[a])
-        return stage, fill * (1 + shake.random()) if seed else fill, prod(sizes[u] for u in around)
+        fill = sum([sizes[a] * sizes[b] for a, b in pairs if b not in neighbours[a]])
+        return stage, fill * (1 + shake()), prod(map(size_of, around))
 
     scores = {v: score(v) for v in sizes if v not in keep}
     heap = sorted((value, v) for v, value in scores.items())
@@ -145,14 +175,16 @@ def _pairs_from_order(
     pairs: Pairs = []
 
     def file(index: int) -> None:
-        buckets[min((rank[v] for v in scopes[index] if v in rank), default=-1)].append(index)
+        buckets[min([rank[v] for v in scopes[index] if v in rank], default=-1)].append(index)
 
     for index in range(len(operands)):
         file(index)
     for position, bucket in enumerate(buckets):
         if not bucket:
             continue
-        current, *others = sorted(bucket, key=lambda i: prod(sizes[v] for v in scopes[i]))
+        if len(bucket) > 1:
+            bucket.sort(key=lambda i: prod(map(sizes.__getitem__, scopes[i])))
+        current, *others = bucket
         for other in others:
             pairs.append((current, other))
             scopes.append(scopes[current] | scopes[other])

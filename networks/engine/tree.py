@@ -15,7 +15,8 @@ class Tree:
     tensor's environment) is the product of all the others. A tensor times its environment is
     the joint probability of its variables and the findings.
 
-    Every environment also keeps the variables in `keep`.
+    Every environment also keeps the variables in `keep`. If `in_proportion` it may lack a factor
+    that depends on no others, which is all that a posterior needs.
     """
 
     def __init__(
@@ -24,6 +25,7 @@ class Tree:
         tensors: Sequence[Tensor],
         keep: frozenset[int] = frozenset(),
         stride: int = 0,
+        in_proportion: bool = False,
     ) -> None:
         self._builder, self._keep = builder, keep
         leaves = [*tensors, *[builder.one] * (2 - len(tensors))]
@@ -31,12 +33,16 @@ class Tree:
         self._scopes = [keep.union(leaf.scope) for leaf in leaves]
         self._above: dict[int, tuple[int, int]] = {}
         self._below: dict[int, tuple[int, int]] = {}
-        for left, right, kept in best_path(tuple(leaf.operand for leaf in leaves), keep, stride):
+        operands = tuple(leaf.operand for leaf in leaves)
+        for left, right, kept in best_path(operands, keep, stride, in_proportion):
             parent = len(self._scopes)
             self._above[left], self._above[right] = (parent, right), (parent, left)
             self._below[parent] = (left, right)
             self._scopes.append(kept | keep)
         self._environments = {len(self._scopes) - 1: builder.one}
+        if in_proportion:
+            apart = (index for index, scope in enumerate(self._scopes) if scope == keep)
+            self._environments.update(dict.fromkeys(apart, builder.one))
         self._smallest: dict[int, int] = {}
         self._highest: dict[int, int] = {}
 
