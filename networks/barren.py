@@ -21,6 +21,8 @@ _WIDEST = 4096
 # Planning stays linear: over all boundaries, a table is planned at most this often on average.
 _MOST_USES = 8
 _ROUNDS = 3
+# Every target pays for the smaller part of a joint, so its square is at most this share of it.
+_SMALLER_PART = 1 / 12
 
 
 class Barren:
@@ -83,11 +85,11 @@ class Barren:
         )
         answers = {v: tree.marginal(v) for v in self._wanted if v in self._core}
         for boundary, (members, nodes) in self.groups.items():
-            joint = tree.joint(boundary) if boundary else builder.one
-            for v, given in zip(
-                members, self._given(builder, boundary, members, nodes, stride), strict=True
-            ):
-                answers[v] = builder.multiply(given, joint, frozenset([v]))
+            first, second = _in_two(builder, tree.joint_factors(boundary))
+            givens = self._given(builder, boundary, members, nodes, stride)
+            for v, given in zip(members, givens, strict=True):
+                answer = builder.multiply(given, first, frozenset([v, *second.scope]))
+                answers[v] = builder.multiply(second, answer, frozenset([v]))
         return tree.root, answers
 
     def _given(
@@ -105,3 +107,15 @@ class Barren:
         if len(members) == 1:
             return [builder.contract(tables, boundary.union(members), stride)]
         return [*map(Tree(builder, tables, boundary, stride, in_proportion=True).marginal, members)]
+
+
+def _in_two(builder: PlanBuilder, factors: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """A large joint is applied as a larger and a smaller part, and so is never written out."""
+    whole = prod(factor.size for factor in factors)
+    parts = [builder.one, builder.one]
+    for factor in sorted(factors, key=lambda tensor: tensor.size):
+        side = int((parts[1].size * factor.size) ** 2 <= _SMALLER_PART * whole)
+        parts[side] = builder.multiply(
+            parts[side], factor, frozenset(parts[side].scope + factor.scope)
+        )
+    return parts[0], parts[1]

@@ -6,16 +6,19 @@ same for all cases.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from math import prod
 
 import numpy as np
 
-from networks.engine.ordering import Operand, step_cost
+from networks.engine.ordering import Operand, Scope, step_cost
 from networks.engine.products import Product, Roles, fastest_product, product_of_logs
 from networks.model import Array
 
 _ROUNDING = 1e-13
+# An operand's shape, and whether it is batched.
+_Form = tuple[tuple[int, ...], bool]
+_on_logs = lru_cache(maxsize=8192)(product_of_logs)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,6 +60,23 @@ class Choice:
 
 @lru_cache(maxsize=8192)
 def kernel_for(left: Operand, right: Operand, keep: frozenset[int]) -> Kernel:
+    """Products that differ only in the numbers of their variables are worked out once."""
+    variables = left.scope + right.scope
+    place = variables.index
+    alike = _kernel(
+        left[1:],
+        tuple(map(place, right.scope)),
+        right[1:],
+        frozenset(map(place, keep.intersection(variables))),
+    )
+    places, shape, batched = alike.result
+    result = Operand(tuple([variables[i] for i in places]), shape, batched)
+    return Kernel(alike.multiply, alike.on_logs, result, alike.size, alike.terms, alike.cost)
+
+
+@lru_cache(maxsize=8192)
+def _kernel(first: _Form, places: Scope, second: _Form, keep: frozenset[int]) -> Kernel:
+    left, right = Operand(tuple(range(len(first[0]))), *first), Operand(places, *second)
     roles = Roles(left, right, keep)
     multiply, scope = fastest_product(roles)
     size = roles.size(scope)
@@ -65,7 +85,7 @@ def kernel_for(left: Operand, right: Operand, keep: frozenset[int]) -> Kernel:
         moved += roles.size(left.scope)
     return Kernel(
         multiply,
-        cache(partial(product_of_logs, roles, scope)),
+        partial(_on_logs, roles, scope),
         Operand(scope, roles.shape(scope), left.batched or right.batched),
         size,
         prod(roles.sizes.values()) // size,

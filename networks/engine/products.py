@@ -1,7 +1,9 @@
 """Ways to multiply two arrays and sum axes out. Each spares the right one, the larger, a copy."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
+from operator import methodcaller
 from string import ascii_letters
 
 import numpy as np
@@ -26,32 +28,32 @@ class Roles:
     def __init__(self, left: Operand, right: Operand, keep: frozenset[int]) -> None:
         self.left, self.right = left, right
         self.sizes = dict(zip(left.scope + right.scope, left.shape + right.shape, strict=True))
-        self.shared = tuple(v for v in right.scope if v in left.scope and v in keep)
-        self.summed = tuple(v for v in right.scope if v in left.scope and v not in keep)
-        self.from_left = tuple(v for v in left.scope if v not in right.scope and v in keep)
-        self.from_right = tuple(v for v in right.scope if v not in left.scope and v in keep)
+        ours, theirs = left.scope, right.scope
+        self.shared = tuple([v for v in theirs if v in ours and v in keep])
+        self.summed = tuple([v for v in theirs if v in ours and v not in keep])
+        self.from_left = tuple([v for v in ours if v not in theirs and v in keep])
+        self.from_right = tuple([v for v in theirs if v not in ours and v in keep])
         # What only one operand holds, and is not kept, is summed before the product.
-        self.in_right = tuple(v for v in right.scope if v in keep or v in left.scope)
+        self.in_right = tuple([v for v in theirs if v in keep or v in ours])
         self.stacked = self.shared + self.from_left + self.from_right
 
     def shape(self, scope: Scope) -> tuple[int, ...]:
-        return tuple(self.sizes[v] for v in scope)
+        return tuple(map(self.sizes.__getitem__, scope))
 
     def size(self, scope: Scope) -> int:
-        return prod(self.sizes[v] for v in scope)
+        return prod(map(self.sizes.__getitem__, scope))
 
     def arrange(self, operand: Operand, *groups: Scope, add: np.ufunc = np.add) -> Arrangement:
         """To one axis for each group, and the cases. An absent variable counts as of length 1."""
-        wanted = [v for group in groups for v in group if v in operand.scope]
-        alone = tuple(axis for axis, v in enumerate(operand.scope) if v not in wanted)
-        remaining = [v for v in operand.scope if v in wanted]
-        order = (*map(remaining.index, wanted), len(wanted))
-        shape = (*(prod(self.sizes[v] for v in g if v in operand.scope) for g in groups), -1)
-        if alone:
-            return lambda array: add.reduce(array, alone).transpose(order).reshape(shape)
-        if remaining != wanted:
-            return lambda array: array.transpose(order).reshape(shape)
-        return lambda array: array.reshape(shape)
+        scope, wanted, shape = operand.scope, [], []
+        for group in groups:
+            length = 1
+            for v in group:
+                if v in scope:
+                    wanted.append(v)
+                    length *= self.sizes[v]
+            shape.append(length)
+        return _arrangement(tuple(map(scope.index, wanted)), len(scope), (*shape, -1), add)
 
     def stacks(self, add: np.ufunc = np.add) -> tuple[Arrangement, Arrangement]:
         """As (shared, left, summed) and (shared, summed, right)."""
@@ -70,6 +72,20 @@ class Roles:
             else:
                 runs.append((v,))
         return runs
+
+
+@lru_cache(maxsize=8192)
+def _arrangement(
+    axes: tuple[int, ...], count: int, shape: tuple[int, ...], add: np.ufunc
+) -> Arrangement:
+    """Of `count` axes, sums out all but these, and puts them in this order and shape."""
+    remaining = sorted(axes)
+    order = (*map(remaining.index, axes), len(axes))
+    if alone := tuple([axis for axis in range(count) if axis not in axes]):
+        return lambda array: add.reduce(array, alone).transpose(order).reshape(shape)
+    if remaining != list(axes):
+        return lambda array: array.transpose(order).reshape(shape)
+    return methodcaller("reshape", shape)
 
 
 def fastest_product(roles: Roles) -> tuple[Product, Scope]:

@@ -45,6 +45,7 @@ class Tree:
             self._environments.update(dict.fromkeys(apart, builder.one))
         self._smallest: dict[int, int] = {}
         self._highest: dict[int, int] = {}
+        self._part: dict[int, int] = {}
 
     @property
     def root(self) -> Tensor:
@@ -98,13 +99,23 @@ class Tree:
             self._tensor(index), self.environment(index), self._keep | {variable}
         )
 
-    def joint(self, variables: frozenset[int]) -> Tensor:
+    def joint_factors(self, variables: frozenset[int]) -> list[Tensor]:
+        """Their joint, in proportion, with one factor for each separate part of the product."""
+        if not self._highest:
+            self._highest = {v: index for index, scope in enumerate(self._scopes) for v in scope}
+            for index in reversed(range(len(self._scopes))):
+                is_top = index not in self._above or self._scopes[index] == self._keep
+                self._part[index] = index if is_top else self._part[self._above[index][0]]
+        parts: dict[int, set[int]] = {}
+        for v in sorted(variables):
+            parts.setdefault(self._part[self._highest[v]], set()).add(v)
+        return [self._joint(frozenset(part)) for part in parts.values()]
+
+    def _joint(self, variables: frozenset[int]) -> Tensor:
         """The products that sum one of the variables out are done again with it kept, up to the
         first that holds them all. Where that makes them large, they get an order of their own."""
         if len(variables) == 1:
             return self.marginal(*variables)
-        if not self._highest:
-            self._highest = {v: index for index, scope in enumerate(self._scopes) for v in scope}
         waiting = sorted({self._highest[v] for v in variables})
         held: dict[int, Tensor] = {}
         redone: set[int] = set()
