@@ -11,6 +11,8 @@ import numpy as np
 
 import hra
 from benchmarks.workloads import awareness, awareness_model
+from networks.inference import Engine
+from networks.model import Instance, Model, Node
 
 
 def long_run(slices: int) -> bool:
@@ -20,6 +22,21 @@ def long_run(slices: int) -> bool:
     beliefs = awareness_model().infer(evidence, "sa", slices)
     values = [marginal["lost"] for marginal in beliefs.marginals.values()]
     return len(values) == slices and bool(np.isfinite([*values, beliefs.log_evidence]).all())
+
+
+def long_chain(links: int) -> bool:
+    """Each link is on if the one before is, or if its own cause is. The last is found on."""
+    states, either = ("on", "off"), np.array([[[1.0, 0], [1, 0]], [[1, 0], [0, 1]]])
+    chance = 1 / links
+    nodes = [Node(f"cause {i}", states, np.array([chance, 1 - chance])) for i in range(links)]
+    nodes.append(Node("link -1", states, np.array([0.0, 1.0])))
+    nodes += [
+        Node(f"link {i}", states, either, (f"link {i - 1}", f"cause {i}")) for i in range(links)
+    ]
+    model, findings = Model(nodes), {Instance(nodes[-1].name): np.array([1.0, 0.0])}
+    beliefs = Engine(model).posteriors(findings, model.instances(1), 1).values
+    expected = chance / (1 - (1 - chance) ** links)
+    return bool(np.isclose(beliefs[Instance("cause 0")][0, 0], expected, rtol=1e-9, atol=0))
 
 
 def many_scenarios(count: int) -> bool:
@@ -50,7 +67,8 @@ def peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
-    job = {"slices": long_run, "scenarios": many_scenarios, "plan": grid_plan}[sys.argv[1]]
+    jobs = {"slices": long_run, "chain": long_chain, "scenarios": many_scenarios, "plan": grid_plan}
+    job = jobs[sys.argv[1]]
     start = time.perf_counter()
     sound = job(int(sys.argv[2]))
     seconds = time.perf_counter() - start
