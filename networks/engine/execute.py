@@ -13,8 +13,8 @@ from networks.model import Array
 
 Progress = Callable[[int, int], None]
 
-# A chunk's values should stay in the processor's cache, and its steps still repay their calls.
-_CACHED_ENTRIES, _STEP_ENTRIES, _FEWEST_CASES, _MOST_CASES = 3_000_000, 20_000, 64, 2048
+# A chunk's largest table should stay in the processor's cache, and its steps still repay their calls.
+_CACHED_ENTRIES, _STEP_ENTRIES, _FEWEST_CASES, _MOST_CASES = 600_000, 20_000, 64, 2048
 # No one call should take long, so that the work can be stopped.
 _MOST_ENTRIES = 8_000_000
 _STEPS_BETWEEN_REPORTS = 5000
@@ -102,10 +102,9 @@ def _chunk(plan: Plan, cases: int, spare_entries: int) -> int:
     if cases == 1:
         return 1
     largest = plan.largest_per_case
-    cached = _CACHED_ENTRIES // max(plan.case_memory, 1)
     repaying = _STEP_ENTRIES * len(plan.per_case) // max(plan.case_work, 1)
     most = min(
-        max(cached, repaying, _FEWEST_CASES),
+        max(_CACHED_ENTRIES // largest, repaying, _FEWEST_CASES),
         _MOST_CASES,
         _MOST_ENTRIES // largest,
         # An input is copied, and a product may be, before the last chunk's answers are let go.

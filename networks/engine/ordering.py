@@ -18,7 +18,7 @@ Pairing = tuple[int, int, frozenset[int]]
 
 # Costs are in multiplications; calling NumPy at all is worth about this many.
 STEP_OVERHEAD = 3000
-TYPICAL_CHUNK = 256
+TYPICAL_CHUNK, _TYPICAL_CHUNKS = 256, 5
 _EXHAUSTIVE_UP_TO = 10
 _WORTH_A_SEARCH, _HOPELESS = 1.5, 10**12
 # A dear contraction is worth more tries at an order, each costing about this much an operand.
@@ -65,8 +65,9 @@ def best_path(
         pairs = _exhaustive_pairs(operands, keep, sizes)
         proposals.append(_costed(operands, pairs, keep, sizes, backward))
     best = min(proposals)
+    reuse = _TYPICAL_CHUNKS if any(operand.batched for operand in operands) else 1
     for seed in range(min(_MOST_RETRIES, _RETRY_OPERANDS // len(operands))):
-        if not (seed + 1) * len(operands) * _RETRY_COST < best[0] < _HOPELESS:
+        if not (seed + 1) * len(operands) * _RETRY_COST < reuse * best[0] < _HOPELESS:
             break
         cases = _CASE_WEIGHTS[seed % len(_CASE_WEIGHTS)] if is_mixed else 0
         best = min(best, greedy(True, seed=seed + (not cases), cases=cases))

@@ -15,7 +15,7 @@ Product = Callable[[Array, Array], Array]
 Arrangement = Callable[[Array], Array]
 
 # Between two batched operands, BLAS repays its copies from this many products an entry moved.
-_DENSE = 3
+_DENSE = 4
 # On logarithms, a product of up to this many terms holds them all at once.
 _ALL_TERMS_UP_TO = 1 << 20
 _FEW_TERMS, _MANY_TERMS = 60, 4000
@@ -43,8 +43,13 @@ class Roles:
     def size(self, scope: Scope) -> int:
         return prod(map(self.sizes.__getitem__, scope))
 
-    def arrange(self, operand: Operand, *groups: Scope, add: np.ufunc = np.add) -> Arrangement:
-        """To one axis for each group, and the cases. An absent variable counts as of length 1."""
+    def arrange(
+        self, operand: Operand, *groups: Scope, add: np.ufunc = np.add, merged: bool = False
+    ) -> Arrangement:
+        """To one axis for each group, and the cases, which may be `merged` into the last group.
+
+        An absent variable counts as of length 1.
+        """
         scope, wanted, shape = operand.scope, [], []
         for group in groups:
             length = 1
@@ -53,7 +58,8 @@ class Roles:
                     wanted.append(v)
                     length *= self.sizes[v]
             shape.append(length)
-        return _arrangement(tuple(map(scope.index, wanted)), len(scope), (*shape, -1), add)
+        lengths = (*(shape[:-1] if merged else shape), -1)
+        return _arrangement(tuple(map(scope.index, wanted)), len(scope), lengths, add)
 
     def stacks(self, add: np.ufunc = np.add) -> tuple[Arrangement, Arrangement]:
         """As (shared, left, summed) and (shared, summed, right)."""
@@ -111,24 +117,24 @@ def _broadcast(
 
 
 def _stacked_matrices(roles: Roles) -> tuple[Product, Scope]:
-    (left, right), shape = roles.stacks(), (*roles.shape(roles.stacked), -1)
-    flat = (roles.size(roles.shared), roles.size(roles.summed), -1)
-    return lambda a, b: (left(a)[..., 0] @ right(b).reshape(flat)).reshape(shape), roles.stacked
+    left = roles.arrange(roles.left, roles.shared, roles.from_left, roles.summed, merged=True)
+    right = roles.arrange(roles.right, roles.shared, roles.summed, roles.from_right, merged=True)
+    shape = (*roles.shape(roles.stacked), -1)
+    return lambda a, b: (left(a) @ right(b)).reshape(shape), roles.stacked
 
 
 def _strided_matrices(roles: Roles) -> tuple[Product, Scope]:
     runs = roles.runs()
     last = runs.pop() if runs[-1][0] in roles.from_right else ()
     runs.remove(roles.summed)
-    left = roles.arrange(roles.left, *runs, roles.from_left, roles.summed)
-    right = roles.arrange(roles.right, *runs, roles.summed, last)
-    flat = (*map(roles.size, (*runs, roles.summed)), -1)
+    left = roles.arrange(roles.left, *runs, roles.from_left, roles.summed, merged=True)
+    right = roles.arrange(roles.right, *runs, roles.summed, last, merged=True)
     scope = sum(runs, ()) + roles.from_left + last
     shape = (*roles.shape(scope), -1)
 
     def product(a: Array, b: Array) -> Array:
-        matrices = np.ascontiguousarray(left(a)[..., 0])
-        result: Array = np.matmul(matrices, right(b).reshape(flat), order="C")
+        matrices = np.ascontiguousarray(left(a))
+        result: Array = np.matmul(matrices, right(b), order="C")
         return result.reshape(shape)
 
     return product, scope
