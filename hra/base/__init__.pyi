@@ -1,5 +1,8 @@
 from .command_lines import command_line as command_line
+from .effects import Stopped as Stopped
 from .effects import described as described
+from .effects import stop_if_asked as stop_if_asked
+from .effects import stopped_by as stopped_by
 from .effects import watching as watching
 from .errors import INPUT_ERRORS as INPUT_ERRORS
 from .errors import HraError as HraError
