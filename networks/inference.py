@@ -24,6 +24,7 @@ Findings = Mapping[Instance, Array]
 # Unrolling can beat a wide message between slices, but planning it takes longer.
 _UNROLL_ABOVE_COST = 1_000_000
 _UNROLL_UP_TO_INSTANCES = 4000
+_ON_LOGS = "It runs on logarithms, which take more memory. Ask for fewer targets, slices or cases."
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,12 @@ class Engine:
     ) -> list[Array]:
         """Runs a plan on the model's tables and these further inputs."""
         spare = self.budget.entries - plan.shared_memory - cases * plan.answer_size
-        return execute(plan, self._tables, inputs, cases, spare, progress)
+
+        def before_logs() -> None:
+            cost = Cost.of(plan, str, cases)
+            self.budget.require(Cost(cost.entries + plan.log_memory, cost.largest, []), _ON_LOGS)
+
+        return execute(plan, self._tables, inputs, cases, spare, before_logs, progress)
 
     def _query(
         self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode = "smooth"

@@ -24,7 +24,7 @@ def possible_states(
         for axis, parent in enumerate(model.parents_of(instance, slices)):
             if parent in possible:
                 table = table.take(possible[parent], axis)
-        reached = table.reshape(-1, table.shape[-1]).any(axis=0).tolist()
+        reached = table.reshape(-1, table.shape[-1]).max(axis=0).tolist()
         if not all(reached):
             possible[instance] = tuple(state for state, can in enumerate(reached) if can)
     return possible

@@ -24,6 +24,7 @@ _SMALLEST, _LARGEST = 1e-140, 1e140
 _ROOMY = 1e-60
 # Logarithms near zero keep more digits, so they are shifted back after this many factors.
 _OLDEST = 12
+_COPIED = 1 << 16
 
 
 class OutOfRangeError(ArithmeticError):
@@ -37,7 +38,11 @@ def _bounds(array: Array) -> tuple[float, float]:
     if array.size < 32:
         entries = array.ravel().tolist()
         return min(filter(None, entries), default=1.0), max(entries)
-    low = float(array.min()) or float(np.where(array > 0, array, 1.0).min())
+    if not (low := float(array.min())):
+        # A copy is the quicker way, but a large one would pass the budget.
+        flat = array.ravel(order="K")
+        parts = (flat[start : start + _COPIED] for start in range(0, flat.size, _COPIED))
+        low = min(float(np.where(part > 0, part, 1.0).min()) for part in parts)
     return low, float(array.max())
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from networks.engine.arithmetic import Logarithms, OutOfRangeError, Scaled, Value, Values
-from networks.engine.plan import ONES, Operation, Part, Plan
+from networks.engine.plan import LOG_COPIES, ONES, Operation, Part, Plan
 from networks.engine.repeats import Repeats, find_repeats
 from networks.model import Array
 
 Progress = Callable[[int, int], None]
 
-# A chunk's largest table should stay in the processor's cache, and its steps still repay their calls.
+# A chunk's largest table should stay in the processor's cache, and its steps repay their calls.
 _CACHED_ENTRIES, _STEP_ENTRIES, _FEWEST_CASES, _MOST_CASES = 600_000, 20_000, 64, 2048
 # No one call should take long, so that the work can be stopped.
 _MOST_ENTRIES = 8_000_000
@@ -62,11 +62,13 @@ def execute(
     inputs: Mapping[Hashable, Array],
     cases: int,
     spare_entries: int,
+    before_logs: Callable[[], None],
     progress: Progress | None = None,
 ) -> list[Array]:
     """The outputs, cases first. Inputs have cases first too, where they are batched.
 
     A case whose total is zero has NaN for its normalised outputs: the caller checks the total.
+    `before_logs` may refuse the memory that logarithms take.
     """
     given = {
         key: inputs[whole]
@@ -74,11 +76,11 @@ def execute(
         if (whole := key.whole if isinstance(key, Part) else key) in inputs
     }
     repeats = None
-    if cases > 1 and plan.case_inputs:
+    if cases > 1 and 0 < plan.case_inputs < plan.case_work:
         batched = {key: array for key, array in given.items() if plan.inputs[key].operand.batched}
         width = plan.answer_size + sum(array[0].size for array in batched.values())
         # The distinct cases' inputs and answers are held beside those of all cases.
-        room = (spare_entries - plan.case_memory - plan.case_inputs) // 2 - 2 * cases
+        room = (spare_entries - plan.case_memory - plan.log_memory) // 2 - 2 * cases
         if cases * plan.case_work > _WORTH_A_SEARCH and room > width:
             most = min(int(cases * _MOST_DISTINCT), room // width)
             repeats = find_repeats([*batched.values()], most, room)
@@ -91,10 +93,13 @@ def execute(
     with np.errstate(divide="ignore", invalid="ignore", under="ignore"):
         if not plan.maximises:
             with suppress(OutOfRangeError):
-                blocks = _Run(plan, Scaled(), progress).blocks(tables, given, cases, chunk)
+                blocks = _Run(plan, Scaled(), before_logs, progress).blocks(
+                    tables, given, cases, chunk
+                )
         if blocks is None:
+            before_logs()
             on_logs = Logarithms(plan.maximises)
-            blocks = _Run(plan, on_logs, progress).blocks(tables, given, cases, chunk)
+            blocks = _Run(plan, on_logs, before_logs, progress).blocks(tables, given, cases, chunk)
     return _outputs(plan, blocks, repeats)
 
 
@@ -103,12 +108,13 @@ def _chunk(plan: Plan, cases: int, spare_entries: int) -> int:
         return 1
     largest = plan.largest_per_case
     repaying = _STEP_ENTRIES * len(plan.per_case) // max(plan.case_work, 1)
+    # Inputs are copied, the last chunk's answers are still held, and logarithms may be needed.
+    each = plan.case_memory + 2 * plan.case_inputs + plan.answer_size + LOG_COPIES * largest
     most = min(
         max(_CACHED_ENTRIES // largest, repaying, _FEWEST_CASES),
         _MOST_CASES,
         _MOST_ENTRIES // largest,
-        # An input is copied, and a product may be, before the last chunk's answers are let go.
-        spare_entries // (plan.case_memory + 2 * plan.case_inputs + plan.answer_size + 2 * largest),
+        (spare_entries - plan.log_memory) // each,
     )
     chunks = -(-cases // max(most, 1))
     return max(1, -(-cases // max(chunks, 1)))
@@ -124,7 +130,14 @@ def _outputs(plan: Plan, blocks: Sequence[Array], repeats: Repeats | None) -> li
 
 
 class _Run:
-    def __init__(self, plan: Plan, how: Scaled | Logarithms, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        how: Scaled | Logarithms,
+        before_logs: Callable[[], None],
+        progress: Progress | None,
+    ) -> None:
+        self.before_logs = before_logs
         self.plan, self.how, self.progress = plan, how, progress
         self.values: Values = {}
         self.done = self.total = 0
@@ -179,8 +192,10 @@ class _Run:
             try:
                 self.how.run(block, self.values)
             except OutOfRangeError as error:
+                self.before_logs()
                 self.how = Logarithms(maximise=False)
-                self.values.update({k: Logarithms.of(v) for k, v in self.values.items()})
+                for slot, value in self.values.items():
+                    self.values[slot] = Logarithms.of(value)
                 failed = [step.result for step in block].index(error.slot)
                 self.how.run(block[failed:], self.values)
             self.done += len(block)

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from networks.engine.kernels import Choice, Kernel, kernel_for
 from networks.engine.ordering import Operand, Scope, best_path
+from networks.engine.products import ALL_TERMS_UP_TO
 
 ONES = "ones"
 # What Python spends on holding one array, in entries.
 _ARRAY_OVERHEAD = 40
 _PRODUCTS_REMEMBERED = 10_000
+# A product of logarithms holds about this many working arrays.
+LOG_COPIES = 3
 
 
 class Tensor(NamedTuple):
@@ -76,9 +79,9 @@ class Reading(NamedTuple):
 class Plan:
     """`shared` steps run once, and `per_case` steps for each chunk of cases.
 
-    Memory is in entries held at the peak: in all, and for each case of a chunk. A case reads
-    `case_inputs` entries and writes `case_work`. `readings` are
-    the outputs, by their shape and by whether they are normalised.
+    Memory is in entries held at the peak: in all, for each case of a chunk, and what logarithms add
+    to those. A case reads `case_inputs` entries and writes `case_work`. `readings` are the
+    outputs, by their shape and by whether they are normalised.
     """
 
     inputs: dict[Hashable, Tensor]
@@ -88,6 +91,7 @@ class Plan:
     cost: int
     shared_memory: int
     case_memory: int
+    log_memory: int
     case_inputs: int
     case_work: int
     largest: Operand
@@ -237,13 +241,20 @@ class PlanBuilder:
         per_case, shared = needed_steps(True), needed_steps(False)
         kernels = Counter(step.kernel for step in shared + per_case)
         inputs = {key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed}
+        tables = [tensor.size for tensor in inputs.values() if not tensor.operand.batched]
+        constants = [kernel.size for kernel in kernels if not kernel.result.batched]
+        # Rearranging a constant may copy it, and the peaks count that only for their own results.
+        copied = max(tables + (constants if per_case else []), default=0)
+        terms = max((k.size * k.terms for k in kernels if isinstance(k, Kernel)), default=0)
+        largest = max([0, *tables, *(kernel.size for kernel in kernels)])
         return Plan(
             inputs=inputs,
             shared=shared,
             per_case=per_case,
             readings=_readings(outputs),
             cost=sum(kernel.cost * count for kernel, count in kernels.items()),
-            shared_memory=_peak(shared),
+            shared_memory=_peak(shared) + copied,
+            log_memory=sum(tables) + LOG_COPIES * largest + min(terms, ALL_TERMS_UP_TO),
             case_memory=_peak(per_case),
             case_inputs=sum(tensor.size for tensor in inputs.values() if tensor.operand.batched),
             case_work=sum(k.size * count for k, count in kernels.items() if k.result.batched),

@@ -17,7 +17,7 @@ Arrangement = Callable[[Array], Array]
 # Between two batched operands, BLAS repays its copies from this many products an entry moved.
 _DENSE = 4
 # On logarithms, a product of up to this many terms holds them all at once.
-_ALL_TERMS_UP_TO = 1 << 20
+ALL_TERMS_UP_TO = 1 << 20
 _FEW_TERMS, _MANY_TERMS = 60, 4000
 _LOWEST, _IN_RANGE = -1e300, -330.0
 
@@ -182,7 +182,7 @@ def product_of_logs(roles: Roles, scope: Scope, add: np.ufunc) -> Product:
         total: Array
         if add is np.logaddexp and (shifted := _by_matrices(a, b)) is not None:
             total = shifted
-        elif terms * b.shape[3] <= _ALL_TERMS_UP_TO:
+        elif terms * b.shape[3] <= ALL_TERMS_UP_TO:
             # With the summed axis first, each pass over it adds whole blocks.
             a, b = a.transpose(2, 0, 1, 3), b.transpose(1, 0, 2, 3)
             total = _reduced(np.add(a[:, :, :, None], b[:, :, None], order="C"), add)

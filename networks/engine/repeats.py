@@ -1,7 +1,6 @@
 """Finds the cases that repeat others, so that each is worked out once."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +39,13 @@ def find_repeats(arrays: Sequence[Array], most: int, room: int) -> Repeats | Non
 def _within(arrays: Sequence[Array]) -> Repeats | None:
     """A weighted sum proposes which rows are equal, and a comparison of every entry decides."""
     cases = len(arrays[0])
-    keys = np.zeros(cases)
+    keys, used = np.zeros(cases), 0
     for index, array in enumerate(arrays):
-        with np.errstate(over="ignore", under="ignore"):
-            keys += array.reshape(cases, -1) @ _weights(index, array[0].size)
+        # Sines of whole numbers have no small relation among them, so unequal rows sum apart.
+        weights = np.sin(np.arange(used + 1.0, used + array[0].size + 1))
+        used += len(weights)
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+            keys += array.reshape(cases, -1) @ weights
         # Measured likelihoods never repeat, and the first of them shows that.
         if index == 0 and cases > 1 and np.diff(np.sort(keys)).all():
             return None
@@ -57,9 +59,3 @@ def _within(arrays: Sequence[Array]) -> Repeats | None:
     if all(np.array_equal(array.take(equals, axis=0), array) for array in arrays):
         return Repeats(distinct, places)
     return None
-
-
-@lru_cache(maxsize=256)
-def _weights(index: int, count: int) -> Array:
-    # Sines of whole numbers have no small relation among them, so unequal rows sum apart.
-    return np.sin(np.arange(1.0, count + 1) + 1009 * index)

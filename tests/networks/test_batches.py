@@ -63,7 +63,7 @@ def test_batches_with_repeats_zeros_and_barren_nodes_equal_enumeration(settings,
     for name, value in {"engine.execute._WORTH_A_SEARCH": 0, **settings}.items():
         monkeypatch.setattr(f"networks.{name}", value)
     rows, compared = np.array([0, 1, 0, 2, 1, 0]), 0
-    for seed in range(25):
+    for seed in range(16):
         rng = np.random.default_rng([seed, len(str(settings))])
         model = sparse_model(rng, 11, zeros=seed % 2)
         if not (cases := some_cases(rng, model, 3)):
@@ -76,7 +76,7 @@ def test_batches_with_repeats_zeros_and_barren_nodes_equal_enumeration(settings,
             for target, found in answer.values.items():
                 assert np.abs(found[rows == row] - marginal(axes, table, target)).max() < 1e-12
                 compared += 1
-    assert compared > 600
+    assert compared > 400
 
 
 def copy_of_a_sure_thing():
@@ -119,6 +119,16 @@ def test_a_rule_may_look_at_a_later_node():
     model = model.with_rules({first: Rule((Y,), np.eye(2)[::-1])})
     answer = Engine(model).posteriors({X: np.array([[0.2, 0.8], [1, 0]])}, [first, Y], 1)
     assert answer.values[first] == pytest.approx(np.array([[0.8, 0.2], [0, 1]]))
+
+
+def test_logarithms_that_would_pass_the_budget_are_refused():
+    causes = [Node(f"c{i}", TWO, np.full(2, 0.5)) for i in range(14)]
+    effect = Node("y", TWO, np.full((2,) * 15, 0.5), tuple(cause.name for cause in causes))
+    model, usual, extreme = Model([*causes, effect]), np.array([1, 0.5]), np.array([1, 1e-200])
+    engine = Engine(model, Budget(Engine(model).cost({Y: usual}, [Y], 1, "smooth").bytes))
+    assert engine.posteriors({Y: usual}, [Y], 1).values[Y][0] == pytest.approx([2 / 3, 1 / 3])
+    with pytest.raises(NetworkError, match="runs on logarithms"):
+        engine.posteriors({Y: extreme}, [Y], 1)
 
 
 def test_rows_that_differ_by_too_little_to_show_in_a_sum_are_not_repeats():

@@ -179,7 +179,7 @@ def test_a_long_run_of_wide_messages_is_smoothed_within_a_small_budget():
 @pytest.mark.parametrize("limits", [(0, 0, 0), (1 << 20, 0, 1 << 30), (0, 0, 1 << 30)])
 def test_every_way_to_multiply_logarithms_equals_enumeration(limits, monkeypatch):
     monkeypatch.setattr("networks.engine.arithmetic._SMALLEST", 2.0)
-    for name, limit in zip(("_ALL_TERMS_UP_TO", "_FEW_TERMS", "_MANY_TERMS"), limits, strict=True):
+    for name, limit in zip(("ALL_TERMS_UP_TO", "_FEW_TERMS", "_MANY_TERMS"), limits, strict=True):
         monkeypatch.setattr(f"networks.engine.products.{name}", limit)
     for seed in range(40):
         rng = np.random.default_rng(seed)
