@@ -24,6 +24,7 @@ Findings = Mapping[Instance, Array]
 # Unrolling can beat a wide message between slices, but planning it takes longer.
 _UNROLL_ABOVE_COST = 1_000_000
 _UNROLL_UP_TO_INSTANCES = 4000
+_ON_LOGS = "It runs on logarithms, which take more memory. Ask for fewer targets, slices or cases."
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class Answer:
 def known_states(findings: Findings) -> set[Instance]:
     """The nodes that a finding leaves one state. Any other likelihood leaves its node open."""
     return {node for node, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
+
+
+def _is_certain(likelihood: Array) -> bool:
+    ones = likelihood == 1
+    cases = likelihood.size // likelihood.shape[-1]
+    if not np.count_nonzero(ones) == np.count_nonzero(likelihood != 0) == cases:
+        return False
+    return cases == 1 or bool((likelihood @ np.ones(likelihood.shape[-1])).all())
 
 
 @contextmanager
@@ -64,6 +73,10 @@ class Engine:
         }
         arrays.update({(instance,): rule.table for instance, rule in model.rules.items()})
         self._arrays, self._tables = arrays, Tables(arrays)
+        self._own_tables = True
+        # Only these findings cut a table. The plan for slices has no use for that.
+        nodes = () if model.is_dynamic else model.nodes.values()
+        self._static_parents = {parent for node in nodes for parent in node.parents}
         self.plan = lru_cache(maxsize=16)(self._plan)
 
     def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
@@ -71,6 +84,7 @@ class Engine:
         engine, arrays = copy(self), dict(self._arrays)
         arrays.update({key: table.reshape(arrays[key].shape) for key, table in tables.items()})
         engine._arrays, engine._tables = arrays, Tables(arrays)
+        engine._own_tables = False
         return engine
 
     def posteriors(
@@ -85,7 +99,7 @@ class Engine:
         """`tables` replaces some of the model's tables by one for each case."""
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
-        query = Query(check_slices(slices), frozenset(findings), tuple(targets), mode)
+        query = self._query(findings, targets, check_slices(slices), mode)
         replaced = {key: self._checked(key, table) for key, table in (tables or {}).items()}
         return self._possible(self._run(query, findings, replaced, progress), findings, slices)
 
@@ -104,7 +118,7 @@ class Engine:
         self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode
     ) -> Cost:
         """Of `posteriors` for one case, whether it fits the budget or not."""
-        return Cost.of(*self.plan(Query(slices, frozenset(findings), tuple(targets), mode)))
+        return Cost.of(*self.plan(self._query(findings, targets, slices, mode)))
 
     def require_possible(self, findings: Findings, slices: int) -> float:
         """The log probability of the findings."""
@@ -119,7 +133,29 @@ class Engine:
     ) -> list[Array]:
         """Runs a plan on the model's tables and these further inputs."""
         spare = self.budget.entries - plan.shared_memory - cases * plan.answer_size
-        return execute(plan, self._tables, inputs, cases, spare, progress)
+
+        def before_logs() -> None:
+            cost = Cost.of(plan, str, cases)
+            self.budget.require(Cost(cost.entries + plan.log_memory, cost.largest, []), _ON_LOGS)
+
+        return execute(plan, self._tables, inputs, cases, spare, before_logs, progress)
+
+    def _query(
+        self, findings: Findings, targets: Sequence[Instance], slices: int, mode: Mode = "smooth"
+    ) -> Query:
+        certain = frozenset(
+            instance
+            for instance, likelihood in findings.items()
+            if instance.node in self._static_parents and _is_certain(likelihood)
+        )
+        return Query(
+            slices,
+            frozenset(findings),
+            tuple(targets),
+            mode,
+            own_tables=self._own_tables,
+            certain=certain,
+        )
 
     def _checked(self, key: TableKey, table: Array) -> Array:
         node = self.model.nodes[key[0]]
@@ -128,6 +164,7 @@ class Engine:
 
     def _plan(self, query: Query) -> tuple[Plan, Callable[[int], str]]:
         model, slices = self.model, query.slices
+        query = replace(query, most_entries=self.budget.entries)
         # A policy that remembers looks further back than the slice before.
         remembers = any(
             not set(rule.parents) <= set(model.drawn_parents(instance, slices))
@@ -135,7 +172,7 @@ class Engine:
         )
         if remembers or not model.is_dynamic:
             return plan_unrolled(model, query)
-        plans = [plan_sliced(model, replace(query, most_entries=self.budget.entries))]
+        plans = [plan_sliced(model, query)]
         too_large = Cost.of(*plans[0]).bytes > self.budget.bytes
         if too_large or plans[0][0].cost > _UNROLL_ABOVE_COST * slices:
             contractions = slices if query.mode == "filter" else 1
@@ -189,7 +226,7 @@ class Engine:
         while impossible - possible > 1:
             middle = (possible + impossible) // 2
             some = dict(items[:middle])
-            total = self._run(Query(slices, frozenset(some), ()), some, {}, None).log_evidence
+            total = self._run(self._query(some, (), slices), some, {}, None).log_evidence
             possible, impossible = (
                 (possible, middle) if np.isneginf(total[0]) else (middle, impossible)
             )

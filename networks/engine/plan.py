@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from networks.engine.kernels import Choice, Kernel, kernel_for
 from networks.engine.ordering import Operand, Scope, best_path
+from networks.engine.products import ALL_TERMS_UP_TO
 
 ONES = "ones"
 # What Python spends on holding one array, in entries.
 _ARRAY_OVERHEAD = 40
 _PRODUCTS_REMEMBERED = 10_000
+# A product of logarithms holds about this many working arrays.
+LOG_COPIES = 3
 
 
 class Tensor(NamedTuple):
@@ -33,6 +36,14 @@ class Tensor(NamedTuple):
         return Tensor(self.slot, Operand(scope, self.operand.shape, self.operand.batched))
 
 
+@dataclass(frozen=True)
+class Part:
+    """The key of an input that is another one with only these states along each axis."""
+
+    whole: Hashable
+    states: tuple[tuple[int, ...], ...]
+
+
 class Operation(NamedTuple):
     """One step of a plan, by its slots. After it the values in `release` are not needed."""
 
@@ -44,11 +55,15 @@ class Operation(NamedTuple):
 
 
 class Output(NamedTuple):
-    """A tensor with its axes in the order of `scope`, normalised or else as logarithms."""
+    """A tensor with its axes in the order of `scope`, normalised or else as logarithms.
+
+    A posterior that holds only some states has a flag for each state, in `present`.
+    """
 
     tensor: Tensor
     scope: Scope
     normalise: bool
+    present: tuple[bool, ...] = ()
 
 
 class Reading(NamedTuple):
@@ -57,14 +72,16 @@ class Reading(NamedTuple):
     number: int
     slot: int
     order: tuple[int, ...] | None
+    present: tuple[bool, ...]
 
 
 @dataclass(frozen=True)
 class Plan:
     """`shared` steps run once, and `per_case` steps for each chunk of cases.
 
-    Memory is in entries held at the peak: in all, and for each case of a chunk. `readings` are
-    the outputs, by their shape and by whether they are normalised.
+    Memory is in entries held at the peak: in all, for each case of a chunk, and what logarithms add
+    to those. A case reads `case_inputs` entries and writes `case_work`. `readings` are the
+    outputs, by their shape and by whether they are normalised.
     """
 
     inputs: dict[Hashable, Tensor]
@@ -74,6 +91,9 @@ class Plan:
     cost: int
     shared_memory: int
     case_memory: int
+    log_memory: int
+    case_inputs: int
+    case_work: int
     largest: Operand
     largest_per_case: int
     answer_size: int
@@ -220,31 +240,42 @@ class PlanBuilder:
         self.forget()
         per_case, shared = needed_steps(True), needed_steps(False)
         kernels = Counter(step.kernel for step in shared + per_case)
+        inputs = {key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed}
+        tables = [tensor.size for tensor in inputs.values() if not tensor.operand.batched]
+        constants = [kernel.size for kernel in kernels if not kernel.result.batched]
+        # Rearranging a constant may copy it, and the peaks count that only for their own results.
+        copied = max(tables + (constants if per_case else []), default=0)
+        terms = max((k.size * k.terms for k in kernels if isinstance(k, Kernel)), default=0)
+        largest = max([0, *tables, *(kernel.size for kernel in kernels)])
         return Plan(
-            inputs={key: tensor for key, tensor in self._inputs.items() if tensor.slot in needed},
+            inputs=inputs,
             shared=shared,
             per_case=per_case,
             readings=_readings(outputs),
             cost=sum(kernel.cost * count for kernel, count in kernels.items()),
-            shared_memory=_peak(shared),
+            shared_memory=_peak(shared) + copied,
+            log_memory=sum(tables) + LOG_COPIES * largest + min(terms, ALL_TERMS_UP_TO),
             case_memory=_peak(per_case),
+            case_inputs=sum(tensor.size for tensor in inputs.values() if tensor.operand.batched),
+            case_work=sum(k.size * count for k, count in kernels.items() if k.result.batched),
             largest=max(
                 (kernel.result for kernel in kernels),
                 key=lambda operand: prod(operand.shape),
                 default=self.one.operand,
             ),
             largest_per_case=max((k.size for k in kernels if k.result.batched), default=1),
-            answer_size=sum(output.tensor.size for output in outputs),
+            answer_size=sum(len(output.present) or output.tensor.size for output in outputs),
             maximises=maximise,
         )
 
 
 def _readings(outputs: Sequence[Output]) -> dict[tuple[tuple[int, ...], bool], list[Reading]]:
     readings: dict[tuple[tuple[int, ...], bool], list[Reading]] = {}
-    for number, ((slot, (held, shape, _)), scope, normalise) in enumerate(outputs):
+    for number, ((slot, (held, shape, _)), scope, normalise, present) in enumerate(outputs):
         order = None if held == scope else (*map(held.index, scope), len(held))
         shape = shape if order is None else tuple(shape[axis] for axis in order[:-1])
-        readings.setdefault((shape, normalise), []).append(Reading(number, slot, order))
+        shape = (len(present),) if present else shape
+        readings.setdefault((shape, normalise), []).append(Reading(number, slot, order, present))
     return readings
 
 

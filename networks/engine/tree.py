@@ -1,9 +1,13 @@
 """A contraction that can run backward, and that follows a change to one of its tensors."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 
 from networks.engine.ordering import best_path
 from networks.engine.plan import PlanBuilder, Tensor
+from networks.model import reachable
+
+_LARGE = 1000
 
 
 class Tree:
@@ -11,7 +15,8 @@ class Tree:
     tensor's environment) is the product of all the others. A tensor times its environment is
     the joint probability of its variables and the findings.
 
-    Every environment also keeps the variables in `keep`.
+    Every environment also keeps the variables in `keep`. If `in_proportion` it may lack a factor
+    that depends on no others, which is all that a posterior needs.
     """
 
     def __init__(
@@ -20,20 +25,27 @@ class Tree:
         tensors: Sequence[Tensor],
         keep: frozenset[int] = frozenset(),
         stride: int = 0,
+        in_proportion: bool = False,
     ) -> None:
-        self._builder = builder
+        self._builder, self._keep = builder, keep
         leaves = [*tensors, *[builder.one] * (2 - len(tensors))]
         self._tensors = dict(enumerate(leaves))
         self._scopes = [keep.union(leaf.scope) for leaf in leaves]
         self._above: dict[int, tuple[int, int]] = {}
         self._below: dict[int, tuple[int, int]] = {}
-        for left, right, kept in best_path(tuple(leaf.operand for leaf in leaves), keep, stride):
+        operands = tuple(leaf.operand for leaf in leaves)
+        for left, right, kept in best_path(operands, keep, stride, in_proportion):
             parent = len(self._scopes)
             self._above[left], self._above[right] = (parent, right), (parent, left)
             self._below[parent] = (left, right)
             self._scopes.append(kept | keep)
         self._environments = {len(self._scopes) - 1: builder.one}
+        if in_proportion:
+            apart = (index for index, scope in enumerate(self._scopes) if scope == keep)
+            self._environments.update(dict.fromkeys(apart, builder.one))
         self._smallest: dict[int, int] = {}
+        self._highest: dict[int, int] = {}
+        self._part: dict[int, int] = {}
 
     @property
     def root(self) -> Tensor:
@@ -84,8 +96,47 @@ class Tree:
                     self._smallest.setdefault(v, index)
         index = self._smallest[variable]
         return self._builder.multiply(
-            self._tensor(index), self.environment(index), frozenset([variable])
+            self._tensor(index), self.environment(index), self._keep | {variable}
         )
+
+    def joint_factors(self, variables: frozenset[int]) -> list[Tensor]:
+        """Their joint, in proportion, with one factor for each separate part of the product."""
+        if not self._highest:
+            self._highest = {v: index for index, scope in enumerate(self._scopes) for v in scope}
+            for index in reversed(range(len(self._scopes))):
+                is_top = index not in self._above or self._scopes[index] == self._keep
+                self._part[index] = index if is_top else self._part[self._above[index][0]]
+        parts: dict[int, set[int]] = {}
+        for v in sorted(variables):
+            parts.setdefault(self._part[self._highest[v]], set()).add(v)
+        return [self._joint(frozenset(part)) for part in parts.values()]
+
+    def _joint(self, variables: frozenset[int]) -> Tensor:
+        """The products that sum one of the variables out are done again with it kept, up to the
+        first that holds them all. Where that makes them large, they get an order of their own."""
+        if len(variables) == 1:
+            return self.marginal(*variables)
+        waiting = sorted({self._highest[v] for v in variables})
+        held: dict[int, Tensor] = {}
+        redone: set[int] = set()
+        while True:
+            if (index := heapq.heappop(waiting)) in held:
+                continue
+            below = self._below.get(index, ())
+            if any(child in held for child in below):
+                redone.add(index)
+                left, right = (held.get(child) or self._tensor(child) for child in below)
+                held[index] = self._builder.multiply(left, right, self._scopes[index] | variables)
+            else:
+                held[index] = self._tensor(index)
+            if variables.issubset(held[index].scope):
+                break
+            heapq.heappush(waiting, self._above[index][0])
+        keep, environment = self._keep | variables, self.environment(index)
+        if max(tensor.size for tensor in held.values()) <= _LARGE:
+            return self._builder.multiply(held[index], environment, keep)
+        branches = reachable([index], lambda i: self._below[i] if i in redone else ()) - redone
+        return self._builder.contract([*map(self._tensor, sorted(branches)), environment], keep)
 
     def pairs(self) -> Iterator[tuple[Tensor, Tensor]]:
         """The operands of each product, from the root down."""
