@@ -5,21 +5,18 @@ An entry is used while the code, and every kind of document that it read, are wh
 
 import io
 import json
-import os
 import time
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-import event_reports
 from hra.base.errors import HraError
 from hra.base.files import write_whole
-from hra.base.own_files import state_folder
+from hra.base.kept_work import kept_folder, make_room, program_fingerprint
 from hra.store.reads import WHOLE_STUDY, Place
 from hra.store.store import Store, digest
 
@@ -27,7 +24,7 @@ Value = TypeVar("Value")
 Arrays = Mapping[str, Any]
 # What is quicker than this is worked out each time.
 LEAST_SECONDS = 0.3
-_MOST_ENTRIES = 6
+_MOST_ENTRIES, _MOST_BYTES = 50, 200_000_000
 _KINDS, _SEAL = "kinds read", "seal"
 
 
@@ -42,7 +39,9 @@ def saved(
 
     The other two also get a secret that only the study's content gives, to disguise names with.
     """
-    file = state_folder() / "cache" / f"{digest(f'{store.path.resolve()!r} {question}')[:32]}.npz"
+    if (folder := kept_folder("ratings")) is None:
+        return compute()
+    file = folder / f"{digest(f'{store.path.resolve()!r} {question}')[:32]}.npz"
     with store.snapshot():
         if arrays := _read(file, lambda kinds: _seal(_secret(store, question, kinds))):
             return from_arrays(arrays, _secret(store, question, arrays[_KINDS].tolist()))
@@ -59,20 +58,11 @@ def saved(
 
 def _secret(store: Store, question: str, kinds: Iterable[str]) -> bytes:
     read = {kind: store.fingerprint(Place(kind)) for kind in kinds}
-    return bytes.fromhex(digest(json.dumps([question, read, _code()])))
+    return bytes.fromhex(digest(json.dumps([question, read, program_fingerprint()])))
 
 
 def _seal(secret: bytes) -> str:
     return digest(secret.hex())
-
-
-@cache
-def _code() -> str:
-    """It changes with an upgrade, and with any edit of the source."""
-    folders = Path(__file__).parents[1], Path(event_reports.__file__).parent
-    files = sorted(f"{at}/{n}" for top in folders for at, _, names in os.walk(top) for n in names)
-    stats = (Path(file).stat() for file in files if file.endswith(".py"))
-    return digest(repr([(stat.st_size, stat.st_mtime_ns) for stat in stats]))
 
 
 def _read(file: Path, seal_of: Callable[[list[str]], str]) -> Arrays:
@@ -90,9 +80,6 @@ def _read(file: Path, seal_of: Callable[[list[str]], str]) -> Arrays:
 def _write(file: Path, arrays: Arrays) -> None:
     # Without it, the next run only takes longer.
     with suppress(OSError, HraError):
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_room(file.parent, _MOST_ENTRIES, _MOST_BYTES)
         np.savez(content := io.BytesIO(), **arrays)
         write_whole(file, content.getvalue())
-        entries = sorted(file.parent.glob("*.npz"), key=lambda entry: entry.stat().st_mtime_ns)
-        for old in entries[:-_MOST_ENTRIES]:
-            old.unlink()

@@ -10,6 +10,7 @@ from networks.engine.arithmetic import Logarithms, OutOfRangeError, Scaled, Valu
 from networks.engine.plan import LOG_COPIES, ONES, Operation, Part, Plan
 from networks.engine.repeats import Repeats, find_repeats
 from networks.model import Array
+from networks.stopping import stop_if_asked
 
 Progress = Callable[[int, int], None]
 
@@ -188,6 +189,7 @@ class _Run:
 
     def _run(self, steps: Sequence[Operation]) -> None:
         for start in range(0, len(steps), _STEPS_BETWEEN_REPORTS):
+            stop_if_asked()
             block = steps[start : start + _STEPS_BETWEEN_REPORTS]
             try:
                 self.how.run(block, self.values)

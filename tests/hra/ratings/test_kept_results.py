@@ -44,7 +44,7 @@ def suggested(path):
 
 
 def forget():
-    for entry in state_folder().glob("cache/*"):
+    for entry in state_folder().glob("cache/ratings/*"):
         entry.unlink()
 
 
@@ -75,7 +75,7 @@ def test_each_change_to_what_was_learnt_from_is_learnt(rated, tmp_path):
 
 def test_a_damaged_entry_is_worked_out_again_and_none_holds_a_word(rated):
     first = suggested(rated.path)
-    (entry,) = state_folder().glob("cache/*")
+    (entry,) = state_folder().glob("cache/ratings/*")
     with zipfile.ZipFile(entry) as archive:
         held = b"".join(map(archive.read, archive.namelist())).replace(b"\0", b"")
     assert not any(word in held for word in (b"zircon", b"REPORT", b"unclea"))
