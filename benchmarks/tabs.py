@@ -19,6 +19,9 @@ _KEYS = {
     "grade a report": ("Reports", ["w", "Enter", "Enter"], ["2", "3", "2", "3", "2"]),
     "move among events": ("Failures", [], ["Down"] * 4),
     "undo a grade": ("Reports", [], ["u"] * 3),
+    "open the history": ("Reports", [], ["h"]),
+    "find anything": ("Reports", [], ["C-p"]),
+    "take an assessment away": ("Failures", ["v"], ["d"]),
     "move among nodes": ("Model", [], ["Down"] * 5),
 }
 

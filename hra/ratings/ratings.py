@@ -29,6 +29,7 @@ from hra.store.reads import Cache
 from hra.store.saved import saved
 from hra.store.store import Store
 from hra.tables.layout import Layout
+from networks.stopping import stop_if_asked
 
 ReportId = Annotated[str, Ask("Report", "Its id.")]
 Rater = Annotated[
@@ -178,13 +179,14 @@ class Ratings:
         by_rater = [self._events(rater) for rater in raters or self.panel()]
         decided = self._store.scopes(DECISION)
         for event in sorted(set(chain.from_iterable(by_rater))):
+            stop_if_asked()
             ratings = [events[event] for events in by_rater if event in events]
             yield event, ratings, self._store.all(DECISION, event) if event in decided else {}
 
-    def disputes(self) -> Iterator[list[Disagreement]]:
-        """Those of each event, settled ones too."""
+    def disputes(self, report: str | None = None) -> Iterator[list[Disagreement]]:
+        """Those of each event, or of this report's. Settled ones too."""
         items = (*self.taxonomy.ids, FAILURE)
-        for event, ratings, decisions in self.cases():
+        for event, ratings, decisions in [self.case(report)] if report else self.cases():
             yield list(consensus.disagreements(event, ratings, items, decisions))
 
     def open_disputes(self) -> Counter[str]:

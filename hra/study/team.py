@@ -28,6 +28,7 @@ from hra.study.kinds import MERGE, Merge
 from hra.study.merging import merge_copy
 from hra.tables.frames import as_paths
 from networks.engine.execute import Progress
+from networks.inference import without_collection
 
 if TYPE_CHECKING:
     from event_reports.agreement import Agreement
@@ -165,10 +166,13 @@ class Team:
             change.put(PANEL, THE_ONE, Panel(raters=tuple(chosen) if raters else None))
         return self._ratings.panel()
 
-    def disagreements(self) -> list[Disagreement]:
-        """Settled ones too. The widest events come first, each with its disagreements together."""
-        with self._store.snapshot():
-            events = list(filter(None, self._ratings.disputes()))
+    def disagreements(self, report: str | None = None) -> list[Disagreement]:
+        """Of one report's event, or of all. Settled ones too.
+
+        The widest events come first, each with its disagreements together.
+        """
+        with self._store.snapshot(), without_collection():
+            events = list(filter(None, self._ratings.disputes(report)))
         events.sort(key=lambda disputes: max(dispute.gap for dispute in disputes), reverse=True)
         return list(chain.from_iterable(events))
 

@@ -1,5 +1,7 @@
 """The consensus meeting: each disagreement beside its report, and the decision on it."""
 
+from collections.abc import Iterable
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -19,6 +21,10 @@ from tui.widgets.reader import Reader
 from tui.widgets.report_list import ReportList
 
 
+def _by_key(cases: Iterable[Disagreement]) -> dict[str, Disagreement]:
+    return {f"{case.report}\0{case.item}": case for case in cases}
+
+
 class Meeting(Guarded, ModalScreen[None]):
     BINDINGS = [
         Binding("0", "settle('0')", "decide", key_display="0-5"),
@@ -30,11 +36,11 @@ class Meeting(Guarded, ModalScreen[None]):
         Binding("escape", "dismiss", "close"),
     ]
 
-    def __init__(self, study: "hra.Study") -> None:
+    def __init__(self, study: "hra.Study", cases: Iterable[Disagreement]) -> None:
         super().__init__()
         self._study, self._taxonomy = study, study.ratings.taxonomy
         self._list = ReportList(self._describe)
-        self._cases: dict[str, Disagreement] = {}
+        self._cases = _by_key(cases)
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -44,15 +50,20 @@ class Meeting(Guarded, ModalScreen[None]):
         yield KeyLine()
 
     def on_mount(self) -> None:
-        self._reload()
+        self._fill()
         self._next_open()
 
     @property
     def _current(self) -> Disagreement | None:
         return self._cases.get(self._list.current or "")
 
-    def _reload(self) -> None:
-        self._cases = {f"{d.report}\0{d.item}": d for d in self._study.team.disagreements()}
+    def _reload(self, report: str) -> None:
+        """A decision changes only its own event, and reading all of a large study takes seconds."""
+        own = _by_key(self._study.team.disagreements(report))
+        self._cases = {k: d for k, d in self._cases.items() if d.report != report or k in own} | own
+        self._fill()
+
+    def _fill(self) -> None:
         self._list.fill(list(self._cases))
         waiting = sum(case.is_open for case in self._cases.values())
         self._list.border_title = f"{waiting:,} open of {len(self._cases):,}"
@@ -114,7 +125,7 @@ class Meeting(Guarded, ModalScreen[None]):
             )
 
         def then(_: object) -> None:
-            self._reload()
+            self._reload(case.report)
             self._next_open()
 
         self.app.push_screen(Form(f"Settle {case.item} of {case.report}", fields, submit, then))
@@ -122,4 +133,4 @@ class Meeting(Guarded, ModalScreen[None]):
     def action_reopen(self) -> None:
         if (case := self._current) and case.decision:
             self._study.team.reopen(case.report, case.item)
-            self._reload()
+            self._reload(case.report)

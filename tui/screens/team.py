@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from hra.base import Ask
 from hra.ratings import agreement_blocks
-from hra.study import merge_blocks
+from hra.study import Disagreement, merge_blocks
 from tui.screens.busy import Progress
 from tui.screens.meeting import Meeting
 from tui.screens.step_tab import Actions, StepTab
@@ -32,10 +32,13 @@ def team_actions(tab: StepTab, listed: Callable[[], Sequence[str]]) -> Actions:
 
 
 def _hold_meeting(tab: StepTab) -> None:
+    def meet(cases: list[Disagreement]) -> None:
+        tab.app.push_screen(Meeting(tab.study, cases), lambda _: tab.workspace.changed())
+
     if len(tab.study.ratings.panel()) < 2:
         tab.workspace.complain("A meeting needs two raters. Merge a copy, or import ratings.")
     else:
-        tab.app.push_screen(Meeting(tab.study), lambda _: tab.workspace.changed())
+        tab.wait("Finding the disagreements", lambda _: tab.study.team.disagreements(), meet)
 
 
 def _copy(tab: StepTab, ids: Sequence[str]) -> None:
