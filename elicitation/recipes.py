@@ -20,14 +20,18 @@ Function = Literal["mean", "minimum", "maximum"]
 LARGEST_VARIANCE = 1e6
 
 
-def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
-    """Each parent's states from 0 (worst) to 1 (best), along its own axis."""
+def goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
+    """Each parent's states from 0 (worst) to 1 (best)."""
     if min(parent_sizes, default=0) < 2:
         raise ElicitationError("Weights need parents, each with at least two states.")
-    scales = [
-        np.linspace(0, 1, n)[:: -1 if i in reverse else 1] for i, n in enumerate(parent_sizes)
-    ]
-    return [axis[..., None] for axis in np.meshgrid(*scales, indexing="ij", sparse=True)]
+    scales = {n: np.linspace(0, 1, n) for n in set(parent_sizes)}
+    return [scales[n][:: -1 if i in reverse else 1] for i, n in enumerate(parent_sizes)]
+
+
+def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
+    """Each along its own axis."""
+    scales, count = goodness(parent_sizes, reverse), len(parent_sizes)
+    return [scale.reshape(*[1] * i, -1, *[1] * (count - i)) for i, scale in enumerate(scales)]
 
 
 def _spread(values: ArrayLike, parents: int) -> Array:
@@ -35,14 +39,18 @@ def _spread(values: ArrayLike, parents: int) -> Array:
     return np.asarray(values, dtype=float)[(..., *[None] * (parents + 1))]
 
 
-def _weighted_mean(weights: ArrayLike, terms: Sequence[Array]) -> Array:
+def shares_of(weights: ArrayLike, parents: int) -> Array:
     raw = np.asarray(weights, dtype=float)
-    if raw.shape[-1] != len(terms):
-        raise ElicitationError(f"There are {raw.shape[-1]} weights for {len(terms)} parents.")
+    if raw.shape[-1] != parents:
+        raise ElicitationError(f"There are {raw.shape[-1]} weights for {parents} parents.")
     if not (np.isfinite(raw).all() and (raw >= 0).all() and (raw.max(axis=-1) > 0).all()):
         raise ElicitationError("Weights must be zero or more, and at least one above zero.")
     raw = raw / raw.max(axis=-1, keepdims=True)
-    shares = raw / raw.sum(axis=-1, keepdims=True)
+    return np.asarray(raw / raw.sum(axis=-1, keepdims=True))
+
+
+def _weighted_mean(weights: ArrayLike, terms: Sequence[Array]) -> Array:
+    shares = shares_of(weights, len(terms))
     return sum((_spread(shares[..., i], len(terms)) * t for i, t in enumerate(terms)), np.zeros(()))
 
 
@@ -82,20 +90,33 @@ def anchored(
     `enough` lists (parent, state) pairs that make the first state certain.
     """
     count = len(parent_sizes)
-    low, high = _spread(best, count), _spread(worst, count)
+    anchors = checked_anchors(best, worst, nominal, count)
+    badness = _weighted_mean(weights, [1 - level for level in _goodness(parent_sizes, reverse)])
+    failing = between_anchors(badness, *anchors)
+    for parent, state in enough:
+        np.moveaxis(failing, parent - count - 1, 0)[state] = 1.0
+    return np.concatenate([failing, 1 - failing], axis=-1)
+
+
+def checked_anchors(
+    best: ArrayLike, worst: ArrayLike, nominal: ArrayLike | None, axes: int
+) -> tuple[Array, Array, Array]:
+    """Best, nominal and worst, ready to broadcast over so many axes and the child's."""
+    low, high = _spread(best, axes), _spread(worst, axes)
     if not ((low > 0) & (low <= high) & (high <= 1)).all():
         raise ElicitationError(
             "The anchors are probabilities of failing, and need 0 < best ≤ worst ≤ 1."
         )
-    middle = np.sqrt(low) * np.sqrt(high) if nominal is None else _spread(nominal, count)
+    middle = np.sqrt(low) * np.sqrt(high) if nominal is None else _spread(nominal, axes)
     if nominal is not None and not ((low <= middle) & (middle <= high)).all():
         raise ElicitationError("The nominal anchor must lie between best and worst.")
-    badness = _weighted_mean(weights, [1 - level for level in _goodness(parent_sizes, reverse)])
+    return low, middle, high
+
+
+def between_anchors(badness: Array, low: Array, middle: Array, high: Array) -> Array:
+    """The probability of failing at a weighted badness from 0 to 1."""
     end = np.where(badness < 0.5, low, high)
-    failing = np.minimum(middle * (end / middle) ** np.abs(2 * badness - 1), 1.0)
-    for parent, state in enough:
-        np.moveaxis(failing, parent - count - 1, 0)[state] = 1.0
-    return np.concatenate([failing, 1 - failing], axis=-1)
+    return np.asarray(np.minimum(middle * (end / middle) ** np.abs(2 * badness - 1), 1.0))
 
 
 def ranked(

@@ -5,18 +5,22 @@ happens afresh, in a twin of that part of the network. So an improvement is neve
 explaining the findings away.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
+from networks.aftermath import aftermaths
 from networks.engine.execute import Progress
 from networks.errors import NetworkError
 from networks.inference import Engine, Findings
-from networks.model import Array, Instance, Model, Node, Rule, TableKey, reachable
+from networks.model import Array, Instance, Model, Node, Rule, TableKey
 
 # Marks a twin's name, where a message shows it.
 _TWIN, _UNCHANGED = " (afresh)", " (afresh, unchanged)"
+# How many dynamic factors are tried in one run.
+_FACTORS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -55,27 +59,86 @@ def rank_improvements(
             f"{strays[0]} is no cause of {target}, so it cannot improve it. Leave it out."
         )
     factors = factors or [n for n in model.nodes if n in causes and n not in model.decisions]
+    changed = Changed(engine, findings, target, state, slices, factors)
     improvements: list[Improvement] = []
     for name in factors:
         if progress:
             progress(len(improvements), len(factors))
-        improvements.append(_improvement(engine, findings, target, state, slices, name))
+        after = partial(changed.after, name)
+        improvements.append(improvement_of(name, model.nodes[name].states, after)[0])
     return tuple(sorted(improvements, key=lambda improvement: -improvement.removed))
 
 
-def _improvement(
-    engine: Engine, findings: Findings, target: Instance, state: int, slices: int, factor: str
-) -> Improvement:
-    twins = Twins(engine.model, [factor], (), slices)
-    twinned, twin = Engine(twins.model, engine.budget), twins.of(target)
+class Changed:
+    """The target after a change of any one of the `factors`, by the quickest way that it allows."""
 
-    def after(changes: Array) -> Array:
-        answer = twinned.posteriors(
-            findings, [twin], slices, tables=twins.changing(factor, changes)
-        )
-        return answer.values[twin][:, [state]]
+    def __init__(
+        self,
+        engine: Engine,
+        findings: Findings,
+        target: Instance,
+        state: int,
+        slices: int,
+        factors: Sequence[str],
+    ) -> None:
+        self._engine, self._asked = engine, (findings, target, state, slices)
+        self._linear = aftermaths(engine, findings, target, state, slices, factors)
+        # With no finding below them, a factor's twin changes nothing for the others.
+        informed = engine.model.above(finding.node for finding in findings)
+        self._free = [f for f in factors if f not in self._linear and f not in informed]
+        self._twinned: tuple[Sequence[str], Twins, Engine] | None = None
+        self._tried: dict[str, Array] = {}
 
-    return improvement_of(factor, engine.model.nodes[factor].states, after)[0]
+    def after(self, factor: str, changes: Array) -> Array:
+        """A row for each change, which is a table from the factor's state to its new one."""
+        if factor in self._linear:
+            return np.asarray(np.tensordot(changes, self._linear[factor], 2).clip(max=1)[:, None])
+        if factor not in self._free:
+            return self._run([factor], {factor: changes})[factor]
+        if not np.array_equal(changes, _usual_changes(changes.shape[-1])):
+            return self._run(self._free, {factor: changes})[factor]
+        if factor not in self._tried:
+            start, nodes = self._free.index(factor), self._engine.model.nodes
+            batch = self._free[start : start + _FACTORS_AT_ONCE]
+            usual = {name: _usual_changes(len(nodes[name].states)) for name in batch}
+            self._tried |= self._run(self._free, usual)
+        return self._tried[factor]
+
+    def _run(self, whole: Sequence[str], changes: Mapping[str, Array]) -> dict[str, Array]:
+        """Each change is a case, in which the others of the `whole` stay as they are."""
+        (findings, target, state, slices), model = self._asked, self._engine.model
+        if self._twinned is None or self._twinned[0] != whole:
+            twins = Twins(model, whole, (), slices)
+            self._twinned = whole, twins, Engine(twins.model, self._engine.budget)
+        _, twins, engine = self._twinned
+        ends = np.cumsum([len(own) for own in changes.values()])
+        cases = {
+            name: slice(end - len(changes[name]), end)
+            for name, end in zip(changes, ends, strict=True)
+        }
+        tables: dict[TableKey, Array] = {}
+        for name in whole:
+            table = np.tile(np.eye(len(model.nodes[name].states)), (ends[-1], 1, 1))
+            if name in changes:
+                table[cases[name]] = changes[name]
+            tables |= twins.changing(name, table)
+        twin = twins.of(target)
+        beliefs = engine.posteriors(findings, [twin], slices, tables=tables).values[twin]
+        return {name: beliefs[own][:, [state]] for name, own in cases.items()}
+
+
+def _stepping(worst_first: Sequence[int]) -> Array:
+    change = np.zeros((len(worst_first), len(worst_first)))
+    change[worst_first, [*worst_first[1:], worst_first[-1]]] = 1
+    return change
+
+
+@lru_cache(maxsize=16)
+def _usual_changes(count: int) -> Array:
+    """None, a step down the list of states and one up it, and then holding each state."""
+    same, listed = np.eye(count), list(range(count))
+    holding = [np.tile(row, (count, 1)) for row in same]
+    return np.stack([same, _stepping(listed), _stepping(listed[::-1]), *holding])
 
 
 def improvement_of(
@@ -86,23 +149,14 @@ def improvement_of(
     `after` takes changes, each a table from the factor's state to its new one. It gives a row for
     each: the target, and then whatever ranks the states that the target does not tell apart.
     """
-    same = np.eye(len(states))
-
-    def stepping(worst_first: Sequence[int]) -> Array:
-        change = np.zeros_like(same)
-        change[worst_first, [*worst_first[1:], worst_first[-1]]] = 1
-        return change
-
-    listed = list(range(len(states)))
-    holding = [np.tile(row, (len(states), 1)) for row in same]
-    results = after(np.stack([same, stepping(listed), stepping(listed[::-1]), *holding]))
+    listed, results = list(range(len(states))), after(_usual_changes(len(states)))
     unchanged, upward, downward, *held = results[:, 0].tolist()
     # A state is better by what it does to the target, wherever it is listed.
     ranked = sorted(listed, key=lambda i: (-results[3 + i]).tolist())
     if ranked in (listed, listed[::-1]):
         one_better = upward if ranked == listed else downward
     else:
-        one_better = float(after(stepping(ranked)[None])[0, 0])
+        one_better = float(after(_stepping(ranked)[None])[0, 0])
     best = Improvement(factor, states[ranked[-1]], unchanged, one_better, held[ranked[-1]])
     return best, dict(zip(states, held, strict=True))
 
@@ -117,14 +171,10 @@ class Twins:
     def __init__(
         self, model: Model, whole: Collection[str], single: Collection[Instance], slices: int
     ) -> None:
-        parents = {name: {*node.parents, *node.previous} for name, node in model.nodes.items()}
-        for instance, rule in model.rules.items():
-            parents[instance.node].update(parent.node for parent in rule.parents)
-        self.copied = reachable(
-            [*whole, *(instance.node for instance in single)],
-            lambda cause: (name for name in parents if cause in parents[name]),
-        )
-        self.holders = {n: self._twin(n) for n in model.nodes if n in self.copied - {*whole}}
+        parents = model.causes()
+        self.copied = model.below([*whole, *(instance.node for instance in single)])
+        following = self.copied - {*whole}
+        self.holders = {n: self._twin(n) for n in model.nodes if n in following}
         nodes = []
         for factor in whole:
             # With feedback the factor follows from its own effects, and so happens afresh too.

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from networks.chaining import Chained
 from networks.engine.budget import FEWER, Budget, Cost
 from networks.engine.execute import Progress, Tables, execute
 from networks.engine.plan import Plan
@@ -57,6 +58,9 @@ class Engine:
 
     def __init__(self, model: Model, budget: Budget | None = None) -> None:
         self.model, self.budget = model, budget or Budget()
+        # Plans are made for this one, in which wide tables are chains of small ones.
+        self.chained = Chained(model)
+        model = self.chained.model
         arrays: dict[Hashable, Array] = {
             (node.name, name): node.values(name)
             for node in model.nodes.values()
@@ -69,6 +73,7 @@ class Engine:
     def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
         """With other entries in some tables, and the plans that were made already."""
         engine, arrays = copy(self), dict(self._arrays)
+        tables = self.chained.tables(tables)
         arrays.update({key: table.reshape(arrays[key].shape) for key, table in tables.items()})
         engine._arrays, engine._tables = arrays, Tables(arrays)
         return engine
@@ -86,7 +91,9 @@ class Engine:
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
         query = Query(check_slices(slices), frozenset(findings), tuple(targets), mode)
-        replaced = {key: self._checked(key, table) for key, table in (tables or {}).items()}
+        replaced = {
+            key: self._checked(key, table) for key, table in self.chained.tables(tables).items()
+        }
         return self._possible(self._run(query, findings, replaced, progress), findings, slices)
 
     def log_derivatives(
@@ -122,12 +129,13 @@ class Engine:
         return execute(plan, self._tables, inputs, cases, spare, progress)
 
     def _checked(self, key: TableKey, table: Array) -> Array:
-        node = self.model.nodes[key[0]]
-        given = {label: self.model.nodes[parent].states for label, parent in node.given(key[1])}
+        nodes = self.chained.model.nodes
+        node = nodes[key[0]]
+        given = {label: nodes[parent].states for label, parent in node.given(key[1])}
         return normalised_table(node.name, table, given, node.states)
 
     def _plan(self, query: Query) -> tuple[Plan, Callable[[int], str]]:
-        model, slices = self.model, query.slices
+        model, slices = self.chained.model, query.slices
         # A policy that remembers looks further back than the slice before.
         remembers = any(
             not set(rule.parents) <= set(model.drawn_parents(instance, slices))

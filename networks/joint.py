@@ -12,7 +12,7 @@ from networks.engine.plan import Output, Tensor
 from networks.engine.tree import Tree
 from networks.errors import NetworkError
 from networks.inference import Engine, Findings
-from networks.model import Array, Instance
+from networks.model import Array, Instance, too_wide
 from networks.query import Factors, Query
 from networks.unrolled import Variables
 
@@ -42,6 +42,9 @@ def most_probable(
 ) -> tuple[dict[Instance, int], float]:
     """The likeliest state of all nodes together, and its log probability given the findings."""
     model = engine.model
+    if wide := next((node for node in model.nodes.values() if node.wide), None):
+        # The links of a chain would be maximised too, and they must be summed.
+        raise NetworkError(too_wide(wide.name, len(wide.given("transition"))))
     instances = model.in_time_order(slices, model.order)
     best = _trace(engine, findings, instances, slices, 1, None, progress)
     states = {node: int(best[node][0]) for node in model.instances(slices)}
@@ -63,7 +66,7 @@ def sample(
     progress: Progress | None = None,
 ) -> dict[Instance, States]:
     """Independent draws from the exact posterior: none is rejected or weighted."""
-    model, rng = engine.model, np.random.default_rng(seed)
+    model, rng = engine.chained.model, np.random.default_rng(seed)
     waiting = model.in_time_order(slices, model.order)
     if count * len(waiting) > engine.budget.entries:
         raise NetworkError(
@@ -80,14 +83,14 @@ def sample(
                 drawn[node] = _draw(np.broadcast_to(rows, (count, model.size(node))), rng)
             if progress:
                 progress(len(drawn), len(drawn) + len(waiting))
-    return {node: drawn[node] for node in model.instances(slices)}
+    return {node: drawn[node] for node in engine.model.instances(slices)}
 
 
 def _product(
     engine: Engine, findings: Findings, targets: Sequence[Instance], slices: int
 ) -> tuple[Factors, Variables, list[Tensor]]:
-    factors = Factors(engine.model, Query(slices, frozenset(findings), ()))
-    number = Variables(engine.model, slices)
+    factors = Factors(engine.chained.model, Query(slices, frozenset(findings), ()))
+    number = Variables(engine.chained.model, slices)
     return factors, number, factors.tensors(number.ancestry([*targets, *findings]), number)
 
 

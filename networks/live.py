@@ -23,7 +23,7 @@ class Filter:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._plan = lru_cache(maxsize=64)(partial(plan_step, engine.model))
+        self._plan = lru_cache(maxsize=64)(partial(plan_step, engine.chained.model))
         self._form: tuple[Operand, ...] = ()
         self._message: list[Array] = []
         self._static: dict[Instance, Array] = {}
@@ -37,7 +37,7 @@ class Filter:
 
         Dynamic instances are taken as of this slice. After an error, nothing has changed.
         """
-        model, now = self._engine.model, min(self.slice, 1)
+        model, now = self._engine.chained.model, min(self.slice, 1)
 
         def here(instance: Instance) -> Instance:
             return instance if instance.slice is None else Instance(instance.node, now)

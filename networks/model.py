@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple, Protocol, TypeVar
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from networks.errors import NetworkError
+from networks.wide import WideTable
 
 Array = NDArray[np.float64]
 Timing = Literal["static", "dynamic", "terminal"]
@@ -58,7 +59,8 @@ class Node:
     (parents, previous, node). Without a transition the table repeats.
 
     A decision's table is its saved policy, or else uniform. A utility has no states, and so no
-    axis of its own. A sum has one weight for each parent.
+    axis of its own. A sum has one weight for each parent. In place of a table that is `wide` stand
+    its numbers.
     """
 
     name: str
@@ -69,6 +71,7 @@ class Node:
     previous: tuple[str, ...] = ()
     transition: Array | None = None
     kind: NodeKind = "chance"
+    wide: Mapping[TableName, WideTable] = field(default_factory=dict)
 
     def table_name(self, slice_: int | None) -> TableName:
         return "transition" if slice_ and self.transition is not None else "initial"
@@ -110,6 +113,8 @@ class Model:
 
     def _checked(self, node: Node) -> Node:
         def table(name: TableName) -> Array:
+            if name in node.wide:
+                return node.values(name)
             given = {label: self.every[parent].states for label, parent in node.given(name)}
             place = node.name if name == "initial" else f"{node.name} (transition)"
             return normalised_table(place, node.values(name), given, node.states)
@@ -145,7 +150,9 @@ class Model:
         if instance in self.rules:
             return self.rules[instance].table
         node = self.every[instance.node]
-        return node.values(node.table_name(instance.slice))
+        if (name := node.table_name(instance.slice)) in node.wide:
+            raise NetworkError(too_wide(node.name, len(node.given(name))))
+        return node.values(name)
 
     def instances(self, slices: int, names: Iterable[str] | None = None) -> list[Instance]:
         """The nodes in the model's order, a dynamic one at every slice."""
@@ -203,6 +210,33 @@ class Model:
     def ancestors(self, instances: Iterable[Instance], slices: int) -> set[Instance]:
         """The instances themselves and all that they descend from."""
         return reachable(instances, lambda node: self.parents_of(node, slices))
+
+    def causes(self) -> dict[str, set[str]]:
+        """Each node's parents at any slice, by its arcs and by its rules."""
+        causes = {name: {*node.parents, *node.previous} for name, node in self.nodes.items()}
+        for instance, rule in self.rules.items():
+            causes[instance.node].update(parent.node for parent in rule.parents)
+        return causes
+
+    def above(self, names: Iterable[str]) -> set[str]:
+        """These nodes, and all their causes."""
+        return reachable(names, self.causes().__getitem__)
+
+    def below(self, names: Iterable[str]) -> set[str]:
+        """These nodes, and all that follows from them."""
+        effects: dict[str, list[str]] = {name: [] for name in self.nodes}
+        for name, causes in self.causes().items():
+            for cause in causes:
+                effects[cause].append(name)
+        return reachable(names, effects.__getitem__)
+
+
+def too_wide(table: str, parents: int) -> str:
+    """Why something that needs every entry of a table cannot be done."""
+    return (
+        f"{table}: this needs its whole table, and one over {parents} parents passes the limit of "
+        f"{MAX_TABLE_ENTRIES:,} entries. Gather some parents under a node of their own."
+    )
 
 
 def with_axes(

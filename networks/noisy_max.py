@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from networks.model import Array
+from networks.wide import WideTable, strongest
 
 
 def noisy_max_table(links: Sequence[Array], leak: Array) -> Array:
@@ -18,6 +19,12 @@ def noisy_max_table(links: Sequence[Array], leak: Array) -> Array:
         # As a sum of products: differences of tail sums would lose a small probability's digits.
         table = so_far * (alone + _weaker(alone)) + _weaker(so_far) * alone
     return table
+
+
+def noisy_max_wide(links: Sequence[Array], leak: Array) -> WideTable:
+    """The same, without building the table."""
+    chain, same = strongest(leak, links), np.eye(len(leak))
+    return WideTable((chain,), same, chain.effects, by_effects=True, are_stated=True)
 
 
 def _weaker(rows: Array) -> Array:

@@ -10,9 +10,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from networks.engine.budget import FEWER, Budget, Cost
 from networks.engine.execute import Progress
+from networks.entries import Parameter, Ranking, covaried
 from networks.inference import Engine, Findings, known_states
-from networks.model import Array, Instance, Model, TableKey, TableName
+from networks.model import Array, Instance, Model, TableKey
+
+__all__ = [
+    "Parameter",
+    "Swing",
+    "TargetSensitivity",
+    "covaried",
+    "mutual_information",
+    "parameters_of",
+]
+
+# Both passes, their slopes, and the arrays that those are worked out in.
+_COPIES = 6
 
 
 @dataclass(frozen=True)
@@ -27,18 +41,6 @@ class Swing:
     is_cause: bool
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """The derivative of the target while the rest of the row co-varies in proportion."""
-
-    node: str
-    table: TableName
-    state: str
-    given: dict[str, str]
-    value: float
-    derivative: float
-
-
 class TargetSensitivity:
     """The target is one `state`, or an event that has these probabilities in each state."""
 
@@ -51,7 +53,9 @@ class TargetSensitivity:
         slices: int,
         progress: Progress | None = None,
     ) -> None:
-        model = self._model = engine.model
+        self._engine, self._model = engine, engine.chained.model
+        model = self._model
+        _require_room(engine, slices)
         self._target, self._known, self._slices = target, known_states(findings), slices
         likelihood = findings.get(target, np.ones(model.size(target)))
         chances = state if isinstance(state, np.ndarray) else np.eye(len(likelihood))[state]
@@ -73,7 +77,8 @@ class TargetSensitivity:
         for instance, logs in self._logs.items():
             node, rule = self._model.nodes[instance.node], self._model.rules.get(instance)
             is_forced = rule is not None and node.kind == "chance"
-            if instance == self._target or instance in self._known or is_forced:
+            is_link = instance.node not in self._engine.model.nodes
+            if instance == self._target or instance in self._known or is_forced or is_link:
                 continue
             if not intervene:
                 with np.errstate(divide="ignore"):
@@ -90,7 +95,10 @@ class TargetSensitivity:
         return tuple(sorted(swings, key=lambda swing: swing.low - swing.high))
 
     def slopes(self) -> dict[TableKey, Array]:
-        """∂P(target)/∂entry with all other entries held. A shared table sums over its slices."""
+        """∂P(target)/∂entry with all other entries held. A shared table sums over its slices.
+
+        A wide table has them for its numbers.
+        """
         shared: dict[TableKey, list[Array]] = {}
         for instance, logs in self._logs.items():
             node = self._model.nodes[instance.node]
@@ -101,60 +109,35 @@ class TargetSensitivity:
             # Only an entry that is zero can have so steep a slope; it must stay a number.
             both = np.exp(np.minimum(np.array(group) - self._log_evidence, 600.0)).sum(axis=0)
             slopes[key] = both[1] - self.baseline * both[0]
-        return slopes
+        return self._engine.chained.slopes(slopes)
 
     def derivatives(self) -> dict[TableKey, Array]:
-        return covaried(self._model, self.slopes())
+        return covaried(self._engine.model, self.slopes())
 
-    def parameters(self) -> tuple[Parameter, ...]:
-        return parameters_of(self._model, self.slopes())
-
-
-def covaried(model: Model, slopes: Mapping[TableKey, Array]) -> dict[TableKey, Array]:
-    """The derivative for each entry, while the rest of its row co-varies in proportion."""
-    return {
-        key: _covaried(of_table, model.nodes[key[0]].values(key[1]))
-        for key, of_table in slopes.items()
-        if of_table.shape[-1] > 1
-    }
+    def ranking(self) -> Ranking:
+        return Ranking(self._engine.model, self.slopes(), self._engine.budget)
 
 
 def parameters_of(model: Model, slopes: Mapping[TableKey, Array]) -> tuple[Parameter, ...]:
-    """Every table entry, by the size of its derivative."""
-    tables = covaried(model, slopes).items()
-    entries = [entry for key, table in tables for entry in _entries(model, key, table)]
-    return tuple(sorted(entries, key=lambda parameter: -abs(parameter.derivative)))
+    """The table entries, by the size of their derivatives."""
+    return Ranking(model, slopes, Budget()).leading()
+
+
+def _require_room(engine: Engine, slices: int) -> None:
+    model = engine.chained.model
+    sizes = {
+        name: max(n.table.size, n.values("transition").size) for name, n in model.nodes.items()
+    }
+    uses = {name: slices if n.timing == "dynamic" else 1 for name, n in model.nodes.items()}
+    largest = model.nodes[max(sizes, key=sizes.__getitem__)]
+    entries = _COPIES * sum(sizes[name] * uses[name] for name in sizes)
+    family = [*(label for label, _ in largest.given("transition")), largest.name]
+    remedy = "It holds a derivative for every entry of every table, at every slice."
+    engine.budget.require(Cost(entries, sizes[largest.name], family), f"{remedy} {FEWER}")
 
 
 def _half(progress: Progress | None, which: int) -> Progress | None:
     return (lambda done, total: progress(done + which * total, 2 * total)) if progress else None
-
-
-def _covaried(slopes: Array, table: Array) -> Array:
-    others = 1 - np.eye(table.shape[-1])
-    rest = table @ others
-    # An entry of 1 leaves no proportions to follow, so the others share its change equally.
-    equal = slopes @ others / (table.shape[-1] - 1)
-    return np.asarray(
-        slopes - np.divide((slopes * table) @ others, rest, out=equal, where=rest > 0)
-    )
-
-
-def _entries(model: Model, key: TableKey, derivatives: Array) -> list[Parameter]:
-    node = model.nodes[key[0]]
-    table = node.values(key[1])
-    axes = [(label, model.nodes[parent].states) for label, parent in node.given(key[1])]
-    return [
-        Parameter(
-            node.name,
-            key[1],
-            node.states[index[-1]],
-            {label: states[i] for (label, states), i in zip(axes, index, strict=False)},
-            float(table[index]),
-            float(derivatives[index]),
-        )
-        for index in np.ndindex(table.shape)
-    ]
 
 
 def mutual_information(

@@ -41,7 +41,7 @@ def explain(
     progress: Progress | None = None,
 ) -> Explanation:
     """The most probable explanation: the likeliest states of all nodes together."""
-    with network.query(evidence, slices, progress) as query:
+    with network.in_full().query(evidence, slices, progress) as query:
         likeliest, logarithm = most_probable(query.engine, query.observed, query.slices, progress)
     states = {str(node): query.names.states(node)[i] for node, i in likeliest.items()}
     return Explanation(*query.asked, states, logarithm)

@@ -9,14 +9,15 @@ import numpy as np
 from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, on_footing, quantity
 from hra.analyses.variation.experiment import Measure
-from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
+from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of, rigid_weights
 from hra.analyses.variation.measured import Measured
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.results import Plotted
-from hra.blocks.document import Block, Paragraph, Spans, Table
+from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
+from hra.model.spec import table_name
 from networks.engine.execute import Progress
 from networks.model import Array, TableKey
 from networks.sensitivity import TargetSensitivity
@@ -50,6 +51,7 @@ class InputSensitivity(Result, Plotted):
     target: str
     baseline: float
     inputs: tuple[InputSwing, ...]
+    notes: tuple[str, ...] = ()
 
     _headline = ("target", "baseline", "inputs")
 
@@ -58,7 +60,8 @@ class InputSensitivity(Result, Plotted):
 
     def to_dict(self) -> dict[str, Any]:
         swings = {"inputs": [vars(swing) for swing in self.inputs]}
-        return super().to_dict() | attributes(self, "target", "baseline") | swings
+        notes = attributes(self, "notes") if self.notes else {}
+        return super().to_dict() | attributes(self, "target", "baseline") | swings | notes
 
 
 def input_sensitivity(
@@ -90,7 +93,12 @@ def _swings(
     baseline: float,
     progress: Progress | None,
 ) -> InputSensitivity:
-    every, swings = [*inputs.by_name.values(), *inputs.priors()], []
+    rigid = [table for table in inputs.tables.values() if inputs.has_rigid_weights(table)]
+    held = {("weight", t.name) for t in rigid} | {("comparison", t.recipe.judgment) for t in rigid}
+    every = [
+        i for i in (*inputs.by_name.values(), *inputs.priors()) if (i.kind, i.owner) not in held
+    ]
+    swings = []
     for start in range(0, len(every), _INPUTS_AT_ONCE):
         if progress:
             progress(start, len(every))
@@ -102,19 +110,25 @@ def _swings(
             swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
     swings.sort(key=lambda swing: -np.ptp([swing.at_low, baseline, swing.at_high]))
     return InputSensitivity(
-        *measure.asked, measure.text, baseline, tuple(swings), footing=measure.footing
+        *measure.asked,
+        measure.text,
+        baseline,
+        tuple(swings),
+        tuple(map(rigid_weights, rigid)),
+        footing=measure.footing,
     )
 
 
 def _one_at_a_time(inputs: Inputs, batch: list[Input]) -> dict[TableKey, Array]:
     """Two cases for each input, in which it alone is halved and doubled."""
-    stated = {(table.node, table.which): inputs.stated(table) for table in inputs.tables.values()}
     tables: dict[TableKey, Array] = {}
     for index, input_ in enumerate(batch):
         changes = inputs.setting({input_.name: np.array(input_.halved_and_doubled)})
         for key, pair in inputs.build(changes).items():
             if key not in tables:
-                tables[key] = np.repeat(stated[key][None], 2 * len(batch), axis=0)
+                tables[key] = np.repeat(
+                    inputs.stated(inputs.tables[table_name(*key)])[None], 2 * len(batch), axis=0
+                )
             tables[key][2 * index : 2 * index + 2] = pair
     return tables
 
@@ -185,6 +199,7 @@ class InputsAnalysis(QueryAnalysis):
                 for s in swings
             ],
         )
+        yield from map(Note, result.notes)
 
     def rows(self, result: InputSensitivity) -> Iterator[Row]:
         return map(vars, result.inputs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
@@ -17,6 +17,7 @@ from hra.analyses.results import (
 )
 from hra.analyses.signed import AFRESH, differs
 from hra.analyses.variation.signed import SignedNumber
+from hra.base.names import listing
 from hra.base.parameters import Ask
 from hra.base.results import Plotted
 from hra.blocks.document import Block, Note, Paragraph, Spans, Table
@@ -25,6 +26,7 @@ from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.spec import table_name
 from networks.engine.execute import Progress
+from networks.entries import Ranking
 from networks.model import Array
 from networks.sensitivity import Parameter, Swing, TargetSensitivity, mutual_information
 
@@ -50,6 +52,7 @@ class Sensitivity(Result, Plotted):
     nodes: tuple[Swing, ...]
     _parameters: Callable[[], tuple[Parameter, ...]] = field(repr=False, compare=False)
     _information: Callable[[], dict[str, float]] = field(repr=False, compare=False)
+    _ranking: Callable[[], Ranking] | None = field(default=None, repr=False, compare=False)
 
     _headline = ("target", "baseline", "nodes")
 
@@ -61,7 +64,34 @@ class Sensitivity(Result, Plotted):
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
+        """The largest derivative first. They are all there, unless `entry_notes` say otherwise."""
         return self._parameters()
+
+    @property
+    def entry_count(self) -> int:
+        return self._ranking().count if self._ranking else len(self.parameters)
+
+    def leading(self, most: int) -> tuple[Parameter, ...]:
+        """The first `parameters`, without the work of listing the others."""
+        return self._ranking().leading(most) if self._ranking else self.parameters[:most]
+
+    @property
+    def entry_notes(self) -> list[str]:
+        """On the tables that are too large to build, and so to list."""
+        if self._ranking is None:
+            return []
+        ranking, notes = self._ranking(), []
+        if names := listing(table_name(*key) for key in ranking.by_cause):
+            notes.append(
+                f"The table of {names} is too large to list. Its entries here are the recipe's "
+                "own: the effect of each cause alone, and the leak, which is given nothing."
+            )
+        if names := listing(table_name(*key) for key in ranking.left_out):
+            notes.append(
+                f"The table of {names} is too large to list, and is not among the entries. "
+                "hra inputs gives the derivatives for its recipe."
+            )
+        return notes
 
     @property
     def causes(self) -> tuple[Swing, ...]:
@@ -74,6 +104,11 @@ class Sensitivity(Result, Plotted):
         if parameters:
             data["parameters"] = [vars(entry) for entry in self.parameters]
             data["mutual_information"] = self.information
+            notes = self.entry_notes
+            if cut := self.entry_count - len(self.parameters):
+                notes.append(f"The {cut:,} least entries are left out, for the memory budget.")
+            if notes:
+                data["notes"] = notes
         return data
 
 
@@ -96,10 +131,9 @@ def sensitivity(
         bits = mutual_information(query.engine, query.observed, instance, query.slices)
         return {str(node): bits[node] for node in sorted(bits, key=lambda node: -bits[node])}
 
-    swings = moves.swings(intervene)
-    return Sensitivity(
-        *query.asked, target, intervene, moves.baseline, swings, moves.parameters, information
-    )
+    swings, ranking = moves.swings(intervene), cache(moves.ranking)
+    asked = (*query.asked, target, intervene, moves.baseline)
+    return Sensitivity(*asked, swings, lambda: ranking().leading(), information, ranking)
 
 
 def signed_sensitivity(number: SignedNumber, progress: Progress | None = None) -> Sensitivity:
@@ -121,8 +155,9 @@ def derivatives(
     """Of P(`NODE=STATE`), for every entry of every table, in the shape of `table(node)`.
 
     The rest of the entry's row changes in proportion. A transition is named NODE:transition.
+    A table that is too large for `table` is left out.
     """
-    with network.query(evidence, slices) as query:
+    with network.in_full().query(evidence, slices) as query:
         instance, state, _ = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
     return {table_name(*key): values for key, values in moves.derivatives().items()}
@@ -154,8 +189,9 @@ class SensitivityAnalysis(QueryAnalysis):
         else:
             yield from tornado_blocks(result, most)
             yield _information_table(result, most)
-        if result.parameters or not result.footing:
+        if result.entry_count or not result.footing:
             yield _entry_table(result, most)
+        yield from map(Note, result.entry_notes)
 
     def rows(self, result: Sensitivity) -> Iterator[Row]:
         for swing in result.nodes:
@@ -236,9 +272,9 @@ def _entry_table(result: Sensitivity, most: int) -> Table:
             probability(p.value),
             formatted(p.derivative, "+.4g"),
         )
-        for p in result.parameters[:most]
+        for p in result.leading(most)
     ]
-    caption = f"Table entries that move it most ({len(rows)} of {len(result.parameters):,})"
+    caption = f"Table entries that move it most ({len(rows)} of {result.entry_count:,})"
     return Table(caption, ("Entry", "Given", "Value", "Derivative"), rows, labels=2)
 
 

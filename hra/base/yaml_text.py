@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +16,8 @@ from ruamel.yaml.representer import RoundTripRepresenter
 from hra.base.errors import HraError
 
 MAX_YAML_CHARACTERS, MAX_DEPTH, MAX_REPEATED = 50_000_000, 100, 1_000_000
+# Characters from which a quicker reader repays loading it.
+_LONG = 10_000
 _BRACKETS, _QUOTED = re.compile(r"[][{}]"), re.compile(r"""'[^'\n]*'|"[^"\n]*"|#.*""")
 
 
@@ -31,6 +34,11 @@ def load_yaml(text: str, origin: str, null_is_empty: bool = False) -> Any:
             f"{origin} is over the limit of {MAX_YAML_CHARACTERS // 10**6} MB for YAML. "
             "Use .xdsl or .net."
         )
+    if len(text) > _LONG and not null_is_empty:
+        from hra.base.plain_yaml import NotPlainError, plain_document
+
+        with suppress(NotPlainError):
+            return plain_document(text, MAX_DEPTH)
     try:
         # The parser slows with each bracket that is open, so those are counted first.
         depths = accumulate(

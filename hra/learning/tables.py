@@ -293,7 +293,7 @@ def _for_learning(network: Network, data: CaseTable) -> Model:
     for table in list(spec.tables()):
         if table.kind == "decision":
             spec = spec.with_table(table.amended(policy=None))
-    model = Network(spec, network.judgments).model
+    model = Network(spec, network.judgments).in_full().model
     for group in data.groups:
         _require_decisions(model, group)
     return Model([replace(node, kind="chance") for node in model.nodes.values()], model.slices)

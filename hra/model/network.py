@@ -19,7 +19,7 @@ from hra.model.findings import Evidence, Finding, Names
 from hra.model.marginals import Fitting, UnfitError, open_marginals, typed_marginal
 from hra.model.query import Assumption, Query, memory_budget, under_policy, with_policy
 from hra.model.recipe_types.weighing import weights_of
-from hra.model.recipes import build_table, order_caution
+from hra.model.recipes import build_table, order_caution, wide_table
 from hra.model.renaming import Renaming
 from hra.model.scenarios import ATTACHED, Attachments, Scenario
 from hra.model.spec import (
@@ -34,19 +34,23 @@ from hra.model.spec import (
     TableSpec,
     Transition,
 )
+from hra.model.telling_cases import defining_rows, rows_at
 from hra.weights.judgment import Judgment
 from networks.engine.execute import Progress
 from networks.inference import Engine
 from networks.model import (
+    MAX_TABLE_ENTRIES,
     Array,
     Instance,
     Model,
     Node,
     TableKey,
+    TableName,
     check_slices,
     check_structure,
     with_axes,
 )
+from networks.wide import WideTable
 
 _ENGINES_KEPT = 8
 
@@ -88,10 +92,15 @@ class StatedNetwork:
             )
         self._engines: dict[object, tuple[Engine, str | None]] = {}
         self._tables: dict[TableKey, Array] = {}
+        self._wide: dict[TableKey, WideTable] = {}
         self.needs_input: dict[str, str] = {}
         for table in self.spec.tables():
+            key = table.node, table.which
             try:
-                self._tables[table.node, table.which] = build_table(table, self.judgments)
+                if wide := wide_table(table, self.judgments):
+                    self._wide[key], self._tables[key] = wide, wide.numbers
+                else:
+                    self._tables[key] = build_table(table, self.judgments)
             except NeedsInputError as error:
                 self.needs_input[table.name] = str(error)
         self.needs_input |= open_marginals(self.spec)
@@ -161,9 +170,39 @@ class StatedNetwork:
     def table(self, node: str, transition: bool = False) -> Array:
         """The numbers that a recipe gives, with the axes (parents, previous, node)."""
         table = self.table_spec(node, transition)
+        values = self.values_of(table)
+        return build_table(table, self.judgments) if isinstance(values, WideTable) else values
+
+    def values_of(self, table: TableSpec) -> Array | WideTable:
+        """As `table`, but one over very many parents is not built."""
         if table.name in self.needs_input:
             raise NeedsInputError(self.needs_input[table.name])
-        return self._tables[node, table.which].copy()
+        key = table.node, table.which
+        return self._wide.get(key) or self._tables[key].copy()
+
+    def entries_to_compare(self, table: TableSpec) -> Array:
+        """As `table`, but of one that is past the limit only rows that show any change."""
+        values = self.values_of(table)
+        if isinstance(values, WideTable) and table.entries > MAX_TABLE_ENTRIES:
+            return rows_at(values, defining_rows(table, values))
+        return self.table(table.node, table.is_transition)
+
+    def in_full(self) -> Self:
+        """With every table built that is within the limit, for work that needs single entries."""
+        built: dict[TableKey, Array] = {}
+        for name in dict.fromkeys(name for name, _ in self._wide):
+            tables = [t for t in self.spec.tables(name) if (name, t.which) in self._wide]
+            if all(table.entries <= MAX_TABLE_ENTRIES for table in tables):
+                built |= {(name, t.which): build_table(t, self.judgments) for t in tables}
+        if not built:
+            return self
+        network = copy(self)
+        network._tables, network._made = self._tables | built, self._made | built
+        network._wide = {key: wide for key, wide in self._wide.items() if key not in built}
+        network._engines = {}
+        for derived in ("model", "fitting", "engine"):
+            vars(network).pop(derived, None)
+        return network
 
     def weights(self, node: str, transition: bool = False) -> dict[str, float]:
         return weights_of(self.table_spec(node, transition), self.judgments)
@@ -182,9 +221,13 @@ class StatedNetwork:
             )
 
     def describe(self, node: str) -> dict[str, Any]:
-        """The node as the YAML form states it, and the numbers of its finished tables."""
+        """The node as the YAML form states it, and the numbers of the tables that are built."""
         stated = editing.require_node(self.spec, node).model_dump()
-        tables = {which: t.tolist() for (name, which), t in self._tables.items() if name == node}
+        tables = {
+            which: values.tolist()
+            for (name, which), values in self._tables.items()
+            if name == node and (name, which) not in self._wide
+        }
         return stated | {"tables": tables}
 
     def consequences(self, before: "StatedNetwork") -> list[str]:
@@ -427,15 +470,18 @@ class StatedNetwork:
     @cached_property
     def fitting(self) -> Fitting:
         """What keeps the stated marginals, and the persistent transitions, when tables vary."""
-        return Fitting(self.spec, self._model_of(self._made))
+        is_as_made = not (self._is_fitted or self.needs_input)
+        return Fitting(self.spec, self.model if is_as_made else self._model_of(self._made))
 
     def _model_of(self, tables: Mapping[TableKey, Array]) -> Model:
         nodes = []
         for name, node in self.nodes.items():
             parents, previous = with_axes(self.nodes, node)
             table, later = tables[name, "initial"], tables.get((name, "transition"))
+            wide = {w: self._wide[name, w] for w in get_args(TableName) if (name, w) in self._wide}
+            timing, kind = node.timing, node.kind
             nodes.append(
-                Node(name, node.states, table, parents, node.timing, previous, later, node.kind)
+                Node(name, node.states, table, parents, timing, previous, later, kind, wide)
             )
         return Model(nodes, self.slices)
 

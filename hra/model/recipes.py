@@ -1,7 +1,5 @@
 """The types of recipe, and the way from a recipe to its table."""
 
-from math import prod
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,13 +9,38 @@ from hra.model.amendments import amended
 from hra.model.recipe_types import noisy, persistent, stated, weighted
 from hra.model.recipe_types.protocol import Judged, RecipeType
 from hra.model.recipe_types.weighing import WeightedType
-from hra.model.spec import ANCHORS, RECIPE_KEYS, UNKNOWN, TableSpec
+from hra.model.spec import ANCHORS, RECIPE_KEYS, UNKNOWN, NodeSpec, TableSpec
 from networks.model import MAX_TABLE_ENTRIES, Array
+from networks.wide import LARGEST_BUILT, WideTable
 
 
 def build_table(table: TableSpec, judgments: Judged) -> Array:
     """With the axes (parents, node). A utility has no axis of its own, and a sum only that."""
     return amended(table, elicited_table(table, judgments))
+
+
+def wide_table(table: TableSpec, judgments: Judged) -> WideTable | None:
+    """Of a large table whose parents each have an effect of their own."""
+    if table.entries <= LARGEST_BUILT:
+        return None
+    if not ((type_ := _checked_type(table)) and type_.can_be_wide):
+        return None
+    if not _is_changed_by_row(table):
+        return type_.wide(table, judgments)
+    if table.entries > MAX_TABLE_ENTRIES:
+        raise HraError(
+            f"{table.name}: overrides, data and marginals act on single rows, and a table over "
+            f"{len(table.given)} parents would pass the limit of {MAX_TABLE_ENTRIES:,} entries. "
+            "Leave them out, or gather some parents under a node of their own."
+        )
+    return None
+
+
+def _is_changed_by_row(table: TableSpec) -> bool:
+    """A persistent transition is made of the first table's rows, and so needs them too."""
+    later = table.recipe.transition if isinstance(table.recipe, NodeSpec) else None
+    is_needed = later is not None and later.persistent is not None and later.is_amended
+    return is_needed or table.recipe.is_amended or table.marginal is not None
 
 
 # In the order in which they are offered.
@@ -29,7 +52,7 @@ _TYPES = (
     weighted.WeightedSumRecipe(),
     noisy.NoisyOrRecipe(),
     noisy.NoisyMaxRecipe(),
-    persistent.PersistentRecipe(build_table),
+    persistent.PersistentRecipe(build_table, wide_table),
     stated.Deterministic(),
     stated.Utilities(),
     stated.UtilitySum(),
@@ -42,16 +65,32 @@ WEIGHTED_TYPES = {type_.key: type_ for type_ in _TYPES if isinstance(type_, Weig
 def fitting_types(table: TableSpec) -> list[RecipeType]:
     """The table's own comes first, or else the usual one."""
     usual = table.recipe.intended or ("anchored" if len(table.states) == 2 else "r_index")
-    return sorted((t for t in _TYPES if t.fits(table)), key=lambda type_: type_.key != usual)
+    types = (t for t in _TYPES if t.can_be_wide or table.entries <= MAX_TABLE_ENTRIES)
+    return sorted((t for t in types if t.fits(table)), key=lambda type_: type_.key != usual)
 
 
 def elicited_table(table: TableSpec, judgments: Judged) -> Array:
     """Before any data or override."""
-    if prod(table.sizes) * max(len(table.states), 1) > MAX_TABLE_ENTRIES:
-        raise HraError(
-            f"{table.name}: a table over {len(table.given)} parents would pass the limit of "
-            f"{MAX_TABLE_ENTRIES:,} entries. Gather some parents under a node of their own."
+    if table.entries > MAX_TABLE_ENTRIES and table.kind == "chance" and not table.recipe.intended:
+        raise NeedsInputError(
+            f"{table.name} has no recipe, and a table over {len(table.given)} parents would pass "
+            f"the limit of {MAX_TABLE_ENTRIES:,} entries. Give it one that needs no table: "
+            "noisy_or, noisy_max or anchored."
         )
+    table.require_within_limit()
+    if type_ := _checked_type(table):
+        return type_.build(table, judgments)
+    if table.kind == "decision":
+        return np.full(table.shape, 1 / len(table.states))
+    raise NeedsInputError(_what_is_missing(table))
+
+
+def elicited_values(table: TableSpec, judgments: Judged) -> Array | WideTable:
+    """The same, but a wide table is not built."""
+    return wide_table(table, judgments) or elicited_table(table, judgments)
+
+
+def _checked_type(table: TableSpec) -> RecipeType | None:
     type_ = RECIPE_TYPES.get(table.recipe.method)
     if type_ and type_.kind != table.kind:
         allowed = listing(key for key in RECIPE_KEYS if RECIPE_TYPES[key].kind == table.kind)
@@ -60,11 +99,7 @@ def elicited_table(table: TableSpec, judgments: Judged) -> Array:
             "Change its kind or its recipe."
         )
     _check_spreads(table)
-    if type_:
-        return type_.build(table, judgments)
-    if table.kind == "decision":
-        return np.full(table.shape, 1 / len(table.states))
-    raise NeedsInputError(_what_is_missing(table))
+    return type_
 
 
 def _what_is_missing(table: TableSpec) -> str:
@@ -82,6 +117,13 @@ def _what_is_missing(table: TableSpec) -> str:
 def weighted_table(table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -> Array:
     """`numbers` stand in for the recipe's own R or anchors. All may have a batch axis."""
     return WEIGHTED_TYPES[table.recipe.method].weighted_table(table, weights, **numbers)
+
+
+def weighted_numbers(table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -> Array:
+    """Likewise, for a wide table."""
+    wide = WEIGHTED_TYPES[table.recipe.method].weighted_wide(table, weights, **numbers)
+    assert wide
+    return wide.numbers
 
 
 def order_caution(table: TableSpec) -> str | None:

@@ -11,10 +11,19 @@ from pydantic.json_schema import SkipJsonSchema
 
 from elicitation.panels import Aggregate
 from elicitation.recipes import Form, Function
+from hra.base.errors import HraError
 from hra.base.numbers import to_number
 from hra.base.records import Record, optional
 from hra.model.reported import Reported, Unlearnt
-from networks.model import MAX_SLICES, NodeKind, TableName, Timing, with_axes
+from networks.model import (
+    MAX_SLICES,
+    MAX_TABLE_ENTRIES,
+    NodeKind,
+    TableName,
+    Timing,
+    too_wide,
+    with_axes,
+)
 
 PREVIOUS = "@-1"
 # The source of a table that comes from a simulator. No HEP may rest on one.
@@ -496,7 +505,17 @@ class TableSpec(NamedTuple):
         return [len(states) for states in self.given.values()]
 
     @property
+    def entries(self) -> int:
+        return math.prod(self.sizes) * max(len(self.states), 1)
+
+    def require_within_limit(self) -> None:
+        """Before anything is done for each of its rows."""
+        if self.entries > MAX_TABLE_ENTRIES:
+            raise HraError(too_wide(self.name, len(self.given)))
+
+    @property
     def shape(self) -> tuple[int, ...]:
+        self.require_within_limit()
         return (*self.sizes, len(self.states))
 
     @property
@@ -506,6 +525,7 @@ class TableSpec(NamedTuple):
 
     def combinations(self) -> Iterator[tuple[str, ...]]:
         """The parents' states in each row, the last changing fastest."""
+        self.require_within_limit()
         return product(*self.given.values())
 
     def amended(self, **changes: object) -> Self:

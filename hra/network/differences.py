@@ -17,9 +17,11 @@ from hra.blocks.wording import amount, formatted, given, probability
 from hra.model.editing import arcs_into
 from hra.model.findings import Evidence
 from hra.model.spec import TableSpec
+from hra.model.telling_cases import defining_rows, rows_at
 from hra.network.network import Network
-from networks.model import Array
+from networks.model import MAX_TABLE_ENTRIES, Array
 from networks.query import Mode
+from networks.wide import WideTable
 
 _UNTOLD = ("position", "size", "group", "draft", "transition", "parents", "previous", "states")
 
@@ -92,17 +94,29 @@ def compare_networks(
             continue
         changes, largest, effect = list(_recipes(first, old, second, new)), None, None
         with suppress(*INPUT_ERRORS):
-            if (old.given, old.states, old.kind) == (new.given, new.states, new.kind):
+            is_alike = (old.given, old.states, old.kind) == (new.given, new.states, new.kind)
+            if is_alike and new.entries > MAX_TABLE_ENTRIES:
+                if not changes and _wide_tables_differ(first, old, second, new):
+                    changes.append("other numbers")
+            elif is_alike:
                 was, now = first.table(old.node, old.is_transition), _aligned(second, new, old)
                 largest = float(np.abs(now - was).max(initial=0))
                 if largest and baseline is not None and new.kind == "chance" and target:
-                    measure = first.measure(target, evidence, None, mode)
+                    measure = first.in_full().measure(target, evidence, None, mode)
                     effect = float(measure({(new.node, new.which): now[None]})[0, 0]) - baseline
         if changes or (largest or 0) > 1e-12:
             what = "; ".join(changes) or "other numbers"
             differences.append(Difference(new.name, what, largest, effect))
     results = tuple(probabilities), tuple(utilities), findings
     return NetworkDifferences(names, target or "", *results, tuple(differences), tuple(notes))
+
+
+def _wide_tables_differ(first: Network, old: TableSpec, second: Network, new: TableSpec) -> bool:
+    was, now = first.values_of(old), second.values_of(new)
+    assert isinstance(was, WideTable)
+    rows = np.array(defining_rows(old, was))
+    reordered = rows[:, [list(old.given).index(parent) for parent in new.given]]
+    return not np.allclose(rows_at(was, rows.tolist()), rows_at(now, reordered.tolist()), 1e-9, 0)
 
 
 def _aligned(network: Network, table: TableSpec, like: TableSpec) -> Array:

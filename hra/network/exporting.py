@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hra.base.errors import INPUT_ERRORS, HraError
@@ -48,9 +49,9 @@ def _is_amended(table: TableSpec) -> bool:
 
 
 def _table(network: StatedNetwork, table: TableSpec) -> FileTable:
-    values = network.table(table.node, table.is_transition)
+    values = partial(network.table, table.node, table.is_transition)
     if not table.recipe.method:
-        return FileTable("none", values)
+        return FileTable("none", values())
     type_ = RECIPE_TYPES["table" if _is_amended(table) else table.recipe.method]
     return type_.exported(table, values)
 

@@ -99,7 +99,7 @@ def _read_xml(content: bytes | str) -> Document:
 def _checked(network: Network) -> Network:
     for table in network.spec.tables():
         if not table.recipe.judgment:
-            network.table(table.node, table.is_transition)
+            network.values_of(table)
     return network
 
 

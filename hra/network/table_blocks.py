@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from math import prod
 
 from elicitation.recipes import r_index
@@ -14,11 +14,12 @@ from hra.model.amendments import counts_of, given_text, overriding
 from hra.model.recipe_types.stated import Deterministic
 from hra.model.recipes import RECIPE_TYPES, elicited_table, order_caution, weighted_table
 from hra.model.spec import TableSpec
-from hra.model.telling_cases import telling_cases, worst_first
+from hra.model.telling_cases import Values, rows_at, telling_cases, worst_first
 from hra.network.blocks import basis_text, override_table, recipe_text, weights_text
 from hra.network.network import Network
 from hra.network.table_review import review_tables
-from networks.model import Array
+from networks.model import MAX_TABLE_ENTRIES
+from networks.wide import WideTable
 
 _MOST_ROWS, _MOST_COLUMNS, _LARGEST_PREVIEW = 243, 11, 200_000
 
@@ -35,7 +36,7 @@ def node_blocks(network: Network, name: str, checked: bool = True) -> Iterator[B
             yield Note(caution)
         yield from (Note(flag.text) for flag in flags if flag.table == table.name)
         try:
-            values = network.table(name, table.is_transition)
+            values = network.values_of(table)
             if not table.is_transition:
                 yield from map(Paragraph, fit_sentences(network, table))
             if sentences := _case_sentences(table, values):
@@ -79,7 +80,7 @@ def fit_sentences(network: Network, table: TableSpec) -> Iterator[str]:
         )
 
 
-def _case_sentences(table: TableSpec, values: Array, brief: bool = False) -> list[str]:
+def _case_sentences(table: TableSpec, values: Values, brief: bool = False) -> list[str]:
     sentences = []
     for name, (given, chance) in telling_cases(table, values).items():
         states = set(given.values())
@@ -92,7 +93,7 @@ def _case_sentences(table: TableSpec, values: Array, brief: bool = False) -> lis
 
 def preview_sentences(network: Network, table: TableSpec) -> list[str]:
     """Of a recipe that is being typed. Weights still to be judged are taken as equal."""
-    if prod(table.shape) > _LARGEST_PREVIEW:
+    if table.entries > _LARGEST_PREVIEW:
         return []
     try:
         return _case_sentences(table, elicited_table(table, network.judgments), brief=True)
@@ -103,9 +104,18 @@ def preview_sentences(network: Network, table: TableSpec) -> list[str]:
     return ["With equal weights, until there are others:", *_case_sentences(table, values, True)]
 
 
-def _numbers(table: TableSpec, values: Array) -> Iterator[Block]:
+def _numbers(table: TableSpec, values: Values) -> Iterator[Block]:
     title, header, shaded = table.node, table.states, False
-    shown = values.reshape(-1, len(table.states) or 1)[:_MOST_ROWS]
+    if table.entries > MAX_TABLE_ENTRIES:
+        yield Paragraph(
+            f"With {len(table.given)} parents its table has too many rows to list. "
+            "The results are exact without it, and hra network trace works out any one entry."
+        )
+        return
+    if isinstance(values, WideTable):
+        shown = rows_at(values, list(islice(product(*map(range, table.sizes)), _MOST_ROWS)))
+    else:
+        shown = values.reshape(-1, len(table.states) or 1)[:_MOST_ROWS]
     is_choice = isinstance(RECIPE_TYPES[table.recipe.method], Deterministic)
     if table.kind == "utility":
         header, cells = ("Utility",), [[amount(row[0])] for row in shown]

@@ -1,10 +1,11 @@
 """What in a table is likely to be a slip."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hra.base.names import listing
 from hra.base.public import public
@@ -13,12 +14,24 @@ from hra.blocks.document import Block, Paragraph, Table
 from hra.model.amendments import given_text
 from hra.model.recipes import RECIPE_TYPES
 from hra.model.spec import PREVIOUS, TableSpec
-from hra.model.telling_cases import badness_of, given_at, is_best_first, worst_first
+from hra.model.telling_cases import (
+    Values,
+    badness_of,
+    each_alone,
+    given_at,
+    is_best_first,
+    rows_at,
+    telling_rows,
+    worst_first,
+)
 from hra.network.network import Network
 from networks.model import Array
+from networks.wide import WideTable
 
 _NO_EFFECT, _ROUNDING = 1.01, 1e-9
 _MOST_FLAGS = 100
+# Stands for all other parents. No node is without a name.
+_OTHERS = ""
 
 
 @dataclass(frozen=True)
@@ -39,14 +52,38 @@ def review_tables(network: Network, *nodes: str) -> list[Flag]:
         flag
         for table in tables
         if table.kind == "chance" and len(table.states) > 1
-        for check in (_parents, _zeros)
-        for flag in check(network, table, network.table(table.node, table.is_transition))
+        for flag in _flags(network, table, network.values_of(table))
     ]
 
 
-def _parents(network: Network, table: TableSpec, values: Array) -> Iterator[Flag]:
+def _flags(network: Network, table: TableSpec, values: Values) -> Iterator[Flag]:
+    if not isinstance(values, WideTable):
+        yield from _parents(network, table, values, table.given)
+        yield from _zeros(network, table, values)
+        return
+    # A parent of a wide table acts the same way in all rows, and most strongly in one of these.
+    rows = telling_rows(table, values)
+    cases = tuple(f"in the {name} case" for name in rows)
+    alone = [
+        *map(np.stack, zip(*(each_alone(table, values, r) for r in rows.values()), strict=True))
+    ]
+    for parent, own in zip(table.given, alone, strict=True):
+        part = table._replace(given={_OTHERS: cases, parent: table.given[parent]})
+        yield from _parents(network, part, own, [parent])
+    yield from _never(network, table, ~np.concatenate(alone, axis=1).any(axis=(0, 1)))
+    for name, row in () if RECIPE_TYPES[table.recipe.method].is_logical else rows.items():
+        for state in np.array(table.states)[rows_at(values, [row])[0] == 0]:
+            text = f"{state} is ruled out in the {name} case. No evidence can bring it back."
+            yield Flag(table.name, "zero", text)
+
+
+def _parents(
+    network: Network, table: TableSpec, values: Array, checked: Collection[str]
+) -> Iterator[Flag]:
     badness, weighted = badness_of(table, values), table.recipe.weighted
     for axis, (parent, states) in enumerate(table.given.items()):
+        if parent not in checked:
+            continue
         if (values.max(axis=axis) <= _NO_EFFECT * values.min(axis=axis)).all():
             text = f"{parent} has no effect: it moves no probability by as much as 1% of itself."
             yield Flag(table.name, "no effect", text)
@@ -67,19 +104,24 @@ def _parents(network: Network, table: TableSpec, values: Array) -> Iterator[Flag
                 f"P({outcome}) rises from {before[steepest]:.3g} to {after[steepest]:.3g}"
             )
             if others := {p: s for p, s in given_at(table, index).items() if p != parent}:
-                text += f", given {given_text(others)}"
+                is_case = _OTHERS in others
+                text += f", {others[_OTHERS]}" if is_case else f", given {given_text(others)}"
             advice = "Check that, or the order of the states."
             yield Flag(table.name, "worse when better", f"{text}. {advice}")
 
 
-def _zeros(network: Network, table: TableSpec, values: Array) -> Iterator[Flag]:
-    zero = values == 0
-    never = zero.reshape(-1, len(table.states)).all(axis=0)
+def _never(network: Network, table: TableSpec, never: NDArray[np.bool_]) -> Iterator[Flag]:
     when = ""
     if network.nodes[table.node].transition:
         when = " after slice 0" if table.is_transition else " at slice 0"
     for state in np.array(table.states)[never]:
         yield Flag(table.name, "zero", f"{state} is ruled out{when}, whatever the evidence.")
+
+
+def _zeros(network: Network, table: TableSpec, values: Array) -> Iterator[Flag]:
+    zero = values == 0
+    never = np.asarray(zero.reshape(-1, len(table.states)).all(axis=0))
+    yield from _never(network, table, never)
     zero &= ~never
     if (earlier := table.node + PREVIOUS) in table.given:
         steps = np.moveaxis(zero, list(table.given).index(earlier), 0)

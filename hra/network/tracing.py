@@ -14,9 +14,9 @@ from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import fixed
 from hra.model.amendments import counts_of, given_text, overriding, rows_where
 from hra.model.recipe_types.protocol import TableEntry, Term
-from hra.model.recipes import RECIPE_TYPES, elicited_table
+from hra.model.recipes import RECIPE_TYPES, elicited_values
 from hra.model.spec import PREVIOUS
-from hra.model.telling_cases import telling_cases
+from hra.model.telling_cases import rows_at, telling_cases
 from hra.network.network import Network
 from hra.network.table_blocks import fit_sentences
 from hra.weights.blocks import judgment_blocks
@@ -59,7 +59,7 @@ def trace_entry(
     'poor'
     """
     table = network.table_spec(node, transition or any(p.endswith(PREVIOUS) for p in given or ()))
-    values = network.table(node, table.is_transition)
+    values = network.values_of(table)
     if table.kind != "chance":
         raise HraError(f"{node} is no chance node, and its numbers stand as they were typed.")
     if (state := state or table.states[0]) not in table.states:
@@ -68,11 +68,12 @@ def trace_entry(
         first = next(iter(table.given))
         given = cases.get("nominal", cases["best"]).given | {first: cases["worst"].given[first]}
     given = given or {}
-    row, column = rows_where(table, given), table.states.index(state)
+    rows_where(table, given)
     if missing := [parent for parent in table.given if parent not in given]:
         raise HraError(f"Give a state for {listing(missing)} too.")
     given = {parent: given[parent] for parent in table.given}
-    elicited = float(elicited_table(table, network.judgments)[row][column])
+    row, column = [table.given[p].index(s) for p, s in given.items()], table.states.index(state)
+    elicited = float(rows_at(elicited_values(table, network.judgments), [row])[0, column])
     entry, recipe = TableEntry(table, given, column, elicited), table.recipe
     formula, meaning, terms = RECIPE_TYPES[recipe.method].working(entry, network.judgments)
     steps = [*fit_sentences(network, table), *_amendments(entry), *formula]
@@ -81,12 +82,14 @@ def trace_entry(
     if recipe.illustrative:
         steps.append("The recipe's own numbers are illustrations.")
     judgment = network.judgment_of(table) if recipe.judgment else None
-    value = float(values[row][column])
+    value = float(rows_at(values, [row])[0, column])
     return Trace(table.name, state, given, value, tuple(steps), meaning, terms, judgment)
 
 
 def _amendments(entry: TableEntry) -> Iterator[str]:
     table, row = entry.table, rows_where(entry.table, entry.given)
+    if not table.recipe.is_amended:
+        return
     if (holder := int(overriding(table)[row])) >= 0:
         reason = table.recipe.overrides[holder].reason.rstrip(".")
         yield f"It is overridden, for this reason: {reason}. What follows is without the override."

@@ -29,7 +29,7 @@ from hra.ratings.root_priors import are_out_of_date, poor_beliefs
 from hra.store.store import Store
 from networks import truncated
 from networks.inference import Engine
-from networks.model import Array, Instance, Model, TableKey, reachable
+from networks.model import Array, Instance, Model, TableKey, reachable, too_wide
 
 Classes = dict[str, NDArray[np.int64]]
 
@@ -105,7 +105,7 @@ def _cautions(spec: NetworkSpec, settings: FromReports, failures: Tagged) -> Ite
 
 def _flat(table: TableSpec, source: str = "") -> TableSpec:
     row = (1 / len(table.states),) * len(table.states)
-    return table.amended(table=(row,) * prod(table.sizes), source=source, draft=None)
+    return table.amended(table=(row,) * prod(table.shape[:-1]), source=source, draft=None)
 
 
 def with_flat_tables(spec: NetworkSpec) -> NetworkSpec:
@@ -279,7 +279,10 @@ class Learner:
         return tables
 
     def _engine(self, network: Network) -> Engine:
-        nodes = {name: node for name, node in network.model.nodes.items() if name in self._nodes}
+        model = network.in_full().model
+        nodes = {name: node for name, node in model.nodes.items() if name in self._nodes}
+        if wide := next((node for node in nodes.values() if node.wide), None):
+            raise HraError(too_wide(wide.name, len(wide.given("transition"))))
         if self._steepness != 1:
             node = nodes[self._failure.node]
             later = None if node.transition is None else self._steeper(node.transition)

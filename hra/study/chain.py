@@ -111,7 +111,11 @@ def _tables_read(network: Network, answer: NetworkResult) -> list[TableSpec]:
     except INPUT_ERRORS:
         # Derivatives take more memory than the figure itself, and may pass the budget.
         return [table for table in network.spec.tables() if table.node in answer.factors]
-    return [table for table in network.spec.tables() if leading.get((table.node, table.which))]
+    # A wide table has no entries to go by.
+    above = {*answer.factors, *(instance.node for instance in answer.nodes)}
+    wide = {(name, which) for name in above for which in network.model.nodes[name].wide}
+    keys = wide | {key for key, entries in leading.items() if entries}
+    return [table for table in network.spec.tables() if (table.node, table.which) in keys]
 
 
 def _of_total(study: Features) -> Iterator[tuple[_Ends, str]]:

@@ -148,7 +148,10 @@ def _tables(then: Features, now: Features) -> Iterator[Moved]:
         networks = then.networks.get(name), now.networks.get(name)
         for table in networks[1].spec.tables():
             with suppress(*INPUT_ERRORS):
-                old, new = (network.table(table.node, table.is_transition) for network in networks)
+                old, new = (
+                    network.entries_to_compare(network.table_spec(table.node, table.is_transition))
+                    for network in networks
+                )
                 label = f"{table.name} in {name}"
                 if old.shape != new.shape:
                     yield Moved("Table", label, f"{old.size} entries", f"{new.size} entries")

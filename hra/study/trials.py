@@ -94,7 +94,7 @@ def _tables(study: Features, name: str, is_named: bool) -> _Reading:
     for table in network.spec.tables():
         with suppress(*INPUT_ERRORS):
             label = f"{table.name} in {name}" if is_named else table.name
-            yield label, network.table(table.node, table.is_transition)
+            yield label, network.entries_to_compare(table)
 
 
 def _result(study: Features, name: str, is_named: bool) -> _Reading:

@@ -12,6 +12,7 @@ from hra.base.names import listing
 from hra.model.spec import Recipe, Spread, TableSpec
 from hra.network.network import Network
 from networks.model import Array, TableKey
+from networks.wide import WideTable
 
 Entry = TypeVar("Entry")
 
@@ -67,6 +68,10 @@ class JoinedInputs(Inputs):
             return np.array([self._figures[table.name], 1 - self._figures[table.name]])
         network, original = self._origins[table.name]
         return self._parts[network].stated(original)
+
+    def wide(self, table: TableSpec) -> WideTable | None:
+        origin = self._origins.get(table.name)
+        return self._parts[origin[0]].wide(origin[1]) if origin else None
 
     def spreads(self, table: TableSpec) -> dict[str, Spread | None]:
         return {} if table.name in self._figures else super().spreads(table)

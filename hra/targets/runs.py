@@ -1,11 +1,15 @@
 """One crew's run of a network, with the interventions of a what-if."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.network import StatedNetwork
+from networks.aftermath import aftermaths
 from networks.improvement import Twins
 from networks.inference import Engine
 from networks.model import Array, Instance, TableKey
@@ -42,6 +46,7 @@ class Run:
         self.wanted: list[Instance] = []
         self._engines: dict[str | None, tuple[Engine, Twins | None]] = {}
         self._stated: dict[Instance, Array] = {}
+        self._aftermaths: dict[Instance, list[dict[str, Array]]] = {}
 
     def asked(self, outcome: Outcome) -> tuple[Instance, Array]:
         """The one node that gives it, and P(fail) in that node's states."""
@@ -57,6 +62,8 @@ class Run:
         """Cases × states, of each that is wanted."""
         if self._stated and not (tables or change):
             return self._stated
+        if change and not (tables or self._forced) and (beliefs := self._at_once(change)):
+            return beliefs
         engine, twins = self._engine(change.node if change else None)
         replaced, wanted = dict(tables), self.wanted
         if twins:
@@ -69,6 +76,27 @@ class Run:
         beliefs = {ours: values[its] for ours, its in zip(self.wanted, wanted, strict=True)}
         if not (tables or change):
             self._stated = beliefs
+        return beliefs
+
+    def _at_once(self, change: Change) -> dict[Instance, Array]:
+        """From a few runs for all the nodes, if this one can be had so."""
+        query, beliefs = self.query, {}
+        if self._aftermaths.keys() != {*self.wanted}:
+            model, self._aftermaths = query.engine.model, {instance: [] for instance in self.wanted}
+            causes = model.above(instance.node for instance in self.wanted)
+            factors = [name for name in self._nodes if name in causes]
+            # A run for each state must be less work than one for each factor.
+            for instance in (
+                self.wanted if len(factors) > 4 * sum(map(model.size, self.wanted)) else ()
+            ):
+                asked = partial(aftermaths, query.engine, query.observed, instance)
+                states = range(model.size(instance))
+                self._aftermaths[instance] = [asked(s, query.slices, factors) for s in states]
+        for instance, by_state in self._aftermaths.items():
+            if not (by_state and all(change.node in found for found in by_state)):
+                return {}
+            linear = np.stack([found[change.node] for found in by_state], -1)
+            beliefs[instance] = np.tensordot(change.tables, linear, 2)
         return beliefs
 
     def slopes(self, instance: Instance, fails: Array) -> list[tuple[TableKey, Array]]:

@@ -12,6 +12,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from networks.chaining import Chained
 from networks.decisions.memory import Graph, Parents, decision_order, open_decisions, recalled
 from networks.decisions.worth import PROBABILITY, Worth, expected, policy_key
 from networks.engine.budget import Cost
@@ -78,7 +79,9 @@ class Problem:
 
     def _worth(self, parents: Parents, parts: int) -> Worth:
         model = self._engine.model
-        return Worth(model, self._slices, self._findings, self._weights, parents, parts)
+        return Worth(
+            Chained(model).model, self._slices, self._findings, self._weights, parents, parts
+        )
 
     def _checked(self, worth: Worth, plan: Plan) -> tuple[Worth, Plan]:
         remedy = _LIMITED_REMEDY if self._limited else _RECALL_REMEDY
@@ -155,7 +158,7 @@ def expected_utilities(
     engine: Engine, findings: Findings, slices: int, tables: Mapping[TableKey, Array]
 ) -> Array:
     """With every decision settled: for each case of `tables`, which replace the model's own."""
-    model = engine.model
+    model, tables = engine.chained.model, engine.chained.tables(tables)
     worth = Worth(model, slices, findings, model.utility_weights(slices), {}, 3, frozenset(tables))
     plan, cases = worth.describing(False), max(map(len, tables.values()), default=1)
     engine.budget.require(Cost.of(plan, worth.number.name, cases), _LIMITED_REMEDY)

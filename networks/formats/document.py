@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -15,13 +15,15 @@ from networks.model import (
     Model,
     Node,
     NodeKind,
+    TableName,
     Timing,
     check_structure,
     choices,
     normalised_table,
     with_axes,
 )
-from networks.noisy_max import noisy_max_table
+from networks.noisy_max import noisy_max_table, noisy_max_wide
+from networks.wide import LARGEST_BUILT, WideTable
 
 Form = Literal["table", "deterministic", "noisy_max", "utilities", "weights", "policy", "none"]
 Point = tuple[float, float]
@@ -159,10 +161,16 @@ class Document:
             raise fault(self.nodes[error.node or ""].line, str(error)) from None
         nodes = []
         for e in self.nodes.values():
-            table = self.values(e, e.table)
-            later = self.values(e, e.transition) if e.transition else None
+            held: dict[TableName, Array | WideTable] = {"initial": self._held(e, e.table)}
+            if e.transition:
+                held["transition"] = self._held(e, e.transition)
+            wide = {which: t for which, t in held.items() if isinstance(t, WideTable)}
+            table, *later = (t.numbers if isinstance(t, WideTable) else t for t in held.values())
             parents, previous = with_axes(self.nodes, e)
-            nodes.append(Node(e.name, e.states, table, parents, e.timing, previous, later, e.kind))
+            node = Node(
+                e.name, e.states, table, parents, e.timing, previous, kind=e.kind, wide=wide
+            )
+            nodes.append(replace(node, transition=later[0]) if later else node)
         return Model(nodes, self.slices or 1)
 
     def given(self, entry: Entry, table: FileTable) -> dict[str, tuple[str, ...]]:
@@ -173,18 +181,26 @@ class Document:
         }
 
     def values(self, entry: Entry, table: FileTable) -> Array:
-        """The whole table, as a model holds it."""
+        """The whole table."""
+        held = self._held(entry, table, whole=True)
+        assert not isinstance(held, WideTable)
+        return held
+
+    def _held(self, entry: Entry, table: FileTable, whole: bool = False) -> Array | WideTable:
         try:
-            return _whole(entry, table, self.given(entry, table))
+            return _checked(entry, table, self.given(entry, table), whole)
         except NetworkError as error:
             raise fault(table.line or entry.line, str(error)) from None
 
 
-def _whole(entry: Entry, table: FileTable, given: dict[str, tuple[str, ...]]) -> Array:
+def _checked(
+    entry: Entry, table: FileTable, given: dict[str, tuple[str, ...]], whole: bool
+) -> Array | WideTable:
     name, count = entry.name, len(entry.states)
     sizes = [len(states) for states in given.values()]
     rows = math.prod(sizes)
-    if rows * max(count, 1) > MAX_TABLE_ENTRIES:
+    is_wide = table.form == "noisy_max" and not whole and rows * count > LARGEST_BUILT
+    if rows * max(count, 1) > MAX_TABLE_ENTRIES and not is_wide:
         raise NetworkError(
             f"{name}: a table over its {len(sizes)} parents passes the limit of "
             f"{MAX_TABLE_ENTRIES:,} entries. Gather some parents under a node of their own."
@@ -213,7 +229,6 @@ def _whole(entry: Entry, table: FileTable, given: dict[str, tuple[str, ...]]) ->
             normalised_table(name, link, {parent: given[parent]}, entry.states)
             for parent, link in zip(given, links, strict=True)
         ]
-        return noisy_max_table(
-            checked, normalised_table(f"{name} (leak)", leak[0], {}, entry.states)
-        )
+        leak = normalised_table(f"{name} (leak)", leak[0], {}, entry.states)
+        return (noisy_max_wide if is_wide else noisy_max_table)(checked, leak)
     return np.asarray(np.eye(count)[table.values.astype(int).reshape(sizes)])

@@ -173,7 +173,7 @@ class TableDialogs:
 def _recipe_fields(
     network: "hra.Network", table: TableSpec, type_: RecipeType, filled: dict[str, str]
 ) -> list[Field]:
-    is_finished = table.name not in network.needs_input
+    is_finished = table.name not in network.needs_input and not type_.can_be_wide
     texts = type_.write(table, elicited_table(table, network.judgments) if is_finished else None)
     is_bare = not (table.recipe.weighted and table.recipe.weighted.weights)
     if texts.get("judgment") == "" and is_bare and table.name in network.judgments:

@@ -1,5 +1,7 @@
 """The numbers behind a network's tables, by name, and the tables when they take other values."""
 
+import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,11 +18,12 @@ from hra.base.names import choices
 from hra.model.amendments import amended, counts_of, overridden, rows_where
 from hra.model.network import StatedNetwork
 from hra.model.recipe_types.weighing import panel_of, weights_of
-from hra.model.recipes import weighted_table
+from hra.model.recipes import weighted_numbers, weighted_table
 from hra.model.spec import ANCHORS, Spread, StatedPanel, TableSpec
 from hra.weights.hierarchy import numbered
 from hra.weights.panel import comparison_matrix
-from networks.model import Array, TableKey
+from networks.model import MAX_TABLE_ENTRIES, Array, TableKey
+from networks.wide import WideTable
 
 InputKind = Literal["comparison", "weight", "r", "variance", "anchor", "entry", "figure"]
 # Two numbers are the ends of a range, and more are the values themselves. None is the usual range.
@@ -131,7 +134,16 @@ class Inputs:
         self.by_name = {e.name: e for table in self.tables.values() for e in self._of(table)}
 
     def stated(self, table: TableSpec) -> Array:
+        """Its entries, or if it is wide the numbers that stand for them."""
         return self._model.nodes[table.node].values(table.which)
+
+    def wide(self, table: TableSpec) -> WideTable | None:
+        return self._model.nodes[table.node].wide.get(table.which)
+
+    def has_rigid_weights(self, table: TableSpec) -> bool:
+        """Whether it is wide only as long as its weights are the stated ones."""
+        wide = self.wide(table)
+        return bool(table.recipe.weighted and wide and not wide.by_effects)
 
     @property
     def above_fits(self) -> set[str]:
@@ -211,10 +223,17 @@ class Inputs:
         return priors
 
     def __getitem__(self, name: str) -> Input:
-        known = dict(self.by_name)
-        for table in (t for t in self.tables.values() if name.startswith(f"{t.name}.p.")):
+        # It may be the name of an entry of any table whose own name it starts with.
+        owners = (name[: match.start()] for match in re.finditer(r"(?=\.p\.)", name))
+        known = ChainMap(self.by_name)
+        for table in (self.tables[owner] for owner in owners if owner in self.tables):
+            if self.wide(table) and name not in known:
+                raise HraError(
+                    f"The table of {table.name} is too large to build, so no single entry of it "
+                    "can vary. Vary its recipe's inputs, or its parents'."
+                )
             if len(table.states) > 1:
-                known = {entry.name: entry for entry in self._entries(table)} | known
+                known.maps.append({entry.name: entry for entry in self._entries(table)})
         if name in known:
             return known[name]
         for other in known.values():
@@ -222,8 +241,8 @@ class Inputs:
                 raise HraError(
                     f"{name} is named the other way round. Vary {other.name}, as 1 over it."
                 )
-        known |= {prior.name: prior for prior in self.priors()}
-        raise HraError(f"There is no input {name}. {choices(name, known)} See: hra inputs")
+        names = dict.fromkeys([*known, *(prior.name for prior in self.priors())])
+        raise HraError(f"There is no input {name}. {choices(name, names)} See: hra inputs")
 
     def setting(self, values: Mapping[str, Array], changes: Changes | None = None) -> Changes:
         """The changes that give each named input these values, one for each case."""
@@ -301,6 +320,13 @@ class Inputs:
             if not table.marginal:
                 values = changes.tables.get(name, values)
             return np.broadcast_to(values, (changes.cases, *self.stated(table).shape)).copy()
+        numbers = changes.numbers.get(name, {})
+        if self.has_rigid_weights(table):
+            if name in {*changes.weights, *changes.matrices, *(i.owner for i, _ in changes.shares)}:
+                raise HraError(rigid_weights(table))
+            return weighted_numbers(
+                table, list(weights_of(table, self.judgments).values()), **numbers
+            )
         weights = changes.weights.get(name)
         if name in changes.matrices:
             panel = self.panel(table)
@@ -317,7 +343,17 @@ class Inputs:
             if input_.owner == name and input_.kind == "weight"
         }
         weights = _with_shares(name, weights, shares)
-        return amended(table, weighted_table(table, weights, **changes.numbers.get(name, {})))
+        if self.wide(table):
+            return weighted_numbers(table, weights, **numbers)
+        return amended(table, weighted_table(table, weights, **numbers))
+
+
+def rigid_weights(table: TableSpec) -> str:
+    return (
+        f"The weights of {table.name} cannot vary. With a nominal anchor that needs its whole "
+        f"table, and one over {len(table.given)} parents passes the limit of "
+        f"{MAX_TABLE_ENTRIES:,} entries. Hold them fixed, or leave the nominal anchor out."
+    )
 
 
 _INPUTS: WeakKeyDictionary[StatedNetwork, Inputs] = WeakKeyDictionary()

@@ -1,6 +1,6 @@
 """Recipes of causes that act independently."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,11 @@ from hra.model.recipe_types import rows
 from hra.model.recipe_types.protocol import Judged, RecipeType, TableEntry, Working
 from hra.model.spec import NoisyMax, NoisyOr, Recipe, TableSpec
 from hra.model.table_change import TableChange
+from hra.model.telling_cases import Values
 from networks.formats.document import FileTable
 from networks.model import Array, normalised_table
-from networks.noisy_max import noisy_max_table
+from networks.noisy_max import noisy_max_table, noisy_max_wide
+from networks.wide import WideTable
 
 
 class NoisyMaxRecipe(RecipeType):
@@ -33,7 +35,7 @@ class NoisyMaxRecipe(RecipeType):
             "The probabilities of {states} if that cause acted alone. The last state means absent.",
         )
     }
-    is_logical = True
+    is_logical = can_be_wide = True
 
     def _stated(self, table: TableSpec) -> NoisyMax:
         return table.recipe.noisy_max or NoisyMax(links={})
@@ -48,6 +50,10 @@ class NoisyMaxRecipe(RecipeType):
     def build(self, table: TableSpec, judgments: Judged) -> Array:
         *links, leak = self._effects(table)
         return noisy_max_table(links, leak[0])
+
+    def wide(self, table: TableSpec, judgments: Judged) -> WideTable:
+        *links, leak = self._effects(table)
+        return noisy_max_wide(links, leak[0])
 
     def read(self, table: TableSpec, typed: dict[str, str]) -> object:
         lines = rows.read_lines(table, _causes(table), typed.get("rows", ""))
@@ -76,11 +82,11 @@ class NoisyMaxRecipe(RecipeType):
         rule = f"Each of {causes} alone gives this state or a weaker one, less a weaker one"
         return Working([f"{rule}: {this} − {weaker} = {entry.value:.6g}."])
 
-    def blocks(self, table: TableSpec, values: Array) -> Iterable[Block]:
+    def blocks(self, table: TableSpec, values: Values) -> Iterable[Block]:
         caption, effects = f"{table.node} if one cause acted alone", self._effects(table)
         yield rows.rows_block(table, caption, ["Cause", *_causes(table)], np.concatenate(effects))
 
-    def exported(self, table: TableSpec, values: Array) -> FileTable:
+    def exported(self, table: TableSpec, values: Callable[[], Array]) -> FileTable:
         return FileTable("noisy_max", np.concatenate(self._effects(table)))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from hra.base.errors import HraError, NeedsInputError
 from hra.base.parameters import Ask
 from hra.model.recipe_types.protocol import Judged, RecipeType, TableEntry, Working
+from hra.model.recipe_types.weighing import Made
 from hra.model.spec import PREVIOUS, SEE_OPEN, Persistent, TableSpec
 from hra.model.table_change import TableChange
 from networks.model import Array
+from networks.wide import WideTable
 
 
 def _minutes(table: TableSpec) -> float | None:
@@ -33,6 +36,16 @@ def persisting(table: TableSpec, first: Array) -> Array:
     return stays * np.eye(len(table.states)) + (1 - stays) * first[..., None, :]
 
 
+def persisting_wide(table: TableSpec, first: WideTable) -> WideTable:
+    """The node's earlier state is its last parent, and acts only at the end of the chains."""
+    return replace(
+        first,
+        end=persisting(table, first.end),
+        alone=(*first.alone, np.eye(len(table.states))),
+        direct=(len(table.given) - 1,),
+    )
+
+
 class PersistentRecipe(RecipeType):
     key = name = "persistent"
     title = "Persistent: a state lasts for some minutes, and is then drawn afresh"
@@ -41,15 +54,29 @@ class PersistentRecipe(RecipeType):
         "exp(−slice length / minutes), and is otherwise drawn afresh from its table of slice 0."
     )
     fields = {"minutes": Ask("Minutes", "How long a state lasts on average.")}
+    can_be_wide = True
 
-    def __init__(self, build_table: Callable[[TableSpec, Judged], Array]) -> None:
-        self._build_table = build_table
+    def __init__(
+        self,
+        build_table: Callable[[TableSpec, Judged], Array],
+        wide_table: Callable[[TableSpec, Judged], WideTable | None],
+    ) -> None:
+        self._build_table, self._wide_table = build_table, wide_table
 
     def fits(self, table: TableSpec) -> bool:
         earlier = [parent for parent in table.given if parent.endswith(PREVIOUS)]
         return table.kind == self.kind and earlier == [table.node + PREVIOUS]
 
     def build(self, table: TableSpec, judgments: Judged) -> Array:
+        return persisting(table, self._first(table, judgments, self._build_table))
+
+    def wide(self, table: TableSpec, judgments: Judged) -> WideTable | None:
+        first = self._first(table, judgments, self._wide_table)
+        return first and persisting_wide(table, first)
+
+    def _first(
+        self, table: TableSpec, judgments: Judged, make: Callable[[TableSpec, Judged], Made]
+    ) -> Made:
         if table.first is None or not self.fits(table):
             raise HraError(
                 f"{table.name}: only a transition is persistent, and its one arc across slices "
@@ -57,7 +84,7 @@ class PersistentRecipe(RecipeType):
             )
         staying(table)
         try:
-            return persisting(table, self._build_table(table.first, judgments))
+            return make(table.first, judgments)
         except NeedsInputError:
             raise NeedsInputError(f"{table.name} waits for the table of {table.node}.") from None
 

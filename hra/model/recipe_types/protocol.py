@@ -1,7 +1,7 @@
 """What a type of recipe declares. Its command, form, trace and blocks follow from that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,9 +9,11 @@ from hra.base.parameters import Ask
 from hra.blocks.document import Block
 from hra.model.spec import Recipe, TableSpec
 from hra.model.table_change import TableChange
+from hra.model.telling_cases import Values
 from hra.weights.judgment import Judgment
 from networks.formats.document import FileTable, Form
 from networks.model import Array, NodeKind
+from networks.wide import WideTable
 
 Judged = Mapping[str, Judgment]
 
@@ -64,6 +66,8 @@ class RecipeType(ABC):
     needs_two_states = False
     # Its zeros are meant, and no slip.
     is_logical = False
+    # It can do without a table, as `wide`.
+    can_be_wide = False
 
     def fits(self, table: TableSpec) -> bool:
         """Whether it is worth offering."""
@@ -73,6 +77,10 @@ class RecipeType(ABC):
     @abstractmethod
     def build(self, table: TableSpec, judgments: Judged) -> Array:
         """With the axes (parents, node)."""
+
+    def wide(self, table: TableSpec, judgments: Judged) -> WideTable | None:
+        """The same table as each parent's own effect, if the recipe has such a form."""
+        return None
 
     @abstractmethod
     def read(self, table: TableSpec, typed: dict[str, str]) -> object:
@@ -96,9 +104,10 @@ class RecipeType(ABC):
     def working(self, entry: TableEntry, judgments: Judged) -> Working:
         return Working([f"It is stated as {entry.value:.6g}."])
 
-    def blocks(self, table: TableSpec, values: Array) -> Iterable[Block]:
+    def blocks(self, table: TableSpec, values: Values) -> Iterable[Block]:
         """What each parent does by itself."""
         return ()
 
-    def exported(self, table: TableSpec, values: Array) -> FileTable:
-        return FileTable(self.file_form, values)
+    def exported(self, table: TableSpec, values: Callable[[], Array]) -> FileTable:
+        """`values` builds the whole table."""
+        return FileTable(self.file_form, values())

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Callable
 from itertools import product
 from math import prod
 from typing import Any
@@ -129,6 +130,7 @@ class Deterministic(_Stated):
         if self.kind == "chance" and word in ("worst", "best") and word not in table.states:
             if set(table.sizes) != {len(table.states)}:
                 raise HraError(f"{table.name}: {word} needs parents with as many states as it has.")
+            table.require_within_limit()
             extreme = min if word == "worst" else max
             return [table.states[extreme(ranks)] for ranks in product(*map(range, table.sizes))]
         spelt = {state.strip(): state for state in table.states}
@@ -144,8 +146,8 @@ class Deterministic(_Stated):
         state = change.renaming.state(change.old.node, text)
         return state if state in change.new.states else ""
 
-    def exported(self, table: TableSpec, values: Array) -> FileTable:
-        chosen = np.asarray(values.argmax(axis=-1), float)
+    def exported(self, table: TableSpec, values: Callable[[], Array]) -> FileTable:
+        chosen = np.asarray(values().argmax(axis=-1), float)
         return FileTable("deterministic" if self.kind == "chance" else "policy", chosen)
 
 

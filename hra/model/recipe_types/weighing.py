@@ -1,9 +1,9 @@
 """What the recipes with weights on their parents have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,9 @@ from hra.model.spec import SEE_OPEN, PanelExpert, Recipe, StatedPanel, TableSpec
 from hra.model.table_change import TableChange
 from hra.model.telling_cases import is_best_first
 from networks.model import Array
+from networks.wide import WideTable
+
+Made = TypeVar("Made")
 
 WEIGHT_FIELDS = {
     "weights": Ask(
@@ -93,16 +96,26 @@ class WeightedType(RecipeType):
     def weighted_table(self, table: TableSpec, weights: ArrayLike, **numbers: ArrayLike) -> Array:
         return self.compute(table, weights, self.stated(table).model_copy(update=numbers))
 
+    def weighted_wide(
+        self, table: TableSpec, weights: ArrayLike, **numbers: ArrayLike
+    ) -> WideTable | None:
+        return None
+
     def build(self, table: TableSpec, judgments: Judged) -> Array:
+        return self._made(table, judgments, self.weighted_table)
+
+    def _made(
+        self, table: TableSpec, judgments: Judged, make: Callable[[TableSpec, ArrayLike], Made]
+    ) -> Made:
         self.check(table, self.stated(table))
         if self.stated(table).open_numbers:
             raise NeedsInputError(f"{table.name} waits for its {self.numbers}. {SEE_OPEN}")
         try:
             try:
-                return self.weighted_table(table, list(weights_of(table, judgments).values()))
+                return make(table, list(weights_of(table, judgments).values()))
             except NeedsInputError:
                 # Wrong anchors are refused now, not when the weights arrive.
-                self.weighted_table(table, [1.0] * len(table.given))
+                make(table, [1.0] * len(table.given))
                 raise
         except ElicitationError as error:
             raise HraError(f"{table.name}: {error}") from None

@@ -16,12 +16,14 @@ from hra.blocks.document import Block, Table
 from hra.blocks.wording import fixed
 from hra.model.amendments import given_text, rows_where
 from hra.model.recipe_types import rows
+from hra.model.recipe_types.anchored_chains import bent, straight
 from hra.model.recipe_types.protocol import Judged, TableEntry, Working
 from hra.model.recipe_types.weighing import SCALE_FIELDS, WEIGHT_FIELDS, WeightedType, terms_of
 from hra.model.spec import Anchored, Ranked, RIndex, TableSpec, Weighted, WeightedSum
 from hra.model.table_change import TableChange
-from hra.model.telling_cases import is_best_first, multipliers
-from networks.model import Array
+from hra.model.telling_cases import Values, is_best_first, multipliers
+from networks.model import MAX_TABLE_ENTRIES, Array
+from networks.wide import WideTable
 
 
 class RIndexRecipe(WeightedType):
@@ -100,14 +102,31 @@ class AnchoredRecipe(WeightedType):
             "Enough to fail", "Parents' states that make the first state certain, as training=poor."
         ),
     }
-    needs_two_states = True
+    needs_two_states = can_be_wide = True
 
     def compute(self, table: TableSpec, weights: ArrayLike, stated: Any) -> Array:
-        parents, anchors = list(table.given), (stated.best, stated.worst, stated.nominal)
-        enough = [(parents.index(p), table.given[p].index(s)) for p, s in stated.enough.items()]
-        return recipes.anchored(
-            weights, table.sizes, *anchors, _reversed_axes(table, stated), enough
+        anchors, reverse = (
+            (stated.best, stated.worst, stated.nominal),
+            _reversed_axes(table, stated),
         )
+        return recipes.anchored(weights, table.sizes, *anchors, reverse, _enough(table, stated))
+
+    def wide(self, table: TableSpec, judgments: Judged) -> WideTable | None:
+        # Only the whole table lets the weights vary about a nominal anchor, so it stays if it fits.
+        if self.stated(table).nominal is not None and table.entries <= MAX_TABLE_ENTRIES:
+            return None
+        return self._made(table, judgments, self.weighted_wide)
+
+    def weighted_wide(
+        self, table: TableSpec, weights: ArrayLike, **numbers: ArrayLike
+    ) -> WideTable:
+        stated = self.stated(table).model_copy(update=numbers)
+        levels = recipes.goodness(table.sizes, _reversed_axes(table, stated))
+        shares = recipes.shares_of(weights, len(levels))
+        if stated.nominal is None:
+            return straight(shares, levels, stated.best, stated.worst, _enough(table, stated))
+        anchors = stated.best, stated.worst, stated.nominal
+        return bent(shares, levels, *anchors, _enough(table, stated))
 
     def check(self, table: TableSpec, stated: Anchored) -> None:
         super().check(table, stated)
@@ -163,7 +182,7 @@ class AnchoredRecipe(WeightedType):
         ]
         return Working(steps, "Badness b", terms)
 
-    def blocks(self, table: TableSpec, values: Array) -> Iterable[Block]:
+    def blocks(self, table: TableSpec, values: Values) -> Iterable[Block]:
         if factors := multipliers(table, values):
             yield Table(
                 f"Factor on P({table.node} = {table.states[0]}) "
@@ -265,10 +284,15 @@ class WeightedSumRecipe(WeightedType):
         step = f"The weighted sum of the stated probabilities is {entry.value:.6g}."
         return Working([step], "Stated", terms_of(entry, judgments, values))
 
-    def blocks(self, table: TableSpec, values: Array) -> Iterable[Block]:
+    def blocks(self, table: TableSpec, values: Values) -> Iterable[Block]:
         caption = f"{table.node} given one parent, and the others as they then are"
         labels = ["Parent", *rows.parent_states(table)]
         yield rows.rows_block(table, caption, labels, self._rows(table))
+
+
+def _enough(table: TableSpec, stated: Anchored) -> list[tuple[int, int]]:
+    parents = list(table.given)
+    return [(parents.index(p), table.given[p].index(s)) for p, s in stated.enough.items()]
 
 
 def _reversed_axes(table: TableSpec, stated: Weighted) -> list[int]:
