@@ -147,7 +147,10 @@ class Engine:
         too_large = Cost.of(*plans[0]).bytes > self.budget.bytes
         if too_large or plans[0][0].cost > _UNROLL_ABOVE_COST * slices:
             contractions = slices if query.mode == "filter" else 1
-            if len(model.nodes) * slices * contractions <= _UNROLL_UP_TO_INSTANCES:
+            # A finding on a wide node joins all its parents in the message, but not once unrolled.
+            is_needed = too_large and model is not self.model
+            most = _UNROLL_UP_TO_INSTANCES * (25 if is_needed else 1)
+            if len(model.nodes) * slices * contractions <= most:
                 plans.append(plan_unrolled(model, query))
         return min(plans, key=lambda plan: (Cost.of(*plan).bytes > self.budget.bytes, plan[0].cost))
 

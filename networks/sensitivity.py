@@ -111,6 +111,19 @@ class TargetSensitivity:
             slopes[key] = both[1] - self.baseline * both[0]
         return self._engine.chained.slopes(slopes)
 
+    def with_table(self, key: TableKey, tables: Array) -> Array | None:
+        """The target with each of these in place of one table, and NaN if it cannot be.
+
+        Both probabilities are linear in a table that is used once. For any other it gives None.
+        """
+        node, instance = self._engine.model.nodes[key[0]], Instance(key[0])
+        if node.timing == "dynamic" or node.wide or instance in self._model.rules:
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            terms = np.log(tables).reshape(len(tables), 1, -1) + self._logs[instance].reshape(2, -1)
+            alone, with_target = np.logaddexp.reduce(terms, axis=-1).T
+            return np.asarray(np.exp(with_target - alone).clip(max=1))
+
     def derivatives(self) -> dict[TableKey, Array]:
         return covaried(self._engine.model, self.slopes())
 

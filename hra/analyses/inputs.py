@@ -23,7 +23,9 @@ from networks.model import Array, TableKey
 from networks.sensitivity import TargetSensitivity
 
 _STEP = 1e-6
-_INPUTS_AT_ONCE = 64
+_INPUTS_AT_ONCE, _FEW_INPUTS = 64, 256
+
+Tables = dict[TableKey, Array]
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def input_sensitivity(
         instance, state, target = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
         measure = Measure(query, target, "smooth")
-        return _swings(inputs_of(network), measure, moves.slopes(), moves.baseline, progress)
+        return _swings(inputs_of(network), measure, moves.slopes(), moves.baseline, progress, moves)
 
 
 def signed_input_sensitivity(
@@ -92,22 +94,37 @@ def _swings(
     slopes: dict[TableKey, Array],
     baseline: float,
     progress: Progress | None,
+    moves: TargetSensitivity | None = None,
 ) -> InputSensitivity:
     rigid = [table for table in inputs.tables.values() if inputs.has_rigid_weights(table)]
     held = {("weight", t.name) for t in rigid} | {("comparison", t.recipe.judgment) for t in rigid}
     every = [
         i for i in (*inputs.by_name.values(), *inputs.priors()) if (i.kind, i.owner) not in held
     ]
-    swings = []
-    for start in range(0, len(every), _INPUTS_AT_ONCE):
+    # Each batch is a run of the whole network, so where there are many the slopes stand in.
+    moves = moves if len(every) > _FEW_INPUTS else None
+    ends: dict[str, list[float]] = {}
+    derivatives: dict[str, float] = {}
+    waiting: dict[str, Tables] = {}
+    for done, input_ in enumerate(every, 1):
         if progress:
-            progress(start, len(every))
-        batch = every[start : start + _INPUTS_AT_ONCE]
-        ends = measure(_one_at_a_time(inputs, batch), 2 * len(batch)).reshape(-1, 2).tolist()
-        for input_, at_ends in zip(batch, ends, strict=True):
-            stated = (input_.name, input_.kind, input_.value)
-            derivative = _derivative(inputs, input_, slopes)
-            swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
+            progress(done - 1, len(every))
+        pairs, derivatives[input_.name] = _tried(inputs, input_, slopes)
+        known = moves.with_table(*next(iter(pairs.items()))) if moves and len(pairs) == 1 else None
+        if known is None or np.isnan(known).any():
+            waiting[input_.name] = pairs
+        else:
+            ends[input_.name] = known.tolist()
+        if len(waiting) == _INPUTS_AT_ONCE or (waiting and done == len(every)):
+            values = measure(_one_at_a_time(inputs, [*waiting.values()]), 2 * len(waiting))
+            ends.update(zip(waiting, values.reshape(-1, 2).tolist(), strict=True))
+            waiting = {}
+    swings = [
+        InputSwing(
+            i.name, i.kind, i.value, derivatives[i.name], *i.halved_and_doubled, *ends[i.name]
+        )
+        for i in every
+    ]
     swings.sort(key=lambda swing: -np.ptp([swing.at_low, baseline, swing.at_high]))
     return InputSensitivity(
         *measure.asked,
@@ -119,33 +136,36 @@ def _swings(
     )
 
 
-def _one_at_a_time(inputs: Inputs, batch: list[Input]) -> dict[TableKey, Array]:
+def _one_at_a_time(inputs: Inputs, batch: list[Tables]) -> Tables:
     """Two cases for each input, in which it alone is halved and doubled."""
-    tables: dict[TableKey, Array] = {}
-    for index, input_ in enumerate(batch):
-        changes = inputs.setting({input_.name: np.array(input_.halved_and_doubled)})
-        for key, pair in inputs.build(changes).items():
+    tables = Tables()
+    for index, pairs in enumerate(batch):
+        for key, pair in pairs.items():
             if key not in tables:
-                tables[key] = np.repeat(
-                    inputs.stated(inputs.tables[table_name(*key)])[None], 2 * len(batch), axis=0
-                )
+                stated = inputs.stated(inputs.tables[table_name(*key)])
+                tables[key] = np.repeat(stated[None], 2 * len(batch), axis=0)
             tables[key][2 * index : 2 * index + 2] = pair
     return tables
 
 
-def _derivative(inputs: Inputs, input_: Input, slopes: dict[TableKey, Array]) -> float:
-    """By the chain rule. The network's part is exact; the recipe's is a central difference."""
+def _tried(inputs: Inputs, input_: Input, slopes: Tables) -> tuple[Tables, float]:
+    """The tables with the input halved and doubled, and the target's derivative.
+
+    That is by the chain rule. The network's part is exact; the recipe's is a central difference.
+    """
     value, (lowest, highest) = input_.value, input_.limits
     step = _STEP * (value if input_.kind in ("anchor", "variance") else 1)
     if input_.kind == "comparison":
         # The eigenvector is smooth past the ends of the scale.
         lowest, highest = 0, np.inf
     low, high = max(value - step, lowest), min(value + step, highest)
-    tables = inputs.build(inputs.setting({input_.name: np.array([low, high])}))
+    values = np.array([low, high, *input_.halved_and_doubled])
+    tables = inputs.build(inputs.setting({input_.name: values}))
     change = sum(
-        float((slopes.get(key, 0.0) * (pair[1] - pair[0])).sum()) for key, pair in tables.items()
+        float((slopes.get(key, 0.0) * (four[1] - four[0])).sum()) for key, four in tables.items()
     )
-    return change / (high - low) if high > low else 0.0
+    pairs = {key: four[2:] for key, four in tables.items()}
+    return pairs, change / (high - low) if high > low else 0.0
 
 
 class InputsAnalysis(QueryAnalysis):

@@ -48,7 +48,8 @@ class Mean:
 def mean_of(response: Response, seed: int, most_samples: int) -> Mean:
     """Doubles the draws until the error is within the tolerance, or `most_samples` are used."""
     linear = [source for source in response.bearing if _is_linear(response, source)]
-    drawn = [source for source in response.bearing if source not in linear or source.is_range]
+    names = {source.name for source in linear}
+    drawn = [source for source in response.bearing if source.name not in names or source.is_range]
     at_middle = response.columns_of(linear)
     if len(linear) == len(response.bearing):
         values = response(np.full((1, len(response.owners)), MIDDLE), drawn)[0][0]

@@ -1,5 +1,6 @@
 """A result as a function of uniform numbers, and an order for those that needs no name."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -67,14 +68,16 @@ class Response:
         self.inputs, self.measure, self.batch = inputs, measure, batch_size(inputs, measure)
         self._sources = sources
         self.owners = [source for source in sources for _ in range(source.dimensions)]
+        self._columns = defaultdict[str, list[int]](list)
+        for column, owner in enumerate(self.owners):
+            self._columns[owner.name].append(column)
         self.bearing = [source for source in sources if self.nodes_of(source) & measure.reach]
 
     def nodes_of(self, source: Source) -> set[str]:
         return {self.inputs.tables[name].node for name in source.tables}
 
     def columns_of(self, sources: Sequence[Source]) -> list[int]:
-        names = {source.name for source in sources}
-        return [column for column, owner in enumerate(self.owners) if owner.name in names]
+        return sorted({column for source in sources for column in self._columns[source.name]})
 
     def __call__(
         self, uniforms: Array, sources: Sequence[Source] | None = None, is_probe: bool = False
@@ -87,13 +90,17 @@ class Response:
         sources = self.bearing if sources is None else sources
         changes, crossed = changes_from(self.inputs, sources, uniforms[:, self.columns_of(sources)])
         tables = self.inputs.build(changes)
+        by_table = defaultdict[str, list[Source]](list)
+        for source in sources if is_probe else ():
+            for name in source.tables:
+                by_table[name].append(source)
         for key, values in tables.items():
             name = table_name(*key)
             stated = self.inputs.stated(self.inputs.tables[name])
             # What is possible stays so in the farthest tail, or a finding would fail there.
             np.maximum(values, stated * _LEAST_SHARE, out=values)
             if is_probe:
-                columns = self.columns_of([source for source in sources if name in source.tables])
+                columns = self.columns_of(by_table[name])
                 values[(uniforms[:, columns] == MIDDLE).all(axis=1)] = stated
         return self.measure(tables, len(uniforms)), crossed
 
