@@ -4,7 +4,7 @@ Each function returns the axes (batch…, parents…, child).
 """
 
 from collections.abc import Collection, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Literal
 
 import numpy as np
@@ -24,8 +24,14 @@ def goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Arra
     """Each parent's states from 0 (worst) to 1 (best)."""
     if min(parent_sizes, default=0) < 2:
         raise ElicitationError("Weights need parents, each with at least two states.")
-    scales = {n: np.linspace(0, 1, n) for n in set(parent_sizes)}
-    return [scales[n][:: -1 if i in reverse else 1] for i, n in enumerate(parent_sizes)]
+    return [_scale(n)[:: -1 if i in reverse else 1] for i, n in enumerate(parent_sizes)]
+
+
+@lru_cache(maxsize=64)
+def _scale(states: int) -> Array:
+    scale = np.linspace(0, 1, states)
+    scale.flags.writeable = False
+    return scale
 
 
 def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:

@@ -37,7 +37,7 @@ from hra.model.spec import (
 from hra.model.telling_cases import defining_rows, rows_at
 from hra.weights.judgment import Judgment
 from networks.engine.execute import Progress
-from networks.inference import Engine
+from networks.inference import Engine, without_collection
 from networks.model import (
     MAX_TABLE_ENTRIES,
     Array,
@@ -473,6 +473,7 @@ class StatedNetwork:
         is_as_made = not (self._is_fitted or self.needs_input)
         return Fitting(self.spec, self.model if is_as_made else self._model_of(self._made))
 
+    @without_collection()
     def _model_of(self, tables: Mapping[TableKey, Array]) -> Model:
         nodes = []
         for name, node in self.nodes.items():

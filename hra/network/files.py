@@ -28,6 +28,7 @@ from networks.formats.netica import read_netica
 from networks.formats.xdsl_reader import read_xdsl
 from networks.formats.xdsl_writer import write_xdsl
 from networks.formats.xmlbif import read_xmlbif, write_xmlbif
+from networks.inference import without_collection
 
 TEMPLATES = ("situation-awareness", "spar-h", "operator-relief", "decision-support")
 _TEMPLATE_FOLDER = files(__package__) / "templates"
@@ -67,6 +68,7 @@ def template(name: str) -> Network:
     return Network(read_spec(text, name))
 
 
+@without_collection()
 def parse_network(file: InputFile, encoding: str | None = None) -> Network:
     """Only a table that waits for a study's judgment may be unfinished."""
     name, suffix = file.path.name, _format(file.path, READABLE)

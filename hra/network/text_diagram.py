@@ -4,7 +4,9 @@ Each node's arcs run down a lane of their own, so no arc can be taken for anothe
 crosses a lane passes under it.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Collection
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from hra.model.spec import NetworkSpec
@@ -69,18 +71,24 @@ def _neighbourhood(spec: NetworkSpec, name: str) -> list[str]:
 def _ordered(parents: dict[str, list[str]]) -> list[str]:
     """Each node as soon as its parents are drawn, and a root only when it is needed."""
     order: dict[str, None] = {}
-    has_children = {parent for above in parents.values() for parent in above}
-    for leaf in (name for name in parents if name not in has_children):
+    children = defaultdict[str, list[tuple[int, str]]](list)
+    for place, (name, above) in enumerate(parents.items()):
+        for parent in above:
+            children[parent].append((place, name))
+    lacking = {name: len(above) for name, above in parents.items()}
+    for leaf in [name for name in parents if name not in children]:
         waiting = [leaf]
         while waiting:
-            missing = [parent for parent in parents[waiting[-1]] if parent not in order]
-            if missing:
+            if missing := [parent for parent in parents[waiting[-1]] if parent not in order]:
                 waiting.append(max(missing, key=lambda parent: len(parents[parent])))
                 continue
-            order[waiting.pop()] = None
-            undrawn = (n for n in parents if n not in order and parents[n])
-            ready = [n for n in undrawn if order.keys() >= set(parents[n])]
-            waiting += reversed(ready)
+            ready = [] if (name := waiting.pop()) in order else [(0, name)]
+            while ready:
+                order[name := heappop(ready)[1]] = None
+                for place, child in children[name]:
+                    lacking[child] -= 1
+                    if not lacking[child]:
+                        heappush(ready, (place, child))
     return list(order)
 
 
@@ -91,7 +99,7 @@ def draw(spec: NetworkSpec, around: str | None = None) -> list[NodeLine]:
         name: [p for p in spec.nodes[name].parents if p in shown and around in (None, name, p)]
         for name in shown
     }
-    waiting = {name: sum(name in above for above in parents.values()) for name in parents}
+    waiting = Counter(parent for above in parents.values() for parent in above)
     lanes: list[str | None] = []
     rows = []
     for name in _ordered(parents):
