@@ -26,7 +26,7 @@ def recheck(
 
 
 def recheck_query(query: Query, target: Instance, mode: Mode = "smooth") -> dict[str, float]:
-    model, slices = query.engine.model, query.slices
+    model, slices = query.engine.chained.model, query.slices
     last = slices if mode == "smooth" or target.slice is None else target.slice
     observed = {
         node: values
