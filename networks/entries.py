@@ -9,7 +9,9 @@ from networks.engine.budget import Budget
 from networks.model import Array, Model, Node, TableKey, TableName
 
 # What one listed entry takes by the time it is written out, and each of its parents.
-_ENTRY_BYTES, _PARENT_BYTES = 1000, 200
+_ENTRY_BYTES, _PARENT_BYTES = 1300, 300
+# The tables, their derivatives and what they are sorted by.
+_ARRAYS_HELD = 10
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Ranking:
             return ()
         keys, tables = list(self._tables), self._tables.values()
         derivatives = np.concatenate([table.ravel() for table in tables])
-        sizes, room = np.abs(derivatives), self._budget.bytes
+        sizes = np.abs(derivatives)
+        room = max(self._budget.bytes - _ARRAYS_HELD * sizes.nbytes, self._budget.bytes // 4)
         most = min(most or self.count, self.count, max(room // _ENTRY_BYTES, 1))
         places = np.flatnonzero(sizes >= np.partition(sizes, -most)[-most])
         places = places[np.argsort(-sizes[places], kind="stable")[:most]]

@@ -59,7 +59,7 @@ def rank_improvements(
             f"{strays[0]} is no cause of {target}, so it cannot improve it. Leave it out."
         )
     factors = factors or [n for n in model.nodes if n in causes and n not in model.decisions]
-    changed = Changed(engine, findings, target, state, slices, factors)
+    changed = Changed(engine, findings, target, [state], slices, factors)
     improvements: list[Improvement] = []
     for name in factors:
         if progress:
@@ -70,29 +70,34 @@ def rank_improvements(
 
 
 class Changed:
-    """The target after a change of any one of the `factors`, by the quickest way that it allows."""
+    """The target's `states` after a change of any one of the `factors`, by the quickest way."""
 
     def __init__(
         self,
         engine: Engine,
         findings: Findings,
         target: Instance,
-        state: int,
+        states: Sequence[int],
         slices: int,
         factors: Sequence[str],
     ) -> None:
-        self._engine, self._asked = engine, (findings, target, state, slices)
-        self._linear = aftermaths(engine, findings, target, state, slices, factors)
+        self._engine, self._asked = engine, (findings, target, list(states), slices)
+        found = [aftermaths(engine, findings, target, s, slices, factors) for s in states]
+        self._linear = {name: np.stack([own[name] for own in found], -1) for name in found[0]}
         # With no finding below them, a factor's twin changes nothing for the others.
         informed = engine.model.above(finding.node for finding in findings)
         self._free = [f for f in factors if f not in self._linear and f not in informed]
         self._twinned: tuple[Sequence[str], Twins, Engine] | None = None
         self._tried: dict[str, Array] = {}
 
+    def is_quick(self, factor: str) -> bool:
+        """Whether it needs no twin of its own."""
+        return factor in self._linear or factor in self._free
+
     def after(self, factor: str, changes: Array) -> Array:
         """A row for each change, which is a table from the factor's state to its new one."""
         if factor in self._linear:
-            return np.asarray(np.tensordot(changes, self._linear[factor], 2).clip(max=1)[:, None])
+            return np.asarray(np.tensordot(changes, self._linear[factor], 2).clip(max=1))
         if factor not in self._free:
             return self._run([factor], {factor: changes})[factor]
         if not np.array_equal(changes, _usual_changes(changes.shape[-1])):
@@ -106,7 +111,7 @@ class Changed:
 
     def _run(self, whole: Sequence[str], changes: Mapping[str, Array]) -> dict[str, Array]:
         """Each change is a case, in which the others of the `whole` stay as they are."""
-        (findings, target, state, slices), model = self._asked, self._engine.model
+        (findings, target, states, slices), model = self._asked, self._engine.model
         if self._twinned is None or self._twinned[0] != whole:
             twins = Twins(model, whole, (), slices)
             self._twinned = whole, twins, Engine(twins.model, self._engine.budget)
@@ -124,7 +129,7 @@ class Changed:
             tables |= twins.changing(name, table)
         twin = twins.of(target)
         beliefs = engine.posteriors(findings, [twin], slices, tables=tables).values[twin]
-        return {name: beliefs[own][:, [state]] for name, own in cases.items()}
+        return {name: beliefs[own][:, states] for name, own in cases.items()}
 
 
 def _stepping(worst_first: Sequence[int]) -> Array:

@@ -203,7 +203,8 @@ def _refit_recipe(old: TableSpec, new: TableSpec, renaming: Renaming, notes: lis
     if fields:
         fields |= {"source": recipe.source, "illustrative": recipe.illustrative}
         if change.keeps_all_scales and list(change.kept.values()) == list(new.given):
-            fields["reported"] = recipe.reported if old.shape == new.shape else None
+            is_alike = (old.sizes, len(old.states)) == (new.sizes, len(new.states))
+            fields["reported"] = recipe.reported if is_alike else None
     elif recipe.draft and (reverse := change.of_kept(dict.fromkeys(recipe.draft.reverse))):
         fields = {"draft": Draft(reverse=tuple(reverse))}
     fields |= {"learned": _learned(change), "marginal": _marginal(change)}

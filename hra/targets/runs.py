@@ -4,13 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.network import StatedNetwork
-from networks.aftermath import aftermaths
-from networks.improvement import Twins
+from networks.improvement import Changed, Twins
 from networks.inference import Engine
 from networks.model import Array, Instance, TableKey
 from networks.sensitivity import TargetSensitivity
@@ -46,7 +43,7 @@ class Run:
         self.wanted: list[Instance] = []
         self._engines: dict[str | None, tuple[Engine, Twins | None]] = {}
         self._stated: dict[Instance, Array] = {}
-        self._aftermaths: dict[Instance, list[dict[str, Array]]] = {}
+        self._changed: dict[Instance, Changed] | None = None
 
     def asked(self, outcome: Outcome) -> tuple[Instance, Array]:
         """The one node that gives it, and P(fail) in that node's states."""
@@ -56,7 +53,7 @@ class Run:
     def want(self, instance: Instance) -> None:
         if instance not in self.wanted:
             self.wanted.append(instance)
-            self._stated = {}
+            self._stated, self._changed = {}, None
 
     def beliefs(self, tables: Tables, change: Change | None = None) -> dict[Instance, Array]:
         """Cases × states, of each that is wanted."""
@@ -80,24 +77,20 @@ class Run:
 
     def _at_once(self, change: Change) -> dict[Instance, Array]:
         """From a few runs for all the nodes, if this one can be had so."""
-        query, beliefs = self.query, {}
-        if self._aftermaths.keys() != {*self.wanted}:
-            model, self._aftermaths = query.engine.model, {instance: [] for instance in self.wanted}
-            causes = model.above(instance.node for instance in self.wanted)
+        if self._changed is None:
+            query, model, self._changed = self.query, self.query.engine.model, {}
+            causes = model.above(instance.node for instance in self.wanted) - {*model.decisions}
             factors = [name for name in self._nodes if name in causes]
             # A run for each state must be less work than one for each factor.
-            for instance in (
-                self.wanted if len(factors) > 4 * sum(map(model.size, self.wanted)) else ()
-            ):
-                asked = partial(aftermaths, query.engine, query.observed, instance)
-                states = range(model.size(instance))
-                self._aftermaths[instance] = [asked(s, query.slices, factors) for s in states]
-        for instance, by_state in self._aftermaths.items():
-            if not (by_state and all(change.node in found for found in by_state)):
-                return {}
-            linear = np.stack([found[change.node] for found in by_state], -1)
-            beliefs[instance] = np.tensordot(change.tables, linear, 2)
-        return beliefs
+            if len(factors) > 4 * sum(map(model.size, self.wanted)):
+                asked = partial(Changed, query.engine, query.observed)
+                self._changed = {
+                    node: asked(node, range(model.size(node)), query.slices, factors)
+                    for node in self.wanted
+                }
+        if not all(changed.is_quick(change.node) for changed in self._changed.values()):
+            return {}
+        return {node: changed.after(*change) for node, changed in self._changed.items()}
 
     def slopes(self, instance: Instance, fails: Array) -> list[tuple[TableKey, Array]]:
         """Of the probability of failing. A table has a second entry for its use afresh."""

@@ -23,6 +23,7 @@ class ReportGrounds:
         self._study = study
         self._by_event, self._behind = cache(study.ratings.by_event), cache(study.priors.behind)
         self._check, self._quoted = cache(study.priors.check), cache(self._quotations_of)
+        self._spec, self._in_force = cache(study.networks.spec), cache(study.priors.in_force)
 
     def _quotations_of(self, factor: str) -> list[tuple[str, str, Mark]]:
         raters = list(self._study.ratings.raters())
@@ -50,10 +51,11 @@ class ReportGrounds:
 
     def behind(self, network: str, entry: Entry, linked: Sequence[str]) -> Iterator[Why]:
         """The counts that the entry was learnt from, or that its prior was set by."""
-        for counted in self._behind(entry.node, network, entry.is_transition):
+        is_learnt = self._spec(network).from_reports is not None
+        for counted in self._behind(entry.node, network, entry.is_transition) if is_learnt else ():
             if all(entry.given[parent] in states for parent, states in counted.row.given.items()):
                 yield self._learnt(entry.node, counted, linked)
-        if entry.node in self._study.priors.in_force(network):
+        if entry.node in self._in_force(network):
             check = self._check(network)
             share = check.factors[entry.node].of_all
             how = "fitted to" if check.use == "fit" else "taken directly from"
