@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from networks.engine.budget import Budget, OverBudgetError
-from networks.inference import Engine, Findings
+from networks.inference import Engine, Findings, without_collection
 from networks.model import Array, Instance, Model, Node
 from networks.noisy_max import noisy_max_table, noisy_max_wide
 
@@ -76,6 +76,7 @@ def _without_twin(
     return found
 
 
+@without_collection()
 def _with_one_twin(
     engine: Engine, findings: Findings, target: Instance, state: int, factors: Collection[str]
 ) -> dict[str, Array]:
@@ -91,7 +92,7 @@ def _with_one_twin(
     budget = Budget(min(engine.budget.bytes, _BYTES_A_FACTOR * len(factors)))
     switches = {_change(name): name for name in factors if name in twinned}
     after = Instance(_after(target.node))
-    both = Engine(Model([*nodes, *twins]), budget)
+    both = Engine(Model([*nodes, *twins], as_they_are=True), budget)
     derivatives = _derivatives(both, findings, after, state, 1, switches)
     total = engine.require_possible(findings, 1)
     return {

@@ -26,7 +26,7 @@ class Chained:
             nodes: list[Node] = []
             for name, node in model.every.items():
                 nodes += self._links[name].nodes() if node.wide else [node]
-            self.model = Model(nodes, model.slices).with_rules(model.rules)
+            self.model = Model(nodes, model.slices, as_they_are=True).with_rules(model.rules)
 
     def tables(self, tables: Mapping[TableKey, Array] | None) -> dict[TableKey, Array]:
         """Those of `model`, for these tables of the original. A wide one comes as its numbers."""

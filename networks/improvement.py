@@ -203,7 +203,7 @@ class Twins:
             if instance.node in self.holders:
                 copy = Instance(self.holders[instance.node], instance.slice)
                 rules[copy] = Rule((instance,), np.eye(model.size(instance)))
-        twinned = Model([*model.nodes.values(), *nodes], model.slices)
+        twinned = Model([*model.nodes.values(), *nodes], model.slices, as_they_are=True)
         self.model = twinned.with_rules({**model.rules, **rules})
 
     def of(self, instance: Instance) -> Instance:

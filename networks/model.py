@@ -98,11 +98,13 @@ class Model:
     `nodes` are those with states, and `utilities` the rest.
     """
 
-    def __init__(self, nodes: Sequence[Node], slices: int = 1) -> None:
+    def __init__(self, nodes: Sequence[Node], slices: int = 1, as_they_are: bool = False) -> None:
+        """Tables that come from another model can be taken `as_they_are`, without a copy."""
         check_distinct([node.name for node in nodes], "The network", "node")
         self.every = {node.name: node for node in nodes}
         order = check_structure(self.every)
-        self.every = {node.name: self._checked(node) for node in nodes}
+        if not as_they_are:
+            self.every = {node.name: self._checked(node) for node in nodes}
         self.nodes = {name: node for name, node in self.every.items() if node.states}
         self.order = tuple(name for name in order if name in self.nodes)
         self.utilities = tuple(name for name in order if name not in self.nodes)

@@ -27,6 +27,7 @@ __all__ = [
 
 # Both passes, their slopes, and the arrays that those are worked out in.
 _COPIES = 6
+_WIDEST_LOGS = 200
 
 
 @dataclass(frozen=True)
@@ -119,13 +120,19 @@ class TargetSensitivity:
         node, instance = self._engine.model.nodes[key[0]], Instance(key[0])
         if node.timing == "dynamic" or node.wide or instance in self._model.rules:
             return None
+        logs = self._logs[instance].reshape(2, -1)
+        # One scale cannot hold derivatives so far apart.
+        if np.ptp(logs[np.isfinite(logs)]) > _WIDEST_LOGS:
+            return None
+        alone, with_target = np.exp(logs - logs.max()) @ tables.reshape(len(tables), -1).T
         with np.errstate(divide="ignore", invalid="ignore"):
-            terms = np.log(tables).reshape(len(tables), 1, -1) + self._logs[instance].reshape(2, -1)
-            alone, with_target = np.logaddexp.reduce(terms, axis=-1).T
-            return np.asarray(np.exp(with_target - alone).clip(max=1))
+            return np.asarray((with_target / alone).clip(max=1))
 
     def derivatives(self) -> dict[TableKey, Array]:
         return covaried(self._engine.model, self.slopes())
+
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.ranking().leading()
 
     def ranking(self) -> Ranking:
         return Ranking(self._engine.model, self.slopes(), self._engine.budget)

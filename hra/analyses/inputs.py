@@ -8,7 +8,7 @@ import numpy as np
 
 from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, on_footing, quantity
-from hra.analyses.variation.experiment import Measure
+from hra.analyses.variation.experiment import Measure, batch_size
 from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of, rigid_weights
 from hra.analyses.variation.measured import Measured
 from hra.analyses.variation.signed import SignedNumber
@@ -23,7 +23,7 @@ from networks.model import Array, TableKey
 from networks.sensitivity import TargetSensitivity
 
 _STEP = 1e-6
-_INPUTS_AT_ONCE, _FEW_INPUTS = 64, 256
+_INPUTS_AT_ONCE, _FEW_BATCHES = 64, 4
 
 Tables = dict[TableKey, Array]
 
@@ -101,21 +101,23 @@ def _swings(
     every = [
         i for i in (*inputs.by_name.values(), *inputs.priors()) if (i.kind, i.owner) not in held
     ]
-    # Each batch is a run of the whole network, so where there are many the slopes stand in.
-    moves = moves if len(every) > _FEW_INPUTS else None
+    # Each batch is a run of the whole network, so where there would be many the slopes stand in.
+    at_once = max(1, min(_INPUTS_AT_ONCE, batch_size(inputs, measure) // 2))
+    moves = moves if len(every) > _FEW_BATCHES * at_once else None
     ends: dict[str, list[float]] = {}
     derivatives: dict[str, float] = {}
     waiting: dict[str, Tables] = {}
     for done, input_ in enumerate(every, 1):
         if progress:
             progress(done - 1, len(every))
-        pairs, derivatives[input_.name] = _tried(inputs, input_, slopes)
+        derivatives[input_.name] = _derivative(inputs, input_, slopes)
+        pairs = inputs.build(inputs.setting({input_.name: np.array(input_.halved_and_doubled)}))
         known = moves.with_table(*next(iter(pairs.items()))) if moves and len(pairs) == 1 else None
         if known is None or np.isnan(known).any():
             waiting[input_.name] = pairs
         else:
             ends[input_.name] = known.tolist()
-        if len(waiting) == _INPUTS_AT_ONCE or (waiting and done == len(every)):
+        if len(waiting) == at_once or (waiting and done == len(every)):
             values = measure(_one_at_a_time(inputs, [*waiting.values()]), 2 * len(waiting))
             ends.update(zip(waiting, values.reshape(-1, 2).tolist(), strict=True))
             waiting = {}
@@ -148,24 +150,19 @@ def _one_at_a_time(inputs: Inputs, batch: list[Tables]) -> Tables:
     return tables
 
 
-def _tried(inputs: Inputs, input_: Input, slopes: Tables) -> tuple[Tables, float]:
-    """The tables with the input halved and doubled, and the target's derivative.
-
-    That is by the chain rule. The network's part is exact; the recipe's is a central difference.
-    """
+def _derivative(inputs: Inputs, input_: Input, slopes: Tables) -> float:
+    """By the chain rule. The network's part is exact; the recipe's is a central difference."""
     value, (lowest, highest) = input_.value, input_.limits
     step = _STEP * (value if input_.kind in ("anchor", "variance") else 1)
     if input_.kind == "comparison":
         # The eigenvector is smooth past the ends of the scale.
         lowest, highest = 0, np.inf
     low, high = max(value - step, lowest), min(value + step, highest)
-    values = np.array([low, high, *input_.halved_and_doubled])
-    tables = inputs.build(inputs.setting({input_.name: values}))
+    tables = inputs.build(inputs.setting({input_.name: np.array([low, high])}))
     change = sum(
-        float((slopes.get(key, 0.0) * (four[1] - four[0])).sum()) for key, four in tables.items()
+        float((slopes.get(key, 0.0) * (pair[1] - pair[0])).sum()) for key, pair in tables.items()
     )
-    pairs = {key: four[2:] for key, four in tables.items()}
-    return pairs, change / (high - low) if high > low else 0.0
+    return change / (high - low) if high > low else 0.0
 
 
 class InputsAnalysis(QueryAnalysis):

@@ -5,8 +5,10 @@ from typing import Any
 
 import yaml
 
-# libyaml reads YAML 1.1. Directives, tabs and these characters are where 1.2 differs from it.
-_DOUBTFUL = re.compile("^%|[\t\x85\u2028\u2029\ufeff]", re.MULTILINE)
+# The two readers differ on directives, on some characters, and on how a block of text may start.
+_DOUBTFUL = re.compile(
+    r"^%|[\t\x85\u2028\u2029\ufeff]|[|>][-+\d]*(#| *(#.*)?[\r\n]\s* [\r\n])", re.MULTILINE
+)
 _NO_KEY = object()
 
 

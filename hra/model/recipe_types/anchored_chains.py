@@ -7,9 +7,8 @@ from math import lcm
 import numpy as np
 from numpy.typing import ArrayLike
 
-from elicitation.errors import ElicitationError
 from elicitation.recipes import between_anchors, checked_anchors
-from networks.model import MAX_TABLE_ENTRIES, Array
+from networks.model import Array
 from networks.wide import LARGEST_SUM, Positions, WideTable, strongest, summing
 
 Enough = Collection[tuple[int, int]]
@@ -46,9 +45,13 @@ def bent(
     worst: ArrayLike,
     nominal: ArrayLike,
     enough: Enough,
-) -> WideTable:
-    """With a nominal anchor it is no product, so the chains add up the weighted badness itself."""
-    terms = _whole_terms(shares, levels)
+) -> WideTable | None:
+    """With a nominal anchor it is no product, so the chains add up the weighted badness itself.
+
+    None if the weights allow no such sum.
+    """
+    if (terms := _whole_terms(shares, levels)) is None:
+        return None
     chains, sums = summing(terms)
     total = sum(int(term.max()) for term in terms)
     anchors = checked_anchors(best, worst, nominal, sums.ndim)
@@ -63,7 +66,7 @@ def bent(
     return WideTable(chains, end, _alone(levels, enough))
 
 
-def _whole_terms(shares: Array, levels: Sequence[Array]) -> list[Positions]:
+def _whole_terms(shares: Array, levels: Sequence[Array]) -> list[Positions] | None:
     """Each parent's weighted badness in each state, as a multiple of a unit that all share.
 
     Without such a unit nearly every row has a sum of its own. To tell how likely the sum is to
@@ -74,12 +77,7 @@ def _whole_terms(shares: Array, levels: Sequence[Array]) -> list[Positions]:
     unit = lcm(*(Fraction(r).limit_denominator(LARGEST_SUM).denominator for r in ratios.tolist()))
     steps = np.rint(ratios * min(unit, LARGEST_SUM))
     if steps @ gaps > LARGEST_SUM or not np.allclose(steps / steps.max(), ratios, _ROUNDING, 0):
-        raise ElicitationError(
-            f"its table over {len(levels)} parents would pass the limit of {MAX_TABLE_ENTRIES:,} "
-            "entries. With a nominal anchor it can do without one only if the weights are small "
-            "whole numbers or short decimals. Round them to three digits, leave the nominal anchor "
-            "out, or gather some parents under a node of their own."
-        )
+        return None
     return [
         np.rint(step * gap * (1 - level)).astype(np.intp)
         for step, gap, level in zip(steps, gaps, levels, strict=True)

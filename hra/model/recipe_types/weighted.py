@@ -7,7 +7,7 @@ from typing import Any, get_args
 from numpy.typing import ArrayLike
 
 from elicitation import recipes
-from hra.base.errors import HraError
+from hra.base.errors import HraError, NeedsInputError
 from hra.base.names import listing
 from hra.base.numbers import to_number
 from hra.base.parameters import Ask
@@ -126,7 +126,15 @@ class AnchoredRecipe(WeightedType):
         if stated.nominal is None:
             return straight(shares, levels, stated.best, stated.worst, _enough(table, stated))
         anchors = stated.best, stated.worst, stated.nominal
-        return bent(shares, levels, *anchors, _enough(table, stated))
+        if wide := bent(shares, levels, *anchors, _enough(table, stated)):
+            return wide
+        # The weights may be a judgment's, and the network must then stay open to an edit.
+        raise NeedsInputError(
+            f"{table.name}: a table over {len(levels)} parents would pass the limit of "
+            f"{MAX_TABLE_ENTRIES:,} entries. With a nominal anchor it can do without one only if "
+            "the weights are small whole numbers or short decimals. Type them to three decimals, "
+            "leave the nominal anchor out, or gather some parents under a node of their own."
+        )
 
     def check(self, table: TableSpec, stated: Anchored) -> None:
         super().check(table, stated)

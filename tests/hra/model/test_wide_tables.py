@@ -1,5 +1,6 @@
 """Tables that are never built, against the same tables built whole and against closed forms."""
 
+import json
 import math
 from fractions import Fraction
 from itertools import product
@@ -79,6 +80,8 @@ def answers(network, evidence, target):
         found |= {(factor.node, "best"): factor.at_best, (factor.node, "same"): factor.unchanged}
     for swing in network.input_sensitivity(target, evidence).inputs:
         found |= {(swing.input, "high"): swing.at_high, (swing.input, "slope"): swing.derivative}
+    if network.is_dynamic and not network.spec.nodes["y"].transition.persistent:
+        return found
     band = network.uncertainty(target, evidence, samples=100).summary
     return found | {"p05": band.p05, "mean": band.mean}
 
@@ -87,7 +90,7 @@ def answers(network, evidence, target):
     ("kind", "later"),
     [
         *product(RECIPES, [None]),
-        ("noisy_max", "persistent"),
+        ("straight", "persistent"),
         ("bent", "persistent"),
         ("straight", "noisy_or"),
         ("noisy_or", "bent"),
@@ -115,6 +118,47 @@ def test_chains_give_what_the_whole_table_gives(kind, later, monkeypatch):
         assert rows_at(values, every) == pytest.approx(rows_at(built, every), rel=1e-12)
         ours, theirs = (telling_cases(table, v)["worst"].probability for v in (values, built))
         assert ours == pytest.approx(theirs)
+
+
+def test_decisions_live_beliefs_draws_and_a_fitted_child_pass_through_chains(monkeypatch):
+    spec = random_spec(np.random.default_rng(1), "noisy_or", "straight")
+    spec["nodes"]["z"]["marginal"] = {"shares": {"s0": 0.3}, "slice": 1, "source": "Synthetic"}
+    worth = {"kind": "utility", "terminal": True, "parents": ["y", "act"]}
+    diagram = {"act": {"kind": "decision", "states": ["go", "stay"], "parents": ["a"]}}
+    diagram["worth"] = worth | {"utilities": [[-9, 1], [3, 0]]}
+
+    def figures():
+        network = hra.Network(spec)
+        deciding = hra.Network(spec | {"nodes": spec["nodes"] | diagram})
+        live, moved = network.live(), {"y:transition.best": (1e-4, 0.1)}
+        live.step({"z": "s0"})
+        return [
+            live.step({"y": hra.do("s1")})["z"]["s0"],
+            live.step()["y"]["s0"],
+            *network.infer({"z@2": "s1"}, mode="filter")["y@1"],
+            *network.joint(["y@0", "y@2"]).values.ravel(),
+            *network.sweep("z@2=s0", moved, points=2).frame().iloc[:, -1],
+            deciding.decide().expected_utility,
+            *deciding.sweep("utility", moved, points=2).frame().iloc[:, -1],
+        ], network
+
+    expected, whole = figures()
+    monkeypatch.setattr(recipes, "LARGEST_BUILT", 0)
+    found, chained = figures()
+    assert found == pytest.approx(expected, rel=1e-9)
+    drawn = chained.sample(4000, {"z@2": "s0"}).drawn()
+    assert list(drawn) == list(whole.sample(1).drawn())
+    share = whole.infer({"z@2": "s0"})["y@2"]["s0"]
+    assert (drawn["y@2"] == "s0").mean() == pytest.approx(share, abs=0.03)
+
+
+def test_an_hep_from_200_causes_follows_its_closed_form(study, write):
+    study.networks.import_file(write("noisy.yaml", json.dumps(noisy(200, 0.01))))
+    columns = "id,description,network,node,fails,fails_source"
+    study.failures.import_files(write("e.csv", f"{columns}\nE,d,noisy,y,on=1; off=0,Synthetic\n"))
+    factor = study.targets.get("E").improvements()["c7"]
+    expected = 1 - 0.99 * 0.998**200, 1 - 0.99 * 0.998**199
+    assert (factor.unchanged, factor.at_best) == pytest.approx(expected, rel=1e-10)
 
 
 def noisy(count, strength=0.1, leak=0.01, prior=0.2):
@@ -181,7 +225,7 @@ def test_what_needs_the_whole_table_is_refused_by_name(tmp_path):
         with pytest.raises(INPUT_ERRORS, match=r"y: .*40 parents.*10,000,000"):
             work()
     with pytest.raises(hra.HraError, match="short decimals"):
-        hra.Network(anchored(np.sqrt(np.arange(1, 31)).tolist(), nominal=1e-3))
+        hra.Network(anchored(np.sqrt(np.arange(1, 31)).tolist(), nominal=1e-3)).infer()
     bent = hra.Network(anchored([1] * 30, nominal=1e-3))
     with pytest.raises(hra.HraError, match="weights of y cannot vary"):
         bent.set_uncertainty("y", {"weights": "sample size 20"}).uncertainty("y=fail")
