@@ -30,7 +30,7 @@ class Chained:
 
     def tables(self, tables: Mapping[TableKey, Array] | None) -> dict[TableKey, Array]:
         """Those of `model`, for these tables of the original. A wide one comes as its numbers."""
-        result = {}
+        result: dict[TableKey, Array] = {}
         for (name, which), numbers in (tables or {}).items():
             links = self._links.get(name)
             result |= links.tables(which, numbers) if links else {(name, which): numbers}

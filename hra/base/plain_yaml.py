@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 # The two readers differ on directives, on some characters, and on how a block of text may start.
 _DOUBTFUL = re.compile(
@@ -33,7 +33,8 @@ def _documents(parser: Any, deepest: int) -> list[Any]:
     """Without recursion, which in libyaml's own composer has no limit."""
     documents: list[Any] = []
     holder: Any = documents
-    outer, key = [], _NO_KEY
+    outer: list[Any] = []
+    key = _NO_KEY
     while event := parser.get_event():
         kind = type(event)
         if kind in (yaml.MappingEndEvent, yaml.SequenceEndEvent):

@@ -190,7 +190,7 @@ class Fitting:
                 wide = self._model.nodes[node].wide.get("initial")
                 # Its chain is the first table's, and only its end differs.
                 is_same = wide is not None and wide.by_effects
-                values = first if is_same else amended(table, persisting(table, first))
+                values = first.copy() if is_same else amended(table, persisting(table, first))
             elif logs is not None and (self._marginals[node].slice or not table.is_transition):
                 factors = np.exp(logs @ self._members(node)[:-1])
                 factors = factors.reshape(len(logs), *[1] * len(table.given), -1)

@@ -45,7 +45,7 @@ def rows_at(values: Values, rows: Sequence[Sequence[int]]) -> Array:
     places = np.array(rows, np.intp)
     if isinstance(values, WideTable):
         return values.rows(places)
-    return values[tuple(places.T)].reshape(len(rows), -1)
+    return np.asarray(values[tuple(places.T)]).reshape(len(rows), -1)
 
 
 def _neighbours(table: TableSpec, row: Sequence[int]) -> list[tuple[int, ...]]:

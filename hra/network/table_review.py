@@ -70,7 +70,7 @@ def _flags(network: Network, table: TableSpec, values: Values) -> Iterator[Flag]
     for parent, own in zip(table.given, alone, strict=True):
         part = table._replace(given={_OTHERS: cases, parent: table.given[parent]})
         yield from _parents(network, part, own, [parent])
-    yield from _never(network, table, ~np.concatenate(alone, axis=1).any(axis=(0, 1)))
+    yield from _never(network, table, np.concatenate(alone, axis=1).max(axis=(0, 1)) == 0)
     for name, row in () if RECIPE_TYPES[table.recipe.method].is_logical else rows.items():
         for state in np.array(table.states)[rows_at(values, [row])[0] == 0]:
             text = f"{state} is ruled out in the {name} case. No evidence can bring it back."
