@@ -1,4 +1,4 @@
-"""Every command, its Python call and each tab, on the demo and on a plant at two sizes, worst first.
+"""Every command, its Python call and each tab, on the demo and a plant at two sizes, worst first.
 
 Run it with: python -m benchmarks.everything [PATTERN ...]
 """
@@ -23,7 +23,7 @@ from pathlib import Path
 
 import hra
 import tui.blocks
-from benchmarks.command_lines import lines_of, timed_commands, uses_the_study
+from benchmarks.command_lines import REFUSED, lines_of, timed_commands, uses_the_study
 from benchmarks.scenes import SIZES, STUDY, Scene, set_scene
 from benchmarks.tabs import tab_times
 from tui.cli.main import main as run_command
@@ -35,8 +35,8 @@ _LIBRARIES = "pandas scipy.stats scipy.optimize sklearn.feature_extraction.text 
 _MOST_SECONDS = 150
 # The most seconds from start to end, by size.
 TARGETS = {
-    **dict.fromkeys(["status", "failures list", "reports suggest"], {"K = 10": 1.5}),
-    **dict.fromkeys(["check", "moved", "freeze"], {"K = 10": 10}),
+    **{key: {"K = 10": 1.5} for key in ["status*", "failures list", "reports suggest*"]},
+    **{key: {"K = 10": 10} for key in ["check", "moved", "freeze"]},
     "report": {"demo": 3, "K = 1": 8, "K = 10": 80},
     "the first screen": {"K = 10": 1.5},
     "tab *": {"K = 10": 0.5},
@@ -53,7 +53,7 @@ def in_python(folder: Path, words: list[str]) -> float:
     """In a process whose libraries are loaded already, with nothing laid out for the screen."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         seconds, code = pool.submit(_call, folder, words).result()
-    if code not in (0, 1):
+    if code not in (0, 1) and tuple(words[:2]) != REFUSED:
         said = " ".join((folder / "said.txt").read_text().split())[-300:]
         raise RefusedError(f"hra {' '.join(words)}: {code} {said}")
     return seconds
@@ -64,7 +64,7 @@ def _call(folder: Path, words: list[str]) -> tuple[float, object]:
     signal.signal(signal.SIGALRM, lambda *_: sys.exit(f"It took over {_MOST_SECONDS} s."))
     signal.alarm(_MOST_SECONDS)
     tui.blocks.renderables = lambda *_: ()
-    with open(os.devnull, "r+") as nowhere, open("said.txt", "w") as said:
+    with Path(os.devnull).open("r+") as nowhere, Path("said.txt").open("w") as said:
         sys.stdin, sys.stdout, sys.stderr = nowhere, nowhere, said
         started, code = time.perf_counter(), 0
         try:
@@ -90,9 +90,12 @@ def copy_of(source: Path, folder: Path) -> Path:
 def command_times(name: str, scene: Scene, scratch: Path, calls_only: bool) -> tuple[float, float]:
     """Of the command and of its call. Each has its own copy of the scene."""
     *preparing, words = lines_of(name, scene)
-    ready = copy_of(scene.folder, scratch / "ready") if preparing else scene.folder
-    for line in preparing:
-        in_python(ready, line)
+    ready = scene.folder
+    if preparing:
+        folder = copy_of(ready, scratch / "run")
+        for line in preparing:
+            in_python(folder, line)
+        ready = copy_of(folder, scratch / "ready")
     call = in_python(copy_of(ready, scratch / "run"), words)
     if calls_only:
         return call, call
