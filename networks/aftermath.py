@@ -37,7 +37,13 @@ def aftermaths(
     informed = model.above(finding.node for finding in findings)
     single = [name for name in factors if model.nodes[name].timing != "dynamic"]
     plain = [name for name in single if name not in informed]
-    found = _without_twin(engine, findings, target, state, slices, plain) if plain else {}
+    found = {}
+    if plain:
+        # With no finding at or below a factor, what follows from it has yet to happen anyway.
+        total = engine.require_possible(findings, slices)
+        for name, logs in _derivatives(engine, findings, target, state, slices, plain).items():
+            rows = engine.chained.model.table_of(Instance(name)).reshape(-1, logs.shape[-1])
+            found[name] = rows.T @ np.exp(logs - total).reshape(rows.shape)
     observed = [name for name in single if name in informed]
     if len(observed) > _FEW_FACTORS and not model.is_dynamic:
         with suppress(OverBudgetError):
@@ -58,22 +64,6 @@ def _derivatives(
     wanted = [Instance(name) for name in names]
     answer = engine.log_derivatives({**findings, target: likelihood}, wanted, slices)
     return {instance.node: logs[0] for instance, logs in answer.values.items()}
-
-
-def _without_twin(
-    engine: Engine,
-    findings: Findings,
-    target: Instance,
-    state: int,
-    slices: int,
-    factors: Collection[str],
-) -> dict[str, Array]:
-    """With no finding at or below a factor, what follows from it has yet to happen anyway."""
-    total, found = engine.require_possible(findings, slices), {}
-    for name, logs in _derivatives(engine, findings, target, state, slices, factors).items():
-        rows = engine.chained.model.table_of(Instance(name)).reshape(-1, logs.shape[-1])
-        found[name] = rows.T @ np.exp(logs - total).reshape(rows.shape)
-    return found
 
 
 @without_collection()

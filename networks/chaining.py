@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from networks.model import Array, Model, Node, TableKey, TableName
+from networks.model import Array, Model, Node, TableKey, TableName, parents_first
 from networks.wide import Chain, WideTable
 
 
@@ -27,6 +27,22 @@ class Chained:
             for name, node in model.every.items():
                 nodes += self._links[name].nodes() if node.wide else [node]
             self.model = Model(nodes, model.slices, as_they_are=True).with_rules(model.rules)
+            self.model.sweep = self._sweep(model, ranks)
+
+    def _sweep(self, model: Model, ranks: Mapping[str, int]) -> tuple[str, ...]:
+        """Along all chains at once, with each common cause after its last effect.
+
+        A greedy search loses its way among chains that run side by side.
+        """
+        taking = defaultdict[str | None, list[str]](list)
+        for links in self._links.values():
+            for name, parent in links.causes.items():
+                taking[parent].append(name)
+        causes = sorted(filter(None, taking), key=ranks.__getitem__, reverse=True)
+        steps = (name for cause in causes for name in (*taking[cause], cause))
+        arcs = {name: node.parents for name, node in model.nodes.items() if not node.wide}
+        starts = [*self._links, *steps, *taking[None], *model.order]
+        return tuple(reversed(parents_first(starts, lambda name: arcs.get(name, ()))))
 
     def tables(self, tables: Mapping[TableKey, Array] | None) -> dict[TableKey, Array]:
         """Those of `model`, for these tables of the original. A wide one comes as its numbers."""
@@ -38,7 +54,7 @@ class Chained:
 
     def slopes(self, slopes: Mapping[TableKey, Array]) -> dict[TableKey, Array]:
         """The way back: from derivatives for the tables of `model`, to those of the original."""
-        hidden = {name for links in self._links.values() for name in links.names}
+        hidden = {name for links in self._links.values() for name in links.causes}
         return {
             key: self._links[key[0]].slopes(key[1], slopes) if key[0] in self._links else own
             for key, own in slopes.items()
@@ -67,7 +83,7 @@ class _Links:
         count = max(len(chain.effects) for table in tables for chain in table.chains)
         self._axes = sorted(range(count), key=lambda axis: ranks[self._given[axis][1]])
         self._stem = node.name
-        while any(name in model.every for name in self.names):
+        while any(name in model.every for name in self.causes):
             self._stem += "'"
 
     def _name(self, chain: int, axis: int | None) -> str:
@@ -75,9 +91,13 @@ class _Links:
         return f"{self._stem} ({cause}{f', part {chain + 1}' if chain else ''})"
 
     @property
-    def names(self) -> list[str]:
-        chains = range(len(self._sizes))
-        return [self._name(chain, axis) for axis in (None, *self._axes) for chain in chains]
+    def causes(self) -> dict[str, str | None]:
+        """The links by name, with the parent that each takes in."""
+        return {
+            self._name(chain, axis): None if axis is None else self._given[axis][1]
+            for axis in (None, *self._axes)
+            for chain in range(len(self._sizes))
+        }
 
     def nodes(self) -> Iterator[Node]:
         node, now = self._node, len(self._node.parents)

@@ -66,6 +66,7 @@ class Ranking:
         self.left_out = [key for key, table in wide.items() if not table.are_stated]
         listed = {key: s for key, s in slopes.items() if key not in self.left_out}
         self._tables = _covaried_tables(model, listed)
+        self._causes = {key: self._causes_of(model.nodes[key[0]], key[1]) for key in self.by_cause}
         self.count = sum(table.size for table in self._tables.values())
 
     def leading(self, most: int | None = None) -> tuple[Parameter, ...]:
@@ -90,7 +91,9 @@ class Ranking:
     def _entry(self, key: TableKey, place: int, derivative: float) -> Parameter:
         node, which = self._model.nodes[key[0]], key[1]
         row, column = divmod(place, len(node.states))
-        given = (self._cause if which in node.wide else self._given)(node, which, row)
+        given = (
+            dict(self._causes[key][row]) if key in self._causes else self._given(node, which, row)
+        )
         value = node.values(which).item(place)
         return Parameter(node.name, which, node.states[column], given, value, derivative)
 
@@ -102,9 +105,13 @@ class Ranking:
             given.append((label, states[state]))
         return dict(reversed(given))
 
-    def _cause(self, node: Node, which: TableName, row: int) -> dict[str, str]:
-        for label, parent in node.given(which)[: len(node.wide[which].chains[0].effects)]:
-            if row < len(states := self._model.nodes[parent].states):
-                return {label: states[row]}
-            row -= len(states)
-        return {}
+    def _causes_of(self, node: Node, which: TableName) -> list[dict[str, str]]:
+        """For each row of a wide table's numbers. The last is the leak."""
+        parents, nodes = (
+            node.given(which)[: len(node.wide[which].chains[0].effects)],
+            self._model.nodes,
+        )
+        return [
+            *({label: state} for label, parent in parents for state in nodes[parent].states),
+            {},
+        ]

@@ -112,6 +112,8 @@ class Model:
         self.is_dynamic = any(node.timing == "dynamic" for node in nodes)
         self.slices = check_slices(slices)
         self.rules: Mapping[Instance, Rule] = {}
+        # If it is known, an order in which the nodes are worth summing out.
+        self.sweep: tuple[str, ...] = ()
 
     def _checked(self, node: Node) -> Node:
         def table(name: TableName) -> Array:
@@ -153,7 +155,10 @@ class Model:
             return self.rules[instance].table
         node = self.every[instance.node]
         if (name := node.table_name(instance.slice)) in node.wide:
-            raise NetworkError(too_wide(node.name, len(node.given(name))))
+            raise NetworkError(
+                f"{node.name}: this needs its whole table, and one over {len(node.given(name))} "
+                "parents is not built. Gather some parents under a node of their own."
+            )
         return node.values(name)
 
     def instances(self, slices: int, names: Iterable[str] | None = None) -> list[Instance]:

@@ -13,9 +13,10 @@ class Variables:
 
     def __init__(self, model: Model, slices: int) -> None:
         self._model, self._slices = model, slices
-        self._names = (*model.order, *model.utilities)
+        sweep = () if model.is_dynamic else model.sweep
+        self._names = (*(sweep or model.order), *model.utilities)
         self._index = {name: i for i, name in enumerate(self._names)}
-        self.stride = len(self._names) if model.is_dynamic else 0
+        self.stride = len(self._names) if model.is_dynamic else int(bool(sweep))
         self.spare = (slices + 1) * len(self._names)
 
     def __call__(self, instance: Instance) -> int:

@@ -132,7 +132,7 @@ class AnchoredRecipe(WeightedType):
         raise NeedsInputError(
             f"{table.name}: a table over {len(levels)} parents would pass the limit of "
             f"{MAX_TABLE_ENTRIES:,} entries. With a nominal anchor it can do without one only if "
-            "the weights are small whole numbers or short decimals. Type them to three decimals, "
+            "the weights are small whole numbers or short decimals. Type them to two decimals, "
             "leave the nominal anchor out, or gather some parents under a node of their own."
         )
 

@@ -214,6 +214,15 @@ def test_an_anchored_node_of_30_parents_matches_a_sum_over_its_badness():
         assert found == pytest.approx(sums @ failing, rel=1e-11)
 
 
+def test_weights_of_several_digits_and_a_state_that_is_enough_stay_within_the_budget():
+    weights = [101 + 7 * i for i in range(30)]
+    network = hra.Network(anchored(weights, nominal=1e-3, enough={"f3": "poor"})).with_memory(0.2)
+    findings = {f"f{i}": "nominal" for i in range(30) if i != 3}
+    least = 1e-3 * 0.1 ** (weights[3] / sum(weights))
+    found = network.infer(findings, "y")["y"]["fail"]
+    assert found == pytest.approx(0.1 + 0.6 * 1e-3 + 0.3 * least, rel=1e-12)
+
+
 def test_what_needs_the_whole_table_is_refused_by_name(tmp_path):
     network = hra.Network(noisy(40))
     for work in (
