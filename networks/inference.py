@@ -88,12 +88,11 @@ class Engine:
         progress: Progress | None = None,
     ) -> Answer:
         """`tables` replaces some of the model's tables by one for each case."""
+        tables = self.chained.tables(tables)
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
         query = Query(check_slices(slices), frozenset(findings), tuple(targets), mode)
-        replaced = {
-            key: self._checked(key, table) for key, table in self.chained.tables(tables).items()
-        }
+        replaced = {key: self._checked(key, table) for key, table in (tables or {}).items()}
         return self._possible(self._run(query, findings, replaced, progress), findings, slices)
 
     def log_derivatives(

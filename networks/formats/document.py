@@ -151,8 +151,8 @@ class Document:
     def describe(self, text: str) -> None:
         self.description = "\n\n".join(filter(None, (self.description, text.strip())))
 
-    def model(self) -> Model:
-        """Checks everything, and names the line of a fault."""
+    def model(self, whole: bool = False) -> Model:
+        """Checks everything, and names the line of a fault. With `whole`, no table is wide."""
         if not self.nodes:
             raise NetworkError("it holds no nodes. Check that the file is whole.")
         try:
@@ -161,9 +161,9 @@ class Document:
             raise fault(self.nodes[error.node or ""].line, str(error)) from None
         nodes = []
         for e in self.nodes.values():
-            held: dict[TableName, Array | WideTable] = {"initial": self._held(e, e.table)}
+            held: dict[TableName, Array | WideTable] = {"initial": self._held(e, e.table, whole)}
             if e.transition:
-                held["transition"] = self._held(e, e.transition)
+                held["transition"] = self._held(e, e.transition, whole)
             wide = {which: t for which, t in held.items() if isinstance(t, WideTable)}
             table, *later = (t.numbers if isinstance(t, WideTable) else t for t in held.values())
             parents, previous = with_axes(self.nodes, e)
@@ -186,7 +186,7 @@ class Document:
         assert not isinstance(held, WideTable)
         return held
 
-    def _held(self, entry: Entry, table: FileTable, whole: bool = False) -> Array | WideTable:
+    def _held(self, entry: Entry, table: FileTable, whole: bool) -> Array | WideTable:
         try:
             return _checked(entry, table, self.given(entry, table), whole)
         except NetworkError as error:

@@ -73,7 +73,8 @@ def in_order(document: Document) -> Document:
 def flattened(document: Document) -> Document:
     """With plain tables alone: unrolled, and with sums folded into their utilities."""
     document = in_order(document)
-    model, slices, entries = document.model(), document.slices or 1, document.nodes.values()
+    model = document.model(whole=True)
+    slices, entries = document.slices or 1, document.nodes.values()
     weights = model.utility_weights(slices)
     result = Document(document.name, document.description, notes=list(document.notes))
     xs = [e.position[0] for e in entries if e.position and e.timing == "dynamic"]

@@ -255,6 +255,7 @@ def test_a_wide_table_within_the_limit_is_built_for_what_needs_it():
     network = hra.Network(noisy(15))
     assert isinstance(network.values_of(network.table_spec("y")), WideTable)
     assert network.table("y")[(0,) * 16] == pytest.approx(1 - 0.99 * 0.9**15)
+    assert network.to_networkx().nodes["y"]["table"].shape == (2,) * 16
     assert set(network.explain({"y": "off"}).states.values()) == {"off"}
     assert network.derivatives("y=on")["y"][(1,) * 15][0] == pytest.approx(0.8**15)
 
