@@ -65,8 +65,8 @@ def _aliases():
 
 def _wide_table():
     parents = [f"p{n}" for n in range(40)]
-    causes = ", ".join(f"{name}: 0.1" for name in parents)
-    recipe = f"noisy_or: {{causes: {{{causes}}}}}"
+    weights = ", ".join(f"{name}: 1" for name in parents)
+    recipe = f"r_index: {{weights: {{{weights}}}, r: 2}}"
     child = f"  c: {{states: [a, b], parents: [{', '.join(parents)}], {recipe}}}"
     return "nodes:\n" + "".join(f"  {name}: {NODE}\n" for name in parents) + child
 
