@@ -1,7 +1,9 @@
 """Ways to multiply two arrays and sum axes out. Each spares the right one, the larger, a copy."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
+from operator import methodcaller
 from string import ascii_letters
 
 import numpy as np
@@ -13,9 +15,9 @@ Product = Callable[[Array, Array], Array]
 Arrangement = Callable[[Array], Array]
 
 # Between two batched operands, BLAS repays its copies from this many products an entry moved.
-_DENSE = 3
+_DENSE = 4
 # On logarithms, a product of up to this many terms holds them all at once.
-_ALL_TERMS_UP_TO = 1 << 20
+ALL_TERMS_UP_TO = 1 << 20
 _FEW_TERMS, _MANY_TERMS = 60, 4000
 _LOWEST, _IN_RANGE = -1e300, -330.0
 
@@ -26,32 +28,38 @@ class Roles:
     def __init__(self, left: Operand, right: Operand, keep: frozenset[int]) -> None:
         self.left, self.right = left, right
         self.sizes = dict(zip(left.scope + right.scope, left.shape + right.shape, strict=True))
-        self.shared = tuple(v for v in right.scope if v in left.scope and v in keep)
-        self.summed = tuple(v for v in right.scope if v in left.scope and v not in keep)
-        self.from_left = tuple(v for v in left.scope if v not in right.scope and v in keep)
-        self.from_right = tuple(v for v in right.scope if v not in left.scope and v in keep)
+        ours, theirs = left.scope, right.scope
+        self.shared = tuple([v for v in theirs if v in ours and v in keep])
+        self.summed = tuple([v for v in theirs if v in ours and v not in keep])
+        self.from_left = tuple([v for v in ours if v not in theirs and v in keep])
+        self.from_right = tuple([v for v in theirs if v not in ours and v in keep])
         # What only one operand holds, and is not kept, is summed before the product.
-        self.in_right = tuple(v for v in right.scope if v in keep or v in left.scope)
+        self.in_right = tuple([v for v in theirs if v in keep or v in ours])
         self.stacked = self.shared + self.from_left + self.from_right
 
     def shape(self, scope: Scope) -> tuple[int, ...]:
-        return tuple(self.sizes[v] for v in scope)
+        return tuple(map(self.sizes.__getitem__, scope))
 
     def size(self, scope: Scope) -> int:
-        return prod(self.sizes[v] for v in scope)
+        return prod(map(self.sizes.__getitem__, scope))
 
-    def arrange(self, operand: Operand, *groups: Scope, add: np.ufunc = np.add) -> Arrangement:
-        """To one axis for each group, and the cases. An absent variable counts as of length 1."""
-        wanted = [v for group in groups for v in group if v in operand.scope]
-        alone = tuple(axis for axis, v in enumerate(operand.scope) if v not in wanted)
-        remaining = [v for v in operand.scope if v in wanted]
-        order = (*map(remaining.index, wanted), len(wanted))
-        shape = (*(prod(self.sizes[v] for v in g if v in operand.scope) for g in groups), -1)
-        if alone:
-            return lambda array: add.reduce(array, alone).transpose(order).reshape(shape)
-        if remaining != wanted:
-            return lambda array: array.transpose(order).reshape(shape)
-        return lambda array: array.reshape(shape)
+    def arrange(
+        self, operand: Operand, *groups: Scope, add: np.ufunc = np.add, merged: bool = False
+    ) -> Arrangement:
+        """To one axis for each group, and the cases, which may be `merged` into the last group.
+
+        An absent variable counts as of length 1.
+        """
+        scope, wanted, shape = operand.scope, [], []
+        for group in groups:
+            length = 1
+            for v in group:
+                if v in scope:
+                    wanted.append(v)
+                    length *= self.sizes[v]
+            shape.append(length)
+        lengths = (*(shape[:-1] if merged else shape), -1)
+        return _arrangement(tuple(map(scope.index, wanted)), len(scope), lengths, add)
 
     def stacks(self, add: np.ufunc = np.add) -> tuple[Arrangement, Arrangement]:
         """As (shared, left, summed) and (shared, summed, right)."""
@@ -70,6 +78,20 @@ class Roles:
             else:
                 runs.append((v,))
         return runs
+
+
+@lru_cache(maxsize=8192)
+def _arrangement(
+    axes: tuple[int, ...], count: int, shape: tuple[int, ...], add: np.ufunc
+) -> Arrangement:
+    """Of `count` axes, sums out all but these, and puts them in this order and shape."""
+    remaining = sorted(axes)
+    order = (*map(remaining.index, axes), len(axes))
+    if alone := tuple([axis for axis in range(count) if axis not in axes]):
+        return lambda array: add.reduce(array, alone).transpose(order).reshape(shape)
+    if remaining != list(axes):
+        return lambda array: array.transpose(order).reshape(shape)
+    return methodcaller("reshape", shape)
 
 
 def fastest_product(roles: Roles) -> tuple[Product, Scope]:
@@ -95,24 +117,24 @@ def _broadcast(
 
 
 def _stacked_matrices(roles: Roles) -> tuple[Product, Scope]:
-    (left, right), shape = roles.stacks(), (*roles.shape(roles.stacked), -1)
-    flat = (roles.size(roles.shared), roles.size(roles.summed), -1)
-    return lambda a, b: (left(a)[..., 0] @ right(b).reshape(flat)).reshape(shape), roles.stacked
+    left = roles.arrange(roles.left, roles.shared, roles.from_left, roles.summed, merged=True)
+    right = roles.arrange(roles.right, roles.shared, roles.summed, roles.from_right, merged=True)
+    shape = (*roles.shape(roles.stacked), -1)
+    return lambda a, b: (left(a) @ right(b)).reshape(shape), roles.stacked
 
 
 def _strided_matrices(roles: Roles) -> tuple[Product, Scope]:
     runs = roles.runs()
     last = runs.pop() if runs[-1][0] in roles.from_right else ()
     runs.remove(roles.summed)
-    left = roles.arrange(roles.left, *runs, roles.from_left, roles.summed)
-    right = roles.arrange(roles.right, *runs, roles.summed, last)
-    flat = (*map(roles.size, (*runs, roles.summed)), -1)
+    left = roles.arrange(roles.left, *runs, roles.from_left, roles.summed, merged=True)
+    right = roles.arrange(roles.right, *runs, roles.summed, last, merged=True)
     scope = sum(runs, ()) + roles.from_left + last
     shape = (*roles.shape(scope), -1)
 
     def product(a: Array, b: Array) -> Array:
-        matrices = np.ascontiguousarray(left(a)[..., 0])
-        result: Array = np.matmul(matrices, right(b).reshape(flat), order="C")
+        matrices = np.ascontiguousarray(left(a))
+        result: Array = np.matmul(matrices, right(b), order="C")
         return result.reshape(shape)
 
     return product, scope
@@ -160,7 +182,7 @@ def product_of_logs(roles: Roles, scope: Scope, add: np.ufunc) -> Product:
         total: Array
         if add is np.logaddexp and (shifted := _by_matrices(a, b)) is not None:
             total = shifted
-        elif terms * b.shape[3] <= _ALL_TERMS_UP_TO:
+        elif terms * b.shape[3] <= ALL_TERMS_UP_TO:
             # With the summed axis first, each pass over it adds whole blocks.
             a, b = a.transpose(2, 0, 1, 3), b.transpose(1, 0, 2, 3)
             total = _reduced(np.add(a[:, :, :, None], b[:, :, None], order="C"), add)
