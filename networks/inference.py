@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from networks.chaining import Chained
 from networks.engine.budget import FEWER, Budget, Cost
 from networks.engine.execute import Progress, Tables, execute
 from networks.engine.plan import Plan
@@ -66,6 +67,9 @@ class Engine:
 
     def __init__(self, model: Model, budget: Budget | None = None) -> None:
         self.model, self.budget = model, budget or Budget()
+        # Plans are made for this one, in which wide tables are chains of small ones.
+        self.chained = Chained(model)
+        model = self.chained.model
         arrays: dict[Hashable, Array] = {
             (node.name, name): node.values(name)
             for node in model.nodes.values()
@@ -82,6 +86,7 @@ class Engine:
     def with_tables(self, tables: Mapping[TableKey, Array]) -> "Engine":
         """With other entries in some tables, and the plans that were made already."""
         engine, arrays = copy(self), dict(self._arrays)
+        tables = self.chained.tables(tables)
         arrays.update({key: table.reshape(arrays[key].shape) for key, table in tables.items()})
         engine._arrays, engine._tables = arrays, Tables(arrays)
         engine._own_tables = False
@@ -97,6 +102,7 @@ class Engine:
         progress: Progress | None = None,
     ) -> Answer:
         """`tables` replaces some of the model's tables by one for each case."""
+        tables = self.chained.tables(tables)
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
         query = self._query(findings, targets, check_slices(slices), mode)
@@ -158,12 +164,13 @@ class Engine:
         )
 
     def _checked(self, key: TableKey, table: Array) -> Array:
-        node = self.model.nodes[key[0]]
-        given = {label: self.model.nodes[parent].states for label, parent in node.given(key[1])}
+        nodes = self.chained.model.nodes
+        node = nodes[key[0]]
+        given = {label: nodes[parent].states for label, parent in node.given(key[1])}
         return normalised_table(node.name, table, given, node.states)
 
     def _plan(self, query: Query) -> tuple[Plan, Callable[[int], str]]:
-        model, slices = self.model, query.slices
+        model, slices = self.chained.model, query.slices
         query = replace(query, most_entries=self.budget.entries)
         # A policy that remembers looks further back than the slice before.
         remembers = any(
@@ -176,7 +183,10 @@ class Engine:
         too_large = Cost.of(*plans[0]).bytes > self.budget.bytes
         if too_large or plans[0][0].cost > _UNROLL_ABOVE_COST * slices:
             contractions = slices if query.mode == "filter" else 1
-            if len(model.nodes) * slices * contractions <= _UNROLL_UP_TO_INSTANCES:
+            # A finding on a wide node joins all its parents in the message, but not once unrolled.
+            is_needed = too_large and model is not self.model
+            most = _UNROLL_UP_TO_INSTANCES * (25 if is_needed else 1)
+            if len(model.nodes) * slices * contractions <= most:
                 plans.append(plan_unrolled(model, query))
         return min(plans, key=lambda plan: (Cost.of(*plan).bytes > self.budget.bytes, plan[0].cost))
 

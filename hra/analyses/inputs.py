@@ -8,21 +8,24 @@ import numpy as np
 
 from hra.analyses.protocol import AnalysisParameters, AnyTarget, QueryAnalysis, Row
 from hra.analyses.results import MOST_RANKED, Result, assumed, attributes, on_footing, quantity
-from hra.analyses.variation.experiment import Measure
-from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of
+from hra.analyses.variation.experiment import Measure, batch_size
+from hra.analyses.variation.inputs import Input, InputKind, Inputs, inputs_of, rigid_weights
 from hra.analyses.variation.measured import Measured
 from hra.analyses.variation.signed import SignedNumber
 from hra.base.results import Plotted
-from hra.blocks.document import Block, Paragraph, Spans, Table
+from hra.blocks.document import Block, Note, Paragraph, Spans, Table
 from hra.blocks.wording import formatted
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
+from hra.model.spec import table_name
 from networks.engine.execute import Progress
 from networks.model import Array, TableKey
 from networks.sensitivity import TargetSensitivity
 
 _STEP = 1e-6
-_INPUTS_AT_ONCE = 64
+_INPUTS_AT_ONCE, _FEW_BATCHES = 64, 4
+
+Tables = dict[TableKey, Array]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class InputSensitivity(Result, Plotted):
     target: str
     baseline: float
     inputs: tuple[InputSwing, ...]
+    notes: tuple[str, ...] = ()
 
     _headline = ("target", "baseline", "inputs")
 
@@ -58,7 +62,8 @@ class InputSensitivity(Result, Plotted):
 
     def to_dict(self) -> dict[str, Any]:
         swings = {"inputs": [vars(swing) for swing in self.inputs]}
-        return super().to_dict() | attributes(self, "target", "baseline") | swings
+        notes = attributes(self, "notes") if self.notes else {}
+        return super().to_dict() | attributes(self, "target", "baseline") | swings | notes
 
 
 def input_sensitivity(
@@ -73,7 +78,7 @@ def input_sensitivity(
         instance, state, target = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
         measure = Measure(query, target, "smooth")
-        return _swings(inputs_of(network), measure, moves.slopes(), moves.baseline, progress)
+        return _swings(inputs_of(network), measure, moves.slopes(), moves.baseline, progress, moves)
 
 
 def signed_input_sensitivity(
@@ -89,37 +94,63 @@ def _swings(
     slopes: dict[TableKey, Array],
     baseline: float,
     progress: Progress | None,
+    moves: TargetSensitivity | None = None,
 ) -> InputSensitivity:
-    every, swings = [*inputs.by_name.values(), *inputs.priors()], []
-    for start in range(0, len(every), _INPUTS_AT_ONCE):
+    rigid = [table for table in inputs.tables.values() if inputs.has_rigid_weights(table)]
+    held = {("weight", t.name) for t in rigid} | {("comparison", t.recipe.judgment) for t in rigid}
+    every = [
+        i for i in (*inputs.by_name.values(), *inputs.priors()) if (i.kind, i.owner) not in held
+    ]
+    # Each batch is a run of the whole network, so where there would be many the slopes stand in.
+    at_once = max(1, min(_INPUTS_AT_ONCE, batch_size(inputs, measure) // 2))
+    moves = moves if len(every) > _FEW_BATCHES * at_once else None
+    ends: dict[str, list[float]] = {}
+    derivatives: dict[str, float] = {}
+    waiting: dict[str, Tables] = {}
+    for done, input_ in enumerate(every, 1):
         if progress:
-            progress(start, len(every))
-        batch = every[start : start + _INPUTS_AT_ONCE]
-        ends = measure(_one_at_a_time(inputs, batch), 2 * len(batch)).reshape(-1, 2).tolist()
-        for input_, at_ends in zip(batch, ends, strict=True):
-            stated = (input_.name, input_.kind, input_.value)
-            derivative = _derivative(inputs, input_, slopes)
-            swings.append(InputSwing(*stated, derivative, *input_.halved_and_doubled, *at_ends))
+            progress(done - 1, len(every))
+        derivatives[input_.name] = _derivative(inputs, input_, slopes)
+        pairs = inputs.build(inputs.setting({input_.name: np.array(input_.halved_and_doubled)}))
+        known = moves.with_table(*next(iter(pairs.items()))) if moves and len(pairs) == 1 else None
+        if known is None or np.isnan(known).any():
+            waiting[input_.name] = pairs
+        else:
+            ends[input_.name] = known.tolist()
+        if len(waiting) == at_once or (waiting and done == len(every)):
+            values = measure(_one_at_a_time(inputs, [*waiting.values()]), 2 * len(waiting))
+            ends.update(zip(waiting, values.reshape(-1, 2).tolist(), strict=True))
+            waiting = {}
+    swings = [
+        InputSwing(
+            i.name, i.kind, i.value, derivatives[i.name], *i.halved_and_doubled, *ends[i.name]
+        )
+        for i in every
+    ]
     swings.sort(key=lambda swing: -np.ptp([swing.at_low, baseline, swing.at_high]))
     return InputSensitivity(
-        *measure.asked, measure.text, baseline, tuple(swings), footing=measure.footing
+        *measure.asked,
+        measure.text,
+        baseline,
+        tuple(swings),
+        tuple(map(rigid_weights, rigid)),
+        footing=measure.footing,
     )
 
 
-def _one_at_a_time(inputs: Inputs, batch: list[Input]) -> dict[TableKey, Array]:
+def _one_at_a_time(inputs: Inputs, batch: list[Tables]) -> Tables:
     """Two cases for each input, in which it alone is halved and doubled."""
-    stated = {(table.node, table.which): inputs.stated(table) for table in inputs.tables.values()}
-    tables: dict[TableKey, Array] = {}
-    for index, input_ in enumerate(batch):
-        changes = inputs.setting({input_.name: np.array(input_.halved_and_doubled)})
-        for key, pair in inputs.build(changes).items():
+    tables = Tables()
+    for index, pairs in enumerate(batch):
+        for key, pair in pairs.items():
             if key not in tables:
-                tables[key] = np.repeat(stated[key][None], 2 * len(batch), axis=0)
+                stated = inputs.stated(inputs.tables[table_name(*key)])
+                tables[key] = np.repeat(stated[None], 2 * len(batch), axis=0)
             tables[key][2 * index : 2 * index + 2] = pair
     return tables
 
 
-def _derivative(inputs: Inputs, input_: Input, slopes: dict[TableKey, Array]) -> float:
+def _derivative(inputs: Inputs, input_: Input, slopes: Tables) -> float:
     """By the chain rule. The network's part is exact; the recipe's is a central difference."""
     value, (lowest, highest) = input_.value, input_.limits
     step = _STEP * (value if input_.kind in ("anchor", "variance") else 1)
@@ -185,6 +216,7 @@ class InputsAnalysis(QueryAnalysis):
                 for s in swings
             ],
         )
+        yield from map(Note, result.notes)
 
     def rows(self, result: InputSensitivity) -> Iterator[Row]:
         return map(vars, result.inputs)

@@ -1,12 +1,13 @@
 """One crew's run of a network, with the interventions of a what-if."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.network import StatedNetwork
-from networks.improvement import Twins
+from networks.improvement import Changed, Twins
 from networks.inference import Engine
 from networks.model import Array, Instance, TableKey
 from networks.sensitivity import TargetSensitivity
@@ -42,6 +43,7 @@ class Run:
         self.wanted: list[Instance] = []
         self._engines: dict[str | None, tuple[Engine, Twins | None]] = {}
         self._stated: dict[Instance, Array] = {}
+        self._changed: dict[Instance, Changed] | None = None
 
     def asked(self, outcome: Outcome) -> tuple[Instance, Array]:
         """The one node that gives it, and P(fail) in that node's states."""
@@ -51,12 +53,14 @@ class Run:
     def want(self, instance: Instance) -> None:
         if instance not in self.wanted:
             self.wanted.append(instance)
-            self._stated = {}
+            self._stated, self._changed = {}, None
 
     def beliefs(self, tables: Tables, change: Change | None = None) -> dict[Instance, Array]:
         """Cases × states, of each that is wanted."""
         if self._stated and not (tables or change):
             return self._stated
+        if change and not (tables or self._forced) and (beliefs := self._at_once(change)):
+            return beliefs
         engine, twins = self._engine(change.node if change else None)
         replaced, wanted = dict(tables), self.wanted
         if twins:
@@ -70,6 +74,23 @@ class Run:
         if not (tables or change):
             self._stated = beliefs
         return beliefs
+
+    def _at_once(self, change: Change) -> dict[Instance, Array]:
+        """From a few runs for all the nodes, if this one can be had so."""
+        if self._changed is None:
+            query, model, self._changed = self.query, self.query.engine.model, {}
+            causes = model.above(instance.node for instance in self.wanted) - {*model.decisions}
+            factors = [name for name in self._nodes if name in causes]
+            # A run for each state must be less work than one for each factor.
+            if len(factors) > 4 * sum(map(model.size, self.wanted)):
+                asked = partial(Changed, query.engine, query.observed)
+                self._changed = {
+                    node: asked(node, range(model.size(node)), query.slices, factors)
+                    for node in self.wanted
+                }
+        if not all(changed.is_quick(change.node) for changed in self._changed.values()):
+            return {}
+        return {node: changed.after(*change) for node, changed in self._changed.items()}
 
     def slopes(self, instance: Instance, fails: Array) -> list[tuple[TableKey, Array]]:
         """Of the probability of failing. A table has a second entry for its use afresh."""
