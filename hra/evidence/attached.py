@@ -191,7 +191,8 @@ def _doubles(
         yield "the analyst chose so"
     if stated.entered:
         yield "its inputs are nodes, and are findings in its place"
-    has_likelihoods = any(finding.likelihood for finding in typed)
+    weighed = {finding.node for finding in typed if finding.likelihood}
+    has_likelihoods = weighed and weighed >= {finding.node for finding in findings}
     # An evidence file that was written without the network has other weights.
     as_file = generated.findings(stated.node, stated.pairs) if has_likelihoods else []
     if _are_typed(findings, typed) or _are_typed(as_file[: len(findings)], typed):

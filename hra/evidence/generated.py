@@ -16,11 +16,12 @@ from hra.base.records import Record, Source, optional
 from hra.base.results import Plotted
 from hra.evidence.data import name_key
 from hra.evidence.exhibits import Exhibit
-from hra.evidence.memory import Memory, raised
+from hra.evidence.memory import Memory, raised, static_among
 from hra.evidence.persistence import ASSUMED, least_weights
 from hra.evidence.readings import Readings
 from hra.model.editing import require_node
 from hra.model.findings import Finding
+from hra.network.kept import kept
 from hra.network.network import Network
 from hra.tables.writing import csv_text, write_csv
 from networks.model import Array
@@ -191,7 +192,13 @@ class Generated(Plotted, Record):
         """`given` are the network's other findings."""
         rests_on_memory = self.accumulates or any(slice_.least_weight < 1 for slice_ in self.slices)
         if network and rests_on_memory and not self.is_static:
-            return list(self.entered(pairs, Memory(network, node, given)))
+            static = static_among(network, given)
+            read = self.model_dump_json(include={"classes", "shares", "slices", "accumulates"})
+            question = "entered", read, node, pairs, [(f.node, f.exact) for f in static]
+            entered = kept(
+                network, question, lambda: [*self.entered(pairs, Memory(network, node, static))]
+            )
+            return [Entered(*each) for each in entered]
         return list(self.entered(pairs, None))
 
     def weighed_on(

@@ -27,8 +27,7 @@ class Memory:
 
     def __init__(self, network: Network, node: str, given: Sequence[Finding] = ()) -> None:
         self._node, self._filters = node, []
-        names = {name for name, spec in network.nodes.items() if spec.timing == "static"}
-        static = [finding for finding in given if finding.node in names]
+        static = static_among(network, given)
         with suppress(HraError):
             self._filters = [network.assuming("uniform").live(static, node) for _ in range(2)]
 
@@ -64,6 +63,11 @@ class Memory:
     def _take(self, finding: ByState) -> None:
         if self._filters:
             self._filters[1].step({self._node: finding})
+
+
+def static_among(network: Network, given: Sequence[Finding]) -> list[Finding]:
+    names = {name for name, spec in network.nodes.items() if spec.timing == "static"}
+    return [finding for finding in given if finding.node in names]
 
 
 def raised(likelihood: ByState, weight: float) -> ByState:

@@ -22,6 +22,7 @@ from hra.methods.network_use import (
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.scenarios import Recording, Scenario
+from hra.network.kept import kept
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Instance
@@ -187,7 +188,8 @@ def answer_of(
 
     def figure(scenario: Scenario) -> ScenarioFigure:
         crews = {name: _crew(network, asked, run) for name, run in scenario.by_crew().items()}
-        band = _band(network, asked, scenario, draws) if draws and network.is_uncertain else None
+        is_uncertain = shared(network, "is uncertain", lambda: network.is_uncertain)
+        band = _band(network, asked, scenario, draws) if draws and is_uncertain else None
         return ScenarioFigure(scenario, crews, band)
 
     figures, compared = [*map(figure, alternatives(network, use))], list[ScenarioFigure]()
@@ -248,19 +250,27 @@ def _require_minutes(network: Network) -> None:
 
 def _crew(network: Network, outcome: Outcome, run: Scenario) -> CrewFigure:
     (instance, *others), findings = outcome.nodes(network.names()), run.findings
-    seen = tuple((finding.node, finding.exact) for finding in findings)
+
+    def joint() -> tuple[list[float], str | None]:
+        answer = network.joint(outcome.instances, findings)
+        return answer.values.ravel().tolist(), answer.policy
+
+    def beliefs() -> tuple[dict[str, list[float]], str | None]:
+        answer = network.infer(findings, [instance.node])
+        return {at: [*belief.values()] for at, belief in answer.marginals.items()}, answer.policy
+
     if others:
-        key = "joint", outcome.instances, seen
-        joint = shared(network, key, lambda: network.joint(outcome.instances, findings))
-        chances = tuple(joint.values.ravel().tolist())
-        return CrewFigure(findings, chances, _failing(outcome, chances), (), joint.policy)
-    inferred = shared(
-        network, ("beliefs", instance.node, seen), lambda: network.infer(findings, [instance.node])
-    )
-    chances = tuple(inferred.marginals[str(instance)].values())
-    by_slice = [_failing(outcome, then.values()) for then in inferred.marginals.values()]
+        chances, policy = kept(network, ("joint", outcome.instances, _seen(run)), joint)
+        return CrewFigure(findings, tuple(chances), _failing(outcome, chances), (), policy)
+    marginals, policy = kept(network, ("beliefs", instance.node, _seen(run)), beliefs)
+    chances = tuple(marginals[str(instance)])
+    by_slice = [_failing(outcome, then) for then in marginals.values()]
     curve = () if instance.slice is None else tuple(by_slice)
-    return CrewFigure(findings, chances, _failing(outcome, chances), curve, inferred.policy)
+    return CrewFigure(findings, chances, _failing(outcome, chances), curve, policy)
+
+
+def _seen(run: Scenario) -> list[object]:
+    return [(finding.node, finding.exact) for finding in run.findings]
 
 
 def _failing(outcome: Outcome, chances: Iterable[float]) -> float:
@@ -320,6 +330,13 @@ def _idle(
 
 
 def _band(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws) -> Band:
+    crews = [_seen(run) for run in scenario.by_crew().values()]
+    question = "band", outcome, crews, bool(scenario.counted), draws
+    band = kept(network, question, lambda: vars(_drawn(network, outcome, scenario, draws)))
+    return Band(**band | {texts: tuple(band[texts]) for texts in ("varied", "fixed", "notes")})
+
+
+def _drawn(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws) -> Band:
     from hra.analyses.uncertainty import MonteCarlo
     from hra.methods.measures import failure_measure
 

@@ -513,6 +513,11 @@ class StatedNetwork:
         vars(network).pop("engine", None)
         return network
 
+    @property
+    def settings(self) -> tuple[Assumption, int]:
+        """What its answers rest on besides its content: the policy, and the bytes of memory."""
+        return self._assumption, memory_budget(self._gigabytes).bytes
+
     @cached_property
     def engine(self) -> Engine:
         return Engine(self.model, memory_budget(self._gigabytes))

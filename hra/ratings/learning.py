@@ -72,8 +72,8 @@ def learnt_network(store: Store, network: Network, settings: FromReports) -> Net
     failures = failures_for(store, settings)
     if network.needs_input:
         return network
-    # A saved case is edited often, and moves no table.
-    bare = Network(network.spec.model_copy(update={"cases": {}}), network.judgments)
+    # A saved case is edited often, and moves no table. Nor does the name of a copy.
+    bare = Network(network.spec.model_copy(update={"cases": {}, "name": ""}), network.judgments)
     key = bare.content_hash(), failures.fingerprint()
     if (tables := _results.get(key)) is None:
         if len(_results) >= _RESULTS_KEPT:

@@ -1,0 +1,142 @@
+"""Figures of a network that are dear to work out, kept in the state folder between commands.
+
+A figure is filed under the whole content of its network, its question, and the program's own
+source. So nothing is ever brought up to date: after any change the figure is simply not there.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from pydantic import BaseModel
+
+from hra.base.own_files import state_folder
+from hra.network.network import Network
+
+SWITCH = "HRA_CACHE"
+_MOST_FILES, _MOST_BYTES, _LARGEST_FILE = 2000, 200_000_000, 40_000_000
+_PACKAGES = ("hra", "networks", "elicitation")
+_PLAIN = {str, int, float, bool, type(None)}
+
+_SHELVES = WeakKeyDictionary[Network, "_Shelf"]()
+
+
+def kept(network: Network, question: object, compute: Callable[[], Any]) -> Any:
+    """What `compute` gives, as JSON holds it. The `repr` of `question` must say, in full
+    precision, all that it takes from elsewhere than the network. A refusal is not kept."""
+    if os.environ.get(SWITCH) == "off":
+        return json.loads(json.dumps(compute()))
+    if network not in _SHELVES:
+        _SHELVES[network] = _shelf(state_folder() / "figures" / _fingerprint(network))
+    shelf, key = _SHELVES[network], _digest(repr(question))
+    if (text := shelf.get(key)) is None:
+        shelf.add(key, text := json.dumps(compute()))
+    return json.loads(text)
+
+
+class _Shelf:
+    """One network's figures, a line each. Processes only add lines, and need no lock: a line that
+    is torn or altered fails its checksum, and is worked out again."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._lines, self._is_tidy = file, dict[str, str](), False
+        with suppress(OSError):
+            for line in file.read_text("ascii", "replace").split("\n"):
+                key, _, rest = line.partition(" ")
+                self._lines[key] = rest
+            file.touch()
+
+    def get(self, key: str) -> str | None:
+        checksum, _, text = self._lines.get(key, "").partition(" ")
+        return text if checksum == self._checksum(key, text) else None
+
+    def add(self, key: str, text: str) -> None:
+        self._lines[key] = f"{self._checksum(key, text)} {text}"
+        # Without a state folder the next command only has to work it out again.
+        with suppress(OSError):
+            if not self._is_tidy:
+                self._is_tidy = True
+                _make_room(self._file.parent)
+            with self._file.open("a", encoding="ascii") as stream:
+                stream.write(f"\n{key} {self._lines[key]}")
+
+    def _checksum(self, key: str, text: str) -> str:
+        return _digest(f"{self._file.name} {key} {text}")
+
+
+_shelf = lru_cache(maxsize=512)(_Shelf)
+
+
+def _make_room(folder: Path) -> None:
+    """Those that were used longest ago go first."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    files = sorted(((f.stat(), f) for f in folder.iterdir()), key=lambda f: -f[0].st_mtime)
+    total = 0
+    for count, (status, file) in enumerate(files):
+        total += status.st_size
+        if count >= _MOST_FILES or total > _MOST_BYTES or status.st_size > _LARGEST_FILE:
+            file.unlink()
+
+
+def _fingerprint(network: Network) -> str:
+    """Unlike its content hash, it has every digit of what was learnt. Copies share one."""
+    spec = network.spec.model_copy(update={"name": "", "cases": {}})
+    used = {table.recipe.judgment for table in spec.tables()}
+    judgments = [network.judgments[name] for name in sorted(network.judgments) if name in used]
+    digest = hashlib.sha256(_program())
+    for piece in _pieces((spec, judgments, network.settings)):
+        digest.update(piece)
+    return digest.hexdigest()
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    """Every field, so that a new one cannot be forgotten."""
+    if isinstance(value, np.ndarray):
+        yield f"{value.dtype} {value.shape}".encode() + value.tobytes()
+        return
+    if isinstance(value, BaseModel):
+        parts: Any = [getattr(value, name) for name in type(value).model_fields]
+    elif is_dataclass(value):
+        parts = [getattr(value, field.name) for field in fields(value)]
+    elif isinstance(value, Mapping):
+        parts = [part for item in value.items() for part in item]
+    elif isinstance(value, tuple | list):
+        parts = value
+    elif isinstance(value, set | frozenset):
+        parts = sorted(value)
+    elif isinstance(value, str | int | float | np.generic | None):
+        yield ascii(value).encode() + b","
+        return
+    else:
+        raise TypeError(f"A {type(value).__name__} has no fingerprint.")
+    yield f"{type(value).__name__}(".encode()
+    if _PLAIN.issuperset(map(type, parts)):
+        yield ascii(parts).encode()
+    else:
+        for part in parts:
+            yield from _pieces(part)
+    yield b")"
+
+
+@cache
+def _program() -> bytes:
+    import scipy
+
+    digest = hashlib.sha256(f"{sys.version} {np.__version__} {scipy.__version__}".encode())
+    for package in _PACKAGES:
+        for file in sorted((Path(__file__).parents[2] / package).rglob("*.py")):
+            digest.update(file.read_bytes())
+    return digest.digest()
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]
