@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -58,6 +59,13 @@ class Entered(NamedTuple):
 
     likelihood: dict[str, float]
     weight: float
+
+
+@lru_cache(maxsize=16384)
+def _average(weighed: tuple[tuple[float, float], ...]) -> float:
+    """Every event on a network asks for the same ones."""
+    values, weights = zip(*weighed, strict=True)
+    return float(np.average(values, weights=weights))
 
 
 @public
@@ -164,8 +172,7 @@ class Generated(Plotted, Record):
         by_state = {}
         for state in dict.fromkeys(state for _, state in pairs):
             chosen = [self.classes.index(name) for name, to in pairs if to == state]
-            weights = np.take(self.shares, chosen)
-            by_state[state] = float(np.average(np.take(by_class, chosen), weights=weights))
+            by_state[state] = _average(tuple((by_class[i], self.shares[i]) for i in chosen))
         return by_state
 
     def so_far(self) -> Array:
