@@ -44,14 +44,15 @@ def most_probable(
     model = engine.model
     instances = model.in_time_order(slices, model.order)
     best = _trace(engine, findings, instances, slices, 1, None, progress)
-    states = {node: int(best[node][0]) for node in model.instances(slices)}
+    states = {node: int(best[node][0]) for node in instances}
     factors = [
         model.table_of(node)[tuple(states[i] for i in (*model.parents_of(node, slices), node))]
         for node in instances
     ]
     factors += [likelihood[states[node]] for node, likelihood in findings.items()]
     log_joint = float(np.log(factors).sum())
-    return states, min(0.0, log_joint - engine.require_possible(findings, slices))
+    shown = {node: states[node] for node in model.instances(slices)}
+    return shown, min(0.0, log_joint - engine.require_possible(findings, slices))
 
 
 def sample(

@@ -95,6 +95,9 @@ class Model:
     `nodes` are those with states, and `utilities` the rest.
     """
 
+    # Nodes that only hold what a long policy remembers. No result shows them.
+    memories: frozenset[str] = frozenset()
+
     def __init__(self, nodes: Sequence[Node], slices: int = 1) -> None:
         check_distinct([node.name for node in nodes], "The network", "node")
         self.every = {node.name: node for node in nodes}
@@ -152,6 +155,7 @@ class Model:
         return [
             Instance(name, slice_)
             for name in (self.nodes if names is None else names)
+            if name not in self.memories
             for slice_ in (range(slices) if self.every[name].timing == "dynamic" else (None,))
         ]
 
@@ -287,9 +291,11 @@ def check_structure(nodes: Mapping[str, Outline]) -> tuple[str, ...]:
     return tuple(parents_first(nodes, lambda name: nodes[name].parents))
 
 
-def parents_first(names: Iterable[str], parents: Callable[[str], Iterable[str]]) -> list[str]:
+def parents_first(
+    names: Iterable[Vertex], parents: Callable[[Vertex], Iterable[Vertex]]
+) -> list[Vertex]:
     """The names and their ancestors, moved only as far as the arcs demand. There is no cycle."""
-    placed: dict[str, None] = {}
+    placed: dict[Vertex, None] = {}
     for start in names:
         path = [(start, iter(parents(start)))]
         while path:

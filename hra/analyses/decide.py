@@ -1,29 +1,38 @@
 """The best policy, and the expected utility of each option."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from hra.analyses.policies import Policy
+from hra.analyses.policies import EARLIER, BeliefPolicy, BeliefRule, Policy, PolicyRule
 from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row
 from hra.analyses.results import attributes, finding_dicts, states_text
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.results import Cautioned
-from hra.blocks.document import Block, Note, Paragraph, Table
-from hra.blocks.wording import amount, counted, given, probability
-from hra.model.findings import Evidence, Finding
+from hra.blocks.document import Block, Lines, Note, Paragraph, Table
+from hra.blocks.wording import amount, counted, given, probability, rough_share
+from hra.model.findings import Evidence, Finding, Names
 from hra.model.network import StatedNetwork
-from hra.model.query import Assumption, Query, under_policy
+from hra.model.query import Assumption, Query, bound_text, to_within, under_policy
+from networks.decisions.best import best_policy, made_before
+from networks.decisions.bounding import Solution
 from networks.decisions.memory import open_decisions, unordered_decisions
-from networks.decisions.solving import Problem, made_before, saved_rules
+from networks.decisions.reading import RecentOutlook, choices_after
+from networks.decisions.solving import Outlook, Problem, saved_rules
 from networks.engine.execute import Progress
 from networks.inference import Engine
+from networks.model import Model
 
 LOCAL_OPTIMUM = (
     "With limited memory each decision sees only its parents. "
     "This is a local optimum: no one decision can do better, but several together might."
+)
+_BY_BELIEF = (
+    "This policy is too long to list, and goes by the belief in what is not seen. "
+    f'Its rules look a few decisions back, and "{EARLIER}" stands for the rest of the past. '
+    "To learn what to do after a given past, enter all that was seen and done as evidence."
 )
 MOST_RULES = 30
 _MOST_DECISIONS = 24
@@ -40,9 +49,14 @@ class _Policies(dict[str, Policy]):
 class Decision(Cautioned):
     """`policy` has each decision in order. `saved_utility` is that of the network's own policy.
 
+    The policy is worth exactly `expected_utility`, and the best at most `bound` more. That is 0
+    unless the policy goes `by_belief`, as one that is too long for tables does.
+
     >>> decision = relief.decide()
     >>> sorted(decision.frame()["option"].dropna().unique())
     ['no', 'yes']
+    >>> decision.follow({"signs@0": "none", "signs@1": "seen"})["relieve@1"]
+    'yes'
     """
 
     findings: tuple[Finding, ...]
@@ -52,6 +66,32 @@ class Decision(Cautioned):
     policy: dict[str, Policy]
     saved_utility: float | None
     notes: tuple[str, ...]
+    bound: float
+    _names: Names = field(repr=False)
+    _plans: tuple[Model, Solution] | None = field(repr=False)
+
+    @property
+    def by_belief(self) -> bool:
+        return self._plans is not None
+
+    def follow(self, seen: Mapping[str, str]) -> dict[str, str]:
+        """Each decision's option when these states are seen, until one needs to know more."""
+        names, states = self._names, {}
+        for node, state in seen.items():
+            instance = names.instance(node)
+            states[instance] = names.state(instance, state)
+            if instance.node in names.model.decisions:
+                raise HraError(f"{node} is the policy's to choose. To fix it, give it as evidence.")
+        if self._plans:
+            return {
+                str(d): names.states(d)[i] for d, i in choices_after(*self._plans, states).items()
+            }
+        known, made = {str(node): names.states(node)[i] for node, i in states.items()}, {}
+        for name, policy in self.policy.items():
+            if (choice := policy._choice(known)) is None:
+                break
+            known[name] = made[name] = choice
+        return made
 
     @property
     def next(self) -> str | None:
@@ -74,6 +114,8 @@ class Decision(Cautioned):
             "evidence": finding_dicts(self.findings),
             "memory": "limited" if self.limited_memory else "perfect recall",
             "expected_utility": self.expected_utility,
+            "bound": self.bound,
+            "by_belief": self.by_belief,
             "saved_policy_utility": self.saved_utility,
             "next_decision": self.next,
             "options": self.options,
@@ -99,10 +141,11 @@ def decision_query(
     observed, forced = names.separate(findings)
     engine = network.engine_forcing(forced)
     made = made_before(engine, observed, names.slices, limited, progress)
-    engine = Engine(engine.model.with_rules(made), engine.budget)
-    policy = None
-    if made:
-        policy = f"the best policy for {listing(map(str, made))}, decided before the evidence"
+    engine, policy = Engine(made.model, engine.budget), None
+    if decided := listing(map(str, made.decisions)):
+        policy = (
+            f"the best policy for {decided}{to_within(made.bound)}, decided before the evidence"
+        )
     with under_policy(policy):
         engine.require_possible(observed, names.slices)
     return Query(names, findings, observed, engine, policy)
@@ -118,20 +161,35 @@ def decide(
     """The best policy, its expected utility, and that of each option.
 
     With `limited_memory` a decision sees only its parents, and the result is a local optimum.
+    With perfect recall, a policy that is too long for tables goes by belief, within a `bound`.
     """
     query = decision_query(network, evidence, slices, limited_memory, progress)
     engine, names, slices = query.engine, query.names, query.slices
-    utility, outlooks = Problem(engine, query.observed, slices, limited_memory).solve(progress)
-    policies = _Policies()
-    for decision, outlook in outlooks.items():
-        known = {str(parent): names.states(parent) for parent in outlook.parents}
-        policies[str(decision)] = Policy(names.states(decision), known, outlook)
+    best = best_policy(engine, query.observed, slices, limited_memory, progress)
+    policies = _Policies(
+        (str(decision), _policy(names, names.states(decision), outlook))
+        for decision, outlook in best.outlooks.items()
+    )
     saved, saved_utility = saved_rules(engine.model, slices), None
     if saved and len(saved) == len(open_decisions(engine.model, slices)):
         following = Engine(engine.model.with_rules(saved), engine.budget)
         saved_utility = Problem(following, query.observed, slices, limited_memory).utility({})
     notes = tuple(_notes(query, limited_memory))
-    return Decision(query.findings, slices, limited_memory, utility, policies, saved_utility, notes)
+    plans = best.solution and (engine.model, best.solution)
+    stated = query.findings, slices, limited_memory
+    return Decision(*stated, best.utility, policies, saved_utility, notes, best.bound, names, plans)
+
+
+def _policy(names: Names, options: tuple[str, ...], outlook: Outlook) -> Policy:
+    known = {str(parent): names.states(parent) for parent in outlook.parents}
+    if not isinstance(outlook, RecentOutlook):
+        return Policy(options, known, outlook)
+    if not outlook.is_whole:
+        label = EARLIER
+        while label in known:
+            label += "'"
+        known[label] = tuple(f"favours {option}" for option in options)
+    return BeliefPolicy(options, known, outlook, {str(n): names.states(n) for n in outlook.beliefs})
 
 
 def _notes(query: Query, limited_memory: bool) -> Iterator[str]:
@@ -188,6 +246,11 @@ class DecideAnalysis(QueryAnalysis):
         yield Paragraph(decision_headline(result))
         if result.saved_utility is not None:
             yield Paragraph(f"The saved policy has {amount(result.saved_utility)}.")
+        if result.bound:
+            yield Note(
+                "The policy below is worth exactly that, and no policy is worth over "
+                f"{bound_text(result.bound)} more. Each option's figure is as close to its best."
+            )
         yield from map(Note, result.notes)
         if options := result.options:
             best = max(options.values())
@@ -206,11 +269,17 @@ class DecideAnalysis(QueryAnalysis):
             method=True,
         )
         most = top or MOST_RULES
-        shown = list(result.policy.items())[: max(most, _MOST_DECISIONS)]
-        for name, policy in shown:
-            yield _policy_table(name, policy, most)
+        shown, which = list(result.policy)[: max(most, _MOST_DECISIONS)], "later"
+        if result.by_belief:
+            yield Paragraph(_BY_BELIEF)
+            yield from _shares_by_slice(result)
+            if most <= MOST_RULES:
+                shown, which = _telling(result), "other"
+        for name in shown:
+            yield _policy_table(name, result.policy[name], most)
         if (left := len(result.policy) - len(shown)) > 0:
-            yield Paragraph(f"{counted(left, 'later decision')} are not shown. The JSON holds all.")
+            count = counted(left, f"{which} decision is", f"{which} decisions are")
+            yield Paragraph(f"{count} not shown. The JSON holds all.")
 
     def rows(self, result: Decision) -> Iterator[Row]:
         for name, policy in result.policy.items():
@@ -226,17 +295,41 @@ def decision_headline(decision: Decision) -> str:
     known = "given no evidence"
     if decision.findings:
         known = f"deciding in the knowledge of {given(decision.findings)}"
-    return f"Expected utility {amount(decision.expected_utility)}, with {memory}, {known}."
+    close = f" (within {bound_text(decision.bound)} of the best)" if decision.bound else ""
+    return f"Expected utility {amount(decision.expected_utility)}{close}, with {memory}, {known}."
+
+
+def _telling(result: Decision) -> list[str]:
+    """The decisions of the next slice and the one after, of one halfway and of the last."""
+    at = {name: result._names.instance(name).slice for name in result.policy}
+    now = next((at[name] or 0 for name, policy in result.policy.items() if policy.is_open), 0)
+    slices = (None, now, now + 1, (now + result.slices) // 2, result.slices - 1)
+    return [name for name in result.policy if at[name] in slices][:_MOST_DECISIONS]
+
+
+def _shares_by_slice(result: Decision) -> Iterator[Lines]:
+    curves: dict[str, dict[str, list[float]]] = {}
+    for name, policy in result.policy.items():
+        if isinstance(policy, BeliefPolicy):
+            own = curves.setdefault(result._names.instance(name).node, {})
+            for option, share in policy.shares().items():
+                own.setdefault(option, []).append(share)
+    for node, series in curves.items():
+        if max(map(len, series.values())) > 1:
+            caption = f"How likely each option of {node} is under the policy"
+            yield Lines(caption, "Slice", "Probability", series, peers=True, linear=True)
 
 
 def _policy_table(name: str, policy: Policy, most: int) -> Table:
     """A few situations are listed one by one, and more are gathered into rules."""
     caption = f"Policy of {name}" + (", with expected utilities" if policy.is_open else ", settled")
-    if policy.possible <= _LISTED_IN_FULL and len(policy.given) < 4:
+    by_belief = isinstance(policy, BeliefPolicy)
+    if policy.possible <= _LISTED_IN_FULL and len(policy.given) < 4 and not by_belief:
         rules = [situation.as_rule() for situation in policy if situation.probability]
     else:
         rules = policy.rules()
-        caption += f": {counted(policy.possible, 'situation')} in {counted(len(rules), 'rule')}"
+        gathered = "" if by_belief else f"{counted(policy.possible, 'situation')} in "
+        caption += f": {gathered}{counted(len(rules), 'rule')}"
         if len(rules) > most:
             rules = sorted(rules, key=lambda rule: -rule.probability)[:most]
             share = sum(rule.probability for rule in rules)
@@ -248,5 +341,17 @@ def _policy_table(name: str, policy: Policy, most: int) -> Table:
         when = "\n".join(f"{node} = {' or '.join(states)}" for node, states in rule.when.items())
         utilities = (rule.utilities or {}).items()
         shown = (amount(value) for option, value in utilities if option == rule.choice or not wide)
-        rows.append((when or "always", rule.choice, probability(rule.probability), *shown))
-    return Table(caption, ("When", "Choose", "Probability", *columns), rows, labels=2)
+        labels = when or "always", *_belief(rule), rule.choice
+        rows.append((*labels, probability(rule.probability), *shown))
+    header = ("When", "Mean belief", "Choose") if by_belief else ("When", "Choose")
+    return Table(caption, (*header, "Probability", *columns), rows, labels=len(header))
+
+
+def _belief(rule: PolicyRule) -> Iterator[str]:
+    """A node's last state has the rest."""
+    if isinstance(rule, BeliefRule):
+        yield "\n".join(
+            f"{node} {state} {rough_share(share)}"
+            for node, shares in rule.belief.items()
+            for state, share in list(shares.items())[:-1]
+        )

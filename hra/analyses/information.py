@@ -12,6 +12,7 @@ from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, given
 from hra.model.findings import Evidence, Targets
 from hra.model.network import StatedNetwork
+from hra.model.query import bound_text
 from networks.decisions.information import Information, values_of_information
 from networks.engine.execute import Progress
 
@@ -95,6 +96,11 @@ class InformationAnalysis(QueryAnalysis):
             ],
             labels=2,
         )
+        if bound := max(known.bound for known in shown):
+            yield Note(
+                "The policies are too long to be solved exactly. "
+                f"Each figure is right to within {bound_text(bound)}."
+            )
         if result.limited_memory:
             yield Note(LOCAL_OPTIMUM)
 

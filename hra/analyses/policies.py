@@ -1,17 +1,22 @@
 """One decision's policy, in full and as a few rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hra.base.errors import HraError
+from networks.decisions.reading import RecentOutlook, unseen
 from networks.decisions.solving import Outlook
 from networks.model import Array
 
 Rows = NDArray[np.intp]
 # A longer policy lists only the situations that can arise.
 MOST_SITUATIONS = 10_000
+EARLIER = "earlier"
+
+Belief = dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,10 @@ class Policy:
 
     def __iter__(self) -> Iterator[Situation]:
         chances = self._outlook.probabilities.ravel()
-        rows = np.flatnonzero(chances if chances.size > MOST_SITUATIONS else chances + 1)
+        return self._situations(np.flatnonzero(chances + (chances.size <= MOST_SITUATIONS)))
+
+    def _situations(self, rows: Rows) -> Iterator[Situation]:
+        chances = self._outlook.probabilities.ravel()
         choices, utilities = self._outlook.choices.ravel(), self._utilities
         for row, index in zip(rows.tolist(), self._states_of(rows).tolist(), strict=True):
             given = {
@@ -103,7 +111,7 @@ class Policy:
                 rules.append(self._merged(when, rows))
                 continue
             seen = self._states_of(rows)
-            axis = _most_telling(seen, choices[rows], len(self.options))
+            axis = self._next_to_ask(seen, choices[rows])
             # States that all lead to one choice share a rule.
             groups: dict[tuple[str, int], list[int]] = {}
             for state in np.unique(seen[:, axis]).tolist():
@@ -114,6 +122,70 @@ class Policy:
                 condition = {names[axis]: tuple(states[axis][i] for i in group)}
                 waiting.append((when | condition, rows[np.isin(seen[:, axis], group)]))
         return rules
+
+    def _next_to_ask(self, seen: Rows, choices: Rows) -> int:
+        return _most_telling(seen, choices, len(self.options))
+
+    def _choice(self, known: Mapping[str, str]) -> str | None:
+        """None while it depends on something that is not `known`."""
+        axes = [
+            states.index(known[node]) if node in known else slice(None)
+            for node, states in self.given.items()
+        ]
+        arises = self._outlook.probabilities[*axes, ...] > 0
+        if not arises.any():
+            raise HraError(unseen([node for node in self.given if node in known]))
+        choice, *others = np.unique(self._outlook.choices[*axes, ...][arises]).tolist()
+        return None if others else self.options[choice]
+
+
+@dataclass(frozen=True)
+class BeliefSituation(Situation):
+    """`belief` is in each node that the decision does not see, as the mean over the pasts."""
+
+    belief: Belief
+
+
+@dataclass(frozen=True)
+class BeliefRule(PolicyRule):
+    belief: Belief
+
+
+@dataclass(frozen=True, eq=False)
+class BeliefPolicy(Policy):
+    """One that remembers too much to list. `given` has the last few things seen and done, and
+    then, where the rest of the past can matter, the option that it leads to."""
+
+    _outlook: RecentOutlook = field(repr=False)
+    hidden: dict[str, tuple[str, ...]]
+
+    def __iter__(self) -> Iterator[BeliefSituation]:
+        rows = np.flatnonzero(self._outlook.probabilities)
+        for row, situation in zip(rows[:, None], self._situations(rows), strict=True):
+            yield BeliefSituation(**vars(situation), belief=self._belief(row))
+
+    def shares(self) -> dict[str, float]:
+        """The probability that each option is taken."""
+        choices, chances = self._outlook.choices.ravel(), self._outlook.probabilities.ravel()
+        totals = np.bincount(choices, chances, len(self.options)).clip(0, 1)
+        return dict(zip(self.options, totals.tolist(), strict=True))
+
+    def _merged(self, when: dict[str, tuple[str, ...]], rows: Rows) -> BeliefRule:
+        return BeliefRule(**vars(super()._merged(when, rows)), belief=self._belief(rows))
+
+    def _belief(self, rows: Rows) -> Belief:
+        chances, belief = self._outlook.probabilities.ravel()[rows], {}
+        for (node, states), own in zip(
+            self.hidden.items(), self._outlook.beliefs.values(), strict=True
+        ):
+            mean = (chances / chances.sum()) @ own.reshape(-1, len(states))[rows]
+            belief[node] = dict(zip(states, mean.tolist(), strict=True))
+        return belief
+
+    def _next_to_ask(self, seen: Rows, choices: Rows) -> int:
+        """The latest first, as a person would look back, and the rest of the past last."""
+        varying = np.flatnonzero(np.ptp(seen[:, : len(self._outlook.parents)], axis=0))
+        return int(varying[-1]) if len(varying) else len(self._outlook.parents)
 
 
 def _most_telling(seen: Rows, choices: Rows, options: int) -> int:

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import ROUND_CEILING, Decimal, localcontext
 from typing import Literal, NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.numbers import to_number
 from hra.model.findings import Finding, Names
+from networks.decisions.best import settled
 from networks.decisions.memory import open_decisions
-from networks.decisions.solving import Problem, saved_rules, uniform_rules
+from networks.decisions.solving import saved_rules, uniform_rules
 from networks.engine.budget import GB, Budget
 from networks.engine.execute import Progress
 from networks.errors import ImpossibleEvidenceError
@@ -61,17 +63,25 @@ def with_policy(
     saved = saved_rules(model, slices) if assumption == "saved" else {}
     limited = assumption == "limited"
     model = model.with_rules(saved)
-    best = {}
-    if open_decisions(model, slices):
-        best = Problem(Engine(model, engine.budget), {}, slices, limited).best(progress)
-    policy = "the best policy with perfect recall"
+    best = settled(Engine(model, engine.budget), slices, limited, progress)
+    policy = f"the best policy with perfect recall{to_within(best.bound)}"
     if limited:
         policy = "a locally best policy with limited memory"
-    if saved and best:
+    if saved and best.decisions:
         policy = f"the saved policy where there is one, and otherwise {policy}"
     elif saved:
         policy = "the saved policy"
-    return Engine(model.with_rules(best), engine.budget), policy
+    return Engine(best.model, engine.budget), policy
+
+
+def bound_text(bound: float) -> str:
+    """Rounded up to two digits, so that it still holds."""
+    with localcontext(prec=2, rounding=ROUND_CEILING):
+        return f"{float(+Decimal(bound)):g}"
+
+
+def to_within(bound: float) -> str:
+    return f" (to within a utility of {bound_text(bound)})" if bound else ""
 
 
 @contextmanager

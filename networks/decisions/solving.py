@@ -22,7 +22,7 @@ from networks.model import Array, Instance, Model, Rule, TableKey
 
 Rules = dict[Instance, Rule]
 
-_RECALL_REMEDY = (
+RECALL_REMEDY = (
     "With perfect recall a policy grows with all that was seen before. "
     "Use limited memory (--policy limited, or decide --limited-memory), or fewer slices."
 )
@@ -74,14 +74,14 @@ class Problem:
             self.parents[decision] = parents
             family = (*parents, decision)
             size = prod(map(model.size, family))
-            engine.budget.require(Cost(size, size, [*map(str, family)]), _RECALL_REMEDY)
+            engine.budget.require(Cost(size, size, [*map(str, family)]), RECALL_REMEDY)
 
     def _worth(self, parents: Parents, parts: int) -> Worth:
         model = self._engine.model
         return Worth(model, self._slices, self._findings, self._weights, parents, parts)
 
     def _checked(self, worth: Worth, plan: Plan) -> tuple[Worth, Plan]:
-        remedy = _LIMITED_REMEDY if self._limited else _RECALL_REMEDY
+        remedy = _LIMITED_REMEDY if self._limited else RECALL_REMEDY
         self._engine.budget.require(Cost.of(plan, worth.number.name), remedy)
         return worth, plan
 
@@ -176,18 +176,3 @@ def uniform_rules(model: Model, slices: int) -> Rules:
         decision: Rule((), np.full(model.size(decision), 1 / model.size(decision)))
         for decision in open_decisions(model, slices)
     }
-
-
-def made_before(
-    engine: Engine, findings: Findings, slices: int, limited: bool, progress: Progress | None = None
-) -> Rules:
-    """The decisions that were made before the findings could be known, at their best then."""
-    model = engine.model
-    open_ = open_decisions(model, slices)
-    causes = model.ancestors(findings, slices)
-    made = [decision for decision in open_ if decision in causes]
-    if not made:
-        return {}
-    rules = Problem(engine, {}, slices, limited).best(progress)
-    settled = made if limited else open_[: open_.index(made[-1]) + 1]
-    return {decision: rules[decision] for decision in settled}

@@ -181,10 +181,8 @@ def test_the_pigs_problem_gives_both_published_answers():
     ]
 
 
-def test_a_long_horizon_is_refused_with_recall_and_solved_without():
+def test_a_long_horizon_is_solved_with_limited_memory():
     pigs = hra.read_network(PIGS)
-    with pytest.raises(hra.INPUT_ERRORS, match=r"needs .* GB.*test@0.*Use limited memory"):
-        pigs.decide(slices=200)
     decision = pigs.decide(slices=200, limited_memory=True)
     # The chain of beliefs under the policy found, month by month.
     ill, total = 0.1, 0.0
