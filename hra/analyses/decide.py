@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from hra.analyses.policies import EARLIER, BeliefPolicy, BeliefRule, Policy, PolicyRule
 from hra.analyses.protocol import AnalysisParameters, QueryAnalysis, Row
-from hra.analyses.results import attributes, finding_dicts, states_text
+from hra.analyses.results import attributes, evenly_spaced, finding_dicts, states_text
 from hra.base.errors import HraError
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.results import Cautioned
-from hra.blocks.document import Block, Lines, Note, Paragraph, Table
+from hra.blocks.document import Block, Note, Paragraph, Table
 from hra.blocks.wording import amount, counted, given, probability, rough_share
 from hra.model.findings import Evidence, Finding, Names
 from hra.model.network import StatedNetwork
@@ -36,7 +36,7 @@ _BY_BELIEF = (
 )
 MOST_RULES = 30
 _MOST_DECISIONS = 24
-_LISTED_IN_FULL = 12
+_LISTED_IN_FULL, _SLICES_LISTED = 12, 8
 _OPTIONS_AS_COLUMNS = 4
 
 
@@ -307,17 +307,18 @@ def _telling(result: Decision) -> list[str]:
     return [name for name in result.policy if at[name] in slices][:_MOST_DECISIONS]
 
 
-def _shares_by_slice(result: Decision) -> Iterator[Lines]:
-    curves: dict[str, dict[str, list[float]]] = {}
+def _shares_by_slice(result: Decision) -> Iterator[Table]:
+    shares: dict[str, list[dict[str, float]]] = {}
     for name, policy in result.policy.items():
         if isinstance(policy, BeliefPolicy):
-            own = curves.setdefault(result._names.instance(name).node, {})
-            for option, share in policy.shares().items():
-                own.setdefault(option, []).append(share)
-    for node, series in curves.items():
-        if max(map(len, series.values())) > 1:
-            caption = f"How likely each option of {node} is under the policy"
-            yield Lines(caption, "Slice", "Probability", series, peers=True, linear=True)
+            shares.setdefault(result._names.instance(name).node, []).append(policy.shares())
+    for node, by_slice in shares.items():
+        if len(by_slice) > 1:
+            rows = [
+                (str(t), *map(probability, by_slice[t].values()))
+                for t in evenly_spaced(len(by_slice), _SLICES_LISTED)
+            ]
+            yield Table(f"How likely each option of {node} is", ("Slice", *by_slice[0]), rows)
 
 
 def _policy_table(name: str, policy: Policy, most: int) -> Table:
@@ -341,17 +342,15 @@ def _policy_table(name: str, policy: Policy, most: int) -> Table:
         when = "\n".join(f"{node} = {' or '.join(states)}" for node, states in rule.when.items())
         utilities = (rule.utilities or {}).items()
         shown = (amount(value) for option, value in utilities if option == rule.choice or not wide)
-        labels = when or "always", *_belief(rule), rule.choice
-        rows.append((*labels, probability(rule.probability), *shown))
-    header = ("When", "Mean belief", "Choose") if by_belief else ("When", "Choose")
-    return Table(caption, (*header, "Probability", *columns), rows, labels=len(header))
+        when = "\n".join([when or "always", *_belief(name, rule)])
+        rows.append((when, rule.choice, probability(rule.probability), *shown))
+    first = "When, and the mean belief" if by_belief else "When"
+    return Table(caption, (first, "Choose", "Probability", *columns), rows, labels=2)
 
 
-def _belief(rule: PolicyRule) -> Iterator[str]:
-    """A node's last state has the rest."""
-    if isinstance(rule, BeliefRule):
-        yield "\n".join(
-            f"{node} {state} {rough_share(share)}"
-            for node, shares in rule.belief.items()
-            for state, share in list(shares.items())[:-1]
-        )
+def _belief(decision: str, rule: PolicyRule) -> Iterator[str]:
+    """A node's last state has the rest, and the decision's own slice goes without saying."""
+    _, at, slice_ = decision.rpartition("@")
+    for node, shares in rule.belief.items() if isinstance(rule, BeliefRule) else ():
+        for state, share in list(shares.items())[:-1]:
+            yield f"– {node.removesuffix(at + slice_) if at else node}={state} {rough_share(share)}"

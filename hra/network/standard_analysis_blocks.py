@@ -80,8 +80,10 @@ def analysis_blocks(
         yield from DecideAnalysis().blocks(analysis.decision)
     if analysis.beforehand:
         yield Heading("Decisions made before the findings are known", level)
+        # Policies by belief may differ within their bounds alone.
+        changes = "may change" if analysis.beforehand.by_belief else "changes"
         yield Note(
-            "Knowing the findings changes the best policy. "
+            f"Knowing the findings {changes} the best policy. "
             f"The probabilities do not assume the policy above, but {analysis.beliefs.policy}."
         )
         yield from DecideAnalysis().blocks(analysis.beforehand)

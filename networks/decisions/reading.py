@@ -14,7 +14,7 @@ from networks.decisions.stages import Stage
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Array, Instance, Model
 
-_MOST_SITUATIONS, _MOST_STAGES = 64, 8
+_MOST_SITUATIONS, _MOST_STAGES = 32, 8
 # Of the arithmetic for one decision's other options.
 _MOST_ENTRIES = 20_000_000
 

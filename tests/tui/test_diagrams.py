@@ -148,3 +148,13 @@ async def test_the_menu_uses_a_scenario_writes_samples_and_drops_an_analysis(stu
     header, *rows = study.path.with_suffix(".samples.csv").read_text("utf-8-sig").splitlines()
     column = header.split(",").index("health@0")
     assert {row.split(",")[column] for row in rows} == {"ill"}
+
+
+def test_decide_solves_a_long_horizon_by_belief(run):
+    found = run("decide", PIGS, "--slices", "30", "--json").json
+    assert (found["by_belief"], found["bound"], len(found["policy"])) == (True, 0, 30)
+    # Before any test a pig is ill with a probability of 0.1, which a positive one makes 8 in 17.
+    assert found["policy"]["treat@0"][0]["belief"]["health@0"]["ill"] == pytest.approx(8 / 17)
+    said = run("decide", PIGS, "--slices", "30").out
+    assert "Policy of treat@29" in said
+    assert "26 other decisions are not shown" in said

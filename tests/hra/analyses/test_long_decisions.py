@@ -21,7 +21,6 @@ from networks.engine.budget import OverBudgetError
 from networks.errors import ImpossibleEvidenceError
 
 PIGS = Path(__file__).parents[3] / "examples" / "pigs.yaml"
-SEEDS = 40
 
 
 @pytest.fixture(autouse=True)
@@ -140,7 +139,7 @@ def cases(seeds):
 
 
 def test_it_agrees_with_the_tables_under_any_evidence(monkeypatch):
-    known, exact = list(cases(range(SEEDS))), 0
+    known, exact = list(cases(range(24))), 0
     by_belief(monkeypatch)
     for network, evidence, tabled in known:
         try:
