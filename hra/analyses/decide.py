@@ -175,7 +175,7 @@ def decide(
         following = Engine(engine.model.with_rules(saved), engine.budget)
         saved_utility = Problem(following, query.observed, slices, limited_memory).utility({})
     notes = tuple(_notes(query, limited_memory))
-    plans = best.solution and (engine.model, best.solution)
+    plans = (engine.model, best.solution) if best.solution else None
     stated = query.findings, slices, limited_memory
     return Decision(*stated, best.utility, policies, saved_utility, notes, best.bound, names, plans)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from networks.decisions.rows import Indices, distinct, summed
 from networks.decisions.stages import Stage
@@ -103,8 +102,12 @@ class Course:
         then = plans.then[self.plans].ravel()
         return Course(then, chances.reshape(-1, states), gains.reshape(-1, states))
 
-    def where(self, is_kept: NDArray[np.bool_]) -> "Course":
-        return Course(self.plans[is_kept], self.chances[is_kept], self.gains[is_kept])
+    @property
+    def arising(self) -> Indices:
+        return np.flatnonzero(self.chances.any(axis=1))
+
+    def among(self, ways: Indices) -> "Course":
+        return Course(self.plans[ways], self.chances[ways], self.gains[ways])
 
     def by_plan(self) -> "Course":
         """The ways to one plan as one."""
@@ -132,7 +135,7 @@ def courses(stages: Sequence[Stage], plans: Sequence[Plans]) -> Iterator[Course]
     for stage, own in zip(stages, plans, strict=False):
         yield course
         course, has_chosen = course.onward(stage, own), has_chosen or stage.is_open
-        course = course.where(course.chances.any(axis=1))
+        course = course.among(course.arising)
         if has_chosen or len(course.plans) > _MOST_APART:
             course = course.by_plan()
 

@@ -69,8 +69,7 @@ def _outlook(
         cells = cells * options + plans[j].options[course.plans]
         cells = (cells[:, None] * sights + np.arange(sights)).ravel()
         course = course.onward(stages[j], plans[j])
-        arises = course.chances.any(axis=1)
-        cells, course = cells[arises], course.where(arises)
+        cells, course = cells[ways := course.arising], course.among(ways)
     parents = tuple(node for node in _known(stages[recent.start : k]) if node != stage.decision)
     count, shape = model.size(stage.decision), [*map(model.size, parents)]
     if stage.is_open:

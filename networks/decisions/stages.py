@@ -194,7 +194,7 @@ def _laid_out(
     builder, chance = factors.builder, [node for node in step.joining if node not in weights]
     inputs: dict[Hashable, Array] = {node: findings[node] for node in chance if node in findings}
     tensors = factors.tensors(chance, number.__getitem__)
-    products, signs = [tensors], []
+    products, signs = [tensors], list[int]()
     # The engine holds no negative number, so gains and losses stay apart.
     for utility in (node for node in step.joining if node in weights):
         scope = tuple(number[parent] for parent in model.parents_of(utility, slices))
