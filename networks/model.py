@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +61,9 @@ class Node:
     axis of its own. A sum has one weight for each parent.
     """
 
+    # Whether it only holds what a long policy remembers. No result shows such a node.
+    is_memory: ClassVar[bool] = False
+
     name: str
     states: tuple[str, ...]
     table: Array
@@ -94,9 +97,6 @@ class Model:
 
     `nodes` are those with states, and `utilities` the rest.
     """
-
-    # Nodes that only hold what a long policy remembers. No result shows them.
-    memories: frozenset[str] = frozenset()
 
     def __init__(self, nodes: Sequence[Node], slices: int = 1) -> None:
         check_distinct([node.name for node in nodes], "The network", "node")
@@ -155,7 +155,7 @@ class Model:
         return [
             Instance(name, slice_)
             for name in (self.nodes if names is None else names)
-            if name not in self.memories
+            if not self.every[name].is_memory
             for slice_ in (range(slices) if self.every[name].timing == "dynamic" else (None,))
         ]
 

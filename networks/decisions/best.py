@@ -56,7 +56,7 @@ def tabled_or_by_belief(
     past is a belief in a few states."""
     refusal = None
     # No table can show a decision that was made by a plan.
-    if not engine.model.memories:
+    if not any(node.is_memory for node in engine.model.nodes.values()):
         try:
             return tabled(Problem(engine, findings, slices, limited, also_sees))
         except OverBudgetError as error:

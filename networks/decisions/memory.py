@@ -12,7 +12,7 @@ Parents = dict[Instance, tuple[Instance, ...]]
 def decision_names(model: Model) -> list[str]:
     """By the arcs, and where those leave it open, as the model lists them."""
     ordered = parents_first(model.decisions, lambda name: model.nodes[name].parents)
-    return [name for name in ordered if name in model.decisions and name not in model.memories]
+    return [name for name in ordered if name in model.decisions and not model.nodes[name].is_memory]
 
 
 def decision_order(model: Model, slices: int) -> list[Instance]:

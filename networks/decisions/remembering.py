@@ -22,6 +22,10 @@ _MOST_PLANS = 64
 _POLISHES = 4
 
 
+class _Memory(Node):
+    is_memory = True
+
+
 def with_few_plans(solution: Solution, decisions: int) -> Solution:
     """For its first decisions. What that loses is added to the bound."""
     stages, plans = solution.stages, solution.plans
@@ -81,12 +85,12 @@ def _with_memories(model: Model, counts: dict[str, int]) -> tuple[Model, dict[st
         earlier = [other for other in nodes if nodes[other].timing == node.timing]
         arcs[name], arcs[decision] = [*earlier, *node.parents], [name]
         states, table = tuple(map(str, range(count))), np.full(count, 1 / count)
-        nodes[name] = Node(name, states, table, timing=node.timing, kind="decision")
+        nodes[name] = _Memory(name, states, table, timing=node.timing, kind="decision")
         names[decision] = name
     extended = copy(model)
     extended.every, extended.nodes = model.every | nodes, model.nodes | nodes
     extended.order = tuple(
         parents_first(model.order, lambda name: arcs.get(name, extended.nodes[name].parents))
     )
-    extended.decisions, extended.memories = (*model.decisions, *nodes), frozenset(nodes)
+    extended.decisions = (*model.decisions, *nodes)
     return extended, names

@@ -84,7 +84,7 @@ def stages_of(
     _require_few(model, steps)
     stages, states, entries = [], np.zeros(1, np.intp), 0
     for step in steps:
-        logs, utilities = _laid_out(engine, findings, slices, weights, step, states)
+        logs, utilities = _laid_out(engine, model, findings, slices, weights, step, states)
         reached = np.flatnonzero(np.isfinite(logs).any(axis=(0, 1, 2)))
         arrays = logs[..., reached], utilities[..., reached]
         nodes = step.held, step.hidden
@@ -142,7 +142,7 @@ def _steps(
         kept = tuple(node for node in (*held, *joining[step]) if last_read.get(node, 0) > step)
         choice = (decision,) if decision in chosen else ()
         new = tuple(node for node in joining[step] if node not in choice)
-        hidden = tuple(n for n in held if n not in known and n.node not in model.memories)
+        hidden = tuple(n for n in held if n not in known and not model.nodes[n.node].is_memory)
         yield _Step(decision, choice, held, hidden, new, sees, kept)
         held = kept
         known.update(choice, sees)
@@ -179,6 +179,7 @@ def _require_few(model: Model, steps: Sequence[_Step]) -> None:
 
 def _laid_out(
     engine: Engine,
+    model: Model,
     findings: Findings,
     slices: int,
     weights: Mapping[Instance, float],
@@ -186,7 +187,7 @@ def _laid_out(
     states: Indices,
 ) -> tuple[Array, Array]:
     """Options × sights × states × next states: the log probability, and the mean utility."""
-    model, groups = engine.model, (step.chosen, step.sees, step.held, step.kept)
+    groups = step.chosen, step.sees, step.held, step.kept
     family = [*dict.fromkeys(node for group in groups for node in group)]
     number = {node: i for i, node in enumerate(dict.fromkeys([*family, *step.joining]))}
     whole = Operand(tuple(range(len(family))), tuple(map(model.size, family)), False)
