@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
@@ -92,39 +92,30 @@ def _fingerprint(network: Network) -> str:
     spec = network.spec.model_copy(update={"name": "", "cases": {}})
     used = {table.recipe.judgment for table in spec.tables()}
     judgments = [network.judgments[name] for name in sorted(network.judgments) if name in used]
-    digest = hashlib.sha256(_program())
-    for piece in _pieces((spec, judgments, network.settings)):
-        digest.update(piece)
-    return digest.hexdigest()
+    text = ascii(_plain((spec, judgments, network.settings)))
+    return hashlib.sha256(_program() + text.encode()).hexdigest()
 
 
-def _pieces(value: object) -> Iterator[bytes]:
-    """Every field, so that a new one cannot be forgotten."""
-    if isinstance(value, np.ndarray):
-        yield f"{value.dtype} {value.shape}".encode() + value.tobytes()
-        return
-    if isinstance(value, BaseModel):
-        parts: Any = [getattr(value, name) for name in type(value).model_fields]
-    elif is_dataclass(value):
-        parts = [getattr(value, field.name) for field in fields(value)]
-    elif isinstance(value, Mapping):
-        parts = [part for item in value.items() for part in item]
-    elif isinstance(value, tuple | list):
+def _plain(value: object) -> object:
+    """As texts and numbers in lists. It has every field, so a new one cannot be forgotten."""
+    parts: Iterable[object]
+    if isinstance(value, tuple | list):
         parts = value
+    elif isinstance(value, Mapping):
+        parts = value.items()
+    elif isinstance(value, np.ndarray | np.generic):
+        return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+    elif isinstance(value, BaseModel):
+        parts = (getattr(value, name) for name in type(value).model_fields)
+    elif is_dataclass(value):
+        parts = (getattr(value, field.name) for field in fields(value))
     elif isinstance(value, set | frozenset):
         parts = sorted(value)
-    elif isinstance(value, str | int | float | np.generic | None):
-        yield ascii(value).encode() + b","
-        return
+    elif isinstance(value, str | int | float):
+        return value
     else:
         raise TypeError(f"A {type(value).__name__} has no fingerprint.")
-    yield f"{type(value).__name__}(".encode()
-    if _PLAIN.issuperset(map(type, parts)):
-        yield ascii(parts).encode()
-    else:
-        for part in parts:
-            yield from _pieces(part)
-    yield b")"
+    return type(value).__name__, [part if type(part) in _PLAIN else _plain(part) for part in parts]
 
 
 @cache
