@@ -23,6 +23,8 @@ from hra.store.kinds import Address, Declarations, Kind
 from hra.store.known import Known
 from hra.store.reads import WHOLE_STUDY, Place, Recorder, Value
 from hra.store.session import Session
+from networks.inference import without_collection
+from networks.stopping import stop_if_asked
 
 FROZEN = "freeze"
 _INDEXED_AT_ONCE, RANDOM_DIGITS = 2000, 32
@@ -59,6 +61,7 @@ class Store(Recorder):
         self.stated_author = None if is_login else author
         self._seen: dict[Address, str | None] = {}
         self._kept: dict[Address, tuple[str, Any]] = {}
+        self._kept_for_now: list[str] = []
         self._change: Change | None = None
 
     def close(self) -> None:
@@ -162,9 +165,20 @@ class Store(Recorder):
                 raise self.damaged(f"{address.kind} {address.key}") from None
             field = " > ".join(map(str, first["loc"])) or "content"
             raise self.needs_software(address, f"for its {field}") from None
-        if kind.is_kept:
+        if kind.is_kept or kind.name in self._kept_for_now:
             self._kept[address] = hash_, document
         return document
+
+    @contextmanager
+    def keeping(self, kind: Kind[Any]) -> Iterator[None]:
+        """Inside, each version is parsed once, of a kind that is too large to be always kept."""
+        self._kept_for_now.append(kind.name)
+        try:
+            yield
+        finally:
+            self._kept_for_now.remove(kind.name)
+            if kind.name not in self._kept_for_now:
+                self._kept = {a: v for a, v in self._kept.copy().items() if a.kind != kind.name}
 
     def needs_software(self, address: Address, why: str) -> NeedsSoftwareError:
         return NeedsSoftwareError(
@@ -224,12 +238,15 @@ class Store(Recorder):
         addresses = {Address(kind.name, scope, key): hash_ for key, hash_ in listed.items()}
         unread = [h for a, h in addresses.items() if self._kept.get(a, ("",))[0] != h]
         bodies = self.session.bodies_of(unread)
-        return {
-            address.key: self._parsed(kind, address, hash_, bodies[hash_])
-            if hash_ in bodies
-            else self.version(kind, address, hash_)
-            for address, hash_ in addresses.items()
-        }
+        documents = {}
+        with without_collection():
+            for address, hash_ in addresses.items():
+                stop_if_asked()
+                if hash_ in bodies:
+                    documents[address.key] = self._parsed(kind, address, hash_, bodies[hash_])
+                else:
+                    documents[address.key] = self.version(kind, address, hash_)
+        return documents
 
     def hashes(self, kind: Kind[Any], scope: str = "") -> Mapping[str, str]:
         """By key, in the order in which they were first stored."""
