@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +62,9 @@ class Node:
     axis of its own. A sum has one weight for each parent. In place of a table that is `wide` stand
     its numbers.
     """
+
+    # Whether it only holds what a long policy remembers. No result shows such a node.
+    is_memory: ClassVar[bool] = False
 
     name: str
     states: tuple[str, ...]
@@ -166,6 +169,7 @@ class Model:
         return [
             Instance(name, slice_)
             for name in (self.nodes if names is None else names)
+            if not self.every[name].is_memory
             for slice_ in (range(slices) if self.every[name].timing == "dynamic" else (None,))
         ]
 
@@ -328,9 +332,11 @@ def check_structure(nodes: Mapping[str, Outline]) -> tuple[str, ...]:
     return tuple(parents_first(nodes, lambda name: nodes[name].parents))
 
 
-def parents_first(names: Iterable[str], parents: Callable[[str], Iterable[str]]) -> list[str]:
+def parents_first(
+    names: Iterable[Vertex], parents: Callable[[Vertex], Iterable[Vertex]]
+) -> list[Vertex]:
     """The names and their ancestors, moved only as far as the arcs demand. There is no cycle."""
-    placed: dict[str, None] = {}
+    placed: dict[Vertex, None] = {}
     for start in names:
         path = [(start, iter(parents(start)))]
         while path:
