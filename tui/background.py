@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.dom import DOMNode
 
-from hra.base import Stopped, stop_if_asked, stopped_by
+from hra.base import Stopped, reporting_to, stop_if_asked, stopped_by
 
 Progress = Callable[[int, int], None]
 
@@ -40,7 +40,7 @@ class Background:
 
         def run() -> None:
             try:
-                with suppress(Stopped), stopped_by(self._request):
+                with suppress(Stopped), stopped_by(self._request), reporting_to(self._report):
                     self._work(self._report)
             finally:
                 # The workbench may have closed meanwhile.

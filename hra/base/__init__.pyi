@@ -26,6 +26,7 @@ from .parameters import mentioned as mentioned
 from .parameters import respelled as respelled
 from .plugins import plugin_names as plugin_names
 from .plugins import plugin_summary as plugin_summary
+from .progress import reporting_to as reporting_to
 from .reasons import ReasonNeededError as ReasonNeededError
 from .reasons import because as because
 from .remedies import Remedy as Remedy

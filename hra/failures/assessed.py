@@ -10,6 +10,7 @@ from itertools import combinations, filterfalse, islice, pairwise
 from typing import Self
 
 from hra.base.names import listing
+from hra.base.progress import counted_off
 from hra.base.results import Shown
 from hra.failures.assessment import Assessment, assess
 from hra.failures.copies import Copy, Rules
@@ -202,7 +203,7 @@ class AssessedEvents(ABC):
 
     def all(self) -> list[Assessment]:
         with self._store.snapshot():
-            return [self.get(event.id) for event in self.events()]
+            return [self.get(event.id) for event in counted_off(self.events())]
 
     def undecided(self) -> list[str]:
         """The events of which it has not been said whether they use a recording."""
@@ -223,7 +224,8 @@ class AssessedEvents(ABC):
 
     def without_hep(self, events: Iterable[FailureEvent] | None = None) -> dict[str, str]:
         """Why not, by id, of these events or else of all."""
-        assessments = map(self._any_assessment, self.events() if events is None else events)
+        listed = self.events() if events is None else [*events]
+        assessments = map(self._any_assessment, counted_off(listed))
         return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
 
     def own_dependences(self) -> OwnDependences:
@@ -297,9 +299,10 @@ class AssessedEvents(ABC):
         """
         rules = dependences.rules
         wanted = reachable(names, lambda n: (p for c in rules.copies.get(n, ()) for p in c.parents))
-        return rules.figures | {
-            n: self.get(n).own_hep for n in wanted if n in dependences.registered
-        }
+        ids = [name for name in wanted if name in dependences.registered]
+        # A joint HEP asks for a few, in the midst of a loop that tells the progress.
+        ids_in_turn = counted_off(ids) if len(ids) > _MOST_LOOKED_UP else ids
+        return rules.figures | {id_: self.get(id_).own_hep for id_ in ids_in_turn}
 
     def joint(self, combination: Combination) -> Joint:
         """It need not have been stored."""

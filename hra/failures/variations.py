@@ -7,6 +7,7 @@ from typing import Any
 
 from hra.base.errors import HraError, naming
 from hra.base.names import choices, fold, listing
+from hra.base.progress import counted_off
 from hra.base.results import Shown
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
@@ -74,7 +75,7 @@ def vary(variation: Variation, register: AssessedEvents, total: Total | None) ->
     joint_floor = settings.joint_floor if variation.joint_floor is None else variation.joint_floor
     dependences, by_id = register.dependences(), {event.id: event for event in events}
     heps, own = {}, dict(dependences.own)
-    for event in events:
+    for event in counted_off(events):
         with naming(event.id):
             event = with_levels(event, inherited_levels(event, variation.levels, by_id), notes)
         if event.dependence and (shift := shifts.get(event.id, shifts.get(EVERY))):

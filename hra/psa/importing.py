@@ -8,6 +8,7 @@ from pathlib import Path
 from hra.base.errors import HraError, naming
 from hra.base.files import read_file
 from hra.base.names import listing
+from hra.base.progress import counted_off
 from hra.base.records import Source
 from hra.base.results import Shown
 from hra.base.validation import validated
@@ -182,7 +183,7 @@ class Importer:
         events, combinations = read_events(text, file.name, self._store.keys(NETWORK))
         if not events:
             raise HraError(f"{file.name} has no events. Nothing was imported.")
-        for event, lacks in events:
+        for event, lacks in counted_off(events):
             with naming(file.name):
                 assessment = self._register.assess(event)
                 if event != self._register.stored.get(event.id):
@@ -209,7 +210,7 @@ class Importer:
         is_export, seen = sheets.is_export(table.grid), set()
         assessed = self._register.all() if is_export else ()
         self._earlier = {each.id: each for each in assessed}
-        for row in sheets.read_rows(table.grid, self._notes):
+        for row in counted_off([*sheets.read_rows(table.grid, self._notes)]):
             with naming(row.place):
                 if row.id in seen:
                     raise HraError(f"{row.id} has a second row. Keep one.")

@@ -16,6 +16,7 @@ from hra.base.errors import HraError
 from hra.base.files import TableLike
 from hra.base.names import choices, listing
 from hra.base.parameters import Ask
+from hra.base.progress import counted_off
 from hra.base.public import public
 from hra.ratings.disputes import Case, OpenDisputes, path_of
 from hra.ratings.importing.rating_table import to_failure, to_grade
@@ -29,7 +30,6 @@ from hra.store.reads import Cache
 from hra.store.saved import saved
 from hra.store.store import Store
 from hra.tables.layout import Layout
-from networks.stopping import stop_if_asked
 
 ReportId = Annotated[str, Ask("Report", "Its id.")]
 Rater = Annotated[
@@ -178,8 +178,7 @@ class Ratings:
         """Each event in scope that one of the panel has rated."""
         by_rater = [self._events(rater) for rater in raters or self.panel()]
         decided = self._store.scopes(DECISION)
-        for event in sorted(set(chain.from_iterable(by_rater))):
-            stop_if_asked()
+        for event in counted_off(sorted(set(chain.from_iterable(by_rater)))):
             ratings = [events[event] for events in by_rater if event in events]
             yield event, ratings, self._store.all(DECISION, event) if event in decided else {}
 

@@ -13,6 +13,7 @@ from typing import Any, Literal
 from hra.analyses.requests import default_target
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
+from hra.base.progress import counted_off
 from hra.base.public import public
 from hra.base.results import Shown
 from hra.evidence.attached import why_out_of_date
@@ -286,7 +287,7 @@ def _recomputed(
     for network in networks:
         with suppress(*INPUT_ERRORS):
             yield _target(study, network)
-    for event in events:
+    for event in counted_off(events):
         for method, answer in event.methods.answers.items():
             network = study.networks.get(answer.use.network)
             for figure in answer.figures:
@@ -295,7 +296,7 @@ def _recomputed(
                     case = [name] if figure.scenario.counted else []
                     what = ", ".join([event.id, *by, *case, "at the stated inputs"])
                     yield _by_pgmpy(what, crew.point, partial(_failing, network, answer, crew))
-    for event in events:
+    for event in counted_off(events):
         for name, estimate in event.estimates.items():
             role = "HEP" if name == event.event.method else f"HEP by {name}"
             yield from _from_leaves(f"{event.id}: {role}", estimate.derivation)

@@ -10,6 +10,7 @@ import numpy as np
 from hra.analyses.requests import default_target
 from hra.analyses.scenarios import saved_scenarios
 from hra.base.errors import INPUT_ERRORS
+from hra.base.progress import counted_off
 from hra.base.results import Shown
 from hra.failures.corrections import EDITION
 from hra.network.standard_analysis import glance
@@ -100,7 +101,7 @@ def _headlines(study: Features) -> _Gathered:
             network, question = study.analyses.asked(name)
             answer = glance(network.assuming(question.policy), question)
             figures["Result", f"P({answer.target}) in {name}"] = answer.probability
-    for id_ in study.failures.ids():
+    for id_ in counted_off(study.failures.ids()):
         with gathered.together() as figures:
             figures["HEP", id_] = study.failures.get(id_).hep
     return gathered

@@ -81,3 +81,15 @@ def test_a_narrow_table_folds_its_cells_and_loses_no_sign():
         "          isolate",
         "          the generator",
     ]
+
+
+def test_a_slow_command_shows_its_progress_and_clears_the_line(study, run, monkeypatch):
+    for name in "ABCD":
+        study.failures.set(name, value=0.01, source="s")
+    monkeypatch.setattr("tui.cli.output._PROGRESS_AFTER_SECONDS", -1)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    shown = run("failures", "list", study.path).err.split("\r")
+    assert [text for text in shown if text] == [
+        *(f"Working {share:4.0%}" for share in (0, 0.25, 0.5, 0.75)),
+        " " * 12,
+    ]

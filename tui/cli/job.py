@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask, Parameter, Parameters, check_output, replacing
+from hra.base import Ask, Parameter, Parameters, check_output, replacing, reporting_to
 from tui.cli.options import Replace, StudyPath
 from tui.cli.output import note, progress
 
@@ -113,7 +113,7 @@ class Job:
 
     def _call(self, study: "hra.Study | None", values: Mapping[str, Any], **further: Any) -> Any:
         owner = _owner(study, self._method) if self._called.takes("self") else None
-        with progress(self._doing) as shown:
+        with progress(self._doing) as shown, reporting_to(shown):
             supplied = {"self": owner, "study": study, "progress": shown}
             return self._called.call({**values, **further}, **supplied | further)
 

@@ -8,9 +8,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from hra.base import command_line, described, keeping_inputs, remedied, watching
+from hra.base import command_line, described, keeping_inputs, remedied, reporting_to, watching
 from tui.cli.deriving import RefusalError
-from tui.cli.output import is_closed_pipe, prepare_streams
+from tui.cli.output import is_closed_pipe, prepare_streams, progress
 from tui.cli.root import root_command
 from tui.text import complaint, printable
 
@@ -37,7 +37,8 @@ def _run(words: list[str]) -> None:
             words = ["open", *words]
         with keeping_inputs(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _tell(f"Warning: {message}")
-            root_command()(words, prog_name="hra")
+            with progress("Working") as shown, reporting_to(shown):
+                root_command()(words, prog_name="hra")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except Exception as error:

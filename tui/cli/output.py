@@ -80,20 +80,25 @@ def progress(what: str, logged: bool = False) -> Iterator[Callable[[int, int], N
 
     Without a terminal, work that is `logged` gets a line at each tenth.
     """
-    started, shown, tenths = time.monotonic(), False, -1
+    started, shown, tenths, is_terminal = time.monotonic(), "", -1, sys.stderr.isatty()
 
     def report(done: int, total: int) -> None:
-        nonlocal shown, tenths
-        total = max(total, 1)
-        if logged and not sys.stderr.isatty() and 10 * done // total > tenths:
+        nonlocal tenths
+        whole, total = total, max(total, 1)
+        if logged and not is_terminal and 10 * done // total > tenths:
             tenths = 10 * done // total
             print(f"{what} {done / total:.0%} ({done:,} of {total:,})", file=sys.stderr, flush=True)
-        if time.monotonic() - started > _PROGRESS_AFTER_SECONDS and sys.stderr.isatty():
-            shown = True
-            print(f"\r{what} {done / total:4.0%}", end="", file=sys.stderr, flush=True)
+        if is_terminal and time.monotonic() - started > _PROGRESS_AFTER_SECONDS:
+            show_line(f"{what} {done / total:4.0%}" if done < whole else "")
+
+    def show_line(text: str) -> None:
+        nonlocal shown
+        if text != shown:
+            # What is printed next must find the line empty.
+            print(f"\r{text:<{len(shown)}}\r", end="", file=sys.stderr, flush=True)
+            shown = text
 
     try:
         yield report
     finally:
-        if shown:
-            print("\r" + " " * (len(what) + 5), end="\r", file=sys.stderr)
+        show_line("")

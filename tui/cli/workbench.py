@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Exit
 
 import hra
-from hra.base import Ask, FileTakenError, check_output, replacing
+from hra.base import Ask, FileTakenError, check_output, replacing, reporting_to
 from tui.cli.commands import command
 from tui.cli.options import Replace
 from tui.cli.output import note, progress, say
@@ -48,7 +48,9 @@ def open_workbench(path: Path | None, author: str | None) -> None:
     sys.setswitchinterval(_TURN_SECONDS)
     workbench = Workbench(study, author, tab)
     try:
-        workbench.run()
+        # The command line's own progress would be written across the screen.
+        with reporting_to(lambda *_: None):
+            workbench.run()
     finally:
         if workbench.study:
             workbench.study.close()

@@ -55,7 +55,7 @@ class FailuresTab(StepTab):
     STEP = "Failures"
     METHOD = (
         "An event's HEP of record is a mean: its method's figure, with time, the floor and its own "
-        "dependence. It is worked out afresh whenever it is shown. FV is its share of the total, "
+        "dependence. It always follows the present inputs. FV is its share of the total, "
         "and RAW the factor on the total if it always failed. A review is lapsed when a change has "
         "cleared it. The combinations are ranked by what complete dependence could add to the "
         "total. ZD, LD, MD, HD and CD are the levels from zero to complete, and ? marks a proposal."

@@ -23,7 +23,7 @@ class OverviewTab(StepTab):
     METHOD = (
         "The steps of a study, in order; take only those that you need. "
         "A result is out of date once one of its inputs has changed. "
-        "The results here are always worked out afresh. "
+        "The results here always follow the present inputs. "
         "A link of the chain is in use if an HEP of record, a joint HEP or the total reads it."
     )
     BINDINGS = [

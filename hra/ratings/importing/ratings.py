@@ -11,6 +11,7 @@ from event_reports.taxonomy import Taxonomy
 from hra.base.errors import HraError, naming
 from hra.base.files import TableLike
 from hra.base.names import fold, listing
+from hra.base.progress import counted_off
 from hra.base.records import Source
 from hra.base.remedies import option_text
 from hra.base.results import Shown
@@ -102,7 +103,7 @@ def import_ratings(
     with store.action(summary, reason) as change:
         for id_ in unknown:
             change.put(REPORT, id_, Report(id=id_))
-        for (named, id_), row in rows.items():
+        for (named, id_), row in counted_off(rows.items()):
             name = raters[named]
             old = store.get(RATING, id_, name) or Rating(rater=name, report=id_)
             if (new := _updated(store, old, row)) != old:

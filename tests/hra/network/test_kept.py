@@ -48,7 +48,7 @@ def test_no_change_is_answered_with_an_old_figure(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(inference, "_drawn", None)
         assert [figures(each, **changes) for each, changes in cases] == first
-    monkeypatch.setenv(kept.SWITCH, "off")
+    monkeypatch.setenv("HRA_CACHE", "off")
     assert [figures(each, **changes) for each, changes in cases] == first
     assert len({band for ((_, band),) in first}) == len(cases)
 
@@ -66,7 +66,7 @@ def test_what_was_learnt_and_recorded_is_in_the_key(demo, monkeypatch):
         return [copy(stated).scenario("attached", evidence).findings for evidence in given]
 
     first, again = recorded(), recorded()
-    monkeypatch.setenv(kept.SWITCH, "off")
+    monkeypatch.setenv("HRA_CACHE", "off")
     assert first == again == recorded()
 
 
@@ -76,10 +76,10 @@ def test_another_program_or_an_altered_file_is_not_believed(monkeypatch):
         return kept.kept(network(), "question", lambda: value)
 
     assert [ask(0.25), ask(0.5)] == [0.25, 0.25]
-    (file,) = Path(os.environ["HRA_STATE"], "figures").iterdir()
+    (file,) = Path(os.environ["HRA_STATE"], "cache", "figures").iterdir()
     file.write_bytes(file.read_bytes().replace(b"0.25", b"0.75") + b"\n\xff torn")
     assert [ask(0.5), ask(1)] == [0.5, 0.5]
-    monkeypatch.setattr(kept, "_program", lambda: b"another")
+    monkeypatch.setattr(kept, "program_fingerprint", lambda: "another")
     monkeypatch.setattr(kept, "_MOST_FILES", 0)
     assert ask(1) == 1
     assert not file.exists()
