@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from hra.base.own_files import state_folder
@@ -20,10 +21,7 @@ def kept_folder(name: str) -> Path | None:
 @cache
 def program_fingerprint() -> str:
     """It changes with any edit of the source, and with the libraries that do the arithmetic."""
-    import numpy as np
-    import scipy
-
-    digest = hashlib.sha256(f"{sys.version} {np.__version__} {scipy.__version__}".encode())
+    digest = hashlib.sha256(f"{sys.version} {version('numpy')} {version('scipy')}".encode())
     for package in _PACKAGES:
         for file in sorted(map(str, (Path(__file__).parents[2] / package).rglob("*.py"))):
             digest.update(Path(file).read_bytes())

@@ -35,6 +35,7 @@ _COMMANDS = {
     r"hra judgments new": "study.judgments.start()",
     r"hra methods (values|verify)": r"study.methods.\1()",
     r"hra network import STUDY --template ([\w-]+)": r'study.networks.import_template("\1")',
+    r"hra network trace": "hra.trace_entry()",
     r"hra network slices --minutes": "network.set_slices()",
     r'hra network uncertainty MODEL (\S+) --table (".*")': r'set_uncertainty("\1", {"table": \2})',
     r"hra network uncertainty": "network.set_uncertainty()",

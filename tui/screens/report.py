@@ -28,7 +28,8 @@ class ReportTab(StepTab):
     STEP = "Report"
     METHOD = (
         "The report is a PDF, a Word file or one HTML page, "
-        "and every number in it follows the present inputs. It is a draft unless the study is frozen. "
+        "and every number in it follows the present inputs. "
+        "It is a draft unless the study is frozen. "
         "A frozen revision can be printed again at any time, "
         "and a later report says which HEPs have moved since, and why."
     )
