@@ -46,8 +46,15 @@ class _Fitted:
 
     def __init__(self, table: Table) -> None:
         self._table = table
+        self._by_width: dict[int, list[Segment]] = {}
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> list[Segment]:
+        """A pane asks once for its height, and again for its lines."""
+        if options.max_width not in self._by_width:
+            self._by_width = {options.max_width: list(self._laid_out(console, options))}
+        return self._by_width[options.max_width]
+
+    def _laid_out(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         table = self._table
         widths = [
             max(map(cell_len, [*name.split(), *cells]), default=0) + 2
