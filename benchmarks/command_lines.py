@@ -15,6 +15,7 @@ REFUSED = ("structure", "reverse")
 _FACTORED = "factor plant.hra --rater rater-a --record"
 _NAMED = f"{_FACTORED} && structure name plant.hra"
 _TIMED = "network slices plant.hra 10 --minutes 5"
+_LEARNT = "learn plant.hra runs.csv --nodes stress,sa --sample-size 20 --ignore fatigue"
 _COMPARED = "compare experiment.xlsx --group support"
 _RESTS_ON_NETWORK = "network=NETWORK node=sa slice=3 fails='lost=0.1; kept=0.001' fails_source=runs"
 # The examples of these need others to have been run first.
@@ -72,8 +73,10 @@ OWN = {name: f"{before} && …" for before, names in _AFTER.items() for name in 
     "judgments next": "judgments import && judgments next plant.hra sa --expert expert-a",
     "judgments weigh": "judgments import && judgments weigh plant.hra expert-a 2 --reason drills",
     "judgments remove": "judgments import && judgments remove plant.hra sa expert-a",
-    "elicit r": "network add-node && network add-arc plant.hra training fatigue && "
-    "network recipe plant.hra fatigue r_index && …",
+    "elicit r": f"{_NAMED} && structure build plant.hra --name built && … --network built",
+    "learn": _LEARNT,
+    "network forget": f"{_LEARNT} && …",
+    "network suggest-arcs": "… --ignore fatigue",
     "network import": "… --name imported",
     "network export": "network export plant.hra -o exported.xdsl",
     "network trace": "network add-node && network recipe plant.hra fatigue r_index --r 2 && "
@@ -126,7 +129,7 @@ def lines_of(name: str, scene: Scene) -> Iterator[list[str]]:
             words += (f"trait {number}" for number in range(scene.factors))
         command = (commands.get(" ".join(words[:2])) or commands[words[0]])[0]
         options = {flag for parameter in command.build().params for flag in parameter.opts}
-        if scene.has_several_networks and "--network" in options and STUDY in words:
+        if scene.has_several_networks and "--network" in options - {*words} and STUDY in words:
             words += ["--network", scene.names["NETWORK"]]
         yield words
 

@@ -15,7 +15,7 @@ from hra.report.data_chapters import factor_analyses
 from hra.report.network_chapters import NetworkChapters
 from hra.study.study import Study
 
-_NUMERICS = ("numpy", "scipy", "opt_einsum", "SALib", "scikit-learn", "pgmpy")
+_NUMERICS = ("numpy", "scipy", "SALib", "scikit-learn", "pgmpy")
 _SOFTWARE = ("hra", *_NUMERICS, "matplotlib", "typst")
 
 

@@ -3,6 +3,7 @@
 import sqlite3
 from pathlib import Path
 
+from hra.base.errors import HraError
 from hra.store import database
 
 CATALOGUED = "report"
@@ -50,10 +51,13 @@ _TAKE_BACK = f"""
     CREATE INDEX temp.catalogue_revisions ON catalogue (revises) WHERE revises IS NOT NULL;"""
 
 
-def connect_as_of(file: Path, number: int) -> sqlite3.Connection:
-    """It sees the study as it was after that action, and cannot change it."""
+def connect_as_of(file: Path, number: int, id_: str) -> sqlite3.Connection:
+    """It sees the study as it was after the action of that number and id, and cannot change it."""
     connection = database.connect(file)
     try:
+        sql = "SELECT 1 FROM actions WHERE number = ? AND id = ?"
+        if not connection.execute(sql, (number, id_)).fetchall():
+            raise HraError(f"{file} was replaced by another file while it was open. Open it again.")
         connection.execute("PRAGMA temp_store = MEMORY")
         connection.executescript(_HIDE.format(number=int(number)))
         connection.executescript(_TAKE_BACK)

@@ -22,12 +22,13 @@ class KnownKind:
 
 @dataclass(eq=False)
 class Known:
-    """The study after the action of that `number`, and any writes of an action under way.
+    """The study after the action of that `number` and `id`, and any writes of an action under way.
 
     `data_version` is SQLite's count of what other programs have stored.
     """
 
     number: int
+    id: str
     data_version: int
     kinds: dict[str, KnownKind] = field(default_factory=dict)
     generation: object = field(default_factory=object, init=False)
@@ -45,6 +46,6 @@ class Known:
     def go_back(self, file: Path) -> sqlite3.Connection:
         """Once the study has moved on, this reads it as it was."""
         if self.earlier is None:
-            self.earlier = connect_as_of(file, self.number)
+            self.earlier = connect_as_of(file, self.number, self.id)
             weakref.finalize(self, self.earlier.close)
         return self.earlier

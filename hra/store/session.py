@@ -21,7 +21,7 @@ from networks.stopping import stop_if_asked
 
 # Between two such statements another thread, or another program, has its turn.
 _BODIES_AT_ONCE = 2000
-_NOTHING_KNOWN = Known(0, -1)
+_NOTHING_KNOWN = Known(0, "", -1)
 
 
 class _Thread(threading.local):
@@ -46,10 +46,11 @@ class Session:
             self._latest = _NOTHING_KNOWN
 
     def as_of(self, number: int) -> "Session":
+        ((id_,),) = self.execute("SELECT id FROM actions WHERE number = ?", number)
         with self.lock, translated_errors(self.path):
-            earlier = Session(connect_as_of(self._file, number), self.path, self._file)
+            earlier = Session(connect_as_of(self._file, number, id_), self.path, self._file)
         # Nothing that is stored later can change what it reads.
-        earlier._latest, earlier._is_earlier = Known(number, 0), True
+        earlier._latest, earlier._is_earlier = Known(number, id_, 0), True
         return earlier
 
     @property
@@ -75,9 +76,12 @@ class Session:
     def _caught_up(self) -> Known:
         # Each is asked again until no other program has come between the two.
         while (version := self._data_version()) != self._latest.data_version:
-            ((number,),) = self._run("SELECT max(number) FROM actions")
-            self._latest = Known(number or 0, version)
+            self._latest = Known(*self._last_action(), version)
         return self._latest
+
+    def _last_action(self) -> tuple[int, str]:
+        ((number, id_),) = self._run("SELECT max(number), id FROM actions")
+        return number or 0, id_
 
     def _data_version(self) -> int:
         if self._is_earlier and self._latest is not _NOTHING_KNOWN:
@@ -158,8 +162,7 @@ class Session:
 
     def commit(self, stored: effects.Effect) -> None:
         stop_if_asked()
-        ((number,),) = self._run("SELECT max(number) FROM actions")
-        committed = Known(number, self._latest.data_version, self._latest.kinds)
+        committed = Known(*self._last_action(), self._latest.data_version, self._latest.kinds)
         # Whatever comes of it, the state before is no longer to be relied on.
         self._before = _NOTHING_KNOWN
         try:

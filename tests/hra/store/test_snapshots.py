@@ -116,3 +116,12 @@ def test_work_that_is_asked_to_stop_stores_nothing_and_writes_no_file(study, tmp
         hra.write_network(hra.template("spar-h"), tmp_path / "model.yaml")
     assert study.failures.ids() == []
     assert [path.name for path in tmp_path.iterdir()] == ["plant.hra"]
+
+
+def test_an_earlier_revision_is_not_read_from_another_study_in_its_place(study, tmp_path):
+    hra.create_study(tmp_path / "other.hra").close()
+    study.describe("Ours")
+    with study.snapshot():
+        study.path.write_bytes((tmp_path / "other.hra").read_bytes())
+        with pytest.raises(hra.HraError, match="was replaced by another file"):
+            study.history()
