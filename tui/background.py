@@ -10,16 +10,17 @@ from typing import Any
 from textual.dom import DOMNode
 
 from hra.base import Stopped, reporting_to, stop_if_asked, stopped_by
+from tui.step import Step
 
 Progress = Callable[[int, int], None]
 
 
 class Background:
-    """It starts at once. `progress` is what the work last reported: done, and of how much."""
+    """It starts at once."""
 
     def __init__(self, node: DOMNode, work: Callable[[Progress], object]) -> None:
         self._work, self._request = work, threading.Event()
-        self.progress: tuple[int, int | None] = (0, None)
+        self.step = Step()
         waiting: Any = self._wait
         node.run_worker(waiting)
 
@@ -33,7 +34,7 @@ class Background:
 
     def _report(self, done: int, total: int) -> None:
         stop_if_asked()
-        self.progress = done, total
+        self.step.report(done, total)
 
     async def _wait(self) -> None:
         loop, ended = asyncio.get_running_loop(), asyncio.Event()

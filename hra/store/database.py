@@ -49,6 +49,10 @@ _REMEDIES = {
 }
 
 
+def replaced(path: Path) -> HraError:
+    return HraError(f"{path} was moved, or replaced by another file, while open. Open it again.")
+
+
 @contextmanager
 def translated_errors(path: Path) -> Iterator[None]:
     try:
@@ -58,6 +62,8 @@ def translated_errors(path: Path) -> Iterator[None]:
             raise HraError(f"{path} has been closed. Open it again.") from None
         raise
     except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_DBMOVED":
+            raise replaced(path) from None
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         problem = _REMEDIES.get(code, f"is damaged ({error}). Restore it from a copy")
         raise HraError(f"{path} {problem}.") from None

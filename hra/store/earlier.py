@@ -3,7 +3,6 @@
 import sqlite3
 from pathlib import Path
 
-from hra.base.errors import HraError
 from hra.store import database
 
 CATALOGUED = "report"
@@ -57,7 +56,7 @@ def connect_as_of(file: Path, number: int, id_: str) -> sqlite3.Connection:
     try:
         sql = "SELECT 1 FROM actions WHERE number = ? AND id = ?"
         if not connection.execute(sql, (number, id_)).fetchall():
-            raise HraError(f"{file} was replaced by another file while it was open. Open it again.")
+            raise database.replaced(file)
         connection.execute("PRAGMA temp_store = MEMORY")
         connection.executescript(_HIDE.format(number=int(number)))
         connection.executescript(_TAKE_BACK)

@@ -8,19 +8,20 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from hra.base import effects
 from hra.base.errors import HraError
-from hra.store.database import translated_errors
+from hra.store.database import connect, replaced, translated_errors
 from hra.store.earlier import connect_as_of
 from hra.store.known import Known
 from networks.stopping import stop_if_asked
 
 # Between two such statements another thread, or another program, has its turn.
 _BODIES_AT_ONCE = 2000
+_LAST_ACTION = "SELECT max(number), id FROM actions"
 _NOTHING_KNOWN = Known(0, "", -1)
 
 
@@ -38,7 +39,7 @@ class Session:
         self.lock, self._thread = threading.RLock(), _Thread()
         # The second is what the first goes back to, when a transaction ends.
         self._latest = self._before = _NOTHING_KNOWN
-        self._is_earlier = False
+        self._is_earlier, self._stamp = False, self._stamp_now()
 
     def close(self) -> None:
         with self.lock:
@@ -73,14 +74,38 @@ class Session:
         with self.lock:
             return self._caught_up()
 
+    def _stamp_now(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            status = self._file.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+        return None
+
+    def _refuse_if_replaced(self) -> None:
+        """SQLite misses a file that is moved over its own, or copied over it with the same count
+        of writes. It would go on reading the old pages, and write them into the new file."""
+        stamp = self._stamp_now()
+        if stamp in (self._stamp, None) or self._is_earlier:
+            return
+        with translated_errors(self.path):
+            if self._connection.in_transaction:
+                return
+        version, ours = self._data_version(), self._run(_LAST_ACTION)
+        with translated_errors(self.path), closing(connect(self._file)) as fresh:
+            theirs = fresh.execute(_LAST_ACTION).fetchall()
+        if theirs == ours:
+            self._stamp = stamp
+        elif self._data_version() == version:
+            raise replaced(self.path)
+
     def _caught_up(self) -> Known:
+        self._refuse_if_replaced()
         # Each is asked again until no other program has come between the two.
         while (version := self._data_version()) != self._latest.data_version:
             self._latest = Known(*self._last_action(), version)
         return self._latest
 
     def _last_action(self) -> tuple[int, str]:
-        ((number, id_),) = self._run("SELECT max(number), id FROM actions")
+        ((number, id_),) = self._run(_LAST_ACTION)
         return number or 0, id_
 
     def _data_version(self) -> int:
@@ -95,7 +120,10 @@ class Session:
     def execute(self, sql: str, *values: object) -> list[Any]:
         if snapshot := self._thread.snapshot:
             return self.fetch(snapshot, sql, *values)
-        return self._run(sql, *values)
+        with self.lock:
+            if not self._thread.is_writing:
+                self._refuse_if_replaced()
+            return self._run(sql, *values)
 
     def fetch(self, known: Known, sql: str, *values: object) -> list[Any]:
         """As the study is in that state."""
@@ -149,6 +177,7 @@ class Session:
         if self._thread.snapshot or self._thread.is_writing:
             raise HraError("A study cannot be changed inside a snapshot. Use an action.")
         with self.lock:
+            self._refuse_if_replaced()
             self._run("BEGIN IMMEDIATE")
             self._before = self._latest
             try:

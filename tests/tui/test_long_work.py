@@ -1,6 +1,7 @@
 """Long work shows that it is going on, and never holds the workbench."""
 
 import asyncio
+import re
 import threading
 
 from rich.console import Console
@@ -10,6 +11,7 @@ import hra
 from hra.blocks import Table
 from tests.tui.analyst import workbench
 from tui.blocks import renderables
+from tui.cli.working import WORKING
 from tui.screens.busy import Busy
 
 
@@ -86,10 +88,11 @@ def test_a_narrow_table_folds_its_cells_and_loses_no_sign():
 def test_a_slow_command_shows_its_progress_and_clears_the_line(study, run, monkeypatch):
     for name in "ABCD":
         study.failures.set(name, value=0.01, source="s")
-    monkeypatch.setattr("tui.cli.output._PROGRESS_AFTER_SECONDS", -1)
+    tell = WORKING.tell
+    monkeypatch.setattr(WORKING, "tell", lambda *told: (tell(*told), WORKING.refresh()))
+    monkeypatch.setattr(WORKING, "_thread", "none is to be started")
+    monkeypatch.setattr("tui.cli.working.AFTER_SECONDS", -1)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    shown = run("failures", "list", study.path).err.split("\r")
-    assert [text for text in shown if text] == [
-        *(f"Working {share:4.0%}" for share in (0, 0.25, 0.5, 0.75)),
-        " " * 12,
-    ]
+    *shown, last = filter(None, run("failures", "list", study.path).err.split("\r"))
+    assert re.findall(r"Working: \d+ s, this step (\d+)%", " ".join(shown))[-2:] == ["50", "75"]
+    assert last.isspace()

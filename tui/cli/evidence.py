@@ -16,6 +16,7 @@ from hra.base import Ask, NeedsInputError, check_output
 from tui.cli.commands import Group
 from tui.cli.options import Json, ModelPath, Reason, Top, read_model, unused
 from tui.cli.output import note, say, show
+from tui.cli.working import WORKING
 
 commands = Group("evidence", "Turn signals, logs and questionnaires into evidence.")
 
@@ -283,5 +284,6 @@ def watch(
                 say(line("Slice", "Verdict", "Probability", "Forecast", "").rstrip())
             cells = hra.evidence.tick_cells(tick)
             text = json.dumps(tick.to_dict()) if as_json else printable(line(*cells))
+            WORKING.clear()
             print(text.rstrip(), flush=True)
     note(*watch.notes)

@@ -15,6 +15,7 @@ from tui.cli.asking import Asking, read_findings
 from tui.cli.commands import command
 from tui.cli.options import Case, EvidenceFile, Findings, Forced, Json, Top, unused
 from tui.cli.output import note, pipe_encoding, progress, say, show
+from tui.cli.working import WORKING
 from tui.text import printable
 
 _NOT_RECORDED = ("record", "author", "reason")
@@ -115,6 +116,7 @@ def sample(
     elif output:
         say(f"Wrote {count:,} samples with the seed {seed} to {output}.")
     else:
+        WORKING.clear()
         print(printable(samples.csv()) if sys.stdout.isatty() else samples.csv(), end="")
 
 
@@ -135,6 +137,7 @@ def filter_(
     if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
         # PowerShell begins a pipe with a byte-order mark.
         sys.stdin.reconfigure(encoding=pipe_encoding("utf-8-sig"), errors="replace")
+    WORKING.clear()
     for number, line in enumerate(sys.stdin, 1):
         try:
             with naming(f"Line {number}"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import hra
-from hra.base import Ask, Parameter, Parameters, check_output, replacing, reporting_to
+from hra.base import Ask, Parameter, Parameters, check_output, replacing
 from tui.cli.options import Replace, StudyPath
 from tui.cli.output import note, progress
 
@@ -65,6 +65,7 @@ class Job:
         # Where it imports, --replace speaks of the study.
         is_replacing = values.get("replace") and self._replaces_files
         with replacing(files if is_replacing else ()), ExitStack() as stack:
+            stack.enter_context(progress("Working"))
             # A refusal must not come when another output is written, or the study changed.
             if len(files) > 1 or values.get("record") or values.get("save_layout"):
                 for file in files:
@@ -113,7 +114,7 @@ class Job:
 
     def _call(self, study: "hra.Study | None", values: Mapping[str, Any], **further: Any) -> Any:
         owner = _owner(study, self._method) if self._called.takes("self") else None
-        with progress(self._doing) as shown, reporting_to(shown):
+        with progress(self._doing) as shown:
             supplied = {"self": owner, "study": study, "progress": shown}
             return self._called.call({**values, **further}, **supplied | further)
 

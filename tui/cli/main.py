@@ -8,10 +8,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from hra.base import command_line, described, keeping_inputs, remedied, reporting_to, watching
+from hra.base import command_line, described, keeping_inputs, remedied, watching
 from tui.cli.deriving import RefusalError
-from tui.cli.output import is_closed_pipe, prepare_streams, progress
+from tui.cli.output import is_closed_pipe, prepare_streams
 from tui.cli.root import root_command
+from tui.cli.working import WORKING
 from tui.text import complaint, printable
 
 _INTERRUPTED = 130
@@ -27,6 +28,7 @@ def _complaint(error: Exception) -> str | None:
 
 
 def _tell(text: str) -> None:
+    WORKING.clear()
     print(printable(text), file=sys.stderr)
 
 
@@ -37,8 +39,7 @@ def _run(words: list[str]) -> None:
             words = ["open", *words]
         with keeping_inputs(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _tell(f"Warning: {message}")
-            with progress("Working") as shown, reporting_to(shown):
-                root_command()(words, prog_name="hra")
+            root_command()(words, prog_name="hra")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except Exception as error:

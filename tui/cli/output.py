@@ -6,18 +6,18 @@ import json
 import os
 import stat
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
+from hra.base import reporting_to
+from tui.cli.working import WORKING
 from tui.text import printable
 
 if TYPE_CHECKING:
     from hra.blocks import Block
 
 _PIPED_WIDTH = 200
-_PROGRESS_AFTER_SECONDS = 1.0
 
 
 def pipe_encoding(usual: str = "utf-8") -> str | None:
@@ -39,11 +39,13 @@ def is_closed_pipe(error: Exception) -> bool:
 
 
 def say(text: str) -> None:
+    WORKING.clear()
     print(printable(text))
 
 
 def note(*texts: str) -> None:
     for text in texts:
+        WORKING.clear()
         print(f"Note: {printable(text)}", file=sys.stderr)
 
 
@@ -59,8 +61,11 @@ def show(
 
     listed = list(blocks)
     if as_json:
-        print(json.dumps(data(), indent=2, allow_nan=False))
+        text = json.dumps(data(), indent=2, allow_nan=False)
+        WORKING.clear()
+        print(text)
     else:
+        WORKING.clear()
         piped = not sys.stdout.isatty()
         console = Console(highlight=False, width=_PIPED_WIDTH if piped else None)
         for part in renderables(block for block in listed if not isinstance(block, Note)):
@@ -76,29 +81,25 @@ def show(
 
 @contextmanager
 def progress(what: str, logged: bool = False) -> Iterator[Callable[[int, int], None]]:
-    """Shows a percentage on a terminal, once the work has proved slow.
+    """Says on a terminal that the work goes on, once it has proved slow.
 
     Without a terminal, work that is `logged` gets a line at each tenth.
     """
-    started, shown, tenths, is_terminal = time.monotonic(), "", -1, sys.stderr.isatty()
+    tenths, is_terminal = -1, sys.stderr.isatty()
 
     def report(done: int, total: int) -> None:
         nonlocal tenths
-        whole, total = total, max(total, 1)
-        if logged and not is_terminal and 10 * done // total > tenths:
+        total = max(total, 1)
+        if is_terminal:
+            WORKING.tell(what, done, total)
+        elif logged and 10 * done // total > tenths:
             tenths = 10 * done // total
             print(f"{what} {done / total:.0%} ({done:,} of {total:,})", file=sys.stderr, flush=True)
-        if is_terminal and time.monotonic() - started > _PROGRESS_AFTER_SECONDS:
-            show_line(f"{what} {done / total:4.0%}" if done < whole else "")
-
-    def show_line(text: str) -> None:
-        nonlocal shown
-        if text != shown:
-            # What is printed next must find the line empty.
-            print(f"\r{text:<{len(shown)}}\r", end="", file=sys.stderr, flush=True)
-            shown = text
 
     try:
-        yield report
+        if is_terminal:
+            WORKING.tell(what, 0, 0)
+        with reporting_to(report) if is_terminal else nullcontext():
+            yield report
     finally:
-        show_line("")
+        WORKING.clear()

@@ -14,6 +14,7 @@ from hra.base import Ask, FileTakenError, check_output, replacing, reporting_to
 from tui.cli.commands import command
 from tui.cli.options import Replace
 from tui.cli.output import note, progress, say
+from tui.cli.working import WORKING
 
 _COLUMNS, _TURN_SECONDS = 80, 0.0005
 
@@ -27,6 +28,7 @@ def require_terminal() -> None:
     if not _has_terminal():
         problem = "The workbench needs a terminal, with nothing redirected."
         raise hra.HraError(f"{problem} For the commands, see: hra --help")
+    WORKING.clear()
 
 
 def open_workbench(path: Path | None, author: str | None) -> None:
@@ -50,6 +52,7 @@ def open_workbench(path: Path | None, author: str | None) -> None:
     try:
         # The command line's own progress would be written across the screen.
         with reporting_to(lambda *_: None):
+            WORKING.clear()
             workbench.run()
     finally:
         if workbench.study:

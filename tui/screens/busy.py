@@ -1,5 +1,6 @@
 """Long work, in a thread, with progress and cancel."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -32,7 +33,7 @@ class Busy(Guarded, ModalScreen[None]):
     ) -> None:
         super().__init__()
         self._title, self._work, self._done, self._failed = title, work, done, failed
-        self._has_left = False
+        self._has_left, self._started = False, time.monotonic()
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
@@ -46,9 +47,12 @@ class Busy(Guarded, ModalScreen[None]):
 
     def _show_progress(self) -> None:
         self.query(".dialog").set(display=True)
-        done, total = self._background.progress
+        seconds = time.monotonic() - self._started
+        if not self._background.is_stopped:
+            self.query_one(".dialog").border_subtitle = f"{seconds:.0f} s · esc cancel"
+        share = self._background.step.share
         for bar in self.query(ProgressBar):
-            bar.update(progress=done, total=total)
+            bar.update(progress=share or 0, total=None if share is None else 1)
 
     def _run(self, progress: Progress) -> None:
         then: Callable[[Any], object]

@@ -328,8 +328,8 @@ class StepTab(Guarded, Container):
 
         def show_progress() -> None:
             if computation is self._computation:
-                done, total = computation.progress
-                self.workspace.show_work(f"Working… {done / total:.0%}" if total else "Working…")
+                share = computation.step.share
+                self.workspace.show_work("Working…" if share is None else f"Working… {share:.0%}")
                 self.set_timer(SHOW_AFTER_SECONDS, show_progress)
 
         self._computation = computation = Background(self, run)

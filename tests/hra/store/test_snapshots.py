@@ -1,6 +1,8 @@
 """A reader sees one revision, and keeps nobody from writing."""
 
+import os
 import random
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -123,5 +125,24 @@ def test_an_earlier_revision_is_not_read_from_another_study_in_its_place(study, 
     study.describe("Ours")
     with study.snapshot():
         study.path.write_bytes((tmp_path / "other.hra").read_bytes())
-        with pytest.raises(hra.HraError, match="was replaced by another file"):
+        with pytest.raises(hra.HraError, match="replaced by another file"):
             study.history()
+
+
+@pytest.mark.parametrize("put", [shutil.copyfile, os.replace])
+def test_a_file_put_in_the_place_of_an_open_study_is_neither_missed_nor_damaged(study, put):
+    if put is os.replace and os.name == "nt":
+        pytest.skip("Windows replaces no file that is open.")
+    other = shutil.copy(study.path, study.path.with_name("other.hra"))
+    study.failures.set("A", value=0.001, source="s")
+    with hra.open_study(other) as copy:
+        copy.failures.set("A", value=0.05, source="s")
+    os.utime(study.path, (0, 0))
+    assert study.failures.get("A").hep == 0.001
+    put(other, study.path)
+    for use in (lambda: study.failures.get("A"), study.history, lambda: study.describe("New")):
+        with pytest.raises(hra.HraError, match="replaced by another file"):
+            use()
+    with hra.open_study(study.path) as again:
+        again.verify()
+        assert again.failures.get("A").hep == 0.05
