@@ -8,6 +8,7 @@ from hra.methods.inference import NetworkResult
 from hra.methods.leanings import Entry, leading_entries
 from hra.model.amendments import given_text
 from hra.model.recipe_types.protocol import Term
+from hra.model.recipes import RECIPE_TYPES
 from hra.model.spec import TableSpec
 from hra.network.blocks import basis_text, recipe_text
 from hra.network.network import Network
@@ -82,6 +83,11 @@ class NetworkGrounds:
         grounds += (self._entry(table, entry, entry is entries[0]) for entry in entries)
         if not entries:
             grounds += self._weights(table, {}, "")
+        if table.which in self._network.model.nodes[table.node].wide and not recipe.weighted:
+            # It has no entries to lead to, so its stated numbers stand for them.
+            type_ = RECIPE_TYPES[recipe.method]
+            typed = type_.write(table, None).items()
+            grounds += (Why(f"{type_.fields[key].label}: {text}") for key, text in typed if text)
         return Why(f"Table {table.name}: {recipe_text(table)}", tuple(grounds))
 
     def _entry(self, table: TableSpec, entry: Entry, leads: bool) -> Why:

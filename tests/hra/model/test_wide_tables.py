@@ -265,3 +265,15 @@ def test_sensitivity_lists_no_more_entries_than_the_budget_holds():
     assert 15 < len(result.parameters) < 1000 < result.entry_count == 2068
     assert "left out" in result.to_dict()["notes"][0]
     assert result.parameters[:15] == hra.Network(noisy(10)).sensitivity("y=on").parameters[:15]
+
+
+def test_why_gives_the_stated_numbers_of_a_wide_noisy_table(study, write, run):
+    causes = {f"c{number}": 0.001 * (number + 1) for number in range(30)}
+    nodes = {name: {"states": ["on", "off"], "table": [0.1, 0.9]} for name in causes}
+    noisy = {"causes": causes, "leak": 0.0005}
+    nodes["trip"] = {"states": ["yes", "no"], "parents": list(causes), "noisy_or": noisy}
+    study.networks.import_file(write("wide.yaml", json.dumps({"name": "wide", "nodes": nodes})))
+    study.failures.set("A", network="wide", node="trip", fails="yes=1; no=0", fails_source="s")
+    said = run("failures", "why", study.path, "A", "--depth", "9").out
+    assert "Leak: 0.0005" in said
+    assert "c29:on=0.03" in said
