@@ -4,7 +4,6 @@ Run it with: python -m benchmarks.everything [PATTERN ...]
 """
 
 import argparse
-import math
 import multiprocessing
 import os
 import pkgutil
@@ -39,7 +38,7 @@ TARGETS = {
     **{key: {"K = 10": 10} for key in ["check", "moved", "freeze"]},
     "report": {"demo": 3, "K = 1": 8, "K = 10": 80},
     "the first screen": {"K = 10": 1.5},
-    "tab *": {"K = 10": 0.5},
+    "*tab *": {"K = 10": 0.5},
     "key *": {"K = 10": 0.1},
 }
 Times = dict[str, dict[str, float]]
@@ -108,19 +107,25 @@ def load_everything() -> None:
             import_module(module.name) if not module.name.endswith("neural") else None
     for library in _LIBRARIES.split():
         import_module(library)
+    # A first command spends longer than this on loading them, and so keeps what it has learnt.
+    import_module("hra.store.saved").LEAST_SECONDS = 0
 
 
-def table(commands: Times, calls: Times, baseline: float) -> Iterator[str]:
-    sizes = list(next(iter(commands.values())))
+def table(commands: Times, calls: Times, sizes: list[str], baseline: float) -> Iterator[str]:
+    def at_largest(times: dict[str, float]) -> float:
+        return [*times.values()][-1]
+
     yield f"| Work | {' | '.join(sizes)} | Its call | Growth | Against the baseline | Target |"
     yield "| --- " * (len(sizes) + 5) + "|"
-    for name, times in sorted(commands.items(), key=lambda row: -row[1].get(sizes[-1], math.inf)):
+    for name, times in sorted(commands.items(), key=lambda row: -at_largest(row[1])):
         # Growth shows in the call, since a command spends a fixed time on starting.
-        work, last = calls.get(name, times), times.get(sizes[-1], math.nan)
-        growth = work.get("K = 10", math.nan) / work.get("K = 1", math.nan)
-        cells = [f"{times.get(size, math.nan):.2f} s" for size in sizes]
-        cells += [f"{calls[name].get(sizes[-1], math.nan):.2f} s" if name in calls else ""]
-        cells += [f"{growth:.1f}×", f"{last / baseline:.1f}×"]
+        work = calls.get(name, times)
+        cells = [f"{times[size]:.2f} s" if size in times else "" for size in sizes]
+        cells += [f"{at_largest(work):.2f} s" if name in calls else ""]
+        cells += [
+            f"{work['K = 10'] / work['K = 1']:.1f}×" if {"K = 1", "K = 10"} <= {*work} else ""
+        ]
+        cells += [f"{at_largest(times) / baseline:.1f}×"]
         cells += ["; ".join(f"MISSED at {size}" for size in missed(name, times))]
         yield f"| {name} | {' | '.join(cells)} |"
 
@@ -166,7 +171,7 @@ def main() -> None:
                 for name, seconds in tab_times(copy_of(scene.folder, scratch / "run")):
                     commands.setdefault(name, {})[size] = seconds
     print(*refusals, f"The baseline took {baseline:.2f} s.", sep="\n")
-    print(*table(commands, calls, baseline), sep="\n")
+    print(*table(commands, calls, asked.size or [*SIZES], baseline), sep="\n")
     sys.exit(bool(refusals) or any(missed(name, times) for name, times in commands.items()))
 
 
