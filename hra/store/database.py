@@ -50,7 +50,7 @@ _REMEDIES = {
 
 
 def replaced(path: Path) -> HraError:
-    return HraError(f"{path} was moved, or replaced by another file, while open. Open it again.")
+    return HraError(f"{path} was replaced by another file while it was open. Open it again.")
 
 
 @contextmanager
@@ -62,8 +62,6 @@ def translated_errors(path: Path) -> Iterator[None]:
             raise HraError(f"{path} has been closed. Open it again.") from None
         raise
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_READONLY_DBMOVED":
-            raise replaced(path) from None
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         problem = _REMEDIES.get(code, f"is damaged ({error}). Restore it from a copy")
         raise HraError(f"{path} {problem}.") from None
