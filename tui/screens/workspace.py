@@ -146,7 +146,9 @@ class Workspace(Guarded, Screen[None]):
         return None
 
     def _follow_others(self) -> None:
-        if self.is_active and self._stamp() != self._shown_stamp:
+        # A tab that is being built, or taken down at the end, lacks its panes.
+        is_whole = self.tab.is_mounted and self.app.is_running
+        if is_whole and self.is_active and self._stamp() != self._shown_stamp:
             self.changed()
 
     async def action_open(self, index: int) -> None:
