@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
@@ -11,7 +10,7 @@ from rich.text import Text
 from hra.blocks import Block, Density, Heading, Note, Paragraph, Radar, Table, Timelines, paged
 from tui.drawings import Drawable, Drawing
 from tui.table_lines import table_segments
-from tui.text import plain
+from tui.text import plain, width_of
 
 _WIDEST_LABEL = 18
 
@@ -57,7 +56,7 @@ class _Fitted:
     def _laid_out(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         table = self._table
         widths = [
-            max(map(cell_len, [*name.split(), *cells]), default=0) + 2
+            max(map(width_of, [*name.split(), *cells]), default=0) + 2
             for name, *cells in zip(table.header, *table.rows, strict=False)
         ]
         labels, numbers = widths[: table.labels], widths[table.labels :]

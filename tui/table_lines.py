@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat, zip_longest
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
@@ -11,7 +10,7 @@ from rich.text import Text
 
 from hra.blocks import Table
 from tui.canvas import blend
-from tui.text import printable
+from tui.text import printable, width_of
 
 _GAP = "  "
 _COLD, _HOT = (30, 30, 34), (180, 85, 0)
@@ -22,7 +21,7 @@ def table_segments(table: Table, console: Console, width: int) -> Iterator[Segme
     """A cell that is too long is folded. That never hides a digit, as an ellipsis would."""
     header, *rows = ([*map(printable, row)] for row in (table.header, *table.rows))
     columns = zip_longest(header, *rows, fillvalue="")
-    wanted = [max(map(cell_len, "\n".join(column).split("\n"))) for column in columns]
+    wanted = [max(map(width_of, "\n".join(column).split("\n"))) for column in columns]
     widths = _narrowed(wanted, width - len(_GAP) * (len(wanted) - 1))
 
     def folded(row: Sequence[str]) -> list[list[str]]:
@@ -55,7 +54,7 @@ def _narrowed(wanted: Sequence[int], room: int) -> list[int]:
 
 
 def _cell_lines(text: str, width: int, is_label: bool, console: Console) -> list[str]:
-    if (spare := width - cell_len(text)) >= 0 and "\n" not in text:
+    if (spare := width - width_of(text)) >= 0 and "\n" not in text:
         return [text + " " * spare if is_label else " " * spare + text]
     lines = (line.plain.rstrip() for line in Text(text).wrap(console, width, overflow="fold"))
     return [_cell_lines(line, width, is_label, console)[0] for line in lines]

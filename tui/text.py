@@ -12,7 +12,14 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return str(text)
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", " "))
+
+
+def width_of(text: str) -> int:
+    """In cells of the terminal. Rich's own count is slow for many different texts."""
+    return len(text) if text.isascii() and text.isprintable() else cell_len(text)
 
 
 def complaint(error: BaseException) -> str | None:

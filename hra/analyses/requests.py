@@ -30,7 +30,6 @@ from hra.base.parameters import Parameters
 from hra.base.public import public
 from hra.base.records import Record, optional
 from hra.base.validation import validated, validated_parameters
-from hra.base.yaml_text import dump_yaml, inline
 from hra.model.findings import Evidence
 from hra.model.network import StatedNetwork
 from hra.model.query import Assumption
@@ -253,6 +252,8 @@ def command_for(request: Request, study: str, network: str = "") -> str:
 
 
 def plan_for(requests: Sequence[Request], study: str, network: str = "") -> str:
+    from hra.base.yaml_text import dump_yaml, inline
+
     analyses: dict[str, Any] = {}
     for number, request in enumerate(requests, 1):
         name = f"{request.kind}-{number}" if request.kind in analyses else request.kind

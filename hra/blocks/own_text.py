@@ -6,11 +6,12 @@ Nothing inside a line is markup, so that 0.01*2*5 keeps its signs.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from typing import TYPE_CHECKING
 
 from hra.blocks.document import Block, Heading, Item, Paragraph, Picture, Table
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 _PICTURE = re.compile(r"^ *!\[(?P<caption>[^\]\n]*)\]\(<?(?P<file>[^\n]+?)>?\) *\r?$", re.MULTILINE)
 _CAPTION, _DEEPEST = "Table: ", 6
@@ -36,6 +37,9 @@ def text_blocks(text: str, heading: str, picture_of: PictureOf) -> list[Block]:
 
 
 def _parsed(text: str, heading: str) -> list[Block]:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
     parser = MarkdownIt("zero").enable(["list", "table", "heading"])
     tokens, lines = parser.parse(text), re.split(r"\r\n?|\n", text)
     # Past its own limit of depth, the parser would leave text out.
@@ -52,7 +56,7 @@ def _parsed(text: str, heading: str) -> list[Block]:
     return blocks
 
 
-def _blocks(nodes: Sequence[SyntaxTreeNode], lines: Sequence[str], depth: int) -> Iterator[Block]:
+def _blocks(nodes: Sequence["SyntaxTreeNode"], lines: Sequence[str], depth: int) -> Iterator[Block]:
     for node in nodes:
         typed = lines[slice(*node.map)] if node.map else []
         if node.type == "table":
@@ -68,7 +72,7 @@ def _blocks(nodes: Sequence[SyntaxTreeNode], lines: Sequence[str], depth: int) -
             yield Item(text, "", depth - 1) if depth else Paragraph(text)
 
 
-def _entry(entry: SyntaxTreeNode, lines: Sequence[str], depth: int) -> Iterator[Block]:
+def _entry(entry: "SyntaxTreeNode", lines: Sequence[str], depth: int) -> Iterator[Block]:
     """A number stays as it was typed."""
     marker = f"{entry.info}{entry.markup}" if entry.info else "•"
     first, *rest = [*_blocks(entry.children, lines, depth + 1)] or [Item("", "", depth)]
@@ -78,11 +82,11 @@ def _entry(entry: SyntaxTreeNode, lines: Sequence[str], depth: int) -> Iterator[
         yield from (Item("", marker, depth), first, *rest)
 
 
-def _words(node: SyntaxTreeNode) -> str:
+def _words(node: "SyntaxTreeNode") -> str:
     return node.children[0].content
 
 
-def _table(node: SyntaxTreeNode, typed: Sequence[str]) -> Block:
+def _table(node: "SyntaxTreeNode", typed: Sequence[str]) -> Block:
     header, *rows = (
         [*map(_words, row.children)] for part in node.children for row in part.children
     )

@@ -149,9 +149,10 @@ class Assessment(Plotted):
     @property
     def answers(self) -> dict[str, NetworkResult]:
         """Of the network, for each method that the HEP of record rests on and that asks it."""
-        in_use, answers = self.methods.in_use if self._has_figure else (), self.methods.answers
-        names = sorted((name for name in in_use if name in answers), key="network".__ne__)
-        return {name: answers[name] for name in names} if self.of_record else {}
+        if not ((answers := self.methods.answers) and self._has_figure and self.of_record):
+            return {}
+        names = sorted((n for n in self.methods.in_use if n in answers), key="network".__ne__)
+        return {name: answers[name] for name in names}
 
     @property
     def network(self) -> NetworkResult | None:
@@ -295,7 +296,9 @@ def assess(
     notes += [contradiction.text for contradiction in time_levels.unanswered(event)]
     if changes := imported.changes(event):
         notes.append(f"Changed since its import: {'; '.join(changes)}.")
-    assessment = Assessment(event, methods, estimates, problems, (), floor, as_copy)
+    assessment = Assessment(event, methods, estimates, problems, tuple(notes), floor, as_copy)
+    if not methods.answers:
+        return assessment
     return replace(assessment, notes=(*_of_recordings(assessment), *notes))
 
 
@@ -321,16 +324,17 @@ def _of_time_in_parts(event: FailureEvent, methods: Quantified) -> Iterator[str]
 
 
 def _notes(event: FailureEvent, estimate: Estimate, floor: float) -> Iterator[str]:
+    passed = {node.stage for node in estimate.stages}
     if event.screening_value:
         yield "Its HEP is a screening value, and no detailed estimate."
-    if estimate.has("infeasible"):
+    if "infeasible" in passed:
         yield "It is not feasible, so its HEP is 1."
-    if estimate.floor_binds:
+    if "floor" in passed:
         yield f"The floor of {floor:g} binds."
-    if estimate.has("copy"):
+    if "copy" in passed:
         *_, own, raised = estimate.stages
         yield f"Its own figure is {scientific(own.value)}. It is raised to {raised.parts[1].label}."
-    if estimate.has("switched off"):
+    if "switched off" in passed:
         yield "The PSA has it switched off, so no floor applies."
     if event.cited and event.cited.final:
         yield from final_figures.notes(event, event.cited)

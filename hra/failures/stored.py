@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, partial, reduce
+from functools import partial, reduce
 
 from hra.base.errors import HraError
 from hra.base.names import listing
@@ -65,12 +65,13 @@ class StoredEvents:
     def _completed(
         self, stored: list[FailureEvent], variants: tuple[str, ...] = ()
     ) -> list[FailureEvent]:
-        history, completed = cache(self._history), []
+        history, completed = None, []
         for event in stored:
             if origins(event) or (event.value and event.value.final):
                 if (kept := self._replayed.get(event.id)) is None or kept[0] != event:
                     with self._store.unrecorded():
-                        kept = event, self._replay(event, history()[event.id])
+                        history = history or self._history()
+                        kept = event, self._replay(event, history[event.id])
                     self._replayed[event.id] = kept
                 event = kept[1]
             if event.id in variants:

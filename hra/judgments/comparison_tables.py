@@ -25,7 +25,6 @@ from hra.tables.grid import HEADER_SEARCH_ROWS, Grid, HeadedGrid
 from hra.tables.layout import Layout, TableLayout, as_option
 from hra.tables.reading import layouts_of, read_grids, read_table, with_file_options
 from hra.tables.shaping import laid_out
-from hra.tables.workbook_checks import refuse_uncalculated
 from hra.weights.comparisons import Comparison, Comparisons, Expert
 from hra.weights.hierarchy import Setup
 from hra.weights.panel import Weights, weigh
@@ -173,6 +172,7 @@ def _refuse_uncalculated(
     file: InputFile, sheets: list[str], matrices: Sequence[Found], triangle: Triangle | None
 ) -> None:
     """Of `matrices`, only the cells that are read count."""
+    from hra.tables.workbook_checks import refuse_uncalculated
 
     def is_read(sheet: str, row: int, column: int) -> bool:
         for area in (each.matrix.area for each in matrices if each.sheet == sheet):

@@ -80,13 +80,14 @@ class Derivation(Shown):
     spread: Spread | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "parts", tuple(self.parts))
-        if self.rule and self.rule not in (*_RULES, "dependence"):
+        if type(self.parts) is not tuple:
+            object.__setattr__(self, "parts", tuple(self.parts))
+        if self.rule and self.rule not in _RULES and self.rule != "dependence":
             raise HraError(f"There is no rule {self.rule}. {choices(self.rule, _RULES)}")
         if self.rule and self.value is None:
             value = self.applied([part.figure for part in self.operands])
             object.__setattr__(self, "value", value)
-        if isinstance(self.value, float):
+        if type(self.value) is not float and isinstance(self.value, float):
             # NumPy's own would be written to a file as np.float64(0.1).
             object.__setattr__(self, "value", float(self.value))
 

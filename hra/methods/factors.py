@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar, cast
 
 from pydantic import BaseModel, BeforeValidator, model_validator
@@ -21,8 +22,6 @@ Path = tuple[str | int, ...]
 Word = Annotated[str, BeforeValidator(lambda value: as_text(value).strip())]
 
 _VARYING = re.compile(r"(?:follows (.+?)|one of) \((.*)\)", re.DOTALL)
-_HOLDERS = (BaseModel, Mapping, tuple, list)
-_PLAIN = {str, float, int, bool, type(None)}
 
 
 class Factor(Record):
@@ -44,7 +43,7 @@ class Factor(Record):
     @classmethod
     def _from_text(cls, stated: Any) -> Any:
         """As `high: two alarms a second`, or with `varying_text` before the colon."""
-        if not isinstance(stated, str | int | float):
+        if not isinstance(stated, (str, int, float)):
             return stated
         level, _, reason = map(str.strip, as_text(stated).partition(":"))
         entries = read_varying(level) or ({cls.LEVEL: level} if level else {})
@@ -52,6 +51,8 @@ class Factor(Record):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if not (self.node or self.levels):
+            return self
         if self.node and not (self.levels and all(self.levels.values())):
             raise ValueError(f"give under levels a level for each state of {self.node}")
         if self.levels and getattr(self, self.LEVEL) != type(self).model_fields[self.LEVEL].default:
@@ -126,11 +127,11 @@ def read_varying(text: str) -> dict[str, Any]:
 
 def factors_in(holder: object, path: Path = ()) -> Iterator[tuple[Path, Factor]]:
     """Of a worksheet, each with its place."""
-    if isinstance(holder, Factor):
-        yield path, holder
-    elif isinstance(holder, _HOLDERS):
-        for step, entry in _entries(holder).items():
-            if type(entry) not in _PLAIN:
+    if _is_factor(type(holder)):
+        yield path, cast(Factor, holder)
+    elif entries := _entries_of(type(holder)):
+        for step, entry in entries(holder).items():
+            if _entries_of(type(entry)):
                 yield from factors_in(entry, (*path, step))
 
 
@@ -146,6 +147,20 @@ def with_factor(holder: Holder, path: Path, factor: Factor) -> Holder:
 
 
 def _entries(holder: Any) -> Mapping[str | int, Any]:
-    if isinstance(holder, BaseModel):
-        return cast(dict[str | int, Any], vars(holder))
-    return holder if isinstance(holder, Mapping) else dict(enumerate(holder))
+    entries = _entries_of(type(holder))
+    return entries(holder) if entries else {}
+
+
+# These two go by the type, since `isinstance` is slow for models and for mappings.
+@cache
+def _is_factor(kind: type) -> bool:
+    return issubclass(kind, Factor)
+
+
+@cache
+def _entries_of(kind: type) -> Callable[[Any], Mapping[Any, Any]] | None:
+    if issubclass(kind, BaseModel):
+        return vars
+    if issubclass(kind, Mapping):
+        return dict
+    return (lambda items: dict(enumerate(items))) if issubclass(kind, tuple | list) else None

@@ -1,7 +1,8 @@
 """The study, as a method may read it."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from typing import TypeVar
 
 from hra.base.errors import HraError
 from hra.base.names import choices
@@ -17,6 +18,13 @@ from hra.weights.judgment import Judgment
 from hra.weights.kinds import COMPARISONS, JUDGMENT
 
 Answer = Callable[[NetworkUse, Outcome | None], NetworkResult]
+Value = TypeVar("Value")
+
+
+def _once(read: Callable[[str], Value]) -> Callable[[str], Value]:
+    """Every event has its own, and `functools.cache` takes ten times as long to make."""
+    known: dict[str, Value] = {}
+    return lambda name: known[name] if name in known else known.setdefault(name, read(name))
 
 
 def lookup_of(store: Store, network: Callable[[str | None], Network], answer: Answer) -> Lookup:
@@ -35,11 +43,11 @@ def lookup_of(store: Store, network: Callable[[str | None], Network], answer: An
     return Lookup(
         network=network,
         answer=answer,
-        judgment=cache(judgment),
+        judgment=_once(judgment),
         judgments=lambda: list(store.scopes(COMPARISONS)),
-        definition=cache(partial(definition_in, store)),
+        definition=_once(partial(definition_in, store)),
         definitions=lambda: list(store.all(DEFINITION).values()),
-        value_check=cache(partial(store.read, CORRECTION)),
+        value_check=_once(partial(store.read, CORRECTION)),
     )
 
 

@@ -17,16 +17,27 @@ _OWN_NAME = re.compile(rf"{OWN}[a-z0-9_]+")
 
 
 @cache
+def _loaded(name: str, search_path: tuple[str, ...]) -> Method[Any] | str | None:
+    """The method, or why it does not load, or None if there is no such method."""
+    if name not in _REGISTRY.names():
+        return None
+    try:
+        method = _REGISTRY.load(name)
+        # One whose worksheet cannot be spelt must not take the other methods with it.
+        _ = method.spelling.fields, method.title, method.reference
+    except (HraError, AttributeError) as error:
+        return str(error)
+    return method
+
+
+@cache
 def _scanned(search_path: tuple[str, ...]) -> tuple[dict[str, Method[Any]], dict[str, str]]:
     methods, faults = {}, {}
     for name in _REGISTRY.names():
-        try:
-            methods[name] = _REGISTRY.load(name)
-            # One whose worksheet cannot be spelt must not take the other methods with it.
-            _ = methods[name].spelling.fields, methods[name].title, methods[name].reference
-        except (HraError, AttributeError) as error:
-            methods.pop(name, None)
-            faults[name] = str(error)
+        if isinstance(method := _loaded(name, search_path), str):
+            faults[name] = method
+        elif method:
+            methods[name] = method
     return methods, faults
 
 
@@ -35,29 +46,33 @@ def installed_methods() -> dict[str, Method[Any]]:
     return _scanned(tuple(sys.path))[0]
 
 
+def _installed(name: str) -> Method[Any] | None:
+    """No other is loaded for it."""
+    method = _loaded(name, tuple(sys.path))
+    return None if isinstance(method, str) else method
+
+
 def require_method(name: str) -> Method[Any]:
     """For the name in a stored event."""
     if is_own(name):
         return own_method(name)
-    methods, faults = _scanned(tuple(sys.path))
-    if name in faults:
-        raise HraError(faults[name])
-    return methods.get(name) or _REGISTRY.require(name, "It")
+    if isinstance(method := _loaded(name, tuple(sys.path)), str):
+        raise HraError(method)
+    return method or _REGISTRY.require(name, "It")
 
 
 def is_own(name: str) -> bool:
     """Whether it names a method that a study holds as data."""
-    return _OWN_NAME.fullmatch(name) is not None and name not in installed_methods()
+    return _OWN_NAME.fullmatch(name) is not None and _installed(name) is None
 
 
 def is_plugin(name: str) -> bool:
     """Such a method may come, go or change while a study stays as it is."""
-    method = installed_methods().get(name)
-    return not (is_own(name) or type(method).__module__.startswith("hra.methods."))
+    return not (is_own(name) or type(_installed(name)).__module__.startswith("hra.methods."))
 
 
 def method_title(name: str) -> str:
-    method = own_method(name) if is_own(name) else installed_methods().get(name)
+    method = own_method(name) if is_own(name) else _installed(name)
     return method.title if method else name
 
 

@@ -18,7 +18,6 @@ from hra.base.errors import HraError
 from hra.base.names import choices
 from hra.base.parameters import Ask, Parameter
 from hra.base.validation import problem_in
-from hra.base.yaml_text import load_yaml
 from hra.model.spec import Number
 
 Sheet = TypeVar("Sheet")
@@ -62,6 +61,8 @@ class EventField:
 
     def read(self, text: str) -> object:
         """The model checks what this gives, and turns a text into a number."""
+        from hra.base.yaml_text import load_yaml
+
         parameter = self.parameter
         if parameter.ask.read:
             return parameter.ask.read(text)
@@ -199,6 +200,8 @@ class ListSpelling(Spelling[Sheet]):
         return {self._key: json.dumps(self._dumped(sheet), ensure_ascii=False)}
 
     def edited(self, sheet: Sheet | None, texts: Mapping[str, str]) -> Sheet | None:
+        from hra.base.yaml_text import load_yaml
+
         text = texts[self._key]
         return self.from_document(load_yaml(text, self._key, null_is_empty=True)) if text else None
 

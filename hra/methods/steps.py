@@ -13,7 +13,6 @@ from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
 from hra.base.records import Record, optional
-from hra.base.yaml_text import load_yaml
 from hra.blocks.document import Block, Paragraph, Table
 from hra.blocks.wording import scientific
 from hra.methods.cited import cited_figure, source_text
@@ -134,6 +133,8 @@ class StepLines(Spelling[Steps]):
         return self.validated(_without_empty_options(document))
 
     def edited(self, sheet: Steps | None, texts: Mapping[str, str]) -> Steps | None:
+        from hra.base.yaml_text import load_yaml
+
         if re.match(r"\[\s*\{", texts["steps"]):
             return self.from_document(load_yaml(texts["steps"], "steps", null_is_empty=True))
         steps: list[dict[str, Any]] = []

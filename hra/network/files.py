@@ -15,7 +15,6 @@ from hra.base.public import public
 from hra.figures.node_positions import with_positions
 from hra.model.recipe_types.weighing import panel_of
 from hra.model.spec import SIMULATED, NetworkSpec
-from hra.model.spec_yaml import read_spec, write_spec
 from hra.network.exporting import to_document
 from hra.network.importing import from_document
 from hra.network.learnt import with_learnt_typed
@@ -60,6 +59,8 @@ def template(name: str) -> Network:
     >>> hra.template("spar-h").nodes["action"].states
     ('fails', 'succeeds')
     """
+    from hra.model.spec_yaml import read_spec
+
     if name not in TEMPLATES:
         raise HraError(f"There is no template {name}. {choices(name, TEMPLATES)}")
     if name == "decision-support":
@@ -71,6 +72,8 @@ def template(name: str) -> Network:
 @without_collection()
 def parse_network(file: InputFile, encoding: str | None = None) -> Network:
     """Only a table that waits for a study's judgment may be unfinished."""
+    from hra.model.spec_yaml import read_spec
+
     name, suffix = file.path.name, _format(file.path, READABLE)
     # XML declares its own encoding.
     is_xml = suffix in (".xdsl", *_XMLBIF) or (suffix == ".bif" and file.content[:5] == b"<?xml")
@@ -123,6 +126,8 @@ def write_network(
     >>> list(hra.read_network("spar-h.xdsl").nodes) == list(spar_h.nodes)
     True
     """
+    from hra.model.spec_yaml import write_spec
+
     suffix = _format(Path(path), WRITABLE)
     if suffix in (".svg", ".png"):
         from hra.figures.fonts import font_notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from hra.base.errors import HraError
 from hra.base.files import PathLike, TableLike, write_file
@@ -11,13 +11,10 @@ from hra.base.parameters import Ask
 from hra.base.public import public
 from hra.failures.assessment import Assessment
 from hra.failures.copies import Copy, Rules
-from hra.failures.event_yaml import write_events
 from hra.failures.psa_lines import BasicEvent
 from hra.failures.register import Register
 from hra.failures.sheets import joint_sheet, write_rows
 from hra.methods.registry import is_own
-from hra.psa.exporting import Exporter
-from hra.psa.importing import FailuresImported, Importer
 from hra.psa.kinds import (
     BASIC_EVENTS,
     DISMISSAL,
@@ -36,6 +33,9 @@ from hra.tables.frames import as_path, as_paths
 from hra.tables.layout import Layout
 from hra.tables.workbook_writing import Worksheet, write_workbook
 from hra.tables.writing import csv_bytes, csv_text
+
+if TYPE_CHECKING:
+    from hra.psa.importing import FailuresImported
 
 _READABLE = (
     "Events as YAML or a table; MAR-D (.BEH .BEI .BED .FAY .ESC .SQC .SQA .FTC); "
@@ -102,8 +102,10 @@ class Failures(Register):
         reason: str = "",
         layout: Layout | None = None,
         basic_events: Annotated[TableLike | None, _BASIC_EVENTS] = None,
-    ) -> FailuresImported:
+    ) -> "FailuresImported":
         """Events, and the files of a PSA, in any order."""
+        from hra.psa.importing import Importer
+
         files, table = as_paths(paths), None if basic_events is None else as_path(basic_events)
         with self._store.action(f"Import {listing(f.name for f in files)}", reason) as change:
             importer = Importer(self._store, change, self, replace, encoding, end_state)
@@ -123,6 +125,9 @@ class Failures(Register):
         A .BEI may have every HEP `raised` to at least that figure. An Open-PSA file may be that
         `model` whole, and may have the cut sets in it as a `fault_tree`.
         """
+        from hra.failures.event_yaml import write_events
+        from hra.psa.exporting import Exporter
+
         file = Path(path)
         suffix = file.suffix.lower().replace(".yml", ".yaml")
         if suffix not in map(str.lower, WRITABLE):

@@ -11,7 +11,6 @@ from hra.base.names import fold
 from hra.base.public import public
 from hra.base.typed_lists import split_names
 from hra.base.validation import validated
-from hra.base.yaml_text import load_yaml
 from hra.tables.frames import as_path
 from hra.tables.grid import Grid, HeadedGrid
 from hra.tables.layout import Layout
@@ -24,6 +23,8 @@ _LISTS = ("aliases", "cues", "codes")
 
 @cache
 def shipped(name: str = DEFAULT) -> Taxonomy:
+    from hra.base.yaml_text import load_yaml
+
     text = (files(__package__) / "shipped" / f"{name}.yaml").read_text(encoding="utf-8")
     return validated(Taxonomy, load_yaml(text, name), name)
 
@@ -40,6 +41,8 @@ def read_taxonomy(
     >>> len(hra.read_taxonomy("eleven").factors)
     11
     """
+    from hra.base.yaml_text import load_yaml
+
     if isinstance(source, Taxonomy):
         return source
     path = as_path(source)

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
@@ -54,12 +55,28 @@ class Reads:
     def add(self, later: "Reads") -> None:
         for source, fingerprint in later.inputs.items():
             self.inputs.setdefault(source, fingerprint)
+        self.add_places(later)
+
+    def add_places(self, later: "Reads") -> None:
         for place, fingerprint in later.places.items():
             self.places.setdefault(place, fingerprint)
 
 
 class _Active(threading.local):
     reads: Reads | None = None
+
+
+class _Recording:
+    """Every kept value is made inside one, and a generator would take three times as long."""
+
+    def __init__(self, active: _Active, reads: Reads | None) -> None:
+        self._active, self._reads = active, reads
+
+    def __enter__(self) -> None:
+        self._outer, self._active.reads = self._active.reads, self._reads
+
+    def __exit__(self, *_: object) -> None:
+        self._active.reads = self._outer
 
 
 class Recorder(ABC):
@@ -78,13 +95,8 @@ class Recorder(ABC):
     def hash_of(self, place: Place) -> str | None:
         """Of what is there now. Asking is no reading."""
 
-    @contextmanager
-    def recording_in(self, reads: Reads | None) -> Iterator[None]:
-        outer, self._active.reads = self._active.reads, reads
-        try:
-            yield
-        finally:
-            self._active.reads = outer
+    def recording_in(self, reads: Reads | None) -> AbstractContextManager[None]:
+        return _Recording(self._active, reads)
 
     @contextmanager
     def recording(self) -> Iterator[Reads]:
@@ -125,13 +137,15 @@ class Recorder(ABC):
         return value
 
     def _read(self, source: NamedPart) -> tuple[Any, str | None]:
-        def compute() -> tuple[Any, str | None]:
-            value = source.part.read(self, source.name)
-            return value, source.part.fingerprint(value)
+        read, inner = self._parts.with_reads(source, partial(self._read_afresh, source))
+        if (reads := self._active.reads) is not None:
+            reads.inputs.setdefault(source, read[1])
+            reads.add_places(inner)
+        return read
 
-        (value, fingerprint), reads = self._parts.with_reads(source, compute)
-        self.replay(Reads({source: fingerprint}, reads.places))
-        return value, fingerprint
+    def _read_afresh(self, source: NamedPart) -> tuple[Any, str | None]:
+        value = source.part.read(self, source.name)
+        return value, source.part.fingerprint(value)
 
     def fingerprint(self, source: Input) -> str | None:
         """As it is now, which counts as reading it."""
@@ -168,7 +182,9 @@ class Cache(Generic[Value]):
         """An outer recording gets the reads only if `compute` fails."""
         store, generation = self._store, self._store.generation
         entry = self._entries.get(key)
-        if entry and (entry[0] == generation or self._holds(entry[1])):
+        if entry and entry[0] == generation:
+            return entry[2], entry[1]
+        if entry and self._holds(entry[1]):
             _, reads, value = entry
         else:
             reads = Reads()

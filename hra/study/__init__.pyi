@@ -2,6 +2,7 @@ from .authorship import is_own_work as is_own_work
 from .chain import Link as Link
 from .chain import chain_of as chain_of
 from .chain import chain_table as chain_table
+from .features import features_of as features_of
 from .freezes import Freezes as Freezes
 from .freezes import Move as Move
 from .history_blocks import difference_table as difference_table

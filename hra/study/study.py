@@ -16,7 +16,6 @@ from hra.base.public import public
 from hra.base.results import Shown
 from hra.blocks.document import Block
 from hra.blocks.own_text import text_blocks
-from hra.network.files import parse_network
 from hra.network.network import Network
 from hra.ratings.kinds import TAXONOMY
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
@@ -249,6 +248,8 @@ def read_network(
     >>> hra.read_network("plant/model.yaml").nodes["sa"].states
     ('lost', 'kept')
     """
+    from hra.network.files import parse_network
+
     if not is_study(path):
         return parse_network(read_file(path), encoding)
     with open_study(path) as study:

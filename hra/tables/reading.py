@@ -19,7 +19,6 @@ from hra.tables.frames import as_path, frame_grid
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.shaping import laid_out
-from hra.tables.workbook_checks import check_workbook, refuse_uncalculated
 from hra.tables.workbook_merges import Span, fill_down, ods_spans
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -41,6 +40,8 @@ def read_table(
 
     Where several files are read together, each gets `layout.of(its name, all names)`.
     """
+    from hra.tables.workbook_checks import refuse_uncalculated
+
     stated = layout.common if isinstance(layout, TableLayout) else layout or Layout()
     stated = with_file_options(stated, sheet, encoding)
     file = read_file(as_path(path))
@@ -144,6 +145,8 @@ def _cell_text(value: object) -> str:
 
 def read_workbook(file: InputFile) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
+
+    from hra.tables.workbook_checks import check_workbook
 
     grids = {}
     try:

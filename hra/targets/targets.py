@@ -1,8 +1,8 @@
 """A study's HEPs and total as targets, and the analyses of them that it records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hra.analyses.protocol import ANALYSES, Analysis, Answer
 from hra.analyses.requests import Request
@@ -13,14 +13,15 @@ from hra.base.public import public
 from hra.base.validation import validated
 from hra.failures.assessed import AssessedEvents
 from hra.network.networks import Networks
-from hra.psa.psa import Psa
 from hra.store.inputs import Recorded, Result, changed, document, record_of
 from hra.store.kinds import THE_ONE
 from hra.store.store import Change, Store
 from hra.targets.kinds import ANSWERS, QUESTIONS, Asked, Questions
-from hra.targets.subject import hep_subject, total_subject
-from hra.targets.target import SignedTarget
 from networks.engine.execute import Progress
+
+if TYPE_CHECKING:
+    from hra.psa.psa import Psa
+    from hra.targets.target import SignedTarget
 
 _TOTAL = "total"
 _SUBJECT = {"what is asked": document(QUESTIONS, THE_ONE)}
@@ -37,14 +38,14 @@ def _is_saved(changes: object) -> bool:
 @public
 class Targets:
     def __init__(
-        self, store: Store, networks: Networks, failures: AssessedEvents, psa: Psa
+        self, store: Store, networks: Networks, failures: AssessedEvents, psa: Callable[[], "Psa"]
     ) -> None:
         self._store, self._networks, self._failures, self._psa = store, networks, failures, psa
 
     def names(self) -> list[str]:
         """The total if there are cut sets, and each event, in the shortest spelling."""
         ids = self._failures.ids()
-        total = [TOTAL if _TOTAL in ids else _TOTAL] if self._psa.has_cut_sets else []
+        total = [TOTAL if _TOTAL in ids else _TOTAL] if self._psa().has_cut_sets else []
         return [*total, *map(self.name_of, ids)]
 
     @staticmethod
@@ -65,8 +66,11 @@ class Targets:
     def knows(self, name: str) -> bool:
         return name in (_TOTAL, TOTAL, *self._failures.ids()) or name.startswith(HEP)
 
-    def get(self, target: str) -> SignedTarget:
+    def get(self, target: str) -> "SignedTarget":
         """`total`, or an event's id. `psa:total` and `hep:ID` are never taken for the other."""
+        from hra.targets.subject import hep_subject, total_subject
+        from hra.targets.target import SignedTarget
+
         with self._store.snapshot():
             # Another event cannot move an HEP.
             with self._store.unrecorded():
@@ -74,7 +78,7 @@ class Targets:
             if target == _TOTAL and _TOTAL in ids:
                 raise HraError(f"An event is named {_TOTAL}. Write {HEP}{_TOTAL}, or {TOTAL}.")
             if target in (_TOTAL, TOTAL):
-                return SignedTarget(total_subject(self._psa, self._failures, self._networks))
+                return SignedTarget(total_subject(self._psa(), self._failures, self._networks))
             if (id_ := target.removeprefix(HEP)) not in ids:
                 raise HraError(
                     f"{target} names no state, and no failure event. Write NODE=STATE, "
@@ -98,7 +102,7 @@ class Targets:
         """With every default and name spelt out, as a record needs them."""
         return self._prepared(request)[0]
 
-    def _prepared(self, request: Request) -> tuple[Request, SignedTarget]:
+    def _prepared(self, request: Request) -> tuple[Request, "SignedTarget"]:
         for name, fixed in _FIXED.items():
             if getattr(request, name) not in (None, fixed):
                 raise HraError(

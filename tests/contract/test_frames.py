@@ -11,6 +11,7 @@ import pytest
 
 import hra
 from hra.base.frames import DataFrame
+from hra.study import features_of
 from hra.tables.frames import as_path
 from hra.tables.reading import read_table
 
@@ -204,7 +205,7 @@ def test_a_questionnaire_comes_back_as_a_frame(study, tmp_path):
 
 
 def test_every_function_with_a_layout_takes_a_frame(study):
-    parts = [part for name, part in vars(study).items() if not name.startswith("_")]
+    parts = dict(features_of(study)).values()
     methods = (
         getattr(p, n) for p in parts for n in dir(p) if inspect.isfunction(vars(type(p)).get(n))
     )

@@ -20,6 +20,7 @@ from pydantic import BaseModel
 import hra
 from hra.base.results import Shown
 from hra.blocks import document
+from hra.study import features_of
 from hra.views.presenter import VIEWS
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +44,7 @@ def docstring_of(name):
 
 
 def public_calls(study):
-    parts = (part for name, part in vars(study).items() if not name.startswith("_"))
+    parts = dict(features_of(study)).values()
     holders = [study, hra.template("spar-h"), *parts]
     yield from (f for name in hra.__all__ if inspect.isfunction(f := getattr(hra, name)))
     for holder in (holder for holder in holders if type(holder).__module__.startswith("hra")):

@@ -51,8 +51,11 @@ def holders(study):
     public = {name: getattr(hra, name) for name in hra.__all__}
     parts = {
         f"study.{name}": type(part)
-        for name, part in vars(study).items()
-        if not name.startswith("_") and type(part).__module__.startswith("hra.")
+        for name, part in inspect.getmembers(study)
+        # That leaves out what a mere property gives.
+        if name in vars(study)
+        and not name.startswith("_")
+        and type(part).__module__.startswith("hra.")
     }
     return {name: value for name, value in public.items() if inspect.isclass(value)} | parts
 

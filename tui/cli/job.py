@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from functools import partial
 from inspect import unwrap
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import hra
+import hra.study
 from hra.base import Ask, Parameter, Parameters, check_output, replacing
 from tui.cli.options import Replace, StudyPath
 from tui.cli.output import note, progress
@@ -123,9 +125,10 @@ def _nothing() -> None:
     """What a command calls that does all its work itself."""
 
 
-def _owner(study: object, method: Any) -> object:
+def _owner(study: "hra.Study | None", method: Any) -> object:
     """The study, or the part of it, that has this method."""
-    parts = (study, *vars(study).values())
+    features = hra.study.features_of(study) if study else ()
+    parts = chain([study], (feature for _, feature in features))
     # A part has its own wrapper around each method that it inherits.
     named = ((part, getattr(type(part), method.__name__, None)) for part in parts)
     return next(part for part, own in named if own and unwrap(own) is unwrap(method))

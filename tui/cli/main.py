@@ -16,7 +16,7 @@ from tui.cli.working import WORKING
 from tui.text import complaint, printable
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def _complaint(error: Exception) -> str | None:

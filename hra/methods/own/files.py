@@ -9,7 +9,6 @@ from hra.base.names import choices, fold
 from hra.base.numbers import doubtful_numbers
 from hra.base.records import Source
 from hra.base.validation import validated
-from hra.base.yaml_text import load_yaml
 from hra.methods.definition import Branch, Definition, LibraryValue, Multiplier
 from hra.tables.frames import as_path, require_named
 from hra.tables.grid import Grid, HeadedGrid, Row
@@ -45,6 +44,8 @@ def read_definition(
     path: TableLike, encoding: str | None, sheet: str | None, layout: Layout | None
 ) -> tuple[Definition, tuple[str, ...]]:
     """With notes on what the layout left out."""
+    from hra.base.yaml_text import load_yaml
+
     file, notes = as_path(path), tuple[str, ...]()
     if file.suffix.lower() in (".yaml", ".yml"):
         content = read_file(file)

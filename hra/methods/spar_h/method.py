@@ -193,8 +193,9 @@ def _factor(part: PartName, factor: str, rated: Rated) -> Derivation:
         own = Derivation("Multiplier", chosen.value(part, factor))
         parts = Derivation("Share", chosen.share), own
         terms.append(Derivation(chosen.level, rule="product", parts=parts))
-    reason = rated.reason or (None if rated.is_nominal else "")
-    quoted = () if rated.is_nominal else _RATED_AS.get(factor, (factor,))
+    is_nominal = rated.is_nominal
+    reason = rated.reason or (None if is_nominal else "")
+    quoted = () if is_nominal else _RATED_AS.get(factor, (factor,))
     return Derivation(
         FACTORS[factor],
         None if multiplier == CERTAIN else multiplier,
@@ -214,16 +215,15 @@ def _part(name: PartName, part: WorksheetPart, has_rule: bool) -> Derivation:
         shown = "1, as a level makes failure certain"
         return Derivation(label, rule="greatest", parts=[*named, CERTAINTY], shown=shown)
     composite = math.prod(factor.figure for factor in factors)
-    formula, parts = f"{part.nominal:g} × {composite:.6g}", [nominal, *factors]
+    formula, parts = f"{part.nominal:g} × {composite:.6g}", (nominal, *factors)
     if has_rule and sum(factor.figure > 1 for factor in factors) >= 3:
         formula += f" / ({part.nominal:g} × ({composite:.6g} − 1) + 1)"
-        derivation = Derivation(label, rule="odds", parts=parts)
-    else:
-        derivation = Derivation(label, part.nominal * composite, "product", parts=parts)
-    if derivation.figure >= 1 and derivation.rule == "product":
-        parts = [replace(derivation, label="Before the cap"), CERTAINTY]
+        odds = Derivation(label, rule="odds", parts=parts)
+        return replace(odds, shown=f"{formula} = {scientific(odds.value)}")
+    if (hep := part.nominal * composite) >= 1:
+        parts = Derivation("Before the cap", hep, "product", parts=parts), CERTAINTY
         return Derivation(label, rule="least", parts=parts, shown=f"1, as {formula} is capped")
-    return replace(derivation, shown=f"{formula} = {scientific(derivation.value)}")
+    return Derivation(label, hep, "product", parts=parts, shown=f"{formula} = {scientific(hep)}")
 
 
 def _by_the_rule(sheet: SparHSheet) -> float | None:
