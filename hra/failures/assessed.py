@@ -9,10 +9,11 @@ from functools import partial
 from itertools import combinations, filterfalse, islice, pairwise
 from typing import Self
 
+from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.progress import counted_off
 from hra.base.results import Shown
-from hra.failures.assessment import Assessment, assess
+from hra.failures.assessment import Assessment, assess, surely_has_hep
 from hra.failures.copies import Copy, Rules
 from hra.failures.corrections import as_signed
 from hra.failures.dependence import Combination, Dependence, OwnDependences, Screening, key_of
@@ -37,6 +38,7 @@ from hra.failures.recordings import HepMove, hep_moves
 from hra.failures.stored import StoredEvents
 from hra.methods.derivation import Derivation, with_level
 from hra.methods.inference import NetworkResult, all_fail, answer_of
+from hra.methods.kinds import VALUE_CHECK
 from hra.methods.lookup import lookup_of
 from hra.methods.network_use import NetworkUse
 from hra.methods.outcome import Outcome
@@ -225,8 +227,19 @@ class AssessedEvents(ABC):
     def without_hep(self, events: Iterable[FailureEvent] | None = None) -> dict[str, str]:
         """Why not, by id, of these events or else of all."""
         listed = self.events() if events is None else [*events]
-        assessments = map(self._any_assessment, counted_off(listed))
+        # A dependent copy also needs its parent's HEP.
+        copies, is_plain = self.psa_rules().copies, not self.signed and self._reads_corrections()
+        doubtful = [e for e in listed if e.id in copies or not (is_plain and surely_has_hep(e))]
+        assessments = map(self._any_assessment, counted_off(doubtful))
         return {a.id: a.problems[a.event.method] for a in assessments if not a.of_record}
+
+    def _reads_corrections(self) -> bool:
+        """One that is damaged, or from a newer version, leaves its events without an HEP."""
+        try:
+            self._store.all(VALUE_CHECK)
+        except HraError:
+            return False
+        return True
 
     def own_dependences(self) -> OwnDependences:
         """Of the events that state one, and of the PSA's dependent copies."""

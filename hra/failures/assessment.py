@@ -22,6 +22,8 @@ from hra.methods.protocol import Context, Lookup, Scale, Unused
 from hra.methods.registry import is_plugin, require_method
 from hra.methods.second_hand import UsedValue
 
+_ANY_FIGURE = Derivation("The figure", 0.0)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -280,7 +282,7 @@ def assess(
     """`following` gives the least that its parent leaves a dependent copy."""
     methods, estimates, as_copy = Quantified(event, study), {}, None
     problems: dict[str | None, str] = {} if event.method else {None: "Give it a method."}
-    for name in event.methods:
+    for name in methods.names:
         try:
             if name in methods.problems:
                 raise HraError(methods.problems[name])
@@ -300,6 +302,22 @@ def assess(
     if not methods.answers:
         return assessment
     return replace(assessment, notes=(*_of_recordings(assessment), *notes))
+
+
+def surely_has_hep(event: FailureEvent) -> bool:
+    """Where its method can tell without working the figure out. Otherwise assess it."""
+    if event.method is None or event.has_plugins:
+        return False
+    try:
+        if not require_method(event.method).surely_quantifies(
+            event.part(event.method), event.timeline
+        ):
+            return False
+        # Whether a stage refuses does not depend on the figure.
+        staged(_ANY_FIGURE, event, None, time_is_factor=True, floor=0)
+    except INPUT_ERRORS:
+        return False
+    return True
 
 
 def _of_recordings(assessment: Assessment) -> Iterator[str]:

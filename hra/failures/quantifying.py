@@ -18,6 +18,8 @@ from hra.methods.registry import is_plugin, method_title, require_method
 def methods_under(event: FailureEvent, name: str | None) -> list[str]:
     """That method, and all that it rests on."""
     under = [name] if name else []
+    if name in FIRST_METHODS:
+        return under
     for each in under:
         # The assessment says why a worksheet cannot be read.
         with suppress(HraError):
@@ -48,15 +50,15 @@ class Quantified:
 
     def __init__(self, event: FailureEvent, study: Lookup) -> None:
         self._event, self._study = event, study
-        self.in_use = methods_under(event, event.method)
+        self.names, self.in_use = event.methods, methods_under(event, event.method)
         self.figures: dict[str, Derivation] = {}
         self.contexts: dict[str, Context] = {}
         self.mixtures: dict[str, Mixture] = {}
         self.answers: dict[str, NetworkResult] = {}
         self.problems: dict[str, str] = {}
-        for name in event.methods:
+        for name in self.names:
             self._settle(name, ())
-        for name, context in self.contexts.items():
+        for name, context in self.contexts.items() if self.answers else ():
             under = self.in_use if name == event.method else [] if context.is_of_record else [name]
             if answers := [self.answers[each] for each in under if each in self.answers]:
                 remark_on(answers, context)

@@ -55,7 +55,7 @@ class Spread(NamedTuple):
     alpha: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Derivation(Shown):
     """The `rule` gives the value from those `parts` that have one, and works it out if it is left
     out. Without a rule the value is taken as given, and its parts only explain it.
@@ -79,17 +79,29 @@ class Derivation(Shown):
     stage: Stage | None = None
     spread: Spread | None = None
 
-    def __post_init__(self) -> None:
-        if type(self.parts) is not tuple:
-            object.__setattr__(self, "parts", tuple(self.parts))
-        if self.rule and self.rule not in _RULES and self.rule != "dependence":
-            raise HraError(f"There is no rule {self.rule}. {choices(self.rule, _RULES)}")
-        if self.rule and self.value is None:
-            value = self.applied([part.figure for part in self.operands])
-            object.__setattr__(self, "value", value)
-        if type(self.value) is not float and isinstance(self.value, float):
-            # NumPy's own would be written to a file as np.float64(0.1).
-            object.__setattr__(self, "value", float(self.value))
+    # An event has a dozen, and the `__init__` of a frozen dataclass takes twice as long.
+    def __init__(
+        self,
+        label: str,
+        value: float | None = None,
+        rule: Rule | None = None,
+        basis: Basis = basis,
+        parts: Sequence["Derivation"] = (),
+        choice: str = "",
+        shown: str = "",
+        stage: Stage | None = None,
+        spread: Spread | None = None,
+    ) -> None:
+        if rule and rule not in _RULES and rule != "dependence":
+            raise HraError(f"There is no rule {rule}. {choices(rule, _RULES)}")
+        own = vars(self)
+        own["label"], own["value"], own["rule"], own["basis"] = label, value, rule, basis
+        own["parts"], own["choice"], own["shown"] = tuple(parts), choice, shown
+        own["stage"], own["spread"] = stage, spread
+        if rule and value is None:
+            value = self.applied([part.value for part in self.parts if part.value is not None])
+        # NumPy's own would be written to a file as np.float64(0.1).
+        own["value"] = float(value) if isinstance(value, float) else value
 
     def applied(self, operands: Sequence[float]) -> float:
         """Its rule, on these figures."""

@@ -158,6 +158,10 @@ class Method(ABC, Generic[Sheet]):
     def holds_time(self, sheet: Sheet, study: Lookup) -> bool:
         return self.has_time_factor
 
+    def surely_quantifies(self, sheet: Sheet, timeline: Timeline | None) -> bool:
+        """True spares the study's status from working the figure out, to see that there is one."""
+        return False
+
     def blocks(self, id_: str, sheet: Sheet, derivation: Derivation) -> Iterable[Block]:
         """Its part of the event's sheet."""
         rows = [

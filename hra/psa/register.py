@@ -13,7 +13,6 @@ from hra.failures.assessment import Assessment
 from hra.failures.copies import Copy, Rules
 from hra.failures.psa_lines import BasicEvent
 from hra.failures.register import Register
-from hra.failures.sheets import joint_sheet, write_rows
 from hra.methods.registry import is_own
 from hra.psa.kinds import (
     BASIC_EVENTS,
@@ -172,6 +171,8 @@ class Failures(Register):
         return notes + remarks
 
     def _write_table(self, events: Sequence[Assessment], file: Path, replace: bool) -> list[str]:
+        from hra.failures.sheets import joint_sheet, write_rows
+
         header, rows = write_rows(events, [str(self.review_of(a.id, a.event)) for a in events])
         if file.suffix.lower() == ".csv":
             write_file(file, csv_bytes(csv_text([header, *rows])), replace=replace)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hra.experiments.experiments import Experiments
     from hra.judgments.elicitation import Elicitation
     from hra.judgments.judgments import Judgments
+    from hra.model.scenarios import Attachments
+    from hra.network.network import Network
     from hra.network.networks import Networks
     from hra.notebook.activities import Activities
     from hra.notebook.assumptions import Assumptions
@@ -48,11 +50,9 @@ class Features:
 
     @cached_property
     def networks(self) -> "Networks":
-        from hra.evidence.attached import attachments_of
         from hra.network.networks import Networks
-        from hra.ratings.learning import with_reports
 
-        return Networks(self._store, attachments_of, with_reports)
+        return Networks(self._store, _attachments_of, _with_reports)
 
     @cached_property
     def _register(self) -> "Failures":
@@ -189,6 +189,18 @@ class Features:
     def snapshot(self) -> AbstractContextManager[None]:
         """Makes all reads inside the `with` block see one revision."""
         return self._store.snapshot()
+
+
+def _attachments_of(store: Store, network: str) -> "Attachments | None":
+    from hra.evidence.attached import attachments_of
+
+    return attachments_of(store, network)
+
+
+def _with_reports(store: Store, network: "Network") -> "Network":
+    from hra.ratings.learning import with_reports
+
+    return with_reports(store, network)
 
 
 def features_of(study: Features) -> Iterator[tuple[str, object]]:

@@ -25,7 +25,6 @@ from hra.store.merging import Conflicts
 from hra.store.store import Change, Store
 from hra.study.copies import write_copy
 from hra.study.kinds import MERGE, Merge
-from hra.study.merging import merge_copy
 from hra.tables.frames import as_paths
 from networks.engine.execute import Progress
 from networks.inference import without_collection
@@ -100,6 +99,8 @@ class Team:
         progress: Progress | None = None,
     ) -> list[Merge]:
         """Takes in what was done in copies or on workbooks, in one action. It only reads them."""
+        from hra.study.merging import merge_copy
+
         if conflicts not in get_args(Conflicts):
             raise HraError(f"For conflicts, choose from: {listing(get_args(Conflicts))}.")
         files = as_paths(paths)

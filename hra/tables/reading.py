@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hra.base.errors import HraError
 from hra.base.files import HeldFile, InputFile, PathLike, TableLike, read_file
@@ -19,7 +19,9 @@ from hra.tables.frames import as_path, frame_grid
 from hra.tables.grid import Grid
 from hra.tables.layout import Layout, TableLayout
 from hra.tables.shaping import laid_out
-from hra.tables.workbook_merges import Span, fill_down, ods_spans
+
+if TYPE_CHECKING:
+    from hra.tables.workbook_merges import Span
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -147,6 +149,7 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
     from hra.tables.workbook_checks import check_workbook
+    from hra.tables.workbook_merges import ods_spans
 
     grids = {}
     try:
@@ -174,7 +177,9 @@ def read_workbook(file: InputFile) -> dict[str, Grid]:
     return grids
 
 
-def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence[Span]) -> Grid:
+def _merged_grid(origin: str, texts: list[list[str]], spans: Sequence["Span"]) -> Grid:
+    from hra.tables.workbook_merges import fill_down
+
     firsts = fill_down(texts, spans, origin)
     grid = Grid.of(origin, enumerate(texts, 1))
     margin = grid.margin

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hra.base.errors import HraError
 from hra.base.names import listing
@@ -39,6 +39,8 @@ _JUST_ENOUGH = 1.1
 _TIGHT = ("just enough", "barely adequate")
 _ACTION_RATIOS = {"extra": 5, "expansive": 50}
 _DIAGNOSIS_RATIOS, _DIAGNOSIS_MINUTES = {"extra": 1, "expansive": 2}, 30
+# Eight multipliers below this cannot overflow.
+_HUGE = 1e30
 
 
 class SparH(Method[SparHSheet]):
@@ -101,8 +103,8 @@ class SparH(Method[SparHSheet]):
         return f"{path[1]}_{path[-1]}"
 
     def quantify(self, sheet: SparHSheet, context: Context) -> Derivation:
-        rates_time = any(not part.of("time").is_nominal for part in sheet.parts.values())
-        if rates_time and not context.time_is_factor:
+        times = (part.of("time") for part in sheet.parts.values())
+        if not (context.time_is_factor or all(time.is_nominal for time in times)):
             raise HraError(
                 "Time would count twice. "
                 "Set the method's available time to nominal, or let time count as a factor."
@@ -117,6 +119,16 @@ class SparH(Method[SparHSheet]):
         if context.as_imported.keys() - {"value", "median_factor"}:
             origin += ", and changed since"
         return replace(derivation, parts=[*derivation.parts, Derivation(origin)])
+
+    def surely_quantifies(self, sheet: SparHSheet, timeline: Timeline | None) -> bool:
+        if timeline and timeline.counts == "probability":
+            return False
+        return all(
+            not rated.levels and (chosen.multiplier or 1) < _HUGE
+            for part in sheet.parts.values()
+            for rated in part.factors.values()
+            for chosen in rated.chosen
+        )
 
     def blocks(self, id_: str, sheet: SparHSheet, derivation: Derivation) -> Iterator[Block]:
         header = ("Factor", "Level", "Reason", "Multiplier")
@@ -173,6 +185,7 @@ class SparH(Method[SparHSheet]):
         return varied
 
 
+@lru_cache(maxsize=1024)
 def _key(part: PartName, factor: str, level: str) -> str:
     return f"spar_h/{part}/{factor}/{level.replace(' ', '_')}"
 
@@ -193,22 +206,32 @@ def _factor(part: PartName, factor: str, rated: Rated) -> Derivation:
         own = Derivation("Multiplier", chosen.value(part, factor))
         parts = Derivation("Share", chosen.share), own
         terms.append(Derivation(chosen.level, rule="product", parts=parts))
-    is_nominal = rated.is_nominal
-    reason = rated.reason or (None if is_nominal else "")
-    quoted = () if is_nominal else _RATED_AS.get(factor, (factor,))
     return Derivation(
         FACTORS[factor],
         None if multiplier == CERTAIN else multiplier,
         "sum" if is_split else None,
-        Basis(reason, field=f"{part}_{factor}_reason", rated=quoted),
+        _basis(part, factor, rated.reason, rated.is_nominal),
         terms if is_split else (),
         choice=rated.level_text,
         shown=multiplier_text(multiplier),
     )
 
 
+@lru_cache(maxsize=1024)
+def _basis(part: PartName, factor: str, reason: str, is_nominal: bool) -> Basis:
+    field = f"{part}_{factor}_reason"
+    if is_nominal:
+        return Basis(reason or None, field=field)
+    return Basis(reason, field=field, rated=_RATED_AS.get(factor, (factor,)))
+
+
+@lru_cache(maxsize=64)
+def _nominal(hep: float) -> Derivation:
+    return Derivation("Nominal HEP", hep)
+
+
 def _part(name: PartName, part: WorksheetPart, has_rule: bool) -> Derivation:
-    label, nominal = name.capitalize(), Derivation("Nominal HEP", part.nominal)
+    label, nominal = name.capitalize(), _nominal(part.nominal)
     factors = [_factor(name, factor, rated) for factor, rated in part.factors.items()]
     if any(factor.value is None for factor in factors):
         named = [replace(factor, value=None, rule=None, parts=()) for factor in factors]
