@@ -107,7 +107,9 @@ def read_rows(
         notes.append(f"Columns that name no field, and were not read: {listing(unread)}.")
     # A table that hra wrote has no totals, though one HEP may be the sum of others.
     if not is_ours:
-        refuse_totals(table)
+        # Nor does a total say which network it comes from.
+        networks = [i for i, key in columns.items() if key == "network"]
+        refuse_totals(table, [r.line for r in rows if any(r.cells[i] for i in networks)])
     notes += table.notes
     for row in rows:
         cells = [_unguarded(cell) for cell in row.cells]

@@ -31,6 +31,7 @@ _NO_LUCK, _MISS = 1e-5, 100.0
 # A printed number is within half a unit of its last digit, and a little for floating point.
 _ROUNDING = 0.51
 _FOOT_ROWS, _MOST_COLUMNS, _MOST_GROUPS = 8, 8, 100
+_ID = re.compile(r"(?=.*[^\W\d])\S*\d\S*")
 _SUM = re.compile(r"(grand |sub)?(totals?|gesamt|summe):?", re.IGNORECASE)
 _WORD = re.compile(rf"{_SUM.pattern}|(sum|mean|average|mittelwert|moyenne):?", re.IGNORECASE)
 
@@ -115,6 +116,7 @@ def _search(cells: _Cells, kept: Collection[int], odd: Collection[int], on_top: 
         if not ((closes and not on_top) or uses[label] > 1 or _has_word(label)):
             del odd_labels[row]
 
+    with_ids = _rows_with_ids(cells.labels[0]) - {r for r, o in odd_labels.items() if _has_word(o)}
     # A label with a row that does not fit is a level, such as average experience.
     is_case, totals, levels = np.ones(size, dtype=bool), set[int](), set[str]()
     for row in range(1, size):
@@ -126,11 +128,13 @@ def _search(cells: _Cells, kept: Collection[int], odd: Collection[int], on_top: 
         blocks = _blocks(is_case[:row], groupings, is_at_foot)
         luck = min(_luck(cells, row, block, doubt=is_odd + is_stacked) for block in blocks)
         tries = 1 if is_stacked or row == size - 1 else len(ends)
+        # A fit that any case might have is no ground to doubt a row with an id of its own.
+        fits = luck < 1 if row in with_ids else luck <= 1
         if luck * tries <= chance:
             totals.add(row)
-        elif is_odd and luck > 1:
+        elif is_odd and not fits:
             levels.add(odd_labels[row])
-        is_case[row] = row not in totals and not (is_odd and luck <= 1)
+        is_case[row] = row not in totals and not (is_odd and fits)
 
     for row, label in odd_labels.items():
         # A row that is called Total is one, even if its numbers are out of date.
@@ -138,6 +142,13 @@ def _search(cells: _Cells, kept: Collection[int], odd: Collection[int], on_top: 
         if is_named or not (is_case[row] or label in levels):
             totals.add(row)
     return {lines[row] for row in totals} - {*kept}
+
+
+def _rows_with_ids(cells: Sequence[str]) -> set[int]:
+    """Those named as P-12 is, in a column in which no name comes twice."""
+    if len({*cells}) < len(cells):
+        return set()
+    return {row for row, cell in enumerate(cells) if _ID.fullmatch(cell)}
 
 
 def _is_numeric(cells: Sequence[str]) -> bool:

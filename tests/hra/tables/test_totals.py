@@ -151,3 +151,14 @@ def test_totals_on_top_of_their_groups_are_refused(tmp_path, label):
 def test_a_last_person_who_dropped_out_is_no_total():
     pairs = " ".join(f"P{n},A,{4 + n % 3} P{n},B,{6 - n % 3}" for n in range(8))
     assert totals(f"{pairs} P9,A,5") == set()
+
+
+@pytest.mark.parametrize(("rooms", "count"), [(5, 40), (20, 300), (3, 12)])
+def test_a_name_unlike_the_others_does_not_make_totals_of_rows_with_ids(rooms, count):
+    names = ["Main", *(f"room{n}" for n in range(1, rooms))]
+    lines = [f"N-{n},{names[n % rooms]},{n // rooms % 10}" for n in range(count)]
+    assert totals(" ".join(lines)) == set()
+    # A true sum under that name is still found.
+    values = np.random.default_rng(1).uniform(10, 90, count).round(1)
+    lines = [f"N-{n},room{n % rooms},{value}" for n, value in enumerate(values)]
+    assert totals(" ".join([*lines, f"N-{count},Main,{values.sum():.1f}"])) == {count + 1}
