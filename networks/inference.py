@@ -36,6 +36,10 @@ class Answer:
     values: dict[Instance, Array]
 
 
+class CheckedTables(dict[TableKey, Array]):
+    """From `Engine.checked`. They are not checked again, however many queries use them."""
+
+
 def known_states(findings: Findings) -> set[Instance]:
     """The nodes that a finding leaves one state. Any other likelihood leaves its node open."""
     return {node for node, likelihood in findings.items() if np.count_nonzero(likelihood) == 1}
@@ -102,12 +106,25 @@ class Engine:
         progress: Progress | None = None,
     ) -> Answer:
         """`tables` replaces some of the model's tables by one for each case."""
-        tables = self.chained.tables(tables)
+        trusted = tables if isinstance(tables, CheckedTables) else {}
         if mode not in ("smooth", "filter"):
             raise NetworkError(f"The mode {mode} is unknown. Choose smooth or filter.")
         query = self._query(findings, targets, check_slices(slices), mode)
-        replaced = {key: self._checked(key, table) for key, table in (tables or {}).items()}
+        replaced = {
+            key: table if table is trusted.get(key) else self._checked(key, table)
+            for key, table in self.chained.tables(tables).items()
+        }
         return self._possible(self._run(query, findings, replaced, progress), findings, slices)
+
+    def checked(self, tables: Mapping[TableKey, Array]) -> CheckedTables:
+        """Tables for each case, laid out in memory as a plan reads them."""
+        result = CheckedTables(tables)
+        for key, table in self.chained.tables(tables).items():
+            if table is tables.get(key):
+                cases_last = np.moveaxis(self._checked(key, table), 0, -1).copy()
+                cases_last.flags.writeable = False
+                result[key] = np.moveaxis(cases_last, -1, 0)
+        return result
 
     def log_derivatives(
         self,

@@ -35,9 +35,6 @@ from networks.query import Mode
 _STATISTICS = {"mean": "Mean", "p05": "5th", "p50": "Median", "p95": "95th"}
 _LEVELS = {"p05": 0.05, "p50": 0.5, "p95": 0.95}
 _FEWEST_SAMPLES, _USUAL_SAMPLES = 100, 2000
-# The mean may take this many times the samples.
-_MOST_EFFORT = 128
-_DOUBTFUL_ERROR = 0.003
 
 
 @dataclass(frozen=True)
@@ -105,18 +102,12 @@ class MonteCarlo(Experiment[Uncertainty]):
         return self._response.at(self._response.even_design(self.rows(batch), self._seed))
 
     def outcome(self, values: Array) -> Uncertainty:
-        from hra.analyses.variation.mean import mean_of
+        from hra.analyses.variation.mean import Design
 
         measure, draws = self.measure, values[:, :-1]
-        mean = mean_of(self._response, self._seed, _MOST_EFFORT * self.cases)
+        mean = Design(self._response, self._seed).mean(self.cases)
         statistics, errors = {"mean": mean.values}, {"mean": mean.errors}
-        notes = self._response.notes(values[:, -1])
-        if mean.relative_error > _DOUBTFUL_ERROR:
-            error = f"a sampling error of {mean.relative_error:.2%}"
-            notes += (
-                f"After {mean.samples:,} draws the mean still has {error}, "
-                "so it may be more than 1% off. Ask for more samples.",
-            )
+        notes = (*self._response.notes(values[:, -1]), *mean.notes)
         for name, level in _LEVELS.items():
             # The share of draws below a percentile is binomial, which gives its error.
             spread = np.sqrt(level * (1 - level) / self.cases)

@@ -11,6 +11,7 @@ import numpy as np
 
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.names import listing
+from hra.methods.bands import Band, Draws, band_of, seen
 from hra.methods.network_use import (
     NetworkUse,
     alternatives,
@@ -26,35 +27,6 @@ from hra.network.kept import kept
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Instance
-
-# The number of samples, and their seed.
-Draws = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Band:
-    """Over the network's uncertain inputs. `error` is the standard error of the mean.
-
-    The percentiles are of `samples` draws. The mean took `mean_samples`, or none if it is exact.
-    """
-
-    mean: float
-    error: float
-    p05: float
-    p95: float
-    samples: int
-    seed: int
-    varied: tuple[str, ...]
-    fixed: tuple[str, ...]
-    notes: tuple[str, ...]
-    mean_samples: int = 0
-
-    @property
-    def how(self) -> str:
-        """How the mean was found."""
-        if not self.mean_samples:
-            return "the exact mean over the uncertain inputs"
-        return f"the mean of {self.mean_samples:,} weighted draws, ±{self.error:.1e}"
 
 
 @dataclass(frozen=True)
@@ -189,7 +161,7 @@ def answer_of(
     def figure(scenario: Scenario) -> ScenarioFigure:
         crews = {name: _crew(network, asked, run) for name, run in scenario.by_crew().items()}
         is_uncertain = shared(network, "is uncertain", lambda: network.is_uncertain)
-        band = _band(network, asked, scenario, draws) if draws and is_uncertain else None
+        band = band_of(network, asked, scenario, draws) if draws and is_uncertain else None
         return ScenarioFigure(scenario, crews, band)
 
     figures, compared = [*map(figure, alternatives(network, use))], list[ScenarioFigure]()
@@ -260,17 +232,13 @@ def _crew(network: Network, outcome: Outcome, run: Scenario) -> CrewFigure:
         return {at: [*belief.values()] for at, belief in answer.marginals.items()}, answer.policy
 
     if others:
-        chances, policy = kept(network, ("joint", outcome.instances, _seen(run)), joint)
+        chances, policy = kept(network, ("joint", outcome.instances, seen(run)), joint)
         return CrewFigure(findings, tuple(chances), _failing(outcome, chances), (), policy)
-    marginals, policy = kept(network, ("beliefs", instance.node, _seen(run)), beliefs)
+    marginals, policy = kept(network, ("beliefs", instance.node, seen(run)), beliefs)
     chances = tuple(marginals[str(instance)])
     by_slice = [_failing(outcome, then) for then in marginals.values()]
     curve = () if instance.slice is None else tuple(by_slice)
     return CrewFigure(findings, chances, _failing(outcome, chances), curve, policy)
-
-
-def _seen(run: Scenario) -> list[object]:
-    return [(finding.node, finding.exact) for finding in run.findings]
 
 
 def _failing(outcome: Outcome, chances: Iterable[float]) -> float:
@@ -327,34 +295,6 @@ def _idle(
             points = (_crew(network, outcome, run).point for run in runs.by_crew().values())
             if math.isclose(fmean(points), figure.point, rel_tol=1e-12):
                 yield part
-
-
-def _band(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws) -> Band:
-    crews = [_seen(run) for run in scenario.by_crew().values()]
-    question = "band", outcome, crews, bool(scenario.counted), draws
-    band = kept(network, question, lambda: vars(_drawn(network, outcome, scenario, draws)))
-    return Band(**band | {texts: tuple(band[texts]) for texts in ("varied", "fixed", "notes")})
-
-
-def _drawn(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws) -> Band:
-    from hra.analyses.uncertainty import MonteCarlo
-    from hra.methods.measures import failure_measure
-
-    drawn = MonteCarlo(network.inputs, failure_measure(network, outcome, scenario), *draws).run()
-    summary = drawn.summary
-    held = ("P(fail) in each state", *(["the recordings"] if scenario.counted else []))
-    return Band(
-        mean=summary.mean,
-        error=summary.errors["mean"],
-        p05=summary.p05,
-        p95=summary.p95,
-        samples=drawn.samples,
-        seed=drawn.seed,
-        varied=tuple(drawn.varied),
-        fixed=(*drawn.fixed, *held),
-        notes=drawn.notes,
-        mean_samples=drawn.mean_samples,
-    )
 
 
 def all_fail(network: Network, answers: Sequence[NetworkResult]) -> float | None:

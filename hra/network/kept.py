@@ -23,17 +23,13 @@ from hra.network.network import Network
 _MOST_FILES, _MOST_BYTES = 2000, 200_000_000
 _PLAIN = {str, int, float, bool, type(None)}
 
-_SHELVES = WeakKeyDictionary[Network, "_Shelf"]()
+_FINGERPRINTS = WeakKeyDictionary[Network, str]()
 
 
 def kept(network: Network, question: object, compute: Callable[[], Any]) -> Any:
     """What `compute` gives, as JSON holds it. The `repr` of `question` must say, in full
     precision, all that it takes from elsewhere than the network. A refusal is not kept."""
-    if (folder := kept_folder("figures")) is None:
-        return json.loads(json.dumps(compute()))
-    if network not in _SHELVES:
-        _SHELVES[network] = _shelf(folder / _fingerprint(network))
-    shelf, key = _SHELVES[network], _digest(repr(question))
+    shelf, key = _shelf(kept_folder("figures"), fingerprint(network)), _digest(repr(question))
     if (text := shelf.get(key)) is None:
         shelf.add(key, text := json.dumps(compute()))
     return json.loads(text)
@@ -41,15 +37,19 @@ def kept(network: Network, question: object, compute: Callable[[], Any]) -> Any:
 
 class _Shelf:
     """One network's figures, a line each. Processes only add lines, and need no lock: a line that
-    is torn or altered fails its checksum, and is worked out again."""
+    is torn or altered fails its checksum, and is worked out again. Without a folder they last as
+    long as the program runs."""
 
-    def __init__(self, file: Path) -> None:
-        self._file, self._lines, self._is_tidy = file, dict[str, str](), False
+    def __init__(self, folder: Path | None, name: str) -> None:
+        self._name, self._file = name, folder and folder / name
+        self._lines, self._is_tidy = dict[str, str](), False
+        if self._file is None:
+            return
         with suppress(OSError):
-            for line in file.read_text("ascii", "replace").split("\n"):
+            for line in self._file.read_text("ascii", "replace").split("\n"):
                 key, _, rest = line.partition(" ")
                 self._lines[key] = rest
-            file.touch()
+            self._file.touch()
 
     def get(self, key: str) -> str | None:
         checksum, _, text = self._lines.get(key, "").partition(" ")
@@ -57,6 +57,8 @@ class _Shelf:
 
     def add(self, key: str, text: str) -> None:
         self._lines[key] = f"{self._checksum(key, text)} {text}"
+        if self._file is None:
+            return
         # Without a state folder the next command only has to work it out again.
         with suppress(OSError):
             if not self._is_tidy:
@@ -66,19 +68,21 @@ class _Shelf:
                 stream.write(f"\n{key} {self._lines[key]}")
 
     def _checksum(self, key: str, text: str) -> str:
-        return _digest(f"{self._file.name} {key} {text}")
+        return _digest(f"{self._name} {key} {text}")
 
 
 _shelf = lru_cache(maxsize=512)(_Shelf)
 
 
-def _fingerprint(network: Network) -> str:
+def fingerprint(network: Network) -> str:
     """Unlike its content hash, it has every digit of what was learnt. Copies share one."""
-    spec = network.spec.model_copy(update={"name": "", "cases": {}})
-    used = {table.recipe.judgment for table in spec.tables()}
-    judgments = [network.judgments[name] for name in sorted(network.judgments) if name in used]
-    text = ascii(_plain((spec, judgments, network.settings)))
-    return hashlib.sha256((program_fingerprint() + text).encode()).hexdigest()
+    if network not in _FINGERPRINTS:
+        spec = network.spec.model_copy(update={"name": "", "cases": {}})
+        used = {table.recipe.judgment for table in spec.tables()}
+        judgments = [network.judgments[name] for name in sorted(network.judgments) if name in used]
+        text = program_fingerprint() + ascii(_plain((spec, judgments, network.settings)))
+        _FINGERPRINTS[network] = hashlib.sha256(text.encode()).hexdigest()
+    return _FINGERPRINTS[network]
 
 
 def _plain(value: object) -> object:

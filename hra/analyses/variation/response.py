@@ -1,7 +1,7 @@
 """A result as a function of uniform numbers, and an order for those that needs no name."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import isqrt
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hra.analyses.variation.experiment import batch_size
 from hra.analyses.variation.inputs import Inputs
-from hra.analyses.variation.measured import Measured
+from hra.analyses.variation.measured import Cases, Measured
 from hra.analyses.variation.sources import OUTSIDE, STAND_IN, Source, changes_from
 from hra.base.names import listing
 from hra.model.spec import table_name
@@ -48,12 +48,15 @@ def _prime_roots(count: int) -> Array:
 class Order:
     """Which uniform number each column of a design drives, and whether it runs the other way.
 
-    `effects` are how far each moves the result on its own, and the largest comes first.
+    `effects` are how far each moves the result on its own, and the largest comes first. The numbers
+    of each of the `ties` move it alike, and the `idle` ones not at all.
     """
 
     columns: list[int]
     mirrored: list[bool]
     effects: list[float]
+    ties: list[list[int]]
+    idle: list[int]
 
     def uniforms(self, design: Array) -> Array:
         uniforms = np.empty_like(design)
@@ -66,7 +69,7 @@ class Response:
 
     def __init__(self, inputs: Inputs, measure: Measured, sources: Sequence[Source]) -> None:
         self.inputs, self.measure, self.batch = inputs, measure, batch_size(inputs, measure)
-        self._sources = sources
+        self.sources = sources
         self.owners = [source for source in sources for _ in range(source.dimensions)]
         self._columns = defaultdict[str, list[int]](list)
         for column, owner in enumerate(self.owners):
@@ -79,10 +82,10 @@ class Response:
     def columns_of(self, sources: Sequence[Source]) -> list[int]:
         return sorted({column for source in sources for column in self._columns[source.name]})
 
-    def __call__(
+    def cases(
         self, uniforms: Array, sources: Sequence[Source] | None = None, is_probe: bool = False
-    ) -> tuple[Array, Array]:
-        """Cases × slices, and whether anchors crossed. Only `sources` are drawn, if given.
+    ) -> Cases:
+        """Only `sources` are drawn, if given.
 
         In a probe, a table whose numbers are all in the middle is as stated: the median of a wide
         input can be so small that it hides what the others do.
@@ -102,18 +105,35 @@ class Response:
             if is_probe:
                 columns = self.columns_of(by_table[name])
                 values[(uniforms[:, columns] == MIDDLE).all(axis=1)] = stated
-        return self.measure(tables, len(uniforms)), crossed
+        return Cases(tables, crossed)
+
+    def batches(self, count: int) -> list[range]:
+        return [range(count)[start : start + self.batch] for start in range(0, count, self.batch)]
 
     def even_design(self, rows: range, seed: int) -> Array:
         return np.asarray(even_points(rows, len(self.owners), seed)[0])
 
     def at(self, design: Array) -> Array:
         """A row for each of the design's: the result by slice, and whether anchors crossed."""
-        return np.column_stack(self(self.order.uniforms(design)))
+        cases = self.cases(self.order.uniforms(design))
+        return np.column_stack([self.measure.of(cases), cases.crossed])
+
+    def crossed(self, design: Array) -> Array:
+        """The last column of `at`, without inference."""
+        tables = self.inputs.tables
+        anchors = [
+            source
+            for source in self.bearing
+            if source.dimensions == 1 and any(tables[t].recipe.anchored for t in source.tables)
+        ]
+        if not anchors:
+            return np.zeros(len(design))
+        uniforms = self.order.uniforms(design)[:, self.columns_of(anchors)]
+        return changes_from(self.inputs, anchors, uniforms)[1]
 
     def notes(self, crossed: Array) -> tuple[str, ...]:
         """What a reader should know of how the inputs were drawn."""
-        sources = [s for s in self._sources if not self.inputs.distributions.keys() & s.tables]
+        sources = [s for s in self.sources if not self.inputs.distributions.keys() & s.tables]
         notes = [f"{s.name} is {s.distribution}." for s in sources if OUTSIDE in s.distribution]
         if wide := [source.name for source in sources if STAND_IN in source.distribution]:
             notes.append(
@@ -130,16 +150,23 @@ class Response:
 
     def probe(self, base: Array, columns: Sequence[int], levels: ArrayLike) -> Array:
         """Columns × levels × slices, as each number alone leaves `base` for each level."""
+        parts = [self.measure.of(cases) for cases in self.probes(base, columns, levels)]
+        return np.concatenate(parts).reshape(len(columns), np.shape(levels)[-1], -1)
+
+    def probes(self, base: Array, columns: Sequence[int], levels: ArrayLike) -> Iterator[Cases]:
         count = np.shape(levels)[-1]
         moved = np.repeat(columns, count)
         values = np.broadcast_to(levels, (len(columns), count)).ravel()
-        parts = []
         for start in range(0, len(moved), self.batch):
             some = slice(start, start + self.batch)
             uniforms = np.tile(base, (len(moved[some]), 1))
             uniforms[np.arange(len(uniforms)), moved[some]] = values[some]
-            parts.append(self(uniforms, is_probe=True)[0])
-        return np.concatenate(parts).reshape(len(columns), count, -1)
+            yield self.cases(uniforms, is_probe=True)
+
+    def tails(self, columns: Sequence[int]) -> Array:
+        """For each, the low and the high level at which its effect is taken."""
+        tails = np.array([self.owners[column].tail for column in columns])
+        return np.column_stack([tails, 1 - tails])
 
     @cached_property
     def order(self) -> Order:
@@ -147,7 +174,8 @@ class Response:
         count, bearing = len(self.owners), self.columns_of(self.bearing)
         ranking = _Ranking(self, bearing)
         columns = ranking.run() + sorted({*range(count)} - {*bearing})
-        return Order(columns, ranking.mirrored[columns].tolist(), ranking.effects[columns].tolist())
+        mirrored, effects = ranking.mirrored[columns].tolist(), ranking.effects[columns].tolist()
+        return Order(columns, mirrored, effects, ranking.ties, ranking.idle)
 
 
 class _Ranking:
@@ -161,10 +189,11 @@ class _Ranking:
         self._response, self._base = response, np.full(count, MIDDLE)
         self._groups, self._placed = [columns] if columns else [], 0
         self.mirrored: NDArray[np.bool_] = np.zeros(count, bool)
-        self.effects = np.zeros(count)
+        self.effects, self.ties, self.idle = np.zeros(count), list[list[int]](), list[int]()
 
     def run(self) -> list[int]:
         self._split(is_first=True)
+        self.ties = [group for group in self._groups if len(group) > 1]
         spent, chosen_from = 0, list[int]()
         while tied := [group for group in self._groups if len(group) > 1]:
             spent += 2 * sum(map(len, tied))
@@ -189,14 +218,14 @@ class _Ranking:
         columns = [c for group in self._groups if is_first or len(group) > 1 for c in group]
         if not columns:
             return False
-        tails = np.array([self._response.owners[column].tail for column in columns])
-        values = self._response.probe(self._base, columns, np.column_stack([tails, 1 - tails]))
+        values = self._response.probe(self._base, columns, self._response.tails(columns))
         target = values[..., self._response.measure.position]
         low, high = (target + values.mean(axis=-1) / 10).T
         moves = np.abs(high - low) > _SAME * np.abs(high)
         self.mirrored[columns] = np.where(moves, high < low, self.mirrored[columns])
         if is_first:
             self.effects[columns] = np.ptp(target, axis=1)
+            self.idle = np.array(columns)[~moves].tolist()
         # The sum tells apart numbers that move the result equally far, but from other starts.
         sizes = np.where(moves, np.abs(high - low) + np.abs(high + low) / 100, 0)
         size_of, before = dict(zip(columns, sizes.tolist(), strict=True)), len(self._groups)

@@ -118,7 +118,7 @@ def test_anchors_that_cross_keep_the_best_one_s_mean_and_their_order():
 
 
 def test_a_mean_that_is_not_settled_says_so(monkeypatch):
-    monkeypatch.setattr("hra.analyses.uncertainty._MOST_EFFORT", 1)
+    monkeypatch.setattr("hra.analyses.variation.mean._MOST_EFFORT", 1)
     network = gate({f"x{i}": anchored(0.01, 30) for i in range(6)}, lambda bad: sum(bad) >= 3)
     assert "may be more than 1% off" in network.uncertainty("top=bad", samples=100).notes[-1]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import hra
-from hra.methods import inference
+from hra.methods import drawing
 from hra.methods.inference import answer_of
 from hra.methods.network_use import NetworkUse
 from hra.network import kept
@@ -28,7 +28,7 @@ def figures(network, draws=(100, 1), **use):
     """As a new process would ask."""
     kept._shelf.cache_clear()
     answer = answer_of(copy(network), NetworkUse(network="n", **USE | use), None, draws)
-    return [(figure.crews, figure.band) for figure in answer.every_figure]
+    return [(f.crews, (f.band, f.band.p05, f.band.p95)) for f in answer.every_figure]
 
 
 def test_no_change_is_answered_with_an_old_figure(monkeypatch):
@@ -46,7 +46,7 @@ def test_no_change_is_answered_with_an_old_figure(monkeypatch):
     ]
     first = [figures(each, **changes) for each, changes in cases]
     with monkeypatch.context() as patch:
-        patch.setattr(inference, "_drawn", None)
+        patch.setattr(drawing, "failure_measure", None)
         assert [figures(each, **changes) for each, changes in cases] == first
     monkeypatch.setenv("HRA_CACHE", "off")
     assert [figures(each, **changes) for each, changes in cases] == first
@@ -59,7 +59,7 @@ def test_what_was_learnt_and_recorded_is_in_the_key(demo, monkeypatch):
     # The same rows, less surely known.
     wider = replace(table.recipe.learnt, loadings=2 * table.recipe.learnt.loadings)
     other = with_tables(stated, {(table.node, table.which): wider})
-    assert kept._fingerprint(other) != kept._fingerprint(stated)
+    assert kept.fingerprint(other) != kept.fingerprint(stated)
 
     def recorded():
         given = ({}, {"training": "poor"}, {"training": "good"}, {"stress@0": [1, 2, 3]})
@@ -93,4 +93,4 @@ def test_it_does_without_a_state_folder(write, monkeypatch):
 
 @pytest.mark.parametrize("policy", ["best", "uniform"])
 def test_the_assumed_policy_is_in_the_key(policy):
-    assert kept._fingerprint(network().assuming(policy)) != kept._fingerprint(network())
+    assert kept.fingerprint(network().assuming(policy)) != kept.fingerprint(network())
