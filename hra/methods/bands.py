@@ -7,7 +7,7 @@ from typing import Any
 
 from hra.methods.outcome import Outcome
 from hra.model.scenarios import Scenario
-from hra.network.kept import kept
+from hra.network.kept import kept, twin
 from hra.network.network import Network
 
 # The number of samples, and their seed.
@@ -59,14 +59,14 @@ def band_of(network: Network, outcome: Outcome, scenario: Scenario, draws: Draws
     def mean() -> dict[str, Any]:
         from hra.methods.drawing import drawn_mean
 
-        return drawn_mean(network, outcome, scenario, *draws)
+        return drawn_mean(twin(network), outcome, scenario, *draws)
 
     found = kept(network, ("mean", *question), mean)
 
     def ends() -> list[float]:
         from hra.methods.drawing import drawn_ends
 
-        return drawn_ends(network, outcome, scenario, *draws, found["is_common"])
+        return drawn_ends(twin(network), outcome, scenario, *draws, found["is_common"])
 
     held = "P(fail) in each state", *(["the recordings"] if scenario.counted else [])
     return Band(

@@ -23,7 +23,7 @@ from hra.methods.network_use import (
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.scenarios import Recording, Scenario
-from hra.network.kept import kept
+from hra.network.kept import kept, twin
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Instance
@@ -224,11 +224,11 @@ def _crew(network: Network, outcome: Outcome, run: Scenario) -> CrewFigure:
     (instance, *others), findings = outcome.nodes(network.names()), run.findings
 
     def joint() -> tuple[list[float], str | None]:
-        answer = network.joint(outcome.instances, findings)
+        answer = twin(network).joint(outcome.instances, findings)
         return answer.values.ravel().tolist(), answer.policy
 
     def beliefs() -> tuple[dict[str, list[float]], str | None]:
-        answer = network.infer(findings, [instance.node])
+        answer = twin(network).infer(findings, [instance.node])
         return {at: [*belief.values()] for at, belief in answer.marginals.items()}, answer.policy
 
     if others:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -81,6 +81,11 @@ _DO = re.compile(r"\s*do\((.*)\)\s*", re.DOTALL)
 
 Evidence = Mapping[str, Any] | Iterable[Finding | str] | str
 Targets = str | Iterable[str] | None
+
+
+def _are_proper(numbers: Collection[object]) -> bool:
+    """Of a likelihood."""
+    return all(type(n) is float and 0 <= n < math.inf for n in numbers) and any(numbers)
 
 
 def _match(name: str, known: Iterable[str]) -> str | None:
@@ -175,8 +180,21 @@ class Names:
         return tuple(self._parsed(f) if isinstance(f, str) else self._respelt(f) for f in stated)
 
     def _respelt(self, finding: Finding) -> Finding:
+        instance = self.instance(finding.node)
+        if self._is_spelt(finding, instance):
+            return finding
         value = do(finding.state) if finding.forced else finding.likelihood or finding.state
-        return self._finding(self.instance(finding.node), value).because(finding.reason)
+        return self._finding(instance, value).because(finding.reason)
+
+    def _is_spelt(self, finding: Finding, instance: Instance) -> bool:
+        """As a recording's many likelihoods are, which every query checks again."""
+        return (
+            finding.likelihood is not None
+            and tuple(finding.likelihood) == self.states(instance)
+            and _are_proper(finding.likelihood.values())
+            and (finding.node, finding.reason) == (str(instance), finding.reason.strip())
+            and instance.node not in self.model.decisions
+        )
 
     def _parsed(self, text: str) -> Finding:
         """A reason may follow a colon, as in `training=poor: no drill since May`."""
@@ -213,12 +231,9 @@ class Names:
             return Finding(node=str(instance), state=states[self.state(instance, value)])
         if instance.node in self.model.decisions:
             raise HraError(f"{instance} is a decision. Fix it to one of: {listing(states)}.")
-        is_plain = (
-            isinstance(value, list | tuple)
-            and len(value) == len(states)
-            and all(type(number) is float and 0 <= number < math.inf for number in value)
-        )
-        likelihood = value if is_plain and any(value) else self.likelihood(instance, value).tolist()
+        is_plain = isinstance(value, list | tuple) and len(value) == len(states)
+        is_proper = is_plain and _are_proper(value)
+        likelihood = value if is_proper else self.likelihood(instance, value).tolist()
         return Finding(node=str(instance), likelihood=dict(zip(states, likelihood, strict=True)))
 
     def likelihood(self, instance: Instance, value: Any) -> Array:

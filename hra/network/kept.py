@@ -12,7 +12,7 @@ from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 from pydantic import BaseModel
@@ -24,6 +24,7 @@ _MOST_FILES, _MOST_BYTES = 2000, 200_000_000
 _PLAIN = {str, int, float, bool, type(None)}
 
 _FINGERPRINTS = WeakKeyDictionary[Network, str]()
+_TWINS = WeakValueDictionary[str, Network]()
 
 
 def kept(network: Network, question: object, compute: Callable[[], Any]) -> Any:
@@ -83,6 +84,11 @@ def fingerprint(network: Network) -> str:
         text = program_fingerprint() + ascii(_plain((spec, judgments, network.settings)))
         _FINGERPRINTS[network] = hashlib.sha256(text.encode()).hexdigest()
     return _FINGERPRINTS[network]
+
+
+def twin(network: Network) -> Network:
+    """It, or another that gives the same figures, and may have planned its queries already."""
+    return _TWINS.setdefault(fingerprint(network), network)
 
 
 def _plain(value: object) -> object:

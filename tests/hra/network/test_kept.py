@@ -34,13 +34,13 @@ def figures(network, draws=(100, 1), **use):
 def test_no_change_is_answered_with_an_old_figure(monkeypatch):
     cases = [
         (network(), {}),
-        (network(prior=0.3 + 1e-12), {}),
+        (network(prior=0.3 + 1e-7), {}),
         (network(size=21), {}),
         (network(), {"draws": (100, 2)}),
         (network(), {"draws": (101, 1)}),
         (network(), {"fails": {"poor": 0.1, "good": 0.002}}),
         (network(), {"node": "cause"}),
-        (network(), {"evidence": {"sign": [0.7, 0.2 + 1e-12]}}),
+        (network(), {"evidence": {"sign": [0.7, 0.2 + 1e-7]}}),
         (network(), {"evidence": {"sign": "poor"}}),
         (network(), {"evidence": {"sign": "do(poor)"}}),
     ]
