@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from hra.base.errors import HraError
+from networks.stopping import stop_if_asked
 
 APPLICATION_ID = int.from_bytes(b"HRA1")
 FORMAT_VERSION = 1
@@ -37,6 +38,7 @@ SCHEMA = (
         words, content = '', tokenize = 'unicode61 remove_diacritics 2')""",
 )
 
+_PAGES_AT_ONCE = 10_000
 SCHEMA_OF_A_FILE = "SELECT type, name, sql FROM sqlite_master"
 
 _REMEDIES = {
@@ -78,11 +80,31 @@ def uri_of(path: PurePath) -> str:
 
 def connect(path: Path) -> sqlite3.Connection:
     """Never creates the file. Transactions are explicit."""
-    connection = sqlite3.connect(
-        uri_of(path.resolve()), uri=True, isolation_level=None, check_same_thread=False
-    )
+    return _connect(uri_of(path.resolve()))
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA trusted_schema = OFF")
     return connection
+
+
+def copy_in_memory(path: Path) -> sqlite3.Connection:
+    """It is read a part at a time, and starts again if the study changes meanwhile."""
+
+    def go_on(status: int, *_: int) -> None:
+        stop_if_asked()
+        if status == sqlite3.SQLITE_BUSY:
+            raise HraError(f"{path} {_REMEDIES['SQLITE_BUSY']}.")
+
+    copy = _connect(":memory:")
+    try:
+        with closing(connect(path)) as source:
+            source.backup(copy, pages=_PAGES_AT_ONCE, progress=go_on)
+    except BaseException:
+        copy.close()
+        raise
+    return copy
 
 
 def check_format(path: Path, application_id: int, version: int) -> None:

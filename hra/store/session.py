@@ -7,6 +7,7 @@ action, and if the study moves on meanwhile, it reads on from the log.
 import json
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -14,13 +15,14 @@ from typing import Any
 
 from hra.base import effects
 from hra.base.errors import HraError
-from hra.store.database import connect, replaced, translated_errors
+from hra.store.database import connect, copy_in_memory, replaced, translated_errors
 from hra.store.earlier import connect_as_of
 from hra.store.known import Known
 from networks.stopping import stop_if_asked
 
 # Between two such statements another thread, or another program, has its turn.
 _BODIES_AT_ONCE = 2000
+_MOST_COPIED_BYTES = 500_000_000
 _LAST_ACTION = "SELECT max(number), id FROM actions"
 _NOTHING_KNOWN = Known(0, "", -1)
 
@@ -39,7 +41,9 @@ class Session:
         self.lock, self._thread = threading.RLock(), _Thread()
         # The second is what the first goes back to, when a transaction ends.
         self._latest = self._before = _NOTHING_KNOWN
-        self._is_earlier, self._stamp = False, self._stamp_now()
+        # An earlier state, or a copy: what becomes of the file is nothing to it.
+        self._is_apart, self._stamp = False, self._stamp_now()
+        self._copied_from: Known | None = None
 
     def close(self) -> None:
         with self.lock:
@@ -51,8 +55,28 @@ class Session:
         with self.lock, translated_errors(self.path):
             earlier = Session(connect_as_of(self._file, number, id_), self.path, self._file)
         # Nothing that is stored later can change what it reads.
-        earlier._latest, earlier._is_earlier = Known(number, id_, 0), True
+        earlier._latest, earlier._is_apart = Known(number, id_, 0), True
         return earlier
+
+    def for_trial(self, last: "Session | None" = None) -> "Session":
+        """A copy, in which writing keeps nobody waiting. The `last` serves while it is up to date.
+
+        A study that is too large for that is tried in place.
+        """
+        if self._is_apart or self._thread.snapshot or self._thread.is_writing:
+            return self
+        known = self.known()
+        if last and last._copied_from is known:
+            return last
+        if self._stamp is None or self._stamp[1] > _MOST_COPIED_BYTES:
+            return self
+        with translated_errors(self.path):
+            copy = Session(copy_in_memory(self._file), self.path, self._file)
+        weakref.finalize(copy, copy._connection.close)
+        copy._latest, copy._is_apart = Known(*copy._last_action(), 0), True
+        if self.known() is known:
+            copy._copied_from, copy._latest.kinds = known, dict(known.kinds)
+        return copy
 
     @property
     def is_writing(self) -> bool:
@@ -84,7 +108,7 @@ class Session:
         """SQLite misses a file that is moved over its own, or copied over it with the same count
         of writes. It would go on reading the old pages, and write them into the new file."""
         stamp = self._stamp_now()
-        if stamp in (self._stamp, None) or self._is_earlier:
+        if stamp in (self._stamp, None) or self._is_apart:
             return
         with translated_errors(self.path):
             if self._connection.in_transaction:
@@ -109,7 +133,7 @@ class Session:
         return number or 0, id_
 
     def _data_version(self) -> int:
-        if self._is_earlier and self._latest is not _NOTHING_KNOWN:
+        if self._is_apart and self._latest is not _NOTHING_KNOWN:
             return self._latest.data_version
         return int(self._run("PRAGMA data_version")[0][0])
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 import uuid
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -47,6 +48,14 @@ def sealed(id_: str, *fields: object) -> str:
     return id_[:RANDOM_DIGITS] + digest(json.dumps([id_[:RANDOM_DIGITS], *fields]))[:16]
 
 
+class _Thread(threading.local):
+    """All threads share the session and what has been seen, but for one that is in a trial."""
+
+    def __init__(self, session: Session, seen: dict[Address, str | None]) -> None:
+        self.session, self.seen = session, seen
+        self.change: Change | None = None
+
+
 class Store(Recorder):
     """Safe to share between threads. It remembers what it has handed out, and refuses to write
     over a document that another program has changed since."""
@@ -55,14 +64,16 @@ class Store(Recorder):
         self, session: Session, declared: Declarations, author: str, is_login: bool = False
     ) -> None:
         super().__init__()
-        self.session, self.path = session, session.path
+        self._thread, self.path = _Thread(session, {}), session.path
         self.declared, self.author = declared, author
         # An action needs an author, but nothing else shows a name that nobody gave.
         self.stated_author = None if is_login else author
-        self._seen: dict[Address, str | None] = {}
         self._kept: dict[Address, tuple[str, Any]] = {}
         self._kept_for_now: list[str] = []
-        self._change: Change | None = None
+
+    @property
+    def session(self) -> Session:
+        return self._thread.session
 
     def close(self) -> None:
         self.session.close()
@@ -202,7 +213,7 @@ class Store(Recorder):
         self.note(place := Place(kind.name, scope, key))
         address, hash_ = Address(kind.name, scope, key), self.hash_of(place)
         if self.session.is_reading_the_latest and _is_seen.get():
-            self._seen[address] = hash_
+            self._thread.seen[address] = hash_
         return self.version(kind, address, hash_) if hash_ else None
 
     def version(self, kind: Kind[Document], address: Address, hash_: str) -> Document:
@@ -326,18 +337,18 @@ class Store(Recorder):
             if not isinstance(text, str):
                 raise HraError(f"The {name} of a change must be text, and is {text!r}.")
         with self.session.lock:
-            outer = self._change
+            outer = self._thread.change
             reason = reason or standing_reason()
             writing = (
                 self._joined(outer, reason) if outer else self._transaction(summary, reason, schema)
             )
             try:
                 with writing as change:
-                    self._change = change
+                    self._thread.change = change
                     yield change
                     change.index_words()
             finally:
-                self._change = outer
+                self._thread.change = outer
 
     @contextmanager
     def unseen(self) -> Iterator[None]:
@@ -349,18 +360,42 @@ class Store(Recorder):
             _is_seen.reset(token)
 
     @contextmanager
-    def trial(self) -> Iterator[None]:
-        """Nothing that is changed inside it is kept, and no other thread or program sees it."""
-        with self.session.lock, effects.on_trial(), self.action("") as change:
-            if change.is_nested:
-                raise HraError("A change cannot be tried inside an action. End it first.")
-            seen = dict(self._seen)
-            try:
-                yield
-            finally:
-                self._seen = seen
-                # An action that has written nothing is rolled back.
-                change.written.clear()
+    def trial(self, session: Session | None = None) -> Iterator["Change"]:
+        """Nothing that is changed inside it is kept, and no other thread or program sees it.
+
+        Several trials can share a `session` from `Session.for_trial`.
+        """
+        thread = self._thread
+        if thread.change:
+            raise HraError("A change cannot be tried inside an action. End it first.")
+        outer = thread.session, thread.seen
+        thread.session, thread.seen = session or self.session.for_trial(), thread.seen.copy()
+        try:
+            with effects.on_trial(), self.action("") as change:
+                try:
+                    yield change
+                finally:
+                    # An action that has written nothing is rolled back.
+                    change.written.clear()
+        finally:
+            thread.session, thread.seen = outer
+
+    def rehearsed(self, summary: str, reason: str, work: Callable[["Change"], Value]) -> Value:
+        """A slow action, which keeps other writers waiting only while its documents are stored.
+
+        It is done in a trial first. If the study has changed by then, it is done again in earnest.
+        """
+        rehearsal = None
+        if not self._thread.change:
+            with self.trial() as tried, self.action(summary, reason) as change:
+                rehearsal = work(change), tried.number, change.writes()
+        with self.action(summary, reason) as change:
+            if rehearsal is None or rehearsal[1] != change.number:
+                return work(change)
+            value, _, writes = rehearsal
+            for address, body in writes:
+                change.put_body(address, body)
+        return value
 
     @contextmanager
     def _transaction(self, summary: str, reason: str, schema: Sequence[str]) -> Iterator["Change"]:
@@ -382,7 +417,7 @@ class Store(Recorder):
                     self.execute(REORDER)
                     self.session.forget()
                 self.session.commit(effects.Effect(self.path, change.summary))
-                self._seen.update({a: h for a, h in change.written.items() if a in self._seen})
+                self._thread.seen.update({a: h for a, h in change.written.items() if a in self._thread.seen})
 
     @contextmanager
     def _joined(self, outer: "Change", reason: str) -> Iterator["Change"]:
@@ -394,8 +429,8 @@ class Store(Recorder):
                 outer.reason = outer.reason or change.reason
 
     def check_unchanged(self, address: Address, current: str | None) -> None:
-        if self._seen.get(address, current) != current:
-            del self._seen[address]
+        if self._thread.seen.get(address, current) != current:
+            del self._thread.seen[address]
             raise HraError(
                 f"The {address.kind} {address.key} was changed by another program since it was "
                 "read here, so this change was not made. Look at it again, then repeat the change."
@@ -453,6 +488,18 @@ class Change:
                 return self._move(address, held, held)
         self.keep(body, kind.words(document) if kind.words else "")
         return self._move(address, held, hash_)
+
+    def writes(self) -> list[tuple[Address, str | None]]:
+        """Each document that it has written, as it is stored. None is a removal."""
+        body_of = self._store.body_of
+        return [(at, hash_ and body_of(at, hash_)) for at, hash_ in self.written.items()]
+
+    def put_body(self, address: Address, body: str | None) -> None:
+        """One of another action's `writes`."""
+        if body:
+            kind = self._store.kind_of(address)
+            self.keep(body, kind.words(kind.type.model_validate_json(body)) if kind.words else "")
+        self.point(address, body and digest(body))
 
     def keep(self, body: str, words: str = "") -> None:
         """Stores a version for `point`. `words` are what a search finds it by."""

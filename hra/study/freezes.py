@@ -20,7 +20,7 @@ from hra.psa.register import Failures
 from hra.store.history import Action, history
 from hra.store.inputs import document
 from hra.store.reads import Place
-from hra.store.store import Store, now
+from hra.store.store import Change, Store, now
 
 # The numbers of the actions that wrote at each place.
 _Writes = dict[Place, set[int]]
@@ -69,7 +69,8 @@ class Freezes:
         """Results that are out of date are recorded again first. The preparer is by default the
         author."""
         name = name.strip()
-        with self._store.action(f"Freeze the study as {name}", reason) as change:
+
+        def sign(change: Change) -> Freeze:
             if not name or name.casefold() in map(str.casefold, self.all()):
                 raise HraError(f"A frozen revision needs a new name, and {name!r} is none.")
             self._store.require_known_kinds()
@@ -85,7 +86,9 @@ class Freezes:
                 edition=EDITION,
             )
             change.put(FREEZE, name, frozen)
-        return frozen
+            return frozen
+
+        return self._store.rehearsed(f"Freeze the study as {name}", reason, sign)
 
     def revision(self, name: str) -> int:
         self.get(name)
@@ -170,8 +173,12 @@ class Freezes:
         return ids
 
     def _joints(self) -> dict[str, Joint]:
-        joints = {}
-        for combination in self._failures.combinations():
+        assessed, joints = self._failures.combinations(), {}
+        # Only if an event has no HEP need they be taken one by one.
+        with suppress(NeedsInputError):
+            names = (combination.name for combination in assessed)
+            return dict(zip(names, self._failures.joints(assessed), strict=True))
+        for combination in assessed:
             with suppress(NeedsInputError):
                 joints[combination.name] = self._failures.joint(combination)
         return joints

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from hra.blocks.wording import scientific
 from hra.methods.registry import method_title
 from hra.network.standard_analysis import glance
 from hra.store.reads import Cache
+from hra.store.session import Session
 from hra.study.features import Features
 from hra.study.history_blocks import move_texts
 from hra.study.moved import Moved, has_moved
@@ -44,19 +45,24 @@ class Trials:
         self._study, self._store = study, study._store
         self._present: tuple[int, _Numbers] | None = None
         self._kept = _Kept(self._store)
+        self._session: Session | None = None
+
+    def _trial(self) -> AbstractContextManager[object]:
+        self._session = session = self._store.session.for_trial(self._session)
+        return self._store.trial(session)
 
     def after(self, change: Callable[[], object], read: Callable[[], Result]) -> Result:
         """What `read` would give once the change was made."""
-        with self._store.trial():
+        with self._trial():
             change()
             return read()
 
     def moves(self, change: Callable[[], object], progress: Progress) -> list[Moved] | None:
         """None if it would store nothing. `progress` may stop the trial by raising."""
-        # The first reading takes longest, and need keep nobody from writing.
+        # The first reading takes longest, and a very large study is tried in place.
         with self._store.snapshot(), self._store.unseen():
             self._present_numbers(progress, self._store.revision)
-        with self._store.trial():
+        with self._trial():
             before = self._present_numbers(progress, self._store.revision - 1)
             progress(0, 1)
             with self._store.action("") as made:

@@ -45,12 +45,11 @@ def check(study: "hra.Study", as_json: Json = False) -> None:
     calls=lambda: hra.study.Freezes.freeze,
     example='plant.hra "Issue 1" --checker NAME --approver NAME',
 )
-def freeze(call: Callable[[], Any], study: "hra.Study", name: str, reason: str) -> None:
+def freeze(call: Callable[[], Any], study: "hra.Study", name: str) -> None:
     """Name the study as it stands, so that its report can be printed again at any time."""
     # The checks are slow, and an interrupt during them must leave nothing signed.
-    with study.action(f"Freeze the study as {name.strip()}", reason):
-        frozen = call()
-        findings = hra.check_study(study).findings
+    findings = hra.study.Trials(study).after(call, lambda: hra.check_study(study).findings)
+    frozen = call()
     say(f"Frozen as {name}, with the content hash {frozen.content}.")
     if not (frozen.checker and frozen.approver):
         note("It names no checker or no approver, and its report says so.")
