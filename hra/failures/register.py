@@ -152,7 +152,7 @@ class Register(Reviews):
     def _faults(self, assessment: Assessment) -> Iterator[str]:
         yield from self.unknown_reports(assessment.event).values()
         yield from (f"{assessment.id}: {text}" for text in self.misquoted(assessment.event))
-        if (variant := assessment.event.variant) and variant.parent not in self.ids():
+        if (variant := assessment.event.variant) and not self._store.hash(FAILURE, variant.parent):
             others = choices(variant.parent, self.ids())
             yield f"There is no failure event {variant.parent}. {others}"
         yield from editing.faults(assessment)
@@ -219,7 +219,7 @@ class Register(Reviews):
             raise HraError(f"{chain} would each come after the other. Name the first.") from None
 
     def require_free(self, id_: str) -> None:
-        TakenIds(self.ids()).take(id_)
+        TakenIds(self._store.keys_like(FAILURE, id_)).take(id_)
 
     def rename(self, id_: str, new: str, reason: str = "") -> list[str]:
         """Returns what the analyst should know of it."""

@@ -1,6 +1,8 @@
 """The register of failure events, joined to the study's copy of the PSA, and its exports."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +13,7 @@ from hra.base.parameters import Ask
 from hra.base.public import public
 from hra.failures.assessment import Assessment
 from hra.failures.copies import Copy, Rules
+from hra.failures.kinds import FAILURE
 from hra.failures.psa_lines import BasicEvent
 from hra.failures.register import Register
 from hra.methods.registry import is_own
@@ -27,6 +30,7 @@ from hra.psa.kinds import (
     stored_lines,
 )
 from hra.store.kinds import THE_ONE
+from hra.store.reads import Cache
 from hra.store.store import Change
 from hra.tables.frames import as_path, as_paths
 from hra.tables.layout import Layout
@@ -48,6 +52,7 @@ _END_STATE = Ask(
     empty="all",
 )
 _BASIC_EVENTS = Ask("Basic events", "A table of the PSA's events and their probabilities.")
+_Names = dict[str, set[str]]
 WRITABLE = (".yaml", ".xml", ".BEH", ".BEI", ".BED", ".FAY", ".xlsx", ".csv")
 
 
@@ -68,6 +73,20 @@ class Failures(Register):
     def copies_named(self, id_: str) -> tuple[Copy, ...]:
         return tuple(self._store.read(PSA_COPIES, id_))
 
+    @cached_property
+    def _psa_names(self) -> Cache[tuple[_Names, _Names]]:
+        return Cache(self._store)
+
+    def _indexed_psa_names(self) -> tuple[_Names, _Names]:
+        """The PSA's names by their capitals, and its labels by their names in its model."""
+        spelt, labels = defaultdict(set), defaultdict(set)
+        for name in (*stored_lines(self._store), *self.psa_rules().names):
+            spelt[name.upper()].add(name)
+        basic = self._store.get(BASIC_EVENTS, THE_ONE)
+        for label, name in basic.model_names.items() if basic else ():
+            labels[name].add(label)
+        return spelt, labels
+
     def _follow_in_psa(self, change: Change, old: str | None, new: str | None) -> list[str]:
         store, notes = self._store, []
         if old and new:
@@ -77,12 +96,11 @@ class Failures(Register):
         if new:
             # SAPHIRE takes a name in either case, so the cut sets take the register's spelling.
             lines = stored_lines(store)
-            spelt, ids = {*lines, *self.psa_rules().names}, self.ids()
-            names = other_spellings(spelt, ids, lines)
-            if new not in lines and (basic := store.get(BASIC_EVENTS, THE_ONE) if lines else None):
+            spelt, labels = self._psa_names.get(None, self._indexed_psa_names)
+            names = other_spellings(spelt.get(new.upper(), set()), [new], lines)
+            if lines and new not in lines:
                 # An event of an Open-PSA model may go by its name, as well as by its label.
-                labels = (label for label, name in basic.model_names.items() if name == new)
-                names |= {label: new for label in labels if label not in ids}
+                names |= {n: new for n in sorted(labels.get(new, ())) if not store.hash(FAILURE, n)}
             rename_in_psa(store, change, names)
         return notes
 

@@ -181,15 +181,15 @@ class Session:
 
     def snapshot(self) -> AbstractContextManager[None]:
         thread = self._thread
-        return nullcontext() if thread.snapshot or thread.is_writing else self._pinned()
+        return nullcontext() if thread.snapshot or thread.is_writing else self.pinned(self.known())
 
     @contextmanager
-    def _pinned(self) -> Iterator[None]:
-        self._thread.snapshot = self.known()
+    def pinned(self, known: Known) -> Iterator[None]:
+        outer, self._thread.snapshot = self._thread.snapshot, known
         try:
             yield
         finally:
-            self._thread.snapshot = None
+            self._thread.snapshot = outer
 
     def forget(self, kind: str | None = None) -> None:
         """After a write to a document of that kind, or to any."""

@@ -24,6 +24,7 @@ from hra.store.kinds import Address, Declarations, Kind
 from hra.store.known import Known
 from hra.store.reads import WHOLE_STUDY, Place, Recorder, Value
 from hra.store.session import Session
+from hra.store.spellings import Spellings
 from networks.inference import without_collection
 from networks.stopping import stop_if_asked
 
@@ -54,6 +55,7 @@ class _Thread(threading.local):
     def __init__(self, session: Session, seen: dict[Address, str | None]) -> None:
         self.session, self.seen = session, seen
         self.change: Change | None = None
+        self.spellings: dict[tuple[str, str], Spellings] = {}
 
 
 class Store(Recorder):
@@ -267,6 +269,21 @@ class Store(Recorder):
     def keys(self, kind: Kind[Any], scope: str = "") -> list[str]:
         return list(self.hashes(kind, scope))
 
+    def keys_like(self, kind: Kind[Any], key: str, scope: str = "") -> list[str]:
+        """Those that differ from it in letter case at most."""
+        self.note(Place(kind.name, scope))
+        known, kept = self.session.known(), self._thread.spellings
+        if (at := (kind.name, scope)) not in kept or kept[at].state is not known.of(kind.name):
+            kept[at] = Spellings(known.of(kind.name), self._listed(known, *at))
+        return kept[at].of(key)
+
+    def forget(self, written: Address, exists: bool) -> None:
+        """What was known of its kind before that write."""
+        before = self.session.known().of(written.kind)
+        self.session.forget(written.kind)
+        if (kept := self._thread.spellings.get(written[:2])) and kept.state is before:
+            kept.follow(self.session.known().of(written.kind), written.key, exists)
+
     def scopes(self, kind: Kind[Any]) -> dict[str, int]:
         """Each scope, and how many documents it holds."""
         self.note(Place(kind.name))
@@ -417,7 +434,8 @@ class Store(Recorder):
                     self.execute(REORDER)
                     self.session.forget()
                 self.session.commit(effects.Effect(self.path, change.summary))
-                self._thread.seen.update({a: h for a, h in change.written.items() if a in self._thread.seen})
+                seen = self._thread.seen
+                seen.update({a: h for a, h in change.written.items() if a in seen})
 
     @contextmanager
     def _joined(self, outer: "Change", reason: str) -> Iterator["Change"]:
@@ -537,7 +555,7 @@ class Change:
                 INSERT INTO current VALUES (?, ?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET hash = excluded.hash"""
             query(sql, *address, hash_, revision)
-        self._store.session.forget(address.kind)
+        self._store.forget(address, exists=hash_ is not None)
         if address.kind == CATALOGUED:
             self._catalogue(address.key, before, hash_)
         self.written[address] = hash_

@@ -190,6 +190,10 @@ class Features:
         """Makes all reads inside the `with` block see one revision."""
         return self._store.snapshot()
 
+    def snapshot_for_later(self) -> AbstractContextManager[None]:
+        """Of the present revision, though its `with` block comes later, or in another thread."""
+        return self._store.session.pinned(self._store.session.known())
+
 
 def _attachments_of(store: Store, network: str) -> "Attachments | None":
     from hra.evidence.attached import attachments_of

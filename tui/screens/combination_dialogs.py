@@ -18,6 +18,7 @@ from tui.screens.total_news import TotalNews
 from tui.screens.worksheet_fields import filled
 
 _MOST_ORDERED = 4
+_Stored = tuple[TotalNews, list[str]]
 _LATER_LINKS = ". Below, the later links are as assessed or proposed."
 
 
@@ -36,9 +37,9 @@ class CombinationDialogs:
         undecided, actions = [event for event in events if event not in ids], Actions()
 
         def confirm() -> None:
-            news = TotalNews(self._tab.study)
+            news = TotalNews(self._tab)
             added = listing(self._psa.confirm(*undecided))
-            self._tab.tell(f"Brought into the register: {added}", *news.lines())
+            news.tell(f"Brought into the register: {added}")
 
         label = f"Yes, bring into the register: {', '.join(undecided)}"
         actions[label] = partial(self._tab.attempt, confirm)
@@ -51,29 +52,30 @@ class CombinationDialogs:
         self._store(proposed.events, proposed.links)
 
     def _store(self, events: Sequence[str], links: Sequence[Dependence]) -> None:
-        stored: list[list[str]] = []
+        stored: list[_Stored] = []
         if self._tab.attempt(lambda: stored.append(self._combine(events, links))):
             self._stored(events, stored[0])
 
     def _combine(
         self, events: Sequence[str], links: Sequence[Dependence | dict[str, str]]
-    ) -> list[str]:
+    ) -> _Stored:
         """Stores the assessment, and says what that did."""
-        news, before = TotalNews(self._tab.study), None
+        news, before = TotalNews(self._tab), None
         with suppress(*INPUT_ERRORS):
             old = self._register.combination(events)
             before = self._register.joint(old).hep if old else None
         joint = self._register.combine(events, links)
         new = self._register.combination(events)
         levels = ", ".join(link.level for link in new.links if link.level) if new else ""
-        return [
+        lines = [
             f"Stored {' > '.join(events)}" + f": {levels} dependence" * bool(levels),
             before_and_after("Joint HEP", before, joint.hep) + ", at the floor" * joint.floor_binds,
-            *news.lines(),
         ]
+        return news, lines
 
-    def _stored(self, events: Sequence[str], lines: list[str]) -> None:
-        self._tab.tell(*lines, *["The cursor is on the next open one."] * self._moves_on)
+    def _stored(self, events: Sequence[str], stored: _Stored) -> None:
+        news, lines = stored
+        news.tell(*lines, *["The cursor is on the next open one."] * self._moves_on)
         self._then(events)
 
     def edit(self, start: Combination) -> None:
@@ -117,12 +119,12 @@ class CombinationDialogs:
             return
         at, is_last = places[len(given)], len(given) == len(places) - 1
 
-        def submit(values: Values) -> list[str] | dict[str, str]:
+        def submit(values: Values) -> _Stored | dict[str, str]:
             link = filled(values)
             self._register.link(events[at], link, at + 1)
             return self._combine(events, [*given, link]) if is_last else link
 
-        def then(answer: list[str] | dict[str, str]) -> None:
+        def then(answer: _Stored | dict[str, str]) -> None:
             if isinstance(answer, dict):
                 self._links(events, [*given, answer])
             else:
@@ -167,16 +169,16 @@ class CombinationDialogs:
         )
 
     def _telling(self) -> Callable[[Sequence[Combination]], None]:
-        news = TotalNews(self._tab.study)
-        return lambda done: self._tab.tell(
-            f"Assessed {counted(len(done), 'combination')}. u undoes that.", *news.lines()
+        news = TotalNews(self._tab)
+        return lambda done: news.tell(
+            f"Assessed {counted(len(done), 'combination')}. u undoes that."
         )
 
     def screen(self) -> None:
-        screening, news = self._register.screening, TotalNews(self._tab.study)
+        screening, news = self._register.screening, TotalNews(self._tab)
         self._tab.call(
             "Screen all that is not assessed",
             self._register.screen,
-            lambda _: self._tab.tell("The screening is stored.", *news.lines()),
+            lambda _: news.tell("The screening is stored."),
             values=screening or {"level": "high"},
         )

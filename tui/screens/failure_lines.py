@@ -103,6 +103,7 @@ class Board:
     problem: str = ""
     joint_floor: float = 0.0
     commented: Collection[str] = ()
+    revision: int = 0
 
     def event_lines(self) -> Iterator[Line]:
         ranked = {action.event: action for action in (self.risk.importances if self.risk else ())}
@@ -163,6 +164,7 @@ def read_board(study: "hra.Study", has_entries: bool) -> Board:
     with study.snapshot():
         register, psa = study.failures, study.psa
         board = Board({a.id: (a, register.review_of(a.id, a.event)) for a in register.all()})
+        board.revision = study.revision
         board.commented = {thread.event for thread in register.threads() if thread.is_open}
         try:
             board.risk = psa.risk() if psa.has_cut_sets else None

@@ -123,16 +123,24 @@ class FailuresTab(StepTab):
             return read_board(self.study, has_entries)
 
         self._is_reading, self._wanted = True, select or self._wanted
+        if self._board.risk and self._board.revision != self.study.revision:
+            self._show_headline("Total: working…")
         self.compute(read, self._show, self.fail)
 
     def _tell_total(self, check: Progress) -> None:
         """It is ready well before the tables of a large study are."""
         try:
-            total = self.study.psa.total()
+            with self.study.snapshot():
+                total, revision = self.study.psa.total(), self.study.revision
         except hra.HraError:
             return
+
+        def show() -> None:
+            if self._is_reading and revision == self.study.revision:
+                self._show_headline(f"Total {scientific(total)} · working…")
+
         check(0, 1)
-        self.call_later(self._show_headline, f"Total {scientific(total)} · working…")
+        self.call_later(show)
 
     def _show_headline(self, text: str) -> None:
         headline = self.query_one("#headline", Static)
@@ -328,9 +336,9 @@ class FailuresTab(StepTab):
             self.tell(f"Deleted {id_}{gone}. Press u to undo that.")
 
         def separate(events: Sequence[str]) -> None:
-            news = TotalNews(self.study)
+            news = TotalNews(self)
             self.study.failures.separate(events)
-            self.tell("The assessment is taken away. Press u to undo that.", *news.lines())
+            news.tell("The assessment is taken away. Press u to undo that.")
 
         if id_ := self._current():
             self.attempt(partial(remove, id_))

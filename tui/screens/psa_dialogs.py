@@ -99,10 +99,10 @@ class PsaDialogs:
             count = f"That was {len(decided)} basic events. " * (len(decided) > 1)
             if decided:
                 stored = f"Stored: {listing(decided, 3)}. {count}Press u to undo it."
-                self._tab.tell(stored, *news.lines())
+                news.tell(stored)
             then()
 
-        news = TotalNews(self._tab.study)
+        news = TotalNews(self._tab)
         self._tab.ask("Human actions, or not?", fields, submit, finished)
 
     def _initiators(self) -> None:
