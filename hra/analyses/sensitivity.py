@@ -17,6 +17,7 @@ from hra.analyses.results import (
 )
 from hra.analyses.signed import AFRESH, differs
 from hra.analyses.variation.signed import SignedNumber
+from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.base.parameters import Ask
 from hra.base.results import Plotted
@@ -155,9 +156,13 @@ def derivatives(
     """Of P(`NODE=STATE`), for every entry of every table, in the shape of `table(node)`.
 
     The rest of the entry's row changes in proportion. A transition is named NODE:transition.
-    A table that is too large for `table` is left out.
     """
     with network.in_full().query(evidence, slices) as query:
+        if wide := listing(name for name, node in query.engine.model.nodes.items() if node.wide):
+            raise HraError(
+                f"The table of {wide} is too large to build, and so to have a derivative for each "
+                "entry. The `parameters` of `sensitivity` have those of the other tables."
+            )
         instance, state, _ = query.names.target(target)
         moves = TargetSensitivity(query.engine, query.observed, instance, state, query.slices)
     return {table_name(*key): values for key, values in moves.derivatives().items()}
@@ -199,7 +204,9 @@ class SensitivityAnalysis(QueryAnalysis):
 
     def further_rows(self, result: Sensitivity) -> dict[str, list[Row]]:
         entries = result.parameters
-        return {"parameters": [vars(e) | {"given": states_text(e.given)} for e in entries]}
+        cut = result.entry_count - len(entries)
+        said = {"lesser_entries_left_out": cut} if cut else {}
+        return {"parameters": [vars(e) | {"given": states_text(e.given)} | said for e in entries]}
 
 
 def tornado_blocks(

@@ -15,13 +15,14 @@ from hra.failures.kinds import Review
 from hra.methods.derivation import Derivation
 from hra.methods.from_network import nodes_named_for_time
 
-EDITION = 5
+EDITION = 6
 NESTED = (
     "A stronger dependence, assessed in a shorter combination of its errors, had been left out."
 )
 RULED = "The PSA's rule for some of its errors had been left out."
 _COPY = "It is a dependent copy, and had not risen with its parent."
 _RECORDINGS = "The evidence attached to its network had not been in it."
+_DRAWS = "Its mean over the network's uncertain inputs had come from other draws."
 UNNAMED = "This version of hra, or of its plug-in, works it out otherwise. See the changelog."
 
 
@@ -58,12 +59,13 @@ def corrections(assessment: Assessment, edition: int, floor: float) -> tuple[str
         return ()
     causes = [_COPY] if edition < 4 and estimate.has("copy") else []
     # A review from before corrections could be made has no record of reading them.
-    if any(used.value != used.tabled.value for used in assessment.values):
+    if edition < 5 and any(used.value != used.tabled.value for used in assessment.values):
         causes.append("A value of its method's table has been corrected in this study.")
     if edition < 3 and _recordings_move(assessment):
         causes.append(_RECORDINGS)
     if edition >= 2:
-        return tuple(causes)
+        band = assessment.network and assessment.network.band
+        return (*causes, _DRAWS) if band and band.mean_samples else tuple(causes)
     if event.level != "complete":
         causes += _of_network(assessment, estimate, floor)
     if estimate.has("switched off"):

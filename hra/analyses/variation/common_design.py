@@ -117,9 +117,8 @@ class CommonDesign(Design):
         return [*map(self._checked, probes)]
 
     def _misfit(self, profiles: Array) -> float:
-        misfit = 1.0
-        for tilt, profile in zip(
-            self.tilts, np.split(profiles, len(self.tilts) or 1), strict=False
-        ):
-            misfit *= (density_for(tilt.knots, profile) ** 2 / tilt.density) @ CELL_SHARES
-        return misfit
+        if not self.tilts:
+            return 1.0
+        own = zip(self.tilts, profiles.reshape(len(self.tilts), -1), strict=True)
+        squares = [density_for(tilt.knots, profile) ** 2 / tilt.density for tilt, profile in own]
+        return float((squares @ CELL_SHARES).prod())

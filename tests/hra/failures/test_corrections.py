@@ -7,6 +7,7 @@ import pytest
 
 import hra
 from hra.failures.corrections import EDITION
+from tests.hra.analyses.test_network_means import anchored, gate
 from tests.release.stored import FIGURES, unpack
 
 # For each study: the events that move, and a word of the cause.
@@ -122,3 +123,17 @@ def test_the_history_and_the_psas_files_supply_what_was_not_stored(stored):
     study, _ = stored("model-type")
     with study:
         assert any("import the .ESC and .BEI files again" in n for n in study.psa.risk().notes)
+
+
+def test_a_review_of_a_mean_from_other_draws_lapses_with_that_cause(study, monkeypatch):
+    study.networks.add(gate({"x": anchored(1e-3, 3)}, all), "n")
+    with monkeypatch.context() as earlier:
+        earlier.setattr("hra.failures.reviews.EDITION", 5)
+        earlier.setattr("hra.methods.drawing._common_design", lambda *_: None)
+        earlier.setenv("HRA_CACHE", "off")
+        use = {"node": "top", "evidence": "x=0.9 0.3", "fails": "bad=0.5; good=0.002"}
+        study.failures.set("A", network="n", fails_source="x", **use)
+        study.failures.review("A", "approved")
+    with hra.open_study(study.path) as later:
+        review = later.failures.review_of("A")
+    assert (review.status, "other draws" in review.cause) == ("draft", True)

@@ -277,3 +277,8 @@ def test_why_gives_the_stated_numbers_of_a_wide_noisy_table(study, write, run):
     said = run("failures", "why", study.path, "A", "--depth", "9").out
     assert "Leak: 0.0005" in said
     assert "c29:on=0.03" in said
+
+
+def test_derivatives_are_refused_rather_than_given_without_a_table():
+    with pytest.raises(hra.HraError, match="table of y is too large"):
+        hra.Network(noisy(40)).derivatives("y=on")
