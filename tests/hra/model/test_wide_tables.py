@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import hra
+from hra.analyses.sensitivity import SensitivityAnalysis
 from hra.base.errors import INPUT_ERRORS
 from hra.model import recipes
 from hra.model.recipe_types import weighted
@@ -264,6 +265,8 @@ def test_sensitivity_lists_no_more_entries_than_the_budget_holds():
     result = hra.Network(noisy(10)).with_memory(0.001).sensitivity("y=on")
     assert 15 < len(result.parameters) < 1000 < result.entry_count == 2068
     assert "left out" in result.to_dict()["notes"][0]
+    rows = SensitivityAnalysis().further_rows(result)["parameters"]
+    assert {row["lesser_entries_left_out"] + len(rows) for row in rows} == {2068}
     assert result.parameters[:15] == hra.Network(noisy(10)).sensitivity("y=on").parameters[:15]
 
 
