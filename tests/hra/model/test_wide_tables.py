@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import hra
+from hra.analyses.sensitivity import SensitivityAnalysis
 from hra.base.errors import INPUT_ERRORS
 from hra.model import recipes
 from hra.model.recipe_types import weighted
@@ -264,6 +265,8 @@ def test_sensitivity_lists_no_more_entries_than_the_budget_holds():
     result = hra.Network(noisy(10)).with_memory(0.001).sensitivity("y=on")
     assert 15 < len(result.parameters) < 1000 < result.entry_count == 2068
     assert "left out" in result.to_dict()["notes"][0]
+    rows = SensitivityAnalysis().further_rows(result)["parameters"]
+    assert {row["lesser_entries_left_out"] + len(rows) for row in rows} == {2068}
     assert result.parameters[:15] == hra.Network(noisy(10)).sensitivity("y=on").parameters[:15]
 
 
@@ -277,3 +280,8 @@ def test_why_gives_the_stated_numbers_of_a_wide_noisy_table(study, write, run):
     said = run("failures", "why", study.path, "A", "--depth", "9").out
     assert "Leak: 0.0005" in said
     assert "c29:on=0.03" in said
+
+
+def test_derivatives_are_refused_rather_than_given_without_a_table():
+    with pytest.raises(hra.HraError, match="table of y is too large"):
+        hra.Network(noisy(40)).derivatives("y=on")
