@@ -8,7 +8,7 @@ from functools import cached_property
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui.text import fitted, one_line, shortened
+from tui.text import fitted, shortened, unbroken
 
 _MARK = re.compile(r"\W*")
 # A combination of events: two ids or more, with nothing else.
@@ -95,7 +95,7 @@ def _alike(one: str, other: str) -> int:
 
 def _split(label: str) -> tuple[str, str]:
     """A mark before a name, as ✓, does not tell it from another."""
-    text = one_line(label).plain
+    text = unbroken(label)
     mark = _MARK.match(text)
     return text[: mark.end() if mark else 0], text[mark.end() if mark else 0 :]
 

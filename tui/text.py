@@ -34,8 +34,12 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
+def unbroken(text: str) -> str:
+    return printable(" ".join(text.splitlines()))
+
+
 def one_line(text: str, style: str = "") -> Text:
-    return Text(printable(" ".join(text.splitlines())), style, no_wrap=True, overflow="ellipsis")
+    return Text(unbroken(text), style, no_wrap=True, overflow="ellipsis")
 
 
 def fitted(text: str, width: int, side: Literal["left", "center"] = "left") -> Text:

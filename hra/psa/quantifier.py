@@ -124,7 +124,8 @@ class Quantifier:
     def moved_by(self, names: Iterable[str]) -> Numbers:
         """The groups whose parts follow these events' HEPs."""
         moving = self.dependences.rules.following(names) & self.own.keys()
-        return np.unique(np.concatenate([np.empty(0, np.intp), *map(self._reading.get, moving)]))
+        groups = {group for name in moving for group in self._reading[name].tolist()}
+        return np.array(sorted(groups), np.intp)
 
     def sum_of(self, groups: Numbers, heps: Mapping[str, Any]) -> Array:
         """Of these groups' parts, for each case. Each HEP is a number, or an array of cases."""

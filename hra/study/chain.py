@@ -57,17 +57,18 @@ class Link:
 def chain_of(study: Features, progress: Progress | None = None) -> list[Link]:
     """What merely exists, or stands beside an HEP of record for comparison, uses no link."""
     through: dict[_Ends, dict[str, None]] = defaultdict(dict)
-    ids = study.failures.ids()
-    for done, id_ in enumerate(ids):
-        if progress:
-            progress(done, len(ids))
-        # An event without an HEP uses nothing.
-        with suppress(*INPUT_ERRORS), study.snapshot():
-            for ends, name in _of_event(study, study.failures.get(id_)):
+    with study.snapshot():
+        ids = study.failures.ids()
+        for done, id_ in enumerate(ids):
+            if progress:
+                progress(done, len(ids))
+            # An event without an HEP uses nothing.
+            with suppress(*INPUT_ERRORS):
+                for ends, name in _of_event(study, study.failures.get(id_)):
+                    through[ends][name] = None
+        with suppress(*INPUT_ERRORS):
+            for ends, name in _of_total(study):
                 through[ends][name] = None
-    with suppress(*INPUT_ERRORS), study.snapshot():
-        for ends, name in _of_total(study):
-            through[ends][name] = None
     return [Link(*ends, tuple(through[ends])) for ends in _LINKS]
 
 

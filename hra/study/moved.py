@@ -84,8 +84,9 @@ def has_moved(figure: Moved) -> bool:
 def headline_figures(study: Features) -> Figures:
     """The total comes first."""
     gathered = _Gathered(study)
-    _add_total(study, gathered)
-    return gathered.figures | _headlines(study).figures
+    with study.snapshot():
+        _add_total(study, gathered)
+        return gathered.figures | _headlines(study).figures
 
 
 def _add_total(study: Features, gathered: _Gathered) -> None:

@@ -16,6 +16,8 @@ from tui.cli.options import Replace
 from tui.cli.output import note, progress, say
 from tui.cli.working import WORKING
 
+# New objects between two collections, and those between two that look at older objects too.
+_BETWEEN_COLLECTIONS = 50_000, 40
 _COLUMNS, _TURN_SECONDS = 80, 0.0005
 
 
@@ -45,6 +47,8 @@ def open_workbench(path: Path | None, author: str | None) -> None:
     if study:
         import_module("tui.screens.workspace")
     gc.freeze()
+    # A key waits for a collection, so each is kept short.
+    gc.set_threshold(*_BETWEEN_COLLECTIONS)
     gc.enable()
     # A key waits this long for work in the background, each time that it reads the study.
     sys.setswitchinterval(_TURN_SECONDS)

@@ -173,13 +173,17 @@ class AnalysisTab(StepTab):
             ways = "import one, start from a template, or build one"
             self._say(f"There is no network yet. On tab 4, {ways}.")
 
+    def _typed_lines(self) -> dict[str, str]:
+        return {
+            str(i): f"{'○' if i in self._off else '●'} {_finding_line(finding)}"
+            for i, finding in enumerate(self._listed)
+        }
+
     def _list_findings(self) -> None:
         name = self.workspace.network
         question = self.study.analyses.question(name) if name else Question()
         self._listed = findings = question.findings
-        lines = {}
-        for i, finding in enumerate(findings):
-            lines[str(i)] = f"{'○' if i in self._off else '●'} {_finding_line(finding)}"
+        self._finding_lines = lines = self._typed_lines()
         if question.scenario:
             lines[_SCENARIO] = f"● scenario {question.scenario}"
             with suppress(*hra.INPUT_ERRORS):
@@ -229,7 +233,7 @@ class AnalysisTab(StepTab):
         self._off ^= {int(position)} if self._asked else set()
         if not (asked := self._what_if()):
             return
-        self._list_findings()
+        self._findings.fill(self._finding_lines | self._typed_lines())
         self._result = None
 
         def show(target: Glance) -> None:

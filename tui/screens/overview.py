@@ -1,12 +1,16 @@
 """The study at a glance: how each step stands, the results, and what to do next."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
 
+import hra.failures
 import hra.study
 from hra.blocks import Block, Note, Paragraph, Table, counted
 from hra.study import StepStatus, figure_table, headline_figures, next_step
+from tui.background import Background
 from tui.keys import key
 from tui.screens.importing import ask_for_file
 from tui.screens.step_tab import MARKS, StepTab, summary_of
@@ -15,6 +19,7 @@ from tui.widgets.name_list import NameList
 from tui.widgets.reader import Reader
 
 _LEADS = {"PSA": "In the PSA, ", "Result": "", "HEP": "The HEP of "}
+_FIRST_ROWS = 100
 _REPORT = StepStatus("Report", "optional", "Write it as PDF, Word or HTML with p, on any tab")
 
 
@@ -76,23 +81,35 @@ class OverviewTab(StepTab):
             return self.study.synthetic_inputs(), figure_table(headline_figures(self.study))
 
         def add(figures: tuple[list[str], Table]) -> None:
-            synthetic, table = figures
+            (synthetic, table), tables = figures, []
             if synthetic:
                 blocks.append(Note(f"Synthetic {', '.join(synthetic)}."))
             if table.rows:
                 # A low screen has room for this line only.
                 ranks = {"PSA": 0, "HEP": 1}
                 kind, name, value = min(table.rows, key=lambda row: ranks.get(row[0], 2))
-                blocks.extend([Paragraph(f"{_LEADS[kind]}{name} is {value}."), table])
-            reader.show(blocks, title)
+                blocks.append(Paragraph(f"{_LEADS[kind]}{name} is {value}."))
+                tables.append(table)
+            # Laying out thousands of rows would hold up the links, which bring the rest.
+            reader.show([*blocks, *(replace(t, rows=t.rows[:_FIRST_ROWS]) for t in tables)], title)
+            blocks.extend(tables)
             # It needs every HEP, and so comes last.
             self.compute(partial(hra.study.chain_of, self.study), add_chain, self.fail)
 
         def add_chain(links: "list[hra.study.Link]") -> None:
             self.query_one(ChainView).show(links)
             reader.show([*blocks, hra.study.chain_table(links)], title)
+            self.call_after_refresh(Background, self, self._look_ahead)
 
         self.compute(read_figures, add, self.fail)
+
+    def _look_ahead(self, _: object) -> None:
+        """While this is being read, what the Failures tab would be slowest to open with."""
+        # That tab says what is wrong.
+        with suppress(Exception):
+            if self.study.psa.has_cut_sets:
+                self.study.psa.risk()
+                hra.failures.spellings()
 
     def action_import_file(self) -> None:
         ask_for_file(self)
