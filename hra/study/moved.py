@@ -102,6 +102,9 @@ def _headlines(study: Features) -> _Gathered:
             network, question = study.analyses.asked(name)
             answer = glance(network.assuming(question.policy), question)
             figures["Result", f"P({answer.target}) in {name}"] = answer.probability
+    # Reading all at once is quicker. One that cannot be read is left out below.
+    with suppress(*INPUT_ERRORS):
+        study.failures.events()
     for id_ in counted_off(study.failures.ids()):
         with gathered.together() as figures:
             figures["HEP", id_] = study.failures.get(id_).hep

@@ -129,6 +129,7 @@ class AnalysisTab(StepTab):
         self._headline = [""]
         self._off: set[int] = set()
         self._listed: tuple[hra.Finding, ...] = ()
+        self._finding_lines: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
         yield Static(id="headline")

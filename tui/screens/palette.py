@@ -37,6 +37,23 @@ def palette(screen: Screen[Any], tabs: Sequence[StepTab], bindings: Sequence[Bin
         entries.update({line: partial(show, "Reports", id_) for line, id_ in lines.items()})
         return list(lines)
 
+    def contents() -> list[str]:
+        found: Actions = {}
+        networks = study.networks.names()
+        for network in networks:
+            where = f" in {network}" if len(networks) > 1 else ""
+            for name, node in study.networks.spec(network).nodes.items():
+                label = f"{name} ({node.label})" if node.label else name
+                found[f"Node {label}{where}"] = partial(show, "Model", name, network)
+        for name in study.judgments.names():
+            found[f"Judgment {name}"] = partial(show, "Judgments", name)
+        for event in study.failures.events():
+            found[f"Event {event.id} {event.description}"] = partial(show, "Failures", event.id)
+        for name in study.experiments.names():
+            found[f"Result {name}"] = partial(show, "Lab", name)
+        entries.update(found)
+        return list(found)
+
     for tab in tabs:
         for label in tab.actions():
             do = partial(StepTab.do, label=label)
@@ -46,17 +63,5 @@ def palette(screen: Screen[Any], tabs: Sequence[StepTab], bindings: Sequence[Bin
             entries |= action_of(screen, binding)
     for label, action in _OF_THE_APP.items():
         entries[label] = partial(app.call_later, app.run_action, action)
-    networks = study.networks.names()
-    for network in networks:
-        where = f" in {network}" if len(networks) > 1 else ""
-        for name, node in study.networks.spec(network).nodes.items():
-            label = f"{name} ({node.label})" if node.label else name
-            entries[f"Node {label}{where}"] = partial(show, "Model", name, network)
-    for name in study.judgments.names():
-        entries[f"Judgment {name}"] = partial(show, "Judgments", name)
-    for event in study.failures.events():
-        entries[f"Event {event.id} {event.description}"] = partial(show, "Failures", event.id)
-    for name in study.experiments.names():
-        entries[f"Result {name}"] = partial(show, "Lab", name)
     title = "Do anything, or find a report, node or event"
-    return Picker(title, list(entries), lambda line: entries[line](), search=search)
+    return Picker(title, list(entries), lambda line: entries[line](), search=search, later=contents)

@@ -21,7 +21,8 @@ _WIDTH, _MARGINS = 78, 5
 class Picker(Guarded, ModalScreen[None]):
     """`then` gets the choice. With `typed`, what was typed is offered too, under that label.
 
-    `search` finds further lines for what was typed.
+    `search` finds further lines for what was typed. `later` gives options that are slow to list,
+    which follow the others once it is on the screen.
     """
 
     BINDINGS = [
@@ -41,11 +42,13 @@ class Picker(Guarded, ModalScreen[None]):
         typed: str = "",
         large: bool = False,
         search: Callable[[str], Sequence[str]] = lambda _: (),
+        later: Callable[[], Sequence[str]] | None = None,
     ) -> None:
         super().__init__()
         self._title, self._options, self._then = title, options, then
         self._typed, self._large, self._search = typed, large, search
         self._shown: list[str] = []
+        self._later = later
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog -large" if self._large else "dialog") as dialog:
@@ -57,8 +60,17 @@ class Picker(Guarded, ModalScreen[None]):
     def on_mount(self) -> None:
         self.query_one(OptionList).can_focus = False
         self._narrow("")
+        self.call_after_refresh(self._complete)
+
+    def _complete(self) -> None:
+        if later := self._later:
+            self._later, options = None, self.query_one(OptionList)
+            self._options, highlighted = [*self._options, *later()], options.highlighted
+            self._narrow("")
+            options.highlighted = highlighted
 
     def on_input_changed(self, event: Input.Changed) -> None:
+        self._complete()
         self._narrow(event.value.strip())
 
     def _narrow(self, text: str) -> None:
