@@ -415,8 +415,8 @@ def normalised_table(
         parents = (f"{p}={given[p][i]}" for p, i in zip(given, positions, strict=True))
         return (f"the row for {', '.join(parents)}" if given else "the table"), table[index]
 
-    proper = (table >= 0) & (table <= 1 + ROW_TOLERANCE)
-    if not proper.all():
+    if not 0 <= table.min(initial=0) <= table.max(initial=0) <= 1 + ROW_TOLERANCE:
+        proper = (table >= 0) & (table <= 1 + ROW_TOLERANCE)
         which, values = row(np.asarray(~proper.all(axis=-1)))
         raise NetworkError(f"{place}: {which} is {values.tolist()}. Give numbers from 0 to 1.")
     totals = np.einsum("...i->...", table)
