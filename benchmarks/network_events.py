@@ -6,6 +6,7 @@ Run it with: python -m benchmarks.network_events [NETWORKS EVENTS]
 """
 
 import json
+import math
 import os
 import random
 import shutil
@@ -22,11 +23,11 @@ from benchmarks.peers import fastest
 NETWORKS, EVENTS, TARGET_SECONDS = 20, 300, 3.0
 
 
-def event(draw: random.Random, network: str) -> dict[str, Any]:
-    """No two have the same findings."""
-    node = draw.choice(["stress", "attention"])
-    evidence: dict[str, Any] = {f"{node}@{draw.randrange(10)}": [draw.random(), 0.3, 0.2]}
-    if draw.random() < 0.5:
+def event(draw: random.Random, network: str, on_any_node: bool) -> dict[str, Any]:
+    """No two have the same findings. Those are on stress at the start, or `on_any_node`."""
+    node = f"{draw.choice(['stress', 'attention'])}@{draw.randrange(10)}"
+    evidence: dict[str, Any] = {node if on_any_node else "stress@0": [draw.random(), 0.3, 0.2]}
+    if on_any_node and draw.random() < 0.5:
         evidence[draw.choice(["training", "complexity"])] = draw.choice(["poor", "good"])
     return {
         "network": network,
@@ -38,43 +39,46 @@ def event(draw: random.Random, network: str) -> dict[str, Any]:
     }
 
 
-def imported(study: Path, events: dict[str, Any]) -> float:
-    (file := study.with_suffix(".yaml")).write_text(json.dumps({"events": events}, indent=1))
-    return fastest(partial(run, "failures", "import", study, file), 1)
+def with_events(study: Path, name: str, events: dict[str, Any]) -> Path:
+    shutil.copy(study, copy := study.with_stem(name))
+    (file := copy.with_suffix(".yaml")).write_text(json.dumps({"events": events}, indent=1))
+    run("failures", "import", copy, file)
+    return copy
 
 
 def main(networks: int = NETWORKS, count: int = EVENTS) -> int:
     draw, ids = random.Random(5), [f"HFE-{number}" for number in range(count)]
+    target, misses = TARGET_SECONDS * max(1, count / EVENTS), 0
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HRA_STATE"] = folder
-        plain = Path(folder, "plain.hra")
         with hra.build_demo(folder) as demo:
-            study, names = demo.path, demo.networks.names()
-        shutil.copy(study, plain)
-        with hra.open_study(study) as opened:
+            base, names = demo.path, demo.networks.names()
             for number in range(1, networks):
                 names.append(f"copy {number}")
-                opened.networks.copy(names[-1], names[0])
-        imported(plain, {id_: {"value": 0.01, "source": "synthetic"} for id_ in ids})
-        baseline = fastest(partial(run, "failures", "list", plain), 3)
+                demo.networks.copy(names[-1], names[0])
+        cited = {id_: {"value": 0.01, "source": "synthetic"} for id_ in ids}
+        baseline = fastest(partial(run, "failures", "list", with_events(base, "cited", cited)), 3)
         print(f"failures list, of {count:,} cited values: {baseline:.2f} s")
-        first = imported(study, {id_: event(draw, draw.choice(names)) for id_ in ids})
-        print(f"The import, which draws every band: {first:.1f} s, {first / baseline:.1f}×")
-        seconds = {}
-        for words, further, runs in (
-            ("failures list", [], 3),
-            ("status", [], 1),
-            ("failures show", [ids[0]], 1),
-            ("failures why", [ids[0]], 1),
-            ("failures importance", [], 1),
-            ("check", [], 1),
-        ):
-            seconds[words] = fastest(partial(run, *words.split(), study, *further), runs)
-            print(f"{words}: {seconds[words]:.2f} s, {seconds[words] / baseline:.1f}×")
-    target = TARGET_SECONDS * max(1, count / EVENTS)
-    is_met = seconds["failures list"] <= target
-    print(f"The target for failures list, {target:g} s, is {'met' if is_met else 'MISSED'}.")
-    return 0 if is_met else 1
+
+        def timed(label: str, *words: str | Path, runs: int = 1, target: float = math.inf) -> bool:
+            seconds = fastest(partial(run, *words), runs)
+            missed = f", which MISSES {target:g} s" if seconds > target else ""
+            print(f"  {label}: {seconds:.2f} s, {seconds / baseline:.1f}×{missed}")
+            return bool(missed)
+
+        for name, on_any_node in (("one node", False), ("any node", True)):
+            print(f"Findings on {name}")
+            events = {id_: event(draw, draw.choice(names), on_any_node) for id_ in ids}
+            listed = "failures", "list", (study := with_events(base, name, events))
+            os.environ["HRA_CACHE"] = "off"
+            misses += timed("failures list, with nothing kept", *listed, target=target)
+            del os.environ["HRA_CACHE"]
+            misses += timed("failures list, after the import", *listed, runs=3, target=target)
+        timed("status", "status", study)
+        timed("failures show", "failures", "show", study, ids[0])
+        timed("failures why", "failures", "why", study, ids[0])
+        timed("check", "check", study)
+    return 1 if misses else 0
 
 
 if __name__ == "__main__":
