@@ -159,7 +159,7 @@ class Method(ABC, Generic[Sheet]):
         return self.has_time_factor
 
     def surely_quantifies(self, sheet: Sheet, timeline: Timeline | None) -> bool:
-        """True spares the study's status from working the figure out, to see that there is one."""
+        """True spares the status from working the figure out. A plug-in is not asked."""
         return False
 
     def blocks(self, id_: str, sheet: Sheet, derivation: Derivation) -> Iterable[Block]:

@@ -1,7 +1,10 @@
 """The tables of the Failures tab."""
 
+import threading
+
 import pytest
 from pytest import approx
+from textual.events import Key
 
 from tests.hra.psa import peers
 from tests.tui.analyst import workbench
@@ -59,3 +62,23 @@ async def test_events_are_sorted_filtered_selected_and_reviewed(plant):
         await analyst.press("u")
     statuses = [plant.failures.review_of(id_).status for id_ in (A, B, C)]
     assert statuses == ["draft", "draft", "approved"]
+
+
+async def test_no_old_total_stands_while_the_new_one_is_worked_out(plant, monkeypatch):
+    plant.failures.combine([A, B], [{"dependence": "complete", "dependence_reason": "Synthetic"}])
+    rest = 0.003 * 0.002 + 0.001 * 0.02 * 0.003
+    old, new = (f"{0.5 * (rest + 0.001 * joint):.2e}" for joint in (0.04, 0.04 * 0.02))
+    total, may_go_on = type(plant.psa).total, threading.Event()
+    async with workbench(plant, (140, 40), "Failures") as analyst:
+        await analyst.press("v", "end")
+        await analyst.sees(f"Total {old}")
+        monkeypatch.setattr(type(plant.psa), "total", lambda psa: may_go_on.wait(9) and total(psa))
+        analyst.app.post_message(Key("d", "d"))
+        await analyst.sees("Total: working…")
+        assert f"Total {old}" not in analyst.screen
+        may_go_on.set()
+        await analyst.settle()
+        await analyst.sees(f"Total {new} ·")
+        stored, news = (notice.message for notice in analyst.app._notifications)
+        assert "is taken away" in stored
+        assert news.startswith(f"Total {old} → {new}")

@@ -38,6 +38,7 @@ class OverviewTab(StepTab):
 
     def prepare(self) -> None:
         self._list, self._steps = NameList("Steps").remove_class("side"), list[StepStatus]()
+        self._revision = 0
 
     def compose(self) -> ComposeResult:
         yield self._list
@@ -46,6 +47,10 @@ class OverviewTab(StepTab):
 
     def reload(self) -> None:
         self.query_one(ChainView).wait()
+        if self._revision != (revision := self.study.revision):
+            # Its results are old ones now.
+            self._revision, reader = revision, self.query_one(Reader)
+            reader.show([], reader.title or "")
         self.compute(lambda _: self.study.status(), self._show, self.fail)
 
     def fail(self, message: str) -> None:

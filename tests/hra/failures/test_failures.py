@@ -1,4 +1,5 @@
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ import hra
 from hra.failures.dependence import Dependence
 from hra.failures.distribution import Distribution
 from hra.failures.fields import to_fields, with_texts
+from hra.failures.kinds import FAILURE
+from hra.methods.spar_h.worksheet import Chosen, Rated, SparHSheet, WorksheetPart
+from hra.store.session import Session
 
 TIMES = {"window": 50, "delay": 10, "decide": 15, "act": 5}
 TIMELINE = TIMES | {f"{key}_source": "a run" for key in TIMES}
@@ -291,3 +295,62 @@ def test_no_event_comes_after_itself_by_way_of_several(study):
     study.failures.set("A", after="C, B", **link)
     with pytest.raises(hra.HraError, match="each come after the other"):
         study.failures.set("B", after="A", **link)
+
+
+def test_the_events_without_an_hep_are_those_whose_assessment_gives_none(study):
+    """They are stored as a merge could leave them, without the checks of an edit."""
+    rng = np.random.default_rng(1)
+    levels = ["extra: so", "nominal", "inadequate: so", "one of (extra=0.5; nominal=0.5): so"]
+    huge = Rated(chosen=(Chosen(level="high", multiplier=1e200),))
+    with study.action("Add synthetic events") as change:
+        for number in range(80):
+            fields = {"action_time": rng.choice(levels), "action_stress": "high: so"}
+            if rng.random() < 0.6:
+                fields |= TIMELINE | {"time_counts": rng.choice(["", "factor", "probability"])}
+            event = study.failures.edited(f"E{number}", fields)
+            if rng.random() < 0.2:
+                event = event.with_parts({"dependence": Dependence(after="E0")})
+            if rng.random() < 0.2:
+                factors = dict.fromkeys(["stress", "complexity", "procedures"], huge)
+                parts = {"action": WorksheetPart(nominal=0.001, factors=factors)}
+                event = event.with_parts({"spar_h": SparHSheet(parts=parts)})
+            change.put(FAILURE, event.id, event)
+    lacking = study.failures.without_hep()
+    assessed = study.failures.all()
+    assert lacking == {a.id: a.problems["spar_h"] for a in assessed if not a.of_record}
+    assert len({*lacking.values()}) == 3
+    assert len(lacking) < 60
+
+
+def test_an_id_is_taken_in_any_letter_case_just_while_the_register_has_it(study):
+    rng, ids = np.random.default_rng(2), ["ab", "AB", "Ab", "straße", "STRASSE"]
+    with hra.open_study(study.path) as other:
+        for id_ in map(str, rng.choice(ids, 40)):
+            writer = other if rng.random() < 0.2 else study
+            held = writer.failures.ids()
+            if id_ in held:
+                writer.failures.remove(id_)
+            elif id_.casefold() in map(str.casefold, held):
+                with pytest.raises(hra.HraError, match="already"):
+                    cite(writer, **{id_: 0.1})
+            else:
+                with suppress(KeyError), writer.action("Add one, or give up"):
+                    cite(writer, **{id_: 0.1})
+                    if rng.random() < 0.3:
+                        raise KeyError
+
+
+def test_adding_an_event_does_not_list_all_the_others(study, monkeypatch):
+    cite(study, A=0.1)
+    run, listings = Session._run, []
+
+    def noted(session, sql, *values):
+        if "ORDER BY position" in sql and FAILURE.name in values:
+            listings.append(sql)
+        return run(session, sql, *values)
+
+    monkeypatch.setattr(Session, "_run", noted)
+    cite(study, B=0.1, C=0.1)
+    assert not listings
+    assert study.failures.ids() == ["A", "B", "C"]
+    assert listings

@@ -89,3 +89,20 @@ def test_pgmpy_agrees_under_policies_interventions_and_likelihoods(mode):
     assert np.array([*recheck(network, "fatigue@2", evidence, mode).values()]) == pytest.approx(
         ours, rel=1e-12
     )
+
+
+def test_a_sign_off_lets_another_program_write_and_then_signs_what_that_wrote(study, monkeypatch):
+    study.failures.set("A", value=0.04, source="Synthetic")
+    assess_all, waiting = type(study.failures).all, [0.3]
+
+    def assessed_while_another_writes(register):
+        assessed = assess_all(register)
+        if waiting:
+            with hra.open_study(study.path) as other:
+                other.failures.set("B", value=waiting.pop(), source="Synthetic")
+        return assessed
+
+    monkeypatch.setattr(type(study.failures), "all", assessed_while_another_writes)
+    frozen = study.freezes.freeze("Issue 1")
+    assert (frozen.heps, frozen.content) == ({"A": 0.04, "B": 0.3}, study.content_hash())
+    assert study.freezes.current() == "Issue 1"

@@ -1,5 +1,7 @@
 """A trial tells what a change would do, and leaves no trace. Expected values are by hand."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import hra
@@ -45,3 +47,45 @@ def test_a_trial_does_not_use_up_the_warning_of_another_program(study):
         tried(study, lambda: study.failures.set("A", value="0.1"))
     with pytest.raises(hra.HraError, match="another program"):
         study.failures.set("A", value="0.1")
+
+
+def test_a_trial_keeps_nobody_from_writing_and_sees_nothing_of_it(study):
+    study.failures.set("A", value="0.04", source="Synthetic")
+    trials = hra.study.Trials(study)
+
+    def heps():
+        return {each.id: each.hep for each in study.failures.all()}
+
+    def after_another_program():
+        with hra.open_study(study.path) as other:
+            other.failures.set("B", value="0.3", source="Synthetic")
+        return heps()
+
+    def change():
+        study.failures.set("A", value="0.1")
+
+    assert trials.after(change, after_another_program) == {"A": 0.1}
+    assert heps() == {"A": 0.04, "B": 0.3}
+    assert trials.after(change, heps) == {"A": 0.1, "B": 0.3}
+
+
+def test_another_thread_reads_and_writes_the_study_itself_during_a_trial(study):
+    study.failures.set("A", value="0.04", source="Synthetic")
+
+    def meanwhile():
+        study.failures.set("B", value="0.3", source="Synthetic")
+        return study.failures.get("A").hep
+
+    with ThreadPoolExecutor() as pool:
+        seen = hra.study.Trials(study).after(
+            lambda: study.failures.set("A", value="0.1"),
+            lambda: pool.submit(meanwhile).result(timeout=10),
+        )
+    assert (seen, study.failures.ids()) == (0.04, ["A", "B"])
+
+
+def test_a_study_that_is_too_large_to_copy_is_tried_in_place(study, monkeypatch):
+    monkeypatch.setattr("hra.store.session._MOST_COPIED_BYTES", 0)
+    study.failures.set("A", value="0.04", source="Synthetic")
+    (move,) = tried(study, lambda: study.failures.set("A", value="0.1"))
+    assert (move.after, study.freezes.freeze("Issue 1").heps) == (0.1, {"A": 0.04})
