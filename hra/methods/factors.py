@@ -127,11 +127,13 @@ def read_varying(text: str) -> dict[str, Any]:
 
 def factors_in(holder: object, path: Path = ()) -> Iterator[tuple[Path, Factor]]:
     """Of a worksheet, each with its place."""
-    if _is_factor(type(holder)):
+    kind: type = type(holder)
+    if _is_factor(kind):
         yield path, cast(Factor, holder)
-    elif entries := _entries_of(type(holder)):
+    elif entries := _entries_of(kind):
         for step, entry in entries(holder).items():
-            if _entries_of(type(entry)):
+            kind = type(entry)
+            if _entries_of(kind):
                 yield from factors_in(entry, (*path, step))
 
 
@@ -147,7 +149,8 @@ def with_factor(holder: Holder, path: Path, factor: Factor) -> Holder:
 
 
 def _entries(holder: Any) -> Mapping[str | int, Any]:
-    entries = _entries_of(type(holder))
+    kind: type = type(holder)
+    entries = _entries_of(kind)
     return entries(holder) if entries else {}
 
 
