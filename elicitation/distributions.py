@@ -4,6 +4,7 @@
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -19,6 +20,7 @@ _Z95 = 1.6448536269514722
 _MOST_ABOVE_ONE = 0.01
 # Three standard deviations of a normal, and about six and a half.
 USUAL_TAIL, _THINNEST_TAIL = 0.00135, 1e-10
+_MOST_STEPS = 100
 
 
 def _sigma(error_factor: float) -> float:
@@ -71,12 +73,23 @@ def _median(mean: float, error_factor: float) -> float:
     """Of the lognormal that has this mean once it is cut off at 1."""
     sigma = _sigma(error_factor)
 
-    def excess(mu: float) -> float:
+    def excess(mu: float) -> tuple[float, float]:
         below = mu + sigma**2 / 2 + scipy.special.log_ndtr(-mu / sigma - sigma)
-        return float(np.logaddexp(below, scipy.special.log_ndtr(mu / sigma)) - np.log(mean))
+        whole = np.logaddexp(below, scipy.special.log_ndtr(mu / sigma))
+        return float(whole) - math.log(mean), math.exp(below - whole)
 
-    uncut = np.log(mean) - sigma**2 / 2
-    return float(np.exp(scipy.optimize.brentq(excess, uncut - 1, 10 * sigma, xtol=1e-14)))
+    return math.exp(_root(excess, math.log(mean) - sigma**2 / 2))
+
+
+def _root(value_and_slope: Callable[[float], tuple[float, float]], x: float) -> float:
+    """By Newton's method, from a near start. scipy.optimize takes a quarter of a second to load."""
+    for _ in range(_MOST_STEPS):
+        value, slope = value_and_slope(x)
+        x -= value / slope
+        # The error after a step is about the square of that step.
+        if abs(value / slope) < 1e-9 * max(1, abs(x)):
+            return x
+    raise ArithmeticError("Newton's method did not converge.")
 
 
 @lru_cache(maxsize=4096)
@@ -95,7 +108,11 @@ def non_informative_alpha(mean: float) -> float:
             / scipy.special.hyp1f1(0.5, 1, b)
         )
 
-    b = scipy.optimize.brentq(lambda b: moment(1, b) - small, -2 / small, 1, xtol=1e-13)
+    def excess(b: float) -> tuple[float, float]:
+        first = moment(1, b)
+        return first - small, moment(2, b) - first**2
+
+    b = _root(excess, -0.5 / small)
     return mean * (small * (1 - small) / (moment(2, b) - small**2) - 1)
 
 
