@@ -134,6 +134,9 @@ def answer_scenarios(
             for node in dict.fromkeys(node for row in rows for node in observed[row])
             for flat in [np.ones(names.model.size(node))]
         }
+        if len(rows) == 1:
+            # The plan for a batch is searched for far longer than one case takes.
+            batch = {node: likelihoods[0] for node, likelihoods in batch.items()}
         try:
             with network.query(imposed, slices) as query:
                 posteriors = query.engine.posteriors(batch, targets, slices, mode)
