@@ -105,8 +105,6 @@ def _spread(
     linked: Mapping[Hashable, list[Hashable]],
 ) -> dict[Hashable, float]:
     """Moves each item toward its neighbours, as far as its row's order and spacing allow."""
-    from scipy.optimize import isotonic_regression
-
     packed: dict[Hashable, float] = {}
     for row in rows:
         edge = -sum(room[item] for item in row) / 2
@@ -118,6 +116,18 @@ def _spread(
         wishes = [
             fmean(x[other] for other in linked[item] or [item]) - packed[item] for item in row
         ]
-        for item, shift in zip(row, isotonic_regression(wishes).x, strict=True):
-            x[item] = packed[item] + float(shift)
+        for item, shift in zip(row, nearest_rising(wishes), strict=True):
+            x[item] = packed[item] + shift
     return x
+
+
+def nearest_rising(values: Sequence[float]) -> list[float]:
+    """Isotonic regression, by pooling neighbours. SciPy's takes a quarter of a second to load."""
+    pools: list[tuple[float, int]] = []
+    for total in values:
+        count = 1
+        while pools and pools[-1][0] / pools[-1][1] >= total / count:
+            before, more = pools.pop()
+            total, count = total + before, count + more
+        pools.append((total, count))
+    return [total / count for total, count in pools for _ in range(count)]
