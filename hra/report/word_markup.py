@@ -1,6 +1,7 @@
 """WordprocessingML, as text. All text passes through `run`."""
 
 import re
+from functools import cache, lru_cache
 from typing import Any
 from unicodedata import east_asian_width
 from xml.sax.saxutils import escape, quoteattr
@@ -25,8 +26,11 @@ _AFTER_UPDATE_FIELDS = (
     "m:mathPr", "w:themeFontLang", "w:clrSchemeMapping", "w:shapeDefaults", "w:decimalSymbol",
 )  # fmt: skip
 _PADDING, _LONGEST_WORD, _KEPT_TOGETHER = 10, 15, 14
+# The sheets of a register repeat most of their cells.
+_TEXTS_KEPT = 10_000
 
 
+@lru_cache(maxsize=_TEXTS_KEPT)
 def run(text: str, bold: bool = False, size: float = 0, linked: bool = False) -> str:
     # Word's schema fixes the order of these.
     style = "<w:b/>" if bold else ""
@@ -112,6 +116,7 @@ def set_outline_level(style: Any, level: int) -> None:
         properties.append(parse_xml(f'<w:outlineLvl {_W} w:val="{level}"/>'))
 
 
+@cache
 def _ems(letter: str) -> float:
     """About its width, with room for a wider font than the one asked for."""
     if east_asian_width(letter) in "WF" or letter in "mwMW%@+<>=×±−":
@@ -121,22 +126,23 @@ def _ems(letter: str) -> float:
     return 0.72 if letter.isupper() else 0.64
 
 
+@lru_cache(maxsize=_TEXTS_KEPT)
+def _longest(cell: str) -> tuple[float, float]:
+    """Its longest word and its longest line, in ems."""
+    word, line = (
+        max(sum(map(_ems, part)) for part in re.split(gap, cell)) for gap in ("[ \n]", "\n")
+    )
+    return word, line
+
+
 def _widths(block: Table, size: float, room: float) -> list[float]:
     """In points. Every column has room for its longest word, and prose shares what is left."""
-    columns = list(zip(block.header, *block.rows, strict=True))
-
-    def longest(pattern: str, most: float) -> list[float]:
-        widths = (
-            max(
-                sum(map(_ems, part)) * (1.12 if y == 0 else 1)
-                for y, cell in enumerate(column)
-                for part in re.split(pattern, cell)
-            )
-            for column in columns
-        )
-        return [_PADDING + size * min(width, most) for width in widths]
-
-    least, wanted = longest("[ \n]", _LONGEST_WORD), longest("\n", 45)
+    least, wanted = list[float](), list[float]()
+    for heading, *cells in zip(block.header, *block.rows, strict=True):
+        bold = [1.12 * ems for ems in _longest(heading)]
+        word, line = (max(ems) for ems in zip(bold, *map(_longest, cells), strict=True))
+        least.append(_PADDING + size * min(word, _LONGEST_WORD))
+        wanted.append(_PADDING + size * min(line, 45))
     if sum(least) >= room:
         # Words give way first, since a number must not break.
         words, numbers = least[: block.labels], least[block.labels :]
