@@ -17,7 +17,7 @@ from hra.blocks.document import Document, Figure, Heading, Table
 from hra.figures.drawing import to_svg
 from hra.figures.fonts import boxed, fonts
 from hra.report.numbering import Numbered, before_contents, numbered
-from hra.report.pdf_batches import batches
+from hra.report.pdf_batches import batches, size_of
 from hra.report.pdf_binding import Binder, Bookmark, Part
 from hra.report.pdf_objects import PdfObjects
 from networks.engine.execute import Progress
@@ -50,16 +50,20 @@ def render_pdf(document: Document, progress: Progress | None = None) -> bytes:
     front = [*batches(parts[:split])]
     every = [*front, *(batches(parts[split:]) if split else ())]
 
-    def jobs() -> Iterator[Callable[[], bytes]]:
-        for index, batch in enumerate(every):
-            facts = {} if index else {"facts": document.facts}
-            yield setter.job(blocks=[*map(_as_data, batch)], **facts)
+    # The largest go first, so that no thread is left to finish alone.
+    order = sorted(range(len(every)), key=lambda index: -size_of(every[index]))
 
-    bound: list[Part] = []
-    for file in in_threads(jobs()):
+    def jobs() -> Iterator[Callable[[], bytes]]:
+        for index in order:
+            facts = {} if index else {"facts": document.facts}
+            yield setter.job(blocks=[*map(_as_data, every[index])], **facts)
+
+    done: dict[int, Part] = {}
+    for index, file in zip(order, in_threads(jobs()), strict=True):
         if progress:
-            progress(len(bound), len(every))
-        bound.append(binder.add(PdfObjects(file)))
+            progress(len(done), len(every))
+        done[index] = binder.add(PdfObjects(file))
+    bound = [done[index] for index in range(len(every))]
     marks = [
         Bookmark(_title(block, number), block.level, place)
         for block, number, place in parts

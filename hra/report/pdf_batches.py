@@ -28,6 +28,10 @@ def batches(parts: Sequence[Numbered]) -> Iterator[list[Numbered]]:
     yield batch
 
 
+def size_of(batch: Sequence[Numbered]) -> int:
+    return sum(_size(part.block) for part in batch)
+
+
 def _ends_a_batch_of(block: Block) -> int:
     if not isinstance(block, Heading):
         return 2 * _LARGEST
