@@ -14,6 +14,8 @@ from hra.methods.protocol import Context, Method, Unused
 from hra.methods.spelling import Spelling
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# More nodes than this without a finding share one row.
+_MOST_LEFT_APART = 20
 
 
 def nodes_named_for_time(answer: NetworkResult) -> list[str]:
@@ -49,6 +51,9 @@ class NetworkMethod(Method[NetworkUse]):
         if any(answer.factors.values()):
             unset += ", which the findings update"
         factors = [(node, text or unset) for node, text in answer.factors.items()]
+        if len(left := [node for node, text in factors if text == unset]) > _MOST_LEFT_APART:
+            factors = [(node, text) for node, text in factors if text != unset]
+            factors.append((f"{len(left):,} nodes", f"Each is {unset}: {', '.join(left)}."))
         yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
         if band := answer.band:
             spread = (
