@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated
 
 from hra.base.errors import HraError
@@ -27,6 +28,7 @@ from hra.network.standard_analysis import Question
 from hra.store.belonging import copy_belongings, remove_with_belongings
 from hra.store.history import Past
 from hra.store.inputs import document, record_of
+from hra.store.reads import Cache
 from hra.store.store import Change, Store
 from hra.weights.kinds import COMPARISONS, JUDGMENT, stored_judgment
 
@@ -46,6 +48,8 @@ class Networks:
         with_reports: Callable[[Store, Network], Network],
     ) -> None:
         self._store, self._attached, self._with_reports = store, attached, with_reports
+        # Any change empties it, since a network also holds judgments that are none of its inputs.
+        self._built_at = lru_cache(maxsize=1)(lambda _generation: Cache[Network](store))
 
     def names(self) -> list[str]:
         return self._store.keys(NETWORK)
@@ -74,7 +78,10 @@ class Networks:
     def get(self, name: str | None = None) -> Network:
         """With the study's judgments, reports and recordings as they stand now."""
         with self._store.snapshot():
-            network = copy(self._with_reports(self._store, self.elicited(name)))
+            built, name = self._built_at(self._store.generation), self.choose(name)
+            network = copy(
+                built.get(name, lambda: self._with_reports(self._store, self.elicited(name)))
+            )
             network.attached = self._attached(self._store, network.name)
             return network
 

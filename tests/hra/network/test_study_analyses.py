@@ -52,6 +52,17 @@ def test_imported_judgments_give_the_table_its_weights(study, write, tmp_path):
         study.judgments.import_tables(write("one.csv", STRESS), node="attention")
 
 
+def test_a_network_is_built_again_after_any_change(study, write):
+    study.networks.import_template("situation-awareness", name="other")
+    nodes = {"a": {"states": ["x", "y"], "table": [0.1, 0.9]}}
+    study.networks.add(hra.Network({"name": "small", "nodes": nodes}))
+    assert not study.networks.get("small").judgments
+    study.judgments.import_tables(write("one.csv", STRESS), node="stress", network="other")
+    assert "stress" in study.networks.get("small").judgments
+    study.undo()
+    assert not study.networks.get("small").judgments
+
+
 def test_a_previous_slice_among_the_items_means_the_transition(study, write):
     study.networks.import_template("situation-awareness")
     pairs = "a,b,value\n" + "".join(
