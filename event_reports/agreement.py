@@ -166,14 +166,14 @@ def measure(
         )
     by_factor: dict[str, dict[str, Concord]] = {factor: {} for factor in factors}
     pairs: dict[tuple[str, str], dict[str, float | None]] = {}
+    # The marks are read once, as each grade's place in this list. No grade is the last place.
+    grades = [*dict.fromkeys(grade for scale in VIEWS.values() for grade in scale)]
+    place = {grade: index for index, grade in enumerate(grades)}
+    given = [place.get(m[f].grade, -1) if f in m else -1 for f in factors for r in rows for m in r]
+    places = np.array(given, int).reshape(len(factors), len(rows), len(raters))
     for view, scale in VIEWS.items():
         size = max(scale.values()) + 1
-        data = np.array(
-            [
-                [[scale.get(m[f].grade, -1) if f in m else -1 for m in row] for row in rows]
-                for f in factors
-            ]
-        )
+        data = np.array([*(scale.get(grade, -1) for grade in grades), -1])[places]
         for factor, categories in zip(factors, data, strict=True):
             by_factor[factor][view] = concord(categories, size, weighting, seed)
         for a, b in combinations(range(len(raters)), 2):
