@@ -53,7 +53,7 @@ class NetworkMethod(Method[NetworkUse]):
         factors = [(node, text or unset) for node, text in answer.factors.items()]
         if len(left := [node for node, text in factors if text == unset]) > _MOST_LEFT_APART:
             factors = [(node, text) for node, text in factors if text != unset]
-            factors.append((f"{len(left):,} nodes", f"Each is {unset}: {', '.join(left)}."))
+            factors.append((", ".join(left), f"each {unset}"))
         yield Table(f"{id_}: the factors", ("Node", "In this scenario"), factors, labels=2)
         if band := answer.band:
             spread = (
