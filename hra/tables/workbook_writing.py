@@ -15,7 +15,9 @@ Cell = str | float | None
 # The first sheet of an export.
 CONTENTS = "Contents of the export"
 
-_MOST_ROWS, _WIDEST = 1_048_576, 70
+_LONGEST_CELL, _MOST_ROWS = 32_767, 1_048_576
+_CUT = " […] (cut to fit the cell)"
+_WIDEST = 70
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,6 @@ def write_workbook(
 ) -> Path:
     from xlsxwriter import Workbook
 
-    from hra.tables.workbook_rows import LONGEST_CELL, Page
-
     if Path(path).suffix.lower() != ".xlsx":
         raise HraError(
             f"{Path(path).name}: this is written as a workbook. End the name with .xlsx."
@@ -59,9 +59,9 @@ def write_workbook(
             if len(sheet.rows) > _MOST_ROWS - 3:
                 raise HraError(f"{sheet.name} has more rows than a sheet can hold. Use --json.")
             name = re.sub(r"[\[\]:*?/\\'\x00-\x1f\ufffe\uffff]", " ", sheet.name)[:31].strip()
-            page, first = _new_page(book, name, pages, Page), 2 if sheet.title else 0
+            page, first = _new_page(book, name, pages), 2 if sheet.title else 0
             if sheet.title:
-                page.write_string(0, 0, sheet.title[:LONGEST_CELL], strong)
+                page.write_string(0, 0, sheet.title[:_LONGEST_CELL], strong)
             if sheet.asked:
                 page.write_string(1, 0, sheet.asked[0], strong)
                 page.write_string(1, 1, sheet.asked[1], book.add_format({"border": 1}))
@@ -72,7 +72,12 @@ def write_workbook(
                 lengths = (len(c) for row in sheet.rows[:200] if isinstance(c := row[column], str))
                 longest = max(lengths, default=0)
                 page.set_column(column, column, min(max(longest, len(heading), 9) + 2, _WIDEST))
-            page.end_with(first + 1, sheet.rows, wrapped, top)
+            for number, row in enumerate(sheet.rows, first + 1):
+                for column, cell in enumerate(row):
+                    if isinstance(cell, str) and cell:
+                        page.write_string(number, column, _fitted(cell), wrapped)
+                    elif cell is not None and cell != "":
+                        page.write_number(number, column, cell, top)
             for column, choices in sheet.choices.items():
                 rule = {"validate": "list", "source": list(choices)}
                 rule["input_message"] = sheet.prompts.get(column, "")[:255]
@@ -80,12 +85,20 @@ def write_workbook(
     return write_file(path, stream.getvalue(), inputs, replace)
 
 
-def _new_page(book: Any, name: str, pages: dict[str, Any], kind: type) -> Any:
+def _new_page(book: Any, name: str, pages: dict[str, Any]) -> Any:
     """XlsxWriter looks for a namesake among all its sheets, of which a plant has thousands."""
     key = name.lower()
     book.worksheets = lambda: [pages[key]] if key in pages else []
     try:
-        page = book.add_worksheet(name, kind)
+        page = book.add_worksheet(name)
     finally:
         del book.worksheets
     return pages.setdefault(page.name.lower(), page)
+
+
+def _fitted(text: str) -> str:
+    # A cell's limit is in UTF-16 units.
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
