@@ -39,7 +39,7 @@ class Disagreement(Shown):
 
     @property
     def is_open(self) -> bool:
-        return self.decision is None or self.decision.originals != self.values
+        return is_open(self.values, self.decision)
 
     @property
     def gap(self) -> tuple[bool, float]:
@@ -68,15 +68,36 @@ def agreed(values: Iterable[Value]) -> Value | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
+def _holds(decision: Decision | None, values: Mapping[str, Value]) -> bool:
+    return bool(values) and decision is not None and decision.originals == values
+
+
+def is_open(values: Mapping[str, Value], decision: Decision | None) -> bool:
+    """Of one item, with the raters' values. Raters who have come to agree need no decision."""
+    return bool(values) and agreed(values.values()) is None and not _holds(decision, values)
+
+
+def value_of_record(
+    values: Mapping[str, Value], decision: Decision | None, given: Value | None
+) -> Value | None:
+    """What was decided, or else what all who rated it say. An open disagreement stays unrated.
+
+    `given` is a consensus that was reached elsewhere, and stands where nothing is decided here.
+    """
+    if decision and _holds(decision, values):
+        return decision.value
+    if decision and is_open(values, decision):
+        return None
+    return agreed(values.values()) if given is None else given
+
+
 def disagreements(
     report: str, ratings: Sequence[Rating], items: Sequence[str], decisions: Mapping[str, Decision]
 ) -> Iterator[Disagreement]:
-    """Of one event, settled ones too. Raters who have come to agree need no decision."""
+    """Of one event, settled ones too."""
     for item in items if len(ratings) > 1 or decisions else ():
         values, decision = values_of(ratings, item), decisions.get(item)
-        common = agreed(values.values())
-        holds = decision is not None and decision.originals == values
-        if values and (common is None or holds):
+        if is_open(values, decision) or _holds(decision, values):
             quotes = {r.rater: m.quote for r in ratings if (m := r.marks.get(item)) and m.quote}
             yield Disagreement(report, item, values, quotes, decision)
 
@@ -88,35 +109,27 @@ def consensus_of(
     decisions: Mapping[str, Decision],
     given: Rating | None = None,
 ) -> Rating:
-    """What was decided, or else what all who rated it say. An open disagreement stays unrated.
-
-    `given` is a consensus that was reached elsewhere, and stands where nothing is decided here.
-    """
+    """Each item's `value_of_record`, with the quotation that goes with it."""
     marks: dict[str, Mark] = {}
     failure = None
-    disputed = {d.item: d for d in disagreements(report, ratings, list(decisions), decisions)}
     for item in (*factors, FAILURE):
-        speakers = [given] if given and values_of([given], item) else ratings
-        if (dispute := disputed.get(item)) and dispute.decision:
-            if dispute.is_open:
-                continue
-            value: Value | None = dispute.decision.value
-            if item != FAILURE:
-                marks[item] = Mark(grade=cast(Grade, value), quote=dispute.decision.quote)
-        elif item == FAILURE:
-            value = agreed(values_of(speakers, item).values())
-        elif mark := _common([rating.marks[item] for rating in speakers if item in rating.marks]):
-            marks[item] = mark
+        values, decision = values_of(ratings, item), decisions.get(item)
+        stated = values_of([given], item).get(given.rater) if given else None
+        if (value := value_of_record(values, decision, stated)) is None:
+            continue
         if item == FAILURE:
             failure = next((tag for tag in FAILURES if tag == value), None)
+        elif decision and _holds(decision, values):
+            marks[item] = Mark(grade=cast(Grade, value), quote=decision.quote)
+        else:
+            speakers = [given] if given and stated is not None else ratings
+            marks[item] = _common([r.marks[item] for r in speakers if item in r.marks], value)
     synthetic = any(rating.synthetic for rating in ratings)
     return Rating(rater=CONSENSUS, report=report, marks=marks, failure=failure, synthetic=synthetic)
 
 
-def _common(marks: Sequence[Mark]) -> Mark | None:
+def _common(marks: Sequence[Mark], grade: Value) -> Mark:
     """With the first quotation and the first suggestion that any of them has."""
-    if (grade := agreed([mark.grade for mark in marks])) is None:
-        return None
     quote, suggested = "", None
     for mark in reversed(marks):
         quote = mark.quote or quote

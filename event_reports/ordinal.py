@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
-from scipy import optimize, special
 
 from event_reports.correlation import Array
 
@@ -39,10 +38,14 @@ def spearman(values: Array) -> Array:
 
 
 def _thresholds(counts: Array) -> Array:
+    from scipy import special
+
     return np.asarray(special.ndtri(np.r_[0, counts.cumsum()] / counts.sum()).clip(-_FAR, _FAR))
 
 
 def _log_likelihood(table: Array, rho: float) -> float:
+    from scipy import special
+
     h, k = _thresholds(table.sum(axis=1))[:, None, None], _thresholds(table.sum(axis=0))[:, None]
     # The bivariate normal distribution function, by Sheppard's integral over the angle.
     half = np.arcsin(rho) / 2
@@ -55,6 +58,8 @@ def _log_likelihood(table: Array, rho: float) -> float:
 
 def polychoric(values: Array) -> tuple[Array, Array, int]:
     """The two-step estimates, their likelihood-ratio p, and how many tables were corrected."""
+    from scipy import optimize, special
+
     matrix, p_values, corrected = _unknown(values.shape[1]), np.zeros(values.shape[1:] * 2), 0
     for a, b, first, second in _pairs(values):
         rows, columns = (np.unique(side, return_inverse=True)[1] for side in (first, second))

@@ -16,6 +16,7 @@ from event_reports.correlation import (
     varies,
 )
 from event_reports.errors import ReportsError
+from event_reports.grades import CODES, Codes, decoded
 from event_reports.names import listing
 from event_reports.records import ADVERSE, Grade
 
@@ -78,12 +79,15 @@ def with_correlations(names: tuple[str, ...], matrix: Array, cases: int) -> Vari
 def code_ratings(
     ratings: Sequence[Mapping[str, Grade]], factors: Sequence[str], coding: Coding | None
 ) -> Variables:
-    def coded(how: Coding) -> Array:
-        values: Mapping[Grade | None, float] = dict(_VALUES[how].items())
-        rows = [[values.get(marks.get(factor), np.nan) for factor in factors] for marks in ratings]
-        return np.array(rows, dtype=float).reshape(-1, len(factors))
+    codes = [[CODES[marks.get(factor)] for factor in factors] for marks in ratings]
+    return code_grades(np.array(codes, np.uint8).reshape(-1, len(factors)), factors, coding)
 
-    ungraded = any(marks.get(factor) == ADVERSE for marks in ratings for factor in factors)
+
+def code_grades(codes: Codes, factors: Sequence[str], coding: Coding | None) -> Variables:
+    def coded(how: Coding) -> Array:
+        return decoded(codes, _VALUES[how])
+
+    ungraded = (codes == CODES[ADVERSE]).any()
     if coding is None:
         obstacle = "some ratings are adverse without a grade" if ungraded else ""
         obstacle = obstacle or _obstacle_to_grades(coded("grades"), coded("adverse"), factors)

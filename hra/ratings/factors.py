@@ -10,7 +10,7 @@ from event_reports.correlation import varies
 from event_reports.factor_analysis import FactorAnalysis, FactorMethod, analyse
 from event_reports.shares import Trends, trends
 from event_reports.taxonomy import Taxonomy
-from event_reports.variables import Coding, code_ratings
+from event_reports.variables import Coding, code_grades
 from hra.base.errors import INPUT_ERRORS, HraError
 from hra.base.files import TableLike
 from hra.base.validation import validated
@@ -138,12 +138,12 @@ class FactorAnalyses:
         else:
             with self._store.snapshot(), self._store.covered_by(self._rated, settings.rater or ""):
                 rater = self._ratings.choose_rater(settings.rater)
-                ratings = {e: r for e, r in self._ratings.by_event(rater).items() if r.marks}
+                grades = self._ratings.grades(rater).marked()
                 cautions = self._ratings.cautions(rater)
             names = dict.fromkeys(taxonomy.require(n).id for n in settings.columns or taxonomy.ids)
-            grades = [{f: mark.grade for f, mark in r.marks.items()} for r in ratings.values()]
-            data = code_ratings(grades, list(names), settings.coding)
-            data = replace(data, case_ids=tuple(ratings), notes=cautions)
+            codes = grades.marks.take([grades.factors.index(name) for name in names], axis=1)
+            data = code_grades(codes, list(names), settings.coding)
+            data = replace(data, case_ids=tuple(grades.events), notes=cautions)
         source, markers = data_name(settings), settings.names
         return analyse(data, source, settings.factors, settings.seed, settings.method, markers)
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from event_reports.records import ASRS, Grade, Rating
+from event_reports.grades import CODES, VALUES, decoded
+from event_reports.records import ASRS, Grade
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.spec import FromReports, NetworkSpec, NodeSpec
@@ -15,7 +16,6 @@ from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
 from hra.store.reads import Part
 from hra.store.store import Store
-from networks.inference import without_collection
 from networks.model import Array
 
 FEWEST_REPORTS = 30
@@ -79,23 +79,19 @@ class Tagged(NamedTuple):
 
 
 def _tagged(store: Store, rater: str) -> Tagged:
-    with without_collection():
-        rated = Ratings(store, reports := Reports(store)).by_event(rater)
-    # `by_event` has noted all reports as read, which a search could not.
+    rated = Ratings(store, reports := Reports(store)).grades(rater)
+    # `grades` has noted all reports as read, which a search could not.
     with store.unrecorded():
         aviation = reports.search(source=ASRS) if ASRS in reports.sources() else ()
-    failures = {event: rating for event, rating in sorted(rated.items()) if rating.is_failure}
-    factors = {factor for rating in failures.values() for factor in rating.marks}
-
-    def finding(rating: Rating, factor: str) -> int:
-        return _FINDINGS[mark.grade] if (mark := rating.marks.get(factor)) else UNRATED
-
+    rows = np.flatnonzero(~np.isin(rated.tags, [CODES[None], CODES["none"]])).tolist()
+    failures = rated.take(sorted(rows, key=rated.events.__getitem__))
+    findings = decoded(failures.marks, _FINDINGS, UNRATED).astype(np.int8).T
     return Tagged(
-        tuple(failures),
-        tuple(str(rating.failure) for rating in failures.values()),
-        {f: np.array([finding(r, f) for r in failures.values()], np.int8) for f in factors},
-        frozenset(failures.keys() & aviation),
-        frozenset(event for event, rating in failures.items() if rating.synthetic),
+        tuple(failures.events),
+        tuple(str(VALUES[tag]) for tag in failures.tags),
+        {f: column for f, column in zip(failures.factors, findings, strict=True) if column.any()},
+        frozenset(failures.events).intersection(aviation),
+        frozenset(failures.where(failures.synthetic).events),
     )
 
 

@@ -4,11 +4,15 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain
+from itertools import chain, compress
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
+
 from event_reports import consensus
-from event_reports.consensus import CONSENSUS, FAILURE, Disagreement, consensus_of
+from event_reports.consensus import CONSENSUS, FAILURE, Decision, Disagreement, consensus_of
+from event_reports.grades import Grades, pooled
 from event_reports.records import Mark as Mark
 from event_reports.records import Rating as Rating
 from event_reports.taxonomy import Taxonomy
@@ -18,7 +22,7 @@ from hra.base.names import choices, listing
 from hra.base.parameters import Ask
 from hra.base.progress import counted_off
 from hra.base.public import public
-from hra.ratings.disputes import Case, OpenDisputes, path_of
+from hra.ratings.grade_reader import GradeReader
 from hra.ratings.importing.rating_table import to_failure, to_grade
 from hra.ratings.importing.ratings import RatingsImported, import_ratings
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, TAXONOMY
@@ -27,9 +31,11 @@ from hra.ratings.reports import Reports
 from hra.ratings.sources.codes import CODERS, CREDITS, NRC_RATER
 from hra.store.kinds import THE_ONE
 from hra.store.reads import Cache
-from hra.store.saved import saved
 from hra.store.store import Store
 from hra.tables.layout import Layout
+
+# An event, its raters' ratings, and the decisions on it.
+Case = tuple[str, list[Rating], dict[str, Decision]]
 
 ReportId = Annotated[str, Ask("Report", "Its id.")]
 Rater = Annotated[
@@ -72,8 +78,8 @@ public(Rating)
 class Ratings:
     def __init__(self, store: Store, reports: Reports) -> None:
         self._store, self._reports = store, reports
-        self._open = OpenDisputes(store, reports, self.case)
-        self._open_count = Cache[int](store)
+        self._reader = GradeReader(store, reports)
+        self._decided = Cache[dict[str, dict[str, Decision]]](store)
 
     @property
     def taxonomy(self) -> Taxonomy:
@@ -143,7 +149,7 @@ class Ratings:
                 id_: consensus.values_of([rating], item).get(rater) if item else len(rating.marks)
                 for id_, rating in self.pooled().items()
             }
-        path = path_of(item) if item else "$.marks"
+        path = {None: "$.marks", FAILURE: "$.failure"}.get(item, f'$.marks."{item}".grade')
         value = "json_extract(body, ?)" if item else "(SELECT count(*) FROM json_each(body, ?))"
         return dict(self._store.query_scope(RATING, rater, f"key, {value}", path))
 
@@ -154,6 +160,32 @@ class Ratings:
     def by_event(self, rater: str) -> dict[str, Rating]:
         """What statistics count: each event in scope once, with each factor's latest mark."""
         return self.pooled() if is_derived(self._store, rater) else self._events(rater)
+
+    def grades(self, rater: str) -> Grades:
+        """The grades and tags of `by_event`. It is much quicker."""
+        with self._store.snapshot():
+            return self._grades_of(rater, self._rated_events(rater))
+
+    def _rated_events(self, rater: str) -> list[str]:
+        events = self._reader.events([rater])
+        if is_derived(self._store, rater):
+            return list(dict.fromkeys([*events, *self._reader.events(self.panel())]))
+        return events
+
+    def _grades_of(self, rater: str, events: Sequence[str]) -> Grades:
+        if is_derived(self._store, rater):
+            return self._pooled_grades(self.panel(), events)[0]
+        return self._reader.read(rater, events)
+
+    def _pooled_grades(
+        self, raters: Sequence[str], events: Sequence[str]
+    ) -> tuple[Grades, NDArray[np.bool_]]:
+        panel = {rater: self._reader.read(rater, events) for rater in raters}
+        decisions = self._decided.get(None, self._decisions)
+        return pooled(panel, self._reader.read(CONSENSUS, events), decisions)
+
+    def _decisions(self) -> dict[str, dict[str, Decision]]:
+        return {event: self._store.all(DECISION, event) for event in self._store.scopes(DECISION)}
 
     def _events(self, rater: str) -> dict[str, Rating]:
         ratings, excluded = self._store.all(RATING, rater), self._reports.excluded()
@@ -190,20 +222,15 @@ class Ratings:
 
     def open_disputes(self) -> Counter[str]:
         """How many disagreements are open, for each event that has any."""
-        return self._open.count(self.panel(), (*self.taxonomy.ids, FAILURE))
+        with self._store.snapshot():
+            panel = self.panel()
+            events = self._reader.events(panel)
+            counts = self._pooled_grades(panel, events)[1].sum(axis=1).tolist()
+        return Counter(dict(compress(zip(events, counts, strict=True), counts)))
 
     def open_count(self) -> int:
         """Of all events together."""
-        return self._open_count.get(
-            None,
-            lambda: saved(
-                self._store,
-                "open disagreements",
-                lambda: self.open_disputes().total(),
-                lambda count, _: {"count": count},
-                lambda arrays, _: int(arrays["count"]),
-            ),
-        )
+        return self.open_disputes().total()
 
     def pooled(self, raters: Sequence[str] | None = None) -> dict[str, Rating]:
         """The consensus of the panel, or of these raters, as it stands."""

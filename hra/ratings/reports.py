@@ -117,6 +117,10 @@ class Reports:
 
     def revisions(self) -> dict[str, list[str]]:
         """Each event that has several reports, and those, from the earliest issued."""
+        self._store.note(Place(REPORT.name, ""))
+        # Most studies have none, and the cache would first hash the list of all reports.
+        if not self._store.execute("SELECT 1 FROM catalogue WHERE revises IS NOT NULL LIMIT 1"):
+            return {}
         return dict(self._revisions.get(None, self._read_revisions))
 
     def _read_revisions(self) -> dict[str, list[str]]:

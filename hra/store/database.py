@@ -82,6 +82,8 @@ def connect(path: Path) -> sqlite3.Connection:
         uri_of(path.resolve()), uri=True, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA trusted_schema = OFF")
+    # With the usual 2 MB, a large study's index of hashes is read from the file again and again.
+    connection.execute("PRAGMA cache_size = -16000")
     return connection
 
 

@@ -9,6 +9,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -143,17 +144,19 @@ class Session:
         rows = self._run("SELECT body FROM documents WHERE hash = ?", hash_)
         return rows[0][0] if rows else ""
 
-    def bodies_of(
-        self, hashes: Sequence[str], column: str = "body", *values: object
-    ) -> dict[str, Any]:
-        """By hash. The `values` are for the parameters in the `column`."""
-        sql = f"SELECT hash, {column} FROM json_each(?) CROSS JOIN documents ON hash = value"
-        bodies: dict[str, Any] = {}
+    def _of_each(self, hashes: Sequence[str], columns: str) -> Iterator[Any]:
+        sql = f"SELECT {columns} FROM json_each(?) CROSS JOIN documents ON hash = value"
         for start in range(0, len(hashes), _BODIES_AT_ONCE):
             stop_if_asked()
-            wanted = json.dumps(hashes[start : start + _BODIES_AT_ONCE])
-            bodies.update(self._run(sql, *values, wanted))
-        return bodies
+            yield from self._run(sql, json.dumps(hashes[start : start + _BODIES_AT_ONCE]))
+
+    def bodies_of(self, hashes: Sequence[str]) -> dict[str, Any]:
+        """By hash."""
+        return dict(self._of_each(hashes, "hash, body"))
+
+    def bytes_of(self, hashes: Sequence[str]) -> Iterator[bytes]:
+        """Those bodies in any order, for a reader that works out their hashes itself."""
+        return map(itemgetter(0), self._of_each(hashes, "CAST(body AS BLOB)"))
 
     def snapshot(self) -> AbstractContextManager[None]:
         thread = self._thread

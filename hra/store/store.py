@@ -81,14 +81,6 @@ class Store(Recorder):
         sql = f"SELECT {columns} {_CURRENT} AND scope = ?"
         return self.execute(sql, *values, kind.name, scope)
 
-    def extracted(self, hashes: Sequence[str], paths: Sequence[str]) -> dict[str, list[Any]]:
-        """By hash, what each of those versions holds at two or more JSON paths."""
-        marks = ", ".join("?" * len(paths))
-        texts = self.session.bodies_of(hashes, f"json_extract(body, {marks})", *paths)
-        if len(texts) < len(set(hashes)):
-            raise self.damaged("list of documents")
-        return dict(zip(texts, json.loads(f"[{','.join(texts.values())}]"), strict=True))
-
     @property
     def generation(self) -> Hashable:
         return self.session.known().generation

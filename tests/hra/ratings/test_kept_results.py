@@ -1,8 +1,7 @@
-"""Counts and suggestions that are kept between runs are never old, and give no word away."""
+"""Suggestions that are kept between runs are never old, and give no word away."""
 
 import random
 import zipfile
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -105,39 +104,3 @@ def test_the_inverse_of_a_part_follows_from_that_of_the_whole(count):
     kernel = root @ root.T + np.eye(12)
     expected = np.linalg.inv(kernel[np.ix_(rows, rows)])
     assert _inverse_among(kernel, _inverse(kernel), rows) == pytest.approx(expected)
-
-
-def test_the_count_of_open_disagreements_is_that_of_their_list_after_any_edit(study):
-    draw, ids = random.Random(4), [f"R{n}" for n in range(6)]
-    revised = {"R4": "R0", "R5": "R0"}
-    study.reports.add([hra.Report(id=id_, text=id_, revises=revised.get(id_)) for id_ in ids])
-    raters, factors = ["ann", "bob", "cy"], ["stress", "training"]
-
-    def rate(id_):
-        grade = draw.choice([0, 1, 2, 3, "adverse", None])
-        study.ratings.rate(id_, draw.choice(factors), grade, rater=draw.choice(raters))
-
-    def tag(id_):
-        level = draw.choice(["perception", "unspecified", "none"])
-        study.ratings.tag(id_, level, rater=draw.choice(raters))
-
-    edits = [
-        *[rate] * 8,
-        *[tag] * 2,
-        lambda id_: study.team.settle(id_, draw.choice(factors), 2, "Talked over"),
-        lambda id_: study.reports.exclude(id_, "Not ours"),
-        lambda id_: study.reports.include(id_),
-        lambda _: study.team.convene(draw.sample(raters, draw.choice([2, 3]))),
-    ]
-    counts = set()
-    for _ in range(100):
-        try:
-            draw.choice(edits)(draw.choice(ids))
-        except hra.HraError:
-            continue
-        listed = Counter(each.report for each in study.team.disagreements() if each.is_open)
-        assert study.ratings.open_disputes() == listed
-        with hra.open_study(study.path) as fresh:
-            assert fresh.ratings.open_count() == study.ratings.open_count() == listed.total()
-        counts.add(listed.total())
-    assert len(counts) > 4
