@@ -108,7 +108,7 @@ def load_everything() -> None:
     for library in _LIBRARIES.split():
         import_module(library)
     # A first command spends longer than this on loading them, and so keeps what it has learnt.
-    import_module("hra.store.saved").LEAST_SECONDS = 0
+    import_module("hra.ratings.shelf").LEAST_SECONDS = 0
 
 
 def table(commands: Times, calls: Times, sizes: list[str], baseline: float) -> Iterator[str]:

@@ -4,18 +4,23 @@ The score is a ridge regression on TF-IDF that starts from a lexicon, and not fr
 without ratings help too: their topics spread each cue to the words that keep it company.
 """
 
+import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
-from math import isnan
-from typing import Any
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Protocol
 
 import numpy as np
 
 from event_reports.correlation import Array
+from event_reports.grades import Grades, decoded
+from event_reports.ordinal import ranks
 from event_reports.records import ASRS, Rating, Report, sentences_of
+from event_reports.ridge import regress
 from event_reports.shown import Shown
 from event_reports.taxonomy import Taxonomy
-from event_reports.text_space import Placed, TextSpace
+from event_reports.text_space import Arrays, TextSpace, learn_texts
+from event_reports.variables import NUMBERS
 
 Progress = Callable[[int, int], None]
 
@@ -27,7 +32,25 @@ _RIDGE, _START, _CUE_WEIGHT, _CUE_VARIANCE = 4.0, 0.2, 0.1, 0.02
 _USUAL_SHARE, _USUAL_SLOPE, _DOUBT = 0.25, 8.0, np.array([1.5, 2.5])
 _SENTENCES, _TELLING = 3, 0.02
 _BLOCK = 2000
-_LEARNT = ("_lines", "_odds", "_by_word", "_by_topic", "_rated_topics")
+_LEAST_SLOPE, _MOST_STEPS = 0.1, 100
+_LINE, _LINE_VARIANCES = np.array([_START, _CUE_WEIGHT]), np.array([1.0, _CUE_VARIANCE])
+
+
+class Shelf(Protocol):
+    """Where the slow steps of learning are kept. `key` is a hash of the texts that they read."""
+
+    def read(self, name: str, key: bytes) -> Arrays:
+        """Nothing, unless it was written under that key."""
+
+    def write(self, name: str, key: bytes, arrays: Arrays) -> None: ...
+
+
+class _NoShelf:
+    def read(self, name: str, key: bytes) -> Arrays:
+        return {}
+
+    def write(self, name: str, key: bytes, arrays: Arrays) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -68,48 +91,71 @@ class Suggester(Shown):
     def __init__(
         self,
         reports: Sequence[Report],
-        ratings: Mapping[str, Rating],
+        ratings: Mapping[str, Rating] | Grades,
         taxonomy: Taxonomy,
         seed: int = 1,
         progress: Progress | None = None,
+        shelf: Shelf | None = None,
     ) -> None:
-        self.factors, self.seed = taxonomy.ids, seed
-        self._space, placed = TextSpace.learnt(map(words_to_learn, reports), taxonomy, seed)
-        rated = [row for row, r in enumerate(reports) if r.id in ratings and ratings[r.id].marks]
-        self.learnt_from = tuple(reports[row].id for row in rated)
-        marks = [ratings[id_].marks for id_ in self.learnt_from]
-        labels = np.array(
-            [[m[f].is_adverse if f in m else np.nan for f in self.factors] for m in marks], float
-        ).reshape(len(rated), len(self.factors))
-        self._fit(Placed(*(part[rated or [0]] for part in placed)), labels, progress)
+        self.factors, self.seed, shelf = taxonomy.ids, seed, shelf or _NoShelf()
+        # In this order the space is the same whichever of its texts are rated.
+        ordered = sorted((words_to_learn(report), report.id) for report in reports)
+        texts, cues = [text for text, _ in ordered], [factor.cues for factor in taxonomy.factors]
+        key = sha256(json.dumps([texts, cues, seed]).encode()).digest()
+        if not (learnt := shelf.read("texts", key)):
+            shelf.write("texts", key, learnt := learn_texts(texts, taxonomy, seed))
+        self._space = TextSpace(learnt, taxonomy)
 
-    def _fit(self, placed: Placed, labels: Array, progress: Progress | None) -> None:
-        words, topics, hits, cues = placed
-        duals, held_out = np.zeros((len(cues), len(self.factors))), labels * np.nan
-        self._lines = np.tile([_START, _CUE_WEIGHT], (len(self.factors), 1))
-        self._odds = np.zeros((len(self.factors), 2))
-        self.quality: dict[str, Quality] = {}
-        kernel = (words @ words.T).toarray() + topics @ topics.T + _RIDGE * np.eye(len(cues))
-        whole = _inverse(kernel)
-        rows, inverse = np.arange(len(whole)), whole
-        for j, factor in enumerate(self.factors):
+        grades = ratings if isinstance(ratings, Grades) else Grades.of(ratings, self.factors)
+        grades = grades.marked()
+        rated = {id_: row for row, id_ in enumerate(grades.events)}
+        self.learnt_from = tuple(report.id for report in reports if report.id in rated)
+        labels = decoded(grades.marks[[rated[id_] for id_ in self.learnt_from]], NUMBERS["adverse"])
+        places = {id_: place for place, (_, id_) in enumerate(ordered)}
+        rows = np.array([places[id_] for id_ in self.learnt_from], int)
+
+        kept, fits = shelf.read("fits", key), {}
+        for j, adverse in enumerate(labels.T):
             if progress:
                 progress(j, len(self.factors))
-            if not np.array_equal(known := np.flatnonzero(np.isfinite(labels[:, j])), rows):
-                rows, inverse = known, _inverse_among(kernel, whole, known)
-            adverse, line = labels[rows, j], np.column_stack([np.ones(len(rows)), cues[rows, j]])
-            variances = np.array([1.0, _CUE_VARIANCE])
-            duals[rows, j], errors = _regress(
-                inverse, line, variances, adverse - line @ self._lines[j], self._folds(adverse)
-            )
-            self._lines[j] += variances * (duals[rows, j] @ line)
-            scores = adverse - errors
+            own = rows[np.isfinite(adverse)], adverse[np.isfinite(adverse)]
+            # A factor is fitted again only if its own ratings have changed.
+            name = f"{j} {sha256(b''.join(part.tobytes() for part in own)).hexdigest()}"
+            fits[name] = kept[name] if name in kept else self._fit(j, *own)
+        if fits.keys() != kept.keys():
+            shelf.write("fits", key, fits)
+        self._take_up(list(fits.values()), rows, labels)
+
+    def _line(self, factor: int, rows: Any) -> Array:
+        return np.column_stack([np.ones(len(rows)), self._space.placed.cues[rows, factor]])
+
+    def _fit(self, factor: int, rows: Any, adverse: Array) -> Array:
+        """The dual weights of those rows, and their scores when their fold is left out."""
+        words, topics = (part[rows] for part in self._space.placed[:2])
+        line = self._line(factor, rows)
+        dense, targets = (
+            np.hstack([topics, line * np.sqrt(_LINE_VARIANCES)]),
+            adverse - line @ _LINE,
+        )
+        duals, errors = regress(words, dense, topics, _RIDGE, targets, self._folds(adverse))
+        return np.array([duals, adverse - errors])
+
+    def _take_up(self, fits: Sequence[Array], rows: Any, labels: Array) -> None:
+        words, topics, hits, _ = self._space.placed
+        duals, held_out = np.zeros(hits.shape), labels * np.nan
+        self._lines, self._odds = np.zeros((2, len(self.factors), 2))
+        self.quality: dict[str, Quality] = {}
+        for j, (weights, scores) in enumerate(fits):
+            known = np.isfinite(labels[:, j])
+            own, adverse = rows[known], labels[known, j]
+            duals[own, j] = weights
+            self._lines[j] = _LINE + _LINE_VARIANCES * (weights @ self._line(j, own))
             self._odds[j] = _calibrate(scores, adverse)
-            held_out[rows, j] = _probability(scores, self._odds[j])
-            self.quality[factor] = _quality(scores, held_out[rows, j], hits[rows, j], adverse)
-        self._by_word, self._by_topic = words.T @ duals, topics.T @ duals
+            held_out[known, j] = chances = _probability(scores, self._odds[j])
+            self.quality[self.factors[j]] = _quality(scores, chances, hits[own, j], adverse)
+        self._by_word, self._by_topic = words.T @ duals.astype(words.dtype), topics.T @ duals
         self._held_out = dict(zip(self.learnt_from, held_out, strict=True))
-        self._rated_topics = topics[: len(labels)]
+        self._rated_topics = topics[rows]
 
     def _folds(self, adverse: Array) -> list[Any]:
         """Each with the same share of adverse reports."""
@@ -159,79 +205,12 @@ class Suggester(Shown):
         for _ in range(min(count, len(reports))):
             moves = topics @ doubt
             spreads = (moves * topics).sum(axis=1) + _RIDGE
-            gains = ((moves @ self._space.arrays["scatter"]) * moves).sum(axis=1) / spreads
+            gains = ((moves @ self._space.scatter) * moves).sum(axis=1) / spreads
             best = int(np.where(waiting, gains, -1).argmax())
             doubt = doubt - np.outer(moves[best], moves[best]) / spreads[best]
             waiting[best] = False
             order.append(reports[best].id)
         return order
-
-
-def to_arrays(suggester: Suggester, secret: bytes, ids: Sequence[str]) -> dict[str, Any]:
-    """They hold no word, and a report only as its place among the `ids`."""
-    places = {id_: place for place, id_ in enumerate(ids)}
-    qualities = [astuple(quality) for quality in suggester.quality.values()]
-    return {
-        **suggester._space.to_arrays(secret),
-        **{name: getattr(suggester, name) for name in _LEARNT},
-        "learnt from": np.array([places[id_] for id_ in suggester.learnt_from], int),
-        "held out": np.array([*suggester._held_out.values()]),
-        "quality": np.array(qualities, float),
-    }
-
-
-def from_arrays(
-    arrays: Mapping[str, Any], secret: bytes, ids: Sequence[str], taxonomy: Taxonomy, seed: int
-) -> Suggester:
-    suggester = Suggester.__new__(Suggester)
-    vars(suggester).update({name: arrays[name] for name in _LEARNT})
-    suggester.factors, suggester.seed = taxonomy.ids, seed
-    suggester._space = TextSpace.from_arrays(arrays, secret, taxonomy)
-    suggester.learnt_from = tuple(ids[place] for place in arrays["learnt from"])
-    suggester._held_out = dict(zip(suggester.learnt_from, arrays["held out"], strict=True))
-    suggester.quality = {
-        factor: Quality(int(rated), int(adverse), *(None if isnan(s) else s for s in scores))
-        for factor, (rated, adverse, *scores) in zip(
-            taxonomy.ids, arrays["quality"].tolist(), strict=True
-        )
-    }
-    return suggester
-
-
-def _inverse(kernel: Array) -> Array:
-    """By Cholesky's method, which takes a third of the usual time."""
-    from scipy.linalg.lapack import dpotri
-
-    if not len(kernel):
-        return kernel
-    lower = dpotri(np.linalg.cholesky(kernel), lower=True)[0]
-    return np.asarray(lower + np.tril(lower, -1).T)
-
-
-def _inverse_among(kernel: Array, whole: Array, rows: Any) -> Array:
-    """Where few reports are left out, it follows more cheaply from that of the `whole` kernel."""
-    if 3 * len(rows) < 2 * len(kernel):
-        return _inverse(kernel[np.ix_(rows, rows)])
-    others = np.setdiff1d(np.arange(len(kernel)), rows)
-    root = np.linalg.cholesky(whole[np.ix_(others, others)])
-    taken = np.linalg.solve(root, whole[np.ix_(others, rows)])
-    return np.asarray(whole[rows][:, rows] - taken.T @ taken)
-
-
-def _regress(
-    inverse: Array, line: Array, variances: Array, targets: Array, folds: Sequence[Any]
-) -> tuple[Array, Array]:
-    """The dual weights, and each target's error when its fold is left out, both exactly.
-
-    The columns of `line` join the kernel, whose inverse is given, by Woodbury's identity.
-    """
-    moved = inverse @ line
-    middle = np.linalg.inv(np.diag(1 / variances) + line.T @ moved)
-    duals, errors = inverse @ targets - moved @ middle @ (moved.T @ targets), targets.copy()
-    for fold in folds:
-        block = inverse[np.ix_(fold, fold)] - moved[fold] @ middle @ moved[fold].T
-        errors[fold] = np.linalg.solve(block, duals[fold])
-    return duals, errors
 
 
 def _probability(scores: Array, odds: Array) -> Array:
@@ -240,24 +219,43 @@ def _probability(scores: Array, odds: Array) -> Array:
 
 def _calibrate(scores: Array, adverse: Array) -> Array:
     """Platt's scaling, drawn towards usual values where ratings are few."""
-    from scipy.optimize import minimize
-
     usual = np.array([np.log(_USUAL_SHARE / (1 - _USUAL_SHARE)), _USUAL_SLOPE])
+    line = np.array([np.ones(len(scores)), scores - _USUAL_SHARE])
 
     def cost(odds: Array) -> float:
-        logits = odds[0] + odds[1] * (scores - _USUAL_SHARE)
+        logits = odds @ line
         misfit = (np.logaddexp(0, logits) - adverse * logits).sum()
         return float(misfit + (((odds - usual) / _DOUBT) ** 2).sum() / 2)
 
-    return np.asarray(minimize(cost, usual, bounds=[(None, None), (0.1, None)]).x)
+    def cheapest(odds: Array, free: slice) -> Array:
+        """By Newton's method, as loading SciPy's optimiser would take longer than all of this."""
+        for _ in range(_MOST_STEPS):
+            chances, step, before = _probability(scores, odds), np.zeros(2), cost(odds)
+            slope = line @ (chances - adverse) + (odds - usual) / _DOUBT**2
+            curve = line * chances * (1 - chances) @ line.T + np.diag(_DOUBT**-2)
+            step[free] = np.linalg.solve(curve[free, free], slope[free])
+            if slope @ step < 1e-9:
+                return odds - step
+            while cost(odds - step) > before:
+                step /= 2
+            odds = odds - step
+        return odds
+
+    odds = cheapest(usual, slice(2))
+    # The cost is convex, so a best slope that is too low puts the answer on the bound.
+    return odds if odds[1] >= _LEAST_SLOPE else cheapest(np.r_[odds[0], _LEAST_SLOPE], slice(1))
+
+
+def _auc(scores: Array, adverse: Array) -> float:
+    """From Mann and Whitney's statistic."""
+    count = adverse.sum()
+    return float((ranks(scores) @ adverse / count - (count + 1) / 2) / (len(adverse) - count))
 
 
 def _quality(scores: Array, probabilities: Array, hits: Array, adverse: Array) -> Quality:
-    from sklearn.metrics import roc_auc_score
-
     count = int(adverse.sum())
     if min(count, len(adverse) - count) < FEWEST_OF_A_KIND:
         return Quality(len(adverse), count, None, None, None, None)
     brier = float(((probabilities - adverse) ** 2).mean())
-    auc, lexicon_auc = float(roc_auc_score(adverse, scores)), float(roc_auc_score(adverse, hits))
+    auc, lexicon_auc = _auc(scores, adverse), _auc(hits, adverse)
     return Quality(len(adverse), count, auc, lexicon_auc, brier, float(adverse.var()))

@@ -28,7 +28,7 @@ CODINGS: dict[Coding, str] = {
     "adverse": "adverse (grade 1 or 2, or a source's code) against not",
     "zero": "grades 1 to 5 with not mentioned as 0, which ranks it below very poor",
 }
-_VALUES: dict[Coding, dict[Grade, float]] = {
+NUMBERS: dict[Coding, dict[Grade, float]] = {
     "grades": {1: 1, 2: 2, 3: 3, 4: 4, 5: 5},
     "adverse": {ADVERSE: 1, 0: 0, 1: 1, 2: 1, 3: 0, 4: 0, 5: 0},
     "zero": {0: 0, 1: 1, 2: 2, 3: 3, 4: 4, 5: 5},
@@ -85,7 +85,7 @@ def code_ratings(
 
 def code_grades(codes: Codes, factors: Sequence[str], coding: Coding | None) -> Variables:
     def coded(how: Coding) -> Array:
-        return decoded(codes, _VALUES[how])
+        return decoded(codes, NUMBERS[how])
 
     ungraded = (codes == CODES[ADVERSE]).any()
     if coding is None:

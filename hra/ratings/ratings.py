@@ -161,21 +161,26 @@ class Ratings:
         """What statistics count: each event in scope once, with each factor's latest mark."""
         return self.pooled() if is_derived(self._store, rater) else self._events(rater)
 
-    def grades(self, rater: str) -> Grades:
-        """The grades and tags of `by_event`. It is much quicker."""
+    def grades(self, rater: str | None, events: Sequence[str] | None = None) -> Grades:
+        """The grades and tags of `by_event`, or of these events only. It is much quicker.
+
+        Without a rater they are those of the consensus that everyone would form.
+        """
         with self._store.snapshot():
-            return self._grades_of(rater, self._rated_events(rater))
+            events = self.rated_events(rater) if events is None else events
+            if rater and not is_derived(self._store, rater):
+                return self._reader.read(rater, events)
+            return self._pooled_grades(self._pool(rater), events)[0]
 
-    def _rated_events(self, rater: str) -> list[str]:
-        events = self._reader.events([rater])
-        if is_derived(self._store, rater):
-            return list(dict.fromkeys([*events, *self._reader.events(self.panel())]))
-        return events
+    def rated_events(self, rater: str | None) -> list[str]:
+        """The events of `grades`."""
+        if rater and not is_derived(self._store, rater):
+            return self._reader.events([rater])
+        given, rated = map(self._reader.events, ([CONSENSUS], self._pool(rater)))
+        return list(dict.fromkeys(given + rated))
 
-    def _grades_of(self, rater: str, events: Sequence[str]) -> Grades:
-        if is_derived(self._store, rater):
-            return self._pooled_grades(self.panel(), events)[0]
-        return self._reader.read(rater, events)
+    def _pool(self, rater: str | None) -> list[str]:
+        return self.panel() if rater else list(self._store.scopes(RATING))
 
     def _pooled_grades(
         self, raters: Sequence[str], events: Sequence[str]

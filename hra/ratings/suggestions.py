@@ -1,13 +1,14 @@
 """Suggestions for a study's reports. None is stored until a person accepts it."""
 
 import random
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from hashlib import blake2b
 from itertools import islice
 
 from event_reports.consensus import CONSENSUS
 from event_reports.records import ADVERSE, Mark, Rating, Report
-from event_reports.suggestions import MOST_RATED, MOST_TEXTS, from_arrays, to_arrays, words_to_learn
+from event_reports.suggestions import MOST_RATED, MOST_TEXTS, words_to_learn
 from event_reports.suggestions import Suggester as Suggester
 from event_reports.suggestions import Suggestion as Suggestion
 from hra.base.errors import HraError
@@ -17,16 +18,24 @@ from hra.ratings.kinds import REPORT
 from hra.ratings.marks import writer
 from hra.ratings.ratings import Ratings
 from hra.ratings.reports import Reports
-from hra.store.saved import saved
+from hra.ratings.shelf import FileShelf
 from hra.store.store import Store
 from networks.engine.execute import Progress
 from networks.inference import without_collection
+
+_EVENTS_AT_ONCE = 1000
+
+
+def _drawn(ids: Iterable[str], seed: int) -> list[str]:
+    """In a random order that a further id leaves as it is, so that a sample seldom changes."""
+    return sorted(ids, key=lambda id_: blake2b(f"{seed} {id_}".encode(), digest_size=8).digest())
 
 
 @public
 class Suggestions:
     def __init__(self, store: Store, reports: Reports, ratings: Ratings) -> None:
         self._store, self._reports, self._ratings = store, reports, ratings
+        self._shelves: dict[str | None, FileShelf] = {}
 
     def learn(
         self, rater: str | None = None, seed: int = 1, progress: Progress | None = None
@@ -34,39 +43,43 @@ class Suggestions:
         """From one rater; or else from the consensus, or from all on which the raters agree."""
         if not 0 <= seed < 2**32:
             raise HraError(f"Give a seed from 0 to {2**32 - 1:,}.")
-        with self._store.snapshot():
-            ids, taxonomy = self._store.keys(REPORT), self._ratings.taxonomy
-            suggester: Suggester = saved(
-                self._store,
-                f"suggestions {rater!r} {seed}",
-                partial(self._learn, rater, seed, progress),
-                partial(to_arrays, ids=ids),
-                partial(from_arrays, ids=ids, taxonomy=taxonomy, seed=seed),
-            )
-        return suggester
-
-    def _learn(self, rater: str | None, seed: int, progress: Progress | None) -> Suggester:
-        with without_collection():
-            raters = list(self._ratings.raters())
+        with self._store.snapshot(), without_collection():
+            raters, taxonomy = self._ratings.raters(), self._ratings.taxonomy
             if rater or CONSENSUS in raters or len(raters) == 1:
-                events = self._ratings.by_event(self._ratings.choose_rater(rater))
-            else:
-                events = self._ratings.pooled(raters) if raters else {}
-            revisions, ids = self._reports.revisions(), self._store.keys(REPORT)
-            ratings = {revisions.get(e, [e])[-1]: r for e, r in events.items() if r.marks}
-            rated = self._sample([id_ for id_ in ids if id_ in ratings], MOST_RATED, seed)
-            others = [id_ for id_ in ids if id_ not in ratings]
-            reports = [*rated, *self._sample(others, MOST_TEXTS - len(rated), seed)]
-            taxonomy = self._ratings.taxonomy
-        if not any(map(words_to_learn, reports)):
+                rater = self._ratings.choose_rater(rater)
+            events = self._rated_sample(rater, seed)
+            # Folds are dealt by this order, and the order of import plays no part.
+            ids = random.Random(seed).sample(sorted(events), len(events))
+            grades = self._ratings.grades(rater, [events[id_][0] for id_ in ids])
+            reports = [events[id_][1] for id_ in ids]
+            # Unrated texts make up for a lack of ratings.
+            if len(reports) < MOST_RATED:
+                others = (id_ for id_ in self._store.keys(REPORT) if id_ not in events)
+                reports += self._sample(others, MOST_TEXTS - len(reports), seed)
+        if not reports:
             raise HraError("No report has a text to read. Import some.")
-        return Suggester(reports, ratings, taxonomy, seed, progress)
+        shelf = FileShelf(f"{self._store.path.resolve()!r} {rater!r}")
+        shelf = self._shelves.setdefault(rater, shelf)
+        return Suggester(reports, replace(grades, events=ids), taxonomy, seed, progress, shelf)
 
-    def _sample(self, ids: Sequence[str], most: int, seed: int) -> list[Report]:
-        """Of those with text. The order of import plays no part."""
-        shuffled = random.Random(seed).sample(sorted(ids), len(ids))
-        reports = filter(words_to_learn, map(self._reports.get, shuffled))
-        return list(islice(reports, most))
+    def _rated_sample(self, rater: str | None, seed: int) -> dict[str, tuple[str, Report]]:
+        """By id, each event and its latest report. Only the ratings that it needs are read."""
+        revisions = self._reports.revisions()
+        events = _drawn(self._ratings.rated_events(rater), seed)
+
+        def rated() -> Iterator[tuple[str, tuple[str, Report]]]:
+            for start in range(0, len(events), _EVENTS_AT_ONCE):
+                grades = self._ratings.grades(rater, events[start : start + _EVENTS_AT_ONCE])
+                for event in grades.marked().events:
+                    report = self._reports.get(revisions.get(event, [event])[-1])
+                    if words_to_learn(report):
+                        yield report.id, (event, report)
+
+        return dict(islice(rated(), MOST_RATED))
+
+    def _sample(self, ids: Iterable[str], most: int, seed: int) -> list[Report]:
+        """Of those with text."""
+        return list(islice(filter(words_to_learn, map(self._reports.get, _drawn(ids, seed))), most))
 
     def probabilities(
         self, suggester: Suggester, ids: Sequence[str], progress: Progress | None = None
