@@ -62,6 +62,8 @@ OWN = {name: f"{before} && …" for before, names in _AFTER.items() for name in 
     "report, in Word": "…",
     "reports import": "reports import plant.hra new-reports.csv",
     "reports suggest, again": "… && …",
+    "reports suggest, after a grade": "… && ratings set plant.hra EV-014 procedures 2 && …",
+    "reports suggest, after an import": "… && reports import plant.hra new-reports.csv && …",
     "ratings import": "ratings import plant.hra third-rater.csv",
     "ratings set": "ratings set plant.hra EV-014 procedures 2",
     "ratings trends": "… --rater rater-a",

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from event_reports.correlation import Array
 from event_reports.grades import Grades, decoded
 from event_reports.ordinal import ranks
 from event_reports.records import ASRS, Rating, Report, sentences_of
-from event_reports.ridge import regress
+from event_reports.ridge import Regression, solve
 from event_reports.shown import Shown
 from event_reports.taxonomy import Taxonomy
+from event_reports.terms import Numbers
 from event_reports.text_space import Arrays, TextSpace, learn_texts
 from event_reports.variables import NUMBERS
 
@@ -114,41 +115,36 @@ class Suggester(Shown):
         places = {id_: place for place, (_, id_) in enumerate(ordered)}
         rows = np.array([places[id_] for id_ in self.learnt_from], int)
 
-        kept, fits = shelf.read("fits", key), {}
-        for j, adverse in enumerate(labels.T):
-            if progress:
-                progress(j, len(self.factors))
-            own = rows[np.isfinite(adverse)], adverse[np.isfinite(adverse)]
-            # A factor is fitted again only if its own ratings have changed.
-            name = f"{j} {sha256(b''.join(part.tobytes() for part in own)).hexdigest()}"
-            fits[name] = kept[name] if name in kept else self._fit(j, *own)
-        if fits.keys() != kept.keys():
-            shelf.write("fits", key, fits)
-        self._take_up(list(fits.values()), rows, labels)
+        rated_on = [(rows[np.isfinite(column)], column[np.isfinite(column)]) for column in labels.T]
+        # A factor is fitted again only if its own ratings have changed.
+        names = [
+            f"{j} {sha256(own.tobytes() + adverse.tobytes()).hexdigest()}"
+            for j, (own, adverse) in enumerate(rated_on)
+        ]
+        fits = dict(shelf.read("fits", key))
+        if new := {n: self._posed(j, *rated_on[j]) for j, n in enumerate(names) if n not in fits}:
+            solve(self._space.placed.words, [*new.values()], progress)
+            fits |= {name: np.array([each.duals, each.errors]) for name, each in new.items()}
+            shelf.write("fits", key, {name: fits[name] for name in names})
+        self._take_up([fits[name] for name in names], rows, labels)
 
-    def _line(self, factor: int, rows: Any) -> Array:
+    def _line(self, factor: int, rows: Numbers) -> Array:
         return np.column_stack([np.ones(len(rows)), self._space.placed.cues[rows, factor]])
 
-    def _fit(self, factor: int, rows: Any, adverse: Array) -> Array:
-        """The dual weights of those rows, and their scores when their fold is left out."""
-        words, topics = (part[rows] for part in self._space.placed[:2])
-        line = self._line(factor, rows)
-        dense, targets = (
-            np.hstack([topics, line * np.sqrt(_LINE_VARIANCES)]),
-            adverse - line @ _LINE,
-        )
-        duals, errors = regress(words, dense, topics, _RIDGE, targets, self._folds(adverse))
-        return np.array([duals, adverse - errors])
+    def _posed(self, factor: int, rows: Numbers, adverse: Array) -> Regression:
+        topics, line = self._space.placed.topics[rows], self._line(factor, rows)
+        dense = np.hstack([topics, line * np.sqrt(_LINE_VARIANCES)])
+        return Regression(rows, dense, topics, _RIDGE, adverse - line @ _LINE, self._folds(adverse))
 
-    def _take_up(self, fits: Sequence[Array], rows: Any, labels: Array) -> None:
+    def _take_up(self, fits: Sequence[Array], rows: Numbers, labels: Array) -> None:
         words, topics, hits, _ = self._space.placed
         duals, held_out = np.zeros(hits.shape), labels * np.nan
         self._lines, self._odds = np.zeros((2, len(self.factors), 2))
         self.quality: dict[str, Quality] = {}
-        for j, (weights, scores) in enumerate(fits):
+        for j, (weights, errors) in enumerate(fits):
             known = np.isfinite(labels[:, j])
             own, adverse = rows[known], labels[known, j]
-            duals[own, j] = weights
+            duals[own, j], scores = weights, adverse - errors
             self._lines[j] = _LINE + _LINE_VARIANCES * (weights @ self._line(j, own))
             self._odds[j] = _calibrate(scores, adverse)
             held_out[known, j] = chances = _probability(scores, self._odds[j])
@@ -157,7 +153,7 @@ class Suggester(Shown):
         self._held_out = dict(zip(self.learnt_from, held_out, strict=True))
         self._rated_topics = topics[rows]
 
-    def _folds(self, adverse: Array) -> list[Any]:
+    def _folds(self, adverse: Array) -> list[Numbers]:
         """Each with the same share of adverse reports."""
         order = np.lexsort((np.random.default_rng(self.seed).random(len(adverse)), adverse))
         return [order[start::FOLDS] for start in range(FOLDS)]

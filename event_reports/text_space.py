@@ -13,7 +13,7 @@ Arrays = Mapping[str, Any]
 
 # These were chosen by training on ASRS reports of 2020 and testing on 2021, and the reverse.
 _TOPICS, _SPREAD, _SPREAD_RIDGE = 40, 1.5, 2.0
-_SPARE_DIRECTIONS, _ROUNDS = 10, 7
+_SPARE_DIRECTIONS, _ROUNDS = 10, 10
 # A direction with less than this share of the first one's variance is only rounding.
 _LEAST_VARIANCE = 1e-6
 

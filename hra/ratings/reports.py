@@ -54,6 +54,12 @@ class Reports:
             raise HraError(f"There is no report {id_}. List the ids with: hra reports list")
         return report
 
+    def some(self, ids: Sequence[str]) -> list[Report]:
+        """It is quicker than getting each."""
+        with self._store.snapshot():
+            reports = self._store.some(REPORT, ids)
+            return [reports.get(id_) or self.get(id_) for id_ in ids]
+
     def all(self) -> list[Report]:
         return list(self._store.all(REPORT).values())
 

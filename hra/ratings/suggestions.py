@@ -1,12 +1,14 @@
 """Suggestions for a study's reports. None is stored until a person accepts it."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from itertools import islice
+from operator import attrgetter
 
 from event_reports.consensus import CONSENSUS
+from event_reports.grades import Grades
 from event_reports.records import ADVERSE, Mark, Rating, Report
 from event_reports.suggestions import MOST_RATED, MOST_TEXTS, words_to_learn
 from event_reports.suggestions import Suggester as Suggester
@@ -22,8 +24,6 @@ from hra.ratings.shelf import FileShelf
 from hra.store.store import Store
 from networks.engine.execute import Progress
 from networks.inference import without_collection
-
-_EVENTS_AT_ONCE = 1000
 
 
 def _drawn(ids: Iterable[str], seed: int) -> list[str]:
@@ -47,45 +47,46 @@ class Suggestions:
             raters, taxonomy = self._ratings.raters(), self._ratings.taxonomy
             if rater or CONSENSUS in raters or len(raters) == 1:
                 rater = self._ratings.choose_rater(rater)
-            events = self._rated_sample(rater, seed)
-            # Folds are dealt by this order, and the order of import plays no part.
-            ids = random.Random(seed).sample(sorted(events), len(events))
-            grades = self._ratings.grades(rater, [events[id_][0] for id_ in ids])
-            reports = [events[id_][1] for id_ in ids]
+            revisions, every = self._reports.revisions(), self._store.hashes(REPORT).keys()
+            latest = {revisions.get(e, [e])[-1]: e for e in self._ratings.rated_events(rater)}
+
+            def grades_of(ids: Sequence[str]) -> Grades:
+                grades = self._ratings.grades(rater, [latest[id_] for id_ in ids])
+                return replace(grades, events=ids)
+
+            rated = self._sample(
+                every & latest, MOST_RATED, seed, lambda ids: grades_of(ids).marked().events
+            )
+            # The folds are dealt in this order. That of import plays no part.
+            reports = random.Random(seed).sample(sorted(rated, key=attrgetter("id")), len(rated))
+            grades = grades_of([report.id for report in reports])
             # Unrated texts make up for a lack of ratings.
             if len(reports) < MOST_RATED:
-                others = (id_ for id_ in self._store.keys(REPORT) if id_ not in events)
-                reports += self._sample(others, MOST_TEXTS - len(reports), seed)
+                reports += self._sample(every - set(grades.events), MOST_TEXTS - len(reports), seed)
         if not reports:
             raise HraError("No report has a text to read. Import some.")
         shelf = FileShelf(f"{self._store.path.resolve()!r} {rater!r}")
         shelf = self._shelves.setdefault(rater, shelf)
-        return Suggester(reports, replace(grades, events=ids), taxonomy, seed, progress, shelf)
+        return Suggester(reports, grades, taxonomy, seed, progress, shelf)
 
-    def _rated_sample(self, rater: str | None, seed: int) -> dict[str, tuple[str, Report]]:
-        """By id, each event and its latest report. Only the ratings that it needs are read."""
-        revisions = self._reports.revisions()
-        events = _drawn(self._ratings.rated_events(rater), seed)
-
-        def rated() -> Iterator[tuple[str, tuple[str, Report]]]:
-            for start in range(0, len(events), _EVENTS_AT_ONCE):
-                grades = self._ratings.grades(rater, events[start : start + _EVENTS_AT_ONCE])
-                for event in grades.marked().events:
-                    report = self._reports.get(revisions.get(event, [event])[-1])
-                    if words_to_learn(report):
-                        yield report.id, (event, report)
-
-        return dict(islice(rated(), MOST_RATED))
-
-    def _sample(self, ids: Iterable[str], most: int, seed: int) -> list[Report]:
-        """Of those with text."""
-        return list(islice(filter(words_to_learn, map(self._reports.get, _drawn(ids, seed))), most))
+    def _sample(
+        self,
+        ids: Iterable[str],
+        most: int,
+        seed: int,
+        sift: Callable[[Sequence[str]], Sequence[str]] = list,
+    ) -> list[Report]:
+        """Of those that have a text and that `sift` lets through. It reads no more than it must."""
+        drawn, reports = iter(_drawn(ids, seed)), list[Report]()
+        while some := list(islice(drawn, most - len(reports))):
+            reports += filter(words_to_learn, self._reports.some(sift(some)))
+        return reports
 
     def probabilities(
         self, suggester: Suggester, ids: Sequence[str], progress: Progress | None = None
     ) -> dict[str, dict[str, float]]:
         """For each of these reports that has a text, that each factor is adverse."""
-        reports = list(filter(words_to_learn, map(self._reports.get, ids)))
+        reports = list(filter(words_to_learn, self._reports.some(ids)))
         rows = suggester.probabilities(reports, progress).tolist()
         return {
             report.id: dict(zip(suggester.factors, row, strict=True))

@@ -226,7 +226,16 @@ class Store(Recorder):
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
         self.note(Place(kind.name, scope))
-        listed = self._listed(self.session.known(), kind.name, scope)
+        return self._versions(kind, scope, self._listed(self.session.known(), kind.name, scope))
+
+    def some(self, kind: Kind[Document], keys: Sequence[str]) -> dict[str, Document]:
+        """Those of these keys that it has. It is quicker than getting each."""
+        hashes = self.hashes(kind)
+        return self._versions(kind, "", {key: hashes[key] for key in keys if key in hashes})
+
+    def _versions(
+        self, kind: Kind[Document], scope: str, listed: Mapping[str, str]
+    ) -> dict[str, Document]:
         addresses = {Address(kind.name, scope, key): hash_ for key, hash_ in listed.items()}
         unread = [h for a, h in addresses.items() if self._kept.get(a, ("",))[0] != h]
         bodies = self.session.bodies_of(unread)

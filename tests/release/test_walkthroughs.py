@@ -30,6 +30,8 @@ MAY_MOVE = {
     "evidence: evidence attach /generated/shares": ANY,
     "evidence: evidence attach /generated/slices/likelihood": ANY,
     "evidence: evidence watch /forecast": ANY,
+    # The regression is now solved by iteration, in single precision.
+    "suggestions: reports suggest *": 1e-3,
     # The release gave no ceiling above the share where a pair held a dependent copy.
     "psa: failures * /combinations/ceiling": ANY,
 }

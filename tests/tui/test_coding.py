@@ -32,6 +32,22 @@ async def test_columns_are_mapped_and_a_suggestion_is_accepted(study, write):
     )
 
 
+async def test_the_next_report_s_suggestion_has_learnt_from_the_last_grade(study):
+    study.reports.add([hra.Report(id=each, text=TEXT) for each in "AB"])
+
+    def shown():
+        suggestion = study.suggestions.learn().suggest(study.reports.get("B"))["teamwork"]
+        return f"adverse with probability {suggestion.probability:.2f}"
+
+    before = shown()
+    async with workbench(study) as analyst:
+        await analyst.press("l", "enter")
+        await analyst.sees(before)
+        await analyst.press("1", "escape", "down", "enter")
+        await analyst.sees(after := shown())
+    assert after != before
+
+
 async def test_a_filtered_report_stays_while_it_is_rated_on_a_new_factor(study):
     study.reports.add([hra.Report(id=each, text=TEXT) for each in "AB"])
     async with workbench(study) as analyst:

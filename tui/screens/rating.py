@@ -26,7 +26,6 @@ _EMPTY = (
 )
 _NO_QUOTATION = "(no quotation)"
 _SCROLL = "While rating: scroll the report"
-_LEARN_EVERY = 10
 _TAGS = {
     "perception: a cue was missed": "perception",
     "comprehension: it was seen, but not understood": "comprehension",
@@ -73,18 +72,23 @@ class RatingTab(StepTab):
     def nothing_listed(self) -> str:
         return "No report matches. Press esc to list all." if len(self.study.reports) else _EMPTY
 
-    def follow_study(self, rated: int) -> None:
-        """Takes up a change of the factors, and learns from every few new ratings."""
+    def follow_study(self) -> None:
+        """Takes up a change of the factors, and learns from any new rating or report."""
         if (taxonomy := self.study.ratings.taxonomy) != self.taxonomy:
             self.taxonomy = taxonomy
             self.pane.set_factors({factor.id: factor.name for factor in taxonomy.factors})
             self._use(None)
-        if self.suggester and abs(rated - self._learnt_at) >= _LEARN_EVERY:
-            self._learnt_at = rated
-            self.compute(self._learn, self._use, self.workspace.complain)
+        if self._is_behind:
+            self.compute(self._learn, lambda learnt: self._use(*learnt), self.workspace.complain)
 
-    def _learn(self, progress: Progress) -> "hra.Suggester":
-        return self.study.suggestions.learn(progress=progress)
+    @property
+    def _is_behind(self) -> bool:
+        """What is shown for a report stays meanwhile, but no other gets the old suggestions."""
+        return self.suggester is not None and self._learnt_at != self.study.revision
+
+    def _learn(self, progress: Progress) -> "tuple[hra.Suggester, int]":
+        revision = self.study.revision
+        return self.study.suggestions.learn(progress=progress), revision
 
     def _describe(self, id_: str) -> str:
         try:
@@ -108,7 +112,7 @@ class RatingTab(StepTab):
             rating = hra.Rating(rater=self.whose, report="")
             if id_:
                 rating = self.study.ratings.get(id_, self.whose)
-            if report and self.suggester and not self._suggested:
+            if report and self.suggester and not (self._suggested or self._is_behind):
                 self._suggested = self.suggester.suggest(report)
             self.pane.show(rating, {f: s.probability for f, s in self._suggested.items()})
             self._show_levels(rating)
@@ -236,16 +240,15 @@ class RatingTab(StepTab):
         names = list(dict.fromkeys([usual, *self.study.ratings.raters()]))
         self.pick("Rate as whom? Choose, or type a new name", names, switch, typed="New rater")
 
-    def _use(self, suggester: "hra.Suggester | None") -> None:
-        self.suggester, self._suggested = suggester, {}
-        self._learnt_at = self.study.ratings.raters().get(self.whose, 0)
+    def _use(self, suggester: "hra.Suggester | None", revision: int = 0) -> None:
+        self.suggester, self._suggested, self._learnt_at = suggester, {}, revision
         self.refresh_bindings()
         self.pane.post_message(RatingPane.Moved())
 
     def learn(self, then: "Callable[[hra.Suggester], object]") -> None:
-        def learnt(suggester: "hra.Suggester") -> None:
-            self._use(suggester)
-            then(suggester)
+        def learnt(result: "tuple[hra.Suggester, int]") -> None:
+            self._use(*result)
+            then(result[0])
 
         self.wait("Learning from the ratings", self._learn, learnt)
 
@@ -266,6 +269,11 @@ class RatingTab(StepTab):
     def action_accept(self) -> None:
         id_, factor = self._may_rate(), self.taxonomy.require(self.pane.factor)
         if not (id_ and self.suggester):
+            return
+        if self._is_behind and not self._suggested:
+            self.tell(
+                "The suggestions are learning from the last change. Try again when they show."
+            )
             return
         grades = {f"{grade} {factor.levels[grade - 1]}": str(grade) for grade in (2, 1)}
         grades["adverse, without a grade"] = "adverse"

@@ -99,7 +99,7 @@ class ReportsTab(RatingTab):
     def reload(self) -> None:
         wanted = replace(self._filter, words=self.query_one(Input).value, rater=self.whose)
         total, rated = len(self.study.reports), self.study.ratings.raters().get(self.whose, 0)
-        self.follow_study(rated)
+        self.follow_study()
         # A report that stops passing the filter must not leave while it is being rated.
         is_held = self.has_class("-rating") and total and self.list.ids
         ids = self.list.ids if is_held else self.study.select(wanted)

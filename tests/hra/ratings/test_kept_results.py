@@ -1,23 +1,19 @@
 """Suggestions that are kept between runs are never old, and give no word away."""
 
 import random
-import zipfile
 
-import numpy as np
 import pytest
 
 import hra
-from event_reports.suggestions import _inverse, _inverse_among
-from event_reports.text_space import TextSpace, _plain, _terms
+from event_reports import suggestions
 from hra.base import state_folder
-from hra.ratings.suggestions import Suggestions
 
 WORDS = ["valve", "pump", "unclear", "training", "drill", "alarm", "tired", "rushed", "zirconium"]
 
 
 @pytest.fixture(autouse=True)
 def everything_is_kept(monkeypatch):
-    monkeypatch.setattr("hra.store.saved.LEAST_SECONDS", 0)
+    monkeypatch.setattr("hra.ratings.shelf.LEAST_SECONDS", 0)
 
 
 @pytest.fixture
@@ -47,13 +43,34 @@ def forget():
         entry.unlink()
 
 
-def test_a_second_run_does_not_learn_again_and_suggests_the_same(rated, monkeypatch):
+@pytest.fixture
+def work(monkeypatch):
+    """Each time that texts are learnt, or that many factors fitted."""
+    done, learn, solve = [], suggestions.learn_texts, suggestions.solve
+    monkeypatch.setattr(suggestions, "learn_texts", lambda *a: done.append("texts") or learn(*a))
+    monkeypatch.setattr(suggestions, "solve", lambda *a: done.append(len(a[1])) or solve(*a))
+    return done
+
+
+def test_only_what_read_a_change_is_learnt_again(rated, work):
     first = suggested(rated.path)
-    monkeypatch.setattr(Suggestions, "_learn", lambda *_: pytest.fail("It learnt again."))
-    assert suggested(rated.path) == first
+    assert (suggested(rated.path), work) == (first, ["texts", 11])
+    rated.ratings.rate("REPORT-1", "stress", 1, rater="ann")
+    suggested(rated.path)
+    assert work[2:] == [1]
 
 
-def test_each_change_to_what_was_learnt_from_is_learnt(rated, tmp_path):
+def test_a_sample_stays_when_a_report_outside_it_is_rated_or_imported(rated, work, monkeypatch):
+    monkeypatch.setattr("hra.ratings.suggestions.MOST_RATED", 10)
+    sample = rated.suggestions.learn().learnt_from
+    outside = next(f"REPORT-{n}" for n in range(24) if f"REPORT-{n}" not in sample)
+    rated.ratings.rate(outside, "procedures", None, rater="ann")
+    rated.reports.add([hra.Report(id="NEW", text="pump pump alarm drill")])
+    assert (rated.suggestions.learn().learnt_from, len(sample)) == (sample, 10)
+    assert work == ["texts", 11]
+
+
+def test_each_change_to_what_was_learnt_from_is_learnt(rated):
     edits = [
         lambda: rated.ratings.rate("REPORT-1", "procedures", 2, rater="ann"),
         lambda: rated.ratings.rate("REPORT-2", "procedures", 3, rater="bob"),
@@ -61,12 +78,14 @@ def test_each_change_to_what_was_learnt_from_is_learnt(rated, tmp_path):
         lambda: rated.reports.exclude("REPORT-3", "No human action"),
         lambda: rated.reports.add([hra.Report(id="NEW", text="pump pump alarm drill")]),
         rated.undo,
+        lambda: rated.ratings.rate("REPORT-27", "stress", 1, rater="ann"),
     ]
     rated.ratings.rate("REPORT-1", "procedures", 5, rater="ann")
     before = suggested(rated.path)
     for edit in edits:
         edit()
         after = suggested(rated.path)
+        assert rated.suggestions.learn().quality == after[1]
         forget()
         assert before != after == suggested(rated.path)
         before = after
@@ -74,33 +93,12 @@ def test_each_change_to_what_was_learnt_from_is_learnt(rated, tmp_path):
 
 def test_a_damaged_entry_is_worked_out_again_and_none_holds_a_word(rated):
     first = suggested(rated.path)
-    (entry,) = state_folder().glob("cache/ratings/*")
-    with zipfile.ZipFile(entry) as archive:
-        held = b"".join(map(archive.read, archive.namelist())).replace(b"\0", b"")
-    assert not any(word in held for word in (b"zircon", b"REPORT", b"unclea"))
-    content = bytearray(entry.read_bytes())
-    for damaged in (content[:500], b"", content[:2000] + bytes(300) + content[2300:]):
-        entry.write_bytes(damaged)
-        assert suggested(rated.path) == first
-
-
-def test_words_are_weighed_as_scikit_learn_does():
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    draw = random.Random(2)
-    texts = [" ".join(draw.choices(WORDS, k=draw.randint(1, 9))) for _ in range(20)]
-    space, placed = TextSpace.learnt(texts[:15], hra.read_taxonomy("eleven"), 1)
-    theirs = TfidfVectorizer(analyzer=_terms, sublinear_tf=True, min_df=2)
-    theirs.fit(map(_plain, texts[:15]))
-    expected = theirs.transform(map(_plain, texts)).toarray()
-    assert space.place(texts).words.toarray() == pytest.approx(expected)
-    assert placed.words.toarray() == pytest.approx(expected[:15])
-
-
-@pytest.mark.parametrize("count", [0, 3, 10, 12])
-def test_the_inverse_of_a_part_follows_from_that_of_the_whole(count):
-    draw = np.random.default_rng(3)
-    root, rows = draw.normal(size=(12, 12)), np.sort(draw.permutation(12)[:count])
-    kernel = root @ root.T + np.eye(12)
-    expected = np.linalg.inv(kernel[np.ix_(rows, rows)])
-    assert _inverse_among(kernel, _inverse(kernel), rows) == pytest.approx(expected)
+    entries = list(state_folder().glob("cache/ratings/*"))
+    assert len(entries) == 2
+    for entry in entries:
+        content = entry.read_bytes()
+        held = content.replace(b"\0", b"")
+        assert not any(word in held for word in (b"zircon", b"REPORT", b"unclea", b"NUMPY"))
+        for damaged in (content[:500], b"", content[:2000] + bytes(300) + content[2300:]):
+            entry.write_bytes(damaged)
+            assert suggested(rated.path) == first

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
+from scipy.sparse import random_array
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import hra
 from benchmarks.suggestions import SIX, asrs_by_year, mean_auc
-from event_reports.suggestions import _regress
+from event_reports.ridge import Regression, solve
+from event_reports.suggestions import _calibrate
 
 FILLER = [
     "The unit was at power.",
@@ -77,19 +80,41 @@ def test_random_ratings_show_no_quality_and_do_not_leak_into_their_own_reports(s
     assert quality.auc == pytest.approx(0.5, abs=0.11)
 
 
-def test_the_held_out_errors_are_those_of_fitting_again():
+def test_the_weights_and_the_held_out_errors_are_those_of_solving_each_fit_directly():
     rng = np.random.default_rng(2)
-    features, line, targets = (
-        rng.normal(size=(30, 50)),
-        rng.normal(size=(30, 2)),
-        rng.normal(size=30),
-    )
-    kernel, variances = features @ features.T + 4 * np.eye(30), np.array([1, 0.02])
-    fold, rest = np.arange(10), np.arange(10, 30)
-    errors = _regress(np.linalg.inv(kernel), line, variances, targets, [fold, rest])[1]
-    whole = kernel + line * variances @ line.T
-    fitted = whole[np.ix_(fold, rest)] @ np.linalg.solve(whole[np.ix_(rest, rest)], targets[rest])
-    assert errors[fold] == pytest.approx(targets[fold] - fitted)
+    sparse = random_array((40, 50), density=0.3, format="csc", dtype=np.float32, rng=rng)
+    posed = []
+    for count in (0, 1, 3, 30, 40):
+        dense, targets = rng.normal(size=(count, 2)), rng.normal(size=count)
+        folds = [np.arange(count)[start::5] for start in range(5)]
+        posed.append((rng.permutation(40)[:count], dense, dense, 4.0, targets, folds))
+    solve(sparse, together := [Regression(*each) for each in posed], None)
+    for fit, (rows, dense, _, ridge, targets, folds) in zip(together, posed, strict=True):
+        features = np.hstack([sparse.toarray()[rows], dense])
+        kernel = features @ features.T + ridge * np.eye(len(rows))
+        assert fit.duals == pytest.approx(np.linalg.solve(kernel, targets), abs=1e-4)
+        for fold in folds:
+            rest = np.setdiff1d(np.arange(len(rows)), fold)
+            duals = np.linalg.solve(kernel[np.ix_(rest, rest)], targets[rest])
+            expected = targets[fold] - kernel[np.ix_(fold, rest)] @ duals
+            assert fit.errors[fold] == pytest.approx(expected, abs=1e-3)
+    solve(sparse, [alone := Regression(*posed[3])], None)
+    assert alone.errors.tolist() == together[3].errors.tolist()
+
+
+@pytest.mark.parametrize(("count", "slope"), [(0, 0), (4, 1), (300, 5), (300, -5), (3000, 200)])
+def test_the_calibration_is_the_one_that_scipy_finds(count, slope):
+    rng = np.random.default_rng(count)
+    scores = rng.normal(0.25, 0.3, count)
+    adverse = 1.0 * (rng.logistic(size=count) < slope * (scores - 0.4))
+
+    def cost(odds):
+        logits = odds[0] + odds[1] * (scores - 0.25)
+        prior = ((odds[0] + np.log(3)) / 1.5) ** 2 + ((odds[1] - 8) / 2.5) ** 2
+        return (np.logaddexp(0, logits) - adverse * logits).sum() + prior / 2
+
+    best = minimize(cost, [0, 1], bounds=[(None, None), (0.1, None)], tol=1e-13).x
+    assert _calibrate(scores, adverse) == pytest.approx(best, abs=1e-3)
 
 
 def test_an_asrs_synopsis_is_never_read(study):
