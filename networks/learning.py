@@ -14,6 +14,8 @@ from networks.model import Array, Instance, Model, TableKey
 
 MISSING = -1
 MOST_ROUNDS, TOLERANCE = 1000, 1e-6
+# The longest leap grows by the first. One after which EM moves so much faster is taken back.
+_GROWTH, _MOST_UPSET = 4, 10
 _ENTRIES_AT_ONCE = 4_000_000
 
 Tables = dict[TableKey, Array]
@@ -56,8 +58,13 @@ def count(
     update: Callable[[TableKey, Array], Array],
     budget: Budget,
     progress: Progress | None = None,
+    may_leap: bool = False,
 ) -> Counted:
-    """`update` gives a table from its counts. Values are taken to be missing at random."""
+    """`update` gives a table from its counts. Values are taken to be missing at random.
+
+    EM `may_leap` if every row has a prior. Without one many tables can fit equally well, and a leap
+    would change which of them it ends at.
+    """
     whole = {key: np.zeros(model.nodes[key[0]].values(key[1]).shape) for key in keys}
     open_ = [rest for cases in data if (rest := _tally(model, cases.distinct(), whole))]
     if not open_:
@@ -68,6 +75,7 @@ def count(
         for key, tally in whole.items()
     }
     counts, moved, rounds = whole, np.inf, 0
+    leaper = _Leaper()
     while moved > TOLERANCE and rounds < MOST_ROUNDS:
         if progress:
             progress(int(100 * np.log(min(moved, 1)) / np.log(TOLERANCE)), 100)
@@ -78,8 +86,53 @@ def count(
                 counts[key] += expected
         before, tables = tables, {key: update(key, tally) for key, tally in counts.items()}
         moved, rounds = max(np.abs(tables[key] - before[key]).max() for key in keys), rounds + 1
+        if may_leap:
+            tables = leaper.after(before, tables)
     shared = frozenset(_key(model, instance) for _, shares in open_ for instance in shares)
     return Counted(counts, shared, rounds, bool(moved <= TOLERANCE))
+
+
+class _Leaper:
+    """After two rounds of EM it leaps along their path, and a third round then steadies that.
+
+    This is SQUAREM. A length of 1 is where the two rounds ended.
+    """
+
+    def __init__(self) -> None:
+        self._first: Array | None = None
+        self._longest = 1.0
+        self._left: tuple[Tables, float] | None = None
+
+    def after(self, before: Tables, tables: Tables) -> Tables:
+        """Where to go on from, after a round from `before` to `tables`."""
+        start, end = (np.concatenate([t.ravel() for t in own.values()]) for own in (before, tables))
+        if self._left:
+            (earlier, pace), self._left = self._left, None
+            if np.linalg.norm(end - start) > _MOST_UPSET * pace:
+                self._longest = max(1.0, self._longest / _GROWTH**2)
+                return earlier
+            return tables
+        if self._first is None:
+            self._first = start
+            return tables
+        first, self._first = self._first, None
+        step, bend = start - first, end - 2 * start + first
+        pace, turn = float(np.linalg.norm(step)), float(np.linalg.norm(bend))
+        if pace >= self._longest * turn:
+            length, self._longest = self._longest, self._longest * _GROWTH
+        else:
+            length = pace / turn
+        while length > 1:
+            leap = np.where(end > 0, first + 2 * length * step + length**2 * bend, 0)
+            # EM is slow to leave an entry that is nearly 0.
+            if (leap >= end / _GROWTH).all():
+                self._left = tables, pace
+                parts = np.split(leap, np.cumsum([table.size for table in tables.values()]))
+                return {
+                    k: part.reshape(tables[k].shape) for k, part in zip(tables, parts, strict=False)
+                }
+            length /= 2
+        return tables
 
 
 def _key(model: Model, instance: Instance) -> TableKey:

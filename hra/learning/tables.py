@@ -251,7 +251,10 @@ def learn(
         return overridden(tables[key], posterior)
 
     model = _for_learning(network, data)
-    counted = learning.count(model, data.groups, tables, update, memory_budget(), progress)
+    may_leap = all(learned.sample_size for learned in others.values())
+    counted = learning.count(
+        model, data.groups, tables, update, memory_budget(), progress, may_leap
+    )
     touched = tuple(key for key, counts in counted.counts.items() if counts.any())
     for key in touched:
         counts, expected = counted.counts[key], key in counted.expected

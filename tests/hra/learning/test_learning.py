@@ -86,6 +86,18 @@ def test_asia_is_recovered_with_a_fifth_missing(corpus, tmp_path):
         assert (np.abs(table["posterior"] - truth.table(name)) < 3 / np.sqrt(cases)).all()
 
 
+@pytest.mark.parametrize("nodes", [TRUTH, CHAIN])
+def test_leaps_end_where_plain_em_does_in_fewer_rounds(monkeypatch, nodes):
+    frame = samples(hra.Network({"slices": 4, "nodes": nodes}), 150, 0.6).dropna(how="all")
+    quick = hra.learn(bare(nodes), frame, sample_size=2)
+    monkeypatch.setattr("networks.learning._Leaper.after", lambda _, before, tables: tables)
+    plain = hra.learn(bare(nodes), frame, sample_size=2)
+    assert quick.rounds < plain.rounds / 2
+    for name, table in plain.to_dict()["tables"].items():
+        ours = quick.to_dict()["tables"][name]["posterior"]
+        assert np.array(ours) == pytest.approx(np.array(table["posterior"]), abs=1e-4)
+
+
 def test_em_ends_at_its_fixed_point_by_enumeration(tmp_path):
     frame = samples(hra.Network({"nodes": TRUTH}), 200, 0.3)
     learnt = hra.learn(bare(TRUTH), saved(frame, tmp_path), sample_size=2).network
