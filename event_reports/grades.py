@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from event_reports.consensus import FAILURE, Decision, Value, is_open, value_of_record
 from event_reports.records import FAILURES, Grade, Rating
@@ -67,7 +67,7 @@ class Grades:
     def take(self, rows: Sequence[int]) -> "Grades":
         return Grades([self.events[row] for row in rows], self.factors, self.rows[list(rows)])
 
-    def where(self, wanted: NDArray[Any]) -> "Grades":
+    def where(self, wanted: ArrayLike) -> "Grades":
         return self.take(np.flatnonzero(wanted).tolist())
 
     def marked(self) -> "Grades":

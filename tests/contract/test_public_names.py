@@ -31,7 +31,7 @@ SLOW = ("build_example", "train_support")
 # What a call may return that is no result: what a user states, and the parts that compute.
 STATED = """BasicEvent BasicEvents Expert FactorSettings Finding Forced NetworkSpec Attachment
     OwnDependence PriorSettings Question Request ScreeningRule Settings Variation Copy"""
-MACHINERY = "Dependences Edit Lookup Reads WideTable"
+MACHINERY = "Dependences Edit Grades Lookup Reads WideTable"
 
 
 def docstring_of(name):

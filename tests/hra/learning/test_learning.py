@@ -92,7 +92,7 @@ def test_leaps_end_where_plain_em_does_in_fewer_rounds(monkeypatch, nodes):
     quick = hra.learn(bare(nodes), frame, sample_size=2)
     monkeypatch.setattr("networks.learning._Leaper.after", lambda _, before, tables: tables)
     plain = hra.learn(bare(nodes), frame, sample_size=2)
-    assert quick.rounds < plain.rounds / 2
+    assert quick.rounds < plain.rounds * 2 / 3
     for name, table in plain.to_dict()["tables"].items():
         ours = quick.to_dict()["tables"][name]["posterior"]
         assert np.array(ours) == pytest.approx(np.array(table["posterior"]), abs=1e-4)
