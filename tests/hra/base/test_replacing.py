@@ -136,7 +136,7 @@ def test_no_module_writes_past_the_rule():
         ):
             writers.add(file.relative_to(root).as_posix())
     bookkeeping = {"hra/base/own_files.py", "hra/plans/folder.py", "tui/preferences.py"}
-    bookkeeping |= {"hra/store/saved.py", "hra/network/kept.py"}
+    bookkeeping |= {"hra/ratings/shelf.py", "hra/network/kept.py"}
     # The last writes into an archive in memory.
     assert writers == {"hra/base/files.py", *bookkeeping, "hra/report/word_package.py"}
 
