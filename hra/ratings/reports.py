@@ -54,6 +54,12 @@ class Reports:
             raise HraError(f"There is no report {id_}. List the ids with: hra reports list")
         return report
 
+    def some(self, ids: Sequence[str]) -> list[Report]:
+        """It is quicker than getting each."""
+        with self._store.snapshot():
+            reports = self._store.some(REPORT, ids)
+            return [reports.get(id_) or self.get(id_) for id_ in ids]
+
     def all(self) -> list[Report]:
         return list(self._store.all(REPORT).values())
 
@@ -117,6 +123,10 @@ class Reports:
 
     def revisions(self) -> dict[str, list[str]]:
         """Each event that has several reports, and those, from the earliest issued."""
+        self._store.note(Place(REPORT.name, ""))
+        # Most studies have none, and the cache would first hash the list of all reports.
+        if not self._store.execute("SELECT 1 FROM catalogue WHERE revises IS NOT NULL LIMIT 1"):
+            return {}
         return dict(self._revisions.get(None, self._read_revisions))
 
     def _read_revisions(self) -> dict[str, list[str]]:

@@ -86,6 +86,8 @@ def connect(path: Path) -> sqlite3.Connection:
 def _connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA trusted_schema = OFF")
+    # With the usual 2 MB, a large study's index of hashes is read from the file again and again.
+    connection.execute("PRAGMA cache_size = -16000")
     return connection
 
 

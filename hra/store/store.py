@@ -94,14 +94,6 @@ class Store(Recorder):
         sql = f"SELECT {columns} {_CURRENT} AND scope = ?"
         return self.execute(sql, *values, kind.name, scope)
 
-    def extracted(self, hashes: Sequence[str], paths: Sequence[str]) -> dict[str, list[Any]]:
-        """By hash, what each of those versions holds at two or more JSON paths."""
-        marks = ", ".join("?" * len(paths))
-        texts = self.session.bodies_of(hashes, f"json_extract(body, {marks})", *paths)
-        if len(texts) < len(set(hashes)):
-            raise self.damaged("list of documents")
-        return dict(zip(texts, json.loads(f"[{','.join(texts.values())}]"), strict=True))
-
     @property
     def generation(self) -> Hashable:
         return self.session.known().generation
@@ -247,7 +239,16 @@ class Store(Recorder):
     def all(self, kind: Kind[Document], scope: str = "") -> dict[str, Document]:
         """In the order in which they were first stored."""
         self.note(Place(kind.name, scope))
-        listed = self._listed(self.session.known(), kind.name, scope)
+        return self._versions(kind, scope, self._listed(self.session.known(), kind.name, scope))
+
+    def some(self, kind: Kind[Document], keys: Sequence[str]) -> dict[str, Document]:
+        """Those of these keys that it has. It is quicker than getting each."""
+        hashes = self.hashes(kind)
+        return self._versions(kind, "", {key: hashes[key] for key in keys if key in hashes})
+
+    def _versions(
+        self, kind: Kind[Document], scope: str, listed: Mapping[str, str]
+    ) -> dict[str, Document]:
         addresses = {Address(kind.name, scope, key): hash_ for key, hash_ in listed.items()}
         unread = [h for a, h in addresses.items() if self._kept.get(a, ("",))[0] != h]
         bodies = self.session.bodies_of(unread)
