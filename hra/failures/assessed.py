@@ -46,7 +46,6 @@ from hra.methods.protocol import Lookup
 from hra.methods.registry import is_own
 from hra.network.network import Network
 from hra.network.networks import Networks
-from hra.ratings.reports import Reports
 from hra.store.kinds import THE_ONE
 from hra.store.reads import Cache
 from hra.store.store import Change, Store
@@ -67,8 +66,8 @@ class Pair(Shown):
 
 
 class AssessedEvents(ABC):
-    def __init__(self, store: Store, reports: Reports, networks: Networks) -> None:
-        self._store, self._reports, self._networks = store, reports, networks
+    def __init__(self, store: Store, networks: Networks) -> None:
+        self._store, self._networks = store, networks
         self._models = Cache[Network](store)
         self._answers = Cache[NetworkResult](store)
         self._dependences = Cache[OwnDependences](store)

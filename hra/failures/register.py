@@ -159,10 +159,14 @@ class Register(Reviews):
 
     def unknown_reports(self, event: FailureEvent) -> dict[str, str]:
         """Those that it links and the study lacks, each with what to do."""
-        unknown = {}
+        if not event.reports:
+            return {}
+        from hra.ratings.reports import Reports
+
+        unknown, reports = {}, Reports(self._store)
         for report in event.reports:
             try:
-                self._reports.get(report)
+                reports.get(report)
             except HraError as error:
                 unknown[report] = str(error)
         return unknown

@@ -12,8 +12,6 @@ from event_reports.records import ASRS, Grade
 from hra.base.errors import HraError
 from hra.base.names import listing
 from hra.model.spec import FromReports, NetworkSpec, NodeSpec
-from hra.ratings.ratings import Ratings
-from hra.ratings.reports import Reports
 from hra.store.reads import Part
 from hra.store.store import Store
 from networks.model import Array
@@ -79,6 +77,9 @@ class Tagged(NamedTuple):
 
 
 def _tagged(store: Store, rater: str) -> Tagged:
+    from hra.ratings.ratings import Ratings
+    from hra.ratings.reports import Reports
+
     rated = Ratings(store, reports := Reports(store)).grades(rater)
     # `grades` has noted all reports as read, which a search could not.
     with store.unrecorded():

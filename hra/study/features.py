@@ -58,7 +58,7 @@ class Features:
     def _register(self) -> "Failures":
         from hra.psa.register import Failures
 
-        return Failures(self._store, self.reports, self.networks)
+        return Failures(self._store, self.networks)
 
     @cached_property
     def failures(self) -> "Failures":

@@ -18,7 +18,6 @@ from hra.ratings.blind import blind_rating
 from hra.ratings.kinds import DECISION, EXCLUSION, PANEL, RATING, REPORT, TAXONOMY
 from hra.ratings.learning import with_reports
 from hra.ratings.merging import merge_ratings, merge_reports
-from hra.ratings.reports import Reports
 from hra.store.about import ABOUT
 from hra.store.history import Action, history, writes_of
 from hra.store.kinds import THE_ONE, Address
@@ -155,7 +154,7 @@ def _merge_checked(merge: DocumentMerge, edits: Mapping[Address, Edit]) -> None:
 
 
 def _register(store: Store) -> Failures:
-    return Failures(store, Reports(store), Networks(store, attachments_of, with_reports))
+    return Failures(store, Networks(store, attachments_of, with_reports))
 
 
 def _in_register(store: Store) -> Iterable[str]:

@@ -7,8 +7,10 @@ from typing import Literal
 from hra.base.errors import HraError, NeedsInputError, NeedsSoftwareError
 from hra.base.names import listing
 from hra.base.results import Shown
+from hra.evidence.kinds import ATTACHMENT
 from hra.store.inputs import Recorded
 from hra.study.features import Features
+from hra.weights.kinds import COMPARISONS
 
 State = Literal["done", "to do", "optional", "needs input", "out of date"]
 
@@ -83,7 +85,8 @@ def _factors(study: Features) -> _Standing:
 
 
 def _judgments(study: Features) -> _Standing:
-    made = study.judgments.names()
+    # Here and below, a feature that the study has no use for is not loaded.
+    made = study.judgments.names() if study._store.scopes(COMPARISONS) else []
     if not made and study.networks.names():
         return "to do", "No judgments", "Compare the parents of a node."
     if not made:
@@ -102,6 +105,8 @@ def _judgments(study: Features) -> _Standing:
 
 
 def _model(study: Features) -> _Standing:
+    from hra.ratings.root_priors import are_out_of_date
+
     networks = [study.networks.get(name) for name in study.networks.names()]
     if not networks:
         return "to do", "No network", "Start from the template, or import one."
@@ -110,7 +115,9 @@ def _model(study: Features) -> _Standing:
             network.require_complete()
         except HraError as error:
             return "needs input", f"{network.name} is unfinished", str(error)
-    if stale := listing(n.name for n in networks if study.priors.out_of_date(n.name)):
+    if stale := listing(
+        n.name for n in networks if are_out_of_date(study._store, study.networks.spec(n.name))
+    ):
         summary = f"The ratings have changed since the priors of {stale} were set from them"
         return "out of date", summary, "Set them again."
     summary = "; ".join(f"{network.name}: {len(network.nodes)} nodes" for network in networks)
@@ -123,7 +130,8 @@ def _model(study: Features) -> _Standing:
 
 
 def _evidence(study: Features) -> _Standing:
-    fed = [name for name in study.networks.names() if study.evidence.stated(name)]
+    names = study.networks.names() if study._store.scopes(ATTACHMENT) else []
+    fed = [name for name in names if study.evidence.stated(name)]
     try:
         attached = [evidence for name in fed for evidence in study.evidence.attached(name)]
     except HraError as error:

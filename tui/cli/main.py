@@ -4,6 +4,7 @@ import atexit
 import errno
 import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -65,6 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         # Imports and large studies make millions of objects that are no garbage.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        # Or pydantic would search every installed package for plug-ins of its own.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
         atexit.register(gc.freeze)
     with watching() as effects:
         try:
