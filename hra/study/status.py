@@ -115,9 +115,8 @@ def _model(study: Features) -> _Standing:
             network.require_complete()
         except HraError as error:
             return "needs input", f"{network.name} is unfinished", str(error)
-    if stale := listing(
-        n.name for n in networks if are_out_of_date(study._store, study.networks.spec(n.name))
-    ):
+    specs = map(study.networks.spec, study.networks.names())
+    if stale := listing(spec.name for spec in specs if are_out_of_date(study._store, spec)):
         summary = f"The ratings have changed since the priors of {stale} were set from them"
         return "out of date", summary, "Set them again."
     summary = "; ".join(f"{network.name}: {len(network.nodes)} nodes" for network in networks)
