@@ -132,7 +132,7 @@ def factors_in(holder: object, path: Path = ()) -> Iterator[tuple[Path, Factor]]
         yield path, cast(Factor, holder)
     elif entries := _entries_of(kind):
         for step, entry in entries(holder).items():
-            if _entries_of(cast(type, type(entry))):
+            if _entries_of(entry.__class__):
                 yield from factors_in(entry, (*path, step))
 
 
