@@ -111,7 +111,8 @@ class Freezes:
         with self._store.snapshot():
             signed, since = self.get(name), self.revision(name)
             before, floor = signed.heps, self._failures.settings.floor
-            (register, places), joints = self._assessed(), self._joints()
+            register, joints = {each.id: each for each in self._failures.all()}, self._joints()
+            places: dict[str, Iterable[Place]] = {}
             after = {id_: event.hep if event.of_record else None for id_, event in register.items()}
             after |= {key: joint.hep for key, joint in joints.items()}
             later = {a.number: a for a in history(self._store, self._store.revision - since)}
@@ -122,6 +123,8 @@ class Freezes:
                 if old is not None and new is not None and math.isclose(old, new, rel_tol=1e-9):
                     continue
                 events = key.split(" > ")
+                for id_ in (id_ for id_ in events if id_ in register and id_ not in places):
+                    places[id_] = self._places_of(register[id_])
                 actions = _causes([later[n] for n in sorted(_behind(events, places, writes))])
                 corrected = [
                     cause
@@ -147,16 +150,13 @@ class Freezes:
                     writes[place].add(number)
         return writes
 
-    def _assessed(self) -> tuple[dict[str, Assessment], _Places]:
-        """Each event's HEP, and the places that it read beside the event's own."""
-        register, places = {}, {}
-        for event in self._failures.events():
-            with self._store.recording() as reads:
-                register[event.id] = self._failures.assess(event)
-                if event.psa:
-                    self._failures.psa_line(event.id)
-            places[event.id] = reads.places
-        return register, places
+    def _places_of(self, assessment: Assessment) -> Iterable[Place]:
+        """Those that its HEP reads, beside the event's own."""
+        with self._store.recording() as reads:
+            self._failures.assess(assessment.event)
+            if assessment.event.psa:
+                self._failures.psa_line(assessment.id)
+        return reads.places
 
     def respread(self, name: str) -> list[str]:
         """Of a study that is as it was frozen: the events that were signed with another
