@@ -13,9 +13,11 @@ from hra.evidence.crews import are_apart, crew_of, rivals_of
 from hra.evidence.generated import Generated
 from hra.evidence.input_findings import NO_NODE, input_findings, input_notes, unaccounted
 from hra.evidence.kinds import ATTACHED, ATTACHMENT, Attachment
+from hra.evidence.memory import static_among
 from hra.evidence.transitions import check_slice_length
 from hra.model.findings import Finding
 from hra.model.scenarios import EVERY_CREW, Recording
+from hra.network.kept import shared
 from hra.network.network import Network
 from hra.store.store import Store
 
@@ -45,7 +47,7 @@ class StoredAttachments:
             if name not in names:
                 continue
             try:
-                findings, notes = findings_of(network, stated, typed)
+                findings, notes = self._findings(network, name, typed)
                 read, input_remarks = _inputs_in_force(network, stated, typed)
             except HraError as error:
                 problem = f"The evidence {name} no longer fits {network.name}. {error}"
@@ -69,6 +71,14 @@ class StoredAttachments:
                 )
             )
         return [_noting_fixed_node(each, attached) for each in attached]
+
+    def _findings(
+        self, network: Network, name: str, typed: Sequence[Finding]
+    ) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
+        """Of the typed findings only the static ones bear on them, so many events share them."""
+        static = static_among(network, typed)
+        key = "recording", self.fingerprint, name, tuple((f.node, f.exact) for f in static)
+        return shared(network, key, lambda: findings_of(network, self.stated[name], static))
 
 
 def _inputs_in_force(

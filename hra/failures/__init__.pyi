@@ -2,6 +2,7 @@ from .blocks import event_blocks as event_blocks
 from .blocks import field_blocks as field_blocks
 from .blocks import field_data as field_data
 from .blocks import headline as headline
+from .blocks import register_notes as register_notes
 from .blocks import register_table as register_table
 from .comments import Thread as Thread
 from .comments import thread_blocks as thread_blocks

@@ -1,5 +1,6 @@
 """The register, a sheet for each failure event, and the list of an event's fields."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from hra.blocks.document import Block, Intervals, Note, Paragraph, Table
@@ -24,6 +25,7 @@ _TYPES = {
     None: "",
 }
 _MOST_DRAWN = 40
+_MOST_REPEATED = 5
 _SPAR_H = "diagnosis, action (yes or no), PART_FACTOR, PART_FACTOR_reason, rule, power"
 
 
@@ -65,6 +67,17 @@ def register_table(events: Sequence[Assessment], reviews: Sequence[Standing]) ->
         header.append("Under")
     rows = [row[: len(header)] for row in rows]
     return Table("Failure events and their HEPs of record", header, rows, labels=4)
+
+
+def register_notes(events: Iterable[Assessment]) -> list[str]:
+    """Each with its event's id. What many events share stands once, last, with all their ids."""
+    notes = [(each.id, text) for each in events for text in (*each.problems.values(), *each.notes)]
+    owners = defaultdict[str, list[str]](list)
+    for id_, text in notes:
+        owners[text].append(id_)
+    common = {text: ids for text, ids in owners.items() if len(ids) > _MOST_REPEATED}
+    own = [f"{id_}: {text}" for id_, text in notes if text not in common]
+    return [*own, *(f"{', '.join(ids)}: {text}" for text, ids in common.items())]
 
 
 def _under(assessment: Assessment) -> str:

@@ -18,10 +18,9 @@ from hra.analyses.variation.mean import Design, linear_sources
 from hra.analyses.variation.response import Response
 from hra.analyses.variation.sources import stated_sources
 from hra.methods.measures import failure_measure
-from hra.methods.network_use import shared
 from hra.methods.outcome import Outcome
 from hra.model.scenarios import Scenario
-from hra.network.kept import fingerprint
+from hra.network.kept import fingerprint, shared
 from hra.network.network import Network
 from networks.model import Instance
 

@@ -16,14 +16,13 @@ from hra.methods.network_use import (
     NetworkUse,
     alternatives,
     comparisons,
-    shared,
     undecided,
     unused_recordings,
 )
 from hra.methods.outcome import Outcome
 from hra.model.findings import Finding
 from hra.model.scenarios import Recording, Scenario
-from hra.network.kept import kept, twin
+from hra.network.kept import kept, shared, twin
 from hra.network.network import Network
 from networks.errors import ImpossibleEvidenceError
 from networks.model import Instance

@@ -1,8 +1,7 @@
 """How an event uses a network: its node, its scenario, and which recordings count."""
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import Annotated, Self, TypeVar, cast
-from weakref import WeakKeyDictionary
+from collections.abc import Iterator
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -14,11 +13,9 @@ from hra.base.typed_lists import split_pairs
 from hra.methods.spelling import Probability, as_text
 from hra.model.scenarios import Recording, Scenario
 from hra.model.spec import Value
+from hra.network.kept import shared
 from hra.network.network import Network
 
-Shared = TypeVar("Shared")
-
-_SHARED = WeakKeyDictionary[Network, dict[Hashable, object]]()
 _EVIDENCE = "As training=poor; stress@1=0.6 0.3 0.1. The findings of the Analysis tab are not used."
 _RECORDINGS = "Which of the attached ones it uses, and which it leaves out."
 _SLICE = "When the action is due, from 0."
@@ -138,11 +135,3 @@ def _not_left_out(network: Network, use: NetworkUse) -> Scenario:
 def _under(network: Network, use: NetworkUse, recordings: list[str]) -> Scenario:
     key = "scenario", use.scenario, tuple(use.evidence.items()), tuple(recordings)
     return shared(network, key, lambda: network.scenario(use.scenario, use.evidence, recordings))
-
-
-def shared(network: Network, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-    """Worked out once for all the events on a network, which never changes."""
-    known = _SHARED.setdefault(network, {})
-    if key not in known:
-        known[key] = compute()
-    return cast(Shared, known[key])

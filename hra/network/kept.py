@@ -6,12 +6,12 @@ source. So nothing is ever brought up to date: after any change the figure is si
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
@@ -20,10 +20,13 @@ from pydantic import BaseModel
 from hra.base.kept_work import kept_folder, make_room, program_fingerprint
 from hra.network.network import Network
 
+Shared = TypeVar("Shared")
+
 _MOST_FILES, _MOST_BYTES = 2000, 200_000_000
 _PLAIN = {str, int, float, bool, type(None)}
 
 _FINGERPRINTS = WeakKeyDictionary[Network, str]()
+_SHARED = WeakKeyDictionary[Network, dict[Hashable, object]]()
 _TWINS = WeakValueDictionary[str, Network]()
 
 
@@ -84,6 +87,14 @@ def fingerprint(network: Network) -> str:
         text = program_fingerprint() + ascii(_plain((spec, judgments, network.settings)))
         _FINGERPRINTS[network] = hashlib.sha256(text.encode()).hexdigest()
     return _FINGERPRINTS[network]
+
+
+def shared(network: Network, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+    """Worked out once for all the events on a network, which never changes."""
+    known = _SHARED.setdefault(network, {})
+    if key not in known:
+        known[key] = compute()
+    return cast(Shared, known[key])
 
 
 def twin(network: Network) -> Network:

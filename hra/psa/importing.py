@@ -15,6 +15,7 @@ from hra.base.validation import validated
 from hra.blocks.document import Block, Note, Paragraph
 from hra.failures import editing, sheets, time_levels
 from hra.failures.assessment import Assessment
+from hra.failures.blocks import register_notes
 from hra.failures.dependence import Combination
 from hra.failures.event_yaml import read_events
 from hra.failures.events import OWN_PARTS, FailureEvent, Settings, blank_event
@@ -133,7 +134,7 @@ class Importer:
             )
         self._settle(before, suffixes)
         touched = [a for a in self._register.all() if a.event != before.get(a.id)]
-        notes = (f"{a.id}: {text}" for a in touched for text in (*a.problems.values(), *a.notes))
+        notes = register_notes(touched)
         added = tuple(a.id for a in touched if a.id not in before)
         changed = tuple(a.id for a in touched if a.id in before)
         model = (

@@ -40,7 +40,7 @@ def list_(study: "hra.Study", as_json: Json = False) -> None:
     with study.snapshot():
         events = study.failures.all()
         reviews = [study.failures.review_of(event.id) for event in events]
-    notes = (f"{e.id}: {text}" for e in events for text in (*e.problems.values(), *e.notes))
+    notes = hra.failures.register_notes(events)
     show(
         [hra.failures.register_table(events, reviews), *map(hra.blocks.Note, notes)],
         as_json,

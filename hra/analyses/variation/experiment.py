@@ -57,7 +57,6 @@ class Measure(Measured):
             self.position = self._instances.index(instance)
         elif not names.model.utilities:
             raise HraError("The network has no utility node. Give a target as NODE=STATE.")
-        query.engine.require_possible(query.observed, names.slices)
         self.slices = [instance.slice for instance in self._instances] or [None]
 
     @cached_property
@@ -117,7 +116,9 @@ def measure_of(
 ) -> Measure:
     """The target as a function of the tables."""
     with network.query(evidence, slices) as query:
-        return Measure(query, target, mode, over_time)
+        measure = Measure(query, target, mode, over_time)
+        query.engine.require_possible(query.observed, query.slices)
+        return measure
 
 
 def batch_size(inputs: Inputs, measure: Measured) -> int:

@@ -308,3 +308,20 @@ def test_two_analysts_each_attach_a_crew_to_one_scenario_and_merge(study, attach
         assert merged.networks.names() == ["crew"]
         assert merged.networks.get().spec.cases["night"].recordings == ("ours", "theirs")
         assert hep(merged) == approx((lost(ALARMED, 1) + lost(CALM, 1)) / 2)
+
+
+def test_a_note_that_many_events_share_stands_once_with_all_their_ids(study, attach):
+    attach("alarms", 20)
+    ids = [f"H{number}" for number in range(6)]
+    for id_ in ids:
+        study.failures.set(id_, node="sa", fails="lost=0.5; kept=0", fails_source="Synthetic")
+    events = study.failures.all()
+    notes = hra.failures.register_notes(events)
+    said = [
+        (id_, text)
+        for owners, _, text in (n.partition(": ") for n in notes)
+        for id_ in owners.split(", ")
+    ]
+    assert sorted(said) == sorted((event.id, text) for event in events for text in event.notes)
+    assert len(notes) == len({text for _, text in said}) < len(said)
+    assert notes[0].startswith(f"H: With alarms the HEP is {lost(stress=ALARMED):.2e}")

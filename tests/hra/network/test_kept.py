@@ -61,13 +61,14 @@ def test_what_was_learnt_and_recorded_is_in_the_key(demo, monkeypatch):
     other = with_tables(stated, {(table.node, table.which): wider})
     assert kept.fingerprint(other) != kept.fingerprint(stated)
 
-    def recorded():
-        given = ({}, {"training": "poor"}, {"training": "good"}, {"stress@0": [1, 2, 3]})
-        return [copy(stated).scenario("attached", evidence).findings for evidence in given]
+    def recorded(network_for):
+        given = ({}, {"interface": "poor"}, {"interface": "good"}, {"stress@0": [1, 2, 3]})
+        return [network_for(stated).scenario("attached", each).recordings for each in given]
 
-    first, again = recorded(), recorded()
+    first, again, on_one_network = recorded(copy), recorded(copy), recorded(lambda same: same)
     monkeypatch.setenv("HRA_CACHE", "off")
-    assert first == again == recorded()
+    assert first == again == on_one_network == recorded(copy)
+    assert [r.in_force for r in first[1]] != [r.in_force for r in first[2]]
 
 
 def test_another_program_or_an_altered_file_is_not_believed(monkeypatch):
