@@ -160,11 +160,17 @@ def commands(folder: Path) -> bool:
     eleven = anchored(11)
     for group in range(10):
         del eleven[f"g{group}"]["uncertainty"]
+    recipe = eleven["y"]["anchored"]
+    nominal = eleven | {"y": eleven["y"] | {"anchored": recipe | {"nominal": 0.003}}}
+    r_index = {"r_index": {"weights": recipe["weights"], "r": 2}, "anchored": None}
+    graded = eleven | {"y": eleven["y"] | r_index | {"uncertainty": {"weights": "sample size 20"}}}
     fails, last = ("--target", "y=fails"), ("--target", "n1999=poor")
     jobs = [
         ("`improve`, 2,000 nodes", ladder(2000), ("improve", *last), 3),
         ("The same, with a finding", ladder(2000), ("improve", *last, "-e", "n1500=poor"), 3),
         ("`uncertainty`, 11 parents", eleven, ("uncertainty", *fails), 3),
+        ("The same, with a nominal anchor", nominal, ("uncertainty", *fails), 3),
+        ("The same, with an R-index table", graded, ("uncertainty", *fails), 3),
         ("`sobol`, 11 parents", eleven, ("sobol", *fails), 8),
         ("`sensitivity`, noisy-OR with 20 parents", noisy(20), ("sensitivity", *fails), 3),
     ]

@@ -1,10 +1,11 @@
 """Conditional tables from parents' weights. States run from worst to best.
 
-Each function returns the axes (batch…, parents…, child).
+Each function returns the axes (batch…, parents…, child). It works on (batch…, child, rows), since
+NumPy is slow along an axis as short as the child's.
 """
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -34,15 +35,13 @@ def _scale(states: int) -> Array:
     return scale
 
 
-def _goodness(parent_sizes: Sequence[int], reverse: Collection[int]) -> list[Array]:
-    """Each along its own axis."""
-    scales, count = goodness(parent_sizes, reverse), len(parent_sizes)
-    return [scale.reshape(*[1] * i, -1, *[1] * (count - i)) for i, scale in enumerate(scales)]
+def _spread(values: ArrayLike, axes: int = 1) -> Array:
+    """A value for each batch entry, ready to broadcast over so many axes and the child's."""
+    return np.asarray(values, dtype=float)[(..., *[None] * (axes + 1))]
 
 
-def _spread(values: ArrayLike, parents: int) -> Array:
-    """A value for each batch entry, ready to broadcast over the table."""
-    return np.asarray(values, dtype=float)[(..., *[None] * (parents + 1))]
+def _as_table(by_state: Array, parent_sizes: Sequence[int]) -> Array:
+    return by_state.swapaxes(-1, -2).reshape(*by_state.shape[:-2], *parent_sizes, -1)
 
 
 def shares_of(weights: ArrayLike, parents: int) -> Array:
@@ -55,9 +54,16 @@ def shares_of(weights: ArrayLike, parents: int) -> Array:
     return np.asarray(raw / raw.sum(axis=-1, keepdims=True))
 
 
+def _weighed(weights: Array, terms: Sequence[Array], combine: np.ufunc = np.add) -> Array:
+    """For each row. A term has a value for each state of its parent, after any child's axis."""
+    *others, so_far = (_spread(weights[..., i]) * term for i, term in enumerate(terms))
+    for part in reversed(others):
+        so_far = combine(part[..., None], so_far[..., None, :]).reshape(*so_far.shape[:-1], -1)
+    return so_far
+
+
 def _weighted_mean(weights: ArrayLike, terms: Sequence[Array]) -> Array:
-    shares = shares_of(weights, len(terms))
-    return sum((_spread(shares[..., i], len(terms)) * t for i, t in enumerate(terms)), np.zeros(()))
+    return _weighed(shares_of(weights, len(terms)), terms)
 
 
 def r_index(
@@ -69,17 +75,20 @@ def r_index(
     reverse: Collection[int] = (),
 ) -> Array:
     """P(j) ∝ exp(−R·Z), with Z the weighted distance of state j from the parents' states."""
-    sharpness = _spread(r, len(parent_sizes))
+    sharpness = _spread(r)
     if not (np.isfinite(sharpness) & (sharpness >= 0)).all():
         raise ElicitationError(
             "R must be zero or more. R = 2 makes a state 7.4 times its neighbour."
         )
-    states = np.arange(child_size)
-    gaps = [states - level * (child_size - 1) for level in _goodness(parent_sizes, reverse)]
-    distance = np.abs(_weighted_mean(weights, gaps if form == "relative" else [*map(np.abs, gaps)]))
-    odds = np.exp(-sharpness * (distance - distance.min(axis=-1, keepdims=True)))
-    table: Array = odds / odds.sum(axis=-1, keepdims=True)
-    return table
+    states = np.arange(child_size)[:, None]
+    gaps = [states - level * (child_size - 1) for level in goodness(parent_sizes, reverse)]
+    distance = _weighted_mean(weights, gaps if form == "relative" else [*map(np.abs, gaps)])
+    np.abs(distance, out=distance)
+    distance -= distance.min(axis=-2, keepdims=True)
+    odds = -sharpness * distance
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=-2, keepdims=True)
+    return _as_table(odds, parent_sizes)
 
 
 def anchored(
@@ -95,13 +104,13 @@ def anchored(
 
     `enough` lists (parent, state) pairs that make the first state certain.
     """
-    count = len(parent_sizes)
-    anchors = checked_anchors(best, worst, nominal, count)
-    badness = _weighted_mean(weights, [1 - level for level in _goodness(parent_sizes, reverse)])
+    anchors = checked_anchors(best, worst, nominal, 1)
+    badness = _weighted_mean(weights, [1 - level for level in goodness(parent_sizes, reverse)])
     failing = between_anchors(badness, *anchors)
+    table = _as_table(np.concatenate([failing, 1 - failing], axis=-2), parent_sizes)
     for parent, state in enough:
-        np.moveaxis(failing, parent - count - 1, 0)[state] = 1.0
-    return np.concatenate([failing, 1 - failing], axis=-1)
+        np.moveaxis(table, parent - len(parent_sizes) - 1, 0)[state] = 1.0, 0.0
+    return table
 
 
 def checked_anchors(
@@ -140,36 +149,35 @@ def ranked(
     """
     from scipy.special import ndtr
 
-    count = len(parent_sizes)
-    spread = _spread(variance, count)
+    spread = _spread(variance)
     if not ((spread > 0) & (spread <= LARGEST_VARIANCE)).all():
         raise ElicitationError(
             "The variance must be above 0, and 1e6 at most. 0.01 is narrow, and 0.1 is wide."
         )
-    levels = zip(_goodness(parent_sizes, reverse), parent_sizes, strict=True)
+    levels = zip(goodness(parent_sizes, reverse), parent_sizes, strict=True)
     middles = [(level * (size - 1) + 0.5) / size for level, size in levels]
-    centre = _weighted_mean(weights, middles)
-    if function != "mean":
-        raw = np.asarray(weights, dtype=float)
-        pulls = raw / raw.max(axis=-1, keepdims=True)
+    shares = shares_of(weights, len(middles))
+    if function == "mean":
+        centre = _weighed(shares, middles)
+    else:
         ends = middles if function == "maximum" else [1 - middle for middle in middles]
-        reach = reduce(np.maximum, (_spread(pulls[..., i], count) * x for i, x in enumerate(ends)))
+        reach = _weighed(shares / shares.max(axis=-1, keepdims=True), ends, np.maximum)
         centre = reach if function == "maximum" else 1 - reach
-    edges = (np.linspace(0, 1, child_size + 1) - centre) / np.sqrt(spread)
+    edges = (np.linspace(0, 1, child_size + 1)[:, None] - centre) / np.sqrt(spread)
     # Each part is taken from its own tail, where a small probability keeps its digits.
-    mass = np.where(edges[..., :-1] > 0, -np.diff(ndtr(-edges)), np.diff(ndtr(edges)))
-    return np.asarray(mass / mass.sum(axis=-1, keepdims=True))
+    is_above, tails = edges > 0, ndtr(-np.abs(edges))
+    np.negative(tails, out=tails, where=is_above)
+    mass = np.diff(tails, axis=-2)
+    mass += np.diff(is_above, axis=-2)
+    mass /= mass.sum(axis=-2, keepdims=True)
+    return _as_table(mass, parent_sizes)
 
 
 def weighted_sum(weights: ArrayLike, compatible: Sequence[Array]) -> Array:
     """Each parent has a row for each of its states: the child's probabilities when the other
     parents are as they then most likely are. A row of the table is the weighted mean of those."""
-    count = len(compatible)
-    terms = [
-        rows.reshape(*[1] * i, len(rows), *[1] * (count - i - 1), -1)
-        for i, rows in enumerate(compatible)
-    ]
-    return _weighted_mean(weights, terms)
+    by_state = _weighted_mean(weights, [rows.T for rows in compatible])
+    return _as_table(by_state, [*map(len, compatible)])
 
 
 def updated(prior: Array, counts: Array, sample_size: float) -> Array:

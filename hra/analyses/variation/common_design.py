@@ -37,7 +37,7 @@ class CommonDesign(Design):
     @property
     def entries(self) -> int:
         """How many numbers it holds, with those that its targets have left."""
-        weighted = [draws.cases for draws in [*self._weighted.values()]]
+        weighted = [cases for draws in [*self._weighted.values()] for cases in draws.batches]
         return sum(cases.entries for cases in (*self._probes, *weighted, *self._plain.values()))
 
     @property
@@ -78,7 +78,7 @@ class CommonDesign(Design):
     def weighted(self, rows: range) -> Weighted:
         if (draws := self._weighted.get(rows)) is None:
             draws = super().weighted(rows)
-            draws = draws._replace(cases=self._checked(draws.cases))
+            draws = draws._replace(batches=[*map(self._checked, draws.batches)])
             if self.entries < self._most_entries:
                 self._weighted[rows] = draws
         return draws

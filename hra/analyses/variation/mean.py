@@ -5,6 +5,7 @@ the result is linear is taken at its mean, and each other is drawn most where it
 large, and weighted back.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class Tilt(NamedTuple):
 class Weighted(NamedTuple):
     """Each tilted input's density has a known mean of 1, and so serves among the `controls`."""
 
-    cases: Cases
+    batches: Iterable[Cases]
     weights: Array
     controls: Array
 
@@ -181,8 +182,8 @@ class Design:
         singly = ratios.mean(axis=1, keepdims=True) if count else 1
         weights = 1 / (_NONE + _ONE * singly + _ALL * together)
         controls = weights * np.column_stack([np.ones(len(design)), ratios]) - 1
-        cases = self.response.cases(self.response.order.uniforms(design), self._sources)
-        return Weighted(cases, weights, controls)
+        batches = self.response.in_batches(self.response.order.uniforms(design), self._sources)
+        return Weighted(batches, weights, controls)
 
     def plain(self, rows: range) -> Cases:
         """Unweighted draws, as percentiles need them."""
@@ -207,8 +208,9 @@ class _Sums:
         self._magnitude, self._rows = 0.0, 0
 
     def add(self, draws: Weighted) -> None:
-        rows, controls = len(draws.cases) // _SETS, draws.controls
-        results = draws.weights * (self._measure.of(draws.cases) / self._scale)
+        rows, controls = len(draws.weights) // _SETS, draws.controls
+        values = np.vstack([*map(self._measure.of, draws.batches)])
+        results = draws.weights * (values / self._scale)
         self._controls += controls.reshape(_SETS, rows, -1).sum(axis=1)
         self._results += results.reshape(_SETS, rows, -1).sum(axis=1)
         self._squares += controls.T @ controls

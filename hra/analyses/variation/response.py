@@ -23,6 +23,8 @@ _SAME = 1e-10
 # Telling like inputs apart may take this many evaluations.
 _MOST_PROBES = 2000
 _LEAST_SHARE = 1e-100
+# Tables of this mean size are quickest one case at a time, which stays in the processor's cache.
+_LARGE_TABLE = 5000
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -68,8 +70,9 @@ class Response:
     """`owners` has the source of each uniform number. One that cannot bear on it is not drawn."""
 
     def __init__(self, inputs: Inputs, measure: Measured, sources: Sequence[Source]) -> None:
-        self.inputs, self.measure, self.batch = inputs, measure, batch_size(inputs, measure)
-        self.sources = sources
+        self.inputs, self.measure, self.sources = inputs, measure, sources
+        sizes = [inputs.stated(table).size for table in inputs.tables.values()]
+        self.batch = 1 if sum(sizes) > _LARGE_TABLE * len(sizes) else batch_size(inputs, measure)
         self.owners = [source for source in sources for _ in range(source.dimensions)]
         self._columns = defaultdict[str, list[int]](list)
         for column, owner in enumerate(self.owners):
@@ -101,11 +104,19 @@ class Response:
             name = table_name(*key)
             stated = self.inputs.stated(self.inputs.tables[name])
             # What is possible stays so in the farthest tail, or a finding would fail there.
-            np.maximum(values, stated * _LEAST_SHARE, out=values)
+            if values.min() < _LEAST_SHARE:
+                np.maximum(values, stated * _LEAST_SHARE, out=values)
             if is_probe:
                 columns = self.columns_of(by_table[name])
                 values[(uniforms[:, columns] == MIDDLE).all(axis=1)] = stated
         return Cases(tables, crossed)
+
+    def in_batches(
+        self, uniforms: Array, sources: Sequence[Source] | None = None
+    ) -> Iterator[Cases]:
+        """Each batch is built when it is asked for."""
+        for rows in self.batches(len(uniforms)):
+            yield self.cases(uniforms[rows.start : rows.stop], sources)
 
     def batches(self, count: int) -> list[range]:
         return [range(count)[start : start + self.batch] for start in range(0, count, self.batch)]
@@ -115,8 +126,8 @@ class Response:
 
     def at(self, design: Array) -> Array:
         """A row for each of the design's: the result by slice, and whether anchors crossed."""
-        cases = self.cases(self.order.uniforms(design))
-        return np.column_stack([self.measure.of(cases), cases.crossed])
+        batches = self.in_batches(self.order.uniforms(design))
+        return np.vstack([np.column_stack([self.measure.of(c), c.crossed]) for c in batches])
 
     def crossed(self, design: Array) -> Array:
         """The last column of `at`, without inference."""

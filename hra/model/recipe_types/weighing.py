@@ -102,7 +102,7 @@ class WeightedType(RecipeType):
         return None
 
     def build(self, table: TableSpec, judgments: Judged) -> Array:
-        return self._made(table, judgments, self.weighted_table)
+        return np.ascontiguousarray(self._made(table, judgments, self.weighted_table))
 
     def _made(
         self, table: TableSpec, judgments: Judged, make: Callable[[TableSpec, ArrayLike], Made]

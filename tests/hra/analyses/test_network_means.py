@@ -8,6 +8,8 @@ import pytest
 from scipy import integrate, stats
 
 import hra
+from hra.analyses.variation import response
+from hra.analyses.variation.inputs import Inputs
 
 TWO = ["bad", "good"]
 SURE = {"states": TWO, "table": [0, 1]}
@@ -244,3 +246,39 @@ def test_a_band_about_a_tiny_probability():
     known = [1, *lognormal(1, 2).ppf([0.05, 0.95])]
     assert np.array([summary.mean, summary.p05, summary.p95]) * 1e300 == pytest.approx(known, 0.01)
     assert network.global_sensitivity("x=bad").indices["x.best"]["total"] == pytest.approx(1, 0.05)
+
+
+def test_large_tables_are_drawn_one_at_a_time_with_the_same_result(monkeypatch):
+    nodes = {name: {"states": ["poor", "good"], "table": [0.3, 0.7]} for name in "abc"}
+    nodes["y"] = {
+        "states": ["fails", "succeeds"],
+        "parents": [*"abc"],
+        "anchored": {
+            "weights": {"a": 1, "b": 2, "c": 4},
+            "best": 1e-4,
+            "nominal": 1e-3,
+            "worst": 0.5,
+        },
+        "uncertainty": {"weights": "sample size 200"},
+    }
+    build, counts = Inputs.build, []
+
+    def counting(inputs, changes):
+        counts.append(changes.cases)
+        return build(inputs, changes)
+
+    def figures():
+        counts.clear()
+        return (
+            hra.Network({"nodes": nodes})
+            .uncertainty("y=fails", samples=100)
+            .frame()
+            .select_dtypes("number")
+        )
+
+    monkeypatch.setattr(Inputs, "build", counting)
+    together = figures()
+    assert max(counts) >= 100
+    monkeypatch.setattr(response, "_LARGE_TABLE", 0)
+    assert figures().to_numpy() == pytest.approx(together.to_numpy(), rel=1e-7, nan_ok=True)
+    assert set(counts) == {1}
