@@ -187,6 +187,11 @@ def _follow_other_event(event: FailureEvent, old: str, new: str) -> FailureEvent
     return event.model_copy(update={"dependence": link.model_copy(update={"after": after})})
 
 
+def _combination_at(address: Address) -> str:
+    """Its key is sorted, and would seem to give the order of the errors."""
+    return f"combination of {address.key.replace(' > ', ', ')}"
+
+
 def _follow_event(combination: Combination, old: str, new: str) -> Combination:
     events = tuple(new if id_ == old else id_ for id_ in combination.events)
     return combination.model_copy(update={"events": events})
@@ -340,6 +345,7 @@ REVIEW: Kind[Review] = Kind(
 COMBINATION = Kind(
     "combination",
     Combination,
+    subject=_combination_at,
     follows_event=_follow_event,
     key_of=lambda joint: joint.key,
     is_kept=True,
@@ -347,7 +353,7 @@ COMBINATION = Kind(
 COMBINATION_REVIEW: Kind[Review] = Kind(
     "combination review",
     Review,
-    subject=lambda address: f"review of {address.key}",
+    subject=lambda address: f"review of the {_combination_at(address)}",
     changes=_review_changes,
     owner=Owner(COMBINATION),
     merge=Versions.keep_ours_if_both_made,

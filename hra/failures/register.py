@@ -232,12 +232,22 @@ class Register(Reviews):
             if new == id_:
                 return []
             self.require_reason(change, id_)
+            lapsing = self._reviews_naming(id_)
             copy_belongings(self._store, change, FAILURE, id_, new)
             remove_with_belongings(self._store, change, FAILURE, id_)
             self.require_free(new)
             self.stored.save(change, event.with_parts({}, id=new))
             follow_event(self._store, change, id_, new)
-            return self._follow_in_psa(change, id_, new)
+            notes = self._follow_in_psa(change, id_, new)
+        if lapsing:
+            notes.append(f"{listing(lapsing)}. No review follows a new id, so review again.")
+        return notes
+
+    def _reviews_naming(self, id_: str) -> list[str]:
+        """Its own and those of its combinations, where they hold."""
+        joined = (each for each in self.combinations() if id_ in each.events)
+        standings = {id_: self.review_of(id_)} | {c.name: self.review_of_joint(c) for c in joined}
+        return [f"{name} was {s.status}" for name, s in standings.items() if s.status != "draft"]
 
     def remove(self, id_: str, reason: str = "") -> list[str]:
         """With its review, and the combinations that it is in, whose names it returns."""

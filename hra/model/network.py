@@ -376,7 +376,10 @@ class StatedNetwork:
         if transition:
             validated(Transition, {"marginal": checked.marginal}, table.name)
         spec = self.spec.with_recipe(node, table.which, checked.model_copy(update=kept))
-        return self._edited(f"Set the recipe of {table.name} to {checked.method or 'none'}", spec)
+        edit = f"Set the recipe of {table.name} to {checked.method or 'none'}"
+        source = table.recipe.source
+        lost = f"{table.name} no longer names its source, “{source}”. Give that of its new numbers."
+        return self._edited(edit, spec, (lost,) if source and not checked.source else ())
 
     def _amended(self, table: TableSpec, edit: str, **changes: object) -> Self:
         return self._edited(edit, self.spec.with_table(table.amended(**changes)))

@@ -29,7 +29,7 @@ class Changes:
     def _finding(self, name: str) -> str:
         moves = self.moves[name]
         count = counted(len(moves), "single or joint HEP has", "single or joint HEPs have")
-        which = listing((move.event for move in moves), 3)
+        which = listing((move.title for move in moves), 3)
         text = (
             f"Since {name}, {count} moved: {which}." if moves else f"No HEP has moved since {name}."
         )

@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, cast
 
 from pydantic import ValidationError
@@ -340,6 +342,18 @@ class Store(Recorder):
         """Each write to a document of that kind, with the number of its action."""
         sql = "SELECT kind, scope, key, action FROM revisions WHERE kind = ? AND action > ?"
         return [(Address(*place), number) for *place, number in self.query(sql, kind, after)]
+
+    def gone_and_come(
+        self, kind: str, after: int
+    ) -> Iterator[tuple[list[tuple[Address, str]], list[tuple[Address, str]]]]:
+        """For each later action that removed documents of that kind: those, and those it added."""
+        sql = """
+            SELECT action, scope, key, before, after FROM revisions
+            WHERE kind = ? AND action > ? AND (before IS NULL OR after IS NULL) ORDER BY id"""
+        for _, writes in groupby(self.query(sql, kind, after), itemgetter(0)):
+            rows = [(Address(kind, scope, key), old, new) for _, scope, key, old, new in writes]
+            if gone := [(address, old) for address, old, _ in rows if old]:
+                yield gone, [(address, new) for address, _, new in rows if new]
 
     @property
     def revision(self) -> int:

@@ -16,6 +16,7 @@ from hra.failures.assessment import Assessment
 from hra.failures.corrections import EDITION, NESTED, RULED, UNNAMED, corrections
 from hra.failures.joint_figures import Joint
 from hra.failures.kinds import COMBINATION, FAILURE, FREEZE, Freeze
+from hra.failures.renamings import new_ids, under_new_ids, with_earlier_name
 from hra.psa.register import Failures
 from hra.store.history import Action, history
 from hra.store.inputs import document
@@ -31,7 +32,8 @@ _Places = Mapping[str, Iterable[Place]]
 class Move(Shown):
     """None is no HEP. `actions` are those since the freeze that touched the event's inputs.
 
-    `corrections` are the changes of the rules since then that move it.
+    `corrections` are the changes of the rules since then that move it. `was` is the name that it
+    was signed under, if that is another.
     """
 
     event: str
@@ -39,6 +41,11 @@ class Move(Shown):
     after: float | None
     actions: tuple[Action, ...]
     corrections: tuple[str, ...] = ()
+    was: str = ""
+
+    @property
+    def title(self) -> str:
+        return with_earlier_name(self.event, self.was)
 
 
 @public
@@ -110,7 +117,9 @@ class Freezes:
         """Every single or joint HEP that is not what it was."""
         with self._store.snapshot():
             signed, since = self.get(name), self.revision(name)
-            before, floor = signed.heps, self._failures.settings.floor
+            ids, floor = new_ids(self._store, since, signed.heps), self._failures.settings.floor
+            signed_as = {under_new_ids(key, ids): key for key in signed.heps}
+            before = {key: signed.heps[then] for key, then in signed_as.items()}
             register, joints = {each.id: each for each in self._failures.all()}, self._joints()
             places: dict[str, Iterable[Place]] = {}
             after = {id_: event.hep if event.of_record else None for id_, event in register.items()}
@@ -139,7 +148,8 @@ class Freezes:
                     corrected.append(RULED)
                 if not (corrected or actions):
                     corrected.append(UNNAMED)
-                moves.append(Move(key, old, new, actions, tuple(dict.fromkeys(corrected))))
+                was = "" if signed_as.get(key, key) == key else signed_as[key]
+                moves.append(Move(key, old, new, actions, tuple(dict.fromkeys(corrected)), was))
         return moves
 
     def _writes_since(self, revision: int) -> _Writes:

@@ -1,7 +1,7 @@
 """Which results differ between two revisions of a study."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -13,6 +13,7 @@ from hra.base.errors import INPUT_ERRORS
 from hra.base.progress import counted_off
 from hra.base.results import Shown
 from hra.failures.corrections import EDITION
+from hra.failures.renamings import under_new_ids, with_earlier_name
 from hra.network.standard_analysis import glance
 from hra.store.causes import Causes
 from hra.store.reads import Reads
@@ -21,6 +22,7 @@ from hra.study.status import steps_of
 
 # Each figure is known by its kind and its name.
 Figures = dict[tuple[str, str], float | str]
+_OF_EVENTS = "HEP", "Joint HEP", "Review"
 _CORRECTION = "A correction of the rules."
 
 
@@ -62,14 +64,21 @@ class _Gathered:
         self.reads |= dict.fromkeys(figures, reads)
 
 
-def moved(then: Features, now: Features, causes: Causes) -> list[Moved]:
+def moved(then: Features, now: Features, causes: Causes, ids: Mapping[str, str]) -> list[Moved]:
+    """`ids` are the new ones of events that have been renamed."""
     before, after, moves = _figures(then), _figures(now), []
-    for key in after.figures | before.figures:
-        move = Moved(*key, before.figures.get(key), after.figures.get(key))
+    earlier = {
+        (kind, under_new_ids(name, ids) if kind in _OF_EVENTS else name): (kind, name)
+        for kind, name in before.figures
+    }
+    for key in after.figures | earlier:
+        (kind, name), old = key, earlier.get(key)
+        title = with_earlier_name(name, old[1] if old else "")
+        move = Moved(kind, title, before.figures[old] if old else None, after.figures.get(key))
         if not has_moved(move):
             continue
-        if key in before.reads:
-            named = causes.of(before.reads[key], after.reads.get(key, Reads()))
+        if old and old in before.reads:
+            named = causes.of(before.reads[old], after.reads.get(key, Reads()))
             move = replace(move, causes=tuple(named))
         moves.append(move)
     return [*moves, *_tables(then, now), *_corrected(now)]

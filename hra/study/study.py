@@ -16,6 +16,7 @@ from hra.base.public import public
 from hra.base.results import Shown
 from hra.blocks.document import Block
 from hra.blocks.own_text import text_blocks
+from hra.failures.renamings import new_ids
 from hra.network.network import Network
 from hra.ratings.kinds import TAXONOMY
 from hra.ratings.taxonomy_files import DEFAULT, read_taxonomy
@@ -172,7 +173,8 @@ class Study(Features, Shown):
             then = stack.enter_context(Study(self._store.as_of(since)))
             now = stack.enter_context(Study(self._store.as_of(until))) if until else self
             with now.snapshot():
-                return moved(then, now, Causes(then._store, now._store))
+                ids = new_ids(now._store, since, {*then.failures.ids()})
+                return moved(then, now, Causes(then._store, now._store), ids)
 
     def select(self, wanted: Filter) -> list[str]:
         """Ids of the reports that pass the filter."""

@@ -79,7 +79,7 @@ def signed_move_blocks(name: str, moves: Sequence[Move]) -> Iterator[Block]:
         if move.before and move.after is not None:
             change = relative_change(move.before, move.after)
         figures = scientific(move.before), scientific(move.after)
-        rows.append((move.event, "As above." if why == above else why, *figures, change))
+        rows.append((move.title, "As above." if why == above else why, *figures, change))
         above = why
     header = ("Event", "Why", "Then", "Now", "Change")
     yield Table(f"HEPs that have moved since {name}", header, rows, labels=2)

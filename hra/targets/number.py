@@ -206,9 +206,10 @@ class Number(SignedNumber):
         }
         remarks = [_HOW_DRAWN] if self.subject.quantifier else []
         for id_ in () if remarks else banded:
+            of_record = self.subject.assessments[id_].distribution
             remarks.append(
                 "This spread holds the network's inputs alone, not P(fail) or the recordings. "
-                f"The HEP's distribution of record is {self._distribution(id_)}."
+                f"The HEP's distribution of record is {of_record}."
             )
         inputs = JoinedInputs(self._networks, figures, spreads, unlisted, tuple(remarks))
         inputs.families = {hep_input(id_): name for id_, name in self.subject.families().items()}

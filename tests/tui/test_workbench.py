@@ -95,6 +95,21 @@ async def test_search_rating_slips_and_markup(study, write):
         ]
 
 
+async def test_the_list_follows_reports_that_come_and_go_while_one_is_rated(study, write):
+    study.reports.import_files(write("r.csv", REPORTS))
+    study.reports.import_files(write("more.csv", "id,title,text\nE,Fan,A fan stopped.\n"))
+    async with workbench(study, size=(140, 40)) as analyst:
+        await analyst.press("end", "enter")
+        await analyst.sees("A fan stopped.")
+        await analyst.press("u")
+        await analyst.sees("━ 4 reports")
+        # The cursor is now on another report, which must not get the next grade.
+        assert not analyst.app.screen.tab.pane.has_focus
+        await analyst.press("enter", "U")
+        await analyst.sees(" 5 reports", "E Fan")
+        assert analyst.app.screen.tab.list.current == "D"
+
+
 async def test_nobody_rates_in_another_s_name_unasked(demo):
     revision, raters = demo.revision, demo.ratings.raters()
     async with workbench(demo) as analyst:
@@ -102,7 +117,9 @@ async def test_nobody_rates_in_another_s_name_unasked(demo):
         await analyst.press("enter", "down", "5")
         await analyst.sees("Rate as whom?")
         assert demo.revision == revision
-        await analyst.press("enter", "5")
+        await analyst.press("enter")
+        assert "press it again" in notices(analyst)
+        await analyst.press("5")
     assert demo.ratings.raters() == raters | {"tester": 1}
     (rating,) = demo.ratings.by("tester").values()
     assert list(rating.marks) == [demo.taxonomy.get().ids[1]]

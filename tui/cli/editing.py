@@ -211,7 +211,8 @@ def recipe(
     """Choose how a node's table is made. What is not given stays as it is.
 
     Rows are typed as "0.9 0.1; 0.2 0.8", the last parent changing fastest. weighted_sum and
-    noisy_max have a row for each state of each parent, and noisy_max then the leak.
+    noisy_max have a row for each state of each parent, and noisy_max then the leak. The source
+    stays only while some of the numbers that came from it do.
     """
     typed = vars(result)
     if file and (method != "table" or any(typed.values())):

@@ -190,20 +190,23 @@ class EventForms:
                 replace(field, kind="choice", options=[*map(method_title, self._methods)])
             )
 
-        def submit(values: Values) -> str:
-            given = filled(values)
+        def submit(values: Values) -> tuple[str, list[str]]:
+            given, notes = filled(values), []
             id_ = given.pop("id")
             given, is_renamed = self._touched(given), self._id not in ("", id_)
             summary = f"Rename {self._id} to {id_}"
             with self._tab.study.action(summary) if is_renamed else nullcontext():
                 if is_renamed:
-                    self._register.rename(self._id, id_)
+                    notes = self._register.rename(self._id, id_)
                 elif not self._id:
                     self._register.require_free(id_)
-                return self._register.set(id_, **given).id
+                return self._register.set(id_, **given).id, notes
 
-        def finished(id_: str) -> None:
+        def finished(result: tuple[str, list[str]]) -> None:
+            id_, notes = result
             self._then(id_)
+            if notes:
+                self._tab.tell(*notes)
             if not self._id:
                 first(EventForms(self._tab, id_, self._then))
 

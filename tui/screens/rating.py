@@ -165,7 +165,7 @@ class RatingTab(StepTab):
     def _may_rate(self) -> str | None:
         """The report to rate, once it is settled in whose name."""
         if self.viewing and self.list.current:
-            self.action_rater()
+            self.action_rater("That key stored nothing, so press it again.")
             return None
         return self.list.current
 
@@ -231,10 +231,12 @@ class RatingTab(StepTab):
             reasons = {"reason": dict.fromkeys(why.reason for why in reports.excluded().values())}
             self.call(f"Put {id_} out of scope", partial(reports.exclude, id_), options=reasons)
 
-    def action_rater(self) -> None:
+    def action_rater(self, afterword: str = "") -> None:
         def switch(name: str) -> None:
             self.rater, self.viewing = name, None
             self.workspace.changed()
+            if afterword:
+                self.tell(f"{name} rates from now on. {afterword}")
 
         usual = self.study.about.rater or self.study.author
         names = list(dict.fromkeys([usual, *self.study.ratings.raters()]))

@@ -63,6 +63,7 @@ class ReportsTab(RatingTab):
         super().prepare()
         self._filter = self._listed = hra.Filter()
         self._first: list[str] = []
+        self._total = 0
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -103,6 +104,9 @@ class ReportsTab(RatingTab):
         # A report that stops passing the filter must not leave while it is being rated.
         is_held = self.has_class("-rating") and total and self.list.ids
         ids = self.list.ids if is_held else self.study.select(wanted)
+        if is_held and total != self._total:
+            ids = self._held_among_others(wanted)
+        self._total = total
         if self._first and not is_held:
             listed = set(ids)
             ids = list(dict.fromkeys([*(id_ for id_ in self._first if id_ in listed), *ids]))
@@ -115,6 +119,14 @@ class ReportsTab(RatingTab):
         description = ", ".join(filter(None, [str(wanted), order]))
         self.query_one("#filter", Static).update(one_line(description))
         self.query_one("#filter").display = bool(description)
+
+    def _held_among_others(self, wanted: "hra.Filter") -> list[str]:
+        """Once reports have come or gone. If the one being rated went, no other gets its grades."""
+        every = set(self.study.reports.search())
+        if self.list.current not in every:
+            self.enter()
+        held = (id_ for id_ in self.list.ids if id_ in every)
+        return list(dict.fromkeys([*held, *self.study.select(wanted)]))
 
     def on_input_changed(self) -> None:
         self.workspace.changed()

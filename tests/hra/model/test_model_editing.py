@@ -287,3 +287,12 @@ def test_a_comparison_filters_if_the_analysis_does(study):
     study.analyses.record(evidence={"sa@1": "lost"}, target="sa@0=lost", mode="filter")
     found = study.networks.compare("chain", revision=study.revision)
     assert found.probabilities == pytest.approx([0.2, 0.2])
+
+
+def test_an_edit_says_that_it_drops_a_source():
+    node = {"states": ["poor", "good"], "table": [0.3, 0.7], "source": "Drills"}
+    before = hra.Network({"nodes": {"training": node}})
+    (note,) = before.set_recipe("training", {"table": [0.5, 0.5]}).consequences(before)
+    assert "no longer names its source, “Drills”" in note
+    cited = before.set_recipe("training", {"table": [0.5, 0.5], "source": "Runs"})
+    assert cited.consequences(before) == []

@@ -172,6 +172,7 @@ def test_a_band_is_of_the_signed_number_and_its_mean_is_that_of_record(plant):
     assert (band.footing.of_record, band.summary.mean) == approx([hep(0.4)] * 2)
     assert (band.footing.stated, band.summary.point) == approx([hep(0.3)] * 2)
     assert band.summary.p95 == approx(hep(0.67), rel=1e-3)
+    assert f"of record is {plant.failures.get('A').distribution}." in " ".join(band.notes)
     # Two inputs that add share the variance as their own variances do.
     plant.failures.set("B", error_factor=2)
     sigma = np.log(2) / stats.norm.ppf(0.95)
