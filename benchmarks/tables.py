@@ -162,8 +162,10 @@ def commands(folder: Path) -> bool:
         del eleven[f"g{group}"]["uncertainty"]
     recipe = eleven["y"]["anchored"]
     nominal = eleven | {"y": eleven["y"] | {"anchored": recipe | {"nominal": 0.003}}}
-    r_index = {"r_index": {"weights": recipe["weights"], "r": 2}, "anchored": None}
-    graded = eleven | {"y": eleven["y"] | r_index | {"uncertainty": {"weights": "sample size 20"}}}
+    r_index, spreads = {"weights": recipe["weights"], "r": 2}, {"weights": "sample size 20"}
+    graded = with_effect(
+        eleven, ["fails", "late", "succeeds"], r_index=r_index, uncertainty=spreads
+    )
     fails, last = ("--target", "y=fails"), ("--target", "n1999=poor")
     jobs = [
         ("`improve`, 2,000 nodes", ladder(2000), ("improve", *last), 3),
