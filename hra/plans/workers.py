@@ -1,11 +1,13 @@
 """Runs parts here, on all cores, or on a Dask cluster."""
 
+import asyncio
 import os
 import sys
 import threading
-from collections.abc import Generator, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from multiprocessing import Pipe
 from typing import Any
@@ -14,6 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from hra.base.errors import HraError
 from hra.plans.parts import Job, Part
+
+Start = Callable[[Part, Job], Future[bytes]]
 
 _CONNECT_SECONDS = 10
 # Windows lets a process wait on no more.
@@ -38,13 +42,13 @@ def _follow(lifeline: Any) -> None:
 
 
 @contextmanager
-def _cores(count: int) -> Iterator[tuple[Executor, int]]:
+def _cores(count: int) -> Iterator[tuple[Start, int]]:
     import loky
 
     theirs, ours = Pipe(duplex=False)
     executor = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=(theirs,))
     try:
-        yield executor, count
+        yield partial(executor.submit, _run), count
     except loky.process_executor.TerminatedWorkerError:
         raise HraError(
             "A worker was ended, perhaps for lack of memory. "
@@ -56,8 +60,19 @@ def _cores(count: int) -> Iterator[tuple[Executor, int]]:
         ours.close()
 
 
+def _start_on(client: Any, part: Part, job: Job) -> Future[bytes]:
+    """Dask's own executor fails if a worker leaves just after it has handed over a result."""
+    started = client.submit(_run, part, job, pure=False)
+
+    async def result() -> bytes:
+        content: bytes = await started
+        return content
+
+    return asyncio.run_coroutine_threadsafe(result(), client.loop.asyncio_loop)
+
+
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(address: str) -> Iterator[tuple[Start, int]]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
@@ -75,7 +90,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         if not (threads := sum(client.nthreads().values())):
             raise HraError(f"The cluster at {address} has no workers. Start some.")
         try:
-            yield client.get_executor(pure=False), threads
+            yield partial(_start_on, client), threads
         except (CancelledError, ClosedClientError, KilledWorker, OSError) as error:
             raise HraError(
                 f"The cluster at {address} did not finish a part ({type(error).__name__}). "
@@ -93,12 +108,12 @@ def run_parts(
     if not cluster and cores <= 1:
         yield from ((number, _run(part, job)) for number, part in parts.items())
         return
-    with _cluster(cluster) if cluster else _cores(cores) as (executor, places):
+    with _cluster(cluster) if cluster else _cores(cores) as (start, places):
         waiting = iter(parts.items())
         running: dict[Future[bytes], int] = {}
         while True:
             for number, part in islice(waiting, 2 * places - len(running)):
-                running[executor.submit(_run, part, job)] = number
+                running[start(part, job)] = number
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:

@@ -168,16 +168,21 @@ def test_a_plan_killed_halfway_resumes_to_the_same_output(plan, tmp_path):
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
-def test_a_cluster_gives_identical_results(plan, run, tmp_path):
+def local_cluster(workers):
     from distributed import LocalCluster
 
+    # On free ports, since tests run side by side.
+    ports = {"scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", **ports)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+def test_a_cluster_gives_identical_results(plan, run, tmp_path):
     path = plan(
         LEAST + GRID + BAND + "  sobol: {kind: sobol, samples: 256}\n  fix: {kind: improve}\n"
     )
     hra.run_plan(path, tmp_path / "here", workers=1)
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with local_cluster(workers=2) as cluster:
         ran = run("run", path, "-o", tmp_path / "there", "--cluster", cluster.scheduler_address)
     assert ran.code == 0, ran.err
     assert contents(tmp_path / "there") == contents(tmp_path / "here")
@@ -229,11 +234,8 @@ def test_the_record_has_the_hash_of_the_plan_that_ran(plan, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
 def test_a_cluster_that_goes_away_is_named(plan, tmp_path):
-    from distributed import LocalCluster
-
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
     with (
-        LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster,
+        local_cluster(workers=1) as cluster,
         pytest.raises(hra.HraError, match="did not finish"),
     ):
         hra.run_plan(
@@ -242,6 +244,26 @@ def test_a_cluster_that_goes_away_is_named(plan, tmp_path):
             cluster=cluster.scheduler_address,
             progress=lambda done, _: done == 1 and cluster.close(),
         )
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
+def test_a_part_counts_if_its_worker_leaves_just_after_handing_it_over(plan, tmp_path, monkeypatch):
+    from distributed import Client
+
+    gather, lost = Client._gather, []
+
+    async def gather_and_lose(client, futures):
+        results = await gather(client, futures)
+        lost.append(futures[0].key)
+        client._handle_lost_data(futures[0].key)
+        return results
+
+    monkeypatch.setattr(Client, "_gather", gather_and_lose)
+    with local_cluster(workers=1) as cluster:
+        hra.run_plan(plan(LEAST + GRID), tmp_path / "there", cluster=cluster.scheduler_address)
+    hra.run_plan(plan(LEAST + GRID), tmp_path / "here", workers=1)
+    assert lost
+    assert contents(tmp_path / "there") == contents(tmp_path / "here")
 
 
 def test_on_windows_commands_have_double_quotes_and_no_file_is_a_device(
