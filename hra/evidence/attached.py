@@ -75,7 +75,7 @@ class StoredAttachments:
     def _findings(
         self, network: Network, name: str, typed: Sequence[Finding]
     ) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
-        """Of the typed findings only the static ones bear on them, so many events share them."""
+        """Only static typed findings bear on a recording's own, so many events share these."""
         static = static_among(network, typed)
         key = "recording", self.fingerprint, name, tuple((f.node, f.exact) for f in static)
         return shared(network, key, lambda: findings_of(network, self.stated[name], static))

@@ -13,13 +13,18 @@ _Versions = list[tuple[Address, str]]
 
 
 def new_ids(store: Store, since: int, earlier_ids: Collection[str]) -> dict[str, str]:
-    """By the earlier id. One that took a removed event's id is left out, as that hides the loss."""
+    """Each renamed event's present id, by the id that it had at revision `since`.
+
+    One that took a removed event's id is left out, or the removal would not show as a move.
+    """
+    # By each renamed event's latest id.
     first_ids: dict[str, str] = {}
     for gone, come in store.gone_and_come(FAILURE.name, since):
         renamed, before = dict(_renamed(store, gone, come)), {**first_ids}
         for address, _ in gone:
             first_ids.pop(address.key, None)
         for old, new in renamed.items():
+            # A new event under an id that another has given up is not that other event.
             if old in before or old not in before.values():
                 first_ids[new] = before.get(old, old)
     found = {old: new for new, old in first_ids.items() if old != new and old in earlier_ids}

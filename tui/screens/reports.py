@@ -121,8 +121,9 @@ class ReportsTab(RatingTab):
         self.query_one("#filter").display = bool(description)
 
     def _held_among_others(self, wanted: "hra.Filter") -> list[str]:
-        """Once reports have come or gone. If the one being rated went, no other gets its grades."""
+        """The listed reports that still exist, and then any others that pass the filter."""
         every = set(self.study.reports.search())
+        # Rating stops if its report has gone, or the next grade would go to another.
         if self.list.current not in every:
             self.enter()
         held = (id_ for id_ in self.list.ids if id_ in every)
